@@ -1,0 +1,61 @@
+const js = require('@eslint/js');
+const { defineConfig } = require('eslint/config');
+const globals = require('globals');
+const ts = require('typescript-eslint');
+
+// What each folder of src/ may import; docs/architecture.md gives the reasons. `types` is for type imports only.
+const layout = {
+  shell: {},
+  edits: {},
+  bridge: {},
+  policy: { code: ['shell'] },
+  settings: { code: ['policy'] },
+  gate: { code: ['policy', 'edits'] },
+  library: { code: ['policy', 'settings', 'gate'] },
+  agents: { code: ['policy', 'edits'], types: ['gate', 'bridge'] },
+  connect: { code: ['bridge'] },
+  undo: { code: ['shell', 'policy'], types: ['gate'] },
+  history: { code: ['shell', 'policy'], types: ['gate'] },
+  cli: { code: ['policy', 'settings', 'history', 'bridge', 'connect'] },
+  views: { types: ['policy', 'edits', 'gate', 'history', 'undo'] },
+  webview: { types: ['policy', 'edits', 'gate', 'history', 'undo', 'views'] },
+};
+const folders = [...Object.keys(layout), 'editor'];
+
+const boundaries = Object.entries(layout).map(([folder, { code = [], types = [] }]) => ({
+  files: [`src/${folder}/**`],
+  rules: {
+    '@typescript-eslint/no-restricted-imports': [
+      'error',
+      {
+        paths: ['vscode'],
+        patterns: folders
+          .filter((other) => other !== folder && !code.includes(other))
+          .map((other) => ({
+            regex: `^(\\.\\./)+${other}/`,
+            allowTypeImports: types.includes(other),
+            message: `${folder}/ may not import ${other}/.`,
+          })),
+      },
+    ],
+  },
+}));
+
+module.exports = defineConfig(
+  { ignores: ['dist', 'test-output', 'test/fixtures'] },
+  js.configs.recommended,
+  { languageOptions: { globals: globals.node } },
+  { files: ['**/*.ts'], ignores: ['src/**'], extends: [ts.configs.recommended] },
+  {
+    files: ['src/**/*.{ts,tsx}'],
+    extends: [ts.configs.strictTypeChecked],
+    languageOptions: { parserOptions: { projectService: true } },
+    rules: {
+      '@typescript-eslint/explicit-function-return-type': ['error', { allowExpressions: true }],
+      '@typescript-eslint/restrict-template-expressions': ['error', { allowNumber: true }],
+      '@typescript-eslint/no-confusing-void-expression': ['error', { ignoreArrowShorthand: true }],
+      '@typescript-eslint/switch-exhaustiveness-check': ['error', { considerDefaultExhaustiveForUnions: true }],
+    },
+  },
+  boundaries,
+);

@@ -1,0 +1,7 @@
+import { homedir } from 'node:os';
+import { join } from 'node:path';
+
+/** Where Countersign keeps all that it stores. docs/formats.md describes what is in it. */
+export function stateFolder(home: string = homedir()): string {
+  return join(home, '.countersign');
+}

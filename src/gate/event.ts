@@ -1,0 +1,70 @@
+import type { Edit, Rewrite } from '../edits/edit';
+import type { Action } from '../policy/action';
+import type { Verdict } from '../policy/verdict';
+
+/** Who an event comes from. */
+export interface Source {
+  /** The agent's name for people, such as "Claude Code". */
+  readonly agent: string;
+  /** The top session's id, for a child's events too. A nested child may give its parent's; the gate finds the top. */
+  readonly session: string;
+  readonly cwd?: string;
+  /** Set when the host marks the event as a child's. `name` is set for a named agent only. */
+  readonly child?: { readonly id: string; readonly name?: string };
+}
+
+export interface Call {
+  /** The same for a request that is sent again, so that it counts once, and for no other call. */
+  readonly id: string;
+  /** Pairs the call with its `result` event: the host's call id, or else a digest of the tool and its input. */
+  readonly key: string;
+  /** The gate fills in a child's depth and siblings, and the name of a named child that asks. */
+  readonly action: Action;
+  readonly edits?: readonly Edit[];
+  /** The tool's input, to show when the action itself says too little. */
+  readonly detail?: string;
+  /** The reply can carry a changed command or changed text. */
+  readonly amendable?: boolean;
+  /** The command runs in a shell that keeps its folder between calls, which the payload does not show. */
+  readonly keepsShell?: boolean;
+  /** For a child: the host marks its events, and it ends at `childStop` instead of at the call's `result`. */
+  readonly marksChild?: boolean;
+  /** Only a person can allow it, for this reason, whatever the mode and the patterns say. It is not a step. */
+  readonly needsPerson?: string;
+}
+
+/** What an agent reports without waiting for a reply. */
+export type Notice =
+  | { readonly type: 'prompt'; readonly text: string }
+  | { readonly type: 'result'; readonly key: string }
+  /** The agent's turn is over; with `source.child`, the child's. */
+  | { readonly type: 'stop' }
+  | { readonly type: 'childStart' }
+  | { readonly type: 'childStop' }
+  /** The session is closed. */
+  | { readonly type: 'end' };
+
+/** What the person changed before allowing. `rewrites` has every file of the call that was shown as a diff. */
+export type Amendment = { readonly command: string } | { readonly rewrites: readonly Rewrite[] };
+
+export type Outcome =
+  | {
+      readonly decision: 'allow';
+      /**
+       * `person`: an answer. `setting`: a pattern, grant, mode or the switch. `autoEdits`: only that mode.
+       * `default`: a read or note, which needs no permission.
+       */
+      readonly by: 'person' | 'setting' | 'autoEdits' | 'default';
+      readonly verdict: Verdict;
+      readonly amendment?: Amendment;
+      /** For the agent: what really ran, after an amendment. */
+      readonly message?: string;
+    }
+  | { readonly decision: 'deny'; readonly verdict: Verdict; readonly message: string };
+
+/** The side of the gate that agents see. Nothing here can answer a card. */
+export interface Entrance {
+  /** Aborting the signal withdraws the call and its card. Never rejects: a fault is a denial. */
+  call(source: Source, call: Call, signal: AbortSignal): Promise<Outcome>;
+  notice(source: Source, notice: Notice): void;
+}

@@ -1,0 +1,40 @@
+import type { Action } from '../policy/action';
+import type { Verdict } from '../policy/verdict';
+
+/** An action that is about to run. */
+export interface Step {
+  readonly id: string;
+  readonly agent: string;
+  readonly session: string;
+  /** The same for every action since the person's last prompt. */
+  readonly run: string;
+  /** The workspace folder whose policy decided. */
+  readonly folder: string | undefined;
+  /** What really runs, after any amendment, with the folder that it runs in as `cwd`. */
+  readonly action: Action;
+}
+
+/** How an action ended. Each has exactly one. */
+export interface ActionRecord extends Step {
+  /** When it arrived, in milliseconds since 1970. */
+  readonly time: number;
+  /** The policy's last verdict, which is `ask` for a card that was answered. */
+  readonly verdict: Verdict;
+  readonly decision: 'allow' | 'deny';
+  /** `nobody`: the agent was stopped while its card waited, or no one could be asked. */
+  readonly by: 'policy' | 'person' | 'nobody';
+  /** How long it waited on a card. Absent if it had none. */
+  readonly waitedMs?: number;
+  /** The person changed it before allowing. */
+  readonly amended?: boolean;
+  /** Only `autoEdits` allowed it, so a host with checks of its own on edits may still ask. */
+  readonly byAutoEdits?: boolean;
+}
+
+/** Told of each edit and command that is allowed. */
+export interface Witness {
+  /** The reply to the agent waits for this. It must not reject. */
+  before(step: Step): Promise<void>;
+  /** `reported` is false when the run ended without the host saying that the tool had. */
+  after(id: string, reported: boolean): void;
+}

@@ -1,0 +1,35 @@
+import type { Policy } from './policy';
+
+/** All that a decision sees of the disk. Paths are absolute, and nothing throws. */
+export interface FileSystem {
+  /** Does not follow a link at the end of the path. */
+  typeOf(path: string): 'file' | 'folder' | 'link' | undefined;
+  /** What a symbolic link holds. */
+  readLink(path: string): string | undefined;
+  /** The names in a folder. */
+  list(path: string): readonly string[];
+  /** The other git worktrees of the repository that a workspace folder is. */
+  worktrees(folder: string): readonly string[];
+}
+
+/** A permission that lasts for one session. */
+export type Grant =
+  | { readonly type: 'command'; readonly pattern: string }
+  /** Edits of this absolute path, or of anything in it if it is a folder. */
+  | { readonly type: 'path'; readonly path: string }
+  /** Every call of one network, MCP or unknown tool. */
+  | { readonly type: 'tool'; readonly tool: string };
+
+/** What a decision depends on besides the action and the policy. */
+export interface Context {
+  readonly files: FileSystem;
+  readonly home: string;
+  readonly platform: 'posix' | 'win32';
+  /** Absolute paths that are protected on this machine: the editor's user settings, a moved agent home, this extension. */
+  readonly protectedPaths?: readonly string[];
+  /** The policies of all the window's folders. A path is judged by the one whose folder holds it. */
+  readonly policies?: readonly Policy[];
+  readonly autoApprove?: boolean;
+  readonly planApproved?: boolean;
+  readonly grants?: readonly Grant[];
+}

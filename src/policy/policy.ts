@@ -1,0 +1,44 @@
+import type { Decision } from './verdict';
+
+export type Layer = 'default' | 'user' | 'workspace' | 'folder';
+export type ApprovalMode = 'ask' | 'autoEdits' | 'autoAll' | 'plan';
+export type Access = 'gated' | 'open' | 'denied';
+
+/** A value that remembers where it was set, so that a reason can link to it. */
+export interface Sourced<T> {
+  readonly value: T;
+  readonly layer: Layer;
+}
+
+/** One entry for each layer that sets it, the user's first. Built-in entries are not among them. */
+export type PerLayer<T> = readonly Sourced<T>[];
+
+/** The settings in force for one workspace folder. Never changed once made: what is compiled from it is cached. */
+export interface Policy {
+  /** Absolute. Absent in a window with no folder, where every path is outside the workspace. */
+  readonly folder: string | undefined;
+  readonly approvalMode: Sourced<ApprovalMode>;
+  readonly allowAutoApprove: Sourced<boolean>;
+  readonly commandMatching: Sourced<'literal' | 'parsed'>;
+  readonly allowReadOnlyCommands: Sourced<boolean>;
+  /** `null`: no limit. */
+  readonly stepLimit: Sourced<number | null>;
+  readonly shellPolicy: Sourced<'gated' | 'readonly' | 'denied'>;
+  readonly networkPolicy: Sourced<Access>;
+  readonly mcpPolicy: Sourced<Access>;
+  readonly pathMode: Sourced<'strict' | 'interactive' | 'permissive'>;
+  readonly maxChildDepth: Sourced<number>;
+  readonly maxConcurrentChildren: Sourced<number>;
+  readonly allowedCommands: PerLayer<readonly string[]>;
+  readonly askCommands: PerLayer<readonly string[]>;
+  readonly deniedCommands: PerLayer<readonly string[]>;
+  readonly writeScope: PerLayer<readonly string[]>;
+  readonly pathAllow: PerLayer<readonly string[]>;
+  readonly pathDeny: PerLayer<readonly string[]>;
+  readonly alwaysAskPaths: PerLayer<readonly string[]>;
+  readonly dangerousCommands: PerLayer<Readonly<Record<string, 'ask' | 'deny'>>>;
+  readonly toolPermissions: PerLayer<Readonly<Record<string, Decision>>>;
+  readonly agentFolders: PerLayer<Readonly<Record<string, readonly string[]>>>;
+}
+
+export type SettingName = Exclude<keyof Policy, 'folder'>;

@@ -1,0 +1,43 @@
+import type { Layer, SettingName } from './policy';
+
+/** In order of strictness. */
+export const DECISIONS = ['allow', 'ask', 'deny'] as const;
+export type Decision = (typeof DECISIONS)[number];
+
+export function strictest(a: Decision, b: Decision): Decision {
+  return DECISIONS.indexOf(a) >= DECISIONS.indexOf(b) ? a : b;
+}
+
+export interface Reason {
+  /** A stable id; docs/rules.md lists them. */
+  readonly rule: string;
+  readonly decision: Decision;
+  /** One sentence, for people. */
+  readonly message: string;
+  /** Set when no mode, pattern or grant can change this reason. */
+  readonly limit?: true;
+  readonly setting?: SettingName;
+  readonly layer?: Layer;
+  /** The text of the command's part that it is about. */
+  readonly part?: string;
+  /** For a denial: the exact change that would let the action pass. It is shown to the person, never to the agent. */
+  readonly exception?: string;
+}
+
+export interface PartVerdict {
+  readonly text: string;
+  /** The program and its arguments as patterns see them, up to the first computed word. */
+  readonly words: readonly string[];
+  readonly decision: Decision;
+  /** Set when it can lose work, or a flag makes a reading program write or run something. */
+  readonly risky?: true;
+  readonly reasons: readonly Reason[];
+}
+
+export interface Verdict {
+  readonly decision: Decision;
+  /** The reasons for the decision: those of its parts too, and none that is looser than it. */
+  readonly reasons: readonly Reason[];
+  /** For a command: each part with its own verdict, in the order written. */
+  readonly parts?: readonly PartVerdict[];
+}

@@ -1,0 +1,84 @@
+import type { Hunk } from '../edits/hunk';
+import type { Kind } from '../policy/action';
+import type { Grant } from '../policy/context';
+import type { PartVerdict, Reason } from '../policy/verdict';
+
+export interface FileView {
+  /** Relative to the workspace folder when it is inside one. */
+  readonly path: string;
+  readonly change: 'create' | 'modify' | 'delete' | 'folder';
+  readonly moveTo?: string;
+  readonly hunks: readonly Hunk[];
+  readonly added: number;
+  readonly removed: number;
+  /** Why there is no exact diff: binary, huge, a sketch, or text to replace that is not there. */
+  readonly summary?: string;
+  /** What the agent sent, when there is no exact diff. */
+  readonly sketch?: string;
+}
+
+/** The uncommitted and untracked work that a command would destroy. */
+export interface RiskView {
+  readonly files: readonly { readonly path: string; readonly state: string; readonly undoable: boolean }[];
+  /** How many more there are than `files` lists. */
+  readonly more: number;
+  /** Whole sentences: whether Undo can bring the work back, and what it cannot. */
+  readonly notes: readonly string[];
+}
+
+export type CardBody =
+  | { readonly type: 'edit'; readonly files: readonly FileView[] }
+  | {
+      readonly type: 'command';
+      readonly command: string;
+      /** Absent when it is not known. */
+      readonly folder?: string;
+      readonly parts: readonly PartVerdict[];
+      /** Only literal matching made it ask, so the card offers `parsed`. */
+      readonly offerParsed: boolean;
+    }
+  | { readonly type: 'child'; readonly task: string; readonly name?: string }
+  | { readonly type: 'plan'; readonly plan: string }
+  | { readonly type: 'tool'; readonly subject: string; readonly detail?: string };
+
+/** The lasting answers that a card offers. */
+export interface Offer {
+  /** Patterns that together cover the command: editable, for the session, the person or the team. */
+  readonly patterns: readonly string[];
+  /** Other choices, for the session only: this file, this folder, this tool. */
+  readonly grants: readonly { readonly label: string; readonly grant: Grant }[];
+}
+
+export interface CardView {
+  readonly id: string;
+  /** Goes up when what is shown changes. An answer to an older revision does nothing. */
+  readonly revision: number;
+  /** "Claude Code", or "Claude Code › reviewer" for a child. */
+  readonly who: string;
+  /** The start of the session's latest prompt. */
+  readonly sessionTitle: string;
+  readonly kind: Kind;
+  /** "Edit src/app.ts", "Run a command". */
+  readonly title: string;
+  readonly reasons: readonly Reason[];
+  readonly body: CardBody;
+  /** Says what changed while the card waited, or why the last answer was refused. */
+  readonly alert?: string;
+  /** Hunks can be left out and the text or command changed. */
+  readonly amendable: boolean;
+  /** It is neither protected nor risky, so it can be answered together with others. */
+  readonly batchable: boolean;
+  readonly offer?: Offer;
+  /** Arrives after the card, without a new revision. */
+  readonly risk?: RiskView;
+}
+
+/** The one card that holds a session's calls at the step limit. */
+export interface PauseView {
+  readonly session: string;
+  readonly who: string;
+  readonly sessionTitle: string;
+  readonly limit: number;
+  /** The subjects of the calls that it holds. */
+  readonly held: readonly string[];
+}

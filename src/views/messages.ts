@@ -1,0 +1,50 @@
+import * as z from 'zod/mini';
+
+const text = z.string();
+const shown = { id: text, revision: z.int() };
+const target = z.enum(['user', 'workspace']);
+const layer = z.enum(['default', 'user', 'workspace', 'folder']);
+
+function message<T extends string, S extends z.core.$ZodShape>(
+  type: T,
+  shape: S,
+): z.ZodMiniObject<S & { type: z.ZodMiniLiteral<T> }> {
+  return z.object({ ...shape, type: z.literal(type) });
+}
+
+/** All that the panel can say. */
+export const panelMessage = z.discriminatedUnion('type', [
+  message('ready', {}),
+  message('allow', {
+    ...shown,
+    /** The corrected command. */
+    command: z.optional(text),
+    /** The hunks to leave out, as indexes of a file and of a hunk in it. */
+    skip: z.optional(z.array(z.tuple([z.int(), z.int()]))),
+  }),
+  message('allowPatterns', { ...shown, patterns: z.array(text), target: z.enum(['session', 'user', 'workspace']) }),
+  /** `grant` is an index into the card's offer. */
+  message('allowGrant', { ...shown, grant: z.int() }),
+  message('deny', { ...shown, note: z.optional(text) }),
+  message('answerAll', { cards: z.array(z.object(shown)), decision: z.enum(['allow', 'deny']) }),
+  /** Opens the diff editor, where the proposed text can also be changed. */
+  message('review', { id: text }),
+  message('useParsed', { id: text }),
+  message('resume', { session: text }),
+  message('stop', { session: text }),
+  message('approvePlan', { session: text }),
+  message('revoke', { session: text, grant: text }),
+  message('autoApproveOff', {}),
+  /** With `card`, the patterns must cover that card's command. */
+  message('previewRule', { key: text, patterns: z.array(text), card: z.optional(text) }),
+  message('addPattern', { pattern: text, target }),
+  message('removePattern', { pattern: text, layer }),
+  message('openSetting', { setting: text, layer: z.optional(layer) }),
+  message('consent', { ids: z.array(text), accept: z.boolean() }),
+  message('fix', { id: text }),
+  message('connect', {}),
+  message('undo', { id: text }),
+  message('undoRun', { run: text }),
+]);
+
+export type PanelMessage = z.infer<typeof panelMessage>;

@@ -1,0 +1,121 @@
+import type { Kind } from '../policy/action';
+import type { ApprovalMode, Layer, SettingName } from '../policy/policy';
+import type { Reason } from '../policy/verdict';
+import type { CardView, PauseView } from './card';
+
+export interface DecisionView {
+  /** The action's id. */
+  readonly id: string;
+  readonly run: string;
+  readonly time: number;
+  readonly kind: Kind;
+  readonly subject: string;
+  /** `passed`: left to VS Code's own check. `withdrawn`: the agent was stopped while it waited. */
+  readonly result: 'allowed' | 'automatic' | 'passed' | 'denied' | 'blocked' | 'withdrawn';
+  readonly amended: boolean;
+  readonly reasons: readonly Reason[];
+}
+
+export interface SessionView {
+  readonly id: string;
+  readonly agent: string;
+  readonly title: string;
+  readonly status: 'running' | 'waiting' | 'paused' | 'stopped' | 'idle';
+  readonly steps: number;
+  readonly stepLimit: number | null;
+  /** The current run. */
+  readonly run: string;
+  /** It is in plan mode, and no plan is approved yet. */
+  readonly planning: boolean;
+  /** Running children, each after its parent. */
+  readonly children: readonly { readonly id: string; readonly label: string; readonly depth: number }[];
+  readonly grants: readonly { readonly id: string; readonly label: string }[];
+  /** Newest first. */
+  readonly recent: readonly DecisionView[];
+}
+
+export interface AgentView {
+  readonly name: string;
+  readonly status: 'connected' | 'disconnected' | 'broken';
+  readonly lastSeen?: number;
+  /** Why it is broken, or what the person still has to do. */
+  readonly detail?: string;
+}
+
+/** Something that leaves an agent ungated or the policy incomplete. */
+export interface Warning {
+  /** Unique in the panel. It comes back in a `fix` message. */
+  readonly id: string;
+  readonly message: string;
+  /** The label of the button that mends it. */
+  readonly fix?: string;
+}
+
+/** What a change of policy would have done to the person's own history. */
+export interface Estimate {
+  readonly entries: number;
+  readonly cardsSaved: number;
+  /** Calls that the person denied and that would now run: how many, and the subjects of the latest. */
+  readonly deniedCount: number;
+  readonly denied: readonly string[];
+}
+
+/** The card that lists what a workspace would loosen. */
+export interface ConsentView {
+  /** The workspace or folder, by name. */
+  readonly source: string;
+  readonly changes: readonly {
+    /** Stands for this exact change, so an answer cannot reach another. */
+    readonly id: string;
+    readonly text: string;
+    readonly setting: SettingName;
+    readonly layer: Layer;
+    readonly warning?: string;
+  }[];
+  readonly estimate?: Estimate;
+}
+
+export interface PatternView {
+  readonly pattern: string;
+  readonly layer: Layer;
+  readonly warning?: string;
+}
+
+/** The reply to a `previewRule` message. */
+export interface RulePreview {
+  readonly key: string;
+  readonly patterns: readonly string[];
+  /** Why the rule cannot be saved. */
+  readonly problem?: string;
+  readonly warning?: string;
+  /** Arrives later than the rest. */
+  readonly estimate?: Estimate;
+}
+
+/** `ready`: Undo is possible. `failed`: its snapshot failed, and `message` says why. */
+export interface UndoView {
+  readonly status: 'ready' | 'undone' | 'failed';
+  readonly message?: string;
+}
+
+/** The extension host sends the keys that changed, and all of them to a panel that says `ready`. */
+export interface PanelState {
+  readonly cards: readonly CardView[];
+  readonly pauses: readonly PauseView[];
+  readonly sessions: readonly SessionView[];
+  readonly mode: ApprovalMode;
+  readonly autoApprove: boolean;
+  readonly agents: readonly AgentView[];
+  readonly agentWarnings: readonly Warning[];
+  readonly policyWarnings: readonly Warning[];
+  readonly storageWarnings: readonly Warning[];
+  readonly consents: readonly ConsentView[];
+  readonly patterns: readonly PatternView[];
+  /** A folder is open and trusted, so a rule can be saved for the team. */
+  readonly hasTeam: boolean;
+  readonly preview: RulePreview | null;
+  /** By action id. An action that changed nothing has no entry. */
+  readonly undo: Readonly<Record<string, UndoView>>;
+  readonly suggestions: readonly { readonly pattern: string; readonly cardsSaved: number }[];
+  readonly focusCards: boolean;
+}
