@@ -1,0 +1,115 @@
+const list = (names: string): readonly string[] => names.split(/,\s*/);
+
+/** They run the program that follows them, so a pattern is as wide as what it names next. */
+const LAUNCHERS = list(`command, builtin, exec, env, nice, nohup, setsid, stdbuf, time, timeout, watch, xargs, busybox,
+  cross-env, dotenv, corepack, npx, pnpx, bunx, uvx, npm exec, npm x, pnpm exec, pnpm dlx, yarn exec, yarn dlx, bun x,
+  uv run, uv tool run, pipx run, poetry run, pipenv run, pdm run, hatch run, bundle exec, mise exec, mise x, asdf exec`);
+
+/** They run the code they are given, so a pattern must name the script or module. */
+const INTERPRETERS = list(`sh, bash, zsh, dash, ksh, fish, csh, tcsh, source, ., pwsh, powershell, python, pypy, py,
+  ipython, node, nodejs, tsx, ts-node, vite-node, zx, deno run, bun run, go run, ruby, perl, php, lua, luajit, julia,
+  rscript, java, groovy, osascript, expect, tclsh`);
+
+/** Any argument that is added can be a program or code, whatever the pattern already spells out. */
+const UNBOUNDED = list(`sudo, doas, su, pkexec, runas, eval, cmd, wsl, start, start-process, invoke-expression, iex,
+  invoke-command, ssh, chroot, nsenter, unshare, flock, strace, ltrace, script, parallel, hyperfine, concurrently, entr,
+  nodemon, tmux, screen, at, crontab, systemd-run, trap, alias, awk, gawk, mawk, vi, vim, nvim, emacs, gdb, lldb, sqlite3,
+  deno eval, conda run, mamba run, micromamba run, direnv exec, rustup run, nix run, nix shell, nix develop, nix-shell,
+  docker run, docker exec, docker compose run, docker compose exec, docker-compose run, docker-compose exec, podman run,
+  podman exec, kubectl exec, kubectl run, git bisect run, git submodule foreach, git filter-branch`);
+
+/** Python modules that run the code or program that they are given. */
+const RUNNING_MODULES = list('pdb, timeit, runpy, code, cprofile, profile, trace, coverage, ipython');
+
+/** Programs of many subcommands, of which some change or publish things. */
+const SUITES = list(`git, gh, glab, hg, svn, cargo, go, pip, dotnet, mvn, mvnw, gradle, gradlew, make, just, task, gem,
+  composer, brew, apt, apt-get, helm, terraform, aws, gcloud, az, systemctl, npm run, pnpm run, yarn run, mise run`);
+
+/** `/usr/bin/Python3.12` and `python.exe` are both `python`. */
+function programName(word: string): string {
+  return word
+    .replace(/^.*[\\/]/, '')
+    .toLowerCase()
+    .replace(/\.(exe|cmd|bat)$/, '')
+    .replace(/^(python|pypy|pip|ruby|perl|php|lua)[\d.]+$/, '$1');
+}
+
+interface Pattern {
+  readonly words: readonly string[];
+  /** The text of a last word that ends in `*`. */
+  readonly stem: string;
+}
+
+function read(pattern: string): Pattern {
+  const words = pattern.replace(/["']/g, '').split(/\s+/).filter(Boolean);
+  const stem = words.at(-1)?.endsWith('*') ? words.pop()?.replace(/\*+$/, '') : undefined;
+  return { words, stem: stem ?? '' };
+}
+
+/** The words after a table's entry: none if the pattern stops short of it, and `undefined` if it is another command. */
+function after(entry: string, { words, stem }: Pattern): readonly string[] | undefined {
+  let at = 0;
+  for (const [index, name] of entry.split(' ').entries()) {
+    while (index > 0 && words[at]?.startsWith('-')) at++;
+    const word = words[at++];
+    if (word === undefined) return name.startsWith(index === 0 ? programName(stem) : stem) ? [] : undefined;
+    if ((index === 0 ? programName(word) : word) !== name) return undefined;
+  }
+  return words.slice(at);
+}
+
+function launchesAnything(rest: readonly string[], stem: string): boolean {
+  const program = rest.findIndex((word) => !/^-|^\d|=/.test(word));
+  if (program < 0) return true;
+  // The word after an option may be that option's value, and then the program is still to come.
+  const mayBeValue = /^-(?!-?$|y$|-yes$|-no-)[^=]*$/.test(rest[program - 1] ?? '');
+  return (
+    isOpen({ words: rest.slice(program), stem }) || (mayBeValue && launchesAnything(rest.slice(program + 1), stem))
+  );
+}
+
+function interpretsAnything(rest: readonly string[], stem: string): boolean {
+  const [first, second] = rest;
+  if (first === undefined) return !/^[^-/].*\//.test(stem);
+  if (first === '-m') return second === undefined || RUNNING_MODULES.includes(second.toLowerCase());
+  if (/^(-jar|-file)$/i.test(first)) return second === undefined;
+  if (/^(--?version|-V|--help|--test|--check)$/.test(first)) return false;
+  if (/^-[uBOx]$/.test(first)) return interpretsAnything(rest.slice(1), stem);
+  return first.startsWith('-') || first.startsWith('/dev/');
+}
+
+function isOpen(pattern: Pattern): boolean {
+  const { words, stem } = pattern;
+  if (/^\w+=/.test(words[0] ?? '')) return isOpen({ words: words.slice(1), stem });
+  const some = (table: readonly string[], test: (rest: readonly string[], stem: string) => boolean): boolean =>
+    table.some((entry) => {
+      const rest = after(entry, pattern);
+      return rest !== undefined && test(rest, stem);
+    });
+  // Bare `git` reaches `git bisect run` too, but what people need to hear is that it covers all of git.
+  const unbounded = words.length === 1 && words[0] === 'git' ? [] : UNBOUNDED;
+  return some(unbounded, () => true) || some(LAUNCHERS, launchesAnything) || some(INTERPRETERS, interpretsAnything);
+}
+
+/** Past this many words a pattern is not looked into, and counts as wide. */
+const MOST_WORDS = 200;
+
+/** The pattern covers a shell, an interpreter or a launcher without saying what it runs. */
+export function runsAnything(pattern: string): boolean {
+  const parsed = read(pattern);
+  return pattern.trim() !== '' && (parsed.words.length > MOST_WORDS || isOpen(parsed));
+}
+
+/** A sentence for a pattern that is as wide as `git *`, or that covers a program that can run any other. */
+export function widthWarning(pattern: string): string | undefined {
+  const text = pattern.trim();
+  if (text === '') return undefined;
+  if (/^\*+$/.test(text)) return 'This covers every command.';
+  if (runsAnything(text)) return 'This lets an agent run any program or code without a card.';
+  const parsed = read(text);
+  if (parsed.words.length === 0 && !parsed.stem.includes('/')) {
+    return `This covers every program whose name starts with "${parsed.stem}".`;
+  }
+  const suite = SUITES.find((entry) => parsed.stem === '' && after(entry, parsed)?.length === 0);
+  return suite && `This covers every ${suite} command, also those that change or publish things.`;
+}
