@@ -52,7 +52,9 @@ function after(entry: string, { words, stem }: Pattern): readonly string[] | und
   for (const [index, name] of entry.split(' ').entries()) {
     while (index > 0 && words[at]?.startsWith('-')) at++;
     const word = words[at++];
-    if (word === undefined) return name.startsWith(index === 0 ? programName(stem) : stem) ? [] : undefined;
+    // A relative folder, as in `./scripts/*`, holds the project's own programs.
+    const start = index === 0 && /^[/~]|^[^/]*$/.test(stem) ? programName(stem) : stem;
+    if (word === undefined) return name.startsWith(start) ? [] : undefined;
     if ((index === 0 ? programName(word) : word) !== name) return undefined;
   }
   return words.slice(at);
