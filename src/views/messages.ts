@@ -2,6 +2,12 @@ import * as z from 'zod/mini';
 
 const text = z.string();
 const shown = { id: text, revision: z.int() };
+const amended = {
+  /** The corrected command. */
+  command: z.optional(text),
+  /** The hunks to leave out, as indexes of a file and of a hunk in it. */
+  skip: z.optional(z.array(z.tuple([z.int(), z.int()]))),
+};
 const target = z.enum(['user', 'workspace']);
 const layer = z.enum(['default', 'user', 'workspace', 'folder']);
 
@@ -15,13 +21,9 @@ function message<T extends string, S extends z.core.$ZodShape>(
 /** All that the panel can say. */
 export const panelMessage = z.discriminatedUnion('type', [
   message('ready', {}),
-  message('allow', {
-    ...shown,
-    /** The corrected command. */
-    command: z.optional(text),
-    /** The hunks to leave out, as indexes of a file and of a hunk in it. */
-    skip: z.optional(z.array(z.tuple([z.int(), z.int()]))),
-  }),
+  message('allow', { ...shown, ...amended }),
+  /** What the person has changed on a card so far, so that the Allow key binding allows what the card shows. */
+  message('draft', { ...shown, ...amended }),
   message('allowPatterns', { ...shown, patterns: z.array(text), target: z.enum(['session', 'user', 'workspace']) }),
   /** `grant` is an index into the card's offer. */
   message('allowGrant', { ...shown, grant: z.int() }),
