@@ -1,6 +1,6 @@
 import type { Edit, Rewrite } from '../edits/edit';
 import type { Action } from '../policy/action';
-import type { Verdict } from '../policy/verdict';
+import type { Reason, Verdict } from '../policy/verdict';
 
 /** Who an event comes from. */
 export interface Source {
@@ -25,12 +25,16 @@ export interface Call {
   readonly detail?: string;
   /** The reply can carry a changed command or changed text. */
   readonly amendable?: boolean;
+  /** VS Code's own agent makes it: its edits apply to unsaved buffers, and it has a check of its own on them. */
+  readonly inEditor?: boolean;
   /** The command runs in a shell that keeps its folder between calls, which the payload does not show. */
   readonly keepsShell?: boolean;
   /** For a child: the host marks its events, and it ends at `childStop` instead of at the call's `result`. */
   readonly marksChild?: boolean;
   /** Only a person can allow it, for this reason, whatever the mode and the patterns say. It is not a step. */
   readonly needsPerson?: string;
+  /** From the library's scope policy: it takes the place of the mode and the lists. Limits still apply. */
+  readonly ruling?: Reason;
 }
 
 /** What an agent reports without waiting for a reply. */

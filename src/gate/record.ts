@@ -27,7 +27,7 @@ export interface ActionRecord extends Step {
   readonly waitedMs?: number;
   /** The person changed it before allowing. */
   readonly amended?: boolean;
-  /** Only `autoEdits` allowed it, so a host with checks of its own on edits may still ask. */
+  /** Only `autoEdits` allowed it, and it was passed on to VS Code, whose own check may still ask. */
   readonly byAutoEdits?: boolean;
 }
 
