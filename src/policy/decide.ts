@@ -1,0 +1,137 @@
+import { type Action, type CommandAction, type EditAction, isEdit, type ReadAction } from './action';
+import { decideCommand } from './command';
+import type { Context } from './context';
+import { editPermission } from './edits';
+import { autoAll, planLimit } from './mode';
+import { isStream } from './path';
+import { type Access, pathLimits, unresolvedLimits } from './path-limits';
+import type { Policy } from './policy';
+import { allow, ask, brief, liftedBy, limit, source, verdictOf } from './reason';
+import { Site } from './site';
+import { toolRule } from './tools';
+import type { Reason, Verdict } from './verdict';
+
+export { modeOf } from './mode';
+
+type PathlessAction = Exclude<Action, ReadAction | EditAction | CommandAction>;
+type Found = (Reason | undefined)[];
+
+/** Longer than any system takes. */
+const MAX_PATH = 32_768;
+
+const NEEDS_APPROVAL = {
+  child: 'Starting a child needs your approval in this mode.',
+  network: 'Network access needs your approval in this mode.',
+  mcp: 'MCP tools need your approval in this mode.',
+  other: 'Countersign does not know what this tool does.',
+};
+
+/** The verdict of the limits and the permissions together. The strictest result wins. */
+export function decide(action: Action, policy: Policy, context: Context): Verdict {
+  return judge(action, new Site(policy, context, action.agentName), true);
+}
+
+/** The verdict of the limits alone: `allow`, with no reasons, if none applies. */
+export function decideLimits(action: Action, policy: Policy, context: Context): Verdict {
+  return judge(action, new Site(policy, context, action.agentName), false);
+}
+
+function judge(action: Action, site: Site, withPermissions: boolean): Verdict {
+  if (action.kind === 'command') return decideCommand(action, site, withPermissions);
+  const found = 'paths' in action ? fileReasons(action, site) : toolReasons(action, site);
+  return verdictOf(found.filter((reason): reason is Reason => !!reason && (withPermissions || !!reason.limit)));
+}
+
+function onlyLimit(reason: Reason | undefined): Reason | undefined {
+  return reason?.limit && reason;
+}
+
+function fileReasons(action: ReadAction | EditAction, site: Site): Found {
+  const { policy, context } = site;
+  const edits = isEdit(action) ? [action.kind, ...(action.otherKinds ?? [])] : [];
+  const access: Access = edits.length === 0 ? 'read' : edits.includes('delete') ? 'remove' : 'write';
+  const cwd = site.start(action.cwd);
+  const policies = new Set([policy]);
+  const found: Found = [];
+  if (!isEdit(action)) found.push(allow('read-only-kind', 'Reading needs no permission.'));
+  else if (action.paths.length === 0) found.push(limit('unresolved-path', 'ask', 'The edit names no file.'));
+
+  // A search in a window with no folder has nothing to look in.
+  const implied = isEdit(action) || (cwd === null && action.cwd === undefined) ? [] : ['.'];
+  for (const path of action.paths.length > 0 ? action.paths : implied) {
+    if (path.length > MAX_PATH || path.includes('\0')) {
+      found.push(limit('bad-path', 'deny', `${brief(path)} is not a path that a file can have.`));
+    } else if (isStream(path, site.windows)) {
+      found.push(allow('read-only-kind', `${path} is not a file.`));
+    } else {
+      const forms = site.forms(site.expandHome(path), cwd);
+      if (forms.length === 0) {
+        const message = `The folder that ${brief(path)} is relative to is unknown.`;
+        found.push(limit('unresolved-path', 'ask', message), ...unresolvedLimits(path, access, site));
+        continue;
+      }
+      for (const { owner } of forms) policies.add(owner?.policy ?? policy);
+      found.push(...pathLimits(forms, access, site));
+      found.push(...edits.map((kind) => editPermission(forms, kind, action.tool, site)));
+    }
+  }
+  for (const each of policies) {
+    for (const kind of isEdit(action) ? edits : [action.kind]) found.push(onlyLimit(toolRule(each, kind, action.tool)));
+    if (isEdit(action)) found.push(planLimit(each, context));
+  }
+  return found;
+}
+
+function toolReasons(action: PathlessAction, site: Site): Found {
+  const rule = toolRule(site.policy, action.kind, action.tool);
+  return [...toolLimits(action, site), onlyLimit(rule), toolPermission(action, rule, site)];
+}
+
+function toolLimits(action: PathlessAction, { policy, context }: Site): Found {
+  const found: Found = [];
+  if (action.kind === 'child') {
+    const { depth = 1, runningChildren = 0 } = action;
+    if (depth > policy.maxChildDepth.value) {
+      const message = `This child would be at depth ${depth}, and the limit is ${policy.maxChildDepth.value}.`;
+      found.push(limit('child-depth', 'deny', message, liftedBy(policy, 'maxChildDepth', depth)));
+    }
+    const count = runningChildren + 1;
+    if (count > policy.maxConcurrentChildren.value) {
+      const message = `This would be running child ${count}, and the limit is ${policy.maxConcurrentChildren.value}.`;
+      found.push(limit('child-count', 'deny', message, liftedBy(policy, 'maxConcurrentChildren', count)));
+    }
+  }
+  if (action.kind === 'network' && policy.networkPolicy.value === 'denied') {
+    found.push(limit('network-policy', 'deny', 'The network is denied.', liftedBy(policy, 'networkPolicy', 'gated')));
+  }
+  if (action.kind === 'mcp' && policy.mcpPolicy.value === 'denied') {
+    found.push(limit('mcp-policy', 'deny', 'MCP tools are denied.', liftedBy(policy, 'mcpPolicy', 'gated')));
+  }
+  if (action.kind === 'mcp' || action.kind === 'other') found.push(planLimit(policy, context));
+  if ('editorCommand' in action && namesOwnCommand(action.editorCommand ?? '')) {
+    found.push(limit('own-command', 'deny', "An agent may not run Countersign's own commands."));
+  }
+  return found;
+}
+
+/** A command's id can also arrive in a `command:` link or in JSON, so their escapes are read too. */
+function namesOwnCommand(text: string): boolean {
+  const plain = text.replace(/(?:%|\\+u00)([\da-f]{2})/gi, (_, hex: string) => String.fromCharCode(parseInt(hex, 16)));
+  return /countersign\.\w/i.test(plain);
+}
+
+function toolPermission({ kind, tool }: PathlessAction, rule: Reason | undefined, { policy, context }: Site): Reason {
+  if (kind === 'note') return allow('read-only-kind', 'A note needs no permission.');
+  if (kind === 'plan') return ask('plan', 'A plan always needs your approval.');
+  if (rule) return rule;
+  if (kind === 'network' && policy.networkPolicy.value === 'open') {
+    return allow('network-policy', 'The network is open.', source(policy, 'networkPolicy'));
+  }
+  if (kind === 'mcp' && policy.mcpPolicy.value === 'open') {
+    return allow('mcp-policy', 'MCP tools are open.', source(policy, 'mcpPolicy'));
+  }
+  if (kind !== 'child' && context.grants?.some((grant) => grant.type === 'tool' && grant.tool === tool)) {
+    return allow('grant', 'This tool is allowed for this session.');
+  }
+  return autoAll(policy, context) ?? ask('mode', NEEDS_APPROVAL[kind], source(policy, 'approvalMode'));
+}

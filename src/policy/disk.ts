@@ -1,0 +1,63 @@
+import { existsSync, lstatSync, readdirSync, readFileSync, readlinkSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { basename, dirname, join, resolve } from 'node:path';
+import type { Context, FileSystem } from './context';
+
+/** A path that cannot be looked at is taken as absent. */
+function attempt<T>(look: () => T): T | undefined {
+  try {
+    return look();
+  } catch {
+    return undefined;
+  }
+}
+
+function pathIn(file: string): string | undefined {
+  const text = attempt(() => readFileSync(file, 'utf8'));
+  return text === undefined ? undefined : resolve(dirname(file), text.replace(/^gitdir:/, '').trim());
+}
+
+/** Reads git's own records, so that no program runs. A worktree counts only if it points back at its record. */
+function worktrees(folder: string): string[] {
+  const dotGit = join(folder, '.git');
+  const type = disk.typeOf(dotGit);
+  if (type === undefined) return [];
+  const own = type === 'file' ? pathIn(dotGit) : undefined;
+  const common = own === undefined ? dotGit : (pathIn(join(own, 'commondir')) ?? own);
+  const records = join(common, 'worktrees');
+  const found = disk.list(records).flatMap((name) => {
+    const pointer = pathIn(join(records, name, 'gitdir'));
+    return pointer !== undefined && basename(pathIn(pointer) ?? '') === name ? [dirname(pointer)] : [];
+  });
+  // A folder cannot claim a repository that does not list it.
+  if (own !== undefined && common !== own && !found.some((each) => pathIn(join(each, '.git')) === own)) return [];
+  if (own !== undefined && common !== own && basename(common) === '.git') found.push(dirname(common));
+  return found.filter((each) => each !== resolve(folder));
+}
+
+export const disk: FileSystem = {
+  typeOf(path) {
+    const stats = attempt(() => lstatSync(path, { throwIfNoEntry: false }));
+    if (!stats) return undefined;
+    return stats.isSymbolicLink() ? 'link' : stats.isDirectory() ? 'folder' : 'file';
+  },
+  readLink: (path) => attempt(() => readlinkSync(path)),
+  list: (path) => (existsSync(path) ? attempt(() => readdirSync(path)) : undefined) ?? [],
+  worktrees,
+};
+
+/** The variables that move an agent's home folder, and what steers the agent in there. */
+const MOVED_HOMES = {
+  CLAUDE_CONFIG_DIR: ['settings.json', 'settings.local.json', '.claude.json', 'hooks', 'agents', 'skills', 'plugins'],
+  CODEX_HOME: ['config.toml', 'hooks.json', 'rules', 'agents', 'skills'],
+  COPILOT_HOME: ['config.json', 'settings.json', 'mcp-config.json', 'hooks', 'agents', 'skills'],
+  ZDOTDIR: ['.zshrc', '.zshenv', '.zprofile', '.zlogin'],
+};
+
+export function machineContext(home: string = homedir()): Context {
+  const protectedPaths = Object.entries(MOVED_HOMES).flatMap(([variable, names]) => {
+    const folder = process.env[variable];
+    return folder ? names.map((name) => resolve(folder, name)) : [];
+  });
+  return { files: disk, home, platform: process.platform === 'win32' ? 'win32' : 'posix', protectedPaths };
+}

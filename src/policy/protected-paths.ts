@@ -1,0 +1,100 @@
+import { baseOf, compile, findGlob, type Glob, globList, matches } from './globs';
+import { absolute, below } from './path';
+import type { Layer } from './policy';
+import type { Form, Site } from './site';
+
+const AGENT_FOLDERS = '.{pragma,github,claude,agents,copilot,gemini,codex}';
+
+/** What steers agents or this gate. `folder` globs count in every folder, `machine` globs where they say. */
+const PROTECTED: readonly { what: string; folder?: string[]; machine?: string[] }[] = [
+  { what: 'holds skills for agents', folder: [`${AGENT_FOLDERS}/skills`] },
+  {
+    what: 'defines agents',
+    folder: [`${AGENT_FOLDERS}/agents`, '.github/chatmodes', '.{claude,gemini}/commands', '*.{agent,chatmode}.md'],
+  },
+  {
+    what: "holds an agent's hooks or settings",
+    folder: [
+      `${AGENT_FOLDERS}/hooks`,
+      '.github/copilot/settings*.json',
+      '.claude/settings*.json',
+      '.claude/plugins',
+      '.gemini/{settings.json,trustedFolders.json,trusted_hooks.json,policies,extensions}',
+      '.codex/{*.toml,hooks.json,rules}',
+      '.copilot/{*config.json,settings*.json,installed-plugins}',
+    ],
+    machine: [
+      '~/.claude.json',
+      '/etc/{claude-code,gemini-cli,codex}',
+      '/Library/Application Support/{ClaudeCode,GeminiCli}',
+    ],
+  },
+  { what: 'lists MCP servers', folder: ['.mcp.json', '.github/mcp.json'] },
+  {
+    what: "holds the editor's settings",
+    folder: ['.vscode/*.json', '*.code-workspace'],
+    machine: [
+      '~/{.config,Library/Application Support,AppData/Roaming}/{Code,Code - Insiders,VSCodium}/User/{*.json,profiles,prompts}',
+      '~/{.vscode-server/data,.local/share/code-server}/{User,Machine}/*.json',
+    ],
+  },
+  {
+    what: 'runs when a shell starts',
+    machine: [
+      '~/.{profile,bashrc,bash_profile,bash_login,bash_logout,bash_aliases,zshrc,zshenv,zprofile,zlogin,zlogout}',
+      '~/.{kshrc,cshrc,tcshrc,config/fish/config.fish,config/fish/conf.d}',
+      '~/{.config/powershell,Documents/PowerShell,Documents/WindowsPowerShell}/*profile.ps1',
+      '/etc/{profile,profile.d,bashrc,bash.bashrc,zshrc,zshenv,zprofile,zsh,environment}',
+    ],
+  },
+  { what: 'belongs to Countersign', machine: ['~/.countersign'] },
+];
+
+interface Entry {
+  readonly what: string;
+  readonly glob: Glob;
+}
+
+let entries: readonly Entry[] | undefined;
+
+/** Anchored at the workspace and the home folder as well, since only an anchored glob follows a link at its base. */
+function builtIn(): readonly Entry[] {
+  return (entries ??= PROTECTED.flatMap(({ what, folder = [], machine = [] }) =>
+    [...folder.flatMap((glob) => [`**/${glob}`, glob, `~/${glob}`]), ...machine]
+      .flatMap((text) => compile(text))
+      .map((glob) => ({ what, glob })),
+  ));
+}
+
+export interface Protection {
+  /** Completes "It is protected: it …". */
+  readonly what: string;
+  /** Set when `alwaysAskPaths` protects it. */
+  readonly layer?: Layer;
+}
+
+export function protectionOf(form: Form, site: Site): Protection | undefined {
+  const entry = builtIn().find(({ glob }) => matches(glob, form, site, true));
+  if (entry) return entry;
+  if (site.context.protectedPaths?.some((path) => site.isIn(path, form.path, true))) {
+    return { what: 'steers the editor, an agent or Countersign' };
+  }
+  for (const { value, layer } of (form.owner?.policy ?? site.policy).alwaysAskPaths) {
+    const glob = findGlob(value, form, site, true);
+    if (glob) return { what: `matches "${glob.text}" in alwaysAskPaths`, layer };
+  }
+  return undefined;
+}
+
+/** The places in a folder where anchored protected and denied globs start, whether or not they exist. */
+export function guardedPlacesIn(form: Form, site: Site): string[] {
+  const policy = form.owner?.policy ?? site.policy;
+  const own = [...policy.alwaysAskPaths, ...policy.pathDeny].flatMap(({ value }) => globList(value).globs);
+  const bases = [...builtIn().map(({ glob }) => glob), ...own].map((glob) =>
+    baseOf(glob, form.owner?.root ?? site.folder, site),
+  );
+  const machine = site.context.protectedPaths?.map((path) => absolute(path, site.windows)) ?? [];
+  return [...new Set([...bases, ...machine])].filter(
+    (place): place is string => place !== undefined && below(form.path, place, true) !== undefined,
+  );
+}

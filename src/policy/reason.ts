@@ -1,0 +1,49 @@
+import type { Layer, Policy, SettingName, Sourced } from './policy';
+import { type Decision, type Reason, strictest, type Verdict } from './verdict';
+
+type Details = Pick<Reason, 'setting' | 'layer' | 'exception'>;
+type SingleSetting = { [Name in SettingName]: Policy[Name] extends Sourced<unknown> ? Name : never }[SettingName];
+
+export function limit(rule: string, decision: 'ask' | 'deny', message: string, details?: Details): Reason {
+  return { rule, decision, message, limit: true, ...details };
+}
+
+export function allow(rule: string, message: string, details?: Details): Reason {
+  return { rule, decision: 'allow', message, ...details };
+}
+
+/** An ask that a mode, a pattern or a grant could answer. */
+export function ask(rule: string, message: string, details?: Details): Reason {
+  return { rule, decision: 'ask', message, ...details };
+}
+
+/** A setting with one value, and the layer that set it. */
+export function source(policy: Policy, setting: SingleSetting): Details {
+  return { setting, layer: policy[setting].layer };
+}
+
+/** The same, with the value that would lift its denial. */
+export function liftedBy(policy: Policy, setting: SingleSetting, value: string | number): Details {
+  const { layer } = policy[setting];
+  return { setting, layer, exception: `Set countersign.${setting} to ${JSON.stringify(value)}${inLayer(layer)}.` };
+}
+
+export function inLayer(layer: Layer): string {
+  return layer === 'default' ? '' : ` in the ${layer} settings`;
+}
+
+/** Text from an agent, cut to fit in a sentence. */
+export function brief(text: string): string {
+  const line = text.slice(0, 61).replace(/\s+/g, ' ');
+  return text.length > 60 ? `${line.slice(0, 59)}…` : line;
+}
+
+/** The strictest decision among the reasons, with those that give it. */
+export function verdictOf(reasons: readonly Reason[]): Verdict {
+  let decision: Decision = 'allow';
+  for (const reason of reasons) decision = strictest(decision, reason.decision);
+  if (reasons.length < 2) return { decision, reasons };
+  const seen = new Set<string>();
+  const isNew = ({ message, part = '' }: Reason): boolean => seen.size < seen.add(message + part).size;
+  return { decision, reasons: reasons.filter((reason) => reason.decision === decision && isNew(reason)) };
+}
