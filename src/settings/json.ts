@@ -1,0 +1,84 @@
+import { readFileSync, statSync } from 'node:fs';
+import { createScanner, parseTree, printParseErrorCode, type Node, type ParseError } from 'jsonc-parser';
+
+const MAX_BYTES = 4 * 1024 * 1024;
+const MAX_DEPTH = 100;
+
+/** Why a file cannot be taken as a whole. */
+export interface Break {
+  readonly offset: number;
+  readonly message: string;
+}
+
+/** JSON with comments and trailing commas. Of a broken text, `root` has what could be made out. */
+export interface Json {
+  readonly text: string;
+  readonly root?: Node;
+  readonly broken?: Break;
+}
+
+/** Lines count from 1. */
+export function lineAt(text: string, offset: number): number {
+  return text.slice(0, offset).split(/\r\n?|\n/).length;
+}
+
+/** The parser calls itself for each level, so depth is checked before it runs. */
+function tooDeepAt(text: string): number | undefined {
+  const scanner = createScanner(text, true);
+  for (let depth = 0; scanner.getPosition() < text.length;) {
+    scanner.scan();
+    const first = text.charAt(scanner.getTokenOffset());
+    if (first === '{' || first === '[') depth++;
+    if (first === '}' || first === ']') depth = Math.max(0, depth - 1);
+    if (depth > MAX_DEPTH) return scanner.getTokenOffset();
+  }
+  return undefined;
+}
+
+function describe({ error, offset, length }: ParseError, text: string): string {
+  if (/^(<{7}|={7}|>{7})/.test(text.slice(offset, offset + 7))) return 'a merge conflict is not resolved';
+  if (text.includes('\0')) return 'the file is not UTF-8 text; save it as UTF-8';
+  const cause = printParseErrorCode(error).replace(/\B[A-Z]/g, ' $&');
+  const found = text.slice(offset, offset + Math.min(length, 40));
+  return `${cause.toLowerCase()} at ${found ? `\`${found}\`` : 'the end of the file'}`;
+}
+
+export function parseJson(text: string): Json {
+  const deep = tooDeepAt(text);
+  if (deep !== undefined) return { text, broken: { offset: deep, message: `it nests over ${MAX_DEPTH} levels deep` } };
+  const errors: ParseError[] = [];
+  const root = parseTree(text, errors, { allowTrailingComma: true, allowEmptyContent: true });
+  const [first] = errors;
+  if (first) return { text, root, broken: { offset: first.offset, message: describe(first, text) } };
+  if (root && root.type !== 'object') {
+    return { text, broken: { offset: root.offset, message: 'settings must be an object in braces' } };
+  }
+  return { text, root };
+}
+
+/** A file that is not there is empty, and one that cannot be read is broken. */
+export function readJson(file: string): Json {
+  const unread = (message: string): Json => ({ text: '', broken: { offset: 0, message } });
+  try {
+    const stats = statSync(file);
+    if (!stats.isFile()) return unread('it is not a file');
+    if (stats.size > MAX_BYTES) return unread(`it is larger than ${MAX_BYTES / 1024 / 1024} MiB`);
+    return parseJson(new TextDecoder().decode(readFileSync(file)));
+  } catch (error) {
+    const { code, message } = error as NodeJS.ErrnoException;
+    return code === 'ENOENT' || code === 'ENOTDIR' ? { text: '' } : unread(`it cannot be read (${code ?? message})`);
+  }
+}
+
+/** An object's keys, in the order written, with the nodes of each key and its value. */
+export function membersOf(object: Node | undefined): { name: string; key: Node; value: Node }[] {
+  if (object?.type !== 'object') return [];
+  return (object.children ?? []).flatMap(({ children: [key, value] = [] }) =>
+    key && value ? [{ name: String(key.value), key, value }] : [],
+  );
+}
+
+/** Of two equal keys the later one counts. */
+export function memberOf(object: Node | undefined, name: string): Node | undefined {
+  return membersOf(object).findLast((member) => member.name === name)?.value;
+}

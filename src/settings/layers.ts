@@ -1,0 +1,90 @@
+import type { Layer, Policy } from '../policy/policy';
+import { idOf, type Answer, type Change } from './change';
+import { settle } from './consent';
+import type { Values } from './declarations';
+import { mergeLayers, type Layers } from './merge';
+import type { Written } from './written';
+
+/** The keys of the two sources that are no file of a workspace. */
+export const USER = 'user';
+export const REMOTE = 'remote';
+
+/** One place where settings are written. */
+export interface Source {
+  /** What it is remembered by: `USER`, `REMOTE` or a file's path. */
+  readonly key: string;
+  readonly layer: Layer;
+  readonly written: Written;
+}
+
+/** What is remembered of a source. */
+export interface Memory {
+  /** What was last in force. */
+  readonly values: Values;
+  readonly answers: readonly Answer[];
+  /** For a folder: the workspace file that it was last opened with. */
+  readonly workspaceFile?: string;
+}
+
+export interface Settled extends Source {
+  /** What of it is in force. */
+  readonly values: Values;
+  readonly base: Layers;
+  readonly waiting: readonly Change[];
+  readonly declined: readonly Change[];
+}
+
+export interface Workspace {
+  /** The sources that hold for every folder, the user's first. */
+  readonly shared: readonly Source[];
+  /** A folder has a source of its own only in a multi-root workspace. */
+  readonly folders: readonly { readonly path: string; readonly source?: Source }[];
+  readonly trusted: boolean;
+}
+
+export interface Resolved {
+  readonly sources: readonly Settled[];
+  /** One for each folder, or one with no folder. */
+  readonly policies: readonly [Policy, ...Policy[]];
+}
+
+/** The user's own settings need no consent, but a slip of the pen does not lift what they had restricted. */
+function meantByUser(written: Written, changes: readonly Change[]): Change[] {
+  const wrong = new Set(written.problems.filter(({ severity }) => severity === 'error').map(({ path }) => path[0]));
+  return changes.filter(({ setting, type }) => type === 'add' || !wrong.has(setting));
+}
+
+function settleSource(source: Source, memory: Memory, base: Layers, trusted: boolean): Settled {
+  const { written, key, layer } = source;
+  const given = (accepted: readonly Change[]): ReturnType<typeof settle> =>
+    settle({ written: written.values, held: memory.values, base, accepted });
+  const unasked = (values: Values): Settled => ({ ...source, base, values, waiting: [], declined: [] });
+  if (written.file?.broken) return unasked(given([]).values);
+  if (key === USER) return unasked(given(meantByUser(written, given([]).changes)).values);
+
+  const answers = trusted || layer === 'user' ? memory.answers : [];
+  const { values, changes } = given(answers.filter(({ accepted }) => accepted));
+  const answered = new Set(answers.map(idOf));
+  return {
+    ...unasked(values),
+    waiting: changes.filter((change) => !answered.has(idOf(change))),
+    declined: changes.filter((change) => answered.has(idOf(change))),
+  };
+}
+
+function layersOf(sources: readonly Settled[]): Layers {
+  return sources.map(({ values, layer }) => ({ value: values, layer }));
+}
+
+/** The policies in force, with only what is stricter or accepted. */
+export function resolveLayers({ shared, folders, trusted }: Workspace, recall: (key: string) => Memory): Resolved {
+  const sources: Settled[] = [];
+  for (const source of shared) sources.push(settleSource(source, recall(source.key), layersOf(sources), trusted));
+  const base = layersOf(sources);
+  const [first = mergeLayers(base, undefined), ...others] = folders.map(({ path, source }) => {
+    const own = source ? [settleSource(source, recall(source.key), base, trusted)] : [];
+    sources.push(...own);
+    return mergeLayers([...base, ...layersOf(own)], path);
+  });
+  return { sources, policies: [first, ...others] };
+}

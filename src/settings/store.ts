@@ -1,0 +1,78 @@
+import { createHash } from 'node:crypto';
+import { mkdirSync, readFileSync } from 'node:fs';
+import { dirname, isAbsolute, join } from 'node:path';
+import * as z from 'zod/mini';
+import { SETTING_NAMES } from './declarations';
+import type { Memory } from './layers';
+import { readValues } from './values';
+
+const VERSION = 1;
+export const NO_MEMORY: Memory = { values: {}, answers: [] };
+
+const scalar = z.optional(z.union([z.string(), z.number(), z.boolean(), z.null()]));
+const stored = z.object({
+  version: z.literal(VERSION),
+  values: z.record(z.string(), z.unknown()),
+  answers: z.array(
+    z.object({
+      setting: z.enum(SETTING_NAMES),
+      type: z.enum(['set', 'add', 'drop']),
+      key: z.optional(z.string()),
+      value: scalar,
+      from: scalar,
+      accepted: z.boolean(),
+    }),
+  ),
+  workspaceFile: z.optional(z.string()),
+});
+
+/** Each source has a file of its own, which all windows share. */
+export function memoryFile(stateFolder: string, key: string): string {
+  const name = isAbsolute(key) ? createHash('sha256').update(key).digest('hex').slice(0, 32) : key;
+  return join(stateFolder, 'policies', `${name}.json`);
+}
+
+/** Throws for a file that is damaged or from a newer version. */
+export function readMemory(stateFolder: string, key: string): Memory {
+  const file = memoryFile(stateFolder, key);
+  let json: unknown;
+  try {
+    json = JSON.parse(readFileSync(file, 'utf8'));
+  } catch (error) {
+    const { code } = error as NodeJS.ErrnoException;
+    if (code === 'ENOENT' || code === 'ENOTDIR') return NO_MEMORY;
+    throw new Error(code ? `${file} cannot be read (${code}).` : `${file} is damaged.`, { cause: error });
+  }
+  if (z.object({ version: z.number().check(z.gt(VERSION)) }).safeParse(json).success) {
+    throw new Error(`${file} is from a newer version of Countersign.`);
+  }
+  const { data } = stored.safeParse(json);
+  const { values, problems } = readValues(data?.values ?? {});
+  if (!data || problems.length > 0) throw new Error(`${file} is damaged.`);
+  return { values, answers: data.answers, ...(data.workspaceFile && { workspaceFile: data.workspaceFile }) };
+}
+
+/** Changes what the file holds at this moment, under a lock. Rejects instead of replacing one that it cannot read. */
+export async function updateMemory(stateFolder: string, key: string, change: (old: Memory) => Memory): Promise<void> {
+  const [{ lock }, { default: writeFile }] = await Promise.all([
+    import('proper-lockfile'),
+    import('write-file-atomic'),
+  ]);
+  const file = memoryFile(stateFolder, key);
+  mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
+  const release = await lock(file, {
+    realpath: false,
+    stale: 5000,
+    retries: { retries: 60, minTimeout: 10, maxTimeout: 200 },
+    // The default throws where nothing can catch it. A lock that was lost fails its release instead.
+    onCompromised: () => undefined,
+  });
+  try {
+    const memory = change(readMemory(stateFolder, key));
+    await writeFile(file, `${JSON.stringify({ version: VERSION, source: key, ...memory }, null, 2)}\n`, {
+      mode: 0o600,
+    });
+  } finally {
+    await release();
+  }
+}
