@@ -1,5 +1,5 @@
 import type { Context } from './context';
-import { anyOf, compile, findGlob, globList, matches, tailOf } from './globs';
+import { compile, findGlob, firstMatch, globList } from './globs';
 import type { Layer, Policy } from './policy';
 import { type Form, Site } from './site';
 
@@ -20,7 +20,7 @@ export const BUILT_IN_DENIED: readonly string[] = [
 
 const TEMPLATE = /\.(?:example|sample|template)$/i;
 const builtIn = BUILT_IN_DENIED.flatMap((text) => compile(text, false));
-const maybeBuiltIn = anyOf(builtIn.filter(({ base }) => base === undefined));
+const forTemplates = builtIn.filter(({ text }) => text !== '**/.env.*');
 
 export interface Denial {
   readonly glob: string;
@@ -34,14 +34,10 @@ export function denialOf(form: Form, site: Site): Denial | undefined {
     const glob = findGlob(value, form, site, true);
     if (glob) return { glob: glob.text, layer };
   }
-  if (!maybeBuiltIn.test(tailOf(form)) && !/^\/proc\//i.test(form.path)) return undefined;
-  const glob = builtIn.find(
-    (each) => matches(each, form, site, true) && !(each.text === '**/.env.*' && TEMPLATE.test(form.path)),
-  );
-  const excepted = pathDeny.some(({ value }) =>
-    globList(value).exceptions.some((exception) => matches(exception, form, site, false)),
-  );
-  return glob && !excepted ? { glob: glob.text, layer: 'default' } : undefined;
+  const glob = firstMatch(TEMPLATE.test(form.path) ? forTemplates : builtIn, form, site, true);
+  if (!glob || pathDeny.some(({ value }) => firstMatch(globList(value).exceptions, form, site, false)))
+    return undefined;
+  return { glob: glob.text, layer: 'default' };
 }
 
 export function isDeniedPath(absolutePath: string, policy: Policy, context: Context): boolean {

@@ -1,15 +1,19 @@
-import { braceExpand, makeRe } from 'minimatch';
+import { braceExpand, Minimatch } from 'minimatch';
 import { below } from './path';
 import type { Form, Site } from './site';
 
-/** A path glob without braces, split into the folder where it starts and the pattern for the rest. */
+/** One name of a glob. */
+type Step = '**' | ((name: string) => boolean);
+
+/** A path glob without braces, split into the folder where it starts and the steps from there. */
 export interface Glob {
   /** As the setting has it. */
   readonly text: string;
   /** Relative to the workspace folder, absolute, or from `~`. Undefined for a glob that matches anywhere. */
   readonly base: string | undefined;
-  readonly exact: RegExp;
-  readonly anyCase: RegExp;
+  readonly steps: readonly Step[];
+  /** For a path in lower case. */
+  readonly lowerSteps: readonly Step[];
 }
 
 export interface GlobList {
@@ -20,40 +24,36 @@ export interface GlobList {
 
 const MAGIC = /[*?[]|[+@!]\(/;
 const OUTSIDE = /^(?:[/~]|\.\.|[a-z]:)/i;
-const MAX_ALTERNATIVES = 1000;
 
-/** The source of a regular expression for a glob that has no slash. Dot files match. */
-export function nameSource(name: string): string {
-  const regex = makeRe(name, { dot: true, nonegate: true, nocomment: true, nobrace: true, platform: 'linux' });
-  return regex ? regex.source.slice(1, -1) : '(?!)';
+/** A test for a glob that has no slash. It is compiled when it is first used. */
+export function nameMatcher(glob: string, options: { dot: boolean; nobrace?: boolean }): (name: string) => boolean {
+  let matcher: Minimatch | undefined;
+  return (name) =>
+    (matcher ??= new Minimatch(glob, { ...options, nonegate: true, nocomment: true, platform: 'linux' })).match(name);
 }
 
-/** `app/[id]` is a real folder in many projects, so a name also matches itself. */
-function segmentSource(name: string): string {
-  if (name === '**') return '(?:/[^/]+)*';
-  const itself = name.replace(/[^\w\s]/g, '\\$&');
-  return MAGIC.test(name) ? `/(?:${nameSource(name)}|${itself})` : `/${itself}`;
+function stepOf(glob: string): Step {
+  if (glob === '**') return glob;
+  if (!MAGIC.test(glob)) return (name) => name === glob;
+  const test = nameMatcher(glob, { dot: true, nobrace: true });
+  // `app/[id]` is a real folder in many projects, so a name also matches itself.
+  return (name) => name === glob || test(name);
 }
 
-/** The patterns match a path that starts with a slash, or '' for the base itself. */
 function compileOne(text: string, glob: string, coversContents: boolean): Glob {
-  const names = glob.replace(/^(?:\.\/)+(?=.)/, '').split('/');
+  const names = glob.split('/');
   const isFolder = names.length > 1 && names.at(-1) === '';
   if (isFolder) names.pop();
   const magicAt = names.findIndex((name) => MAGIC.test(name));
-  const anywhere = names[0] === '**' && !glob.startsWith('./');
-  const rest = magicAt < 0 ? [] : names.slice(anywhere ? 1 : magicAt);
-  const open = isFolder || (coversContents && !MAGIC.test(names.at(-1) ?? '')) || names.at(-1) === '**';
-  while (rest.at(-1) === '**') rest.pop();
-  const source = `${anywhere ? '' : '^'}${rest.map(segmentSource).join('')}${open ? '(?:/|$)' : '$'}`;
-  const base = (magicAt < 0 ? names : names.slice(0, magicAt)).map((name) => `${name}/`).join('');
-  return { text, base: anywhere ? undefined : base, exact: new RegExp(source), anyCase: new RegExp(source, 'i') };
+  const start = names.splice(0, magicAt < 0 ? names.length : magicAt);
+  const base = start.length === 0 && names[0] === '**' ? undefined : start.map((name) => `${name}/`).join('');
+  if (isFolder || (coversContents && !MAGIC.test(names.at(-1) ?? ''))) names.push('**');
+  return { text, base, steps: names.map(stepOf), lowerSteps: names.map((name) => stepOf(name.toLowerCase())) };
 }
 
 export function compile(text: string, coversContents = true): Glob[] {
   const glob = text.trim().replaceAll('\\', '/');
-  if (glob === '') return [];
-  return braceExpand(glob, { braceExpandMax: MAX_ALTERNATIVES }).map((each) => compileOne(text, each, coversContents));
+  return glob === '' ? [] : braceExpand(glob).map((each) => compileOne(text, each, coversContents));
 }
 
 const lists = new WeakMap<readonly string[], GlobList>();
@@ -71,38 +71,61 @@ export function globList(texts: readonly string[]): GlobList {
   return list;
 }
 
+/** `**` takes as few names as it can, and one more whenever what follows it fails. */
+function walk(steps: readonly Step[], names: readonly string[]): boolean {
+  let [step, at, star, starAt] = [0, 0, -1, 0];
+  while (at < names.length) {
+    const test = steps[step];
+    if (test === '**') {
+      star = step++;
+      starAt = at;
+    } else if (test?.(names[at] ?? '')) {
+      step++;
+      at++;
+    } else if (star >= 0) {
+      step = star + 1;
+      at = ++starAt;
+    } else return false;
+  }
+  while (steps[step] === '**') step++;
+  return step === steps.length;
+}
+
+function namesOf(path: string): string[] {
+  return path.split('/').filter((name) => name !== '');
+}
+
 /** What a glob that matches anywhere is tried on: the folders above the workspace take no part. */
-export function tailOf({ path, owner }: Form): string {
-  if (!owner) return path;
-  return owner.root.endsWith('/') ? path.slice(owner.root.length - 1) : path.slice(owner.root.length);
+function tailOf({ path, owner }: Form): string {
+  return path.slice(owner?.root.length ?? 0);
 }
 
 export function baseOf(glob: Glob, root: string | null, site: Site): string | undefined {
   return glob.base === undefined ? undefined : site.resolve(site.expandHome(glob.base), root);
 }
 
-/** A glob that restricts ignores case and follows a link at its base. One that permits does neither needlessly. */
-export function matches(glob: Glob, form: Form, site: Site, restricts: boolean): boolean {
-  const ignoreCase = restricts || site.windows;
-  const regex = ignoreCase ? glob.anyCase : glob.exact;
-  if (glob.base === undefined) return regex.test(tailOf(form));
-  const base = baseOf(glob, form.owner?.root ?? site.folder, site);
-  if (base === undefined) return false;
-  const from = (folder: string): boolean => {
-    const rest = below(folder, form.path, ignoreCase);
-    return rest !== undefined && regex.test(rest && `/${rest}`);
-  };
-  return from(base) || ((restricts || OUTSIDE.test(glob.base)) && from(site.settledReal(base)));
+export function matchesFrom(glob: Glob, base: string, path: string, ignoreCase: boolean): boolean {
+  const rest = below(base, path, ignoreCase);
+  if (rest === undefined) return false;
+  return ignoreCase ? walk(glob.lowerSteps, namesOf(rest.toLowerCase())) : walk(glob.steps, namesOf(rest));
 }
 
-/** The glob of a list that covers a path, unless one of the list's exceptions does. */
+/** The first glob that covers a path. One that restricts ignores case, and follows any link at its base. */
+export function firstMatch(globs: readonly Glob[], form: Form, site: Site, restricts: boolean): Glob | undefined {
+  const ignoreCase = restricts || site.windows;
+  const names = namesOf(ignoreCase ? tailOf(form).toLowerCase() : tailOf(form));
+  return globs.find((glob) => {
+    if (glob.base === undefined) return walk(ignoreCase ? glob.lowerSteps : glob.steps, names);
+    const base = baseOf(glob, form.owner?.root ?? site.folder, site);
+    if (base === undefined) return false;
+    if (matchesFrom(glob, base, form.path, ignoreCase)) return true;
+    return (restricts || OUTSIDE.test(glob.base)) && matchesFrom(glob, site.settledReal(base), form.path, ignoreCase);
+  });
+}
+
+/** The glob of a setting that covers a path, unless one of the setting's exceptions does. */
 export function findGlob(texts: readonly string[], form: Form, site: Site, restricts: boolean): Glob | undefined {
   const { globs, exceptions } = globList(texts);
-  const found = globs.find((glob) => matches(glob, form, site, restricts));
-  return found && !exceptions.some((glob) => matches(glob, form, site, !restricts)) ? found : undefined;
-}
-
-/** One test for many globs that match anywhere, to pass over the usual path quickly. */
-export function anyOf(globs: readonly Glob[]): RegExp {
-  return new RegExp(globs.map(({ anyCase }) => anyCase.source).join('|'), 'i');
+  const found = firstMatch(globs, form, site, restricts);
+  return found && !firstMatch(exceptions, form, site, !restricts) ? found : undefined;
 }

@@ -1,6 +1,6 @@
-import { baseOf, compile, findGlob, type Glob, globList, matches } from './globs';
+import { baseOf, compile, findGlob, firstMatch, type Glob, globList, matchesFrom } from './globs';
 import { absolute, below } from './path';
-import type { Layer } from './policy';
+import type { Layer, Policy } from './policy';
 import type { Form, Site } from './site';
 
 const AGENT_FOLDERS = '.{pragma,github,claude,agents,copilot,gemini,codex}';
@@ -50,20 +50,48 @@ const PROTECTED: readonly { what: string; folder?: string[]; machine?: string[] 
   { what: 'belongs to Countersign', machine: ['~/.countersign'] },
 ];
 
-interface Entry {
-  readonly what: string;
-  readonly glob: Glob;
+interface Table {
+  readonly anywhere: readonly Glob[];
+  readonly anchored: readonly Glob[];
 }
 
-let entries: readonly Entry[] | undefined;
+/** An anchored glob at one of the folders where it starts. */
+interface Place {
+  readonly glob: Glob;
+  readonly base: string;
+}
 
-/** Anchored at the workspace and the home folder as well, since only an anchored glob follows a link at its base. */
-function builtIn(): readonly Entry[] {
-  return (entries ??= PROTECTED.flatMap(({ what, folder = [], machine = [] }) =>
+let table: Table | undefined;
+const placesByPolicy = new WeakMap<Policy, Map<string, readonly Place[]>>();
+
+/** A glob's text is what its row protects. Folder globs are also anchored, so that a link at their base is followed. */
+function builtIn(): Table {
+  if (table) return table;
+  const globs = PROTECTED.flatMap(({ what, folder = [], machine = [] }) =>
     [...folder.flatMap((glob) => [`**/${glob}`, glob, `~/${glob}`]), ...machine]
       .flatMap((text) => compile(text))
-      .map((glob) => ({ what, glob })),
-  ));
+      .map((glob) => ({ ...glob, text: what })),
+  );
+  return (table = {
+    anywhere: globs.filter(({ base }) => base === undefined),
+    anchored: globs.filter(({ base }) => base !== undefined),
+  });
+}
+
+function builtInPlaces(form: Form, site: Site): readonly Place[] {
+  const root = form.owner?.root ?? site.folder;
+  const key = `${site.home}\n${root ?? ''}`;
+  const known = placesByPolicy.get(site.policy) ?? new Map<string, readonly Place[]>();
+  const places =
+    known.get(key) ??
+    builtIn().anchored.flatMap((glob) => {
+      const written = baseOf(glob, root, site);
+      return written === undefined
+        ? []
+        : [...new Set([written, site.settledReal(written)])].map((base) => ({ glob, base }));
+    });
+  placesByPolicy.set(site.policy, known.set(key, places));
+  return places;
 }
 
 export interface Protection {
@@ -74,8 +102,10 @@ export interface Protection {
 }
 
 export function protectionOf(form: Form, site: Site): Protection | undefined {
-  const entry = builtIn().find(({ glob }) => matches(glob, form, site, true));
-  if (entry) return entry;
+  const found =
+    firstMatch(builtIn().anywhere, form, site, true) ??
+    builtInPlaces(form, site).find(({ glob, base }) => matchesFrom(glob, base, form.path, true))?.glob;
+  if (found) return { what: found.text };
   if (site.context.protectedPaths?.some((path) => site.isIn(path, form.path, true))) {
     return { what: 'steers the editor, an agent or Countersign' };
   }
@@ -90,9 +120,10 @@ export function protectionOf(form: Form, site: Site): Protection | undefined {
 export function guardedPlacesIn(form: Form, site: Site): string[] {
   const policy = form.owner?.policy ?? site.policy;
   const own = [...policy.alwaysAskPaths, ...policy.pathDeny].flatMap(({ value }) => globList(value).globs);
-  const bases = [...builtIn().map(({ glob }) => glob), ...own].map((glob) =>
-    baseOf(glob, form.owner?.root ?? site.folder, site),
-  );
+  const bases = [
+    ...builtInPlaces(form, site).map(({ base }) => base),
+    ...own.map((glob) => baseOf(glob, form.owner?.root ?? site.folder, site)),
+  ];
   const machine = site.context.protectedPaths?.map((path) => absolute(path, site.windows)) ?? [];
   return [...new Set([...bases, ...machine])].filter(
     (place): place is string => place !== undefined && below(form.path, place, true) !== undefined,

@@ -1,6 +1,5 @@
-import { braceExpand } from 'minimatch';
 import { type Kind, KINDS } from './action';
-import { nameSource } from './globs';
+import { nameMatcher } from './globs';
 import type { Policy } from './policy';
 import { allow, inLayer, limit } from './reason';
 import { type Decision, DECISIONS, type Reason } from './verdict';
@@ -8,23 +7,20 @@ import { type Decision, DECISIONS, type Reason } from './verdict';
 type Permissions = Readonly<Record<string, Decision>>;
 type Entry = readonly [key: string, decision: Decision];
 
-const compiled = new WeakMap<Permissions, readonly { entry: Entry; regex: RegExp }[]>();
+const compiled = new WeakMap<Permissions, readonly { entry: Entry; test: (name: string) => boolean }[]>();
 
-/** A tool's name is not a path, so `*` crosses its slashes. */
-const flat = (name: string): string => name.replaceAll('/', '\u2215');
+/** A tool's name is not a path, so `*` crosses its slashes. Case is ignored. */
+const flat = (name: string): string => name.trim().toLowerCase().replaceAll('/', '\u2215');
 
 function entriesNaming(permissions: Permissions, tool: string): Entry[] {
   let names = compiled.get(permissions);
   if (!names) {
     names = Object.entries(permissions)
       .filter(([key]) => !KINDS.some((kind) => kind === key))
-      .map((entry) => {
-        const sources = braceExpand(flat(entry[0].trim())).map(nameSource);
-        return { entry, regex: new RegExp(`^(?:${sources.join('|')})$`, 'i') };
-      });
+      .map((entry) => ({ entry, test: nameMatcher(flat(entry[0]), { dot: true }) }));
     compiled.set(permissions, names);
   }
-  return names.filter(({ regex }) => regex.test(flat(tool))).map(({ entry }) => entry);
+  return names.filter(({ test }) => test(flat(tool))).map(({ entry }) => entry);
 }
 
 /** What `toolPermissions` says: within a layer names beat kinds, and otherwise the strictest wins. */
