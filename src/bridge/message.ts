@@ -18,3 +18,21 @@ export interface HookReply {
   readonly stderr: string;
   readonly status: 0 | 2;
 }
+
+export const NOTHING: HookReply = { stdout: '', stderr: '', status: 0 };
+
+/** The events at which an agent waits for a decision. At any other, exit status 2 means something else. */
+export const GATED_EVENTS: readonly string[] = ['PreToolUse', 'preToolUse', 'BeforeTool', 'PermissionRequest'];
+
+export function isAgentId(value: unknown): value is AgentId {
+  return AGENT_IDS.includes(value as AgentId);
+}
+
+/** A denial that needs no adapter: every agent takes exit status 2 as one. */
+export function refusal(cause: string): HookReply {
+  return { stdout: '', stderr: `Countersign denied this call: ${cause}\n`, status: 2 };
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}

@@ -1,0 +1,30 @@
+import { readFileSync } from 'node:fs';
+
+export type Fields = Readonly<Record<string, unknown>>;
+
+/** The object that a text holds, if it holds one. The hook has no time to load a validator. */
+export function parseFields(text: string): Fields | undefined {
+  try {
+    const value: unknown = JSON.parse(text);
+    return typeof value === 'object' && value !== null && !Array.isArray(value) ? (value as Fields) : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+export function readText(file: string): string | undefined {
+  try {
+    return readFileSync(file, 'utf8');
+  } catch {
+    return undefined;
+  }
+}
+
+export function readFields(file: string): Fields | undefined {
+  const text = readText(file);
+  return text === undefined ? undefined : parseFields(text);
+}
+
+export function textOf(value: unknown): string | undefined {
+  return typeof value === 'string' && value !== '' ? value : undefined;
+}

@@ -1,0 +1,63 @@
+// One connection carries one request: a line of JSON, then the payload's bytes as the agent sent them. The window sends
+// an empty line now and then while it works, and at last a line of JSON with the reply. Unknown keys are ignored, so
+// the version only goes up for a change that an older window would misread. A window reads every older version.
+import { parseFields } from './json';
+import { isAgentId, type HookReply, type HookRequest } from './message';
+
+export const WIRE_VERSION = 1;
+export const MAX_PAYLOAD_BYTES = 16 * 1024 * 1024;
+export const TOO_LARGE = 'the request is over the limit of 16 MiB. Make the change in smaller steps.';
+export const HEARTBEAT_MS = 5000;
+const MAX_HEAD_BYTES = 4096;
+
+type Head = Omit<HookRequest, 'payload'>;
+
+export function encodeRequest({ id, agent, event }: Head, payload: Buffer): Buffer {
+  const head = JSON.stringify({ version: WIRE_VERSION, id, agent, event, bytes: payload.length });
+  return Buffer.concat([Buffer.from(`${head}\n`), payload]);
+}
+
+function decodeHead(line: string): Head & { bytes: number } {
+  const { version, id, agent, event, bytes } = parseFields(line) ?? {};
+  if (typeof version === 'number' && version > WIRE_VERSION) {
+    throw new Error('this window runs an older Countersign than the hook. Ask the person to reload the window.');
+  }
+  const named = typeof id === 'string' && isAgentId(agent) && typeof event === 'string';
+  if (typeof version !== 'number' || !named || typeof bytes !== 'number') throw new Error('the request is garbled.');
+  if (bytes > MAX_PAYLOAD_BYTES) throw new Error(TOO_LARGE);
+  return { id, agent, event, bytes };
+}
+
+/** Takes a connection's chunks, and gives the request with the last of them. Throws for one that it cannot read. */
+export function requestDecoder(): (chunk: Buffer) => HookRequest | undefined {
+  let chunks: Buffer[] = [];
+  let size = 0;
+  let head: ReturnType<typeof decodeHead> | undefined;
+  return (chunk) => {
+    chunks.push(chunk);
+    size += chunk.length;
+    if (!head) {
+      const start = Buffer.concat(chunks);
+      const end = start.subarray(0, MAX_HEAD_BYTES).indexOf('\n');
+      if (end < 0 && size < MAX_HEAD_BYTES) return undefined;
+      head = decodeHead(start.toString('utf8', 0, Math.max(end, 0)));
+      chunks = [start.subarray(end + 1)];
+      size -= end + 1;
+    }
+    if (size < head.bytes) return undefined;
+    const payload = parseFields(Buffer.concat(chunks).toString());
+    chunks = [];
+    if (!payload) throw new Error('the payload is not a JSON object.');
+    return { id: head.id, agent: head.agent, event: head.event, payload };
+  };
+}
+
+export function encodeReply({ stdout, stderr, status }: HookReply): string {
+  return `${JSON.stringify({ version: WIRE_VERSION, stdout, stderr, status })}\n`;
+}
+
+export function decodeReply(line: string): HookReply | undefined {
+  const { stdout, stderr, status } = parseFields(line) ?? {};
+  const whole = typeof stdout === 'string' && typeof stderr === 'string' && (status === 0 || status === 2);
+  return whole ? { stdout, stderr, status } : undefined;
+}

@@ -1,0 +1,20 @@
+import { AGENT_IDS, isAgentId } from '../bridge/message';
+import { thisMachine } from '../connect/agents';
+import { disconnect } from '../connect/connect';
+
+export const usage = `countersign disconnect [${AGENT_IDS.join(' | ')}]...`;
+
+/** Removes the hook entries of the named agents, or of all, without the editor. */
+export function run(args: string[]): Promise<number> {
+  const agents = args.filter(isAgentId);
+  const unknown = args.find((arg): boolean => !isAgentId(arg));
+  if (unknown !== undefined) {
+    console.error(`"${unknown}" is not an agent.\nUsage: ${usage}`);
+    return Promise.resolve(2);
+  }
+  const { removed, problems } = disconnect(thisMachine(), agents.length > 0 ? agents : AGENT_IDS);
+  for (const file of removed) console.log(`Removed Countersign's hooks from ${file}`);
+  for (const problem of problems) console.error(problem);
+  if (removed.length + problems.length === 0) console.log('Nothing was connected.');
+  return Promise.resolve(problems.length > 0 ? 1 : 0);
+}

@@ -1,0 +1,126 @@
+import {
+  accessSync,
+  constants,
+  existsSync,
+  lstatSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  rmdirSync,
+  rmSync,
+} from 'node:fs';
+import { dirname } from 'node:path';
+import writeFileAtomic from 'write-file-atomic';
+import { AGENT_IDS, messageOf, type AgentId } from '../bridge/message';
+import { AGENTS, hookFiles, type Machine } from './agents';
+import { changeConnections, readConnections, type Connection, type Connections } from './connections';
+import { addEntries, entriesState, removeEntries, sameButForSpace } from './entries';
+import { parseObject } from './json-text';
+import { LAUNCHER_MARK, removeLauncher } from './launcher';
+
+const MAX_FILE_BYTES = 4 * 1024 * 1024;
+
+/** Nothing for a file that is not there. Throws for one that could not be written back as it is. */
+export function readSettings(file: string): string | undefined {
+  if (!lstatSync(file, { throwIfNoEntry: false })) return undefined;
+  if (!existsSync(file)) throw new Error('it is a link to a file that does not exist');
+  const bytes = readFileSync(file);
+  if (bytes.length > MAX_FILE_BYTES) throw new Error('it is over the limit of 4 MiB');
+  return new TextDecoder('utf-8', { fatal: true, ignoreBOM: true }).decode(bytes);
+}
+
+/** Follows a link and keeps the mode. A rename would get past a read-only mode, so that is checked first. */
+function writeSettings(file: string, text: string): void {
+  if (existsSync(file)) accessSync(file, constants.W_OK);
+  writeFileAtomic.sync(file, text);
+}
+
+const unchanged = (file: string, error: unknown): string => `${file} was left as it is: ${messageOf(error)}.`;
+
+function connectFile(agent: AgentId, file: string, home: string, earlier: Connection | undefined): void {
+  const found = readSettings(file);
+  const original = found?.trim() ? found : AGENTS[agent].blank;
+  const state = entriesState(original, agent);
+  if (state === 'whole' && earlier) return;
+
+  const bare = removeEntries(original, earlier?.empties ?? {});
+  const { text, empties } = addEntries(bare, agent);
+  const connection: Connection = {
+    agent,
+    empties,
+    blank: found?.trim() && parseObject(found).children?.length ? undefined : found,
+    createdFile: found === undefined,
+    createdFolder: mkdirSync(dirname(file), { recursive: true }),
+  };
+  if (state !== 'whole') writeSettings(file, text);
+  if (state === 'none' || !earlier)
+    changeConnections(home, ({ files }) => ({ files: { ...files, [file]: connection } }));
+}
+
+/** Adds the agent's hook entries, or brings them up to date. Throws an error that names the file and the cause. */
+export function connect(agent: AgentId, machine: Machine): void {
+  const { files } = readConnections(machine.home);
+  for (const file of hookFiles(agent, machine)) {
+    try {
+      connectFile(agent, file, machine.home, files[file]);
+    } catch (error) {
+      throw new Error(unchanged(file, error), { cause: error });
+    }
+  }
+}
+
+function removeEmptyFolders(folder: string, top: string): void {
+  for (let each = folder; each.startsWith(top) && readdirSync(each).length === 0; each = dirname(each)) rmdirSync(each);
+}
+
+/** Whether there was anything to remove. */
+function disconnectFile(agent: AgentId, file: string, connection: Connection | undefined): boolean {
+  const found = readSettings(file);
+  if (!found?.includes(LAUNCHER_MARK)) return false;
+  const text = removeEntries(found, connection?.empties ?? {});
+  if (text === found) return false;
+
+  const { blank, createdFile = file.endsWith('countersign.json'), createdFolder } = connection ?? {};
+  if (createdFile && sameButForSpace(text, AGENTS[agent].blank) && !lstatSync(file).isSymbolicLink()) {
+    rmSync(file);
+    if (createdFolder) removeEmptyFolders(dirname(file), createdFolder);
+  } else {
+    const isAsBefore = blank !== undefined && sameButForSpace(text, blank.trim() ? blank : AGENTS[agent].blank);
+    writeSettings(file, isAsBefore ? blank : text);
+  }
+  return true;
+}
+
+/**
+ * Removes what connecting added, from the files that it was added to then and from those that it would be now. One
+ * file's problem does not stop the others.
+ */
+export function disconnect(
+  machine: Machine,
+  agents: readonly AgentId[] = AGENT_IDS,
+): { removed: string[]; problems: string[] } {
+  const removed: string[] = [];
+  const problems: string[] = [];
+  let known: Connections['files'] | undefined;
+  try {
+    known = readConnections(machine.home).files;
+  } catch (error) {
+    problems.push(messageOf(error));
+  }
+
+  const left = new Map(Object.entries(known ?? {}));
+  for (const agent of agents) {
+    const recorded = [...left].filter(([, connection]) => connection.agent === agent).map(([file]) => file);
+    for (const file of new Set([...recorded, ...hookFiles(agent, machine)])) {
+      try {
+        if (disconnectFile(agent, file, left.get(file))) removed.push(file);
+        left.delete(file);
+      } catch (error) {
+        problems.push(unchanged(file, error));
+      }
+    }
+  }
+  if (known) changeConnections(machine.home, () => ({ files: Object.fromEntries(left) }));
+  if (AGENT_IDS.every((agent) => agents.includes(agent))) removeLauncher(machine.home);
+  return { removed, problems };
+}

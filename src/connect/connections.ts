@@ -1,0 +1,54 @@
+import { existsSync, mkdirSync, readFileSync } from 'node:fs';
+import writeFileAtomic from 'write-file-atomic';
+import * as z from 'zod/mini';
+import { connectionsFile, stateFolder } from '../bridge/home';
+import { parseFields } from '../bridge/json';
+import { AGENT_IDS } from '../bridge/message';
+
+/** What disconnecting needs to know to leave a file as it was. */
+const connection = z.object({
+  agent: z.enum(AGENT_IDS),
+  empties: z.record(z.string(), z.string()),
+  /** The whole file, if it was there and held no settings. */
+  blank: z.optional(z.string()),
+  createdFile: z.boolean(),
+  /** The topmost folder that had to be made. */
+  createdFolder: z.optional(z.string()),
+});
+
+const connections = z.object({
+  version: z.literal(1),
+  /** For a CLI that starts outside the editor, in a folder that is open. */
+  outside: z.enum(['cards', 'limits']),
+  files: z.record(z.string(), connection),
+});
+
+export type Connection = z.infer<typeof connection>;
+export type Connections = z.infer<typeof connections>;
+export type Outside = Connections['outside'];
+
+/** False on a machine where nothing was ever connected or disconnected, such as a container that was just rebuilt. */
+export function hasConnectionsFile(home: string): boolean {
+  return existsSync(connectionsFile(stateFolder(home)));
+}
+
+/** Throws for a newer or damaged file, so that it is not overwritten. */
+export function readConnections(home: string): Connections {
+  if (!hasConnectionsFile(home)) return { version: 1, outside: 'cards', files: {} };
+  const file = connectionsFile(stateFolder(home));
+  const fields = parseFields(readFileSync(file, 'utf8'));
+  const { data } = connections.safeParse(fields);
+  if (data) return data;
+  throw new Error(
+    Number(fields?.version) > 1
+      ? `${file} was written by a newer Countersign. Update this one.`
+      : `${file} is damaged. Delete it and connect again.`,
+  );
+}
+
+export function changeConnections(home: string, change: (now: Connections) => Partial<Connections>): void {
+  const now = readConnections(home);
+  mkdirSync(stateFolder(home), { recursive: true, mode: 0o700 });
+  const text = `${JSON.stringify({ ...now, ...change(now) }, null, 2)}\n`;
+  writeFileAtomic.sync(connectionsFile(stateFolder(home)), text, { mode: 0o600 });
+}

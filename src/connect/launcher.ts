@@ -1,0 +1,135 @@
+// Agents' settings name the launcher, whose path never changes. The launcher names the editor's runtime and this
+// version of the extension, which do change, and turns every failure of theirs into a denial.
+import { mkdirSync, rmSync } from 'node:fs';
+import { hostname } from 'node:os';
+import { basename, dirname, join } from 'node:path';
+import writeFileAtomic from 'write-file-atomic';
+import { PARENTS_VARIABLE, stateFolder } from '../bridge/home';
+import { readText } from '../bridge/json';
+import { GATED_EVENTS, type AgentId } from '../bridge/message';
+
+export type Dialect = 'sh' | 'ps1';
+
+export interface Installation {
+  /** Node, or the editor's own binary. */
+  readonly runtime: string;
+  /** The folder that holds dist/hook.js. */
+  readonly extension: string;
+}
+
+export const NATIVE_DIALECT: Dialect = process.platform === 'win32' ? 'ps1' : 'sh';
+
+/** Every hook entry of ours holds this, and is known by it. */
+export const LAUNCHER_MARK = '~/.countersign/hook.';
+
+export function launcherFile(home: string, dialect: Dialect = NATIVE_DIALECT): string {
+  return join(stateFolder(home), `hook.${dialect}`);
+}
+
+/**
+ * What an agent runs. `~` needs no quoting, and is right on every machine that shares the agent's settings. `exec`
+ * leaves no shell in between to hide that the agent has stopped.
+ */
+export function hookCommand(dialect: Dialect, agent: AgentId, event: string): string {
+  const file = LAUNCHER_MARK + dialect;
+  return dialect === 'sh'
+    ? `test ! -f ${file} || exec /bin/sh ${file} ${agent} ${event}`
+    : `if (Test-Path -LiteralPath ${file}) { & ([scriptblock]::Create((Get-Content -Raw -Encoding UTF8 -LiteralPath ${file}))) ${agent} ${event} }`;
+}
+
+export const quoteSh = (text: string): string => `'${text.replaceAll("'", `'\\''`)}'`;
+/** PowerShell takes curly quotes for straight ones. */
+export const quotePowerShell = (text: string): string => `'${text.replace(/['‘’‚‛]/g, '$&$&')}'`;
+
+const HEADER = '# Countersign launcher, version 1. The extension writes this file each time it starts.';
+const MISSING = 'the editor that runs its hook has moved or is gone';
+const CRASHED = 'its hook failed';
+/** What the agent's environment could do to the runtime: load other code, or slow its start. */
+const UNSET = ['NODE_OPTIONS', 'NODE_EXTRA_CA_CERTS'];
+
+const advice = (launcher: string): string =>
+  `Tell the person. Opening the editor mends this; to disconnect without it, they can run "countersign disconnect" or delete ${launcher}`;
+
+/** An update puts the extension beside the old one, in a folder whose name differs only in the version. */
+const withoutVersion = (extension: string): string => basename(extension).replace(/(?<=-)\d+\.\d+\.\d+.*$/, '');
+
+function shScript({ runtime, extension }: Installation, launcher: string): string {
+  return `${HEADER}
+runtime=${quoteSh(runtime)}
+hook=${quoteSh(join(extension, 'dist', 'hook.js'))}
+event=$2
+fail() {
+  case $event in ${GATED_EVENTS.join('|')}) ;; *) exit 0 ;; esac
+  printf 'Countersign denied this call: %s. %s\\n' "$1" ${quoteSh(advice(launcher))} >&2
+  exit 2
+}
+if [ ! -f "$hook" ]; then
+  # The extension was updated, or else uninstalled.
+  for hook in ${quoteSh(join(dirname(extension), withoutVersion(extension)))}*/dist/hook.js; do :; done
+  [ -f "$hook" ] || exit 0
+fi
+if [ ! -x "$runtime" ]; then
+  # A home folder can be mounted on a machine that never had the editor.
+  machine=$(uname -n) && [ "$machine" != ${quoteSh(hostname())} ] && exit 0
+  fail ${quoteSh(MISSING)}
+fi
+unset ${UNSET.join(' ')}
+ELECTRON_RUN_AS_NODE=1 ${PARENTS_VARIABLE}="$$ $PPID" "$runtime" "$hook" "$@"
+status=$?
+case $status in 0 | 2) exit $status ;; esac
+fail "${CRASHED} with status $status"
+`;
+}
+
+/** For Windows PowerShell 5.1 too. It neither waits for a windowed program nor pipes bytes unchanged, so .NET does. */
+function powerShellScript({ runtime, extension }: Installation, launcher: string): string {
+  const quote = quotePowerShell;
+  return `${HEADER}
+param($agent, $name)
+$ErrorActionPreference = 'Stop'
+$runtime = ${quote(runtime)}
+$hook = ${quote(join(extension, 'dist', 'hook.js'))}
+function Fail($cause) {
+  if (@(${GATED_EVENTS.map(quote).join(', ')}) -notcontains $name) { exit 0 }
+  [Console]::Error.WriteLine("Countersign denied this call: $cause. " + ${quote(advice(launcher))})
+  exit 2
+}
+try {
+  if (-not [IO.File]::Exists($hook)) {
+    # The extension was updated, or else uninstalled.
+    $hook = Get-ChildItem -LiteralPath ${quote(dirname(extension))} -Filter ${quote(`${withoutVersion(extension)}*`)} -ErrorAction SilentlyContinue |
+      ForEach-Object { [IO.Path]::Combine($_.FullName, 'dist', 'hook.js') } |
+      Where-Object { [IO.File]::Exists($_) } | Select-Object -Last 1
+    if (-not $hook) { exit 0 }
+  }
+  if (-not [IO.File]::Exists($runtime)) { Fail ${quote(MISSING)} }
+  ${UNSET.map((name) => `$env:${name} = $null`).join('; ')}
+  $env:ELECTRON_RUN_AS_NODE = '1'
+  $env:${PARENTS_VARIABLE} = $PID
+  $start = [Diagnostics.ProcessStartInfo]::new($runtime, ('"{0}" {1} {2}' -f $hook.Replace('"', '\\"'), $agent, $name))
+  $start.UseShellExecute = $false
+  # With one stream redirected, the other two are handed on as they are.
+  $start.RedirectStandardError = $true
+  $process = [Diagnostics.Process]::Start($start)
+  $process.StandardError.BaseStream.CopyTo([Console]::OpenStandardError())
+  $process.WaitForExit()
+  if (@(0, 2) -contains $process.ExitCode) { exit $process.ExitCode }
+  Fail "${CRASHED} with status $($process.ExitCode)"
+} catch {
+  Fail "${CRASHED}: $_"
+}
+`;
+}
+
+export function writeLauncher(home: string, installation: Installation, dialect: Dialect = NATIVE_DIALECT): void {
+  const file = launcherFile(home, dialect);
+  const script = (dialect === 'sh' ? shScript : powerShellScript)(installation, file);
+  if (readText(file) === script) return;
+  mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
+  writeFileAtomic.sync(file, script, { mode: 0o600 });
+}
+
+/** Agents that are running have read their hooks already. Without the launcher those do nothing. */
+export function removeLauncher(home: string): void {
+  rmSync(launcherFile(home), { force: true });
+}

@@ -1,0 +1,73 @@
+// `hook.js AGENT EVENT`, with the payload on standard input. It starts for every tool call, so it loads very little.
+import { writeSync } from 'node:fs';
+import { askWindow, PATIENCE } from './bridge/find';
+import { stateFolder, WINDOW_VARIABLE } from './bridge/home';
+import { readInput } from './bridge/input';
+import { parseFields, textOf } from './bridge/json';
+import { DEADLINE_MS, noticeTimeLeft, whenOrphaned } from './bridge/lifetime';
+import { GATED_EVENTS, isAgentId, NOTHING, refusal, type HookReply } from './bridge/message';
+import { unbind } from './bridge/registry';
+import { encodeRequest, TOO_LARGE } from './bridge/wire';
+
+const INPUT_MS = 30_000;
+const [agent, event = 'PreToolUse'] = process.argv.slice(2);
+let gated = GATED_EVENTS.includes(event);
+let deadline: NodeJS.Timeout | undefined;
+
+function print(descriptor: number, text: string): void {
+  for (let rest = Buffer.from(text); rest.length > 0;) {
+    try {
+      rest = rest.subarray(writeSync(descriptor, rest));
+    } catch (error) {
+      if ((error as NodeJS.ErrnoException).code !== 'EAGAIN') throw error;
+    }
+  }
+}
+
+function finish(reply: HookReply): never {
+  const { stdout, stderr, status } = gated || reply.status === 0 ? reply : NOTHING;
+  print(1, stdout);
+  print(2, stderr);
+  process.exit(status);
+}
+
+function giveUpAfter(milliseconds: number, cause: string): void {
+  clearTimeout(deadline);
+  deadline = setTimeout(() => finish(refusal(cause)), gated ? milliseconds : noticeTimeLeft());
+}
+
+async function answer(): Promise<HookReply> {
+  if (!isAgentId(agent)) return refusal(`the hook was started for an unknown agent, "${agent ?? ''}".`);
+  giveUpAfter(INPUT_MS, 'the agent never finished sending it.');
+  const input = await readInput();
+  if (!input) return refusal(TOO_LARGE);
+  const payload = parseFields(input.toString());
+  if (!payload) return refusal(`the agent sent ${input.length ? 'a cut-off or garbled' : 'an empty'} payload.`);
+
+  const name = textOf(payload.hook_event_name) ?? event;
+  gated = GATED_EVENTS.includes(name);
+  giveUpAfter(DEADLINE_MS, 'nobody answered its card in 23 hours.');
+
+  const { env } = process;
+  const caller = {
+    state: stateFolder(),
+    cwd: textOf(payload.cwd) ?? process.cwd(),
+    // A child of Copilot has a session id of its own, and belongs in its parent's window.
+    session: textOf(payload.parentAgentId) ?? textOf(payload.session_id) ?? textOf(payload.sessionId),
+    starter: textOf(env[WINDOW_VARIABLE]),
+    inEditor: env.TERM_PROGRAM === 'vscode' || 'VSCODE_PID' in env || 'VSCODE_ESM_ENTRYPOINT' in env,
+  };
+  const { session } = caller;
+  if (session && /^sessionEnd$/i.test(name)) process.on('exit', () => unbind(caller.state, session));
+
+  const request = { id: `${Date.now()}-${process.pid}-${Math.random().toString(36).slice(2)}`, agent, event, payload };
+  const reply = await askWindow(caller, encodeRequest(request, input), PATIENCE);
+  if (reply || !gated) return reply ?? NOTHING;
+  // `import()` would start the ES module loader, which takes longer than the decision.
+  // eslint-disable-next-line @typescript-eslint/no-require-imports
+  return (require('./hook-alone.js') as typeof import('./hook-alone')).answerAlone(request);
+}
+
+// A crash ends in status 1, which the launcher turns into a denial that says how to disconnect.
+whenOrphaned(() => finish(refusal('the agent was stopped while it waited.')));
+void answer().then(finish);
