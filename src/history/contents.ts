@@ -17,7 +17,8 @@ const TOKEN =
 const WRITES_A_FILE =
   />(?![>&]|\s*\/dev\/null)|\b(tee|sponge|dd|patch|apply|install|(set|add)-content|out-file|new-item|writeall\w+)\b|\/dev\/stdin/i;
 const EDITS_IN_PLACE = /\b(g?sed|perl|ruby)\b[^|;&\n]{0,400}\s(-[a-z0]*i|--in-place)/;
-const CODE_THAT_WRITES = /write|\bprint\w*\(.*file=|\b(echo|printf)\b.*(>|\btee\b)|<<|(set|add)-content|out-file|\bsed\b.*\s-i/i;
+const CODE_THAT_WRITES =
+  /write|\bprint\w*\(.*file=|\b(echo|printf)\b.*(>|\btee\b)|<<|(set|add)-content|out-file|\bsed\b.*\s-i/i;
 const RUNS_TEXT = /(?<![\w.-])((ba|z|da|k)?sh|eval|source|xargs|ssh|su|pwsh|powershell)(?![\w.-])|(^|[\s;&|])\.\s/;
 const PRINTER = /^(.*\/)?(echo|printf|write-output)$/i;
 const CONTENT_CMDLET = /^((set|add)-content|new-item)$/i;
@@ -32,7 +33,7 @@ function withoutHereDocuments(command: string): Kept {
   const lines = command.replace(HERE_STRING, `@$1\n${GAP}\n$1@`).split('\n');
   const kept: string[] = [];
   let exact = !command.match(HERE_STRING);
-  for (let at = 0; at < lines.length; ) {
+  for (let at = 0; at < lines.length;) {
     const line = lines[at++] ?? '';
     kept.push(line);
     for (const [opening, single, double, escaped, bare] of line.matchAll(HERE_DOCUMENT)) {
@@ -66,7 +67,8 @@ function contentOf(word: string, before: readonly string[], writes: boolean, edi
   if (edits && follows(/^(g?sed|perl|ruby)$/) && word.length > 2 && (quoted || /^s\W/.test(word))) return 'code';
   const long = word.length > LONGEST_WORD || (quoted && word.includes('\n'));
   const code = quoted && CODE_FLAG.test(previous);
-  if (!long && !(code && (CODE_THAT_WRITES.test(word) || (writes && /print|console\.log|puts/.test(word))))) return undefined;
+  if (!long && !(code && (CODE_THAT_WRITES.test(word) || (writes && /print|console\.log|puts/.test(word)))))
+    return undefined;
   const unread = PROSE_FLAG.test(previous) || (code && /^(python[\d.]*|node)$/.test(before.at(-2) ?? ''));
   // Literal matching looks at operators even inside quotes. A line break, which is kept, has the same effect.
   return unread && (word.includes('\n') || !/[;&|<>`$]/.test(word)) ? 'data' : 'code';

@@ -60,17 +60,16 @@ function secretsIn(text: string): Range[] {
   return ranges.sort((a, b) => a[0] - b[0]);
 }
 
-/** The text with a gap for each secret, and the secrets, so that copies of them can be left out too. */
-export function withoutSecrets(text: string): Kept & { readonly secrets: readonly string[] } {
-  const secrets: string[] = [];
+/** The text with a gap for each secret. */
+export function withoutSecrets(text: string): Kept {
   let kept = '';
+  let exact = true;
   let at = 0;
   for (const [start, end] of secretsIn(text)) {
     if (start >= at) kept += text.slice(at, start) + GAP;
-    secrets.push(text.slice(start, end));
     at = Math.max(at, end);
+    // With a slash or a leading dot it could be a path, and other signs can be operators.
+    exact &&= /^\w[\w+=.:@-]*$/.test(text.slice(start, end));
   }
-  // A secret with a slash or a dot at its start could be a path, and other signs can be operators.
-  const exact = secrets.every((secret) => /^\w[\w+=.:@-]*$/.test(secret));
-  return { text: kept + text.slice(at), exact, secrets };
+  return { text: kept + text.slice(at), exact };
 }
