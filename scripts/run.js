@@ -1,0 +1,131 @@
+// Serves the npm scripts. It has no dependencies, because on a fresh clone it is what installs them.
+const { spawnSync } = require('node:child_process');
+const { existsSync, lstatSync, readdirSync } = require('node:fs');
+const { basename, join } = require('node:path');
+const { offline } = require('./offline');
+
+const MOCHA = [process.execPath, 'node_modules/mocha/bin/mocha.js'];
+const TSX = [process.execPath, '--require', 'tsx/cjs'];
+
+const tasks = {
+  start() {
+    run([...TSX, 'test/rig/install.ts', 'editor']);
+    tasks.package();
+    run([...TSX, 'scripts/demo/start.ts']);
+  },
+  test(args) {
+    const suites = ['unit', 'host', 'browser'];
+    const { names } = split(args);
+    const chosen = suites.filter((suite) => matching(`test/${suite}`, '.test.ts', names).length > 0);
+    if (chosen.length === 0) throw new Error(`No test file matches ${names.join(', ')}.`);
+    for (const suite of chosen) tasks[suite](args);
+  },
+  unit(args) {
+    const tests = testsIn('test/unit', args);
+    build();
+    run([...MOCHA, ...tests]);
+  },
+  host(args) {
+    const tests = testsIn('test/host', args);
+    build();
+    run([...TSX, 'test/rig/host/run.ts', ...tests]);
+  },
+  browser(args) {
+    const tests = testsIn('test/browser', args);
+    prepareEditor();
+    installAgentsFor(tests);
+    run(offline([...MOCHA, '--timeout', '180000', '--slow', '30000', ...tests]));
+  },
+  agents(args) {
+    const tests = testsIn('test/agents', args);
+    build();
+    run([...TSX, 'test/rig/install.ts', 'namespace']);
+    installAgents();
+    run(offline([...MOCHA, '--timeout', '180000', '--slow', '30000', ...tests]));
+  },
+  bench(names) {
+    const files = choose('test/bench', '.bench.ts', names);
+    prepareEditor();
+    for (const file of files) {
+      console.log(`\n# ${basename(file, '.bench.ts')}`);
+      // NAME.install.ts fetches what the benchmark needs, while there is still a network.
+      const install = file.replace(/\.bench\.ts$/, '.install.ts');
+      if (existsSync(install)) run([...TSX, install]);
+      run(offline([...TSX, '--expose-gc', file]));
+    }
+  },
+  screenshots() {
+    prepareEditor();
+    run(offline([...TSX, 'scripts/screenshots.ts']));
+  },
+  package() {
+    build();
+    const vsce = [process.execPath, 'node_modules/@vscode/vsce/vsce', 'package'];
+    const flags = ['--no-dependencies', '--allow-missing-repository', '--no-rewrite-relative-links'];
+    const { name, version } = require('../package.json');
+    run([...vsce, ...flags], { stdio: ['ignore', 'ignore', 'inherit'] });
+    console.log(`Packaged ${name}-${version}.vsix`);
+  },
+};
+
+function build() {
+  run([process.execPath, 'esbuild.js']);
+}
+
+function prepareEditor() {
+  run([...TSX, 'test/rig/install.ts', 'editor', 'browser', 'namespace']);
+  tasks.package();
+}
+
+function installAgents() {
+  if (existsSync('test/agents/install.ts')) run([...TSX, 'test/agents/install.ts']);
+}
+
+/** A browser test that also drives a CLI has `cli` in its name. */
+function installAgentsFor(tests) {
+  if (tests.some((test) => /\bcli\b.*\.test\.ts$/.test(basename(test)))) installAgents();
+}
+
+/** Words before the first option choose files; the rest is mocha's. */
+function split(args) {
+  const first = args.findIndex((arg) => arg.startsWith('-'));
+  return first === -1 ? { names: args, options: [] } : { names: args.slice(0, first), options: args.slice(first) };
+}
+
+function testsIn(folder, args) {
+  const { names, options } = split(args);
+  return [...choose(folder, '.test.ts', names), ...options];
+}
+
+function matching(folder, ending, names) {
+  return readdirSync(folder, { recursive: true })
+    .map((file) => join(folder, file))
+    .filter((file) => file.endsWith(ending) && (names.length === 0 || names.some((name) => file.includes(name))))
+    .sort();
+}
+
+function choose(folder, ending, names) {
+  const files = matching(folder, ending, names);
+  if (files.length === 0) throw new Error(`No file in ${folder} matches ${names.join(', ') || `*${ending}`}.`);
+  return files;
+}
+
+function run([program, ...args], options) {
+  const { status, error } = spawnSync(program, args, { stdio: 'inherit', ...options });
+  if (error) throw new Error(`Cannot run ${program}: ${error.message}`);
+  if (status !== 0) process.exit(status ?? 1);
+}
+
+try {
+  const [task, ...args] = process.argv.slice(2);
+  if (!Object.hasOwn(tasks, task))
+    throw new Error(`Usage: run.js ${Object.keys(tasks).join('|')} [FILE...] [OPTION...]`);
+  process.chdir(join(__dirname, '..'));
+  // lstat, so that a link to modules kept elsewhere is never installed over.
+  if (!lstatSync('node_modules', { throwIfNoEntry: false }))
+    run(['npm', 'ci'], { shell: process.platform === 'win32' });
+  tasks[task](args);
+} catch (error) {
+  console.error(error.message);
+  process.exit(1);
+}

@@ -1,0 +1,65 @@
+import { connect } from './connect';
+import { Editor, type EditorOptions } from './editor';
+import { Window, type WindowOptions } from './window';
+
+export { connect, Editor, Window };
+export * from './script';
+export { eventually, until } from './wait';
+
+export interface Options extends EditorOptions, WindowOptions {
+  /** Leaves the built-in agent unconnected. */
+  readonly disconnected?: boolean;
+}
+
+const START_TIMEOUT = 300_000;
+
+let shared: Window | undefined;
+
+// Under mocha, this is a hook of the whole run. Benchmarks and scripts use the rig without it.
+globalThis.after?.(() => shared?.editor.stop());
+
+/** Starts an editor with one window, connected and with the panel showing. End it with `window.editor.stop()`. */
+export async function openWindow(options: Options = {}): Promise<Window> {
+  const window = new Window(new Editor(options), options);
+  await start(window, options).catch(async (error) => {
+    await window.editor.stop();
+    throw error;
+  });
+  return window;
+}
+
+/**
+ * Call it in a `describe`. Without options it gives the window that all such suites share, reset before each test.
+ * With options the suite has an editor of its own, which is not reset.
+ */
+export function useWindow(options?: Options): Window {
+  const window = options ? new Window(new Editor(options), options) : (shared ??= new Window(new Editor()));
+  before(async function () {
+    this.timeout(START_TIMEOUT);
+    if (!window.editor.server) await start(window, options ?? {});
+  });
+  if (options) after(() => window.editor.stop());
+  else {
+    beforeEach(async () => {
+      await window.reset();
+      await window.showPanel();
+    });
+  }
+  afterEach(async function () {
+    const test = this.currentTest!;
+    if (test.isFailed()) await window.screenshot(`failed/${test.fullTitle().replace(/\W+/g, '-').slice(0, 150)}`);
+  });
+  return window;
+}
+
+async function start(window: Window, options: Options): Promise<void> {
+  try {
+    await window.editor.start();
+    await window.open();
+    if (!options.disconnected) await connect(window);
+    await window.showPanel();
+  } catch (error) {
+    if (window.page) await window.screenshot('failed/start');
+    throw error;
+  }
+}

@@ -1,0 +1,111 @@
+// Installs what the editor tests need. As a script: `install.ts editor browser namespace`.
+import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
+import { delimiter, dirname, join } from 'node:path';
+import { CACHE, cached, onPath, run } from './cache';
+
+/** code-server 4.139.1 is VS Code 1.139.1, with the real built-in agent. */
+const CODE_SERVER = '4.139.1';
+/** The last release on conda-forge: VS Code 1.114, without the agent. */
+const OLDER_CODE_SERVER = '4.114';
+const NODE = '24';
+
+const CHROMIUMS = ['chromium', 'chromium-browser', 'google-chrome'];
+const CHROME_ON_MAC = '/Applications/Google Chrome.app/Contents/MacOS/Google Chrome';
+
+/** The command that starts the editor. */
+export async function installEditor(): Promise<string[]> {
+  if (process.platform === 'win32') throw new Error('code-server does not run on Windows. Use WSL: `wsl --install`.');
+  if (process.env.COUNTERSIGN_EDITOR === 'older') {
+    return [
+      join(await fromConda(`code-server-${OLDER_CODE_SERVER}`, `code-server=${OLDER_CODE_SERVER}`), 'bin/code-server'),
+    ];
+  }
+  const node = await installNode();
+  const folder = await cached(`code-server-${CODE_SERVER}`, (folder) => fillEditor(folder, dirname(dirname(node))));
+  return [node, join(folder, 'node_modules/code-server/out/node/entry.js')];
+}
+
+async function installNode(): Promise<string> {
+  if (process.versions.node.startsWith(`${NODE}.`)) return process.execPath;
+  return join(await fromConda(`node-${NODE}`, `nodejs=${NODE}`), 'bin/node');
+}
+
+function fromConda(name: string, spec: string): Promise<string> {
+  return cached(name, async (folder) => {
+    if (!onPath('micromamba')) {
+      throw new Error(
+        `The editor needs ${spec}, and micromamba is not here to fetch it. ` +
+          `Run this under Node ${NODE} (\`nvm install ${NODE}\`), or install micromamba (\`brew install micromamba\`).`,
+      );
+    }
+    // micromamba keeps its downloads and a list of environments in the home folder.
+    const env = { ...process.env, HOME: join(CACHE, 'micromamba'), MAMBA_ROOT_PREFIX: join(CACHE, 'micromamba') };
+    await run(['micromamba', 'create', '-y', '-p', folder, '--override-channels', '-c', 'conda-forge', spec], { env });
+  });
+}
+
+/** code-server's own install script builds much that is not needed here, and wants Kerberos headers for it. */
+async function fillEditor(folder: string, nodeFolder: string): Promise<void> {
+  await needPrograms({ make: 'make', 'g++': 'g++', python3: 'python3' });
+  const env = {
+    ...process.env,
+    PATH: join(nodeFolder, 'bin') + delimiter + process.env.PATH,
+    CPATH: join(nodeFolder, 'include'),
+    npm_config_nodedir: nodeFolder,
+    npm_config_cache: join(CACHE, 'npm'),
+    // `npm run` exports the checkout as the prefix, and its script policy.
+    npm_config_local_prefix: undefined,
+  };
+  const npm = (cwd: string, ...args: string[]) => run(['npm', ...args, '--no-audit', '--no-fund'], { cwd, env });
+  const vscode = join(folder, 'node_modules/code-server/lib/vscode');
+  mkdirSync(folder);
+  writeFileSync(join(folder, 'package.json'), '{}');
+  await npm(folder, 'install', '--ignore-scripts', `code-server@${CODE_SERVER}`);
+  await npm(vscode, 'install', '--omit=dev', '--ignore-scripts');
+  await npm(join(vscode, 'extensions'), 'install', '--omit=dev', '--ignore-scripts');
+  await npm(vscode, 'rebuild', '@vscode/spdlog', '@vscode/native-watchdog');
+}
+
+/** The path of a browser for Playwright to drive. */
+export async function installBrowser(): Promise<string> {
+  const find = () =>
+    process.env.COUNTERSIGN_CHROMIUM ??
+    [...CHROMIUMS.map(onPath), CHROME_ON_MAC].find((file) => file && existsSync(file));
+  if (!find()) await needPrograms({ chromium: 'chromium' });
+  return find()!;
+}
+
+async function installNamespaceTools(): Promise<void> {
+  if (process.platform === 'linux' && isRoot()) await needPrograms({ ip: 'iproute2', unshare: 'util-linux' });
+}
+
+/** Takes programs with the Debian package of each. */
+async function needPrograms(programs: Record<string, string>): Promise<void> {
+  const missing = Object.entries(programs).flatMap(([program, debian]) => (onPath(program) ? [] : [debian]));
+  if (missing.length === 0) return;
+  const install = ['apt-get', 'install', '-y', ...missing];
+  if (!isRoot() || !onPath('apt-get')) {
+    throw new Error(`Missing: ${missing.join(', ')}. On Debian, run \`sudo ${install.join(' ')}\`, then try again.`);
+  }
+  console.log(`Installing ${missing.join(', ')} with apt-get`);
+  await run(['apt-get', 'update']);
+  await run([...install, '-o', 'DPkg::Lock::Timeout=600'], {
+    env: { ...process.env, DEBIAN_FRONTEND: 'noninteractive' },
+  });
+}
+
+function isRoot(): boolean {
+  return process.getuid?.() === 0;
+}
+
+async function main(names: string[]): Promise<void> {
+  const installers = { editor: installEditor, browser: installBrowser, namespace: installNamespaceTools };
+  for (const name of names) await installers[name as keyof typeof installers]();
+}
+
+if (require.main === module) {
+  main(process.argv.slice(2)).catch((error) => {
+    console.error(error.message);
+    process.exit(1);
+  });
+}

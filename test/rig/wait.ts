@@ -1,0 +1,23 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+
+/** Long enough for a loaded machine. Only a failing test waits it out. */
+export const PATIENCE = Number(process.env.COUNTERSIGN_PATIENCE ?? 60_000);
+
+/** Tries until the check stops throwing, and in the end throws its last error. */
+export async function eventually<T>(check: () => T | Promise<T>, patience = PATIENCE): Promise<T> {
+  const deadline = Date.now() + patience;
+  for (;;) {
+    try {
+      return await check();
+    } catch (error) {
+      if (Date.now() > deadline) throw error;
+      await sleep(100);
+    }
+  }
+}
+
+/** Waits for a truthy value. */
+export function until<T>(what: string, get: () => T | Promise<T>): Promise<NonNullable<T>> {
+  const failure = new Error(`Gave up waiting for ${what}.`);
+  return eventually(async () => (await get()) || Promise.reject(failure));
+}
