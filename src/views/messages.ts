@@ -39,7 +39,7 @@ export const panelMessage = z.discriminatedUnion('type', [
   message('autoApproveOff', {}),
   /** With `card`, the patterns must cover that card's command. */
   message('previewRule', { key: text, patterns: z.array(text), card: z.optional(text) }),
-  message('addPattern', { pattern: text, target }),
+  message('addPattern', { patterns: z.array(text), target }),
   message('removePattern', { pattern: text, layer }),
   message('openSetting', { setting: text, layer: z.optional(layer) }),
   message('consent', { ids: z.array(text), accept: z.boolean() }),

@@ -55,9 +55,11 @@ export interface Warning {
 export interface Estimate {
   readonly entries: number;
   readonly cardsSaved: number;
-  /** Calls that the person denied and that would now run: how many, and the subjects of the latest. */
+  /** Calls that the person or a limit denied and that would now run: how many, and the subjects of the latest. */
   readonly deniedCount: number;
   readonly denied: readonly string[];
+  /** Cards and denials that could not be replayed, because the log shortened them. */
+  readonly unsure: number;
 }
 
 /** The card that lists what a workspace would loosen. */
@@ -116,6 +118,9 @@ export interface PanelState {
   readonly preview: RulePreview | null;
   /** By action id. An action that changed nothing has no entry. */
   readonly undo: Readonly<Record<string, UndoView>>;
-  readonly suggestions: readonly { readonly pattern: string; readonly cardsSaved: number }[];
+  /** Ranked: each saving assumes the suggestions before it. */
+  readonly suggestions: readonly { readonly patterns: readonly string[]; readonly cardsSaved: number }[];
   readonly focusCards: boolean;
+  /** Goes up to play the sound of a waiting card. */
+  readonly chime: number;
 }

@@ -1,0 +1,45 @@
+import type { VNode } from 'preact';
+import type { Layer, SettingName } from '../../policy/policy';
+import type { Reason } from '../../policy/verdict';
+import { LongText } from './text';
+
+export type OpenSetting = (setting: SettingName, layer?: Layer) => void;
+
+interface LinkProps {
+  setting: SettingName;
+  layer?: Layer;
+  onSetting: OpenSetting;
+}
+
+export function SettingLink({ setting, layer, onSetting }: LinkProps): VNode {
+  const where = layer && layer !== 'default' ? ` in the ${layer} settings` : '';
+  return (
+    <button class="link" title={`Open countersign.${setting}${where}`} onClick={() => onSetting(setting, layer)}>
+      {setting}
+    </button>
+  );
+}
+
+/** Each distinct reason, with a link to its setting and, for a denial, the exception that would let the action pass. */
+export function Reasons({ reasons, onSetting }: { reasons: readonly Reason[]; onSetting: OpenSetting }): VNode | null {
+  const distinct = [...new Map(reasons.map((reason) => [reason.message, reason])).values()];
+  if (distinct.length === 0) return null;
+  return (
+    <div class="reasons">
+      {distinct.map(({ message, setting, layer, exception, limit }) => (
+        <div key={message} class={limit ? 'reason limit' : 'reason'}>
+          <LongText value={message} room={600} />{' '}
+          {setting && <SettingLink setting={setting} layer={layer} onSetting={onSetting} />}
+          {exception && (
+            <div class="exception">
+              To let it pass:
+              <div class="code box">
+                <LongText value={exception} />
+              </div>
+            </div>
+          )}
+        </div>
+      ))}
+    </div>
+  );
+}

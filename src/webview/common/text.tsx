@@ -1,0 +1,61 @@
+import type { VNode } from 'preact';
+import { useMemo, useState } from 'preact/hooks';
+import { piecesOf, type Piece } from './visible';
+import { count } from './words';
+
+const LINE_WIDTH = 80;
+
+/** Roughly the room that text takes, in characters: a line break uses up the rest of its line. */
+function roomOf({ text }: Piece): number {
+  return text === '\n' ? LINE_WIDTH : text.length;
+}
+
+/** Pieces small enough to cut between, none of which splits a character. */
+function crumble(piece: Piece): Piece[] {
+  if (piece.mark) return [piece];
+  return (piece.text.match(/\n|[^\n]{1,40}/gu) ?? []).map((text) => ({ text, mark: false }));
+}
+
+function howManyFit(pieces: readonly Piece[], room: number): number {
+  let used = 0;
+  const first = pieces.findIndex((piece) => (used += roomOf(piece)) > room);
+  return first < 0 ? pieces.length : first;
+}
+
+function draw(pieces: readonly Piece[]): (VNode | string)[] {
+  const drawn: (VNode | string)[] = [];
+  for (const { text, mark } of pieces) {
+    const last = drawn.at(-1);
+    if (mark) drawn.push(<span class="unseen">{text}</span>);
+    else if (typeof last === 'string') drawn[drawn.length - 1] = last + text;
+    else drawn.push(text);
+  }
+  return drawn;
+}
+
+/** A line's worth of text from an agent, a file or a person, with nothing in it left invisible. */
+export function Text({ value }: { value: string }): VNode {
+  return <>{draw(piecesOf(value))}</>;
+}
+
+/** Text of any length. Past `room` characters its middle waits behind a button, so its end is always in sight. */
+export function LongText({ value, room = 3000 }: { value: string; room?: number }): VNode {
+  const [opened, setOpened] = useState<string>();
+  const whole = opened === value;
+  return useMemo(() => {
+    const pieces = piecesOf(value).flatMap(crumble);
+    if (whole || howManyFit(pieces, room) === pieces.length) return <>{draw(pieces)}</>;
+    const head = howManyFit(pieces, room / 2);
+    const tail = pieces.length - howManyFit(pieces.toReversed(), room / 4);
+    const hidden = pieces.slice(head, tail).reduce((sum, { text }) => sum + text.length, 0);
+    return (
+      <>
+        {draw(pieces.slice(0, head))}
+        <button class="cut" onClick={() => setOpened(value)}>
+          Show {count(hidden, 'more character')}
+        </button>
+        {draw(pieces.slice(tail))}
+      </>
+    );
+  }, [value, room, whole]);
+}

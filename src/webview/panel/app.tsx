@@ -1,0 +1,39 @@
+import type { VNode } from 'preact';
+import { useEffect, useState } from 'preact/hooks';
+import type { PanelState } from '../../views/panel';
+import { Arrivals } from './arrivals';
+import { Agents } from './sections/agents';
+import { AllowedCommands } from './sections/allowed';
+import { Sessions } from './sections/sessions';
+import { Mode, Warnings } from './sections/top';
+import { Waiting } from './sections/waiting';
+
+const CLOCK_MS = 30_000;
+
+/** The time, with a redraw often enough to keep "5 minutes ago" true. */
+function useNow(): number {
+  const [, redraw] = useState(0);
+  useEffect(() => {
+    const timer = setInterval(() => redraw(Date.now()), CLOCK_MS);
+    return () => clearInterval(timer);
+  }, []);
+  return Date.now();
+}
+
+export function App({ state }: { state: PanelState }): VNode {
+  const now = useNow();
+  return (
+    <main>
+      <h1 class="only-read">Countersign</h1>
+      <Arrivals state={state} />
+      <div class="top stack">
+        <Mode mode={state.mode} autoApprove={state.autoApprove} />
+        <Warnings warnings={[...state.agentWarnings, ...state.policyWarnings, ...state.storageWarnings]} />
+        <Waiting state={state} />
+      </div>
+      <Sessions state={state} now={now} />
+      <AllowedCommands state={state} />
+      <Agents agents={state.agents} now={now} />
+    </main>
+  );
+}

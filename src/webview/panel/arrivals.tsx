@@ -1,0 +1,46 @@
+import type { VNode } from 'preact';
+import { useEffect, useRef, useState } from 'preact/hooks';
+import type { PanelState } from '../../views/panel';
+import { visible } from '../common/visible';
+import { count } from '../common/words';
+
+/** What to say of each card, by a key that lasts as long as it waits. */
+function sentences({ cards, pauses, consents }: PanelState): Map<string, string> {
+  return new Map([
+    ...cards.map(({ id, who, title, body }): [string, string] => [
+      id,
+      `${who} asks: ${title}${body.type === 'command' ? `: ${body.command}` : ''}`,
+    ]),
+    ...pauses.map(({ session, who }): [string, string] => [`pause ${session}`, `${who} is paused at its step limit`]),
+    ...consents.map(({ source }): [string, string] => [
+      `consent ${source}`,
+      `The settings of ${source} would loosen your policy`,
+    ]),
+  ]);
+}
+
+/** The card and not one of its buttons, so that a key meant for the editor answers nothing. */
+function focusFirstCard(): void {
+  const busy = document.hasFocus() && document.activeElement?.closest('.card, textarea');
+  if (!busy) document.querySelector<HTMLElement>('.card')?.focus();
+}
+
+/** Tells a screen reader of new cards, and moves the focus to them if `focusCards` asks for that. */
+export function Arrivals({ state }: { state: PanelState }): VNode {
+  const known = useRef(new Set<string>());
+  const [news, setNews] = useState<{ key: string; text: string }>();
+  const waiting = sentences(state);
+
+  useEffect(() => {
+    const fresh = [...waiting].find(([key]) => !known.current.has(key));
+    known.current = new Set(waiting.keys());
+    if (fresh) setNews({ key: fresh[0], text: `${visible(fresh[1])}. ${count(waiting.size, 'card')} waiting.` });
+    if (state.focusCards && (fresh ?? document.hasFocus())) focusFirstCard();
+  }, [JSON.stringify([...waiting.keys()])]);
+
+  return (
+    <div class="only-read" role="status">
+      {news && waiting.has(news.key) && <p key={news.key}>{news.text}</p>}
+    </div>
+  );
+}

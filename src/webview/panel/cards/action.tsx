@@ -1,0 +1,125 @@
+import type { VNode } from 'preact';
+import { useEffect } from 'preact/hooks';
+import type { CardView, RiskView } from '../../../views/card';
+import { KIND_ICONS } from '../../common/icon';
+import { Reasons } from '../../common/reasons';
+import { LongText, Text } from '../../common/text';
+import { count } from '../../common/words';
+import { Few } from '../few';
+import { openSetting, send } from '../host';
+import { Notice } from '../notice';
+import { Answers } from './answers';
+import { Command, reasonsBesideParts } from './command';
+import { amendmentOf, type DraftProps } from './draft';
+import { Edit } from './edit';
+import { Frame } from './frame';
+import { Plan } from './plan';
+
+function Body(props: DraftProps): VNode {
+  const { body } = props.card;
+  switch (body.type) {
+    case 'edit':
+      return <Edit {...props} files={body.files} />;
+    case 'command':
+      return <Command {...props} body={body} />;
+    case 'plan':
+      return <Plan markdown={body.plan} />;
+    case 'child':
+      return (
+        <div class="box prose">
+          {body.name && (
+            <div class="muted">
+              Task for <Text value={body.name} />
+            </div>
+          )}
+          <LongText value={body.task} room={1600} />
+        </div>
+      );
+    case 'tool':
+      return (
+        <>
+          {[body.subject, body.detail].map(
+            (text) =>
+              text && (
+                <div class="code box">
+                  <LongText value={text} room={1600} />
+                </div>
+              ),
+          )}
+        </>
+      );
+  }
+}
+
+function WorkAtRisk({ risk: { files, more, notes } }: { risk: RiskView }): VNode {
+  const total = files.length + more;
+  return (
+    <div class={total > 0 ? 'callout' : 'muted'} role="group" aria-label="Work at risk">
+      <Notice level={total > 0 ? 'warning' : 'info'}>
+        {total > 0 && <strong>Work at risk in {count(total, 'file')}</strong>}
+        <Few label="Files at risk" first={8} class="at-risk">
+          {files.map(({ path, state, undoable }) => (
+            <li key={path}>
+              <span class="code">
+                <Text value={path} />
+              </span>{' '}
+              <span class="muted">{state}</span> {!undoable && <span class="tag">no Undo</span>}
+            </li>
+          ))}
+        </Few>
+        {more > 0 && <p>and {count(more, 'more file')}</p>}
+        {notes.map((note) => (
+          <p key={note}>
+            <Text value={note} />
+          </p>
+        ))}
+      </Notice>
+    </div>
+  );
+}
+
+function Alert({ card }: { card: CardView }): VNode | null {
+  if (!card.alert) return null;
+  return (
+    <div key={card.revision} class="callout" role="alert">
+      <Notice level="warning">
+        <LongText value={card.alert} room={600} />
+      </Notice>
+    </div>
+  );
+}
+
+interface Props extends DraftProps {
+  /** The key bindings answer it. */
+  first: boolean;
+  /** Others can be answered together, and it cannot. */
+  alone: boolean;
+  hasTeam: boolean;
+}
+
+export function ActionCard({ first, alone, hasTeam, ...props }: Props): VNode {
+  const { card, draft } = props;
+  const { id, revision, who, title } = card;
+  const amendment = amendmentOf(card, draft);
+  useEffect(() => {
+    if (card.amendable) send({ type: 'draft', id, revision, ...amendment });
+  }, [revision, JSON.stringify(amendment)]);
+
+  return (
+    <Frame
+      class={first ? 'action first' : 'action'}
+      name={`${who}: ${title}`}
+      icon={KIND_ICONS[card.kind]}
+      title={title}
+      who={who}
+      about={card.sessionTitle}
+      tag={alone ? 'answer alone' : undefined}
+    >
+      <Body {...props} />
+      <Reasons reasons={reasonsBesideParts(card)} onSetting={openSetting} />
+      {card.risk && <WorkAtRisk risk={card.risk} />}
+      <Alert card={card} />
+      <Answers {...props} first={first} hasTeam={hasTeam} />
+    </Frame>
+  );
+}

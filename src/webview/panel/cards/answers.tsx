@@ -1,0 +1,85 @@
+import type { VNode } from 'preact';
+import { useRef, useState } from 'preact/hooks';
+import { Field } from '../field';
+import { GuardedButton } from '../guard';
+import { send } from '../host';
+import { amendmentOf, leavesNothing, type DraftProps } from './draft';
+import { Lasting } from './lasting';
+
+// The defaults in package.json. VS Code does not tell an extension how a command was rebound.
+const MODIFIERS = navigator.userAgent.includes('Mac') ? '⌥⌘' : 'Ctrl+Alt+';
+
+function Keys(): VNode {
+  return (
+    <div class="keys muted" title="The key bindings answer the first card, wherever the focus is">
+      <span>
+        <kbd>{MODIFIERS}Y</kbd> allows
+      </span>
+      <span>
+        <kbd>{MODIFIERS}U</kbd> denies
+      </span>
+    </div>
+  );
+}
+
+export function Answers({ first, hasTeam, ...props }: DraftProps & { first: boolean; hasTeam: boolean }): VNode {
+  const { card, draft, onDraft } = props;
+  const { id, revision, offer } = card;
+  const [noteAsked, setNoteAsked] = useState(false);
+  const [lastingOpen, setLastingOpen] = useState(false);
+  const noteButton = useRef<HTMLButtonElement>(null);
+  const amendment = amendmentOf(card, draft);
+  const noting = draft.note !== undefined;
+  // A lasting answer allows the action as it came, so it is not offered beside a changed one.
+  const lasting = offer && !amendment && offer.patterns.length + offer.grants.length > 0 ? offer : undefined;
+
+  const deny = (): void => send({ type: 'deny', id, revision, note: draft.note?.trim() || undefined });
+  const toggleNote = (): void => {
+    setNoteAsked(!noting);
+    onDraft({ note: noting ? undefined : '' });
+    noteButton.current?.focus();
+  };
+
+  return (
+    <>
+      <div class="answers">
+        <div class="pair">
+          <GuardedButton
+            class="primary"
+            meaning={revision}
+            disabled={leavesNothing(card, draft)}
+            onPress={() => send({ type: 'allow', id, revision, ...amendment })}
+          >
+            Allow
+          </GuardedButton>
+          <GuardedButton meaning={revision} onPress={deny}>
+            Deny
+          </GuardedButton>
+        </div>
+        <div class="links">
+          <button ref={noteButton} class="link" aria-expanded={noting} onClick={toggleNote}>
+            {noting ? 'Remove the note' : 'Add a note'}
+          </button>
+          {lasting && (
+            <button class="link" aria-expanded={lastingOpen} onClick={() => setLastingOpen(!lastingOpen)}>
+              Stop asking…
+            </button>
+          )}
+        </div>
+        {first && <Keys />}
+      </div>
+      {draft.note !== undefined && (
+        <Field
+          label="Note for the agent"
+          placeholder="Tell the agent why. Enter denies."
+          value={draft.note}
+          focus={noteAsked}
+          onChange={(note) => onDraft({ note })}
+          onEnter={deny}
+          onEscape={toggleNote}
+        />
+      )}
+      {lasting && lastingOpen && <Lasting {...props} offer={lasting} hasTeam={hasTeam} />}
+    </>
+  );
+}

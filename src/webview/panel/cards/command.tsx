@@ -1,0 +1,108 @@
+import type { VNode } from 'preact';
+import { useRef, useState } from 'preact/hooks';
+import type { Decision, PartVerdict, Reason } from '../../../policy/verdict';
+import type { CardBody, CardView } from '../../../views/card';
+import { DECISION_ICONS, Icon } from '../../common/icon';
+import { Reasons } from '../../common/reasons';
+import { LongText, Text } from '../../common/text';
+import { Few } from '../few';
+import { Field } from '../field';
+import { GuardedButton } from '../guard';
+import { openSetting, send } from '../host';
+import { Notice } from '../notice';
+import { amendmentOf, type DraftProps } from './draft';
+
+const VERDICTS: Record<Decision, string> = { allow: 'Allowed', ask: 'Asks', deny: 'Denied' };
+const FIRST_PARTS = 12;
+
+/** The card's reasons that no part shows already. */
+export function reasonsBesideParts({ body, reasons }: CardView): readonly Reason[] {
+  if (body.type !== 'command') return reasons;
+  const shown = new Set(body.parts.flatMap((part) => part.reasons.map(({ message }) => message)));
+  return reasons.filter(({ message }) => !shown.has(message));
+}
+
+function weightOf({ decision, risky, reasons }: PartVerdict): number {
+  if (decision === 'allow') return 0;
+  return risky || reasons.some(({ limit }) => limit) ? 2 : 1;
+}
+
+function Parts({ parts, command }: { parts: readonly PartVerdict[]; command: string }): VNode {
+  // Harmless parts must not be able to push the one that matters out of sight.
+  const listed = parts.length > FIRST_PARTS ? parts.toSorted((a, b) => weightOf(b) - weightOf(a)) : parts;
+  return (
+    <Few label="Parts" first={FIRST_PARTS} class="parts">
+      {listed.map(({ text, decision, risky, reasons }, index) => (
+        <li key={index} class={`part ${decision}`}>
+          <Icon name={DECISION_ICONS[decision]} tone={decision} label={VERDICTS[decision]} />
+          <div class="grow">
+            {text !== command.trim() && (
+              <span class="code">
+                <LongText value={text} room={320} />
+              </span>
+            )}
+            {risky && <span class="tag">risky</span>}
+            <Reasons reasons={reasons} onSetting={openSetting} />
+          </div>
+        </li>
+      ))}
+    </Few>
+  );
+}
+
+export function Command({ card, draft, onDraft, body }: DraftProps & { body: CardBody & { type: 'command' } }): VNode {
+  const [asked, setAsked] = useState(false);
+  const toggleButton = useRef<HTMLButtonElement>(null);
+  const correction = card.amendable ? draft.command : undefined;
+  const correcting = correction !== undefined;
+  const corrected = amendmentOf(card, draft) !== undefined;
+  const toggle = (): void => {
+    setAsked(!correcting);
+    onDraft({ command: correcting ? undefined : body.command });
+    toggleButton.current?.focus();
+  };
+
+  return (
+    <>
+      <div>
+        <div class={corrected ? 'code box command replaced' : 'code box command'}>
+          <LongText value={body.command} />
+        </div>
+        <div class="under">
+          <span class="folder muted">
+            <Icon name="folder" label="Folder" />
+            <span>{body.folder === undefined ? 'Not known' : <Text value={body.folder} />}</span>
+          </span>
+          {card.amendable && (
+            <button ref={toggleButton} class="link" aria-expanded={correcting} onClick={toggle}>
+              {correcting ? 'Discard the correction' : 'Correct the command'}
+            </button>
+          )}
+        </div>
+      </div>
+      {correcting && (
+        <Field
+          code
+          multiline
+          label="Corrected command"
+          value={correction}
+          focus={asked}
+          onChange={(command) => onDraft({ command })}
+          onEscape={toggle}
+        />
+      )}
+      {corrected && (
+        <Notice level="info">Allow runs your command instead, if the limits let it, and tells the agent.</Notice>
+      )}
+      <Parts parts={body.parts} command={body.command} />
+      {body.offerParsed && !corrected && (
+        <Notice level="info">
+          Parsed matching judges each part by itself, and would allow this command.{' '}
+          <GuardedButton class="link" meaning={card.revision} onPress={() => send({ type: 'useParsed', id: card.id })}>
+            Use parsed matching
+          </GuardedButton>
+        </Notice>
+      )}
+    </>
+  );
+}

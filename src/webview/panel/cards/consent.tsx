@@ -1,0 +1,55 @@
+import type { VNode } from 'preact';
+import type { ConsentView } from '../../../views/panel';
+import { SettingLink } from '../../common/reasons';
+import { LongText, Text } from '../../common/text';
+import { GuardedButton } from '../guard';
+import { openSetting, send } from '../host';
+import { Notice } from '../notice';
+import { Replay } from '../preview';
+import { Frame } from './frame';
+
+function Choice({ ids, accept, keep }: { ids: string[]; accept: string; keep: string }): VNode {
+  const meaning = JSON.stringify(ids);
+  return (
+    <div class="pair">
+      <GuardedButton meaning={meaning} onPress={() => send({ type: 'consent', ids, accept: true })}>
+        {accept}
+      </GuardedButton>
+      <GuardedButton meaning={meaning} onPress={() => send({ type: 'consent', ids, accept: false })}>
+        {keep}
+      </GuardedButton>
+    </div>
+  );
+}
+
+export function ConsentCard({ consent: { source, changes, estimate } }: { consent: ConsentView }): VNode {
+  return (
+    <Frame
+      class="consent"
+      name={`Settings of ${source}`}
+      icon="shield"
+      title="Loosen your policy?"
+      who={`Settings of ${source}`}
+    >
+      <p class="muted">Your own settings apply until you accept.</p>
+      <ul class="changes">
+        {changes.map(({ id, text, setting, layer, warning }) => (
+          <li key={id}>
+            <div class="change">
+              <LongText value={text} room={800} />{' '}
+              <SettingLink setting={setting} layer={layer} onSetting={openSetting} />
+              {warning && (
+                <Notice level="warning">
+                  <Text value={warning} />
+                </Notice>
+              )}
+            </div>
+            <Choice ids={[id]} accept="Accept" keep="Keep mine" />
+          </li>
+        ))}
+      </ul>
+      {estimate && <Replay estimate={estimate} />}
+      {changes.length > 1 && <Choice ids={changes.map(({ id }) => id)} accept="Accept all" keep="Keep all mine" />}
+    </Frame>
+  );
+}

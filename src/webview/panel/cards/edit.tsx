@@ -1,0 +1,92 @@
+import type { VNode } from 'preact';
+import { useState } from 'preact/hooks';
+import type { FileView } from '../../../views/card';
+import { Icon } from '../../common/icon';
+import { LongText, Text } from '../../common/text';
+import { count } from '../../common/words';
+import { send } from '../host';
+import { Notice } from '../notice';
+import { Diff, type Ticks } from './diff';
+import { skippedHunks, type DraftProps } from './draft';
+
+const CHANGES: Record<FileView['change'], string> = {
+  create: 'new',
+  modify: '',
+  delete: 'deleted',
+  folder: 'new folder',
+};
+const OPEN_FILES = 4;
+
+function File({ file, startsOpen, ticks }: { file: FileView; startsOpen: boolean; ticks?: Ticks }): VNode {
+  const { path, moveTo, change, added, removed, summary, sketch, hunks } = file;
+  const [open, setOpen] = useState(startsOpen);
+  return (
+    <div class="file">
+      <button class="file-head plain" aria-expanded={open} onClick={() => setOpen(!open)}>
+        <Icon name={open ? 'chevron-down' : 'chevron-right'} />
+        <span class="grow path">
+          <Text value={moveTo === undefined ? path : `${path} → ${moveTo}`} />{' '}
+          <span class="muted">{CHANGES[change]}</span>
+        </span>
+        {added > 0 && <span class="size">+{added.toLocaleString('en')}</span>}
+        {removed > 0 && <span class="size">−{removed.toLocaleString('en')}</span>}
+      </button>
+      {summary && (
+        <Notice level="info">
+          <Text value={summary} />
+        </Notice>
+      )}
+      {open && sketch && (
+        <div class="code sketch">
+          <LongText value={sketch} />
+        </div>
+      )}
+      {open && hunks.length > 0 && <Diff file={file} ticks={ticks} />}
+    </div>
+  );
+}
+
+export function Edit({ card, draft, onDraft, files }: DraftProps & { files: readonly FileView[] }): VNode {
+  const { id, revision } = card;
+  const skipped = skippedHunks(card, draft);
+  const total = files.reduce((sum, { hunks }) => sum + hunks.length, 0);
+  const ticksFor = (file: number): Ticks => ({
+    unticked: new Set(skipped.filter(([index]) => index === file).map(([, hunk]) => hunk)),
+    onTick(hunk, ticked) {
+      const others = skipped.filter((index) => index[0] !== file || index[1] !== hunk);
+      onDraft({ skip: { revision, hunks: ticked ? others : [...others, [file, hunk]] } });
+    },
+  });
+  const canSkip = ({ change }: FileView): boolean => card.amendable && total > 1 && change !== 'delete';
+  const ticksLost = draft.skip && draft.skip.revision !== revision && draft.skip.hunks.length > 0;
+
+  return (
+    <>
+      <div>
+        {files.map((file, index) => (
+          <File
+            key={index}
+            file={file}
+            startsOpen={index < OPEN_FILES}
+            ticks={canSkip(file) ? ticksFor(index) : undefined}
+          />
+        ))}
+        {total > 0 && (
+          <div class="under">
+            <span aria-live="polite">
+              {skipped.length > 0 && `${total - skipped.length} of ${count(total, 'hunk')} ticked`}
+            </span>
+            <button
+              class="link"
+              title={card.amendable ? 'You can change the proposed text there' : undefined}
+              onClick={() => send({ type: 'review', id })}
+            >
+              Open in the diff editor
+            </button>
+          </div>
+        )}
+      </div>
+      {ticksLost && <Notice level="warning">The card changed, so every hunk is ticked again.</Notice>}
+    </>
+  );
+}

@@ -1,0 +1,46 @@
+import type { ComponentChildren, VNode } from 'preact';
+import { Icon } from '../../common/icon';
+import { LongText, Text } from '../../common/text';
+import { visible } from '../../common/visible';
+
+interface Props {
+  class: string;
+  /** The accessible name. */
+  name: string;
+  icon: string;
+  title: string;
+  who: string;
+  /** What the one who asks is working on. */
+  about?: string;
+  tag?: string;
+  children: ComponentChildren;
+}
+
+/** What every card has: who asks, and for what. */
+export function Frame({ class: classes, name, icon, title, who, about, tag, children }: Props): VNode {
+  return (
+    <article class={`card ${classes}`} aria-label={visible(name)} tabIndex={-1}>
+      <header>
+        <h3>
+          <Icon name={icon} />
+          <span class="grow">
+            <LongText value={title} room={400} />
+          </span>
+          {tag && <span class="tag">{tag}</span>}
+        </h3>
+        <div class="asker" title={about && visible(about)}>
+          <span class="who">
+            <Text value={who} />
+          </span>
+          {about && (
+            <span class="muted">
+              {' · '}
+              <Text value={about} />
+            </span>
+          )}
+        </div>
+      </header>
+      {children}
+    </article>
+  );
+}

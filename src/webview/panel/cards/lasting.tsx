@@ -1,0 +1,74 @@
+import type { VNode } from 'preact';
+import type { Offer } from '../../../views/card';
+import { Text } from '../../common/text';
+import { Field } from '../field';
+import { GuardedButton } from '../guard';
+import { send } from '../host';
+import { Preview, usePreview } from '../preview';
+import type { DraftProps } from './draft';
+
+const TARGETS = [
+  { target: 'session', label: 'Allow for this session', title: 'Until this conversation ends, or you revoke it' },
+  { target: 'user', label: 'Always allow for me', title: 'Adds to your user settings' },
+  { target: 'workspace', label: 'Always allow for the team', title: 'Adds to the workspace settings' },
+] as const;
+
+type Props = DraftProps & { offer: Offer; hasTeam: boolean };
+
+function Patterns({ card: { id, revision }, draft, onDraft, offer, hasTeam }: Props): VNode {
+  const typed = draft.patterns ?? offer.patterns;
+  const patterns = typed.map((pattern) => pattern.trim()).filter(Boolean);
+  const preview = usePreview(patterns, id);
+  return (
+    <>
+      <p class="muted">Allow this command, and later ones that start with:</p>
+      {typed.map((pattern, index) => (
+        <Field
+          key={index}
+          code
+          label={`Pattern ${index + 1}`}
+          value={pattern}
+          onChange={(value) => onDraft({ patterns: typed.with(index, value) })}
+        />
+      ))}
+      <Preview preview={preview} />
+      <div class="choices">
+        {TARGETS.filter(({ target }) => hasTeam || target !== 'workspace').map(({ target, label, title }) => (
+          <GuardedButton
+            key={target}
+            title={title}
+            meaning={revision}
+            disabled={!preview || preview.problem !== undefined}
+            onPress={() => send({ type: 'allowPatterns', id, revision, patterns, target })}
+          >
+            {label}
+          </GuardedButton>
+        ))}
+      </div>
+    </>
+  );
+}
+
+/** The answers that allow this action and others like it. */
+export function Lasting(props: Props): VNode {
+  const { id, revision } = props.card;
+  const { patterns, grants } = props.offer;
+  return (
+    <div class="lasting stack" role="group" aria-label="Lasting answers">
+      {patterns.length > 0 && <Patterns {...props} />}
+      {grants.length > 0 && (
+        <div class="choices">
+          {grants.map(({ label }, grant) => (
+            <GuardedButton
+              key={label}
+              meaning={revision}
+              onPress={() => send({ type: 'allowGrant', id, revision, grant })}
+            >
+              Allow <Text value={label} /> for this session
+            </GuardedButton>
+          ))}
+        </div>
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,44 @@
+import type { VNode } from 'preact';
+import type { PauseView } from '../../../views/card';
+import { SettingLink } from '../../common/reasons';
+import { LongText } from '../../common/text';
+import { count } from '../../common/words';
+import { Few } from '../few';
+import { GuardedButton } from '../guard';
+import { openSetting, send } from '../host';
+import { Frame } from './frame';
+
+export function PauseCard({ pause: { session, who, sessionTitle, limit, held } }: { pause: PauseView }): VNode {
+  return (
+    <Frame
+      class="pause"
+      name={`Paused: ${who}`}
+      icon="debug-pause"
+      title={`Paused after ${count(limit, 'step')}`}
+      who={who}
+      about={sessionTitle}
+    >
+      <Few label="Held calls" first={5} class="box">
+        {held.map((subject, index) => (
+          <li key={index} class="code">
+            <LongText value={subject} room={240} />
+          </li>
+        ))}
+      </Few>
+      <p class="muted">
+        {held.length > 0
+          ? `Resume restarts the count, and the policy decides the held ${held.length === 1 ? 'call' : 'calls'} as usual.`
+          : 'No call is held any more. Resume, then prompt the agent.'}{' '}
+        <SettingLink setting="stepLimit" onSetting={openSetting} />
+      </p>
+      <div class="pair">
+        <GuardedButton class="primary" onPress={() => send({ type: 'resume', session })}>
+          Resume
+        </GuardedButton>
+        <GuardedButton title="Denies the rest of this run" onPress={() => send({ type: 'stop', session })}>
+          Stop
+        </GuardedButton>
+      </div>
+    </Frame>
+  );
+}

@@ -1,0 +1,18 @@
+import type { ComponentChildren, VNode } from 'preact';
+import { Icon } from '../common/icon';
+
+const LOOKS = {
+  info: { name: 'info' },
+  warning: { name: 'warning', tone: 'ask' },
+  error: { name: 'error', tone: 'deny' },
+} as const;
+
+/** A remark with the icon of its weight. */
+export function Notice({ level, children }: { level: keyof typeof LOOKS; children: ComponentChildren }): VNode {
+  return (
+    <div class={`notice ${level}`}>
+      <Icon {...LOOKS[level]} />
+      <div class="grow">{children}</div>
+    </div>
+  );
+}

@@ -1,0 +1,47 @@
+import type { VNode } from 'preact';
+import type { AgentView } from '../../../views/panel';
+import { Icon } from '../../common/icon';
+import { Text } from '../../common/text';
+import { ago } from '../../common/words';
+import { send } from '../host';
+import { Section } from './section';
+
+const LOOKS = {
+  connected: { name: 'pass', tone: 'allow' },
+  disconnected: { name: 'circle-large-outline' },
+  broken: { name: 'error', tone: 'deny' },
+} as const;
+
+function standing({ status, lastSeen }: AgentView, now: number): string {
+  const seen = lastSeen === undefined ? undefined : `last seen ${ago(lastSeen, now)}`;
+  if (status === 'connected') return seen ?? 'connected, not seen yet';
+  const word = status === 'broken' ? 'broken' : 'not connected';
+  return seen ? `${word}, ${seen}` : word;
+}
+
+export function Agents({ agents, now }: { agents: readonly AgentView[]; now: number }): VNode {
+  return (
+    <Section title="Agents">
+      <ul>
+        {agents.map((agent) => (
+          <li key={agent.name} class="item">
+            <Icon {...LOOKS[agent.status]} />
+            <div class="grow">
+              {agent.name} <span class="muted together-words">{standing(agent, now)}</span>
+              {agent.detail && (
+                <p class="muted">
+                  <Text value={agent.detail} />
+                </p>
+              )}
+            </div>
+          </li>
+        ))}
+      </ul>
+      {agents.some(({ status }) => status !== 'connected') && (
+        <button class="link more" onClick={() => send({ type: 'connect' })}>
+          Connect an agent…
+        </button>
+      )}
+    </Section>
+  );
+}

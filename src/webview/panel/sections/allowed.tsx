@@ -1,0 +1,147 @@
+import type { VNode } from 'preact';
+import { useEffect, useState } from 'preact/hooks';
+import type { Layer } from '../../../policy/policy';
+import type { PanelState, PatternView } from '../../../views/panel';
+import { Icon } from '../../common/icon';
+import { Text } from '../../common/text';
+import { visible } from '../../common/visible';
+import { count } from '../../common/words';
+import { Few } from '../few';
+import { Field } from '../field';
+import { GuardedButton } from '../guard';
+import { send, useKept } from '../host';
+import { Notice } from '../notice';
+import { Preview, usePreview } from '../preview';
+import { Section } from './section';
+
+const OWNERS: Record<Layer, string> = { default: 'built in', user: 'me', workspace: 'team', folder: 'folder' };
+
+function NewPattern({ patterns, hasTeam }: Pick<PanelState, 'patterns' | 'hasTeam'>): VNode {
+  const [typed, setTyped] = useKept('pattern', '');
+  const [entered, setEntered] = useState(false);
+  const [saving, setSaving] = useState<{ pattern: string; copies: number }>();
+  const pattern = typed.trim();
+  const preview = usePreview(pattern ? [pattern] : []);
+  const ready = preview !== undefined && preview.problem === undefined;
+  const copies = patterns.filter((listed) => listed.pattern === pattern).length;
+
+  const add = (target: 'user' | 'workspace'): void => {
+    setSaving({ pattern, copies });
+    send({ type: 'addPattern', patterns: [pattern], target });
+  };
+  // The text stays until it is in the list, so a save that fails loses nothing.
+  useEffect(() => {
+    if (saving?.pattern === pattern && copies > saving.copies) setTyped('');
+  }, [saving, copies]);
+  // An Enter that comes before the preview waits for it, and is dropped if there is something to read first.
+  useEffect(() => {
+    if (!entered || !preview) return;
+    setEntered(false);
+    if (ready && !preview.warning && !preview.estimate?.deniedCount) add('user');
+  }, [entered, preview]);
+
+  return (
+    <div class="stack">
+      <Field
+        code
+        label="Command pattern"
+        placeholder="npm test, or cargo *"
+        value={typed}
+        onChange={(value) => {
+          setEntered(false);
+          setTyped(value);
+        }}
+        onEnter={() => (ready ? add('user') : setEntered(true))}
+      />
+      <Preview preview={preview} />
+      <div class="pair">
+        <GuardedButton title="Adds to your user settings" disabled={!ready} onPress={() => add('user')}>
+          Add
+        </GuardedButton>
+        {hasTeam && (
+          <GuardedButton title="Adds to the workspace settings" disabled={!ready} onPress={() => add('workspace')}>
+            Add for the team
+          </GuardedButton>
+        )}
+      </div>
+    </div>
+  );
+}
+
+function Pattern({ pattern, layer, warning }: PatternView): VNode {
+  return (
+    <li>
+      <div class="item">
+        <span class="grow code">
+          <Text value={pattern} />
+        </span>
+        <span class="muted" title={`In the ${layer} settings`}>
+          {OWNERS[layer]}
+        </span>
+        <GuardedButton
+          class="tool"
+          label={`Remove ${visible(pattern)}`}
+          title="Remove"
+          onPress={() => send({ type: 'removePattern', pattern, layer })}
+        >
+          <Icon name="close" />
+        </GuardedButton>
+      </div>
+      {warning && (
+        <Notice level="warning">
+          <Text value={warning} />
+        </Notice>
+      )}
+    </li>
+  );
+}
+
+function Suggestions({ suggestions, hasTeam }: Pick<PanelState, 'suggestions' | 'hasTeam'>): VNode {
+  const button = (patterns: readonly string[], target: 'user' | 'workspace', whom: string, icon: string): VNode => (
+    <GuardedButton
+      class="tool"
+      label={`Add ${visible(patterns.join(', '))} for ${whom}`}
+      title={`Add for ${whom}`}
+      onPress={() => send({ type: 'addPattern', patterns: [...patterns], target })}
+    >
+      <Icon name={icon} />
+    </GuardedButton>
+  );
+  return (
+    <div>
+      <h3 class="row">
+        <Icon name="lightbulb" /> Suggestions
+      </h3>
+      <p class="muted">You keep allowing these. Each saving is an estimate, and assumes those above it.</p>
+      <Few label="Suggestions" first={5}>
+        {suggestions.map(({ patterns, cardsSaved }) => (
+          <li key={JSON.stringify(patterns)} class="item">
+            <span class="grow">
+              <span class="code">
+                <Text value={patterns.join('\n')} />
+              </span>{' '}
+              <span class="muted together-words">saves {count(cardsSaved, 'card')}</span>
+            </span>
+            {button(patterns, 'user', 'me', 'add')}
+            {hasTeam && button(patterns, 'workspace', 'the team', 'organization')}
+          </li>
+        ))}
+      </Few>
+    </div>
+  );
+}
+
+export function AllowedCommands({ state: { patterns, suggestions, hasTeam } }: { state: PanelState }): VNode {
+  return (
+    <Section title="Allowed Commands" size={patterns.length}>
+      {patterns.length === 0 && <p class="muted">A command that starts with a pattern runs without a card.</p>}
+      <NewPattern patterns={patterns} hasTeam={hasTeam} />
+      <Few label="Patterns" first={30}>
+        {patterns.map((view) => (
+          <Pattern key={`${view.layer} ${view.pattern}`} {...view} />
+        ))}
+      </Few>
+      {suggestions.length > 0 && <Suggestions suggestions={suggestions} hasTeam={hasTeam} />}
+    </Section>
+  );
+}

@@ -1,0 +1,68 @@
+import type { VNode } from 'preact';
+import { useState } from 'preact/hooks';
+import type { DecisionView, UndoView } from '../../../views/panel';
+import { Icon, KIND_ICONS } from '../../common/icon';
+import { Reasons } from '../../common/reasons';
+import { LongText, Text } from '../../common/text';
+import { visible } from '../../common/visible';
+import { ago } from '../../common/words';
+import { GuardedButton } from '../guard';
+import { openSetting, send } from '../host';
+import { Notice } from '../notice';
+
+const RESULTS: Record<DecisionView['result'], { word: string; sentence: string; tone?: 'allow' | 'deny' }> = {
+  allowed: { word: 'Allowed', sentence: 'You allowed it', tone: 'allow' },
+  automatic: { word: 'Automatic', sentence: 'The policy allowed it' },
+  passed: { word: 'Passed to VS Code', sentence: 'The policy left it to VS Code’s own check' },
+  denied: { word: 'Denied', sentence: 'You denied it', tone: 'deny' },
+  blocked: { word: 'Blocked', sentence: 'The policy denied it', tone: 'deny' },
+  withdrawn: { word: 'Withdrawn', sentence: 'The agent stopped waiting' },
+};
+const ROW_LENGTH = 200;
+
+export function DecisionRow({ decision, undo, now }: { decision: DecisionView; undo?: UndoView; now: number }): VNode {
+  const { id, kind, subject, result, amended, reasons, time } = decision;
+  const { word, sentence, tone } = RESULTS[result];
+  const [open, setOpen] = useState(false);
+  return (
+    <li class="decision">
+      <div class="row">
+        <button class="item plain grow" aria-expanded={open} title={visible(subject)} onClick={() => setOpen(!open)}>
+          <Icon name={KIND_ICONS[kind]} tone={tone} />
+          <span class="grow clip">
+            <Text value={subject.slice(0, ROW_LENGTH)} />
+          </span>
+          {undo?.status === 'undone' && <span class="tag">undone</span>}
+          <span class={tone === 'deny' ? 'result' : 'result muted'}>{word}</span>
+        </button>
+        {undo?.status === 'ready' && (
+          <GuardedButton
+            class="tool"
+            label={`Undo ${visible(subject)}`}
+            title="Undo…"
+            onPress={() => send({ type: 'undo', id })}
+          >
+            <Icon name="discard" />
+          </GuardedButton>
+        )}
+      </div>
+      {undo?.status === 'failed' && (
+        <Notice level="warning">
+          No Undo: <Text value={undo.message ?? 'the snapshot failed.'} />
+        </Notice>
+      )}
+      {open && (
+        <div class="details stack">
+          <div class="code box">
+            <LongText value={subject} room={800} />
+          </div>
+          <p>
+            {sentence} {ago(time, now)}
+            {amended && ', with your changes'}.
+          </p>
+          <Reasons reasons={reasons} onSetting={openSetting} />
+        </div>
+      )}
+    </li>
+  );
+}

@@ -1,0 +1,135 @@
+import type { VNode } from 'preact';
+import type { PanelState, SessionView } from '../../../views/panel';
+import { Icon } from '../../common/icon';
+import { Text } from '../../common/text';
+import { visible } from '../../common/visible';
+import { count } from '../../common/words';
+import { Few } from '../few';
+import { GuardedButton } from '../guard';
+import { send } from '../host';
+import { DecisionRow } from './decision';
+import { Section } from './section';
+
+const STATUSES = {
+  running: { name: 'play-circle', tone: 'allow' },
+  waiting: { name: 'bell-dot', tone: 'ask' },
+  paused: { name: 'debug-pause', tone: 'ask' },
+  stopped: { name: 'stop-circle', tone: 'deny' },
+  idle: { name: 'circle-large-outline' },
+} as const;
+
+function Children({ session }: { session: SessionView }): VNode {
+  return (
+    <Few label="Children" first={10}>
+      {session.children.map(({ id, label, depth }) => (
+        <li key={id} class="item" title={visible(label)}>
+          {Array.from({ length: Math.min(depth, 5) - 1 }, () => (
+            <span class="indent" />
+          ))}
+          <Icon name="type-hierarchy-sub" label={depth > 1 ? `Child at depth ${depth}` : 'Child'} />
+          <span class="grow clip">
+            <Text value={label} />
+          </span>
+        </li>
+      ))}
+    </Few>
+  );
+}
+
+function Grants({ session }: { session: SessionView }): VNode {
+  return (
+    <Few label="Grants" first={10}>
+      {session.grants.map(({ id, label }) => (
+        <li key={id} class="item">
+          <Icon name="key" label="Allowed for this session" />
+          <span class="grow code">
+            <Text value={label} />
+          </span>
+          <GuardedButton
+            class="link"
+            label={`Revoke ${visible(label)}`}
+            onPress={() => send({ type: 'revoke', session: session.id, grant: id })}
+          >
+            Revoke
+          </GuardedButton>
+        </li>
+      ))}
+    </Few>
+  );
+}
+
+function Session({
+  session,
+  state: { undo, pauses },
+  now,
+}: {
+  session: SessionView;
+  state: PanelState;
+  now: number;
+}): VNode {
+  const { id, agent, title, status, steps, stepLimit, run, planning, recent } = session;
+  const hasCard = pauses.some((pause) => pause.session === id);
+  const canUndoRun = recent.some((decision) => decision.run === run && undo[decision.id]?.status === 'ready');
+  return (
+    <div class="session" role="group" aria-label={visible(title ? `${agent}: ${title}` : agent)}>
+      <div class="item">
+        <Icon {...STATUSES[status]} />
+        <span class="grow clip" title={visible(title)}>
+          <strong>
+            <Text value={agent} />
+          </strong>{' '}
+          <span class="muted">
+            <Text value={title} />
+          </span>
+        </span>
+      </div>
+      <div class="inside">
+        <div class="facts">
+          <span class="status">{status}</span>
+          <span class="steps muted">
+            {stepLimit === null ? count(steps, 'step') : `${steps} of ${count(stepLimit, 'step')}`}
+          </span>
+          {stepLimit !== null && <progress aria-hidden="true" max={stepLimit} value={steps} />}
+          {canUndoRun && (
+            <GuardedButton class="link" meaning={run} onPress={() => send({ type: 'undoRun', run })}>
+              Undo this run
+            </GuardedButton>
+          )}
+        </div>
+        {planning && (
+          <div class="with-fix">
+            <p class="muted">It can change nothing until you approve its plan.</p>
+            <GuardedButton onPress={() => send({ type: 'approvePlan', session: id })}>Approve Plan</GuardedButton>
+          </div>
+        )}
+        {(status === 'stopped' || (status === 'paused' && !hasCard)) && (
+          <div class="with-fix">
+            <p class="muted">
+              {status === 'stopped' ? 'Its calls are denied until your next prompt.' : 'It is at the step limit.'}
+            </p>
+            <GuardedButton onPress={() => send({ type: 'resume', session: id })}>Resume</GuardedButton>
+          </div>
+        )}
+        <Children session={session} />
+        <Grants session={session} />
+        <Few label="Recent decisions" first={5}>
+          {recent.map((decision) => (
+            <DecisionRow key={decision.id} decision={decision} undo={undo[decision.id]} now={now} />
+          ))}
+        </Few>
+      </div>
+    </div>
+  );
+}
+
+export function Sessions({ state, now }: { state: PanelState; now: number }): VNode {
+  const { sessions } = state;
+  return (
+    <Section title="Sessions" size={sessions.length}>
+      {sessions.map((session) => (
+        <Session key={session.id} session={session} state={state} now={now} />
+      ))}
+      {sessions.length === 0 && <p class="muted">Prompt a connected agent, and its session shows here.</p>}
+    </Section>
+  );
+}

@@ -1,0 +1,64 @@
+import type { VNode } from 'preact';
+import type { ApprovalMode } from '../../../policy/policy';
+import type { Warning } from '../../../views/panel';
+import { Icon } from '../../common/icon';
+import { LongText } from '../../common/text';
+import { GuardedButton } from '../guard';
+import { openSetting, send } from '../host';
+import { Notice } from '../notice';
+
+const MODES: Record<ApprovalMode, string> = {
+  ask: 'Ask for everything',
+  autoEdits: 'Auto-approve file edits',
+  autoAll: 'Auto-approve everything',
+  plan: 'Plan first',
+};
+
+/** The mode in force, or the switch's banner while the switch overrides it. */
+export function Mode({ mode, autoApprove }: { mode: ApprovalMode; autoApprove: boolean }): VNode {
+  if (autoApprove) {
+    return (
+      <section class="callout" aria-label="Auto-approve">
+        <Notice level="warning">
+          <div class="with-fix">
+            <p>
+              <strong>Auto-approve is on.</strong> Only the limits stop an agent.
+            </p>
+            <button onClick={() => send({ type: 'autoApproveOff' })}>Turn off</button>
+          </div>
+        </Notice>
+      </section>
+    );
+  }
+  return (
+    <p class="mode row">
+      {mode === 'autoAll' ? <Icon name="warning" tone="ask" /> : <Icon name="shield" />}
+      <span class="muted">Mode</span>
+      <button class="link" title="Open countersign.approvalMode" onClick={() => openSetting('approvalMode')}>
+        {MODES[mode]}
+      </button>
+    </p>
+  );
+}
+
+export function Warnings({ warnings }: { warnings: readonly Warning[] }): VNode | null {
+  if (warnings.length === 0) return null;
+  return (
+    <section aria-label="Warnings">
+      <ul class="stack">
+        {warnings.map(({ id, message, fix }) => (
+          <li key={id} class="callout">
+            <Notice level="warning">
+              <div class="with-fix">
+                <p>
+                  <LongText value={message} room={800} />
+                </p>
+                {fix && <GuardedButton onPress={() => send({ type: 'fix', id })}>{fix}</GuardedButton>}
+              </div>
+            </Notice>
+          </li>
+        ))}
+      </ul>
+    </section>
+  );
+}

@@ -1,0 +1,92 @@
+import type { VNode } from 'preact';
+import type { CardView } from '../../../views/card';
+import type { PanelState } from '../../../views/panel';
+import { Icon } from '../../common/icon';
+import { count } from '../../common/words';
+import { ActionCard } from '../cards/action';
+import { ConsentCard } from '../cards/consent';
+import { amendmentOf, type Draft } from '../cards/draft';
+import { PauseCard } from '../cards/pause';
+import { GuardedButton } from '../guard';
+import { send, useKept } from '../host';
+
+function Together({ cards, apart }: { cards: readonly CardView[]; apart: number }): VNode {
+  const shown = cards.map(({ id, revision }) => ({ id, revision }));
+  const meaning = JSON.stringify(shown);
+  return (
+    <div class="together" role="group" aria-label="Answer together">
+      <div class="pair">
+        <GuardedButton meaning={meaning} onPress={() => send({ type: 'answerAll', cards: shown, decision: 'allow' })}>
+          Allow {cards.length} together
+        </GuardedButton>
+        <GuardedButton meaning={meaning} onPress={() => send({ type: 'answerAll', cards: shown, decision: 'deny' })}>
+          Deny {cards.length} together
+        </GuardedButton>
+      </div>
+      {apart > 0 && <p class="muted">Leaves out {count(apart, 'card')} marked “answer alone”.</p>}
+    </div>
+  );
+}
+
+function Empty({ state: { agents, autoApprove, mode } }: { state: PanelState }): VNode {
+  if (!agents.some(({ status }) => status === 'connected')) {
+    return (
+      <div class="empty stack">
+        <Icon name="plug" />
+        <strong>No agent is connected</strong>
+        <p class="muted">Connect your coding agents, and their edits and commands will wait here for your answer.</p>
+        <button class="primary" onClick={() => send({ type: 'connect' })}>
+          Connect Agents
+        </button>
+      </div>
+    );
+  }
+  return (
+    <div class="empty stack">
+      <Icon name="check-all" />
+      <strong>Nothing is waiting</strong>
+      <p class="muted">
+        {autoApprove || mode === 'autoAll'
+          ? 'A card appears only for a plan, or when a limit asks.'
+          : 'When an agent needs your answer, its card appears here.'}
+      </p>
+    </div>
+  );
+}
+
+export function Waiting({ state }: { state: PanelState }): VNode {
+  const { cards, pauses, consents, hasTeam } = state;
+  const [drafts, setDrafts] = useKept<Record<string, Draft | undefined>>('drafts', {});
+  const draftOf = ({ id }: CardView): Draft => drafts[id] ?? {};
+  // Written afresh from the waiting cards, so the drafts of answered ones do not pile up.
+  const change = (changed: CardView, draft: Draft): void =>
+    setDrafts(Object.fromEntries(cards.map((card) => [card.id, { ...draftOf(card), ...(card === changed && draft) }])));
+  // An answer to several carries no note and no amendment, so it must not take a card that has one.
+  const batch = cards.filter((card) => card.batchable && !amendmentOf(card, draftOf(card)) && !draftOf(card).note);
+  const together = new Set(batch.length > 1 ? batch : []);
+
+  return (
+    <section class="waiting stack" aria-label="Waiting">
+      <h2 class="only-read">Waiting</h2>
+      {cards.map((card, index) => (
+        <ActionCard
+          key={card.id}
+          card={card}
+          first={index === 0}
+          alone={together.size > 0 && !together.has(card)}
+          hasTeam={hasTeam}
+          draft={draftOf(card)}
+          onDraft={(draft) => change(card, draft)}
+        />
+      ))}
+      {together.size > 0 && <Together cards={batch} apart={cards.length - batch.length} />}
+      {pauses.map((pause) => (
+        <PauseCard key={`pause ${pause.session}`} pause={pause} />
+      ))}
+      {consents.map((consent) => (
+        <ConsentCard key={`consent ${consent.source}`} consent={consent} />
+      ))}
+      {cards.length + pauses.length + consents.length === 0 && <Empty state={state} />}
+    </section>
+  );
+}
