@@ -1,0 +1,29 @@
+import type { Hunk } from './hunk';
+
+/**
+ * `before` with some of the hunks that lead to `after`. The BOM and the end of every untouched line stay as they are,
+ * and new lines end as the file's first line does.
+ */
+export function withHunks(before: string, after: string, hunks: readonly Hunk[]): string {
+  const bom = before.startsWith('\uFEFF') ? '\uFEFF' : '';
+  const old: string[] = before.slice(bom.length).match(/[^\n]*\n|[^\n]+/g) ?? [];
+  const lineEnd = /\r?\n/.exec(before)?.[0] ?? /\r?\n/.exec(after)?.[0] ?? '\n';
+
+  const pieces: string[][] = [];
+  let at = 0;
+  for (const { oldStart, lines } of hunks) {
+    pieces.push(old.slice(at, oldStart - 1));
+    at = oldStart - 1;
+    for (const { type, text } of lines) {
+      if (type === 'added') pieces.push([text + lineEnd]);
+      else if (type === 'same') pieces.push(old.slice(at, ++at));
+      else at++;
+    }
+  }
+  const lines = [...pieces.flat(), ...old.slice(at)].map((line) => (line.endsWith('\n') ? line : line + lineEnd));
+  const changesEnd = hunks.length > 0 && at === old.length && hunks.at(-1)?.lines.at(-1)?.type !== 'same';
+  const text = lines.join('');
+  // An empty last line exists only through its line end.
+  const unended = !(changesEnd ? after : before).endsWith('\n') && lines.at(-1) !== lineEnd;
+  return bom + (unended ? text.replace(/\r?\n$/, '') : text);
+}
