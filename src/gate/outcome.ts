@@ -1,0 +1,63 @@
+import type { Verdict } from '../policy/verdict';
+import type { Amendment, Outcome } from './event';
+import type { Judgement } from './request';
+
+// What the agent is told. A reason's `exception` is never part of it: that is for the person.
+
+const REASONS_TOLD = 5;
+
+function only(rule: string, message: string): Verdict {
+  return { decision: 'deny', reasons: [{ rule, decision: 'deny', limit: true, message }] };
+}
+
+export const STOPPED_VERDICT = only('stopped', 'The person stopped this run.');
+export const HELD_VERDICT = only('step-limit', 'The run was paused at its step limit.');
+
+export function causeOf({ reasons }: Verdict): string {
+  return [...new Set(reasons.map(({ message }) => message))].slice(0, REASONS_TOLD).join(' ');
+}
+
+export function allowedByPolicy({ action, verdict }: Judgement): Outcome {
+  const passive = action.kind === 'read' || action.kind === 'search' || action.kind === 'note';
+  const byAutoEdits = action.kind !== 'command' && verdict.reasons.some(({ rule }) => rule === 'auto-edits');
+  return { decision: 'allow', by: passive ? 'default' : byAutoEdits ? 'autoEdits' : 'setting', verdict };
+}
+
+export function allowedByPerson(verdict: Verdict, amendment: Amendment | undefined): Outcome {
+  if (!amendment) return { decision: 'allow', by: 'person', verdict };
+  const message =
+    'command' in amendment
+      ? `The person changed your command before allowing it. This ran instead: ${amendment.command}`
+      : `The person changed your edit before allowing it, so not all of it was applied as you wrote it. Read ${amendment.rewrites.map(({ path }) => path).join(' and ')} to see the result, and do not put back what was left out.`;
+  return { decision: 'allow', by: 'person', verdict, amendment, message };
+}
+
+export function deniedByPolicy(verdict: Verdict): Outcome {
+  const advice = verdict.reasons.every(({ rule }) => rule === 'plan-mode')
+    ? 'Use your plan tool or countersign_present_plan; if you have neither, write the plan in your reply and wait.'
+    : 'Do not try to work around this limit. If the task needs it, tell the person.';
+  const rules = [...new Set(verdict.reasons.map(({ rule }) => rule))].join(', ');
+  return { decision: 'deny', verdict, message: `Countersign denied this (${rules}). ${causeOf(verdict)} ${advice}` };
+}
+
+export function deniedByPerson(verdict: Verdict, note: string | undefined): Outcome {
+  const rest = note?.trim() ? `Their note: ${note.trim()}` : 'Do not try it another way; ask what they want instead.';
+  return { decision: 'deny', verdict, message: `The person denied this in Countersign. ${rest}` };
+}
+
+export function unanswered(verdict: Verdict): Outcome {
+  return { decision: 'deny', verdict, message: `Countersign denied this because nobody answered. ${causeOf(verdict)}` };
+}
+
+export function stopped(verdict: Verdict): Outcome {
+  const message = 'The person stopped this run in Countersign. Stop now: call no more tools, and say how far you got.';
+  return { decision: 'deny', verdict, message };
+}
+
+export function failed(error: unknown): Outcome {
+  const verdict = only(
+    'fault',
+    `Countersign could not decide: ${error instanceof Error ? error.message : String(error)}`,
+  );
+  return { decision: 'deny', verdict, message: `${causeOf(verdict)} The call was denied. Tell the person.` };
+}

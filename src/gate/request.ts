@@ -1,0 +1,39 @@
+import type { Action } from '../policy/action';
+import type { Context } from '../policy/context';
+import type { Policy } from '../policy/policy';
+import type { Verdict } from '../policy/verdict';
+import type { Amendment, Call, Source } from './event';
+import type { Session } from './session';
+
+/** A call that has no reply yet. */
+export interface Request {
+  readonly id: string;
+  readonly time: number;
+  readonly session: Session;
+  readonly source: Source;
+  readonly call: Call;
+  /** How deep the session that asks is: 0 for the top one. Fixed on arrival, before its siblings start. */
+  readonly depth: number;
+}
+
+/** A verdict, with what it was reached on. */
+export interface Judgement {
+  /** The call's action, with all that the session knows of it filled in. */
+  readonly action: Action;
+  readonly policy: Policy;
+  readonly context: Context;
+  readonly verdict: Verdict;
+}
+
+/** An action waiting for a person. */
+export interface Card extends Request, Judgement {
+  /** Goes up when the card changes. An answer to an older revision does nothing. */
+  readonly revision: number;
+  readonly shownAt: number;
+  /** What changed while it waited, or why the last answer was refused. */
+  readonly alert?: string;
+}
+
+export type Answer =
+  | { readonly decision: 'allow'; readonly amendment?: Amendment }
+  | { readonly decision: 'deny'; readonly note?: string };

@@ -1,0 +1,50 @@
+import type { Step, Witness } from './record';
+import type { Request } from './request';
+import type { Session } from './session';
+
+interface Running {
+  readonly id: string;
+  readonly session: Session;
+  readonly key: string;
+  readonly child: string | undefined;
+  readonly amended: boolean;
+}
+
+const KEPT = 500;
+
+/** The allowed edits and commands whose end the host has not reported yet. */
+export class RunningSteps {
+  private steps: Running[] = [];
+
+  constructor(private readonly witness: Witness | undefined) {}
+
+  async begin({ id, session, source, call }: Request, step: Step, amended: boolean): Promise<void> {
+    this.steps.push({ id, session, key: call.key, child: source.child?.id, amended });
+    if (this.steps.length > KEPT) this.end(this.steps.slice(0, 1), false);
+    await this.witness?.before(step);
+  }
+
+  has(session: Session): boolean {
+    return this.steps.some((step) => step.session === session);
+  }
+
+  report(session: Session, key: string): void {
+    const own = this.steps.filter((step) => step.session === session);
+    const exact = own.find((step) => step.key === key);
+    // A host without call ids reports an amended call under its changed input, and so under another key.
+    this.end(exact ? [exact] : own.length === 1 ? own.filter(({ amended }) => amended) : [], true);
+  }
+
+  /** Ends the steps of one child, or of the top session, when its turn is over. */
+  abandon(session: Session, child: string | undefined): void {
+    this.end(
+      this.steps.filter((step) => step.session === session && step.child === child),
+      false,
+    );
+  }
+
+  private end(ended: readonly Running[], reported: boolean): void {
+    this.steps = this.steps.filter((step) => !ended.includes(step));
+    for (const { id } of ended) this.witness?.after(id, reported);
+  }
+}

@@ -1,0 +1,60 @@
+import * as z from 'zod/mini';
+import { Children } from './children';
+import { Session } from './session';
+
+const text = z.string();
+const maybeText = z.optional(text);
+
+const grant = z.union([
+  z.object({ type: z.literal('command'), pattern: text }),
+  z.object({ type: z.literal('path'), path: text }),
+  z.object({ type: z.literal('tool'), tool: text }),
+]);
+
+const child = z.object({
+  id: text,
+  key: maybeText,
+  task: maybeText,
+  depth: z.int(),
+  parent: maybeText,
+  marked: z.boolean(),
+  names: z.array(text),
+  hostId: maybeText,
+  started: z.optional(z.boolean()),
+});
+
+const session = z.object({
+  id: text,
+  agent: text,
+  title: text,
+  cwd: maybeText,
+  run: text,
+  steps: z.int(),
+  hold: z.optional(z.enum(['paused', 'stopped'])),
+  lastSeen: z.number(),
+  planApproved: z.boolean(),
+  grants: z.array(z.object({ id: text, grant })),
+  children: z.array(child),
+  shellFolders: z.array(z.nullable(text)),
+  counted: z.array(text),
+});
+
+const saved = z.object({ version: z.literal(1), sessions: z.array(session) });
+
+const KEPT_MS = 24 * 60 * 60 * 1000;
+
+/** What of the sessions survives a reload of the window. */
+export function saveSessions(sessions: readonly Session[]): unknown {
+  return {
+    version: 1,
+    sessions: sessions.map((each) => session.parse(Object.assign({}, each, { children: each.children.running }))),
+  };
+}
+
+/** Sessions last a day past their last event. Anything but a saved state gives none. */
+export function restoreSessions(state: unknown): Session[] {
+  if (state === undefined) return [];
+  return (saved.safeParse(state).data?.sessions ?? [])
+    .filter(({ lastSeen }) => Date.now() - lastSeen < KEPT_MS)
+    .map((each) => Object.assign(new Session(each.id, each.agent), each, { children: new Children(each.children) }));
+}

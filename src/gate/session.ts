@@ -1,0 +1,71 @@
+import { randomUUID } from 'node:crypto';
+import type { Grant } from '../policy/context';
+import { Children } from './children';
+import type { ActionRecord } from './record';
+
+const RECENT = 20;
+const COUNTED = 256;
+const TITLE = 80;
+
+/** One conversation with an agent. */
+export class Session {
+  /** The start of the person's latest prompt. */
+  title = '';
+  cwd: string | undefined;
+  run: string = randomUUID();
+  steps = 0;
+  hold: 'paused' | 'stopped' | undefined;
+  /** The agent is in the middle of a turn. */
+  active = false;
+  lastSeen = Date.now();
+  planApproved = false;
+  grants: { readonly id: string; readonly grant: Grant }[] = [];
+  children = new Children();
+  /** Where its commands have led a shell that lasts, latest last. `null`: somewhere unknown. */
+  shellFolders: (string | null)[] = [];
+  /** The latest calls that were counted, so that one sent again after a reload counts once. */
+  counted: string[] = [];
+  /** Newest first. */
+  recent: ActionRecord[] = [];
+
+  constructor(
+    readonly id: string,
+    readonly agent: string,
+  ) {}
+
+  /** Counts a call, or pauses the session if the call would pass the limit. */
+  admit(callId: string, limit: number | null): boolean {
+    if (this.counted.includes(callId)) return true;
+    if (this.hold === 'paused' || this.isAt(limit)) {
+      this.hold = 'paused';
+      return false;
+    }
+    this.count(callId);
+    return true;
+  }
+
+  isAt(limit: number | null): boolean {
+    return limit !== null && this.steps >= limit;
+  }
+
+  count(callId: string): void {
+    this.steps++;
+    if (this.counted.push(callId) > COUNTED) this.counted.shift();
+  }
+
+  startRun(prompt: string): void {
+    this.title = prompt.trim().slice(0, TITLE).replace(/\s+/g, ' ');
+    this.run = randomUUID();
+    this.active = true;
+    this.children.endTurn();
+  }
+
+  grant(grant: Grant): void {
+    const same = JSON.stringify(grant);
+    if (!this.grants.some((held) => JSON.stringify(held.grant) === same)) this.grants.push({ id: randomUUID(), grant });
+  }
+
+  remember(record: ActionRecord): void {
+    if (this.recent.unshift(record) > RECENT) this.recent.pop();
+  }
+}

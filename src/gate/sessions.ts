@@ -1,0 +1,49 @@
+import type { Source } from './event';
+import { Session } from './session';
+
+const KEPT = 50;
+
+/** The sessions of one window, in the order that they began. */
+export class Sessions {
+  private readonly byId: Map<string, Session>;
+
+  constructor(
+    restored: readonly Session[],
+    private readonly isBusy: (session: Session) => boolean,
+  ) {
+    this.byId = new Map(restored.map((session) => [session.id, session]));
+  }
+
+  all(): Session[] {
+    return [...this.byId.values()];
+  }
+
+  get(id: string): Session | undefined {
+    return this.byId.get(id);
+  }
+
+  /** The top session that an event belongs to, which begins with its first event. */
+  of(source: Source): Session {
+    const session =
+      this.byId.get(source.session) ??
+      this.all().find(({ children }) => children.byHostId(source.session)) ??
+      this.begin(source);
+    session.lastSeen = Date.now();
+    if (!source.child || session.cwd === undefined) session.cwd = source.cwd ?? session.cwd;
+    return session;
+  }
+
+  private begin(source: Source): Session {
+    if (this.byId.size >= KEPT) {
+      // One that is held or in a turn goes last: forgetting it would restart its count.
+      const weight = (session: Session): number => Number(session.active || session.hold !== undefined);
+      const [oldest] = this.all()
+        .filter((session) => !this.isBusy(session))
+        .sort((a, b) => weight(a) - weight(b) || a.lastSeen - b.lastSeen);
+      if (oldest) this.byId.delete(oldest.id);
+    }
+    const session = new Session(source.session, source.agent);
+    this.byId.set(session.id, session);
+    return session;
+  }
+}

@@ -1,0 +1,80 @@
+import assert from 'node:assert/strict';
+import { ALLOW, child, decisions, openGate, read } from './harness';
+
+const AUTO = { approvalMode: 'autoAll' };
+const marked = { marksChild: true };
+const as = (id, name) => ({ child: { id, name } });
+
+describe('gate: children', () => {
+  it('gives a child its slot at the moment of Allow', async () => {
+    const { call, answer } = openGate({ maxConcurrentChildren: 1 });
+    const outcomes = [call(child('one')), call(child('two'))];
+    answer(ALLOW);
+    answer(ALLOW);
+    assert.deepEqual(await decisions(...outcomes), ['allow', 'deny']);
+  });
+
+  it('ends an unmarked child at its result, and a marked one only at its stop', async () => {
+    const { call, notice } = openGate({ ...AUTO, maxConcurrentChildren: 1 });
+    notice({ type: 'result', key: call(child('unmarked')).key });
+    notice({ type: 'result', key: call(child('marked'), marked).key });
+    notice({ type: 'childStart' }, as('k'));
+    notice({ type: 'stop' });
+    const whileRunning = call(child('third'));
+    notice({ type: 'childStop' }, as('k'));
+    assert.deepEqual(await decisions(whileRunning, call(child('fourth'))), ['deny', 'allow']);
+  });
+
+  it('frees the slot of a marked child that never started', () => {
+    const { call, notice, session } = openGate(AUTO);
+    void call(child('fails to launch'), marked);
+    notice({ type: 'stop' });
+    assert.deepEqual(session().children.running, []);
+  });
+
+  it('counts depth through marked children, also when one names its parent as the session', async () => {
+    const { call, session } = openGate(AUTO);
+    const outcomes = [
+      call(child('1'), marked),
+      call(child('2'), { ...marked, from: as('a') }),
+      call(child('3'), { ...marked, from: { session: 'a', ...as('b') } }),
+    ];
+    assert.deepEqual(await decisions(...outcomes), ['allow', 'allow', 'deny']);
+    assert.deepEqual(
+      session()
+        .children.inOrder()
+        .map(({ task, depth }) => [task, depth]),
+      [
+        ['1', 1],
+        ['2', 2],
+      ],
+    );
+  });
+
+  it('takes unmarked children as siblings until one has had its prompt', async () => {
+    const { call, notice } = openGate({ ...AUTO, maxChildDepth: 1 });
+    const siblings = [call(child('one')), call(child('two'))];
+    notice({ type: 'prompt', text: 'one' });
+    assert.deepEqual(await decisions(...siblings, call(child('nested'))), ['allow', 'allow', 'deny']);
+  });
+
+  it("applies an unmarked named child's limit to the whole session while it runs", async () => {
+    const { call, notice } = openGate(AUTO);
+    const { key } = call(child('review', 'reviewer'));
+    const during = call(read('../outside/a'));
+    notice({ type: 'result', key });
+    assert.deepEqual(await decisions(during, call(read('../outside/a'))), ['deny', 'allow']);
+  });
+
+  it("applies a marked named child's limit to it and its own children only", async () => {
+    const { call } = openGate(AUTO);
+    void call(child('review', 'reviewer'), marked);
+    void call(child('help'), { ...marked, from: as('a', 'reviewer') });
+    const outside = (from) => call(read('../outside/a'), { from });
+    assert.deepEqual(await decisions(outside(as('a', 'reviewer')), outside(as('b')), outside({})), [
+      'deny',
+      'deny',
+      'allow',
+    ]);
+  });
+});
