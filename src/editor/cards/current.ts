@@ -1,0 +1,65 @@
+import { createHash } from 'node:crypto';
+import { readFile, stat } from 'node:fs/promises';
+import * as vscode from 'vscode';
+
+export const MAX_DIFF_BYTES = 2 * 1024 * 1024;
+
+/** A file as it is now. */
+export interface Current {
+  /** Differs whenever the file or its unsaved buffer does. */
+  readonly stamp: string;
+  readonly exists: boolean;
+  /** The text that the agent's edit will apply to. */
+  readonly text?: string;
+  /** Why a file that exists has no text to show. */
+  readonly opaque?: string;
+  /** The agent would write a changed text back in the file's own encoding. */
+  readonly rewritable: boolean;
+  /** There are unsaved changes that the agent cannot see. */
+  readonly unseenChanges: boolean;
+}
+
+/** `inEditor`: the agent edits VS Code's buffer, not the file on disk. */
+export async function readCurrent(path: string, inEditor: boolean): Promise<Current> {
+  const uri = vscode.Uri.file(path);
+  const saved = await readSaved(uri, inEditor).catch((error: unknown) => unreadable(error));
+  const buffer = vscode.workspace.textDocuments
+    .find((document) => document.isDirty && document.uri.toString() === uri.toString())
+    ?.getText();
+  if (buffer === undefined) return saved;
+  const stamp = `${saved.stamp} ${digest(buffer)}`;
+  if (inEditor && saved.opaque === undefined) return { ...saved, stamp, exists: true, text: buffer };
+  return { ...saved, stamp, unseenChanges: true };
+}
+
+async function readSaved(uri: vscode.Uri, inEditor: boolean): Promise<Current> {
+  const stats = await stat(uri.fsPath);
+  if (stats.isDirectory()) return opaque('folder', 'a folder');
+  if (!stats.isFile()) return opaque('special', 'not a regular file');
+  const size = `${stats.size.toLocaleString('en')} bytes`;
+  if (stats.size > MAX_DIFF_BYTES) return opaque(`${stats.size} ${stats.mtimeMs}`, `too large to compare (${size})`);
+
+  const bytes = await readFile(uri.fsPath);
+  const stamp = digest(bytes);
+  const shown = await vscode.workspace.decode(bytes, { uri }).then(undefined, () => undefined);
+  if (shown === undefined) return opaque(stamp, `binary (${size})`);
+  // A command-line agent reads and writes UTF-8, with the BOM as part of the text.
+  const raw = bytes.toString();
+  const faithful = !raw.includes('\uFFFD') && raw.endsWith(shown);
+  const text = inEditor || !faithful ? shown : raw;
+  return { stamp, exists: true, text, rewritable: inEditor || faithful, unseenChanges: false };
+}
+
+function unreadable(error: unknown): Current {
+  const code = error instanceof Error && 'code' in error ? String(error.code) : 'unknown';
+  if (code === 'ENOENT') return { stamp: 'absent', exists: false, rewritable: true, unseenChanges: false };
+  return opaque(code, `not readable (${code})`);
+}
+
+function opaque(stamp: string, why: string): Current {
+  return { stamp, exists: true, opaque: why, rewritable: false, unseenChanges: false };
+}
+
+function digest(content: string | Buffer): string {
+  return createHash('sha256').update(content).digest('hex');
+}

@@ -1,0 +1,124 @@
+import * as vscode from 'vscode';
+import type { Gate } from '../../gate/gate';
+import type { Card } from '../../gate/request';
+import type { Action } from '../../policy/action';
+import type { CardView, RiskView } from '../../views/card';
+import type { Services } from '../services';
+import { Previews } from './previews';
+import { viewOf } from './view';
+
+export type RiskFinder = (
+  action: Action,
+  folder: string | undefined,
+  signal: AbortSignal,
+) => Promise<RiskView | undefined>;
+
+/** What the person has changed on a card. Hunks are those of the revision named. */
+export interface Draft {
+  readonly revision: number;
+  readonly command?: string;
+  readonly skip?: readonly (readonly [number, number])[];
+}
+
+interface Entry {
+  draft?: Draft;
+  readonly previews: Previews | undefined;
+  readonly ended: AbortController;
+  /** What `view` was made from. */
+  card?: Card;
+  view?: CardView;
+  risk?: RiskView;
+}
+
+/** The gate's cards as the person sees them. */
+export class Deck {
+  /** Oldest first. An edit joins them once its files have been read. */
+  views: readonly CardView[] = [];
+  private readonly entries = new Map<string, Entry>();
+  private readonly emitter = new vscode.EventEmitter<void>();
+  readonly onChange = this.emitter.event;
+  private scheduled = false;
+
+  constructor(
+    private readonly services: Services,
+    private readonly gate: Gate,
+    private readonly riskOf: RiskFinder,
+  ) {
+    gate.onChange(() => this.syncSoon());
+    services.panel.update({ cards: [] });
+    services.panel.on('draft', (draft) => {
+      const entry = this.entries.get(draft.id);
+      if (entry) entry.draft = draft;
+    });
+  }
+
+  /** The card, if this revision of it is the one that waits. */
+  shown(id: string, revision: number): CardView | undefined {
+    this.sync();
+    return this.views.find((view) => view.id === id && view.revision === revision);
+  }
+
+  /** For answers that do not come from the card's own Allow button, which must still allow what the card shows. */
+  draft(id: string, revision: number): Draft {
+    const draft = this.entries.get(id)?.draft;
+    return draft?.revision === revision ? draft : { revision, command: draft?.command };
+  }
+
+  previews(id: string): Previews | undefined {
+    return this.entries.get(id)?.previews;
+  }
+
+  /** After the gate's own work, and once for a burst of calls. */
+  private syncSoon(): void {
+    if (this.scheduled) return;
+    this.scheduled = true;
+    setImmediate(() => {
+      this.scheduled = false;
+      this.sync();
+    });
+  }
+
+  private sync(): void {
+    const cards = this.gate.cards();
+    const waiting = new Set(cards.map(({ id }) => id));
+    for (const [id, entry] of this.entries) {
+      if (waiting.has(id)) continue;
+      this.entries.delete(id);
+      entry.previews?.dispose();
+      entry.ended.abort();
+    }
+    const views = cards.flatMap((card) => this.viewFor(card) ?? []);
+    if (views.length === this.views.length && views.every((view, index) => view === this.views[index])) return;
+    this.views = views;
+    this.services.panel.update({ cards: views });
+    this.emitter.fire();
+  }
+
+  private viewFor(card: Card): CardView | undefined {
+    const entry = this.entries.get(card.id) ?? this.open(card);
+    if (entry.previews && !entry.previews.files) return undefined;
+    if (entry.card !== card) entry.view = { ...viewOf(card, entry.previews?.files), risk: entry.risk };
+    entry.card = card;
+    return entry.view;
+  }
+
+  private open(card: Card): Entry {
+    const changed = (alert?: string): void => (alert === undefined ? this.sync() : this.gate.revise(card.id, alert));
+    const previews = card.call.edits?.length ? new Previews(card, changed) : undefined;
+    const entry: Entry = { previews, ended: new AbortController() };
+    this.entries.set(card.id, entry);
+    // After the card has been sent, so that looking for work at risk cannot delay it.
+    setTimeout(() => void this.findRisk(card, entry), 10);
+    return entry;
+  }
+
+  private async findRisk({ action, policy }: Card, entry: Entry): Promise<void> {
+    entry.risk = await this.riskOf(action, policy.folder, entry.ended.signal).catch((error: unknown) => {
+      if (!entry.ended.signal.aborted) this.services.output.error(`Work at risk: ${String(error)}`);
+      return { files: [], more: 0, notes: ['Countersign could not find out what work this puts at risk.'] };
+    });
+    if (!entry.risk) return;
+    entry.card = undefined;
+    this.sync();
+  }
+}

@@ -1,0 +1,21 @@
+import type { Gate } from '../../gate/gate';
+import { SETTING_NAMES } from '../../settings/declarations';
+import type { PanelHost } from '../panel';
+import type { Services } from '../services';
+import { registerAnswers } from './answers';
+import { registerAttention } from './attention';
+import { Deck, type RiskFinder } from './deck';
+import { registerReview } from './review';
+
+export function registerCards(services: Services & { panel: PanelHost }, gate: Gate, riskOf: RiskFinder): Deck {
+  const { extension, panel, policies } = services;
+  const deck = new Deck(services, gate, riskOf);
+  registerAnswers(services, gate, deck);
+  registerReview(services, gate, deck);
+  registerAttention(extension, panel, gate);
+  panel.on('openSetting', async ({ setting, layer }) => {
+    const name = SETTING_NAMES.find((each) => each === setting);
+    if (name) await policies.reveal(name, layer);
+  });
+  return deck;
+}

@@ -1,0 +1,40 @@
+import { basename, dirname, relative, resolve } from 'node:path';
+import { holds } from '../../gate/judge';
+import type { Card } from '../../gate/request';
+import { isEdit } from '../../policy/action';
+import type { Grant } from '../../policy/context';
+import { decide } from '../../policy/decide';
+import { offerPatterns } from '../../policy/offer';
+import type { Offer } from '../../views/card';
+
+/** The lasting answers that are shown to cover this very call. A limit's card has none. */
+export function offerOf(card: Card): Offer | undefined {
+  const { action, verdict, policy, context } = card;
+  if (verdict.reasons.some(({ limit }) => limit)) return undefined;
+  const patterns = action.kind === 'command' ? offerPatterns(action, verdict, policy, context) : [];
+  const covers = (grant: Grant): boolean =>
+    decide(action, policy, { ...context, grants: [...(context.grants ?? []), grant] }).decision === 'allow';
+  const grants = candidates(card).filter(({ grant }) => covers(grant));
+  return patterns.length + grants.length > 0 ? { patterns, grants } : undefined;
+}
+
+function candidates({ action, policy: { folder } }: Card): Offer['grants'] {
+  if (!isEdit(action)) {
+    const { kind, tool } = action;
+    const byTool = tool !== undefined && (kind === 'network' || kind === 'mcp' || kind === 'other');
+    return byTool ? [{ label: 'this tool', grant: { type: 'tool', tool } }] : [];
+  }
+  const paths = action.paths.map((path) => resolve(action.cwd ?? folder ?? '', path));
+  const [first] = paths;
+  if (first === undefined) return [];
+  const file = { label: 'this file', grant: { type: 'path', path: first } } as const;
+
+  let parent = dirname(first);
+  while (parent !== dirname(parent) && !paths.every((path) => holds(parent, path))) parent = dirname(parent);
+  // A folder outside the workspace could be the whole home folder.
+  if (folder === undefined || !holds(folder, parent)) return [file];
+  return [
+    file,
+    { label: `edits in ${relative(folder, parent) || basename(folder)}/`, grant: { type: 'path', path: parent } },
+  ];
+}

@@ -1,0 +1,78 @@
+import { unwatchFile, watchFile } from 'node:fs';
+import { basename } from 'node:path';
+import * as vscode from 'vscode';
+import { visibleLines } from '../../edits/diff';
+import type { Card } from '../../gate/request';
+import { readCurrent } from './current';
+import { previewFile, type FilePreview } from './preview';
+
+/** Polled, because the folder of a new file may not exist yet and may lie outside the workspace. */
+const POLL = { interval: 400, persistent: false };
+
+/** The files of one edit card, kept as they are now for as long as the card waits. */
+export class Previews implements vscode.Disposable {
+  /** Absent until they have been read. */
+  files: readonly FilePreview[] | undefined;
+  /** When a file last changed under the card. */
+  changedAt = 0;
+  private reading = Promise.resolve();
+  private readonly typing: vscode.Disposable;
+  private readonly refreshSoon = (): void => void this.refresh();
+
+  /** `onChange` gets an alert when what was shown is out of date, and none for the first reading. */
+  constructor(
+    private readonly card: Card,
+    private readonly onChange: (alert?: string) => void,
+  ) {
+    const uris = new Set(this.paths().map((path) => vscode.Uri.file(path).toString()));
+    for (const path of this.paths()) watchFile(path, POLL, this.refreshSoon);
+    this.typing = vscode.workspace.onDidChangeTextDocument(({ document }) => {
+      if (uris.has(document.uri.toString())) this.refreshSoon();
+    });
+    this.refreshSoon();
+  }
+
+  /** Reads the files again. Readings take turns, so that an older one never replaces a newer. */
+  refresh(): Promise<void> {
+    return (this.reading = this.reading.then(() => this.read()));
+  }
+
+  /** Takes the text of the diff editor's right side. */
+  setDraft(index: number, text: string): void {
+    const file = this.files?.[index];
+    if (!this.files || file?.proposed === undefined) return;
+    const draft = visibleLines(text).join('\n') === visibleLines(file.proposed).join('\n') ? undefined : text;
+    if (draft === file.draft) return;
+    this.files = this.files.with(index, previewFile(file.edit, file.current, draft));
+    this.onChange(
+      draft === undefined
+        ? 'This is the text that the agent proposed.'
+        : 'This shows your changes from the diff editor.',
+    );
+  }
+
+  dispose(): void {
+    for (const path of this.paths()) unwatchFile(path, this.refreshSoon);
+    this.typing.dispose();
+  }
+
+  private paths(): string[] {
+    return (this.card.call.edits ?? []).map(({ path }) => path);
+  }
+
+  private async read(): Promise<void> {
+    const { edits = [], inEditor = false } = this.card.call;
+    const now = await Promise.all(
+      edits.map(async (edit) => ({ edit, current: await readCurrent(edit.path, inEditor) })),
+    );
+    const shown = this.files;
+    const changed = now.find(({ current }, index) => current.stamp !== shown?.[index]?.current.stamp);
+    if (shown && !changed) return;
+    this.files = now.map(({ edit, current }, index) => previewFile(edit, current, shown?.[index]?.draft));
+    if (!shown || !changed) return this.onChange();
+    this.changedAt = Date.now();
+    this.onChange(
+      `${basename(changed.edit.path)} changed while this card waited. This is the edit against the file as it is now.`,
+    );
+  }
+}

@@ -1,0 +1,110 @@
+import * as vscode from 'vscode';
+import type { Gate } from '../../gate/gate';
+import type { CardView } from '../../views/card';
+import { command, inert, setContext } from '../report';
+import type { Services } from '../services';
+import { allow, SETTLE_MS } from './answers';
+import type { Deck } from './deck';
+import { placeOf, ReviewFiles, reviewUri, SCHEME } from './review-files';
+
+/** Opens a waiting edit in VS Code's diff editor, with Allow and Deny in its title bar. */
+export function registerReview({ extension, panel }: Services, gate: Gate, deck: Deck): void {
+  const files = new ReviewFiles(deck);
+  /** The cards under review, with their tabs' titles: the stable API says nothing else of a tab with several diffs. */
+  const titles = new Map<string, string>();
+
+  const cardOf = (tab: vscode.Tab | undefined): string | undefined => {
+    if (tab?.input instanceof vscode.TabInputTextDiff) {
+      return tab.input.modified.scheme === SCHEME ? placeOf(tab.input.modified).card : undefined;
+    }
+    return [...titles].find(([, title]) => tab?.label.startsWith(title))?.[0];
+  };
+  const reviewed = (): CardView | undefined => {
+    const id = cardOf(vscode.window.tabGroups.activeTabGroup.activeTab);
+    return deck.views.find((view) => view.id === id);
+  };
+  const showButtons = (): void => setContext('reviewing', reviewed() !== undefined);
+
+  const open = async (id: string | undefined): Promise<void> => {
+    const view = deck.views.find((each) => each.id === id);
+    const previews = view && deck.previews(view.id)?.files;
+    if (!view || !previews) throw new Error('No edit is waiting.');
+    files.show(view.id, previews);
+    const pairs = previews.flatMap(({ edit, proposed }, index) =>
+      proposed === undefined
+        ? []
+        : [
+            [
+              vscode.Uri.file(edit.path),
+              reviewUri(view.id, index, 'before', edit.path),
+              reviewUri(view.id, index, 'after', edit.path),
+            ],
+          ],
+    );
+    const [[, before, after] = []] = pairs;
+    if (!before) throw new Error('This edit has no exact text to compare. Its card says why.');
+    if (pairs.length < previews.length) {
+      void vscode.window.showWarningMessage(
+        'Some files of this edit cannot be compared, and are only on its card. Allow covers them too.',
+      );
+    }
+    const title = `${view.title} (proposed ${view.id.slice(0, 4)})`;
+    titles.set(view.id, title);
+    if (pairs.length > 1) await vscode.commands.executeCommand('vscode.changes', title, pairs);
+    else
+      await vscode.commands.executeCommand('vscode.diff', before, after, `${view.title} (proposed)`, {
+        preview: false,
+      });
+    showButtons();
+  };
+
+  const close = async (id: string): Promise<void> => {
+    const tabs = vscode.window.tabGroups.all.flatMap((group) => group.tabs).filter((tab) => cardOf(tab) === id);
+    titles.delete(id);
+    const own = vscode.workspace.textDocuments.filter(({ uri }) => uri.scheme === SCHEME && placeOf(uri).card === id);
+    // Saved into memory, or closing would ask what to do with the changes.
+    for (const document of own) if (document.isDirty) await document.save();
+    await vscode.window.tabGroups.close(tabs, true);
+    files.forget(id);
+  };
+
+  const takeDraft = (uri: vscode.Uri, text: string | undefined): void => {
+    const { card, index, side } = placeOf(uri);
+    if (uri.scheme === SCHEME && side === 'after' && text !== undefined) deck.previews(card)?.setDraft(index, text);
+  };
+
+  panel.on('review', ({ id }) => open(id));
+  command(extension, 'review', () => open(deck.views.find(({ body }) => body.type === 'edit')?.id));
+  command(extension, 'allowReviewed', async () => {
+    const card = gate.card(reviewed()?.id ?? '');
+    if (!card) return;
+    const justChanged = Date.now() - (deck.previews(card.id)?.changedAt ?? 0) < SETTLE_MS;
+    if (!justChanged && (await allow(gate, deck, card))) return;
+    const alert = gate.card(card.id)?.alert;
+    if (alert !== undefined) void vscode.window.showWarningMessage(inert(`Not allowed yet. ${alert}`));
+  });
+  command(extension, 'denyReviewed', () => {
+    const card = gate.card(reviewed()?.id ?? '');
+    if (card) gate.answer(card.id, card.revision, { decision: 'deny' });
+  });
+
+  extension.subscriptions.push(
+    vscode.workspace.registerFileSystemProvider(SCHEME, files, { isCaseSensitive: true }),
+    vscode.workspace.onDidChangeTextDocument(({ document }) => {
+      if (document.uri.scheme === SCHEME) takeDraft(document.uri, document.getText());
+    }),
+    vscode.workspace.onDidCloseTextDocument(({ uri }) => takeDraft(uri, files.savedText(uri))),
+    vscode.window.tabGroups.onDidChangeTabs(showButtons),
+    vscode.window.tabGroups.onDidChangeTabGroups(showButtons),
+    deck.onChange(() => {
+      for (const id of [...titles.keys()]) {
+        const previews = deck.previews(id)?.files;
+        if (previews) files.show(id, previews);
+        else void close(id);
+      }
+    }),
+  );
+  // A reload restores the tabs of cards that are gone.
+  const stale = vscode.window.tabGroups.all.flatMap(({ tabs }) => tabs).filter((tab) => cardOf(tab) && !tab.isDirty);
+  if (stale.length > 0) void vscode.window.tabGroups.close(stale, true);
+}

@@ -1,0 +1,89 @@
+import * as vscode from 'vscode';
+import type { Card } from '../../gate/request';
+import { subjectOf, type Action } from '../../policy/action';
+import type { CardBody, CardView, FileView } from '../../views/card';
+import { offerOf } from './offer';
+import { canRewrite, type FilePreview } from './preview';
+
+const VERBS = { create: 'Create', modify: 'Edit', delete: 'Delete', folder: 'Create folder' } as const;
+
+export function shortPath(path: string): string {
+  return vscode.workspace.asRelativePath(path);
+}
+
+export function viewOf(card: Card, files: readonly FilePreview[] | undefined): CardView {
+  const { id, revision, session, action, verdict, call, alert } = card;
+  const body = bodyOf(card, files);
+  const guarded = verdict.reasons.some(({ limit, rule }) => limit ?? rule === 'risky');
+  return {
+    id,
+    revision,
+    who: whoAsks(card),
+    sessionTitle: session.title,
+    kind: action.kind,
+    title: body.type === 'edit' ? editTitle(body.files) : titleOf(action),
+    reasons: verdict.reasons,
+    body,
+    alert,
+    amendable: call.amendable === true && (files ? canRewrite(files) : action.kind === 'command'),
+    batchable: !guarded && action.kind !== 'plan' && !verdict.parts?.some(({ risky }) => risky),
+    offer: offerOf(card),
+  };
+}
+
+function whoAsks({ session, source, action, depth }: Card): string {
+  if (depth === 0 && !source.child && action.agentName === undefined) return session.agent;
+  return `${session.agent} › ${action.agentName ?? 'child'}`;
+}
+
+function bodyOf({ action, verdict, call, policy }: Card, files: readonly FilePreview[] | undefined): CardBody {
+  if (files) {
+    const shorten = (view: FileView): FileView => ({
+      ...view,
+      path: shortPath(view.path),
+      moveTo: view.moveTo && shortPath(view.moveTo),
+    });
+    return { type: 'edit', files: files.map(({ view }) => shorten(view)) };
+  }
+  switch (action.kind) {
+    case 'command':
+      return {
+        type: 'command',
+        command: action.command,
+        folder: action.cwd === null ? undefined : (action.cwd ?? policy.folder),
+        parts: verdict.parts ?? [],
+        offerParsed: verdict.reasons.some(({ rule }) => rule === 'literal-matching'),
+      };
+    case 'child':
+      return { type: 'child', task: action.task ?? call.detail ?? '', name: action.childName };
+    case 'plan':
+      return { type: 'plan', plan: action.plan ?? call.detail ?? '' };
+    default:
+      return { type: 'tool', subject: subjectOf(action), detail: call.detail };
+  }
+}
+
+function editTitle(files: readonly FileView[]): string {
+  const [file] = files;
+  if (!file || files.length > 1) return `Change ${files.length} files`;
+  return file.moveTo === undefined ? `${VERBS[file.change]} ${file.path}` : `Move ${file.path} to ${file.moveTo}`;
+}
+
+const TITLES: Record<Action['kind'], string> = {
+  read: 'Read a file',
+  search: 'Search files',
+  note: 'Use a tool',
+  write: 'Write a file',
+  replace: 'Edit a file',
+  delete: 'Delete a file',
+  command: 'Run a command',
+  child: 'Start a child session',
+  network: 'Use the network',
+  mcp: 'Use an MCP tool',
+  other: 'Use a tool',
+  plan: 'Approve a plan',
+};
+
+function titleOf({ kind }: Action): string {
+  return TITLES[kind];
+}

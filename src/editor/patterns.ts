@@ -1,0 +1,104 @@
+import * as vscode from 'vscode';
+import type { Gate } from '../gate/gate';
+import type { Card } from '../gate/request';
+import { decide } from '../policy/decide';
+import { withPatterns } from '../policy/offer';
+import { runsAnything, widthWarning } from '../policy/width';
+import type { Estimate, PatternView } from '../views/panel';
+import { allow } from './cards/answers';
+import type { Deck } from './cards/deck';
+import type { Estimator, Services } from './services';
+
+/** The Allowed Commands section, and the lasting answers on cards. */
+export function registerPatterns(services: Services, gate: Gate, deck: Deck, estimate: Estimator): void {
+  const { extension, panel, policies } = services;
+
+  const estimateOf = (patterns: readonly string[], signal?: AbortSignal): Promise<Estimate> =>
+    estimate((policy) => withPatterns(policy, patterns, 'user'), signal);
+
+  /** The estimate may not have been on screen before the click, so what matters in it is asked again. */
+  const confirmed = async (patterns: readonly string[]): Promise<boolean> => {
+    const { deniedCount, denied } = await estimateOf(patterns);
+    if (deniedCount === 0) return true;
+    const question = `This rule would have let ${deniedCount} denied ${deniedCount === 1 ? 'call' : 'calls'} run.`;
+    const detail = `${denied.map((subject) => subject.slice(0, 200)).join('\n')}\n\nThis is an estimate from your own history.`;
+    return (await vscode.window.showWarningMessage(question, { modal: true, detail }, 'Save Anyway')) !== undefined;
+  };
+
+  let previewing = new AbortController();
+  panel.on('previewRule', async ({ key, patterns, card }) => {
+    previewing.abort();
+    const { signal } = (previewing = new AbortController());
+    const rule = tidy(patterns);
+    const warning = rule.map(widthWarning).find(Boolean);
+    const preview = { key, patterns, problem: problemWith(rule, gate.card(card ?? '')), warning };
+    panel.update({ preview });
+    if (preview.problem !== undefined) return;
+    try {
+      const found = await estimateOf(rule, signal);
+      if (!signal.aborted) panel.update({ preview: { ...preview, estimate: found } });
+    } catch (error) {
+      if (!signal.aborted) throw error;
+    }
+  });
+
+  panel.on('addPattern', async ({ patterns, target }) => {
+    const rule = checked(patterns, undefined);
+    if (await confirmed(rule)) await policies.addPatterns(rule, target);
+  });
+  panel.on('removePattern', ({ pattern, layer }) => policies.removePattern(pattern, layer));
+  panel.on('useParsed', ({ id }) => policies.useParsed(gate.card(id)?.policy.folder));
+
+  panel.on('allowPatterns', async ({ id, revision, patterns, target }) => {
+    const card = gate.card(id);
+    if (!card || !deck.shown(id, revision)?.offer) return;
+    const rule = checked(patterns, card);
+    if (target !== 'session' && !(await confirmed(rule))) return;
+    if (!(await allow(gate, deck, { id, revision }))) return;
+    if (target === 'session')
+      gate.grant(
+        card.session.id,
+        rule.map((pattern) => ({ type: 'command', pattern })),
+      );
+    else await policies.addPatterns(rule, target, card.policy.folder);
+  });
+  panel.on('allowGrant', async ({ id, revision, grant }) => {
+    const session = gate.card(id)?.session;
+    const chosen = deck.shown(id, revision)?.offer?.grants[grant];
+    if (session && chosen && (await allow(gate, deck, { id, revision }))) gate.grant(session.id, [chosen.grant]);
+  });
+
+  const showPatterns = (): void => {
+    const views = new Map<string, PatternView>();
+    for (const policy of [policies.at(), ...(policies.context().policies ?? [])]) {
+      for (const { layer, value } of policy.allowedCommands) {
+        for (const pattern of value)
+          views.set(`${layer} ${pattern}`, { pattern, layer, warning: widthWarning(pattern) });
+      }
+    }
+    panel.update({ patterns: [...views.values()] });
+  };
+  panel.update({ preview: null });
+  panel.on('ready', showPatterns);
+  extension.subscriptions.push(policies.onChange(showPatterns));
+}
+
+function tidy(patterns: readonly string[]): string[] {
+  return [...new Set(patterns.map((pattern) => pattern.trim()).filter(Boolean))];
+}
+
+function checked(patterns: readonly string[], card: Card | undefined): string[] {
+  const rule = tidy(patterns);
+  const problem = problemWith(rule, card);
+  if (problem !== undefined) throw new Error(problem);
+  return rule;
+}
+
+function problemWith(rule: readonly string[], card: Card | undefined): string | undefined {
+  if (rule.length === 0) return 'Type a pattern, such as npm test.';
+  if (!card) return undefined;
+  const wide = rule.find(runsAnything);
+  if (wide !== undefined) return `“${wide}” can run any program, so a card cannot save it.`;
+  const { decision } = decide(card.action, withPatterns(card.policy, rule, 'user'), card.context);
+  return decision === 'allow' ? undefined : 'This rule does not cover the command on the card.';
+}

@@ -1,0 +1,46 @@
+import type * as vscode from 'vscode';
+import type { Gate } from '../../gate/gate';
+import type { Services } from '../services';
+import { registerControls } from './controls';
+import { registerPlanTool } from './plan-tool';
+import { pauseView, sessionView } from './view';
+
+const KEY = 'sessions';
+const SHOWN = 12;
+/** A burst of calls makes one update. */
+const BATCH_MS = 30;
+/** A session that falls silent turns idle without an event. */
+const TICK_MS = 60_000;
+
+export function savedSessions(extension: vscode.ExtensionContext): unknown {
+  return extension.workspaceState.get(KEY);
+}
+
+/** Shows the sessions in the panel, and keeps them across a reload. */
+export function registerSessions(services: Services, gate: Gate): void {
+  const { extension, panel, policies } = services;
+
+  const show = (): void => {
+    const sessions = gate.sessions().reverse();
+    const latest = new Set(sessions.toSorted((a, b) => b.lastSeen - a.lastSeen).slice(0, SHOWN));
+    panel.update({
+      pauses: gate.sessions().flatMap((session) => pauseView(session, gate) ?? []),
+      sessions: sessions
+        .filter((session) => latest.has(session) || gate.status(session) !== 'idle' || session.grants.length > 0)
+        .map((session) => sessionView(session, gate, policies)),
+    });
+  };
+
+  let batch: NodeJS.Timeout | undefined;
+  gate.onChange(() => {
+    batch ??= setTimeout(() => {
+      batch = undefined;
+      show();
+      void extension.workspaceState.update(KEY, gate.save());
+    }, BATCH_MS);
+  });
+  const tick = setInterval(show, TICK_MS);
+  panel.on('ready', show);
+  registerControls(services, gate);
+  extension.subscriptions.push(registerPlanTool(gate), { dispose: () => [tick, batch].forEach(clearTimeout) });
+}

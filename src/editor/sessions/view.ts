@@ -1,0 +1,79 @@
+import type { Gate } from '../../gate/gate';
+import type { ActionRecord } from '../../gate/record';
+import type { Session } from '../../gate/session';
+import { subjectOf, type Action } from '../../policy/action';
+import type { Grant } from '../../policy/context';
+import type { PauseView } from '../../views/card';
+import type { DecisionView, SessionView } from '../../views/panel';
+import { shortPath } from '../cards/view';
+import type { Policies } from '../services';
+
+const MAX_SUBJECT = 300;
+
+export function isPlanning(session: Session, policies: Policies): boolean {
+  return policies.at(session.cwd).approvalMode.value === 'plan' && !session.planApproved;
+}
+
+export function sessionView(session: Session, gate: Gate, policies: Policies): SessionView {
+  const { id, agent, title, steps, run } = session;
+  return {
+    id,
+    agent,
+    title,
+    steps,
+    run,
+    status: gate.status(session),
+    stepLimit: gate.stepLimit(session),
+    planning: isPlanning(session, policies),
+    children: session.children.inOrder().map(({ id, depth, names, task }) => ({
+      id,
+      depth,
+      label: cut([names.at(-1), task].filter(Boolean).join(': ')) || 'child',
+    })),
+    grants: session.grants.map(({ id, grant }) => ({ id, label: grantLabel(grant) })),
+    recent: session.recent.map(decisionView),
+  };
+}
+
+/** A paused session has a card for as long as it holds a call. */
+export function pauseView(session: Session, gate: Gate): PauseView | undefined {
+  const held = gate.held(session).map(({ call }) => shortSubject(call.action));
+  if (held.length === 0) return undefined;
+  const limit = gate.stepLimit(session) ?? session.steps;
+  return { session: session.id, who: session.agent, sessionTitle: session.title, limit, held };
+}
+
+function decisionView(record: ActionRecord): DecisionView {
+  const { id, run, time, action, verdict, amended = false } = record;
+  const reasons = verdict.reasons.slice(0, 5).map((reason) => ({ ...reason, part: reason.part && cut(reason.part) }));
+  return {
+    id,
+    run,
+    time,
+    kind: action.kind,
+    subject: shortSubject(action),
+    result: resultOf(record),
+    amended,
+    reasons,
+  };
+}
+
+function resultOf({ by, decision, byAutoEdits }: ActionRecord): DecisionView['result'] {
+  if (by === 'nobody') return 'withdrawn';
+  if (decision === 'deny') return by === 'person' ? 'denied' : 'blocked';
+  if (by === 'person') return 'allowed';
+  return byAutoEdits ? 'passed' : 'automatic';
+}
+
+function grantLabel(grant: Grant): string {
+  if (grant.type === 'command') return grant.pattern;
+  return grant.type === 'path' ? `Edits to ${shortPath(grant.path)}` : `Every call of ${grant.tool}`;
+}
+
+function shortSubject(action: Action): string {
+  return cut(subjectOf('paths' in action ? { ...action, paths: action.paths.map(shortPath) } : action));
+}
+
+function cut(text: string): string {
+  return text.length > MAX_SUBJECT ? `${text.slice(0, MAX_SUBJECT)}…` : text;
+}
