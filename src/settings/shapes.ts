@@ -78,9 +78,8 @@ function entry(expected: string, take: (text: string) => string | undefined): Sh
   );
 }
 
-/** In a path from `/` a backslash is a glob's escape. In any other, Windows put it there. */
 function withSlashes(glob: string): string {
-  return /^!?\//.test(glob) ? glob : glob.replaceAll('\\', '/');
+  return glob.replaceAll('\\', '/');
 }
 
 export const pattern = entry('a command pattern in quotes', (text) => text);

@@ -1,0 +1,57 @@
+#!/usr/bin/env node
+import { version } from '../package.json';
+import { warn } from './cli/problems';
+
+interface Command {
+  readonly usage: string;
+  run(args: string[]): Promise<number>;
+}
+
+const COMMANDS = new Map<string, { about: string; load(): Promise<Command> }>([
+  ['check', { about: 'Say what the policy decides for a command or a file', load: () => import('./cli/check') }],
+  ['test', { about: 'Try the policy on its countersign.examples', load: () => import('./cli/test') }],
+]);
+
+const USAGE = `countersign COMMAND [OPTIONS]
+
+${[...COMMANDS].map(([name, { about }]) => `  ${name.padEnd(12)}${about}`).join('\n')}
+
+  --help      This text, or after a command that command's options
+  --version   The version`;
+
+function isHelp(arg: string | undefined): boolean {
+  return arg === '--help' || arg === '-h';
+}
+
+function say(text: string): number {
+  process.stdout.write(`${text}\n`);
+  return 0;
+}
+
+async function main([name, ...args]: string[]): Promise<number> {
+  if (name === '--version' || name === '-v') return say(version);
+  if (name === 'help' && args.length > 0) return main([...args, '--help']);
+  if (name === 'help' || isHelp(name)) return say(`Usage: ${USAGE}`);
+  const command = await COMMANDS.get(name ?? '')?.load();
+  if (!command) {
+    if (name !== undefined) warn(`countersign: "${name}" is not a command.`);
+    process.stderr.write(`Usage: ${USAGE}\n`);
+    return 2;
+  }
+  const options = args.includes('--') ? args.slice(0, args.indexOf('--')) : args;
+  return options.some(isHelp) ? say(`Usage: ${command.usage}`) : command.run(args);
+}
+
+// A reader such as `head` may leave early. That is no fault to report, but not all was said either.
+process.stdout.on('error', (error: NodeJS.ErrnoException) => {
+  if (error.code !== 'EPIPE') warn(`countersign: ${error.message}`);
+  process.exit(2);
+});
+
+main(process.argv.slice(2)).then(
+  (status) => (process.exitCode = status),
+  (error: unknown) => {
+    warn(`countersign: ${error instanceof Error ? error.message.replaceAll('\n', ' ') : String(error)}`);
+    process.exitCode = 2;
+  },
+);

@@ -1,0 +1,12 @@
+import type { Loaded } from '../settings/load';
+import { visible } from './text';
+
+export function warn(message: string): void {
+  process.stderr.write(`${visible(message)}\n`);
+}
+
+/** Prints what is to be mended in the settings, and says whether all their values could be taken. */
+export function reportProblems(problems: Loaded['problems']): boolean {
+  for (const { message } of problems) warn(message);
+  return problems.every(({ severity }) => severity !== 'error');
+}
