@@ -3,6 +3,7 @@ import { cpSync, rmSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { join } from 'node:path';
 import type { Browser, BrowserContext } from 'playwright-core';
+import { connect } from '../../src/connect/connect';
 import { launchBrowser } from './browser';
 import { type Files, OUTPUT, VSIX, writeFiles } from './files';
 import { Model } from './model';
@@ -21,6 +22,8 @@ export interface EditorOptions {
   readonly env?: Record<string, string>;
   /** Leaves Workspace Trust on, so folders open in Restricted Mode. */
   readonly restricted?: boolean;
+  /** Leaves the built-in agent unconnected. */
+  readonly disconnected?: boolean;
   /** Pixels of a screenshot for each of the page's. */
   readonly scale?: number;
 }
@@ -65,6 +68,7 @@ export class Editor {
       'chatLanguageModels.json': await this.model.start(),
     });
     cpSync(join(__dirname, 'probe'), join(profile.extensions, 'countersign-tests.probe-1.0.0'), { recursive: true });
+    if (!options.disconnected) connect('copilot', profile);
     await installExtension(profile, VSIX);
 
     const trust = options.restricted ? [] : ['--disable-workspace-trust'];

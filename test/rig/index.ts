@@ -1,15 +1,11 @@
-import { connect } from './connect';
 import { Editor, type EditorOptions } from './editor';
 import { Window, type WindowOptions } from './window';
 
-export { connect, Editor, Window };
+export { Editor, Window };
 export * from './script';
 export { eventually, until } from './wait';
 
-export interface Options extends EditorOptions, WindowOptions {
-  /** Leaves the built-in agent unconnected. */
-  readonly disconnected?: boolean;
-}
+export type Options = EditorOptions & WindowOptions;
 
 const START_TIMEOUT = 300_000;
 
@@ -21,7 +17,7 @@ globalThis.after?.(() => shared?.editor.stop());
 /** Starts an editor with one window, connected and with the panel showing. End it with `window.editor.stop()`. */
 export async function openWindow(options: Options = {}): Promise<Window> {
   const window = new Window(new Editor(options), options);
-  await start(window, options).catch(async (error) => {
+  await start(window).catch(async (error) => {
     await window.editor.stop();
     throw error;
   });
@@ -36,7 +32,7 @@ export function useWindow(options?: Options): Window {
   const window = options ? new Window(new Editor(options), options) : (shared ??= new Window(new Editor()));
   before(async function () {
     this.timeout(START_TIMEOUT);
-    if (!window.editor.server) await start(window, options ?? {});
+    if (!window.editor.server) await start(window);
   });
   if (options) after(() => window.editor.stop());
   else {
@@ -52,11 +48,10 @@ export function useWindow(options?: Options): Window {
   return window;
 }
 
-async function start(window: Window, options: Options): Promise<void> {
+async function start(window: Window): Promise<void> {
   try {
     await window.editor.start();
     await window.open();
-    if (!options.disconnected) await connect(window);
     await window.showPanel();
   } catch (error) {
     if (window.page) await window.screenshot('failed/start');

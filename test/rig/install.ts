@@ -75,7 +75,7 @@ export async function installBrowser(): Promise<string> {
   return find()!;
 }
 
-async function installNamespaceTools(): Promise<void> {
+export async function installNamespaceTools(): Promise<void> {
   if (process.platform === 'linux' && isRoot()) await needPrograms({ ip: 'iproute2', unshare: 'util-linux' });
 }
 

@@ -33,8 +33,6 @@ export interface Script {
 export class Model {
   /** Every request that offered tools, oldest first. */
   readonly requests: ModelRequest[] = [];
-  /** The answer to a prompt that has no script. */
-  otherwise = 'I have no script for that.';
   private scripts: Script[] = [];
   private readonly sent = new Map<string, { script: Script; call: ToolCall }>();
   private readonly server = createServer(async (request, response) => {
@@ -85,14 +83,14 @@ export class Model {
     const prompt = (/<userRequest>([^]*)<\/userRequest>/.exec(text)?.[1] ?? text).toLowerCase();
     const script = this.scripts.find((script) => prompt.includes(script.prompt.toLowerCase()));
     // The editor also asks for titles and summaries, without tools.
-    if (!request.tools?.length) return { content: script?.prompt ?? 'Scripted task' };
+    if (!request.tools?.length) return { content: script?.prompt || 'Scripted task' };
 
     this.requests.push(request);
     for (const message of messages.slice(asked)) {
       const origin = this.sent.get(message.tool_call_id ?? '');
       origin?.script.results.set(origin.call, textOf(message));
     }
-    if (!script) return { content: this.otherwise };
+    if (!script) return { content: 'I have no script for that.' };
     const step =
       script.steps[messages.slice(asked).filter((message) => message.role === 'assistant').length] ?? 'Done.';
     if (typeof step !== 'string') return { tool_calls: callsOf([step]).map((call, i) => this.send(script, call, i)) };

@@ -67,8 +67,14 @@ export async function installExtension(profile: Profile, vsix: string): Promise<
   await run(await command(profile, ['--install-extension', vsix]), { env: profile.env });
 }
 
-export async function startServer(profile: Profile, args: string[]): Promise<Server> {
-  const fixed = ['--bind-addr', '127.0.0.1:0', '--disable-telemetry', '--disable-update-check', '--disable-proxy'];
+export async function startServer(profile: Profile, args: string[], port = '0'): Promise<Server> {
+  const fixed = [
+    '--bind-addr',
+    `127.0.0.1:${port}`,
+    '--disable-telemetry',
+    '--disable-update-check',
+    '--disable-proxy',
+  ];
   const [program, ...rest] = await command(profile, [...fixed, ...args]);
   const child = spawn(program, rest, { env: profile.env, cwd: profile.root, detached: true, stdio: 'pipe' });
   const exited = once(child, 'exit');

@@ -1,0 +1,39 @@
+// Stands where @vscode/test-electron expects desktop VS Code: `launcher.ts PROFILE FOLDER --extensionTestsPath=...`.
+import { setTimeout as sleep } from 'node:timers/promises';
+import { parseArgs } from 'node:util';
+import { launchBrowser } from '../browser';
+import { type Profile, startServer } from '../server';
+
+const DEADLINE = 600_000;
+
+async function main(): Promise<number> {
+  const { positionals, values } = parseArgs({ strict: false });
+  const profile: Profile = JSON.parse(positionals[0]);
+  // Without the driver, the newer editor ignores the payload and says nothing. The older one has no such option.
+  const driver = process.env.COUNTERSIGN_EDITOR === 'older' ? [] : ['--vscode-option', 'enable-smoke-test-driver'];
+  const server = await startServer(profile, ['--auth', 'none', '--disable-workspace-trust', ...driver]);
+  const browser = await launchBrowser(profile);
+  try {
+    const page = await browser.newPage();
+    let exit!: (status: number) => void;
+    const status = new Promise<number>((resolve) => (exit = resolve));
+    await page.exposeFunction('codeAutomationLog', (_type: string, args: unknown[]) => console.log(...args));
+    await page.exposeFunction('codeAutomationExit', exit);
+    const payload = ['extensionDevelopmentPath', 'extensionTestsPath'].map((name) => [
+      name,
+      `vscode-remote://${new URL(server.url).host}${values[name]}`,
+    ]);
+    const query = new URLSearchParams({ folder: positionals[1], payload: JSON.stringify(payload) });
+    await page.goto(`${server.url}?${query}`, { timeout: DEADLINE });
+    const late = sleep(DEADLINE).then(() => Promise.reject(new Error('The editor never reported a result.')));
+    return await Promise.race([status, late]);
+  } finally {
+    await browser.close();
+    await server.stop();
+  }
+}
+
+main().then(process.exit, (error) => {
+  console.error(error);
+  process.exit(1);
+});

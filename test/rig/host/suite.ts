@@ -1,0 +1,13 @@
+// What the editor loads as its extension tests. run.ts bundles the test files beside it.
+import { readdirSync } from 'node:fs';
+import { join } from 'node:path';
+import Mocha from 'mocha';
+
+declare const GREP: string;
+
+export async function run(): Promise<void> {
+  const mocha = new Mocha({ timeout: 90_000, slow: 5000, grep: GREP, failZero: true });
+  for (const name of readdirSync(__dirname)) if (name.endsWith('.test.js')) mocha.addFile(join(__dirname, name));
+  const failures = await new Promise<number>((resolve) => mocha.run(resolve));
+  if (failures > 0) throw new Error(`${failures} failed.`);
+}
