@@ -130,3 +130,9 @@ export function settle(proposal: Proposal): { values: Values; changes: Change[] 
   const values = SETTING_NAMES.map((name) => [name, settleOne(name)] as const);
   return { values: Object.fromEntries(values.filter(([, value]) => value !== undefined)), changes };
 }
+
+/** The changes that adding these values to a layer amounts to, and no others. */
+export function changesIn(additions: Values, held: Values, base: Layers): Change[] {
+  const { changes } = settle({ written: additions, held, base, accepted: [] });
+  return changes.filter(({ setting, type }) => type !== 'drop' && setting in additions);
+}

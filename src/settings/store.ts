@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import { mkdirSync, readFileSync } from 'node:fs';
-import { dirname, isAbsolute, join } from 'node:path';
+import { dirname, join } from 'node:path';
 import * as z from 'zod/mini';
 import { SETTING_NAMES } from './declarations';
 import type { Memory } from './layers';
@@ -28,7 +28,7 @@ const stored = z.object({
 
 /** Each source has a file of its own, which all windows share. */
 export function memoryFile(stateFolder: string, key: string): string {
-  const name = isAbsolute(key) ? createHash('sha256').update(key).digest('hex').slice(0, 32) : key;
+  const name = /^[a-z]+$/.test(key) ? key : createHash('sha256').update(key).digest('hex').slice(0, 32);
   return join(stateFolder, 'policies', `${name}.json`);
 }
 

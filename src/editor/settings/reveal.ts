@@ -1,0 +1,34 @@
+import * as vscode from 'vscode';
+import type { Layer, SettingName } from '../../policy/policy';
+import { SECTION } from '../../settings/declarations';
+import { lineAt } from '../../settings/json';
+import { REMOTE, type Settled } from '../../settings/layers';
+import { nodeAt, type SettingsFile } from '../../settings/written';
+import type { PolicyState } from './state';
+
+export async function openAt({ path, text }: SettingsFile, offset: number): Promise<void> {
+  const start = new vscode.Position(lineAt(text, offset) - 1, 0);
+  await vscode.window.showTextDocument(vscode.Uri.file(path), { selection: new vscode.Range(start, start) });
+}
+
+/** Opens a source's file at a setting, or the Settings editor if the source does not have it. */
+export async function revealIn(source: Settled | undefined, setting: string): Promise<void> {
+  const file = source?.written.file;
+  const node = file && nodeAt(file, [setting]);
+  const key = `${SECTION}.${setting}`;
+  if (file && node) return openAt(file, node.offset);
+  if (source?.layer !== 'user') await vscode.commands.executeCommand('workbench.action.openSettings', key);
+  else if (source.key === REMOTE) await vscode.commands.executeCommand('workbench.action.openRemoteSettingsFile');
+  else await vscode.commands.executeCommand('workbench.action.openSettingsJson', { revealSetting: { key } });
+}
+
+export async function reveal(state: PolicyState, setting: SettingName, layer?: Layer): Promise<void> {
+  const inLayer = state.resolved.sources.filter((source) => layer === undefined || source.layer === layer);
+  const source = inLayer.findLast(({ written }) => setting in written.raw);
+  // A restriction that the file has dropped is in force with no line to show.
+  if (!source && inLayer.some(({ values }) => setting in values)) {
+    await vscode.commands.executeCommand('countersign.showEffectivePolicy');
+  } else {
+    await revealIn(source, setting);
+  }
+}

@@ -1,0 +1,67 @@
+import { dirname, join } from 'node:path';
+import * as vscode from 'vscode';
+import { SECTION } from '../../settings/declarations';
+import { folderSource, workspaceFileSource } from '../../settings/folders';
+import { REMOTE, USER, type Source, type Workspace } from '../../settings/layers';
+import { isObject } from '../../settings/shapes';
+import { writtenFrom, writtenIn, type Written } from '../../settings/written';
+
+/** VS Code gives these beside `globalValue`, which is the two merged, though its types do not list them. */
+interface UserValues {
+  readonly globalLocalValue?: unknown;
+  readonly globalRemoteValue?: unknown;
+}
+
+/** The editor's `User` folder on the machine where the extension runs. */
+export function userFolder({ globalStorageUri }: vscode.ExtensionContext): string {
+  return dirname(dirname(globalStorageUri.fsPath));
+}
+
+/** The settings file of the default profile, and the one of a remote machine. The API names neither. */
+export function userFiles(extension: vscode.ExtensionContext): Record<typeof USER | typeof REMOTE, string> {
+  const folder = userFolder(extension);
+  return { [USER]: join(folder, 'settings.json'), [REMOTE]: join(dirname(folder), 'Machine', 'settings.json') };
+}
+
+function fromEditor(section: unknown): Written {
+  return writtenFrom(isObject(section) ? section : {});
+}
+
+/** The editor knows which profile is in use, so the values are its. The file only tells whether they are all there. */
+function userSource(key: string, section: unknown, path: string): Source {
+  const { file } = writtenIn(path);
+  const written = file.broken && file.text.includes(SECTION) ? { ...fromEditor(section), file } : fromEditor(section);
+  return { key, layer: 'user', written };
+}
+
+/**
+ * A workspace's files are read as the command line reads them, since the editor applies half of a broken one.
+ * A remote machine's settings need consent too: a repository's devcontainer.json can write them.
+ */
+export function readWorkspace(extension: vscode.ExtensionContext): Workspace {
+  const { workspaceFile, workspaceFolders = [], isTrusted: trusted } = vscode.workspace;
+  const seen = vscode.workspace.getConfiguration().inspect(SECTION);
+  const { globalLocalValue, globalRemoteValue } = (seen ?? {}) as UserValues;
+  const files = userFiles(extension);
+  const shared = [userSource(USER, globalRemoteValue ? globalLocalValue : seen?.globalValue, files[USER])];
+  if (vscode.env.remoteName) shared.push(userSource(REMOTE, globalRemoteValue, files[REMOTE]));
+
+  const paths = workspaceFolders.filter(({ uri }) => uri.scheme === 'file').map(({ uri }) => uri.fsPath);
+  if (!workspaceFile) {
+    shared.push(...paths.map((path) => folderSource(path, 'workspace')));
+    return { shared, folders: paths.map((path) => ({ path })), trusted };
+  }
+  shared.push(
+    workspaceFile.scheme === 'file'
+      ? workspaceFileSource(workspaceFile.fsPath)
+      : { key: workspaceFile.toString(), layer: 'workspace', written: fromEditor(seen?.workspaceValue) },
+  );
+  return { shared, folders: paths.map((path) => ({ path, source: folderSource(path, 'folder') })), trusted };
+}
+
+/** What a person calls the place where a source's settings are. */
+export function nameOf({ key, layer, written: { file } }: Source): string {
+  if (layer === 'user') return key === USER ? 'your user profile' : 'this remote machine';
+  const folder = layer === 'folder' && file && vscode.workspace.getWorkspaceFolder(vscode.Uri.file(file.path));
+  return folder ? folder.name : (vscode.workspace.name ?? 'this workspace');
+}
