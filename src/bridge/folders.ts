@@ -27,7 +27,7 @@ function inRepository(path: string): string {
 }
 
 /** How many folders down a path lies; Infinity if it is outside. */
-function depthIn(folder: string, path: string): number {
+export function depthIn(folder: string, path: string): number {
   const way = relative(folder, path);
   const steps = way.split(sep).filter(Boolean);
   return steps[0] === '..' || isAbsolute(way) ? Infinity : steps.length;

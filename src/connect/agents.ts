@@ -25,8 +25,6 @@ interface Agent {
   readonly events: readonly string[];
   /** One item of the list at `hooks.EVENT`. */
   readonly entry: (event: string) => object;
-  /** What the person still has to do after connecting. */
-  readonly nextStep?: string;
 }
 
 const WAITING = 'Waiting for Countersign in the editor';
@@ -122,7 +120,6 @@ export const AGENTS: Readonly<Record<AgentId, Agent>> = {
         timeout: event === 'SessionEnd' ? 3 : seconds(event),
         ...(isGated(event) && { statusMessage: WAITING }),
       }),
-    nextStep: "Codex skips a hook until you trust it. Start Codex, type /hooks and trust Countersign's hooks.",
   },
 };
 

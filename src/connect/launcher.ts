@@ -1,11 +1,11 @@
 // Agents' settings name the launcher, whose path never changes. The launcher names the editor's runtime and this
 // version of the extension, which do change, and turns every failure of theirs into a denial.
-import { mkdirSync, rmSync } from 'node:fs';
+import { existsSync, mkdirSync, rmSync } from 'node:fs';
 import { hostname } from 'node:os';
 import { basename, dirname, join } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
 import { PARENTS_VARIABLE, stateFolder } from '../bridge/home';
-import { readText } from '../bridge/json';
+import { parseFields, readText } from '../bridge/json';
 import { GATED_EVENTS, type AgentId } from '../bridge/message';
 
 export type Dialect = 'sh' | 'ps1';
@@ -41,7 +41,9 @@ export const quoteSh = (text: string): string => `'${text.replaceAll("'", `'\\''
 /** PowerShell takes curly quotes for straight ones. */
 export const quotePowerShell = (text: string): string => `'${text.replace(/['‘’‚‛]/g, '$&$&')}'`;
 
-const HEADER = '# Countersign launcher, version 1. The extension writes this file each time it starts.';
+/** The second line says what the script runs, for a reader that is not a shell. */
+const header = (installation: Installation): string =>
+  `# Countersign's launcher. The extension writes this file each time it starts.\n# ${JSON.stringify({ version: 1, ...installation })}`;
 const MISSING = 'the editor that runs its hook has moved or is gone';
 const CRASHED = 'its hook failed';
 /** What the agent's environment could do to the runtime: load other code, or slow its start. */
@@ -54,7 +56,7 @@ const advice = (launcher: string): string =>
 const withoutVersion = (extension: string): string => basename(extension).replace(/(?<=-)\d+\.\d+\.\d+.*$/, '');
 
 function shScript({ runtime, extension }: Installation, launcher: string): string {
-  return `${HEADER}
+  return `${header({ runtime, extension })}
 runtime=${quoteSh(runtime)}
 hook=${quoteSh(join(extension, 'dist', 'hook.js'))}
 event=$2
@@ -84,7 +86,7 @@ fail "${CRASHED} with status $status"
 /** For Windows PowerShell 5.1 too. It neither waits for a windowed program nor pipes bytes unchanged, so .NET does. */
 function powerShellScript({ runtime, extension }: Installation, launcher: string): string {
   const quote = quotePowerShell;
-  return `${HEADER}
+  return `${header({ runtime, extension })}
 param($agent, $name)
 $ErrorActionPreference = 'Stop'
 $runtime = ${quote(runtime)}
@@ -127,6 +129,12 @@ export function writeLauncher(home: string, installation: Installation, dialect:
   if (readText(file) === script) return;
   mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
   writeFileAtomic.sync(file, script, { mode: 0o600 });
+}
+
+/** Whether the launcher is there, and what it runs is too. */
+export function launcherWorks(home: string): boolean {
+  const { runtime, extension } = parseFields(readText(launcherFile(home))?.split('\n')[1]?.slice(1) ?? '') ?? {};
+  return existsSync(String(runtime)) && existsSync(join(String(extension), 'dist', 'hook.js'));
 }
 
 /** Agents that are running have read their hooks already. Without the launcher those do nothing. */
