@@ -1,0 +1,78 @@
+// Claude Code.
+import { resolve } from 'node:path';
+import type { Adapter, Heard } from './adapter';
+import { replacesText, sketches, writesFile } from './editing';
+import { below } from './paths';
+import { allowed, CHILD_EVENTS, decided, EVENTS, hear, payloadOf } from './payload';
+import { fetches, lists, readsFile, searches } from './reading';
+import { maybeText, path, text, texts } from './shape';
+import { mcp, note, online, ownName, presents, runs, starts, tool, withField, type Tool } from './tool';
+
+const STOCK = ['general-purpose', 'Explore', 'Plan', 'claude', 'claude-code-guide', 'statusline-setup', 'fork'];
+
+const shell = withField('command', text, (command) => runs(command, 'command'));
+const child = tool({ prompt: text, subagent_type: maybeText }, (input) =>
+  starts(input.prompt, ownName(input.subagent_type, STOCK), true),
+);
+
+const tools: Record<string, Tool> = {
+  Read: readsFile('file_path'),
+  Grep: tool({ path: maybeText, glob: maybeText }, (input, site) => searches(input.path, input.glob, site)),
+  Glob: tool({ path: maybeText, pattern: text }, (input, site) => lists(input.path, input.pattern, site)),
+
+  Write: writesFile('file_path', 'content'),
+  Edit: replacesText('file_path', 'old_string', 'new_string', 'replace_all'),
+  NotebookEdit: tool(
+    { notebook_path: path, new_source: text, cell_id: maybeText, edit_mode: maybeText },
+    (cell, site) =>
+      sketches(
+        cell.notebook_path,
+        `${cell.edit_mode ?? 'replace'} cell ${cell.cell_id ?? ''}\n${cell.new_source}`,
+        site,
+      ),
+  ),
+
+  Bash: shell,
+  Monitor: shell,
+  PowerShell: withField('command', text, (command) => runs(command, 'command', { shell: 'powershell' })),
+
+  Agent: child,
+  Task: child,
+  ExitPlanMode: withField('plan', maybeText, presents),
+
+  WebFetch: withField('url', texts, fetches),
+  WebSearch: online,
+
+  AskUserQuestion: note,
+  EnterPlanMode: note,
+  TodoWrite: note,
+  ToolSearch: note,
+};
+
+function hearClaude(given: unknown, event: string): Heard {
+  const payload = payloadOf(given);
+  const heard = hear(payload, event, { agent: 'Claude Code', events: { ...EVENTS, ...CHILD_EVENTS }, stock: STOCK });
+  // The end of a background task is announced as if the person had typed it.
+  if (heard.notice?.type === 'prompt' && heard.notice.text.startsWith('<task-notification>')) {
+    return { source: heard.source };
+  }
+  // A transcript is HOME/projects/PROJECT/SESSION.jsonl, wherever CLAUDE_CONFIG_DIR has put HOME.
+  const home = payload.transcript_path && resolve(payload.transcript_path, '../../..');
+  return home ? { ...heard, isNote: below(home, /^(plans|projects\/[^/]+\/memory)\/.+\.md$/) } : heard;
+}
+
+export const claude: Adapter = {
+  tools,
+  families: [
+    [/^mcp__/, mcp],
+    [/^Task(Create|Get|List|Update|Output|Stop)$/, note],
+  ],
+  hear: hearClaude,
+  allow(allowance, call) {
+    if (allowance.by === 'default') return undefined;
+    // Claude Code asks about a plan again unless the input comes back with the `allow`.
+    return allowed(call.tool === 'ExitPlanMode' ? { ...allowance, input: call.input } : allowance);
+  },
+  deny: (message) => decided('deny', message),
+  ask: (message) => decided('ask', message),
+};

@@ -1,0 +1,82 @@
+// Tools that change files.
+import * as z from 'zod/mini';
+import type { Edit, Rewrite } from '../edits/edit';
+import { parsePatch } from '../edits/patch';
+import { asPatch, asReplacement } from '../edits/restate';
+import type { Amendment } from '../gate/event';
+import type { EditKind } from '../policy/action';
+import { absolute, pathOf } from './paths';
+import { path, text } from './shape';
+import { tool, withField, type Site, type Tool, type Use } from './tool';
+
+function kindsOf(edit: Edit): EditKind[] {
+  if (edit.type === 'create' || edit.type === 'folder') return ['write'];
+  if (edit.type === 'delete') return ['delete'];
+  if (edit.type === 'replace' && edit.replacements[0]?.oldText === '') return ['write', 'replace'];
+  return edit.type === 'patch' && edit.moveTo !== undefined ? ['replace', 'write', 'delete'] : ['replace'];
+}
+
+/** Takes edits with their paths as written. `restate` gives the input's fields for the files that still change. */
+export function changes(written: readonly Edit[], site: Site, restate?: (rewrites: Rewrites) => object): Use {
+  const paths = new Set<string>();
+  const place = (one: string): string => {
+    paths.add(pathOf(one, site));
+    return absolute(pathOf(one, site), site);
+  };
+  const edits = written.map((edit) => ({
+    ...edit,
+    path: place(edit.path),
+    ...(edit.type === 'patch' && edit.moveTo !== undefined && { moveTo: place(edit.moveTo) }),
+  }));
+  const [kind = 'write', ...otherKinds] = new Set(edits.flatMap(kindsOf));
+  return {
+    action: { kind, paths: [...paths], ...(otherKinds.length > 0 && { otherKinds }) },
+    edits,
+    ...(restate && { amend: (amendment) => restate(stillChanged(amendment)) }),
+  };
+}
+
+type Rewrites = readonly [Rewrite, ...Rewrite[]];
+
+function stillChanged(amendment: Amendment): Rewrites {
+  const [first, ...rest] = 'rewrites' in amendment ? amendment.rewrites.filter((one) => one.after !== one.before) : [];
+  if (!first) throw new Error('nothing is left to change');
+  return [first, ...rest];
+}
+
+/** Writes a whole file. The arguments name the input's fields. */
+export function writesFile(file: string, content: string): Tool {
+  return tool({ [file]: path, [content]: text }, (input, site) =>
+    changes(
+      [{ type: 'create', path: input[file] as string, content: input[content] as string }],
+      site,
+      ([{ after }]) => ({
+        [content]: after,
+      }),
+    ),
+  );
+}
+
+/** Replaces text in one file. The arguments name the input's fields; `all` is the flag for every occurrence. */
+export function replacesText(file: string, from: string, to: string, all?: string): Tool {
+  const flag = all === undefined ? {} : { [all]: z.nullish(z.boolean()) };
+  return tool({ [file]: path, [from]: text, [to]: text, ...flag }, (input, site) => {
+    const every = all !== undefined && input[all] === true;
+    const replacement = { oldText: input[from] as string, newText: input[to] as string, ...(every && { all: true }) };
+    return changes([{ type: 'replace', path: input[file] as string, replacements: [replacement] }], site, ([one]) => {
+      const { oldText, newText } = asReplacement(one);
+      return { [from]: oldText, [to]: newText, ...(every && { [all]: false }) };
+    });
+  });
+}
+
+export function appliesPatch(field: string): Tool {
+  return withField(field, text, (patch, site) =>
+    changes(parsePatch(patch), site, (rewrites) => ({ [field]: asPatch(rewrites) })),
+  );
+}
+
+/** An edit whose result the host works out later. */
+export function sketches(file: string, sketch: string, site: Site): Use {
+  return changes([{ type: 'sketch', path: file, text: sketch }], site);
+}

@@ -1,0 +1,139 @@
+// VS Code's built-in agent, in its Local harness.
+import * as z from 'zod/mini';
+import type { Replacement } from '../edits/edit';
+import { asReplacement } from '../edits/restate';
+import type { Adapter } from './adapter';
+import { appliesPatch, changes, replacesText, sketches, writesFile } from './editing';
+import { allowed, decided, EVENTS, hear, payloadOf } from './payload';
+import { fetches, lists, reads, readsFile, searches } from './reading';
+import { maybeText, path, text, texts } from './shape';
+import { createsTask, runsTask } from './tasks';
+import { detailOf, looksAround, mcp, note, online, other, ownName, presents, runs, starts } from './tool';
+import { tool, types, withField, type Tool } from './tool';
+
+const STOCK = ['agent', 'Agent', 'Ask', 'Edit', 'Explore', 'Plan', 'default'];
+
+const helper = withField('query', text, (query) => starts(query, undefined, false));
+const symbol = { uri: maybeText, filePath: maybeText };
+
+const replacesMany = tool(
+  { replacements: z.array(z.object({ filePath: path, oldString: text, newString: text })).check(z.minLength(1)) },
+  ({ replacements }, site) => {
+    const files = new Map<string, Replacement[]>();
+    for (const { filePath, oldString: oldText, newString: newText } of replacements) {
+      files.set(filePath, [...(files.get(filePath) ?? []), { oldText, newText }]);
+    }
+    const edits = [...files].map(([file, ofFile]) => ({ type: 'replace' as const, path: file, replacements: ofFile }));
+    return changes(edits, site, (rewrites) => ({
+      replacements: rewrites.map((rewrite) => {
+        const { oldText, newText } = asReplacement(rewrite);
+        return { filePath: rewrite.path, oldString: oldText, newString: newText };
+      }),
+    }));
+  },
+);
+
+const tools: Record<string, Tool> = {
+  read_file: readsFile('filePath'),
+  view_image: readsFile('filePath'),
+  copilot_getNotebookSummary: readsFile('filePath'),
+  read_notebook_cell_output: readsFile('filePath'),
+  get_errors: withField('filePaths', z.nullish(texts), reads),
+  get_changed_files: withField('repositoryPath', maybeText, reads),
+  list_dir: withField('path', path, (folder, site) => lists(folder, [], site)),
+  file_search: withField('query', text, (query, site) => lists([], query, site)),
+  grep_search: withField('includePattern', maybeText, (include, site) => searches([], include, site)),
+  test_search: withField('filePaths', texts, (files, site) => searches(files, [], site)),
+  vscode_listCodeUsages: tool(symbol, ({ uri, filePath }, site) => searches([uri ?? '', filePath ?? ''], [], site)),
+  semantic_search: looksAround,
+  search_workspace_symbols: looksAround,
+  read_project_structure: looksAround,
+
+  create_file: writesFile('filePath', 'content'),
+  create_directory: withField('dirPath', path, (folder, site) => changes([{ type: 'folder', path: folder }], site)),
+  replace_string_in_file: replacesText('filePath', 'oldString', 'newString'),
+  multi_replace_string_in_file: replacesMany,
+  apply_patch: appliesPatch('input'),
+  insert_edit_into_file: tool({ filePath: path, code: text }, ({ filePath, code }, site) =>
+    sketches(filePath, code, site),
+  ),
+  edit_notebook_file: tool(
+    { filePath: path, editType: text, cellId: maybeText, newCode: z.nullish(texts) },
+    (cell, site) =>
+      sketches(cell.filePath, [`${cell.editType} cell ${cell.cellId ?? ''}`, ...(cell.newCode ?? [])].join('\n'), site),
+  ),
+  vscode_renameSymbol: tool({ ...symbol, symbol: text, newName: text }, (input, site) => {
+    const files = [input.uri ?? '', input.filePath ?? ''].filter((file) => file !== '');
+    if (files.length === 0) throw new Error('it names no file');
+    const sketch = `Rename ${input.symbol} to ${input.newName}, here and in every file that uses it.`;
+    return changes(
+      files.map((file) => ({ type: 'sketch', path: file, text: sketch })),
+      site,
+    );
+  }),
+
+  run_in_terminal: withField('command', text, (command, { shell }) => ({
+    ...runs(command, 'command', { shell }),
+    keepsShell: true,
+  })),
+  send_to_terminal: withField('command', text, (command, { shell }) => types(command, shell)),
+  run_task: runsTask,
+  create_and_run_task: createsTask,
+  run_vscode_command: tool({ commandId: text, args: z.optional(z.unknown()) }, ({ commandId, args }) => {
+    const editorCommand = args === undefined ? commandId : `${commandId} ${JSON.stringify(args)}`;
+    return { action: { kind: 'other', editorCommand }, detail: detailOf(editorCommand) };
+  }),
+  run_notebook_cell: other,
+  runTests: other,
+  install_extension: other,
+
+  runSubagent: tool({ prompt: text, agentName: maybeText }, ({ prompt, agentName }) =>
+    starts(prompt, ownName(agentName, STOCK), false),
+  ),
+  execution_subagent: helper,
+  search_subagent: helper,
+  explore_subagent: helper,
+  countersign_present_plan: withField('plan', text, presents),
+
+  fetch_webpage: withField('urls', texts, fetches),
+  navigate_page: withField('url', maybeText, (url) => fetches(url ? [url] : [])),
+  open_browser_page: withField('url', maybeText, (url, site) => {
+    const use = fetches(url ? [url] : []);
+    return use.action.kind === 'read' ? use : note(url, site);
+  }),
+  github_repo: online,
+  github_text_search: online,
+  get_vscode_api: online,
+
+  manage_todo_list: note,
+  memory: note,
+  resolve_memory_file_uri: note,
+  session_store_sql: note,
+  skill: note,
+  switch_agent: note,
+  tool_search: note,
+  task_complete: note,
+  vscode_askQuestions: note,
+  vscode_reviewPlan: note,
+  vscode_get_confirmation: note,
+  vscode_get_confirmation_with_options: note,
+  vscode_get_terminal_confirmation: note,
+  get_terminal_output: note,
+  get_task_output: note,
+  terminal_last_command: note,
+  terminal_selection: note,
+  kill_terminal: note,
+  testFailure: note,
+  read_page: note,
+  screenshot_page: note,
+};
+
+export const local: Adapter = {
+  tools,
+  families: [[/^mcp_/, mcp]],
+  inEditor: true,
+  hear: (payload, event) => hear(payloadOf(payload), event, { agent: 'VS Code', events: EVENTS }),
+  // An `allow` would switch off VS Code's own check on build files, which autoEdits does not stand in for.
+  allow: (allowance) => (allowance.by === 'default' || allowance.by === 'autoEdits' ? undefined : allowed(allowance)),
+  deny: (message) => decided('deny', message),
+};

@@ -1,0 +1,91 @@
+// The payload and the replies that Claude Code began and that most hosts follow.
+import { createHash } from 'node:crypto';
+import * as z from 'zod/mini';
+import { ALLOWED, type Allowance, type Heard } from './adapter';
+import { checked, maybeText, path } from './shape';
+import { ownName } from './tool';
+
+const schema = z.object({
+  hook_event_name: maybeText,
+  session_id: maybeText,
+  turn_id: maybeText,
+  transcript_path: maybeText,
+  cwd: maybeText,
+  prompt: maybeText,
+  agent_id: maybeText,
+  agent_type: maybeText,
+  tool_name: maybeText,
+  tool_input: z.optional(z.unknown()),
+  tool_use_id: maybeText,
+});
+const withTool = z.object({ tool_name: path });
+
+export type Payload = z.output<typeof schema>;
+export type Meaning = 'call' | 'result' | 'prompt' | 'stop' | 'childStart' | 'childStop' | 'end';
+
+export interface Dialect {
+  readonly agent: string;
+  readonly events: Readonly<Record<string, Meaning>>;
+  /** The host's stock helpers. Absent if it does not mark a child's events. */
+  readonly stock?: readonly string[];
+}
+
+export const EVENTS: Dialect['events'] = {
+  PreToolUse: 'call',
+  PostToolUse: 'result',
+  PostToolUseFailure: 'result',
+  UserPromptSubmit: 'prompt',
+  Stop: 'stop',
+  SessionEnd: 'end',
+};
+export const CHILD_EVENTS: Dialect['events'] = { SubagentStart: 'childStart', SubagentStop: 'childStop' };
+
+export function payloadOf(payload: unknown): Payload {
+  return checked(schema, payload);
+}
+
+export function hear(payload: Payload, event: string, { agent, events, stock }: Dialect): Heard {
+  const name = stock && ownName(payload.agent_type, stock);
+  const source = {
+    agent,
+    session: payload.session_id ?? `${agent} in ${payload.cwd ?? 'no folder'}`,
+    ...(payload.cwd && { cwd: payload.cwd }),
+    ...(stock && payload.agent_id && { child: { id: payload.agent_id, ...(name && { name }) } }),
+  };
+  const type = new Map(Object.entries(events)).get(payload.hook_event_name ?? event);
+  if (type === undefined) return { source };
+  if (type === 'prompt') return { source, notice: { type, text: payload.prompt ?? '' } };
+  if (type !== 'call' && type !== 'result') return { source, notice: { type } };
+
+  const tool = checked(withTool, payload).tool_name;
+  const key = payload.tool_use_id ?? digest(tool, payload.tool_input);
+  return type === 'call'
+    ? { source, call: { tool, input: payload.tool_input, key } }
+    : { source, notice: { type, key } };
+}
+
+/** The same for equal values, in whatever order their keys are written. */
+export function digest(...values: unknown[]): string {
+  const sorted = (_: string, value: unknown): unknown =>
+    isRecord(value) ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1))) : value;
+  return createHash('sha256').update(JSON.stringify(values, sorted)).digest('base64url');
+}
+
+export function isRecord(value: unknown): value is Record<string, unknown> {
+  return typeof value === 'object' && value !== null && !Array.isArray(value);
+}
+
+export function decided(decision: 'allow' | 'ask' | 'deny', reason: string, more: object = {}): object {
+  return {
+    hookSpecificOutput: {
+      hookEventName: 'PreToolUse',
+      permissionDecision: decision,
+      permissionDecisionReason: reason,
+      ...more,
+    },
+  };
+}
+
+export function allowed({ input, message }: Allowance): object {
+  return decided('allow', ALLOWED, { updatedInput: input, additionalContext: message });
+}

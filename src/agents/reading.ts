@@ -1,0 +1,72 @@
+// Tools that read files, search them or fetch addresses.
+import { isAbsolute } from 'node:path';
+import { braceExpand } from 'minimatch';
+import { pathOf, pathOfUri } from './paths';
+import { path } from './shape';
+import { withField, type Site, type Tool, type Use } from './tool';
+
+type Some = readonly string[] | string | null | undefined;
+
+const WILDCARD = /[*?[]/;
+const MOST_ALTERNATIVES = 256;
+
+function listOf(some: Some): string[] {
+  return [some ?? []].flat().filter((one) => one.trim() !== '');
+}
+
+export function reads(paths: Some, site: Site, kind: 'read' | 'search' = 'read'): Use {
+  return { action: { kind, paths: listOf(paths).map((one) => pathOf(one, site)) } };
+}
+
+export function readsFile(field: string): Tool {
+  return withField(field, path, reads);
+}
+
+/** A search of the text of files, which reads the file or the folder that an include pattern singles out. */
+export function searches(folders: Some, includes: Some, site: Site): Use {
+  const named = listOf(includes).flatMap(alternativesOf).map(singledOut);
+  return reads(within(folders, named, site), site, 'search');
+}
+
+/** A search for names, which reads no file: only the folder that it starts in is judged. */
+export function lists(folders: Some, pattern: Some, site: Site): Use {
+  const named = listOf(pattern).flatMap(alternativesOf);
+  const starts = named.map((one) => fixedPart(one.split('/').slice(0, -1)));
+  return reads(within(folders, starts, site), site, 'search');
+}
+
+function alternativesOf(pattern: string): string[] {
+  const alternatives = braceExpand(pattern, { braceExpandMax: MOST_ALTERNATIVES + 1 });
+  if (alternatives.length > MOST_ALTERNATIVES) throw new Error(`a pattern has over ${MOST_ALTERNATIVES} alternatives`);
+  // Hosts also take a list with commas or spaces between its patterns.
+  return alternatives.flatMap((one) => one.split(/,\s*|\s+(?=[.*])/)).map((one) => (one.startsWith('!') ? '' : one));
+}
+
+function singledOut(pattern: string): string {
+  const names = pattern.replace(/(?<=[^*/])\*$/, '').split('/');
+  return fixedPart(names.filter((name) => name !== '**'));
+}
+
+function fixedPart(names: readonly string[]): string {
+  const end = names.findIndex((name) => WILDCARD.test(name));
+  const fixed = end < 0 ? names : names.slice(0, end);
+  return fixed.length === 1 && fixed[0] === '' && names.length > 1 ? '/' : fixed.join('/');
+}
+
+/** The folders, and each name in each of them. An empty name stands for the whole folder. */
+function within(folders: Some, names: readonly string[], site: Site): string[] {
+  const roots = listOf(folders);
+  const paths = names.flatMap((name) => {
+    if (name === '') return roots.length > 0 ? [] : ['.'];
+    return roots.length === 0 || isAbsolute(pathOf(name, site)) ? [name] : roots.map((root) => `${root}/${name}`);
+  });
+  return [...new Set([...roots, ...paths])];
+}
+
+/** Fetch tools also open local files, which are reads like any other. */
+export function fetches(urls: readonly string[]): Use {
+  const local = urls.map((url) => url.trim()).filter((url) => /^(file:|vscode-[\w-]+:|\/(?!\/))/i.test(url));
+  if (local.length === 0) return { action: { kind: 'network', urls } };
+  if (local.length < urls.length) throw new Error('it mixes local files with web addresses; ask for them separately');
+  return { action: { kind: 'read', paths: local.map((url) => pathOfUri(url.startsWith('/') ? `file:${url}` : url)) } };
+}

@@ -1,0 +1,65 @@
+// VS Code's tasks, as the commands that they run.
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { parse } from 'jsonc-parser';
+import * as z from 'zod/mini';
+import { absolute, pathOf } from './paths';
+import { path, text } from './shape';
+import { detailOf, tool, type Site } from './tool';
+
+const line = { command: text, args: z.optional(z.array(text)) };
+
+/** Any other key, such as `dependsOn`, `options` or `linux`, changes what runs. */
+const ignored = z.optional(z.unknown());
+const plainTask = z.strictObject({
+  ...line,
+  label: text,
+  type: z.literal('shell'),
+  detail: ignored,
+  group: ignored,
+  isBackground: ignored,
+  presentation: ignored,
+  problemMatcher: ignored,
+});
+const plainFile = z.strictObject({ version: ignored, inputs: ignored, tasks: z.array(z.unknown()) });
+
+/** VS Code quotes only the arguments that hold a space; the shell reads the rest. */
+function commandOf({ command, args = [] }: { command: string; args?: string[] | undefined }): string {
+  return [command, ...args.map((arg) => (/^[^"']*\s[^"']*$/.test(arg) ? `'${arg}'` : arg))].join(' ');
+}
+
+function folderOf(written: string, site: Site): string {
+  return absolute(pathOf(written, site), site);
+}
+
+function definedCommand(folder: string, id: string): string | undefined {
+  let file: unknown;
+  try {
+    file = parse(readFileSync(join(folder, '.vscode', 'tasks.json'), 'utf8'));
+  } catch {
+    return undefined;
+  }
+  const task = plainFile
+    .safeParse(file)
+    .data?.tasks.map((one) => plainTask.safeParse(one).data)
+    .find((one) => one !== undefined && [one.label, `shell: ${one.label}`].includes(id));
+  return task && commandOf(task);
+}
+
+/** A task whose command cannot be read from tasks.json stands as `run_task "ID"`, which a pattern can name. */
+export const runsTask = tool({ workspaceFolder: path, id: text }, ({ workspaceFolder, id }, site) => {
+  const cwd = folderOf(workspaceFolder, site);
+  const command = definedCommand(cwd, id) ?? `run_task ${JSON.stringify(id)}`;
+  return { action: { kind: 'command', command, cwd, shell: site.shell }, detail: `The task "${id}"` };
+});
+
+export const createsTask = tool({ workspaceFolder: path, task: z.looseObject(line) }, (input, site) => ({
+  action: {
+    kind: 'command',
+    command: commandOf(input.task),
+    cwd: folderOf(input.workspaceFolder, site),
+    shell: site.shell,
+  },
+  detail: detailOf(input.task),
+  needsPerson: 'It also adds the task to .vscode/tasks.json, which is a protected path.',
+}));

@@ -1,0 +1,73 @@
+import * as z from 'zod/mini';
+import type { Amendment, Call } from '../gate/event';
+import type { Shell } from '../policy/action';
+import { checked } from './shape';
+
+/** Where a tool is called. */
+export interface Site {
+  readonly cwd: string | undefined;
+  /** The shell of the editor's terminal. */
+  readonly shell: Shell;
+  /** Paths may be URIs. */
+  readonly inEditor: boolean;
+}
+
+/** What a tool's input means. */
+export interface Use extends Pick<Call, 'action' | 'edits' | 'detail' | 'keepsShell' | 'marksChild' | 'needsPerson'> {
+  /** The fields of the input that carry an amendment. Absent where none can. */
+  readonly amend?: (amendment: Amendment) => object;
+}
+
+/** One row of an adapter's table. It throws on input of the wrong shape. */
+export type Tool = (input: unknown, site: Site) => Use;
+
+export function tool<Shape extends z.core.$ZodLooseShape>(
+  shape: Shape,
+  read: (input: z.output<z.ZodMiniObject<Shape>>, site: Site) => Use,
+): Tool {
+  const schema = z.object(shape);
+  return (input, site) => read(checked(schema, input), site);
+}
+
+/** A tool that needs only the one field of its input that is named. */
+export function withField<T>(name: string, schema: z.ZodMiniType<T>, read: (value: T, site: Site) => Use): Tool {
+  return tool({ [name]: schema }, (input, site) => read(input[name] as T, site));
+}
+
+export function detailOf(input: unknown): string {
+  return typeof input === 'string' ? input : JSON.stringify(input ?? {}, undefined, 2);
+}
+
+export const note: Tool = () => ({ action: { kind: 'note' } });
+export const mcp: Tool = (input) => ({ action: { kind: 'mcp' }, detail: detailOf(input) });
+export const other: Tool = (input) => ({ action: { kind: 'other' }, detail: detailOf(input) });
+/** Reaches a service that the input does not name by its address. */
+export const online: Tool = (input) => ({ action: { kind: 'network' }, detail: detailOf(input) });
+/** Looks through the working folder. */
+export const looksAround: Tool = () => ({ action: { kind: 'search', paths: [] } });
+
+export function presents(plan: string | null | undefined): Use {
+  return { action: { kind: 'plan', ...(plan && { plan }) } };
+}
+
+/** An agent's name, unless it is one of the host's stock helpers. */
+export function ownName(name: string | null | undefined, stock: readonly string[]): string | undefined {
+  return name && !stock.includes(name) ? name : undefined;
+}
+
+export function starts(task: string, childName: string | undefined, marksChild: boolean): Use {
+  return { action: { kind: 'child', task, ...(childName && { childName }) }, ...(marksChild && { marksChild }) };
+}
+
+/** A command that the input holds in `field`, so that a corrected one can take its place. */
+export function runs(command: string, field: string, where: { shell?: Shell; cwd?: string | null } = {}): Use {
+  return {
+    action: { kind: 'command', command, ...where },
+    amend: (amendment) => ('command' in amendment ? { [field]: amendment.command } : {}),
+  };
+}
+
+/** Text typed into a program that is already running, in a folder that the payload does not show. */
+export function types(command: string, shell?: Shell): Use {
+  return { action: { kind: 'command', command, cwd: null, ...(shell && { shell }) } };
+}
