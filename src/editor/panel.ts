@@ -7,10 +7,33 @@ import type { Panel } from './services';
 
 const VIEW = 'countersign.panel';
 
+const EMPTY: PanelState = {
+  cards: [],
+  pauses: [],
+  sessions: [],
+  mode: 'ask',
+  autoApprove: false,
+  agents: [],
+  agentWarnings: [],
+  policyWarnings: [],
+  storageWarnings: [],
+  consents: [],
+  patterns: [],
+  hasTeam: false,
+  preview: null,
+  undo: {},
+  suggestions: [],
+  focusCards: false,
+  chime: 0,
+};
+
 /** The host's side of the panel. It holds the state, so the webview can come and go. */
 export class PanelHost implements Panel, vscode.WebviewViewProvider {
   private readonly listeners: ((message: PanelMessage) => unknown)[] = [];
-  private readonly state: Partial<PanelState> = {};
+  private state = EMPTY;
+  private readonly emitter = new vscode.EventEmitter<PanelState>();
+  /** Fires with the whole state, once for a burst of updates. */
+  readonly onChange = this.emitter.event;
   private unsent: Partial<PanelState> | undefined;
   private view: vscode.WebviewView | undefined;
 
@@ -36,7 +59,7 @@ export class PanelHost implements Panel, vscode.WebviewViewProvider {
   }
 
   update(change: Partial<PanelState>): void {
-    Object.assign(this.state, change);
+    this.state = { ...this.state, ...change };
     if (!this.unsent) setImmediate(() => this.send());
     this.unsent = { ...this.unsent, ...change };
   }
@@ -68,5 +91,6 @@ export class PanelHost implements Panel, vscode.WebviewViewProvider {
   private send(): void {
     void this.view?.webview.postMessage(this.unsent);
     this.unsent = undefined;
+    this.emitter.fire(this.state);
   }
 }

@@ -78,7 +78,6 @@ export function registerPatterns(services: Services, gate: Gate, deck: Deck, est
     }
     panel.update({ patterns: [...views.values()] });
   };
-  panel.update({ preview: null });
   panel.on('ready', showPatterns);
   extension.subscriptions.push(policies.onChange(showPatterns));
 }

@@ -1,11 +1,11 @@
 import * as vscode from 'vscode';
-import type { Gate } from '../../gate/gate';
+import type { PanelState } from '../../views/panel';
 import type { PanelHost } from '../panel';
-import { setContext } from '../report';
+import { inert, setContext } from '../report';
 import { preference } from '../settings/preferences';
 
 /** Everything outside the panel that says a card waits: badge, status bar, notification, sound and focus. */
-export function registerAttention(extension: vscode.ExtensionContext, panel: PanelHost, gate: Gate): void {
+export function registerAttention(extension: vscode.ExtensionContext, panel: PanelHost): void {
   // A webview's own badge needs the view to have been opened. A view that is never shown has one from the start.
   const treeDataProvider = { getChildren: (): never[] => [], getTreeItem: (item: never): never => item };
   const badge = vscode.window.createTreeView('countersign.badge', { treeDataProvider });
@@ -22,7 +22,6 @@ export function registerAttention(extension: vscode.ExtensionContext, panel: Pan
     item.accessibilityInformation = { label: item.tooltip };
     if (count > 0) item.show();
     else item.hide();
-    setContext('waiting', count > 0);
   };
 
   let chime = 0;
@@ -34,41 +33,67 @@ export function registerAttention(extension: vscode.ExtensionContext, panel: Pan
     soundWhenReady = false;
   });
 
-  const announce = async (agent: string, isOnlyOne: boolean): Promise<void> => {
-    if (preference('playSound')) {
+  let notified = false;
+  const announce = async ({ message, holdsAgent }: Waiting): Promise<void> => {
+    if (holdsAgent && preference('playSound')) {
       // Only a webview can make a sound, so a panel that was never opened has to open.
       if (panel.loaded) sound();
       else soundWhenReady = true;
     }
-    if (preference('focusCards') || soundWhenReady) return panel.show({ preserveFocus: !preference('focusCards') });
-    if (panel.visible || !isOnlyOne) return;
-    const choice = await vscode.window.showInformationMessage(
-      `${agent} is waiting for your answer in Countersign.`,
-      'Show Card',
-    );
-    if (choice) await panel.show({ preserveFocus: false });
+    const focus = holdsAgent && preference('focusCards');
+    if (focus || soundWhenReady) return panel.show({ preserveFocus: !focus });
+    // One notification stands for all the calls that pile up behind a hidden panel.
+    if (panel.visible || (holdsAgent && notified)) return;
+    notified ||= holdsAgent;
+    if (await vscode.window.showInformationMessage(inert(message), 'Show Card'))
+      await panel.show({ preserveFocus: false });
   };
 
-  let known = new Map<string, string>();
-  let notified = false;
-  const sync = (): void => {
-    const paused = gate.sessions().filter((session) => session.hold === 'paused' && gate.held(session).length > 0);
-    const now = new Map([
-      ...gate.cards().map(({ id, session }) => [id, session.agent] as const),
-      ...paused.map(({ id, agent }) => [id, agent] as const),
-    ]);
-    const [, agent] = [...now].find(([id]) => !known.has(id)) ?? [];
-    if (now.size !== known.size) showCount(now.size);
+  let known: Waiting[] = [];
+  let answerable = false;
+  const sync = (state: PanelState): void => {
+    const now = waitingIn(state);
+    if (now.length !== known.length) showCount(now.length);
+    if (answerable !== state.cards.length > 0) setContext('waiting', (answerable = !answerable));
+    if (panel.visible || !now.some(({ holdsAgent }) => holdsAgent)) notified = false;
+    const seen = new Set(known.map(({ id }) => id));
+    const fresh = now.find(({ id }) => !seen.has(id));
     known = now;
-    if (now.size === 0 || panel.visible) notified = false;
-    if (agent === undefined) return;
-    void announce(agent, !notified);
-    notified = !panel.visible;
+    if (fresh) void announce(fresh);
   };
 
   const showPreference = (): void => panel.update({ focusCards: preference('focusCards') });
-  panel.update({ chime });
   showPreference();
-  gate.onChange(sync);
-  extension.subscriptions.push(badge, item, vscode.workspace.onDidChangeConfiguration(showPreference));
+  extension.subscriptions.push(
+    badge,
+    item,
+    panel.onChange(sync),
+    vscode.workspace.onDidChangeConfiguration(showPreference),
+  );
+}
+
+interface Waiting {
+  readonly id: string;
+  readonly message: string;
+  readonly holdsAgent: boolean;
+}
+
+function waitingIn({ cards, pauses, consents }: PanelState): Waiting[] {
+  return [
+    ...cards.map(({ id, who }) => ({
+      id,
+      message: `${who} is waiting for your answer in Countersign.`,
+      holdsAgent: true,
+    })),
+    ...pauses.map(({ session, who }) => ({
+      id: session,
+      message: `${who} is paused at its step limit in Countersign.`,
+      holdsAgent: true,
+    })),
+    ...consents.map(({ source }) => ({
+      id: source,
+      message: `The settings of ${source} would loosen Countersign. They wait for your answer.`,
+      holdsAgent: false,
+    })),
+  ];
 }

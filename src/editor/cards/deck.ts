@@ -45,7 +45,6 @@ export class Deck {
     private readonly riskOf: RiskFinder,
   ) {
     gate.onChange(() => this.syncSoon());
-    services.panel.update({ cards: [] });
     services.panel.on('draft', (draft) => {
       const entry = this.entries.get(draft.id);
       if (entry) entry.draft = draft;

@@ -12,7 +12,7 @@ export function registerCards(services: Services & { panel: PanelHost }, gate: G
   const deck = new Deck(services, gate, riskOf);
   registerAnswers(services, gate, deck);
   registerReview(services, gate, deck);
-  registerAttention(extension, panel, gate);
+  registerAttention(extension, panel);
   panel.on('openSetting', async ({ setting, layer }) => {
     const name = SETTING_NAMES.find((each) => each === setting);
     if (name) await policies.reveal(name, layer);
