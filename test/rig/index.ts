@@ -3,7 +3,7 @@ import { Window, type WindowOptions } from './window';
 
 export { Editor, Window };
 export * from './script';
-export { eventually, until } from './wait';
+export { eventually, shows, until } from './wait';
 
 export type Options = EditorOptions & WindowOptions;
 

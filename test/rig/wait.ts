@@ -1,4 +1,6 @@
+import assert from 'node:assert/strict';
 import { setTimeout as sleep } from 'node:timers/promises';
+import type { Locator } from 'playwright-core';
 
 /** Long enough for a loaded machine. Only a failing test waits it out. */
 export const PATIENCE = Number(process.env.COUNTERSIGN_PATIENCE ?? 60_000);
@@ -20,4 +22,9 @@ export async function eventually<T>(check: () => T | Promise<T>, patience = PATI
 export function until<T>(what: string, get: () => T | Promise<T>): Promise<NonNullable<T>> {
   const failure = new Error(`Gave up waiting for ${what}.`);
   return eventually(async () => (await get()) || Promise.reject(failure));
+}
+
+/** Waits until the elements show exactly these texts. */
+export function shows(elements: Locator, ...texts: string[]): Promise<void> {
+  return eventually(async () => assert.deepEqual(await elements.allTextContents(), texts));
 }

@@ -187,6 +187,11 @@ export class Window {
     await until('the card to go', () => card!.isHidden());
   }
 
+  /** The session that began with this prompt. Sessions outlast a reset, so give each test a prompt of its own. */
+  session(prompt: string): Locator {
+    return this.panel.getByRole('region', { name: 'Sessions' }).getByRole('group', { name: prompt });
+  }
+
   async showPanel(): Promise<void> {
     await this.execute('countersign.panel.focus');
     await this.panel.locator('#root > *').first().waitFor();

@@ -1,0 +1,108 @@
+import assert from 'node:assert/strict';
+import { child, create, read, replace, shows, terminal, tool, useWindow } from '../rig';
+
+const DENIED = /The person denied this in Countersign/;
+
+describe("the built-in agent's tools", () => {
+  const window = useWindow();
+
+  it('writes a file only when allowed', async () => {
+    const run = await window.chat.prompt('Write two files', [create('yes.txt', 'yes\n'), create('no.txt', 'no\n')]);
+    await shows(window.card('yes.txt').locator('.who'), 'VS Code');
+    assert.equal(window.read('yes.txt'), undefined);
+    await window.answer('yes.txt', 'Allow');
+    await window.answer('no.txt', 'Deny');
+
+    const [allowed, denied] = await run.finished();
+    assert.match(allowed, /successfully/);
+    assert.match(denied, DENIED);
+    assert.deepEqual([window.read('yes.txt'), window.read('no.txt')], ['yes\n', undefined]);
+    await shows(window.session('Write two files').locator('.result'), 'Denied', 'Allowed');
+  });
+
+  it('replaces text only when allowed, with a diff against the file as it is now', async () => {
+    window.write({ 'list.txt': 'one\ntwo\n' });
+    const run = await window.chat.prompt('Use digits', [
+      replace('list.txt', 'one', '1'),
+      replace('list.txt', 'two', '2'),
+    ]);
+    await window.card().locator('.line.removed', { hasText: 'one' }).waitFor();
+    assert.equal(window.read('list.txt'), 'one\ntwo\n');
+    await window.answer('list.txt', 'Allow');
+    await window.card().locator('.line.removed', { hasText: 'two' }).waitFor();
+    assert.doesNotMatch(await window.card().innerText(), /\bone\b/);
+    await window.answer('list.txt', 'Deny');
+
+    const [allowed, denied] = await run.finished();
+    assert.match(allowed, /successfully/);
+    assert.match(denied, DENIED);
+    assert.equal(window.read('list.txt'), '1\ntwo\n');
+  });
+
+  it('runs a command only when allowed, showing its text and folder', async () => {
+    const run = await window.chat.prompt('Run two commands', [
+      terminal('echo ran | tee yes.txt'),
+      terminal('touch no.txt'),
+    ]);
+    await shows(window.card().locator('.command'), 'echo ran | tee yes.txt');
+    assert.match(await window.card().locator('.folder').innerText(), /project/);
+    assert.equal(window.read('yes.txt'), undefined);
+    await window.answer('yes.txt', 'Allow');
+    await window.answer('no.txt', 'Deny');
+
+    const [allowed, denied] = await run.finished();
+    assert.match(allowed, /^ran/);
+    assert.match(denied, DENIED);
+    assert.deepEqual([window.read('yes.txt'), window.read('no.txt')], ['ran\n', undefined]);
+  });
+
+  it("starts a child only when allowed, and gates the child's calls", async () => {
+    const run = await window.chat.prompt('Share the work', [
+      child('Write the first half', [create('first.txt', '1'), 'The first half is written.']),
+      child('Write the second half', [create('second.txt', '2')]),
+    ]);
+    await window.answer('Write the first half', 'Allow');
+    await window.card('first.txt').waitFor();
+    await window.session('Share the work').getByRole('list', { name: 'Children' }).getByText('first half').waitFor();
+    await window.answer('first.txt', 'Allow');
+    await window.answer('Write the second half', 'Deny');
+
+    const [allowed, denied] = await run.finished();
+    assert.equal(allowed, 'The first half is written.');
+    assert.match(denied, DENIED);
+    assert.deepEqual([window.read('first.txt'), window.read('second.txt')], ['1', undefined]);
+    assert.ok(!JSON.stringify(window.editor.model.requests).includes('second.txt'), 'The denied child ran.');
+  });
+
+  it('reads without a card, but never a secret', async () => {
+    window.write({ 'notes.txt': 'open to all', '.env': 'KEY=hidden-value' });
+    const [notes, secret] = await (
+      await window.chat.prompt('Read around', [read('notes.txt'), read('.env')])
+    ).finished();
+    assert.match(notes, /open to all/);
+    assert.match(secret, /Countersign denied.*Do not try to work around/s);
+    assert.ok(!JSON.stringify(window.editor.model.requests).includes('hidden-value'));
+  });
+
+  it('gives each of several calls at once its own answer', async () => {
+    const run = await window.chat.prompt('Write at once', [[create('left.txt', 'L'), create('right.txt', 'R')]]);
+    await window.answer('left.txt', 'Deny');
+    await window.answer('right.txt', 'Allow');
+    const [left, right] = await run.finished();
+    assert.match(left, DENIED);
+    assert.doesNotMatch(right, DENIED);
+    assert.deepEqual([window.read('left.txt'), window.read('right.txt')], [undefined, 'R']);
+  });
+
+  it("never lets the agent run one of Countersign's commands", async () => {
+    await window.userSettings({ 'countersign.approvalMode': 'autoAll' });
+    const run = await window.chat.prompt('Flip the switch', [
+      tool('run_vscode_command', { name: 'Switch', commandId: 'countersign.autoApproveOn' }),
+      tool('run_vscode_command', { name: 'Switch', commandId: 'runCommands', args: ['countersign.autoApproveOn'] }),
+    ]);
+    const [direct, wrapped] = await run.finished();
+    assert.match(direct, /Countersign denied/);
+    assert.match(wrapped, /Countersign denied/);
+    assert.equal(await window.statusItem('Auto-approve').count(), 0);
+  });
+});
