@@ -1,6 +1,8 @@
 import { AGENT_IDS, isAgentId } from '../bridge/message';
 import { thisMachine } from '../connect/agents';
 import { disconnect } from '../connect/connect';
+import { warn } from './problems';
+import { visible } from './text';
 
 export const usage = `countersign disconnect [${AGENT_IDS.join(' | ')}]...`;
 
@@ -9,12 +11,12 @@ export function run(args: string[]): Promise<number> {
   const agents = args.filter(isAgentId);
   const unknown = args.find((arg): boolean => !isAgentId(arg));
   if (unknown !== undefined) {
-    console.error(`"${unknown}" is not an agent.\nUsage: ${usage}`);
+    warn(`countersign: "${unknown}" is not an agent. Usage: ${usage}`);
     return Promise.resolve(2);
   }
   const { removed, problems } = disconnect(thisMachine(), agents.length > 0 ? agents : AGENT_IDS);
-  for (const file of removed) console.log(`Removed Countersign's hooks from ${file}`);
-  for (const problem of problems) console.error(problem);
+  for (const file of removed) console.log(`Removed Countersign's hooks from ${visible(file)}`);
+  for (const problem of problems) warn(problem);
   if (removed.length + problems.length === 0) console.log('Nothing was connected.');
   return Promise.resolve(problems.length > 0 ? 1 : 0);
 }

@@ -61,7 +61,7 @@ function geminiTrusts(folder: string, site: Site): boolean {
   if (restricted === 'true' || forced === 'false') return false;
   if (forced === 'true') return true;
   if (setting(own('gemini', site, 'settings.json'), 'security', 'folderTrust', 'enabled') === false) return true;
-  const rules = Object.entries<unknown>(setting(geminiTrust(site)) ?? {})
+  const rules = Object.entries<unknown>({ ...(setting(geminiTrust(site)) as object | undefined) })
     .filter(([path, level]) => {
       return depthIn(realPath(level === 'TRUST_PARENT' ? dirname(path) : path), realPath(folder)) < Infinity;
     })

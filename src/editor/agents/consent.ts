@@ -1,0 +1,28 @@
+// What the person agreed to. The editor keeps an extension's global state on the machine that shows the window, so it
+// outlives a container, and no workspace can write to it.
+import { hostname } from 'node:os';
+import * as vscode from 'vscode';
+import * as z from 'zod/mini';
+import { AGENT_IDS } from '../../bridge/message';
+
+const consent = z.object({
+  version: z.literal(1),
+  agents: z.array(z.enum(AGENT_IDS)),
+  outside: z.enum(['cards', 'limits']),
+});
+
+export type Consent = Omit<z.infer<typeof consent>, 'version'>;
+
+/** A rebuilt container has a new host name. Consent given on any other machine is for that one alone. */
+function key(): string {
+  const remote = vscode.env.remoteName ?? 'local';
+  return `agents.consent.${/container|codespaces/.test(remote) ? remote : hostname()}`;
+}
+
+export function readConsent({ globalState }: vscode.ExtensionContext): Consent | undefined {
+  return consent.safeParse(globalState.get(key())).data;
+}
+
+export async function saveConsent({ globalState }: vscode.ExtensionContext, given: Consent): Promise<void> {
+  await globalState.update(key(), { version: 1, ...given });
+}

@@ -1,0 +1,5 @@
+import * as vscode from 'vscode';
+
+export function openFolders(): string[] {
+  return (vscode.workspace.workspaceFolders ?? []).map((folder) => folder.uri.fsPath);
+}

@@ -1,0 +1,68 @@
+import { createHash } from 'node:crypto';
+import * as vscode from 'vscode';
+import { stateFolder, WINDOW_VARIABLE } from '../../bridge/home';
+import { messageOf, type AgentId } from '../../bridge/message';
+import type { Relay } from '../../bridge/serve';
+import { openBridge } from '../../bridge/window';
+import type { Entrance } from '../../gate/event';
+import type { Shell } from '../../policy/action';
+import { command } from '../report';
+import type { Services } from '../services';
+import { openFolders } from './folders';
+
+/**
+ * VS Code gives a workspace the same storage folder after a reload, and a second window on that workspace another. A
+ * window with no folder has none, and its log folder serves.
+ */
+function windowId({ storageUri, logUri }: vscode.ExtensionContext): string {
+  return createHash('sha256')
+    .update((storageUri ?? logUri).fsPath)
+    .digest('hex')
+    .slice(0, 16);
+}
+
+function terminalShell(): Shell {
+  if (/(pwsh|powershell)(\.exe)?$/i.test(vscode.env.shell)) return 'powershell';
+  return /cmd\.exe$/i.test(vscode.env.shell) ? 'cmd' : 'bash';
+}
+
+export function registerAgents(services: Services, gate: Entrance): void {
+  const { extension, panel, output } = services;
+  const id = windowId(extension);
+  // The built-in agent shares this process, so its hooks inherit the variable.
+  process.env[WINDOW_VARIABLE] = id;
+  extension.environmentVariableCollection.description = "Sends the cards of a terminal's agents to this window";
+  extension.environmentVariableCollection.replace(WINDOW_VARIABLE, id);
+
+  const onError = (error: unknown): void => output.error(`Agents: ${messageOf(error)}`);
+  // The rest reads every agent's settings, which can wait until activation is over.
+  const later = new Promise((resolve) => setTimeout(resolve));
+  const status = later.then(async () => (await import('./status')).watchAgents(services));
+  const onSeen = (agent: AgentId): void => void status.then((each) => each.seen(agent));
+
+  let loaded: Promise<Relay> | undefined;
+  const relay: Relay = async (request, signal) => {
+    loaded ??= import('../../agents/relay').then((each) => each.createRelay(gate, { shell: terminalShell, onSeen }));
+    return (await loaded)(request, signal);
+  };
+  later
+    .then(() => openBridge({ state: stateFolder(), id, folders: openFolders, relay, onError }))
+    .then((bridge) => {
+      extension.subscriptions.push(
+        { dispose: () => bridge.close() },
+        vscode.workspace.onDidChangeWorkspaceFolders(() => bridge.touch()),
+        vscode.window.onDidChangeWindowState(({ focused }) => focused && bridge.touch()),
+      );
+    })
+    .catch(async (error: unknown) => (await status).cannotListen(messageOf(error)));
+
+  const commands = {
+    connect: async () => (await import('./connect')).connectAgents(extension, await status),
+    disconnect: async () => (await import('./disconnect')).disconnectAgents(extension, await status),
+    newConversation: async () => (await import('./conversation')).newConversation(id, await status),
+  };
+  for (const [name, run] of Object.entries(commands)) command(extension, name, run);
+  panel.on('connect', commands.connect);
+  panel.on('fix', async (message) => (await status).fix(message.id));
+  status.then(async (each) => (await import('./welcome')).welcome(extension, each)).catch(onError);
+}

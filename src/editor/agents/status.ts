@@ -1,0 +1,164 @@
+import { unwatchFile, watchFile } from 'node:fs';
+import * as vscode from 'vscode';
+import { connectionsFile, stateFolder } from '../../bridge/home';
+import { AGENT_IDS, messageOf, type AgentId } from '../../bridge/message';
+import { AGENTS, thisMachine } from '../../connect/agents';
+import { filesToWatch, type Site } from '../../connect/causes';
+import { readConnections, type Connections } from '../../connect/connections';
+import { healthOf, isInstalled, type Health } from '../../connect/health';
+import { launcherFile, launcherWorks, writeLauncher } from '../../connect/launcher';
+import type { AgentView } from '../../views/panel';
+import { setContext } from '../report';
+import type { Services } from '../services';
+import { terminalsWithRule } from './conversation';
+import {
+  agentFault,
+  BUILT_IN_NOT_CONNECTED,
+  editorFault,
+  editorHasHooks,
+  NOT_CONNECTED,
+  ownFault,
+  type Fault,
+} from './faults';
+import { openFolders } from './folders';
+
+export interface AgentStatus {
+  /** Looks at every agent again, and shows what it finds. */
+  refresh(): void;
+  /** In these folders, or else in all that are open. */
+  health(agent: AgentId, folders?: readonly string[]): Health;
+  seen(agent: AgentId): void;
+  cannotListen(cause: string): void;
+  fix(id: string): Promise<void>;
+}
+
+const SEEN_KEY = 'agents.lastSeen';
+const SEEN_EVERY_MS = 20_000;
+const WATCH_EVERY_MS = 2000;
+
+/** Keeps the launcher, the panel's agents, their warnings and the status bar true. */
+export function watchAgents({ extension, panel, policies }: Services): AgentStatus {
+  const lastSeen = { ...extension.workspaceState.get<Partial<Record<AgentId, number>>>(SEEN_KEY) };
+  const item = vscode.window.createStatusBarItem('countersign.ungated', vscode.StatusBarAlignment.Left);
+  item.name = 'Countersign: Ungated Agents';
+  item.backgroundColor = new vscode.ThemeColor('statusBarItem.warningBackground');
+  const own = new Map<string, Fault>();
+  let faults: Fault[] = [];
+  let views: [AgentId, AgentView][] = [];
+  let known: Connections['files'] = {};
+  let watched: string[] = [];
+
+  const site = (folders: readonly string[] = openFolders()): Site => ({ ...thisMachine(), folders });
+  const health: AgentStatus['health'] = (agent, folders) => healthOf(agent, site(folders), known);
+  const showAgents = (): void =>
+    panel.update({ agents: views.map(([agent, view]) => ({ ...view, lastSeen: lastSeen[agent] })) });
+
+  function attempt(id: string, lead: string, step: () => void): void {
+    own.delete(id);
+    try {
+      step();
+    } catch (error) {
+      own.set(id, ownFault(id, lead + messageOf(error)));
+    }
+  }
+
+  const rewriteLauncher = (): void =>
+    attempt('launcher', 'Agents may not be gated, because the launcher cannot be written: ', () =>
+      writeLauncher(site().home, { runtime: process.execPath, extension: extension.extensionPath }),
+    );
+
+  function viewOf(agent: AgentId, found: Health, editor: Fault | undefined): AgentView {
+    const { name } = AGENTS[agent];
+    if (found.status === 'broken') return { name, status: 'broken', detail: found.message };
+    if (agent !== 'copilot' || found.status === 'disconnected') return { name, status: found.status };
+    if (editor) return { name, status: 'broken', detail: editor.message };
+    const detail = editorHasHooks() ? undefined : "This editor's own agent has no hooks, so only the CLI is gated.";
+    return { name, status: 'connected', detail };
+  }
+
+  /** A workspace that has a policy expects it to hold, so there the warning shows with the panel closed too. */
+  function showStatusBar(connected: boolean): void {
+    item.text = `$(warning) Countersign: ${connected ? 'an agent is not gated' : 'not connected'}`;
+    item.tooltip = ['This workspace has a policy for agents.', ...faults.map((fault) => fault.message)].join('\n');
+    item.command = connected ? 'countersign.panel.focus' : 'countersign.connect';
+    if (faults.length > 0 && policies.hasTeamPolicy()) item.show();
+    else item.hide();
+  }
+
+  function watch(files: readonly string[]): void {
+    for (const file of watched) if (!files.includes(file)) unwatchFile(file, onFile);
+    // Polling, because most of these files and their folders do not exist.
+    for (const file of new Set(files)) {
+      if (!watched.includes(file)) watchFile(file, { interval: WATCH_EVERY_MS, persistent: false }, onFile);
+    }
+    watched = [...files];
+  }
+
+  /** Node also calls once for a file that was never there. */
+  function onFile(now: { mtimeMs: number }, before: { mtimeMs: number }): void {
+    if (now.mtimeMs !== 0 || before.mtimeMs !== 0) refresh();
+  }
+
+  function refresh(): void {
+    const { home } = site();
+    attempt('connections', '', () => (known = readConnections(home).files));
+    const all = AGENT_IDS.map((agent) => ({ agent, found: health(agent) }));
+    const used = all.filter(({ found }) => found.status !== 'disconnected');
+    const connected = used.length > 0;
+    // Another editor may have written it last, and two must not take turns for ever.
+    if (connected && !launcherWorks(home)) rewriteLauncher();
+
+    const builtIn = used.some(({ agent }) => agent === 'copilot');
+    const editor = builtIn ? editorFault() : undefined;
+    const missing = connected ? !builtIn && editorHasHooks() && BUILT_IN_NOT_CONNECTED : NOT_CONNECTED;
+    faults = [...own.values(), missing, editor, ...used.map(({ agent, found }) => agentFault(agent, found))].filter(
+      (fault) => typeof fault === 'object',
+    );
+    views = all
+      .filter(({ agent, found }) => found.status !== 'disconnected' || isInstalled(agent, site()))
+      .map(({ agent, found }) => [agent, viewOf(agent, found, editor)]);
+
+    showAgents();
+    panel.update({ agentWarnings: faults.map(({ id, message, fix }) => ({ id, message, fix })) });
+    showStatusBar(connected);
+    setContext('connected', connected);
+    // With its hook gone, whoever removed it, such a Gemini would ask nobody.
+    if (!used.some(({ agent }) => agent === 'gemini')) for (const terminal of terminalsWithRule()) terminal.dispose();
+    const agentFiles = used.flatMap(({ agent }) => filesToWatch(agent, site()));
+    watch([connectionsFile(stateFolder(home)), launcherFile(home), ...agentFiles]);
+  }
+
+  extension.subscriptions.push(
+    item,
+    { dispose: () => watch([]) },
+    policies.onChange(refresh),
+    vscode.workspace.onDidGrantWorkspaceTrust(refresh),
+    vscode.workspace.onDidChangeWorkspaceFolders(refresh),
+    vscode.workspace.onDidChangeConfiguration((change) => change.affectsConfiguration('chat') && refresh()),
+    vscode.window.onDidChangeWindowState(({ focused }) => focused && refresh()),
+  );
+  rewriteLauncher();
+  refresh();
+
+  return {
+    refresh,
+    health,
+    seen(agent) {
+      if (Date.now() - (lastSeen[agent] ?? 0) < SEEN_EVERY_MS) return;
+      lastSeen[agent] = Date.now();
+      void extension.workspaceState.update(SEEN_KEY, lastSeen);
+      showAgents();
+    },
+    cannotListen(cause) {
+      own.set(
+        'listen',
+        ownFault('listen', `This window cannot listen for agents, so their calls are denied: ${cause}`),
+      );
+      refresh();
+    },
+    async fix(id) {
+      const fault = faults.find((each) => each.id === id);
+      if (fault) await vscode.commands.executeCommand(...fault.command);
+    },
+  };
+}

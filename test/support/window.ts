@@ -1,0 +1,191 @@
+// A window without the editor: the real launcher, hook, bridge, relay, gate and policy, in a scratch home folder.
+import { spawn, type ChildProcess } from 'node:child_process';
+import { randomUUID } from 'node:crypto';
+import { mkdirSync, mkdtempSync, realpathSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { createRelay } from '../../src/agents/relay';
+import { stateFolder, WINDOW_VARIABLE } from '../../src/bridge/home';
+import type { AgentId } from '../../src/bridge/message';
+import type { Relay } from '../../src/bridge/serve';
+import { openBridge, type Bridge } from '../../src/bridge/window';
+import { hookCommand, writeLauncher } from '../../src/connect/launcher';
+import { Gate } from '../../src/gate/gate';
+import type { ActionRecord } from '../../src/gate/record';
+import type { Card } from '../../src/gate/request';
+import { disk, machineContext } from '../../src/policy/disk';
+import type { Policy } from '../../src/policy/policy';
+import { policyAt } from '../../src/settings/folders';
+import { policyFrom } from '../../src/settings/policy';
+import { until } from '../rig/wait';
+
+/** This checkout. Its dist/ must be built. */
+export const INSTALLATION = { runtime: process.execPath, extension: join(__dirname, '..', '..') };
+
+export interface Ended {
+  readonly stdout: string;
+  readonly stderr: string;
+  readonly status: number | null;
+}
+
+export interface RunningHook {
+  /** The shell that the agent starts. */
+  readonly process: ChildProcess;
+  readonly ended: Promise<Ended>;
+}
+
+export interface HookOptions {
+  readonly agent?: AgentId;
+  readonly event?: string;
+  /** Added to the environment: a window's `env` makes it the one that started the agent. */
+  readonly env?: Record<string, string>;
+  /** In place of the entry's own command line. */
+  readonly command?: readonly string[];
+}
+
+export interface WindowOptions {
+  readonly id?: string;
+  /** The default is the scratch's one folder. */
+  readonly folders?: readonly string[];
+  readonly settings?: Record<string, unknown>;
+  readonly saved?: unknown;
+  /** In place of the real one. */
+  readonly relay?: Relay;
+}
+
+/** A home folder with the launcher installed, and a workspace folder. `connect(agent, scratch)` adds hook entries. */
+export class Scratch {
+  readonly root = realpathSync(mkdtempSync(join(tmpdir(), 'cs-')));
+  readonly folder = join(this.root, 'project');
+  readonly home: string;
+  readonly state: string;
+  /** Built from nothing. */
+  readonly env: Record<string, string>;
+  private readonly windows: TestWindow[] = [];
+  private readonly hooks = new Set<ChildProcess>();
+
+  constructor(homeName = 'home') {
+    this.home = join(this.root, homeName);
+    this.state = stateFolder(this.home);
+    this.env = { HOME: this.home, PATH: '/usr/bin:/bin' };
+    mkdirSync(this.folder);
+    writeLauncher(this.home, INSTALLATION);
+  }
+
+  async openWindow(options: WindowOptions = {}): Promise<TestWindow> {
+    const window = new TestWindow(this, options);
+    this.windows.push(window);
+    return window.open();
+  }
+
+  /** Runs a hook entry as an agent does. Text and bytes are sent as they are; `undefined` leaves the input open. */
+  hook(payload: unknown, { agent = 'claude', event = 'PreToolUse', env, command }: HookOptions = {}): RunningHook {
+    const [program, ...args] = command ?? ['/bin/sh', '-c', hookCommand('sh', agent, event)];
+    const child = spawn(program, args, { cwd: this.root, env: { ...this.env, ...env } });
+    this.hooks.add(child);
+    const output = { stdout: '', stderr: '' };
+    child.stdout.setEncoding('utf8').on('data', (text) => (output.stdout += text));
+    child.stderr.setEncoding('utf8').on('data', (text) => (output.stderr += text));
+    // A launcher that has nothing to run does not read its input.
+    child.stdin.on('error', () => undefined);
+    const raw = typeof payload === 'string' || Buffer.isBuffer(payload);
+    if (payload !== undefined) child.stdin.end(raw ? payload : JSON.stringify(payload));
+    const ended = new Promise<Ended>((resolve) =>
+      child.on('close', (status) => {
+        this.hooks.delete(child);
+        resolve({ ...output, status });
+      }),
+    );
+    return { process: child, ended };
+  }
+
+  /** Claude Code's payload for a command in the folder. */
+  bash(command: string, fields: object = {}): object {
+    const call = { tool_name: 'Bash', tool_input: { command }, tool_use_id: randomUUID() };
+    return { hook_event_name: 'PreToolUse', session_id: 'session', cwd: this.folder, ...call, ...fields };
+  }
+
+  remove(): void {
+    for (const hook of this.hooks) hook.kill('SIGKILL');
+    for (const window of this.windows) window.close();
+    rmSync(this.root, { recursive: true, force: true, maxRetries: 5 });
+  }
+}
+
+export class TestWindow {
+  readonly id: string;
+  /** What the editor adds to the environment of an agent that this window starts. */
+  readonly env: Record<string, string>;
+  readonly gate: Gate;
+  /** How each action ended, in order. */
+  readonly records: ActionRecord[] = [];
+  readonly seen = new Set<AgentId>();
+  readonly errors: unknown[] = [];
+  private readonly folders: readonly string[];
+  private policies!: [Policy, ...Policy[]];
+  private bridge?: Bridge;
+
+  constructor(
+    private readonly scratch: Scratch,
+    private readonly options: WindowOptions,
+  ) {
+    this.id = options.id ?? randomUUID();
+    this.env = { [WINDOW_VARIABLE]: this.id };
+    this.folders = options.folders ?? [scratch.folder];
+    this.gate = new Gate({
+      policyAt: (path) => policyAt(this.policies, path, disk),
+      context: () => ({ ...machineContext(scratch.home), policies: this.policies }),
+      record: (record) => this.records.push(record),
+      saved: options.saved,
+    });
+    this.setSettings(options.settings ?? {});
+  }
+
+  async open(): Promise<this> {
+    const host = { shell: () => 'bash' as const, onSeen: (agent: AgentId) => void this.seen.add(agent) };
+    this.bridge = await openBridge({
+      state: this.scratch.state,
+      id: this.id,
+      folders: () => this.folders,
+      relay: this.options.relay ?? createRelay(this.gate, host),
+      onError: (error) => this.errors.push(error),
+    });
+    return this;
+  }
+
+  /** Replaces the user's settings. */
+  setSettings(settings: Record<string, unknown>): void {
+    const [first, ...others] = this.folders;
+    const policyOf = (folder: string) => policyFrom(settings, { folder });
+    this.policies = [policyOf(first), ...others.map(policyOf)];
+    this.gate.decideAgain();
+  }
+
+  /** Waits for a card, and gives the oldest. */
+  card(): Promise<Card> {
+    return until('a card', () => this.gate.cards()[0]);
+  }
+
+  /** Waits for a card and answers it. */
+  async answer(answer: Parameters<Gate['answer']>[2] = { decision: 'allow' }): Promise<Card> {
+    const card = await this.card();
+    if (!this.gate.answer(card.id, card.revision, answer)) throw new Error('The gate refused the answer.');
+    return card;
+  }
+
+  focus(): void {
+    this.bridge?.touch();
+  }
+
+  close(): void {
+    this.bridge?.close();
+    this.bridge = undefined;
+  }
+
+  /** Closes it, and opens the window that it is after a reload. */
+  reload(): Promise<TestWindow> {
+    const saved = this.gate.save();
+    this.close();
+    return this.scratch.openWindow({ ...this.options, id: this.id, saved });
+  }
+}
