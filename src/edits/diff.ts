@@ -1,5 +1,6 @@
 import { diffArrays, diffWordsWithSpace } from 'diff';
 import type { DiffLine, Hunk } from './hunk';
+import { linesOf, withoutBom, withoutLineEnd } from './lines';
 
 const CONTEXT = 3;
 /** Past this many changed lines the search for the shortest diff is too slow, and the rest shows as replaced. */
@@ -9,9 +10,7 @@ const MAX_MARKED_LINES = 1000;
 
 /** The lines as a person sees them: without a BOM or line ends. */
 export function visibleLines(text: string): string[] {
-  const lines = text.replace(/^\uFEFF/, '').split(/\r?\n/);
-  if (lines.at(-1) === '') lines.pop();
-  return lines;
+  return linesOf(withoutBom(text)).map(withoutLineEnd);
 }
 
 export function hunksBetween(before: string, after: string): Hunk[] {

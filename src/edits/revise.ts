@@ -1,13 +1,14 @@
 import type { Hunk } from './hunk';
+import { BOM, lineEndOf, linesOf, withoutBom, withoutLineEnd } from './lines';
 
 /**
  * `before` with some of the hunks that lead to `after`. The BOM and the end of every untouched line stay as they are,
- * and new lines end as the file's first line does.
+ * and new lines end as most of the file's do.
  */
 export function withHunks(before: string, after: string, hunks: readonly Hunk[]): string {
-  const bom = before.startsWith('\uFEFF') ? '\uFEFF' : '';
-  const old: string[] = before.slice(bom.length).match(/[^\n]*\n|[^\n]+/g) ?? [];
-  const lineEnd = /\r?\n/.exec(before)?.[0] ?? /\r?\n/.exec(after)?.[0] ?? '\n';
+  const bom = before.startsWith(BOM) ? BOM : '';
+  const old = linesOf(withoutBom(before));
+  const lineEnd = lineEndOf(before.includes('\n') ? before : after);
 
   const pieces: string[][] = [];
   let at = 0;
@@ -25,5 +26,5 @@ export function withHunks(before: string, after: string, hunks: readonly Hunk[])
   const text = lines.join('');
   // An empty last line exists only through its line end.
   const unended = !(changesEnd ? after : before).endsWith('\n') && lines.at(-1) !== lineEnd;
-  return bom + (unended ? text.replace(/\r?\n$/, '') : text);
+  return bom + (unended ? withoutLineEnd(text) : text);
 }

@@ -1,5 +1,6 @@
 import { basename } from 'node:path';
 import * as vscode from 'vscode';
+import { withoutBom } from '../../edits/lines';
 import type { Deck } from './deck';
 import type { FilePreview } from './preview';
 
@@ -71,7 +72,7 @@ export class ReviewFiles implements vscode.FileSystemProvider {
   readonly rename = refuse;
 
   private set(uri: vscode.Uri, withBom: string): void {
-    const text = withBom.replace(/^\uFEFF/, '');
+    const text = withoutBom(withBom);
     if (this.savedText(uri) === text) return;
     this.open.set(uri.query, { uri, text, mtime: Date.now() });
     this.emitter.fire([{ type: vscode.FileChangeType.Changed, uri }]);
