@@ -123,7 +123,7 @@ try {
   process.chdir(join(__dirname, '..'));
   // lstat, so that a link to modules kept elsewhere is never installed over.
   if (!lstatSync('node_modules', { throwIfNoEntry: false }))
-    run(['npm', 'ci'], { shell: process.platform === 'win32' });
+    run(['npm', 'ci', '--ignore-scripts'], { shell: process.platform === 'win32' });
   tasks[task](args);
 } catch (error) {
   console.error(error.message);
