@@ -1,0 +1,72 @@
+import type { Action } from '../policy/action';
+import type { Context } from '../policy/context';
+import type { Policy } from '../policy/policy';
+import type { Entry } from './entry';
+
+/** As much of a card or a denial as is needed to decide it again. */
+export interface PastCall {
+  readonly time: number;
+  readonly folder: string | undefined;
+  readonly action: Action;
+  /** `allowed` and `denied` are a person's answers. `blocked`: by a limit. `unanswered`: a card that got neither. */
+  readonly result: 'allowed' | 'denied' | 'blocked' | 'unanswered';
+  readonly shortened: boolean;
+}
+
+/** What replay and suggestions keep in memory of a segment. */
+export interface PastCalls {
+  /** How many entries each folder has, automatic ones included. */
+  readonly entries: ReadonlyMap<string | undefined, number>;
+  readonly calls: readonly PastCall[];
+}
+
+/** The policies that past calls are decided under. */
+export interface Rules {
+  /** Undefined leaves that folder's entries out. */
+  readonly policyOf: (folder: string | undefined) => Policy | undefined;
+  readonly context: Context;
+}
+
+/** The gate's own reasons, on which no policy has a say. */
+const GATE_RULES = new Set(['stopped', 'step-limit', 'needs-person', 'fault']);
+
+function resultOf({ verdict, decision, by, waitedMs, amended }: Entry): PastCall['result'] | undefined {
+  // An amended call is not the one that the agent made.
+  if (amended || verdict.reasons.some(({ rule }) => GATE_RULES.has(rule))) return undefined;
+  if (by === 'person') return decision === 'allow' ? 'allowed' : 'denied';
+  if (verdict.decision === 'deny') return 'blocked';
+  return waitedMs === undefined ? undefined : 'unanswered';
+}
+
+export function pastCalls(segment: readonly Entry[]): PastCalls {
+  const entries = new Map<string | undefined, number>();
+  const calls: PastCall[] = [];
+  for (const entry of segment) {
+    const { time, folder, action, shortened = false } = entry;
+    entries.set(folder, (entries.get(folder) ?? 0) + 1);
+    const result = resultOf(entry);
+    if (result) calls.push({ time, folder, action, result, shortened });
+  }
+  return { entries, calls };
+}
+
+/** Remembers what `make` gives for each key. */
+export function remembered<K, V>(make: (key: K) => V): (key: K) => V {
+  const known = new Map<K, V>();
+  return (key) => {
+    if (!known.has(key)) known.set(key, make(key));
+    return known.get(key) as V;
+  };
+}
+
+/** The same rules with each folder's policy changed, in the context too, where paths find their own folder's. */
+export function changedRules(rules: Rules, change: (policy: Policy) => Policy): Rules {
+  const changed = remembered(change);
+  return {
+    policyOf: (folder) => {
+      const policy = rules.policyOf(folder);
+      return policy && changed(policy);
+    },
+    context: { ...rules.context, policies: rules.context.policies?.map(changed) },
+  };
+}

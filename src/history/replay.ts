@@ -1,0 +1,91 @@
+import { subjectOf } from '../policy/action';
+import { decide } from '../policy/decide';
+import { remembered, type PastCall, type PastCalls, type Rules } from './calls';
+import { GAP } from './entry';
+import { paced } from './pace';
+
+export interface Replayed {
+  readonly entries: number;
+  readonly cards: number;
+  readonly cardsSaved: number;
+  /** The calls that the person or a limit denied and that would now run, newest first. */
+  readonly denied: readonly PastCall[];
+  /** Cards and denials of which the log has too little to tell. */
+  readonly unsure: number;
+}
+
+/** Whether a call runs without a card. Agents repeat themselves, so each distinct call is decided once. */
+function runner({ policyOf, context }: Rules): (call: PastCall) => boolean {
+  const files = {
+    typeOf: remembered((path: string) => context.files.typeOf(path)),
+    readLink: remembered((path: string) => context.files.readLink(path)),
+    list: remembered((path: string) => context.files.list(path)),
+    worktrees: remembered((path: string) => context.files.worktrees(path)),
+  };
+  const settled = { ...context, files, autoApprove: false, planApproved: false, grants: [] };
+  const known = new Map<string, boolean>();
+  return ({ folder, action }) => {
+    const key = JSON.stringify([folder, action]);
+    const policy = policyOf(folder);
+    const runs = known.get(key) ?? (policy !== undefined && decide(action, policy, settled).decision === 'allow');
+    known.set(key, runs);
+    return runs;
+  };
+}
+
+/** A pattern that goes on where the log has a gap may or may not have covered what stood there. */
+function patternReachesGap({ folder, action }: PastCall, rules: Rules): boolean {
+  if (action.kind !== 'command' || !action.command.includes(GAP)) return false;
+  const plain = (text: string): string => text.replace(/['"\\]/g, '');
+  const starts = plain(action.command)
+    .split(/[;&|\n]/)
+    .flatMap((part) => (part.includes(GAP) ? [part.slice(0, part.indexOf(GAP)).trimStart()] : []));
+  const patterns = rules.policyOf(folder)?.allowedCommands.flatMap(({ value }) => value.map(plain)) ?? [];
+  return starts.some((start) => start !== '' && patterns.some((pattern) => pattern.startsWith(start)));
+}
+
+/**
+ * Decides past cards and denials again. What `before` already lets run is not put down to the change; without it the
+ * comparison is with what happened. It is an estimate: the disk is today's, and an agent answered otherwise would have
+ * gone on otherwise.
+ */
+export async function replay(
+  history: readonly PastCalls[],
+  { before, after }: { before?: Rules; after: Rules },
+  signal?: AbortSignal,
+): Promise<Replayed> {
+  const runsAfter = runner(after);
+  const ranBefore = before ? runner(before) : () => false;
+  const denied: PastCall[] = [];
+  const counts = { entries: 0, cards: 0, cardsSaved: 0, unsure: 0 };
+  for (const [folder, entries] of history.flatMap(({ entries }) => [...entries])) {
+    if (after.policyOf(folder)) counts.entries += entries;
+  }
+  const visit = (call: PastCall): void => {
+    if (!after.policyOf(call.folder)) return;
+    const { result, shortened } = call;
+    const wasDenied = result === 'denied' || result === 'blocked';
+    if (result !== 'blocked') counts.cards++;
+    if (shortened) {
+      counts.unsure++;
+      // It is never counted as saved. But if all that the log has of a refused call would run, the person should know.
+      if (result === 'denied' && runsAfter(call) && !ranBefore(call)) denied.push(call);
+    } else if (!runsAfter(call)) {
+      if (wasDenied && patternReachesGap(call, after)) counts.unsure++;
+    } else if (!ranBefore(call)) {
+      if (wasDenied) denied.push(call);
+      else counts.cardsSaved++;
+    }
+  };
+  await paced(
+    history.flatMap(({ calls }) => calls),
+    visit,
+    signal,
+  );
+  return { ...counts, denied: denied.sort((a, b) => b.time - a.time) };
+}
+
+/** The distinct subjects of the latest calls. */
+export function latestSubjects(calls: readonly PastCall[], most: number): string[] {
+  return [...new Set(calls.map(({ action }) => subjectOf(action)))].slice(0, most);
+}

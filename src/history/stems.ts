@@ -1,0 +1,79 @@
+import { patternOf } from '../policy/offer';
+import { runsAnything, widthWarning } from '../policy/width';
+import { GAP } from './entry';
+
+type Words = readonly string[];
+
+const oneOf = (names: string): string => `(${names.trim().split(/\s+/).join('|')})`;
+
+/**
+ * A pattern also covers any arguments that are added to it, so these are never suggested, however harmless the calls
+ * that were allowed. They are looked for at any word, which sees through `npx`, `xargs` and `python -m`.
+ */
+const NEVER = [
+  // They remove or overwrite files, or stop processes.
+  oneOf(
+    'rm rmdir rimraf del unlink shred trash mv cp ln dd tee truncate chmod chown tar unzip patch kill pkill killall',
+  ),
+  oneOf('(remove|move|copy|set|stop|invoke|out)-\\w+'),
+  // They send or fetch whatever they are told to, or show the environment.
+  oneOf('curl wget http https scp sftp rsync nc ncat socat telnet ftp open xdg-open code printenv export set declare'),
+  oneOf('psql mysql mongo mongosh redis-cli aws gcloud az'),
+  // Subcommands and scripts that publish, destroy, install or reconfigure.
+  `([\\w-]+[:-])?${oneOf(`push publish deploy release delete remove destroy prune drop purge reset clean restore rebase
+    merge apply install uninstall upgrade update migrate login auth config`)}([:-][\\w:-]+)?`,
+  `${oneOf('npm pnpm yarn bun cargo uv poetry bundle dotnet composer go')} ${oneOf('add i get require create init link generate')}`,
+  'git (checkout(?! -b)|remote(?! -v)|clone|update-ref|reflog|gc|am|submodule|credential)',
+  `${oneOf('gh glab')}(?! \\w+ ${oneOf('view list status diff checks watch')}( |$))`,
+].map((source) => new RegExp(`(^|[ /])${source}( |$)`, 'i'));
+
+const SUBCOMMAND = /^[a-z][\w:-]*$/i;
+const LONGEST_WORD = 60;
+
+export function startsWith(words: Words, start: Words): boolean {
+  return start.every((word, index) => words[index] === word);
+}
+
+/** The words up to the first that is text, such as a message, or that the log has masked. */
+export function ruleWords(words: Words): Words {
+  const end = words.findIndex((word) => word.length > LONGEST_WORD || /[\s*]/.test(word) || word.includes(GAP));
+  return end < 0 ? words : words.slice(0, end);
+}
+
+/**
+ * The fewest words that say what a command does: its program and subcommands, and for a launcher or an interpreter what
+ * it runs. Undefined if no rule for it should be suggested. `isProjectFile` vouches for a script.
+ */
+export function stemOf(all: Words, isProjectFile: (path: string) => boolean): Words | undefined {
+  const words = ruleWords(all);
+  const [program] = words;
+  if (program === undefined) return undefined;
+  let length = 1;
+  while (length <= words.length && widthWarning(patternOf(words.slice(0, length)))) length++;
+  if (length > words.length) return undefined;
+  const named = length;
+  while (length < Math.max(3, named + 1) && SUBCOMMAND.test(words[length] ?? '')) length++;
+  if (words[length] === '-b' || words[length] === '-v') length++;
+  const stem = words.slice(0, length);
+  // A script that is gone was the agent's scratch work, and a rule for its name would run whatever it writes there next.
+  const runs = runsAnything(program) ? words.slice(0, named) : [program];
+  const scripts = runs.filter((word, index) => words[index - 1] !== '-m' && /^[^@-].*[./\\]|^\//.test(word));
+  return scripts.every(isProjectFile) && !NEVER.some((never) => never.test(stem.join(' '))) ? stem : undefined;
+}
+
+/**
+ * Settles which stem stands for each command, given all that were seen. `tool --help` must not bring a rule for `tool`
+ * when `tool deploy` shows that it has subcommands; and `git add src` needs none of its own beside `git add`.
+ */
+export function settleStems(commands: readonly { readonly words: Words; readonly stem: Words }[]): Words[] {
+  const key = (words: Words): string => words.join(' ');
+  const starts = (words: Words): Words[] => words.map((_, index) => words.slice(0, index + 1));
+  const parents = new Set(commands.flatMap(({ stem }) => starts(stem).slice(0, -1).map(key)));
+  const stems = commands.map(({ words, stem }) => {
+    const next = ruleWords(words)[stem.length];
+    if (!parents.has(key(stem))) return stem;
+    return next !== undefined && (next.startsWith('-') || stem.length === 1) ? [...stem, next] : stem;
+  });
+  const general = new Set(stems.filter((stem) => stem.length > 1).map(key));
+  return stems.map((stem) => starts(stem).find((start) => general.has(key(start))) ?? stem);
+}

@@ -1,0 +1,142 @@
+import { isAbsolute, resolve } from 'node:path';
+import { decide } from '../policy/decide';
+import { patternOf, withPatterns } from '../policy/offer';
+import type { Verdict } from '../policy/verdict';
+import { changedRules, type PastCall, type Rules } from './calls';
+import { paced } from './pace';
+import { bestBundle } from './rank';
+import { ruleWords, settleStems, startsWith, stemOf } from './stems';
+
+export interface Suggestion {
+  /** They save these cards together, and are added together. */
+  readonly patterns: readonly string[];
+  /** With the suggestions before it in place. */
+  readonly cardsSaved: number;
+}
+
+type Words = readonly string[];
+
+/** A card that patterns could save, with each part that asks. */
+interface Card {
+  readonly call: PastCall;
+  readonly parts: { readonly words: Words; stem: Words }[];
+}
+
+/** Fewer is no habit. */
+const FEWEST_CARDS = 3;
+/** Older cards say little about today's work. Denials count however old they are. */
+const LATEST_CARDS = 3000;
+
+function verdictOn({ folder, action }: PastCall, rules: Rules): Verdict | undefined {
+  const policy = rules.policyOf(folder);
+  return policy && decide(action, policy, rules.context);
+}
+
+function adding(rules: Rules, patterns: readonly string[]): Rules {
+  return changedRules(rules, (policy) => withPatterns(policy, patterns, 'user'));
+}
+
+function cardOf(call: PastCall, rules: Rules): Card | undefined {
+  const verdict = verdictOn(call, rules);
+  if (verdict?.decision !== 'ask' || verdict.reasons.some(({ limit }) => limit)) return undefined;
+  const isProjectFile = (path: string): boolean =>
+    call.folder !== undefined &&
+    !isAbsolute(path) &&
+    !path.includes('..') &&
+    rules.context.files.typeOf(resolve(call.folder, path)) === 'file';
+  const parts: Card['parts'] = [];
+  for (const { decision, words, risky } of verdict.parts ?? []) {
+    if (decision === 'allow') continue;
+    const stem = risky ? undefined : stemOf(words, isProjectFile);
+    if (!stem) return undefined;
+    parts.push({ words, stem });
+  }
+  return parts.length > 0 ? { call, parts } : undefined;
+}
+
+/** The allowed cards that still ask today, and that patterns alone would save. */
+async function savableCards(calls: readonly PastCall[], rules: Rules, signal?: AbortSignal): Promise<Card[]> {
+  const allowed = calls.filter(
+    ({ result, action, shortened, folder }) =>
+      result === 'allowed' && action.kind === 'command' && !shortened && rules.policyOf(folder),
+  );
+  const cards: Card[] = [];
+  const collect = (call: PastCall): void => {
+    const card = cardOf(call, rules);
+    if (card) cards.push(card);
+  };
+  await paced(allowed.slice(0, LATEST_CARDS), collect, signal);
+  const parts = cards.flatMap((card) => card.parts);
+  const stems = settleStems(parts);
+  parts.forEach((part, index) => (part.stem = stems[index] ?? part.stem));
+  const all = adding(rules, [...new Set(stems.map(patternOf))]);
+  const savable: Card[] = [];
+  await paced(cards, (card) => verdictOn(card.call, all)?.decision === 'allow' && savable.push(card), signal);
+  return savable;
+}
+
+/** The words of every part of every command that the person denied, in any folder: a rule of theirs holds in all. */
+async function deniedParts(calls: readonly PastCall[], rules: Rules, signal?: AbortSignal): Promise<Words[]> {
+  const policy = calls.map(({ folder }) => rules.policyOf(folder)).find(Boolean);
+  const denied = calls.filter(({ result, action }) => result === 'denied' && action.kind === 'command');
+  const parts = new Map<string, Words>();
+  const collect = ({ action }: PastCall): void => {
+    const verdict = policy && decide(action, policy, rules.context);
+    for (const { words } of verdict?.parts ?? []) parts.set(words.join(' '), words);
+  };
+  await paced(denied, collect, signal);
+  return [...parts.values()];
+}
+
+/** Each stem's rule: as many words as all its commands have in common. */
+function narrowestRules(cards: readonly Card[]): Map<string, Words> {
+  const rules = new Map<string, Words>();
+  for (const { words, stem } of cards.flatMap(({ parts }) => parts)) {
+    const known = rules.get(patternOf(stem)) ?? ruleWords(words);
+    const differs = known.findIndex((word, index) => word !== words[index]);
+    rules.set(patternOf(stem), differs < 0 ? known : known.slice(0, differs));
+  }
+  return rules;
+}
+
+/** The narrow patterns that save most of the cards that the person keeps allowing. `calls` is newest first. */
+export async function suggest(
+  calls: readonly PastCall[],
+  rules: Rules,
+  mostPatterns: number,
+  signal?: AbortSignal,
+): Promise<Suggestion[]> {
+  const savable = await savableCards(calls, rules, signal);
+  if (savable.length < FEWEST_CARDS) return [];
+  const denied = await deniedParts(calls, rules, signal);
+  const patterns = new Map<string, string>();
+  const admit = ([stem, words]: [string, Words]): void => {
+    // A denied part whose later words are computed or masked may have gone on as the rule does.
+    const covers = (part: Words): boolean =>
+      startsWith(part, words) || (ruleWords(part).length < part.length && startsWith(words, ruleWords(part)));
+    if (!denied.some(covers)) patterns.set(stem, patternOf(words));
+  };
+  await paced(narrowestRules(savable), admit, signal);
+
+  let open = savable
+    .map(({ call, parts }) => ({ call, need: [...new Set(parts.map(({ stem }) => patternOf(stem)))] }))
+    .filter(({ need }) => need.every((stem) => patterns.has(stem)));
+  const taken = new Set<string>();
+  const patternsOf = (stems: Iterable<string>): string[] => [...stems].flatMap((stem) => patterns.get(stem) ?? []);
+  const suggestions: Suggestion[] = [];
+  for (;;) {
+    const needs = open.map(({ need }) => need);
+    const bundle = bestBundle(needs, taken, mostPatterns - taken.size);
+    if (!bundle || bundle.cards < FEWEST_CARDS) return suggestions;
+    const stems = new Set([...taken, ...bundle.rules]);
+    const covered = new Set(open.filter(({ need }) => need.every((stem) => stems.has(stem))));
+    open = open.filter((card) => !covered.has(card));
+    // The count that is shown comes from the policy itself, not from the reckoning above.
+    const trial = adding(rules, patternsOf(stems));
+    let cardsSaved = 0;
+    await paced(covered, ({ call }) => verdictOn(call, trial)?.decision === 'allow' && cardsSaved++, signal);
+    if (cardsSaved < FEWEST_CARDS) continue;
+    for (const stem of bundle.rules) taken.add(stem);
+    suggestions.push({ patterns: patternsOf(bundle.rules), cardsSaved });
+  }
+}
