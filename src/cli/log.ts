@@ -1,0 +1,78 @@
+import { parseArgs } from 'node:util';
+import { stateFolder } from '../bridge/home';
+import type { Entry } from '../history/entry';
+import { DECISION_FILTERS, type DecisionFilter } from '../history/filter';
+import { LogReader } from '../history/reader';
+import { search, type Found } from '../history/search';
+import { logFolder } from '../history/segments';
+import { KINDS, subjectOf } from '../policy/action';
+import { warn } from './problems';
+import { localTime, table, visibleJson } from './table';
+
+const TABLE_ROWS = 50;
+const DECISIONS = Object.keys(DECISION_FILTERS) as DecisionFilter[];
+
+export const usage = `countersign log [--search WORDS] [--agent NAME] [--decision D] [--kind KIND] [--limit N] [--json]
+
+Prints the decision log, the newest entry last.
+
+  --search WORDS  entries that hold all these words
+  --agent NAME    one agent, such as "Claude Code"
+  --decision D    allow or deny; ask for those that had a card; automatic for those allowed without one
+  --kind KIND     ${KINDS.join(', ')}
+  --limit N       only the latest N (default: ${TABLE_ROWS} in a table, all with --json)
+  --json          print JSON Lines`;
+
+const text = { type: 'string' } as const;
+const OPTIONS = {
+  search: text,
+  agent: text,
+  decision: text,
+  kind: text,
+  limit: text,
+  json: { type: 'boolean' },
+} as const;
+
+function oneOf<T extends string>(option: string, value: string | undefined, allowed: readonly T[]): T | undefined {
+  const found = allowed.find((each) => each === value?.toLowerCase());
+  if (value !== undefined && !found)
+    throw new Error(`--${option} is "${value}". Expected one of ${allowed.join(', ')}.`);
+  return found;
+}
+
+function limitOf(value: string): number {
+  if (!/^[1-9]\d*$/.test(value)) throw new Error(`--limit is "${value}". Expected a whole number from 1.`);
+  return Number(value);
+}
+
+function rowOf({ time, agent, decision, by, verdict, action }: Entry): string[] {
+  const rule = verdict.reasons.find(({ limit }) => limit) ?? verdict.reasons[0];
+  return [localTime(time), agent, decision, by, rule?.rule ?? '', action.kind, subjectOf(action)];
+}
+
+function remarkOn({ entries, matching, total, agents }: Found, agent: string | undefined): string | undefined {
+  if (total === 0) return 'The decision log is empty.';
+  if (matching === 0) return `No entry matches.${agent ? ` The agents in the log are ${agents.join(', ')}.` : ''}`;
+  return matching > entries.length ? `The latest ${entries.length} of ${matching}; --limit shows more.` : undefined;
+}
+
+export async function run(args: string[]): Promise<number> {
+  const { values } = parseArgs({ args, options: OPTIONS });
+  const query = {
+    search: values.search,
+    agent: values.agent,
+    decision: oneOf('decision', values.decision, DECISIONS),
+    kind: oneOf('kind', values.kind, KINDS),
+    limit: values.limit === undefined ? (values.json ? Infinity : TABLE_ROWS) : limitOf(values.limit),
+  };
+  for await (const found of search(new LogReader(logFolder(stateFolder()), (entries) => entries), query)) {
+    if (!found.complete) continue;
+    const entries = found.entries.toReversed();
+    const heading = ['TIME', 'AGENT', 'DECISION', 'BY', 'RULE', 'KIND', 'ACTION'];
+    const lines =
+      values.json || entries.length === 0 ? entries.map(visibleJson) : table([heading, ...entries.map(rowOf)]);
+    for (const line of lines) process.stdout.write(`${line}\n`);
+    for (const remark of [found.skipped, remarkOn(found, values.agent)]) if (remark) warn(remark);
+  }
+  return 0;
+}

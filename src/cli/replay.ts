@@ -1,0 +1,72 @@
+import { parseArgs } from 'node:util';
+import { stateFolder } from '../bridge/home';
+import { pastCalls, remembered, type Rules } from '../history/calls';
+import { describeSkipped, LogReader } from '../history/reader';
+import { replay, type Replayed } from '../history/replay';
+import { logFolder } from '../history/segments';
+import { subjectOf } from '../policy/action';
+import { machineContext } from '../policy/disk';
+import { realPath } from '../settings/folders';
+import { loadPolicies, type Loaded } from '../settings/load';
+import { reportProblems, warn } from './problems';
+import { localTime, table, visibleJson } from './table';
+
+export const usage = `countersign replay --settings FILE [--workspace DIR] [--json]
+
+Estimates what FILE, as your only settings, would have changed in your decision log:
+how many cards it saves, and which denied calls it would let run. It runs nothing.
+
+  --settings FILE  a settings.json
+  --workspace DIR  only the entries of this folder or .code-workspace file (default: all)
+  --json           print one JSON object
+
+Exit status: 0, or 2 for a wrong call or broken settings.`;
+
+const OPTIONS = { settings: { type: 'string' }, workspace: { type: 'string' }, json: { type: 'boolean' } } as const;
+const MOST_LISTED = 50;
+
+/** The file is judged in the folder where each call was made. */
+function rulesOf({ policies }: Loaded, onlyTheirFolders: boolean): Rules {
+  const folders = policies.flatMap(({ folder }) => (folder === undefined ? [] : realPath(folder)));
+  const policyOf = remembered((folder: string | undefined) =>
+    !onlyTheirFolders || (folder !== undefined && folders.includes(realPath(folder)))
+      ? { ...policies[0], folder }
+      : undefined,
+  );
+  return { policyOf, context: machineContext() };
+}
+
+function report({ entries, cards, cardsSaved, denied, unsure }: Replayed): string[] {
+  if (entries === 0) return ['The decision log has no entries to replay.'];
+  const figures = table([
+    ['Entries:', `${entries}`],
+    ['Cards saved:', `${cardsSaved} of ${cards}`],
+    ['Denied calls that would now run:', `${denied.length}`],
+    ...(unsure > 0 ? [['Shortened in the log, so not counted:', `${unsure}`]] : []),
+  ]);
+  const rows = denied
+    .slice(0, MOST_LISTED)
+    .map(({ time, result, action }) => [localTime(time), result, action.kind, subjectOf(action)]);
+  const more = denied.length > MOST_LISTED ? [`and ${denied.length - MOST_LISTED} more; --json lists them all`] : [];
+  return [
+    ...figures,
+    ...(rows.length > 0 ? ['', ...table(rows), ...more] : []),
+    '',
+    'This is an estimate. Paths are judged as they are today, and an agent that got other answers would have done other things.',
+  ];
+}
+
+export async function run(args: string[]): Promise<number> {
+  const { settings, workspace, json } = parseArgs({ args, options: OPTIONS }).values;
+  if (settings === undefined) throw new Error('Say which settings to replay, with --settings FILE.');
+  const loaded = loadPolicies({ workspace: workspace ?? '.', settingsFile: settings });
+  if (!reportProblems(loaded.problems)) return 2;
+  const pages = await new LogReader(logFolder(stateFolder()), pastCalls).all();
+  const history = pages.map(({ value }) => value);
+  const replayed = await replay(history, { after: rulesOf(loaded, workspace !== undefined) });
+  const lines = json ? [visibleJson({ estimate: true, ...replayed })] : report(replayed);
+  process.stdout.write(`${lines.join('\n')}\n`);
+  const skipped = describeSkipped(pages);
+  if (skipped) warn(skipped);
+  return 0;
+}

@@ -1,0 +1,24 @@
+import { visible } from './text';
+
+/** "2026-03-09 14:05:00", in this machine's time zone. */
+export function localTime(time: number): string {
+  const shifted = new Date(time - new Date(time).getTimezoneOffset() * 60_000);
+  return shifted.toISOString().slice(0, 19).replace('T', ' ');
+}
+
+/** Lines with the columns aligned. The last column is never padded or cut. */
+export function table(rows: readonly (readonly string[])[]): string[] {
+  const cells = rows.map((row) => row.map(visible));
+  const widths = (cells[0] ?? [])
+    .slice(0, -1)
+    .map((_, column) => cells.reduce((width, row) => Math.max(width, row[column]?.length ?? 0), 0));
+  return cells.map((row) => row.map((cell, column) => cell.padEnd(widths[column] ?? 0)).join('  '));
+}
+
+/** JSON escapes only some of the characters that a terminal would act on. */
+export function visibleJson(value: unknown): string {
+  const escape = (unit: string): string => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`;
+  return JSON.stringify(value).replace(/[^ -~]/gu, (character) =>
+    visible(character) === character ? character : character.split('').map(escape).join(''),
+  );
+}
