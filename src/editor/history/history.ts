@@ -1,0 +1,139 @@
+import { basename } from 'node:path';
+import * as vscode from 'vscode';
+import { stateFolder } from '../../bridge/home';
+import type { ActionRecord } from '../../gate/record';
+import { changedRules, pastCalls, remembered, type PastCalls, type Rules } from '../../history/calls';
+import { describeSkipped, LogReader, type Page } from '../../history/reader';
+import { entryOf } from '../../history/redact';
+import { latestSubjects, replay } from '../../history/replay';
+import { logFolder, prune } from '../../history/segments';
+import { suggest } from '../../history/suggest';
+import { LogWriter } from '../../history/writer';
+import type { Policy } from '../../policy/policy';
+import type { Estimate, Warning } from '../../views/panel';
+import type { Services } from '../services';
+import { preference } from '../settings/preferences';
+
+const MOST_SUGGESTED = 8;
+const MOST_DENIED_SHOWN = 5;
+/** Suggestions wait for a pause between answers. */
+const QUIET_MS = 1000;
+const DISMISSED = 'history.dismissedSegments';
+
+type Trouble = 'log-write' | 'log-prune' | 'log-read' | 'log-damaged';
+
+/** The window's side of the decision log: writes it, keeps it within bounds, and learns from it. */
+export class History {
+  private readonly folder = logFolder(stateFolder());
+  private readonly writer = new LogWriter(this.folder, () => this.prune());
+  private readonly reader = new LogReader(this.folder, pastCalls);
+  private readonly warnings = new Map<Trouble, Warning>();
+  private lost = 0;
+  private damaged: string[] = [];
+  private refreshing = new AbortController();
+  private timer: NodeJS.Timeout | undefined;
+
+  constructor(
+    private readonly services: Services,
+    private readonly warn: (warnings: Warning[]) => void,
+  ) {
+    services.extension.subscriptions.push(
+      { dispose: () => this.cancelRefresh() },
+      services.policies.onChange(() => this.refresh(0)),
+      // Another window may have added to the log meanwhile.
+      vscode.window.onDidChangeWindowState(({ focused }) => focused && this.refresh(QUIET_MS)),
+      vscode.workspace.onDidChangeConfiguration((change) => change.affectsConfiguration('countersign') && this.prune()),
+    );
+    services.panel.on('fix', ({ id }) => this.dismiss(id));
+    this.prune();
+    this.refresh(QUIET_MS);
+  }
+
+  record(record: ActionRecord): void {
+    try {
+      this.writer.append(entryOf(record));
+    } catch (error) {
+      const entries = ++this.lost === 1 ? '1 entry' : `${this.lost} entries`;
+      this.report('log-write', `The decision log has lost ${entries}, because it could not be written`, error);
+    }
+    // A denial takes effect at once, so that a rule which covers it cannot be added in between.
+    if (record.by === 'person') this.refresh(record.decision === 'deny' ? 0 : QUIET_MS);
+  }
+
+  async estimate(change: (policy: Policy) => Policy, signal?: AbortSignal): Promise<Estimate> {
+    const history = (await this.reader.all()).map(({ value }) => value);
+    const before = this.rules();
+    const after = changedRules(before, change);
+    const { entries, cardsSaved, denied, unsure } = await replay(history, { before, after }, signal);
+    return {
+      entries,
+      cardsSaved,
+      unsure,
+      deniedCount: denied.length,
+      denied: latestSubjects(denied, MOST_DENIED_SHOWN),
+    };
+  }
+
+  /** Only this window's folders: what other folders' policies are now is not known here. */
+  private rules(): Rules {
+    const { policies } = this.services;
+    const policyOf = remembered((folder: string | undefined) => {
+      const policy = policies.at(folder);
+      return policy.folder === folder ? policy : undefined;
+    });
+    return { policyOf, context: { ...policies.context(), autoApprove: false } };
+  }
+
+  private prune(): void {
+    prune(this.folder, { days: preference('logDays'), megabytes: preference('logMegabytes') }).catch((error: unknown) =>
+      this.report('log-prune', 'Old entries of the decision log could not be removed', error),
+    );
+  }
+
+  private cancelRefresh(): void {
+    clearTimeout(this.timer);
+    this.refreshing.abort();
+  }
+
+  private refresh(delay: number): void {
+    this.cancelRefresh();
+    const { signal } = (this.refreshing = new AbortController());
+    const run = async (): Promise<void> => {
+      const pages = await this.reader.all();
+      this.reportDamage(pages);
+      const calls = pages.flatMap(({ value }) => value.calls);
+      const suggestions = await suggest(calls, this.rules(), MOST_SUGGESTED, signal);
+      if (!signal.aborted) this.services.panel.update({ suggestions });
+    };
+    const fail = (error: unknown): void => {
+      if (!signal.aborted) this.report('log-read', 'The decision log could not be read', error);
+    };
+    this.timer = setTimeout(() => void run().catch(fail), delay);
+  }
+
+  /** A window that crashed cannot say so itself. What it left is reported once, by whichever window reads it. */
+  private reportDamage(pages: readonly Page<PastCalls>[]): void {
+    const dismissed = this.services.extension.globalState.get<string[]>(DISMISSED, []);
+    const damaged = pages.filter((page) => page.damaged > 0);
+    this.damaged = damaged.map(({ segment }) => basename(segment.path));
+    const skipped = describeSkipped(damaged.filter(({ segment }) => !dismissed.includes(basename(segment.path))));
+    if (skipped) this.show('log-damaged', `${skipped} A crash can cut a line short. The other entries are whole.`);
+  }
+
+  private report(id: Trouble, what: string, error: unknown): void {
+    this.show(id, `${what}: ${error instanceof Error ? error.message : String(error)}`);
+  }
+
+  private show(id: Trouble, message: string): void {
+    if (!this.warnings.has(id)) this.services.output.warn(message);
+    this.warnings.set(id, { id, message, fix: 'Dismiss' });
+    this.warn([...this.warnings.values()]);
+  }
+
+  private async dismiss(id: string): Promise<void> {
+    if (!this.warnings.delete(id as Trouble)) return;
+    this.warn([...this.warnings.values()]);
+    if (id === 'log-write') this.lost = 0;
+    if (id === 'log-damaged') await this.services.extension.globalState.update(DISMISSED, this.damaged);
+  }
+}

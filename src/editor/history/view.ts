@@ -1,0 +1,120 @@
+import * as vscode from 'vscode';
+import { stateFolder } from '../../bridge/home';
+import type { Entry } from '../../history/entry';
+import { LogReader } from '../../history/reader';
+import { search, type Query } from '../../history/search';
+import { listSegments, logFolder } from '../../history/segments';
+import { isEdit, subjectOf } from '../../policy/action';
+import { historyMessage, type HistoryMessage, type HistoryState } from '../../views/history';
+import { showPage } from '../page';
+import type { Services } from '../services';
+
+export interface Undoer {
+  canUndo(id: string): Promise<boolean>;
+  undo(id: string): Promise<void>;
+}
+
+/** Any window may write to the log, and its folder may come and go, so it is looked at rather than watched. */
+const POLL_MS = 1000;
+
+let shown: vscode.WebviewPanel | undefined;
+
+/** The History tab. It holds the whole log in memory, for as long as it is open. */
+class HistoryView {
+  private readonly folder = logFolder(stateFolder());
+  private readonly reader = new LogReader(this.folder, (entries) => entries);
+  private query: Query | undefined;
+  private searching: AbortController | undefined;
+  private entries: readonly Entry[] = [];
+  /** What the log's files were when they were last searched. */
+  private searched = '';
+  private timer: NodeJS.Timeout | undefined;
+
+  constructor(
+    private readonly tab: vscode.WebviewPanel,
+    private readonly services: Services,
+    private readonly undo: Undoer,
+  ) {
+    tab.webview.onDidReceiveMessage((message: unknown) => {
+      const parsed = historyMessage.safeParse(message);
+      if (parsed.success) this.take(parsed.data).catch((error: unknown) => this.fail(error));
+    });
+    tab.onDidDispose(() => this.stop());
+  }
+
+  private async take(message: HistoryMessage): Promise<void> {
+    switch (message.type) {
+      case 'query':
+        this.query = message.query;
+        this.searched = '';
+        return this.look(true);
+      case 'undo':
+        return this.undo.undo(message.id);
+      case 'openSetting':
+        return this.services.policies.reveal(message.setting, message.layer);
+    }
+  }
+
+  private stop(): void {
+    clearTimeout(this.timer);
+    this.searching?.abort();
+  }
+
+  /** Partial results are for a new query only. In an update they would make the counts jump. */
+  private async look(isNew: boolean): Promise<void> {
+    this.stop();
+    const { signal } = (this.searching = new AbortController());
+    try {
+      if (this.tab.visible) {
+        await this.search(isNew, signal);
+        await this.findUndoable(signal);
+      }
+    } catch (error) {
+      if (!signal.aborted) this.fail(error);
+    }
+    if (!signal.aborted) this.timer = setTimeout(() => void this.look(false), POLL_MS);
+  }
+
+  private async search(isNew: boolean, signal: AbortSignal): Promise<void> {
+    const files = JSON.stringify(await listSegments(this.folder));
+    if (!this.query || files === this.searched) return;
+    for await (const { entries, ...found } of search(this.reader, this.query, signal)) {
+      signal.throwIfAborted();
+      if (!isNew && !found.complete) continue;
+      this.entries = entries;
+      const rows = entries.map((entry) => ({ ...entry, subject: subjectOf(entry.action) }));
+      this.post({ found: { ...found, rows }, problem: null });
+    }
+    this.searched = files;
+  }
+
+  /** Asked each time, because a snapshot ends after its entry is written, and can be undone or pruned elsewhere. */
+  private async findUndoable(signal: AbortSignal): Promise<void> {
+    const undoable: string[] = [];
+    for (const { id, action, decision } of this.entries) {
+      const mayChange = decision === 'allow' && (isEdit(action) || action.kind === 'command');
+      if (mayChange && (await this.undo.canUndo(id))) undoable.push(id);
+      signal.throwIfAborted();
+    }
+    this.post({ undoable });
+  }
+
+  private fail(error: unknown): void {
+    this.post({ problem: error instanceof Error ? error.message : String(error) });
+  }
+
+  private post(change: HistoryState): void {
+    if (shown === this.tab) void this.tab.webview.postMessage(change);
+  }
+}
+
+export function showHistory(services: Services, undo: Undoer): void {
+  if (shown) return shown.reveal();
+  const tab = vscode.window.createWebviewPanel('countersign.history', 'Countersign History', vscode.ViewColumn.Active, {
+    retainContextWhenHidden: true,
+  });
+  shown = tab;
+  tab.onDidDispose(() => (shown = undefined));
+  new HistoryView(tab, services, undo);
+  showPage(tab.webview, services.extension.extensionUri, 'history');
+}

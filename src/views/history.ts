@@ -1,0 +1,44 @@
+import * as z from 'zod/mini';
+import type { Entry } from '../history/entry';
+import type { DecisionFilter } from '../history/filter';
+import type { Found } from '../history/search';
+import type { Kind } from '../policy/action';
+import type { Layer, SettingName } from '../policy/policy';
+
+/** The most rows that the view holds. Older entries are found by searching. */
+export type MostRows = 2000;
+const MOST_ROWS: MostRows = 2000;
+
+const word = <T extends string>(): z.ZodMiniType<T> => z.custom<T>((value) => typeof value === 'string');
+
+const query = z.object({
+  search: z.optional(z.string()),
+  agent: z.optional(z.string()),
+  decision: z.optional(z.enum(['allow', 'ask', 'deny', 'automatic'] satisfies DecisionFilter[])),
+  kind: z.optional(word<Kind>()),
+  limit: z.int().check(z.gte(1), z.lte(MOST_ROWS)),
+  /** The page says when days start, because in a remote window the extension host has another time zone. */
+  days: z.array(z.number()),
+});
+
+/** All that the History view can say. */
+export const historyMessage = z.discriminatedUnion('type', [
+  z.object({ type: z.literal('query'), query }),
+  z.object({ type: z.literal('undo'), id: z.string() }),
+  z.object({ type: z.literal('openSetting'), setting: word<SettingName>(), layer: z.optional(word<Layer>()) }),
+]);
+
+export type HistoryMessage = z.infer<typeof historyMessage>;
+
+export interface HistoryRow extends Entry {
+  readonly subject: string;
+}
+
+/** The extension host sends the keys that changed. */
+export interface HistoryState {
+  readonly found?: Omit<Found, 'entries'> & { readonly rows: readonly HistoryRow[] };
+  /** The ids of the rows that can be undone. */
+  readonly undoable?: readonly string[];
+  /** Why the log cannot be read. */
+  readonly problem?: string | null;
+}

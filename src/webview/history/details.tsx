@@ -1,0 +1,80 @@
+import { Fragment, type VNode } from 'preact';
+import type { HistoryRow } from '../../views/history';
+import { DECISION_ICONS, Icon } from '../common/icon';
+import { SettingLink } from '../common/reasons';
+import { LongText, Text } from '../common/text';
+import { send } from './host';
+
+function duration(milliseconds: number): string {
+  const seconds = milliseconds / 1000;
+  return seconds < 120 ? `${seconds.toFixed(seconds < 10 ? 1 : 0)} s` : `${Math.round(seconds / 60)} min`;
+}
+
+function answer({ by, decision, amended, waitedMs }: HistoryRow): string {
+  const verb = decision === 'allow' ? 'allowed' : 'denied';
+  const who = {
+    person: `You ${amended ? 'changed and ' : ''}${verb} it`,
+    policy: `The policy ${verb} it`,
+    nobody: 'Nobody answered',
+  }[by];
+  return waitedMs === undefined ? who : `${who}, after ${duration(waitedMs)} on a card`;
+}
+
+export function Details({ row }: { row: HistoryRow }): VNode {
+  const { action, verdict } = row;
+  const facts = {
+    Answer: answer(row),
+    Agent: [row.agent, action.agentName].filter(Boolean).join(' › '),
+    Tool: [action.tool, 'editorCommand' in action && action.editorCommand].filter(Boolean).join(' '),
+    Folder: action.cwd ?? row.folder,
+    Session: row.session,
+  };
+  return (
+    <div class="details stack">
+      <div class="code box">
+        <LongText value={row.subject} />
+      </div>
+      {row.subject.includes('…') && (
+        <p class="muted">The log has … in place of file contents, secrets and long text.</p>
+      )}
+      <ul class="stack why" aria-label="Reasons">
+        {verdict.reasons.map(({ rule, decision, message, part, setting, layer }, index) => (
+          <li key={index}>
+            <Icon name={DECISION_ICONS[decision]} tone={decision} label={decision} />
+            <div class="grow">
+              {part && part !== row.subject && (
+                <div class="code">
+                  <Text value={part} />
+                </div>
+              )}
+              <Text value={message} />{' '}
+              {setting && (
+                <SettingLink
+                  setting={setting}
+                  layer={layer}
+                  onSetting={() => send({ type: 'openSetting', setting, layer })}
+                />
+              )}{' '}
+              <span class="tag" title="The rule, and the layer that set it">
+                <Text value={layer ? `${rule} · ${layer}` : rule} />
+              </span>
+            </div>
+          </li>
+        ))}
+      </ul>
+      <dl>
+        {Object.entries(facts).map(
+          ([name, value]) =>
+            value && (
+              <Fragment key={name}>
+                <dt class="muted">{name}</dt>
+                <dd>
+                  <Text value={value} />
+                </dd>
+              </Fragment>
+            ),
+        )}
+      </dl>
+    </div>
+  );
+}

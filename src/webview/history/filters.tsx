@@ -1,0 +1,77 @@
+import type { VNode } from 'preact';
+import type { DecisionFilter, Filter } from '../../history/filter';
+import type { Kind } from '../../policy/action';
+import { visible } from '../common/visible';
+
+export const DECISION_LABELS: Record<DecisionFilter, string> = {
+  ask: 'Asked',
+  automatic: 'Automatic',
+  allow: 'Allowed',
+  deny: 'Denied',
+};
+
+export const KIND_LABELS: Record<Kind, string> = {
+  command: 'Command',
+  write: 'Write',
+  replace: 'Replace',
+  delete: 'Delete',
+  read: 'Read',
+  search: 'Search',
+  note: 'Note',
+  child: 'Child',
+  network: 'Network',
+  mcp: 'MCP tool',
+  other: 'Other tool',
+  plan: 'Plan',
+};
+
+interface Props {
+  filter: Filter;
+  agents: readonly string[];
+  onChange: (filter: Filter) => void;
+}
+
+export function Filters({ filter, agents, onChange }: Props): VNode {
+  const choice = (key: 'agent' | 'decision' | 'kind', label: string, options: [string, string][]): VNode => (
+    <select
+      aria-label={label}
+      value={filter[key] ?? ''}
+      onChange={({ currentTarget }) => onChange({ ...filter, [key]: currentTarget.value || undefined })}
+    >
+      <option value="">Any {key}</option>
+      {options.map(([value, text]) => (
+        <option key={value} value={value}>
+          {text}
+        </option>
+      ))}
+    </select>
+  );
+  // The chosen agent stays on offer while the log is still being read.
+  const names = [...new Set([...agents, ...(filter.agent ? [filter.agent] : [])])];
+
+  return (
+    <div class="filters" role="search">
+      <input
+        type="text"
+        aria-label="Search"
+        placeholder="Search commands, paths, folders and rules"
+        spellcheck={false}
+        ref={focusOnce}
+        value={filter.search ?? ''}
+        onInput={({ currentTarget }) => onChange({ ...filter, search: currentTarget.value })}
+        onKeyDown={({ key }) => key === 'Escape' && onChange({ ...filter, search: '' })}
+      />
+      {choice(
+        'agent',
+        'Agent',
+        names.map((name) => [name, visible(name)]),
+      )}
+      {choice('decision', 'Decision', Object.entries(DECISION_LABELS))}
+      {choice('kind', 'Kind', Object.entries(KIND_LABELS))}
+    </div>
+  );
+}
+
+function focusOnce(input: HTMLInputElement | null): void {
+  input?.focus();
+}

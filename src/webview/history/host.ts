@@ -1,0 +1,7 @@
+import type { HistoryMessage } from '../../views/history';
+
+const host = acquireVsCodeApi();
+
+export function send(message: HistoryMessage): void {
+  host.postMessage(message);
+}
