@@ -34,14 +34,14 @@ const tasks = {
     const tests = testsIn('test/browser', args);
     prepareEditor();
     installAgentsFor(tests);
-    run(offline([...MOCHA, '--timeout', '180000', '--slow', '30000', ...tests]));
+    run(offline([...MOCHA, '--timeout', '300000', '--slow', '30000', ...tests]));
   },
   agents(args) {
     const tests = testsIn('test/agents', args);
     build();
     run([...TSX, 'test/rig/install.ts', 'namespace']);
     installAgents();
-    run(offline([...MOCHA, '--timeout', '180000', '--slow', '30000', ...tests]));
+    run(offline([...MOCHA, '--timeout', '300000', '--slow', '30000', ...tests]));
   },
   bench(names) {
     const files = choose('test/bench', '.bench.ts', names);

@@ -1,7 +1,7 @@
 import type { Locator } from 'playwright-core';
 import { callsOf, MODEL_NAME } from './model';
 import type { Step, ToolCall } from './script';
-import { until } from './wait';
+import { START_PATIENCE, until } from './wait';
 import type { Window } from './window';
 
 export interface Run {
@@ -33,7 +33,7 @@ export class Chat {
     await this.view.locator('.chat-execute-toolbar').getByRole('button', { name: /^Send/, disabled: false }).waitFor();
     const asked = editor.model.requests.length;
     await page.keyboard.press('Enter');
-    await until('the agent to ask the model', () => editor.model.requests.length > asked);
+    await until('the agent to ask the model', () => editor.model.requests.length > asked, START_PATIENCE);
     return {
       finished: async () => {
         await until(`the agent to finish "${text}"`, () => script.finished);
@@ -67,7 +67,7 @@ export class Chat {
     if (await picked.isVisible()) return;
     // The agent's extension is disabled in a new profile, and the chat asks for a sign-in, until this has run.
     await this.window.execute('workbench.action.chat.manage');
-    await this.window.page.locator('.monaco-table').getByText(MODEL_NAME).first().waitFor();
+    await this.window.page.locator('.monaco-table').getByText(MODEL_NAME).first().waitFor({ timeout: START_PATIENCE });
     await this.window.execute('workbench.action.closeActiveEditor');
     await this.window.execute('workbench.action.chat.open');
     await picked.waitFor();

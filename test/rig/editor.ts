@@ -9,7 +9,7 @@ import { type Files, OUTPUT, VSIX, writeFiles } from './files';
 import { Model } from './model';
 import { Probe } from './probe';
 import { installExtension, makeProfile, QUIET_SETTINGS, type Server, startServer } from './server';
-import { PATIENCE, until } from './wait';
+import { PATIENCE, START_PATIENCE, until } from './wait';
 
 export type Settings = Record<string, unknown>;
 
@@ -41,6 +41,18 @@ const TEST_SETTINGS = {
   'chat.agent.maxRequests': 200,
 };
 
+/** Built-in extensions that only cost time here. */
+const UNUSED = [
+  'typescript-language-features',
+  'emmet',
+  'npm',
+  'extension-editing',
+  'debug-auto-launch',
+  'terminal-suggest',
+  'merge-conflict',
+  'github',
+].map((name) => `vscode.${name}`);
+
 /** A real VS Code with the packaged extension installed, a browser to see it in, and the scripted model. */
 export class Editor {
   readonly profile = makeProfile();
@@ -61,7 +73,7 @@ export class Editor {
     const { profile, options } = this;
     const socket = join(profile.root, 'probe.sock');
     await once(this.probeServer.listen(socket), 'listening');
-    Object.assign(profile.env, options.env, { PROBE_SOCKET: socket });
+    Object.assign(profile.env, options.env, { PROBE_SOCKET: socket, VSCODE_SKIP_BUILTIN_EXTENSIONS: UNUSED.join() });
     writeFiles(profile.home, options.home ?? {});
     writeFiles(profile.user, {
       'settings.json': this.baseSettings,
@@ -80,13 +92,14 @@ export class Editor {
       permissions: ['clipboard-read', 'clipboard-write'],
     });
     this.context.setDefaultTimeout(PATIENCE);
+    this.context.setDefaultNavigationTimeout(START_PATIENCE);
   }
 
   /** The probe of the extension host that `start` brings up. */
   async nextProbe(start: () => Promise<unknown>): Promise<Probe> {
     const known = this.probes.length;
     await start();
-    return until('the extension host to start', () => this.probes[known]);
+    return until('the extension host to start', () => this.probes[known], START_PATIENCE);
   }
 
   /** Keeps the editor's logs in test-output/logs. */

@@ -1,4 +1,5 @@
 import { Editor, type EditorOptions } from './editor';
+import { START_PATIENCE } from './wait';
 import { Window, type WindowOptions } from './window';
 
 export { Editor, Window };
@@ -6,8 +7,6 @@ export * from './script';
 export { eventually, shows, until } from './wait';
 
 export type Options = EditorOptions & WindowOptions;
-
-const START_TIMEOUT = 300_000;
 
 let shared: Window | undefined;
 
@@ -31,7 +30,7 @@ export async function openWindow(options: Options = {}): Promise<Window> {
 export function useWindow(options?: Options): Window {
   const window = options ? new Window(new Editor(options), options) : (shared ??= new Window(new Editor()));
   before(async function () {
-    this.timeout(START_TIMEOUT);
+    this.timeout(2 * START_PATIENCE);
     if (!window.editor.server) await start(window);
   });
   if (options) after(() => window.editor.stop());

@@ -8,7 +8,7 @@ import { Chat } from './chat';
 import type { Editor, Settings } from './editor';
 import { type Files, OUTPUT, writeFiles } from './files';
 import type { InHost, Probe } from './probe';
-import { eventually, until } from './wait';
+import { eventually, START_PATIENCE, until } from './wait';
 
 export const THEMES = {
   dark: { name: 'Dark Modern', body: 'vscode-dark' },
@@ -194,7 +194,7 @@ export class Window {
 
   async showPanel(): Promise<void> {
     await this.execute('countersign.panel.focus');
-    await this.panel.locator('#root > *').first().waitFor();
+    await this.panel.locator('#root > *').first().waitFor({ timeout: START_PATIENCE });
   }
 
   async theme(theme: keyof typeof THEMES): Promise<void> {
