@@ -2,7 +2,7 @@ import { render } from 'preact';
 import type { PanelState } from '../views/panel';
 import { App } from './panel/app';
 import { chime } from './panel/chime';
-import { watchForMoves } from './panel/guard';
+import { measure, watchForMoves } from './panel/guard';
 import { onState, send } from './panel/host';
 
 const root = document.getElementById('root');
@@ -11,6 +11,8 @@ if (!root) throw new Error('The page has no #root element.');
 let received: Partial<PanelState> = {};
 onState((change) => {
   if ((change.chime ?? 0) > (received.chime ?? Infinity)) chime();
+  // A scroll whose event is still to come must not be taken for a move that this change made.
+  measure();
   received = { ...received, ...change };
   // A change can overtake the whole state that answers `ready`. Only the whole state has both of these.
   if (received.cards && received.preview !== undefined) render(<App state={received as PanelState} />, root);

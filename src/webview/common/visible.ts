@@ -8,7 +8,7 @@ const UNSEEN = String.raw`[\p{Cc}\p{Cf}\p{Cs}\p{Z}\p{Default_Ignorable_Code_Poin
 // One selector after an emoji only chooses its coloured form.
 const HARMLESS = String.raw`[ \t\n]|(?<=\p{Emoji})(?<![\d#*])\uFE0F`;
 const HIDING = new RegExp(
-  String.raw`(?<breaks>\n(?:[ \t]*\n){3,})|(?<blanks>[ \t]{48,})|(?!${HARMLESS})(?<unseen>${UNSEEN})\k<unseen>*`,
+  String.raw`(?<breaks>\n(?:[ \t]*\n){3,9999})|(?<blanks>[ \t]{48,})|(?!${HARMLESS})(?<unseen>${UNSEEN})\k<unseen>{0,9999}`,
   'gu',
 );
 

@@ -24,7 +24,8 @@ function unsettle(button: HTMLElement, watch: Watch): void {
   watch.timer = window.setTimeout(() => button.removeAttribute('aria-disabled'), SETTLE_MS);
 }
 
-function measure(): [HTMLElement, Watch][] {
+/** Notes where each button is now, and returns those that have moved. */
+export function measure(): [HTMLElement, Watch][] {
   return [...watched].filter(([button, watch]) => {
     const before = watch.place;
     const now = (watch.place = button.getBoundingClientRect());

@@ -7,23 +7,34 @@ import { onState, send } from './host';
 import { Notice } from './notice';
 
 const TYPING_PAUSE_MS = 120;
+const REPLAY_PATIENCE_MS = 4000;
 
-/** What the host says of these very patterns. Absent until it has replied, so nothing is saved unseen. */
-export function usePreview(patterns: readonly string[], card?: string): RulePreview | undefined {
-  const [preview, setPreview] = useState<RulePreview>();
+interface Check {
+  /** What the host says of these very patterns. */
+  readonly preview?: RulePreview;
+  /** The person has been shown what saving would do, and nothing forbids it. */
+  readonly savable: boolean;
+}
+
+export function usePreview(patterns: readonly string[], card?: string): Check {
+  const [latest, setLatest] = useState<RulePreview>();
+  const [overdue, setOverdue] = useState<string>();
   const key = JSON.stringify([card, patterns]);
   useEffect(() => {
     if (patterns.length === 0) return undefined;
     const timer = setTimeout(() => send({ type: 'previewRule', key, patterns: [...patterns], card }), TYPING_PAUSE_MS);
+    const patience = setTimeout(() => setOverdue(key), REPLAY_PATIENCE_MS);
     const stop = onState((change) => {
-      if (change.preview?.key === key) setPreview(change.preview);
+      if (change.preview?.key === key) setLatest(change.preview);
     });
     return () => {
       clearTimeout(timer);
+      clearTimeout(patience);
       stop();
     };
   }, [key]);
-  return preview?.key === key ? preview : undefined;
+  if (latest?.key !== key) return { savable: false };
+  return { preview: latest, savable: !latest.problem && (latest.estimate !== undefined || overdue === key) };
 }
 
 export function Replay({ estimate }: { estimate: Estimate }): VNode {
@@ -53,7 +64,7 @@ export function Replay({ estimate }: { estimate: Estimate }): VNode {
 }
 
 /** Always in the page, so that a screen reader hears what appears in it. */
-export function Preview({ preview }: { preview: RulePreview | undefined }): VNode {
+export function Preview({ preview, savable }: Check): VNode {
   const { problem, warning, estimate } = preview ?? {};
   return (
     <div class="preview" aria-live="polite">
@@ -66,6 +77,9 @@ export function Preview({ preview }: { preview: RulePreview | undefined }): VNod
         <Notice level="warning">
           <Text value={warning} />
         </Notice>
+      )}
+      {preview && !problem && !estimate && (
+        <Notice level="info">{savable ? 'There is no estimate yet.' : 'Replaying your history…'}</Notice>
       )}
       {estimate && !problem && <Replay estimate={estimate} />}
     </div>

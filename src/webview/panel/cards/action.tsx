@@ -8,7 +8,7 @@ import { count } from '../../common/words';
 import { Few } from '../few';
 import { openSetting, send } from '../host';
 import { Notice } from '../notice';
-import { Answers } from './answers';
+import { Answers, type AnswerProps } from './answers';
 import { Command, reasonsBesideParts } from './command';
 import { amendmentOf, type DraftProps } from './draft';
 import { Edit } from './edit';
@@ -89,16 +89,8 @@ function Alert({ card }: { card: CardView }): VNode | null {
   );
 }
 
-interface Props extends DraftProps {
-  /** The key bindings answer it. */
-  first: boolean;
-  /** Others can be answered together, and it cannot. */
-  alone: boolean;
-  hasTeam: boolean;
-}
-
-export function ActionCard({ first, alone, hasTeam, ...props }: Props): VNode {
-  const { card, draft } = props;
+export function ActionCard(props: AnswerProps): VNode {
+  const { card, draft, first } = props;
   const { id, revision, who, title } = card;
   const amendment = amendmentOf(card, draft);
   useEffect(() => {
@@ -113,13 +105,12 @@ export function ActionCard({ first, alone, hasTeam, ...props }: Props): VNode {
       title={title}
       who={who}
       about={card.sessionTitle}
-      tag={alone ? 'answer alone' : undefined}
     >
       <Body {...props} />
       <Reasons reasons={reasonsBesideParts(card)} onSetting={openSetting} />
       {card.risk && <WorkAtRisk risk={card.risk} />}
       <Alert card={card} />
-      <Answers {...props} first={first} hasTeam={hasTeam} />
+      <Answers {...props} />
     </Frame>
   );
 }

@@ -13,16 +13,24 @@ function Keys(): VNode {
   return (
     <div class="keys muted" title="The key bindings answer the first card, wherever the focus is">
       <span>
-        <kbd>{MODIFIERS}Y</kbd> allows
+        <kbd>{MODIFIERS}Y</kbd> <span class="does">allows</span>
       </span>
       <span>
-        <kbd>{MODIFIERS}U</kbd> denies
+        <kbd>{MODIFIERS}U</kbd> <span class="does">denies</span>
       </span>
     </div>
   );
 }
 
-export function Answers({ first, hasTeam, ...props }: DraftProps & { first: boolean; hasTeam: boolean }): VNode {
+export interface AnswerProps extends DraftProps {
+  /** The key bindings answer it. */
+  first: boolean;
+  /** Others can be answered together, and it cannot. */
+  alone: boolean;
+  hasTeam: boolean;
+}
+
+export function Answers({ first, alone, hasTeam, ...props }: AnswerProps): VNode {
   const { card, draft, onDraft } = props;
   const { id, revision, offer } = card;
   const [noteAsked, setNoteAsked] = useState(false);
@@ -65,13 +73,14 @@ export function Answers({ first, hasTeam, ...props }: DraftProps & { first: bool
               Stop asking…
             </button>
           )}
+          {alone && <span class="tag">answer alone</span>}
         </div>
         {first && <Keys />}
       </div>
       {draft.note !== undefined && (
         <Field
           label="Note for the agent"
-          placeholder="Tell the agent why. Enter denies."
+          placeholder="Say why, then Enter"
           value={draft.note}
           focus={noteAsked}
           onChange={(note) => onDraft({ note })}

@@ -12,12 +12,11 @@ interface Props {
   who: string;
   /** What the one who asks is working on. */
   about?: string;
-  tag?: string;
   children: ComponentChildren;
 }
 
 /** What every card has: who asks, and for what. */
-export function Frame({ class: classes, name, icon, title, who, about, tag, children }: Props): VNode {
+export function Frame({ class: classes, name, icon, title, who, about, children }: Props): VNode {
   return (
     <article class={`card ${classes}`} aria-label={visible(name)} tabIndex={-1}>
       <header>
@@ -26,12 +25,9 @@ export function Frame({ class: classes, name, icon, title, who, about, tag, chil
           <span class="grow">
             <LongText value={title} room={400} />
           </span>
-          {tag && <span class="tag">{tag}</span>}
         </h3>
-        <div class="asker" title={about && visible(about)}>
-          <span class="who">
-            <Text value={who} />
-          </span>
+        <div class="asker" title={visible(about ? `${who} · ${about}` : who)}>
+          <Text value={who} />
           {about && (
             <span class="muted">
               {' · '}

@@ -18,7 +18,7 @@ type Props = DraftProps & { offer: Offer; hasTeam: boolean };
 function Patterns({ card: { id, revision }, draft, onDraft, offer, hasTeam }: Props): VNode {
   const typed = draft.patterns ?? offer.patterns;
   const patterns = typed.map((pattern) => pattern.trim()).filter(Boolean);
-  const preview = usePreview(patterns, id);
+  const check = usePreview(patterns, id);
   return (
     <>
       <p class="muted">Allow this command, and later ones that start with:</p>
@@ -31,14 +31,14 @@ function Patterns({ card: { id, revision }, draft, onDraft, offer, hasTeam }: Pr
           onChange={(value) => onDraft({ patterns: typed.with(index, value) })}
         />
       ))}
-      <Preview preview={preview} />
+      <Preview {...check} />
       <div class="choices">
         {TARGETS.filter(({ target }) => hasTeam || target !== 'workspace').map(({ target, label, title }) => (
           <GuardedButton
             key={target}
             title={title}
             meaning={revision}
-            disabled={!preview || preview.problem !== undefined}
+            disabled={!check.savable}
             onPress={() => send({ type: 'allowPatterns', id, revision, patterns, target })}
           >
             {label}

@@ -6,22 +6,25 @@ import { LongText, Text } from '../../common/text';
 
 // Markdown's slowest inputs take time that grows with the square of their length.
 const MAX_MARKDOWN = 30_000;
+const MAX_DEPTH = 24;
 
-function all(tokens: readonly Token[]): ComponentChild[] {
-  return tokens.map((token) => draw(token as MarkedToken));
+function all(tokens: readonly Token[], depth: number): ComponentChild[] {
+  return tokens.map((token) =>
+    depth > MAX_DEPTH ? <Text value={token.raw} /> : draw(token as MarkedToken, depth + 1),
+  );
 }
 
-function table({ header, rows }: Tokens.Table): VNode {
+function table({ header, rows }: Tokens.Table, depth: number): VNode {
   return (
     <table>
       <thead>
-        <tr>{header.map((cell) => (cell.text ? <th>{all(cell.tokens)}</th> : <td />))}</tr>
+        <tr>{header.map((cell) => (cell.text ? <th>{all(cell.tokens, depth)}</th> : <td />))}</tr>
       </thead>
       <tbody>
         {rows.map((row) => (
           <tr>
             {row.map((cell) => (
-              <td>{all(cell.tokens)}</td>
+              <td>{all(cell.tokens, depth)}</td>
             ))}
           </tr>
         ))}
@@ -30,28 +33,40 @@ function table({ header, rows }: Tokens.Table): VNode {
   );
 }
 
-function list({ items, ordered, start }: Tokens.List): VNode {
-  const drawn = items.map((item) => <li>{all(item.tokens)}</li>);
+function list({ items, ordered, start }: Tokens.List, depth: number): VNode {
+  const drawn = items.map((item) => <li>{all(item.tokens, depth)}</li>);
   return ordered ? <ol start={Number(start)}>{drawn}</ol> : <ul>{drawn}</ul>;
 }
 
-/** HTML, images, links and anything unknown show as the text that was written: nothing loads, and nothing is hidden. */
-function draw(token: MarkedToken): ComponentChild {
+function link({ tokens, text, href, title }: Tokens.Link, depth: number): ComponentChild {
+  if (text === href && !title) return <Text value={href} />;
+  return (
+    <>
+      {all(tokens, depth)}{' '}
+      <span class="muted">
+        (<Text value={title ? `${href} ${title}` : href} />)
+      </span>
+    </>
+  );
+}
+
+/** HTML, images and anything unknown show as the text that was written: nothing loads, and nothing is hidden. */
+function draw(token: MarkedToken, depth: number): ComponentChild {
   switch (token.type) {
     case 'space':
       return null;
     case 'heading':
-      return <h4 class={token.depth <= 2 ? 'major' : undefined}>{all(token.tokens)}</h4>;
+      return <h4 class={token.depth <= 2 ? 'major' : undefined}>{all(token.tokens, depth)}</h4>;
     case 'paragraph':
-      return <p>{all(token.tokens)}</p>;
+      return <p>{all(token.tokens, depth)}</p>;
     case 'blockquote':
-      return <blockquote>{all(token.tokens)}</blockquote>;
+      return <blockquote>{all(token.tokens, depth)}</blockquote>;
     case 'list':
-      return list(token);
+      return list(token, depth);
     case 'checkbox':
       return <Icon name={token.checked ? 'pass' : 'circle-large-outline'} label={token.checked ? 'Done' : 'To do'} />;
     case 'table':
-      return table(token);
+      return table(token, depth);
     case 'code':
       return (
         <div class="code box">
@@ -64,18 +79,20 @@ function draw(token: MarkedToken): ComponentChild {
           <Text value={token.text} />
         </code>
       );
+    case 'link':
+      return link(token, depth);
     case 'strong':
-      return <strong>{all(token.tokens)}</strong>;
+      return <strong>{all(token.tokens, depth)}</strong>;
     case 'em':
-      return <em>{all(token.tokens)}</em>;
+      return <em>{all(token.tokens, depth)}</em>;
     case 'del':
-      return <del>{all(token.tokens)}</del>;
+      return <del>{all(token.tokens, depth)}</del>;
     case 'br':
       return <br />;
     case 'hr':
       return <hr />;
     case 'text':
-      return token.tokens ? all(token.tokens) : <Text value={token.text} />;
+      return token.tokens ? all(token.tokens, depth) : <Text value={token.text} />;
     case 'escape':
       return token.text;
     default:
@@ -86,7 +103,7 @@ function draw(token: MarkedToken): ComponentChild {
 function rendered(markdown: string): ComponentChild[] | undefined {
   if (markdown.length > MAX_MARKDOWN) return undefined;
   try {
-    return all(Lexer.lex(markdown));
+    return all(Lexer.lex(markdown), 0);
   } catch {
     // Nested too deeply for the stack. The card must still appear.
     return undefined;

@@ -21,8 +21,7 @@ function NewPattern({ patterns, hasTeam }: Pick<PanelState, 'patterns' | 'hasTea
   const [entered, setEntered] = useState(false);
   const [saving, setSaving] = useState<{ pattern: string; copies: number }>();
   const pattern = typed.trim();
-  const preview = usePreview(pattern ? [pattern] : []);
-  const ready = preview !== undefined && preview.problem === undefined;
+  const { preview, savable } = usePreview(pattern ? [pattern] : []);
   const copies = patterns.filter((listed) => listed.pattern === pattern).length;
 
   const add = (target: 'user' | 'workspace'): void => {
@@ -35,35 +34,37 @@ function NewPattern({ patterns, hasTeam }: Pick<PanelState, 'patterns' | 'hasTea
   }, [saving, copies]);
   // An Enter that comes before the preview waits for it, and is dropped if there is something to read first.
   useEffect(() => {
-    if (!entered || !preview) return;
+    if (!entered || !savable) return;
     setEntered(false);
-    if (ready && !preview.warning && !preview.estimate?.deniedCount) add('user');
-  }, [entered, preview]);
+    if (!preview?.warning && !preview?.estimate?.deniedCount) add('user');
+  }, [entered, savable]);
 
   return (
     <div class="stack">
-      <Field
-        code
-        label="Command pattern"
-        placeholder="npm test, or cargo *"
-        value={typed}
-        onChange={(value) => {
-          setEntered(false);
-          setTyped(value);
-        }}
-        onEnter={() => (ready ? add('user') : setEntered(true))}
-      />
-      <Preview preview={preview} />
-      <div class="pair">
-        <GuardedButton title="Adds to your user settings" disabled={!ready} onPress={() => add('user')}>
+      <div class="new-pattern">
+        <Field
+          code
+          label="Command pattern"
+          placeholder="npm test"
+          value={typed}
+          onChange={(value) => {
+            setEntered(false);
+            setTyped(value);
+          }}
+          onEnter={() => (savable ? add('user') : setEntered(true))}
+        />
+        <GuardedButton title="Adds to your user settings" disabled={!savable} onPress={() => add('user')}>
           Add
         </GuardedButton>
-        {hasTeam && (
-          <GuardedButton title="Adds to the workspace settings" disabled={!ready} onPress={() => add('workspace')}>
+      </div>
+      <Preview preview={preview} savable={savable} />
+      {hasTeam && pattern && (
+        <div class="pair">
+          <GuardedButton title="Adds to the workspace settings" disabled={!savable} onPress={() => add('workspace')}>
             Add for the team
           </GuardedButton>
-        )}
-      </div>
+        </div>
+      )}
     </div>
   );
 }
@@ -108,7 +109,7 @@ function Suggestions({ suggestions, hasTeam }: Pick<PanelState, 'suggestions' | 
     </GuardedButton>
   );
   return (
-    <div>
+    <div class="suggestions">
       <h3 class="row">
         <Icon name="lightbulb" /> Suggestions
       </h3>
@@ -119,8 +120,8 @@ function Suggestions({ suggestions, hasTeam }: Pick<PanelState, 'suggestions' | 
             <span class="grow">
               <span class="code">
                 <Text value={patterns.join('\n')} />
-              </span>{' '}
-              <span class="muted together-words">saves {count(cardsSaved, 'card')}</span>
+              </span>
+              <span class="muted saving">saves {count(cardsSaved, 'card')}</span>
             </span>
             {button(patterns, 'user', 'me', 'add')}
             {hasTeam && button(patterns, 'workspace', 'the team', 'organization')}

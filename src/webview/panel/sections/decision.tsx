@@ -24,12 +24,13 @@ export function DecisionRow({ decision, undo, now }: { decision: DecisionView; u
   const { id, kind, subject, result, amended, reasons, time } = decision;
   const { word, sentence, tone } = RESULTS[result];
   const [open, setOpen] = useState(false);
+  const boxed = kind === 'command' || subject.length > ROW_LENGTH;
   return (
     <li class="decision">
       <div class="row">
         <button class="item plain grow" aria-expanded={open} title={visible(subject)} onClick={() => setOpen(!open)}>
           <Icon name={KIND_ICONS[kind]} tone={tone} />
-          <span class="grow clip">
+          <span class={open && !boxed ? 'subject' : 'subject clip'}>
             <Text value={subject.slice(0, ROW_LENGTH)} />
           </span>
           {undo?.status === 'undone' && <span class="tag">undone</span>}
@@ -53,9 +54,11 @@ export function DecisionRow({ decision, undo, now }: { decision: DecisionView; u
       )}
       {open && (
         <div class="details stack">
-          <div class="code box">
-            <LongText value={subject} room={800} />
-          </div>
+          {boxed && (
+            <div class="code box">
+              <LongText value={subject} room={800} />
+            </div>
+          )}
           <p>
             {sentence} {ago(time, now)}
             {amended && ', with your changes'}.

@@ -41,7 +41,7 @@ function Grants({ session }: { session: SessionView }): VNode {
     <Few label="Grants" first={10}>
       {session.grants.map(({ id, label }) => (
         <li key={id} class="item">
-          <Icon name="key" label="Allowed for this session" />
+          <Icon name="key" />
           <span class="grow code">
             <Text value={label} />
           </span>
@@ -111,7 +111,9 @@ function Session({
           </div>
         )}
         <Children session={session} />
+        {session.grants.length > 0 && <p class="caption">Allowed for this session</p>}
         <Grants session={session} />
+        {recent.length > 0 && session.grants.length + session.children.length > 0 && <p class="caption">Recent</p>}
         <Few label="Recent decisions" first={5}>
           {recent.map((decision) => (
             <DecisionRow key={decision.id} decision={decision} undo={undo[decision.id]} now={now} />

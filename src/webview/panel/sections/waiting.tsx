@@ -1,4 +1,5 @@
 import type { VNode } from 'preact';
+import { useRef } from 'preact/hooks';
 import type { CardView } from '../../../views/card';
 import type { PanelState } from '../../../views/panel';
 import { Icon } from '../../common/icon';
@@ -9,6 +10,7 @@ import { amendmentOf, type Draft } from '../cards/draft';
 import { PauseCard } from '../cards/pause';
 import { GuardedButton } from '../guard';
 import { send, useKept } from '../host';
+import { Reminder } from './reminder';
 
 function Together({ cards, apart }: { cards: readonly CardView[]; apart: number }): VNode {
   const shown = cards.map(({ id, revision }) => ({ id, revision }));
@@ -56,6 +58,8 @@ function Empty({ state: { agents, autoApprove, mode } }: { state: PanelState }):
 
 export function Waiting({ state }: { state: PanelState }): VNode {
   const { cards, pauses, consents, hasTeam } = state;
+  const waiting = cards.length + pauses.length + consents.length;
+  const place = useRef<HTMLElement>(null);
   const [drafts, setDrafts] = useKept<Record<string, Draft | undefined>>('drafts', {});
   const draftOf = ({ id }: CardView): Draft => drafts[id] ?? {};
   // Written afresh from the waiting cards, so the drafts of answered ones do not pile up.
@@ -66,7 +70,7 @@ export function Waiting({ state }: { state: PanelState }): VNode {
   const together = new Set(batch.length > 1 ? batch : []);
 
   return (
-    <section class="waiting stack" aria-label="Waiting">
+    <section ref={place} class="stack" aria-label="Waiting">
       <h2 class="only-read">Waiting</h2>
       {cards.map((card, index) => (
         <ActionCard
@@ -86,7 +90,8 @@ export function Waiting({ state }: { state: PanelState }): VNode {
       {consents.map((consent) => (
         <ConsentCard key={`consent ${consent.source}`} consent={consent} />
       ))}
-      {cards.length + pauses.length + consents.length === 0 && <Empty state={state} />}
+      {waiting === 0 && <Empty state={state} />}
+      <Reminder cards={waiting} place={place} />
     </section>
   );
 }

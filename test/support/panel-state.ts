@@ -1,0 +1,264 @@
+// A made-up state with every sort of card, row and warning, for checks of the panel's looks.
+import type { Reason } from '../../src/policy/verdict';
+import type { CardView } from '../../src/views/card';
+import type { DecisionView, PanelState } from '../../src/views/panel';
+
+const asks = (message: string, more?: Partial<Reason>): Reason => ({
+  rule: 'mode',
+  decision: 'ask',
+  message,
+  setting: 'approvalMode',
+  layer: 'user',
+  ...more,
+});
+const noPattern = asks('No pattern covers this.', { rule: 'no-pattern', setting: 'allowedCommands' });
+const risky = asks('git clean -f deletes untracked files.', { rule: 'risky', setting: 'allowedCommands' });
+const listed: Reason = {
+  rule: 'pattern',
+  decision: 'allow',
+  message: 'The pattern "npm test" covers this.',
+  setting: 'allowedCommands',
+  layer: 'workspace',
+};
+const estimate = { entries: 1240, cardsSaved: 37, deniedCount: 1, denied: ['npm run deploy'], unsure: 0 };
+
+export const sampleCard = (
+  id: string,
+  card: Partial<CardView> & Pick<CardView, 'kind' | 'title' | 'body'>,
+): CardView => ({
+  id,
+  revision: 1,
+  who: 'Claude Code',
+  sessionTitle: 'Round the totals in the cart to whole cents',
+  reasons: [asks('The mode asks before every change.')],
+  amendable: true,
+  batchable: true,
+  ...card,
+});
+
+const PLAN = `## Round totals
+1. Add \`roundCents\` to **money.ts**
+2. Use it in the cart, as in [the guide](https://example.invalid/guide)
+
+- [x] Read the code
+- [ ] Run the tests
+
+| File | Change |
+|---|---|
+| cart.ts | rounding |
+
+\`\`\`sh
+npm test
+\`\`\``;
+
+const cards = [
+  sampleCard('edit', {
+    kind: 'replace',
+    title: 'Edit src/cart.ts',
+    offer: {
+      patterns: [],
+      grants: [
+        { label: 'this file', grant: { type: 'path', path: '/shop/src/cart.ts' } },
+        { label: 'edits in src/', grant: { type: 'path', path: '/shop/src' } },
+      ],
+    },
+    body: {
+      type: 'edit',
+      files: [
+        {
+          path: 'src/cart.ts',
+          change: 'modify',
+          added: 3,
+          removed: 2,
+          hunks: [
+            {
+              oldStart: 1,
+              newStart: 1,
+              lines: [
+                { type: 'removed', text: "import { sum } from './money';" },
+                { type: 'added', text: "import { roundCents, sum } from './money';", marks: [[9, 21]] },
+                { type: 'same', text: '' },
+              ],
+            },
+            {
+              oldStart: 41,
+              newStart: 41,
+              lines: [
+                { type: 'same', text: 'export function total(items) {' },
+                { type: 'removed', text: '  return sum(items);', marks: [[9, 12]] },
+                { type: 'added', text: '  // Prices are floats.' },
+                { type: 'added', text: '  return roundCents(sum(items));', marks: [[9, 23]] },
+                { type: 'same', text: '}' },
+              ],
+            },
+          ],
+        },
+      ],
+    },
+  }),
+  sampleCard('risky', {
+    kind: 'command',
+    title: 'Run a command',
+    who: 'VS Code',
+    batchable: false,
+    reasons: [risky],
+    alert: 'The policy changed while this card waited.',
+    body: {
+      type: 'command',
+      command: 'git clean -fd && npm test',
+      folder: '~/shop',
+      offerParsed: false,
+      parts: [
+        { text: 'git clean -fd', words: ['git', 'clean', '-fd'], decision: 'ask', risky: true, reasons: [risky] },
+        { text: 'npm test', words: ['npm', 'test'], decision: 'allow', reasons: [listed] },
+      ],
+    },
+    risk: {
+      more: 0,
+      notes: ['Undo can bring back 1 of these files.'],
+      files: [
+        { path: 'notes/ideas.md', state: 'untracked', undoable: true },
+        { path: 'data/dump.sql', state: 'untracked', undoable: false },
+      ],
+    },
+  }),
+  sampleCard('command', {
+    kind: 'command',
+    title: 'Run a command',
+    reasons: [noPattern],
+    offer: { patterns: ['npm run build'], grants: [] },
+    body: {
+      type: 'command',
+      command: 'npm run build \u202e# tset',
+      folder: '~/shop/web',
+      offerParsed: true,
+      parts: [{ text: 'npm run build', words: ['npm', 'run', 'build'], decision: 'ask', reasons: [noPattern] }],
+    },
+  }),
+  sampleCard('child', {
+    kind: 'child',
+    title: 'Start a child',
+    body: { type: 'child', name: 'reviewer', task: 'Find every place that adds up prices, and list them.' },
+  }),
+  sampleCard('plan', { kind: 'plan', title: 'Approve a plan', batchable: false, body: { type: 'plan', plan: PLAN } }),
+  sampleCard('tool', {
+    kind: 'mcp',
+    title: 'Use an MCP tool',
+    who: 'Codex › reviewer',
+    body: { type: 'tool', subject: 'mcp_tracker_create_issue', detail: '{\n  "title": "Rounding"\n}' },
+  }),
+  sampleCard('binary', {
+    kind: 'delete',
+    title: 'Delete logo.png',
+    body: {
+      type: 'edit',
+      files: [
+        { path: 'logo.png', change: 'delete', added: 0, removed: 0, hunks: [], summary: 'A binary file of 12 KB.' },
+      ],
+    },
+  }),
+];
+
+const decided = (
+  id: string,
+  kind: DecisionView['kind'],
+  subject: string,
+  result: DecisionView['result'],
+  reasons = [listed],
+): DecisionView => ({ id, run: 'run', time: Date.now() - 120_000, kind, subject, result, amended: false, reasons });
+
+const session = { steps: 7, stepLimit: 25, run: 'run', planning: false, children: [], grants: [], recent: [] };
+
+export const SAMPLE_STATE: PanelState = {
+  cards,
+  pauses: [
+    { session: 'paused', who: 'Gemini CLI', sessionTitle: 'Update the docs', limit: 25, held: ['docs/cart.md'] },
+  ],
+  consents: [
+    {
+      source: 'shop',
+      estimate,
+      changes: [
+        {
+          id: 'mode',
+          text: 'Edits in the workspace would run without a card.',
+          setting: 'approvalMode',
+          layer: 'workspace',
+        },
+        {
+          id: 'npm',
+          text: '"npm *" would run without a card.',
+          setting: 'allowedCommands',
+          layer: 'workspace',
+          warning: 'It covers every npm command.',
+        },
+      ],
+    },
+  ],
+  sessions: [
+    {
+      ...session,
+      id: 'waiting',
+      agent: 'Claude Code',
+      title: 'Round the totals in the cart to whole cents',
+      status: 'waiting',
+      children: [
+        { id: 'a', label: 'reviewer', depth: 1 },
+        { id: 'b', label: 'Search the tests', depth: 2 },
+      ],
+      grants: [{ id: 'grant', label: 'npm run lint' }],
+      recent: [
+        decided('1', 'replace', 'src/money.ts', 'allowed'),
+        decided('2', 'read', '.env', 'blocked', [
+          {
+            rule: 'path-deny',
+            decision: 'deny',
+            limit: true,
+            message: '.env is a denied path.',
+            setting: 'pathDeny',
+            exception: '"countersign.pathDeny": ["!.env"]',
+          },
+        ]),
+        decided('3', 'command', 'npm test -- --reporter dot test/cart.test.ts', 'automatic'),
+        decided('4', 'write', 'src/tax.ts', 'passed'),
+        decided('5', 'command', 'npm publish', 'denied'),
+        decided('6', 'search', 'src', 'withdrawn'),
+      ],
+    },
+    { ...session, id: 'paused', agent: 'Gemini CLI', title: 'Update the docs', status: 'paused', steps: 25 },
+    {
+      ...session,
+      id: 'planning',
+      agent: 'VS Code',
+      title: 'Plan the release',
+      status: 'running',
+      stepLimit: null,
+      planning: true,
+    },
+  ],
+  undo: { 1: { status: 'ready' }, 3: { status: 'failed', message: 'The disk is full.' }, 4: { status: 'undone' } },
+  mode: 'ask',
+  autoApprove: true,
+  agents: [
+    { name: 'VS Code and Copilot CLI', status: 'connected', lastSeen: Date.now() - 300_000 },
+    { name: 'Claude Code', status: 'broken', detail: 'Its settings file cannot be parsed.' },
+    { name: 'Codex', status: 'disconnected' },
+  ],
+  agentWarnings: [
+    { id: 'hooks', message: 'Hooks are switched off, so VS Code’s agent is not gated.', fix: 'Turn hooks on' },
+  ],
+  policyWarnings: [],
+  storageWarnings: [],
+  patterns: [
+    { pattern: 'npm test', layer: 'workspace' },
+    { pattern: 'git *', layer: 'user', warning: 'It covers every git command that is not risky.' },
+  ],
+  suggestions: [
+    { patterns: ['npm run lint'], cardsSaved: 14 },
+    { patterns: ['git add', 'git commit'], cardsSaved: 9 },
+  ],
+  hasTeam: true,
+  preview: null,
+  focusCards: false,
+  chime: 0,
+};
