@@ -1,0 +1,151 @@
+// How to start each real CLI offline, and how its model spells the calls that the tests share.
+import { join } from 'node:path';
+import type { AgentId } from '../../src/bridge/message';
+import { geminiFlags } from '../../src/connect/gemini-rule';
+import { tool, type ToolCall } from '../rig/script';
+import type { Step } from './model';
+
+export interface Cli {
+  readonly id: AgentId;
+  readonly name: string;
+  readonly package: string;
+  readonly version: string;
+  env(url: string): Record<string, string>;
+  /** Its settings, by their path in the home folder. */
+  files(url: string): Record<string, string>;
+  args(prompt: string, home: string): string[];
+  command(command: string): ToolCall;
+  create(path: string, content: string): ToolCall;
+  /** Changes whole lines. Some CLIs want the file read first, so the change is the last of its steps. */
+  replace(path: string, from: string, to: string): ToolCall[];
+  /** Starts a child, a named one if a name is given, and waits for it. */
+  child(task: string, name?: string): Step[];
+  /** The last steps of a child. */
+  readonly childEnd: Step[];
+  /** The file, in the home folder, that defines a named agent. */
+  named(name: string): Record<string, string>;
+}
+
+export const installName = (cli: Cli) => join('agents', `${cli.id}-${cli.version}`);
+
+export const patch = (...lines: string[]) =>
+  tool('apply_patch', { freeform: ['*** Begin Patch', ...lines, '*** End Patch', ''].join('\n') });
+const marked = (mark: string, text: string) => text.replace(/\n$/, '').replace(/^/gm, mark);
+const definition = (name: string) => `---\nname: ${name}\ndescription: Does small jobs\n---\nDo the job.\n`;
+
+const copilot: Cli = {
+  id: 'copilot',
+  name: 'Copilot',
+  package: '@github/copilot',
+  version: '1.0.102',
+  env: (url) => ({
+    COPILOT_OFFLINE: 'true',
+    COPILOT_AUTO_UPDATE: 'false',
+    COPILOT_PROVIDER_BASE_URL: `${url}/v1`,
+    COPILOT_MODEL: 'scripted',
+  }),
+  files: () => ({}),
+  args: (prompt) => ['-p', prompt],
+  command: (command) => tool('bash', { command, description: 'A command' }),
+  create: (path, file_text) => tool('create', { path, file_text }),
+  replace: (path, old_str, new_str) => [tool('edit', { path, old_str, new_str })],
+  child: (prompt, agent_type = 'general-purpose') => [
+    tool('task', { name: 'helper', description: 'A side task', prompt, agent_type, mode: 'sync' }),
+  ],
+  childEnd: [],
+  named: (name) => ({ [`.copilot/agents/${name}.agent.md`]: definition(name) }),
+};
+
+const claude: Cli = {
+  id: 'claude',
+  name: 'Claude Code',
+  package: '@anthropic-ai/claude-code',
+  version: '2.1.358',
+  env: (url) => ({
+    ANTHROPIC_API_KEY: 'x',
+    ANTHROPIC_BASE_URL: url,
+    CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1',
+    CLAUDE_CODE_DISABLE_OFFICIAL_MARKETPLACE_AUTOINSTALL: '1',
+    DISABLE_TELEMETRY: '1',
+    DISABLE_ERROR_REPORTING: '1',
+    DISABLE_AUTOUPDATER: '1',
+  }),
+  files: () => ({}),
+  args: (prompt) => ['-p', prompt, '--permission-mode', 'default'],
+  command: (command) => tool('Bash', { command }),
+  create: (file_path, content) => tool('Write', { file_path, content }),
+  replace: (file_path, old_string, new_string) => [
+    tool('Read', { file_path }),
+    tool('Edit', { file_path, old_string, new_string }),
+  ],
+  child: (prompt, subagent_type = 'general-purpose') => [
+    tool('Agent', { description: 'A side task', prompt, subagent_type }),
+  ],
+  childEnd: [],
+  named: (name) => ({ [`.claude/agents/${name}.md`]: definition(name) }),
+};
+
+const gemini: Cli = {
+  id: 'gemini',
+  name: 'Gemini CLI',
+  package: '@google/gemini-cli',
+  version: '0.72.0',
+  env: (url) => ({
+    GEMINI_API_KEY: 'x',
+    GOOGLE_GEMINI_BASE_URL: url,
+    GEMINI_CLI_TRUST_WORKSPACE: 'true',
+    GEMINI_TELEMETRY_ENABLED: 'false',
+  }),
+  files: () => ({
+    '.gemini/settings.json': JSON.stringify({
+      security: { auth: { selectedType: 'gemini-api-key' } },
+      general: { enableAutoUpdate: false, enableAutoUpdateNotification: false },
+      privacy: { usageStatisticsEnabled: false },
+      telemetry: { enabled: false },
+      tools: { useRipgrep: false },
+    }),
+  }),
+  args: (prompt, home) => ['-m', 'gemini-2.5-flash', ...geminiFlags({ home, env: {} }), '-p', prompt],
+  command: (command) => tool('run_shell_command', { command }),
+  create: (file_path, content) => tool('write_file', { file_path, content }),
+  replace: (file_path, old_string, new_string) => [
+    tool('replace', { file_path, instruction: 'Change it', old_string, new_string }),
+  ],
+  child: (prompt, agent_name = 'generalist') => [tool('invoke_agent', { agent_name, prompt })],
+  childEnd: [tool('complete_task', { result: { response: 'Done.' } })],
+  named: (name) => ({ [`.gemini/agents/${name}.md`]: definition(name) }),
+};
+
+const codex: Cli = {
+  id: 'codex',
+  name: 'Codex',
+  package: '@openai/codex',
+  version: '0.177.3',
+  env: () => ({ MOCK_API_KEY: 'x' }),
+  files: (url) => ({
+    '.codex/config.toml': `model = "gpt-5.5"
+model_provider = "scripted"
+check_for_update_on_startup = false
+web_search = "disabled"
+analytics = { enabled = false }
+feedback = { enabled = false }
+otel = { exporter = "none", metrics_exporter = "none" }
+features = { plugins = false, apps = false, remote_models = false, enable_request_compression = false }
+model_providers.scripted = { name = "Scripted", base_url = "${url}/v1", env_key = "MOCK_API_KEY", wire_api = "responses" }
+`,
+  }),
+  args: (prompt) => ['exec', '-s', 'workspace-write', prompt],
+  command: (cmd) => tool('exec_command', { cmd }),
+  create: (path, content) => patch(`*** Add File: ${path}`, marked('+', content)),
+  replace: (path, from, to) => [patch(`*** Update File: ${path}`, '@@', marked('-', from), marked('+', to))],
+  child: (message, agent_type) => [
+    tool('multi_agent_v1.spawn_agent', { message, agent_type }),
+    (started) => tool('multi_agent_v1.wait_agent', { targets: [JSON.parse(started).agent_id], timeout_ms: 120_000 }),
+  ],
+  childEnd: [],
+  named: (name) => ({
+    [`.codex/agents/${name}.toml`]: `name = "${name}"\ndescription = "Does small jobs"\ndeveloper_instructions = "Do the job."\n`,
+  }),
+};
+
+export const CLIS: Record<AgentId, Cli> = { copilot, claude, gemini, codex };
