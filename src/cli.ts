@@ -10,6 +10,8 @@ interface Command {
 const COMMANDS = new Map<string, { about: string; load(): Promise<Command> }>([
   ['check', { about: 'Say what the policy decides for a command or a file', load: () => import('./cli/check') }],
   ['test', { about: 'Try the policy on its countersign.examples', load: () => import('./cli/test') }],
+  ['log', { about: 'Print the decision log', load: () => import('./cli/log') }],
+  ['replay', { about: 'Estimate what other settings would have changed', load: () => import('./cli/replay') }],
   ['disconnect', { about: "Remove the hooks from agents' settings", load: () => import('./cli/disconnect') }],
 ]);
 
