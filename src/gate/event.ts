@@ -31,8 +31,10 @@ export interface Call {
   readonly keepsShell?: boolean;
   /** For a child: the host marks its events, and it ends at `childStop` instead of at the call's `result`. */
   readonly marksChild?: boolean;
-  /** Only a person can allow it, for this reason, whatever the mode and the patterns say. It is not a step. */
+  /** Only a person can allow it, for this reason, whatever the mode and the patterns say. */
   readonly needsPerson?: string;
+  /** The host's second question about a call that has been counted, and has had its snapshot. */
+  readonly repeated?: boolean;
   /** From the library's scope policy: it takes the place of the mode and the lists. Limits still apply. */
   readonly ruling?: Reason;
 }

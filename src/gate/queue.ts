@@ -45,7 +45,7 @@ export class Queue {
     this.waiting.set(waiting.request.id, waiting);
     this.guard(waiting, () => {
       if (session.hold === 'stopped') this.deny(waiting, outcomes.stopped(outcomes.STOPPED_VERDICT), 'policy');
-      else if (call.needsPerson !== undefined || session.admit(call.id, this.limitOf(session))) this.decide(waiting);
+      else if (call.repeated || session.admit(call.id, this.limitOf(session))) this.decide(waiting);
     });
     return waiting.request.id;
   }
@@ -138,9 +138,8 @@ export class Queue {
 
     const byPerson = outcome.decision === 'allow' && outcome.by === 'person';
     const record = this.close(waiting, outcome, byPerson ? 'person' : 'policy', judgement);
-    // A call that needs a person is the second question about a step that has begun already.
-    if ((!isEdit(action) && action.kind !== 'command') || call.needsPerson !== undefined) return reply(outcome);
-    this.running.begin(request, record, record.amended === true).then(
+    if ((!isEdit(action) && action.kind !== 'command') || call.repeated) return reply(outcome);
+    this.running.begin(request, record).then(
       () => reply(outcome),
       (error: unknown) => reply(outcomes.failed(error)),
     );

@@ -7,7 +7,6 @@ interface Running {
   readonly session: Session;
   readonly key: string;
   readonly child: string | undefined;
-  readonly amended: boolean;
 }
 
 const KEPT = 500;
@@ -18,8 +17,8 @@ export class RunningSteps {
 
   constructor(private readonly witness: Witness | undefined) {}
 
-  async begin({ id, session, source, call }: Request, step: Step, amended: boolean): Promise<void> {
-    this.steps.push({ id, session, key: call.key, child: source.child?.id, amended });
+  async begin({ id, session, source, call }: Request, step: Step): Promise<void> {
+    this.steps.push({ id, session, key: call.key, child: source.child?.id });
     if (this.steps.length > KEPT) this.end(this.steps.slice(0, 1), false);
     await this.witness?.before(step);
   }
@@ -29,10 +28,7 @@ export class RunningSteps {
   }
 
   report(session: Session, key: string): void {
-    const own = this.steps.filter((step) => step.session === session);
-    const exact = own.find((step) => step.key === key);
-    // A host without call ids reports an amended call under its changed input, and so under another key.
-    this.end(exact ? [exact] : own.length === 1 ? own.filter(({ amended }) => amended) : [], true);
+    this.end(this.steps.filter((step) => step.session === session && step.key === key).slice(0, 1), true);
   }
 
   /** Ends the steps of one child, or of the top session, when its turn is over. */
