@@ -1,6 +1,7 @@
 import * as vscode from 'vscode';
 import { registerAgents } from './editor/agents';
 import { registerCards } from './editor/cards';
+import { registerHistory } from './editor/history';
 import { PanelHost } from './editor/panel';
 import { registerPatterns } from './editor/patterns';
 import type { Estimator } from './editor/services';
@@ -8,6 +9,7 @@ import { registerSessions, savedSessions } from './editor/sessions';
 import { registerPolicies } from './editor/settings';
 import { registerSwitch } from './editor/switch';
 import { Gate } from './gate/gate';
+import type { Warning } from './views/panel';
 
 /** Exports nothing: no other extension can answer a card. */
 export function activate(extension: vscode.ExtensionContext): void {
@@ -15,16 +17,29 @@ export function activate(extension: vscode.ExtensionContext): void {
   extension.subscriptions.push(output);
   const panel = new PanelHost(extension, output);
 
-  // No decisions are logged, so a replay has none to count.
-  const estimate: Estimator = () =>
-    Promise.resolve({ entries: 0, cardsSaved: 0, deniedCount: 0, denied: [], unsure: 0 });
+  // The history needs the policies, and the policies' consent card needs the history a moment later.
+  const estimate: Estimator = (change, signal) => Promise.resolve().then(() => history.estimate(change, signal));
   const policies = registerPolicies({ extension, panel, output, estimate });
   const services = { extension, panel, policies, output };
+
+  const storage = { undo: [] as Warning[], history: [] as Warning[] };
+  const warn =
+    (owner: keyof typeof storage) =>
+    (warnings: Warning[]): void => {
+      storage[owner] = warnings;
+      panel.update({ storageWarnings: Object.values(storage).flat() });
+    };
+  const undo = {
+    canUndo: (): Promise<boolean> => Promise.resolve(false),
+    undo: (): Promise<void> => Promise.resolve(),
+  };
+  const history = registerHistory(services, undo, warn('history'));
 
   const autoApprove = registerSwitch(services, () => gate.decideAgain());
   const gate: Gate = new Gate({
     policyAt: (path) => policies.at(path),
     context: () => ({ ...policies.context(), autoApprove: autoApprove() }),
+    record: (record) => history.record(record),
     saved: savedSessions(extension),
   });
 
