@@ -27,15 +27,17 @@ export async function installEditor(): Promise<string[]> {
 
 async function installNode(): Promise<string> {
   if (process.versions.node.startsWith(`${NODE}.`)) return process.execPath;
-  return join(await fromConda(`node-${NODE}`, `nodejs=${NODE}`), 'bin/node');
+  return join(
+    await fromConda(`node-${NODE}`, `nodejs=${NODE}`, `, or use Node ${NODE} (\`nvm install ${NODE}\`)`),
+    'bin/node',
+  );
 }
 
-function fromConda(name: string, spec: string): Promise<string> {
+export function fromConda(name: string, spec: string, otherwise = ''): Promise<string> {
   return cached(name, async (folder) => {
     if (!onPath('micromamba')) {
       throw new Error(
-        `The editor needs ${spec}, and micromamba is not here to fetch it. ` +
-          `Run this under Node ${NODE} (\`nvm install ${NODE}\`), or install micromamba (\`brew install micromamba\`).`,
+        `${spec} comes from conda-forge, through micromamba. Install that (\`brew install micromamba\`, or see https://mamba.readthedocs.io)${otherwise}.`,
       );
     }
     // micromamba keeps its downloads and a list of environments in the home folder.
