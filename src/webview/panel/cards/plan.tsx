@@ -1,11 +1,10 @@
-import { Lexer, type MarkedToken, type Token, type Tokens } from 'marked';
+import type { MarkedToken, Token, Tokens } from 'marked';
 import type { ComponentChild, VNode } from 'preact';
 import { useMemo } from 'preact/hooks';
 import { Icon } from '../../common/icon';
 import { LongText, Text } from '../../common/text';
+import { tokensOf } from './markdown';
 
-// Markdown's slowest inputs take time that grows with the square of their length.
-const MAX_MARKDOWN = 30_000;
 const MAX_DEPTH = 24;
 
 function all(tokens: readonly Token[], depth: number): ComponentChild[] {
@@ -100,20 +99,10 @@ function draw(token: MarkedToken, depth: number): ComponentChild {
   }
 }
 
-function rendered(markdown: string): ComponentChild[] | undefined {
-  if (markdown.length > MAX_MARKDOWN) return undefined;
-  try {
-    return all(Lexer.lex(markdown), 0);
-  } catch {
-    // Nested too deeply for the stack. The card must still appear.
-    return undefined;
-  }
-}
-
 export function Plan({ markdown }: { markdown: string }): VNode {
   return useMemo(() => {
     if (markdown.trim() === '') return <p class="muted">The agent sent no text. Its plan is in the conversation.</p>;
-    const drawn = rendered(markdown);
-    return <div class={drawn ? 'plan' : 'box prose'}>{drawn ?? <LongText value={markdown} />}</div>;
+    const tokens = tokensOf(markdown);
+    return <div class={tokens ? 'plan' : 'box prose'}>{tokens ? all(tokens, 0) : <LongText value={markdown} />}</div>;
   }, [markdown]);
 }
