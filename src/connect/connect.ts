@@ -15,7 +15,6 @@ import { AGENT_IDS, messageOf, type AgentId } from '../bridge/message';
 import { AGENTS, hookFiles, type Machine } from './agents';
 import { changeConnections, readConnections, type Connection, type Connections } from './connections';
 import { addEntries, entriesState, removeEntries, sameButForSpace } from './entries';
-import { parseObject } from './json-text';
 import { LAUNCHER_MARK, removeLauncher } from './launcher';
 
 const MAX_FILE_BYTES = 4 * 1024 * 1024;
@@ -48,9 +47,9 @@ function connectFile(agent: AgentId, file: string, home: string, earlier: Connec
   const connection: Connection = {
     agent,
     empties,
-    blank: found?.trim() && parseObject(found).children?.length ? undefined : found,
+    blank: found?.trim() ? undefined : found,
     createdFile: found === undefined,
-    createdFolder: mkdirSync(dirname(file), { recursive: true }),
+    createdFolder: mkdirSync(dirname(file), { recursive: true }) ?? earlier?.createdFolder,
   };
   if (state !== 'whole') writeSettings(file, text);
   if (state === 'none' || !earlier)
@@ -85,7 +84,7 @@ function disconnectFile(agent: AgentId, file: string, connection: Connection | u
     rmSync(file);
     if (createdFolder) removeEmptyFolders(dirname(file), createdFolder);
   } else {
-    const isAsBefore = blank !== undefined && sameButForSpace(text, blank.trim() ? blank : AGENTS[agent].blank);
+    const isAsBefore = blank !== undefined && sameButForSpace(text, AGENTS[agent].blank);
     writeSettings(file, isAsBefore ? blank : text);
   }
   return true;

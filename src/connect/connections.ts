@@ -9,7 +9,7 @@ import { AGENT_IDS } from '../bridge/message';
 const connection = z.object({
   agent: z.enum(AGENT_IDS),
   empties: z.record(z.string(), z.string()),
-  /** The whole file, if it was there and held no settings. */
+  /** The whole file, if it was there and held only space. */
   blank: z.optional(z.string()),
   createdFile: z.boolean(),
   /** The topmost folder that had to be made. */

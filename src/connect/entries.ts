@@ -49,9 +49,9 @@ export function addEntries(original: string, agent: AgentId): { text: string; em
   const { events, entry } = AGENTS[agent];
   const empties: Record<string, string> = {};
   const before = parseObject(original);
-  for (const path of [['hooks'], ...events.map((event) => ['hooks', event])]) {
+  for (const path of [[], ['hooks'], ...events.map((event) => ['hooks', event])]) {
     const node = valueAt(before, ...path);
-    const [type, word] = path.length === 1 ? ['object', 'an object'] : ['array', 'a list'];
+    const [type, word] = path.length < 2 ? ['object', 'an object'] : ['array', 'a list'];
     if (node && node.type !== type) throw new Error(`"${path.join('.')}" is not ${word}`);
     if (node && isEmpty(node)) empties[path.join('.')] = sourceOf(original, node);
   }
@@ -72,7 +72,7 @@ function tidy(text: string, path: readonly string[], empties: Empties): string {
   const node = valueAt(parseObject(text), ...path);
   if (!node || !isEmpty(node)) return text;
   const was = empties[path.join('.')];
-  if (was === undefined) return squeezed(sourceOf(text, node)).length === 2 ? remove(text, node) : text;
+  if (was === undefined) return node.parent && squeezed(sourceOf(text, node)).length === 2 ? remove(text, node) : text;
   return sameButForSpace(was, sourceOf(text, node)) ? replaceNode(text, node, was) : text;
 }
 
@@ -83,5 +83,5 @@ export function removeEntries(original: string, empties: Empties): string {
     for (let node = next(); node; node = next()) text = remove(text, node);
     text = tidy(text, ['hooks', event], empties);
   }
-  return text === original ? text : tidy(text, ['hooks'], empties);
+  return text === original ? text : tidy(tidy(text, ['hooks'], empties), [], empties);
 }

@@ -1,0 +1,30 @@
+// As a script: a window in a process of its own, for tests that kill or freeze it. It holds every request for ever.
+import { fork, type ChildProcess } from 'node:child_process';
+import { once } from 'node:events';
+import { openBridge } from '../../src/bridge/window';
+
+export interface KillableWindow {
+  readonly process: ChildProcess;
+  readonly hasRequest: Promise<unknown>;
+  kill(): Promise<void>;
+}
+
+export async function killableWindow(state: string, id: string, folder: string): Promise<KillableWindow> {
+  const child = fork(__filename, [state, id, folder], { execArgv: ['--require', 'tsx/cjs'] });
+  const exited = once(child, 'exit');
+  const kill = async () => {
+    child.kill('SIGKILL');
+    await exited;
+  };
+  await once(child, 'message');
+  return { process: child, hasRequest: once(child, 'message'), kill };
+}
+
+if (require.main === module) {
+  const [state, id, folder] = process.argv.slice(2);
+  const relay = () => new Promise<never>(() => process.send!('request'));
+  process.on('disconnect', () => process.exit());
+  void openBridge({ state, id, folders: () => [folder], relay, onError: console.error }).then(() =>
+    process.send!('open'),
+  );
+}

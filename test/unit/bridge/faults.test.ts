@@ -1,0 +1,246 @@
+import assert from 'node:assert/strict';
+import { execFileSync } from 'node:child_process';
+import { once } from 'node:events';
+import { readFileSync, rmSync } from 'node:fs';
+import { connect, createServer, type Socket } from 'node:net';
+import { join } from 'node:path';
+import { text } from 'node:stream/consumers';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { readRegistration, register } from '../../../src/bridge/registry';
+import { MAX_PAYLOAD_BYTES } from '../../../src/bridge/wire';
+import { hookCommand } from '../../../src/connect/launcher';
+import { until } from '../../rig/wait';
+import { killableWindow } from '../../support/killable-window';
+import { assertRefused, decisionOf, SILENT } from '../../support/replies';
+import { Scratch, type TestWindow } from '../../support/window';
+
+const childOf = (pid: number | undefined) => Number(execFileSync('pgrep', ['-P', String(pid)]));
+const noCard = (window: TestWindow) => until('the card to go', () => window.gate.cards().length === 0);
+
+describe('faults', function () {
+  this.timeout(60_000);
+  let scratch: Scratch;
+  let window: TestWindow;
+  beforeEach(async () => {
+    scratch = new Scratch();
+    window = await scratch.openWindow();
+  });
+  afterEach(() => scratch.remove());
+
+  describe('a payload that cannot be read is denied, with no card', () => {
+    const payloads: [string, string | Buffer, RegExp][] = [
+      ['empty', '', /an empty payload/],
+      ['cut off', '{"tool_name":"Bash","tool_input":{"command":"l', /cut-off or garbled/],
+      ['not text', Buffer.from([0xff, 0xfe, 0, 1]), /cut-off or garbled/],
+      ['not an object', '[]', /cut-off or garbled/],
+      ['two in a row', '{}{}', /cut-off or garbled/],
+      ['one byte too large', `{}${' '.repeat(MAX_PAYLOAD_BYTES - 1)}`, /16 MiB/],
+      ['without a tool', '{}', /Countersign/],
+    ];
+    for (const [name, payload, cause] of payloads) {
+      it(name, async () => {
+        assertRefused(await scratch.hook(payload, { env: window.env }).ended, cause);
+        assert.deepEqual(window.gate.cards(), []);
+      });
+    }
+  });
+
+  it('carries a payload of exactly 16 MiB, and a reply larger than a pipe holds', async () => {
+    const hook = scratch.hook(JSON.stringify(scratch.bash('ls é')).padEnd(MAX_PAYLOAD_BYTES - 1));
+    const command = `echo ${'é'.repeat(120_000)}`;
+    await window.answer({ decision: 'allow', amendment: { command } });
+    assert.equal(JSON.parse((await hook.ended).stdout).hookSpecificOutput.updatedInput.command, command);
+  });
+
+  describe('a card goes when its hook does', () => {
+    it('killed, which the launcher turns into a denial', async () => {
+      const hook = scratch.hook(scratch.bash('make'));
+      await window.card();
+      process.kill(childOf(hook.process.pid), 'SIGKILL');
+      assertRefused(await hook.ended, /hook failed with status 137.*countersign disconnect/);
+      await noCard(window);
+      assert.deepEqual(
+        window.records.map(({ decision, by }) => [decision, by]),
+        [['deny', 'nobody']],
+      );
+    });
+
+    it('orphaned by Stop, which kills only the shell around it', async () => {
+      const hook = scratch.hook(scratch.bash('make'));
+      await window.card();
+      hook.process.kill('SIGKILL');
+      await noCard(window);
+      assert.equal((await hook.ended).stdout, '');
+    });
+
+    it('left behind by an agent that was killed', async () => {
+      const agent = ['/bin/sh', '-c', '/bin/sh -c "$1"; exit', 'agent', hookCommand('sh', 'claude', 'PreToolUse')];
+      const hook = scratch.hook(scratch.bash('make'), { command: agent });
+      await window.card();
+      hook.process.kill('SIGKILL');
+      await noCard(window);
+      assert.equal((await hook.ended).stdout, '');
+    });
+  });
+
+  it('asks again after a reload, and the call counts once', async () => {
+    const hook = scratch.hook(scratch.bash('make'));
+    const before = await window.card();
+    const other = await scratch.openWindow();
+    const reloaded = await window.reload();
+    assert.equal((await reloaded.answer()).call.id, before.call.id);
+    assert.equal(decisionOf(await hook.ended), 'allow');
+    assert.deepEqual([reloaded.gate.sessions().map(({ steps }) => steps), other.gate.sessions()], [[1], []]);
+    await noCard(window);
+  });
+
+  it('denies when the window errs, and says why', async () => {
+    const faulty = await scratch.openWindow({ relay: () => Promise.reject(new Error('the disk is full')) });
+    assertRefused(await scratch.hook(scratch.bash('ls'), { env: faulty.env }).ended, /the disk is full/);
+    assert.equal(faulty.errors.length, 1);
+  });
+
+  it('denies when the reply is garbled', async () => {
+    const socket = join(scratch.root, 'garbler.sock');
+    const server = createServer((each) => each.resume().end('{"stdout":"","stderr":"","status":1}\n')).listen(socket);
+    register(scratch.state, { id: 'garbler', pid: process.pid, socket, folders: [scratch.folder], focusedAt: 9e15 });
+    assertRefused(await scratch.hook(scratch.bash('ls')).ended.finally(() => server.close()), /reply is garbled/);
+  });
+
+  describe('any other event ends in status 0', () => {
+    const stop = () => ({ hook_event_name: 'Stop', session_id: 'session', cwd: scratch.folder });
+    const event = 'Stop';
+
+    it('with a garbled, oversized or endless payload', async () => {
+      for (const payload of ['{"a', ' '.repeat(MAX_PAYLOAD_BYTES + 1), undefined]) {
+        assert.deepEqual(await scratch.hook(payload, { event }).ended, SILENT);
+      }
+    });
+
+    it('with a window that errs, never replies or is gone', async () => {
+      for (const relay of [() => Promise.reject(new Error('no')), () => new Promise<never>(() => undefined)]) {
+        const faulty = await scratch.openWindow({ relay });
+        assert.deepEqual(await scratch.hook(stop(), { event, env: faulty.env }).ended, SILENT);
+        faulty.close();
+        assert.deepEqual(await scratch.hook(stop(), { event, env: faulty.env }).ended, SILENT);
+      }
+    });
+
+    it("and the payload's own event name beats the argument, both ways", async () => {
+      const env = { COUNTERSIGN_WINDOW: 'gone' };
+      const elsewhere = { cwd: scratch.home };
+      assert.deepEqual(await scratch.hook({ ...stop(), ...elsewhere }, { env }).ended, SILENT);
+      assertRefused(await scratch.hook(scratch.bash('ls', elsewhere), { event, env }).ended, /reopen/);
+    });
+  });
+
+  describe('the wire', () => {
+    const dial = async (): Promise<Socket> => {
+      const socket = connect(readRegistration(scratch.state, window.id)!.socket).setNoDelay();
+      await once(socket, 'connect');
+      return socket;
+    };
+    const replyTo = async (request: string) => {
+      const socket = await dial();
+      socket.write(request);
+      return JSON.parse(await text(socket));
+    };
+
+    it("answers a hook of version 1 in version 1's form, however its bytes arrive", async () => {
+      const socket = await dial();
+      const request = readFileSync(join(__dirname, '../../fixtures/bridge/request-1.txt'));
+      for (let at = 0; at < request.length; at += 7) await sleep(1, socket.write(request.subarray(at, at + 7)));
+      await window.answer();
+      const { stdout, ...rest } = JSON.parse(await text(socket));
+      assert.deepEqual(rest, { version: 1, stderr: '', status: 0 });
+      assert.match(stdout, /"allow"/);
+    });
+
+    it('refuses a newer hook, an oversized request and anything that is no request', async () => {
+      const head = { version: 1, id: 'a', agent: 'claude', event: 'PreToolUse', bytes: 2 };
+      assertRefused(await replyTo(`${JSON.stringify({ ...head, version: 2 })}\n{}`), /older Countersign/);
+      assertRefused(await replyTo(`${JSON.stringify({ ...head, bytes: MAX_PAYLOAD_BYTES + 1 })}\n`), /16 MiB/);
+      assertRefused(await replyTo(`${JSON.stringify(head)}\n[]`), /not a JSON object/);
+      assertRefused(await replyTo('x'.repeat(5000)), /garbled/);
+    });
+
+    it('takes no answer to a card', async () => {
+      scratch.hook(scratch.bash('make'));
+      const { id, revision } = await window.card();
+      assertRefused(await replyTo(`${JSON.stringify({ version: 1, type: 'allow', id, revision })}\n`), /garbled/);
+      assert.equal(window.gate.cards().length, 1);
+    });
+  });
+});
+
+// These wait out the hook's real deadlines, so they all start at once and each test takes its own result.
+describe('faults that take time', function () {
+  this.timeout(180_000);
+  const cases: Record<string, (scratch: Scratch) => Promise<void>> = {
+    async 'a window that is killed while a card waits, and stays away, denies'(scratch) {
+      const window = await killableWindow(scratch.state, 'killed', scratch.folder);
+      const hook = scratch.hook(scratch.bash('make'));
+      await window.hasRequest;
+      await window.kill();
+      assertRefused(await hook.ended, /reopen the folder/);
+    },
+    async 'a window that is killed and comes back 15 seconds later is asked again'(scratch) {
+      const window = await killableWindow(scratch.state, 'killed', scratch.folder);
+      const hook = scratch.hook(scratch.bash('make'));
+      await window.hasRequest;
+      await window.kill();
+      await sleep(15_000);
+      await (await scratch.openWindow({ id: 'killed' })).answer();
+      assert.equal(decisionOf(await hook.ended), 'allow');
+    },
+    async 'a card moves to the other window on its folder when its own is closed'(scratch) {
+      const [heir, own] = [await scratch.openWindow(), await scratch.openWindow()];
+      const hook = scratch.hook(scratch.bash('make'), { env: own.env });
+      await own.card();
+      own.close();
+      await heir.answer();
+      assert.equal(decisionOf(await hook.ended), 'allow');
+    },
+    async 'a reply that never comes, from a frozen window, denies'(scratch) {
+      const window = await killableWindow(scratch.state, 'frozen', scratch.folder);
+      const hook = scratch.hook(scratch.bash('make'));
+      await window.hasRequest;
+      window.process.kill('SIGSTOP');
+      assertRefused(await hook.ended.finally(window.kill), /does not answer/);
+    },
+    async 'a card outlasts the silence that a frozen window is given'(scratch) {
+      const window = await scratch.openWindow();
+      const hook = scratch.hook(scratch.bash('make'));
+      await window.card();
+      await sleep(33_000);
+      await window.answer();
+      assert.equal(decisionOf(await hook.ended), 'allow');
+    },
+    async 'a window that runs but cannot be reached denies'(scratch) {
+      const socket = join(scratch.root, 'nobody.sock');
+      register(scratch.state, { id: 'deaf', pid: process.pid, socket, folders: [scratch.folder], focusedAt: 0 });
+      assertRefused(await scratch.hook(scratch.bash('ls')).ended, /cannot be reached/);
+    },
+    async 'a window whose files were cleaned away listens again'(scratch) {
+      const window = await scratch.openWindow({ settings: { allowedCommands: ['ls'] } });
+      rmSync(join(scratch.state, 'windows'), { recursive: true });
+      await until('the registration', () => readRegistration(scratch.state, window.id));
+      assert.equal(decisionOf(await scratch.hook(scratch.bash('ls')).ended), 'allow');
+    },
+    async 'a payload that never ends denies'(scratch) {
+      assertRefused(await scratch.hook(undefined).ended, /never finished/);
+    },
+  };
+
+  const results = new Map<string, Promise<void>>();
+  before(() => {
+    for (const [name, run] of Object.entries(cases)) {
+      const scratch = new Scratch();
+      const result = run(scratch).finally(() => scratch.remove());
+      result.catch(() => undefined);
+      results.set(name, result);
+    }
+  });
+  after(() => Promise.allSettled(results.values()));
+  for (const name of Object.keys(cases)) it(name, () => results.get(name));
+});

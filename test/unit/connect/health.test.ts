@@ -1,0 +1,85 @@
+import assert from 'node:assert/strict';
+import { readFileSync, rmSync } from 'node:fs';
+import { join, relative } from 'node:path';
+import { AGENT_IDS, type AgentId } from '../../../src/bridge/message';
+import { filesToWatch } from '../../../src/connect/causes';
+import { connect } from '../../../src/connect/connect';
+import { readConnections } from '../../../src/connect/connections';
+import { findProgram, healthOf, isInstalled } from '../../../src/connect/health';
+import { writeFiles } from '../../rig/files';
+import { Scratch } from '../../support/window';
+
+describe("an agent's health", () => {
+  let scratch: Scratch;
+  beforeEach(() => (scratch = new Scratch()));
+  afterEach(() => scratch.remove());
+
+  const site = () => ({ home: scratch.home, env: scratch.env, folders: [scratch.folder] });
+  const health = (agent: AgentId) => healthOf(agent, site(), readConnections(scratch.home).files);
+  const codexTrust = (position: number, more = '') =>
+    `[hooks.state."/home/user/.codex/hooks.json:pre_tool_use:${position}:0"]\ntrusted_hash = "sha256:0"\n${more}`;
+  const connectAndTrust = () => {
+    for (const agent of AGENT_IDS) connect(agent, scratch);
+    writeFiles(scratch.home, {
+      '.gemini/trustedFolders.json': { [join(scratch.root, 'sibling')]: 'TRUST_PARENT' },
+      '.codex/config.toml': codexTrust(0),
+    });
+  };
+
+  it('is disconnected at first, whatever its file holds, and then connected', () => {
+    writeFiles(scratch.home, { '.claude/settings.json': 'oops' });
+    for (const agent of AGENT_IDS) assert.deepEqual(health(agent), { status: 'disconnected' });
+    rmSync(join(scratch.home, '.claude/settings.json'));
+    connectAndTrust();
+    for (const agent of AGENT_IDS) assert.deepEqual(health(agent), { status: 'connected' });
+  });
+
+  const causes: [AgentId, string, string, RegExp][] = [
+    ['copilot', 'project/.github/copilot/settings.json', '{"disableAllHooks": true}', /"disableAllHooks" in .*project/],
+    ['copilot', 'home/.copilot/hooks/countersign.json', '{"version": 1}', /are gone/],
+    ['claude', 'project/.claude/settings.local.json', '// off\n{"disableAllHooks": true}', /"disableAllHooks"/],
+    ['claude', 'home/.claude/settings.json', '{\n"a"\n}', /cannot be read: line 3/],
+    ['gemini', 'project/.gemini/settings.json', '{"hooksConfig": {"enabled": false}}', /"hooksConfig.enabled"/],
+    ['gemini', 'project/.gemini/settings.json', '{"hooksConfig": {"disabled": ["Countersign"]}}', /\.disabled"/],
+    ['gemini', 'home/.gemini/trustedFolders.json', '{}', /until you trust that folder/],
+    ['gemini', 'home/.gemini/trustedFolders.json', '{"/": "TRUST_FOLDER", "ROOT": "DO_NOT_TRUST"}', /until you trust/],
+    ['codex', 'home/.codex/config.toml', '', /until you trust it/],
+    ['codex', 'home/.codex/config.toml', codexTrust(1), /until you trust it/],
+    ['codex', 'home/.codex/config.toml', codexTrust(0, 'enabled = false'), /until you trust it/],
+    ['codex', 'project/.codex/config.toml', '[features]\nhooks = false', /feature is off/],
+  ];
+  for (const [agent, file, content, cause] of causes) {
+    it(`is broken for ${agent} alone with ${file}: ${JSON.stringify(content.slice(-45))}`, () => {
+      connectAndTrust();
+      writeFiles(scratch.root, { [file]: content.replace('ROOT', scratch.root) });
+      const found = health(agent);
+      assert.match(found.status === 'broken' ? found.message : found.status, cause);
+      assert.deepEqual(
+        AGENT_IDS.filter((each) => health(each).status !== 'connected'),
+        [agent],
+      );
+      assert.ok(filesToWatch(agent, site()).includes(join(scratch.root, file)));
+    });
+  }
+
+  it('is mended by connecting again when an entry was changed', () => {
+    connectAndTrust();
+    const file = join(scratch.home, '.claude/settings.json');
+    writeFiles(scratch.home, { [relative(scratch.home, file)]: readFileSync(file, 'utf8').replace('86400', '5') });
+    const message = `Countersign's hooks in ${file} are changed or out of date.`;
+    assert.deepEqual(health('claude'), { status: 'broken', reconnect: true, message });
+    connect('claude', scratch);
+    assert.deepEqual(health('claude'), { status: 'connected' });
+  });
+
+  it('finds an agent by its program or its folder, but no program through a relative PATH', () => {
+    writeFiles(scratch.root, { 'bin/claude': '', 'bin/gemini/readme': '', 'home/.codex/config.toml': '' });
+    const bin = join(scratch.root, 'bin');
+    const machine = { home: scratch.home, env: { PATH: bin } };
+    assert.deepEqual(
+      AGENT_IDS.filter((agent) => isInstalled(agent, machine)),
+      ['copilot', 'claude', 'codex'],
+    );
+    assert.equal(findProgram('claude', { ...machine, env: { PATH: relative('.', bin) } }), undefined);
+  });
+});
