@@ -4,6 +4,13 @@ const FILE = /^\*\*\* (Add|Update|Delete) File:(.*)$/s;
 const MOVE = /^\*\*\* Move to:(.*)$/s;
 const END_OF_FILE = '*** End of File';
 
+/** The lines that may follow each header. Some hosts take an unmarked line of an update as unchanged text. */
+const BODY: Record<string, RegExp> = {
+  Add: /^\+/,
+  Delete: /^(-|$)/,
+  Update: /^([-+]|@@|\*\*\* End of File\s*$|(?!\*\*\*|\W*\*\*\* (\w+ File|Move to):))/,
+};
+
 interface Section {
   readonly verb: string;
   readonly path: string;
@@ -25,10 +32,14 @@ export function parsePatch(patch: string): Edit[] {
     if (verb !== undefined) sections.push((open = { verb, path: named(path), lines: [] }));
     else if (line.trimEnd() === '*** End Patch') open = undefined;
     else if (open) open.lines.push(line);
-    else if (MOVE.test(line)) throw new Error('the patch moves a file that it does not name');
+    else if (line.includes('***') && line.trim() !== '*** Begin Patch') throw stray(line);
   }
   if (sections.length === 0) throw new Error('the patch names no file');
   return sections.map(editOf);
+}
+
+function stray(line: string): Error {
+  return new Error(`the patch has a stray line: "${line}"`);
 }
 
 function named(path: string | undefined): string {
@@ -39,10 +50,8 @@ function named(path: string | undefined): string {
 function editOf({ verb, path, lines }: Section): Edit {
   const moveTo = verb === 'Update' ? MOVE.exec(lines[0] ?? '')?.[1] : undefined;
   const body = lines.slice(moveTo === undefined ? 0 : 1, lines.findLastIndex((line) => line !== '') + 1);
-  const stray = body.find((line) =>
-    verb === 'Update' ? line.startsWith('***') && line.trimEnd() !== END_OF_FILE : !line.startsWith('+'),
-  );
-  if (verb !== 'Delete' && stray !== undefined) throw new Error(`the patch of ${path} has a stray line: "${stray}"`);
+  const odd = body.find((line) => !BODY[verb]?.test(line));
+  if (odd !== undefined) throw stray(odd);
   if (verb === 'Delete') return { type: 'delete', path };
   if (verb === 'Add') return { type: 'create', path, content: body.map((line) => `${line.slice(1)}\n`).join('') };
   return { type: 'patch', path, chunks: chunksOf(body), ...(moveTo !== undefined && { moveTo: named(moveTo) }) };
