@@ -88,3 +88,9 @@ export function resolveLayers({ shared, folders, trusted }: Workspace, recall: (
   });
   return { sources, policies: [first, ...others] };
 }
+
+/** The sources that make one folder's policy. */
+export function sourcesOf({ folders }: Workspace, { sources }: Resolved, folder: string | undefined): Settled[] {
+  const own = folders.find(({ path }) => path === folder)?.source;
+  return sources.filter(({ key, layer }) => layer !== 'folder' || key === own?.key);
+}

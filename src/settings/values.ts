@@ -28,7 +28,7 @@ function letterPairs(text: string): Set<string> {
 }
 
 /** The known name that shares most pairs of letters with a misspelt one, if it shares half. */
-export function closestName(name: string): string | undefined {
+function closestName(name: string): string | undefined {
   const pairs = letterPairs(name);
   const scored = KNOWN_NAMES.map((known) => {
     const others = letterPairs(known);

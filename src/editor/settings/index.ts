@@ -1,8 +1,11 @@
 import { join } from 'node:path';
+import type { Context } from '../../policy/context';
 import { machineContext } from '../../policy/disk';
 import { policyAt } from '../../settings/folders';
 import type { Estimator, Policies, Services } from '../services';
+import { registerCommands } from './commands';
 import { registerConsents } from './consents';
+import { registerHelp } from './help';
 import { reveal } from './reveal';
 import { userFiles, userFolder } from './sources';
 import { PolicyState } from './state';
@@ -14,6 +17,7 @@ export function registerPolicies(services: Omit<Services, 'policies'> & { estima
   const state = new PolicyState(extension);
   registerConsents(state, services, report);
   registerWarnings(state, panel);
+  registerCommands(state, services.estimate);
 
   const machine = machineContext();
   const protectedPaths = [
@@ -25,6 +29,9 @@ export function registerPolicies(services: Omit<Services, 'policies'> & { estima
     extension.extensionPath,
   ];
 
+  const context = (): Context => ({ ...machine, protectedPaths, policies: state.resolved.policies });
+  registerHelp(state, context, report);
+
   // One save at a time, so that each starts from what the last one wrote.
   let saving: Promise<unknown> = Promise.resolve();
   const save = (write: (module: typeof import('./save')) => Promise<void>): Promise<void> => {
@@ -35,7 +42,7 @@ export function registerPolicies(services: Omit<Services, 'policies'> & { estima
 
   return {
     at: (path) => policyAt(state.resolved.policies, path, machine.files),
-    context: () => ({ ...machine, protectedPaths, policies: state.resolved.policies }),
+    context,
     hasTeamPolicy: () => state.hasTeamPolicy(),
     onChange: state.onChange,
     addPatterns: (allowedCommands, target, folder) =>

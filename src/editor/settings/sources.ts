@@ -65,3 +65,16 @@ export function nameOf({ key, layer, written: { file } }: Source): string {
   const folder = layer === 'folder' && file && vscode.workspace.getWorkspaceFolder(vscode.Uri.file(file.path));
   return folder ? folder.name : (vscode.workspace.name ?? 'this workspace');
 }
+
+/** The open document that holds a source's settings. The user's comes under a scheme of its own. */
+export function documentOf(extension: vscode.ExtensionContext, source: Source): vscode.TextDocument | undefined {
+  const { key, written } = source;
+  const path = key === USER || key === REMOTE ? userFiles(extension)[key] : written.file?.path;
+  const isUsers = ({ scheme, path }: vscode.Uri): boolean =>
+    scheme === 'vscode-userdata' && path.endsWith('/settings.json');
+  const { textDocuments } = vscode.workspace;
+  return (
+    textDocuments.find(({ uri }) => uri.scheme === 'file' && path && uri.fsPath === vscode.Uri.file(path).fsPath) ??
+    textDocuments.find(({ uri }) => key === USER && isUsers(uri))
+  );
+}

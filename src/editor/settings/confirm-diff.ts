@@ -1,0 +1,45 @@
+import * as vscode from 'vscode';
+
+/** The manifest shows `countersign.applyPolicy` in the title bar of a document with this scheme. */
+const SCHEME = 'countersign-proposal';
+
+let count = 0;
+let waiting: ((apply: boolean) => void) | undefined;
+
+export function applyShown(): void {
+  waiting?.(true);
+}
+
+/** Shows a change in the diff editor, and resolves to whether the person applies it. Closing it is a no. */
+export async function confirmDiff(diff: Record<'title' | 'before' | 'after' | 'question', string>): Promise<boolean> {
+  waiting?.(false);
+  // The editor keeps a document's text by its address.
+  const address = (side: string): vscode.Uri =>
+    vscode.Uri.from({ scheme: SCHEME, path: `/${count}/${side}/policy.jsonc` });
+  count++;
+  const [before, after] = [address('before'), address('after')];
+  const isOurs = ({ input }: vscode.Tab): boolean =>
+    input instanceof vscode.TabInputTextDiff && input.modified.toString() === after.toString();
+  const { tabGroups } = vscode.window;
+  const tabs = (): vscode.Tab[] => tabGroups.all.flatMap((group) => group.tabs).filter(isOurs);
+  const disposables = [
+    vscode.workspace.registerTextDocumentContentProvider(SCHEME, {
+      provideTextDocumentContent: ({ path }) => (path === before.path ? diff.before : diff.after),
+    }),
+  ];
+  try {
+    await vscode.commands.executeCommand('vscode.diff', before, after, diff.title, { preview: false });
+    const answered = new Promise<boolean>((resolve) => {
+      waiting = resolve;
+      disposables.push(tabGroups.onDidChangeTabs(({ closed }) => closed.some(isOurs) && resolve(false)));
+      // Dismissing the notification leaves the button in the title bar.
+      void vscode.window.showInformationMessage(diff.question, 'Apply', 'Cancel').then((choice) => {
+        if (choice) resolve(choice === 'Apply');
+      });
+    });
+    return await answered;
+  } finally {
+    vscode.Disposable.from(...disposables).dispose();
+    await tabGroups.close(tabs());
+  }
+}

@@ -1,0 +1,82 @@
+import * as vscode from 'vscode';
+import type { Context } from '../../policy/context';
+import { SECTION } from '../../settings/declarations';
+import { tryExamples } from '../../settings/examples';
+import { findingsIn, markOf, placed, type Finding } from '../../settings/findings';
+import { parseJson } from '../../settings/json';
+import { type Settled, type Source } from '../../settings/layers';
+import { pathOfEntry } from '../../settings/lint';
+import { policiesOf } from '../../settings/load';
+import { describeChange } from '../../settings/wording';
+import { writtenIn } from '../../settings/written';
+import { documentOf } from './sources';
+import type { PolicyState } from './state';
+
+const { Error: ERROR, Warning: WARNING, Information: INFORMATION } = vscode.DiagnosticSeverity;
+
+type Note = Omit<Finding, 'severity'> & { readonly severity: Finding['severity'] | 'information' };
+
+/** A source as it is being typed. */
+function live(state: PolicyState, source: Source): Source & { uri?: vscode.Uri } {
+  const document = documentOf(state.extension, source);
+  const path = source.written.file?.path;
+  if (!document) return { ...source, uri: path === undefined ? undefined : vscode.Uri.file(path) };
+  return { ...source, uri: document.uri, written: writtenIn(path ?? document.uri.path, parseJson(document.getText())) };
+}
+
+/** Marks the lines that are written but not in force, so that no one wonders why. */
+function heldBack({ written }: Source, settled: Settled | undefined): Note[] {
+  const { file } = written;
+  if (!file || file.broken || !settled) return [];
+  return [...settled.waiting, ...settled.declined].flatMap((change) => {
+    const node = change.type !== 'drop' && markOf(file, pathOfEntry(written, change.setting, change.value, change.key));
+    const why = settled.waiting.includes(change)
+      ? 'Waits for your answer in the Countersign panel'
+      : 'You declined this';
+    const message = `${why}: ${describeChange(change, settled.base).text}.`;
+    return node ? [{ offset: node.offset, length: node.length, severity: 'information' as const, message }] : [];
+  });
+}
+
+function diagnosticsOf(text: string, notes: readonly Note[]): vscode.Diagnostic[] {
+  const starts = [0, ...Array.from(text.matchAll(/\r\n?|\n/g), (end) => end.index + end[0].length)];
+  const position = (offset: number): vscode.Position => {
+    const line = starts.findLastIndex((start) => start <= offset);
+    return new vscode.Position(line, offset - (starts[line] ?? 0));
+  };
+  return notes.map(({ offset, length, severity, message }) => {
+    const range = new vscode.Range(position(offset), position(offset + length));
+    const level = { error: ERROR, warning: WARNING, information: INFORMATION }[severity];
+    return Object.assign(new vscode.Diagnostic(range, message, level), { source: 'Countersign' });
+  });
+}
+
+/** Each settings file with what is to be mended in it. */
+export function diagnose(state: PolicyState, context: Context): [vscode.Uri, vscode.Diagnostic[]][] {
+  const shared = state.workspace.shared.map((source) => live(state, source));
+  const folders = state.workspace.folders.map(({ path, source }) => ({ path, source: source && live(state, source) }));
+  const uris = new Map([...shared, ...folders.flatMap(({ source }) => source ?? [])].map(({ key, uri }) => [key, uri]));
+  // A team's examples must give the same result for everyone and in CI, so nobody's own settings take part.
+  const team = policiesOf({ shared: shared.filter(({ layer }) => layer !== 'user'), folders });
+  const user = policiesOf({
+    shared: shared.filter(({ layer }) => layer === 'user'),
+    folders: folders.slice(0, 1).map(({ path }) => ({ path })),
+  });
+  const all = policiesOf({ shared, folders });
+
+  return all.sources.flatMap((source): [vscode.Uri, vscode.Diagnostic[]][] => {
+    const { key, layer, written } = source;
+    const [uri, file] = [uris.get(key), written.file];
+    if (!uri || !file || (file.broken && !file.text.includes(SECTION))) return [];
+    const own = layer === 'user' ? user : team;
+    const policy = own.sources.find((each) => each.key === key)?.policy ?? source.policy;
+    const failures = file.broken ? [] : tryExamples(written, policy, { ...context, policies: own.policies }).failures;
+    const settled = state.resolved.sources.find((each) => each.key === key);
+    const notes = [
+      ...findingsIn(source, source.policy, { ...context, policies: all.policies }),
+      ...placed(file, failures),
+      ...heldBack(source, settled),
+    ];
+    return [[uri, diagnosticsOf(file.text, notes)]];
+  });
+}

@@ -1,0 +1,142 @@
+import { homedir } from 'node:os';
+import { join } from 'node:path';
+import * as vscode from 'vscode';
+import type { Policy } from '../../policy/policy';
+import type { Values } from '../../settings/declarations';
+import { lineEndOf } from '../../settings/json-edit';
+import { sourcesOf, type Settled } from '../../settings/layers';
+import { mergeLayers } from '../../settings/merge';
+import { withRecommendation, withValues } from '../../settings/rewrite';
+import { combine, propose, type Proposal, type Suggestion } from '../../settings/setup/proposal';
+import type { Estimate } from '../../views/panel';
+import { inert } from '../report';
+import type { Estimator, Target } from '../services';
+import { confirmDiff } from './confirm-diff';
+import { addValues, currentText, fileOf, rewriteFile, sourceFor, standInText } from './save';
+import type { PolicyState } from './state';
+
+const TITLE = 'Set Up Policy';
+
+async function pickTarget({ workspace }: PolicyState): Promise<Target | undefined> {
+  if (!workspace.trusted || workspace.folders.length === 0) return 'user';
+  const choices = [
+    { label: 'For the team', detail: "In this project's .vscode/settings.json, to commit.", target: 'workspace' },
+    { label: 'For me', detail: 'In your user settings, for every project that you open.', target: 'user' },
+  ] as const;
+  return (await vscode.window.showQuickPick(choices, { title: TITLE, placeHolder: 'Who is the policy for?' }))?.target;
+}
+
+async function pickSuggestions(suggestions: readonly Suggestion[]): Promise<Suggestion[] | undefined> {
+  const items = suggestions.flatMap((suggestion, index): (vscode.QuickPickItem & { suggestion?: Suggestion })[] => {
+    const { origin, label, caution } = suggestion;
+    const heading = { label: origin, kind: vscode.QuickPickItemKind.Separator };
+    const item = {
+      label: label.replaceAll('$(', '\\$('),
+      detail: caution && `$(warning) ${caution}`,
+      picked: !caution,
+    };
+    return [...(origin === suggestions[index - 1]?.origin ? [] : [heading]), { ...item, suggestion }];
+  });
+  const picked = await vscode.window.showQuickPick(items, {
+    title: TITLE,
+    placeHolder: 'Choose what to include. You see the diff before anything is saved.',
+    canPickMany: true,
+    ignoreFocusOut: true,
+  });
+  return picked?.flatMap(({ suggestion }) => suggestion ?? []);
+}
+
+/** Gives each folder's policy as it would be with these values added to a source. */
+function ifAdded({ workspace, resolved }: PolicyState, source: Settled, values: Values): (policy: Policy) => Policy {
+  return ({ folder }) => {
+    const layers = sourcesOf(workspace, resolved, folder).map((each) => ({
+      layer: each.layer,
+      value: each.key === source.key ? combine([each.values, values]) : each.values,
+    }));
+    return mergeLayers(layers, folder);
+  };
+}
+
+function counted(count: number, noun: string): string {
+  return `${count} ${noun}${count === 1 ? '' : 's'}`;
+}
+
+function replayOf({ entries, cardsSaved, deniedCount }: Estimate): string {
+  if (entries === 0) return 'There is no history yet to estimate its effect from.';
+  const denied = deniedCount > 0 ? `, and let ${counted(deniedCount, 'call')} run that you denied` : '';
+  return `Estimate from your history: it would have saved ${counted(cardsSaved, 'card')}${denied}.`;
+}
+
+function notesOf(estimate: Estimate, chosen: readonly Suggestion[], { notCarried }: Proposal): string[] {
+  const left = notCarried.flatMap(({ origin, text, why }, index) => [
+    ...(origin === notCarried[index - 1]?.origin ? [] : ['', `Not carried over from ${origin}:`]),
+    `- ${text}`,
+    `    ${why}`,
+  ]);
+  return [
+    'This note is not saved.',
+    replayOf(estimate),
+    ...estimate.denied.map((subject) => `- ${subject}`),
+    ...chosen.flatMap(({ label, caution }) => (caution ? [`Mind ${label}: ${caution}`] : [])),
+    ...left,
+  ];
+}
+
+/** Proposes a starting policy as a diff, and saves it if the person says so. */
+export async function setUpPolicy(state: PolicyState, estimator: Estimator): Promise<void> {
+  const target = await pickTarget(state);
+  const { workspaceFolders = [], workspaceFile } = vscode.workspace;
+  if (!target) return;
+  const folder = workspaceFolders.length > 1 ? await vscode.window.showWorkspaceFolderPick() : workspaceFolders[0];
+  if (!folder && workspaceFolders.length > 1) return;
+
+  const source = sourceFor(state, target, folder?.uri.fsPath);
+  const seen = vscode.workspace.getConfiguration(undefined, folder).inspect<object>('chat.tools.terminal.autoApprove');
+  const proposal = propose({
+    target,
+    // An untrusted folder has no say in what is proposed.
+    folder: state.workspace.trusted ? folder?.uri.fsPath : undefined,
+    present: source.values,
+    autoApprove: {
+      default: seen?.defaultValue,
+      user: seen?.globalValue,
+      workspace: state.workspace.trusted ? { ...seen?.workspaceValue, ...seen?.workspaceFolderValue } : undefined,
+    },
+    claudeHome: process.env.CLAUDE_CONFIG_DIR ?? join(homedir(), '.claude'),
+  });
+  if (proposal.suggestions.length + proposal.notCarried.length === 0) {
+    void vscode.window.showInformationMessage('Your policy already has all that Countersign would propose.');
+    return;
+  }
+  const chosen = proposal.suggestions.length > 0 ? await pickSuggestions(proposal.suggestions) : [];
+  if (!chosen) return;
+
+  const values = combine(chosen.map((each) => each.values));
+  const estimate = await estimator(ifAdded(state, source, values));
+  const path = fileOf(state, source);
+  const before = path === undefined ? standInText(source) : currentText(path);
+  const after = withValues(path ?? 'settings.json', before, values);
+  const notes = notesOf(estimate, chosen, proposal).map((note) =>
+    `// ${note.replace(/[\p{C}\p{Zl}\p{Zp}]/gu, '\uFFFD')}`.trimEnd(),
+  );
+  const place = target === 'user' ? 'your user settings' : vscode.workspace.asRelativePath(path ?? '');
+  const question = [
+    `Save this policy in ${place}${target === 'user' ? '' : ', and recommend Countersign to the team'}?`,
+    replayOf(estimate),
+    ...(proposal.notCarried.length > 0
+      ? [`${counted(proposal.notCarried.length, 'rule')} could not be carried over.`]
+      : []),
+  ];
+  const shown = [...notes, after].join(lineEndOf(after));
+  if (!(await confirmDiff({ title: 'Proposed policy', before, after: shown, question: inert(question.join(' ')) })))
+    return;
+
+  await addValues(state, sourceFor(state, target, folder?.uri.fsPath), values);
+  if (target === 'workspace' && folder) {
+    const list =
+      workspaceFile?.scheme === 'file' ? workspaceFile : vscode.Uri.joinPath(folder.uri, '.vscode/extensions.json');
+    await rewriteFile(list.fsPath, (file, text) => withRecommendation(file, text, state.extension.extension.id));
+  }
+  const next = target === 'user' ? '' : ' Commit it to share it.';
+  void vscode.window.showInformationMessage(inert(`The policy is saved in ${place} and in force.${next}`));
+}
