@@ -11,6 +11,7 @@ export interface PastCall {
   /** `allowed` and `denied` are a person's answers. `blocked`: by a limit. `unanswered`: a card that got neither. */
   readonly result: 'allowed' | 'denied' | 'blocked' | 'unanswered';
   readonly shortened: boolean;
+  readonly programs: Entry['programs'];
 }
 
 /** What replay and suggestions keep in memory of a segment. */
@@ -42,10 +43,10 @@ export function pastCalls(segment: readonly Entry[]): PastCalls {
   const entries = new Map<string | undefined, number>();
   const calls: PastCall[] = [];
   for (const entry of segment) {
-    const { time, folder, action, shortened = false } = entry;
+    const { time, folder, action, shortened = false, programs } = entry;
     entries.set(folder, (entries.get(folder) ?? 0) + 1);
     const result = resultOf(entry);
-    if (result) calls.push({ time, folder, action, result, shortened });
+    if (result) calls.push({ time, folder, action, result, shortened, programs });
   }
   return { entries, calls };
 }

@@ -15,12 +15,13 @@ const TOKEN =
   /#.*|<<<|\d*[<>]+[&|]?|[;&|()\n]|(?:\$'(?:\\[^]|[^'\\])*'?|'[^']*'?|"(?:\\[^]|[^"\\])*"?|\\[^]|[^\s;&|<>()'"\\])+/g;
 
 const WRITES_A_FILE =
-  />(?![>&]|\s*\/dev\/null)|\b(tee|sponge|dd|patch|apply|install|(set|add)-content|out-file|new-item|writeall\w+)\b|\/dev\/stdin/i;
-const EDITS_IN_PLACE = /\b(g?sed|perl|ruby)\b[^|;&\n]{0,400}\s(-[a-z0]*i|--in-place)/;
+  />(?!>|&\s*[\d-]|&?\s*\/dev\/null)|\b(tee|sponge|dd|patch|apply|install|(set|add)-content|out-file|new-item|writeall\w+)\b|\/dev\/stdin/i;
+const EDITS_IN_PLACE = /\b(g?sed|g?awk|perl|ruby|yq)\b[^|;&\n]{0,400}\s(-[a-z0]*i|--in-place)/;
 const CODE_THAT_WRITES =
   /write|\bprint\w*\(.*file=|\b(echo|printf)\b.*(>|\btee\b)|<<|(set|add)-content|out-file|\bsed\b.*\s-i/i;
 const RUNS_TEXT = /(?<![\w.-])((ba|z|da|k)?sh|eval|source|xargs|ssh|su|pwsh|powershell)(?![\w.-])|(^|[\s;&|])\.\s/;
 const PRINTER = /^(.*\/)?(echo|printf|write-output)$/i;
+const REWRITER = /^(g?sed|g?awk|perl|ruby|[jy]q)$/;
 const CONTENT_CMDLET = /^((set|add)-content|new-item)$/i;
 const CODE_FLAG = /^(-[a-z]*[cep]|--eval|-command|\/c)$/i;
 const PROSE_FLAG = /^(-a?m|--message|--body)$/;
@@ -60,11 +61,12 @@ function contentOf(word: string, before: readonly string[], writes: boolean, edi
   const previous = before.at(-1) ?? '';
   const follows = (program: RegExp): boolean => before.some((earlier) => program.test(earlier));
   const quoted = /['"]/.test(word);
-  if (EMPTIED_HERE_DOCUMENT.test(word) || /^-[\w-]{0,20}$/.test(word)) return undefined;
+  if (EMPTIED_HERE_DOCUMENT.test(word) || /^-[neEv]{0,3}$/.test(word)) return undefined;
   if (writes && follows(PRINTER)) return PRINTER.test(before[0] ?? '') ? 'data' : 'code';
-  if (writes && quoted && (before.length === 0 || /^\$?\w+=|^=/.test(word) || previous === '=')) return 'code';
+  if (/^-[\w-]{0,40}$/.test(word)) return undefined;
+  if (writes && quoted && (before.every((earlier) => /^['"]/.test(earlier)) || /^\$?\w+=|^=/.test(word) || previous === '=')) return 'code';
   if (follows(CONTENT_CMDLET) && before.length > 1 && !/^-(literal)?path$/i.test(previous)) return 'code';
-  if (edits && follows(/^(g?sed|perl|ruby)$/) && word.length > 2 && (quoted || /^s\W/.test(word))) return 'code';
+  if ((edits || writes) && follows(REWRITER) && /^s\W|['"].*[a-z]{2}|['"]s\W/is.test(word)) return 'code';
   const long = word.length > LONGEST_WORD || (quoted && word.includes('\n'));
   const code = quoted && CODE_FLAG.test(previous);
   if (!long && !(code && (CODE_THAT_WRITES.test(word) || (writes && /print|console\.log|puts/.test(word)))))

@@ -54,6 +54,8 @@ const entry = z.object({
   amended: z.optional(z.boolean()),
   /** Text that a rule could have looked at was left out, so the action cannot be decided again. */
   shortened: z.optional(z.boolean()),
+  /** For a shortened command that the person denied: the programs that asked, so that none is ever suggested. */
+  programs: z.optional(texts),
 });
 
 /** One line of the log. */

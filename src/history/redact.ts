@@ -1,6 +1,6 @@
 import type { ActionRecord } from '../gate/record';
 import { subjectOf, type Action } from '../policy/action';
-import type { Reason } from '../policy/verdict';
+import type { Reason, Verdict } from '../policy/verdict';
 import { withoutContents, type Kept } from './contents';
 import { copiesOf, type Copies } from './copies';
 import { GAP, VERSION, type Entry } from './entry';
@@ -75,6 +75,11 @@ function keepReason(reason: Reason, copies: Copies | undefined): Reason {
   return { rule, decision, message, limit, setting, layer, part };
 }
 
+function askingPrograms({ parts = [] }: Verdict): string[] {
+  const names = new Set(parts.flatMap(({ decision, words }) => (decision === 'ask' ? words.slice(0, 1) : [])));
+  return keepAll([...names].filter((name) => /^[\w./-]{1,60}$/.test(name))).texts;
+}
+
 /** What the log keeps of a record: no file contents, no secrets, no plan and no child's task. */
 export function entryOf(record: ActionRecord): Entry {
   const { id, time, agent, session, folder, verdict, decision, by, waitedMs, amended } = record;
@@ -96,5 +101,6 @@ export function entryOf(record: ActionRecord): Entry {
     waitedMs,
     amended,
     shortened: exact ? undefined : true,
+    programs: !exact && by === 'person' && decision === 'deny' ? askingPrograms(verdict) : undefined,
   };
 }

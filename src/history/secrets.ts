@@ -42,7 +42,7 @@ const context = {
   report: ({ range }: { range: Range }) => found.push(range),
 } as unknown as Parameters<Rule['create']>[0];
 const scanners = rules
-  .filter((rule) => rule.meta.type === 'scanner')
+  .filter((rule) => !rule.meta.id.endsWith('filter-comments'))
   .map((rule) => rule.create(context, { enableIDScanRule: true }));
 
 function secretsIn(text: string): Range[] {

@@ -3,6 +3,7 @@ import { decide } from '../policy/decide';
 import { patternOf, withPatterns } from '../policy/offer';
 import type { Verdict } from '../policy/verdict';
 import { changedRules, type PastCall, type Rules } from './calls';
+import { GAP } from './entry';
 import { paced } from './pace';
 import { bestBundle } from './rank';
 import { ruleWords, settleStems, startsWith, stemOf } from './stems';
@@ -80,7 +81,8 @@ async function deniedParts(calls: readonly PastCall[], rules: Rules, signal?: Ab
   const policy = calls.map(({ folder }) => rules.policyOf(folder)).find(Boolean);
   const denied = calls.filter(({ result, action }) => result === 'denied' && action.kind === 'command');
   const parts = new Map<string, Words>();
-  const collect = ({ action }: PastCall): void => {
+  const collect = ({ action, programs = [] }: PastCall): void => {
+    for (const program of programs) parts.set(`${program} ${GAP}`, [program, GAP]);
     const verdict = policy && decide(action, policy, rules.context);
     for (const { words } of verdict?.parts ?? []) parts.set(words.join(' '), words);
   };
@@ -111,9 +113,11 @@ export async function suggest(
   const denied = await deniedParts(calls, rules, signal);
   const patterns = new Map<string, string>();
   const admit = ([stem, words]: [string, Words]): void => {
-    // A denied part whose later words are computed or masked may have gone on as the rule does.
-    const covers = (part: Words): boolean =>
-      startsWith(part, words) || (ruleWords(part).length < part.length && startsWith(words, ruleWords(part)));
+    const covers = (part: Words): boolean => {
+      // Past a gap, the denied part may have gone on as the rule does.
+      const gap = part.findIndex((word) => word.includes(GAP));
+      return startsWith(part, words) || (gap > 0 && startsWith(words, part.slice(0, gap)));
+    };
     if (!denied.some(covers)) patterns.set(stem, patternOf(words));
   };
   await paced(narrowestRules(savable), admit, signal);

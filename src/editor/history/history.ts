@@ -27,7 +27,7 @@ export class History {
   private readonly folder = logFolder(stateFolder());
   private readonly writer = new LogWriter(this.folder, () => this.prune());
   private readonly reader = new LogReader(this.folder, pastCalls);
-  private readonly warnings = new Map<Trouble, Warning>();
+  private readonly warnings = new Map<string, Warning>();
   private lost = 0;
   private damaged: string[] = [];
   private refreshing = new AbortController();
@@ -85,8 +85,9 @@ export class History {
   }
 
   private prune(): void {
-    prune(this.folder, { days: preference('logDays'), megabytes: preference('logMegabytes') }).catch((error: unknown) =>
-      this.report('log-prune', 'Old entries of the decision log could not be removed', error),
+    prune(this.folder, { days: preference('logDays'), megabytes: preference('logMegabytes') }).then(
+      () => this.clear('log-prune'),
+      (error: unknown) => this.report('log-prune', 'Old entries of the decision log could not be removed', error),
     );
   }
 
@@ -100,6 +101,7 @@ export class History {
     const { signal } = (this.refreshing = new AbortController());
     const run = async (): Promise<void> => {
       const pages = await this.reader.all();
+      this.clear('log-read');
       this.reportDamage(pages);
       const calls = pages.flatMap(({ value }) => value.calls);
       const suggestions = await suggest(calls, this.rules(), MOST_SUGGESTED, signal);
@@ -130,9 +132,12 @@ export class History {
     this.warn([...this.warnings.values()]);
   }
 
+  private clear(id: string): void {
+    if (this.warnings.delete(id)) this.warn([...this.warnings.values()]);
+  }
+
   private async dismiss(id: string): Promise<void> {
-    if (!this.warnings.delete(id as Trouble)) return;
-    this.warn([...this.warnings.values()]);
+    this.clear(id);
     if (id === 'log-write') this.lost = 0;
     if (id === 'log-damaged') await this.services.extension.globalState.update(DISMISSED, this.damaged);
   }
