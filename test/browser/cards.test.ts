@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { renameSync } from 'node:fs';
+import { renameSync, writeFileSync } from 'node:fs';
 import { stateFolder } from '../../src/bridge/home';
 import { readRegistrations } from '../../src/bridge/registry';
 import { create, shows, terminal, until, useWindow } from '../rig';
@@ -84,6 +84,8 @@ describe('a waiting card', () => {
       readRegistrations(stateFolder(window.home)).find((each) => each.pid === pid),
     );
     renameSync(socket, `${socket}.away`);
+    // The window would replace a socket that is simply missing.
+    writeFileSync(socket, '');
     try {
       const [told] = await (await window.chat.prompt('Call into the void', [create('lost.txt', '')])).finished();
       assert.match(told, /Countersign denied.*cannot be reached/s);
