@@ -1,12 +1,11 @@
 // `hook.js AGENT EVENT`, with the payload on standard input. It starts for every tool call, so it loads very little.
-import { writeSync } from 'node:fs';
 import { askWindow, PATIENCE } from './bridge/find';
 import { stateFolder, WINDOW_VARIABLE } from './bridge/home';
-import { readInput } from './bridge/input';
 import { parseFields, textOf } from './bridge/json';
 import { DEADLINE_MS, noticeTimeLeft, whenOrphaned } from './bridge/lifetime';
 import { GATED_EVENTS, isAgentId, NOTHING, refusal, type HookReply } from './bridge/message';
 import { unbind } from './bridge/registry';
+import { exitWith, readInput } from './bridge/stdio';
 import { encodeRequest, TOO_LARGE } from './bridge/wire';
 
 const INPUT_MS = 30_000;
@@ -14,21 +13,8 @@ const [agent, event = 'PreToolUse'] = process.argv.slice(2);
 let gated = GATED_EVENTS.includes(event);
 let deadline: NodeJS.Timeout | undefined;
 
-function print(descriptor: number, text: string): void {
-  for (let rest = Buffer.from(text); rest.length > 0;) {
-    try {
-      rest = rest.subarray(writeSync(descriptor, rest));
-    } catch (error) {
-      if ((error as NodeJS.ErrnoException).code !== 'EAGAIN') throw error;
-    }
-  }
-}
-
 function finish(reply: HookReply): never {
-  const { stdout, stderr, status } = gated || reply.status === 0 ? reply : NOTHING;
-  print(1, stdout);
-  print(2, stderr);
-  process.exit(status);
+  exitWith(gated || reply.status === 0 ? reply : NOTHING);
 }
 
 function giveUpAfter(milliseconds: number, cause: string): void {

@@ -2,6 +2,8 @@ import { connect } from 'node:net';
 import { refusal, type HookReply } from './message';
 import { decodeReply } from './wire';
 
+const NEWLINE = 10;
+
 /** `unreachable`: nothing took the connection. `dropped`: the window took it, and went away without a reply. */
 export type Exchange = HookReply | 'unreachable' | 'dropped';
 
@@ -9,8 +11,17 @@ export type Exchange = HookReply | 'unreachable' | 'dropped';
 export function exchange(path: string, request: Buffer, silenceMs: number, onReached: () => void): Promise<Exchange> {
   return new Promise((resolve) => {
     let reached = false;
-    let text = '';
-    const socket = connect(path, () => {
+    const chunks: Buffer[] = [];
+    const buffer = Buffer.allocUnsafe(64 * 1024);
+    const callback = (count: number): boolean => {
+      silence.refresh();
+      chunks.push(Buffer.from(buffer.subarray(0, count)));
+      const line = buffer[count - 1] === NEWLINE && Buffer.concat(chunks.splice(0)).toString().trim();
+      if (line) resolve(decodeReply(line) ?? refusal("the window's reply is garbled."));
+      return true;
+    };
+    // `onread` spares the hook the start-up cost of a readable stream.
+    const socket = connect({ path, onread: { buffer, callback } }, () => {
       reached = true;
       socket.write(request);
       onReached();
@@ -19,12 +30,6 @@ export function exchange(path: string, request: Buffer, silenceMs: number, onRea
       resolve(refusal("the editor's window does not answer. Ask the person to reload it."));
       socket.destroy();
     }, silenceMs);
-    socket.setEncoding('utf8');
-    socket.on('data', (chunk: string) => {
-      silence.refresh();
-      text = (text + chunk).trimStart();
-      if (text.endsWith('\n')) resolve(decodeReply(text) ?? refusal("the window's reply is garbled."));
-    });
     // 'close' follows, and what had happened by then says more than the error does.
     socket.on('error', () => undefined);
     socket.on('close', () => {

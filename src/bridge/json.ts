@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 
 export type Fields = Readonly<Record<string, unknown>>;
 
@@ -14,7 +14,8 @@ export function parseFields(text: string): Fields | undefined {
 
 export function readText(file: string): string | undefined {
   try {
-    return readFileSync(file, 'utf8');
+    // Asking first is quicker than an error.
+    return existsSync(file) ? readFileSync(file, 'utf8') : undefined;
   } catch {
     return undefined;
   }

@@ -1,18 +1,18 @@
 // What the hook costs an agent: one allowed call, many calls at once, and the window's memory over many calls.
 import assert from 'node:assert/strict';
-import { fork, spawnSync } from 'node:child_process';
+import { execFileSync, fork, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { exchange } from '../../src/bridge/exchange';
 import { readRegistration } from '../../src/bridge/registry';
 import { encodeRequest } from '../../src/bridge/wire';
-import { hookCommand } from '../../src/connect/launcher';
+import { hookCommand, writeLauncher } from '../../src/connect/launcher';
+import { installEditor } from '../rig/install';
 import { until } from '../rig/wait';
-import { Scratch, type TestWindow } from '../support/window';
+import { INSTALLATION, Scratch, type TestWindow } from '../support/window';
 
-const SAMPLES = 200;
-const RUNTIME = process.execPath;
+const SAMPLES = 100;
 
 interface Start {
   readonly command: string[];
@@ -39,13 +39,14 @@ function time(starts: Record<string, Start>): Record<string, number[]> {
   return times;
 }
 
-async function oneCall(scratch: Scratch, window: TestWindow): Promise<void> {
+async function oneCall(scratch: Scratch, window: TestWindow, runtime: string, whose: string): Promise<void> {
+  writeLauncher(scratch.home, { ...INSTALLATION, runtime });
   const empty = join(scratch.root, 'empty.js');
   writeFileSync(empty, '');
   const command = ['/bin/sh', '-c', hookCommand('sh', 'claude', 'PreToolUse')];
   const call = { command, input: JSON.stringify(scratch.bash('npm test')), prints: '"allow"' };
   const starts = {
-    'empty start of the runtime': { command: [RUNTIME, empty], env: scratch.env, input: '', prints: '' },
+    'empty start of the runtime': { command: [runtime, empty], env: scratch.env, input: '', prints: '' },
     'allowed call, live window': { ...call, env: { ...scratch.env, ...window.env } },
     'no window, limits only': {
       ...call,
@@ -58,7 +59,8 @@ async function oneCall(scratch: Scratch, window: TestWindow): Promise<void> {
   agent.send(starts);
   const [times] = (await once(agent, 'message')) as [Record<string, number[]>];
   const [base] = Object.values(times);
-  console.log(`Node ${process.version}, ${SAMPLES} samples each. The aim for an allowed call is 1.35 times or less.`);
+  const version = execFileSync(runtime, ['--version'], { encoding: 'utf8' }).trim();
+  console.log(`${whose} Node ${version}, ${SAMPLES} samples each. The aim for an allowed call is 1.35 times or less.`);
   const rows = Object.entries(times).map(([name, each]) => {
     const ratio = median(each.map((value, index) => value / base[index]));
     return [name, { 'median ms': +median(each).toFixed(1), 'median ratio': +ratio.toFixed(2) }];
@@ -109,7 +111,12 @@ async function main(): Promise<void> {
   const scratch = new Scratch();
   try {
     const window = await scratch.openWindow({ settings: { allowedCommands: ['npm test'] } });
-    for (const part of [oneCall, manyAtOnce, memory]) await part(scratch, window);
+    // The launcher runs the editor's runtime. Another Node may start faster, which makes the same work weigh more.
+    const [editors] = await installEditor();
+    await oneCall(scratch, window, editors, "The editor's");
+    if (editors !== process.execPath) await oneCall(scratch, window, process.execPath, "This machine's");
+    await manyAtOnce(scratch, window);
+    await memory(scratch, window);
   } finally {
     scratch.remove();
   }

@@ -5,7 +5,7 @@ import { AGENTS, hookFiles, thisMachine, type Machine } from '../../connect/agen
 import { connect } from '../../connect/connect';
 import { changeConnections, readConnections, type Outside } from '../../connect/connections';
 import { findProgram, isInstalled } from '../../connect/health';
-import { readConsent, saveConsent, type Consent } from './consent';
+import type { Consent } from './consent';
 import { namesOf, shortPath, showProblems } from './words';
 import type { AgentStatus } from './status';
 
@@ -77,7 +77,7 @@ async function offerPolicy(connected: readonly AgentId[]): Promise<void> {
   }
 }
 
-export async function connectAgents(extension: vscode.ExtensionContext, status: AgentStatus): Promise<void> {
+export async function connectAgents(status: AgentStatus): Promise<void> {
   const machine = thisMachine();
   const agents = await pickAgents(machine);
   if (!agents?.length) return;
@@ -86,8 +86,6 @@ export async function connectAgents(extension: vscode.ExtensionContext, status: 
 
   const { connected, problems } = connectAll({ agents, outside });
   status.refresh();
-  const before = readConsent(extension)?.agents ?? [];
-  await saveConsent(extension, { agents: [...new Set([...before, ...connected])], outside });
   await showProblems('Not every agent could be connected.', problems);
   if (connected.length > 0) void offerPolicy(connected);
 }

@@ -1,9 +1,11 @@
 // What the person agreed to. The editor keeps an extension's global state on the machine that shows the window, so it
 // outlives a container, and no workspace can write to it.
 import { hostname } from 'node:os';
+import { isDeepStrictEqual } from 'node:util';
 import * as vscode from 'vscode';
 import * as z from 'zod/mini';
 import { AGENT_IDS } from '../../bridge/message';
+import type { Connections } from '../../connect/connections';
 
 const consent = z.object({
   version: z.literal(1),
@@ -23,6 +25,9 @@ export function readConsent({ globalState }: vscode.ExtensionContext): Consent |
   return consent.safeParse(globalState.get(key())).data;
 }
 
-export async function saveConsent({ globalState }: vscode.ExtensionContext, given: Consent): Promise<void> {
-  await globalState.update(key(), { version: 1, ...given });
+/** Consent follows the record of connections, so that `countersign disconnect` withdraws it too. */
+export function rememberConsent(extension: vscode.ExtensionContext, { files, outside }: Connections): void {
+  const agents = AGENT_IDS.filter((agent) => Object.values(files).some((connection) => connection.agent === agent));
+  const given = { version: 1, agents, outside };
+  if (!isDeepStrictEqual(readConsent(extension), given)) void extension.globalState.update(key(), given);
 }

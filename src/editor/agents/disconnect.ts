@@ -2,7 +2,6 @@ import * as vscode from 'vscode';
 import { AGENT_IDS, type AgentId } from '../../bridge/message';
 import { AGENTS, thisMachine } from '../../connect/agents';
 import { disconnect } from '../../connect/connect';
-import { readConsent, saveConsent } from './consent';
 import { terminalsWithRule } from './conversation';
 import { namesOf, showProblems } from './words';
 import type { AgentStatus } from './status';
@@ -14,7 +13,7 @@ async function pickAgents(connected: AgentId[]): Promise<AgentId[] | undefined> 
   return picked?.map((item) => item.agent);
 }
 
-export async function disconnectAgents(extension: vscode.ExtensionContext, status: AgentStatus): Promise<void> {
+export async function disconnectAgents(status: AgentStatus): Promise<void> {
   const connected = AGENT_IDS.filter((agent) => status.health(agent).status !== 'disconnected');
   if (connected.length === 0) {
     void vscode.window.showInformationMessage('No agent is connected.');
@@ -35,7 +34,5 @@ export async function disconnectAgents(extension: vscode.ExtensionContext, statu
 
   const { problems } = disconnect(thisMachine(), agents.length === connected.length ? AGENT_IDS : agents);
   status.refresh();
-  const consent = readConsent(extension);
-  if (consent) await saveConsent(extension, { ...consent, agents: consent.agents.filter((a) => !agents.includes(a)) });
   await showProblems('Not every hook could be removed.', problems);
 }

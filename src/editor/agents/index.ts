@@ -57,8 +57,8 @@ export function registerAgents(services: Services, gate: Entrance): void {
     .catch(async (error: unknown) => (await status).cannotListen(messageOf(error)));
 
   const commands = {
-    connect: async () => (await import('./connect')).connectAgents(extension, await status),
-    disconnect: async () => (await import('./disconnect')).disconnectAgents(extension, await status),
+    connect: async () => (await import('./connect')).connectAgents(await status),
+    disconnect: async () => (await import('./disconnect')).disconnectAgents(await status),
     newConversation: async () => (await import('./conversation')).newConversation(id, await status),
   };
   for (const [name, run] of Object.entries(commands)) command(extension, name, run);

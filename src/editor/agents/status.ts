@@ -4,12 +4,13 @@ import { connectionsFile, stateFolder } from '../../bridge/home';
 import { AGENT_IDS, messageOf, type AgentId } from '../../bridge/message';
 import { AGENTS, thisMachine } from '../../connect/agents';
 import { filesToWatch, type Site } from '../../connect/causes';
-import { readConnections, type Connections } from '../../connect/connections';
+import { hasConnectionsFile, readConnections, type Connections } from '../../connect/connections';
 import { healthOf, isInstalled, type Health } from '../../connect/health';
 import { launcherFile, launcherWorks, writeLauncher } from '../../connect/launcher';
 import type { AgentView } from '../../views/panel';
 import { setContext } from '../report';
 import type { Services } from '../services';
+import { rememberConsent } from './consent';
 import { terminalsWithRule } from './conversation';
 import {
   agentFault,
@@ -101,7 +102,11 @@ export function watchAgents({ extension, panel, policies }: Services): AgentStat
 
   function refresh(): void {
     const { home } = site();
-    attempt('connections', '', () => (known = readConnections(home).files));
+    attempt('connections', '', () => {
+      const connections = readConnections(home);
+      known = connections.files;
+      if (hasConnectionsFile(home)) rememberConsent(extension, connections);
+    });
     const all = AGENT_IDS.map((agent) => ({ agent, found: health(agent) }));
     const used = all.filter(({ found }) => found.status !== 'disconnected');
     const connected = used.length > 0;

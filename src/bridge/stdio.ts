@@ -1,0 +1,48 @@
+// The hook's standard streams, by descriptor, because `process.stdin` and `process.stdout` are slow to make.
+import { read, writeSync } from 'node:fs';
+import type { HookReply } from './message';
+import { MAX_PAYLOAD_BYTES } from './wire';
+
+const CHUNK_BYTES = 64 * 1024;
+let reading = false;
+
+/** The standard input, or nothing if it is over the limit. It is read to its end, so that the agent's write works. */
+export function readInput(): Promise<Buffer | undefined> {
+  const chunks: Buffer[] = [];
+  let size = 0;
+  reading = true;
+  return new Promise((resolve, reject) => {
+    const next = (): void =>
+      read(0, Buffer.allocUnsafe(CHUNK_BYTES), 0, CHUNK_BYTES, null, (error, count, buffer) => {
+        if (error?.code === 'EAGAIN') return void setTimeout(next, 1);
+        if (error) return reject(error);
+        size += count;
+        if (size <= MAX_PAYLOAD_BYTES) chunks.push(buffer.subarray(0, count));
+        if (count > 0) return next();
+        reading = false;
+        resolve(size <= MAX_PAYLOAD_BYTES ? Buffer.concat(chunks) : undefined);
+      });
+    next();
+  });
+}
+
+function print(descriptor: number, text: string): void {
+  for (let rest = Buffer.from(text); rest.length > 0;) {
+    try {
+      rest = rest.subarray(writeSync(descriptor, rest));
+    } catch (error) {
+      if ((error as NodeJS.ErrnoException).code !== 'EAGAIN') throw error;
+    }
+  }
+}
+
+export function exitWith({ stdout, stderr, status }: HookReply): never {
+  try {
+    print(1, stdout);
+    print(2, stderr);
+  } finally {
+    // An exit waits for a read that may never end. The launcher makes the right status of a signal.
+    if (reading) process.kill(process.pid, 'SIGINT');
+  }
+  process.exit(status);
+}

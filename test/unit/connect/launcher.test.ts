@@ -1,0 +1,132 @@
+import assert from 'node:assert/strict';
+import { cpSync, existsSync, mkdirSync, readFileSync, renameSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { hostname } from 'node:os';
+import { join } from 'node:path';
+import { hookCommand, launcherFile, launcherWorks, writeLauncher, type Dialect } from '../../../src/connect/launcher';
+import { onPath } from '../../rig/cache';
+import { fromConda } from '../../rig/install';
+import { until } from '../../rig/wait';
+import { assertRefused, decisionOf, SILENT } from '../../support/replies';
+import { INSTALLATION, Scratch } from '../../support/window';
+
+const QUIET_POWERSHELL = {
+  POWERSHELL_TELEMETRY_OPTOUT: '1',
+  POWERSHELL_UPDATECHECK: 'Off',
+  DOTNET_CLI_TELEMETRY_OPTOUT: '1',
+};
+
+const SHELLS: Record<Dialect, () => Promise<string[]>> = {
+  sh: async () => ['/bin/sh', '-c'],
+  ps1: async () => [
+    onPath('pwsh') ?? join(await fromConda('powershell-7', 'powershell=7', ', or put `pwsh` on the PATH'), 'bin/pwsh'),
+    ...['-NoProfile', '-NonInteractive', '-Command'],
+  ],
+};
+
+for (const dialect of ['sh', 'ps1'] as const) {
+  describe(`the hook command for ${dialect === 'sh' ? 'sh' : 'Windows, under PowerShell 7'}`, function () {
+    this.timeout(90_000);
+    let shell: string[];
+    let scratch: Scratch;
+    let runtime: string;
+    let extension: string;
+
+    before(async function () {
+      this.timeout(600_000);
+      shell = await SHELLS[dialect]();
+    });
+    beforeEach(() => {
+      scratch = new Scratch(`Jo's ’home’ "[1]" $(x) \`y\` é`);
+      runtime = join(scratch.home, 'the editor');
+      extension = join(scratch.home, 'extensions', 'countersign.countersign-0.1.0');
+      symlinkSync(process.execPath, runtime);
+      mkdirSync(join(extension, 'dist'), { recursive: true });
+      for (const name of ['dist/hook.js', 'dist/hook-alone.js']) {
+        cpSync(join(INSTALLATION.extension, name), join(extension, name));
+      }
+      writeLauncher(scratch.home, { runtime, extension }, dialect);
+    });
+    afterEach(() => scratch.remove());
+
+    const start = (payload: unknown, event = 'PreToolUse', env = {}) =>
+      scratch.hook(payload, {
+        command: [...shell, hookCommand(dialect, 'claude', event)],
+        env: { ...QUIET_POWERSHELL, ...env },
+      });
+    const readSecret = (env = {}) =>
+      start(scratch.bash('', { tool_name: 'Read', tool_input: { file_path: '.env' } }), undefined, env).ended;
+
+    it('carries text unchanged to a card and back', async () => {
+      const window = await scratch.openWindow();
+      const hook = start(scratch.bash('echo "né 漢 🙂"'));
+      const { action } = await window.answer({ decision: 'deny', note: 'Não 漢 🙂' });
+      assert.equal(action.kind === 'command' && action.command, 'echo "né 漢 🙂"');
+      assert.equal(decisionOf(await hook.ended), 'deny');
+      assert.match((await hook.ended).stdout, /Não 漢 🙂/);
+    });
+
+    it("hands on the hook's own denial", async () => {
+      assertRefused(await start('{').ended, /garbled payload\.\n$/);
+    });
+
+    it('takes the card away when the shell is killed', async () => {
+      const window = await scratch.openWindow();
+      const hook = start(scratch.bash('make'));
+      await window.card();
+      hook.process.kill('SIGKILL');
+      await until('the card to go', () => window.gate.cards().length === 0);
+    });
+
+    it('denies when the runtime is missing, says how to disconnect, and that works', async () => {
+      rmSync(runtime);
+      const ended = await readSecret();
+      assertRefused(ended, /has moved or is gone.*"countersign disconnect" or delete /);
+      assert.deepEqual(await start({}, 'Stop').ended, SILENT);
+      rmSync(ended.stderr.split(' or delete ')[1].trim());
+      assert.deepEqual(await readSecret(), SILENT);
+    });
+
+    it('denies when the hook crashes', async () => {
+      rmSync(join(extension, 'dist/hook-alone.js'));
+      assertRefused(await readSecret(), /hook failed with status 1.*countersign disconnect/);
+    });
+
+    it("is not changed by the agent's NODE_OPTIONS", async () => {
+      assert.equal(decisionOf(await readSecret({ NODE_OPTIONS: '--require ./missing.js' })), 'deny');
+    });
+
+    it('follows an update of the extension, and replies nothing once it is uninstalled', async () => {
+      const updated = extension.replace('0.1.0', '0.2.0');
+      renameSync(extension, updated);
+      assert.equal(decisionOf(await readSecret()), 'deny');
+      rmSync(updated, { recursive: true });
+      assert.deepEqual(await readSecret(), SILENT);
+    });
+
+    if (dialect === 'ps1') return;
+
+    it('works again when the updated editor has rewritten it', async () => {
+      assert.equal(launcherWorks(scratch.home), true);
+      renameSync(runtime, `${runtime} 2`);
+      assert.equal(launcherWorks(scratch.home), false);
+      writeLauncher(scratch.home, { runtime: `${runtime} 2`, extension });
+      assert.equal(decisionOf(await readSecret()), 'deny');
+    });
+
+    it('does nothing in a home folder that is mounted on a machine without the editor', async () => {
+      const file = launcherFile(scratch.home);
+      writeFileSync(file, readFileSync(file, 'utf8').replace(`!= '${hostname()}'`, `!= 'another-machine'`));
+      assert.equal(decisionOf(await readSecret()), 'deny');
+      rmSync(runtime);
+      assert.deepEqual(await readSecret(), SILENT);
+    });
+
+    it('runs nothing that a path holds, even after a line break', async () => {
+      const odd = join(scratch.root, `a\ntouch ran\n'$(touch ran)'`);
+      renameSync(extension, odd);
+      writeLauncher(scratch.home, { runtime, extension: odd });
+      assert.equal(decisionOf(await readSecret()), 'deny');
+      assert.equal(existsSync(join(scratch.root, 'ran')), false);
+    });
+  });
+}
