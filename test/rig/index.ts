@@ -34,12 +34,7 @@ export function useWindow(options?: Options): Window {
     if (!window.editor.server) await start(window);
   });
   if (options) after(() => window.editor.stop());
-  else {
-    beforeEach(async () => {
-      await window.reset();
-      await window.showPanel();
-    });
-  }
+  else beforeEach(() => window.reset());
   afterEach(async function () {
     const test = this.currentTest!;
     if (test.isFailed()) await window.screenshot(`failed/${test.fullTitle().replace(/\W+/g, '-').slice(0, 150)}`);

@@ -8,7 +8,7 @@ import { Chat } from './chat';
 import type { Editor, Settings } from './editor';
 import { type Files, OUTPUT, writeFiles } from './files';
 import type { InHost, Probe } from './probe';
-import { eventually, START_PATIENCE, until } from './wait';
+import { eventually, shows, START_PATIENCE, until } from './wait';
 
 export const THEMES = {
   dark: { name: 'Dark Modern', body: 'vscode-dark' },
@@ -66,7 +66,7 @@ export class Window {
     return this.restarting(() => this.command('Developer: Reload Window'));
   }
 
-  /** Brings the window back to an empty folder, the base settings and a new chat. Sessions and consents remain. */
+  /** Brings the window back to an empty folder, the base settings and a new chat. Sessions remain. */
   async reset(): Promise<void> {
     await this.page.keyboard.press('Escape');
     await this.chat.clear();
@@ -82,6 +82,10 @@ export class Window {
     // The editor stops watching a .vscode folder that is removed.
     for (const name of readdirSync(this.folder)) if (name !== '.vscode') rmSync(this.path(name), { recursive: true });
     await this.userSettings({});
+    // Otherwise dropping the last test's workspace restrictions would wait for consent.
+    rmSync(join(this.home, '.countersign/policies'), { recursive: true, force: true });
+    await this.showPanel();
+    await shows(this.card());
   }
 
   path(name: string): string {
