@@ -1,21 +1,128 @@
+import { analyze, MAX_COMMAND_BYTES } from '../shell/analyze';
+import type { Dialect, Part } from '../shell/part';
+import { isComputed } from '../shell/word';
 import type { CommandAction } from './action';
-import { autoAll, planLimit } from './mode';
-import { patternCovers } from './patterns';
-import { allow, ask, verdictOf } from './reason';
+import { partLimits } from './command-limits';
+import { partPermission } from './command-permissions';
+import { autoAll } from './mode';
+import type { Policy } from './policy';
+import { allow, ask, liftedBy, limit, source, verdictOf } from './reason';
 import type { Site } from './site';
 import { toolRule } from './tools';
-import type { Reason, Verdict } from './verdict';
+import type { PartVerdict, Reason, Verdict } from './verdict';
+import { worldOf } from './world';
 
-export function decideCommand({ command, tool }: CommandAction, site: Site, withPermissions: boolean): Verdict {
-  const { policy, context } = site;
-  const patterns = /[;&|<>`\n\r]|\$\(/.test(command) ? [] : policy.allowedCommands.flatMap(({ value }) => value);
-  const pattern = patterns.find((each) => patternCovers(each, command));
-  const permission =
-    toolRule(policy, 'command', tool) ??
-    autoAll(policy, context) ??
-    (pattern === undefined
-      ? ask('no-pattern', 'No pattern covers this.', { setting: 'allowedCommands' })
-      : allow('pattern', `The pattern "${pattern}" covers this.`, { setting: 'allowedCommands' }));
-  const found = [planLimit(policy, context), permission];
-  return verdictOf(found.filter((reason): reason is Reason => !!reason && (withPermissions || !!reason.limit)));
+/** What keeps a command from matching literally, even inside quotes. */
+const OPERATORS: Record<Dialect, RegExp> = {
+  bash: /&&|\|\||[;&|<>`\n\r]|\$\(/,
+  powershell: /&&|\|\||[;&|<>`\n\r({$]|(?<=^|\s)@\w+(?=\s|$)/,
+  cmd: /&&|\|\||[;&|<>`\n\r({$%^]/,
+};
+
+interface Judged {
+  readonly part: Part;
+  readonly limits: readonly Reason[];
+  /** The policy of the folder where the part runs. */
+  readonly policy: Policy;
+}
+
+export function decideCommand(action: CommandAction, site: Site, withPermissions: boolean): Verdict {
+  const { command, shell = 'bash' } = action;
+  if (Buffer.byteLength(command) > MAX_COMMAND_BYTES) {
+    return verdictOf([limit('too-long', 'deny', 'The command is longer than 256 KiB. Put the text in a file.')]);
+  }
+  const { parts } = analyze(command, shell, site.start(action.cwd), worldOf(site));
+  const judged = parts.map((part): Judged => {
+    const policy = policyAt(part.folders.at(-1) ?? part.cwd, site);
+    const policies = policy === site.policy ? [policy] : [site.policy, policy];
+    return { part, policy, limits: partLimits(part, shell, policies, site) };
+  });
+  const policies = [...new Set([site.policy, ...judged.map(({ policy }) => policy)])];
+  const limits = policies.flatMap((policy) => wholeLimits(action, policy));
+  if (!withPermissions) return combine(limits, judged, () => []);
+
+  const blanket = (policy: Policy): Reason | undefined => {
+    const rule = toolRule(policy, 'command', action.tool);
+    return rule?.decision === 'allow' ? rule : autoAll(policy, site.context);
+  };
+  const judge = (literal: boolean, more: readonly Reason[] = []): Verdict =>
+    combine([...limits, ...more], judged, ({ part, policy }) => {
+      const given = blanket(policy);
+      return given ? [given] : partPermission(part, { policy, dialect: shell, literal }, site);
+    });
+  if (parts.length === 0) return judge(false, [blanket(site.policy) ?? nothingToRun(site.policy)]);
+
+  const strict = policies.find(
+    (each) => !blanket(each) && (shell !== 'bash' || each.commandMatching.value === 'literal'),
+  );
+  if (!strict) return judge(false);
+  const operator = OPERATORS[shell].exec(command.trim())?.[0] ?? leadingSyntax(command, parts);
+  const literally = operator === undefined ? judge(true) : undefined;
+  if (literally && (literally.decision !== 'ask' || shell !== 'bash')) return literally;
+  const setting = source(strict, 'commandMatching');
+  const parsed = judge(false);
+  if (shell === 'bash' && parsed.decision === 'allow') {
+    const message = 'Each part is permitted, but literal matching takes the command as a whole.';
+    return { ...parsed, ...verdictOf([ask('literal-matching', message, setting)]) };
+  }
+  if (literally) return literally;
+  const has = /\s/.test(operator ?? '') ? 'a line break' : `"${operator ?? ''}"`;
+  const reason =
+    shell === 'bash'
+      ? ask('operator', `Under literal matching no pattern covers a command with ${has}.`, setting)
+      : ask('operator', `No pattern covers a ${shell === 'cmd' ? 'cmd' : 'PowerShell'} command with ${has}.`);
+  return { ...parsed, ...verdictOf([...parsed.reasons, reason]) };
+}
+
+function policyAt(folder: string | null, site: Site): Policy {
+  if (folder === null || (site.context.policies?.length ?? 0) < 2) return site.policy;
+  return site.forms(folder, null).at(-1)?.owner?.policy ?? site.policy;
+}
+
+function wholeLimits({ tool }: CommandAction, policy: Policy): Reason[] {
+  const rule = toolRule(policy, 'command', tool);
+  const reasons = rule?.limit ? [rule] : [];
+  if (policy.shellPolicy.value === 'denied') {
+    reasons.push(limit('shell-policy', 'deny', 'Commands are denied.', liftedBy(policy, 'shellPolicy', 'gated')));
+  }
+  return reasons;
+}
+
+/** An empty line can still answer the prompt of a program in a terminal. */
+function nothingToRun({ allowReadOnlyCommands, commandMatching }: Policy): Reason {
+  return allowReadOnlyCommands.value && commandMatching.value === 'parsed'
+    ? allow('no-program', 'It runs nothing.')
+    : ask('no-pattern', 'No pattern covers this.', { setting: 'allowedCommands' });
+}
+
+/** The `(` or `!` before the first part, which no pattern has. */
+function leadingSyntax(command: string, [first]: readonly Part[]): string | undefined {
+  const text = command.trimStart().replace(/^time\s+/, '');
+  return first && !text.startsWith(first.text) && /^[(!{]/.test(text) ? text.charAt(0) : undefined;
+}
+
+/** One verdict for each piece of text, however many times it was judged, and one for the whole. */
+function combine(whole: readonly Reason[], judged: readonly Judged[], permit: (each: Judged) => Reason[]): Verdict {
+  const byOrigin = new Map<object, { part: Part; reasons: Reason[]; risky: boolean }>();
+  for (const each of judged) {
+    const { part } = each;
+    const entry = byOrigin.get(part.origin) ?? { part, reasons: [], risky: false };
+    byOrigin.set(part.origin, entry);
+    entry.risky ||= part.risks.length > 0;
+    for (const reason of [...each.limits, ...permit(each)]) {
+      entry.reasons.push(reason.rule === 'auto-all' ? reason : { ...reason, part: part.text });
+    }
+  }
+  const parts = [...byOrigin.values()].map(({ part, reasons, risky }): PartVerdict => ({
+    text: part.text,
+    words: patternWords(part),
+    ...verdictOf(reasons),
+    ...(risky && { risky }),
+  }));
+  return { ...verdictOf([...whole, ...parts.flatMap(({ reasons }) => reasons)]), parts };
+}
+
+function patternWords({ words, written, start }: Part): string[] {
+  const computed = words.findIndex(isComputed);
+  return written.slice(start, computed < 0 ? undefined : computed).filter((word) => word !== undefined);
 }

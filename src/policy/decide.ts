@@ -1,9 +1,9 @@
+import { isStream } from '../shell/word';
 import { type Action, type CommandAction, type EditAction, isEdit, type ReadAction } from './action';
 import { decideCommand } from './command';
 import type { Context } from './context';
 import { editPermission } from './edits';
 import { autoAll, planLimit } from './mode';
-import { isStream } from './path';
 import { type Access, pathLimits, unresolvedLimits } from './path-limits';
 import type { Policy } from './policy';
 import { allow, ask, brief, liftedBy, limit, source, verdictOf } from './reason';

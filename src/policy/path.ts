@@ -3,13 +3,6 @@ import { posix } from 'node:path';
 // Inside policy/ a path has forward slashes on every platform: /a/b, C:/a/b or //server/share/a.
 
 const WINDOWS_ROOT = /^(?:[A-Z]:|\/\/[^/]+\/[^/]+)/;
-const STREAM = /^\/dev\/(?:null|zero|u?random|stdin|stdout|stderr|tty|fd\/\d+)$/;
-const WINDOWS_STREAM = /^(?:(?:\\\\\.\\)?nul:?|con|\$null)$/i;
-
-/** /dev/null and its like, which are not paths. */
-export function isStream(path: string, windows: boolean): boolean {
-  return STREAM.test(path) || (windows && WINDOWS_STREAM.test(path));
-}
 
 /** Takes off what Windows ignores or treats as another spelling of the same file. */
 function plainWindows(path: string): string {

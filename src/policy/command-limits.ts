@@ -1,0 +1,69 @@
+import { type Call, changesNothing, type Dialect, isHidden, type Part } from '../shell/part';
+import { isComputed } from '../shell/word';
+import { listLimits } from './command-lists';
+import { formsOf, partPathLimits } from './command-paths';
+import { type DangerousCategory, dangersOf, describeDanger, type Ground } from './danger';
+import { planLimit } from './mode';
+import { below } from './path';
+import type { Policy } from './policy';
+import { inLayer, liftedBy, limit } from './reason';
+import type { Site } from './site';
+import type { Reason } from './verdict';
+import { isVital } from './vital';
+
+/** Every limit on one part. `policies` are the command's own and that of the folder where the part runs. */
+export function partLimits(part: Part, dialect: Dialect, policies: readonly Policy[], site: Site): Reason[] {
+  const reasons = part.doubts.filter(isHidden).map(({ rule, message }) => limit(rule, 'ask', message));
+  const dangers = dangersOf(part, groundOf(site));
+  for (const policy of policies) {
+    for (const category of dangers) reasons.push(dangerLimit(category, policy));
+    reasons.push(...listLimits(part, dialect, policy));
+    if (part.network && policy.networkPolicy.value === 'denied') {
+      const message = 'It uses the network, which is denied.';
+      reasons.push(limit('network-policy', 'deny', message, liftedBy(policy, 'networkPolicy', 'gated')));
+    }
+    if (changesNothing(part)) continue;
+    if (policy.shellPolicy.value === 'readonly') {
+      const message = 'Only read-only commands may run, and this is not known to be one.';
+      reasons.push(limit('shell-policy', 'deny', message, liftedBy(policy, 'shellPolicy', 'gated')));
+    }
+    const plan = planLimit(policy, site.context);
+    if (plan) reasons.push(plan);
+  }
+  if (!part.readOnly && part.calls.some(removesGate)) {
+    reasons.push(limit('own-command', 'ask', 'It would disconnect agents from Countersign.'));
+  }
+  return reasons.concat(partPathLimits(part, site));
+}
+
+function groundOf(site: Site): Ground {
+  return {
+    pathsOf(file) {
+      const paths = formsOf(file, site).map(({ path }) => path);
+      // Removing a link leaves what it leads to.
+      const onlyLink = file.how === 'remove' && !/\/\.?$/.test(file.path) && site.typeOf(paths[0] ?? '') === 'link';
+      return onlyLink ? paths.slice(0, 1) : paths;
+    },
+    // A project may well live in /usr/src or /opt.
+    isVital: (path) =>
+      isVital(path, site.home) && (below(path, site.home, true) !== undefined || site.ownerOf(path) === undefined),
+  };
+}
+
+function dangerLimit(category: DangerousCategory, policy: Policy): Reason {
+  const set = policy.dangerousCommands.findLast(({ value }) => value[category] !== undefined);
+  const details = { setting: 'dangerousCommands', layer: set?.layer ?? 'default' } as const;
+  if (set?.value[category] === 'ask') return limit(category, 'ask', describeDanger(category), details);
+  const exception = `Set "${category}" to "ask" in countersign.dangerousCommands${inLayer(details.layer)}.`;
+  return limit(category, 'deny', describeDanger(category), { ...details, exception });
+}
+
+/** `countersign disconnect` however it is started, the uninstall script, or uninstalling the extension. */
+function removesGate({ name, words }: Call): boolean {
+  if (name === 'countersign' && words.slice(1, 2).some(isComputed)) return true;
+  const isOurs = (word: string): boolean => /countersign|\bcli\.js$/i.test(word);
+  if (words.includes('disconnect') || words.some((word) => /^--(?:uninstall|disable)-extension/.test(word))) {
+    return words.some(isOurs);
+  }
+  return name === 'node' && words.some((word) => word.endsWith('uninstall.js') && isOurs(word));
+}

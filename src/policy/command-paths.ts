@@ -1,0 +1,111 @@
+import { type FileUse, isWrite, type Part } from '../shell/part';
+import { isComputed, shown, SOMEWHERE, UNKNOWN } from '../shell/word';
+import { denialOf } from './denied-paths';
+import { planLimit } from './mode';
+import { type Access, isConfined, pathLimits, unresolvedLimits } from './path-limits';
+import { brief, limit } from './reason';
+import type { Form, Site } from './site';
+import { toolRule } from './tools';
+import type { Reason } from './verdict';
+
+/** No system opens a longer path. */
+const MAX_PATH = 4096;
+
+/** The forms of a path that a part uses. Empty when it cannot be resolved. */
+export function formsOf({ path, cwd }: FileUse, site: Site): readonly Form[] {
+  if (isComputed(path) || path.length > MAX_PATH) return [];
+  return site.forms(path.includes(SOMEWHERE) ? shown(path) : path, cwd);
+}
+
+function accessOf({ how, recursive }: FileUse): Access {
+  if (how === 'name' || how === 'read') return how;
+  return !recursive ? 'write' : how === 'remove' ? 'remove' : 'fill';
+}
+
+/** The path limits on a part's files, its folders and its other arguments. */
+export function partPathLimits(part: Part, site: Site): Reason[] {
+  const reasons: Reason[] = [];
+  for (const file of part.files) {
+    if (file.how !== 'name' || site.agentName !== undefined) reasons.push(...fileLimits(file, site));
+  }
+  for (const { words, cwd } of part.mentions) {
+    for (const word of words) reasons.push(...mentionLimits(word, cwd, site));
+  }
+  if (site.agentName !== undefined) {
+    for (const folder of [part.cwd, ...part.folders]) {
+      if (folder !== null) reasons.push(...pathLimits(site.forms(folder, null), 'name', site));
+      else reasons.push(limit('unresolved-path', 'ask', "Its folder is unknown, so it may be outside the agent's."));
+    }
+  }
+  return reasons;
+}
+
+function fileLimits(file: FileUse, site: Site): Reason[] {
+  const forms = formsOf(file, site);
+  const [written] = forms;
+  if (!written) return unresolved(file, site);
+  const reasons = pathLimits(forms, accessOf(file), site);
+  if (removesTree(file) && file.path.includes(SOMEWHERE) && !forms.every((form) => site.isInside(form))) {
+    reasons.push(limit('unresolved-path', 'ask', 'It removes whatever folders it finds outside the workspace.'));
+  }
+  for (const policy of isWrite(file) ? forms.map(({ owner }) => owner?.policy ?? site.policy) : []) {
+    const asEdit = file.redirect ? toolRule(policy, 'write', undefined) : undefined;
+    const plan = policy === site.policy ? undefined : planLimit(policy, site.context);
+    reasons.push(...[asEdit, plan].filter((reason): reason is Reason => reason?.limit === true));
+  }
+  if (file.linkTo !== undefined && !isComputed(file.linkTo)) site.planLink(written.path, file.linkTo);
+  return reasons;
+}
+
+function removesTree({ how, recursive, moved }: FileUse): boolean {
+  return how === 'remove' && recursive === true && !moved;
+}
+
+function unresolved(file: FileUse, site: Site): Reason[] {
+  const access = isWrite(file) ? 'write' : accessOf(file);
+  const name = brief(shown(file.path));
+  if (file.path.length > MAX_PATH) return [limit('bad-path', 'ask', `"${name}" is longer than a path can be.`)];
+  // What is known of it is judged as it stands.
+  const forms = file.path.startsWith(UNKNOWN) ? [] : site.forms(shown(file.path), file.cwd);
+  const reasons = forms.length > 0 ? pathLimits(forms, access, site) : unresolvedLimits(shown(file.path), access, site);
+  if (removesTree(file)) {
+    reasons.push(limit('unresolved-path', 'ask', 'It removes a folder that is not known until it runs.'));
+  } else if (isConfined(access, site)) {
+    reasons.push(limit('unresolved-path', 'ask', 'It uses a path that is not known, and only some paths are open.'));
+  }
+  return reasons;
+}
+
+/** The word, what follows its `=` or `@`, the value in `-fFILE`, and the host's side of a volume. */
+function pathsIn(word: string): string[] {
+  if (word.length > 1024 || word.includes('\n')) return [];
+  if (!/^-|[=@:]/.test(word)) return [word];
+  const value = word.slice(word.indexOf('=') + 1);
+  const paths = [value, word.slice(word.lastIndexOf('=') + 1).replace(/^[@<]/, ''), value.split(':', 1).join('')];
+  if (/^-[a-z][./~]/i.test(word)) paths.push(word.slice(2));
+  return [...new Set([word, ...paths])].filter((path) => path !== '' && !path.startsWith('-'));
+}
+
+/** An argument of a program that the table does not know may be a file that it opens. */
+function mentionLimits(word: string, cwd: string | null, site: Site): Reason[] {
+  return pathsIn(word).flatMap((path) => {
+    const forms = isComputed(path) ? [] : site.forms(site.expandHome(path), cwd);
+    const [written] = forms;
+    if (!written) {
+      const isDenied = /[./]/.test(path) && unresolvedLimits(shown(path), 'read', site).length > 0;
+      return isDenied ? [limit('denied-argument', 'ask', `"${brief(shown(path))}" may be a denied file.`)] : [];
+    }
+    const denial = forms.map((form) => denialOf(form, site)).find((each) => each !== undefined);
+    const isOutside = site.agentName !== undefined && !forms.every((form) => site.isInside(form));
+    const type = denial || isOutside ? site.typeOf(site.real(written.path)) : undefined;
+    // A bare word, as in `kubectl get secrets`, is seldom the folder of that name.
+    if (!type || (type === 'folder' && !/[/\\]|^\.\.$/.test(path)) || path.startsWith('/dev/')) return [];
+    const name = site.show(written.path);
+    if (!denial) {
+      const message = `It names ${name}, outside the agent's folders.`;
+      return [limit('agent-folders', 'ask', message, { setting: 'agentFolders' })];
+    }
+    const message = `It names ${name}, a denied path, and may read or change it.`;
+    return [limit('denied-argument', 'ask', message, { setting: 'pathDeny', layer: denial.layer })];
+  });
+}

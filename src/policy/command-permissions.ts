@@ -1,0 +1,139 @@
+import { otherSpellings } from '../shell/package-scripts';
+import { type Dialect, isHidden, isWrite, type Part } from '../shell/part';
+import { isComputed } from '../shell/word';
+import { formsOf } from './command-paths';
+import type { Context, Grant } from './context';
+import { editPermission } from './edits';
+import { asCommand, type Pattern, patternsCovering, writtenWords } from './patterns';
+import type { Layer, Policy } from './policy';
+import { allow, ask, brief, source } from './reason';
+import type { Site } from './site';
+import type { Reason } from './verdict';
+
+/** How one part's permission is judged. */
+export interface Terms {
+  readonly policy: Policy;
+  readonly dialect: Dialect;
+  /** Patterns match from the first word, and cover whatever that runs. */
+  readonly literal: boolean;
+}
+
+interface Match {
+  readonly pattern: Pattern;
+  /** Undefined for a grant. */
+  readonly layer: Layer | undefined;
+}
+
+/** What lets a part run without a card, or each thing that makes it ask. */
+export function partPermission(part: Part, terms: Terms, site: Site): Reason[] {
+  const reasons = part.doubts.filter((each) => !isHidden(each)).map(({ rule, message }) => ask(rule, message));
+  if (reasons.length === 0 || !part.free) reasons.push(programPermission(part, terms, site));
+  for (const file of part.files) {
+    // What only a name is shown of needs no lookup.
+    if (file.how === 'name' && file.cwd !== null && !isComputed(file.path)) continue;
+    const forms = formsOf(file, site);
+    if (forms.length === 0) {
+      reasons.push(ask('unresolved-path', 'It uses a path that is not known until it runs.'));
+    } else if (file.redirect && isWrite(file)) {
+      const edit = editPermission(forms, 'write', undefined, site);
+      const writes = `It writes ${site.show(forms[0]?.path ?? '')}.`;
+      reasons.push({
+        ...edit,
+        rule: 'redirect',
+        message: edit.rule === 'outside-workspace' ? edit.message : `${writes} ${edit.message}`,
+      });
+    } else if (isWrite(file)) {
+      const outside = forms.find((form) => !site.isInside(form));
+      if (outside)
+        reasons.push(ask('outside-workspace', `It writes ${site.show(outside.path)}, outside the workspace.`));
+    }
+  }
+  for (const folder of part.readOnly || part.free ? [] : [part.cwd, ...part.folders]) {
+    if (folder === null) reasons.push(ask('outside-workspace', 'The folder where it runs is not known.'));
+    else if (!site.forms(folder, null).every((form) => site.isInside(form))) {
+      reasons.push(ask('outside-workspace', `It runs in ${site.show(folder)}, outside the workspace.`));
+    }
+  }
+  return reasons;
+}
+
+function programPermission(part: Part, terms: Terms, site: Site): Reason {
+  const { policy, literal } = terms;
+  if (part.free && (part.calls.length === 0 || !literal)) return allow('no-program', 'This needs no pattern.');
+  const matches = [...matchesOf(part, terms, site.context), ...inherited(part, terms, site.context)];
+  const spelledOut = ({ pattern }: Match): boolean => {
+    const spelled = asCommand(pattern, terms.dialect)?.risks ?? [];
+    return part.risks.every(({ id }) => spelled.some((risk) => risk.id === id));
+  };
+  const match =
+    part.risks.length === 0 ? matches[0] : matches.find((each) => spelledOut(each) || spellsParent(each, part));
+  if (match?.layer) {
+    const message = `The pattern "${match.pattern.text}" covers this.`;
+    return allow('pattern', message, { setting: 'allowedCommands', layer: match.layer });
+  }
+  if (match) return allow('grant', `"${match.pattern.text}" is allowed for this session.`);
+  if (part.readOnly && policy.allowReadOnlyCommands.value) {
+    return allow('read-only', 'It is known to change nothing.', source(policy, 'allowReadOnlyCommands'));
+  }
+  const spelled = matches.flatMap(({ pattern }) =>
+    part.risks.length > 0 ? (asCommand(pattern, terms.dialect)?.risks ?? []) : [],
+  );
+  const risk = part.risks.find(({ id }) => !spelled.some((each) => each.id === id)) ?? part.risks[0];
+  if (risk) {
+    const message = `"${brief(risk.id)}" ${risk.why}, so only a pattern that spells it out covers it.`;
+    return ask('risky', message, { setting: 'allowedCommands' });
+  }
+  const variable = /^(\w+)=/.exec(part.written[part.start] ?? '')?.[1];
+  const why = variable === undefined ? '' : ` It sets "${brief(variable)}", which can change what a program does.`;
+  return ask('no-pattern', `No pattern covers this.${why}`, { setting: 'allowedCommands' });
+}
+
+const granted = new WeakMap<Grant, readonly string[]>();
+
+function covering(words: readonly string[], { allowedCommands }: Policy, { grants = [] }: Context): Match[] {
+  const matches: Match[] = [];
+  for (const { value, layer } of allowedCommands) {
+    for (const pattern of patternsCovering(value, words)) matches.push({ pattern, layer });
+  }
+  for (const grant of grants) {
+    if (grant.type !== 'command') continue;
+    const texts = granted.get(grant) ?? [grant.pattern];
+    granted.set(grant, texts);
+    for (const pattern of patternsCovering(texts, words)) matches.push({ pattern, layer: undefined });
+  }
+  return matches;
+}
+
+function matchesOf(part: Part, { policy, literal }: Terms, context: Context): Match[] {
+  if (literal) return covering(writtenWords(part, 0), policy, context);
+  const from = (start: number): Match[] => {
+    const words = writtenWords(part, start);
+    return [words, ...otherSpellings(words)]
+      .flatMap((spelling) => covering(spelling, policy, context))
+      .flatMap((match) => {
+        // A pattern that stops at a wrapper leaves what that runs to another pattern.
+        const inner = part.wrapped.find(
+          (at) => at > start && at >= start + match.pattern.words.length + (match.pattern.prefix ? 1 : 0),
+        );
+        return inner === undefined ? [match] : (innerMatches[inner] ??= from(inner).slice(0, 8));
+      });
+  };
+  const innerMatches: Record<number, Match[]> = {};
+  return part.start === 0 ? from(0) : [...from(part.start), ...from(0)];
+}
+
+function spellsParent({ pattern }: Match, { parent }: Part): boolean {
+  return parent !== undefined && pattern.words.at(-1) === parent.written.at(-1) && pattern.words.length > 1;
+}
+
+/** A script in a string is covered with the command that runs it, if the pattern has the script or matches literally. */
+function inherited(part: Part, terms: Terms, context: Context): Match[] {
+  const { parent } = part;
+  if (!parent) return [];
+  let matches = parents.get(parent);
+  if (!matches)
+    parents.set(parent, (matches = [...matchesOf(parent, terms, context), ...inherited(parent, terms, context)]));
+  return matches.filter((match) => terms.literal || spellsParent(match, part));
+}
+
+const parents = new WeakMap<Part, Match[]>();

@@ -1,0 +1,75 @@
+import type { World } from '../shell/part';
+import { nameMatcher } from './globs';
+import { childOf, join, tidy } from './path';
+import type { Site } from './site';
+
+/** For all the globs of one command together. */
+const MAX_NAMES_SEEN = 20_000;
+const MAX_MATCHES = 5000;
+/** A longer folder or glob counts as unknown, which keeps a chain of `cd`s cheap. */
+const MAX_LENGTH = 1024;
+
+/** A machine with nothing on its disk, for judging text alone. */
+export function emptyWorld(home: string, windows: boolean): World {
+  return {
+    home,
+    windows,
+    resolve(path, cwd) {
+      const joined = join(cwd, path, windows);
+      return joined === undefined || joined.length > MAX_LENGTH ? null : tidy(joined, windows);
+    },
+    typeOf: () => undefined,
+    glob: () => [],
+  };
+}
+
+export function worldOf(site: Site): World {
+  const { home, windows } = site;
+  const left = { names: MAX_NAMES_SEEN, matches: MAX_MATCHES };
+  const typeOf: World['typeOf'] = (path, cwd) => {
+    const joined = join(cwd, path, windows);
+    const type = joined === undefined || joined.length > MAX_LENGTH ? undefined : site.typeOf(site.real(joined));
+    return type === 'link' ? undefined : type;
+  };
+
+  const glob: World['glob'] = (pattern, cwd, dot) => {
+    if (pattern.length > MAX_LENGTH) return undefined;
+    const onDisk = (path: string): string => join(cwd, path || '.', windows) ?? '';
+    const inside = (folder: string, name: string): string => (folder === '' ? name : childOf(folder, name));
+    const list = (folder: string): readonly string[] => {
+      const names = left.names < 0 || onDisk(folder) === '' ? [] : site.list(onDisk(folder));
+      left.names -= names.length + 1;
+      return names;
+    };
+    /** zsh and PowerShell go down through `**`, and Bash takes it for `*`. This finds what either would. */
+    const tree = (top: string): string[] => {
+      const folders = [top];
+      for (const folder of folders) {
+        if (folder !== top && site.typeOf(onDisk(folder)) !== 'folder') continue;
+        for (const name of list(folder)) if (dot || !name.startsWith('.')) folders.push(inside(folder, name));
+      }
+      return folders;
+    };
+
+    const [root = ''] = /^(?:\/+|[a-z]:\/)/i.exec(pattern) ?? [];
+    const steps = pattern.slice(root.length).split('/');
+    let paths = [root];
+    let listed = false;
+    for (const [index, step] of steps.entries()) {
+      listed = /(?<!\\)[*?[]/.test(step);
+      if (step === '**' && index < steps.length - 1) paths = paths.flatMap(tree);
+      else if (!listed) paths = paths.map((path) => inside(path, step.replace(/\\(.)/g, '$1')));
+      else {
+        const fold = (name: string): string => (windows ? name.toLowerCase() : name);
+        const test = nameMatcher(fold(step), { dot, nobrace: true });
+        paths = paths.flatMap((path) => list(path).flatMap((name) => (test(fold(name)) ? [inside(path, name)] : [])));
+      }
+      left.names -= listed ? 0 : paths.length;
+      if (left.names < 0) return undefined;
+    }
+    if (!listed) paths = paths.filter((path) => typeOf(path, cwd) !== undefined && site.typeOf(onDisk(path)));
+    left.matches -= paths.length;
+    return left.matches < 0 ? undefined : paths.sort();
+  };
+  return { ...emptyWorld(home, windows), typeOf, glob };
+}

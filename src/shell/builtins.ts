@@ -1,0 +1,71 @@
+import type { Call, Part } from './part';
+import type { Run } from './run';
+import { assign, either, type Flow, forget, type State } from './state';
+import { ENVIRONMENT, isComputed, setOf, UNKNOWN } from './word';
+
+/** Wrappers that run a builtin in the shell itself. */
+const SAME_SHELL = setOf('command builtin time');
+const DECLARES = setOf('export declare typeset local readonly');
+const SETS_ANYTHING = setOf('source . unset let mapfile readarray getopts shift eval');
+/** Not a name that a script can use. */
+const PUSHED = 'pushd folder';
+
+/** What a command does to the shell itself: its folder, its variables, or its end. */
+export function afterBuiltin(part: Part, state: State, run: Run): Flow {
+  const call = part.calls.find(({ name }) => !SAME_SHELL.has(name));
+  if (!call) return either(state);
+  const [name = ''] = call.words;
+  const { operands } = call;
+  switch (name) {
+    case 'cd':
+      return enter(cdTarget(operands, state, run), state, run, isPhysical(call));
+    case 'pushd':
+      return enter(
+        /^[^+]/.test(operands[0] ?? '') && call.flags.length === 0 ? operands[0] : undefined,
+        assign(state, PUSHED, part.cwd ?? UNKNOWN),
+        run,
+      );
+    case 'popd':
+      return enter(
+        call.words.length === 1 ? state.variables.get(PUSHED) : undefined,
+        assign(state, PUSHED, UNKNOWN),
+        run,
+      );
+    case 'exit':
+      return { ok: undefined, failed: undefined };
+    case 'read':
+      return either(
+        operands.reduce((next, variable) => assign(next, variable, UNKNOWN), part.readOnly ? state : forget(state)),
+      );
+  }
+  if (DECLARES.has(name) && call.flags.length === 0) return either(operands.reduce(declare, state));
+  const setsAnything = DECLARES.has(name) || SETS_ANYTHING.has(name) || (name === 'printf' && call.flags.length > 0);
+  return either(setsAnything || isComputed(name) ? forget(state) : state);
+}
+
+function declare(state: State, word: string): State {
+  const at = word.indexOf('=');
+  if (at < 0) return assign(state, word, UNKNOWN + ENVIRONMENT);
+  return assign(state, word.slice(0, at), word.slice(at + 1));
+}
+
+function cdTarget(operands: readonly string[], { variables }: State, run: Run): string | undefined {
+  const [target = variables.get('HOME') ?? run.world.home] = operands;
+  if (operands.length > 1 || variables.has('CDPATH')) return undefined;
+  return target === '-' ? variables.get('OLDPWD') : target;
+}
+
+/** With -P, `..` is the parent of where a link leads. */
+function isPhysical({ flags }: Call): boolean {
+  return flags.some(({ name }) => name === '-P');
+}
+
+/** Changing to a folder that exists now is taken to work, unless the command has removed something. */
+export function enter(target: string | undefined, state: State, run: Run, physical = false): Flow {
+  const [cwd = null] = state.cwds;
+  const known = target !== undefined && !isComputed(target) && !physical;
+  const folder = known ? run.world.resolve(target, cwd) : null;
+  const moved = { ...assign(state, 'OLDPWD', cwd ?? UNKNOWN), cwds: [folder] };
+  const certain = folder !== null && !run.removes && run.world.typeOf(folder, null) === 'folder';
+  return { ok: moved, failed: certain ? undefined : state };
+}

@@ -1,0 +1,160 @@
+import { type Arguments, parseArguments, rulesOf } from './flags';
+import type { Call } from './part';
+import { lookUp, type Program, risk, type Scene, spelled, unsure, use, WRITES } from './program';
+import { findProgram } from './programs';
+import { MAX_DEPTH, tooDeep } from './run';
+import type { Flow } from './state';
+import { isHarmlessAssignment } from './variables';
+import { ENVIRONMENT, isComputed, programName, SPLITS, UNKNOWN } from './word';
+
+const UNKNOWN_PROGRAM: Program = {};
+
+/** Adds to the part what the table says of a program and of what it runs. Returns a flow only for `eval`. */
+export function describe(words: readonly string[], scene: Scene): Flow | undefined {
+  const { part, place, dialect } = scene;
+  const [first = ''] = words;
+  const found = findProgram(programName(first), dialect);
+  const name = found?.name ?? programName(first);
+  const call: Call = { name, words, flags: [], operands: [], loose: new Set(), elevated: place.elevated ?? false };
+  const isStart = part.start === part.words.length - words.length;
+  part.calls.push(call);
+
+  // A program given by path is limited like the bare name, but nothing good is assumed of it.
+  const isBare = dialect === 'bash' ? first === programName(first) : !/[/\\]/.test(first);
+  if (!isBare) {
+    part.readOnly = false;
+    part.mentions.push({ words, cwd: scene.cwd });
+  }
+  if (first === 'eval' && dialect === 'bash') {
+    part.readOnly = false;
+    return place.run.script(words.slice(1).join(' '), 'bash', scene.state, { ...place, parent: part });
+  }
+  part.free ||= isStart && isBare && name === 'cd';
+  describeArguments(found?.program ?? UNKNOWN_PROGRAM, name, words.slice(1), call, scene, isStart && isBare);
+
+  const shows = (word: string): boolean => word.includes(ENVIRONMENT) && !part.files.some(({ path }) => path === word);
+  if (part.readOnly && call === part.calls.at(-1) && name !== 'test' && words.some(shows)) part.readOnly = false;
+  return undefined;
+}
+
+function describeArguments(
+  program: Program,
+  label: string,
+  words: readonly string[],
+  call: Call,
+  outer: Scene,
+  isStart: boolean,
+): void {
+  const { part } = outer;
+  const args = parseArguments(words, program);
+  const scene = applyFlags(program, label, args, outer);
+  for (const flag of args.flags) call.flags.push(flag);
+  for (const index of args.afterUnknown) call.loose.add(call.operands.length + index);
+  part.network ||= program.network ?? false;
+  if (program.risk) risk(scene, label, program.risk);
+
+  const [next, ...rest] = args.operands;
+  const leadsOn = program.runs !== undefined || (program.sub !== undefined && next !== undefined);
+  if (args.hasUnknownFlag && (program.only !== undefined || leadsOn)) part.readOnly = false;
+  if (args.unsure && isGuarded(program)) unsure(scene, label);
+  if (leadsOn && args.flags.length > 0) {
+    part.mentions.push({ words: words.slice(0, words.length - args.operands.length), cwd: outer.cwd });
+  }
+
+  if (program.sub && next !== undefined) {
+    const sub = lookUp(program.sub, next);
+    call.operands.push(sub?.name ?? next);
+    const row = (sub ?? lookUp(program.sub, '*'))?.program ?? UNKNOWN_PROGRAM;
+    if (!sub) part.mentions.push({ words: [next], cwd: scene.cwd });
+    describeArguments(row, `${label} ${sub?.name ?? next}`, rest, call, scene, false);
+    return;
+  }
+
+  const { readOnly = false } = program;
+  part.readOnly &&= typeof readOnly === 'function' ? readOnly(args) : readOnly;
+  for (const operand of args.operands) {
+    if (program.operands) call.loose.add(call.operands.length);
+    call.operands.push(operand);
+  }
+  if (program.operands) applyOperands(program, args, words, scene);
+  else if (!program.runs) part.mentions.push({ words, cwd: scene.cwd });
+  if (program.inspect) {
+    const commands: (readonly string[])[] = [];
+    program.inspect(args, { ...scene, commands });
+    for (const command of commands) runInner(command, program, scene);
+  }
+  if (program.runs) runWrapped(args, program, scene, isStart);
+}
+
+/** Whether a flag that is not in plain sight could change the verdict. */
+function isGuarded({ risky, only, sub, readOnly, writes }: Program): boolean {
+  return risky !== undefined || only !== undefined || sub !== undefined || (!!readOnly && writes !== undefined);
+}
+
+/** Returns the scene in the folder that the flags lead to. */
+function applyFlags(program: Program, label: string, args: Arguments, outer: Scene): Scene {
+  let scene = outer;
+  const rules = rulesOf(program);
+  for (const { name, value } of args.flags) {
+    const rule = rules.get(name);
+    if (rule?.why) risk(scene, `${label} ${name}`, rule.why);
+    if (value === undefined || !rule?.role) continue;
+    if (rule.role === 'reads') use(scene, value, 'read');
+    else if (rule.role === 'writes') {
+      use(scene, value, 'overwrite');
+      if (program.readOnly) risk(scene, `${label} ${name}`, WRITES);
+    } else {
+      use(scene, value, 'name');
+      const cwd = isComputed(value) ? null : scene.place.run.world.resolve(spelled(value, scene), scene.cwd);
+      scene.part.folders.push(cwd);
+      scene = { ...scene, cwd };
+    }
+  }
+  return scene;
+}
+
+function applyOperands(
+  { operands = 'text', readOnly }: Program,
+  args: Arguments,
+  words: readonly string[],
+  scene: Scene,
+): void {
+  const uses = typeof operands === 'string' ? [operands] : operands;
+  const last = uses.at(-1) ?? 'text';
+  for (const [index, operand] of args.operands.entries()) use(scene, operand, uses[index] ?? last);
+  // An unquoted variable anywhere can add operands.
+  if (last !== 'text' && words.some((word) => word.includes(SPLITS))) use(scene, UNKNOWN, last);
+  if (!readOnly && args.hasUnknownFlag) {
+    scene.part.mentions.push({ words: words.filter((word) => word.startsWith('-')), cwd: scene.cwd });
+  }
+}
+
+/** The command is the end of the part's own words, so patterns can be matched from where it starts. */
+function runWrapped(args: Arguments, program: Program, scene: Scene, isStart: boolean): void {
+  const { part } = scene;
+  const words = args.operands.slice(program.skip ?? 0);
+  const command = program.rewrite?.(args) ?? words;
+  if (words.length > 0 && command[0] === words[0]) {
+    const at = part.words.length - words.length;
+    if (program.runs === 'clear' && isStart) part.start = at;
+    else if (program.runs === 'wrapper' || program.runs === 'sudo') part.wrapped.push(at);
+  }
+  runInner(command, program, scene);
+}
+
+function runInner(words: readonly string[], program: Program, scene: Scene): void {
+  const { part, place } = scene;
+  const start = words.findIndex((word) => !/^\w+=|^--?$/.test(word));
+  if (start < 0) {
+    part.readOnly = false;
+    return;
+  }
+  if (start > 0) {
+    const before = words.slice(0, start);
+    part.readOnly &&= before.every(isHarmlessAssignment);
+    part.mentions.push({ words: before, cwd: scene.cwd });
+  }
+  if (place.depth >= MAX_DEPTH) return tooDeep(part);
+  const elevated = place.elevated === true || program.runs === 'sudo';
+  describe(words.slice(start), { ...scene, place: { ...place, depth: place.depth + 1, elevated } });
+}

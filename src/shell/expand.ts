@@ -1,0 +1,201 @@
+import { braceExpand } from 'minimatch';
+import { forEachChild, type ParameterExpansionPart, type ParsedScript, type SyntaxNode } from './parser';
+import type { Word, WordPart } from './parser';
+import { doubt, type Part } from './part';
+import { type Run, tooMuch } from './run';
+import type { State } from './state';
+import { ENVIRONMENT, isComputed, setOf, SPLITS, UNKNOWN } from './word';
+
+/** What the words of one part are expanded with. */
+export interface Scope {
+  readonly part: Part;
+  readonly state: State;
+  readonly run: Run;
+  /** Judges the script of a substitution. */
+  readonly substitute: (script: ParsedScript) => void;
+}
+
+const MAX_BRACE_WORDS = 1000;
+const MAX_BRACE_LENGTH = 2048;
+const NUMBERS = setOf('? $ # ! RANDOM SECONDS LINENO PIPESTATUS PPID UID EUID');
+
+// While a word is expanded, each quoted character that would be special is replaced by a stand-in.
+const SPECIAL = '*?[]{},\\~$()';
+const FIRST_STAND_IN = 0xfde0;
+const STAND_INS = /[\uFDE0-\uFDEB]/g;
+const BREAK = '\uFDEF';
+
+const quote = (text: string): string =>
+  text.replace(/[*?[\]{},\\~$()]/g, (char) => String.fromCharCode(FIRST_STAND_IN + SPECIAL.indexOf(char)));
+const original = (standIn: string): string => SPECIAL.charAt(standIn.charCodeAt(0) - FIRST_STAND_IN);
+const unquote = (text: string): string => text.replace(STAND_INS, original);
+const quoteEscapes = (text: string): string =>
+  text.replace(/\\(.)/gs, (_, char: string) => (char === '\n' ? '' : quote(char)));
+
+/** The words that the shell makes of one: braces, `~`, variables, splitting and globs. */
+export function expandWord(word: Word, scope: Scope): string[] {
+  const { parts, text } = word;
+  if (/^=[a-z]/.test(text)) doubt(scope.part, 'unparsed', 'A word that starts with = means something else in zsh.');
+  if (!parts && !text.includes('~')) return [word.value];
+  const [only] = parts ?? [];
+  if (parts?.length === 1 && (only?.type === 'SingleQuoted' || only?.type === 'DoubleQuoted')) {
+    return [valueOf(only, scope)];
+  }
+  const whole = parts ? unquotedParts(parts, scope) : quoteEscapes(text);
+  const hasBraces = parts?.some(({ type }) => type === 'BraceExpansion');
+  return (hasBraces ? braces(whole, scope) : [whole])
+    .flatMap((each) => withHome(each, scope).split(BREAK))
+    .filter((field) => field !== '' || /['"]/.test(text))
+    .flatMap((field) => glob(field, scope));
+}
+
+/** One word that is neither split nor matched against files: an assignment's value, or a here-string. */
+export function expandValue(word: Word, scope: Scope): string {
+  const value = word.parts ? expandText(word.parts, scope) : word.value;
+  return word.text.startsWith('~') ? unquote(withHome(`~${quote(value.slice(1))}`, scope)) : value;
+}
+
+export function expandText(parts: readonly WordPart[], scope: Scope): string {
+  let text = '';
+  for (const part of parts) text += valueOf(part, scope);
+  return text;
+}
+
+/** Judges every substitution in syntax whose own value does not matter. */
+export function visitSubstitutions(root: SyntaxNode, scope: Scope): void {
+  const nodes = [root];
+  for (const node of nodes) {
+    if (!('script' in node)) forEachChild(node, (child) => nodes.push(child));
+    else if (node.script) scope.substitute(node.script);
+    else doubt(scope.part, 'unparsed', 'A substitution in it does not parse.');
+  }
+}
+
+function unquotedParts(parts: readonly WordPart[], scope: Scope): string {
+  let text = '';
+  for (const part of parts) {
+    if (part.type === 'Literal') text += quoteEscapes(part.text);
+    else if (part.type === 'BraceExpansion') {
+      text += part.parts ? `{${unquotedParts(part.parts, scope)}}` : quoteEscapes(part.text);
+    } else if (part.type === 'Glob') text += part.parts ? `[${unquotedParts(part.parts, scope)}]` : part.text;
+    else if (part.type.endsWith('Expansion')) text += split(valueOf(part, scope), part);
+    else text += quote(valueOf(part, scope));
+  }
+  return text;
+}
+
+/** An unquoted expansion is split into words, and its globs match. */
+function split(value: string, { text }: WordPart): string {
+  if (NUMBERS.has(text.replace(/^\$\{?|(?:\[\d+\])?\}$/g, ''))) return value;
+  return value
+    .replace(/[{},\\~]/g, quote)
+    .replace(/\s+/g, BREAK)
+    .replaceAll(UNKNOWN, UNKNOWN + SPLITS);
+}
+
+function valueOf(part: WordPart, scope: Scope): string {
+  switch (part.type) {
+    case 'Literal':
+    case 'SingleQuoted':
+      return part.value;
+    case 'AnsiCQuoted':
+      return part.value.split('\0', 1)[0] ?? '';
+    case 'DoubleQuoted':
+    case 'LocaleString':
+      return expandText(part.parts, scope);
+    case 'SimpleExpansion':
+      return variable(part.text.slice(1), scope);
+    case 'ParameterExpansion':
+      return parameter(part, scope);
+  }
+  visitSubstitutions(part, scope);
+  switch (part.type) {
+    case 'Glob':
+    case 'BraceExpansion':
+      return part.text.includes('$') || part.text.includes('`') ? UNKNOWN + ENVIRONMENT : part.text;
+    case 'ProcessSubstitution':
+      return '/dev/fd/63';
+    case 'CommandExpansion':
+      return outputOf(part.text, scope);
+    case 'ArithmeticExpansion':
+      doubt(scope.part, 'syntax', 'Arithmetic can set variables and run commands.');
+      return UNKNOWN;
+    case 'ExtendedGlob':
+      doubt(scope.part, 'unparsed', 'A glob with parentheses means different things in Bash and zsh.');
+      return UNKNOWN + SPLITS;
+  }
+}
+
+/** What is known of the output of the two substitutions that commonly stand for a path. */
+function outputOf(text: string, { part }: Scope): string {
+  if (text === '$(pwd)' || text === '`pwd`') return part.cwd ?? UNKNOWN;
+  const program = /^(?:\$\(|`)(?:which|command -v) ([\w.-]+)[)`]$/.exec(text)?.[1];
+  return program === undefined ? UNKNOWN : `${UNKNOWN}/${program}`;
+}
+
+function variable(name: string, { part, state, run }: Scope): string {
+  const value = state.variables.get(name);
+  if (value !== undefined) {
+    run.budget -= value.length;
+    if (run.budget >= 0) return value;
+    tooMuch(part);
+  }
+  if (name === 'HOME') return run.world.home;
+  if (name === 'PWD') return part.cwd ?? UNKNOWN;
+  if (NUMBERS.has(name)) return UNKNOWN;
+  return UNKNOWN + ENVIRONMENT + (name === '@' ? SPLITS : '');
+}
+
+function parameter(node: ParameterExpansionPart, scope: Scope): string {
+  const { operation, index, prefix } = node;
+  const value = variable(node.parameter, scope);
+  if (!operation && !index && !prefix) return value;
+  visitSubstitutions(node, scope);
+  const computes = (word: Word | undefined): boolean => word !== undefined && !/^[\s\d@*-]*$/.test(word.text);
+  const isSlice = operation?.type === 'Slice';
+  if (operation?.type === 'Unknown' || (isSlice && /^[a-z]$/i.test(operation.offset.text) && !operation.length)) {
+    doubt(scope.part, 'unparsed', 'It has an expansion that only zsh knows.');
+  } else if (
+    prefix === '!' ||
+    computes(index) ||
+    (isSlice && (computes(operation.offset) || computes(operation.length))) ||
+    operation?.type === 'Transform' ||
+    operation?.operator.endsWith('=')
+  ) {
+    doubt(scope.part, 'syntax', 'An expansion in it can set variables or run commands.');
+  }
+  const keepsValue = operation?.type === 'Default' && !operation.operator.endsWith('+') && !index && !prefix;
+  if (keepsValue && value !== '' && !isComputed(value)) return value;
+  const secret = value.includes(ENVIRONMENT) || node.text.includes('$', 1);
+  return UNKNOWN + (secret ? ENVIRONMENT : '') + (index?.text === '@' || node.parameter === '@' ? SPLITS : '');
+}
+
+function braces(text: string, { part, run }: Scope): string[] {
+  if (text.length <= MAX_BRACE_LENGTH && run.budget >= 0) {
+    const words = braceExpand(text, { braceExpandMax: MAX_BRACE_WORDS + 1 });
+    run.budget -= words.length * (text.length + 16);
+    if (words.length <= MAX_BRACE_WORDS) return words;
+  }
+  tooMuch(part);
+  return [UNKNOWN + SPLITS];
+}
+
+/** Bash also expands the `~` of a word that looks like an assignment, such as dd's `of=~/x`. */
+function withHome(text: string, scope: Scope): string {
+  return text.replace(/^(\w+=)?~([\w.+-]*)(?=\/|$)/, (_, name: string | undefined, user: string) => {
+    const folder = user === '' ? variable('HOME', scope) : user === '+' ? variable('PWD', scope) : UNKNOWN;
+    return (name ?? '') + quote(user === 'root' ? '/root' : folder);
+  });
+}
+
+function glob(field: string, { part, run }: Scope): string[] {
+  const word = unquote(field);
+  const isGlob = /[*?]/.test(field) || (field.includes('[') && field.includes(']'));
+  if (!isGlob || isComputed(field)) return [word];
+  part.globs.push(word);
+  if (part.cwd === null && !word.startsWith('/')) return [`${UNKNOWN}${SPLITS}/${word}`];
+  const pattern = field.replace(STAND_INS, (standIn) => `\\${original(standIn)}`);
+  const found = run.world.glob(pattern, part.cwd, false);
+  if (!found) tooMuch(part);
+  return found?.length ? found : [word];
+}

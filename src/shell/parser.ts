@@ -1,0 +1,3 @@
+// The one place that knows which Bash parser is used.
+export { forEachChild, parse } from 'unbash';
+export type * from 'unbash';

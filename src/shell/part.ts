@@ -1,0 +1,153 @@
+import { isStream } from './word';
+
+export type Dialect = 'bash' | 'powershell' | 'cmd';
+
+/** `name`: only its name is shown or used. `change`: what the file held stays, at least in part. */
+export type How = 'name' | 'read' | 'change' | 'overwrite' | 'remove';
+
+export interface FileUse {
+  /** As the program gets it; it may hold marks. */
+  readonly path: string;
+  readonly cwd: string | null;
+  readonly how: How;
+  /** With all that is in it. */
+  readonly recursive?: boolean;
+  /** Removed from here only to be put elsewhere. */
+  readonly moved?: boolean;
+  readonly redirect?: boolean;
+  /** A symbolic link to this target is made. */
+  readonly linkTo?: string;
+}
+
+export interface Flag {
+  /** The first of its spellings in the program's row, or else as written. */
+  readonly name: string;
+  readonly value?: string;
+}
+
+/** One program that a part runs, with its arguments sorted. */
+export interface Call {
+  readonly name: string;
+  readonly words: readonly string[];
+  readonly flags: Flag[];
+  /** Subcommands first. */
+  readonly operands: string[];
+  /** The indexes of the operands that may not count by their place: files, and what may be a flag's value. */
+  readonly loose: Set<number>;
+  /** Under `sudo` or the like. */
+  readonly elevated: boolean;
+}
+
+export interface Risk {
+  /** Such as `git push --force`. A pattern spells the risk out if it has the same id. */
+  readonly id: string;
+  /** Completes a sentence that starts with the id. */
+  readonly why: string;
+}
+
+/** Something that no pattern can cover. `unparsed` and `too-complex` hide what runs, so they are limits. */
+export interface Doubt {
+  readonly rule: 'syntax' | 'computed-argument' | 'unparsed' | 'too-complex';
+  readonly message: string;
+}
+
+/** A simple command with its wrappers and redirects, or a piece of syntax that is judged by itself. */
+export interface Part {
+  /** The same for each time that one piece of text is judged: for each turn of a loop, and each possible folder. */
+  readonly origin: object;
+  readonly text: string;
+  readonly cwd: string | null;
+  /** The part that runs this one as a script, as `sh -c` does. */
+  readonly parent: Part | undefined;
+  /** Its assignments and words, without quotes and not expanded. A word's further expansions are undefined. */
+  readonly written: (string | undefined)[];
+  /** The same, expanded. */
+  readonly words: string[];
+  /** The index of the first word that needs a pattern: after harmless variables, `time`, `timeout` and `nice`. */
+  start: number;
+  /** The indexes where a command starts that a wrapper such as `sudo` or `xargs` runs. */
+  readonly wrapped: number[];
+  /** The program, then what it runs. */
+  readonly calls: Call[];
+  readonly files: FileUse[];
+  /** Arguments whose use is not known. */
+  readonly mentions: { readonly words: readonly string[]; readonly cwd: string | null }[];
+  /** The folders that its programs are told to work in. */
+  readonly folders: (string | null)[];
+  /** Its globs, before they were expanded. */
+  readonly globs: string[];
+  readonly risks: Risk[];
+  readonly doubts: Doubt[];
+  /** Its programs change nothing and show nothing of the environment. Redirects are not counted. */
+  readOnly: boolean;
+  network: boolean;
+  /** It needs no pattern: `cd`, or syntax with no program. */
+  free: boolean;
+  forkBomb: boolean;
+}
+
+export interface Analysis {
+  readonly parts: readonly Part[];
+  /** Where the shell is afterwards, if the command succeeds. */
+  readonly cwdAfter: string | null;
+}
+
+/** All that the analysis sees of the machine. `null` is a folder that is not known. */
+export interface World {
+  readonly home: string;
+  readonly windows: boolean;
+  resolve(path: string, cwd: string | null): string | null;
+  /** Follows links. */
+  typeOf(path: string, cwd: string | null): 'file' | 'folder' | undefined;
+  /** The matches of a glob whose literal characters are escaped. Undefined if there are too many to look at. */
+  glob(pattern: string, cwd: string | null, dotFiles: boolean): string[] | undefined;
+}
+
+export function newPart(origin: object, text: string, cwd: string | null, parent?: Part): Part {
+  return {
+    origin,
+    text,
+    cwd,
+    parent,
+    written: [],
+    words: [],
+    start: 0,
+    wrapped: [],
+    calls: [],
+    files: [],
+    mentions: [],
+    folders: [],
+    globs: [],
+    risks: [],
+    doubts: [],
+    readOnly: true,
+    network: false,
+    free: false,
+    forkBomb: false,
+  };
+}
+
+export function doubt(part: Part, rule: Doubt['rule'], message: string): void {
+  if (!part.doubts.some((each) => each.message === message)) part.doubts.push({ rule, message });
+  if (rule !== 'computed-argument') part.readOnly = false;
+}
+
+export function addFile(part: Part, file: FileUse, windows: boolean): void {
+  if (/^\/dev\/(?:tcp|udp)\//.test(file.path)) {
+    part.network = true;
+    doubt(part, 'syntax', 'A redirect here opens a network connection.');
+  } else if (file.path !== '' && !isStream(file.path, windows)) part.files.push(file);
+}
+
+export function isWrite({ how }: FileUse): boolean {
+  return how !== 'name' && how !== 'read';
+}
+
+export function changesNothing(part: Part): boolean {
+  return part.readOnly && !part.files.some(isWrite);
+}
+
+/** Whether some of what it runs is hidden from the analysis. */
+export function isHidden({ rule }: Doubt): boolean {
+  return rule === 'unparsed' || rule === 'too-complex';
+}

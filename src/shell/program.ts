@@ -1,0 +1,130 @@
+import type { Arguments } from './flags';
+import { addFile, type Dialect, doubt, type FileUse, type How, type Part } from './part';
+import type { Place } from './run';
+import type { State } from './state';
+
+/** `text`: not a file at all. */
+export type Use = How | 'text';
+
+/**
+ * One row of the table of programs. A list of flags is one string: flags are separated by spaces, and the spellings
+ * of one flag by `|`. A program that has no row is not read-only, and what it does with its arguments is unknown.
+ */
+export interface Program {
+  readonly readOnly?: boolean | ((args: Arguments) => boolean);
+  /** Flags without a value. With any flag that the row does not name, the program is not read-only. */
+  readonly only?: string;
+  /** Flags without a value, in a row that need not name them all. */
+  readonly flags?: string;
+  readonly values?: string;
+  /** Flags whose value is optional, and so must be in the same word. */
+  readonly attached?: string;
+  /** Flags whose value is a file that is read, a file that is written, or the folder to work in. */
+  readonly reads?: string;
+  readonly writes?: string;
+  readonly enters?: string;
+  /** Flags to the risk that they bring. Those that take a value are also listed above. */
+  readonly risky?: Readonly<Record<string, string>>;
+  /** The risk that it always has. */
+  readonly risk?: string;
+  /** What it does with each operand. The last entry holds for the rest. */
+  readonly operands?: Use | readonly Use[];
+  readonly network?: boolean;
+  /** `words`: -name is one flag. `exact`: long flags cannot be shortened. `none`: all is an operand. */
+  readonly style?: 'words' | 'exact' | 'none';
+  /** Flags end at the first operand. */
+  readonly ordered?: boolean;
+  /** By their names, separated by spaces, with `|` between the spellings of one. `*` stands for any other. */
+  readonly sub?: Table;
+  /**
+   * It runs the command that follows. `clear` needs no pattern of its own. A `runner`'s pattern covers what it runs.
+   * A `wrapper`'s does so only as far as it is spelled out, and `sudo` is a wrapper that elevates.
+   */
+  readonly runs?: 'clear' | 'runner' | 'wrapper' | 'sudo';
+  /** How many operands of its own come before that command. */
+  readonly skip?: number;
+  /** The command that it runs, where that is not simply its operands. */
+  readonly rewrite?: (args: Arguments) => readonly string[];
+  /** For what the columns cannot say. */
+  readonly inspect?: (args: Arguments, scene: Scene) => void;
+}
+
+export type Table = Readonly<Record<string, Program>>;
+
+/** Where a program runs, and the part that its findings go to. */
+export interface Scene {
+  readonly part: Part;
+  readonly state: State;
+  readonly place: Place;
+  readonly cwd: string | null;
+  readonly dialect: Dialect;
+  /** Commands that an `inspect` has found the program to run. */
+  readonly commands?: (readonly string[])[];
+}
+
+export const RUNS = 'runs another program';
+export const WRITES = 'writes a file';
+export const DISCARDS = 'can discard uncommitted work';
+export const SHOWS_ENVIRONMENT = 'can print the environment';
+
+export function use(scene: Scene, path: string, how: Use, more?: Partial<FileUse>): void {
+  if (how === 'text' || (path === '-' && (how === 'read' || how === 'overwrite'))) return;
+  const { run } = scene.place;
+  run.removes ||= how === 'remove';
+  addFile(scene.part, { path: spelled(path, scene), cwd: scene.cwd, how, ...more }, scene.dialect !== 'bash');
+}
+
+/** A path of the shell, in the form that the machine's own paths have. */
+export function spelled(path: string, { dialect, place }: Pick<Scene, 'dialect' | 'place'>): string {
+  if (place.run.world.windows) return dialect === 'bash' ? path.replace(/^\/([a-z])(?:\/|$)/i, '$1:/') : path;
+  return dialect === 'bash' ? path : path.replaceAll('\\', '/').replace(/^[a-z]:/i, '/$&');
+}
+
+export function risk({ part }: Scene, id: string, why: string): void {
+  if (!part.risks.some((each) => each.id === id)) part.risks.push({ id, why });
+  part.readOnly = false;
+}
+
+/** For a computed word that could make the program do more than it seems to. */
+export function unsure({ part }: Scene, program: string): void {
+  doubt(part, 'computed-argument', `A computed argument could be a flag or script that makes "${program}" do more.`);
+  part.readOnly = false;
+}
+
+/** Judges text that the program runs in a shell of its own. */
+export function runScript(scene: Scene, text: string, dialect: Dialect = 'bash', args: readonly string[] = []): void {
+  const { part, place, cwd } = scene;
+  part.readOnly = false;
+  const variables = new Map(args.slice(0, 10).map((value, index) => [String(index), value]));
+  place.run.script(text, dialect, { cwds: [cwd], variables }, { ...place, parent: part, stdin: undefined });
+}
+
+/** Gives every subcommand the flags that may stand before or after it. */
+export function withSubcommands(shared: Program, sub: Table): Program {
+  const merged = (row: Program): Program => {
+    const both = (column: 'flags' | 'values' | 'reads' | 'writes' | 'enters'): string | undefined =>
+      shared[column] === undefined ? row[column] : `${shared[column]} ${row[column] ?? ''}`;
+    const columns = { flags: both('flags'), values: both('values'), reads: both('reads'), writes: both('writes') };
+    return { style: shared.style, ...row, ...columns, enters: both('enters'), sub: row.sub && mergeAll(row.sub) };
+  };
+  const mergeAll = (table: Table): Table =>
+    Object.fromEntries(Object.entries({ '*': {}, ...table }).map(([names, row]) => [names, merged(row)]));
+  return { ...shared, sub: mergeAll(sub) };
+}
+
+const indexes = new WeakMap<Table, Map<string, { name: string; program: Program }>>();
+
+/** A row by any of its names, with the first spelling of that name. */
+export function lookUp(table: Table, name: string): { name: string; program: Program } | undefined {
+  let index = indexes.get(table);
+  if (!index) {
+    index = new Map();
+    for (const [names, program] of Object.entries(table)) {
+      for (const spellings of names.split(' ').map((each) => each.split('|'))) {
+        for (const spelling of spellings) index.set(spelling, { name: spellings[0] ?? spelling, program });
+      }
+    }
+    indexes.set(table, index);
+  }
+  return index.get(name);
+}

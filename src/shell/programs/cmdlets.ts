@@ -1,0 +1,189 @@
+import { type Program, risk, runScript, type Scene, SHOWS_ENVIRONMENT, type Table, type Use, use } from '../program';
+import { UNKNOWN } from '../word';
+import { remove, REMOVES_TREES, transfer } from './files';
+
+interface Parameters {
+  /** In lower case, and in full where they are known. */
+  readonly switches: ReadonlySet<string>;
+  readonly named: ReadonlyMap<string, readonly string[]>;
+  readonly positional: readonly string[];
+}
+
+/** PowerShell takes any unambiguous start of a parameter's name. Switches come first, as they hide no operand. */
+const SWITCHES = 'recurse force raw wait append nonewline whatif confirm passthru noclobber'.split(' ');
+const VALUES = `path literalpath filepath destination value pattern filter include exclude encoding totalcount tail head
+  itemtype type name newname target outfile infile uri erroraction depth context inputobject argumentlist first last
+  destinationpath delimiter method body headers verb`.split(/\s+/);
+
+/** An array's elements arrive as words with a comma between them. */
+function parameters(words: readonly string[]): Parameters {
+  const switches = new Set<string>();
+  const named = new Map<string, string[]>();
+  const positional: string[] = [];
+  let [list, wanted] = [positional, false];
+  for (const word of words) {
+    const [, written, attached] = /^-([a-z]+)(?::(.*))?$/is.exec(word) ?? [];
+    if (word === ',') wanted = true;
+    else if (written === undefined) {
+      if (!wanted) list = positional;
+      list.push(word);
+      wanted = false;
+    } else {
+      const start = written.toLowerCase();
+      const name =
+        start === 'lp'
+          ? 'literalpath'
+          : VALUES.includes(start)
+            ? start
+            : [...SWITCHES, ...VALUES].find(
+                (each) => each.startsWith(start) && (each !== 'passthru' || start.length > 2),
+              );
+      wanted = name !== undefined && VALUES.includes(name) && !attached;
+      if (name === undefined || !VALUES.includes(name)) switches.add(name ?? start);
+      else named.set(name, (list = attached ? [attached] : []));
+    }
+  }
+  return { switches, named, positional };
+}
+
+function namedPaths({ named }: Parameters): string[] {
+  return ['path', 'literalpath', 'filepath'].flatMap((name) => named.get(name) ?? []);
+}
+
+function cmdlet(inspect: (given: Parameters, scene: Scene) => void, more?: Program): Program {
+  return {
+    style: 'none',
+    operands: 'text',
+    ...more,
+    inspect: ({ operands }, scene) => inspect(parameters(operands), scene),
+  };
+}
+
+/** Its paths are named, or else its positional words from `first` to `end`. With none, they come down the pipeline. */
+function onPaths(how: Use, first = 0, end?: number): Program {
+  const inspect = (given: Parameters, scene: Scene): void => {
+    const named = namedPaths(given);
+    const paths = named.length > 0 ? named : given.positional.slice(given.named.has('pattern') ? 0 : first, end);
+    for (const path of paths.length === 0 && how !== 'name' && first === 0 ? [UNKNOWN] : paths) {
+      if (/^(?:env|variable):/i.test(path)) risk(scene, 'env:', SHOWS_ENVIRONMENT);
+      else use(scene, path, given.switches.has('append') ? 'change' : how);
+    }
+  };
+  return cmdlet(inspect, { readOnly: how === 'read' || how === 'name' });
+}
+
+function transfers(way: 'copy' | 'move'): Program {
+  return cmdlet((given, scene) => {
+    const sources = [...namedPaths(given), ...given.positional];
+    const named = ['destination', 'destinationpath', 'newname'].flatMap((name) => given.named.get(name) ?? []);
+    const target = named[0] ?? (sources.length > 1 ? sources.pop() : '.');
+    transfer(way, sources.length > 0 ? sources : [UNKNOWN], target, scene);
+  });
+}
+
+export const POWERSHELL: Table = {
+  'get-content|gc|cat|type import-csv get-filehash format-hex': onPaths('read'),
+  'select-string|sls': onPaths('read', 1),
+  'get-childitem|gci|ls|dir get-item|gi test-path resolve-path': onPaths('name'),
+  'cd|set-location|sl|chdir pushd|push-location popd|pop-location': onPaths('name'),
+  'set-content|sc out-file tee-object|tee export-csv': onPaths('overwrite', 0, 1),
+  'clear-content|clc': onPaths('overwrite'),
+  'add-content|ac': onPaths('change', 0, 1),
+  'new-item|ni mkdir|md': cmdlet((given, scene) => {
+    const folders = [...namedPaths(given), ...given.positional];
+    const [name] = given.named.get('name') ?? [];
+    for (const folder of folders.length > 0 ? folders : ['.']) {
+      use(
+        scene,
+        name === undefined ? folder : `${folder}/${name}`,
+        given.switches.has('force') ? 'overwrite' : 'change',
+      );
+    }
+    for (const target of given.named.get('target') ?? []) use(scene, target, 'read');
+  }),
+  'remove-item|ri|rm|del|erase|rd|rmdir': cmdlet((given, scene) => {
+    // On Linux and macOS, `rm` is the real one.
+    const recursive =
+      [...given.switches].some((name) => /^(?:recurse|rf|fr)$/.test(name)) || given.positional.includes('--recursive');
+    const paths = [...namedPaths(given), ...given.positional].filter((path) => !/^(?:--\w+|\/[sqf])$/i.test(path));
+    if (recursive) risk(scene, 'Remove-Item -Recurse', REMOVES_TREES);
+    remove(paths.length > 0 ? paths : [UNKNOWN], recursive, scene);
+  }),
+  'copy-item|cpi|cp|copy compress-archive expand-archive': transfers('copy'),
+  'move-item|mi|mv|move rename-item|rni|ren': transfers('move'),
+  'invoke-webrequest|iwr invoke-restmethod|irm start-bitstransfer': cmdlet(
+    ({ named }, scene) => {
+      for (const path of named.get('outfile') ?? []) use(scene, path, 'overwrite');
+      for (const path of named.get('infile') ?? []) use(scene, path, 'read');
+    },
+    { network: true },
+  ),
+  'test-connection test-netconnection resolve-dnsname install-module enter-pssession send-mailmessage': {
+    network: true,
+  },
+  'invoke-expression|iex': cmdlet(({ positional }, scene) => runScript(scene, positional.join(' '), 'powershell')),
+  'start-process|saps|start': cmdlet((given, scene) => {
+    const words = [...namedPaths(given), ...given.positional, ...(given.named.get('argumentlist') ?? [])];
+    runScript(scene, words.join(' '), 'powershell');
+  }),
+  'write-output|echo|write write-host get-location|gl|pwd get-date get-command|gcm get-process|gps|ps start-sleep|sleep':
+    cmdlet(() => undefined, { readOnly: true }),
+  'select-object|select sort-object|sort measure-object|measure format-table|ft format-list|fl out-string out-null':
+    cmdlet(() => undefined, { readOnly: true }),
+};
+
+/** cmd's switches start with a slash, and may be joined as in `/s/q`. */
+function switched(inspect: (paths: string[], switches: string, scene: Scene) => void, more?: Program): Program {
+  const isSwitch = (word: string): boolean => /^(?:\/-?[a-z?](?::[^/]*)?)+$|^\/mir$/i.test(word);
+  return {
+    style: 'none',
+    operands: 'text',
+    ...more,
+    inspect: ({ operands }, scene) =>
+      inspect(
+        operands.filter((word) => !isSwitch(word)),
+        operands.filter(isSwitch).join('').toLowerCase(),
+        scene,
+      ),
+  };
+}
+
+function each(how: Use, first = 0): Program {
+  const inspect = (paths: string[], _: string, scene: Scene): void => {
+    for (const path of paths.slice(first)) use(scene, path, how);
+  };
+  return switched(inspect, { readOnly: how === 'read' || how === 'name' });
+}
+
+export const CMD: Table = {
+  'type more': each('read'),
+  find: each('read', 1),
+  'dir cd|chdir pushd popd': each('name'),
+  'md|mkdir': each('change'),
+  'del|erase rd|rmdir': switched((paths, switches, scene) => {
+    if (switches.includes('/s')) risk(scene, 'del /s', REMOVES_TREES);
+    remove(paths, switches.includes('/s'), scene);
+  }),
+  copy: switched(([source = '', target = '.'], _, scene) => transfer('copy', source.split('+'), target, scene)),
+  'move ren|rename': switched(([source = '', target = '.'], _, scene) => transfer('move', [source], target, scene)),
+  mklink: switched(([link, target = ''], _, scene) => transfer('link', [target], link, scene, true)),
+  'call start': {
+    runs: 'wrapper',
+    style: 'none',
+    rewrite: ({ operands }) => operands.filter((word) => !/^(?:\/\w+)?$/.test(word)),
+  },
+  // These mean something else than their namesakes elsewhere.
+  'set date time sort': {},
+  'rem ver cls': { readOnly: true, operands: 'text', style: 'none' },
+};
+
+/** Programs that come with Windows. */
+export const WINDOWS: Table = {
+  findstr: switched((paths, switches, scene) => {
+    for (const path of paths.slice(switches.includes('/c:') ? 0 : 1)) use(scene, path, 'read');
+  }),
+  'xcopy robocopy': switched(([source = '', target = '.'], switches, scene) => {
+    if (switches.includes('/mir')) risk(scene, 'robocopy /mir', 'deletes files at the target');
+    transfer('copy', [source], target, scene, true);
+  }),
+};

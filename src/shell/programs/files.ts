@@ -1,0 +1,173 @@
+import { type Arguments, has, valuesOf } from '../flags';
+import { type Program, risk, RUNS, type Scene, spelled, type Table, use } from '../program';
+import { isComputed, lastName, SPLITS, UNKNOWN } from '../word';
+
+export const REMOVES_TREES = 'deletes folders with all that they hold';
+
+const TARGET = { values: '-t|--target-directory -S|--suffix', operands: 'text' } as const;
+
+/** Programs that write the files that their operands name. */
+export const FILES: Table = {
+  rm: {
+    operands: 'text',
+    flags: '-f|--force -v|--verbose -d|--dir',
+    risky: { '-r|-R|--recursive': REMOVES_TREES },
+    inspect: (args, scene) => remove(args.operands, has(args, '-r'), scene),
+  },
+  'rimraf del-cli trash trash-put': {
+    operands: 'text',
+    risk: REMOVES_TREES,
+    inspect: ({ operands }, scene) => remove(operands, true, scene),
+  },
+  'rmdir unlink': { operands: 'remove' },
+  shred: { operands: 'overwrite', values: '-n|--iterations -s|--size', risk: 'destroys what a file holds' },
+  truncate: { operands: 'overwrite', values: '-s|--size', reads: '-r|--reference' },
+  touch: { operands: 'change', values: '-d|--date -t -r|--reference' },
+  'mkdir mkfifo': { operands: 'change', values: '-m|--mode', flags: '-p|--parents' },
+  tee: {
+    readOnly: (args) => args.operands.every((path) => path.startsWith('/dev/')),
+    operands: 'text',
+    flags: '-a|--append',
+    inspect: (args, scene) => {
+      for (const path of args.operands) use(scene, path, has(args, '-a') ? 'change' : 'overwrite');
+    },
+  },
+  sponge: { operands: 'overwrite' },
+  cp: { ...TARGET, flags: '-r|-R|--recursive -f|--force -T|--no-target-directory', inspect: transferBy('copy') },
+  mv: { ...TARGET, flags: '-f|--force -T|--no-target-directory', inspect: transferBy('move') },
+  install: {
+    ...TARGET,
+    values: `${TARGET.values} -m|--mode -o|--owner -g|--group`,
+    flags: '-d|--directory',
+    inspect: (args, scene) => {
+      if (has(args, '-d')) for (const path of args.operands) use(scene, path, 'change');
+      else transferBy('copy')(args, scene);
+    },
+  },
+  ln: {
+    ...TARGET,
+    flags: '-s|--symbolic -f|--force -T|--no-target-directory|-n|--no-dereference -r|--relative',
+    inspect: (args, scene) => {
+      const operands = args.operands.length === 1 ? [...args.operands, '.'] : args.operands;
+      transferBy(has(args, '-s') && !has(args, '-r') ? 'link' : 'copy')({ ...args, operands }, scene);
+    },
+  },
+  'chmod chown chgrp chattr': {
+    operands: 'text',
+    flags: '-R|--recursive -v|--verbose -f|--silent -c|--changes -h --no-preserve-root --preserve-root',
+    values: '--reference',
+    inspect: (args, scene) => {
+      // In `chmod -x file` the mode looks like a flag.
+      const hasMode = has(args, '--reference', '-r', '-w', '-x', '-i');
+      for (const path of args.operands.slice(hasMode ? 0 : 1)) use(scene, path, 'change');
+    },
+  },
+  dd: {
+    operands: 'text',
+    inspect: ({ operands }, scene) => {
+      for (const word of operands) {
+        if (word.startsWith('if=')) use(scene, word.slice(3), 'read');
+        else if (word.startsWith('of=')) use(scene, word.slice(3), 'overwrite');
+        if (word.startsWith(UNKNOWN) || word.includes(SPLITS)) use(scene, UNKNOWN, 'overwrite');
+      }
+    },
+  },
+  'source|.': { operands: ['read', 'text'], style: 'none' },
+  'gzip gunzip bzip2 bunzip2 xz unxz zstd': {
+    operands: 'text',
+    flags: '-c|--stdout -t|--test -l|--list',
+    inspect: (args, scene) => {
+      for (const path of args.operands) use(scene, path, has(args, '-c', '-t', '-l') ? 'read' : 'change');
+    },
+  },
+  zip: { operands: 'text', style: 'none', inspect: zip },
+  unzip: {
+    operands: ['read', 'text'],
+    values: '-d',
+    inspect: (args, scene) => {
+      if (!has(args, '-l', '-p', '-t', '-Z')) use(scene, valuesOf(args, '-d')[0] ?? '.', 'change');
+    },
+  },
+  tar: {
+    operands: 'text',
+    flags: '-c|--create -x|--extract|--get -t|--list -r|--append -u|--update',
+    values: '-f|--file -C|--directory --exclude -I --to-command --checkpoint-action --strip-components',
+    reads: '-T|--files-from -X|--exclude-from',
+    risky: {
+      '-I|--use-compress-program --to-command --checkpoint-action': RUNS,
+      '--remove-files': 'deletes what it packs',
+    },
+    inspect: tar,
+  },
+  patch: {
+    operands: ['change', 'read'],
+    values: '-p|--strip -F',
+    reads: '-i|--input',
+    writes: '-o|--output',
+    enters: '-d|--directory',
+  },
+  split: { operands: ['read', 'change'], values: '-a -b -C -l -n --filter', risky: { '--filter': RUNS } },
+  iconv: { operands: 'read', values: '-f|--from-code -t|--to-code', writes: '-o|--output' },
+  'dos2unix unix2dos': { operands: 'change' },
+};
+
+export function remove(paths: readonly string[], recursive: boolean, scene: Scene): void {
+  for (const path of paths) use(scene, path, 'remove', { recursive });
+}
+
+function transferBy(way: Way): NonNullable<Program['inspect']> {
+  return (args, scene) => {
+    const [folder] = valuesOf(args, '-t');
+    if (folder !== undefined) transfer(way, args.operands, `${folder}/`, scene);
+    else transfer(way, args.operands.slice(0, -1), args.operands.at(-1), scene, has(args, '-T'));
+  };
+}
+
+type Way = 'copy' | 'move' | 'link';
+
+/** A source lands inside a target that is a folder, and otherwise takes its place. */
+export function transfer(
+  way: Way,
+  sources: readonly string[],
+  target: string | undefined,
+  scene: Scene,
+  exact = false,
+): void {
+  if (target === undefined) return;
+  const isFolder = (path: string): boolean =>
+    !isComputed(path) && scene.place.run.world.typeOf(spelled(path, scene), scene.cwd) === 'folder';
+  const into = !exact && (sources.length > 1 || /[/\\]$/.test(target) || isFolder(target));
+  if (sources.length === 0) use(scene, target, target.includes(SPLITS) ? 'overwrite' : 'read');
+  for (const source of sources) {
+    const path = into ? `${target.replace(/[/\\]$/, '')}/${lastName(spelled(source, scene))}` : target;
+    if (way === 'link') {
+      // A link's target is relative to the folder that the link is in.
+      use(scene, /^[/\\]/.test(source) ? source : path.slice(0, path.lastIndexOf('/') + 1) + source, 'read');
+      use(scene, path, 'overwrite', { recursive: true, linkTo: source });
+    } else {
+      if (way === 'move') use(scene, source, 'remove', { recursive: true, moved: true });
+      else use(scene, source, 'read');
+      use(scene, path, 'overwrite', { recursive: isFolder(source) });
+    }
+  }
+}
+
+function zip({ operands: words }: Arguments, scene: Scene): void {
+  const excludes = words.findIndex((word) => word === '-x' || word === '--exclude');
+  const paths = words.slice(0, excludes < 0 ? undefined : excludes).filter((word) => !/^-./.test(word));
+  for (const [index, path] of paths.entries()) use(scene, path, index === 0 ? 'overwrite' : 'read');
+}
+
+function tar(args: Arguments, scene: Scene): void {
+  const operands = [...args.operands];
+  // The old style has its flags in a first word without a dash.
+  const letters = has(args, '-c', '-x', '-t', '-r', '-u') ? '' : (operands.shift() ?? '');
+  const archive = letters.includes('f') ? operands.shift() : valuesOf(args, '-f')[0];
+  const packs = has(args, '-c', '-r', '-u') || /[cru]/.test(letters);
+  const [folder] = valuesOf(args, '-C');
+  if (archive !== undefined) use(scene, archive, packs ? 'overwrite' : 'read');
+  if (has(args, '-x') || letters.includes('x')) use(scene, folder ?? '.', 'change');
+  if (!packs) return;
+  for (const path of operands)
+    use(scene, folder === undefined || path.startsWith('/') ? path : `${folder}/${path}`, 'read');
+}

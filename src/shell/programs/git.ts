@@ -1,0 +1,192 @@
+import { type Arguments, has, valuesOf } from '../flags';
+import { DISCARDS, type Program, risk, RUNS, runScript, type Scene, type Table, use } from '../program';
+import { remove, transfer } from './files';
+import { GIT_QUERIES, history } from './git-queries';
+
+const OVERWRITES_REMOTE = 'can overwrite commits on the remote';
+const DELETES_REMOTE = 'deletes branches on the remote';
+const LOSES_COMMITS = 'can lose commits';
+const LIST_FILTERS = '--contains --no-contains --merged --no-merged --points-at';
+
+const query: Program = { readOnly: true, operands: 'text' };
+const fetches: Program = { network: true, values: '--upload-pack', risky: { '--upload-pack': RUNS } };
+
+/** With operands it makes something, unless a flag says to list. */
+const lists = (args: Arguments): boolean => args.operands.length === 0 || has(args, '-l', ...LIST_FILTERS.split(' '));
+
+const SUBCOMMANDS: Table = {
+  ...GIT_QUERIES,
+  branch: {
+    readOnly: lists,
+    operands: 'text',
+    only: `-l|--list -a|--all -r|--remotes -v|--verbose -i --show-current --color --no-color --column --no-column
+      --abbrev ${LIST_FILTERS}`,
+    values: '--sort --format',
+    risky: { '-D -M -C -f|--force': LOSES_COMMITS },
+  },
+  tag: {
+    readOnly: lists,
+    operands: 'text',
+    only: `-l|--list -i --column --color ${LIST_FILTERS}`,
+    attached: '-n',
+    values: '--sort --format -m|--message',
+    reads: '-F|--file',
+    risky: { '-d|--delete -f|--force': 'deletes or moves a tag' },
+  },
+  remote: {
+    ...query,
+    flags: '-v|--verbose',
+    sub: { 'get-url': query, show: { ...query, network: true }, 'update prune': { network: true } },
+  },
+  config: {
+    operands: 'text',
+    only: `--get --get-all --get-regexp -l|--list --global --local --system --worktree --show-origin --show-scope
+      --name-only --bool --int -z`,
+    reads: '-f|--file',
+    readOnly: (args) =>
+      has(args, '--get', '--get-all', '--get-regexp', '-l') ||
+      /^(?:get|list)$/.test(args.operands[0] ?? '') ||
+      (args.operands.length === 1 && args.operands.join().includes('.')),
+    inspect: ({ operands }, scene) => {
+      const key =
+        /^(?:alias\.|filter\.|include|credential\.|core\.(?:hookspath|fsmonitor|pager|editor|sshcommand)|diff\.external)/i;
+      if (!scene.part.readOnly && operands.some((word) => key.test(word)))
+        risk(scene, 'git config', 'makes git run another program');
+    },
+  },
+  stash: {
+    values: '-m|--message',
+    sub: { 'list show': history(false), 'drop clear': { risk: 'deletes stashed work' } },
+  },
+  reflog: {
+    ...query,
+    values: '-n --date --format',
+    flags: '--all --oneline',
+    sub: {
+      'expire delete drop': { risk: 'deletes the record that lost commits are found by' },
+      'show HEAD list': history(false),
+    },
+  },
+  worktree: {
+    sub: {
+      list: query,
+      add: { operands: ['change', 'text'], values: '-b -B --reason' },
+      remove: { operands: 'change', risky: { '-f|--force': DISCARDS } },
+    },
+  },
+  submodule: {
+    sub: {
+      'status summary': query,
+      'update add sync': { network: true, risky: { '-f|--force': DISCARDS } },
+      deinit: { risky: { '-f|--force': DISCARDS } },
+      foreach: { ordered: true, risk: RUNS, inspect: ({ operands }, scene) => runScript(scene, operands.join(' ')) },
+    },
+  },
+  'symbolic-ref': { ...query, only: '--short -q|--quiet', readOnly: ({ operands }) => operands.length === 1 },
+  notes: { sub: { 'list show': query } },
+  commit: {
+    values: '-m|--message --author --date -C -c',
+    reads: '-F|--file -t|--template',
+    flags: '-n|--no-verify -a|--all',
+  },
+  push: {
+    network: true,
+    values: '-o|--push-option --repo --receive-pack',
+    flags: '-u|--set-upstream',
+    risky: {
+      '--force|-f --force-with-lease --mirror': OVERWRITES_REMOTE,
+      '--delete|-d --prune': DELETES_REMOTE,
+      '--receive-pack|--exec': RUNS,
+    },
+    inspect: ({ operands }, scene) => {
+      if (operands.some((word) => word.startsWith('+'))) risk(scene, 'git push --force', OVERWRITES_REMOTE);
+      if (operands.some((word) => word.startsWith(':'))) risk(scene, 'git push --delete', DELETES_REMOTE);
+    },
+  },
+  'fetch pull': fetches,
+  clone: {
+    ...fetches,
+    operands: ['text', 'change'],
+    values: '-b|--branch --depth -o|--origin -c|--config --filter -j --reference --upload-pack|-u --template',
+    risky: { '--upload-pack -c --template': RUNS },
+  },
+  init: { operands: 'change', values: '-b|--initial-branch --template' },
+  'lfs svn send-email': { network: true },
+  clean: {
+    values: '-e|--exclude',
+    flags: '-n|--dry-run -f|--force -d -x -X -q',
+    risky: {},
+    readOnly: (args) => has(args, '-n') && !args.hasUnknownFlag,
+    inspect: (args, scene) => {
+      if (has(args, '-n') && !args.hasUnknownFlag) return;
+      if (has(args, '-f')) risk(scene, 'git clean -f', 'deletes untracked files');
+      if (has(args, '-x', '-X')) risk(scene, 'git clean -x', 'deletes ignored files too');
+    },
+  },
+  checkout: {
+    values: '-b -B --orphan --conflict',
+    risky: { '-f|--force --ours --theirs -p|--patch --pathspec-from-file': DISCARDS, '-B': LOSES_COMMITS },
+    inspect: checkout,
+  },
+  switch: {
+    values: '-c|--create -C',
+    risky: { '-f|--force|--discard-changes': DISCARDS, '-C|--force-create': LOSES_COMMITS },
+  },
+  restore: {
+    risk: DISCARDS,
+    values: '-s|--source',
+    flags: '-S|--staged -W|--worktree',
+    inspect: (args, scene) => {
+      if (has(args, '-S') && !has(args, '-W')) return;
+      if (has(args, '-S')) risk(scene, 'git restore --worktree', DISCARDS);
+      for (const path of args.operands) use(scene, path, 'overwrite');
+    },
+  },
+  reset: { risky: { '--hard --merge': DISCARDS } },
+  rm: {
+    flags: '--cached -n|--dry-run',
+    risky: { '-f|--force': DISCARDS, '-r': 'deletes folders' },
+    inspect: (args, scene) => remove(has(args, '--cached', '-n') ? [] : args.operands, has(args, '-r'), scene),
+  },
+  mv: {
+    risky: { '-f|--force': DISCARDS },
+    inspect: ({ operands }, scene) => transfer('move', operands.slice(0, -1), operands.at(-1), scene),
+  },
+  rebase: {
+    values: '-x --onto',
+    risky: { '-x|--exec': RUNS, '--skip': LOSES_COMMITS },
+    inspect: (args, scene) => {
+      for (const script of valuesOf(args, '-x')) runScript(scene, script);
+    },
+  },
+  bisect: { sub: { run: { runs: 'wrapper', risk: RUNS }, log: query } },
+  'difftool mergetool': { risk: RUNS },
+  'filter-branch filter-repo': { risk: 'rewrites history' },
+  'update-ref prune': { risk: LOSES_COMMITS },
+  gc: { risky: { '--prune': LOSES_COMMITS } },
+  'read-tree checkout-index': { risky: { '-u --reset -f|--force': DISCARDS } },
+  'archive format-patch': { writes: '-o|--output|--output-directory' },
+};
+
+export const GIT: Table = {
+  git: {
+    style: 'exact',
+    readOnly: (args) => has(args, '--version'),
+    only: '-P|--no-pager --version --no-optional-locks --literal-pathspecs --no-replace-objects --bare',
+    values: '-c --config-env --namespace --attr-source --git-dir',
+    enters: '-C --work-tree',
+    risky: { '-c --config-env --exec-path --git-dir': 'can make git run another program' },
+    sub: SUBCOMMANDS,
+  },
+};
+
+/** Switching branches keeps changes. Naming files discards them. */
+function checkout({ operands, dashes, flags }: Arguments, scene: Scene): void {
+  const isPath = (word: string, index: number): boolean => {
+    if (dashes !== undefined) return index >= dashes;
+    return index > 0 || /^[.:]|\*|\.[a-z]{1,4}$/i.test(word) || !!scene.place.run.world.typeOf(word, scene.cwd);
+  };
+  const paths = has({ flags }, '-b', '-B', '--orphan') ? [] : operands.filter(isPath);
+  if (paths.length > 0 || dashes !== undefined) risk(scene, 'git checkout --', DISCARDS);
+  for (const path of paths) use(scene, path, 'overwrite');
+}

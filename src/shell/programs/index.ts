@@ -1,0 +1,45 @@
+import type { Dialect } from '../part';
+import { lookUp, type Program, type Table } from '../program';
+import { CMD, POWERSHELL, WINDOWS } from './cmdlets';
+import { CONTAINERS } from './containers';
+import { FILES } from './files';
+import { FIND } from './find';
+import { GH } from './gh';
+import { GIT } from './git';
+import { NETWORK } from './network';
+import { PACKAGES } from './packages';
+import { READING } from './reading';
+import { SCRIPTS } from './scripts';
+import { SYSTEM } from './system';
+import { TOOLCHAINS } from './toolchains';
+import { WRAPPERS } from './wrappers';
+
+const PROGRAMS: Table = {
+  ...READING,
+  ...SCRIPTS,
+  ...FIND,
+  ...FILES,
+  ...SYSTEM,
+  ...WRAPPERS,
+  ...GIT,
+  ...GH,
+  ...NETWORK,
+  ...PACKAGES,
+  ...TOOLCHAINS,
+  ...CONTAINERS,
+};
+
+const OWN_COMMANDS: Record<Dialect, readonly Table[]> = {
+  bash: [],
+  powershell: [POWERSHELL, WINDOWS],
+  cmd: [CMD, WINDOWS],
+};
+
+/** A shell's own commands hide programs of the same name. */
+export function findProgram(name: string, dialect: Dialect): { name: string; program: Program } | undefined {
+  for (const table of OWN_COMMANDS[dialect]) {
+    const own = lookUp(table, name);
+    if (own) return own;
+  }
+  return lookUp(PROGRAMS, name) ?? lookUp(PROGRAMS, name.replace(/(?<=^python|^pip)[\d.]+$/, ''));
+}

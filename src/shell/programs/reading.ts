@@ -1,0 +1,109 @@
+import { type Arguments, has, valuesOf } from '../flags';
+import { type Program, risk, RUNS, type Scene, type Table, use, WRITES } from '../program';
+import { somewhereIn, SPLITS, UNKNOWN } from '../word';
+
+const reads = (more?: Program): Program => ({ readOnly: true, operands: 'read', ...more });
+const names = (more?: Program): Program => ({ readOnly: true, operands: 'name', ...more });
+
+/** Programs that read files or show their names. */
+export const READING: Table = {
+  'cat tac rev zcat bzcat xzcat cksum sum': reads(),
+  'md5sum md5 sha1sum sha224sum sha256sum sha384sum sha512sum b2sum': reads(),
+  shasum: reads({ values: '-a|--algorithm' }),
+  head: reads({ values: '-n|--lines -c|--bytes' }),
+  tail: reads({ values: '-n|--lines -c|--bytes -s|--sleep-interval --pid' }),
+  wc: reads({ risky: { '--files0-from': 'reads the files that a list names' }, reads: '--files0-from' }),
+  nl: reads({ values: '-b -d -f -h -i -l -n -s -v -w' }),
+  cut: reads({ values: '-b|--bytes -c|--characters -d|--delimiter -f|--fields --output-delimiter' }),
+  paste: reads({ values: '-d|--delimiters' }),
+  join: reads({ values: '-1 -2 -a -e -j -o -t -v' }),
+  'comm cmp': reads(),
+  'fold fmt': reads({ values: '-w|--width' }),
+  'expand unexpand': reads({ values: '-t|--tabs' }),
+  column: reads({ values: '-c -s -o -N' }),
+  od: reads({ values: '-A -j -N -t' }),
+  hexdump: reads({ values: '-e -n -s', reads: '-f' }),
+  strings: reads({ values: '-n -t -e' }),
+  base64: reads({ values: '-w|--wrap -b', writes: '-o|--output', flags: '-d|--decode|-D -i' }),
+  diff: reads({
+    values: '-C -U -I -x|--exclude -W|--width -L|--label -F',
+    reads: '-X|--exclude-from --from-file --to-file',
+  }),
+  xxd: reads({ operands: ['read', 'overwrite'], values: '-c -g -l -o -s -n', inspect: secondIsOutput('xxd') }),
+  uniq: reads({
+    operands: ['read', 'overwrite'],
+    values: '-f|--skip-fields -s|--skip-chars -w|--check-chars',
+    inspect: secondIsOutput('uniq'),
+  }),
+  sort: reads({
+    only: `-b|--ignore-leading-blanks -c|--check -C -d|--dictionary-order -f|--ignore-case -g|--general-numeric-sort
+      -h|--human-numeric-sort -i -M|--month-sort -m|--merge -n|--numeric-sort -R|--random-sort -r|--reverse
+      -s|--stable -u|--unique -V|--version-sort -z|--zero-terminated`,
+    values: '-k|--key -t|--field-separator -S|--buffer-size --parallel --compress-program',
+    reads: '--random-source --files0-from',
+    writes: '-o|--output -T|--temporary-directory',
+    risky: { '--compress-program': RUNS, '--files0-from': 'reads the files that a list names' },
+  }),
+  shuf: reads({ values: '-n|--head-count -i|--input-range', reads: '--random-source', writes: '-o|--output' }),
+  file: reads({
+    only: '-b|--brief -i|--mime -I --mime-type --mime-encoding -L|--dereference -h -k -s -N',
+    reads: '-f|--files-from -m|--magic-file',
+    risky: { '-C|--compile': WRITES },
+  }),
+  'grep egrep fgrep zgrep': reads({
+    operands: 'text',
+    flags: '-r|-R|--recursive|--dereference-recursive --binary --color --line-buffered --line-number --null',
+    values: `-e|--regexp -A|--after-context -B|--before-context -C -m|--max-count -d|--directories -D --include
+      --exclude --exclude-dir --label`,
+    reads: '-f|--file --exclude-from',
+    inspect: (args, scene) => search(args, scene, has(args, '-r', '-d'), '--include'),
+  }),
+  rg: reads({
+    operands: 'text',
+    style: 'exact',
+    only: `-a|--text -b|--byte-offset -c|--count --count-matches -F|--fixed-strings -H|--with-filename -h|--help
+      -I|--no-filename -i|--ignore-case -L|--follow -l|--files-with-matches --files-without-match -N|--no-line-number
+      -n|--line-number -o|--only-matching -P|--pcre2 -p|--pretty -q|--quiet -S|--smart-case -s|--case-sensitive
+      -U|--multiline --multiline-dotall -u|--unrestricted -V|--version -v|--invert-match -w|--word-regexp
+      -x|--line-regexp -0|--null -.|--hidden --binary --column --crlf --files --heading --no-heading --json --no-config
+      --no-ignore --no-ignore-vcs --no-ignore-parent --no-messages --passthru --stats --trim --type-list --vimgrep
+      --line-buffered --max-columns-preview --sort-files --glob-case-insensitive -z|--search-zip`,
+    values: `-e|--regexp -A|--after-context -B|--before-context -C|--context -d|--max-depth -E|--encoding -g|--glob
+      --iglob -j|--threads -M|--max-columns -m|--max-count -r|--replace -T|--type-not -t|--type --type-add --color
+      --colors --engine --max-filesize --sort --sortr --context-separator --pre --pre-glob --hostname-bin`,
+    reads: '-f|--file --ignore-file',
+    risky: { '--pre --hostname-bin': RUNS },
+    inspect: (args, scene) => search(args, scene, false, '-g', '--iglob'),
+  }),
+  'ag ack less more bat': { operands: 'read' },
+  ls: names({ values: '-I|--ignore --hide --sort --time-style --format' }),
+  stat: names({ values: '-c|--format --printf -f' }),
+  du: names({ values: '-d|--max-depth -B -t --exclude', reads: '-X|--exclude-from --files0-from' }),
+  'df readlink realpath': names(),
+  tree: names({
+    only: `-a -d -f -F -i -l -x -s -h -p -u -g -D -C -n -J -X -r -t -v -U -Q -N --du --dirsfirst --noreport --prune
+      --gitignore --si --matchdirs --ignore-case`,
+    values: '-L -I -P --filelimit --charset --sort',
+    writes: '-o',
+    risky: { '-R': WRITES },
+  }),
+};
+
+function secondIsOutput(name: string): Program['inspect'] {
+  return ({ operands: [, output = '-'] }, scene) => {
+    if (output !== '-') risk(scene, `${name} INPUT OUTPUT`, WRITES);
+  };
+}
+
+/** The first operand is the pattern, unless a flag gives one. A filter that names a file reads that file. */
+function search(args: Arguments, scene: Scene, recursive: boolean, ...filters: string[]): void {
+  const listsNames = has(args, '--files');
+  const paths = args.operands.slice(listsNames || has(args, '-e', '-f') ? 0 : 1);
+  for (const path of paths) use(scene, path, listsNames ? 'name' : 'read');
+  if (listsNames) return;
+  if (paths.length === 0 && recursive) use(scene, '.', 'read');
+  if (args.unsure && scene.part.words.some((word) => word.includes(SPLITS))) use(scene, UNKNOWN, 'read');
+  for (const filter of valuesOf(args, ...filters)) {
+    if (!filter.startsWith('!')) use(scene, somewhereIn(paths[0] ?? '.', filter), 'read');
+  }
+}

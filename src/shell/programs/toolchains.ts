@@ -1,0 +1,108 @@
+import { has, valuesOf } from '../flags';
+import { type Program, RUNS, type Table, use, withSubcommands } from '../program';
+import { VERSIONED } from './packages';
+
+const online: Program = { network: true };
+const query: Program = { readOnly: true, operands: 'text' };
+
+/** Its operands are changed when one of these flags is given. */
+function fixes(flags: string, more?: Program): Program {
+  return {
+    style: 'exact',
+    flags,
+    ...more,
+    inspect: (args, scene) => {
+      if (!has(args, ...flags.split(' '))) return;
+      // What follows a flag that the row does not name may be that flag's value.
+      for (const [index, path] of args.operands.entries()) {
+        if (!args.afterUnknown.includes(index)) use(scene, path, 'change');
+      }
+    },
+  };
+}
+
+/** Compilers, build tools and formatters: where they work, what they write, and their few read-only forms. */
+export const TOOLCHAINS: Table = {
+  'python|python3|py': {
+    ordered: true,
+    style: 'exact',
+    values: '-W -X -c',
+    inspect: (args, { commands }) => {
+      if (args.flags.at(-1)?.name === '-m') commands?.push(args.operands);
+    },
+  },
+  pytest: {
+    style: 'exact',
+    values: '-k -m -p -c -o -n -W --basetemp',
+    attached: '-r',
+    writes: '--junitxml|--junit-xml',
+    inspect: (args, scene) => {
+      for (const path of valuesOf(args, '--basetemp')) use(scene, path, 'remove', { recursive: true });
+    },
+  },
+  prettier: fixes('--write -w', { values: '--config --ignore-path --log-level --parser' }),
+  eslint: fixes('--fix', {
+    values: '-c|--config --ext --ignore-pattern --rule -f|--format',
+    writes: '-o|--output-file',
+  }),
+  tsc: { ...VERSIONED, writes: '--outDir --outFile' },
+  go: withSubcommands(
+    { style: 'words', enters: '-C' },
+    {
+      version: query,
+      doc: { ...query, only: '-all -c -cmd -short -src -u' },
+      list: { ...query, only: '-m -e -json -deps -test -find', values: '-f -tags', risky: { '-toolexec': RUNS } },
+      env: {
+        ...query,
+        only: '-json',
+        readOnly: ({ operands }) => operands.length > 0,
+        risky: { '-w -u': 'changes the settings of Go' },
+      },
+      'build test run vet': {
+        values: '-run -bench -tags -exec -toolexec -vettool',
+        writes: '-o -coverprofile -cpuprofile -memprofile -trace',
+        risky: { '-exec -toolexec -vettool': RUNS },
+      },
+      'get install': online,
+      mod: { sub: { 'download tidy vendor': online } },
+    },
+  ),
+  'gofmt goimports gofumpt': fixes('-w', {
+    style: 'words',
+    readOnly: true,
+    operands: 'read',
+    only: '-l -d -s -e',
+    values: '-r -local',
+    risky: { '-w': 'changes files in place' },
+  }),
+  cargo: withSubcommands(
+    { ...VERSIONED, flags: '--version|-V', values: '--color --config -Z', enters: '-C', writes: '--target-dir' },
+    {
+      'install add update fetch publish search login yank': online,
+      'version locate-project pkgid': { ...query, only: '--workspace' },
+      'test|t build|b check|c run|r bench clippy fmt fix doc clean': {
+        enters: '--manifest-path',
+        risky: { '--config': RUNS },
+      },
+    },
+  ),
+  'rustc javac gcc g++ cc clang': { ...VERSIONED, style: 'words', writes: '-o' },
+  'make|gmake': { ...VERSIONED, enters: '-C|--directory', reads: '-f|--file|--makefile' },
+  'mvn|mvnw': {
+    style: 'words',
+    enters: '-f|--file',
+    values: '-pl -P -s',
+    inspect: ({ operands }, { part }) => {
+      part.network ||= operands.some((goal) => /^(?:deploy|dependency:|release:)/.test(goal));
+    },
+  },
+  'gradle|gradlew': {
+    style: 'exact',
+    enters: '-p|--project-dir',
+    attached: '-P -D',
+    inspect: ({ operands }, { part }) => {
+      part.network ||= operands.some((task) => /(?:^|:)publish(?!ToMavenLocal)/.test(task));
+    },
+  },
+  dotnet: { sub: { 'restore add nuget': online } },
+};

@@ -1,0 +1,40 @@
+import { expandText, expandValue, expandWord, type Scope } from './expand';
+import type { Redirection, RedirectOperator } from './parser';
+import { addFile, doubt, type How } from './part';
+import { ENVIRONMENT } from './word';
+
+const HOW: Record<RedirectOperator, How> = {
+  '<': 'read',
+  '<&': 'read',
+  '>': 'overwrite',
+  '>|': 'overwrite',
+  '>&': 'overwrite',
+  '&>': 'overwrite',
+  '>>': 'change',
+  '&>>': 'change',
+  '<>': 'change',
+};
+
+/** Adds the files of redirects to the part. Returns the text of a here-document or here-string. */
+export function applyRedirects(redirects: readonly Redirection[], scope: Scope): string | undefined {
+  const { part } = scope;
+  let stdin: string | undefined;
+  for (const redirect of redirects) {
+    if (redirect.descriptor?.type === 'FileDescriptorVariable') doubt(part, 'syntax', 'A redirect sets a variable.');
+    if (redirect.type === 'HereDoc') {
+      const { parts, text } = redirect.body;
+      stdin = parts ? expandText(parts, scope) : redirect.delimiter?.quoted ? text : text.replace(/\\([$`\\])/g, '$1');
+    } else if (!redirect.target) continue;
+    else if (redirect.type === 'HereString') stdin = expandValue(redirect.target, scope);
+    else {
+      const { operator, target } = redirect;
+      if (operator.startsWith('>') && target.text.startsWith('!')) doubt(part, 'unparsed', 'Only zsh has ">!".');
+      for (const path of expandWord(target, scope)) {
+        if (operator.endsWith('&') && /^(?:\d+-?|-)$/.test(path)) continue;
+        addFile(part, { path, cwd: part.cwd, how: HOW[operator], redirect: true }, false);
+      }
+    }
+    if (stdin?.includes(ENVIRONMENT)) part.readOnly = false;
+  }
+  return stdin;
+}

@@ -1,0 +1,49 @@
+import { type Dialect, doubt, newPart, type Part, type World } from './part';
+import type { Flow, State } from './state';
+
+export const MAX_DEPTH = 32;
+
+/** One analysis of one command. */
+export interface Run {
+  readonly world: World;
+  readonly parts: Part[];
+  /** Characters left for what multiplies work: expansions, turns of loops, scripts in strings. */
+  budget: number;
+  /** A part so far removes something, so a folder that exists now may be gone. */
+  removes: boolean;
+  readonly script: (text: string, dialect: Dialect, state: State, place: Place) => Flow;
+}
+
+/** Where in the command a piece of syntax stands. */
+export interface Place {
+  readonly run: Run;
+  /** The text that its positions refer to. */
+  readonly source: string;
+  readonly depth: number;
+  readonly parent?: Part;
+  readonly elevated?: boolean;
+  /** The text on its standard input, if the command spells it out. */
+  readonly stdin?: string;
+}
+
+export function addPart(origin: object, text: string, cwd: string | null, { run, parent }: Place): Part {
+  const part = newPart(origin, text, cwd, parent);
+  run.parts.push(part);
+  run.budget -= text.length + 4;
+  return part;
+}
+
+/** A part for syntax that runs no program itself. */
+export function addSyntax(origin: object, text: string, state: State, place: Place): Part {
+  const part = addPart(origin, text, state.cwds[0] ?? null, place);
+  part.free = true;
+  return part;
+}
+
+export function tooDeep(part: Part): void {
+  doubt(part, 'too-complex', `It is nested more than ${MAX_DEPTH} levels deep.`);
+}
+
+export function tooMuch(part: Part): void {
+  doubt(part, 'too-complex', 'It expands to more than can be checked.');
+}

@@ -1,0 +1,89 @@
+import { afterBuiltin } from './builtins';
+import { describe } from './describe';
+import { expandValue, expandWord, type Scope, visitSubstitutions } from './expand';
+import type { Assignment, Command } from './parser';
+import { doubt, type Part } from './part';
+import { applyRedirects } from './redirects';
+import { addPart, type Place } from './run';
+import { assign, either, type Flow, type State } from './state';
+import { isHarmlessAssignment, isPlainVariable } from './variables';
+import { ENVIRONMENT, UNKNOWN } from './word';
+
+/** Makes the part for one simple command. `output` is the text that it prints, if the command spells it out. */
+export function simpleCommand(
+  node: Command,
+  state: State,
+  place: Place,
+  scopeOf: (part: Part, state: State, place: Place) => Scope,
+): { flow: Flow; output?: string } {
+  const part = addPart(node, place.source.slice(node.pos, node.end), state.cwds[0] ?? null, place);
+  const scope = scopeOf(part, state, place);
+  const assignments = node.prefix.filter((each) => each.type === 'Assignment');
+  for (const each of assignments) addAssignment(each, scope);
+  if (node.name) {
+    for (const word of [node.name, ...node.args]) {
+      if (word.type === 'Assignment') addAssignment(word, scope);
+      else addWords(part, word.value, expandWord(word, scope));
+    }
+    if (
+      node.name.parts?.some(({ type, text }) => (!type.endsWith('Quoted') ? type !== 'Literal' : /[$`]/.test(text)))
+    ) {
+      doubt(part, 'syntax', "The program's name is computed.");
+    }
+  }
+  const stdin = applyRedirects(node.redirects, scope) ?? place.stdin;
+  const prefix = part.words.slice(0, assignments.length);
+  const words = part.words.slice(assignments.length);
+  if (words.length === 0) return { flow: either(onlyAssignments(part, state)) };
+
+  const isHarmless = (word: string): boolean =>
+    isHarmlessAssignment(word) || (words[0] === 'read' && word.startsWith('IFS='));
+  const other = prefix.findIndex((word) => !isHarmless(word));
+  part.start = other < 0 ? prefix.length : other;
+  if (other >= 0) part.readOnly = false;
+  if (prefix.length > 0) part.mentions.push({ words: prefix, cwd: part.cwd });
+  const inner = stdin === place.stdin ? place : { ...place, stdin };
+  const flow = describe(words, { part, state, place: inner, cwd: part.cwd, dialect: 'bash' });
+  return { flow: flow ?? afterBuiltin(part, state, place.run), output: outputOf(words, stdin) };
+}
+
+function addWords(part: Part, written: string, words: readonly string[]): void {
+  for (const [index, word] of words.entries()) {
+    part.written.push(index === 0 ? written : undefined);
+    part.words.push(word);
+  }
+}
+
+function addAssignment(node: Assignment, scope: Scope): void {
+  const { name, value, index, append } = node;
+  if (value.type === 'Word' && !index) {
+    const before = append ? UNKNOWN + ENVIRONMENT : '';
+    addWords(scope.part, `${name}=${value.value}`, [`${name}=${before}${expandValue(value, scope)}`]);
+  } else {
+    visitSubstitutions(node, scope);
+    doubt(scope.part, 'syntax', 'Patterns do not cover arrays.');
+    addWords(scope.part, node.text, [`${name}=${UNKNOWN}${ENVIRONMENT}`]);
+  }
+}
+
+function onlyAssignments(part: Part, start: State): State {
+  let state = start;
+  let { readOnly } = part;
+  part.free = true;
+  for (const word of part.words) {
+    const name = word.slice(0, word.indexOf('='));
+    state = assign(state, name, word.slice(name.length + 1));
+    readOnly &&= isPlainVariable(name);
+  }
+  if (part.words.length > 0) doubt(part, 'syntax', 'It sets a variable, which can change what later commands do.');
+  part.readOnly = readOnly;
+  return state;
+}
+
+function outputOf(words: readonly string[], stdin: string | undefined): string | undefined {
+  const [name] = words;
+  if (name === 'cat') return words.length === 1 ? stdin : undefined;
+  if (name !== 'echo' && name !== 'printf') return undefined;
+  const text = words.slice(1).filter((word) => !/^(?:-[neE]+|%s(?:\\n)?)$/.test(word));
+  return text.join(' ').replaceAll('\\n', '\n');
+}

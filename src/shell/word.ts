@@ -1,0 +1,51 @@
+// An expanded word is a string in which marks stand for what only running the command would tell.
+// The marks are Unicode noncharacters, which no real command needs.
+
+/** Text that is not known. */
+export const UNKNOWN = '\uFDD0';
+/** Follows UNKNOWN when the text may become several words. */
+export const SPLITS = '\uFDD1';
+/** Follows UNKNOWN when the text comes from the environment, which may hold secrets. */
+export const ENVIRONMENT = '\uFDD2';
+/** As a name in a path: any folders below the one before it, as in what `find` finds. */
+export const SOMEWHERE = '\uFDD3';
+
+const MARKS = /[\uFDD0-\uFDD3]+/g;
+const STREAM = /^\/dev\/(?:null|zero|u?random|stdin|stdout|stderr|tty|fd\/\d+)$/;
+const WINDOWS_STREAM = /^(?:(?:\\\\\.\\)?nul:?|con)$/i;
+
+export function isComputed(word: string): boolean {
+  return word.includes(UNKNOWN);
+}
+
+/** The path of whatever a search below a folder finds by a glob. Without its stars, `.env*` still says `.env`. */
+export function somewhereIn(folder: string, glob = ''): string {
+  return `${folder}/${SOMEWHERE}/${glob.replaceAll('*', '')}`;
+}
+
+/** The word with `…` for what is not known. */
+export function shown(word: string): string {
+  return word.replace(MARKS, '…');
+}
+
+/** /dev/null and its like, which are not paths. */
+export function isStream(path: string, windows: boolean): boolean {
+  return STREAM.test(path) || (windows && WINDOWS_STREAM.test(path));
+}
+
+export function lastName(path: string): string {
+  let end = path.length;
+  while (end > 0 && path[end - 1] === '/') end--;
+  return path.slice(path.lastIndexOf('/', end - 1) + 1, end);
+}
+
+/** The name that limits know a program by: no folder, Windows extension, package version or upper case. */
+export function programName(word: string): string {
+  const name = word.slice(Math.max(word.lastIndexOf('/'), word.lastIndexOf('\\')) + 1).toLowerCase();
+  return name.replace(/(?<=.)(?:\.(?:exe|cmd|bat|com)|@[\w.^~-]+)$/, '');
+}
+
+/** A set from a table's cell, where names are separated by spaces. */
+export function setOf(names: string): ReadonlySet<string> {
+  return new Set(names.trim().split(/\s+/));
+}
