@@ -9,7 +9,7 @@ import { KIND_LABELS } from './filters';
 import { send } from './host';
 
 const longDate = new Intl.DateTimeFormat(undefined, { dateStyle: 'full' });
-const clock = new Intl.DateTimeFormat(undefined, { timeStyle: 'medium' });
+const clock = new Intl.DateTimeFormat(undefined, { hour: '2-digit', minute: '2-digit', second: '2-digit' });
 
 /** More than a row can show at any width. */
 const SUBJECT_LENGTH = 240;
