@@ -1,0 +1,54 @@
+import * as vscode from 'vscode';
+import type { Version } from '../../undo/format';
+import { pathOf } from '../../undo/name';
+import type { Item } from '../../undo/plan';
+import { unsavedDocument } from './buffers';
+
+const SCHEME = 'countersign-undo';
+const MAX_DIFFS = 100;
+const MAX_DIFF_BYTES = 2 ** 20;
+
+/** Shows what an undo would change, until the work is done. */
+export type Preview = <T>(title: string, items: readonly Item[], work: () => Promise<T>) => Promise<T>;
+
+async function textOf({ store, name }: Item, oid: string): Promise<string> {
+  const bytes = (await store.blobs([oid])).get(oid) ?? Buffer.of();
+  const summary = (what: string): string => `${what}: ${bytes.length.toLocaleString('en')} bytes, ${oid.slice(0, 8)}\n`;
+  if (bytes.length > MAX_DIFF_BYTES) return summary('Too large to show');
+  const uri = vscode.Uri.file(pathOf(store.folder, name));
+  return vscode.workspace.decode(bytes, { uri }).then(undefined, () => summary('Binary'));
+}
+
+export function registerPreview(extension: vscode.ExtensionContext): Preview {
+  const texts = new Map<string, () => Promise<string>>();
+  extension.subscriptions.push(
+    vscode.workspace.registerTextDocumentContentProvider(SCHEME, {
+      provideTextDocumentContent: ({ query }) => texts.get(query)?.() ?? '',
+    }),
+  );
+
+  function sidesOf(item: Item): [vscode.Uri, vscode.Uri | undefined, vscode.Uri | undefined] {
+    const file = vscode.Uri.file(pathOf(item.store.folder, item.name));
+    const side = (version: Version): vscode.Uri | undefined => {
+      const oid = version?.oid;
+      if (!oid) return undefined;
+      texts.set(oid, () => textOf(item, oid));
+      return file.with({ scheme: SCHEME, query: oid });
+    };
+    return [file, unsavedDocument(file.fsPath)?.uri ?? side(item.current), side(item.wanted)];
+  }
+
+  return async (title, items, work) => {
+    const diffs = items.filter(({ current, wanted }) => current?.oid ?? wanted?.oid);
+    if (!diffs.length) return work();
+    const label = diffs.length > MAX_DIFFS ? `${title}, the first ${MAX_DIFFS} files` : title;
+    await vscode.commands.executeCommand('vscode.changes', label, diffs.slice(0, MAX_DIFFS).map(sidesOf));
+    try {
+      return await work();
+    } finally {
+      // Closing a tab that shows unsaved text would ask about it, so such a tab stays.
+      const tabs = vscode.window.tabGroups.all.flatMap((group) => group.tabs);
+      await vscode.window.tabGroups.close(tabs.filter((tab) => tab.label.startsWith(label) && !tab.isDirty));
+    }
+  };
+}

@@ -1,0 +1,58 @@
+import * as vscode from 'vscode';
+import type { Undoable } from '../../undo/ledger';
+import { count } from '../../undo/notes';
+import type { Target } from '../../undo/plan';
+import { plain } from './plain';
+
+const LISTED = 200;
+const ICONS = { edit: 'edit', command: 'terminal', undo: 'discard' } as const;
+
+type Row = vscode.QuickPickItem & { readonly target?: Target };
+
+function rowOf({ id, kind, subject, files, undone }: Undoable): Row {
+  const changed = files ? (files.length ? count(files.length, 'file') : 'folders only') : 'not ended yet';
+  return {
+    target: { id },
+    label: plain(subject),
+    iconPath: new vscode.ThemeIcon(ICONS[kind]),
+    description: undone ? `${changed}, undone` : changed,
+  };
+}
+
+function rowsOfRun(run: string, all: readonly Undoable[]): Row[] {
+  const when = new Date(all[0]?.time ?? 0).toLocaleString(vscode.env.language, {
+    weekday: 'short',
+    hour: 'numeric',
+    minute: '2-digit',
+  });
+  const heading = {
+    label: plain([all[0]?.agent, when].filter(Boolean).join(', ')),
+    kind: vscode.QuickPickItemKind.Separator,
+  };
+  const files = new Set(all.flatMap((each) => each.files ?? []));
+  const whole = {
+    target: { run },
+    label: 'The whole run',
+    iconPath: new vscode.ThemeIcon('run-all'),
+    description: `${count(all.length, 'action')}, ${count(files.size, 'file')}`,
+  };
+  return [heading, ...(all.length > 1 ? [whole] : []), ...all.map(rowOf)];
+}
+
+/** Offers the recent runs, actions and undos, newest first. */
+export async function pickTarget(undoables: readonly Undoable[], enabled: boolean): Promise<Target | undefined> {
+  if (!undoables.length) {
+    const why = enabled ? 'No agent has changed a file here lately.' : 'The setting countersign.snapshots is off.';
+    void vscode.window.showInformationMessage(`There is nothing to undo. ${why}`);
+    return undefined;
+  }
+  const runs = new Set(undoables.slice(0, LISTED).map(({ run }) => run));
+  const rows = [...runs].flatMap((run) =>
+    rowsOfRun(
+      run,
+      undoables.filter((each) => each.run === run),
+    ),
+  );
+  const options = { title: 'Undo an Action', placeHolder: 'Choose one to preview. Nothing changes yet.' };
+  return (await vscode.window.showQuickPick(rows, options))?.target;
+}

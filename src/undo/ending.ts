@@ -1,0 +1,61 @@
+import { rm } from 'node:fs/promises';
+import { capture } from './capture';
+import { compare } from './compare';
+import { same, type Change, type Entry, type Omission } from './format';
+import type { Host } from './host';
+import { obstacleTo, onDisk, textOf, type Name } from './name';
+import { leftAlone } from './notes';
+import { omitterOf } from './omit';
+import { takeSnapshot } from './snapshot';
+import type { Store } from './store';
+import { scratchNameFor } from './write';
+
+async function changesOf(
+  host: Host,
+  store: Store,
+  entry: Entry,
+): Promise<{ changes: Change[]; lost: Map<Name, Omission> }> {
+  const omitter = omitterOf(host, store.folder);
+  if (entry.snapshot)
+    return compare(store, entry.snapshot, await takeSnapshot(store, omitter, host.bounds().megabytes));
+  const names = entry.changes.map(({ name }) => name);
+  const { versions, omitted } = await capture(store, omitter, names);
+  const changes = entry.changes.flatMap((change) => {
+    const after = versions.get(change.name);
+    // Until now `after` is what the disk held, which differs from `before` if the editor had unsaved text.
+    return after === undefined || same(after, change.after) || same(after, change.before) ? [] : [{ ...change, after }];
+  });
+  return { changes, lost: omitted };
+}
+
+/** An open entry as it would be if its action ended now. The store must be locked. */
+export async function ended(host: Host, store: Store, entry: Entry): Promise<Entry> {
+  const { changes, lost } = await changesOf(host, store, entry);
+  const notes = [...entry.notes, ...leftAlone([...lost].map(([name, why]) => [textOf(name), why]))];
+  return { ...entry, snapshot: undefined, ended: Date.now(), changes, notes: [...new Set(notes)] };
+}
+
+export function isAbandoned({ ended, pid }: Entry): boolean {
+  if (ended !== undefined) return false;
+  try {
+    return !process.kill(pid, 0);
+  } catch (error) {
+    return (error as NodeJS.ErrnoException).code === 'ESRCH';
+  }
+}
+
+/** An undo's entry is written before it touches a file, so one that was cut short lists all that it meant to do. */
+async function cutShort({ folder }: Store, entry: Entry): Promise<Entry> {
+  for (const scratch of new Set(entry.changes.map(({ name }) => scratchNameFor(name)))) {
+    if (!obstacleTo(folder, scratch)) await rm(onDisk(folder, scratch), { force: true });
+  }
+  return { ...entry, ended: entry.started, undoes: [], notes: ['This undo was cut short.'] };
+}
+
+/** Ends the entries that a killed or reloaded window left open. The store must be locked. */
+export async function closeAbandoned(host: Host, store: Store): Promise<void> {
+  for (const entry of (await store.entries()).entries.filter(isAbandoned)) {
+    const whole = entry.kind === 'undo' ? await cutShort(store, entry) : await ended(host, store, entry);
+    await (whole.changes.length ? store.save(whole) : store.forget(whole));
+  }
+}

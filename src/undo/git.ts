@@ -1,0 +1,74 @@
+import { execFile } from 'node:child_process';
+import { dirname } from 'node:path';
+import type { Name } from './name';
+
+const TIMEOUT_MINUTES = 5;
+
+export interface GitOptions {
+  readonly input?: Uint8Array;
+  /** The index file to use. */
+  readonly index?: string;
+  /** Exit status 1 means that nothing matched. */
+  readonly mayFindNothing?: boolean;
+  readonly signal?: AbortSignal;
+}
+
+/** Built from nothing: with no HOME and none of the user's GIT_ variables, git sees none of their configuration. */
+function environment(index: string | undefined): NodeJS.ProcessEnv {
+  return {
+    PATH: process.env.PATH,
+    SystemRoot: process.env.SystemRoot,
+    LC_ALL: 'C',
+    GIT_CONFIG_NOSYSTEM: '1',
+    GIT_CONFIG_GLOBAL: '/dev/null',
+    GIT_ATTR_NOSYSTEM: '1',
+    GIT_OPTIONAL_LOCKS: '0',
+    // A partial clone would otherwise fetch what it lacks, through programs that it configures.
+    GIT_ALLOW_PROTOCOL: '',
+    GIT_FLUSH: '0',
+    GIT_INDEX_FILE: index,
+  };
+}
+
+export function git(args: readonly string[], options: GitOptions = {}): Promise<Buffer> {
+  return new Promise((resolve, reject) => {
+    const child = execFile(
+      'git',
+      args,
+      {
+        // Windows looks for a program in the working folder first, so that must not be the workspace.
+        cwd: dirname(process.execPath),
+        env: environment(options.index),
+        encoding: 'buffer',
+        maxBuffer: Infinity,
+        timeout: TIMEOUT_MINUTES * 60_000,
+        signal: options.signal,
+        windowsHide: true,
+      },
+      (error, stdout, stderr) => {
+        if (!error || (error.code === 1 && options.mayFindNothing)) resolve(stdout);
+        else if (error.code === 'ENOENT') reject(new Error('Git was not found. Install it and put it on the PATH.'));
+        else if (error.killed) reject(new Error(`Git did not finish in ${TIMEOUT_MINUTES} minutes.`));
+        else reject(new Error(`Git failed: ${stderr.toString().trim().slice(-300) || error.message}`));
+      },
+    );
+    // When git stops reading early, its exit status says why.
+    child.stdin?.on('error', () => undefined).end(options.input);
+  });
+}
+
+/** The fields of what git prints with `-z`. */
+export function fields(output: Buffer): Name[] {
+  return output.toString('latin1').split('\0').slice(0, -1);
+}
+
+/** What git reads with `-z`. */
+export function asInput(names: readonly Name[]): Buffer {
+  return Buffer.from(names.map((name) => `${name}\0`).join(''), 'latin1');
+}
+
+/** The pairs of `--raw -z` output: the words of each header, and its name. */
+export function rawDiff(output: Buffer): { header: string[]; name: Name }[] {
+  const all = fields(output);
+  return all.flatMap((name, at) => (at % 2 ? [{ header: (all[at - 1] ?? '').slice(1).split(' '), name }] : []));
+}

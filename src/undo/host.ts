@@ -1,0 +1,42 @@
+import { join } from 'node:path';
+import type { Context } from '../policy/context';
+import type { Policy } from '../policy/policy';
+import { digest, Store } from './store';
+
+export interface Bounds {
+  readonly enabled: boolean;
+  readonly days: number;
+  readonly megabytes: number;
+}
+
+/** The editor's open files. Paths are real paths. */
+export interface Buffers {
+  isUnsaved(path: string): boolean;
+  /** What saving would write, if the file has unsaved changes. */
+  unsaved(path: string): Promise<Uint8Array | undefined>;
+  /** Resolves once an edit that was made in the editor has had time to reach the disk. */
+  settled(paths: readonly string[]): Promise<void>;
+  save(path: string): Promise<boolean>;
+}
+
+/** What snapshots need from the window. */
+export interface Host {
+  /** The folder that holds every store. */
+  readonly stores: string;
+  readonly buffers: Buffers;
+  /** The workspace folders. */
+  folders(): readonly string[];
+  policyAt(path: string | undefined): Policy;
+  context(): Context;
+  bounds(): Bounds;
+}
+
+const opened = new Map<string, Store>();
+
+/** One object for each store, so that a window's work on it stays in order. Opening writes nothing. */
+export function storeOf(host: Host, folder: string): Store {
+  const path = join(host.stores, digest(folder));
+  const store = opened.get(path) ?? new Store(path, folder);
+  opened.set(path, store);
+  return store;
+}

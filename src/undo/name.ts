@@ -1,0 +1,71 @@
+import { lstatSync, realpathSync, type Stats } from 'node:fs';
+import { basename, dirname, isAbsolute, join, relative, sep } from 'node:path';
+import { setImmediate } from 'node:timers/promises';
+
+/** A path below a folder, with `/` between its parts and one character for each byte: a name need not be UTF-8. */
+export type Name = string;
+
+export function nameOf(folder: string, path: string): Name {
+  return Buffer.from(relative(folder, path).replaceAll(sep, '/')).toString('latin1');
+}
+
+export function textOf(name: Name): string {
+  return Buffer.from(name, 'latin1').toString();
+}
+
+/** For people and the policy. The disk gets `onDisk`, which loses no byte. */
+export function pathOf(folder: string, name: Name): string {
+  return join(folder, textOf(name));
+}
+
+export function onDisk(folder: string, name: Name): Buffer {
+  return Buffer.concat([Buffer.from(folder + sep), Buffer.from(name, 'latin1')]);
+}
+
+/** The folders above a name, outermost first. */
+export function parentsOf(name: Name): Name[] {
+  return [...name.matchAll(/\//g)].map(({ index }) => name.slice(0, index));
+}
+
+export function holds(folder: string, path: string): boolean {
+  const way = relative(folder, path);
+  return way !== '..' && !way.startsWith(`..${sep}`) && !isAbsolute(way);
+}
+
+/** Does not follow a link at the end of the path. */
+export function statOf(path: string | Buffer): Stats | undefined {
+  try {
+    return lstatSync(path, { throwIfNoEntry: false });
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code === 'ENOTDIR') return undefined;
+    throw error;
+  }
+}
+
+/** The first of a name's parents that is a link or a file. What lies beyond it is not in the folder. */
+export function obstacleTo(folder: string, name: Name): Name | undefined {
+  return parentsOf(name).find((parent) => statOf(onDisk(folder, parent))?.isDirectory() === false);
+}
+
+/** Follows links as far as the path exists. */
+export function realPath(path: string): string {
+  try {
+    return realpathSync.native(path);
+  } catch {
+    return dirname(path) === path ? path : realPlace(path);
+  }
+}
+
+/** Follows every link but one at the end. */
+export function realPlace(path: string): string {
+  return join(realPath(dirname(path)), basename(path));
+}
+
+/** Synchronous disk calls are several times faster, so long loops use them and pause for the editor's other work. */
+export async function eachOf<T>(items: Iterable<T>, visit: (item: T) => void): Promise<void> {
+  let count = 0;
+  for (const item of items) {
+    visit(item);
+    if (++count % 200 === 0) await setImmediate();
+  }
+}

@@ -1,0 +1,173 @@
+import { constants } from 'node:fs';
+import { relative } from 'node:path';
+import type { Step, Witness } from '../gate/record';
+import { subjectOf } from '../policy/action';
+import { capture } from './capture';
+import { closeAbandoned, ended, isAbandoned } from './ending';
+import type { Entry, Version } from './format';
+import { storeOf, type Host } from './host';
+import { storesOf } from './ledger';
+import { holds, nameOf, parentsOf, pathOf, statOf, onDisk, textOf, type Name } from './name';
+import { leftAlone } from './notes';
+import { omitterOf } from './omit';
+import { reachOf } from './reach';
+import { takeSnapshot } from './snapshot';
+import type { Store } from './store';
+
+/** How long an agent is kept waiting for a snapshot. */
+const PATIENCE_MS = 30_000;
+const SUBJECT_LENGTH = 200;
+
+interface Open {
+  readonly store: Store;
+  readonly entry: Entry;
+  /** The editor's unsaved text of an edit's files, when it began. */
+  readonly unsaved: Map<Name, Version>;
+  readonly savedMeanwhile: Set<Name>;
+  /** Something that got no snapshot ran meanwhile. */
+  accompanied: boolean;
+}
+
+export interface Listener {
+  onRecorded(): void;
+  onFailure(id: string, message: string): void;
+}
+
+/** Takes the snapshots before and after each action, and leaves an entry for one that changed something. */
+export class Recorder implements Witness {
+  private readonly open = new Map<string, Open[]>();
+  private readonly ending = new Set<Promise<void>>();
+  private readonly recovered = new Set<Store>();
+
+  constructor(
+    private readonly host: Host,
+    private readonly listener: Listener,
+    private readonly patience: number = PATIENCE_MS,
+  ) {}
+
+  async before(step: Step): Promise<void> {
+    if (!this.host.bounds().enabled || this.open.has(step.id)) return;
+    const opened: Open[] = [];
+    // A slow snapshot goes on after the agent is let go, since the next one starts from it.
+    const work = this.begin(step, opened);
+    let timer;
+    const late = new Promise<never>((_, reject) => {
+      timer = setTimeout(() => reject(new Error(`It took over ${this.patience / 1000} s.`)), this.patience);
+    });
+    try {
+      await Promise.race([work, late]);
+      this.open.set(step.id, opened);
+    } catch (error) {
+      for (const other of [...this.open.values()].flat()) other.accompanied = true;
+      this.listener.onFailure(step.id, `No snapshot was taken. ${(error as Error).message}`);
+      const discard = (): Promise<unknown> => Promise.allSettled(opened.map(({ store, entry }) => store.forget(entry)));
+      void work.then(discard, discard);
+    } finally {
+      clearTimeout(timer);
+    }
+  }
+
+  after(id: string, reported: boolean): void {
+    const opened = this.open.get(id) ?? [];
+    this.open.delete(id);
+    if (!opened.length) return;
+    const ending = Promise.all(opened.map((open) => this.end(open, reported)))
+      .then(
+        () => this.listener.onRecorded(),
+        (error: unknown) => this.listener.onFailure(id, `The snapshot after it failed. ${(error as Error).message}`),
+      )
+      .finally(() => this.ending.delete(ending));
+    this.ending.add(ending);
+  }
+
+  /** The person saved a file. A command that is running would otherwise get the credit. */
+  saved(path: string): void {
+    for (const { store, entry, savedMeanwhile } of [...this.open.values()].flat()) {
+      if (entry.kind === 'command' && holds(store.folder, path)) savedMeanwhile.add(nameOf(store.folder, path));
+    }
+  }
+
+  /** Ends what the last window left open, before more changes can be taken for its own. */
+  async recover(): Promise<void> {
+    for (const store of storesOf(this.host)) {
+      if ((await store.entries()).entries.some(isAbandoned)) await store.locked(() => closeAbandoned(this.host, store));
+    }
+  }
+
+  /** Resolves when every action that has ended is recorded. */
+  async idle(): Promise<void> {
+    await Promise.all(this.ending);
+  }
+
+  private async begin(step: Step, opened: Open[]): Promise<void> {
+    const reach = reachOf(this.host, step.action, step.folder);
+    for (const [folder, paths] of reach?.folders ?? []) {
+      const store = storeOf(this.host, folder);
+      await this.idle();
+      await store.locked(async () => {
+        if (!this.recovered.has(store)) await closeAbandoned(this.host, store);
+        this.recovered.add(store);
+        const entry = entryOf(step, reach?.notes ?? []);
+        const unsaved = new Map<Name, Version>();
+        if (entry.kind === 'edit') await this.beginEdit(store, entry, paths, unsaved);
+        else entry.snapshot = await takeSnapshot(store, omitterOf(this.host, folder), this.host.bounds().megabytes);
+        await store.save(entry);
+        opened.push({ store, entry, unsaved, savedMeanwhile: new Set(), accompanied: false });
+      });
+    }
+  }
+
+  private async beginEdit(store: Store, entry: Entry, paths: string[], unsaved: Open['unsaved']): Promise<void> {
+    const { folder } = store;
+    const files = paths.filter((path) => path !== folder).map((path) => nameOf(folder, path));
+    const newFolders = files.flatMap(parentsOf).filter((parent) => !statOf(onDisk(folder, parent)));
+    const { versions, omitted } = await capture(
+      store,
+      omitterOf(this.host, folder),
+      new Set([...newFolders, ...files]),
+    );
+    entry.changes = [...versions].map(([name, version]) => ({ name, before: version, after: version }));
+    entry.notes.push(...leftAlone([...omitted].map(([name, why]) => [textOf(name), why])));
+    for (const [name, version] of versions) {
+      const isFile = version !== null && (version.mode & constants.S_IFMT) === constants.S_IFREG;
+      const bytes = isFile && (await this.host.buffers.unsaved(pathOf(folder, name)));
+      if (bytes) unsaved.set(name, { mode: version.mode, oid: await store.put(bytes) });
+    }
+    // If this window is killed, the person's unsaved text is the version worth going back to.
+    entry.changes = entry.changes.map((change) => ({ ...change, before: unsaved.get(change.name) ?? change.before }));
+  }
+
+  private async end({ store, entry, unsaved, savedMeanwhile, accompanied }: Open, reported: boolean): Promise<void> {
+    const { buffers } = this.host;
+    const pathTo = (name: Name): string => pathOf(store.folder, name);
+    await buffers.settled(entry.changes.map(({ name }) => pathTo(name)));
+    // An agent that writes to the disk leaves the unsaved text alone, so what it replaced is what the disk held.
+    const changes = entry.changes.map((change) =>
+      unsaved.has(change.name) && buffers.isUnsaved(pathTo(change.name)) ? { ...change, before: change.after } : change,
+    );
+    await store.locked(async () => {
+      const whole = await ended(this.host, store, { ...entry, changes, reported });
+      const shared = whole.changes.map(({ name }) => name).filter((name) => accompanied || savedMeanwhile.has(name));
+      await (whole.changes.length ? store.save({ ...whole, shared }) : store.forget(whole));
+    });
+  }
+}
+
+function entryOf({ id, agent, run, folder, action }: Step, notes: readonly string[]): Entry {
+  const short = (path: string): string => (folder !== undefined && holds(folder, path) ? relative(folder, path) : path);
+  const subject = 'paths' in action ? action.paths.map(short).join(', ') : subjectOf(action);
+  return {
+    id,
+    kind: action.kind === 'command' ? 'command' : 'edit',
+    agent,
+    run,
+    subject: subject.slice(0, SUBJECT_LENGTH),
+    pid: process.pid,
+    started: Date.now(),
+    reported: false,
+    changes: [],
+    shared: [],
+    notes: [...notes],
+    undoes: [],
+  };
+}

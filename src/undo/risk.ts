@@ -1,0 +1,147 @@
+import { relative } from 'node:path';
+import type { Action } from '../policy/action';
+import type { PartEffects } from '../policy/effects';
+import type { Omission } from './format';
+import { canLoseWork, gitCallOf, lossOf } from './git-command';
+import type { Host } from './host';
+import { wouldIgnore } from './ignore';
+import { eachOf, holds, nameOf, onDisk, realPath, statOf } from './name';
+import { count, leftAlone } from './notes';
+import { omitterOf } from './omit';
+import { folderFinder, reachOf, targetOf, type Reach } from './reach';
+import { repositoryOf } from './repository';
+import { MAX_WALKED, workAt, workLost, type Work } from './work';
+
+const LISTED = 50;
+const UNKNOWN = 'Which files this would destroy, if any, is not fully known until it runs.';
+
+/** The uncommitted and untracked work that an action would destroy, and what Undo can do about it. */
+export interface Risk {
+  readonly files: readonly { readonly path: string; readonly state: string; readonly undoable: boolean }[];
+  readonly more: number;
+  readonly notes: readonly string[];
+}
+
+type Why = Omission | 'outside';
+
+/** `known` is false when the part may destroy more. */
+async function workOf(part: PartEffects, signal: AbortSignal): Promise<{ work: Work[]; known: boolean }> {
+  const call = gitCallOf(part);
+  if (call && canLoseWork(call)) {
+    const loss = lossOf(call);
+    const cwd = call.cwd === null ? undefined : realPath(call.cwd);
+    const repository = cwd !== undefined && statOf(cwd) ? repositoryOf(cwd) : undefined;
+    const work = loss && cwd && repository ? await workLost(repository, cwd, loss, signal) : [];
+    return { work, known: !call.computed && !(loss && cwd === undefined) };
+  }
+  // What is moved is not destroyed; what it lands on is.
+  const moves = /(^|[/\\])(mv|move|move-item)$/i.test(call?.subcommand ?? part.words[0] ?? '');
+  const writes = part.writes.filter(({ how }) => how === 'overwrite' || (how === 'remove' && !moves));
+  const work = await workAt(writes.flatMap(targetOf), signal);
+  return { work, known: writes.every(({ path }) => path !== null) };
+}
+
+/** Why the snapshot before the action would not hold each path, for those that it would not. */
+async function omissions(host: Host, work: readonly Work[]): Promise<Map<string, Why>> {
+  const folderOf = folderFinder(host);
+  const found = new Map<string, Why>();
+  const inside = new Map<string, Work[]>();
+  for (const each of work) {
+    const folder = folderOf(each.path);
+    if (folder === undefined) found.set(each.path, 'outside');
+    else if (inside.get(folder)?.push(each) === undefined) inside.set(folder, [each]);
+  }
+  for (const [folder, all] of inside) {
+    const omitter = omitterOf(host, folder);
+    // What the folder's own repository tracks is kept whatever ignores it.
+    const isTracked = ({ path, state }: Work): boolean =>
+      (state === 'modified' || state === 'staged') && repositoryOf(path)?.top === repositoryOf(folder)?.top;
+    const doubtful = all.filter((each) => !isTracked(each) && each.path !== folder);
+    const names = doubtful.map(({ path }) => nameOf(folder, path));
+    const ignored = await wouldIgnore(folder, names);
+    await eachOf(all, ({ path, state }) => {
+      const name = nameOf(folder, path);
+      const why = state === 'repository' ? 'denied' : omitter.why(name, statOf(onDisk(folder, name)));
+      if (why ?? ignored.has(name)) found.set(path, why ?? 'ignored');
+    });
+  }
+  return found;
+}
+
+function promise(total: number, kept: number): string {
+  if (kept === total) return `Undo can bring ${total === 1 ? 'it' : 'them'} back.`;
+  return kept
+    ? `Undo can bring back ${kept} of these ${total}.`
+    : `Undo cannot bring ${total === 1 ? 'it' : 'them'} back.`;
+}
+
+async function riskOfCommand(
+  host: Host,
+  reach: Reach,
+  shown: (path: string) => string,
+  signal: AbortSignal,
+): Promise<Risk> {
+  const byPath = new Map<string, Work>();
+  const notes = new Set(reach.complete ? reach.notes : [...reach.notes, UNKNOWN]);
+  for (const part of reach.parts) {
+    const { work, known } = await workOf(part, signal);
+    for (const each of work) byPath.set(each.path, each);
+    if (!known) notes.add(UNKNOWN);
+    if (work.length >= MAX_WALKED) notes.add(`There may be more: counting stops near ${count(MAX_WALKED, 'file')}.`);
+  }
+  const work = [...byPath.values()];
+  if (!work.length) return { files: [], more: 0, notes: [...notes] };
+
+  const { enabled } = host.bounds();
+  const omitted = enabled ? await omissions(host, work) : new Map<string, Why>();
+  const files = work
+    .map(({ path, state }) => ({ path: shown(path), state, undoable: enabled && !omitted.has(path) }))
+    .sort(
+      (a, b) =>
+        Number(a.state === 'ignored') - Number(b.state === 'ignored') || Number(a.undoable) - Number(b.undoable),
+    );
+  // `reach` has already named what is outside.
+  const reasons = leftAlone(
+    [...omitted].filter(([, why]) => why !== 'outside').map(([path, why]) => [shown(path), why]),
+  );
+  const first = enabled
+    ? promise(work.length, work.length - omitted.size)
+    : 'Undo cannot bring this work back: countersign.snapshots is off.';
+  return {
+    files: files.slice(0, LISTED),
+    more: Math.max(0, files.length - LISTED),
+    notes: [first, ...reasons, ...notes],
+  };
+}
+
+function riskOfEdit(host: Host, { folders, notes }: Reach, shown: (path: string) => string): Risk {
+  const omitted = [...folders].flatMap(([folder, paths]) => {
+    const omitter = omitterOf(host, folder);
+    return paths.flatMap((path) => {
+      const why = omitter.why(nameOf(folder, path), statOf(path));
+      return why ? [[shown(path), why] as const] : [];
+    });
+  });
+  return { files: [], more: 0, notes: host.bounds().enabled ? [...notes, ...leftAlone(omitted)] : [] };
+}
+
+/** Undefined when there is nothing to say. A failure to find out is said too. */
+export async function riskOf(
+  host: Host,
+  action: Action,
+  folder: string | undefined,
+  signal: AbortSignal,
+): Promise<Risk | undefined> {
+  const base = folder === undefined ? undefined : realPath(folder);
+  const shown = (path: string): string => (base !== undefined && holds(base, path) ? relative(base, path) : path);
+  try {
+    const reach = reachOf(host, action, folder);
+    if (!reach) return undefined;
+    const risk =
+      action.kind === 'command' ? await riskOfCommand(host, reach, shown, signal) : riskOfEdit(host, reach, shown);
+    return risk.notes.length ? risk : undefined;
+  } catch (error) {
+    if (signal.aborted) return undefined;
+    return { files: [], more: 0, notes: [`The work at risk could not be found out. ${(error as Error).message}`] };
+  }
+}

@@ -1,0 +1,91 @@
+// What a snapshot adds to an agent's wait: all of `Witness.before`, with its lock and its entry.
+import { execFile } from 'node:child_process';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { promisify } from 'node:util';
+import type { Action } from '../../src/policy/action';
+import { Scene } from '../unit/undo/scene';
+
+const ROUNDS = 21;
+const COMMAND: Action = { kind: 'command', command: 'make' };
+
+const nameOf = (file: number) => `package${file % 50}/module${Math.floor(file / 50) % 50}/file${file}.ts`;
+const median = (times: number[]) => times.toSorted((a, b) => a - b)[times.length >> 1];
+
+async function timed(work: () => Promise<unknown>): Promise<number> {
+  const start = performance.now();
+  await work();
+  return performance.now() - start;
+}
+
+async function snapshot(scene: Scene, action: Action): Promise<number> {
+  let id = '';
+  const time = await timed(async () => (id = await scene.begin(action)));
+  await scene.end(id);
+  if (scene.failures.length) throw new Error(scene.failures.join('\n'));
+  return time;
+}
+
+function repository(files: number): Scene {
+  const scene = new Scene(undefined, 300_000);
+  const text = (file: number) => `export const value${file} = ${file};\n`.repeat(20);
+  scene.write(Object.fromEntries(Array.from({ length: files }, (_, file) => [nameOf(file), text(file)])));
+  scene.write({ '.gitignore': 'node_modules/\n*.log\n', 'node_modules/x/index.js': '', 'debug.log': '' });
+  scene.sh('git init -q; git config gc.auto 0; git add -A; git commit -qm files');
+  return scene;
+}
+
+async function main() {
+  const [large, small] = [repository(50_000), repository(50)];
+  try {
+    // Until its index is older than its files by a second, git reads them all, which would flatter the snapshot.
+    await sleep(2000);
+    large.sh('git status');
+    const first = await snapshot(large, COMMAND);
+    await snapshot(small, COMMAND);
+
+    const env = { PATH: process.env.PATH, GIT_CONFIG_NOSYSTEM: '1' };
+    const status = () => timed(() => promisify(execFile)('git', ['status'], { cwd: large.folder, env }));
+    const edit = (scene: Scene) => snapshot(scene, { kind: 'replace', paths: [scene.path(nameOf(1))] });
+    const change = (round: number) => {
+      for (let file = 0; file < 10; file++) large.write({ [nameOf(file * 4999)]: `${round} ${Math.random()}\n` });
+    };
+
+    const rows = [];
+    for (const [name, goal, ours, theirs, other] of [
+      ['50,000 files, none changed', 2, () => snapshot(large, COMMAND), status, 'git status'],
+      [
+        '50,000 files, 10 changed',
+        2,
+        (round: number) => (change(round), snapshot(large, COMMAND)),
+        status,
+        'git status',
+      ],
+      ['one edit among 50,000 files', 1.25, () => edit(large), () => edit(small), 'one edit among 50'],
+    ] as const) {
+      const times: [number[], number[]] = [[], []];
+      // In turns, so that both meet the same load.
+      for (let round = 0; round < ROUNDS; round++) {
+        times[0].push(await ours(round));
+        times[1].push(await theirs());
+      }
+      const [ms, otherMs] = times.map(median);
+      const ratio = Number((ms / otherMs).toFixed(2));
+      rows.push({
+        snapshot: name,
+        ms: Math.round(ms),
+        against: other,
+        'its ms': Math.round(otherMs),
+        ratio,
+        goal,
+        met: ratio <= goal,
+      });
+    }
+    console.log(`Snapshots, median of ${ROUNDS}. The first one of 50,000 files took ${(first / 1000).toFixed(1)} s.`);
+    console.table(rows);
+  } finally {
+    large.remove();
+    small.remove();
+  }
+}
+
+void main();

@@ -1,0 +1,150 @@
+import assert from 'node:assert/strict';
+import { existsSync, readdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { eachScene, picture, Scene } from './scene';
+
+describe('work at risk', () => {
+  let scene: Scene;
+  eachScene((next) => {
+    scene = next;
+    scene.commit({ '.gitignore': 'out/\n', clean: '0', edited: '0', staged: '0', 'src/edited': '0', 'src/clean': '0' });
+    scene.write({
+      edited: '1',
+      staged: '1',
+      'src/edited': '1',
+      new: '1',
+      'src/new': '1',
+      'dir/new': '1',
+      'out/o': '1',
+    });
+    scene.sh('git add staged');
+  });
+  const paths = async (command: string) => ((await scene.risk(command))?.files ?? []).map(({ path }) => path).sort();
+  const notes = async (action: Parameters<Scene['risk']>[0]) => (await scene.risk(action))?.notes;
+
+  const WORK = ['dir/new', 'edited', 'new', 'out/o', 'src/edited', 'src/new', 'staged'];
+  for (const command of [
+    'rm clean edited new',
+    'rm -rf src',
+    'cd src && rm *',
+    'rm out/o',
+    'echo x > edited; echo x > clean; echo x >> new',
+    'cp clean new',
+    'git clean -f',
+    'git clean -fd',
+    'git clean -xdf',
+    'git clean -fX -d',
+    'git clean --force dir',
+    'git clean -fd -e dir --exclude=src/new',
+    'git clean -nd',
+    'git -C src clean -fd',
+    'git checkout -- .',
+    'git checkout edited',
+    'git checkout HEAD -- staged src',
+    'git checkout -f',
+    'git checkout -b topic',
+    "git restore '*/edited'",
+    'git restore -SW .',
+    'git restore --staged .',
+    'cd src; git reset --hard',
+    'git reset',
+    'git rm -rf src',
+  ]) {
+    it(`is what \`${command}\` really destroys`, async () => {
+      const listed = await paths(command);
+      scene.sh(command);
+      const gone = WORK.filter((name) => !scene.read(name)?.startsWith('1'));
+      assert.deepEqual(
+        listed.map((name) => (name === 'out' ? 'out/o' : name)),
+        gone,
+      );
+    });
+  }
+
+  it('is what a move lands on, not what it moves', async () => {
+    assert.deepEqual(await paths('mv new edited'), ['edited']);
+    assert.deepEqual(await paths('mv edited src'), ['src/edited']);
+    assert.equal(await scene.risk('mv new renamed'), undefined);
+  });
+
+  it('includes an untracked file that a revision would overwrite', async () => {
+    scene.sh('git add new; git commit -qm more; git tag more; git reset -q HEAD~; git stash -q');
+    assert.deepEqual(await paths('git reset --hard more'), ['new']);
+  });
+
+  it('says of each file whether Undo can bring it back', async () => {
+    scene.write({ big: Buffer.alloc(21 * 2 ** 20), '.env': 'x', '../far': 'x' });
+    assert.deepEqual(await scene.risk('rm -r edited out big .env ../far'), {
+      files: [
+        { path: join(scene.root, 'far'), state: 'not in a repository', undoable: false },
+        { path: '.env', state: 'untracked', undoable: false },
+        { path: 'big', state: 'untracked', undoable: false },
+        { path: 'edited', state: 'modified', undoable: true },
+        { path: 'out', state: 'ignored', undoable: false },
+      ],
+      more: 0,
+      notes: [
+        'Undo can bring back 1 of these 5.',
+        'Undo does not cover what is a denied path: .env.',
+        'Undo does not cover what is ignored by git: out.',
+        'Undo does not cover what is over 20 MiB: big.',
+        `Undo does not cover what is outside the workspace: ${join(scene.root, 'far')}.`,
+      ],
+    });
+  });
+
+  it('looks into nested repositories and submodules', async () => {
+    scene.commit({ '../lib/l': 'l' }, '../lib');
+    scene.sh('git -c protocol.file.allow=always submodule -q add ../lib vendor/sub; echo work > vendor/sub/w');
+    scene.commit({ 'vendor/nested/n': 'n', 'vendor/nested/clean': '' }, 'vendor/nested');
+    scene.write({ 'vendor/nested/n': 'work' });
+    assert.deepEqual(await paths('rm -rf vendor'), ['vendor/nested/.git', 'vendor/nested/n', 'vendor/sub/w']);
+    assert.deepEqual(await paths('git clean -fd vendor'), []);
+    assert.deepEqual(await paths('git clean -ffd vendor'), ['vendor/nested/.git', 'vendor/nested/n']);
+  });
+
+  it('is every file where there is no repository, and counts those that it does not list', async () => {
+    scene.sh('rm -rf .git; mkdir many; touch many/{1..60}');
+    const risk = (await scene.risk('rm -r many'))!;
+    assert.deepEqual([risk.files.length, risk.more, risk.notes], [50, 10, ['Undo can bring them back.']]);
+    assert.deepEqual(await paths('rm many/{1..60} && false').then((all) => all.length), 50);
+  });
+
+  it('says what cannot be undone or known', async () => {
+    assert.deepEqual(await notes('git push origin main'), ['A push cannot be undone.']);
+    assert.deepEqual(await notes('git stash drop'), ['Undo cannot bring back a dropped stash.']);
+    assert.deepEqual(await notes('rm "$X"'), ['Which files this would destroy, if any, is not fully known until it runs.']);
+    assert.match((await notes('cd ../home && make'))!.join(), /does not reach .*home/);
+    assert.match((await notes({ kind: 'write', paths: [join(scene.home, 'x')] }))!.join(), /outside the workspace/);
+    assert.equal(await notes({ kind: 'write', paths: [scene.path('edited')] }), undefined);
+    assert.equal(await notes('git status'), undefined);
+    scene.bounds.enabled = false;
+    assert.match((await notes('rm new'))!.join(), /countersign.snapshots is off/);
+    process.env.PATH = scene.home;
+    assert.match((await notes('rm new'))!.join(), /could not be found out. Git was not found/);
+  });
+
+  it('changes nothing and, like a snapshot, runs no program that the repository configures', async () => {
+    const marks = join(scene.root, 'marks');
+    scene.commit({ 'inner/f': '0', 'inner/.gitattributes': '* filter=inner' }, 'inner');
+    scene.sh(`mkdir ../marks; git add inner
+      printf '* filter=one diff=one\\n' > .gitattributes; echo 'staged filter=three' > .git/info/attributes
+      for key in filter.one.clean filter.one.smudge core.fsmonitor core.pager pager.status diff.one.textconv diff.external; do
+        git config $key "touch ${marks}/$key; cat"
+      done
+      git config filter.one.required true
+      printf '[filter "three"]\\nprocess = touch ${marks}/process' > .git/more; git config include.path more
+      git -C inner config filter.inner.clean "touch ${marks}/inner; cat"
+      printf '#!/bin/sh\\ntouch ${marks}/hook' > .git/hooks/post-index-change; chmod +x .git/hooks/post-index-change
+      touch -d 2020-01-01 clean staged inner/f`);
+    const before = picture(scene.folder, []);
+    for (const command of ['git reset --hard HEAD', 'rm -rf ./*']) assert.ok((await paths(command)).includes('edited'));
+    assert.deepEqual(picture(scene.folder, []), before);
+    assert.equal(existsSync(scene.host.stores), false);
+    await scene.undo(await scene.run('rm edited inner/f'));
+    assert.deepEqual(readdirSync(marks), []);
+
+    scene.sh('git -C inner status; git status || true');
+    for (const mark of ['filter.one.clean', 'core.fsmonitor', 'inner']) assert.ok(existsSync(join(marks, mark)), mark);
+  });
+});

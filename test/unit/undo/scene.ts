@@ -1,0 +1,172 @@
+import assert from 'node:assert/strict';
+import { execFileSync } from 'node:child_process';
+import { randomUUID } from 'node:crypto';
+import * as fs from 'node:fs';
+import { tmpdir } from 'node:os';
+import { dirname, join } from 'node:path';
+import type { Action } from '../../../src/policy/action';
+import { machineContext } from '../../../src/policy/disk';
+import { policyFrom } from '../../../src/settings/policy';
+import { storeOf, type Host } from '../../../src/undo/host';
+import { ledgerOf } from '../../../src/undo/ledger';
+import { textOf } from '../../../src/undo/name';
+import { planUndo, type Plan, type Target } from '../../../src/undo/plan';
+import { Recorder } from '../../../src/undo/recorder';
+import { restore } from '../../../src/undo/restore';
+import { riskOf } from '../../../src/undo/risk';
+
+/** Every name below a folder, with its mode and bytes. */
+export function picture(folder: string, skip = ['.git'], below = ''): Record<string, string> {
+  const at = (name: string) => Buffer.concat([Buffer.from(`${folder}/`), Buffer.from(name, 'latin1')]);
+  const all: Record<string, string> = {};
+  for (const child of fs.readdirSync(at(below), 'latin1')) {
+    if (skip.includes(child)) continue;
+    const name = below + child;
+    const stats = fs.lstatSync(at(name));
+    const bytes = stats.isFile() ? fs.readFileSync(at(name), 'latin1') : '';
+    all[name] = `${stats.mode.toString(8)} ${stats.isSymbolicLink() ? fs.readlinkSync(at(name), 'latin1') : bytes}`;
+    if (stats.isDirectory()) Object.assign(all, picture(folder, skip, `${name}/`));
+  }
+  return all;
+}
+
+export const doubtsOf = (plan: Plan) => Object.fromEntries(plan.items.map((item) => [textOf(item.name), item.doubts]));
+
+/** A scratch workspace and home folder, with the real store, git and shell. Only the editor's buffers are a table. */
+export class Scene {
+  readonly folder: string;
+  readonly home: string;
+  readonly host: Host;
+  readonly recorder: Recorder;
+  readonly failures: string[] = [];
+  readonly unsaved = new Map<string, string>();
+  readonly bounds = { enabled: true, days: 7, megabytes: 1024 };
+  readonly folders: string[];
+  private policy;
+
+  constructor(
+    readonly root = fs.realpathSync(fs.mkdtempSync(join(tmpdir(), 'countersign-undo-'))),
+    patience?: number,
+  ) {
+    this.folder = join(root, 'project');
+    this.home = join(root, 'home');
+    for (const folder of [this.folder, this.home]) fs.mkdirSync(folder, { recursive: true });
+    this.folders = [this.folder];
+    this.policy = policyFrom({}, { folder: this.folder });
+    this.host = {
+      stores: join(this.home, '.countersign', 'snapshots'),
+      folders: () => this.folders,
+      policyAt: () => this.policy,
+      context: () => machineContext(this.home),
+      bounds: () => this.bounds,
+      buffers: {
+        isUnsaved: (path) => this.unsaved.has(path),
+        unsaved: async (path) => (this.unsaved.has(path) ? Buffer.from(this.unsaved.get(path)!) : undefined),
+        settled: async () => undefined,
+        save: async (path) => (fs.writeFileSync(path, this.unsaved.get(path)!), this.unsaved.delete(path)),
+      },
+    };
+    const onFailure = (_id: string, message: string) => this.failures.push(message);
+    this.recorder = new Recorder(this.host, { onRecorded() {}, onFailure }, patience);
+  }
+
+  get store() {
+    return storeOf(this.host, this.folders[0]);
+  }
+
+  settings(values: Record<string, unknown>) {
+    this.policy = policyFrom(values, { folder: this.folders[0] });
+  }
+
+  path = (name: string) => join(this.folder, name);
+  read = (name: string) => (fs.existsSync(this.path(name)) ? fs.readFileSync(this.path(name), 'utf8') : undefined);
+  picture = () => picture(this.folder);
+
+  write(files: Record<string, string | Buffer>) {
+    for (const [name, content] of Object.entries(files)) {
+      fs.mkdirSync(dirname(this.path(name)), { recursive: true });
+      fs.writeFileSync(this.path(name), content);
+    }
+  }
+
+  sh(command: string, cwd = this.folder): string {
+    const env = { PATH: process.env.PATH, HOME: this.home, GIT_CONFIG_NOSYSTEM: '1', EMAIL: 'test@example.com' };
+    const names = { GIT_AUTHOR_NAME: 'Test', GIT_COMMITTER_NAME: 'Test' };
+    return execFileSync('bash', ['-ec', command], { cwd, env: { ...env, ...names }, encoding: 'utf8', stdio: 'pipe' });
+  }
+
+  commit(files: Record<string, string | Buffer>, within = '.') {
+    this.write(files);
+    this.sh('git init -q && git add -A && git commit -qm commit', this.path(within));
+  }
+
+  async begin(action: Action, run = 'run'): Promise<string> {
+    const id = randomUUID();
+    const [folder] = this.folders;
+    await this.recorder.before({ id, agent: 'Agent', session: 's', run, folder, action: { cwd: folder, ...action } });
+    return id;
+  }
+
+  async end(id: string, reported = true): Promise<string> {
+    this.recorder.after(id, reported);
+    await this.recorder.idle();
+    return id;
+  }
+
+  /** Runs a command as an agent would, between its two snapshots. */
+  async run(command: string, run?: string): Promise<string> {
+    const id = await this.begin({ kind: 'command', command }, run);
+    this.sh(command, this.folders[0]);
+    await this.end(id);
+    assert.deepEqual(this.failures, []);
+    return id;
+  }
+
+  async edit(files: Record<string, string | Buffer>, run?: string): Promise<string> {
+    const id = await this.begin({ kind: 'write', paths: Object.keys(files).map(this.path) }, run);
+    this.write(files);
+    await this.end(id);
+    assert.deepEqual(this.failures, []);
+    return id;
+  }
+
+  plan = (target: string | Target) => planUndo(this.host, typeof target === 'string' ? { id: target } : target);
+  ledger = async () => (await ledgerOf(this.host)).undoables;
+
+  /** Restores every file, uncertain or not, and gives the undo's id. */
+  async undo(target: string | Target): Promise<string> {
+    const plan = await this.plan(target);
+    const { id, skipped } = await restore(this.host, plan, plan.items, 'Undo');
+    assert.deepEqual([...skipped.values()], []);
+    return id;
+  }
+
+  risk(action: string | Action) {
+    const whole: Action = typeof action === 'string' ? { kind: 'command', command: action } : action;
+    return riskOf(this.host, { cwd: this.folders[0], ...whole }, this.folders[0], new AbortController().signal);
+  }
+
+  /** The bytes of every object in the store. */
+  async stored(): Promise<string> {
+    return (await this.store.objects(['cat-file', '--batch-all-objects', '--batch'])).toString('latin1');
+  }
+
+  remove() {
+    fs.rmSync(this.root, { recursive: true, force: true });
+  }
+}
+
+/** A new scene for each test, with the environment put back afterwards. */
+export function eachScene(take: (scene: Scene) => void): void {
+  let scene: Scene;
+  let env: NodeJS.ProcessEnv;
+  beforeEach(() => {
+    env = { ...process.env };
+    take((scene = new Scene()));
+  });
+  afterEach(() => {
+    for (const key of Object.keys(process.env)) if (!(key in env)) delete process.env[key];
+    Object.assign(process.env, env);
+    scene.remove();
+  });
+}

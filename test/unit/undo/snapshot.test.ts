@@ -1,0 +1,194 @@
+import assert from 'node:assert/strict';
+import { existsSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import fc from 'fast-check';
+import { doubtsOf, eachScene, picture, Scene } from './scene';
+
+describe('a snapshot', () => {
+  let scene: Scene;
+  eachScene((next) => (scene = next));
+
+  /** Undoing gives the folder as it was, and undoing that gives it as the command left it. */
+  async function thereAndBack(command: string) {
+    const before = scene.picture();
+    const id = await scene.run(command);
+    const after = scene.picture();
+    assert.notDeepEqual(after, before);
+    assert.deepEqual(Object.values(doubtsOf(await scene.plan(id))).flat(), []);
+    const undo = await scene.undo(id);
+    assert.deepEqual(scene.picture(), before);
+    await scene.undo(undo);
+    assert.deepEqual(scene.picture(), after);
+  }
+
+  const CASES = {
+    'bytes, whatever .gitattributes asks for': [
+      String.raw`printf '* text=auto eol=lf ident\n*.u working-tree-encoding=UTF-16\n' > .gitattributes
+       printf 'a\r\n$Id: x $\nb\r' > mixed; printf '\xff\xfea\0' > a.u; printf '\0\1\xff' > bin; : > empty`,
+      'rm mixed a.u bin empty',
+    ],
+    'full modes of files and folders': [
+      'mkdir -p d/e; touch d/a d/b d/e/c u v w x; chmod 600 d/a; chmod 2751 d/b; chmod 444 d/e/c; chmod 700 d; chmod 555 d/e',
+      'chmod u+w d/e; rm -rf d',
+    ],
+    'a change of mode alone': ['touch a b c; chmod 640 a', 'chmod 600 a; chmod 755 b'],
+    'a change that keeps the size and the time': [
+      'echo 1 > a; touch -d 2020-01-01 a',
+      'echo 2 > a; touch -d 2020-01-01 a',
+    ],
+    'links, dangling or to outside': ['ln -s nowhere a; ln -s .. up; echo x > f; ln -s f l', 'rm a up; ln -sf a l'],
+    'a file that becomes a folder': ['echo x > a', 'rm a; mkdir -p a/b; echo y > a/b/c'],
+    'a folder that becomes a file': ['mkdir -p a/b; echo y > a/b/c', 'rm -r a; echo x > a'],
+    'a folder that becomes a link': ['mkdir a b; echo 1 > a/f; echo 2 > b/f', 'rm -r a; ln -s b a'],
+    'empty folders': ['mkdir -p a/b kept full; touch full/f', 'rm -r a full/f; mkdir -p new/er; touch kept/f'],
+    'odd names': [
+      String.raw`mkdir 'd d' $'\xfe'; for n in $'a\nb' $'t\tt' '"q"' 'b\s' ':(top)x' '-rf' '*' 'é日本' $'\xff' $'\xfe/\xfd' 'd d/ x ' git~1 __proto__; do echo "$n" > "./$n"; done`,
+      'find . -mindepth 1 -delete',
+    ],
+    'a repository with no commit in a folder that is none': ['git init -q in; echo 1 > in/a', 'rm in/a; echo 2 > in/b'],
+  };
+  for (const [title, [setUp, command]] of Object.entries(CASES)) {
+    it(`keeps ${title}`, async () => {
+      scene.sh(setUp);
+      await thereAndBack(command);
+    });
+  }
+
+  it('keeps the files of nested repositories and submodules', async () => {
+    scene.commit({ '../lib/l': 'l' }, '../lib');
+    scene.commit({ a: 'a' });
+    scene.sh('git -c protocol.file.allow=always submodule -q add ../lib sub; echo work > sub/w');
+    scene.commit({ 'nested/n': 'n' }, 'nested');
+    await thereAndBack('rm sub/l sub/w nested/n; echo new > nested/new');
+  });
+
+  it('covers a worktree and a second workspace folder', async () => {
+    scene.commit({ a: 'a', '../second/s': 's' });
+    scene.sh('git worktree add -q ../tree; echo work > ../tree/w');
+    scene.folders.push(join(scene.root, 'second'));
+    await scene.undo(await scene.run('rm a ../second/s; cd ../tree && git clean -fdq'));
+    assert.deepEqual(['a', '../second/s', '../tree/w'].map(scene.read), ['a', 's', 'work\n']);
+  });
+
+  it('follows any series of changes', async function () {
+    this.timeout(120_000);
+    const name = fc.constantFrom('a', 'b', 'a/a', 'a/b', 'a/b/c', 'b/a');
+    const steps = ['rm -rf N', 'mkdir -p N', 'echo 1 > N', 'echo 2 >> N', 'ln -s zz N', 'mv N b', 'chmod 700 N'];
+    const step = fc.tuple(fc.constantFrom(...steps), name).map(([text, path]) => {
+      // A change of a folder's own mode is not seen.
+      return `{ ${text.startsWith('chmod') ? `test -f ${path} && ` : ''}${text.replace('N', path)}; } || true`;
+    });
+    const script = fc.array(step, { minLength: 1, maxLength: 5 }).map((all) => all.join('; '));
+    const property = fc.asyncProperty(fc.array(script, { minLength: 2, maxLength: 4 }), async (scripts) => {
+      const own = new Scene();
+      try {
+        const history = [];
+        for (const each of scripts) history.unshift({ before: own.picture(), id: await own.run(each) });
+        for (const { before, id } of history) {
+          await own.undo(id);
+          assert.deepEqual(own.picture(), before);
+        }
+      } finally {
+        own.remove();
+      }
+    });
+    await fc.assert(property, { seed: 6, numRuns: Number(process.env.RUNS ?? 15) });
+  });
+
+  it('never touches the repository, so a later commit survives', async () => {
+    scene.commit({ a: '1', b: '1' });
+    scene.sh('echo 2 > a; git stash -q; echo 3 > b; git add b; touch a');
+    const untouched = picture(scene.path('.git'));
+    const id = await scene.run('echo 4 > a');
+    assert.deepEqual(picture(scene.path('.git')), untouched);
+    scene.sh('git commit -qam later');
+    const committed = picture(scene.path('.git'));
+    await scene.undo(id);
+    assert.deepEqual(picture(scene.path('.git')), committed);
+    assert.deepEqual([scene.read('a'), scene.sh('git show HEAD:a')], ['1', '4\n']);
+  });
+
+  it("is unaffected by the user's git configuration and variables", async () => {
+    scene.write({ a: 'x\r\n', '../home/ignore': '*', '../home/.config/git/ignore': '*' });
+    scene.write({ '../home/.gitconfig': `[core]\nautocrlf=true\nexcludesFile=${scene.home}/ignore\n[broken` });
+    const theirs = join(scene.root, 'theirs');
+    Object.assign(process.env, { HOME: scene.home, XDG_CONFIG_HOME: join(scene.home, '.config'), GIT_TRACE: theirs });
+    for (const name of ['GIT_DIR', 'GIT_INDEX_FILE', 'GIT_WORK_TREE', 'GIT_OBJECT_DIRECTORY'])
+      process.env[name] = theirs;
+    await thereAndBack('rm a');
+    assert.equal(existsSync(theirs), false);
+  });
+
+  it('leaves out denied paths, also those denied later, in a store that only its user can open', async () => {
+    scene.write({ '.env': 'TOKEN=one', 'secrets/k': 'TOKEN=two', 'key.pem': 'old', a: 'plain' });
+    scene.sh('ln -s .env link');
+    await scene.run('touch b');
+    scene.settings({ pathDeny: ['*.pem'] });
+    const id = await scene.run('rm -r .env secrets key.pem link a');
+    assert.match(await scene.stored(), /plain/);
+    assert.doesNotMatch(await scene.stored(), /TOKEN/);
+    const plan = await scene.plan(id);
+    assert.deepEqual(Object.keys(doubtsOf(plan)), ['a']);
+    assert.match(plan.notes.join(), /a denied path: .*key.pem/);
+    assert.equal(statSync(scene.host.stores).mode & 0o777, 0o700);
+  });
+
+  it('does not take a file that was only ignored or oversized for a new one', async () => {
+    scene.write({ '.gitignore': 'local\nout/\n', local: 'mine', 'out/o': 'o', big: Buffer.alloc(21 * 2 ** 20) });
+    const id = await scene.run('rm .gitignore; echo small > big');
+    assert.deepEqual((await scene.plan(id)).notes, [
+      'Undo does not cover what is ignored by git: local, out.',
+      'Undo does not cover what is over 20 MiB: big.',
+    ]);
+    await scene.undo(id);
+    assert.deepEqual(['.gitignore', 'local', 'out/o', 'big'].map(scene.read), [
+      'local\nout/\n',
+      'mine',
+      'o',
+      'small\n',
+    ]);
+  });
+
+  it('keeps a file that is tracked though a pattern ignores it', async () => {
+    scene.commit({ 'dist/kept': '1' });
+    scene.write({ '.gitignore': 'dist', 'dist/kept': 'work', 'dist/built': 'built' });
+    await scene.undo(await scene.run('rm -r dist'));
+    assert.deepEqual(['dist/kept', 'dist/built'].map(scene.read), ['work', undefined]);
+  });
+
+  it('ignores what the repository above the folder ignores', async () => {
+    scene.commit({ '.gitignore': 'modules/\n/apps/*/out\n/top\n*.log\n!keep.log\n' });
+    scene.sh('echo private >> .git/info/exclude; mkdir -p apps/web; cd apps/web; mkdir modules out');
+    scene.folders[0] = scene.path('apps/web');
+    const id = await scene.run('touch modules/m out/o top a.log keep.log private');
+    assert.deepEqual(Object.keys(doubtsOf(await scene.plan(id))), ['keep.log', 'top']);
+  });
+
+  it('keeps a folder that the repository above ignores as a whole', async () => {
+    scene.write({ '../.gitignore': '*', a: 'a' });
+    scene.sh('git init -q ..');
+    await thereAndBack('rm a');
+  });
+
+  it('leaves its own store out of a folder that holds it, and is not held up by a pipe', async () => {
+    scene.folders[0] = scene.home;
+    const plan = await scene.plan(await scene.run('mkfifo pipe; touch a'));
+    assert.deepEqual(Object.keys(doubtsOf(plan)), ['a']);
+  });
+
+  it('of an edit reads only the files that it names, ignored or not', async () => {
+    scene.write({ '.gitignore': 'a', a: 'named', b: 'other' });
+    const before = scene.picture();
+    const id = await scene.edit({ a: 'new', 'x/y/z': 'made' });
+    assert.doesNotMatch(await scene.stored(), /other/);
+    await scene.undo(id);
+    assert.deepEqual(scene.picture(), before);
+  });
+
+  it('of an edit through a link keeps the file behind it', async () => {
+    scene.sh('echo 1 > real; ln -s real link');
+    const before = scene.picture();
+    await scene.undo(await scene.edit({ link: '2' }));
+    assert.deepEqual(scene.picture(), before);
+  });
+});
