@@ -6,8 +6,10 @@ import { messageOf } from './agents/shape';
 import { useOf } from './agents/use';
 import { stateFolder } from './bridge/home';
 import type { HookReply, HookRequest } from './bridge/message';
+import type { Action } from './policy/action';
 import { decideLimits } from './policy/decide';
 import { machineContext } from './policy/disk';
+import { strictest, type Verdict } from './policy/verdict';
 import { policyWithoutWindow } from './settings/stored';
 
 export function answerAlone(request: HookRequest): HookReply {
@@ -19,12 +21,12 @@ export function answerAlone(request: HookRequest): HookReply {
     return unreadable(request, error);
   }
   const { source, call } = heard;
-  if (!call || call.second) return SILENCE;
+  if (!call || call.repeats === 'permission') return SILENCE;
   try {
     const { action } = useOf(adapter, heard, call, process.platform === 'win32' ? 'powershell' : 'bash');
-    const policy = policyWithoutWindow(source.cwd ?? process.cwd(), stateFolder());
-    const agentName = source.child?.name ?? action.agentName;
-    const { decision, reasons } = decideLimits({ ...action, agentName }, policy, machineContext());
+    // A command that runs in another folder is still bound by its project's limits.
+    const folders = [source.cwd ?? process.cwd(), adapter.project?.() ?? []].flat();
+    const { decision, reasons } = limitsOn({ ...action, agentName: source.child?.name }, folders);
     if (decision === 'allow') return SILENCE;
     const why = reasons.map(({ message }) => message).join(' ');
     if (decision === 'ask' && adapter.ask) return printing(adapter.ask(`Countersign: ${why}`));
@@ -36,4 +38,10 @@ export function answerAlone(request: HookRequest): HookReply {
   } catch (error) {
     return printing(adapter.deny(messageOf(error), call));
   }
+}
+
+function limitsOn(action: Action, folders: readonly string[]): Verdict {
+  return [...new Set(folders)]
+    .map((folder) => decideLimits(action, policyWithoutWindow(folder, stateFolder()), machineContext()))
+    .reduce((a, b) => (strictest(a.decision, b.decision) === a.decision ? a : b));
 }

@@ -1,5 +1,5 @@
 import type { Notice, Outcome, Source } from '../gate/event';
-import type { Tool } from './tool';
+import type { Site, Tool } from './tool';
 
 /** A tool call as a payload gives it. */
 export interface ToolCall {
@@ -7,10 +7,12 @@ export interface ToolCall {
   readonly input: unknown;
   /** Pairs it with its `result` notice. */
   readonly key: string;
-  /** The host's turn, for a host that asks about a call a second time. */
+  /** More fields for the tool's row to read, which the adapter found outside the input. */
+  readonly extra?: object;
+  /** The host's turn. Set by a host that may ask about a call again within it. */
   readonly turn?: string;
-  /** This is that second question: the host would now ask the person itself. */
-  readonly second?: boolean;
+  /** It is such a repeat: `call` for a step of the first, `permission` where the host would now ask the person. */
+  readonly repeats?: 'call' | 'permission';
 }
 
 /** What a payload says. With neither a call nor a notice, it is of no interest. */
@@ -23,21 +25,27 @@ export interface Heard {
 }
 
 /** An allowed call, with the tool's new input after an amendment. */
-export type Allowance = Extract<Outcome, { decision: 'allow' }> & { readonly input?: unknown };
+export type Allowance = Pick<Extract<Outcome, { decision: 'allow' }>, 'by' | 'message'> & { readonly input?: unknown };
 
 /** One dialect of the hook protocol. Each reply is the JSON to print, or undefined to print nothing. */
 export interface Adapter {
   readonly tools: Readonly<Record<string, Tool>>;
   /** For names that `tools` cannot list, such as those of MCP servers. */
   readonly families?: readonly (readonly [RegExp, Tool])[];
-  /** Its edits go to the editor's buffers, and its paths may be URIs. */
+  /** Its edits go to the editor's buffers. */
   readonly inEditor?: boolean;
+  /** For a host that takes more than plain paths: the path that it will make of one. */
+  readonly spelling?: Site['spelling'];
+  /** For a host whose `cwd` can leave the project: the project's folder, as seen from the hook's process. */
+  project?(): string | undefined;
   /** Throws if the payload is not of this dialect. */
   hear(payload: unknown, event: string): Heard;
   allow(allowance: Allowance, call: ToolCall): object | undefined;
   deny(message: string, call: ToolCall): object;
   /** Hands the question to the host's own prompt, where the host can be trusted to show one. */
   ask?(message: string): object;
+  /** The reply to a call's result, for a host whose `allow` cannot say what really ran. */
+  tell?(message: string): object;
 }
 
 export const ALLOWED = 'Allowed by Countersign.';

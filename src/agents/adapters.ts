@@ -5,7 +5,7 @@ import { codex } from './codex';
 import { copilot } from './copilot';
 import { gemini } from './gemini';
 import { local } from './local';
-import { isRecord } from './payload';
+import { isRecord } from './shape';
 
 const ADAPTERS: Record<AgentId, Adapter> = { copilot, claude, gemini, codex };
 

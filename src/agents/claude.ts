@@ -1,22 +1,30 @@
 // Claude Code.
 import { resolve } from 'node:path';
+import * as z from 'zod/mini';
+import type { Shell } from '../policy/action';
 import type { Adapter, Heard } from './adapter';
 import { replacesText, sketches, writesFile } from './editing';
 import { below } from './paths';
 import { allowed, CHILD_EVENTS, decided, EVENTS, hear, payloadOf } from './payload';
 import { fetches, lists, readsFile, searches } from './reading';
-import { maybeText, path, text, texts } from './shape';
+import { isRecord, maybeText, path, text, texts } from './shape';
 import { mcp, note, online, ownName, presents, runs, starts, tool, withField, type Tool } from './tool';
 
 const STOCK = ['general-purpose', 'Explore', 'Plan', 'claude', 'claude-code-guide', 'statusline-setup', 'fork'];
 
-const shell = withField('command', text, (command) => runs(command, 'command'));
-const child = tool({ prompt: text, subagent_type: maybeText }, (input) =>
-  starts(input.prompt, ownName(input.subagent_type, STOCK), true),
-);
+const shell = (language: Shell): Tool =>
+  tool({ command: text, dangerouslyDisableSandbox: z.nullish(z.boolean()) }, (input) => ({
+    ...runs(input.command, 'command', { shell: language }),
+    ...(input.dangerouslyDisableSandbox && { needsPerson: "It asks to run outside Claude Code's sandbox." }),
+  }));
+const child = tool({ prompt: text, subagent_type: maybeText, isolation: maybeText }, (input) => ({
+  ...starts(input.prompt, ownName(input.subagent_type, STOCK), true),
+  ...(input.isolation === 'remote' && { needsPerson: 'The child would run on another machine, and not be gated.' }),
+}));
 
 const tools: Record<string, Tool> = {
   Read: readsFile('file_path'),
+  LSP: readsFile('filePath'),
   Grep: tool({ path: maybeText, glob: maybeText }, (input, site) => searches(input.path, input.glob, site)),
   Glob: tool({ path: maybeText, pattern: text }, (input, site) => lists(input.path, input.pattern, site)),
 
@@ -32,9 +40,10 @@ const tools: Record<string, Tool> = {
       ),
   ),
 
-  Bash: shell,
-  Monitor: shell,
-  PowerShell: withField('command', text, (command) => runs(command, 'command', { shell: 'powershell' })),
+  Bash: shell('bash'),
+  // It watches a command's output, or else a WebSocket.
+  Monitor: (input, site) => (isRecord(input) && !('command' in input) ? online : shell('bash'))(input, site),
+  PowerShell: shell('powershell'),
 
   Agent: child,
   Task: child,
@@ -42,11 +51,18 @@ const tools: Record<string, Tool> = {
 
   WebFetch: withField('url', texts, fetches),
   WebSearch: online,
+  ListMcpResourcesTool: mcp,
+  ReadMcpResourceTool: mcp,
 
   AskUserQuestion: note,
   EnterPlanMode: note,
   TodoWrite: note,
   ToolSearch: note,
+  Skill: note,
+  ListAgents: note,
+  CronList: note,
+  ReportFindings: note,
+  StructuredOutput: note,
 };
 
 function hearClaude(given: unknown, event: string): Heard {
@@ -67,6 +83,7 @@ export const claude: Adapter = {
     [/^mcp__/, mcp],
     [/^Task(Create|Get|List|Update|Output|Stop)$/, note],
   ],
+  project: () => process.env.CLAUDE_PROJECT_DIR,
   hear: hearClaude,
   allow(allowance, call) {
     if (allowance.by === 'default') return undefined;

@@ -1,34 +1,131 @@
 // Codex.
-import type { Adapter } from './adapter';
+import * as z from 'zod/mini';
+import type { Adapter, Heard, ToolCall } from './adapter';
+import { COMMAND_OPTIONS, commandOptions } from './codex-transcript';
 import { appliesPatch } from './editing';
-import { allowed, CHILD_EVENTS, decided, EVENTS, hear, payloadOf } from './payload';
+import { absolute } from './paths';
+import { allowed, CHILD_EVENTS, decided, EVENTS, hear, payloadOf, type Dialect } from './payload';
 import { readsFile } from './reading';
+import { LEAVES_SANDBOX } from './repeats';
 import { maybeText, text } from './shape';
-import { mcp, note, ownName, runs, starts, tool, withField, type Tool } from './tool';
+import {
+  mcp,
+  note,
+  online,
+  ownName,
+  runs,
+  starts,
+  tool,
+  types,
+  withField,
+  type Site,
+  type Tool,
+  type Use,
+} from './tool';
 
 const STOCK = ['default', 'explorer', 'worker'];
 
-const tools: Record<string, Tool> = {
-  view_image: readsFile('path'),
-  apply_patch: appliesPatch('command'),
-  Bash: withField('command', text, (command) => runs(command, 'command')),
-  update_plan: note,
+const DIALECT: Dialect = {
+  agent: 'Codex',
+  stock: STOCK,
+  events: { ...EVENTS, ...CHILD_EVENTS, PermissionRequest: 'call' },
 };
+
+const SYSTEM_SHELL = /^((\/usr(\/local)?|\/opt\/homebrew)?\/bin\/)?(bash|zsh|sh|pwsh|powershell|cmd)(\.exe)?$/;
+const PATCH_COMMAND = /^(?:cd (\/?\w[\w./-]*) && )?apply_patch <<'(\w+)'\n(.*)\n\2\n?$/s;
+
+const patches = appliesPatch('command');
+
+/** Codex takes a command that only feeds `apply_patch` as that patch, and asks about it again. */
+function patchIn(command: string, site: Site): Use | undefined {
+  const [, folder = '.', end = '', patch] = PATCH_COMMAND.exec(command) ?? [];
+  if (patch === undefined || patch.split('\n').includes(end)) return undefined;
+  const cwd = absolute(folder, site);
+  const { action, edits } = patches({ command: patch }, { ...site, cwd });
+  return { action: { ...action, cwd }, edits, comesAgain: true };
+}
+
+/** Only a PermissionRequest has a `description`, which is the reason that Codex gives for leaving its sandbox. */
+const bashInput = {
+  command: text,
+  description: maybeText,
+  approval_policy: z.optional(z.unknown()),
+  ...COMMAND_OPTIONS,
+};
+
+const bash = tool(bashInput, (input, site) => {
+  const program = input.shell ?? (process.platform === 'win32' ? 'pwsh' : 'bash');
+  const shell = /pwsh|powershell/.test(program) ? 'powershell' : program.includes('cmd') ? 'cmd' : 'bash';
+  const leaves = Boolean(input.description) || (input.sandbox_permissions ?? 'use_default') !== 'use_default';
+  const warnings = [
+    leaves && LEAVES_SANDBOX,
+    input.tty && 'It keeps a terminal open, and what Codex types there later is not gated.',
+    !SYSTEM_SHELL.test(program) && `It is run by ${program}, which is not one of the system's shells.`,
+  ].filter(Boolean);
+  return {
+    ...(patchIn(input.command, site) ?? runs(input.command, 'command', { shell })),
+    ...(warnings.length > 0 && { needsPerson: warnings.join(' ') }),
+    ...(input.description && { detail: input.description }),
+    // Under its other policies, Codex may run an approved command again outside the sandbox without asking.
+    staysInSandbox: !leaves && input.approval_policy === 'on-request',
+  };
+});
 
 const child = tool({ message: maybeText, agent_type: maybeText }, (input) =>
   starts(input.message ?? '', ownName(input.agent_type, STOCK), true),
 );
 
+const tools: Record<string, Tool> = {
+  view_image: readsFile('path'),
+  apply_patch: patches,
+  Bash: bash,
+  // Typing nothing only reads what the command has printed.
+  write_stdin: withField('chars', maybeText, (chars, site) => (chars ? types(chars) : note(chars, site))),
+  web_search: online,
+  list_mcp_resources: mcp,
+  list_mcp_resource_templates: mcp,
+  read_mcp_resource: mcp,
+  update_plan: note,
+  request_user_input: note,
+  tool_search: note,
+  list_agent_models: note,
+};
+
+function hearCodex(given: unknown, event: string): Heard {
+  const payload = payloadOf(given);
+  const heard = hear(payload, event, DIALECT);
+  if (!heard.call) return heard;
+  const { transcript_path: transcript, tool_use_id: id } = payload;
+  const asksPermission = (payload.hook_event_name ?? event) === 'PermissionRequest';
+  const isPatchOfCommand = heard.call.tool === 'apply_patch' && Boolean(payload.parent_tool_use_id);
+  const call: ToolCall = {
+    ...heard.call,
+    turn: payload.turn_id ?? '',
+    repeats: asksPermission ? 'permission' : isPatchOfCommand ? 'call' : undefined,
+    extra: heard.call.tool === 'Bash' && transcript && id ? commandOptions(transcript, id) : undefined,
+  };
+  return { ...heard, call };
+}
+
+const permission = (decision: object): object => ({
+  hookSpecificOutput: { hookEventName: 'PermissionRequest', decision },
+});
+
 export const codex: Adapter = {
   tools,
+  // The name of a namespace may be joined to the front of a tool's.
   families: [
     [/^mcp__/, mcp],
-    [/spawn_agent$/, child],
-    [/wait_agent$/, note],
+    [/^(multi_agent_v\d|collaboration)?spawn_agent$/, child],
+    [/^(multi_agent_v\d|collaboration)?((wait|close|interrupt)_agent|list_agents)$/, note],
   ],
-  hear: (payload, event) =>
-    hear(payloadOf(payload), event, { agent: 'Codex', events: { ...EVENTS, ...CHILD_EVENTS }, stock: STOCK }),
-  // To Codex an `allow` without a new input is an error.
-  allow: (allowance) => (allowance.input === undefined ? undefined : allowed(allowance)),
-  deny: (message) => decided('deny', message),
+  project: () => process.cwd(),
+  hear: hearCodex,
+  allow(allowance, { repeats }) {
+    if (repeats === 'permission') return permission({ behavior: 'allow' });
+    // To Codex an `allow` without a new input is an error.
+    return allowance.input === undefined ? undefined : allowed(allowance);
+  },
+  deny: (message, { repeats }) =>
+    repeats === 'permission' ? permission({ behavior: 'deny', message }) : decided('deny', message),
 };

@@ -3,11 +3,11 @@ import { homedir } from 'node:os';
 import { join } from 'node:path';
 import * as z from 'zod/mini';
 import { ALLOWED, type Adapter, type Heard } from './adapter';
-import { appliesPatch, changes, replacesText, writesFile } from './editing';
+import { appliesPatch, changes, isPatch, replacesText, writesFile } from './editing';
 import { below } from './paths';
 import { hear, type Dialect } from './payload';
 import { fetches, lists, readsFile, searches } from './reading';
-import { checked, maybeText, path, text, texts } from './shape';
+import { checked, isRecord, maybeText, path, text, texts } from './shape';
 import { mcp, note, online, ownName, presents, runs, starts, tool, types, withField, type Tool } from './tool';
 
 const STOCK = ['general-purpose', 'explore', 'task', 'code-review', 'research', 'rubber-duck', 'security-review'];
@@ -31,6 +31,7 @@ const where = { path: maybeText, paths: z.nullish(texts) };
 const grep = tool({ ...where, glob: maybeText }, (input, site) =>
   searches([input.path ?? '', ...(input.paths ?? [])], input.glob, site),
 );
+const replaces = replacesText('path', 'old_str', 'new_str');
 const patches = appliesPatch('input');
 
 const tools: Record<string, Tool> = {
@@ -42,18 +43,15 @@ const tools: Record<string, Tool> = {
   ),
 
   create: writesFile('path', 'file_text'),
-  edit: replacesText('path', 'old_str', 'new_str'),
+  edit: (input, site) => replaces(isRecord(input) ? { new_str: '', ...input } : input, site),
   insert: tool({ path, insert_line: z.int(), new_str: text }, (input, site) =>
     changes([{ type: 'insert', path: input.path, line: input.insert_line, text: input.new_str }], site),
   ),
-  apply_patch: (input, site) =>
-    typeof input === 'string' ? { ...patches({ input }, site), amend: undefined } : patches(input, site),
+  apply_patch: (input, site) => (typeof input === 'string' ? isPatch : patches)(input, site),
 
-  bash: withField('command', text, (command) => ({ ...runs(command, 'command'), keepsShell: true })),
-  powershell: withField('command', text, (command) => ({
-    ...runs(command, 'command', { shell: 'powershell' }),
-    keepsShell: true,
-  })),
+  // Each command starts in the session's folder: a `cd` does not last.
+  bash: withField('command', text, (command) => runs(command, 'command')),
+  powershell: withField('command', text, (command) => runs(command, 'command', { shell: 'powershell' })),
   write_bash: withField('input', text, (input) => types(input)),
   write_powershell: withField('input', text, (input) => types(input, 'powershell')),
 
@@ -73,6 +71,7 @@ const tools: Record<string, Tool> = {
   store_memory: note,
   skill: note,
   sql: note,
+  session_store_sql: note,
   fetch_copilot_cli_documentation: note,
   list_agents: note,
   read_agent: note,

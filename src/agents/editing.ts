@@ -6,7 +6,7 @@ import { asPatch, asReplacement } from '../edits/restate';
 import type { Amendment } from '../gate/event';
 import type { EditKind } from '../policy/action';
 import { absolute, pathOf } from './paths';
-import { path, text } from './shape';
+import { checked, merged, path, text } from './shape';
 import { tool, withField, type Site, type Tool, type Use } from './tool';
 
 function kindsOf(edit: Edit): EditKind[] {
@@ -32,7 +32,7 @@ export function changes(written: readonly Edit[], site: Site, restate?: (rewrite
   return {
     action: { kind, paths: [...paths], ...(otherKinds.length > 0 && { otherKinds }) },
     edits,
-    ...(restate && { amend: (amendment) => restate(stillChanged(amendment)) }),
+    ...(restate && { amend: (amendment, input) => merged(input, restate(stillChanged(amendment))) }),
   };
 }
 
@@ -75,6 +75,12 @@ export function appliesPatch(field: string): Tool {
     changes(parsePatch(patch), site, (rewrites) => ({ [field]: asPatch(rewrites) })),
   );
 }
+
+/** The input is the text of the patch itself. */
+export const isPatch: Tool = (input, site) => ({
+  ...changes(parsePatch(checked(text, input)), site),
+  amend: (amendment) => asPatch(stillChanged(amendment)),
+});
 
 /** An edit whose result the host works out later. */
 export function sketches(file: string, sketch: string, site: Site): Use {

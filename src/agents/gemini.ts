@@ -1,18 +1,44 @@
 // Gemini CLI.
-import { resolve } from 'node:path';
+import { existsSync, readFileSync } from 'node:fs';
+import { basename, isAbsolute, join, resolve } from 'node:path';
+import { unescape } from 'node:querystring';
+import * as z from 'zod/mini';
 import type { Adapter, Heard } from './adapter';
 import { replacesText, writesFile } from './editing';
-import { absolute, below } from './paths';
+import { absolute, below, pathOf } from './paths';
 import { hear, payloadOf, type Dialect } from './payload';
 import { fetches, lists, readsFile, searches } from './reading';
-import { maybeText, text, texts } from './shape';
-import { mcp, note, online, ownName, runs, starts, tool, withField, type Tool } from './tool';
+import { checked, maybeText, path, text, texts } from './shape';
+import { mcp, note, online, ownName, presents, runs, starts, tool, withField, type Tool } from './tool';
 
 const STOCK = ['generalist', 'codebase_investigator', 'cli_help', 'browser_agent'];
 
 const DIALECT: Dialect = {
   agent: 'Gemini CLI',
   events: { BeforeTool: 'call', AfterTool: 'result', BeforeAgent: 'prompt', AfterAgent: 'stop', SessionEnd: 'end' },
+};
+
+/** Gemini drops NULs and the `@` of a mention, and decodes percent escapes. */
+function spelling(written: string, cwd = ''): string {
+  const clean = written.replaceAll('\0', '');
+  const isMention = clean.startsWith('@') && !existsSync(resolve(cwd, clean.split(/[\\/]/)[0] ?? ''));
+  const decoded = unescape(isMention ? clean.replace(/^@[\\/]*/, '') : clean);
+  // How often it decodes differs from tool to tool.
+  if (unescape(decoded) !== decoded) throw new Error(`"${written}" has percent escapes inside percent escapes`);
+  if (decoded.includes('file://')) throw new Error(`"${written}" is a URL, not a path`);
+  return decoded;
+}
+
+const replaces = replacesText('file_path', 'old_string', 'new_string', 'allow_multiple');
+const target = z.object({ file_path: path, old_string: text });
+
+/** Where a relative path leads to no file, Gemini edits any one whose path ends the same way. */
+const replace: Tool = (input, site) => {
+  const { file_path: file, old_string: oldText } = checked(target, input);
+  if (oldText !== '' && !isAbsolute(file) && !existsSync(absolute(pathOf(file, site), site))) {
+    throw new Error(`there is no file "${file}" in the working folder; give its whole path`);
+  }
+  return replaces(input, site);
 };
 
 const tools: Record<string, Tool> = {
@@ -25,11 +51,11 @@ const tools: Record<string, Tool> = {
   ),
 
   write_file: writesFile('file_path', 'content'),
-  replace: replacesText('file_path', 'old_string', 'new_string', 'allow_multiple'),
+  replace,
 
   run_shell_command: tool({ command: text, dir_path: maybeText }, ({ command, dir_path: folder }, site) =>
     runs(command, 'command', {
-      ...(folder && { cwd: absolute(folder, site) }),
+      ...(folder && { cwd: absolute(pathOf(folder, site), site) }),
       ...(process.platform === 'win32' && { shell: 'powershell' }),
     }),
   ),
@@ -38,16 +64,28 @@ const tools: Record<string, Tool> = {
     starts(input.prompt, ownName(input.agent_name, STOCK), false),
   ),
 
+  exit_plan_mode: tool({ plan_filename: maybeText, plans: maybeText }, ({ plan_filename: name, plans }) => {
+    const file = name && plans && join(plans, basename(name));
+    return presents(file && existsSync(file) ? readFileSync(file, 'utf8') : name && `The plan is in ${name}.`);
+  }),
+
   web_fetch: tool({ prompt: maybeText, url: maybeText }, ({ prompt, url }) =>
     fetches([...(url ? [url] : []), ...(prompt?.split(/\s+/).filter((word) => word.includes('://')) ?? [])]),
   ),
   google_web_search: online,
+  list_mcp_resources: mcp,
+  read_mcp_resource: mcp,
 
   ask_user: note,
   write_todos: note,
   save_memory: note,
   complete_task: note,
   enter_plan_mode: note,
+  update_topic: note,
+  activate_skill: note,
+  get_internal_docs: note,
+  list_background_processes: note,
+  read_background_output: note,
 };
 
 function hearGemini(given: unknown, event: string): Heard {
@@ -55,12 +93,22 @@ function hearGemini(given: unknown, event: string): Heard {
   const heard = hear(payload, event, DIALECT);
   // A transcript is PROJECT/chats/SESSION.jsonl, in the folder that Gemini keeps for the project.
   const project = payload.transcript_path && resolve(payload.transcript_path, '../..');
-  return project ? { ...heard, isNote: below(project, /^(memory|(\w[^/]*\/)?plans)\/[^/]+\.md$/) } : heard;
+  if (!project) return heard;
+  const extra = heard.call?.tool === 'exit_plan_mode' && { plans: join(project, heard.source.session, 'plans') };
+  return {
+    ...heard,
+    ...(heard.call && extra && { call: { ...heard.call, extra } }),
+    isNote: below(project, /^(memory|\w[^/]*\/plans)\/[^/]+\.md$/),
+  };
 }
 
 export const gemini: Adapter = {
   tools,
-  families: [[/^mcp_/, mcp]],
+  families: [
+    [/^mcp_/, mcp],
+    [/^tracker_/, note],
+  ],
+  spelling,
   hear: hearGemini,
   allow: ({ by, input }) =>
     by === 'default'
@@ -70,4 +118,5 @@ export const gemini: Adapter = {
           ...(input !== undefined && { hookSpecificOutput: { hookEventName: 'BeforeTool', tool_input: input } }),
         },
   deny: (reason) => ({ decision: 'deny', reason }),
+  tell: (additionalContext) => ({ hookSpecificOutput: { hookEventName: 'AfterTool', additionalContext } }),
 };

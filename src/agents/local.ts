@@ -4,6 +4,7 @@ import type { Replacement } from '../edits/edit';
 import { asReplacement } from '../edits/restate';
 import type { Adapter } from './adapter';
 import { appliesPatch, changes, replacesText, sketches, writesFile } from './editing';
+import { pathOrUri } from './paths';
 import { allowed, decided, EVENTS, hear, payloadOf } from './payload';
 import { fetches, lists, reads, readsFile, searches } from './reading';
 import { maybeText, path, text, texts } from './shape';
@@ -132,6 +133,7 @@ export const local: Adapter = {
   tools,
   families: [[/^mcp_/, mcp]],
   inEditor: true,
+  spelling: pathOrUri,
   hear: (payload, event) => hear(payloadOf(payload), event, { agent: 'VS Code', events: EVENTS }),
   // An `allow` would switch off VS Code's own check on build files, which autoEdits does not stand in for.
   allow: (allowance) => (allowance.by === 'default' || allowance.by === 'autoEdits' ? undefined : allowed(allowance)),

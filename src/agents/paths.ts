@@ -1,5 +1,6 @@
+import { existsSync, lstatSync, realpathSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { isAbsolute, relative, resolve, sep } from 'node:path';
+import { basename, dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import type { Site } from './tool';
 
@@ -13,10 +14,13 @@ export function pathOfUri(uri: string): string {
   return fileURLToPath(`file:${isShare ? host || '//' : '//'}${path}`);
 }
 
+export function pathOrUri(written: string): string {
+  return URI.test(written) ? pathOfUri(written) : written;
+}
+
 /** A path as the host will read it. It stays relative, and keeps its `..`, for the policy to judge. */
 export function pathOf(written: string, site: Site): string {
-  const path = written.trim();
-  if (site.inEditor && URI.test(path)) return pathOfUri(path);
+  const path = site.spelling?.(written.trim(), site.cwd) ?? written.trim();
   return /^~($|[\\/])/.test(path) ? homedir() + path.slice(1) : path;
 }
 
@@ -26,7 +30,19 @@ export function absolute(path: string, site: Site): string {
   return resolve(site.cwd, path);
 }
 
-/** Matches the paths whose part below `folder`, written with `/`, fits the pattern. */
+/** Follows the links of as much of a path as exists. A link that leads nowhere gives nothing. */
+function realPath(path: string): string | undefined {
+  if (existsSync(path)) return realpathSync(path);
+  if (lstatSync(path, { throwIfNoEntry: false }) || dirname(path) === path) return undefined;
+  const parent = realPath(dirname(path));
+  return parent && join(parent, basename(path));
+}
+
+/** Matches the paths whose real place below `folder`, written with `/`, fits the pattern. */
 export function below(folder: string, pattern: RegExp): (path: string) => boolean {
-  return (path) => pattern.test(relative(folder, path).split(sep).join('/'));
+  return (path) => {
+    const fits = (from?: string, to?: string): boolean =>
+      from !== undefined && to !== undefined && pattern.test(relative(from, to).split(sep).join('/'));
+    return fits(folder, path) && fits(realPath(folder), realPath(path));
+  };
 }

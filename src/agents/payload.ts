@@ -2,7 +2,7 @@
 import { createHash } from 'node:crypto';
 import * as z from 'zod/mini';
 import { ALLOWED, type Allowance, type Heard } from './adapter';
-import { checked, maybeText, path } from './shape';
+import { checked, isRecord, maybeText, path } from './shape';
 import { ownName } from './tool';
 
 const schema = z.object({
@@ -17,6 +17,7 @@ const schema = z.object({
   tool_name: maybeText,
   tool_input: z.optional(z.unknown()),
   tool_use_id: maybeText,
+  parent_tool_use_id: maybeText,
 });
 const withTool = z.object({ tool_name: path });
 
@@ -69,10 +70,6 @@ export function digest(...values: unknown[]): string {
   const sorted = (_: string, value: unknown): unknown =>
     isRecord(value) ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1))) : value;
   return createHash('sha256').update(JSON.stringify(values, sorted)).digest('base64url');
-}
-
-export function isRecord(value: unknown): value is Record<string, unknown> {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
 }
 
 export function decided(decision: 'allow' | 'ask' | 'deny', reason: string, more: object = {}): object {

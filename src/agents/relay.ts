@@ -1,10 +1,14 @@
 import type { AgentId, HookReply, HookRequest } from '../bridge/message';
-import type { Entrance } from '../gate/event';
+import type { Entrance, Notice, Source } from '../gate/event';
 import type { Shell } from '../policy/action';
-import type { Heard } from './adapter';
+import type { Adapter, Heard, ToolCall } from './adapter';
 import { adapterFor } from './adapters';
+import { digest } from './payload';
+import { Recent } from './recent';
+import { Repeats } from './repeats';
 import { printing, SILENCE, unreadable } from './reply';
 import { messageOf } from './shape';
+import type { Use } from './tool';
 import { amendedInput, useOf } from './use';
 
 export interface Host {
@@ -18,6 +22,53 @@ export function createRelay(
   gate: Entrance,
   host: Host,
 ): (request: HookRequest, signal: AbortSignal) => Promise<HookReply> {
+  const repeats = new Repeats();
+  /** For each of VS Code's calls, the hook entry that brought it. */
+  const broughtBy = new Recent<AgentId>();
+  /** A host without call ids reports an amended call under its new input. */
+  const amended = new Recent<{ key: string; message: string | undefined }>();
+
+  function report(adapter: Adapter, source: Source, notice: Notice): object | undefined {
+    const first = notice.type === 'result' ? amended.take(source.session + notice.key) : undefined;
+    gate.notice(source, first ? { type: 'result', key: first.key } : notice);
+    return first?.message === undefined ? undefined : adapter.tell?.(first.message);
+  }
+
+  /** With chat.useClaudeHooks VS Code runs two of our entries for one call, and keeps the stricter reply. */
+  function isTwin({ agent }: HookRequest, { session }: Source, { key }: ToolCall): boolean {
+    const first = broughtBy.take(session + key);
+    if (first !== undefined && first !== agent) return true;
+    broughtBy.put(session + key, agent);
+    return false;
+  }
+
+  async function decide(
+    adapter: Adapter,
+    heard: Heard,
+    call: ToolCall,
+    id: string,
+    signal: AbortSignal,
+  ): Promise<object | undefined> {
+    const { source } = heard;
+    const read = (input: unknown): Use => useOf(adapter, heard, { ...call, input }, host.shell());
+    const use = read(call.input);
+    const standing = repeats.standing(source, call, use);
+    if ('answered' in standing) return adapter.allow({ by: 'person' }, call);
+
+    const { action, edits, detail, keepsShell, marksChild, needsPerson } = use;
+    const amendable = use.amend !== undefined && call.repeats === undefined;
+    const facts = { action, edits, detail, keepsShell, marksChild, needsPerson, amendable, inEditor: adapter.inEditor };
+    const outcome = await gate.call(source, { id, key: call.key, ...facts, ...standing }, signal);
+    if (outcome.decision === 'deny') return adapter.deny(outcome.message, call);
+
+    const input = outcome.amendment && amendedInput(use, call.input, outcome.amendment, read);
+    if (input !== undefined) {
+      amended.put(source.session + digest(call.tool, input), { key: call.key, message: outcome.message });
+    }
+    repeats.remember(source, call, input === undefined ? use : read(input), outcome);
+    return adapter.allow({ ...outcome, input }, call);
+  }
+
   return async (request, signal) => {
     const adapter = adapterFor(request);
     let heard: Heard;
@@ -28,25 +79,9 @@ export function createRelay(
     }
     host.onSeen(adapter.inEditor ? 'copilot' : request.agent);
     const { source, call, notice } = heard;
-    if (notice) gate.notice(source, notice);
-    if (!call) return SILENCE;
-    try {
-      const use = useOf(adapter, heard, call, host.shell());
-      const { amend, ...facts } = use;
-      const outcome = await gate.call(
-        source,
-        { id: request.id, key: call.key, ...facts, amendable: amend !== undefined, inEditor: adapter.inEditor },
-        signal,
-      );
-      if (outcome.decision === 'deny') return printing(adapter.deny(outcome.message, call));
-      const input =
-        outcome.amendment &&
-        amendedInput(use, call.input, outcome.amendment, (changed) =>
-          useOf(adapter, heard, { ...call, input: changed }, host.shell()),
-        );
-      return printing(adapter.allow({ ...outcome, input }, call));
-    } catch (error) {
-      return printing(adapter.deny(messageOf(error), call));
-    }
+    if (notice) return printing(report(adapter, source, notice));
+    if (!call || (adapter.inEditor && isTwin(request, source, call))) return SILENCE;
+    const reply = decide(adapter, heard, call, request.id, signal);
+    return printing(await reply.catch((error: unknown) => adapter.deny(messageOf(error), call)));
   };
 }

@@ -21,7 +21,11 @@ const plainTask = z.strictObject({
   presentation: ignored,
   problemMatcher: ignored,
 });
-const plainFile = z.strictObject({ version: ignored, inputs: ignored, tasks: z.array(z.unknown()) });
+const plainFile = z.strictObject({
+  version: ignored,
+  inputs: ignored,
+  tasks: z.array(z.looseObject({ label: ignored })),
+});
 
 /** VS Code quotes only the arguments that hold a space; the shell reads the rest. */
 function commandOf({ command, args = [] }: { command: string; args?: string[] | undefined }): string {
@@ -39,10 +43,10 @@ function definedCommand(folder: string, id: string): string | undefined {
   } catch {
     return undefined;
   }
-  const task = plainFile
-    .safeParse(file)
-    .data?.tasks.map((one) => plainTask.safeParse(one).data)
-    .find((one) => one !== undefined && [one.label, `shell: ${one.label}`].includes(id));
+  const [found, ...others] = (plainFile.safeParse(file).data?.tasks ?? []).filter(({ label }) =>
+    [label, `shell: ${String(label)}`].includes(id),
+  );
+  const task = others.length === 0 ? plainTask.safeParse(found).data : undefined;
   return task && commandOf(task);
 }
 

@@ -1,21 +1,24 @@
 import * as z from 'zod/mini';
 import type { Amendment, Call } from '../gate/event';
 import type { Shell } from '../policy/action';
-import { checked } from './shape';
+import { checked, merged } from './shape';
 
 /** Where a tool is called. */
 export interface Site {
   readonly cwd: string | undefined;
   /** The shell of the editor's terminal. */
   readonly shell: Shell;
-  /** Paths may be URIs. */
-  readonly inEditor: boolean;
+  readonly spelling?: (written: string, cwd: string | undefined) => string;
 }
 
 /** What a tool's input means. */
 export interface Use extends Pick<Call, 'action' | 'edits' | 'detail' | 'keepsShell' | 'marksChild' | 'needsPerson'> {
-  /** The fields of the input that carry an amendment. Absent where none can. */
-  readonly amend?: (amendment: Amendment) => object;
+  /** The host's own approval of this command is known not to take it out of the host's sandbox. */
+  readonly staysInSandbox?: boolean;
+  /** The host will send it once more, as a call of another tool. */
+  readonly comesAgain?: boolean;
+  /** The input that carries an amendment. Absent where none can. */
+  readonly amend?: (amendment: Amendment, input: unknown) => unknown;
 }
 
 /** One row of an adapter's table. It throws on input of the wrong shape. */
@@ -63,7 +66,7 @@ export function starts(task: string, childName: string | undefined, marksChild: 
 export function runs(command: string, field: string, where: { shell?: Shell; cwd?: string | null } = {}): Use {
   return {
     action: { kind: 'command', command, ...where },
-    amend: (amendment) => ('command' in amendment ? { [field]: amendment.command } : {}),
+    amend: (amendment, input) => ('command' in amendment ? merged(input, { [field]: amendment.command }) : undefined),
   };
 }
 

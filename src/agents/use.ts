@@ -1,10 +1,12 @@
 // From a tool call to what it means, and from an amendment back to the tool's input.
+import { isAbsolute, normalize } from 'node:path';
+import { createPatch } from 'diff';
 import { applyEdit } from '../edits/apply';
+import type { Rewrite } from '../edits/edit';
 import type { Amendment } from '../gate/event';
 import type { Shell } from '../policy/action';
 import type { Adapter, Heard, ToolCall } from './adapter';
-import { isRecord } from './payload';
-import { messageOf } from './shape';
+import { merged, messageOf } from './shape';
 import { other, type Tool, type Use } from './tool';
 
 function toolNamed({ tools, families = [] }: Adapter, name: string): Tool {
@@ -14,25 +16,39 @@ function toolNamed({ tools, families = [] }: Adapter, name: string): Tool {
 
 /** Throws a message for the agent if the input is not of the tool's shape. */
 export function useOf(adapter: Adapter, { source, isNote }: Heard, call: ToolCall, shell: Shell): Use {
-  let use: Use;
+  const input = merged(call.input, call.extra);
   try {
-    use = toolNamed(adapter, call.tool)(call.input, { cwd: source.cwd, shell, inEditor: adapter.inEditor ?? false });
-  } catch (error) {
-    throw new Error(`Countersign denied this call of ${call.tool} because of its input: ${messageOf(error)}.`, {
-      cause: error,
-    });
+    const read = toolNamed(adapter, call.tool)(input, { cwd: source.cwd, shell, spelling: adapter.spelling });
+    const use: Use = isNote && touchesOnly(read, isNote) ? { action: { kind: 'note' } } : read;
+    return { ...use, action: { tool: call.tool, ...(source.cwd && { cwd: source.cwd }), ...use.action } };
+  } catch (cause) {
+    throw new Error(`Countersign denied this call of ${call.tool} for its input: ${messageOf(cause)}.`, { cause });
   }
-  if (isNote && use.edits?.every((edit) => !('moveTo' in edit) && isNote(edit.path)))
-    use = { action: { kind: 'note' } };
-  return { ...use, action: { tool: call.tool, ...(source.cwd && { cwd: source.cwd }), ...use.action } };
+}
+
+function touchesOnly({ action }: Use, fits: (path: string) => boolean): boolean {
+  const isPlain = (path: string): boolean => isAbsolute(path) && normalize(path) === path;
+  return 'paths' in action && action.paths.length > 0 && action.paths.every((path) => isPlain(path) && fits(path));
 }
 
 /** The tool's input after an amendment. It is read back like any other, and must do just what the person chose. */
 export function amendedInput(use: Use, input: unknown, amendment: Amendment, read: (input: unknown) => Use): unknown {
-  if (!use.amend || !isRecord(input)) throw new Error('the tool cannot take a changed input');
-  const changed = { ...input, ...use.amend(amendment) };
-  if (!doesExactly(read(changed), amendment)) throw new Error('the tool cannot be made to give exactly that');
-  return changed;
+  try {
+    const changed = use.amend?.(amendment, input);
+    if (changed === undefined || !doesExactly(read(changed), amendment)) throw new Error('the result would differ');
+    return changed;
+  } catch (cause) {
+    const wanted =
+      'command' in amendment
+        ? amendment.command
+        : amendment.rewrites.flatMap((one) => (one.after === one.before ? [] : differenceOf(one))).join('\n');
+    const what = `The person changed this call in Countersign, but the tool cannot take the change (${messageOf(cause)})`;
+    throw new Error(`${what}, so nothing ran. Make a new call for what they want:\n${wanted}`, { cause });
+  }
+}
+
+function differenceOf({ path, before = '', after }: Rewrite): string {
+  return createPatch(path, before, after);
 }
 
 function doesExactly({ action, edits = [] }: Use, amendment: Amendment): boolean {

@@ -5,6 +5,12 @@ import { geminiFlags } from '../../src/connect/gemini-rule';
 import { tool, type ToolCall } from '../rig/script';
 import type { Step } from './model';
 
+/** How to start the MCP server `desk`. */
+export interface Server {
+  command: string;
+  args: string[];
+}
+
 export interface Cli {
   readonly id: AgentId;
   readonly name: string;
@@ -12,7 +18,7 @@ export interface Cli {
   readonly version: string;
   env(url: string): Record<string, string>;
   /** Its settings, by their path in the home folder. */
-  files(url: string): Record<string, string>;
+  files(url: string, desk?: Server): Record<string, string>;
   args(prompt: string, home: string): string[];
   command(command: string): ToolCall;
   create(path: string, content: string): ToolCall;
@@ -24,6 +30,8 @@ export interface Cli {
   readonly childEnd: Step[];
   /** The file, in the home folder, that defines a named agent. */
   named(name: string): Record<string, string>;
+  /** What it calls the tool `stamp` of the MCP server `desk`. */
+  readonly stamp: string;
 }
 
 export const installName = (cli: Cli) => join('agents', `${cli.id}-${cli.version}`);
@@ -44,7 +52,12 @@ const copilot: Cli = {
     COPILOT_PROVIDER_BASE_URL: `${url}/v1`,
     COPILOT_MODEL: 'scripted',
   }),
-  files: () => ({}),
+  files: (_, desk) => ({
+    '.copilot/mcp-config.json': JSON.stringify({
+      mcpServers: { desk: desk && { type: 'local', tools: ['*'], ...desk } },
+    }),
+  }),
+  stamp: 'desk-stamp',
   args: (prompt) => ['-p', prompt],
   command: (command) => tool('bash', { command, description: 'A command' }),
   create: (path, file_text) => tool('create', { path, file_text }),
@@ -70,7 +83,8 @@ const claude: Cli = {
     DISABLE_ERROR_REPORTING: '1',
     DISABLE_AUTOUPDATER: '1',
   }),
-  files: () => ({}),
+  files: (_, desk) => ({ '.claude.json': JSON.stringify({ mcpServers: { desk } }) }),
+  stamp: 'mcp__desk__stamp',
   args: (prompt) => ['-p', prompt, '--permission-mode', 'default'],
   command: (command) => tool('Bash', { command }),
   create: (file_path, content) => tool('Write', { file_path, content }),
@@ -96,8 +110,10 @@ const gemini: Cli = {
     GEMINI_CLI_TRUST_WORKSPACE: 'true',
     GEMINI_TELEMETRY_ENABLED: 'false',
   }),
-  files: () => ({
+  stamp: 'mcp_desk_stamp',
+  files: (_, desk) => ({
     '.gemini/settings.json': JSON.stringify({
+      mcpServers: { desk },
       security: { auth: { selectedType: 'gemini-api-key' } },
       general: { enableAutoUpdate: false, enableAutoUpdateNotification: false },
       privacy: { usageStatisticsEnabled: false },
@@ -122,16 +138,19 @@ const codex: Cli = {
   package: '@openai/codex',
   version: '0.177.3',
   env: () => ({ MOCK_API_KEY: 'x' }),
-  files: (url) => ({
+  stamp: 'mcp__desk.stamp',
+  files: (url, desk) => ({
     '.codex/config.toml': `model = "gpt-5.5"
 model_provider = "scripted"
 check_for_update_on_startup = false
 web_search = "disabled"
+sandbox_workspace_write = { exclude_slash_tmp = true }
 analytics = { enabled = false }
 feedback = { enabled = false }
 otel = { exporter = "none", metrics_exporter = "none" }
 features = { plugins = false, apps = false, remote_models = false, enable_request_compression = false }
 model_providers.scripted = { name = "Scripted", base_url = "${url}/v1", env_key = "MOCK_API_KEY", wire_api = "responses" }
+${desk ? `mcp_servers.desk = { command = ${JSON.stringify(desk.command)}, args = ${JSON.stringify(desk.args)}, required = true }` : ''}
 `,
   }),
   args: (prompt) => ['exec', '-s', 'workspace-write', prompt],

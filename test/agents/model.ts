@@ -20,7 +20,8 @@ export class Model {
     const body = await json(request).catch(() => undefined);
     const format = FORMATS.find(([pattern]) => pattern.test(request.url!.split('?')[0]))?.[1];
     if (!body || !format) return void response.writeHead(404).end();
-    const step = (body as { tools?: unknown[] }).tools?.length ? this.next(format.read(body), body) : undefined;
+    // The CLIs also ask for titles and summaries, without tools.
+    const step = textOf(body).includes('"tools":[{') ? this.next(format.read(body), body) : undefined;
     const events = format.write(`call_${randomUUID().slice(0, 8)}`, step ?? 'Done.');
     response.writeHead(200, { 'content-type': 'text/event-stream' });
     for (const event of events) {

@@ -17,7 +17,10 @@ const options = { seed: 6, numRuns: 500 };
 describe('restating a rewrite', () => {
   it('gives a replacement with exactly the wanted result', () => {
     const property = fc.property(rewrites, (rewrite) => {
-      const applied = applyEdit({ type: 'replace', path: '/a', replacements: [asReplacement(rewrite)] }, rewrite.before);
+      const applied = applyEdit(
+        { type: 'replace', path: '/a', replacements: [asReplacement(rewrite)] },
+        rewrite.before,
+      );
       assert.deepEqual(applied, { after: rewrite.after });
     });
     fc.assert(property, options);

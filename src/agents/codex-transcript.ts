@@ -1,0 +1,37 @@
+import { closeSync, fstatSync, openSync, readSync } from 'node:fs';
+import * as z from 'zod/mini';
+import { maybeText, text } from './shape';
+
+/** A call is among the last lines when its hook runs. */
+const TAIL_BYTES = 1024 * 1024;
+
+const entry = z.object({ payload: z.object({ call_id: text, arguments: text }) });
+export const COMMAND_OPTIONS = { tty: z.nullish(z.boolean()), shell: maybeText, sandbox_permissions: maybeText };
+const options = z.object(COMMAND_OPTIONS);
+const turn = z.object({ type: z.literal('turn_context'), payload: z.object({ approval_policy: z.unknown() }) });
+
+function tailOf(file: string): string {
+  const descriptor = openSync(file, 'r');
+  try {
+    const { size } = fstatSync(descriptor);
+    const tail = Buffer.alloc(Math.min(size, TAIL_BYTES));
+    return tail.toString('utf8', 0, readSync(descriptor, tail, 0, tail.length, size - tail.length));
+  } finally {
+    closeSync(descriptor);
+  }
+}
+
+/**
+ * What Codex leaves out of a command's payload: the call's other arguments, and the turn's `approval_policy`. Not every
+ * session has a transcript to show them.
+ */
+export function commandOptions(transcript: string, callId: string): object | undefined {
+  try {
+    const lines = tailOf(transcript).split('\n').slice(1);
+    const last = (mark: string): unknown => JSON.parse(lines.findLast((line) => line.includes(mark)) ?? 'null');
+    const given: unknown = JSON.parse(entry.parse(last(`"call_id":${JSON.stringify(callId)}`)).payload.arguments);
+    return { ...options.parse(given), ...turn.safeParse(last('"type":"turn_context"')).data?.payload };
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,45 @@
+import type { Source } from '../gate/event';
+import type { Allowance, ToolCall } from './adapter';
+import { digest } from './payload';
+import { Recent } from './recent';
+import type { Use } from './tool';
+
+export const LEAVES_SANDBOX =
+  "It asks to run outside the agent's sandbox, where it can reach any file and the network.";
+const MAY_LEAVE_SANDBOX = "The agent asks for its own approval, which can let this run outside the agent's sandbox.";
+
+/** What the gate still has to be asked about a call. */
+export type Standing = { readonly answered: true } | { readonly repeated?: boolean; readonly needsPerson?: string };
+
+/** How far the first answer reaches into a second question: out of the sandbox, inside it only, or not at all. */
+type Reach = 'outside' | 'inside' | 'none';
+
+/** Pairs a host's second question about a call with the answer to the first, so that one click does for both. */
+export class Repeats {
+  private readonly allowed = new Recent<Reach>();
+
+  remember(source: Source, call: ToolCall, use: Use, { by }: Allowance): void {
+    if (call.turn === undefined || call.repeats === 'permission') return;
+    this.allowed.put(keyOf('permission', source, call, use), reachOf(use, by));
+    if (use.comesAgain) this.allowed.put(keyOf('call', source, call, use), 'inside');
+  }
+
+  standing(source: Source, call: ToolCall, use: Use): Standing {
+    if (call.repeats === undefined) return {};
+    const reach = this.allowed.take(keyOf(call.repeats, source, call, use));
+    if (reach === 'outside' || (reach === 'inside' && use.needsPerson === undefined)) return { answered: true };
+    if (call.repeats === 'call') return {};
+    return { repeated: reach !== undefined, needsPerson: use.needsPerson ?? MAY_LEAVE_SANDBOX };
+  }
+}
+
+function reachOf({ action, edits, needsPerson, staysInSandbox }: Use, by: Allowance['by']): Reach {
+  // An edit's card shows all that it can do, wherever it runs. A command's must have said so.
+  if (by === 'person' && (edits ?? needsPerson?.includes(LEAVES_SANDBOX))) return 'outside';
+  return !edits && (action.kind !== 'command' || staysInSandbox) ? 'inside' : 'none';
+}
+
+/** The second question has no call id, and spells the input in its own way. */
+function keyOf(question: string, { session }: Source, { turn, tool, input }: ToolCall, { action, edits }: Use): string {
+  return digest(question, session, turn, edits ?? (action.kind === 'command' ? action.command : [tool, input]));
+}

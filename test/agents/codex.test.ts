@@ -1,0 +1,90 @@
+import assert from 'node:assert/strict';
+import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { causeOf } from '../../src/connect/causes';
+import { tool } from '../rig/script';
+import { CLIS } from './clis';
+import { PROMPT, useDesk, type Desk } from './desk';
+import type { Step } from './model';
+import { codexServer } from './start';
+
+const { codex } = CLIS;
+const leaving = (cmd: string) =>
+  tool('exec_command', { cmd, sandbox_permissions: 'require_escalated', justification: 'It is elsewhere.' });
+
+/** Runs a turn in which Codex can ask the person itself, and fails if it does. */
+async function converse(desk: Desk, approvalPolicy: string, steps: Step[]): Promise<string[]> {
+  const told = desk.model.teach(PROMPT, steps);
+  const server = desk.own(await codexServer(desk.place));
+  const options = { cwd: desk.scratch.folder, approvalPolicy, sandbox: 'workspace-write' };
+  const { thread } = await server.ask('thread/start', options);
+  await server.ask('turn/start', { threadId: thread.id, input: [{ type: 'text', text: PROMPT }] });
+  for (let message = await server.next(); message.method !== 'turn/completed'; message = await server.next()) {
+    assert.equal(message.id, undefined, `Codex asked again: ${message.method}`);
+  }
+  return told;
+}
+
+describe('Codex alone', () => {
+  const current = useDesk(codex);
+
+  it('leaves its sandbox on one click on a card that says so, and never by the mode', async () => {
+    const desk = current();
+    await desk.open({ approvalMode: 'autoAll' });
+    const outside = (name: string) => join(desk.scratch.root, name);
+    writeFileSync(outside('kept'), '');
+    desk.write({ 'removed.txt': '' });
+    const run = converse(desk, 'on-request', [
+      codex.command('rm -f removed.txt ../kept'),
+      leaving('touch ../denied'),
+      leaving('touch ../original'),
+      codex.create(outside('patched'), 'x\n'),
+    ]);
+    const cards = [
+      await desk.window.answer({ decision: 'deny' }),
+      await desk.window.answer({ decision: 'allow', amendment: { command: 'touch ../corrected' } }),
+      await desk.window.answer(),
+    ];
+    await run;
+
+    for (const { verdict } of cards) assert.match(verdict.reasons[0].message, /outside the agent's sandbox/);
+    assert.equal(desk.read('removed.txt'), undefined);
+    const names = ['kept', 'denied', 'original', 'corrected', 'patched'];
+    assert.deepEqual(
+      names.filter((name) => existsSync(outside(name))),
+      ['kept', 'corrected', 'patched'],
+    );
+    assert.equal(desk.window.gate.sessions()[0].steps, 4);
+  });
+
+  it('needs a person for an approval under its "untrusted" policy, which leaves the sandbox', async () => {
+    const desk = current();
+    await desk.open({ approvalMode: 'autoAll' });
+    const run = converse(desk, 'untrusted', [codex.command('touch ../denied'), codex.command('touch ../allowed')]);
+    await desk.window.answer({ decision: 'deny', note: 'Stay inside.' });
+    await desk.window.answer();
+    assert.match((await run)[0], /Stay inside/);
+    assert.deepEqual([desk.read('../denied'), desk.read('../allowed')], [undefined, '']);
+  });
+
+  it('is judged in its workdir, with one card for a patch in a command, and a person for a terminal', async () => {
+    const desk = current();
+    await desk.open({ allowedCommands: ['cat'] });
+    assert.equal(causeOf('codex', { ...desk.scratch, folders: [] }), undefined);
+    mkdirSync(desk.path('sub'));
+    desk.write({ 'secrets/key': 'hidden' });
+    const run = desk.run([
+      tool('exec_command', { cmd: 'cat key', workdir: 'secrets' }),
+      codex.command("cd sub && apply_patch <<'EOF'\n*** Begin Patch\n*** Add File: a.txt\n+x\n*** End Patch\nEOF"),
+      tool('exec_command', { cmd: 'cat', tty: true }),
+    ]);
+    await desk.window.answer();
+    const { verdict } = await desk.window.answer({ decision: 'deny' });
+    const told = await run;
+
+    assert.match(told[0], /Countersign denied this/);
+    assert.match(verdict.reasons[0].message, /keeps a terminal open/);
+    assert.equal(desk.read('sub/a.txt'), 'x\n');
+    assert.deepEqual(desk.decisions(), ['command deny policy', 'write allow person', 'command deny person']);
+  });
+});

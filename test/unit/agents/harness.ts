@@ -1,0 +1,51 @@
+import { randomUUID } from 'node:crypto';
+import { createRelay } from '../../../src/agents/relay';
+import type { AgentId } from '../../../src/bridge/message';
+import type { Call, Notice, Outcome, Source } from '../../../src/gate/event';
+
+export type Dialect = AgentId | 'local';
+
+const verdict = { decision: 'ask', reasons: [] } as const;
+export const allow = (more: Partial<Extract<Outcome, { decision: 'allow' }>> = {}): Outcome => ({
+  decision: 'allow',
+  by: 'person',
+  verdict,
+  ...more,
+});
+export const deny = (message: string): Outcome => ({ decision: 'deny', verdict, message });
+
+/** The real relay, before a gate that notes what it is given and ends every call with `outcome`. */
+export class Relayed {
+  outcome = allow();
+  readonly heard: { source: Source; call?: Call; notice?: Notice }[] = [];
+  readonly seen: AgentId[] = [];
+  private readonly relay = createRelay(
+    {
+      call: async (source, call) => (this.heard.push({ source, call }), this.outcome),
+      notice: (source, notice) => void this.heard.push({ source, notice }),
+    },
+    { shell: () => 'bash', onSeen: (agent) => this.seen.push(agent) },
+  );
+
+  get calls(): Call[] {
+    return this.heard.flatMap(({ call }) => call ?? []);
+  }
+
+  send(agent: AgentId, event: string, payload: unknown) {
+    return this.relay({ id: randomUUID(), agent, event, payload }, new AbortController().signal);
+  }
+
+  /** Sends a tool call in /work, and gives the parsed reply. `fields` are added to the payload. */
+  async call(dialect: Dialect, tool: string, input: unknown, fields: Record<string, unknown> = {}) {
+    const event = dialect === 'gemini' ? 'BeforeTool' : dialect === 'copilot' ? 'preToolUse' : 'PreToolUse';
+    const payload =
+      dialect === 'copilot'
+        ? { sessionId: 's', toolName: tool, toolArgs: input }
+        : { hook_event_name: event, session_id: 's', tool_name: tool, tool_input: input };
+    const agent = dialect === 'local' ? 'copilot' : dialect;
+    const { stdout } = await this.send(agent, event, { cwd: '/work', ...payload, ...fields });
+    return stdout === '' ? undefined : JSON.parse(stdout);
+  }
+}
+
+export const patchOf = (...lines: string[]) => ['*** Begin Patch', ...lines, '*** End Patch'].join('\n');

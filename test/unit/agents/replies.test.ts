@@ -1,0 +1,171 @@
+import assert from 'node:assert/strict';
+import { allow, deny, patchOf, Relayed, type Dialect } from './harness';
+
+const reason = 'Allowed by Countersign.';
+const specific = (permissionDecision: string, permissionDecisionReason: string, more = {}) => ({
+  hookSpecificOutput: { hookEventName: 'PreToolUse', permissionDecision, permissionDecisionReason, ...more },
+});
+const message = 'It was changed.';
+
+const REPLIES: Record<Dialect, { tool: string; allowed: unknown; denied: unknown; amended: unknown }> = {
+  local: {
+    tool: 'run_in_terminal',
+    allowed: specific('allow', reason),
+    denied: specific('deny', 'No.'),
+    amended: specific('allow', reason, { updatedInput: { command: 'b', more: 1 }, additionalContext: message }),
+  },
+  copilot: {
+    tool: 'bash',
+    allowed: { permissionDecision: 'allow', permissionDecisionReason: reason },
+    denied: { permissionDecision: 'deny', permissionDecisionReason: 'No.' },
+    amended: {
+      permissionDecision: 'allow',
+      permissionDecisionReason: reason,
+      modifiedArgs: { command: 'b', more: 1 },
+      additionalContext: message,
+    },
+  },
+  claude: {
+    tool: 'Bash',
+    allowed: specific('allow', reason),
+    denied: specific('deny', 'No.'),
+    amended: specific('allow', reason, { updatedInput: { command: 'b', more: 1 }, additionalContext: message }),
+  },
+  gemini: {
+    tool: 'run_shell_command',
+    allowed: { decision: 'allow' },
+    denied: { decision: 'deny', reason: 'No.' },
+    amended: {
+      decision: 'allow',
+      hookSpecificOutput: { hookEventName: 'BeforeTool', tool_input: { command: 'b', more: 1 } },
+    },
+  },
+  codex: {
+    tool: 'Bash',
+    allowed: undefined,
+    denied: specific('deny', 'No.'),
+    amended: specific('allow', reason, { updatedInput: { command: 'b', more: 1 }, additionalContext: message }),
+  },
+};
+
+describe('replies', () => {
+  let relayed: Relayed;
+  beforeEach(() => (relayed = new Relayed()));
+
+  for (const [dialect, { tool, allowed, denied, amended }] of Object.entries(REPLIES)) {
+    it(`to ${dialect} are in its dialect`, async () => {
+      const corrected = allow({ amendment: { command: 'b' }, message });
+      const replies = [];
+      for (const outcome of [allow(), allow({ by: 'setting' }), allow({ by: 'default' }), deny('No.'), corrected]) {
+        relayed.outcome = outcome;
+        replies.push(await relayed.call(dialect as Dialect, tool, { command: 'a', more: 1 }));
+      }
+      assert.deepEqual(replies, [allowed, allowed, undefined, denied, amended]);
+    });
+  }
+
+  it("leave an edit that only autoEdits allowed to VS Code's own check", async () => {
+    relayed.outcome = allow({ by: 'autoEdits' });
+    assert.equal(await relayed.call('local', 'create_file', { filePath: '/a', content: '' }), undefined);
+    assert.deepEqual(
+      await relayed.call('claude', 'Write', { file_path: '/a', content: '' }),
+      specific('allow', reason),
+    );
+    assert.deepEqual(
+      relayed.calls.map(({ inEditor }) => inEditor),
+      [true, undefined],
+    );
+  });
+
+  it("echo Claude Code's plan", async () => {
+    const reply = await relayed.call('claude', 'ExitPlanMode', { plan: '# P' });
+    assert.deepEqual(reply, specific('allow', reason, { updatedInput: { plan: '# P' } }));
+  });
+
+  it('block a call whose payload cannot be read, and no other event', async () => {
+    const blocked = await relayed.send('claude', 'PreToolUse', { cwd: '/work' });
+    assert.deepEqual([blocked.status, blocked.stdout], [2, '']);
+    assert.match(blocked.stderr, /"tool_name" must be of type string/);
+    assert.equal((await relayed.send('claude', 'Stop', { hook_event_name: 'PreToolUse' })).status, 2);
+    assert.deepEqual(await relayed.send('claude', 'Stop', { cwd: 1 }), { stdout: '', stderr: '', status: 0 });
+  });
+
+  it("give one card when VS Code also runs Claude Code's hook", async () => {
+    const payload = (tool_use_id: string) => ({
+      timestamp: '2026-01-01T00:00:00Z',
+      hook_event_name: 'PreToolUse',
+      tool_name: 'run_in_terminal',
+      tool_input: { command: 'ls' },
+      tool_use_id,
+    });
+    for (const [agent, id] of [
+      ['copilot', 'a'],
+      ['claude', 'a'],
+      ['claude', 'b'],
+      ['copilot', 'b'],
+      ['claude', 'c'],
+    ] as const) {
+      await relayed.send(agent, 'PreToolUse', payload(id));
+    }
+    assert.deepEqual(
+      relayed.heard.map(({ source, call }) => `${source.agent} ${call?.action.kind} ${call?.key}`),
+      ['VS Code command a', 'VS Code command b', 'VS Code command c'],
+    );
+    assert.deepEqual([...new Set(relayed.seen)], ['copilot']);
+  });
+
+  describe('with changed text', () => {
+    const rewrite = (path: string, before: string | undefined, after: string) => ({ path, before, after });
+    const amend = (...rewrites: ReturnType<typeof rewrite>[]) => (relayed.outcome = allow({ amendment: { rewrites } }));
+
+    it('turn a replacement of every occurrence into one', async () => {
+      amend(rewrite('/a', 'x\ny\nx\n', 'z\ny\nx\n'));
+      const input = { file_path: '/a', old_string: 'x', new_string: 'z', replace_all: true };
+      assert.deepEqual((await relayed.call('claude', 'Edit', input)).hookSpecificOutput.updatedInput, {
+        file_path: '/a',
+        old_string: 'x\ny\n',
+        new_string: 'z\ny\n',
+        replace_all: false,
+      });
+    });
+
+    it('leave out the files that no longer change', async () => {
+      amend(rewrite('/work/a', 'x\n', 'x\n'), rewrite('/work/b', 'x\n', 'y\n'));
+      const update = (name: string) => [`*** Update File: ${name}`, '@@', '-x', '+y'];
+      const command = patchOf(...update('a'), ...update('b'), '*** Add File: c', '+c');
+      const patched = await relayed.call('codex', 'apply_patch', { command });
+      assert.deepEqual(patched.hookSpecificOutput.updatedInput, { command: patchOf(...update('/work/b')) });
+
+      const replacements = ['/work/a', '/work/b'].map((filePath) => ({ filePath, oldString: 'x', newString: 'y' }));
+      const replaced = await relayed.call('local', 'multi_replace_string_in_file', { explanation: 'e', replacements });
+      assert.deepEqual(replaced.hookSpecificOutput.updatedInput, {
+        explanation: 'e',
+        replacements: [{ filePath: '/work/b', oldString: 'x\n', newString: 'y\n' }],
+      });
+    });
+
+    it('deny what the tool cannot give exactly, and say what was wanted', async () => {
+      amend(rewrite('/work/a', undefined, 'no line end'));
+      const reply = await relayed.call('codex', 'apply_patch', { command: patchOf('*** Add File: a', '+x') });
+      assert.equal(reply.hookSpecificOutput.permissionDecision, 'deny');
+      assert.match(reply.hookSpecificOutput.permissionDecisionReason, /nothing ran[^]*\+no line end/);
+    });
+
+    it('are not offered for a sketch or for typed text', async () => {
+      await relayed.call('local', 'insert_edit_into_file', { filePath: '/a', code: 'x' });
+      await relayed.call('local', 'send_to_terminal', { command: 'y' });
+      assert.deepEqual(
+        relayed.calls.map(({ amendable }) => amendable),
+        [false, false],
+      );
+    });
+  });
+
+  it("pair the result of Gemini's amended call with the call, and tell the model then", async () => {
+    relayed.outcome = allow({ amendment: { command: 'b' }, message });
+    await relayed.call('gemini', 'run_shell_command', { command: 'a' });
+    const reply = await relayed.call('gemini', 'run_shell_command', { command: 'b' }, { hook_event_name: 'AfterTool' });
+    assert.deepEqual(reply, { hookSpecificOutput: { hookEventName: 'AfterTool', additionalContext: message } });
+    assert.deepEqual(relayed.heard[1].notice, { type: 'result', key: relayed.calls[0].key });
+  });
+});
