@@ -22,8 +22,8 @@ function message<T extends string, S extends z.core.$ZodShape>(
 export const panelMessage = z.discriminatedUnion('type', [
   message('ready', {}),
   message('allow', { ...shown, ...amended }),
-  /** What the person has changed on a card so far, so that the Allow key binding allows what the card shows. */
-  message('draft', { ...shown, ...amended }),
+  /** What the person has changed on a card so far, so that the key bindings answer as its buttons would. */
+  message('draft', { ...shown, ...amended, note: z.optional(text) }),
   message('allowPatterns', { ...shown, patterns: z.array(text), target: z.enum(['session', 'user', 'workspace']) }),
   /** `grant` is an index into the card's offer. */
   message('allowGrant', { ...shown, grant: z.int() }),

@@ -10,7 +10,7 @@ import { openSetting, send } from '../host';
 import { Notice } from '../notice';
 import { Answers, type AnswerProps } from './answers';
 import { Command, reasonsBesideParts } from './command';
-import { amendmentOf, type DraftProps } from './draft';
+import { amendmentOf, noteOf, type DraftProps } from './draft';
 import { Edit } from './edit';
 import { Frame } from './frame';
 import { Plan } from './plan';
@@ -94,8 +94,8 @@ export function ActionCard(props: AnswerProps): VNode {
   const { id, revision, who, title } = card;
   const amendment = amendmentOf(card, draft);
   useEffect(() => {
-    if (card.amendable) send({ type: 'draft', id, revision, ...amendment });
-  }, [revision, JSON.stringify(amendment)]);
+    send({ type: 'draft', id, revision, ...amendment, note: noteOf(draft) });
+  }, [revision, JSON.stringify(amendment), draft.note]);
 
   return (
     <Frame

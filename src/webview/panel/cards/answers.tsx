@@ -3,7 +3,7 @@ import { useRef, useState } from 'preact/hooks';
 import { Field } from '../field';
 import { GuardedButton } from '../guard';
 import { send } from '../host';
-import { amendmentOf, leavesNothing, type DraftProps } from './draft';
+import { amendmentOf, leavesNothing, noteOf, type DraftProps } from './draft';
 import { Lasting } from './lasting';
 
 // The defaults in package.json. VS Code does not tell an extension how a command was rebound.
@@ -41,7 +41,7 @@ export function Answers({ first, alone, hasTeam, ...props }: AnswerProps): VNode
   // A lasting answer allows the action as it came, so it is not offered beside a changed one.
   const lasting = offer && !amendment && offer.patterns.length + offer.grants.length > 0 ? offer : undefined;
 
-  const deny = (): void => send({ type: 'deny', id, revision, note: draft.note?.trim() || undefined });
+  const deny = (): void => send({ type: 'deny', id, revision, note: noteOf(draft) });
   const toggleNote = (): void => {
     setNoteAsked(!noting);
     onDraft({ note: noting ? undefined : '' });
@@ -80,7 +80,7 @@ export function Answers({ first, alone, hasTeam, ...props }: AnswerProps): VNode
       {draft.note !== undefined && (
         <Field
           label="Note for the agent"
-          placeholder="Say why, then Enter"
+          placeholder="Say why. Enter denies."
           value={draft.note}
           focus={noteAsked}
           onChange={(note) => onDraft({ note })}

@@ -18,6 +18,10 @@ export interface DraftProps {
   onDraft: (change: Draft) => void;
 }
 
+export function noteOf({ note }: Draft): string | undefined {
+  return note?.trim() || undefined;
+}
+
 export function skippedHunks(card: CardView, { skip }: Draft): HunkIndex[] {
   return skip?.revision === card.revision ? skip.hunks : [];
 }

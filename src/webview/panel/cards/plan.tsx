@@ -49,7 +49,7 @@ function link({ tokens, text, href, title }: Tokens.Link, depth: number): Compon
   );
 }
 
-/** HTML, images and anything unknown show as the text that was written: nothing loads, and nothing is hidden. */
+/** HTML, images and anything unknown show as the text that was written, and a link shows its address. */
 function draw(token: MarkedToken, depth: number): ComponentChild {
   switch (token.type) {
     case 'space':

@@ -45,7 +45,7 @@ function NewPattern({ patterns, hasTeam }: Pick<PanelState, 'patterns' | 'hasTea
         <Field
           code
           label="Command pattern"
-          placeholder="npm test"
+          placeholder="Command pattern"
           value={typed}
           onChange={(value) => {
             setEntered(false);

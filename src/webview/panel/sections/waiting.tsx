@@ -6,7 +6,7 @@ import { Icon } from '../../common/icon';
 import { count } from '../../common/words';
 import { ActionCard } from '../cards/action';
 import { ConsentCard } from '../cards/consent';
-import { amendmentOf, type Draft } from '../cards/draft';
+import { amendmentOf, noteOf, type Draft } from '../cards/draft';
 import { PauseCard } from '../cards/pause';
 import { GuardedButton } from '../guard';
 import { send, useKept } from '../host';
@@ -66,7 +66,7 @@ export function Waiting({ state }: { state: PanelState }): VNode {
   const change = (changed: CardView, draft: Draft): void =>
     setDrafts(Object.fromEntries(cards.map((card) => [card.id, { ...draftOf(card), ...(card === changed && draft) }])));
   // An answer to several carries no note and no amendment, so it must not take a card that has one.
-  const batch = cards.filter((card) => card.batchable && !amendmentOf(card, draftOf(card)) && !draftOf(card).note);
+  const batch = cards.filter((card) => card.batchable && !amendmentOf(card, draftOf(card)) && !noteOf(draftOf(card)));
   const together = new Set(batch.length > 1 ? batch : []);
 
   return (
