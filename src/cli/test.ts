@@ -2,43 +2,46 @@ import { relative } from 'node:path';
 import { parseArgs } from 'node:util';
 import { machineContext } from '../policy/disk';
 import { tryExamples } from '../settings/examples';
+import { findingsIn, placed, type Finding } from '../settings/findings';
+import { lineAt } from '../settings/json';
 import { loadPolicies } from '../settings/load';
-import { lineOf } from '../settings/written';
-import { reportProblems } from './problems';
+import type { SettingsFile } from '../settings/written';
+import { warn } from './problems';
 import { visible } from './text';
 
 export const usage = `countersign test [--workspace DIR] [--settings FILE]
 
 Decides each action in countersign.examples and compares that with its "expect". It runs nothing.
+It also prints the warnings that the editor shows in the file.
 
   --workspace DIR  a folder or a .code-workspace file (default: this folder)
   --settings FILE  read this file instead of DIR/.vscode/settings.json
 
 Exit status: 0 if all pass, 1 if one fails, 2 for a wrong call, broken settings or no examples.`;
 
+function located(file: SettingsFile, { offset, message }: Finding): string {
+  return `${relative('.', file.path)}:${lineAt(file.text, offset)}: ${message}`;
+}
+
 export function run(args: string[]): Promise<number> {
   const options = { workspace: { type: 'string', default: '.' }, settings: { type: 'string' } } as const;
   const { values } = parseArgs({ args, options });
   const { policies, sources, problems } = loadPolicies({ workspace: values.workspace, settingsFile: values.settings });
-  const sound = reportProblems(problems);
   const context = { ...machineContext(), policies };
 
   let [all, failed] = [0, 0];
-  for (const { written, policy } of sources) {
+  for (const source of sources) {
+    const { written, policy } = source;
     const { file } = written;
+    if (!file) continue;
+    for (const finding of findingsIn(source, policy, context)) warn(located(file, finding));
     const { total, failures } = tryExamples(written, policy, context);
+    for (const failure of placed(file, failures)) process.stdout.write(`${visible(located(file, failure))}\n`);
     all += total;
     failed += failures.length;
-    for (const { path, message } of failures) {
-      const place = file ? `${relative('.', file.path)}:${lineOf(file, path)}: ` : '';
-      process.stdout.write(`${visible(place + message)}\n`);
-    }
   }
   // A step in CI that tests nothing, as after a slip in the key's name, must not pass.
-  if (all === 0) {
-    const files = sources.map(({ written, key }) => written.file?.path ?? key);
-    throw new Error(`There are no countersign.examples in ${files.join(' or ')}.`);
-  }
+  if (all === 0) throw new Error(`There are no countersign.examples in ${sources.map(({ key }) => key).join(' or ')}.`);
   process.stdout.write(`${all - failed} passed, ${failed} failed\n`);
-  return Promise.resolve(!sound ? 2 : failed > 0 ? 1 : 0);
+  return Promise.resolve(problems.some(({ severity }) => severity === 'error') ? 2 : failed > 0 ? 1 : 0);
 }

@@ -1,0 +1,199 @@
+import assert from 'node:assert/strict';
+import { rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { parse } from 'jsonc-parser';
+import { eventually, terminal, until, useWindow } from '../rig';
+
+const FILE = '.vscode/settings.json';
+
+describe('working with settings', () => {
+  const window = useWindow();
+  const consent = () => window.panel.locator('.card.consent');
+  const open = (name: string) =>
+    window.evaluate(async (vscode, path) => void (await vscode.window.showTextDocument(vscode.Uri.file(path))), window.path(name));
+  const type = (line: number, text: string) =>
+    window.evaluate(
+      (vscode, { line, text }) => vscode.window.activeTextEditor!.edit((edit) => edit.insert(new vscode.Position(line, 0), text)),
+      { line, text },
+    );
+  const diagnostics = () =>
+    window.evaluate((vscode) =>
+      vscode.languages
+        .getDiagnostics()
+        .flatMap(([, found]) => found.filter(({ source }) => source === 'Countersign'))
+        .sort((a, b) => a.range.start.line - b.range.start.line)
+        .map(({ range, message }) => `${range.start.line + 1}: ${message}`),
+    );
+  const marked = (...expected: RegExp[]) =>
+    eventually(async () => {
+      const found = await diagnostics();
+      assert.equal(found.length, expected.length, found.join('\n'));
+      expected.forEach((pattern, index) => assert.match(found[index], pattern));
+    });
+
+  async function alwaysAllow(button: string, meanwhile: () => unknown) {
+    const run = await window.chat.prompt(`Twice, ${button}`, [terminal('touch same'), terminal('touch same again')]);
+    await window.card('touch same').getByRole('button', { name: 'Stop asking…' }).click();
+    await meanwhile();
+    await window.answer('touch same', button);
+    await run.finished();
+    assert.equal(window.read('again'), '');
+  }
+
+  it('saves Always allow for the team beside a rule typed meanwhile, which still waits', async () => {
+    const byHand = '\uFEFF{\r\n\t// Ours\r\n\t"countersign.allowedCommands": [\r\n\t\t"make docs" // slow\r\n\t]\r\n}\r\n';
+    await alwaysAllow('Always allow for the team', () => window.write({ [FILE]: byHand }));
+    assert.equal(window.read(FILE), byHand.replace('" // slow', '", // slow\r\n\t\t"touch same"'));
+    assert.deepEqual(await consent().getByRole('listitem').filter({ hasText: 'make docs' }).count(), 1);
+    assert.equal(await consent().getByRole('listitem').count(), 1);
+  });
+
+  it('keeps a rule that is typed but not yet saved', async () => {
+    await window.userSettings({ 'files.autoSave': 'off' });
+    window.write({ [FILE]: '{\n  "editor.tabSize": 2\n}\n' });
+    await open(FILE);
+    await alwaysAllow('Always allow for the team', () => type(1, '  "countersign.deniedCommands": ["npm publish"],\n'));
+    assert.deepEqual(parse(window.read(FILE)!), {
+      'countersign.deniedCommands': ['npm publish'],
+      'editor.tabSize': 2,
+      'countersign.allowedCommands': ['touch same'],
+    });
+  });
+
+  it("saves Always allow for me, and keeps the comments in the user's list", async () => {
+    const file = join(window.editor.profile.user, 'settings.json');
+    await alwaysAllow('Always allow for me', () => undefined);
+    const commented = window.read(file)!.replace('"touch same"', '"touch same" // mine');
+    assert.match(commented, /\/\/ mine/);
+    window.write({ [file]: commented });
+
+    const section = window.panel.getByRole('region', { name: 'Allowed Commands' });
+    await section.getByRole('textbox', { name: 'Command pattern' }).fill('make docs');
+    await section.getByRole('button', { name: 'Add', exact: true }).click();
+    await section.getByRole('button', { name: 'Remove make docs' }).waitFor();
+    assert.match(window.read(file)!, /"touch same", \/\/ mine\s+"make docs"/);
+    await section.getByRole('button', { name: 'Remove make docs' }).click();
+    await section.getByRole('button', { name: 'Remove make docs' }).waitFor({ state: 'hidden' });
+    assert.equal(window.read(file), commented);
+  });
+
+  it('marks each fault on its line, as it is typed', async () => {
+    await window.userSettings({ 'files.autoSave': 'off' });
+    window.write({
+      'package.json': { scripts: { 'test:unit': 'mocha' } },
+      [FILE]: `{
+  "countersign.stepLimit": "many",
+  "countersign.deniedComands": ["rm"],
+  "countersign.deniedCommands": ["npm publish"],
+  "countersign.examples": [
+    { "kind": "command", "command": "npm publish", "expect": "deny" },
+    { "kind": "read", "path": ".env", "expect": "allow" }
+  ],
+  "countersign.allowedCommands": [
+    "npm publish --dry-run",
+    "make && make test",
+    "git *",
+  ]
+}`,
+    });
+    await open(FILE);
+    const faults = [
+      /^2: countersign.stepLimit is "many"; expected a whole number/,
+      /^3: .*Did you mean countersign.deniedCommands/,
+      /^7: Expected allow for read ".env", but the policy says deny/,
+      /^10: Another rule overrides this/,
+      /^10: Waits for your answer/,
+      /^11: This pattern can never match/,
+      /^11: Waits for your answer/,
+      /^12: This covers every git command/,
+      /^12: Waits for your answer/,
+    ];
+    await marked(...faults);
+    await window.execute('workbench.actions.view.problems');
+    await window.screenshot('diagnostics');
+    await window.execute('workbench.action.closePanel');
+
+    const completions = (line: number, column: number) =>
+      window.evaluate(
+        async (vscode, { line, column }) => {
+          const { uri } = vscode.window.activeTextEditor!.document;
+          const list = await vscode.commands.executeCommand('vscode.executeCompletionItemProvider', uri, new vscode.Position(line, column));
+          return (list as { items: { label: string }[] }).items.map(({ label }) => label);
+        },
+        { line, column },
+      );
+    await type(12, '    "bash"\n');
+    await marked(...faults, /^13: This lets an agent run any program/);
+    assert.ok((await completions(12, 5)).includes('"npm run test:unit"'));
+    await eventually(async () => assert.ok((await completions(1, 0)).includes('countersign.writeScope')));
+  });
+
+  it('shows each value with its layer, what waits, and asks again about what was declined', async () => {
+    await window.userSettings({ 'countersign.stepLimit': 25, 'countersign.deniedCommands': ['<b>x</b> | y'] });
+    await window.workspaceSettings({ 'countersign.pathDeny': ['customers/'] });
+    await window.workspaceSettings({ 'countersign.stepLimit': 100, 'countersign.writeScope': ['src/**'] });
+    await consent().getByRole('listitem').filter({ hasText: 'customers/' }).getByRole('button', { name: 'Keep mine' }).click();
+    await window.command('Countersign: Show Effective Policy');
+    const row = (text: string) => window.webviewTab.getByRole('row').filter({ hasText: text });
+    assert.match(await row('stepLimit').first().innerText(), /Raise the step limit to 100/);
+    assert.match(await row('stepLimit').last().innerText(), /25\s+user/);
+    assert.match(await row('deniedCommands').innerText(), /<b>x<\/b> \| y\s+user/);
+    assert.match(await row('writeScope').innerText(), /src\/\*\*\s+workspace/);
+    assert.match(await row('pathDeny').last().innerText(), /customers\/\s+workspace, kept from before/);
+    await window.screenshot('effective-policy');
+
+    await window.notification('declined one change').getByRole('button', { name: 'Ask Again' }).click();
+    await consent().getByText('customers/').waitFor();
+    await window.webviewTab.getByRole('heading', { name: 'Declined' }).waitFor({ state: 'hidden' });
+  });
+
+  it('sets up a policy for the team from the project and its other tools', async () => {
+    const before = '{\n  // Two spaces\n  "editor.tabSize": 2\n}\n';
+    const permissions = { allow: ['Bash(git diff:*)', 'Bash(npm run e2e)', 'Bash(python:*)'], deny: ['Read(./data/**)'] };
+    window.write({
+      [FILE]: before,
+      'package.json': { scripts: { test: 'mocha', lint: 'eslint .', deploy: 'false' } },
+      '.claude/settings.json': { permissions },
+    });
+    await window.command('Countersign: Set Up Policy');
+    await window.pick('For the team');
+    await window.quickPick.getByText('npm run lint').waitFor();
+    await window.screenshot('set-up-choices');
+    await window.quickPick.getByRole('button', { name: 'OK' }).click();
+    const question = window.notification('1 rule could not be carried over');
+    await question.waitFor();
+    await window.page.locator('.monaco-diff-editor').getByText(/allow\sBash\(npm\srun\se2e\)/).waitFor();
+    await window.screenshot('set-up-diff');
+    assert.equal(window.read(FILE), before);
+
+    await question.getByRole('button', { name: 'Apply' }).click();
+    await window.notification('saved').waitFor();
+    assert.match(window.read(FILE)!, /\/\/ Two spaces/);
+    assert.deepEqual(parse(window.read(FILE)!), {
+      'editor.tabSize': 2,
+      'countersign.allowedCommands': ['npm test', 'npm run lint', 'git diff'],
+      'countersign.commandMatching': 'parsed',
+      'countersign.allowReadOnlyCommands': true,
+      'countersign.pathDeny': ['data/**'],
+    });
+    assert.deepEqual(parse(window.read('.vscode/extensions.json')!), { recommendations: ['countersign.countersign'] });
+    rmSync(window.path('.vscode/extensions.json'));
+    await window.panel.getByRole('button', { name: 'Remove npm run lint' }).waitFor();
+    assert.equal(await consent().count(), 0);
+  });
+
+  it("sets up a policy for me from VS Code's own rules", async () => {
+    await window.userSettings({ 'chat.tools.terminal.autoApprove': { '/^make (docs|check)\\b/': true, terraform: false } });
+    await window.command('Countersign: Set Up Policy');
+    await window.pick('For me');
+    await window.quickPick.getByRole('button', { name: 'OK' }).click();
+    await window.page.locator('.editor-actions').getByRole('button', { name: 'Apply This Policy' }).click();
+    const saved = await until('the policy', () => {
+      const settings = parse(window.read(join(window.editor.profile.user, 'settings.json'))!);
+      return settings['countersign.allowReadOnlyCommands'] && settings;
+    });
+    assert.deepEqual(saved['countersign.allowedCommands'], ['make docs', 'make check']);
+    assert.deepEqual(saved['countersign.askCommands'], ['terraform']);
+    assert.deepEqual(parse(window.read(FILE)!), {});
+  });
+});

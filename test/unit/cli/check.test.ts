@@ -1,0 +1,154 @@
+import assert from 'node:assert/strict';
+import { spawnSync } from 'node:child_process';
+import { existsSync, mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { buildSync } from 'esbuild';
+import { version } from '../../../package.json';
+import { SAVED_FORMS } from '../../support/saved-settings';
+import { useScratch } from '../settings/scratch';
+
+const FILE = '.vscode/settings.json';
+
+describe('the command line', () => {
+  const scratch = useScratch();
+  let built: string;
+  before(() => {
+    built = mkdtempSync(join(tmpdir(), 'countersign-cli-'));
+    const entryPoints = [join(__dirname, '../../../src/cli.ts')];
+    buildSync({ entryPoints, outdir: built, bundle: true, platform: 'node', mainFields: ['module', 'main'] });
+  });
+  after(() => rmSync(built, { recursive: true }));
+  beforeEach(() => scratch.write({ [FILE]: { countersign: { allowedCommands: ['touch'], deniedCommands: ['npm publish'] } } }));
+
+  function cli(args: string[], input: string | Buffer = '') {
+    const options = { cwd: scratch.path(), env: { HOME: scratch.path('home') }, input, encoding: 'utf8' } as const;
+    return spawnSync(process.execPath, [join(built, 'cli.js'), ...args], options);
+  }
+  const decisions = (stdout: string) => stdout.trim().split('\n').map((line) => JSON.parse(line).decision);
+  function batch(lines: (object | string)[], ...args: string[]) {
+    const input = lines.map((line) => (typeof line === 'string' ? line : JSON.stringify(line))).join('\n');
+    const result = cli(['check', '--json', '--batch', '-', ...args], input);
+    return { ...result, decisions: decisions(result.stdout) };
+  }
+
+  const calls: [string[], number, RegExp][] = [
+    [['--version'], 0, new RegExp(`^${version}\n$`)],
+    [['--help'], 0, /check .*\n {2}test /],
+    [['check', '--help'], 0, /--batch FILE/],
+    [['check', '--', 'touch', '--help'], 0, /^allow {2}touch --help\n.*countersign.allowedCommands, workspace/],
+    [['check', '--', 'touch', 'a b'], 0, /^allow {2}touch 'a b'\n/],
+    [['check', '--', 'make && npm publish'], 1, /^deny .*\n +ask +make\n[^]* +deny +npm publish\n[^]*To let it pass/],
+    [['check', '--', 'make \x1b[2J\u202Ex\ny'], 3, /^ask {4}make \\u\{1b\}\[2J\\u\{202e\}x\\ny\n[\n -~]*$/],
+    [['check', '--read', '.env'], 1, /^deny {3}read .env\n/],
+    [['check', '--json', '--write', 'a.txt'], 3, /^\{"decision":"ask","reasons":\[\{.*"rule":.*\n$/],
+  ];
+  for (const [args, status, output] of calls) {
+    it(`exits ${status} for ${JSON.stringify(args)}`, () => {
+      const result = cli(args);
+      assert.match(result.stdout, output);
+      assert.deepEqual([result.status, result.stderr], [status, '']);
+    });
+  }
+
+  const wrongCalls: [string[], RegExp][] = [
+    [[], /^Usage/],
+    [['chekc'], /"chekc" is not a command/],
+    [['check'], /exactly one of/],
+    [['check', '--read', 'a', '--read', 'b'], /exactly one of/],
+    [['check', 'git', 'status'], /Put -- before the command/],
+    [['check', '--jsn', '--', 'ls'], /Unknown option '--jsn'/],
+    [['check', '--workspace', 'nowhere', '--', 'ls'], /nowhere does not exist/],
+    [['check', '--settings', 'none.json', '--', 'ls'], /none.json does not exist/],
+    [['check', '--batch', 'none.jsonl'], /no such file.*none.jsonl/],
+    [['test'], /no countersign.examples in .*settings.json/],
+  ];
+  for (const [args, cause] of wrongCalls) {
+    it(`refuses ${JSON.stringify(args)}`, () => {
+      const { status, stdout, stderr } = cli(args);
+      assert.match(stderr, cause);
+      assert.deepEqual([status, stdout], [2, '']);
+    });
+  }
+
+  it('runs nothing', () => {
+    assert.equal(cli(['check', '--', 'touch made']).status, 0);
+    assert.equal(existsSync(scratch.path('made')), false);
+  });
+
+  it('gives no verdict on broken settings, and names the line', () => {
+    scratch.write({ [FILE]: '{\n"a": 1,\n<<<<<<< HEAD\n}' });
+    const { status, stdout, stderr } = cli(['check', '--', 'ls']);
+    assert.deepEqual([status, stdout], [2, '']);
+    assert.match(stderr, /settings.json:3: a merge conflict/);
+  });
+
+  it("gives the editor's verdict beside a wrong value, but exits 2", () => {
+    scratch.write({ [FILE]: '{"countersign.deniedCommands": [\n5, "make"]}' });
+    const { status, stdout, stderr } = cli(['check', '--', 'make']);
+    assert.deepEqual([status, stdout.slice(0, 4)], [2, 'deny']);
+    assert.match(stderr, /settings.json:2: countersign.deniedCommands\[0\] is 5; expected/);
+  });
+
+  for (const [form, text] of Object.entries(SAVED_FORMS)) {
+    it(`reads --settings saved with ${form}`, () => {
+      scratch.write({ 'other.json': text, [FILE]: 'not read' });
+      const lines = [{ kind: 'read', path: 'customers/a' }, { kind: 'command', command: 'touch a' }, { kind: 'command', command: 'mkdir a' }];
+      assert.deepEqual(batch(lines, '--settings', 'other.json').decisions, ['deny', 'allow', 'ask']);
+    });
+  }
+
+  it('judges each path and working folder of a workspace file by its own folder', () => {
+    scratch.write({
+      'a.code-workspace': { folders: [{ path: '.' }, { path: 'x\\api' }], settings: { 'countersign.pathDeny': ['*.pem'] } },
+      'x/api/.vscode/settings.json': { 'countersign.approvalMode': 'autoEdits' },
+    });
+    const lines = [
+      { kind: 'write', path: 'a' },
+      { kind: 'write', path: 'x/api/a' },
+      { kind: 'read', path: 'x/api/a.pem' },
+      { kind: 'command', command: 'npm publish' },
+      { kind: 'command', command: 'npm publish', cwd: 'x/api' },
+    ];
+    assert.deepEqual(batch(lines, '--workspace', 'a.code-workspace').decisions, ['ask', 'allow', 'deny', 'deny', 'ask']);
+  });
+
+  it('reads a batch as programs and editors write it', () => {
+    const lines = [
+      '\uFEFF{"kind": "Command", "command": "touch \u2028", "cwd": null, "shell": "", "note": 1}\r',
+      '  \r',
+      { kind: 'read', path: '.env', cwd: 'src' },
+      { kind: 'child', depth: '3' },
+      { kind: 'other', command: 'countersign.allow' },
+      { kind: 'search' },
+    ];
+    const { decisions, status } = batch(lines);
+    assert.deepEqual([decisions.slice(1), decisions.length, status], [['deny', 'deny', 'deny', 'allow'], 5, 0]);
+  });
+
+  it('denies a bad line in its place, names it, and goes on', () => {
+    const good = { kind: 'read', path: 'a' };
+    const result = batch([good, '{"kind":', { kind: 'exec' }, { kind: 'write' }, `"${'x'.repeat(17 << 20)}"`, good]);
+    assert.deepEqual([result.decisions, result.status], [['allow', 'deny', 'deny', 'deny', 'deny', 'allow'], 2]);
+    assert.match(result.stderr, /^standard input:2: Expected one JSON.*\n.*:3: "kind" is "exec".*\n.*:4: "path" is missing.*\n.*:5: .*16 MiB.\n$/);
+  });
+
+  it('exits with the strictest decision of a batch without --json', () => {
+    assert.equal(cli(['check', '--batch', '-'], '{"kind": "mcp"}\n{"kind": "note"}\n').status, 3);
+  });
+
+  it('tests the examples, and gives the file and line of each that fails', () => {
+    const settings = (...examples: string[]) => `{"countersign.deniedCommands": ["make"], "countersign.examples": [\n${examples.join(',\n')}]}`;
+    const good = '{"kind": "command", "command": "make", "expect": "deny"}';
+    scratch.write({ [FILE]: settings(good) });
+    assert.deepEqual([cli(['test']).status, cli(['test']).stdout], [0, '1 passed, 0 failed\n']);
+
+    scratch.write({ [`b/${FILE}`]: settings(good, good.replace('deny', 'allow'), '{"kind": "note"}') });
+    const { status, stdout } = cli(['test', '--workspace', 'b']);
+    assert.equal(status, 1);
+    assert.match(
+      stdout,
+      /^b\/.vscode\/settings.json:3: Expected allow for command "make", but the policy says deny\..*\n.*json:4: .*"expect" is missing.*\n1 passed, 2 failed\n$/,
+    );
+  });
+});

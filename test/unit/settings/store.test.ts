@@ -1,0 +1,106 @@
+import assert from 'node:assert/strict';
+import { readdirSync, readFileSync, statSync, symlinkSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Change } from '../../../src/settings/change';
+import { Memories } from '../../../src/settings/memories';
+import { memoryFile, readMemory, updateMemory } from '../../../src/settings/store';
+import { policyWithoutWindow } from '../../../src/settings/stored';
+import { useScratch } from './scratch';
+
+describe('the stored policy', () => {
+  const scratch = useScratch();
+  const state = () => scratch.path('state');
+  const key = () => scratch.path('project/.vscode/settings.json');
+  const adding = (value: string): Change[] => [{ setting: 'allowedCommands', type: 'add', value }];
+  const window = () => new Memories(state(), () => undefined);
+  const remember = (key: string, memory: object) => updateMemory(state(), key, (old) => ({ ...old, ...memory }));
+
+  it('opens version 1', () => {
+    scratch.write({ [memoryFile(state(), key())]: readFileSync(join(__dirname, '../../fixtures/policies/version-1.json')) });
+    scratch.write({ [key()]: { 'countersign.allowedCommands': ['npm test', 'make'] } });
+    const { allowedCommands, deniedCommands, stepLimit } = policyWithoutWindow(scratch.path('project'), state());
+    assert.deepEqual([allowedCommands[0].value, deniedCommands[0].value, stepLimit.value], [['npm test'], ['npm publish'], 25]);
+  });
+
+  it('loses no answer when windows write at once, and is private', async () => {
+    const windows = Array.from({ length: 8 }, window);
+    windows.forEach((each, index) => each.answer(key(), adding(String(index)), true));
+    await Promise.all(windows.map((each) => each.saved()));
+    assert.deepEqual(readMemory(state(), key()).answers.map(({ value }) => value).sort(), [...'01234567']);
+    assert.equal(statSync(memoryFile(state(), key())).mode & 0o777, 0o600);
+  });
+
+  const unreadable: [string, RegExp][] = [
+    ['{"version": 1, "val', /is damaged/],
+    ['{"version": 1, "values": {"stepLimit": "x"}, "answers": []}', /is damaged/],
+    ['{"version": 2}', /newer version/],
+  ];
+  for (const [text, cause] of unreadable) {
+    it(`does not overwrite ${text} until it is set aside`, async () => {
+      const file = memoryFile(state(), key());
+      scratch.write({ [file]: text });
+      const memories = window();
+      memories.answer(key(), adding('make'), true);
+      await memories.saved();
+      assert.equal(readFileSync(file, 'utf8'), text);
+      assert.equal(memories.recall(key()).answers.length, 1);
+      assert.match(memories.unreadable.get(key())!, cause);
+      assert.throws(() => policyWithoutWindow(scratch.path('project'), state()), cause);
+
+      memories.setAside(key());
+      await memories.saved();
+      assert.equal(readMemory(state(), key()).answers.length, 1);
+      assert.equal(readdirSync(join(state(), 'policies')).filter((name) => name.endsWith('.old')).length, 1);
+    });
+  }
+
+  it('goes on in the window when it cannot be written, and says so', async () => {
+    scratch.write({ state: 'a file in the way' });
+    let faults = 0;
+    const memories = new Memories(state(), () => faults++);
+    memories.hold(key(), { values: { stepLimit: 3 } });
+    await memories.saved();
+    assert.deepEqual([memories.recall(key()).values, faults], [{ stepLimit: 3 }, 1]);
+    assert.match(memories.unwritable.get(key())!, /ENOTDIR/);
+  });
+
+  it('is not written in turns by two windows that see it differently', async () => {
+    const [a, b] = [window(), window()];
+    for (const [memories, stepLimit] of [[a, 1], [b, 2], [a, 1]] as const) {
+      memories.hold(key(), { values: { stepLimit } });
+      await memories.saved();
+    }
+    assert.deepEqual(readMemory(state(), key()).values, { stepLimit: 2 });
+  });
+
+  describe('with no window', () => {
+    it("has the user's last settings and the folder's restrictions, from any folder in it", async () => {
+      await remember('user', { values: { deniedCommands: ['a'], networkPolicy: 'denied' } });
+      const countersign = { deniedCommands: ['b'], networkPolicy: 'open', pathDeny: ['!.env'] };
+      scratch.write({ [key()]: { countersign }, 'project/web/.vscode/settings.json': { 'editor.tabSize': 2 } });
+      const policy = policyWithoutWindow(scratch.path('project/web/src'), state());
+      assert.deepEqual(
+        [policy.folder, policy.deniedCommands.map(({ value }) => value), policy.networkPolicy.value, policy.pathDeny],
+        [scratch.path('project'), [['a'], ['b']], 'denied', []],
+      );
+    });
+
+    it('keeps the restrictions of a deleted file, by whichever name the folder is reached', async () => {
+      scratch.write({ 'project/src/a': '' });
+      symlinkSync('project', scratch.path('link'));
+      await remember(key(), { values: { shellPolicy: 'denied' } });
+      assert.equal(policyWithoutWindow(scratch.path('link/src'), state()).shellPolicy.value, 'denied');
+    });
+
+    it('has the workspace file that the folder was last opened with', async () => {
+      scratch.write({ 'a.code-workspace': { settings: { 'countersign.stepLimit': 3 } } });
+      await remember(key(), { workspaceFile: scratch.path('a.code-workspace') });
+      assert.deepEqual(policyWithoutWindow(scratch.path('project'), state()).stepLimit, { value: 3, layer: 'workspace' });
+    });
+
+    it('takes the repository for the folder when there is no policy', () => {
+      scratch.write({ 'project/.git/HEAD': '' });
+      assert.equal(policyWithoutWindow(scratch.path('project/src'), state()).folder, scratch.path('project'));
+    });
+  });
+});
