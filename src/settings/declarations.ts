@@ -1,4 +1,5 @@
 import { KINDS } from '../policy/action';
+import { DANGEROUS_CATEGORIES } from '../policy/danger';
 import type { PerLayer, Policy, SettingName, Sourced } from '../policy/policy';
 import { choice, count, countOrNone, flag, glob, globOrException, list, pattern, table, type Shape } from './shapes';
 
@@ -101,7 +102,7 @@ export const SETTINGS: { readonly [N in SettingName]: Declaration<ValueOf<N>> & 
     strictness: loosestFirst(true, false),
   },
   dangerousCommands: {
-    shape: table(choice({ ask: 'Show a card', deny: 'Never run it' })),
+    shape: table(choice({ ask: 'Show a card', deny: 'Never run it' }), { keys: DANGEROUS_CATEGORIES, closed: true }),
     default: {},
     description: 'Dangerous commands are denied. Set a category to `ask` to get a card for it instead.',
     examples: [{ 'git-reset-hard': 'ask' }],

@@ -8,10 +8,11 @@ import { policyAt } from './folders';
 import { quote, wrongValue, type Problem } from './values';
 import type { Written } from './written';
 
-/** Decides as a window does: by the policy of the folder that the action runs in, with `policy` as the default. */
+/** Decides as a window does: by the policy of the folder that the action is in, with `policy` as the default. */
 export function decideIn(action: Action, policy: Policy, context: Context): Verdict {
   const others = context.policies?.filter((other) => other !== policy) ?? [];
-  return decide(action, policyAt([policy, ...others], action.cwd ?? undefined, context.files), context);
+  const place = ('paths' in action ? action.paths[0] : undefined) ?? action.cwd ?? undefined;
+  return decide(action, policyAt([policy, ...others], place, context.files), context);
 }
 
 function failureOf(example: unknown, policy: Policy, context: Context): string | undefined {

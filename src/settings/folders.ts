@@ -1,7 +1,9 @@
 import { realpathSync } from 'node:fs';
-import { basename, dirname, isAbsolute, join, relative, sep } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import type { FileSystem } from '../policy/context';
+import { machineContext } from '../policy/disk';
 import type { Layer, Policy } from '../policy/policy';
+import { Site } from '../policy/site';
 import type { Source } from './layers';
 import { writtenIn } from './written';
 
@@ -25,27 +27,14 @@ export function workspaceFileSource(file: string): Source {
   return { key: join(realPath(dirname(file)), basename(file)), layer: 'workspace', written: writtenIn(file) };
 }
 
-export function isInside(folder: string, path: string): boolean {
-  const way = relative(folder, path);
-  return way.split(sep)[0] !== '..' && !isAbsolute(way);
-}
-
 /** The policy of the innermost folder or worktree that holds the path, or else the first. */
 export function policyAt(
   policies: readonly [Policy, ...Policy[]],
   path: string | undefined,
   files: FileSystem,
 ): Policy {
-  if (path === undefined || policies.length === 1) return policies[0];
-  const real = realPath(path);
-  const holders = (rootsOf: (folder: string) => readonly string[]): { policy: Policy; depth: number }[] =>
-    policies.flatMap((policy) =>
-      (policy.folder === undefined ? [] : rootsOf(policy.folder))
-        .map(realPath)
-        .filter((root) => isInside(root, real))
-        .map((root) => ({ policy, depth: root.length })),
-    );
-  // The sort is stable, so a worktree that is open as a folder of its own keeps its own policy.
-  const all = [...holders((folder) => [folder]), ...holders((folder) => files.worktrees(folder))];
-  return all.sort((a, b) => b.depth - a.depth)[0]?.policy ?? policies[0];
+  const [first] = policies;
+  if (path === undefined || policies.length === 1) return first;
+  const forms = new Site(first, { ...machineContext(), files, policies }).forms(path, null);
+  return forms.findLast(({ owner }) => owner)?.owner?.policy ?? first;
 }

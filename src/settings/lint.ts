@@ -3,10 +3,10 @@ import type { Context } from '../policy/context';
 import { decideLimits } from '../policy/decide';
 import { isDeniedPath } from '../policy/denied-paths';
 import type { Layer, Policy, SettingName } from '../policy/policy';
+import { Site } from '../policy/site';
 import type { Reason } from '../policy/verdict';
 import { isSingle, SECTION, SETTING_NAMES } from './declarations';
 import { entriesOf } from './entries';
-import { isInside } from './folders';
 import { PREFERENCES } from './preferences';
 import { isObject, type ValuePath } from './shapes';
 import { quote, wrongValue, type Problem } from './values';
@@ -102,8 +102,9 @@ const CHECKS: Partial<Record<SettingName, readonly Check[]>> = {
     (decision, _, key) => warningFor('toolPermissions', decision, key),
   ],
   agentFolders: [
-    (folder, { layer, policy }) => {
-      const inside = !folder.startsWith('~') && isInside(policy.folder ?? '', resolve(policy.folder ?? '', folder));
+    (folder, { layer, policy, context }) => {
+      const site = new Site(policy, context);
+      const inside = site.forms(site.expandHome(folder), site.folder).every(({ owner }) => owner);
       return layer === 'user' || inside ? undefined : 'Only user settings can approve a folder outside the workspace.';
     },
   ],

@@ -31,7 +31,9 @@ async function decisions(window: Window, ...calls: ReturnType<typeof read>[]) {
     const card = window.panel.locator('.card.action');
     let told: string | undefined;
     void run.told(call).then((text) => (told = text));
-    await eventually(async () => assert.ok(told !== undefined || (await card.filter({ hasText: subject(call) }).count())));
+    await eventually(async () =>
+      assert.ok(told !== undefined || (await card.filter({ hasText: subject(call) }).count())),
+    );
     if (told === undefined) await window.answer(subject(call), 'Deny');
     found.push(told === undefined ? 'ask' : /Countersign/.test(told) ? 'deny' : 'allow');
   }
@@ -44,7 +46,10 @@ function commandLine(window: Window, workspace: string, ...actions: object[]) {
   const args = [join(__dirname, '../../dist/cli.js'), 'check', '--workspace', workspace, '--json', '--batch', '-'];
   const input = actions.map((action) => JSON.stringify(action)).join('\n');
   const { stdout } = spawnSync(process.execPath, args, { input, env: { HOME: window.home }, encoding: 'utf8' });
-  return stdout.trim().split('\n').map((line) => JSON.parse(line).decision);
+  return stdout
+    .trim()
+    .split('\n')
+    .map((line) => JSON.parse(line).decision);
 }
 
 describe("a workspace's policy", () => {
@@ -88,7 +93,8 @@ describe("a workspace's policy", () => {
       assert.equal(spawnSync('git', [...identity, ...args], { cwd: window.folder, env }).status, 0);
     };
     const patterns = window.panel.getByRole('list', { name: 'Patterns' }).getByRole('listitem');
-    const isOn = (pattern: RegExp) => eventually(async () => assert.match((await patterns.allTextContents()).join('|'), pattern));
+    const isOn = (pattern: RegExp) =>
+      eventually(async () => assert.match((await patterns.allTextContents()).join('|'), pattern));
     git('init', '--initial-branch=main');
     await window.workspaceSettings({ 'countersign.allowedCommands': ['npm test'], 'countersign.pathDeny': ['a/'] });
     git('add', '.');
@@ -100,7 +106,10 @@ describe("a workspace's policy", () => {
     await asksAbout(window, /cargo test/, /out of “a\/”/);
     await consent(window).getByRole('button', { name: 'Accept all' }).click();
 
-    for (const [branch, pattern] of [['main', /^npm test[^|]*$/], ['rust', /^cargo test[^|]*$/]] as const) {
+    for (const [branch, pattern] of [
+      ['main', /^npm test[^|]*$/],
+      ['rust', /^cargo test[^|]*$/],
+    ] as const) {
       git('switch', branch);
       await isOn(pattern);
       assert.equal(await consent(window).count(), 0);
@@ -108,7 +117,10 @@ describe("a workspace's policy", () => {
   });
 
   it('permits nothing in a merge conflict, keeps its restrictions and names the line', async () => {
-    await window.workspaceSettings({ 'countersign.allowedCommands': ['touch'], 'countersign.deniedCommands': ['mkdir'] });
+    await window.workspaceSettings({
+      'countersign.allowedCommands': ['touch'],
+      'countersign.deniedCommands': ['mkdir'],
+    });
     await answer(window, 'touch', 'Accept');
     window.write({
       '.vscode/settings.json': [
@@ -123,7 +135,9 @@ describe("a workspace's policy", () => {
         '}',
       ].join('\n'),
     });
-    const warning = warnings(window).getByRole('listitem').filter({ hasText: /Line 3 of .*merge conflict/ });
+    const warning = warnings(window)
+      .getByRole('listitem')
+      .filter({ hasText: /Line 3 of .*merge conflict/ });
     await warning.getByRole('button', { name: 'Show the line' }).click();
     await window.statusItem('Ln 3, Col 1').waitFor();
     assert.deepEqual(await decisions(window, terminal('touch one'), terminal('mkdir two')), ['ask', 'deny']);
@@ -152,7 +166,11 @@ describe("a workspace's policy", () => {
       await asksAbout(window, /Run “touch”/);
       await answer(window, 'touch', 'Accept');
       const calls = [read('customers/a.csv'), read('public.txt'), terminal('touch a'), terminal('mkdir b')];
-      const lines = calls.map(({ input: { command, filePath: path } }) => ({ kind: path ? 'read' : 'command', command, path }));
+      const lines = calls.map(({ input: { command, filePath: path } }) => ({
+        kind: path ? 'read' : 'command',
+        command,
+        path,
+      }));
       const expected = ['deny', 'allow', 'allow', 'ask'];
       assert.deepEqual(await decisions(window, ...calls), expected);
       assert.deepEqual(commandLine(window, window.folder, ...lines), expected);
@@ -174,8 +192,17 @@ describe("a workspace's policy", () => {
       await both.showPanel();
       await shows(consent(both).getByRole('heading'), 'Settings of web');
       await answer(both, 'edit files', 'Accept');
-      const calls = [read('web/data/a'), read('api/data/a'), read('api/key.pem'), create('web/x.txt', ''), create('api/y.txt', '')];
-      const lines = calls.map(({ tool, input }) => ({ kind: tool === 'read_file' ? 'read' : 'write', path: both.path(String(input.filePath)) }));
+      const calls = [
+        read('web/data/a'),
+        read('api/data/a'),
+        read('api/key.pem'),
+        create('web/x.txt', ''),
+        create('api/y.txt', ''),
+      ];
+      const lines = calls.map(({ tool, input }) => ({
+        kind: tool === 'read_file' ? 'read' : 'write',
+        path: both.path(String(input.filePath)),
+      }));
       const expected = ['allow', 'deny', 'deny', 'allow', 'ask'];
       assert.deepEqual(await decisions(both, ...calls), expected);
       assert.deepEqual(commandLine(both, both.path('team.code-workspace'), ...lines), expected);

@@ -10,10 +10,14 @@ describe('working with settings', () => {
   const window = useWindow();
   const consent = () => window.panel.locator('.card.consent');
   const open = (name: string) =>
-    window.evaluate(async (vscode, path) => void (await vscode.window.showTextDocument(vscode.Uri.file(path))), window.path(name));
+    window.evaluate(
+      async (vscode, path) => void (await vscode.window.showTextDocument(vscode.Uri.file(path))),
+      window.path(name),
+    );
   const type = (line: number, text: string) =>
     window.evaluate(
-      (vscode, { line, text }) => vscode.window.activeTextEditor!.edit((edit) => edit.insert(new vscode.Position(line, 0), text)),
+      (vscode, { line, text }) =>
+        vscode.window.activeTextEditor!.edit((edit) => edit.insert(new vscode.Position(line, 0), text)),
       { line, text },
     );
   const diagnostics = () =>
@@ -41,7 +45,8 @@ describe('working with settings', () => {
   }
 
   it('saves Always allow for the team beside a rule typed meanwhile, which still waits', async () => {
-    const byHand = '\uFEFF{\r\n\t// Ours\r\n\t"countersign.allowedCommands": [\r\n\t\t"make docs" // slow\r\n\t]\r\n}\r\n';
+    const byHand =
+      '\uFEFF{\r\n\t// Ours\r\n\t"countersign.allowedCommands": [\r\n\t\t"make docs" // slow\r\n\t]\r\n}\r\n';
     await alwaysAllow('Always allow for the team', () => window.write({ [FILE]: byHand }));
     assert.equal(window.read(FILE), byHand.replace('" // slow', '", // slow\r\n\t\t"touch same"'));
     assert.deepEqual(await consent().getByRole('listitem').filter({ hasText: 'make docs' }).count(), 1);
@@ -117,7 +122,11 @@ describe('working with settings', () => {
       window.evaluate(
         async (vscode, { line, column }) => {
           const { uri } = vscode.window.activeTextEditor!.document;
-          const list = await vscode.commands.executeCommand('vscode.executeCompletionItemProvider', uri, new vscode.Position(line, column));
+          const list = await vscode.commands.executeCommand(
+            'vscode.executeCompletionItemProvider',
+            uri,
+            new vscode.Position(line, column),
+          );
           return (list as { items: { label: string }[] }).items.map(({ label }) => label);
         },
         { line, column },
@@ -132,7 +141,11 @@ describe('working with settings', () => {
     await window.userSettings({ 'countersign.stepLimit': 25, 'countersign.deniedCommands': ['<b>x</b> | y'] });
     await window.workspaceSettings({ 'countersign.pathDeny': ['customers/'] });
     await window.workspaceSettings({ 'countersign.stepLimit': 100, 'countersign.writeScope': ['src/**'] });
-    await consent().getByRole('listitem').filter({ hasText: 'customers/' }).getByRole('button', { name: 'Keep mine' }).click();
+    await consent()
+      .getByRole('listitem')
+      .filter({ hasText: 'customers/' })
+      .getByRole('button', { name: 'Keep mine' })
+      .click();
     await window.command('Countersign: Show Effective Policy');
     const row = (text: string) => window.webviewTab.getByRole('row').filter({ hasText: text });
     assert.match(await row('stepLimit').first().innerText(), /Raise the step limit to 100/);
@@ -149,7 +162,10 @@ describe('working with settings', () => {
 
   it('sets up a policy for the team from the project and its other tools', async () => {
     const before = '{\n  // Two spaces\n  "editor.tabSize": 2\n}\n';
-    const permissions = { allow: ['Bash(git diff:*)', 'Bash(npm run e2e)', 'Bash(python:*)'], deny: ['Read(./data/**)'] };
+    const permissions = {
+      allow: ['Bash(git diff:*)', 'Bash(npm run e2e)', 'Bash(python:*)'],
+      deny: ['Read(./data/**)'],
+    };
     window.write({
       [FILE]: before,
       'package.json': { scripts: { test: 'mocha', lint: 'eslint .', deploy: 'false' } },
@@ -162,7 +178,10 @@ describe('working with settings', () => {
     await window.quickPick.getByRole('button', { name: 'OK' }).click();
     const question = window.notification('1 rule could not be carried over');
     await question.waitFor();
-    await window.page.locator('.monaco-diff-editor').getByText(/allow\sBash\(npm\srun\se2e\)/).waitFor();
+    await window.page
+      .locator('.monaco-diff-editor')
+      .getByText(/allow\sBash\(npm\srun\se2e\)/)
+      .waitFor();
     await window.screenshot('set-up-diff');
     assert.equal(window.read(FILE), before);
 
@@ -183,7 +202,9 @@ describe('working with settings', () => {
   });
 
   it("sets up a policy for me from VS Code's own rules", async () => {
-    await window.userSettings({ 'chat.tools.terminal.autoApprove': { '/^make (docs|check)\\b/': true, terraform: false } });
+    await window.userSettings({
+      'chat.tools.terminal.autoApprove': { '/^make (docs|check)\\b/': true, terraform: false },
+    });
     await window.command('Countersign: Set Up Policy');
     await window.pick('For me');
     await window.quickPick.getByRole('button', { name: 'OK' }).click();

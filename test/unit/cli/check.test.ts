@@ -19,13 +19,19 @@ describe('the command line', () => {
     buildSync({ entryPoints, outdir: built, bundle: true, platform: 'node', mainFields: ['module', 'main'] });
   });
   after(() => rmSync(built, { recursive: true }));
-  beforeEach(() => scratch.write({ [FILE]: { countersign: { allowedCommands: ['touch'], deniedCommands: ['npm publish'] } } }));
+  beforeEach(() =>
+    scratch.write({ [FILE]: { countersign: { allowedCommands: ['touch'], deniedCommands: ['npm publish'] } } }),
+  );
 
   function cli(args: string[], input: string | Buffer = '') {
     const options = { cwd: scratch.path(), env: { HOME: scratch.path('home') }, input, encoding: 'utf8' } as const;
     return spawnSync(process.execPath, [join(built, 'cli.js'), ...args], options);
   }
-  const decisions = (stdout: string) => stdout.trim().split('\n').map((line) => JSON.parse(line).decision);
+  const decisions = (stdout: string) =>
+    stdout
+      .trim()
+      .split('\n')
+      .map((line) => JSON.parse(line).decision);
   function batch(lines: (object | string)[], ...args: string[]) {
     const input = lines.map((line) => (typeof line === 'string' ? line : JSON.stringify(line))).join('\n');
     const result = cli(['check', '--json', '--batch', '-', ...args], input);
@@ -93,14 +99,21 @@ describe('the command line', () => {
   for (const [form, text] of Object.entries(SAVED_FORMS)) {
     it(`reads --settings saved with ${form}`, () => {
       scratch.write({ 'other.json': text, [FILE]: 'not read' });
-      const lines = [{ kind: 'read', path: 'customers/a' }, { kind: 'command', command: 'touch a' }, { kind: 'command', command: 'mkdir a' }];
+      const lines = [
+        { kind: 'read', path: 'customers/a' },
+        { kind: 'command', command: 'touch a' },
+        { kind: 'command', command: 'mkdir a' },
+      ];
       assert.deepEqual(batch(lines, '--settings', 'other.json').decisions, ['deny', 'allow', 'ask']);
     });
   }
 
   it('judges each path and working folder of a workspace file by its own folder', () => {
     scratch.write({
-      'a.code-workspace': { folders: [{ path: '.' }, { path: 'x\\api' }], settings: { 'countersign.pathDeny': ['*.pem'] } },
+      'a.code-workspace': {
+        folders: [{ path: '.' }, { path: 'x\\api' }],
+        settings: { 'countersign.pathDeny': ['*.pem'] },
+      },
       'x/api/.vscode/settings.json': { 'countersign.approvalMode': 'autoEdits' },
     });
     const lines = [
@@ -110,7 +123,13 @@ describe('the command line', () => {
       { kind: 'command', command: 'npm publish' },
       { kind: 'command', command: 'npm publish', cwd: 'x/api' },
     ];
-    assert.deepEqual(batch(lines, '--workspace', 'a.code-workspace').decisions, ['ask', 'allow', 'deny', 'deny', 'ask']);
+    assert.deepEqual(batch(lines, '--workspace', 'a.code-workspace').decisions, [
+      'ask',
+      'allow',
+      'deny',
+      'deny',
+      'ask',
+    ]);
   });
 
   it('reads a batch as programs and editors write it', () => {
@@ -130,7 +149,10 @@ describe('the command line', () => {
     const good = { kind: 'read', path: 'a' };
     const result = batch([good, '{"kind":', { kind: 'exec' }, { kind: 'write' }, `"${'x'.repeat(17 << 20)}"`, good]);
     assert.deepEqual([result.decisions, result.status], [['allow', 'deny', 'deny', 'deny', 'deny', 'allow'], 2]);
-    assert.match(result.stderr, /^standard input:2: Expected one JSON.*\n.*:3: "kind" is "exec".*\n.*:4: "path" is missing.*\n.*:5: .*16 MiB.\n$/);
+    assert.match(
+      result.stderr,
+      /^standard input:2: Expected one JSON.*\n.*:3: "kind" is "exec".*\n.*:4: "path" is missing.*\n.*:5: .*16 MiB.\n$/,
+    );
   });
 
   it('exits with the strictest decision of a batch without --json', () => {
@@ -138,7 +160,8 @@ describe('the command line', () => {
   });
 
   it('tests the examples, and gives the file and line of each that fails', () => {
-    const settings = (...examples: string[]) => `{"countersign.deniedCommands": ["make"], "countersign.examples": [\n${examples.join(',\n')}]}`;
+    const settings = (...examples: string[]) =>
+      `{"countersign.deniedCommands": ["make"], "countersign.examples": [\n${examples.join(',\n')}]}`;
     const good = '{"kind": "command", "command": "make", "expect": "deny"}';
     scratch.write({ [FILE]: settings(good) });
     assert.deepEqual([cli(['test']).status, cli(['test']).stdout], [0, '1 passed, 0 failed\n']);

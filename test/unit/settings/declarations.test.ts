@@ -29,7 +29,11 @@ describe('the declarations of the settings', () => {
   it('have defaults and examples that are taken as they are', () => {
     for (const [name, { shape, default: fallback, examples }] of declared) {
       assert.ok(examples.length > 0, name);
-      for (const value of [fallback, ...examples]) assert.deepEqual(shape.read(value, () => assert.fail(name)), value);
+      for (const value of [fallback, ...examples])
+        assert.deepEqual(
+          shape.read(value, () => assert.fail(name)),
+          value,
+        );
     }
   });
 });

@@ -33,7 +33,10 @@ describe('findings in a settings file', () => {
     [{ askCommands: ['/^git (push|pull)/'] }, /not a regular expression/],
     [{ deniedCommands: ['git * --force'] }, /Only a final \*/],
     [{ pathDeny: ['${workspaceFolder}/data'] }, /Variables are not filled in/],
-    [{ allowedCommands: ['make docs', ' npm publish -n'], deniedCommands: ['npm publish'] }, /^" npm publish -n" Another rule overrides this \(countersign.deniedCommands\)/],
+    [
+      { allowedCommands: ['make docs', ' npm publish -n'], deniedCommands: ['npm publish'] },
+      /^" npm publish -n" Another rule overrides this \(countersign.deniedCommands\)/,
+    ],
     [{ allowedCommands: ['git push'], askCommands: ['git push'] }, /overrides this \(countersign.askCommands\)/],
     [{ askCommands: ['git push'], deniedCommands: ['git'] }, /overrides this \(countersign.deniedCommands\)/],
     [{ allowedCommands: ['git reset --hard'] }, /overrides this \(countersign.dangerousCommands\)/],
@@ -63,6 +66,9 @@ describe('findings in a settings file', () => {
       pathDeny: ['data/', '!data/README.md', '!.env.test'],
       writeScope: ['src/**', 'app/routes/$id'],
     };
-    assert.deepEqual(findings(JSON.stringify({ countersign: settings, 'editor.tabSize': 2, 'other.stepLimit': 1 })), []);
+    assert.deepEqual(
+      findings(JSON.stringify({ countersign: settings, 'editor.tabSize': 2, 'other.stepLimit': 1 })),
+      [],
+    );
   });
 });

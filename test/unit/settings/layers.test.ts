@@ -53,7 +53,10 @@ class Timeline {
   answer(accepted: boolean, which = /./) {
     for (const { key, waiting, base } of this.resolve().sources) {
       const changes = waiting.filter((change) => which.test(describeChange(change, base).text));
-      this.memories.set(key, { ...this.recall(key), answers: withAnswers(this.recall(key).answers, changes, accepted) });
+      this.memories.set(key, {
+        ...this.recall(key),
+        answers: withAnswers(this.recall(key).answers, changes, accepted),
+      });
     }
     this.resolve();
     return this;
@@ -64,7 +67,9 @@ class Timeline {
   }
 
   get card() {
-    return this.resolve().sources.flatMap(({ waiting, base }) => waiting.map((each) => describeChange(each, base).text));
+    return this.resolve().sources.flatMap(({ waiting, base }) =>
+      waiting.map((each) => describeChange(each, base).text),
+    );
   }
 
   entries(name: 'allowedCommands' | 'deniedCommands' | 'writeScope' | 'pathDeny' | 'toolPermissions') {
@@ -96,7 +101,12 @@ describe('layers', () => {
     [{ stepLimit: 5 }, {}, { stepLimit: 0 }, 'Remove the step limit'],
     [{}, { stepLimit: 5 }, { stepLimit: 9 }, 'Raise the step limit to 9 (it was 5)'],
     [{}, { networkPolicy: 'denied' }, {}, 'No longer deny the network (it was denied)'],
-    [{}, { shellPolicy: 'denied' }, { shellPolicy: 'denid' }, 'No longer deny commands that change things (it was denied)'],
+    [
+      {},
+      { shellPolicy: 'denied' },
+      { shellPolicy: 'denid' },
+      'No longer deny commands that change things (it was denied)',
+    ],
     [{}, {}, { allowedCommands: ['make'] }, 'Run “make” without asking'],
     [{}, { askCommands: ['a', 'b'] }, { askCommands: ['a'] }, 'No longer always ask before “b”'],
     [{}, {}, { pathDeny: ['!.env'] }, 'Let agents read and write “.env”, even where it is denied'],
@@ -139,7 +149,11 @@ describe('layers', () => {
   });
 
   it('keep a restriction whose dropping was declined', () => {
-    const window = as().write({ deniedCommands: ['a'] }).write({}).answer(false).write({ stepLimit: 1 });
+    const window = as()
+      .write({ deniedCommands: ['a'] })
+      .write({})
+      .answer(false)
+      .write({ stepLimit: 1 });
     assert.deepEqual([window.entries('deniedCommands'), window.card], [[['a']], []]);
   });
 
@@ -156,7 +170,9 @@ describe('layers', () => {
   });
 
   it('loosen nothing in an untrusted workspace, even if it was accepted', () => {
-    const window = as().write({ approvalMode: 'autoAll', allowedCommands: ['a'], deniedCommands: ['b'] }).answer(true);
+    const window = as()
+      .write({ approvalMode: 'autoAll', allowedCommands: ['a'], deniedCommands: ['b'] })
+      .answer(true);
     window.trusted = false;
     assert.deepEqual(window.policy, as().write({ deniedCommands: ['b'] }).policy);
   });
@@ -215,7 +231,9 @@ describe('a workspace value that nobody accepted', () => {
   };
   // Few settings at a time, or one denial would hide every other change.
   const settings = (names: string[]) =>
-    fc.record(Object.fromEntries(Object.entries(arbitraries).filter(([name]) => names.includes(name))), { requiredKeys: [] });
+    fc.record(Object.fromEntries(Object.entries(arbitraries).filter(([name]) => names.includes(name))), {
+      requiredKeys: [],
+    });
   const story = fc.subarray(Object.keys(arbitraries), { minLength: 1, maxLength: 3 }).chain((names) => {
     const file = fc.oneof(
       { weight: 6, arbitrary: settings(names) },
@@ -227,9 +245,21 @@ describe('a workspace value that nobody accepted', () => {
   });
 
   const paths = ['src/a.ts', 'src/lib/b.ts', 'docs/a.md', '.env', '/elsewhere/c'];
-  const commands = ['make', 'ls', 'ls | wc', 'git push', 'git reset --hard', 'rm -r src', 'cat .env', 'curl example.com'];
+  const commands = [
+    'make',
+    'ls',
+    'ls | wc',
+    'git push',
+    'git reset --hard',
+    'rm -r src',
+    'cat .env',
+    'curl example.com',
+  ];
   const actions: Action[] = [
-    ...paths.flatMap((path): Action[] => [{ kind: 'read', paths: [path] }, { kind: 'write', paths: [path], tool: 'Write' }]),
+    ...paths.flatMap((path): Action[] => [
+      { kind: 'read', paths: [path] },
+      { kind: 'write', paths: [path], tool: 'Write' },
+    ]),
     ...commands.map((command): Action => ({ kind: 'command', command, tool: 'Bash' })),
     { kind: 'read', paths: ['/elsewhere/c'], agentName: 'scout' },
     { kind: 'mcp', tool: 'mcp_a' },

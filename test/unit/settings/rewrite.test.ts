@@ -16,7 +16,11 @@ describe('saving a rule', () => {
     ['a trailing comma', `{${KEY}: [\n  "a", // why\n]}`, `{${KEY}: [\n  "a", // why\n  "new",\n]}`],
     ['a list of comments', `{${KEY}: [\n  // "a"\n]}`, `{${KEY}: [\n  // "a"\n  "new"\n]}`],
     ['a repeated key', `{${KEY}: ["a"], ${KEY}: ["b"]}`, `{${KEY}: ["a"], ${KEY}: ["b", "new"]}`],
-    ['a nested object', '{"countersign": {"stepLimit": 1}}', '{"countersign": {"stepLimit": 1, "allowedCommands": ["new"]}}'],
+    [
+      'a nested object',
+      '{"countersign": {"stepLimit": 1}}',
+      '{"countersign": {"stepLimit": 1, "allowedCommands": ["new"]}}',
+    ],
     ['a lone pattern', `{${KEY}: "a"}`, `{${KEY}: [\n  "a",\n  "new"\n]}`],
     ['a list that has it', `{${KEY}: [" new "]}`, `{${KEY}: [" new "]}`],
   ];
@@ -40,14 +44,17 @@ describe('saving a rule', () => {
   });
 
   it('is taken out again with its line, and no comment', () => {
-    const remove = (list: string) => withoutPattern('settings.json', `{${KEY}: ${list}}`, 'b').slice(KEY.length + 3, -1);
+    const remove = (list: string) =>
+      withoutPattern('settings.json', `{${KEY}: ${list}}`, 'b').slice(KEY.length + 3, -1);
     assert.equal(remove('["a", "b", "c", "b"]'), '["a", "c"]');
     assert.equal(remove('[\n  "a", // one\n  "b"\n]'), '[\n  "a" // one\n]');
     assert.equal(remove('[\n  "b", // two\n  "c"\n]'), '[\n  // two\n  "c"\n]');
   });
 
   it('keeps every comment and every other entry, wherever they stand', () => {
-    const gap = fc.array(fc.constantFrom(' ', '\n', '\r\n', '/* c, ] */', '// c ]\n'), { maxLength: 3 }).map((all) => all.join(''));
+    const gap = fc
+      .array(fc.constantFrom(' ', '\n', '\r\n', '/* c, ] */', '// c ]\n'), { maxLength: 3 })
+      .map((all) => all.join(''));
     const items = fc.uniqueArray(fc.tuple(gap, fc.constantFrom('a', 'b', 'c'), gap), { selector: ([, item]) => item });
     const property = fc.property(items, fc.boolean(), gap, (list, trailing, last) => {
       const body = list.map(([before, item, after]) => `${before}"${item}"${after}`).join(',');
@@ -64,6 +71,8 @@ describe('saving a rule', () => {
     const once = withRecommendation('extensions.json', '{"recommendations": ["a.b"]}', 'c.d');
     assert.equal(once, '{"recommendations": ["a.b", "c.d"]}');
     assert.equal(withRecommendation('extensions.json', once, 'c.d'), once);
-    assert.deepEqual(JSON.parse(withRecommendation('a.code-workspace', '{}', 'c.d')), { extensions: { recommendations: ['c.d'] } });
+    assert.deepEqual(JSON.parse(withRecommendation('a.code-workspace', '{}', 'c.d')), {
+      extensions: { recommendations: ['c.d'] },
+    });
   });
 });

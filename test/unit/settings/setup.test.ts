@@ -8,7 +8,15 @@ import { useScratch } from './scratch';
 
 describe('setting up a policy', () => {
   const scratch = useScratch();
-  const scripts = { test: '', 'test:watch': '', 'lint:css': '', build: '', 'build-and-deploy': '', start: '', 'test; x': '' };
+  const scripts = {
+    test: '',
+    'test:watch': '',
+    'lint:css': '',
+    build: '',
+    'build-and-deploy': '',
+    start: '',
+    'test; x': '',
+  };
 
   const projects: [string, Files, string[]][] = [
     ['npm', { 'package.json': { scripts } }, ['npm test', 'npm run lint:css', 'npm run build']],
@@ -16,14 +24,21 @@ describe('setting up a policy', () => {
     ['bun', { 'package.json': `\uFEFF{"packageManager": "bun@1", "scripts": {"test": ""}}` }, ['bun run test']],
     ['Cargo', { 'Cargo.toml': '' }, ['cargo check', 'cargo build', 'cargo test', 'cargo clippy', 'cargo fmt --check']],
     ['Go', { 'go.mod': '' }, ['go build', 'go test', 'go vet']],
-    ['uv', { 'pyproject.toml': '[tool.ruff]\n[tool.pytest.ini_options]', 'uv.lock': '' }, ['uv run pytest', 'uv run ruff check']],
+    [
+      'uv',
+      { 'pyproject.toml': '[tool.ruff]\n[tool.pytest.ini_options]', 'uv.lock': '' },
+      ['uv run pytest', 'uv run ruff check'],
+    ],
     ['pip', { 'requirements.txt': 'flask\nmypy', 'pytest.ini': '' }, ['pytest', 'python -m pytest', 'mypy']],
     ['Make', { Makefile: 'build:=x\r\ntest lint: a\r\n\tcheck: b\r\ninstall:\r\n' }, ['make test', 'make lint']],
   ];
   for (const [kind, files, patterns] of projects) {
     it(`finds the commands of a ${kind} project`, () => {
       scratch.write(files);
-      assert.deepEqual(projectCommands(scratch.path()).map(({ pattern }) => pattern), patterns);
+      assert.deepEqual(
+        projectCommands(scratch.path()).map(({ pattern }) => pattern),
+        patterns,
+      );
     });
   }
 
@@ -99,7 +114,9 @@ describe('setting up a policy', () => {
 
   it('leaves a permission whose exception cannot come with it', () => {
     const allow = ['Bash(git push:*)', 'Bash(git diff:*)', 'WebFetch'];
-    scratch.write({ '.claude/settings.json': { permissions: { allow, deny: ['Bash(git push * main)', 'WebFetch(domain:a.test)'] } } });
+    scratch.write({
+      '.claude/settings.json': { permissions: { allow, deny: ['Bash(git push * main)', 'WebFetch(domain:a.test)'] } },
+    });
     assert.deepEqual(proposed({}), {
       chosen: { allowedCommands: ['git diff'] },
       offered: [],
@@ -109,13 +126,20 @@ describe('setting up a policy', () => {
 
   it('leaves every command when a restriction could be about any, or a file is broken', () => {
     assert.deepEqual(proposed({ autoApprove: { workspace: { 'make a': true, '/--force/': false } } }).chosen, {});
-    scratch.write({ '.claude/settings.json': { permissions: { allow: ['Bash(make a:*)'] } }, 'home/settings.json': '{' });
+    scratch.write({
+      '.claude/settings.json': { permissions: { allow: ['Bash(make a:*)'] } },
+      'home/settings.json': '{',
+    });
     assert.deepEqual(proposed({}).left, ['line 1', 'allow Bash(make a:*)']);
   });
 
   it("respects VS Code's own exceptions, unless the person replaced them", () => {
     const autoApprove = { default: { '/^tree\\b.*-o\\b/': false, jq: false }, workspace: { tree: true, jq: true } };
-    assert.deepEqual(proposed({ autoApprove }), { chosen: { allowedCommands: ['jq'] }, offered: [], left: ['"tree": true'] });
+    assert.deepEqual(proposed({ autoApprove }), {
+      chosen: { allowedCommands: ['jq'] },
+      offered: [],
+      left: ['"tree": true'],
+    });
   });
 
   it('does not by itself extend a rule to more people or projects, or choose a wide one', () => {

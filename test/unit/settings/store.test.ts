@@ -16,17 +16,27 @@ describe('the stored policy', () => {
   const remember = (key: string, memory: object) => updateMemory(state(), key, (old) => ({ ...old, ...memory }));
 
   it('opens version 1', () => {
-    scratch.write({ [memoryFile(state(), key())]: readFileSync(join(__dirname, '../../fixtures/policies/version-1.json')) });
+    scratch.write({
+      [memoryFile(state(), key())]: readFileSync(join(__dirname, '../../fixtures/policies/version-1.json')),
+    });
     scratch.write({ [key()]: { 'countersign.allowedCommands': ['npm test', 'make'] } });
     const { allowedCommands, deniedCommands, stepLimit } = policyWithoutWindow(scratch.path('project'), state());
-    assert.deepEqual([allowedCommands[0].value, deniedCommands[0].value, stepLimit.value], [['npm test'], ['npm publish'], 25]);
+    assert.deepEqual(
+      [allowedCommands[0].value, deniedCommands[0].value, stepLimit.value],
+      [['npm test'], ['npm publish'], 25],
+    );
   });
 
   it('loses no answer when windows write at once, and is private', async () => {
     const windows = Array.from({ length: 8 }, window);
     windows.forEach((each, index) => each.answer(key(), adding(String(index)), true));
     await Promise.all(windows.map((each) => each.saved()));
-    assert.deepEqual(readMemory(state(), key()).answers.map(({ value }) => value).sort(), [...'01234567']);
+    assert.deepEqual(
+      readMemory(state(), key())
+        .answers.map(({ value }) => value)
+        .sort(),
+      [...'01234567'],
+    );
     assert.equal(statSync(memoryFile(state(), key())).mode & 0o777, 0o600);
   });
 
@@ -66,7 +76,11 @@ describe('the stored policy', () => {
 
   it('is not written in turns by two windows that see it differently', async () => {
     const [a, b] = [window(), window()];
-    for (const [memories, stepLimit] of [[a, 1], [b, 2], [a, 1]] as const) {
+    for (const [memories, stepLimit] of [
+      [a, 1],
+      [b, 2],
+      [a, 1],
+    ] as const) {
       memories.hold(key(), { values: { stepLimit } });
       await memories.saved();
     }
@@ -95,7 +109,10 @@ describe('the stored policy', () => {
     it('has the workspace file that the folder was last opened with', async () => {
       scratch.write({ 'a.code-workspace': { settings: { 'countersign.stepLimit': 3 } } });
       await remember(key(), { workspaceFile: scratch.path('a.code-workspace') });
-      assert.deepEqual(policyWithoutWindow(scratch.path('project'), state()).stepLimit, { value: 3, layer: 'workspace' });
+      assert.deepEqual(policyWithoutWindow(scratch.path('project'), state()).stepLimit, {
+        value: 3,
+        layer: 'workspace',
+      });
     });
 
     it('takes the repository for the folder when there is no policy', () => {

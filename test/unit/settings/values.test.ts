@@ -51,7 +51,12 @@ describe('the values of settings', () => {
     const policy = policyFrom(values, { layer: 'folder' });
     assert.deepEqual(
       [policy.stepLimit, policy.askCommands, policy.pathMode.value, policy.approvalMode],
-      [{ value: 3, layer: 'folder' }, [{ value: ['a'], layer: 'folder' }], 'strict', { value: 'ask', layer: 'default' }],
+      [
+        { value: 3, layer: 'folder' },
+        [{ value: ['a'], layer: 'folder' }],
+        'strict',
+        { value: 'ask', layer: 'default' },
+      ],
     );
   });
 
@@ -67,9 +72,21 @@ describe('a settings file', () => {
   const forms: [string, string, object][] = [
     ['nothing but a comment', '// later\n', {}],
     ['a repeated key', '{"countersign.stepLimit": 1, "countersign.stepLimit": 2}', { stepLimit: 2 }],
-    ['dotted keys after a nested object', '{"countersign": {"stepLimit": 1}, "countersign.pathMode": "strict"}', { stepLimit: 1, pathMode: 'strict' }],
-    ['a nested object after dotted keys', '{"countersign.pathMode": "strict", "countersign": {"stepLimit": 1}}', { stepLimit: 1 }],
-    ['a key that goes into an object', '{"countersign.toolPermissions.mcp": "deny"}', { toolPermissions: { mcp: 'deny' } }],
+    [
+      'dotted keys after a nested object',
+      '{"countersign": {"stepLimit": 1}, "countersign.pathMode": "strict"}',
+      { stepLimit: 1, pathMode: 'strict' },
+    ],
+    [
+      'a nested object after dotted keys',
+      '{"countersign.pathMode": "strict", "countersign": {"stepLimit": 1}}',
+      { stepLimit: 1 },
+    ],
+    [
+      'a key that goes into an object',
+      '{"countersign.toolPermissions.mcp": "deny"}',
+      { toolPermissions: { mcp: 'deny' } },
+    ],
     ['a block for one language', '{"[go]": {"countersign.approvalMode": "autoAll"}}', {}],
     ['a key named __proto__', '{"countersign.__proto__.approvalMode": "autoAll"}', {}],
   ];
@@ -95,6 +112,7 @@ describe('a settings file', () => {
     ['['.repeat(1e6), /over 100 levels/],
   ];
   for (const [text, cause] of broken) {
-    it(`names the cause in ${JSON.stringify(text.slice(0, 20))}`, () => assert.match(read(text).file.broken!.message, cause));
+    it(`names the cause in ${JSON.stringify(text.slice(0, 20))}`, () =>
+      assert.match(read(text).file.broken!.message, cause));
   }
 });
