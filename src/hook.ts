@@ -1,9 +1,9 @@
 // `hook.js AGENT EVENT`, with the payload on standard input. It starts for every tool call, so it loads very little.
-import { askWindow, PATIENCE } from './bridge/find';
+import { askWindow } from './bridge/find';
 import { stateFolder, WINDOW_VARIABLE } from './bridge/home';
 import { parseFields, textOf } from './bridge/json';
 import { DEADLINE_MS, noticeTimeLeft, whenOrphaned } from './bridge/lifetime';
-import { GATED_EVENTS, isAgentId, NOTHING, refusal, type HookReply } from './bridge/message';
+import { copilotDenial, GATED_EVENTS, isAgentId, NOTHING, refusal, type HookReply } from './bridge/message';
 import { unbind } from './bridge/registry';
 import { exitWith, readInput } from './bridge/stdio';
 import { encodeRequest, TOO_LARGE } from './bridge/wire';
@@ -14,7 +14,9 @@ let gated = GATED_EVENTS.includes(event);
 let deadline: NodeJS.Timeout | undefined;
 
 function finish(reply: HookReply): never {
-  exitWith(gated || reply.status === 0 ? reply : NOTHING);
+  if (reply.status === 0) exitWith(reply);
+  if (!gated) exitWith(NOTHING);
+  exitWith(agent === 'copilot' ? { ...NOTHING, stdout: copilotDenial(reply.stderr.trim()) } : reply);
 }
 
 function giveUpAfter(milliseconds: number, cause: string): void {
@@ -37,7 +39,8 @@ async function answer(): Promise<HookReply> {
   const { env } = process;
   const caller = {
     state: stateFolder(),
-    cwd: textOf(payload.cwd) ?? process.cwd(),
+    // A payload's folder may be one that the agent has only stepped into. The hook starts in the session's own.
+    folders: [textOf(payload.cwd), textOf(env.CLAUDE_PROJECT_DIR), '.'].filter((folder) => folder !== undefined),
     // A child of Copilot has a session id of its own, and belongs in its parent's window.
     session: textOf(payload.parentAgentId) ?? textOf(payload.session_id) ?? textOf(payload.sessionId),
     starter: textOf(env[WINDOW_VARIABLE]),
@@ -47,7 +50,7 @@ async function answer(): Promise<HookReply> {
   if (session && /^sessionEnd$/i.test(name)) process.on('exit', () => unbind(caller.state, session));
 
   const request = { id: `${Date.now()}-${process.pid}-${Math.random().toString(36).slice(2)}`, agent, event, payload };
-  const reply = await askWindow(caller, encodeRequest(request, input), PATIENCE);
+  const reply = await askWindow(caller, encodeRequest(request, input));
   if (reply || !gated) return reply ?? NOTHING;
   // `import()` would start the ES module loader, which takes longer than the decision.
   // eslint-disable-next-line @typescript-eslint/no-require-imports

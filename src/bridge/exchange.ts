@@ -1,14 +1,15 @@
 import { connect } from 'node:net';
 import { refusal, type HookReply } from './message';
-import { decodeReply } from './wire';
+import { decodeReply, HEARTBEAT_MS } from './wire';
 
 const NEWLINE = 10;
+const SILENCE_MS = 6 * HEARTBEAT_MS;
 
 /** `unreachable`: nothing took the connection. `dropped`: the window took it, and went away without a reply. */
 export type Exchange = HookReply | 'unreachable' | 'dropped';
 
 /** Sends one request to one window. `onReached` is called while the window works on it. */
-export function exchange(path: string, request: Buffer, silenceMs: number, onReached: () => void): Promise<Exchange> {
+export function exchange(path: string, request: Buffer, onReached: () => void): Promise<Exchange> {
   return new Promise((resolve) => {
     let reached = false;
     const chunks: Buffer[] = [];
@@ -29,7 +30,7 @@ export function exchange(path: string, request: Buffer, silenceMs: number, onRea
     const silence = setTimeout(() => {
       resolve(refusal("the editor's window does not answer. Ask the person to reload it."));
       socket.destroy();
-    }, silenceMs);
+    }, SILENCE_MS);
     // 'close' follows, and what had happened by then says more than the error does.
     socket.on('error', () => undefined);
     socket.on('close', () => {

@@ -33,6 +33,12 @@ export function refusal(cause: string): HookReply {
   return { stdout: '', stderr: `Countersign denied this call: ${cause}\n`, status: 2 };
 }
 
+/** Copilot obeys status 2 but shows nothing of stderr, so it gets the cause as a denial that both its harnesses read. */
+export function copilotDenial(reason: string): string {
+  const denial = { permissionDecision: 'deny', permissionDecisionReason: reason };
+  return JSON.stringify({ ...denial, hookSpecificOutput: { hookEventName: 'PreToolUse', ...denial } });
+}
+
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }

@@ -38,11 +38,11 @@ function print(descriptor: number, text: string): void {
 
 export function exitWith({ stdout, stderr, status }: HookReply): never {
   try {
-    print(1, stdout);
     print(2, stderr);
   } finally {
-    // An exit waits for a read that may never end. The launcher makes the right status of a signal.
+    // An exit would wait for a read that may never end. The launcher replies for a hook that a signal ends.
     if (reading) process.kill(process.pid, 'SIGINT');
   }
+  print(1, stdout);
   process.exit(status);
 }

@@ -51,6 +51,7 @@ export const AGENTS: Readonly<Record<AgentId, Agent>> = {
     events: [
       'preToolUse',
       'postToolUse',
+      'postToolUseFailure',
       'userPromptSubmitted',
       'agentStop',
       'subagentStart',

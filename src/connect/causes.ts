@@ -1,5 +1,5 @@
 // The known ways in which an agent skips a hook that is in its settings, without a word.
-import { dirname, join } from 'node:path';
+import { basename, dirname, join, relative } from 'node:path';
 import { parse } from 'jsonc-parser';
 import { depthIn, realPath } from '../bridge/folders';
 import { readText } from '../bridge/json';
@@ -16,6 +16,13 @@ export interface Cause {
 /** A machine, and the folders that are open on it. */
 export interface Site extends Machine {
   readonly folders: readonly string[];
+}
+
+/** A file as people name it: from its workspace folder, or else from the home folder. */
+export function shortPath(file: string, { home, folders = [] }: Machine & Partial<Site>): string {
+  const folder = folders.find((each) => depthIn(each, file) < Infinity);
+  if (folder !== undefined) return join(basename(folder), relative(folder, file));
+  return depthIn(home, file) < Infinity ? join('~', relative(home, file)) : file;
 }
 
 interface Check {
@@ -43,7 +50,9 @@ function setting(file: string, ...keys: string[]): unknown {
 function switchedOff(agent: AgentId, key: string, isOff: (value: unknown) => boolean, files: Check['files']): Check {
   const find = (site: Site): Cause | undefined => {
     const file = files(site).find((each) => isOff(setting(each, ...key.split('.'))));
-    return file === undefined ? undefined : { message: `"${key}" in ${file} switches its hook off.`, file };
+    return file === undefined
+      ? undefined
+      : { message: `"${key}" in ${shortPath(file, site)} switches its hook off.`, file };
   };
   return { agent, files, find };
 }
@@ -111,7 +120,9 @@ const CHECKS: readonly Check[] = [
     find(site) {
       const folder = site.folders.find((each) => !geminiTrusts(each, site));
       if (folder === undefined) return undefined;
-      return { message: `It runs no hooks in ${folder} until you trust that folder, which it asks when it starts.` };
+      return {
+        message: `It runs no hooks in ${basename(folder)} until you trust that folder. It asks when it starts.`,
+      };
     },
   },
   {
@@ -120,7 +131,9 @@ const CHECKS: readonly Check[] = [
     find(site) {
       const off = /^\s*(features\.)?(codex_)?hooks\s*=\s*false/m;
       const file = codexConfigs(site).find((each) => off.test(readText(each) ?? ''));
-      return file === undefined ? undefined : { message: `The "hooks" feature is off in ${file}.`, file };
+      return file === undefined
+        ? undefined
+        : { message: `The "hooks" feature is off in ${shortPath(file, site)}.`, file };
     },
   },
   {

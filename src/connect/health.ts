@@ -2,7 +2,7 @@ import { existsSync, statSync } from 'node:fs';
 import { delimiter, isAbsolute, join } from 'node:path';
 import { messageOf, type AgentId } from '../bridge/message';
 import { AGENTS, hookFiles, type Machine } from './agents';
-import { causeOf, type Cause, type Site } from './causes';
+import { causeOf, shortPath, type Cause, type Site } from './causes';
 import { readSettings } from './connect';
 import type { Connections } from './connections';
 import { entriesState } from './entries';
@@ -27,23 +27,27 @@ export function isInstalled(agent: AgentId, machine: Machine): boolean {
   return agent === 'copilot' || existsSync(AGENTS[agent].folder(machine)) || findProgram(agent, machine) !== undefined;
 }
 
-function fileHealth(agent: AgentId, file: string, expected: boolean): Health {
+function fileHealth(agent: AgentId, file: string, site: Site, expected: boolean): Health {
   try {
     const text = readSettings(file);
     const state = text?.trim() ? entriesState(text, agent) : 'none';
     if (state === 'whole') return { status: 'connected' };
     if (state === 'none' && !expected) return { status: 'disconnected' };
     const how = state === 'none' ? 'gone' : 'changed or out of date';
-    return { status: 'broken', reconnect: true, message: `Countersign's hooks in ${file} are ${how}.` };
+    return {
+      status: 'broken',
+      reconnect: true,
+      message: `Countersign's hooks in ${shortPath(file, site)} are ${how}.`,
+    };
   } catch (error) {
     if (!expected) return { status: 'disconnected' };
-    return { status: 'broken', message: `${file} cannot be read: ${messageOf(error)}.`, file };
+    return { status: 'broken', message: `${shortPath(file, site)} cannot be read: ${messageOf(error)}.`, file };
   }
 }
 
 export function healthOf(agent: AgentId, site: Site, known: Connections['files']): Health {
   const expected = Object.values(known).some((connection) => connection.agent === agent);
-  const files = hookFiles(agent, site).map((file) => fileHealth(agent, file, expected));
+  const files = hookFiles(agent, site).map((file) => fileHealth(agent, file, site, expected));
   const fault = files.find((health) => health.status !== 'connected');
   if (fault) return fault;
   const cause = causeOf(agent, site);

@@ -6,7 +6,7 @@ import { basename, dirname, join } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
 import { PARENTS_VARIABLE, stateFolder } from '../bridge/home';
 import { parseFields, readText } from '../bridge/json';
-import { GATED_EVENTS, type AgentId } from '../bridge/message';
+import { copilotDenial, GATED_EVENTS, type AgentId } from '../bridge/message';
 
 export type Dialect = 'sh' | 'ps1';
 
@@ -37,9 +37,9 @@ export function hookCommand(dialect: Dialect, agent: AgentId, event: string): st
     : `if (Test-Path -LiteralPath ${file}) { & ([scriptblock]::Create((Get-Content -Raw -Encoding UTF8 -LiteralPath ${file}))) ${agent} ${event} }`;
 }
 
-export const quoteSh = (text: string): string => `'${text.replaceAll("'", `'\\''`)}'`;
+const quoteSh = (text: string): string => `'${text.replaceAll("'", `'\\''`)}'`;
 /** PowerShell takes curly quotes for straight ones. */
-export const quotePowerShell = (text: string): string => `'${text.replace(/['‘’‚‛]/g, '$&$&')}'`;
+const quotePowerShell = (text: string): string => `'${text.replace(/['‘’‚‛]/g, '$&$&')}'`;
 
 /** The second line says what the script runs, for a reader that is not a shell. */
 const header = (installation: Installation): string =>
@@ -49,20 +49,28 @@ const CRASHED = 'its hook failed';
 /** What the agent's environment could do to the runtime: load other code, or slow its start. */
 const UNSET = ['NODE_OPTIONS', 'NODE_EXTRA_CA_CERTS'];
 
-const advice = (launcher: string): string =>
-  `Tell the person. Opening the editor mends this; to disconnect without it, they can run "countersign disconnect" or delete ${launcher}`;
+/** The text of a denial, as the parts around its cause: for stderr, and for Copilot's stdout. */
+function denialAround(launcher: string): { text: string[]; json: string[] } {
+  const cause = '<cause>';
+  const text = `Countersign denied this call: ${cause}. Tell the person. Opening the editor mends this; to disconnect without it, they can run "countersign disconnect" or delete ${launcher}`;
+  return { text: text.split(cause), json: copilotDenial(text).split(cause) };
+}
 
 /** An update puts the extension beside the old one, in a folder whose name differs only in the version. */
 const withoutVersion = (extension: string): string => basename(extension).replace(/(?<=-)\d+\.\d+\.\d+.*$/, '');
 
 function shScript({ runtime, extension }: Installation, launcher: string): string {
+  const { text, json } = denialAround(launcher);
+  const print = (parts: string[]): string => `printf '%s\\n' ${parts.map(quoteSh).join('"$1"')}`;
   return `${header({ runtime, extension })}
 runtime=${quoteSh(runtime)}
 hook=${quoteSh(join(extension, 'dist', 'hook.js'))}
+agent=$1
 event=$2
 fail() {
   case $event in ${GATED_EVENTS.join('|')}) ;; *) exit 0 ;; esac
-  printf 'Countersign denied this call: %s. %s\\n' "$1" ${quoteSh(advice(launcher))} >&2
+  [ "$agent" = copilot ] && ${print(json)} && exit 0
+  ${print(text)} >&2
   exit 2
 }
 if [ ! -f "$hook" ]; then
@@ -86,6 +94,8 @@ fail "${CRASHED} with status $status"
 /** For Windows PowerShell 5.1 too. It neither waits for a windowed program nor pipes bytes unchanged, so .NET does. */
 function powerShellScript({ runtime, extension }: Installation, launcher: string): string {
   const quote = quotePowerShell;
+  const { text, json } = denialAround(launcher);
+  const around = (parts: string[]): string => parts.map(quote).join(' + $cause + ');
   return `${header({ runtime, extension })}
 param($agent, $name)
 $ErrorActionPreference = 'Stop'
@@ -93,7 +103,8 @@ $runtime = ${quote(runtime)}
 $hook = ${quote(join(extension, 'dist', 'hook.js'))}
 function Fail($cause) {
   if (@(${GATED_EVENTS.map(quote).join(', ')}) -notcontains $name) { exit 0 }
-  [Console]::Error.WriteLine("Countersign denied this call: $cause. " + ${quote(advice(launcher))})
+  if ($agent -eq 'copilot') { [Console]::Out.WriteLine(${around(json)}); exit 0 }
+  [Console]::Error.WriteLine(${around(text)})
   exit 2
 }
 try {
@@ -118,7 +129,7 @@ try {
   if (@(0, 2) -contains $process.ExitCode) { exit $process.ExitCode }
   Fail "${CRASHED} with status $($process.ExitCode)"
 } catch {
-  Fail "${CRASHED}: $_"
+  Fail "${CRASHED} with $($_.Exception.GetType().Name)"
 }
 `;
 }

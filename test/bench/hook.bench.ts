@@ -90,7 +90,7 @@ async function memory(scratch: Scratch, window: TestWindow): Promise<void> {
   const { socket } = readRegistration(scratch.state, window.id)!;
   const send = (id: string, payload: object) => {
     const request = encodeRequest({ id, agent: 'claude', event: '' }, Buffer.from(JSON.stringify(payload)));
-    return exchange(socket, request, 30_000, () => undefined);
+    return exchange(socket, request, () => undefined);
   };
   const heap: Record<string, { 'heap MB': number }> = {};
   for (let call = 1; call <= 50_000; call++) {

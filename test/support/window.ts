@@ -39,6 +39,7 @@ export interface HookOptions {
   readonly event?: string;
   /** Added to the environment: a window's `env` makes it the one that started the agent. */
   readonly env?: Record<string, string>;
+  readonly cwd?: string;
   /** In place of the entry's own command line. */
   readonly command?: readonly string[];
 }
@@ -79,9 +80,12 @@ export class Scratch {
   }
 
   /** Runs a hook entry as an agent does. Text and bytes are sent as they are; `undefined` leaves the input open. */
-  hook(payload: unknown, { agent = 'claude', event = 'PreToolUse', env, command }: HookOptions = {}): RunningHook {
+  hook(
+    payload: unknown,
+    { agent = 'claude', event = 'PreToolUse', env, cwd = this.root, command }: HookOptions = {},
+  ): RunningHook {
     const [program, ...args] = command ?? ['/bin/sh', '-c', hookCommand('sh', agent, event)];
-    const child = spawn(program, args, { cwd: this.root, env: { ...this.env, ...env } });
+    const child = spawn(program, args, { cwd, env: { ...this.env, ...env } });
     this.hooks.add(child);
     const output = { stdout: '', stderr: '' };
     child.stdout.setEncoding('utf8').on('data', (text) => (output.stdout += text));

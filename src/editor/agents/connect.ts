@@ -2,11 +2,12 @@ import * as vscode from 'vscode';
 import { stateFolder } from '../../bridge/home';
 import { AGENT_IDS, messageOf, type AgentId } from '../../bridge/message';
 import { AGENTS, hookFiles, thisMachine, type Machine } from '../../connect/agents';
+import { shortPath } from '../../connect/causes';
 import { connect } from '../../connect/connect';
 import { changeConnections, readConnections, type Outside } from '../../connect/connections';
 import { findProgram, isInstalled } from '../../connect/health';
-import type { Consent } from './consent';
-import { namesOf, shortPath, showProblems } from './words';
+import { inContainer, type Consent } from './consent';
+import { namesOf, showProblems } from './words';
 import type { AgentStatus } from './status';
 
 const TITLE = 'Connect Agents';
@@ -19,13 +20,17 @@ const OUTSIDE: readonly (vscode.QuickPickItem & { outside: Outside })[] = [
   },
 ];
 
+function filesOf(agent: AgentId, machine: Machine): string[] {
+  return hookFiles(agent, machine).map((file) => shortPath(file, machine));
+}
+
 async function pickAgents(machine: Machine): Promise<AgentId[] | undefined> {
   const found = AGENT_IDS.filter((agent) => isInstalled(agent, machine));
   if (found.length === 1) return found;
   const items = found.map((agent) => ({
     agent,
     label: AGENTS[agent].name,
-    description: hookFiles(agent, machine).map(shortPath).join(', '),
+    description: filesOf(agent, machine).join(', '),
     picked: true,
   }));
   const options = { title: TITLE, placeHolder: 'These agents are installed. Choose those to connect.' };
@@ -42,12 +47,12 @@ async function pickOutside(agents: readonly AgentId[], machine: Machine): Promis
 }
 
 async function confirm(agents: readonly AgentId[], machine: Machine): Promise<boolean> {
-  const files = agents.flatMap((agent) => hookFiles(agent, machine)).map(shortPath);
+  const files = agents.flatMap((agent) => filesOf(agent, machine));
   const detail = [
     `Countersign adds its hook to:\n${files.join('\n')}`,
-    `The rest of each file stays as it is. Countersign keeps its own files in ${shortPath(stateFolder(machine.home))}, and "Disconnect Agents" takes the hooks out again.`,
+    `The rest of each file stays as it is. Countersign keeps its own files in ${shortPath(stateFolder(machine.home), machine)}, and "Disconnect Agents" takes the hooks out again.`,
     ...(agents.includes('codex') ? ['Codex will skip the hook until you trust it there, with /hooks.'] : []),
-    ...(vscode.env.remoteName ? ['If this is a container, the hooks are added again when one is built anew.'] : []),
+    ...(inContainer() ? ['The hooks are added again whenever a container of yours is built anew.'] : []),
   ].join('\n\n');
   const question = `Connect ${namesOf(agents)}?`;
   return (await vscode.window.showInformationMessage(question, { modal: true, detail }, 'Connect')) === 'Connect';

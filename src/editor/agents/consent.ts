@@ -15,10 +15,13 @@ const consent = z.object({
 
 export type Consent = Omit<z.infer<typeof consent>, 'version'>;
 
+export function inContainer(): boolean {
+  return /container|codespaces/.test(vscode.env.remoteName ?? '');
+}
+
 /** A rebuilt container has a new host name. Consent given on any other machine is for that one alone. */
 function key(): string {
-  const remote = vscode.env.remoteName ?? 'local';
-  return `agents.consent.${/container|codespaces/.test(remote) ? remote : hostname()}`;
+  return `agents.consent.${inContainer() ? 'container' : `host.${hostname()}`}`;
 }
 
 export function readConsent({ globalState }: vscode.ExtensionContext): Consent | undefined {

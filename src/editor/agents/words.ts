@@ -1,15 +1,9 @@
-import { homedir } from 'node:os';
-import { sep } from 'node:path';
 import * as vscode from 'vscode';
 import type { AgentId } from '../../bridge/message';
 import { AGENTS } from '../../connect/agents';
 
 export function namesOf(agents: readonly AgentId[]): string {
   return new Intl.ListFormat('en-GB').format(agents.flatMap((agent) => AGENTS[agent].name.split(' and ')));
-}
-
-export function shortPath(path: string): string {
-  return path.startsWith(homedir() + sep) ? `~${path.slice(homedir().length)}` : path;
 }
 
 /** A notification would turn brackets in a path into a link. A dialog's detail is only text. */

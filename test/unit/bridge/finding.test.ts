@@ -60,6 +60,14 @@ describe('finding the window', function () {
       assert.equal(await answerer(windows, { session_id: 'c', cwd: join(scratch.root, 'link') }), 'inner');
     });
 
+    it("falls back on the session's own folder when the payload's is in no window", async () => {
+      const windows = [await open('project'), await open('other', folder('other'))];
+      const away = { cwd: '/usr' };
+      const env = { CLAUDE_PROJECT_DIR: scratch.folder };
+      assert.equal(await answerer(windows, { ...away, session_id: 'a' }, { env }), 'project');
+      assert.equal(await answerer(windows, { ...away, session_id: 'b' }, { cwd: folder('other') }), 'other');
+    });
+
     it('gives a new session to the window used last, and leaves an old one where it is', async () => {
       const windows = [await open('first'), await open('second')];
       assert.equal(await answerer(windows, { session_id: 'old' }), 'second');

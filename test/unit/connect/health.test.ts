@@ -66,7 +66,7 @@ describe("an agent's health", () => {
     connectAndTrust();
     const file = join(scratch.home, '.claude/settings.json');
     writeFiles(scratch.home, { [relative(scratch.home, file)]: readFileSync(file, 'utf8').replace('86400', '5') });
-    const message = `Countersign's hooks in ${file} are changed or out of date.`;
+    const message = "Countersign's hooks in ~/.claude/settings.json are changed or out of date.";
     assert.deepEqual(health('claude'), { status: 'broken', reconnect: true, message });
     connect('claude', scratch);
     assert.deepEqual(health('claude'), { status: 'connected' });

@@ -86,6 +86,19 @@ for (const dialect of ['sh', 'ps1'] as const) {
       assert.deepEqual(await readSecret(), SILENT);
     });
 
+    it('gives Copilot, which shows no stderr, the cause as a denial', async () => {
+      const reason = async () => {
+        const command = [...shell, hookCommand(dialect, 'copilot', 'preToolUse')];
+        const ended = await scratch.hook('', { command, env: QUIET_POWERSHELL }).ended;
+        const { permissionDecision, permissionDecisionReason } = JSON.parse(ended.stdout);
+        assert.deepEqual([decisionOf(ended), permissionDecision], ['deny', 'deny']);
+        return permissionDecisionReason;
+      };
+      assert.match(await reason(), /an empty payload/);
+      rmSync(runtime);
+      assert.ok((await reason()).endsWith(`or delete ${launcherFile(scratch.home, dialect)}`));
+    });
+
     it('denies when the hook crashes', async () => {
       rmSync(join(extension, 'dist/hook-alone.js'));
       assertRefused(await readSecret(), /hook failed with status 1.*countersign disconnect/);
