@@ -1,5 +1,6 @@
 // jsonc-parser's own edits move a comment at the end of a line to the new entry, and drop those beside a removed one.
 import { createScanner, type Node } from 'jsonc-parser';
+import { withPlainSpaces } from './json';
 
 function splice(text: string, start: number, end: number, inserted: string): string {
   return text.slice(0, start) + inserted + text.slice(end);
@@ -18,7 +19,7 @@ function indentAt(text: string, offset: number): string {
 }
 
 function commaAfter(text: string, node: Node): number | undefined {
-  const scanner = createScanner(text, true);
+  const scanner = createScanner(withPlainSpaces(text), true);
   scanner.setPosition(endOf(node));
   scanner.scan();
   return text[scanner.getTokenOffset()] === ',' ? scanner.getTokenOffset() : undefined;

@@ -22,6 +22,13 @@ export function lineAt(text: string, offset: number): number {
   return text.slice(0, offset).split(/\r\n?|\n/).length;
 }
 
+const TEXT_OR_ODD_SPACE = /"(?:[^"\\\n]|\\.)*"?|\/\/.*|\/\*[^]*?(?:\*\/|$)|([^\S \t\r\n]|\u200B)/g;
+
+/** VS Code takes any Unicode space between values, as a paste from a web page leaves, and this parser does not. */
+export function withPlainSpaces(text: string): string {
+  return text.replace(TEXT_OR_ODD_SPACE, (match, space?: string) => (space ? ' ' : match));
+}
+
 /** The parser calls itself for each level, so depth is checked before it runs. */
 function tooDeepAt(text: string): number | undefined {
   const scanner = createScanner(text, true);
@@ -47,7 +54,7 @@ export function parseJson(text: string): Json {
   const deep = tooDeepAt(text);
   if (deep !== undefined) return { text, broken: { offset: deep, message: `it nests over ${MAX_DEPTH} levels deep` } };
   const errors: ParseError[] = [];
-  const root = parseTree(text, errors, { allowTrailingComma: true, allowEmptyContent: true });
+  const root = parseTree(withPlainSpaces(text), errors, { allowTrailingComma: true, allowEmptyContent: true });
   const [first] = errors;
   if (first) return { text, root, broken: { offset: first.offset, message: describe(first, text) } };
   if (root && root.type !== 'object') {

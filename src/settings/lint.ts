@@ -27,6 +27,7 @@ const NEVER_MATCHES: readonly (readonly [RegExp, string])[] = [
   [/^\w+\(.*\)$/, 'Write the command alone, without a tool name and brackets.'],
   [/^\^|^\/.*[\\^$|(].*\/[a-z]*$/, 'A pattern is the start of a command, not a regular expression.'],
   [/^[^'"]*(\s[;&|]|[;&|]\s|&&|\n)/, 'Each part of a command is matched by itself, so give each part its own pattern.'],
+  [/[^\P{C}\t]/u, 'It holds an invisible character; type it again.'],
   [/^\S+:\*$/, 'Leave out ":*": a pattern already covers added arguments.'],
 ];
 

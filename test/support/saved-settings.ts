@@ -3,6 +3,7 @@ const plain = '{\n  "countersign.pathDeny": ["customers/"],\n  "countersign.allo
 
 export const SAVED_FORMS: Record<string, string> = {
   'a byte order mark and CRLF': `\uFEFF${plain.replaceAll('\n', '\r\n')}`,
+  'no-break spaces from a web page': plain.replaceAll(' ', '\u00A0'),
   'comments and trailing commas': `// The team's policy
 {
   /* "countersign.approvalMode": "autoAll", */

@@ -31,6 +31,7 @@ describe('findings in a settings file', () => {
     [{ allowedCommands: ['Bash(make:*)'] }, /can never match. Write the command alone/],
     [{ allowedCommands: ['make:*'] }, /can never match. Leave out/],
     [{ askCommands: ['/^git (push|pull)/'] }, /not a regular expression/],
+    [{ deniedCommands: ['npm\u200B publish'] }, /invisible character/],
     [{ deniedCommands: ['git * --force'] }, /Only a final \*/],
     [{ pathDeny: ['${workspaceFolder}/data'] }, /Variables are not filled in/],
     [
