@@ -8,6 +8,7 @@ import type { Estimator } from './editor/services';
 import { registerSessions, savedSessions } from './editor/sessions';
 import { registerPolicies } from './editor/settings';
 import { registerSwitch } from './editor/switch';
+import { registerUndo } from './editor/undo';
 import { Gate } from './gate/gate';
 import type { Warning } from './views/panel';
 
@@ -29,21 +30,19 @@ export function activate(extension: vscode.ExtensionContext): void {
       storage[owner] = warnings;
       panel.update({ storageWarnings: Object.values(storage).flat() });
     };
-  const undo = {
-    canUndo: (): Promise<boolean> => Promise.resolve(false),
-    undo: (): Promise<void> => Promise.resolve(),
-  };
+  const undo = registerUndo(services, warn('undo'));
   const history = registerHistory(services, undo, warn('history'));
 
   const autoApprove = registerSwitch(services, () => gate.decideAgain());
   const gate: Gate = new Gate({
     policyAt: (path) => policies.at(path),
     context: () => ({ ...policies.context(), autoApprove: autoApprove() }),
+    witness: undo.witness,
     record: (record) => history.record(record),
     saved: savedSessions(extension),
   });
 
-  const deck = registerCards(services, gate, () => Promise.resolve(undefined));
+  const deck = registerCards(services, gate, (...args) => undo.riskOf(...args));
   registerPatterns(services, gate, deck, estimate);
   registerSessions(services, gate);
   registerAgents(services, gate);

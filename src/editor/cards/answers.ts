@@ -40,11 +40,11 @@ export async function allow(gate: Gate, deck: Deck, { id, revision }: Shown, dra
 
 /** Allow and Deny, from the panel and as commands. The commands answer the first card. */
 export function registerAnswers({ extension, panel }: Services, gate: Gate, deck: Deck): void {
-  const deny = ({ id, revision }: Shown, note?: string): boolean =>
+  const deny = ({ id, revision }: Shown, note = deck.draft(id, revision).note): boolean =>
     gate.answer(id, revision, { decision: 'deny', note });
 
   panel.on('allow', (message) => allow(gate, deck, message, message));
-  panel.on('deny', (message) => deny(message, message.note));
+  panel.on('deny', (message) => deny(message, message.note ?? ''));
   panel.on('answerAll', async ({ cards, decision }) => {
     for (const card of cards) {
       if (!deck.shown(card.id, card.revision)?.batchable) continue;

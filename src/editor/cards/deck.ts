@@ -16,6 +16,7 @@ export type RiskFinder = (
 /** What the person has changed on a card. Hunks are those of the revision named. */
 export interface Draft {
   readonly revision: number;
+  readonly note?: string;
   readonly command?: string;
   readonly skip?: readonly (readonly [number, number])[];
 }
@@ -60,7 +61,7 @@ export class Deck {
   /** For answers that do not come from the card's own Allow button, which must still allow what the card shows. */
   draft(id: string, revision: number): Draft {
     const draft = this.entries.get(id)?.draft;
-    return draft?.revision === revision ? draft : { revision, command: draft?.command };
+    return draft?.revision === revision ? draft : { ...draft, revision, skip: [] };
   }
 
   previews(id: string): Previews | undefined {

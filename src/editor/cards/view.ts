@@ -1,4 +1,6 @@
+import { join, relative } from 'node:path';
 import * as vscode from 'vscode';
+import { holds } from '../../gate/judge';
 import type { Card } from '../../gate/request';
 import { subjectOf, type Action } from '../../policy/action';
 import type { CardBody, CardView, FileView } from '../../views/card';
@@ -36,7 +38,7 @@ function whoAsks({ session, source, action, depth }: Card): string {
   return `${session.agent} › ${action.agentName ?? 'child'}`;
 }
 
-function bodyOf({ action, verdict, call, policy }: Card, files: readonly FilePreview[] | undefined): CardBody {
+function bodyOf({ action, verdict, call, policy, context }: Card, files: readonly FilePreview[] | undefined): CardBody {
   if (files) {
     const shorten = (view: FileView): FileView => ({
       ...view,
@@ -50,7 +52,7 @@ function bodyOf({ action, verdict, call, policy }: Card, files: readonly FilePre
       return {
         type: 'command',
         command: action.command,
-        folder: action.cwd === null ? undefined : (action.cwd ?? policy.folder),
+        folder: action.cwd === null ? undefined : fromHome(action.cwd ?? policy.folder, context.home),
         parts: verdict.parts ?? [],
         offerParsed: verdict.reasons.some(({ rule }) => rule === 'literal-matching'),
       };
@@ -61,6 +63,10 @@ function bodyOf({ action, verdict, call, policy }: Card, files: readonly FilePre
     default:
       return { type: 'tool', subject: subjectOf(action), detail: call.detail };
   }
+}
+
+function fromHome(folder: string | undefined, home: string): string | undefined {
+  return folder !== undefined && holds(home, folder) ? join('~', relative(home, folder)) : folder;
 }
 
 function editTitle(files: readonly FileView[]): string {
