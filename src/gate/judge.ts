@@ -2,6 +2,7 @@ import { isAbsolute, relative, sep } from 'node:path';
 import type { Action } from '../policy/action';
 import type { Context } from '../policy/context';
 import { decide, decideLimits } from '../policy/decide';
+import { effectsOf } from '../policy/effects';
 import type { Policy } from '../policy/policy';
 import { strictest, type Reason, type Verdict } from '../policy/verdict';
 import type { Call } from './event';
@@ -12,6 +13,8 @@ export interface Rules {
   policyAt(path?: string): Policy;
   context(): Context;
 }
+
+const FOLLOWED = 8;
 
 /** Decides a request as things stand now. Where the host leaves something open, the strictest reading counts. */
 export function judge(rules: Rules, request: Request, asked: Action = request.call.action): Judgement {
@@ -29,6 +32,13 @@ export function judge(rules: Rules, request: Request, asked: Action = request.ca
   return others.map(judgeOne).reduce((held, { verdict }) => {
     return strictest(held.verdict.decision, verdict.decision) === held.verdict.decision ? held : { ...held, verdict };
   }, judgeOne(likeliest));
+}
+
+/** Notes where an allowed command leaves a shell that lasts. */
+export function followShell({ session, call }: Request, { action, policy, context }: Judgement): void {
+  if (action.kind !== 'command' || !call.keepsShell) return;
+  const after = effectsOf(action, policy, context).cwdAfter;
+  if (after !== action.cwd) session.shellFolders = [...session.shellFolders, after].slice(-FOLLOWED);
 }
 
 /** The actions that a call could be, the likeliest first. */

@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { isEdit } from '../policy/action';
 import type { Verdict } from '../policy/verdict';
 import type { Call, Outcome, Source } from './event';
-import { judge, type Rules } from './judge';
+import { followShell, judge, type Rules } from './judge';
 import * as outcomes from './outcome';
 import type { ActionRecord, Step } from './record';
 import type { Answer, Card, Judgement, Request } from './request';
@@ -135,6 +135,7 @@ export class Queue {
     const { action, policy } = judgement;
     if (action.kind === 'child') session.children.add(id, source, call, action);
     if (action.kind === 'plan' && policy.approvalMode.value === 'plan') session.planApproved = true;
+    followShell(request, judgement);
 
     const byPerson = outcome.decision === 'allow' && outcome.by === 'person';
     const record = this.close(waiting, outcome, byPerson ? 'person' : 'policy', judgement);

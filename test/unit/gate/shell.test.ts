@@ -1,0 +1,49 @@
+import assert from 'node:assert/strict';
+import { join } from 'node:path';
+import { decisions, openGate, run } from './harness';
+
+const lasting = { keepsShell: true };
+const SETTINGS = { commandMatching: 'parsed', allowedCommands: ['cat', 'npm test'], pathDeny: ['pkg/key.txt'] };
+
+describe('gate: a shell that lasts between calls', () => {
+  it('judges a command where an earlier cd led', async () => {
+    const { call } = openGate(SETTINGS);
+    assert.deepEqual(await decisions(call(run('cd pkg'), lasting), call(run('cat key.txt'), lasting)), [
+      'allow',
+      'deny',
+    ]);
+  });
+
+  it('also judges it where the host says it is, in case the shell is new', async () => {
+    const { call } = openGate(SETTINGS);
+    assert.deepEqual(await decisions(call(run('cd pkg'), lasting), call(run('cat pkg/key.txt'), lasting)), [
+      'allow',
+      'deny',
+    ]);
+  });
+
+  it('asks once the shell has left the workspace, and shows where it is', () => {
+    const { gate, call, root, set } = openGate({ approvalMode: 'autoAll' });
+    void call(run('cd ../outside'), lasting);
+    set(SETTINGS);
+    void call(run('npm test'), lasting);
+    assert.equal(gate.cards()[0].action.cwd, join(root, 'outside'));
+  });
+
+  it('leaves relative paths unresolved after a cd that cannot be followed, until one can', async () => {
+    const { gate, call, set, folder } = openGate({ approvalMode: 'autoAll' });
+    void call(run('cd "$SOMEWHERE"'), lasting);
+    set(SETTINGS);
+    void call(run('cat a.txt'), lasting);
+    assert.equal(gate.cards()[0].action.cwd, null);
+    assert.deepEqual(await decisions(call(run(`cd ${folder}`), lasting), call(run('cat b.txt'), lasting)), [
+      'allow',
+      'allow',
+    ]);
+  });
+
+  it('does not follow a shell that ends with its call', async () => {
+    const { call } = openGate(SETTINGS);
+    assert.deepEqual(await decisions(call(run('cd pkg')), call(run('cat key.txt'))), ['allow', 'allow']);
+  });
+});
