@@ -1,0 +1,23 @@
+import type { Action } from './policy/action';
+import type { Context } from './policy/context';
+import { decide as decideIn } from './policy/decide';
+import { machineContext } from './policy/disk';
+import type { Policy } from './policy/policy';
+import type { Verdict } from './policy/verdict';
+
+export { approveAll, type ApprovalRequest, type Approver } from './library/approver';
+export { createGate } from './library/gate';
+export { defaultScopePolicy, type Scope, type ScopePolicy, type Tool } from './library/scope';
+export { terminalApprover } from './library/terminal';
+export type { AgentGate, AgentSession, GateOptions, ModeChange, Result } from './library/types';
+export type { Action, CommandAction, EditAction, Kind, PlanAction, Shell } from './policy/action';
+export type { Context, FileSystem, Grant } from './policy/context';
+export { checkCommand } from './policy/danger';
+export type { ApprovalMode, Layer, Policy, SettingName } from './policy/policy';
+export type { Decision, PartVerdict, Reason, Verdict } from './policy/verdict';
+export { policyFrom } from './settings/policy';
+
+/** Decides an action on this machine's disk, unless `context` gives another. It runs and changes nothing. */
+export function decide(action: Action, policy: Policy, context?: Partial<Context>): Verdict {
+  return decideIn(action, policy, { ...machineContext(), ...context });
+}

@@ -1,0 +1,99 @@
+import { randomUUID } from 'node:crypto';
+import { setMaxListeners } from 'node:events';
+import type { Call, Source } from '../gate/event';
+import type { Gate } from '../gate/gate';
+import type { Action } from '../policy/action';
+import type { ApprovalMode } from '../policy/policy';
+import type { Reason } from '../policy/verdict';
+import type { Approver } from './approver';
+import type { Attendant } from './attendant';
+import { actionOf, rulingOf, type ScopePolicy, type Tool } from './scope';
+import type { AgentSession, Result } from './types';
+
+/** What a top session shares with its children. */
+export interface Family {
+  readonly gate: Gate;
+  readonly attendant: Attendant;
+  readonly approver: Approver | undefined;
+  readonly scopePolicy: ScopePolicy;
+  readonly maxTurns: number;
+  mode(): ApprovalMode;
+  onEnd(): void;
+}
+
+const ENDED: Reason = { rule: 'ended', decision: 'deny', message: 'This session has ended.' };
+
+export class LibrarySession implements AgentSession {
+  turns = 0;
+  private readonly ended = new AbortController();
+
+  constructor(
+    private readonly family: Family,
+    private readonly source: Source,
+    private readonly agentName: string | undefined,
+  ) {
+    // Each waiting call listens, and an agent may make many at once.
+    setMaxListeners(0, this.ended.signal);
+  }
+
+  get mode(): ApprovalMode {
+    return this.family.mode();
+  }
+
+  nextTurn(): boolean {
+    const { maxTurns, approver } = this.family;
+    if (this.turns < maxTurns) {
+      this.turns++;
+      return true;
+    }
+    approver?.status(`Stopped after ${maxTurns} turns, the most that maxTurns allows.`);
+    return false;
+  }
+
+  prompt(text: string): void {
+    this.family.gate.notice(this.source, { type: 'prompt', text });
+  }
+
+  check(action: Action): Promise<Result> {
+    return this.call({ action });
+  }
+
+  async checkTool(tool: Tool, action: Action = actionOf(tool)): Promise<Result> {
+    const ruling = rulingOf(this.family.scopePolicy, tool, this.agentName);
+    return this.call({ action: { ...action, tool: tool.name }, ruling });
+  }
+
+  async startChild(task: string, agentName?: string): Promise<Result & { child?: AgentSession }> {
+    const result = await this.call({ action: { kind: 'child', task, childName: agentName }, marksChild: true });
+    if (!result.allowed) return result;
+    const source = { ...this.source, child: { id: randomUUID(), name: agentName } };
+    this.family.gate.notice(source, { type: 'childStart' });
+    return { ...result, child: new LibrarySession(this.family, source, agentName ?? this.agentName) };
+  }
+
+  async question(text: string, choices?: readonly string[]): Promise<string | undefined> {
+    return this.family.approver?.question(text, choices);
+  }
+
+  end(): void {
+    this.ended.abort();
+    this.family.gate.notice(this.source, { type: this.source.child ? 'childStop' : 'end' });
+    if (!this.source.child) this.family.onEnd();
+  }
+
+  private async call({ action, ...rest }: Pick<Call, 'action' | 'ruling' | 'marksChild'>): Promise<Result> {
+    const { gate, attendant, approver } = this.family;
+    if (this.ended.signal.aborted)
+      return { allowed: false, verdict: { decision: 'deny', reasons: [ENDED] }, message: ENDED.message };
+
+    const id = randomUUID();
+    const call = { ...rest, id, key: id, action: { ...action, agentName: this.agentName ?? action.agentName } };
+    const replied = gate.call(this.source, call, this.ended.signal);
+    // A change of mode can settle the call while the approver is still thinking.
+    const outcome = await Promise.race([replied, attendant.attend(id).then(() => replied)]);
+    gate.notice(this.source, { type: 'result', key: id });
+    if (outcome.decision === 'allow') return { allowed: true, verdict: outcome.verdict };
+    approver?.status(outcome.message);
+    return { allowed: false, verdict: outcome.verdict, message: outcome.message };
+  }
+}
