@@ -12,7 +12,7 @@ const name = z.string().check(z.refine((text) => text.split('/').every((part) =>
 
 /** A file, link or folder at one moment: its mode as `stat` gives it and, but for a folder, its blob. Null: absent. */
 const version = z.nullable(z.object({ mode: z.int(), oid: z.optional(oid) }));
-const omission = z.enum(['denied', 'ignored', 'oversized', 'unreadable']);
+const omission = z.enum(['denied', 'ignored', 'oversized', 'repository', 'unreadable']);
 const change = z.object({ name, before: version, after: version });
 
 const snapshot = z.object({
@@ -23,11 +23,14 @@ const snapshot = z.object({
   /** Folders that may be missing from the tree, having no file in it. */
   folders: z.array(name),
   /** What was there and is not in the tree, with a file's ctime. */
-  omitted: z.array(z.tuple([name, omission, z.number()])),
+  omitted: z.array(z.tuple([z.string(), omission, z.number()])),
 });
 
 /** store.json */
 export const storeFormat = z.object({ folder: z.string() });
+
+/** swept.json: the store's size when its unused objects were last removed. */
+export const sweptFormat = z.object({ bytes: z.number() });
 
 /** latest.json: the last snapshot of the whole folder, which the next one starts from. */
 export const latestFormat = z.object({

@@ -7,11 +7,12 @@ import { digest } from './store';
 
 const MAX_FILE_MEBIBYTES = 20;
 
-/** Each ends the sentence "NAME is …". */
+/** Each ends the sentence "Undo does not cover what is …". */
 export const OMISSIONS: Record<Omission | 'outside', string> = {
   denied: 'a denied path',
   ignored: 'ignored by git',
   oversized: `over ${MAX_FILE_MEBIBYTES} MiB`,
+  repository: "a repository's history",
   unreadable: 'not a readable file',
   outside: 'outside the workspace',
 };

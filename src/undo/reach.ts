@@ -36,7 +36,8 @@ function reachOfPaths(host: Host, paths: readonly string[], workedIn: readonly s
   for (const path of new Set(paths)) {
     const folder = folderOf(path);
     if (!folder) outside.push(path);
-    else folders.set(folder, folders.get(folder)?.concat(path) ?? [path]);
+    else if (folders.has(folder)) folders.get(folder)?.push(path);
+    else folders.set(folder, [path]);
   }
   return { folders, parts: [], complete: true, notes: leftAlone(outside.map((path) => [path, 'outside'])) };
 }

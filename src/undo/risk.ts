@@ -1,6 +1,6 @@
 import { relative } from 'node:path';
 import type { Action } from '../policy/action';
-import type { PartEffects } from '../policy/effects';
+import type { Write } from '../policy/effects';
 import type { Omission } from './format';
 import { canLoseWork, gitCallOf, lossOf } from './git-command';
 import type { Host } from './host';
@@ -24,21 +24,28 @@ export interface Risk {
 
 type Why = Omission | 'outside';
 
-/** `known` is false when the part may destroy more. */
-async function workOf(part: PartEffects, signal: AbortSignal): Promise<{ work: Work[]; known: boolean }> {
-  const call = gitCallOf(part);
-  if (call && canLoseWork(call)) {
-    const loss = lossOf(call);
-    const cwd = call.cwd === null ? undefined : realPath(call.cwd);
-    const repository = cwd !== undefined && statOf(cwd) ? repositoryOf(cwd) : undefined;
-    const work = loss && cwd && repository ? await workLost(repository, cwd, loss, signal) : [];
-    return { work, known: !call.computed && !(loss && cwd === undefined) };
+/** `known` is false when the command may destroy more. */
+async function workOf({ parts, complete }: Reach, signal: AbortSignal): Promise<{ work: Work[]; known: boolean }> {
+  const found: Work[][] = [];
+  const writes: Write[] = [];
+  let known = complete;
+  for (const part of parts) {
+    const call = gitCallOf(part);
+    if (call && canLoseWork(call)) {
+      const loss = lossOf(call);
+      const cwd = call.cwd === null ? undefined : realPath(call.cwd);
+      const repository = cwd !== undefined && statOf(cwd) ? repositoryOf(cwd) : undefined;
+      if (loss && cwd && repository) found.push(await workLost(repository, cwd, loss, signal));
+      if (call.computed || (loss && cwd === undefined)) known = false;
+    } else {
+      // What is moved is not destroyed; what it lands on is.
+      const moves = /(^|[/\\])(mv|move|move-item)$/i.test(call?.subcommand ?? part.words[0] ?? '');
+      writes.push(...part.writes.filter(({ how }) => how === 'overwrite' || (how === 'remove' && !moves)));
+    }
   }
-  // What is moved is not destroyed; what it lands on is.
-  const moves = /(^|[/\\])(mv|move|move-item)$/i.test(call?.subcommand ?? part.words[0] ?? '');
-  const writes = part.writes.filter(({ how }) => how === 'overwrite' || (how === 'remove' && !moves));
-  const work = await workAt(writes.flatMap(targetOf), signal);
-  return { work, known: writes.every(({ path }) => path !== null) };
+  found.push(await workAt([...new Set(writes.flatMap(targetOf))], signal));
+  const work = [...new Map(found.flat().map((each) => [each.path, each])).values()];
+  return { work, known: known && writes.every(({ path }) => path !== null) };
 }
 
 /** Why the snapshot before the action would not hold each path, for those that it would not. */
@@ -49,7 +56,8 @@ async function omissions(host: Host, work: readonly Work[]): Promise<Map<string,
   for (const each of work) {
     const folder = folderOf(each.path);
     if (folder === undefined) found.set(each.path, 'outside');
-    else if (inside.get(folder)?.push(each) === undefined) inside.set(folder, [each]);
+    else if (inside.has(folder)) inside.get(folder)?.push(each);
+    else inside.set(folder, [each]);
   }
   for (const [folder, all] of inside) {
     const omitter = omitterOf(host, folder);
@@ -61,7 +69,7 @@ async function omissions(host: Host, work: readonly Work[]): Promise<Map<string,
     const ignored = await wouldIgnore(folder, names);
     await eachOf(all, ({ path, state }) => {
       const name = nameOf(folder, path);
-      const why = state === 'repository' ? 'denied' : omitter.why(name, statOf(onDisk(folder, name)));
+      const why = state === 'repository' ? state : omitter.why(name, statOf(onDisk(folder, name)));
       if (why ?? ignored.has(name)) found.set(path, why ?? 'ignored');
     });
   }
@@ -81,16 +89,11 @@ async function riskOfCommand(
   shown: (path: string) => string,
   signal: AbortSignal,
 ): Promise<Risk> {
-  const byPath = new Map<string, Work>();
-  const notes = new Set(reach.complete ? reach.notes : [...reach.notes, UNKNOWN]);
-  for (const part of reach.parts) {
-    const { work, known } = await workOf(part, signal);
-    for (const each of work) byPath.set(each.path, each);
-    if (!known) notes.add(UNKNOWN);
-    if (work.length >= MAX_WALKED) notes.add(`There may be more: counting stops near ${count(MAX_WALKED, 'file')}.`);
-  }
-  const work = [...byPath.values()];
-  if (!work.length) return { files: [], more: 0, notes: [...notes] };
+  const { work, known } = await workOf(reach, signal);
+  const notes = [...reach.notes];
+  if (!known) notes.push(UNKNOWN);
+  if (work.length >= MAX_WALKED) notes.push(`There may be more: counting stops at ${count(MAX_WALKED, 'file')}.`);
+  if (!work.length) return { files: [], more: 0, notes };
 
   const { enabled } = host.bounds();
   const omitted = enabled ? await omissions(host, work) : new Map<string, Why>();

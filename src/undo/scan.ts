@@ -16,6 +16,16 @@ export interface Scan {
   readonly omitted: Snapshot['omitted'];
 }
 
+/** A build that is running can remove a folder at any moment. */
+function childrenOf(path: Buffer): Name[] {
+  try {
+    return readdirSync(path, 'latin1');
+  } catch (error) {
+    if (statOf(path)?.isDirectory()) throw error;
+    return [];
+  }
+}
+
 /** Git looks at the files that it knows. New folders are walked here, since git would stop at a nested repository. */
 export async function scan(
   store: Store,
@@ -26,6 +36,9 @@ export async function scan(
 ): Promise<Scan> {
   const found: Scan = { add: new Map(), remove: new Set(), folders: [], omitted: [] };
   const seen = new Set<Name>();
+  // Git never lists a `.git`, so each is remembered from the walk that first met it.
+  const met = latest?.snapshot.omitted.flatMap(([name, why]) => (why === 'repository' ? name : []));
+  const repositories = new Set(['.git', ...(met ?? [])]);
 
   /** Returns what a folder holds. */
   function visit(name: Name, ignored: boolean): Name[] {
@@ -38,8 +51,9 @@ export async function scan(
     else if (!stats.isDirectory()) found.add.set(name, stats);
     else {
       found.folders.push(name);
-      const children = readdirSync(path, 'latin1').filter((child) => child.toLowerCase() !== '.git');
-      return children.map((child) => `${name}/${child}`);
+      const children = childrenOf(path);
+      if (children.includes('.git')) repositories.add(`${name}/.git`);
+      return children.filter((child) => child.toLowerCase() !== '.git').map((child) => `${name}/${child}`);
     }
     return [];
   }
@@ -89,5 +103,6 @@ export async function scan(
   await eachOf(new Set([...found.remove].flatMap(parentsOf)), (name) => {
     if (!obstacleTo(store.folder, name) && statOf(onDisk(store.folder, name))?.isDirectory()) found.folders.push(name);
   });
+  for (const name of repositories) if (statOf(onDisk(store.folder, name))) found.omitted.push([name, 'repository', 0]);
   return found;
 }

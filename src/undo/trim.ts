@@ -1,6 +1,6 @@
 import { readdir, rename, rm } from 'node:fs/promises';
 import { join } from 'node:path';
-import { readStored, storeFormat, type Entry } from './format';
+import { readStored, storeFormat, sweptFormat, writeStored, type Entry } from './format';
 import { storeOf, type Host } from './host';
 import { eachOf, statOf } from './name';
 import { readLatest } from './snapshot';
@@ -33,6 +33,18 @@ async function sweep(store: Store, entries: readonly Entry[]): Promise<void> {
   }
 }
 
+/** A store that nothing has used since it was last swept is not looked through again. */
+async function sweptSize(store: Store, entries: readonly Entry[]): Promise<number> {
+  const path = join(store.path, 'swept.json');
+  const swept = await readStored(path, sweptFormat);
+  const timeOf = (file: string): number => statOf(join(store.path, file))?.mtimeMs ?? 0;
+  if (swept && timeOf('swept.json') > Math.max(timeOf('entries'), timeOf('latest.json'))) return swept.bytes;
+  await sweep(store, entries);
+  const bytes = await sizeOf(store);
+  await writeStored(path, { bytes });
+  return bytes;
+}
+
 /** Forgets what began before the time, and returns the size of what is left. */
 function cut(store: Store, time: number, oldest: number): Promise<number> {
   return store.locked(async () => {
@@ -46,8 +58,7 @@ function cut(store: Store, time: number, oldest: number): Promise<number> {
     for (const { path } of unreadable) await rm(path, { force: true });
 
     if (kept.length || (statOf(join(store.path, 'latest.json'))?.mtimeMs ?? 0) >= time) {
-      await sweep(store, kept);
-      return sizeOf(store);
+      return sweptSize(store, kept);
     }
     // Renamed first, so that a kill cannot leave half a store in use.
     await rm(`${store.path}.old`, { recursive: true, force: true });

@@ -60,7 +60,7 @@ async function walk(start: string, signal: AbortSignal): Promise<Work[]> {
   const folders = [start];
   for (const folder of folders) {
     signal.throwIfAborted();
-    if (work.length + folders.length > MAX_WALKED) break;
+    if (work.length >= MAX_WALKED) break;
     for (const child of await readdir(folder, { withFileTypes: true }).catch(() => [])) {
       const path = join(folder, child.name);
       if (!child.isDirectory()) work.push({ path, state: 'not in a repository' });

@@ -113,7 +113,9 @@ describe('work at risk', () => {
   it('says what cannot be undone or known', async () => {
     assert.deepEqual(await notes('git push origin main'), ['A push cannot be undone.']);
     assert.deepEqual(await notes('git stash drop'), ['Undo cannot bring back a dropped stash.']);
-    assert.deepEqual(await notes('rm "$X"'), ['Which files this would destroy, if any, is not fully known until it runs.']);
+    assert.deepEqual(await notes('rm "$X"'), [
+      'Which files this would destroy, if any, is not fully known until it runs.',
+    ]);
     assert.match((await notes('cd ../home && make'))!.join(), /does not reach .*home/);
     assert.match((await notes({ kind: 'write', paths: [join(scene.home, 'x')] }))!.join(), /outside the workspace/);
     assert.equal(await notes({ kind: 'write', paths: [scene.path('edited')] }), undefined);

@@ -62,6 +62,13 @@ describe('a snapshot', () => {
     await thereAndBack('rm sub/l sub/w nested/n; echo new > nested/new');
   });
 
+  it('says that the history of a removed repository does not come back', async () => {
+    scene.commit({ 'deep/nested/n': 'n' }, 'deep/nested');
+    await scene.run('touch a');
+    const { notes } = await scene.plan(await scene.run('rm -rf deep'));
+    assert.deepEqual(notes, ["Undo does not cover what is a repository's history: deep/nested/.git."]);
+  });
+
   it('covers a worktree and a second workspace folder', async () => {
     scene.commit({ a: 'a', '../second/s': 's' });
     scene.sh('git worktree add -q ../tree; echo work > ../tree/w');
@@ -73,7 +80,16 @@ describe('a snapshot', () => {
   it('follows any series of changes', async function () {
     this.timeout(120_000);
     const name = fc.constantFrom('a', 'b', 'a/a', 'a/b', 'a/b/c', 'b/a');
-    const steps = ['rm -rf N', 'mkdir -p N', 'echo 1 > N', 'echo 2 >> N', 'ln -s zz N', 'mv N b', 'chmod 700 N'];
+    const steps = [
+      'rm -rf N',
+      'mkdir -p N',
+      'echo 1 > N',
+      'echo 2 >> N',
+      'ln -s zz N',
+      'ln -s a N',
+      'mv N b',
+      'chmod 700 N',
+    ];
     const step = fc.tuple(fc.constantFrom(...steps), name).map(([text, path]) => {
       // A change of a folder's own mode is not seen.
       return `{ ${text.startsWith('chmod') ? `test -f ${path} && ` : ''}${text.replace('N', path)}; } || true`;
@@ -92,7 +108,7 @@ describe('a snapshot', () => {
         own.remove();
       }
     });
-    await fc.assert(property, { seed: 6, numRuns: Number(process.env.RUNS ?? 15) });
+    await fc.assert(property, { seed: 6, numRuns: 15 });
   });
 
   it('never touches the repository, so a later commit survives', async () => {
