@@ -26,7 +26,7 @@ export function answerAlone(request: HookRequest): HookReply {
     const { action } = useOf(adapter, heard, call, process.platform === 'win32' ? 'powershell' : 'bash');
     // A command that runs in another folder is still bound by its project's limits.
     const folders = [source.cwd ?? process.cwd(), adapter.project?.() ?? []].flat();
-    const { decision, reasons } = limitsOn({ ...action, agentName: source.child?.name }, folders);
+    const { decision, reasons } = limitsOn(action, folders);
     if (decision === 'allow') return SILENCE;
     const why = reasons.map(({ message }) => message).join(' ');
     if (decision === 'ask' && adapter.ask) return printing(adapter.ask(`Countersign: ${why}`));

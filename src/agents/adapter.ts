@@ -7,6 +7,8 @@ export interface ToolCall {
   readonly input: unknown;
   /** Pairs it with its `result` notice. */
   readonly key: string;
+  /** The named agent that makes it, where the host says so. */
+  readonly agentName?: string;
   /** More fields for the tool's row to read, which the adapter found outside the input. */
   readonly extra?: object;
   /** The host's turn. Set by a host that may ask about a call again within it. */

@@ -8,7 +8,7 @@ import { below } from './paths';
 import { hear, type Dialect } from './payload';
 import { fetches, lists, readsFile, searches } from './reading';
 import { checked, isRecord, maybeText, path, text, texts } from './shape';
-import { mcp, note, online, ownName, presents, runs, starts, tool, types, withField, type Tool } from './tool';
+import { mcp, note, online, other, ownName, presents, runs, starts, tool, types, withField, type Tool } from './tool';
 
 const STOCK = ['general-purpose', 'explore', 'task', 'code-review', 'research', 'rubber-duck', 'security-review'];
 
@@ -32,10 +32,12 @@ const grep = tool({ ...where, glob: maybeText }, (input, site) =>
   searches([input.path ?? '', ...(input.paths ?? [])], input.glob, site),
 );
 const replaces = replacesText('path', 'old_str', 'new_str');
+const editorCommand = z.object({ command: z.enum(['view', 'create', 'str_replace', 'edit', 'insert']) });
 const patches = appliesPatch('input');
 
 const tools: Record<string, Tool> = {
   view: readsFile('path'),
+  show_file: readsFile('path'),
   grep,
   rg: grep,
   glob: tool({ ...where, pattern: text }, (input, site) =>
@@ -47,6 +49,11 @@ const tools: Record<string, Tool> = {
   insert: tool({ path, insert_line: z.int(), new_str: text }, (input, site) =>
     changes([{ type: 'insert', path: input.path, line: input.insert_line, text: input.new_str }], site),
   ),
+  // Some models are offered four of the tools above as one.
+  str_replace_editor: (input, site) => {
+    const { command } = checked(editorCommand, input);
+    return (tools[command === 'str_replace' ? 'edit' : command] ?? other)(input, site);
+  },
   apply_patch: (input, site) => (typeof input === 'string' ? isPatch : patches)(input, site),
 
   // Each command starts in the session's folder: a `cd` does not last.

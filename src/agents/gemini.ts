@@ -41,14 +41,17 @@ const replace: Tool = (input, site) => {
   return replaces(input, site);
 };
 
+const grep = tool({ dir_path: maybeText, include_pattern: maybeText }, (input, site) =>
+  searches(input.dir_path, input.include_pattern, site),
+);
+
 const tools: Record<string, Tool> = {
   read_file: readsFile('file_path'),
   read_many_files: withField('include', texts, (include, site) => searches([], include, site)),
   list_directory: withField('dir_path', text, (folder, site) => lists(folder, [], site)),
   glob: tool({ dir_path: maybeText, pattern: text }, (input, site) => lists(input.dir_path, input.pattern, site)),
-  grep_search: tool({ dir_path: maybeText, include_pattern: maybeText }, (input, site) =>
-    searches(input.dir_path, input.include_pattern, site),
-  ),
+  grep_search: grep,
+  search_file_content: grep,
 
   write_file: writesFile('file_path', 'content'),
   replace,

@@ -61,7 +61,7 @@ export function hear(payload: Payload, event: string, { agent, events, stock }: 
   const tool = checked(withTool, payload).tool_name;
   const key = payload.tool_use_id ?? digest(tool, payload.tool_input);
   return type === 'call'
-    ? { source, call: { tool, input: payload.tool_input, key } }
+    ? { source, call: { tool, input: payload.tool_input, key, agentName: name } }
     : { source, notice: { type, key } };
 }
 

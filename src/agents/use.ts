@@ -20,7 +20,11 @@ export function useOf(adapter: Adapter, { source, isNote }: Heard, call: ToolCal
   try {
     const read = toolNamed(adapter, call.tool)(input, { cwd: source.cwd, shell, spelling: adapter.spelling });
     const use: Use = isNote && touchesOnly(read, isNote) ? { action: { kind: 'note' } } : read;
-    return { ...use, action: { tool: call.tool, ...(source.cwd && { cwd: source.cwd }), ...use.action } };
+    const { tool, agentName } = call;
+    return {
+      ...use,
+      action: { tool, ...(source.cwd && { cwd: source.cwd }), ...(agentName && { agentName }), ...use.action },
+    };
   } catch (cause) {
     throw new Error(`Countersign denied this call of ${call.tool} for its input: ${messageOf(cause)}.`, { cause });
   }

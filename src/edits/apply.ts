@@ -98,7 +98,7 @@ function patched(text: string, chunks: readonly Chunk[]): string {
       appended.push(newLines);
       continue;
     }
-    const start = find(bare, oldLines, atEnd ? Math.max(from, bare.length - oldLines.length) : from);
+    const start = find(bare, oldLines.map(withoutBom), atEnd ? Math.max(from, bare.length - oldLines.length) : from);
     const real = new Map(oldLines.map((line, index) => [line, lines[start + index]]));
     runs.push(
       lines.slice(done, start),

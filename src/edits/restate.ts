@@ -1,7 +1,7 @@
 // Says a file's wanted text in the forms that agents' tools take.
 import { diffArrays } from 'diff';
 import type { Replacement, Rewrite } from './edit';
-import { linesOf, withoutBom, withoutLineEnd } from './lines';
+import { linesOf, withLineEnd, withoutBom, withoutLineEnd } from './lines';
 
 interface Span {
   readonly oldLines: readonly string[];
@@ -9,9 +9,9 @@ interface Span {
 }
 
 /** The lines from the first change to the last, with enough around them to be found in one place only. */
-function spanOf({ before = '', after }: Rewrite): Span {
-  const old = linesOf(withoutBom(before));
-  const wanted = linesOf(withoutBom(after));
+function spanOf(before: string, after: string): Span {
+  const old = linesOf(before);
+  const wanted = linesOf(after);
   const most = Math.min(old.length, wanted.length);
   let head = 0;
   while (head < most && old[head] === wanted[head]) head++;
@@ -31,10 +31,11 @@ function spanOf({ before = '', after }: Rewrite): Span {
   }
 }
 
-export function asReplacement(rewrite: Rewrite): Replacement {
-  if (!rewrite.before) return { oldText: '', newText: rewrite.after };
-  const { oldLines, newLines } = spanOf(rewrite);
-  return { oldText: oldLines.join(''), newText: newLines.join('') };
+/** Hosts look for the text with LF line ends and no BOM, and give the file its own back. */
+export function asReplacement({ before, after }: Rewrite): Replacement {
+  if (!before) return { oldText: '', newText: after };
+  const { oldLines, newLines } = spanOf(withoutBom(before), withoutBom(after));
+  return { oldText: withLineEnd(oldLines.join(''), '\n'), newText: withLineEnd(newLines.join(''), '\n') };
 }
 
 export function asPatch(rewrites: readonly Rewrite[]): string {
@@ -45,7 +46,8 @@ function sectionOf(rewrite: Rewrite): string[] {
   if (rewrite.before === undefined) {
     return [`*** Add File: ${rewrite.path}`, ...linesOf(rewrite.after).map((line) => `+${withoutLineEnd(line)}`)];
   }
-  const { oldLines, newLines } = spanOf(rewrite);
+  // To a patch, a BOM is part of the first line.
+  const { oldLines, newLines } = spanOf(rewrite.before, rewrite.after);
   const lines = diffArrays(oldLines.map(withoutLineEnd), newLines.map(withoutLineEnd)).flatMap(
     ({ added, removed, value }) => value.map((line) => `${added ? '+' : removed ? '-' : ' '}${line}`),
   );

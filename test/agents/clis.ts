@@ -11,6 +11,11 @@ export interface Server {
   args: string[];
 }
 
+export const stamper = (file: string): Server => ({
+  command: process.execPath,
+  args: [join(__dirname, 'mcp-server.js'), file],
+});
+
 export interface Cli {
   readonly id: AgentId;
   readonly name: string;

@@ -57,14 +57,28 @@ describe('Codex alone', () => {
     assert.equal(desk.window.gate.sessions()[0].steps, 4);
   });
 
-  it('needs a person for an approval under its "untrusted" policy, which leaves the sandbox', async () => {
+  it('needs a person for an approval under its "untrusted" policy', async () => {
     const desk = current();
     await desk.open({ approvalMode: 'autoAll' });
-    const run = converse(desk, 'untrusted', [codex.command('touch ../denied'), codex.command('touch ../allowed')]);
+    const run = converse(desk, 'untrusted', [codex.command('touch denied'), codex.command('touch allowed')]);
     await desk.window.answer({ decision: 'deny', note: 'Stay inside.' });
     await desk.window.answer();
     assert.match((await run)[0], /Stay inside/);
-    assert.deepEqual([desk.read('../denied'), desk.read('../allowed')], [undefined, '']);
+    assert.deepEqual([desk.read('denied'), desk.read('allowed')], [undefined, '']);
+  });
+
+  it('gates each call of a script, as its newer models make them', async () => {
+    const desk = current();
+    await desk.open({ allowedCommands: ['touch'] });
+    const script = (options: string) => tool('exec', { freeform: `text(await tools.exec_command({ ${options} }))` });
+    const run = desk.run(
+      [script('cmd: "touch listed"'), script('cmd: "touch typed", tty: true')],
+      '-m',
+      'gpt-6.3-astra',
+    );
+    await desk.window.answer({ decision: 'deny' });
+    await run;
+    assert.deepEqual([desk.read('listed'), desk.read('typed')], ['', undefined]);
   });
 
   it('is judged in its workdir, with one card for a patch in a command, and a person for a terminal', async () => {

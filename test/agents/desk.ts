@@ -1,20 +1,14 @@
 import { execFileSync } from 'node:child_process';
-import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { existsSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { connect } from '../../src/connect/connect';
+import { writeFiles } from '../rig/files';
 import { Scratch, type TestWindow } from '../support/window';
 import type { Cli, Server } from './clis';
 import { Model, type Step } from './model';
 import { start, trustCodexHooks, type Place, type Started } from './start';
 
 export const PROMPT = 'Do the scripted job';
-
-export function writeFiles(folder: string, files: Record<string, string>): void {
-  for (const [name, text] of Object.entries(files)) {
-    mkdirSync(dirname(join(folder, name)), { recursive: true });
-    writeFileSync(join(folder, name), text);
-  }
-}
 
 interface Extras {
   /** More files for the home folder. */
@@ -38,7 +32,7 @@ export class Desk {
     const url = await this.model.start();
     execFileSync('git', ['init', '--quiet'], { cwd: scratch.folder, env: scratch.env });
     writeFiles(scratch.home, { ...cli.files(url, server), ...home });
-    await connect(cli.id, scratch);
+    connect(cli.id, scratch);
     if (settings) this.window = await scratch.openWindow({ settings });
     this.place = { home: scratch.home, folder: scratch.folder, url, env: settings ? this.window.env : {} };
     if (cli.id === 'codex') await trustCodexHooks(this.place);

@@ -6,7 +6,7 @@ import { writeLauncher } from '../../src/connect/launcher';
 import { tool } from '../rig/script';
 import { until } from '../rig/wait';
 import { INSTALLATION } from '../support/window';
-import { CLIS } from './clis';
+import { CLIS, stamper } from './clis';
 import { useDesk } from './desk';
 
 for (const cli of Object.values(CLIS)) {
@@ -39,7 +39,7 @@ for (const cli of Object.values(CLIS)) {
         ['new.txt', 'denied.txt', 'denied too.txt', 'listed.txt', 'asked.txt', 'a.txt'].map((name) => desk.read(name)),
         ['hello\n', undefined, undefined, '', '', 'one\n2\n'],
       );
-      assert.match(told[1], /Use the other folder\./);
+      assert.match(told[1], /Use the other folder/);
       assert.match(told[2], /Countersign denied this.*\.env/);
       assert.doesNotMatch(desk.model.requests.join(), /KEY=hidden/);
       assert.deepEqual(desk.decisions(), [
@@ -59,7 +59,7 @@ for (const cli of Object.values(CLIS)) {
       const desk = current();
       await desk.open({}, { home: cli.named('scout') });
       const outside = join(desk.scratch.root, 'outside.txt');
-      const steps = [cli.command('touch child.txt'), cli.create(outside, 'x\n'), ...cli.childEnd];
+      const steps = [cli.command('touch child.txt'), cli.command(`touch ${outside}`), ...cli.childEnd];
       const childTold = desk.model.teach('Scout the folder', steps);
       const run = desk.run(cli.child('Scout the folder', 'scout'));
       const { action } = await desk.window.answer();
@@ -128,8 +128,7 @@ for (const cli of Object.values(CLIS)) {
     it("gates an MCP server's tool", async () => {
       const desk = current();
       const stamps = join(desk.scratch.root, 'stamps');
-      const server = { command: process.execPath, args: [join(__dirname, 'mcp-server.js'), stamps] };
-      await desk.open({}, { server });
+      await desk.open({}, { server: stamper(stamps) });
       const run = desk.run(['denied', 'allowed'].map((text) => tool(cli.stamp, { text })));
       assert.match((await desk.window.answer({ decision: 'deny' })).call.detail!, /denied/);
       await desk.window.answer();

@@ -3,13 +3,34 @@ import assert from 'node:assert/strict';
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { tool } from '../rig/script';
-import { CLIS, patch } from './clis';
+import { CLIS, patch, stamper } from './clis';
 import { useDesk } from './desk';
 
 const { claude, copilot, gemini } = CLIS;
 
 describe('Claude Code alone', () => {
   const current = useDesk(claude);
+
+  it('has its plan approved with one click', async () => {
+    const desk = current();
+    // Headless, it has a plan tool only if something can answer its own prompts. A prompt would leave a stamp.
+    const stamps = join(desk.scratch.root, 'stamps');
+    await desk.open({ approvalMode: 'plan' }, { server: stamper(stamps) });
+    const planFile = () => /\/[^\s`"]+\/plans\/[\w-]+\.md/.exec(desk.model.requests.at(-1)!)![0];
+    const steps = [
+      () => claude.create(planFile(), '# Plan\n'),
+      claude.command('touch early.txt'),
+      tool('ToolSearch', { query: 'select:ExitPlanMode' }),
+      tool('ExitPlanMode', {}),
+      claude.command('touch late.txt'),
+    ];
+    const run = desk.run(steps, '--permission-mode', 'plan', '--permission-prompt-tool', claude.stamp);
+    const { action } = await desk.window.answer();
+    assert.equal(action.kind === 'plan' && action.plan, '# Plan\n');
+    await desk.window.answer();
+    assert.match((await run)[3], /approved/);
+    assert.deepEqual([desk.read('early.txt'), desk.read('late.txt'), existsSync(stamps)], [undefined, '', false]);
+  });
 
   it('keeps its memory without a card, and waits for one to fetch', async () => {
     const desk = current();
@@ -35,7 +56,7 @@ describe('Gemini CLI alone', () => {
   it('presents the plan in its plan file, and changes nothing before that', async () => {
     const desk = current();
     await desk.open({ approvalMode: 'plan' });
-    const plans = () => /\/[^\s`"]+\/plans\b/.exec(desk.model.requests.at(-1)!)![0];
+    const plans = () => join(desk.scratch.home, '.gemini/tmp/project', desk.window.gate.sessions()[0].id, 'plans');
     const run = desk.run([
       gemini.command('touch early.txt'),
       tool('enter_plan_mode', {}),
@@ -66,6 +87,24 @@ describe('Gemini CLI alone', () => {
   });
 });
 
+for (const cli of [claude, gemini]) {
+  describe(`${cli.name} overwriting a file`, () => {
+    const current = useDesk(cli);
+
+    it('keeps its BOM and line ends in changed text', async () => {
+      const desk = current();
+      await desk.open();
+      const rewrite = { path: desk.path('a.txt'), before: '\uFEFFone\r\n', after: '\uFEFFmine\r\n' };
+      desk.write({ 'a.txt': rewrite.before });
+      const reading = cli.replace(rewrite.path, 'one', '1').slice(0, -1);
+      const run = desk.run([...reading, cli.create(rewrite.path, 'theirs\n')]);
+      await desk.window.answer({ decision: 'allow', amendment: { rewrites: [rewrite] } });
+      await run;
+      assert.equal(desk.read('a.txt'), rewrite.after);
+    });
+  });
+}
+
 describe('Copilot alone', () => {
   const current = useDesk(copilot);
 
@@ -73,13 +112,13 @@ describe('Copilot alone', () => {
     const desk = current();
     await desk.open();
     Object.assign(desk.place.env!, { COPILOT_MODEL: 'gpt-5.5', COPILOT_PROVIDER_WIRE_API: 'responses' });
-    desk.write({ 'a.txt': 'one\r\ntwo\r\n' });
+    desk.write({ 'a.txt': '\uFEFFone\r\ntwo\r\n' });
     const run = desk.run([
       patch('*** Update File: a.txt', '@@', '-one', '-two', '+1', '+2', '*** Add File: b.txt', '+b'),
     ]);
-    const rewrites = [{ path: desk.path('a.txt'), before: 'one\r\ntwo\r\n', after: 'one\r\n2\r\n' }];
+    const rewrites = [{ path: desk.path('a.txt'), before: '\uFEFFone\r\ntwo\r\n', after: '\uFEFFone\r\n2\r\n' }];
     await desk.window.answer({ decision: 'allow', amendment: { rewrites } });
     await run;
-    assert.deepEqual([desk.read('a.txt'), desk.read('b.txt')], ['one\r\n2\r\n', undefined]);
+    assert.deepEqual([desk.read('a.txt'), desk.read('b.txt')], ['\uFEFFone\r\n2\r\n', undefined]);
   });
 });

@@ -63,6 +63,7 @@ const ACTIONS: [Dialect, string, unknown, object][] = [
   ['copilot', 'edit', { path: 'a', old_str: 'x' }, replace('a')],
   ['copilot', 'powershell', { command: 'dir' }, { kind: 'command', command: 'dir', shell: 'powershell' }],
   ['copilot', 'write_bash', { input: 'y' }, { kind: 'command', command: 'y', cwd: null }],
+  ['copilot', 'str_replace_editor', { command: 'str_replace', path: 'a', old_str: 'x', new_str: 'y' }, replace('a')],
   ['copilot', 'read_bash', {}, { kind: 'note' }],
   ['claude', 'Read', { file_path: ' ~/.ssh/id ' }, read(join(homedir(), '.ssh/id'))],
   ['claude', 'Read', { file_path: 'link/../a' }, read('link/../a')],
@@ -122,6 +123,24 @@ describe('tools', () => {
       assert.deepEqual(relayed.calls, []);
     });
   }
+
+  it('name the agent that a whole Claude Code session runs as', async () => {
+    const nameOf = async (agent_type: string) =>
+      (await actionOf('claude', 'Bash', { command: 'ls' }, { agent_type })).agentName;
+    assert.deepEqual([await nameOf('scout'), await nameOf('Explore')], ['scout', undefined]);
+  });
+
+  it("need a person to leave Claude Code's sandbox or machine, or to add a task", async () => {
+    const relayed = new Relayed();
+    await relayed.call('claude', 'Bash', { command: 'ls' });
+    await relayed.call('claude', 'Bash', { command: 'ls', dangerouslyDisableSandbox: true });
+    await relayed.call('claude', 'Agent', { prompt: 'p', isolation: 'remote' });
+    await relayed.call('local', 'create_and_run_task', { workspaceFolder: '/work', task: { command: 'ls' } });
+    assert.deepEqual(
+      relayed.calls.map(({ needsPerson }) => needsPerson !== undefined),
+      [false, true, true, true],
+    );
+  });
 
   it('bring any input to the gate, or deny it', async () => {
     const rows = Object.entries({ local, copilot, claude, gemini, codex }).flatMap(([dialect, { tools }]) =>

@@ -1,0 +1,70 @@
+import assert from 'node:assert/strict';
+import { connect, disconnect } from '../../src/connect/connect';
+import { CLIS } from '../agents/clis';
+import { Model } from '../agents/model';
+import { start, type Started } from '../agents/start';
+import { create, shows, terminal, tool, useWindow } from '../rig';
+
+const { claude } = CLIS;
+
+describe('the built-in agent beside a CLI', () => {
+  const window = useWindow();
+  const machine = () => ({ home: window.home, env: {} });
+  const model = new Model();
+  let cli: Started | undefined;
+
+  before(() => connect('claude', machine()));
+  after(() => {
+    cli?.stop();
+    model.stop();
+    disconnect(machine(), ['claude']);
+  });
+
+  it('shows a card for each, and gives each its own answer', async () => {
+    const told = model.teach('Work in the terminal', [
+      claude.command('touch cli-yes.txt'),
+      claude.create(window.path('cli-no.txt'), 'no\n'),
+    ]);
+    const place = { home: window.home, folder: window.folder, url: await model.start() };
+    const run = await window.chat.prompt('Work in the chat', [create('chat.txt', 'chat\n')]);
+    await window.card('chat.txt').waitFor();
+    cli = start(claude, claude.args('Work in the terminal', window.home), place);
+    cli.process.stdin.end();
+    await shows(window.card().locator('.who'), 'VS Code', 'Claude Code');
+    await window.screenshot('two-agents');
+
+    await window.answer('cli-yes.txt', 'Allow');
+    await window.answer('cli-no.txt', 'Deny');
+    await cli.ended;
+    assert.equal(window.read('chat.txt'), undefined);
+    await window.answer('chat.txt', 'Allow');
+    await run.finished();
+
+    const files = ['cli-yes.txt', 'cli-no.txt', 'chat.txt'].map((name) => window.read(name));
+    assert.deepEqual(files, ['', undefined, 'chat\n']);
+    assert.match(told[1], /The person denied this/);
+  });
+
+  it("gives one card for a call when VS Code also runs Claude Code's hooks", async () => {
+    await window.userSettings({ 'chat.useClaudeHooks': true });
+    const run = await window.chat.prompt('Run it once', [terminal('touch once.txt'), terminal('touch never.txt')]);
+    await window.answer('once.txt', 'Allow');
+    await window.answer('never.txt', 'Deny');
+    await run.finished();
+    assert.deepEqual([window.read('once.txt'), window.read('never.txt')], ['', undefined]);
+    await shows(window.session('Run it once').locator('.result'), 'Denied', 'Allowed');
+  });
+
+  it("gates the built-in agent through Claude Code's hooks alone", async () => {
+    await window.userSettings({
+      'chat.useClaudeHooks': true,
+      'chat.hookFilesLocations': { '~/.copilot/hooks': false },
+    });
+    window.write({ '.env': 'KEY=hidden\n' });
+    const run = await window.chat.prompt('Look for the key', [
+      tool('grep_search', { query: 'KEY', isRegexp: false, includePattern: '**/.env', includeIgnoredFiles: true }),
+      tool('fetch_webpage', { urls: [`file://${window.path('.env')}`], query: 'KEY' }),
+    ]);
+    for (const told of await run.finished()) assert.match(told, /Countersign denied this.*\.env/);
+  });
+});
