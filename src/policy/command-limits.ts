@@ -44,6 +44,7 @@ function groundOf(site: Site): Ground {
       const onlyLink = file.how === 'remove' && !/\/\.?$/.test(file.path) && site.typeOf(paths[0] ?? '') === 'link';
       return onlyLink ? paths.slice(0, 1) : paths;
     },
+    isFolder: (path) => site.isFolder(path),
     // A project may well live in /usr/src or /opt.
     isVital: (path) =>
       isVital(path, site.home) && (below(path, site.home, true) !== undefined || site.ownerOf(path) === undefined),

@@ -38,7 +38,9 @@ function byProgram(texts: readonly string[], dialect: Dialect): ReadonlyMap<stri
       const call = part?.calls[0];
       // One that starts with an assignment is about that assignment, and matches only as written.
       if (!call || call.words.length < part.words.length) continue;
-      index.set(call.name, [...(index.get(call.name) ?? []), [pattern, call]]);
+      const same = index.get(call.name) ?? [];
+      same.push([pattern, call]);
+      index.set(call.name, same);
     }
     indexes.set(texts, known);
   }
@@ -54,20 +56,23 @@ function findPattern(texts: readonly string[], part: Part, dialect: Dialect): Pa
       patternsCovering(texts, call.words)[0] ??
       byProgram(texts, dialect)
         .get(call.name)
-        ?.find(([pattern, wanted]) => hasFlags(wanted, call) && hasOperands(wanted, pattern, call))?.[0];
+        ?.find(([pattern, wanted]) => hasFlags(wanted, call, part) && hasOperands(wanted, pattern, call))?.[0];
     if (found) return found;
   }
   return undefined;
 }
 
 /** In any order and any spelling. The value of a flag that no table knows may have been taken for an operand. */
-function hasFlags(wanted: Call, { flags, operands }: Call): boolean {
-  return wanted.flags.every(({ name, value }) =>
-    flags.some(
-      (flag) =>
-        flag.name === name &&
-        (value === undefined || flag.value === value || (flag.value === undefined && operands.includes(value))),
-    ),
+function hasFlags(wanted: Call, { flags, operands }: Call, { risks }: Part): boolean {
+  return wanted.flags.every(
+    ({ name, value }) =>
+      // `git push origin +main` has the risk of --force without the flag.
+      risks.some(({ id }) => value === undefined && id.startsWith(wanted.name) && id.endsWith(` ${name}`)) ||
+      flags.some(
+        (flag) =>
+          flag.name === name &&
+          (value === undefined || flag.value === value || (flag.value === undefined && operands.includes(value))),
+      ),
   );
 }
 

@@ -19,7 +19,7 @@ export function formsOf({ path, cwd }: FileUse, site: Site): readonly Form[] {
 
 function accessOf({ how, recursive }: FileUse): Access {
   if (how === 'name' || how === 'read') return how;
-  return !recursive ? 'write' : how === 'remove' ? 'remove' : 'fill';
+  return how === 'remove' ? how : recursive ? 'fill' : 'write';
 }
 
 /** The path limits on a part's files, its folders and its other arguments. */
@@ -29,7 +29,12 @@ export function partPathLimits(part: Part, site: Site): Reason[] {
     if (file.how !== 'name' || site.agentName !== undefined) reasons.push(...fileLimits(file, site));
   }
   for (const { words, cwd } of part.mentions) {
-    for (const word of words) reasons.push(...mentionLimits(word, cwd, site));
+    for (const word of words) {
+      for (const path of pathsIn(word)) {
+        const reason = mentionLimit(path, cwd, site);
+        if (reason) reasons.push(reason);
+      }
+    }
   }
   if (site.agentName !== undefined) {
     for (const folder of [part.cwd, ...part.folders]) {
@@ -79,33 +84,31 @@ function unresolved(file: FileUse, site: Site): Reason[] {
 /** The word, what follows its `=` or `@`, the value in `-fFILE`, and the host's side of a volume. */
 function pathsIn(word: string): string[] {
   if (word.length > 1024 || word.includes('\n')) return [];
-  if (!/^-|[=@:]/.test(word)) return [word];
+  if (!/[=@:]|^-[a-z][./~]/i.test(word)) return word.startsWith('-') ? [] : [word];
   const value = word.slice(word.indexOf('=') + 1);
   const paths = [value, word.slice(word.lastIndexOf('=') + 1).replace(/^[@<]/, ''), value.split(':', 1).join('')];
+  if (word.startsWith('file://')) paths.push(word.slice(7));
   if (/^-[a-z][./~]/i.test(word)) paths.push(word.slice(2));
   return [...new Set([word, ...paths])].filter((path) => path !== '' && !path.startsWith('-'));
 }
 
 /** An argument of a program that the table does not know may be a file that it opens. */
-function mentionLimits(word: string, cwd: string | null, site: Site): Reason[] {
-  return pathsIn(word).flatMap((path) => {
-    const forms = isComputed(path) ? [] : site.forms(site.expandHome(path), cwd);
-    const [written] = forms;
-    if (!written) {
-      const isDenied = /[./]/.test(path) && unresolvedLimits(shown(path), 'read', site).length > 0;
-      return isDenied ? [limit('denied-argument', 'ask', `"${brief(shown(path))}" may be a denied file.`)] : [];
-    }
-    const denial = forms.map((form) => denialOf(form, site)).find((each) => each !== undefined);
-    const isOutside = site.agentName !== undefined && !forms.every((form) => site.isInside(form));
-    const type = denial || isOutside ? site.typeOf(site.real(written.path)) : undefined;
-    // A bare word, as in `kubectl get secrets`, is seldom the folder of that name.
-    if (!type || (type === 'folder' && !/[/\\]|^\.\.$/.test(path)) || path.startsWith('/dev/')) return [];
-    const name = site.show(written.path);
-    if (!denial) {
-      const message = `It names ${name}, outside the agent's folders.`;
-      return [limit('agent-folders', 'ask', message, { setting: 'agentFolders' })];
-    }
-    const message = `It names ${name}, a denied path, and may read or change it.`;
-    return [limit('denied-argument', 'ask', message, { setting: 'pathDeny', layer: denial.layer })];
-  });
+function mentionLimit(path: string, cwd: string | null, site: Site): Reason | undefined {
+  const forms = isComputed(path) ? [] : site.forms(site.expandHome(path), cwd);
+  const [written] = forms;
+  if (!written) {
+    const isDenied = /[./]/.test(path) && unresolvedLimits(shown(path), 'read', site).length > 0;
+    return isDenied ? limit('denied-argument', 'ask', `"${brief(shown(path))}" may be a denied file.`) : undefined;
+  }
+  const denial = forms.map((form) => denialOf(form, site)).find((each) => each !== undefined);
+  const isOutside = site.agentName !== undefined && !forms.every((form) => site.isInside(form));
+  const type = denial || isOutside ? site.typeOf(site.real(written.path)) : undefined;
+  // A bare word, as in `kubectl get secrets`, is seldom the folder of that name.
+  if (!type || (type === 'folder' && !/[/\\]|^\.\.$/.test(path)) || path.startsWith('/dev/')) return undefined;
+  const name = site.show(written.path);
+  if (!denial) {
+    return limit('agent-folders', 'ask', `It names ${name}, outside the agent's folders.`, { setting: 'agentFolders' });
+  }
+  const message = `It names ${name}, a denied path, and may read or change it.`;
+  return limit('denied-argument', 'ask', message, { setting: 'pathDeny', layer: denial.layer });
 }

@@ -60,7 +60,7 @@ export function partPermission(part: Part, terms: Terms, site: Site): Reason[] {
 function programPermission(part: Part, terms: Terms, site: Site): Reason {
   const { policy, literal } = terms;
   if (part.free && (part.calls.length === 0 || !literal)) return allow('no-program', 'This needs no pattern.');
-  const matches = [...matchesOf(part, terms, site.context), ...inherited(part, terms, site.context)];
+  const matches = matchesOf(part, terms, site.context).concat(inherited(part, terms, site.context));
   const spelledOut = ({ pattern }: Match): boolean => {
     const spelled = asCommand(pattern, terms.dialect)?.risks ?? [];
     return part.risks.every(({ id }) => spelled.some((risk) => risk.id === id));
@@ -107,33 +107,39 @@ function covering(words: readonly string[], { allowedCommands }: Policy, { grant
 function matchesOf(part: Part, { policy, literal }: Terms, context: Context): Match[] {
   if (literal) return covering(writtenWords(part, 0), policy, context);
   const from = (start: number): Match[] => {
-    const words = writtenWords(part, start);
-    return [words, ...otherSpellings(words)]
-      .flatMap((spelling) => covering(spelling, policy, context))
-      .flatMap((match) => {
-        // A pattern that stops at a wrapper leaves what that runs to another pattern.
-        const inner = part.wrapped.find(
-          (at) => at > start && at >= start + match.pattern.words.length + (match.pattern.prefix ? 1 : 0),
-        );
-        return inner === undefined ? [match] : (innerMatches[inner] ??= from(inner).slice(0, 8));
-      });
+    const matches = covering(writtenWords(part, start), policy, context);
+    for (const spelling of otherSpellings(part.words.slice(start)))
+      matches.push(...covering(spelling, policy, context));
+    return matches;
   };
-  const innerMatches: Record<number, Match[]> = {};
-  return part.start === 0 ? from(0) : [...from(part.start), ...from(0)];
+  // A pattern that stops at a wrapper leaves what that runs to another pattern.
+  const inner = new Map<number, Match[]>();
+  const through = (start: number): Match[] => {
+    if (part.wrapped.length === 0) return from(start);
+    const matches = from(start).flatMap((match) => {
+      const end = start + match.pattern.words.length + (match.pattern.prefix ? 1 : 0);
+      const next = match.pattern.text === '*' ? undefined : part.wrapped.find((at) => at >= end);
+      return next === undefined ? [match] : (inner.get(next) ?? []);
+    });
+    return [...new Set(matches)];
+  };
+  for (const at of part.wrapped.toReversed()) inner.set(at, through(at));
+  return part.start === 0 ? through(0) : [...through(part.start), ...through(0)];
 }
 
-function spellsParent({ pattern }: Match, { parent }: Part): boolean {
-  return parent !== undefined && pattern.words.at(-1) === parent.written.at(-1) && pattern.words.length > 1;
+/** Whether the pattern has the whole of a script in a string, this part included. */
+function spellsParent({ pattern: { words } }: Match, { parent, text }: Part): boolean {
+  return parent !== undefined && words.length >= parent.words.length - parent.start && words.join(' ').includes(text);
 }
+
+const ofParents = { literal: new WeakMap<Part, Match[]>(), parsed: new WeakMap<Part, Match[]>() };
 
 /** A script in a string is covered with the command that runs it, if the pattern has the script or matches literally. */
 function inherited(part: Part, terms: Terms, context: Context): Match[] {
   const { parent } = part;
   if (!parent) return [];
-  let matches = parents.get(parent);
-  if (!matches)
-    parents.set(parent, (matches = [...matchesOf(parent, terms, context), ...inherited(parent, terms, context)]));
+  const known = ofParents[terms.literal ? 'literal' : 'parsed'];
+  const matches = known.get(parent) ?? matchesOf(parent, terms, context).concat(inherited(parent, terms, context));
+  known.set(parent, matches);
   return matches.filter((match) => terms.literal || spellsParent(match, part));
 }
-
-const parents = new WeakMap<Part, Match[]>();

@@ -37,8 +37,10 @@ export function decideCommand(action: CommandAction, site: Site, withPermissions
     const policies = policy === site.policy ? [policy] : [site.policy, policy];
     return { part, policy, limits: partLimits(part, shell, policies, site) };
   });
-  const policies = [...new Set([site.policy, ...judged.map(({ policy }) => policy)])];
-  const limits = policies.flatMap((policy) => wholeLimits(action, policy));
+  const policies = [site.policy];
+  for (const { policy } of judged) if (!policies.includes(policy)) policies.push(policy);
+  const limits: Reason[] = [];
+  for (const policy of policies) limits.push(...wholeLimits(action, policy));
   if (!withPermissions) return combine(limits, judged, () => []);
 
   const blanket = (policy: Policy): Reason | undefined => {
@@ -103,23 +105,30 @@ function leadingSyntax(command: string, [first]: readonly Part[]): string | unde
 
 /** One verdict for each piece of text, however many times it was judged, and one for the whole. */
 function combine(whole: readonly Reason[], judged: readonly Judged[], permit: (each: Judged) => Reason[]): Verdict {
-  const byOrigin = new Map<object, { part: Part; reasons: Reason[]; risky: boolean }>();
+  const byOrigin = new Map<object, { part: Part; found: Reason[] }>();
   for (const each of judged) {
     const { part } = each;
-    const entry = byOrigin.get(part.origin) ?? { part, reasons: [], risky: false };
+    const entry = byOrigin.get(part.origin) ?? { part, found: [] };
     byOrigin.set(part.origin, entry);
-    entry.risky ||= part.risks.length > 0;
-    for (const reason of [...each.limits, ...permit(each)]) {
-      entry.reasons.push(reason.rule === 'auto-all' ? reason : { ...reason, part: part.text });
-    }
+    if (part.risks.length > 0) entry.part = part;
+    for (const reason of each.limits) entry.found.push(reason);
+    for (const reason of permit(each)) entry.found.push(reason);
   }
-  const parts = [...byOrigin.values()].map(({ part, reasons, risky }): PartVerdict => ({
-    text: part.text,
-    words: patternWords(part),
-    ...verdictOf(reasons),
-    ...(risky && { risky }),
-  }));
-  return { ...verdictOf([...whole, ...parts.flatMap(({ reasons }) => reasons)]), parts };
+  const all = [...whole];
+  const parts: PartVerdict[] = [];
+  for (const { part, found } of byOrigin.values()) {
+    const { text } = part;
+    const { decision, reasons } = verdictOf(found);
+    for (const reason of reasons) {
+      // Each was made for this part alone. Copying them took a tenth of a decision's time.
+      if (reason.rule !== 'auto-all') (reason as { part?: string }).part = text;
+      all.push(reason);
+    }
+    const verdict = { text, words: patternWords(part), decision, reasons };
+    parts.push(part.risks.length > 0 ? { ...verdict, risky: true } : verdict);
+  }
+  const { decision, reasons } = verdictOf(all);
+  return { decision, reasons, parts };
 }
 
 function patternWords({ words, written, start }: Part): string[] {

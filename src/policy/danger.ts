@@ -33,7 +33,8 @@ export function describeDanger(category: DangerousCategory): string {
 }
 
 /** The arguments in lower case, with a space before and after each. */
-const says = (pattern: RegExp) => (call: Call) => pattern.test(` ${call.words.slice(1, 64).join(' ').toLowerCase()} `);
+const says = (pattern: RegExp) => (call: Call) =>
+  pattern.test(` ${call.words.slice(1, 64).join(' ').slice(0, 1024).toLowerCase()} `);
 const not = (pattern: RegExp) => (call: Call) => !says(pattern)(call);
 
 /** The programs, their category, and the test on their arguments. `mkfs.ext4` counts as `mkfs`. */
@@ -96,6 +97,7 @@ export interface Ground {
   /** The absolute paths that a use reaches. */
   pathsOf(file: FileUse): readonly string[];
   isVital(path: string): boolean;
+  isFolder(path: string): boolean;
 }
 
 export function dangersOf(part: Part, ground: Ground): DangerousCategory[] {
@@ -104,9 +106,9 @@ export function dangersOf(part: Part, ground: Ground): DangerousCategory[] {
     const category = isWrite(file) && !isComputed(file.path) ? fileDanger(file, part, ground) : undefined;
     if (category) found.push(category);
   }
-  found.push(...contentsDangers(part, ground));
+  if (part.globs.length > 0) found.push(...contentsDangers(part, ground));
   for (const call of part.calls) {
-    const rows = byProgram.get(call.name.replace(/(?<=^mkfs)\..*|(?<=^newfs)_.*/, ''));
+    const rows = byProgram.get(/^(?:mkfs\.|newfs_)/.test(call.name) ? 'mkfs' : call.name);
     if (!rows || (call.words.length === 2 && /^(?:--help|--version|\/\?)$/.test(call.words[1] ?? ''))) continue;
     for (const [, category, test] of rows) if (test?.(call) ?? true) found.push(category);
   }
@@ -123,7 +125,10 @@ function fileDanger(file: FileUse, part: Part, ground: Ground): DangerousCategor
   const paths = ground.pathsOf(file);
   const category = onVitalFolder(file, part);
   const isRecursive = file.recursive === true || part.calls.some((call) => has(call, '-R'));
-  if (category && paths.some((path) => (isRecursive || path === '/') && ground.isVital(path))) return category;
+  // Without recursion a program cannot remove a folder, so one that is given it has it from `find`.
+  const isTop = (path: string): boolean => path === '/' || (category === 'rm-root' && ground.isFolder(path));
+  if (category && paths.some((path) => ground.isVital(path) && (isRecursive || isTop(path)))) return category;
+  if (paths.some((path) => path === '/etc/passwd' || path === '/etc/shadow')) return 'passwd';
   if (category !== 'chmod-root' && (isWindowsDisk(file.path) || paths.some(isDisk))) return 'disk-overwrite';
   if (file.how === 'change') return undefined;
   if (paths.some((path) => /\/(?:\.(?:bash|zsh)_history|ConsoleHost_history\.txt)$/.test(path))) return 'history-clear';
@@ -172,6 +177,7 @@ export function checkCommand(
   const ground: Ground = {
     pathsOf: (file) => [world.resolve(file.path, file.cwd)].filter((path) => path !== null),
     isVital: (path) => isVital(path, world.home),
+    isFolder: (path) => path === world.home,
   };
   const { parts } = analyze(command, shell, cwd === undefined ? null : absolute(cwd, windows), world);
   const [category] = parts.flatMap((part) => dangersOf(part, ground));

@@ -22,6 +22,9 @@ const TEMPLATE = /\.(?:example|sample|template)$/i;
 const builtIn = BUILT_IN_DENIED.flatMap((text) => compile(text, false));
 const forTemplates = builtIn.filter(({ text }) => text !== '**/.env.*');
 
+/** The letters that each built-in entry needs, to pass over the usual path quickly. */
+const HINT = new RegExp(BUILT_IN_DENIED.map((glob) => /\.?\w+/.exec(glob)?.[0].replace('.', '\\.')).join('|'), 'i');
+
 export interface Denial {
   readonly glob: string;
   readonly layer: Layer;
@@ -34,6 +37,7 @@ export function denialOf(form: Form, site: Site): Denial | undefined {
     const glob = findGlob(value, form, site, true);
     if (glob) return { glob: glob.text, layer };
   }
+  if (!HINT.test(form.path)) return undefined;
   const glob = firstMatch(TEMPLATE.test(form.path) ? forTemplates : builtIn, form, site, true);
   if (!glob || pathDeny.some(({ value }) => firstMatch(globList(value).exceptions, form, site, false)))
     return undefined;

@@ -73,7 +73,10 @@ export function globList(texts: readonly string[]): GlobList {
 
 /** `**` takes as few names as it can, and one more whenever what follows it fails. */
 function walk(steps: readonly Step[], names: readonly string[]): boolean {
-  let [step, at, star, starAt] = [0, 0, -1, 0];
+  let step = 0;
+  let at = 0;
+  let star = -1;
+  let starAt = 0;
   while (at < names.length) {
     const test = steps[step];
     if (test === '**') {

@@ -9,9 +9,10 @@ import type { Reason } from './verdict';
 /** `name`: only shown or entered. `remove`: removed or moved with all it holds. `fill`: a tree is put there. */
 export type Access = 'name' | 'read' | 'write' | 'remove' | 'fill';
 
-/** How many names are looked at to learn what a folder holds, nearest first. */
-const MAX_NAMES = 500;
-const NOT_SEARCHED = new Set(['node_modules', '.git', '.venv', 'venv']);
+/** How many names one decision looks at to learn what folders hold, nearest first. */
+const MAX_NAMES = 2000;
+const NOT_SEARCHED = /\/(?:node_modules|\.git|\.?venv)(?:\/|$)/;
+const namesSeen = new WeakMap<Site, number>();
 const SHORT_NAME = /(?:^|\/)[^/.]{1,6}~\d+(?:\.[^/.]{1,3})?(?:\/|$)/;
 
 /** The limits on one path, in each of its forms. */
@@ -138,9 +139,11 @@ function heldPath(form: Form, access: Access, site: Site): Reason | undefined {
 function contents(paths: string[], site: Site): string[] {
   const repository = site.folder === null ? undefined : childOf(site.folder, '.git');
   for (const path of paths) {
-    if (paths.length > MAX_NAMES) break;
-    if (NOT_SEARCHED.has(path.slice(path.lastIndexOf('/') + 1)) || site.typeOf(path) !== 'folder') continue;
+    const seen = namesSeen.get(site) ?? 0;
+    if (seen > MAX_NAMES) break;
+    if (NOT_SEARCHED.test(`/${site.show(path)}`) || site.typeOf(path) !== 'folder') continue;
     const children = site.list(path).map((name) => childOf(path, name));
+    namesSeen.set(site, seen + children.length);
     // A scratch clone may go with its folder; the workspace's own history may not.
     paths.push(...children.slice(0, MAX_NAMES).filter((child) => !child.endsWith('/.git') || child === repository));
   }

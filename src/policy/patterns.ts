@@ -63,8 +63,10 @@ function coversWords({ words: wanted, prefix }: Pattern, words: readonly string[
 
 export function patternsCovering(texts: readonly string[], words: readonly string[]): Pattern[] {
   const { byProgram } = patternList(texts);
-  const candidates = [...(byProgram.get(words[0]) ?? []), ...(byProgram.get(undefined) ?? [])];
-  return candidates.filter((pattern) => coversWords(pattern, words));
+  const covers = (pattern: Pattern): boolean => coversWords(pattern, words);
+  const named = byProgram.get(words[0])?.filter(covers) ?? [];
+  const starred = byProgram.get(undefined);
+  return starred ? named.concat(starred.filter(covers)) : named;
 }
 
 /** Whether a pattern covers a simple command, or another pattern, by its words alone. */
@@ -90,6 +92,8 @@ export function asCommand(pattern: Pattern, dialect: Dialect): Part | undefined 
 }
 
 /** A part's words as they are written, from one of them on. */
-export function writtenWords({ written }: Part, from: number): string[] {
+export function writtenWords({ written, words }: Part, from: number): string[] {
+  // In `timeout {5,other} npm test` the command starts inside a written word.
+  if (written[from] === undefined) return words.slice(from);
   return written.slice(from).filter((word) => word !== undefined);
 }

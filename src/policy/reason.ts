@@ -43,7 +43,8 @@ export function verdictOf(reasons: readonly Reason[]): Verdict {
   let decision: Decision = 'allow';
   for (const reason of reasons) decision = strictest(decision, reason.decision);
   if (reasons.length < 2) return { decision, reasons };
+  // A part's reasons are already without repeats. Two parts may well give the same one.
   const seen = new Set<string>();
-  const isNew = ({ message, part = '' }: Reason): boolean => seen.size < seen.add(message + part).size;
+  const isNew = ({ message, part }: Reason): boolean => part !== undefined || seen.size < seen.add(message).size;
   return { decision, reasons: reasons.filter((reason) => reason.decision === decision && isNew(reason)) };
 }

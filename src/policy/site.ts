@@ -26,6 +26,7 @@ export class Site {
   /** The policy's folder. */
   readonly folder: string | null;
   private readonly types = new Map<string, ReturnType<FileSystem['typeOf']>>();
+  private readonly formsByPath = new Map<string, readonly Form[]>();
   private readonly owners: Owner[] = [];
   private worktrees: Owner[] | undefined;
   private plannedLinks: Map<string, string> | undefined;
@@ -61,16 +62,21 @@ export class Site {
   }
 
   /** The path as written, first, and its real path where that differs. Empty if it needs a `cwd` that is unknown. */
-  forms(path: string, cwd: string | null): Form[] {
+  forms(path: string, cwd: string | null): readonly Form[] {
     const joined = join(cwd, path, this.windows);
     if (joined === undefined) return [];
-    const written = tidy(joined, this.windows);
-    const paths = [written, this.real(written)];
-    // After a link, `..` leads one way for the system and another for a tool that tidies the path first.
-    if (!this.windows && joined.includes('/..')) paths.push(this.real(joined));
-    return paths
-      .filter((each, index) => paths.indexOf(each) === index)
-      .map((each) => ({ path: each, owner: this.ownerOf(each) }));
+    let forms = this.formsByPath.get(joined);
+    if (!forms) {
+      const written = tidy(joined, this.windows);
+      const real = this.real(written);
+      const paths = real === written ? [written] : [written, real];
+      // After a link, `..` leads one way for the system and another for a tool that tidies the path first.
+      const physical = !this.windows && joined.includes('/..') ? this.real(joined) : real;
+      if (physical !== real && physical !== written) paths.push(physical);
+      forms = paths.map((each) => ({ path: each, owner: this.ownerOf(each) }));
+      this.formsByPath.set(joined, forms);
+    }
+    return forms;
   }
 
   typeOf(path: string): ReturnType<FileSystem['typeOf']> {
@@ -90,7 +96,9 @@ export class Site {
 
   /** Follows, from now on, a link that an earlier part of the command makes. */
   planLink(path: string, target: string): void {
-    (this.plannedLinks ??= new Map()).set(this.real(path), target);
+    const at = this.real(path);
+    (this.plannedLinks ??= new Map()).set(at, target);
+    this.formsByPath.clear();
   }
 
   /** Follows every link, also for a file that does not exist yet. */
@@ -175,7 +183,9 @@ export class Site {
     // How many of the last names do not exist, so that nothing below them need be looked up.
     let missing = 0;
     const names = rest.split('/');
-    for (const [index, name] of names.entries()) {
+
+    for (let index = 0; index < names.length; index++) {
+      const name = names[index] ?? '';
       if (name === '' || name === '.') continue;
       if (name === '..') {
         current = current.slice(0, Math.max(current.lastIndexOf('/'), rootOf(current, this.windows).length + 1));

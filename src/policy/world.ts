@@ -9,15 +9,17 @@ const MAX_MATCHES = 5000;
 /** A longer folder or glob counts as unknown, which keeps a chain of `cd`s cheap. */
 const MAX_LENGTH = 1024;
 
+function resolve(path: string, cwd: string | null, windows: boolean): string | null {
+  const joined = join(cwd, path, windows);
+  return joined === undefined || joined.length > MAX_LENGTH ? null : tidy(joined, windows);
+}
+
 /** A machine with nothing on its disk, for judging text alone. */
 export function emptyWorld(home: string, windows: boolean): World {
   return {
     home,
     windows,
-    resolve(path, cwd) {
-      const joined = join(cwd, path, windows);
-      return joined === undefined || joined.length > MAX_LENGTH ? null : tidy(joined, windows);
-    },
+    resolve: (path, cwd) => resolve(path, cwd, windows),
     typeOf: () => undefined,
     glob: () => [],
   };
@@ -71,5 +73,5 @@ export function worldOf(site: Site): World {
     left.matches -= paths.length;
     return left.matches < 0 ? undefined : paths.sort();
   };
-  return { ...emptyWorld(home, windows), typeOf, glob };
+  return { home, windows, resolve: (path, cwd) => resolve(path, cwd, windows), typeOf, glob };
 }

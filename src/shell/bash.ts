@@ -4,7 +4,7 @@ import { doubt, type Part } from './part';
 import { applyRedirects } from './redirects';
 import { addSyntax, MAX_DEPTH, type Place, tooDeep, tooMuch } from './run';
 import { simpleCommand } from './simple-command';
-import { assign, either, type Flow, forget, merge, mergeFlows, type State, widen } from './state';
+import { assign, either, type Flow, forget, mayFail, merge, mergeFlows, type State, widen } from './state';
 import { isPlainVariable } from './variables';
 import { ENVIRONMENT, isComputed, UNKNOWN } from './word';
 
@@ -18,7 +18,12 @@ export function walkScript(script: Syntax.ParsedScript, state: State, outer: Pla
   const flow = statements(script.commands, state, place);
   // The parser recovers from errors, so what it did read has been judged too.
   const [error] = script.errors ?? [];
-  if (error) doubt(syntax(script, state, place), 'unparsed', `It does not parse: "${error.message.slice(0, 60)}".`);
+  if (error) {
+    const part = syntax(script, state, place);
+    doubt(part, 'unparsed', `It does not parse: "${error.message.slice(0, 60)}".`);
+    // Without its spaces, zsh still runs it.
+    part.forkBomb = /([\w:]{1,32}) ?\(\) ?\{ ?\1 ?\| ?\1/.test(part.text);
+  }
   return flow;
 }
 
@@ -93,8 +98,9 @@ function pipeline({ commands, prefixes }: Syntax.Pipeline, state: State, place: 
   let { stdin } = place;
   for (const node of commands) {
     const inner = stdin === place.stdin ? place : { ...place, stdin };
-    ({ flow, output: stdin } =
-      node.type === 'Command' ? command(node, state, inner) : { flow: walk(node, state, inner), output: undefined });
+    const result = node.type === 'Command' ? command(node, state, inner) : { flow: walk(node, state, inner) };
+    flow = result.flow;
+    stdin = result.output ?? UNKNOWN;
   }
   // zsh runs the last command of a pipeline in the shell itself, and Bash does not.
   if (commands.length > 1) return either(merge(state, after(flow)) ?? state);
@@ -144,7 +150,7 @@ function redirected(node: Syntax.Redirected, state: State, place: Place): Flow {
   const own = parts.splice(first);
   const flow = walk(node.command, state, { ...place, stdin });
   for (const part of own) parts.push(part);
-  return flow;
+  return own.some(({ files }) => files.length > 0) ? mayFail(flow, state) : flow;
 }
 
 function branches(node: Syntax.If, start: State, place: Place): Flow {
@@ -158,12 +164,28 @@ function branches(node: Syntax.If, start: State, place: Place): Flow {
   return flows.reduce(mergeFlows, node.else ? walk(node.else, state, place) : either(state));
 }
 
+/** The state after a turn of a loop, which `break` and `continue` can end anywhere. */
+function withJumps({ run }: Place, turn: () => State | undefined): State | undefined {
+  const outer = run.jumps;
+  run.jumps = undefined;
+  const end = merge(turn(), run.jumps);
+  // `break 2` ends the turn of an outer loop too.
+  run.jumps = merge(outer, run.jumps);
+  return end;
+}
+
 /** Judges one turn, and if that changes the shell, another that stands for all later ones. */
 function loop(node: Node, state: State, place: Place, turn: (start: State) => State | undefined): Flow {
-  const end = turn(state) ?? state;
+  const end = withJumps(place, () => turn(state)) ?? state;
   if (end === state) return either(state);
   const later = widen(state, end);
-  if (place.run.budget >= 0) return either(merge(later, turn(later)) ?? later);
+  if (place.run.budget >= 0)
+    return either(
+      merge(
+        later,
+        withJumps(place, () => turn(later)),
+      ) ?? later,
+    );
   tooMuch(syntax(node, state, place));
   return either(later);
 }
@@ -186,8 +208,8 @@ function forLoop(node: Syntax.For, state: State, place: Place): Flow {
     return loop(node, start, place, (each) => after(walk(node.body, assign(each, name, unknown), place)));
   }
   let current = state;
-  // Merged, because `break` and `continue` can end a turn anywhere.
-  for (const value of values) current = merge(assign(current, name, value), turn(current, value)) ?? current;
+
+  for (const value of values) current = withJumps(place, () => turn(current, value)) ?? current;
   return either(current);
 }
 

@@ -1,6 +1,6 @@
-import type { Call, Part } from './part';
+import { type Call, type Part, spelled } from './part';
 import type { Run } from './run';
-import { assign, either, type Flow, forget, type State } from './state';
+import { assign, either, type Flow, forget, merge, type State } from './state';
 import { ENVIRONMENT, isComputed, setOf, UNKNOWN } from './word';
 
 /** Wrappers that run a builtin in the shell itself. */
@@ -31,6 +31,10 @@ export function afterBuiltin(part: Part, state: State, run: Run): Flow {
         assign(state, PUSHED, UNKNOWN),
         run,
       );
+    case 'break':
+    case 'continue':
+      run.jumps = merge(run.jumps, state);
+      break;
     case 'exit':
       return { ok: undefined, failed: undefined };
     case 'read':
@@ -64,7 +68,7 @@ function isPhysical({ flags }: Call): boolean {
 export function enter(target: string | undefined, state: State, run: Run, physical = false): Flow {
   const [cwd = null] = state.cwds;
   const known = target !== undefined && !isComputed(target) && !physical;
-  const folder = known ? run.world.resolve(target, cwd) : null;
+  const folder = known ? run.world.resolve(spelled(target, 'bash', run.world), cwd) : null;
   const moved = { ...assign(state, 'OLDPWD', cwd ?? UNKNOWN), cwds: [folder] };
   const certain = folder !== null && !run.removes && run.world.typeOf(folder, null) === 'folder';
   return { ok: moved, failed: certain ? undefined : state };

@@ -1,40 +1,50 @@
 import { type Arguments, parseArguments, rulesOf } from './flags';
-import type { Call } from './part';
-import { lookUp, type Program, risk, type Scene, spelled, unsure, use, WRITES } from './program';
+import { type Call, type Part, spelled } from './part';
+import { lookUp, type Program, risk, type Scene, UNKNOWN_PROGRAM, unsure, use, WRITES } from './program';
 import { findProgram } from './programs';
 import { MAX_DEPTH, tooDeep } from './run';
 import type { Flow } from './state';
 import { isHarmlessAssignment } from './variables';
 import { ENVIRONMENT, isComputed, programName, SPLITS, UNKNOWN } from './word';
 
-const UNKNOWN_PROGRAM: Program = {};
-
-/** Adds to the part what the table says of a program and of what it runs. Returns a flow only for `eval`. */
-export function describe(words: readonly string[], scene: Scene): Flow | undefined {
+/**
+ * Adds to the part what the table says of a program and of what it runs. `at` is the program's index in the part's
+ * words, if it stands there. Returns a flow only for `eval`.
+ */
+export function describe(words: readonly string[], scene: Scene, at?: number): Flow | undefined {
   const { part, place, dialect } = scene;
   const [first = ''] = words;
-  const found = findProgram(programName(first), dialect);
-  const name = found?.name ?? programName(first);
+  const plain = programName(first);
+  const found = findProgram(plain, dialect);
+  const name = found?.name ?? plain;
   const call: Call = { name, words, flags: [], operands: [], loose: new Set(), elevated: place.elevated ?? false };
-  const isStart = part.start === part.words.length - words.length;
+
   part.calls.push(call);
 
   // A program given by path is limited like the bare name, but nothing good is assumed of it.
-  const isBare = dialect === 'bash' ? first === programName(first) : !/[/\\]/.test(first);
+  const isBare = dialect === 'bash' ? first === plain : !/[/\\]/.test(first);
   if (!isBare) {
     part.readOnly = false;
-    part.mentions.push({ words, cwd: scene.cwd });
+    part.mentions.push({ words: first.startsWith('/') ? words.slice(1) : words, cwd: scene.cwd });
   }
   if (first === 'eval' && dialect === 'bash') {
     part.readOnly = false;
     return place.run.script(words.slice(1).join(' '), 'bash', scene.state, { ...place, parent: part });
   }
-  part.free ||= isStart && isBare && name === 'cd';
-  describeArguments(found?.program ?? UNKNOWN_PROGRAM, name, words.slice(1), call, scene, isStart && isBare);
+  part.free ||= at === part.start && isBare && name === 'cd';
+  describeArguments(found?.program ?? UNKNOWN_PROGRAM, name, words.slice(1), call, scene, isBare ? at : undefined);
 
-  const shows = (word: string): boolean => word.includes(ENVIRONMENT) && !part.files.some(({ path }) => path === word);
-  if (part.readOnly && call === part.calls.at(-1) && name !== 'test' && words.some(shows)) part.readOnly = false;
+  if (part.readOnly && call === part.calls.at(-1) && name !== 'test' && showsEnvironment(words, part))
+    part.readOnly = false;
   return undefined;
+}
+
+/** A program may print any argument but the name of a file that it opens. */
+function showsEnvironment(words: readonly string[], { files }: Part): boolean {
+  const secret = words.filter((word) => word.includes(ENVIRONMENT));
+  if (secret.length === 0) return false;
+  const paths = new Set(files.map(({ path }) => path));
+  return secret.some((word) => !paths.has(word));
 }
 
 function describeArguments(
@@ -43,7 +53,7 @@ function describeArguments(
   words: readonly string[],
   call: Call,
   outer: Scene,
-  isStart: boolean,
+  at: number | undefined,
 ): void {
   const { part } = outer;
   const args = parseArguments(words, program);
@@ -53,7 +63,7 @@ function describeArguments(
   part.network ||= program.network ?? false;
   if (program.risk) risk(scene, label, program.risk);
 
-  const [next, ...rest] = args.operands;
+  const next = args.operands[0];
   const leadsOn = program.runs !== undefined || (program.sub !== undefined && next !== undefined);
   if (args.hasUnknownFlag && (program.only !== undefined || leadsOn)) part.readOnly = false;
   if (args.unsure && isGuarded(program)) unsure(scene, label);
@@ -66,7 +76,7 @@ function describeArguments(
     call.operands.push(sub?.name ?? next);
     const row = (sub ?? lookUp(program.sub, '*'))?.program ?? UNKNOWN_PROGRAM;
     if (!sub) part.mentions.push({ words: [next], cwd: scene.cwd });
-    describeArguments(row, `${label} ${sub?.name ?? next}`, rest, call, scene, false);
+    describeArguments(row, `${label} ${sub?.name ?? next}`, args.operands.slice(1), call, scene, at);
     return;
   }
 
@@ -80,15 +90,16 @@ function describeArguments(
   else if (!program.runs) part.mentions.push({ words, cwd: scene.cwd });
   if (program.inspect) {
     const commands: (readonly string[])[] = [];
-    program.inspect(args, { ...scene, commands });
+    program.inspect(args, scene, commands);
     for (const command of commands) runInner(command, program, scene);
   }
-  if (program.runs) runWrapped(args, program, scene, isStart);
+  if (program.runs)
+    runWrapped(args, program, scene, at === undefined ? undefined : { at, end: at + call.words.length });
 }
 
 /** Whether a flag that is not in plain sight could change the verdict. */
-function isGuarded({ risky, only, sub, readOnly, writes }: Program): boolean {
-  return risky !== undefined || only !== undefined || sub !== undefined || (!!readOnly && writes !== undefined);
+function isGuarded({ risky, only, sub, readOnly, writes, runs }: Program): boolean {
+  return (risky ?? only ?? sub ?? runs) !== undefined || (!!readOnly && writes !== undefined);
 }
 
 /** Returns the scene in the folder that the flags lead to. */
@@ -105,7 +116,8 @@ function applyFlags(program: Program, label: string, args: Arguments, outer: Sce
       if (program.readOnly) risk(scene, `${label} ${name}`, WRITES);
     } else {
       use(scene, value, 'name');
-      const cwd = isComputed(value) ? null : scene.place.run.world.resolve(spelled(value, scene), scene.cwd);
+      const { world } = scene.place.run;
+      const cwd = isComputed(value) ? null : world.resolve(spelled(value, scene.dialect, world), scene.cwd);
       scene.part.folders.push(cwd);
       scene = { ...scene, cwd };
     }
@@ -129,20 +141,20 @@ function applyOperands(
   }
 }
 
-/** The command is the end of the part's own words, so patterns can be matched from where it starts. */
-function runWrapped(args: Arguments, program: Program, scene: Scene, isStart: boolean): void {
+/** `span` is where the wrapper stands in the part's words. Patterns are matched from where its command starts. */
+function runWrapped(args: Arguments, program: Program, scene: Scene, span?: { at: number; end: number }): void {
   const { part } = scene;
   const words = args.operands.slice(program.skip ?? 0);
   const command = program.rewrite?.(args) ?? words;
-  if (words.length > 0 && command[0] === words[0]) {
-    const at = part.words.length - words.length;
-    if (program.runs === 'clear' && isStart) part.start = at;
-    else if (program.runs === 'wrapper' || program.runs === 'sudo') part.wrapped.push(at);
+  const at = span && words.length > 0 && command[0] === words[0] ? span.end - words.length : undefined;
+  if (at !== undefined) {
+    if (program.runs === 'clear' && span?.at === part.start) part.start = at;
+    else if (program.runs !== 'runner') part.wrapped.push(at);
   }
-  runInner(command, program, scene);
+  runInner(command, program, scene, at);
 }
 
-function runInner(words: readonly string[], program: Program, scene: Scene): void {
+function runInner(words: readonly string[], program: Program, scene: Scene, at?: number): void {
   const { part, place } = scene;
   const start = words.findIndex((word) => !/^\w+=|^--?$/.test(word));
   if (start < 0) {
@@ -156,5 +168,6 @@ function runInner(words: readonly string[], program: Program, scene: Scene): voi
   }
   if (place.depth >= MAX_DEPTH) return tooDeep(part);
   const elevated = place.elevated === true || program.runs === 'sudo';
-  describe(words.slice(start), { ...scene, place: { ...place, depth: place.depth + 1, elevated } });
+  const inner = { ...scene, place: { ...place, depth: place.depth + 1, elevated } };
+  describe(words.slice(start), inner, at === undefined ? undefined : at + start);
 }

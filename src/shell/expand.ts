@@ -1,7 +1,7 @@
 import { braceExpand } from 'minimatch';
 import { forEachChild, type ParameterExpansionPart, type ParsedScript, type SyntaxNode } from './parser';
 import type { Word, WordPart } from './parser';
-import { doubt, type Part } from './part';
+import { doubt, type Part, spelled } from './part';
 import { type Run, tooMuch } from './run';
 import type { State } from './state';
 import { ENVIRONMENT, isComputed, setOf, SPLITS, UNKNOWN } from './word';
@@ -37,7 +37,7 @@ export function expandWord(word: Word, scope: Scope): string[] {
   const { parts, text } = word;
   if (/^=[a-z]/.test(text)) doubt(scope.part, 'unparsed', 'A word that starts with = means something else in zsh.');
   if (!parts && !text.includes('~')) return [word.value];
-  const [only] = parts ?? [];
+  const only = parts?.[0];
   if (parts?.length === 1 && (only?.type === 'SingleQuoted' || only?.type === 'DoubleQuoted')) {
     return [valueOf(only, scope)];
   }
@@ -195,7 +195,7 @@ function glob(field: string, { part, run }: Scope): string[] {
   part.globs.push(word);
   if (part.cwd === null && !word.startsWith('/')) return [`${UNKNOWN}${SPLITS}/${word}`];
   const pattern = field.replace(STAND_INS, (standIn) => `\\${original(standIn)}`);
-  const found = run.world.glob(pattern, part.cwd, false);
+  const found = run.world.glob(spelled(pattern, 'bash', run.world), part.cwd, false);
   if (!found) tooMuch(part);
   return found?.length ? found : [word];
 }

@@ -62,7 +62,9 @@ export function parseArguments(words: readonly string[], program: Program): Argu
   const operands: string[] = [];
   const afterUnknown: number[] = [];
   let dashes: number | undefined;
-  let [hasUnknownFlag, unsure, open] = [false, false, program.style !== 'none'];
+  let hasUnknownFlag = false;
+  let unsure = false;
+  let open = program.style !== 'none';
   let at = 0;
 
   const add = (written: string, rule: FlagRule | undefined, attached: string | undefined): void => {
@@ -91,7 +93,8 @@ export function parseArguments(words: readonly string[], program: Program): Argu
         const name = `-${word.charAt(index)}`;
         const rule = rules.get(name);
         if (rule?.takes) {
-          add(name, rule, word.slice(index + 1).replace(/^=/, '') || undefined);
+          const rest = word.slice(index + 1);
+          add(name, rule, rest === '' ? undefined : program.style === 'exact' ? rest.replace(/^=/, '') : rest);
           break;
         }
         // A number, as in `head -5`, is a count.
@@ -107,5 +110,7 @@ export function has({ flags }: { readonly flags: readonly Flag[] }, ...names: st
 }
 
 export function valuesOf({ flags }: { readonly flags: readonly Flag[] }, ...names: string[]): string[] {
-  return flags.flatMap(({ name, value }) => (value !== undefined && names.includes(name) ? [value] : []));
+  const values: string[] = [];
+  for (const { name, value } of flags) if (value !== undefined && names.includes(name)) values.push(value);
+  return values;
 }

@@ -132,11 +132,20 @@ export function doubt(part: Part, rule: Doubt['rule'], message: string): void {
   if (rule !== 'computed-argument') part.readOnly = false;
 }
 
-export function addFile(part: Part, file: FileUse, windows: boolean): void {
-  if (/^\/dev\/(?:tcp|udp)\//.test(file.path)) {
+/** A path of the shell, in the form that the machine's own paths have. */
+export function spelled(path: string, dialect: Dialect, { windows }: World): string {
+  if (windows) return dialect === 'bash' ? path.replace(/^\/([a-z])(?:\/|$)/i, '$1:/') : path;
+  return dialect === 'bash' ? path : path.replaceAll('\\', '/').replace(/^[a-z]:/i, '/$&');
+}
+
+export function addFile(part: Part, file: FileUse, dialect: Dialect, world: World): void {
+  const path = spelled(file.path, dialect, world);
+  if (/^\/dev\/(?:tcp|udp)\//.test(path)) {
     part.network = true;
     doubt(part, 'syntax', 'A redirect here opens a network connection.');
-  } else if (file.path !== '' && !isStream(file.path, windows)) part.files.push(file);
+  } else if (path !== '' && !isStream(path, dialect !== 'bash')) {
+    part.files.push(path === file.path ? file : { ...file, path });
+  }
 }
 
 export function isWrite({ how }: FileUse): boolean {

@@ -1,7 +1,8 @@
 import type { Arguments } from './flags';
-import { addFile, type Dialect, doubt, type FileUse, type How, type Part } from './part';
+import { addFile, type Dialect, doubt, type FileUse, type How, type Part, spelled } from './part';
 import type { Place } from './run';
 import type { State } from './state';
+import { isComputed, UNKNOWN } from './word';
 
 /** `text`: not a file at all. */
 export type Use = How | 'text';
@@ -45,8 +46,8 @@ export interface Program {
   readonly skip?: number;
   /** The command that it runs, where that is not simply its operands. */
   readonly rewrite?: (args: Arguments) => readonly string[];
-  /** For what the columns cannot say. */
-  readonly inspect?: (args: Arguments, scene: Scene) => void;
+  /** For what the columns cannot say. It adds to `commands` what it finds the program to run. */
+  readonly inspect?: (args: Arguments, scene: Scene, commands: (readonly string[])[]) => void;
 }
 
 export type Table = Readonly<Record<string, Program>>;
@@ -58,8 +59,6 @@ export interface Scene {
   readonly place: Place;
   readonly cwd: string | null;
   readonly dialect: Dialect;
-  /** Commands that an `inspect` has found the program to run. */
-  readonly commands?: (readonly string[])[];
 }
 
 export const RUNS = 'runs another program';
@@ -71,13 +70,12 @@ export function use(scene: Scene, path: string, how: Use, more?: Partial<FileUse
   if (how === 'text' || (path === '-' && (how === 'read' || how === 'overwrite'))) return;
   const { run } = scene.place;
   run.removes ||= how === 'remove';
-  addFile(scene.part, { path: spelled(path, scene), cwd: scene.cwd, how, ...more }, scene.dialect !== 'bash');
+  addFile(scene.part, { path, cwd: scene.cwd, how, ...more }, scene.dialect, run.world);
 }
 
-/** A path of the shell, in the form that the machine's own paths have. */
-export function spelled(path: string, { dialect, place }: Pick<Scene, 'dialect' | 'place'>): string {
-  if (place.run.world.windows) return dialect === 'bash' ? path.replace(/^\/([a-z])(?:\/|$)/i, '$1:/') : path;
-  return dialect === 'bash' ? path : path.replaceAll('\\', '/').replace(/^[a-z]:/i, '/$&');
+export function typeOf({ dialect, place, cwd }: Scene, path: string): 'file' | 'folder' | undefined {
+  const { world } = place.run;
+  return isComputed(path) ? undefined : world.typeOf(spelled(path, dialect, world), cwd);
 }
 
 export function risk({ part }: Scene, id: string, why: string): void {
@@ -95,6 +93,7 @@ export function unsure({ part }: Scene, program: string): void {
 export function runScript(scene: Scene, text: string, dialect: Dialect = 'bash', args: readonly string[] = []): void {
   const { part, place, cwd } = scene;
   part.readOnly = false;
+  if (text === UNKNOWN) return unsure(scene, 'the shell');
   const variables = new Map(args.slice(0, 10).map((value, index) => [String(index), value]));
   place.run.script(text, dialect, { cwds: [cwd], variables }, { ...place, parent: part, stdin: undefined });
 }
@@ -112,6 +111,30 @@ export function withSubcommands(shared: Program, sub: Table): Program {
   return { ...shared, sub: mergeAll(sub) };
 }
 
+const BLANK: Record<keyof Program, undefined> = {
+  readOnly: undefined,
+  only: undefined,
+  flags: undefined,
+  values: undefined,
+  attached: undefined,
+  reads: undefined,
+  writes: undefined,
+  enters: undefined,
+  risky: undefined,
+  risk: undefined,
+  operands: undefined,
+  network: undefined,
+  style: undefined,
+  ordered: undefined,
+  sub: undefined,
+  runs: undefined,
+  skip: undefined,
+  rewrite: undefined,
+  inspect: undefined,
+};
+
+export const UNKNOWN_PROGRAM: Program = BLANK;
+
 const indexes = new WeakMap<Table, Map<string, { name: string; program: Program }>>();
 
 /** A row by any of its names, with the first spelling of that name. */
@@ -119,7 +142,9 @@ export function lookUp(table: Table, name: string): { name: string; program: Pro
   let index = indexes.get(table);
   if (!index) {
     index = new Map();
-    for (const [names, program] of Object.entries(table)) {
+    for (const [names, row] of Object.entries(table)) {
+      // Rows of one shape are read much faster.
+      const program = { ...BLANK, ...row };
       for (const spellings of names.split(' ').map((each) => each.split('|'))) {
         for (const spelling of spellings) index.set(spelling, { name: spellings[0] ?? spelling, program });
       }

@@ -31,7 +31,7 @@ export function applyRedirects(redirects: readonly Redirection[], scope: Scope):
       if (operator.startsWith('>') && target.text.startsWith('!')) doubt(part, 'unparsed', 'Only zsh has ">!".');
       for (const path of expandWord(target, scope)) {
         if (operator.endsWith('&') && /^(?:\d+-?|-)$/.test(path)) continue;
-        addFile(part, { path, cwd: part.cwd, how: HOW[operator], redirect: true }, false);
+        addFile(part, { path, cwd: part.cwd, how: HOW[operator], redirect: true }, 'bash', scope.run.world);
       }
     }
     if (stdin?.includes(ENVIRONMENT)) part.readOnly = false;

@@ -1,6 +1,8 @@
 import { type Dialect, doubt, newPart, type Part, type World } from './part';
 import type { Flow, State } from './state';
 
+import { shown } from './word';
+
 export const MAX_DEPTH = 32;
 
 /** One analysis of one command. */
@@ -11,6 +13,8 @@ export interface Run {
   budget: number;
   /** A part so far removes something, so a folder that exists now may be gone. */
   removes: boolean;
+  /** The state at each `break` and `continue` of the turn being judged. */
+  jumps: State | undefined;
   readonly script: (text: string, dialect: Dialect, state: State, place: Place) => Flow;
 }
 
@@ -22,12 +26,12 @@ export interface Place {
   readonly depth: number;
   readonly parent?: Part;
   readonly elevated?: boolean;
-  /** The text on its standard input, if the command spells it out. */
+  /** The text on its standard input. UNKNOWN from a pipe, unless the command spells it out. */
   readonly stdin?: string;
 }
 
 export function addPart(origin: object, text: string, cwd: string | null, { run, parent }: Place): Part {
-  const part = newPart(origin, text, cwd, parent);
+  const part = newPart(origin, parent ? shown(text) : text, cwd, parent);
   run.parts.push(part);
   run.budget -= text.length + 4;
   return part;

@@ -5,7 +5,7 @@ import type { Assignment, Command } from './parser';
 import { doubt, type Part } from './part';
 import { applyRedirects } from './redirects';
 import { addPart, type Place } from './run';
-import { assign, either, type Flow, type State } from './state';
+import { assign, either, type Flow, mayFail, type State } from './state';
 import { isHarmlessAssignment, isPlainVariable } from './variables';
 import { ENVIRONMENT, UNKNOWN } from './word';
 
@@ -32,6 +32,7 @@ export function simpleCommand(
     }
   }
   const stdin = applyRedirects(node.redirects, scope) ?? place.stdin;
+  const opensFiles = part.files.length > 0;
   const prefix = part.words.slice(0, assignments.length);
   const words = part.words.slice(assignments.length);
   if (words.length === 0) return { flow: either(onlyAssignments(part, state)) };
@@ -43,14 +44,18 @@ export function simpleCommand(
   if (other >= 0) part.readOnly = false;
   if (prefix.length > 0) part.mentions.push({ words: prefix, cwd: part.cwd });
   const inner = stdin === place.stdin ? place : { ...place, stdin };
-  const flow = describe(words, { part, state, place: inner, cwd: part.cwd, dialect: 'bash' });
-  return { flow: flow ?? afterBuiltin(part, state, place.run), output: outputOf(words, stdin) };
+  const flow =
+    describe(words, { part, state, place: inner, cwd: part.cwd, dialect: 'bash' }, prefix.length) ??
+    afterBuiltin(part, state, place.run);
+  return { flow: opensFiles ? mayFail(flow, state) : flow, output: outputOf(words, stdin) };
 }
 
 function addWords(part: Part, written: string, words: readonly string[]): void {
-  for (const [index, word] of words.entries()) {
-    part.written.push(index === 0 ? written : undefined);
+  let first: string | undefined = written;
+  for (const word of words) {
+    part.written.push(first);
     part.words.push(word);
+    first = undefined;
   }
 }
 

@@ -49,6 +49,11 @@ export function mergeFlows(a: Flow, b: Flow): Flow {
   return { ok: merge(a.ok, b.ok), failed: merge(a.failed, b.failed) };
 }
 
+/** With the chance that the command does not start at all, as when a redirect cannot be opened. */
+export function mayFail(flow: Flow, before: State): Flow {
+  return { ok: flow.ok, failed: merge(flow.failed, before) };
+}
+
 export function assign(state: State, name: string, value: string): State {
   const { variables } = state;
   if (variables.size >= MAX_VARIABLES && !variables.has(name) && !ALWAYS_TRACKED.includes(name)) return state;

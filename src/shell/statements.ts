@@ -67,6 +67,8 @@ export function splitStatements(
     problem ??= why;
     at = source.length;
   };
+  /** In cmd, a `)` that closes nothing is text. */
+  const closes = (depth: number): boolean => isPowerShell || depth > 0;
   const append = (token: Token, written: string, value = written): void => {
     token.written += written;
     token.value += value;
@@ -115,7 +117,7 @@ export function splitStatements(
         token.quoted = true;
       } else if (char === '"' || (isPowerShell && /['\u2018-\u201E]/.test(char))) quoted(token, depth);
       else if (!special(token, depth, false)) {
-        if (/[\s|&<>),]/.test(char) || (isPowerShell && /[;}]/.test(char))) break;
+        if (/[\s|&<>,]/.test(char) || (char === ')' && closes(depth)) || (isPowerShell && /[;}]/.test(char))) break;
         append(token, take(syntax.plain) || source.charAt(at++));
       }
     }
@@ -132,7 +134,12 @@ export function splitStatements(
       let [end, separator] = [at, ''];
       while (at < source.length) {
         if (take(/[^\S\r\n]+/y) || take(syntax.comment)) continue;
-        if (source[at] === ')' || (isPowerShell && source[at] === '}') || (separator = take(syntax.separator))) break;
+        if (
+          (source[at] === ')' && closes(depth)) ||
+          (isPowerShell && source[at] === '}') ||
+          (separator = take(syntax.separator))
+        )
+          break;
         const operator = take(REDIRECT);
         if (!operator) tokens.push(word(depth));
         else if (!operator.includes('&')) {

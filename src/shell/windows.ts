@@ -1,7 +1,7 @@
 import { enter } from './builtins';
 import { describe } from './describe';
-import { doubt, type Part } from './part';
-import { type Scene, spelled, use } from './program';
+import { doubt, type Part, spelled } from './part';
+import { type Scene, use } from './program';
 import { addPart, addSyntax, type Place, tooMuch } from './run';
 import { either, type Flow, merge, mergeFlows, type State } from './state';
 import { splitStatements, type Statement, type Token } from './statements';
@@ -29,10 +29,10 @@ const BEFORE_COMMAND = {
 /** Judges PowerShell or cmd text, statement by statement. */
 export function walkWindows(dialect: Dialect, start: State, place: Place): Flow {
   const { home } = place.run.world;
+  const moves = /\b(?:cd|sl|chdir|pushd|(?:set|push)-location) /i.test(place.source);
   const variable = (name: string): string | undefined => {
     if (name === 'home' || name === 'userprofile') return home;
-    if (name === 'pwd' || name === 'cd')
-      return /\b(?:cd|sl|chdir|pushd|\w+-location) /i.test(place.source) ? UNKNOWN : (start.cwds[0] ?? UNKNOWN);
+    if (name === 'pwd' || name === 'cd') return moves ? UNKNOWN : (start.cwds[0] ?? UNKNOWN);
     return Object.hasOwn(FOLDERS, name) ? FOLDERS[name] : undefined;
   };
   const { statements, problem } = splitStatements(place.source, dialect, variable);
@@ -68,7 +68,9 @@ function judge(statement: Statement, dialect: Dialect, state: State, place: Plac
     return either(state);
   }
   if (isComputed(name) || name.startsWith('[')) doubt(part, 'syntax', 'It is an expression, not a program.');
-  describe(part.words, scene);
+  // A string by itself, as in `[IO.File]::ReadAllText('.env')`.
+  if (statement.nested) part.mentions.push({ words: [name], cwd: part.cwd });
+  describe(part.words, scene, 0);
   const moves = /^(?:cd|pushd|popd)$/.test(part.calls[0]?.name ?? '');
   return moves ? enter(part.files.at(-1)?.path, state, place.run) : either(state);
 }
@@ -101,7 +103,7 @@ function expand({ value, quoted }: Token, scene: Scene): string[] {
   const { part, place, dialect } = scene;
   const word = dialect === 'powershell' ? value.replace(/^~(?=$|[/\\])/, () => place.run.world.home) : value;
   if (!/[*?]/.test(word) || isComputed(word) || word.startsWith('-') || (quoted && /\s/.test(word))) return [word];
-  const pattern = spelled(word, scene).replaceAll('\\', '/');
+  const pattern = spelled(word, dialect, place.run.world).replaceAll('\\', '/');
   part.globs.push(pattern);
   const found = place.run.world.glob(pattern, part.cwd, true);
   if (!found) tooMuch(part);

@@ -41,6 +41,7 @@ export function lastName(path: string): string {
 
 /** The name that limits know a program by: no folder, Windows extension, package version or upper case. */
 export function programName(word: string): string {
+  if (/^[a-z-]*$/.test(word)) return word;
   const name = word.slice(Math.max(word.lastIndexOf('/'), word.lastIndexOf('\\')) + 1).toLowerCase();
   return name.replace(/(?<=.)(?:\.(?:exe|cmd|bat|com)|@[\w.^~-]+)$/, '');
 }

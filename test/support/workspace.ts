@@ -1,3 +1,4 @@
+import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
@@ -6,6 +7,7 @@ import type { Context } from '../../src/policy/context';
 import { decide } from '../../src/policy/decide';
 import { disk } from '../../src/policy/disk';
 import type { Layer } from '../../src/policy/policy';
+import type { Verdict } from '../../src/policy/verdict';
 import { policyFrom } from '../../src/settings/policy';
 
 const FILES =
@@ -37,4 +39,23 @@ export function useWorkspace(more: readonly string[] = []) {
 
 export function command(text: string, more: Partial<CommandAction> = {}): CommandAction {
   return { kind: 'command', command: text, ...more };
+}
+
+/**
+ * One test for each line of a table. A line is `allow`, `ask` or `deny`, or that with the rule it must give as in
+ * `ask:risky`, and then the text that `judge` is given. ⏎ stands for a line break, ´ for a backtick, and §{ for ${.
+ */
+export function cases(title: string, judge: (text: string) => Verdict, table: string): void {
+  describe(title, () => {
+    for (const line of table.trim().split(/\s*\n\s*/)) {
+      const [, decision, rule, text] = /^(\w+)(?::(\S+))?\s+(.*)$/.exec(line) ?? assert.fail(`Not a case: ${line}`);
+      it(line, () => {
+        const verdict = judge(text.replaceAll('⏎', '\n').replaceAll('´', '`').replaceAll('§{', '${'));
+        const rules = verdict.reasons.map((reason) => reason.rule);
+        const got = `got ${verdict.decision}: ${verdict.reasons.map((reason) => reason.message).join(' ')} (${rules})`;
+        assert.equal(verdict.decision, decision, got);
+        if (rule) assert.ok(rules.includes(rule), got);
+      });
+    }
+  });
 }

@@ -1,6 +1,6 @@
 import { type Arguments, has, valuesOf } from '../flags';
-import { type Program, risk, RUNS, type Scene, spelled, type Table, use } from '../program';
-import { isComputed, lastName, SPLITS, UNKNOWN } from '../word';
+import { RUNS, type Scene, type Table, typeOf, use } from '../program';
+import { lastName, SPLITS, UNKNOWN } from '../word';
 
 export const REMOVES_TREES = 'deletes folders with all that they hold';
 
@@ -115,7 +115,7 @@ export function remove(paths: readonly string[], recursive: boolean, scene: Scen
   for (const path of paths) use(scene, path, 'remove', { recursive });
 }
 
-function transferBy(way: Way): NonNullable<Program['inspect']> {
+function transferBy(way: Way): (args: Arguments, scene: Scene) => void {
   return (args, scene) => {
     const [folder] = valuesOf(args, '-t');
     if (folder !== undefined) transfer(way, args.operands, `${folder}/`, scene);
@@ -134,12 +134,13 @@ export function transfer(
   exact = false,
 ): void {
   if (target === undefined) return;
-  const isFolder = (path: string): boolean =>
-    !isComputed(path) && scene.place.run.world.typeOf(spelled(path, scene), scene.cwd) === 'folder';
+  const isFolder = (path: string): boolean => typeOf(scene, path) === 'folder';
   const into = !exact && (sources.length > 1 || /[/\\]$/.test(target) || isFolder(target));
   if (sources.length === 0) use(scene, target, target.includes(SPLITS) ? 'overwrite' : 'read');
   for (const source of sources) {
-    const path = into ? `${target.replace(/[/\\]$/, '')}/${lastName(spelled(source, scene))}` : target;
+    const path = into
+      ? `${target.replace(/[/\\]$/, '')}/${lastName(scene.dialect === 'bash' ? source : source.replaceAll('\\', '/'))}`
+      : target;
     if (way === 'link') {
       // A link's target is relative to the folder that the link is in.
       use(scene, /^[/\\]/.test(source) ? source : path.slice(0, path.lastIndexOf('/') + 1) + source, 'read');

@@ -27,14 +27,14 @@ export const FIND: Table = {
     values: `-e|--extension -t|--type -d|--max-depth --min-depth -E|--exclude -S|--size -c|--color --max-results
       --changed-within --changed-before`,
     risky: { '-x|--exec|-X|--exec-batch': RUNS },
-    inspect: (_, { part, commands }) => {
+    inspect: (_, { part }, commands) => {
       const at = part.words.findIndex((word) => /^(?:-[xX]|--exec(?:-batch)?)$/.test(word));
-      if (at >= 0) commands?.push([...part.words.slice(at + 1).filter((word) => word !== '{}'), `./${UNKNOWN}`]);
+      if (at >= 0) commands.push([...part.words.slice(at + 1).filter((word) => word !== '{}'), `./${UNKNOWN}`]);
     },
   },
 };
 
-function find({ operands: words }: Arguments, scene: Scene): void {
+function find({ operands: words }: Arguments, scene: Scene, commands: (readonly string[])[]): void {
   let at = 0;
   while (/^-[HLPEXxds]$/.test(words[at] ?? '')) at++;
   const starts: string[] = [];
@@ -84,7 +84,7 @@ function find({ operands: words }: Arguments, scene: Scene): void {
         else command.push(...paths);
         if (argument === '{}') paths = paths.slice(0, 1);
       }
-      scene.commands?.push(command);
+      commands.push(command);
     } else if (word.startsWith(UNKNOWN)) unsure(scene, 'find');
     else scene.part.readOnly = false;
   }

@@ -1,5 +1,5 @@
 import { type Arguments, has } from '../flags';
-import { type Program, RUNS, type Scene, type Table, use } from '../program';
+import { type Program, RUNS, type Scene, type Table, typeOf, use } from '../program';
 
 const DIFF_FLAGS = `-p|-u|--patch -s|--no-patch -w|--ignore-all-space -b|--ignore-space-change -a|--text -z -R -r -t -m -c
   -W|--function-context -D --cc --raw --stat --numstat --shortstat --dirstat --summary --compact-summary --name-only
@@ -93,6 +93,6 @@ function revisionsAndPaths(args: Arguments, scene: Scene, byDefault: boolean): v
 }
 
 /** Before `--`, git takes a word for a path only if it exists or is a glob. */
-function looksLikePath(word: string, { place, cwd }: Scene): boolean {
-  return word.includes('*') || /^\.[^.]|^\//.test(word) || place.run.world.typeOf(word, cwd) !== undefined;
+function looksLikePath(word: string, scene: Scene): boolean {
+  return word.includes('*') || /^\.[^.]|^\//.test(word) || typeOf(scene, word) !== undefined;
 }

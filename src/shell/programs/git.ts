@@ -1,5 +1,5 @@
 import { type Arguments, has, valuesOf } from '../flags';
-import { DISCARDS, type Program, risk, RUNS, runScript, type Scene, type Table, use } from '../program';
+import { DISCARDS, type Program, risk, RUNS, runScript, type Scene, type Table, typeOf, use } from '../program';
 import { remove, transfer } from './files';
 import { GIT_QUERIES, history } from './git-queries';
 
@@ -85,6 +85,7 @@ const SUBCOMMANDS: Table = {
   'symbolic-ref': { ...query, only: '--short -q|--quiet', readOnly: ({ operands }) => operands.length === 1 },
   notes: { sub: { 'list show': query } },
   commit: {
+    operands: 'read',
     values: '-m|--message --author --date -C -c',
     reads: '-F|--file -t|--template',
     flags: '-n|--no-verify -a|--all',
@@ -119,7 +120,7 @@ const SUBCOMMANDS: Table = {
     readOnly: (args) => has(args, '-n') && !args.hasUnknownFlag,
     inspect: (args, scene) => {
       if (has(args, '-n') && !args.hasUnknownFlag) return;
-      if (has(args, '-f')) risk(scene, 'git clean -f', 'deletes untracked files');
+      risk(scene, has(args, '-f') ? 'git clean -f' : 'git clean', 'deletes untracked files');
       if (has(args, '-x', '-X')) risk(scene, 'git clean -x', 'deletes ignored files too');
     },
   },
@@ -184,7 +185,7 @@ export const GIT: Table = {
 function checkout({ operands, dashes, flags }: Arguments, scene: Scene): void {
   const isPath = (word: string, index: number): boolean => {
     if (dashes !== undefined) return index >= dashes;
-    return index > 0 || /^[.:]|\*|\.[a-z]{1,4}$/i.test(word) || !!scene.place.run.world.typeOf(word, scene.cwd);
+    return index > 0 || /^[.:]|\*|\.[a-z]{1,4}$/i.test(word) || !!typeOf(scene, word);
   };
   const paths = has({ flags }, '-b', '-B', '--orphan') ? [] : operands.filter(isPath);
   if (paths.length > 0 || dashes !== undefined) risk(scene, 'git checkout --', DISCARDS);

@@ -1,5 +1,5 @@
 import { type Arguments, has, valuesOf } from '../flags';
-import { risk, RUNS, type Scene, SHOWS_ENVIRONMENT, type Table, unsure, use, WRITES } from '../program';
+import { risk, RUNS, type Scene, SHOWS_ENVIRONMENT, type Table, typeOf, unsure, use, WRITES } from '../program';
 import { sedEffects } from '../sed';
 import { isComputed, SPLITS, UNKNOWN } from '../word';
 
@@ -56,8 +56,9 @@ function useInputs(args: Arguments, paths: readonly string[], scene: Scene): voi
 }
 
 function sed(args: Arguments, scene: Scene): void {
-  // BSD sed takes the suffix of -i as a word of its own.
-  const operands = args.operands.slice(has(args, '-i') && /^(?:\.\w+)?$/.test(args.operands[0] ?? '-') ? 1 : 0);
+  const operands = [...args.operands];
+  // BSD sed takes the suffix of -i as a word of its own. No script looks like one.
+  if (has(args, '-i') && !has(args, '-e', '-f') && /^(?:\.\w+)?$/.test(operands[0] ?? '-')) operands.shift();
   const script = has(args, '-e', '-f') ? valuesOf(args, '-e').join('\n') : (operands.shift() ?? '');
   useInputs(args, operands, scene);
   if (isComputed(script)) return unsure(scene, 'sed');
@@ -150,7 +151,7 @@ function jq({ operands: words }: Arguments, scene: Scene): void {
 function yq(args: Arguments, scene: Scene): void {
   const operands = args.operands.slice(/^(?:e|ea|eval|eval-all)$/.test(args.operands[0] ?? '') ? 1 : 0);
   // A lone operand is a file if there is one by that name.
-  const isFile = operands.length === 1 && scene.place.run.world.typeOf(operands[0] ?? '', scene.cwd) === 'file';
+  const isFile = operands.length === 1 && typeOf(scene, operands[0] ?? '') === 'file';
   const filter = isFile ? '' : (operands.shift() ?? '');
   checkJq(filter, scene);
   if (/(?<![.\w])(?:strenv|envsubst|load\w*|eval|system)\b/.test(filter))

@@ -32,19 +32,20 @@ export const SYSTEM: Table = {
     },
   }),
   set: prints({
-    only: '-e -u -x -v',
+    // Tracing would print the variables of later commands.
+    only: '-e -u',
     values: '-o',
     readOnly: ({ flags, operands }) =>
       flags.length + operands.length > 0 &&
       operands.every((word) => /^\+[eux]+$/.test(word)) &&
-      flags.every(({ value = 'errexit' }) => /^(?:errexit|nounset|pipefail|xtrace)$/.test(value)),
+      flags.every(({ value = 'errexit' }) => /^(?:errexit|nounset|pipefail)$/.test(value)),
   }),
   'export declare typeset local readonly': {
     inspect: ({ operands }, scene) => {
-      for (const word of operands.slice(0, 32)) {
-        if (word.includes('=') && !isHarmlessAssignment(word))
-          risk(scene, `export ${word.split('=', 1).join()}`, SETS_VARIABLE);
-      }
+      const names = operands
+        .filter((word) => word.includes('=') && !isHarmlessAssignment(word))
+        .map((word) => word.split('=', 1).join());
+      if (names.length > 0) risk(scene, `export ${names.join(' ')}`, SETS_VARIABLE);
     },
   },
   date: prints({

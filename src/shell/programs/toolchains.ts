@@ -14,8 +14,9 @@ function fixes(flags: string, more?: Program): Program {
     inspect: (args, scene) => {
       if (!has(args, ...flags.split(' '))) return;
       // What follows a flag that the row does not name may be that flag's value.
+      const doubtful = new Set(args.afterUnknown);
       for (const [index, path] of args.operands.entries()) {
-        if (!args.afterUnknown.includes(index)) use(scene, path, 'change');
+        if (!doubtful.has(index)) use(scene, path, 'change');
       }
     },
   };
@@ -27,8 +28,8 @@ export const TOOLCHAINS: Table = {
     ordered: true,
     style: 'exact',
     values: '-W -X -c',
-    inspect: (args, { commands }) => {
-      if (args.flags.at(-1)?.name === '-m') commands?.push(args.operands);
+    inspect: (args, _, commands) => {
+      if (args.flags.at(-1)?.name === '-m') commands.push(args.operands);
     },
   },
   pytest: {

@@ -1,0 +1,181 @@
+// How much of real agents' commands runs without asking, and how fast it is decided, beside two peers.
+import { existsSync, mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import { tmpdir } from 'node:os';
+import { join, resolve } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { buildSync } from 'esbuild';
+import { CACHE } from '../rig/cache';
+import { PEERS_FOLDER } from './peers';
+
+type Engine = typeof import('../../src/policy/decide') &
+  typeof import('../../src/policy/disk') &
+  typeof import('../../src/settings/policy');
+type Decider = (command: string) => string | Promise<string>;
+
+const ROUNDS = 3;
+const KIB = 1024;
+const corpus = resolve(process.env.COUNTERSIGN_CORPUS ?? '../shared/corpus');
+const root = realpathSync(mkdtempSync(join(tmpdir(), 'policy-bench-')));
+const [folder, home] = [join(root, 'workspace'), join(root, 'home')];
+
+/** Bundled as it is shipped: tsx wraps every function, which would be measured too. */
+function loadEngine(): Engine {
+  const outfile = join(root, 'engine.js');
+  const contents = ['policy/decide', 'policy/disk', 'settings/policy']
+    .map((file) => `export * from './${file}';`)
+    .join('');
+  const stdin = { contents, resolveDir: resolve('src') };
+  buildSync({ stdin, outfile, bundle: true, platform: 'node', mainFields: ['module', 'main'] });
+  return createRequire(outfile)(outfile);
+}
+
+function countersign(engine: Engine, settings: Record<string, unknown>): (command: string) => string {
+  const [policy, context] = [engine.policyFrom(settings, { folder }), engine.machineContext(home)];
+  return (command) => engine.decide({ kind: 'command', command }, policy, context).decision;
+}
+
+async function peers(patterns: string[]): Promise<Record<string, Decider>> {
+  const base = join(CACHE, PEERS_FOLDER);
+  const load = (file: string) => import(pathToFileURL(join(base, 'node_modules', file)).href);
+  const safetyExports = JSON.parse(readFileSync(join(base, 'node_modules/cc-safety-net/package.json'), 'utf8')).exports;
+  const { checkCommand } = await load(join('cc-safety-net', safetyExports['./api'].import ?? safetyExports['./api']));
+  const { PolicyEngine } = await load('@google/gemini-cli-core/dist/src/policy/policy-engine.js');
+  const { buildArgsPatterns } = await load('@google/gemini-cli-core/dist/src/policy/utils.js');
+  const rules = patterns
+    .flatMap((pattern): string[] => buildArgsPatterns(undefined, pattern))
+    .map((source) => ({ toolName: 'run_shell_command', argsPattern: new RegExp(source), decision: 'allow' }));
+  const gemini = new PolicyEngine({ rules, defaultDecision: 'ask_user' });
+  return {
+    'Gemini CLI 0.61': async (command) =>
+      (await gemini.check({ name: 'run_shell_command', args: { command } })).decision,
+    // It only blocks, and never approves anything.
+    'cc-safety-net 2.4.5': (command) => (checkCommand({ command, cwd: folder }).kind === 'deny' ? 'deny' : 'pass'),
+  };
+}
+
+const at = (times: number[], share: number) => times.toSorted((a, b) => a - b)[Math.floor(times.length * share)];
+
+/** They take turns in blocks of commands, so that a change in the machine's load meets all alike. */
+async function sideBySide(engine: Engine): Promise<void> {
+  const settings = JSON.parse(readFileSync(join(corpus, 'settings.json'), 'utf8'));
+  const lines = readFileSync(join(corpus, 'agent-commands.jsonl'), 'utf8').trim().split('\n');
+  const commands: string[] = lines.map((line) => JSON.parse(line).command);
+  const deciders = {
+    Countersign: countersign(engine, settings),
+    ...(await peers(settings['countersign.allowedCommands'])),
+  };
+  const results = Object.entries<Decider>(deciders).map(([name, decide]) => ({
+    name,
+    decide,
+    times: [] as number[],
+    answers: [] as string[],
+  }));
+  for (let round = 0; round < ROUNDS; round++) {
+    for (let start = 0; start < commands.length; start += 500) {
+      for (const { name, decide, times, answers } of results) {
+        // The slowest needs no more warming than its first blocks give.
+        if (name.startsWith('cc-') && round < ROUNDS - 1) continue;
+        for (const command of commands.slice(start, start + 500)) {
+          const before = performance.now();
+          const pending = decide(command);
+          const answer = typeof pending === 'string' ? pending : await pending;
+          if (round < ROUNDS - 1) continue;
+          times.push((performance.now() - before) * 1000);
+          answers.push(answer);
+        }
+      }
+    }
+  }
+  const share = (answers: string[], wanted: string) =>
+    `${((100 * answers.filter((each) => each === wanted).length) / answers.length).toFixed(1)}%`;
+  console.table(
+    Object.fromEntries(
+      results.map(({ name, times, answers }) => [
+        name,
+        {
+          allowed: share(answers, 'allow'),
+          denied: share(answers, 'deny'),
+          'p50 µs': Math.round(at(times, 0.5)),
+          'p99 µs': Math.round(at(times, 0.99)),
+        },
+      ]),
+    ),
+  );
+  const [ours, ...others] = results.map(({ times }) => at(times, 0.5));
+  console.log(`${commands.length} commands. Aim: 50% allowed, and a median 3 times faster than the faster peer.`);
+  console.log(`Countersign's median is ${(Math.min(...others) / ours).toFixed(1)} times faster.`);
+}
+
+/** The best of a few runs, in milliseconds. */
+function fastest(run: () => unknown, runs = 3): number {
+  const times = Array.from({ length: runs }, () => {
+    const before = performance.now();
+    run();
+    return performance.now() - before;
+  });
+  return Number(Math.min(...times).toPrecision(3));
+}
+
+const SHAPES: Record<string, (bytes: number) => string> = {
+  'a list': (bytes) => 'ls -la src; '.repeat(bytes / 12),
+  'a pipeline': (bytes) => `${'grep -v a | '.repeat(bytes / 12 - 1)}cat`,
+  'file operands': (bytes) =>
+    `cat ${Array.from({ length: bytes / 12 - 1 }, (_, index) => `a/${index}`.padEnd(11, 'x')).join(' ')}`,
+  'a here-document': (bytes) => `cat <<END\n${'some $text\n'.repeat(bytes / 11 - 2)}END`,
+  substitutions: (bytes) => `echo ${'"$(ls src)" '.repeat(bytes / 12 - 1)}`,
+  'a chain of cd': (bytes) => `${'cd a && '.repeat(bytes / 8 - 1)}ls`,
+  'a sed script': (bytes) => `sed '${'s/[a-z]/b/g;'.repeat(bytes / 12 - 1)}'`,
+};
+
+const EXTREMES: Record<string, string> = {
+  '10,000 nested substitutions': `${'echo $('.repeat(10_000)}ls${')'.repeat(10_000)}`,
+  '10,000 nested groups': `${'{ '.repeat(10_000)}ls${'; }'.repeat(10_000)}`,
+  '10,000 wrappers': `${'nice '.repeat(10_000)}ls`,
+  '30 nested loops': `${'for a in 1 2 3 4 5; do '.repeat(30)}ls${'; done'.repeat(30)}`,
+  'a billion words in braces': `echo ${'{0..999}'.repeat(3)}`,
+  'a glob over the whole disk': 'cat /**/*/*/*',
+  '10 MiB': 'x'.repeat(10 * KIB * KIB),
+};
+
+function growth(engine: Engine): void {
+  const decide = countersign(engine, { commandMatching: 'parsed', allowReadOnlyCommands: true });
+  const sizes = [16, 64, 256];
+  const row = (make: (bytes: number) => string) => {
+    const times = sizes.map((size) => make(size * KIB)).map((command) => fastest(() => decide(command)));
+    const columns = sizes.map((size, index) => [`${size} KiB, ms`, times[index]]);
+    return { ...Object.fromEntries(columns), 'per byte, 256 / 16': Number((times[2] / times[0] / 16).toFixed(1)) };
+  };
+  console.table(Object.fromEntries(Object.entries(SHAPES).map(([name, make]) => [name, row(make)])));
+  const extremes = Object.entries(EXTREMES).map(([name, command]) => [
+    name,
+    { decision: decide(command), ms: fastest(() => decide(command)) },
+  ]);
+  console.table(Object.fromEntries(extremes));
+
+  // All name the same program, which is the worst case for the index.
+  const patterns = (verb: string) => Array.from({ length: 1000 }, (_, index) => `npm run ${verb}-${index}`);
+  const lists = { allowedCommands: patterns('test'), askCommands: patterns('ship'), deniedCommands: patterns('drop') };
+  for (const [setting, list] of Object.entries(lists)) {
+    const many = countersign(engine, { commandMatching: 'parsed', [setting]: list });
+    const times = Array.from({ length: 500 }, () => fastest(() => many('npm run test-999 2>&1 | tail -5'), 1));
+    console.log(`1,000 patterns in ${setting}: ${at(times, 0.5)} ms a decision (aim: under 1).`);
+  }
+}
+
+async function main(): Promise<void> {
+  for (const each of [join(folder, 'src'), home]) mkdirSync(each, { recursive: true });
+  writeFileSync(join(folder, 'README.md'), '');
+  // The peers keep their own settings in the home folder, and Gemini's engine logs each check.
+  process.env.HOME = home;
+  console.debug = () => undefined;
+  const engine = loadEngine();
+  if (existsSync(corpus)) await sideBySide(engine);
+  else
+    console.log(
+      'The comparison is skipped: set COUNTERSIGN_CORPUS to a folder with agent-commands.jsonl and settings.json.',
+    );
+  growth(engine);
+}
+
+void main().finally(() => rmSync(root, { recursive: true }));

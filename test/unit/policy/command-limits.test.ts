@@ -1,0 +1,153 @@
+import assert from 'node:assert/strict';
+import { decideLimits } from '../../../src/policy/decide';
+import { cases, command, useWorkspace } from '../../support/workspace';
+
+describe('limits on commands', () => {
+  const { verdict, policy, context } = useWorkspace();
+  const under = (settings: object) => (text: string) => verdict(text, { approvalMode: 'autoAll', ...settings });
+
+  const deniedCommands = [
+    'terraform apply',
+    'git push --force',
+    'rm -rf',
+    'npm run deploy*',
+    'pip install',
+    'tool wipe --env prod',
+    'kubectl delete',
+    'npm publish',
+    'sudo',
+  ];
+  cases(
+    'deniedCommands and askCommands',
+    under({ deniedCommands, askCommands: ['git push', 'docker *'] }),
+    String.raw`
+    deny:denied-command /usr/local/bin/terraform 'apply'
+    deny terraform -chdir=pkg apply
+    deny TF_LOG=1 env terraform apply
+    deny bash -c 'terraform apply'
+    deny git push origin main -f
+    deny git -C pkg push -uf
+    deny git push origin +main
+    deny rm -f -r build
+    deny rm build --recursive --force
+    deny npm --silent run deploy:prod
+    deny python3 -m pip install x
+    deny pip3 install x
+    deny tool --verbose wipe --env=prod
+    deny kubectl -n prod delete pod x
+    deny npm --otp 123 publish
+    deny sudo ls
+    ask:ask-command git push
+    ask docker ps
+    allow terraform plan -out apply
+    allow echo terraform apply
+    allow git commit -m push
+    allow git stash push
+    allow rm -f a.txt
+    allow npm run build deploy
+    allow tool wipe --env test
+    allow dockerize
+  `,
+  );
+
+  cases(
+    'a denied network',
+    under({ networkPolicy: 'denied' }),
+    String.raw`
+    deny:network-policy ls | xargs wget
+    deny git -C pkg fetch
+    deny gh pr view 1
+    deny npm i
+    deny yarn
+    deny python -m pip install x
+    deny cargo install x
+    deny go mod download
+    deny docker pull x
+    deny ssh host
+    deny rsync -a out host:out
+    deny cat README.md > /dev/tcp/example.com/80
+    allow git commit -m curl
+    allow npm test
+    allow yarn test
+    allow rsync -a out/ copy
+  `,
+  );
+
+  cases(
+    'a read-only shell',
+    under({ shellPolicy: 'readonly' }),
+    String.raw`
+    allow cd src && for f in *.ts; do wc -l "$f"; done 2>/dev/null
+    allow timeout 5 git log | head
+    allow [[ -f README.md ]] && cat README.md
+    allow ls | xargs wc -l
+    deny:shell-policy echo $(touch a)
+    deny ls | xargs touch
+    deny ls | tee a
+    deny find . -delete
+    deny sort $FLAGS README.md
+    deny PATH=. ls
+    deny ./ls
+    deny [[ $x -eq 1 ]]
+    deny echo "unclosed
+  `,
+  );
+
+  it('denies a command over 256 KiB, counted in bytes', () => {
+    const decide = under({});
+    assert.equal(decide(`echo ${'a'.repeat(256 * 1024 - 5)}`).decision, 'allow');
+    assert.equal(decide(`echo ${'é'.repeat(128 * 1024)}`).reasons[0].rule, 'too-long');
+  });
+
+  it('asks about deep nesting, and still sees what stands beside it', () => {
+    for (const [open, close] of [
+      ['echo $(', ')'],
+      ['{ ', '; }'],
+      ['nice ', ''],
+      ['eval ', ''],
+    ]) {
+      const deep = `${open.repeat(40)}ls${close.repeat(40)}`;
+      assert.equal(under({})(deep).reasons[0].rule, 'too-complex');
+      assert.equal(under({})(`${deep}; reboot`).decision, 'deny');
+    }
+  });
+
+  it('gives only the limits when asked to', () => {
+    const limits = (text: string) => decideLimits(command(text), policy({}), context);
+    assert.deepEqual([limits('npm test && ls').decision, limits('npm test && ls').reasons], ['allow', []]);
+    assert.equal(limits('ls > .vscode/tasks.json').decision, 'ask');
+  });
+
+  it('gives each part its own verdict, and a denial its exception', () => {
+    const denial = {
+      rule: 'path-deny',
+      decision: 'deny',
+      message: '.env is a denied path: it matches "**/.env".',
+      limit: true,
+      setting: 'pathDeny',
+      layer: 'default',
+      exception: 'Add "!.env" to countersign.pathDeny.',
+      part: 'cat .env',
+    };
+    const listed = {
+      rule: 'pattern',
+      decision: 'allow',
+      message: 'The pattern "npm test" covers this.',
+      setting: 'allowedCommands',
+      layer: 'user',
+      part: 'CI=1 npm test "$X"',
+    };
+    assert.deepEqual(
+      verdict('CI=1 npm test "$X" && cat .env', { commandMatching: 'parsed', allowedCommands: ['npm test'] }),
+      {
+        decision: 'deny',
+        reasons: [denial],
+        parts: [
+          { text: 'CI=1 npm test "$X"', words: ['npm', 'test'], decision: 'allow', reasons: [listed] },
+          { text: 'cat .env', words: ['cat', '.env'], decision: 'deny', reasons: [denial] },
+        ],
+      },
+    );
+    assert.equal(under({ pathDeny: ['!.env'] })('cat .env').decision, 'allow');
+  });
+});
