@@ -72,6 +72,7 @@ describe("the panel's looks", () => {
       assert.equal(await window.card().count(), SAMPLE_STATE.cards.length + 2);
       for (const pixels of [250, 800]) {
         await window.sideBarWidth(pixels);
+        await frame.evaluate(() => scrollTo(0, 0));
         await window.screenshot(`panel/${theme}-${pixels}`, window.sideBar);
         assert.deepEqual(await overflowing(), []);
         assert.deepEqual(await violations(), []);

@@ -76,6 +76,15 @@ describe('the panel', () => {
       assert.equal((await edit).updatedInput?.content, lines(30, [2]));
     });
 
+    it('sends the note with the Deny key binding', async () => {
+      const [reply] = await queue('make noise');
+      await button(window.card(), 'Add a note').click();
+      await window.panel.getByLabel('Note for the agent').fill('Too loud');
+      await settled(button(window.card(), 'Deny'));
+      await window.page.keyboard.press('ControlOrMeta+Alt+U');
+      assert.match((await reply).permissionDecisionReason!, /Too loud/);
+    });
+
     it('announces a card, and leaves the focus and a draft alone', async () => {
       const [first] = await queue('make one');
       await button(window.card(), 'Add a note').click();
@@ -103,15 +112,17 @@ describe('the panel', () => {
   });
 
   describe('against a stray click', () => {
-    /** Clicks the first such button in the instant that the list of them gets shorter. */
+    /** Clicks the first such button as early as a real click could come after the list of them gets shorter. */
     const clickWhenOneGoes = (selector: string) =>
       window.panel.locator('main').evaluate((main, selector) => {
         const before = main.querySelectorAll(selector).length;
         new MutationObserver((_, observer) => {
           if (main.querySelectorAll(selector).length === before) return;
           observer.disconnect();
-          main.querySelector<HTMLElement>(selector)!.click();
-          main.dataset.clicked = selector;
+          setTimeout(() => {
+            main.querySelector<HTMLElement>(selector)!.click();
+            main.dataset.clicked = selector;
+          });
         }).observe(main, { subtree: true, childList: true });
       }, selector);
     const clicked = (selector: string) =>
@@ -212,6 +223,13 @@ describe('the panel', () => {
     await window.answer('make three', 'Allow');
     assert.deepEqual(await decisions(...replies), ['allow', 'deny', 'allow', 'allow']);
     assert.equal((await replies[3]).updatedInput?.command, 'make four');
+  });
+
+  it('answers together only the cards that it shows', async () => {
+    for (let index = 0; index < 23; index++) void agent.bash(`make part${index}`);
+    await window.panel.getByRole('button', { name: 'Show more cards (3 behind these)' }).waitFor();
+    await window.panel.getByRole('button', { name: 'Deny 20 together' }).click();
+    await window.panel.getByRole('button', { name: 'Deny 3 together' }).waitFor();
   });
 
   it('allows for this session until the grant is revoked', async () => {

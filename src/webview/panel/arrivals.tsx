@@ -3,6 +3,7 @@ import { useEffect, useRef, useState } from 'preact/hooks';
 import type { PanelState } from '../../views/panel';
 import { visible } from '../common/visible';
 import { count } from '../common/words';
+import { focusFirstCard } from './focus';
 
 /** What to say of each card, by a key that lasts as long as it waits. */
 function sentences({ cards, pauses, consents }: PanelState): Map<string, string> {
@@ -19,12 +20,6 @@ function sentences({ cards, pauses, consents }: PanelState): Map<string, string>
   ]);
 }
 
-/** The card and not one of its buttons, so that a key meant for the editor answers nothing. */
-function focusFirstCard(): void {
-  const busy = document.hasFocus() && document.activeElement?.closest('.card, textarea');
-  if (!busy) document.querySelector<HTMLElement>('.card')?.focus();
-}
-
 /** Tells a screen reader of new cards, and moves the focus to them if `focusCards` asks for that. */
 export function Arrivals({ state }: { state: PanelState }): VNode {
   const known = useRef(new Set<string>());
@@ -35,7 +30,8 @@ export function Arrivals({ state }: { state: PanelState }): VNode {
     const fresh = [...waiting].find(([key]) => !known.current.has(key));
     known.current = new Set(waiting.keys());
     if (fresh) setNews({ key: fresh[0], text: `${visible(fresh[1])}. ${count(waiting.size, 'card')} waiting.` });
-    if (state.focusCards && (fresh ?? document.hasFocus())) focusFirstCard();
+    const busy = document.hasFocus() && document.activeElement?.closest('.card, textarea');
+    if (state.focusCards && !busy && (fresh ?? document.hasFocus())) focusFirstCard();
   }, [JSON.stringify([...waiting.keys()])]);
 
   return (

@@ -33,9 +33,12 @@ export function measure(): [HTMLElement, Watch][] {
   });
 }
 
+export function guardMoved(): void {
+  for (const [button, watch] of measure()) unsettle(button, watch);
+}
+
 /** Scrolling and resizing are the person's own doing. Any other move follows a change to the page. */
 export function watchForMoves(root: HTMLElement): void {
-  const guardMoved = (): void => measure().forEach(([button, watch]) => unsettle(button, watch));
   new MutationObserver(guardMoved).observe(root, { subtree: true, childList: true, characterData: true });
   addEventListener('scroll', measure, { passive: true });
   addEventListener('resize', measure);

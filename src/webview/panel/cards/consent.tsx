@@ -2,16 +2,17 @@ import type { VNode } from 'preact';
 import type { ConsentView } from '../../../views/panel';
 import { SettingLink } from '../../common/reasons';
 import { LongText, Text } from '../../common/text';
+import { visible } from '../../common/visible';
 import { GuardedButton } from '../guard';
 import { openSetting, send } from '../host';
 import { Notice } from '../notice';
 import { Replay } from '../preview';
 import { Frame } from './frame';
 
-function Choice({ ids, accept, keep }: { ids: string[]; accept: string; keep: string }): VNode {
+function Choice({ ids, about, accept, keep }: { ids: string[]; about: string; accept: string; keep: string }): VNode {
   const meaning = JSON.stringify(ids);
   return (
-    <div class="pair">
+    <div class="pair" role="group" aria-label={visible(about)}>
       <GuardedButton meaning={meaning} onPress={() => send({ type: 'consent', ids, accept: true })}>
         {accept}
       </GuardedButton>
@@ -44,12 +45,14 @@ export function ConsentCard({ consent: { source, changes, estimate } }: { consen
                 </Notice>
               )}
             </div>
-            <Choice ids={[id]} accept="Accept" keep="Keep mine" />
+            <Choice ids={[id]} about={text} accept="Accept" keep="Keep mine" />
           </li>
         ))}
       </ul>
       {estimate && <Replay estimate={estimate} />}
-      {changes.length > 1 && <Choice ids={changes.map(({ id }) => id)} accept="Accept all" keep="Keep all mine" />}
+      {changes.length > 1 && (
+        <Choice ids={changes.map(({ id }) => id)} about="Every change" accept="Accept all" keep="Keep all mine" />
+      )}
     </Frame>
   );
 }

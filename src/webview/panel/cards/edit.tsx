@@ -20,17 +20,29 @@ const OPEN_FILES = 4;
 function File({ file, startsOpen, ticks }: { file: FileView; startsOpen: boolean; ticks?: Ticks }): VNode {
   const { path, moveTo, change, added, removed, summary, sketch, hunks } = file;
   const [open, setOpen] = useState(startsOpen);
+  const head = (
+    <>
+      <span class="grow">
+        <Text value={moveTo === undefined ? path : `${path} → ${moveTo}`} />{' '}
+        <span class="muted">{CHANGES[change]}</span>
+      </span>
+      {added > 0 && <span class="size">+{added.toLocaleString('en')}</span>}
+      {removed > 0 && <span class="size">−{removed.toLocaleString('en')}</span>}
+    </>
+  );
   return (
     <div class="file">
-      <button class="file-head plain" aria-expanded={open} onClick={() => setOpen(!open)}>
-        <Icon name={open ? 'chevron-down' : 'chevron-right'} />
-        <span class="grow path">
-          <Text value={moveTo === undefined ? path : `${path} → ${moveTo}`} />{' '}
-          <span class="muted">{CHANGES[change]}</span>
-        </span>
-        {added > 0 && <span class="size">+{added.toLocaleString('en')}</span>}
-        {removed > 0 && <span class="size">−{removed.toLocaleString('en')}</span>}
-      </button>
+      {hunks.length > 0 || sketch ? (
+        <button class="file-head plain" aria-expanded={open} onClick={() => setOpen(!open)}>
+          <Icon name={open ? 'chevron-down' : 'chevron-right'} />
+          {head}
+        </button>
+      ) : (
+        <div class="file-head">
+          <Icon name={change === 'folder' ? 'folder' : 'file'} />
+          {head}
+        </div>
+      )}
       {summary && (
         <Notice level="info">
           <Text value={summary} />

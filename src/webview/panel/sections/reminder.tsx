@@ -2,6 +2,7 @@ import type { RefObject, VNode } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
 import { Icon } from '../../common/icon';
 import { count } from '../../common/words';
+import { focusFirstCard } from '../focus';
 
 /** Leads back to the cards when the person has scrolled past them, since a card never scrolls the page by itself. */
 export function Reminder({ cards, place }: { cards: number; place: RefObject<HTMLElement | null> }): VNode | null {
@@ -15,7 +16,7 @@ export function Reminder({ cards, place }: { cards: number; place: RefObject<HTM
   }, []);
   if (!passed || cards === 0) return null;
   return (
-    <button class="reminder primary row" onClick={() => place.current?.querySelector<HTMLElement>('.card')?.focus()}>
+    <button class="reminder primary row" onClick={focusFirstCard}>
       <Icon name="arrow-up" />
       {count(cards, 'card')} waiting
     </button>

@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import { useRef } from 'preact/hooks';
+import { useRef, useState } from 'preact/hooks';
 import type { CardView } from '../../../views/card';
 import type { PanelState } from '../../../views/panel';
 import { Icon } from '../../common/icon';
@@ -11,6 +11,8 @@ import { PauseCard } from '../cards/pause';
 import { GuardedButton } from '../guard';
 import { send, useKept } from '../host';
 import { Reminder } from './reminder';
+
+const PAGE = 20;
 
 function Together({ cards, apart }: { cards: readonly CardView[]; apart: number }): VNode {
   const shown = cards.map(({ id, revision }) => ({ id, revision }));
@@ -59,6 +61,8 @@ function Empty({ state: { agents, autoApprove, mode } }: { state: PanelState }):
 export function Waiting({ state }: { state: PanelState }): VNode {
   const { cards, pauses, consents, hasTeam } = state;
   const waiting = cards.length + pauses.length + consents.length;
+  const [room, setRoom] = useState(PAGE);
+  const shown = cards.slice(0, room);
   const place = useRef<HTMLElement>(null);
   const [drafts, setDrafts] = useKept<Record<string, Draft | undefined>>('drafts', {});
   const draftOf = ({ id }: CardView): Draft => drafts[id] ?? {};
@@ -66,13 +70,13 @@ export function Waiting({ state }: { state: PanelState }): VNode {
   const change = (changed: CardView, draft: Draft): void =>
     setDrafts(Object.fromEntries(cards.map((card) => [card.id, { ...draftOf(card), ...(card === changed && draft) }])));
   // An answer to several carries no note and no amendment, so it must not take a card that has one.
-  const batch = cards.filter((card) => card.batchable && !amendmentOf(card, draftOf(card)) && !noteOf(draftOf(card)));
+  const batch = shown.filter((card) => card.batchable && !amendmentOf(card, draftOf(card)) && !noteOf(draftOf(card)));
   const together = new Set(batch.length > 1 ? batch : []);
 
   return (
     <section ref={place} class="stack" aria-label="Waiting">
       <h2 class="only-read">Waiting</h2>
-      {cards.map((card, index) => (
+      {shown.map((card, index) => (
         <ActionCard
           key={card.id}
           card={card}
@@ -83,7 +87,12 @@ export function Waiting({ state }: { state: PanelState }): VNode {
           onDraft={(draft) => change(card, draft)}
         />
       ))}
-      {together.size > 0 && <Together cards={batch} apart={cards.length - batch.length} />}
+      {together.size > 0 && <Together cards={batch} apart={shown.length - batch.length} />}
+      {cards.length > room && (
+        <button class="link more" onClick={() => setRoom(room + PAGE)}>
+          Show more cards ({cards.length - room} behind these)
+        </button>
+      )}
       {pauses.map((pause) => (
         <PauseCard key={`pause ${pause.session}`} pause={pause} />
       ))}
