@@ -1,22 +1,16 @@
 // Claude Code.
 import { resolve } from 'node:path';
-import * as z from 'zod/mini';
-import type { Shell } from '../policy/action';
 import type { Adapter, Heard } from './adapter';
 import { replacesText, sketches, writesFile } from './editing';
 import { below } from './paths';
 import { allowed, CHILD_EVENTS, decided, EVENTS, hear, payloadOf } from './payload';
 import { fetches, lists, readsFile, searches } from './reading';
 import { isRecord, maybeText, path, text, texts } from './shape';
-import { mcp, note, online, ownName, presents, runs, starts, tool, withField, type Tool } from './tool';
+import { mcp, note, online, ownName, presents, runsIn, starts, tool, withField, type Tool } from './tool';
 
 const STOCK = ['general-purpose', 'Explore', 'Plan', 'claude', 'claude-code-guide', 'statusline-setup', 'fork'];
 
-const shell = (language: Shell): Tool =>
-  tool({ command: text, dangerouslyDisableSandbox: z.nullish(z.boolean()) }, (input) => ({
-    ...runs(input.command, 'command', { shell: language }),
-    ...(input.dangerouslyDisableSandbox && { needsPerson: "It asks to run outside Claude Code's sandbox." }),
-  }));
+const bash = runsIn('bash', 'dangerouslyDisableSandbox');
 const child = tool({ prompt: text, subagent_type: maybeText, isolation: maybeText }, (input) => ({
   ...starts(input.prompt, ownName(input.subagent_type, STOCK), true),
   ...(input.isolation === 'remote' && { needsPerson: 'The child would run on another machine, and not be gated.' }),
@@ -40,10 +34,10 @@ const tools: Record<string, Tool> = {
       ),
   ),
 
-  Bash: shell('bash'),
+  Bash: bash,
   // It watches a command's output, or else a WebSocket.
-  Monitor: (input, site) => (isRecord(input) && !('command' in input) ? online : shell('bash'))(input, site),
-  PowerShell: shell('powershell'),
+  Monitor: (input, site) => (isRecord(input) && !('command' in input) ? online : bash)(input, site),
+  PowerShell: runsIn('powershell', 'dangerouslyDisableSandbox'),
 
   Agent: child,
   Task: child,

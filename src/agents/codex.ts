@@ -6,9 +6,9 @@ import { appliesPatch } from './editing';
 import { absolute } from './paths';
 import { allowed, CHILD_EVENTS, decided, EVENTS, hear, payloadOf, type Dialect } from './payload';
 import { readsFile } from './reading';
-import { LEAVES_SANDBOX } from './repeats';
 import { maybeText, text } from './shape';
 import {
+  LEAVES_SANDBOX,
   mcp,
   note,
   online,
@@ -63,7 +63,7 @@ const bash = tool(bashInput, (input, site) => {
     !SYSTEM_SHELL.test(program) && `It is run by ${program}, which is not one of the system's shells.`,
   ].filter(Boolean);
   return {
-    ...(patchIn(input.command, site) ?? runs(input.command, 'command', { shell })),
+    ...(patchIn(input.command, site) ?? runs(input.command, { shell })),
     ...(warnings.length > 0 && { needsPerson: warnings.join(' ') }),
     ...(input.description && { detail: input.description }),
     // Under its other policies, Codex may run an approved command again outside the sandbox without asking.

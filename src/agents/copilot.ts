@@ -8,7 +8,7 @@ import { below } from './paths';
 import { hear, type Dialect } from './payload';
 import { fetches, lists, readsFile, searches } from './reading';
 import { checked, isRecord, maybeText, path, text, texts } from './shape';
-import { mcp, note, online, other, ownName, presents, runs, starts, tool, types, withField, type Tool } from './tool';
+import { mcp, note, online, other, ownName, presents, runsIn, starts, tool, types, withField, type Tool } from './tool';
 
 const STOCK = ['general-purpose', 'explore', 'task', 'code-review', 'research', 'rubber-duck', 'security-review'];
 
@@ -57,8 +57,8 @@ const tools: Record<string, Tool> = {
   apply_patch: (input, site) => (typeof input === 'string' ? isPatch : patches)(input, site),
 
   // Each command starts in the session's folder: a `cd` does not last.
-  bash: withField('command', text, (command) => runs(command, 'command')),
-  powershell: withField('command', text, (command) => runs(command, 'command', { shell: 'powershell' })),
+  bash: runsIn('bash', 'requestSandboxBypass'),
+  powershell: runsIn('powershell', 'requestSandboxBypass'),
   write_bash: withField('input', text, (input) => types(input)),
   write_powershell: withField('input', text, (input) => types(input, 'powershell')),
 

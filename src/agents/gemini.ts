@@ -9,7 +9,7 @@ import { absolute, below, pathOf } from './paths';
 import { hear, payloadOf, type Dialect } from './payload';
 import { fetches, lists, readsFile, searches } from './reading';
 import { checked, maybeText, path, text, texts } from './shape';
-import { mcp, note, online, ownName, presents, runs, starts, tool, withField, type Tool } from './tool';
+import { mcp, note, online, ownName, presents, runs, sandboxed, starts, tool, withField, type Tool } from './tool';
 
 const STOCK = ['generalist', 'codebase_investigator', 'cli_help', 'browser_agent'];
 
@@ -45,6 +45,13 @@ const grep = tool({ dir_path: maybeText, include_pattern: maybeText }, (input, s
   searches(input.dir_path, input.include_pattern, site),
 );
 
+const shell = tool({ command: text, dir_path: maybeText }, ({ command, dir_path: folder }, site) =>
+  runs(command, {
+    ...(folder && { cwd: absolute(pathOf(folder, site), site) }),
+    ...(process.platform === 'win32' && { shell: 'powershell' }),
+  }),
+);
+
 const tools: Record<string, Tool> = {
   read_file: readsFile('file_path'),
   read_many_files: withField('include', texts, (include, site) => searches([], include, site)),
@@ -56,12 +63,7 @@ const tools: Record<string, Tool> = {
   write_file: writesFile('file_path', 'content'),
   replace,
 
-  run_shell_command: tool({ command: text, dir_path: maybeText }, ({ command, dir_path: folder }, site) =>
-    runs(command, 'command', {
-      ...(folder && { cwd: absolute(pathOf(folder, site), site) }),
-      ...(process.platform === 'win32' && { shell: 'powershell' }),
-    }),
-  ),
+  run_shell_command: sandboxed(shell, 'additional_permissions'),
 
   invoke_agent: tool({ prompt: text, agent_name: text }, (input) =>
     starts(input.prompt, ownName(input.agent_name, STOCK), false),

@@ -9,12 +9,31 @@ import { allowed, decided, EVENTS, hear, payloadOf } from './payload';
 import { fetches, lists, reads, readsFile, searches } from './reading';
 import { maybeText, path, text, texts } from './shape';
 import { createsTask, runsTask } from './tasks';
-import { detailOf, looksAround, mcp, note, online, other, ownName, presents, runs, starts } from './tool';
-import { tool, types, withField, type Tool } from './tool';
+import {
+  detailOf,
+  looksAround,
+  mcp,
+  note,
+  online,
+  other,
+  ownName,
+  presents,
+  runs,
+  sandboxed,
+  starts,
+  tool,
+  types,
+  withField,
+  type Tool,
+} from './tool';
 
 const STOCK = ['agent', 'Agent', 'Ask', 'Edit', 'Explore', 'Plan', 'default'];
 
 const helper = withField('query', text, (query) => starts(query, undefined, false));
+const terminal = withField('command', text, (command, { shell }) => ({
+  ...runs(command, { shell }),
+  keepsShell: true,
+}));
 const symbol = { uri: maybeText, filePath: maybeText };
 
 const replacesMany = tool(
@@ -73,10 +92,7 @@ const tools: Record<string, Tool> = {
     );
   }),
 
-  run_in_terminal: withField('command', text, (command, { shell }) => ({
-    ...runs(command, 'command', { shell }),
-    keepsShell: true,
-  })),
+  run_in_terminal: sandboxed(terminal, 'requestUnsandboxedExecution', 'requestAllowNetwork'),
   send_to_terminal: withField('command', text, (command, { shell }) => types(command, shell)),
   run_task: runsTask,
   create_and_run_task: createsTask,

@@ -1,5 +1,5 @@
 import type { AgentId, HookReply, HookRequest } from '../bridge/message';
-import type { Entrance, Notice, Source } from '../gate/event';
+import type { Amendment, Entrance, Notice, Source } from '../gate/event';
 import type { Shell } from '../policy/action';
 import type { Adapter, Heard, ToolCall } from './adapter';
 import { adapterFor } from './adapters';
@@ -58,10 +58,13 @@ export function createRelay(
     const { action, edits, detail, keepsShell, marksChild, needsPerson } = use;
     const amendable = use.amend !== undefined && call.repeats === undefined;
     const facts = { action, edits, detail, keepsShell, marksChild, needsPerson, amendable, inEditor: adapter.inEditor };
-    const outcome = await gate.call(source, { id, key: call.key, ...facts, ...standing }, signal);
+    const refuses = (amendment: Amendment): string | undefined => amendedInput(call.input, amendment, read).problem;
+    const outcome = await gate.call(source, { id, key: call.key, ...facts, ...{ refuses }, ...standing }, signal);
     if (outcome.decision === 'deny') return adapter.deny(outcome.message, call);
 
-    const input = outcome.amendment && amendedInput(use, call.input, outcome.amendment, read);
+    const { input, problem } = outcome.amendment ? amendedInput(call.input, outcome.amendment, read) : {};
+    // A host runs the original in place of an input that it cannot use.
+    if (problem !== undefined) return adapter.deny(problem, call);
     if (input !== undefined) {
       amended.put(source.session + digest(call.tool, input), { key: call.key, message: outcome.message });
     }

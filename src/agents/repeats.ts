@@ -2,10 +2,8 @@ import type { Source } from '../gate/event';
 import type { Allowance, ToolCall } from './adapter';
 import { digest } from './payload';
 import { Recent } from './recent';
-import type { Use } from './tool';
+import { LEAVES_SANDBOX, type Use } from './tool';
 
-export const LEAVES_SANDBOX =
-  "It asks to run outside the agent's sandbox, where it can reach any file and the network.";
 const MAY_LEAVE_SANDBOX = "The agent asks for its own approval, which can let this run outside the agent's sandbox.";
 
 /** What the gate still has to be asked about a call. */

@@ -1,7 +1,7 @@
 import * as z from 'zod/mini';
 import type { Amendment, Call } from '../gate/event';
 import type { Shell } from '../policy/action';
-import { checked, merged } from './shape';
+import { checked, isRecord, merged, text } from './shape';
 
 /** Where a tool is called. */
 export interface Site {
@@ -62,12 +62,29 @@ export function starts(task: string, childName: string | undefined, marksChild: 
   return { action: { kind: 'child', task, ...(childName && { childName }) }, ...(marksChild && { marksChild }) };
 }
 
-/** A command that the input holds in `field`, so that a corrected one can take its place. */
-export function runs(command: string, field: string, where: { shell?: Shell; cwd?: string | null } = {}): Use {
+/** A command that the input holds as `command`, so that a corrected one can take its place. */
+export function runs(command: string, where: { shell?: Shell; cwd?: string | null } = {}): Use {
   return {
     action: { kind: 'command', command, ...where },
-    amend: (amendment, input) => ('command' in amendment ? merged(input, { [field]: amendment.command }) : undefined),
+    amend: (amendment, input) => ('command' in amendment ? merged(input, { command: amendment.command }) : undefined),
   };
+}
+
+export const LEAVES_SANDBOX = "It asks to run outside the agent's sandbox.";
+
+/** An `allow` also answers the host's question about its sandbox, so a call that sets one of these needs a person. */
+export function sandboxed(read: Tool, ...flags: string[]): Tool {
+  return (input, site) => {
+    const leaves = isRecord(input) && flags.some((flag) => Boolean(input[flag]));
+    return { ...read(input, site), ...(leaves && { needsPerson: LEAVES_SANDBOX }) };
+  };
+}
+
+export function runsIn(shell: Shell, sandboxFlag: string): Tool {
+  return sandboxed(
+    withField('command', text, (command) => runs(command, { shell })),
+    sandboxFlag,
+  );
 }
 
 /** Text typed into a program that is already running, in a folder that the payload does not show. */

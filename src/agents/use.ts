@@ -1,13 +1,13 @@
 // From a tool call to what it means, and from an amendment back to the tool's input.
 import { isAbsolute, normalize } from 'node:path';
-import { createPatch } from 'diff';
 import { applyEdit } from '../edits/apply';
-import type { Rewrite } from '../edits/edit';
 import type { Amendment } from '../gate/event';
 import type { Shell } from '../policy/action';
 import type { Adapter, Heard, ToolCall } from './adapter';
 import { merged, messageOf } from './shape';
 import { other, type Tool, type Use } from './tool';
+
+type Amended = { input: unknown; problem?: undefined } | { input?: undefined; problem: string };
 
 function toolNamed({ tools, families = [] }: Adapter, name: string): Tool {
   const listed = Object.hasOwn(tools, name) ? tools[name] : undefined;
@@ -35,24 +35,21 @@ function touchesOnly({ action }: Use, fits: (path: string) => boolean): boolean 
   return 'paths' in action && action.paths.length > 0 && action.paths.every((path) => isPlain(path) && fits(path));
 }
 
-/** The tool's input after an amendment. It is read back like any other, and must do just what the person chose. */
-export function amendedInput(use: Use, input: unknown, amendment: Amendment, read: (input: unknown) => Use): unknown {
+/**
+ * The tool's input after an amendment. It is read back like any other, so it has the tool's shape, and it must do just
+ * what the person chose.
+ */
+export function amendedInput(input: unknown, amendment: Amendment, read: (input: unknown) => Use): Amended {
+  const refused = (cause: string): Amended => ({
+    problem: `The agent's tool cannot take the changed version, so nothing ran: ${cause}.`,
+  });
   try {
-    const changed = use.amend?.(amendment, input);
-    if (changed === undefined || !doesExactly(read(changed), amendment)) throw new Error('the result would differ');
-    return changed;
-  } catch (cause) {
-    const wanted =
-      'command' in amendment
-        ? amendment.command
-        : amendment.rewrites.flatMap((one) => (one.after === one.before ? [] : differenceOf(one))).join('\n');
-    const what = `The person changed this call in Countersign, but the tool cannot take the change (${messageOf(cause)})`;
-    throw new Error(`${what}, so nothing ran. Make a new call for what they want:\n${wanted}`, { cause });
+    const changed = read(input).amend?.(amendment, input);
+    if (changed !== undefined && doesExactly(read(changed), amendment)) return { input: changed };
+    return refused('the result would differ, as it does for mixed line ends or a last line without one');
+  } catch (error) {
+    return refused(messageOf(error));
   }
-}
-
-function differenceOf({ path, before = '', after }: Rewrite): string {
-  return createPatch(path, before, after);
 }
 
 function doesExactly({ action, edits = [] }: Use, amendment: Amendment): boolean {

@@ -144,11 +144,15 @@ describe('replies', () => {
       });
     });
 
-    it('deny what the tool cannot give exactly, and say what was wanted', async () => {
+    it('deny what the tool cannot give exactly, and let the gate know beforehand', async () => {
       amend(rewrite('/work/a', undefined, 'no line end'));
       const reply = await relayed.call('codex', 'apply_patch', { command: patchOf('*** Add File: a', '+x') });
       assert.equal(reply.hookSpecificOutput.permissionDecision, 'deny');
-      assert.match(reply.hookSpecificOutput.permissionDecisionReason, /nothing ran[^]*\+no line end/);
+      assert.match(reply.hookSpecificOutput.permissionDecisionReason, /nothing ran/);
+      const refuses = (after: string) =>
+        relayed.calls[0].refuses!({ rewrites: [rewrite('/work/a', undefined, after)] });
+      assert.match(refuses('open')!, /last line without one/);
+      assert.equal(refuses('ended\n'), undefined);
     });
 
     it('are not offered for a sketch or for typed text', async () => {

@@ -130,15 +130,18 @@ describe('tools', () => {
     assert.deepEqual([await nameOf('scout'), await nameOf('Explore')], ['scout', undefined]);
   });
 
-  it("need a person to leave Claude Code's sandbox or machine, or to add a task", async () => {
+  it('need a person to leave a sandbox or the machine, or to add a task', async () => {
     const relayed = new Relayed();
     await relayed.call('claude', 'Bash', { command: 'ls' });
     await relayed.call('claude', 'Bash', { command: 'ls', dangerouslyDisableSandbox: true });
+    await relayed.call('local', 'run_in_terminal', { command: 'ls', requestUnsandboxedExecution: true });
+    await relayed.call('copilot', 'bash', { command: 'ls', requestSandboxBypass: true });
+    await relayed.call('gemini', 'run_shell_command', { command: 'ls', additional_permissions: { network: true } });
     await relayed.call('claude', 'Agent', { prompt: 'p', isolation: 'remote' });
     await relayed.call('local', 'create_and_run_task', { workspaceFolder: '/work', task: { command: 'ls' } });
     assert.deepEqual(
       relayed.calls.map(({ needsPerson }) => needsPerson !== undefined),
-      [false, true, true, true],
+      [false, true, true, true, true, true, true],
     );
   });
 
