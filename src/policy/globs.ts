@@ -12,8 +12,8 @@ export interface Glob {
   /** Relative to the workspace folder, absolute, or from `~`. Undefined for a glob that matches anywhere. */
   readonly base: string | undefined;
   readonly steps: readonly Step[];
-  /** For a path in lower case. */
-  readonly lowerSteps: readonly Step[];
+  /** For a path that has been through `fold`. */
+  readonly foldedSteps: readonly Step[];
 }
 
 export interface GlobList {
@@ -32,6 +32,11 @@ export function nameMatcher(glob: string, options: { dot: boolean; nobrace?: boo
     (matcher ??= new Minimatch(glob, { ...options, nonegate: true, nocomment: true, platform: 'linux' })).match(name);
 }
 
+/** On macOS, names that differ in case or in how an accent is encoded are one file. */
+export function fold(text: string): string {
+  return text.normalize('NFC').toLowerCase();
+}
+
 function stepOf(glob: string): Step {
   if (glob === '**') return glob;
   if (!MAGIC.test(glob)) return (name) => name === glob;
@@ -48,7 +53,7 @@ function compileOne(text: string, glob: string, coversContents: boolean): Glob {
   const start = names.splice(0, magicAt < 0 ? names.length : magicAt);
   const base = start.length === 0 && names[0] === '**' ? undefined : start.map((name) => `${name}/`).join('');
   if (isFolder || (coversContents && !MAGIC.test(names.at(-1) ?? ''))) names.push('**');
-  return { text, base, steps: names.map(stepOf), lowerSteps: names.map((name) => stepOf(name.toLowerCase())) };
+  return { text, base, steps: names.map(stepOf), foldedSteps: names.map((name) => stepOf(fold(name))) };
 }
 
 export function compile(text: string, coversContents = true): Glob[] {
@@ -107,22 +112,24 @@ export function baseOf(glob: Glob, root: string | null, site: Site): string | un
   return glob.base === undefined ? undefined : site.resolve(site.expandHome(glob.base), root);
 }
 
-export function matchesFrom(glob: Glob, base: string, path: string, ignoreCase: boolean): boolean {
-  const rest = below(base, path, ignoreCase);
-  if (rest === undefined) return false;
-  return ignoreCase ? walk(glob.lowerSteps, namesOf(rest.toLowerCase())) : walk(glob.steps, namesOf(rest));
+/** With `folded`, the base and the path have both been through `fold`. */
+export function matchesFrom(glob: Glob, base: string, path: string, folded: boolean): boolean {
+  const rest = below(base, path, false);
+  return rest !== undefined && walk(folded ? glob.foldedSteps : glob.steps, namesOf(rest));
 }
 
 /** The first glob that covers a path. One that restricts ignores case, and follows any link at its base. */
 export function firstMatch(globs: readonly Glob[], form: Form, site: Site, restricts: boolean): Glob | undefined {
-  const ignoreCase = restricts || site.windows;
-  const names = namesOf(ignoreCase ? tailOf(form).toLowerCase() : tailOf(form));
+  const folded = restricts || site.windows;
+  const spell = (path: string): string => (folded ? fold(path) : path);
+  const path = spell(form.path);
+  const names = namesOf(spell(tailOf(form)));
   return globs.find((glob) => {
-    if (glob.base === undefined) return walk(ignoreCase ? glob.lowerSteps : glob.steps, names);
+    if (glob.base === undefined) return walk(folded ? glob.foldedSteps : glob.steps, names);
     const base = baseOf(glob, form.owner?.root ?? site.folder, site);
     if (base === undefined) return false;
-    if (matchesFrom(glob, base, form.path, ignoreCase)) return true;
-    return (restricts || OUTSIDE.test(glob.base)) && matchesFrom(glob, site.settledReal(base), form.path, ignoreCase);
+    if (matchesFrom(glob, spell(base), path, folded)) return true;
+    return (restricts || OUTSIDE.test(glob.base)) && matchesFrom(glob, spell(site.settledReal(base)), path, folded);
   });
 }
 

@@ -1,4 +1,4 @@
-import { baseOf, compile, findGlob, firstMatch, type Glob, globList, matchesFrom } from './globs';
+import { baseOf, compile, findGlob, firstMatch, fold, type Glob, globList, matchesFrom } from './globs';
 import { absolute, below } from './path';
 import type { Layer, Policy } from './policy';
 import type { Form, Site } from './site';
@@ -59,6 +59,7 @@ interface Table {
 interface Place {
   readonly glob: Glob;
   readonly base: string;
+  readonly folded: string;
 }
 
 let table: Table | undefined;
@@ -88,7 +89,7 @@ function builtInPlaces(form: Form, site: Site): readonly Place[] {
       const written = baseOf(glob, root, site);
       return written === undefined
         ? []
-        : [...new Set([written, site.settledReal(written)])].map((base) => ({ glob, base }));
+        : [...new Set([written, site.settledReal(written)])].map((base) => ({ glob, base, folded: fold(base) }));
     });
   placesByPolicy.set(site.policy, known.set(key, places));
   return places;
@@ -102,11 +103,12 @@ export interface Protection {
 }
 
 export function protectionOf(form: Form, site: Site): Protection | undefined {
+  const path = fold(form.path);
   const found =
     firstMatch(builtIn().anywhere, form, site, true) ??
-    builtInPlaces(form, site).find(({ glob, base }) => matchesFrom(glob, base, form.path, true))?.glob;
+    builtInPlaces(form, site).find(({ glob, folded }) => matchesFrom(glob, folded, path, true))?.glob;
   if (found) return { what: found.text };
-  if (site.context.protectedPaths?.some((path) => site.isIn(path, form.path, true))) {
+  if (site.context.protectedPaths?.some((each) => site.isIn(each, form.path, true))) {
     return { what: 'steers the editor, an agent or Countersign' };
   }
   for (const { value, layer } of (form.owner?.policy ?? site.policy).alwaysAskPaths) {

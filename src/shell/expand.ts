@@ -107,12 +107,14 @@ function valueOf(part: WordPart, scope: Scope): string {
       return variable(part.text.slice(1), scope);
     case 'ParameterExpansion':
       return parameter(part, scope);
+    default:
+      visitSubstitutions(part, scope);
+      return computedValue(part, scope);
   }
-  visitSubstitutions(part, scope);
+}
+
+function computedValue(part: WordPart, scope: Scope): string {
   switch (part.type) {
-    case 'Glob':
-    case 'BraceExpansion':
-      return part.text.includes('$') || part.text.includes('`') ? UNKNOWN + ENVIRONMENT : part.text;
     case 'ProcessSubstitution':
       return '/dev/fd/63';
     case 'CommandExpansion':
@@ -123,6 +125,8 @@ function valueOf(part: WordPart, scope: Scope): string {
     case 'ExtendedGlob':
       doubt(scope.part, 'unparsed', 'A glob with parentheses means different things in Bash and zsh.');
       return UNKNOWN + SPLITS;
+    default:
+      return /[$`]/.test(part.text) ? UNKNOWN + ENVIRONMENT : part.text;
   }
 }
 

@@ -45,6 +45,11 @@ export function merge(a: State | undefined, b: State | undefined): State | undef
   return { cwds, variables };
 }
 
+/** The state for a command that runs next either way. */
+export function after({ ok, failed }: Flow): State | undefined {
+  return merge(ok, failed);
+}
+
 export function mergeFlows(a: Flow, b: Flow): Flow {
   return { ok: merge(a.ok, b.ok), failed: merge(a.failed, b.failed) };
 }

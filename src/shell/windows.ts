@@ -3,7 +3,7 @@ import { describe } from './describe';
 import { doubt, type Part, spelled } from './part';
 import { type Scene, use } from './program';
 import { addPart, addSyntax, type Place, tooMuch } from './run';
-import { either, type Flow, merge, mergeFlows, type State } from './state';
+import { after, either, type Flow, mergeFlows, type State } from './state';
 import { splitStatements, type Statement, type Token } from './statements';
 import { isComputed, UNKNOWN } from './word';
 
@@ -39,7 +39,7 @@ export function walkWindows(dialect: Dialect, start: State, place: Place): Flow 
   let flow = either(start);
   for (const statement of statements) {
     const before = flow;
-    const state = (statement.after === '&&' ? flow.ok : merge(flow.ok, flow.failed)) ?? start;
+    const state = (statement.after === '&&' ? flow.ok : after(flow)) ?? start;
     flow = state.cwds.map((cwd) => judge(statement, dialect, { ...state, cwds: [cwd] }, place)).reduce(mergeFlows);
     if (statement.nested || statement.after.startsWith('|')) flow = mergeFlows(flow, either(state));
     if (statement.after === '&&') flow = mergeFlows(flow, { ok: undefined, failed: before.failed });

@@ -75,6 +75,8 @@ describe('decide', () => {
     '../outside/**',
     'app/[id]/**',
     '{a,b}.key',
+    'donn\u00e9es',
+    '**/cle\u0301*',
   ];
   cases(
     'globs',
@@ -89,6 +91,8 @@ describe('decide', () => {
     deny read link-out/notes.txt
     deny read app/[id]/page.ts
     deny read b.key
+    deny read donne\u0301es/a
+    deny read pkg/cl\u00e9s
     allow read pkg/private/a privateer docs/deep/a.pdf public.pem
   `,
   );
