@@ -16,7 +16,7 @@ let deadline: NodeJS.Timeout | undefined;
 function finish(reply: HookReply): never {
   if (reply.status === 0) exitWith(reply);
   if (!gated) exitWith(NOTHING);
-  exitWith(agent === 'copilot' ? { ...NOTHING, stdout: copilotDenial(reply.stderr.trim()) } : reply);
+  exitWith(agent === 'copilot' ? { ...reply, stdout: copilotDenial(reply.stderr.trim()) } : reply);
 }
 
 function giveUpAfter(milliseconds: number, cause: string): void {

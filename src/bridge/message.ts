@@ -33,10 +33,9 @@ export function refusal(cause: string): HookReply {
   return { stdout: '', stderr: `Countersign denied this call: ${cause}\n`, status: 2 };
 }
 
-/** Copilot obeys status 2 but shows nothing of stderr, so it gets the cause as a denial that both its harnesses read. */
+/** Copilot obeys status 2, but shows nothing of stderr. It takes the cause from this on stdout. */
 export function copilotDenial(reason: string): string {
-  const denial = { permissionDecision: 'deny', permissionDecisionReason: reason };
-  return JSON.stringify({ ...denial, hookSpecificOutput: { hookEventName: 'PreToolUse', ...denial } });
+  return JSON.stringify({ permissionDecision: 'deny', permissionDecisionReason: reason });
 }
 
 export function messageOf(error: unknown): string {

@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import { realPath } from './folders';
 import {
   ageOf,
+  isAlive,
   isRunning,
   isStale,
   readRegistration,
@@ -32,6 +33,8 @@ export interface BridgeOptions {
 export interface Bridge {
   /** The person is using this window, or its folders changed. */
   touch(): void;
+  /** Another open window has one of this one's folders. */
+  hasRival(): boolean;
   /** Waiting hooks get no reply, so they ask again if the window comes back. */
   close(): void;
 }
@@ -90,6 +93,12 @@ export async function openBridge({ state, id, folders, relay, onError }: BridgeO
     touch() {
       focusedAt = Date.now();
       if (open) announce();
+    },
+    hasRival() {
+      const own = folders().map(realPath);
+      return readRegistrations(state).some(
+        (other) => other.id !== id && other.folders.some((folder) => own.includes(folder)) && isAlive(state, other),
+      );
     },
     close() {
       open = false;

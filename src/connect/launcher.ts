@@ -69,7 +69,7 @@ agent=$1
 event=$2
 fail() {
   case $event in ${GATED_EVENTS.join('|')}) ;; *) exit 0 ;; esac
-  [ "$agent" = copilot ] && ${print(json)} && exit 0
+  [ "$agent" = copilot ] && ${print(json)}
   ${print(text)} >&2
   exit 2
 }
@@ -103,7 +103,7 @@ $runtime = ${quote(runtime)}
 $hook = ${quote(join(extension, 'dist', 'hook.js'))}
 function Fail($cause) {
   if (@(${GATED_EVENTS.map(quote).join(', ')}) -notcontains $name) { exit 0 }
-  if ($agent -eq 'copilot') { [Console]::Out.WriteLine(${around(json)}); exit 0 }
+  if ($agent -eq 'copilot') { [Console]::Out.WriteLine(${around(json)}) }
   [Console]::Error.WriteLine(${around(text)})
   exit 2
 }

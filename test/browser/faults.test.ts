@@ -4,7 +4,7 @@ import { assertRefused, decisionOf } from '../support/replies';
 import { Scratch, type RunningHook } from '../support/window';
 
 describe('windows that come and go while a card waits', () => {
-  const window = useWindow();
+  const window = useWindow({});
   let scratch: Scratch;
   beforeEach(() => (scratch = new Scratch()));
   afterEach(() => scratch.remove());
@@ -17,11 +17,11 @@ describe('windows that come and go while a card waits', () => {
     scratch.hook(scratch.bash(command, { cwd, session_id: command }), { env: { HOME: window.home } });
 
   const endings: Record<string, () => Promise<void>> = {
-    reloaded: () => window.reload(),
     async killed() {
       const pid = await pidOf(window);
       await window.restarting(async () => process.kill(pid, 'SIGKILL'));
     },
+    reloaded: () => window.reload(),
   };
 
   for (const [how, end] of Object.entries(endings)) {
@@ -34,8 +34,10 @@ describe('windows that come and go while a card waits', () => {
 
       await end();
       await window.showPanel();
-      assert.equal(await idOf(window), id);
-      await window.answer(`make ${how}`, 'Allow');
+      // In a browser the old extension host may outlive a reload. It then keeps the id, and has to give way.
+      if (how === 'killed') assert.equal(await idOf(window), id);
+      const gaveUp = hook.ended.then(({ stderr }) => assert.equal(stderr, ''));
+      await Promise.all([window.answer(`make ${how}`, 'Allow'), gaveUp]);
       assert.equal(decisionOf(await hook.ended), 'allow');
       await shows(window.panel.locator('.session', { hasText: `make ${how}` }).locator('.steps'), '1 step');
       await shows(window.card());

@@ -1,25 +1,12 @@
-import { createHash } from 'node:crypto';
 import * as vscode from 'vscode';
-import { stateFolder, WINDOW_VARIABLE } from '../../bridge/home';
+import { WINDOW_VARIABLE } from '../../bridge/home';
 import { messageOf, type AgentId } from '../../bridge/message';
 import type { Relay } from '../../bridge/serve';
-import { openBridge } from '../../bridge/window';
 import type { Entrance } from '../../gate/event';
 import type { Shell } from '../../policy/action';
 import { command } from '../report';
 import type { Services } from '../services';
-import { openFolders } from './folders';
-
-/**
- * VS Code gives a workspace the same storage folder after a reload, and a second window on that workspace another. A
- * window with no folder has none, and its log folder serves.
- */
-function windowId({ storageUri, logUri }: vscode.ExtensionContext): string {
-  return createHash('sha256')
-    .update((storageUri ?? logUri).fsPath)
-    .digest('hex')
-    .slice(0, 16);
-}
+import { listen, windowId } from './listen';
 
 function terminalShell(): Shell {
   if (/(pwsh|powershell)(\.exe)?$/i.test(vscode.env.shell)) return 'powershell';
@@ -46,14 +33,7 @@ export function registerAgents(services: Services, gate: Entrance): void {
     return (await loaded)(request, signal);
   };
   later
-    .then(() => openBridge({ state: stateFolder(), id, folders: openFolders, relay, onError }))
-    .then((bridge) => {
-      extension.subscriptions.push(
-        { dispose: () => bridge.close() },
-        vscode.workspace.onDidChangeWorkspaceFolders(() => bridge.touch()),
-        vscode.window.onDidChangeWindowState(({ focused }) => focused && bridge.touch()),
-      );
-    })
+    .then(() => listen(extension, { id, relay, onError }))
     .catch(async (error: unknown) => (await status).cannotListen(messageOf(error)));
 
   const commands = {

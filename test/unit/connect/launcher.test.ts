@@ -91,7 +91,7 @@ for (const dialect of ['sh', 'ps1'] as const) {
         const command = [...shell, hookCommand(dialect, 'copilot', 'preToolUse')];
         const ended = await scratch.hook('', { command, env: QUIET_POWERSHELL }).ended;
         const { permissionDecision, permissionDecisionReason } = JSON.parse(ended.stdout);
-        assert.deepEqual([decisionOf(ended), permissionDecision], ['deny', 'deny']);
+        assert.deepEqual([ended.status, permissionDecision], [2, 'deny']);
         return permissionDecisionReason;
       };
       assert.match(await reason(), /an empty payload/);

@@ -1,0 +1,51 @@
+import { createHash } from 'node:crypto';
+import { setTimeout as sleep } from 'node:timers/promises';
+import * as vscode from 'vscode';
+import { stateFolder } from '../../bridge/home';
+import { openBridge, type Bridge, type BridgeOptions } from '../../bridge/window';
+import { openFolders } from './folders';
+
+const LOOK_EVERY_MS = 2000;
+const SILENT_PAGE_MS = 5000;
+
+/**
+ * VS Code gives a workspace the same storage folder after a reload, and a second window on that workspace another. A
+ * window with no folder has none, and its log folder serves.
+ */
+export function windowId({ storageUri, logUri }: vscode.ExtensionContext): string {
+  return createHash('sha256')
+    .update((storageUri ?? logUri).fsPath)
+    .digest('hex')
+    .slice(0, 16);
+}
+
+/** Keeps the window's end of the bridge open for as long as the extension is active. */
+export async function listen(
+  extension: vscode.ExtensionContext,
+  options: Pick<BridgeOptions, 'id' | 'relay' | 'onError'>,
+): Promise<void> {
+  const open = (): Promise<Bridge> => openBridge({ ...options, state: stateFolder(), folders: openFolders });
+  let bridge = await open();
+  let look: NodeJS.Timeout | undefined;
+  extension.subscriptions.push(
+    { dispose: () => clearTimeout(look) },
+    { dispose: () => bridge.close() },
+    vscode.workspace.onDidChangeWorkspaceFolders(() => bridge.touch()),
+    vscode.window.onDidChangeWindowState(({ focused }) => focused && bridge.touch()),
+  );
+
+  // A remote extension host can outlive its page by hours, even after a reload, holding cards that nobody sees. So it
+  // gives way to another window on its folder for as long as its own page does not answer.
+  async function giveWayIfUnseen(): Promise<void> {
+    if (!bridge.hasRival()) return;
+    const answered = vscode.commands.executeCommand('setContext', 'countersign.shown', true).then(() => true);
+    if (await Promise.race([answered, sleep(SILENT_PAGE_MS, false)])) return;
+    bridge.close();
+    await answered;
+    bridge = await open();
+  }
+  const lookLater = (): void => {
+    look = setTimeout(() => void giveWayIfUnseen().catch(options.onError).finally(lookLater), LOOK_EVERY_MS);
+  };
+  if (vscode.env.remoteName) lookLater();
+}
