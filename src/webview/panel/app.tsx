@@ -6,7 +6,7 @@ import { Agents } from './sections/agents';
 import { AllowedCommands } from './sections/allowed';
 import { Sessions } from './sections/sessions';
 import { Mode, Warnings } from './sections/top';
-import { Waiting } from './sections/waiting';
+import { invitesToConnect, Waiting } from './sections/waiting';
 
 const CLOCK_MS = 30_000;
 
@@ -22,13 +22,15 @@ function useNow(): number {
 
 export function App({ state }: { state: PanelState }): VNode {
   const now = useNow();
+  // The invitation says the same, with the same button.
+  const agentWarnings = state.agentWarnings.filter(({ id }) => id !== 'agents.none' || !invitesToConnect(state));
   return (
     <main>
       <h1 class="only-read">Countersign</h1>
       <Arrivals state={state} />
       <div class="top stack">
         <Mode mode={state.mode} autoApprove={state.autoApprove} />
-        <Warnings warnings={[...state.agentWarnings, ...state.policyWarnings, ...state.storageWarnings]} />
+        <Warnings warnings={[...agentWarnings, ...state.policyWarnings, ...state.storageWarnings]} />
         <Waiting state={state} />
       </div>
       <Sessions state={state} now={now} />

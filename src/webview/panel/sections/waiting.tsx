@@ -32,13 +32,23 @@ function Together({ cards, apart }: { cards: readonly CardView[]; apart: number 
   );
 }
 
-function Empty({ state: { agents, autoApprove, mode } }: { state: PanelState }): VNode {
-  if (!agents.some(({ status }) => status === 'connected')) {
+function countWaiting({ cards, pauses, consents }: PanelState): number {
+  return cards.length + pauses.length + consents.length;
+}
+
+export function invitesToConnect(state: PanelState): boolean {
+  return countWaiting(state) === 0 && !state.agents.some(({ status }) => status === 'connected');
+}
+
+function Empty({ state }: { state: PanelState }): VNode {
+  if (invitesToConnect(state)) {
     return (
       <div class="empty stack">
         <Icon name="plug" />
         <strong>No agent is connected</strong>
-        <p class="muted">Connect your coding agents, and their edits and commands will wait here for your answer.</p>
+        <p class="muted">
+          Until you connect one, nothing is gated. After that, its edits and commands wait here for your answer.
+        </p>
         <button class="primary" onClick={() => send({ type: 'connect' })}>
           Connect Agents
         </button>
@@ -50,7 +60,7 @@ function Empty({ state: { agents, autoApprove, mode } }: { state: PanelState }):
       <Icon name="check-all" />
       <strong>Nothing is waiting</strong>
       <p class="muted">
-        {autoApprove || mode === 'autoAll'
+        {state.autoApprove || state.mode === 'autoAll'
           ? 'A card appears only for a plan, or when a limit asks.'
           : 'When an agent needs your answer, its card appears here.'}
       </p>
@@ -60,7 +70,7 @@ function Empty({ state: { agents, autoApprove, mode } }: { state: PanelState }):
 
 export function Waiting({ state }: { state: PanelState }): VNode {
   const { cards, pauses, consents, hasTeam } = state;
-  const waiting = cards.length + pauses.length + consents.length;
+  const waiting = countWaiting(state);
   const [room, setRoom] = useState(PAGE);
   const shown = cards.slice(0, room);
   const place = useRef<HTMLElement>(null);
