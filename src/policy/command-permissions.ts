@@ -1,5 +1,5 @@
 import { otherSpellings } from '../shell/package-scripts';
-import { type Dialect, isHidden, isWrite, type Part } from '../shell/part';
+import { type Dialect, isHidden, isWrite, type Part, type Risk } from '../shell/part';
 import { isComputed } from '../shell/word';
 import { formsOf } from './command-paths';
 import type { Context, Grant } from './context';
@@ -60,13 +60,14 @@ export function partPermission(part: Part, terms: Terms, site: Site): Reason[] {
 function programPermission(part: Part, terms: Terms, site: Site): Reason {
   const { policy, literal } = terms;
   if (part.free && (part.calls.length === 0 || !literal)) return allow('no-program', 'This needs no pattern.');
-  const matches = matchesOf(part, terms, site.context).concat(inherited(part, terms, site.context));
-  const spelledOut = ({ pattern }: Match): boolean => {
+  const own = matchesOf(part, terms, site.context);
+  const matches = part.parent ? own.concat(inherited(part, terms, site.context)) : own;
+  const unspelled = ({ pattern }: Match): Risk | undefined => {
     const spelled = asCommand(pattern, terms.dialect)?.risks ?? [];
-    return part.risks.every(({ id }) => spelled.some((risk) => risk.id === id));
+    return part.risks.find(({ id }) => !spelled.some((risk) => risk.id === id));
   };
   const match =
-    part.risks.length === 0 ? matches[0] : matches.find((each) => spelledOut(each) || spellsParent(each, part));
+    part.risks.length === 0 ? matches[0] : matches.find((each) => !unspelled(each) || spellsParent(each, part));
   if (match?.layer) {
     const message = `The pattern "${match.pattern.text}" covers this.`;
     return allow('pattern', message, { setting: 'allowedCommands', layer: match.layer });
@@ -75,10 +76,7 @@ function programPermission(part: Part, terms: Terms, site: Site): Reason {
   if (part.readOnly && policy.allowReadOnlyCommands.value) {
     return allow('read-only', 'It is known to change nothing.', source(policy, 'allowReadOnlyCommands'));
   }
-  const spelled = matches.flatMap(({ pattern }) =>
-    part.risks.length > 0 ? (asCommand(pattern, terms.dialect)?.risks ?? []) : [],
-  );
-  const risk = part.risks.find(({ id }) => !spelled.some((each) => each.id === id)) ?? part.risks[0];
+  const risk = (matches[0] && part.risks.length > 1 ? unspelled(matches[0]) : undefined) ?? part.risks[0];
   if (risk) {
     const message = `"${brief(risk.id)}" ${risk.why}, so only a pattern that spells it out covers it.`;
     return ask('risky', message, { setting: 'allowedCommands' });
@@ -108,8 +106,7 @@ function matchesOf(part: Part, { policy, literal }: Terms, context: Context): Ma
   if (literal) return covering(writtenWords(part, 0), policy, context);
   const from = (start: number): Match[] => {
     const matches = covering(writtenWords(part, start), policy, context);
-    for (const spelling of otherSpellings(part.words.slice(start)))
-      matches.push(...covering(spelling, policy, context));
+    for (const spelling of otherSpellings(part.words, start)) matches.push(...covering(spelling, policy, context));
     return matches;
   };
   // A pattern that stops at a wrapper leaves what that runs to another pattern.

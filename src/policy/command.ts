@@ -6,7 +6,7 @@ import { partLimits } from './command-limits';
 import { partPermission } from './command-permissions';
 import { autoAll } from './mode';
 import type { Policy } from './policy';
-import { allow, ask, liftedBy, limit, source, verdictOf } from './reason';
+import { allow, ask, attach, liftedBy, limit, source, verdictOf } from './reason';
 import type { Site } from './site';
 import { toolRule } from './tools';
 import type { PartVerdict, Reason, Verdict } from './verdict';
@@ -47,12 +47,12 @@ export function decideCommand(action: CommandAction, site: Site, withPermissions
     const rule = toolRule(policy, 'command', action.tool);
     return rule?.decision === 'allow' ? rule : autoAll(policy, site.context);
   };
-  const judge = (literal: boolean, more: readonly Reason[] = []): Verdict =>
-    combine([...limits, ...more], judged, ({ part, policy }) => {
+  const judge = (literal: boolean, whole: readonly Reason[] = limits): Verdict =>
+    combine(whole, judged, ({ part, policy }) => {
       const given = blanket(policy);
       return given ? [given] : partPermission(part, { policy, dialect: shell, literal }, site);
     });
-  if (parts.length === 0) return judge(false, [blanket(site.policy) ?? nothingToRun(site.policy)]);
+  if (parts.length === 0) return judge(false, [...limits, blanket(site.policy) ?? nothingToRun(site.policy)]);
 
   const strict = policies.find(
     (each) => !blanket(each) && (shell !== 'bash' || each.commandMatching.value === 'literal'),
@@ -120,8 +120,8 @@ function combine(whole: readonly Reason[], judged: readonly Judged[], permit: (e
     const { text } = part;
     const { decision, reasons } = verdictOf(found);
     for (const reason of reasons) {
-      // Each was made for this part alone. Copying them took a tenth of a decision's time.
-      if (reason.rule !== 'auto-all') (reason as { part?: string }).part = text;
+      // The mode is said once for the whole command.
+      if (reason.rule !== 'auto-all') attach(reason, text);
       all.push(reason);
     }
     const verdict = { text, words: patternWords(part), decision, reasons };
@@ -132,6 +132,10 @@ function combine(whole: readonly Reason[], judged: readonly Judged[], permit: (e
 }
 
 function patternWords({ words, written, start }: Part): string[] {
-  const computed = words.findIndex(isComputed);
-  return written.slice(start, computed < 0 ? undefined : computed).filter((word) => word !== undefined);
+  const known: string[] = [];
+  for (let at = start; at < words.length && !isComputed(words[at] ?? ''); at++) {
+    const word = written[at];
+    if (word !== undefined) known.push(word);
+  }
+  return known;
 }

@@ -125,8 +125,9 @@ function fileDanger(file: FileUse, part: Part, ground: Ground): DangerousCategor
   const paths = ground.pathsOf(file);
   const category = onVitalFolder(file, part);
   const isRecursive = file.recursive === true || part.calls.some((call) => has(call, '-R'));
-  // Without recursion a program cannot remove a folder, so one that is given it has it from `find`.
-  const isTop = (path: string): boolean => path === '/' || (category === 'rm-root' && ground.isFolder(path));
+  // Without recursion `rm` cannot remove a folder, so one that is given a folder has it from `find`.
+  const isTop = (path: string): boolean =>
+    path.lastIndexOf('/') === 0 || (category === 'rm-root' && ground.isFolder(path));
   if (category && paths.some((path) => ground.isVital(path) && (isRecursive || isTop(path)))) return category;
   if (paths.some((path) => path === '/etc/passwd' || path === '/etc/shadow')) return 'passwd';
   if (category !== 'chmod-root' && (isWindowsDisk(file.path) || paths.some(isDisk))) return 'disk-overwrite';

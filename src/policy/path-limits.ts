@@ -21,9 +21,8 @@ export function pathLimits(forms: readonly Form[], access: Access, site: Site): 
   for (const form of forms) {
     const name = (): string => nameOf(form, forms, site);
     const found = [agentLimit(form, name, site)];
-    if (access !== 'name') {
+    if (access !== 'name')
       found.push(denied(form, name, site), allowList(form, name, site), shortName(form, name, site));
-    }
     if (access !== 'name' && access !== 'read') {
       found.push(writeScope(form, name, site), protectedPath(form, name, site) ?? heldPath(form, access, site));
     }

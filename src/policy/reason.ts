@@ -2,19 +2,36 @@ import type { Layer, Policy, SettingName, Sourced } from './policy';
 import { type Decision, type Reason, strictest, type Verdict } from './verdict';
 
 type Details = Pick<Reason, 'setting' | 'layer' | 'exception'>;
+type Draft = { -readonly [Key in keyof Reason]: Reason[Key] };
 type SingleSetting = { [Name in SettingName]: Policy[Name] extends Sourced<unknown> ? Name : never }[SettingName];
 
+/** Written out, because spreading `details` is slow and most decisions make several reasons. */
+function draft(rule: string, decision: Decision, message: string, details: Details | undefined): Draft {
+  const made: Draft = { rule, decision, message };
+  if (details?.setting) made.setting = details.setting;
+  if (details?.layer) made.layer = details.layer;
+  if (details?.exception) made.exception = details.exception;
+  return made;
+}
+
 export function limit(rule: string, decision: 'ask' | 'deny', message: string, details?: Details): Reason {
-  return { rule, decision, message, limit: true, ...details };
+  const made = draft(rule, decision, message, details);
+  made.limit = true;
+  return made;
 }
 
 export function allow(rule: string, message: string, details?: Details): Reason {
-  return { rule, decision: 'allow', message, ...details };
+  return draft(rule, 'allow', message, details);
 }
 
 /** An ask that a mode, a pattern or a grant could answer. */
 export function ask(rule: string, message: string, details?: Details): Reason {
-  return { rule, decision: 'ask', message, ...details };
+  return draft(rule, 'ask', message, details);
+}
+
+/** Says which part of a command a reason is about. The reason must have been made for that part alone. */
+export function attach(made: Draft, part: string): void {
+  made.part = part;
 }
 
 /** A setting with one value, and the layer that set it. */

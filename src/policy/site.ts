@@ -27,7 +27,7 @@ export class Site {
   readonly folder: string | null;
   private readonly types = new Map<string, ReturnType<FileSystem['typeOf']>>();
   private readonly formsByPath = new Map<string, readonly Form[]>();
-  private readonly owners: Owner[] = [];
+  private readonly owners: Owner[];
   private worktrees: Owner[] | undefined;
   private plannedLinks: Map<string, string> | undefined;
 
@@ -39,9 +39,10 @@ export class Site {
     this.windows = context.platform === 'win32';
     this.home = absolute(context.home, this.windows);
     this.folder = policy.folder === undefined ? null : absolute(policy.folder, this.windows);
-    const others = context.policies?.filter((other) => other.folder !== policy.folder) ?? [];
-    for (const each of [policy, ...others]) {
-      if (each.folder !== undefined) this.owners.push(...this.spellings(each, each.folder));
+    this.owners = this.folder === null ? [] : this.spellings(policy, this.folder);
+    for (const other of context.policies ?? []) {
+      if (other.folder !== undefined && other.folder !== policy.folder)
+        this.owners.push(...this.spellings(other, other.folder));
     }
   }
 

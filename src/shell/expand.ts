@@ -157,7 +157,7 @@ function parameter(node: ParameterExpansionPart, scope: Scope): string {
   visitSubstitutions(node, scope);
   const computes = (word: Word | undefined): boolean => word !== undefined && !/^[\s\d@*-]*$/.test(word.text);
   const isSlice = operation?.type === 'Slice';
-  if (operation?.type === 'Unknown' || (isSlice && /^[a-z]$/i.test(operation.offset.text) && !operation.length)) {
+  if (operation?.type === 'Unknown' || (isSlice && /^[htreaAPqQ]$/.test(operation.offset.text) && !operation.length)) {
     doubt(scope.part, 'unparsed', 'It has an expansion that only zsh knows.');
   } else if (
     prefix === '!' ||

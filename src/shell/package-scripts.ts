@@ -28,12 +28,14 @@ const SELECTORS: Readonly<Record<string, Readonly<Record<string, number>>>> = {
   bun: { '--filter': 2, '-F': 2, '--cwd': 2, '--silent': 1 },
 };
 
+const byManager = new Map(Object.entries(SELECTORS));
+
 /** The other ways to write a package manager's command: without its selectors, and with or without `run`. */
-export function otherSpellings(words: readonly string[]): string[][] {
-  const [manager = ''] = words;
-  const selectors = Object.hasOwn(SELECTORS, manager) ? SELECTORS[manager] : undefined;
+export function otherSpellings(words: readonly string[], start: number): string[][] {
+  const manager = words[start] ?? '';
+  const selectors = byManager.get(manager);
   if (!selectors) return [];
-  let at = 1;
+  let at = start + 1;
   const skipSelectors = (): void => {
     for (;;) {
       const [name = '', value] = (words[at] ?? '').split('=', 2);

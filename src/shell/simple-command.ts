@@ -1,7 +1,7 @@
 import { afterBuiltin } from './builtins';
 import { describe } from './describe';
 import { expandValue, expandWord, type Scope, visitSubstitutions } from './expand';
-import type { Assignment, Command } from './parser';
+import type { Assignment, Command, Redirection, WordPart } from './parser';
 import { doubt, type Part } from './part';
 import { applyRedirects } from './redirects';
 import { addPart, type Place } from './run';
@@ -18,23 +18,25 @@ export function simpleCommand(
 ): { flow: Flow; output?: string } {
   const part = addPart(node, place.source.slice(node.pos, node.end), state.cwds[0] ?? null, place);
   const scope = scopeOf(part, state, place);
-  const assignments = node.prefix.filter((each) => each.type === 'Assignment');
-  for (const each of assignments) addAssignment(each, scope);
-  if (node.name) {
-    for (const word of [node.name, ...node.args]) {
-      if (word.type === 'Assignment') addAssignment(word, scope);
-      else addWords(part, word.value, expandWord(word, scope));
-    }
-    if (
-      node.name.parts?.some(({ type, text }) => (!type.endsWith('Quoted') ? type !== 'Literal' : /[$`]/.test(text)))
-    ) {
-      doubt(part, 'syntax', "The program's name is computed.");
-    }
+  const redirects: Redirection[] = [];
+  for (const each of node.prefix) {
+    if (each.type === 'Assignment') addAssignment(each, scope);
+    else redirects.push(each);
   }
-  const stdin = applyRedirects(node.redirects, scope) ?? place.stdin;
+  const assignments = part.words.length;
+  if (node.name) {
+    addWords(part, node.name.value, expandWord(node.name, scope));
+    if (node.name.parts?.some(isExpansion)) doubt(part, 'syntax', "The program's name is computed.");
+  }
+  for (const each of node.suffix) {
+    if (each.type === 'Word') addWords(part, each.value, expandWord(each, scope));
+    else if (each.type === 'Assignment') addAssignment(each, scope);
+    else redirects.push(each);
+  }
+  const stdin = applyRedirects(redirects, scope) ?? place.stdin;
   const opensFiles = part.files.length > 0;
-  const prefix = part.words.slice(0, assignments.length);
-  const words = part.words.slice(assignments.length);
+  const prefix = part.words.slice(0, assignments);
+  const words = part.words.slice(assignments);
   if (words.length === 0) return { flow: either(onlyAssignments(part, state)) };
 
   const isHarmless = (word: string): boolean =>
@@ -48,6 +50,10 @@ export function simpleCommand(
     describe(words, { part, state, place: inner, cwd: part.cwd, dialect: 'bash' }, prefix.length) ??
     afterBuiltin(part, state, place.run);
   return { flow: opensFiles ? mayFail(flow, state) : flow, output: outputOf(words, stdin) };
+}
+
+function isExpansion({ type, text }: WordPart): boolean {
+  return type.endsWith('Quoted') ? type === 'DoubleQuoted' && /[$`]/.test(text) : type !== 'Literal';
 }
 
 function addWords(part: Part, written: string, words: readonly string[]): void {

@@ -125,6 +125,12 @@ const SHAPES: Record<string, (bytes: number) => string> = {
   'a here-document': (bytes) => `cat <<END\n${'some $text\n'.repeat(bytes / 11 - 2)}END`,
   substitutions: (bytes) => `echo ${'"$(ls src)" '.repeat(bytes / 12 - 1)}`,
   'a chain of cd': (bytes) => `${'cd a && '.repeat(bytes / 8 - 1)}ls`,
+  'unknown arguments': (bytes) => `tool ${'--name=a/b.c '.repeat(bytes / 13 - 1)}`,
+  assignments: (bytes) => 'a=$a$a.; '.repeat(bytes / 9),
+  'one word': (bytes) => `echo ${'a[{*'.repeat(bytes / 4 - 2)}`,
+  globs: (bytes) => `ls ${'s*/* '.repeat(bytes / 5 - 1)}`,
+  PowerShell: (bytes) => `pwsh -c '${'gc a (ls b); '.repeat(bytes / 13 - 1)}'`,
+  'an awk script': (bytes) => `awk '${'/a/ { print $1 / 2 } '.repeat(bytes / 21 - 1)}'`,
   'a sed script': (bytes) => `sed '${'s/[a-z]/b/g;'.repeat(bytes / 12 - 1)}'`,
 };
 

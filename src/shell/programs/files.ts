@@ -85,7 +85,7 @@ export const FILES: Table = {
     operands: ['read', 'text'],
     values: '-d',
     inspect: (args, scene) => {
-      if (!has(args, '-l', '-p', '-t', '-Z')) use(scene, valuesOf(args, '-d')[0] ?? '.', 'change');
+      if (!has(args, '-l', '-p', '-t', '-Z')) unpack(valuesOf(args, '-d')[0], scene);
     },
   },
   tar: {
@@ -153,6 +153,11 @@ export function transfer(
   }
 }
 
+/** What an archive holds cannot be seen. Only a folder that is named for it counts as filled. */
+function unpack(folder: string | undefined, scene: Scene): void {
+  use(scene, folder ?? '.', 'change', { recursive: folder !== undefined && folder !== '.' });
+}
+
 function zip({ operands: words }: Arguments, scene: Scene): void {
   const excludes = words.findIndex((word) => word === '-x' || word === '--exclude');
   const paths = words.slice(0, excludes < 0 ? undefined : excludes).filter((word) => !/^-./.test(word));
@@ -167,7 +172,7 @@ function tar(args: Arguments, scene: Scene): void {
   const packs = has(args, '-c', '-r', '-u') || /[cru]/.test(letters);
   const [folder] = valuesOf(args, '-C');
   if (archive !== undefined) use(scene, archive, packs ? 'overwrite' : 'read');
-  if (has(args, '-x') || letters.includes('x')) use(scene, folder ?? '.', 'change');
+  if (has(args, '-x') || letters.includes('x')) unpack(folder, scene);
   if (!packs) return;
   for (const path of operands)
     use(scene, folder === undefined || path.startsWith('/') ? path : `${folder}/${path}`, 'read');

@@ -72,15 +72,16 @@ export const READING: Table = {
       -U|--multiline --multiline-dotall -u|--unrestricted -V|--version -v|--invert-match -w|--word-regexp
       -x|--line-regexp -0|--null -.|--hidden --binary --column --crlf --files --heading --no-heading --json --no-config
       --no-ignore --no-ignore-vcs --no-ignore-parent --no-messages --passthru --stats --trim --type-list --vimgrep
-      --line-buffered --max-columns-preview --sort-files --glob-case-insensitive -z|--search-zip`,
+      --line-buffered --max-columns-preview --sort-files --glob-case-insensitive`,
     values: `-e|--regexp -A|--after-context -B|--before-context -C|--context -d|--max-depth -E|--encoding -g|--glob
       --iglob -j|--threads -M|--max-columns -m|--max-count -r|--replace -T|--type-not -t|--type --type-add --color
       --colors --engine --max-filesize --sort --sortr --context-separator --pre --pre-glob --hostname-bin`,
     reads: '-f|--file --ignore-file',
-    risky: { '--pre --hostname-bin': RUNS },
+    risky: { '--pre --hostname-bin -z|--search-zip': RUNS },
     inspect: (args, scene) => search(args, scene, scene.place.stdin === undefined, '-g', '--iglob'),
   }),
-  'ag ack less more bat': { operands: 'read' },
+  'ag ack': { operands: ['text', 'read'] },
+  'less more bat': { operands: 'read' },
   ls: names({ values: '-I|--ignore --hide --sort --time-style --format' }),
   stat: names({ values: '-c|--format --printf -f' }),
   du: names({ values: '-d|--max-depth -B -t --exclude', reads: '-X|--exclude-from --files0-from' }),

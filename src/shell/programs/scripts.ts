@@ -150,8 +150,9 @@ function jq({ operands: words }: Arguments, scene: Scene): void {
 
 function yq(args: Arguments, scene: Scene): void {
   const operands = args.operands.slice(/^(?:e|ea|eval|eval-all)$/.test(args.operands[0] ?? '') ? 1 : 0);
-  // A lone operand is a file if there is one by that name.
-  const isFile = operands.length === 1 && typeOf(scene, operands[0] ?? '') === 'file';
+  // A lone operand may be the file.
+  const [first = ''] = operands;
+  const isFile = operands.length === 1 && (/\w\.(?:ya?ml|json|toml)$/.test(first) || typeOf(scene, first) === 'file');
   const filter = isFile ? '' : (operands.shift() ?? '');
   checkJq(filter, scene);
   if (/(?<![.\w])(?:strenv|envsubst|load\w*|eval|system)\b/.test(filter))

@@ -20,13 +20,20 @@ export const WRAPPERS: Table = {
     runs: 'sudo',
     values: '-u|--user -g|--group -h|--host -p|--prompt -C -r -t -T -U',
     enters: '-D|--chdir',
+    flags: '-s|--shell|-i|--login',
+    inspect: (args, scene) => {
+      // Its shell gets a quoted command, or else reads the standard input.
+      const script =
+        args.operands.length === 0
+          ? scene.place.stdin
+          : args.operands.find((word, at) => at === 0 && word.includes(' '));
+      if (has(args, '-s') && script !== undefined) runScript(elevate(scene), script);
+    },
   },
   'su runuser': {
     values: '-c|--command -s|--shell -g -u',
     inspect: (args, scene) => {
-      for (const script of [...valuesOf(args, '-c'), scene.place.stdin ?? '']) {
-        runScript({ ...scene, place: { ...scene.place, elevated: true } }, script);
-      }
+      for (const script of [...valuesOf(args, '-c'), scene.place.stdin ?? '']) runScript(elevate(scene), script);
     },
   },
   env: wrapper({ values: '-u|--unset -P -S|--split-string', enters: '-C|--chdir', inspect: splitString }),
@@ -85,6 +92,10 @@ export const WRAPPERS: Table = {
     },
   },
 };
+
+function elevate(scene: Scene): Scene {
+  return { ...scene, place: { ...scene.place, elevated: true } };
+}
 
 /** One word is a whole command line. Several are put together again. */
 function rejoin(words: readonly string[]): string {

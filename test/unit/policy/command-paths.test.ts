@@ -32,6 +32,7 @@ describe('path limits in commands', () => {
     deny grep -r --include=.env key .
     deny rg -g '.env*' key
     deny sed -n 1p .env
+    deny yq secrets.yaml
     deny xxd -ps .env
     deny sed 'r .env' README.md
     deny sed -i.bak -e s/a/b/ .env
@@ -88,6 +89,7 @@ describe('path limits in commands', () => {
     allow [ -f .env ]
     allow find secrets -type f
     allow grep .env .gitignore
+    allow ag secrets src
     allow grep -rn key . --exclude .env --exclude-dir=.git
     allow rg -g '!.env' key
     allow sed -n '/.env/p' README.md
@@ -116,6 +118,7 @@ describe('path limits in commands', () => {
     ask:protected-path mv out .claude
     ask:protected-path cp -r ../outside/. .
     ask:protected-path rm -rf .
+    ask:protected-path tar xzf a.tgz -C .vscode
     ask:protected-path find . -type f -exec rm {} +
     ask:protected-path rm -rf config
     ask:protected-path cd .github && rm hooks/*

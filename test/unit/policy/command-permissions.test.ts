@@ -144,6 +144,7 @@ describe('permissions for commands', () => {
     ask:risky sort -uo out/a.txt README.md
     ask:risky sort --compress-prog=x README.md
     ask:risky rg --pre ./x key
+    ask:risky rg -z key
     ask:risky awk 'BEGIN { system("x") }'
     ask:risky awk '{ print | "sh" }' README.md
     ask:risky docker system prune

@@ -48,6 +48,7 @@ describe('dangerous commands', () => {
     deny:fork-bomb bash -c ':(){ :|:& };:'
     deny:chmod-root chmod --recursive a+rwx /etc
     deny:chmod-root chmod 000 /
+    deny:chmod-root chmod 777 /etc
     deny:chmod-root chmod -R 777 /*
     deny:chmod-root chmod -R -w ~
     deny:chmod-root sudo chown -R me:me /usr
@@ -57,6 +58,8 @@ describe('dangerous commands', () => {
     deny:sudo-rm sudo rm a.txt
     deny:sudo-rm sudo -E env A=1 /bin/rm a.txt
     deny:sudo-rm doas rm a.txt
+    deny:sudo-rm sudo -i <<END⏎rm a.txt⏎END
+    deny:sudo-rm sudo -s 'rm a.txt'
     deny:sudo-rm sudo sh -c 'cd out; rm a.txt'
     deny:sudo-rm ls | sudo xargs rm
     deny:sudo-rm su -c 'rm a.txt'
@@ -143,6 +146,8 @@ describe('dangerous commands', () => {
     allow find . -name '*.pyc' -delete
     allow find . -name __pycache__ -exec rm -rf {} +
     allow chmod -R 755 out
+    allow chmod 700 ~
+    allow echo §{text:n}
     allow chmod +x /usr/local/bin/tool
     allow dd if=/dev/sda of=disk.img
     allow fdisk -l
