@@ -122,6 +122,8 @@ export class Queue {
     if (!amendable || 'command' in amendment !== (action.kind === 'command')) {
       return this.revise(card.id, `${card.session.agent} cannot take a change to this call.`);
     }
+    const refusal = card.call.refuses?.(amendment);
+    if (refusal !== undefined) return this.revise(card.id, refusal);
     const changed = 'command' in amendment ? judge(this.rules, card, { ...action, ...amendment }) : now;
     if (changed.verdict.decision === 'deny') {
       return this.revise(card.id, `Your version is denied, so nothing ran. ${outcomes.causeOf(changed.verdict)}`);

@@ -29,7 +29,8 @@ export class Sessions {
       this.all().find(({ children }) => children.byHostId(source.session)) ??
       this.begin(source);
     session.lastSeen = Date.now();
-    if (!source.child || session.cwd === undefined) session.cwd = source.cwd ?? session.cwd;
+    // A host's `cwd` can follow the agent's `cd`, which must not take the session to another folder's step limit.
+    session.cwd ??= source.cwd;
     return session;
   }
 

@@ -93,6 +93,13 @@ describe('gate: cards', () => {
     assert.equal(answer({ ...ALLOW, amendment: { command: 'make test' } }), false);
   });
 
+  it('keeps the card when the tool cannot carry this change', () => {
+    const { gate, call, answer } = openGate();
+    void call(run('make'), { amendable: true, refuses: () => 'It does not fit.' });
+    answer({ ...ALLOW, amendment: { command: 'make test' } });
+    assert.equal(gate.cards()[0].alert, 'It does not fit.');
+  });
+
   it('leaves a call that needs a person to the person, in every mode', () => {
     const { gate, call, session } = openGate({ approvalMode: 'autoAll' });
     void call(run('make'), { needsPerson: 'It would leave the sandbox.', repeated: true });

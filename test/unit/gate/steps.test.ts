@@ -41,6 +41,13 @@ describe('gate: step limit', () => {
     assert.deepEqual([session().steps, session().children.running.map(({ id }) => id)], [0, ['k']]);
   });
 
+  it('stays that of the folder where the session began', () => {
+    const { call, session, folder, root } = openGate();
+    void call(read());
+    void call(read(), { from: { cwd: root } });
+    assert.equal(session().cwd, folder);
+  });
+
   it('lets held calls go when the limit is raised', async () => {
     const { gate, call, set } = openGate({ stepLimit: 1 });
     const outcomes = [call(read()), call(read())];
