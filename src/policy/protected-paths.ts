@@ -55,15 +55,14 @@ interface Table {
   readonly anchored: readonly Glob[];
 }
 
-/** An anchored glob at one of the folders where it starts. */
-interface Place {
-  readonly glob: Glob;
-  readonly base: string;
-  readonly folded: string;
-}
+/** The anchored globs by the folded path where they start, which `path` spells as it is. */
+type Places = ReadonlyMap<string, { readonly path: string; readonly globs: readonly Glob[] }>;
+
+/** No built-in glob starts further down. */
+const MAX_BASE = 1024;
 
 let table: Table | undefined;
-const placesByPolicy = new WeakMap<Policy, Map<string, readonly Place[]>>();
+const placesByPolicy = new WeakMap<Policy, Map<string, Places>>();
 
 /** A glob's text is what its row protects. Folder globs are also anchored, so that a link at their base is followed. */
 function builtIn(): Table {
@@ -79,20 +78,32 @@ function builtIn(): Table {
   });
 }
 
-function builtInPlaces(form: Form, site: Site): readonly Place[] {
+function builtInPlaces(form: Form, site: Site): Places {
   const root = form.owner?.root ?? site.folder;
   const key = `${site.home}\n${root ?? ''}`;
-  const known = placesByPolicy.get(site.policy) ?? new Map<string, readonly Place[]>();
-  const places =
-    known.get(key) ??
-    builtIn().anchored.flatMap((glob) => {
-      const written = baseOf(glob, root, site);
-      return written === undefined
-        ? []
-        : [...new Set([written, site.settledReal(written)])].map((base) => ({ glob, base, folded: fold(base) }));
-    });
+  const known = placesByPolicy.get(site.policy) ?? new Map<string, Places>();
+  const found = known.get(key);
+  if (found) return found;
+  const places = new Map<string, { path: string; globs: Glob[] }>();
+  for (const glob of builtIn().anchored) {
+    const written = baseOf(glob, root, site);
+    for (const path of written === undefined ? [] : new Set([written, site.settledReal(written)])) {
+      places.set(fold(path), { path, globs: [...(places.get(fold(path))?.globs ?? []), glob] });
+    }
+  }
   placesByPolicy.set(site.policy, known.set(key, places));
   return places;
+}
+
+function anchoredMatch(form: Form, site: Site): Glob | undefined {
+  const places = builtInPlaces(form, site);
+  const path = fold(form.path);
+  for (let end = Math.min(path.length, MAX_BASE); end > 0; end = path.lastIndexOf('/', end - 1)) {
+    const base = path.slice(0, end);
+    const found = places.get(base)?.globs.find((glob) => matchesFrom(glob, base, path, true));
+    if (found) return found;
+  }
+  return undefined;
 }
 
 export interface Protection {
@@ -103,10 +114,7 @@ export interface Protection {
 }
 
 export function protectionOf(form: Form, site: Site): Protection | undefined {
-  const path = fold(form.path);
-  const found =
-    firstMatch(builtIn().anywhere, form, site, true) ??
-    builtInPlaces(form, site).find(({ glob, folded }) => matchesFrom(glob, folded, path, true))?.glob;
+  const found = firstMatch(builtIn().anywhere, form, site, true) ?? anchoredMatch(form, site);
   if (found) return { what: found.text };
   if (site.context.protectedPaths?.some((each) => site.isIn(each, form.path, true))) {
     return { what: 'steers the editor, an agent or Countersign' };
@@ -123,7 +131,7 @@ export function guardedPlacesIn(form: Form, site: Site): string[] {
   const policy = form.owner?.policy ?? site.policy;
   const own = [...policy.alwaysAskPaths, ...policy.pathDeny].flatMap(({ value }) => globList(value).globs);
   const bases = [
-    ...builtInPlaces(form, site).map(({ base }) => base),
+    ...[...builtInPlaces(form, site).values()].map(({ path }) => path),
     ...own.map((glob) => baseOf(glob, form.owner?.root ?? site.folder, site)),
   ];
   const machine = site.context.protectedPaths?.map((path) => absolute(path, site.windows)) ?? [];
