@@ -20,6 +20,8 @@ const EDITS_IN_PLACE = /\b(g?sed|g?awk|perl|ruby|yq)\b[^|;&\n]{0,400}\s(-[a-z0]*
 const CODE_THAT_WRITES =
   /write|\bprint\w*\(.*file=|\b(echo|printf)\b.*(>|\btee\b)|<<|(set|add)-content|out-file|\bsed\b.*\s-i/i;
 const RUNS_TEXT = /(?<![\w.-])((ba|z|da|k)?sh|eval|source|xargs|ssh|su|pwsh|powershell)(?![\w.-])|(^|[\s;&|])\.\s/;
+/** A word whose quotes are closed, and in which nothing is expanded or run. */
+const INERT = /^(?:'[^']*'|"(?:\\[^]|[^"\\$`])*"|\\[^]|[^'"\\$`])+$/;
 const PRINTER = /^(.*\/)?(echo|printf|write-output)$/i;
 const REWRITER = /^(g?sed|g?awk|perl|ruby|[jy]q)$/;
 const CONTENT_CMDLET = /^((set|add)-content|new-item)$/i;
@@ -64,7 +66,12 @@ function contentOf(word: string, before: readonly string[], writes: boolean, edi
   if (EMPTIED_HERE_DOCUMENT.test(word) || /^-[neEv]{0,3}$/.test(word)) return undefined;
   if (writes && follows(PRINTER)) return PRINTER.test(before[0] ?? '') ? 'data' : 'code';
   if (/^-[\w-]{0,40}$/.test(word)) return undefined;
-  if (writes && quoted && (before.every((earlier) => /^['"]/.test(earlier)) || /^\$?\w+=|^=/.test(word) || previous === '=')) return 'code';
+  if (
+    writes &&
+    quoted &&
+    (before.every((earlier) => /^['"]/.test(earlier)) || /^\$?\w+=|^=/.test(word) || previous === '=')
+  )
+    return 'code';
   if (follows(CONTENT_CMDLET) && before.length > 1 && !/^-(literal)?path$/i.test(previous)) return 'code';
   if ((edits || writes) && follows(REWRITER) && /^s\W|['"].*[a-z]{2}|['"]s\W/is.test(word)) return 'code';
   const long = word.length > LONGEST_WORD || (quoted && word.includes('\n'));
@@ -93,7 +100,7 @@ export function withoutContents(command: string, isCut = false): Kept {
     // The first words name the program; beyond them only the latest matters.
     words = [...words.slice(0, 8), token];
     if (!content) return token;
-    if (content === 'code' || (!/^'[^']*'$/.test(token) && /[$`]/.test(token))) exact = false;
+    if (content === 'code' || !INERT.test(token)) exact = false;
     const name = words.length === 1 ? /^\w+=/.exec(token)?.[0] : undefined;
     return `${name ?? ''}'${token.includes('\n') ? `${GAP}\n${GAP}` : GAP}'`;
   });

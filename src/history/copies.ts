@@ -38,7 +38,7 @@ export function copiesOf(whole: string, kept: string): Copies {
     const masked = text.replace(WORD, (word: string, index: number) => {
       at++;
       const isQuoted = (text.slice(0, index).match(/["`“”]/g)?.length ?? 0) % 2 === 1;
-      const isPlain = (index === 0 ? /^[A-Z][a-z]*$/ : /^[a-z]+$/).test(word);
+      const isPlain = (index === 0 || text.endsWith('. ', index) ? /^[A-Z][a-z]*$/ : /^[a-z]+$/).test(word);
       return isLost(word) && (!isPlain || isQuoted || isInRun(at)) ? GAP : word;
     });
     return masked.replace(/…([\s,:]*…)+/g, GAP);

@@ -1,5 +1,5 @@
 import { patternOf } from '../policy/offer';
-import { runsAnything, widthWarning } from '../policy/width';
+import { runsAnything, widthWarning, withoutLeadingOptions } from '../policy/width';
 import { GAP } from './entry';
 
 type Words = readonly string[];
@@ -58,7 +58,9 @@ export function stemOf(all: Words, isProjectFile: (path: string) => boolean): Wo
   // A script that is gone was the agent's scratch work, and a rule for its name would run whatever it writes there next.
   const runs = runsAnything(program) ? words.slice(0, named) : [program];
   const scripts = runs.filter((word, index) => words[index - 1] !== '-m' && /^[^@-].*[./\\]|^\//.test(word));
-  return scripts.every(isProjectFile) && !NEVER.some((never) => never.test(stem.join(' '))) ? stem : undefined;
+  const spellings = [stem, [program, ...withoutLeadingOptions(stem.slice(1))]].map((each) => each.join(' '));
+  const isNever = NEVER.some((never) => spellings.some((text) => never.test(text)));
+  return !isNever && scripts.every(isProjectFile) ? stem : undefined;
 }
 
 /**

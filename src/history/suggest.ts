@@ -2,6 +2,7 @@ import { isAbsolute, resolve } from 'node:path';
 import { decide } from '../policy/decide';
 import { patternOf, withPatterns } from '../policy/offer';
 import type { Verdict } from '../policy/verdict';
+import { otherSpellings } from '../shell/package-scripts';
 import { changedRules, type PastCall, type Rules } from './calls';
 import { GAP } from './entry';
 import { paced } from './pace';
@@ -27,6 +28,8 @@ interface Card {
 const FEWEST_CARDS = 3;
 /** Older cards say little about today's work. Denials count however old they are. */
 const LATEST_CARDS = 3000;
+/** How many words into a command the one that it wraps may start. */
+const DEEPEST_WRAPPED = 20;
 
 function verdictOn({ folder, action }: PastCall, rules: Rules): Verdict | undefined {
   const policy = rules.policyOf(folder);
@@ -84,7 +87,12 @@ async function deniedParts(calls: readonly PastCall[], rules: Rules, signal?: Ab
   const collect = ({ action, programs = [] }: PastCall): void => {
     for (const program of programs) parts.set(`${program} ${GAP}`, [program, GAP]);
     const verdict = policy && decide(action, policy, rules.context);
-    for (const { words } of verdict?.parts ?? []) parts.set(words.join(' '), words);
+    // A pattern can also cover what a wrapper runs, and another spelling of a package's script.
+    const commands = (verdict?.parts ?? []).flatMap(({ words }) =>
+      words.slice(0, DEEPEST_WRAPPED).map((_, start) => words.slice(start)),
+    );
+    for (const words of commands.flatMap((each) => [each, ...otherSpellings(each, 0)]))
+      parts.set(words.join(' '), words);
   };
   await paced(denied, collect, signal);
   return [...parts.values()];

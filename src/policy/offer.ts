@@ -32,9 +32,9 @@ function narrowest({ words }: PartVerdict): string {
 export function offerPatterns(action: Action, verdict: Verdict, policy: Policy, context: Context): string[] {
   if (action.kind !== 'command' || verdict.decision !== 'ask' || verdict.reasons.some(({ limit }) => limit)) return [];
   const asking = (verdict.parts ?? []).filter(({ decision }) => decision === 'ask');
-  // Literal matching compares the text as it is written, quotes and all.
+  // Literal matching also wants the words that parsed matching skips, such as `CI=1`.
   const written = action.command.trim();
-  const choices = [[...new Set(asking.map(narrowest))], /[\r\n]|\*$/.test(written) ? [] : [written]];
+  const choices = [[...new Set(asking.map(narrowest))], /[\r\n$]|\*$/.test(written) ? [] : [written]];
   const isFit = (pattern: string): boolean => pattern !== '' && !runsAnything(pattern);
   const covers = (patterns: string[]): boolean =>
     patterns.length > 0 &&

@@ -16,7 +16,8 @@ const UNBOUNDED = list(`sudo, doas, su, pkexec, runas, eval, cmd, wsl, start, st
   nodemon, tmux, screen, at, crontab, systemd-run, trap, alias, awk, gawk, mawk, vi, vim, nvim, emacs, gdb, lldb, sqlite3,
   deno eval, conda run, mamba run, micromamba run, direnv exec, rustup run, nix run, nix shell, nix develop, nix-shell,
   docker run, docker exec, docker compose run, docker compose exec, docker-compose run, docker-compose exec, podman run,
-  podman exec, kubectl exec, kubectl run, git bisect run, git submodule foreach, git filter-branch`);
+  podman exec, kubectl exec, kubectl run, git bisect run, git submodule foreach, git filter-branch, claude, codex, gemini,
+  copilot, opencode, aider, goose, amp, droid, cursor-agent`);
 
 /** Python modules that run the code or program that they are given. */
 const RUNNING_MODULES = list('pdb, timeit, runpy, code, cprofile, profile, trace, coverage, ipython');
@@ -24,6 +25,20 @@ const RUNNING_MODULES = list('pdb, timeit, runpy, code, cprofile, profile, trace
 /** Programs of many subcommands, of which some change or publish things. */
 const SUITES = list(`git, gh, glab, hg, svn, cargo, go, pip, dotnet, mvn, mvnw, gradle, gradlew, make, just, task, gem,
   composer, brew, apt, apt-get, helm, terraform, aws, gcloud, az, systemctl, npm run, pnpm run, yarn run, mise run`);
+
+/** With one of these first, a program does nothing else. */
+const ABOUT_ITSELF = /^--(version|help)$/;
+
+/** Options that come before a subcommand and take a value. */
+const PLACE_OPTION =
+  /^(-[CFRfp]|--(git-dir|work-tree|filter|dir|directory|cwd|prefix|workspace|project|repo|context|file))$/;
+
+/** The words without the options that stand before a subcommand, as in `git -C web status`. */
+export function withoutLeadingOptions(words: readonly string[]): readonly string[] {
+  let at = 0;
+  while (words[at]?.startsWith('-')) at += PLACE_OPTION.test(words[at] ?? '') ? 2 : 1;
+  return words.slice(at);
+}
 
 /** `/usr/bin/Python3.12` and `python.exe` are both `python`. */
 function programName(word: string): string {
@@ -48,16 +63,16 @@ function read(pattern: string): Pattern {
 
 /** The words after a table's entry: none if the pattern stops short of it, and `undefined` if it is another command. */
 function after(entry: string, { words, stem }: Pattern): readonly string[] | undefined {
-  let at = 0;
+  let rest = words;
   for (const [index, name] of entry.split(' ').entries()) {
-    while (index > 0 && words[at]?.startsWith('-')) at++;
-    const word = words[at++];
+    const [word, ...others] = index === 0 ? rest : withoutLeadingOptions(rest);
     // A relative folder, as in `./scripts/*`, holds the project's own programs.
     const start = index === 0 && /^[/~]|^[^/]*$/.test(stem) ? programName(stem) : stem;
     if (word === undefined) return name.startsWith(start) ? [] : undefined;
     if ((index === 0 ? programName(word) : word) !== name) return undefined;
+    rest = others;
   }
-  return words.slice(at);
+  return rest;
 }
 
 function launchesAnything(rest: readonly string[], stem: string): boolean {
@@ -75,13 +90,14 @@ function interpretsAnything(rest: readonly string[], stem: string): boolean {
   if (first === undefined) return !/^[^-/].*\//.test(stem);
   if (first === '-m') return second === undefined || RUNNING_MODULES.includes(second.toLowerCase());
   if (/^(-jar|-file)$/i.test(first)) return second === undefined;
-  if (/^(--?version|-V|--help|--test|--check)$/.test(first)) return false;
+  if (/^(-version|-V|--test|--check)$/.test(first)) return false;
   if (/^-[uBOx]$/.test(first)) return interpretsAnything(rest.slice(1), stem);
   return first.startsWith('-') || first.startsWith('/dev/');
 }
 
 function isOpen(pattern: Pattern): boolean {
   const { words, stem } = pattern;
+  if (ABOUT_ITSELF.test(words[1] ?? '')) return false;
   if (/^\w+=/.test(words[0] ?? '')) return isOpen({ words: words.slice(1), stem });
   const some = (table: readonly string[], test: (rest: readonly string[], stem: string) => boolean): boolean =>
     table.some((entry) => {
@@ -89,7 +105,7 @@ function isOpen(pattern: Pattern): boolean {
       return rest !== undefined && test(rest, stem);
     });
   // Bare `git` reaches `git bisect run` too, but what people need to hear is that it covers all of git.
-  const unbounded = words.length === 1 && words[0] === 'git' ? [] : UNBOUNDED;
+  const unbounded = words[0] === 'git' && withoutLeadingOptions(words.slice(1)).length === 0 ? [] : UNBOUNDED;
   return some(unbounded, () => true) || some(LAUNCHERS, launchesAnything) || some(INTERPRETERS, interpretsAnything);
 }
 
@@ -112,6 +128,9 @@ export function widthWarning(pattern: string): string | undefined {
   if (parsed.words.length === 0 && !parsed.stem.includes('/')) {
     return `This covers every program whose name starts with "${parsed.stem}".`;
   }
-  const suite = SUITES.find((entry) => parsed.stem === '' && after(entry, parsed)?.length === 0);
+  const suite = SUITES.find((entry) => {
+    const rest = parsed.stem === '' ? after(entry, parsed) : undefined;
+    return rest && !ABOUT_ITSELF.test(parsed.words[1] ?? '') && withoutLeadingOptions(rest).length === 0;
+  });
   return suite && `This covers every ${suite} command, also those that change or publish things.`;
 }
