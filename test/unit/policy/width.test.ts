@@ -7,14 +7,17 @@ describe('the width of a pattern', () => {
   for (const pattern of list(`*, bash, bash *, /bin/sh -c, sudo, sudo apt update, python3.12, python -c, python -m,
     python -u, python -m pdb, py*, node -e, node --require x, Node.exe, npx, npx -y, npx tsx, npx -p left-pad, pnpm *,
     pnpm e*, pnpm exec, npm, bun, uv run, uv run python, uv run --with rich, env A=1, CI=1 bash, timeout 5, xargs -0,
-    xargs sh, docker, docker run alpine, docker compose, ssh host, awk, eval, go run, git bisect, "bash"`)) {
+    xargs sh, docker, docker run alpine, docker compose, ssh host, awk, eval, go run, git bisect, "bash",
+    claude -p, pnpm --filter web, pnpm -C web exec, docker compose -f a.yml`)) {
     it(`${pattern} runs anything`, () => {
       assert.equal(runsAnything(pattern), true);
       assert.ok(widthWarning(pattern));
     });
   }
 
-  for (const pattern of list('git *, git, gh, cargo *, npm run, make, ./gradlew, zz*')) {
+  for (const pattern of list(
+    'git *, git, git -C web, git --no-pager, make -j4, gh, cargo *, npm run, make, ./gradlew, zz*',
+  )) {
     it(`${pattern} is wide`, () => {
       assert.equal(runsAnything(pattern), false);
       assert.match(widthWarning(pattern) ?? '', /^This covers every/);
@@ -23,7 +26,8 @@ describe('the width of a pattern', () => {
 
   for (const pattern of list(`, ls, git status, git log *, pnpm test, npm run build, npx vitest, npx -y prettier,
     python -m pytest, python tests/run.py, python scripts/*, node --version, bash scripts/check.sh, uv run pytest,
-    timeout 5 pytest, docker ps, docker compose ps, go test, cargo check, make lint, bun run build, ./scripts/*`)) {
+    timeout 5 pytest, docker ps, docker compose ps, go test, cargo check, make lint, bun run build, ./scripts/*,
+    git -C web status, pnpm --filter web test, npm --version, git --version`)) {
     it(`"${pattern}" is narrow`, () => assert.equal(widthWarning(pattern), undefined));
   }
 });
