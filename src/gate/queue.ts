@@ -168,6 +168,7 @@ export class Queue {
       run: session.run,
       folder: judged?.policy.folder,
       action: judged?.action ?? call.action,
+      ...(call.inEditor && { inEditor: true }),
     };
     const record: ActionRecord = {
       ...step,

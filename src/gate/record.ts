@@ -12,6 +12,8 @@ export interface Step {
   readonly folder: string | undefined;
   /** What really runs, after any amendment, with the folder that it runs in as `cwd`. */
   readonly action: Action;
+  /** The agent edits VS Code's buffers, which reach the disk some time after it reports the end. */
+  readonly inEditor?: boolean;
 }
 
 /** How an action ended. Each has exactly one. */
