@@ -1,4 +1,6 @@
 import assert from 'node:assert/strict';
+import { stateFolder } from '../../src/bridge/home';
+import { readRegistration } from '../../src/bridge/registry';
 import { create, shows, until, useWindow, Window } from '../rig';
 import { assertRefused, decisionOf } from '../support/replies';
 import { Scratch, type RunningHook } from '../support/window';
@@ -45,7 +47,7 @@ describe('windows that come and go while a card waits', () => {
     });
   }
 
-  it('two on one folder each get the cards of the agents that they start', async () => {
+  it('two on one folder each get the cards of the agents that they start, and one whose page is gone gives way', async () => {
     const second = await new Window(window.editor).open();
     try {
       await second.showPanel();
@@ -64,9 +66,18 @@ describe('windows that come and go while a card waits', () => {
       await window.answer('first.txt', 'Allow');
       await run.finished();
 
-      await second.page.close({ runBeforeUnload: true });
+      // A page that stops answering leaves its extension host running, as a lost connection does.
+      const frozen = second.page.waitForEvent('dialog');
+      await second.page.evaluate('setTimeout(() => alert())');
       await window.answer('make outside', 'Deny');
       assert.equal(decisionOf(await hook.ended), 'deny');
+
+      await (await frozen).dismiss();
+      await shows(second.card());
+      const env = { HOME: window.home, COUNTERSIGN_WINDOW: await idOf(second) };
+      await until('it to listen again', () => readRegistration(stateFolder(window.home), env.COUNTERSIGN_WINDOW)?.pid);
+      scratch.hook(scratch.bash('make again', { cwd: window.folder }), { env });
+      await second.answer('make again', 'Deny');
     } finally {
       await second.page.close();
     }
