@@ -25,21 +25,42 @@ export function listLimits(part: Part, dialect: Dialect, policy: Policy): Reason
   return reasons;
 }
 
-const indexes = new WeakMap<readonly string[], Partial<Record<Dialect, Map<string, [Pattern, Call][]>>>>();
+/** A pattern with its arguments sorted as a command's are. */
+interface Wanted {
+  readonly pattern: Pattern;
+  readonly call: Call;
+  /** In lower case, without a package manager's `run`. The last is only a start if the pattern ends in `*`. */
+  readonly operands: readonly { readonly word: string; readonly isStart: boolean; readonly maybeValue: boolean }[];
+}
 
-/** Each pattern under the program that it names, with its arguments sorted as a command's are. */
-function byProgram(texts: readonly string[], dialect: Dialect): ReadonlyMap<string, readonly [Pattern, Call][]> {
+const indexes = new WeakMap<readonly string[], Partial<Record<Dialect, Map<string, Wanted[]>>>>();
+
+function isRun(word: string, { name }: Call): boolean {
+  return word === 'run' && PACKAGE_MANAGERS.has(name);
+}
+
+function wantedBy(pattern: Pattern, call: Call): Wanted {
+  const start = pattern.prefix && !pattern.prefix.startsWith('-') ? [pattern.prefix] : [];
+  const words = [...call.operands, ...start];
+  const operands = words.flatMap((word, index) => {
+    if (isRun(word, call) && index < words.length - 1) return [];
+    return [{ word: word.toLowerCase(), isStart: index >= call.operands.length, maybeValue: call.loose.has(index) }];
+  });
+  return { pattern, call, operands };
+}
+
+function byProgram(texts: readonly string[], dialect: Dialect): ReadonlyMap<string, readonly Wanted[]> {
   const known = indexes.get(texts) ?? {};
   let index = known[dialect];
   if (!index) {
-    index = known[dialect] = new Map();
+    index = known[dialect] = new Map<string, Wanted[]>();
     for (const pattern of patternList(texts).all) {
       const part = asCommand(pattern, dialect);
       const call = part?.calls[0];
       // One that starts with an assignment is about that assignment, and matches only as written.
       if (!call || call.words.length < part.words.length) continue;
       const same = index.get(call.name) ?? [];
-      same.push([pattern, call]);
+      same.push(wantedBy(pattern, call));
       index.set(call.name, same);
     }
     indexes.set(texts, known);
@@ -52,11 +73,10 @@ function findPattern(texts: readonly string[], part: Part, dialect: Dialect): Pa
   const [asWritten] = patternsCovering(texts, writtenWords(part, 0));
   if (asWritten) return asWritten;
   for (const call of part.calls) {
+    const operands = call.operands.map((word) => word.toLowerCase());
+    const fits = (wanted: Wanted): boolean => hasOperands(wanted, operands, call) && hasFlags(wanted.call, call, part);
     const found =
-      patternsCovering(texts, call.words)[0] ??
-      byProgram(texts, dialect)
-        .get(call.name)
-        ?.find(([pattern, wanted]) => hasFlags(wanted, call, part) && hasOperands(wanted, pattern, call))?.[0];
+      byProgram(texts, dialect).get(call.name)?.find(fits)?.pattern ?? patternsCovering(texts, call.words)[0];
     if (found) return found;
   }
   return undefined;
@@ -77,20 +97,17 @@ function hasFlags(wanted: Call, { flags, operands }: Call, { risks }: Part): boo
 }
 
 /** In order, and with nothing between them but what may be a flag's value or another file. */
-function hasOperands(wanted: Call, { prefix }: Pattern, call: Call): boolean {
-  const same = (a: string, b: string): boolean => a === b || a.toLowerCase() === b.toLowerCase();
-  const isRun = (word: string): boolean => word === 'run' && PACKAGE_MANAGERS.has(call.name);
-  const tests = wanted.operands.flatMap((word, index) => {
-    if (isRun(word) && (index < wanted.operands.length - 1 || prefix)) return [];
-    const isValue = wanted.loose.has(index) && call.flags.some(({ value }) => value === word);
-    return isValue ? [] : [(operand: string) => same(operand, word)];
-  });
-  if (prefix && !prefix.startsWith('-')) tests.push((operand) => operand.startsWith(prefix));
-  let found = 0;
-  for (const [index, operand] of call.operands.entries()) {
-    if (found === tests.length) break;
-    if (tests[found]?.(operand)) found++;
-    else if (!call.loose.has(index) && !isRun(operand) && !operand.startsWith('+')) return false;
+function hasOperands(wanted: Wanted, operands: readonly string[], call: Call): boolean {
+  let at = 0;
+  for (const { word, isStart, maybeValue } of wanted.operands) {
+    if (maybeValue && call.flags.some(({ value }) => value?.toLowerCase() === word)) continue;
+    for (;;) {
+      const operand = operands[at];
+      if (operand === undefined) return false;
+      const canSkip = call.loose.has(at++) || isRun(operand, call) || operand.startsWith('+');
+      if (isStart ? operand.startsWith(word) : operand === word) break;
+      if (!canSkip) return false;
+    }
   }
-  return found === tests.length;
+  return true;
 }

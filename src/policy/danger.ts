@@ -1,7 +1,7 @@
 import { homedir } from 'node:os';
 import { analyze, MAX_COMMAND_BYTES } from '../shell/analyze';
 import { has } from '../shell/flags';
-import { type Call, type FileUse, isHidden, isWrite, type Part } from '../shell/part';
+import { type Call, changesNothing, type FileUse, isHidden, isWrite, type Part } from '../shell/part';
 import { isComputed } from '../shell/word';
 import type { Shell } from './action';
 import { absolute } from './path';
@@ -101,6 +101,7 @@ export interface Ground {
 }
 
 export function dangersOf(part: Part, ground: Ground): DangerousCategory[] {
+  if (changesNothing(part)) return [];
   const found: DangerousCategory[] = part.forkBomb ? ['fork-bomb'] : [];
   for (const file of part.files) {
     const category = isWrite(file) && !isComputed(file.path) ? fileDanger(file, part, ground) : undefined;

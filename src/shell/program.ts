@@ -61,6 +61,10 @@ export interface Scene {
   readonly dialect: Dialect;
 }
 
+/** The two rows that most subcommands have. */
+export const online: Program = { network: true };
+export const query: Program = { readOnly: true, operands: 'text' };
+
 export const RUNS = 'runs another program';
 export const WRITES = 'writes a file';
 export const DISCARDS = 'can discard uncommitted work';

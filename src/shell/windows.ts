@@ -45,7 +45,9 @@ export function walkWindows(dialect: Dialect, start: State, place: Place): Flow 
     if (statement.after === '&&') flow = mergeFlows(flow, { ok: undefined, failed: before.failed });
   }
   if (problem) doubt(addSyntax({}, place.source, start, place), 'unparsed', `It cannot be split: ${problem}.`);
-  if (dialect === 'cmd' && /%0 ?\| ?%0/.test(place.source)) addSyntax({}, place.source, start, place).forkBomb = true;
+  if (dialect === 'cmd' && /%0 ?\| ?%0/.test(place.source)) {
+    Object.assign(addSyntax({}, place.source, start, place), { forkBomb: true, readOnly: false });
+  }
   return flow;
 }
 

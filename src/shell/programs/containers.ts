@@ -1,8 +1,6 @@
 import { has } from '../flags';
-import type { Program, Table } from '../program';
+import { online, type Program, query, type Table } from '../program';
 
-const online: Program = { network: true };
-const query: Program = { readOnly: true, operands: 'text' };
 const prunes: Program = { risk: 'deletes containers, images or volumes that are not in use' };
 const DELETES_VOLUMES = 'deletes volumes and their data';
 const removes: Program = { risky: { '-f|--force': 'removes what is still running', '-v|--volumes': DELETES_VOLUMES } };

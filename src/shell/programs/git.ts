@@ -1,5 +1,5 @@
 import { type Arguments, has, valuesOf } from '../flags';
-import { DISCARDS, type Program, risk, RUNS, runScript, type Scene, type Table, typeOf, use } from '../program';
+import { DISCARDS, type Program, query, risk, RUNS, runScript, type Scene, type Table, typeOf, use } from '../program';
 import { remove, transfer } from './files';
 import { GIT_QUERIES, history } from './git-queries';
 
@@ -8,7 +8,6 @@ const DELETES_REMOTE = 'deletes branches on the remote';
 const LOSES_COMMITS = 'can lose commits';
 const LIST_FILTERS = '--contains --no-contains --merged --no-merged --points-at';
 
-const query: Program = { readOnly: true, operands: 'text' };
 const fetches: Program = { network: true, values: '--upload-pack', risky: { '--upload-pack': RUNS } };
 
 /** With operands it makes something, unless a flag says to list. */
@@ -115,9 +114,8 @@ const SUBCOMMANDS: Table = {
   'lfs svn send-email': { network: true },
   clean: {
     values: '-e|--exclude',
-    flags: '-n|--dry-run -f|--force -d -x -X -q',
-    risky: {},
-    readOnly: (args) => has(args, '-n') && !args.hasUnknownFlag,
+    only: '-n|--dry-run -f|--force -d -x -X -q',
+    readOnly: (args) => has(args, '-n'),
     inspect: (args, scene) => {
       if (has(args, '-n') && !args.hasUnknownFlag) return;
       risk(scene, has(args, '-f') ? 'git clean -f' : 'git clean', 'deletes untracked files');

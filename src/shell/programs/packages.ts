@@ -1,8 +1,6 @@
 import { has, valuesOf } from '../flags';
-import { type Program, runScript, type Table, withSubcommands } from '../program';
+import { online, type Program, query, runScript, type Table, withSubcommands } from '../program';
 
-const online: Program = { network: true };
-const query: Program = { readOnly: true, operands: 'text' };
 const runner = (more?: Program): Program => ({ runs: 'runner', style: 'exact', ...more });
 
 /** A tool that is read-only when it is only asked for its version. */

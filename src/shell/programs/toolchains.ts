@@ -1,9 +1,6 @@
 import { has, valuesOf } from '../flags';
-import { type Program, RUNS, type Table, use, withSubcommands } from '../program';
+import { online, type Program, query, RUNS, type Table, use, withSubcommands } from '../program';
 import { VERSIONED } from './packages';
-
-const online: Program = { network: true };
-const query: Program = { readOnly: true, operands: 'text' };
 
 /** Its operands are changed when one of these flags is given. */
 function fixes(flags: string, more?: Program): Program {
