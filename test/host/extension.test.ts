@@ -16,7 +16,10 @@ describe('the extension', () => {
   });
 
   it('names only commands that exist in its menus, keys and walkthrough', async () => {
-    const named = [...JSON.stringify(contributes).matchAll(/(?:"command":"|\(command:)([\w.]+)/g)].map(([, id]) => id);
+    const { menus, keybindings, walkthroughs } = contributes;
+    const named = [
+      ...JSON.stringify([menus, keybindings, walkthroughs]).matchAll(/(?:"command":"|\(command:)([\w.]+)/g),
+    ].map(([, id]) => id);
     const registered = await vscode.commands.getCommands();
     assert.ok(named.includes('countersign.panel.focus'));
     assert.deepEqual(
