@@ -3,6 +3,7 @@ import writeFileAtomic from 'write-file-atomic';
 import * as z from 'zod/mini';
 
 const VERSION = 1;
+export const SUBJECT_LENGTH = 200;
 
 /** A link's own permissions mean nothing, so every link is stored with this mode. */
 export const LINK_MODE = 0o120000;
@@ -59,7 +60,7 @@ export const entryFormat = z.object({
   reported: z.boolean(),
   /** Until a command ends. */
   snapshot: z.optional(snapshot),
-  /** Until an edit ends, `after` is the same as `before`. */
+  /** Until an edit ends, `after` is what the disk held when it began. */
   changes: z.array(change),
   /** Changed files that something with no entry of its own may have written meanwhile. */
   shared: z.array(name),

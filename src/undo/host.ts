@@ -14,8 +14,8 @@ export interface Buffers {
   isUnsaved(path: string): boolean;
   /** What saving would write, if the file has unsaved changes. */
   unsaved(path: string): Promise<Uint8Array | undefined>;
-  /** Resolves once an edit that was made in the editor has had time to reach the disk. */
-  settled(paths: readonly string[]): Promise<void>;
+  /** Starts to follow an edit in the editor. What it returns resolves once that is on the disk, or rejects. */
+  follow(paths: readonly string[]): () => Promise<void>;
   save(path: string): Promise<boolean>;
 }
 

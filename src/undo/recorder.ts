@@ -4,7 +4,7 @@ import type { Step, Witness } from '../gate/record';
 import { subjectOf } from '../policy/action';
 import { capture } from './capture';
 import { closeAbandoned, ended, isAbandoned } from './ending';
-import type { Entry, Version } from './format';
+import { SUBJECT_LENGTH, type Entry } from './format';
 import { storeOf, type Host } from './host';
 import { storesOf } from './ledger';
 import { holds, nameOf, parentsOf, pathOf, statOf, onDisk, textOf, type Name } from './name';
@@ -16,13 +16,12 @@ import type { Store } from './store';
 
 /** How long an agent is kept waiting for a snapshot. */
 const PATIENCE_MS = 30_000;
-const SUBJECT_LENGTH = 200;
 
 interface Open {
   readonly store: Store;
   readonly entry: Entry;
-  /** The editor's unsaved text of an edit's files, when it began. */
-  readonly unsaved: Map<Name, Version>;
+  /** For an edit in the editor: waits until it is on the disk. */
+  readonly landed: (() => Promise<void>) | undefined;
   readonly savedMeanwhile: Set<Name>;
   /** Something that got no snapshot ran meanwhile. */
   accompanied: boolean;
@@ -59,8 +58,11 @@ export class Recorder implements Witness {
       this.open.set(step.id, opened);
     } catch (error) {
       for (const other of [...this.open.values()].flat()) other.accompanied = true;
-      this.listener.onFailure(step.id, `No snapshot was taken. ${(error as Error).message}`);
-      const discard = (): Promise<unknown> => Promise.allSettled(opened.map(({ store, entry }) => store.forget(entry)));
+      this.listener.onFailure(step.id, `The snapshot failed. ${(error as Error).message}`);
+      const discard = (): Promise<unknown> =>
+        Promise.allSettled(
+          opened.flatMap(({ store, entry, landed }) => [store.forget(entry), landed?.() ?? Promise.resolve()]),
+        );
       void work.then(discard, discard);
     } finally {
       clearTimeout(timer);
@@ -108,45 +110,36 @@ export class Recorder implements Witness {
         if (!this.recovered.has(store)) await closeAbandoned(this.host, store);
         this.recovered.add(store);
         const entry = entryOf(step, reach?.notes ?? []);
-        const unsaved = new Map<Name, Version>();
-        if (entry.kind === 'edit') await this.beginEdit(store, entry, paths, unsaved);
+        const inEditor = entry.kind === 'edit' && step.inEditor === true;
+        if (entry.kind === 'edit') await this.beginEdit(store, entry, paths, inEditor);
         else entry.snapshot = await takeSnapshot(store, omitterOf(this.host, folder), this.host.bounds().megabytes);
         await store.save(entry);
-        opened.push({ store, entry, unsaved, savedMeanwhile: new Set(), accompanied: false });
+        const landed = inEditor ? this.host.buffers.follow(paths) : undefined;
+        opened.push({ store, entry, landed, savedMeanwhile: new Set(), accompanied: false });
       });
     }
   }
 
-  private async beginEdit(store: Store, entry: Entry, paths: string[], unsaved: Open['unsaved']): Promise<void> {
+  private async beginEdit(store: Store, entry: Entry, paths: string[], inEditor: boolean): Promise<void> {
     const { folder } = store;
     const files = paths.filter((path) => path !== folder).map((path) => nameOf(folder, path));
     const newFolders = files.flatMap(parentsOf).filter((parent) => !statOf(onDisk(folder, parent)));
-    const { versions, omitted } = await capture(
-      store,
-      omitterOf(this.host, folder),
-      new Set([...newFolders, ...files]),
-    );
-    entry.changes = [...versions].map(([name, version]) => ({ name, before: version, after: version }));
+    const names = new Set([...newFolders, ...files]);
+    const { versions, omitted } = await capture(store, omitterOf(this.host, folder), names);
     entry.notes.push(...leftAlone([...omitted].map(([name, why]) => [textOf(name), why])));
     for (const [name, version] of versions) {
+      // An edit in the editor is made on the person's unsaved text, so that is the version to go back to.
       const isFile = version !== null && (version.mode & constants.S_IFMT) === constants.S_IFREG;
-      const bytes = isFile && (await this.host.buffers.unsaved(pathOf(folder, name)));
-      if (bytes) unsaved.set(name, { mode: version.mode, oid: await store.put(bytes) });
+      const unsaved = inEditor && isFile && (await this.host.buffers.unsaved(pathOf(folder, name)));
+      const before = unsaved ? { mode: version.mode, oid: await store.put(unsaved) } : version;
+      entry.changes.push({ name, before, after: version });
     }
-    // If this window is killed, the person's unsaved text is the version worth going back to.
-    entry.changes = entry.changes.map((change) => ({ ...change, before: unsaved.get(change.name) ?? change.before }));
   }
 
-  private async end({ store, entry, unsaved, savedMeanwhile, accompanied }: Open, reported: boolean): Promise<void> {
-    const { buffers } = this.host;
-    const pathTo = (name: Name): string => pathOf(store.folder, name);
-    await buffers.settled(entry.changes.map(({ name }) => pathTo(name)));
-    // An agent that writes to the disk leaves the unsaved text alone, so what it replaced is what the disk held.
-    const changes = entry.changes.map((change) =>
-      unsaved.has(change.name) && buffers.isUnsaved(pathTo(change.name)) ? { ...change, before: change.after } : change,
-    );
+  private async end({ store, entry, landed, savedMeanwhile, accompanied }: Open, reported: boolean): Promise<void> {
+    await landed?.();
     await store.locked(async () => {
-      const whole = await ended(this.host, store, { ...entry, changes, reported });
+      const whole = await ended(this.host, store, { ...entry, reported });
       const shared = whole.changes.map(({ name }) => name).filter((name) => accompanied || savedMeanwhile.has(name));
       await (whole.changes.length ? store.save({ ...whole, shared }) : store.forget(whole));
     });

@@ -1,9 +1,11 @@
 import { setTimeout } from 'node:timers/promises';
 import * as vscode from 'vscode';
 import type { Buffers } from '../../undo/host';
-import { realPath } from '../../undo/name';
+import { realPath, statOf } from '../../undo/name';
 
-const SETTLE_MS = 3000;
+/** How long a reported edit may take to reach its buffer, which a failed one never does, and then the disk. */
+const EDIT_MS = 3000;
+const SAVE_MS = 20_000;
 const POLL_MS = 25;
 
 export function unsavedDocument(path: string): vscode.TextDocument | undefined {
@@ -12,15 +14,46 @@ export function unsavedDocument(path: string): vscode.TextDocument | undefined {
   );
 }
 
+/**
+ * VS Code's agent reports an edit done before it has changed the buffer, let alone saved it. It also saves the
+ * person's unsaved text first, and creates a file empty, so only a save that follows a change marks the end.
+ */
+function follow(paths: readonly string[]): () => Promise<void> {
+  const stages = new Map(paths.map((path) => [path, 'untouched']));
+  const advance = ({ uri }: vscode.TextDocument, from: string, to: string): void => {
+    const path = uri.scheme === 'file' ? realPath(uri.fsPath) : '';
+    if (stages.get(path) === from) stages.set(path, to);
+  };
+  const listeners = vscode.Disposable.from(
+    vscode.workspace.onDidChangeTextDocument(({ document, contentChanges }) => {
+      if (contentChanges.length) advance(document, 'untouched', 'changed');
+    }),
+    vscode.workspace.onDidSaveTextDocument((document) => advance(document, 'changed', 'saved')),
+  );
+  return async () => {
+    const start = Date.now();
+    // A buffer that was only read again from the disk has changed too, and will not be saved.
+    const isAwaited = (path: string): boolean =>
+      stages.get(path) !== 'saved' &&
+      ((Date.now() - start < EDIT_MS && !statOf(path)?.isDirectory()) ||
+        (stages.get(path) === 'changed' && unsavedDocument(path) !== undefined));
+    try {
+      while (paths.some(isAwaited)) {
+        if (Date.now() - start > SAVE_MS) throw new Error(`The editor did not save the edit in ${SAVE_MS / 1000} s.`);
+        await setTimeout(POLL_MS);
+      }
+    } finally {
+      listeners.dispose();
+    }
+  };
+}
+
 export const buffers: Buffers = {
   isUnsaved: (path) => unsavedDocument(path) !== undefined,
   async unsaved(path) {
     const document = unsavedDocument(path);
     return document && vscode.workspace.encode(document.getText(), { encoding: document.encoding });
   },
-  async settled(paths) {
-    const deadline = Date.now() + SETTLE_MS;
-    while (Date.now() < deadline && paths.some(unsavedDocument)) await setTimeout(POLL_MS);
-  },
+  follow,
   save: async (path) => (await unsavedDocument(path)?.save()) ?? true,
 };

@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { isFolder } from '../../undo/format';
+import { isFolder, SUBJECT_LENGTH } from '../../undo/format';
 import type { Host } from '../../undo/host';
 import { parentsOf, pathOf } from '../../undo/name';
 import { count, some } from '../../undo/notes';
@@ -38,7 +38,9 @@ function lines(all: readonly string[]): string[] {
 
 function subjectOf({ entries }: Plan, target: Target): string {
   const subjects = [...new Map(entries.map(({ id, subject }) => [id, subject])).values()];
-  return 'run' in target ? `the run (${some(subjects)})` : some(subjects);
+  const subject = some(subjects);
+  if (entries[0]?.kind === 'undo') return subject.replace(/^\w+/, (verb) => (verb === 'Undo' ? 'Redo' : 'Undo'));
+  return ('run' in target ? `Undo the run (${subject})` : `Undo ${subject}`).slice(0, SUBJECT_LENGTH);
 }
 
 /** The certain files start ticked, and the uncertain ones do not. */
@@ -114,7 +116,7 @@ async function run(host: Host, preview: Preview, target: Target, around: Around)
     void vscode.window.showInformationMessage(plain(['There is nothing to undo.', why, ...plan.notes].join(' ')));
     return;
   }
-  const subject = `Undo ${subjectOf(plan, target)}`.slice(0, 200);
+  const subject = subjectOf(plan, target);
   const restored = await preview('Undo preview', asked, async () => {
     const chosen = await choose(plain(subject), asked);
     if (!chosen?.length || !(await confirm(plan, chosen))) return undefined;

@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
+import { setTimeout } from 'node:timers/promises';
 import { restore } from '../../../src/undo/restore';
 import { doubtsOf, eachScene, Scene } from './scene';
 
@@ -105,12 +106,16 @@ describe('an undo', () => {
     assert.equal(scene.read('a'), 'typed');
   });
 
-  it('goes back to the unsaved text that an edit in the editor was made on', async () => {
+  it('goes back to the unsaved text that an edit in the editor was made on, once that is saved', async () => {
     scene.unsaved.set(scene.path('a'), 'typed');
-    const id = await scene.begin({ kind: 'replace', paths: [scene.path('a')] });
-    scene.unsaved.clear();
-    scene.write({ a: 'typed and edited' });
-    await scene.undo(await scene.end(id));
+    const id = await scene.begin({ kind: 'replace', paths: [scene.path('a')] }, 'run', true);
+    scene.landing = async () => {
+      await setTimeout(50);
+      scene.unsaved.clear();
+      scene.write({ a: 'typed and edited' });
+    };
+    assert.deepEqual(await doubts(await scene.end(id)), { a: [] });
+    await scene.undo(id);
     assert.equal(scene.read('a'), 'typed');
   });
 

@@ -42,6 +42,7 @@ export class Scene {
   readonly unsaved = new Map<string, string>();
   readonly bounds = { enabled: true, days: 7, megabytes: 1024 };
   readonly folders: string[];
+  landing = async () => {};
   private policy;
 
   constructor(
@@ -62,7 +63,7 @@ export class Scene {
       buffers: {
         isUnsaved: (path) => this.unsaved.has(path),
         unsaved: async (path) => (this.unsaved.has(path) ? Buffer.from(this.unsaved.get(path)!) : undefined),
-        settled: async () => undefined,
+        follow: () => () => this.landing(),
         save: async (path) => (fs.writeFileSync(path, this.unsaved.get(path)!), this.unsaved.delete(path)),
       },
     };
@@ -100,10 +101,18 @@ export class Scene {
     this.sh('git init -q && git add -A && git commit -qm commit', this.path(within));
   }
 
-  async begin(action: Action, run = 'run'): Promise<string> {
+  async begin(action: Action, run = 'run', inEditor = false): Promise<string> {
     const id = randomUUID();
     const [folder] = this.folders;
-    await this.recorder.before({ id, agent: 'Agent', session: 's', run, folder, action: { cwd: folder, ...action } });
+    await this.recorder.before({
+      id,
+      agent: 'Agent',
+      session: 's',
+      run,
+      folder,
+      inEditor,
+      action: { cwd: folder, ...action },
+    });
     return id;
   }
 

@@ -31,7 +31,7 @@ describe('the store', () => {
   it('says that git is missing', async () => {
     process.env.PATH = scene.home;
     await scene.begin(MAKE);
-    assert.deepEqual(scene.failures, ['No snapshot was taken. Git was not found. Install it and put it on the PATH.']);
+    assert.deepEqual(scene.failures, ['The snapshot failed. Git was not found. Install it and put it on the PATH.']);
   });
 
   it('refuses a folder that is larger than it may be', async () => {
@@ -47,7 +47,7 @@ describe('the store', () => {
       await hasty.end(await hasty.begin(MAKE));
       assert.equal(existsSync(join(scene.store.path, 'latest.json')), false);
     });
-    assert.deepEqual(hasty.failures, ['No snapshot was taken. It took over 0.2 s.']);
+    assert.deepEqual(hasty.failures, ['The snapshot failed. It took over 0.2 s.']);
     const id = await scene.run('rm a');
     assert.deepEqual(await ids(), [id]);
   });
