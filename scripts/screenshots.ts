@@ -59,7 +59,14 @@ async function takeAll(window: Window): Promise<void> {
 
 async function main(): Promise<void> {
   const window = await openWindow({ name: 'corner-shop', settings: SETTINGS, scale: 1.5 });
-  await takeAll(window).finally(() => window.editor.stop());
+  try {
+    await takeAll(window);
+  } catch (error) {
+    await window.screenshot('failed/screenshots');
+    throw error;
+  } finally {
+    await window.editor.stop();
+  }
 }
 
 main().catch((error) => {

@@ -83,7 +83,7 @@ export class Window {
     for (const name of readdirSync(this.folder)) if (name !== '.vscode') rmSync(this.path(name), { recursive: true });
     await this.userSettings({});
     // Otherwise dropping the last test's workspace restrictions would wait for consent.
-    rmSync(join(this.home, '.countersign/policies'), { recursive: true, force: true });
+    await eventually(() => rmSync(join(this.home, '.countersign/policies'), { recursive: true, force: true }));
     await this.showPanel();
     await shows(this.card());
   }

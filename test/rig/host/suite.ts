@@ -6,7 +6,7 @@ import Mocha from 'mocha';
 declare const GREP: string;
 
 export async function run(): Promise<void> {
-  const mocha = new Mocha({ timeout: 90_000, slow: 5000, grep: GREP, failZero: true });
+  const mocha = new Mocha({ timeout: 90_000, slow: 5000, grep: GREP, failZero: !GREP });
   for (const name of readdirSync(__dirname)) if (name.endsWith('.test.js')) mocha.addFile(join(__dirname, name));
   const failures = await new Promise<number>((resolve) => mocha.run(resolve));
   if (failures > 0) throw new Error(`${failures} failed.`);
