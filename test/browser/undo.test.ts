@@ -1,0 +1,165 @@
+import assert from 'node:assert/strict';
+import { execFileSync } from 'node:child_process';
+import { randomBytes } from 'node:crypto';
+import { chmodSync, existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
+import { setImmediate } from 'node:timers/promises';
+import { create, eventually, replace, terminal, until, useWindow } from '../rig';
+import { PATIENCE } from '../rig/wait';
+import { says, typeInto } from './person';
+
+describe('undo', () => {
+  const window = useWindow();
+  const git = (...args: string[]) =>
+    execFileSync('git', ['-c', 'user.name=Test', '-c', 'user.email=test@example.com', ...args], {
+      cwd: window.folder,
+      env: { PATH: process.env.PATH },
+      encoding: 'utf8',
+    });
+  const commit = (files: Record<string, string>) => {
+    window.write(files);
+    for (const args of [
+      ['init', '-q'],
+      ['add', '-A'],
+      ['commit', '-qm', 'files'],
+    ])
+      git(...args);
+  };
+  const automatic = () => window.userSettings({ 'countersign.approvalMode': 'autoAll' });
+  const undoButton = (subject: string) => window.panel.getByRole('button', { name: `Undo ${subject}`, exact: true });
+  const row = (text: string) => window.quickPick.locator('.monaco-list-row').filter({ hasText: text });
+  const accept = async (shown: string) => {
+    await row(shown).first().waitFor();
+    await window.quickPick.getByRole('button', { name: 'OK' }).click();
+  };
+  const confirm = () => window.dialog.getByRole('button', { name: 'Restore' }).click();
+  const holds = (name: string, text: string | undefined) => eventually(() => assert.equal(window.read(name), text));
+
+  it('lists what git clean would destroy, and brings it back byte for byte with its mode', async () => {
+    commit({ 'kept.txt': 'kept\n', '.gitattributes': '* text=auto\n' });
+    const bytes = Buffer.concat([Buffer.from('\uFEFFa\r\nb\n'), randomBytes(2000)]);
+    window.write({ 'notes/draft.bin': bytes, 'plan.md': '# Plan\r\n\r\nHours of work.\r\n' });
+    chmodSync(window.path('notes/draft.bin'), 0o750);
+    const run = await window.chat.prompt('Tidy up', [terminal('git clean -fd')]);
+    const risk = window.card().getByRole('group', { name: 'Work at risk' });
+    await says(risk, /notes\/draft\.bin[^]*plan\.md[^]*Undo can bring them back/);
+    assert.doesNotMatch(await risk.innerText(), /kept/);
+    await window.screenshot('undo-risk');
+    await window.answer('git clean', 'Allow');
+    await run.finished();
+    assert.equal(existsSync(window.path('notes')), false);
+
+    await undoButton('git clean -fd').click();
+    await says(window.page.locator('.multiDiffEditor'), /Binary:\s2,008\sbytes/);
+    await window.screenshot('undo-preview');
+    assert.equal(window.read('plan.md'), undefined);
+    await accept('notes/draft.bin');
+    await window.notification('Restored 2 files').waitFor();
+    assert.deepEqual(readFileSync(window.path('notes/draft.bin')), bytes);
+    assert.equal(statSync(window.path('notes/draft.bin')).mode & 0o7777, 0o750);
+    assert.equal(window.read('plan.md'), '# Plan\r\n\r\nHours of work.\r\n');
+    await window.screenshot('undo-done');
+
+    await window.notification('Restored 2 files').getByRole('button', { name: 'Undo This Undo' }).click();
+    await accept('plan.md');
+    await eventually(() => assert.equal(existsSync(window.path('notes')), false));
+  });
+
+  it('keeps a commit that was made after the snapshot', async () => {
+    commit({ 'count.txt': 'one\n' });
+    const run = await window.chat.prompt('Count on', [replace('count.txt', 'one', 'two')]);
+    await window.answer('count.txt', 'Allow');
+    await run.finished();
+    await holds('count.txt', 'two\n');
+    commit({ 'later.txt': 'later\n' });
+    const head = git('rev-parse', 'HEAD');
+
+    await undoButton('count.txt').click();
+    await row('count.txt').waitFor();
+    assert.doesNotMatch(await window.quickPick.innerText(), /Uncertain/);
+    await window.page.keyboard.press('Enter');
+    await holds('count.txt', 'one\n');
+    assert.deepEqual([git('rev-parse', 'HEAD'), git('status', '--porcelain')], [head, ' M count.txt\n']);
+  });
+
+  it('takes back a whole run after a reload, and asks about a file that changed since', async () => {
+    await automatic();
+    window.write({ 'a.txt': 'one\n', 'b.txt': 'one\n' });
+    const steps = [replace('a.txt', 'one', 'two'), create('src/new.txt', 'new\n'), terminal('echo two > b.txt')];
+    await (await window.chat.prompt('Do three things', steps)).finished();
+    await undoButton('echo two > b.txt').waitFor();
+    window.write({ 'b.txt': 'mine\n' });
+    await window.reload();
+
+    await window.command('Countersign: Undo an Action');
+    await says(row('The whole run').first(), /3 actions, 3 files/);
+    await window.screenshot('undo-recent');
+    await window.pick('The whole run');
+    await says(row('b.txt'), /Uncertain: changed since/);
+    await window.screenshot('undo-uncertain');
+    await accept('a.txt');
+    await window.notification('Restored 2 files').waitFor();
+    assert.deepEqual([window.read('a.txt'), window.read('b.txt')], ['one\n', 'mine\n']);
+    assert.equal(existsSync(window.path('src')), false);
+  });
+
+  it('loses no unsaved text, neither what the agent edited nor what was typed since', async () => {
+    await automatic();
+    window.write({ 'typed.txt': 'one\n' });
+    await typeInto(window, 'typed.txt', 'before\n');
+    await (await window.chat.prompt('Count on in my open file', [replace('typed.txt', 'one', 'two')])).finished();
+    await undoButton('typed.txt').waitFor();
+    await typeInto(window, 'typed.txt', 'since\n');
+
+    await undoButton('typed.txt').click();
+    await says(row('typed.txt'), /Uncertain: has unsaved changes/);
+    await window.pick('typed.txt');
+    await accept('typed.txt');
+    await says(window.dialog, /Restore 1 uncertain file/);
+    await window.screenshot('undo-question');
+    await confirm();
+    await holds('typed.txt', 'before\none\n');
+    await window.notification('Restored 1 file').getByRole('button', { name: 'Undo This Undo' }).click();
+    await accept('typed.txt');
+    await holds('typed.txt', 'since\nbefore\ntwo\n');
+  });
+
+  it('shows a snapshot that failed on its action, which still runs', async () => {
+    await window.userSettings({ 'countersign.approvalMode': 'autoAll', 'countersign.snapshotMegabytes': 1 });
+    window.write({ 'large.bin': randomBytes(2 ** 21) });
+    await (await window.chat.prompt('Touch a file', [terminal('touch unrecorded')])).finished();
+    await says(
+      window.panel.locator('.decision', { hasText: 'touch unrecorded' }),
+      /The snapshot failed.*snapshotMegabytes/,
+    );
+    await window.screenshot('undo-failed');
+    assert.equal(window.read('unrecorded'), '');
+  });
+
+  it('loses nothing when the extension host is killed in the middle of an undo', async () => {
+    await automatic();
+    const files = Object.fromEntries(Array.from({ length: 600 }, (_, file) => [`many/${file}.txt`, `${file}\n`]));
+    window.write(files);
+    await (await window.chat.prompt('Remove many', [terminal('rm many/*.txt')])).finished();
+    const pid = await window.evaluate(() => process.pid);
+    await undoButton('rm many/*.txt').click();
+    await row('many/0.txt').waitFor();
+
+    await window.restarting(async () => {
+      void window.page.keyboard.press('Enter');
+      const deadline = Date.now() + PATIENCE;
+      while (readdirSync(window.path('many')).length < 20 && Date.now() < deadline) await setImmediate();
+      process.kill(pid, 'SIGKILL');
+      const restored = readdirSync(window.path('many')).length;
+      assert.ok(restored >= 20 && restored < 600, `${restored} files were back at the kill.`);
+      await window.page.reload();
+    });
+
+    await window.command('Countersign: Undo an Action');
+    await row('Undo rm many').waitFor();
+    await row('rm many').filter({ hasNotText: 'Undo' }).first().click();
+    await accept('bring back');
+    await until('the rest to be restored', () => window.notification(/Restored \d+ files/).isVisible());
+    const found = readdirSync(window.path('many')).map((name) => [`many/${name}`, window.read(`many/${name}`)]);
+    assert.deepEqual(Object.fromEntries(found), files);
+  });
+});
