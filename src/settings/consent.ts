@@ -23,8 +23,8 @@ export interface Proposal {
   readonly accepted: readonly Change[];
 }
 
-/** Says whether a change is accepted, and notes it if not. */
-type Consent = (change: Change) => boolean;
+/** Says whether a change is accepted. One that is not is noted for the card, unless it is `needless`. */
+type Consent = (change: Change, needless?: boolean) => boolean;
 type Single = ValueOf<SingleName>;
 
 function settleSingle(setting: SingleName, proposal: Proposal, consent: Consent): Single | undefined {
@@ -80,7 +80,7 @@ function settleSum(
   );
   const entries = [
     ...written.filter(
-      (entry) => !permits(entry.value) || (!below.has(entry.value) && consent({ setting, type: 'add', ...entry })),
+      (entry) => !permits(entry.value) || consent({ setting, type: 'add', ...entry }, below.has(entry.value)),
     ),
     ...held.filter(
       (entry) =>
@@ -116,9 +116,9 @@ function settleScope(setting: SettingName, proposal: Proposal, consent: Consent)
 export function settle(proposal: Proposal): { values: Values; changes: Change[] } {
   const accepted = new Set(proposal.accepted.map(idOf));
   const changes: Change[] = [];
-  const consent: Consent = (change) => {
+  const consent: Consent = (change, needless) => {
     if (accepted.has(idOf(change))) return true;
-    changes.push(change);
+    if (!needless) changes.push(change);
     return false;
   };
   const settleOne = (name: SettingName): Values[SettingName] => {
@@ -133,6 +133,8 @@ export function settle(proposal: Proposal): { values: Values; changes: Change[] 
 
 /** The changes that adding these values to a layer amounts to, and no others. */
 export function changesIn(additions: Values, held: Values, base: Layers): Change[] {
-  const { changes } = settle({ written: additions, held, base, accepted: [] });
+  // A pattern counts even if the person has it themselves for now.
+  const others = base.map(({ layer, value }) => ({ layer, value: { ...value, allowedCommands: [] } }));
+  const { changes } = settle({ written: additions, held, base: others, accepted: [] });
   return changes.filter(({ setting, type }) => type !== 'drop' && setting in additions);
 }

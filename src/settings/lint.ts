@@ -9,7 +9,7 @@ import { isSingle, SECTION, SETTING_NAMES } from './declarations';
 import { entriesOf } from './entries';
 import { PREFERENCES } from './preferences';
 import { isObject, type ValuePath } from './shapes';
-import { quote, wrongValue, type Problem } from './values';
+import { MAX_PROBLEMS, quote, wrongValue, type Problem } from './values';
 import { warningFor } from './wording';
 import type { Written } from './written';
 
@@ -141,7 +141,7 @@ export function lint(written: Written, scene: Scene): Problem[] {
     const single = isSingle(name) && name in values ? [{ key: undefined, value: String(values[name]) }] : [];
     for (const { key, value } of [...single, ...entriesOf(values, name)]) {
       const message = CHECKS[name]?.map((check) => check(value, scene, key ?? '')).find(Boolean);
-      if (message) found.push([pathOfEntry(written, name, value, key), message]);
+      if (message && found.length < MAX_PROBLEMS) found.push([pathOfEntry(written, name, value, key), message]);
     }
     for (const [index, item] of Array.isArray(raw[name]) ? raw[name].entries() : []) {
       if (typeof item === 'string' && !item.trim()) found.push([[name, index], `${quote(item)} can never match.`]);

@@ -71,6 +71,12 @@ export const countOrNone: Shape<number | null> = plain(
 );
 
 const MAX_ENTRY_LENGTH = 4096;
+const MAX_ENTRIES = 5000;
+
+function firstOf<T>(entries: readonly T[], complain: Complain): T[] {
+  if (entries.length > MAX_ENTRIES) complain([], `${entries.length} entries`, `at most ${MAX_ENTRIES}`);
+  return entries.slice(0, MAX_ENTRIES);
+}
 
 function entry(expected: string, take: (text: string) => string | undefined): Shape<string> {
   return plain({ type: 'string' }, `${expected}, of at most ${MAX_ENTRY_LENGTH} characters`, (raw) =>
@@ -97,11 +103,9 @@ export function list(item: Shape<string>): Shape<readonly string[]> {
         complain([], raw, 'a list of texts in quotes');
         return undefined;
       }
-      const items = [raw]
-        .flat()
-        .map((each: unknown, index) =>
-          item.read(each, (_, value, expected) => complain(Array.isArray(raw) ? [index] : [], value, expected)),
-        );
+      const items = firstOf([raw].flat(), complain).map((each: unknown, index) =>
+        item.read(each, (_, value, expected) => complain(Array.isArray(raw) ? [index] : [], value, expected)),
+      );
       return [...new Set(items.filter((each): each is string => Boolean(each)))];
     },
   };
@@ -129,7 +133,7 @@ export function table<T>(item: Shape<T>, options: TableOptions<T> = {}): Shape<R
         complain([], raw, 'an object in braces');
         return undefined;
       }
-      const entries = Object.entries(raw).flatMap(([written, each]) => {
+      const entries = firstOf(Object.entries(raw), complain).flatMap(([written, each]) => {
         const key = pick(keys, written) ?? (closed ? undefined : written.trim());
         if (key === undefined) complain([written], written, oneOf(keys));
         if (!key) return [];

@@ -10,6 +10,9 @@ export interface Problem {
   readonly message: string;
 }
 
+/** More at once would only bury the first. */
+export const MAX_PROBLEMS = 50;
+
 export const KNOWN_NAMES: readonly string[] = [...SETTING_NAMES, 'examples', ...Object.keys(PREFERENCES)];
 
 /** A value as JSON, cut to a length that fits in a message. */
@@ -47,11 +50,13 @@ function unknownName(name: string): Problem {
 export function readValues(raw: Readonly<Record<string, unknown>>): { values: Values; problems: Problem[] } {
   const problems = Object.keys(raw)
     .filter((name) => !KNOWN_NAMES.includes(name))
+    .slice(0, MAX_PROBLEMS)
     .map(unknownName);
   const entries = SETTING_NAMES.flatMap((name) => {
     if (raw[name] === undefined) return [];
+    let complaints = 0;
     const value = SETTINGS[name].shape.read(raw[name], (path, ...rest) => {
-      problems.push(wrongValue([name, ...path], ...rest));
+      if (complaints++ < MAX_PROBLEMS) problems.push(wrongValue([name, ...path], ...rest));
     });
     return value === undefined ? [] : [[name, value] as const];
   });

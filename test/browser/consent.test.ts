@@ -2,23 +2,24 @@ import assert from 'node:assert/strict';
 import { spawnSync } from 'node:child_process';
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { create, eventually, read, shows, terminal, useWindow, Window } from '../rig';
+import { create, eventually, read, terminal, useWindow, Window } from '../rig';
 
 import { SAVED_FORMS } from '../support/saved-settings';
 
 const consent = (window: Window) => window.panel.locator('.card.consent');
+const rows = (window: Window) => consent(window).getByRole('listitem').filter({ hasText: 'Keep mine' });
 const warnings = (window: Window) => window.panel.getByRole('region', { name: 'Warnings' });
 
 /** Waits until the consent cards list exactly these changes. */
 const asksAbout = (window: Window, ...changes: RegExp[]) =>
   eventually(async () => {
-    const texts = await consent(window).getByRole('listitem').allTextContents();
+    const texts = await rows(window).allTextContents();
     assert.equal(texts.length, changes.length, texts.join('\n'));
     changes.forEach((change, index) => assert.match(texts[index], change));
   });
 
 async function answer(window: Window, change: string, button: 'Accept' | 'Keep mine') {
-  const row = consent(window).getByRole('listitem').filter({ hasText: change });
+  const row = rows(window).filter({ hasText: change });
   await row.getByRole('button', { name: button, exact: true }).click();
   await row.waitFor({ state: 'hidden' });
 }
@@ -71,6 +72,10 @@ describe("a workspace's policy", () => {
     await window.reload();
     await window.showPanel();
     await asksAbout(window, /git \*/);
+
+    // The estimate names the call that was denied above and would now run.
+    await window.workspaceSettings({ 'countersign.allowedCommands': ['touch one'] });
+    await consent(window).locator('li.code').getByText('touch one').waitFor();
   });
 
   it('applies a stricter value at once, and asks before dropping it', async () => {
@@ -190,7 +195,7 @@ describe("a workspace's policy", () => {
     const both = await new Window(window.editor, { name: 'both', files, workspaceFile: 'team.code-workspace' }).open();
     try {
       await both.showPanel();
-      await shows(consent(both).getByRole('heading'), 'Settings of web');
+      await both.panel.getByRole('article', { name: 'Settings of web' }).waitFor();
       await answer(both, 'edit files', 'Accept');
       const calls = [
         read('web/data/a'),

@@ -49,8 +49,9 @@ describe('working with settings', () => {
       '\uFEFF{\r\n\t// Ours\r\n\t"countersign.allowedCommands": [\r\n\t\t"make docs" // slow\r\n\t]\r\n}\r\n';
     await alwaysAllow('Always allow for the team', () => window.write({ [FILE]: byHand }));
     assert.equal(window.read(FILE), byHand.replace('" // slow', '", // slow\r\n\t\t"touch same"'));
-    assert.deepEqual(await consent().getByRole('listitem').filter({ hasText: 'make docs' }).count(), 1);
-    assert.equal(await consent().getByRole('listitem').count(), 1);
+    const waiting = consent().getByRole('listitem').filter({ hasText: 'Keep mine' });
+    await waiting.getByText('make docs').waitFor();
+    assert.equal(await waiting.count(), 1);
   });
 
   it('keeps a rule that is typed but not yet saved', async () => {
@@ -68,7 +69,7 @@ describe('working with settings', () => {
   it("saves Always allow for me, and keeps the comments in the user's list", async () => {
     const file = join(window.editor.profile.user, 'settings.json');
     await alwaysAllow('Always allow for me', () => undefined);
-    const commented = window.read(file)!.replace('"touch same"', '"touch same" // mine');
+    const commented = window.read(file)!.replace('"touch same"', '"by hand", "touch same" // mine');
     assert.match(commented, /\/\/ mine/);
     window.write({ [file]: commented });
 
@@ -76,7 +77,7 @@ describe('working with settings', () => {
     await section.getByRole('textbox', { name: 'Command pattern' }).fill('make docs');
     await section.getByRole('button', { name: 'Add', exact: true }).click();
     await section.getByRole('button', { name: 'Remove make docs' }).waitFor();
-    assert.match(window.read(file)!, /"touch same", \/\/ mine\s+"make docs"/);
+    assert.match(window.read(file)!, /"by hand", "touch same", \/\/ mine\s+"make docs"/);
     await section.getByRole('button', { name: 'Remove make docs' }).click();
     await section.getByRole('button', { name: 'Remove make docs' }).waitFor({ state: 'hidden' });
     assert.equal(window.read(file), commented);
@@ -107,11 +108,11 @@ describe('working with settings', () => {
       /^3: .*Did you mean countersign.deniedCommands/,
       /^7: Expected allow for read ".env", but the policy says deny/,
       /^10: Another rule overrides this/,
-      /^10: Waits for your answer/,
+      /^10: Not in force until/,
       /^11: This pattern can never match/,
-      /^11: Waits for your answer/,
+      /^11: Not in force until/,
       /^12: This covers every git command/,
-      /^12: Waits for your answer/,
+      /^12: Not in force until/,
     ];
     await marked(...faults);
     await window.execute('workbench.actions.view.problems');

@@ -14,5 +14,7 @@ export function complete(document: vscode.TextDocument, position: vscode.Positio
   return projectCommands(folder.uri.fsPath)
     .map(({ pattern, origin }) => ({ label: JSON.stringify(pattern), detail: `From ${origin}` }))
     .filter(({ label }) => !text.includes(label))
-    .map((item) => ({ ...item, range, kind: vscode.CompletionItemKind.Value }));
+    .map(({ label, detail }) =>
+      Object.assign(new vscode.CompletionItem(label, vscode.CompletionItemKind.Value), { detail, range }),
+    );
 }

@@ -7,6 +7,7 @@ import { parseJson } from '../../settings/json';
 import { type Settled, type Source } from '../../settings/layers';
 import { pathOfEntry } from '../../settings/lint';
 import { policiesOf } from '../../settings/load';
+import { MAX_PROBLEMS } from '../../settings/values';
 import { describeChange } from '../../settings/wording';
 import { writtenIn } from '../../settings/written';
 import { documentOf } from './sources';
@@ -28,11 +29,9 @@ function live(state: PolicyState, source: Source): Source & { uri?: vscode.Uri }
 function heldBack({ written }: Source, settled: Settled | undefined): Note[] {
   const { file } = written;
   if (!file || file.broken || !settled) return [];
-  return [...settled.waiting, ...settled.declined].flatMap((change) => {
+  return [...settled.waiting, ...settled.declined].slice(0, MAX_PROBLEMS).flatMap((change) => {
     const node = change.type !== 'drop' && markOf(file, pathOfEntry(written, change.setting, change.value, change.key));
-    const why = settled.waiting.includes(change)
-      ? 'Waits for your answer in the Countersign panel'
-      : 'You declined this';
+    const why = settled.waiting.includes(change) ? 'Not in force until you accept it' : 'You declined this';
     const message = `${why}: ${describeChange(change, settled.base).text}.`;
     return node ? [{ offset: node.offset, length: node.length, severity: 'information' as const, message }] : [];
   });

@@ -72,9 +72,9 @@ export function fileOf(state: PolicyState, source: Settled): string | undefined 
 }
 
 /** In a browser the editor does not watch the user's file, but reads it after any update, even one of nothing. */
-async function nudgeEditor(path: string): Promise<void> {
+async function nudgeEditor(path: string, { written }: Settled): Promise<void> {
   const { raw } = writtenIn(path);
-  const unset = SETTING_NAMES.findLast((name) => !(name in raw));
+  const unset = SETTING_NAMES.findLast((name) => !(name in raw) && !(name in written.raw));
   if (unset) await vscode.workspace.getConfiguration(SECTION).update(unset, undefined, true);
 }
 
@@ -89,11 +89,20 @@ async function editorHasRead(state: PolicyState, key: string, path: string): Pro
   throw new Error(`${path} is saved, but the editor has not read it. It may be using another profile's settings.`);
 }
 
-async function rewriteSource(state: PolicyState, source: Settled, rewrite: Rewrite): Promise<void> {
+/** The user's settings, with any change to their file that the editor has not read yet. */
+async function latestOfUser(state: PolicyState, source: Settled): Promise<Settled> {
+  const path = userFiles(state.extension)[USER];
+  if (fileOf(state, source) !== undefined || Object.keys(writtenIn(path).raw).length === 0) return source;
+  await nudgeEditor(path, source);
+  return sourceFor(state, 'user');
+}
+
+async function rewriteSource(state: PolicyState, known: Settled, rewrite: Rewrite): Promise<void> {
+  const source = known.key === USER ? await latestOfUser(state, known) : known;
   const path = fileOf(state, source);
   if (path !== undefined) {
     await rewriteFile(path, rewrite);
-    if (source.layer === 'user') await nudgeEditor(path);
+    if (source.layer === 'user') await nudgeEditor(path, source);
     await editorHasRead(state, source.key, path);
   } else {
     const { raw } = writtenIn('settings.json', parseJson(rewrite('settings.json', standInText(source))));
@@ -109,13 +118,13 @@ async function rewriteSource(state: PolicyState, source: Settled, rewrite: Rewri
   await state.memories.saved();
 }
 
-/** For the team that is the folder's own file, which travels with its repository. */
+/** For the team: the given folder's own file, which travels with its repository, or else the workspace's. */
 export function sourceFor(state: PolicyState, target: Target, folder?: string): Settled {
   state.refresh();
   const { workspace, resolved } = state;
   if (target === 'workspace' && !workspace.trusted)
     throw new Error('Trust this workspace to save a rule for the team.');
-  const path = policyAt(resolved.policies, folder, disk).folder;
+  const path = folder && policyAt(resolved.policies, folder, disk).folder;
   const own = workspace.folders.find((each) => each.path === path)?.source;
   const source = resolved.sources.find(({ key, layer }) =>
     target === 'user' ? key === USER : own ? key === own.key : layer === 'workspace',
@@ -148,9 +157,10 @@ export async function removePattern(state: PolicyState, pattern: string, layer: 
 
 export async function useParsed(state: PolicyState, folder?: string): Promise<void> {
   const user = sourceFor(state, 'user');
-  const { layer } = policyAt(state.resolved.policies, folder, disk).commandMatching;
+  const policy = policyAt(state.resolved.policies, folder, disk);
+  const { layer } = policy.commandMatching;
   const setter = state.resolved.sources.findLast((each) => each.layer === layer && 'commandMatching' in each.values);
-  const source = layer === 'folder' ? sourceFor(state, 'workspace', folder) : (setter ?? user);
+  const source = layer === 'folder' ? sourceFor(state, 'workspace', policy.folder) : (setter ?? user);
   if (source.layer !== 'user' && !state.workspace.trusted)
     throw new Error('Trust this workspace to change its policy.');
   await addValues(state, source, { commandMatching: 'parsed' });

@@ -46,6 +46,12 @@ describe('the values of settings', () => {
     });
   }
 
+  it('takes no more than 5,000 entries, and says so', () => {
+    const { values, problems } = readValues({ askCommands: Array.from({ length: 5001 }, (_, index) => `c${index}`) });
+    assert.equal(values.askCommands!.length, 5000);
+    assert.match(problems[0].message, /5001 entries.*at most 5000/);
+  });
+
   it('makes a policy from keys with or without the section, and ignores other extensions', () => {
     const values = { stepLimit: 3, 'countersign.askCommands': ['a'], countersign: { pathMode: 'strict' }, 'a.b': 1 };
     const policy = policyFrom(values, { layer: 'folder' });
