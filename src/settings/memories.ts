@@ -60,6 +60,11 @@ export class Memories {
     renameSync(this.fileOf(key), `${this.fileOf(key)}.${Date.now()}.old`);
     const known = this.lastRead.get(key) ?? NO_MEMORY;
     this.unsaved.set(key, [(old) => (old === NO_MEMORY ? known : old), ...(this.unsaved.get(key) ?? [])]);
+    this.saveSoon(key);
+  }
+
+  /** Writes what is not saved yet, after the writes that are under way. */
+  saveSoon(key: string): void {
     this.saving = this.saving.then(() => this.save(key));
   }
 
@@ -70,15 +75,18 @@ export class Memories {
 
   private update(key: string, update: Update): void {
     this.unsaved.set(key, [...(this.unsaved.get(key) ?? []), update]);
-    this.saving = this.saving.then(() => this.save(key));
+    this.saveSoon(key);
   }
 
   private async save(key: string): Promise<void> {
     const updates = this.unsaved.get(key) ?? [];
     if (updates.length === 0) return;
     const before = this.unwritable.get(key);
+    const write = (): Promise<void> =>
+      updateMemory(this.stateFolder, key, (memory) => updates.reduce((old, update) => update(old), memory));
     try {
-      await updateMemory(this.stateFolder, key, (memory) => updates.reduce((old, update) => update(old), memory));
+      // The folder may be deleted in the middle of a write, to forget what is in it. An update can be made twice.
+      await write().catch(write);
       this.unsaved.set(key, this.unsaved.get(key)?.filter((update) => !updates.includes(update)) ?? []);
       this.unwritable.delete(key);
     } catch (error) {

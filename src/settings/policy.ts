@@ -5,8 +5,6 @@ import { mergeLayers } from './merge';
 import { isObject } from './shapes';
 import { readValues } from './values';
 
-export { loadPolicies, type Loaded } from './load';
-
 /**
  * The policy that these settings make, taken as accepted. A key may leave out `countersign.`, and the keys of other
  * extensions are ignored. Throws an error that names each wrong value and misspelt key.

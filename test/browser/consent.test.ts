@@ -24,9 +24,11 @@ async function answer(window: Window, change: string, button: 'Accept' | 'Keep m
   await row.waitFor({ state: 'hidden' });
 }
 
+let prompts = 0;
+
 /** What the gate does with each of these calls of the real agent. A card is denied. */
 async function decisions(window: Window, ...calls: ReturnType<typeof read>[]) {
-  const run = await window.chat.prompt(`Try ${Math.random()}`, calls);
+  const run = await window.chat.prompt(`Try set ${++prompts} of calls`, calls);
   const found = [];
   for (const call of calls) {
     const card = window.panel.locator('.card.action');

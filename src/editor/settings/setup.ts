@@ -67,17 +67,22 @@ function replayOf({ entries, cardsSaved, deniedCount }: Estimate): string {
   return `Estimate from your history: it would have saved ${counted(cardsSaved, 'card')}${denied}.`;
 }
 
+/** Lines that fit a diff editor between two side bars. */
+function wrapped(text: string, indent = ''): string[] {
+  return (text.match(/\S.{0,63}(?=\s|$)|\S+/g) ?? []).map((line) => indent + line);
+}
+
 function notesOf(estimate: Estimate, chosen: readonly Suggestion[], { notCarried }: Proposal): string[] {
   const left = notCarried.flatMap(({ origin, text, why }, index) => [
     ...(origin === notCarried[index - 1]?.origin ? [] : ['', `Not carried over from ${origin}:`]),
     `- ${text}`,
-    `    ${why}`,
+    ...wrapped(why, '    '),
   ]);
   return [
     'This note is not saved.',
-    replayOf(estimate),
+    ...wrapped(replayOf(estimate)),
     ...estimate.denied.map((subject) => `- ${subject}`),
-    ...chosen.flatMap(({ label, caution }) => (caution ? [`Mind ${label}: ${caution}`] : [])),
+    ...chosen.flatMap(({ label, caution }) => (caution ? wrapped(`Mind ${label}: ${caution}`) : [])),
     ...left,
   ];
 }

@@ -45,12 +45,14 @@ function inStore({ memories }: PolicyState, source: Settled): Fixable[] {
   const { key } = source;
   const id = `policy:store:${key}`;
   const [unreadable, unwritable] = [memories.unreadable.get(key), memories.unwritable.get(key)];
-  const what = `What is in force and what you answered for ${nameOf(source)}`;
+  const what = `The policy and your answers for ${nameOf(source)}`;
   if (unreadable) {
     const message = `${what} cannot be recalled or saved: ${unreadable}`;
     return [{ id, message, fix: 'Set the file aside', mend: () => memories.setAside(key) }];
   }
-  return unwritable ? [{ id, message: `${what} holds in this window only: ${unwritable}` }] : [];
+  if (!unwritable) return [];
+  const message = `${what} could not be saved, so they hold in this window only: ${unwritable}`;
+  return [{ id, message, fix: 'Try again', mend: () => memories.saveSoon(key) }];
 }
 
 function inRestrictedMode({ workspace, resolved }: PolicyState): Fixable[] {

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { readdirSync, readFileSync, statSync, symlinkSync } from 'node:fs';
+import { readdirSync, readFileSync, rmSync, statSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Change } from '../../../src/settings/change';
 import { Memories } from '../../../src/settings/memories';
@@ -72,6 +72,11 @@ describe('the stored policy', () => {
     await memories.saved();
     assert.deepEqual([memories.recall(key()).values, faults], [{ stepLimit: 3 }, 1]);
     assert.match(memories.unwritable.get(key())!, /ENOTDIR/);
+
+    rmSync(state());
+    memories.saveSoon(key());
+    await memories.saved();
+    assert.deepEqual([readMemory(state(), key()).values, memories.unwritable.size], [{ stepLimit: 3 }, 0]);
   });
 
   it('is not written in turns by two windows that see it differently', async () => {
