@@ -3,12 +3,19 @@ import { resolve } from 'node:path';
 import type { Adapter, Heard } from './adapter';
 import { replacesText, sketches, writesFile } from './editing';
 import { below } from './paths';
-import { allowed, CHILD_EVENTS, decided, EVENTS, hear, payloadOf } from './payload';
+import { allowed, CHILD_EVENTS, decided, EVENTS, hear, payloadOf, type Dialect } from './payload';
 import { fetches, lists, readsFile, searches } from './reading';
 import { isRecord, maybeText, path, text, texts } from './shape';
 import { mcp, note, online, ownName, presents, runsIn, starts, tool, withField, type Tool } from './tool';
 
 const STOCK = ['general-purpose', 'Explore', 'Plan', 'claude', 'claude-code-guide', 'statusline-setup', 'fork'];
+
+const DIALECT: Dialect = {
+  agent: 'Claude Code',
+  stock: STOCK,
+  events: { ...EVENTS, ...CHILD_EVENTS },
+  ownPrompt: /^<task-notification>/,
+};
 
 const bash = runsIn('bash', 'dangerouslyDisableSandbox');
 const child = tool({ prompt: text, subagent_type: maybeText, isolation: maybeText }, (input) => ({
@@ -23,7 +30,7 @@ const tools: Record<string, Tool> = {
   Glob: tool({ path: maybeText, pattern: text }, (input, site) => lists(input.path, input.pattern, site)),
 
   Write: writesFile('file_path', 'content'),
-  Edit: replacesText('file_path', 'old_string', 'new_string', 'replace_all'),
+  Edit: replacesText('file_path', 'old_string', 'new_string', { all: 'replace_all', lfOnly: true }),
   NotebookEdit: tool(
     { notebook_path: path, new_source: text, cell_id: maybeText, edit_mode: maybeText },
     (cell, site) =>
@@ -61,11 +68,7 @@ const tools: Record<string, Tool> = {
 
 function hearClaude(given: unknown, event: string): Heard {
   const payload = payloadOf(given);
-  const heard = hear(payload, event, { agent: 'Claude Code', events: { ...EVENTS, ...CHILD_EVENTS }, stock: STOCK });
-  // The end of a background task is announced as if the person had typed it.
-  if (heard.notice?.type === 'prompt' && heard.notice.text.startsWith('<task-notification>')) {
-    return { source: heard.source };
-  }
+  const heard = hear(payload, event, DIALECT);
   // A transcript is HOME/projects/PROJECT/SESSION.jsonl, wherever CLAUDE_CONFIG_DIR has put HOME.
   const home = payload.transcript_path && resolve(payload.transcript_path, '../../..');
   return home ? { ...heard, isNote: below(home, /^(plans|projects\/[^/]+\/memory)\/.+\.md$/) } : heard;

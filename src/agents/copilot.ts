@@ -15,6 +15,7 @@ const STOCK = ['general-purpose', 'explore', 'task', 'code-review', 'research', 
 const DIALECT: Dialect = {
   agent: 'Copilot',
   stock: STOCK,
+  ownPrompt: /^\s*<system_notification>/,
   events: {
     preToolUse: 'call',
     postToolUse: 'result',

@@ -1,6 +1,7 @@
 // Tools that change files.
 import * as z from 'zod/mini';
 import type { Edit, Rewrite } from '../edits/edit';
+import { withLineEnd } from '../edits/lines';
 import { parsePatch } from '../edits/patch';
 import { asPatch, asReplacement } from '../edits/restate';
 import type { Amendment } from '../gate/event';
@@ -57,15 +58,23 @@ export function writesFile(file: string, content: string): Tool {
   );
 }
 
-/** Replaces text in one file. The arguments name the input's fields; `all` is the flag for every occurrence. */
-export function replacesText(file: string, from: string, to: string, all?: string): Tool {
+interface Manner {
+  /** The input's flag for every occurrence. */
+  readonly all?: string;
+  /** The host finds text only with LF line ends, and gives the file its own back. */
+  readonly lfOnly?: boolean;
+}
+
+/** Replaces text in one file. The first arguments name the input's fields. */
+export function replacesText(file: string, from: string, to: string, { all, lfOnly }: Manner = {}): Tool {
   const flag = all === undefined ? {} : { [all]: z.nullish(z.boolean()) };
   return tool({ [file]: path, [from]: text, [to]: text, ...flag }, (input, site) => {
     const every = all !== undefined && input[all] === true;
     const replacement = { oldText: input[from] as string, newText: input[to] as string, ...(every && { all: true }) };
     return changes([{ type: 'replace', path: input[file] as string, replacements: [replacement] }], site, ([one]) => {
       const { oldText, newText } = asReplacement(one);
-      return { [from]: oldText, [to]: newText, ...(every && { [all]: false }) };
+      const spelt = (some: string): string => (lfOnly ? withLineEnd(some, '\n') : some);
+      return { [from]: spelt(oldText), [to]: spelt(newText), ...(every && { [all]: false }) };
     });
   });
 }

@@ -29,7 +29,7 @@ function spelling(written: string, cwd = ''): string {
   return decoded;
 }
 
-const replaces = replacesText('file_path', 'old_string', 'new_string', 'allow_multiple');
+const replaces = replacesText('file_path', 'old_string', 'new_string', { all: 'allow_multiple' });
 const target = z.object({ file_path: path, old_string: text });
 
 /** Where a relative path leads to no file, Gemini edits any one whose path ends the same way. */

@@ -5,7 +5,7 @@ import { asReplacement } from '../edits/restate';
 import type { Adapter } from './adapter';
 import { appliesPatch, changes, replacesText, sketches, writesFile } from './editing';
 import { pathOrUri } from './paths';
-import { allowed, decided, EVENTS, hear, payloadOf } from './payload';
+import { allowed, decided, EVENTS, hear, payloadOf, type Dialect } from './payload';
 import { fetches, lists, reads, readsFile, searches } from './reading';
 import { maybeText, path, text, texts } from './shape';
 import { createsTask, runsTask } from './tasks';
@@ -28,6 +28,8 @@ import {
 } from './tool';
 
 const STOCK = ['agent', 'Agent', 'Ask', 'Edit', 'Explore', 'Plan', 'default'];
+
+const DIALECT: Dialect = { agent: 'VS Code', events: EVENTS, ownPrompt: /^\[Terminal \S+ notification: / };
 
 const helper = withField('query', text, (query) => starts(query, undefined, false));
 const terminal = withField('command', text, (command, { shell }) => ({
@@ -150,7 +152,7 @@ export const local: Adapter = {
   families: [[/^mcp_/, mcp]],
   inEditor: true,
   spelling: pathOrUri,
-  hear: (payload, event) => hear(payloadOf(payload), event, { agent: 'VS Code', events: EVENTS }),
+  hear: (payload, event) => hear(payloadOf(payload), event, DIALECT),
   // An `allow` would switch off VS Code's own check on build files, which autoEdits does not stand in for.
   allow: (allowance) => (allowance.by === 'default' || allowance.by === 'autoEdits' ? undefined : allowed(allowance)),
   deny: (message) => decided('deny', message),

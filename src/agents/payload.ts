@@ -29,6 +29,8 @@ export interface Dialect {
   readonly events: Readonly<Record<string, Meaning>>;
   /** The host's stock helpers. Absent if it does not mark a child's events. */
   readonly stock?: readonly string[];
+  /** What the host sends as a prompt when background work ends. It is not the person, so it must not restart the count. */
+  readonly ownPrompt?: RegExp;
 }
 
 export const EVENTS: Dialect['events'] = {
@@ -45,7 +47,7 @@ export function payloadOf(payload: unknown): Payload {
   return checked(schema, payload);
 }
 
-export function hear(payload: Payload, event: string, { agent, events, stock }: Dialect): Heard {
+export function hear(payload: Payload, event: string, { agent, events, stock, ownPrompt }: Dialect): Heard {
   const name = stock && ownName(payload.agent_type, stock);
   const source = {
     agent,
@@ -54,7 +56,7 @@ export function hear(payload: Payload, event: string, { agent, events, stock }: 
     ...(stock && payload.agent_id && { child: { id: payload.agent_id, ...(name && { name }) } }),
   };
   const type = new Map(Object.entries(events)).get(payload.hook_event_name ?? event);
-  if (type === undefined) return { source };
+  if (type === undefined || (type === 'prompt' && ownPrompt?.test(payload.prompt ?? ''))) return { source };
   if (type === 'prompt') return { source, notice: { type, text: payload.prompt ?? '' } };
   if (type !== 'call' && type !== 'result') return { source, notice: { type } };
 

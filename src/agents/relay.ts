@@ -59,7 +59,7 @@ export function createRelay(
     const amendable = use.amend !== undefined && call.repeats === undefined;
     const facts = { action, edits, detail, keepsShell, marksChild, needsPerson, amendable, inEditor: adapter.inEditor };
     const refuses = (amendment: Amendment): string | undefined => amendedInput(call.input, amendment, read).problem;
-    const outcome = await gate.call(source, { id, key: call.key, ...facts, ...{ refuses }, ...standing }, signal);
+    const outcome = await gate.call(source, { id, key: call.key, ...facts, refuses, ...standing }, signal);
     if (outcome.decision === 'deny') return adapter.deny(outcome.message, call);
 
     const { input, problem } = outcome.amendment ? amendedInput(call.input, outcome.amendment, read) : {};

@@ -1,7 +1,7 @@
 // Says a file's wanted text in the forms that agents' tools take.
 import { diffArrays } from 'diff';
 import type { Replacement, Rewrite } from './edit';
-import { linesOf, withLineEnd, withoutBom, withoutLineEnd } from './lines';
+import { linesOf, withoutBom, withoutLineEnd } from './lines';
 
 interface Span {
   readonly oldLines: readonly string[];
@@ -31,11 +31,10 @@ function spanOf(before: string, after: string): Span {
   }
 }
 
-/** Hosts look for the text with LF line ends and no BOM, and give the file its own back. */
 export function asReplacement({ before, after }: Rewrite): Replacement {
   if (!before) return { oldText: '', newText: after };
   const { oldLines, newLines } = spanOf(withoutBom(before), withoutBom(after));
-  return { oldText: withLineEnd(oldLines.join(''), '\n'), newText: withLineEnd(newLines.join(''), '\n') };
+  return { oldText: oldLines.join(''), newText: newLines.join('') };
 }
 
 export function asPatch(rewrites: readonly Rewrite[]): string {

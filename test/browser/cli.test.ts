@@ -14,8 +14,8 @@ describe('the built-in agent beside a CLI', () => {
   let cli: Started | undefined;
 
   before(() => connect('claude', machine()));
+  afterEach(() => cli?.stop());
   after(() => {
-    cli?.stop();
     model.stop();
     disconnect(machine(), ['claude']);
   });
@@ -30,7 +30,7 @@ describe('the built-in agent beside a CLI', () => {
     await window.card('chat.txt').waitFor();
     cli = start(claude, claude.args('Work in the terminal', window.home), place);
     cli.process.stdin.end();
-    await shows(window.card().locator('.who'), 'VS Code', 'Claude Code');
+    for (const name of [/^VS Code: /, /^Claude Code: /]) await window.panel.getByRole('article', { name }).waitFor();
     await window.screenshot('two-agents');
 
     await window.answer('cli-yes.txt', 'Allow');

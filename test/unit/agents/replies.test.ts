@@ -114,6 +114,18 @@ describe('replies', () => {
     assert.deepEqual([...new Set(relayed.seen)], ['copilot']);
   });
 
+  it("do not take a host's own prompt for the person's", async () => {
+    const snake = (prompt: string) => ({ hook_event_name: 'UserPromptSubmit', prompt });
+    await relayed.send('copilot', 'userPromptSubmitted', snake('[Terminal 1a-2b notification: command completed.]'));
+    await relayed.send('copilot', 'userPromptSubmitted', { prompt: '<system_notification>\nShell 0 ended' });
+    await relayed.send('claude', 'UserPromptSubmit', snake('<task-notification>\n'));
+    await relayed.send('claude', 'UserPromptSubmit', snake('What is a <task-notification>?'));
+    assert.deepEqual(
+      relayed.heard.map(({ notice }) => notice),
+      [{ type: 'prompt', text: 'What is a <task-notification>?' }],
+    );
+  });
+
   describe('with changed text', () => {
     const rewrite = (path: string, before: string | undefined, after: string) => ({ path, before, after });
     const amend = (...rewrites: ReturnType<typeof rewrite>[]) => (relayed.outcome = allow({ amendment: { rewrites } }));
