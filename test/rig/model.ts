@@ -52,7 +52,15 @@ export class Model {
     await once(this.server.listen(0, '127.0.0.1'), 'listening');
     const url = `http://127.0.0.1:${(this.server.address() as AddressInfo).port}/v1/chat/completions`;
     const abilities = { toolCalling: true, vision: false, maxInputTokens: 128_000, maxOutputTokens: 4000 };
-    const models = [{ id: 'scripted', name: MODEL_NAME, url, ...abilities }];
+    const models = [
+      {
+        id: 'scripted',
+        name: MODEL_NAME,
+        url,
+        ...abilities,
+        editTools: ['find-replace', 'multi-find-replace', 'apply-patch', 'code-rewrite'],
+      },
+    ];
     return [{ name: 'Scripted', vendor: 'customendpoint', apiType: 'chat-completions', models }];
   }
 

@@ -4,6 +4,7 @@ import { randomUUID } from 'node:crypto';
 import { mkdirSync, mkdtempSync, realpathSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { createRelay } from '../../src/agents/relay';
 import { stateFolder, WINDOW_VARIABLE } from '../../src/bridge/home';
 import type { AgentId } from '../../src/bridge/message';
@@ -76,6 +77,8 @@ export class Scratch {
   async openWindow(options: WindowOptions = {}): Promise<TestWindow> {
     const window = new TestWindow(this, options);
     this.windows.push(window);
+    // Two windows that open in the same millisecond would both be the one used last.
+    await sleep(2);
     return window.open();
   }
 

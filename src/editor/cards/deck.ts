@@ -1,17 +1,11 @@
 import * as vscode from 'vscode';
 import type { Gate } from '../../gate/gate';
 import type { Card } from '../../gate/request';
-import type { Action } from '../../policy/action';
-import type { CardView, RiskView } from '../../views/card';
+import type { CardView } from '../../views/card';
 import type { Services } from '../services';
 import { Previews } from './previews';
+import { Risk, type RiskFinder } from './risk';
 import { viewOf } from './view';
-
-export type RiskFinder = (
-  action: Action,
-  folder: string | undefined,
-  signal: AbortSignal,
-) => Promise<RiskView | undefined>;
 
 /** What the person has changed on a card. Hunks are those of the revision named. */
 export interface Draft {
@@ -24,11 +18,10 @@ export interface Draft {
 interface Entry {
   draft?: Draft;
   readonly previews: Previews | undefined;
-  readonly ended: AbortController;
+  readonly risk: Risk;
   /** What `view` was made from. */
   card?: Card;
   view?: CardView;
-  risk?: RiskView;
 }
 
 /** The gate's cards as the person sees them. */
@@ -48,7 +41,9 @@ export class Deck {
     gate.onChange(() => this.syncSoon());
     services.panel.on('draft', (draft) => {
       const entry = this.entries.get(draft.id);
-      if (entry) entry.draft = draft;
+      if (!entry) return;
+      entry.draft = draft;
+      entry.risk.correct(draft.command);
     });
   }
 
@@ -85,7 +80,7 @@ export class Deck {
       if (waiting.has(id)) continue;
       this.entries.delete(id);
       entry.previews?.dispose();
-      entry.ended.abort();
+      entry.risk.dispose();
     }
     const views = cards.flatMap((card) => this.viewFor(card) ?? []);
     if (views.length === this.views.length && views.every((view, index) => view === this.views[index])) return;
@@ -97,7 +92,7 @@ export class Deck {
   private viewFor(card: Card): CardView | undefined {
     const entry = this.entries.get(card.id) ?? this.open(card);
     if (entry.previews && !entry.previews.files) return undefined;
-    if (entry.card !== card) entry.view = { ...viewOf(card, entry.previews?.files), risk: entry.risk };
+    if (entry.card !== card) entry.view = { ...viewOf(card, entry.previews?.files), risk: entry.risk.view };
     entry.card = card;
     return entry.view;
   }
@@ -105,20 +100,12 @@ export class Deck {
   private open(card: Card): Entry {
     const changed = (alert?: string): void => (alert === undefined ? this.sync() : this.gate.revise(card.id, alert));
     const previews = card.call.edits?.length ? new Previews(card, changed) : undefined;
-    const entry: Entry = { previews, ended: new AbortController() };
-    this.entries.set(card.id, entry);
-    // After the card has been sent, so that looking for work at risk cannot delay it.
-    setTimeout(() => void this.findRisk(card, entry), 10);
-    return entry;
-  }
-
-  private async findRisk({ action, policy }: Card, entry: Entry): Promise<void> {
-    entry.risk = await this.riskOf(action, policy.folder, entry.ended.signal).catch((error: unknown) => {
-      if (!entry.ended.signal.aborted) this.services.output.error(`Work at risk: ${String(error)}`);
-      return { files: [], more: 0, notes: ['Countersign could not find out what work this puts at risk.'] };
+    const risk = new Risk(card, this.riskOf, this.services.output, () => {
+      entry.card = undefined;
+      this.sync();
     });
-    if (!entry.risk) return;
-    entry.card = undefined;
-    this.sync();
+    const entry: Entry = { previews, risk };
+    this.entries.set(card.id, entry);
+    return entry;
   }
 }

@@ -4,8 +4,9 @@ import type { PanelHost } from '../panel';
 import type { Services } from '../services';
 import { registerAnswers } from './answers';
 import { registerAttention } from './attention';
-import { Deck, type RiskFinder } from './deck';
+import { Deck } from './deck';
 import { registerReview } from './review';
+import type { RiskFinder } from './risk';
 
 export function registerCards(services: Services & { panel: PanelHost }, gate: Gate, riskOf: RiskFinder): Deck {
   const { extension, panel, policies } = services;
