@@ -3,22 +3,24 @@ const { defineConfig } = require('eslint/config');
 const globals = require('globals');
 const ts = require('typescript-eslint');
 
-// What each folder of src/ may import; docs/architecture.md gives the reasons. `types` is for type imports only.
+// What each folder of src/ may import besides common/. `types` is for type imports only.
 const layout = {
+  common: {},
+  jsonc: {},
   shell: {},
   edits: {},
   bridge: {},
   policy: { code: ['shell'] },
-  settings: { code: ['policy'] },
+  settings: { code: ['policy', 'jsonc'] },
   gate: { code: ['policy', 'edits'] },
   library: { code: ['policy', 'settings', 'gate'] },
-  agents: { code: ['policy', 'edits'], types: ['gate', 'bridge'] },
-  connect: { code: ['bridge'] },
-  undo: { code: ['shell', 'policy'], types: ['gate'] },
+  agents: { code: ['policy', 'edits', 'bridge'], types: ['gate'] },
+  connect: { code: ['bridge', 'jsonc'] },
+  undo: { code: ['shell', 'policy'], types: ['gate', 'views'] },
   history: { code: ['shell', 'policy'], types: ['gate'] },
-  cli: { code: ['policy', 'settings', 'history', 'bridge', 'connect'] },
-  views: { types: ['policy', 'edits', 'gate', 'history', 'undo'] },
-  webview: { types: ['policy', 'edits', 'gate', 'history', 'undo', 'views'] },
+  cli: { code: ['policy', 'settings', 'history', 'bridge', 'connect', 'jsonc'] },
+  views: { types: ['policy', 'edits', 'gate', 'history'] },
+  webview: { types: ['policy', 'edits', 'gate', 'history', 'views'] },
 };
 const folders = [...Object.keys(layout), 'editor'];
 
@@ -30,7 +32,7 @@ const boundaries = Object.entries(layout).map(([folder, { code = [], types = [] 
       {
         paths: ['vscode'],
         patterns: folders
-          .filter((other) => other !== folder && !code.includes(other))
+          .filter((other) => other !== folder && other !== 'common' && !code.includes(other))
           .map((other) => ({
             regex: `^(\\.\\./)+${other}/`,
             allowTypeImports: types.includes(other),

@@ -78,7 +78,7 @@ function prepareEditor() {
 }
 
 function installAgents() {
-  if (existsSync('test/agents/install.ts')) run([...TSX, 'test/agents/install.ts']);
+  run([...TSX, 'test/agents/install.ts']);
 }
 
 /** A browser test that also drives a CLI has `cli` in its name. */
@@ -121,9 +121,7 @@ try {
   if (!Object.hasOwn(tasks, task))
     throw new Error(`Usage: run.js ${Object.keys(tasks).join('|')} [FILE...] [OPTION...]`);
   process.chdir(join(__dirname, '..'));
-  // lstat, so that a link to modules kept elsewhere is never installed over.
-  if (!lstatSync('node_modules', { throwIfNoEntry: false }))
-    run(['npm', 'ci', '--ignore-scripts'], { shell: process.platform === 'win32' });
+  if (!existsSync('node_modules')) run(['npm', 'ci', '--ignore-scripts'], { shell: process.platform === 'win32' });
   tasks[task](args);
 } catch (error) {
   console.error(error.message);

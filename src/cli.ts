@@ -1,6 +1,7 @@
 #!/usr/bin/env node
 import { version } from '../package.json';
 import { warn } from './cli/problems';
+import { messageOf } from './common/errors';
 
 interface Command {
   readonly usage: string;
@@ -54,7 +55,7 @@ process.stdout.on('error', (error: NodeJS.ErrnoException) => {
 main(process.argv.slice(2)).then(
   (status) => (process.exitCode = status),
   (error: unknown) => {
-    warn(`countersign: ${error instanceof Error ? error.message.replaceAll('\n', ' ') : String(error)}`);
+    warn(`countersign: ${messageOf(error).replaceAll('\n', ' ')}`);
     process.exitCode = 2;
   },
 );

@@ -1,11 +1,11 @@
 // What the hook loads when no window has the agent's folder: the limits apply, and nothing is permitted.
 import type { Heard } from './agents/adapter';
 import { adapterFor } from './agents/adapters';
-import { printing, SILENCE, unreadable } from './agents/reply';
-import { messageOf } from './agents/shape';
+import { printing, unreadable } from './agents/reply';
 import { useOf } from './agents/use';
 import { stateFolder } from './bridge/home';
-import type { HookReply, HookRequest } from './bridge/message';
+import { NOTHING, type HookReply, type HookRequest } from './bridge/message';
+import { messageOf } from './common/errors';
 import type { Action } from './policy/action';
 import { decideLimits } from './policy/decide';
 import { machineContext } from './policy/disk';
@@ -21,13 +21,13 @@ export function answerAlone(request: HookRequest): HookReply {
     return unreadable(request, error);
   }
   const { source, call } = heard;
-  if (!call || call.repeats === 'permission') return SILENCE;
+  if (!call || call.repeats === 'permission') return NOTHING;
   try {
     const { action } = useOf(adapter, heard, call, process.platform === 'win32' ? 'powershell' : 'bash');
     // A command that runs in another folder is still bound by its project's limits.
     const folders = [source.cwd ?? process.cwd(), adapter.project?.() ?? []].flat();
     const { decision, reasons } = limitsOn(action, folders);
-    if (decision === 'allow') return SILENCE;
+    if (decision === 'allow') return NOTHING;
     const why = reasons.map(({ message }) => message).join(' ');
     if (decision === 'ask' && adapter.ask) return printing(adapter.ask(`Countersign: ${why}`));
     const advice =

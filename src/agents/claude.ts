@@ -1,11 +1,12 @@
 // Claude Code.
 import { resolve } from 'node:path';
+import { isObject } from '../common/objects';
 import type { Adapter, Heard } from './adapter';
 import { replacesText, sketches, writesFile } from './editing';
 import { below } from './paths';
 import { allowed, CHILD_EVENTS, decided, EVENTS, hear, payloadOf, type Dialect } from './payload';
 import { fetches, lists, readsFile, searches } from './reading';
-import { isRecord, maybeText, path, text, texts } from './shape';
+import { maybeText, path, text, texts } from './shape';
 import { mcp, note, online, ownName, presents, runsIn, starts, tool, withField, type Tool } from './tool';
 
 const STOCK = ['general-purpose', 'Explore', 'Plan', 'claude', 'claude-code-guide', 'statusline-setup', 'fork'];
@@ -43,7 +44,7 @@ const tools: Record<string, Tool> = {
 
   Bash: bash,
   // It watches a command's output, or else a WebSocket.
-  Monitor: (input, site) => (isRecord(input) && !('command' in input) ? online : bash)(input, site),
+  Monitor: (input, site) => (isObject(input) && !('command' in input) ? online : bash)(input, site),
   PowerShell: runsIn('powershell', 'dangerouslyDisableSandbox'),
 
   Agent: child,

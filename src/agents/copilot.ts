@@ -2,12 +2,13 @@
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import * as z from 'zod/mini';
+import { isObject } from '../common/objects';
 import { ALLOWED, type Adapter, type Heard } from './adapter';
 import { appliesPatch, changes, isPatch, replacesText, writesFile } from './editing';
 import { below } from './paths';
 import { hear, type Dialect } from './payload';
 import { fetches, lists, readsFile, searches } from './reading';
-import { checked, isRecord, maybeText, path, text, texts } from './shape';
+import { checked, maybeText, path, text, texts } from './shape';
 import { mcp, note, online, other, ownName, presents, runsIn, starts, tool, types, withField, type Tool } from './tool';
 
 const STOCK = ['general-purpose', 'explore', 'task', 'code-review', 'research', 'rubber-duck', 'security-review'];
@@ -46,7 +47,7 @@ const tools: Record<string, Tool> = {
   ),
 
   create: writesFile('path', 'file_text'),
-  edit: (input, site) => replaces(isRecord(input) ? { new_str: '', ...input } : input, site),
+  edit: (input, site) => replaces(isObject(input) ? { new_str: '', ...input } : input, site),
   insert: tool({ path, insert_line: z.int(), new_str: text }, (input, site) =>
     changes([{ type: 'insert', path: input.path, line: input.insert_line, text: input.new_str }], site),
   ),

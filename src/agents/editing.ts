@@ -1,7 +1,7 @@
 // Tools that change files.
 import * as z from 'zod/mini';
+import { withLineEnd } from '../common/lines';
 import type { Edit, Rewrite } from '../edits/edit';
-import { withLineEnd } from '../edits/lines';
 import { parsePatch } from '../edits/patch';
 import { asPatch, asReplacement } from '../edits/restate';
 import type { Amendment } from '../gate/event';

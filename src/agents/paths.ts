@@ -31,10 +31,10 @@ export function absolute(path: string, site: Site): string {
 }
 
 /** Follows the links of as much of a path as exists. A link that leads nowhere gives nothing. */
-function realPath(path: string): string | undefined {
+function leadsTo(path: string): string | undefined {
   if (existsSync(path)) return realpathSync(path);
   if (lstatSync(path, { throwIfNoEntry: false }) || dirname(path) === path) return undefined;
-  const parent = realPath(dirname(path));
+  const parent = leadsTo(dirname(path));
   return parent && join(parent, basename(path));
 }
 
@@ -43,6 +43,6 @@ export function below(folder: string, pattern: RegExp): (path: string) => boolea
   return (path) => {
     const fits = (from?: string, to?: string): boolean =>
       from !== undefined && to !== undefined && pattern.test(relative(from, to).split(sep).join('/'));
-    return fits(folder, path) && fits(realPath(folder), realPath(path));
+    return fits(folder, path) && fits(leadsTo(folder), leadsTo(path));
   };
 }

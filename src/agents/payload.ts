@@ -1,8 +1,9 @@
 // The payload and the replies that Claude Code began and that most hosts follow.
 import { createHash } from 'node:crypto';
 import * as z from 'zod/mini';
+import { isObject } from '../common/objects';
 import { ALLOWED, type Allowance, type Heard } from './adapter';
-import { checked, isRecord, maybeText, path } from './shape';
+import { checked, maybeText, path } from './shape';
 import { ownName } from './tool';
 
 const schema = z.object({
@@ -70,7 +71,7 @@ export function hear(payload: Payload, event: string, { agent, events, stock, ow
 /** The same for equal values, in whatever order their keys are written. */
 export function digest(...values: unknown[]): string {
   const sorted = (_: string, value: unknown): unknown =>
-    isRecord(value) ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1))) : value;
+    isObject(value) ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1))) : value;
   return createHash('sha256').update(JSON.stringify(values, sorted)).digest('base64url');
 }
 

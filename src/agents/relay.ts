@@ -1,4 +1,5 @@
-import type { AgentId, HookReply, HookRequest } from '../bridge/message';
+import { NOTHING, type AgentId, type HookReply, type HookRequest } from '../bridge/message';
+import { messageOf } from '../common/errors';
 import type { Amendment, Entrance, Notice, Source } from '../gate/event';
 import type { Shell } from '../policy/action';
 import type { Adapter, Heard, ToolCall } from './adapter';
@@ -6,8 +7,7 @@ import { adapterFor } from './adapters';
 import { digest } from './payload';
 import { Recent } from './recent';
 import { Repeats } from './repeats';
-import { printing, SILENCE, unreadable } from './reply';
-import { messageOf } from './shape';
+import { printing, unreadable } from './reply';
 import type { Use } from './tool';
 import { amendedInput, useOf } from './use';
 
@@ -83,7 +83,7 @@ export function createRelay(
     host.onSeen(adapter.inEditor ? 'copilot' : request.agent);
     const { source, call, notice } = heard;
     if (notice) return printing(report(adapter, source, notice));
-    if (!call || (adapter.inEditor && isTwin(request, source, call))) return SILENCE;
+    if (!call || (adapter.inEditor && isTwin(request, source, call))) return NOTHING;
     const reply = decide(adapter, heard, call, request.id, signal);
     return printing(await reply.catch((error: unknown) => adapter.deny(messageOf(error), call)));
   };

@@ -1,4 +1,5 @@
 import * as z from 'zod/mini';
+import { isObject } from '../common/objects';
 
 export const text = z.string();
 /** Models send `null` for what they leave out. */
@@ -24,14 +25,6 @@ export function checked<T>(schema: z.ZodMiniType<T>, value: unknown): T {
   throw new Error(faults.join(', '));
 }
 
-export function isRecord(value: unknown): value is Record<string, unknown> {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
-}
-
 export function merged(input: unknown, fields: object | undefined): unknown {
-  return fields && isRecord(input) ? { ...input, ...fields } : input;
-}
-
-export function messageOf(error: unknown): string {
-  return error instanceof Error ? error.message : String(error);
+  return fields && isObject(input) ? { ...input, ...fields } : input;
 }

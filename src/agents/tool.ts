@@ -1,7 +1,8 @@
 import * as z from 'zod/mini';
+import { isObject } from '../common/objects';
 import type { Amendment, Call } from '../gate/event';
 import type { Shell } from '../policy/action';
-import { checked, isRecord, merged, text } from './shape';
+import { checked, merged, text } from './shape';
 
 /** Where a tool is called. */
 export interface Site {
@@ -75,7 +76,7 @@ export const LEAVES_SANDBOX = "It asks to run outside the agent's sandbox.";
 /** An `allow` also answers the host's question about its sandbox, so a call that sets one of these needs a person. */
 export function sandboxed(read: Tool, ...flags: string[]): Tool {
   return (input, site) => {
-    const leaves = isRecord(input) && flags.some((flag) => Boolean(input[flag]));
+    const leaves = isObject(input) && flags.some((flag) => Boolean(input[flag]));
     return { ...read(input, site), ...(leaves && { needsPerson: LEAVES_SANDBOX }) };
   };
 }

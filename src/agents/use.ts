@@ -1,10 +1,11 @@
 // From a tool call to what it means, and from an amendment back to the tool's input.
 import { isAbsolute, normalize } from 'node:path';
+import { messageOf } from '../common/errors';
 import { applyEdit } from '../edits/apply';
 import type { Amendment } from '../gate/event';
 import type { Shell } from '../policy/action';
 import type { Adapter, Heard, ToolCall } from './adapter';
-import { merged, messageOf } from './shape';
+import { merged } from './shape';
 import { other, type Tool, type Use } from './tool';
 
 type Amended = { input: unknown; problem?: undefined } | { input?: undefined; problem: string };

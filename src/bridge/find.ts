@@ -1,5 +1,6 @@
+import { realPath } from '../common/paths';
 import { exchange } from './exchange';
-import { realPath, windowsHolding } from './folders';
+import { windowsHolding } from './folders';
 import { connectionsFile } from './home';
 import { readFields } from './json';
 import { refusal, type HookReply } from './message';

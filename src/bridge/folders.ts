@@ -1,15 +1,8 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
+import { depthIn, realPath } from '../common/paths';
 import { readText } from './json';
 import type { Registration } from './registry';
-
-export function realPath(path: string): string {
-  try {
-    return realpathSync.native(path);
-  } catch {
-    return resolve(path);
-  }
-}
 
 /** The same place in the repository's main folder, for a path in a git worktree. Any other path is kept. */
 function inRepository(path: string): string {
@@ -24,13 +17,6 @@ function inRepository(path: string): string {
   if (!link || !common) return path;
   const repository = realPath(resolve(top, link, common));
   return join(basename(repository) === '.git' ? dirname(repository) : repository, relative(top, path));
-}
-
-/** How many folders down a path lies; Infinity if it is outside. */
-export function depthIn(folder: string, path: string): number {
-  const way = relative(folder, path);
-  const steps = way.split(sep).filter(Boolean);
-  return steps[0] === '..' || isAbsolute(way) ? Infinity : steps.length;
 }
 
 /** The windows that have a folder holding `cwd`: the longest match first, then the one used last. */

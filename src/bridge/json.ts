@@ -1,4 +1,5 @@
 import { existsSync, readFileSync } from 'node:fs';
+import { isObject } from '../common/objects';
 
 export type Fields = Readonly<Record<string, unknown>>;
 
@@ -6,7 +7,7 @@ export type Fields = Readonly<Record<string, unknown>>;
 export function parseFields(text: string): Fields | undefined {
   try {
     const value: unknown = JSON.parse(text);
-    return typeof value === 'object' && value !== null && !Array.isArray(value) ? (value as Fields) : undefined;
+    return isObject(value) ? value : undefined;
   } catch {
     return undefined;
   }

@@ -37,7 +37,3 @@ export function refusal(cause: string): HookReply {
 export function copilotDenial(reason: string): string {
   return JSON.stringify({ permissionDecision: 'deny', permissionDecisionReason: reason });
 }
-
-export function messageOf(error: unknown): string {
-  return error instanceof Error ? error.message : String(error);
-}

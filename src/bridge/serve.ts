@@ -1,5 +1,6 @@
 import type { Socket } from 'node:net';
-import { messageOf, refusal, type HookReply, type HookRequest } from './message';
+import { messageOf } from '../common/errors';
+import { refusal, type HookReply, type HookRequest } from './message';
 import { encodeReply, HEARTBEAT_MS, requestDecoder } from './wire';
 
 export type Relay = (request: HookRequest, signal: AbortSignal) => Promise<HookReply>;

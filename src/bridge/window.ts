@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { chmodSync, existsSync, readdirSync, rmSync } from 'node:fs';
 import { createServer, type Server, type Socket } from 'node:net';
 import { join } from 'node:path';
-import { realPath } from './folders';
+import { realPath } from '../common/paths';
 import {
   ageOf,
   isAlive,

@@ -4,7 +4,7 @@
 import { parseFields } from './json';
 import { isAgentId, type HookReply, type HookRequest } from './message';
 
-export const WIRE_VERSION = 1;
+const WIRE_VERSION = 1;
 export const MAX_PAYLOAD_BYTES = 16 * 1024 * 1024;
 export const TOO_LARGE = 'the request is over the limit of 16 MiB. Make the change in smaller steps.';
 export const HEARTBEAT_MS = 5000;

@@ -1,4 +1,5 @@
 import { parseArgs } from 'node:util';
+import { messageOf } from '../common/errors';
 import { subjectOf } from '../policy/action';
 import { machineContext } from '../policy/disk';
 import { strictest, type Decision, type Verdict } from '../policy/verdict';
@@ -52,7 +53,7 @@ function parseLine(line: string | undefined): unknown {
   try {
     return JSON.parse(line.trim());
   } catch (error) {
-    throw new Error(`Expected one JSON object on the line (${(error as Error).message}).`, { cause: error });
+    throw new Error(`Expected one JSON object on the line (${messageOf(error)}).`, { cause: error });
   }
 }
 

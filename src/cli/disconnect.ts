@@ -1,8 +1,8 @@
 import { AGENT_IDS, isAgentId } from '../bridge/message';
+import { visible } from '../common/terminal';
 import { thisMachine } from '../connect/agents';
 import { disconnect } from '../connect/connect';
 import { warn } from './problems';
-import { visible } from './text';
 
 export const usage = `countersign disconnect [${AGENT_IDS.join(' | ')}]...`;
 

@@ -1,12 +1,12 @@
 import { parseArgs } from 'node:util';
 import { stateFolder } from '../bridge/home';
+import { realPath } from '../common/paths';
 import { pastCalls, remembered, type Rules } from '../history/calls';
 import { describeSkipped, LogReader } from '../history/reader';
 import { replay, type Replayed } from '../history/replay';
 import { logFolder } from '../history/segments';
 import { subjectOf } from '../policy/action';
 import { machineContext } from '../policy/disk';
-import { realPath } from '../settings/folders';
 import { loadPolicies, type Loaded } from '../settings/load';
 import { reportProblems, warn } from './problems';
 import { localTime, table, visibleJson } from './table';

@@ -1,4 +1,4 @@
-import { visible } from './text';
+import { visible } from '../common/terminal';
 
 /** "2026-03-09 14:05:00", in this machine's time zone. */
 export function localTime(time: number): string {

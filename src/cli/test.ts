@@ -1,13 +1,13 @@
 import { relative } from 'node:path';
 import { parseArgs } from 'node:util';
+import { visible } from '../common/terminal';
+import { lineAt } from '../jsonc/read';
 import { machineContext } from '../policy/disk';
 import { tryExamples } from '../settings/examples';
 import { findingsIn, placed, type Finding } from '../settings/findings';
-import { lineAt } from '../settings/json';
 import { loadPolicies } from '../settings/load';
 import type { SettingsFile } from '../settings/written';
 import { warn } from './problems';
-import { visible } from './text';
 
 export const usage = `countersign test [--workspace DIR] [--settings FILE]
 

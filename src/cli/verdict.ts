@@ -1,5 +1,5 @@
+import { visible } from '../common/terminal';
 import type { Decision, Reason, Verdict } from '../policy/verdict';
-import { visible } from './text';
 
 const COLOURS: Record<Decision, number> = { allow: 32, ask: 33, deny: 31 };
 

@@ -1,9 +1,9 @@
 // The known ways in which an agent skips a hook that is in its settings, without a word.
 import { basename, dirname, join, relative } from 'node:path';
 import { parse } from 'jsonc-parser';
-import { depthIn, realPath } from '../bridge/folders';
 import { readText } from '../bridge/json';
 import type { AgentId } from '../bridge/message';
+import { holds, realPath } from '../common/paths';
 import { AGENTS, hookFiles, type Machine } from './agents';
 import { LAUNCHER_MARK } from './launcher';
 
@@ -20,9 +20,9 @@ export interface Site extends Machine {
 
 /** A file as people name it: from its workspace folder, or else from the home folder. */
 export function shortPath(file: string, { home, folders = [] }: Machine & Partial<Site>): string {
-  const folder = folders.find((each) => depthIn(each, file) < Infinity);
+  const folder = folders.find((each) => holds(each, file));
   if (folder !== undefined) return join(basename(folder), relative(folder, file));
-  return depthIn(home, file) < Infinity ? join('~', relative(home, file)) : file;
+  return holds(home, file) ? join('~', relative(home, file)) : file;
 }
 
 interface Check {
@@ -72,7 +72,7 @@ function geminiTrusts(folder: string, site: Site): boolean {
   if (setting(own('gemini', site, 'settings.json'), 'security', 'folderTrust', 'enabled') === false) return true;
   const rules = Object.entries<unknown>({ ...(setting(geminiTrust(site)) as object | undefined) })
     .filter(([path, level]) => {
-      return depthIn(realPath(level === 'TRUST_PARENT' ? dirname(path) : path), realPath(folder)) < Infinity;
+      return holds(realPath(level === 'TRUST_PARENT' ? dirname(path) : path), realPath(folder));
     })
     .sort(([a], [b]) => b.length - a.length);
   return rules[0]?.[1] === 'TRUST_FOLDER' || rules[0]?.[1] === 'TRUST_PARENT';

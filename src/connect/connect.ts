@@ -11,7 +11,8 @@ import {
 } from 'node:fs';
 import { dirname } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
-import { AGENT_IDS, messageOf, type AgentId } from '../bridge/message';
+import { AGENT_IDS, type AgentId } from '../bridge/message';
+import { messageOf } from '../common/errors';
 import { AGENTS, hookFiles, type Machine } from './agents';
 import { changeConnections, readConnections, type Connection, type Connections } from './connections';
 import { addEntries, entriesState, removeEntries, sameButForSpace } from './entries';

@@ -2,8 +2,9 @@
 import { isDeepStrictEqual } from 'node:util';
 import { getNodeValue, type Node } from 'jsonc-parser';
 import type { AgentId } from '../bridge/message';
+import { append, remove, replaceSource, sourceOf } from '../jsonc/edit';
+import { lineAt, memberOf, parseJson } from '../jsonc/read';
 import { AGENTS } from './agents';
-import { append, parseObject, remove, replaceNode, sourceOf, valueAt } from './json-text';
 import { LAUNCHER_MARK } from './launcher';
 
 /** The text of each list or object that was there, but empty, before an entry went into it; by its dotted path. */
@@ -13,23 +14,31 @@ const isEmpty = (node: Node): boolean => node.children?.length === 0;
 const squeezed = (text: string): string => text.replace(/\s/g, '');
 export const sameButForSpace = (a: string, b: string): boolean => squeezed(a) === squeezed(b);
 
+/** Throws an error that names the line. */
+function parseObject(text: string): Node {
+  const { root, broken } = parseJson(text);
+  if (broken) throw new Error(`line ${lineAt(text, broken.offset)} is broken (${broken.message})`);
+  if (!root) throw new Error('it does not hold a JSON object');
+  return root;
+}
+
 function isOurs(node: Node): boolean {
-  return ['command', 'bash'].some((key) => String(valueAt(node, key)?.value).includes(LAUNCHER_MARK));
+  return ['command', 'bash'].some((key) => String(memberOf(node, key)?.value).includes(LAUNCHER_MARK));
 }
 
 /** A group that the person has put a hook of their own into is theirs, and only our hook in it is ours. */
 function oursIn(list: Node | undefined): Node[] {
   return (list?.type === 'array' ? (list.children ?? []) : []).flatMap((item) => {
-    const hooks = valueAt(item, 'hooks')?.children ?? [];
+    const hooks = memberOf(item, 'hooks')?.children ?? [];
     return isOurs(item) || (hooks.length > 0 && hooks.every(isOurs)) ? [item] : hooks.filter(isOurs);
   });
 }
 
 function eventsIn(root: Node): string[] {
-  const events = valueAt(root, 'hooks')?.children ?? [];
+  const events = memberOf(root, 'hooks')?.children ?? [];
   return events
     .map((property) => String(property.children?.[0]?.value))
-    .filter((event) => oursIn(valueAt(root, 'hooks', event)).length > 0);
+    .filter((event) => oursIn(memberOf(root, 'hooks', event)).length > 0);
 }
 
 /** `changed`: some entries are there, but not exactly those that this version writes. */
@@ -40,7 +49,7 @@ export function entriesState(text: string, agent: AgentId): 'whole' | 'changed' 
   if (found.length === 0) return 'none';
   const isRight = (event: string): boolean =>
     // The clone gives the parser's objects a prototype.
-    isDeepStrictEqual(structuredClone(oursIn(valueAt(root, 'hooks', event)).map(getNodeValue)), [entry(event)]);
+    isDeepStrictEqual(structuredClone(oursIn(memberOf(root, 'hooks', event)).map(getNodeValue)), [entry(event)]);
   return found.length === events.length && events.every(isRight) ? 'whole' : 'changed';
 }
 
@@ -50,7 +59,7 @@ export function addEntries(original: string, agent: AgentId): { text: string; em
   const empties: Record<string, string> = {};
   const before = parseObject(original);
   for (const path of [[], ['hooks'], ...events.map((event) => ['hooks', event])]) {
-    const node = valueAt(before, ...path);
+    const node = memberOf(before, ...path);
     const [type, word] = path.length < 2 ? ['object', 'an object'] : ['array', 'a list'];
     if (node && node.type !== type) throw new Error(`"${path.join('.')}" is not ${word}`);
     if (node && isEmpty(node)) empties[path.join('.')] = sourceOf(original, node);
@@ -58,8 +67,8 @@ export function addEntries(original: string, agent: AgentId): { text: string; em
 
   const text = events.reduce((current, event) => {
     const root = parseObject(current);
-    const hooks = valueAt(root, 'hooks');
-    const list = valueAt(hooks, event);
+    const hooks = memberOf(root, 'hooks');
+    const list = memberOf(hooks, event);
     if (list) return append(current, list, entry(event));
     if (hooks) return append(current, hooks, [entry(event)], event);
     return append(current, root, { [event]: [entry(event)] }, 'hooks');
@@ -69,17 +78,17 @@ export function addEntries(original: string, agent: AgentId): { text: string; em
 
 /** Removes a list or object that only held our entries, or gives it back the look that it had. */
 function tidy(text: string, path: readonly string[], empties: Empties): string {
-  const node = valueAt(parseObject(text), ...path);
+  const node = memberOf(parseObject(text), ...path);
   if (!node || !isEmpty(node)) return text;
   const was = empties[path.join('.')];
   if (was === undefined) return node.parent && squeezed(sourceOf(text, node)).length === 2 ? remove(text, node) : text;
-  return sameButForSpace(was, sourceOf(text, node)) ? replaceNode(text, node, was) : text;
+  return sameButForSpace(was, sourceOf(text, node)) ? replaceSource(text, node, was) : text;
 }
 
 export function removeEntries(original: string, empties: Empties): string {
   let text = original;
   for (const event of eventsIn(parseObject(original))) {
-    const next = (): Node | undefined => oursIn(valueAt(parseObject(text), 'hooks', event))[0];
+    const next = (): Node | undefined => oursIn(memberOf(parseObject(text), 'hooks', event))[0];
     for (let node = next(); node; node = next()) text = remove(text, node);
     text = tidy(text, ['hooks', event], empties);
   }

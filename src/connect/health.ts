@@ -1,6 +1,7 @@
 import { existsSync, statSync } from 'node:fs';
 import { delimiter, isAbsolute, join } from 'node:path';
-import { messageOf, type AgentId } from '../bridge/message';
+import type { AgentId } from '../bridge/message';
+import { messageOf } from '../common/errors';
 import { AGENTS, hookFiles, type Machine } from './agents';
 import { causeOf, shortPath, type Cause, type Site } from './causes';
 import { readSettings } from './connect';

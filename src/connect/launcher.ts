@@ -37,7 +37,7 @@ export function hookCommand(dialect: Dialect, agent: AgentId, event: string): st
     : `if (Test-Path -LiteralPath ${file}) { & ([scriptblock]::Create((Get-Content -Raw -Encoding UTF8 -LiteralPath ${file}))) ${agent} ${event} }`;
 }
 
-const quoteSh = (text: string): string => `'${text.replaceAll("'", `'\\''`)}'`;
+export const quoteSh = (text: string): string => `'${text.replaceAll("'", `'\\''`)}'`;
 /** PowerShell takes curly quotes for straight ones. */
 const quotePowerShell = (text: string): string => `'${text.replace(/['‘’‚‛]/g, '$&$&')}'`;
 

@@ -1,4 +1,5 @@
 import * as vscode from 'vscode';
+import { count } from '../common/count';
 import type { Gate } from '../gate/gate';
 import type { Card } from '../gate/request';
 import { decide } from '../policy/decide';
@@ -20,7 +21,7 @@ export function registerPatterns(services: Services, gate: Gate, deck: Deck, est
   const confirmed = async (patterns: readonly string[]): Promise<boolean> => {
     const { deniedCount, denied } = await estimateOf(patterns);
     if (deniedCount === 0) return true;
-    const question = `This rule would have let ${deniedCount} denied ${deniedCount === 1 ? 'call' : 'calls'} run.`;
+    const question = `This rule would have let ${count(deniedCount, 'denied call')} run.`;
     const detail = `${denied.map((subject) => subject.slice(0, 200)).join('\n')}\n\nThis is an estimate from your own history.`;
     return (await vscode.window.showWarningMessage(question, { modal: true, detail }, 'Save Anyway')) !== undefined;
   };

@@ -1,4 +1,5 @@
 import * as vscode from 'vscode';
+import { messageOf } from '../common/errors';
 
 /** Text for a notification, where VS Code would turn `[label](command:…)` into a link. */
 export function inert(text: string): string {
@@ -10,9 +11,7 @@ export async function reporting(work: () => unknown): Promise<void> {
   try {
     await work();
   } catch (error) {
-    void vscode.window.showErrorMessage(
-      inert(`Countersign: ${error instanceof Error ? error.message : String(error)}`),
-    );
+    void vscode.window.showErrorMessage(inert(`Countersign: ${messageOf(error)}`));
   }
 }
 

@@ -29,7 +29,10 @@ export function registerSwitch({ extension, panel, policies }: Services, onChang
 
   command(extension, 'autoApproveOff', () => turn(false));
   command(extension, 'autoApproveOn', () => {
-    if (!forbidden()) return turn(true);
+    if (!forbidden()) {
+      turn(true);
+      return;
+    }
     const { layer } = policies.at().allowAutoApprove;
     const message = `Auto-approve cannot be turned on: the ${layer} settings have countersign.allowAutoApprove set to false.`;
     void vscode.window

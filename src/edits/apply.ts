@@ -1,8 +1,10 @@
+import { BOM, lineEndOf, linesOf, withLineEnd, withoutBom, withoutLineEnd } from '../common/lines';
 import type { Chunk, Edit, Replacement } from './edit';
-import { BOM, lineEndOf, linesOf, withLineEnd, withoutBom, withoutLineEnd } from './lines';
 
 /** `after` is absent when no file is left. */
 export type Applied = { after: string | undefined } | { problem: string };
+
+const NEAR_MATCH = 'The agent may settle for a near match.';
 
 class Misfit extends Error {}
 
@@ -53,7 +55,7 @@ function replaced(before: string | undefined, { oldText, newText, all }: Replace
   const text = existing(before);
   const pieces = withLineEnd(text, '\n').split(withLineEnd(withoutBom(oldText), '\n'));
   if (pieces.length === 1) {
-    throw new Misfit('The text to replace is not in the file as written. The agent may settle for a near match.');
+    throw new Misfit(`The text to replace is not in the file as written. ${NEAR_MATCH}`);
   }
   if (pieces.length > 2 && !all) throw new Misfit(`The text to replace is in the file ${pieces.length - 1} times.`);
 
@@ -127,5 +129,5 @@ function find(lines: readonly string[], wanted: readonly string[], from: number)
     const at = from < lines.length ? rest.indexOf(framed(wanted)) : -1;
     if (at >= 0) return from + rest.slice(0, at).split('\n').length - 1;
   }
-  throw new Misfit(`The patch's lines are not in the file, starting with "${wanted[0] ?? ''}".`);
+  throw new Misfit(`The patch's lines are not in the file, starting with "${wanted[0] ?? ''}". ${NEAR_MATCH}`);
 }

@@ -1,7 +1,7 @@
 // Says a file's wanted text in the forms that agents' tools take.
 import { diffArrays } from 'diff';
+import { linesOf, withoutBom, withoutLineEnd } from '../common/lines';
 import type { Replacement, Rewrite } from './edit';
-import { linesOf, withoutBom, withoutLineEnd } from './lines';
 
 interface Span {
   readonly oldLines: readonly string[];

@@ -1,5 +1,5 @@
+import { BOM, lineEndOf, linesOf, withoutBom, withoutLineEnd } from '../common/lines';
 import type { Hunk } from './hunk';
-import { BOM, lineEndOf, linesOf, withoutBom, withoutLineEnd } from './lines';
 
 /**
  * `before` with some of the hunks that lead to `after`. The BOM and the end of every untouched line stay as they are,

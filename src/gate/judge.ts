@@ -1,4 +1,5 @@
 import { isAbsolute, relative, sep } from 'node:path';
+import { holds } from '../common/paths';
 import type { Action } from '../policy/action';
 import type { Context } from '../policy/context';
 import { decide, decideLimits } from '../policy/decide';
@@ -65,11 +66,6 @@ function policyFor(rules: Rules, action: Action, sessionFolder: string | undefin
     if (policy.folder !== undefined && holds(policy.folder, path)) return policy;
   }
   return rules.policyAt(sessionFolder);
-}
-
-export function holds(folder: string, path: string): boolean {
-  const way = relative(folder, path);
-  return way.split(sep)[0] !== '..' && !isAbsolute(way);
 }
 
 function verdictOn(call: Call, action: Action, policy: Policy, context: Context): Verdict {

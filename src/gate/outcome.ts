@@ -1,3 +1,4 @@
+import { messageOf } from '../common/errors';
 import type { Verdict } from '../policy/verdict';
 import type { Amendment, Outcome } from './event';
 import type { Judgement } from './request';
@@ -55,9 +56,6 @@ export function stopped(verdict: Verdict): Outcome {
 }
 
 export function failed(error: unknown): Outcome {
-  const verdict = only(
-    'fault',
-    `Countersign could not decide: ${error instanceof Error ? error.message : String(error)}`,
-  );
+  const verdict = only('fault', `Countersign could not decide: ${messageOf(error)}`);
   return { decision: 'deny', verdict, message: `${causeOf(verdict)} The call was denied. Tell the person.` };
 }

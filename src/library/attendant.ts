@@ -30,7 +30,10 @@ export class Attendant {
     const { approver, gate } = this;
     const { id, revision, action, verdict, policy, session } = card;
     const isLimit = verdict.reasons.some(({ limit }) => limit);
-    if (!approver || (approver.unattended && isLimit)) return gate.withdraw(id);
+    if (!approver || (approver.unattended && isLimit)) {
+      gate.withdraw(id);
+      return;
+    }
 
     const answer = await ask(approver, card);
     const allowed = answer === true || answer === 'once' || answer === 'always';

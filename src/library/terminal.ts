@@ -1,11 +1,11 @@
 import { createInterface } from 'node:readline';
+import { visible } from '../common/terminal';
 import { subjectOf } from '../policy/action';
 import type { ApprovalRequest, Approver } from './approver';
 
 /** Escape sequences in an agent's text could otherwise redraw the question. */
 function say(text: string): void {
-  const code = (character: string): string => `\\u{${(character.codePointAt(0) ?? 0).toString(16)}}`;
-  process.stderr.write(text.replace(/(?![\n\t])[\p{Cc}\p{Cf}]/gu, code));
+  process.stderr.write(text.split('\n').map(visible).join('\n'));
 }
 
 /** Asks on standard error and reads standard input, one question at a time. The end of the input is a no. */

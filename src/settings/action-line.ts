@@ -1,6 +1,7 @@
 import { isAbsolute, sep } from 'node:path';
+import { isObject } from '../common/objects';
 import { KINDS, SHELLS, type Action } from '../policy/action';
-import { count, isObject, oneOf, pick } from './shapes';
+import { count, oneOf, pick } from './shapes';
 import { quote } from './values';
 
 type Line = Readonly<Record<string, unknown>>;

@@ -1,9 +1,9 @@
+import { lineAt } from '../jsonc/read';
 import { BUILT_IN_DENIED } from '../policy/denied-paths';
 import type { Policy, SettingName } from '../policy/policy';
 import type { Change } from './change';
 import { isSingle, SETTING_NAMES, SETTINGS } from './declarations';
 import { entriesOf } from './entries';
-import { lineAt } from './json';
 import type { Settled } from './layers';
 import { describeChange } from './wording';
 

@@ -1,3 +1,4 @@
+import { messageOf } from '../common/errors';
 import { subjectOf, type Action } from '../policy/action';
 import type { Context } from '../policy/context';
 import { decide } from '../policy/decide';
@@ -21,7 +22,7 @@ function failureOf(example: unknown, policy: Policy, context: Context): string |
     action = readActionLine(example, policy.folder);
     expected = choiceIn(example as Record<string, unknown>, 'expect', DECISIONS);
   } catch (error) {
-    return `This example cannot be run: ${(error as Error).message}`;
+    return `This example cannot be run: ${messageOf(error)}`;
   }
   const { decision, reasons } = decideIn(action, policy, context);
   if (decision === expected) return undefined;

@@ -1,8 +1,8 @@
 import type { Node } from 'jsonc-parser';
+import { membersOf } from '../jsonc/read';
 import type { Context } from '../policy/context';
 import type { Policy } from '../policy/policy';
 import { SECTION } from './declarations';
-import { membersOf } from './json';
 import type { Source } from './layers';
 import { lint } from './lint';
 import { KNOWN_NAMES, type Problem } from './values';

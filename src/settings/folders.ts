@@ -1,5 +1,6 @@
 import { realpathSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
+import { realPath } from '../common/paths';
 import type { FileSystem } from '../policy/context';
 import { machineContext } from '../policy/disk';
 import type { Layer, Policy } from '../policy/policy';
@@ -7,16 +8,7 @@ import { Site } from '../policy/site';
 import type { Source } from './layers';
 import { writtenIn } from './written';
 
-export const SETTINGS_FILE = join('.vscode', 'settings.json');
-
-/** With symbolic links followed as far as the path exists. */
-export function realPath(path: string): string {
-  try {
-    return realpathSync.native(path);
-  } catch {
-    return dirname(path) === path ? path : join(realPath(dirname(path)), basename(path));
-  }
-}
+const SETTINGS_FILE = join('.vscode', 'settings.json');
 
 /** A source's key follows links only above the workspace, so that swapping one inside it makes nothing forgotten. */
 export function folderSource(folder: string, layer: Layer): Source {

@@ -1,4 +1,5 @@
 import { resolve } from 'node:path';
+import { isObject } from '../common/objects';
 import type { Context } from '../policy/context';
 import { decideLimits } from '../policy/decide';
 import { isDeniedPath } from '../policy/denied-paths';
@@ -8,7 +9,7 @@ import type { Reason } from '../policy/verdict';
 import { isSingle, SECTION, SETTING_NAMES } from './declarations';
 import { entriesOf } from './entries';
 import { PREFERENCES } from './preferences';
-import { isObject, type ValuePath } from './shapes';
+import type { ValuePath } from './shapes';
 import { MAX_PROBLEMS, quote, wrongValue, type Problem } from './values';
 import { warningFor } from './wording';
 import type { Written } from './written';

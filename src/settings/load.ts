@@ -1,9 +1,9 @@
 import { existsSync, statSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { lineAt, memberOf } from '../jsonc/read';
 import type { Policy } from '../policy/policy';
 import { folderSource, workspaceFileSource } from './folders';
-import { lineAt, memberOf } from './json';
 import type { Source, Workspace } from './layers';
 import { mergeLayers } from './merge';
 import { isWorkspaceFile, lineOf, writtenIn, type Written } from './written';

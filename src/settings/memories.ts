@@ -1,5 +1,6 @@
 import { renameSync } from 'node:fs';
 import { isDeepStrictEqual } from 'node:util';
+import { messageOf } from '../common/errors';
 import { idOf, withAnswers, type Change } from './change';
 import type { Memory } from './layers';
 import { memoryFile, NO_MEMORY, readMemory, updateMemory } from './store';
@@ -31,7 +32,7 @@ export class Memories {
       this.lastRead.set(key, readMemory(this.stateFolder, key));
       this.unreadable.delete(key);
     } catch (error) {
-      this.unreadable.set(key, (error as Error).message);
+      this.unreadable.set(key, messageOf(error));
     }
     return (this.unsaved.get(key) ?? []).reduce((old, update) => update(old), this.lastRead.get(key) ?? NO_MEMORY);
   }
@@ -90,7 +91,7 @@ export class Memories {
       this.unsaved.set(key, this.unsaved.get(key)?.filter((update) => !updates.includes(update)) ?? []);
       this.unwritable.delete(key);
     } catch (error) {
-      this.unwritable.set(key, (error as Error).message);
+      this.unwritable.set(key, messageOf(error));
     }
     if (this.unwritable.get(key) !== before) this.onFault();
   }

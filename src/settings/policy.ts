@@ -1,8 +1,8 @@
 import { resolve } from 'node:path';
+import { isObject } from '../common/objects';
 import type { Layer, Policy } from '../policy/policy';
 import { SECTION } from './declarations';
 import { mergeLayers } from './merge';
-import { isObject } from './shapes';
 import { readValues } from './values';
 
 /**

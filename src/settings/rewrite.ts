@@ -1,9 +1,10 @@
 import type { Node } from 'jsonc-parser';
+import { lineEndOf } from '../common/lines';
+import { append, remove, replaceValue } from '../jsonc/edit';
+import { lineAt, memberOf, parseJson, type Json } from '../jsonc/read';
 import type { SettingName } from '../policy/policy';
 import { isSingle, SECTION, SETTING_NAMES, type Values } from './declarations';
 import { entriesOf } from './entries';
-import { lineAt, memberOf, parseJson, type Json } from './json';
-import { appendTo, lineEndOf, removeItem, replaceNode } from './json-edit';
 import { isWorkspaceFile, writtenIn, type SettingsFile } from './written';
 
 /** A text with an object to add to. Throws for a broken one, which an edit could only make worse. */
@@ -28,19 +29,19 @@ function withOne(path: string, text: string, name: SettingName, value: unknown, 
   const node = settingNode(file, name);
   if (!node) {
     const nested = memberOf(file.holder, SECTION);
-    if (nested?.type === 'object') return appendTo(json.text, nested, whole, name);
-    if (file.holder?.type === 'object') return appendTo(json.text, file.holder, whole, `${SECTION}.${name}`);
+    if (nested?.type === 'object') return append(json.text, nested, whole, name);
+    if (file.holder?.type === 'object') return append(json.text, file.holder, whole, `${SECTION}.${name}`);
     if (!file.holder && isWorkspaceFile(path)) {
-      return appendTo(json.text, json.root, { [`${SECTION}.${name}`]: whole }, 'settings');
+      return append(json.text, json.root, { [`${SECTION}.${name}`]: whole }, 'settings');
     }
   } else if (isSingle(name) || node.type === 'null') {
-    return replaceNode(text, node, whole);
+    return replaceValue(text, node, whole);
   } else if (key === undefined) {
-    if (node.type === 'array') return appendTo(text, node, value);
-    if (node.type === 'string') return replaceNode(text, node, [node.value, value]);
+    if (node.type === 'array') return append(text, node, value);
+    if (node.type === 'string') return replaceValue(text, node, [node.value, value]);
   } else if (node.type === 'object') {
     const old = memberOf(node, key);
-    return old ? replaceNode(text, old, value) : appendTo(text, node, value, key);
+    return old ? replaceValue(text, old, value) : append(text, node, value, key);
   }
   const line = lineAt(json.text, (node ?? file.holder)?.offset ?? 0);
   throw new Error(`Line ${line} of ${path} must be mended first: it has no place for ${SECTION}.${name}.`);
@@ -65,9 +66,9 @@ export function withValues(path: string, text: string, additions: Values): strin
 export function withoutPattern(path: string, text: string, pattern: string): string {
   const node = settingNode(writtenIn(path, editable(path, text)).file, 'allowedCommands');
   const isIt = ({ value }: Node): boolean => typeof value === 'string' && value.trim() === pattern;
-  if (node && isIt(node)) return replaceNode(text, node, []);
+  if (node && isIt(node)) return replaceValue(text, node, []);
   const item = node?.children?.find(isIt);
-  return item ? withoutPattern(path, removeItem(text, item), pattern) : text;
+  return item ? withoutPattern(path, remove(text, item), pattern) : text;
 }
 
 /** The text of `extensions.json`, or of a workspace file, with an extension among its recommendations. */
@@ -75,8 +76,8 @@ export function withRecommendation(path: string, text: string, id: string): stri
   const json = editable(path, text);
   const holder = isWorkspaceFile(path) ? memberOf(json.root, 'extensions') : json.root;
   const list = memberOf(holder, 'recommendations');
-  if (!holder) return appendTo(json.text, json.root, { recommendations: [id] }, 'extensions');
-  if (!list && holder.type === 'object') return appendTo(json.text, holder, [id], 'recommendations');
+  if (!holder) return append(json.text, json.root, { recommendations: [id] }, 'extensions');
+  if (!list && holder.type === 'object') return append(json.text, holder, [id], 'recommendations');
   if (list?.type !== 'array') throw new Error(`${path} must be mended first: "recommendations" is not a list.`);
-  return list.children?.some(({ value }) => String(value).toLowerCase() === id) ? text : appendTo(text, list, id);
+  return list.children?.some(({ value }) => String(value).toLowerCase() === id) ? text : append(text, list, id);
 }

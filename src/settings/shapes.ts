@@ -1,3 +1,5 @@
+import { isObject } from '../common/objects';
+
 /** Keys and indexes that lead into a value. */
 export type ValuePath = readonly (string | number)[];
 
@@ -8,10 +10,6 @@ export type Complain = (path: ValuePath, value: unknown, expected: string) => vo
 export interface Shape<T> {
   readonly schema: Readonly<Record<string, unknown>>;
   read(raw: unknown, complain: Complain): T | undefined;
-}
-
-export function isObject(value: unknown): value is Record<string, unknown> {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
 }
 
 export function oneOf(choices: readonly string[]): string {

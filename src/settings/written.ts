@@ -1,7 +1,8 @@
 import { getNodeValue, type Node } from 'jsonc-parser';
+import { isObject } from '../common/objects';
+import { lineAt, memberOf, membersOf, readJson, type Json } from '../jsonc/read';
 import { SECTION, type Values } from './declarations';
-import { lineAt, memberOf, membersOf, readJson, type Json } from './json';
-import { isObject, type ValuePath } from './shapes';
+import type { ValuePath } from './shapes';
 import { readValues, type Problem } from './values';
 
 /** What one layer says, before anyone has accepted it. */

@@ -1,6 +1,6 @@
+import { realPath } from '../common/paths';
 import type { Entry } from './format';
 import { storeOf, type Host } from './host';
-import { realPath } from './name';
 import type { Store } from './store';
 
 /** An action or an undo that can be undone. */
@@ -43,7 +43,11 @@ export async function ledgerOf(host: Host): Promise<{ undoables: Undoable[]; pro
       const other = byId.get(id);
       const files = changes.filter(({ before, after }) => before?.oid ?? after?.oid);
       byId.set(id, {
-        ...{ id, kind, agent, run, subject },
+        id,
+        kind,
+        agent,
+        run,
+        subject,
         time: started,
         files: ended === undefined ? undefined : [...(other?.files ?? []), ...files.map(({ name }) => name)],
         undone: undone.has(id) && other?.undone !== false,

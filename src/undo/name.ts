@@ -27,11 +27,6 @@ export function parentsOf(name: Name): Name[] {
   return [...name.matchAll(/\//g)].map(({ index }) => name.slice(0, index));
 }
 
-export function holds(folder: string, path: string): boolean {
-  const way = relative(folder, path);
-  return way !== '..' && !way.startsWith(`..${sep}`) && !isAbsolute(way);
-}
-
 /** Does not follow a link at the end of the path. */
 export function statOf(path: string | Buffer): Stats | undefined {
   try {
@@ -45,20 +40,6 @@ export function statOf(path: string | Buffer): Stats | undefined {
 /** The first of a name's parents that is a link or a file. What lies beyond it is not in the folder. */
 export function obstacleTo(folder: string, name: Name): Name | undefined {
   return parentsOf(name).find((parent) => statOf(onDisk(folder, parent))?.isDirectory() === false);
-}
-
-/** Follows links as far as the path exists. */
-export function realPath(path: string): string {
-  try {
-    return realpathSync.native(path);
-  } catch {
-    return dirname(path) === path ? path : realPlace(path);
-  }
-}
-
-/** Follows every link but one at the end. */
-export function realPlace(path: string): string {
-  return join(realPath(dirname(path)), basename(path));
 }
 
 /** Synchronous disk calls are several times faster, so long loops use them and pause for the editor's other work. */

@@ -1,8 +1,9 @@
 import { accessSync, constants, type Stats } from 'node:fs';
+import { holds, realPath } from '../common/paths';
 import { isDeniedPath } from '../policy/denied-paths';
 import type { Omission } from './format';
 import type { Host } from './host';
-import { holds, nameOf, onDisk, pathOf, realPath, type Name } from './name';
+import { nameOf, onDisk, pathOf, type Name } from './name';
 import { digest } from './store';
 
 const MAX_FILE_MEBIBYTES = 20;

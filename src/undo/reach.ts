@@ -1,9 +1,9 @@
 import { resolve } from 'node:path';
+import { holds, realPath, realPlace } from '../common/paths';
 import { isEdit, type Action, type CommandAction } from '../policy/action';
 import { effectsOf, type PartEffects, type Write } from '../policy/effects';
 import { gitCallOf, irreversibleIn } from './git-command';
 import type { Host } from './host';
-import { holds, realPath, realPlace } from './name';
 import { leftAlone } from './notes';
 
 /** Where an action can change files. */

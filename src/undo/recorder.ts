@@ -1,5 +1,7 @@
 import { constants } from 'node:fs';
 import { relative } from 'node:path';
+import { messageOf } from '../common/errors';
+import { holds } from '../common/paths';
 import type { Step, Witness } from '../gate/record';
 import { subjectOf } from '../policy/action';
 import { capture } from './capture';
@@ -7,7 +9,7 @@ import { closeAbandoned, ended, isAbandoned } from './ending';
 import { SUBJECT_LENGTH, type Entry } from './format';
 import { storeOf, type Host } from './host';
 import { storesOf } from './ledger';
-import { holds, nameOf, parentsOf, pathOf, statOf, onDisk, textOf, type Name } from './name';
+import { nameOf, parentsOf, pathOf, statOf, onDisk, textOf, type Name } from './name';
 import { leftAlone } from './notes';
 import { omitterOf } from './omit';
 import { reachOf } from './reach';
@@ -58,7 +60,7 @@ export class Recorder implements Witness {
       this.open.set(step.id, opened);
     } catch (error) {
       for (const other of [...this.open.values()].flat()) other.accompanied = true;
-      this.listener.onFailure(step.id, `The snapshot failed. ${(error as Error).message}`);
+      this.listener.onFailure(step.id, `The snapshot failed. ${messageOf(error)}`);
       const discard = (): Promise<unknown> =>
         Promise.allSettled(
           opened.flatMap(({ store, entry, landed }) => [store.forget(entry), landed?.() ?? Promise.resolve()]),
@@ -76,7 +78,7 @@ export class Recorder implements Witness {
     const ending = Promise.all(opened.map((open) => this.end(open, reported)))
       .then(
         () => this.listener.onRecorded(),
-        (error: unknown) => this.listener.onFailure(id, `The snapshot after it failed. ${(error as Error).message}`),
+        (error: unknown) => this.listener.onFailure(id, `The snapshot after it failed. ${messageOf(error)}`),
       )
       .finally(() => this.ending.delete(ending));
     this.ending.add(ending);

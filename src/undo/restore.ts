@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { messageOf } from '../common/errors';
 import { capture } from './capture';
 import { isFolder, same, type Change, type Entry } from './format';
 import type { Host } from './host';
@@ -34,7 +35,7 @@ async function carryOut(
       await write();
     } catch (error) {
       const full = (error as NodeJS.ErrnoException).code === 'ENOTEMPTY';
-      failures.set(name, full ? 'It is a folder that holds other files.' : (error as Error).message);
+      failures.set(name, full ? 'It is a folder that holds other files.' : messageOf(error));
     }
   }
 
@@ -110,8 +111,18 @@ async function restoreIn(
 export async function restore(host: Host, plan: Plan, chosen: readonly Item[], subject: string): Promise<Restored> {
   const id = randomUUID();
   const undo: Entry = {
-    ...{ id, kind: 'undo', agent: '', run: id, subject, pid: process.pid, started: 0, reported: false },
-    ...{ changes: [], shared: [], notes: [], undoes: [] },
+    id,
+    kind: 'undo',
+    agent: '',
+    run: id,
+    subject,
+    pid: process.pid,
+    started: 0,
+    reported: false,
+    changes: [],
+    shared: [],
+    notes: [],
+    undoes: [],
   };
   const skipped = new Map<Item, string>();
   for (const item of chosen) {

@@ -1,12 +1,16 @@
 import { relative } from 'node:path';
+import { count } from '../common/count';
+import { messageOf } from '../common/errors';
+import { holds, realPath } from '../common/paths';
 import type { Action } from '../policy/action';
 import type { Write } from '../policy/effects';
+import type { RiskView } from '../views/card';
 import type { Omission } from './format';
 import { canLoseWork, gitCallOf, lossOf } from './git-command';
 import type { Host } from './host';
 import { wouldIgnore } from './ignore';
-import { eachOf, holds, nameOf, onDisk, realPath, statOf } from './name';
-import { count, leftAlone } from './notes';
+import { eachOf, nameOf, onDisk, statOf } from './name';
+import { leftAlone } from './notes';
 import { omitterOf } from './omit';
 import { folderFinder, reachOf, targetOf, type Reach } from './reach';
 import { repositoryOf } from './repository';
@@ -14,13 +18,6 @@ import { MAX_WALKED, workAt, workLost, type Work } from './work';
 
 const LISTED = 50;
 const UNKNOWN = 'Which files this would destroy, if any, is not fully known until it runs.';
-
-/** The uncommitted and untracked work that an action would destroy, and what Undo can do about it. */
-export interface Risk {
-  readonly files: readonly { readonly path: string; readonly state: string; readonly undoable: boolean }[];
-  readonly more: number;
-  readonly notes: readonly string[];
-}
 
 type Why = Omission | 'outside';
 
@@ -88,7 +85,7 @@ async function riskOfCommand(
   reach: Reach,
   shown: (path: string) => string,
   signal: AbortSignal,
-): Promise<Risk> {
+): Promise<RiskView> {
   const { work, known } = await workOf(reach, signal);
   const notes = [...reach.notes];
   if (!known) notes.push(UNKNOWN);
@@ -117,7 +114,7 @@ async function riskOfCommand(
   };
 }
 
-function riskOfEdit(host: Host, { folders, notes }: Reach, shown: (path: string) => string): Risk {
+function riskOfEdit(host: Host, { folders, notes }: Reach, shown: (path: string) => string): RiskView {
   const omitted = [...folders].flatMap(([folder, paths]) => {
     const omitter = omitterOf(host, folder);
     return paths.flatMap((path) => {
@@ -134,7 +131,7 @@ export async function riskOf(
   action: Action,
   folder: string | undefined,
   signal: AbortSignal,
-): Promise<Risk | undefined> {
+): Promise<RiskView | undefined> {
   const base = folder === undefined ? undefined : realPath(folder);
   const shown = (path: string): string => (base !== undefined && holds(base, path) ? relative(base, path) : path);
   try {
@@ -145,6 +142,6 @@ export async function riskOf(
     return risk.notes.length ? risk : undefined;
   } catch (error) {
     if (signal.aborted) return undefined;
-    return { files: [], more: 0, notes: [`The work at risk could not be found out. ${(error as Error).message}`] };
+    return { files: [], more: 0, notes: [`The work at risk could not be found out. ${messageOf(error)}`] };
   }
 }

@@ -2,6 +2,7 @@ import { createHash, randomUUID } from 'node:crypto';
 import { chmod, mkdir, readdir, rm, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { lock } from 'proper-lockfile';
+import { messageOf } from '../common/errors';
 import { entryFormat, readStored, storeFormat, writeStored, type Entry } from './format';
 import { git, type GitOptions } from './git';
 
@@ -106,7 +107,7 @@ export class Store {
         if (entry) entries.push(entry);
         if (entry?.ended !== undefined) ended.set(file, entry);
       } catch (error) {
-        unreadable.push({ path, message: (error as Error).message });
+        unreadable.push({ path, message: messageOf(error) });
       }
     }
     this.ended = ended;

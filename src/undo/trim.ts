@@ -1,5 +1,6 @@
 import { readdir, rename, rm } from 'node:fs/promises';
 import { join } from 'node:path';
+import { messageOf } from '../common/errors';
 import { readStored, storeFormat, sweptFormat, writeStored, type Entry } from './format';
 import { storeOf, type Host } from './host';
 import { eachOf, statOf } from './name';
@@ -75,7 +76,7 @@ export async function trim(host: Host, now: number = Date.now()): Promise<string
   const problems: string[] = [];
   const sizes = new Map<Store, number>();
   const guarded = (work: () => Promise<unknown>): Promise<unknown> =>
-    work().catch((error: unknown) => problems.push((error as Error).message));
+    work().catch((error: unknown) => problems.push(messageOf(error)));
   const cutAll = async (stores: Store[], time: number): Promise<void> => {
     for (const store of stores) {
       sizes.delete(store);

@@ -1,8 +1,9 @@
 import { readdir } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import { minimatch } from 'minimatch';
+import { holds } from '../common/paths';
 import type { Loss } from './git-command';
-import { holds, nameOf, pathOf, statOf, textOf } from './name';
+import { nameOf, pathOf, statOf, textOf } from './name';
 import { readerOf, repositoryOf, type Repository } from './repository';
 
 /** A walk outside any repository stops here, so that a huge folder gets a quick answer. */

@@ -2,7 +2,7 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { delimiter, join } from 'node:path';
+import { delimiter, dirname, join } from 'node:path';
 import { lock } from 'proper-lockfile';
 
 export const CACHE = process.env.COUNTERSIGN_CACHE ?? join(homedir(), '.cache', 'countersign');
@@ -12,7 +12,7 @@ export async function cached(name: string, fill: (folder: string) => Promise<voi
   const folder = join(CACHE, name);
   const finished = join(folder, '.finished');
   if (existsSync(finished)) return folder;
-  mkdirSync(CACHE, { recursive: true });
+  mkdirSync(dirname(folder), { recursive: true });
   const release = await lock(folder, { realpath: false, stale: 60_000, retries: { retries: 1800, factor: 1 } });
   try {
     if (!existsSync(finished)) {

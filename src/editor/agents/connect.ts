@@ -1,6 +1,7 @@
 import * as vscode from 'vscode';
 import { stateFolder } from '../../bridge/home';
-import { AGENT_IDS, messageOf, type AgentId } from '../../bridge/message';
+import { AGENT_IDS, type AgentId } from '../../bridge/message';
+import { messageOf } from '../../common/errors';
 import { AGENTS, hookFiles, thisMachine, type Machine } from '../../connect/agents';
 import { shortPath } from '../../connect/causes';
 import { connect } from '../../connect/connect';

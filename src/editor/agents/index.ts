@@ -1,7 +1,8 @@
 import * as vscode from 'vscode';
 import { WINDOW_VARIABLE } from '../../bridge/home';
-import { messageOf, type AgentId } from '../../bridge/message';
+import type { AgentId } from '../../bridge/message';
 import type { Relay } from '../../bridge/serve';
+import { messageOf } from '../../common/errors';
 import type { Entrance } from '../../gate/event';
 import type { Shell } from '../../policy/action';
 import { command } from '../report';

@@ -1,7 +1,8 @@
 import { unwatchFile, watchFile } from 'node:fs';
 import * as vscode from 'vscode';
 import { connectionsFile, stateFolder } from '../../bridge/home';
-import { AGENT_IDS, messageOf, type AgentId } from '../../bridge/message';
+import { AGENT_IDS, type AgentId } from '../../bridge/message';
+import { messageOf } from '../../common/errors';
 import { AGENTS, thisMachine } from '../../connect/agents';
 import { filesToWatch, type Site } from '../../connect/causes';
 import { hasConnectionsFile, readConnections, type Connections } from '../../connect/connections';

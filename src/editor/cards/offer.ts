@@ -1,5 +1,5 @@
 import { basename, dirname, relative, resolve } from 'node:path';
-import { holds } from '../../gate/judge';
+import { holds } from '../../common/paths';
 import type { Card } from '../../gate/request';
 import { isEdit } from '../../policy/action';
 import type { Grant } from '../../policy/context';

@@ -50,11 +50,9 @@ function resultOf(
 ): { proposed: string } | Pick<Required<FileView>, 'summary' | 'sketch'> | { summary: string } {
   if (edit.type === 'folder') return { summary: current.exists ? 'It exists already.' : 'A new, empty folder.' };
   const without = (summary: string): { summary: string; sketch?: string } => ({ summary, sketch: sketchOf(edit) });
-  if (edit.type === 'sketch')
-    return without('The agent works out the result later, so the exact text cannot be shown.');
   if (current.opaque !== undefined) return without(`What is there now is ${current.opaque}.`);
   const applied = applyEdit(edit, current.text);
-  if ('problem' in applied) return without(`${applied.problem} The agent may still find a near match.`);
+  if ('problem' in applied) return without(applied.problem);
   const proposed = applied.after ?? '';
   if (proposed.length <= MAX_DIFF_BYTES) return { proposed };
   return without(`The new text is too large to compare (${proposed.length.toLocaleString('en')} characters).`);

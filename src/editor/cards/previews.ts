@@ -69,7 +69,10 @@ export class Previews implements vscode.Disposable {
     const changed = now.find(({ current }, index) => current.stamp !== shown?.[index]?.current.stamp);
     if (shown && !changed) return;
     this.files = now.map(({ edit, current }, index) => previewFile(edit, current, shown?.[index]?.draft));
-    if (!shown || !changed) return this.onChange();
+    if (!shown || !changed) {
+      this.onChange();
+      return;
+    }
     this.changedAt = Date.now();
     this.onChange(
       `${basename(changed.edit.path)} changed while this card waited. This is the edit against the file as it is now.`,

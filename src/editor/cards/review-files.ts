@@ -1,6 +1,6 @@
 import { basename } from 'node:path';
 import * as vscode from 'vscode';
-import { withoutBom } from '../../edits/lines';
+import { withoutBom } from '../../common/lines';
 import type { Deck } from './deck';
 import type { FilePreview } from './preview';
 

@@ -1,6 +1,6 @@
 import { join, relative } from 'node:path';
 import * as vscode from 'vscode';
-import { holds } from '../../gate/judge';
+import { holds } from '../../common/paths';
 import type { Card } from '../../gate/request';
 import { subjectOf, type Action } from '../../policy/action';
 import type { CardBody, CardView, FileView } from '../../views/card';
@@ -23,7 +23,7 @@ export function viewOf(card: Card, files: readonly FilePreview[] | undefined): C
     who: whoAsks(card),
     sessionTitle: session.title,
     kind: action.kind,
-    title: body.type === 'edit' ? editTitle(body.files) : titleOf(action),
+    title: body.type === 'edit' ? editTitle(body.files) : TITLES[action.kind],
     reasons: verdict.reasons,
     body,
     alert,
@@ -89,7 +89,3 @@ const TITLES: Record<Action['kind'], string> = {
   other: 'Use a tool',
   plan: 'Approve a plan',
 };
-
-function titleOf({ kind }: Action): string {
-  return TITLES[kind];
-}

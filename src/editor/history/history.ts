@@ -1,6 +1,8 @@
 import { basename } from 'node:path';
 import * as vscode from 'vscode';
 import { stateFolder } from '../../bridge/home';
+import { count } from '../../common/count';
+import { messageOf } from '../../common/errors';
 import type { ActionRecord } from '../../gate/record';
 import { changedRules, pastCalls, remembered, type PastCalls, type Rules } from '../../history/calls';
 import { describeSkipped, LogReader, type Page } from '../../history/reader';
@@ -53,7 +55,7 @@ export class History {
     try {
       this.writer.append(entryOf(record));
     } catch (error) {
-      const entries = ++this.lost === 1 ? '1 entry' : `${this.lost} entries`;
+      const entries = count(++this.lost, 'entry', 'entries');
       this.report('log-write', `The decision log has lost ${entries}, because it could not be written`, error);
     }
     // A denial takes effect at once, so that a rule which covers it cannot be added in between.
@@ -123,7 +125,7 @@ export class History {
   }
 
   private report(id: Trouble, what: string, error: unknown): void {
-    this.show(id, `${what}: ${error instanceof Error ? error.message : String(error)}`);
+    this.show(id, `${what}: ${messageOf(error)}`);
   }
 
   private show(id: Trouble, message: string): void {

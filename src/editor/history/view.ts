@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
 import { stateFolder } from '../../bridge/home';
+import { messageOf } from '../../common/errors';
 import type { Entry } from '../../history/entry';
 import { LogReader } from '../../history/reader';
 import { search, type Query } from '../../history/search';
@@ -100,7 +101,7 @@ class HistoryView {
   }
 
   private fail(error: unknown): void {
-    this.post({ problem: error instanceof Error ? error.message : String(error) });
+    this.post({ problem: messageOf(error) });
   }
 
   private post(change: HistoryState): void {

@@ -31,7 +31,10 @@ export function registerControls({ extension, panel, policies }: Services, gate:
         .sessions()
         .filter(fits)
         .sort((a, b) => b.lastSeen - a.lastSeen);
-      if (sessions.length === 0) return say(none);
+      if (sessions.length === 0) {
+        say(none);
+        return;
+      }
       const items = sessions.map(({ id, agent, title }) => ({ id, label: agent, description: title }));
       const chosen =
         items.length === 1 ? items[0] : await vscode.window.showQuickPick(items, { placeHolder: 'Which session?' });

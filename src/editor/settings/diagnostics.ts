@@ -1,9 +1,9 @@
 import * as vscode from 'vscode';
+import { parseJson } from '../../jsonc/read';
 import type { Context } from '../../policy/context';
 import { SECTION } from '../../settings/declarations';
 import { tryExamples } from '../../settings/examples';
 import { findingsIn, markOf, placed, type Finding } from '../../settings/findings';
-import { parseJson } from '../../settings/json';
 import { type Settled, type Source } from '../../settings/layers';
 import { pathOfEntry } from '../../settings/lint';
 import { policiesOf } from '../../settings/load';

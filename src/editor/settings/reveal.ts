@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
+import { lineAt } from '../../jsonc/read';
 import type { Layer, SettingName } from '../../policy/policy';
 import { SECTION } from '../../settings/declarations';
-import { lineAt } from '../../settings/json';
 import { REMOTE, type Settled } from '../../settings/layers';
 import { nodeAt, type SettingsFile } from '../../settings/written';
 import type { PolicyState } from './state';

@@ -3,12 +3,13 @@ import { dirname } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import * as vscode from 'vscode';
 import writeFile from 'write-file-atomic';
+import { BOM, withoutBom } from '../../common/lines';
+import { parseJson } from '../../jsonc/read';
 import { disk } from '../../policy/disk';
 import type { Layer } from '../../policy/policy';
 import { changesIn } from '../../settings/consent';
 import { SECTION, SETTING_NAMES, type Values } from '../../settings/declarations';
 import { policyAt } from '../../settings/folders';
-import { parseJson } from '../../settings/json';
 import { REMOTE, USER, type Settled } from '../../settings/layers';
 import { withoutPattern, withValues } from '../../settings/rewrite';
 import { readValues } from '../../settings/values';
@@ -19,7 +20,6 @@ import type { PolicyState } from './state';
 
 export type Rewrite = (path: string, text: string) => string;
 
-const BOM = '\uFEFF';
 const EDITOR_MS = 5000;
 
 function unsavedDocument(path: string): vscode.TextDocument | undefined {
@@ -34,7 +34,7 @@ function textOnDisk(path: string): string {
 
 /** What a file holds at this moment, with what the person has typed and not yet saved. */
 export function currentText(path: string): string {
-  return unsavedDocument(path)?.getText() ?? textOnDisk(path).replace(/^\uFEFF/, '');
+  return unsavedDocument(path)?.getText() ?? withoutBom(textOnDisk(path));
 }
 
 export async function rewriteFile(path: string, rewrite: Rewrite): Promise<void> {

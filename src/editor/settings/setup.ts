@@ -1,9 +1,10 @@
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import * as vscode from 'vscode';
+import { count } from '../../common/count';
+import { lineEndOf } from '../../common/lines';
 import type { Policy } from '../../policy/policy';
 import type { Values } from '../../settings/declarations';
-import { lineEndOf } from '../../settings/json-edit';
 import { sourcesOf, type Settled } from '../../settings/layers';
 import { mergeLayers } from '../../settings/merge';
 import { withRecommendation, withValues } from '../../settings/rewrite';
@@ -57,14 +58,10 @@ function ifAdded({ workspace, resolved }: PolicyState, source: Settled, values: 
   };
 }
 
-function counted(count: number, noun: string): string {
-  return `${count} ${noun}${count === 1 ? '' : 's'}`;
-}
-
 function replayOf({ entries, cardsSaved, deniedCount }: Estimate): string {
   if (entries === 0) return 'There is no history yet to estimate its effect from.';
-  const denied = deniedCount > 0 ? `, and let ${counted(deniedCount, 'call')} run that you denied` : '';
-  return `Estimate from your history: it would have saved ${counted(cardsSaved, 'card')}${denied}.`;
+  const denied = deniedCount > 0 ? `, and let ${count(deniedCount, 'call')} run that you denied` : '';
+  return `Estimate from your history: it would have saved ${count(cardsSaved, 'card')}${denied}.`;
 }
 
 /** Lines that fit a diff editor between two side bars. */
@@ -129,7 +126,7 @@ export async function setUpPolicy(state: PolicyState, estimator: Estimator): Pro
     `Save this policy in ${place}${target === 'user' ? '' : ', and recommend Countersign to the team'}?`,
     replayOf(estimate),
     ...(proposal.notCarried.length > 0
-      ? [`${counted(proposal.notCarried.length, 'rule')} could not be carried over.`]
+      ? [`${count(proposal.notCarried.length, 'rule')} could not be carried over.`]
       : []),
   ];
   const shown = [...notes, after].join(lineEndOf(after));

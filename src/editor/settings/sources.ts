@@ -1,9 +1,9 @@
 import { dirname, join } from 'node:path';
 import * as vscode from 'vscode';
+import { isObject } from '../../common/objects';
 import { SECTION } from '../../settings/declarations';
 import { folderSource, workspaceFileSource } from '../../settings/folders';
 import { REMOTE, USER, type Source, type Workspace } from '../../settings/layers';
-import { isObject } from '../../settings/shapes';
 import { writtenFrom, writtenIn, type Written } from '../../settings/written';
 
 /** VS Code gives these beside `globalValue`, which is the two merged, though its types do not list them. */

@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
+import { lineAt } from '../../jsonc/read';
 import { SECTION } from '../../settings/declarations';
-import { lineAt } from '../../settings/json';
 import type { Settled } from '../../settings/layers';
 import { lineOf } from '../../settings/written';
 import type { Warning } from '../../views/panel';

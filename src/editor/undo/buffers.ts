@@ -1,7 +1,8 @@
 import { setTimeout } from 'node:timers/promises';
 import * as vscode from 'vscode';
+import { realPath } from '../../common/paths';
 import type { Buffers } from '../../undo/host';
-import { realPath, statOf } from '../../undo/name';
+import { statOf } from '../../undo/name';
 
 /** How long a reported edit may take to reach its buffer, which a failed one never does, and then the disk. */
 const EDIT_MS = 3000;

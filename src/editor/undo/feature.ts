@@ -1,9 +1,10 @@
 import { join } from 'node:path';
 import * as vscode from 'vscode';
 import { stateFolder } from '../../bridge/home';
+import { messageOf } from '../../common/errors';
+import { realPath } from '../../common/paths';
 import type { Host } from '../../undo/host';
 import { ledgerOf, type Undoable } from '../../undo/ledger';
-import { realPath } from '../../undo/name';
 import type { Target } from '../../undo/plan';
 import { Recorder } from '../../undo/recorder';
 import { riskOf } from '../../undo/risk';
@@ -108,7 +109,7 @@ export function start(services: Services, warn: (warnings: Warning[]) => void): 
   );
   void recorder
     .recover()
-    .catch((error: unknown) => upkeepProblems.push((error as Error).message))
+    .catch((error: unknown) => upkeepProblems.push(messageOf(error)))
     .then(refresh);
   trimSoon();
 

@@ -1,8 +1,10 @@
 import * as vscode from 'vscode';
+import { count } from '../../common/count';
+import { messageOf } from '../../common/errors';
 import { isFolder, SUBJECT_LENGTH } from '../../undo/format';
 import type { Host } from '../../undo/host';
 import { parentsOf, pathOf } from '../../undo/name';
-import { count, some } from '../../undo/notes';
+import { some } from '../../undo/notes';
 import { DOUBTS, isFolderItem, planUndo, type Item, type Plan, type Target } from '../../undo/plan';
 import { restore, type Restored } from '../../undo/restore';
 import { plain } from './plain';
@@ -104,7 +106,7 @@ async function report({ id, done, skipped }: Restored, chosen: readonly Item[], 
 }
 
 function showError(error: unknown): void {
-  void vscode.window.showErrorMessage(plain(`Undo failed. ${(error as Error).message}`));
+  void vscode.window.showErrorMessage(plain(`Undo failed. ${messageOf(error)}`));
 }
 
 async function run(host: Host, preview: Preview, target: Target, around: Around): Promise<void> {

@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
+import { count } from '../../common/count';
 import type { Undoable } from '../../undo/ledger';
-import { count } from '../../undo/notes';
 import type { Target } from '../../undo/plan';
 import { plain } from './plain';
 

@@ -1,5 +1,5 @@
+import { isObject } from '../../common/objects';
 import { DECISIONS, type Decision } from '../../policy/verdict';
-import { isObject } from '../shapes';
 import { hasOperator, type ForeignRule } from './foreign';
 
 type Equivalent = Pick<ForeignRule, 'values' | 'whyNot' | 'guards'>;

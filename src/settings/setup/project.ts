@@ -1,6 +1,6 @@
 import { existsSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { memberOf, membersOf, readJson } from '../json';
+import { memberOf, membersOf, readJson } from '../../jsonc/read';
 
 export interface ProjectCommand {
   readonly pattern: string;

@@ -1,8 +1,8 @@
 import { join } from 'node:path';
 import { getNodeValue } from 'jsonc-parser';
+import { lineAt, memberOf, readJson } from '../../jsonc/read';
 import { isSingle, SETTING_NAMES, type Values } from '../declarations';
 import { entriesOf, fromEntries } from '../entries';
-import { lineAt, memberOf, readJson } from '../json';
 import { warningFor } from '../wording';
 import { claudeRules } from './claude-rules';
 import type { ForeignRule } from './foreign';

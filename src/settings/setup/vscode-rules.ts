@@ -1,4 +1,4 @@
-import { isObject } from '../shapes';
+import { isObject } from '../../common/objects';
 import { hasOperator, type ForeignRule } from './foreign';
 
 const MAX_ALTERNATIVES = 50;

@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
 import { useMemo, useState } from 'preact/hooks';
+import { count } from '../../common/count';
 import { piecesOf, type Piece } from './visible';
-import { count } from './words';
 
 const LINE_WIDTH = 80;
 

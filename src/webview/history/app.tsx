@@ -1,10 +1,10 @@
 import type { VNode } from 'preact';
 import { useLayoutEffect, useState } from 'preact/hooks';
+import { count } from '../../common/count';
 import type { Filter } from '../../history/filter';
 import type { HistoryState, MostRows } from '../../views/history';
 import { Icon } from '../common/icon';
 import { Text } from '../common/text';
-import { count } from '../common/words';
 import { Chart, chartDays } from './chart';
 import { Filters } from './filters';
 import { send } from './host';

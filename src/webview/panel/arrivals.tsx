@@ -1,8 +1,8 @@
 import type { VNode } from 'preact';
 import { useEffect, useRef, useState } from 'preact/hooks';
+import { count } from '../../common/count';
 import type { PanelState } from '../../views/panel';
 import { visible } from '../common/visible';
-import { count } from '../common/words';
 import { focusFirstCard } from './focus';
 
 /** What to say of each card, by a key that lasts as long as it waits. */

@@ -18,7 +18,7 @@ export function onState(listener: (change: Partial<PanelState>) => void): () => 
   return () => removeEventListener('message', receive);
 }
 
-/** State that outlives the page, which VS Code discards whenever the panel is hidden. */
+/** State that outlives the page, which VS Code discards when the panel is moved or reloaded. */
 export function useKept<T>(key: string, initial: T): [T, (value: T) => void] {
   const [value, setValue] = useState(() => (api.getState()?.[key] as T | undefined) ?? initial);
   const keep = (next: T): void => {

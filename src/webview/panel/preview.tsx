@@ -1,8 +1,8 @@
 import type { VNode } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
+import { count } from '../../common/count';
 import type { Estimate, RulePreview } from '../../views/panel';
 import { Text, LongText } from '../common/text';
-import { count } from '../common/words';
 import { onState, send } from './host';
 import { Notice } from './notice';
 

@@ -127,8 +127,8 @@ describe('connecting and disconnecting', () => {
   });
 
   const unusable: [string | Buffer, RegExp][] = [
-    ['{\n<<<<<<< HEAD\n}', /line 2 is not valid JSON/],
-    ['[]', /does not hold a JSON object/],
+    ['{\n<<<<<<< HEAD\n}', /line 2 is broken \(a merge conflict is not resolved\)/],
+    ['[]', /line 1 is broken \(settings must be an object in braces\)/],
     ['{"hooks": []}', /"hooks" is not an object/],
     ['{"hooks": {"Stop": null}}', /"hooks.Stop" is not a list/],
     [Buffer.from('{"name": "caf\xe9"}', 'latin1'), /not valid for encoding utf-8/],

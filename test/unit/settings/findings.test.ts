@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
+import { parseJson } from '../../../src/jsonc/read';
 import { machineContext } from '../../../src/policy/disk';
 import { findingsIn } from '../../../src/settings/findings';
-import { parseJson } from '../../../src/settings/json';
 import { policiesOf } from '../../../src/settings/load';
 import { writtenIn } from '../../../src/settings/written';
 

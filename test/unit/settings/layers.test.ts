@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
+import { parseJson } from '../../../src/jsonc/read';
 import type { Action } from '../../../src/policy/action';
 import type { Context } from '../../../src/policy/context';
 import { decide } from '../../../src/policy/decide';
@@ -7,7 +8,6 @@ import type { Policy } from '../../../src/policy/policy';
 import { DECISIONS } from '../../../src/policy/verdict';
 import { withAnswers } from '../../../src/settings/change';
 import { SETTING_NAMES } from '../../../src/settings/declarations';
-import { parseJson } from '../../../src/settings/json';
 import { type Memory, resolveLayers, type Source, USER } from '../../../src/settings/layers';
 import { NO_MEMORY } from '../../../src/settings/store';
 import { describeChange } from '../../../src/settings/wording';

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
-import { parseJson } from '../../../src/settings/json';
+import { parseJson } from '../../../src/jsonc/read';
 import { withoutPattern, withRecommendation, withValues } from '../../../src/settings/rewrite';
 import { writtenIn } from '../../../src/settings/written';
 

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { parseJson } from '../../../src/settings/json';
+import { parseJson } from '../../../src/jsonc/read';
 import { policyFrom } from '../../../src/settings/policy';
 import { readValues } from '../../../src/settings/values';
 import { lineOf, writtenIn } from '../../../src/settings/written';

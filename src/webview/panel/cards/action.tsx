@@ -1,10 +1,10 @@
 import type { VNode } from 'preact';
 import { useEffect } from 'preact/hooks';
+import { count } from '../../../common/count';
 import type { CardView, RiskView } from '../../../views/card';
 import { KIND_ICONS } from '../../common/icon';
 import { Reasons } from '../../common/reasons';
 import { LongText, Text } from '../../common/text';
-import { count } from '../../common/words';
 import { Few } from '../few';
 import { openSetting, send } from '../host';
 import { Notice } from '../notice';

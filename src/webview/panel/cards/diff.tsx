@@ -1,10 +1,10 @@
 import type { VNode } from 'preact';
 import { useMemo, useState } from 'preact/hooks';
+import { count } from '../../../common/count';
 import type { DiffLine, Hunk } from '../../../edits/hunk';
 import type { FileView } from '../../../views/card';
 import { LongText, Text } from '../../common/text';
 import { visible } from '../../common/visible';
-import { count } from '../../common/words';
 
 export interface Ticks {
   readonly unticked: ReadonlySet<number>;

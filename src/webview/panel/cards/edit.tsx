@@ -1,9 +1,9 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
+import { count } from '../../../common/count';
 import type { FileView } from '../../../views/card';
 import { Icon } from '../../common/icon';
 import { LongText, Text } from '../../common/text';
-import { count } from '../../common/words';
 import { send } from '../host';
 import { Notice } from '../notice';
 import { Diff, type Ticks } from './diff';

@@ -1,8 +1,8 @@
 import type { VNode } from 'preact';
+import { count } from '../../../common/count';
 import type { PauseView } from '../../../views/card';
 import { SettingLink } from '../../common/reasons';
 import { LongText } from '../../common/text';
-import { count } from '../../common/words';
 import { Few } from '../few';
 import { GuardedButton } from '../guard';
 import { openSetting, send } from '../host';

@@ -1,8 +1,8 @@
 import type { VNode } from 'preact';
 import type { AgentView } from '../../../views/panel';
+import { ago } from '../../common/ago';
 import { Icon } from '../../common/icon';
 import { Text } from '../../common/text';
-import { ago } from '../../common/words';
 import { send } from '../host';
 import { Section } from './section';
 

@@ -1,11 +1,11 @@
 import type { VNode } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
+import { count } from '../../../common/count';
 import type { Layer } from '../../../policy/policy';
 import type { PanelState, PatternView } from '../../../views/panel';
 import { Icon } from '../../common/icon';
 import { Text } from '../../common/text';
 import { visible } from '../../common/visible';
-import { count } from '../../common/words';
 import { Few } from '../few';
 import { Field } from '../field';
 import { GuardedButton } from '../guard';

@@ -1,11 +1,11 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import type { DecisionView, UndoView } from '../../../views/panel';
+import { ago } from '../../common/ago';
 import { Icon, KIND_ICONS } from '../../common/icon';
 import { Reasons } from '../../common/reasons';
 import { LongText, Text } from '../../common/text';
 import { visible } from '../../common/visible';
-import { ago } from '../../common/words';
 import { GuardedButton } from '../guard';
 import { openSetting, send } from '../host';
 import { Notice } from '../notice';

@@ -1,7 +1,7 @@
 import type { RefObject, VNode } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
+import { count } from '../../../common/count';
 import { Icon } from '../../common/icon';
-import { count } from '../../common/words';
 import { focusFirstCard } from '../focus';
 
 /** Leads back to the cards when the person has scrolled past them, since a card never scrolls the page by itself. */

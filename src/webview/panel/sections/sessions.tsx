@@ -1,9 +1,9 @@
 import type { VNode } from 'preact';
+import { count } from '../../../common/count';
 import type { PanelState, SessionView } from '../../../views/panel';
 import { Icon } from '../../common/icon';
 import { Text } from '../../common/text';
 import { visible } from '../../common/visible';
-import { count } from '../../common/words';
 import { Few } from '../few';
 import { GuardedButton } from '../guard';
 import { send } from '../host';

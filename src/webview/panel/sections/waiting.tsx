@@ -1,9 +1,9 @@
 import type { VNode } from 'preact';
 import { useRef, useState } from 'preact/hooks';
+import { count } from '../../../common/count';
 import type { CardView } from '../../../views/card';
 import type { PanelState } from '../../../views/panel';
 import { Icon } from '../../common/icon';
-import { count } from '../../common/words';
 import { ActionCard } from '../cards/action';
 import { ConsentCard } from '../cards/consent';
 import { amendmentOf, noteOf, type Draft } from '../cards/draft';

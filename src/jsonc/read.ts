@@ -25,7 +25,7 @@ export function lineAt(text: string, offset: number): number {
 const TEXT_OR_ODD_SPACE = /"(?:[^"\\\n]|\\.)*"?|\/\/.*|\/\*[^]*?(?:\*\/|$)|([^\S \t\r\n]|\u200B)/g;
 
 /** VS Code takes any Unicode space between values, as a paste from a web page leaves, and this parser does not. */
-export function withPlainSpaces(text: string): string {
+function withPlainSpaces(text: string): string {
   return text.replace(TEXT_OR_ODD_SPACE, (match, space?: string) => (space ? ' ' : match));
 }
 
@@ -85,7 +85,7 @@ export function membersOf(object: Node | undefined): { name: string; key: Node; 
   );
 }
 
-/** Of two equal keys the later one counts. */
-export function memberOf(object: Node | undefined, name: string): Node | undefined {
-  return membersOf(object).findLast((member) => member.name === name)?.value;
+/** The value that these keys lead to. Of two equal keys the later one counts. */
+export function memberOf(object: Node | undefined, ...names: readonly string[]): Node | undefined {
+  return names.reduce((node, name) => membersOf(node).findLast((member) => member.name === name)?.value, object);
 }

@@ -1,7 +1,4 @@
-/** "1 step", "1,200 steps". */
-export function count(number: number, one: string, many = `${one}s`): string {
-  return `${number.toLocaleString('en')} ${number === 1 ? one : many}`;
-}
+import { count } from '../../common/count';
 
 const UNITS = [
   ['day', 86_400_000],

@@ -1,0 +1,28 @@
+// Paths of this machine. The policy has its own, in policy/path.ts, because it judges those of any platform.
+import { realpathSync } from 'node:fs';
+import { basename, dirname, isAbsolute, join, relative, sep } from 'node:path';
+
+/** How many folders down a path lies; Infinity if it is outside. */
+export function depthIn(folder: string, path: string): number {
+  const way = relative(folder, path);
+  const steps = way.split(sep).filter(Boolean);
+  return steps[0] === '..' || isAbsolute(way) ? Infinity : steps.length;
+}
+
+export function holds(folder: string, path: string): boolean {
+  return depthIn(folder, path) < Infinity;
+}
+
+/** Follows links as far as the path exists. */
+export function realPath(path: string): string {
+  try {
+    return realpathSync.native(path);
+  } catch {
+    return dirname(path) === path ? path : realPlace(path);
+  }
+}
+
+/** Follows every link but one at the end. */
+export function realPlace(path: string): string {
+  return join(realPath(dirname(path)), basename(path));
+}
