@@ -9,7 +9,8 @@ import { messageOf } from './common/errors';
 import type { Action } from './policy/action';
 import { decideLimits } from './policy/decide';
 import { machineContext } from './policy/disk';
-import { strictest, type Verdict } from './policy/verdict';
+import { strictest, withReason, type Verdict } from './policy/verdict';
+import { neighbourLimits } from './settings/neighbours';
 import { policyWithoutWindow } from './settings/stored';
 
 export function answerAlone(request: HookRequest): HookReply {
@@ -41,7 +42,11 @@ export function answerAlone(request: HookRequest): HookReply {
 }
 
 function limitsOn(action: Action, folders: readonly string[]): Verdict {
+  const [state, context] = [stateFolder(), machineContext()];
   return [...new Set(folders)]
-    .map((folder) => decideLimits(action, policyWithoutWindow(folder, stateFolder()), machineContext()))
+    .map((folder) => policyWithoutWindow(folder, state))
+    .map((policy) =>
+      neighbourLimits(action, policy, context, state).reduce(withReason, decideLimits(action, policy, context)),
+    )
     .reduce((a, b) => (strictest(a.decision, b.decision) === a.decision ? a : b));
 }

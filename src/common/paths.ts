@@ -26,3 +26,10 @@ export function realPath(path: string): string {
 export function realPlace(path: string): string {
   return join(realPath(dirname(path)), basename(path));
 }
+
+/** A path and the folders above it, innermost first. */
+export function upFrom(path: string): string[] {
+  const paths = [path];
+  for (let each = path; dirname(each) !== each;) paths.push((each = dirname(each)));
+  return paths;
+}

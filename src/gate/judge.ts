@@ -1,18 +1,21 @@
-import { isAbsolute, relative, sep } from 'node:path';
+import { isAbsolute } from 'node:path';
 import { holds } from '../common/paths';
 import type { Action } from '../policy/action';
 import type { Context } from '../policy/context';
 import { decide, decideLimits } from '../policy/decide';
 import { effectsOf } from '../policy/effects';
 import type { Policy } from '../policy/policy';
-import { strictest, type Reason, type Verdict } from '../policy/verdict';
+import { strictest, withReason, type Reason, type Verdict } from '../policy/verdict';
 import type { Call } from './event';
 import type { Judgement, Request } from './request';
+import type { Session } from './session';
 
-/** Where the gate gets the policy from. Both are asked again for every decision. */
+/** Where the gate gets the policy from. It is asked again for every decision. */
 export interface Rules {
   policyAt(path?: string): Policy;
   context(): Context;
+  /** The limits of folders that the action reaches into, and that the window does not have open. */
+  neighbourLimits?(action: Action, policy: Policy, context: Context): Reason[];
 }
 
 const FOLLOWED = 8;
@@ -27,7 +30,8 @@ export function judge(rules: Rules, request: Request, asked: Action = request.ca
   };
   const judgeOne = (action: Action): Judgement => {
     const policy = policyFor(rules, action, session.cwd);
-    return { action, policy, context, verdict: verdictOn(call, action, policy, context) };
+    const limits = rules.neighbourLimits?.(action, policy, context) ?? [];
+    return { action, policy, context, verdict: limits.reduce(withReason, verdictOn(call, action, policy, context)) };
   };
   const [likeliest = asked, ...others] = readings(request, asked, context);
   return others.map(judgeOne).reduce((held, { verdict }) => {
@@ -38,18 +42,23 @@ export function judge(rules: Rules, request: Request, asked: Action = request.ca
 /** Notes where an allowed command leaves a shell that lasts. */
 export function followShell({ session, call }: Request, { action, policy, context }: Judgement): void {
   if (action.kind !== 'command' || !call.keepsShell) return;
-  const after = effectsOf(action, policy, context).cwdAfter;
-  if (after !== action.cwd) session.shellFolders = [...session.shellFolders, after].slice(-FOLLOWED);
+  const followed = shellFolders(session, context);
+  const before = followed.length > 0 ? followed : [action.cwd ?? null];
+  const after = before.flatMap((cwd) => effectsOf({ ...action, cwd }, policy, context).cwdsAfter);
+  const folders = [...new Set(call.mayGetOwnShell ? [...before, ...after] : after)];
+  session.shellFolders = folders.length > FOLLOWED ? [null] : folders;
+}
+
+/** A `cd` to a folder that is not there failed. */
+function shellFolders(session: Session, { files }: Context): (string | null)[] {
+  return session.shellFolders.filter((folder) => folder === null || files.typeOf(folder) !== undefined);
 }
 
 /** The actions that a call could be, the likeliest first. */
 function readings({ session, source, call, depth }: Request, asked: Action, context: Context): Action[] {
   const stated = asked.cwd === undefined ? (source.cwd ?? session.cwd) : asked.cwd;
-  // A `cd` to a folder that is not there failed. The host may also have opened a new shell, so `stated` stays in.
-  const followed = call.keepsShell
-    ? session.shellFolders.findLast((folder) => folder === null || context.files.typeOf(folder) !== undefined)
-    : undefined;
-  const folders = followed === undefined || followed === stated ? [stated] : [followed, stated];
+  // The host may also have opened a new shell, so `stated` stays in.
+  const folders = [...new Set([...(call.keepsShell ? shellFolders(session, context) : []), stated])];
   const names = [...new Set([asked.agentName ?? [], session.children.namesOver(source)].flat())];
   const counted: Action =
     asked.kind === 'child' ? { ...asked, depth: depth + 1, runningChildren: session.children.running.length } : asked;
@@ -73,9 +82,4 @@ function verdictOn(call: Call, action: Action, policy: Policy, context: Context)
   const verdict = decide(action, policy, context);
   if (call.needsPerson === undefined) return verdict;
   return withReason(verdict, { rule: 'needs-person', decision: 'ask', limit: true, message: call.needsPerson });
-}
-
-function withReason(verdict: Verdict, reason: Reason): Verdict {
-  const decision = strictest(verdict.decision, reason.decision);
-  return { ...verdict, decision, reasons: [reason, ...verdict.reasons].filter((each) => each.decision === decision) };
 }

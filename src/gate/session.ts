@@ -21,7 +21,7 @@ export class Session {
   planApproved = false;
   grants: { readonly id: string; readonly grant: Grant }[] = [];
   children = new Children();
-  /** Where its commands have led a shell that lasts, latest last. `null`: somewhere unknown. */
+  /** Where its commands may have led a shell that lasts, the likeliest first. `null`: somewhere unknown. */
   shellFolders: (string | null)[] = [];
   /** The latest calls that were counted, so that one sent again after a reload counts once. */
   counted: string[] = [];

@@ -21,6 +21,8 @@ export interface PartEffects {
   readonly words: readonly (string | undefined)[];
   readonly cwd: string | null;
   readonly network: boolean;
+  /** Absolute, and only those that are known. */
+  readonly reads: readonly string[];
   readonly writes: readonly Write[];
 }
 
@@ -28,8 +30,8 @@ export interface Effects {
   readonly readOnly: boolean;
   /** False when some of the command could not be read, or a program's name is computed. */
   readonly complete: boolean;
-  /** Where its shell is afterwards, if it succeeds. */
-  readonly cwdAfter: string | null;
+  /** Each folder that its shell may be in afterwards, those of success first. */
+  readonly cwdsAfter: readonly (string | null)[];
   /** A part in a loop is here for each turn, and one after an uncertain `cd` for each folder. */
   readonly parts: readonly PartEffects[];
 }
@@ -37,10 +39,10 @@ export interface Effects {
 /** What a command says that it does. What a script or a test does once it runs is not among it. */
 export function effectsOf(action: CommandAction, policy: Policy, context: Context): Effects {
   if (Buffer.byteLength(action.command) > MAX_COMMAND_BYTES) {
-    return { readOnly: false, complete: false, cwdAfter: null, parts: [] };
+    return { readOnly: false, complete: false, cwdsAfter: [null], parts: [] };
   }
   const site = new Site(policy, context);
-  const { parts, cwdAfter } = analyze(action.command, action.shell ?? 'bash', site.start(action.cwd), worldOf(site));
+  const { parts, cwdsAfter } = analyze(action.command, action.shell ?? 'bash', site.start(action.cwd), worldOf(site));
   const toNative = (path: string | null | undefined): string | null => (path ? native(path, site.windows) : null);
   const pathOf = (file: FileUse): string | null => {
     const forms = file.path.includes(SOMEWHERE) ? [] : formsOf(file, site);
@@ -54,6 +56,7 @@ export function effectsOf(action: CommandAction, policy: Policy, context: Contex
     ),
     cwd: toNative(part.cwd),
     network: part.network,
+    reads: part.files.flatMap((file) => (file.how === 'read' ? (pathOf(file) ?? []) : [])),
     writes: part.files.flatMap((file) =>
       file.how === 'name' || file.how === 'read' ? [] : [{ path: pathOf(file), how: file.how }],
     ),
@@ -64,7 +67,7 @@ export function effectsOf(action: CommandAction, policy: Policy, context: Contex
   return {
     readOnly: parts.every(changesNothing),
     complete,
-    cwdAfter: complete ? toNative(cwdAfter) : null,
+    cwdsAfter: complete ? cwdsAfter.map(toNative) : [null],
     parts: parts.map(effects),
   };
 }

@@ -41,3 +41,8 @@ export interface Verdict {
   /** For a command: each part with its own verdict, in the order written. */
   readonly parts?: readonly PartVerdict[];
 }
+
+export function withReason(verdict: Verdict, reason: Reason): Verdict {
+  const decision = strictest(verdict.decision, reason.decision);
+  return { ...verdict, decision, reasons: [reason, ...verdict.reasons].filter((each) => each.decision === decision) };
+}

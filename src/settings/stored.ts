@@ -1,36 +1,43 @@
+// The policy of a folder that no window has open, from its file and from what was stored.
 import { existsSync } from 'node:fs';
-import { dirname, join, resolve } from 'node:path';
+import { join, resolve } from 'node:path';
+import { upFrom } from '../common/paths';
 import type { Policy } from '../policy/policy';
 import { folderSource, workspaceFileSource } from './folders';
-import { REMOTE, resolveLayers, USER, type Source } from './layers';
+import { REMOTE, resolveLayers, USER, type Memory, type Source } from './layers';
 import { memoryFile, readMemory } from './store';
 import { writtenFrom } from './written';
 
-function upFrom(folder: string): string[] {
-  return dirname(folder) === folder ? [folder] : [folder, ...upFrom(dirname(folder))];
+/** It has a policy, or had one whose restrictions may still hold. */
+export function hasPolicy(folder: string, stateFolder: string): boolean {
+  const { key, written } = folderSource(folder, 'workspace');
+  return Object.keys(written.raw).length > 0 || existsSync(memoryFile(stateFolder, key));
 }
 
-/** The nearest folder that has a policy or had one, or else the repository, or else `cwd` itself. */
-function folderOf(cwd: string, stateFolder: string): string {
-  const hasPolicy = (folder: string): boolean => {
-    const { key, written } = folderSource(folder, 'workspace');
-    return Object.keys(written.raw).length > 0 || existsSync(memoryFile(stateFolder, key));
-  };
-  const folders = upFrom(cwd);
-  return folders.find(hasPolicy) ?? folders.find((folder) => existsSync(join(folder, '.git'))) ?? cwd;
+/** A folder's settings over the `base` sources, as far as they are stricter or were accepted. Writes nothing. */
+export function storedPolicy(path: string, stateFolder: string, base: readonly Source[] = []): Policy {
+  const recall = (key: string): Memory => readMemory(stateFolder, key);
+  const own = folderSource(path, 'workspace');
+  const { workspaceFile } = recall(own.key);
+  const shared = [...base, workspaceFile ? workspaceFileSource(workspaceFile) : own];
+  const source = workspaceFile ? { ...own, layer: 'folder' as const } : undefined;
+  return resolveLayers({ shared, folders: [{ path, source }], trusted: true }, recall).policies[0];
 }
 
 /**
- * The policy for a hook that finds no window: the user's last settings, and the folder's as far as they are stricter
- * or were accepted. Writes nothing. Throws if what was stored cannot be read.
+ * For a hook that finds no window: the user's last settings, in the nearest folder that has a policy, or else the
+ * repository, or else `cwd` itself. Throws if what was stored cannot be read.
  */
 export function policyWithoutWindow(cwd: string, stateFolder: string): Policy {
-  const recall = (key: string): ReturnType<typeof readMemory> => readMemory(stateFolder, key);
-  const lastSaved = (key: string): Source => ({ key, layer: 'user', written: writtenFrom(recall(key).values) });
-  const path = folderOf(resolve(cwd), stateFolder);
-  const own = folderSource(path, 'workspace');
-  const { workspaceFile } = recall(own.key);
-  const shared = [lastSaved(USER), lastSaved(REMOTE), workspaceFile ? workspaceFileSource(workspaceFile) : own];
-  const source = workspaceFile ? { ...own, layer: 'folder' as const } : undefined;
-  return resolveLayers({ shared, folders: [{ path, source }], trusted: true }, recall).policies[0];
+  const folders = upFrom(resolve(cwd));
+  const path =
+    folders.find((folder) => hasPolicy(folder, stateFolder)) ??
+    folders.find((folder) => existsSync(join(folder, '.git'))) ??
+    resolve(cwd);
+  const lastSaved = (key: string): Source => ({
+    key,
+    layer: 'user',
+    written: writtenFrom(readMemory(stateFolder, key).values),
+  });
+  return storedPolicy(path, stateFolder, [lastSaved(USER), lastSaved(REMOTE)]);
 }

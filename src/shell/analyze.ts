@@ -2,7 +2,7 @@ import { walkScript } from './bash';
 import { parse } from './parser';
 import { type Analysis, type Dialect, doubt, type World } from './part';
 import { addSyntax, MAX_DEPTH, type Place, type Run, tooDeep, tooMuch } from './run';
-import { either, type Flow, startAt, type State } from './state';
+import { after, either, startAt, type Flow, type State } from './state';
 import { walkWindows } from './windows';
 import { isComputed } from './word';
 
@@ -19,8 +19,8 @@ export function analyze(command: string, dialect: Dialect, cwd: string | null, w
   if (/[\0\uFDD0-\uFDEF]/.test(command)) {
     doubt(addSyntax({}, command, start, place), 'unparsed', 'It holds characters that are not text.');
   }
-  const { ok } = script(command, dialect, start, place);
-  return { parts: run.parts, cwdAfter: ok ? (ok.cwds.length === 1 ? (ok.cwds[0] ?? null) : null) : cwd };
+  const end = after(script(command, dialect, start, place)) ?? start;
+  return { parts: run.parts, cwdsAfter: end.cwds };
 }
 
 function script(text: string, dialect: Dialect, state: State, outer: Place): Flow {

@@ -88,8 +88,8 @@ export interface Part {
 
 export interface Analysis {
   readonly parts: readonly Part[];
-  /** Where the shell is afterwards, if the command succeeds. */
-  readonly cwdAfter: string | null;
+  /** Each folder that the shell may be in afterwards, those of success first. */
+  readonly cwdsAfter: readonly (string | null)[];
 }
 
 /** All that the analysis sees of the machine. `null` is a folder that is not known. */

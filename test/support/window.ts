@@ -17,6 +17,7 @@ import type { Card } from '../../src/gate/request';
 import { disk, machineContext } from '../../src/policy/disk';
 import type { Policy } from '../../src/policy/policy';
 import { policyAt } from '../../src/settings/folders';
+import { neighbourLimits } from '../../src/settings/neighbours';
 import { policyFrom } from '../../src/settings/policy';
 import { until } from '../rig/wait';
 
@@ -142,6 +143,7 @@ export class TestWindow {
     this.gate = new Gate({
       policyAt: (path) => policyAt(this.policies, path, disk),
       context: () => ({ ...machineContext(scratch.home), policies: this.policies }),
+      neighbourLimits: (...args) => neighbourLimits(...args, scratch.state),
       record: (record) => this.records.push(record),
       saved: options.saved,
     });

@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import { join } from 'node:path';
 import type { AgentId } from '../../../src/bridge/message';
 import { writeFiles } from '../../rig/files';
 import { Scratch } from '../../support/window';
@@ -29,6 +30,11 @@ describe('a hook with no window', () => {
   it("keeps the project's limits for a command that runs elsewhere", async () => {
     const env = { CLAUDE_PROJECT_DIR: scratch.folder };
     assert.equal(await replyTo('claude', 'curl a.test', { cwd: scratch.home }, env), 'deny');
+  });
+
+  it("keeps a repository's limits in a subfolder that has settings of its own", async () => {
+    writeFiles(scratch.folder, { 'web/.vscode/settings.json': { 'countersign.stepLimit': 50 } });
+    assert.equal(await replyTo('claude', 'curl a.test', { cwd: join(scratch.folder, 'web') }), 'deny');
   });
 
   it("leaves Codex's own question to Codex", async () => {

@@ -12,14 +12,15 @@ describe('effectsOf', () => {
     assert.deepEqual(effects('cd out && nice rm *.txt "$X" >> ../log'), {
       readOnly: false,
       complete: true,
-      cwdAfter: at('out'),
+      cwdsAfter: [at('out')],
       parts: [
-        { text: 'cd out', words: ['cd', 'out'], cwd: folder, network: false, writes: [] },
+        { text: 'cd out', words: ['cd', 'out'], cwd: folder, network: false, reads: [], writes: [] },
         {
           text: 'nice rm *.txt "$X" >> ../log',
           words: ['rm', 'a.txt', undefined],
           cwd: at('out'),
           network: false,
+          reads: [],
           writes: [
             { path: at('log'), how: 'change' },
             { path: at('out/a.txt'), how: 'remove' },
@@ -37,11 +38,15 @@ describe('effectsOf', () => {
     ]);
   });
 
-  it('follows the folder only where it is certain', () => {
+  it('names the files that a part reads', () => {
+    assert.deepEqual(effects('diff README.md "$X" < out/a.txt').parts[0].reads, [at('out/a.txt'), at('README.md')]);
+  });
+
+  it('gives each folder that the shell may end in', () => {
     const after = ['(cd src)', 'cd src; ls', 'mkdir new && cd new', 'cd new; ls', 'cd "$X"'].map(
-      (text) => effects(text).cwdAfter,
+      (text) => effects(text).cwdsAfter,
     );
-    assert.deepEqual(after, [folder, at('src'), at('new'), null, null]);
+    assert.deepEqual(after, [[folder], [at('src')], [at('new'), folder], [at('new'), folder], [null, folder]]);
   });
 
   it('says when it is read-only, and when it could not see everything', () => {

@@ -1,0 +1,77 @@
+import assert from 'node:assert/strict';
+import { join } from 'node:path';
+import type { Action } from '../../../src/policy/action';
+import { writeFiles } from '../../rig/files';
+import { Scratch } from '../../support/window';
+
+const TEAM = {
+  'countersign.deniedCommands': ['terraform apply'],
+  'countersign.pathDeny': ['customers/'],
+  'countersign.allowedCommands': ['make'],
+};
+
+describe('the policy of a folder that the window does not have open', () => {
+  let scratch: Scratch;
+  let team: string;
+  beforeEach(() => {
+    scratch = new Scratch();
+    team = join(scratch.root, 'code', 'team');
+    writeFiles(team, { '.vscode/settings.json': TEAM, 'customers/list.csv': '', 'web/a.ts': '' });
+  });
+  afterEach(() => scratch.remove());
+
+  async function windowOn(folder: string, settings: Record<string, unknown> = { approvalMode: 'autoAll' }) {
+    const { gate } = await scratch.openWindow({ folders: [folder], settings });
+    return async (action: Action, cwd = folder) => {
+      const stop = new AbortController();
+      const outcome = gate.call({ agent: 'Agent', session: cwd, cwd }, { id: '', key: '', action }, stop.signal);
+      stop.abort();
+      const { decision, reasons } = (await outcome).verdict;
+      return `${decision} ${reasons[0].rule}`;
+    };
+  }
+  const run = (command: string): Action => ({ kind: 'command', command });
+
+  for (const [where, folder] of [
+    ['beside it', () => scratch.folder],
+    ['above it', () => join(team, '..')],
+    ['inside it', () => join(team, 'web')],
+  ] as const) {
+    it(`limits an agent of a window ${where}`, async () => {
+      const verdict = await windowOn(folder());
+      const list = join(team, 'customers/list.csv');
+      assert.deepEqual(
+        [
+          await verdict(run('terraform apply'), team),
+          await verdict(run(`cd ${team} && terraform apply`)),
+          await verdict({ kind: 'read', paths: [list] }),
+          await verdict(run(`cat ${list}`)),
+          await verdict(run('terraform plan'), team),
+        ],
+        ['deny denied-command', 'deny denied-command', 'deny path-deny', 'deny path-deny', 'allow auto-all'],
+      );
+    });
+  }
+
+  it('has no say elsewhere', async () => {
+    assert.equal(await (await windowOn(scratch.folder))(run('terraform apply')), 'allow auto-all');
+  });
+
+  it('permits nothing', async () => {
+    assert.equal(await (await windowOn(join(team, '..'), {}))(run('make'), team), 'ask no-pattern');
+  });
+
+  it("leaves the window's exceptions to built-in limits alone", async () => {
+    const verdict = await windowOn(join(team, 'web'), { pathDeny: ['!.env.test'] });
+    assert.equal(await verdict({ kind: 'read', paths: ['.env.test'] }), 'allow read-only-kind');
+  });
+
+  it('can forbid Auto-approve', async () => {
+    writeFiles(team, { '.vscode/settings.json': { 'countersign.allowAutoApprove': false } });
+    const verdict = await windowOn(join(team, '..'));
+    assert.deepEqual(
+      [await verdict(run('make'), team), await verdict({ kind: 'write', paths: ['a.txt'] }, team)],
+      ['ask no-auto-approve', 'allow auto-all'],
+    );
+  });
+});
