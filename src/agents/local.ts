@@ -32,9 +32,10 @@ const STOCK = ['agent', 'Agent', 'Ask', 'Edit', 'Explore', 'Plan', 'default'];
 const DIALECT: Dialect = { agent: 'VS Code', events: EVENTS, ownPrompt: /^\[Terminal \S+ notification: / };
 
 const helper = withField('query', text, (query) => starts(query, undefined, false));
-const terminal = withField('command', text, (command, { shell }) => ({
-  ...runs(command, { shell }),
+const terminal = tool({ command: text, mode: maybeText, isBackground: z.nullish(z.boolean()) }, (input, { shell }) => ({
+  ...runs(input.command, { shell }),
   keepsShell: true,
+  mayGetOwnShell: input.mode === 'async' || input.isBackground === true,
 }));
 const symbol = { uri: maybeText, filePath: maybeText };
 

@@ -2,6 +2,7 @@ import { NOTHING, type AgentId, type HookReply, type HookRequest } from '../brid
 import { messageOf } from '../common/errors';
 import type { Amendment, Entrance, Notice, Source } from '../gate/event';
 import type { Shell } from '../policy/action';
+import type { Reason } from '../policy/verdict';
 import type { Adapter, Heard, ToolCall } from './adapter';
 import { adapterFor } from './adapters';
 import { digest } from './payload';
@@ -16,6 +17,14 @@ export interface Host {
   shell(): Shell;
   onSeen(agent: AgentId): void;
 }
+
+/** The cause can quote a file's text, so only the agent is told it. */
+const BAD_INPUT: Reason = {
+  rule: 'bad-input',
+  decision: 'deny',
+  limit: true,
+  message: "The tool's input is malformed.",
+};
 
 /** Carries each hook's request to the gate, and the outcome back in the agent's dialect. */
 export function createRelay(
@@ -51,13 +60,31 @@ export function createRelay(
   ): Promise<object | undefined> {
     const { source } = heard;
     const read = (input: unknown): Use => useOf(adapter, heard, { ...call, input }, host.shell());
-    const use = read(call.input);
+    let use: Use;
+    try {
+      use = read(call.input);
+    } catch (error) {
+      // Through the gate, so that a model which repeats its mistake meets the step limit.
+      const refused = { id, key: call.key, action: { kind: 'other', tool: call.tool }, ruling: BAD_INPUT } as const;
+      const { verdict, message } = await gate.call(source, refused, signal);
+      return adapter.deny(message && verdict.reasons[0]?.rule === 'stopped' ? message : messageOf(error), call);
+    }
     const standing = repeats.standing(source, call, use);
     if ('answered' in standing) return adapter.allow({ by: 'person' }, call);
 
-    const { action, edits, detail, keepsShell, marksChild, needsPerson } = use;
+    const { action, edits, detail, keepsShell, mayGetOwnShell, marksChild, needsPerson } = use;
     const amendable = use.amend !== undefined && call.repeats === undefined;
-    const facts = { action, edits, detail, keepsShell, marksChild, needsPerson, amendable, inEditor: adapter.inEditor };
+    const facts = {
+      action,
+      edits,
+      detail,
+      keepsShell,
+      mayGetOwnShell,
+      marksChild,
+      needsPerson,
+      amendable,
+      inEditor: adapter.inEditor,
+    };
     const refuses = (amendment: Amendment): string | undefined => amendedInput(call.input, amendment, read).problem;
     const outcome = await gate.call(source, { id, key: call.key, ...facts, refuses, ...standing }, signal);
     if (outcome.decision === 'deny') return adapter.deny(outcome.message, call);

@@ -13,7 +13,10 @@ export interface Site {
 }
 
 /** What a tool's input means. */
-export interface Use extends Pick<Call, 'action' | 'edits' | 'detail' | 'keepsShell' | 'marksChild' | 'needsPerson'> {
+export interface Use extends Pick<
+  Call,
+  'action' | 'edits' | 'detail' | 'keepsShell' | 'mayGetOwnShell' | 'marksChild' | 'needsPerson'
+> {
   /** The host's own approval of this command is known not to take it out of the host's sandbox. */
   readonly staysInSandbox?: boolean;
   /** The host will send it once more, as a call of another tool. */

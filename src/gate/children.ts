@@ -16,6 +16,8 @@ export interface Child {
   hostId?: string;
   /** An unmarked child has had its prompt, so any call may be its own. */
   started?: boolean;
+  /** When a marked child last sent an event. */
+  heard?: number;
 }
 
 type Mark = NonNullable<Source['child']>;
@@ -40,14 +42,26 @@ export class Children {
 
   /** Pairs a marked event with the slot that waits for it. A child that no call announced gets a slot of its own. */
   meet(mark: Mark): void {
-    if (this.byHostId(mark.id)) return;
+    const known = this.byHostId(mark.id);
+    if (known) {
+      known.heard = Date.now();
+      return;
+    }
     const waiting = this.running.filter((child) => child.marked && child.hostId === undefined);
     const slot = waiting.find((child) => child.names.at(-1) === mark.name) ?? waiting[0];
     if (!slot) {
-      this.running.push({ id: mark.id, hostId: mark.id, depth: 1, marked: true, names: withName([], mark.name) });
+      this.running.push({
+        id: mark.id,
+        hostId: mark.id,
+        depth: 1,
+        marked: true,
+        names: withName([], mark.name),
+        heard: Date.now(),
+      });
       return;
     }
     slot.hostId = mark.id;
+    slot.heard = Date.now();
     slot.names = withName(slot.names, mark.name);
   }
 

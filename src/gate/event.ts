@@ -31,13 +31,15 @@ export interface Call {
   readonly inEditor?: boolean;
   /** The command runs in a shell that keeps its folder between calls, which the payload does not show. */
   readonly keepsShell?: boolean;
+  /** The host may give it a terminal of its own, which leaves that shell where it was. */
+  readonly mayGetOwnShell?: boolean;
   /** For a child: the host marks its events, and it ends at `childStop` instead of at the call's `result`. */
   readonly marksChild?: boolean;
   /** Only a person can allow it, for this reason, whatever the mode and the patterns say. */
   readonly needsPerson?: string;
   /** The host's second question about a call that has been counted, and has had its snapshot. */
   readonly repeated?: boolean;
-  /** From the library's scope policy: it takes the place of the mode and the lists. Limits still apply. */
+  /** From the library's scope policy, or for malformed input: it takes the place of the mode and the lists. Limits still apply. */
   readonly ruling?: Reason;
 }
 

@@ -180,6 +180,11 @@ export class Gate implements Entrance {
 
   private startRun(session: Session, prompt: string): void {
     this.running.abandon(session, undefined);
+    // An interrupted child has no stop event, and would hold its slot for good.
+    for (const { hostId, heard = 0 } of session.children.running) {
+      const waits = (): boolean => this.queue.requests(session).some(({ source }) => source.child?.id === hostId);
+      if (hostId !== undefined && Date.now() - heard > SILENCE_MS && !waits()) this.endChild(session, hostId);
+    }
     session.startRun(prompt);
     session.steps = 0;
     this.queue.release(session);

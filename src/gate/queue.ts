@@ -34,6 +34,10 @@ export class Queue {
     return this.of(session).flatMap(({ request, card }) => (card ? [] : request));
   }
 
+  requests(session: Session): Request[] {
+    return this.of(session).map(({ request }) => request);
+  }
+
   has(session: Session): boolean {
     return this.of(session).length > 0;
   }

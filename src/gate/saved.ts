@@ -21,6 +21,7 @@ const child = z.object({
   names: z.array(text),
   hostId: maybeText,
   started: z.optional(z.boolean()),
+  heard: z.optional(z.number()),
 });
 
 const session = z.object({

@@ -29,7 +29,7 @@ export interface Rules {
 }
 
 /** The gate's own reasons, on which no policy has a say. */
-const GATE_RULES = new Set(['stopped', 'step-limit', 'needs-person', 'fault']);
+const GATE_RULES = new Set(['stopped', 'step-limit', 'needs-person', 'bad-input', 'fault']);
 
 function resultOf({ verdict, decision, by, waitedMs, amended }: Entry): PastCall['result'] | undefined {
   // An amended call is not the one that the agent made.

@@ -120,7 +120,10 @@ describe('tools', () => {
       const reply = JSON.stringify(await relayed.call(dialect, tool, input));
       assert.match(reply, /"deny"/);
       assert.match(reply, cause);
-      assert.deepEqual(relayed.calls, []);
+      assert.deepEqual(
+        relayed.calls.map(({ action, ruling }) => [action, ruling?.decision]),
+        [[{ kind: 'other', tool }, 'deny']],
+      );
     });
   }
 

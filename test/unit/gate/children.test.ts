@@ -25,6 +25,21 @@ describe('gate: children', () => {
     assert.deepEqual(await decisions(whileRunning, call(child('fourth'))), ['deny', 'allow']);
   });
 
+  it('frees at the next prompt the slot of a child that fell silent, but not of one that waits', () => {
+    const { call, notice, session } = openGate({ ...AUTO, askCommands: ['make'] });
+    for (const id of ['lost', 'waiting', 'busy']) {
+      void call(child(id), marked);
+      notice({ type: 'childStart' }, as(id));
+    }
+    void call({ kind: 'command', command: 'make' }, { from: as('waiting') });
+    for (const each of session().children.running.slice(0, 2)) each.heard -= 6 * 60_000;
+    notice({ type: 'prompt', text: 'Go on' });
+    assert.deepEqual(
+      session().children.running.map(({ hostId }) => hostId),
+      ['waiting', 'busy'],
+    );
+  });
+
   it('frees the slot of a marked child that never started', () => {
     const { call, notice, session } = openGate(AUTO);
     void call(child('fails to launch'), marked);

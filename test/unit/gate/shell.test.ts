@@ -42,6 +42,21 @@ describe('gate: a shell that lasts between calls', () => {
     ]);
   });
 
+  for (const [what, back, facts] of [
+    ['may not have run', 'npm test && cd', lasting],
+    ['may have had a terminal of its own', 'cd', { ...lasting, mayGetOwnShell: true }],
+  ]) {
+    it(`keeps the old folder in mind after a cd that ${what}`, async () => {
+      const { call, folder } = openGate(SETTINGS);
+      const outcomes = [
+        call(run('cd pkg'), lasting),
+        call(run(`${back} ${folder}`), facts),
+        call(run('cat key.txt'), lasting),
+      ];
+      assert.deepEqual(await decisions(...outcomes), ['allow', 'allow', 'deny']);
+    });
+  }
+
   it('does not follow a shell that ends with its call', async () => {
     const { call } = openGate(SETTINGS);
     assert.deepEqual(await decisions(call(run('cd pkg')), call(run('cat key.txt'))), ['allow', 'allow']);
