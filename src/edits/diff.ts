@@ -13,6 +13,10 @@ export function visibleLines(text: string): string[] {
   return linesOf(withoutBom(text)).map(withoutLineEnd);
 }
 
+export function looksSame(a: string, b: string): boolean {
+  return visibleLines(a).join('\n') === visibleLines(b).join('\n');
+}
+
 export function hunksBetween(before: string, after: string): Hunk[] {
   return fold(markWords(compare(visibleLines(before), visibleLines(after))));
 }

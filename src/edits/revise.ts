@@ -1,4 +1,5 @@
-import { BOM, lineEndOf, linesOf, withoutBom, withoutLineEnd } from '../common/lines';
+import { applyPatch, structuredPatch } from 'diff';
+import { BOM, lineEndOf, linesOf, withLineEnd, withoutBom, withoutLineEnd } from '../common/lines';
 import type { Hunk } from './hunk';
 
 /**
@@ -27,4 +28,12 @@ export function withHunks(before: string, after: string, hunks: readonly Hunk[])
   // An empty last line exists only through its line end.
   const unended = !(changesEnd ? after : before).endsWith('\n') && lines.at(-1) !== lineEnd;
   return bom + (unended ? withoutLineEnd(text) : text);
+}
+
+/** What turned `before` into `wanted`, done to `now` instead. Undefined if they have changed the same lines. */
+export function carriedOver(before: string, wanted: string, now: string): string | undefined {
+  const plain = (text: string): string => withLineEnd(withoutBom(text), '\n');
+  const patch = structuredPatch('', '', plain(before), plain(wanted), '', '', { context: 1, maxEditLength: 1500 });
+  const result = patch && applyPatch(plain(now), patch);
+  return typeof result === 'string' ? result : undefined;
 }

@@ -129,6 +129,24 @@ describe('review', () => {
     await tab().waitFor({ state: 'hidden' });
   });
 
+  it('keeps a hand edit of the file beside the text that was changed in the diff editor', async () => {
+    window.write({ 'both.txt': lines('top', 'bottom') });
+    const run = await window.chat.prompt('Shout at the top', [replace('both.txt', 'top', 'TOP')]);
+    await button('Open in the diff editor').click();
+    const right = window.page.locator('.monaco-diff-editor .editor.modified .view-line');
+    await right.filter({ hasText: /^TOP/ }).first().click();
+    await window.page.keyboard.press('End');
+    await window.page.keyboard.insertText('!');
+    await says(window.card(), /TOP!/);
+    window.write({ 'both.txt': lines('top', 'mine') });
+    await says(window.card().getByRole('alert'), /changed while this card waited/);
+    await says(right, /mine/);
+    await window.answer('both.txt', 'Allow');
+
+    await run.finished();
+    await eventually(() => assert.equal(window.read('both.txt'), lines('TOP!', 'mine')));
+  });
+
   it('opens every file of a patch', async () => {
     const names = ['first.txt', 'second.txt'];
     window.write(Object.fromEntries(names.map((name) => [name, 'one\n'])));

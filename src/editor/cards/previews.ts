@@ -1,9 +1,10 @@
 import { unwatchFile, watchFile } from 'node:fs';
 import { basename } from 'node:path';
 import * as vscode from 'vscode';
-import { visibleLines } from '../../edits/diff';
+import { looksSame } from '../../edits/diff';
+import { carriedOver } from '../../edits/revise';
 import type { Card } from '../../gate/request';
-import { readCurrent } from './current';
+import { readCurrent, type Current } from './current';
 import { previewFile, type FilePreview } from './preview';
 
 /** Polled, because the folder of a new file may not exist yet and may lie outside the workspace. */
@@ -41,8 +42,8 @@ export class Previews implements vscode.Disposable {
   setDraft(index: number, text: string): void {
     const file = this.files?.[index];
     if (!this.files || file?.proposed === undefined) return;
-    const draft = visibleLines(text).join('\n') === visibleLines(file.proposed).join('\n') ? undefined : text;
-    if (draft === file.draft) return;
+    if (looksSame(text, file.draft ?? file.proposed)) return;
+    const draft = looksSame(text, file.proposed) ? undefined : text;
     this.files = this.files.with(index, previewFile(file.edit, file.current, draft));
     this.onChange(
       draft === undefined
@@ -68,14 +69,24 @@ export class Previews implements vscode.Disposable {
     const shown = this.files;
     const changed = now.find(({ current }, index) => current.stamp !== shown?.[index]?.current.stamp);
     if (shown && !changed) return;
-    this.files = now.map(({ edit, current }, index) => previewFile(edit, current, shown?.[index]?.draft));
+    const drafts = now.map(({ current }, index) => draftFor(current, shown?.[index]));
+    this.files = now.map(({ edit, current }, index) => previewFile(edit, current, drafts[index]?.text));
     if (!shown || !changed) {
       this.onChange();
       return;
     }
     this.changedAt = Date.now();
-    this.onChange(
-      `${basename(changed.edit.path)} changed while this card waited. This is the edit against the file as it is now.`,
-    );
+    const shows = drafts.some((draft) => draft?.conflicts)
+      ? 'Your text from the diff editor changes the same lines, and would take that change back.'
+      : 'This is the edit against the file as it is now.';
+    this.onChange(`${basename(changed.edit.path)} changed while this card waited. ${shows}`);
   }
+}
+
+/** The person's text is the whole file, so as it stands it would undo whatever has changed there since. */
+function draftFor(now: Current, shown: FilePreview | undefined): { text: string; conflicts: boolean } | undefined {
+  if (shown?.draft === undefined) return undefined;
+  const { draft, current } = shown;
+  const text = now.text === current.text ? draft : carriedOver(current.text ?? '', draft, now.text ?? '');
+  return { text: text ?? draft, conflicts: text === undefined };
 }

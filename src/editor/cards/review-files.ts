@@ -1,6 +1,7 @@
 import { basename } from 'node:path';
 import * as vscode from 'vscode';
 import { withoutBom } from '../../common/lines';
+import { looksSame } from '../../edits/diff';
 import type { Deck } from './deck';
 import type { FilePreview } from './preview';
 
@@ -25,12 +26,15 @@ export class ReviewFiles implements vscode.FileSystemProvider {
 
   constructor(private readonly deck: Deck) {}
 
-  /** Brings a card's files up to date with its previews. A side that the person changed is theirs, and is left. */
+  /** Brings a card's files up to date with its previews. */
   show(card: string, files: readonly FilePreview[]): void {
     files.forEach(({ edit, current, proposed, draft }, index) => {
       this.set(reviewUri(card, index, 'before', edit.path), current.text ?? '');
       const after = reviewUri(card, index, 'after', edit.path);
-      if (draft === undefined || !this.open.has(after.query)) this.set(after, draft ?? proposed ?? '');
+      const text = withoutBom(draft ?? proposed ?? '');
+      const typed = vscode.workspace.textDocuments.find(({ uri, isDirty }) => isDirty && uri.query === after.query);
+      if (!typed) this.set(after, text);
+      else if (!looksSame(typed.getText(), text)) replaceText(typed, text);
     });
   }
 
@@ -83,6 +87,13 @@ export class ReviewFiles implements vscode.FileSystemProvider {
     if (!file) throw vscode.FileSystemError.FileNotFound(uri);
     return file;
   }
+}
+
+/** The editor does not read a file again while it has unsaved changes. */
+function replaceText(document: vscode.TextDocument, text: string): void {
+  const edit = new vscode.WorkspaceEdit();
+  edit.replace(document.uri, new vscode.Range(0, 0, document.lineCount, 0), text);
+  void vscode.workspace.applyEdit(edit);
 }
 
 function refuse(uri: vscode.Uri): never {
