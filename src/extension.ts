@@ -1,4 +1,5 @@
 import * as vscode from 'vscode';
+import { stateFolder } from './bridge/home';
 import { registerAgents } from './editor/agents';
 import { registerCards } from './editor/cards';
 import { registerHistory } from './editor/history';
@@ -10,6 +11,7 @@ import { registerPolicies } from './editor/settings';
 import { registerSwitch } from './editor/switch';
 import { registerUndo } from './editor/undo';
 import { Gate } from './gate/gate';
+import { neighbourLimits } from './settings/neighbours';
 import type { Warning } from './views/panel';
 
 /** Exports nothing: no other extension can answer a card. */
@@ -37,12 +39,13 @@ export function activate(extension: vscode.ExtensionContext): void {
   const gate: Gate = new Gate({
     policyAt: (path) => policies.at(path),
     context: () => ({ ...policies.context(), autoApprove: autoApprove() }),
+    neighbourLimits: (...args) => neighbourLimits(...args, stateFolder()),
     witness: undo.witness,
     record: (record) => history.record(record),
     saved: savedSessions(extension),
   });
 
-  const deck = registerCards(services, gate, (...args) => undo.riskOf(...args));
+  const deck = registerCards(services, gate, undo);
   registerPatterns(services, gate, deck, estimate);
   registerSessions(services, gate);
   registerAgents(services, gate);

@@ -3,7 +3,7 @@ import { capture } from './capture';
 import { compare } from './compare';
 import { same, type Change, type Entry, type Omission } from './format';
 import type { Host } from './host';
-import { obstacleTo, onDisk, textOf, type Name } from './name';
+import { obstacleTo, onDisk, statOf, textOf, type Name } from './name';
 import { leftAlone } from './notes';
 import { omitterOf } from './omit';
 import { takeSnapshot } from './snapshot';
@@ -28,11 +28,20 @@ async function changesOf(
   return { changes, lost: omitted };
 }
 
+/** A move keeps a file's time, whichever program or script makes it. */
+function arrivedIn({ folder }: Store, { kind, started }: Entry, changes: readonly Change[]): Name[] {
+  const kept = new Set(changes.map(({ before }) => before?.oid));
+  const isOlder = (name: Name): boolean => (statOf(onDisk(folder, name))?.mtimeMs ?? Infinity) < started;
+  const fresh = changes.filter(({ after }) => kind === 'command' && after?.oid && !kept.has(after.oid));
+  return fresh.map(({ name }) => name).filter(isOlder);
+}
+
 /** An open entry as it would be if its action ended now. The store must be locked. */
 export async function ended(host: Host, store: Store, entry: Entry): Promise<Entry> {
   const { changes, lost } = await changesOf(host, store, entry);
   const notes = [...entry.notes, ...leftAlone([...lost].map(([name, why]) => [textOf(name), why]))];
-  return { ...entry, snapshot: undefined, ended: Date.now(), changes, notes: [...new Set(notes)] };
+  const arrived = arrivedIn(store, entry, changes);
+  return { ...entry, snapshot: undefined, ended: Date.now(), changes, arrived, notes: [...new Set(notes)] };
 }
 
 export function isAbandoned({ ended, pid }: Entry): boolean {

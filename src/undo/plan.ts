@@ -15,6 +15,7 @@ export const DOUBTS = {
   between: 'changed by something else during the run',
   overlapped: 'another action ran at the same time',
   shared: 'something else may have written it meanwhile',
+  arrived: 'may have been moved from a place that Undo does not cover',
   unreported: 'the end was never reported',
 } as const;
 export type Doubt = keyof typeof DOUBTS;
@@ -70,7 +71,7 @@ function trailsOf(chosen: readonly Entry[], others: readonly Entry[]): Map<Name,
   const trails = new Map<Name, Trail>();
   for (const entry of chosen) {
     const isOverlapped = overlapsOf(entry, others);
-    const shared = new Set(entry.shared);
+    const [shared, arrived] = [new Set(entry.shared), new Set(entry.arrived)];
     for (const { name, before, after } of entry.changes) {
       const trail = trails.get(name) ?? { wanted: before, versions: [before], doubts: new Set(), entries: [] };
       trails.set(name, trail);
@@ -78,6 +79,7 @@ function trailsOf(chosen: readonly Entry[], others: readonly Entry[]): Map<Name,
       if (!follows && !trail.entries.some((earlier) => overlap(earlier, entry))) trail.doubts.add('between');
       if (isOverlapped(name)) trail.doubts.add('overlapped');
       if (shared.has(name)) trail.doubts.add('shared');
+      if (arrived.has(name)) trail.doubts.add('arrived');
       // An undo that was cut short still knows exactly what it wrote.
       if (!entry.reported && entry.kind !== 'undo') trail.doubts.add('unreported');
       trail.versions.push(after);

@@ -3,10 +3,10 @@ import { relative } from 'node:path';
 import { messageOf } from '../common/errors';
 import { holds } from '../common/paths';
 import type { Step, Witness } from '../gate/record';
-import { subjectOf } from '../policy/action';
+import { subjectOf, type Action } from '../policy/action';
 import { capture } from './capture';
 import { closeAbandoned, ended, isAbandoned } from './ending';
-import { SUBJECT_LENGTH, type Entry } from './format';
+import { SUBJECT_LENGTH, type Entry, type Snapshot } from './format';
 import { storeOf, type Host } from './host';
 import { storesOf } from './ledger';
 import { nameOf, parentsOf, pathOf, statOf, onDisk, textOf, type Name } from './name';
@@ -51,24 +51,31 @@ export class Recorder implements Witness {
     const opened: Open[] = [];
     // A slow snapshot goes on after the agent is let go, since the next one starts from it.
     const work = this.begin(step, opened);
-    let timer;
-    const late = new Promise<never>((_, reject) => {
-      timer = setTimeout(() => reject(new Error(`It took over ${this.patience / 1000} s.`)), this.patience);
-    });
     try {
-      await Promise.race([work, late]);
+      await this.inTime(work);
       this.open.set(step.id, opened);
     } catch (error) {
       for (const other of [...this.open.values()].flat()) other.accompanied = true;
-      this.listener.onFailure(step.id, `The snapshot failed. ${messageOf(error)}`);
+      this.listener.onFailure(step.id, failure(error));
       const discard = (): Promise<unknown> =>
         Promise.allSettled(
           opened.flatMap(({ store, entry, landed }) => [store.forget(entry), landed?.() ?? Promise.resolve()]),
         );
       void work.then(discard, discard);
-    } finally {
-      clearTimeout(timer);
     }
+  }
+
+  /** Takes the snapshots that a command would get, while it can still be held back. Gives the cause if one fails. */
+  async rehearse(action: Action, folder: string | undefined): Promise<string | undefined> {
+    for (const each of reachOf(this.host, action, folder)?.folders.keys() ?? []) {
+      const store = storeOf(this.host, each);
+      try {
+        await this.inTime(store.locked(() => this.snapshot(store)));
+      } catch (error) {
+        return (store.fault = failure(error));
+      }
+    }
+    return undefined;
   }
 
   after(id: string, reported: boolean): void {
@@ -103,6 +110,29 @@ export class Recorder implements Witness {
     await Promise.all(this.ending);
   }
 
+  private async inTime(work: Promise<unknown>): Promise<void> {
+    let timer;
+    const late = new Promise<never>((_, reject) => {
+      timer = setTimeout(() => reject(new Error(`It took over ${this.patience / 1000} s.`)), this.patience);
+    });
+    try {
+      await Promise.race([work, late]);
+    } finally {
+      clearTimeout(timer);
+    }
+  }
+
+  private async snapshot(store: Store): Promise<Snapshot> {
+    try {
+      const snapshot = await takeSnapshot(store, omitterOf(this.host, store.folder), this.host.bounds().megabytes);
+      store.fault = undefined;
+      return snapshot;
+    } catch (error) {
+      store.fault = failure(error);
+      throw error;
+    }
+  }
+
   private async begin(step: Step, opened: Open[]): Promise<void> {
     const reach = reachOf(this.host, step.action, step.folder);
     for (const [folder, paths] of reach?.folders ?? []) {
@@ -114,7 +144,7 @@ export class Recorder implements Witness {
         const entry = entryOf(step, reach?.notes ?? []);
         const inEditor = entry.kind === 'edit' && step.inEditor === true;
         if (entry.kind === 'edit') await this.beginEdit(store, entry, paths, inEditor);
-        else entry.snapshot = await takeSnapshot(store, omitterOf(this.host, folder), this.host.bounds().megabytes);
+        else entry.snapshot = await this.snapshot(store);
         await store.save(entry);
         const landed = inEditor ? this.host.buffers.follow(paths) : undefined;
         opened.push({ store, entry, landed, savedMeanwhile: new Set(), accompanied: false });
@@ -146,6 +176,10 @@ export class Recorder implements Witness {
       await (whole.changes.length ? store.save({ ...whole, shared }) : store.forget(whole));
     });
   }
+}
+
+function failure(error: unknown): string {
+  return `The snapshot failed. ${messageOf(error)}`;
 }
 
 function entryOf({ id, agent, run, folder, action }: Step, notes: readonly string[]): Entry {

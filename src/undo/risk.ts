@@ -7,7 +7,7 @@ import type { Write } from '../policy/effects';
 import type { RiskView } from '../views/card';
 import type { Omission } from './format';
 import { canLoseWork, gitCallOf, lossOf } from './git-command';
-import type { Host } from './host';
+import { storeOf, type Host } from './host';
 import { wouldIgnore } from './ignore';
 import { eachOf, nameOf, onDisk, statOf } from './name';
 import { leftAlone } from './notes';
@@ -22,9 +22,13 @@ const UNKNOWN = 'Which files this would destroy, if any, is not fully known unti
 type Why = Omission | 'outside';
 
 /** `known` is false when the command may destroy more. */
-async function workOf({ parts, complete }: Reach, signal: AbortSignal): Promise<{ work: Work[]; known: boolean }> {
+async function workOf(
+  { parts, complete }: Reach,
+  signal: AbortSignal,
+): Promise<{ work: Work[]; moved: Work[]; known: boolean }> {
   const found: Work[][] = [];
   const writes: Write[] = [];
+  const sources: Write[] = [];
   let known = complete;
   for (const part of parts) {
     const call = gitCallOf(part);
@@ -38,11 +42,13 @@ async function workOf({ parts, complete }: Reach, signal: AbortSignal): Promise<
       // What is moved is not destroyed; what it lands on is.
       const moves = /(^|[/\\])(mv|move|move-item)$/i.test(call?.subcommand ?? part.words[0] ?? '');
       writes.push(...part.writes.filter(({ how }) => how === 'overwrite' || (how === 'remove' && !moves)));
+      sources.push(...part.writes.filter(({ how }) => how === 'remove' && moves));
     }
   }
   found.push(await workAt([...new Set(writes.flatMap(targetOf))], signal));
   const work = [...new Map(found.flat().map((each) => [each.path, each])).values()];
-  return { work, known: known && writes.every(({ path }) => path !== null) };
+  const moved = await workAt([...new Set(sources.flatMap(targetOf))], signal);
+  return { work, moved, known: known && writes.every(({ path }) => path !== null) };
 }
 
 /** Why the snapshot before the action would not hold each path, for those that it would not. */
@@ -86,32 +92,26 @@ async function riskOfCommand(
   shown: (path: string) => string,
   signal: AbortSignal,
 ): Promise<RiskView> {
-  const { work, known } = await workOf(reach, signal);
-  const notes = [...reach.notes];
+  const { work, moved, known } = await workOf(reach, signal);
+  const obstacle = host.bounds().enabled
+    ? [...reach.folders.keys()].map((folder) => storeOf(host, folder).fault).find(Boolean)
+    : 'The setting countersign.snapshots is off.';
+  const omitted = obstacle ? new Map<string, Why>() : await omissions(host, [...work, ...moved]);
+  // `reach` has already named what is outside.
+  const inside = [...omitted].filter(([, why]) => why !== 'outside');
+  const notes = [...leftAlone(inside.map(([path, why]) => [shown(path), why])), ...reach.notes];
   if (!known) notes.push(UNKNOWN);
   if (work.length >= MAX_WALKED) notes.push(`There may be more: counting stops at ${count(MAX_WALKED, 'file')}.`);
   if (!work.length) return { files: [], more: 0, notes };
 
-  const { enabled } = host.bounds();
-  const omitted = enabled ? await omissions(host, work) : new Map<string, Why>();
   const files = work
-    .map(({ path, state }) => ({ path: shown(path), state, undoable: enabled && !omitted.has(path) }))
+    .map(({ path, state }) => ({ path: shown(path), state, undoable: !obstacle && !omitted.has(path) }))
     .sort(
       (a, b) =>
         Number(a.state === 'ignored') - Number(b.state === 'ignored') || Number(a.undoable) - Number(b.undoable),
     );
-  // `reach` has already named what is outside.
-  const reasons = leftAlone(
-    [...omitted].filter(([, why]) => why !== 'outside').map(([path, why]) => [shown(path), why]),
-  );
-  const first = enabled
-    ? promise(work.length, work.length - omitted.size)
-    : 'Undo cannot bring this work back: countersign.snapshots is off.';
-  return {
-    files: files.slice(0, LISTED),
-    more: Math.max(0, files.length - LISTED),
-    notes: [first, ...reasons, ...notes],
-  };
+  const first = [promise(files.length, files.filter(({ undoable }) => undoable).length), obstacle].join(' ').trim();
+  return { files: files.slice(0, LISTED), more: Math.max(0, files.length - LISTED), notes: [first, ...notes] };
 }
 
 function riskOfEdit(host: Host, { folders, notes }: Reach, shown: (path: string) => string): RiskView {

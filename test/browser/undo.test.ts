@@ -3,7 +3,7 @@ import { execFileSync } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
 import { chmodSync, existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { setImmediate } from 'node:timers/promises';
-import { create, eventually, replace, terminal, until, useWindow } from '../rig';
+import { create, eventually, replace, shows, terminal, until, useWindow } from '../rig';
 import { PATIENCE } from '../rig/wait';
 import { says, typeInto } from './person';
 
@@ -133,6 +133,36 @@ describe('undo', () => {
     );
     await window.screenshot('undo-failed');
     assert.equal(window.read('unrecorded'), '');
+  });
+
+  it('lists the work at risk of a corrected command', async () => {
+    window.write({ 'first.md': '1', 'second.md': '2' });
+    const run = await window.chat.prompt('Remove the first', [terminal('rm first.md')]);
+    const risk = window.card().getByRole('list', { name: 'Files at risk' }).locator('.code');
+    await shows(risk, 'first.md');
+    await window.card().getByRole('button', { name: 'Correct the command' }).click();
+    await window.card().getByRole('textbox', { name: 'Corrected command' }).fill('rm second.md');
+    await shows(risk, 'second.md');
+    await window.answer('rm first.md', 'Deny');
+    await run.finished();
+  });
+
+  it('asks again when the Undo that a card promised cannot be had', async () => {
+    await automatic();
+    await (await window.chat.prompt('Have a snapshot succeed', [terminal('touch promised.md')])).finished();
+    await undoButton('touch promised.md').waitFor();
+    await window.userSettings({ 'countersign.snapshotMegabytes': 1 });
+    window.write({ 'large.bin': randomBytes(2 ** 21) });
+    const run = await window.chat.prompt('Remove a note', [terminal('rm promised.md')]);
+    await says(window.card(), /Undo can bring it back/);
+    await window.card().getByRole('button', { name: 'Allow', exact: true }).click();
+    await says(window.card(), /Undo cannot bring it back.*snapshotMegabytes.*Nothing ran/s);
+    await window.screenshot('undo-promise', window.sideBar);
+    assert.equal(window.read('promised.md'), '');
+
+    await window.answer('rm promised.md', 'Allow');
+    await run.finished();
+    assert.equal(window.read('promised.md'), undefined);
   });
 
   it('loses nothing when the extension host is killed in the middle of an undo', async () => {

@@ -18,6 +18,8 @@ interface Shown {
 /** Allows a card as it was shown. Says whether that ended it. */
 export async function allow(gate: Gate, deck: Deck, { id, revision }: Shown, draft?: Draft): Promise<boolean> {
   const { command, skip = [] } = draft ?? deck.draft(id, revision);
+  const fault = await deck.risk(id)?.brokenPromise();
+  if (fault !== undefined) gate.revise(id, 'Nothing ran, because Undo would not have been possible. Answer again.');
   const previews = deck.previews(id);
   // A change on disk that no watcher has reported yet makes a new revision here.
   await previews?.refresh();

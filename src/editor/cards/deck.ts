@@ -36,7 +36,7 @@ export class Deck {
   constructor(
     private readonly services: Services,
     private readonly gate: Gate,
-    private readonly riskOf: RiskFinder,
+    private readonly riskFinder: RiskFinder,
   ) {
     gate.onChange(() => this.syncSoon());
     services.panel.on('draft', (draft) => {
@@ -61,6 +61,10 @@ export class Deck {
 
   previews(id: string): Previews | undefined {
     return this.entries.get(id)?.previews;
+  }
+
+  risk(id: string): Risk | undefined {
+    return this.entries.get(id)?.risk;
   }
 
   /** After the gate's own work, and once for a burst of calls. */
@@ -100,7 +104,7 @@ export class Deck {
   private open(card: Card): Entry {
     const changed = (alert?: string): void => (alert === undefined ? this.sync() : this.gate.revise(card.id, alert));
     const previews = card.call.edits?.length ? new Previews(card, changed) : undefined;
-    const risk = new Risk(card, this.riskOf, this.services.output, () => {
+    const risk = new Risk(card, this.riskFinder, this.services.output, () => {
       entry.card = undefined;
       this.sync();
     });

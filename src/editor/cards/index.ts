@@ -8,9 +8,9 @@ import { Deck } from './deck';
 import { registerReview } from './review';
 import type { RiskFinder } from './risk';
 
-export function registerCards(services: Services & { panel: PanelHost }, gate: Gate, riskOf: RiskFinder): Deck {
+export function registerCards(services: Services & { panel: PanelHost }, gate: Gate, riskFinder: RiskFinder): Deck {
   const { extension, panel, policies } = services;
-  const deck = new Deck(services, gate, riskOf);
+  const deck = new Deck(services, gate, riskFinder);
   registerAnswers(services, gate, deck);
   registerReview(services, gate, deck);
   registerAttention(extension, panel);

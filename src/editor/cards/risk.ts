@@ -3,11 +3,11 @@ import type { Card } from '../../gate/request';
 import type { Action } from '../../policy/action';
 import type { RiskView } from '../../views/card';
 
-export type RiskFinder = (
-  action: Action,
-  folder: string | undefined,
-  signal: AbortSignal,
-) => Promise<RiskView | undefined>;
+export interface RiskFinder {
+  riskOf(action: Action, folder: string | undefined, signal: AbortSignal): Promise<RiskView | undefined>;
+  /** Takes the action's snapshot ahead of time. Gives the cause if that fails. */
+  rehearse(action: Action, folder: string | undefined): Promise<string | undefined>;
+}
 
 /** The first look starts after the card has been sent, so that it cannot delay the card. */
 const FIRST_MS = 10;
@@ -28,7 +28,7 @@ export class Risk implements vscode.Disposable {
 
   constructor(
     private readonly card: Card,
-    private readonly find: RiskFinder,
+    private readonly finder: RiskFinder,
     private readonly output: vscode.LogOutputChannel,
     private readonly onChange: () => void,
   ) {
@@ -44,6 +44,14 @@ export class Risk implements vscode.Disposable {
     if (wanted === this.action.command) return;
     this.action = { ...action, command: wanted };
     this.lookIn(AGAIN_MS);
+  }
+
+  /** Why the Undo that the card promises cannot be had, if it cannot. The card then promises it no more. */
+  async brokenPromise(): Promise<string | undefined> {
+    if (!this.view?.files.some(({ undoable }) => undoable)) return undefined;
+    const fault = await this.finder.rehearse(this.action, this.card.policy.folder);
+    if (fault !== undefined) await this.look(this.looking.signal);
+    return fault;
   }
 
   dispose(): void {
@@ -63,7 +71,7 @@ export class Risk implements vscode.Disposable {
   }
 
   private async look(signal: AbortSignal): Promise<void> {
-    const found = await this.find(this.action, this.card.policy.folder, signal).catch((error: unknown) => {
+    const found = await this.finder.riskOf(this.action, this.card.policy.folder, signal).catch((error: unknown) => {
       if (!signal.aborted) this.output.error(`Work at risk: ${String(error)}`);
       return UNKNOWN;
     });

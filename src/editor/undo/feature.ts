@@ -121,6 +121,7 @@ export function start(services: Services, warn: (warnings: Warning[]) => void): 
   return {
     witness: recorder,
     riskOf: (action, folder, signal) => riskOf(host, action, folder, signal),
+    rehearse: (action, folder) => recorder.rehearse(action, folder),
     canUndo: async (id) => (await ledger).some((each) => each.id === id && !each.undone),
     undo,
     async pickAndUndo() {

@@ -1,7 +1,6 @@
 import type { Witness } from '../../gate/record';
-import type { Action } from '../../policy/action';
-import type { RiskView } from '../../views/card';
 import type { Warning } from '../../views/panel';
+import type { RiskFinder } from '../cards/risk';
 import { command } from '../report';
 import type { Services } from '../services';
 import type { Feature } from './feature';
@@ -9,9 +8,8 @@ import type { Feature } from './feature';
 /** Long enough to stay out of the way of activation. */
 const START_DELAY_MS = 500;
 
-export interface Undo {
+export interface Undo extends RiskFinder {
   readonly witness: Witness;
-  readonly riskOf: (action: Action, folder: string | undefined, signal: AbortSignal) => Promise<RiskView | undefined>;
   readonly canUndo: (id: string) => Promise<boolean>;
   /** Previews, asks and restores. */
   readonly undo: (id: string) => Promise<void>;
@@ -34,6 +32,7 @@ export function registerUndo(services: Services, warn: (warnings: Warning[]) => 
       after: (id, reported) => void load().then(({ witness }) => witness.after(id, reported)),
     },
     riskOf: async (action, folder, signal) => (await load()).riskOf(action, folder, signal),
+    rehearse: async (action, folder) => (await load()).rehearse(action, folder),
     canUndo: async (id) => (await load()).canUndo(id),
     undo,
   };

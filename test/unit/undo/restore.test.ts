@@ -28,6 +28,13 @@ describe('an undo', () => {
     assert.deepEqual(['a', 'b'].map(scene.read), ['mine', '1']);
   });
 
+  it('doubts a file that was moved in from where it cannot be put back, and no other move', async () => {
+    scene.write({ '.gitignore': 'out/\n', 'out/report': 'only copy', '../notes': 'also' });
+    scene.sh('touch -d yesterday a out/report ../notes');
+    const id = await scene.run('mv out/report ../notes .; mv a d; echo new > e');
+    assert.deepEqual(await doubts(id), { a: [], d: [], e: [], notes: ['arrived'], report: ['arrived'] });
+  });
+
   it('doubts what another action changed at the same time', async () => {
     const id = await scene.begin({ kind: 'command', command: 'make' });
     scene.write({ a: '1' });

@@ -67,6 +67,26 @@ describe('work at risk', () => {
     assert.equal(await scene.risk('mv new renamed'), undefined);
   });
 
+  it('says beforehand that a move out of an ignored folder cannot be undone', async () => {
+    assert.deepEqual(await notes('mv out/o report'), ['Undo does not cover what is ignored by git: out/o.']);
+  });
+
+  it("promises no Undo once the folder's snapshot has failed, until one succeeds", async () => {
+    const rehearse = () => scene.recorder.rehearse({ kind: 'command', command: 'rm new' }, scene.folder);
+    scene.write({ large: Buffer.alloc(2 ** 21) });
+    scene.bounds.megabytes = 1;
+    const fault = 'The snapshot failed. It would take 3 MB, and countersign.snapshotMegabytes allows 1.';
+    assert.equal(await rehearse(), fault);
+    assert.deepEqual(await scene.risk('rm new'), {
+      files: [{ path: 'new', state: 'untracked', undoable: false }],
+      more: 0,
+      notes: [`Undo cannot bring it back. ${fault}`],
+    });
+    scene.bounds.megabytes = 10;
+    assert.equal(await rehearse(), undefined);
+    assert.deepEqual(await notes('rm new'), ['Undo can bring it back.']);
+  });
+
   it('includes an untracked file that a revision would overwrite', async () => {
     scene.sh('git add new; git commit -qm more; git tag more; git reset -q HEAD~; git stash -q');
     assert.deepEqual(await paths('git reset --hard more'), ['new']);
