@@ -4,6 +4,7 @@ import type { Gate } from '../gate/gate';
 import type { Card } from '../gate/request';
 import { decide } from '../policy/decide';
 import { withPatterns } from '../policy/offer';
+import type { Policy } from '../policy/policy';
 import { runsAnything, widthWarning } from '../policy/width';
 import type { Estimate, PatternView } from '../views/panel';
 import { allow } from './cards/answers';
@@ -14,12 +15,14 @@ import type { Estimator, Services } from './services';
 export function registerPatterns(services: Services, gate: Gate, deck: Deck, estimate: Estimator): void {
   const { extension, panel, policies } = services;
 
-  const estimateOf = (patterns: readonly string[], signal?: AbortSignal): Promise<Estimate> =>
-    estimate((policy) => withPatterns(policy, patterns, 'user'), signal);
+  const adding =
+    (patterns: readonly string[]) =>
+    (policy: Policy): Policy =>
+      withPatterns(policy, patterns, 'user');
 
   /** The estimate may not have been on screen before the click, so what matters in it is asked again. */
-  const confirmed = async (patterns: readonly string[]): Promise<boolean> => {
-    const { deniedCount, denied } = await estimateOf(patterns);
+  const confirmed = async (change: (policy: Policy) => Policy): Promise<boolean> => {
+    const { deniedCount, denied } = await estimate(change);
     if (deniedCount === 0) return true;
     const question = `This rule would have let ${count(deniedCount, 'denied call')} run.`;
     const detail = `${denied.map((subject) => subject.slice(0, 200)).join('\n')}\n\nThis is an estimate from your own history.`;
@@ -36,7 +39,7 @@ export function registerPatterns(services: Services, gate: Gate, deck: Deck, est
     panel.update({ preview });
     if (preview.problem !== undefined) return;
     try {
-      const found = await estimateOf(rule, signal);
+      const found = await estimate(adding(rule), signal);
       if (!signal.aborted) panel.update({ preview: { ...preview, estimate: found } });
     } catch (error) {
       if (!signal.aborted) throw error;
@@ -45,16 +48,20 @@ export function registerPatterns(services: Services, gate: Gate, deck: Deck, est
 
   panel.on('addPattern', async ({ patterns, target }) => {
     const rule = checked(patterns, undefined);
-    if (await confirmed(rule)) await policies.addPatterns(rule, target);
+    if (await confirmed(adding(rule))) await policies.addPatterns(rule, target);
   });
   panel.on('removePattern', ({ pattern, layer }) => policies.removePattern(pattern, layer));
-  panel.on('useParsed', ({ id }) => policies.useParsed(gate.card(id)?.policy.folder));
+  panel.on('useParsed', async ({ id }) => {
+    const folder = gate.card(id)?.policy.folder;
+    const parsed = (policy: Policy): Policy => ({ ...policy, commandMatching: { value: 'parsed', layer: 'user' } });
+    if (await confirmed(parsed)) await policies.useParsed(folder);
+  });
 
   panel.on('allowPatterns', async ({ id, revision, patterns, target }) => {
     const card = gate.card(id);
     if (!card || !deck.shown(id, revision)?.offer) return;
     const rule = checked(patterns, card);
-    if (target !== 'session' && !(await confirmed(rule))) return;
+    if (target !== 'session' && !(await confirmed(adding(rule)))) return;
     if (!(await allow(gate, deck, { id, revision }))) return;
     if (target === 'session')
       gate.grant(
