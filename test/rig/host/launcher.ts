@@ -17,7 +17,11 @@ async function main(): Promise<number> {
     const page = await browser.newPage();
     let exit!: (status: number) => void;
     const status = new Promise<number>((resolve) => (exit = resolve));
-    await page.exposeFunction('codeAutomationLog', (_type: string, args: unknown[]) => console.log(...args));
+    // The tests print with console.log. The editor's own chatter is of use only when they fail.
+    const chatter: unknown[][] = [];
+    await page.exposeFunction('codeAutomationLog', (type: string, args: unknown[]) =>
+      type === 'log' ? console.log(...args) : chatter.push(args),
+    );
     await page.exposeFunction('codeAutomationExit', exit);
     const payload = ['extensionDevelopmentPath', 'extensionTestsPath'].map((name) => [
       name,
@@ -26,7 +30,9 @@ async function main(): Promise<number> {
     const query = new URLSearchParams({ folder: positionals[1], payload: JSON.stringify(payload) });
     await page.goto(`${server.url}?${query}`, { timeout: DEADLINE });
     const late = sleep(DEADLINE).then(() => Promise.reject(new Error('The editor never reported a result.')));
-    return await Promise.race([status, late]);
+    const result = await Promise.race([status, late]);
+    if (result !== 0) for (const args of chatter) console.error(...args);
+    return result;
   } finally {
     await browser.close();
     await server.stop();
