@@ -3,7 +3,7 @@ import { connect, disconnect } from '../../src/connect/connect';
 import { CLIS } from '../agents/clis';
 import { Model } from '../agents/model';
 import { start, type Started } from '../agents/start';
-import { create, shows, terminal, tool, useWindow } from '../rig';
+import { create, read, shows, terminal, tool, useWindow } from '../rig';
 
 const { claude } = CLIS;
 
@@ -63,7 +63,7 @@ describe('the built-in agent beside a CLI', () => {
     window.write({ '.env': 'KEY=hidden\n' });
     const run = await window.chat.prompt('Look for the key', [
       tool('grep_search', { query: 'KEY', isRegexp: false, includePattern: '**/.env', includeIgnoredFiles: true }),
-      tool('fetch_webpage', { urls: [`file://${window.path('.env')}`], query: 'KEY' }),
+      read('.env'),
     ]);
     for (const told of await run.finished()) assert.match(told, /Countersign denied this.*\.env/);
   });

@@ -34,7 +34,7 @@ export function useWindow(options?: Options): Window {
     if (!window.editor.server) await start(window);
   });
   if (options) after(() => window.editor.stop());
-  else beforeEach(() => window.reset());
+  else beforeEach(() => pictured(window, 'reset', () => window.reset()));
   afterEach(async function () {
     const test = this.currentTest!;
     if (test.isFailed()) await window.screenshot(`failed/${test.fullTitle().replace(/\W+/g, '-').slice(0, 150)}`);
@@ -42,13 +42,19 @@ export function useWindow(options?: Options): Window {
   return window;
 }
 
-async function start(window: Window): Promise<void> {
-  try {
+function start(window: Window): Promise<void> {
+  return pictured(window, 'start', async () => {
     await window.editor.start();
     await window.open();
     await window.showPanel();
+  });
+}
+
+async function pictured(window: Window, name: string, work: () => Promise<void>): Promise<void> {
+  try {
+    await work();
   } catch (error) {
-    if (window.page) await window.screenshot('failed/start');
+    if (window.page) await window.screenshot(`failed/${name}`);
     throw error;
   }
 }
