@@ -1,8 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import { EventEmitter } from 'node:events';
 import { Gate } from '../gate/gate';
-import { modeOf } from '../policy/decide';
 import { machineContext } from '../policy/disk';
+import { modeOf } from '../policy/mode';
 import type { ApprovalMode } from '../policy/policy';
 import { policyFrom } from '../settings/policy';
 import { Attendant } from './attendant';

@@ -11,8 +11,6 @@ import { Site } from './site';
 import { toolRule } from './tools';
 import type { Reason, Verdict } from './verdict';
 
-export { modeOf } from './mode';
-
 type PathlessAction = Exclude<Action, ReadAction | EditAction | CommandAction>;
 type Found = (Reason | undefined)[];
 

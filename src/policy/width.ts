@@ -1,3 +1,5 @@
+import { programName } from '../shell/word';
+
 const list = (names: string): readonly string[] => names.split(/,\s*/);
 
 /** They run the program that follows them, so a pattern is as wide as what it names next. */
@@ -38,15 +40,6 @@ export function withoutLeadingOptions(words: readonly string[]): readonly string
   let at = 0;
   while (words[at]?.startsWith('-')) at += PLACE_OPTION.test(words[at] ?? '') ? 2 : 1;
   return words.slice(at);
-}
-
-/** `/usr/bin/Python3.12` and `python.exe` are both `python`. */
-function programName(word: string): string {
-  return word
-    .replace(/^.*[\\/]/, '')
-    .toLowerCase()
-    .replace(/\.(exe|cmd|bat)$/, '')
-    .replace(/^(python|pypy|pip|ruby|perl|php|lua)[\d.]+$/, '$1');
 }
 
 interface Pattern {

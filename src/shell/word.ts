@@ -11,6 +11,7 @@ export const ENVIRONMENT = '\uFDD2';
 export const SOMEWHERE = '\uFDD3';
 
 const MARKS = /[\uFDD0-\uFDD3]+/g;
+const VERSIONED_NAME = /^(python|pypy|pip|ruby|perl|php|lua)[\d.]+$/;
 const STREAM = /^\/dev\/(?:null|zero|u?random|stdin|stdout|stderr|tty|fd\/\d+)$/;
 const WINDOWS_STREAM = /^(?:(?:\\\\\.\\)?nul:?|con)$/i;
 
@@ -39,11 +40,11 @@ export function lastName(path: string): string {
   return path.slice(path.lastIndexOf('/', end - 1) + 1, end);
 }
 
-/** The name that limits know a program by: no folder, Windows extension, package version or upper case. */
+/** The name that limits know a program by: no folder, Windows extension, version or upper case. */
 export function programName(word: string): string {
   if (/^[a-z-]*$/.test(word)) return word;
   const name = word.slice(Math.max(word.lastIndexOf('/'), word.lastIndexOf('\\')) + 1).toLowerCase();
-  return name.replace(/(?<=.)(?:\.(?:exe|cmd|bat|com)|@[\w.^~-]+)$/, '');
+  return name.replace(/(?<=.)(?:\.(?:exe|cmd|bat|com)|@[\w.^~-]+)$/, '').replace(VERSIONED_NAME, '$1');
 }
 
 /** A set from a table's cell, where names are separated by spaces. */

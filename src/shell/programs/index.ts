@@ -41,5 +41,5 @@ export function findProgram(name: string, dialect: Dialect): { name: string; pro
     const own = lookUp(table, name);
     if (own) return own;
   }
-  return lookUp(PROGRAMS, name) ?? lookUp(PROGRAMS, name.replace(/(?<=^python|^pip)[\d.]+$/, ''));
+  return lookUp(PROGRAMS, name);
 }

@@ -21,7 +21,7 @@ function fixes(flags: string, more?: Program): Program {
 
 /** Compilers, build tools and formatters: where they work, what they write, and their few read-only forms. */
 export const TOOLCHAINS: Table = {
-  'python|python3|py': {
+  'python|py': {
     ordered: true,
     style: 'exact',
     values: '-W -X -c',
