@@ -6,6 +6,8 @@ export interface FileSystem {
   typeOf(path: string): 'file' | 'folder' | 'link' | undefined;
   /** What a symbolic link holds. */
   readLink(path: string): string | undefined;
+  /** A shortcut for a path that exists and is its own real path. It may always say no. */
+  isReal?(path: string): boolean;
   /** The names in a folder. */
   list(path: string): readonly string[];
   /** The other git worktrees of the repository that a workspace folder is. */

@@ -1,4 +1,4 @@
-import { existsSync, lstatSync, readdirSync, readFileSync, readlinkSync } from 'node:fs';
+import { existsSync, lstatSync, readdirSync, readFileSync, readlinkSync, realpathSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, dirname, join, resolve } from 'node:path';
 import type { Context, FileSystem } from './context';
@@ -42,6 +42,7 @@ export const disk: FileSystem = {
     return stats.isSymbolicLink() ? 'link' : stats.isDirectory() ? 'folder' : 'file';
   },
   readLink: (path) => attempt(() => readlinkSync(path)),
+  isReal: (path) => attempt(() => realpathSync.native(path)) === path,
   list: (path) => (existsSync(path) ? attempt(() => readdirSync(path)) : undefined) ?? [],
   worktrees,
 };

@@ -129,7 +129,7 @@ export function firstMatch(globs: readonly Glob[], form: Form, site: Site, restr
     const base = baseOf(glob, form.owner?.root ?? site.folder, site);
     if (base === undefined) return false;
     if (matchesFrom(glob, spell(base), path, folded)) return true;
-    return (restricts || OUTSIDE.test(glob.base)) && matchesFrom(glob, spell(site.settledReal(base)), path, folded);
+    return (restricts || OUTSIDE.test(glob.base)) && matchesFrom(glob, spell(site.realPlace(base)), path, folded);
   });
 }
 

@@ -55,14 +55,21 @@ interface Table {
   readonly anchored: readonly Glob[];
 }
 
-/** The anchored globs by the folded path where they start, which `path` spells as it is. */
-type Places = ReadonlyMap<string, { readonly path: string; readonly globs: readonly Glob[] }>;
+/** Where some anchored globs start. */
+interface Place {
+  readonly path: string;
+  readonly globs: readonly Glob[];
+}
+
+/** By their folded paths. */
+type Places = ReadonlyMap<string, Place>;
 
 /** No built-in glob starts further down. */
 const MAX_BASE = 1024;
 
 let table: Table | undefined;
-const placesByPolicy = new WeakMap<Policy, Map<string, Places>>();
+const writtenByPolicy = new WeakMap<Policy, Map<string, Places>>();
+const realBySite = new WeakMap<Site, Map<Places, Places>>();
 
 /** A glob's text is what its row protects. Folder globs are also anchored, so that a link at their base is followed. */
 function builtIn(): Table {
@@ -78,21 +85,38 @@ function builtIn(): Table {
   });
 }
 
-function builtInPlaces(form: Form, site: Site): Places {
-  const root = form.owner?.root ?? site.folder;
+function addPlace(places: Map<string, Place>, path: string, globs: readonly Glob[]): void {
+  places.set(fold(path), { path, globs: [...(places.get(fold(path))?.globs ?? []), ...globs] });
+}
+
+/** The places as they are written. That is only text, so it can be kept. */
+function writtenPlaces(root: string | null, site: Site): Places {
   const key = `${site.home}\n${root ?? ''}`;
-  const known = placesByPolicy.get(site.policy) ?? new Map<string, Places>();
+  const known = writtenByPolicy.get(site.policy) ?? new Map<string, Places>();
   const found = known.get(key);
   if (found) return found;
-  const places = new Map<string, { path: string; globs: Glob[] }>();
+  const places = new Map<string, Place>();
   for (const glob of builtIn().anchored) {
-    const written = baseOf(glob, root, site);
-    for (const path of written === undefined ? [] : new Set([written, site.settledReal(written)])) {
-      places.set(fold(path), { path, globs: [...(places.get(fold(path))?.globs ?? []), glob] });
-    }
+    const path = baseOf(glob, root, site);
+    if (path !== undefined) addPlace(places, path, [glob]);
   }
-  placesByPolicy.set(site.policy, known.set(key, places));
+  writtenByPolicy.set(site.policy, known.set(key, places));
   return places;
+}
+
+/** With where their links lead, which each decision looks up anew: a checkout can turn a place into a link. */
+function builtInPlaces(form: Form, site: Site): Places {
+  const written = writtenPlaces(form.owner?.root ?? site.folder, site);
+  const known = realBySite.get(site) ?? new Map<Places, Places>();
+  const found = known.get(written);
+  if (found) return found;
+  let places: Map<string, Place> | undefined;
+  for (const { path, globs } of written.values()) {
+    const real = site.realPlace(path);
+    if (real !== path) addPlace((places ??= new Map(written)), real, globs);
+  }
+  realBySite.set(site, known.set(written, places ?? written));
+  return places ?? written;
 }
 
 function anchoredMatch(form: Form, site: Site): Glob | undefined {

@@ -15,11 +15,10 @@ export interface Form {
 }
 
 const MAX_LINKS = 40;
+/** Bounds the recursion over a place's parents. */
+const MAX_PLACE = 1024;
 
-/** Real paths of the folders that a policy names. They are looked up once, as they are needed for every decision. */
-const settled = new WeakMap<Policy, { files: FileSystem; paths: Map<string, string> }>();
-
-/** The disk and the workspace as one decision sees them. It asks the disk about each path once. */
+/** The disk and the workspace as one decision sees them. It asks about each path once, and no answer outlives it. */
 export class Site {
   readonly windows: boolean;
   readonly home: string;
@@ -27,7 +26,8 @@ export class Site {
   readonly folder: string | null;
   private readonly types = new Map<string, ReturnType<FileSystem['typeOf']>>();
   private readonly formsByPath = new Map<string, readonly Form[]>();
-  private readonly owners: Owner[];
+  private readonly realPlaces = new Map<string, string>();
+  private folders: Owner[] | undefined;
   private worktrees: Owner[] | undefined;
   private plannedLinks: Map<string, string> | undefined;
 
@@ -39,11 +39,18 @@ export class Site {
     this.windows = context.platform === 'win32';
     this.home = absolute(context.home, this.windows);
     this.folder = policy.folder === undefined ? null : absolute(policy.folder, this.windows);
-    this.owners = this.folder === null ? [] : this.spellings(policy, this.folder);
+  }
+
+  /** The workspace folders. An action without a path never needs them. */
+  private get owners(): readonly Owner[] {
+    if (this.folders) return this.folders;
+    const { policy, context } = this;
+    const owners = this.folder === null ? [] : this.spellings(policy, this.folder);
     for (const other of context.policies ?? []) {
       if (other.folder !== undefined && other.folder !== policy.folder)
-        this.owners.push(...this.spellings(other, other.folder));
+        owners.push(...this.spellings(other, other.folder));
     }
+    return (this.folders = owners);
   }
 
   /** Where an action's relative paths start. */
@@ -106,19 +113,15 @@ export class Site {
   real(path: string): string {
     for (const { root } of this.owners) {
       const rest = below(root, path, this.windows);
-      if (rest !== undefined) return this.follow(this.settledReal(root), rest);
+      if (rest !== undefined) return this.follow(this.realPlace(root), rest);
     }
     return this.followFromRoot(path);
   }
 
-  settledReal(path: string): string {
-    let known = settled.get(this.policy);
-    if (known?.files !== this.context.files) {
-      known = { files: this.context.files, paths: new Map() };
-      settled.set(this.policy, known);
-    }
-    let real = known.paths.get(path);
-    if (real === undefined) known.paths.set(path, (real = this.followFromRoot(path)));
+  /** The real path of a place that the policy names, which each path of the action is compared with. */
+  realPlace(path: string): string {
+    let real = this.realPlaces.get(path);
+    if (real === undefined) this.realPlaces.set(path, (real = this.followFromParent(path)));
     return real;
   }
 
@@ -147,7 +150,7 @@ export class Site {
   isIn(folder: string, path: string, ignoreCase = this.windows): boolean {
     const resolved = this.resolve(folder, this.folder);
     if (resolved === undefined) return false;
-    return [resolved, this.settledReal(resolved)].some((each) => below(each, path, ignoreCase) !== undefined);
+    return [resolved, this.realPlace(resolved)].some((each) => below(each, path, ignoreCase) !== undefined);
   }
 
   /** The shortest way to say a path to a person. */
@@ -160,7 +163,9 @@ export class Site {
 
   private spellings(policy: Policy, folder: string): Owner[] {
     const root = absolute(folder, this.windows);
-    const real = this.settledReal(root);
+    // Most decisions come here, and one question to the disk is quicker than one for each name.
+    if (this.context.files.isReal?.(native(root, this.windows))) this.realPlaces.set(root, root);
+    const real = this.realPlace(root);
     return (real === root ? [root] : [root, real]).map((each) => ({ policy, root: each }));
   }
 
@@ -172,6 +177,16 @@ export class Site {
       }
     }
     return found;
+  }
+
+  /** Most places share their parents, and most of those do not exist. */
+  private followFromParent(path: string): string {
+    const cut = path.lastIndexOf('/');
+    if (cut <= rootOf(path, this.windows).length || path.length > MAX_PLACE) return this.followFromRoot(path);
+    const parent = path.slice(0, cut);
+    const real = this.realPlace(parent);
+    const isPlain = real === parent && (this.typeOf(parent) === undefined || this.typeOf(path) !== 'link');
+    return isPlain ? path : this.follow(real, path.slice(cut + 1));
   }
 
   private followFromRoot(path: string, links = 0): string {

@@ -243,6 +243,23 @@ describe('decide', () => {
     assert.equal(from(main, '../outside/a.ts'), 'ask');
   });
 
+  it('follows a link that is made after the first decision', () => {
+    const [first, second, opened] = ['first', 'second', 'opened'].map((name) => path.join(root, name));
+    for (const each of [path.join(first, '.claude'), second]) fs.mkdirSync(each, { recursive: true });
+    fs.symlinkSync(first, opened);
+    const kept = policyFrom({ approvalMode: 'autoEdits', pathDeny: ['private'] }, { folder: opened });
+    const decisions = (...texts: string[]) => texts.map((text) => decide(actionOf(text), kept, context).decision);
+    const actions = ['write shared/a.md', 'read data/a.txt', 'write editor/tasks.json', 'write src/a.ts'];
+    assert.deepEqual(decisions(...actions), ['allow', 'allow', 'allow', 'allow']);
+    fs.symlinkSync('../shared', path.join(first, '.claude/skills'));
+    fs.symlinkSync('data', path.join(first, 'private'));
+    fs.symlinkSync('editor', path.join(first, '.vscode'));
+    assert.deepEqual(decisions(...actions), ['ask', 'deny', 'ask', 'allow']);
+    fs.unlinkSync(opened);
+    fs.symlinkSync(second, opened);
+    assert.deepEqual(decisions(`write ${first}/a.ts`, `write ${second}/a.ts`), ['ask', 'allow']);
+  });
+
   it('takes every path for outside in a window with no folder', () => {
     const none = policyFrom({ approvalMode: 'autoEdits' });
     assert.deepEqual(
