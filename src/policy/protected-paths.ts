@@ -1,5 +1,5 @@
 import { baseOf, compile, findGlob, firstMatch, fold, type Glob, globList, matchesFrom } from './globs';
-import { absolute, below } from './path';
+import { absolute, below, rootOf } from './path';
 import type { Layer, Policy } from './policy';
 import type { Form, Site } from './site';
 
@@ -64,11 +64,23 @@ interface Place {
 /** By their folded paths. */
 type Places = ReadonlyMap<string, Place>;
 
+/** One name on the way to some places. */
+interface Branch {
+  readonly path: string;
+  readonly places: Place[];
+  readonly next: Branch[];
+}
+
+interface Written {
+  readonly places: Places;
+  readonly tree: readonly Branch[];
+}
+
 /** No built-in glob starts further down. */
 const MAX_BASE = 1024;
 
 let table: Table | undefined;
-const writtenByPolicy = new WeakMap<Policy, Map<string, Places>>();
+const writtenByPolicy = new WeakMap<Policy, Map<string, Written>>();
 const realBySite = new WeakMap<Site, Map<Places, Places>>();
 
 /** A glob's text is what its row protects. Folder globs are also anchored, so that a link at their base is followed. */
@@ -90,9 +102,9 @@ function addPlace(places: Map<string, Place>, path: string, globs: readonly Glob
 }
 
 /** The places as they are written. That is only text, so it can be kept. */
-function writtenPlaces(root: string | null, site: Site): Places {
+function writtenPlaces(root: string | null, site: Site): Written {
   const key = `${site.home}\n${root ?? ''}`;
-  const known = writtenByPolicy.get(site.policy) ?? new Map<string, Places>();
+  const known = writtenByPolicy.get(site.policy) ?? new Map<string, Written>();
   const found = known.get(key);
   if (found) return found;
   const places = new Map<string, Place>();
@@ -100,23 +112,43 @@ function writtenPlaces(root: string | null, site: Site): Places {
     const path = baseOf(glob, root, site);
     if (path !== undefined) addPlace(places, path, [glob]);
   }
-  writtenByPolicy.set(site.policy, known.set(key, places));
-  return places;
+  const tree: Branch[] = [];
+  for (const place of places.values()) {
+    let level = tree;
+    let path = rootOf(place.path, site.windows);
+    for (const name of place.path.slice(path.length + 1).split('/')) {
+      path = `${path}/${name}`;
+      const branch = level.find((each) => each.path === path) ?? { path, places: [], next: [] };
+      if (branch.places.push(place) === 1) level.push(branch);
+      level = branch.next;
+    }
+  }
+  writtenByPolicy.set(site.policy, known.set(key, { places, tree }));
+  return { places, tree };
+}
+
+/** The places that lie at or behind a link. Most do not exist, and nothing below a missing name is looked up. */
+function behindLinks(branches: readonly Branch[], site: Site, found: Place[] = []): Place[] {
+  for (const { path, places, next } of branches) {
+    const type = site.typeOf(path);
+    if (type === 'link') found.push(...places);
+    else if (type === 'folder') behindLinks(next, site, found);
+  }
+  return found;
 }
 
 /** With where their links lead, which each decision looks up anew: a checkout can turn a place into a link. */
 function builtInPlaces(form: Form, site: Site): Places {
   const written = writtenPlaces(form.owner?.root ?? site.folder, site);
   const known = realBySite.get(site) ?? new Map<Places, Places>();
-  const found = known.get(written);
+  const found = known.get(written.places);
   if (found) return found;
   let places: Map<string, Place> | undefined;
-  for (const { path, globs } of written.values()) {
-    const real = site.realPlace(path);
-    if (real !== path) addPlace((places ??= new Map(written)), real, globs);
+  for (const { path, globs } of behindLinks(written.tree, site)) {
+    addPlace((places ??= new Map(written.places)), site.realPlace(path), globs);
   }
-  realBySite.set(site, known.set(written, places ?? written));
-  return places ?? written;
+  realBySite.set(site, known.set(written.places, places ?? written.places));
+  return places ?? written.places;
 }
 
 function anchoredMatch(form: Form, site: Site): Glob | undefined {

@@ -15,8 +15,6 @@ export interface Form {
 }
 
 const MAX_LINKS = 40;
-/** Bounds the recursion over a place's parents. */
-const MAX_PLACE = 1024;
 
 /** The disk and the workspace as one decision sees them. It asks about each path once, and no answer outlives it. */
 export class Site {
@@ -121,7 +119,7 @@ export class Site {
   /** The real path of a place that the policy names, which each path of the action is compared with. */
   realPlace(path: string): string {
     let real = this.realPlaces.get(path);
-    if (real === undefined) this.realPlaces.set(path, (real = this.followFromParent(path)));
+    if (real === undefined) this.realPlaces.set(path, (real = this.followFromRoot(path)));
     return real;
   }
 
@@ -162,7 +160,7 @@ export class Site {
   }
 
   private spellings(policy: Policy, folder: string): Owner[] {
-    const root = absolute(folder, this.windows);
+    const root = folder === this.folder ? folder : absolute(folder, this.windows);
     // Most decisions come here, and one question to the disk is quicker than one for each name.
     if (this.context.files.isReal?.(native(root, this.windows))) this.realPlaces.set(root, root);
     const real = this.realPlace(root);
@@ -177,16 +175,6 @@ export class Site {
       }
     }
     return found;
-  }
-
-  /** Most places share their parents, and most of those do not exist. */
-  private followFromParent(path: string): string {
-    const cut = path.lastIndexOf('/');
-    if (cut <= rootOf(path, this.windows).length || path.length > MAX_PLACE) return this.followFromRoot(path);
-    const parent = path.slice(0, cut);
-    const real = this.realPlace(parent);
-    const isPlain = real === parent && (this.typeOf(parent) === undefined || this.typeOf(path) !== 'link');
-    return isPlain ? path : this.follow(real, path.slice(cut + 1));
   }
 
   private followFromRoot(path: string, links = 0): string {
