@@ -1,7 +1,7 @@
 import { homedir } from 'node:os';
 import { analyze, MAX_COMMAND_BYTES } from '../shell/analyze';
 import { has } from '../shell/flags';
-import { type Call, changesNothing, type FileUse, isHidden, isWrite, type Part } from '../shell/part';
+import { type Call, changesNothing, type FileUse, isAboutItself, isHidden, isWrite, type Part } from '../shell/part';
 import { isComputed } from '../shell/word';
 import type { Shell } from './action';
 import { absolute } from './path';
@@ -110,7 +110,7 @@ export function dangersOf(part: Part, ground: Ground): DangerousCategory[] {
   if (part.globs.length > 0) found.push(...contentsDangers(part, ground));
   for (const call of part.calls) {
     const rows = byProgram.get(/^(?:mkfs\.|newfs_)/.test(call.name) ? 'mkfs' : call.name);
-    if (!rows || (call.words.length === 2 && /^(?:--help|--version|\/\?)$/.test(call.words[1] ?? ''))) continue;
+    if (!rows || isAboutItself(call)) continue;
     for (const [, category, test] of rows) if (test?.(call) ?? true) found.push(category);
   }
   return found.length > 1 ? [...new Set(found)] : found;

@@ -1,6 +1,6 @@
 import { type Arguments, parseArguments, rulesOf } from './flags';
-import { type Call, type Part, spelled } from './part';
-import { lookUp, type Program, risk, type Scene, UNKNOWN_PROGRAM, unsure, use, WRITES } from './program';
+import { type Call, isAboutItself, type Part, spelled } from './part';
+import { lookUp, type Program, risk, runScript, type Scene, UNKNOWN_PROGRAM, unsure, use, WRITES } from './program';
 import { findProgram } from './programs';
 import { MAX_DEPTH, tooDeep } from './run';
 import type { Flow } from './state';
@@ -60,7 +60,7 @@ function describeArguments(
   const scene = applyFlags(program, label, args, outer);
   for (const flag of args.flags) call.flags.push(flag);
   for (const index of args.afterUnknown) call.loose.add(call.operands.length + index);
-  part.network ||= program.network ?? false;
+  part.network ||= program.network === true && !isAboutItself(call);
   if (program.risk) risk(scene, label, program.risk);
 
   const next = args.operands[0];
@@ -77,13 +77,14 @@ function describeArguments(
     const row = (sub ?? lookUp(program.sub, '*'))?.program ?? UNKNOWN_PROGRAM;
     if (!sub) part.mentions.push({ words: [next], cwd: scene.cwd });
     describeArguments(row, `${label} ${sub?.name ?? next}`, args.operands.slice(1), call, scene, at);
+    if (!sub && program.runsBinaries) runInner(args.operands, program, scene);
     return;
   }
 
   const { readOnly = false } = program;
   part.readOnly &&= typeof readOnly === 'function' ? readOnly(args) : readOnly;
   for (const operand of args.operands) {
-    if (program.operands) call.loose.add(call.operands.length);
+    if (program.operands ?? program.goals) call.loose.add(call.operands.length);
     call.operands.push(operand);
   }
   if (program.operands) applyOperands(program, args, words, scene);
@@ -169,5 +170,8 @@ function runInner(words: readonly string[], program: Program, scene: Scene, at?:
   if (place.depth >= MAX_DEPTH) return tooDeep(part);
   const elevated = place.elevated === true || program.runs === 'sudo';
   const inner = { ...scene, place: { ...place, depth: place.depth + 1, elevated } };
+  // Some take a whole command line as one word, as in `yarn exec 'tsc && jest'`.
+  const isLine = program.runs !== 'sudo' && /^[\w.-]+\s/.test(words[start] ?? '');
+  if (isLine) return runScript(inner, words.slice(start).join(' '));
   describe(words.slice(start), inner, at === undefined ? undefined : at + start);
 }

@@ -20,6 +20,7 @@ const SELECTORS: Readonly<Record<string, Readonly<Record<string, number>>>> = {
     '-w': 1,
     '--workspace-root': 1,
     '--parallel': 1,
+    '--stream': 1,
     '-s': 1,
     '--silent': 1,
     '--if-present': 1,

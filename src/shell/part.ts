@@ -148,6 +148,11 @@ export function addFile(part: Part, file: FileUse, dialect: Dialect, world: Worl
   }
 }
 
+/** It only asks the program for its help or its version. */
+export function isAboutItself({ words }: Call): boolean {
+  return words.length === 2 && /^(?:--help|--version|\/\?)$/.test(words[1] ?? '');
+}
+
 export function isWrite({ how }: FileUse): boolean {
   return how !== 'name' && how !== 'read';
 }

@@ -42,6 +42,10 @@ export interface Program {
    * A `wrapper`'s does so only as far as it is spelled out, and `sudo` is a wrapper that elevates.
    */
   readonly runs?: 'clear' | 'runner' | 'wrapper' | 'sudo';
+  /** A subcommand that `sub` does not name is a script or a package's program. Limits take it for the program. */
+  readonly runsBinaries?: boolean;
+  /** Its operands are goals, of which each is run wherever it stands. */
+  readonly goals?: boolean;
   /** How many operands of its own come before that command. */
   readonly skip?: number;
   /** The command that it runs, where that is not simply its operands. */
@@ -132,6 +136,8 @@ const BLANK: Record<keyof Program, undefined> = {
   ordered: undefined,
   sub: undefined,
   runs: undefined,
+  runsBinaries: undefined,
+  goals: undefined,
   skip: undefined,
   rewrite: undefined,
   inspect: undefined,

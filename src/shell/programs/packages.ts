@@ -11,13 +11,21 @@ export const VERSIONED: Program = {
 };
 
 const nodeRunner = runner({
-  values: '-p|--package -c|--call|--shell-mode -w|--workspace',
+  values: '-p|--package -c|--call|--shell-mode -w|--workspace --registry --cache --loglevel',
   inspect: (args, scene) => {
     for (const script of valuesOf(args, '-c')) runScript(scene, script);
   },
 });
 
+/** Usual names of scripts that a shell or the system also has a command for. */
+const SCRIPT_NAMES: Table = { 'test start watch eval export install copy move': {} };
+/** Unlike pnpm and bun, yarn never falls back on a program of the system. */
+const YARN_SCRIPT_NAMES: Table = { ...SCRIPT_NAMES, 'shutdown reboot halt poweroff passwd': {} };
+const yarnRun: Program = { runsBinaries: true, sub: YARN_SCRIPT_NAMES };
+
 const NODE_COMMANDS: Table = {
+  ...SCRIPT_NAMES,
+  'remove|rm|uninstall|un link|ln unlink patch env init set': {},
   'install|i|add ci update|up|upgrade publish outdated audit login whoami create search view|info|show dist-tag':
     online,
   unpublish: { ...online, risk: 'removes a published package' },
@@ -35,8 +43,13 @@ const LISTS: Table = {
   'root prefix': { ...query, only: '-g|--global' },
 };
 
+/** It runs a command of yarn's, which follows `skip` operands, in other workspaces. */
+const asYarn = (skip: number, values?: string): Program =>
+  runner({ values, rewrite: ({ operands }) => ['yarn', ...operands.slice(skip)] });
+
 const pythonRunner = runner({
-  values: '--with -p|--python --extra --group --package --from --env-file --index -n|--name --spec',
+  values: `--with|-w --with-editable --with-requirements -p|--python --extra --group --only-group --no-group --package --from
+    --env-file --index --index-url -n|--name --spec`,
   enters: '--directory --project --cwd',
 });
 
@@ -55,12 +68,19 @@ export const PACKAGES: Table = {
     { ...NODE_COMMANDS, ...LISTS, 'test|t|tst': {} },
   ),
   pnpm: withSubcommands(
-    { ...VERSIONED, flags: '--version|-v -r|--recursive', values: '--filter|-F --reporter', enters: '-C|--dir' },
+    {
+      ...VERSIONED,
+      runsBinaries: true,
+      flags: '--version|-v -r|--recursive',
+      values: '--filter|-F --filter-prod --reporter --loglevel --workspace-concurrency',
+      enters: '-C|--dir',
+    },
     { ...NODE_COMMANDS, ...LISTS, 'exec|x': runner(), fetch: online },
   ),
   yarn: withSubcommands(
     {
       ...VERSIONED,
+      runsBinaries: true,
       flags: '--version|-v',
       enters: '--cwd',
       inspect: (args, { part }) => {
@@ -68,9 +88,38 @@ export const PACKAGES: Table = {
         part.network ||= !has(args, '--version');
       },
     },
-    { ...NODE_COMMANDS, npm: online, workspace: runner({ rewrite: ({ operands }) => ['yarn', ...operands.slice(1)] }) },
+    {
+      ...YARN_SCRIPT_NAMES,
+      ...NODE_COMMANDS,
+      'install add npm': online,
+      run: yarnRun,
+      why: query,
+      global: { sub: { 'add upgrade': online } },
+      workspace: asYarn(1),
+      workspaces: { sub: { run: yarnRun, foreach: asYarn(0, '-j|--jobs --from --include --exclude') } },
+    },
   ),
-  bun: withSubcommands({ style: 'exact', values: '--filter|-F', enters: '--cwd' }, NODE_COMMANDS),
+  bun: withSubcommands(
+    { ...VERSIONED, runsBinaries: true, values: '--filter|-F --env-file -e|--eval -p|--print', enters: '--cwd' },
+    { ...NODE_COMMANDS, run: { runsBinaries: true, sub: SCRIPT_NAMES } },
+  ),
+  corepack: runner(),
+  'lerna asdf': { sub: { exec: runner({ values: '--scope --ignore --concurrency' }) } },
+  'op doppler infisical': {
+    network: true,
+    sub: { run: runner({ values: '--env-file -p|--project -c|--config --env' }) },
+  },
+  nix: {
+    sub: {
+      'develop shell': {
+        style: 'none',
+        inspect: ({ operands }, _, commands) => {
+          const at = operands.findIndex((word) => word === '-c' || word === '--command');
+          if (at >= 0) commands.push(operands.slice(at + 1));
+        },
+      },
+    },
+  },
   'npx bunx': nodeRunner,
   pnpx: { ...nodeRunner, network: true },
   deno: { sub: { 'install add cache publish upgrade': online } },
@@ -89,7 +138,11 @@ export const PACKAGES: Table = {
   'poetry pipenv pdm hatch rye pixi conda mamba micromamba': {
     ...VERSIONED,
     enters: '-C|--directory',
-    sub: { run: pythonRunner, 'install add update lock sync publish create': online },
+    sub: {
+      run: pythonRunner,
+      'install add update lock sync publish create': online,
+      env: { sub: { 'create update': online } },
+    },
   },
   bundle: { sub: { exec: runner(), 'install update add': online } },
   'mise rtx': {
@@ -100,8 +153,8 @@ export const PACKAGES: Table = {
     },
   },
   direnv: { sub: { exec: runner({ skip: 1 }) } },
-  dotenv: runner({ values: '-e -f -v -c' }),
-  'apt apt-get dnf yum apk zypper brew gem composer snap choco winget scoop rustup': {
+  'dotenv|dotenv-cli': runner({ values: '-e -f -v -c' }),
+  'apt apt-get dnf yum apk zypper brew gem composer snap choco winget scoop rustup pod playwright': {
     sub: { 'install reinstall add update upgrade dist-upgrade require fetch download search push tap': online },
   },
   twine: online,

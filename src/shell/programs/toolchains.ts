@@ -1,6 +1,14 @@
-import { has, valuesOf } from '../flags';
-import { online, type Program, query, RUNS, type Table, use, withSubcommands } from '../program';
+import { type Arguments, has, valuesOf } from '../flags';
+import { online, type Program, query, RUNS, type Scene, type Table, use, withSubcommands } from '../program';
 import { VERSIONED } from './packages';
+
+function changeOperands(args: Arguments, scene: Scene): void {
+  // What follows a flag that the row does not name may be that flag's value.
+  const doubtful = new Set(args.afterUnknown);
+  for (const [index, path] of args.operands.entries()) {
+    if (!doubtful.has(index)) use(scene, path, 'change');
+  }
+}
 
 /** Its operands are changed when one of these flags is given. */
 function fixes(flags: string, more?: Program): Program {
@@ -9,15 +17,19 @@ function fixes(flags: string, more?: Program): Program {
     flags,
     ...more,
     inspect: (args, scene) => {
-      if (!has(args, ...flags.split(' '))) return;
-      // What follows a flag that the row does not name may be that flag's value.
-      const doubtful = new Set(args.afterUnknown);
-      for (const [index, path] of args.operands.entries()) {
-        if (!doubtful.has(index)) use(scene, path, 'change');
-      }
+      if (has(args, ...flags.split(' '))) changeOperands(args, scene);
     },
   };
 }
+
+/** Its operands are changed unless it is told only to check them. */
+const formats: Program = {
+  style: 'exact',
+  flags: '--check|--check-only --diff -q|--quiet',
+  inspect: (args, scene) => {
+    if (!has(args, '--check', '--diff')) changeOperands(args, scene);
+  },
+};
 
 /** Compilers, build tools and formatters: where they work, what they write, and their few read-only forms. */
 export const TOOLCHAINS: Table = {
@@ -43,6 +55,9 @@ export const TOOLCHAINS: Table = {
     values: '-c|--config --ext --ignore-pattern --rule -f|--format',
     writes: '-o|--output-file',
   }),
+  biome: { sub: { 'check format lint': fixes('--write --fix') } },
+  'black isort rustfmt': formats,
+  ruff: { sub: { format: formats, check: fixes('--fix') } },
   tsc: { ...VERSIONED, writes: '--outDir --outFile' },
   go: withSubcommands(
     { style: 'words', enters: '-C' },
@@ -77,6 +92,7 @@ export const TOOLCHAINS: Table = {
     { ...VERSIONED, flags: '--version|-V', values: '--color --config -Z', enters: '-C', writes: '--target-dir' },
     {
       'install add update fetch publish search login yank': online,
+      'new init': { operands: 'change', values: '--name --vcs --edition' },
       'version locate-project pkgid': { ...query, only: '--workspace' },
       'test|t build|b check|c run|r bench clippy fmt fix doc clean': {
         enters: '--manifest-path',
@@ -85,9 +101,10 @@ export const TOOLCHAINS: Table = {
     },
   ),
   'rustc javac gcc g++ cc clang': { ...VERSIONED, style: 'words', writes: '-o' },
-  'make|gmake': { ...VERSIONED, enters: '-C|--directory', reads: '-f|--file|--makefile' },
+  'make|gmake': { ...VERSIONED, goals: true, enters: '-C|--directory', reads: '-f|--file|--makefile' },
   'mvn|mvnw': {
     style: 'words',
+    goals: true,
     enters: '-f|--file',
     values: '-pl -P -s',
     inspect: ({ operands }, { part }) => {
@@ -96,7 +113,9 @@ export const TOOLCHAINS: Table = {
   },
   'gradle|gradlew': {
     style: 'exact',
+    goals: true,
     enters: '-p|--project-dir',
+    values: '-x|--exclude-task',
     attached: '-P -D',
     inspect: ({ operands }, { part }) => {
       part.network ||= operands.some((task) => /(?:^|:)publish(?!ToMavenLocal)/.test(task));

@@ -43,7 +43,7 @@ export const WRAPPERS: Table = {
     rewrite: (args) => (has(args, '-v', '-V') ? ['which', ...args.operands] : args.operands),
   }),
   exec: wrapper({ values: '-a' }),
-  'builtin nohup setsid busybox toybox unbuffer chronic noglob nocorrect cross-env': wrapper(),
+  'builtin nohup setsid busybox toybox unbuffer chronic noglob nocorrect cross-env shx': wrapper(),
   stdbuf: wrapper({ values: '-i -o -e' }),
   ionice: wrapper({ values: '-c|--class -n|--classdata' }),
   caffeinate: wrapper({ values: '-t -w' }),
@@ -62,6 +62,19 @@ export const WRAPPERS: Table = {
     ordered: true,
     values: '-n|--interval',
     inspect: ({ operands }, scene) => runScript(scene, operands.join(' ')),
+  },
+  concurrently: {
+    style: 'exact',
+    values: '-n|--names -c|--prefix-colors -p|--prefix -s|--success -m|--max-processes',
+    inspect: ({ operands }, scene) => {
+      for (const script of operands) runScript(scene, script);
+    },
+  },
+  'script nix-shell': {
+    values: '-c|--command|--run',
+    inspect: (args, scene) => {
+      for (const script of valuesOf(args, '-c')) runScript(scene, script);
+    },
   },
   trap: {
     operands: 'text',
