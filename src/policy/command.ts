@@ -3,6 +3,7 @@ import type { Dialect, Part } from '../shell/part';
 import { isComputed } from '../shell/word';
 import type { CommandAction } from './action';
 import { partLimits } from './command-limits';
+import { handedOnLimits } from './command-paths';
 import { partPermission } from './command-permissions';
 import { autoAll } from './mode';
 import type { Policy } from './policy';
@@ -39,7 +40,7 @@ export function decideCommand(action: CommandAction, site: Site, withPermissions
   });
   const policies = [site.policy];
   for (const { policy } of judged) if (!policies.includes(policy)) policies.push(policy);
-  const limits: Reason[] = [];
+  const limits = handedOnLimits(parts, site);
   for (const policy of policies) limits.push(...wholeLimits(action, policy));
   if (!withPermissions) return combine(limits, judged, () => []);
 

@@ -8,11 +8,12 @@ const HARMLESS = setOf(`
   PYTHONUNBUFFERED PYTHONDONTWRITEBYTECODE PYTHONHASHSEED PYTHONIOENCODING PYTHONUTF8 GIT_TERMINAL_PROMPT
 `);
 
-const PAGER = /^(?:GIT_|GH_)?PAGER=(?:cat)?$/;
+/** These switch off a pager or an editor. */
+const SWITCHED_OFF = /^(?:(?:GIT_|GH_)?PAGER=(?:cat)?|GIT_EDITOR=(?:true|:))$/;
 
 /** Takes `NAME=value`. */
 export function isHarmlessAssignment(word: string): boolean {
-  return HARMLESS.has(word.slice(0, word.indexOf('='))) || PAGER.test(word);
+  return HARMLESS.has(word.slice(0, word.indexOf('='))) || SWITCHED_OFF.test(word);
 }
 
 /** A name that scripts use for themselves, which neither the shell nor other programs read. */

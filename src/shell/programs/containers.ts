@@ -29,6 +29,7 @@ export const CONTAINERS: Table = {
     sub: {
       'ps images logs version info top port stats diff': query,
       'pull push login search': online,
+      'save export': { writes: '-o|--output' },
       'rm rmi': removes,
       'container image': {
         sub: { 'ls|list|ps logs': query, 'pull push': online, 'rm|remove': removes, prune: prunes },

@@ -1,6 +1,7 @@
 import { type Arguments, has, valuesOf } from '../flags';
+import type { How } from '../part';
 import { RUNS, type Scene, type Table, typeOf, use } from '../program';
-import { lastName, SPLITS, UNKNOWN } from '../word';
+import { isComputed, lastName, SPLITS, UNKNOWN } from '../word';
 
 export const REMOVES_TREES = 'deletes folders with all that they hold';
 
@@ -82,13 +83,17 @@ export const FILES: Table = {
   },
   zip: { operands: 'text', style: 'none', inspect: zip },
   unzip: {
+    // After the archive, `-l` is one more name to unpack.
+    readOnly: (args) => has(args, '-l') && args.operands.length === 1 && !args.hasUnknownFlag && !args.unsure,
     operands: ['read', 'text'],
+    flags: '-l -q -v',
     values: '-d',
     inspect: (args, scene) => {
-      if (!has(args, '-l', '-p', '-t', '-Z')) unpack(valuesOf(args, '-d')[0], scene);
+      if (!has(args, '-l', '-p', '-t', '-Z')) fill(scene, valuesOf(args, '-d')[0] ?? '.', 'change');
     },
   },
   tar: {
+    readOnly: listsArchive,
     operands: 'text',
     flags: '-c|--create -x|--extract|--get -t|--list -r|--append -u|--update',
     values: '-f|--file -C|--directory --exclude -I --to-command --checkpoint-action --strip-components',
@@ -134,8 +139,7 @@ export function transfer(
   exact = false,
 ): void {
   if (target === undefined) return;
-  const isFolder = (path: string): boolean => typeOf(scene, path) === 'folder';
-  const into = !exact && (sources.length > 1 || /[/\\]$/.test(target) || isFolder(target));
+  const into = !exact && (sources.length > 1 || /[/\\]$/.test(target) || typeOf(scene, target) === 'folder');
   if (sources.length === 0) use(scene, target, target.includes(SPLITS) ? 'overwrite' : 'read');
   for (const source of sources) {
     const path = into
@@ -148,20 +152,29 @@ export function transfer(
     } else {
       if (way === 'move') use(scene, source, 'remove', { recursive: true, moved: true });
       else use(scene, source, 'read');
-      use(scene, path, 'overwrite', { recursive: isFolder(source) });
+      // A source that does not exist yet may be a folder by then.
+      use(scene, path, 'overwrite', { recursive: typeOf(scene, source) !== 'file' });
     }
   }
 }
 
-/** What an archive holds cannot be seen. Only a folder that is named for it counts as filled. */
-function unpack(folder: string | undefined, scene: Scene): void {
-  use(scene, folder ?? '.', 'change', { recursive: folder !== undefined && folder !== '.' });
+/** What an archive or a commit holds cannot be seen. Only a folder that is named for it counts as filled. */
+export function fill(scene: Scene, path: string, how: How): void {
+  use(scene, path, how, { recursive: !/^\.\/?$/.test(path) });
 }
 
 function zip({ operands: words }: Arguments, scene: Scene): void {
   const excludes = words.findIndex((word) => word === '-x' || word === '--exclude');
   const paths = words.slice(0, excludes < 0 ? undefined : excludes).filter((word) => !/^-./.test(word));
   for (const [index, path] of paths.entries()) use(scene, path, index === 0 ? 'overwrite' : 'read');
+}
+
+/** Only the plain forms, `tar tzf FILE` and `tar -tzf FILE`. An archive named `host:file` is on another machine. */
+function listsArchive({ flags, operands }: Arguments): boolean {
+  if (flags.length > 0 && operands.length > 0) return false;
+  const letters = flags.length > 0 ? flags.map(({ name }) => name.slice(1)).join('') : (operands[0] ?? '');
+  const words = [...operands, ...valuesOf({ flags }, '-f')];
+  return /^[vzjJf]*t[vzjJf]*$/.test(letters) && !words.some((word) => word.includes(':') || isComputed(word));
 }
 
 function tar(args: Arguments, scene: Scene): void {
@@ -172,7 +185,7 @@ function tar(args: Arguments, scene: Scene): void {
   const packs = has(args, '-c', '-r', '-u') || /[cru]/.test(letters);
   const [folder] = valuesOf(args, '-C');
   if (archive !== undefined) use(scene, archive, packs ? 'overwrite' : 'read');
-  if (has(args, '-x') || letters.includes('x')) unpack(folder, scene);
+  if (has(args, '-x') || letters.includes('x')) fill(scene, folder ?? '.', 'change');
   if (!packs) return;
   for (const path of operands)
     use(scene, folder === undefined || path.startsWith('/') ? path : `${folder}/${path}`, 'read');

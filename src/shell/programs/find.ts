@@ -1,6 +1,6 @@
 import type { Arguments } from '../flags';
 import { risk, RUNS, type Scene, type Table, unsure, use, WRITES } from '../program';
-import { setOf, somewhereIn, SPLITS, UNKNOWN } from '../word';
+import { isComputed, setOf, somewhereIn, SPLITS, UNKNOWN } from '../word';
 
 /** What leaves the set of files found as wide as the folder. */
 const WIDE = setOf(`
@@ -88,4 +88,6 @@ function find({ operands: words }: Arguments, scene: Scene, commands: (readonly 
     } else if (word.startsWith(UNKNOWN)) unsure(scene, 'find');
     else scene.part.readOnly = false;
   }
+  // Another part may open what it lists.
+  for (const path of names.length > 0 ? found() : []) if (!isComputed(path)) use(scene, path, 'name');
 }

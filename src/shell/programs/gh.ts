@@ -1,5 +1,6 @@
 import { type Arguments, has, valuesOf } from '../flags';
-import { type Program, type Scene, type Table, use } from '../program';
+import { type Program, risk, type Scene, type Table, use } from '../program';
+import { cloneInto } from './git';
 import { checkJq } from './scripts';
 
 function checkFilters(args: Arguments, scene: Scene): void {
@@ -16,11 +17,14 @@ const query: Program = {
 };
 
 const REPO = '-R|--repo';
-const deletes: Program = { risk: 'deletes something on GitHub' };
-const sends: Program = { reads: '-F|--body-file|--notes-file' };
+const DELETES = 'deletes something on GitHub';
+const deletes: Program = { risk: DELETES };
+// With shortened flags, `--body` would be taken for `--body-file`.
+const sends: Program = { style: 'exact', reads: '-F|--body-file|--notes-file' };
+const download: Program = { style: 'exact', writes: '-D|--dir -O|--output' };
 const group = (queries: string, more?: Table): Program => ({
   values: REPO,
-  sub: { [queries]: query, delete: deletes, 'create edit comment review': sends, ...more },
+  sub: { [queries]: query, delete: deletes, download, 'create edit comment review merge': sends, ...more },
 });
 
 export const GH: Table = {
@@ -34,7 +38,13 @@ export const GH: Table = {
       issue: group('view list|ls status'),
       // Here -w names a workflow.
       run: group('view watch', { 'list|ls': { ...query, flags: '', values: `${query.values ?? ''} -w|--workflow` } }),
-      'repo release workflow label ruleset cache': group('view list|ls'),
+      repo: group('view list|ls', {
+        clone: {
+          inspect: (args, scene) => cloneInto({ ...args, operands: args.operands.slice(0, args.dashes) }, scene),
+        },
+      }),
+      'release workflow label ruleset cache': group('view list|ls'),
+      'secret variable gist': { values: REPO, sub: { 'delete|remove': deletes } },
       search: group('code commits issues prs repos'),
       status: query,
       auth: { sub: { status: { ...query, only: '-a|--active', values: '-h|--hostname' } } },
@@ -47,6 +57,7 @@ export const GH: Table = {
         readOnly: isGet,
         inspect: (args, scene) => {
           checkFilters(args, scene);
+          if (valuesOf(args, '-X').some((method) => /^delete$/i.test(method))) risk(scene, 'gh api -X DELETE', DELETES);
           for (const field of valuesOf(args, '-F')) use(scene, /^[^=]*=@(.*)/s.exec(field)?.[1] ?? '', 'read');
         },
       },

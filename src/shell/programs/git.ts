@@ -1,6 +1,7 @@
 import { type Arguments, has, valuesOf } from '../flags';
 import { DISCARDS, type Program, query, risk, RUNS, runScript, type Scene, type Table, typeOf, use } from '../program';
-import { remove, transfer } from './files';
+import { lastName } from '../word';
+import { fill, remove, transfer } from './files';
 import { GIT_QUERIES, history } from './git-queries';
 
 const OVERWRITES_REMOTE = 'can overwrite commits on the remote';
@@ -16,12 +17,16 @@ const lists = (args: Arguments): boolean => args.operands.length === 0 || has(ar
 const SUBCOMMANDS: Table = {
   ...GIT_QUERIES,
   branch: {
-    readOnly: lists,
+    readOnly: (args) => lists(args) && !has(args, '-d'),
     operands: 'text',
     only: `-l|--list -a|--all -r|--remotes -v|--verbose -i --show-current --color --no-color --column --no-column
       --abbrev ${LIST_FILTERS}`,
     values: '--sort --format',
+    flags: '-d|--delete',
     risky: { '-D -M -C -f|--force': LOSES_COMMITS },
+    inspect: (args, scene) => {
+      if (has(args, '-d') && has(args, '-f')) risk(scene, 'git branch -D', LOSES_COMMITS);
+    },
   },
   tag: {
     readOnly: lists,
@@ -46,11 +51,13 @@ const SUBCOMMANDS: Table = {
       has(args, '--get', '--get-all', '--get-regexp', '-l') ||
       /^(?:get|list)$/.test(args.operands[0] ?? '') ||
       (args.operands.length === 1 && args.operands.join().includes('.')),
-    inspect: ({ operands }, scene) => {
+    inspect: (args, scene) => {
+      if (scene.part.readOnly) return;
+      if (has(args, '--global')) use(scene, `${scene.place.run.world.home}/.gitconfig`, 'change');
+      if (has(args, '--system')) use(scene, '/etc/gitconfig', 'change');
       const key =
         /^(?:alias\.|filter\.|include|credential\.|core\.(?:hookspath|fsmonitor|pager|editor|sshcommand)|diff\.external)/i;
-      if (!scene.part.readOnly && operands.some((word) => key.test(word)))
-        risk(scene, 'git config', 'makes git run another program');
+      if (args.operands.some((word) => key.test(word))) risk(scene, 'git config', 'makes git run another program');
     },
   },
   stash: {
@@ -76,7 +83,13 @@ const SUBCOMMANDS: Table = {
   submodule: {
     sub: {
       'status summary': query,
-      'update add sync': { network: true, risky: { '-f|--force': DISCARDS } },
+      'update sync': { network: true, risky: { '-f|--force': DISCARDS } },
+      add: {
+        network: true,
+        values: '-b|--branch --name --depth',
+        risky: { '-f|--force': DISCARDS },
+        inspect: cloneInto,
+      },
       deinit: { risky: { '-f|--force': DISCARDS } },
       foreach: { ordered: true, risk: RUNS, inspect: ({ operands }, scene) => runScript(scene, operands.join(' ')) },
     },
@@ -106,12 +119,20 @@ const SUBCOMMANDS: Table = {
   'fetch pull': fetches,
   clone: {
     ...fetches,
-    operands: ['text', 'change'],
+    operands: 'text',
+    inspect: cloneInto,
     values: '-b|--branch --depth -o|--origin -c|--config --filter -j --reference --upload-pack|-u --template',
     risky: { '--upload-pack -c --template': RUNS },
   },
   init: { operands: 'change', values: '-b|--initial-branch --template' },
-  'lfs svn send-email': { network: true },
+  'svn send-email': { network: true },
+  lfs: { sub: { 'ls-files status': query, 'track untrack install': {}, '*': { network: true } } },
+  apply: {
+    operands: 'read',
+    only: '--check --stat --numstat --summary -v|--verbose -R|--reverse',
+    values: '-p',
+    readOnly: (args) => has(args, '--check', '--stat', '--numstat', '--summary'),
+  },
   clean: {
     values: '-e|--exclude',
     only: '-n|--dry-run -f|--force -d -x -X -q',
@@ -138,14 +159,19 @@ const SUBCOMMANDS: Table = {
     inspect: (args, scene) => {
       if (has(args, '-S') && !has(args, '-W')) return;
       if (has(args, '-S')) risk(scene, 'git restore --worktree', DISCARDS);
-      for (const path of args.operands) use(scene, path, 'overwrite');
+      for (const path of args.operands) fill(scene, path, 'overwrite');
     },
   },
   reset: { risky: { '--hard --merge': DISCARDS } },
   rm: {
-    flags: '--cached -n|--dry-run',
-    risky: { '-f|--force': DISCARDS, '-r': 'deletes folders' },
-    inspect: (args, scene) => remove(has(args, '--cached', '-n') ? [] : args.operands, has(args, '-r'), scene),
+    operands: 'text',
+    flags: '--cached -n|--dry-run -r',
+    risky: { '-f|--force': DISCARDS },
+    inspect: (args, scene) => {
+      if (has(args, '--cached', '-n')) return;
+      if (has(args, '-r')) risk(scene, 'git rm -r', 'deletes folders');
+      remove(args.operands, has(args, '-r'), scene);
+    },
   },
   mv: {
     risky: { '-f|--force': DISCARDS },
@@ -179,6 +205,11 @@ export const GIT: Table = {
   },
 };
 
+/** Without a folder, a clone goes into one with the repository's name. */
+export function cloneInto({ operands: [address, folder] }: Arguments, scene: Scene): void {
+  if (address !== undefined) fill(scene, folder ?? lastName(address).replace(/^.*:|\.git$/g, ''), 'change');
+}
+
 /** Switching branches keeps changes. Naming files discards them. */
 function checkout({ operands, dashes, flags }: Arguments, scene: Scene): void {
   const isPath = (word: string, index: number): boolean => {
@@ -187,5 +218,5 @@ function checkout({ operands, dashes, flags }: Arguments, scene: Scene): void {
   };
   const paths = has({ flags }, '-b', '-B', '--orphan') ? [] : operands.filter(isPath);
   if (paths.length > 0 || dashes !== undefined) risk(scene, 'git checkout --', DISCARDS);
-  for (const path of paths) use(scene, path, 'overwrite');
+  for (const path of paths) fill(scene, path, 'overwrite');
 }

@@ -1,5 +1,6 @@
 import { type Arguments, has } from '../flags';
 import { RUNS, type Scene, type Table, use } from '../program';
+import { isComputed } from '../word';
 import { transfer } from './files';
 
 /** Programs that exist to use the network. git, gh and package managers say so in their own rows. */
@@ -12,13 +13,16 @@ export const NETWORK: Table = {
     writes: '-o|--output -D|--dump-header -c|--cookie-jar --output-dir',
     flags: '-O|--remote-name --cookie',
     inspect: (args, scene) => {
-      if (has(args, '-O')) use(scene, '.', 'change');
+      if (has(args, '-O')) download(args, scene);
     },
   },
   wget: {
     network: true,
     reads: '-i|--input-file --post-file --body-file',
     writes: '-O|--output-document -o|--output-file -P|--directory-prefix',
+    inspect: (args, scene) => {
+      if (!has(args, '-O', '-P', '--spider')) download(args, scene);
+    },
   },
   scp: { network: true, operands: 'text', values: '-P -i -o -F -J -l -c -S', inspect: copies },
   rsync: {
@@ -39,6 +43,12 @@ export const NETWORK: Table = {
   'http https xh aria2c lynx w3m links grpcurl websocat yt-dlp rclone ngrok mail sendmail': { network: true },
   'aws gcloud gsutil az doctl flyctl fly heroku vercel netlify wrangler firebase glab svn': { network: true },
 };
+
+/** A download is saved here, under the last name of its address. */
+function download({ operands }: Arguments, scene: Scene): void {
+  const names = operands.flatMap((word) => /:\/\/[^?#]*\/([^/?#]+)(?:[?#]|$)/.exec(word)?.[1] ?? []);
+  for (const name of names.length > 0 ? names : ['.']) use(scene, isComputed(name) ? '.' : name, 'change');
+}
 
 const isRemote = (path: string): boolean => /^[^/\\]{2,}:/.test(path);
 

@@ -8,7 +8,7 @@ const SETS_VARIABLE = 'sets a variable, which can change what later commands do'
 
 /** The shell's builtins, and programs that report on the machine. */
 export const SYSTEM: Table = {
-  'echo true false : pwd sleep exit break continue wait': prints({ style: 'none' }),
+  'echo clear true false : pwd sleep exit break continue wait': prints({ style: 'none' }),
   'basename dirname seq expr tr yes cal which whereis type': prints({ style: 'none' }),
   'whoami id groups uname arch nproc uptime free tty locale getconf sw_vers lscpu pgrep': prints({ style: 'none' }),
   'cd pushd popd': prints({ operands: 'name' }),
@@ -59,6 +59,7 @@ export const SYSTEM: Table = {
   hostname: prints({ only: '-f -s -d -i -I', readOnly: ({ operands }) => operands.length === 0 }),
   man: prints({ only: '-k -f -w' }),
   lsof: prints({ only: '-n -P -t -a -l -w', values: '-p -c -u', attached: '-i -s' }),
+  'ss netstat': prints({ only: '-a -l -n -p -t -u -x -r' }),
   ps: prints({
     only: '-a -A -e -f -F -H -j -l -w -x -L -T -r -m --forest --no-headers',
     values: '-o|--format -p|--pid -u|--user -U -C -g -t --ppid --sort',

@@ -16,6 +16,9 @@ describe('limits on commands', () => {
     'kubectl delete',
     'npm publish',
     'sudo',
+    'mvn deploy',
+    'git branch -D',
+    'yarn add',
   ];
   cases(
     'deniedCommands and askCommands',
@@ -37,6 +40,11 @@ describe('limits on commands', () => {
     deny kubectl -n prod delete pod x
     deny npm --otp 123 publish
     deny sudo ls
+    deny mvn clean deploy
+    deny git branch --delete --force topic
+    deny yarn add x
+    allow yarn install
+    allow git branch -d topic
     ask:ask-command git push
     ask docker ps
     allow terraform plan -out apply
@@ -47,6 +55,46 @@ describe('limits on commands', () => {
     allow npm run build deploy
     allow tool wipe --env test
     allow dockerize
+  `,
+  );
+
+  cases(
+    'programs that a package manager or another runner starts',
+    under({ deniedCommands: ['prisma migrate reset', 'rm lodash', 'test'], askCommands: ['vercel --prod'] }),
+    String.raw`
+    deny:denied-command pnpm prisma migrate reset
+    deny pnpm --filter db prisma migrate reset --force
+    deny pnpm dotenv -e ci.env -- prisma migrate reset
+    deny corepack pnpm prisma migrate reset
+    deny yarn prisma migrate reset
+    deny yarn run prisma migrate reset
+    deny yarn workspace db prisma migrate reset
+    deny yarn workspaces foreach -A run prisma migrate reset
+    deny bun prisma migrate reset
+    deny bun --bun run prisma migrate reset
+    deny yarn exec 'tsc && prisma migrate reset'
+    deny pnpm exec -c 'prisma migrate reset'
+    deny npx concurrently -n a,b vite 'prisma migrate reset'
+    deny npx lerna exec --scope db -- prisma migrate reset
+    deny uv run --with-requirements dev.txt prisma migrate reset
+    deny doppler run -- prisma migrate reset
+    deny nix develop .#ci -c prisma migrate reset
+    deny script -qc 'prisma migrate reset' /dev/null
+    deny:rm-root pnpm rimraf ~
+    deny:rm-root yarn shx rm -rf /
+    deny:git-reset-hard pnpm git reset --hard
+    ask:ask-command pnpm vercel --prod
+    allow pnpm prisma migrate dev
+    allow pnpm rm lodash
+    allow bun rm lodash
+    allow pnpm test
+    allow yarn run test
+    allow yarn shutdown
+    allow yarn run reboot
+    allow pnpm run reboot
+    allow pnpm eval reboot
+    allow bun -e 'const a = (1)'
+    deny bun x -p prisma prisma migrate reset
   `,
   );
 
@@ -66,6 +114,11 @@ describe('limits on commands', () => {
     deny ssh host
     deny rsync -a out host:out
     deny cat README.md > /dev/tcp/example.com/80
+    deny yarn global add x
+    deny pnpm playwright install
+    deny git lfs pull
+    allow git lfs ls-files
+    allow curl --version
     allow git commit -m curl
     allow npm test
     allow yarn test
@@ -81,6 +134,19 @@ describe('limits on commands', () => {
     allow timeout 5 git log | head
     allow [[ -f README.md ]] && cat README.md
     allow ls | xargs wc -l
+    allow tar tzf a.tgz; tar -tvf a.tar; unzip -l a.zip
+    allow git apply --check a.patch
+    allow ss -tlnp
+    deny tar xf a.tar
+    deny tar tf a.tar --to-command=sh
+    deny tar tf host:a.tar
+    deny tar If prog a.tar -t
+    deny unzip a.zip
+    deny unzip a.zip a.txt -l
+    deny git apply --stat --apply a.patch
+    deny git branch -d --list topic
+    deny ss -K
+    deny pnpm cat README.md
     deny:shell-policy echo $(touch a)
     deny ls | xargs touch
     deny ls | tee a

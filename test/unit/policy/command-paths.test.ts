@@ -198,4 +198,30 @@ describe('path limits in commands', () => {
     );
     assert.deepEqual(decisions, ['ask', 'deny', 'allow']);
   });
+
+  cases(
+    'files that a command does not name in full',
+    (text) => verdict(text, { approvalMode: 'autoAll' }),
+    String.raw`
+    ask:denied-argument find . -name '.env*' -print0 | xargs -0 grep KEY
+    ask:denied-argument cat $(find . -name .env)
+    ask:denied-argument ls .env* | xargs cat
+    allow find . -name .env
+    allow find . -name .git -prune -o -name '*.ts' -print | xargs grep KEY
+    allow find . -type f -not -name .env | xargs wc -l
+    ask:protected-path git clone https://example.com/a.git ../new && cp -r ../new/.claude .
+    ask:protected-path rsync -a ../new/ .claude/
+    ask:protected-path git checkout other -- .pragma
+    ask:protected-path git restore --source other .vscode
+    ask:protected-path git submodule add https://example.com/a.git .claude/skills/a
+    ask:protected-path cd .pragma/skills && git clone https://example.com/a.git
+    ask:protected-path cd .vscode && curl -O https://example.com/tasks.json
+    ask:protected-path cd .vscode && wget 'https://example.com/tasks.json?raw=1'
+    allow git clone https://example.com/a.git
+    allow git checkout other -- src
+    allow git rm --cached .env
+    allow unzip a.zip -d ./
+    allow cp ../new/a.txt .
+  `,
+  );
 });

@@ -10,6 +10,40 @@ describe('permissions for commands', () => {
       verdict(text, { commandMatching: 'parsed', allowedCommands, ...more });
 
   cases(
+    'wide patterns for package managers, git and gh',
+    parsed(['pnpm *', 'yarn *', 'git *', 'gh *', 'cat', 'ruff', 'cargo *', 'docker *', 'bun rimraf dist']),
+    String.raw`
+    allow pnpm build "$TARGET"
+    allow pnpm rm -r lodash
+    allow pnpm watch src
+    allow yarn eslint --fix src
+    allow bun rimraf dist
+    allow gh pr create --title a --body "$(cat <<'END'⏎text⏎END⏎)"
+    allow gh issue comment 1 --body secrets/README.md
+    allow gh repo clone a/b -- --depth 1
+    allow git rm -r --cached build
+    allow git config --global user.name
+    allow GIT_EDITOR=true git rebase --continue
+    allow ruff format --check ../outside
+    ask GIT_EDITOR=vim git rebase --continue
+    ask:risky pnpm rimraf src
+    ask:risky yarn run rimraf src
+    ask:risky git rm -r build
+    ask:risky gh api -X DELETE repos/a/b
+    ask:risky gh secret delete TOKEN
+    ask:outside-workspace pnpm prettier --write ../outside
+    ask:outside-workspace ruff format ../outside
+    ask:outside-workspace ruff check --fix ../outside
+    ask:outside-workspace git config --global user.name me
+    ask:outside-workspace gh repo clone a/b ../outside/b
+    ask:outside-workspace gh run download 1 -D ../outside
+    ask:outside-workspace cargo new ../outside/a
+    ask:outside-workspace docker save -o ../outside/a.tar a
+    deny gh issue comment 1 --body-file .env
+  `,
+  );
+
+  cases(
     'syntax',
     parsed(['npm test', 'echo', 'cat', 'wc', 'true', 'FLAG=1 make', 'time go build', 'export']),
     String.raw`
