@@ -82,7 +82,11 @@ const PROGRAMS: readonly [string, DangerousCategory, ((call: Call) => boolean)?]
   ['dscl', 'passwd', says(/ -?passwd /)],
   ['net', 'passwd', says(/^ user \S+ [^/ ]/)],
   ['set-localuser', 'passwd', says(/ -password /)],
-  ['crontab', 'crontab-clear', (call) => has(call, '-r') || call.operands.includes('/dev/null')],
+  [
+    'crontab',
+    'crontab-clear',
+    (call) => has(call, '-r') || call.operands.includes('/dev/null') || call.words.length === 1,
+  ],
   ['history', 'history-clear', (call) => has(call, '-c')],
   ['clear-history clhy', 'history-clear'],
 ];

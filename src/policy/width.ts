@@ -7,16 +7,19 @@ const LAUNCHERS = list(`command, builtin, exec, env, nice, nohup, setsid, stdbuf
   cross-env, dotenv, corepack, npx, pnpx, bunx, uvx, npm exec, npm x, pnpm exec, pnpm dlx, yarn exec, yarn dlx, bun x,
   uv run, uv tool run, pipx run, poetry run, pipenv run, pdm run, hatch run, bundle exec, mise exec, mise x, asdf exec`);
 
+/** They run a package's binary that is named in place of a script. */
+const BINARY_RUNNERS = list('pnpm, yarn, yarn run, bun, bun run');
+
 /** They run the code they are given, so a pattern must name the script or module. */
 const INTERPRETERS = list(`sh, bash, zsh, dash, ksh, fish, csh, tcsh, source, ., pwsh, powershell, python, pypy, py,
   ipython, node, nodejs, tsx, ts-node, vite-node, zx, deno run, bun run, go run, ruby, perl, php, lua, luajit, julia,
-  rscript, java, groovy, osascript, expect, tclsh`);
+  r, rscript, java, groovy, osascript, expect, tclsh`);
 
 /** Any argument that is added can be a program or code, whatever the pattern already spells out. */
 const UNBOUNDED = list(`sudo, doas, su, pkexec, runas, eval, cmd, wsl, start, start-process, invoke-expression, iex,
   invoke-command, ssh, chroot, nsenter, unshare, flock, strace, ltrace, script, parallel, hyperfine, concurrently, entr,
   nodemon, tmux, screen, at, crontab, systemd-run, trap, alias, awk, gawk, mawk, vi, vim, nvim, emacs, gdb, lldb, sqlite3,
-  deno eval, conda run, mamba run, micromamba run, direnv exec, rustup run, nix run, nix shell, nix develop, nix-shell,
+  deno eval, deno repl, bun repl, bun exec, yarn workspaces foreach, lerna exec, conda run, mamba run, micromamba run, direnv exec, rustup run, nix run, nix shell, nix develop, nix-shell,
   docker run, docker exec, docker compose run, docker compose exec, docker-compose run, docker-compose exec, podman run,
   podman exec, kubectl exec, kubectl run, git bisect run, git submodule foreach, git filter-branch, claude, codex, gemini,
   copilot, opencode, aider, goose, amp, droid, cursor-agent`);
@@ -78,6 +81,13 @@ function launchesAnything(rest: readonly string[], stem: string): boolean {
   );
 }
 
+function startsOpenBinary(rest: readonly string[], stem: string): boolean {
+  const [first, ...others] = withoutLeadingOptions(rest);
+  if (first === 'workspace') return isOpen({ words: ['yarn', ...others.slice(1)], stem });
+  // These usual names of scripts are no binary's.
+  return first !== undefined && !/^(start|watch)$/.test(first) && isOpen({ words: [first, ...others], stem });
+}
+
 function interpretsAnything(rest: readonly string[], stem: string): boolean {
   const [first, second] = rest;
   if (first === undefined) return !/^[^-/].*\//.test(stem);
@@ -99,7 +109,12 @@ function isOpen(pattern: Pattern): boolean {
     });
   // Bare `git` reaches `git bisect run` too, but what people need to hear is that it covers all of git.
   const unbounded = words[0] === 'git' && withoutLeadingOptions(words.slice(1)).length === 0 ? [] : UNBOUNDED;
-  return some(unbounded, () => true) || some(LAUNCHERS, launchesAnything) || some(INTERPRETERS, interpretsAnything);
+  return (
+    some(unbounded, () => true) ||
+    some(LAUNCHERS, launchesAnything) ||
+    some(BINARY_RUNNERS, startsOpenBinary) ||
+    some(INTERPRETERS, interpretsAnything)
+  );
 }
 
 /** Past this many words a pattern is not looked into, and counts as wide. */

@@ -22,9 +22,12 @@ export type Rewrite = (path: string, text: string) => string;
 
 const EDITOR_MS = 5000;
 
-function unsavedDocument(path: string): vscode.TextDocument | undefined {
+function documentAt(path: string): vscode.TextDocument | undefined {
   const { fsPath } = vscode.Uri.file(path);
-  return vscode.workspace.textDocuments.find(({ isDirty, uri }) => isDirty && uri.fsPath === fsPath);
+  const open = vscode.workspace.textDocuments.filter(
+    ({ uri }) => uri.fsPath === fsPath && /^(file|vscode-userdata)$/.test(uri.scheme),
+  );
+  return open.find(({ isDirty }) => isDirty) ?? open[0];
 }
 
 /** With any byte order mark. Throws for text that is not UTF-8, which saving would spoil. */
@@ -34,14 +37,16 @@ function textOnDisk(path: string): string {
 
 /** What a file holds at this moment, with what the person has typed and not yet saved. */
 export function currentText(path: string): string {
-  return unsavedDocument(path)?.getText() ?? withoutBom(textOnDisk(path));
+  const document = documentAt(path);
+  return document?.isDirty ? document.getText() : withoutBom(textOnDisk(path));
 }
 
-export async function rewriteFile(path: string, rewrite: Rewrite): Promise<void> {
+/** `unwatched`: the editor may not notice a write to the file, and then could not save its own copy any more. */
+export async function rewriteFile(path: string, rewrite: Rewrite, unwatched = false): Promise<void> {
   const before = currentText(path);
   const after = rewrite(path, before);
-  const document = unsavedDocument(path);
-  if (document) {
+  const document = documentAt(path);
+  if (document?.isDirty || (unwatched && document?.getText() === before && after !== before)) {
     const edit = new vscode.WorkspaceEdit();
     edit.replace(document.uri, new vscode.Range(0, 0, document.lineCount, 0), after);
     const saved = (await vscode.workspace.applyEdit(edit)) && (await document.save());
@@ -101,7 +106,7 @@ async function rewriteSource(state: PolicyState, known: Settled, rewrite: Rewrit
   const source = known.key === USER ? await latestOfUser(state, known) : known;
   const path = fileOf(state, source);
   if (path !== undefined) {
-    await rewriteFile(path, rewrite);
+    await rewriteFile(path, rewrite, source.layer === 'user');
     if (source.layer === 'user') await nudgeEditor(path, source);
     await editorHasRead(state, source.key, path);
   } else {

@@ -9,7 +9,7 @@ const TARGET = { values: '-t|--target-directory -S|--suffix', operands: 'text' }
 
 /** Programs that write the files that their operands name. */
 export const FILES: Table = {
-  rm: {
+  'rm|grm': {
     operands: 'text',
     flags: '-f|--force -v|--verbose -d|--dir',
     risky: { '-r|-R|--recursive': REMOVES_TREES },

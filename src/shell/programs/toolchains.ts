@@ -37,8 +37,9 @@ export const TOOLCHAINS: Table = {
     ordered: true,
     style: 'exact',
     values: '-W -X -c',
+    attached: '-m',
     inspect: (args, _, commands) => {
-      if (args.flags.at(-1)?.name === '-m') commands.push(args.operands);
+      if (has(args, '-m')) commands.push([...valuesOf(args, '-m'), ...args.operands]);
     },
   },
   pytest: {

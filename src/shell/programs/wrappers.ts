@@ -126,10 +126,17 @@ function withInput(args: Arguments): readonly string[] {
   return placeholder ? words.map((word) => word.replaceAll(placeholder, UNKNOWN)) : [...words, UNKNOWN + SPLITS];
 }
 
-function shell(args: Arguments, scene: Scene): void {
+function shell(args: Arguments, scene: Scene, commands: (readonly string[])[]): void {
   const [first, ...rest] = args.operands;
   const { stdin } = scene.place;
-  if (has(args, '-c')) runScript(scene, first ?? '', 'bash', rest);
+  // `+x` turns an option off, and more options may follow it.
+  if (first?.startsWith('+'))
+    commands.push([
+      'sh',
+      ...args.flags.flatMap(({ name }) => (name === '-c' ? name : [])),
+      ...rest.slice(/o$/i.test(first) ? 1 : 0),
+    ]);
+  else if (has(args, '-c')) runScript(scene, first ?? '', 'bash', rest);
   else if (first === undefined || first === '-' || first === '/dev/stdin' || has(args, '-s')) {
     if (stdin !== undefined) runScript(scene, stdin);
   } else {

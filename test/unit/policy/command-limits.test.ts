@@ -35,6 +35,7 @@ describe('limits on commands', () => {
     deny rm build --recursive --force
     deny npm --silent run deploy:prod
     deny python3 -m pip install x
+    deny python3 -mpip install x
     deny pip3 install x
     deny tool --verbose wipe --env=prod
     deny kubectl -n prod delete pod x

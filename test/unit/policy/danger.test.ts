@@ -75,6 +75,8 @@ describe('dangerous commands', () => {
     deny:passwd passwd
     deny:passwd echo root:x | chpasswd
     deny:crontab-clear crontab -ir
+    deny:crontab-clear crontab < /dev/null
+    deny:rm-root grm -rf /
     deny:history-clear history -cw
     deny:history-clear > ~/.bash_history
     deny:history-clear rm ~/.zsh_history
@@ -113,6 +115,8 @@ describe('dangerous commands', () => {
     deny echo reboot | sh
     deny cat <<END | sudo bash -s⏎reboot⏎END
     deny bash -euo pipefail -lc 'reboot'
+    deny bash +x -c 'reboot'
+    deny bash -c +o history 'reboot'
     deny sh -c 'rm -rf "$1"' _ /
     deny eval "eval 'reboot'"
     deny env -i -u A B=1 reboot

@@ -8,7 +8,8 @@ describe('the width of a pattern', () => {
     python -u, python -m pdb, py*, node -e, node --require x, Node.exe, npx, npx -y, npx tsx, npx -p left-pad, pnpm *,
     pnpm e*, pnpm exec, npm, bun, uv run, uv run python, uv run --with rich, env A=1, CI=1 bash, timeout 5, xargs -0,
     xargs sh, docker, docker run alpine, docker compose, ssh host, awk, eval, go run, git bisect, "bash",
-    claude -p, pnpm --filter web, pnpm -C web exec, docker compose -f a.yml`)) {
+    claude -p, pnpm --filter web, pnpm -C web exec, docker compose -f a.yml, pnpm tsx, pnpm -r node -e, yarn node,
+    yarn run ts-node, yarn workspace web, yarn workspace web tsx, pnpm concurrently, bun repl, deno repl, R -e`)) {
     it(`${pattern} runs anything`, () => {
       assert.equal(runsAnything(pattern), true);
       assert.ok(widthWarning(pattern));
@@ -27,7 +28,8 @@ describe('the width of a pattern', () => {
   for (const pattern of list(`, ls, git status, git log *, pnpm test, npm run build, npx vitest, npx -y prettier,
     python -m pytest, python tests/run.py, python scripts/*, node --version, bash scripts/check.sh, uv run pytest,
     timeout 5 pytest, docker ps, docker compose ps, go test, cargo check, make lint, bun run build, ./scripts/*,
-    git -C web status, pnpm --filter web test, npm --version, git --version`)) {
+    git -C web status, pnpm --filter web test, npm --version, git --version, pnpm start, pnpm tsx a.ts,
+    yarn workspace web test, yarn watch, pnpm vitest`)) {
     it(`"${pattern}" is narrow`, () => assert.equal(widthWarning(pattern), undefined));
   }
 });
