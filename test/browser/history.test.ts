@@ -50,7 +50,8 @@ describe('history', () => {
     await shows(status(), '4 entries');
 
     await window.webviewTab.getByRole('button', { name: 'Undo made.txt' }).click();
-    await window.dialog.getByRole('button', { name: 'Restore' }).click();
+    await window.quickPick.locator('.monaco-list-row', { hasText: 'made.txt' }).waitFor();
+    await window.quickPick.getByRole('button', { name: 'OK' }).click();
     await eventually(() => assert.equal(window.read('made.txt'), undefined));
   });
 

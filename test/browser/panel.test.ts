@@ -156,11 +156,15 @@ describe('the panel', () => {
     it('guards the Remove button that slides up', async () => {
       await window.userSettings({ 'countersign.allowedCommands': ['make a', 'make b', 'make c'] });
       const patterns = window.panel.getByRole('list', { name: 'Patterns' });
+      // A page that is scrolled to its end would move what is above the row instead.
+      const sessions = window.panel.getByRole('button', { name: /^Sessions/ });
+      await sessions.click();
       await settled(button(patterns, 'Remove make b'));
       await clickWhenOneGoes('[title=Remove]');
       await button(patterns, 'Remove make a').click();
       await clicked('[title=Remove]');
       await button(patterns, 'Remove make c').click();
+      await sessions.click();
       await shows(patterns.locator('.code'), 'make b');
     });
   });

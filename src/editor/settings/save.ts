@@ -1,9 +1,11 @@
 import { existsSync, mkdirSync, readFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
+import { stripComments } from 'jsonc-parser';
 import * as vscode from 'vscode';
 import writeFile from 'write-file-atomic';
 import { BOM, withoutBom } from '../../common/lines';
+import { sourceOf } from '../../jsonc/edit';
 import { parseJson } from '../../jsonc/read';
 import { disk } from '../../policy/disk';
 import type { Layer } from '../../policy/policy';
@@ -22,12 +24,9 @@ export type Rewrite = (path: string, text: string) => string;
 
 const EDITOR_MS = 5000;
 
-function documentAt(path: string): vscode.TextDocument | undefined {
+function unsavedDocument(path: string): vscode.TextDocument | undefined {
   const { fsPath } = vscode.Uri.file(path);
-  const open = vscode.workspace.textDocuments.filter(
-    ({ uri }) => uri.fsPath === fsPath && /^(file|vscode-userdata)$/.test(uri.scheme),
-  );
-  return open.find(({ isDirty }) => isDirty) ?? open[0];
+  return vscode.workspace.textDocuments.find(({ isDirty, uri }) => isDirty && uri.fsPath === fsPath);
 }
 
 /** With any byte order mark. Throws for text that is not UTF-8, which saving would spoil. */
@@ -37,16 +36,14 @@ function textOnDisk(path: string): string {
 
 /** What a file holds at this moment, with what the person has typed and not yet saved. */
 export function currentText(path: string): string {
-  const document = documentAt(path);
-  return document?.isDirty ? document.getText() : withoutBom(textOnDisk(path));
+  return unsavedDocument(path)?.getText() ?? withoutBom(textOnDisk(path));
 }
 
-/** `unwatched`: the editor may not notice a write to the file, and then could not save its own copy any more. */
-export async function rewriteFile(path: string, rewrite: Rewrite, unwatched = false): Promise<void> {
+export async function rewriteFile(path: string, rewrite: Rewrite): Promise<void> {
   const before = currentText(path);
   const after = rewrite(path, before);
-  const document = documentAt(path);
-  if (document?.isDirty || (unwatched && document?.getText() === before && after !== before)) {
+  const document = unsavedDocument(path);
+  if (document) {
     const edit = new vscode.WorkspaceEdit();
     edit.replace(document.uri, new vscode.Range(0, 0, document.lineCount, 0), after);
     const saved = (await vscode.workspace.applyEdit(edit)) && (await document.save());
@@ -65,7 +62,7 @@ export function standInText({ written }: Settled): string {
 
 /**
  * The API replaces a whole value and loses the comments in it, but only it knows the profile in use. So the user's
- * file is edited directly when it holds the very settings that the editor has.
+ * file can be edited directly only when it holds the very settings that the editor has.
  */
 export function fileOf(state: PolicyState, source: Settled): string | undefined {
   const { key, written } = source;
@@ -102,11 +99,17 @@ async function latestOfUser(state: PolicyState, source: Settled): Promise<Settle
   return sourceFor(state, 'user');
 }
 
+function hasCommentsInValues(path: string): boolean {
+  const { text, places } = writtenIn(path).file;
+  return places.map(({ node }) => sourceOf(text, node)).some((value) => stripComments(value) !== value);
+}
+
 async function rewriteSource(state: PolicyState, known: Settled, rewrite: Rewrite): Promise<void> {
   const source = known.key === USER ? await latestOfUser(state, known) : known;
   const path = fileOf(state, source);
-  if (path !== undefined) {
-    await rewriteFile(path, rewrite, source.layer === 'user');
+  // After a write behind its back, a browser that has the user's file open can save no setting until it reads it again.
+  if (path !== undefined && (source.key !== USER || hasCommentsInValues(path))) {
+    await rewriteFile(path, rewrite);
     if (source.layer === 'user') await nudgeEditor(path, source);
     await editorHasRead(state, source.key, path);
   } else {

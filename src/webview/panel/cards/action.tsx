@@ -9,7 +9,7 @@ import { Few } from '../few';
 import { openSetting, send } from '../host';
 import { Notice } from '../notice';
 import { Answers, type AnswerProps } from './answers';
-import { Command, reasonsBesideParts } from './command';
+import { Command, ParsedOffer, reasonsBesideParts } from './command';
 import { amendmentOf, noteOf, type DraftProps } from './draft';
 import { Edit } from './edit';
 import { Frame } from './frame';
@@ -108,6 +108,7 @@ export function ActionCard(props: AnswerProps): VNode {
     >
       <Body {...props} />
       <Reasons reasons={reasonsBesideParts(card)} onSetting={openSetting} />
+      <ParsedOffer {...props} />
       {card.risk && <WorkAtRisk risk={card.risk} />}
       <Alert card={card} />
       <Answers {...props} />

@@ -50,6 +50,19 @@ function Parts({ parts, command }: { parts: readonly PartVerdict[]; command: str
   );
 }
 
+/** Follows the reason that it answers. */
+export function ParsedOffer({ card, draft }: DraftProps): VNode | null {
+  if (card.body.type !== 'command' || !card.body.offerParsed || amendmentOf(card, draft)) return null;
+  return (
+    <Notice level="info">
+      <GuardedButton class="link" meaning={card.revision} onPress={() => send({ type: 'useParsed', id: card.id })}>
+        Use parsed matching
+      </GuardedButton>{' '}
+      to let such commands run.
+    </Notice>
+  );
+}
+
 export function Command({ card, draft, onDraft, body }: DraftProps & { body: CardBody & { type: 'command' } }): VNode {
   const [asked, setAsked] = useState(false);
   const toggleButton = useRef<HTMLButtonElement>(null);
@@ -95,14 +108,6 @@ export function Command({ card, draft, onDraft, body }: DraftProps & { body: Car
         <Notice level="info">Allow runs your command instead, if the limits let it, and tells the agent.</Notice>
       )}
       <Parts parts={body.parts} command={body.command} />
-      {body.offerParsed && !corrected && (
-        <Notice level="info">
-          Parsed matching judges each part by itself, and would allow this command.{' '}
-          <GuardedButton class="link" meaning={card.revision} onPress={() => send({ type: 'useParsed', id: card.id })}>
-            Use parsed matching
-          </GuardedButton>
-        </Notice>
-      )}
     </>
   );
 }

@@ -74,7 +74,7 @@ export function Edit({ card, draft, onDraft, files }: DraftProps & { files: read
 
   return (
     <>
-      <div>
+      <div class="files">
         {files.map((file, index) => (
           <File
             key={index}
