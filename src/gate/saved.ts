@@ -30,6 +30,7 @@ const session = z.object({
   title: text,
   cwd: maybeText,
   run: text,
+  runStarted: z.number(),
   steps: z.int(),
   hold: z.optional(z.enum(['paused', 'stopped'])),
   lastSeen: z.number(),

@@ -13,6 +13,7 @@ export class Session {
   title = '';
   cwd: string | undefined;
   run: string = randomUUID();
+  runStarted = Date.now();
   steps = 0;
   hold: 'paused' | 'stopped' | undefined;
   /** The agent is in the middle of a turn. */
@@ -56,6 +57,7 @@ export class Session {
   startRun(prompt: string): void {
     this.title = prompt.trim().slice(0, TITLE).replace(/\s+/g, ' ');
     this.run = randomUUID();
+    this.runStarted = Date.now();
     this.active = true;
     this.children.endTurn();
   }

@@ -2,65 +2,84 @@
 import assert from 'node:assert/strict';
 import { execFileSync, fork, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
-import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { exchange } from '../../src/bridge/exchange';
-import { readRegistration } from '../../src/bridge/registry';
+import { stateFolder } from '../../src/bridge/home';
+import { readRegistrations } from '../../src/bridge/registry';
 import { encodeRequest } from '../../src/bridge/wire';
-import { hookCommand, writeLauncher } from '../../src/connect/launcher';
-import { installEditor } from '../rig/install';
-import { until } from '../rig/wait';
-import { INSTALLATION, Scratch, type TestWindow } from '../support/window';
+import { hookCommand } from '../../src/connect/launcher';
+import { openWindow, until, type Window } from '../rig';
+import { Scratch } from '../support/window';
 
 const SAMPLES = 100;
+/** Lets the window finish with one sample before the next starts. */
+const PAUSE_MS = 150;
+const SETTINGS = { 'countersign.allowedCommands': ['npm test'], 'countersign.allowReadOnlyCommands': true };
 
 interface Start {
   readonly command: string[];
-  readonly env: Record<string, string>;
   readonly input: string;
   readonly prints: string;
+  /** The payload that reports its end. */
+  readonly after?: string;
 }
 
 const median = (values: number[]) => values.toSorted((a, b) => a - b)[values.length >> 1];
 
 /** Runs in a process of its own, as an agent does, so that the window can answer meanwhile. */
-function time(starts: Record<string, Start>): Record<string, number[]> {
+function time({
+  starts,
+  env,
+}: {
+  starts: Record<string, Start>;
+  env: Record<string, string>;
+}): Record<string, number[]> {
   const names = Object.keys(starts);
   const times = Object.fromEntries(names.map((name) => [name, [] as number[]]));
   // The samples take turns, so that the machine's load falls on all alike.
   for (let sample = 0; sample < SAMPLES * names.length; sample++) {
     const name = names[(sample + Math.floor(sample / names.length)) % names.length];
-    const { command, env, input, prints } = starts[name];
+    const { command, input, prints, after } = starts[name];
     const start = performance.now();
     const { stdout, status } = spawnSync(command[0], command.slice(1), { env, input, encoding: 'utf8' });
     times[name].push(performance.now() - start);
     assert.ok(status === 0 && stdout.includes(prints), `${name} ended with ${status} and printed: ${stdout}`);
+    if (after) spawnSync(command[0], command.slice(1), { env, input: after });
+    Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, PAUSE_MS);
   }
   return times;
 }
 
-async function oneCall(scratch: Scratch, window: TestWindow, runtime: string, whose: string): Promise<void> {
-  writeLauncher(scratch.home, { ...INSTALLATION, runtime });
-  const empty = join(scratch.root, 'empty.js');
-  writeFileSync(empty, '');
+function bash(cwd: string, session_id: string, command: string, hook_event_name = 'PreToolUse') {
+  return { hook_event_name, session_id, cwd, tool_name: 'Bash', tool_input: { command } };
+}
+
+async function oneCall(window: Window): Promise<void> {
+  const runtime = await window.evaluate(() => process.execPath);
   const command = ['/bin/sh', '-c', hookCommand('sh', 'claude', 'PreToolUse')];
-  const call = { command, input: JSON.stringify(scratch.bash('npm test')), prints: '"allow"' };
-  const starts = {
-    'empty start of the runtime': { command: [runtime, empty], env: scratch.env, input: '', prints: '' },
-    'allowed call, live window': { ...call, env: { ...scratch.env, ...window.env } },
-    'no window, limits only': {
-      ...call,
-      env: scratch.env,
-      input: JSON.stringify(scratch.bash('npm test', { session_id: 'elsewhere', cwd: scratch.home })),
-      prints: '',
-    },
+  const allowed = (text: string): Start => ({
+    command,
+    input: JSON.stringify(bash(window.folder, 'one', text)),
+    prints: '"allow"',
+    after: JSON.stringify(bash(window.folder, 'one', text, 'PostToolUse')),
+  });
+  const starts: Record<string, Start> = {
+    'empty start of the runtime': { command: [runtime, window.path('empty.js')], input: '', prints: '' },
+    'allowed call': allowed('git status'),
+    'allowed call, with its snapshot': allowed('npm test'),
+    'no window, limits only': { command, input: JSON.stringify(bash(window.home, 'other', 'npm test')), prints: '' },
   };
-  const agent = fork(__filename, ['agent']);
-  agent.send(starts);
+  const agent = fork(__filename, ['agent'], {
+    cwd: join(window.folder, '..'),
+    execArgv: ['-r', require.resolve('tsx/cjs')],
+  });
+  agent.send({ starts, env: { HOME: window.home, PATH: process.env.PATH } });
   const [times] = (await once(agent, 'message')) as [Record<string, number[]>];
   const [base] = Object.values(times);
   const version = execFileSync(runtime, ['--version'], { encoding: 'utf8' }).trim();
-  console.log(`${whose} Node ${version}, ${SAMPLES} samples each. The aim for an allowed call is 1.35 times or less.`);
+  console.log(
+    `The editor's Node ${version}, ${SAMPLES} samples each. The aim for an allowed call is 1.35 times or less.`,
+  );
   const rows = Object.entries(times).map(([name, each]) => {
     const ratio = median(each.map((value, index) => value / base[index]));
     return [name, { 'median ms': +median(each).toFixed(1), 'median ratio': +ratio.toFixed(2) }];
@@ -68,7 +87,9 @@ async function oneCall(scratch: Scratch, window: TestWindow, runtime: string, wh
   console.table(Object.fromEntries(rows));
 }
 
-async function manyAtOnce(scratch: Scratch, window: TestWindow): Promise<void> {
+/** On the gate without the editor, whose cards can be answered by the hundred. */
+async function manyAtOnce(scratch: Scratch): Promise<void> {
+  const window = await scratch.openWindow();
   const start = performance.now();
   const hooks = Array.from({ length: 200 }, (_, index) =>
     scratch.hook(scratch.bash(`make target-${index}`, { session_id: `session-${index % 10}` })),
@@ -85,42 +106,45 @@ async function manyAtOnce(scratch: Scratch, window: TestWindow): Promise<void> {
   assert.equal(own, hooks.length);
 }
 
-/** Through the real socket, but without starting a process for each call. */
-async function memory(scratch: Scratch, window: TestWindow): Promise<void> {
-  const { socket } = readRegistration(scratch.state, window.id)!;
+/** The extension host's heap, through the real socket but without starting a process for each call. */
+async function memory(window: Window): Promise<void> {
+  const [{ socket }] = readRegistrations(stateFolder(window.home));
   const send = (id: string, payload: object) => {
     const request = encodeRequest({ id, agent: 'claude', event: '' }, Buffer.from(JSON.stringify(payload)));
     return exchange(socket, request, () => undefined);
   };
+  const heapUsed = () =>
+    window.evaluate(() => {
+      process.getBuiltinModule('v8').setFlagsFromString('--expose-gc');
+      process.getBuiltinModule('vm').runInNewContext('gc')();
+      return process.memoryUsage().heapUsed;
+    });
   const heap: Record<string, { 'heap MB': number }> = {};
   for (let call = 1; call <= 50_000; call++) {
-    const payload = scratch.bash(`npm test -- case-${call}`, { session_id: `long-${Math.floor(call / 100)}` });
+    const command = call % 50 === 1 ? `npm test -- case-${call}` : `git log -${call}`;
+    const payload = bash(window.folder, `long-${Math.floor(call / 100)}`, command);
     const reply = await send(`before-${call}`, payload);
     assert.ok(typeof reply === 'object' && reply.stdout.includes('"allow"'));
     // One call in ten fails without the agent saying so.
     if (call % 10 !== 0) await send(`after-${call}`, { ...payload, hook_event_name: 'PostToolUse' });
-    window.records.length = 0;
-    if (call % 10_000 !== 0) continue;
-    globalThis.gc!();
-    heap[`after ${call} calls`] = { 'heap MB': +(process.memoryUsage().heapUsed / 2 ** 20).toFixed(1) };
+    if (call % 10_000 === 0) heap[`after ${call} calls`] = { 'heap MB': +((await heapUsed()) / 2 ** 20).toFixed(1) };
   }
   console.table(heap);
 }
 
 async function main(): Promise<void> {
-  const scratch = new Scratch();
+  const files = Object.fromEntries(Array.from({ length: 100 }, (_, file) => [`src/${file}.js`, `// ${file}\n`]));
+  const window = await openWindow({ settings: SETTINGS, files: { ...files, 'empty.js': '' } });
   try {
-    const window = await scratch.openWindow({ settings: { allowedCommands: ['npm test'] } });
-    // The launcher runs the editor's runtime. Another Node may start faster, which makes the same work weigh more.
-    const [editors] = await installEditor();
-    await oneCall(scratch, window, editors, "The editor's");
-    if (editors !== process.execPath) await oneCall(scratch, window, process.execPath, "This machine's");
-    await manyAtOnce(scratch, window);
-    await memory(scratch, window);
+    await until('the registration', () => readRegistrations(stateFolder(window.home)).length);
+    await oneCall(window);
+    await memory(window);
   } finally {
-    scratch.remove();
+    await window.editor.stop();
   }
+  const scratch = new Scratch();
+  await manyAtOnce(scratch).finally(() => scratch.remove());
 }
 
-if (process.argv[2] === 'agent') process.once('message', (starts) => process.send!(time(starts as never)));
+if (process.argv[2] === 'agent') process.once('message', (asked) => process.send!(time(asked as never)));
 else void main();

@@ -15,9 +15,6 @@ describe('history', () => {
   const choose = (name: string, label: string) =>
     window.webviewTab.getByRole('combobox', { name }).selectOption({ label });
   const allowedCommands = () => window.panel.getByRole('region', { name: 'Allowed Commands' });
-  beforeEach(clearLog);
-  after(clearLog);
-
   it('lists actions as they happen, finds them, explains them and undoes one', async () => {
     await window.command('Countersign: Show History');
     await window.webviewTab.getByText('Nothing yet.').waitFor();

@@ -77,13 +77,18 @@ export class Window {
         await vscode.commands.executeCommand(id);
       }
     });
+    // Once shown, the user's settings stay loaded, and code-server does not notice when a test writes them.
+    const loaded = await this.evaluate((vscode) => vscode.workspace.textDocuments.map(({ uri }) => uri.fsPath));
+    if (loaded.includes(join(this.editor.profile.user, 'settings.json'))) await this.reload();
     this.editor.model.forget();
     await this.workspaceSettings({});
     // The editor stops watching a .vscode folder that is removed.
     for (const name of readdirSync(this.folder)) if (name !== '.vscode') rmSync(this.path(name), { recursive: true });
     await this.userSettings({});
-    // Otherwise dropping the last test's workspace restrictions would wait for consent.
-    await eventually(() => rmSync(join(this.home, '.countersign/policies'), { recursive: true, force: true }));
+    // Otherwise the last test's restrictions would wait for consent to go, and its denials would be replayed.
+    for (const name of ['policies', 'log']) {
+      await eventually(() => rmSync(join(this.home, '.countersign', name), { recursive: true, force: true }));
+    }
     await this.showPanel();
     await shows(this.card());
   }

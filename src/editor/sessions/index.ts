@@ -21,7 +21,7 @@ export function registerSessions(services: Services, gate: Gate): void {
   const { extension, panel, policies } = services;
 
   const show = (): void => {
-    const sessions = gate.sessions().reverse();
+    const sessions = gate.sessions().sort((a, b) => b.runStarted - a.runStarted);
     const latest = new Set(sessions.toSorted((a, b) => b.lastSeen - a.lastSeen).slice(0, SHOWN));
     panel.update({
       pauses: gate.sessions().flatMap((session) => pauseView(session, gate) ?? []),

@@ -1,4 +1,5 @@
 import type { VNode } from 'preact';
+import { useState } from 'preact/hooks';
 import { count } from '../../../common/count';
 import type { PanelState, SessionView } from '../../../views/panel';
 import { Icon } from '../../common/icon';
@@ -9,6 +10,9 @@ import { GuardedButton } from '../guard';
 import { send } from '../host';
 import { DecisionRow } from './decision';
 import { Section } from './section';
+
+/** Older sessions that are idle would only push the other sections out of sight. */
+const LATEST = 3;
 
 const STATUSES = {
   running: { name: 'play-circle', tone: 'allow' },
@@ -126,11 +130,20 @@ function Session({
 
 export function Sessions({ state, now }: { state: PanelState; now: number }): VNode {
   const { sessions } = state;
+  const [all, setAll] = useState(false);
+  const shown = sessions.filter(
+    ({ status, grants }, at) => all || at < LATEST || status !== 'idle' || grants.length > 0,
+  );
   return (
     <Section title="Sessions" size={sessions.length}>
-      {sessions.map((session) => (
+      {shown.map((session) => (
         <Session key={session.id} session={session} state={state} now={now} />
       ))}
+      {(all || shown.length < sessions.length) && (
+        <button class="link more" aria-expanded={all} onClick={() => setAll(!all)}>
+          {all ? 'Hide earlier sessions' : `Show ${count(sessions.length - shown.length, 'earlier session')}`}
+        </button>
+      )}
       {sessions.length === 0 && <p class="muted">Prompt a connected agent, and its session shows here.</p>}
     </Section>
   );
