@@ -8,7 +8,7 @@ describe("the built-in agent's tools", () => {
 
   it('writes a file only when allowed', async () => {
     const run = await window.chat.prompt('Write two files', [create('yes.txt', 'yes\n'), create('no.txt', 'no\n')]);
-    await shows(window.card('yes.txt').locator('.who'), 'VS Code');
+    await shows(window.card('yes.txt').locator('.asker'), 'VS Code · Write two files');
     assert.equal(window.read('yes.txt'), undefined);
     await window.answer('yes.txt', 'Allow');
     await window.answer('no.txt', 'Deny');

@@ -36,7 +36,7 @@ describe('undo', () => {
 
   it('lists what git clean would destroy, and brings it back byte for byte with its mode', async () => {
     commit({ 'kept.txt': 'kept\n', '.gitattributes': '* text=auto\n' });
-    const bytes = Buffer.concat([Buffer.from('\uFEFFa\r\nb\n'), randomBytes(2000)]);
+    const bytes = Buffer.concat([Buffer.from('\uFEFFa\r\nb\n'), Uint8Array.from({ length: 2000 }, (_, at) => at)]);
     window.write({ 'notes/draft.bin': bytes, 'plan.md': '# Plan\r\n\r\nHours of work.\r\n' });
     chmodSync(window.path('notes/draft.bin'), 0o750);
     const run = await window.chat.prompt('Tidy up', [terminal('git clean -fd')]);
