@@ -1,5 +1,6 @@
 import { subjectOf } from '../policy/action';
 import { decide } from '../policy/decide';
+import { affectedBy, unquoted } from './affected';
 import { remembered, type PastCall, type PastCalls, type Rules } from './calls';
 import { GAP } from './entry';
 import { paced } from './pace';
@@ -13,6 +14,9 @@ export interface Replayed {
   /** Cards and denials of which the log has too little to tell. */
   readonly unsure: number;
 }
+
+/** Of more cards than this, an even sample stands for all. Every denial is decided, however many there are. */
+const MOST_DECIDED = 3000;
 
 /** Whether a call runs without a card. Agents repeat themselves, so each distinct call is decided once. */
 function runner({ policyOf, context }: Rules): (call: PastCall) => boolean {
@@ -36,11 +40,10 @@ function runner({ policyOf, context }: Rules): (call: PastCall) => boolean {
 /** A pattern that goes on where the log has a gap may or may not have covered what stood there. */
 function patternReachesGap({ folder, action }: PastCall, rules: Rules): boolean {
   if (action.kind !== 'command' || !action.command.includes(GAP)) return false;
-  const plain = (text: string): string => text.replace(/['"\\]/g, '');
-  const starts = plain(action.command)
+  const starts = unquoted(action.command)
     .split(/[;&|\n]/)
     .flatMap((part) => (part.includes(GAP) ? [part.slice(0, part.indexOf(GAP)).trimStart()] : []));
-  const patterns = rules.policyOf(folder)?.allowedCommands.flatMap(({ value }) => value.map(plain)) ?? [];
+  const patterns = rules.policyOf(folder)?.allowedCommands.flatMap(({ value }) => value.map(unquoted)) ?? [];
   return starts.some((start) => start !== '' && patterns.some((pattern) => pattern.startsWith(start)));
 }
 
@@ -56,8 +59,13 @@ export async function replay(
 ): Promise<Replayed> {
   const runsAfter = runner(after);
   const ranBefore = before ? runner(before) : () => false;
+  const affected = remembered((folder: string | undefined) => {
+    const [old, changed] = [before?.policyOf(folder), after.policyOf(folder)];
+    return old && changed ? affectedBy(old, changed) : () => true;
+  });
   const denied: PastCall[] = [];
-  const counts = { entries: 0, cards: 0, cardsSaved: 0, unsure: 0 };
+  const savable: PastCall[] = [];
+  const counts = { entries: 0, cards: 0, unsure: 0 };
   for (const [folder, entries] of history.flatMap(({ entries }) => [...entries])) {
     if (after.policyOf(folder)) counts.entries += entries;
   }
@@ -70,19 +78,23 @@ export async function replay(
       counts.unsure++;
       // It is never counted as saved. But if all that the log has of a refused call would run, the person should know.
       if (result === 'denied' && runsAfter(call) && !ranBefore(call)) denied.push(call);
+    } else if (!wasDenied) {
+      if (affected(call.folder)(call.action)) savable.push(call);
     } else if (!runsAfter(call)) {
-      if (wasDenied && patternReachesGap(call, after)) counts.unsure++;
-    } else if (!ranBefore(call)) {
-      if (wasDenied) denied.push(call);
-      else counts.cardsSaved++;
-    }
+      if (patternReachesGap(call, after)) counts.unsure++;
+    } else if (!ranBefore(call)) denied.push(call);
   };
   await paced(
     history.flatMap(({ calls }) => calls),
     visit,
     signal,
   );
-  return { ...counts, denied: denied.sort((a, b) => b.time - a.time) };
+
+  const sample = savable.filter((_, at) => at % Math.ceil(savable.length / MOST_DECIDED) === 0);
+  let saved = 0;
+  await paced(sample, (call) => runsAfter(call) && !ranBefore(call) && saved++, signal);
+  const cardsSaved = saved && Math.round((saved * savable.length) / sample.length);
+  return { ...counts, cardsSaved, denied: denied.sort((a, b) => b.time - a.time) };
 }
 
 /** The distinct subjects of the latest calls. */

@@ -66,7 +66,7 @@ export async function* search(log: LogReader<Entry[]>, query: Query, signal?: Ab
   for await (const page of log.pages()) {
     pages.push(page);
     await paced(page.value, count, signal);
-    if (performance.now() > due) {
+    if (performance.now() > due || (pages.length === 1 && matching >= query.limit)) {
       yield found(false);
       due = performance.now() + NEXT_RESULT_MS;
     }

@@ -14,6 +14,7 @@ import { listSegments, logFolder } from '../../src/history/segments';
 import { suggest } from '../../src/history/suggest';
 import { LogWriter } from '../../src/history/writer';
 import { withPatterns } from '../../src/policy/offer';
+import type { Policy } from '../../src/policy/policy';
 import { openWindow } from '../rig';
 import { busyHistory, recordOf, rulesFor, scratch, writeLog } from '../support/history';
 
@@ -57,13 +58,18 @@ async function replaying() {
   const reader = new LogReader(log, pastCalls);
   const history = async () => (await reader.all()).map(({ value }) => value);
   const before = rulesFor(folder);
-  const replayWith = async (pattern: string) => {
-    const after = changedRules(before, (policy) => withPatterns(policy, [pattern], 'user'));
+  const replayWith = async (change: (policy: Policy) => Policy) => {
+    const after = changedRules(before, change);
     const { cardsSaved, cards } = await replay(await history(), { before, after });
     return `saves ${cardsSaved} of ${cards} cards`;
   };
-  await time('replay, from the disk (aim: 3,000)', () => replayWith('pnpm test'));
-  await time('replay, another rule', () => replayWith('curl'));
+  await time('replay, from the disk (aim: 3,000)', () =>
+    replayWith((policy) => withPatterns(policy, ['pnpm test'], 'user')),
+  );
+  await time('replay, another rule', () => replayWith((policy) => withPatterns(policy, ['curl'], 'user')));
+  await time('replay, a change to everything', () =>
+    replayWith((policy) => ({ ...policy, approvalMode: { value: 'autoAll', layer: 'user' } })),
+  );
   await time('suggestions', async () => {
     const calls = (await history()).flatMap(({ calls }) => calls);
     return `${(await suggest(calls, before, 8)).length} suggestions`;

@@ -7,11 +7,11 @@ import { exchange } from '../../src/bridge/exchange';
 import { stateFolder } from '../../src/bridge/home';
 import { readRegistrations } from '../../src/bridge/registry';
 import { encodeRequest } from '../../src/bridge/wire';
-import { hookCommand } from '../../src/connect/launcher';
+import { hookCommand, writeLauncher } from '../../src/connect/launcher';
 import { openWindow, until, type Window } from '../rig';
 import { Scratch } from '../support/window';
 
-const SAMPLES = 100;
+const SAMPLES = 60;
 /** Lets the window finish with one sample before the next starts. */
 const PAUSE_MS = 150;
 const SETTINGS = { 'countersign.allowedCommands': ['npm test'], 'countersign.allowReadOnlyCommands': true };
@@ -54,8 +54,7 @@ function bash(cwd: string, session_id: string, command: string, hook_event_name 
   return { hook_event_name, session_id, cwd, tool_name: 'Bash', tool_input: { command } };
 }
 
-async function oneCall(window: Window): Promise<void> {
-  const runtime = await window.evaluate(() => process.execPath);
+async function oneCall(window: Window, runtime: string, whose: string): Promise<void> {
   const command = ['/bin/sh', '-c', hookCommand('sh', 'claude', 'PreToolUse')];
   const allowed = (text: string): Start => ({
     command,
@@ -77,9 +76,7 @@ async function oneCall(window: Window): Promise<void> {
   const [times] = (await once(agent, 'message')) as [Record<string, number[]>];
   const [base] = Object.values(times);
   const version = execFileSync(runtime, ['--version'], { encoding: 'utf8' }).trim();
-  console.log(
-    `The editor's Node ${version}, ${SAMPLES} samples each. The aim for an allowed call is 1.35 times or less.`,
-  );
+  console.log(`${whose} Node ${version}, ${SAMPLES} samples each. The aim for an allowed call is 1.35 times or less.`);
   const rows = Object.entries(times).map(([name, each]) => {
     const ratio = median(each.map((value, index) => value / base[index]));
     return [name, { 'median ms': +median(each).toFixed(1), 'median ratio': +ratio.toFixed(2) }];
@@ -137,7 +134,14 @@ async function main(): Promise<void> {
   const window = await openWindow({ settings: SETTINGS, files: { ...files, 'empty.js': '' } });
   try {
     await until('the registration', () => readRegistrations(stateFolder(window.home)).length);
-    await oneCall(window);
+    const installed = await window.evaluate((vscode) => ({
+      runtime: process.execPath,
+      extension: vscode.extensions.getExtension('countersign.countersign')!.extensionPath,
+    }));
+    await oneCall(window, installed.runtime, "The editor's");
+    // Another Node may start faster, which makes the same work weigh more.
+    writeLauncher(window.home, { ...installed, runtime: process.execPath });
+    await oneCall(window, process.execPath, "This machine's");
     await memory(window);
   } finally {
     await window.editor.stop();

@@ -41,6 +41,11 @@ class HistoryView {
       if (parsed.success) this.take(parsed.data).catch((error: unknown) => this.fail(error));
     });
     tab.onDidDispose(() => this.stop());
+    // The newest entries are read while the page loads.
+    this.reader
+      .pages()
+      .next()
+      .catch((error: unknown) => this.fail(error));
   }
 
   private async take(message: HistoryMessage): Promise<void> {

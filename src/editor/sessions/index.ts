@@ -7,8 +7,9 @@ import { pauseView, sessionView } from './view';
 
 const KEY = 'sessions';
 const SHOWN = 12;
-/** A burst of calls makes one update. */
+/** A burst of calls makes one update, and a stream of them only a few a second. */
 const BATCH_MS = 30;
+const APART_MS = 400;
 /** A session that falls silent turns idle without an event. */
 const TICK_MS = 60_000;
 
@@ -32,12 +33,17 @@ export function registerSessions(services: Services, gate: Gate): void {
   };
 
   let batch: NodeJS.Timeout | undefined;
+  let updated = 0;
   gate.onChange(() => {
-    batch ??= setTimeout(() => {
-      batch = undefined;
-      show();
-      void extension.workspaceState.update(KEY, gate.save());
-    }, BATCH_MS);
+    batch ??= setTimeout(
+      () => {
+        batch = undefined;
+        updated = Date.now();
+        show();
+        void extension.workspaceState.update(KEY, gate.save());
+      },
+      Math.max(BATCH_MS, updated + APART_MS - Date.now()),
+    );
   });
   const tick = setInterval(show, TICK_MS);
   panel.on('ready', show);

@@ -4,7 +4,7 @@ import { pastCalls } from '../../../src/history/calls';
 import type { Entry } from '../../../src/history/entry';
 import { entryOf } from '../../../src/history/redact';
 import { latestSubjects, replay } from '../../../src/history/replay';
-import { logged, PARSED, recordOf, rulesFor, scratch } from '../../support/history';
+import { busyHistory, logged, PARSED, recordOf, rulesFor, scratch } from '../../support/history';
 
 describe('replay', () => {
   const folder = scratch();
@@ -25,6 +25,32 @@ describe('replay', () => {
     ];
     const expected = { cardsSaved: 3, unsure: 0, denied: ['pnpm test -u'] };
     assert.deepEqual(await estimate(entries, { allowedCommands: ['pnpm test'] }), expected);
+  });
+
+  it('counts the same as deciding every call, whatever is changed', async () => {
+    const odd = ['"pn"pm test', 'time make', 'CI=1 pnpm --filter web run test', 'sh -c make'].map(allowed);
+    const history = [pastCalls([...busyHistory(folder, 300, 5), ...odd])];
+    const literal = { commandMatching: 'literal', allowedCommands: ['pnpm build', 'pnpm lint'] };
+    for (const [now, change] of [
+      [{}, { allowedCommands: ['pnpm test', 'git add', 'git commit'] }],
+      [{}, { allowedCommands: ['ma*', 'sh -c make'] }],
+      [{}, { allowedCommands: ['*'] }],
+      [literal, { ...literal, commandMatching: 'parsed' }],
+      [{}, { approvalMode: 'autoEdits' }],
+    ]) {
+      const [before, after] = [now, change].map((settings) => rulesFor(folder, { ...PARSED, ...settings }));
+      const saved = async (rules: Parameters<typeof replay>[1]) => (await replay(history, rules)).cardsSaved;
+      const expected = (await saved({ after })) - (await saved({ after: before }));
+      assert.ok(expected > 0);
+      assert.equal(await saved({ before, after }), expected, JSON.stringify(change));
+    }
+  });
+
+  it('scales the saving from a sample of a long history, and still finds its one denial', async () => {
+    const [test, build] = ['pnpm test', 'pnpm build'].map(allowed);
+    const entries = [...Array(7000).fill(test), denied('pnpm test -u'), ...Array(2000).fill(build)];
+    const found = await estimate(entries, { allowedCommands: ['pnpm test'] });
+    assert.deepEqual([Math.round(found.cardsSaved / 10), found.denied], [700, ['pnpm test -u']]);
   });
 
   it('gives a change no credit for what the policy allows by now', async () => {
