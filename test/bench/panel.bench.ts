@@ -1,5 +1,6 @@
 // How soon a card is painted, how long activation takes, and how large the package is, in the real editor.
-import { statSync } from 'node:fs';
+import { readdirSync, readFileSync, statSync } from 'node:fs';
+import { join } from 'node:path';
 import { openWindow, until, type Window } from '../rig';
 import { VSIX } from '../rig/files';
 import { Caller } from '../support/caller';
@@ -37,6 +38,15 @@ async function activationTime(window: Window): Promise<number> {
   return Number(ms);
 }
 
+/** From the call of `activate` until all is loaded, as the latest activation logged it. */
+function readyTime(window: Window): number {
+  const logs = join(window.editor.profile.root, 'data/logs');
+  const lines = readdirSync(logs, { recursive: true, encoding: 'utf8' })
+    .filter((name) => name.endsWith('Countersign.log'))
+    .flatMap((name) => readFileSync(join(logs, name), 'utf8').match(/.*Ready after \d+/g) ?? []);
+  return Number(/\d+$/.exec(lines.sort().at(-1)!)![0]);
+}
+
 async function row(times: number, target: number | undefined, measure: () => Promise<number>) {
   const samples = [];
   while (samples.length < times) samples.push(await measure());
@@ -55,7 +65,9 @@ async function main(): Promise<void> {
       { length: 10_000 },
       (_, line) => `const value${line} = ${changed(line) ? 'after' : 'before'}(${line});\n`,
     ).join('');
-  const window = await openWindow({ files: { 'small.ts': 'one\ntwo\n', 'large.ts': file(() => false) } });
+  // VS Code's figure for an extension includes the loading of any other that it activates at the same moment.
+  const without = ['github-authentication', 'git'];
+  const window = await openWindow({ without, files: { 'small.ts': 'one\ntwo\n', 'large.ts': file(() => false) } });
   try {
     const agent = await Caller.open(window, 'Measure the panel');
     const card = (target: number | undefined, ask: () => Promise<unknown>) =>
@@ -68,6 +80,9 @@ async function main(): Promise<void> {
       'card for 10,000 lines, 100 changed': await card(undefined, () => agent.write('large.ts', some)),
       'card for 10,000 lines, all changed': await card(undefined, () => agent.write('large.ts', all)),
       activation: await row(ACTIVATIONS, 50, () => activationTime(window)),
+      'then, until all is loaded': await row(ACTIVATIONS, undefined, () =>
+        activationTime(window).then(() => readyTime(window)),
+      ),
     });
     console.log(`The .vsix is ${Math.round(statSync(VSIX).size / 1000)} kB (target: under 1,000 kB).`);
   } finally {

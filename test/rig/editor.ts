@@ -24,6 +24,8 @@ export interface EditorOptions {
   readonly restricted?: boolean;
   /** Leaves the built-in agent unconnected. */
   readonly disconnected?: boolean;
+  /** More built-in extensions to leave out. */
+  readonly without?: readonly string[];
   /** Pixels of a screenshot for each of the page's. */
   readonly scale?: number;
 }
@@ -51,7 +53,7 @@ const UNUSED = [
   'terminal-suggest',
   'merge-conflict',
   'github',
-].map((name) => `vscode.${name}`);
+];
 
 /** A real VS Code with the packaged extension installed, a browser to see it in, and the scripted model. */
 export class Editor {
@@ -73,7 +75,8 @@ export class Editor {
     const { profile, options } = this;
     const socket = join(profile.root, 'probe.sock');
     await once(this.probeServer.listen(socket), 'listening');
-    Object.assign(profile.env, options.env, { PROBE_SOCKET: socket, VSCODE_SKIP_BUILTIN_EXTENSIONS: UNUSED.join() });
+    const skipped = [...UNUSED, ...(options.without ?? [])].map((name) => `vscode.${name}`);
+    Object.assign(profile.env, options.env, { PROBE_SOCKET: socket, VSCODE_SKIP_BUILTIN_EXTENSIONS: skipped.join() });
     writeFiles(profile.home, options.home ?? {});
     writeFiles(profile.user, {
       'settings.json': this.baseSettings,

@@ -1,8 +1,10 @@
 import { createHash } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as vscode from 'vscode';
-import { stateFolder } from '../../bridge/home';
-import { openBridge, type Bridge, type BridgeOptions } from '../../bridge/window';
+import { stateFolder, WINDOW_VARIABLE } from '../../bridge/home';
+import type { Relay } from '../../bridge/serve';
+import { openBridge, type Bridge } from '../../bridge/window';
+import { messageOf } from '../../common/errors';
 import { openFolders } from './folders';
 
 const LOOK_EVERY_MS = 2000;
@@ -22,9 +24,17 @@ export function windowId({ storageUri, logUri }: vscode.ExtensionContext): strin
 /** Keeps the window's end of the bridge open for as long as the extension is active. */
 export async function listen(
   extension: vscode.ExtensionContext,
-  options: Pick<BridgeOptions, 'id' | 'relay' | 'onError'>,
+  relay: Relay,
+  output: vscode.LogOutputChannel,
 ): Promise<void> {
-  const open = (): Promise<Bridge> => openBridge({ ...options, state: stateFolder(), folders: openFolders });
+  const id = windowId(extension);
+  // The built-in agent shares this process, so its hooks inherit the variable.
+  process.env[WINDOW_VARIABLE] = id;
+  extension.environmentVariableCollection.description = "Sends the cards of a terminal's agents to this window";
+  extension.environmentVariableCollection.replace(WINDOW_VARIABLE, id);
+
+  const onError = (error: unknown): void => output.error(`Agents: ${messageOf(error)}`);
+  const open = (): Promise<Bridge> => openBridge({ id, relay, onError, state: stateFolder(), folders: openFolders });
   let bridge = await open();
   let look: NodeJS.Timeout | undefined;
   extension.subscriptions.push(
@@ -45,7 +55,7 @@ export async function listen(
     bridge = await open();
   }
   const lookLater = (): void => {
-    look = setTimeout(() => void giveWayIfUnseen().catch(options.onError).finally(lookLater), LOOK_EVERY_MS);
+    look = setTimeout(() => void giveWayIfUnseen().catch(onError).finally(lookLater), LOOK_EVERY_MS);
   };
   if (vscode.env.remoteName) lookLater();
 }
