@@ -81,7 +81,7 @@ async function opening() {
   const window = await openWindow({ disconnected: true });
   const open = async (selector: string) => {
     const times = [];
-    for (let round = 0; round < 5; round++) {
+    for (let round = 0; round < 11; round++) {
       const start = Date.now();
       await window.execute('countersign.showHistory');
       const shown = window.webviewTab.locator(selector).first();

@@ -94,7 +94,7 @@ async function sideBySide(engine: Engine): Promise<void> {
       results.map(({ name, times, answers }) => [
         name,
         {
-          allowed: share(answers, 'allow'),
+          allowed: answers.includes('pass') ? 'it only denies' : share(answers, 'allow'),
           denied: share(answers, 'deny'),
           'p50 µs': Math.round(at(times, 0.5)),
           'p99 µs': Math.round(at(times, 0.99)),

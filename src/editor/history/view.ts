@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import * as vscode from 'vscode';
 import { stateFolder } from '../../bridge/home';
 import { messageOf } from '../../common/errors';
@@ -17,6 +18,9 @@ export interface Undoer {
 
 /** Any window may write to the log, and its folder may come and go, so it is looked at rather than watched. */
 const POLL_MS = 1000;
+
+/** Reading on at once would compete with the page as it paints the first rows. */
+const PAINT_MS = 100;
 
 let shown: vscode.WebviewPanel | undefined;
 
@@ -90,6 +94,7 @@ class HistoryView {
       this.entries = entries;
       const rows = entries.map((entry) => ({ ...entry, subject: subjectOf(entry.action) }));
       this.post({ found: { ...found, rows }, problem: null });
+      if (!found.complete) await sleep(PAINT_MS);
     }
     this.searched = files;
   }
