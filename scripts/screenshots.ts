@@ -52,13 +52,13 @@ async function takeAll(window: Window): Promise<void> {
   await window.execute('workbench.action.closeAllEditors');
   await window.execute('workbench.action.closeAuxiliaryBar');
   await window.execute('workbench.action.closePanel');
-  await window.command('Countersign: Show History');
+  await window.execute('countersign.showHistory');
   await window.webviewTab.getByText('rm -r drafts').first().waitFor();
   await take('history');
 }
 
 async function main(): Promise<void> {
-  const window = await openWindow({ name: 'corner-shop', settings: SETTINGS, scale: 1.5 });
+  const window = await openWindow({ name: 'home/corner-shop', settings: SETTINGS, scale: 1.5 });
   try {
     await takeAll(window);
   } catch (error) {

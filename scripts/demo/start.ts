@@ -10,7 +10,7 @@ import { CLEAN_UP, FIX, makeSample, SAMPLE_SETTINGS } from './sample';
 
 async function main(): Promise<void> {
   const profile = makeProfile();
-  const folder = join(profile.root, 'corner-shop');
+  const folder = join(profile.home, 'corner-shop');
   makeSample(folder, profile.env);
 
   const model = new Model();

@@ -54,13 +54,13 @@ export function readMemory(stateFolder: string, key: string): Memory {
 
 /** Changes what the file holds at this moment, under a lock. Rejects instead of replacing one that it cannot read. */
 export async function updateMemory(stateFolder: string, key: string, change: (old: Memory) => Memory): Promise<void> {
-  const [{ lock }, { default: writeFile }] = await Promise.all([
+  const [{ default: lockfile }, { default: writeFile }] = await Promise.all([
     import('proper-lockfile'),
     import('write-file-atomic'),
   ]);
   const file = memoryFile(stateFolder, key);
   mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
-  const release = await lock(file, {
+  const release = await lockfile.lock(file, {
     realpath: false,
     stale: 5000,
     retries: { retries: 60, minTimeout: 10, maxTimeout: 200 },

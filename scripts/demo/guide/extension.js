@@ -9,6 +9,8 @@ async function setScene() {
 
   await commands.executeCommand('markdown.showPreview', Uri.joinPath(workspace.workspaceFolders[0].uri, 'README.md'));
   await commands.executeCommand('countersign.panel.focus');
+  // Both pages take the focus once they have loaded, and it has to end in the chat.
+  await sleep(2000);
   await commands.executeCommand('workbench.action.chat.open', { query: 'Fix the cart total', isPartialQuery: true });
 }
 
