@@ -1,6 +1,6 @@
 // Serves the npm scripts. It has no dependencies, because on a fresh clone it is what installs them.
 const { spawnSync } = require('node:child_process');
-const { existsSync, lstatSync, readdirSync } = require('node:fs');
+const { existsSync, readdirSync } = require('node:fs');
 const { basename, join } = require('node:path');
 const { offline } = require('./offline');
 

@@ -6,7 +6,7 @@ import { decide } from '../policy/decide';
 import { withPatterns } from '../policy/offer';
 import type { Policy } from '../policy/policy';
 import { runsAnything, widthWarning } from '../policy/width';
-import type { Estimate, PatternView } from '../views/panel';
+import type { PatternView } from '../views/panel';
 import { allow } from './cards/answers';
 import type { Deck } from './cards/deck';
 import type { Estimator, Services } from './services';

@@ -1,4 +1,3 @@
-import { realpathSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { realPath } from '../common/paths';
 import type { FileSystem } from '../policy/context';

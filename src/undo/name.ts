@@ -1,5 +1,5 @@
-import { lstatSync, realpathSync, type Stats } from 'node:fs';
-import { basename, dirname, isAbsolute, join, relative, sep } from 'node:path';
+import { lstatSync, type Stats } from 'node:fs';
+import { join, relative, sep } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
 
 /** A path below a folder, with `/` between its parts and one character for each byte: a name need not be UTF-8. */
