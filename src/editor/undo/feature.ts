@@ -25,6 +25,8 @@ const SHOWN_ENTRIES = 500;
 const TRIM_LULL_MS = 30_000;
 const TRIM_LATEST_MS = 10 * 60_000;
 
+const TAKING_SNAPSHOT = { location: vscode.ProgressLocation.Window, title: 'Countersign: taking a snapshot' };
+
 export interface Feature extends Omit<Undo, 'undo'> {
   undo(target: Target): Promise<void>;
   pickAndUndo(): Promise<void>;
@@ -121,7 +123,8 @@ export function start(services: Services, warn: (warnings: Warning[]) => void): 
   return {
     witness: recorder,
     riskOf: (action, folder, signal) => riskOf(host, action, folder, signal),
-    rehearse: (action, folder) => recorder.rehearse(action, folder),
+    rehearse: async (action, folder) =>
+      vscode.window.withProgress(TAKING_SNAPSHOT, () => recorder.rehearse(action, folder)),
     canUndo: async (id) => (await ledger).some((each) => each.id === id && !each.undone),
     undo,
     async pickAndUndo() {
