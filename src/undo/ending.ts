@@ -29,11 +29,12 @@ async function changesOf(
 }
 
 /** A move keeps a file's time, whichever program or script makes it. */
-function arrivedIn({ folder }: Store, { kind, started }: Entry, changes: readonly Change[]): Name[] {
+function arrivedIn({ folder }: Store, { kind, started, removes }: Entry, changes: readonly Change[]): Name[] {
   const kept = new Set(changes.map(({ before }) => before?.oid));
   const isOlder = (name: Name): boolean => (statOf(onDisk(folder, name))?.mtimeMs ?? Infinity) < started;
   const fresh = changes.filter(({ after }) => kind === 'command' && after?.oid && !kept.has(after.oid));
-  return fresh.map(({ name }) => name).filter(isOlder);
+  // A file that was there already may just have been changed with its time kept.
+  return fresh.flatMap(({ name, before }) => (removes || !before ? name : [])).filter(isOlder);
 }
 
 /** An open entry as it would be if its action ended now. The store must be locked. */

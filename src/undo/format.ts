@@ -64,6 +64,8 @@ export const entryFormat = z.object({
   changes: z.array(change),
   /** Changed files that something with no entry of its own may have written meanwhile. */
   shared: z.array(name),
+  /** The command names a file to move or remove. */
+  removes: z.optional(z.boolean()),
   /** Files that are older than the command and came from no file of the snapshot, so they may be the only copy. */
   arrived: z.optional(z.array(name)),
   /** Whole sentences on what cannot be undone. */

@@ -12,7 +12,7 @@ import { storesOf } from './ledger';
 import { nameOf, parentsOf, pathOf, statOf, onDisk, textOf, type Name } from './name';
 import { leftAlone } from './notes';
 import { omitterOf } from './omit';
-import { reachOf } from './reach';
+import { reachOf, type Reach } from './reach';
 import { takeSnapshot } from './snapshot';
 import type { Store } from './store';
 
@@ -135,13 +135,14 @@ export class Recorder implements Witness {
 
   private async begin(step: Step, opened: Open[]): Promise<void> {
     const reach = reachOf(this.host, step.action, step.folder);
-    for (const [folder, paths] of reach?.folders ?? []) {
+    if (!reach) return;
+    for (const [folder, paths] of reach.folders) {
       const store = storeOf(this.host, folder);
       await this.idle();
       await store.locked(async () => {
         if (!this.recovered.has(store)) await closeAbandoned(this.host, store);
         this.recovered.add(store);
-        const entry = entryOf(step, reach?.notes ?? []);
+        const entry = entryOf(step, reach);
         const inEditor = entry.kind === 'edit' && step.inEditor === true;
         if (entry.kind === 'edit') await this.beginEdit(store, entry, paths, inEditor);
         else entry.snapshot = await this.snapshot(store);
@@ -182,7 +183,7 @@ function failure(error: unknown): string {
   return `The snapshot failed. ${messageOf(error)}`;
 }
 
-function entryOf({ id, agent, run, folder, action }: Step, notes: readonly string[]): Entry {
+function entryOf({ id, agent, run, folder, action }: Step, { notes, parts }: Reach): Entry {
   const short = (path: string): string => (folder !== undefined && holds(folder, path) ? relative(folder, path) : path);
   const subject = 'paths' in action ? action.paths.map(short).join(', ') : subjectOf(action);
   return {
@@ -196,6 +197,7 @@ function entryOf({ id, agent, run, folder, action }: Step, notes: readonly strin
     reported: false,
     changes: [],
     shared: [],
+    removes: parts.some(({ writes }) => writes.some(({ how }) => how === 'remove')),
     notes: [...notes],
     undoes: [],
   };

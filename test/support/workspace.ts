@@ -49,7 +49,7 @@ export function cases(title: string, judge: (text: string) => Verdict, table: st
   describe(title, () => {
     for (const line of table.trim().split(/\s*\n\s*/)) {
       const [, decision, rule, text] = /^(\w+)(?::(\S+))?\s+(.*)$/.exec(line) ?? assert.fail(`Not a case: ${line}`);
-      it(line, () => {
+      it(line.replaceAll('\0', '␀'), () => {
         const verdict = judge(text.replaceAll('⏎', '\n').replaceAll('´', '`').replaceAll('§{', '${'));
         const rules = verdict.reasons.map((reason) => reason.rule);
         const got = `got ${verdict.decision}: ${verdict.reasons.map((reason) => reason.message).join(' ')} (${rules})`;

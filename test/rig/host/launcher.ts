@@ -3,6 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { parseArgs } from 'node:util';
 import { launchBrowser } from '../browser';
 import { type Profile, startServer } from '../server';
+import { TEST_MARK } from './mark';
 
 const DEADLINE = 600_000;
 
@@ -17,10 +18,10 @@ async function main(): Promise<number> {
     const page = await browser.newPage();
     let exit!: (status: number) => void;
     const status = new Promise<number>((resolve) => (exit = resolve));
-    // The tests print with console.log. The editor's own chatter is of use only when they fail.
+    // The editor's own chatter is of use only when the tests fail.
     const chatter: unknown[][] = [];
-    await page.exposeFunction('codeAutomationLog', (type: string, args: unknown[]) =>
-      type === 'log' ? console.log(...args) : chatter.push(args),
+    await page.exposeFunction('codeAutomationLog', (_type: string, args: unknown[]) =>
+      String(args[0]).startsWith(TEST_MARK) ? console.log(...args) : chatter.push(args),
     );
     await page.exposeFunction('codeAutomationExit', exit);
     const payload = ['extensionDevelopmentPath', 'extensionTestsPath'].map((name) => [

@@ -205,7 +205,7 @@ describe('faults that take time', function () {
       const window = await killableWindow(scratch.state, 'frozen', scratch.folder);
       const hook = scratch.hook(scratch.bash('make'));
       await window.hasRequest;
-      window.process.kill('SIGSTOP');
+      window.process.send('freeze');
       assertRefused(await hook.ended.finally(window.kill), /does not answer/);
     },
     async 'a card outlasts the silence that a frozen window is given'(scratch) {

@@ -29,10 +29,17 @@ describe('an undo', () => {
   });
 
   it('doubts a file that was moved in from where it cannot be put back, and no other move', async () => {
-    scene.write({ '.gitignore': 'out/\n', 'out/report': 'only copy', '../notes': 'also' });
-    scene.sh('touch -d yesterday a out/report ../notes');
-    const id = await scene.run('mv out/report ../notes .; mv a d; echo new > e');
-    assert.deepEqual(await doubts(id), { a: [], d: [], e: [], notes: ['arrived'], report: ['arrived'] });
+    scene.write({ '.gitignore': 'out/\n', 'out/report': 'only copy', 'out/b': 'too', '../notes': 'also' });
+    scene.sh('touch -d yesterday a out/* ../notes');
+    const id = await scene.run('mv out/report out/b ../notes .; mv a d; echo new > e');
+    assert.deepEqual(await doubts(id), {
+      a: [],
+      b: ['arrived'],
+      d: [],
+      e: [],
+      notes: ['arrived'],
+      report: ['arrived'],
+    });
   });
 
   it('doubts what another action changed at the same time', async () => {
