@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { join, resolve } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
 import { parse } from 'jsonc-parser';
 import type { FrameLocator, Locator, Page } from 'playwright-core';
@@ -8,7 +9,7 @@ import { Chat } from './chat';
 import type { Editor, Settings } from './editor';
 import { type Files, OUTPUT, writeFiles } from './files';
 import type { InHost, Probe } from './probe';
-import { eventually, shows, START_PATIENCE, until } from './wait';
+import { eventually, START_PATIENCE, until } from './wait';
 
 export const THEMES = {
   dark: { name: 'Dark Modern', body: 'vscode-dark' },
@@ -85,12 +86,19 @@ export class Window {
     // The editor stops watching a .vscode folder that is removed.
     for (const name of readdirSync(this.folder)) if (name !== '.vscode') rmSync(this.path(name), { recursive: true });
     await this.userSettings({});
-    // Otherwise the last test's restrictions would wait for consent to go, and its denials would be replayed.
-    for (const name of ['policies', 'log']) {
-      await eventually(() => rmSync(join(this.home, '.countersign', name), { recursive: true, force: true }));
-    }
     await this.showPanel();
-    await shows(this.card());
+    await eventually(() => this.forgetStored());
+  }
+
+  /** Otherwise the last test's restrictions would wait for consent to go, and its denials would be replayed. */
+  private async forgetStored(): Promise<void> {
+    const [policies, log] = ['policies', 'log'].map((name) => join(this.home, '.countersign', name));
+    const hasWorkspace = () => existsSync(policies) && readdirSync(policies).some((name) => !name.startsWith('user.'));
+    const had = hasWorkspace();
+    for (const folder of [policies, log]) rmSync(folder, { recursive: true, force: true });
+    // The window looks at these files twice a second, and a write that was under way may put one back.
+    if (had) await sleep(700);
+    assert.deepEqual([hasWorkspace(), await this.card().allTextContents()], [false, []]);
   }
 
   path(name: string): string {
