@@ -5,8 +5,6 @@ import { CACHE, cached, onPath, run } from './cache';
 
 /** code-server 4.139.1 is VS Code 1.139.1, with the real built-in agent. */
 const CODE_SERVER = '4.139.1';
-/** The last release on conda-forge: VS Code 1.114, without the agent. */
-const OLDER_CODE_SERVER = '4.114';
 const NODE = '24';
 
 const CHROMIUMS = ['chromium', 'chromium-browser', 'google-chrome'];
@@ -15,11 +13,6 @@ const CHROME_ON_MAC = '/Applications/Google Chrome.app/Contents/MacOS/Google Chr
 /** The command that starts the editor. */
 export async function installEditor(): Promise<string[]> {
   if (process.platform === 'win32') throw new Error('code-server does not run on Windows. Use WSL: `wsl --install`.');
-  if (process.env.COUNTERSIGN_EDITOR === 'older') {
-    return [
-      join(await fromConda(`code-server-${OLDER_CODE_SERVER}`, `code-server=${OLDER_CODE_SERVER}`), 'bin/code-server'),
-    ];
-  }
   const node = await installNode();
   const folder = await cached(`code-server-${CODE_SERVER}`, (folder) => fillEditor(folder, dirname(dirname(node))));
   return [node, join(folder, 'node_modules/code-server/out/node/entry.js')];

@@ -10,8 +10,8 @@ const DEADLINE = 600_000;
 async function main(): Promise<number> {
   const { positionals, values } = parseArgs({ strict: false });
   const profile: Profile = JSON.parse(positionals[0]);
-  // Without the driver, the newer editor ignores the payload and says nothing. The older one has no such option.
-  const driver = process.env.COUNTERSIGN_EDITOR === 'older' ? [] : ['--vscode-option', 'enable-smoke-test-driver'];
+  // Without the driver, the editor ignores the payload and says nothing.
+  const driver = ['--vscode-option', 'enable-smoke-test-driver'];
   const server = await startServer(profile, ['--auth', 'none', '--disable-workspace-trust', ...driver]);
   const browser = await launchBrowser(profile);
   try {

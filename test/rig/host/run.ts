@@ -18,7 +18,7 @@ const FOR_THE_DISPLAY = /^(DISPLAY|XAUTHORITY|WAYLAND_DISPLAY|XDG_RUNTIME_DIR|Sy
 
 async function desktop(): Promise<string | undefined> {
   const hasDisplay = process.platform !== 'linux' || process.env.DISPLAY || process.env.WAYLAND_DISPLAY;
-  if (!hasDisplay || process.env.COUNTERSIGN_EDITOR) return undefined;
+  if (!hasDisplay) return undefined;
   return downloadAndUnzipVSCode({ version: DESKTOP_VERSION, cachePath: join(CACHE, 'desktop') }).catch((error) => {
     console.log(`Desktop VS Code cannot be had (${error.message}), so the tests run in code-server.`);
     return undefined;
@@ -33,7 +33,6 @@ async function launcher(profile: Profile): Promise<string> {
     PATH: process.env.PATH,
     COUNTERSIGN_CACHE: CACHE,
     COUNTERSIGN_CHROMIUM: await installBrowser(),
-    COUNTERSIGN_EDITOR: process.env.COUNTERSIGN_EDITOR ?? '',
   };
   const command = [
     ...['env', ...Object.entries(env).map(([name, value]) => `${name}=${value}`)],
