@@ -8,7 +8,7 @@ import { NOTHING, type HookReply, type HookRequest } from './bridge/message';
 import { messageOf } from './common/errors';
 import type { Action } from './policy/action';
 import { decideLimits } from './policy/decide';
-import { machineContext } from './policy/disk';
+import { machineContext } from './policy/machine';
 import { strictest, withReason, type Verdict } from './policy/verdict';
 import { neighbourLimits } from './settings/neighbours';
 import { policyWithoutWindow } from './settings/stored';

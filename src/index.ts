@@ -1,7 +1,7 @@
 import type { Action } from './policy/action';
 import type { Context } from './policy/context';
 import { decide as decideIn } from './policy/decide';
-import { machineContext } from './policy/disk';
+import { machineContext } from './policy/machine';
 import type { Policy } from './policy/policy';
 import type { Verdict } from './policy/verdict';
 

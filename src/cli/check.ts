@@ -1,7 +1,7 @@
 import { parseArgs } from 'node:util';
 import { messageOf } from '../common/errors';
 import { subjectOf } from '../policy/action';
-import { machineContext } from '../policy/disk';
+import { machineContext } from '../policy/machine';
 import { strictest, type Decision, type Verdict } from '../policy/verdict';
 import { readActionLine } from '../settings/action-line';
 import { decideIn } from '../settings/examples';

@@ -6,7 +6,7 @@ import { describeSkipped, LogReader } from '../history/reader';
 import { replay, type Replayed } from '../history/replay';
 import { logFolder } from '../history/segments';
 import { subjectOf } from '../policy/action';
-import { machineContext } from '../policy/disk';
+import { machineContext } from '../policy/machine';
 import { loadPolicies, type Loaded } from '../settings/load';
 import { reportProblems, warn } from './problems';
 import { localTime, table, visibleJson } from './table';

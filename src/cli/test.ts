@@ -2,7 +2,7 @@ import { relative } from 'node:path';
 import { parseArgs } from 'node:util';
 import { visible } from '../common/terminal';
 import { lineAt } from '../jsonc/read';
-import { machineContext } from '../policy/disk';
+import { machineContext } from '../policy/machine';
 import { tryExamples } from '../settings/examples';
 import { findingsIn, placed, type Finding } from '../settings/findings';
 import { loadPolicies } from '../settings/load';

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { EventEmitter } from 'node:events';
 import { Gate } from '../gate/gate';
-import { machineContext } from '../policy/disk';
+import { machineContext } from '../policy/machine';
 import { modeOf } from '../policy/mode';
 import type { ApprovalMode } from '../policy/policy';
 import { policyFrom } from '../settings/policy';

@@ -1,7 +1,6 @@
 import { existsSync, lstatSync, readdirSync, readFileSync, readlinkSync, realpathSync } from 'node:fs';
-import { homedir } from 'node:os';
 import { basename, dirname, join, resolve } from 'node:path';
-import type { Context, FileSystem } from './context';
+import type { FileSystem } from './context';
 
 /** A path that cannot be looked at is taken as absent. */
 function attempt<T>(look: () => T): T | undefined {
@@ -46,19 +45,3 @@ export const disk: FileSystem = {
   list: (path) => (existsSync(path) ? attempt(() => readdirSync(path)) : undefined) ?? [],
   worktrees,
 };
-
-/** The variables that move an agent's home folder, and what steers the agent in there. */
-const MOVED_HOMES = {
-  CLAUDE_CONFIG_DIR: ['settings.json', 'settings.local.json', '.claude.json', 'hooks', 'agents', 'skills', 'plugins'],
-  CODEX_HOME: ['config.toml', 'hooks.json', 'rules', 'agents', 'skills'],
-  COPILOT_HOME: ['config.json', 'settings.json', 'mcp-config.json', 'hooks', 'agents', 'skills'],
-  ZDOTDIR: ['.zshrc', '.zshenv', '.zprofile', '.zlogin'],
-};
-
-export function machineContext(home: string = homedir()): Context {
-  const protectedPaths = Object.entries(MOVED_HOMES).flatMap(([variable, names]) => {
-    const folder = process.env[variable];
-    return folder ? names.map((name) => resolve(folder, name)) : [];
-  });
-  return { files: disk, home, platform: process.platform === 'win32' ? 'win32' : 'posix', protectedPaths };
-}

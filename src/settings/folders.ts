@@ -1,7 +1,7 @@
 import { basename, dirname, join } from 'node:path';
 import { realPath } from '../common/paths';
 import type { FileSystem } from '../policy/context';
-import { machineContext } from '../policy/disk';
+import { machineContext } from '../policy/machine';
 import type { Layer, Policy } from '../policy/policy';
 import { Site } from '../policy/site';
 import type { Source } from './layers';

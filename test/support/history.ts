@@ -10,7 +10,7 @@ import { entryOf } from '../../src/history/redact';
 import { LogWriter } from '../../src/history/writer';
 import type { Action } from '../../src/policy/action';
 import { decide } from '../../src/policy/decide';
-import { machineContext } from '../../src/policy/disk';
+import { machineContext } from '../../src/policy/machine';
 import { policyFrom } from '../../src/settings/policy';
 
 /** A folder that is removed when the process ends. */

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import type { Context } from '../../policy/context';
-import { machineContext } from '../../policy/disk';
+import { machineContext } from '../../policy/machine';
 import { policyAt } from '../../settings/folders';
 import type { Estimator, Policies, Services } from '../services';
 import { registerCommands } from './commands';

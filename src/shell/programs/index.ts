@@ -10,12 +10,14 @@ import { NETWORK } from './network';
 import { PACKAGES } from './packages';
 import { READING } from './reading';
 import { SCRIPTS } from './scripts';
+import { SEARCH } from './search';
 import { SYSTEM } from './system';
 import { TOOLCHAINS } from './toolchains';
 import { WRAPPERS } from './wrappers';
 
 const PROGRAMS: Table = {
   ...READING,
+  ...SEARCH,
   ...SCRIPTS,
   ...FIND,
   ...FILES,

@@ -2,7 +2,7 @@ import { mkdirSync, mkdtempSync, realpathSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { Gate } from '../../../src/gate/gate';
-import { machineContext } from '../../../src/policy/disk';
+import { machineContext } from '../../../src/policy/machine';
 import { policyFrom } from '../../../src/settings/policy';
 
 const roots = [];

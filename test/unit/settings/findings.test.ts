@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { parseJson } from '../../../src/jsonc/read';
-import { machineContext } from '../../../src/policy/disk';
+import { machineContext } from '../../../src/policy/machine';
 import { findingsIn } from '../../../src/settings/findings';
 import { policiesOf } from '../../../src/settings/load';
 import { writtenIn } from '../../../src/settings/written';

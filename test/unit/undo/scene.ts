@@ -5,7 +5,7 @@ import * as fs from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import type { Action } from '../../../src/policy/action';
-import { machineContext } from '../../../src/policy/disk';
+import { machineContext } from '../../../src/policy/machine';
 import { policyFrom } from '../../../src/settings/policy';
 import { storeOf, type Host } from '../../../src/undo/host';
 import { ledgerOf } from '../../../src/undo/ledger';
