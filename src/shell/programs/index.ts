@@ -1,5 +1,6 @@
 import type { Dialect } from '../part';
 import { lookUp, type Program, type Table } from '../program';
+import { BUILTINS } from './builtins';
 import { CMD, POWERSHELL, WINDOWS } from './cmdlets';
 import { CONTAINERS } from './containers';
 import { FILES } from './files';
@@ -16,6 +17,7 @@ import { TOOLCHAINS } from './toolchains';
 import { WRAPPERS } from './wrappers';
 
 const PROGRAMS: Table = {
+  ...BUILTINS,
   ...READING,
   ...SEARCH,
   ...SCRIPTS,
