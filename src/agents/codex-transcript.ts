@@ -1,5 +1,6 @@
-import { closeSync, fstatSync, openSync, readSync } from 'node:fs';
+import { closeSync, fstatSync, readSync } from 'node:fs';
 import * as z from 'zod/mini';
+import { openRegularFile } from '../common/files';
 import { maybeText, text } from './shape';
 
 /** A call is among the last lines when its hook runs. */
@@ -12,7 +13,7 @@ const options = z.object(COMMAND_OPTIONS);
 const turn = z.object({ type: z.literal('turn_context'), payload: z.object({ approval_policy: z.unknown() }) });
 
 function tailOf(file: string): string {
-  const descriptor = openSync(file, 'r');
+  const descriptor = openRegularFile(file);
   try {
     const { size } = fstatSync(descriptor);
     const tail = Buffer.alloc(Math.min(size, TAIL_BYTES));

@@ -1,8 +1,9 @@
 // Gemini CLI.
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { basename, isAbsolute, join, resolve } from 'node:path';
 import { unescape } from 'node:querystring';
 import * as z from 'zod/mini';
+import { readRegularFile } from '../common/files';
 import type { Adapter, Heard } from './adapter';
 import { replacesText, writesFile } from './editing';
 import { absolute, below, pathOf } from './paths';
@@ -71,7 +72,7 @@ const tools: Record<string, Tool> = {
 
   exit_plan_mode: tool({ plan_filename: maybeText, plans: maybeText }, ({ plan_filename: name, plans }) => {
     const file = name && plans && join(plans, basename(name));
-    return presents(file && existsSync(file) ? readFileSync(file, 'utf8') : name && `The plan is in ${name}.`);
+    return presents(file && existsSync(file) ? readRegularFile(file).toString() : name && `The plan is in ${name}.`);
   }),
 
   web_fetch: tool({ prompt: maybeText, url: maybeText }, ({ prompt, url }) =>

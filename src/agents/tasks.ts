@@ -1,8 +1,8 @@
 // VS Code's tasks, as the commands that they run.
-import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parse } from 'jsonc-parser';
 import * as z from 'zod/mini';
+import { readRegularFile } from '../common/files';
 import { absolute, pathOf } from './paths';
 import { path, text } from './shape';
 import { detailOf, tool, type Site } from './tool';
@@ -39,7 +39,7 @@ function folderOf(written: string, site: Site): string {
 function definedCommand(folder: string, id: string): string | undefined {
   let file: unknown;
   try {
-    file = parse(readFileSync(join(folder, '.vscode', 'tasks.json'), 'utf8'));
+    file = parse(readRegularFile(join(folder, '.vscode', 'tasks.json')).toString());
   } catch {
     return undefined;
   }

@@ -1,4 +1,5 @@
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync } from 'node:fs';
+import { readRegularFile } from '../common/files';
 import { isObject } from '../common/objects';
 
 export type Fields = Readonly<Record<string, unknown>>;
@@ -16,7 +17,7 @@ export function parseFields(text: string): Fields | undefined {
 export function readText(file: string): string | undefined {
   try {
     // Asking first is quicker than an error.
-    return existsSync(file) ? readFileSync(file, 'utf8') : undefined;
+    return existsSync(file) ? readRegularFile(file).toString() : undefined;
   } catch {
     return undefined;
   }

@@ -1,18 +1,9 @@
-import {
-  accessSync,
-  constants,
-  existsSync,
-  lstatSync,
-  mkdirSync,
-  readdirSync,
-  readFileSync,
-  rmdirSync,
-  rmSync,
-} from 'node:fs';
+import { accessSync, constants, existsSync, lstatSync, mkdirSync, readdirSync, rmdirSync, rmSync } from 'node:fs';
 import { dirname } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
 import { AGENT_IDS, type AgentId } from '../bridge/message';
 import { messageOf } from '../common/errors';
+import { readRegularFile } from '../common/files';
 import { AGENTS, hookFiles, type Machine } from './agents';
 import { changeConnections, readConnections, type Connection, type Connections } from './connections';
 import { addEntries, entriesState, removeEntries, sameButForSpace } from './entries';
@@ -24,7 +15,7 @@ const MAX_FILE_BYTES = 4 * 1024 * 1024;
 export function readSettings(file: string): string | undefined {
   if (!lstatSync(file, { throwIfNoEntry: false })) return undefined;
   if (!existsSync(file)) throw new Error('it is a link to a file that does not exist');
-  const bytes = readFileSync(file);
+  const bytes = readRegularFile(file);
   if (bytes.length > MAX_FILE_BYTES) throw new Error('it is over the limit of 4 MiB');
   return new TextDecoder('utf-8', { fatal: true, ignoreBOM: true }).decode(bytes);
 }

@@ -1,9 +1,10 @@
-import { existsSync, mkdirSync, readFileSync } from 'node:fs';
+import { existsSync, mkdirSync } from 'node:fs';
 import writeFileAtomic from 'write-file-atomic';
 import * as z from 'zod/mini';
 import { connectionsFile, stateFolder } from '../bridge/home';
 import { parseFields } from '../bridge/json';
 import { AGENT_IDS } from '../bridge/message';
+import { readRegularFile } from '../common/files';
 
 /** What disconnecting needs to know to leave a file as it was. */
 const connection = z.object({
@@ -36,7 +37,7 @@ export function hasConnectionsFile(home: string): boolean {
 export function readConnections(home: string): Connections {
   if (!hasConnectionsFile(home)) return { version: 1, outside: 'cards', files: {} };
   const file = connectionsFile(stateFolder(home));
-  const fields = parseFields(readFileSync(file, 'utf8'));
+  const fields = parseFields(readRegularFile(file).toString());
   const { data } = connections.safeParse(fields);
   if (data) return data;
   throw new Error(

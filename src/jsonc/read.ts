@@ -1,5 +1,6 @@
-import { readFileSync, statSync } from 'node:fs';
+import { statSync } from 'node:fs';
 import { createScanner, parseTree, printParseErrorCode, type Node, type ParseError } from 'jsonc-parser';
+import { readRegularFile } from '../common/files';
 
 const MAX_BYTES = 4 * 1024 * 1024;
 const MAX_DEPTH = 100;
@@ -70,7 +71,7 @@ export function readJson(file: string): Json {
     const stats = statSync(file);
     if (!stats.isFile()) return unread('it is not a file');
     if (stats.size > MAX_BYTES) return unread(`it is larger than ${MAX_BYTES / 1024 / 1024} MiB`);
-    return parseJson(new TextDecoder().decode(readFileSync(file)));
+    return parseJson(new TextDecoder().decode(readRegularFile(file)));
   } catch (error) {
     const { code, message } = error as NodeJS.ErrnoException;
     return code === 'ENOENT' || code === 'ENOTDIR' ? { text: '' } : unread(`it cannot be read (${code ?? message})`);

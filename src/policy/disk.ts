@@ -1,5 +1,6 @@
-import { existsSync, lstatSync, readdirSync, readFileSync, readlinkSync, realpathSync } from 'node:fs';
+import { existsSync, lstatSync, readdirSync, readlinkSync, realpathSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
+import { readRegularFile } from '../common/files';
 import type { FileSystem } from './context';
 
 /** A path that cannot be looked at is taken as absent. */
@@ -12,7 +13,7 @@ function attempt<T>(look: () => T): T | undefined {
 }
 
 function pathIn(file: string): string | undefined {
-  const text = attempt(() => readFileSync(file, 'utf8'));
+  const text = attempt(() => readRegularFile(file).toString());
   return text === undefined ? undefined : resolve(dirname(file), text.replace(/^gitdir:/, '').trim());
 }
 

@@ -1,7 +1,8 @@
 import { createHash } from 'node:crypto';
-import { mkdirSync, readFileSync } from 'node:fs';
+import { mkdirSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import * as z from 'zod/mini';
+import { readRegularFile } from '../common/files';
 import { SETTING_NAMES } from './declarations';
 import type { Memory } from './layers';
 import { readValues } from './values';
@@ -37,7 +38,7 @@ export function readMemory(stateFolder: string, key: string): Memory {
   const file = memoryFile(stateFolder, key);
   let json: unknown;
   try {
-    json = JSON.parse(readFileSync(file, 'utf8'));
+    json = JSON.parse(readRegularFile(file).toString());
   } catch (error) {
     const { code } = error as NodeJS.ErrnoException;
     if (code === 'ENOENT' || code === 'ENOTDIR') return NO_MEMORY;

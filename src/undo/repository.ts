@@ -1,5 +1,5 @@
-import { readFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
+import { readRegularFile } from '../common/files';
 import { fields, git, type GitOptions } from './git';
 import { statOf, textOf, type Name } from './name';
 
@@ -10,7 +10,7 @@ export interface Repository {
 }
 
 export function readIfThere(path: string): string {
-  return statOf(path)?.isFile() ? readFileSync(path, 'utf8') : '';
+  return statOf(path)?.isFile() ? readRegularFile(path).toString() : '';
 }
 
 /** The innermost repository that holds the path. In a worktree or a submodule, `.git` is a file that points to it. */

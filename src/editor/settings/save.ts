@@ -1,9 +1,10 @@
-import { existsSync, mkdirSync, readFileSync } from 'node:fs';
+import { existsSync, mkdirSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { stripComments } from 'jsonc-parser';
 import * as vscode from 'vscode';
 import writeFile from 'write-file-atomic';
+import { readRegularFile } from '../../common/files';
 import { BOM, withoutBom } from '../../common/lines';
 import { sourceOf } from '../../jsonc/edit';
 import { parseJson } from '../../jsonc/read';
@@ -31,7 +32,9 @@ function unsavedDocument(path: string): vscode.TextDocument | undefined {
 
 /** With any byte order mark. Throws for text that is not UTF-8, which saving would spoil. */
 function textOnDisk(path: string): string {
-  return existsSync(path) ? new TextDecoder('utf-8', { ignoreBOM: true, fatal: true }).decode(readFileSync(path)) : '';
+  return existsSync(path)
+    ? new TextDecoder('utf-8', { ignoreBOM: true, fatal: true }).decode(readRegularFile(path))
+    : '';
 }
 
 /** What a file holds at this moment, with what the person has typed and not yet saved. */

@@ -1,5 +1,6 @@
-import { existsSync, readFileSync, statSync } from 'node:fs';
+import { existsSync, statSync } from 'node:fs';
 import { join } from 'node:path';
+import { readRegularFile } from '../../common/files';
 import { memberOf, membersOf, readJson } from '../../jsonc/read';
 
 export interface ProjectCommand {
@@ -74,7 +75,7 @@ export function projectCommands(folder: string): ProjectCommand[] {
     text(name) {
       const stats = statSync(join(folder, name), { throwIfNoEntry: false });
       return stats?.isFile() && stats.size <= MAX_BYTES
-        ? new TextDecoder().decode(readFileSync(join(folder, name)))
+        ? new TextDecoder().decode(readRegularFile(join(folder, name)))
         : '';
     },
   };
