@@ -7,6 +7,7 @@ import { planLimit } from './mode';
 import { below } from './path';
 import type { Policy } from './policy';
 import { inLayer, liftedBy, limit } from './reason';
+import { searchLimits } from './search-limits';
 import type { Site } from './site';
 import type { Reason } from './verdict';
 import { isVital } from './vital';
@@ -33,7 +34,7 @@ export function partLimits(part: Part, dialect: Dialect, policies: readonly Poli
   if (!part.readOnly && part.calls.some(removesGate)) {
     reasons.push(limit('own-command', 'ask', 'It would disconnect agents from Countersign.'));
   }
-  return reasons.concat(partPathLimits(part, site));
+  return reasons.concat(partPathLimits(part, site), searchLimits(part.searches, site));
 }
 
 function groundOf(site: Site): Ground {

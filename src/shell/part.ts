@@ -1,3 +1,4 @@
+import type { Search } from './search';
 import { isStream } from './word';
 
 export type Dialect = 'bash' | 'powershell' | 'cmd';
@@ -70,6 +71,8 @@ export interface Part {
   /** The program, then what it runs. */
   readonly calls: Call[];
   readonly files: FileUse[];
+  /** The folders that it goes through. */
+  readonly searches: Search[];
   /** Arguments whose use is not known. */
   readonly mentions: { readonly words: readonly string[]; readonly cwd: string | null }[];
   /** The folders that its programs are told to work in. */
@@ -115,6 +118,7 @@ export function newPart(origin: object, text: string, cwd: string | null, parent
     wrapped: [],
     calls: [],
     files: [],
+    searches: [],
     mentions: [],
     folders: [],
     globs: [],

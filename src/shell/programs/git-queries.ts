@@ -51,20 +51,6 @@ export const GIT_QUERIES: Table = {
     risky: { '--textconv --filters': RUNS },
     inspect: (args, scene) => revisionsAndPaths(args, scene, true),
   }),
-  grep: query({
-    only: `-a|--text -i|--ignore-case -I -w|--word-regexp -v|--invert-match -h -H -E|--extended-regexp -G -P|--perl-regexp
-      -F|--fixed-strings -n|--line-number -l|--files-with-matches|--name-only -L|--files-without-match -c|--count -z -r
-      -o|--only-matching -p|--show-function -W|--function-context -q|--quiet --cached --untracked --no-index --column
-      --color --no-color --heading --break --full-name --and --or --not --all-match --recurse-submodules`,
-    values: '-e -A|--after-context -B|--before-context -C|--context -m|--max-count --max-depth --threads',
-    attached: '-O',
-    reads: '-f',
-    risky: { '-O|--open-files-in-pager': RUNS },
-    inspect: (args, scene) => {
-      const skipped = has(args, '-e', '-f') ? 0 : 1;
-      revisionsAndPaths({ ...args, operands: args.operands.slice(skipped) }, scene, true);
-    },
-  }),
   'ls-remote': query({
     network: true,
     only: '-h|--heads --branches -t|--tags --refs -q|--quiet --symref --exit-code --get-url',
@@ -75,7 +61,7 @@ export const GIT_QUERIES: Table = {
 };
 
 /** An operand is a revision, a path, or both as in `HEAD:.env`. */
-function revisionsAndPaths(args: Arguments, scene: Scene, byDefault: boolean): void {
+export function revisionsAndPaths(args: Arguments, scene: Scene, byDefault: boolean): void {
   const onlyNames = has(args, '--stat', '--name-only', '--name-status', '--numstat', '--shortstat', '--quiet', '-s');
   const showsContents =
     has(args, '-p', '-U', '-c', '--cc', '--patch-with-stat', '--word-diff', '-G', '-S') || (byDefault && !onlyNames);

@@ -2,6 +2,7 @@ import { type Arguments, has, valuesOf } from '../flags';
 import { DISCARDS, type Program, query, risk, RUNS, runScript, type Scene, type Table, typeOf, use } from '../program';
 import { lastName } from '../word';
 import { fill, remove, transfer } from './files';
+import { GIT_GREP } from './git-grep';
 import { GIT_QUERIES, history } from './git-queries';
 
 const OVERWRITES_REMOTE = 'can overwrite commits on the remote';
@@ -16,6 +17,7 @@ const lists = (args: Arguments): boolean => args.operands.length === 0 || has(ar
 
 const SUBCOMMANDS: Table = {
   ...GIT_QUERIES,
+  grep: GIT_GREP,
   branch: {
     readOnly: (args) => lists(args) && !has(args, '-d'),
     operands: 'text',

@@ -23,10 +23,6 @@ export const READING: Table = {
   hexdump: reads({ values: '-e -n -s', reads: '-f' }),
   strings: reads({ values: '-n -t -e' }),
   base64: reads({ values: '-w|--wrap -b', writes: '-o|--output', flags: '-d|--decode|-D -i' }),
-  diff: reads({
-    values: '-C -U -I -x|--exclude -W|--width -L|--label -F',
-    reads: '-X|--exclude-from --from-file --to-file',
-  }),
   xxd: reads({
     style: 'words',
     operands: ['read', 'overwrite'],

@@ -31,6 +31,12 @@ export const SEARCH: Table = {
     risky: { '--pre --hostname-bin -z|--search-zip': RUNS },
     inspect: (args, scene) => search(args, scene, scene.place.stdin === undefined, '-g', '--iglob'),
   },
+  diff: {
+    readOnly: true,
+    operands: 'read',
+    values: '-C -U -I -x|--exclude -W|--width -L|--label -F',
+    reads: '-X|--exclude-from --from-file --to-file',
+  },
   'ag ack': { operands: ['text', 'read'] },
 };
 
@@ -41,6 +47,7 @@ function search(args: Arguments, scene: Scene, recursive: boolean, ...filters: s
   for (const path of paths) use(scene, path, listsNames ? 'name' : 'read');
   if (listsNames) return;
   if (paths.length === 0 && recursive) use(scene, '.', 'read');
+  if (recursive) scene.part.searches.push({ roots: paths.length > 0 ? paths : ['.'], cwd: scene.cwd });
   if (args.unsure && scene.part.words.some((word) => word.includes(SPLITS))) use(scene, UNKNOWN, 'read');
   for (const filter of valuesOf(args, ...filters)) {
     if (!filter.startsWith('!')) use(scene, somewhereIn(paths[0] ?? '.', filter), 'read');
