@@ -1,11 +1,11 @@
-import { accessSync, constants, existsSync, lstatSync, mkdirSync, readdirSync, rmdirSync, rmSync } from 'node:fs';
+import { accessSync, constants, existsSync, lstatSync, readdirSync, rmdirSync, rmSync } from 'node:fs';
 import { dirname } from 'node:path';
-import writeFileAtomic from 'write-file-atomic';
 import { AGENT_IDS, type AgentId } from '../bridge/message';
 import { messageOf } from '../common/errors';
 import { readRegularFile } from '../common/files';
+import { makeFolder, plainCause, replaceFile } from '../common/writing';
 import { AGENTS, hookFiles, type Machine } from './agents';
-import { changeConnections, readConnections, type Connection, type Connections } from './connections';
+import { changeConnections, readConnections, type Connection } from './connections';
 import { addEntries, entriesState, removeEntries, sameButForSpace } from './entries';
 import { LAUNCHER_MARK, removeLauncher } from './launcher';
 
@@ -23,16 +23,17 @@ export function readSettings(file: string): string | undefined {
 /** Follows a link and keeps the mode. A rename would get past a read-only mode, so that is checked first. */
 function writeSettings(file: string, text: string): void {
   if (existsSync(file)) accessSync(file, constants.W_OK);
-  writeFileAtomic.sync(file, text);
+  replaceFile(file, text);
 }
 
-const unchanged = (file: string, error: unknown): string => `${file} was left as it is: ${messageOf(error)}.`;
+const unchanged = (file: string, error: unknown): string => `${file} was left as it is: ${plainCause(error)}.`;
 
-function connectFile(agent: AgentId, file: string, home: string, earlier: Connection | undefined): void {
+/** What to record, if the earlier record no longer serves. */
+function connectFile(agent: AgentId, file: string, earlier: Connection | undefined): Connection | undefined {
   const found = readSettings(file);
   const original = found?.trim() ? found : AGENTS[agent].blank;
   const state = entriesState(original, agent);
-  if (state === 'whole' && earlier) return;
+  if (state === 'whole' && earlier) return undefined;
 
   const bare = removeEntries(original, earlier?.empties ?? {});
   const { text, empties } = addEntries(bare, agent);
@@ -41,22 +42,23 @@ function connectFile(agent: AgentId, file: string, home: string, earlier: Connec
     empties,
     blank: found?.trim() ? undefined : found,
     createdFile: found === undefined,
-    createdFolder: mkdirSync(dirname(file), { recursive: true }) ?? earlier?.createdFolder,
+    createdFolder: makeFolder(dirname(file)) ?? earlier?.createdFolder,
   };
   if (state !== 'whole') writeSettings(file, text);
-  if (state === 'none' || !earlier)
-    changeConnections(home, ({ files }) => ({ files: { ...files, [file]: connection } }));
+  return state === 'none' || !earlier ? connection : undefined;
 }
 
 /** Adds the agent's hook entries, or brings them up to date. Throws an error that names the file and the cause. */
 export function connect(agent: AgentId, machine: Machine): void {
-  const { files } = readConnections(machine.home);
+  const known = readConnections(machine.home).files;
   for (const file of hookFiles(agent, machine)) {
+    let connection: Connection | undefined;
     try {
-      connectFile(agent, file, machine.home, files[file]);
+      connection = connectFile(agent, file, known[file]);
     } catch (error) {
       throw new Error(unchanged(file, error), { cause: error });
     }
+    if (connection) changeConnections(machine.home, ({ files }) => ({ files: { ...files, [file]: connection } }));
   }
 }
 
@@ -92,13 +94,16 @@ export function disconnect(
 ): { removed: string[]; problems: string[] } {
   const removed: string[] = [];
   const problems: string[] = [];
-  let known: Connections['files'] | undefined;
-  try {
-    known = readConnections(machine.home).files;
-  } catch (error) {
-    problems.push(messageOf(error));
-  }
+  const attempt = <T>(step: () => T): T | undefined => {
+    try {
+      return step();
+    } catch (error) {
+      problems.push(messageOf(error));
+      return undefined;
+    }
+  };
 
+  const known = attempt(() => readConnections(machine.home).files);
   const left = new Map(Object.entries(known ?? {}));
   for (const agent of agents) {
     const recorded = [...left].filter(([, connection]) => connection.agent === agent).map(([file]) => file);
@@ -111,7 +116,7 @@ export function disconnect(
       }
     }
   }
-  if (known) changeConnections(machine.home, () => ({ files: Object.fromEntries(left) }));
-  if (AGENT_IDS.every((agent) => agents.includes(agent))) removeLauncher(machine.home);
+  if (known) attempt(() => changeConnections(machine.home, () => ({ files: Object.fromEntries(left) })));
+  if (AGENT_IDS.every((agent) => agents.includes(agent))) attempt(() => removeLauncher(machine.home));
   return { removed, problems };
 }

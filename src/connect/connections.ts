@@ -1,10 +1,10 @@
-import { existsSync, mkdirSync } from 'node:fs';
-import writeFileAtomic from 'write-file-atomic';
+import { existsSync } from 'node:fs';
 import * as z from 'zod/mini';
 import { connectionsFile, stateFolder } from '../bridge/home';
 import { parseFields } from '../bridge/json';
 import { AGENT_IDS } from '../bridge/message';
 import { readRegularFile } from '../common/files';
+import { withFile, writePrivateFile } from '../common/writing';
 
 /** What disconnecting needs to know to leave a file as it was. */
 const connection = z.object({
@@ -37,7 +37,7 @@ export function hasConnectionsFile(home: string): boolean {
 export function readConnections(home: string): Connections {
   if (!hasConnectionsFile(home)) return { version: 1, outside: 'cards', files: {} };
   const file = connectionsFile(stateFolder(home));
-  const fields = parseFields(readRegularFile(file).toString());
+  const fields = parseFields(withFile(file, 'read', () => readRegularFile(file).toString()));
   const { data } = connections.safeParse(fields);
   if (data) return data;
   throw new Error(
@@ -49,7 +49,6 @@ export function readConnections(home: string): Connections {
 
 export function changeConnections(home: string, change: (now: Connections) => Partial<Connections>): void {
   const now = readConnections(home);
-  mkdirSync(stateFolder(home), { recursive: true, mode: 0o700 });
   const text = `${JSON.stringify({ ...now, ...change(now) }, null, 2)}\n`;
-  writeFileAtomic.sync(connectionsFile(stateFolder(home)), text, { mode: 0o600 });
+  writePrivateFile(connectionsFile(stateFolder(home)), text);
 }

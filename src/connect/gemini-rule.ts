@@ -1,6 +1,6 @@
 import { join } from 'node:path';
-import writeFileAtomic from 'write-file-atomic';
 import { stateFolder } from '../bridge/home';
+import { writePrivateFile } from '../common/writing';
 import { AGENTS, type Machine } from './agents';
 
 // The lowest priority lets the person's own rules win, and the modes leave Gemini's plan mode as it is.
@@ -20,7 +20,7 @@ ${COMMON}`;
  */
 export function geminiFlags(machine: Machine): string[] {
   const file = join(stateFolder(machine.home), 'gemini-rule.toml');
-  writeFileAtomic.sync(file, RULES, { mode: 0o600 });
+  writePrivateFile(file, RULES);
   // The flag replaces the person's own folder of rules, so that is named too.
   return ['--policy', join(AGENTS.gemini.folder(machine), 'policies'), '--policy', file];
 }

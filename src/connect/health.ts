@@ -1,12 +1,13 @@
 import { existsSync, statSync } from 'node:fs';
 import { delimiter, isAbsolute, join } from 'node:path';
 import type { AgentId } from '../bridge/message';
-import { messageOf } from '../common/errors';
+import { plainCause } from '../common/writing';
 import { AGENTS, hookFiles, type Machine } from './agents';
 import { causeOf, shortPath, type Cause, type Site } from './causes';
 import { readSettings } from './connect';
 import type { Connections } from './connections';
 import { entriesState } from './entries';
+import { launcherFault, launcherFile } from './launcher';
 
 export type Health =
   | { readonly status: 'connected' | 'disconnected' }
@@ -42,7 +43,7 @@ function fileHealth(agent: AgentId, file: string, site: Site, expected: boolean)
     };
   } catch (error) {
     if (!expected) return { status: 'disconnected' };
-    return { status: 'broken', message: `${shortPath(file, site)} cannot be read: ${messageOf(error)}.`, file };
+    return { status: 'broken', message: `${shortPath(file, site)} cannot be read: ${plainCause(error)}.`, file };
   }
 }
 
@@ -51,6 +52,11 @@ export function healthOf(agent: AgentId, site: Site, known: Connections['files']
   const files = hookFiles(agent, site).map((file) => fileHealth(agent, file, site, expected));
   const fault = files.find((health) => health.status !== 'connected');
   if (fault) return fault;
+  const launcher = launcherFault(site.home);
+  if (launcher) {
+    const message = `The launcher ${shortPath(launcherFile(site.home), site)} ${launcher}.`;
+    return { status: 'broken', reconnect: true, message };
+  }
   const cause = causeOf(agent, site);
   return cause ? { status: 'broken', ...cause } : { status: 'connected' };
 }

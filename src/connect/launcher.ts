@@ -1,12 +1,13 @@
 // Agents' settings name the launcher, whose path never changes. The launcher names the editor's runtime and this
 // version of the extension, which do change, and turns every failure of theirs into a denial.
-import { existsSync, mkdirSync, rmSync } from 'node:fs';
+import { createHash } from 'node:crypto';
+import { existsSync, rmSync } from 'node:fs';
 import { hostname } from 'node:os';
 import { basename, dirname, join } from 'node:path';
-import writeFileAtomic from 'write-file-atomic';
 import { PARENTS_VARIABLE, stateFolder } from '../bridge/home';
 import { parseFields, readText } from '../bridge/json';
 import { copilotDenial, GATED_EVENTS, type AgentId } from '../bridge/message';
+import { withFile, writePrivateFile } from '../common/writing';
 
 export type Dialect = 'sh' | 'ps1';
 
@@ -41,10 +42,11 @@ export const quoteSh = (text: string): string => `'${text.replaceAll("'", `'\\''
 /** PowerShell takes curly quotes for straight ones. */
 const quotePowerShell = (text: string): string => `'${text.replace(/['‘’‚‛]/g, '$&$&')}'`;
 
-/** The second line says what the script runs, for a reader that is not a shell. */
-const header = (installation: Installation): string =>
-  `# Countersign's launcher. The extension writes this file each time it starts.\n# ${JSON.stringify({ version: 1, ...installation })}`;
+const TITLE = "# Countersign's launcher. The extension writes this file each time it starts.";
+const DAMAGED =
+  'Countersign denied this call: its launcher is damaged. Ask the person to open the editor, which mends it.';
 const MISSING = 'the editor that runs its hook has moved or is gone';
+const EMPTY = 'its hook, or the editor that runs it, is an empty file';
 const CRASHED = 'its hook failed';
 /** What the agent's environment could do to the runtime: load other code, or slow its start. */
 const UNSET = ['NODE_OPTIONS', 'NODE_EXTRA_CA_CERTS'];
@@ -62,7 +64,9 @@ const withoutVersion = (extension: string): string => basename(extension).replac
 function shScript({ runtime, extension }: Installation, launcher: string): string {
   const { text, json } = denialAround(launcher);
   const print = (parts: string[]): string => `printf '%s\\n' ${parts.map(quoteSh).join('"$1"')}`;
-  return `${header({ runtime, extension })}
+  const cutOff = `case $2 in ${GATED_EVENTS.join('|')}) echo "${DAMAGED}" >&2; exit 2 ;; esac; exit 0`;
+  // A script that is cut off would end in status 0. The trap denies then: a shell reads a block whole before it runs it.
+  return `trap ${quoteSh(cutOff)} EXIT ${TITLE}
 runtime=${quoteSh(runtime)}
 hook=${quoteSh(join(extension, 'dist', 'hook.js'))}
 agent=$1
@@ -73,21 +77,25 @@ fail() {
   ${print(text)} >&2
   exit 2
 }
-if [ ! -f "$hook" ]; then
-  # The extension was updated, or else uninstalled.
-  for hook in ${quoteSh(join(dirname(extension), withoutVersion(extension)))}*/dist/hook.js; do :; done
-  [ -f "$hook" ] || exit 0
-fi
-if [ ! -x "$runtime" ]; then
-  # A home folder can be mounted on a machine that never had the editor.
-  machine=$(uname -n) && [ "$machine" != ${quoteSh(hostname())} ] && exit 0
-  fail ${quoteSh(MISSING)}
-fi
-unset ${UNSET.join(' ')}
-ELECTRON_RUN_AS_NODE=1 ${PARENTS_VARIABLE}="$$ $PPID" "$runtime" "$hook" "$@"
-status=$?
-case $status in 0 | 2) exit $status ;; esac
-fail "${CRASHED} with status $status"
+{
+  trap - EXIT
+  if [ ! -f "$hook" ]; then
+    # The extension was updated, or else uninstalled.
+    for hook in ${quoteSh(join(dirname(extension), withoutVersion(extension)))}*/dist/hook.js; do :; done
+    [ -f "$hook" ] || exit 0
+  fi
+  if [ ! -x "$runtime" ]; then
+    # A home folder can be mounted on a machine that never had the editor.
+    machine=$(uname -n) && [ "$machine" != ${quoteSh(hostname())} ] && exit 0
+    fail ${quoteSh(MISSING)}
+  fi
+  [ -s "$hook" ] && [ -s "$runtime" ] || fail ${quoteSh(EMPTY)}
+  unset ${UNSET.join(' ')}
+  ELECTRON_RUN_AS_NODE=1 ${PARENTS_VARIABLE}="$$ $PPID" "$runtime" "$hook" "$@"
+  status=$?
+  case $status in 0 | 2) exit $status ;; esac
+  fail "${CRASHED} with status $status"
+}
 `;
 }
 
@@ -96,7 +104,7 @@ function powerShellScript({ runtime, extension }: Installation, launcher: string
   const quote = quotePowerShell;
   const { text, json } = denialAround(launcher);
   const around = (parts: string[]): string => parts.map(quote).join(' + $cause + ');
-  return `${header({ runtime, extension })}
+  return `${TITLE}
 param($agent, $name)
 $ErrorActionPreference = 'Stop'
 $runtime = ${quote(runtime)}
@@ -116,6 +124,7 @@ try {
     if (-not $hook) { exit 0 }
   }
   if (-not [IO.File]::Exists($runtime)) { Fail ${quote(MISSING)} }
+  if ([IO.FileInfo]::new($hook).Length -eq 0) { Fail ${quote(EMPTY)} }
   ${UNSET.map((name) => `$env:${name} = $null`).join('; ')}
   $env:ELECTRON_RUN_AS_NODE = '1'
   $env:${PARENTS_VARIABLE} = $PID
@@ -134,21 +143,41 @@ try {
 `;
 }
 
-export function writeLauncher(home: string, installation: Installation, dialect: Dialect = NATIVE_DIALECT): void {
-  const file = launcherFile(home, dialect);
-  const script = (dialect === 'sh' ? shScript : powerShellScript)(installation, file);
-  if (readText(file) === script) return;
-  mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
-  writeFileAtomic.sync(file, script, { mode: 0o600 });
+const sumOf = (script: string): string => createHash('sha256').update(script).digest('hex');
+
+/** The second line says what the script runs, for a reader that is not a shell, and has the checksum of the others. */
+function withHeader(script: string, { runtime, extension }: Installation): string {
+  const header = JSON.stringify({ version: 1, runtime, extension, sha256: sumOf(script) });
+  return script.replace('\n', () => `\n# ${header}\n`);
 }
 
-/** Whether the launcher is there, and what it runs is too. */
-export function launcherWorks(home: string): boolean {
-  const { runtime, extension } = parseFields(readText(launcherFile(home))?.split('\n')[1]?.slice(1) ?? '') ?? {};
-  return existsSync(String(runtime)) && existsSync(join(String(extension), 'dist', 'hook.js'));
+export function writeLauncher(home: string, installation: Installation, dialect: Dialect = NATIVE_DIALECT): void {
+  const file = launcherFile(home, dialect);
+  const script = withHeader((dialect === 'sh' ? shScript : powerShellScript)(installation, file), installation);
+  if (readText(file) !== script) writePrivateFile(file, script);
 }
+
+/** The launchers of release 0.1.0 have no checksum, and end like this. */
+const FIRST_ENDING = /(\nfail "its hook failed with status \$status"|\.Name\)"\n\})\n$/;
+
+/** What is wrong with the launcher, as the end of a sentence. One that another editor wrote is as good as our own. */
+export function launcherFault(home: string, dialect: Dialect = NATIVE_DIALECT): string | undefined {
+  const file = launcherFile(home, dialect);
+  const text = readText(file);
+  if (text === undefined) return existsSync(file) ? 'cannot be read' : 'is missing';
+  if (text === '') return 'is empty';
+  const [first, header = '', ...rest] = text.split('\n');
+  const { runtime, extension, sha256 } = parseFields(header.slice(1)) ?? {};
+  const whole = sha256 === undefined ? FIRST_ENDING.test(text) : sha256 === sumOf([first, ...rest].join('\n'));
+  if (!whole || typeof runtime !== 'string' || typeof extension !== 'string') return 'is damaged';
+  const runs = existsSync(runtime) && existsSync(join(extension, 'dist', 'hook.js'));
+  return runs ? undefined : 'names an editor or an extension that is gone';
+}
+
+export const launcherWorks = (home: string): boolean => launcherFault(home) === undefined;
 
 /** Agents that are running have read their hooks already. Without the launcher those do nothing. */
 export function removeLauncher(home: string): void {
-  rmSync(launcherFile(home), { force: true });
+  const file = launcherFile(home);
+  withFile(file, 'removed', () => rmSync(file, { force: true }));
 }

@@ -108,11 +108,11 @@ export function watchAgents({ extension, panel, policies }: Services): AgentStat
       known = connections.files;
       if (hasConnectionsFile(home)) rememberConsent(extension, connections);
     });
+    // Another editor may have written it last, and two must not take turns for ever.
+    if (!launcherWorks(home) && AGENT_IDS.some((agent) => health(agent).status !== 'disconnected')) rewriteLauncher();
     const all = AGENT_IDS.map((agent) => ({ agent, found: health(agent) }));
     const used = all.filter(({ found }) => found.status !== 'disconnected');
     const connected = used.length > 0;
-    // Another editor may have written it last, and two must not take turns for ever.
-    if (connected && !launcherWorks(home)) rewriteLauncher();
 
     const builtIn = used.some(({ agent }) => agent === 'copilot');
     const editor = builtIn ? editorFault() : undefined;

@@ -1,13 +1,14 @@
 import assert from 'node:assert/strict';
-import { readFileSync, rmSync } from 'node:fs';
+import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import { AGENT_IDS, type AgentId } from '../../../src/bridge/message';
 import { filesToWatch } from '../../../src/connect/causes';
 import { connect } from '../../../src/connect/connect';
 import { readConnections } from '../../../src/connect/connections';
 import { findProgram, healthOf, isInstalled } from '../../../src/connect/health';
+import { launcherFile, writeLauncher } from '../../../src/connect/launcher';
 import { writeFiles } from '../../rig/files';
-import { Scratch } from '../../support/window';
+import { INSTALLATION, Scratch } from '../../support/window';
 
 describe("an agent's health", () => {
   let scratch: Scratch;
@@ -70,6 +71,21 @@ describe("an agent's health", () => {
     assert.deepEqual(health('claude'), { status: 'broken', reconnect: true, message });
     connect('claude', scratch);
     assert.deepEqual(health('claude'), { status: 'connected' });
+  });
+
+  it('is broken while the launcher is empty, damaged or missing', () => {
+    connect('claude', scratch);
+    const file = launcherFile(scratch.home);
+    const faults = { 'is empty': '', 'is damaged': readFileSync(file, 'utf8').slice(0, -40), 'is missing': undefined };
+    for (const [fault, text] of Object.entries(faults)) {
+      if (text === undefined) rmSync(file);
+      else writeFileSync(file, text);
+      const message = `The launcher ~/.countersign/hook.sh ${fault}.`;
+      assert.deepEqual(health('claude'), { status: 'broken', reconnect: true, message });
+      assert.deepEqual(health('codex'), { status: 'disconnected' });
+      writeLauncher(scratch.home, INSTALLATION);
+      assert.deepEqual(health('claude'), { status: 'connected' });
+    }
   });
 
   it('finds an agent by its program or its folder, but no program through a relative PATH', () => {

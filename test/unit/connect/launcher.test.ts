@@ -1,8 +1,16 @@
 import assert from 'node:assert/strict';
+import { spawnSync } from 'node:child_process';
 import { cpSync, existsSync, mkdirSync, readFileSync, renameSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { hostname } from 'node:os';
 import { join } from 'node:path';
-import { hookCommand, launcherFile, launcherWorks, writeLauncher, type Dialect } from '../../../src/connect/launcher';
+import {
+  hookCommand,
+  launcherFault,
+  launcherFile,
+  launcherWorks,
+  writeLauncher,
+  type Dialect,
+} from '../../../src/connect/launcher';
 import { onPath } from '../../rig/cache';
 import { fromConda } from '../../rig/install';
 import { until } from '../../rig/wait';
@@ -102,6 +110,34 @@ for (const dialect of ['sh', 'ps1'] as const) {
     it('denies when the hook crashes', async () => {
       rmSync(join(extension, 'dist/hook-alone.js'));
       assertRefused(await readSecret(), /hook failed with status 1.*countersign disconnect/);
+      assert.doesNotMatch((await readSecret()).stderr, /^\s+at /m);
+    });
+
+    it('denies when the hook is an empty file', async () => {
+      writeFileSync(join(extension, 'dist/hook.js'), '');
+      assertRefused(await readSecret(), /is an empty file/);
+    });
+
+    it('is known to be damaged wherever it is cut off or changed, and is then written again', () => {
+      const file = launcherFile(scratch.home, dialect);
+      const whole = readFileSync(file, 'utf8');
+      const lines = whole.split(/(?<=\n)/);
+      for (const index of lines.keys()) {
+        const [before, after] = [lines.slice(0, index).join(''), lines.slice(index + 1).join('')];
+        for (const text of [before, before + after, `${before}exit 0\n${lines[index]}${after}`]) {
+          writeFileSync(file, text);
+          assert.equal(launcherFault(scratch.home, dialect), text ? 'is damaged' : 'is empty', text);
+        }
+      }
+      writeLauncher(scratch.home, { runtime, extension }, dialect);
+      assert.equal(launcherFault(scratch.home, dialect), undefined);
+    });
+
+    it('is whole as release 0.1.0 wrote it', () => {
+      const text = readFileSync(join(__dirname, `../../fixtures/connect/launcher-1-${dialect}.txt`), 'utf8');
+      const here = text.replace(/^# \{.*/m, () => `# ${JSON.stringify({ version: 1, runtime, extension })}`);
+      writeFileSync(launcherFile(scratch.home, dialect), here);
+      assert.equal(launcherFault(scratch.home, dialect), undefined);
     });
 
     it("is not changed by the agent's NODE_OPTIONS", async () => {
@@ -117,6 +153,24 @@ for (const dialect of ['sh', 'ps1'] as const) {
     });
 
     if (dialect === 'ps1') return;
+
+    it('denies a call when it is cut off past its first line, and lets other events pass', () => {
+      const file = launcherFile(scratch.home);
+      const whole = readFileSync(file, 'utf8');
+      for (let end = whole.indexOf('\n'); end < whole.length - 1; end += 37) {
+        writeFileSync(file, whole.slice(0, end));
+        for (const sh of ['/bin/sh', '/bin/bash']) {
+          const run = (event: string) => spawnSync(sh, [file, 'claude', event], { env: scratch.env, encoding: 'utf8' });
+          const { status, stderr } = run('PreToolUse');
+          assert.deepEqual([status, run('Stop').status], [2, 0], `${sh} at ${end}`);
+          assert.match(stderr, /its launcher is damaged/);
+        }
+      }
+    });
+
+    it('does nothing under a HOME that has no launcher', async () => {
+      assert.deepEqual(await readSecret({ HOME: scratch.folder }), SILENT);
+    });
 
     it('works again when the updated editor has rewritten it', async () => {
       assert.equal(launcherWorks(scratch.home), true);

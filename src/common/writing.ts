@@ -1,0 +1,98 @@
+// Writing a file whole or not at all, and saying in plain words why the system refused.
+import {
+  chmodSync,
+  chownSync,
+  existsSync,
+  mkdirSync,
+  renameSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+  type Stats,
+} from 'node:fs';
+import { dirname } from 'node:path';
+import { messageOf } from './errors';
+import { realPath, upFrom } from './paths';
+
+const CAUSES: Readonly<Record<string, string>> = {
+  ENOSPC: 'the disk is full',
+  EDQUOT: 'the disk quota is used up',
+  EROFS: 'the file system is read-only',
+  EACCES: 'permission is denied',
+  EPERM: 'permission is denied',
+  EISDIR: 'it is a folder',
+  ENOTDIR: 'a file is in the place of a folder',
+};
+
+/** The end of a sentence about a file. */
+export function plainCause(error: unknown): string {
+  return CAUSES[(error as NodeJS.ErrnoException | undefined)?.code ?? ''] ?? messageOf(error);
+}
+
+/** Its message is one sentence, which names the file and the cause. */
+export class FileError extends Error {}
+
+/** Runs `work`, and makes a `FileError` of whatever it throws. */
+export function withFile<T>(file: string, done: 'read' | 'written' | 'removed', work: () => T): T {
+  try {
+    return work();
+  } catch (cause) {
+    throw new FileError(`${file} cannot be ${done}: ${plainCause(cause)}.`, { cause });
+  }
+}
+
+/** Gives the topmost folder that had to be made. Node's `recursive` would call a read-only disk a missing folder. */
+export function makeFolder(folder: string, mode?: number): string | undefined {
+  const missing = upFrom(folder)
+    .filter((each) => !existsSync(each))
+    .reverse();
+  for (const each of missing) {
+    try {
+      mkdirSync(each, { mode });
+    } catch (error) {
+      // Another process may have made it meanwhile.
+      if (!existsSync(each)) throw error;
+    }
+  }
+  return missing[0];
+}
+
+function keepOwner(draft: string, { uid, gid }: Stats): void {
+  try {
+    chownSync(draft, uid, gid);
+  } catch {
+    // Only root may give a file away, and some file systems have no owners.
+  }
+}
+
+/**
+ * Replaces a file in one step, or leaves it as it was. It follows a link, and keeps the owner and, if none is given, the
+ * mode. write-file-atomic would not do: on a disk that fills up, it puts the part that fitted in the file's place.
+ */
+export function replaceFile(
+  file: string,
+  text: string,
+  { mode, flush = true }: { mode?: number; flush?: boolean } = {},
+): void {
+  const target = realPath(file);
+  const old = statSync(target, { throwIfNoEntry: false });
+  const draft = `${target}.${process.pid}`;
+  const wanted = mode ?? old?.mode;
+  try {
+    writeFileSync(draft, text, { mode: wanted, flush });
+    if (old) keepOwner(draft, old);
+    if (wanted !== undefined) chmodSync(draft, wanted);
+    renameSync(draft, target);
+  } catch (error) {
+    rmSync(draft, { force: true });
+    throw error;
+  }
+}
+
+/** Writes one of Countersign's own files, which only its user may open. Throws a `FileError`. */
+export function writePrivateFile(file: string, text: string, { flush = true } = {}): void {
+  withFile(file, 'written', () => {
+    makeFolder(dirname(file), 0o700);
+    replaceFile(file, text, { mode: 0o600, flush });
+  });
+}
