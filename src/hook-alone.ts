@@ -1,6 +1,6 @@
 // What the hook loads when no window has the agent's folder: the limits apply, and nothing is permitted.
 import type { Heard } from './agents/adapter';
-import { adapterFor } from './agents/adapters';
+import { adapterFor, hearRequest } from './agents/adapters';
 import { printing, unreadable } from './agents/reply';
 import { useOf } from './agents/use';
 import { stateFolder } from './bridge/home';
@@ -17,7 +17,7 @@ export function answerAlone(request: HookRequest): HookReply {
   const adapter = adapterFor(request);
   let heard: Heard;
   try {
-    heard = adapter.hear(request.payload, request.event);
+    heard = hearRequest(adapter, request);
   } catch (error) {
     return unreadable(request, error);
   }

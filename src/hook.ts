@@ -3,10 +3,20 @@ import { askWindow } from './bridge/find';
 import { stateFolder, WINDOW_VARIABLE } from './bridge/home';
 import { parseFields, textOf } from './bridge/json';
 import { DEADLINE_MS, noticeTimeLeft, whenOrphaned } from './bridge/lifetime';
-import { copilotDenial, GATED_EVENTS, isAgentId, NOTHING, refusal, type HookReply } from './bridge/message';
+import {
+  awaitsDecision,
+  copilotDenial,
+  GATED_EVENTS,
+  isAgentId,
+  NOTHING,
+  refusal,
+  type HookReply,
+} from './bridge/message';
 import { unbind } from './bridge/registry';
 import { exitWith, readInput } from './bridge/stdio';
 import { encodeRequest, TOO_LARGE } from './bridge/wire';
+import { messageOf } from './common/errors';
+import { FileError } from './common/writing';
 
 const INPUT_MS = 30_000;
 const [agent, event = 'PreToolUse'] = process.argv.slice(2);
@@ -17,6 +27,12 @@ function finish(reply: HookReply): never {
   if (reply.status === 0) exitWith(reply);
   if (!gated) exitWith(NOTHING);
   exitWith(agent === 'copilot' ? { ...reply, stdout: copilotDenial(reply.stderr.trim()) } : reply);
+}
+
+/** A fault that is not a file's ends in status 1, which the launcher turns into a denial that says how to disconnect. */
+function fail(error: unknown): never {
+  if (error instanceof FileError || !gated) finish(refusal(messageOf(error)));
+  exitWith({ stdout: '', stderr: `${messageOf(error).split('\n')[0]}\n`, status: 1 });
 }
 
 function giveUpAfter(milliseconds: number, cause: string): void {
@@ -32,8 +48,7 @@ async function answer(): Promise<HookReply> {
   const payload = parseFields(input.toString());
   if (!payload) return refusal(`the agent sent ${input.length ? 'a cut-off or garbled' : 'an empty'} payload.`);
 
-  const name = textOf(payload.hook_event_name) ?? event;
-  gated = GATED_EVENTS.includes(name);
+  gated = awaitsDecision({ agent, event, payload });
   giveUpAfter(DEADLINE_MS, 'nobody answered its card in 23 hours.');
 
   const { env } = process;
@@ -47,7 +62,8 @@ async function answer(): Promise<HookReply> {
     inEditor: env.TERM_PROGRAM === 'vscode' || 'VSCODE_PID' in env || 'VSCODE_ESM_ENTRYPOINT' in env,
   };
   const { session } = caller;
-  if (session && /^sessionEnd$/i.test(name)) process.on('exit', () => unbind(caller.state, session));
+  const ends = !gated && /^sessionEnd$/i.test(textOf(payload.hook_event_name) ?? event);
+  if (session && ends) process.on('exit', () => unbind(caller.state, session));
 
   const request = { id: `${Date.now()}-${process.pid}-${Math.random().toString(36).slice(2)}`, agent, event, payload };
   const reply = await askWindow(caller, encodeRequest(request, input));
@@ -57,6 +73,6 @@ async function answer(): Promise<HookReply> {
   return (require('./hook-alone.js') as typeof import('./hook-alone')).answerAlone(request);
 }
 
-// A crash ends in status 1, which the launcher turns into a denial that says how to disconnect.
+process.on('uncaughtException', fail);
 whenOrphaned(() => finish(refusal('the agent was stopped while it waited.')));
-void answer().then(finish);
+void answer().then(finish, fail);

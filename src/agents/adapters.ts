@@ -1,6 +1,6 @@
-import type { AgentId, HookRequest } from '../bridge/message';
+import { awaitsDecision, type AgentId, type HookRequest } from '../bridge/message';
 import { isObject } from '../common/objects';
-import type { Adapter } from './adapter';
+import type { Adapter, Heard } from './adapter';
 import { claude } from './claude';
 import { codex } from './codex';
 import { copilot } from './copilot';
@@ -8,6 +8,7 @@ import { gemini } from './gemini';
 import { local } from './local';
 
 const ADAPTERS: Record<AgentId, Adapter> = { copilot, claude, gemini, codex };
+const MAX_QUOTED = 80;
 
 export function adapterFor({ agent, payload }: HookRequest): Adapter {
   const has = (key: string): boolean => isObject(payload) && key in payload;
@@ -15,4 +16,19 @@ export function adapterFor({ agent, payload }: HookRequest): Adapter {
   // With chat.useClaudeHooks VS Code runs Claude Code's hook too. Only VS Code sends a timestamp.
   if (agent === 'claude' && has('timestamp') && !has('permission_mode')) return local;
   return ADAPTERS[agent];
+}
+
+/** What a request says. Throws if it cannot be read, or if the agent waits for a decision and it holds no call. */
+export function hearRequest(adapter: Adapter, request: HookRequest): Heard {
+  const { event, payload } = request;
+  const heard = adapter.hear(payload, event);
+  // The reply to a question of permission, or none, would not stop a call that is still to be decided.
+  const isCall = heard.call !== undefined && !(heard.call.repeats === 'permission' && event === 'PreToolUse');
+  if (isCall || !awaitsDecision(request)) return heard;
+  const name = isObject(payload) ? payload.hook_event_name : undefined;
+  if (typeof name !== 'string') throw new Error('it names no event');
+  const quoted = JSON.stringify(name.slice(0, MAX_QUOTED));
+  throw new Error(
+    `it names the event ${quoted}, which is not the one that ${heard.source.agent} sends before a tool call`,
+  );
 }

@@ -36,6 +36,8 @@ export interface Dialect {
 
 export const EVENTS: Dialect['events'] = {
   PreToolUse: 'call',
+  // The name of VS Code's entry, and what Cursor sends when it runs Claude Code's.
+  preToolUse: 'call',
   PostToolUse: 'result',
   PostToolUseFailure: 'result',
   UserPromptSubmit: 'prompt',

@@ -4,7 +4,7 @@ import type { Amendment, Entrance, Notice, Source } from '../gate/event';
 import type { Shell } from '../policy/action';
 import type { Reason } from '../policy/verdict';
 import type { Adapter, Heard, ToolCall } from './adapter';
-import { adapterFor } from './adapters';
+import { adapterFor, hearRequest } from './adapters';
 import { digest } from './payload';
 import { Recent } from './recent';
 import { Repeats } from './repeats';
@@ -103,7 +103,7 @@ export function createRelay(
     const adapter = adapterFor(request);
     let heard: Heard;
     try {
-      heard = adapter.hear(request.payload, request.event);
+      heard = hearRequest(adapter, request);
     } catch (error) {
       return unreadable(request, error);
     }

@@ -1,15 +1,13 @@
-import { GATED_EVENTS, NOTHING, type HookReply, type HookRequest } from '../bridge/message';
+import { awaitsDecision, NOTHING, type HookReply, type HookRequest } from '../bridge/message';
 import { messageOf } from '../common/errors';
-import { isObject } from '../common/objects';
 
 export function printing(reply: object | undefined): HookReply {
   return reply ? { ...NOTHING, stdout: JSON.stringify(reply) } : NOTHING;
 }
 
 /** Exit 2 blocks a tool in every dialect. After any other event it could keep the agent going, so those stay silent. */
-export function unreadable({ event, payload }: HookRequest, error: unknown): HookReply {
-  const named = isObject(payload) && payload.hook_event_name;
-  if (!GATED_EVENTS.includes(typeof named === 'string' ? named : event)) return NOTHING;
+export function unreadable(request: HookRequest, error: unknown): HookReply {
+  if (!awaitsDecision(request)) return NOTHING;
   const stderr = `Countersign denied this call because it cannot read the hook's payload: ${messageOf(error)}.\n`;
   return { stdout: '', stderr, status: 2 };
 }

@@ -8,7 +8,18 @@ const SILENCE_MS = 6 * HEARTBEAT_MS;
 /** `unreachable`: nothing took the connection. `dropped`: the window took it, and went away without a reply. */
 export type Exchange = HookReply | 'unreachable' | 'dropped';
 
-/** Sends one request to one window. `onReached` is called while the window works on it. */
+export function isListening(path: string): Promise<boolean> {
+  return new Promise((resolve) => {
+    const socket = connect(path, () => {
+      socket.destroy();
+      resolve(true);
+    });
+    // EAGAIN: it listens, but too many wait.
+    socket.on('error', (error: NodeJS.ErrnoException) => resolve(error.code === 'EAGAIN'));
+  });
+}
+
+/** Sends one request to one window. If `onReached` throws, the window gets no request. */
 export function exchange(path: string, request: Buffer, onReached: () => void): Promise<Exchange> {
   return new Promise((resolve) => {
     let reached = false;
@@ -24,8 +35,8 @@ export function exchange(path: string, request: Buffer, onReached: () => void): 
     // `onread` spares the hook the start-up cost of a readable stream.
     const socket = connect({ path, onread: { buffer, callback } }, () => {
       reached = true;
-      socket.write(request);
       onReached();
+      socket.write(request);
     });
     const silence = setTimeout(() => {
       resolve(refusal("the editor's window does not answer. Ask the person to reload it."));

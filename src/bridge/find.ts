@@ -1,4 +1,5 @@
 import { realPath } from '../common/paths';
+import { isOpenButDamaged } from './damage';
 import { exchange } from './exchange';
 import { windowsHolding } from './folders';
 import { connectionsFile } from './home';
@@ -7,11 +8,14 @@ import { refusal, type HookReply } from './message';
 import {
   ageOf,
   bind,
+  bindingFile,
   isAlive,
   readBinding,
   readRegistration,
   readRegistrations,
   registrationFile,
+  RENEW_MS,
+  windowIds,
   type Registration,
 } from './registry';
 
@@ -50,13 +54,25 @@ function* candidates(
   for (const folder of folders) yield* windowsHolding(folder, others);
 }
 
+/** A denial, if one of these windows is open and might have the call, but its registration cannot be read. */
+async function refusalForDamage(state: string, ids: readonly string[]): Promise<HookReply | undefined> {
+  for (const id of ids) {
+    if (!(await isOpenButDamaged(state, id))) continue;
+    return refusal(
+      `the registration of an editor window, ${registrationFile(state, id)}, is damaged. Try again in ${RENEW_MS / 1000} seconds, then ask the person to reload the window.`,
+    );
+  }
+  return undefined;
+}
+
 /** Finds the caller's window and gets its reply. Nothing means that no window applies, so only the limits do. */
 export async function askWindow(caller: Caller, request: Buffer): Promise<HookReply | undefined> {
   const { state, session, starter } = caller;
-  const binding = session === undefined ? undefined : readBinding(state, session);
+  const stored = session === undefined ? undefined : readBinding(state, session);
+  const binding = stored === 'damaged' ? undefined : stored;
   const folders = binding ? [binding.cwd, ...caller.folders] : caller.folders;
   let own = [...new Set([starter, binding?.window])].filter((id) => id !== undefined);
-  const outside = own.length === 0 && !caller.inEditor;
+  const outside = starter === undefined && stored === undefined && !caller.inEditor;
   if (outside && readFields(connectionsFile(state))?.outside === 'limits') return undefined;
 
   let dropped: { socket: string; at: number } | undefined;
@@ -69,6 +85,8 @@ export async function askWindow(caller: Caller, request: Buffer): Promise<HookRe
   };
 
   for (;;) {
+    const damage = await refusalForDamage(state, own);
+    if (damage) return damage;
     let busy = false;
     for (const window of candidates(state, own, folders, () => goneFor() >= TAKEOVER_MS)) {
       const { id, socket } = window;
@@ -89,7 +107,10 @@ export async function askWindow(caller: Caller, request: Buffer): Promise<HookRe
         return refusal("the editor's window is running but cannot be reached. Ask the person to reload it.");
       }
     } else if (own.length === 0) {
-      return undefined;
+      if (session === undefined || stored !== 'damaged') return refusalForDamage(state, windowIds(state));
+      return refusal(
+        `the record of this session's window, ${bindingFile(state, session)}, is damaged. Ask the person to reopen the folder in the editor.`,
+      );
     } else if (goneFor() >= COMEBACK_MS) {
       return refusal("this session's editor window is gone. Ask the person to reopen the folder in the editor.");
     }

@@ -1,3 +1,5 @@
+import { isObject } from '../common/objects';
+
 export const AGENT_IDS = ['copilot', 'claude', 'gemini', 'codex'] as const;
 export type AgentId = (typeof AGENT_IDS)[number];
 
@@ -6,7 +8,7 @@ export interface HookRequest {
   /** Made once by each hook process, so it is the same when the request is sent again. */
   readonly id: string;
   readonly agent: AgentId;
-  /** The EVENT argument. A payload's own event name beats it. */
+  /** The EVENT argument. A payload's own event name beats it, within what `awaitsDecision` says. */
   readonly event: string;
   /** The parsed JSON of its standard input. */
   readonly payload: unknown;
@@ -23,6 +25,23 @@ export const NOTHING: HookReply = { stdout: '', stderr: '', status: 0 };
 
 /** The events at which an agent waits for a decision. At any other, exit status 2 means something else. */
 export const GATED_EVENTS: readonly string[] = ['PreToolUse', 'preToolUse', 'BeforeTool', 'PermissionRequest'];
+
+const TOOL_FIELDS = ['tool_name', 'tool_input', 'toolName', 'toolArgs'];
+
+/**
+ * Whether silence would let a call pass: the entry or the payload says that a tool is about to run. The exception is a
+ * plain stop event under the wrong entry, as denying that would keep the agent going for ever.
+ */
+export function awaitsDecision({ agent, event, payload }: Omit<HookRequest, 'id'>): boolean {
+  const fields = isObject(payload) ? payload : {};
+  const name = typeof fields.hook_event_name === 'string' ? fields.hook_event_name : '';
+  const stops = agent === 'gemini' ? ['AfterAgent'] : ['Stop', 'SubagentStop'];
+  if (stops.includes(name) && !TOOL_FIELDS.some((field) => field in fields)) return false;
+  // Claude Code has a PermissionRequest too, but about a call that was decided already.
+  return [event, name].some(
+    (each) => GATED_EVENTS.includes(each) && (each !== 'PermissionRequest' || agent === 'codex'),
+  );
+}
 
 export function isAgentId(value: unknown): value is AgentId {
   return AGENT_IDS.includes(value as AgentId);

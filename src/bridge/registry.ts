@@ -1,6 +1,7 @@
 // What windows and hooks leave on disk to find each other. The hook reads it on every call, so it needs no library.
-import { mkdirSync, readdirSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { readdirSync, rmSync, statSync, type Stats } from 'node:fs';
+import { isAbsolute, join } from 'node:path';
+import { withFile, writePrivateFile } from '../common/writing';
 import { readFields, textOf } from './json';
 
 export interface Registration {
@@ -29,43 +30,59 @@ export const windowsFolder = (state: string): string => join(state, 'windows');
 export const sessionsFolder = (state: string): string => join(state, 'sessions');
 
 /** An id is any text that an agent sends. */
-const fileName = (id: string): string => `${id.replace(/[^\w-]/g, '_').slice(0, 150)}.json`;
+const fileName = (id: string, ending = 'json'): string => `${id.replace(/[^\w-]/g, '_').slice(0, 150)}.${ending}`;
 export const registrationFile = (state: string, id: string): string => join(windowsFolder(state), fileName(id));
+export const bindingFile = (state: string, session: string): string => join(sessionsFolder(state), fileName(session));
+/** Names the window's socket once more, to tell whether a damaged registration is that of an open window. */
+const addressFile = (state: string, id: string): string => join(windowsFolder(state), fileName(id, 'address'));
+
+/** Throws where it cannot tell, as in a folder that may not be entered. */
+const statsOf = (path: string): Stats | undefined =>
+  withFile(path, 'read', () => statSync(path, { throwIfNoEntry: false }));
 
 function write(file: string, value: object): void {
-  mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
-  const draft = `${file}.${process.pid}`;
-  writeFileSync(draft, JSON.stringify({ version: 1, ...value }), { mode: 0o600 });
-  renameSync(draft, file);
+  // Nothing here needs to outlast a power cut, and a call waits for it.
+  writePrivateFile(file, JSON.stringify({ version: 1, ...value }), { flush: false });
 }
 
 export function register(state: string, window: Registration): void {
   write(registrationFile(state, window.id), window);
+  if (readAddress(state, window.id) !== window.socket) write(addressFile(state, window.id), { socket: window.socket });
 }
 
-/** Any version is tried: if the window is too new for this hook, the window says so. */
+export function unregister(state: string, id: string): void {
+  for (const file of [addressFile(state, id), registrationFile(state, id)])
+    rmSync(file, { force: true, recursive: true });
+}
+
+export function readAddress(state: string, id: string): string | undefined {
+  return textOf(readFields(addressFile(state, id))?.socket);
+}
+
+const isPath = (value: unknown): value is string => typeof value === 'string' && isAbsolute(value);
+
+/** Nothing for one that is missing or damaged. Any version is tried: if the window is too new for this hook, the window says so. */
 export function readRegistration(state: string, id: string): Registration | undefined {
   const { pid, socket, folders, focusedAt } = readFields(registrationFile(state, id)) ?? {};
-  if (typeof socket !== 'string' || !Array.isArray(folders)) return undefined;
-  return {
-    id,
-    pid: typeof pid === 'number' ? pid : undefined,
-    socket,
-    folders: folders.filter((folder) => typeof folder === 'string'),
-    focusedAt: Number(focusedAt) || 0,
-  };
+  if (!isPath(socket) || !Array.isArray(folders) || !folders.every(isPath)) return undefined;
+  if (pid !== undefined && typeof pid !== 'number') return undefined;
+  return { id, pid, socket, folders, focusedAt: Number(focusedAt) || 0 };
+}
+
+/** Every window that has left a file, whether or not that can be read. */
+export function windowIds(state: string): string[] {
+  const folder = windowsFolder(state);
+  const names = statsOf(folder) ? withFile(folder, 'read', () => readdirSync(folder)) : [];
+  return [...new Set(names.flatMap((name) => /^([\w-]+)\.(?:json|address)$/.exec(name)?.[1] ?? []))];
 }
 
 export function readRegistrations(state: string): Registration[] {
-  if (!statSync(windowsFolder(state), { throwIfNoEntry: false })) return [];
-  return readdirSync(windowsFolder(state))
-    .filter((name) => name.endsWith('.json'))
-    .flatMap((name) => readRegistration(state, name.slice(0, -'.json'.length)) ?? []);
+  return windowIds(state).flatMap((id) => readRegistration(state, id) ?? []);
 }
 
 /** How long ago a file was written; for a registration, its window's last sign of life. */
 export function ageOf(file: string): number {
-  return Math.abs(Date.now() - (statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? -Infinity));
+  return Math.abs(Date.now() - (statsOf(file)?.mtimeMs ?? -Infinity));
 }
 
 export function isStale(state: string, id: string): boolean {
@@ -85,17 +102,19 @@ export function isAlive(state: string, window: Registration): boolean {
   return window.pid !== undefined && isRunning(window.pid) && !isStale(state, window.id);
 }
 
-export function readBinding(state: string, session: string): Binding | undefined {
-  const fields = readFields(join(sessionsFolder(state), fileName(session)));
+export function readBinding(state: string, session: string): Binding | 'damaged' | undefined {
+  const file = bindingFile(state, session);
+  if (!statsOf(file)) return undefined;
+  const fields = readFields(file);
   const window = textOf(fields?.window);
   const cwd = textOf(fields?.cwd);
-  return window && cwd ? { window, cwd } : undefined;
+  return window && cwd ? { window, cwd } : 'damaged';
 }
 
 export function bind(state: string, session: string, binding: Binding): void {
-  write(join(sessionsFolder(state), fileName(session)), binding);
+  write(bindingFile(state, session), binding);
 }
 
 export function unbind(state: string, session: string): void {
-  rmSync(join(sessionsFolder(state), fileName(session)), { force: true });
+  rmSync(bindingFile(state, session), { force: true });
 }

@@ -1,6 +1,7 @@
-import { chmodSync, mkdirSync, mkdtempSync, rmdirSync, rmSync } from 'node:fs';
+import { chmodSync, mkdtempSync, rmdirSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { basename, dirname, join } from 'node:path';
+import { makeFolder, withFile } from '../common/writing';
 import { windowsFolder } from './registry';
 
 /** macOS has room for 103 bytes and Linux for 107. A longer path is cut short without an error. */
@@ -13,8 +14,10 @@ export function newSocketPath(state: string): string {
   const name = `${crypto.randomUUID().slice(0, 8)}.sock`;
   const fits = (folder: string): boolean => Buffer.byteLength(join(folder, name)) <= MAX_SOCKET_BYTES;
   const folder = windowsFolder(state);
-  mkdirSync(folder, { recursive: true, mode: 0o700 });
-  chmodSync(folder, 0o700);
+  withFile(folder, 'written', () => {
+    makeFolder(folder, 0o700);
+    chmodSync(folder, 0o700);
+  });
   if (fits(folder)) return join(folder, name);
   const spare = fits(join(tmpdir(), `${SPARE_PREFIX}XXXXXX`)) ? tmpdir() : '/tmp';
   return join(mkdtempSync(join(spare, SPARE_PREFIX)), name);

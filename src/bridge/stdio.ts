@@ -36,7 +36,7 @@ function print(descriptor: number, text: string): void {
   }
 }
 
-export function exitWith({ stdout, stderr, status }: HookReply): never {
+export function exitWith({ stdout, stderr, status }: Omit<HookReply, 'status'> & { status: number }): never {
   try {
     print(2, stderr);
   } finally {

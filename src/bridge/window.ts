@@ -2,18 +2,21 @@ import { once } from 'node:events';
 import { chmodSync, existsSync, readdirSync, rmSync } from 'node:fs';
 import { createServer, type Server, type Socket } from 'node:net';
 import { join } from 'node:path';
+import { FileError, plainCause } from '../common/writing';
 import { realPath } from '../common/paths';
 import {
   ageOf,
   isAlive,
   isRunning,
   isStale,
+  readAddress,
   readRegistration,
   readRegistrations,
   register,
-  registrationFile,
   RENEW_MS,
   sessionsFolder,
+  unregister,
+  windowIds,
 } from './registry';
 import { serve, type Relay } from './serve';
 import { newSocketPath, removeSocket } from './socket';
@@ -41,11 +44,12 @@ export interface Bridge {
 
 /** Removes what dead windows and old sessions left behind. */
 function sweep(state: string): void {
-  for (const { id, pid, socket } of readRegistrations(state)) {
+  for (const id of windowIds(state)) {
+    const { pid, socket = readAddress(state, id) } = readRegistration(state, id) ?? {};
     // After the machine has slept, the registration of an open window is stale too.
     if (!isStale(state, id) || (pid !== undefined && isRunning(pid))) continue;
-    rmSync(registrationFile(state, id), { force: true });
-    removeSocket(socket);
+    unregister(state, id);
+    if (socket !== undefined) removeSocket(socket);
   }
   const sessions = sessionsFolder(state);
   for (const name of existsSync(sessions) ? readdirSync(sessions) : []) {
@@ -64,6 +68,15 @@ export async function openBridge({ state, id, folders, relay, onError }: BridgeO
   const announce = (): void =>
     register(state, { id, pid: open ? process.pid : undefined, socket, folders: folders().map(realPath), focusedAt });
 
+  /** A disk that has filled up or turned read-only must not keep an open window from answering, or from closing. */
+  function attempt(step: () => void): void {
+    try {
+      step();
+    } catch (error) {
+      onError(error);
+    }
+  }
+
   async function listen(): Promise<void> {
     server?.close();
     socket = newSocketPath(state);
@@ -71,7 +84,9 @@ export async function openBridge({ state, id, folders, relay, onError }: BridgeO
       connections.add(connection.on('close', () => connections.delete(connection)));
       serve(connection, relay, onError);
     });
-    await once(server.listen(socket), 'listening');
+    await once(server.listen(socket), 'listening').catch((cause: unknown) => {
+      throw new FileError(`${socket} cannot be made: ${plainCause(cause)}.`, { cause });
+    });
     server.on('error', onError);
     if (process.platform !== 'win32') chmodSync(socket, 0o600);
   }
@@ -87,12 +102,12 @@ export async function openBridge({ state, id, folders, relay, onError }: BridgeO
   announce();
   if (previous) removeSocket(previous.socket);
   const renewal = setInterval(() => void renew().catch(onError), RENEW_MS).unref();
-  const sweeping = setTimeout(() => void Promise.resolve(state).then(sweep).catch(onError), 1000).unref();
+  const sweeping = setTimeout(() => attempt(() => sweep(state)), 1000).unref();
 
   return {
     touch() {
       focusedAt = Date.now();
-      if (open) announce();
+      if (open) attempt(announce);
     },
     hasRival() {
       const own = folders().map(realPath);
@@ -105,10 +120,10 @@ export async function openBridge({ state, id, folders, relay, onError }: BridgeO
       clearInterval(renewal);
       clearTimeout(sweeping);
       // The registration stays, as its age tells a reload from a window that is long gone.
-      if (readRegistration(state, id)?.socket === socket) announce();
+      if (readRegistration(state, id)?.socket === socket) attempt(announce);
       server?.close();
       for (const connection of connections) connection.destroy();
-      removeSocket(socket);
+      attempt(() => removeSocket(socket));
     },
   };
 }

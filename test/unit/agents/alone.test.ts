@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import { join } from 'node:path';
 import type { AgentId } from '../../../src/bridge/message';
 import { writeFiles } from '../../rig/files';
+import { SILENT } from '../../support/replies';
 import { Scratch } from '../../support/window';
 
 describe('a hook with no window', () => {
@@ -38,6 +39,8 @@ describe('a hook with no window', () => {
   });
 
   it("leaves Codex's own question to Codex", async () => {
-    assert.equal(await replyTo('codex', 'git push', { hook_event_name: 'PermissionRequest' }), 'nothing');
+    const event = 'PermissionRequest';
+    const payload = scratch.bash('git push', { hook_event_name: event });
+    assert.deepEqual(await scratch.hook(payload, { agent: 'codex', event }).ended, SILENT);
   });
 });

@@ -89,7 +89,9 @@ describe('captured payloads', () => {
       for (const line of lines.trim().split('\n')) {
         const capture = JSON.parse(line);
         const before = relayed.heard.length;
-        await relayed.send(agent, capture.event ?? 'ignored', capture.stdin ?? capture);
+        const event = capture.event ?? capture.hook_event_name;
+        const { status, stderr } = await relayed.send(agent, event, capture.stdin ?? capture);
+        assert.equal(status, 0, stderr);
         got.push(relayed.heard.length > before ? lastOf(relayed) : '-');
       }
       assert.deepEqual(got, heard);

@@ -37,7 +37,8 @@ export class Relayed {
 
   /** Sends a tool call in /work, and gives the parsed reply. `fields` are added to the payload. */
   async call(dialect: Dialect, tool: string, input: unknown, fields: Record<string, unknown> = {}) {
-    const event = dialect === 'gemini' ? 'BeforeTool' : dialect === 'copilot' ? 'preToolUse' : 'PreToolUse';
+    const before = dialect === 'gemini' ? 'BeforeTool' : dialect === 'copilot' ? 'preToolUse' : 'PreToolUse';
+    const event = String(fields.hook_event_name ?? before);
     const payload =
       dialect === 'copilot'
         ? { sessionId: 's', toolName: tool, toolArgs: input }

@@ -90,6 +90,28 @@ describe('replies', () => {
     assert.deepEqual(await relayed.send('claude', 'Stop', { cwd: 1 }), { stdout: '', stderr: '', status: 0 });
   });
 
+  it('block whatever comes to a before-tool entry and is no call, but for a plain stop', async () => {
+    const names = ['', 'toString', 'PostToolUse', 'AfterTool', 'UserPromptSubmit', 'SessionEnd', 'PermissionRequest'];
+    for (const [agent, event, stop] of [
+      ['copilot', 'preToolUse', 'Stop'],
+      ['claude', 'PreToolUse', 'Stop'],
+      ['codex', 'PreToolUse', 'SubagentStop'],
+      ['gemini', 'BeforeTool', 'AfterAgent'],
+    ] as const) {
+      const status = async (payload: object, entry: string = event) =>
+        (await relayed.send(agent, entry, payload)).status;
+      for (const hook_event_name of names) {
+        assert.equal(await status({ hook_event_name }), 2, `${agent} ${hook_event_name}`);
+        assert.equal(await status({ hook_event_name, tool_name: 'Bash', tool_input: { command: 'ls' } }), 2);
+      }
+      for (const entry of ['PreToolUse', 'preToolUse', 'BeforeTool']) assert.equal(await status({}, entry), 2);
+      assert.equal(await status({ hook_event_name: stop, toolName: 'bash' }), 2);
+      assert.deepEqual(relayed.heard, []);
+      assert.equal(await status({ hook_event_name: stop }), 0);
+      relayed.heard.length = 0;
+    }
+  });
+
   it("give one card when VS Code also runs Claude Code's hook", async () => {
     const payload = (tool_use_id: string) => ({
       timestamp: '2026-01-01T00:00:00Z',
