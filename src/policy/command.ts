@@ -1,6 +1,6 @@
 import { analyze, MAX_COMMAND_BYTES } from '../shell/analyze';
 import type { Dialect, Part } from '../shell/part';
-import { isComputed } from '../shell/word';
+import { isComputed, setOf } from '../shell/word';
 import type { CommandAction } from './action';
 import { partLimits } from './command-limits';
 import { handedOnLimits } from './command-paths';
@@ -20,6 +20,9 @@ const OPERATORS: Record<Dialect, RegExp> = {
   cmd: /&&|\|\||[;&|<>`\n\r({$%^]/,
 };
 
+/** The agents' tools that type a command into a terminal. */
+const TERMINAL_TOOLS = setOf('run_in_terminal send_to_terminal write_bash write_powershell write_stdin');
+
 interface Judged {
   readonly part: Part;
   readonly limits: readonly Reason[];
@@ -32,7 +35,8 @@ export function decideCommand(action: CommandAction, site: Site, withPermissions
   if (Buffer.byteLength(command) > MAX_COMMAND_BYTES) {
     return verdictOf([limit('too-long', 'deny', 'The command is longer than 256 KiB. Put the text in a file.')]);
   }
-  const { parts } = analyze(command, shell, site.start(action.cwd), worldOf(site));
+  const typed = TERMINAL_TOOLS.has(action.tool ?? '');
+  const { parts } = analyze(command, shell, site.start(action.cwd), worldOf(site), typed);
   const judged = parts.map((part): Judged => {
     const policy = policyAt(part.folders.at(-1) ?? part.cwd, site);
     const policies = policy === site.policy ? [policy] : [site.policy, policy];

@@ -1,26 +1,63 @@
 import { walkScript } from './bash';
-import { parse } from './parser';
-import { type Analysis, type Dialect, doubt, type World } from './part';
+import { parse, type ParsedScript } from './parser';
+import { type Analysis, type Dialect, doubt, type FileUse, isWrite, type Part, type World } from './part';
 import { addSyntax, MAX_DEPTH, type Place, type Run, tooDeep, tooMuch } from './run';
 import { after, either, startAt, type Flow, type State } from './state';
+import { changedByTerminal } from './terminal';
 import { walkWindows } from './windows';
-import { isComputed } from './word';
+import { isComputed, lastName } from './word';
 
 export const MAX_COMMAND_BYTES = 256 * 1024;
 
 /** Keeps the work in proportion to the command's length. */
 const budgetFor = (command: string): number => 200_000 + 8 * command.length;
 
-/** Splits a command into its parts, and says what each runs, reads, writes and risks. It never throws. */
-export function analyze(command: string, dialect: Dialect, cwd: string | null, world: World): Analysis {
-  const run: Run = { world, parts: [], budget: budgetFor(command), removes: false, jumps: undefined, script };
+/**
+ * Splits a command into its parts, and says what each runs, reads, writes and risks. It never throws.
+ * `typed`: it is typed into a terminal, not given to a shell as a script.
+ */
+export function analyze(command: string, dialect: Dialect, cwd: string | null, world: World, typed = false): Analysis {
+  const run: Run = {
+    world,
+    parts: [],
+    budget: budgetFor(command),
+    removes: false,
+    jumps: undefined,
+    canGuess: false,
+    guesses: undefined,
+    uncertainMoves: 0,
+    trees: new Map(),
+    script,
+  };
   const start = startAt(cwd);
   const place = { run, source: command, depth: 0, parent: undefined, elevated: false, stdin: undefined };
-  if (/[\0\uFDD0-\uFDEF]/.test(command)) {
-    doubt(addSyntax({}, command, start, place), 'unparsed', 'It holds characters that are not text.');
-  }
+  const problem = /[\0\uFDD0-\uFDEF]/.test(command)
+    ? 'It holds characters that are not text.'
+    : typed && changedByTerminal(command, dialect === 'bash');
+  if (problem) doubt(addSyntax({}, command, start, place), 'unparsed', problem);
   const end = after(script(command, dialect, start, place)) ?? start;
+  if (run.canGuess && run.budget >= 0) {
+    Object.assign(run, { guesses: new Map(), budget: budgetFor(command), removes: false, uncertainMoves: 0 });
+    script(command, dialect, start, place);
+  }
+  checkGlobs(run.parts);
   return { parts: run.parts, cwdsAfter: end.cwds };
+}
+
+/** Globs are matched against the files of today. One that the command makes first could pass for a flag or for code. */
+function checkGlobs(parts: readonly Part[]): void {
+  const withGlobs = parts.filter(({ globs }) => globs.length > 0);
+  const isOdd = (file: FileUse): boolean => isWrite(file) && /^-|[$`[]/.test(lastName(file.path));
+  if (withGlobs.length === 0 || !parts.some(({ files }) => files.some(isOdd))) return;
+  for (const part of withGlobs) {
+    doubt(part, 'computed-argument', 'Its glob could match a file that the command writes, named like a flag or code.');
+  }
+}
+
+function treeOf(text: string, { trees }: Run): ParsedScript {
+  const tree = trees.get(text) ?? parse(text);
+  trees.set(text, tree);
+  return tree;
 }
 
 function script(text: string, dialect: Dialect, state: State, outer: Place): Flow {
@@ -32,7 +69,7 @@ function script(text: string, dialect: Dialect, state: State, outer: Place): Flo
   }
   if (place.parent && isComputed(text)) doubt(place.parent, 'computed-argument', 'Its script is computed.');
   try {
-    return dialect === 'bash' ? walkScript(parse(text), state, place) : walkWindows(dialect, state, place);
+    return dialect === 'bash' ? walkScript(treeOf(text, place.run), state, place) : walkWindows(dialect, state, place);
   } catch (error) {
     // The parser's own recursion has no bound for some arithmetic.
     if (!(error instanceof RangeError)) throw error;

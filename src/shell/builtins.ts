@@ -1,4 +1,4 @@
-import { type Call, type Part, spelled } from './part';
+import { type Call, doubt, type Part, spelled } from './part';
 import type { Run } from './run';
 import { assign, either, type Flow, forget, merge, type State } from './state';
 import { ENVIRONMENT, isComputed, setOf, UNKNOWN } from './word';
@@ -7,6 +7,8 @@ import { ENVIRONMENT, isComputed, setOf, UNKNOWN } from './word';
 const SAME_SHELL = setOf('command builtin time');
 const DECLARES = setOf('export declare typeset local readonly');
 const SETS_ANYTHING = setOf('source . unset let mapfile readarray getopts shift eval');
+/** Each one has the parts after it judged in one more folder. */
+const MAX_UNCERTAIN_MOVES = 200;
 /** Not a name that a script can use. */
 const PUSHED = 'pushd folder';
 
@@ -18,15 +20,17 @@ export function afterBuiltin(part: Part, state: State, run: Run): Flow {
   const { operands } = call;
   switch (name) {
     case 'cd':
-      return enter(cdTarget(operands, state, run), state, run, isPhysical(call));
+      return enter(part, cdTarget(operands, state, run), state, run, isPhysical(call));
     case 'pushd':
       return enter(
+        part,
         /^[^+]/.test(operands[0] ?? '') && call.flags.length === 0 ? operands[0] : undefined,
         assign(state, PUSHED, part.cwd ?? UNKNOWN),
         run,
       );
     case 'popd':
       return enter(
+        part,
         call.words.length === 1 ? state.variables.get(PUSHED) : undefined,
         assign(state, PUSHED, UNKNOWN),
         run,
@@ -65,11 +69,14 @@ function isPhysical({ flags }: Call): boolean {
 }
 
 /** Changing to a folder that exists now is taken to work, unless the command has removed something. */
-export function enter(target: string | undefined, state: State, run: Run, physical = false): Flow {
+export function enter(part: Part, target: string | undefined, state: State, run: Run, physical = false): Flow {
   const [cwd = null] = state.cwds;
   const known = target !== undefined && !isComputed(target) && !physical;
   const folder = known ? run.world.resolve(spelled(target, 'bash', run.world), cwd) : null;
   const moved = { ...assign(state, 'OLDPWD', cwd ?? UNKNOWN), cwds: [folder] };
   const certain = folder !== null && !run.removes && run.world.typeOf(folder, null) === 'folder';
-  return { ok: moved, failed: certain ? undefined : state };
+  if (certain) return { ok: moved, failed: undefined };
+  if (++run.uncertainMoves <= MAX_UNCERTAIN_MOVES) return { ok: moved, failed: state };
+  doubt(part, 'too-complex', `More than ${MAX_UNCERTAIN_MOVES} of its changes of folder could fail.`);
+  return either({ ...state, cwds: [null] });
 }

@@ -1,5 +1,6 @@
 import { type Node, scopeOf, syntax, walk } from './bash';
 import { expandWord, visitSubstitutions } from './expand';
+import { checkEvaluated } from './parameters';
 import type * as Syntax from './parser';
 import { doubt } from './part';
 import { applyRedirects } from './redirects';
@@ -7,6 +8,7 @@ import { addSyntax, type Place, tooMuch } from './run';
 import { after, assign, either, type Flow, forget, mayFail, merge, mergeFlows, type State, widen } from './state';
 import { isPlainVariable } from './variables';
 import { ENVIRONMENT, isComputed, UNKNOWN } from './word';
+import { checkForms, notUnderstood } from './word-forms';
 
 /** A longer `for` list is judged once, with its variable unknown. */
 const MAX_TURNS = 200;
@@ -48,6 +50,7 @@ function redirected(node: Syntax.Redirected, state: State, place: Place): Flow {
   for (const cwd of state.cwds) {
     const here = { ...state, cwds: [cwd] };
     const part = addSyntax(node, place.source.slice(node.command.end, node.end).trim(), here, place);
+    for (const redirect of node.redirects) checkForms(redirect, part);
     stdin = applyRedirects(node.redirects, scopeOf(part, here, place)) ?? stdin;
   }
   // They take effect first, and are written last.
@@ -101,6 +104,7 @@ function forLoop(node: Syntax.For, state: State, place: Place): Flow {
     const here = { ...state, cwds: [cwd] };
     const head = syntax(node, here, place, (wordlist?.at(-1) ?? node.name).end);
     if (!isPlainVariable(name)) doubt(head, 'syntax', `The loop sets "${name}", which can change what programs do.`);
+    for (const word of wordlist ?? []) checkForms(word, head);
     return wordlist?.flatMap((word) => expandWord(word, scopeOf(head, here, place))) ?? [UNKNOWN + ENVIRONMENT];
   });
   const turn = (start: State, value: string): State | undefined =>
@@ -150,7 +154,13 @@ function otherSyntax(
   head.readOnly =
     node.type === 'Case' || (node.type === 'TestCommand' && !/\s-(?:eq|ne|[lg][te]|v|R)\s/.test(head.text));
   const scope = scopeOf(head, state, place);
-  for (const inner of expressionsOf(node)) if (inner) visitSubstitutions(inner, scope);
+  for (const inner of expressionsOf(node).filter((each) => each !== undefined)) {
+    checkForms(inner, head);
+    visitSubstitutions(inner, scope);
+  }
+  if (!head.readOnly) checkEvaluated(head.text, scope);
+  if (!head.readOnly && node.type === 'TestCommand' && /\w\[/.test(head.text))
+    notUnderstood(head, 'a subscript in a test');
   const start = head.readOnly ? state : forget(state);
   return loop(node, start, place, (each) =>
     bodies.reduce<State | undefined>((end, body) => merge(end, after(walk(body, each, place))), each),

@@ -1,10 +1,11 @@
 import { braceExpand } from 'minimatch';
-import { forEachChild, type ParameterExpansionPart, type ParsedScript, type SyntaxNode } from './parser';
-import type { Word, WordPart } from './parser';
+import { checkEvaluated, NUMBERS, parameter, variable } from './parameters';
+import { forEachChild, type ParsedScript, type SyntaxNode, type Word, type WordPart } from './parser';
 import { doubt, type Part, spelled } from './part';
 import { type Run, tooMuch } from './run';
 import type { State } from './state';
-import { ENVIRONMENT, isComputed, setOf, SPLITS, UNKNOWN } from './word';
+import { ENVIRONMENT, isComputed, SPLITS, UNKNOWN } from './word';
+import { MAX_BRACE_LENGTH } from './word-forms';
 
 /** What the words of one part are expanded with. */
 export interface Scope {
@@ -16,8 +17,6 @@ export interface Scope {
 }
 
 const MAX_BRACE_WORDS = 1000;
-const MAX_BRACE_LENGTH = 2048;
-const NUMBERS = setOf('? $ # ! RANDOM SECONDS LINENO PIPESTATUS PPID UID EUID');
 
 // While a word is expanded, each quoted character that would be special is replaced by a stand-in.
 const SPECIAL = '*?[]{},\\~$()';
@@ -65,7 +64,13 @@ export function expandText(parts: readonly WordPart[], scope: Scope): string {
 export function visitSubstitutions(root: SyntaxNode, scope: Scope): void {
   const nodes = [root];
   for (const node of nodes) {
-    if (!('script' in node)) forEachChild(node, (child) => nodes.push(child));
+    if (node.type === 'ArithmeticExpansion') {
+      doubt(scope.part, 'syntax', 'Arithmetic can set variables and run commands.');
+      checkEvaluated(node.text, scope);
+    }
+    // Its own evaluation visits what is in it.
+    if (node.type === 'ParameterExpansion') valueOf(node, scope);
+    else if (!('script' in node)) forEachChild(node, (child) => nodes.push(child));
     else if (node.script) scope.substitute(node.script);
     else doubt(scope.part, 'unparsed', 'A substitution in it does not parse.');
   }
@@ -89,7 +94,7 @@ function split(value: string, { text }: WordPart): string {
   if (NUMBERS.has(text.replace(/^\$\{?|(?:\[\d+\])?\}$/g, ''))) return value;
   return value
     .replace(/[{},\\~]/g, quote)
-    .replace(/\s+/g, BREAK)
+    .replace(/[ \t\n]+/g, BREAK)
     .replaceAll(UNKNOWN, UNKNOWN + SPLITS);
 }
 
@@ -99,14 +104,16 @@ function valueOf(part: WordPart, scope: Scope): string {
     case 'SingleQuoted':
       return part.value;
     case 'AnsiCQuoted':
-      return part.value.split('\0', 1)[0] ?? '';
+      // What a byte above 127 stands for depends on the locale.
+      return /\\(?:x[89a-f][\da-f]|[2-7][0-7]{2})/i.test(part.text) ? UNKNOWN : (part.value.split('\0', 1)[0] ?? '');
     case 'DoubleQuoted':
     case 'LocaleString':
       return expandText(part.parts, scope);
     case 'SimpleExpansion':
       return variable(part.text.slice(1), scope);
     case 'ParameterExpansion':
-      return parameter(part, scope);
+      if (part.index) visitSubstitutions(part.index, scope);
+      return parameter(part, scope, (word) => expandValue(word, scope));
     default:
       visitSubstitutions(part, scope);
       return computedValue(part, scope);
@@ -120,7 +127,6 @@ function computedValue(part: WordPart, scope: Scope): string {
     case 'CommandExpansion':
       return outputOf(part.text, scope);
     case 'ArithmeticExpansion':
-      doubt(scope.part, 'syntax', 'Arithmetic can set variables and run commands.');
       return UNKNOWN;
     case 'ExtendedGlob':
       doubt(scope.part, 'unparsed', 'A glob with parentheses means different things in Bash and zsh.');
@@ -130,48 +136,14 @@ function computedValue(part: WordPart, scope: Scope): string {
   }
 }
 
-/** What is known of the output of the two substitutions that commonly stand for a path. */
-function outputOf(text: string, { part }: Scope): string {
+/** What is known of the output of the substitutions that commonly stand for a path. */
+function outputOf(text: string, { part, run }: Scope): string {
+  const echoed = /^(?:\$\(|`) *(?:echo|printf) (['"]?)([\w./][\w./ -]*)\1 *[)`]$/.exec(text)?.[2];
+  run.canGuess ||= echoed !== undefined;
+  if (echoed !== undefined && run.guesses) return echoed;
   if (text === '$(pwd)' || text === '`pwd`') return part.cwd ?? UNKNOWN;
   const program = /^(?:\$\(|`)(?:which|command -v) ([\w.-]+)[)`]$/.exec(text)?.[1];
   return program === undefined ? UNKNOWN : `${UNKNOWN}/${program}`;
-}
-
-function variable(name: string, { part, state, run }: Scope): string {
-  const value = state.variables.get(name);
-  if (value !== undefined) {
-    run.budget -= value.length;
-    if (run.budget >= 0) return value;
-    tooMuch(part);
-  }
-  if (name === 'HOME') return run.world.home;
-  if (name === 'PWD') return part.cwd ?? UNKNOWN;
-  if (NUMBERS.has(name)) return UNKNOWN;
-  return UNKNOWN + ENVIRONMENT + (name === '@' ? SPLITS : '');
-}
-
-function parameter(node: ParameterExpansionPart, scope: Scope): string {
-  const { operation, index, prefix } = node;
-  const value = variable(node.parameter, scope);
-  if (!operation && !index && !prefix) return value;
-  visitSubstitutions(node, scope);
-  const computes = (word: Word | undefined): boolean => word !== undefined && !/^[\s\d@*-]*$/.test(word.text);
-  const isSlice = operation?.type === 'Slice';
-  if (operation?.type === 'Unknown' || (isSlice && /^[htreaAPqQ]$/.test(operation.offset.text) && !operation.length)) {
-    doubt(scope.part, 'unparsed', 'It has an expansion that only zsh knows.');
-  } else if (
-    prefix === '!' ||
-    computes(index) ||
-    (isSlice && (computes(operation.offset) || computes(operation.length))) ||
-    operation?.type === 'Transform' ||
-    operation?.operator.endsWith('=')
-  ) {
-    doubt(scope.part, 'syntax', 'An expansion in it can set variables or run commands.');
-  }
-  const keepsValue = operation?.type === 'Default' && !operation.operator.endsWith('+') && !index && !prefix;
-  if (keepsValue && value !== '' && !isComputed(value)) return value;
-  const secret = value.includes(ENVIRONMENT) || node.text.includes('$', 1);
-  return UNKNOWN + (secret ? ENVIRONMENT : '') + (index?.text === '@' || node.parameter === '@' ? SPLITS : '');
 }
 
 function braces(text: string, { part, run }: Scope): string[] {

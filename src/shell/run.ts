@@ -1,6 +1,6 @@
+import type { ParsedScript } from './parser';
 import { type Dialect, doubt, newPart, type Part, type World } from './part';
 import type { Flow, State } from './state';
-
 import { shown } from './word';
 
 export const MAX_DEPTH = 32;
@@ -15,6 +15,14 @@ export interface Run {
   removes: boolean;
   /** The state at each `break` and `continue` of the turn being judged. */
   jumps: State | undefined;
+  /** An expansion so far has a likely value, such as the default in `${name:-.env}`. */
+  canGuess: boolean;
+  /** Set in the second pass, which takes the likely values. It holds the variables that they assign. */
+  guesses: Map<string, string> | undefined;
+  /** How many times a `cd` may have failed. */
+  uncertainMoves: number;
+  /** Both passes share the trees, so that a piece of text has one origin. */
+  readonly trees: Map<string, ParsedScript>;
   readonly script: (text: string, dialect: Dialect, state: State, place: Place) => Flow;
 }
 

@@ -1,6 +1,7 @@
 import { afterBuiltin } from './builtins';
 import { describe } from './describe';
 import { expandValue, expandWord, type Scope, visitSubstitutions } from './expand';
+import { checkEvaluated } from './parameters';
 import type { Assignment, Command, Redirection, WordPart } from './parser';
 import { doubt, type Part } from './part';
 import { applyRedirects } from './redirects';
@@ -8,6 +9,7 @@ import { addPart, type Place } from './run';
 import { assign, either, type Flow, mayFail, type State } from './state';
 import { isHarmlessAssignment, isPlainVariable } from './variables';
 import { ENVIRONMENT, UNKNOWN } from './word';
+import { checkForms, needsCheck } from './word-forms';
 
 /** Makes the part for one simple command. `output` is the text that it prints, if the command spells it out. */
 export function simpleCommand(
@@ -18,6 +20,7 @@ export function simpleCommand(
 ): { flow: Flow; output?: string } {
   const part = addPart(node, place.source.slice(node.pos, node.end), state.cwds[0] ?? null, place);
   const scope = scopeOf(part, state, place);
+  if (needsCheck(part.text)) checkForms(node, part);
   const redirects: Redirection[] = [];
   for (const each of node.prefix) {
     if (each.type === 'Assignment') addAssignment(each, scope);
@@ -72,6 +75,7 @@ function addAssignment(node: Assignment, scope: Scope): void {
     addWords(scope.part, `${name}=${value.value}`, [`${name}=${before}${expandValue(value, scope)}`]);
   } else {
     visitSubstitutions(node, scope);
+    checkEvaluated(index?.text ?? '', scope);
     doubt(scope.part, 'syntax', 'Patterns do not cover arrays.');
     addWords(scope.part, node.text, [`${name}=${UNKNOWN}${ENVIRONMENT}`]);
   }

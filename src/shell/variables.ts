@@ -13,11 +13,13 @@ const SWITCHED_OFF = /^(?:(?:GIT_|GH_)?PAGER=(?:cat)?|GIT_EDITOR=(?:true|:))$/;
 
 /** Takes `NAME=value`. */
 export function isHarmlessAssignment(word: string): boolean {
-  return HARMLESS.has(word.slice(0, word.indexOf('='))) || SWITCHED_OFF.test(word);
+  // zsh evaluates the value of a numeric variable, such as COLUMNS.
+  return (HARMLESS.has(word.slice(0, word.indexOf('='))) && !word.includes('[')) || SWITCHED_OFF.test(word);
 }
 
 /** A name that scripts use for themselves, which neither the shell nor other programs read. */
 export function isPlainVariable(name: string): boolean {
-  if (/^(?:(?:cd|f|man|module_)?path|\w+_proxy|npm_config_\w+)$/.test(name)) return false;
+  if (/^(?:(?:cd|f|man|mail|module_)?path|\w+_functions|histchars|r?prompt|\w+_proxy|npm_config_\w+)$/.test(name))
+    return false;
   return /^(?:[a-z_][a-z\d_]*|[A-Z]|FILE|DIR|NAME|ITEM|LINE|PKG)$/.test(name);
 }

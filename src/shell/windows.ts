@@ -74,7 +74,7 @@ function judge(statement: Statement, dialect: Dialect, state: State, place: Plac
   if (statement.nested) part.mentions.push({ words: [name], cwd: part.cwd });
   describe(part.words, scene, 0);
   const moves = /^(?:cd|pushd|popd)$/.test(part.calls[0]?.name ?? '');
-  return moves ? enter(part.files.at(-1)?.path, state, place.run) : either(state);
+  return moves ? enter(part, part.files.at(-1)?.path, state, place.run) : either(state);
 }
 
 function commandOf(all: readonly Token[], dialect: Dialect, part: Part): readonly Token[] {

@@ -1,33 +1,46 @@
-import { type Program, risk, type Table } from '../program';
+import { type Arguments, has, valuesOf } from '../flags';
+import { checkEvaluated } from '../parameters';
+import { doubt } from '../part';
+import { type Program, risk, runScript, type Scene, type Table, unsure } from '../program';
 import { isHarmlessAssignment, isPlainVariable } from '../variables';
-import { SPLITS, UNKNOWN } from '../word';
+import { isComputed, SPLITS } from '../word';
+import { notUnderstood } from '../word-forms';
 
 const prints = (more?: Program): Program => ({ readOnly: true, operands: 'text', ...more });
 const SETS_VARIABLE = 'sets a variable, which can change what later commands do';
 
 /** The shell's own commands. */
 export const BUILTINS: Table = {
-  'echo true false : pwd exit break continue wait': prints({ style: 'none' }),
+  'echo true false : pwd exit break continue': prints({ style: 'none' }),
   'cd pushd popd': prints({ operands: 'name' }),
-  printf: prints({ ordered: true, values: '-v', risky: { '-v': SETS_VARIABLE } }),
-  'test|[': prints({
-    style: 'none',
-    inspect: ({ operands }, scene) => {
-      // The subscript of a variable's name is arithmetic, which can run commands.
-      const couldBeV = (word: string, index: number): boolean =>
-        (word === '-v' || word.startsWith(UNKNOWN)) && (operands[index + 1]?.includes('[') ?? false);
-      const computedName = operands.some((word, index) => word === '-v' && operands[index + 1]?.includes(UNKNOWN));
-      if (operands.some(couldBeV) || computedName) risk(scene, 'test -v', 'can run a command');
-      if (operands.some((word) => word.includes(SPLITS))) scene.part.readOnly = false;
-    },
-  }),
+  wait: prints({ only: '-n -f', values: '-p', risky: { '-p': SETS_VARIABLE }, inspect: takesNames('-p') }),
+  printf: prints({ ordered: true, values: '-v', risky: { '-v': SETS_VARIABLE }, inspect: printf }),
+  'test|[': prints({ style: 'none', inspect: test }),
   read: prints({
     only: '-r -s',
     values: '-d -n -N -p -t -u',
-    inspect: ({ operands }, scene) => {
-      if (!operands.every(isPlainVariable)) risk(scene, 'read', SETS_VARIABLE);
+    inspect: (args, scene) => {
+      if (!args.operands.every(isPlainVariable)) risk(scene, 'read', SETS_VARIABLE);
+      checkNames(args.operands, scene);
     },
   }),
+  'unset getopts': { inspect: ({ operands }, scene) => checkNames(operands, scene) },
+  let: {
+    style: 'none',
+    inspect: ({ operands }, scene) => {
+      doubt(scene.part, 'syntax', 'Arithmetic can set variables and run commands.');
+      checkEvaluated(operands.join(' '), scene);
+      checkNames(operands, scene);
+    },
+  },
+  // Each runs or expands a text that it is given.
+  'mapfile|readarray': { values: '-C -c -d -n -O -s -u', inspect: runsFlag('-C') },
+  'compgen complete': { values: '-C -W -A -F -G -o -P -S -X', inspect: runsFlag('-C', '-W', '-F') },
+  alias: {
+    inspect: ({ operands }, scene) => {
+      for (const word of operands) if (word.includes('=')) runScript(scene, word.slice(word.indexOf('=') + 1));
+    },
+  },
   set: prints({
     // Tracing would print the variables of later commands.
     only: '-e -u',
@@ -38,7 +51,16 @@ export const BUILTINS: Table = {
       flags.every(({ value = 'errexit' }) => /^(?:errexit|nounset|pipefail)$/.test(value)),
   }),
   'export declare typeset local readonly': {
-    inspect: ({ operands }, scene) => {
+    inspect: (args, scene) => {
+      const { operands } = args;
+      // With these, a value is evaluated: as arithmetic, as a list, or as another variable's name.
+      const evaluates = has(args, '-i', '-a', '-A', '-n');
+      if (evaluates) doubt(scene.part, 'syntax', 'It declares a variable whose value can run commands.');
+      if (evaluates && operands.some((word) => /[$`]/.test(word))) notUnderstood(scene.part, 'an expansion in a value');
+      checkNames(
+        operands.map((word) => word.replace(/\+?=[^]*/, '')),
+        scene,
+      );
       const names = operands
         .filter((word) => word.includes('=') && !isHarmlessAssignment(word))
         .map((word) => word.split('=', 1).join());
@@ -46,3 +68,45 @@ export const BUILTINS: Table = {
     },
   },
 };
+
+/** The subscript of a variable's name is arithmetic, which can run commands. */
+function checkNames(names: readonly string[], scene: Scene): void {
+  if (names.some((name) => /\[(?![\d@*]+\])/.test(name))) notUnderstood(scene.part, 'a variable with a subscript');
+  else if (names.some(isComputed)) unsure(scene, scene.part.calls.at(-1)?.name ?? 'the shell');
+}
+
+function takesNames(flag: string): Program['inspect'] {
+  return (args, scene) => checkNames(valuesOf(args, flag), scene);
+}
+
+function runsFlag(...flags: string[]): Program['inspect'] {
+  return (args, scene) => {
+    if (args.unsure || has(args, ...flags)) notUnderstood(scene.part, 'a builtin that evaluates its argument');
+  };
+}
+
+/** `%n` sets a variable, and zsh evaluates the arguments of a numeric format. */
+function printf(args: Arguments, scene: Scene): void {
+  const [format = '', ...values] = args.operands;
+  checkNames(valuesOf(args, '-v'), scene);
+  const conversions = format.replaceAll('%%', '').match(/%[^a-zA-Z%]*[hlLjzt]*[a-zA-Z]?/g) ?? [];
+  if (conversions.some((each) => each.endsWith('n'))) risk(scene, 'printf %n', SETS_VARIABLE);
+  if (values.length > 0 && isComputed(format)) unsure(scene, 'printf');
+  if (conversions.some((each) => !/^[^*]*[sbqc]$/.test(each))) {
+    checkNames(
+      values.filter((value) => /\w\[.*[$`]/s.test(value)),
+      scene,
+    );
+  }
+}
+
+/** `-v` takes a variable's name, and a computed word could be `-v`. */
+function test({ operands }: Arguments, scene: Scene): void {
+  const couldBeV = (word = ''): boolean =>
+    word === '-v' || word === '-R' || (isComputed(word) && /^[^\w/.]/.test(word));
+  checkNames(
+    operands.filter((_, at) => couldBeV(operands[at - 1])),
+    scene,
+  );
+  if (operands.some((word) => word.includes(SPLITS))) unsure(scene, 'test');
+}
