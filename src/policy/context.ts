@@ -1,3 +1,4 @@
+import type { Move } from './moves';
 import type { Policy } from './policy';
 
 /** All that a decision sees of the disk. Paths are absolute, and nothing throws. */
@@ -8,6 +9,8 @@ export interface FileSystem {
   readLink(path: string): string | undefined;
   /** A shortcut for a path that exists and is its own real path. It may always say no. */
   isReal?(path: string): boolean;
+  /** Whether a file's text matches. Without it, no settings file is taken to hold a secret. */
+  contains?(path: string, pattern: RegExp): boolean;
   /** The names in a folder. */
   list(path: string): readonly string[];
   /** The other git worktrees of the repository that a workspace folder is. */
@@ -27,8 +30,10 @@ export interface Context {
   readonly files: FileSystem;
   readonly home: string;
   readonly platform: 'posix' | 'win32';
-  /** Absolute paths that are protected on this machine: the editor's user settings, a moved agent home, this extension. */
+  /** Absolute paths that are protected on this machine: the editor's user settings, this extension. */
   readonly protectedPaths?: readonly string[];
+  /** Where environment variables have put protected and denied places, such as an agent's home. */
+  readonly moves?: readonly Move[];
   /** The policies of all the window's folders. A path is judged by the one whose folder holds it. */
   readonly policies?: readonly Policy[];
   readonly autoApprove?: boolean;

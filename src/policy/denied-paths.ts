@@ -1,33 +1,52 @@
 import type { Context } from './context';
+import { credentialGlob } from './credential-paths';
 import { compile, findGlob, firstMatch, globList } from './globs';
 import type { Layer, Policy } from './policy';
 import { type Form, Site } from './site';
 
-/** In `pathDeny` whatever the settings say. A `.env.*` that ends in .example, .sample or .template is not denied. */
-export const BUILT_IN_DENIED: readonly string[] = [
+const ENV_FILES = [
   '**/.env',
   '**/.env.*',
+  '**/.env{-,_,~}*',
+  '**/*.env',
+  '**/{*.,}env.{local,dev,development,test,staging,prod,production,bak}',
+  '**/.dev.vars{,.*}',
+];
+
+const OTHERS = [
   '**/secrets/**',
   '**/secrets.{json,yaml,yml,toml}',
   '**/credentials.json',
-  '**/.aws/credentials',
   '**/.ssh/**',
-  '**/.netrc',
   '/proc/*/environ',
   '/proc/*/task/*/environ',
+  '/run/{user/*/containers,containers/*}/auth.json',
+  '/Library/Keychains/**',
   '**/.git/**',
 ];
 
-const TEMPLATE = /\.(?:example|sample|template)$/i;
-const builtIn = BUILT_IN_DENIED.flatMap((text) => compile(text, false));
-const forTemplates = builtIn.filter(({ text }) => text !== '**/.env.*');
+/** In `pathDeny` whatever the settings say, together with the table in credentials.ts. */
+export const BUILT_IN_DENIED: readonly string[] = [...ENV_FILES, ...OTHERS];
 
-/** The letters that each built-in entry needs, to pass over the usual path quickly. */
-const HINT = new RegExp(BUILT_IN_DENIED.map((glob) => /\.?\w+/.exec(glob)?.[0].replace('.', '\\.')).join('|'), 'i');
+/** Something that each of those globs needs, to pass over the usual path quickly. */
+const HINT = /\.env|env\.|\.dev\.vars|secrets|credentials\.|\.ssh|\/environ$|\/auth\.json|keychains|\.git(?:\/|$)/;
+
+/** Named like env files, but templates, or JavaScript that a command searches for. */
+const NOT_ENV_FILE =
+  /(?:\.|\/\.env[-_])(?:example|sample|template)$|[/._-](?:example|sample|template)\.env$|\/(?:process|import\.meta)\.env$/;
+
+const others = OTHERS.flatMap((text) => compile(text, false));
+const all = [...ENV_FILES.flatMap((text) => compile(text, false)), ...others];
 
 export interface Denial {
   readonly glob: string;
   readonly layer: Layer;
+}
+
+function builtInGlob(form: Form, site: Site): string | undefined {
+  const path = form.path.toLowerCase();
+  const glob = HINT.test(path) ? firstMatch(NOT_ENV_FILE.test(path) ? others : all, form, site, true) : undefined;
+  return glob?.text ?? credentialGlob(form, site);
 }
 
 /** The entry of `pathDeny` that covers a path. */
@@ -37,11 +56,10 @@ export function denialOf(form: Form, site: Site): Denial | undefined {
     const glob = findGlob(value, form, site, true);
     if (glob) return { glob: glob.text, layer };
   }
-  if (!HINT.test(form.path)) return undefined;
-  const glob = firstMatch(TEMPLATE.test(form.path) ? forTemplates : builtIn, form, site, true);
+  const glob = builtInGlob(form, site);
   if (!glob || pathDeny.some(({ value }) => firstMatch(globList(value).exceptions, form, site, false)))
     return undefined;
-  return { glob: glob.text, layer: 'default' };
+  return { glob, layer: 'default' };
 }
 
 export function isDeniedPath(absolutePath: string, policy: Policy, context: Context): boolean {

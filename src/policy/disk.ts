@@ -1,4 +1,4 @@
-import { existsSync, lstatSync, readdirSync, readlinkSync, realpathSync } from 'node:fs';
+import { existsSync, lstatSync, readdirSync, readlinkSync, realpathSync, statSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import { readRegularFile } from '../common/files';
 import type { FileSystem } from './context';
@@ -35,6 +35,13 @@ function worktrees(folder: string): string[] {
   return found.filter((each) => each !== resolve(folder));
 }
 
+/** A larger file is not read, and counts as a match. */
+const MAX_SEARCHED_BYTES = 16 * 2 ** 20;
+
+function contains(path: string, pattern: RegExp): boolean {
+  return statSync(path).size > MAX_SEARCHED_BYTES || pattern.test(readRegularFile(path).toString());
+}
+
 export const disk: FileSystem = {
   typeOf(path) {
     const stats = attempt(() => lstatSync(path, { throwIfNoEntry: false }));
@@ -43,6 +50,7 @@ export const disk: FileSystem = {
   },
   readLink: (path) => attempt(() => readlinkSync(path)),
   isReal: (path) => attempt(() => realpathSync.native(path)) === path,
+  contains: (path, pattern) => attempt(() => contains(path, pattern)) ?? false,
   list: (path) => (existsSync(path) ? attempt(() => readdirSync(path)) : undefined) ?? [],
   worktrees,
 };

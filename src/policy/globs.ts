@@ -1,4 +1,5 @@
 import { braceExpand, Minimatch } from 'minimatch';
+import { movedTo } from './moved-places';
 import { below } from './path';
 import type { Form, Site } from './site';
 
@@ -118,7 +119,7 @@ export function matchesFrom(glob: Glob, base: string, path: string, folded: bool
   return rest !== undefined && walk(folded ? glob.foldedSteps : glob.steps, namesOf(rest));
 }
 
-/** The first glob that covers a path. One that restricts ignores case, and follows any link at its base. */
+/** The first glob that covers a path. One that restricts ignores case, and follows its base through links and moves. */
 export function firstMatch(globs: readonly Glob[], form: Form, site: Site, restricts: boolean): Glob | undefined {
   const folded = restricts || site.windows;
   const spell = (path: string): string => (folded ? fold(path) : path);
@@ -128,8 +129,11 @@ export function firstMatch(globs: readonly Glob[], form: Form, site: Site, restr
     if (glob.base === undefined) return walk(folded ? glob.foldedSteps : glob.steps, names);
     const base = baseOf(glob, form.owner?.root ?? site.folder, site);
     if (base === undefined) return false;
-    if (matchesFrom(glob, spell(base), path, folded)) return true;
-    return (restricts || OUTSIDE.test(glob.base)) && matchesFrom(glob, spell(site.realPlace(base)), path, folded);
+    const followsLinks = restricts || OUTSIDE.test(glob.base);
+    const startsAt = (place: string): boolean =>
+      matchesFrom(glob, spell(place), path, folded) ||
+      (followsLinks && matchesFrom(glob, spell(site.realPlace(place)), path, folded));
+    return startsAt(base) || (restricts && movedTo(base, site).some(startsAt));
   });
 }
 

@@ -1,3 +1,4 @@
+import { endsLikeCredential } from './credential-paths';
 import { denialOf } from './denied-paths';
 import { findGlob } from './globs';
 import { below, childOf } from './path';
@@ -38,9 +39,16 @@ export function unresolvedLimits(tail: string, access: Access, site: Site): Reas
   if (access === 'name') return [];
   const form = { path: `/…/${tail}`, owner: undefined };
   const name = (): string => tail;
-  return [denied(form, name, site), access === 'read' ? undefined : protectedPath(form, name, site)].filter(
-    (reason) => reason !== undefined,
-  );
+  return [
+    denied(form, name, site) ?? possibleCredential(tail),
+    access === 'read' ? undefined : protectedPath(form, name, site),
+  ].filter((reason) => reason !== undefined);
+}
+
+function possibleCredential(tail: string): Reason | undefined {
+  const [, known] = /…\/([^…]+)$/.exec(tail) ?? [];
+  if (known === undefined || !endsLikeCredential(known)) return undefined;
+  return limit('unresolved-path', 'ask', `${tail} is in an unknown folder, and may be where a tool keeps its login.`);
 }
 
 /** Whether only some paths are open to this access, so that an unknown one cannot be let through. */

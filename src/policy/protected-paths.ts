@@ -1,4 +1,6 @@
+import { credentialPlacesIn } from './credential-paths';
 import { baseOf, compile, findGlob, firstMatch, fold, type Glob, globList, matchesFrom } from './globs';
+import { movedPlaces, movedTo } from './moved-places';
 import { absolute, below, rootOf } from './path';
 import type { Layer, Policy } from './policy';
 import type { Form, Site } from './site';
@@ -18,14 +20,16 @@ const PROTECTED: readonly { what: string; folder?: string[]; machine?: string[] 
       `${AGENT_FOLDERS}/hooks`,
       '.github/copilot/settings*.json',
       '.claude/settings*.json',
-      '.claude/plugins',
+      '.claude/{plugins,.claude.json}',
       '.gemini/{settings.json,trustedFolders.json,trusted_hooks.json,policies,extensions}',
       '.codex/{*.toml,hooks.json,rules}',
-      '.copilot/{*config.json,settings*.json,installed-plugins}',
+      '.copilot/{*config.json,settings*.json,installed-plugins,extensions}',
     ],
     machine: [
       '~/.claude.json',
       '/etc/{claude-code,gemini-cli,codex}',
+      // Named one by one, since variables move them.
+      '/etc/gemini-cli/{settings,system-defaults}.json',
       '/Library/Application Support/{ClaudeCode,GeminiCli}',
     ],
   },
@@ -81,7 +85,7 @@ const MAX_BASE = 1024;
 
 let table: Table | undefined;
 const writtenByPolicy = new WeakMap<Policy, Map<string, Written>>();
-const realBySite = new WeakMap<Site, Map<Places, Places>>();
+const realBySite = new WeakMap<Site, Map<string | null, Places>>();
 
 /** A glob's text is what its row protects. Folder globs are also anchored, so that a link at their base is followed. */
 function builtIn(): Table {
@@ -103,14 +107,14 @@ function addPlace(places: Map<string, Place>, path: string, globs: readonly Glob
 
 /** The places as they are written. That is only text, so it can be kept. */
 function writtenPlaces(root: string | null, site: Site): Written {
-  const key = `${site.home}\n${root ?? ''}`;
+  const key = JSON.stringify([site.home, root, movedPlaces(site)]);
   const known = writtenByPolicy.get(site.policy) ?? new Map<string, Written>();
   const found = known.get(key);
   if (found) return found;
   const places = new Map<string, Place>();
   for (const glob of builtIn().anchored) {
     const path = baseOf(glob, root, site);
-    if (path !== undefined) addPlace(places, path, [glob]);
+    for (const each of path === undefined ? [] : [path, ...movedTo(path, site)]) addPlace(places, each, [glob]);
   }
   const tree: Branch[] = [];
   for (const place of places.values()) {
@@ -139,15 +143,16 @@ function behindLinks(branches: readonly Branch[], site: Site, found: Place[] = [
 
 /** With where their links lead, which each decision looks up anew: a checkout can turn a place into a link. */
 function builtInPlaces(form: Form, site: Site): Places {
-  const written = writtenPlaces(form.owner?.root ?? site.folder, site);
-  const known = realBySite.get(site) ?? new Map<Places, Places>();
-  const found = known.get(written.places);
+  const root = form.owner?.root ?? site.folder;
+  const known = realBySite.get(site) ?? new Map<string | null, Places>();
+  const found = known.get(root);
   if (found) return found;
+  const written = writtenPlaces(root, site);
   let places: Map<string, Place> | undefined;
   for (const { path, globs } of behindLinks(written.tree, site)) {
     addPlace((places ??= new Map(written.places)), site.realPlace(path), globs);
   }
-  realBySite.set(site, known.set(written.places, places ?? written.places));
+  realBySite.set(site, known.set(root, places ?? written.places));
   return places ?? written.places;
 }
 
@@ -188,10 +193,11 @@ export function guardedPlacesIn(form: Form, site: Site): string[] {
   const own = [...policy.alwaysAskPaths, ...policy.pathDeny].flatMap(({ value }) => globList(value).globs);
   const bases = [
     ...[...builtInPlaces(form, site).values()].map(({ path }) => path),
-    ...own.map((glob) => baseOf(glob, form.owner?.root ?? site.folder, site)),
+    ...own
+      .flatMap((glob) => baseOf(glob, form.owner?.root ?? site.folder, site) ?? [])
+      .flatMap((base) => [base, ...movedTo(base, site)]),
+    ...credentialPlacesIn(form, site),
   ];
   const machine = site.context.protectedPaths?.map((path) => absolute(path, site.windows)) ?? [];
-  return [...new Set([...bases, ...machine])].filter(
-    (place): place is string => place !== undefined && below(form.path, place, true) !== undefined,
-  );
+  return [...new Set([...bases, ...machine])].filter((place) => below(form.path, place, true) !== undefined);
 }

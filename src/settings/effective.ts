@@ -30,7 +30,7 @@ function rowsOf(policy: Policy, name: SettingName, sources: readonly Settled[]):
     const { value, layer } = policy[name];
     return [[plain(value === null ? 'no limit' : String(value)), kept(layer, () => true)]];
   }
-  const builtIn = name === 'pathDeny' ? [[plain(BUILT_IN_DENIED.join(' · ')), 'built in']] : [];
+  const builtIn = name === 'pathDeny' ? [[plain([...BUILT_IN_DENIED, "tools' logins"].join(' · ')), 'built in']] : [];
   const rows = policy[name].flatMap(({ value: whole, layer }) => {
     const entries = entriesOf({ [name]: whole }, name);
     if (entries.length === 0) return [['no path at all', layer]];

@@ -1,6 +1,7 @@
 import { accessSync, constants, type Stats } from 'node:fs';
 import { holds, realPath } from '../common/paths';
-import { isDeniedPath } from '../policy/denied-paths';
+import { CREDENTIALS } from '../policy/credentials';
+import { BUILT_IN_DENIED, isDeniedPath } from '../policy/denied-paths';
 import type { Omission } from './format';
 import type { Host } from './host';
 import { nameOf, onDisk, pathOf, type Name } from './name';
@@ -44,8 +45,9 @@ export function omitterOf(host: Host, folder: string): Omitter {
   const stores = realPath(host.stores);
   const isDenied = (name: Name): boolean =>
     name.split('/').includes('.git') || isDeniedPath(pathOf(folder, name), policy, context);
+  const lists = [policy, ...(context.policies ?? [])].map(({ pathDeny }) => pathDeny);
   return {
-    rules: digest(JSON.stringify([policy, ...(context.policies ?? [])].map(({ pathDeny }) => pathDeny))),
+    rules: digest(JSON.stringify([lists, BUILT_IN_DENIED, CREDENTIALS, context.moves])),
     stores: holds(folder, stores) ? nameOf(folder, stores) : undefined,
     isDenied,
     why(name, stats) {
