@@ -65,7 +65,7 @@ export function watchAgents({ extension, panel, policies }: Services): AgentStat
   }
 
   const rewriteLauncher = (): void =>
-    attempt('launcher', 'Agents may not be gated, because the launcher cannot be written: ', () =>
+    attempt('launcher', 'Agents may not be gated, because the launcher ', () =>
       writeLauncher(site().home, { runtime: process.execPath, extension: extension.extensionPath }),
     );
 
