@@ -7,7 +7,12 @@ import type { Form, Site } from './site';
 
 const AGENT_FOLDERS = '.{pragma,github,claude,agents,copilot,gemini,codex}';
 
-/** What steers agents or this gate. `folder` globs count in every folder, `machine` globs where they say. */
+const GIT_FILES = 'can make git run a program';
+
+/** All of `.git` is protected but these, since much in it names programs: hooks, configs, a rebase's list of steps. */
+const HARMLESS_IN_GIT = /\/\.git\/(?:info\/exclude|index\.lock|description|(?:COMMIT_EDIT|MERGE_|SQUASH_)MSG)$/;
+
+/** What steers agents, git or this gate. `folder` globs count in every folder, `machine` globs where they say. */
 const PROTECTED: readonly { what: string; folder?: string[]; machine?: string[] }[] = [
   { what: 'holds skills for agents', folder: [`${AGENT_FOLDERS}/skills`] },
   {
@@ -49,6 +54,15 @@ const PROTECTED: readonly { what: string; folder?: string[]; machine?: string[] 
       '~/.{kshrc,cshrc,tcshrc,config/fish/config.fish,config/fish/conf.d}',
       '~/{.config/powershell,Documents/PowerShell,Documents/WindowsPowerShell}/*profile.ps1',
       '/etc/{profile,profile.d,bashrc,bash.bashrc,zshrc,zshenv,zprofile,zsh,environment}',
+    ],
+  },
+  {
+    what: GIT_FILES,
+    // The hooks and the config are named too, so that a link in their place is followed.
+    folder: ['.git', '.git/{hooks,config}', '{?*.git,.bare}/{hooks,config,config.worktree,info,modules,worktrees}'],
+    machine: [
+      '~/{.gitconfig,.gitconfig[._-]*,.gitattributes,.config/git,.config/git/config}',
+      '{,/usr/local,/opt/homebrew,/opt/local,C:/Program Files/Git}/etc/{gitconfig,gitattributes}',
     ],
   },
   { what: 'belongs to Countersign', machine: ['~/.countersign'] },
@@ -176,7 +190,7 @@ export interface Protection {
 
 export function protectionOf(form: Form, site: Site): Protection | undefined {
   const found = firstMatch(builtIn().anywhere, form, site, true) ?? anchoredMatch(form, site);
-  if (found) return { what: found.text };
+  if (found && !(found.text === GIT_FILES && HARMLESS_IN_GIT.test(form.path))) return { what: found.text };
   if (site.context.protectedPaths?.some((each) => site.isIn(each, form.path, true))) {
     return { what: 'steers the editor, an agent or Countersign' };
   }
