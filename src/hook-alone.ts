@@ -7,6 +7,7 @@ import { stateFolder } from './bridge/home';
 import { NOTHING, type HookReply, type HookRequest } from './bridge/message';
 import { messageOf } from './common/errors';
 import type { Action } from './policy/action';
+import { withCall, type Context } from './policy/context';
 import { decideLimits } from './policy/decide';
 import { machineContext } from './policy/machine';
 import { strictest, withReason, type Verdict } from './policy/verdict';
@@ -27,7 +28,8 @@ export function answerAlone(request: HookRequest): HookReply {
     const { action } = useOf(adapter, heard, call, process.platform === 'win32' ? 'powershell' : 'bash');
     // A command that runs in another folder is still bound by its project's limits.
     const folders = [source.cwd ?? process.cwd(), adapter.project?.() ?? []].flat();
-    const { decision, reasons } = limitsOn(action, folders);
+    const context = withCall(machineContext(), { moves: request.moves, isOwnOutput: heard.isOwnOutput });
+    const { decision, reasons } = limitsOn(action, folders, context);
     if (decision === 'allow') return NOTHING;
     const why = reasons.map(({ message }) => message).join(' ');
     if (decision === 'ask' && adapter.ask) return printing(adapter.ask(`Countersign: ${why}`));
@@ -41,8 +43,8 @@ export function answerAlone(request: HookRequest): HookReply {
   }
 }
 
-function limitsOn(action: Action, folders: readonly string[]): Verdict {
-  const [state, context] = [stateFolder(), machineContext()];
+function limitsOn(action: Action, folders: readonly string[], context: Context): Verdict {
+  const state = stateFolder();
   return [...new Set(folders)]
     .map((folder) => policyWithoutWindow(folder, state))
     .map((policy) =>

@@ -17,6 +17,7 @@ import { exitWith, readInput } from './bridge/stdio';
 import { encodeRequest, TOO_LARGE } from './bridge/wire';
 import { messageOf } from './common/errors';
 import { FileError } from './common/writing';
+import { movesIn } from './policy/moves';
 
 const INPUT_MS = 30_000;
 const [agent, event = 'PreToolUse'] = process.argv.slice(2);
@@ -65,7 +66,8 @@ async function answer(): Promise<HookReply> {
   const ends = !gated && /^sessionEnd$/i.test(textOf(payload.hook_event_name) ?? event);
   if (session && ends) process.on('exit', () => unbind(caller.state, session));
 
-  const request = { id: `${Date.now()}-${process.pid}-${Math.random().toString(36).slice(2)}`, agent, event, payload };
+  const id = `${Date.now()}-${process.pid}-${Math.random().toString(36).slice(2)}`;
+  const request = { id, agent, event, payload, moves: movesIn(env, caller.folders) };
   const reply = await askWindow(caller, encodeRequest(request, input));
   if (reply || !gated) return reply ?? NOTHING;
   // `import()` would start the ES module loader, which takes longer than the decision.

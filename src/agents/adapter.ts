@@ -24,6 +24,8 @@ export interface Heard {
   readonly notice?: Notice;
   /** Matches the absolute paths of the agent's own memory and plan files. */
   readonly isNote?: (path: string) => boolean;
+  /** Matches the absolute paths where the host saves this session's long tool results. */
+  readonly isOwnOutput?: (path: string) => boolean;
 }
 
 /** An allowed call, with the tool's new input after an amendment. */

@@ -1,9 +1,10 @@
 // Claude Code.
-import { resolve } from 'node:path';
+import { basename, dirname, resolve, sep } from 'node:path';
 import { isObject } from '../common/objects';
+import { realPath } from '../common/paths';
 import type { Adapter, Heard } from './adapter';
 import { replacesText, sketches, writesFile } from './editing';
-import { below } from './paths';
+import { below, liesIn } from './paths';
 import { allowed, CHILD_EVENTS, decided, EVENTS, hear, payloadOf, type Dialect } from './payload';
 import { fetches, lists, readsFile, searches } from './reading';
 import { maybeText, path, text, texts } from './shape';
@@ -71,8 +72,17 @@ function hearClaude(given: unknown, event: string): Heard {
   const payload = payloadOf(given);
   const heard = hear(payload, event, DIALECT);
   // A transcript is HOME/projects/PROJECT/SESSION.jsonl, wherever CLAUDE_CONFIG_DIR has put HOME.
-  const home = payload.transcript_path && resolve(payload.transcript_path, '../../..');
-  return home ? { ...heard, isNote: below(home, /^(plans|projects\/[^/]+\/memory)\/.+\.md$/) } : heard;
+  if (!payload.transcript_path) return heard;
+  const project = resolve(payload.transcript_path, '..');
+  const { session } = heard.source;
+  // A background command's output is PROJECT/SESSION/tasks/ID.output, in a temporary folder that no payload names.
+  const isTaskOutput = (file: string): boolean =>
+    file.endsWith('.output') && dirname(file).endsWith(['', basename(project), session, 'tasks'].join(sep));
+  return {
+    ...heard,
+    isNote: below(resolve(project, '../..'), /^(plans|projects\/[^/]+\/memory)\/.+\.md$/),
+    isOwnOutput: (file) => liesIn(project, [session, 'tool-results'], file) || isTaskOutput(realPath(file)),
+  };
 }
 
 export const claude: Adapter = {

@@ -6,7 +6,7 @@ import * as z from 'zod/mini';
 import { readRegularFile } from '../common/files';
 import type { Adapter, Heard } from './adapter';
 import { replacesText, writesFile } from './editing';
-import { absolute, below, pathOf } from './paths';
+import { absolute, below, liesIn, pathOf } from './paths';
 import { hear, payloadOf, type Dialect } from './payload';
 import { fetches, lists, readsFile, searches } from './reading';
 import { checked, maybeText, path, text, texts } from './shape';
@@ -105,6 +105,7 @@ function hearGemini(given: unknown, event: string): Heard {
     ...heard,
     ...(heard.call && extra && { call: { ...heard.call, extra } }),
     isNote: below(project, /^(memory|\w[^/]*\/plans)\/[^/]+\.md$/),
+    isOwnOutput: (file) => liesIn(project, ['tool-outputs', `session-${heard.source.session}`], file),
   };
 }
 

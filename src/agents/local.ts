@@ -1,10 +1,11 @@
 // VS Code's built-in agent, in its Local harness.
+import { resolve } from 'node:path';
 import * as z from 'zod/mini';
 import type { Replacement } from '../edits/edit';
 import { asReplacement } from '../edits/restate';
-import type { Adapter } from './adapter';
+import type { Adapter, Heard } from './adapter';
 import { appliesPatch, changes, replacesText, sketches, writesFile } from './editing';
-import { pathOrUri } from './paths';
+import { liesIn, pathOrUri } from './paths';
 import { allowed, decided, EVENTS, hear, payloadOf, type Dialect } from './payload';
 import { fetches, lists, reads, readsFile, searches } from './reading';
 import { maybeText, path, text, texts } from './shape';
@@ -148,12 +149,21 @@ const tools: Record<string, Tool> = {
   screenshot_page: note,
 };
 
+function hearLocal(given: unknown, event: string): Heard {
+  const payload = payloadOf(given);
+  const heard = hear(payload, event, DIALECT);
+  // A transcript is STORAGE/transcripts/SESSION.jsonl, in the folder that the chat keeps for the workspace.
+  const storage = payload.transcript_path && resolve(payload.transcript_path, '../..');
+  if (!storage) return heard;
+  return { ...heard, isOwnOutput: (file) => liesIn(storage, ['chat-session-resources', heard.source.session], file) };
+}
+
 export const local: Adapter = {
   tools,
   families: [[/^mcp_/, mcp]],
   inEditor: true,
   spelling: pathOrUri,
-  hear: (payload, event) => hear(payloadOf(payload), event, DIALECT),
+  hear: hearLocal,
   // An `allow` would switch off VS Code's own check on build files, which autoEdits does not stand in for.
   allow: (allowance) => (allowance.by === 'default' || allowance.by === 'autoEdits' ? undefined : allowed(allowance)),
   deny: (message) => decided('deny', message),

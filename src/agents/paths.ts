@@ -2,6 +2,7 @@ import { existsSync, lstatSync, realpathSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { holds, realPath } from '../common/paths';
 import type { Site } from './tool';
 
 const URI = /^[a-z][\w+.-]+:(\/\/[^/]*)?(\/[^?#]*)/i;
@@ -45,4 +46,10 @@ export function below(folder: string, pattern: RegExp): (path: string) => boolea
       from !== undefined && to !== undefined && pattern.test(relative(from, to).split(sep).join('/'));
     return fits(folder, path) && fits(leadsTo(folder), leadsTo(path));
   };
+}
+
+/** Whether a path really is in the folder that `names` lead to from `root`. None of the names may be a link. */
+export function liesIn(root: string, names: readonly string[], path: string): boolean {
+  const arePlain = names.every((name) => /^\w[\w.-]*$/.test(name));
+  return arePlain && holds(join(realPath(root), ...names), realPath(path));
 }

@@ -55,7 +55,7 @@ export function createRelay(
     adapter: Adapter,
     heard: Heard,
     call: ToolCall,
-    id: string,
+    { id, moves }: HookRequest,
     signal: AbortSignal,
   ): Promise<object | undefined> {
     const { source } = heard;
@@ -84,6 +84,7 @@ export function createRelay(
       needsPerson,
       amendable,
       inEditor: adapter.inEditor,
+      context: { moves, isOwnOutput: heard.isOwnOutput },
     };
     const refuses = (amendment: Amendment): string | undefined => amendedInput(call.input, amendment, read).problem;
     const outcome = await gate.call(source, { id, key: call.key, ...facts, refuses, ...standing }, signal);
@@ -111,7 +112,7 @@ export function createRelay(
     const { source, call, notice } = heard;
     if (notice) return printing(report(adapter, source, notice));
     if (!call || (adapter.inEditor && isTwin(request, source, call))) return NOTHING;
-    const reply = decide(adapter, heard, call, request.id, signal);
+    const reply = decide(adapter, heard, call, request, signal);
     return printing(await reply.catch((error: unknown) => adapter.deny(messageOf(error), call)));
   };
 }

@@ -12,6 +12,8 @@ export interface HookRequest {
   readonly event: string;
   /** The parsed JSON of its standard input. */
   readonly payload: unknown;
+  /** The agent's variables that move a guarded place, each with its path. A hook of 0.1.0 sends none. */
+  readonly moves?: readonly (readonly [variable: string, path: string])[];
 }
 
 /** What the hook process prints, and its exit status. */

@@ -1,5 +1,6 @@
 import type { Edit, Rewrite } from '../edits/edit';
 import type { Action } from '../policy/action';
+import type { CallContext } from '../policy/context';
 import type { Reason, Verdict } from '../policy/verdict';
 
 /** Who an event comes from. */
@@ -21,6 +22,7 @@ export interface Call {
   /** The gate fills in a child's depth and siblings, and the name of a named child that asks. */
   readonly action: Action;
   readonly edits?: readonly Edit[];
+  readonly context?: CallContext;
   /** The tool's input, to show when the action itself says too little. */
   readonly detail?: string;
   /** The reply can carry a changed command or changed text. */

@@ -1,7 +1,7 @@
 import { isAbsolute } from 'node:path';
 import { holds } from '../common/paths';
 import type { Action } from '../policy/action';
-import type { Context } from '../policy/context';
+import { withCall, type Context } from '../policy/context';
 import { decide, decideLimits } from '../policy/decide';
 import { effectsOf } from '../policy/effects';
 import type { Policy } from '../policy/policy';
@@ -24,7 +24,7 @@ const FOLLOWED = 8;
 export function judge(rules: Rules, request: Request, asked: Action = request.call.action): Judgement {
   const { session, call } = request;
   const context: Context = {
-    ...rules.context(),
+    ...withCall(rules.context(), call.context),
     planApproved: session.planApproved,
     grants: session.grants.map(({ grant }) => grant),
   };

@@ -36,7 +36,16 @@ export interface Context {
   readonly moves?: readonly Move[];
   /** The policies of all the window's folders. A path is judged by the one whose folder holds it. */
   readonly policies?: readonly Policy[];
+  /** Matches the files in which the host saved tool results of the session that asks. A named agent may read them. */
+  readonly isOwnOutput?: (path: string) => boolean;
   readonly autoApprove?: boolean;
   readonly planApproved?: boolean;
   readonly grants?: readonly Grant[];
+}
+
+/** What only the agent's side knows. */
+export type CallContext = Pick<Context, 'moves' | 'isOwnOutput'>;
+
+export function withCall(context: Context, { moves = [], isOwnOutput }: CallContext = {}): Context {
+  return { ...context, moves: [...(context.moves ?? []), ...moves], isOwnOutput: isOwnOutput ?? context.isOwnOutput };
 }

@@ -21,7 +21,7 @@ export function pathLimits(forms: readonly Form[], access: Access, site: Site): 
   const reasons: Reason[] = [];
   for (const form of forms) {
     const name = (): string => nameOf(form, forms, site);
-    const found = [agentLimit(form, name, site)];
+    const found = [agentLimit(form, access, name, site)];
     if (access !== 'name')
       found.push(denied(form, name, site), allowList(form, name, site), shortName(form, name, site));
     if (access !== 'name' && access !== 'read') {
@@ -70,8 +70,9 @@ function asGlob({ path, owner }: Form, site: Site): string {
   return owner ? below(owner.root, path, site.windows) || '.' : site.show(path);
 }
 
-function agentLimit(form: Form, name: () => string, site: Site): Reason | undefined {
+function agentLimit(form: Form, access: Access, name: () => string, site: Site): Reason | undefined {
   if (site.agentName === undefined || site.isInside(form)) return undefined;
+  if ((access === 'read' || access === 'name') && site.context.isOwnOutput?.(form.path)) return undefined;
   const folder = site.isFolder(form.path) ? form.path : form.path.slice(0, form.path.lastIndexOf('/') || 1);
   return limit('agent-folders', 'deny', `${name()} is outside the folders of the agent "${site.agentName}".`, {
     setting: 'agentFolders',

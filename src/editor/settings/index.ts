@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import type { Context } from '../../policy/context';
+import { disk } from '../../policy/disk';
 import { machineContext } from '../../policy/machine';
 import { policyAt } from '../../settings/folders';
 import type { Estimator, Policies, Services } from '../services';
@@ -19,9 +20,7 @@ export function registerPolicies(services: Omit<Services, 'policies'> & { estima
   registerWarnings(state, panel);
   registerCommands(state, services.estimate);
 
-  const machine = machineContext();
   const protectedPaths = [
-    ...(machine.protectedPaths ?? []),
     ...Object.values(userFiles(extension)),
     ...['profiles', 'keybindings.json', 'tasks.json', 'mcp.json', 'prompts'].map((name) =>
       join(userFolder(extension), name),
@@ -29,7 +28,8 @@ export function registerPolicies(services: Omit<Services, 'policies'> & { estima
     extension.extensionPath,
   ];
 
-  const context = (): Context => ({ ...machine, protectedPaths, policies: state.resolved.policies });
+  // Made anew each time, since an agent can be connected in a moved home while the window is open.
+  const context = (): Context => ({ ...machineContext(), protectedPaths, policies: state.resolved.policies });
   registerHelp(state, context, report);
 
   // One save at a time, so that each starts from what the last one wrote.
@@ -41,7 +41,7 @@ export function registerPolicies(services: Omit<Services, 'policies'> & { estima
   };
 
   return {
-    at: (path) => policyAt(state.resolved.policies, path, machine.files),
+    at: (path) => policyAt(state.resolved.policies, path, disk),
     context,
     hasTeamPolicy: () => state.hasTeamPolicy(),
     onChange: state.onChange,
