@@ -65,7 +65,7 @@ function describeArguments(
 
   const next = args.operands[0];
   const leadsOn = program.runs !== undefined || (program.sub !== undefined && next !== undefined);
-  if (args.hasUnknownFlag && (program.only !== undefined || leadsOn)) part.readOnly = false;
+  if (args.hasUnknownFlag) part.readOnly = false;
   if (args.unsure && isGuarded(program)) unsure(scene, label);
   if (leadsOn && args.flags.length > 0) {
     part.mentions.push({ words: words.slice(0, words.length - args.operands.length), cwd: outer.cwd });
@@ -99,8 +99,9 @@ function describeArguments(
 }
 
 /** Whether a flag that is not in plain sight could change the verdict. */
-function isGuarded({ risky, only, sub, readOnly, writes, runs }: Program): boolean {
-  return (risky ?? only ?? sub ?? runs) !== undefined || (!!readOnly && writes !== undefined);
+function isGuarded({ risky, only, sub, readOnly, writes, runs, operands }: Program): boolean {
+  // Where operands are files, a computed one asks as a path that is not known.
+  return (risky ?? only ?? sub ?? runs) !== undefined || (!!readOnly && (writes !== undefined || operands === 'text'));
 }
 
 /** Returns the scene in the folder that the flags lead to. */
@@ -111,7 +112,8 @@ function applyFlags(program: Program, label: string, args: Arguments, outer: Sce
     const rule = rules.get(name);
     if (rule?.why) risk(scene, `${label} ${name}`, rule.why);
     if (value === undefined || !rule?.role) continue;
-    if (rule.role === 'reads') use(scene, value, 'read');
+    if (rule.role === 'lists') use(scene, UNKNOWN, 'read');
+    if (rule.role === 'reads' || rule.role === 'lists') use(scene, value, 'read');
     else if (rule.role === 'writes') {
       use(scene, value, 'overwrite');
       if (program.readOnly) risk(scene, `${label} ${name}`, WRITES);
@@ -126,19 +128,17 @@ function applyFlags(program: Program, label: string, args: Arguments, outer: Sce
   return scene;
 }
 
-function applyOperands(
-  { operands = 'text', readOnly }: Program,
-  args: Arguments,
-  words: readonly string[],
-  scene: Scene,
-): void {
+function applyOperands({ operands = 'text' }: Program, args: Arguments, words: readonly string[], scene: Scene): void {
   const uses = typeof operands === 'string' ? [operands] : operands;
   const last = uses.at(-1) ?? 'text';
   for (const [index, operand] of args.operands.entries()) use(scene, operand, uses[index] ?? last);
   // An unquoted variable anywhere can add operands.
   if (last !== 'text' && words.some((word) => word.includes(SPLITS))) use(scene, UNKNOWN, last);
-  if (!readOnly && args.hasUnknownFlag) {
+  if (args.hasUnknownFlag) {
     scene.part.mentions.push({ words: words.filter((word) => word.startsWith('-')), cwd: scene.cwd });
+  }
+  if (last === 'read' && args.late.length > 0) {
+    scene.part.mentions.push({ words: args.late.flatMap(({ value }) => value ?? []), cwd: scene.cwd });
   }
 }
 

@@ -9,6 +9,8 @@ export interface Arguments {
   readonly dashes: number | undefined;
   /** The indexes of the operands that follow a flag which the row does not name. */
   readonly afterUnknown: readonly number[];
+  /** The flags after the first operand. BSD's programs take them, and their values, for more operands. */
+  readonly late: readonly Flag[];
   readonly hasUnknownFlag: boolean;
   /** A computed word could be a flag. */
   readonly unsure: boolean;
@@ -17,7 +19,7 @@ export interface Arguments {
 export interface FlagRule {
   name: string;
   takes?: 'value' | 'attached';
-  role?: 'reads' | 'writes' | 'enters';
+  role?: 'reads' | 'lists' | 'writes' | 'enters';
   why?: string;
 }
 
@@ -36,7 +38,7 @@ export function rulesOf(program: Program): ReadonlyMap<string, FlagRule> {
     }
   };
   for (const [list, why] of Object.entries(program.risky ?? {})) add(list, { why });
-  for (const role of ['writes', 'reads', 'enters'] as const) add(program[role], { takes: 'value', role });
+  for (const role of ['writes', 'lists', 'reads', 'enters'] as const) add(program[role], { takes: 'value', role });
   add(program.flags, {});
   add(program.only, {});
   add(program.attached, { takes: 'attached' });
@@ -62,6 +64,7 @@ export function parseArguments(words: readonly string[], program: Program): Argu
   const operands: string[] = [];
   const afterUnknown: number[] = [];
   let dashes: number | undefined;
+  let early: number | undefined;
   let hasUnknownFlag = false;
   let unsure = false;
   let open = program.style !== 'none';
@@ -80,10 +83,13 @@ export function parseArguments(words: readonly string[], program: Program): Argu
     if (!open || !word.startsWith('-') || word === '-') {
       unsure ||= open && (word.startsWith(UNKNOWN) || word.includes(SPLITS));
       operands.push(word);
+      early ??= flags.length;
       open &&= !ordered;
     } else if (word === '--') {
       dashes = operands.length;
       open = false;
+    } else if (program.style === 'words' && /^-\w[-+]?\d/.test(word) && rules.get(word.slice(0, 2))?.takes) {
+      add(word.slice(0, 2), rules.get(word.slice(0, 2)), word.slice(2));
     } else if (word.startsWith('--') || program.style === 'words' || (word.length > 2 && rules.has(word))) {
       const equals = word.indexOf('=');
       const name = equals < 0 ? word : word.slice(0, equals);
@@ -92,8 +98,8 @@ export function parseArguments(words: readonly string[], program: Program): Argu
       for (let index = 1; index < word.length; index++) {
         const name = `-${word.charAt(index)}`;
         const rule = rules.get(name);
-        if (rule?.takes) {
-          const rest = word.slice(index + 1);
+        const rest = rule?.takes ? word.slice(index + 1) : '';
+        if (rule?.takes && (program.style !== 'apart' || /^\d+$/.test(rest))) {
           add(name, rule, rest === '' ? undefined : program.style === 'exact' ? rest.replace(/^=/, '') : rest);
           break;
         }
@@ -102,7 +108,9 @@ export function parseArguments(words: readonly string[], program: Program): Argu
       }
     }
   }
-  return { flags, operands, dashes, afterUnknown, hasUnknownFlag, unsure };
+  // Every program has these two.
+  if (words.length === 1 && has({ flags }, '--help', '--version')) hasUnknownFlag = false;
+  return { flags, operands, dashes, afterUnknown, late: flags.slice(early ?? flags.length), hasUnknownFlag, unsure };
 }
 
 export function has({ flags }: { readonly flags: readonly Flag[] }, ...names: string[]): boolean {

@@ -24,6 +24,8 @@ export interface Program {
   readonly reads?: string;
   readonly writes?: string;
   readonly enters?: string;
+  /** Flags whose value is a file that names the files to read. */
+  readonly lists?: string;
   /** Flags to the risk that they bring. Those that take a value are also listed above. */
   readonly risky?: Readonly<Record<string, string>>;
   /** The risk that it always has. */
@@ -31,8 +33,11 @@ export interface Program {
   /** What it does with each operand. The last entry holds for the rest. */
   readonly operands?: Use | readonly Use[];
   readonly network?: boolean;
-  /** `words`: -name is one flag. `exact`: long flags cannot be shortened. `none`: all is an operand. */
-  readonly style?: 'words' | 'exact' | 'none';
+  /**
+   * `words`: -name is one flag. `exact`: long flags cannot be shortened. `apart`: each flag of a cluster takes its value
+   * from the next word. `none`: all is an operand.
+   */
+  readonly style?: 'words' | 'exact' | 'apart' | 'none';
   /** Flags end at the first operand. */
   readonly ordered?: boolean;
   /** By their names, separated by spaces, with `|` between the spellings of one. `*` stands for any other. */
@@ -69,8 +74,15 @@ export interface Scene {
 export const online: Program = { network: true };
 export const query: Program = { readOnly: true, operands: 'text' };
 
+/** Read-only programs whose operands are files that they read, files that they only name, or no files. */
+export const reader = (more?: Program): Program => ({ readOnly: true, operands: 'read', ...more });
+export const lister = (more?: Program): Program => ({ readOnly: true, operands: 'name', ...more });
+export const reporter = (more?: Program): Program => ({ ...query, ...more });
+
 export const RUNS = 'runs another program';
 export const WRITES = 'writes a file';
+export const CONNECTS = 'can connect to another machine';
+export const READS_ANYTHING = 'can read any file';
 export const DISCARDS = 'can discard uncommitted work';
 export const SHOWS_ENVIRONMENT = 'can print the environment';
 
@@ -128,6 +140,7 @@ const BLANK: Record<keyof Program, undefined> = {
   reads: undefined,
   writes: undefined,
   enters: undefined,
+  lists: undefined,
   risky: undefined,
   risk: undefined,
   operands: undefined,

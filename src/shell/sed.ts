@@ -7,6 +7,7 @@ export interface SedEffect {
 /** What a sed script does besides editing its input. */
 export function sedEffects(script: string): SedEffect[] {
   const effects: SedEffect[] = [];
+  const continuesLines = script.includes('\\\n');
   let at = 0;
 
   const take = (pattern: RegExp): string => {
@@ -15,15 +16,22 @@ export function sedEffects(script: string): SedEffect[] {
     at += text.length;
     return text;
   };
-  const restOfLine = (): string => take(/.*/y).trim();
+  const restOfLine = (): string => take(/[^\n]*/y).trim();
+
+  const passBrackets = (): boolean => {
+    take(/\^?\]?/y);
+    while (take(/\[:\w+:\]|\[([.=])[^\n]\1\]|\[(?![:.=])|[^[\]\n]+/y) !== '');
+    return take(/\]/y) !== '';
+  };
 
   /** Passes the closing delimiter. In a regular expression, brackets hide it. */
   const passDelimited = (delimiter: string, isRegex: boolean): boolean => {
     while (at < script.length) {
       const char = script[at++];
       if (char === delimiter) return true;
+      if (char === '\n') return false;
       if (char === '\\') at++;
-      else if (char === '[' && isRegex && take(/\^?\]?(?:\[:\w+:\]|[^\]\n])*\]/y) === '') return false;
+      else if (char === '[' && isRegex && !passBrackets()) return false;
     }
     return false;
   };
@@ -39,9 +47,12 @@ export function sedEffects(script: string): SedEffect[] {
       if (!passDelimited(delimiter, char === 's') || !passDelimited(delimiter, false)) return false;
       // A `w` flag is read next, as the command of the same name.
       if (take(/[gpiImMe\d \t]*/y).includes('e')) effects.push({ command: 'e' });
-    } else if ('aic'.includes(char)) take(/(?:\\[^]|.)*/y);
-    else if (':btT'.includes(char)) take(/[ \t]*[^\s;]*/y);
-    else if ('rRwW'.includes(char)) effects.push({ command: 'rR'.includes(char) ? 'r' : 'w', path: restOfLine() });
+    } else if ('aic'.includes(char)) take(/(?:\\[^]|[^\n])*/y);
+    else if (':btT'.includes(char)) {
+      take(/[ \t]*[^\s;]*/y);
+      // In BSD's sed a label runs to the end of its line, so the next line starts a command whatever this one ends in.
+      return !continuesLines || script.charAt(at) === '\n' || at === script.length;
+    } else if ('rRwW'.includes(char)) effects.push({ command: 'rR'.includes(char) ? 'r' : 'w', path: restOfLine() });
     else if (char === 'e' || char === '#') {
       if (char === 'e') effects.push({ command: 'e' });
       restOfLine();

@@ -1,4 +1,15 @@
-import { type Program, risk, runScript, type Scene, SHOWS_ENVIRONMENT, type Table, type Use, use } from '../program';
+import type { Arguments } from '../flags';
+import {
+  CONNECTS,
+  type Program,
+  risk,
+  runScript,
+  type Scene,
+  SHOWS_ENVIRONMENT,
+  type Table,
+  type Use,
+  use,
+} from '../program';
 import { UNKNOWN } from '../word';
 import { remove, REMOVES_TREES, transfer } from './files';
 
@@ -31,7 +42,7 @@ function parameters(words: readonly string[]): Parameters {
     } else {
       const start = written.toLowerCase();
       const name =
-        start === 'lp'
+        start === 'lp' || start === 'pspath'
           ? 'literalpath'
           : VALUES.includes(start)
             ? start
@@ -59,17 +70,43 @@ function cmdlet(inspect: (given: Parameters, scene: Scene) => void, more?: Progr
   };
 }
 
+/** The parameters of cmdlets that read, list, select and print, which do no more than that. */
+const HARMLESS =
+  `path literalpath filter include exclude recurse depth force name file directory hidden attributes raw tail
+  totalcount head first last skip wait encoding readcount delimiter header algorithm count offset pattern simplematch
+  casesensitive notmatch allmatches list quiet context pathtype isvalid relative passthru inputobject object nonewline
+  separator foregroundcolor backgroundcolor format uformat date asutc all commandtype module syntax id seconds
+  milliseconds property expandproperty excludeproperty unique index descending line word character sum average maximum
+  minimum autosize wrap hidetableheaders groupby width stream erroraction ea lp`.split(/\s+/);
+
+/** PowerShell takes a long dash for a hyphen. `--name` is a flag of the Unix program that a name may stand for. */
+function hasOnlyHarmless({ operands }: Arguments): boolean {
+  return operands.every((word) => {
+    const start = /^[-\u2013-\u2015](-?[a-z][^:\s]*)(?::|$)/i.exec(word)?.[1]?.toLowerCase();
+    return (
+      start === undefined || (word.startsWith('-') && start !== 'o' && HARMLESS.some((name) => name.startsWith(start)))
+    );
+  });
+}
+
+/** A path of Windows may be on another machine, or on a drive that holds variables, settings or keys. */
+function usePath(scene: Scene, path: string, how: Use): void {
+  if (/^(?:env|variable):|environment::|variable::/i.test(path)) return risk(scene, 'env:', SHOWS_ENVIRONMENT);
+  if (/^[\\/]{2}[^\\/.?]|^[\\/]{2}[.?][\\/]unc/i.test(path)) risk(scene, '\\\\HOST', CONNECTS);
+  if (/^\w{2,}:|::/.test(path)) scene.part.readOnly = false;
+  use(scene, path.replace(/^.*filesystem::/i, ''), how);
+}
+
 /** Its paths are named, or else its positional words from `first` to `end`. With none, they come down the pipeline. */
 function onPaths(how: Use, first = 0, end?: number): Program {
   const inspect = (given: Parameters, scene: Scene): void => {
     const named = namedPaths(given);
     const paths = named.length > 0 ? named : given.positional.slice(given.named.has('pattern') ? 0 : first, end);
     for (const path of paths.length === 0 && how !== 'name' && first === 0 ? [UNKNOWN] : paths) {
-      if (/^(?:env|variable):/i.test(path)) risk(scene, 'env:', SHOWS_ENVIRONMENT);
-      else use(scene, path, given.switches.has('append') ? 'change' : how);
+      usePath(scene, path, given.switches.has('append') ? 'change' : how);
     }
   };
-  return cmdlet(inspect, { readOnly: how === 'read' || how === 'name' });
+  return cmdlet(inspect, { readOnly: (how === 'read' || how === 'name') && hasOnlyHarmless });
 }
 
 function transfers(way: 'copy' | 'move'): Program {
@@ -127,9 +164,18 @@ export const POWERSHELL: Table = {
     runScript(scene, words.join(' '), 'powershell');
   }),
   'write-output|echo|write write-host get-location|gl|pwd get-date get-command|gcm get-process|gps|ps start-sleep|sleep':
-    cmdlet(() => undefined, { readOnly: true }),
-  'select-object|select sort-object|sort measure-object|measure format-table|ft format-list|fl out-string out-null':
-    cmdlet(() => undefined, { readOnly: true }),
+    cmdlet(() => undefined, { readOnly: hasOnlyHarmless }),
+  'select-object|select measure-object|measure format-table|ft format-list|fl out-string out-null': cmdlet(
+    () => undefined,
+    { readOnly: hasOnlyHarmless },
+  ),
+  // On Linux and macOS, `sort` is the real one, whose operands are files.
+  'sort-object|sort': cmdlet(
+    ({ positional }, scene) => {
+      scene.part.mentions.push({ words: positional, cwd: scene.cwd });
+    },
+    { readOnly: hasOnlyHarmless },
+  ),
 };
 
 /** cmd's switches start with a slash, and may be joined as in `/s/q`. */
@@ -150,7 +196,7 @@ function switched(inspect: (paths: string[], switches: string, scene: Scene) => 
 
 function each(how: Use, first = 0): Program {
   const inspect = (paths: string[], _: string, scene: Scene): void => {
-    for (const path of paths.slice(first)) use(scene, path, how);
+    for (const path of paths.slice(first)) usePath(scene, path, how);
   };
   return switched(inspect, { readOnly: how === 'read' || how === 'name' });
 }

@@ -1,17 +1,56 @@
-import { has } from '../flags';
-import { online, type Program, query, type Table } from '../program';
+import { has, valuesOf } from '../flags';
+import { CONNECTS, online, type Program, reporter, risk, RUNS, SHOWS_ENVIRONMENT, type Table } from '../program';
+import { VERSIONED } from './versions';
 
 const prunes: Program = { risk: 'deletes containers, images or volumes that are not in use' };
 const DELETES_VOLUMES = 'deletes volumes and their data';
 const removes: Program = { risky: { '-f|--force': 'removes what is still running', '-v|--volumes': DELETES_VOLUMES } };
 
+const ELSEWHERE = 'can work on another machine';
+const REMOTE = '-H|--host -c|--context --config --url --connection -r|--remote';
+
+/** Podman takes its general flags after a subcommand too. */
+const query = (flags = '', values = ''): Program =>
+  reporter({
+    style: 'exact',
+    flags,
+    values: `--format ${values}`,
+    risky: { [REMOTE]: ELSEWHERE, '--runtime --conmon --hooks-dir --network-cmd-path': RUNS },
+  });
+
+const list = query(
+  '-a|--all -q|--quiet -l|--latest -s|--size -v|--verbose --no-trunc --digests --tree --no-stream --services',
+  '-f|--filter -n|--last --status --index --protocol',
+);
+const logs = query('-f|--follow -t|--timestamps --no-color --no-log-prefix', '-n|--tail --since --until --index');
+const top: Program = {
+  ...query(),
+  inspect: ({ operands }, scene) => {
+    // What follows the container goes to ps.
+    if (operands.length > 1) risk(scene, 'docker top CONTAINER OPTIONS', SHOWS_ENVIRONMENT);
+  },
+};
+const about = query('--short', '-f');
+
+/** Compose fetches a file that is given by its address. */
+const fromFiles = (row: Program): Program => ({
+  ...row,
+  inspect: (_, scene) => {
+    const files = scene.part.calls.flatMap((call) => valuesOf(call, '-f'));
+    if (files.some((file) => /:\/\/|^git@|^github\.com\//.test(file))) risk(scene, 'docker compose -f URL', CONNECTS);
+  },
+});
+
 // `inspect` and `compose config` are not queries here, because they print the environment.
 const compose: Program = {
-  style: 'exact',
+  ...VERSIONED,
+  risky: { [REMOTE]: ELSEWHERE },
   values: '-f|--file -p|--project-name --profile --env-file',
   enters: '--project-directory',
   sub: {
-    'ps ls logs images top port version': query,
+    'ps ls images top port': fromFiles(list),
+    logs: fromFiles(logs),
+    version: about,
     'pull push': online,
     down: { risky: { '-v|--volumes': DELETES_VOLUMES, '--rmi': 'deletes images' } },
     rm: removes,
@@ -25,18 +64,21 @@ export const CONTAINERS: Table = {
     readOnly: (args) => has(args, '--version'),
     flags: '--version|-v',
     values: '-H -c -l|--log-level --config',
-    risky: { '-H|--host -c|--context --config': 'can work on another machine' },
+    risky: { [REMOTE]: ELSEWHERE },
     sub: {
-      'ps images logs version info top port stats diff': query,
+      'ps images port stats diff': list,
+      'version info': about,
+      logs,
+      top,
       'pull push login search': online,
       'save export': { writes: '-o|--output' },
       'rm rmi': removes,
       'container image': {
-        sub: { 'ls|list|ps logs': query, 'pull push': online, 'rm|remove': removes, prune: prunes },
+        sub: { 'ls|list|ps': list, logs, 'pull push': online, 'rm|remove': removes, prune: prunes },
       },
-      volume: { sub: { 'ls|list': query, 'rm|remove prune': { risk: DELETES_VOLUMES } } },
-      'network context': { sub: { 'ls|list': query, prune: prunes } },
-      'system builder buildx': { sub: { 'df info ls version': query, prune: prunes } },
+      volume: { sub: { 'ls|list': list, 'rm|remove prune': { risk: DELETES_VOLUMES } } },
+      'network context': { sub: { 'ls|list': list, prune: prunes } },
+      'system builder buildx': { sub: { 'df ls': list, 'info version': about, prune: prunes } },
       compose,
     },
   },
@@ -51,6 +93,7 @@ export const CONTAINERS: Table = {
     style: 'exact',
     values: '-n|--namespace --kube-context --kubeconfig',
     sub: {
+      version: reporter({ flags: '--short' }),
       'install upgrade rollback list|ls status repo pull push dependency': online,
       'uninstall|delete': { ...online, risk: 'deletes a release' },
     },

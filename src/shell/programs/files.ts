@@ -1,7 +1,7 @@
 import { type Arguments, has, valuesOf } from '../flags';
 import type { How } from '../part';
-import { RUNS, type Scene, type Table, typeOf, use } from '../program';
-import { isComputed, lastName, SPLITS, UNKNOWN } from '../word';
+import { CONNECTS, risk, RUNS, type Scene, type Table, typeOf, use } from '../program';
+import { isComputed, isStream, lastName, SPLITS, UNKNOWN } from '../word';
 
 export const REMOVES_TREES = 'deletes folders with all that they hold';
 
@@ -26,9 +26,9 @@ export const FILES: Table = {
   touch: { operands: 'change', values: '-d|--date -t -r|--reference' },
   'mkdir mkfifo': { operands: 'change', values: '-m|--mode', flags: '-p|--parents' },
   tee: {
-    readOnly: (args) => args.operands.every((path) => path.startsWith('/dev/')),
+    readOnly: (args) => args.operands.every((path) => isStream(path, false)),
     operands: 'text',
-    flags: '-a|--append',
+    flags: '-a|--append -i|--ignore-interrupts -p --output-error',
     inspect: (args, scene) => {
       for (const path of args.operands) use(scene, path, has(args, '-a') ? 'change' : 'overwrite');
     },
@@ -84,7 +84,7 @@ export const FILES: Table = {
   zip: { operands: 'text', style: 'none', inspect: zip },
   unzip: {
     // After the archive, `-l` is one more name to unpack.
-    readOnly: (args) => has(args, '-l') && args.operands.length === 1 && !args.hasUnknownFlag && !args.unsure,
+    readOnly: (args) => has(args, '-l') && args.late.length === 0 && !args.unsure,
     operands: ['read', 'text'],
     flags: '-l -q -v',
     values: '-d',
@@ -95,11 +95,14 @@ export const FILES: Table = {
   tar: {
     readOnly: listsArchive,
     operands: 'text',
-    flags: '-c|--create -x|--extract|--get -t|--list -r|--append -u|--update',
-    values: '-f|--file -C|--directory --exclude -I --to-command --checkpoint-action --strip-components',
+    flags: '-c|--create -x|--extract|--get -t|--list -r|--append -u|--update -v|--verbose -z|--gzip -j|--bzip2 -J|--xz',
+    values: `-f|--file -C|--directory --exclude -I --to-command --checkpoint-action --strip-components -F --rsh-command
+      --rmt-command`,
+    writes: '--index-file --volno-file',
     reads: '-T|--files-from -X|--exclude-from',
     risky: {
       '-I|--use-compress-program --to-command --checkpoint-action': RUNS,
+      '-F|--info-script|--new-volume-script --rsh-command --rmt-command': RUNS,
       '--remove-files': 'deletes what it packs',
     },
     inspect: tar,
@@ -181,10 +184,12 @@ function tar(args: Arguments, scene: Scene): void {
   const operands = [...args.operands];
   // The old style has its flags in a first word without a dash.
   const letters = has(args, '-c', '-x', '-t', '-r', '-u') ? '' : (operands.shift() ?? '');
-  const archive = letters.includes('f') ? operands.shift() : valuesOf(args, '-f')[0];
+  const archives = [...operands.splice(0, letters.split('f').length - 1), ...valuesOf(args, '-f')];
   const packs = has(args, '-c', '-r', '-u') || /[cru]/.test(letters);
   const [folder] = valuesOf(args, '-C');
-  if (archive !== undefined) use(scene, archive, packs ? 'overwrite' : 'read');
+  for (const path of archives) use(scene, path, packs ? 'overwrite' : 'read');
+  if (archives.some((path) => /^[^/\\]{2,}:/.test(path))) risk(scene, 'tar -f HOST:FILE', CONNECTS);
+  for (const letter of ['I', 'F']) if (letters.includes(letter)) risk(scene, `tar -${letter}`, RUNS);
   if (has(args, '-x') || letters.includes('x')) fill(scene, folder ?? '.', 'change');
   if (!packs) return;
   for (const path of operands)

@@ -1,5 +1,6 @@
 import { type Arguments, has } from '../flags';
-import { type Program, RUNS, type Scene, type Table, typeOf, use } from '../program';
+import { type Program, reporter, risk, RUNS, type Scene, type Table, typeOf, use, WRITES } from '../program';
+import { UNKNOWN } from '../word';
 
 const DIFF_FLAGS = `-p|-u|--patch -s|--no-patch -w|--ignore-all-space -b|--ignore-space-change -a|--text -z -R -r -t -m -c
   -W|--function-context -D --cc --raw --stat --numstat --shortstat --dirstat --summary --compact-summary --name-only
@@ -26,32 +27,84 @@ export const history = (showsContents: boolean): Program => ({
     --diff-filter --exclude --glob`,
   reads: '-O',
   writes: '--output',
-  risky: { '--ext-diff': RUNS },
-  inspect: (args, scene) => revisionsAndPaths(args, scene, showsContents),
+  risky: { '--ext-diff --textconv --show-signature': RUNS },
+  inspect: (args, scene) => revisions(args, scene, showsContents),
 });
-
-const query = (more?: Program): Program => ({ readOnly: true, operands: 'text', ...more });
 
 /** git's subcommands that only report. Those that report or change by their arguments are in git.ts. */
 export const GIT_QUERIES: Table = {
   'diff show': history(true),
   'log whatchanged rev-list diff-tree diff-index diff-files range-diff': history(false),
-  'status rev-parse merge-base describe name-rev show-ref show-branch for-each-ref cherry count-objects': query(),
-  'ls-tree check-ignore check-attr check-ref-format version': query(),
-  'ls-files': query({ reads: '-X|--exclude-from', flags: '--exclude' }),
-  shortlog: query({ writes: '--output' }),
-  'blame annotate': query({
-    values: '-L --since --date --ignore-rev',
+  status: reporter({
+    flags: `-s|--short -b|--branch -v|--verbose -z --porcelain --long --show-stash --ignored --ignore-submodules --column
+      --no-column --ahead-behind --no-ahead-behind --renames --no-renames --find-renames`,
+    attached: '-u|--untracked-files',
+  }),
+  'rev-parse': reporter({
+    flags: `-q|--quiet --verify --short --abbrev-ref --symbolic --symbolic-full-name --all --branches --tags --remotes --glob
+      --exclude --not --sq --revs-only --no-revs --flags --no-flags --default --prefix --disambiguate --since --until
+      --git-dir --git-common-dir --absolute-git-dir --git-path --path-format --show-toplevel --show-cdup --show-prefix
+      --show-superproject-working-tree --show-object-format --show-ref-format --is-inside-git-dir --is-inside-work-tree
+      --is-bare-repository --is-shallow-repository --local-env-vars --end-of-options`,
+  }),
+  'merge-base': reporter({ flags: '-a|--all --octopus --independent --is-ancestor --fork-point' }),
+  'describe name-rev': reporter({
+    flags: `--all --tags --contains --abbrev --always --long --dirty --broken --exact-match --first-parent --name-only
+      --no-undefined --annotate-stdin --stdin`,
+    values: '--match --exclude --candidates --refs',
+  }),
+  'show-ref': reporter({
+    flags: '--head --heads --branches --tags --verify --exists --abbrev -d|--dereference -q|--quiet',
+    attached: '-s|--hash',
+  }),
+  'show-branch': reporter({
+    flags: `-a|--all -r|--remotes -g|--reflog --current --topo-order --date-order --sparse --more --list --merge-base
+      --independent --no-name --sha1-name --topics --color --no-color`,
+  }),
+  'for-each-ref': reporter({
+    flags:
+      '--color --merged --no-merged --contains --no-contains --ignore-case --omit-empty --shell --include-root-refs',
+    values: '--count --sort --format --points-at --exclude',
+  }),
+  'cherry count-objects version': reporter({ flags: '-v|--verbose -H|--human-readable --abbrev --build-options' }),
+  'ls-tree': reporter({
+    flags: '-d -r -t -z -l|--long --name-only --name-status --object-only --abbrev --full-name --full-tree',
+    values: '--format',
+  }),
+  'check-ignore check-attr': reporter({
+    flags: '-a|--all -n|--non-matching -q|--quiet -v|--verbose -z --stdin --no-index --cached',
+  }),
+  'check-ref-format': reporter({
+    flags: '--branch --normalize --allow-onelevel --no-allow-onelevel --refspec-pattern',
+  }),
+  'ls-files': reporter({
+    flags: `-c|--cached -d|--deleted -m|--modified -o|--others -i|--ignored -s|--stage -u|--unmerged -k|--killed -z -t -v -f
+      --directory --no-empty-directory --deduplicate --exclude-standard --error-unmatch --full-name --recurse-submodules
+      --abbrev --debug --eol --sparse`,
+    values: '-x|--exclude --with-tree --format',
+    reads: '-X|--exclude-from --exclude-per-directory',
+  }),
+  shortlog: reporter({
+    flags: `${LOG_FLAGS} -n|--numbered -s|--summary -e|--email -c|--committer`,
+    values: '--group --since --after --until --before --author --grep --max-count --date',
+    attached: '-w',
+    writes: '--output',
+  }),
+  'blame annotate': reporter({
+    flags: `-b -c -l -s -t -w -e|--show-email -f|--show-name -n|--show-number -p|--porcelain --line-porcelain --incremental
+      --root --show-stats --reverse --first-parent --abbrev --color-lines --color-by-age --progress --no-progress --minimal`,
+    values: '-L --since --date --ignore-rev --encoding',
+    attached: '-M -C',
     reads: '--contents -S --ignore-revs-file',
     writes: '--output',
-    inspect: (args, scene) => revisionsAndPaths(args, scene, true),
+    inspect: (args, scene) => revisions(args, scene, true),
   }),
-  'cat-file': query({
+  'cat-file': reporter({
     only: '-p -t -s -e --batch-check --batch-all-objects',
     risky: { '--textconv --filters': RUNS },
     inspect: (args, scene) => revisionsAndPaths(args, scene, true),
   }),
-  'ls-remote': query({
+  'ls-remote': reporter({
     network: true,
     only: '-h|--heads --branches -t|--tags --refs -q|--quiet --symref --exit-code --get-url',
     risky: { '--upload-pack|--exec|-u': RUNS },
@@ -59,6 +112,16 @@ export const GIT_QUERIES: Table = {
     readOnly: ({ operands: [remote = ''] }) => !remote.includes(':'),
   }),
 };
+
+function revisions(args: Arguments, scene: Scene, showsContents: boolean): void {
+  // Not every subcommand has each flag that takes a value, and git opens its output before it refuses one.
+  for (const { value } of args.flags) {
+    if (!value?.startsWith('--output')) continue;
+    risk(scene, 'git --output', WRITES);
+    use(scene, /=(.*)/s.exec(value)?.[1] ?? UNKNOWN, 'overwrite');
+  }
+  revisionsAndPaths(args, scene, showsContents);
+}
 
 /** An operand is a revision, a path, or both as in `HEAD:.env`. */
 export function revisionsAndPaths(args: Arguments, scene: Scene, byDefault: boolean): void {

@@ -1,5 +1,6 @@
 import type { Dialect } from '../part';
 import { lookUp, type Program, type Table } from '../program';
+import { BINARIES } from './binaries';
 import { BUILTINS } from './builtins';
 import { CMD, POWERSHELL, WINDOWS } from './cmdlets';
 import { CONTAINERS } from './containers';
@@ -7,6 +8,8 @@ import { FILES } from './files';
 import { FIND } from './find';
 import { GH } from './gh';
 import { GIT } from './git';
+import { JQ } from './jq';
+import { MACHINE } from './machine';
 import { NETWORK } from './network';
 import { PACKAGES } from './packages';
 import { READING } from './reading';
@@ -14,22 +17,27 @@ import { SCRIPTS } from './scripts';
 import { SEARCH } from './search';
 import { SYSTEM } from './system';
 import { TOOLCHAINS } from './toolchains';
+import { VERSIONS } from './versions';
 import { WRAPPERS } from './wrappers';
 
 const PROGRAMS: Table = {
   ...BUILTINS,
   ...READING,
+  ...BINARIES,
   ...SEARCH,
   ...SCRIPTS,
+  ...JQ,
   ...FIND,
   ...FILES,
   ...SYSTEM,
+  ...MACHINE,
   ...WRAPPERS,
   ...GIT,
   ...GH,
   ...NETWORK,
   ...PACKAGES,
   ...TOOLCHAINS,
+  ...VERSIONS,
   ...CONTAINERS,
 };
 

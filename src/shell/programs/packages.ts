@@ -1,14 +1,8 @@
 import { has, valuesOf } from '../flags';
 import { online, type Program, query, runScript, type Table, withSubcommands } from '../program';
+import { VERSIONED } from './versions';
 
 const runner = (more?: Program): Program => ({ runs: 'runner', style: 'exact', ...more });
-
-/** A tool that is read-only when it is only asked for its version. */
-export const VERSIONED: Program = {
-  style: 'exact',
-  flags: '--version',
-  readOnly: (args) => args.operands.length === 0 && args.flags.length === 1 && has(args, '--version'),
-};
 
 const nodeRunner = runner({
   values: '-p|--package -c|--call|--shell-mode -w|--workspace --registry --cache --loglevel',
@@ -154,7 +148,7 @@ export const PACKAGES: Table = {
   },
   direnv: { sub: { exec: runner({ skip: 1 }) } },
   'dotenv|dotenv-cli': runner({ values: '-e -f -v -c' }),
-  'apt apt-get dnf yum apk zypper brew gem composer snap choco winget scoop rustup pod playwright': {
+  'apt apt-get dnf yum apk zypper brew gem composer snap choco winget scoop pod playwright': {
     sub: { 'install reinstall add update upgrade dist-upgrade require fetch download search push tap': online },
   },
   twine: online,

@@ -7,7 +7,8 @@ export const SEARCH: Table = {
   'grep egrep fgrep zgrep': {
     readOnly: true,
     operands: 'text',
-    flags: '-r|-R|--recursive|--dereference-recursive --binary --color --line-buffered --line-number --null',
+    flags: `-r|-R|--recursive|--dereference-recursive --binary --color --line-buffered -n|--line-number --null -a -b -c -E
+      -F -G -h -H -i -I -l -L -o -P -q -s -v -w -x -z`,
     values: `-e|--regexp -A|--after-context -B|--before-context -C -m|--max-count -d|--directories -D --include
       --exclude --exclude-dir --label`,
     reads: '-f|--file --exclude-from',
@@ -34,6 +35,7 @@ export const SEARCH: Table = {
   diff: {
     readOnly: true,
     operands: 'read',
+    flags: '-a -b -B -c -i -N -p -q|--brief -r -s -u|--unified -w -y|--side-by-side --color',
     values: '-C -U -I -x|--exclude -W|--width -L|--label -F',
     reads: '-X|--exclude-from --from-file --to-file',
   },

@@ -1,6 +1,17 @@
 import { type Arguments, has, valuesOf } from '../flags';
-import { online, type Program, query, RUNS, type Scene, type Table, use, withSubcommands } from '../program';
-import { VERSIONED } from './packages';
+import {
+  CONNECTS,
+  online,
+  type Program,
+  query,
+  risk,
+  RUNS,
+  type Scene,
+  type Table,
+  use,
+  withSubcommands,
+} from '../program';
+import { VERSIONED, versioned } from './versions';
 
 function changeOperands(args: Arguments, scene: Scene): void {
   // What follows a flag that the row does not name may be that flag's value.
@@ -31,6 +42,11 @@ const formats: Program = {
   },
 };
 
+/** A module at a version, as in `example.com/a@latest`, is fetched from where it names. */
+function byVersion({ operands }: Arguments, scene: Scene): void {
+  if (operands.some((word) => word.includes('@'))) risk(scene, 'go MODULE@VERSION', CONNECTS);
+}
+
 /** Compilers, build tools and formatters: where they work, what they write, and their few read-only forms. */
 export const TOOLCHAINS: Table = {
   'python|py': {
@@ -59,13 +75,24 @@ export const TOOLCHAINS: Table = {
   biome: { sub: { 'check format lint': fixes('--write --fix') } },
   'black isort rustfmt': formats,
   ruff: { sub: { format: formats, check: fixes('--fix') } },
-  tsc: { ...VERSIONED, writes: '--outDir --outFile' },
+  tsc: { ...versioned('--version|-v'), writes: '--outDir --outFile' },
   go: withSubcommands(
     { style: 'words', enters: '-C' },
     {
-      version: query,
-      doc: { ...query, only: '-all -c -cmd -short -src -u' },
-      list: { ...query, only: '-m -e -json -deps -test -find', values: '-f -tags', risky: { '-toolexec': RUNS } },
+      version: { ...query, operands: 'read', flags: '-m -v -json' },
+      doc: {
+        ...query,
+        flags: '-all -c -cmd -short -src -u',
+        risky: { '-http': 'starts a server' },
+        inspect: byVersion,
+      },
+      list: {
+        ...query,
+        flags: '-m -e -json -deps -test -find',
+        values: '-f -tags',
+        risky: { '-toolexec -export -compiled': RUNS, '-u -versions -retracted': CONNECTS },
+        inspect: byVersion,
+      },
       env: {
         ...query,
         only: '-json',
@@ -87,6 +114,7 @@ export const TOOLCHAINS: Table = {
     operands: 'read',
     only: '-l -d -s -e',
     values: '-r -local',
+    writes: '-cpuprofile',
     risky: { '-w': 'changes files in place' },
   }),
   cargo: withSubcommands(
@@ -94,14 +122,20 @@ export const TOOLCHAINS: Table = {
     {
       'install add update fetch publish search login yank': online,
       'new init': { operands: 'change', values: '--name --vcs --edition' },
-      'version locate-project pkgid': { ...query, only: '--workspace' },
+      'version locate-project pkgid': { ...query, flags: '--workspace -v|--verbose', values: '--message-format' },
       'test|t build|b check|c run|r bench clippy fmt fix doc clean': {
         enters: '--manifest-path',
         risky: { '--config': RUNS },
       },
     },
   ),
-  'rustc javac gcc g++ cc clang': { ...VERSIONED, style: 'words', writes: '-o' },
+  rustc: { ...versioned('--version|-V -vV|-Vv'), style: 'words', writes: '-o' },
+  javac: { ...versioned('--version -version'), style: 'words' },
+  'gcc g++ cc c++ clang clang++ gfortran': {
+    ...versioned('--version -v -dumpversion -dumpfullversion -dumpmachine -print-search-dirs'),
+    style: 'words',
+    writes: '-o',
+  },
   'make|gmake': { ...VERSIONED, goals: true, enters: '-C|--directory', reads: '-f|--file|--makefile' },
   'mvn|mvnw': {
     style: 'words',
@@ -122,5 +156,5 @@ export const TOOLCHAINS: Table = {
       part.network ||= operands.some((task) => /(?:^|:)publish(?!ToMavenLocal)/.test(task));
     },
   },
-  dotnet: { sub: { 'restore add nuget': online } },
+  dotnet: { ...versioned('--version --info --list-sdks --list-runtimes'), sub: { 'restore add nuget': online } },
 };
