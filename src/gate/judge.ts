@@ -5,7 +5,7 @@ import { withCall, type Context } from '../policy/context';
 import { decide, decideLimits } from '../policy/decide';
 import { effectsOf } from '../policy/effects';
 import type { Policy } from '../policy/policy';
-import { strictest, withReason, type Reason, type Verdict } from '../policy/verdict';
+import { mergeVerdicts, withReason, type Reason, type Verdict } from '../policy/verdict';
 import type { Call } from './event';
 import type { Judgement, Request } from './request';
 import type { Session } from './session';
@@ -34,9 +34,8 @@ export function judge(rules: Rules, request: Request, asked: Action = request.ca
     return { action, policy, context, verdict: limits.reduce(withReason, verdictOn(call, action, policy, context)) };
   };
   const [likeliest = asked, ...others] = readings(request, asked, context);
-  return others.map(judgeOne).reduce((held, { verdict }) => {
-    return strictest(held.verdict.decision, verdict.decision) === held.verdict.decision ? held : { ...held, verdict };
-  }, judgeOne(likeliest));
+  const judged = judgeOne(likeliest);
+  return { ...judged, verdict: others.map((each) => judgeOne(each).verdict).reduce(mergeVerdicts, judged.verdict) };
 }
 
 /** Notes where an allowed command leaves a shell that lasts. */
@@ -77,9 +76,10 @@ function policyFor(rules: Rules, action: Action, sessionFolder: string | undefin
   return rules.policyAt(sessionFolder);
 }
 
-function verdictOn(call: Call, action: Action, policy: Policy, context: Context): Verdict {
-  if (call.ruling) return withReason(decideLimits(action, policy, context), call.ruling);
-  const verdict = decide(action, policy, context);
-  if (call.needsPerson === undefined) return verdict;
-  return withReason(verdict, { rule: 'needs-person', decision: 'ask', limit: true, message: call.needsPerson });
+function verdictOn({ ruling, needsPerson }: Call, action: Action, policy: Policy, context: Context): Verdict {
+  // A ruling stands in for the mode and the lists, and none of those can approve a plan.
+  const applies = ruling && (ruling.decision === 'deny' || action.kind !== 'plan');
+  const verdict = applies ? withReason(decideLimits(action, policy, context), ruling) : decide(action, policy, context);
+  if (needsPerson === undefined) return verdict;
+  return withReason(verdict, { rule: 'needs-person', decision: 'ask', limit: true, message: needsPerson });
 }

@@ -43,6 +43,27 @@ export interface Verdict {
 }
 
 export function withReason(verdict: Verdict, reason: Reason): Verdict {
-  const decision = strictest(verdict.decision, reason.decision);
-  return { ...verdict, decision, reasons: [reason, ...verdict.reasons].filter((each) => each.decision === decision) };
+  return { ...verdict, ...mergeReasons({ decision: reason.decision, reasons: [reason] }, verdict) };
+}
+
+/** One verdict for two readings of a call: the stricter decision, with the reasons that either gives for it. */
+export function mergeVerdicts(first: Verdict, second: Verdict): Verdict {
+  const parts = first.parts && second.parts ? mergeParts(first.parts, second.parts) : (first.parts ?? second.parts);
+  return { ...mergeReasons(first, second), ...(parts && { parts }) };
+}
+
+function mergeReasons(first: Verdict, second: Verdict): Verdict {
+  const decision = strictest(first.decision, second.decision);
+  const idOf = ({ rule, message, part, limit }: Reason): string => JSON.stringify([rule, message, part, limit]);
+  const given = new Set(first.reasons.map(idOf));
+  const reasons = [...first.reasons, ...second.reasons.filter((reason) => !given.has(idOf(reason)))];
+  return { decision, reasons: reasons.filter((reason) => reason.decision === decision) };
+}
+
+function mergeParts(first: readonly PartVerdict[], second: readonly PartVerdict[]): PartVerdict[] {
+  const merged = first.map((part, index) => {
+    const other = second[index];
+    return other?.text === part.text ? { ...other, ...part, ...mergeReasons(part, other) } : part;
+  });
+  return [...merged, ...second.filter(({ text }, index) => text !== first[index]?.text)];
 }

@@ -61,4 +61,26 @@ describe('gate: a shell that lasts between calls', () => {
     const { call } = openGate(SETTINGS);
     assert.deepEqual(await decisions(call(run('cd pkg')), call(run('cat key.txt'))), ['allow', 'allow']);
   });
+
+  it('keeps the limit of a reading that ties with the likeliest, on the card and on its part', () => {
+    const { gate, call } = openGate({ ...SETTINGS, alwaysAskPaths: ['./notes.txt'] });
+    void call(run('cd pkg'), lasting);
+    void call(run('touch notes.txt'), lasting);
+    const { reasons, parts } = gate.cards()[0].verdict;
+    const rules = (found) => found.map(({ rule }) => rule);
+    assert.deepEqual(
+      [rules(reasons), parts.map((part) => rules(part.reasons))],
+      [['no-pattern', 'protected-path'], [['no-pattern', 'protected-path']]],
+    );
+  });
+
+  it('gives the reasons of every reading that denies', async () => {
+    const { call } = openGate({ ...SETTINGS, pathDeny: ['pkg/key.txt', './key.txt'] });
+    void call(run('cd pkg'), lasting);
+    const { verdict } = await call(run('cat key.txt'), lasting);
+    assert.deepEqual(
+      verdict.reasons.map(({ message }) => /\S*key\.txt/.exec(message)[0]),
+      ['pkg/key.txt', 'key.txt'],
+    );
+  });
 });
