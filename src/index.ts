@@ -1,3 +1,4 @@
+import { denyMalformed } from './library/malformed';
 import type { Action } from './policy/action';
 import type { Context } from './policy/context';
 import { decide as decideIn } from './policy/decide';
@@ -19,5 +20,5 @@ export { policyFrom } from './settings/policy';
 
 /** Decides an action on this machine's disk, unless `context` gives another. It runs and changes nothing. */
 export function decide(action: Action, policy: Policy, context?: Partial<Context>): Verdict {
-  return decideIn(action, policy, { ...machineContext(), ...context });
+  return denyMalformed(action) ?? decideIn(action, policy, { ...machineContext(), ...context });
 }

@@ -9,7 +9,7 @@ export interface ApprovalRequest<A extends Action = Action> {
 
 /** The one seam between a gate and a person. A method that throws denies the action. */
 export interface Approver {
-  /** No person is behind it, so it is never asked about a limit: those actions are denied. */
+  /** No person is behind it, so it is never asked about a limit or a plan: those actions are denied. */
   readonly unattended?: boolean;
   command(request: ApprovalRequest<CommandAction>): Promise<boolean>;
   /** `always` covers the same files for the rest of the session. */
@@ -22,12 +22,12 @@ export interface Approver {
   status(line: string): void;
 }
 
-/** Says yes to everything that a mode could allow. It cannot pass a limit, and answers no question. */
+/** Says yes to everything that a mode could allow. It passes no limit, approves no plan and answers no question. */
 export const approveAll: Approver = {
   unattended: true,
   command: () => Promise.resolve(true),
   write: () => Promise.resolve('once'),
-  plan: () => Promise.resolve(true),
+  plan: () => Promise.resolve(false),
   other: () => Promise.resolve(true),
   question: () => Promise.resolve(undefined),
   status: () => undefined,

@@ -30,7 +30,7 @@ export class Attendant {
     const { approver, gate } = this;
     const { id, revision, action, verdict, policy, session } = card;
     const isLimit = verdict.reasons.some(({ limit }) => limit);
-    if (!approver || (approver.unattended && isLimit)) {
+    if (!approver || (approver.unattended && (isLimit || action.kind === 'plan'))) {
       gate.withdraw(id);
       return;
     }

@@ -11,7 +11,10 @@ export interface Tool {
   readonly scope?: Scope | (string & {});
 }
 
-/** `allow` skips the mode, the lists and the approver; `approve` goes on to them. Limits apply to all three. */
+/**
+ * `allow` skips the mode, the lists and the approver; `approve` goes on to them. Limits apply to all three.
+ * A plan goes to the approver even after `allow`.
+ */
 export type ScopePolicy = (
   tool: string,
   scope: string | undefined,

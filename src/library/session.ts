@@ -2,11 +2,13 @@ import { randomUUID } from 'node:crypto';
 import { setMaxListeners } from 'node:events';
 import type { Call, Source } from '../gate/event';
 import type { Gate } from '../gate/gate';
+import { causeOf } from '../gate/outcome';
 import type { Action } from '../policy/action';
 import type { ApprovalMode } from '../policy/policy';
-import type { Reason } from '../policy/verdict';
+import type { Verdict } from '../policy/verdict';
 import type { Approver } from './approver';
 import type { Attendant } from './attendant';
+import { denyMalformed } from './malformed';
 import { actionOf, rulingOf, type ScopePolicy, type Tool } from './scope';
 import type { AgentSession, Result } from './types';
 
@@ -21,7 +23,10 @@ export interface Family {
   onEnd(): void;
 }
 
-const ENDED: Reason = { rule: 'ended', decision: 'deny', message: 'This session has ended.' };
+const ENDED: Verdict = {
+  decision: 'deny',
+  reasons: [{ rule: 'ended', decision: 'deny', message: 'This session has ended.' }],
+};
 
 export class LibrarySession implements AgentSession {
   turns = 0;
@@ -83,8 +88,8 @@ export class LibrarySession implements AgentSession {
 
   private async call({ action, ...rest }: Pick<Call, 'action' | 'ruling' | 'marksChild'>): Promise<Result> {
     const { gate, attendant, approver } = this.family;
-    if (this.ended.signal.aborted)
-      return { allowed: false, verdict: { decision: 'deny', reasons: [ENDED] }, message: ENDED.message };
+    const refusal = this.ended.signal.aborted ? ENDED : denyMalformed(action);
+    if (refusal) return { allowed: false, verdict: refusal, message: causeOf(refusal) };
 
     const id = randomUUID();
     const call = { ...rest, id, key: id, action: { ...action, agentName: this.agentName ?? action.agentName } };

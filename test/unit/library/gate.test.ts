@@ -125,4 +125,42 @@ describe('library', () => {
     child.end();
     assert.deepEqual(await allowed(start(session), () => child.check(read())), [true, false]);
   });
+
+  const plan = { kind: 'plan', plan: 'Write a.txt' };
+  const withoutPerson = {
+    'a read-only scope': [{}, (session) => session.checkTool({ name: 'plan', scope: 'read_only' }, plan)],
+    'no scope': [{}, (session) => session.checkTool({ name: 'plan' }, plan)],
+    'a scope policy': [{ scopePolicy: () => 'allow' }, (session) => session.checkTool({ name: 'plan' }, plan)],
+    'approve-all': [{ approver: approveAll }, (session) => session.check(plan)],
+    'an unattended approver': [{ approver: { ...person(true), unattended: true } }, (session) => session.check(plan)],
+    'its paths': [{}, (session) => session.check({ ...plan, paths: ['plan.md'] })],
+  };
+  for (const [means, [options, present]] of Object.entries(withoutPerson)) {
+    it(`does not approve a plan by ${means}`, async () => {
+      const { session } = open({ approvalMode: 'plan' }, options);
+      assert.deepEqual([(await present(session)).allowed, session.mode], [false, 'plan']);
+    });
+  }
+
+  it('brings a plan to the person, unless the scope policy rejects it', async () => {
+    const approver = person(true);
+    const { session } = open({ approvalMode: 'plan' }, { approver, scopePolicy: (name) => name });
+    const results = await allowed(...['reject', 'allow'].map((name) => () => session.checkTool({ name }, plan)));
+    assert.deepEqual([results, approver.asked, session.mode], [[false, true], ['plan'], 'ask']);
+  });
+
+  for (const [action, cause] of [
+    [{ kind: 'read', path: '.env' }, /"paths" is nothing/],
+    [{ kind: 'write', paths: '.env' }, /"paths" is ".env"/],
+    [{ kind: 'mcp', paths: ['a.txt'] }, /takes no "paths"/],
+    [{ kind: 'Command', command: 'crontab -r' }, /"kind" is "Command"/],
+    [{ kind: 'command', cmd: 'crontab -r' }, /"command" is nothing/],
+  ]) {
+    it(`denies ${JSON.stringify(action)}, which fits no type`, async () => {
+      const result = await open().session.checkTool({ name: 'tool', scope: 'read_only' }, action);
+      assert.match(result.message, cause);
+      assert.deepEqual(decide(action, policyFrom({ approvalMode: 'autoAll' })), result.verdict);
+      assert.deepEqual([result.allowed, result.verdict.decision], [false, 'deny']);
+    });
+  }
 });
