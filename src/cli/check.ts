@@ -1,4 +1,3 @@
-import { parseArgs } from 'node:util';
 import { messageOf } from '../common/errors';
 import { subjectOf } from '../policy/action';
 import { machineContext } from '../policy/machine';
@@ -7,10 +6,11 @@ import { readActionLine } from '../settings/action-line';
 import { decideIn } from '../settings/examples';
 import { loadPolicies } from '../settings/load';
 import { linesOf, MAX_LINE_MIB } from './lines';
+import { parseOptions, POLICY_OPTIONS } from './options';
 import { reportProblems, warn } from './problems';
 import { formatVerdict } from './verdict';
 
-export const usage = `countersign check [--workspace DIR] [--settings FILE] [--json] WHAT
+export const usage = `countersign check [--workspace DIR] [--settings FILE]... [--json] WHAT
 
 Says what the policy decides, and why. It runs nothing. WHAT is one of:
   -- COMMAND       a shell command; put it in quotes if it has operators
@@ -19,7 +19,7 @@ Says what the policy decides, and why. It runs nothing. WHAT is one of:
   --batch FILE     JSON Lines, one action a line; - is standard input
 
   --workspace DIR  a folder or a .code-workspace file (default: this folder)
-  --settings FILE  read this file instead of DIR/.vscode/settings.json
+  --settings FILE  read this file instead of DIR/.vscode/settings.json; each further one is a layer over it
   --json           print one JSON object for each verdict
 
 Exit status: 0 allow, 1 deny, 3 ask, 2 for a wrong call or broken settings.
@@ -28,8 +28,7 @@ A batch exits with its strictest decision, or with 0 under --json.`;
 const STATUS: Record<Decision, number> = { allow: 0, deny: 1, ask: 3 };
 const repeatable = { type: 'string', multiple: true } as const;
 const OPTIONS = {
-  workspace: { type: 'string', default: '.' },
-  settings: { type: 'string' },
+  ...POLICY_OPTIONS,
   json: { type: 'boolean' },
   read: repeatable,
   write: repeatable,
@@ -85,7 +84,7 @@ async function checkBatch(
 
 export async function run(args: string[]): Promise<number> {
   const end = args.includes('--') ? args.indexOf('--') : args.length;
-  const { values, positionals } = parseArgs({ args: args.slice(0, end), options: OPTIONS, allowPositionals: true });
+  const { values, positionals } = parseOptions({ args: args.slice(0, end), options: OPTIONS, allowPositionals: true });
   if (positionals.length > 0)
     throw new Error(`Put -- before the command: countersign check -- ${positionals.join(' ')}`);
   const command = commandFrom(args.slice(end + 1));
@@ -99,7 +98,7 @@ export async function run(args: string[]): Promise<number> {
     throw new Error('Give exactly one of -- COMMAND, --read PATH, --write PATH and --batch FILE.');
   }
 
-  const { policies, problems } = loadPolicies({ workspace: values.workspace, settingsFile: values.settings });
+  const { policies, problems } = loadPolicies(values);
   const sound = reportProblems(problems);
   const [policy] = policies;
   const context = { ...machineContext(), policies };

@@ -1,4 +1,3 @@
-import { parseArgs } from 'node:util';
 import { stateFolder } from '../bridge/home';
 import type { Entry } from '../history/entry';
 import { DECISION_FILTERS, type DecisionFilter } from '../history/filter';
@@ -6,6 +5,7 @@ import { LogReader } from '../history/reader';
 import { search, type Found } from '../history/search';
 import { logFolder } from '../history/segments';
 import { KINDS, subjectOf } from '../policy/action';
+import { parseOptions } from './options';
 import { warn } from './problems';
 import { localTime, table, visibleJson } from './table';
 
@@ -25,7 +25,7 @@ Prints the decision log, the newest entry last.
 
 const text = { type: 'string' } as const;
 const OPTIONS = {
-  search: text,
+  search: { ...text, multiple: true },
   agent: text,
   decision: text,
   kind: text,
@@ -57,9 +57,9 @@ function remarkOn({ entries, matching, total, agents }: Found, agent: string | u
 }
 
 export async function run(args: string[]): Promise<number> {
-  const { values } = parseArgs({ args, options: OPTIONS });
+  const { values } = parseOptions({ args, options: OPTIONS });
   const query = {
-    search: values.search,
+    search: values.search?.join(' '),
     agent: values.agent,
     decision: oneOf('decision', values.decision, DECISIONS),
     kind: oneOf('kind', values.kind, KINDS),

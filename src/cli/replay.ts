@@ -1,4 +1,3 @@
-import { parseArgs } from 'node:util';
 import { stateFolder } from '../bridge/home';
 import { realPath } from '../common/paths';
 import { pastCalls, remembered, type Rules } from '../history/calls';
@@ -8,24 +7,25 @@ import { logFolder } from '../history/segments';
 import { subjectOf } from '../policy/action';
 import { machineContext } from '../policy/machine';
 import { loadPolicies, type Loaded } from '../settings/load';
+import { parseOptions, POLICY_OPTIONS } from './options';
 import { reportProblems, warn } from './problems';
 import { localTime, table, visibleJson } from './table';
 
-export const usage = `countersign replay --settings FILE [--workspace DIR] [--json]
+export const usage = `countersign replay (--settings FILE)... [--workspace DIR] [--json]
 
 Estimates what FILE, as your only settings, would have changed in your decision log:
 how many cards it saves, and which denied calls it would let run. It runs nothing.
 
-  --settings FILE  a settings.json
+  --settings FILE  a settings.json; each further one is a layer over it
   --workspace DIR  only the entries of this folder or .code-workspace file (default: all)
   --json           print one JSON object
 
 Exit status: 0, or 2 for a wrong call or broken settings.`;
 
-const OPTIONS = { settings: { type: 'string' }, workspace: { type: 'string' }, json: { type: 'boolean' } } as const;
+const OPTIONS = { ...POLICY_OPTIONS, json: { type: 'boolean' } } as const;
 const MOST_LISTED = 50;
 
-/** The file is judged in the folder where each call was made. */
+/** The settings are judged in the folder where each call was made. */
 function rulesOf({ policies }: Loaded, onlyTheirFolders: boolean): Rules {
   const folders = policies.flatMap(({ folder }) => (folder === undefined ? [] : realPath(folder)));
   const policyOf = remembered((folder: string | undefined) =>
@@ -57,9 +57,9 @@ function report({ entries, cards, cardsSaved, denied, unsure }: Replayed): strin
 }
 
 export async function run(args: string[]): Promise<number> {
-  const { settings, workspace, json } = parseArgs({ args, options: OPTIONS }).values;
+  const { settings, workspace, json } = parseOptions({ args, options: OPTIONS }).values;
   if (settings === undefined) throw new Error('Say which settings to replay, with --settings FILE.');
-  const loaded = loadPolicies({ workspace: workspace ?? '.', settingsFile: settings });
+  const loaded = loadPolicies({ workspace, settings });
   if (!reportProblems(loaded.problems)) return 2;
   const pages = await new LogReader(logFolder(stateFolder()), pastCalls).all();
   const history = pages.map(({ value }) => value);

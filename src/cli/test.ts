@@ -1,5 +1,4 @@
 import { relative } from 'node:path';
-import { parseArgs } from 'node:util';
 import { visible } from '../common/terminal';
 import { lineAt } from '../jsonc/read';
 import { machineContext } from '../policy/machine';
@@ -7,15 +6,16 @@ import { tryExamples } from '../settings/examples';
 import { findingsIn, placed, type Finding } from '../settings/findings';
 import { loadPolicies } from '../settings/load';
 import type { SettingsFile } from '../settings/written';
+import { parseOptions, POLICY_OPTIONS } from './options';
 import { warn } from './problems';
 
-export const usage = `countersign test [--workspace DIR] [--settings FILE]
+export const usage = `countersign test [--workspace DIR] [--settings FILE]...
 
 Decides each action in countersign.examples and compares that with its "expect". It runs nothing.
 It also prints the warnings that the editor shows in the file.
 
   --workspace DIR  a folder or a .code-workspace file (default: this folder)
-  --settings FILE  read this file instead of DIR/.vscode/settings.json
+  --settings FILE  read this file instead of DIR/.vscode/settings.json; each further one is a layer over it
 
 Exit status: 0 if all pass, 1 if one fails, 2 for a wrong call, broken settings or no examples.`;
 
@@ -24,9 +24,8 @@ function located(file: SettingsFile, { offset, message }: Finding): string {
 }
 
 export function run(args: string[]): Promise<number> {
-  const options = { workspace: { type: 'string', default: '.' }, settings: { type: 'string' } } as const;
-  const { values } = parseArgs({ args, options });
-  const { policies, sources, problems } = loadPolicies({ workspace: values.workspace, settingsFile: values.settings });
+  const { values } = parseOptions({ args, options: POLICY_OPTIONS });
+  const { policies, sources, problems } = loadPolicies(values);
   const context = { ...machineContext(), policies };
 
   let [all, failed] = [0, 0];

@@ -42,6 +42,12 @@ function readWorkspace(path: string): Omit<Workspace, 'trusted'> {
   return { shared: [source], folders: folders.map((each) => ({ path: each, source: folderSource(each, 'folder') })) };
 }
 
+function givenSource(file: string): Source {
+  const key = resolve(file);
+  if (!existsSync(key)) throw new Error(`${key} does not exist.`);
+  return { key, layer: 'workspace', written: writtenIn(key) };
+}
+
 export function policiesOf({ shared, folders }: Omit<Workspace, 'trusted'>): Omit<Loaded, 'problems'> {
   const merge = (sources: readonly Source[], folder?: string): Policy =>
     mergeLayers(
@@ -63,16 +69,14 @@ export function policiesOf({ shared, folders }: Omit<Workspace, 'trusted'>): Omi
 }
 
 /**
- * Reads a folder's `.vscode/settings.json`, or a `.code-workspace` file and its folders' settings, or `settingsFile`
- * in place of them all. Throws, naming the file and line, if one is broken.
+ * Reads a folder's `.vscode/settings.json`, or a `.code-workspace` file and its folders' settings, or the files in
+ * `settings` in place of them all, as layers in that order. Throws, naming the file and line, if one is broken.
  */
-export function loadPolicies(options: { workspace: string; settingsFile?: string }): Loaded {
-  let workspace = readWorkspace(resolve(options.workspace));
-  if (options.settingsFile !== undefined) {
-    const key = resolve(options.settingsFile);
-    if (!existsSync(key)) throw new Error(`${key} does not exist.`);
+export function loadPolicies(options: { workspace?: string; settings?: readonly string[] }): Loaded {
+  let workspace = readWorkspace(resolve(options.workspace ?? '.'));
+  if (options.settings) {
     const folders = workspace.folders.map(({ path }) => ({ path }));
-    workspace = { shared: [{ key, layer: 'workspace', written: writtenIn(key) }], folders };
+    workspace = { shared: options.settings.map(givenSource), folders };
   }
   const loaded = policiesOf(workspace);
   loaded.sources.forEach(refuseBroken);

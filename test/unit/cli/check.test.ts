@@ -67,6 +67,9 @@ describe('the command line', () => {
     [['check', '--workspace', 'nowhere', '--', 'ls'], /nowhere does not exist/],
     [['check', '--settings', 'none.json', '--', 'ls'], /none.json does not exist/],
     [['check', '--batch', 'none.jsonl'], /no such file.*none.jsonl/],
+    [['check', '--workspace', 'a', '--workspace=b', '--', 'ls'], /--workspace takes one value, but got "a" and "b"/],
+    [['test', '--workspace', 'a', '--workspace', 'b'], /--workspace takes one value/],
+    [['check', '--settings', 'none.json', '--settings', FILE, '--', 'ls'], /none.json does not exist/],
     [['test'], /no countersign.examples in .*settings.json/],
   ];
   for (const [args, cause] of wrongCalls) {
@@ -107,6 +110,26 @@ describe('the command line', () => {
       assert.deepEqual(batch(lines, '--settings', 'other.json').decisions, ['deny', 'allow', 'ask']);
     });
   }
+
+  it('takes each --settings as a layer over those before it', () => {
+    const examples = [{ kind: 'command', command: 'make', expect: 'deny' }];
+    scratch.write({
+      'a.json': { countersign: { deniedCommands: ['make'], pathDeny: ['*.csv'], approvalMode: 'autoEdits', examples } },
+      'b.json': {
+        countersign: { allowedCommands: ['make', 'ls'], pathDeny: ['!a.csv'], approvalMode: 'ask', examples },
+      },
+    });
+    const lines = [
+      { kind: 'command', command: 'make' },
+      { kind: 'command', command: 'ls' },
+      { kind: 'read', path: 'a.csv' },
+      { kind: 'write', path: 'a.txt' },
+    ];
+    const [a, b] = ['--settings=a.json', '--settings=b.json'];
+    assert.deepEqual(batch(lines, a, b).decisions, ['deny', 'allow', 'deny', 'ask']);
+    assert.deepEqual(batch(lines, b, a).decisions, ['deny', 'allow', 'deny', 'allow']);
+    assert.equal(cli(['test', a, b]).stdout, '2 passed, 0 failed\n');
+  });
 
   it('judges each path and working folder of a workspace file by its own folder', () => {
     scratch.write({

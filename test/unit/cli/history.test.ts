@@ -86,6 +86,21 @@ describe('countersign log and replay', () => {
     assert.equal(JSON.parse(run('replay', '--settings', 'new.json', '--workspace', '.', '--json').stdout).entries, 0);
   });
 
+  it('replays several settings files as layers', () => {
+    writeFileSync(join(home, 'a.json'), '{ "countersign.deniedCommands": ["git push"] }');
+    writeFileSync(join(home, 'b.json'), '{ "countersign.allowedCommands": ["pnpm test", "git push"] }');
+    const { cardsSaved, denied } = JSON.parse(run('replay', '--settings=a.json', '--settings=b.json', '--json').stdout);
+    assert.deepEqual([cardsSaved, denied], [1, []]);
+  });
+
+  it('searches for the words of every --search, and refuses a second value of any other option', () => {
+    assert.equal(JSON.parse(run('log', '--json', '--search=pnpm', '--search=claude').stdout).id, '2');
+    for (const option of ['agent', 'decision', 'kind', 'limit']) {
+      const { status, stderr } = run('log', `--${option}=1`, `--${option}=2`);
+      assert.deepEqual([status, stderr], [2, `countersign: --${option} takes one value, but got "1" and "2".\n`]);
+    }
+  });
+
   it('refuses to replay broken or missing settings', () => {
     writeFileSync(join(home, 'new.json'), '{ "countersign.approvalMode": "sometimes" }');
     const results = [run('replay'), run('replay', '--settings=none.json'), run('replay', '--settings=new.json')];

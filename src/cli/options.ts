@@ -1,0 +1,21 @@
+import { parseArgs, type ParseArgsConfig } from 'node:util';
+
+/** The options that say which settings to read. */
+export const POLICY_OPTIONS = {
+  workspace: { type: 'string' },
+  settings: { type: 'string', multiple: true },
+} as const;
+
+/** As `parseArgs`, which would keep only the last value of a repeated option. This throws instead. */
+export function parseOptions<T extends ParseArgsConfig>(config: T): ReturnType<typeof parseArgs<T>> {
+  const given = new Map<string, string | undefined>();
+  for (const token of parseArgs({ ...(config as ParseArgsConfig), tokens: true }).tokens) {
+    if (token.kind !== 'option' || config.options?.[token.name]?.multiple) continue;
+    const { name, value } = token;
+    const earlier = given.get(name) ?? value;
+    if (earlier !== value)
+      throw new Error(`--${name} takes one value, but got "${earlier ?? ''}" and "${value ?? ''}".`);
+    given.set(name, value);
+  }
+  return parseArgs(config);
+}
