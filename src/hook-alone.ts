@@ -10,9 +10,9 @@ import type { Action } from './policy/action';
 import { withCall, type Context } from './policy/context';
 import { decideLimits } from './policy/decide';
 import { machineContext } from './policy/machine';
-import { strictest, withReason, type Verdict } from './policy/verdict';
+import { mergeVerdicts, withReason, type Verdict } from './policy/verdict';
 import { neighbourLimits } from './settings/neighbours';
-import { policyWithoutWindow } from './settings/stored';
+import { policiesWithoutWindow } from './settings/stored';
 
 export function answerAlone(request: HookRequest): HookReply {
   const adapter = adapterFor(request);
@@ -31,7 +31,7 @@ export function answerAlone(request: HookRequest): HookReply {
     const context = withCall(machineContext(), { moves: request.moves, isOwnOutput: heard.isOwnOutput });
     const { decision, reasons } = limitsOn(action, folders, context);
     if (decision === 'allow') return NOTHING;
-    const why = reasons.map(({ message }) => message).join(' ');
+    const why = [...new Set(reasons.map(({ message }) => message))].join(' ');
     if (decision === 'ask' && adapter.ask) return printing(adapter.ask(`Countersign: ${why}`));
     const advice =
       decision === 'ask'
@@ -46,9 +46,9 @@ export function answerAlone(request: HookRequest): HookReply {
 function limitsOn(action: Action, folders: readonly string[], context: Context): Verdict {
   const state = stateFolder();
   return [...new Set(folders)]
-    .map((folder) => policyWithoutWindow(folder, state))
+    .flatMap((folder) => policiesWithoutWindow(folder, state))
     .map((policy) =>
       neighbourLimits(action, policy, context, state).reduce(withReason, decideLimits(action, policy, context)),
     )
-    .reduce((a, b) => (strictest(a.decision, b.decision) === a.decision ? a : b));
+    .reduce(mergeVerdicts);
 }

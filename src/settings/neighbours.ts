@@ -10,6 +10,7 @@ import type { Policy } from '../policy/policy';
 import { limit } from '../policy/reason';
 import type { Reason } from '../policy/verdict';
 import { hasPolicy, storedPolicy } from './stored';
+import { inMainCheckout, type Governed } from './worktrees';
 
 /** No system opens a longer path. */
 const MAX_PATH = 4096;
@@ -25,18 +26,18 @@ function placesOf(action: Action, policy: Policy, context: Context): string[] {
   );
 }
 
-function neighboursOf(action: Action, policy: Policy, context: Context, stateFolder: string): Policy[] {
+function neighboursOf(action: Action, policy: Policy, context: Context, stateFolder: string): Governed[] {
   const open = [policy, ...(context.policies ?? [])].flatMap(({ folder }) => folder ?? []);
   const isOpen = (folder: string): boolean =>
     open.some((each) => realPath(each) === folder) ||
     open.some((each) => context.files.worktrees(each).map(realPath).includes(folder));
-  return [...new Set(placesOf(action, policy, context).flatMap(upFrom))]
-    .filter((folder) => ['.vscode', '.git'].some((mark) => existsSync(join(folder, mark))))
-    .filter((folder) => !isOpen(folder) && hasPolicy(folder, stateFolder))
-    .map((folder) => storedPolicy(folder, stateFolder));
+  const folders = [...new Set(placesOf(action, policy, context).flatMap(upFrom))];
+  return [...folders.map((folder) => ({ folder, settingsOf: folder })), ...inMainCheckout(folders)]
+    .filter(({ settingsOf }) => ['.vscode', '.git'].some((mark) => existsSync(join(settingsOf, mark))))
+    .filter(({ folder, settingsOf }) => !isOpen(folder) && !isOpen(settingsOf) && hasPolicy(settingsOf, stateFolder));
 }
 
-function limitsOf(neighbour: Policy, action: Action, policy: Policy, context: Context): Reason[] {
+function limitsOf(neighbour: Policy, settingsOf: string, action: Action, policy: Policy, context: Context): Reason[] {
   const { folder = '', allowAutoApprove } = neighbour;
   // An open folder inside the neighbour must not take its paths away from it.
   const policies = context.policies?.filter((other) => other.folder && !holds(folder, realPath(other.folder)));
@@ -57,13 +58,15 @@ function limitsOf(neighbour: Policy, action: Action, policy: Policy, context: Co
     .map((reason) => ({
       ...reason,
       setting: undefined,
-      message: `${reason.message} The settings of ${folder} say so.`,
-      exception: reason.exception && `Open ${folder}. ${reason.exception}`,
+      message: `${reason.message} The settings of ${settingsOf} say so.`,
+      exception: reason.exception && `Open ${settingsOf}. ${reason.exception}`,
     }));
 }
 
 /** The limits of each folder with a policy that the action reaches into, other than those of `policy` and the window. */
 export function neighbourLimits(asked: Action, policy: Policy, context: Context, stateFolder: string): Reason[] {
   const action = { ...asked, cwd: asked.cwd === undefined ? (policy.folder ?? null) : asked.cwd };
-  return neighboursOf(action, policy, context, stateFolder).flatMap((each) => limitsOf(each, action, policy, context));
+  return neighboursOf(action, policy, context, stateFolder).flatMap(({ folder, settingsOf }) =>
+    limitsOf({ ...storedPolicy(settingsOf, stateFolder), folder }, settingsOf, action, policy, context),
+  );
 }

@@ -1,11 +1,12 @@
 // The policy of a folder that no window has open, from its file and from what was stored.
 import { existsSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { upFrom } from '../common/paths';
+import { realPath, upFrom } from '../common/paths';
 import type { Policy } from '../policy/policy';
 import { folderSource, workspaceFileSource } from './folders';
 import { REMOTE, resolveLayers, USER, type Memory, type Source } from './layers';
 import { memoryFile, readMemory } from './store';
+import { inMainCheckout } from './worktrees';
 import { writtenFrom } from './written';
 
 /** It has a policy, or had one whose restrictions may still hold. */
@@ -34,10 +35,22 @@ export function policyWithoutWindow(cwd: string, stateFolder: string): Policy {
     folders.find((folder) => hasPolicy(folder, stateFolder)) ??
     folders.find((folder) => existsSync(join(folder, '.git'))) ??
     resolve(cwd);
-  const lastSaved = (key: string): Source => ({
+  return storedPolicy(path, stateFolder, lastOfUser(stateFolder));
+}
+
+/** The same, and in a git worktree also the main checkout's policy, which the worktree's own files may lack. */
+export function policiesWithoutWindow(cwd: string, stateFolder: string): Policy[] {
+  const own = policyWithoutWindow(cwd, stateFolder);
+  const places = inMainCheckout(upFrom(realPath(resolve(cwd))));
+  const main = places.find(({ settingsOf }) => hasPolicy(settingsOf, stateFolder));
+  if (!main) return [own];
+  return [own, { ...storedPolicy(main.settingsOf, stateFolder, lastOfUser(stateFolder)), folder: main.folder }];
+}
+
+function lastOfUser(stateFolder: string): Source[] {
+  return [USER, REMOTE].map((key) => ({
     key,
     layer: 'user',
     written: writtenFrom(readMemory(stateFolder, key).values),
-  });
-  return storedPolicy(path, stateFolder, [lastSaved(USER), lastSaved(REMOTE)]);
+  }));
 }
