@@ -3,6 +3,7 @@ import { idOf, type Answer, type Change } from './change';
 import { settle } from './consent';
 import type { Values } from './declarations';
 import { mergeLayers, type Layers } from './merge';
+import { meantByUser } from './user';
 import type { Written } from './written';
 
 /** The keys of the two sources that are no file of a workspace. */
@@ -32,6 +33,8 @@ export interface Settled extends Source {
   readonly base: Layers;
   readonly waiting: readonly Change[];
   readonly declined: readonly Change[];
+  /** For the user's settings: a mistake in them keeps an earlier restriction in force. */
+  readonly keepsEarlier?: boolean;
 }
 
 export interface Workspace {
@@ -48,19 +51,16 @@ export interface Resolved {
   readonly policies: readonly [Policy, ...Policy[]];
 }
 
-/** The user's own settings need no consent, but a slip of the pen does not lift what they had restricted. */
-function meantByUser(written: Written, changes: readonly Change[]): Change[] {
-  const wrong = new Set(written.problems.filter(({ severity }) => severity === 'error').map(({ path }) => path[0]));
-  return changes.filter(({ setting, type }) => type === 'add' || !wrong.has(setting));
-}
-
 function settleSource(source: Source, memory: Memory, base: Layers, trusted: boolean): Settled {
   const { written, key, layer } = source;
   const given = (accepted: readonly Change[]): ReturnType<typeof settle> =>
     settle({ written: written.values, held: memory.values, base, accepted });
   const unasked = (values: Values): Settled => ({ ...source, base, values, waiting: [], declined: [] });
   if (written.file?.broken) return unasked(given([]).values);
-  if (key === USER) return unasked(given(meantByUser(written, given([]).changes)).values);
+  if (key === USER) {
+    const { values, changes } = given(meantByUser(written, given([]).changes));
+    return { ...unasked(values), keepsEarlier: changes.length > 0 };
+  }
 
   const answers = trusted || layer === 'user' ? memory.answers : [];
   const { values, changes } = given(answers.filter(({ accepted }) => accepted));

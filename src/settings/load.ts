@@ -81,9 +81,9 @@ export function loadPolicies(options: { workspace?: string; settings?: readonly 
   const loaded = policiesOf(workspace);
   loaded.sources.forEach(refuseBroken);
   const problems = loaded.sources.flatMap(({ written: { file, problems } }) =>
-    problems.map(({ severity, path, message }) => ({
+    problems.map(({ severity, path, message, node }) => ({
       severity,
-      message: file ? `${file.path}:${lineOf(file, path)}: ${message}` : message,
+      message: file ? `${file.path}:${lineOf(file, path, node)}: ${message}` : message,
     })),
   );
   return { ...loaded, problems };

@@ -1,3 +1,4 @@
+import type { Node } from 'jsonc-parser';
 import { SECTION, SETTING_NAMES, SETTINGS, type Values } from './declarations';
 import { PREFERENCES } from './preferences';
 import type { ValuePath } from './shapes';
@@ -8,6 +9,8 @@ export interface Problem {
   /** Starts with the setting's name. */
   readonly path: ValuePath;
   readonly message: string;
+  /** Its place in the file, where `path` does not lead there. */
+  readonly node?: Node;
 }
 
 /** More at once would only bury the first. */
@@ -30,13 +33,15 @@ function letterPairs(text: string): Set<string> {
   return new Set(Array.from({ length: text.length - 1 }, (_, at) => text.slice(at, at + 2).toLowerCase()));
 }
 
-/** The known name that shares most pairs of letters with a misspelt one, if it shares half. */
-function closestName(name: string): string | undefined {
-  const pairs = letterPairs(name);
-  const scored = KNOWN_NAMES.map((known) => {
-    const others = letterPairs(known);
-    return { known, score: (2 * [...others].filter((pair) => pairs.has(pair)).length) / (pairs.size + others.size) };
-  });
+/** The share of pairs of letters that two names have in common, from 0 to 1. */
+export function likeness(a: string, b: string): number {
+  const [pairs, others] = [letterPairs(a), letterPairs(b)];
+  return (2 * [...others].filter((pair) => pairs.has(pair)).length) / (pairs.size + others.size);
+}
+
+/** The known name that is most like a misspelt one, if it is half alike. */
+export function closestName(name: string): string | undefined {
+  const scored = KNOWN_NAMES.map((known) => ({ known, score: likeness(name, known) }));
   return scored.sort((a, b) => b.score - a.score).find(({ score }) => score >= 0.5)?.known;
 }
 

@@ -2,6 +2,7 @@ import { getNodeValue, type Node } from 'jsonc-parser';
 import { isObject } from '../common/objects';
 import { lineAt, memberOf, membersOf, readJson, type Json } from '../jsonc/read';
 import { SECTION, type Values } from './declarations';
+import { ignoredKeys } from './ignored-keys';
 import type { ValuePath } from './shapes';
 import { readValues, type Problem } from './values';
 
@@ -53,7 +54,11 @@ export function writtenFrom(raw: Written['raw']): Written {
 export function writtenIn(path: string, json: Json = readJson(path)): Written & { readonly file: SettingsFile } {
   const holder = isWorkspaceFile(path) ? memberOf(json.root, 'settings') : json.root;
   const { raw, places } = sectionOf(holder);
-  return { ...writtenFrom(raw), file: { ...json, path, holder, places } };
+  const file = { ...json, path, holder, places };
+  const counts = (keys: ValuePath, value: Node): boolean =>
+    keys.length === 0 ? places.some(({ node }) => node === value) : nodeAt(file, keys) === value;
+  const { values, problems } = readValues(raw);
+  return { raw, values, problems: [...problems, ...ignoredKeys(holder, counts)], file };
 }
 
 /** The node of a value in the section, or else of the nearest value that holds it. */
@@ -68,6 +73,6 @@ export function nodeAt(file: SettingsFile, path: ValuePath): Node | undefined {
   return node;
 }
 
-export function lineOf(file: SettingsFile, path: ValuePath): number {
-  return lineAt(file.text, nodeAt(file, path)?.offset ?? 0);
+export function lineOf(file: SettingsFile, path: ValuePath, node = nodeAt(file, path)): number {
+  return lineAt(file.text, node?.offset ?? 0);
 }

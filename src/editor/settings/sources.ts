@@ -4,7 +4,8 @@ import { isObject } from '../../common/objects';
 import { SECTION } from '../../settings/declarations';
 import { folderSource, workspaceFileSource } from '../../settings/folders';
 import { REMOTE, USER, type Source, type Workspace } from '../../settings/layers';
-import { writtenFrom, writtenIn, type Written } from '../../settings/written';
+import { writtenByUser } from '../../settings/user';
+import { writtenFrom, type Written } from '../../settings/written';
 
 /** VS Code gives these beside `globalValue`, which is the two merged, though its types do not list them. */
 interface UserValues {
@@ -23,15 +24,12 @@ export function userFiles(extension: vscode.ExtensionContext): Record<typeof USE
   return { [USER]: join(folder, 'settings.json'), [REMOTE]: join(dirname(folder), 'Machine', 'settings.json') };
 }
 
-function fromEditor(section: unknown): Written {
-  return writtenFrom(isObject(section) ? section : {});
+function rawOf(section: unknown): Written['raw'] {
+  return isObject(section) ? section : {};
 }
 
-/** The editor knows which profile is in use, so the values are its. The file only tells whether they are all there. */
 function userSource(key: string, section: unknown, path: string): Source {
-  const { file } = writtenIn(path);
-  const written = file.broken && file.text.includes(SECTION) ? { ...fromEditor(section), file } : fromEditor(section);
-  return { key, layer: 'user', written };
+  return { key, layer: 'user', written: writtenByUser(rawOf(section), path) };
 }
 
 /**
@@ -54,7 +52,7 @@ export function readWorkspace(extension: vscode.ExtensionContext): Workspace {
   shared.push(
     workspaceFile.scheme === 'file'
       ? workspaceFileSource(workspaceFile.fsPath)
-      : { key: workspaceFile.toString(), layer: 'workspace', written: fromEditor(seen?.workspaceValue) },
+      : { key: workspaceFile.toString(), layer: 'workspace', written: writtenFrom(rawOf(seen?.workspaceValue)) },
   );
   return { shared, folders: paths.map((path) => ({ path, source: folderSource(path, 'folder') })), trusted };
 }

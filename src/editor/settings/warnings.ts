@@ -33,11 +33,12 @@ function inSettings(source: Settled): Fixable[] {
       },
     ];
   }
-  return problems.slice(0, MAX_PROBLEMS).map(({ path, message }) => ({
-    id: `policy:value:${key}:${JSON.stringify(path)}`,
-    message: `${file ? place(lineOf(file, path)) : `In the settings of ${nameOf(source)}`}: ${message}`,
+  const kept = source.keepsEarlier ? ' Until it is mended, your earlier restrictions hold.' : '';
+  return problems.slice(0, MAX_PROBLEMS).map(({ path, message, node }) => ({
+    id: `policy:value:${key}:${JSON.stringify([path, node?.offset])}`,
+    message: `${file ? place(lineOf(file, path, node)) : `In the settings of ${nameOf(source)}`}: ${message}${kept}`,
     fix: 'Show the line',
-    mend: () => revealIn(source, String(path[0])),
+    mend: () => (file && node ? openAt(file, node.offset) : revealIn(source, String(path[0]))),
   }));
 }
 
