@@ -1,10 +1,13 @@
 import type { ActionRecord } from '../gate/record';
-import { subjectOf, type Action } from '../policy/action';
+import { subjectOf, type Action, type CommandAction, type Shell } from '../policy/action';
 import type { Reason, Verdict } from '../policy/verdict';
-import { withoutContents, type Kept } from './contents';
+import { MAX_COMMAND_BYTES } from '../shell/analyze';
+import { remembered } from './calls';
+import { withoutContents } from './contents';
 import { copiesOf, type Copies } from './copies';
 import { GAP, VERSION, type Entry } from './entry';
-import { withoutSecrets } from './secrets';
+import { valuesIn } from './secrets/find';
+import { withoutSecrets, type Masked } from './secrets/mask';
 
 // Together these keep an entry well within one segment, and the time to make it short.
 const LONGEST_READ = 16_000;
@@ -14,44 +17,53 @@ const MOST_PATHS = 50;
 const MOST_REASONS = 20;
 
 /** Secrets are looked for beyond the cut too, so that none is kept by half. */
-function keep(text: string, length = LONGEST_TEXT): Kept {
-  const masked = withoutSecrets(text.slice(0, length * 2));
+function keep(text: string, dialect: Shell | 'prose' = 'prose', length = LONGEST_TEXT): Masked {
+  const masked = withoutSecrets(text.slice(0, length * 2), dialect);
   const fits = text.length <= length * 2 && masked.text.length <= length;
-  return fits ? masked : { text: masked.text.slice(0, length) + GAP, exact: false };
+  return fits ? masked : { ...masked, text: masked.text.slice(0, length) + GAP, exact: false };
 }
 
-function keepCommand(command: string): Kept {
+function keepCommand({ command, shell = 'bash' }: CommandAction): Masked {
   const bare = withoutContents(command.slice(0, LONGEST_READ), command.length > LONGEST_READ);
-  const masked = keep(bare.text, LONGEST_COMMAND);
-  return { text: masked.text, exact: bare.exact && masked.exact };
+  const masked = keep(bare.text, shell, LONGEST_COMMAND);
+  if (bare.exact && bare.text.length <= LONGEST_COMMAND) return masked;
+  // The policy read what is left out here, so its secrets and its variables can turn up in a reason.
+  const values = valuesIn(command.slice(0, MAX_COMMAND_BYTES), shell);
+  return { text: masked.text, exact: bare.exact && masked.exact, secrets: masked.secrets.concat(values) };
 }
 
-function keepAll(texts: readonly string[]): { texts: string[]; exact: boolean } {
+function keepAll(texts: readonly string[]): { texts: string[]; exact: boolean; secrets: string[] } {
   // A data: address is a file in itself.
-  const kept = texts.slice(0, MOST_PATHS).map((text) => keep(text.replace(/^(data:[^,]*,)[^]*/i, `$1${GAP}`)).text);
-  const exact = texts.every((text, index) => text === kept[index]);
-  return { texts: texts.length > MOST_PATHS ? [...kept, GAP] : kept, exact };
+  const masked = texts.slice(0, MOST_PATHS).map((text) => keep(text.replace(/^(data:[^,]*,)[^]*/i, `$1${GAP}`)));
+  const kept = masked.map(({ text }) => text);
+  return {
+    texts: texts.length > MOST_PATHS ? [...kept, GAP] : kept,
+    exact: texts.every((text, index) => text === kept[index]),
+    secrets: masked.flatMap(({ secrets }) => secrets),
+  };
 }
 
 /** Each field is named, so that one added to an action later is not stored unseen. */
-function keepAction(action: Action): { action: Action; exact: boolean } {
+function keepAction(action: Action): { action: Action; exact: boolean; secrets?: readonly string[] } {
   const common = { tool: action.tool?.slice(0, LONGEST_TEXT), cwd: action.cwd, agentName: action.agentName };
   switch (action.kind) {
     case 'command': {
-      const { text, exact } = keepCommand(action.command);
-      return { action: { kind: action.kind, ...common, command: text, shell: action.shell }, exact };
+      const { text, exact, secrets } = keepCommand(action);
+      return { action: { kind: action.kind, ...common, command: text, shell: action.shell }, exact, secrets };
     }
     case 'read':
     case 'search':
     case 'write':
     case 'replace':
     case 'delete': {
-      const { texts, exact } = keepAll(action.paths);
+      const { texts, exact, secrets } = keepAll(action.paths);
       const kinds = 'otherKinds' in action && { otherKinds: action.otherKinds };
-      return { action: { kind: action.kind, ...common, paths: texts, ...kinds }, exact };
+      return { action: { kind: action.kind, ...common, paths: texts, ...kinds }, exact, secrets };
     }
-    case 'network':
-      return { action: { kind: action.kind, ...common, urls: action.urls && keepAll(action.urls).texts }, exact: true };
+    case 'network': {
+      const urls = action.urls && keepAll(action.urls);
+      return { action: { kind: action.kind, ...common, urls: urls?.texts }, exact: true, secrets: urls?.secrets };
+    }
     case 'child': {
       const { kind, childName, depth, runningChildren } = action;
       return { action: { kind, ...common, childName, depth, runningChildren }, exact: true };
@@ -68,24 +80,43 @@ function keepAction(action: Action): { action: Action; exact: boolean } {
   }
 }
 
-function keepReason(reason: Reason, copies: Copies | undefined): Reason {
-  const { rule, decision, limit, setting, layer } = reason;
-  const message = keep(copies?.message(reason.message) ?? reason.message).text;
-  const part = reason.part && keep(copies?.part(reason.part) ?? reason.part).text;
-  return { rule, decision, message, limit, setting, layer, part };
+/** What may be stored of an action, and of text that repeats pieces of it. */
+export interface Redacted extends Copies {
+  readonly action: Action;
+  readonly exact: boolean;
 }
 
-function askingPrograms({ parts = [] }: Verdict): string[] {
+/** `proposed` is the command that the text is about, if the person corrected it. */
+export function redacted(original: Action, proposed?: string): Redacted {
+  const { action, exact, secrets = [] } = keepAction(original);
+  const [whole, kept] = [proposed ?? subjectOf(original), subjectOf(action)];
+  const values =
+    proposed === undefined ? secrets : secrets.concat(valuesIn(proposed.slice(0, MAX_COMMAND_BYTES), 'bash'));
+  const copies = action.kind !== 'child' && whole !== kept ? copiesOf(whole, kept, values) : undefined;
+  const message = remembered((text: string) => keep(copies?.message(text) ?? text).text);
+  const part = (text: string): string => {
+    const copy = copies?.part(text) ?? text;
+    // A piece of the kept command has been searched for secrets already.
+    return copy.length <= LONGEST_TEXT && kept.includes(copy) ? copy : keep(copy).text;
+  };
+  return { action, exact, message, part, isSecret: (word) => copies?.isSecret(word) ?? false };
+}
+
+function keepReason({ rule, decision, message, limit, setting, layer, part }: Reason, copies: Copies): Reason {
+  return { rule, decision, message: copies.message(message), limit, setting, layer, part: part && copies.part(part) };
+}
+
+function askingPrograms({ parts = [] }: Verdict, copies: Copies): string[] {
   const names = new Set(parts.flatMap(({ decision, words }) => (decision === 'ask' ? words.slice(0, 1) : [])));
-  return keepAll([...names].filter((name) => /^[\w./-]{1,60}$/.test(name))).texts;
+  return keepAll([...names].filter((name) => /^[\w./-]{1,60}$/.test(name) && !copies.isSecret(name))).texts;
 }
 
 /** What the log keeps of a record: no file contents, no secrets, no plan and no child's task. */
 export function entryOf(record: ActionRecord): Entry {
   const { id, time, agent, session, folder, verdict, decision, by, waitedMs, amended } = record;
-  const { action, exact } = keepAction(record.action);
-  const [whole, kept] = [subjectOf(record.action), subjectOf(action)];
-  const copies = action.kind !== 'child' && whole !== kept ? copiesOf(whole, kept) : undefined;
+  // A corrected command has the verdict of the agent's own, of which only the parts are left.
+  const proposed = amended ? verdict.parts?.map(({ text }) => text).join('\n') : undefined;
+  const { action, exact, ...copies } = redacted(record.action, proposed);
   const reasons = verdict.reasons.slice(0, MOST_REASONS).map((reason) => keepReason(reason, copies));
   return {
     version: VERSION,
@@ -101,6 +132,6 @@ export function entryOf(record: ActionRecord): Entry {
     waitedMs,
     amended,
     shortened: exact ? undefined : true,
-    programs: !exact && by === 'person' && decision === 'deny' ? askingPrograms(verdict) : undefined,
+    programs: !exact && by === 'person' && decision === 'deny' ? askingPrograms(verdict, copies) : undefined,
   };
 }

@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import type { Action } from '../policy/action';
 import type { Context } from '../policy/context';
 import type { Policy } from '../policy/policy';
 import { digest, Store } from './store';
@@ -29,6 +30,8 @@ export interface Host {
   policyAt(path: string | undefined): Policy;
   context(): Context;
   bounds(): Bounds;
+  /** The action without its secrets, and a way to take them out of a sentence about it. */
+  redacted(action: Action): { readonly action: Action; readonly message: (text: string) => string };
 }
 
 const opened = new Map<string, Store>();

@@ -142,7 +142,7 @@ export class Recorder implements Witness {
       await store.locked(async () => {
         if (!this.recovered.has(store)) await closeAbandoned(this.host, store);
         this.recovered.add(store);
-        const entry = entryOf(step, reach);
+        const entry = entryOf(this.host, step, reach);
         const inEditor = entry.kind === 'edit' && step.inEditor === true;
         if (entry.kind === 'edit') await this.beginEdit(store, entry, paths, inEditor);
         else entry.snapshot = await this.snapshot(store);
@@ -183,9 +183,10 @@ function failure(error: unknown): string {
   return `The snapshot failed. ${messageOf(error)}`;
 }
 
-function entryOf({ id, agent, run, folder, action }: Step, { notes, parts }: Reach): Entry {
+function entryOf(host: Host, { id, agent, run, folder, action }: Step, { notes, parts }: Reach): Entry {
+  const { action: kept, message } = host.redacted(action);
   const short = (path: string): string => (folder !== undefined && holds(folder, path) ? relative(folder, path) : path);
-  const subject = 'paths' in action ? action.paths.map(short).join(', ') : subjectOf(action);
+  const subject = 'paths' in action ? action.paths.map(short).join(', ') : subjectOf(kept);
   return {
     id,
     kind: action.kind === 'command' ? 'command' : 'edit',
@@ -198,7 +199,7 @@ function entryOf({ id, agent, run, folder, action }: Step, { notes, parts }: Rea
     changes: [],
     shared: [],
     removes: parts.some(({ writes }) => writes.some(({ how }) => how === 'remove')),
-    notes: [...notes],
+    notes: action.kind === 'command' ? notes.map(message) : [...notes],
     undoes: [],
   };
 }

@@ -3,6 +3,7 @@ import * as vscode from 'vscode';
 import { stateFolder } from '../../bridge/home';
 import { messageOf } from '../../common/errors';
 import { realPath } from '../../common/paths';
+import { redacted } from '../../history/redact';
 import type { Host } from '../../undo/host';
 import { ledgerOf, type Undoable } from '../../undo/ledger';
 import type { Target } from '../../undo/plan';
@@ -36,6 +37,7 @@ function hostOf({ policies }: Services): Host {
   return {
     stores: join(stateFolder(), 'snapshots'),
     buffers,
+    redacted,
     folders: () => (vscode.workspace.workspaceFolders ?? []).map(({ uri }) => uri.fsPath),
     policyAt: (path) => policies.at(path),
     context: () => policies.context(),

@@ -4,6 +4,7 @@ import { randomUUID } from 'node:crypto';
 import * as fs from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
+import { redacted } from '../../../src/history/redact';
 import type { Action } from '../../../src/policy/action';
 import { machineContext } from '../../../src/policy/machine';
 import { policyFrom } from '../../../src/settings/policy';
@@ -60,6 +61,7 @@ export class Scene {
       policyAt: () => this.policy,
       context: () => machineContext(this.home),
       bounds: () => this.bounds,
+      redacted,
       buffers: {
         isUnsaved: (path) => this.unsaved.has(path),
         unsaved: async (path) => (this.unsaved.has(path) ? Buffer.from(this.unsaved.get(path)!) : undefined),

@@ -1,0 +1,144 @@
+import { programName } from '../../shell/word';
+import { namesSecret } from './names';
+import { PROGRAMS, type Program, type Row } from './programs';
+import { afterScheme } from './text';
+
+/** A word of a command, by its index, is a secret from `start` on, or up to `end`. */
+export interface Place {
+  readonly word: number;
+  readonly start: number;
+  readonly end?: number;
+}
+
+const FLAG = /^--?[a-z][a-z-]*(?:=|$)|^-[A-Z][a-zA-Z]*$|^--?$/;
+const WINDOWS_FLAG = /^\/[a-z]+(?::|$)/i;
+const PORTS = /^[\d.]+(?::\d+)+$/;
+/** `NAME=`, also as an option or an option's value, and `/name:` and `-Name:` of Windows. */
+const NAMED = /^(?:--?[\w-]+=(?=[\w.-]+=[^=])|[/-]p:|\$env:)?([\w.$[\]-]+?)\+?=(?!=)|^([/-][\w-]+):(?! )/;
+const HEADER = /^(?:-H|--[\w-]+=)?([\w-]+): *(?![:=\s])/;
+/** The next field of a form, a connection string or a list. */
+const NEXT_FIELD = /[&;,] ?[a-z][\w.%[\] -]{0,40}=/i;
+/** After one of these, a name and its value are two words. */
+const SETS = /^(?:set|setx|setenv|config|configure|config:set|--arg|connect|modify|add|add-user)$/i;
+const READS_INPUT = /^--(?:[a-z-]*(?:password|token|key)-stdin|with-(?:token|api-key)|passphrase-fd|stdin-?pass\w*)\b/;
+/** Their `-p` is a port or a switch, whatever ran them. */
+const OWN_OPTIONS = /^(?:ssh|scp|sftp|rsync)$/;
+
+/** Whether the word at an index is a script, so that `NAME=` at its start does not make all of it a value. */
+function isScript(words: readonly string[], at: number, isRemote: boolean): boolean {
+  return /\s/.test(words[at] ?? '') && (isRemote || /^(?:-[a-z]*c|-command|\/c|--run)$/i.test(words[at - 1] ?? ''));
+}
+
+/** Secrets that a name gives away, whatever the program. */
+function byName(words: readonly string[]): Place[] {
+  const places: Place[] = [];
+  let [sets, isRemote] = [false, false];
+  for (const [at, word] of words.entries()) {
+    const next = words[at + 1] ?? '';
+    const isCompared = word.startsWith('$') && /^==?$/.test(next);
+    if (isCompared && namesSecret(word, words[at + 2] ?? '')) places.push({ word: at + 2, start: 0 });
+    const takesNext =
+      /^--?[\w.-]+$/.test(word) ||
+      (sets && /^[\w./:@-]+$/.test(word) && !SETS.test(next) && !/^(?:=|for)$/i.test(next));
+    if (takesNext && !FLAG.test(next) && namesSecret(word, next)) places.push({ word: at + 1, start: 0 });
+    sets ||= SETS.test(word);
+    isRemote ||= /^(?:ssh|eval|watch)$/.test(word);
+    if (isScript(words, at, isRemote) && !/^(?:-e|--env)$/.test(words[at - 1] ?? '')) continue;
+
+    const named = NAMED.exec(word.slice(0, 200));
+    const name = named?.[1] ?? named?.[2] ?? '';
+    if (named && namesSecret(name, word.slice(named[0].length))) {
+      // Only in the environment and in an option is all that follows sure to be one value.
+      const end = /^(?:[A-Z\d_]+$|-)/.test(name) && !word.includes(';') ? -1 : word.search(NEXT_FIELD);
+      places.push({ word: at, start: named[0].length, end: end > named[0].length ? end : undefined });
+    }
+    const header = HEADER.exec(word.slice(0, 200));
+    const isHeader = header && (/^(?:-\w*H|--[\w-]*headers?)$/.test(words[at - 1] ?? '') || header[1]?.includes('-'));
+    const value = word.slice(header?.[0].length);
+    if (isHeader && namesSecret(header[1] ?? '', value)) {
+      places.push({ word: at, start: header[0].length + afterScheme(value) });
+    }
+  }
+  return places;
+}
+
+/** Where the value starts, if the word at an index is one of the options. */
+function valueOf(words: readonly string[], at: number, options = '', switches = ''): Place | undefined {
+  const word = words[at] ?? '';
+  let letter = 1;
+  while (letter < word.length && switches.includes(word.charAt(letter))) letter++;
+  const bare = word.charAt(0) + word.slice(letter);
+  const option = options
+    .split(' ')
+    .find((each) => bare === each || bare.startsWith(each + (each[1] === '-' ? '=' : '')));
+  if (!option) return undefined;
+  if (bare === option) return { word: at + 1, start: 0 };
+  const start = letter - 1 + option.length;
+  return { word: at, start: word[start] === '=' ? start + 1 : start };
+}
+
+function byOption(words: readonly string[], at: number, row: Row): Place | undefined {
+  const pair = valueOf(words, at, row.pairs, row.switches);
+  if (pair) {
+    const value = words[pair.word]?.slice(pair.start) ?? '';
+    const split = value.search(value.includes(':') ? /:/ : /[%,]/);
+    // With no password, the name is the key.
+    if (split === value.length - 1) return { ...pair, end: pair.start + split };
+    if (split >= 0) return { ...pair, start: pair.start + split + 1 };
+  }
+  const attached = valueOf(words, at, row.attached, row.switches);
+  if (attached?.word === at) return attached;
+  const flag = valueOf(words, at, row.flags, row.switches);
+  const value = flag && words[flag.word]?.slice(flag.start);
+  // curl's `-b` also takes a file of cookies.
+  return !value || FLAG.test(value) || PORTS.test(value) || /^[\w./~-]*(?:\.txt|\.jar|cookies)$/.test(value)
+    ? undefined
+    : flag;
+}
+
+/** The index after the subcommand, if the words from an index on have it. */
+function endOfSubcommand(words: readonly string[], from: number, { subcommand }: Program): number | undefined {
+  let at = from;
+  for (const choices of subcommand) {
+    const isChoice = (word = ''): boolean => choices.includes(word) || choices.includes(word.toLowerCase());
+    while (at < words.length && !isChoice(words[at])) at++;
+    if (at++ >= words.length) return undefined;
+  }
+  return at;
+}
+
+function byRow(words: readonly string[], from: number, row: Row): Place[] {
+  const places: Place[] = [];
+  const operands: Place[] = [];
+  for (let at = from; at < words.length; at++) {
+    const word = words[at] ?? '';
+    const option = /^[-/]/.test(word) ? byOption(words, at, row) : undefined;
+    const start = row.after?.exec(word)?.[0].length;
+    if (option) {
+      places.push(option);
+      at = option.word;
+    } else if (start !== undefined) places.push({ word: at, start });
+    else if (OWN_OPTIONS.test(word)) break;
+    else if (!word.startsWith('-') && !WINDOWS_FLAG.test(word)) operands.push({ word: at, start: 0 });
+  }
+  return places.concat(operands.slice(row.last ? -1 : (row.operands ?? Infinity)));
+}
+
+/** The secrets among a command's words, and whether it reads one from its input. */
+export function secretArguments(words: readonly string[]): { places: Place[]; input: boolean } {
+  let places = byName(words);
+  let input = words.some((word) => READS_INPUT.test(word));
+  // Any word may be the program, since `sudo`, `docker exec` and the like come before it.
+  const seen = new Set<string>();
+  for (const [at, name] of ['*', ...words.map(programName)].entries()) {
+    if (seen.has(name)) continue;
+    seen.add(name);
+    for (const program of PROGRAMS.get(name) ?? []) {
+      const from = endOfSubcommand(words, at, program);
+      if (from === undefined) continue;
+      places = places.concat(byRow(words, from, program.row));
+      input ||= program.row.input === true;
+    }
+  }
+  return { places, input };
+}

@@ -1,0 +1,142 @@
+import assert from 'node:assert/strict';
+import fc from 'fast-check';
+import { entryOf, redacted } from '../../../src/history/redact';
+import { subjectOf, type Shell } from '../../../src/policy/action';
+import { logged, PARSED, recordOf, rulesFor, scratch } from '../../support/history';
+import { SECRET_COMMANDS, WINDOWS_COMMANDS } from './secret-commands';
+
+const folder = scratch();
+const RULES = [{}, PARSED, { ...PARSED, shellPolicy: 'readonly' }, { ...PARSED, networkPolicy: 'denied' }].map(
+  (settings) => rulesFor(folder, settings),
+);
+/** One that looks like a key, and one that only its place gives away. */
+const SECRETS = ['Zq7xW2vK9jQ4zX', 'zqxwvkjq'];
+const TRACE = /zq7?x|w2?vk|k9?jq|q4zx/i;
+
+const kept = (command: string) => subjectOf(redacted({ kind: 'command', command }).action);
+
+/** Reasons differ with the policy, and a denial also stores the programs that asked. */
+function assertMasked(command: string, expected: string | undefined, shell?: Shell) {
+  for (const rules of RULES) {
+    const entry = logged({ kind: 'command', command, shell, cwd: folder }, folder, { rules, answer: 'deny' });
+    assert.doesNotMatch(JSON.stringify(entry).replaceAll(folder, ''), TRACE);
+    if (expected !== undefined) assert.equal(subjectOf(entry.action), expected);
+  }
+}
+
+describe('secrets in the log', () => {
+  for (const [kind, commands] of Object.entries({ ...SECRET_COMMANDS, ...WINDOWS_COMMANDS })) {
+    const shell = kind in WINDOWS_COMMANDS ? (kind as Shell) : undefined;
+    describe(kind, () => {
+      for (const command of commands) {
+        it(JSON.stringify(command), () => {
+          for (const secret of SECRETS)
+            assertMasked(command.replaceAll('§', secret), command.replaceAll('§', '…'), shell);
+        });
+      }
+    });
+  }
+
+  describe('of any spelling', () => {
+    for (const [command, expected] of [
+      ['PASSWORD=a\\&zqx ./run', 'PASSWORD=… ./run'],
+      ["PASSWORD=$'\\x7aqx\\'wvk' ./run; cat $PASSWORD/.env", "PASSWORD=$'…' ./run; cat $PASSWORD/.env"],
+      [`PASSWORD=zqx'wvk kjq'"zqx" ./run`, `PASSWORD=…'…'"…" ./run`],
+      ['PASSWORD=zqx\\\nwvk ./run', 'PASSWORD=…\\\n… ./run'],
+      ['tool --password "zqx$wvk" run', 'tool --password "…" run'],
+      ["tool --password '$2b$10$zqx' run", "tool --password '…' run"],
+      ['tool --password -zqx7! run', 'tool --password … run'],
+      ['docker run -e "PASSWORD=zqx wvk&a=kjq" app', 'docker run -e "PASSWORD=…" app'],
+      [`curl -d '{"password":"a\\"zqx wvk"}' x`, `curl -d '{"password":"…"}' x`],
+      ["curl -b 'theme=dark; session=zqx' x", "curl -b '…' x"],
+      [`curl -H 'Authorization: Digest username="me", response="zqx"' x`, "curl -H 'Authorization: Digest …' x"],
+      [`psql -c "ALTER USER me PASSWORD 'it''s zqx'"`, `psql -c "ALTER USER me PASSWORD '…'"`],
+      ['psql postgres://me:12/zqx@wvk/kjq@db/shop', 'psql postgres://me:…@db/shop'],
+      ['git clone https://me:zqx/wvk+kjq@example.com/a.git', 'git clone https://me:…@example.com/a.git'],
+      ["tool 'Server=db;Password=zqx wvk;A=b'", "tool 'Server=db;Password=…;A=b'"],
+      ['echo `echo \\`tool --password zqx\\``', 'echo `echo \\`tool --password …`'],
+      ['tool --key Zq7xW2vK9jQ4zX', 'tool --key …'],
+      ['TOKEN=Zq7xW2vK9jQ4zX; tool Zq7xW2vK9jQ4zX', 'TOKEN=…; tool …'],
+      ["TOKEN='zqx wvk/../kjq'; rm /$TOKEN /srv/$TOKEN", "TOKEN='…'; rm /$TOKEN /srv/$TOKEN"],
+      ["TOKEN='zqxwvk'; echo a > /srv/x$TOKEN", "TOKEN='…'; echo '…' > /srv/x$TOKEN"],
+      ['bash <<"END"\nTOKEN=zqxwvk; cat a$TOKEN/.env\nEND', 'bash <<"END"\n…\nEND'],
+    ]) {
+      it(JSON.stringify(command), () => assertMasked(command, expected));
+    }
+
+    it('masks any value, quoted for any number of shells, and leaves the rest', () => {
+      const quotings = [
+        (text: string) => `'${text.replaceAll("'", "'\\''")}'`,
+        (text: string) => `"${text.replace(/["$`\\]/g, '\\$&')}"`,
+        (text: string) => `$'${text.replace(/['\\]/g, '\\$&')}'`,
+        (text: string) => text.replace(/\W/g, '\\$&'),
+      ];
+      const quoting = fc.constantFrom(...quotings);
+      const signs = fc.string({ unit: fc.constantFrom(...' !"#$%&\'()*+,/:;=?@[\\]^`{|}~é'), maxLength: 3 });
+      const place = fc.constantFrom('PASSWORD=', 'tool --token ', 'curl -su me:', 'mysql -p', 'env API_KEY=');
+      fc.assert(
+        fc.property(place, signs, quoting, fc.array(quoting, { maxLength: 2 }), (before, middle, quote, shells) => {
+          const inner = `${before}${quote(`zqx${middle}wvk`)} last`;
+          const masked = kept(shells.reduce((script, each) => `sh -c ${each(script)}`, inner));
+          assert.doesNotMatch(masked, TRACE);
+          assert.match(masked, /last/);
+        }),
+        { seed: 7, numRuns: 1000 },
+      );
+    });
+  });
+
+  it('masks a secret wherever a reason cuts it short', () => {
+    for (let length = 35; length < 60; length++) {
+      assertMasked(`TOKEN=${SECRETS[0]}; cat $UNSET/${'a'.repeat(length)}$TOKEN/.env`, undefined);
+    }
+  });
+
+  it('masks a reason about what lies past the cut of a long command', () => {
+    for (const count of [1000, 4000])
+      assertMasked(`${'true; '.repeat(count)}TOKEN=zqxwvk; cat a$TOKEN/.env`, undefined);
+  });
+
+  it('keeps the rest of a reason', () => {
+    const [{ message, part }] = logged('TOKEN=zqxwvk; cat $TOKEN/.env', folder).verdict.reasons;
+    assert.match(message, /^…\/\.env is a denied path: it matches/);
+    assert.equal(part, 'cat $TOKEN/.env');
+  });
+
+  it('masks the reasons of a command that the person corrected', () => {
+    for (const command of Object.values(SECRET_COMMANDS).flat()) {
+      for (const rules of RULES) {
+        const record = recordOf(command.replaceAll('§', SECRETS[0]), folder, { rules });
+        const entry = entryOf({ ...record, amended: true, action: { kind: 'command', command: 'tool --token zqx' } });
+        assert.doesNotMatch(JSON.stringify(entry).replaceAll(folder, ''), TRACE, command);
+      }
+    }
+  });
+
+  it('takes commands of the largest size, whatever they repeat', () => {
+    for (const piece of ['token=', 'curl -u a:b ', 'A=$A;', '"a ', '$(', '://a:', 'a|', "sh -c '", 'TOKEN=a1b2c3d4;']) {
+      const command = `TOKEN=zqxwvk; ${piece.repeat(262_000 / piece.length)}`;
+      assert.match(kept(command), /^TOKEN=…;/);
+    }
+  });
+
+  for (const command of [
+    'curl -u "$USER:$PASSWORD" -b cookies.txt http://localhost:3000/@vite/client',
+    `sh -c 'TOKEN=$(gh auth token) tool --password "$PASSWORD"'`,
+    'docker run --name mongo -p 27017:27017 -u 1000:1000 mongo',
+    'mysql -u root -p shop',
+    'docker login --password-stdin registry.example.com',
+    'tool --token-file token.txt --max-tokens 4096 --no-password run',
+    'TOKEN_URL=https://example.com/token MAX_TOKENS=100 npm test',
+    'aws secretsmanager get-secret-value --secret-id db',
+    'sort --key 2 a.txt; curl --key certs/client1.pem https://example.com',
+    'grep -n "token: " src/a.ts | grep "password="',
+    'grep -rn "token = getToken()" src',
+    'git show origin/fix-token:src/a.ts',
+    'git log --format="%(trailers:key=Signed-off-by)"',
+    'git commit -m "Ask for the password again"',
+    'go test ./... | grep "PASS: TestCart"',
+  ]) {
+    it(`keeps all of ${command}`, () => assert.equal(kept(command), command));
+  }
+});
