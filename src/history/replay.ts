@@ -23,6 +23,7 @@ function runner({ policyOf, context }: Rules): (call: PastCall) => boolean {
   const files = {
     typeOf: remembered((path: string) => context.files.typeOf(path)),
     readLink: remembered((path: string) => context.files.readLink(path)),
+    contains: (path: string, pattern: RegExp) => context.files.contains?.(path, pattern) ?? false,
     list: remembered((path: string) => context.files.list(path)),
     worktrees: remembered((path: string) => context.files.worktrees(path)),
   };

@@ -30,6 +30,9 @@ interface Index {
 /** Anybody's home folder, also as WSL shows those of Windows. */
 const HOME = /^(?:\/root|(?:\/var)?\/home\/[^/]+|(?:[a-z]:|(?:\/mnt)?\/[a-z])?\/users\/[^/]+)$/;
 
+/** What editors, tools and people add to the name of a copy. */
+const BACKUP = /(?:~|[.-](?:bak|backup|old|orig|save)(?:[.-]?\d[\d.-]{0,30})?)$/;
+
 let table: Index | undefined;
 const movedIndexes = new WeakMap<readonly MovedPlace[], Index>();
 const spellingsBySite = new WeakMap<Site, Map<Entry, readonly string[]>>();
@@ -122,7 +125,7 @@ function find({ byName, names }: Index, path: string, form: Form, site: Site): E
 
 /** The entry of the table that covers a path, as a glob. */
 export function credentialGlob(form: Form, site: Site): string | undefined {
-  const path = fold(form.path);
+  const path = fold(form.path).replace(BACKUP, '');
   const moved = movedIndex(site);
   const found = find(builtIn(), path, form, site) ?? (moved && find(moved, path, form, site));
   return found?.moved === undefined ? found?.glob : site.show(found.moved);

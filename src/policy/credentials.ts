@@ -24,6 +24,7 @@ export const CREDENTIALS: Readonly<Record<string, Credentials>> = {
   },
   glab: { paths: [`${CONFIG}/glab-cli/config.yml`], variables: { GLAB_CONFIG_DIR: '~/.config/glab-cli' } },
   tea: { paths: [`${CONFIG}/tea/config.yml`] },
+  Subversion: { paths: ['~/{.subversion,AppData/Roaming/Subversion}/auth'] },
   curl: { paths: ['{.,_}netrc', '~/.authinfo'], variables: { NETRC: '~/.netrc' } },
 
   // Package registries
@@ -67,6 +68,14 @@ export const CREDENTIALS: Readonly<Record<string, Credentials>> = {
     paths: ['~/{.nuget,.config,AppData/Roaming}/NuGet/NuGet.Config'],
     mixed: { paths: ['NuGet.Config'], secret: /key="(?:ClearText)?Password"\s+value="[^"%$]/i },
   },
+  Leiningen: { paths: ['~/.lein/credentials.clj'] },
+  conda: {
+    paths: ['~/.anaconda/keyring', `{${CONFIG}/binstar,~/.continuum/anaconda-client}`],
+    mixed: { paths: ['.condarc'], secret: /:\/\/[^\s/:]{1,200}:[^\s$@][^\s@]{0,500}@|\/t\/[\w-]{16}/ },
+  },
+  pixi: { paths: ['~/.rattler/credentials.json'], variables: { RATTLER_AUTH_FILE: '~/.rattler/credentials.json' } },
+  vsce: { paths: ['~/.{vsce,ovsx}'] },
+  JFrog: { paths: ['~/.jfrog/{jfrog-cli.conf{,.v5,.v6},security}'], variables: { JFROG_CLI_HOME_DIR: '~/.jfrog' } },
   Hex: { paths: ['~/{.hex,.config/hex}/hex.config'], variables: { HEX_HOME: '~/.hex' } },
   Dart: { paths: [`${CONFIG}/dart/pub-{credentials,tokens}.json`] },
 
@@ -137,6 +146,8 @@ export const CREDENTIALS: Readonly<Record<string, Credentials>> = {
   Expo: { paths: ['~/.expo/state.json'] },
   Stripe: { paths: ['~/.config/stripe/config.toml'] },
   Sentry: { paths: ['~/.sentryclirc'] },
+  Snyk: { paths: ['~/.config/configstore/snyk.json'] },
+  'Travis CI': { paths: ['~/.travis/config.yml'] },
   CircleCI: { paths: ['~/.circleci/cli.yml'] },
   ngrok: { paths: [`{${CONFIG}/ngrok,~/.ngrok2}/ngrok.yml`] },
   rclone: {
@@ -151,6 +162,7 @@ export const CREDENTIALS: Readonly<Record<string, Credentials>> = {
   },
   Vault: { paths: ['.vault-token'] },
   Pulumi: { paths: ['.pulumi/credentials.json'], variables: { PULUMI_HOME: '~/.pulumi' } },
+  Teleport: { paths: ['~/.tsh/keys'], variables: { TELEPORT_HOME: '~/.tsh' } },
   Ansible: { paths: ['~/.ansible/galaxy_token'] },
   Doppler: { paths: ['~/.doppler'], variables: { DOPPLER_CONFIG_DIR: '~/.doppler' } },
 
@@ -190,6 +202,8 @@ export const CREDENTIALS: Readonly<Record<string, Credentials>> = {
     variables: { PASSWORD_STORE_DIR: '~/.password-store' },
   },
   SOPS: { paths: [`${CONFIG}/sops/age/keys.txt`], variables: { SOPS_AGE_KEY_FILE: '~/.config/sops/age/keys.txt' } },
+  Rails: { paths: ['config/master.key', 'config/credentials/{development,test,staging,production}.key'] },
+  direnv: { mixed: { paths: ['.envrc{,.local}'], secret: /(?:TOKEN|SECRET|PASSWORD|_KEY)=["']?[^\s"'$`~./]/ } },
   '1Password': { paths: ['~/{.op,.config/op}/config'], variables: { OP_CONFIG_DIR: '~/.config/op' } },
   Bitwarden: {
     paths: [`${CONFIG}/Bitwarden{, CLI}/data.json`],
@@ -212,6 +226,7 @@ export const CREDENTIALS: Readonly<Record<string, Credentials>> = {
     mixed: { paths: ['.copilot/config.json'], secret: /"copilot_?tokens"\s*:\s*\{\s*"/i },
   },
   OpenCode: { paths: ['~/.local/share/opencode/{auth,mcp-auth}.json'] },
+  Aider: { mixed: { paths: ['.aider.conf.yml'], secret: /^[\w-]{0,40}api-key:/m } },
   Cursor: { paths: [`{~/.cursor,${CONFIG}/cursor}/auth.json`] },
   'Qwen Code': { paths: ['.qwen/oauth_creds.json'] },
 };

@@ -39,7 +39,9 @@ function worktrees(folder: string): string[] {
 const MAX_SEARCHED_BYTES = 16 * 2 ** 20;
 
 function contains(path: string, pattern: RegExp): boolean {
-  return statSync(path).size > MAX_SEARCHED_BYTES || pattern.test(readRegularFile(path).toString());
+  if (statSync(path).size > MAX_SEARCHED_BYTES) return true;
+  // Without its zero bytes, the UTF-16 that Windows PowerShell writes reads as ASCII.
+  return pattern.test(readRegularFile(path).toString().replaceAll('\0', ''));
 }
 
 export const disk: FileSystem = {

@@ -53,6 +53,12 @@ describe('credential files', () => {
     deny /run/user/1000/containers/auth.json
     deny ci/.docker/config.json
     deny .pgpass
+    deny ~/.npmrc.bak
+    deny ~/.git-credentials~
+    deny ~/.aws/credentials.backup.20240101
+    deny ~/.subversion/auth/svn.simple/a
+    deny config/master.key
+    allow src/auth.json.bak
     allow ~/.config/gh/config.yml
     allow ~/.cargo/registry/src/a/credentials.rs
     allow ~/.cache/huggingface/hub/model/tokenizer.json
@@ -119,6 +125,10 @@ describe('credential files', () => {
       ['bunfig.toml', 'a = { token = "$TOKEN" }', 'a = { token = "abc" }'],
       ['auth.json', '{"title": "Log in"}', '{"http-basic": {}}'],
       ['nuget.config', '<add key="ClearTextPassword" value="%P%" />', '<add key="ClearTextPassword" value="a" />'],
+      ['win/NuGet.Config', '<a />', [...'<add key="Password" value="a" />'].join('\0')],
+      ['.envrc', 'use flake\nexport GH_TOKEN=$(gh auth token)\nexport SSH_KEY=~/a\n', 'export GH_TOKEN="abc"\n'],
+      ['.condarc', 'channels: [https://me:${TOKEN}@r.test/a]', 'channels: [https://me:abc@r.test/a]'],
+      ['.aider.conf.yml', '#openai-api-key: xxx\n', 'model: a\r\nopenai-api-key: abc\r\n'],
       ['../home/.aws/config', 'region = a', 'aws_secret_access_key = a'],
       ['../home/.claude.json', '{"projects": {}}', '{"primaryApiKey": "a"}'],
     ];
