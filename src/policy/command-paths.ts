@@ -1,4 +1,4 @@
-import { type FileUse, isWrite, type Part } from '../shell/part';
+import { CONFIGURES_GIT, type FileUse, isWrite, type Part } from '../shell/part';
 import { isComputed, shown, SOMEWHERE, UNKNOWN } from '../shell/word';
 import { denialOf } from './denied-paths';
 import { planLimit } from './mode';
@@ -27,6 +27,10 @@ export function partPathLimits(part: Part, site: Site): Reason[] {
   const reasons: Reason[] = [];
   for (const file of part.files) {
     if (file.how !== 'name' || site.agentName !== undefined) reasons.push(...fileLimits(file, site));
+  }
+  // Not judged as a write of .git/config, which would be denied.
+  if (part.risks.some(({ id }) => id === CONFIGURES_GIT)) {
+    reasons.push(limit('protected-path', 'ask', "Git's configuration is protected: it can make git run a program."));
   }
   for (const { words, cwd } of part.mentions) {
     for (const word of words) {

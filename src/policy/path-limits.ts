@@ -2,7 +2,7 @@ import { endsLikeCredential } from './credential-paths';
 import { denialOf } from './denied-paths';
 import { findGlob } from './globs';
 import { below, childOf } from './path';
-import { guardedPlacesIn, protectionOf } from './protected-paths';
+import { endsLikeProtected, guardedPlacesIn, protectionOf } from './protected-paths';
 import { inLayer, limit } from './reason';
 import type { Form, Site } from './site';
 import type { Reason } from './verdict';
@@ -39,16 +39,15 @@ export function unresolvedLimits(tail: string, access: Access, site: Site): Reas
   if (access === 'name') return [];
   const form = { path: `/…/${tail}`, owner: undefined };
   const name = (): string => tail;
+  const [, known = ''] = /…\/([^…]+)$/.exec(tail) ?? [];
+  const mayBe = (fits: (names: string) => boolean, what: string): Reason | undefined =>
+    fits(known) ? limit('unresolved-path', 'ask', `${tail} is in an unknown folder, and may be ${what}.`) : undefined;
   return [
-    denied(form, name, site) ?? possibleCredential(tail),
-    access === 'read' ? undefined : protectedPath(form, name, site),
+    denied(form, name, site) ?? mayBe(endsLikeCredential, 'where a tool keeps its login'),
+    access === 'read'
+      ? undefined
+      : (protectedPath(form, name, site) ?? mayBe(endsLikeProtected, 'a hook or settings of git or an agent')),
   ].filter((reason) => reason !== undefined);
-}
-
-function possibleCredential(tail: string): Reason | undefined {
-  const [, known] = /…\/([^…]+)$/.exec(tail) ?? [];
-  if (known === undefined || !endsLikeCredential(known)) return undefined;
-  return limit('unresolved-path', 'ask', `${tail} is in an unknown folder, and may be where a tool keeps its login.`);
 }
 
 /** Whether only some paths are open to this access, so that an unknown one cannot be let through. */

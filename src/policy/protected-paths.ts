@@ -12,6 +12,16 @@ const GIT_FILES = 'can make git run a program';
 /** All of `.git` is protected but these, since much in it names programs: hooks, configs, a rebase's list of steps. */
 const HARMLESS_IN_GIT = /\/\.git\/(?:info\/exclude|index\.lock|description|(?:COMMIT_EDIT|MERGE_|SQUASH_)MSG)$/;
 
+/** What steers git in a repository's folder that is not called `.git`. */
+const IN_GIT_FOLDER = ['hooks', 'config', 'config.worktree', 'info', 'modules', 'worktrees'];
+const GIT_FOLDER_END = new RegExp(`/(?:${IN_GIT_FOLDER.join('|')})(?=/|$)`, 'gi');
+
+/** How the paths of git's hooks and of agents' settings end. */
+const PROTECTED_ENDINGS = [
+  /^(?:.*\/)?(?:(?:pre|post)-(?:commit|merge|merge-commit|push|rebase|checkout|rewrite|receive)|(?:prepare-)?commit-msg)$/i,
+  /^(?:hooks(?:\/[^/.]+|\/[^/]+\.(?:json|sh))?|config(?:\.worktree|\.toml)?|hooks\.json|settings(?:\.local)?\.json)$/i,
+];
+
 /** What steers agents, git or this gate. `folder` globs count in every folder, `machine` globs where they say. */
 const PROTECTED: readonly { what: string; folder?: string[]; machine?: string[] }[] = [
   { what: 'holds skills for agents', folder: [`${AGENT_FOLDERS}/skills`] },
@@ -59,7 +69,7 @@ const PROTECTED: readonly { what: string; folder?: string[]; machine?: string[] 
   {
     what: GIT_FILES,
     // The hooks and the config are named too, so that a link in their place is followed.
-    folder: ['.git', '.git/{hooks,config}', '{?*.git,.bare}/{hooks,config,config.worktree,info,modules,worktrees}'],
+    folder: ['.git', '.git/{hooks,config}', `{?*.git,.bare}/{${IN_GIT_FOLDER.join()}}`, '.{husky,githooks}'],
     machine: [
       '~/{.gitconfig,.gitconfig[._-]*,.gitattributes,.config/git,.config/git/config}',
       '{,/usr/local,/opt/homebrew,/opt/local,C:/Program Files/Git}/etc/{gitconfig,gitattributes}',
@@ -181,6 +191,18 @@ function anchoredMatch(form: Form, site: Site): Glob | undefined {
   return undefined;
 }
 
+/** A bare repository, or one made with `--separate-git-dir`, can have any name. Git knows it by what it holds. */
+function steersGit({ path }: Form, site: Site): boolean {
+  return [...path.slice(0, MAX_BASE).matchAll(GIT_FOLDER_END)].some(({ index }) =>
+    ['HEAD', 'objects', 'refs'].every((name) => site.typeOf(`${path.slice(0, index)}/${name}`)),
+  );
+}
+
+/** Whether these last names of a path, whose folder is unknown, may be protected, as in `$GIT_DIR/hooks/pre-push`. */
+export function endsLikeProtected(names: string): boolean {
+  return PROTECTED_ENDINGS.some((ending) => ending.test(names));
+}
+
 export interface Protection {
   /** Completes "It is protected: it …". */
   readonly what: string;
@@ -190,7 +212,8 @@ export interface Protection {
 
 export function protectionOf(form: Form, site: Site): Protection | undefined {
   const found = firstMatch(builtIn().anywhere, form, site, true) ?? anchoredMatch(form, site);
-  if (found && !(found.text === GIT_FILES && HARMLESS_IN_GIT.test(form.path))) return { what: found.text };
+  const what = found?.text ?? (steersGit(form, site) ? GIT_FILES : undefined);
+  if (what && !(what === GIT_FILES && HARMLESS_IN_GIT.test(form.path))) return { what };
   if (site.context.protectedPaths?.some((each) => site.isIn(each, form.path, true))) {
     return { what: 'steers the editor, an agent or Countersign' };
   }

@@ -46,6 +46,9 @@ export interface Risk {
   readonly why: string;
 }
 
+/** The id of the risk that a change to git's configuration has, unless its key is known to be harmless. */
+export const CONFIGURES_GIT = 'git config';
+
 /** Something that no pattern can cover. `unparsed` and `too-complex` hide what runs, so they are limits. */
 export interface Doubt {
   readonly rule: 'syntax' | 'computed-argument' | 'unparsed' | 'too-complex';

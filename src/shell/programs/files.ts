@@ -34,7 +34,11 @@ export const FILES: Table = {
     },
   },
   sponge: { operands: 'overwrite' },
-  cp: { ...TARGET, flags: '-r|-R|--recursive -f|--force -T|--no-target-directory', inspect: transferBy('copy') },
+  cp: {
+    ...TARGET,
+    flags: '-r|-R|--recursive -f|--force -T|--no-target-directory -l|--link',
+    inspect: (args, scene) => transferBy(has(args, '-l') ? 'hard-link' : 'copy')(args, scene),
+  },
   mv: { ...TARGET, flags: '-f|--force -T|--no-target-directory', inspect: transferBy('move') },
   install: {
     ...TARGET,
@@ -50,7 +54,8 @@ export const FILES: Table = {
     flags: '-s|--symbolic -f|--force -T|--no-target-directory|-n|--no-dereference -r|--relative',
     inspect: (args, scene) => {
       const operands = args.operands.length === 1 ? [...args.operands, '.'] : args.operands;
-      transferBy(has(args, '-s') && !has(args, '-r') ? 'link' : 'copy')({ ...args, operands }, scene);
+      const symbolic = has(args, '-r') ? 'copy' : 'link';
+      transferBy(has(args, '-s') ? symbolic : 'hard-link')({ ...args, operands }, scene);
     },
   },
   'chmod chown chgrp chattr': {
@@ -131,7 +136,7 @@ function transferBy(way: Way): (args: Arguments, scene: Scene) => void {
   };
 }
 
-type Way = 'copy' | 'move' | 'link';
+type Way = 'copy' | 'move' | 'link' | 'hard-link';
 
 /** A source lands inside a target that is a folder, and otherwise takes its place. */
 export function transfer(
@@ -154,7 +159,8 @@ export function transfer(
       use(scene, path, 'overwrite', { recursive: true, linkTo: source });
     } else {
       if (way === 'move') use(scene, source, 'remove', { recursive: true, moved: true });
-      else use(scene, source, 'read');
+      // A write to a hard link is a write to its source, and no later decision can tell.
+      else use(scene, source, way === 'hard-link' ? 'change' : 'read');
       // A source that does not exist yet may be a folder by then.
       use(scene, path, 'overwrite', { recursive: typeOf(scene, source) !== 'file' });
     }

@@ -1,7 +1,8 @@
 import { type Arguments, has, valuesOf } from '../flags';
-import { DISCARDS, type Program, query, risk, RUNS, runScript, type Scene, type Table, typeOf, use } from '../program';
+import { DISCARDS, type Program, query, risk, RUNS, runScript, type Scene, type Table, typeOf } from '../program';
 import { lastName } from '../word';
 import { fill, remove, transfer } from './files';
+import { changeConfig } from './git-config';
 import { GIT_GREP } from './git-grep';
 import { GIT_QUERIES, history } from './git-queries';
 
@@ -53,14 +54,7 @@ const SUBCOMMANDS: Table = {
       has(args, '--get', '--get-all', '--get-regexp', '-l') ||
       /^(?:get|list)$/.test(args.operands[0] ?? '') ||
       (args.operands.length === 1 && args.operands.join().includes('.')),
-    inspect: (args, scene) => {
-      if (scene.part.readOnly) return;
-      if (has(args, '--global')) use(scene, `${scene.place.run.world.home}/.gitconfig`, 'change');
-      if (has(args, '--system')) use(scene, '/etc/gitconfig', 'change');
-      const key =
-        /^(?:alias\.|filter\.|include|credential\.|core\.(?:hookspath|fsmonitor|pager|editor|sshcommand)|diff\.external)/i;
-      if (args.operands.some((word) => key.test(word))) risk(scene, 'git config', 'makes git run another program');
-    },
+    inspect: changeConfig,
   },
   stash: {
     values: '-m|--message',

@@ -1,0 +1,34 @@
+import { type Arguments, has, valuesOf } from '../flags';
+import { CONFIGURES_GIT } from '../part';
+import { risk, type Scene, use } from '../program';
+
+/** Keys that name no program and no other file of settings. Git has too many that do to list those. */
+const HARMLESS_KEYS = new RegExp(
+  `^(?:${[
+    'user\\.(?:name|email|signingkey|useconfigonly)',
+    'core\\.(?:autocrlf|safecrlf|eol|filemode|ignorecase|quotepath|longpaths|symlinks|sparsecheckout|whitespace)',
+    '(?:advice|color|rerere|status|log)\\.\\w+',
+    'branch\\.\\S+\\.(?:remote|merge|rebase|description)',
+    'submodule\\.\\S+\\.(?:branch|ignore|shallow)',
+    'init\\.defaultbranch|fetch\\.prune|gc\\.auto|http\\.postbuffer|(?:commit|tag)\\.gpgsign',
+    'pull\\.(?:rebase|ff)|push\\.(?:default|autosetupremote|followtags)',
+    'merge\\.(?:ff|conflictstyle)|rebase\\.(?:autostash|autosquash)|diff\\.(?:algorithm|renames)',
+  ].join('|')})$`,
+  'i',
+);
+
+const PLAIN_FLAGS = /^(?:-f|--(?:global|local|system|worktree|add|replace-all|unset|unset-all|all|bool|int|type))$/;
+
+function changesHarmlessKey({ flags, operands }: Arguments): boolean {
+  const [key = ''] = operands.slice(/^(?:set|unset)$/.test(operands[0] ?? '') ? 1 : 0);
+  return HARMLESS_KEYS.test(key) && flags.every(({ name }) => PLAIN_FLAGS.test(name));
+}
+
+/** What `git config` does when it is not only reading. */
+export function changeConfig(args: Arguments, scene: Scene): void {
+  if (scene.part.readOnly) return;
+  if (has(args, '--global')) use(scene, `${scene.place.run.world.home}/.gitconfig`, 'change');
+  if (has(args, '--system')) use(scene, '/etc/gitconfig', 'change');
+  for (const file of valuesOf(args, '-f')) use(scene, file, 'change');
+  if (!changesHarmlessKey(args)) risk(scene, CONFIGURES_GIT, 'can make git run another program');
+}
