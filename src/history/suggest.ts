@@ -2,7 +2,7 @@ import { isAbsolute, resolve } from 'node:path';
 import { decide } from '../policy/decide';
 import { patternOf, withPatterns } from '../policy/offer';
 import type { Verdict } from '../policy/verdict';
-import { otherSpellings } from '../shell/package-scripts';
+import { otherSpellings } from '../shell/spellings';
 import { changedRules, type PastCall, type Rules } from './calls';
 import { GAP } from './entry';
 import { paced } from './pace';

@@ -1,16 +1,18 @@
+import { guessedParts } from '../shell/guesses';
 import { type Call, changesNothing, type Dialect, isHidden, type Part } from '../shell/part';
-import { isComputed } from '../shell/word';
-import { listLimits } from './command-lists';
+import { isComputed, shown } from '../shell/word';
+import { listedPrograms, listLimits } from './command-lists';
 import { formsOf, partPathLimits } from './command-paths';
 import { type DangerousCategory, dangersOf, describeDanger, type Ground } from './danger';
 import { planLimit } from './mode';
 import { below } from './path';
 import type { Policy } from './policy';
-import { inLayer, liftedBy, limit } from './reason';
+import { brief, inLayer, liftedBy, limit } from './reason';
 import { searchLimits } from './search-limits';
 import type { Site } from './site';
 import type { Reason } from './verdict';
 import { isVital } from './vital';
+import { worldOf } from './world';
 
 /** Every limit on one part. `policies` are the command's own and that of the folder where the part runs. */
 export function partLimits(part: Part, dialect: Dialect, policies: readonly Policy[], site: Site): Reason[] {
@@ -18,7 +20,7 @@ export function partLimits(part: Part, dialect: Dialect, policies: readonly Poli
   const dangers = dangersOf(part, groundOf(site));
   for (const policy of policies) {
     for (const category of dangers) reasons.push(dangerLimit(category, policy));
-    reasons.push(...listLimits(part, dialect, policy));
+    reasons.push(...listLimits(part, dialect, policy, site));
     if (part.network && policy.networkPolicy.value === 'denied') {
       const message = 'It uses the network, which is denied.';
       reasons.push(limit('network-policy', 'deny', message, liftedBy(policy, 'networkPolicy', 'gated')));
@@ -31,10 +33,23 @@ export function partLimits(part: Part, dialect: Dialect, policies: readonly Poli
     const plan = planLimit(policy, site.context);
     if (plan) reasons.push(plan);
   }
+  if (part.mayRun.length > 0) reasons.push(...guessedLimits(part, dialect, policies, site));
   if (!part.readOnly && part.calls.some(removesGate)) {
     reasons.push(limit('own-command', 'ask', 'It would disconnect agents from Countersign.'));
   }
   return reasons.concat(partPathLimits(part, site), searchLimits(part.searches, site));
+}
+
+/** A program that is not known may be a wrapper, so what its arguments would be stopped for asks. */
+function guessedLimits(part: Part, dialect: Dialect, policies: readonly Policy[], site: Site): Reason[] {
+  const named = new Set(['git', 'rm', ...policies.flatMap((policy) => listedPrograms(policy, dialect))]);
+  return guessedParts(part, dialect, worldOf(site), named).flatMap((guess) => [
+    // A word by itself, as in `service shutdown`, is more often a subcommand.
+    ...(guess.words.length > 1 ? dangersOf(guess, groundOf(site)) : []).map((category) =>
+      limit(category, 'ask', `It may run "${brief(shown(guess.text))}". ${describeDanger(category)}`),
+    ),
+    ...policies.flatMap((policy) => listLimits(guess, dialect, policy, site, false)),
+  ]);
 }
 
 function groundOf(site: Site): Ground {

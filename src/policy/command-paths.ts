@@ -49,21 +49,6 @@ export function partPathLimits(part: Part, site: Site): Reason[] {
   return reasons;
 }
 
-/** In `find . -name .env | xargs cat` one part only lists a denied file, and another opens whatever it is given. */
-export function handedOnLimits(parts: readonly Part[], site: Site): Reason[] {
-  if (!parts.some(({ files }) => files.some(({ how, path }) => how !== 'name' && path.startsWith(UNKNOWN)))) return [];
-  const listed = parts.flatMap(({ files }) =>
-    files.flatMap((file) => (file.how === 'name' ? formsOf(file, site) : [])),
-  );
-  for (const form of listed) {
-    const layer = denialOf(form, site)?.layer;
-    if (layer === undefined) continue;
-    const message = `It lists ${site.show(form.path)}, a denied path, and opens files that are not known until it runs.`;
-    return [limit('denied-argument', 'ask', message, { setting: 'pathDeny', layer })];
-  }
-  return [];
-}
-
 function fileLimits(file: FileUse, site: Site): Reason[] {
   const forms = formsOf(file, site);
   const [written] = forms;

@@ -1,10 +1,11 @@
-import { otherSpellings } from '../shell/package-scripts';
+import { otherSpellings } from '../shell/spellings';
 import { type Dialect, isHidden, isWrite, type Part, type Risk } from '../shell/part';
 import { isComputed } from '../shell/word';
 import { formsOf } from './command-paths';
 import type { Context, Grant } from './context';
 import { editPermission } from './edits';
-import { asCommand, type Pattern, patternsCovering, writtenWords } from './patterns';
+import { pathSpellings, staysBelow } from './path-spellings';
+import { asCommand, expansionsOf, type Pattern, patternsCovering, writtenWords } from './patterns';
 import type { Layer, Policy } from './policy';
 import { allow, ask, brief, source } from './reason';
 import type { Site } from './site';
@@ -60,8 +61,8 @@ export function partPermission(part: Part, terms: Terms, site: Site): Reason[] {
 function programPermission(part: Part, terms: Terms, site: Site): Reason {
   const { policy, literal } = terms;
   if (part.free && (part.calls.length === 0 || !literal)) return allow('no-program', 'This needs no pattern.');
-  const own = matchesOf(part, terms, site.context);
-  const matches = part.parent ? own.concat(inherited(part, terms, site.context)) : own;
+  const own = matchesOf(part, terms, site);
+  const matches = part.parent ? own.concat(inherited(part, terms, site)) : own;
   const unspelled = ({ pattern }: Match): Risk | undefined => {
     const spelled = asCommand(pattern, terms.dialect)?.risks ?? [];
     return part.risks.find(({ id }) => !spelled.some((risk) => risk.id === id));
@@ -102,12 +103,24 @@ function covering(words: readonly string[], { allowedCommands }: Policy, { grant
   return matches;
 }
 
-function matchesOf(part: Part, { policy, literal }: Terms, context: Context): Match[] {
-  if (literal) return covering(writtenWords(part, 0), policy, context);
+/** `expand` gives what the word at an index becomes when the command runs. */
+function keepsToFolder({ pattern: { words, prefix } }: Match, expand: (index: number) => readonly string[]): boolean {
+  return !prefix || expand(words.length).every((word) => staysBelow(prefix, word));
+}
+
+function matchesOf(part: Part, { policy, literal }: Terms, site: Site): Match[] {
+  const asWritten = (start: number): Match[] =>
+    covering(writtenWords(part, start), policy, site.context).filter((match) =>
+      keepsToFolder(match, (index) => expansionsOf(part, start, index)),
+    );
+  const asSpelled = (words: readonly string[]): Match[] =>
+    covering(words, policy, site.context).filter((match) => keepsToFolder(match, (at) => words.slice(at, at + 1)));
+  if (literal) return asWritten(0);
   const from = (start: number): Match[] => {
-    const matches = covering(writtenWords(part, start), policy, context);
-    for (const spelling of otherSpellings(part.words, start)) matches.push(...covering(spelling, policy, context));
-    return matches;
+    const matches = asWritten(start).concat(otherSpellings(part.words, start).flatMap(asSpelled));
+    const isCovered =
+      part.risks.length === 0 && (matches.length > 0 || (part.readOnly && policy.allowReadOnlyCommands.value));
+    return isCovered ? matches : matches.concat(pathSpellings(part, start, site).flatMap(asSpelled));
   };
   // A pattern that stops at a wrapper leaves what that runs to another pattern.
   const inner = new Map<number, Match[]>();
@@ -132,11 +145,11 @@ function spellsParent({ pattern: { words } }: Match, { parent, text }: Part): bo
 const ofParents = { literal: new WeakMap<Part, Match[]>(), parsed: new WeakMap<Part, Match[]>() };
 
 /** A script in a string is covered with the command that runs it, if the pattern has the script or matches literally. */
-function inherited(part: Part, terms: Terms, context: Context): Match[] {
+function inherited(part: Part, terms: Terms, site: Site): Match[] {
   const { parent } = part;
   if (!parent) return [];
   const known = ofParents[terms.literal ? 'literal' : 'parsed'];
-  const matches = known.get(parent) ?? matchesOf(parent, terms, context).concat(inherited(parent, terms, context));
+  const matches = known.get(parent) ?? matchesOf(parent, terms, site).concat(inherited(parent, terms, site));
   known.set(parent, matches);
   return matches.filter((match) => terms.literal || spellsParent(match, part));
 }

@@ -13,6 +13,8 @@ export interface FileSystem {
   contains?(path: string, pattern: RegExp): boolean;
   /** The names in a folder. */
   list(path: string): readonly string[];
+  /** A regular file of at most this many bytes. Without it, a search is taken to follow no ignore file. */
+  read?(path: string, most: number): Uint8Array | undefined;
   /** The other git worktrees of the repository that a workspace folder is. */
   worktrees(folder: string): readonly string[];
 }

@@ -54,5 +54,6 @@ export const disk: FileSystem = {
   isReal: (path) => attempt(() => realpathSync.native(path)) === path,
   contains: (path, pattern) => attempt(() => contains(path, pattern)) ?? false,
   list: (path) => (existsSync(path) ? attempt(() => readdirSync(path)) : undefined) ?? [],
+  read: (path, most) => attempt(() => readRegularFile(path, most)),
   worktrees,
 };

@@ -1,5 +1,6 @@
 import { analyze } from '../shell/analyze';
 import type { Dialect, Part } from '../shell/part';
+import { quoted } from '../shell/word';
 import { emptyWorld } from './world';
 
 export interface Pattern {
@@ -82,8 +83,7 @@ export function asCommand(pattern: Pattern, dialect: Dialect): Part | undefined 
   const known = readings.get(pattern) ?? {};
   if (!(dialect in known)) {
     const { words, prefix } = pattern;
-    const quote = (word: string): string =>
-      /^[\w=:/.-]+$/.test(word) ? word : dialect === 'bash' ? `'${word.replaceAll("'", "'\\''")}'` : `"${word}"`;
+    const quote = (word: string): string => (dialect === 'bash' || quoted(word) === word ? quoted(word) : `"${word}"`);
     const text = [...words, ...(prefix?.startsWith('-') ? [prefix] : [])].map(quote).join(' ');
     known[dialect] = analyze(text, dialect, '/', emptyWorld('/', false)).parts[0];
     readings.set(pattern, known);
@@ -96,4 +96,11 @@ export function writtenWords({ written, words }: Part, from: number): string[] {
   // In `timeout {5,other} npm test` the command starts inside a written word.
   if (written[from] === undefined) return words.slice(from);
   return written.slice(from).filter((word) => word !== undefined);
+}
+
+/** What the written word at `index` of `writtenWords(part, from)` expands to. */
+export function expansionsOf({ written, words }: Part, from: number, index: number): string[] {
+  if (written[from] === undefined) return words.slice(from + index, from + index + 1);
+  let seen = -1;
+  return words.slice(from).filter((_, at) => (seen += written[from + at] === undefined ? 0 : 1) === index);
 }

@@ -7,29 +7,49 @@ import { type Decision, DECISIONS, type Reason } from './verdict';
 type Permissions = Readonly<Record<string, Decision>>;
 type Entry = readonly [key: string, decision: Decision];
 
-const compiled = new WeakMap<Permissions, readonly { entry: Entry; test: (name: string) => boolean }[]>();
+type Test = (tool: string) => boolean;
+
+const compiled = new WeakMap<Permissions, readonly { entry: Entry; names: Test; mayName: Test }[]>();
 
 /** A tool's name is not a path, so `*` crosses its slashes. Case is ignored. */
 const flat = (name: string): string => name.trim().toLowerCase().replaceAll('/', '\u2215');
 
-function entriesNaming(permissions: Permissions, tool: string): Entry[] {
-  let names = compiled.get(permissions);
-  if (!names) {
-    names = Object.entries(permissions)
-      .filter(([key]) => !KINDS.some((kind) => kind === key))
-      .map((entry) => ({ entry, test: nameMatcher(flat(entry[0]), { dot: true }) }));
-    compiled.set(permissions, names);
-  }
-  return names.filter(({ test }) => test(flat(tool))).map(({ entry }) => entry);
+/**
+ * An MCP server by itself stands for its tools. Only `mcp__SERVER__TOOL` shows where the server's name ends, so the
+ * other agents' `mcp_SERVER_TOOL` and `SERVER-TOOL` can be restricted that way, but not allowed.
+ */
+function testsOf([key, decision]: Entry): { names: Test; mayName: Test } {
+  const glob = nameMatcher(flat(key), { dot: true });
+  const [, exact, short] = /^mcp__((?:(?!__)[^*?])+)(?:__)?$|^mcp_([^_*?]+)$/.exec(flat(key)) ?? [];
+  const server = decision === 'allow' ? undefined : (exact ?? short);
+  const starts = server === undefined ? [] : [`mcp__${server}__`, `mcp_${server}_`, `${server}-`];
+  return {
+    names: (tool) => glob(tool) || (exact !== undefined && tool.startsWith(`mcp__${exact}__`)),
+    mayName: (tool) => starts.some((start) => tool.startsWith(start)),
+  };
 }
 
-/** What `toolPermissions` says: within a layer names beat kinds, and otherwise the strictest wins. */
+/** Within a layer names beat kinds. */
+function entriesFor(permissions: Permissions, kind: Kind, tool: string | undefined): Entry[] {
+  let rows = compiled.get(permissions);
+  if (!rows) {
+    rows = Object.entries(permissions)
+      .filter(([key]) => !KINDS.some((each) => each === key))
+      .map((entry) => ({ entry, ...testsOf(entry) }));
+    compiled.set(permissions, rows);
+  }
+  const name = flat(tool ?? '');
+  const named = tool ? rows.filter(({ names }) => names(name)).map(({ entry }) => entry) : [];
+  const byKind = permissions[kind];
+  const servers = kind === 'mcp' ? rows.filter(({ mayName }) => mayName(name)).map(({ entry }) => entry) : [];
+  return [...(named.length === 0 && byKind ? [[kind, byKind] as const] : named), ...servers];
+}
+
+/** What `toolPermissions` says. Of the entries that apply, the strictest wins. */
 export function toolRule(policy: Policy, kind: Kind, tool: string | undefined): Reason | undefined {
   let found: Reason | undefined;
   for (const { value, layer } of policy.toolPermissions) {
-    const named = tool ? entriesNaming(value, tool) : [];
-    const byKind = value[kind];
-    for (const [key, decision] of named.length === 0 && byKind ? [[kind, byKind] as const] : named) {
+    for (const [key, decision] of entriesFor(value, kind, tool)) {
       if (found && DECISIONS.indexOf(found.decision) >= DECISIONS.indexOf(decision)) continue;
       const details = { setting: 'toolPermissions', layer } as const;
       const message = `The tool permission for "${key}" is ${decision}.`;

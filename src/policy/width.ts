@@ -1,19 +1,30 @@
+import type { Program, Table } from '../shell/program';
+import { PROGRAMS } from '../shell/programs';
 import { programName } from '../shell/word';
 
 const list = (names: string): readonly string[] => names.split(/,\s*/);
 
-/** They run the program that follows them, so a pattern is as wide as what it names next. */
-const LAUNCHERS = list(`command, builtin, exec, env, nice, nohup, setsid, stdbuf, time, timeout, watch, xargs, busybox,
-  cross-env, dotenv, corepack, npx, pnpx, bunx, uvx, npm exec, npm x, pnpm exec, pnpm dlx, yarn exec, yarn dlx, bun x,
-  uv run, uv tool run, pipx run, poetry run, pipenv run, pdm run, hatch run, bundle exec, mise exec, mise x, asdf exec`);
+/** Each program or subcommand in the tables, as its words, with its row. */
+function rowsIn(table: Table, before = ''): [string, Program][] {
+  return Object.entries(table).flatMap(([names, row]) =>
+    names
+      .split(/[ |]/)
+      .flatMap((name): [string, Program][] => [[before + name, row], ...rowsIn(row.sub ?? {}, `${before}${name} `)]),
+  );
+}
+
+let known: readonly [string, Program][] | undefined;
+
+/** They run the program or the script that follows them, so a pattern is as wide as what it names next. */
+function launchers(): readonly [string, Program][] {
+  return (known ??= rowsIn(PROGRAMS).filter(([, { runs, script }]) => runs ?? script));
+}
 
 /** They run a package's binary that is named in place of a script. */
 const BINARY_RUNNERS = list('pnpm, yarn, yarn run, bun, bun run');
 
-/** They run the code they are given, so a pattern must name the script or module. */
-const INTERPRETERS = list(`sh, bash, zsh, dash, ksh, fish, csh, tcsh, source, ., pwsh, powershell, python, pypy, py,
-  ipython, node, nodejs, tsx, ts-node, vite-node, zx, deno run, bun run, go run, ruby, perl, php, lua, luajit, julia,
-  r, rscript, java, groovy, osascript, expect, tclsh`);
+/** Interpreters of which the tables do not say which script they run. */
+const INTERPRETERS = list('bun run, go run, r, java');
 
 /** Any argument that is added can be a program or code, whatever the pattern already spells out. */
 const UNBOUNDED = list(`sudo, doas, su, pkexec, runas, eval, cmd, wsl, start, start-process, invoke-expression, iex,
@@ -71,14 +82,14 @@ function after(entry: string, { words, stem }: Pattern): readonly string[] | und
   return rest;
 }
 
-function launchesAnything(rest: readonly string[], stem: string): boolean {
-  const program = rest.findIndex((word) => !/^-|^\d|=/.test(word));
+/** `skip` operands of the launcher's own come before the program. */
+function launchesAnything(rest: readonly string[], stem: string, skip = 0): boolean {
+  const program = rest.findIndex((word) => !/^-|=/.test(word) && (skip > 0 || !/^\d/.test(word)));
   if (program < 0) return true;
   // The word after an option may be that option's value, and then the program is still to come.
   const mayBeValue = /^-(?!-?$|y$|-yes$|-no-)[^=]*$/.test(rest[program - 1] ?? '');
-  return (
-    isOpen({ words: rest.slice(program), stem }) || (mayBeValue && launchesAnything(rest.slice(program + 1), stem))
-  );
+  const later = (left: number): boolean => launchesAnything(rest.slice(program + 1), stem, left);
+  return (skip > 0 ? later(skip - 1) : isOpen({ words: rest.slice(program), stem })) || (mayBeValue && later(skip));
 }
 
 function startsOpenBinary(rest: readonly string[], stem: string): boolean {
@@ -108,10 +119,12 @@ function isOpen(pattern: Pattern): boolean {
       return rest !== undefined && test(rest, stem);
     });
   // Bare `git` reaches `git bisect run` too, but what people need to hear is that it covers all of git.
-  const unbounded = words[0] === 'git' && withoutLeadingOptions(words.slice(1)).length === 0 ? [] : UNBOUNDED;
+  if (words[0] === 'git' && withoutLeadingOptions(words.slice(1)).length === 0) return false;
   return (
-    some(unbounded, () => true) ||
-    some(LAUNCHERS, launchesAnything) ||
+    some(UNBOUNDED, () => true) ||
+    launchers().some(([entry, { runs, skip }]) =>
+      some([entry], (rest) => (runs ? launchesAnything(rest, stem, skip) : interpretsAnything(rest, stem))),
+    ) ||
     some(BINARY_RUNNERS, startsOpenBinary) ||
     some(INTERPRETERS, interpretsAnything)
   );

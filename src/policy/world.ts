@@ -1,6 +1,6 @@
 import type { World } from '../shell/part';
 import { nameMatcher } from './globs';
-import { childOf, join, tidy } from './path';
+import { childOf, join, native, tidy } from './path';
 import type { Site } from './site';
 
 /** For all the globs of one command together. */
@@ -22,7 +22,22 @@ export function emptyWorld(home: string, windows: boolean): World {
     resolve: (path, cwd) => resolve(path, cwd, windows),
     typeOf: () => undefined,
     glob: () => [],
+    branchAt: () => undefined,
   };
+}
+
+/** Reads git's own records, so that no program runs. */
+function branchAt(cwd: string | null, site: Site): string | undefined {
+  const text = (path: string): string =>
+    new TextDecoder().decode(site.context.files.read?.(native(path, site.windows), MAX_LENGTH)).trim();
+  for (let folder = cwd, last; folder !== null && folder !== last; folder = resolve('..', folder, site.windows)) {
+    last = folder;
+    const dotGit = childOf(folder, '.git');
+    if (site.typeOf(dotGit) === undefined) continue;
+    const records = site.isFolder(dotGit) ? dotGit : site.resolve(text(dotGit).replace(/^gitdir: */, ''), folder);
+    return /^ref: refs\/heads\/(.+)/.exec(text(childOf(records ?? dotGit, 'HEAD')))?.[1];
+  }
+  return undefined;
 }
 
 export function worldOf(site: Site): World {
@@ -73,5 +88,12 @@ export function worldOf(site: Site): World {
     left.matches -= paths.length;
     return left.matches < 0 ? undefined : paths.sort();
   };
-  return { home, windows, resolve: (path, cwd) => resolve(path, cwd, windows), typeOf, glob };
+  return {
+    home,
+    windows,
+    resolve: (path, cwd) => resolve(path, cwd, windows),
+    typeOf,
+    glob,
+    branchAt: (cwd) => branchAt(cwd, site),
+  };
 }

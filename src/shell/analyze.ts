@@ -1,7 +1,8 @@
 import { walkScript } from './bash';
+import { describe } from './describe';
 import { parse, type ParsedScript } from './parser';
-import { type Analysis, type Dialect, doubt, type FileUse, isWrite, type Part, type World } from './part';
-import { addSyntax, MAX_DEPTH, type Place, type Run, tooDeep, tooMuch } from './run';
+import { type Analysis, type Dialect, doubt, type FileUse, isWrite, type Part, type Words, type World } from './part';
+import { addPart, addSyntax, MAX_DEPTH, type Place, type Run, tooDeep, tooMuch } from './run';
 import { after, either, startAt, type Flow, type State } from './state';
 import { changedByTerminal } from './terminal';
 import { walkWindows } from './windows';
@@ -17,20 +18,9 @@ const budgetFor = (command: string): number => 200_000 + 8 * command.length;
  * `typed`: it is typed into a terminal, not given to a shell as a script.
  */
 export function analyze(command: string, dialect: Dialect, cwd: string | null, world: World, typed = false): Analysis {
-  const run: Run = {
-    world,
-    parts: [],
-    budget: budgetFor(command),
-    removes: false,
-    jumps: undefined,
-    canGuess: false,
-    guesses: undefined,
-    uncertainMoves: 0,
-    trees: new Map(),
-    script,
-  };
+  const place = newPlace(command, world, budgetFor(command));
+  const { run } = place;
   const start = startAt(cwd);
-  const place = { run, source: command, depth: 0, parent: undefined, elevated: false, stdin: undefined };
   const problem = /[\0\uFDD0-\uFDEF]/.test(command)
     ? 'It holds characters that are not text.'
     : typed && changedByTerminal(command, dialect === 'bash');
@@ -42,6 +32,36 @@ export function analyze(command: string, dialect: Dialect, cwd: string | null, w
   }
   checkGlobs(run.parts);
   return { parts: run.parts, cwdsAfter: end.cwds };
+}
+
+/** The same for words that are already expanded, or for one of them that is a command line. */
+export function analyzeWords({ words, cwd }: Words, dialect: Dialect, world: World, isLine: boolean): readonly Part[] {
+  const text = words.join(' ');
+  const place = newPlace(text, world, 1000 + 16 * text.length);
+  const state = startAt(cwd);
+  if (isLine) script(text, dialect, state, place);
+  else {
+    const part = addPart({}, text, cwd, place);
+    part.words.push(...words);
+    describe(words, { part, state, place, cwd, dialect });
+  }
+  return place.run.parts;
+}
+
+function newPlace(source: string, world: World, budget: number): Place {
+  const run: Run = {
+    world,
+    parts: [],
+    budget,
+    removes: false,
+    jumps: undefined,
+    canGuess: false,
+    guesses: undefined,
+    uncertainMoves: 0,
+    trees: new Map(),
+    script,
+  };
+  return { run, source, depth: 0, parent: undefined, elevated: false, stdin: undefined, feeds: false };
 }
 
 /** Globs are matched against the files of today. One that the command makes first could pass for a flag or for code. */

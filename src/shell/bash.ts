@@ -30,7 +30,7 @@ export function syntax(node: { pos: number; end: number }, state: State, place: 
 export function scopeOf(part: Part, state: State, place: Place): Scope {
   const substitute = (script: Syntax.ParsedScript): void => {
     if (place.depth >= MAX_DEPTH) tooDeep(part);
-    else walkScript(script, state, { ...place, depth: place.depth + 1 });
+    else walkScript(script, state, { ...place, depth: place.depth + 1, feeds: true });
   };
   return { part, state, run: place.run, substitute };
 }
@@ -92,7 +92,7 @@ function pipeline({ commands, prefixes }: Syntax.Pipeline, state: State, place: 
   let flow = either(state);
   let { stdin } = place;
   for (const node of commands) {
-    const inner = stdin === place.stdin ? place : { ...place, stdin };
+    const inner = { ...place, stdin, feeds: place.feeds === true || node !== commands.at(-1) };
     const result = node.type === 'Command' ? command(node, state, inner) : { flow: walk(node, state, inner) };
     flow = result.flow;
     stdin = result.output ?? UNKNOWN;

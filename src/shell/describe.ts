@@ -1,11 +1,26 @@
 import { type Arguments, parseArguments, rulesOf } from './flags';
-import { type Call, isAboutItself, type Part, spelled } from './part';
-import { lookUp, type Program, risk, runScript, type Scene, UNKNOWN_PROGRAM, unsure, use, WRITES } from './program';
+import { type Call, isAboutItself, newPart, type Part, spelled } from './part';
+import {
+  lookUp,
+  mayRun,
+  type Program,
+  risk,
+  runScript,
+  type Scene,
+  UNKNOWN_PROGRAM,
+  unsure,
+  use,
+  WRITES,
+} from './program';
 import { findProgram } from './programs';
+import { DATABASES } from './programs/databases';
 import { MAX_DEPTH, tooDeep } from './run';
 import type { Flow } from './state';
 import { isHarmlessAssignment } from './variables';
-import { ENVIRONMENT, isComputed, programName, SPLITS, UNKNOWN } from './word';
+import { ENVIRONMENT, isComputed, programName, setOf, SPLITS, UNKNOWN } from './word';
+
+/** Subcommands that run a command in most programs that have them. */
+const RUNNING_SUBCOMMANDS = setOf('run exec x shell activate watch with');
 
 /**
  * Adds to the part what the table says of a program and of what it runs. `at` is the program's index in the part's
@@ -17,9 +32,12 @@ export function describe(words: readonly string[], scene: Scene, at?: number): F
   const plain = programName(first);
   const found = findProgram(plain, dialect);
   const name = found?.name ?? plain;
-  const call: Call = { name, words, flags: [], operands: [], loose: new Set(), elevated: place.elevated ?? false };
-
+  const call = newCall(name, words, scene);
   part.calls.push(call);
+  // In PowerShell a computed first word is an expression.
+  if (isComputed(name) && dialect !== 'powershell')
+    part.mayRun.push({ words: words.slice(1), cwd: scene.cwd, computed: true });
+  else if (!found) mayRun(scene, words.slice(1));
 
   // A program given by path is limited like the bare name, but nothing good is assumed of it.
   const isBare = dialect === 'bash' ? first === plain : !/[/\\]/.test(first);
@@ -37,6 +55,23 @@ export function describe(words: readonly string[], scene: Scene, at?: number): F
   if (part.readOnly && call === part.calls.at(-1) && name !== 'test' && showsEnvironment(words, part))
     part.readOnly = false;
   return undefined;
+}
+
+function newCall(name: string, words: readonly string[], { cwd, place }: Scene): Call {
+  const elevated = place.elevated ?? false;
+  return { name, words, flags: [], operands: [], loose: new Set(), dashes: false, script: undefined, cwd, elevated };
+}
+
+/** A script is known by its name, as `manage.py` is. It gives the part only its risks. */
+function describeScript(words: readonly string[], scene: Scene): Call {
+  const name = programName(words[0] ?? '');
+  const call = newCall(name, words, scene);
+  const part = newPart({}, '', scene.cwd);
+  part.calls.push(call);
+  const row = lookUp(DATABASES, name)?.program ?? UNKNOWN_PROGRAM;
+  describeArguments(row, name, words.slice(1), call, { ...scene, part }, undefined);
+  for (const { id, why } of part.risks) risk(scene, id, why);
+  return call;
 }
 
 /** A program may print any argument but the name of a file that it opens. */
@@ -58,7 +93,9 @@ function describeArguments(
   const { part } = outer;
   const args = parseArguments(words, program);
   const scene = applyFlags(program, label, args, outer);
-  for (const flag of args.flags) call.flags.push(flag);
+  const { flags, operands } = program.canonical?.(args, scene) ?? args;
+  for (const flag of flags) call.flags.push(flag);
+  call.dashes ||= args.dashes !== undefined;
   for (const index of args.afterUnknown) call.loose.add(call.operands.length + index);
   part.network ||= program.network === true && !isAboutItself(call);
   if (program.risk) risk(scene, label, program.risk);
@@ -76,6 +113,7 @@ function describeArguments(
     call.operands.push(sub?.name ?? next);
     const row = (sub ?? lookUp(program.sub, '*'))?.program ?? UNKNOWN_PROGRAM;
     if (!sub) part.mentions.push({ words: [next], cwd: scene.cwd });
+    if (!sub && RUNNING_SUBCOMMANDS.has(next)) mayRun(scene, args.operands.slice(1));
     describeArguments(row, `${label} ${sub?.name ?? next}`, args.operands.slice(1), call, scene, at);
     if (!sub && program.runsBinaries) runInner(args.operands, program, scene);
     return;
@@ -83,19 +121,21 @@ function describeArguments(
 
   const { readOnly = false } = program;
   part.readOnly &&= typeof readOnly === 'function' ? readOnly(args) : readOnly;
-  for (const operand of args.operands) {
-    if (program.operands ?? program.goals) call.loose.add(call.operands.length);
+  for (const operand of operands) {
+    if (program.operands ?? program.goals ?? program.canonical) call.loose.add(call.operands.length);
     call.operands.push(operand);
   }
   if (program.operands) applyOperands(program, args, words, scene);
   else if (!program.runs) part.mentions.push({ words, cwd: scene.cwd });
+  const script = program.script?.(args, scene) ?? [];
+  if (script.length > 0) call.script = describeScript(script, scene);
   if (program.inspect) {
     const commands: (readonly string[])[] = [];
     program.inspect(args, scene, commands);
     for (const command of commands) runInner(command, program, scene);
   }
   if (program.runs)
-    runWrapped(args, program, scene, at === undefined ? undefined : { at, end: at + call.words.length });
+    runWrapped(args, program, label, scene, at === undefined ? undefined : { at, end: at + call.words.length });
 }
 
 /** Whether a flag that is not in plain sight could change the verdict. */
@@ -143,10 +183,27 @@ function applyOperands({ operands = 'text' }: Program, args: Arguments, words: r
 }
 
 /** `span` is where the wrapper stands in the part's words. Patterns are matched from where its command starts. */
-function runWrapped(args: Arguments, program: Program, scene: Scene, span?: { at: number; end: number }): void {
+function runWrapped(
+  args: Arguments,
+  program: Program,
+  label: string,
+  scene: Scene,
+  span?: { at: number; end: number },
+): void {
   const { part } = scene;
   const words = args.operands.slice(program.skip ?? 0);
-  const command = program.rewrite?.(args) ?? words;
+  if (args.afterUnknown.length > 0 && words.length > 1) {
+    mayRun(scene, words.slice(1));
+    // A runner's pattern has to spell out all that comes before the program anyway.
+    const [flag] = args.flags.filter(({ name }) => !rulesOf(program).has(name));
+    if (flag && program.runs !== 'runner')
+      risk(scene, `${label} ${flag.name}`, 'is not known, and may change what runs');
+  }
+  if (program.runs === 'shell') {
+    for (const line of program.rewrite?.(args, scene) ?? []) runScript(scene, line);
+    return;
+  }
+  const command = program.rewrite?.(args, scene) ?? words;
   const at = span && words.length > 0 && command[0] === words[0] ? span.end - words.length : undefined;
   if (at !== undefined) {
     if (program.runs === 'clear' && span?.at === part.start) part.start = at;

@@ -35,8 +35,20 @@ export interface Call {
   readonly operands: string[];
   /** The indexes of the operands that may not count by their place: files, and what may be a flag's value. */
   readonly loose: Set<number>;
+  /** Whether `--` ends its flags. */
+  dashes: boolean;
+  /** The script file that an interpreter runs, as if it were called itself. */
+  script: Call | undefined;
+  readonly cwd: string | null;
   /** Under `sudo` or the like. */
   readonly elevated: boolean;
+}
+
+export interface Words {
+  readonly words: readonly string[];
+  readonly cwd: string | null;
+  /** They are the arguments of a program whose name is computed. */
+  readonly computed?: boolean;
 }
 
 export interface Risk {
@@ -77,7 +89,9 @@ export interface Part {
   /** The folders that it goes through. */
   readonly searches: Search[];
   /** Arguments whose use is not known. */
-  readonly mentions: { readonly words: readonly string[]; readonly cwd: string | null }[];
+  readonly mentions: Words[];
+  /** Arguments that could be a command, given to a program that may run it. */
+  readonly mayRun: Words[];
   /** The folders that its programs are told to work in. */
   readonly folders: (string | null)[];
   /** Its globs, before they were expanded. */
@@ -89,6 +103,8 @@ export interface Part {
   network: boolean;
   /** It needs no pattern: `cd`, or syntax with no program. */
   free: boolean;
+  /** Its output goes to another part, through a pipe or a substitution. */
+  feeds: boolean;
   forkBomb: boolean;
 }
 
@@ -107,6 +123,8 @@ export interface World {
   typeOf(path: string, cwd: string | null): 'file' | 'folder' | undefined;
   /** The matches of a glob whose literal characters are escaped. Undefined if there are too many to look at. */
   glob(pattern: string, cwd: string | null, dotFiles: boolean): string[] | undefined;
+  /** The git branch that is checked out in a folder. */
+  branchAt(cwd: string | null): string | undefined;
 }
 
 export function newPart(origin: object, text: string, cwd: string | null, parent?: Part): Part {
@@ -123,6 +141,7 @@ export function newPart(origin: object, text: string, cwd: string | null, parent
     files: [],
     searches: [],
     mentions: [],
+    mayRun: [],
     folders: [],
     globs: [],
     risks: [],
@@ -130,6 +149,7 @@ export function newPart(origin: object, text: string, cwd: string | null, parent
     readOnly: true,
     network: false,
     free: false,
+    feeds: false,
     forkBomb: false,
   };
 }

@@ -45,8 +45,9 @@ export interface Program {
   /**
    * It runs the command that follows. `clear` needs no pattern of its own. A `runner`'s pattern covers what it runs.
    * A `wrapper`'s does so only as far as it is spelled out, and `sudo` is a wrapper that elevates.
+   * `shell` hands each line that `rewrite` gives to a shell.
    */
-  readonly runs?: 'clear' | 'runner' | 'wrapper' | 'sudo';
+  readonly runs?: 'clear' | 'runner' | 'wrapper' | 'sudo' | 'shell';
   /** A subcommand that `sub` does not name is a script or a package's program. Limits take it for the program. */
   readonly runsBinaries?: boolean;
   /** Its operands are goals, of which each is run wherever it stands. */
@@ -54,7 +55,11 @@ export interface Program {
   /** How many operands of its own come before that command. */
   readonly skip?: number;
   /** The command that it runs, where that is not simply its operands. */
-  readonly rewrite?: (args: Arguments) => readonly string[];
+  readonly rewrite?: (args: Arguments, scene: Scene) => readonly string[];
+  /** For an interpreter: the script file that it runs, and the script's arguments. */
+  readonly script?: (args: Arguments, scene: Scene) => readonly string[];
+  /** Its arguments in the one spelling in which denied and ask patterns are compared with them. */
+  readonly canonical?: (args: Arguments, scene: Scene) => Pick<Arguments, 'flags' | 'operands'>;
   /** For what the columns cannot say. It adds to `commands` what it finds the program to run. */
   readonly inspect?: (args: Arguments, scene: Scene, commands: (readonly string[])[]) => void;
 }
@@ -109,6 +114,11 @@ export function unsure({ part }: Scene, program: string): void {
   part.readOnly = false;
 }
 
+/** For arguments of which any could start a command that the program runs. */
+export function mayRun({ part, cwd }: Scene, words: readonly string[]): void {
+  if (words.length > 0) part.mayRun.push({ words, cwd });
+}
+
 /** Judges text that the program runs in a shell of its own. */
 export function runScript(scene: Scene, text: string, dialect: Dialect = 'bash', args: readonly string[] = []): void {
   const { part, place, cwd } = scene;
@@ -153,6 +163,8 @@ const BLANK: Record<keyof Program, undefined> = {
   goals: undefined,
   skip: undefined,
   rewrite: undefined,
+  script: undefined,
+  canonical: undefined,
   inspect: undefined,
 };
 

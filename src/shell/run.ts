@@ -36,10 +36,13 @@ export interface Place {
   readonly elevated?: boolean;
   /** The text on its standard input. UNKNOWN from a pipe, unless the command spells it out. */
   readonly stdin?: string;
+  /** Its output goes into a pipe or a substitution. */
+  readonly feeds?: boolean;
 }
 
-export function addPart(origin: object, text: string, cwd: string | null, { run, parent }: Place): Part {
+export function addPart(origin: object, text: string, cwd: string | null, { run, parent, feeds }: Place): Part {
   const part = newPart(origin, parent ? shown(text) : text, cwd, parent);
+  part.feeds = feeds === true;
   run.parts.push(part);
   run.budget -= text.length + 4;
   return part;

@@ -9,7 +9,7 @@ import { addPart, type Place } from './run';
 import { assign, either, type Flow, mayFail, type State } from './state';
 import { isHarmlessAssignment, isPlainVariable } from './variables';
 import { ENVIRONMENT, UNKNOWN } from './word';
-import { checkForms, needsCheck } from './word-forms';
+import { checkForms, checkName, needsCheck } from './word-forms';
 
 /** Makes the part for one simple command. `output` is the text that it prints, if the command spells it out. */
 export function simpleCommand(
@@ -28,6 +28,7 @@ export function simpleCommand(
   }
   const assignments = part.words.length;
   if (node.name) {
+    checkName(node.name, place.source, part);
     addWords(part, node.name.value, expandWord(node.name, scope));
     if (node.name.parts?.some(isExpansion)) doubt(part, 'syntax', "The program's name is computed.");
   }

@@ -4,7 +4,7 @@
 const TOKEN =
   /\\[^]|(?<single>'[^']*'?)|(?<double>"(?:[^"\\]|\\[^])*"?)|<<<|<<-?[ \t]*(?<quote>['"\\]?)(?<end>[\w.-]+)['"]?|(?<=^|\s)#.*|[^]/y;
 /** A `!` that names an earlier command. */
-const EVENT = /(?<![^\\]\$)!(?=[^\s=])/;
+const EVENT = /(?<![^\\\n]\$)!(?=[^\s=])/;
 
 const HISTORY = 'In a terminal, "!" or a leading "^" can stand for an earlier command. Put it in single quotes.';
 const QUOTE = "In a terminal the shell may be fish, where \\' does not end a string.";

@@ -5,8 +5,9 @@ import type { Command, Word } from './parser';
 import { doubt, type Part } from './part';
 
 /** Text without these has only understood forms. */
-const NEEDS_CHECK = /[$`{]|<<|&>|[<>]&(?!\d(?:\s|$))|\]\+?=/;
+const NEEDS_CHECK = /[$`{]|<<|&>|[<>]&(?!\d(?:\s|$))|\]\+?=|=\(/;
 
+const BRACKET = /(?:[ \t]|\\\n)*\(/y;
 const ESCAPED = /\\[^\n]/g;
 /** A `$` that is only a character, as at the end of a regular expression. */
 const PLAIN_DOLLAR = /\$(?=$|[\s/|\\).,:;%&<>"'\]}\u0080-\uFFFF])/g;
@@ -36,6 +37,12 @@ export function checkForms(root: SyntaxNode, part: Part): void {
     if (form !== undefined) return notUnderstood(part, form);
     if (!('script' in node)) forEachChild(node, (child) => nodes.push(child));
   }
+}
+
+/** The parser skips a `(` after a program's name. zsh, and Bash in a terminal, read on from it in another way. */
+export function checkName({ end }: Word, source: string, part: Part): void {
+  BRACKET.lastIndex = end;
+  if (BRACKET.test(source)) notUnderstood(part, 'a "(" after the name of a program');
 }
 
 export function needsCheck(text: string): boolean {
@@ -103,11 +110,12 @@ function unknownText(text: string): string | undefined {
     : undefined;
 }
 
-/** In zsh, `$name[…]` evaluates what is in the brackets. */
+/** In zsh, `$name[…]` evaluates what is in the brackets, and the second `$` of `$${` can start an expansion. */
 function zshSubscript({ parts = [] }: Pick<Word, 'parts'>): string | undefined {
   const isSubscript = ({ text }: { text: string }, at: number): boolean =>
-    parts[at - 1]?.type === 'SimpleExpansion' && /^\[(?![\d,-]*\])/.test(text);
-  return parts.some(isSubscript) ? 'a subscript after a variable' : undefined;
+    parts[at - 1]?.type === 'SimpleExpansion' &&
+    (/^\[(?![\d,-]*\])/.test(text) || (parts[at - 1]?.text === '$$' && /^[{(]/.test(text)));
+  return parts.some(isSubscript) ? 'a bracket after a variable' : undefined;
 }
 
 function isPlainParameter({ text, parameter, prefix, index, operation }: ParameterExpansionPart): boolean {
@@ -178,8 +186,9 @@ function outlineOf(text: string, parts: Word['parts']): string {
     .join('');
 }
 
-/** Bash expands the word after `>&` a second time, unless it is a number. */
+/** Bash expands the word after `>&` a second time, unless it is a number. zsh runs what is in `<=(…)`. */
 function unknownRedirect({ operator, target }: Redirect): string | undefined {
+  if (target && outlineOf(target.text, target.parts).includes('(')) return 'a bracket in the name of a file';
   return !operator.endsWith('&') || /^[\w./-]+$/.test(target?.text ?? '') ? undefined : `a computed "${operator}"`;
 }
 

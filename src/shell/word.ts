@@ -51,3 +51,8 @@ export function programName(word: string): string {
 export function setOf(names: string): ReadonlySet<string> {
   return new Set(names.trim().split(/\s+/));
 }
+
+/** The word as Bash must be given it. */
+export function quoted(word: string): string {
+  return /^[\w=:/.-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
+}

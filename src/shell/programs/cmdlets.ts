@@ -180,7 +180,7 @@ export const POWERSHELL: Table = {
 
 /** cmd's switches start with a slash, and may be joined as in `/s/q`. */
 function switched(inspect: (paths: string[], switches: string, scene: Scene) => void, more?: Program): Program {
-  const isSwitch = (word: string): boolean => /^(?:\/-?[a-z?](?::[^/]*)?)+$|^\/mir$/i.test(word);
+  const isSwitch = (word: string): boolean => /^(?:\/-?[a-z?](?::[^/]*)?)+$|^\/(?:mir|purge|move?)$/i.test(word);
   return {
     style: 'none',
     operands: 'text',
@@ -229,7 +229,11 @@ export const WINDOWS: Table = {
     for (const path of paths.slice(switches.includes('/c:') ? 0 : 1)) use(scene, path, 'read');
   }),
   'xcopy robocopy': switched(([source = '', target = '.'], switches, scene) => {
-    if (switches.includes('/mir')) risk(scene, 'robocopy /mir', 'deletes files at the target');
     transfer('copy', [source], target, scene, true);
+    const [deletes] = /\/(?:mir|purge)/.exec(switches) ?? [];
+    if (deletes) risk(scene, `robocopy ${deletes}`, 'deletes files at the target');
+    if (deletes) remove([target], true, scene);
+    if (switches.includes('/mov')) risk(scene, 'robocopy /move', 'deletes what it copies');
+    if (switches.includes('/mov')) transfer('move', [source], target, scene, true);
   }),
 };

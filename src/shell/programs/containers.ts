@@ -87,7 +87,14 @@ export const CONTAINERS: Table = {
     network: true,
     style: 'exact',
     values: '-n|--namespace --context --kubeconfig --cluster --user -s|--server',
-    sub: { 'delete drain': { risk: 'deletes what runs in a cluster' } },
+    sub: {
+      'apply create replace': { style: 'exact', values: '-f|--filename -n|--namespace' },
+      'delete drain': {
+        style: 'exact',
+        values: '-f|--filename -n|--namespace',
+        risk: 'deletes what runs in a cluster',
+      },
+    },
   },
   helm: {
     style: 'exact',

@@ -4,10 +4,9 @@ import { lastName } from '../word';
 import { fill, remove, transfer } from './files';
 import { changeConfig } from './git-config';
 import { GIT_GREP } from './git-grep';
+import { GIT_PUSH, isForced } from './git-push';
 import { GIT_QUERIES, history } from './git-queries';
 
-const OVERWRITES_REMOTE = 'can overwrite commits on the remote';
-const DELETES_REMOTE = 'deletes branches on the remote';
 const LOSES_COMMITS = 'can lose commits';
 const LIST_FILTERS = '--contains --no-contains --merged --no-merged --points-at';
 
@@ -98,21 +97,15 @@ const SUBCOMMANDS: Table = {
     reads: '-F|--file -t|--template',
     flags: '-n|--no-verify -a|--all',
   },
-  push: {
-    network: true,
-    values: '-o|--push-option --repo --receive-pack',
-    flags: '-u|--set-upstream',
-    risky: {
-      '--force|-f --force-with-lease --mirror': OVERWRITES_REMOTE,
-      '--delete|-d --prune': DELETES_REMOTE,
-      '--receive-pack|--exec': RUNS,
-    },
-    inspect: ({ operands }, scene) => {
-      if (operands.some((word) => word.startsWith('+'))) risk(scene, 'git push --force', OVERWRITES_REMOTE);
-      if (operands.some((word) => word.startsWith(':'))) risk(scene, 'git push --delete', DELETES_REMOTE);
+  push: GIT_PUSH,
+  'fetch pull': {
+    ...fetches,
+    inspect: (args, scene) => {
+      const movesBranch = (word: string): boolean =>
+        /^[^:/]*(?:refs\/[^:]*)?:(?!refs\/remotes\/)[^/]/.test(word) && (isForced(word) || has(args, '-f', '--force'));
+      if (args.operands.slice(1).some(movesBranch)) risk(scene, 'git fetch --force', LOSES_COMMITS);
     },
   },
-  'fetch pull': fetches,
   clone: {
     ...fetches,
     operands: 'text',
@@ -140,6 +133,7 @@ const SUBCOMMANDS: Table = {
     },
   },
   checkout: {
+    operands: 'text',
     values: '-b -B --orphan --conflict',
     risky: { '-f|--force --ours --theirs -p|--patch --pathspec-from-file': DISCARDS, '-B': LOSES_COMMITS },
     inspect: checkout,
@@ -175,11 +169,12 @@ const SUBCOMMANDS: Table = {
   },
   rebase: {
     values: '-x --onto',
-    risky: { '-x|--exec': RUNS, '--skip': LOSES_COMMITS },
+    risky: { '-x|--exec': RUNS, '--skip': LOSES_COMMITS, '--abort': DISCARDS },
     inspect: (args, scene) => {
       for (const script of valuesOf(args, '-x')) runScript(scene, script);
     },
   },
+  'merge cherry-pick revert am': { values: '-m|--message', risky: { '--abort --skip': DISCARDS } },
   bisect: { sub: { run: { runs: 'wrapper', risk: RUNS }, log: query } },
   'difftool mergetool': { risk: RUNS },
   'filter-branch filter-repo': { risk: 'rewrites history' },
@@ -210,7 +205,7 @@ export function cloneInto({ operands: [address, folder] }: Arguments, scene: Sce
 function checkout({ operands, dashes, flags }: Arguments, scene: Scene): void {
   const isPath = (word: string, index: number): boolean => {
     if (dashes !== undefined) return index >= dashes;
-    return index > 0 || /^[.:]|\*|\.[a-z]{1,4}$/i.test(word) || !!typeOf(scene, word);
+    return index > 0 || /^[.:]|\*|\.[a-z]{1,4}$|\/$/i.test(word) || !!typeOf(scene, word);
   };
   const paths = has({ flags }, '-b', '-B', '--orphan') ? [] : operands.filter(isPath);
   if (paths.length > 0 || dashes !== undefined) risk(scene, 'git checkout --', DISCARDS);

@@ -4,10 +4,12 @@ import { BINARIES } from './binaries';
 import { BUILTINS } from './builtins';
 import { CMD, POWERSHELL, WINDOWS } from './cmdlets';
 import { CONTAINERS } from './containers';
+import { DATABASES } from './databases';
 import { FILES } from './files';
 import { FIND } from './find';
 import { GH } from './gh';
 import { GIT } from './git';
+import { INTERPRETERS } from './interpreters';
 import { JQ } from './jq';
 import { MACHINE } from './machine';
 import { NETWORK } from './network';
@@ -15,12 +17,14 @@ import { PACKAGES } from './packages';
 import { READING } from './reading';
 import { SCRIPTS } from './scripts';
 import { SEARCH } from './search';
+import { SHELLS } from './shells';
+import { SYNC } from './sync';
 import { SYSTEM } from './system';
 import { TOOLCHAINS } from './toolchains';
 import { VERSIONS } from './versions';
 import { WRAPPERS } from './wrappers';
 
-const PROGRAMS: Table = {
+export const PROGRAMS: Table = {
   ...BUILTINS,
   ...READING,
   ...BINARIES,
@@ -32,6 +36,10 @@ const PROGRAMS: Table = {
   ...SYSTEM,
   ...MACHINE,
   ...WRAPPERS,
+  ...SHELLS,
+  ...INTERPRETERS,
+  ...SYNC,
+  ...DATABASES,
   ...GIT,
   ...GH,
   ...NETWORK,

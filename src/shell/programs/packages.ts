@@ -1,6 +1,7 @@
 import { has, valuesOf } from '../flags';
 import { online, type Program, query, runScript, type Table, withSubcommands } from '../program';
 import { VERSIONED } from './versions';
+import { scriptUnless } from './interpreters';
 
 const runner = (more?: Program): Program => ({ runs: 'runner', style: 'exact', ...more });
 
@@ -98,7 +99,13 @@ export const PACKAGES: Table = {
     { ...NODE_COMMANDS, run: { runsBinaries: true, sub: SCRIPT_NAMES } },
   ),
   corepack: runner(),
-  'lerna asdf': { sub: { exec: runner({ values: '--scope --ignore --concurrency' }) } },
+  'volta dotenvx devbox railway': {
+    sub: { run: runner({ values: '--node --npm --yarn --pnpm --env -e -f|--env-file' }) },
+  },
+  'nvm aws-vault chamber': { sub: { exec: runner({ skip: 1 }) } },
+  'lerna asdf fnm pyenv rbenv nodenv goenv jenv stack cabal opam': {
+    sub: { exec: runner({ values: '--scope --ignore --concurrency --using' }) },
+  },
   'op doppler infisical': {
     network: true,
     sub: { run: runner({ values: '--env-file -p|--project -c|--config --env' }) },
@@ -116,7 +123,7 @@ export const PACKAGES: Table = {
   },
   'npx bunx': nodeRunner,
   pnpx: { ...nodeRunner, network: true },
-  deno: { sub: { 'install add cache publish upgrade': online } },
+  deno: { sub: { 'install add cache publish upgrade': online, run: { ordered: true, script: scriptUnless() } } },
   'pip pipx': { ...pip, sub: { ...pip.sub, run: { ...pythonRunner, network: true } } },
   uv: withSubcommands(
     { ...VERSIONED, enters: '--directory --project' },

@@ -15,6 +15,7 @@ import {
 } from '../program';
 import { type SedEffect, sedEffects } from '../sed';
 import { isComputed, SPLITS, UNKNOWN } from '../word';
+import { scriptUnless } from './interpreters';
 
 export const IN_PLACE = 'changes files in place';
 const SCRIPT_FILE = 'runs a script file, which can write or run anything';
@@ -44,7 +45,12 @@ export const SCRIPTS: Table = {
     },
     inspect: awk,
   }),
-  'perl ruby': { values: '-e -E', attached: '-i -I -M -m -F -r', inspect: inPlaceInterpreter },
+  'perl ruby': {
+    values: '-e -E',
+    attached: '-i -I -M -m -F -r',
+    script: scriptUnless('-e', '-E'),
+    inspect: inPlaceInterpreter,
+  },
 };
 
 export function useInputs(args: Arguments, paths: readonly string[], scene: Scene): void {

@@ -11,6 +11,7 @@ import {
   use,
   withSubcommands,
 } from '../program';
+import { ENTITY_FRAMEWORK } from './databases';
 import { VERSIONED, versioned } from './versions';
 
 function changeOperands(args: Arguments, scene: Scene): void {
@@ -49,15 +50,6 @@ function byVersion({ operands }: Arguments, scene: Scene): void {
 
 /** Compilers, build tools and formatters: where they work, what they write, and their few read-only forms. */
 export const TOOLCHAINS: Table = {
-  'python|py': {
-    ordered: true,
-    style: 'exact',
-    values: '-W -X -c',
-    attached: '-m',
-    inspect: (args, _, commands) => {
-      if (has(args, '-m')) commands.push([...valuesOf(args, '-m'), ...args.operands]);
-    },
-  },
   pytest: {
     style: 'exact',
     values: '-k -m -p -c -o -n -W --basetemp',
@@ -156,5 +148,8 @@ export const TOOLCHAINS: Table = {
       part.network ||= operands.some((task) => /(?:^|:)publish(?!ToMavenLocal)/.test(task));
     },
   },
-  dotnet: { ...versioned('--version --info --list-sdks --list-runtimes'), sub: { 'restore add nuget': online } },
+  dotnet: {
+    ...versioned('--version --info --list-sdks --list-runtimes'),
+    sub: { 'restore add nuget': online, ef: ENTITY_FRAMEWORK },
+  },
 };

@@ -1,7 +1,7 @@
 import { type Arguments, has, valuesOf } from '../flags';
 import { doubt } from '../part';
-import { type Program, runScript, type Scene, type Table, use } from '../program';
-import { SPLITS, UNKNOWN } from '../word';
+import { mayRun, type Program, runScript, type Scene, type Table } from '../program';
+import { isComputed, quoted, SPLITS, UNKNOWN } from '../word';
 
 const wrapper = (more?: Program): Program => ({ runs: 'wrapper', ...more });
 
@@ -18,9 +18,11 @@ export const WRAPPERS: Table = {
   nice: { runs: 'clear', readOnly: true, values: '-n|--adjustment' },
   'sudo|doas|pkexec|run0|gsudo': {
     runs: 'sudo',
-    values: '-u|--user -g|--group -h|--host -p|--prompt -C -r -t -T -U',
+    values: `-u|--user -g|--group -h|--host -p|--prompt -C|--close-from -r|--role -t|--type -T|--command-timeout
+      -U|--other-user -R|--chroot`,
     enters: '-D|--chdir',
-    flags: '-s|--shell|-i|--login',
+    flags:
+      '-s|--shell|-i|--login -A|--askpass -b -E|--preserve-env -H|--set-home -k -n|--non-interactive -P -S|--stdin',
     inspect: (args, scene) => {
       // Its shell gets a quoted command, or else reads the standard input.
       const script =
@@ -30,38 +32,50 @@ export const WRAPPERS: Table = {
       if (has(args, '-s') && script !== undefined) runScript(elevate(scene), script);
     },
   },
-  'su runuser': {
-    values: '-c|--command -s|--shell -g -u',
+  'su runuser sg': {
+    values: '-c|--command|--session-command -s|--shell -g -u',
     inspect: (args, scene) => {
       for (const script of [...valuesOf(args, '-c'), scene.place.stdin ?? '']) runScript(elevate(scene), script);
+      mayRun(scene, scene.part.calls.at(-1)?.words.slice(2) ?? []);
     },
   },
-  env: wrapper({ values: '-u|--unset -P -S|--split-string', enters: '-C|--chdir', inspect: splitString }),
+  env: wrapper({
+    flags: '-i|--ignore-environment -0|--null -v|--debug',
+    values: '-u|--unset -a|--argv0 -P -S|--split-string',
+    enters: '-C|--chdir',
+    inspect: splitString,
+  }),
   command: wrapper({
     readOnly: true,
     flags: '-p -v -V',
     rewrite: (args) => (has(args, '-v', '-V') ? ['which', ...args.operands] : args.operands),
   }),
-  exec: wrapper({ values: '-a' }),
-  'builtin nohup setsid busybox toybox unbuffer chronic noglob nocorrect cross-env shx': wrapper(),
-  stdbuf: wrapper({ values: '-i -o -e' }),
-  ionice: wrapper({ values: '-c|--class -n|--classdata' }),
-  caffeinate: wrapper({ values: '-t -w' }),
-  'strace ltrace': wrapper({ values: '-e -p -s', writes: '-o' }),
-  'xvfb-run': wrapper({ values: '-n -s|--server-args -e -f' }),
-  'taskset chrt chroot': wrapper({ skip: 1 }),
+  exec: wrapper({ flags: '-c -l', values: '-a' }),
+  'builtin nohup busybox toybox noglob nocorrect cross-env shx': wrapper(),
+  setsid: wrapper({ flags: '-c|--ctty -f|--fork -w|--wait' }),
+  'unbuffer chronic': wrapper({ flags: '-p -e -v' }),
+  stdbuf: wrapper({ values: '-i|--input -o|--output -e|--error' }),
+  ionice: wrapper({ flags: '-t|--ignore', values: '-c|--class -n|--classdata' }),
+  caffeinate: wrapper({ flags: '-d -i -m -s -u', values: '-t -w' }),
+  'strace ltrace': wrapper({ flags: '-c -f -t -T -v -y -q', values: '-e -p -s -P -u -E -a -I -S', writes: '-o' }),
+  'xvfb-run': wrapper({ flags: '-a|--auto-servernum -d|--auto-display', values: '-n -s|--server-args -e -f -p -w' }),
+  'taskset chrt chroot': wrapper({ skip: 1, flags: '-c|--cpu-list -a -b -f -i -o -r' }),
   flock: wrapper({
     skip: 1,
-    values: '-w|--timeout -E',
+    flags: '-n|--nonblock|--nb -s|--shared -x|-e|--exclusive -u|--unlock -o|--close -F|--no-fork',
+    values: '-w|--timeout|--wait -E|--conflict-exit-code',
     inspect: (args, scene) => {
-      if (args.operands[1] === '-c') runScript(scene, args.operands[2] ?? '');
+      if (/^(?:-c|--command)$/.test(args.operands[1] ?? '')) runScript(scene, args.operands[2] ?? '');
     },
   }),
-  wsl: wrapper({ values: '-d|--distribution -u|--user --cd' }),
+  wsl: wrapper({ flags: '-e|--exec', values: '-d|--distribution -u|--user --cd' }),
   watch: {
-    ordered: true,
-    values: '-n|--interval',
-    inspect: ({ operands }, scene) => runScript(scene, operands.join(' ')),
+    runs: 'shell',
+    flags: `-b|--beep -c|--color -C|--no-color -e|--errexit -g|--chgexit -p|--precise -r|--no-rerun -t|--no-title
+      -w|--no-wrap -x|--exec`,
+    attached: '-d|--differences',
+    values: '-n|--interval -q|--equexit -s|--shotsdir',
+    rewrite: (args) => [(has(args, '-x') ? args.operands.map(quoted) : args.operands).join(' ')],
   },
   concurrently: {
     style: 'exact',
@@ -74,6 +88,8 @@ export const WRAPPERS: Table = {
     values: '-c|--command|--run',
     inspect: (args, scene) => {
       for (const script of valuesOf(args, '-c')) runScript(scene, script);
+      // BSD's script takes the command after its file.
+      mayRun(scene, scene.part.calls.at(-1)?.words.slice(2) ?? []);
     },
   },
   trap: {
@@ -82,81 +98,59 @@ export const WRAPPERS: Table = {
   },
   'xargs|gxargs': wrapper({
     readOnly: true,
-    flags: '-0|--null -r|--no-run-if-empty -t|--verbose -x',
-    values: '-I -J -n|--max-args -P|--max-procs -L -s|--max-chars -d|--delimiter -E',
-    attached: '-i|--replace -l -e',
+    flags: '-0|--null -r|--no-run-if-empty -t|--verbose -x|--exit',
+    values: '-I -J -R -S -n|--max-args -P|--max-procs -L -s|--max-chars -d|--delimiter -E',
+    attached: '-i|--replace -l|--max-lines -e|--eof',
     reads: '-a|--arg-file',
-    rewrite: withInput,
-  }),
-  parallel: wrapper({ values: '-j|--jobs -n -I', rewrite: withInput }),
-  'sh bash zsh dash ksh ash fish': {
-    ordered: true,
-    operands: 'text',
-    values: '-o -O',
-    reads: '--rcfile --init-file',
-    inspect: shell,
-  },
-  'powershell|pwsh': { style: 'none', inspect: powershell },
-  cmd: {
-    style: 'none',
-    inspect: ({ operands }, scene) => {
-      const at = operands.findIndex((word) => /^\/\/?[ck]$/i.test(word));
-      if (at >= 0) runScript(scene, rejoin(operands.slice(at + 1)), 'cmd');
+    rewrite: (args) => withInput(args, [UNKNOWN + SPLITS], UNKNOWN),
+    inspect: (args, { place: { stdin } }, commands) => {
+      if (stdin && !isComputed(stdin)) commands.push(withInput(args, stdin.trim().split(/\s+/), stdin.trim()));
     },
+  }),
+  parallel: {
+    runs: 'shell',
+    style: 'exact',
+    flags: `-0|--null -k|--keep-order -m -X -q|--quote -r|--no-run-if-empty -t|--verbose -u|--ungroup -v --bar --eta --tag
+      --dry-run --line-buffer|--lb --link --pipe --progress --will-cite`,
+    values:
+      '-j|--jobs|-P|--max-procs -n|--max-args -N -L -I -d|--delimiter --colsep --delay --halt --retries --timeout',
+    reads: '-a|--arg-file',
+    writes: '--joblog',
+    rewrite: parallelLines,
   },
+  'rtk pkgx env-cmd xcrun ccache sccache fakeroot firejail proxychains proxychains4 torsocks': { runs: 'runner' },
+  'valgrind winpty rlwrap unshare nsenter numactl prlimit systemd-run systemd-inhibit': { runs: 'runner' },
+  'faketime setarch': { runs: 'runner', skip: 1 },
+  'gosu su-exec': { runs: 'sudo', skip: 1 },
 };
 
 function elevate(scene: Scene): Scene {
   return { ...scene, place: { ...scene.place, elevated: true } };
 }
 
-/** One word is a whole command line. Several are put together again. */
-function rejoin(words: readonly string[]): string {
-  return words.length === 1 ? words.join('') : words.map((word) => (/\s/.test(word) ? `"${word}"` : word)).join(' ');
-}
-
 function splitString(args: Arguments, scene: Scene): void {
   for (const text of valuesOf(args, '-S')) runScript(scene, [text, ...args.operands].join(' '));
 }
 
-/** What arrives on the standard input takes the place of the placeholder, or else is added at the end. */
-function withInput(args: Arguments): readonly string[] {
-  const words = args.operands.length === 0 ? ['echo'] : args.operands;
+/** The input takes the place of the placeholder as one `line`, or else its `words` are added at the end. */
+function withInput(args: Arguments, words: readonly string[], line: string): readonly string[] {
+  const command = args.operands.length === 0 ? ['echo'] : args.operands;
   const [placeholder = has(args, '-i') ? '{}' : ''] = valuesOf(args, '-I', '-J', '-i');
-  return placeholder ? words.map((word) => word.replaceAll(placeholder, UNKNOWN)) : [...words, UNKNOWN + SPLITS];
+  return placeholder ? command.map((word) => word.replaceAll(placeholder, () => line)) : [...command, ...words];
 }
 
-function shell(args: Arguments, scene: Scene, commands: (readonly string[])[]): void {
-  const [first, ...rest] = args.operands;
-  const { stdin } = scene.place;
-  // `+x` turns an option off, and more options may follow it.
-  if (first?.startsWith('+'))
-    commands.push([
-      'sh',
-      ...args.flags.flatMap(({ name }) => (name === '-c' ? name : [])),
-      ...rest.slice(/o$/i.test(first) ? 1 : 0),
-    ]);
-  else if (has(args, '-c')) runScript(scene, first ?? '', 'bash', rest);
-  else if (first === undefined || first === '-' || first === '/dev/stdin' || has(args, '-s')) {
-    if (stdin !== undefined) runScript(scene, stdin);
-  } else {
-    use(scene, first, 'read');
-    scene.part.mentions.push({ words: rest, cwd: scene.cwd });
-  }
-}
-
-function powershell({ operands }: Arguments, scene: Scene): void {
-  for (let at = 0; at < operands.length; at++) {
-    const word = (operands[at] ?? '').toLowerCase();
-    const is = (flag: string): boolean => word.length > 1 && flag.startsWith(word);
-    if (is('-file') || word.endsWith('.ps1')) return;
-    if (is('-encodedcommand') || word === '-ec') {
-      const text = Buffer.from(operands[at + 1] ?? '', 'base64').toString('utf16le');
-      doubt(scene.part, 'syntax', 'Its command is encoded.');
-      return runScript(scene, text, 'powershell');
-    }
-    if (is('-command')) return runScript(scene, operands.slice(at + 1).join(' '), 'powershell');
-    if (!word.startsWith('-')) return runScript(scene, operands.slice(at).join(' '), 'powershell');
-    if (/^-(?:ex|ep|w|v|in|o)/.test(word)) at++;
-  }
+/** Its inputs follow `:::`, or else are not known. Without a command, each input is one. */
+function parallelLines(args: Arguments, scene: Scene): readonly string[] {
+  const { operands } = args;
+  const at = operands.findIndex((word) => /^::::?\+?$/.test(word));
+  const command = operands.slice(0, at < 0 ? undefined : at).join(' ');
+  const given = operands[at] === ':::' ? operands.slice(at + 1) : [];
+  if (command.includes('{=')) doubt(scene.part, 'unparsed', 'It has Perl code, which could hide a command.');
+  if (command === '') return at < 0 ? [scene.place.stdin ?? UNKNOWN] : [...given, given.join(' ') || UNKNOWN];
+  const isOneList = given.length > 0 && !given.some((word) => word.startsWith(':::'));
+  const [own] = valuesOf(args, '-I');
+  const line = (own ? command.replaceAll(own, '{}') : command).replace(/\{[\d./#%]+\}/g, UNKNOWN);
+  return (isOneList ? given : [UNKNOWN]).map((input) =>
+    line.includes('{}') ? line.replaceAll('{}', () => quoted(input)) : `${line} ${quoted(input)}`,
+  );
 }

@@ -13,7 +13,8 @@ describe('the example cases', () => {
       const { settings, action, expect } = JSON.parse(line);
       it(`${expect}: ${JSON.stringify(action)} under ${Object.keys(settings).join(', ') || 'the defaults'}`, () => {
         const full = action.path ? { ...action, paths: [action.path] } : action;
-        assert.equal(decide(full, policy(settings, 'workspace'), context).decision, expect);
+        const { decision } = decide(full, policy(settings, 'workspace'), context);
+        assert.ok([expect].flat().includes(decision), `got ${decision}`);
       });
     }
   }

@@ -278,7 +278,7 @@ describe('permissions for commands', () => {
     ask hostname other
     ask yq -i .a=1 README.md
     ask fd -x node
-    ask echo .env | xargs cat
+    deny echo .env | xargs cat
     ask git tag v1
     ask git branch -m other
     ask git branch --set-upstream-to=origin/main

@@ -9,7 +9,9 @@ describe('the width of a pattern', () => {
     pnpm e*, pnpm exec, npm, bun, uv run, uv run python, uv run --with rich, env A=1, CI=1 bash, timeout 5, xargs -0,
     xargs sh, docker, docker run alpine, docker compose, ssh host, awk, eval, go run, git bisect, "bash",
     claude -p, pnpm --filter web, pnpm -C web exec, docker compose -f a.yml, pnpm tsx, pnpm -r node -e, yarn node,
-    yarn run ts-node, yarn workspace web, yarn workspace web tsx, pnpm concurrently, bun repl, deno repl, R -e`)) {
+    yarn run ts-node, yarn workspace web, yarn workspace web tsx, pnpm concurrently, bun repl, deno repl, R -e,
+    op run, op run --, doppler run, pixi run, rye run, volta run, nvm exec 20, aws-vault exec prod --, rtk, deno run, fish,
+    mise exec, chronic, taskset 0x1, dotenvx run -- node`)) {
     it(`${pattern} runs anything`, () => {
       assert.equal(runsAnything(pattern), true);
       assert.ok(widthWarning(pattern));
@@ -29,7 +31,7 @@ describe('the width of a pattern', () => {
     python -m pytest, python tests/run.py, python scripts/*, node --version, bash scripts/check.sh, uv run pytest,
     timeout 5 pytest, docker ps, docker compose ps, go test, cargo check, make lint, bun run build, ./scripts/*,
     git -C web status, pnpm --filter web test, npm --version, git --version, pnpm start, pnpm tsx a.ts,
-    yarn workspace web test, yarn watch, pnpm vitest`)) {
+    yarn workspace web test, yarn watch, pnpm vitest, op run -- npm test, pixi run pytest, nvm exec 20 npm test`)) {
     it(`"${pattern}" is narrow`, () => assert.equal(widthWarning(pattern), undefined));
   }
 });

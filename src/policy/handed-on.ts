@@ -1,0 +1,62 @@
+// One part lists files, and another works on whatever it is given.
+import type { FileUse, Part } from '../shell/part';
+import { isComputed, SOMEWHERE, UNKNOWN } from '../shell/word';
+import { formsOf } from './command-paths';
+import { denialOf } from './denied-paths';
+import { limit } from './reason';
+import type { Site } from './site';
+import type { Reason } from './verdict';
+
+export function handedOnLimits(parts: readonly Part[], site: Site): Reason[] {
+  const unknown = parts.flatMap(({ files }) => files.filter(({ how, path }) => how !== 'name' && isComputed(path)));
+  if (unknown.length === 0) return [];
+  return [opensListed(unknown, parts, site), destroysListed(unknown, parts, site)].filter((each) => each !== undefined);
+}
+
+/** As in `find . -name .env | xargs cat`. */
+function opensListed(unknown: readonly FileUse[], parts: readonly Part[], site: Site): Reason | undefined {
+  if (!unknown.some(({ path }) => path.startsWith(UNKNOWN))) return undefined;
+  const listed = parts.flatMap(({ files }) =>
+    files.flatMap((file) => (file.how === 'name' ? formsOf(file, site) : [])),
+  );
+  for (const form of listed) {
+    const layer = denialOf(form, site)?.layer;
+    if (layer === undefined) continue;
+    const message = `It lists ${site.show(form.path)}, a denied path, and opens files that are not known until it runs.`;
+    return limit('denied-argument', 'ask', message, { setting: 'pathDeny', layer });
+  }
+  return undefined;
+}
+
+/** As in `find ~ -type f | xargs rm` and `rm $(ls ~)`. */
+function destroysListed(unknown: readonly FileUse[], parts: readonly Part[], site: Site): Reason | undefined {
+  const destroyed = unknown.filter(({ how, redirect }) => how === 'remove' || (how === 'overwrite' && !redirect));
+  const feeders = destroyed.length > 0 ? parts.filter(({ feeds }) => feeds) : [];
+  if (feeders.length === 0) return undefined;
+  const starts = destroyed.map(({ path, cwd }) => ({ path: knownStart(path), cwd }));
+  for (const { path, cwd } of [...starts, ...feeders.flatMap(placesOf)]) {
+    const forms = site.forms(knownStart(path), cwd);
+    const outside = forms.find((form) => !site.isInside(form) && site.isFolder(form.path));
+    if (!outside) continue;
+    const message = `It removes or overwrites the files that it finds in ${site.show(outside.path)}, outside the workspace.`;
+    return limit('unresolved-path', 'ask', message);
+  }
+  return undefined;
+}
+
+/** The folder that a path is in, as far as that is known. */
+function knownStart(path: string): string {
+  const end = path.search(new RegExp(`[${UNKNOWN}${SOMEWHERE}]`));
+  return end < 0 ? path : path.slice(0, path.lastIndexOf('/', end) + 1) || '.';
+}
+
+/** The folders whose files a part may print. */
+function placesOf({ files, searches, mentions, globs, folders, cwd }: Part): { path: string; cwd: string | null }[] {
+  return [
+    ...files,
+    ...searches.flatMap((each) => each.roots.map((path) => ({ path, cwd: each.cwd }))),
+    ...mentions.flatMap((each) => each.words.map((path) => ({ path, cwd: each.cwd }))),
+    ...globs.map((glob) => ({ path: glob.replace(/[*?[]/, UNKNOWN), cwd })),
+    ...[cwd, ...folders].map((folder) => ({ path: '.', cwd: folder })),
+  ];
+}

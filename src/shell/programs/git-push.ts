@@ -1,0 +1,55 @@
+import { type Arguments, has, valuesOf } from '../flags';
+import { type Program, risk, RUNS, type Scene } from '../program';
+import { UNKNOWN } from '../word';
+
+const OVERWRITES_REMOTE = 'can overwrite commits on the remote';
+const DELETES_REMOTE = 'deletes branches on the remote';
+const MAX_PARTS_BEFORE_PUSH = 64;
+
+export const GIT_PUSH: Program = {
+  network: true,
+  values: '-o|--push-option --repo --receive-pack',
+  flags: '-u|--set-upstream --all|--branches --tags',
+  risky: {
+    '--force|-f --force-with-lease --mirror': OVERWRITES_REMOTE,
+    '--delete|-d --prune': DELETES_REMOTE,
+    '--receive-pack|--exec': RUNS,
+  },
+  canonical: pushedBranches,
+  inspect: ({ operands }, scene) => {
+    if (operands.some(isForced)) risk(scene, 'git push --force', OVERWRITES_REMOTE);
+    if (operands.some(isDeletion)) risk(scene, 'git push --delete', DELETES_REMOTE);
+  },
+};
+
+export const isForced = (refspec: string): boolean => refspec.startsWith('+');
+const isDeletion = (refspec: string): boolean => /^\+?:./.test(refspec);
+
+/** The remote, then each branch that is changed there. A `*` stands for any text, such as a remote that is left out. */
+function pushedBranches(args: Arguments, scene: Scene): Pick<Arguments, 'flags' | 'operands'> {
+  const [remote = valuesOf(args, '--repo')[0], ...refspecs] = args.operands;
+  const branches = refspecs.map((refspec) => {
+    const target = refspec.slice(refspec.lastIndexOf(':') + 1).replace(/^\+?(?:(?:refs\/)?heads\/)?/, '');
+    return target === '' ? '*' : target === '@' ? 'HEAD' : target;
+  });
+  if (has(args, '--all', '--mirror')) branches.push('*');
+  else if (branches.includes('HEAD') || (branches.length === 0 && !has(args, '--tags'))) {
+    branches.push(...currentBranch(scene));
+  }
+  const flags = [...args.flags];
+  if (refspecs.some(isForced)) flags.push({ name: '--force' });
+  if (refspecs.some(isDeletion)) flags.push({ name: '--delete' });
+  return { flags, operands: remote === undefined && branches.length === 0 ? [] : [remote ?? '*', ...branches] };
+}
+
+/** The branches that an earlier part may have switched to, or else the one that is checked out. */
+function currentBranch({ place: { run }, cwd }: Scene): string[] {
+  const switches = run.parts
+    .slice(-MAX_PARTS_BEFORE_PUSH)
+    .flatMap(({ calls }) => calls)
+    .filter(({ name, operands: [verb] }) => name === 'git' && (verb === 'checkout' || verb === 'switch'));
+  const named = switches.flatMap((call) => valuesOf(call, '-b', '-B', '-c', '-C')[0] ?? call.operands[1] ?? []);
+  if (named.length > 0) return named.map((name) => (name === '-' ? UNKNOWN : name));
+  const now = run.world.branchAt(cwd);
+  return now === undefined ? [] : [now];
+}
