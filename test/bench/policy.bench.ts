@@ -125,6 +125,8 @@ const SHAPES: Record<string, (bytes: number) => string> = {
   'a here-document': (bytes) => `cat <<END\n${'some $text\n'.repeat(bytes / 11 - 2)}END`,
   substitutions: (bytes) => `echo ${'"$(ls src)" '.repeat(bytes / 12 - 1)}`,
   'a chain of cd': (bytes) => `${'cd a && '.repeat(bytes / 8 - 1)}ls`,
+  'a list of cd': (bytes) => 'cd a; '.repeat(bytes / 6),
+  'programs as arguments': (bytes) => 'tool git rm a; '.repeat(bytes / 15),
   'unknown arguments': (bytes) => `tool ${'--name=a/b.c '.repeat(bytes / 13 - 1)}`,
   assignments: (bytes) => 'a=$a$a.; '.repeat(bytes / 9),
   'one word': (bytes) => `echo ${'a[{*'.repeat(bytes / 4 - 2)}`,
