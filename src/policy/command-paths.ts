@@ -1,5 +1,5 @@
 import { CONFIGURES_GIT, type FileUse, isWrite, type Part } from '../shell/part';
-import { isComputed, shown, SOMEWHERE, UNKNOWN } from '../shell/word';
+import { isComputed, isStream, shown, SOMEWHERE, UNKNOWN } from '../shell/word';
 import { denialOf } from './denied-paths';
 import { planLimit } from './mode';
 import { type Access, isConfined, pathLimits, unresolvedLimits } from './path-limits';
@@ -108,7 +108,7 @@ function mentionLimit(path: string, cwd: string | null, site: Site): Reason | un
   const isOutside = site.agentName !== undefined && !forms.every((form) => site.isInside(form));
   const type = denial || isOutside ? site.typeOf(site.real(written.path)) : undefined;
   // A bare word, as in `kubectl get secrets`, is seldom the folder of that name.
-  if (!type || (type === 'folder' && !/[/\\]|^\.\.$/.test(path)) || path.startsWith('/dev/')) return undefined;
+  if (!type || (type === 'folder' && !/[/\\]|^\.\.$/.test(path)) || isStream(path, false)) return undefined;
   const name = site.show(written.path);
   if (!denial) {
     return limit('agent-folders', 'ask', `It names ${name}, outside the agent's folders.`, { setting: 'agentFolders' });

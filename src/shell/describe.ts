@@ -139,9 +139,11 @@ function describeArguments(
 }
 
 /** Whether a flag that is not in plain sight could change the verdict. */
-function isGuarded({ risky, only, sub, readOnly, writes, runs, operands }: Program): boolean {
-  // Where operands are files, a computed one asks as a path that is not known.
-  return (risky ?? only ?? sub ?? runs) !== undefined || (!!readOnly && (writes !== undefined || operands === 'text'));
+function isGuarded({ risky, only, sub, readOnly, reads, lists, writes, runs, operands }: Program): boolean {
+  if ((risky ?? only ?? sub ?? runs) !== undefined) return true;
+  // Where operands are read, a computed one asks as a path that is not known.
+  const opensFiles = writes !== undefined || (operands !== 'read' && (reads ?? lists) !== undefined);
+  return !!readOnly && (opensFiles || operands === 'text');
 }
 
 /** Returns the scene in the folder that the flags lead to. */

@@ -11,6 +11,7 @@ export interface Arguments {
   readonly afterUnknown: readonly number[];
   /** The flags after the first operand. BSD's programs take them, and their values, for more operands. */
   readonly late: readonly Flag[];
+  /** A shortened flag counts too: it may be the whole name of one that the row lacks. */
   readonly hasUnknownFlag: boolean;
   /** A computed word could be a flag. */
   readonly unsure: boolean;
@@ -94,6 +95,7 @@ export function parseArguments(words: readonly string[], program: Program): Argu
       const equals = word.indexOf('=');
       const name = equals < 0 ? word : word.slice(0, equals);
       add(name, longRule(name, program), equals < 0 ? undefined : word.slice(equals + 1));
+      hasUnknownFlag ||= program.style !== 'words' && !rules.has(name);
     } else {
       for (let index = 1; index < word.length; index++) {
         const name = `-${word.charAt(index)}`;
@@ -109,7 +111,7 @@ export function parseArguments(words: readonly string[], program: Program): Argu
     }
   }
   // Every program has these two.
-  if (words.length === 1 && has({ flags }, '--help', '--version')) hasUnknownFlag = false;
+  if (words.length === 1 && /^--(?:help|version)$/.test(words[0] ?? '')) hasUnknownFlag = false;
   return { flags, operands, dashes, afterUnknown, late: flags.slice(early ?? flags.length), hasUnknownFlag, unsure };
 }
 

@@ -1,5 +1,5 @@
 import type { Search } from './search';
-import { isStream } from './word';
+import { isStream, reopensInput, UNKNOWN } from './word';
 
 export type Dialect = 'bash' | 'powershell' | 'cmd';
 
@@ -170,6 +170,8 @@ export function addFile(part: Part, file: FileUse, dialect: Dialect, world: Worl
   if (/^\/dev\/(?:tcp|udp)\//.test(path)) {
     part.network = true;
     doubt(part, 'syntax', 'A redirect here opens a network connection.');
+  } else if (isWrite(file) && reopensInput(path)) {
+    part.files.push({ ...file, path: UNKNOWN });
   } else if (path !== '' && !isStream(path, dialect !== 'bash')) {
     part.files.push(path === file.path ? file : { ...file, path });
   }

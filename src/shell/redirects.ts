@@ -1,7 +1,7 @@
 import { expandText, expandValue, expandWord, type Scope } from './expand';
 import type { Redirection, RedirectOperator } from './parser';
 import { addFile, doubt, type How } from './part';
-import { ENVIRONMENT } from './word';
+import { ENVIRONMENT, reopensInput } from './word';
 
 const HOW: Record<RedirectOperator, How> = {
   '<': 'read',
@@ -30,11 +30,21 @@ export function applyRedirects(redirects: readonly Redirection[], scope: Scope):
       const { operator, target } = redirect;
       if (operator.startsWith('>') && target.text.startsWith('!')) doubt(part, 'unparsed', 'Only zsh has ">!".');
       for (const path of expandWord(target, scope)) {
-        if (operator.endsWith('&') && /^(?:\d+-?|-)$/.test(path)) continue;
+        const duplicates = operator.endsWith('&') && /^(?:\d+-?|-)$/.test(path);
+        if (isOutput(redirect) && (duplicates ? !/^[12]?-?$/.test(path) : operator === '<')) {
+          doubt(part, 'syntax', 'A redirect may let the output be written to a file that was opened for reading.');
+        }
+        if (duplicates) continue;
         addFile(part, { path, cwd: part.cwd, how: HOW[operator], redirect: true }, 'bash', scope.run.world);
       }
     }
     if (stdin?.includes(ENVIRONMENT)) part.readOnly = false;
   }
   return stdin;
+}
+
+/** Whether it sets a descriptor whose name, such as /dev/stdout, is taken to be harmless to write to. */
+function isOutput({ descriptor, operator }: Redirection): boolean {
+  if (descriptor?.type !== 'FileDescriptor') return operator.startsWith('>');
+  return !reopensInput(`/dev/fd/${descriptor.value}`);
 }

@@ -16,7 +16,7 @@ export function sedEffects(script: string): SedEffect[] {
     at += text.length;
     return text;
   };
-  const restOfLine = (): string => take(/[^\n]*/y).trim();
+  const restOfLine = (): string => take(/[^\n]*/y).replace(/^[ \t]+/, '');
 
   const passBrackets = (): boolean => {
     take(/\^?\]?/y);

@@ -34,6 +34,11 @@ export function isStream(path: string, windows: boolean): boolean {
   return STREAM.test(path) || (windows && WINDOWS_STREAM.test(path));
 }
 
+/** Opening one of these for writing opens whatever file the descriptor is reading. 63 is that of `>(…)`. */
+export function reopensInput(path: string): boolean {
+  return /^\/dev\/(?:stdin|fd\/(?!(?:1|2|63)$)\d+)$/.test(path);
+}
+
 export function lastName(path: string): string {
   let end = path.length;
   while (end > 0 && path[end - 1] === '/') end--;

@@ -11,8 +11,14 @@ const SETS_VARIABLE = 'sets a variable, which can change what later commands do'
 
 /** The shell's own commands. */
 export const BUILTINS: Table = {
-  'echo true false : pwd exit break continue': prints({ style: 'none' }),
-  'cd pushd popd': prints({ operands: 'name' }),
+  'echo true false : exit break continue': prints({ style: 'none' }),
+  pwd: prints({ flags: '-L|--logical -P|--physical' }),
+  'cd pushd popd': prints({ operands: 'name', flags: '-L -P' }),
+  // With an operand these set what they otherwise show.
+  'ulimit umask dirs jobs': prints({
+    readOnly: ({ operands }) => operands.length === 0,
+    flags: '-a -H -l -n -p -s -S -u -v',
+  }),
   wait: prints({ only: '-n -f', values: '-p', risky: { '-p': SETS_VARIABLE }, inspect: takesNames('-p') }),
   printf: prints({ ordered: true, values: '-v', risky: { '-v': SETS_VARIABLE }, inspect: printf }),
   'test|[': prints({ style: 'none', inspect: test }),

@@ -1,7 +1,7 @@
 import { type Arguments, has, valuesOf } from '../flags';
 import type { How } from '../part';
 import { CONNECTS, risk, RUNS, type Scene, type Table, typeOf, use } from '../program';
-import { isComputed, isStream, lastName, SPLITS, UNKNOWN } from '../word';
+import { isComputed, isStream, lastName, reopensInput, SPLITS, UNKNOWN } from '../word';
 
 export const REMOVES_TREES = 'deletes folders with all that they hold';
 
@@ -26,7 +26,7 @@ export const FILES: Table = {
   touch: { operands: 'change', values: '-d|--date -t -r|--reference' },
   'mkdir mkfifo': { operands: 'change', values: '-m|--mode', flags: '-p|--parents' },
   tee: {
-    readOnly: (args) => args.operands.every((path) => isStream(path, false)),
+    readOnly: (args) => args.operands.every((path) => isStream(path, false) && !reopensInput(path)),
     operands: 'text',
     flags: '-a|--append -i|--ignore-interrupts -p --output-error',
     inspect: (args, scene) => {

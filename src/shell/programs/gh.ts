@@ -1,5 +1,6 @@
 import { type Arguments, has, valuesOf } from '../flags';
-import { CONNECTS, type Program, risk, type Scene, type Table, use } from '../program';
+import { CONNECTS, type Program, risk, type Scene, type Table, unsure, use } from '../program';
+import { isComputed } from '../word';
 import { cloneInto } from './git';
 import { checkJq } from './jq';
 
@@ -15,6 +16,9 @@ function checkQuery(args: Arguments, scene: Scene): void {
     ...(call?.operands[0] === 'search' ? [] : args.operands.filter((word) => word.includes('://'))),
     ...valuesOf(args, '--hostname'),
   ];
+  // Only after a first folder, as in `repos/$NAME`, is a computed text sure not to name a host.
+  const paths = call?.operands[0] === 'search' ? [] : args.operands.filter((word) => !/^\/?[\w-]+\//.test(word));
+  if ([...repositories, ...paths].some(isComputed)) unsure(scene, 'gh');
   if (!hosts.every((host) => ON_GITHUB.test(host))) risk(scene, 'gh HOST', CONNECTS);
 }
 

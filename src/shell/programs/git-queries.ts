@@ -1,6 +1,6 @@
 import { type Arguments, has } from '../flags';
 import { type Program, reporter, risk, RUNS, type Scene, type Table, typeOf, use, WRITES } from '../program';
-import { UNKNOWN } from '../word';
+import { isComputed, UNKNOWN } from '../word';
 
 const DIFF_FLAGS = `-p|-u|--patch -s|--no-patch -w|--ignore-all-space -b|--ignore-space-change -a|--text -z -R -r -t -m -c
   -W|--function-context -D --cc --raw --stat --numstat --shortstat --dirstat --summary --compact-summary --name-only
@@ -18,6 +18,9 @@ const LOG_FLAGS = `--oneline --graph --all --branches --tags --remotes --decorat
   --invert-grep --relative-date --notes --no-notes --max-parents --min-parents --use-mailmap --full-diff --merge
   -g|--walk-reflogs -i|--regexp-ignore-case -E|--extended-regexp -F|--fixed-strings -P|--perl-regexp -q`;
 
+const SHOWS_LINES = `-p -U -c --cc --patch-with-stat --word-diff --word-diff-regex --color-words --binary --check
+  --diff-merges -G -S`.split(/\s+/);
+
 export const history = (showsContents: boolean): Program => ({
   readOnly: true,
   operands: 'text',
@@ -33,8 +36,8 @@ export const history = (showsContents: boolean): Program => ({
 
 /** git's subcommands that only report. Those that report or change by their arguments are in git.ts. */
 export const GIT_QUERIES: Table = {
-  'diff show': history(true),
-  'log whatchanged rev-list diff-tree diff-index diff-files range-diff': history(false),
+  'diff show range-diff': history(true),
+  'log whatchanged rev-list diff-tree diff-index diff-files': history(false),
   status: reporter({
     flags: `-s|--short -b|--branch -v|--verbose -z --porcelain --long --show-stash --ignored --ignore-submodules --column
       --no-column --ahead-behind --no-ahead-behind --renames --no-renames --find-renames`,
@@ -97,7 +100,9 @@ export const GIT_QUERIES: Table = {
     attached: '-M -C',
     reads: '--contents -S --ignore-revs-file',
     writes: '--output',
-    inspect: (args, scene) => revisions(args, scene, true),
+    // Its -s hides the authors, not the lines.
+    inspect: (args, scene) =>
+      revisions({ ...args, flags: args.flags.filter(({ name }) => name !== '-s') }, scene, true),
   }),
   'cat-file': reporter({
     only: '-p -t -s -e --batch-check --batch-all-objects',
@@ -108,10 +113,14 @@ export const GIT_QUERIES: Table = {
     network: true,
     only: '-h|--heads --branches -t|--tags --refs -q|--quiet --symref --exit-code --get-url',
     risky: { '--upload-pack|--exec|-u': RUNS },
-    // A remote's name is a query. An address could carry anything away.
-    readOnly: ({ operands: [remote = ''] }) => !remote.includes(':'),
+    readOnly: ({ operands: [remote = ''] }) => isRemoteName(remote),
   }),
 };
+
+/** Asking a remote by its name is a query. An address could carry anything away. */
+export function isRemoteName(word: string): boolean {
+  return !/:|^[/\\]{2}/.test(word) && !isComputed(word);
+}
 
 function revisions(args: Arguments, scene: Scene, showsContents: boolean): void {
   // Not every subcommand has each flag that takes a value, and git opens its output before it refuses one.
@@ -126,8 +135,7 @@ function revisions(args: Arguments, scene: Scene, showsContents: boolean): void 
 /** An operand is a revision, a path, or both as in `HEAD:.env`. */
 export function revisionsAndPaths(args: Arguments, scene: Scene, byDefault: boolean): void {
   const onlyNames = has(args, '--stat', '--name-only', '--name-status', '--numstat', '--shortstat', '--quiet', '-s');
-  const showsContents =
-    has(args, '-p', '-U', '-c', '--cc', '--patch-with-stat', '--word-diff', '-G', '-S') || (byDefault && !onlyNames);
+  const showsContents = has(args, ...SHOWS_LINES) || (byDefault && !onlyNames);
   for (const { name, value } of args.flags) {
     if (name === '-L' && value?.includes(':')) use(scene, value.slice(value.lastIndexOf(':') + 1), 'read');
   }

@@ -1,5 +1,6 @@
 import { type Arguments, has } from '../flags';
 import { CONNECTS, lister, type Program, query, reporter, risk, type Table, use } from '../program';
+import { isComputed } from '../word';
 
 const TABLE = '-b|--bytes -J|--json -n|--noheadings -r|--raw --output-all';
 const SETS_KERNEL = 'changes the settings of the kernel';
@@ -45,6 +46,20 @@ export const MACHINE: Table = {
     flags: '-a|--active -d|--disk -D|--disk-sum -f|--forks -m|--slabs -n -s|--stats -t|--timestamp -w|--wide',
     values: '-S|--unit',
   }),
+  'iostat mpstat': reporter({ flags: '-A -c -C -d -h -k -m -t -u -w -x -y -z', values: '-P' }),
+  ipcs: reporter({ flags: '-a|--all -c -l|--limits -m|--shmems -p -q|--queues -s|--semaphores -t -u|--summary' }),
+  last: reporter({ flags: '-a -F -i -R -w -x', values: '-n|--limit', reads: '-f|--file' }),
+  mountpoint: lister({ flags: '-d|--fs-devno -q|--quiet -x|--devno' }),
+  'hostnamectl timedatectl localectl': { readOnly: noOperands, flags: '--no-pager', sub: { status: query } },
+  'nvidia-smi': reporter({
+    readOnly: noOperands,
+    style: 'words',
+    flags: '-L|--list-gpus -q|--query --query-gpu --query-compute-apps --format',
+    values: '-i|--id -d|--display',
+    writes: '-f|--filename',
+  }),
+  // Without -p it writes its cache.
+  ldconfig: reporter({ readOnly: (args) => has(args, '-p') && noOperands(args), flags: '-p|--print-cache' }),
   // An operand of these is the file of logins to read.
   'uptime who users': reporter({
     operands: 'read',
@@ -62,7 +77,7 @@ export const MACHINE: Table = {
     flags: '-a|-A|--all -n|--values -N|--names -e|--ignore -h',
     risky: { '-w|--write -p|-f|--load --system': SETS_KERNEL },
     inspect: (args, scene) => {
-      if (args.operands.some((word) => word.includes('='))) risk(scene, 'sysctl -w', SETS_KERNEL);
+      if (args.operands.some((word) => word.includes('=') || isComputed(word))) risk(scene, 'sysctl -w', SETS_KERNEL);
       if (has(args, '-p')) for (const path of args.operands) use(scene, path, 'read');
     },
   }),
@@ -79,5 +94,8 @@ export const MACHINE: Table = {
     flags: `-l|--list -L|--listfiles -s|--status -S|--search -W|--show --get-selections --print-architecture
       --print-foreign-architectures`,
     values: '--showformat',
+  },
+  'apt-cache': {
+    sub: { 'policy show search depends rdepends madison': reporter({ flags: '-n|--names-only --installed' }) },
   },
 };

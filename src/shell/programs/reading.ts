@@ -36,6 +36,20 @@ export const READING: Table = {
   }),
   tac: reader({ flags: '-b|--before -r|--regex', values: '-s|--separator' }),
   'rev tsort': reader(),
+  pr: reader({
+    flags: '-a|--across -d|--double-space -m|--merge -t|--omit-header -T|--omit-pagination',
+    values: '-h|--header -l|--length -o|--indent -w|--width',
+    attached: '-n|--number-lines -s|--separator',
+  }),
+  diff3: reader({
+    flags: '-a|--text -A|--show-all -e|--ed -E|--show-overlap -m|--merge -T|--initial-tab -x|--overlap-only',
+    values: '-L|--label --diff-program',
+    risky: { '--diff-program': RUNS },
+  }),
+  basenc: reader({
+    flags: '-d|--decode -i|--ignore-garbage --base16 --base32 --base32hex --base64 --base64url --z85',
+    values: '-w|--wrap',
+  }),
   'zcat gzcat bzcat xzcat zstdcat': reader({
     flags: '-c|--stdout -d|--decompress -f|--force -q|--quiet -v|--verbose -l|--list -t|--test',
     risky: { '-r|--recursive -S|--suffix --files --files0 --filelist': READS_ANYTHING },
@@ -43,7 +57,7 @@ export const READING: Table = {
   'md5sum sha1sum sha224sum sha256sum sha384sum sha512sum b2sum': checksum('', '-l|--length'),
   shasum: checksum('-s -U|--UNIVERSAL -0|--01', '-a|--algorithm'),
   cksum: checksum('--untagged --base64 --raw', '-a|--algorithm -l|--length -o'),
-  md5: reader({ flags: '-p -q -r', values: '-s' }),
+  'md5 sha1 sha256 sha512': reader({ flags: '-p -q -r', values: '-s' }),
   sum: reader({ flags: '-r -s|--sysv' }),
   head: reader({ flags: `-q|--quiet|--silent -v|--verbose ${ZERO}`, values: '-n|--lines -c|--bytes' }),
   tail: reader({
@@ -139,7 +153,7 @@ export const READING: Table = {
   }),
   zipinfo: reader({ operands: ['read', 'text'], flags: '-s -m -l -v -h -t -T -z' }),
   'less more bat': { operands: 'read' },
-  ls: lister({
+  'ls dir vdir': lister({
     flags: `-a|--all -A|--almost-all -b|--escape -B|--ignore-backups -d|--directory -F|--classify -G|--no-group
       -h|--human-readable -H|--dereference-command-line -i|--inode -k|--kibibytes -L|--dereference -n|--numeric-uid-gid
       -N|--literal -q|--hide-control-chars -Q|--quote-name -r|--reverse -R|--recursive -s|--size -Z|--context -c -C -e -f
@@ -174,6 +188,16 @@ export const READING: Table = {
   }),
   namei: lister({ flags: '-l|--long -m|--modes -n|--nosymlinks -o|--owners -v|--vertical -x|--mountpoints' }),
   lsattr: lister({ flags: '-R -a -d -l -p -v' }),
+  getfacl: lister({
+    flags: '-a|--access -c|--omit-header -d|--default -e -n|--numeric -p|--absolute-names -R|--recursive -t|--tabular',
+  }),
+  getcap: lister({ flags: '-n -r -v' }),
+  xattr: lister({ flags: '-l -p -r -s -v -x' }),
+  'eza exa': lister({
+    flags: `-a|--all -A -d -D|--only-dirs -f|--only-files -F -g|--group -h|--header -l|--long -r|--reverse -R|--recurse
+      -T|--tree --color --git --git-ignore --group-directories-first --icons --oneline`,
+    values: '-I|--ignore-glob -L|--level -s|--sort',
+  }),
   tree: lister({
     style: 'apart',
     flags: `-a -A -c -d -f -F -i -l -x -s -S -h -p -q -u -g -D -C -n -J -X -r -t -v -U -Q -N --du --dirsfirst --filesfirst

@@ -1,14 +1,50 @@
-import { type Arguments, has, valuesOf } from '../flags';
-import { CONNECTS, reporter, risk, RUNS, type Scene, SHOWS_ENVIRONMENT, type Table, use } from '../program';
+import { type Arguments, has, parseArguments, valuesOf } from '../flags';
+import {
+  CONNECTS,
+  lister,
+  type Program,
+  query,
+  reporter,
+  risk,
+  RUNS,
+  type Scene,
+  SHOWS_ENVIRONMENT,
+  type Table,
+  use,
+} from '../program';
+import { isComputed } from '../word';
 
 const SETS_CLOCK = 'sets the clock';
 const SETS_NAME = "sets the machine's name";
 
+/** No flag of such a program opens a file or changes anything, so a computed argument leaves it read-only. */
+function printer(flags: string, values?: string): Program {
+  const row: Program = { flags, values, ordered: true };
+  return reporter({ style: 'none', readOnly: ({ operands }) => !parseArguments(operands, row).hasUnknownFlag });
+}
+
 /** Programs that print text of their own, or report on the machine's processes and connections. */
 export const SYSTEM: Table = {
-  // No flag of these opens a file or changes anything.
-  'clear sleep basename dirname seq expr factor numfmt tr yes cal which whereis type': reporter({ style: 'none' }),
-  'whoami id groups nproc tty locale getconf sw_vers': reporter({ style: 'none' }),
+  'sleep expr factor yes whoami groups': printer(''),
+  clear: printer('-x'),
+  'basename dirname': printer('-a|--multiple -z|--zero', '-s|--suffix'),
+  seq: printer('-w|--equal-width -.', '-f|--format -s|--separator -t'),
+  numfmt: printer(
+    '--grouping --header -z|--zero-terminated',
+    '-d|--delimiter --field --format --from --from-unit --invalid --padding --round --suffix --to --to-unit',
+  ),
+  tr: printer('-c|-C|--complement -d|--delete -s|--squeeze-repeats -t|--truncate-set1 -u'),
+  col: printer('-b -f -h -p -x', '-l'),
+  'cal ncal': printer('-h -j -m -M -s -w -y', '-A -B'),
+  'which whereis type': printer('-a|--all -b -f -m -p -P -s -t'),
+  id: printer('-u|--user -g|--group -G|--groups -n|--name -r|--real -z|--zero -Z|--context -F -p -P'),
+  nproc: printer('--all', '--ignore'),
+  tty: printer('-s|--silent|--quiet'),
+  locale: printer('-a|--all-locales -c|--category-name -k|--keyword-name -m|--charmaps -v|--verbose'),
+  getconf: printer('-a', '-v'),
+  sw_vers: printer('--productName|-productName --productVersion|-productVersion --buildVersion|-buildVersion'),
+  tput: { sub: { 'cols lines colors': query } },
+  'whatis apropos': reporter({ flags: '-a|--and -e|--exact -l|--long -r|--regex -w|--wildcard', values: '-s' }),
   uname: reporter({
     flags: `-a|--all -s|--kernel-name -n|--nodename -r|--kernel-release -v|--kernel-version -m|--machine -p|--processor
       -i|--hardware-platform -o|--operating-system`,
@@ -75,6 +111,10 @@ export const SYSTEM: Table = {
     reads: '-F|--filter',
     writes: '-D|--diag',
     risky: { '-K|--kill': 'closes connections' },
+    inspect: ({ operands }, scene) => {
+      // A name in a filter, as in `dst example.com`, is looked up.
+      if (operands.some((word) => /\.[\w-]*[a-z]/i.test(word) || isComputed(word))) risk(scene, 'ss HOST', CONNECTS);
+    },
   }),
   netstat: reporter({
     flags: `-a|--all -l|--listening -n|--numeric -p|--program -t|--tcp -u|--udp -x|--unix -r|--route -i|--interfaces
@@ -93,9 +133,27 @@ export const SYSTEM: Table = {
     values: '-o|--format -O -p|--pid -u|--user -U -C -g -G -t --ppid --sort --cols|--columns|--width',
     inspect: ps,
   }),
+  pwdx: query,
+  fuser: lister({
+    flags: '-a|--all -c -m|--mount -s|--silent -u|--user -v|--verbose',
+    values: '-n|--namespace',
+    risky: { '-k|--kill': 'ends processes' },
+  }),
+  // Without a count of screens it takes keys, and one of them ends a process.
+  top: reporter({
+    readOnly: (args) => has(args, '-b', '-l'),
+    flags: '-b -c -H -i -n -w',
+    values: '-d -l -o -p -s -u -U -pid -stats',
+  }),
   // These rows sort the arguments that the dangerous categories look at.
   crontab: { values: '-u' },
-  systemctl: { values: '-H|--host -M|--machine -t|--type -p|--property' },
+  systemctl: {
+    // `show` and `cat` print a service's environment.
+    readOnly: ({ operands: [verb = 'list-units'] }) => /^(?:status|is-[a-z-]+|list-[a-z-]+)$/.test(verb),
+    flags: '-a|--all -l|--full -q|--quiet --failed --no-legend --no-pager --plain --system --user',
+    values: '-H|--host -M|--machine -t|--type -p|--property -n|--lines --state',
+    risky: { '-H': CONNECTS },
+  },
   'iptables ip6tables iptables-nft iptables-legacy ebtables arptables': {
     flags: '-F|--flush',
     values: '-t|--table -A|--append -D|--delete -I|--insert -j|--jump -P|--policy',

@@ -7,7 +7,11 @@ export function versioned(flags: string): Program {
   return {
     style: 'exact',
     flags,
-    readOnly: (args) => args.operands.length === 0 && args.flags.length === 1 && has(args, ...names),
+    readOnly: (args) =>
+      args.operands.length === 0 &&
+      args.flags.length === 1 &&
+      has(args, ...names) &&
+      args.flags[0]?.value === undefined,
   };
 }
 

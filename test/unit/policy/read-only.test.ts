@@ -26,7 +26,7 @@ describe('read-only programs', () => {
     allow xxd -cols 8 README.md
     allow tree -aL 2 -I node_modules
     allow tree -L2
-    allow sort --rev README.md
+    allow sort --reverse README.md
     allow sort --version
     allow sha256sum README.md
     allow tar -tzvf a.tgz
@@ -60,7 +60,17 @@ describe('read-only programs', () => {
     allow gh pr view https://github.com/a/b/pull/1 -R a/b
     allow docker ps -aq --filter status=exited
     allow docker compose -f a.yml logs -f --tail 5 web
-    allow tee /dev/null /dev/stderr
+    allow tee /dev/null /dev/stderr /dev/fd/2
+    allow cat /dev/stdin < README.md 2>&1 >&2 2>&-
+    allow pwd -P
+    allow tr -d '[:space:]'
+    allow tr a-z -x
+    allow seq -w -1 -.5 -3
+    allow basename -s .ts "$(git ls-files)"
+    allow which -a node
+    allow id -un
+    allow sw_vers -productVersion
+    allow gh api "repos/a/b/commits/$(git rev-parse HEAD)"
   `,
   );
 
@@ -89,6 +99,33 @@ describe('read-only programs', () => {
     allow rustup show
     allow rustup target list --installed
     allow pkg-config --modversion zlib
+    allow pr -t -n README.md
+    allow getfacl -p src
+    allow xattr -l README.md
+    allow eza -laT -L 2
+    allow top -bn1
+    allow top -l 1
+    allow fuser -v 3000/tcp
+    allow iostat -x 1 2
+    allow systemctl --user status web --no-pager
+    allow timedatectl
+    allow nvidia-smi --query-gpu=name --format=csv
+    allow ldconfig -p
+    allow ulimit -n
+    allow tput cols
+    allow apt-cache policy git
+    ask xattr -d a README.md
+    ask top
+    ask systemctl restart web
+    ask systemctl show-environment
+    ask timedatectl set-timezone UTC
+    ask nvidia-smi -pl 100
+    ask nvidia-smi -r
+    ask ldconfig
+    ask ulimit -n 10
+    ask umask 0
+    ask jobs -x make
+    ask apt-cache policy -o Dir::Cache::pkgcache=a
     ask ldd build/a.o
     ask getent hosts example.com
     ask getent shadow
@@ -119,6 +156,17 @@ describe('read-only programs', () => {
     String.raw`
     ask cat --other README.md
     ask ls --other
+    ask ls -laj
+    ask id --other
+    ask tr --other a b
+    ask sort --rev README.md
+    ask git cat-file --batch
+    ask yarn --version=false
+    ask du "$(cat README.md)"
+    ask sysctl "a$(cat README.md)"
+    ask gh pr list -R "$(cat README.md)"
+    ask gh api "http$(cat README.md)"
+    ask git ls-remote "a$(cat README.md)"
     ask uname -S name
     ask jq --other . package.json
     ask git status --other
@@ -130,6 +178,15 @@ describe('read-only programs', () => {
     ask lsof +m
     ask tee /dev/..WORKSPACE/README.md
     ask tee /dev/shm/a
+    ask tee /dev/stdin < README.md
+    ask tee /dev/fd/3 3< README.md
+    ask tee /dev/fd/63 63< README.md
+    ask tee /dev/stdout 1< README.md
+    ask tee /dev/stderr < README.md 2>&0
+    ask tee /dev/stdout 3< README.md 1<&3
+    ask echo a < README.md > /dev/fd/0
+    ask { echo a > /dev/stdout; } 1< README.md
+    ask sed 'w /dev/stdout ' README.md
     ask tee /dev/null/../../tmp/a
   `,
   );
@@ -171,6 +228,10 @@ describe('read-only programs', () => {
     ask:risky hostname name
     ask:risky man -P a ls
     ask:risky ss -K
+    ask:risky ss dst example.com
+    ask:risky fuser -k 3000/tcp
+    ask:risky systemctl -H example.com status
+    ask:risky diff3 --diff-program=a a b c
     ask:risky ss -D a
     ask:risky lsof -i @example.com
     ask:risky lspci -q
@@ -229,11 +290,17 @@ describe('read-only programs', () => {
     deny findmnt -F .env
     deny ss -F .env
     deny who .env
+    deny last -f .env
+    deny git blame -s .env
+    deny git log --color-words -- .env
+    deny git diff --stat --binary .env
+    deny git log --check -- .env
     deny git ls-files --exclude-per-directory=.env
     deny tee /dev/..WORKSPACE/.env
     ask:denied-argument head README.md -n .env
     ask:denied-argument sed p README.md -e .env
     ask:denied-argument cat --other=.env
+    ask:denied-argument other /dev/..WORKSPACE/.env
   `,
   );
 
