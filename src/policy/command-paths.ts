@@ -42,7 +42,8 @@ export function partPathLimits(part: Part, site: Site): Reason[] {
   }
   if (site.agentName !== undefined) {
     for (const folder of [part.cwd, ...part.folders]) {
-      if (folder !== null) reasons.push(...pathLimits(site.forms(folder, null), 'name', site));
+      const forms = folder === null ? [] : site.forms(folder, null);
+      if (forms.length > 0) reasons.push(...pathLimits(forms, 'name', site));
       else reasons.push(limit('unresolved-path', 'ask', "Its folder is unknown, so it may be outside the agent's."));
     }
   }

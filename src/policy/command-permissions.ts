@@ -50,8 +50,10 @@ export function partPermission(part: Part, terms: Terms, site: Site): Reason[] {
     }
   }
   for (const folder of part.readOnly || part.free ? [] : [part.cwd, ...part.folders]) {
-    if (folder === null) reasons.push(ask('outside-workspace', 'The folder where it runs is not known.'));
-    else if (!site.forms(folder, null).every((form) => site.isInside(form))) {
+    const forms = folder === null ? [] : site.forms(folder, null);
+    if (folder === null || forms.length === 0) {
+      reasons.push(ask('outside-workspace', 'The folder where it runs is not known.'));
+    } else if (!forms.every((form) => site.isInside(form))) {
       reasons.push(ask('outside-workspace', `It runs in ${site.show(folder)}, outside the workspace.`));
     }
   }

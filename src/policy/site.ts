@@ -15,6 +15,8 @@ export interface Form {
 }
 
 const MAX_LINKS = 40;
+/** Where these lead depends on the process that opens them. /dev/fd and /dev/stdin are links to them. */
+const LINK_OF_PROCESS = /^\/proc\/[^/]+\/(?:task\/\d+\/)?(?:cwd|fd\/\d+)(?:\/|$)/;
 
 /** The disk and the workspace as one decision sees them. It asks about each path once, and no answer outlives it. */
 export class Site {
@@ -67,7 +69,7 @@ export class Site {
     return /^~(?:$|[/\\])/.test(path) ? this.home + path.slice(1) : path;
   }
 
-  /** The path as written, first, and its real path where that differs. Empty if it needs a `cwd` that is unknown. */
+  /** The path as written, first, and its real path where that differs. Empty if it cannot be resolved. */
   forms(path: string, cwd: string | null): readonly Form[] {
     const joined = join(cwd, path, this.windows);
     if (joined === undefined) return [];
@@ -79,7 +81,8 @@ export class Site {
       // After a link, `..` leads one way for the system and another for a tool that tidies the path first.
       const physical = !this.windows && joined.includes('/..') ? this.real(joined) : real;
       if (physical !== real && physical !== written) paths.push(physical);
-      forms = paths.map((each) => ({ path: each, owner: this.ownerOf(each) }));
+      const isKnown = !paths.some((each) => LINK_OF_PROCESS.test(each));
+      forms = isKnown ? paths.map((each) => ({ path: each, owner: this.ownerOf(each) })) : [];
       this.formsByPath.set(joined, forms);
     }
     return forms;
@@ -197,6 +200,7 @@ export class Site {
         continue;
       }
       const next = childOf(current, name);
+      if (LINK_OF_PROCESS.test(next)) return next;
       const type = missing > 0 ? undefined : this.typeOf(next);
       const target =
         this.plannedLinks?.get(next) ??

@@ -12,11 +12,12 @@ export type Use = How | 'text';
  * of one flag by `|`. A program that has no row is not read-only, and what it does with its arguments is unknown.
  */
 export interface Program {
+  /** It holds only while every flag is one that the row names. */
   readonly readOnly?: boolean | ((args: Arguments) => boolean);
-  /** Flags without a value. With any flag that the row does not name, the program is not read-only. */
-  readonly only?: string;
-  /** Flags without a value, in a row that need not name them all. */
+  /** Flags without a value. */
   readonly flags?: string;
+  /** The same, for a program whose other flags do more, so that a computed word which could be one asks. */
+  readonly only?: string;
   readonly values?: string;
   /** Flags whose value is optional, and so must be in the same word. */
   readonly attached?: string;

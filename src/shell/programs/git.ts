@@ -5,7 +5,7 @@ import { fill, remove, transfer } from './files';
 import { changeConfig } from './git-config';
 import { GIT_GREP } from './git-grep';
 import { GIT_PUSH, isForced } from './git-push';
-import { GIT_QUERIES, history } from './git-queries';
+import { GIT_QUERIES, history, isRemoteName } from './git-queries';
 
 const LOSES_COMMITS = 'can lose commits';
 const LIST_FILTERS = '--contains --no-contains --merged --no-merged --points-at';
@@ -42,7 +42,11 @@ const SUBCOMMANDS: Table = {
   remote: {
     ...query,
     flags: '-v|--verbose',
-    sub: { 'get-url': query, show: { ...query, network: true }, 'update prune': { network: true } },
+    sub: {
+      'get-url': { ...query, flags: '--push --all' },
+      show: { ...query, flags: '-n', network: true, readOnly: ({ operands }) => operands.every(isRemoteName) },
+      'update prune': { network: true },
+    },
   },
   config: {
     operands: 'text',
@@ -60,9 +64,7 @@ const SUBCOMMANDS: Table = {
     sub: { 'list show': history(false), 'drop clear': { risk: 'deletes stashed work' } },
   },
   reflog: {
-    ...query,
-    values: '-n --date --format',
-    flags: '--all --oneline',
+    ...history(false),
     sub: {
       'expire delete drop': { risk: 'deletes the record that lost commits are found by' },
       'show HEAD list': history(false),
@@ -70,14 +72,14 @@ const SUBCOMMANDS: Table = {
   },
   worktree: {
     sub: {
-      list: query,
+      list: { ...query, flags: '--porcelain -v|--verbose -z' },
       add: { operands: ['change', 'text'], values: '-b -B --reason' },
       remove: { operands: 'change', risky: { '-f|--force': DISCARDS } },
     },
   },
   submodule: {
     sub: {
-      'status summary': query,
+      'status summary': { ...query, flags: '--cached --files --recursive' },
       'update sync': { network: true, risky: { '-f|--force': DISCARDS } },
       add: {
         network: true,
@@ -115,7 +117,13 @@ const SUBCOMMANDS: Table = {
   },
   init: { operands: 'change', values: '-b|--initial-branch --template' },
   'svn send-email': { network: true },
-  lfs: { sub: { 'ls-files status': query, 'track untrack install': {}, '*': { network: true } } },
+  lfs: {
+    sub: {
+      'ls-files status': { ...query, flags: '-a|--all -l|--long -n|--name-only -s|--size --json --porcelain' },
+      'track untrack install': {},
+      '*': { network: true },
+    },
+  },
   apply: {
     operands: 'read',
     only: '--check --stat --numstat --summary -v|--verbose -R|--reverse',

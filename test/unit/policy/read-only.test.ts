@@ -53,6 +53,12 @@ describe('read-only programs', () => {
     allow yq config/env.yaml
     allow git status -sb -uno
     allow git shortlog -sne
+    allow git worktree list --porcelain
+    allow git submodule status --recursive
+    allow git remote get-url --push origin
+    allow git remote show -n origin
+    allow git reflog -10 --date=iso --pretty=short
+    allow ls -l /proc/1/cwd /dev/fd/0
     allow git ls-files -oi --exclude-standard
     allow git describe --tags --abbrev=0
     allow gh pr list -s open -a @me --json number
@@ -161,6 +167,10 @@ describe('read-only programs', () => {
     ask tr --other a b
     ask sort --rev README.md
     ask git cat-file --batch
+    ask git remote show https://example.com/a
+    ask git reflog --format --output=a
+    ask:unresolved-path cat /proc/self/cwd/link-to-env
+    ask:unresolved-path cd ~ && cat /proc/self/cwd/.npmrc
     ask yarn --version=false
     ask du "$(cat README.md)"
     ask sysctl "a$(cat README.md)"
@@ -303,6 +313,21 @@ describe('read-only programs', () => {
     ask:denied-argument other /dev/..WORKSPACE/.env
   `,
   );
+
+  if (process.platform === 'linux') {
+    cases(
+      'a path through a descriptor',
+      everything,
+      String.raw`
+      ask:unresolved-path cat /dev/fd/3/link-to-env 3< .
+      ask:unresolved-path cat /dev/stdin/.npmrc < ~
+      ask:unresolved-path cd /dev && cat fd/3/../home/.npmrc
+      ask:outside-workspace cd ~ && cd /proc/self/cwd && make
+      deny cat /dev/fd/3/.env 3< .
+      deny cat /dev/fd/../environ
+    `,
+    );
+  }
 
   cases(
     'PowerShell',
