@@ -1,4 +1,4 @@
-import { guessedParts } from '../shell/guesses';
+import type { Guesser } from '../shell/guesses';
 import { type Call, changesNothing, type Dialect, isHidden, type Part } from '../shell/part';
 import { isComputed, shown } from '../shell/word';
 import { listedPrograms, listLimits } from './command-lists';
@@ -12,7 +12,6 @@ import { searchLimits } from './search-limits';
 import type { Site } from './site';
 import type { Reason } from './verdict';
 import { isVital } from './vital';
-import { worldOf } from './world';
 
 /** Every limit on one part. `policies` are the command's own and that of the folder where the part runs. */
 export function partLimits(part: Part, dialect: Dialect, policies: readonly Policy[], site: Site): Reason[] {
@@ -33,7 +32,6 @@ export function partLimits(part: Part, dialect: Dialect, policies: readonly Poli
     const plan = planLimit(policy, site.context);
     if (plan) reasons.push(plan);
   }
-  if (part.mayRun.length > 0) reasons.push(...guessedLimits(part, dialect, policies, site));
   if (!part.readOnly && part.calls.some(removesGate)) {
     reasons.push(limit('own-command', 'ask', 'It would disconnect agents from Countersign.'));
   }
@@ -41,14 +39,23 @@ export function partLimits(part: Part, dialect: Dialect, policies: readonly Poli
 }
 
 /** A program that is not known may be a wrapper, so what its arguments would be stopped for asks. */
-function guessedLimits(part: Part, dialect: Dialect, policies: readonly Policy[], site: Site): Reason[] {
+export function guessedLimits(
+  part: Part,
+  guess: Guesser,
+  dialect: Dialect,
+  policies: readonly Policy[],
+  site: Site,
+): Reason[] {
+  if (part.mayRun.length === 0) return [];
   const named = new Set(['git', 'rm', ...policies.flatMap((policy) => listedPrograms(policy, dialect))]);
-  return guessedParts(part, dialect, worldOf(site), named).flatMap((guess) => [
+  const guesses = guess(part, named);
+  if (!guesses) return [limit('too-complex', 'ask', 'Too many of its arguments could be commands to check them all.')];
+  return guesses.flatMap((each) => [
     // A word by itself, as in `service shutdown`, is more often a subcommand.
-    ...(guess.words.length > 1 ? dangersOf(guess, groundOf(site)) : []).map((category) =>
-      limit(category, 'ask', `It may run "${brief(shown(guess.text))}". ${describeDanger(category)}`),
+    ...(each.words.length > 1 ? dangersOf(each, groundOf(site)) : []).map((category) =>
+      limit(category, 'ask', `It may run "${brief(shown(each.text))}". ${describeDanger(category)}`),
     ),
-    ...policies.flatMap((policy) => listLimits(guess, dialect, policy, site, false)),
+    ...policies.flatMap((policy) => listLimits(each, dialect, policy, site, false)),
   ]);
 }
 

@@ -1,8 +1,9 @@
 import { analyze, MAX_COMMAND_BYTES } from '../shell/analyze';
+import { guesser } from '../shell/guesses';
 import type { Dialect, Part } from '../shell/part';
 import { isComputed, setOf } from '../shell/word';
 import type { CommandAction } from './action';
-import { partLimits } from './command-limits';
+import { guessedLimits, partLimits } from './command-limits';
 import { partPermission } from './command-permissions';
 import { handedOnLimits } from './handed-on';
 import { autoAll } from './mode';
@@ -36,11 +37,14 @@ export function decideCommand(action: CommandAction, site: Site, withPermissions
     return verdictOf([limit('too-long', 'deny', 'The command is longer than 256 KiB. Put the text in a file.')]);
   }
   const typed = TERMINAL_TOOLS.has(action.tool ?? '');
-  const { parts } = analyze(command, shell, site.start(action.cwd), worldOf(site), typed);
+  const world = worldOf(site);
+  const { parts } = analyze(command, shell, site.start(action.cwd), world, typed);
+  const guess = guesser(shell, world);
   const judged = parts.map((part): Judged => {
     const policy = policyAt(part.folders.at(-1) ?? part.cwd, site);
     const policies = policy === site.policy ? [policy] : [site.policy, policy];
-    return { part, policy, limits: partLimits(part, shell, policies, site) };
+    const limits = partLimits(part, shell, policies, site).concat(guessedLimits(part, guess, shell, policies, site));
+    return { part, policy, limits };
   });
   const policies = [site.policy];
   for (const { policy } of judged) if (!policies.includes(policy)) policies.push(policy);

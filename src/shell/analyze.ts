@@ -42,7 +42,7 @@ export function analyzeWords({ words, cwd }: Words, dialect: Dialect, world: Wor
   if (isLine) script(text, dialect, state, place);
   else {
     const part = addPart({}, text, cwd, place);
-    part.words.push(...words);
+    for (const word of words) part.words.push(word);
     describe(words, { part, state, place, cwd, dialect });
   }
   return place.run.parts;

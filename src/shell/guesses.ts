@@ -1,43 +1,52 @@
 // What a part would run if a program that is not known were a wrapper.
 import { analyzeWords } from './analyze';
-import { changesNothing, type Dialect, type Part, type Words, type World } from './part';
+import type { Dialect, Part, Words, World } from './part';
 import { findProgram } from './programs';
 import { isComputed, programName } from './word';
 
-/** A wrapper has no more words of its own than this, and a command no more than this that matter. */
-const MAX_WORDS = 64;
-const MAX_GUESSES = 200;
-/** A longer argument is a text, not a command line. */
-const MAX_LINE = 4096;
+/** In characters, for all the guesses about one command. */
+const BUDGET = 500_000;
+const LEAST_COST = 250;
 
 /**
- * The commands that could start at one of a part's `mayRun` words. Only programs that the tables know, and those in
- * `named`, are looked for. A computed program is taken for each of `named`.
+ * Gives the commands that could start at one of a part's `mayRun` words, or undefined if there are too many. It looks
+ * for the programs that the tables know and those in `named`. A computed program is taken for each of `named`.
  */
-export function guessedParts(part: Part, dialect: Dialect, world: World, named: ReadonlySet<string>): Part[] {
-  const isProgram = (word: string): boolean => {
-    const name = programName(word);
-    return named.has(name) || findProgram(name, dialect) !== undefined;
-  };
-  const found: Part[] = [];
-  const pending = [...part.mayRun];
-  let left = MAX_GUESSES;
-  const guess = (command: Words, isLine = false): void => {
-    const parts = left-- > 0 ? analyzeWords(command, dialect, world, isLine) : [];
-    found.push(...parts.filter((each) => isLine || !changesNothing(each) || named.has(each.calls[0]?.name ?? '')));
-    if (isLine) pending.push(...parts.flatMap(({ mayRun }) => mayRun));
-  };
-  for (const { words, cwd, computed } of pending) {
-    if (computed) for (const name of named) guess({ words: [name, ...words.slice(0, MAX_WORDS)], cwd });
-    for (const [at, argument] of words.slice(0, MAX_WORDS).entries()) {
-      const word = argument.replace(/^--?[\w-]+=/, '');
-      if (/\s/.test(word)) {
-        const line = word.length > MAX_LINE ? [] : word.split(/[\s;&|()]+/);
-        if (line.some(isProgram)) guess({ words: [word], cwd }, true);
-      } else if (!isComputed(word) && isProgram(word)) {
-        guess({ words: [word, ...words.slice(at + 1, at + MAX_WORDS)], cwd });
+export type Guesser = (part: Part, named: ReadonlySet<string>) => Part[] | undefined;
+
+export function guesser(dialect: Dialect, world: World): Guesser {
+  let left = BUDGET;
+  return (part, named) => {
+    const isProgram = (word: string): boolean => {
+      const name = programName(word);
+      return named.has(name) || findProgram(name, dialect) !== undefined;
+    };
+    const found: Part[] = [];
+    const pending = [...part.mayRun];
+    for (const given of pending) {
+      for (const { words, isLine } of candidates(given, named, isProgram)) {
+        left -= words.reduce((sum, word) => sum + word.length + 1, LEAST_COST);
+        if (left < 0) return undefined;
+        for (const each of analyzeWords({ words, cwd: given.cwd }, dialect, world, isLine)) {
+          found.push(each);
+          if (isLine) pending.push(...each.mayRun);
+        }
       }
     }
+    return found;
+  };
+}
+
+function* candidates(
+  { words, computed }: Words,
+  named: ReadonlySet<string>,
+  isProgram: (word: string) => boolean,
+): Generator<{ words: string[]; isLine: boolean }> {
+  if (computed) for (const name of named) yield { words: [name, ...words], isLine: false };
+  for (const [at, argument] of words.entries()) {
+    const word = argument.replace(/^--?[\w-]+=/, '');
+    if (/\s/.test(word)) {
+      if (word.split(/[\s;&|()'"]+/).some(isProgram)) yield { words: [word], isLine: true };
+    } else if (!isComputed(word) && isProgram(word)) yield { words: [word, ...words.slice(at + 1)], isLine: false };
   }
-  return found;
 }

@@ -3,6 +3,10 @@ import { doubt } from '../part';
 import { mayRun, type Program, runScript, type Scene, type Table } from '../program';
 import { isComputed, quoted, SPLITS, UNKNOWN } from '../word';
 
+/** More input than this counts as unknown: in characters for xargs, and in items for parallel. */
+const MAX_INPUT = 65_536;
+const MAX_TURNS = 200;
+
 const wrapper = (more?: Program): Program => ({ runs: 'wrapper', ...more });
 
 /** Programs whose job is to run another. Package managers' runners are in packages.ts. */
@@ -104,7 +108,8 @@ export const WRAPPERS: Table = {
     reads: '-a|--arg-file',
     rewrite: (args) => withInput(args, [UNKNOWN + SPLITS], UNKNOWN),
     inspect: (args, { place: { stdin } }, commands) => {
-      if (stdin && !isComputed(stdin)) commands.push(withInput(args, stdin.trim().split(/\s+/), stdin.trim()));
+      if (stdin && stdin.length * args.operands.length <= MAX_INPUT && !isComputed(stdin))
+        commands.push(withInput(args, stdin.trim().split(/\s+/), stdin.trim()));
     },
   }),
   parallel: {
@@ -147,7 +152,7 @@ function parallelLines(args: Arguments, scene: Scene): readonly string[] {
   const given = operands[at] === ':::' ? operands.slice(at + 1) : [];
   if (command.includes('{=')) doubt(scene.part, 'unparsed', 'It has Perl code, which could hide a command.');
   if (command === '') return at < 0 ? [scene.place.stdin ?? UNKNOWN] : [...given, given.join(' ') || UNKNOWN];
-  const isOneList = given.length > 0 && !given.some((word) => word.startsWith(':::'));
+  const isOneList = given.length > 0 && given.length <= MAX_TURNS && !given.some((word) => word.startsWith(':::'));
   const [own] = valuesOf(args, '-I');
   const line = (own ? command.replaceAll(own, '{}') : command).replace(/\{[\d./#%]+\}/g, UNKNOWN);
   return (isOneList ? given : [UNKNOWN]).map((input) =>

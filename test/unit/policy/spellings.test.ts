@@ -175,6 +175,9 @@ describe('spellings of one act', () => {
     ask:git-reset-hard with-env git reset --hard
     ask:git-reset-hard "$GIT" reset --hard
     ask:rm-root with-env rm -rf ~
+    ask:denied-command with-env ${'a '.repeat(500)} npm publish
+    ask:denied-command parallel npm ::: ${'a '.repeat(201)} publish
+    ask:too-complex with-env ${'ls '.repeat(600)}
     allow with-env npm test
     allow with-env git status
     allow "$PYTHON" build.py
