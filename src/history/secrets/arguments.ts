@@ -19,7 +19,14 @@ const HEADER = /^(?:-H|--[\w-]+=)?([\w-]+): *(?![:=\s])/;
 /** The next field of a form, a connection string or a list. */
 const NEXT_FIELD = /[&;,] ?[a-z][\w.%[\] -]{0,40}=/i;
 /** After one of these, a name and its value are two words. */
-const SETS = /^(?:set|setx|setenv|config|configure|config:set|--arg|connect|modify|add|add-user)$/i;
+const SETS = /^(?:(?:\w+:)?set|\w+:add|nmcli|setx|setenv|config|configure|--arg|connect|modify|add-user)$/i;
+/** A subcommand that ends with the secret, unless an option has it. */
+const SETS_A_SECRET = /^(?:set|change|reset|update|add|hash)[\w:-]{0,20}(?:passw(?:or)?d|token|secret|api[_-]?key)$/i;
+/** Composer's and Poetry's settings for a host's login. */
+const HOST_LOGIN = /^(?:http-basic|git(?:hub|lab)-(?:oauth|token)|bitbucket-oauth|bearer)\.[\w.-]+$/;
+const ACCOUNT_FLAG = /^--(?:[a-z]+-)?(?:user|auth|login|account|userpass)(?:=|$)/;
+/** The name in `name:password`, unless that is a container's user and group. */
+const ACCOUNT = /^([^\s:/]+):(?!\1$|[\d\uFDD0]{1,5}$|\/\/)/;
 const READS_INPUT = /^--(?:[a-z-]*(?:password|token|key)-stdin|with-(?:token|api-key)|passphrase-fd|stdin-?pass\w*)\b/;
 /** Their `-p` is a port or a switch, whatever ran them. */
 const OWN_OPTIONS = /^(?:ssh|scp|sftp|rsync)$/;
@@ -29,9 +36,20 @@ function isScript(words: readonly string[], at: number, isRemote: boolean): bool
   return /\s/.test(words[at] ?? '') && (isRemote || /^(?:-[a-z]*c|-command|\/c|--run)$/i.test(words[at - 1] ?? ''));
 }
 
+/** The password in `--user name:password` and the like. */
+function accountAt(words: readonly string[], at: number): Place | undefined {
+  const flag = ACCOUNT_FLAG.exec(words[at] ?? '')?.[0];
+  if (!flag) return undefined;
+  const [word, start] = flag.endsWith('=') ? [at, flag.length] : [at + 1, 0];
+  const name = ACCOUNT.exec(words[word]?.slice(start) ?? '')?.[0];
+  return name ? { word, start: start + name.length } : undefined;
+}
+
 /** Secrets that a name gives away, whatever the program. */
 function byName(words: readonly string[]): Place[] {
   const places: Place[] = [];
+  // A message is read as a script too, but "Let people set password rules" sets nothing.
+  const isSentence = /^(?!Setx?$)[A-Z][a-z]+$|^[a-z()]+:$/.test(words[0] ?? '');
   let [sets, isRemote] = [false, false];
   for (const [at, word] of words.entries()) {
     const next = words[at + 1] ?? '';
@@ -39,9 +57,11 @@ function byName(words: readonly string[]): Place[] {
     if (isCompared && namesSecret(word, words[at + 2] ?? '')) places.push({ word: at + 2, start: 0 });
     const takesNext =
       /^--?[\w.-]+$/.test(word) ||
-      (sets && /^[\w./:@-]+$/.test(word) && !SETS.test(next) && !/^(?:=|for)$/i.test(next));
+      (sets && /^(?!set-)[\w./:@-]+$/.test(word) && !SETS.test(next) && !/^(?:=|for)$/i.test(next));
     if (takesNext && !FLAG.test(next) && namesSecret(word, next)) places.push({ word: at + 1, start: 0 });
-    sets ||= SETS.test(word);
+    const account = accountAt(words, at);
+    if (account) places.push(account);
+    sets ||= SETS.test(word) && !isSentence;
     isRemote ||= /^(?:ssh|eval|watch)$/.test(word);
     if (isScript(words, at, isRemote) && !/^(?:-e|--env)$/.test(words[at - 1] ?? '')) continue;
 
@@ -59,7 +79,9 @@ function byName(words: readonly string[]): Place[] {
       places.push({ word: at, start: header[0].length + afterScheme(value) });
     }
   }
-  return places;
+  const last = words.findLastIndex((word) => !FLAG.test(word));
+  const setsLast = words.slice(1, last).some((word) => HOST_LOGIN.test(word) || SETS_A_SECRET.test(word));
+  return setsLast && places.length === 0 ? [{ word: last, start: 0 }] : places;
 }
 
 /** Where the value starts, if the word at an index is one of the options. */

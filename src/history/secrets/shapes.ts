@@ -16,6 +16,23 @@ const SHAPES = new RegExp(
   'g',
 );
 
+/** A whole word or value, and so no piece of a path or of a file's name. */
+const RUN = /(?<![\w+/.~$\\-])(?![a-z]{2,}\/)[A-Za-z\d][\w+/-]{11,}(?![\w+/-]|\.\w)/g;
+const SYLLABLE = /[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+/g;
+
+/** In a generated key, letters of both cases and digits take turns far more often than in any name. */
+function isGenerated(run: string): boolean {
+  // Hexadecimal of other lengths is a commit, a digest or a container.
+  if (/^[\da-f-]+$/i.test(run)) return /^(?:\w{32}|\w{48})$/.test(run) && /[a-f]/i.test(run);
+  const isMixed = /[a-z]/.test(run) && /[A-Z]/.test(run);
+  const stretch = run.split(/[_+/-]/).reduce((longest, each) => (each.length > longest.length ? each : longest));
+  if (stretch.length < (isMixed ? 12 : 20) || /^[\da-f]+$/.test(stretch) || !/\d[a-z]/i.test(run)) return false;
+  const syllables = run.match(SYLLABLE) ?? [];
+  const words = syllables.filter((each) => each.length > 3 && /[aeiou]/.test(each));
+  if (isMixed && words.join('').length > run.length * 0.6) return false;
+  return syllables.join('').length / syllables.length < (isMixed ? 2.6 : 3.2);
+}
+
 let found: Range[] = [];
 
 // The rules are run without @secretlint/core: its profiler keeps marks of every call for the life of the process, and
@@ -30,7 +47,7 @@ const scanners = rules
   .filter((rule) => !/(?:filter-comments|basicauth|database-connection-string)$/.test(rule.meta.id))
   .map((rule) => rule.create(context, { enableIDScanRule: true }));
 
-/** Vendors' keys and tokens, wherever they stand. */
+/** Vendors' keys, and words that look generated, wherever they stand. */
 export function secretsByShape(text: string): Range[] {
   found = [];
   const source = { content: text, filePath: '', ext: '' } as Parameters<NonNullable<Scanner['file']>>[0];
@@ -38,5 +55,6 @@ export function secretsByShape(text: string): Range[] {
   // The AWS rule reports a range that ends inside the key.
   const ranges = found.map(([start, end]): Range => [start, end + text.slice(end).search(/[^\w+/=-]|$/)]);
   for (const { 0: key, index } of text.matchAll(SHAPES)) ranges.push([index, index + key.length]);
+  for (const { 0: run, index } of text.matchAll(RUN)) if (isGenerated(run)) ranges.push([index, index + run.length]);
   return ranges;
 }

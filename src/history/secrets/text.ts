@@ -14,7 +14,8 @@ const FIELD =
   /(?<![\w.-])([\w.-]+)(?:(?:\\*["'])?(?:\]|%5D)?\s{0,20}(?:=>|:=|===?|=|:(?!:|\/\/))\s{0,20}|(?<=<[\w.-]+)>|(?<=\( ?\\*["'][\w.-]+)\\*["'], ?(?=\\*["'])|\\*["']?, ?\\*["']?(?:Parameter)?value\\*["']? ?[:=] ?)/gi;
 /** Code that reads a secret from elsewhere. */
 const EXPRESSION = /^(?:\$[({]|\{\{|await |new |(?:process\.env|os\.environ|self|this)\b[.[]|[a-z_.]+\()/i;
-const SCHEME = /^(?:[a-z]+(?:-[a-z]+){0,3}|aws4-hmac-sha256|scram-sha-\d+) +(?=[^\s"'-])/i;
+const SCHEME =
+  /^(?:[a-z]+(?:-[a-z]+){0,3}|aws4-hmac-sha256|scram-sha-\d+) +(?=[^\s"'-])|^(?:bearer|basic) *(?=["']|$)/i;
 
 const HOST = String.raw`(?:localhost|[\w-]{1,63}(?:\.[\w-]{1,63}){1,8})`;
 const HOST_AND_PORT = String.raw`(?:${HOST}|(?<=https?://)[\w\uFDD0-]{1,63}):(?:\d{1,5}|\uFDD0)[/?#,]`;
@@ -27,7 +28,7 @@ const PLACES = [
   String.raw`https?://([\w-]{20,300})(?::[\w-]{0,20})?@`,
   String.raw`(?<![\w:/.-])[\w.-]{1,60}:(\S{1,200})@(?:tcp|unix)\(`,
   String.raw`jdbc:oracle:\w+:\w+/([^\s@]{1,200})@`,
-  String.raw`[?&](?:key|sig|signature|code|auth|x-amz-signature)=([^\s&#'"]+)`,
+  String.raw`[?&](?:key|sig|signature|code|auth|appid|appkey|ticket|x-amz-signature|x-goog-signature)=([^\s&#'"]+)`,
   String.raw`(?:hooks\.slack\.com/\w+/|discord(?:app)?\.com/api/webhooks/|api\.telegram\.org/bot)([\w:-]+(?:/[\w-]*\d[\w-]*)*)`,
   // Headers.
   String.raw`\bbearer +([\w.~+/=-]{12,})`,
@@ -35,7 +36,13 @@ const PLACES = [
   // SQL.
   String.raw`\bidentified\s+(?:with\s+\w+\s+)?(?:by|as)\s+(?:password\s+)?(?:${QUOTED}|([^\s;]+))`,
   String.raw`\b(?:password|secret)(?:\s+[NE]?|\s*\(\s*|\s+for\s+\S{1,100}\s*=\s*)(?=\\*(?:'|"\w))${QUOTED}`,
-  // Code, .netrc and keys.
+  String.raw`\bpragma\s+(?:re|hex)?key\s*=\s*${QUOTED}`,
+  String.raw`\binsert\s+into\s+[^\s(]{1,100}\s*\([^()]{0,400}?(?:passw|pwd|secret|token|api_?key)[^()]{0,400}\)\s*values\s*\(([^;]+)\)`,
+  // Code, expect, .netrc and keys.
+  String.raw`(?:(?:set|with|check|make|hash|verify|encode)_?(?:passw(?:or)?d|pw|(?:access_?|auth_?)?token|secret|api_?key)|password_hash|\bcrypt|bcrypt\w{0,2}\W{1,3}(?:hash|compare)\w{0,4}|hmac\.new|fernet)\( ?b?${QUOTED}`,
+  String.raw`(?:(?:jwt|jsonwebtoken\W{0,3})\.(?:sign|verify|encode|decode)|createHmac|(?:change|set|update|reset)\w{0,10}password)\((?:\{[^\n]{0,300}?\}|[^\n,]{1,300}), ?${QUOTED}`,
+  String.raw`(?:\.(?:fill|type)\([^,\n]{0,60}password[^,\n]{0,10}, ?|password\W{1,4}(?:fill|type|send_keys)\()${QUOTED}`,
+  String.raw`(?:assword|assphrase)[^\n;]{0,40}[\n;{]\s*send(?:line)?[ (](?:-- )?(?:\\*["'])((?:(?!\\+[rn"'])[^"'\n])+)`,
   String.raw`(?:auth ?= ?|(?:auth|login|credentials?))[([] ?["'][^"'\n]{0,100}["'], ?${QUOTED}`,
   String.raw`\blogin +\S{1,100} +password +([^\s'"]+)`,
   String.raw`-----BEGIN [A-Z ]{0,30}PRIVATE KEY-----([^'"]+)`,

@@ -3,7 +3,8 @@ import fc from 'fast-check';
 import { entryOf, redacted } from '../../../src/history/redact';
 import { subjectOf, type Shell } from '../../../src/policy/action';
 import { logged, PARSED, recordOf, rulesFor, scratch } from '../../support/history';
-import { SECRET_COMMANDS, WINDOWS_COMMANDS } from './secret-commands';
+import { PLAIN_COMMANDS } from './plain-commands';
+import { SECRET_COMMANDS, WIDELY_MASKED, WINDOWS_COMMANDS } from './secret-commands';
 
 const folder = scratch();
 const RULES = [{}, PARSED, { ...PARSED, shellPolicy: 'readonly' }, { ...PARSED, networkPolicy: 'denied' }].map(
@@ -36,6 +37,18 @@ describe('secrets in the log', () => {
       }
     });
   }
+
+  for (const command of WIDELY_MASKED) {
+    it(JSON.stringify(command), () => {
+      for (const secret of SECRETS) assertMasked(command.replaceAll('§', secret), undefined);
+    });
+  }
+
+  it('masks a word that looks generated, wherever it stands', () => {
+    for (const key of [SECRETS[0], 'k3v9x0q2m7zp4w8r1t6yb5', 'c4f1'.repeat(8), 'q7Zr2Lx9Vb4Nk8Td/x1Gh+5Jw']) {
+      assert.equal(kept(`./login ${key} -x=${key} '["${key}"]'`), `./login … -x=… '["…"]'`);
+    }
+  });
 
   describe('of any spelling', () => {
     for (const [command, expected] of [
@@ -120,23 +133,7 @@ describe('secrets in the log', () => {
     }
   });
 
-  for (const command of [
-    'curl -u "$USER:$PASSWORD" -b cookies.txt http://localhost:3000/@vite/client',
-    `sh -c 'TOKEN=$(gh auth token) tool --password "$PASSWORD"'`,
-    'docker run --name mongo -p 27017:27017 -u 1000:1000 mongo',
-    'mysql -u root -p shop',
-    'docker login --password-stdin registry.example.com',
-    'tool --token-file token.txt --max-tokens 4096 --no-password run',
-    'TOKEN_URL=https://example.com/token MAX_TOKENS=100 npm test',
-    'aws secretsmanager get-secret-value --secret-id db',
-    'sort --key 2 a.txt; curl --key certs/client1.pem https://example.com',
-    'grep -n "token: " src/a.ts | grep "password="',
-    'grep -rn "token = getToken()" src',
-    'git show origin/fix-token:src/a.ts',
-    'git log --format="%(trailers:key=Signed-off-by)"',
-    'git commit -m "Ask for the password again"',
-    'go test ./... | grep "PASS: TestCart"',
-  ]) {
+  for (const command of PLAIN_COMMANDS) {
     it(`keeps all of ${command}`, () => assert.equal(kept(command), command));
   }
 });
