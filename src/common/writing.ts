@@ -67,7 +67,7 @@ function keepOwner(draft: string, { uid, gid }: Stats): void {
 
 /**
  * Replaces a file in one step, or leaves it as it was. It follows a link, and keeps the owner and, if none is given, the
- * mode. write-file-atomic would not do: on a disk that fills up, it puts the part that fitted in the file's place.
+ * mode.
  */
 export function replaceFile(
   file: string,

@@ -3,6 +3,7 @@ import { mkdirSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import * as z from 'zod/mini';
 import { readRegularFile } from '../common/files';
+import { writePrivateFile } from '../common/writing';
 import { SETTING_NAMES } from './declarations';
 import type { Memory } from './layers';
 import { readValues } from './values';
@@ -55,10 +56,7 @@ export function readMemory(stateFolder: string, key: string): Memory {
 
 /** Changes what the file holds at this moment, under a lock. Rejects instead of replacing one that it cannot read. */
 export async function updateMemory(stateFolder: string, key: string, change: (old: Memory) => Memory): Promise<void> {
-  const [{ default: lockfile }, { default: writeFile }] = await Promise.all([
-    import('proper-lockfile'),
-    import('write-file-atomic'),
-  ]);
+  const { default: lockfile } = await import('proper-lockfile');
   const file = memoryFile(stateFolder, key);
   mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
   const release = await lockfile.lock(file, {
@@ -70,9 +68,7 @@ export async function updateMemory(stateFolder: string, key: string, change: (ol
   });
   try {
     const memory = change(readMemory(stateFolder, key));
-    await writeFile(file, `${JSON.stringify({ version: VERSION, source: key, ...memory }, null, 2)}\n`, {
-      mode: 0o600,
-    });
+    writePrivateFile(file, `${JSON.stringify({ version: VERSION, source: key, ...memory }, null, 2)}\n`);
   } finally {
     await release();
   }

@@ -66,6 +66,7 @@ async function cutShort({ folder }: Store, entry: Entry): Promise<Entry> {
 export async function closeAbandoned(host: Host, store: Store): Promise<void> {
   for (const entry of (await store.entries()).entries.filter(isAbandoned)) {
     const whole = entry.kind === 'undo' ? await cutShort(store, entry) : await ended(host, store, entry);
-    await (whole.changes.length ? store.save(whole) : store.forget(whole));
+    if (whole.changes.length) store.save(whole);
+    else await store.forget(whole);
   }
 }

@@ -1,6 +1,6 @@
 import { readFile } from 'node:fs/promises';
-import writeFileAtomic from 'write-file-atomic';
 import * as z from 'zod/mini';
+import { replaceFile, withFile } from '../common/writing';
 
 const VERSION = 1;
 export const SUBJECT_LENGTH = 200;
@@ -105,6 +105,6 @@ export async function readStored<T>(path: string, format: z.ZodMiniType<T>): Pro
   return data;
 }
 
-export function writeStored(path: string, value: object): Promise<void> {
-  return writeFileAtomic(path, JSON.stringify({ version: VERSION, ...value }), { mode: 0o600 });
+export function writeStored(path: string, value: object): void {
+  withFile(path, 'written', () => replaceFile(path, JSON.stringify({ version: VERSION, ...value }), { mode: 0o600 }));
 }

@@ -146,7 +146,7 @@ export class Recorder implements Witness {
         const inEditor = entry.kind === 'edit' && step.inEditor === true;
         if (entry.kind === 'edit') await this.beginEdit(store, entry, paths, inEditor);
         else entry.snapshot = await this.snapshot(store);
-        await store.save(entry);
+        store.save(entry);
         const landed = inEditor ? this.host.buffers.follow(paths) : undefined;
         opened.push({ store, entry, landed, savedMeanwhile: new Set(), accompanied: false });
       });
@@ -174,7 +174,8 @@ export class Recorder implements Witness {
     await store.locked(async () => {
       const whole = await ended(this.host, store, { ...entry, reported });
       const shared = whole.changes.map(({ name }) => name).filter((name) => accompanied || savedMeanwhile.has(name));
-      await (whole.changes.length ? store.save({ ...whole, shared }) : store.forget(whole));
+      if (whole.changes.length) store.save({ ...whole, shared });
+      else await store.forget(whole);
     });
   }
 }

@@ -80,12 +80,12 @@ async function restoreIn(
   if (!changes.length) return;
 
   const entry = { ...undo, started: Date.now(), changes };
-  await store.save(entry);
+  store.save(entry);
   let failures;
   try {
     failures = await carryOut(store, changes, ctimes);
   } catch (error) {
-    await store.save({ ...entry, ended: Date.now(), notes: ['This undo was cut short.'] });
+    store.save({ ...entry, ended: Date.now(), notes: ['This undo was cut short.'] });
     throw error;
   }
   for (const item of items) {
@@ -99,9 +99,8 @@ async function restoreIn(
   );
   const undoes = plan.entries.map(({ id }) => id).filter((id) => !unfinished.has(id));
   const made = changes.filter(({ name }) => !failures.has(name));
-  await (made.length
-    ? store.save({ ...entry, ended: Date.now(), reported: true, changes: made, undoes })
-    : store.forget(entry));
+  if (made.length) store.save({ ...entry, ended: Date.now(), reported: true, changes: made, undoes });
+  else await store.forget(entry);
 }
 
 /**

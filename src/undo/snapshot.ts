@@ -88,7 +88,7 @@ export async function takeSnapshot(store: Store, omitter: Omitter, megabytes: nu
   for (const [name, { ctimeMs }] of found.add) ctimes.set(name, ctimeMs);
   const fresh = [...ctimes].filter(([, ctime]) => ctime > time - FRESH_MS);
   const next: Latest = { snapshot, index, rules: omitter.rules, tracking, tracked: await tracked, fresh };
-  if (JSON.stringify(next) !== JSON.stringify(latest)) await writeStored(join(store.path, 'latest.json'), next);
+  if (JSON.stringify(next) !== JSON.stringify(latest)) writeStored(join(store.path, 'latest.json'), next);
   if (index !== latest?.index) await rm(lastIndex, { force: true });
   return snapshot;
 }

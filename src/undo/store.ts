@@ -116,8 +116,8 @@ export class Store {
     return { entries: entries.sort((a, b) => a.started - b.started), unreadable };
   }
 
-  save(entry: Entry): Promise<void> {
-    return writeStored(this.fileOf(entry), entry);
+  save(entry: Entry): void {
+    writeStored(this.fileOf(entry), entry);
   }
 
   forget(entry: Entry): Promise<void> {
@@ -153,6 +153,6 @@ export class Store {
       await mkdir(join(this.path, part), { recursive: true, mode: 0o700 });
     }
     for (const [file, text] of Object.entries(GIT_FILES)) await writeFile(join(this.path, file), text);
-    await writeStored(marker, { folder: this.folder });
+    writeStored(marker, { folder: this.folder });
   }
 }

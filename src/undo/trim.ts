@@ -42,7 +42,7 @@ async function sweptSize(store: Store, entries: readonly Entry[]): Promise<numbe
   if (swept && timeOf('swept.json') > Math.max(timeOf('entries'), timeOf('latest.json'))) return swept.bytes;
   await sweep(store, entries);
   const bytes = await sizeOf(store);
-  await writeStored(path, { bytes });
+  writeStored(path, { bytes });
   return bytes;
 }
 

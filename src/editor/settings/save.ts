@@ -3,9 +3,9 @@ import { dirname } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { stripComments } from 'jsonc-parser';
 import * as vscode from 'vscode';
-import writeFile from 'write-file-atomic';
 import { readRegularFile } from '../../common/files';
 import { BOM, withoutBom } from '../../common/lines';
+import { replaceFile, withFile } from '../../common/writing';
 import { sourceOf } from '../../jsonc/edit';
 import { parseJson } from '../../jsonc/read';
 import { disk } from '../../policy/disk';
@@ -53,7 +53,7 @@ export async function rewriteFile(path: string, rewrite: Rewrite): Promise<void>
     if (!saved) throw new Error(`${path} has unsaved changes and could not be saved.`);
   } else if (after !== before) {
     mkdirSync(dirname(path), { recursive: true });
-    writeFile.sync(path, (textOnDisk(path).startsWith(BOM) ? BOM : '') + after);
+    withFile(path, 'written', () => replaceFile(path, (textOnDisk(path).startsWith(BOM) ? BOM : '') + after));
   }
 }
 

@@ -91,4 +91,22 @@ describe('on a disk that cannot be written', function () {
     assert.equal(stderr, `${file} was left as it is: the disk is full.\n`);
     assert.equal(stdout, `settings.json\n${readFileSync(file, 'utf8')}`);
   });
+
+  for (const [name, call] of [
+    ['policies/user.json', 'require("./src/settings/store").updateMemory(state, "user", (old) => ({ ...old, long }))'],
+    ['latest.json', 'require("./src/undo/format").writeStored(state + "/latest.json", { long })'],
+  ]) {
+    it(`${name} stays whole when only a part of the new one fits`, async () => {
+      const file = join(scratch.state, name);
+      writeFiles(scratch.state, { [name]: { version: 1, source: 'user', values: {}, answers: [] } });
+      const script = `const [state, long] = ["${scratch.state}", "x".repeat(10000)];
+        (async () => ${call})().catch((error) => console.error(error.message))`;
+      const line = `cd "${INSTALLATION.extension}"; "${process.execPath}" --require tsx/cjs -e '${script}'; cat ${file}`;
+      const { stdout, stderr } = await run(full(scratch.state, 1), line);
+      assert.deepEqual(
+        [stdout, stderr],
+        [readFileSync(file, 'utf8'), `${file} cannot be written: the disk is full.\n`],
+      );
+    });
+  }
 });

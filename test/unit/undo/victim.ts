@@ -21,7 +21,7 @@ function count(owner: object, names: string[], afterwards = false) {
   }
 }
 count(childProcess, ['execFile'], true);
-count(fs, ['rename', 'write']);
+count(fs, ['renameSync', 'writeFileSync', 'chmodSync']);
 count(fs.promises, ['rename', 'link', 'unlink', 'rmdir', 'symlink', 'chmod', 'open', 'writeFile']);
 
 const scene = new Scene(root);
