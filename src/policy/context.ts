@@ -1,6 +1,11 @@
 import type { Move } from './moves';
 import type { Policy } from './policy';
 
+export interface FolderEntry {
+  readonly name: string;
+  readonly type: 'file' | 'folder' | 'link' | undefined;
+}
+
 /** All that a decision sees of the disk. Paths are absolute, and nothing throws. */
 export interface FileSystem {
   /** Does not follow a link at the end of the path. */
@@ -13,6 +18,8 @@ export interface FileSystem {
   contains?(path: string, pattern: RegExp): boolean;
   /** The names in a folder. */
   list(path: string): readonly string[];
+  /** The same with each one's type, as a shortcut. */
+  entries?(path: string): readonly FolderEntry[];
   /** A regular file of at most this many bytes. Without it, a search is taken to follow no ignore file. */
   read?(path: string, most: number): Uint8Array | undefined;
   /** The other git worktrees of the repository that a workspace folder is. */

@@ -1,7 +1,7 @@
-import { existsSync, lstatSync, readdirSync, readlinkSync, realpathSync, statSync } from 'node:fs';
+import { type Dirent, existsSync, lstatSync, opendirSync, readlinkSync, realpathSync, type Stats, statSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import { readRegularFile } from '../common/files';
-import type { FileSystem } from './context';
+import type { FileSystem, FolderEntry } from './context';
 
 /** A path that cannot be looked at is taken as absent. */
 function attempt<T>(look: () => T): T | undefined {
@@ -12,8 +12,11 @@ function attempt<T>(look: () => T): T | undefined {
   }
 }
 
+/** A file that holds one path. */
+const MAX_POINTER_BYTES = 32_768;
+
 function pathIn(file: string): string | undefined {
-  const text = attempt(() => readRegularFile(file).toString());
+  const text = attempt(() => readRegularFile(file, MAX_POINTER_BYTES).toString());
   return text === undefined ? undefined : resolve(dirname(file), text.replace(/^gitdir:/, '').trim());
 }
 
@@ -44,16 +47,35 @@ function contains(path: string, pattern: RegExp): boolean {
   return pattern.test(readRegularFile(path).toString().replaceAll('\0', ''));
 }
 
+function typeIn(found: Dirent | Stats): FolderEntry['type'] {
+  return found.isSymbolicLink() ? 'link' : found.isDirectory() ? 'folder' : 'file';
+}
+
+/** More than any rule looks at. */
+const MAX_ENTRIES = 100_000;
+
+function entries(path: string): FolderEntry[] {
+  const found: FolderEntry[] = [];
+  const folder = attempt(() => opendirSync(path, { bufferSize: 256 }));
+  attempt(() => {
+    for (let next; found.length < MAX_ENTRIES && (next = folder?.readSync()); ) {
+      found.push({ name: next.name, type: typeIn(next) });
+    }
+  });
+  folder?.closeSync();
+  return found;
+}
+
 export const disk: FileSystem = {
   typeOf(path) {
     const stats = attempt(() => lstatSync(path, { throwIfNoEntry: false }));
-    if (!stats) return undefined;
-    return stats.isSymbolicLink() ? 'link' : stats.isDirectory() ? 'folder' : 'file';
+    return stats && typeIn(stats);
   },
   readLink: (path) => attempt(() => readlinkSync(path)),
   isReal: (path) => attempt(() => realpathSync.native(path)) === path,
   contains: (path, pattern) => attempt(() => contains(path, pattern)) ?? false,
-  list: (path) => (existsSync(path) ? attempt(() => readdirSync(path)) : undefined) ?? [],
+  list: (path) => (existsSync(path) ? entries(path) : []).map(({ name }) => name).sort(),
+  entries,
   read: (path, most) => attempt(() => readRegularFile(path, most)),
   worktrees,
 };

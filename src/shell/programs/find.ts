@@ -1,6 +1,9 @@
-import type { Arguments } from '../flags';
+import { type Arguments, has, valuesOf } from '../flags';
 import { risk, RUNS, type Scene, type Table, unsure, use, WRITES } from '../program';
+import { adding, addSearch, depthOf } from '../search';
+import { wildcard } from '../wildcards';
 import { isComputed, setOf, somewhereIn, SPLITS, UNKNOWN } from '../word';
+import { findFilter, hasAction, type Term } from './find-expression';
 
 /** What leaves the set of files found as wide as the folder. */
 const WIDE = setOf(`
@@ -27,12 +30,36 @@ export const FIND: Table = {
     values: `-e|--extension -t|--type -d|--max-depth --min-depth -E|--exclude -S|--size -c|--color --max-results
       --changed-within --changed-before`,
     risky: { '-x|--exec|-X|--exec-batch': RUNS },
-    inspect: (_, { part }, commands) => {
-      const at = part.words.findIndex((word) => /^(?:-[xX]|--exec(?:-batch)?)$/.test(word));
-      if (at >= 0) commands.push([...part.words.slice(at + 1).filter((word) => word !== '{}'), `./${UNKNOWN}`]);
-    },
+    inspect: fd,
   },
 };
+
+function fd(args: Arguments, scene: Scene, commands: (readonly string[])[]): void {
+  const { words } = scene.part;
+  const at = words.findIndex((word) => /^(?:-[xX]|--exec(?:-batch)?)$/.test(word));
+  const command = at < 0 ? [] : words.slice(at + 1);
+  if (at >= 0) commands.push([...command.filter((word) => word !== '{}'), `./${UNKNOWN}`]);
+
+  const [pattern = '', ...roots] = args.operands.filter((word) => !command.includes(word));
+  // Only a plain word is sure to mean itself.
+  const word = /^\w+$/.test(pattern) && !has(args, '-p') ? pattern.toLowerCase() : '';
+  const endings = valuesOf(args, '-e').map((ending) => (isComputed(ending) ? '' : ending.toLowerCase()));
+  const excluded = valuesOf(args, '-E').map((glob) => wildcard(glob));
+  const isWanted = (name: string): boolean =>
+    name.includes(word) && (endings.length === 0 || endings.some((ending) => name.endsWith(ending)));
+  const names = has(args, '-I', '-u') || args.hasUnknownFlag ? [] : ['.fdignore', '.ignore', '.gitignore'];
+  addSearch(scene, {
+    roots: roots.length > 0 ? roots : ['.'],
+    depth: depthOf(valuesOf(args, '-d').at(-1)),
+    followsLinks: true,
+    filter: ({ name, isFolder }) =>
+      excluded.some((test) => test?.(name)) || !(isFolder || isWanted(name.toLowerCase())) ? false : undefined,
+    ignoring: { reader: 'rg', names, parents: true, needsRepository: true },
+    skipsHidden: !has(args, '-H', '-u'),
+    listsAs: [`./${UNKNOWN}`],
+    advice: adding('-E %', '-E %', 'after "fd"'),
+  });
+}
 
 function find({ operands: words }: Arguments, scene: Scene, commands: (readonly string[])[]): void {
   let at = 0;
@@ -56,8 +83,11 @@ function find({ operands: words }: Arguments, scene: Scene, commands: (readonly 
       })
       .concat(starts.length > 32 ? [UNKNOWN] : []);
 
+  const terms: Term[] = [];
+  const handedOn: string[] = [];
   for (let actions = 0; at < words.length; at++) {
     const word = words[at] ?? '';
+    terms.push({ word, value: words[at + 1] });
     if (word === '-prune') [names, narrowed] = [[], false];
     if (WIDE.has(word)) continue;
     if (WIDE_WITH_VALUE.has(word)) at++;
@@ -78,6 +108,7 @@ function find({ operands: words }: Arguments, scene: Scene, commands: (readonly 
       risk(scene, `find ${word}`, RUNS);
       const command: string[] = [];
       let paths = actions++ < 8 ? found() : [UNKNOWN];
+      handedOn.push(...paths);
       while (++at < words.length && words[at] !== ';' && !(words[at] === '+' && words[at - 1] === '{}')) {
         const argument = words[at] ?? '';
         if (argument !== '{}') command.push(argument.replaceAll('{}', UNKNOWN));
@@ -90,4 +121,19 @@ function find({ operands: words }: Arguments, scene: Scene, commands: (readonly 
   }
   // Another part may open what it lists.
   for (const path of names.length > 0 ? found() : []) if (!isComputed(path)) use(scene, path, 'name');
+  addListing(scene, words, starts, terms, handedOn);
+}
+
+function addListing(scene: Scene, words: readonly string[], roots: string[], terms: Term[], listsAs: string[]): void {
+  const given = (...names: string[]): boolean => words.some((word) => names.includes(word));
+  const where = hasAction(terms) ? 'before each action' : given('-o', '-or') ? 'to each side of -o' : undefined;
+  addSearch(scene, {
+    roots,
+    depth: depthOf(terms.findLast(({ word }) => word === '-maxdepth')?.value),
+    followsLinks: given('-L', '-follow'),
+    // With these, find has gone into a folder before it comes to -prune.
+    filter: findFilter(terms, !given('-depth', '-d', '-delete', '-mindepth')),
+    listsAs,
+    advice: adding("! -name '%'", "! -path '*/%/*'", where),
+  });
 }

@@ -1,5 +1,6 @@
 import type { Dialect } from '../part';
 import { lookUp, type Program, type Table } from '../program';
+import { ACK } from './ack';
 import { BINARIES } from './binaries';
 import { BUILTINS } from './builtins';
 import { CMD, POWERSHELL, WINDOWS } from './cmdlets';
@@ -15,6 +16,7 @@ import { MACHINE } from './machine';
 import { NETWORK } from './network';
 import { PACKAGES } from './packages';
 import { READING } from './reading';
+import { RIPGREP } from './ripgrep';
 import { SCRIPTS } from './scripts';
 import { SEARCH } from './search';
 import { SHELLS } from './shells';
@@ -29,6 +31,8 @@ export const PROGRAMS: Table = {
   ...READING,
   ...BINARIES,
   ...SEARCH,
+  ...RIPGREP,
+  ...ACK,
   ...SCRIPTS,
   ...JQ,
   ...FIND,
