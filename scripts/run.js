@@ -23,6 +23,7 @@ const tasks = {
   unit(args) {
     const tests = testsIn('test/unit', args);
     build();
+    if (tests.some((test) => test.includes('real-search'))) run([...TSX, 'test/rig/install.ts', 'search']);
     run([...MOCHA, ...tests]);
   },
   host(args) {

@@ -6,7 +6,8 @@ import type { Adapter, Heard } from './adapter';
 import { replacesText, sketches, writesFile } from './editing';
 import { below, liesIn } from './paths';
 import { allowed, CHILD_EVENTS, decided, EVENTS, hear, payloadOf, type Dialect } from './payload';
-import { fetches, lists, readsFile, searches } from './reading';
+import { fetches, lists, readsFile } from './reading';
+import { claudeGrep } from './searching';
 import { maybeText, path, text, texts } from './shape';
 import { mcp, note, online, ownName, presents, runsIn, starts, tool, withField, type Tool } from './tool';
 
@@ -28,7 +29,7 @@ const child = tool({ prompt: text, subagent_type: maybeText, isolation: maybeTex
 const tools: Record<string, Tool> = {
   Read: readsFile('file_path'),
   LSP: readsFile('filePath'),
-  Grep: tool({ path: maybeText, glob: maybeText }, (input, site) => searches(input.path, input.glob, site)),
+  Grep: claudeGrep,
   Glob: tool({ path: maybeText, pattern: text }, (input, site) => lists(input.path, input.pattern, site)),
 
   Write: writesFile('file_path', 'content'),

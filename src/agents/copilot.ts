@@ -7,7 +7,8 @@ import { ALLOWED, type Adapter, type Heard } from './adapter';
 import { appliesPatch, changes, isPatch, replacesText, writesFile } from './editing';
 import { below } from './paths';
 import { hear, type Dialect } from './payload';
-import { fetches, lists, readsFile, searches } from './reading';
+import { fetches, lists, readsFile } from './reading';
+import { copilotGrep } from './searching';
 import { checked, maybeText, path, text, texts } from './shape';
 import { mcp, note, online, other, ownName, presents, runsIn, starts, tool, types, withField, type Tool } from './tool';
 
@@ -30,9 +31,6 @@ const DIALECT: Dialect = {
 };
 
 const where = { path: maybeText, paths: z.nullish(texts) };
-const grep = tool({ ...where, glob: maybeText }, (input, site) =>
-  searches([input.path ?? '', ...(input.paths ?? [])], input.glob, site),
-);
 const replaces = replacesText('path', 'old_str', 'new_str');
 const editorCommand = z.object({ command: z.enum(['view', 'create', 'str_replace', 'edit', 'insert']) });
 const patches = appliesPatch('input');
@@ -40,8 +38,8 @@ const patches = appliesPatch('input');
 const tools: Record<string, Tool> = {
   view: readsFile('path'),
   show_file: readsFile('path'),
-  grep,
-  rg: grep,
+  grep: copilotGrep,
+  rg: copilotGrep,
   glob: tool({ ...where, pattern: text }, (input, site) =>
     lists([input.path ?? '', ...(input.paths ?? [])], input.pattern, site),
   ),

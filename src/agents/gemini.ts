@@ -8,8 +8,9 @@ import type { Adapter, Heard } from './adapter';
 import { replacesText, writesFile } from './editing';
 import { absolute, below, liesIn, pathOf } from './paths';
 import { hear, payloadOf, type Dialect } from './payload';
-import { fetches, lists, readsFile, searches } from './reading';
-import { checked, maybeText, path, text, texts } from './shape';
+import { fetches, lists, readsFile } from './reading';
+import { geminiGrep, geminiReadMany } from './searching';
+import { checked, maybeText, path, text } from './shape';
 import { mcp, note, online, ownName, presents, runs, sandboxed, starts, tool, withField, type Tool } from './tool';
 
 const STOCK = ['generalist', 'codebase_investigator', 'cli_help', 'browser_agent'];
@@ -42,10 +43,6 @@ const replace: Tool = (input, site) => {
   return replaces(input, site);
 };
 
-const grep = tool({ dir_path: maybeText, include_pattern: maybeText }, (input, site) =>
-  searches(input.dir_path, input.include_pattern, site),
-);
-
 const shell = tool({ command: text, dir_path: maybeText }, ({ command, dir_path: folder }, site) =>
   runs(command, {
     ...(folder && { cwd: absolute(pathOf(folder, site), site) }),
@@ -55,11 +52,11 @@ const shell = tool({ command: text, dir_path: maybeText }, ({ command, dir_path:
 
 const tools: Record<string, Tool> = {
   read_file: readsFile('file_path'),
-  read_many_files: withField('include', texts, (include, site) => searches([], include, site)),
+  read_many_files: geminiReadMany,
   list_directory: withField('dir_path', text, (folder, site) => lists(folder, [], site)),
   glob: tool({ dir_path: maybeText, pattern: text }, (input, site) => lists(input.dir_path, input.pattern, site)),
-  grep_search: grep,
-  search_file_content: grep,
+  grep_search: geminiGrep,
+  search_file_content: geminiGrep,
 
   write_file: writesFile('file_path', 'content'),
   replace,

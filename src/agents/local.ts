@@ -8,6 +8,7 @@ import { appliesPatch, changes, replacesText, sketches, writesFile } from './edi
 import { liesIn, pathOrUri } from './paths';
 import { allowed, decided, EVENTS, hear, payloadOf, type Dialect } from './payload';
 import { fetches, lists, reads, readsFile, searches } from './reading';
+import { editorGrep, editorSemanticSearch } from './searching';
 import { maybeText, path, text, texts } from './shape';
 import { createsTask, runsTask } from './tasks';
 import {
@@ -66,10 +67,10 @@ const tools: Record<string, Tool> = {
   get_changed_files: withField('repositoryPath', maybeText, reads),
   list_dir: withField('path', path, (folder, site) => lists(folder, [], site)),
   file_search: withField('query', text, (query, site) => lists([], query, site)),
-  grep_search: withField('includePattern', maybeText, (include, site) => searches([], include, site)),
+  grep_search: editorGrep,
   test_search: withField('filePaths', texts, (files, site) => searches(files, [], site)),
   vscode_listCodeUsages: tool(symbol, ({ uri, filePath }, site) => searches([uri ?? '', filePath ?? ''], [], site)),
-  semantic_search: looksAround,
+  semantic_search: editorSemanticSearch,
   search_workspace_symbols: looksAround,
   read_project_structure: looksAround,
 

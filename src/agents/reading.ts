@@ -1,6 +1,7 @@
 // Tools that read files, search them or fetch addresses.
 import { isAbsolute } from 'node:path';
 import { braceExpand } from 'minimatch';
+import type { Scan } from '../policy/action';
 import { pathOf, pathOfUri } from './paths';
 import { path } from './shape';
 import { withField, type Site, type Tool, type Use } from './tool';
@@ -14,8 +15,12 @@ function listOf(some: Some): string[] {
   return [some ?? []].flat().filter((one) => one.trim() !== '');
 }
 
+export function pathsOf(paths: Some, site: Site): string[] {
+  return listOf(paths).map((one) => pathOf(one, site));
+}
+
 export function reads(paths: Some, site: Site, kind: 'read' | 'search' = 'read'): Use {
-  return { action: { kind, paths: listOf(paths).map((one) => pathOf(one, site)) } };
+  return { action: { kind, paths: pathsOf(paths, site) } };
 }
 
 export function readsFile(field: string): Tool {
@@ -23,9 +28,9 @@ export function readsFile(field: string): Tool {
 }
 
 /** A search of the text of files, which reads the file or the folder that an include pattern singles out. */
-export function searches(folders: Some, includes: Some, site: Site): Use {
+export function searches(folders: Some, includes: Some, site: Site, scan?: Scan): Use {
   const named = listOf(includes).flatMap(alternativesOf).map(singledOut);
-  return reads(within(folders, named, site), site, 'search');
+  return { action: { kind: 'search', paths: pathsOf(within(folders, named, site), site), ...(scan && { scan }) } };
 }
 
 /** A search for names, which reads no file: only the folder that it starts in is judged. */
@@ -35,11 +40,17 @@ export function lists(folders: Some, pattern: Some, site: Site): Use {
   return reads(within(folders, starts, site), site, 'search');
 }
 
-function alternativesOf(pattern: string): string[] {
+export function withoutBraces(pattern: string): string[] {
   const alternatives = braceExpand(pattern, { braceExpandMax: MOST_ALTERNATIVES + 1 });
   if (alternatives.length > MOST_ALTERNATIVES) throw new Error(`a pattern has over ${MOST_ALTERNATIVES} alternatives`);
+  return alternatives;
+}
+
+function alternativesOf(pattern: string): string[] {
   // Hosts also take a list with commas or spaces between its patterns.
-  return alternatives.flatMap((one) => one.split(/,\s*|\s+(?=[.*])/)).map((one) => (one.startsWith('!') ? '' : one));
+  return withoutBraces(pattern)
+    .flatMap((one) => one.split(/,\s*|\s+(?=[.*])/))
+    .map((one) => (one.startsWith('!') ? '' : one));
 }
 
 function singledOut(pattern: string): string {
@@ -47,7 +58,7 @@ function singledOut(pattern: string): string {
   return fixedPart(names.filter((name) => name !== '**'));
 }
 
-function fixedPart(names: readonly string[]): string {
+export function fixedPart(names: readonly string[]): string {
   const end = names.findIndex((name) => WILDCARD.test(name));
   const fixed = end < 0 ? names : names.slice(0, end);
   return fixed.length === 1 && fixed[0] === '' && names.length > 1 ? '/' : fixed.join('/');

@@ -58,7 +58,9 @@ function keepAction(action: Action): { action: Action; exact: boolean; secrets?:
     case 'delete': {
       const { texts, exact, secrets } = keepAll(action.paths);
       const kinds = 'otherKinds' in action && { otherKinds: action.otherKinds };
-      return { action: { kind: action.kind, ...common, paths: texts, ...kinds }, exact, secrets };
+      // How a search goes through folders is not kept.
+      const isWhole = exact && !('scan' in action);
+      return { action: { kind: action.kind, ...common, paths: texts, ...kinds }, exact: isWhole, secrets };
     }
     case 'network': {
       const urls = action.urls && keepAll(action.urls);

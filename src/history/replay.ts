@@ -21,6 +21,7 @@ const MOST_DECIDED = 3000;
 /** Whether a call runs without a card. Agents repeat themselves, so each distinct call is decided once. */
 function runner({ policyOf, context }: Rules): (call: PastCall) => boolean {
   const files = {
+    ...context.files,
     typeOf: remembered((path: string) => context.files.typeOf(path)),
     readLink: remembered((path: string) => context.files.readLink(path)),
     contains: (path: string, pattern: RegExp) => context.files.contains?.(path, pattern) ?? false,

@@ -26,10 +26,22 @@ interface Common {
   readonly agentName?: string;
 }
 
+/** How a tool that searches text goes through folders, told by the commands that open the same files. */
+export interface Scan {
+  /** Each starts in its `folder`, or else in the working folder. None is ever run. */
+  readonly commands: readonly { readonly words: readonly string[]; readonly folder?: string }[];
+  /** It searches all the workspace folders. */
+  readonly everyFolder?: boolean;
+  /** Completes "To leave it out, …", with `%` for a glob of names. Absent if the tool cannot exclude any. */
+  readonly exclusion?: string;
+}
+
 export interface ReadAction extends Common {
   readonly kind: 'read' | 'search';
   /** Empty: the working folder. */
   readonly paths: readonly string[];
+  /** Without it, only the paths are judged, and not what is in them. */
+  readonly scan?: Scan;
 }
 
 export interface EditAction extends Common {

@@ -8,7 +8,6 @@ import { planLimit } from './mode';
 import { below } from './path';
 import type { Policy } from './policy';
 import { brief, inLayer, liftedBy, limit } from './reason';
-import { searchLimits } from './search-limits';
 import type { Site } from './site';
 import type { Reason } from './verdict';
 import { isVital } from './vital';
@@ -35,7 +34,7 @@ export function partLimits(part: Part, dialect: Dialect, policies: readonly Poli
   if (!part.readOnly && part.calls.some(removesGate)) {
     reasons.push(limit('own-command', 'ask', 'It would disconnect agents from Countersign.'));
   }
-  return reasons.concat(partPathLimits(part, site), searchLimits(part.searches, site));
+  return reasons.concat(partPathLimits(part, site));
 }
 
 /** A program that is not known may be a wrapper, so what its arguments would be stopped for asks. */

@@ -9,6 +9,7 @@ import { handedOnLimits } from './handed-on';
 import { autoAll } from './mode';
 import type { Policy } from './policy';
 import { allow, ask, attach, liftedBy, limit, source, verdictOf } from './reason';
+import { searchLimiter } from './search-limits';
 import type { Site } from './site';
 import { toolRule } from './tools';
 import type { PartVerdict, Reason, Verdict } from './verdict';
@@ -40,10 +41,14 @@ export function decideCommand(action: CommandAction, site: Site, withPermissions
   const world = worldOf(site);
   const { parts } = analyze(command, shell, site.start(action.cwd), world, typed);
   const guess = guesser(shell, world);
+  const searchLimits = searchLimiter(parts, site);
   const judged = parts.map((part): Judged => {
     const policy = policyAt(part.folders.at(-1) ?? part.cwd, site);
     const policies = policy === site.policy ? [policy] : [site.policy, policy];
-    const limits = partLimits(part, shell, policies, site).concat(guessedLimits(part, guess, shell, policies, site));
+    const limits = partLimits(part, shell, policies, site).concat(
+      guessedLimits(part, guess, shell, policies, site),
+      searchLimits(part),
+    );
     return { part, policy, limits };
   });
   const policies = [site.policy];

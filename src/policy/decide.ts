@@ -7,6 +7,7 @@ import { autoAll, planLimit } from './mode';
 import { type Access, pathLimits, unresolvedLimits } from './path-limits';
 import type { Policy } from './policy';
 import { allow, ask, brief, liftedBy, limit, source, verdictOf } from './reason';
+import { scanLimits } from './search-limits';
 import { Site } from './site';
 import { toolRule } from './tools';
 import type { Reason, Verdict } from './verdict';
@@ -73,6 +74,7 @@ function fileReasons(action: ReadAction | EditAction, site: Site): Found {
       found.push(...edits.map((kind) => editPermission(forms, kind, action.tool, site)));
     }
   }
+  if (!isEdit(action) && action.scan) found.push(...scanLimits(action.scan, cwd, site));
   for (const each of policies) {
     for (const kind of isEdit(action) ? edits : [action.kind]) found.push(onlyLimit(toolRule(each, kind, action.tool)));
     if (isEdit(action)) found.push(planLimit(each, context));

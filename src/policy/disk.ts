@@ -1,4 +1,13 @@
-import { type Dirent, existsSync, lstatSync, opendirSync, readlinkSync, realpathSync, type Stats, statSync } from 'node:fs';
+import {
+  type Dirent,
+  existsSync,
+  lstatSync,
+  opendirSync,
+  readlinkSync,
+  realpathSync,
+  type Stats,
+  statSync,
+} from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import { readRegularFile } from '../common/files';
 import type { FileSystem, FolderEntry } from './context';
@@ -58,7 +67,7 @@ function entries(path: string): FolderEntry[] {
   const found: FolderEntry[] = [];
   const folder = attempt(() => opendirSync(path, { bufferSize: 256 }));
   attempt(() => {
-    for (let next; found.length < MAX_ENTRIES && (next = folder?.readSync()); ) {
+    for (let next; found.length < MAX_ENTRIES && (next = folder?.readSync());) {
       found.push({ name: next.name, type: typeIn(next) });
     }
   });

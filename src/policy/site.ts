@@ -1,4 +1,4 @@
-import type { Context, FileSystem } from './context';
+import type { Context, FileSystem, FolderEntry } from './context';
 import { absolute, below, childOf, join, native, rootOf, tidy } from './path';
 import type { Policy } from './policy';
 
@@ -101,6 +101,16 @@ export class Site {
 
   list(folder: string): readonly string[] {
     return this.context.files.list(native(folder, this.windows));
+  }
+
+  entries(folder: string): readonly FolderEntry[] {
+    const entryOf = (name: string): FolderEntry => ({ name, type: this.typeOf(childOf(folder, name)) });
+    return this.context.files.entries?.(native(folder, this.windows)) ?? this.list(folder).map(entryOf);
+  }
+
+  read(path: string, most: number): Buffer | undefined {
+    const bytes = this.context.files.read?.(native(path, this.windows), most);
+    return bytes && Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
   }
 
   /** Follows, from now on, a link that an earlier part of the command makes. */

@@ -1,5 +1,5 @@
 // How a program goes through folders. The tables describe it, and the policy follows it on the disk.
-import { spelled } from './part';
+import { type Part, spelled } from './part';
 import type { Scene } from './program';
 
 /** A file or a folder that a search comes to. */
@@ -10,6 +10,8 @@ export interface Entry {
   /** The path from there. */
   readonly below: string;
   readonly isFolder: boolean;
+  /** A link that is not followed. */
+  readonly isLink?: boolean;
 }
 
 /** True takes an entry and false skips it. Undefined leaves it to the next step. */
@@ -35,6 +37,11 @@ export interface Obstacles {
   readonly folders: readonly string[];
 }
 
+export type Advice = (obstacles: Obstacles) => string;
+
+/** The advice where no names can be left out. */
+export const NARROW = 'search a folder or a kind of file that has no denied file';
+
 /** As a root: the top folder of the repository. */
 export const REPOSITORY = ':/';
 
@@ -50,11 +57,15 @@ export interface Search {
   readonly types?: Filter;
   readonly skipsHidden?: boolean;
   /** It opens the files in git's index. Unless `untracked` is set, it opens no others. */
-  readonly tracked?: { readonly cached: boolean; readonly submodules: boolean; readonly untracked: boolean };
+  readonly tracked?: { readonly submodules: boolean; readonly untracked: boolean };
   /** It only lists. What it lists is opened if the command reads one of these paths, or a path that is not known. */
   readonly listsAs?: readonly string[];
-  /** Completes "To leave that out, …". */
-  readonly advice: (obstacles: Obstacles) => string;
+  /** It also lists the links that it does not follow. */
+  readonly listsLinks?: boolean;
+  /** Whether it may list a folder that it comes to. */
+  readonly listsFolder?: (entry: Entry) => boolean;
+  /** Completes "To leave it out, …". Absent if the program cannot exclude a name. */
+  readonly advice?: Advice;
 }
 
 export function addSearch({ part, cwd, dialect, place }: Scene, search: Omit<Search, 'cwd'>): void {
@@ -64,11 +75,11 @@ export function addSearch({ part, cwd, dialect, place }: Scene, search: Omit<Sea
 
 /** The path as the program prints it. */
 export function printed({ root, below }: Entry): string {
-  return root.endsWith('/') ? root + below : `${root}/${below}`;
+  return below === '' || root.endsWith('/') ? root + below : `${root}/${below}`;
 }
 
 /** Advice to add flags. In each template, `%` stands for a name. */
-export function adding(forFile: string, forFolder: string, where = 'at its end'): Search['advice'] {
+export function adding(forFile: string, forFolder: string, where = 'at its end'): Advice {
   const fill = (template: string, name: string): string =>
     template.replace('%', name.includes('*') && !template.includes("'") ? `'${name}'` : name);
   return ({ files, folders }) => {
@@ -77,14 +88,24 @@ export function adding(forFile: string, forFolder: string, where = 'at its end')
   };
 }
 
+/** The place for advised flags where later ones would be taken for something else. */
+export function afterProgram({ part }: Scene): string {
+  return `after "${part.calls.at(-1)?.words[0] ?? ''}"`;
+}
+
 /** A depth from a flag's value. One that is not a plain number bounds nothing. */
 export function depthOf(value: string | undefined, added = 0): number | undefined {
   return value !== undefined && /^\d+$/.test(value) ? Number(value) + added : undefined;
 }
 
-/** Whether text is piped into the program, which then searches that instead of the folder. */
+/** Whether the part's program is given, as its arguments, what arrives on the standard input. */
+export function isFed({ calls }: Part): boolean {
+  return calls.some(({ name }) => name === 'xargs' || name === 'parallel');
+}
+
+/** Whether the program has text on its standard input, which it then searches instead of the folder. */
 export function hasInput({ place, part }: Scene): boolean {
-  // xargs keeps the input for itself, and a redirect can take it away.
-  const isTaken = part.calls.some(({ name }) => name === 'xargs' || name === 'parallel');
-  return place.stdin !== undefined && !isTaken && !/<\s*(?:["']?\/dev\/|&)|\d<</.test(part.text);
+  // A redirect from a device takes the input away, and one with a number is for another descriptor.
+  if (isFed(part) || /<\s*(?:["']?\/dev\/|&)|\d</.test(part.text)) return false;
+  return place.stdin !== undefined || part.files.some(({ how, redirect }) => redirect && how === 'read');
 }

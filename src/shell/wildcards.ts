@@ -13,22 +13,30 @@ export interface Habits {
 
 const MAX_LENGTH = 1024;
 const MAX_ALTERNATIVES = 256;
+/** With each further star, a long name takes many times as long to match. */
+const MAX_STARS = 4;
 const OPTIONS = { dot: true, nobrace: true, noext: true, nonegate: true, nocomment: true, platform: 'linux' } as const;
 
 /** A test for a program's own glob. Undefined if the glob is computed or too large, so that nothing is known of it. */
 export function wildcard(glob: string, habits: Habits = {}): Matcher | undefined {
   if (isComputed(glob) || glob.length > MAX_LENGTH) return undefined;
+  const globs = habits.braces ? alternatives(glob) : [glob];
+  if (!globs || globs.some((each) => starsIn(each, habits) > MAX_STARS)) return undefined;
   // Minimatch gives `/` and `..` meanings of their own, so characters that no name has stand in for them.
   const spell = (text: string): string => {
     const cased = habits.ignoreCase ? text.toLowerCase() : text;
     return habits.crossesFolders ? cased.replaceAll('/', '\0') : cased.replace(/(?<=^|\/)\.\.(?=\/)/g, '\0');
   };
-  const tests = (habits.braces ? alternatives(glob) : [glob])?.map((each) => plainMatcher(spell(each)));
-  if (!tests) return undefined;
+  const tests = globs.map((each) => plainMatcher(spell(each)));
   return (text) => {
     const spelled = spell(text);
     return tests.some((test) => test(spelled));
   };
+}
+
+/** The most that one name has. */
+function starsIn(glob: string, { crossesFolders }: Habits): number {
+  return Math.max(...(crossesFolders ? [glob] : glob.split('/')).map((name) => name.match(/\*+/g)?.length ?? 0));
 }
 
 function alternatives(glob: string): string[] | undefined {
@@ -47,7 +55,8 @@ function plainMatcher(glob: string): Matcher {
   const pieces = glob.split(/[*?[\]\\/]/);
   const [start = '', end = ''] = [pieces[0], pieces.at(-1)];
   let matcher: Minimatch | undefined;
-  return (text) => text.endsWith(end) && text.startsWith(start) && (matcher ??= new Minimatch(glob, OPTIONS)).match(text);
+  return (text) =>
+    text.endsWith(end) && text.startsWith(start) && (matcher ??= new Minimatch(glob, OPTIONS)).match(text);
 }
 
 /** A line of a .gitignore file, or a `--glob` of ripgrep. */
@@ -66,7 +75,7 @@ export function pathRules(lines: readonly string[], habits: Habits): PathRule[] 
 }
 
 function pathRule(line: string, habits: Habits): PathRule {
-  let glob = line.endsWith('\\ ') ? line : line.trimEnd();
+  let glob = line.endsWith('\\ ') ? line : line.replace(/(?<! ) +$/, '');
   const [negated, onlyFolders] = [glob.startsWith('!'), glob.endsWith('/')];
   glob = glob.slice(negated ? 1 : 0, onlyFolders ? -1 : undefined);
   const anchored = glob.includes('/');

@@ -74,6 +74,12 @@ export async function installNamespaceTools(): Promise<void> {
   if (process.platform === 'linux' && isRoot()) await needPrograms({ ip: 'iproute2', unshare: 'util-linux' });
 }
 
+/** Elsewhere, the tests of a program that is missing are skipped. */
+async function installSearchPrograms(): Promise<void> {
+  if (!onPath('apt-get')) return;
+  await needPrograms({ git: 'git', rg: 'ripgrep', ag: 'silversearcher-ag', ack: 'ack', fdfind: 'fd-find' });
+}
+
 /** Takes programs with the Debian package of each. */
 async function needPrograms(programs: Record<string, string>): Promise<void> {
   const missing = Object.entries(programs).flatMap(([program, debian]) => (onPath(program) ? [] : [debian]));
@@ -94,7 +100,12 @@ function isRoot(): boolean {
 }
 
 async function main(names: string[]): Promise<void> {
-  const installers = { editor: installEditor, browser: installBrowser, namespace: installNamespaceTools };
+  const installers = {
+    editor: installEditor,
+    browser: installBrowser,
+    namespace: installNamespaceTools,
+    search: installSearchPrograms,
+  };
   for (const name of names) await installers[name as keyof typeof installers]();
 }
 

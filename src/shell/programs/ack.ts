@@ -1,6 +1,6 @@
 import { type Arguments, has, valuesOf } from '../flags';
 import { RUNS, type Scene, type Table, use } from '../program';
-import { adding, addSearch, depthOf, hasInput } from '../search';
+import { adding, addSearch, depthOf, hasInput, NARROW } from '../search';
 import { wildcard } from '../wildcards';
 import { setOf, UNKNOWN } from '../word';
 import { TYPE_NAMES, typeMatcher } from './file-types';
@@ -36,10 +36,10 @@ export const ACK: Table = {
     style: 'exact',
     only: `${SHARED} -f -g -I|--no-ignore-case --nosmart-case --with-filename -h|--no-filename --follow --colour --nocolour
       -P --underline --nounderline --flush --sort-files --show-types -k|--known-types --nopager --env --noenv --filter
-      --nofilter --help-types --ignore-ack-defaults -x`,
+      --nofilter --help-types --help-colors --help-rgb-colors --ignore-ack-defaults -x`,
     values: `-A|--after-context -B|--before-context -C|--context -m|--max-count --match --range-start --range-end
       -t|--type -T --ignore-dir|--ignore-directory --noignore-dir|--noignore-directory --ignore-file --color-filename
-      --color-match --color-colno --color-lineno --pager --output`,
+      --color-match --color-colno --color-lineno --proximate --pager --output`,
     reads: '--files-from --ackrc',
     risky: { '--pager --output --ackrc': RUNS, '-x --files-from': 'reads the files that a list names' },
     inspect: inspectAck,
@@ -65,8 +65,9 @@ function inspectAg(args: Arguments, scene: Scene): void {
   if (has(args, '-h', '--help', '-V', '--version', '--list-file-types')) return;
   const lists = has(args, '-g');
   const roots = rootsOf(args, scene, lists ? 0 : 1, lists, hasInput(scene) && !has(args, '--search-files'));
-  const all = has(args, '-u');
-  const ignored = all ? [] : valuesOf(args, '--ignore').map((glob) => wildcard(glob));
+  // With these, ag follows neither ignore files nor --ignore.
+  const widening = ['-u', '-a', '-t'].filter((flag) => has(args, flag));
+  const ignored = widening.length > 0 ? [] : valuesOf(args, '--ignore').map((glob) => wildcard(glob));
   // A type that is not known adds files, and takes the place of -G.
   const types = args.hasUnknownFlag ? [UNKNOWN] : typesOf(args);
   const ending = /^\\(\.\w+)\$$/.exec(valuesOf(args, '-g', '-G').at(-1) ?? '')?.[1]?.toLowerCase() ?? '';
@@ -77,12 +78,14 @@ function inspectAg(args: Arguments, scene: Scene): void {
     depth: has(args, '-n', '--norecurse') && !has(args, '-r') ? 1 : depthOf(valuesOf(args, '--depth').at(-1), 1),
     followsLinks: has(args, '-f'),
     filter({ name, isFolder }) {
-      const isHidden = name.startsWith('.') && !all && !has(args, '--hidden');
+      const isHidden = name.startsWith('.') && !has(args, '-u', '--hidden');
       return isHidden || ignored.some((test) => test?.(name)) || !(isFolder || isWanted(name)) ? false : undefined;
     },
-    ignoring: all || has(args, '-a', '-t') ? undefined : { reader: 'ag', names, parents: false, needsRepository: false },
+    ignoring: widening.length > 0 ? undefined : { reader: 'ag', names, parents: false, needsRepository: false },
     listsAs: lists ? [] : undefined,
-    advice: (obstacles) => (all ? 'drop -u and ' : '') + adding('--ignore %', '--ignore %', flagPlace(args))(obstacles),
+    advice: (obstacles) =>
+      (widening.length > 0 ? `drop ${widening.join(' ')} and ` : '') +
+      adding('--ignore %', '--ignore %', flagPlace(args))(obstacles),
   });
 }
 
@@ -110,7 +113,7 @@ function inspectAck(args: Arguments, scene: Scene): void {
     listsAs: lists ? [] : undefined,
     advice: (obstacles) =>
       [...obstacles.files, ...obstacles.folders].join().includes('*') || has(args, '--noignore-dir')
-        ? 'name the folders to search'
+        ? NARROW
         : adding('--ignore-file=is:%', '--ignore-dir=%', flagPlace(args))(obstacles),
   });
 }

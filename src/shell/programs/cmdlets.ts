@@ -12,6 +12,7 @@ import {
 } from '../program';
 import { UNKNOWN } from '../word';
 import { remove, REMOVES_TREES, transfer } from './files';
+import { listsChildItems, opensChildItems, searchesBelow } from './listings';
 
 interface Parameters {
   /** In lower case, and in full where they are known. */
@@ -109,6 +110,29 @@ function onPaths(how: Use, first = 0, end?: number): Program {
   return cmdlet(inspect, { readOnly: (how === 'read' || how === 'name') && hasOnlyHarmless });
 }
 
+function alsoDoes(program: Program, more: (given: Parameters, scene: Scene) => void): Program {
+  return {
+    ...program,
+    inspect(args, scene, commands) {
+      program.inspect?.(args, scene, commands);
+      more(parameters(args.operands), scene);
+    },
+  };
+}
+
+function childItems(given: Parameters, scene: Scene): void {
+  const { named, positional, switches } = given;
+  listsChildItems(
+    {
+      paths: [...namedPaths(given), ...positional],
+      filters: named.get('filter') ?? named.get('include') ?? [],
+      recurses: switches.has('recurse') || switches.has('s') || named.has('depth'),
+      showsHidden: [...switches].some((name) => /^(?:force|h|a)/.test(name)),
+    },
+    scene,
+  );
+}
+
 function transfers(way: 'copy' | 'move'): Program {
   return cmdlet((given, scene) => {
     const sources = [...namedPaths(given), ...given.positional];
@@ -120,8 +144,9 @@ function transfers(way: 'copy' | 'move'): Program {
 
 export const POWERSHELL: Table = {
   'get-content|gc|cat|type import-csv get-filehash format-hex': onPaths('read'),
-  'select-string|sls': onPaths('read', 1),
-  'get-childitem|gci|ls|dir get-item|gi test-path resolve-path': onPaths('name'),
+  'select-string|sls': alsoDoes(onPaths('read', 1), (_, scene) => opensChildItems(scene)),
+  'get-childitem|gci|ls|dir': alsoDoes(onPaths('name'), childItems),
+  'get-item|gi test-path resolve-path': onPaths('name'),
   'cd|set-location|sl|chdir pushd|push-location popd|pop-location': onPaths('name'),
   'set-content|sc out-file tee-object|tee export-csv': onPaths('overwrite', 0, 1),
   'clear-content|clc': onPaths('overwrite'),
@@ -226,7 +251,9 @@ export const CMD: Table = {
 /** Programs that come with Windows. */
 export const WINDOWS: Table = {
   findstr: switched((paths, switches, scene) => {
-    for (const path of paths.slice(switches.includes('/c:') ? 0 : 1)) use(scene, path, 'read');
+    const files = paths.slice(switches.includes('/c:') ? 0 : 1);
+    for (const path of files) use(scene, path, 'read');
+    if (switches.includes('/s')) searchesBelow(files, scene);
   }),
   'xcopy robocopy': switched(([source = '', target = '.'], switches, scene) => {
     transfer('copy', [source], target, scene, true);

@@ -1,6 +1,7 @@
 // Which files find's expression passes to its actions.
-import { type Entry, type Filter, printed } from '../search';
+import { type Entry, printed, type Search } from '../search';
 import { wildcard } from '../wildcards';
+import { isComputed } from '../word';
 
 /** A test, an action or an operator, with the value that it takes. */
 export interface Term {
@@ -24,21 +25,26 @@ type Expression = (visit: Visit, certain: boolean) => Truth;
 
 const MAX_TERMS = 200;
 const ACTION = /^-(?:exec|ok|f?print|f?ls)/;
-const ALWAYS_TRUE = /^-(?:true|f?print.*|f?ls|m(?:ax|in)depth|depth|xdev|mount|follow|noleaf|daystart|regextype)$/;
+const ALWAYS_TRUE =
+  /^-(?:true|f?print.*|f?ls|m(?:ax|in)depth|depth|xdev|mount|follow|noleaf|daystart|regextype|(?:no)?warn)$/;
 
 export function hasAction(terms: readonly Term[]): boolean {
   return terms.some(({ word }) => ACTION.test(word));
 }
 
-/** Undefined for an expression that is too long to follow, which may reach any file. */
-export function findFilter(terms: readonly Term[], mayPrune: boolean): Filter | undefined {
-  if (terms.length > MAX_TERMS) return undefined;
-  const expression = parse([...terms]);
+/** An expression that is computed, or too long to follow, may reach any file. */
+export function findFilter(terms: readonly Term[], mayPrune: boolean): Pick<Search, 'filter' | 'listsFolder'> {
+  if (terms.length > MAX_TERMS || terms.some(({ word }) => isComputed(word))) return { listsFolder: () => true };
+  let expression: Expression | undefined;
   const prints = !hasAction(terms);
-  return (entry) => {
-    const visit = { entry, acted: false, pruned: false };
-    const truth = expression(visit, true);
-    return entry.isFolder ? !(mayPrune && visit.pruned) : visit.acted || (prints && truth !== false);
+  const visit = (entry: Entry): Visit => {
+    const made = { entry, acted: false, pruned: false };
+    const truth = (expression ??= parse([...terms]))(made, true);
+    return { ...made, acted: made.acted || (prints && truth !== false) };
+  };
+  return {
+    filter: (entry) => (entry.isFolder ? !(mayPrune && visit(entry).pruned) : visit(entry).acted),
+    listsFolder: (entry) => visit(entry).acted,
   };
 }
 
@@ -93,9 +99,9 @@ function primary({ word, value = '' }: Term): Expression {
     const test = wildcard(value, { ignoreCase: anyCase === 'i', crossesFolders: true });
     return ({ entry }) => test?.(subject === 'name' ? entry.name : printed(entry));
   }
-  if (word === '-type' && value === 'd') return ({ entry }) => entry.isFolder;
-  // What is not a folder may be a link.
-  if (word === '-type' && value === 'f') return ({ entry }) => !entry.isFolder && undefined;
+  if (word === '-type' && /^[fdl](?:,[fdl])*$/.test(value)) {
+    return ({ entry }) => value.includes(entry.isFolder ? 'd' : entry.isLink ? 'l' : 'f');
+  }
   if (word === '-false') return () => false;
   const [acts, truth] = [ACTION.test(word), word === '-prune' || ALWAYS_TRUE.test(word) || undefined];
   return (visit, certain) => {

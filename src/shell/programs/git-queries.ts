@@ -1,6 +1,8 @@
 import { type Arguments, has } from '../flags';
 import { type Program, reporter, risk, RUNS, type Scene, type Table, typeOf, use, WRITES } from '../program';
 import { isComputed, UNKNOWN } from '../word';
+import { comparesFolders, listsFiles } from './git-files';
+import { UNKNOWN } from '../word';
 
 const DIFF_FLAGS = `-p|-u|--patch -s|--no-patch -w|--ignore-all-space -b|--ignore-space-change -a|--text -z -R -r -t -m -c
   -W|--function-context -D --cc --raw --stat --numstat --shortstat --dirstat --summary --compact-summary --name-only
@@ -86,6 +88,7 @@ export const GIT_QUERIES: Table = {
       --abbrev --debug --eol --sparse`,
     values: '-x|--exclude --with-tree --format',
     reads: '-X|--exclude-from --exclude-per-directory',
+    inspect: listsFiles,
   }),
   shortlog: reporter({
     flags: `${LOG_FLAGS} -n|--numbered -s|--summary -e|--email -c|--committer`,
@@ -130,6 +133,7 @@ function revisions(args: Arguments, scene: Scene, showsContents: boolean): void 
     use(scene, /=(.*)/s.exec(value)?.[1] ?? UNKNOWN, 'overwrite');
   }
   revisionsAndPaths(args, scene, showsContents);
+  if (showsContents) comparesFolders(args, scene);
 }
 
 /** An operand is a revision, a path, or both as in `HEAD:.env`. */

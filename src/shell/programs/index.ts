@@ -6,6 +6,7 @@ import { BUILTINS } from './builtins';
 import { CMD, POWERSHELL, WINDOWS } from './cmdlets';
 import { CONTAINERS } from './containers';
 import { DATABASES } from './databases';
+import { FD } from './fd';
 import { FILES } from './files';
 import { FIND } from './find';
 import { GH } from './gh';
@@ -36,6 +37,7 @@ export const PROGRAMS: Table = {
   ...SCRIPTS,
   ...JQ,
   ...FIND,
+  'fd|fdfind': FD,
   ...FILES,
   ...SYSTEM,
   ...MACHINE,

@@ -11,6 +11,7 @@ import {
   use,
   WRITES,
 } from '../program';
+import { listsNames } from './listings';
 import { UNKNOWN } from '../word';
 
 const ZERO = '-z|--zero-terminated';
@@ -162,6 +163,7 @@ export const READING: Table = {
     values: `--ignore --hide --sort --time --time-style --format --block-size --indicator-style --quoting-style --tabsize
       --width`,
     attached: '-I -D -w',
+    inspect: listsNames,
   }),
   stat: lister({
     flags: '-L|--dereference -F -l -n -q -r -s -x --file-system --terse',

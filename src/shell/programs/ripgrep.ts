@@ -83,7 +83,9 @@ function ignoring(args: Arguments): Ignoring {
 /** The last glob that matches decides, even for a hidden or ignored file. Each --iglob counts after every --glob. */
 function globFilter(args: Arguments, { cwd }: Scene): Filter {
   const ignoreCase = isOn(args, '--glob-case-insensitive', '--no-glob-case-insensitive');
-  const globs = args.flags.flatMap(({ name, value = '' }) => (name === '-g' ? value : name === '-G' ? `!${value}` : []));
+  const globs = args.flags.flatMap(({ name, value = '' }) =>
+    name === '-g' ? value : name === '-G' ? `!${value}` : [],
+  );
   const rules = [
     ...pathRules(globs, { braces: true, ignoreCase }),
     ...pathRules(valuesOf(args, '--iglob'), { braces: true, ignoreCase: true }),

@@ -1,6 +1,6 @@
 import { type Arguments, has, valuesOf } from '../flags';
 import { type Program, RUNS, type Scene, type Table, typeOf, use } from '../program';
-import { adding, addSearch, type Filter, printed } from '../search';
+import { adding, addSearch, afterProgram, type Filter, printed } from '../search';
 import { wildcard } from '../wildcards';
 import { isComputed, lastName, somewhereIn, SPLITS, UNKNOWN } from '../word';
 
@@ -64,7 +64,8 @@ function inspectGrep(args: Arguments, scene: Scene, alwaysRecursive: boolean): v
   const paths = given.length === 0 && recursive ? ['.'] : given;
   readPaths(args, scene, paths, valuesOf(args, '--include'));
   // GNU's --context takes the next word, and BSD's does not.
-  const shifted = recursive && given.length === 1 && args.flags.some((flag) => flag.name === '--context' && !flag.value);
+  const shifted =
+    recursive && given.length === 1 && args.flags.some((flag) => flag.name === '--context' && !flag.value);
   // A computed word could be -r.
   const roots = recursive ? paths : args.unsure ? paths.filter((path) => typeOf(scene, path) === 'folder') : [];
   if (roots.length === 0) return;
@@ -98,8 +99,7 @@ function grepFilter(args: Arguments): Filter {
 /** Of two folders diff opens the files that both have, and without -r only those at the top. */
 function inspectDiff(args: Arguments, scene: Scene): void {
   const paths = [...args.operands, ...valuesOf(args, '--from-file', '--to-file')];
-  const isFolder = (path: string): boolean =>
-    typeOf(scene, path) === 'folder' || (has(args, '-r') && isComputed(path));
+  const isFolder = (path: string): boolean => typeOf(scene, path) === 'folder' || (has(args, '-r') && isComputed(path));
   const roots = paths.filter(isFolder).slice(0, 32);
   const files = paths.filter((path) => !isFolder(path)).slice(0, 32);
   for (const root of roots) for (const file of files) use(scene, `${root}/${lastName(file)}`, 'read');
@@ -115,6 +115,6 @@ function inspectDiff(args: Arguments, scene: Scene): void {
     filter: ({ name, below }) =>
       !excluded.some((test) => test?.(name)) &&
       (opensAll || roots.filter((root) => typeOf(scene, `${root}/${below}`)).length > 1),
-    advice: adding('-x %', '-x %', flagPlace(args)),
+    advice: adding('-x %', '-x %', afterProgram(scene)),
   });
 }

@@ -110,7 +110,9 @@ async function actionOf(dialect: Dialect, tool: string, input: unknown, fields =
 describe('tools', () => {
   for (const [dialect, tool, input, action] of ACTIONS) {
     it(`${dialect} ${tool} ${JSON.stringify(input)}`, async () => {
-      assert.deepEqual(await actionOf(dialect, tool, input), { tool, cwd: '/work', ...action });
+      // searching.test.ts tries each scan on the disk.
+      const got = { ...(await actionOf(dialect, tool, input)), scan: undefined };
+      assert.deepEqual(got, { tool, cwd: '/work', ...action, scan: undefined });
     });
   }
 

@@ -134,7 +134,7 @@ describe('limits on commands', () => {
     allow cd src && for f in *.ts; do wc -l "$f"; done 2>/dev/null
     allow timeout 5 git log | head
     allow [[ -f README.md ]] && cat README.md
-    allow ls | xargs wc -l
+    allow ls src | xargs wc -l
     allow tar tzf a.tgz; tar -tvf a.tar; unzip -l a.zip
     allow git apply --check a.patch
     allow ss -tlnp

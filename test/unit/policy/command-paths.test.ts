@@ -90,8 +90,8 @@ describe('path limits in commands', () => {
     allow find secrets -type f
     allow grep .env .gitignore
     allow ag secrets src
-    allow grep -rn key . --exclude .env --exclude-dir=.git
-    allow rg -g '!.env' key
+    allow grep -rn key . --exclude .env --exclude .env.local --exclude-dir=.git --exclude-dir=secrets
+    allow rg -g '!.env' -g '!secrets' key
     allow sed -n '/.env/p' README.md
     allow jq .env package.json
     allow git check-ignore .env
@@ -208,7 +208,7 @@ describe('path limits in commands', () => {
     ask:denied-argument ls .env* | xargs cat
     allow find . -name .env
     allow find . -name .git -prune -o -name '*.ts' -print | xargs grep KEY
-    allow find . -type f -not -name .env | xargs wc -l
+    allow find config -type f -not -name .env | xargs wc -l
     ask:protected-path git clone https://example.com/a.git ../new && cp -r ../new/.claude .
     ask:protected-path rsync -a ../new/ .claude/
     ask:protected-path git checkout other -- .pragma
