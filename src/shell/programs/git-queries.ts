@@ -1,8 +1,7 @@
 import { type Arguments, has } from '../flags';
 import { type Program, reporter, risk, RUNS, type Scene, type Table, typeOf, use, WRITES } from '../program';
-import { isComputed, UNKNOWN } from '../word';
 import { comparesFolders, listsFiles } from './git-files';
-import { UNKNOWN } from '../word';
+import { isComputed, UNKNOWN } from '../word';
 
 const DIFF_FLAGS = `-p|-u|--patch -s|--no-patch -w|--ignore-all-space -b|--ignore-space-change -a|--text -z -R -r -t -m -c
   -W|--function-context -D --cc --raw --stat --numstat --shortstat --dirstat --summary --compact-summary --name-only
