@@ -1,4 +1,5 @@
 import type { World } from '../shell/part';
+import { UNKNOWN } from '../shell/word';
 import { nameMatcher } from './globs';
 import { childOf, join, native, tidy } from './path';
 import type { Site } from './site';
@@ -22,22 +23,29 @@ export function emptyWorld(home: string, windows: boolean): World {
     resolve: (path, cwd) => resolve(path, cwd, windows),
     typeOf: () => undefined,
     glob: () => [],
+    repositoryAt: () => undefined,
     branchAt: () => undefined,
   };
 }
 
-/** Reads git's own records, so that no program runs. */
-function branchAt(cwd: string | null, site: Site): string | undefined {
-  const text = (path: string): string =>
-    new TextDecoder().decode(site.context.files.read?.(native(path, site.windows), MAX_LENGTH)).trim();
+function repositoryAt(cwd: string | null, site: Site): string | undefined {
   for (let folder = cwd, last; folder !== null && folder !== last; folder = resolve('..', folder, site.windows)) {
     last = folder;
-    const dotGit = childOf(folder, '.git');
-    if (site.typeOf(dotGit) === undefined) continue;
-    const records = site.isFolder(dotGit) ? dotGit : site.resolve(text(dotGit).replace(/^gitdir: */, ''), folder);
-    return /^ref: refs\/heads\/(.+)/.exec(text(childOf(records ?? dotGit, 'HEAD')))?.[1];
+    if (site.typeOf(childOf(folder, '.git')) !== undefined) return folder;
   }
   return undefined;
+}
+
+/** Reads git's own records, so that no program runs. */
+function branchAt(cwd: string | null, site: Site): string | undefined {
+  if (cwd === null || site.typeOf(cwd) === undefined) return UNKNOWN;
+  const folder = repositoryAt(cwd, site);
+  if (folder === undefined) return undefined;
+  const text = (path: string): string =>
+    new TextDecoder().decode(site.context.files.read?.(native(path, site.windows), MAX_LENGTH)).trim();
+  const dotGit = childOf(folder, '.git');
+  const records = site.isFolder(dotGit) ? dotGit : site.resolve(text(dotGit).replace(/^gitdir: */, ''), folder);
+  return /^ref: refs\/heads\/(.+)/.exec(text(childOf(records ?? dotGit, 'HEAD')))?.[1];
 }
 
 export function worldOf(site: Site): World {
@@ -94,6 +102,7 @@ export function worldOf(site: Site): World {
     resolve: (path, cwd) => resolve(path, cwd, windows),
     typeOf,
     glob,
+    repositoryAt: (cwd) => repositoryAt(cwd, site),
     branchAt: (cwd) => branchAt(cwd, site),
   };
 }

@@ -27,7 +27,13 @@ export function analyze(command: string, dialect: Dialect, cwd: string | null, w
   if (problem) doubt(addSyntax({}, command, start, place), 'unparsed', problem);
   const end = after(script(command, dialect, start, place)) ?? start;
   if (run.canGuess && run.budget >= 0) {
-    Object.assign(run, { guesses: new Map(), budget: budgetFor(command), removes: false, uncertainMoves: 0 });
+    Object.assign(run, {
+      guesses: new Map(),
+      budget: budgetFor(command),
+      removes: false,
+      uncertainMoves: 0,
+      switches: [],
+    });
     script(command, dialect, start, place);
   }
   checkGlobs(run.parts);
@@ -58,6 +64,7 @@ function newPlace(source: string, world: World, budget: number): Place {
     canGuess: false,
     guesses: undefined,
     uncertainMoves: 0,
+    switches: [],
     trees: new Map(),
     script,
   };

@@ -12,10 +12,12 @@ const MAX_UNCERTAIN_MOVES = 200;
 /** Not a name that a script can use. */
 const PUSHED = 'pushd folder';
 
-/** What a command does to the shell itself: its folder, its variables, or its end. */
+/** What a command does to the shell itself: its folder, its variables, its git branch, or its end. */
 export function afterBuiltin(part: Part, state: State, run: Run): Flow {
   const call = part.calls.find(({ name }) => !SAME_SHELL.has(name));
   if (!call) return either(state);
+  const switched = run.switches.at(-1);
+  if (switched?.part === part) return { ok: { ...state, switched }, failed: state };
   const [name = ''] = call.words;
   const { operands } = call;
   switch (name) {

@@ -123,7 +123,9 @@ export interface World {
   typeOf(path: string, cwd: string | null): 'file' | 'folder' | undefined;
   /** The matches of a glob whose literal characters are escaped. Undefined if there are too many to look at. */
   glob(pattern: string, cwd: string | null, dotFiles: boolean): string[] | undefined;
-  /** The git branch that is checked out in a folder. */
+  /** The top of the git checkout that holds a folder. */
+  repositoryAt(cwd: string | null): string | undefined;
+  /** The branch that is checked out there. UNKNOWN for a folder that is not known, or not made yet. */
   branchAt(cwd: string | null): string | undefined;
 }
 

@@ -126,7 +126,8 @@ export function runScript(scene: Scene, text: string, dialect: Dialect = 'bash',
   part.readOnly = false;
   if (text === UNKNOWN) return unsure(scene, 'the shell');
   const variables = new Map(args.slice(0, 10).map((value, index) => [String(index), value]));
-  place.run.script(text, dialect, { cwds: [cwd], variables }, { ...place, parent: part, stdin: undefined });
+  const state = { ...scene.state, cwds: [cwd], variables };
+  place.run.script(text, dialect, state, { ...place, parent: part, stdin: undefined });
 }
 
 /** Gives every subcommand the flags that may stand before or after it. */

@@ -1,3 +1,4 @@
+import type { Switch } from './branches';
 import type { ParsedScript } from './parser';
 import { type Dialect, doubt, newPart, type Part, type World } from './part';
 import type { Flow, State } from './state';
@@ -21,6 +22,8 @@ export interface Run {
   guesses: Map<string, string> | undefined;
   /** How many times a `cd` may have failed. */
   uncertainMoves: number;
+  /** Each change of git's branch so far, whether or not it works. */
+  switches: Switch[];
   /** Both passes share the trees, so that a piece of text has one origin. */
   readonly trees: Map<string, ParsedScript>;
   readonly script: (text: string, dialect: Dialect, state: State, place: Place) => Flow;

@@ -1,3 +1,4 @@
+import type { Switch } from './branches';
 import { ENVIRONMENT, UNKNOWN } from './word';
 
 /** What is known of the shell at one point of a script. */
@@ -6,6 +7,8 @@ export interface State {
   readonly cwds: readonly (string | null)[];
   /** The variables that the script itself has set. */
   readonly variables: ReadonlyMap<string, string>;
+  /** The last change of git's branch that is sure to have worked. */
+  readonly switched?: Switch | undefined;
 }
 
 /** The state after a command that succeeded, and after one that failed. Undefined where that cannot happen. */
@@ -35,14 +38,15 @@ export function merge(a: State | undefined, b: State | undefined): State | undef
   if (!a || !b || a === b) return a ?? b;
   const cwds = [...new Set([...a.cwds, ...b.cwds])];
   if (cwds.length > MAX_FOLDERS) cwds.splice(MAX_FOLDERS - 1, Infinity, null);
-  if (a.variables === b.variables) return { cwds, variables: a.variables };
+  const switched = a.switched === b.switched ? a.switched : undefined;
+  if (a.variables === b.variables) return { cwds, variables: a.variables, switched };
   const variables = new Map<string, string>();
   for (const name of new Set([...a.variables.keys(), ...b.variables.keys()])) {
     const [one = ANYTHING, other = ANYTHING] = [a.variables.get(name), b.variables.get(name)];
     const value = one === other ? one : (one + other).includes(ENVIRONMENT) ? ANYTHING : UNKNOWN;
     if (value !== ANYTHING || ALWAYS_TRACKED.includes(name)) variables.set(name, value);
   }
-  return { cwds, variables };
+  return { cwds, variables, switched };
 }
 
 /** The state for a command that runs next either way. */

@@ -1,6 +1,7 @@
+import { switchTo } from '../branches';
 import { type Arguments, has, valuesOf } from '../flags';
 import { CONNECTS, type Program, risk, type Scene, type Table, unsure, use } from '../program';
-import { isComputed } from '../word';
+import { isComputed, UNKNOWN } from '../word';
 import { cloneInto } from './git';
 import { checkJq } from './jq';
 
@@ -63,6 +64,7 @@ export const GH: Table = {
       pr: group({
         'view status': query('-c|--comments --conflict-status'),
         'list|ls': query('-d|--draft', `${FILTERS} -B|--base -H|--head`),
+        'checkout|co': { inspect: (_, scene) => switchTo(UNKNOWN, scene) },
         diff: query('--name-only --patch', '--color -e|--exclude'),
         checks: query('--required --watch --fail-fast', '-i|--interval'),
       }),

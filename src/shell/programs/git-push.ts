@@ -1,10 +1,9 @@
+import { currentBranches } from '../branches';
 import { type Arguments, has, valuesOf } from '../flags';
 import { type Program, risk, RUNS, type Scene } from '../program';
-import { UNKNOWN } from '../word';
 
 const OVERWRITES_REMOTE = 'can overwrite commits on the remote';
 const DELETES_REMOTE = 'deletes branches on the remote';
-const MAX_PARTS_BEFORE_PUSH = 64;
 
 export const GIT_PUSH: Program = {
   network: true,
@@ -33,23 +32,11 @@ function pushedBranches(args: Arguments, scene: Scene): Pick<Arguments, 'flags' 
     return target === '' ? '*' : target === '@' ? 'HEAD' : target;
   });
   if (has(args, '--all', '--mirror')) branches.push('*');
-  else if (branches.includes('HEAD') || (branches.length === 0 && !has(args, '--tags'))) {
-    branches.push(...currentBranch(scene));
+  else if (branches.includes('HEAD') || (branches.length === 0 && !has(args, '--tags', '--help', '-h'))) {
+    branches.push(...currentBranches(scene));
   }
   const flags = [...args.flags];
   if (refspecs.some(isForced)) flags.push({ name: '--force' });
   if (refspecs.some(isDeletion)) flags.push({ name: '--delete' });
   return { flags, operands: remote === undefined && branches.length === 0 ? [] : [remote ?? '*', ...branches] };
-}
-
-/** The branches that an earlier part may have switched to, or else the one that is checked out. */
-function currentBranch({ place: { run }, cwd }: Scene): string[] {
-  const switches = run.parts
-    .slice(-MAX_PARTS_BEFORE_PUSH)
-    .flatMap(({ calls }) => calls)
-    .filter(({ name, operands: [verb] }) => name === 'git' && (verb === 'checkout' || verb === 'switch'));
-  const named = switches.flatMap((call) => valuesOf(call, '-b', '-B', '-c', '-C')[0] ?? call.operands[1] ?? []);
-  if (named.length > 0) return named.map((name) => (name === '-' ? UNKNOWN : name));
-  const now = run.world.branchAt(cwd);
-  return now === undefined ? [] : [now];
 }

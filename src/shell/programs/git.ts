@@ -1,3 +1,4 @@
+import { switchTo } from '../branches';
 import { type Arguments, has, valuesOf } from '../flags';
 import { DISCARDS, type Program, query, risk, RUNS, runScript, type Scene, type Table, typeOf } from '../program';
 import { lastName } from '../word';
@@ -28,6 +29,8 @@ const SUBCOMMANDS: Table = {
     risky: { '-D -M -C -f|--force': LOSES_COMMITS },
     inspect: (args, scene) => {
       if (has(args, '-d') && has(args, '-f')) risk(scene, 'git branch -D', LOSES_COMMITS);
+      const [name, other] = args.operands;
+      if (has(args, '-m', '-M', '--move') && name !== undefined && other === undefined) switchTo(name, scene);
     },
   },
   tag: {
@@ -115,12 +118,17 @@ const SUBCOMMANDS: Table = {
     values: '-b|--branch --depth -o|--origin -c|--config --filter -j --reference --upload-pack|-u --template',
     risky: { '--upload-pack -c --template': RUNS },
   },
-  init: { operands: 'change', values: '-b|--initial-branch --template' },
+  init: {
+    operands: 'change',
+    values: '-b|--initial-branch --template --separate-git-dir',
+    risky: { '--template': RUNS, '--separate-git-dir': "moves git's own folder" },
+  },
   'svn send-email': { network: true },
   lfs: {
     sub: {
       'ls-files status': { ...query, flags: '-a|--all -l|--long -n|--name-only -s|--size --json --porcelain' },
       'track untrack install': {},
+      migrate: { sub: { 'import export': { risk: 'rewrites history' } } },
       '*': { network: true },
     },
   },
@@ -147,7 +155,8 @@ const SUBCOMMANDS: Table = {
     inspect: checkout,
   },
   switch: {
-    values: '-c|--create -C',
+    values: '-c|--create -C --orphan',
+    inspect: changeBranch,
     risky: { '-f|--force|--discard-changes': DISCARDS, '-C|--force-create': LOSES_COMMITS },
   },
   restore: {
@@ -210,12 +219,23 @@ export function cloneInto({ operands: [address, folder] }: Arguments, scene: Sce
 }
 
 /** Switching branches keeps changes. Naming files discards them. */
-function checkout({ operands, dashes, flags }: Arguments, scene: Scene): void {
+function checkout(args: Arguments, scene: Scene): void {
+  const { operands, dashes } = args;
   const isPath = (word: string, index: number): boolean => {
     if (dashes !== undefined) return index >= dashes;
-    return index > 0 || /^[.:]|\*|\.[a-z]{1,4}$|\/$/i.test(word) || !!typeOf(scene, word);
+    // `1.x` is a usual end of a branch's name.
+    return index > 0 || /^[.:]|\*|\.(?!x$)[a-z]{1,4}$|\/$/i.test(word) || !!typeOf(scene, word);
   };
-  const paths = has({ flags }, '-b', '-B', '--orphan') ? [] : operands.filter(isPath);
+  const paths = has(args, '-b', '-B', '--orphan') ? [] : operands.filter(isPath);
   if (paths.length > 0 || dashes !== undefined) risk(scene, 'git checkout --', DISCARDS);
   for (const path of paths) fill(scene, path, 'overwrite');
+  if (paths.length === 0 && !has(args, '-p', '--pathspec-from-file')) changeBranch(args, scene);
+}
+
+/** With `--track origin/main`, the new branch is `main`. */
+function changeBranch(args: Arguments, scene: Scene): void {
+  const [given] = args.operands;
+  const tracked = has(args, '-t', '--track') ? given?.replace(/^(?:(?:refs\/)?remotes\/)?[^/]+\//, '') : given;
+  const [branch = tracked] = valuesOf(args, '-b', '-B', '-c', '-C', '--orphan');
+  if (branch !== undefined) switchTo(branch, scene);
 }

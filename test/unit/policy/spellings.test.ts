@@ -45,6 +45,24 @@ describe('spellings of one act', () => {
     deny git -C trunk push
     deny cd trunk && git push origin HEAD
     deny cd side && git switch main && git push
+    deny cd trunk && git checkout -- a.txt && git push
+    deny cd trunk && git checkout . && git push origin HEAD
+    deny cd trunk && git checkout topic -- src && git commit -m fix && git push
+    deny cd trunk && git -C ../side checkout fix && git push
+    deny git -C side checkout main && git -C side push
+    deny cd side && git checkout -t origin/main && git push
+    deny cd side && git branch -M main && git push -u origin HEAD
+    ask:denied-command cd trunk; git checkout -b fix; git push
+    ask:denied-command cd trunk && { git switch topic || git push; }
+    ask:denied-command cd side; (git switch main); git push
+    ask:denied-command cd trunk && gh pr checkout 12 && git push
+    ask:denied-command cd "$REPO" && git push
+    ask:denied-command cd trunk && git worktree add new && cd new && git push
+    ask:denied-command cd side; ${'git switch a; '.repeat(65)} git push
+    allow cd side; git checkout -b fix; git push
+    allow cd side && git checkout main && git pull && git checkout -b fix && git push -u origin HEAD
+    allow cd trunk && git switch -c fix && (git add . || true) && sh -c 'git push'
+    allow cd trunk && git push --help
     ask:denied-command git push origin "$BRANCH"
     ask git push origin "HEAD:$(cat branch)"
     ask cd side && git checkout - && git push
@@ -139,6 +157,7 @@ describe('spellings of one act', () => {
     deny rm out/a.txt
     allow git checkout main
     allow git checkout -b topic
+    allow git checkout release/1.x
     allow git checkout --detach origin/main
     allow tool run x
   `,
@@ -269,6 +288,9 @@ describe('spellings of one act', () => {
     ask:risky git merge --abort
     ask:risky git revert --abo
     ask:risky git cherry-pick --skip
+    ask:risky git lfs migrate import --everything
+    ask:risky git init --template=out
+    ask:risky git init --separate-git-dir out
     ask:risky git fetch origin +main:main
     ask:risky npx prisma migrate reset
     ask:risky npx prisma --schema a.prisma db push --force-reset
