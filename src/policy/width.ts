@@ -29,7 +29,8 @@ const INTERPRETERS = list('bun run, go run, r, java');
 /** Any argument that is added can be a program or code, whatever the pattern already spells out. */
 const UNBOUNDED = list(`sudo, doas, su, pkexec, runas, eval, cmd, wsl, start, start-process, invoke-expression, iex,
   invoke-command, ssh, chroot, nsenter, unshare, flock, strace, ltrace, script, parallel, hyperfine, concurrently, entr,
-  nodemon, tmux, screen, at, crontab, systemd-run, trap, alias, awk, gawk, mawk, vi, vim, nvim, emacs, gdb, lldb, sqlite3,
+  nodemon, watchexec, nx exec, composer exec, vercel env run, netlify dev:exec, heroku local:run,
+  coverage run, tsx watch, tmux, screen, at, crontab, systemd-run, trap, alias, awk, gawk, mawk, vi, vim, nvim, emacs, gdb, lldb, sqlite3,
   deno eval, deno repl, bun repl, bun exec, yarn workspaces foreach, lerna exec, conda run, mamba run, micromamba run, direnv exec, rustup run, nix run, nix shell, nix develop, nix-shell,
   docker run, docker exec, docker compose run, docker compose exec, docker-compose run, docker-compose exec, podman run,
   podman exec, kubectl exec, kubectl run, git bisect run, git submodule foreach, git filter-branch, claude, codex, gemini,

@@ -7,6 +7,7 @@ import {
   risk,
   runScript,
   type Scene,
+  type Table,
   UNKNOWN_PROGRAM,
   unsure,
   use,
@@ -116,6 +117,7 @@ function describeArguments(
     if (!sub && RUNNING_SUBCOMMANDS.has(next)) mayRun(scene, args.operands.slice(1));
     describeArguments(row, `${label} ${sub?.name ?? next}`, args.operands.slice(1), call, scene, at);
     if (!sub && program.runsBinaries) runInner(args.operands, program, scene);
+    if (!sub && args.afterUnknown.includes(0)) describeLater(program.sub, label, args.operands, call, scene);
     return;
   }
 
@@ -126,9 +128,15 @@ function describeArguments(
     call.operands.push(operand);
   }
   if (program.operands) applyOperands(program, args, words, scene);
-  else if (!program.runs) part.mentions.push({ words, cwd: scene.cwd });
+  else if (!program.runs) {
+    part.mentions.push({ words, cwd: scene.cwd });
+    const running = args.operands.findIndex((word) => RUNNING_SUBCOMMANDS.has(word));
+    if (running >= 0) mayRun(scene, args.operands.slice(running + 1));
+  }
   const script = program.script?.(args, scene) ?? [];
   if (script.length > 0) call.script = describeScript(script, scene);
+  // A script may be a wrapper. One bare name after it is more often a file to work on.
+  if (/[\s/]/.test(script.slice(1).join(' '))) mayRun(scene, script.slice(1));
   if (program.inspect) {
     const commands: (readonly string[])[] = [];
     program.inspect(args, scene, commands);
@@ -136,6 +144,17 @@ function describeArguments(
   }
   if (program.runs)
     runWrapped(args, program, label, scene, at === undefined ? undefined : { at, end: at + call.words.length });
+}
+
+/** What follows an unknown flag may be its value, as in `rclone --retries 3 sync`. Then the subcommand comes later. */
+function describeLater(table: Table, label: string, words: readonly string[], call: Call, scene: Scene): void {
+  const at = words.findIndex(
+    (word, index) => index > 0 && ![word, words[index - 1]].some((each) => each?.startsWith('-')),
+  );
+  const sub = lookUp(table, words[at] ?? '');
+  if (!sub) return;
+  const reading = newCall(call.name, call.words, scene);
+  describeArguments(sub.program, `${label} ${sub.name}`, words.slice(at + 1), reading, scene, undefined);
 }
 
 /** Whether a flag that is not in plain sight could change the verdict. */

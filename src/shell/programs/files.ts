@@ -78,7 +78,6 @@ export const FILES: Table = {
       }
     },
   },
-  'source|.': { operands: ['read', 'text'], style: 'none', script: ({ operands }) => operands },
   'gzip gunzip bzip2 bunzip2 xz unxz zstd': {
     operands: 'text',
     flags: '-c|--stdout -t|--test -l|--list',

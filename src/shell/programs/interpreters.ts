@@ -1,22 +1,34 @@
 import { type Arguments, has, valuesOf } from '../flags';
-import type { Program, Table } from '../program';
+import { type Program, type Scene, type Table, typeOf } from '../program';
+
+export const isInput = (file = '-'): boolean => file === '-' || file === '/dev/stdin';
+
+/** A script and its arguments. Where none is named, it is the file of `sh < FILE`, `cat FILE | sh` or `sh <(cat FILE)`. */
+export function orFedScript(words: readonly string[], { part, place }: Scene): readonly string[] {
+  const [name, ...rest] = words;
+  if (!isInput(name) && !name?.startsWith('/dev/fd/')) return words;
+  const cat = place.run.parts.slice(-2).find(({ feeds, calls }) => feeds && calls[0]?.name === 'cat');
+  const file = part.files.find(({ redirect, how }) => redirect && how === 'read') ?? cat?.files[0];
+  return file ? [file.path, ...rest] : [];
+}
 
 /** The script file is its first operand, unless one of these flags gives it code instead. */
-export function scriptUnless(...flags: string[]): (args: Arguments) => readonly string[] {
-  return (args) => {
+export function scriptUnless(...flags: string[]): (args: Arguments, scene: Scene) => readonly string[] {
+  return (args, scene) => {
     const { operands, afterUnknown } = args;
     if (has(args, ...flags)) return [];
     // After a flag that is not known, a word that looks like no file is that flag's value.
-    const isValue = afterUnknown.includes(0) && !/[./]/.test(operands[0] ?? '');
-    return isValue
-      ? operands.slice(
-          Math.max(
-            0,
-            operands.findIndex((word) => /^[^-].*\.\w+$/.test(word)),
-          ),
-        )
-      : operands;
+    const isValue = afterUnknown.includes(0) && !/[./]/.test(operands[0] ?? '') && operands[0] !== '-';
+    const at = isValue ? operands.findIndex((word) => /^[^-].*\.\w+$/.test(word)) : 0;
+    return orFedScript(operands.slice(Math.max(0, at)), scene);
   };
+}
+
+/** Node finds `seed.js` by the name `seed`. */
+function nodeScript(args: Arguments, scene: Scene): readonly string[] {
+  const [name, ...rest] = scriptUnless('-e', '-p')(args, scene);
+  if (name === undefined) return [];
+  return [[name, `${name}.js`, `${name}.ts`].find((path) => typeOf(scene, path) === 'file') ?? name, ...rest];
 }
 
 function interpreter(code: string, values = ''): Program {
@@ -30,8 +42,8 @@ export const INTERPRETERS: Table = {
     ...interpreter('-c', '-W -X'),
     flags: '-u -B -E -I -O -s -S',
     attached: '-m',
-    script: (args) => {
-      if (!has(args, '-m')) return scriptUnless('-c')(args);
+    script: (args, scene) => {
+      if (!has(args, '-m')) return scriptUnless('-c')(args, scene);
       const [module, ...rest] = [...valuesOf(args, '-m'), ...args.operands];
       return module === undefined ? [] : [`${module.replaceAll('.', '/')}.py`, ...rest];
     },
@@ -39,10 +51,10 @@ export const INTERPRETERS: Table = {
       if (has(args, '-m')) commands.push([...valuesOf(args, '-m'), ...args.operands]);
     },
   },
-  'node|nodejs tsx ts-node vite-node zx': interpreter(
-    '-e|--eval -p|--print',
-    '-r|--require --import --loader --env-file --tsconfig -P|--project',
-  ),
+  'node|nodejs tsx ts-node vite-node zx': {
+    ...interpreter('-e|--eval -p|--print', '-r|--require --import --loader --env-file --tsconfig -P|--project'),
+    script: nodeScript,
+  },
   php: { ...interpreter('-r', '-c -d'), flags: '-f' },
   'lua luajit julia rscript groovy tclsh expect osascript': interpreter('-e'),
 };

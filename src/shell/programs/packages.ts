@@ -1,5 +1,5 @@
 import { has, valuesOf } from '../flags';
-import { online, type Program, query, runScript, type Table, withSubcommands } from '../program';
+import { mayRun, online, type Program, query, runScript, type Table, withSubcommands } from '../program';
 import { VERSIONED } from './versions';
 import { scriptUnless } from './interpreters';
 
@@ -20,13 +20,14 @@ const yarnRun: Program = { runsBinaries: true, sub: YARN_SCRIPT_NAMES };
 
 const NODE_COMMANDS: Table = {
   ...SCRIPT_NAMES,
-  'remove|rm|uninstall|un link|ln unlink patch env init set': {},
-  'install|i|add ci update|up|upgrade publish outdated audit login whoami create search view|info|show dist-tag':
-    online,
+  'link|ln unlink patch env init set': {},
+  'remove|rm|uninstall|un': { flags: '-g|--global' },
+  'install|i|add': { ...online, flags: '-g|--global -D|--save-dev' },
+  'ci update|up|upgrade publish outdated audit login whoami create search view|info|show dist-tag': online,
   unpublish: { ...online, risk: 'removes a published package' },
   'exec|x': nodeRunner,
   dlx: { ...nodeRunner, network: true },
-  'run|run-script': {},
+  'run|run-script': { inspect: ({ operands }, scene) => mayRun(scene, operands.slice(1)) },
 };
 
 const LISTS: Table = {
@@ -99,11 +100,14 @@ export const PACKAGES: Table = {
     { ...NODE_COMMANDS, run: { runsBinaries: true, sub: SCRIPT_NAMES } },
   ),
   corepack: runner(),
-  'volta dotenvx devbox railway': {
+  'volta dotenvx devbox railway bws teller foreman honcho': {
     sub: { run: runner({ values: '--node --npm --yarn --pnpm --env -e -f|--env-file' }) },
   },
   'nvm aws-vault chamber': { sub: { exec: runner({ skip: 1 }) } },
-  'lerna asdf fnm pyenv rbenv nodenv goenv jenv stack cabal opam': {
+  sops: { sub: { 'exec-env exec-file': runner({ skip: 1 }) } },
+  envchain: runner({ skip: 1 }),
+  flox: { sub: { activate: runner({ values: '-d|--dir -r|--remote' }) } },
+  'lerna berglas asdf fnm goenv jenv stack cabal opam': {
     sub: { exec: runner({ values: '--scope --ignore --concurrency --using' }) },
   },
   'op doppler infisical': {
@@ -123,7 +127,17 @@ export const PACKAGES: Table = {
   },
   'npx bunx': nodeRunner,
   pnpx: { ...nodeRunner, network: true },
-  deno: { sub: { 'install add cache publish upgrade': online, run: { ordered: true, script: scriptUnless() } } },
+  deno: {
+    sub: {
+      'install add cache publish upgrade': online,
+      run: { ordered: true, script: scriptUnless() },
+      // A file in a subcommand's place is run.
+      '*': {
+        inspect: (_, scene) =>
+          mayRun(scene, scene.part.calls.at(-1)?.operands.filter((word, at) => at === 0 && word.includes('.')) ?? []),
+      },
+    },
+  },
   'pip pipx': { ...pip, sub: { ...pip.sub, run: { ...pythonRunner, network: true } } },
   uv: withSubcommands(
     { ...VERSIONED, enters: '--directory --project' },
@@ -140,7 +154,7 @@ export const PACKAGES: Table = {
     ...VERSIONED,
     enters: '-C|--directory',
     sub: {
-      run: pythonRunner,
+      'run exec': pythonRunner,
       'install add update lock sync publish create': online,
       env: { sub: { 'create update': online } },
     },

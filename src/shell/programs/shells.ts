@@ -1,12 +1,22 @@
 import { type Arguments, has, valuesOf } from '../flags';
 import { doubt } from '../part';
-import { runScript, type Scene, type Table, use } from '../program';
+import { type Program, runScript, type Scene, type Table, use } from '../program';
 import { isComputed } from '../word';
+import { isInput, orFedScript } from './interpreters';
 
 /** What other shells read as Bash does: words, lists, pipes and redirects, with no escape, bracket or keyword. */
 const COMMON_SYNTAX = /^(?:[\w\s./:=@,+~*?;|&<>-]|\$\w|'[^'\\!\n]*'|"(?:[^"\\`!$]|\$\w)*")*$/;
 const KEYWORD = /(?:^|[;|&\n])\s*(?:and|or|not|begin|if|for|foreach|while|repeat|function|switch|set|abbr|emit)\b/;
 const MAX_FOREIGN_SCRIPT = 4096;
+
+/** `-C` stands for the flag whose code runs before the rest. */
+const foreign = (values: string): Program => ({
+  ordered: true,
+  operands: 'text',
+  values: `-c|--command|--commands ${values}`,
+  inspect: foreignShell,
+  script: shellScript,
+});
 
 export const SHELLS: Table = {
   'sh bash zsh dash ksh mksh ash rbash': {
@@ -17,12 +27,16 @@ export const SHELLS: Table = {
     inspect: shell,
     script: shellScript,
   },
-  'fish csh tcsh nu elvish xonsh': {
-    ordered: true,
-    operands: 'text',
-    values: '-c|--command|--commands -C|--init-command -d|--debug -o|--debug-output -f|--features -p|--profile',
-    inspect: foreignShell,
-    script: shellScript,
+  'fish elvish xonsh': foreign('-C|--init-command -d|--debug -o|--debug-output -f|--features -p|--profile'),
+  'csh tcsh': foreign(''),
+  nu: foreign('-C|-e|--execute --config --env-config -m|--table-mode'),
+  'source|.': {
+    operands: ['read', 'text'],
+    style: 'none',
+    script: (args, scene) => orFedScript(args.operands, scene),
+    inspect: (args, scene) => {
+      if (readsInput(args) && scene.place.stdin !== undefined) runScript(scene, scene.place.stdin);
+    },
   },
   'powershell|pwsh': {
     style: 'none',
@@ -44,16 +58,12 @@ export const SHELLS: Table = {
   },
 };
 
-const readsInput = (args: Arguments): boolean =>
-  /^(?:-|\/dev\/stdin|)$/.test(args.operands[0] ?? '') || has(args, '-s');
+const readsInput = (args: Arguments): boolean => isInput(args.operands[0]) || has(args, '-s');
 
-/** Also the file of `sh < FILE`, `cat FILE | sh` and `sh -c "$(cat FILE)"`. */
-function shellScript(args: Arguments, { part, place }: Scene): readonly string[] {
-  const code = has(args, '-c') ? (valuesOf(args, '-c')[0] ?? args.operands[0] ?? '') : undefined;
-  if (code === undefined ? !readsInput(args) : !isComputed(code)) return code === undefined ? args.operands : [];
-  const cat = place.run.parts.slice(-2).find(({ feeds, calls }) => feeds && calls[0]?.name === 'cat');
-  const file = part.files.find(({ redirect, how }) => redirect && how === 'read') ?? cat?.files[0];
-  return file ? [file.path] : [];
+/** Also the file of `sh -c "$(cat FILE)"`. */
+function shellScript(args: Arguments, scene: Scene): readonly string[] {
+  if (!has(args, '-c')) return orFedScript(has(args, '-s') ? ['-', ...args.operands] : args.operands, scene);
+  return isComputed(valuesOf(args, '-c')[0] ?? args.operands[0] ?? '') ? orFedScript([], scene) : [];
 }
 
 function shell(args: Arguments, scene: Scene, commands: (readonly string[])[]): void {

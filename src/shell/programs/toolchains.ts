@@ -64,6 +64,8 @@ export const TOOLCHAINS: Table = {
     values: '-c|--config --ext --ignore-pattern --rule -f|--format',
     writes: '-o|--output-file',
   }),
+  // With a row, a script that they check is not taken for one that they may run.
+  'shellcheck shfmt mypy pyright pylint flake8': {},
   biome: { sub: { 'check format lint': fixes('--write --fix') } },
   'black isort rustfmt': formats,
   ruff: { sub: { format: formats, check: fixes('--fix') } },

@@ -34,7 +34,10 @@ export const VERSIONS: Table = {
     // A package may be given as the path of its file.
     operands: 'read',
   }),
-  'pyenv rbenv nodenv': { ...VERSIONED, sub: { 'version versions which root prefix': reporter({ flags: '--bare' }) } },
+  'pyenv rbenv nodenv': {
+    ...VERSIONED,
+    sub: { 'version versions which root prefix': reporter({ flags: '--bare' }), exec: { runs: 'runner' } },
+  },
   rustup: {
     ...versioned('--version|-V'),
     sub: {

@@ -11,7 +11,13 @@ const wrapper = (more?: Program): Program => ({ runs: 'wrapper', ...more });
 
 /** Programs whose job is to run another. Package managers' runners are in packages.ts. */
 export const WRAPPERS: Table = {
-  time: { runs: 'clear', readOnly: true, flags: '-p -v|--verbose -l', values: '-f|--format', writes: '-o|--output' },
+  'time|gtime': {
+    runs: 'clear',
+    readOnly: true,
+    flags: '-p -v|--verbose -l',
+    values: '-f|--format',
+    writes: '-o|--output',
+  },
   'timeout|gtimeout': {
     runs: 'clear',
     readOnly: true,
@@ -96,6 +102,7 @@ export const WRAPPERS: Table = {
       mayRun(scene, scene.part.calls.at(-1)?.words.slice(2) ?? []);
     },
   },
+  'at batch': { inspect: (_, scene) => runScript(scene, scene.place.stdin ?? '') },
   trap: {
     operands: 'text',
     inspect: ({ operands: [script = '-'] }, scene) => runScript(scene, script === '-' ? '' : script),
@@ -124,7 +131,9 @@ export const WRAPPERS: Table = {
     rewrite: parallelLines,
   },
   'rtk pkgx env-cmd xcrun ccache sccache fakeroot firejail proxychains proxychains4 torsocks': { runs: 'runner' },
-  'valgrind winpty rlwrap unshare nsenter numactl prlimit systemd-run systemd-inhibit': { runs: 'runner' },
+  'ssh-agent sshpass valgrind winpty rlwrap unshare nsenter numactl prlimit systemd-run systemd-inhibit': {
+    runs: 'runner',
+  },
   'faketime setarch': { runs: 'runner', skip: 1 },
   'gosu su-exec': { runs: 'sudo', skip: 1 },
 };

@@ -1,11 +1,14 @@
 // One act has many spellings. A denied or ask pattern stops them all, and an allowed one covers no other act.
+import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
+import { PROGRAMS } from '../../../src/shell/programs';
 import { cases, useWorkspace } from '../../support/workspace';
 
 describe('spellings of one act', () => {
   const { verdict, root, folder } = useWorkspace([
     'deploy.sh',
     'tools/wipe.py',
+    'tools/seed.js',
     'scripts/check.sh',
     'data/db/a',
     '../home/data/a',
@@ -21,6 +24,14 @@ describe('spellings of one act', () => {
     git('init', '-b', 'topic', 'side');
     git('-C', 'side', '-c', 'user.name=a', '-c', 'user.email=a@example.com', 'commit', '--allow-empty', '-m', 'a');
     git('-C', 'side', 'worktree', 'add', '-b', 'main', '../trunk');
+  });
+
+  it('has one row for each program, since a second would hide the first', () => {
+    const names = Object.keys(PROGRAMS).flatMap((key) => key.split(/[ |]/));
+    assert.deepEqual(
+      names.filter((name, at) => names.indexOf(name) !== at),
+      [],
+    );
   });
 
   cases(
@@ -115,7 +126,14 @@ describe('spellings of one act', () => {
   cases(
     'a script',
     under({
-      deniedCommands: ['./deploy.sh', 'python tools/wipe.py', 'manage.py flush', './ops/*', 'node --inspect app.js'],
+      deniedCommands: [
+        './deploy.sh',
+        'python tools/wipe.py',
+        'manage.py flush',
+        './ops/*',
+        'node --inspect app.js',
+        'node tools/seed.js',
+      ],
     }),
     String.raw`
     deny bash deploy.sh
@@ -136,6 +154,17 @@ describe('spellings of one act', () => {
     deny python manage.py flush
     deny ops/reset.sh
     deny node ops/reset.js
+    deny bash <(cat deploy.sh)
+    deny source <(cat deploy.sh)
+    deny python < tools/wipe.py
+    deny cat tools/wipe.py | python -u -
+    deny node tools/seed
+    ask:denied-command bash retry.sh ./deploy.sh
+    ask:denied-command deno tools/seed.js
+    ask:denied-command tsx watch tools/seed.js
+    allow shellcheck deploy.sh
+    allow deno lint tools/seed.js
+    allow cat deploy.sh | python count.py
     allow cat deploy.sh
     allow bash test.sh deploy.sh
     allow python other/wipe.py
@@ -181,6 +210,15 @@ describe('spellings of one act', () => {
     deny volta run --node 20 npm publish
     deny nvm exec 20 npm publish
     deny rtk npm publish
+    deny pyenv exec npm publish
+    deny sops exec-env a.yml 'npm publish'
+    deny echo 'npm publish' | at now
+    deny echo 'npm publish' | source /dev/stdin
+    ask:denied-command bash retry.sh npm publish
+    ask:denied-command python retry.py --times 3 npm publish
+    ask:denied-command npm run with-env -- npm publish
+    ask:denied-command vercel env run -- npm publish
+    ask:denied-command brew bundle exec npm publish
     ask:denied-command timeout --new-flag 3 4 npm publish
     ask:denied-command with-env npm publish
     ask:denied-command ./retry.sh --times 3 -- /usr/bin/npm --otp 1 publish
@@ -222,6 +260,10 @@ describe('spellings of one act', () => {
     ask echo 'npm publish' | fish
     ask tcsh -c 'repeat 1 npm publish'
     ask nu -c '^npm publish'
+    ask tcsh -f -c 'npm publish'
+    ask csh -fc 'npm publish'
+    ask nu -e 'npm publish'
+    ask fish -c 'echo npm publish | source'
     allow fish -c 'npm test && echo done'
   `,
   );
@@ -260,6 +302,8 @@ describe('spellings of one act', () => {
     deny aws s3 sync s3://bucket ~ --delete
     deny gsutil -m rsync -d -r gs://bucket ~
     deny rclone purge ~
+    deny rclone --fast-list --retries 3 sync out ~
+    deny aws --color off --query a s3 sync s3://bucket ~ --delete
     deny cmd /c robocopy out ~ /MIR
     allow rclone sync --dry-run out ~
     allow rclone copy out remote:backup
