@@ -92,6 +92,8 @@ export const CREDENTIALS: Readonly<Record<string, Credentials>> = {
     paths: ['.kube/config', '~/.kube', '~/.minikube/{ca.key,certs,machines,profiles}'],
     variables: { KUBECONFIG: '~/.kube/config' },
   },
+  'Cluster administrators': { paths: ['etc/{rancher/{k3s/k3s,rke2/rke2}.yaml,kubernetes/{,super-}admin.conf}'] },
+  Talos: { paths: ['~/.talos/config'], variables: { TALOSCONFIG: '~/.talos/config' } },
   Helm: {
     paths: [`${CONFIG}/helm/{repositories.yaml,registry.json,registry/config.json}`],
     variables: {
@@ -132,6 +134,8 @@ export const CREDENTIALS: Readonly<Record<string, Credentials>> = {
   DigitalOcean: { paths: [`${CONFIG}/doctl/config.yaml`] },
   Hetzner: { paths: [`${CONFIG}/hcloud/cli.toml`], variables: { HCLOUD_CONFIG: '~/.config/hcloud/cli.toml' } },
   Linode: { paths: ['~/{.,.config/}linode-cli'] },
+  OpenStack: { paths: [`${CONFIG}/openstack/{clouds,secure}.yaml`] },
+  MinIO: { paths: ['~/.{mc,mcli}/config.json'] },
   Scaleway: { paths: ['~/.config/scw/config.yaml'] },
   Cloudflare: {
     paths: [`{~,${CONFIG},~/AppData/Roaming/xdg.config}/.wrangler/config`, '~/.cloudflared'],
@@ -145,6 +149,15 @@ export const CREDENTIALS: Readonly<Record<string, Credentials>> = {
   Supabase: { paths: ['~/.supabase/access-token'] },
   Expo: { paths: ['~/.expo/state.json'] },
   Stripe: { paths: ['~/.config/stripe/config.toml'] },
+  Convex: { paths: ['~/.convex/config.json'] },
+  Turborepo: { paths: [`${CONFIG}/turborepo/config.json`] },
+  Serverless: { paths: ['~/{,.config/}.serverlessrc'] },
+  Salesforce: { paths: ['~/.sfdx'] },
+  Shopify: { paths: [`${CONFIG}/shopify-cli-kit-nodejs/{,Config/}config.json`] },
+  Sanity: { paths: ['~/.config/sanity/config.json'] },
+  Twilio: { paths: ['~/.twilio-cli/config.json'] },
+  clasp: { paths: ['.clasprc.json'] },
+  WakaTime: { paths: ['~/.wakatime.cfg'] },
   Sentry: { paths: ['~/.sentryclirc'] },
   Snyk: { paths: ['~/.config/configstore/snyk.json'] },
   'Travis CI': { paths: ['~/.travis/config.yml'] },
@@ -165,6 +178,8 @@ export const CREDENTIALS: Readonly<Record<string, Credentials>> = {
   Teleport: { paths: ['~/.tsh/keys'], variables: { TELEPORT_HOME: '~/.tsh' } },
   Ansible: { paths: ['~/.ansible/galaxy_token'] },
   Doppler: { paths: ['~/.doppler'], variables: { DOPPLER_CONFIG_DIR: '~/.doppler' } },
+  Infisical: { paths: ['~/{.infisical/infisical-config.json,infisical-keyring}'] },
+  Nix: { mixed: { paths: ['nix/nix.conf'], secret: /^[ \t]*(?:extra-)?access-tokens[ \t]*=[ \t]*\S/m } },
 
   // Databases
   PostgreSQL: {
@@ -181,6 +196,8 @@ export const CREDENTIALS: Readonly<Record<string, Credentials>> = {
     paths: ['.databrickscfg', '~/.databricks/token-cache.json'],
     variables: { DATABRICKS_CONFIG_FILE: '~/.databrickscfg' },
   },
+  PlanetScale: { paths: ['~/.config/planetscale/access-token'] },
+  Turso: { paths: [`${CONFIG}/turso/settings.json`] },
   dbt: { paths: ['~/.dbt/{profiles,dbt_cloud}.yml'] },
 
   // Models and data
@@ -227,6 +244,8 @@ export const CREDENTIALS: Readonly<Record<string, Credentials>> = {
   },
   OpenCode: { paths: ['~/.local/share/opencode/{auth,mcp-auth}.json'] },
   Aider: { mixed: { paths: ['.aider.conf.yml'], secret: /^[\w-]{0,40}api-key:/m } },
-  Cursor: { paths: [`{~/.cursor,${CONFIG}/cursor}/auth.json`] },
+  Cursor: { paths: [`{~/.cursor,${CONFIG}/cursor}/auth.json`, `${CONFIG}/Cursor/User/globalStorage/state.vscdb`] },
+  Continue: { mixed: { paths: ['.continue/config.{json,yaml}'], secret: /apiKey"?:[ \t]*["']?[^\s"'$]/ } },
+  Factory: { paths: ['~/.factory/auth.json'] },
   'Qwen Code': { paths: ['.qwen/oauth_creds.json'] },
 };

@@ -58,6 +58,14 @@ describe('credential files', () => {
     deny ~/.aws/credentials.backup.20240101
     deny ~/.subversion/auth/svn.simple/a
     deny config/master.key
+    deny /etc/rancher/k3s/k3s.yaml
+    deny ~/.config/openstack/clouds.yaml
+    deny ~/.sfdx/me@example.com.json
+    deny ~/.convex/config.json
+    deny ~/Library/Application Support/turso/settings.json
+    deny ~/.config/Cursor/User/globalStorage/state.vscdb
+    allow convex/config.json
+    allow deploy/k3s.yaml
     allow src/auth.json.bak
     allow ~/.config/gh/config.yml
     allow ~/.cargo/registry/src/a/credentials.rs
