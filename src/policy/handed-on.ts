@@ -1,6 +1,6 @@
 // One part lists files, and another works on whatever it is given.
-import type { FileUse, Part } from '../shell/part';
-import { isComputed, SOMEWHERE, UNKNOWN } from '../shell/word';
+import { type FileUse, isWrite, type Part } from '../shell/part';
+import { isComputed, lastName, SOMEWHERE, UNKNOWN } from '../shell/word';
 import { formsOf } from './command-paths';
 import { denialOf } from './denied-paths';
 import { limit } from './reason';
@@ -31,7 +31,7 @@ function opensListed(unknown: readonly FileUse[], parts: readonly Part[], site: 
 /** As in `find ~ -type f | xargs rm` and `rm $(ls ~)`. */
 function destroysListed(unknown: readonly FileUse[], parts: readonly Part[], site: Site): Reason | undefined {
   const destroyed = unknown.filter(({ how, redirect }) => how === 'remove' || (how === 'overwrite' && !redirect));
-  const feeders = destroyed.length > 0 ? parts.filter(({ feeds }) => feeds) : [];
+  const feeders = destroyed.length > 0 ? feedersIn(parts) : [];
   if (feeders.length === 0) return undefined;
   const starts = destroyed.map(({ path, cwd }) => ({ path: knownStart(path), cwd }));
   for (const { path, cwd } of [...starts, ...feeders.flatMap(placesOf)]) {
@@ -42,6 +42,15 @@ function destroysListed(unknown: readonly FileUse[], parts: readonly Part[], sit
     return limit('unresolved-path', 'ask', message);
   }
   return undefined;
+}
+
+/** The parts whose output goes on to another: through a pipe or a substitution, or in a file that one reads. */
+function feedersIn(parts: readonly Part[]): Part[] {
+  const read = new Set(
+    parts.flatMap(({ files }) => files.flatMap(({ how, path }) => (how === 'read' ? lastName(path) : []))),
+  );
+  const isList = (file: FileUse): boolean => file.redirect === true && isWrite(file) && read.has(lastName(file.path));
+  return parts.filter(({ feeds, files }) => feeds || files.some(isList));
 }
 
 /** The folder that a path is in, as far as that is known. */

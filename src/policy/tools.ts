@@ -22,7 +22,9 @@ function testsOf([key, decision]: Entry): { names: Test; mayName: Test } {
   const glob = nameMatcher(flat(key), { dot: true });
   const [, exact, short] = /^mcp__((?:(?!__)[^*?])+)(?:__)?$|^mcp_([^_*?]+)$/.exec(flat(key)) ?? [];
   const server = decision === 'allow' ? undefined : (exact ?? short);
-  const starts = server === undefined ? [] : [`mcp__${server}__`, `mcp_${server}_`, `${server}-`];
+  // An agent may put `_` for the punctuation in a server's name.
+  const servers = server === undefined ? [] : [server, server.replace(/\W/g, '_')];
+  const starts = servers.flatMap((each) => [`mcp__${each}__`, `mcp_${each}_`, `${each}-`]);
   return {
     names: (tool) => glob(tool) || (exact !== undefined && tool.startsWith(`mcp__${exact}__`)),
     mayName: (tool) => starts.some((start) => tool.startsWith(start)),

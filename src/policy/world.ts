@@ -9,6 +9,8 @@ const MAX_NAMES_SEEN = 20_000;
 const MAX_MATCHES = 5000;
 /** A longer folder or glob counts as unknown, which keeps a chain of `cd`s cheap. */
 const MAX_LENGTH = 1024;
+/** Before Bash 5.2, as on macOS, a glob such as `.?` or `.*` also matches `..`. */
+const MATCHES_PARENT = /^\.\**(?:[*?.]|\[[^!^\]]*\.[^\]]*\]|\[[!^][^.\]]+\])\**$/;
 
 function resolve(path: string, cwd: string | null, windows: boolean): string | null {
   const joined = join(cwd, path, windows);
@@ -87,7 +89,10 @@ export function worldOf(site: Site): World {
       else {
         const fold = (name: string): string => (windows ? name.toLowerCase() : name);
         const test = nameMatcher(fold(step), { dot, nobrace: true });
-        paths = paths.flatMap((path) => list(path).flatMap((name) => (test(fold(name)) ? [inside(path, name)] : [])));
+        const up = MATCHES_PARENT.test(step) && steps[index + 1] ? ['..'] : [];
+        paths = paths.flatMap((path) =>
+          [...up, ...list(path).filter((name) => test(fold(name)))].map((name) => inside(path, name)),
+        );
       }
       left.names -= listed ? 0 : paths.length;
       if (left.names < 0) return undefined;

@@ -123,8 +123,10 @@ function describeArguments(
 
   const { readOnly = false } = program;
   part.readOnly &&= typeof readOnly === 'function' ? readOnly(args) : readOnly;
-  for (const operand of operands) {
-    if (program.operands ?? program.goals ?? program.canonical) call.loose.add(call.operands.length);
+  const anyOrder = program.operands ?? program.goals ?? program.canonical;
+  for (const [index, operand] of operands.entries()) {
+    // What follows `--` is for another program, whose flags have no order.
+    if (anyOrder ?? index >= (args.dashes ?? Infinity)) call.loose.add(call.operands.length);
     call.operands.push(operand);
   }
   if (program.operands) applyOperands(program, args, words, scene);

@@ -26,7 +26,7 @@ export const NETWORK: Table = {
   'ssh sftp ftp tftp telnet nc ncat netcat socat mosh ssh-copy-id ssh-keyscan': { network: true },
   'ping ping6 traceroute tracepath mtr dig nslookup host whois nmap': { network: true },
   'http https xh aria2c lynx w3m links grpcurl websocat yt-dlp ngrok mail sendmail': { network: true },
-  'az doctl flyctl fly heroku vercel netlify wrangler firebase glab svn': { network: true },
+  'doctl flyctl fly vercel netlify glab svn': { network: true },
 };
 
 /** A download is saved here, under the last name of its address. */

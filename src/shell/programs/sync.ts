@@ -1,4 +1,4 @@
-import { type Arguments, has } from '../flags';
+import { type Arguments, has, valuesOf } from '../flags';
 import { type Program, RUNS, type Scene, type Table, use } from '../program';
 import { lastName } from '../word';
 import { remove, transfer } from './files';
@@ -66,7 +66,9 @@ export const SYNC: Table = {
     '--config --log-file --log-level --transfers --checkers --exclude --include --filter --bwlimit',
   ),
   aws: cloud(
-    { s3: cloud({ sync: mirrors('--delete'), mv: moves, 'rm rb': empties }, '--profile --region') },
+    {
+      s3: cloud({ sync: mirrors('--delete', { style: undefined }), mv: moves, 'rm rb': empties }, '--profile --region'),
+    },
     '--profile --region --endpoint-url --output',
   ),
   gsutil: cloud({ rsync: mirrors('-d'), mv: moves, 'rm rb': empties }, '-o -h -u -i'),
@@ -75,6 +77,21 @@ export const SYNC: Table = {
     '--project --account --configuration',
   ),
   azcopy: cloud({ sync: mirrors('--delete-destination'), 'remove|rm': empties }),
+  az: cloud({ storage: cloud({ blob: cloud({ sync: mirrors(undefined) }) }) }),
+  restic: {
+    style: 'exact',
+    values: '-r|--repo',
+    sub: {
+      restore: {
+        style: 'exact',
+        values: '-t|--target',
+        risky: { '--delete': DELETES_AT_TARGET },
+        inspect: (args, scene) => {
+          if (has(args, '--delete') && !has(args, '--dry-run')) remove(valuesOf(args, '-t'), true, scene);
+        },
+      },
+    },
+  },
   s3cmd: cloud({ sync: mirrors('--delete-removed') }, '-c|--config'),
   s5cmd: cloud({ sync: mirrors('--delete') }, '--endpoint-url --profile'),
   b2: cloud({ sync: mirrors('--delete') }),
@@ -104,9 +121,16 @@ function copies({ operands }: Arguments, scene: Scene): void {
 }
 
 function rsync(args: Arguments, scene: Scene): void {
-  const { operands } = args;
+  rsyncWith(args.operands, args, scene);
+  // What follows an unknown flag may be its value, and then an earlier operand is the target.
+  const doubtful = new Set(args.afterUnknown);
+  const last = args.operands.findLastIndex((_, at) => at < 2 || !doubtful.has(at));
+  if (last < args.operands.length - 1) rsyncWith(args.operands.slice(0, last + 1), args, scene);
+}
+
+function rsyncWith(operands: readonly string[], args: Arguments, scene: Scene): void {
   const target = operands.at(-1) ?? '';
-  copies(args, scene);
+  copies({ ...args, operands }, scene);
   if (has(args, '-n')) return;
   if (has(args, '--remove-source-files')) removeSources(operands, scene);
   if (!has(args, '--delete') || isRemote(target)) return;

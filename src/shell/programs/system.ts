@@ -133,6 +133,8 @@ export const SYSTEM: Table = {
     values: '-o|--format -O -p|--pid -u|--user -U -C -g -G -t --ppid --sort --cols|--columns|--width',
     inspect: ps,
   }),
+  // They list files of the whole machine.
+  'locate plocate mdfind': { inspect: (_, scene) => use(scene, '/', 'name') },
   pwdx: query,
   fuser: lister({
     flags: '-a|--all -c -m|--mount -s|--silent -u|--user -v|--verbose',

@@ -11,7 +11,7 @@ import {
   use,
   withSubcommands,
 } from '../program';
-import { ENTITY_FRAMEWORK } from './databases';
+import { BUILD_GOALS, ENTITY_FRAMEWORK } from './databases';
 import { VERSIONED, versioned } from './versions';
 
 function changeOperands(args: Arguments, scene: Scene): void {
@@ -136,8 +136,9 @@ export const TOOLCHAINS: Table = {
     goals: true,
     enters: '-f|--file',
     values: '-pl -P -s',
-    inspect: ({ operands }, { part }) => {
-      part.network ||= operands.some((goal) => /^(?:deploy|dependency:|release:)/.test(goal));
+    inspect: (args, scene, commands) => {
+      BUILD_GOALS.inspect?.(args, scene, commands);
+      scene.part.network ||= args.operands.some((goal) => /^(?:deploy|dependency:|release:)/.test(goal));
     },
   },
   'gradle|gradlew': {
@@ -146,8 +147,9 @@ export const TOOLCHAINS: Table = {
     enters: '-p|--project-dir',
     values: '-x|--exclude-task',
     attached: '-P -D',
-    inspect: ({ operands }, { part }) => {
-      part.network ||= operands.some((task) => /(?:^|:)publish(?!ToMavenLocal)/.test(task));
+    inspect: (args, scene, commands) => {
+      BUILD_GOALS.inspect?.(args, scene, commands);
+      scene.part.network ||= args.operands.some((task) => /(?:^|:)publish(?!ToMavenLocal)/.test(task));
     },
   },
   dotnet: {

@@ -175,7 +175,7 @@ describe('spellings of one act', () => {
 
   cases(
     'a pattern with --',
-    under({ deniedCommands: ['git checkout --', 'tool run --', 'rm -- out/a.txt'] }),
+    under({ deniedCommands: ['git checkout --', 'tool run --', 'rm -- out/a.txt', 'npm test -- -u'] }),
     String.raw`
     deny git checkout -- src/app.ts
     deny git checkout main -- src
@@ -184,6 +184,8 @@ describe('spellings of one act', () => {
     deny git checkout src/app.ts
     deny tool -v run -- x
     deny rm out/a.txt
+    deny npm test -- --ci -u
+    allow npm test -- --ci
     allow git checkout main
     allow git checkout -b topic
     allow git checkout release/1.x
@@ -282,6 +284,10 @@ describe('spellings of one act', () => {
     ask ls ~/data/* | xargs shred
     ask cat list | xargs -I{} rm ~/{}
     ask fd . ~ | xargs rm
+    ask find ~ -type f > list; xargs rm < list
+    ask find ~ -type f > list && rm $(cat ./list)
+    ask locate .DS_Store | xargs rm
+    allow find . -name '*.o' > list; xargs rm < list
     ask find ~ -type f | xargs truncate -s 0
     ask find ~ -type f | xargs sh -c 'rm "$@"' _
     deny:rm-root echo ~ | xargs rm -rf
@@ -302,6 +308,9 @@ describe('spellings of one act', () => {
     deny aws s3 sync s3://bucket ~ --delete
     deny gsutil -m rsync -d -r gs://bucket ~
     deny rclone purge ~
+    deny rsync -a --delete out/ ~ --partial-dir tmp
+    deny aws s3 sync s3://bucket ~ --del
+    deny restic restore latest --target ~ --delete
     deny rclone --fast-list --retries 3 sync out ~
     deny aws --color off --query a s3 sync s3://bucket ~ --delete
     deny cmd /c robocopy out ~ /MIR
@@ -326,6 +335,12 @@ describe('spellings of one act', () => {
       'dotnet *',
       'psql',
       'rclone',
+      'az',
+      'mvn',
+      './gradlew',
+      'goose',
+      'wrangler',
+      'heroku',
     ]),
     String.raw`
     ask:risky git rebase --abort
@@ -347,6 +362,22 @@ describe('spellings of one act', () => {
     ask:risky dotnet ef database drop
     ask:risky psql -c 'DROP TABLE users'
     ask:risky rclone sync out remote:site
+    ask:risky rclone --retries 3 sync out remote:site
+    ask:risky az storage blob sync -s out -c site
+    ask:risky bin/rails db:test:purge
+    ask:risky psql -c 'ALTER TABLE users DROP email'
+    ask:risky mvn clean flyway:clean
+    ask:risky ./gradlew flywayClean
+    ask:risky goose -dir db postgres app down-to 0
+    ask:risky wrangler d1 execute app --command 'DROP TABLE users'
+    ask:risky heroku pg:reset
+    ask:risky npx prisma migrate "$STEP"
+    ask:risky php artisan $(cat task)
+    ask:risky bin/rails "db:$TASK"
+    allow python manage.py test "$APP"
+    allow psql "$DATABASE_URL" -c 'select 1'
+    allow mvn clean flyway:migrate
+    allow psql -c 'ALTER TABLE users DROP CONSTRAINT a'
     allow git rebase --continue
     allow git fetch origin '+refs/heads/*:refs/remotes/origin/*'
     allow npx prisma migrate dev
@@ -377,6 +408,8 @@ describe('spellings of one act', () => {
       ask python scripts/'..'/out/x.py
       ask python scripts/{..,a}/x.py
       ask python scripts/$NAME
+      ask python scripts/.?/tools/wipe.py
+      ask python scripts/.*/tools/wipe.py
       ask node tools/../out/x.js
       ask bash ../workspace/scripts/../x.sh
       allow ./scripts/check.sh ../outside
@@ -446,12 +479,13 @@ describe('spellings of one act', () => {
       verdict({ kind: 'mcp', tool }, { toolPermissions, ...more });
   cases(
     'an MCP server that is restricted',
-    mcp({ mcp__db: 'deny', mcp_mail: 'ask', mcp_git_push: 'deny' }, { mcpPolicy: 'open' }),
+    mcp({ mcp__db: 'deny', mcp_mail: 'ask', mcp_git_push: 'deny', 'mcp__my-files': 'deny' }, { mcpPolicy: 'open' }),
     `
     deny mcp__db__query
     deny mcp__DB__admin__drop
     deny mcp_db_query
     deny db-query
+    deny mcp__my_files__read
     ask mcp_mail_send
     ask mcp__mail__send
     allow mcp__db2__query
