@@ -13,6 +13,8 @@ import { worldOf } from './world';
 
 /** More names than this are no advice that anybody would follow. */
 const MOST_OBSTACLES = 12;
+/** Each listing is followed through each search that it may feed. */
+const MOST_FED = 16;
 
 /** Gives the limits on the searches of each part of a command. */
 export function searchLimiter(parts: readonly Part[], site: Site): (part: Part) => Reason[] {
@@ -57,7 +59,11 @@ export function scanLimits(scan: Scan, cwd: string | null, site: Site): Reason[]
 /** What a listing names is opened. A search that it feeds also goes into the folders that it names. */
 function listingLimits(listing: Search, fed: readonly Search[], walker: Walker, site: Site): Reason[] {
   const found = walker.follow({ ...listing, roots: listing.roots.filter((root) => !isComputed(root)) }, fed.length > 0);
-  const further = fed.map((search) => ({ search, found: walker.follow({ ...search, roots: found.listed }) }));
+  found.isCut ||= fed.length > MOST_FED;
+  const further = (found.isCut ? [] : fed).map((search) => ({
+    search,
+    found: walker.follow({ ...search, roots: found.listed }),
+  }));
   if (!further.some((each) => each.found.first ?? each.found.isCut)) return reasonsOf(found, listing.advice, site);
   return reasonsOf(together([found, ...further.map((each) => each.found)]), undefined, site);
 }
@@ -112,7 +118,7 @@ function usesOf(
       (isGiven(part) && part.mentions.some(({ words }) => words.some(isListed))),
   );
   const searches = parts.flatMap((part) => part.searches.filter((each) => !each.listsAs && each.roots.some(isListed)));
-  return { opens, searches };
+  return { opens, searches: searches.slice(0, MOST_FED + 1) };
 }
 
 function together(all: readonly Findings[]): Findings {

@@ -11,9 +11,10 @@ import type { Form, Site } from './site';
 
 /** For all the searches of one decision together. A folder counts once, however often it is searched. */
 export const MAX_NAMES = 50_000;
-/** Each time that a search comes to an entry is a step, and a long ignore file adds some. */
+/** Each time that a search comes to an entry is a step. */
 const MAX_STEPS = 500_000;
-const RULES_IN_A_STEP = 50;
+/** A glance is at a rule of an ignore file, or at a path in git's index. */
+const GLANCES_IN_A_STEP = 50;
 /** Folders that tools fill. A search is followed only so far into those of one name, and no further. */
 const BULK = setOf('node_modules .git .venv venv');
 const MAX_BULK_NAMES = 5000;
@@ -77,6 +78,8 @@ export class Walker {
       const forms = site.forms(root === REPOSITORY ? (top ?? '.') : root, cwd);
       const walk = { search, root, forms, found, wantsFolders };
       if (forms.length === 0) continue;
+      this.steps++;
+      if (this.isSpent(found)) break;
       // If the index cannot be read, any file may be in it.
       if (tracked && top !== undefined && !this.throughIndex(walk, top)) this.throughDisk(walk, false);
       else if (!tracked || tracked.untracked) this.throughDisk(walk, true);
@@ -94,6 +97,7 @@ export class Walker {
     if (isNew) this.indexes.set(top, trackedIn(top, this.site));
     const index = this.indexes.get(top);
     const start = realOf(forms);
+    this.steps += (index?.length ?? 0) / GLANCES_IN_A_STEP;
     for (const { path, type } of index ?? []) {
       const whole = childOf(top, path);
       if (type === 'submodule' && search.tracked?.submodules && this.site.typeOf(childOf(whole, '.git'))) {
@@ -133,7 +137,7 @@ export class Walker {
       const survey = this.survey(visit);
       if (visit.bulk !== undefined) inBulk.set(visit.bulk, (inBulk.get(visit.bulk) ?? 0) + survey.size);
       const inside = visit.ignores?.enter(childOf(start, visit.below), true, (name) => survey.hidden.has(name));
-      this.steps += 1 + survey.entries.length * (1 + (inside?.size ?? 0) / RULES_IN_A_STEP);
+      this.steps += 1 + survey.entries.length * (1 + (inside?.size ?? 0) / GLANCES_IN_A_STEP);
       if (this.isSpent(found)) return;
       for (const entry of survey.entries) {
         const next = this.meet(walk, visit, entry, inside);

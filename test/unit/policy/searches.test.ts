@@ -220,6 +220,11 @@ describe('searches', () => {
       assert.equal(verdict('grep -r x out; '.repeat(50), AUTO, large('lib', 20, 'a')).decision, 'allow');
     });
 
+    it('asks when too many searches may be fed by a listing', () => {
+      const decisions = [16, 17].map((times) => decisionOf('ls src | xargs grep -r x; '.repeat(times)));
+      assert.deepEqual(decisions, ['allow', 'ask']);
+    });
+
     it('looks only so far into node_modules', () => {
       assert.match(verdict('grep -r x out', AUTO, large('node_modules', 4)).reasons[0].message, /dir=node_modules/);
       assert.equal(verdict('grep -r x out', AUTO, large('node_modules', 90)).decision, 'allow');
