@@ -50,7 +50,7 @@ function wantedBy(pattern: Pattern, call: Call, { risks }: Part, script?: string
   const start = pattern.prefix && !pattern.prefix.startsWith('-') ? [pattern.prefix] : [];
   const words = [...call.operands, ...start];
   const operands = words.flatMap((word, index) => {
-    if (word === '*' || (isRun(word, call) && index < words.length - 1)) return [];
+    if (word === '*' || word === UNKNOWN || (isRun(word, call) && index < words.length - 1)) return [];
     return [{ word, isStart: index >= call.operands.length, maybeValue: call.loose.has(index) }];
   });
   return { pattern, call, operands, risks: risks.map(({ id }) => id), script };

@@ -1,6 +1,7 @@
 import type { World } from '../shell/part';
 import { UNKNOWN } from '../shell/word';
 import { nameMatcher } from './globs';
+import { VARIABLES } from './moves';
 import { childOf, join, native, tidy } from './path';
 import type { Site } from './site';
 
@@ -17,6 +18,11 @@ function resolve(path: string, cwd: string | null, windows: boolean): string | n
   return joined === undefined || joined.length > MAX_LENGTH ? null : tidy(joined, windows);
 }
 
+function usualPlace(variable: string, home: string): string | undefined {
+  const row = Object.hasOwn(VARIABLES, variable) ? VARIABLES[variable] : undefined;
+  return (typeof row === 'string' ? row : row?.place)?.replace(/^~/, () => home);
+}
+
 /** A machine with nothing on its disk, for judging text alone. */
 export function emptyWorld(home: string, windows: boolean): World {
   return {
@@ -25,6 +31,7 @@ export function emptyWorld(home: string, windows: boolean): World {
     resolve: (path, cwd) => resolve(path, cwd, windows),
     typeOf: () => undefined,
     glob: () => [],
+    usualPlace: (variable) => usualPlace(variable, home),
     repositoryAt: () => undefined,
     branchAt: () => undefined,
   };
@@ -107,6 +114,7 @@ export function worldOf(site: Site): World {
     resolve: (path, cwd) => resolve(path, cwd, windows),
     typeOf,
     glob,
+    usualPlace: (variable) => usualPlace(variable, home),
     repositoryAt: (cwd) => repositoryAt(cwd, site),
     branchAt: (cwd) => branchAt(cwd, site),
   };

@@ -22,6 +22,9 @@ export function variable(name: string, { part, state, run }: Scope): string {
   if (name === 'HOME') return run.world.home;
   if (name === 'PWD') return part.cwd ?? UNKNOWN;
   if (NUMBERS.has(name)) return UNKNOWN;
+  const usual = run.world.usualPlace(name);
+  if (usual !== undefined && run.guesses) return usual;
+  run.canGuess ||= usual !== undefined;
   return UNKNOWN + ENVIRONMENT + (name === '@' ? SPLITS : '');
 }
 

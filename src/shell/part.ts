@@ -123,6 +123,8 @@ export interface World {
   typeOf(path: string, cwd: string | null): 'file' | 'folder' | undefined;
   /** The matches of a glob whose literal characters are escaped. Undefined if there are too many to look at. */
   glob(pattern: string, cwd: string | null, dotFiles: boolean): string[] | undefined;
+  /** For a variable that moves a protected or denied place: where that place is without it. */
+  usualPlace(variable: string): string | undefined;
   /** The top of the git checkout that holds a folder. */
   repositoryAt(cwd: string | null): string | undefined;
   /** The branch that is checked out there. UNKNOWN for a folder that is not known, or not made yet. */

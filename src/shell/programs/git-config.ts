@@ -24,9 +24,12 @@ function changesHarmlessKey({ flags, operands }: Arguments): boolean {
   return HARMLESS_KEYS.test(key) && flags.every(({ name }) => PLAIN_FLAGS.test(name));
 }
 
-/** What `git config` does when it is not only reading. */
-export function changeConfig(args: Arguments, scene: Scene): void {
-  if (scene.part.readOnly) return;
+export function inspectConfig(args: Arguments, scene: Scene): void {
+  if (scene.part.readOnly) {
+    const key = args.operands.find((word) => /extraheader|token|secret|pass(?:word)?$/i.test(word));
+    if (key !== undefined) risk(scene, `git config ${key}`, 'can print a secret');
+    return;
+  }
   if (has(args, '--global')) use(scene, `${scene.place.run.world.home}/.gitconfig`, 'change');
   if (has(args, '--system')) use(scene, '/etc/gitconfig', 'change');
   for (const file of valuesOf(args, '-f')) use(scene, file, 'change');

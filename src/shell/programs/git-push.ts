@@ -1,6 +1,7 @@
 import { currentBranches } from '../branches';
 import { type Arguments, has, valuesOf } from '../flags';
 import { type Program, risk, RUNS, type Scene } from '../program';
+import { UNKNOWN } from '../word';
 
 const OVERWRITES_REMOTE = 'can overwrite commits on the remote';
 const DELETES_REMOTE = 'deletes branches on the remote';
@@ -38,5 +39,7 @@ function pushedBranches(args: Arguments, scene: Scene): Pick<Arguments, 'flags' 
   const flags = [...args.flags];
   if (refspecs.some(isForced)) flags.push({ name: '--force' });
   if (refspecs.some(isDeletion)) flags.push({ name: '--delete' });
-  return { flags, operands: remote === undefined && branches.length === 0 ? [] : [remote ?? '*', ...branches] };
+  // An address may be that of any remote.
+  const remotes = remote !== undefined && /[/:]/.test(remote) ? [UNKNOWN, remote] : [remote ?? '*'];
+  return { flags, operands: remote === undefined && branches.length === 0 ? [] : [...remotes, ...branches] };
 }

@@ -3,7 +3,7 @@ import { type Arguments, has, valuesOf } from '../flags';
 import { DISCARDS, type Program, query, risk, RUNS, runScript, type Scene, type Table, typeOf } from '../program';
 import { lastName } from '../word';
 import { fill, remove, transfer } from './files';
-import { changeConfig } from './git-config';
+import { inspectConfig } from './git-config';
 import { GIT_GREP } from './git-grep';
 import { GIT_PUSH, isForced } from './git-push';
 import { GIT_QUERIES, history, isRemoteName } from './git-queries';
@@ -60,7 +60,7 @@ const SUBCOMMANDS: Table = {
       has(args, '--get', '--get-all', '--get-regexp', '-l') ||
       /^(?:get|list)$/.test(args.operands[0] ?? '') ||
       (args.operands.length === 1 && args.operands.join().includes('.')),
-    inspect: changeConfig,
+    inspect: inspectConfig,
   },
   stash: {
     values: '-m|--message',
@@ -105,6 +105,8 @@ const SUBCOMMANDS: Table = {
   push: GIT_PUSH,
   'fetch pull': {
     ...fetches,
+    flags: '--prune|-p',
+    risky: { ...fetches.risky, '--prune-tags|-P': 'deletes the tags that the remote lacks' },
     inspect: (args, scene) => {
       const movesBranch = (word: string): boolean =>
         /^[^:/]*(?:refs\/[^:]*)?:(?!refs\/remotes\/)[^/]/.test(word) && (isForced(word) || has(args, '-f', '--force'));
@@ -122,6 +124,12 @@ const SUBCOMMANDS: Table = {
     operands: 'change',
     values: '-b|--initial-branch --template --separate-git-dir',
     risky: { '--template': RUNS, '--separate-git-dir': "moves git's own folder" },
+  },
+  subtree: {
+    values: '-P|--prefix -m|--message -b|--branch',
+    inspect: ({ operands: [verb, ...rest] }, _, commands) => {
+      if (verb === 'push') commands.push(['git', 'push', ...rest]);
+    },
   },
   'svn send-email': { network: true },
   lfs: {

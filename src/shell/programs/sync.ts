@@ -1,5 +1,5 @@
 import { type Arguments, has, valuesOf } from '../flags';
-import { type Program, RUNS, type Scene, type Table, use } from '../program';
+import { type Program, risk, RUNS, type Scene, type Table, use } from '../program';
 import { lastName } from '../word';
 import { remove, transfer } from './files';
 
@@ -96,6 +96,20 @@ export const SYNC: Table = {
   s5cmd: cloud({ sync: mirrors('--delete') }, '--endpoint-url --profile'),
   b2: cloud({ sync: mirrors('--delete') }),
   'mc mcli': { sub: { mirror: mirrors('--remove') } },
+  lftp: {
+    network: true,
+    values: '-c -e -u -p',
+    inspect: (args, scene) => {
+      const lines = [...valuesOf(args, '-c', '-e'), scene.place.stdin ?? ''].flatMap((text) => text.split(/[;\n]/));
+      for (const words of lines.map((line) => line.trim().split(/\s+/))) {
+        if (words[0] !== 'mirror' || !words.some((word) => /^(?:--delete|-[a-z]*e)/i.test(word))) continue;
+        risk(scene, 'lftp mirror --delete', DELETES_AT_TARGET);
+        const [, , target = '.'] = words.filter((word) => !word.startsWith('-'));
+        const uploads = words.some((word) => /^(?:--reverse|-[a-zA-Z]*R)/.test(word));
+        if (!uploads) remove([target.replace(/^~/, () => scene.place.run.world.home)], true, scene);
+      }
+    },
+  },
   unison: { ...empties, network: false, style: 'words', risk: 'deletes files on one side that the other lacks' },
 };
 

@@ -115,8 +115,10 @@ describe('credential files', () => {
     deny cd ~/.docker && cat config.json
     deny cat ~/.docker/*
     deny cat "$DIR/.git-credentials"
-    ask:unresolved-path cat "$CODEX_HOME/auth.json"
-    ask:unresolved-path cat $XDG_CONFIG_HOME/gh/hosts.yml
+    deny:path-deny cat "$CODEX_HOME/auth.json"
+    ask:unresolved-path cat "$AGENT/auth.json"
+    deny:path-deny cat $XDG_CONFIG_HOME/gh/hosts.yml
+    ask:unresolved-path cat $CONFIG/gh/hosts.yml
     ask:denied-argument upload ~/.docker/config.json
     ask:protected-path rm -r deploy
     ask:protected-path mv ~/.docker /tmp/copy

@@ -77,6 +77,9 @@ describe('spellings of one act', () => {
     ask:denied-command git push origin "$BRANCH"
     ask git push origin "HEAD:$(cat branch)"
     ask cd side && git checkout - && git push
+    deny git subtree push --prefix dist origin main
+    ask:denied-command git push git@example.com:team/app.git HEAD:main
+    allow git push git@example.com:team/app.git topic
     allow git -C side push
     allow cd side && git push -u origin HEAD
     allow cd trunk && git checkout -b fix && git push -u origin HEAD
@@ -314,6 +317,8 @@ describe('spellings of one act', () => {
     deny rclone --fast-list --retries 3 sync out ~
     deny aws --color off --query a s3 sync s3://bucket ~ --delete
     deny cmd /c robocopy out ~ /MIR
+    deny lftp -e 'mirror --delete /site ~; quit' example.com
+    allow lftp -e 'mirror -Re out /' example.com
     allow rclone sync --dry-run out ~
     allow rclone copy out remote:backup
     allow rsync -a --delete out ~
@@ -378,6 +383,9 @@ describe('spellings of one act', () => {
     allow psql "$DATABASE_URL" -c 'select 1'
     allow mvn clean flyway:migrate
     allow psql -c 'ALTER TABLE users DROP CONSTRAINT a'
+    ask:risky git fetch -pP
+    ask:risky git config --get http.extraheader
+    allow git fetch --prune
     allow git rebase --continue
     allow git fetch origin '+refs/heads/*:refs/remotes/origin/*'
     allow npx prisma migrate dev
