@@ -27,6 +27,8 @@ describe('the launcher of an open window', () => {
     await warnings()
       .filter({ hasText: /not gated\. The launcher/ })
       .waitFor();
+    await window.panel.getByText('The connected agent is broken').waitFor();
+    await shows(window.panel.getByText('No agent is connected'));
     await window.screenshot('connect/launcher');
     rmSync(file, { recursive: true });
     await shows(warnings());

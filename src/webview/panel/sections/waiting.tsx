@@ -37,7 +37,7 @@ function countWaiting({ cards, pauses, consents }: PanelState): number {
 }
 
 export function invitesToConnect(state: PanelState): boolean {
-  return countWaiting(state) === 0 && !state.agents.some(({ status }) => status === 'connected');
+  return countWaiting(state) === 0 && state.agents.every(({ status }) => status === 'disconnected');
 }
 
 function Empty({ state }: { state: PanelState }): VNode {
@@ -52,6 +52,16 @@ function Empty({ state }: { state: PanelState }): VNode {
         <button class="primary" onClick={() => send({ type: 'connect' })}>
           Connect Agents
         </button>
+      </div>
+    );
+  }
+  if (!state.agents.some(({ status }) => status === 'connected')) {
+    const several = state.agents.filter(({ status }) => status === 'broken').length > 1;
+    return (
+      <div class="empty stack">
+        <Icon name="warning" />
+        <strong>{several ? 'Every' : 'The'} connected agent is broken</strong>
+        <p class="muted">Until that is mended, calls can run with no card. See the warnings above.</p>
       </div>
     );
   }
