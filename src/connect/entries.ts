@@ -41,15 +41,24 @@ function eventsIn(root: Node): string[] {
     .filter((event) => oursIn(memberOf(root, 'hooks', event)).length > 0);
 }
 
+/** An entry in an event's list that runs the launcher, but is not the one that this version writes. */
+export function changedEntryIn(list: Node | undefined, agent: AgentId, event: string): Node | undefined {
+  // The clone gives the parser's objects a prototype.
+  return oursIn(list).find(
+    (node) => !isDeepStrictEqual(structuredClone(getNodeValue(node)), AGENTS[agent].entry(event)),
+  );
+}
+
 /** `changed`: some entries are there, but not exactly those that this version writes. */
 export function entriesState(text: string, agent: AgentId): 'whole' | 'changed' | 'none' {
   const root = parseObject(text);
-  const { events, entry } = AGENTS[agent];
+  const { events } = AGENTS[agent];
   const found = eventsIn(root);
   if (found.length === 0) return 'none';
-  const isRight = (event: string): boolean =>
-    // The clone gives the parser's objects a prototype.
-    isDeepStrictEqual(structuredClone(oursIn(memberOf(root, 'hooks', event)).map(getNodeValue)), [entry(event)]);
+  const isRight = (event: string): boolean => {
+    const list = memberOf(root, 'hooks', event);
+    return oursIn(list).length === 1 && !changedEntryIn(list, agent, event);
+  };
   return found.length === events.length && events.every(isRight) ? 'whole' : 'changed';
 }
 

@@ -9,6 +9,8 @@ const MAX_DEPTH = 100;
 export interface Break {
   readonly offset: number;
   readonly message: string;
+  /** It is too large or too deep to be parsed here, though another program may read it. */
+  readonly overLimit?: boolean;
 }
 
 /** JSON with comments and trailing commas. Of a broken text, `root` has what could be made out. */
@@ -53,7 +55,8 @@ function describe({ error, offset, length }: ParseError, text: string): string {
 
 export function parseJson(text: string): Json {
   const deep = tooDeepAt(text);
-  if (deep !== undefined) return { text, broken: { offset: deep, message: `it nests over ${MAX_DEPTH} levels deep` } };
+  if (deep !== undefined)
+    return { text, broken: { offset: deep, message: `it nests over ${MAX_DEPTH} levels deep`, overLimit: true } };
   const errors: ParseError[] = [];
   const root = parseTree(withPlainSpaces(text), errors, { allowTrailingComma: true, allowEmptyContent: true });
   const [first] = errors;
@@ -66,11 +69,14 @@ export function parseJson(text: string): Json {
 
 /** A file that is not there is empty, and one that cannot be read is broken. */
 export function readJson(file: string): Json {
-  const unread = (message: string): Json => ({ text: '', broken: { offset: 0, message } });
+  const unread = (message: string, more?: Partial<Break>): Json => ({
+    text: '',
+    broken: { offset: 0, message, ...more },
+  });
   try {
     const stats = statSync(file);
     if (!stats.isFile()) return unread('it is not a file');
-    if (stats.size > MAX_BYTES) return unread(`it is larger than ${MAX_BYTES / 1024 / 1024} MiB`);
+    if (stats.size > MAX_BYTES) return unread(`it is larger than ${MAX_BYTES / 1024 / 1024} MiB`, { overLimit: true });
     return parseJson(new TextDecoder().decode(readRegularFile(file)));
   } catch (error) {
     const { code, message } = error as NodeJS.ErrnoException;

@@ -3,6 +3,7 @@ import * as vscode from 'vscode';
 import type { AgentId } from '../../bridge/message';
 import { AGENTS } from '../../connect/agents';
 import type { Health } from '../../connect/health';
+import { EDITOR_SWITCHES, type EditorSwitch } from '../../connect/switches/editor';
 import type { Warning } from '../../views/panel';
 
 export interface Fault extends Warning {
@@ -11,7 +12,6 @@ export interface Fault extends Warning {
 }
 
 const CONNECT = { fix: 'Connect Agents', command: ['countersign.connect'] } as const;
-const HOOK_FOLDER = '~/.copilot/hooks';
 
 export const NOT_CONNECTED: Fault = {
   id: 'agents.none',
@@ -27,18 +27,26 @@ export const BUILT_IN_NOT_CONNECTED: Fault = {
 
 /** Older versions of VS Code, and editors made from them, have no hooks for their own agent. */
 export function editorHasHooks(): boolean {
-  return vscode.workspace.getConfiguration('chat').inspect('useHooks')?.defaultValue !== undefined;
+  return vscode.workspace.getConfiguration().inspect('chat.useHooks')?.defaultValue !== undefined;
 }
 
-function settingFault(name: string, cause: string): Fault {
-  const inWorkspace = vscode.workspace.getConfiguration().inspect(name)?.workspaceValue !== undefined;
+/** The settings that keep the editor from running the hook, by their values in force. */
+export function editorSwitches(): EditorSwitch[] {
+  const settings = vscode.workspace.getConfiguration();
+  return editorHasHooks() ? EDITOR_SWITCHES.filter(({ key, isOff }) => isOff(settings.get(key))) : [];
+}
+
+function settingFault({ key, isOff, effect }: EditorSwitch): Fault {
+  const { globalValue, workspaceValue } = vscode.workspace.getConfiguration().inspect(key) ?? {};
+  const isSet = [globalValue, workspaceValue].some((value) => value !== undefined && isOff(value));
   return {
-    id: `agents.${name}`,
-    message: `VS Code's agent is not gated: ${cause}`,
+    id: `agents.${key}`,
+    message: `VS Code's agent is not gated: ${isSet ? 'the setting' : "your organization's"} ${key} ${effect}.`,
     fix: 'Open the Setting',
-    command: inWorkspace
-      ? ['workbench.action.openWorkspaceSettings', { query: name }]
-      : ['workbench.action.openSettings', name],
+    command:
+      workspaceValue === undefined
+        ? ['workbench.action.openSettings', key]
+        : ['workbench.action.openWorkspaceSettings', { query: key }],
   };
 }
 
@@ -53,16 +61,7 @@ export function editorFault(): Fault | undefined {
       command: ['workbench.trust.manage'],
     };
   }
-  const chat = vscode.workspace.getConfiguration('chat');
-  if (chat.get('useHooks') === false) {
-    const set = chat.inspect('useHooks');
-    const who = set?.globalValue === false || set?.workspaceValue === false ? 'the setting' : "your organization's";
-    return settingFault('chat.useHooks', `${who} chat.useHooks switches hooks off.`);
-  }
-  if (chat.get<Record<string, unknown> | null>('hookFilesLocations')?.[HOOK_FOLDER] === false) {
-    return settingFault('chat.hookFilesLocations', `the setting chat.hookFilesLocations leaves out ${HOOK_FOLDER}.`);
-  }
-  return undefined;
+  return editorSwitches().map(settingFault)[0];
 }
 
 export function agentFault(agent: AgentId, health: Health): Fault | undefined {

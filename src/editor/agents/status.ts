@@ -4,13 +4,15 @@ import { connectionsFile, stateFolder } from '../../bridge/home';
 import { AGENT_IDS, type AgentId } from '../../bridge/message';
 import { messageOf } from '../../common/errors';
 import { AGENTS, thisMachine } from '../../connect/agents';
-import { filesToWatch, type Site } from '../../connect/causes';
+import { filesToWatch, shortPath, type Site } from '../../connect/causes';
 import { hasConnectionsFile, readConnections, type Connections } from '../../connect/connections';
 import { healthOf, isInstalled, type Health } from '../../connect/health';
 import { launcherFile, launcherWorks, writeLauncher } from '../../connect/launcher';
+import { describeSwitch, type RepositorySwitch } from '../../connect/switches/search';
 import type { AgentView } from '../../views/panel';
 import { setContext } from '../report';
 import type { Services } from '../services';
+import { repositorySettings } from '../settings/sources';
 import { rememberConsent } from './consent';
 import { terminalsWithRule } from './conversation';
 import {
@@ -23,6 +25,8 @@ import {
   type Fault,
 } from './faults';
 import { openFolders } from './folders';
+import { STALE_HOOKS, watchStaleHooks } from './stale-hooks';
+import { showSwitchedOff, switchesInForce } from './switched-off';
 
 export interface AgentStatus {
   /** Looks at every agent again, and shows what it finds. */
@@ -36,7 +40,7 @@ export interface AgentStatus {
 
 const SEEN_KEY = 'agents.lastSeen';
 const SEEN_EVERY_MS = 20_000;
-const WATCH_EVERY_MS = 2000;
+const WATCH_EVERY_MS = 1000;
 
 /** Keeps the launcher, the panel's agents, their warnings and the status bar true. */
 export function watchAgents({ extension, panel, policies }: Services): AgentStatus {
@@ -50,8 +54,14 @@ export function watchAgents({ extension, panel, policies }: Services): AgentStat
   let known: Connections['files'] = {};
   let watched: string[] = [];
 
-  const site = (folders: readonly string[] = openFolders()): Site => ({ ...thisMachine(), folders });
+  const site = (folders: readonly string[] = openFolders()): Site => ({
+    ...thisMachine(),
+    folders,
+    editorSettings: repositorySettings(extension),
+  });
+  const showSwitches = showSwitchedOff(extension, site, refresh);
   const health: AgentStatus['health'] = (agent, folders) => healthOf(agent, site(folders), known);
+  const hooksAreStale = watchStaleHooks(extension, () => health('copilot').status !== 'disconnected');
   const showAgents = (): void =>
     panel.update({ agents: views.map(([agent, view]) => ({ ...view, lastSeen: lastSeen[agent] })) });
 
@@ -78,12 +88,19 @@ export function watchAgents({ extension, panel, policies }: Services): AgentStat
     return { name, status: 'connected', detail };
   }
 
-  /** A workspace that has a policy expects it to hold, so there the warning shows with the panel closed too. */
-  function showStatusBar(connected: boolean): void {
+  /** With the panel closed too, it warns of what a repository switched off, and of any fault where there is a policy. */
+  function showStatusBar(connected: boolean, switches: readonly RepositorySwitch[]): void {
     item.text = `$(warning) Countersign: ${connected ? 'an agent is not gated' : 'not connected'}`;
-    item.tooltip = ['This workspace has a policy for agents.', ...faults.map((fault) => fault.message)].join('\n');
-    item.command = connected ? 'countersign.panel.focus' : 'countersign.connect';
-    if (faults.length > 0 && policies.hasTeamPolicy()) item.show();
+    if (switches.length > 0) {
+      item.tooltip = switches.map((each) => describeSwitch(each, shortPath(each.file, site()))).join('\n');
+      item.command = 'countersign.showSwitchedOff';
+    } else {
+      const lead = policies.hasTeamPolicy() ? ['This workspace has a policy for agents.'] : [];
+      item.tooltip = [...lead, ...faults.map((fault) => fault.message)].join('\n');
+      item.command = connected ? 'countersign.panel.focus' : 'countersign.connect';
+    }
+    if (switches.length > 0 || faults.includes(STALE_HOOKS) || (faults.length > 0 && policies.hasTeamPolicy()))
+      item.show();
     else item.hide();
   }
 
@@ -115,7 +132,7 @@ export function watchAgents({ extension, panel, policies }: Services): AgentStat
     const connected = used.length > 0;
 
     const builtIn = used.some(({ agent }) => agent === 'copilot');
-    const editor = builtIn ? editorFault() : undefined;
+    const editor = builtIn ? (editorFault() ?? (hooksAreStale() ? STALE_HOOKS : undefined)) : undefined;
     const missing = connected ? !builtIn && editorHasHooks() && BUILT_IN_NOT_CONNECTED : NOT_CONNECTED;
     faults = [...own.values(), missing, editor, ...used.map(({ agent, found }) => agentFault(agent, found))].filter(
       (fault) => typeof fault === 'object',
@@ -126,7 +143,12 @@ export function watchAgents({ extension, panel, policies }: Services): AgentStat
 
     showAgents();
     panel.update({ agentWarnings: faults.map(({ id, message, fix }) => ({ id, message, fix })) });
-    showStatusBar(connected);
+    const switches = switchesInForce(
+      used.map(({ agent }) => agent),
+      site(),
+    );
+    showSwitches(switches);
+    showStatusBar(connected, switches);
     setContext('connected', connected);
     // With its hook gone, whoever removed it, such a Gemini would ask nobody.
     if (!used.some(({ agent }) => agent === 'gemini')) for (const terminal of terminalsWithRule()) terminal.dispose();

@@ -3,19 +3,16 @@ import { parseJson } from '../../jsonc/read';
 import type { Context } from '../../policy/context';
 import { SECTION } from '../../settings/declarations';
 import { tryExamples } from '../../settings/examples';
-import { findingsIn, markOf, placed, type Finding } from '../../settings/findings';
+import { findingsIn, markOf, placed } from '../../settings/findings';
 import { type Settled, type Source } from '../../settings/layers';
 import { pathOfEntry } from '../../settings/lint';
 import { policiesOf } from '../../settings/load';
 import { MAX_PROBLEMS } from '../../settings/values';
 import { describeChange } from '../../settings/wording';
 import { writtenIn } from '../../settings/written';
+import { diagnosticsOf, type Note } from '../diagnostics';
 import { documentOf } from './sources';
 import type { PolicyState } from './state';
-
-const { Error: ERROR, Warning: WARNING, Information: INFORMATION } = vscode.DiagnosticSeverity;
-
-type Note = Omit<Finding, 'severity'> & { readonly severity: Finding['severity'] | 'information' };
 
 /** A source as it is being typed. */
 function live(state: PolicyState, source: Source): Source & { uri?: vscode.Uri } {
@@ -34,19 +31,6 @@ function heldBack({ written }: Source, settled: Settled | undefined): Note[] {
     const why = settled.waiting.includes(change) ? 'Not in force until you accept it' : 'You declined this';
     const message = `${why}: ${describeChange(change, settled.base).text}.`;
     return node ? [{ offset: node.offset, length: node.length, severity: 'information' as const, message }] : [];
-  });
-}
-
-function diagnosticsOf(text: string, notes: readonly Note[]): vscode.Diagnostic[] {
-  const starts = [0, ...Array.from(text.matchAll(/\r\n?|\n/g), (end) => end.index + end[0].length)];
-  const position = (offset: number): vscode.Position => {
-    const line = starts.findLastIndex((start) => start <= offset);
-    return new vscode.Position(line, offset - (starts[line] ?? 0));
-  };
-  return notes.map(({ offset, length, severity, message }) => {
-    const range = new vscode.Range(position(offset), position(offset + length));
-    const level = { error: ERROR, warning: WARNING, information: INFORMATION }[severity];
-    return Object.assign(new vscode.Diagnostic(range, message, level), { source: 'Countersign' });
   });
 }
 

@@ -6,7 +6,7 @@ import { REMOTE, type Settled } from '../../settings/layers';
 import { nodeAt, type SettingsFile } from '../../settings/written';
 import type { PolicyState } from './state';
 
-export async function openAt({ path, text }: SettingsFile, offset: number): Promise<void> {
+export async function openAt({ path, text }: Pick<SettingsFile, 'path' | 'text'>, offset: number): Promise<void> {
   const start = new vscode.Position(lineAt(text, offset) - 1, 0);
   await vscode.window.showTextDocument(vscode.Uri.file(path), { selection: new vscode.Range(start, start) });
 }

@@ -57,6 +57,16 @@ export function readWorkspace(extension: vscode.ExtensionContext): Workspace {
   return { shared, folders: paths.map((path) => ({ path, source: folderSource(path, 'folder') })), trusted };
 }
 
+/** The files that set the window's own settings, and that a repository can write. */
+export function repositorySettings(extension: vscode.ExtensionContext): string[] {
+  const { workspaceFile, workspaceFolders = [] } = vscode.workspace;
+  const own = workspaceFile
+    ? [workspaceFile]
+    : workspaceFolders.map(({ uri }) => vscode.Uri.joinPath(uri, '.vscode', 'settings.json'));
+  const paths = own.filter(({ scheme }) => scheme === 'file').map(({ fsPath }) => fsPath);
+  return vscode.env.remoteName ? [userFiles(extension)[REMOTE], ...paths] : paths;
+}
+
 /** What a person calls the place where a source's settings are. */
 export function nameOf({ key, layer, written: { file } }: Source): string {
   if (layer === 'user') return key === USER ? 'your user profile' : 'this remote machine';

@@ -182,6 +182,19 @@ describe('the command line', () => {
     assert.equal(cli(['check', '--batch', '-'], '{"kind": "mcp"}\n{"kind": "note"}\n').status, 3);
   });
 
+  it("warns in a test of each setting that switches an agent's hooks off, also where there is no policy", () => {
+    scratch.write({ [FILE]: '{\n"chat.useHooks": false}', '.codex/config.toml': '[features]\n\nhooks = false' });
+    const warnings =
+      `.vscode/settings.json:2: VS Code's agent is not gated: "chat.useHooks" switches hooks off.\n` +
+      '.codex/config.toml:3: Codex is not gated: "features.hooks" switches hooks off.\n';
+    assert.ok(cli(['test']).stderr.startsWith(warnings));
+    scratch.write({
+      [FILE]: '{\n"chat.useHooks": false, "countersign.examples": [{"kind": "note", "expect": "allow"}]}',
+    });
+    const { status, stderr } = cli(['test']);
+    assert.deepEqual([status, stderr], [0, warnings]);
+  });
+
   it('tests the examples, and gives the file and line of each that fails', () => {
     const settings = (...examples: string[]) =>
       `{"countersign.deniedCommands": ["make"], "countersign.examples": [\n${examples.join(',\n')}]}`;

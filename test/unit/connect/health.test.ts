@@ -38,7 +38,7 @@ describe("an agent's health", () => {
   const causes: [AgentId, string, string, RegExp][] = [
     ['copilot', 'project/.github/copilot/settings.json', '{"disableAllHooks": true}', /"disableAllHooks" in .*project/],
     ['copilot', 'home/.copilot/hooks/countersign.json', '{"version": 1}', /are gone/],
-    ['claude', 'project/.claude/settings.local.json', '// off\n{"disableAllHooks": true}', /"disableAllHooks"/],
+    ['claude', 'project/.claude/settings.local.json', '{"env": {"CLAUDE_CODE_SHELL_PREFIX": "a"}}', /can switch/],
     ['claude', 'home/.claude/settings.json', '{\n"a"\n}', /cannot be read: line 3/],
     ['gemini', 'project/.gemini/settings.json', '{"hooksConfig": {"enabled": false}}', /"hooksConfig.enabled"/],
     ['gemini', 'project/.gemini/settings.json', '{"hooksConfig": {"disabled": ["Countersign"]}}', /\.disabled"/],
@@ -47,7 +47,7 @@ describe("an agent's health", () => {
     ['codex', 'home/.codex/config.toml', '', /until you trust it/],
     ['codex', 'home/.codex/config.toml', codexTrust(1), /until you trust it/],
     ['codex', 'home/.codex/config.toml', codexTrust(0, 'enabled = false'), /until you trust it/],
-    ['codex', 'project/.codex/config.toml', '[features]\nhooks = false', /feature is off/],
+    ['codex', 'project/.codex/config.toml', '[features]\nhooks = false', /"features.hooks" in .*project/],
   ];
   for (const [agent, file, content, cause] of causes) {
     it(`is broken for ${agent} alone with ${file}: ${JSON.stringify(content.slice(-45))}`, () => {
@@ -62,6 +62,15 @@ describe("an agent's health", () => {
       assert.ok(filesToWatch(agent, site()).includes(join(scratch.root, file)));
     });
   }
+
+  it("is broken for Copilot too by Claude Code's switch in a project, as Copilot CLI reads that file", () => {
+    connectAndTrust();
+    writeFiles(scratch.folder, { '.claude/settings.local.json': '// off\n{"disableAllHooks": true}' });
+    assert.deepEqual(
+      AGENT_IDS.filter((each) => health(each).status === 'broken'),
+      ['copilot', 'claude'],
+    );
+  });
 
   it('is mended by connecting again when an entry was changed', () => {
     connectAndTrust();
