@@ -18,6 +18,10 @@ const layout = {
   connect: { code: ['bridge', 'jsonc'] },
   undo: { code: ['shell', 'policy'], types: ['gate', 'views'] },
   history: { code: ['shell', 'policy'], types: ['gate'] },
+  runtime: {
+    code: ['policy', 'settings', 'gate', 'agents', 'edits', 'undo', 'history', 'jsonc'],
+    types: ['bridge', 'views'],
+  },
   cli: { code: ['policy', 'settings', 'history', 'bridge', 'connect', 'jsonc'] },
   views: { types: ['policy', 'edits', 'gate', 'history'] },
   webview: { types: ['policy', 'edits', 'gate', 'history', 'views'] },

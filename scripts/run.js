@@ -5,7 +5,7 @@ const { basename, join } = require('node:path');
 const { offline } = require('./offline');
 
 const MOCHA = [process.execPath, 'node_modules/mocha/bin/mocha.js'];
-const TSX = [process.execPath, '--require', 'tsx/cjs'];
+const TSX = [process.execPath, '--import', 'tsx'];
 
 const tasks = {
   start() {

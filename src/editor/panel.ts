@@ -1,49 +1,22 @@
 import * as vscode from 'vscode';
-import { panelMessage, type PanelMessage } from '../views/messages';
-import type { PanelState } from '../views/panel';
+import { panelMessage } from '../views/messages';
+import type { Editor } from './editor';
 import { showPage } from './page';
 import { reporting } from './report';
-import type { Panel } from './services';
 
 const VIEW = 'countersign.panel';
 
-const EMPTY: PanelState = {
-  cards: [],
-  pauses: [],
-  sessions: [],
-  mode: 'ask',
-  autoApprove: false,
-  agents: [],
-  agentWarnings: [],
-  policyWarnings: [],
-  storageWarnings: [],
-  consents: [],
-  patterns: [],
-  hasTeam: false,
-  preview: null,
-  undo: {},
-  suggestions: [],
-  focusCards: false,
-  chime: 0,
-};
-
-/** The host's side of the panel. It holds the state, so the webview can come and go. */
-export class PanelHost implements Panel, vscode.WebviewViewProvider {
-  private readonly listeners: ((message: PanelMessage) => unknown)[] = [];
-  private state = EMPTY;
-  private readonly emitter = new vscode.EventEmitter<PanelState>();
-  /** Fires with the whole state, once for a burst of updates. */
-  readonly onChange = this.emitter.event;
-  private unsent: Partial<PanelState> | undefined;
+/** Connects the panel's webview to the runtime, which holds the state. So the webview can come and go. */
+export class PanelView implements vscode.WebviewViewProvider {
   private view: vscode.WebviewView | undefined;
 
-  constructor(
-    private readonly extension: vscode.ExtensionContext,
-    private readonly output: vscode.LogOutputChannel,
-  ) {
+  constructor(private readonly editor: Editor) {
     // Kept alive while hidden, for a half-typed note and for the sound.
     const options = { webviewOptions: { retainContextWhenHidden: true } };
-    extension.subscriptions.push(vscode.window.registerWebviewViewProvider(VIEW, this, options));
+    editor.extension.subscriptions.push(
+      vscode.window.registerWebviewViewProvider(VIEW, this, options),
+      editor.panel.onChange((changes) => this.view?.webview.postMessage(changes)),
+    );
   }
 
   get visible(): boolean {
@@ -58,39 +31,17 @@ export class PanelHost implements Panel, vscode.WebviewViewProvider {
     await vscode.commands.executeCommand(`${VIEW}.focus`, { preserveFocus });
   }
 
-  update(change: Partial<PanelState>): void {
-    this.state = { ...this.state, ...change };
-    if (!this.unsent) setImmediate(() => this.send());
-    this.unsent = { ...this.unsent, ...change };
-  }
-
-  on<T extends PanelMessage['type']>(
-    type: T,
-    listener: (message: Extract<PanelMessage, { type: T }>) => unknown,
-  ): void {
-    const isOwn = (message: PanelMessage): message is Extract<PanelMessage, { type: T }> => message.type === type;
-    this.listeners.push((message) => isOwn(message) && listener(message));
-  }
-
   resolveWebviewView(view: vscode.WebviewView): void {
+    const { extension, host, panel } = this.editor;
     this.view = view;
     view.onDidDispose(() => {
       if (this.view === view) this.view = undefined;
     });
-    view.webview.onDidReceiveMessage((raw: unknown) => this.receive(raw));
-    showPage(view.webview, this.extension.extensionUri, 'panel');
-  }
-
-  private receive(raw: unknown): void {
-    const { data: message, error } = panelMessage.safeParse(raw);
-    if (!message) return this.output.error(`The panel sent a message that is not understood: ${error.message}`);
-    if (message.type === 'ready') this.update(this.state);
-    for (const listener of this.listeners) void reporting(() => listener(message));
-  }
-
-  private send(): void {
-    void this.view?.webview.postMessage(this.unsent);
-    this.unsent = undefined;
-    this.emitter.fire(this.state);
+    view.webview.onDidReceiveMessage((raw: unknown) => {
+      const { data: message, error } = panelMessage.safeParse(raw);
+      if (message) void reporting(() => panel.send(message));
+      else host.output.error(`The panel sent a message that is not understood: ${error.message}`);
+    });
+    showPage(view.webview, extension.extensionUri, 'panel');
   }
 }

@@ -6,6 +6,15 @@ export function inert(text: string): string {
   return text.replaceAll('](', ']\u200B(');
 }
 
+/** One line of someone else's text for native UI: no link, no `$(icon)`, and no character that hides or turns others. */
+export function plain(text: string): string {
+  return inert(text)
+    .replaceAll('$(', '$\u200B(')
+    .replace(/[\p{Cc}\p{Bidi_Control}]/gu, (mark) =>
+      mark === '\n' ? ' ⏎ ' : `\\u${mark.charCodeAt(0).toString(16).padStart(4, '0')}`,
+    );
+}
+
 /** Runs something that the person asked for, and shows them why if it fails. */
 export async function reporting(work: () => unknown): Promise<void> {
   try {

@@ -1,55 +1,66 @@
-import type * as vscode from 'vscode';
-import { stateFolder } from '../bridge/home';
+import { homedir } from 'node:os';
+import * as vscode from 'vscode';
 import type { Relay } from '../bridge/serve';
+import type { Shell } from '../policy/action';
+import type { RuntimeHost } from '../runtime/host';
+import { createRuntime } from '../runtime/runtime';
 import { registerAgents } from './agents';
-import { registerCards } from './cards';
-import { registerHistory } from './history';
-import { PanelHost } from './panel';
-import { registerPatterns } from './patterns';
-import type { Estimator } from './services';
-import { registerSessions, savedSessions } from './sessions';
-import { registerPolicies } from './settings';
-import { registerSwitch } from './switch';
-import { registerUndo } from './undo';
-import { Gate } from '../gate/gate';
-import { neighbourLimits } from '../settings/neighbours';
-import type { Warning } from '../views/panel';
+import { registerAutoApprove } from './auto-approve';
+import { registerAnswers } from './cards/answers';
+import { registerAttention } from './cards/attention';
+import { registerReview } from './cards/review';
+import { documents } from './documents';
+import { PanelView } from './panel';
+import { command } from './report';
+import { registerSessions } from './sessions';
+import { registerSettings, settingsHost } from './settings';
 
-/** Wires the features together, and gives what answers a hook. */
+/** Starts the runtime with VS Code as its host and its front end. Returns what answers a hook. */
 export function start(
   extension: vscode.ExtensionContext,
   output: vscode.LogOutputChannel,
   listening: Promise<void>,
 ): Relay {
-  const panel = new PanelHost(extension, output);
+  const runtime = createRuntime(hostOf(extension, output));
+  const editor = { ...runtime, extension };
+  extension.subscriptions.push(runtime);
 
-  // The history needs the policies, and the policies' consent card needs the history a moment later.
-  const estimate: Estimator = (change, signal) => Promise.resolve().then(() => history.estimate(change, signal));
-  const policies = registerPolicies({ extension, panel, output, estimate });
-  const services = { extension, panel, policies, output };
+  registerAttention(editor, new PanelView(editor));
+  registerAnswers(editor);
+  registerReview(editor);
+  registerSessions(editor);
+  registerAutoApprove(editor);
+  registerSettings(editor);
+  registerAgents(editor, listening);
 
-  const storage = { undo: [] as Warning[], history: [] as Warning[] };
-  const warn =
-    (owner: keyof typeof storage) =>
-    (warnings: Warning[]): void => {
-      storage[owner] = warnings;
-      panel.update({ storageWarnings: Object.values(storage).flat() });
-    };
-  const undo = registerUndo(services, warn('undo'));
-  const history = registerHistory(services, undo, warn('history'));
+  const undo = (): Promise<typeof import('./undo/flow')> => import('./undo/flow');
+  runtime.panel.on('undo', async ({ id }) => (await undo()).undo(editor, { id }));
+  runtime.panel.on('undoRun', async ({ run }) => (await undo()).undo(editor, { run }));
+  command(extension, 'undo', async () => (await undo()).pickAndUndo(editor));
+  command(extension, 'showHistory', async () => (await import('./history')).showHistory(editor));
+  return runtime.relay;
+}
 
-  const autoApprove = registerSwitch(services, () => gate.decideAgain());
-  const gate: Gate = new Gate({
-    policyAt: (path) => policies.at(path),
-    context: () => ({ ...policies.context(), autoApprove: autoApprove() }),
-    neighbourLimits: (...args) => neighbourLimits(...args, stateFolder()),
-    witness: undo.witness,
-    record: (record) => history.record(record),
-    saved: savedSessions(extension),
-  });
+function hostOf(extension: vscode.ExtensionContext, output: vscode.LogOutputChannel): RuntimeHost {
+  const { window } = vscode;
+  return {
+    home: homedir(),
+    settings: settingsHost(extension),
+    documents,
+    workspaceStorage: extension.workspaceState,
+    globalStorage: extension.globalState,
+    onFocus: (listener) => window.onDidChangeWindowState(({ focused }) => focused && listener()),
+    output,
+    shell: terminalShell,
+    shortPath: (path) => vscode.workspace.asRelativePath(path),
+    inform: (message) => void window.showInformationMessage(message),
+    confirm: async (question, detail, button) =>
+      (await window.showWarningMessage(question, { modal: true, detail }, button)) !== undefined,
+    withProgress: async (title, work) => window.withProgress({ location: vscode.ProgressLocation.Window, title }, work),
+  };
+}
 
-  const deck = registerCards(services, gate, undo);
-  registerPatterns(services, gate, deck, estimate);
-  registerSessions(services, gate);
-  return registerAgents(services, gate, listening);
+function terminalShell(): Shell {
+  if (/(pwsh|powershell)(\.exe)?$/i.test(vscode.env.shell)) return 'powershell';
+  return /cmd\.exe$/i.test(vscode.env.shell) ? 'cmd' : 'bash';
 }

@@ -1,3 +1,4 @@
+import { Emitter } from '../common/events';
 import type { Grant } from '../policy/context';
 import type { Call, Entrance, Notice, Outcome, Source } from './event';
 import type { Rules } from './judge';
@@ -24,7 +25,8 @@ const SILENCE_MS = 5 * 60 * 1000;
 
 /** All the state of one window's gate. Agents come in through `Entrance`; the rest is the person's side. */
 export class Gate implements Entrance {
-  private readonly listeners = new Set<() => void>();
+  private readonly emitter = new Emitter();
+  readonly onChange = this.emitter.event;
   private readonly running: RunningSteps;
   private readonly queue: Queue;
   private readonly known: Sessions;
@@ -168,12 +170,6 @@ export class Gate implements Entrance {
     this.changed();
   }
 
-  /** Returns the function that ends the subscription. */
-  onChange(listener: () => void): () => void {
-    this.listeners.add(listener);
-    return () => this.listeners.delete(listener);
-  }
-
   save(): unknown {
     return saveSessions(this.sessions());
   }
@@ -210,6 +206,6 @@ export class Gate implements Entrance {
   }
 
   private changed(): void {
-    for (const listener of this.listeners) listener();
+    this.emitter.fire();
   }
 }

@@ -70,7 +70,7 @@ async function oneCall(window: Window, runtime: string, whose: string): Promise<
   };
   const agent = fork(__filename, ['agent'], {
     cwd: join(window.folder, '..'),
-    execArgv: ['-r', require.resolve('tsx/cjs')],
+    execArgv: ['--import', require.resolve('tsx')],
   });
   agent.send({ starts, env: { HOME: window.home, PATH: process.env.PATH } });
   const [times] = (await once(agent, 'message')) as [Record<string, number[]>];

@@ -1,26 +1,23 @@
-// A window without the editor: the real launcher, hook, bridge, relay, gate and policy, in a scratch home folder.
+// A window without the editor: the real launcher, hook, bridge and runtime, in a scratch home folder.
 import { spawn, type ChildProcess } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { mkdirSync, mkdtempSync, realpathSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { createRelay } from '../../src/agents/relay';
 import { stateFolder, WINDOW_VARIABLE } from '../../src/bridge/home';
 import type { AgentId } from '../../src/bridge/message';
 import type { Relay } from '../../src/bridge/serve';
 import { openBridge, type Bridge } from '../../src/bridge/window';
 import { hookCommand, writeLauncher } from '../../src/connect/launcher';
-import { Gate } from '../../src/gate/gate';
+import type { Gate } from '../../src/gate/gate';
 import type { ActionRecord } from '../../src/gate/record';
 import type { Card } from '../../src/gate/request';
-import { disk } from '../../src/policy/disk';
-import { machineContext } from '../../src/policy/machine';
-import type { Policy } from '../../src/policy/policy';
-import { policyAt } from '../../src/settings/folders';
-import { neighbourLimits } from '../../src/settings/neighbours';
-import { policyFrom } from '../../src/settings/policy';
+import { createRuntime, type Runtime } from '../../src/runtime/runtime';
+import type { PanelMessage } from '../../src/views/messages';
+import type { PanelState } from '../../src/views/panel';
 import { until } from '../rig/wait';
+import { TestHost } from './host';
 
 /** This checkout. Its dist/ must be built. */
 export const INSTALLATION = { runtime: process.execPath, extension: join(__dirname, '..', '..') };
@@ -51,8 +48,10 @@ export interface WindowOptions {
   readonly id?: string;
   /** The default is the scratch's one folder. */
   readonly folders?: readonly string[];
+  /** The user's settings. Snapshots are off unless they say otherwise. */
   readonly settings?: Record<string, unknown>;
-  readonly saved?: unknown;
+  /** The host of the window before a reload. */
+  readonly host?: TestHost;
   /** In place of the real one. */
   readonly relay?: Relay;
 }
@@ -125,13 +124,13 @@ export class TestWindow {
   readonly id: string;
   /** What the editor adds to the environment of an agent that this window starts. */
   readonly env: Record<string, string>;
+  readonly host: TestHost;
+  readonly runtime: Runtime;
   readonly gate: Gate;
   /** How each action ended, in order. */
   readonly records: ActionRecord[] = [];
   readonly seen = new Set<AgentId>();
   readonly errors: unknown[] = [];
-  private readonly folders: readonly string[];
-  private policies!: [Policy, ...Policy[]];
   private bridge?: Bridge;
 
   constructor(
@@ -140,24 +139,20 @@ export class TestWindow {
   ) {
     this.id = options.id ?? randomUUID();
     this.env = { [WINDOW_VARIABLE]: this.id };
-    this.folders = options.folders ?? [scratch.folder];
-    this.gate = new Gate({
-      policyAt: (path) => policyAt(this.policies, path, disk),
-      context: () => ({ ...machineContext(scratch.home), policies: this.policies }),
-      neighbourLimits: (...args) => neighbourLimits(...args, scratch.state),
-      record: (record) => this.records.push(record),
-      saved: options.saved,
-    });
-    this.setSettings(options.settings ?? {});
+    this.host = options.host ?? new TestHost(scratch.home, options.folders ?? [scratch.folder], options.settings);
+    this.runtime = createRuntime(this.host);
+    this.gate = this.runtime.gate;
+    this.runtime.onRecord((record) => this.records.push(record));
+    this.runtime.onAgentSeen((agent) => this.seen.add(agent));
   }
 
   async open(): Promise<this> {
-    const host = { shell: () => 'bash' as const, onSeen: (agent: AgentId) => void this.seen.add(agent) };
+    await this.runtime.policies.memories.saved();
     this.bridge = await openBridge({
       state: this.scratch.state,
       id: this.id,
-      folders: () => this.folders,
-      relay: this.options.relay ?? createRelay(this.gate, host),
+      folders: () => this.host.folders,
+      relay: this.options.relay ?? this.runtime.relay,
       onError: (error) => this.errors.push(error),
     });
     return this;
@@ -165,10 +160,24 @@ export class TestWindow {
 
   /** Replaces the user's settings. */
   setSettings(settings: Record<string, unknown>): void {
-    const [first, ...others] = this.folders;
-    const policyOf = (folder: string) => policyFrom(settings, { folder });
-    this.policies = [policyOf(first), ...others.map(policyOf)];
-    this.gate.decideAgain();
+    this.host.setUserSettings(settings);
+  }
+
+  /** Gives a hook's payload straight to the runtime, with no process. Resolves to what the hook would print. */
+  async call(payload: any, agent: AgentId = 'claude', signal = new AbortController().signal): Promise<any> {
+    const request = { id: randomUUID(), agent, event: payload.hook_event_name, payload } as const;
+    const { stdout } = await this.runtime.relay(request, signal);
+    return stdout ? JSON.parse(stdout) : undefined;
+  }
+
+  /** Waits until the panel's state has something, and gives that. */
+  shows<T>(what: string, find: (state: PanelState) => T) {
+    return until(what, () => find(this.runtime.panel.state));
+  }
+
+  /** Does what a click in the panel does. */
+  send(message: PanelMessage): Promise<void> {
+    return this.runtime.panel.send(message);
   }
 
   /** Waits for a card, and gives the oldest. */
@@ -190,12 +199,12 @@ export class TestWindow {
   close(): void {
     this.bridge?.close();
     this.bridge = undefined;
+    this.runtime.dispose();
   }
 
   /** Closes it, and opens the window that it is after a reload. */
   reload(): Promise<TestWindow> {
-    const saved = this.gate.save();
     this.close();
-    return this.scratch.openWindow({ ...this.options, id: this.id, saved });
+    return this.scratch.openWindow({ ...this.options, id: this.id, host: this.host });
   }
 }

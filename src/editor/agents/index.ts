@@ -1,26 +1,15 @@
-import * as vscode from 'vscode';
-import { createRelay } from '../../agents/relay';
-import type { AgentId } from '../../bridge/message';
-import type { Relay } from '../../bridge/serve';
 import { messageOf } from '../../common/errors';
-import type { Entrance } from '../../gate/event';
-import type { Shell } from '../../policy/action';
+import type { Editor } from '../editor';
 import { command } from '../report';
-import type { Services } from '../services';
 import { windowId } from './listen';
 
-function terminalShell(): Shell {
-  if (/(pwsh|powershell)(\.exe)?$/i.test(vscode.env.shell)) return 'powershell';
-  return /cmd\.exe$/i.test(vscode.env.shell) ? 'cmd' : 'bash';
-}
-
-export function registerAgents(services: Services, gate: Entrance, listening: Promise<void>): Relay {
-  const { extension, panel, output } = services;
-  const onError = (error: unknown): void => output.error(`Agents: ${messageOf(error)}`);
+export function registerAgents(editor: Editor, listening: Promise<void>): void {
+  const { extension, host, panel } = editor;
+  const onError = (error: unknown): void => host.output.error(`Agents: ${messageOf(error)}`);
   // The rest reads every agent's settings, which can wait until activation is over.
   const later = new Promise((resolve) => setTimeout(resolve));
-  const status = later.then(async () => (await import('./status')).watchAgents(services));
-  const onSeen = (agent: AgentId): void => void status.then((each) => each.seen(agent));
+  const status = later.then(async () => (await import('./status')).watchAgents(editor));
+  editor.onAgentSeen(async (agent) => (await status).seen(agent));
 
   listening.catch(async (error: unknown) => (await status).cannotListen(messageOf(error)));
 
@@ -33,5 +22,4 @@ export function registerAgents(services: Services, gate: Entrance, listening: Pr
   panel.on('connect', commands.connect);
   panel.on('fix', async (message) => (await status).fix(message.id));
   status.then(async (each) => (await import('./welcome')).welcome(extension, each)).catch(onError);
-  return createRelay(gate, { shell: terminalShell, onSeen });
 }

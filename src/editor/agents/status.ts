@@ -10,8 +10,8 @@ import { healthOf, isInstalled, type Health } from '../../connect/health';
 import { launcherFile, launcherWorks, writeLauncher } from '../../connect/launcher';
 import { describeSwitch, type RepositorySwitch } from '../../connect/switches/search';
 import type { AgentView } from '../../views/panel';
+import type { Editor } from '../editor';
 import { setContext } from '../report';
-import type { Services } from '../services';
 import { repositorySettings } from '../settings/sources';
 import { rememberConsent } from './consent';
 import { terminalsWithRule } from './conversation';
@@ -43,7 +43,7 @@ const SEEN_EVERY_MS = 20_000;
 const WATCH_EVERY_MS = 1000;
 
 /** Keeps the launcher, the panel's agents, their warnings and the status bar true. */
-export function watchAgents({ extension, panel, policies }: Services): AgentStatus {
+export function watchAgents({ extension, panel, policies }: Editor): AgentStatus {
   const lastSeen = { ...extension.workspaceState.get<Partial<Record<AgentId, number>>>(SEEN_KEY) };
   const item = vscode.window.createStatusBarItem('countersign.ungated', vscode.StatusBarAlignment.Left);
   item.name = 'Countersign: Ungated Agents';

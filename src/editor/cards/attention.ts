@@ -1,11 +1,11 @@
 import * as vscode from 'vscode';
 import type { PanelState } from '../../views/panel';
-import type { PanelHost } from '../panel';
+import type { Editor } from '../editor';
+import type { PanelView } from '../panel';
 import { inert, setContext } from '../report';
-import { preference } from '../settings/preferences';
 
 /** Everything outside the panel that says a card waits: badge, status bar, notification, sound and focus. */
-export function registerAttention(extension: vscode.ExtensionContext, panel: PanelHost): void {
+export function registerAttention({ extension, host: { settings }, panel }: Editor, view: PanelView): void {
   // A webview's own badge needs the view to have been opened. A view that is never shown has one from the start.
   const treeDataProvider = { getChildren: (): never[] => [], getTreeItem: (item: never): never => item };
   const badge = vscode.window.createTreeView('countersign.badge', { treeDataProvider });
@@ -35,18 +35,18 @@ export function registerAttention(extension: vscode.ExtensionContext, panel: Pan
 
   let notified = false;
   const announce = async ({ message, holdsAgent }: Waiting): Promise<void> => {
-    if (holdsAgent && preference('playSound')) {
+    if (holdsAgent && settings.preference('playSound')) {
       // Only a webview can make a sound, so a panel that was never opened has to open.
-      if (panel.loaded) sound();
+      if (view.loaded) sound();
       else soundWhenReady = true;
     }
-    const focus = holdsAgent && preference('focusCards');
-    if (focus || soundWhenReady) return panel.show({ preserveFocus: !focus });
+    const focus = holdsAgent && settings.preference('focusCards');
+    if (focus || soundWhenReady) return view.show({ preserveFocus: !focus });
     // One notification stands for all the calls that pile up behind a hidden panel.
-    if (panel.visible || (holdsAgent && notified)) return;
+    if (view.visible || (holdsAgent && notified)) return;
     notified ||= holdsAgent;
     if (await vscode.window.showInformationMessage(inert(message), 'Show Card'))
-      await panel.show({ preserveFocus: false });
+      await view.show({ preserveFocus: false });
   };
 
   let known: Waiting[] = [];
@@ -55,20 +55,20 @@ export function registerAttention(extension: vscode.ExtensionContext, panel: Pan
     const now = waitingIn(state);
     if (now.length !== known.length) showCount(now.length);
     if (answerable !== state.cards.length > 0) setContext('waiting', (answerable = !answerable));
-    if (panel.visible || !now.some(({ holdsAgent }) => holdsAgent)) notified = false;
+    if (view.visible || !now.some(({ holdsAgent }) => holdsAgent)) notified = false;
     const seen = new Set(known.map(({ id }) => id));
     const fresh = now.find(({ id }) => !seen.has(id));
     known = now;
     if (fresh) void announce(fresh);
   };
 
-  const showPreference = (): void => panel.update({ focusCards: preference('focusCards') });
+  const showPreference = (): void => panel.update({ focusCards: settings.preference('focusCards') });
   showPreference();
   extension.subscriptions.push(
     badge,
     item,
-    panel.onChange(sync),
-    vscode.workspace.onDidChangeConfiguration(showPreference),
+    panel.onChange(() => sync(panel.state)),
+    settings.onChange(showPreference),
   );
 }
 

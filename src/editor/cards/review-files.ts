@@ -2,8 +2,8 @@ import { basename } from 'node:path';
 import * as vscode from 'vscode';
 import { withoutBom } from '../../common/lines';
 import { looksSame } from '../../edits/diff';
-import type { Deck } from './deck';
-import type { FilePreview } from './preview';
+import type { FilePreview } from '../../runtime/cards/preview';
+import type { CardService } from '../../runtime/cards/service';
 
 export const SCHEME = 'countersign-review';
 
@@ -24,7 +24,7 @@ export class ReviewFiles implements vscode.FileSystemProvider {
   readonly onDidChangeFile = this.emitter.event;
   private readonly open = new Map<string, { uri: vscode.Uri; text: string; mtime: number }>();
 
-  constructor(private readonly deck: Deck) {}
+  constructor(private readonly cards: CardService) {}
 
   /** Brings a card's files up to date with its previews. */
   show(card: string, files: readonly FilePreview[]): void {
@@ -50,7 +50,7 @@ export class ReviewFiles implements vscode.FileSystemProvider {
     const { text, mtime } = this.find(uri);
     const { card, side } = placeOf(uri);
     // A file whose card has ended stays writable, so that it can be saved and closed without a question.
-    const writable = side === 'after' && this.deck.views.find(({ id }) => id === card)?.amendable !== false;
+    const writable = side === 'after' && this.cards.views.find(({ id }) => id === card)?.amendable !== false;
     const permissions = writable ? undefined : vscode.FilePermission.Readonly;
     return { type: vscode.FileType.File, ctime: 0, mtime, size: text.length, permissions };
   }

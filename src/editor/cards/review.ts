@@ -1,15 +1,12 @@
 import * as vscode from 'vscode';
-import type { Gate } from '../../gate/gate';
 import type { CardView } from '../../views/card';
+import type { Editor } from '../editor';
 import { command, inert, setContext } from '../report';
-import type { Services } from '../services';
-import { allow, SETTLE_MS } from './answers';
-import type { Deck } from './deck';
 import { placeOf, ReviewFiles, reviewUri, SCHEME } from './review-files';
 
 /** Opens a waiting edit in VS Code's diff editor, with Allow and Deny in its title bar. */
-export function registerReview({ extension, panel }: Services, gate: Gate, deck: Deck): void {
-  const files = new ReviewFiles(deck);
+export function registerReview({ extension, panel, gate, cards }: Editor): void {
+  const files = new ReviewFiles(cards);
   /** The cards under review, with their tabs' titles: the stable API says nothing else of a tab with several diffs. */
   const titles = new Map<string, string>();
 
@@ -21,13 +18,13 @@ export function registerReview({ extension, panel }: Services, gate: Gate, deck:
   };
   const reviewed = (): CardView | undefined => {
     const id = cardOf(vscode.window.tabGroups.activeTabGroup.activeTab);
-    return deck.views.find((view) => view.id === id);
+    return cards.views.find((view) => view.id === id);
   };
   const showButtons = (): void => setContext('reviewing', reviewed() !== undefined);
 
   const open = async (id: string | undefined): Promise<void> => {
-    const view = deck.views.find((each) => each.id === id);
-    const previews = view && deck.previews(view.id)?.files;
+    const view = cards.views.find((each) => each.id === id);
+    const previews = view && cards.previews(view.id)?.files;
     if (!view || !previews) throw new Error('No edit is waiting.');
     files.show(view.id, previews);
     const pairs = previews.flatMap(({ edit, proposed }, index) =>
@@ -70,17 +67,15 @@ export function registerReview({ extension, panel }: Services, gate: Gate, deck:
 
   const takeDraft = (uri: vscode.Uri, text: string | undefined): void => {
     const { card, index, side } = placeOf(uri);
-    if (uri.scheme === SCHEME && side === 'after' && text !== undefined) deck.previews(card)?.setDraft(index, text);
+    if (uri.scheme === SCHEME && side === 'after' && text !== undefined) cards.previews(card)?.setDraft(index, text);
   };
 
   panel.on('review', ({ id }) => open(id));
-  command(extension, 'review', () => open(deck.views.find(({ body }) => body.type === 'edit')?.id));
+  command(extension, 'review', () => open(cards.views.find(({ body }) => body.type === 'edit')?.id));
   command(extension, 'allowReviewed', async () => {
-    const card = gate.card(reviewed()?.id ?? '');
-    if (!card) return;
-    const justChanged = Date.now() - (deck.previews(card.id)?.changedAt ?? 0) < SETTLE_MS;
-    if (!justChanged && (await allow(gate, deck, card))) return;
-    const alert = gate.card(card.id)?.alert;
+    const id = reviewed()?.id ?? '';
+    if (await cards.allowLatest(id)) return;
+    const alert = gate.card(id)?.alert;
     if (alert !== undefined) void vscode.window.showWarningMessage(inert(`Not allowed yet. ${alert}`));
   });
   command(extension, 'denyReviewed', () => {
@@ -96,9 +91,9 @@ export function registerReview({ extension, panel }: Services, gate: Gate, deck:
     vscode.workspace.onDidCloseTextDocument(({ uri }) => takeDraft(uri, files.savedText(uri))),
     vscode.window.tabGroups.onDidChangeTabs(showButtons),
     vscode.window.tabGroups.onDidChangeTabGroups(showButtons),
-    deck.onChange(() => {
+    cards.onChange(() => {
       for (const id of [...titles.keys()]) {
-        const previews = deck.previews(id)?.files;
+        const previews = cards.previews(id)?.files;
         if (previews) files.show(id, previews);
         else void close(id);
       }

@@ -1,6 +1,5 @@
 import * as vscode from 'vscode';
 import { parseJson } from '../../jsonc/read';
-import type { Context } from '../../policy/context';
 import { SECTION } from '../../settings/declarations';
 import { tryExamples } from '../../settings/examples';
 import { findingsIn, markOf, placed } from '../../settings/findings';
@@ -11,12 +10,12 @@ import { MAX_PROBLEMS } from '../../settings/values';
 import { describeChange } from '../../settings/wording';
 import { writtenIn } from '../../settings/written';
 import { diagnosticsOf, type Note } from '../diagnostics';
+import type { Editor } from '../editor';
 import { documentOf } from './sources';
-import type { PolicyState } from './state';
 
 /** A source as it is being typed. */
-function live(state: PolicyState, source: Source): Source & { uri?: vscode.Uri } {
-  const document = documentOf(state.extension, source);
+function live(extension: vscode.ExtensionContext, source: Source): Source & { uri?: vscode.Uri } {
+  const document = documentOf(extension, source);
   const path = source.written.file?.path;
   if (!document) return { ...source, uri: path === undefined ? undefined : vscode.Uri.file(path) };
   return { ...source, uri: document.uri, written: writtenIn(path ?? document.uri.path, parseJson(document.getText())) };
@@ -35,9 +34,13 @@ function heldBack({ written }: Source, settled: Settled | undefined): Note[] {
 }
 
 /** Each settings file with what is to be mended in it. */
-export function diagnose(state: PolicyState, context: Context): [vscode.Uri, vscode.Diagnostic[]][] {
-  const shared = state.workspace.shared.map((source) => live(state, source));
-  const folders = state.workspace.folders.map(({ path, source }) => ({ path, source: source && live(state, source) }));
+export function diagnose({ extension, policies: state }: Editor): [vscode.Uri, vscode.Diagnostic[]][] {
+  const context = state.context();
+  const shared = state.workspace.shared.map((source) => live(extension, source));
+  const folders = state.workspace.folders.map(({ path, source }) => ({
+    path,
+    source: source && live(extension, source),
+  }));
   const uris = new Map([...shared, ...folders.flatMap(({ source }) => source ?? [])].map(({ key, uri }) => [key, uri]));
   // A team's examples must give the same result for everyone and in CI, so nobody's own settings take part.
   const team = policiesOf({ shared: shared.filter(({ layer }) => layer !== 'user'), folders });

@@ -1,10 +1,10 @@
 import * as vscode from 'vscode';
+import type { PolicyService } from '../../runtime/settings/service';
 import { effectivePolicy } from '../../settings/effective';
 import { sourcesOf } from '../../settings/layers';
 import { nameOf } from './sources';
-import type { PolicyState } from './state';
 
-export function pageOf({ workspace, resolved }: PolicyState): string {
+export function pageOf({ workspace, resolved }: PolicyService): string {
   const folders = resolved.policies.map((policy) => ({
     policy,
     sources: sourcesOf(workspace, resolved, policy.folder),
@@ -13,10 +13,11 @@ export function pageOf({ workspace, resolved }: PolicyState): string {
 }
 
 /** An answer is remembered, so this is the way to give another. */
-export async function offerToAskAgain(state: PolicyState): Promise<void> {
-  const count = state.resolved.sources.flatMap(({ declined }) => declined).length;
+export async function offerToAskAgain(policies: PolicyService): Promise<void> {
+  const count = policies.resolved.sources.flatMap(({ declined }) => declined).length;
   const message = `You have declined ${count === 1 ? 'one change' : `${count} changes`} to this policy.`;
   if (count === 0 || !(await vscode.window.showInformationMessage(message, 'Ask Again'))) return;
-  for (const { key, declined } of state.resolved.sources) if (declined.length > 0) state.memories.forget(key, declined);
-  state.refresh();
+  for (const { key, declined } of policies.resolved.sources)
+    if (declined.length > 0) policies.memories.forget(key, declined);
+  policies.refresh();
 }

@@ -1,18 +1,20 @@
 import * as vscode from 'vscode';
-import type { Context } from '../../policy/context';
-import type { PolicyState } from './state';
+import { messageOf } from '../../common/errors';
+import type { Editor } from '../editor';
 
 const SETTINGS_FILES = [{ pattern: '**/settings.json' }, { pattern: '**/*.code-workspace' }];
 const PAUSE_MS = 300;
 
 /** Diagnostics and completion in settings files. The code for both is loaded when it is first needed. */
-export function registerHelp(state: PolicyState, context: () => Context, report: (error: unknown) => void): void {
+export function registerHelp(editor: Editor): void {
+  const { extension, host, policies } = editor;
+  const report = (error: unknown): void => host.output.error(`Diagnostics: ${messageOf(error)}`);
   const collection = vscode.languages.createDiagnosticCollection('countersign');
   let timer: NodeJS.Timeout | undefined;
 
   async function update(): Promise<void> {
     const { diagnose } = await import('./diagnostics');
-    const found = diagnose(state, context());
+    const found = diagnose(editor);
     collection.clear();
     collection.set(found);
   }
@@ -24,10 +26,10 @@ export function registerHelp(state: PolicyState, context: () => Context, report:
     if (vscode.languages.match(SETTINGS_FILES, document) > 0) updateSoon();
   }
 
-  state.extension.subscriptions.push(
+  extension.subscriptions.push(
     collection,
     { dispose: () => clearTimeout(timer) },
-    state.onRefresh(updateSoon),
+    policies.onRefresh(updateSoon),
     vscode.workspace.onDidOpenTextDocument(touched),
     vscode.workspace.onDidCloseTextDocument(touched),
     vscode.workspace.onDidChangeTextDocument(({ document }) => touched(document)),

@@ -1,54 +1,66 @@
 import { join } from 'node:path';
-import type { Context } from '../../policy/context';
-import { disk } from '../../policy/disk';
-import { machineContext } from '../../policy/machine';
-import { policyAt } from '../../settings/folders';
-import type { Estimator, Policies, Services } from '../services';
-import { registerCommands } from './commands';
-import { registerConsents } from './consents';
+import * as vscode from 'vscode';
+import type { SettingsHost } from '../../runtime/host';
+import { SECTION, SETTING_NAMES } from '../../settings/declarations';
+import { PREFERENCES, type Preference, type PreferenceName } from '../../settings/preferences';
+import type { Editor } from '../editor';
+import { command } from '../report';
 import { registerHelp } from './help';
-import { reveal } from './reveal';
-import { userFiles, userFolder } from './sources';
-import { PolicyState } from './state';
-import { registerWarnings } from './warnings';
+import { openAt, reveal, revealIn } from './reveal';
+import { nameOf, readWorkspace, userFiles, userFolder } from './sources';
 
-export function registerPolicies(services: Omit<Services, 'policies'> & { estimate: Estimator }): Policies {
-  const { extension, panel, output } = services;
-  const report = (error: unknown): void => output.error(error instanceof Error ? error : String(error));
-  const state = new PolicyState(extension);
-  registerConsents(state, services, report);
-  registerWarnings(state, panel);
-  registerCommands(state, services.estimate);
+const EFFECTIVE = vscode.Uri.from({ scheme: 'countersign-policy', path: '/Effective Policy.md' });
+const OWN_FILES = ['profiles', 'keybindings.json', 'tasks.json', 'mcp.json', 'prompts'];
 
-  const protectedPaths = [
-    ...Object.values(userFiles(extension)),
-    ...['profiles', 'keybindings.json', 'tasks.json', 'mcp.json', 'prompts'].map((name) =>
-      join(userFolder(extension), name),
-    ),
-    extension.extensionPath,
-  ];
+/** The user's own value, or the default if it is absent or wrong. A workspace has no say. */
+function preference<N extends PreferenceName>(name: N): Preference<N> {
+  const { shape, default: fallback } = PREFERENCES[name];
+  return shape.read(vscode.workspace.getConfiguration(SECTION).inspect(name)?.globalValue, () => undefined) ?? fallback;
+}
 
-  // Made anew each time, since an agent can be connected in a moved home while the window is open.
-  const context = (): Context => ({ ...machineContext(), protectedPaths, policies: state.resolved.policies });
-  registerHelp(state, context, report);
-
-  // One save at a time, so that each starts from what the last one wrote.
-  let saving: Promise<unknown> = Promise.resolve();
-  const save = (write: (module: typeof import('./save')) => Promise<void>): Promise<void> => {
-    const done = saving.then(() => import('./save')).then(write);
-    saving = done.catch(report);
-    return done;
-  };
-
+export function settingsHost(extension: vscode.ExtensionContext): SettingsHost {
+  const { workspace } = vscode;
+  const files = Object.values(userFiles(extension));
   return {
-    at: (path) => policyAt(state.resolved.policies, path, disk),
-    context,
-    hasTeamPolicy: () => state.hasTeamPolicy(),
-    onChange: state.onChange,
-    addPatterns: (allowedCommands, target, folder) =>
-      save(({ addValues, sourceFor }) => addValues(state, sourceFor(state, target, folder), { allowedCommands })),
-    removePattern: (pattern, layer) => save(({ removePattern }) => removePattern(state, pattern, layer)),
-    useParsed: (folder) => save(({ useParsed }) => useParsed(state, folder)),
-    reveal: (setting, layer) => reveal(state, setting, layer),
+    read: () => readWorkspace(extension),
+    onChange: (listener) =>
+      vscode.Disposable.from(
+        workspace.onDidChangeConfiguration((event) => event.affectsConfiguration(SECTION) && listener(event)),
+        workspace.onDidChangeWorkspaceFolders(listener),
+        workspace.onDidGrantWorkspaceTrust(listener),
+      ),
+    userFiles: files,
+    protectedPaths: [...files, ...OWN_FILES.map((name) => join(userFolder(extension), name)), extension.extensionPath],
+    preference,
+    nameOf,
+    rewrite: async (source, rewrite) => (await import('./save')).rewriteSource(extension, source, rewrite),
+    show: (source, at) => {
+      const { file } = source.written;
+      return file && typeof at === 'number' ? openAt(file, at) : revealIn(source, String(at));
+    },
+    manageTrust: async () => vscode.commands.executeCommand('workbench.trust.manage'),
   };
+}
+
+/** The commands about the policy, and help in settings files. */
+export function registerSettings(editor: Editor): void {
+  const { extension, panel, policies } = editor;
+  const changed = new vscode.EventEmitter<vscode.Uri>();
+  extension.subscriptions.push(
+    policies.onRefresh(() => changed.fire(EFFECTIVE)),
+    vscode.workspace.registerTextDocumentContentProvider(EFFECTIVE.scheme, {
+      onDidChange: changed.event,
+      provideTextDocumentContent: async () => (await import('./effective')).pageOf(policies),
+    }),
+  );
+  command(extension, 'showEffectivePolicy', async () => {
+    await vscode.commands.executeCommand('markdown.showPreview', EFFECTIVE);
+    void (await import('./effective')).offerToAskAgain(policies);
+  });
+  command(extension, 'setUpPolicy', async () => (await import('./setup')).setUpPolicy(editor));
+  command(extension, 'applyPolicy', async () => (await import('./confirm-diff')).applyShown());
+  panel.on('openSetting', async ({ setting, layer }) => {
+    if (SETTING_NAMES.some((name) => name === setting)) await reveal(policies, setting, layer);
+  });
+  registerHelp(editor);
 }

@@ -1,10 +1,10 @@
 import * as vscode from 'vscode';
 import { lineAt } from '../../jsonc/read';
-import type { Layer, SettingName } from '../../policy/policy';
+import type { Layer } from '../../policy/policy';
+import type { PolicyService } from '../../runtime/settings/service';
 import { SECTION } from '../../settings/declarations';
 import { REMOTE, type Settled } from '../../settings/layers';
 import { nodeAt, type SettingsFile } from '../../settings/written';
-import type { PolicyState } from './state';
 
 export async function openAt({ path, text }: Pick<SettingsFile, 'path' | 'text'>, offset: number): Promise<void> {
   const start = new vscode.Position(lineAt(text, offset) - 1, 0);
@@ -22,8 +22,8 @@ export async function revealIn(source: Settled | undefined, setting: string): Pr
   else await vscode.commands.executeCommand('workbench.action.openSettingsJson', { revealSetting: { key } });
 }
 
-export async function reveal(state: PolicyState, setting: SettingName, layer?: Layer): Promise<void> {
-  const inLayer = state.resolved.sources.filter((source) => layer === undefined || source.layer === layer);
+export async function reveal(policies: PolicyService, setting: string, layer?: Layer): Promise<void> {
+  const inLayer = policies.resolved.sources.filter((source) => layer === undefined || source.layer === layer);
   const source = inLayer.findLast(({ written }) => setting in written.raw);
   // A restriction that the file has dropped is in force with no line to show.
   if (!source && inLayer.some(({ values }) => setting in values)) {

@@ -4,21 +4,22 @@ import * as vscode from 'vscode';
 import { count } from '../../common/count';
 import { lineEndOf } from '../../common/lines';
 import type { Policy } from '../../policy/policy';
+import { addValues, sourceFor, type Target } from '../../runtime/settings/save';
+import type { PolicyService } from '../../runtime/settings/service';
 import type { Values } from '../../settings/declarations';
 import { sourcesOf, type Settled } from '../../settings/layers';
 import { mergeLayers } from '../../settings/merge';
 import { withRecommendation, withValues } from '../../settings/rewrite';
 import { combine, propose, type Proposal, type Suggestion } from '../../settings/setup/proposal';
 import type { Estimate } from '../../views/panel';
+import type { Editor } from '../editor';
 import { inert } from '../report';
-import type { Estimator, Target } from '../services';
 import { confirmDiff } from './confirm-diff';
-import { addValues, currentText, fileOf, rewriteFile, sourceFor, standInText } from './save';
-import type { PolicyState } from './state';
+import { currentText, fileOf, rewriteFile, standInText } from './save';
 
 const TITLE = 'Set Up Policy';
 
-async function pickTarget({ workspace }: PolicyState): Promise<Target | undefined> {
+async function pickTarget({ workspace }: PolicyService): Promise<Target | undefined> {
   if (!workspace.trusted || workspace.folders.length === 0) return 'user';
   const choices = [
     { label: 'For the team', detail: "In this project's .vscode/settings.json, to commit.", target: 'workspace' },
@@ -48,7 +49,7 @@ async function pickSuggestions(suggestions: readonly Suggestion[]): Promise<Sugg
 }
 
 /** Gives each folder's policy as it would be with these values added to a source. */
-function ifAdded({ workspace, resolved }: PolicyState, source: Settled, values: Values): (policy: Policy) => Policy {
+function ifAdded({ workspace, resolved }: PolicyService, source: Settled, values: Values): (policy: Policy) => Policy {
   return ({ folder }) => {
     const layers = sourcesOf(workspace, resolved, folder).map((each) => ({
       layer: each.layer,
@@ -85,24 +86,24 @@ function notesOf(estimate: Estimate, chosen: readonly Suggestion[], { notCarried
 }
 
 /** Proposes a starting policy as a diff, and saves it if the person says so. */
-export async function setUpPolicy(state: PolicyState, estimator: Estimator): Promise<void> {
-  const target = await pickTarget(state);
+export async function setUpPolicy({ extension, policies, estimate: estimator }: Editor): Promise<void> {
+  const target = await pickTarget(policies);
   const { workspaceFolders = [], workspaceFile } = vscode.workspace;
   if (!target) return;
   const folder = workspaceFolders.length > 1 ? await vscode.window.showWorkspaceFolderPick() : workspaceFolders[0];
   if (!folder && workspaceFolders.length > 1) return;
 
-  const source = sourceFor(state, target, folder?.uri.fsPath);
+  const source = sourceFor(policies, target, folder?.uri.fsPath);
   const seen = vscode.workspace.getConfiguration(undefined, folder).inspect<object>('chat.tools.terminal.autoApprove');
   const proposal = propose({
     target,
     // An untrusted folder has no say in what is proposed.
-    folder: state.workspace.trusted ? folder?.uri.fsPath : undefined,
+    folder: policies.workspace.trusted ? folder?.uri.fsPath : undefined,
     present: source.values,
     autoApprove: {
       default: seen?.defaultValue,
       user: seen?.globalValue,
-      workspace: state.workspace.trusted ? { ...seen?.workspaceValue, ...seen?.workspaceFolderValue } : undefined,
+      workspace: policies.workspace.trusted ? { ...seen?.workspaceValue, ...seen?.workspaceFolderValue } : undefined,
     },
     claudeHome: process.env.CLAUDE_CONFIG_DIR ?? join(homedir(), '.claude'),
   });
@@ -114,8 +115,8 @@ export async function setUpPolicy(state: PolicyState, estimator: Estimator): Pro
   if (!chosen) return;
 
   const values = combine(chosen.map((each) => each.values));
-  const estimate = await estimator(ifAdded(state, source, values));
-  const path = fileOf(state, source);
+  const estimate = await estimator(ifAdded(policies, source, values));
+  const path = fileOf(extension, source);
   const before = path === undefined ? standInText(source) : currentText(path);
   const after = withValues(path ?? 'settings.json', before, values);
   const notes = notesOf(estimate, chosen, proposal).map((note) =>
@@ -133,11 +134,11 @@ export async function setUpPolicy(state: PolicyState, estimator: Estimator): Pro
   if (!(await confirmDiff({ title: 'Proposed policy', before, after: shown, question: inert(question.join(' ')) })))
     return;
 
-  await addValues(state, sourceFor(state, target, folder?.uri.fsPath), values);
+  await addValues(policies, sourceFor(policies, target, folder?.uri.fsPath), values);
   if (target === 'workspace' && folder) {
     const list =
       workspaceFile?.scheme === 'file' ? workspaceFile : vscode.Uri.joinPath(folder.uri, '.vscode/extensions.json');
-    await rewriteFile(list.fsPath, (file, text) => withRecommendation(file, text, state.extension.extension.id));
+    await rewriteFile(list.fsPath, (file, text) => withRecommendation(file, text, extension.extension.id));
   }
   const next = target === 'user' ? '' : ' Commit it to share it.';
   void vscode.window.showInformationMessage(inert(`The policy is saved in ${place} and in force.${next}`));

@@ -1,48 +1,26 @@
 import * as vscode from 'vscode';
 import { count } from '../../common/count';
 import { messageOf } from '../../common/errors';
-import { isFolder, SUBJECT_LENGTH } from '../../undo/format';
-import type { Host } from '../../undo/host';
-import { parentsOf, pathOf } from '../../undo/name';
-import { some } from '../../undo/notes';
-import { DOUBTS, isFolderItem, planUndo, type Item, type Plan, type Target } from '../../undo/plan';
-import { restore, type Restored } from '../../undo/restore';
-import { plain } from './plain';
-import type { Preview } from './preview';
+import { doubtsOf, effectOf, itemsToAsk, subjectOf } from '../../undo/choice';
+import { pathOf } from '../../undo/name';
+import type { Item, Plan, Target } from '../../undo/plan';
+import type { Restored } from '../../undo/restore';
+import type { Editor } from '../editor';
+import { plain } from '../report';
+import { registerPreview, type Preview } from './preview';
+import { pickTarget } from './recent';
 
 const LISTED = 10;
 
-interface Around {
-  refresh(): Promise<unknown>;
-  undo(target: Target): Promise<void>;
-}
+let preview: Preview | undefined;
 
 function shown({ store, name }: Item): string {
   return vscode.workspace.asRelativePath(pathOf(store.folder, name));
 }
 
-function effectOf({ current, wanted }: Item): string {
-  const what = isFolder(wanted ?? current) ? ' the folder' : '';
-  if (!wanted) return `remove${what}`;
-  if (!current) return `bring${what} back`;
-  const mode = (wanted.mode & 0o7777).toString(8);
-  return current.oid === wanted.oid ? `set the mode back to ${mode}` : 'change back';
-}
-
-function doubtsOf({ doubts }: Item): string {
-  return doubts.map((doubt) => DOUBTS[doubt]).join('; ');
-}
-
 function lines(all: readonly string[]): string[] {
   const more = all.length > LISTED ? [`and ${all.length - LISTED} more`] : [];
   return [...all.slice(0, LISTED).map(plain), ...more];
-}
-
-function subjectOf({ entries }: Plan, target: Target): string {
-  const subjects = [...new Map(entries.map(({ id, subject }) => [id, subject])).values()];
-  const subject = some(subjects);
-  if (entries[0]?.kind === 'undo') return subject.replace(/^\w+/, (verb) => (verb === 'Undo' ? 'Redo' : 'Undo'));
-  return ('run' in target ? `Undo the run (${subject})` : `Undo ${subject}`).slice(0, SUBJECT_LENGTH);
 }
 
 /** The certain files start ticked, and the uncertain ones do not. */
@@ -78,20 +56,7 @@ async function confirm({ notes }: Plan, chosen: readonly Item[]): Promise<boolea
   return (await vscode.window.showWarningMessage(question, { modal: true, detail }, 'Restore')) !== undefined;
 }
 
-/** A folder comes back with its files, and goes only once it is empty, so it is asked about only when it stands alone. */
-function isImplied(items: readonly Item[]): (item: Item) => boolean {
-  const filled = new Set(
-    items.flatMap(({ store, name }) => parentsOf(name).map((parent) => pathOf(store.folder, parent))),
-  );
-  return (item) =>
-    isFolderItem(item) && !(item.current && item.wanted) && filled.has(pathOf(item.store.folder, item.name));
-}
-
-function withFolders(plan: Plan, chosen: readonly Item[]): Item[] {
-  return [...chosen, ...plan.items.filter(isImplied(chosen))];
-}
-
-async function report({ id, done, skipped }: Restored, chosen: readonly Item[], around: Around): Promise<void> {
+async function report({ id, done, skipped }: Restored, chosen: readonly Item[], editor: Editor): Promise<void> {
   const failed = chosen.flatMap((item) => (skipped.has(item) ? `${shown(item)}: ${skipped.get(item) ?? ''}` : []));
   const restored = chosen.length - failed.length;
   const actions = done.length ? ['Undo This Undo'] : [];
@@ -102,33 +67,40 @@ async function report({ id, done, skipped }: Restored, chosen: readonly Item[], 
         ...actions,
       )
     : vscode.window.showInformationMessage(`Restored ${count(restored, 'file')}.`, ...actions));
-  if (answer) await around.undo({ id });
+  if (answer) await undo(editor, { id });
 }
 
 function showError(error: unknown): void {
   void vscode.window.showErrorMessage(plain(`Undo failed. ${messageOf(error)}`));
 }
 
-async function run(host: Host, preview: Preview, target: Target, around: Around): Promise<void> {
-  const plan = await planUndo(host, target);
-  const implied = isImplied(plan.items);
-  const asked = plan.items.filter((item) => !implied(item));
+async function run(editor: Editor, target: Target): Promise<void> {
+  const snapshots = await editor.snapshots();
+  const plan = await snapshots.plan(target);
+  const asked = itemsToAsk(plan);
   if (!asked.length) {
     const why = plan.entries.length ? 'The files are already as they were.' : 'No snapshot of it is kept here.';
     void vscode.window.showInformationMessage(plain(['There is nothing to undo.', why, ...plan.notes].join(' ')));
     return;
   }
-  const subject = subjectOf(plan, target);
+  preview ??= registerPreview(editor.extension);
   const restored = await preview('Undo preview', asked, async () => {
-    const chosen = await choose(plain(subject), asked);
+    const chosen = await choose(plain(subjectOf(plan, target)), asked);
     if (!chosen?.length || !(await confirm(plan, chosen))) return undefined;
-    return { chosen, result: await restore(host, plan, withFolders(plan, chosen), subject) };
+    return { chosen, result: await snapshots.restore(target, plan, chosen) };
   });
-  if (restored) report(restored.result, restored.chosen, around).catch(showError);
+  if (restored) report(restored.result, restored.chosen, editor).catch(showError);
 }
 
 /** Previews, asks, restores and says how it went. */
-export async function undoTarget(host: Host, preview: Preview, target: Target, around: Around): Promise<void> {
-  await run(host, preview, target, around).catch(showError);
-  await around.refresh();
+export function undo(editor: Editor, target: Target): Promise<void> {
+  return run(editor, target).catch(showError);
+}
+
+export async function pickAndUndo(editor: Editor): Promise<void> {
+  const target = await pickTarget(
+    await (await editor.snapshots()).list(),
+    editor.host.settings.preference('snapshots'),
+  );
+  if (target) await undo(editor, target);
 }

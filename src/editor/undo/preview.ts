@@ -2,7 +2,7 @@ import * as vscode from 'vscode';
 import type { Version } from '../../undo/format';
 import { pathOf } from '../../undo/name';
 import type { Item } from '../../undo/plan';
-import { unsavedDocument } from './buffers';
+import { unsavedAtRealPath } from '../documents';
 
 const SCHEME = 'countersign-undo';
 const MAX_DIFFS = 100;
@@ -35,7 +35,7 @@ export function registerPreview(extension: vscode.ExtensionContext): Preview {
       texts.set(oid, () => textOf(item, oid));
       return file.with({ scheme: SCHEME, query: oid });
     };
-    return [file, unsavedDocument(file.fsPath)?.uri ?? side(item.current), side(item.wanted)];
+    return [file, unsavedAtRealPath(file.fsPath)?.uri ?? side(item.current), side(item.wanted)];
   }
 
   return async (title, items, work) => {

@@ -2,7 +2,7 @@ import * as vscode from 'vscode';
 import { count } from '../../common/count';
 import type { Undoable } from '../../undo/ledger';
 import type { Target } from '../../undo/plan';
-import { plain } from './plain';
+import { plain } from '../report';
 
 const LISTED = 200;
 const ICONS = { edit: 'edit', command: 'terminal', undo: 'discard' } as const;

@@ -1,13 +1,10 @@
-import * as vscode from 'vscode';
 import { lineAt } from '../../jsonc/read';
 import { SECTION } from '../../settings/declarations';
 import type { Settled } from '../../settings/layers';
 import { lineOf } from '../../settings/written';
 import type { Warning } from '../../views/panel';
-import type { Panel } from '../services';
-import { openAt, revealIn } from './reveal';
-import { nameOf } from './sources';
-import type { PolicyState } from './state';
+import type { Services } from '../services';
+import type { PolicyService } from './service';
 
 interface Fixable extends Warning {
   readonly mend?: () => unknown;
@@ -16,10 +13,10 @@ interface Fixable extends Warning {
 /** The Problems view has them all. */
 const MAX_PROBLEMS = 3;
 
-function inSettings(source: Settled): Fixable[] {
+function inSettings({ host }: PolicyService, source: Settled): Fixable[] {
   const { key, written, values } = source;
   const { file, problems } = written;
-  const place = (line: number): string => `Line ${line} of ${vscode.workspace.asRelativePath(file?.path ?? '')}`;
+  const place = (line: number): string => `Line ${line} of ${host.shortPath(file?.path ?? '')}`;
   if (file?.broken) {
     const { offset, message } = file.broken;
     // A broken file that never had a policy is not for this extension to complain about.
@@ -29,24 +26,24 @@ function inSettings(source: Settled): Fixable[] {
         id: `policy:broken:${key}`,
         message: `${place(lineAt(file.text, offset))} is broken: ${message}. Until it is mended the file permits nothing, and its last restrictions hold.`,
         fix: 'Show the line',
-        mend: () => openAt(file, offset),
+        mend: () => host.settings.show(source, offset),
       },
     ];
   }
   const kept = source.keepsEarlier ? ' Until it is mended, your earlier restrictions hold.' : '';
   return problems.slice(0, MAX_PROBLEMS).map(({ path, message, node }) => ({
     id: `policy:value:${key}:${JSON.stringify([path, node?.offset])}`,
-    message: `${file ? place(lineOf(file, path, node)) : `In the settings of ${nameOf(source)}`}: ${message}${kept}`,
+    message: `${file ? place(lineOf(file, path, node)) : `In the settings of ${host.settings.nameOf(source)}`}: ${message}${kept}`,
     fix: 'Show the line',
-    mend: () => (file && node ? openAt(file, node.offset) : revealIn(source, String(path[0]))),
+    mend: () => host.settings.show(source, file && node ? node.offset : String(path[0])),
   }));
 }
 
-function inStore({ memories }: PolicyState, source: Settled): Fixable[] {
+function inStore({ host, memories }: PolicyService, source: Settled): Fixable[] {
   const { key } = source;
   const id = `policy:store:${key}`;
   const [unreadable, unwritable] = [memories.unreadable.get(key), memories.unwritable.get(key)];
-  const what = `The policy and your answers for ${nameOf(source)}`;
+  const what = `The policy and your answers for ${host.settings.nameOf(source)}`;
   if (unreadable) {
     const message = `${what} cannot be recalled or saved: ${unreadable}`;
     return [{ id, message, fix: 'Set the file aside', mend: () => memories.setAside(key) }];
@@ -56,7 +53,7 @@ function inStore({ memories }: PolicyState, source: Settled): Fixable[] {
   return [{ id, message, fix: 'Try again', mend: () => memories.saveSoon(key) }];
 }
 
-function inRestrictedMode({ workspace, resolved }: PolicyState): Fixable[] {
+function inRestrictedMode({ host, workspace, resolved }: PolicyService): Fixable[] {
   if (workspace.trusted || !resolved.sources.some(({ layer, waiting }) => layer !== 'user' && waiting.length))
     return [];
   return [
@@ -64,27 +61,27 @@ function inRestrictedMode({ workspace, resolved }: PolicyState): Fixable[] {
       id: 'policy:untrusted',
       message: "In Restricted Mode this workspace's restrictions apply, but nothing that would loosen your policy.",
       fix: 'Manage Workspace Trust',
-      mend: () => vscode.commands.executeCommand('workbench.trust.manage'),
+      mend: () => host.settings.manageTrust(),
     },
   ];
 }
 
 /** Keeps the panel's warnings about the policy up to date, and takes their buttons. */
-export function registerWarnings(state: PolicyState, panel: Panel): void {
+export function registerWarnings({ policies, panel }: Services): void {
   const current = (): Fixable[] => [
-    ...state.resolved.sources.flatMap((source) => [...inSettings(source), ...inStore(state, source)]),
-    ...inRestrictedMode(state),
+    ...policies.resolved.sources.flatMap((source) => [...inSettings(policies, source), ...inStore(policies, source)]),
+    ...inRestrictedMode(policies),
   ];
   const show = (): void => {
     const policyWarnings = current().map(({ id, message, fix }) => ({ id, message, fix }));
-    panel.update({ policyWarnings, hasTeam: state.workspace.trusted && state.workspace.folders.length > 0 });
+    panel.update({ policyWarnings, hasTeam: policies.workspace.trusted && policies.workspace.folders.length > 0 });
   };
   panel.on('fix', async ({ id }) => {
     const mend = current().find((warning) => warning.id === id)?.mend;
     if (!mend) return;
     await mend();
-    state.refresh();
+    policies.refresh();
   });
-  state.onRefresh(show);
+  policies.onRefresh(show);
   show();
 }

@@ -1,41 +1,54 @@
 import { unwatchFile, watchFile } from 'node:fs';
 import { isDeepStrictEqual } from 'node:util';
-import * as vscode from 'vscode';
-import { stateFolder } from '../../bridge/home';
-import { SECTION } from '../../settings/declarations';
+import { Emitter, type Disposable } from '../../common/events';
+import { stateFolder } from '../../common/state';
+import type { Context } from '../../policy/context';
+import { disk } from '../../policy/disk';
+import { machineContext } from '../../policy/machine';
+import type { Policy } from '../../policy/policy';
+import { policyAt } from '../../settings/folders';
 import { resolveLayers, type Resolved, type Workspace } from '../../settings/layers';
 import { Memories } from '../../settings/memories';
-import { readWorkspace, userFiles } from './sources';
+import type { RuntimeHost } from '../host';
 
-/** The editor reports most changes at once. Polling finds the rest: a file that breaks, another window's answer. */
+/** The host reports most changes at once. Polling finds the rest: a file that breaks, another window's answer. */
 const POLL_MS = 500;
 
 /** The window's settings as they are written and as they are in force, kept up to date. */
-export class PolicyState {
-  readonly memories = new Memories(stateFolder(), () => this.refresh());
+export class PolicyService implements Disposable {
+  readonly stateFolder: string;
+  readonly memories: Memories;
   workspace: Workspace;
   resolved: Resolved;
-  private readonly refreshed = new vscode.EventEmitter<void>();
-  private readonly changed = new vscode.EventEmitter<void>();
+  private readonly refreshed = new Emitter();
+  private readonly changed = new Emitter();
   /** Anything may have changed: a file, an answer, a fault. */
   readonly onRefresh = this.refreshed.event;
   /** A policy has changed, or whether the workspace has one. */
   readonly onChange = this.changed.event;
   private watched = new Set<string>();
+  private readonly subscription: Disposable;
 
-  constructor(readonly extension: vscode.ExtensionContext) {
-    this.workspace = readWorkspace(extension);
+  constructor(readonly host: RuntimeHost) {
+    this.stateFolder = stateFolder(host.home);
+    this.memories = new Memories(this.stateFolder, this.refresh);
+    this.workspace = host.settings.read();
     this.resolved = this.resolve();
-    extension.subscriptions.push(
-      vscode.workspace.onDidChangeConfiguration((event) => {
-        if (event.affectsConfiguration(SECTION)) this.refresh();
-      }),
-      vscode.workspace.onDidChangeWorkspaceFolders(this.refresh),
-      vscode.workspace.onDidGrantWorkspaceTrust(this.refresh),
-      { dispose: () => this.watch([]) },
-    );
+    this.subscription = host.settings.onChange(this.refresh);
   }
 
+  /** The policy of the folder or worktree that holds the path, or else of the first folder. */
+  at(path?: string): Policy {
+    return policyAt(this.resolved.policies, path, disk);
+  }
+
+  /** Made anew each time, since an agent can be connected in a moved home while the window is open. */
+  context(): Context {
+    const { home, settings } = this.host;
+    return { ...machineContext(home), protectedPaths: settings.protectedPaths, policies: this.resolved.policies };
+  }
+
+  /** The workspace has Countersign settings of its own, accepted or not. */
   hasTeamPolicy(): boolean {
     return this.resolved.sources.some(
       ({ layer, written, values }) => layer !== 'user' && Object.keys({ ...written.values, ...values }).length > 0,
@@ -44,7 +57,7 @@ export class PolicyState {
 
   readonly refresh = (): void => {
     const [before, hadTeamPolicy] = [this.resolved.policies, this.hasTeamPolicy()];
-    this.workspace = readWorkspace(this.extension);
+    this.workspace = this.host.settings.read();
     const resolved = this.resolve();
     const same = isDeepStrictEqual(resolved.policies, before);
     // What is compiled from a policy is cached by its identity.
@@ -53,10 +66,15 @@ export class PolicyState {
     this.refreshed.fire();
   };
 
+  dispose(): void {
+    this.subscription.dispose();
+    this.watch([]);
+  }
+
   private resolve(): Resolved {
     const resolved = resolveLayers(this.workspace, (key) => this.memories.recall(key));
     const workspaceFile = resolved.sources.find(({ layer }) => layer === 'workspace')?.written.file?.path;
-    const files = Object.values(userFiles(this.extension));
+    const files = [...this.host.settings.userFiles];
     for (const { key, layer, written, values } of resolved.sources) {
       files.push(this.memories.fileOf(key), ...(written.file ? [written.file.path] : []));
       if (written.file?.broken) continue;

@@ -1,20 +1,21 @@
-import type { Gate } from '../../gate/gate';
-import type { ActionRecord } from '../../gate/record';
-import type { Session } from '../../gate/session';
-import { subjectOf, type Action } from '../../policy/action';
-import type { Grant } from '../../policy/context';
-import type { PauseView } from '../../views/card';
-import type { DecisionView, SessionView } from '../../views/panel';
-import { shortPath } from '../cards/view';
-import type { Policies } from '../services';
+import type { Gate } from '../gate/gate';
+import type { ActionRecord } from '../gate/record';
+import type { Session } from '../gate/session';
+import { subjectOf, type Action } from '../policy/action';
+import type { Grant } from '../policy/context';
+import type { PauseView } from '../views/card';
+import type { DecisionView, SessionView } from '../views/panel';
+import type { RuntimeHost } from './host';
+import type { Services } from './services';
+import type { PolicyService } from './settings/service';
 
 const MAX_SUBJECT = 300;
 
-export function isPlanning(session: Session, policies: Policies): boolean {
+export function isPlanning(session: Session, policies: PolicyService): boolean {
   return policies.at(session.cwd).approvalMode.value === 'plan' && !session.planApproved;
 }
 
-export function sessionView(session: Session, gate: Gate, policies: Policies): SessionView {
+export function sessionView(session: Session, gate: Gate, { host, policies }: Services): SessionView {
   const { id, agent, title, steps, run } = session;
   return {
     id,
@@ -30,20 +31,20 @@ export function sessionView(session: Session, gate: Gate, policies: Policies): S
       depth,
       label: cut([names.at(-1), task].filter(Boolean).join(': ')) || 'child',
     })),
-    grants: session.grants.map(({ id, grant }) => ({ id, label: grantLabel(grant) })),
-    recent: session.recent.map(decisionView),
+    grants: session.grants.map(({ id, grant }) => ({ id, label: grantLabel(grant, host) })),
+    recent: session.recent.map((record) => decisionView(record, host)),
   };
 }
 
 /** A paused session has a card for as long as it holds a call. */
-export function pauseView(session: Session, gate: Gate): PauseView | undefined {
-  const held = gate.held(session).map(({ call }) => shortSubject(call.action));
+export function pauseView(session: Session, gate: Gate, host: RuntimeHost): PauseView | undefined {
+  const held = gate.held(session).map(({ call }) => shortSubject(call.action, host));
   if (held.length === 0) return undefined;
   const limit = gate.stepLimit(session) ?? session.steps;
   return { session: session.id, who: session.agent, sessionTitle: session.title, limit, held };
 }
 
-function decisionView(record: ActionRecord): DecisionView {
+function decisionView(record: ActionRecord, host: RuntimeHost): DecisionView {
   const { id, run, time, action, verdict, amended = false } = record;
   const reasons = verdict.reasons.slice(0, 5).map((reason) => ({ ...reason, part: reason.part && cut(reason.part) }));
   return {
@@ -51,7 +52,7 @@ function decisionView(record: ActionRecord): DecisionView {
     run,
     time,
     kind: action.kind,
-    subject: shortSubject(action),
+    subject: shortSubject(action, host),
     result: resultOf(record),
     amended,
     reasons,
@@ -65,13 +66,15 @@ function resultOf({ by, decision, byAutoEdits }: ActionRecord): DecisionView['re
   return byAutoEdits ? 'passed' : 'automatic';
 }
 
-function grantLabel(grant: Grant): string {
+function grantLabel(grant: Grant, host: RuntimeHost): string {
   if (grant.type === 'command') return grant.pattern;
-  return grant.type === 'path' ? `Edits to ${shortPath(grant.path)}` : `Every call of ${grant.tool}`;
+  return grant.type === 'path' ? `Edits to ${host.shortPath(grant.path)}` : `Every call of ${grant.tool}`;
 }
 
-function shortSubject(action: Action): string {
-  return cut(subjectOf('paths' in action ? { ...action, paths: action.paths.map(shortPath) } : action));
+function shortSubject(action: Action, host: RuntimeHost): string {
+  return cut(
+    subjectOf('paths' in action ? { ...action, paths: action.paths.map((path) => host.shortPath(path)) } : action),
+  );
 }
 
 function cut(text: string): string {

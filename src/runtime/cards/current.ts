@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import { readFile, stat } from 'node:fs/promises';
-import * as vscode from 'vscode';
+import type { Documents } from '../host';
 
 export const MAX_DIFF_BYTES = 2 * 1024 * 1024;
 
@@ -20,28 +20,25 @@ export interface Current {
 }
 
 /** `inEditor`: the agent edits VS Code's buffer, not the file on disk. */
-export async function readCurrent(path: string, inEditor: boolean): Promise<Current> {
-  const uri = vscode.Uri.file(path);
-  const saved = await readSaved(uri, inEditor).catch((error: unknown) => unreadable(error));
-  const buffer = vscode.workspace.textDocuments
-    .find((document) => document.isDirty && document.uri.toString() === uri.toString())
-    ?.getText();
+export async function readCurrent(path: string, inEditor: boolean, documents: Documents): Promise<Current> {
+  const saved = await readSaved(path, inEditor, documents).catch((error: unknown) => unreadable(error));
+  const buffer = documents.unsavedText(path);
   if (buffer === undefined) return saved;
   const stamp = `${saved.stamp} ${digest(buffer)}`;
   if (inEditor && saved.opaque === undefined) return { ...saved, stamp, exists: true, text: buffer };
   return { ...saved, stamp, unseenChanges: true };
 }
 
-async function readSaved(uri: vscode.Uri, inEditor: boolean): Promise<Current> {
-  const stats = await stat(uri.fsPath);
+async function readSaved(path: string, inEditor: boolean, documents: Documents): Promise<Current> {
+  const stats = await stat(path);
   if (stats.isDirectory()) return opaque('folder', 'a folder');
   if (!stats.isFile()) return opaque('special', 'not a regular file');
   const size = `${stats.size.toLocaleString('en')} bytes`;
   if (stats.size > MAX_DIFF_BYTES) return opaque(`${stats.size} ${stats.mtimeMs}`, `too large to compare (${size})`);
 
-  const bytes = await readFile(uri.fsPath);
+  const bytes = await readFile(path);
   const stamp = digest(bytes);
-  const shown = await vscode.workspace.decode(bytes, { uri }).then(undefined, () => undefined);
+  const shown = await documents.decode(bytes, path).catch(() => undefined);
   if (shown === undefined) return opaque(stamp, `binary (${size})`);
   // A command-line agent reads and writes UTF-8, with the BOM as part of the text.
   const raw = bytes.toString();

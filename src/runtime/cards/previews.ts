@@ -1,9 +1,10 @@
 import { unwatchFile, watchFile } from 'node:fs';
-import { basename } from 'node:path';
-import * as vscode from 'vscode';
+import { basename, relative } from 'node:path';
+import type { Disposable } from '../../common/events';
 import { looksSame } from '../../edits/diff';
 import { carriedOver } from '../../edits/revise';
 import type { Card } from '../../gate/request';
+import type { Documents } from '../host';
 import { readCurrent, type Current } from './current';
 import { previewFile, type FilePreview } from './preview';
 
@@ -11,24 +12,24 @@ import { previewFile, type FilePreview } from './preview';
 const POLL = { interval: 400, persistent: false };
 
 /** The files of one edit card, kept as they are now for as long as the card waits. */
-export class Previews implements vscode.Disposable {
+export class Previews implements Disposable {
   /** Absent until they have been read. */
   files: readonly FilePreview[] | undefined;
   /** When a file last changed under the card. */
   changedAt = 0;
   private reading = Promise.resolve();
-  private readonly typing: vscode.Disposable;
+  private readonly typing: Disposable;
   private readonly refreshSoon = (): void => void this.refresh();
 
   /** `onChange` gets an alert when what was shown is out of date, and none for the first reading. */
   constructor(
     private readonly card: Card,
+    private readonly documents: Documents,
     private readonly onChange: (alert?: string) => void,
   ) {
-    const uris = new Set(this.paths().map((path) => vscode.Uri.file(path).toString()));
     for (const path of this.paths()) watchFile(path, POLL, this.refreshSoon);
-    this.typing = vscode.workspace.onDidChangeTextDocument(({ document }) => {
-      if (uris.has(document.uri.toString())) this.refreshSoon();
+    this.typing = documents.onChange((path) => {
+      if (this.paths().some((own) => relative(own, path) === '')) this.refreshSoon();
     });
     this.refreshSoon();
   }
@@ -64,7 +65,7 @@ export class Previews implements vscode.Disposable {
   private async read(): Promise<void> {
     const { edits = [], inEditor = false } = this.card.call;
     const now = await Promise.all(
-      edits.map(async (edit) => ({ edit, current: await readCurrent(edit.path, inEditor) })),
+      edits.map(async (edit) => ({ edit, current: await readCurrent(edit.path, inEditor, this.documents) })),
     );
     const shown = this.files;
     const changed = now.find(({ current }, index) => current.stamp !== shown?.[index]?.current.stamp);

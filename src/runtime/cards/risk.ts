@@ -1,13 +1,9 @@
-import * as vscode from 'vscode';
+import type { Disposable } from '../../common/events';
 import type { Card } from '../../gate/request';
 import type { Action } from '../../policy/action';
 import type { RiskView } from '../../views/card';
-
-export interface RiskFinder {
-  riskOf(action: Action, folder: string | undefined, signal: AbortSignal): Promise<RiskView | undefined>;
-  /** Takes the action's snapshot ahead of time. Gives the cause if that fails. */
-  rehearse(action: Action, folder: string | undefined): Promise<string | undefined>;
-}
+import type { RuntimeHost } from '../host';
+import type { SnapshotService } from '../snapshots';
 
 /** The first look starts after the card has been sent, so that it cannot delay the card. */
 const FIRST_MS = 10;
@@ -19,20 +15,21 @@ const UNKNOWN: RiskView = {
 };
 
 /** The work that one card puts at risk, looked for again when its command is corrected or a file is saved. */
-export class Risk implements vscode.Disposable {
+export class WorkAtRisk implements Disposable {
   view: RiskView | undefined;
   private action: Action;
   private looking = new AbortController();
   private timer: NodeJS.Timeout | undefined;
-  private readonly saving = vscode.workspace.onDidSaveTextDocument(() => this.lookIn(AGAIN_MS));
+  private readonly saving: Disposable;
 
   constructor(
     private readonly card: Card,
-    private readonly finder: RiskFinder,
-    private readonly output: vscode.LogOutputChannel,
+    private readonly snapshots: () => Promise<SnapshotService>,
+    private readonly host: RuntimeHost,
     private readonly onChange: () => void,
   ) {
     this.action = card.action;
+    this.saving = host.documents.onSave(() => this.lookIn(AGAIN_MS));
     this.lookIn(FIRST_MS);
   }
 
@@ -46,12 +43,14 @@ export class Risk implements vscode.Disposable {
     this.lookIn(AGAIN_MS);
   }
 
-  /** Why the Undo that the card promises cannot be had, if it cannot. The card then promises it no more. */
-  async brokenPromise(): Promise<string | undefined> {
-    if (!this.view?.files.some(({ undoable }) => undoable)) return undefined;
-    const fault = await this.finder.rehearse(this.action, this.card.policy.folder);
-    if (fault !== undefined) await this.look(this.looking.signal);
-    return fault;
+  /** If the card promises Undo, takes the snapshot ahead of time. When that fails, the card drops its promise. */
+  async cannotBeUndone(): Promise<boolean> {
+    if (!this.view?.files.some(({ undoable }) => undoable)) return false;
+    const { recorder } = await this.snapshots();
+    const take = (): Promise<string | undefined> => recorder.rehearse(this.action, this.card.policy.folder);
+    const failed = (await this.host.withProgress('Countersign: taking a snapshot', take)) !== undefined;
+    if (failed) await this.look(this.looking.signal);
+    return failed;
   }
 
   dispose(): void {
@@ -71,8 +70,9 @@ export class Risk implements vscode.Disposable {
   }
 
   private async look(signal: AbortSignal): Promise<void> {
-    const found = await this.finder.riskOf(this.action, this.card.policy.folder, signal).catch((error: unknown) => {
-      if (!signal.aborted) this.output.error(`Work at risk: ${String(error)}`);
+    const snapshots = await this.snapshots();
+    const found = await snapshots.riskOf(this.action, this.card.policy.folder, signal).catch((error: unknown) => {
+      if (!signal.aborted) this.host.output.error(`Work at risk: ${String(error)}`);
       return UNKNOWN;
     });
     if (signal.aborted || found === this.view) return;

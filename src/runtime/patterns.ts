@@ -1,4 +1,3 @@
-import * as vscode from 'vscode';
 import { count } from '../common/count';
 import type { Gate } from '../gate/gate';
 import type { Card } from '../gate/request';
@@ -7,13 +6,13 @@ import { withPatterns } from '../policy/offer';
 import type { Policy } from '../policy/policy';
 import { runsAnything, widthWarning } from '../policy/width';
 import type { PatternView } from '../views/panel';
-import { allow } from './cards/answers';
-import type { Deck } from './cards/deck';
-import type { Estimator, Services } from './services';
+import type { CardService } from './cards/service';
+import type { Services } from './services';
+import { addPatterns, removePattern, useParsed } from './settings/save';
 
 /** The Allowed Commands section, and the lasting answers on cards. */
-export function registerPatterns(services: Services, gate: Gate, deck: Deck, estimate: Estimator): void {
-  const { extension, panel, policies } = services;
+export function registerPatterns(services: Services, gate: Gate, cards: CardService): void {
+  const { host, panel, policies, estimate } = services;
 
   const adding =
     (patterns: readonly string[]) =>
@@ -26,7 +25,7 @@ export function registerPatterns(services: Services, gate: Gate, deck: Deck, est
     if (deniedCount === 0) return true;
     const question = `This rule would have let ${count(deniedCount, 'denied call')} run.`;
     const detail = `${denied.map((subject) => subject.slice(0, 200)).join('\n')}\n\nThis is an estimate from your own history.`;
-    return (await vscode.window.showWarningMessage(question, { modal: true, detail }, 'Save Anyway')) !== undefined;
+    return host.confirm(question, detail, 'Save Anyway');
   };
 
   let previewing = new AbortController();
@@ -48,37 +47,37 @@ export function registerPatterns(services: Services, gate: Gate, deck: Deck, est
 
   panel.on('addPattern', async ({ patterns, target }) => {
     const rule = checked(patterns, undefined);
-    if (await confirmed(adding(rule))) await policies.addPatterns(rule, target);
+    if (await confirmed(adding(rule))) await addPatterns(policies, rule, target);
   });
-  panel.on('removePattern', ({ pattern, layer }) => policies.removePattern(pattern, layer));
+  panel.on('removePattern', ({ pattern, layer }) => removePattern(policies, pattern, layer));
   panel.on('useParsed', async ({ id }) => {
     const folder = gate.card(id)?.policy.folder;
     const parsed = (policy: Policy): Policy => ({ ...policy, commandMatching: { value: 'parsed', layer: 'user' } });
-    if (await confirmed(parsed)) await policies.useParsed(folder);
+    if (await confirmed(parsed)) await useParsed(policies, folder);
   });
 
   panel.on('allowPatterns', async ({ id, revision, patterns, target }) => {
     const card = gate.card(id);
-    if (!card || !deck.shown(id, revision)?.offer) return;
+    if (!card || !cards.shown({ id, revision })?.offer) return;
     const rule = checked(patterns, card);
     if (target !== 'session' && !(await confirmed(adding(rule)))) return;
-    if (!(await allow(gate, deck, { id, revision }))) return;
+    if (!(await cards.allow({ id, revision }))) return;
     if (target === 'session')
       gate.grant(
         card.session.id,
         rule.map((pattern) => ({ type: 'command', pattern })),
       );
-    else await policies.addPatterns(rule, target, card.policy.folder);
+    else await addPatterns(policies, rule, target, card.policy.folder);
   });
   panel.on('allowGrant', async ({ id, revision, grant }) => {
     const session = gate.card(id)?.session;
-    const chosen = deck.shown(id, revision)?.offer?.grants[grant];
-    if (session && chosen && (await allow(gate, deck, { id, revision }))) gate.grant(session.id, [chosen.grant]);
+    const chosen = cards.shown({ id, revision })?.offer?.grants[grant];
+    if (session && chosen && (await cards.allow({ id, revision }))) gate.grant(session.id, [chosen.grant]);
   });
 
   const showPatterns = (): void => {
     const views = new Map<string, PatternView>();
-    for (const policy of [policies.at(), ...(policies.context().policies ?? [])]) {
+    for (const policy of policies.resolved.policies) {
       for (const { layer, value } of policy.allowedCommands) {
         for (const pattern of value)
           views.set(`${layer} ${pattern}`, { pattern, layer, warning: widthWarning(pattern) });
@@ -87,7 +86,7 @@ export function registerPatterns(services: Services, gate: Gate, deck: Deck, est
     panel.update({ patterns: [...views.values()] });
   };
   panel.on('ready', showPatterns);
-  extension.subscriptions.push(policies.onChange(showPatterns));
+  policies.onChange(showPatterns);
 }
 
 function tidy(patterns: readonly string[]): string[] {

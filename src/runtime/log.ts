@@ -1,20 +1,17 @@
 import { basename } from 'node:path';
-import * as vscode from 'vscode';
-import { stateFolder } from '../../bridge/home';
-import { count } from '../../common/count';
-import { messageOf } from '../../common/errors';
-import type { ActionRecord } from '../../gate/record';
-import { changedRules, pastCalls, remembered, type PastCalls, type Rules } from '../../history/calls';
-import { describeSkipped, LogReader, type Page } from '../../history/reader';
-import { entryOf } from '../../history/redact';
-import { latestSubjects, replay } from '../../history/replay';
-import { logFolder, prune } from '../../history/segments';
-import { suggest } from '../../history/suggest';
-import { LogWriter } from '../../history/writer';
-import type { Policy } from '../../policy/policy';
-import type { Estimate, Warning } from '../../views/panel';
-import type { Services } from '../services';
-import { preference } from '../settings/preferences';
+import { count } from '../common/count';
+import { messageOf } from '../common/errors';
+import type { ActionRecord } from '../gate/record';
+import { changedRules, pastCalls, remembered, type PastCalls, type Rules } from '../history/calls';
+import { describeSkipped, LogReader, type Page } from '../history/reader';
+import { entryOf } from '../history/redact';
+import { latestSubjects, replay } from '../history/replay';
+import { logFolder, prune } from '../history/segments';
+import { suggest } from '../history/suggest';
+import { LogWriter } from '../history/writer';
+import type { Policy } from '../policy/policy';
+import type { Estimate, Warning } from '../views/panel';
+import type { Services } from './services';
 
 const MOST_SUGGESTED = 8;
 const MOST_DENIED_SHOWN = 5;
@@ -24,27 +21,28 @@ const DISMISSED = 'history.dismissedSegments';
 
 type Trouble = 'log-write' | 'log-prune' | 'log-read' | 'log-damaged';
 
-/** The window's side of the decision log: writes it, keeps it within bounds, and learns from it. */
-export class History {
-  private readonly folder = logFolder(stateFolder());
-  private readonly writer = new LogWriter(this.folder, () => this.prune());
-  private readonly reader = new LogReader(this.folder, pastCalls);
+/** Writes the decision log, keeps it within its bounds, and finds estimates and suggestions in it. */
+export class DecisionLog {
+  readonly folder: string;
+  private readonly writer: LogWriter;
+  private readonly reader: LogReader<PastCalls>;
   private readonly warnings = new Map<string, Warning>();
   private lost = 0;
   private damaged: string[] = [];
   private refreshing = new AbortController();
   private timer: NodeJS.Timeout | undefined;
 
-  constructor(
-    private readonly services: Services,
-    private readonly warn: (warnings: Warning[]) => void,
-  ) {
-    services.extension.subscriptions.push(
+  constructor(private readonly services: Services) {
+    const { host, policies, subscriptions } = services;
+    this.folder = logFolder(policies.stateFolder);
+    this.writer = new LogWriter(this.folder, () => this.prune());
+    this.reader = new LogReader(this.folder, pastCalls);
+    subscriptions.push(
       { dispose: () => this.cancelRefresh() },
-      services.policies.onChange(() => this.refresh(0)),
+      policies.onChange(() => this.refresh(0)),
       // Another window may have added to the log meanwhile.
-      vscode.window.onDidChangeWindowState(({ focused }) => focused && this.refresh(QUIET_MS)),
-      vscode.workspace.onDidChangeConfiguration((change) => change.affectsConfiguration('countersign') && this.prune()),
+      host.onFocus(() => this.refresh(QUIET_MS)),
+      host.settings.onChange(() => this.prune()),
     );
     services.panel.on('fix', ({ id }) => this.dismiss(id));
     this.prune();
@@ -87,7 +85,8 @@ export class History {
   }
 
   private prune(): void {
-    prune(this.folder, { days: preference('logDays'), megabytes: preference('logMegabytes') }).then(
+    const { settings } = this.services.host;
+    prune(this.folder, { days: settings.preference('logDays'), megabytes: settings.preference('logMegabytes') }).then(
       () => this.clear('log-prune'),
       (error: unknown) => this.report('log-prune', 'Old entries of the decision log could not be removed', error),
     );
@@ -117,7 +116,7 @@ export class History {
 
   /** A window that crashed cannot say so itself. What it left is reported once, by whichever window reads it. */
   private reportDamage(pages: readonly Page<PastCalls>[]): void {
-    const dismissed = this.services.extension.globalState.get<string[]>(DISMISSED, []);
+    const dismissed = this.services.host.globalStorage.get<string[]>(DISMISSED, []);
     const damaged = pages.filter((page) => page.damaged > 0);
     this.damaged = damaged.map(({ segment }) => basename(segment.path));
     const skipped = describeSkipped(damaged.filter(({ segment }) => !dismissed.includes(basename(segment.path))));
@@ -129,18 +128,18 @@ export class History {
   }
 
   private show(id: Trouble, message: string): void {
-    if (!this.warnings.has(id)) this.services.output.warn(message);
+    if (!this.warnings.has(id)) this.services.host.output.warn(message);
     this.warnings.set(id, { id, message, fix: 'Dismiss' });
-    this.warn([...this.warnings.values()]);
+    this.services.warn('log', [...this.warnings.values()]);
   }
 
   private clear(id: string): void {
-    if (this.warnings.delete(id)) this.warn([...this.warnings.values()]);
+    if (this.warnings.delete(id)) this.services.warn('log', [...this.warnings.values()]);
   }
 
   private async dismiss(id: string): Promise<void> {
     this.clear(id);
     if (id === 'log-write') this.lost = 0;
-    if (id === 'log-damaged') await this.services.extension.globalState.update(DISMISSED, this.damaged);
+    if (id === 'log-damaged') await this.services.host.globalStorage.update(DISMISSED, this.damaged);
   }
 }

@@ -1,12 +1,12 @@
 import { createHash } from 'node:crypto';
+import { messageOf } from '../../common/errors';
 import type { Policy } from '../../policy/policy';
 import { idOf, withAnswers, type Change } from '../../settings/change';
 import { resolveLayers, type Settled } from '../../settings/layers';
 import { describeChange } from '../../settings/wording';
 import type { ConsentView } from '../../views/panel';
-import type { Estimator, Panel } from '../services';
-import { nameOf } from './sources';
-import type { PolicyState } from './state';
+import type { Services } from '../services';
+import type { PolicyService } from './service';
 
 function cardId({ key }: Settled, change: Change): string {
   return createHash('sha256')
@@ -14,18 +14,18 @@ function cardId({ key }: Settled, change: Change): string {
     .digest('base64url');
 }
 
-function viewOf(source: Settled): ConsentView {
+function viewOf(source: Settled, name: string): ConsentView {
   const changes = source.waiting.map((change) => ({
     id: cardId(source, change),
     ...describeChange(change, source.base),
     setting: change.setting,
     layer: source.layer,
   }));
-  return { source: nameOf(source), changes };
+  return { source: name, changes };
 }
 
 /** Gives each folder's policy as it would be with all of a source's waiting changes accepted. */
-function ifAccepted({ workspace, memories }: PolicyState, source: Settled): (policy: Policy) => Policy {
+function ifAccepted({ workspace, memories }: PolicyService, source: Settled): (policy: Policy) => Policy {
   const { policies } = resolveLayers(workspace, (key) => {
     const memory = memories.recall(key);
     return key === source.key ? { ...memory, answers: withAnswers(memory.answers, source.waiting, true) } : memory;
@@ -34,36 +34,35 @@ function ifAccepted({ workspace, memories }: PolicyState, source: Settled): (pol
 }
 
 /** Shows a card for each source that would loosen the policy, and takes the answers. */
-export function registerConsents(
-  state: PolicyState,
-  { panel, estimate }: { panel: Panel; estimate: Estimator },
-  report: (error: unknown) => void,
-): void {
+export function registerConsents({ host, panel, policies, estimate }: Services): void {
   const asking = (): Settled[] =>
-    state.resolved.sources.filter(
-      ({ waiting, layer }) => waiting.length > 0 && (state.workspace.trusted || layer === 'user'),
+    policies.resolved.sources.filter(
+      ({ waiting, layer }) => waiting.length > 0 && (policies.workspace.trusted || layer === 'user'),
     );
   let shown: { cards: string; policies: unknown; stop: AbortController } | undefined;
 
   async function show(): Promise<void> {
     const sources = asking();
-    const consents = sources.map(viewOf);
+    const consents = sources.map((source) => viewOf(source, host.settings.nameOf(source)));
     const cards = JSON.stringify(consents);
-    if (shown?.cards === cards && shown.policies === state.resolved.policies) return;
+    if (shown?.cards === cards && shown.policies === policies.resolved.policies) return;
     shown?.stop.abort();
-    shown = { cards, policies: state.resolved.policies, stop: new AbortController() };
+    shown = { cards, policies: policies.resolved.policies, stop: new AbortController() };
     const { signal } = shown.stop;
     panel.update({ consents: [...consents] });
-    // The first call comes during activation, before the history is there to ask.
+    // The first call comes during the start, which reading the log would slow.
     await new Promise((resolve) => setTimeout(resolve));
     try {
       for (const [index, source] of sources.entries()) {
-        consents[index] = { ...viewOf(source), estimate: await estimate(ifAccepted(state, source), signal) };
+        consents[index] = {
+          ...viewOf(source, host.settings.nameOf(source)),
+          estimate: await estimate(ifAccepted(policies, source), signal),
+        };
         signal.throwIfAborted();
         panel.update({ consents: [...consents] });
       }
     } catch (error) {
-      if (!signal.aborted) report(error);
+      if (!signal.aborted) host.output.error(`The estimate for a consent card failed: ${messageOf(error)}`);
     }
   }
 
@@ -71,10 +70,10 @@ export function registerConsents(
     const answered = new Set(ids);
     for (const source of asking()) {
       const changes = source.waiting.filter((change) => answered.has(cardId(source, change)));
-      if (changes.length > 0) state.memories.answer(source.key, changes, accept);
+      if (changes.length > 0) policies.memories.answer(source.key, changes, accept);
     }
-    state.refresh();
+    policies.refresh();
   });
-  state.onRefresh(show);
+  policies.onRefresh(show);
   void show();
 }

@@ -1,20 +1,14 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as vscode from 'vscode';
-import { stateFolder } from '../../bridge/home';
-import { messageOf } from '../../common/errors';
-import type { Entry } from '../../history/entry';
-import { LogReader } from '../../history/reader';
-import { search, type Query } from '../../history/search';
-import { listSegments, logFolder } from '../../history/segments';
-import { isEdit, subjectOf } from '../../policy/action';
-import { historyMessage, type HistoryMessage, type HistoryState } from '../../views/history';
-import { showPage } from '../page';
-import type { Services } from '../services';
-
-export interface Undoer {
-  canUndo(id: string): Promise<boolean>;
-  undo(id: string): Promise<void>;
-}
+import { messageOf } from '../common/errors';
+import type { Entry } from '../history/entry';
+import { LogReader } from '../history/reader';
+import { search, type Query } from '../history/search';
+import { listSegments, logFolder } from '../history/segments';
+import { isEdit, subjectOf } from '../policy/action';
+import { historyMessage, type HistoryMessage, type HistoryState } from '../views/history';
+import type { Editor } from './editor';
+import { showPage } from './page';
 
 /** Any window may write to the log, and its folder may come and go, so it is looked at rather than watched. */
 const POLL_MS = 1000;
@@ -26,8 +20,8 @@ let shown: vscode.WebviewPanel | undefined;
 
 /** The History tab. It holds the whole log in memory, for as long as it is open. */
 class HistoryView {
-  private readonly folder = logFolder(stateFolder());
-  private readonly reader = new LogReader(this.folder, (entries) => entries);
+  private readonly folder: string;
+  private readonly reader: LogReader<Entry[]>;
   private query: Query | undefined;
   private searching: AbortController | undefined;
   private entries: readonly Entry[] = [];
@@ -37,9 +31,10 @@ class HistoryView {
 
   constructor(
     private readonly tab: vscode.WebviewPanel,
-    private readonly services: Services,
-    private readonly undo: Undoer,
+    private readonly editor: Editor,
   ) {
+    this.folder = logFolder(editor.policies.stateFolder);
+    this.reader = new LogReader(this.folder, (entries) => entries);
     tab.webview.onDidReceiveMessage((message: unknown) => {
       const parsed = historyMessage.safeParse(message);
       if (parsed.success) this.take(parsed.data).catch((error: unknown) => this.fail(error));
@@ -59,9 +54,8 @@ class HistoryView {
         this.searched = '';
         return this.look(true);
       case 'undo':
-        return this.undo.undo(message.id);
       case 'openSetting':
-        return this.services.policies.reveal(message.setting, message.layer);
+        return this.editor.panel.send(message);
     }
   }
 
@@ -101,10 +95,11 @@ class HistoryView {
 
   /** Asked each time, because a snapshot ends after its entry is written, and can be undone or pruned elsewhere. */
   private async findUndoable(signal: AbortSignal): Promise<void> {
+    const snapshots = await this.editor.snapshots();
     const undoable: string[] = [];
     for (const { id, action, decision } of this.entries) {
       const mayChange = decision === 'allow' && (isEdit(action) || action.kind === 'command');
-      if (mayChange && (await this.undo.canUndo(id))) undoable.push(id);
+      if (mayChange && (await snapshots.canUndo(id))) undoable.push(id);
       signal.throwIfAborted();
     }
     this.post({ undoable });
@@ -119,13 +114,13 @@ class HistoryView {
   }
 }
 
-export function showHistory(services: Services, undo: Undoer): void {
+export function showHistory(editor: Editor): void {
   if (shown) return shown.reveal();
   const tab = vscode.window.createWebviewPanel('countersign.history', 'Countersign History', vscode.ViewColumn.Active, {
     retainContextWhenHidden: true,
   });
   shown = tab;
   tab.onDidDispose(() => (shown = undefined));
-  new HistoryView(tab, services, undo);
-  showPage(tab.webview, services.extension.extensionUri, 'history');
+  new HistoryView(tab, editor);
+  showPage(tab.webview, editor.extension.extensionUri, 'history');
 }

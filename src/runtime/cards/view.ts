@@ -1,21 +1,17 @@
 import { join, relative } from 'node:path';
-import * as vscode from 'vscode';
 import { holds } from '../../common/paths';
 import type { Card } from '../../gate/request';
 import { subjectOf, type Action } from '../../policy/action';
 import type { CardBody, CardView, FileView } from '../../views/card';
+import type { RuntimeHost } from '../host';
 import { offerOf } from './offer';
 import { canRewrite, type FilePreview } from './preview';
 
 const VERBS = { create: 'Create', modify: 'Edit', delete: 'Delete', folder: 'Create folder' } as const;
 
-export function shortPath(path: string): string {
-  return vscode.workspace.asRelativePath(path);
-}
-
-export function viewOf(card: Card, files: readonly FilePreview[] | undefined): CardView {
+export function viewOf(card: Card, files: readonly FilePreview[] | undefined, host: RuntimeHost): CardView {
   const { id, revision, session, action, verdict, call, alert } = card;
-  const body = bodyOf(card, files);
+  const body = files ? editBody(files, host) : bodyOf(card);
   const guarded = verdict.reasons.some(({ limit, rule }) => limit ?? rule === 'risky');
   return {
     id,
@@ -38,15 +34,16 @@ function whoAsks({ session, source, action, depth }: Card): string {
   return `${session.agent} › ${action.agentName ?? 'child'}`;
 }
 
-function bodyOf({ action, verdict, call, policy, context }: Card, files: readonly FilePreview[] | undefined): CardBody {
-  if (files) {
-    const shorten = (view: FileView): FileView => ({
-      ...view,
-      path: shortPath(view.path),
-      moveTo: view.moveTo && shortPath(view.moveTo),
-    });
-    return { type: 'edit', files: files.map(({ view }) => shorten(view)) };
-  }
+function editBody(files: readonly FilePreview[], host: RuntimeHost): CardBody {
+  const shorten = ({ view }: FilePreview): FileView => ({
+    ...view,
+    path: host.shortPath(view.path),
+    moveTo: view.moveTo && host.shortPath(view.moveTo),
+  });
+  return { type: 'edit', files: files.map(shorten) };
+}
+
+function bodyOf({ action, verdict, call, policy, context }: Card): CardBody {
   switch (action.kind) {
     case 'command':
       return {

@@ -1,18 +1,29 @@
 import { setTimeout } from 'node:timers/promises';
 import * as vscode from 'vscode';
-import { realPath } from '../../common/paths';
-import type { Buffers } from '../../undo/host';
-import { statOf } from '../../undo/name';
+import { realPath } from '../common/paths';
+import type { Documents } from '../runtime/host';
+import { statOf } from '../undo/name';
 
 /** How long a reported edit may take to reach its buffer, which a failed one never does, and then the disk. */
 const EDIT_MS = 3000;
 const SAVE_MS = 20_000;
 const POLL_MS = 25;
 
-export function unsavedDocument(path: string): vscode.TextDocument | undefined {
+function unsavedWhere(matches: (path: string) => boolean): vscode.TextDocument | undefined {
   return vscode.workspace.textDocuments.find(
-    ({ isDirty, uri }) => isDirty && uri.scheme === 'file' && realPath(uri.fsPath) === path,
+    ({ isDirty, uri }) => isDirty && uri.scheme === 'file' && matches(uri.fsPath),
   );
+}
+
+/** The one that was opened by this very path. */
+export function unsavedDocument(path: string): vscode.TextDocument | undefined {
+  const { fsPath } = vscode.Uri.file(path);
+  return unsavedWhere((opened) => opened === fsPath);
+}
+
+/** The one that is this file, through whatever links it was opened. */
+export function unsavedAtRealPath(path: string): vscode.TextDocument | undefined {
+  return unsavedWhere((opened) => realPath(opened) === path);
 }
 
 /**
@@ -37,7 +48,7 @@ function follow(paths: readonly string[]): () => Promise<void> {
     const isAwaited = (path: string): boolean =>
       stages.get(path) !== 'saved' &&
       ((Date.now() - start < EDIT_MS && !statOf(path)?.isDirectory()) ||
-        (stages.get(path) === 'changed' && unsavedDocument(path) !== undefined));
+        (stages.get(path) === 'changed' && unsavedAtRealPath(path) !== undefined));
     try {
       while (paths.some(isAwaited)) {
         if (Date.now() - start > SAVE_MS) throw new Error(`The editor did not save the edit in ${SAVE_MS / 1000} s.`);
@@ -49,12 +60,17 @@ function follow(paths: readonly string[]): () => Promise<void> {
   };
 }
 
-export const buffers: Buffers = {
-  isUnsaved: (path) => unsavedDocument(path) !== undefined,
+export const documents: Documents = {
+  unsavedText: (path) => unsavedDocument(path)?.getText(),
+  decode: async (bytes, path) => vscode.workspace.decode(bytes, { uri: vscode.Uri.file(path) }),
+  onChange: (listener) =>
+    vscode.workspace.onDidChangeTextDocument(({ document: { uri } }) => uri.scheme === 'file' && listener(uri.fsPath)),
+  onSave: (listener) => vscode.workspace.onDidSaveTextDocument(({ uri }) => listener(uri.fsPath)),
+  isUnsaved: (path) => unsavedAtRealPath(path) !== undefined,
   async unsaved(path) {
-    const document = unsavedDocument(path);
+    const document = unsavedAtRealPath(path);
     return document && vscode.workspace.encode(document.getText(), { encoding: document.encoding });
   },
   follow,
-  save: async (path) => (await unsavedDocument(path)?.save()) ?? true,
+  save: async (path) => (await unsavedAtRealPath(path)?.save()) ?? true,
 };

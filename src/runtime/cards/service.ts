@@ -1,0 +1,185 @@
+import { Emitter, type Disposable } from '../../common/events';
+import type { Amendment } from '../../gate/event';
+import type { Gate } from '../../gate/gate';
+import type { Card } from '../../gate/request';
+import type { CardView } from '../../views/card';
+import type { Services } from '../services';
+import type { SnapshotService } from '../snapshots';
+import { rewritesOf } from './preview';
+import { Previews } from './previews';
+import { WorkAtRisk } from './risk';
+import { viewOf } from './view';
+
+/** How long after a card changed a key press is taken to have been meant for what was there before. */
+const JUST_CHANGED_MS = 400;
+
+/** The revision of a card that the person saw. */
+interface Shown {
+  readonly id: string;
+  readonly revision: number;
+}
+
+/** What the person has changed on a card. Hunks are those of the revision named. */
+interface Draft {
+  readonly revision: number;
+  readonly note?: string;
+  readonly command?: string;
+  readonly skip?: readonly (readonly [number, number])[];
+}
+
+interface Entry {
+  draft?: Draft;
+  readonly previews: Previews | undefined;
+  readonly risk: WorkAtRisk;
+  /** What `view` was made from. */
+  card?: Card;
+  view?: CardView;
+}
+
+/** What the gate's cards show, and what an answer to one means. */
+export class CardService implements Disposable {
+  /** Oldest first. An edit joins them once its files have been read. */
+  views: readonly CardView[] = [];
+  private readonly entries = new Map<string, Entry>();
+  private readonly emitter = new Emitter();
+  readonly onChange = this.emitter.event;
+  private scheduled: NodeJS.Immediate | undefined;
+  private firstChangedAt = 0;
+
+  constructor(
+    private readonly services: Services,
+    private readonly gate: Gate,
+    private readonly snapshots: () => Promise<SnapshotService>,
+  ) {
+    const { panel, subscriptions } = services;
+    // After the gate's own work, and once for a burst of calls.
+    subscriptions.push(gate.onChange(() => (this.scheduled ??= setImmediate(() => this.sync()))));
+    panel.on('draft', (draft) => {
+      const entry = this.entries.get(draft.id);
+      if (!entry) return;
+      entry.draft = draft;
+      entry.risk.correct(draft.command);
+    });
+    panel.on('allow', (message) => this.allow(message, message));
+    panel.on('deny', (message) => this.deny(message, message.note ?? ''));
+    panel.on('answerAll', async ({ cards, decision }) => {
+      for (const card of cards) {
+        if (!this.shown(card)?.batchable) continue;
+        if (decision === 'allow') await this.allow(card);
+        else this.deny(card);
+      }
+    });
+  }
+
+  /** The card, if this revision of it is the one that waits. */
+  shown({ id, revision }: Shown): CardView | undefined {
+    this.sync();
+    return this.views.find((view) => view.id === id && view.revision === revision);
+  }
+
+  previews(id: string): Previews | undefined {
+    return this.entries.get(id)?.previews;
+  }
+
+  /** Whether the first card has changed or been replaced a moment ago. */
+  firstJustChanged(): boolean {
+    return Date.now() - this.firstChangedAt < JUST_CHANGED_MS;
+  }
+
+  /** Allows a card as it was shown, with the person's changes. Says whether that ended it. */
+  async allow(shown: Shown, draft?: Draft): Promise<boolean> {
+    const { id, revision } = shown;
+    const { gate } = this;
+    const { command, skip = [] } = draft ?? this.draftOf(shown);
+    if (await this.entries.get(id)?.risk.cannotBeUndone()) {
+      gate.revise(id, 'Nothing ran, because Undo would not have been possible. Answer again.');
+    }
+    const previews = this.previews(id);
+    // A change on disk that no watcher has reported yet makes a new revision here.
+    await previews?.refresh();
+    const view = this.shown(shown);
+    if (!view) return false;
+
+    let amendment: Amendment | undefined;
+    if (view.body.type === 'command' && command !== undefined && command !== view.body.command) amendment = { command };
+    const rewrites = previews?.files && rewritesOf(previews.files, skip);
+    if (rewrites) amendment = { rewrites };
+
+    const nothingLeft = rewrites?.every(({ before, after }) => before === after) ?? command?.trim() === '';
+    if (nothingLeft) return this.deny(shown, 'I left out all of it.');
+    if (amendment && !view.amendable) {
+      gate.revise(id, 'This call can no longer take a change. Deny it, or undo your change.');
+      return false;
+    }
+    return gate.answer(id, revision, { decision: 'allow', amendment });
+  }
+
+  /** For a front end that shows an edit's files without a revision. It refuses while one of them has just changed. */
+  async allowLatest(id: string): Promise<boolean> {
+    const card = this.gate.card(id);
+    const justChanged = Date.now() - (this.previews(id)?.changedAt ?? 0) < JUST_CHANGED_MS;
+    return card !== undefined && !justChanged && this.allow(card);
+  }
+
+  deny(shown: Shown, note: string | undefined = this.draftOf(shown).note): boolean {
+    return this.gate.answer(shown.id, shown.revision, { decision: 'deny', note });
+  }
+
+  dispose(): void {
+    clearImmediate(this.scheduled);
+    this.closeAllBut([]);
+  }
+
+  /** An answer that does not come from the card's own buttons must still mean what the card shows. */
+  private draftOf({ id, revision }: Shown): Draft {
+    const draft = this.entries.get(id)?.draft;
+    return draft?.revision === revision ? draft : { ...draft, revision, skip: [] };
+  }
+
+  private sync(): void {
+    clearImmediate(this.scheduled);
+    this.scheduled = undefined;
+    const cards = this.gate.cards();
+    this.closeAllBut(cards);
+    const views = cards.flatMap((card) => this.viewFor(card) ?? []);
+    if (views.length === this.views.length && views.every((view, index) => view === this.views[index])) return;
+    const [[before], [now]] = [this.views, views];
+    if (before && (before.id !== now?.id || before.revision !== now.revision)) this.firstChangedAt = Date.now();
+    this.views = views;
+    this.services.panel.update({ cards: views });
+    this.emitter.fire();
+  }
+
+  private closeAllBut(cards: readonly Card[]): void {
+    const waiting = new Set(cards.map(({ id }) => id));
+    for (const [id, entry] of this.entries) {
+      if (waiting.has(id)) continue;
+      this.entries.delete(id);
+      entry.previews?.dispose();
+      entry.risk.dispose();
+    }
+  }
+
+  private viewFor(card: Card): CardView | undefined {
+    const entry = this.entries.get(card.id) ?? this.open(card);
+    if (entry.previews && !entry.previews.files) return undefined;
+    if (entry.card !== card) {
+      entry.view = { ...viewOf(card, entry.previews?.files, this.services.host), risk: entry.risk.view };
+    }
+    entry.card = card;
+    return entry.view;
+  }
+
+  private open(card: Card): Entry {
+    const { host } = this.services;
+    const changed = (alert?: string): void => (alert === undefined ? this.sync() : this.gate.revise(card.id, alert));
+    const previews = card.call.edits?.length ? new Previews(card, host.documents, changed) : undefined;
+    const risk = new WorkAtRisk(card, this.snapshots, host, () => {
+      entry.card = undefined;
+      this.sync();
+    });
+    const entry: Entry = { previews, risk };
+    this.entries.set(card.id, entry);
+    return entry;
+  }
+}

@@ -1,0 +1,62 @@
+// All that the runtime needs from the program that it runs in.
+import type { Event } from '../common/events';
+import type { Shell } from '../policy/action';
+import type { Settled, Source, Workspace } from '../settings/layers';
+import type { Preference, PreferenceName } from '../settings/preferences';
+import type { Buffers } from '../undo/host';
+
+/** Gives a settings file's new text. */
+export type Rewrite = (path: string, text: string) => string;
+
+export interface SettingsHost {
+  /** The open folders, and the settings as they are written now. */
+  read(): Workspace;
+  /** Settings, folders or trust may have changed. */
+  readonly onChange: Event<unknown>;
+  /** The files of the user's settings, which are also polled. */
+  readonly userFiles: readonly string[];
+  /** The host's own files, which an agent may change only with a card. */
+  readonly protectedPaths: readonly string[];
+  preference<N extends PreferenceName>(name: N): Preference<N>;
+  /** What a person calls the place where a source's settings are. */
+  nameOf(source: Source): string;
+  /** Resolves once `read` gives the new settings. */
+  rewrite(source: Settled, rewrite: Rewrite): Promise<void>;
+  /** Opens a source at a setting, or at an offset in its file. */
+  show(source: Settled, at: string | number): Promise<void>;
+  manageTrust(): Promise<void>;
+}
+
+/** The files that the person has open. */
+export interface Documents extends Buffers {
+  /** The text of a file that has unsaved changes. */
+  unsavedText(path: string): string | undefined;
+  /** A file's bytes as the person would see them. Rejects for a binary file. */
+  decode(bytes: Uint8Array, path: string): Promise<string>;
+  readonly onChange: Event<string>;
+  readonly onSave: Event<string>;
+}
+
+/** Values that outlast the process. */
+export interface KeyValueStore {
+  get<T>(key: string, fallback: T): T;
+  update(key: string, value: unknown): unknown;
+}
+
+export interface RuntimeHost {
+  readonly home: string;
+  readonly settings: SettingsHost;
+  readonly documents: Documents;
+  readonly workspaceStorage: KeyValueStore;
+  readonly globalStorage: KeyValueStore;
+  /** The person is back, perhaps from another window that shares the stored data. */
+  readonly onFocus: Event;
+  readonly output: { warn(message: string): void; error(message: string): void };
+  /** The shell of the host's own terminal. */
+  shell(): Shell;
+  /** A path as it is shown: from its workspace folder, if it is in one. */
+  shortPath(path: string): string;
+  inform(message: string): void;
+  confirm(question: string, detail: string, button: string): Promise<boolean>;
+  withProgress<T>(title: string, work: () => Promise<T>): Promise<T>;
+}

@@ -1,0 +1,107 @@
+import { createRelay } from '../agents/relay';
+import type { AgentId } from '../bridge/message';
+import type { Relay } from '../bridge/serve';
+import { Emitter, type Disposable, type Event } from '../common/events';
+import { Gate } from '../gate/gate';
+import type { ActionRecord } from '../gate/record';
+import { neighbourLimits } from '../settings/neighbours';
+import type { Warning } from '../views/panel';
+import { AutoApprove } from './auto-approve';
+import { CardService } from './cards/service';
+import type { RuntimeHost } from './host';
+import type { DecisionLog } from './log';
+import { PanelModel } from './panel';
+import { registerPatterns } from './patterns';
+import type { Services } from './services';
+import { SESSIONS_KEY, SessionService } from './sessions';
+import { registerConsents } from './settings/consents';
+import { PolicyService } from './settings/service';
+import { registerWarnings } from './settings/warnings';
+import type { SnapshotService } from './snapshots';
+
+/** The whole application, without a way to show itself. */
+export interface Runtime extends Services, Disposable {
+  /** Answers a hook. It is all that the socket reaches, and it cannot answer a card. */
+  readonly relay: Relay;
+  readonly onAgentSeen: Event<AgentId>;
+  /** An action has been allowed or denied. */
+  readonly onRecord: Event<ActionRecord>;
+  readonly gate: Gate;
+  readonly cards: CardService;
+  readonly sessions: SessionService;
+  readonly autoApprove: AutoApprove;
+  readonly snapshots: () => Promise<SnapshotService>;
+  readonly log: () => Promise<DecisionLog>;
+}
+
+/** Snapshots and the log load on first use, or after these delays, so that they do not slow the start. */
+const SNAPSHOTS_DELAY_MS = 500;
+const LOG_DELAY_MS = 2000;
+
+export function createRuntime(host: RuntimeHost): Runtime {
+  const subscriptions: Disposable[] = [];
+  const lazy = <T>(delay: number, load: () => Promise<T>): (() => Promise<T>) => {
+    let loading: Promise<T> | undefined;
+    const get = (): Promise<T> => (loading ??= load());
+    const timer = setTimeout(() => void get(), delay);
+    subscriptions.push({ dispose: () => clearTimeout(timer) });
+    return get;
+  };
+  const snapshots = lazy(SNAPSHOTS_DELAY_MS, async () => new (await import('./snapshots')).SnapshotService(services));
+  const log = lazy(LOG_DELAY_MS, async () => new (await import('./log')).DecisionLog(services));
+
+  const panel = new PanelModel();
+  const policies = new PolicyService(host);
+  const warnings = { snapshots: [] as Warning[], log: [] as Warning[] };
+  const services: Services = {
+    host,
+    panel,
+    policies,
+    subscriptions,
+    estimate: async (change, signal) => (await log()).estimate(change, signal),
+    warn(owner, own) {
+      warnings[owner] = own;
+      panel.update({ storageWarnings: Object.values(warnings).flat() });
+    },
+  };
+
+  const recorded = new Emitter<ActionRecord>();
+  recorded.event((record) => afterReply(() => void log().then((loaded) => loaded.record(record))));
+  const gate: Gate = new Gate({
+    policyAt: (path) => policies.at(path),
+    context: () => ({ ...policies.context(), autoApprove: autoApprove.isOn }),
+    neighbourLimits: (...args) => neighbourLimits(...args, policies.stateFolder),
+    witness: {
+      before: async (step) => (await snapshots()).recorder.before(step),
+      after: (id, reported) => void snapshots().then(({ recorder }) => recorder.after(id, reported)),
+    },
+    record: (record) => recorded.fire(record),
+    saved: host.workspaceStorage.get<unknown>(SESSIONS_KEY, undefined),
+  });
+  const autoApprove = new AutoApprove(services, gate);
+  const cards = new CardService(services, gate, snapshots);
+  subscriptions.push(policies, cards);
+  registerConsents(services);
+  registerWarnings(services);
+  registerPatterns(services, gate, cards);
+
+  const seen = new Emitter<AgentId>();
+  return {
+    ...services,
+    relay: createRelay(gate, { shell: () => host.shell(), onSeen: (agent) => seen.fire(agent) }),
+    onAgentSeen: seen.event,
+    onRecord: recorded.event,
+    gate,
+    cards,
+    sessions: new SessionService(services, gate),
+    autoApprove,
+    snapshots,
+    log,
+    dispose: () => subscriptions.forEach((each) => each.dispose()),
+  };
+}
+
+/** Runs once the promises that carry a reply have settled, and before the next request is read. */
+function afterReply(work: () => void): void {
+  queueMicrotask(() => process.nextTick(work));
+}

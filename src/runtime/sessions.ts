@@ -1,0 +1,81 @@
+import type { Gate } from '../gate/gate';
+import type { Services } from './services';
+import { pauseView, sessionView } from './session-views';
+
+export const SESSIONS_KEY = 'sessions';
+const SHOWN = 12;
+/** A burst of calls makes one update, and a stream of them only a few a second. */
+const BATCH_MS = 30;
+const APART_MS = 400;
+/** A session that falls silent turns idle without an event. */
+const TICK_MS = 60_000;
+
+/** Shows the sessions, keeps them across a reload, and takes Resume, Stop, Approve Plan and Revoke. */
+export class SessionService {
+  private batch: NodeJS.Timeout | undefined;
+  private updated = 0;
+
+  constructor(
+    private readonly services: Services,
+    private readonly gate: Gate,
+  ) {
+    const { panel, subscriptions } = services;
+    const tick = setInterval(() => this.show(), TICK_MS);
+    subscriptions.push(
+      gate.onChange(() => this.updateSoon()),
+      { dispose: () => clearInterval(tick) },
+      { dispose: () => this.batch && this.update() },
+    );
+    panel.on('ready', () => this.show());
+    panel.on('resume', ({ session }) => this.resume(session));
+    panel.on('stop', ({ session }) => gate.stop(session));
+    panel.on('approvePlan', ({ session }) => this.approvePlan(session));
+    panel.on('revoke', ({ session, grant }) => gate.revoke(session, grant));
+  }
+
+  /** Whether the person has allowed a plan with this text. */
+  wasApproved(plan: string): boolean {
+    return this.gate
+      .sessions()
+      .flatMap(({ recent }) => recent)
+      .some(({ action, decision }) => action.kind === 'plan' && action.plan === plan && decision === 'allow');
+  }
+
+  private resume(id: string): void {
+    const session = this.gate.sessions().find((each) => each.id === id);
+    if (session?.hold && !this.gate.resume(id)) {
+      this.services.host.inform(`No call was held any more. Send ${session.agent} a prompt to go on.`);
+    }
+  }
+
+  private approvePlan(id: string): void {
+    const card = this.gate.cards().find(({ session, action }) => session.id === id && action.kind === 'plan');
+    if (card) return void this.gate.answer(card.id, card.revision, { decision: 'allow' });
+    this.gate.approvePlan(id);
+    this.services.host.inform('The plan is approved. Tell the agent to go ahead; its changes will now come as cards.');
+  }
+
+  private updateSoon(): void {
+    this.batch ??= setTimeout(() => this.update(), Math.max(BATCH_MS, this.updated + APART_MS - Date.now()));
+  }
+
+  private update(): void {
+    clearTimeout(this.batch);
+    this.batch = undefined;
+    this.updated = Date.now();
+    this.show();
+    this.services.host.workspaceStorage.update(SESSIONS_KEY, this.gate.save());
+  }
+
+  private show(): void {
+    const { gate, services } = this;
+    const sessions = gate.sessions().sort((a, b) => b.runStarted - a.runStarted);
+    const latest = new Set(sessions.toSorted((a, b) => b.lastSeen - a.lastSeen).slice(0, SHOWN));
+    services.panel.update({
+      pauses: gate.sessions().flatMap((session) => pauseView(session, gate, services.host) ?? []),
+      sessions: sessions
+        .filter((session) => latest.has(session) || gate.status(session) !== 'idle' || session.grants.length > 0)
+        .map((session) => sessionView(session, gate, services)),
+    });
+  }
+}

@@ -1,0 +1,86 @@
+// A save adds to what the file holds at that moment, counts as accepted, and is in force when it resolves.
+import pLimit from 'p-limit';
+import type { Layer } from '../../policy/policy';
+import { changesIn } from '../../settings/consent';
+import type { Values } from '../../settings/declarations';
+import { USER, type Settled } from '../../settings/layers';
+import { readValues } from '../../settings/values';
+import type { Rewrite } from '../host';
+import type { PolicyService } from './service';
+
+export type Target = 'user' | 'workspace';
+
+/** One save at a time, so that each starts from what the last one wrote. */
+const inTurn = pLimit(1);
+const rewriting = (): Promise<typeof import('../../settings/rewrite')> => import('../../settings/rewrite');
+
+export function addPatterns(
+  policies: PolicyService,
+  patterns: string[],
+  target: Target,
+  folder?: string,
+): Promise<void> {
+  return inTurn(() => addValues(policies, sourceFor(policies, target, folder), { allowedCommands: patterns }));
+}
+
+/** For the team: the given folder's own file, which travels with its repository, or else the workspace's. */
+export function sourceFor(policies: PolicyService, target: Target, folder?: string): Settled {
+  policies.refresh();
+  const { workspace, resolved } = policies;
+  if (target === 'workspace' && !workspace.trusted)
+    throw new Error('Trust this workspace to save a rule for the team.');
+  const path = folder && policies.at(folder).folder;
+  const own = workspace.folders.find((each) => each.path === path)?.source;
+  const source = resolved.sources.find(({ key, layer }) =>
+    target === 'user' ? key === USER : own ? key === own.key : layer === 'workspace',
+  );
+  if (!source) throw new Error('Open a folder to save a rule for the team.');
+  return source;
+}
+
+/** What the person adds here is accepted already. Anything else in the file that waits goes on waiting. */
+export async function addValues(policies: PolicyService, source: Settled, given: Values): Promise<void> {
+  const { values: additions, problems } = readValues(given);
+  if (problems[0]) throw new Error(problems[0].message);
+  const { withValues } = await rewriting();
+  await rewriteSource(policies, source, (path, text) => {
+    const after = withValues(path, text, additions);
+    if (source.key !== USER)
+      policies.memories.answer(source.key, changesIn(additions, source.values, source.base), true);
+    return after;
+  });
+}
+
+export const removePattern = (policies: PolicyService, pattern: string, layer: Layer): Promise<void> =>
+  inTurn(async () => {
+    const { withoutPattern } = await rewriting();
+    policies.refresh();
+    for (const source of policies.resolved.sources) {
+      if (source.layer !== layer || !source.values.allowedCommands?.includes(pattern)) continue;
+      await rewriteSource(policies, source, (path, text) => withoutPattern(path, text, pattern));
+      // Whoever puts it back must ask again.
+      if (source.key !== USER)
+        policies.memories.forget(source.key, [{ setting: 'allowedCommands', type: 'add', value: pattern }]);
+    }
+  });
+
+/** Turns on parsed matching, in the layer where that takes effect. */
+export const useParsed = (policies: PolicyService, folder?: string): Promise<void> =>
+  inTurn(async () => {
+    const user = sourceFor(policies, 'user');
+    const policy = policies.at(folder);
+    const { layer } = policy.commandMatching;
+    const setter = policies.resolved.sources.findLast(
+      (each) => each.layer === layer && 'commandMatching' in each.values,
+    );
+    const source = layer === 'folder' ? sourceFor(policies, 'workspace', policy.folder) : (setter ?? user);
+    if (source.layer !== 'user' && !policies.workspace.trusted)
+      throw new Error('Trust this workspace to change its policy.');
+    await addValues(policies, source, { commandMatching: 'parsed' });
+  });
+
+async function rewriteSource(policies: PolicyService, source: Settled, rewrite: Rewrite): Promise<void> {
+  await policies.host.settings.rewrite(source, rewrite);
+  policies.refresh();
+  await policies.memories.saved();
+}

@@ -1,0 +1,138 @@
+import { join } from 'node:path';
+import { messageOf } from '../common/errors';
+import { realPath } from '../common/paths';
+import { redacted } from '../history/redact';
+import type { Action } from '../policy/action';
+import { subjectOf, withFolders } from '../undo/choice';
+import type { Host } from '../undo/host';
+import { ledgerOf, type Undoable } from '../undo/ledger';
+import { planUndo, type Item, type Plan, type Target } from '../undo/plan';
+import { Recorder } from '../undo/recorder';
+import { restore, type Restored } from '../undo/restore';
+import { riskOf } from '../undo/risk';
+import { trim } from '../undo/trim';
+import type { RiskView } from '../views/card';
+import type { UndoView } from '../views/panel';
+import type { Services } from './services';
+
+const FAILURES = 'undo.failures.v1';
+const KEPT_FAILURES = 100;
+const SHOWN_ENTRIES = 500;
+/** Trimming holds the lock for a moment, so it waits until actions pause, but no longer than the second time. */
+const TRIM_PAUSE_MS = 30_000;
+const TRIM_LATEST_MS = 10 * 60_000;
+
+function hostOf({ host, policies }: Services): Host {
+  const { settings } = host;
+  return {
+    stores: join(policies.stateFolder, 'snapshots'),
+    buffers: host.documents,
+    redacted,
+    folders: () => policies.workspace.folders.map(({ path }) => path),
+    policyAt: (path) => policies.at(path),
+    context: () => policies.context(),
+    bounds: () => ({
+      enabled: settings.preference('snapshots'),
+      days: settings.preference('snapshotDays'),
+      megabytes: settings.preference('snapshotMegabytes'),
+    }),
+  };
+}
+
+function viewsOf(undoables: readonly Undoable[], failures: ReadonlyMap<string, string>): Record<string, UndoView> {
+  const recorded = undoables.filter(({ files }) => files).slice(0, SHOWN_ENTRIES);
+  return Object.fromEntries<UndoView>([
+    ...[...failures].map(([id, message]) => [id, { status: 'failed', message }] as const),
+    ...recorded.map(({ id, undone }) => [id, { status: undone ? 'undone' : 'ready' }] as const),
+  ]);
+}
+
+/** Takes the snapshots, keeps them within their bounds, and restores them. */
+export class SnapshotService {
+  readonly recorder: Recorder;
+  private readonly host: Host;
+  /** Why an action has no snapshot, by its id. */
+  private failures: Map<string, string>;
+  private upkeepProblems: string[] = [];
+  private undoables = Promise.resolve<Undoable[]>([]);
+  private trimTimer: NodeJS.Timeout | undefined;
+  private trimmed = Date.now();
+
+  constructor(private readonly services: Services) {
+    const { host, subscriptions } = services;
+    this.host = hostOf(services);
+    this.failures = new Map(host.workspaceStorage.get<[string, string][]>(FAILURES, []));
+    this.recorder = new Recorder(this.host, {
+      onRecorded: () => {
+        void this.refresh();
+        this.trimSoon(Date.now() - this.trimmed > TRIM_LATEST_MS ? 0 : TRIM_PAUSE_MS);
+      },
+      onFailure: (id, message) => {
+        host.output.warn(message);
+        this.failures = new Map([...this.failures, [id, message] as const].slice(-KEPT_FAILURES));
+        host.workspaceStorage.update(FAILURES, [...this.failures]);
+        void this.refresh();
+      },
+    });
+    subscriptions.push(
+      { dispose: () => clearTimeout(this.trimTimer) },
+      host.documents.onSave((path) => this.recorder.saved(realPath(path))),
+      // Another window on the same folder may have undone something.
+      host.onFocus(() => this.refresh()),
+      host.settings.onChange(() => this.trimSoon()),
+    );
+    void this.recorder
+      .recover()
+      .catch((error: unknown) => this.upkeepProblems.push(messageOf(error)))
+      .then(() => this.refresh());
+    this.trimSoon();
+  }
+
+  riskOf(action: Action, folder: string | undefined, signal: AbortSignal): Promise<RiskView | undefined> {
+    return riskOf(this.host, action, folder, signal);
+  }
+
+  async canUndo(id: string): Promise<boolean> {
+    return (await this.undoables).some((each) => each.id === id && !each.undone);
+  }
+
+  /** The actions that have snapshots, newest first. */
+  async list(): Promise<Undoable[]> {
+    await this.recorder.idle();
+    return this.refresh();
+  }
+
+  /** What undoing an action or a run would change. It changes nothing. */
+  async plan(target: Target): Promise<Plan> {
+    await this.list();
+    return planUndo(this.host, target);
+  }
+
+  restore(target: Target, plan: Plan, chosen: readonly Item[]): Promise<Restored> {
+    return restore(this.host, plan, withFolders(plan, chosen), subjectOf(plan, target)).finally(() => this.refresh());
+  }
+
+  /** One at a time, so that an older reading never replaces a newer one. */
+  private refresh(): Promise<Undoable[]> {
+    return (this.undoables = this.undoables.then(async () => {
+      const { undoables, problems } = await ledgerOf(this.host);
+      const all = [...new Set([...problems, ...this.upkeepProblems])];
+      this.services.panel.update({ undo: viewsOf(undoables, this.failures) });
+      this.services.warn(
+        'snapshots',
+        all.map((problem, index) => ({ id: `undo.${index}`, message: `Snapshots: ${problem}` })),
+      );
+      return undoables;
+    }));
+  }
+
+  private trimSoon(delay: number = TRIM_PAUSE_MS): void {
+    clearTimeout(this.trimTimer);
+    const run = async (): Promise<void> => {
+      this.trimmed = Date.now();
+      this.upkeepProblems = await trim(this.host);
+      await this.refresh();
+    };
+    this.trimTimer = setTimeout(() => void run(), delay);
+  }
+}

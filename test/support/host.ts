@@ -1,0 +1,133 @@
+// A host for the runtime with no editor. Settings are real files, and what the person would be shown is collected.
+import fs from 'node:fs';
+import path from 'node:path';
+import { Emitter } from '../../src/common/events';
+import type { Documents, KeyValueStore, RuntimeHost, SettingsHost } from '../../src/runtime/host';
+import { folderSource } from '../../src/settings/folders';
+import { USER } from '../../src/settings/layers';
+import { PREFERENCES } from '../../src/settings/preferences';
+import { writtenByUser } from '../../src/settings/user';
+import { writtenIn } from '../../src/settings/written';
+
+function memoryStore(): KeyValueStore {
+  const values = new Map<string, string>();
+  return {
+    get: (key, fallback) => (values.has(key) ? JSON.parse(values.get(key)!) : fallback),
+    update: (key, value) => values.set(key, JSON.stringify(value)),
+  };
+}
+
+export class TestHost implements RuntimeHost {
+  trusted = true;
+  /** The answer to each question that needs confirming. */
+  confirms = true;
+  /** Messages, questions and places that were shown, in order. */
+  readonly shown: string[] = [];
+  /** What went to the output channel. */
+  readonly logged: string[] = [];
+  readonly userFile: string;
+  readonly settings: SettingsHost;
+  readonly workspaceStorage = memoryStore();
+  readonly globalStorage = memoryStore();
+  readonly focus = new Emitter();
+  readonly onFocus = this.focus.event;
+  readonly output = { warn: (text: string) => this.logged.push(text), error: (text: string) => this.logged.push(text) };
+  readonly settingsChanged = new Emitter();
+  private readonly buffers = new Map<string, string>();
+  private readonly typed = new Emitter<string>();
+  private readonly saved = new Emitter<string>();
+
+  readonly documents: Documents = {
+    isUnsaved: (file) => this.buffers.has(file),
+    unsavedText: (file) => this.buffers.get(file),
+    unsaved: async (file) => (this.buffers.has(file) ? Buffer.from(this.buffers.get(file)!) : undefined),
+    decode: async (bytes) =>
+      bytes.includes(0) ? Promise.reject(new Error('binary')) : new TextDecoder().decode(bytes),
+    follow: () => async () => undefined,
+    save: async (file) => (this.buffers.has(file) && this.save(file), true),
+    onChange: this.typed.event,
+    onSave: this.saved.event,
+  };
+
+  constructor(
+    readonly home: string,
+    readonly folders: readonly string[],
+    userSettings: Record<string, unknown> = {},
+  ) {
+    this.userFile = path.join(fs.mkdtempSync(`${home}-editor-`), 'settings.json');
+    this.setUserSettings(userSettings);
+    const fileOf: SettingsHost['nameOf'] = ({ written }) => written.file?.path ?? this.userFile;
+    this.settings = {
+      read: () => this.readWorkspace(),
+      onChange: this.settingsChanged.event,
+      userFiles: [this.userFile],
+      protectedPaths: [this.userFile],
+      preference: (name) =>
+        (writtenIn(this.userFile).raw[name] ?? (name === 'snapshots' ? false : PREFERENCES[name].default)) as never,
+      nameOf: (source) =>
+        source.key === USER ? 'your user profile' : path.basename(path.join(fileOf(source), '../..')),
+      rewrite: async (source, rewrite) => {
+        const file = fileOf(source);
+        fs.mkdirSync(path.dirname(file), { recursive: true });
+        fs.writeFileSync(file, rewrite(file, fs.existsSync(file) ? fs.readFileSync(file, 'utf8') : ''));
+      },
+      show: async (source, at) => void this.shown.push(`${this.shortPath(fileOf(source))} at ${at}`),
+      manageTrust: async () => void this.shown.push('Workspace Trust'),
+    };
+  }
+
+  setUserSettings(settings: Record<string, unknown>): void {
+    this.writeSettings(this.userFile, settings);
+  }
+
+  setFolderSettings(settings: Record<string, unknown>, folder = this.folders[0]): void {
+    this.writeSettings(path.join(folder, '.vscode/settings.json'), settings);
+  }
+
+  /** The person changes a file in the editor and does not save it. */
+  type(file: string, text: string): void {
+    this.buffers.set(file, text);
+    this.typed.fire(file);
+  }
+
+  save(file: string, text = this.buffers.get(file)!): void {
+    this.buffers.delete(file);
+    fs.writeFileSync(file, text);
+    this.saved.fire(file);
+  }
+
+  shell = () => 'bash' as const;
+  inform = (message: string) => void this.shown.push(message);
+  withProgress = <T>(_title: string, work: () => Promise<T>) => work();
+
+  async confirm(question: string, detail: string): Promise<boolean> {
+    this.shown.push(`${question}\n${detail}`);
+    return this.confirms;
+  }
+
+  shortPath(file: string): string {
+    const folder = this.folders.find((each) => file.startsWith(each + path.sep));
+    return folder === undefined ? file : path.relative(folder, file);
+  }
+
+  private writeSettings(file: string, settings: Record<string, unknown>): void {
+    const keyed = Object.entries(settings).map(([name, value]) => [name.replace(/^(?!.*\.)/, 'countersign.'), value]);
+    fs.mkdirSync(path.dirname(file), { recursive: true });
+    fs.writeFileSync(file, JSON.stringify(Object.fromEntries(keyed), null, 2));
+    this.settingsChanged.fire();
+  }
+
+  /** Several folders are a multi-root workspace whose own file has no settings. */
+  private readWorkspace(): ReturnType<SettingsHost['read']> {
+    const { folders, trusted, userFile } = this;
+    const user = { key: USER, layer: 'user', written: writtenByUser(writtenIn(userFile).raw, userFile) } as const;
+    if (folders.length === 1) {
+      return { shared: [user, folderSource(folders[0], 'workspace')], folders: [{ path: folders[0] }], trusted };
+    }
+    return {
+      shared: [user],
+      folders: folders.map((each) => ({ path: each, source: folderSource(each, 'folder') })),
+      trusted,
+    };
+  }
+}
