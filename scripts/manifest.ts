@@ -3,8 +3,8 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { KINDS, SHELLS } from '../src/policy/action';
 import { DECISIONS } from '../src/policy/verdict';
-import { SECTION, SETTINGS, type Declaration } from '../src/settings/declarations';
-import { PREFERENCES } from '../src/settings/preferences';
+import { SECTION, SETTINGS, type Declaration } from '../src/settings/schema/declarations';
+import { PREFERENCES } from '../src/settings/schema/preferences';
 
 const text = (description: string): object => ({ type: 'string', description });
 

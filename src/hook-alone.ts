@@ -1,5 +1,5 @@
 // What the hook loads when no window has the agent's folder: the limits apply, and nothing is permitted.
-import type { Heard } from './agents/adapter';
+import type { HookEvent } from './agents/adapter';
 import { adapterFor, hearRequest } from './agents/adapters';
 import { printing, unreadable } from './agents/reply';
 import { useOf } from './agents/use';
@@ -11,12 +11,12 @@ import { withCall, type Context } from './policy/context';
 import { decideLimits } from './policy/decide';
 import { machineContext } from './policy/machine';
 import { mergeVerdicts, withReason, type Verdict } from './policy/verdict';
-import { neighbourLimits } from './settings/neighbours';
-import { policiesWithoutWindow } from './settings/stored';
+import { neighbourLimits } from './settings/layers/neighbours';
+import { policiesWithoutWindow } from './settings/layers/stored';
 
 export function answerAlone(request: HookRequest): HookReply {
   const adapter = adapterFor(request);
-  let heard: Heard;
+  let heard: HookEvent;
   try {
     heard = hearRequest(adapter, request);
   } catch (error) {

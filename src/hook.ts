@@ -17,7 +17,7 @@ import { exitWith, readInput } from './bridge/stdio';
 import { encodeRequest, TOO_LARGE } from './bridge/wire';
 import { messageOf } from './common/errors';
 import { FileError } from './common/writing';
-import { movesIn } from './policy/moves';
+import { movesIn } from './policy/paths/moves';
 
 const INPUT_MS = 30_000;
 const [agent, event = 'PreToolUse'] = process.argv.slice(2);

@@ -1,5 +1,5 @@
-import type { Notice, Outcome, Source } from '../gate/event';
-import type { Site, Tool } from './tool';
+import type { Notice, Outcome, EventSource } from '../gate/event';
+import type { ToolContext, Tool } from './tool';
 
 /** A tool call as a payload gives it. */
 export interface ToolCall {
@@ -18,8 +18,8 @@ export interface ToolCall {
 }
 
 /** What a payload says. With neither a call nor a notice, it is of no interest. */
-export interface Heard {
-  readonly source: Source;
+export interface HookEvent {
+  readonly source: EventSource;
   readonly call?: ToolCall;
   readonly notice?: Notice;
   /** Matches the absolute paths of the agent's own memory and plan files. */
@@ -39,11 +39,11 @@ export interface Adapter {
   /** Its edits go to the editor's buffers. */
   readonly inEditor?: boolean;
   /** For a host that takes more than plain paths: the path that it will make of one. */
-  readonly spelling?: Site['spelling'];
+  readonly spelling?: ToolContext['spelling'];
   /** For a host whose `cwd` can leave the project: the project's folder, as seen from the hook's process. */
   project?(): string | undefined;
   /** Throws if the payload is not of this dialect. */
-  hear(payload: unknown, event: string): Heard;
+  hear(payload: unknown, event: string): HookEvent;
   allow(allowance: Allowance, call: ToolCall): object | undefined;
   deny(message: string, call: ToolCall): object;
   /** Hands the question to the host's own prompt, where the host can be trusted to show one. */

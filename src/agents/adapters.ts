@@ -1,6 +1,6 @@
 import { awaitsDecision, type AgentId, type HookRequest } from '../bridge/message';
 import { isObject } from '../common/objects';
-import type { Adapter, Heard } from './adapter';
+import type { Adapter, HookEvent } from './adapter';
 import { claude } from './claude';
 import { codex } from './codex';
 import { copilot } from './copilot';
@@ -19,7 +19,7 @@ export function adapterFor({ agent, payload }: HookRequest): Adapter {
 }
 
 /** What a request says. Throws if it cannot be read, or if the agent waits for a decision and it holds no call. */
-export function hearRequest(adapter: Adapter, request: HookRequest): Heard {
+export function hearRequest(adapter: Adapter, request: HookRequest): HookEvent {
   const { event, payload } = request;
   const heard = adapter.hear(payload, event);
   // The reply to a question of permission, or none, would not stop a call that is still to be decided.

@@ -2,7 +2,7 @@
 import { basename, dirname, resolve, sep } from 'node:path';
 import { isObject } from '../common/objects';
 import { realPath } from '../common/paths';
-import type { Adapter, Heard } from './adapter';
+import type { Adapter, HookEvent } from './adapter';
 import { replacesText, sketches, writesFile } from './editing';
 import { below, liesIn } from './paths';
 import { allowed, CHILD_EVENTS, decided, EVENTS, hear, payloadOf, type Dialect } from './payload';
@@ -30,23 +30,23 @@ const tools: Record<string, Tool> = {
   Read: readsFile('file_path'),
   LSP: readsFile('filePath'),
   Grep: claudeGrep,
-  Glob: tool({ path: maybeText, pattern: text }, (input, site) => lists(input.path, input.pattern, site)),
+  Glob: tool({ path: maybeText, pattern: text }, (input, context) => lists(input.path, input.pattern, context)),
 
   Write: writesFile('file_path', 'content'),
   Edit: replacesText('file_path', 'old_string', 'new_string', { all: 'replace_all', lfOnly: true }),
   NotebookEdit: tool(
     { notebook_path: path, new_source: text, cell_id: maybeText, edit_mode: maybeText },
-    (cell, site) =>
+    (cell, context) =>
       sketches(
         cell.notebook_path,
         `${cell.edit_mode ?? 'replace'} cell ${cell.cell_id ?? ''}\n${cell.new_source}`,
-        site,
+        context,
       ),
   ),
 
   Bash: bash,
   // It watches a command's output, or else a WebSocket.
-  Monitor: (input, site) => (isObject(input) && !('command' in input) ? online : bash)(input, site),
+  Monitor: (input, context) => (isObject(input) && !('command' in input) ? online : bash)(input, context),
   PowerShell: runsIn('powershell', 'dangerouslyDisableSandbox'),
 
   Agent: child,
@@ -69,7 +69,7 @@ const tools: Record<string, Tool> = {
   StructuredOutput: note,
 };
 
-function hearClaude(given: unknown, event: string): Heard {
+function hearClaude(given: unknown, event: string): HookEvent {
   const payload = payloadOf(given);
   const heard = hear(payload, event, DIALECT);
   // A transcript is HOME/projects/PROJECT/SESSION.jsonl, wherever CLAUDE_CONFIG_DIR has put HOME.

@@ -1,6 +1,6 @@
 // Codex.
 import * as z from 'zod/mini';
-import type { Adapter, Heard, ToolCall } from './adapter';
+import type { Adapter, HookEvent, ToolCall } from './adapter';
 import { COMMAND_OPTIONS, commandOptions } from './codex-transcript';
 import { appliesPatch } from './editing';
 import { absolute } from './paths';
@@ -18,9 +18,9 @@ import {
   tool,
   types,
   withField,
-  type Site,
+  type ToolContext,
   type Tool,
-  type Use,
+  type ToolUse,
 } from './tool';
 
 const STOCK = ['default', 'explorer', 'worker'];
@@ -37,11 +37,11 @@ const PATCH_COMMAND = /^(?:cd (\/?\w[\w./-]*) && )?apply_patch <<'(\w+)'\n(.*)\n
 const patches = appliesPatch('command');
 
 /** Codex takes a command that only feeds `apply_patch` as that patch, and asks about it again. */
-function patchIn(command: string, site: Site): Use | undefined {
+function patchIn(command: string, context: ToolContext): ToolUse | undefined {
   const [, folder = '.', end = '', patch] = PATCH_COMMAND.exec(command) ?? [];
   if (patch === undefined || patch.split('\n').includes(end)) return undefined;
-  const cwd = absolute(folder, site);
-  const { action, edits } = patches({ command: patch }, { ...site, cwd });
+  const cwd = absolute(folder, context);
+  const { action, edits } = patches({ command: patch }, { ...context, cwd });
   return { action: { ...action, cwd }, edits, comesAgain: true };
 }
 
@@ -53,7 +53,7 @@ const bashInput = {
   ...COMMAND_OPTIONS,
 };
 
-const bash = tool(bashInput, (input, site) => {
+const bash = tool(bashInput, (input, context) => {
   const program = input.shell ?? (process.platform === 'win32' ? 'pwsh' : 'bash');
   const shell = /pwsh|powershell/.test(program) ? 'powershell' : program.includes('cmd') ? 'cmd' : 'bash';
   const leaves = Boolean(input.description) || (input.sandbox_permissions ?? 'use_default') !== 'use_default';
@@ -63,7 +63,7 @@ const bash = tool(bashInput, (input, site) => {
     !SYSTEM_SHELL.test(program) && `It is run by ${program}, which is not one of the system's shells.`,
   ].filter(Boolean);
   return {
-    ...(patchIn(input.command, site) ?? runs(input.command, { shell })),
+    ...(patchIn(input.command, context) ?? runs(input.command, { shell })),
     ...(warnings.length > 0 && { needsPerson: warnings.join(' ') }),
     ...(input.description && { detail: input.description }),
     // Under its other policies, Codex may run an approved command again outside the sandbox without asking.
@@ -80,7 +80,7 @@ const tools: Record<string, Tool> = {
   apply_patch: patches,
   Bash: bash,
   // Typing nothing only reads what the command has printed.
-  write_stdin: withField('chars', maybeText, (chars, site) => (chars ? types(chars) : note(chars, site))),
+  write_stdin: withField('chars', maybeText, (chars, context) => (chars ? types(chars) : note(chars, context))),
   web_search: online,
   list_mcp_resources: mcp,
   list_mcp_resource_templates: mcp,
@@ -91,7 +91,7 @@ const tools: Record<string, Tool> = {
   list_agent_models: note,
 };
 
-function hearCodex(given: unknown, event: string): Heard {
+function hearCodex(given: unknown, event: string): HookEvent {
   const payload = payloadOf(given);
   const heard = hear(payload, event, DIALECT);
   if (!heard.call) return heard;

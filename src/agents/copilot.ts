@@ -3,7 +3,7 @@ import { homedir } from 'node:os';
 import { join } from 'node:path';
 import * as z from 'zod/mini';
 import { isObject } from '../common/objects';
-import { ALLOWED, type Adapter, type Heard } from './adapter';
+import { ALLOWED, type Adapter, type HookEvent } from './adapter';
 import { appliesPatch, changes, isPatch, replacesText, writesFile } from './editing';
 import { below } from './paths';
 import { hear, type Dialect } from './payload';
@@ -40,21 +40,21 @@ const tools: Record<string, Tool> = {
   show_file: readsFile('path'),
   grep: copilotGrep,
   rg: copilotGrep,
-  glob: tool({ ...where, pattern: text }, (input, site) =>
-    lists([input.path ?? '', ...(input.paths ?? [])], input.pattern, site),
+  glob: tool({ ...where, pattern: text }, (input, context) =>
+    lists([input.path ?? '', ...(input.paths ?? [])], input.pattern, context),
   ),
 
   create: writesFile('path', 'file_text'),
-  edit: (input, site) => replaces(isObject(input) ? { new_str: '', ...input } : input, site),
-  insert: tool({ path, insert_line: z.int(), new_str: text }, (input, site) =>
-    changes([{ type: 'insert', path: input.path, line: input.insert_line, text: input.new_str }], site),
+  edit: (input, context) => replaces(isObject(input) ? { new_str: '', ...input } : input, context),
+  insert: tool({ path, insert_line: z.int(), new_str: text }, (input, context) =>
+    changes([{ type: 'insert', path: input.path, line: input.insert_line, text: input.new_str }], context),
   ),
   // Some models are offered four of the tools above as one.
-  str_replace_editor: (input, site) => {
+  str_replace_editor: (input, context) => {
     const { command } = checked(editorCommand, input);
-    return (tools[command === 'str_replace' ? 'edit' : command] ?? other)(input, site);
+    return (tools[command === 'str_replace' ? 'edit' : command] ?? other)(input, context);
   },
-  apply_patch: (input, site) => (typeof input === 'string' ? isPatch : patches)(input, site),
+  apply_patch: (input, context) => (typeof input === 'string' ? isPatch : patches)(input, context),
 
   // Each command starts in the session's folder: a `cd` does not last.
   bash: runsIn('bash', 'requestSandboxBypass'),
@@ -100,7 +100,7 @@ function argumentsOf(args: unknown): unknown {
   return typeof args === 'string' && args.trimStart().startsWith('{') ? JSON.parse(args) : args;
 }
 
-function hearCopilot(payload: unknown, event: string): Heard {
+function hearCopilot(payload: unknown, event: string): HookEvent {
   const given = checked(schema, payload);
   const common = {
     session_id: given.parentAgentId ?? given.sessionId,

@@ -8,7 +8,7 @@ import type { Amendment } from '../gate/event';
 import type { EditKind } from '../policy/action';
 import { absolute, pathOf } from './paths';
 import { checked, merged, path, text } from './shape';
-import { tool, withField, type Site, type Tool, type Use } from './tool';
+import { tool, withField, type ToolContext, type Tool, type ToolUse } from './tool';
 
 function kindsOf(edit: Edit): EditKind[] {
   if (edit.type === 'create' || edit.type === 'folder') return ['write'];
@@ -18,11 +18,15 @@ function kindsOf(edit: Edit): EditKind[] {
 }
 
 /** Takes edits with their paths as written. `restate` gives the input's fields for the files that still change. */
-export function changes(written: readonly Edit[], site: Site, restate?: (rewrites: Rewrites) => object): Use {
+export function changes(
+  written: readonly Edit[],
+  context: ToolContext,
+  restate?: (rewrites: Rewrites) => object,
+): ToolUse {
   const paths = new Set<string>();
   const place = (one: string): string => {
-    paths.add(pathOf(one, site));
-    return absolute(pathOf(one, site), site);
+    paths.add(pathOf(one, context));
+    return absolute(pathOf(one, context), context);
   };
   const edits = written.map((edit) => ({
     ...edit,
@@ -47,10 +51,10 @@ function stillChanged(amendment: Amendment): Rewrites {
 
 /** Writes a whole file. The arguments name the input's fields. */
 export function writesFile(file: string, content: string): Tool {
-  return tool({ [file]: path, [content]: text }, (input, site) =>
+  return tool({ [file]: path, [content]: text }, (input, context) =>
     changes(
       [{ type: 'create', path: input[file] as string, content: input[content] as string }],
-      site,
+      context,
       ([{ after }]) => ({
         [content]: after,
       }),
@@ -68,30 +72,34 @@ interface Manner {
 /** Replaces text in one file. The first arguments name the input's fields. */
 export function replacesText(file: string, from: string, to: string, { all, lfOnly }: Manner = {}): Tool {
   const flag = all === undefined ? {} : { [all]: z.nullish(z.boolean()) };
-  return tool({ [file]: path, [from]: text, [to]: text, ...flag }, (input, site) => {
+  return tool({ [file]: path, [from]: text, [to]: text, ...flag }, (input, context) => {
     const every = all !== undefined && input[all] === true;
     const replacement = { oldText: input[from] as string, newText: input[to] as string, ...(every && { all: true }) };
-    return changes([{ type: 'replace', path: input[file] as string, replacements: [replacement] }], site, ([one]) => {
-      const { oldText, newText } = asReplacement(one);
-      const spelt = (some: string): string => (lfOnly ? withLineEnd(some, '\n') : some);
-      return { [from]: spelt(oldText), [to]: spelt(newText), ...(every && { [all]: false }) };
-    });
+    return changes(
+      [{ type: 'replace', path: input[file] as string, replacements: [replacement] }],
+      context,
+      ([one]) => {
+        const { oldText, newText } = asReplacement(one);
+        const spelt = (some: string): string => (lfOnly ? withLineEnd(some, '\n') : some);
+        return { [from]: spelt(oldText), [to]: spelt(newText), ...(every && { [all]: false }) };
+      },
+    );
   });
 }
 
 export function appliesPatch(field: string): Tool {
-  return withField(field, text, (patch, site) =>
-    changes(parsePatch(patch), site, (rewrites) => ({ [field]: asPatch(rewrites) })),
+  return withField(field, text, (patch, context) =>
+    changes(parsePatch(patch), context, (rewrites) => ({ [field]: asPatch(rewrites) })),
   );
 }
 
 /** The input is the text of the patch itself. */
-export const isPatch: Tool = (input, site) => ({
-  ...changes(parsePatch(checked(text, input)), site),
+export const isPatch: Tool = (input, context) => ({
+  ...changes(parsePatch(checked(text, input)), context),
   amend: (amendment) => asPatch(stillChanged(amendment)),
 });
 
 /** An edit whose result the host works out later. */
-export function sketches(file: string, sketch: string, site: Site): Use {
-  return changes([{ type: 'sketch', path: file, text: sketch }], site);
+export function sketches(file: string, sketch: string, context: ToolContext): ToolUse {
+  return changes([{ type: 'sketch', path: file, text: sketch }], context);
 }

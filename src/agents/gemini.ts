@@ -4,7 +4,7 @@ import { basename, isAbsolute, join, resolve } from 'node:path';
 import { unescape } from 'node:querystring';
 import * as z from 'zod/mini';
 import { readRegularFile } from '../common/files';
-import type { Adapter, Heard } from './adapter';
+import type { Adapter, HookEvent } from './adapter';
 import { replacesText, writesFile } from './editing';
 import { absolute, below, liesIn, pathOf } from './paths';
 import { hear, payloadOf, type Dialect } from './payload';
@@ -35,17 +35,17 @@ const replaces = replacesText('file_path', 'old_string', 'new_string', { all: 'a
 const target = z.object({ file_path: path, old_string: text });
 
 /** Where a relative path leads to no file, Gemini edits any one whose path ends the same way. */
-const replace: Tool = (input, site) => {
+const replace: Tool = (input, context) => {
   const { file_path: file, old_string: oldText } = checked(target, input);
-  if (oldText !== '' && !isAbsolute(file) && !existsSync(absolute(pathOf(file, site), site))) {
+  if (oldText !== '' && !isAbsolute(file) && !existsSync(absolute(pathOf(file, context), context))) {
     throw new Error(`there is no file "${file}" in the working folder; give its whole path`);
   }
-  return replaces(input, site);
+  return replaces(input, context);
 };
 
-const shell = tool({ command: text, dir_path: maybeText }, ({ command, dir_path: folder }, site) =>
+const shell = tool({ command: text, dir_path: maybeText }, ({ command, dir_path: folder }, context) =>
   runs(command, {
-    ...(folder && { cwd: absolute(pathOf(folder, site), site) }),
+    ...(folder && { cwd: absolute(pathOf(folder, context), context) }),
     ...(process.platform === 'win32' && { shell: 'powershell' }),
   }),
 );
@@ -53,8 +53,8 @@ const shell = tool({ command: text, dir_path: maybeText }, ({ command, dir_path:
 const tools: Record<string, Tool> = {
   read_file: readsFile('file_path'),
   read_many_files: geminiReadMany,
-  list_directory: withField('dir_path', text, (folder, site) => lists(folder, [], site)),
-  glob: tool({ dir_path: maybeText, pattern: text }, (input, site) => lists(input.dir_path, input.pattern, site)),
+  list_directory: withField('dir_path', text, (folder, context) => lists(folder, [], context)),
+  glob: tool({ dir_path: maybeText, pattern: text }, (input, context) => lists(input.dir_path, input.pattern, context)),
   grep_search: geminiGrep,
   search_file_content: geminiGrep,
 
@@ -91,7 +91,7 @@ const tools: Record<string, Tool> = {
   read_background_output: note,
 };
 
-function hearGemini(given: unknown, event: string): Heard {
+function hearGemini(given: unknown, event: string): HookEvent {
   const payload = payloadOf(given);
   const heard = hear(payload, event, DIALECT);
   // A transcript is PROJECT/chats/SESSION.jsonl, in the folder that Gemini keeps for the project.

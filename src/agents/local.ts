@@ -3,7 +3,7 @@ import { resolve } from 'node:path';
 import * as z from 'zod/mini';
 import type { Replacement } from '../edits/edit';
 import { asReplacement } from '../edits/restate';
-import type { Adapter, Heard } from './adapter';
+import type { Adapter, HookEvent } from './adapter';
 import { appliesPatch, changes, replacesText, sketches, writesFile } from './editing';
 import { liesIn, pathOrUri } from './paths';
 import { allowed, decided, EVENTS, hear, payloadOf, type Dialect } from './payload';
@@ -43,13 +43,13 @@ const symbol = { uri: maybeText, filePath: maybeText };
 
 const replacesMany = tool(
   { replacements: z.array(z.object({ filePath: path, oldString: text, newString: text })).check(z.minLength(1)) },
-  ({ replacements }, site) => {
+  ({ replacements }, context) => {
     const files = new Map<string, Replacement[]>();
     for (const { filePath, oldString: oldText, newString: newText } of replacements) {
       files.set(filePath, [...(files.get(filePath) ?? []), { oldText, newText }]);
     }
     const edits = [...files].map(([file, ofFile]) => ({ type: 'replace' as const, path: file, replacements: ofFile }));
-    return changes(edits, site, (rewrites) => ({
+    return changes(edits, context, (rewrites) => ({
       replacements: rewrites.map((rewrite) => {
         const { oldText, newText } = asReplacement(rewrite);
         return { filePath: rewrite.path, oldString: oldText, newString: newText };
@@ -65,35 +65,43 @@ const tools: Record<string, Tool> = {
   read_notebook_cell_output: readsFile('filePath'),
   get_errors: withField('filePaths', z.nullish(texts), reads),
   get_changed_files: withField('repositoryPath', maybeText, reads),
-  list_dir: withField('path', path, (folder, site) => lists(folder, [], site)),
-  file_search: withField('query', text, (query, site) => lists([], query, site)),
+  list_dir: withField('path', path, (folder, context) => lists(folder, [], context)),
+  file_search: withField('query', text, (query, context) => lists([], query, context)),
   grep_search: editorGrep,
-  test_search: withField('filePaths', texts, (files, site) => searches(files, [], site)),
-  vscode_listCodeUsages: tool(symbol, ({ uri, filePath }, site) => searches([uri ?? '', filePath ?? ''], [], site)),
+  test_search: withField('filePaths', texts, (files, context) => searches(files, [], context)),
+  vscode_listCodeUsages: tool(symbol, ({ uri, filePath }, context) =>
+    searches([uri ?? '', filePath ?? ''], [], context),
+  ),
   semantic_search: editorSemanticSearch,
   search_workspace_symbols: looksAround,
   read_project_structure: looksAround,
 
   create_file: writesFile('filePath', 'content'),
-  create_directory: withField('dirPath', path, (folder, site) => changes([{ type: 'folder', path: folder }], site)),
+  create_directory: withField('dirPath', path, (folder, context) =>
+    changes([{ type: 'folder', path: folder }], context),
+  ),
   replace_string_in_file: replacesText('filePath', 'oldString', 'newString'),
   multi_replace_string_in_file: replacesMany,
   apply_patch: appliesPatch('input'),
-  insert_edit_into_file: tool({ filePath: path, code: text }, ({ filePath, code }, site) =>
-    sketches(filePath, code, site),
+  insert_edit_into_file: tool({ filePath: path, code: text }, ({ filePath, code }, context) =>
+    sketches(filePath, code, context),
   ),
   edit_notebook_file: tool(
     { filePath: path, editType: text, cellId: maybeText, newCode: z.nullish(texts) },
-    (cell, site) =>
-      sketches(cell.filePath, [`${cell.editType} cell ${cell.cellId ?? ''}`, ...(cell.newCode ?? [])].join('\n'), site),
+    (cell, context) =>
+      sketches(
+        cell.filePath,
+        [`${cell.editType} cell ${cell.cellId ?? ''}`, ...(cell.newCode ?? [])].join('\n'),
+        context,
+      ),
   ),
-  vscode_renameSymbol: tool({ ...symbol, symbol: text, newName: text }, (input, site) => {
+  vscode_renameSymbol: tool({ ...symbol, symbol: text, newName: text }, (input, context) => {
     const files = [input.uri ?? '', input.filePath ?? ''].filter((file) => file !== '');
     if (files.length === 0) throw new Error('it names no file');
     const sketch = `Rename ${input.symbol} to ${input.newName}, here and in every file that uses it.`;
     return changes(
       files.map((file) => ({ type: 'sketch', path: file, text: sketch })),
-      site,
+      context,
     );
   }),
 
@@ -119,9 +127,9 @@ const tools: Record<string, Tool> = {
 
   fetch_webpage: withField('urls', texts, fetches),
   navigate_page: withField('url', maybeText, (url) => fetches(url ? [url] : [])),
-  open_browser_page: withField('url', maybeText, (url, site) => {
+  open_browser_page: withField('url', maybeText, (url, context) => {
     const use = fetches(url ? [url] : []);
-    return use.action.kind === 'read' ? use : note(url, site);
+    return use.action.kind === 'read' ? use : note(url, context);
   }),
   github_repo: online,
   github_text_search: online,
@@ -150,7 +158,7 @@ const tools: Record<string, Tool> = {
   screenshot_page: note,
 };
 
-function hearLocal(given: unknown, event: string): Heard {
+function hearLocal(given: unknown, event: string): HookEvent {
   const payload = payloadOf(given);
   const heard = hear(payload, event, DIALECT);
   // A transcript is STORAGE/transcripts/SESSION.jsonl, in the folder that the chat keeps for the workspace.

@@ -3,7 +3,7 @@ import { homedir } from 'node:os';
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { holds, realPath } from '../common/paths';
-import type { Site } from './tool';
+import type { ToolContext } from './tool';
 
 const URI = /^[a-z][\w+.-]+:(\/\/[^/]*)?(\/[^?#]*)/i;
 
@@ -20,15 +20,15 @@ export function pathOrUri(written: string): string {
 }
 
 /** A path as the host will read it. It stays relative, and keeps its `..`, for the policy to judge. */
-export function pathOf(written: string, site: Site): string {
-  const path = site.spelling?.(written.trim(), site.cwd) ?? written.trim();
+export function pathOf(written: string, context: ToolContext): string {
+  const path = context.spelling?.(written.trim(), context.cwd) ?? written.trim();
   return /^~($|[\\/])/.test(path) ? homedir() + path.slice(1) : path;
 }
 
-export function absolute(path: string, site: Site): string {
+export function absolute(path: string, context: ToolContext): string {
   if (isAbsolute(path)) return resolve(path);
-  if (site.cwd === undefined) throw new Error(`"${path}" is relative, and the working folder is not known`);
-  return resolve(site.cwd, path);
+  if (context.cwd === undefined) throw new Error(`"${path}" is relative, and the working folder is not known`);
+  return resolve(context.cwd, path);
 }
 
 /** Follows the links of as much of a path as exists. A link that leads nowhere gives nothing. */

@@ -2,7 +2,7 @@
 import { createHash } from 'node:crypto';
 import * as z from 'zod/mini';
 import { isObject } from '../common/objects';
-import { ALLOWED, type Allowance, type Heard } from './adapter';
+import { ALLOWED, type Allowance, type HookEvent } from './adapter';
 import { checked, maybeText, path } from './shape';
 import { ownName } from './tool';
 
@@ -50,7 +50,7 @@ export function payloadOf(payload: unknown): Payload {
   return checked(schema, payload);
 }
 
-export function hear(payload: Payload, event: string, { agent, events, stock, ownPrompt }: Dialect): Heard {
+export function hear(payload: Payload, event: string, { agent, events, stock, ownPrompt }: Dialect): HookEvent {
   const name = stock && ownName(payload.agent_type, stock);
   const source = {
     agent,

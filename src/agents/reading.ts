@@ -4,7 +4,7 @@ import { braceExpand } from 'minimatch';
 import type { Scan } from '../policy/action';
 import { pathOf, pathOfUri } from './paths';
 import { path } from './shape';
-import { withField, type Site, type Tool, type Use } from './tool';
+import { withField, type ToolContext, type Tool, type ToolUse } from './tool';
 
 type Some = readonly string[] | string | null | undefined;
 
@@ -15,12 +15,12 @@ function listOf(some: Some): string[] {
   return [some ?? []].flat().filter((one) => one.trim() !== '');
 }
 
-export function pathsOf(paths: Some, site: Site): string[] {
-  return listOf(paths).map((one) => pathOf(one, site));
+export function pathsOf(paths: Some, context: ToolContext): string[] {
+  return listOf(paths).map((one) => pathOf(one, context));
 }
 
-export function reads(paths: Some, site: Site, kind: 'read' | 'search' = 'read'): Use {
-  return { action: { kind, paths: pathsOf(paths, site) } };
+export function reads(paths: Some, context: ToolContext, kind: 'read' | 'search' = 'read'): ToolUse {
+  return { action: { kind, paths: pathsOf(paths, context) } };
 }
 
 export function readsFile(field: string): Tool {
@@ -28,16 +28,18 @@ export function readsFile(field: string): Tool {
 }
 
 /** A search of the text of files, which reads the file or the folder that an include pattern singles out. */
-export function searches(folders: Some, includes: Some, site: Site, scan?: Scan): Use {
+export function searches(folders: Some, includes: Some, context: ToolContext, scan?: Scan): ToolUse {
   const named = listOf(includes).flatMap(alternativesOf).map(singledOut);
-  return { action: { kind: 'search', paths: pathsOf(within(folders, named, site), site), ...(scan && { scan }) } };
+  return {
+    action: { kind: 'search', paths: pathsOf(within(folders, named, context), context), ...(scan && { scan }) },
+  };
 }
 
 /** A search for names, which reads no file: only the folder that it starts in is judged. */
-export function lists(folders: Some, pattern: Some, site: Site): Use {
+export function lists(folders: Some, pattern: Some, context: ToolContext): ToolUse {
   const named = listOf(pattern).flatMap(alternativesOf);
   const starts = named.map((one) => fixedPart(one.split('/').slice(0, -1)));
-  return reads(within(folders, starts, site), site, 'search');
+  return reads(within(folders, starts, context), context, 'search');
 }
 
 export function withoutBraces(pattern: string): string[] {
@@ -65,17 +67,17 @@ export function fixedPart(names: readonly string[]): string {
 }
 
 /** The folders, and each name in each of them. An empty name stands for the whole folder. */
-function within(folders: Some, names: readonly string[], site: Site): string[] {
+function within(folders: Some, names: readonly string[], context: ToolContext): string[] {
   const roots = listOf(folders);
   const paths = names.flatMap((name) => {
     if (name === '') return roots.length > 0 ? [] : ['.'];
-    return roots.length === 0 || isAbsolute(pathOf(name, site)) ? [name] : roots.map((root) => `${root}/${name}`);
+    return roots.length === 0 || isAbsolute(pathOf(name, context)) ? [name] : roots.map((root) => `${root}/${name}`);
   });
   return [...new Set([...roots, ...paths])];
 }
 
 /** Fetch tools also open local files, which are reads like any other. */
-export function fetches(urls: readonly string[]): Use {
+export function fetches(urls: readonly string[]): ToolUse {
   const local = urls.map((url) => url.trim()).filter((url) => /^(file:|vscode-[\w-]+:|\/(?!\/))/i.test(url));
   if (local.length === 0) return { action: { kind: 'network', urls } };
   if (local.length < urls.length) throw new Error('it mixes local files with web addresses; ask for them separately');

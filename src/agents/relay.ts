@@ -1,18 +1,18 @@
 import { NOTHING, type AgentId, type HookReply, type HookRequest } from '../bridge/message';
 import { messageOf } from '../common/errors';
-import type { Amendment, Entrance, Notice, Source } from '../gate/event';
+import type { Amendment, CallHandler, Notice, EventSource } from '../gate/event';
 import type { Shell } from '../policy/action';
 import type { Reason } from '../policy/verdict';
-import type { Adapter, Heard, ToolCall } from './adapter';
+import type { Adapter, HookEvent, ToolCall } from './adapter';
 import { adapterFor, hearRequest } from './adapters';
 import { digest } from './payload';
 import { Recent } from './recent';
 import { Repeats } from './repeats';
 import { printing, unreadable } from './reply';
-import type { Use } from './tool';
+import type { ToolUse } from './tool';
 import { amendedInput, useOf } from './use';
 
-export interface Host {
+export interface RelayHost {
   /** The shell of the editor's terminal. */
   shell(): Shell;
   onSeen(agent: AgentId): void;
@@ -28,8 +28,8 @@ const BAD_INPUT: Reason = {
 
 /** Carries each hook's request to the gate, and the outcome back in the agent's dialect. */
 export function createRelay(
-  gate: Entrance,
-  host: Host,
+  gate: CallHandler,
+  host: RelayHost,
 ): (request: HookRequest, signal: AbortSignal) => Promise<HookReply> {
   const repeats = new Repeats();
   /** For each of VS Code's calls, the hook entry that brought it. */
@@ -37,14 +37,14 @@ export function createRelay(
   /** A host without call ids reports an amended call under its new input. */
   const amended = new Recent<{ key: string; message: string | undefined }>();
 
-  function report(adapter: Adapter, source: Source, notice: Notice): object | undefined {
+  function report(adapter: Adapter, source: EventSource, notice: Notice): object | undefined {
     const first = notice.type === 'result' ? amended.take(source.session + notice.key) : undefined;
     gate.notice(source, first ? { type: 'result', key: first.key } : notice);
     return first?.message === undefined ? undefined : adapter.tell?.(first.message);
   }
 
   /** With chat.useClaudeHooks VS Code runs two of our entries for one call, and keeps the stricter reply. */
-  function isTwin({ agent }: HookRequest, { session }: Source, { key }: ToolCall): boolean {
+  function isTwin({ agent }: HookRequest, { session }: EventSource, { key }: ToolCall): boolean {
     const first = broughtBy.take(session + key);
     if (first !== undefined && first !== agent) return true;
     broughtBy.put(session + key, agent);
@@ -53,14 +53,14 @@ export function createRelay(
 
   async function decide(
     adapter: Adapter,
-    heard: Heard,
+    heard: HookEvent,
     call: ToolCall,
     { id, moves }: HookRequest,
     signal: AbortSignal,
   ): Promise<object | undefined> {
     const { source } = heard;
-    const read = (input: unknown): Use => useOf(adapter, heard, { ...call, input }, host.shell());
-    let use: Use;
+    const read = (input: unknown): ToolUse => useOf(adapter, heard, { ...call, input }, host.shell());
+    let use: ToolUse;
     try {
       use = read(call.input);
     } catch (error) {
@@ -102,7 +102,7 @@ export function createRelay(
 
   return async (request, signal) => {
     const adapter = adapterFor(request);
-    let heard: Heard;
+    let heard: HookEvent;
     try {
       heard = hearRequest(adapter, request);
     } catch (error) {

@@ -1,8 +1,8 @@
-import type { Source } from '../gate/event';
+import type { EventSource } from '../gate/event';
 import type { Allowance, ToolCall } from './adapter';
 import { digest } from './payload';
 import { Recent } from './recent';
-import { LEAVES_SANDBOX, type Use } from './tool';
+import { LEAVES_SANDBOX, type ToolUse } from './tool';
 
 const MAY_LEAVE_SANDBOX = "The agent asks for its own approval, which can let this run outside the agent's sandbox.";
 
@@ -16,13 +16,13 @@ type Reach = 'outside' | 'inside' | 'none';
 export class Repeats {
   private readonly allowed = new Recent<Reach>();
 
-  remember(source: Source, call: ToolCall, use: Use, { by }: Allowance): void {
+  remember(source: EventSource, call: ToolCall, use: ToolUse, { by }: Allowance): void {
     if (call.turn === undefined || call.repeats === 'permission') return;
     this.allowed.put(keyOf('permission', source, call, use), reachOf(use, by));
     if (use.comesAgain) this.allowed.put(keyOf('call', source, call, use), 'inside');
   }
 
-  standing(source: Source, call: ToolCall, use: Use): Standing {
+  standing(source: EventSource, call: ToolCall, use: ToolUse): Standing {
     if (call.repeats === undefined) return {};
     const reach = this.allowed.take(keyOf(call.repeats, source, call, use));
     if (reach === 'outside' || (reach === 'inside' && use.needsPerson === undefined)) return { answered: true };
@@ -31,13 +31,18 @@ export class Repeats {
   }
 }
 
-function reachOf({ action, edits, needsPerson, staysInSandbox }: Use, by: Allowance['by']): Reach {
+function reachOf({ action, edits, needsPerson, staysInSandbox }: ToolUse, by: Allowance['by']): Reach {
   // An edit's card shows all that it can do, wherever it runs. A command's must have said so.
   if (by === 'person' && (edits ?? needsPerson?.includes(LEAVES_SANDBOX))) return 'outside';
   return !edits && (action.kind !== 'command' || staysInSandbox) ? 'inside' : 'none';
 }
 
 /** The second question has no call id, and spells the input in its own way. */
-function keyOf(question: string, { session }: Source, { turn, tool, input }: ToolCall, { action, edits }: Use): string {
+function keyOf(
+  question: string,
+  { session }: EventSource,
+  { turn, tool, input }: ToolCall,
+  { action, edits }: ToolUse,
+): string {
   return digest(question, session, turn, edits ?? (action.kind === 'command' ? action.command : [tool, input]));
 }

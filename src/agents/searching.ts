@@ -5,7 +5,7 @@ import * as z from 'zod/mini';
 import type { Scan } from '../policy/action';
 import { fixedPart, pathsOf, searches, withoutBraces } from './reading';
 import { maybeText, texts } from './shape';
-import { type Site, tool, type Tool } from './tool';
+import { type ToolContext, tool, type Tool } from './tool';
 
 type Maybe = string | null | undefined;
 type Command = Scan['commands'][number];
@@ -29,28 +29,34 @@ function isInRepository(folder: string): boolean {
   return existsSync(join(folder, '.git')) || (dirname(folder) !== folder && isInRepository(dirname(folder)));
 }
 
-function startsInRepository(folder: string, { cwd }: Site): boolean {
+function startsInRepository(folder: string, { cwd }: ToolContext): boolean {
   return (cwd !== undefined || isAbsolute(folder)) && isInRepository(resolve(cwd ?? '', folder));
 }
 
-export const claudeGrep = tool({ path: maybeText, glob: maybeText, type: maybeText }, ({ path, glob, type }, site) => {
-  const globs = (glob ?? '').split(/\s+/).flatMap((one) => (/\{.*\}/.test(one) ? one : one.split(',')));
-  const words = rg(['!.git', '!.svn', '!.hg', ...globs], '--hidden', ...each('-t', [type]));
-  const [folder] = pathsOf(path, site);
-  return searches(path, glob, site, {
-    // Its versions differ on where a glob with a slash starts.
-    commands: folder === undefined ? [{ words }] : [{ words, folder }, { words: [...words, '--', folder] }],
-    exclusion: glob?.trim() ? 'add " !%" to its glob' : 'set its glob to "!%"',
-  });
-});
+export const claudeGrep = tool(
+  { path: maybeText, glob: maybeText, type: maybeText },
+  ({ path, glob, type }, context) => {
+    const globs = (glob ?? '').split(/\s+/).flatMap((one) => (/\{.*\}/.test(one) ? one : one.split(',')));
+    const words = rg(['!.git', '!.svn', '!.hg', ...globs], '--hidden', ...each('-t', [type]));
+    const [folder] = pathsOf(path, context);
+    return searches(path, glob, context, {
+      // Its versions differ on where a glob with a slash starts.
+      commands: folder === undefined ? [{ words }] : [{ words, folder }, { words: [...words, '--', folder] }],
+      exclusion: glob?.trim() ? 'add " !%" to its glob' : 'set its glob to "!%"',
+    });
+  },
+);
 
 const copilotInput = { path: maybeText, paths: z.nullish(texts), glob: maybeText, type: maybeText };
 
-export const copilotGrep = tool(copilotInput, ({ path, paths, glob, type }, site) => {
+export const copilotGrep = tool(copilotInput, ({ path, paths, glob, type }, context) => {
   const folders = [path ?? '', ...(paths ?? [])];
-  const words = rg([glob, '!.git'], '--hidden', ...each('-t', [type]), '--', ...pathsOf(folders, site));
+  const words = rg([glob, '!.git'], '--hidden', ...each('-t', [type]), '--', ...pathsOf(folders, context));
   // It takes one glob, which cannot both choose and exclude.
-  return searches(folders, glob, site, { commands: [{ words }], ...(!glob && { exclusion: 'set its glob to "!%"' }) });
+  return searches(folders, glob, context, {
+    commands: [{ words }],
+    ...(!glob && { exclusion: 'set its glob to "!%"' }),
+  });
 });
 
 const SKIPPED_BY_GEMINI = ['.git', '.svn', '.hg', 'node_modules', 'bower_components'];
@@ -58,15 +64,15 @@ const SKIPPED_BY_GEMINI = ['.git', '.svn', '.hg', 'node_modules', 'bower_compone
 /** Gemini runs ripgrep if it can. Otherwise it runs git grep in a repository, and grep outside one. */
 export const geminiGrep = tool(
   { dir_path: maybeText, include_pattern: maybeText, no_ignore: toggle },
-  (input, site) => {
+  (input, context) => {
     const { dir_path: path, include_pattern: include } = input;
-    const [folder = '.'] = pathsOf(path, site);
+    const [folder = '.'] = pathsOf(path, context);
     const skipped = input.no_ignore ? [] : SKIPPED_BY_GEMINI.map((name) => `!${name}`);
     const first = rg([include, ...skipped], ...(input.no_ignore ? ['--no-ignore'] : []), '--', folder);
-    const second = startsInRepository(folder, site)
+    const second = startsInRepository(folder, context)
       ? gitGrep(['--untracked'], include ? [include] : [])
       : ['grep', '-r', ...each('--exclude-dir', SKIPPED_BY_GEMINI), ...each('--include', [include]), '-e', '.'];
-    return searches(path, include, site, { commands: [{ words: first }, { words: second, folder }] });
+    return searches(path, include, context, { commands: [{ words: first }, { words: second, folder }] });
   },
 );
 
@@ -77,12 +83,12 @@ const readManyInput = {
   file_filtering_options: z.nullish(z.object({ respect_git_ignore: toggle })),
 };
 
-export const geminiReadMany = tool(readManyInput, (input, site) => {
+export const geminiReadMany = tool(readManyInput, (input, context) => {
   const isOn = (value: unknown): boolean => (value ?? true) === true;
   const defaults = isOn(input.useDefaultExcludes)
     ? ['**/.env', ...SKIPPED_BY_GEMINI.map((name) => `**/${name}/**`)]
     : [];
-  const ignores = isOn(input.file_filtering_options?.respect_git_ignore) && startsInRepository('.', site);
+  const ignores = isOn(input.file_filtering_options?.respect_git_ignore) && startsInRepository('.', context);
   // git has no groups such as @(a|b), so one stands for all that follows.
   const included = input.include
     .flatMap((pattern) => withoutBraces(pattern.replaceAll('\\', '/')))
@@ -92,7 +98,7 @@ export const geminiReadMany = tool(readManyInput, (input, site) => {
     ['--no-index', ...(ignores ? ['--exclude-standard'] : [])],
     [...new Set(included.map((glob) => `:(glob,icase)${glob}`)), ...excluded.map((glob) => `:(glob,exclude)${glob}`)],
   );
-  return searches([], input.include, site, { commands: [{ words }], exclusion: 'add "**/%{,/**}" to its exclude' });
+  return searches([], input.include, context, { commands: [{ words }], exclusion: 'add "**/%{,/**}" to its exclude' });
 });
 
 /** VS Code's text search, with its default settings. A pattern matches at any depth, and a folder with all in it. */
@@ -117,10 +123,15 @@ function editorScan(pattern: string, takesIgnored: boolean): Scan {
   return { commands };
 }
 
-export const editorGrep = tool({ includePattern: maybeText, includeIgnoredFiles: toggle }, (input, site) =>
-  searches([], input.includePattern, site, editorScan(input.includePattern ?? '', Boolean(input.includeIgnoredFiles))),
+export const editorGrep = tool({ includePattern: maybeText, includeIgnoredFiles: toggle }, (input, context) =>
+  searches(
+    [],
+    input.includePattern,
+    context,
+    editorScan(input.includePattern ?? '', Boolean(input.includeIgnoredFiles)),
+  ),
 );
 
 /** It answers with pieces of any file that is not ignored. */
-export const editorSemanticSearch: Tool = (_, site) =>
-  searches([], [], site, { ...editorScan('', false), exclusion: 'use grep_search on a folder or a kind of file' });
+export const editorSemanticSearch: Tool = (_, context) =>
+  searches([], [], context, { ...editorScan('', false), exclusion: 'use grep_search on a folder or a kind of file' });

@@ -5,7 +5,7 @@ import * as z from 'zod/mini';
 import { readRegularFile } from '../common/files';
 import { absolute, pathOf } from './paths';
 import { path, text } from './shape';
-import { detailOf, tool, type Site } from './tool';
+import { detailOf, tool, type ToolContext } from './tool';
 
 const line = { command: text, args: z.optional(z.array(text)) };
 
@@ -32,8 +32,8 @@ function commandOf({ command, args = [] }: { command: string; args?: string[] | 
   return [command, ...args.map((arg) => (/^[^"']*\s[^"']*$/.test(arg) ? `'${arg}'` : arg))].join(' ');
 }
 
-function folderOf(written: string, site: Site): string {
-  return absolute(pathOf(written, site), site);
+function folderOf(written: string, context: ToolContext): string {
+  return absolute(pathOf(written, context), context);
 }
 
 function definedCommand(folder: string, id: string): string | undefined {
@@ -51,18 +51,18 @@ function definedCommand(folder: string, id: string): string | undefined {
 }
 
 /** A task whose command cannot be read from tasks.json stands as `run_task "ID"`, which a pattern can name. */
-export const runsTask = tool({ workspaceFolder: path, id: text }, ({ workspaceFolder, id }, site) => {
-  const cwd = folderOf(workspaceFolder, site);
+export const runsTask = tool({ workspaceFolder: path, id: text }, ({ workspaceFolder, id }, context) => {
+  const cwd = folderOf(workspaceFolder, context);
   const command = definedCommand(cwd, id) ?? `run_task ${JSON.stringify(id)}`;
-  return { action: { kind: 'command', command, cwd, shell: site.shell }, detail: `The task "${id}"` };
+  return { action: { kind: 'command', command, cwd, shell: context.shell }, detail: `The task "${id}"` };
 });
 
-export const createsTask = tool({ workspaceFolder: path, task: z.looseObject(line) }, (input, site) => ({
+export const createsTask = tool({ workspaceFolder: path, task: z.looseObject(line) }, (input, context) => ({
   action: {
     kind: 'command',
     command: commandOf(input.task),
-    cwd: folderOf(input.workspaceFolder, site),
-    shell: site.shell,
+    cwd: folderOf(input.workspaceFolder, context),
+    shell: context.shell,
   },
   detail: detailOf(input.task),
   needsPerson: 'It also adds the task to .vscode/tasks.json, which is a protected path.',

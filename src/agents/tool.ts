@@ -5,7 +5,7 @@ import type { Shell } from '../policy/action';
 import { checked, merged, text } from './shape';
 
 /** Where a tool is called. */
-export interface Site {
+export interface ToolContext {
   readonly cwd: string | undefined;
   /** The shell of the editor's terminal. */
   readonly shell: Shell;
@@ -13,7 +13,7 @@ export interface Site {
 }
 
 /** What a tool's input means. */
-export interface Use extends Pick<
+export interface ToolUse extends Pick<
   Call,
   'action' | 'edits' | 'detail' | 'keepsShell' | 'mayGetOwnShell' | 'marksChild' | 'needsPerson'
 > {
@@ -26,19 +26,23 @@ export interface Use extends Pick<
 }
 
 /** One row of an adapter's table. It throws on input of the wrong shape. */
-export type Tool = (input: unknown, site: Site) => Use;
+export type Tool = (input: unknown, context: ToolContext) => ToolUse;
 
 export function tool<Shape extends z.core.$ZodLooseShape>(
   shape: Shape,
-  read: (input: z.output<z.ZodMiniObject<Shape>>, site: Site) => Use,
+  read: (input: z.output<z.ZodMiniObject<Shape>>, context: ToolContext) => ToolUse,
 ): Tool {
   const schema = z.object(shape);
-  return (input, site) => read(checked(schema, input), site);
+  return (input, context) => read(checked(schema, input), context);
 }
 
 /** A tool that needs only the one field of its input that is named. */
-export function withField<T>(name: string, schema: z.ZodMiniType<T>, read: (value: T, site: Site) => Use): Tool {
-  return tool({ [name]: schema }, (input, site) => read(input[name] as T, site));
+export function withField<T>(
+  name: string,
+  schema: z.ZodMiniType<T>,
+  read: (value: T, context: ToolContext) => ToolUse,
+): Tool {
+  return tool({ [name]: schema }, (input, context) => read(input[name] as T, context));
 }
 
 export function detailOf(input: unknown): string {
@@ -53,7 +57,7 @@ export const online: Tool = (input) => ({ action: { kind: 'network' }, detail: d
 /** Looks through the working folder. */
 export const looksAround: Tool = () => ({ action: { kind: 'search', paths: [] } });
 
-export function presents(plan: string | null | undefined): Use {
+export function presents(plan: string | null | undefined): ToolUse {
   return { action: { kind: 'plan', ...(plan && { plan }) } };
 }
 
@@ -62,12 +66,12 @@ export function ownName(name: string | null | undefined, stock: readonly string[
   return name && !stock.includes(name) ? name : undefined;
 }
 
-export function starts(task: string, childName: string | undefined, marksChild: boolean): Use {
+export function starts(task: string, childName: string | undefined, marksChild: boolean): ToolUse {
   return { action: { kind: 'child', task, ...(childName && { childName }) }, ...(marksChild && { marksChild }) };
 }
 
 /** A command that the input holds as `command`, so that a corrected one can take its place. */
-export function runs(command: string, where: { shell?: Shell; cwd?: string | null } = {}): Use {
+export function runs(command: string, where: { shell?: Shell; cwd?: string | null } = {}): ToolUse {
   return {
     action: { kind: 'command', command, ...where },
     amend: (amendment, input) => ('command' in amendment ? merged(input, { command: amendment.command }) : undefined),
@@ -78,9 +82,9 @@ export const LEAVES_SANDBOX = "It asks to run outside the agent's sandbox.";
 
 /** An `allow` also answers the host's question about its sandbox, so a call that sets one of these needs a person. */
 export function sandboxed(read: Tool, ...flags: string[]): Tool {
-  return (input, site) => {
+  return (input, context) => {
     const leaves = isObject(input) && flags.some((flag) => Boolean(input[flag]));
-    return { ...read(input, site), ...(leaves && { needsPerson: LEAVES_SANDBOX }) };
+    return { ...read(input, context), ...(leaves && { needsPerson: LEAVES_SANDBOX }) };
   };
 }
 
@@ -92,6 +96,6 @@ export function runsIn(shell: Shell, sandboxFlag: string): Tool {
 }
 
 /** Text typed into a program that is already running, in a folder that the payload does not show. */
-export function types(command: string, shell?: Shell): Use {
+export function types(command: string, shell?: Shell): ToolUse {
   return { action: { kind: 'command', command, cwd: null, ...(shell && { shell }) } };
 }

@@ -4,9 +4,9 @@ import { messageOf } from '../common/errors';
 import { applyEdit } from '../edits/apply';
 import type { Amendment } from '../gate/event';
 import type { Shell } from '../policy/action';
-import type { Adapter, Heard, ToolCall } from './adapter';
+import type { Adapter, HookEvent, ToolCall } from './adapter';
 import { merged } from './shape';
-import { other, type Tool, type Use } from './tool';
+import { other, type Tool, type ToolUse } from './tool';
 
 type Amended = { input: unknown; problem?: undefined } | { input?: undefined; problem: string };
 
@@ -16,11 +16,11 @@ function toolNamed({ tools, families = [] }: Adapter, name: string): Tool {
 }
 
 /** Throws a message for the agent if the input is not of the tool's shape. */
-export function useOf(adapter: Adapter, { source, isNote }: Heard, call: ToolCall, shell: Shell): Use {
+export function useOf(adapter: Adapter, { source, isNote }: HookEvent, call: ToolCall, shell: Shell): ToolUse {
   const input = merged(call.input, call.extra);
   try {
     const read = toolNamed(adapter, call.tool)(input, { cwd: source.cwd, shell, spelling: adapter.spelling });
-    const use: Use = isNote && touchesOnly(read, isNote) ? { action: { kind: 'note' } } : read;
+    const use: ToolUse = isNote && touchesOnly(read, isNote) ? { action: { kind: 'note' } } : read;
     const { tool, agentName } = call;
     return {
       ...use,
@@ -31,7 +31,7 @@ export function useOf(adapter: Adapter, { source, isNote }: Heard, call: ToolCal
   }
 }
 
-function touchesOnly({ action }: Use, fits: (path: string) => boolean): boolean {
+function touchesOnly({ action }: ToolUse, fits: (path: string) => boolean): boolean {
   const isPlain = (path: string): boolean => isAbsolute(path) && normalize(path) === path;
   return 'paths' in action && action.paths.length > 0 && action.paths.every((path) => isPlain(path) && fits(path));
 }
@@ -40,7 +40,7 @@ function touchesOnly({ action }: Use, fits: (path: string) => boolean): boolean 
  * The tool's input after an amendment. It is read back like any other, so it has the tool's shape, and it must do just
  * what the person chose.
  */
-export function amendedInput(input: unknown, amendment: Amendment, read: (input: unknown) => Use): Amended {
+export function amendedInput(input: unknown, amendment: Amendment, read: (input: unknown) => ToolUse): Amended {
   const refused = (cause: string): Amended => ({
     problem: `The agent's tool cannot take the changed version, so nothing ran: ${cause}.`,
   });
@@ -53,7 +53,7 @@ export function amendedInput(input: unknown, amendment: Amendment, read: (input:
   }
 }
 
-function doesExactly({ action, edits = [] }: Use, amendment: Amendment): boolean {
+function doesExactly({ action, edits = [] }: ToolUse, amendment: Amendment): boolean {
   if ('command' in amendment) return action.kind === 'command' && action.command === amendment.command;
   const wanted = amendment.rewrites.filter(({ before, after }) => before !== after);
   return (

@@ -1,5 +1,5 @@
 import { stateFolder } from '../bridge/home';
-import type { Entry } from '../history/entry';
+import type { LogEntry } from '../history/entry';
 import { DECISION_FILTERS, type DecisionFilter } from '../history/filter';
 import { LogReader } from '../history/reader';
 import { search, type Found } from '../history/search';
@@ -45,7 +45,7 @@ function limitOf(value: string): number {
   return Number(value);
 }
 
-function rowOf({ time, agent, decision, by, verdict, action }: Entry): string[] {
+function rowOf({ time, agent, decision, by, verdict, action }: LogEntry): string[] {
   const rule = verdict.reasons.find(({ limit }) => limit) ?? verdict.reasons[0];
   return [localTime(time), agent, decision, by, rule?.rule ?? '', action.kind, subjectOf(action)];
 }

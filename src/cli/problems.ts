@@ -1,5 +1,5 @@
 import { visible } from '../common/terminal';
-import type { Loaded } from '../settings/load';
+import type { Loaded } from '../settings/layers/load';
 
 export function warn(message: string): void {
   process.stderr.write(`${visible(message)}\n`);

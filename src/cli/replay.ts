@@ -1,12 +1,12 @@
 import { stateFolder } from '../bridge/home';
 import { realPath } from '../common/paths';
-import { pastCalls, remembered, type Rules } from '../history/calls';
+import { pastCalls, remembered, type ReplayPolicies } from '../history/calls';
 import { describeSkipped, LogReader } from '../history/reader';
 import { replay, type Replayed } from '../history/replay';
 import { logFolder } from '../history/segments';
 import { subjectOf } from '../policy/action';
 import { machineContext } from '../policy/machine';
-import { loadPolicies, type Loaded } from '../settings/load';
+import { loadPolicies, type Loaded } from '../settings/layers/load';
 import { parseOptions, POLICY_OPTIONS } from './options';
 import { reportProblems, warn } from './problems';
 import { localTime, table, visibleJson } from './table';
@@ -26,7 +26,7 @@ const OPTIONS = { ...POLICY_OPTIONS, json: { type: 'boolean' } } as const;
 const MOST_LISTED = 50;
 
 /** The settings are judged in the folder where each call was made. */
-function rulesOf({ policies }: Loaded, onlyTheirFolders: boolean): Rules {
+function rulesOf({ policies }: Loaded, onlyTheirFolders: boolean): ReplayPolicies {
   const folders = policies.flatMap(({ folder }) => (folder === undefined ? [] : realPath(folder)));
   const policyOf = remembered((folder: string | undefined) =>
     !onlyTheirFolders || (folder !== undefined && folders.includes(realPath(folder)))

@@ -5,10 +5,10 @@ import { thisMachine } from '../connect/agents';
 import { describeSwitch, repositorySwitches } from '../connect/switches/search';
 import { lineAt } from '../jsonc/read';
 import { machineContext } from '../policy/machine';
-import { tryExamples } from '../settings/examples';
-import { findingsIn, placed, type Finding } from '../settings/findings';
-import { loadPolicies, type Loaded } from '../settings/load';
-import type { SettingsFile } from '../settings/written';
+import { tryExamples } from '../settings/checks/examples';
+import { findingsIn, placed, type Finding } from '../settings/checks/findings';
+import { loadPolicies, type Loaded } from '../settings/layers/load';
+import type { SettingsFile } from '../settings/files/written';
 import { parseOptions, POLICY_OPTIONS } from './options';
 import { warn } from './problems';
 

@@ -3,7 +3,7 @@ import { delimiter, isAbsolute, join } from 'node:path';
 import type { AgentId } from '../bridge/message';
 import { plainCause } from '../common/writing';
 import { AGENTS, hookFiles, type Machine } from './agents';
-import { causeOf, shortPath, type Cause, type Site } from './causes';
+import { causeOf, shortPath, type Cause, type SwitchContext } from './causes';
 import { readSettings } from './connect';
 import type { Connections } from './connections';
 import { entriesState } from './entries';
@@ -29,7 +29,7 @@ export function isInstalled(agent: AgentId, machine: Machine): boolean {
   return agent === 'copilot' || existsSync(AGENTS[agent].folder(machine)) || findProgram(agent, machine) !== undefined;
 }
 
-function fileHealth(agent: AgentId, file: string, site: Site, expected: boolean): Health {
+function fileHealth(agent: AgentId, file: string, context: SwitchContext, expected: boolean): Health {
   try {
     const text = readSettings(file);
     const state = text?.trim() ? entriesState(text, agent) : 'none';
@@ -39,24 +39,24 @@ function fileHealth(agent: AgentId, file: string, site: Site, expected: boolean)
     return {
       status: 'broken',
       reconnect: true,
-      message: `Countersign's hooks in ${shortPath(file, site)} are ${how}.`,
+      message: `Countersign's hooks in ${shortPath(file, context)} are ${how}.`,
     };
   } catch (error) {
     if (!expected) return { status: 'disconnected' };
-    return { status: 'broken', message: `${shortPath(file, site)} cannot be read: ${plainCause(error)}.`, file };
+    return { status: 'broken', message: `${shortPath(file, context)} cannot be read: ${plainCause(error)}.`, file };
   }
 }
 
-export function healthOf(agent: AgentId, site: Site, known: Connections['files']): Health {
+export function healthOf(agent: AgentId, context: SwitchContext, known: Connections['files']): Health {
   const expected = Object.values(known).some((connection) => connection.agent === agent);
-  const files = hookFiles(agent, site).map((file) => fileHealth(agent, file, site, expected));
+  const files = hookFiles(agent, context).map((file) => fileHealth(agent, file, context, expected));
   const fault = files.find((health) => health.status !== 'connected');
   if (fault) return fault;
-  const launcher = launcherFault(site.home);
+  const launcher = launcherFault(context.home);
   if (launcher) {
-    const message = `The launcher ${shortPath(launcherFile(site.home), site)} ${launcher}.`;
+    const message = `The launcher ${shortPath(launcherFile(context.home), context)} ${launcher}.`;
     return { status: 'broken', reconnect: true, message };
   }
-  const cause = causeOf(agent, site);
+  const cause = causeOf(agent, context);
   return cause ? { status: 'broken', ...cause } : { status: 'connected' };
 }

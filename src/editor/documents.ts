@@ -2,7 +2,7 @@ import { setTimeout } from 'node:timers/promises';
 import * as vscode from 'vscode';
 import { realPath } from '../common/paths';
 import type { Documents } from '../runtime/host';
-import { statOf } from '../undo/name';
+import { statOf } from '../undo/store/name';
 
 /** How long a reported edit may take to reach its buffer, which a failed one never does, and then the disk. */
 const EDIT_MS = 3000;

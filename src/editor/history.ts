@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as vscode from 'vscode';
 import { messageOf } from '../common/errors';
-import type { Entry } from '../history/entry';
+import type { LogEntry } from '../history/entry';
 import { LogReader } from '../history/reader';
 import { search, type Query } from '../history/search';
 import { listSegments, logFolder } from '../history/segments';
@@ -21,10 +21,10 @@ let shown: vscode.WebviewPanel | undefined;
 /** The History tab. It holds the whole log in memory, for as long as it is open. */
 class HistoryView {
   private readonly folder: string;
-  private readonly reader: LogReader<Entry[]>;
+  private readonly reader: LogReader<LogEntry[]>;
   private query: Query | undefined;
   private searching: AbortController | undefined;
-  private entries: readonly Entry[] = [];
+  private entries: readonly LogEntry[] = [];
   /** What the log's files were when they were last searched. */
   private searched = '';
   private timer: NodeJS.Timeout | undefined;

@@ -1,5 +1,5 @@
 import type { ChildAction } from '../policy/action';
-import type { Call, Source } from './event';
+import type { Call, EventSource } from './event';
 
 export interface Child {
   readonly id: string;
@@ -20,14 +20,14 @@ export interface Child {
   heard?: number;
 }
 
-type Mark = NonNullable<Source['child']>;
+type Mark = NonNullable<EventSource['child']>;
 
 /** The running children of one session. */
 export class Children {
   constructor(public running: Child[] = []) {}
 
   /** Takes a slot for a child that was just allowed. */
-  add(id: string, source: Source, call: Call, action: ChildAction): void {
+  add(id: string, source: EventSource, call: Call, action: ChildAction): void {
     const parent = this.asker(source);
     this.running.push({
       id,
@@ -70,7 +70,7 @@ export class Children {
   }
 
   /** The child that an event comes from. Where the host does not say, the deepest that it could be. */
-  asker(source: Source): Child | undefined {
+  asker(source: EventSource): Child | undefined {
     if (source.child) return this.byHostId(source.child.id);
     return this.running
       .filter((child) => child.started)
@@ -79,7 +79,7 @@ export class Children {
   }
 
   /** The named agents whose limits bind an event. An unmarked child's bind the whole session. */
-  namesOver(source: Source): string[] {
+  namesOver(source: EventSource): string[] {
     const own = source.child ? withName(this.byHostId(source.child.id)?.names ?? [], source.child.name) : [];
     return [...new Set([...own, ...this.running.flatMap((child) => (child.marked ? [] : child.names))])];
   }

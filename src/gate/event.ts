@@ -4,7 +4,7 @@ import type { CallContext } from '../policy/context';
 import type { Reason, Verdict } from '../policy/verdict';
 
 /** Who an event comes from. */
-export interface Source {
+export interface EventSource {
   /** The agent's name for people, such as "Claude Code". */
   readonly agent: string;
   /** The top session's id, for a child's events too. A nested child may give its parent's; the gate finds the top. */
@@ -75,8 +75,8 @@ export type Outcome =
   | { readonly decision: 'deny'; readonly verdict: Verdict; readonly message: string };
 
 /** The side of the gate that agents see. Nothing here can answer a card. */
-export interface Entrance {
+export interface CallHandler {
   /** Aborting the signal withdraws the call and its card. Never rejects: a fault is a denial. */
-  call(source: Source, call: Call, signal: AbortSignal): Promise<Outcome>;
-  notice(source: Source, notice: Notice): void;
+  call(source: EventSource, call: Call, signal: AbortSignal): Promise<Outcome>;
+  notice(source: EventSource, notice: Notice): void;
 }

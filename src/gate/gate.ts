@@ -1,17 +1,17 @@
 import { Emitter } from '../common/events';
 import type { Grant } from '../policy/context';
-import type { Call, Entrance, Notice, Outcome, Source } from './event';
-import type { Rules } from './judge';
+import type { Call, CallHandler, Notice, Outcome, EventSource } from './event';
+import type { PolicySource } from './judge';
 import { Queue } from './queue';
-import type { ActionRecord, Witness } from './record';
+import type { ActionRecord, ActionObserver } from './record';
 import type { Answer, Card, Request } from './request';
 import { RunningSteps } from './running';
 import { restoreSessions, saveSessions } from './saved';
 import type { Session } from './session';
 import { Sessions } from './sessions';
 
-export interface GateOptions extends Rules {
-  readonly witness?: Witness;
+export interface GateOptions extends PolicySource {
+  readonly observer?: ActionObserver;
   /** Called once for every action. It must not throw. */
   readonly record?: (record: ActionRecord) => void;
   /** What `save` returned before a reload. */
@@ -24,7 +24,7 @@ export type Status = 'running' | 'waiting' | 'paused' | 'stopped' | 'idle';
 const SILENCE_MS = 5 * 60 * 1000;
 
 /** All the state of one window's gate. Agents come in through `Entrance`; the rest is the person's side. */
-export class Gate implements Entrance {
+export class Gate implements CallHandler {
   private readonly emitter = new Emitter();
   readonly onChange = this.emitter.event;
   private readonly running: RunningSteps;
@@ -32,12 +32,12 @@ export class Gate implements Entrance {
   private readonly known: Sessions;
 
   constructor(private readonly options: GateOptions) {
-    this.running = new RunningSteps(options.witness);
+    this.running = new RunningSteps(options.observer);
     this.queue = new Queue(options, this.running, (record) => options.record?.(record));
     this.known = new Sessions(restoreSessions(options.saved), (session) => this.queue.has(session));
   }
 
-  async call(source: Source, call: Call, signal: AbortSignal): Promise<Outcome> {
+  async call(source: EventSource, call: Call, signal: AbortSignal): Promise<Outcome> {
     const session = this.known.of(source);
     if (source.child) session.children.meet(source.child);
     else session.active = true;
@@ -55,7 +55,7 @@ export class Gate implements Entrance {
     return outcome.finally(() => signal.removeEventListener('abort', withdraw));
   }
 
-  notice(source: Source, notice: Notice): void {
+  notice(source: EventSource, notice: Notice): void {
     const session = this.known.of(source);
     const { children } = session;
     switch (notice.type) {

@@ -3,7 +3,7 @@ import { holds } from '../common/paths';
 import type { Action } from '../policy/action';
 import { withCall, type Context } from '../policy/context';
 import { decide, decideLimits } from '../policy/decide';
-import { effectsOf } from '../policy/effects';
+import { effectsOf } from '../policy/commands/effects';
 import type { Policy } from '../policy/policy';
 import { mergeVerdicts, withReason, type Reason, type Verdict } from '../policy/verdict';
 import type { Call } from './event';
@@ -11,7 +11,7 @@ import type { Judgement, Request } from './request';
 import type { Session } from './session';
 
 /** Where the gate gets the policy from. It is asked again for every decision. */
-export interface Rules {
+export interface PolicySource {
   policyAt(path?: string): Policy;
   context(): Context;
   /** The limits of folders that the action reaches into, and that the window does not have open. */
@@ -21,7 +21,7 @@ export interface Rules {
 const FOLLOWED = 8;
 
 /** Decides a request as things stand now. Where the host leaves something open, the strictest reading counts. */
-export function judge(rules: Rules, request: Request, asked: Action = request.call.action): Judgement {
+export function judge(rules: PolicySource, request: Request, asked: Action = request.call.action): Judgement {
   const { session, call } = request;
   const context: Context = {
     ...withCall(rules.context(), call.context),
@@ -67,7 +67,7 @@ function readings({ session, source, call, depth }: Request, asked: Action, cont
 }
 
 /** The policy of the workspace folder that the action is in, or else of the session's. */
-function policyFor(rules: Rules, action: Action, sessionFolder: string | undefined): Policy {
+function policyFor(rules: PolicySource, action: Action, sessionFolder: string | undefined): Policy {
   const path = ('paths' in action ? action.paths[0] : undefined) ?? action.cwd;
   if (path && isAbsolute(path)) {
     const policy = rules.policyAt(path);

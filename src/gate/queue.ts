@@ -1,8 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import { isEdit } from '../policy/action';
 import type { Verdict } from '../policy/verdict';
-import type { Call, Outcome, Source } from './event';
-import { followShell, judge, type Rules } from './judge';
+import type { Call, Outcome, EventSource } from './event';
+import { followShell, judge, type PolicySource } from './judge';
 import * as outcomes from './outcome';
 import type { ActionRecord, Step } from './record';
 import type { Answer, Card, Judgement, Request } from './request';
@@ -21,7 +21,7 @@ export class Queue {
   private readonly waiting = new Map<string, Waiting>();
 
   constructor(
-    private readonly rules: Rules,
+    private readonly rules: PolicySource,
     private readonly running: RunningSteps,
     private readonly record: (record: ActionRecord) => void,
   ) {}
@@ -43,7 +43,7 @@ export class Queue {
   }
 
   /** Returns the request's id. `reply` is called exactly once. */
-  enter(session: Session, source: Source, call: Call, reply: (outcome: Outcome) => void): string {
+  enter(session: Session, source: EventSource, call: Call, reply: (outcome: Outcome) => void): string {
     const depth = session.children.asker(source)?.depth ?? 0;
     const waiting: Waiting = { request: { id: randomUUID(), time: Date.now(), session, source, call, depth }, reply };
     this.waiting.set(waiting.request.id, waiting);

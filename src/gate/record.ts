@@ -34,7 +34,7 @@ export interface ActionRecord extends Step {
 }
 
 /** Told of each edit and command that is allowed. */
-export interface Witness {
+export interface ActionObserver {
   /** The reply to the agent waits for this. It must not reject. */
   before(step: Step): Promise<void>;
   /** `reported` is false when the run ended without the host saying that the tool had. */

@@ -2,7 +2,7 @@ import type { Action } from '../policy/action';
 import type { Context } from '../policy/context';
 import type { Policy } from '../policy/policy';
 import type { Verdict } from '../policy/verdict';
-import type { Amendment, Call, Source } from './event';
+import type { Amendment, Call, EventSource } from './event';
 import type { Session } from './session';
 
 /** A call that has no reply yet. */
@@ -10,7 +10,7 @@ export interface Request {
   readonly id: string;
   readonly time: number;
   readonly session: Session;
-  readonly source: Source;
+  readonly source: EventSource;
   readonly call: Call;
   /** How deep the session that asks is: 0 for the top one. Fixed on arrival, before its siblings start. */
   readonly depth: number;

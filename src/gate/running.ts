@@ -1,4 +1,4 @@
-import type { Step, Witness } from './record';
+import type { Step, ActionObserver } from './record';
 import type { Request } from './request';
 import type { Session } from './session';
 
@@ -15,12 +15,12 @@ const KEPT = 500;
 export class RunningSteps {
   private steps: Running[] = [];
 
-  constructor(private readonly witness: Witness | undefined) {}
+  constructor(private readonly observer: ActionObserver | undefined) {}
 
   async begin({ id, session, source, call }: Request, step: Step): Promise<void> {
     this.steps.push({ id, session, key: call.key, child: source.child?.id });
     if (this.steps.length > KEPT) this.end(this.steps.slice(0, 1), false);
-    await this.witness?.before(step);
+    await this.observer?.before(step);
   }
 
   has(session: Session): boolean {
@@ -41,6 +41,6 @@ export class RunningSteps {
 
   private end(ended: readonly Running[], reported: boolean): void {
     this.steps = this.steps.filter((step) => !ended.includes(step));
-    for (const { id } of ended) this.witness?.after(id, reported);
+    for (const { id } of ended) this.observer?.after(id, reported);
   }
 }

@@ -1,4 +1,4 @@
-import type { Source } from './event';
+import type { EventSource } from './event';
 import { Session } from './session';
 
 const KEPT = 50;
@@ -23,7 +23,7 @@ export class Sessions {
   }
 
   /** The top session that an event belongs to, which begins with its first event. */
-  of(source: Source): Session {
+  of(source: EventSource): Session {
     const session =
       this.byId.get(source.session) ??
       this.all().find(({ children }) => children.byHostId(source.session)) ??
@@ -34,7 +34,7 @@ export class Sessions {
     return session;
   }
 
-  private begin(source: Source): Session {
+  private begin(source: EventSource): Session {
     if (this.byId.size >= KEPT) {
       // One that is held or in a turn goes last: forgetting it would restart its count.
       const weight = (session: Session): number => Number(session.active || session.hold !== undefined);

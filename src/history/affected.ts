@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Action } from '../policy/action';
-import { patternList } from '../policy/patterns';
+import { patternList } from '../policy/patterns/pattern';
 import type { Policy } from '../policy/policy';
 
 const FOR_COMMANDS: readonly string[] = ['allowedCommands', 'commandMatching', 'allowReadOnlyCommands'];

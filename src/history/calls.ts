@@ -1,7 +1,7 @@
 import type { Action } from '../policy/action';
 import type { Context } from '../policy/context';
 import type { Policy } from '../policy/policy';
-import type { Entry } from './entry';
+import type { LogEntry } from './entry';
 
 /** As much of a card or a denial as is needed to decide it again. */
 export interface PastCall {
@@ -11,7 +11,7 @@ export interface PastCall {
   /** `allowed` and `denied` are a person's answers. `blocked`: by a limit. `unanswered`: a card that got neither. */
   readonly result: 'allowed' | 'denied' | 'blocked' | 'unanswered';
   readonly shortened: boolean;
-  readonly programs: Entry['programs'];
+  readonly programs: LogEntry['programs'];
 }
 
 /** What replay and suggestions keep in memory of a segment. */
@@ -22,7 +22,7 @@ export interface PastCalls {
 }
 
 /** The policies that past calls are decided under. */
-export interface Rules {
+export interface ReplayPolicies {
   /** Undefined leaves that folder's entries out. */
   readonly policyOf: (folder: string | undefined) => Policy | undefined;
   readonly context: Context;
@@ -31,7 +31,7 @@ export interface Rules {
 /** The gate's own reasons, on which no policy has a say. */
 const GATE_RULES = new Set(['stopped', 'step-limit', 'needs-person', 'bad-input', 'fault']);
 
-function resultOf({ verdict, decision, by, waitedMs, amended }: Entry): PastCall['result'] | undefined {
+function resultOf({ verdict, decision, by, waitedMs, amended }: LogEntry): PastCall['result'] | undefined {
   // An amended call is not the one that the agent made.
   if (amended || verdict.reasons.some(({ rule }) => GATE_RULES.has(rule))) return undefined;
   if (by === 'person') return decision === 'allow' ? 'allowed' : 'denied';
@@ -39,7 +39,7 @@ function resultOf({ verdict, decision, by, waitedMs, amended }: Entry): PastCall
   return waitedMs === undefined ? undefined : 'unanswered';
 }
 
-export function pastCalls(segment: readonly Entry[]): PastCalls {
+export function pastCalls(segment: readonly LogEntry[]): PastCalls {
   const entries = new Map<string | undefined, number>();
   const calls: PastCall[] = [];
   for (const entry of segment) {
@@ -61,7 +61,7 @@ export function remembered<K, V>(make: (key: K) => V): (key: K) => V {
 }
 
 /** The same rules with each folder's policy changed, in the context too, where paths find their own folder's. */
-export function changedRules(rules: Rules, change: (policy: Policy) => Policy): Rules {
+export function changedRules(rules: ReplayPolicies, change: (policy: Policy) => Policy): ReplayPolicies {
   const changed = remembered(change);
   return {
     policyOf: (folder) => {

@@ -59,12 +59,12 @@ const entry = z.object({
 });
 
 /** One line of the log. */
-export type Entry = z.infer<typeof entry>;
+export type LogEntry = z.infer<typeof entry>;
 
 /** A long log is read twice as fast. Not made at the start, since most runs never read one. */
 let compiled: typeof entry | undefined;
 
-export function parseEntry(line: string): Entry | 'damaged' | 'newer' {
+export function parseEntry(line: string): LogEntry | 'damaged' | 'newer' {
   let value: unknown;
   try {
     value = JSON.parse(line);

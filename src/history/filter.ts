@@ -1,12 +1,12 @@
 import { subjectOf, type Kind } from '../policy/action';
-import type { Entry } from './entry';
+import type { LogEntry } from './entry';
 
 /** What the decision filter offers and the chart counts. A card that was denied is both asked and denied. */
 export const DECISION_FILTERS = {
-  allow: (entry: Entry): boolean => entry.decision === 'allow',
-  ask: (entry: Entry): boolean => entry.waitedMs !== undefined,
-  deny: (entry: Entry): boolean => entry.decision === 'deny',
-  automatic: (entry: Entry): boolean => entry.decision === 'allow' && entry.waitedMs === undefined,
+  allow: (entry: LogEntry): boolean => entry.decision === 'allow',
+  ask: (entry: LogEntry): boolean => entry.waitedMs !== undefined,
+  deny: (entry: LogEntry): boolean => entry.decision === 'deny',
+  automatic: (entry: LogEntry): boolean => entry.decision === 'allow' && entry.waitedMs === undefined,
 };
 
 export type DecisionFilter = keyof typeof DECISION_FILTERS;
@@ -20,12 +20,12 @@ export interface Filter {
   readonly kind?: Kind;
 }
 
-function searchedText({ action, agent, session, folder = '', verdict }: Entry): string {
+function searchedText({ action, agent, session, folder = '', verdict }: LogEntry): string {
   const reasons = verdict.reasons.map(({ rule, message }) => `${rule} ${message}`).join(' ');
   return `${subjectOf(action)} ${action.tool ?? ''} ${agent} ${session} ${folder} ${reasons}`.toLowerCase();
 }
 
-export function matcher(filter: Filter): (entry: Entry) => boolean {
+export function matcher(filter: Filter): (entry: LogEntry) => boolean {
   const words = filter.search?.toLowerCase().match(/\S+/g);
   const agent = filter.agent?.toLowerCase();
   return (entry) => {

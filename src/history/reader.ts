@@ -1,5 +1,5 @@
 import { readFile } from 'node:fs/promises';
-import { parseEntry, type Entry } from './entry';
+import { parseEntry, type LogEntry } from './entry';
 import { listSegments, unlessMissing, type Segment } from './segments';
 
 /** Lines that were passed over. */
@@ -20,7 +20,7 @@ export class LogReader<T> {
 
   constructor(
     private readonly folder: string,
-    private readonly digest: (entries: Entry[]) => T,
+    private readonly digest: (entries: LogEntry[]) => T,
   ) {}
 
   /** Newest first. */
@@ -47,7 +47,7 @@ export class LogReader<T> {
 
   private async load(segment: Segment): Promise<Page<T>> {
     const text = (await readFile(segment.path, 'utf8').catch(unlessMissing)) ?? '';
-    const entries: Entry[] = [];
+    const entries: LogEntry[] = [];
     const skipped = { damaged: 0, newer: 0 };
     for (const line of text.split('\n').filter(Boolean)) {
       const entry = parseEntry(line);

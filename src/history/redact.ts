@@ -5,7 +5,7 @@ import { MAX_COMMAND_BYTES } from '../shell/analyze';
 import { remembered } from './calls';
 import { withoutContents } from './contents';
 import { copiesOf, type Copies } from './copies';
-import { GAP, VERSION, type Entry } from './entry';
+import { GAP, VERSION, type LogEntry } from './entry';
 import { valuesIn } from './secrets/find';
 import { withoutSecrets, type Masked } from './secrets/mask';
 
@@ -114,7 +114,7 @@ function askingPrograms({ parts = [] }: Verdict, copies: Copies): string[] {
 }
 
 /** What the log keeps of a record: no file contents, no secrets, no plan and no child's task. */
-export function entryOf(record: ActionRecord): Entry {
+export function entryOf(record: ActionRecord): LogEntry {
   const { id, time, agent, session, folder, verdict, decision, by, waitedMs, amended } = record;
   // A corrected command has the verdict of the agent's own, of which only the parts are left.
   const proposed = amended ? verdict.parts?.map(({ text }) => text).join('\n') : undefined;

@@ -1,7 +1,7 @@
 import { subjectOf } from '../policy/action';
 import { decide } from '../policy/decide';
 import { affectedBy, unquoted } from './affected';
-import { remembered, type PastCall, type PastCalls, type Rules } from './calls';
+import { remembered, type PastCall, type PastCalls, type ReplayPolicies } from './calls';
 import { GAP } from './entry';
 import { paced } from './pace';
 
@@ -19,7 +19,7 @@ export interface Replayed {
 const MOST_DECIDED = 3000;
 
 /** Whether a call runs without a card. Agents repeat themselves, so each distinct call is decided once. */
-function runner({ policyOf, context }: Rules): (call: PastCall) => boolean {
+function runner({ policyOf, context }: ReplayPolicies): (call: PastCall) => boolean {
   const files = {
     ...context.files,
     typeOf: remembered((path: string) => context.files.typeOf(path)),
@@ -40,7 +40,7 @@ function runner({ policyOf, context }: Rules): (call: PastCall) => boolean {
 }
 
 /** A pattern that goes on where the log has a gap may or may not have covered what stood there. */
-function patternReachesGap({ folder, action }: PastCall, rules: Rules): boolean {
+function patternReachesGap({ folder, action }: PastCall, rules: ReplayPolicies): boolean {
   if (action.kind !== 'command' || !action.command.includes(GAP)) return false;
   const starts = unquoted(action.command)
     .split(/[;&|\n]/)
@@ -56,7 +56,7 @@ function patternReachesGap({ folder, action }: PastCall, rules: Rules): boolean 
  */
 export async function replay(
   history: readonly PastCalls[],
-  { before, after }: { before?: Rules; after: Rules },
+  { before, after }: { before?: ReplayPolicies; after: ReplayPolicies },
   signal?: AbortSignal,
 ): Promise<Replayed> {
   const runsAfter = runner(after);

@@ -1,4 +1,4 @@
-import type { Entry } from './entry';
+import type { LogEntry } from './entry';
 import { DECISION_FILTERS, matcher, type Filter } from './filter';
 import { paced } from './pace';
 import { describeSkipped, type LogReader, type Skipped } from './reader';
@@ -19,7 +19,7 @@ export interface Day {
 
 export interface Found {
   /** Newest first. */
-  readonly entries: readonly Entry[];
+  readonly entries: readonly LogEntry[];
   readonly matching: number;
   readonly total: number;
   readonly agents: readonly string[];
@@ -33,16 +33,16 @@ const FIRST_RESULT_MS = 30;
 const NEXT_RESULT_MS = 500;
 
 /** Searches from the newest entry back. In a long log it yields what it has so far, and lastly the whole result. */
-export async function* search(log: LogReader<Entry[]>, query: Query, signal?: AbortSignal): AsyncGenerator<Found> {
+export async function* search(log: LogReader<LogEntry[]>, query: Query, signal?: AbortSignal): AsyncGenerator<Found> {
   const matches = matcher(query);
   const days = (query.days ?? []).map((start) => ({ start, ask: 0, automatic: 0, deny: 0 }));
   const agents = new Set<string>();
   const pages: Skipped[] = [];
-  let entries: Entry[] = [];
+  let entries: LogEntry[] = [];
   let matching = 0;
   let total = 0;
 
-  const trim = (): Entry[] => (entries = entries.sort((a, b) => b.time - a.time).slice(0, query.limit));
+  const trim = (): LogEntry[] => (entries = entries.sort((a, b) => b.time - a.time).slice(0, query.limit));
   const found = (complete: boolean): Found => ({
     entries: [...trim()],
     matching,
@@ -52,7 +52,7 @@ export async function* search(log: LogReader<Entry[]>, query: Query, signal?: Ab
     skipped: describeSkipped(pages),
     complete,
   });
-  const count = (entry: Entry): void => {
+  const count = (entry: LogEntry): void => {
     total++;
     agents.add(entry.agent);
     if (!matches(entry)) return;

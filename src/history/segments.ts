@@ -11,7 +11,7 @@ export interface Segment {
   readonly day: number;
 }
 
-export interface Bounds {
+export interface LogLimits {
   readonly days: number;
   readonly megabytes: number;
 }
@@ -53,7 +53,7 @@ export async function listSegments(folder: string): Promise<Segment[]> {
 }
 
 /** Removes what is too old, and the oldest of the rest until one more segment fits. */
-export async function prune(folder: string, bounds: Bounds, now = Date.now()): Promise<void> {
+export async function prune(folder: string, bounds: LogLimits, now = Date.now()): Promise<void> {
   let room = bounds.megabytes * 1024 * 1024 - SEGMENT_BYTES;
   for (const segment of await listSegments(folder)) {
     room -= segment.bytes;

@@ -1,5 +1,5 @@
-import { patternOf } from '../policy/offer';
-import { runsAnything, widthWarning, withoutLeadingOptions } from '../policy/width';
+import { patternOf } from '../policy/patterns/offer';
+import { runsAnything, widthWarning, withoutLeadingOptions } from '../policy/patterns/width';
 import { GAP } from './entry';
 
 type Words = readonly string[];

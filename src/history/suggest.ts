@@ -1,9 +1,9 @@
 import { isAbsolute, resolve } from 'node:path';
 import { decide } from '../policy/decide';
-import { patternOf, withPatterns } from '../policy/offer';
+import { patternOf, withPatterns } from '../policy/patterns/offer';
 import type { Verdict } from '../policy/verdict';
-import { otherSpellings } from '../shell/spellings';
-import { changedRules, type PastCall, type Rules } from './calls';
+import { otherSpellings } from '../shell/table/spellings';
+import { changedRules, type PastCall, type ReplayPolicies } from './calls';
 import { GAP } from './entry';
 import { paced } from './pace';
 import { bestBundle } from './rank';
@@ -31,16 +31,16 @@ const LATEST_CARDS = 3000;
 /** How many words into a command the one that it wraps may start. */
 const DEEPEST_WRAPPED = 20;
 
-function verdictOn({ folder, action }: PastCall, rules: Rules): Verdict | undefined {
+function verdictOn({ folder, action }: PastCall, rules: ReplayPolicies): Verdict | undefined {
   const policy = rules.policyOf(folder);
   return policy && decide(action, policy, rules.context);
 }
 
-function adding(rules: Rules, patterns: readonly string[]): Rules {
+function adding(rules: ReplayPolicies, patterns: readonly string[]): ReplayPolicies {
   return changedRules(rules, (policy) => withPatterns(policy, patterns, 'user'));
 }
 
-function cardOf(call: PastCall, rules: Rules): Card | undefined {
+function cardOf(call: PastCall, rules: ReplayPolicies): Card | undefined {
   const verdict = verdictOn(call, rules);
   if (verdict?.decision !== 'ask' || verdict.reasons.some(({ limit }) => limit)) return undefined;
   const isProjectFile = (path: string): boolean =>
@@ -59,7 +59,7 @@ function cardOf(call: PastCall, rules: Rules): Card | undefined {
 }
 
 /** The allowed cards that still ask today, and that patterns alone would save. */
-async function savableCards(calls: readonly PastCall[], rules: Rules, signal?: AbortSignal): Promise<Card[]> {
+async function savableCards(calls: readonly PastCall[], rules: ReplayPolicies, signal?: AbortSignal): Promise<Card[]> {
   const allowed = calls.filter(
     ({ result, action, shortened, folder }) =>
       result === 'allowed' && action.kind === 'command' && !shortened && rules.policyOf(folder),
@@ -80,7 +80,7 @@ async function savableCards(calls: readonly PastCall[], rules: Rules, signal?: A
 }
 
 /** The words of every part of every command that the person denied, in any folder: a rule of theirs holds in all. */
-async function deniedParts(calls: readonly PastCall[], rules: Rules, signal?: AbortSignal): Promise<Words[]> {
+async function deniedParts(calls: readonly PastCall[], rules: ReplayPolicies, signal?: AbortSignal): Promise<Words[]> {
   const policy = calls.map(({ folder }) => rules.policyOf(folder)).find(Boolean);
   const denied = calls.filter(({ result, action }) => result === 'denied' && action.kind === 'command');
   const parts = new Map<string, Words>();
@@ -112,7 +112,7 @@ function narrowestRules(cards: readonly Card[]): Map<string, Words> {
 /** The narrow patterns that save most of the cards that the person keeps allowing. `calls` is newest first. */
 export async function suggest(
   calls: readonly PastCall[],
-  rules: Rules,
+  rules: ReplayPolicies,
   mostPatterns: number,
   signal?: AbortSignal,
 ): Promise<Suggestion[]> {

@@ -1,5 +1,5 @@
 import { appendFileSync, mkdirSync, truncateSync } from 'node:fs';
-import type { Entry } from './entry';
+import type { LogEntry } from './entry';
 import { newSegmentPath, SEGMENT_BYTES, utcDay } from './segments';
 
 /** Appends entries to segments of its own. Nothing is buffered, so a crash can lose only the entry in hand. */
@@ -13,7 +13,7 @@ export class LogWriter {
   ) {}
 
   /** Throws if the entry could not be written. The next one is tried afresh. */
-  append(entry: Entry, now = Date.now()): void {
+  append(entry: LogEntry, now = Date.now()): void {
     const line = Buffer.from(`${JSON.stringify(entry)}\n`);
     if (this.segment?.day !== utcDay(now) || this.segment.bytes + line.length > SEGMENT_BYTES) {
       this.segment = { path: newSegmentPath(this.folder, now), day: utcDay(now), bytes: 0 };

@@ -5,7 +5,7 @@ import { machineContext } from '../policy/machine';
 import { modeOf } from '../policy/mode';
 import type { ApprovalMode } from '../policy/policy';
 import { policyFrom } from '../settings/policy';
-import { Attendant } from './attendant';
+import { ApprovalLoop } from './approval-loop';
 import { defaultScopePolicy } from './scope';
 import { LibrarySession } from './session';
 import type { AgentGate, AgentSession, GateOptions, ModeChange } from './types';
@@ -46,10 +46,10 @@ export function createGate(options: GateOptions): AgentGate {
       const gate = new Gate({ policyAt: () => policy, context: () => context });
       const isApproved = (): boolean => gate.sessions().some(({ planApproved }) => planApproved);
       const mode = (): ApprovalMode => modeOf(policy, { ...context, planApproved: isApproved() });
-      const attendant = new Attendant(gate, approver);
-      const family = {
+      const approvalLoop = new ApprovalLoop(gate, approver);
+      const shared = {
         gate,
-        attendant,
+        approvalLoop,
         approver,
         scopePolicy,
         maxTurns,
@@ -57,7 +57,7 @@ export function createGate(options: GateOptions): AgentGate {
         onEnd: (): unknown => gates.delete(gate),
       };
       const session = new LibrarySession(
-        family,
+        shared,
         { agent: 'The agent', session: randomUUID(), cwd: policy.folder },
         agentName,
       );

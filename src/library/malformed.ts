@@ -1,7 +1,7 @@
 import { EDIT_KINDS, KINDS, type Action } from '../policy/action';
 import { limit } from '../policy/reason';
 import type { Verdict } from '../policy/verdict';
-import { quote } from '../settings/values';
+import { quote } from '../settings/schema/values';
 
 const FILE_KINDS: readonly unknown[] = ['read', 'search', ...EDIT_KINDS];
 

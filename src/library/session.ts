@@ -1,21 +1,21 @@
 import { randomUUID } from 'node:crypto';
 import { setMaxListeners } from 'node:events';
-import type { Call, Source } from '../gate/event';
+import type { Call, EventSource } from '../gate/event';
 import type { Gate } from '../gate/gate';
 import { causeOf } from '../gate/outcome';
 import type { Action } from '../policy/action';
 import type { ApprovalMode } from '../policy/policy';
 import type { Verdict } from '../policy/verdict';
 import type { Approver } from './approver';
-import type { Attendant } from './attendant';
+import type { ApprovalLoop } from './approval-loop';
 import { denyMalformed } from './malformed';
 import { actionOf, rulingOf, type ScopePolicy, type Tool } from './scope';
 import type { AgentSession, Result } from './types';
 
 /** What a top session shares with its children. */
-export interface Family {
+export interface SharedState {
   readonly gate: Gate;
-  readonly attendant: Attendant;
+  readonly approvalLoop: ApprovalLoop;
   readonly approver: Approver | undefined;
   readonly scopePolicy: ScopePolicy;
   readonly maxTurns: number;
@@ -33,8 +33,8 @@ export class LibrarySession implements AgentSession {
   private readonly ended = new AbortController();
 
   constructor(
-    private readonly family: Family,
-    private readonly source: Source,
+    private readonly shared: SharedState,
+    private readonly source: EventSource,
     private readonly agentName: string | undefined,
   ) {
     // Each waiting call listens, and an agent may make many at once.
@@ -42,11 +42,11 @@ export class LibrarySession implements AgentSession {
   }
 
   get mode(): ApprovalMode {
-    return this.family.mode();
+    return this.shared.mode();
   }
 
   nextTurn(): boolean {
-    const { maxTurns, approver } = this.family;
+    const { maxTurns, approver } = this.shared;
     if (this.turns < maxTurns) {
       this.turns++;
       return true;
@@ -56,7 +56,7 @@ export class LibrarySession implements AgentSession {
   }
 
   prompt(text: string): void {
-    this.family.gate.notice(this.source, { type: 'prompt', text });
+    this.shared.gate.notice(this.source, { type: 'prompt', text });
   }
 
   check(action: Action): Promise<Result> {
@@ -64,7 +64,7 @@ export class LibrarySession implements AgentSession {
   }
 
   async checkTool(tool: Tool, action: Action = actionOf(tool)): Promise<Result> {
-    const ruling = rulingOf(this.family.scopePolicy, tool, this.agentName);
+    const ruling = rulingOf(this.shared.scopePolicy, tool, this.agentName);
     return this.call({ action: { ...action, tool: tool.name }, ruling });
   }
 
@@ -72,22 +72,22 @@ export class LibrarySession implements AgentSession {
     const result = await this.call({ action: { kind: 'child', task, childName: agentName }, marksChild: true });
     if (!result.allowed) return result;
     const source = { ...this.source, child: { id: randomUUID(), name: agentName } };
-    this.family.gate.notice(source, { type: 'childStart' });
-    return { ...result, child: new LibrarySession(this.family, source, agentName ?? this.agentName) };
+    this.shared.gate.notice(source, { type: 'childStart' });
+    return { ...result, child: new LibrarySession(this.shared, source, agentName ?? this.agentName) };
   }
 
   async question(text: string, choices?: readonly string[]): Promise<string | undefined> {
-    return this.family.approver?.question(text, choices);
+    return this.shared.approver?.question(text, choices);
   }
 
   end(): void {
     this.ended.abort();
-    this.family.gate.notice(this.source, { type: this.source.child ? 'childStop' : 'end' });
-    if (!this.source.child) this.family.onEnd();
+    this.shared.gate.notice(this.source, { type: this.source.child ? 'childStop' : 'end' });
+    if (!this.source.child) this.shared.onEnd();
   }
 
   private async call({ action, ...rest }: Pick<Call, 'action' | 'ruling' | 'marksChild'>): Promise<Result> {
-    const { gate, attendant, approver } = this.family;
+    const { gate, approvalLoop, approver } = this.shared;
     const refusal = this.ended.signal.aborted ? ENDED : denyMalformed(action);
     if (refusal) return { allowed: false, verdict: refusal, message: causeOf(refusal) };
 
@@ -95,7 +95,7 @@ export class LibrarySession implements AgentSession {
     const call = { ...rest, id, key: id, action: { ...action, agentName: this.agentName ?? action.agentName } };
     const replied = gate.call(this.source, call, this.ended.signal);
     // A change of mode can settle the call while the approver is still thinking.
-    const outcome = await Promise.race([replied, attendant.attend(id).then(() => replied)]);
+    const outcome = await Promise.race([replied, approvalLoop.attend(id).then(() => replied)]);
     gate.notice(this.source, { type: 'result', key: id });
     if (outcome.decision === 'allow') return { allowed: true, verdict: outcome.verdict };
     approver?.status(outcome.message);

@@ -1,14 +1,14 @@
 import { isStream } from '../shell/word';
 import { type Action, type CommandAction, type EditAction, isEdit, type ReadAction } from './action';
-import { decideCommand } from './command';
+import { decideCommand } from './commands/decide';
 import type { Context } from './context';
 import { editPermission } from './edits';
 import { autoAll, planLimit } from './mode';
-import { type Access, pathLimits, unresolvedLimits } from './path-limits';
+import { type PathAccess, pathLimits, unresolvedLimits } from './paths/limits';
 import type { Policy } from './policy';
 import { allow, ask, brief, liftedBy, limit, source, verdictOf } from './reason';
-import { scanLimits } from './search-limits';
-import { Site } from './site';
+import { scanLimits } from './search/limits';
+import { PathResolver } from './paths/resolver';
 import { toolRule } from './tools';
 import type { Reason, Verdict } from './verdict';
 
@@ -27,17 +27,17 @@ const NEEDS_APPROVAL = {
 
 /** The verdict of the limits and the permissions together. The strictest result wins. */
 export function decide(action: Action, policy: Policy, context: Context): Verdict {
-  return judge(action, new Site(policy, context, action.agentName), true);
+  return judge(action, new PathResolver(policy, context, action.agentName), true);
 }
 
 /** The verdict of the limits alone: `allow`, with no reasons, if none applies. */
 export function decideLimits(action: Action, policy: Policy, context: Context): Verdict {
-  return judge(action, new Site(policy, context, action.agentName), false);
+  return judge(action, new PathResolver(policy, context, action.agentName), false);
 }
 
-function judge(action: Action, site: Site, withPermissions: boolean): Verdict {
-  if (action.kind === 'command') return decideCommand(action, site, withPermissions);
-  const found = 'paths' in action ? fileReasons(action, site) : toolReasons(action, site);
+function judge(action: Action, resolver: PathResolver, withPermissions: boolean): Verdict {
+  if (action.kind === 'command') return decideCommand(action, resolver, withPermissions);
+  const found = 'paths' in action ? fileReasons(action, resolver) : toolReasons(action, resolver);
   return verdictOf(found.filter((reason): reason is Reason => !!reason && (withPermissions || !!reason.limit)));
 }
 
@@ -45,11 +45,11 @@ function onlyLimit(reason: Reason | undefined): Reason | undefined {
   return reason?.limit && reason;
 }
 
-function fileReasons(action: ReadAction | EditAction, site: Site): Found {
-  const { policy, context } = site;
+function fileReasons(action: ReadAction | EditAction, resolver: PathResolver): Found {
+  const { policy, context } = resolver;
   const edits = isEdit(action) ? [action.kind, ...(action.otherKinds ?? [])] : [];
-  const access: Access = edits.length === 0 ? 'read' : edits.includes('delete') ? 'remove' : 'write';
-  const cwd = site.start(action.cwd);
+  const access: PathAccess = edits.length === 0 ? 'read' : edits.includes('delete') ? 'remove' : 'write';
+  const cwd = resolver.start(action.cwd);
   const policies = new Set([policy]);
   const found: Found = [];
   if (!isEdit(action)) found.push(allow('read-only-kind', 'Reading needs no permission.'));
@@ -60,21 +60,21 @@ function fileReasons(action: ReadAction | EditAction, site: Site): Found {
   for (const path of action.paths.length > 0 ? action.paths : implied) {
     if (path.length > MAX_PATH || path.includes('\0')) {
       found.push(limit('bad-path', 'deny', `${brief(path)} is not a path that a file can have.`));
-    } else if (isStream(path, site.windows)) {
+    } else if (isStream(path, resolver.windows)) {
       found.push(allow('read-only-kind', `${path} is not a file.`));
     } else {
-      const forms = site.forms(site.expandHome(path), cwd);
+      const forms = resolver.forms(resolver.expandHome(path), cwd);
       if (forms.length === 0) {
         const message = `The folder that ${brief(path)} is relative to is unknown.`;
-        found.push(limit('unresolved-path', 'ask', message), ...unresolvedLimits(path, access, site));
+        found.push(limit('unresolved-path', 'ask', message), ...unresolvedLimits(path, access, resolver));
         continue;
       }
       for (const { owner } of forms) policies.add(owner?.policy ?? policy);
-      found.push(...pathLimits(forms, access, site));
-      found.push(...edits.map((kind) => editPermission(forms, kind, action.tool, site)));
+      found.push(...pathLimits(forms, access, resolver));
+      found.push(...edits.map((kind) => editPermission(forms, kind, action.tool, resolver)));
     }
   }
-  if (!isEdit(action) && action.scan) found.push(...scanLimits(action.scan, cwd, site));
+  if (!isEdit(action) && action.scan) found.push(...scanLimits(action.scan, cwd, resolver));
   for (const each of policies) {
     for (const kind of isEdit(action) ? edits : [action.kind]) found.push(onlyLimit(toolRule(each, kind, action.tool)));
     if (isEdit(action)) found.push(planLimit(each, context));
@@ -82,12 +82,12 @@ function fileReasons(action: ReadAction | EditAction, site: Site): Found {
   return found;
 }
 
-function toolReasons(action: PathlessAction, site: Site): Found {
-  const rule = toolRule(site.policy, action.kind, action.tool);
-  return [...toolLimits(action, site), onlyLimit(rule), toolPermission(action, rule, site)];
+function toolReasons(action: PathlessAction, resolver: PathResolver): Found {
+  const rule = toolRule(resolver.policy, action.kind, action.tool);
+  return [...toolLimits(action, resolver), onlyLimit(rule), toolPermission(action, rule, resolver)];
 }
 
-function toolLimits(action: PathlessAction, { policy, context }: Site): Found {
+function toolLimits(action: PathlessAction, { policy, context }: PathResolver): Found {
   const found: Found = [];
   if (action.kind === 'child') {
     const { depth = 1, runningChildren = 0 } = action;
@@ -120,7 +120,11 @@ function namesOwnCommand(text: string): boolean {
   return /countersign\.\w/i.test(plain);
 }
 
-function toolPermission({ kind, tool }: PathlessAction, rule: Reason | undefined, { policy, context }: Site): Reason {
+function toolPermission(
+  { kind, tool }: PathlessAction,
+  rule: Reason | undefined,
+  { policy, context }: PathResolver,
+): Reason {
   if (kind === 'note') return allow('read-only-kind', 'A note needs no permission.');
   if (kind === 'plan') return ask('plan', 'A plan always needs your approval.');
   if (rule) return rule;

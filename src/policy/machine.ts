@@ -4,8 +4,8 @@ import { readRegularFile } from '../common/files';
 import { isObject } from '../common/objects';
 import { connectionsFile, stateFolder } from '../common/state';
 import type { Context } from './context';
-import { disk } from './disk';
-import { type Move, movesIn } from './moves';
+import { disk } from './paths/disk';
+import { type Move, movesIn } from './paths/moves';
 
 /** Each agent's variable, and its value as the path of a connected hook file gives it away. */
 const CONNECTED = new Map<unknown, (file: string) => Move>([

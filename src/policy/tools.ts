@@ -1,5 +1,5 @@
 import { type Kind, KINDS } from './action';
-import { nameMatcher } from './globs';
+import { nameMatcher } from './paths/globs';
 import type { Policy } from './policy';
 import { allow, inLayer, limit } from './reason';
 import { type Decision, DECISIONS, type Reason } from './verdict';

@@ -1,8 +1,8 @@
 // All that the runtime needs from the program that it runs in.
 import type { Event } from '../common/events';
 import type { Shell } from '../policy/action';
-import type { Settled, Source, Workspace } from '../settings/layers';
-import type { Preference, PreferenceName } from '../settings/preferences';
+import type { ResolvedSource, SettingsSource, Workspace } from '../settings/layers/resolve';
+import type { Preference, PreferenceName } from '../settings/schema/preferences';
 import type { Buffers } from '../undo/host';
 
 /** Gives a settings file's new text. */
@@ -19,11 +19,11 @@ export interface SettingsHost {
   readonly protectedPaths: readonly string[];
   preference<N extends PreferenceName>(name: N): Preference<N>;
   /** What a person calls the place where a source's settings are. */
-  nameOf(source: Source): string;
+  nameOf(source: SettingsSource): string;
   /** Resolves once `read` gives the new settings. */
-  rewrite(source: Settled, rewrite: Rewrite): Promise<void>;
+  rewrite(source: ResolvedSource, rewrite: Rewrite): Promise<void>;
   /** Opens a source at a setting, or at an offset in its file. */
-  show(source: Settled, at: string | number): Promise<void>;
+  show(source: ResolvedSource, at: string | number): Promise<void>;
   manageTrust(): Promise<void>;
 }
 

@@ -2,7 +2,7 @@ import { basename } from 'node:path';
 import { count } from '../common/count';
 import { messageOf } from '../common/errors';
 import type { ActionRecord } from '../gate/record';
-import { changedRules, pastCalls, remembered, type PastCalls, type Rules } from '../history/calls';
+import { changedRules, pastCalls, remembered, type PastCalls, type ReplayPolicies } from '../history/calls';
 import { describeSkipped, LogReader, type Page } from '../history/reader';
 import { entryOf } from '../history/redact';
 import { latestSubjects, replay } from '../history/replay';
@@ -75,7 +75,7 @@ export class DecisionLog {
   }
 
   /** Only this window's folders: what other folders' policies are now is not known here. */
-  private rules(): Rules {
+  private rules(): ReplayPolicies {
     const { policies } = this.services;
     const policyOf = remembered((folder: string | undefined) => {
       const policy = policies.at(folder);

@@ -4,7 +4,7 @@ import type { Relay } from '../bridge/serve';
 import { Emitter, type Disposable, type Event } from '../common/events';
 import { Gate } from '../gate/gate';
 import type { ActionRecord } from '../gate/record';
-import { neighbourLimits } from '../settings/neighbours';
+import { neighbourLimits } from '../settings/layers/neighbours';
 import type { Warning } from '../views/panel';
 import { AutoApprove } from './auto-approve';
 import { CardService } from './cards/service';
@@ -71,7 +71,7 @@ export function createRuntime(host: RuntimeHost): Runtime {
     policyAt: (path) => policies.at(path),
     context: () => ({ ...policies.context(), autoApprove: autoApprove.isOn }),
     neighbourLimits: (...args) => neighbourLimits(...args, policies.stateFolder),
-    witness: {
+    observer: {
       before: async (step) => (await snapshots()).recorder.before(step),
       after: (id, reported) => void snapshots().then(({ recorder }) => recorder.after(id, reported)),
     },

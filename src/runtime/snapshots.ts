@@ -3,14 +3,14 @@ import { messageOf } from '../common/errors';
 import { realPath } from '../common/paths';
 import { redacted } from '../history/redact';
 import type { Action } from '../policy/action';
-import { subjectOf, withFolders } from '../undo/choice';
-import type { Host } from '../undo/host';
-import { ledgerOf, type Undoable } from '../undo/ledger';
-import { planUndo, type Item, type Plan, type Target } from '../undo/plan';
-import { Recorder } from '../undo/recorder';
-import { restore, type Restored } from '../undo/restore';
-import { riskOf } from '../undo/risk';
-import { trim } from '../undo/trim';
+import { subjectOf, withFolders } from '../undo/restore/choice';
+import type { SnapshotHost } from '../undo/host';
+import { ledgerOf, type Undoable } from '../undo/store/ledger';
+import { planUndo, type Item, type Plan, type UndoTarget } from '../undo/restore/plan';
+import { Recorder } from '../undo/record/recorder';
+import { restore, type Restored } from '../undo/restore/restore';
+import { riskOf } from '../undo/risk/risk';
+import { trim } from '../undo/store/trim';
 import type { RiskView } from '../views/card';
 import type { UndoView } from '../views/panel';
 import type { Services } from './services';
@@ -22,7 +22,7 @@ const SHOWN_ENTRIES = 500;
 const TRIM_PAUSE_MS = 30_000;
 const TRIM_LATEST_MS = 10 * 60_000;
 
-function hostOf({ host, policies }: Services): Host {
+function hostOf({ host, policies }: Services): SnapshotHost {
   const { settings } = host;
   return {
     stores: join(policies.stateFolder, 'snapshots'),
@@ -50,7 +50,7 @@ function viewsOf(undoables: readonly Undoable[], failures: ReadonlyMap<string, s
 /** Takes the snapshots, keeps them within their bounds, and restores them. */
 export class SnapshotService {
   readonly recorder: Recorder;
-  private readonly host: Host;
+  private readonly host: SnapshotHost;
   /** Why an action has no snapshot, by its id. */
   private failures: Map<string, string>;
   private upkeepProblems: string[] = [];
@@ -103,12 +103,12 @@ export class SnapshotService {
   }
 
   /** What undoing an action or a run would change. It changes nothing. */
-  async plan(target: Target): Promise<Plan> {
+  async plan(target: UndoTarget): Promise<Plan> {
     await this.list();
     return planUndo(this.host, target);
   }
 
-  restore(target: Target, plan: Plan, chosen: readonly Item[]): Promise<Restored> {
+  restore(target: UndoTarget, plan: Plan, chosen: readonly Item[]): Promise<Restored> {
     return restore(this.host, plan, withFolders(plan, chosen), subjectOf(plan, target)).finally(() => this.refresh());
   }
 

@@ -1,9 +1,9 @@
 import { resolve } from 'node:path';
 import { isObject } from '../common/objects';
 import type { Layer, Policy } from '../policy/policy';
-import { SECTION } from './declarations';
-import { mergeLayers } from './merge';
-import { readValues } from './values';
+import { SECTION } from './schema/declarations';
+import { mergeLayers } from './layers/merge';
+import { readValues } from './schema/values';
 
 /**
  * The policy that these settings make, taken as accepted. A key may leave out `countersign.`, and the keys of other

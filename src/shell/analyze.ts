@@ -1,11 +1,28 @@
-import { walkScript } from './bash';
-import { describe } from './describe';
-import { parse, type ParsedScript } from './parser';
-import { type Analysis, type Dialect, doubt, type FileUse, isWrite, type Part, type Words, type World } from './part';
-import { addPart, addSyntax, MAX_DEPTH, type Place, type Run, tooDeep, tooMuch } from './run';
-import { after, either, startAt, type Flow, type State } from './state';
-import { changedByTerminal } from './terminal';
-import { walkWindows } from './windows';
+import { walkScript } from './bash/walk';
+import { describe } from './table/describe';
+import { parse, type ParsedScript } from './bash/parser';
+import {
+  type Analysis,
+  type Dialect,
+  doubt,
+  type FileUse,
+  isWrite,
+  type Part,
+  type Words,
+  type MachineView,
+} from './part';
+import {
+  addPart,
+  addSyntax,
+  MAX_DEPTH,
+  type SyntaxPosition,
+  type AnalysisState,
+  tooDeep,
+  tooMuch,
+} from './analysis-state';
+import { after, either, startAt, type Flow, type State } from './bash/state';
+import { changedByTerminal } from './bash/terminal';
+import { walkWindows } from './windows/walk';
 import { isComputed, lastName } from './word';
 
 export const MAX_COMMAND_BYTES = 256 * 1024;
@@ -17,8 +34,14 @@ const budgetFor = (command: string): number => 200_000 + 8 * command.length;
  * Splits a command into its parts, and says what each runs, reads, writes and risks. It never throws.
  * `typed`: it is typed into a terminal, not given to a shell as a script.
  */
-export function analyze(command: string, dialect: Dialect, cwd: string | null, world: World, typed = false): Analysis {
-  const place = newPlace(command, world, budgetFor(command));
+export function analyze(
+  command: string,
+  dialect: Dialect,
+  cwd: string | null,
+  machine: MachineView,
+  typed = false,
+): Analysis {
+  const place = newPlace(command, machine, budgetFor(command));
   const { run } = place;
   const start = startAt(cwd);
   const problem = /[\0\uFDD0-\uFDEF]/.test(command)
@@ -41,9 +64,14 @@ export function analyze(command: string, dialect: Dialect, cwd: string | null, w
 }
 
 /** The same for words that are already expanded, or for one of them that is a command line. */
-export function analyzeWords({ words, cwd }: Words, dialect: Dialect, world: World, isLine: boolean): readonly Part[] {
+export function analyzeWords(
+  { words, cwd }: Words,
+  dialect: Dialect,
+  machine: MachineView,
+  isLine: boolean,
+): readonly Part[] {
   const text = words.join(' ');
-  const place = newPlace(text, world, 1000 + 16 * text.length);
+  const place = newPlace(text, machine, 1000 + 16 * text.length);
   const state = startAt(cwd);
   if (isLine) script(text, dialect, state, place);
   else {
@@ -54,9 +82,9 @@ export function analyzeWords({ words, cwd }: Words, dialect: Dialect, world: Wor
   return place.run.parts;
 }
 
-function newPlace(source: string, world: World, budget: number): Place {
-  const run: Run = {
-    world,
+function newPlace(source: string, machine: MachineView, budget: number): SyntaxPosition {
+  const run: AnalysisState = {
+    machine,
     parts: [],
     budget,
     removes: false,
@@ -81,13 +109,13 @@ function checkGlobs(parts: readonly Part[]): void {
   }
 }
 
-function treeOf(text: string, { trees }: Run): ParsedScript {
+function treeOf(text: string, { trees }: AnalysisState): ParsedScript {
   const tree = trees.get(text) ?? parse(text);
   trees.set(text, tree);
   return tree;
 }
 
-function script(text: string, dialect: Dialect, state: State, outer: Place): Flow {
+function script(text: string, dialect: Dialect, state: State, outer: SyntaxPosition): Flow {
   const place = { ...outer, source: text, depth: outer.depth + 1 };
   place.run.budget -= text.length;
   if (place.depth > MAX_DEPTH || place.run.budget < 0) {

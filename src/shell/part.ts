@@ -1,4 +1,4 @@
-import type { Search } from './search';
+import type { Search } from './search/search';
 import { isStream, reopensInput, UNKNOWN } from './word';
 
 export type Dialect = 'bash' | 'powershell' | 'cmd';
@@ -115,7 +115,7 @@ export interface Analysis {
 }
 
 /** All that the analysis sees of the machine. `null` is a folder that is not known. */
-export interface World {
+export interface MachineView {
   readonly home: string;
   readonly windows: boolean;
   resolve(path: string, cwd: string | null): string | null;
@@ -164,13 +164,13 @@ export function doubt(part: Part, rule: Doubt['rule'], message: string): void {
 }
 
 /** A path of the shell, in the form that the machine's own paths have. */
-export function spelled(path: string, dialect: Dialect, { windows }: World): string {
+export function spelled(path: string, dialect: Dialect, { windows }: MachineView): string {
   if (windows) return dialect === 'bash' ? path.replace(/^\/([a-z])(?:\/|$)/i, '$1:/') : path;
   return dialect === 'bash' ? path : path.replaceAll('\\', '/').replace(/^[a-z]:/i, '/$&');
 }
 
-export function addFile(part: Part, file: FileUse, dialect: Dialect, world: World): void {
-  const path = spelled(file.path, dialect, world);
+export function addFile(part: Part, file: FileUse, dialect: Dialect, machine: MachineView): void {
+  const path = spelled(file.path, dialect, machine);
   if (/^\/dev\/(?:tcp|udp)\//.test(path)) {
     part.network = true;
     doubt(part, 'syntax', 'A redirect here opens a network connection.');

@@ -2,9 +2,9 @@ import { join } from 'node:path';
 import type { Action } from '../policy/action';
 import type { Context } from '../policy/context';
 import type { Policy } from '../policy/policy';
-import { digest, Store } from './store';
+import { digest, Store } from './store/store';
 
-export interface Bounds {
+export interface SnapshotLimits {
   readonly enabled: boolean;
   readonly days: number;
   readonly megabytes: number;
@@ -21,7 +21,7 @@ export interface Buffers {
 }
 
 /** What snapshots need from the window. */
-export interface Host {
+export interface SnapshotHost {
   /** The folder that holds every store. */
   readonly stores: string;
   readonly buffers: Buffers;
@@ -29,7 +29,7 @@ export interface Host {
   folders(): readonly string[];
   policyAt(path: string | undefined): Policy;
   context(): Context;
-  bounds(): Bounds;
+  bounds(): SnapshotLimits;
   /** The action without its secrets, and a way to take them out of a sentence about it. */
   redacted(action: Action): { readonly action: Action; readonly message: (text: string) => string };
 }
@@ -37,7 +37,7 @@ export interface Host {
 const opened = new Map<string, Store>();
 
 /** One object for each store, so that a window's work on it stays in order. Opening writes nothing. */
-export function storeOf(host: Host, folder: string): Store {
+export function storeOf(host: SnapshotHost, folder: string): Store {
   const path = join(host.stores, digest(folder));
   const store = opened.get(path) ?? new Store(path, folder);
   opened.set(path, store);

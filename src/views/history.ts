@@ -1,5 +1,5 @@
 import * as z from 'zod/mini';
-import type { Entry } from '../history/entry';
+import type { LogEntry } from '../history/entry';
 import type { DecisionFilter } from '../history/filter';
 import type { Found } from '../history/search';
 import type { Kind } from '../policy/action';
@@ -30,7 +30,7 @@ export const historyMessage = z.discriminatedUnion('type', [
 
 export type HistoryMessage = z.infer<typeof historyMessage>;
 
-export interface HistoryRow extends Entry {
+export interface HistoryRow extends LogEntry {
   readonly subject: string;
 }
 

@@ -13,7 +13,7 @@ import { search, type Query } from '../../src/history/search';
 import { listSegments, logFolder } from '../../src/history/segments';
 import { suggest } from '../../src/history/suggest';
 import { LogWriter } from '../../src/history/writer';
-import { withPatterns } from '../../src/policy/offer';
+import { withPatterns } from '../../src/policy/patterns/offer';
 import type { Policy } from '../../src/policy/policy';
 import { openWindow } from '../rig';
 import { busyHistory, recordOf, rulesFor, scratch, writeLog } from '../support/history';

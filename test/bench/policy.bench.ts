@@ -9,7 +9,7 @@ import { CACHE } from '../rig/cache';
 import { PEERS_FOLDER } from './peers';
 
 type Engine = typeof import('../../src/policy/decide') &
-  typeof import('../../src/policy/disk') &
+  typeof import('../../src/policy/paths/disk') &
   typeof import('../../src/settings/policy');
 type Decider = (command: string) => string | Promise<string>;
 
@@ -22,7 +22,7 @@ const [folder, home] = [join(root, 'workspace'), join(root, 'home')];
 /** Bundled as it is shipped: tsx wraps every function, which would be measured too. */
 function loadEngine(): Engine {
   const outfile = join(root, 'engine.js');
-  const contents = ['policy/decide', 'policy/disk', 'settings/policy']
+  const contents = ['policy/decide', 'policy/paths/disk', 'settings/policy']
     .map((file) => `export * from './${file}';`)
     .join('');
   const stdin = { contents, resolveDir: resolve('src') };

@@ -2,11 +2,11 @@
 // The person is taken to allow every card. The commands are only ever decided, never run.
 import { existsSync, readFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { changedRules, pastCalls, type Rules } from '../../src/history/calls';
+import { changedRules, pastCalls, type ReplayPolicies } from '../../src/history/calls';
 import { suggest } from '../../src/history/suggest';
-import { withPatterns } from '../../src/policy/offer';
+import { withPatterns } from '../../src/policy/patterns/offer';
 import type { Verdict } from '../../src/policy/verdict';
-import { runsAnything } from '../../src/policy/width';
+import { runsAnything } from '../../src/policy/patterns/width';
 import { logged, recordOf, rulesFor, scratch, seeded } from '../support/history';
 
 const SEED = 1;
@@ -39,7 +39,7 @@ async function measure(source: string, all: string[], settings: Record<string, u
   const suggestions = await suggest(history.calls, rules, MOST_RULES);
   const patterns = suggestions.flatMap(({ patterns }) => patterns);
 
-  const cardsUnder = (rules: Rules) =>
+  const cardsUnder = (rules: ReplayPolicies) =>
     commands.map((command) => recordOf(command, folder, { rules })).filter(({ verdict }) => verdict.decision === 'ask');
   const [without, remaining] = [rules, changedRules(rules, (policy) => withPatterns(policy, patterns, 'user'))].map(
     cardsUnder,

@@ -3,8 +3,8 @@ import { mkdtempSync, realpathSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { ActionRecord } from '../../src/gate/record';
-import type { Rules } from '../../src/history/calls';
-import type { Entry } from '../../src/history/entry';
+import type { ReplayPolicies } from '../../src/history/calls';
+import type { LogEntry } from '../../src/history/entry';
 import { LogReader } from '../../src/history/reader';
 import { entryOf } from '../../src/history/redact';
 import { LogWriter } from '../../src/history/writer';
@@ -24,7 +24,7 @@ const made: string[] = [];
 export const PARSED = { commandMatching: 'parsed', allowReadOnlyCommands: true };
 
 /** One folder's settings, as a window on it has them. */
-export function rulesFor(folder: string, settings: Record<string, unknown> = PARSED): Rules {
+export function rulesFor(folder: string, settings: Record<string, unknown> = PARSED): ReplayPolicies {
   const policy = policyFrom(settings, { folder });
   return {
     policyOf: (other) => (other === folder ? policy : undefined),
@@ -48,10 +48,10 @@ export function recordOf(
   return { id, time: Date.now(), agent: 'Claude Code', session: 's1', run: 'r1', folder, action, verdict, ...end };
 }
 
-export const logged = (...args: Parameters<typeof recordOf>): Entry => entryOf(recordOf(...args));
+export const logged = (...args: Parameters<typeof recordOf>): LogEntry => entryOf(recordOf(...args));
 
 /** Writes entries as if each had been written at its own time. */
-export function writeLog(folder: string, entries: Iterable<Entry>): void {
+export function writeLog(folder: string, entries: Iterable<LogEntry>): void {
   const writer = new LogWriter(folder, () => {});
   for (const entry of entries) writer.append(entry, entry.time);
 }
@@ -72,7 +72,7 @@ const AGENTS = ['Claude Code', 'Claude Code', 'VS Code', 'Codex', 'Gemini CLI'];
 const NOUNS = 'cart order user invoice session search token price stock route cache report'.split(' ');
 
 /** Invented work of several agents over some weeks, oldest first. Most commands and paths occur only once. */
-export function* busyHistory(folder: string, size: number, days: number): Generator<Entry> {
+export function* busyHistory(folder: string, size: number, days: number): Generator<LogEntry> {
   const random = seeded(7);
   const pick = <T>(items: readonly T[]): T => items[Math.floor(random() * items.length)];
   const name = () => `${pick(NOUNS)}-${Math.floor(random() * 400)}`;

@@ -3,11 +3,11 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { Emitter } from '../../src/common/events';
 import type { Documents, KeyValueStore, RuntimeHost, SettingsHost } from '../../src/runtime/host';
-import { folderSource } from '../../src/settings/folders';
-import { USER } from '../../src/settings/layers';
-import { PREFERENCES } from '../../src/settings/preferences';
-import { writtenByUser } from '../../src/settings/user';
-import { writtenIn } from '../../src/settings/written';
+import { folderSource } from '../../src/settings/files/folders';
+import { USER } from '../../src/settings/layers/resolve';
+import { PREFERENCES } from '../../src/settings/schema/preferences';
+import { writtenByUser } from '../../src/settings/files/user';
+import { writtenIn } from '../../src/settings/files/written';
 
 function memoryStore(): KeyValueStore {
   const values = new Map<string, string>();

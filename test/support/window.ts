@@ -147,7 +147,7 @@ export class TestWindow {
   }
 
   async open(): Promise<this> {
-    await this.runtime.policies.memories.saved();
+    await this.runtime.policies.consentStore.saved();
     this.bridge = await openBridge({
       state: this.scratch.state,
       id: this.id,

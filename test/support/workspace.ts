@@ -5,7 +5,7 @@ import path from 'node:path';
 import type { Action, CommandAction } from '../../src/policy/action';
 import type { Context } from '../../src/policy/context';
 import { decide } from '../../src/policy/decide';
-import { disk } from '../../src/policy/disk';
+import { disk } from '../../src/policy/paths/disk';
 import type { Layer } from '../../src/policy/policy';
 import type { Verdict } from '../../src/policy/verdict';
 import { policyFrom } from '../../src/settings/policy';

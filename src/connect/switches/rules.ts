@@ -10,7 +10,7 @@ import { EDITOR_SWITCHES } from './editor';
 import { entry, inEditorSettings, inJson, inLines, where, type Culprit, type Finder } from './finders';
 
 /** A machine, and the folders that are open on it. */
-export interface Site extends Machine {
+export interface SwitchContext extends Machine {
   readonly folders: readonly string[];
   /** The editor's settings files that a repository can write. */
   readonly editorSettings?: readonly string[];
@@ -47,13 +47,14 @@ const isTrue = where((value) => value === true);
 const isNoObject = where((value) => !isObject(value));
 const isSet = where((value) => Boolean(value) && !/^(0|false)$/i.test(String(value)));
 
-export const ownFile = (agent: AgentId, site: Site, name: string): string => join(AGENTS[agent].folder(site), name);
+export const ownFile = (agent: AgentId, context: SwitchContext, name: string): string =>
+  join(AGENTS[agent].folder(context), name);
 
 const inFolders = (folders: readonly string[], ...names: string[]): string[] =>
   folders.flatMap((folder) => names.map((name) => join(folder, name)));
 
 /** The open folders, and those above them in their repositories. */
-function upToRepository({ folders }: Site): string[] {
+function upToRepository({ folders }: SwitchContext): string[] {
   return folders.flatMap((folder) => {
     const above = upFrom(resolve(folder));
     const top = above.findIndex((each) => existsSync(join(each, '.git')));
@@ -61,14 +62,14 @@ function upToRepository({ folders }: Site): string[] {
   });
 }
 
-function editorRules({ editorSettings: inRepository = [] }: Site): Rule[] {
+function editorRules({ editorSettings: inRepository = [] }: SwitchContext): Rule[] {
   return EDITOR_SWITCHES.flatMap(({ key, culprit }) =>
     culprit ? { agent: 'copilot', only: 'editor', key, find: inEditorSettings(key, culprit), inRepository } : [],
   );
 }
 
 /** The editor's settings give variables to every CLI that starts in one of its terminals. */
-function terminalRules(agent: AgentId, { env, editorSettings: inRepository = [] }: Site): Rule[] {
+function terminalRules(agent: AgentId, { env, editorSettings: inRepository = [] }: SwitchContext): Rule[] {
   const rule = (variable: string, culprit: Culprit): Rule => {
     const key = `terminal.integrated.env.${TERMINAL_PLATFORMS[process.platform] ?? 'linux'}.${variable}`;
     return { agent, only: 'cli', key, uncertain: true, find: inEditorSettings(key, culprit), inRepository };
@@ -93,30 +94,30 @@ type OwnRule = Omit<Rule, 'agent'>;
 const json = (key: string, culprit: Culprit): Pick<Rule, 'key' | 'find'> => ({ key, find: inJson(key, culprit) });
 const CLAUDE_FILES = ['.claude/settings.json', '.claude/settings.local.json'];
 
-const OWN_RULES: Readonly<Record<AgentId, (site: Site) => OwnRule[]>> = {
-  copilot: (site) => [
+const OWN_RULES: Readonly<Record<AgentId, (context: SwitchContext) => OwnRule[]>> = {
+  copilot: (context) => [
     {
       ...json('disableAllHooks', isTrue),
       inRepository: inFolders(
-        upToRepository(site),
+        upToRepository(context),
         '.github/copilot/settings.json',
         '.github/copilot/settings.local.json',
         ...CLAUDE_FILES,
       ),
       elsewhere: [
-        ownFile('copilot', site, 'settings.json'),
-        ownFile('copilot', site, 'config.json'),
-        ...hookFiles('copilot', site),
+        ownFile('copilot', context, 'settings.json'),
+        ownFile('copilot', context, 'config.json'),
+        ...hookFiles('copilot', context),
       ],
     },
   ],
-  claude(site) {
+  claude(context) {
     const managed = join(MANAGED_CLAUDE[process.platform] ?? '/etc/claude-code', 'managed-settings.json');
     const inRepository = [
-      ...inFolders(site.folders, '.claude/settings.json'),
-      ...inFolders(upToRepository(site), '.claude/settings.local.json'),
+      ...inFolders(context.folders, '.claude/settings.json'),
+      ...inFolders(upToRepository(context), '.claude/settings.local.json'),
     ];
-    const own = ownFile('claude', site, 'settings.json');
+    const own = ownFile('claude', context, 'settings.json');
     return [
       { ...json('disableAllHooks', isTrue), inRepository, elsewhere: [own, managed] },
       // Of two hooks with one command, Claude Code runs only the project's, which may be one that it does not wait for.
@@ -131,10 +132,10 @@ const OWN_RULES: Readonly<Record<AgentId, (site: Site) => OwnRule[]>> = {
       { ...json('env.CLAUDE_CODE_SHELL_PREFIX', isSet), uncertain: true, inRepository },
     ];
   },
-  gemini(site) {
+  gemini(context) {
     const files = {
-      inRepository: inFolders(site.folders, '.gemini/settings.json'),
-      elsewhere: [ownFile('gemini', site, 'settings.json')],
+      inRepository: inFolders(context.folders, '.gemini/settings.json'),
+      elsewhere: [ownFile('gemini', context, 'settings.json')],
     };
     const distrust = (key: string, value: string): OwnRule => ({
       key,
@@ -143,7 +144,7 @@ const OWN_RULES: Readonly<Record<AgentId, (site: Site) => OwnRule[]>> = {
         new RegExp(`^[ \\t]*((?:export[ \\t]+)?${key}[ \\t]*[=:][ \\t]*["'\`]?${value}\\b)`),
         (setting) => `# ${setting}`,
       ),
-      inRepository: inFolders(upToRepository(site), '.gemini/.env', '.env'),
+      inRepository: inFolders(upToRepository(context), '.gemini/.env', '.env'),
     });
     // Gemini fills in variables, so any text with a `$` could be the one that counts.
     return [
@@ -162,19 +163,19 @@ const OWN_RULES: Readonly<Record<AgentId, (site: Site) => OwnRule[]>> = {
       distrust('GEMINI_CLI_TRUST_WORKSPACE', 'false'),
     ];
   },
-  codex: (site) => [
+  codex: (context) => [
     {
       key: 'features.hooks',
       find: inLines(/^(?:[^#\n]*[{,.])?[ \t]*(["']?(?:codex_)?hooks["']?[ \t]*=[ \t]*false)/, (setting) =>
         setting.replace(/false$/, 'true'),
       ),
-      inRepository: inFolders(upToRepository(site), '.codex/config.toml'),
-      elsewhere: [ownFile('codex', site, 'config.toml')],
+      inRepository: inFolders(upToRepository(context), '.codex/config.toml'),
+      elsewhere: [ownFile('codex', context, 'config.toml')],
     },
   ],
 };
 
-export function rulesOf(agent: AgentId, site: Site): Rule[] {
-  const own = OWN_RULES[agent](site).map((rule) => ({ ...rule, agent }));
-  return [...(agent === 'copilot' ? editorRules(site) : []), ...own, ...terminalRules(agent, site)];
+export function rulesOf(agent: AgentId, context: SwitchContext): Rule[] {
+  const own = OWN_RULES[agent](context).map((rule) => ({ ...rule, agent }));
+  return [...(agent === 'copilot' ? editorRules(context) : []), ...own, ...terminalRules(agent, context)];
 }

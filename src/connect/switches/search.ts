@@ -3,7 +3,7 @@ import type { AgentId } from '../../bridge/message';
 import { memberOf, parseJson, readJson, type Json } from '../../jsonc/read';
 import { AGENTS } from '../agents';
 import type { Match } from './finders';
-import { rulesOf, type Rule, type Site } from './rules';
+import { rulesOf, type Rule, type SwitchContext } from './rules';
 
 /** A setting that switches an agent's hook off, at its place in a file. */
 export interface Switch extends Omit<Match, 'mended'> {
@@ -19,7 +19,7 @@ function matchIn(json: Json, file: string, { find }: Rule): Pick<Switch, 'offset
   return json.broken?.overLimit ? { offset: 0, length: 0, unread: json.broken.message } : find(json, file);
 }
 
-export function switchesOf(agent: AgentId, site: Site): Switch[] {
+export function switchesOf(agent: AgentId, context: SwitchContext): Switch[] {
   const parsed = new Map<string, Json>();
   const read = (file: string): Json => {
     const json = parsed.get(file) ?? readJson(file);
@@ -35,7 +35,7 @@ export function switchesOf(agent: AgentId, site: Site): Switch[] {
       memberOf(read(local).root, key)?.value === false
     );
   };
-  return rulesOf(agent, site).flatMap((rule) =>
+  return rulesOf(agent, context).flatMap((rule) =>
     [...new Set([...(rule.elsewhere ?? []), ...rule.inRepository])].flatMap((file) => {
       const match = matchIn(read(file), file, rule);
       if (!match || isOverridden(file, rule)) return [];
@@ -58,9 +58,9 @@ export interface RepositorySwitch extends Switch {
   readonly names: readonly string[];
 }
 
-export function repositorySwitches(agents: readonly AgentId[], site: Site): RepositorySwitch[] {
+export function repositorySwitches(agents: readonly AgentId[], context: SwitchContext): RepositorySwitch[] {
   const byPlace = new Map<string, RepositorySwitch>();
-  for (const found of agents.flatMap((agent) => switchesOf(agent, site)).filter((each) => each.inRepository)) {
+  for (const found of agents.flatMap((agent) => switchesOf(agent, context)).filter((each) => each.inRepository)) {
     const { agent, only } = found.rule;
     const place = `${found.offset} ${found.file}`;
     const name = only === 'editor' ? "VS Code's agent" : AGENTS[agent].cli;

@@ -4,7 +4,7 @@ import { connectionsFile, stateFolder } from '../../bridge/home';
 import { AGENT_IDS, type AgentId } from '../../bridge/message';
 import { messageOf } from '../../common/errors';
 import { AGENTS, thisMachine } from '../../connect/agents';
-import { filesToWatch, shortPath, type Site } from '../../connect/causes';
+import { filesToWatch, shortPath, type SwitchContext } from '../../connect/causes';
 import { hasConnectionsFile, readConnections, type Connections } from '../../connect/connections';
 import { healthOf, isInstalled, type Health } from '../../connect/health';
 import { launcherFile, launcherWorks, writeLauncher } from '../../connect/launcher';
@@ -54,7 +54,7 @@ export function watchAgents({ extension, panel, policies }: Editor): AgentStatus
   let known: Connections['files'] = {};
   let watched: string[] = [];
 
-  const site = (folders: readonly string[] = openFolders()): Site => ({
+  const site = (folders: readonly string[] = openFolders()): SwitchContext => ({
     ...thisMachine(),
     folders,
     editorSettings: repositorySettings(extension),

@@ -2,7 +2,7 @@
 import * as vscode from 'vscode';
 import type { AgentId } from '../../bridge/message';
 import { shortPath } from '../../connect/causes';
-import type { Site } from '../../connect/switches/rules';
+import type { SwitchContext } from '../../connect/switches/rules';
 import {
   describeSwitch,
   repositorySwitches,
@@ -21,7 +21,7 @@ const isMendable = ({ unread }: RepositorySwitch): boolean => unread === undefin
 const idOf = ({ file, rule, names }: RepositorySwitch): string => JSON.stringify([file, rule.key, names]);
 
 /** A nearer layer or an organization's policy can overrule a file, so the editor must agree that its hooks are off. */
-export function switchesInForce(agents: readonly AgentId[], site: Site): RepositorySwitch[] {
+export function switchesInForce(agents: readonly AgentId[], site: SwitchContext): RepositorySwitch[] {
   const inEditor = editorSwitches().map(({ key }) => key);
   return repositorySwitches(agents, site).filter(
     ({ rule, unread }) => rule.only !== 'editor' || unread !== undefined || inEditor.includes(rule.key),
@@ -31,7 +31,7 @@ export function switchesInForce(agents: readonly AgentId[], site: Site): Reposit
 /** Gives the function that shows what is switched off now: in Problems, and what is new in a notification. */
 export function showSwitchedOff(
   extension: vscode.ExtensionContext,
-  site: () => Site,
+  site: () => SwitchContext,
   onMended: () => void,
 ): (found: readonly RepositorySwitch[]) => void {
   const problems = vscode.languages.createDiagnosticCollection('countersign.hooks');

@@ -1,6 +1,6 @@
 import { getLocation } from 'jsonc-parser';
 import * as vscode from 'vscode';
-import { SECTION } from '../../settings/declarations';
+import { SECTION } from '../../settings/schema/declarations';
 import { projectCommands } from '../../settings/setup/project';
 
 /** The manifest's schema completes keys and choices. This adds the project's own commands to `allowedCommands`. */

@@ -1,20 +1,20 @@
 import * as vscode from 'vscode';
 import { parseJson } from '../../jsonc/read';
-import { SECTION } from '../../settings/declarations';
-import { tryExamples } from '../../settings/examples';
-import { findingsIn, markOf, placed } from '../../settings/findings';
-import { type Settled, type Source } from '../../settings/layers';
-import { pathOfEntry } from '../../settings/lint';
-import { policiesOf } from '../../settings/load';
-import { MAX_PROBLEMS } from '../../settings/values';
-import { describeChange } from '../../settings/wording';
-import { writtenIn } from '../../settings/written';
+import { SECTION } from '../../settings/schema/declarations';
+import { tryExamples } from '../../settings/checks/examples';
+import { findingsIn, markOf, placed } from '../../settings/checks/findings';
+import { type ResolvedSource, type SettingsSource } from '../../settings/layers/resolve';
+import { pathOfEntry } from '../../settings/checks/lint';
+import { policiesOf } from '../../settings/layers/load';
+import { MAX_PROBLEMS } from '../../settings/schema/values';
+import { describeChange } from '../../settings/consent/wording';
+import { writtenIn } from '../../settings/files/written';
 import { diagnosticsOf, type Note } from '../diagnostics';
 import type { Editor } from '../editor';
 import { documentOf } from './sources';
 
 /** A source as it is being typed. */
-function live(extension: vscode.ExtensionContext, source: Source): Source & { uri?: vscode.Uri } {
+function live(extension: vscode.ExtensionContext, source: SettingsSource): SettingsSource & { uri?: vscode.Uri } {
   const document = documentOf(extension, source);
   const path = source.written.file?.path;
   if (!document) return { ...source, uri: path === undefined ? undefined : vscode.Uri.file(path) };
@@ -22,7 +22,7 @@ function live(extension: vscode.ExtensionContext, source: Source): Source & { ur
 }
 
 /** Marks the lines that are written but not in force, so that no one wonders why. */
-function heldBack({ written }: Source, settled: Settled | undefined): Note[] {
+function heldBack({ written }: SettingsSource, settled: ResolvedSource | undefined): Note[] {
   const { file } = written;
   if (!file || file.broken || !settled) return [];
   return [...settled.waiting, ...settled.declined].slice(0, MAX_PROBLEMS).flatMap((change) => {

@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import type { PolicyService } from '../../runtime/settings/service';
-import { effectivePolicy } from '../../settings/effective';
-import { sourcesOf } from '../../settings/layers';
+import { effectivePolicy } from '../../settings/checks/effective';
+import { sourcesOf } from '../../settings/layers/resolve';
 import { nameOf } from './sources';
 
 export function pageOf({ workspace, resolved }: PolicyService): string {
@@ -18,6 +18,6 @@ export async function offerToAskAgain(policies: PolicyService): Promise<void> {
   const message = `You have declined ${count === 1 ? 'one change' : `${count} changes`} to this policy.`;
   if (count === 0 || !(await vscode.window.showInformationMessage(message, 'Ask Again'))) return;
   for (const { key, declined } of policies.resolved.sources)
-    if (declined.length > 0) policies.memories.forget(key, declined);
+    if (declined.length > 0) policies.consentStore.forget(key, declined);
   policies.refresh();
 }

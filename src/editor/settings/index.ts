@@ -1,8 +1,8 @@
 import { join } from 'node:path';
 import * as vscode from 'vscode';
 import type { SettingsHost } from '../../runtime/host';
-import { SECTION, SETTING_NAMES } from '../../settings/declarations';
-import { PREFERENCES, type Preference, type PreferenceName } from '../../settings/preferences';
+import { SECTION, SETTING_NAMES } from '../../settings/schema/declarations';
+import { PREFERENCES, type Preference, type PreferenceName } from '../../settings/schema/preferences';
 import type { Editor } from '../editor';
 import { command } from '../report';
 import { registerHelp } from './help';

@@ -2,9 +2,9 @@ import * as vscode from 'vscode';
 import { lineAt } from '../../jsonc/read';
 import type { Layer } from '../../policy/policy';
 import type { PolicyService } from '../../runtime/settings/service';
-import { SECTION } from '../../settings/declarations';
-import { REMOTE, type Settled } from '../../settings/layers';
-import { nodeAt, type SettingsFile } from '../../settings/written';
+import { SECTION } from '../../settings/schema/declarations';
+import { REMOTE, type ResolvedSource } from '../../settings/layers/resolve';
+import { nodeAt, type SettingsFile } from '../../settings/files/written';
 
 export async function openAt({ path, text }: Pick<SettingsFile, 'path' | 'text'>, offset: number): Promise<void> {
   const start = new vscode.Position(lineAt(text, offset) - 1, 0);
@@ -12,7 +12,7 @@ export async function openAt({ path, text }: Pick<SettingsFile, 'path' | 'text'>
 }
 
 /** Opens a source's file at a setting, or the Settings editor if the source does not have it. */
-export async function revealIn(source: Settled | undefined, setting: string): Promise<void> {
+export async function revealIn(source: ResolvedSource | undefined, setting: string): Promise<void> {
   const file = source?.written.file;
   const node = file && nodeAt(file, [setting]);
   const key = `${SECTION}.${setting}`;

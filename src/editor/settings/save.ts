@@ -9,9 +9,9 @@ import { replaceFile, withFile } from '../../common/writing';
 import { sourceOf } from '../../jsonc/edit';
 import { parseJson } from '../../jsonc/read';
 import type { Rewrite } from '../../runtime/host';
-import { SECTION, SETTING_NAMES } from '../../settings/declarations';
-import { REMOTE, USER, type Source } from '../../settings/layers';
-import { writtenIn } from '../../settings/written';
+import { SECTION, SETTING_NAMES } from '../../settings/schema/declarations';
+import { REMOTE, USER, type SettingsSource } from '../../settings/layers/resolve';
+import { writtenIn } from '../../settings/files/written';
 import { unsavedDocument } from '../documents';
 import { readWorkspace, userFiles } from './sources';
 
@@ -45,7 +45,7 @@ export async function rewriteFile(path: string, rewrite: Rewrite): Promise<void>
 }
 
 /** The settings that the editor gave for a source, as the text of a file. */
-export function standInText({ written }: Source): string {
+export function standInText({ written }: SettingsSource): string {
   const keyed = Object.entries(written.raw).map(([name, value]) => [`${SECTION}.${name}`, value]);
   return `${JSON.stringify(Object.fromEntries(keyed), null, 2)}\n`;
 }
@@ -54,7 +54,7 @@ export function standInText({ written }: Source): string {
  * The API replaces a whole value and loses the comments in it, but only it knows the profile in use. So the user's
  * file can be edited directly only when it holds the very settings that the editor has.
  */
-export function fileOf(extension: vscode.ExtensionContext, source: Source): string | undefined {
+export function fileOf(extension: vscode.ExtensionContext, source: SettingsSource): string | undefined {
   const { key, written } = source;
   if (written.file) return written.file.path;
   if (key !== USER && key !== REMOTE) return undefined;
@@ -64,13 +64,13 @@ export function fileOf(extension: vscode.ExtensionContext, source: Source): stri
 }
 
 /** In a browser the editor does not watch the user's file, but reads it after any update, even one of nothing. */
-async function nudgeEditor(path: string, { written }: Source): Promise<void> {
+async function nudgeEditor(path: string, { written }: SettingsSource): Promise<void> {
   const { raw } = writtenIn(path);
   const unset = SETTING_NAMES.findLast((name) => !(name in raw) && !(name in written.raw));
   if (unset) await vscode.workspace.getConfiguration(SECTION).update(unset, undefined, true);
 }
 
-function sourceNow(extension: vscode.ExtensionContext, key: string): Source | undefined {
+function sourceNow(extension: vscode.ExtensionContext, key: string): SettingsSource | undefined {
   const { shared, folders } = readWorkspace(extension);
   return [...shared, ...folders.map(({ source }) => source)].find((source) => source?.key === key);
 }
@@ -86,7 +86,7 @@ async function editorHasRead(extension: vscode.ExtensionContext, key: string, pa
 }
 
 /** The user's settings, with any change to their file that the editor has not read yet. */
-async function latestOfUser(extension: vscode.ExtensionContext, source: Source): Promise<Source> {
+async function latestOfUser(extension: vscode.ExtensionContext, source: SettingsSource): Promise<SettingsSource> {
   const path = userFiles(extension)[USER];
   if (fileOf(extension, source) !== undefined || Object.keys(writtenIn(path).raw).length === 0) return source;
   await nudgeEditor(path, source);
@@ -100,7 +100,7 @@ function hasCommentsInValues(path: string): boolean {
 
 export async function rewriteSource(
   extension: vscode.ExtensionContext,
-  known: Source,
+  known: SettingsSource,
   rewrite: Rewrite,
 ): Promise<void> {
   const source = known.key === USER ? await latestOfUser(extension, known) : known;

@@ -4,12 +4,12 @@ import * as vscode from 'vscode';
 import { count } from '../../common/count';
 import { lineEndOf } from '../../common/lines';
 import type { Policy } from '../../policy/policy';
-import { addValues, sourceFor, type Target } from '../../runtime/settings/save';
+import { addValues, sourceFor, type SettingsTarget } from '../../runtime/settings/save';
 import type { PolicyService } from '../../runtime/settings/service';
-import type { Values } from '../../settings/declarations';
-import { sourcesOf, type Settled } from '../../settings/layers';
-import { mergeLayers } from '../../settings/merge';
-import { withRecommendation, withValues } from '../../settings/rewrite';
+import type { Values } from '../../settings/schema/declarations';
+import { sourcesOf, type ResolvedSource } from '../../settings/layers/resolve';
+import { mergeLayers } from '../../settings/layers/merge';
+import { withRecommendation, withValues } from '../../settings/files/rewrite';
 import { combine, propose, type Proposal, type Suggestion } from '../../settings/setup/proposal';
 import type { Estimate } from '../../views/panel';
 import type { Editor } from '../editor';
@@ -19,7 +19,7 @@ import { currentText, fileOf, rewriteFile, standInText } from './save';
 
 const TITLE = 'Set Up Policy';
 
-async function pickTarget({ workspace }: PolicyService): Promise<Target | undefined> {
+async function pickTarget({ workspace }: PolicyService): Promise<SettingsTarget | undefined> {
   if (!workspace.trusted || workspace.folders.length === 0) return 'user';
   const choices = [
     { label: 'For the team', detail: "In this project's .vscode/settings.json, to commit.", target: 'workspace' },
@@ -49,7 +49,11 @@ async function pickSuggestions(suggestions: readonly Suggestion[]): Promise<Sugg
 }
 
 /** Gives each folder's policy as it would be with these values added to a source. */
-function ifAdded({ workspace, resolved }: PolicyService, source: Settled, values: Values): (policy: Policy) => Policy {
+function ifAdded(
+  { workspace, resolved }: PolicyService,
+  source: ResolvedSource,
+  values: Values,
+): (policy: Policy) => Policy {
   return ({ folder }) => {
     const layers = sourcesOf(workspace, resolved, folder).map((each) => ({
       layer: each.layer,

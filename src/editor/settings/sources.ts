@@ -1,11 +1,11 @@
 import { dirname, join } from 'node:path';
 import * as vscode from 'vscode';
 import { isObject } from '../../common/objects';
-import { SECTION } from '../../settings/declarations';
-import { folderSource, workspaceFileSource } from '../../settings/folders';
-import { REMOTE, USER, type Source, type Workspace } from '../../settings/layers';
-import { writtenByUser } from '../../settings/user';
-import { writtenFrom, type Written } from '../../settings/written';
+import { SECTION } from '../../settings/schema/declarations';
+import { folderSource, workspaceFileSource } from '../../settings/files/folders';
+import { REMOTE, USER, type SettingsSource, type Workspace } from '../../settings/layers/resolve';
+import { writtenByUser } from '../../settings/files/user';
+import { writtenFrom, type Written } from '../../settings/files/written';
 
 /** VS Code gives these beside `globalValue`, which is the two merged, though its types do not list them. */
 interface UserValues {
@@ -28,7 +28,7 @@ function rawOf(section: unknown): Written['raw'] {
   return isObject(section) ? section : {};
 }
 
-function userSource(key: string, section: unknown, path: string): Source {
+function userSource(key: string, section: unknown, path: string): SettingsSource {
   return { key, layer: 'user', written: writtenByUser(rawOf(section), path) };
 }
 
@@ -68,14 +68,17 @@ export function repositorySettings(extension: vscode.ExtensionContext): string[]
 }
 
 /** What a person calls the place where a source's settings are. */
-export function nameOf({ key, layer, written: { file } }: Source): string {
+export function nameOf({ key, layer, written: { file } }: SettingsSource): string {
   if (layer === 'user') return key === USER ? 'your user profile' : 'this remote machine';
   const folder = layer === 'folder' && file && vscode.workspace.getWorkspaceFolder(vscode.Uri.file(file.path));
   return folder ? folder.name : (vscode.workspace.name ?? 'this workspace');
 }
 
 /** The open document that holds a source's settings. The user's comes under a scheme of its own. */
-export function documentOf(extension: vscode.ExtensionContext, source: Source): vscode.TextDocument | undefined {
+export function documentOf(
+  extension: vscode.ExtensionContext,
+  source: SettingsSource,
+): vscode.TextDocument | undefined {
   const { key, written } = source;
   const path = key === USER || key === REMOTE ? userFiles(extension)[key] : written.file?.path;
   const isUsers = ({ scheme, path }: vscode.Uri): boolean =>

@@ -1,10 +1,10 @@
 import * as vscode from 'vscode';
 import { count } from '../../common/count';
 import { messageOf } from '../../common/errors';
-import { doubtsOf, effectOf, itemsToAsk, subjectOf } from '../../undo/choice';
-import { pathOf } from '../../undo/name';
-import type { Item, Plan, Target } from '../../undo/plan';
-import type { Restored } from '../../undo/restore';
+import { doubtsOf, effectOf, itemsToAsk, subjectOf } from '../../undo/restore/choice';
+import { pathOf } from '../../undo/store/name';
+import type { Item, Plan, UndoTarget } from '../../undo/restore/plan';
+import type { Restored } from '../../undo/restore/restore';
 import type { Editor } from '../editor';
 import { plain } from '../report';
 import { registerPreview, type Preview } from './preview';
@@ -74,7 +74,7 @@ function showError(error: unknown): void {
   void vscode.window.showErrorMessage(plain(`Undo failed. ${messageOf(error)}`));
 }
 
-async function run(editor: Editor, target: Target): Promise<void> {
+async function run(editor: Editor, target: UndoTarget): Promise<void> {
   const snapshots = await editor.snapshots();
   const plan = await snapshots.plan(target);
   const asked = itemsToAsk(plan);
@@ -93,7 +93,7 @@ async function run(editor: Editor, target: Target): Promise<void> {
 }
 
 /** Previews, asks, restores and says how it went. */
-export function undo(editor: Editor, target: Target): Promise<void> {
+export function undo(editor: Editor, target: UndoTarget): Promise<void> {
   return run(editor, target).catch(showError);
 }
 

@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
-import type { Version } from '../../undo/format';
-import { pathOf } from '../../undo/name';
-import type { Item } from '../../undo/plan';
+import type { Version } from '../../undo/store/format';
+import { pathOf } from '../../undo/store/name';
+import type { Item } from '../../undo/restore/plan';
 import { unsavedAtRealPath } from '../documents';
 
 const SCHEME = 'countersign-undo';

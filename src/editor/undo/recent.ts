@@ -1,13 +1,13 @@
 import * as vscode from 'vscode';
 import { count } from '../../common/count';
-import type { Undoable } from '../../undo/ledger';
-import type { Target } from '../../undo/plan';
+import type { Undoable } from '../../undo/store/ledger';
+import type { UndoTarget } from '../../undo/restore/plan';
 import { plain } from '../report';
 
 const LISTED = 200;
 const ICONS = { edit: 'edit', command: 'terminal', undo: 'discard' } as const;
 
-type Row = vscode.QuickPickItem & { readonly target?: Target };
+type Row = vscode.QuickPickItem & { readonly target?: UndoTarget };
 
 function rowOf({ id, kind, subject, files, undone }: Undoable): Row {
   const changed = files ? (files.length ? count(files.length, 'file') : 'folders only') : 'not ended yet';
@@ -40,7 +40,7 @@ function rowsOfRun(run: string, all: readonly Undoable[]): Row[] {
 }
 
 /** Offers the recent runs, actions and undos, newest first. */
-export async function pickTarget(undoables: readonly Undoable[], enabled: boolean): Promise<Target | undefined> {
+export async function pickTarget(undoables: readonly Undoable[], enabled: boolean): Promise<UndoTarget | undefined> {
   if (!undoables.length) {
     const why = enabled ? 'No agent has changed a file here lately.' : 'The setting countersign.snapshots is off.';
     void vscode.window.showInformationMessage(`There is nothing to undo. ${why}`);

@@ -1,5 +1,5 @@
-import { located, locateWords, type Located, type LocatedCommand, type Origin } from '../../shell/located';
-import { locateRoughly } from '../../shell/located-roughly';
+import { located, locateWords, type Located, type LocatedCommand, type Origin } from '../../shell/bash/located';
+import { locateRoughly } from '../../shell/bash/located-roughly';
 import type { Dialect } from '../../shell/part';
 import { programName, UNKNOWN } from '../../shell/word';
 import { secretArguments } from './arguments';

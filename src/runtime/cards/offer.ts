@@ -4,7 +4,7 @@ import type { Card } from '../../gate/request';
 import { isEdit } from '../../policy/action';
 import type { Grant } from '../../policy/context';
 import { decide } from '../../policy/decide';
-import { offerPatterns } from '../../policy/offer';
+import { offerPatterns } from '../../policy/patterns/offer';
 import type { Offer } from '../../views/card';
 
 /** The lasting answers that are shown to cover this very call. A limit's card has none. */

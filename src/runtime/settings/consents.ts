@@ -1,20 +1,20 @@
 import { createHash } from 'node:crypto';
 import { messageOf } from '../../common/errors';
 import type { Policy } from '../../policy/policy';
-import { idOf, withAnswers, type Change } from '../../settings/change';
-import { resolveLayers, type Settled } from '../../settings/layers';
-import { describeChange } from '../../settings/wording';
+import { idOf, withAnswers, type Loosening } from '../../settings/consent/loosening';
+import { resolveLayers, type ResolvedSource } from '../../settings/layers/resolve';
+import { describeChange } from '../../settings/consent/wording';
 import type { ConsentView } from '../../views/panel';
 import type { Services } from '../services';
 import type { PolicyService } from './service';
 
-function cardId({ key }: Settled, change: Change): string {
+function cardId({ key }: ResolvedSource, change: Loosening): string {
   return createHash('sha256')
     .update(`${key}\0${idOf(change)}`)
     .digest('base64url');
 }
 
-function viewOf(source: Settled, name: string): ConsentView {
+function viewOf(source: ResolvedSource, name: string): ConsentView {
   const changes = source.waiting.map((change) => ({
     id: cardId(source, change),
     ...describeChange(change, source.base),
@@ -25,9 +25,9 @@ function viewOf(source: Settled, name: string): ConsentView {
 }
 
 /** Gives each folder's policy as it would be with all of a source's waiting changes accepted. */
-function ifAccepted({ workspace, memories }: PolicyService, source: Settled): (policy: Policy) => Policy {
+function ifAccepted({ workspace, consentStore }: PolicyService, source: ResolvedSource): (policy: Policy) => Policy {
   const { policies } = resolveLayers(workspace, (key) => {
-    const memory = memories.recall(key);
+    const memory = consentStore.recall(key);
     return key === source.key ? { ...memory, answers: withAnswers(memory.answers, source.waiting, true) } : memory;
   });
   return (policy) => policies.find(({ folder }) => folder === policy.folder) ?? policy;
@@ -35,7 +35,7 @@ function ifAccepted({ workspace, memories }: PolicyService, source: Settled): (p
 
 /** Shows a card for each source that would loosen the policy, and takes the answers. */
 export function registerConsents({ host, panel, policies, estimate }: Services): void {
-  const asking = (): Settled[] =>
+  const asking = (): ResolvedSource[] =>
     policies.resolved.sources.filter(
       ({ waiting, layer }) => waiting.length > 0 && (policies.workspace.trusted || layer === 'user'),
     );
@@ -70,7 +70,7 @@ export function registerConsents({ host, panel, policies, estimate }: Services):
     const answered = new Set(ids);
     for (const source of asking()) {
       const changes = source.waiting.filter((change) => answered.has(cardId(source, change)));
-      if (changes.length > 0) policies.memories.answer(source.key, changes, accept);
+      if (changes.length > 0) policies.consentStore.answer(source.key, changes, accept);
     }
     policies.refresh();
   });

@@ -1,30 +1,30 @@
 // A save adds to what the file holds at that moment, counts as accepted, and is in force when it resolves.
 import pLimit from 'p-limit';
 import type { Layer } from '../../policy/policy';
-import { changesIn } from '../../settings/consent';
-import type { Values } from '../../settings/declarations';
-import { USER, type Settled } from '../../settings/layers';
-import { readValues } from '../../settings/values';
+import { changesIn } from '../../settings/consent/consent';
+import type { Values } from '../../settings/schema/declarations';
+import { USER, type ResolvedSource } from '../../settings/layers/resolve';
+import { readValues } from '../../settings/schema/values';
 import type { Rewrite } from '../host';
 import type { PolicyService } from './service';
 
-export type Target = 'user' | 'workspace';
+export type SettingsTarget = 'user' | 'workspace';
 
 /** One save at a time, so that each starts from what the last one wrote. */
 const inTurn = pLimit(1);
-const rewriting = (): Promise<typeof import('../../settings/rewrite')> => import('../../settings/rewrite');
+const rewriting = (): Promise<typeof import('../../settings/files/rewrite')> => import('../../settings/files/rewrite');
 
 export function addPatterns(
   policies: PolicyService,
   patterns: string[],
-  target: Target,
+  target: SettingsTarget,
   folder?: string,
 ): Promise<void> {
   return inTurn(() => addValues(policies, sourceFor(policies, target, folder), { allowedCommands: patterns }));
 }
 
 /** For the team: the given folder's own file, which travels with its repository, or else the workspace's. */
-export function sourceFor(policies: PolicyService, target: Target, folder?: string): Settled {
+export function sourceFor(policies: PolicyService, target: SettingsTarget, folder?: string): ResolvedSource {
   policies.refresh();
   const { workspace, resolved } = policies;
   if (target === 'workspace' && !workspace.trusted)
@@ -39,14 +39,14 @@ export function sourceFor(policies: PolicyService, target: Target, folder?: stri
 }
 
 /** What the person adds here is accepted already. Anything else in the file that waits goes on waiting. */
-export async function addValues(policies: PolicyService, source: Settled, given: Values): Promise<void> {
+export async function addValues(policies: PolicyService, source: ResolvedSource, given: Values): Promise<void> {
   const { values: additions, problems } = readValues(given);
   if (problems[0]) throw new Error(problems[0].message);
   const { withValues } = await rewriting();
   await rewriteSource(policies, source, (path, text) => {
     const after = withValues(path, text, additions);
     if (source.key !== USER)
-      policies.memories.answer(source.key, changesIn(additions, source.values, source.base), true);
+      policies.consentStore.answer(source.key, changesIn(additions, source.values, source.base), true);
     return after;
   });
 }
@@ -60,7 +60,7 @@ export const removePattern = (policies: PolicyService, pattern: string, layer: L
       await rewriteSource(policies, source, (path, text) => withoutPattern(path, text, pattern));
       // Whoever puts it back must ask again.
       if (source.key !== USER)
-        policies.memories.forget(source.key, [{ setting: 'allowedCommands', type: 'add', value: pattern }]);
+        policies.consentStore.forget(source.key, [{ setting: 'allowedCommands', type: 'add', value: pattern }]);
     }
   });
 
@@ -79,8 +79,8 @@ export const useParsed = (policies: PolicyService, folder?: string): Promise<voi
     await addValues(policies, source, { commandMatching: 'parsed' });
   });
 
-async function rewriteSource(policies: PolicyService, source: Settled, rewrite: Rewrite): Promise<void> {
+async function rewriteSource(policies: PolicyService, source: ResolvedSource, rewrite: Rewrite): Promise<void> {
   await policies.host.settings.rewrite(source, rewrite);
   policies.refresh();
-  await policies.memories.saved();
+  await policies.consentStore.saved();
 }

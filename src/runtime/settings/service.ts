@@ -3,12 +3,12 @@ import { isDeepStrictEqual } from 'node:util';
 import { Emitter, type Disposable } from '../../common/events';
 import { stateFolder } from '../../common/state';
 import type { Context } from '../../policy/context';
-import { disk } from '../../policy/disk';
+import { disk } from '../../policy/paths/disk';
 import { machineContext } from '../../policy/machine';
 import type { Policy } from '../../policy/policy';
-import { policyAt } from '../../settings/folders';
-import { resolveLayers, type Resolved, type Workspace } from '../../settings/layers';
-import { Memories } from '../../settings/memories';
+import { policyAt } from '../../settings/files/folders';
+import { resolveLayers, type Resolved, type Workspace } from '../../settings/layers/resolve';
+import { ConsentStore } from '../../settings/consent/store';
 import type { RuntimeHost } from '../host';
 
 /** The host reports most changes at once. Polling finds the rest: a file that breaks, another window's answer. */
@@ -17,7 +17,7 @@ const POLL_MS = 500;
 /** The window's settings as they are written and as they are in force, kept up to date. */
 export class PolicyService implements Disposable {
   readonly stateFolder: string;
-  readonly memories: Memories;
+  readonly consentStore: ConsentStore;
   workspace: Workspace;
   resolved: Resolved;
   private readonly refreshed = new Emitter();
@@ -31,7 +31,7 @@ export class PolicyService implements Disposable {
 
   constructor(readonly host: RuntimeHost) {
     this.stateFolder = stateFolder(host.home);
-    this.memories = new Memories(this.stateFolder, this.refresh);
+    this.consentStore = new ConsentStore(this.stateFolder, this.refresh);
     this.workspace = host.settings.read();
     this.resolved = this.resolve();
     this.subscription = host.settings.onChange(this.refresh);
@@ -72,13 +72,13 @@ export class PolicyService implements Disposable {
   }
 
   private resolve(): Resolved {
-    const resolved = resolveLayers(this.workspace, (key) => this.memories.recall(key));
+    const resolved = resolveLayers(this.workspace, (key) => this.consentStore.recall(key));
     const workspaceFile = resolved.sources.find(({ layer }) => layer === 'workspace')?.written.file?.path;
     const files = [...this.host.settings.userFiles];
     for (const { key, layer, written, values } of resolved.sources) {
-      files.push(this.memories.fileOf(key), ...(written.file ? [written.file.path] : []));
+      files.push(this.consentStore.fileOf(key), ...(written.file ? [written.file.path] : []));
       if (written.file?.broken) continue;
-      this.memories.hold(key, { values, workspaceFile: layer === 'folder' ? workspaceFile : undefined });
+      this.consentStore.hold(key, { values, workspaceFile: layer === 'folder' ? workspaceFile : undefined });
     }
     this.watch(files);
     return resolved;

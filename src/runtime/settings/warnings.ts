@@ -1,7 +1,7 @@
 import { lineAt } from '../../jsonc/read';
-import { SECTION } from '../../settings/declarations';
-import type { Settled } from '../../settings/layers';
-import { lineOf } from '../../settings/written';
+import { SECTION } from '../../settings/schema/declarations';
+import type { ResolvedSource } from '../../settings/layers/resolve';
+import { lineOf } from '../../settings/files/written';
 import type { Warning } from '../../views/panel';
 import type { Services } from '../services';
 import type { PolicyService } from './service';
@@ -13,7 +13,7 @@ interface Fixable extends Warning {
 /** The Problems view has them all. */
 const MAX_PROBLEMS = 3;
 
-function inSettings({ host }: PolicyService, source: Settled): Fixable[] {
+function inSettings({ host }: PolicyService, source: ResolvedSource): Fixable[] {
   const { key, written, values } = source;
   const { file, problems } = written;
   const place = (line: number): string => `Line ${line} of ${host.shortPath(file?.path ?? '')}`;
@@ -39,18 +39,18 @@ function inSettings({ host }: PolicyService, source: Settled): Fixable[] {
   }));
 }
 
-function inStore({ host, memories }: PolicyService, source: Settled): Fixable[] {
+function inStore({ host, consentStore }: PolicyService, source: ResolvedSource): Fixable[] {
   const { key } = source;
   const id = `policy:store:${key}`;
-  const [unreadable, unwritable] = [memories.unreadable.get(key), memories.unwritable.get(key)];
+  const [unreadable, unwritable] = [consentStore.unreadable.get(key), consentStore.unwritable.get(key)];
   const what = `The policy and your answers for ${host.settings.nameOf(source)}`;
   if (unreadable) {
     const message = `${what} cannot be recalled or saved: ${unreadable}`;
-    return [{ id, message, fix: 'Set the file aside', mend: () => memories.setAside(key) }];
+    return [{ id, message, fix: 'Set the file aside', mend: () => consentStore.setAside(key) }];
   }
   if (!unwritable) return [];
   const message = `${what} could not be saved, so they hold in this window only: ${unwritable}`;
-  return [{ id, message, fix: 'Try again', mend: () => memories.saveSoon(key) }];
+  return [{ id, message, fix: 'Try again', mend: () => consentStore.saveSoon(key) }];
 }
 
 function inRestrictedMode({ host, workspace, resolved }: PolicyService): Fixable[] {

@@ -1,4 +1,4 @@
-import type { Values } from '../declarations';
+import type { Values } from '../schema/declarations';
 
 /** A rule of another tool, and what it becomes here. */
 export interface ForeignRule {

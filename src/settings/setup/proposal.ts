@@ -1,9 +1,9 @@
 import { join } from 'node:path';
 import { getNodeValue } from 'jsonc-parser';
 import { lineAt, memberOf, readJson } from '../../jsonc/read';
-import { isSingle, SETTING_NAMES, type Values } from '../declarations';
-import { entriesOf, fromEntries } from '../entries';
-import { warningFor } from '../wording';
+import { isSingle, SETTING_NAMES, type Values } from '../schema/declarations';
+import { entriesOf, fromEntries } from '../schema/entries';
+import { warningFor } from '../consent/wording';
 import { claudeRules } from './claude-rules';
 import type { ForeignRule } from './foreign';
 import { projectCommands } from './project';

@@ -1,7 +1,7 @@
-import { type Arguments, has, valuesOf } from '../flags';
-import { RUNS, type Scene, type Table, use } from '../program';
-import { adding, addSearch, depthOf, hasInput, NARROW } from '../search';
-import { wildcard } from '../wildcards';
+import { type Arguments, has, valuesOf } from '../table/flags';
+import { RUNS, type ProgramContext, type Table, use } from '../table/program';
+import { adding, addSearch, depthOf, hasInput, NARROW } from '../search/search';
+import { wildcard } from '../search/wildcards';
 import { setOf, UNKNOWN } from '../word';
 import { TYPE_NAMES, typeMatcher } from './file-types';
 import { flagPlace, readPaths } from './search';
@@ -47,13 +47,19 @@ export const ACK: Table = {
 };
 
 /** The paths to search. After -A, -B or -C, a word that is not a number is no value of theirs. */
-function rootsOf(args: Arguments, scene: Scene, patterns: number, lists: boolean, readsInput: boolean): string[] {
+function rootsOf(
+  args: Arguments,
+  context: ProgramContext,
+  patterns: number,
+  lists: boolean,
+  readsInput: boolean,
+): string[] {
   const words = valuesOf(args, '-A', '-B', '-C').filter((value) => !/^\d+$/.test(value));
-  if (words.some((word) => word.startsWith('-'))) scene.part.readOnly = false;
+  if (words.some((word) => word.startsWith('-'))) context.part.readOnly = false;
   const given = words.length > 0 ? [...words, ...args.operands, '.'] : args.operands.slice(patterns);
   const roots = given.length > 0 || (readsInput && !lists) ? given : ['.'];
-  if (lists) for (const path of given) use(scene, path, 'name');
-  else readPaths(args, scene, roots);
+  if (lists) for (const path of given) use(context, path, 'name');
+  else readPaths(args, context, roots);
   return roots;
 }
 
@@ -61,10 +67,10 @@ function typesOf(args: Arguments): string[] {
   return TYPE_NAMES.filter((type) => has(args, `--${type}`));
 }
 
-function inspectAg(args: Arguments, scene: Scene): void {
+function inspectAg(args: Arguments, context: ProgramContext): void {
   if (has(args, '-h', '--help', '-V', '--version', '--list-file-types')) return;
   const lists = has(args, '-g');
-  const roots = rootsOf(args, scene, lists ? 0 : 1, lists, hasInput(scene) && !has(args, '--search-files'));
+  const roots = rootsOf(args, context, lists ? 0 : 1, lists, hasInput(context) && !has(args, '--search-files'));
   // With these, ag follows neither ignore files nor --ignore.
   const widening = ['-u', '-a', '-t'].filter((flag) => has(args, flag));
   const ignored = widening.length > 0 ? [] : valuesOf(args, '--ignore').map((glob) => wildcard(glob));
@@ -73,7 +79,7 @@ function inspectAg(args: Arguments, scene: Scene): void {
   const ending = /^\\(\.\w+)\$$/.exec(valuesOf(args, '-g', '-G').at(-1) ?? '')?.[1]?.toLowerCase() ?? '';
   const isWanted = types.length > 0 ? typeMatcher(types) : (name: string) => name.toLowerCase().endsWith(ending);
   const names = has(args, '-U') ? ['.ignore'] : ['.ignore', '.gitignore', '.git/info/exclude'];
-  addSearch(scene, {
+  addSearch(context, {
     roots,
     depth: has(args, '-n', '--norecurse') && !has(args, '-r') ? 1 : depthOf(valuesOf(args, '--depth').at(-1), 1),
     followsLinks: has(args, '-f'),
@@ -89,19 +95,19 @@ function inspectAg(args: Arguments, scene: Scene): void {
   });
 }
 
-function inspectAck(args: Arguments, scene: Scene): void {
+function inspectAck(args: Arguments, context: ProgramContext): void {
   if (has(args, '--help', '--version', '--help-types')) return;
-  if (has(args, '-x', '--files-from')) use(scene, UNKNOWN, 'read');
+  if (has(args, '-x', '--files-from')) use(context, UNKNOWN, 'read');
   const lists = has(args, '-f', '-g');
-  const readsInput = hasInput(scene) && !has(args, '--nofilter');
-  const roots = rootsOf(args, scene, has(args, '-f', '--match') ? 0 : 1, lists, readsInput);
+  const readsInput = hasInput(context) && !has(args, '--nofilter');
+  const roots = rootsOf(args, context, has(args, '-f', '--match') ? 0 : 1, lists, readsInput);
   const exactly = (flag: string): string[] => valuesOf(args, flag).map((name) => name.replace(/^is:/, ''));
   const keepsDefaults = !has(args, '--noignore-dir', '--ignore-ack-defaults') && !args.hasUnknownFlag;
   const folders = has(args, '--noignore-dir') ? [] : exactly('--ignore-dir');
   const files = exactly('--ignore-file');
   const types = args.hasUnknownFlag || has(args, '-k') ? [] : [...typesOf(args), ...valuesOf(args, '-t')];
   const isOfTypes = typeMatcher(types);
-  addSearch(scene, {
+  addSearch(context, {
     roots,
     depth: has(args, '-n') && !has(args, '-r') ? 1 : undefined,
     followsLinks: has(args, '--follow'),

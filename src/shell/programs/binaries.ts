@@ -1,16 +1,16 @@
-import { type Arguments, has } from '../flags';
-import { type Program, reader, risk, type Scene, type Table, use } from '../program';
+import { type Arguments, has } from '../table/flags';
+import { type Program, reader, risk, type ProgramContext, type Table, use } from '../table/program';
 import { UNKNOWN } from '../word';
 
 const LOADS_CODE = 'loads a library, which can run anything';
 const DEMANGLE = '-C|--demangle --no-demangle';
 
 /** `@FILE` stands for the arguments in that file, even in the place of a flag's value. */
-function argumentFiles({ operands, flags }: Arguments, scene: Scene): void {
+function argumentFiles({ operands, flags }: Arguments, context: ProgramContext): void {
   for (const word of [...operands, ...flags.map(({ value = '' }) => value)]) {
     if (!word.startsWith('@')) continue;
-    use(scene, word.slice(1), 'read');
-    risk(scene, '@FILE', 'takes more arguments from a file');
+    use(context, word.slice(1), 'read');
+    risk(context, '@FILE', 'takes more arguments from a file');
   }
 }
 
@@ -41,10 +41,10 @@ export const BINARIES: Table = {
     values: `-b|--target -j|--section -M|--disassembler-options --architecture --start-address --stop-address --adjust-vma
       --insn-width --endian --disassembler-color`,
     attached: '-W|--dwarf',
-    inspect: (args, scene) => {
-      argumentFiles(args, scene);
+    inspect: (args, context) => {
+      argumentFiles(args, context);
       // It prints the source files that the compiled file names.
-      if (has(args, '-S')) use(scene, UNKNOWN, 'read');
+      if (has(args, '-S')) use(context, UNKNOWN, 'read');
     },
   }),
   'readelf llvm-readelf': binutil({

@@ -1,10 +1,10 @@
-import { type Arguments, has, valuesOf } from '../flags';
-import { checkEvaluated } from '../parameters';
+import { type Arguments, has, valuesOf } from '../table/flags';
+import { checkEvaluated } from '../bash/parameters';
 import { doubt } from '../part';
-import { type Program, risk, runScript, type Scene, type Table, unsure } from '../program';
-import { isHarmlessAssignment, isPlainVariable } from '../variables';
+import { type Program, risk, runScript, type ProgramContext, type Table, unsure } from '../table/program';
+import { isHarmlessAssignment, isPlainVariable } from '../bash/variables';
 import { isComputed, SPLITS } from '../word';
-import { notUnderstood } from '../word-forms';
+import { notUnderstood } from '../bash/word-forms';
 
 const prints = (more?: Program): Program => ({ readOnly: true, operands: 'text', ...more });
 const SETS_VARIABLE = 'sets a variable, which can change what later commands do';
@@ -25,26 +25,26 @@ export const BUILTINS: Table = {
   read: prints({
     only: '-r -s',
     values: '-d -n -N -p -t -u',
-    inspect: (args, scene) => {
-      if (!args.operands.every(isPlainVariable)) risk(scene, 'read', SETS_VARIABLE);
-      checkNames(args.operands, scene);
+    inspect: (args, context) => {
+      if (!args.operands.every(isPlainVariable)) risk(context, 'read', SETS_VARIABLE);
+      checkNames(args.operands, context);
     },
   }),
-  'unset getopts': { inspect: ({ operands }, scene) => checkNames(operands, scene) },
+  'unset getopts': { inspect: ({ operands }, context) => checkNames(operands, context) },
   let: {
     style: 'none',
-    inspect: ({ operands }, scene) => {
-      doubt(scene.part, 'syntax', 'Arithmetic can set variables and run commands.');
-      checkEvaluated(operands.join(' '), scene);
-      checkNames(operands, scene);
+    inspect: ({ operands }, context) => {
+      doubt(context.part, 'syntax', 'Arithmetic can set variables and run commands.');
+      checkEvaluated(operands.join(' '), context);
+      checkNames(operands, context);
     },
   },
   // Each runs or expands a text that it is given.
   'mapfile|readarray': { values: '-C -c -d -n -O -s -u', inspect: runsFlag('-C') },
   'compgen complete': { values: '-C -W -A -F -G -o -P -S -X', inspect: runsFlag('-C', '-W', '-F') },
   alias: {
-    inspect: ({ operands }, scene) => {
-      for (const word of operands) if (word.includes('=')) runScript(scene, word.slice(word.indexOf('=') + 1));
+    inspect: ({ operands }, context) => {
+      for (const word of operands) if (word.includes('=')) runScript(context, word.slice(word.indexOf('=') + 1));
     },
   },
   set: prints({
@@ -57,62 +57,63 @@ export const BUILTINS: Table = {
       flags.every(({ value = 'errexit' }) => /^(?:errexit|nounset|pipefail)$/.test(value)),
   }),
   'export declare typeset local readonly': {
-    inspect: (args, scene) => {
+    inspect: (args, context) => {
       const { operands } = args;
       // With these, a value is evaluated: as arithmetic, as a list, or as another variable's name.
       const evaluates = has(args, '-i', '-a', '-A', '-n');
-      if (evaluates) doubt(scene.part, 'syntax', 'It declares a variable whose value can run commands.');
-      if (evaluates && operands.some((word) => /[$`]/.test(word))) notUnderstood(scene.part, 'an expansion in a value');
+      if (evaluates) doubt(context.part, 'syntax', 'It declares a variable whose value can run commands.');
+      if (evaluates && operands.some((word) => /[$`]/.test(word)))
+        notUnderstood(context.part, 'an expansion in a value');
       checkNames(
         operands.map((word) => word.replace(/\+?=[^]*/, '')),
-        scene,
+        context,
       );
       const names = operands
         .filter((word) => word.includes('=') && !isHarmlessAssignment(word))
         .map((word) => word.split('=', 1).join());
-      if (names.length > 0) risk(scene, `export ${names.join(' ')}`, SETS_VARIABLE);
+      if (names.length > 0) risk(context, `export ${names.join(' ')}`, SETS_VARIABLE);
     },
   },
 };
 
 /** The subscript of a variable's name is arithmetic, which can run commands. */
-function checkNames(names: readonly string[], scene: Scene): void {
-  if (names.some((name) => /\[(?![\d@*]+\])/.test(name))) notUnderstood(scene.part, 'a variable with a subscript');
-  else if (names.some(isComputed)) unsure(scene, scene.part.calls.at(-1)?.name ?? 'the shell');
+function checkNames(names: readonly string[], context: ProgramContext): void {
+  if (names.some((name) => /\[(?![\d@*]+\])/.test(name))) notUnderstood(context.part, 'a variable with a subscript');
+  else if (names.some(isComputed)) unsure(context, context.part.calls.at(-1)?.name ?? 'the shell');
 }
 
 function takesNames(flag: string): Program['inspect'] {
-  return (args, scene) => checkNames(valuesOf(args, flag), scene);
+  return (args, context) => checkNames(valuesOf(args, flag), context);
 }
 
 function runsFlag(...flags: string[]): Program['inspect'] {
-  return (args, scene) => {
-    if (args.unsure || has(args, ...flags)) notUnderstood(scene.part, 'a builtin that evaluates its argument');
+  return (args, context) => {
+    if (args.unsure || has(args, ...flags)) notUnderstood(context.part, 'a builtin that evaluates its argument');
   };
 }
 
 /** `%n` sets a variable, and zsh evaluates the arguments of a numeric format. */
-function printf(args: Arguments, scene: Scene): void {
+function printf(args: Arguments, context: ProgramContext): void {
   const [format = '', ...values] = args.operands;
-  checkNames(valuesOf(args, '-v'), scene);
+  checkNames(valuesOf(args, '-v'), context);
   const conversions = format.replaceAll('%%', '').match(/%[^a-zA-Z%]*[hlLjzt]*[a-zA-Z]?/g) ?? [];
-  if (conversions.some((each) => each.endsWith('n'))) risk(scene, 'printf %n', SETS_VARIABLE);
-  if (values.length > 0 && isComputed(format)) unsure(scene, 'printf');
+  if (conversions.some((each) => each.endsWith('n'))) risk(context, 'printf %n', SETS_VARIABLE);
+  if (values.length > 0 && isComputed(format)) unsure(context, 'printf');
   if (conversions.some((each) => !/^[^*]*[sbqc]$/.test(each))) {
     checkNames(
       values.filter((value) => /\w\[.*[$`]/s.test(value)),
-      scene,
+      context,
     );
   }
 }
 
 /** `-v` takes a variable's name, and a computed word could be `-v`. */
-function test({ operands }: Arguments, scene: Scene): void {
+function test({ operands }: Arguments, context: ProgramContext): void {
   const couldBeV = (word = ''): boolean =>
     word === '-v' || word === '-R' || (isComputed(word) && /^[^\w/.]/.test(word));
   checkNames(
     operands.filter((_, at) => couldBeV(operands[at - 1])),
-    scene,
+    context,
   );
-  if (operands.some((word) => word.includes(SPLITS))) unsure(scene, 'test');
+  if (operands.some((word) => word.includes(SPLITS))) unsure(context, 'test');
 }

@@ -1,15 +1,15 @@
-import type { Arguments } from '../flags';
+import type { Arguments } from '../table/flags';
 import {
   CONNECTS,
   type Program,
   risk,
   runScript,
-  type Scene,
+  type ProgramContext,
   SHOWS_ENVIRONMENT,
   type Table,
   type Use,
   use,
-} from '../program';
+} from '../table/program';
 import { UNKNOWN } from '../word';
 import { remove, REMOVES_TREES, transfer } from './files';
 import { listsChildItems, opensChildItems, searchesBelow } from './listings';
@@ -62,12 +62,12 @@ function namedPaths({ named }: Parameters): string[] {
   return ['path', 'literalpath', 'filepath'].flatMap((name) => named.get(name) ?? []);
 }
 
-function cmdlet(inspect: (given: Parameters, scene: Scene) => void, more?: Program): Program {
+function cmdlet(inspect: (given: Parameters, context: ProgramContext) => void, more?: Program): Program {
   return {
     style: 'none',
     operands: 'text',
     ...more,
-    inspect: ({ operands }, scene) => inspect(parameters(operands), scene),
+    inspect: ({ operands }, context) => inspect(parameters(operands), context),
   };
 }
 
@@ -91,36 +91,36 @@ function hasOnlyHarmless({ operands }: Arguments): boolean {
 }
 
 /** A path of Windows may be on another machine, or on a drive that holds variables, settings or keys. */
-function usePath(scene: Scene, path: string, how: Use): void {
-  if (/^(?:env|variable):|environment::|variable::/i.test(path)) return risk(scene, 'env:', SHOWS_ENVIRONMENT);
-  if (/^[\\/]{2}[^\\/.?]|^[\\/]{2}[.?][\\/]unc/i.test(path)) risk(scene, '\\\\HOST', CONNECTS);
-  if (/^\w{2,}:|::/.test(path)) scene.part.readOnly = false;
-  use(scene, path.replace(/^.*filesystem::/i, ''), how);
+function usePath(context: ProgramContext, path: string, how: Use): void {
+  if (/^(?:env|variable):|environment::|variable::/i.test(path)) return risk(context, 'env:', SHOWS_ENVIRONMENT);
+  if (/^[\\/]{2}[^\\/.?]|^[\\/]{2}[.?][\\/]unc/i.test(path)) risk(context, '\\\\HOST', CONNECTS);
+  if (/^\w{2,}:|::/.test(path)) context.part.readOnly = false;
+  use(context, path.replace(/^.*filesystem::/i, ''), how);
 }
 
 /** Its paths are named, or else its positional words from `first` to `end`. With none, they come down the pipeline. */
 function onPaths(how: Use, first = 0, end?: number): Program {
-  const inspect = (given: Parameters, scene: Scene): void => {
+  const inspect = (given: Parameters, context: ProgramContext): void => {
     const named = namedPaths(given);
     const paths = named.length > 0 ? named : given.positional.slice(given.named.has('pattern') ? 0 : first, end);
     for (const path of paths.length === 0 && how !== 'name' && first === 0 ? [UNKNOWN] : paths) {
-      usePath(scene, path, given.switches.has('append') ? 'change' : how);
+      usePath(context, path, given.switches.has('append') ? 'change' : how);
     }
   };
   return cmdlet(inspect, { readOnly: (how === 'read' || how === 'name') && hasOnlyHarmless });
 }
 
-function alsoDoes(program: Program, more: (given: Parameters, scene: Scene) => void): Program {
+function alsoDoes(program: Program, more: (given: Parameters, context: ProgramContext) => void): Program {
   return {
     ...program,
-    inspect(args, scene, commands) {
-      program.inspect?.(args, scene, commands);
-      more(parameters(args.operands), scene);
+    inspect(args, context, commands) {
+      program.inspect?.(args, context, commands);
+      more(parameters(args.operands), context);
     },
   };
 }
 
-function childItems(given: Parameters, scene: Scene): void {
+function childItems(given: Parameters, context: ProgramContext): void {
   const { named, positional, switches } = given;
   listsChildItems(
     {
@@ -129,64 +129,64 @@ function childItems(given: Parameters, scene: Scene): void {
       recurses: switches.has('recurse') || switches.has('s') || named.has('depth'),
       showsHidden: [...switches].some((name) => /^(?:force|h|a)/.test(name)),
     },
-    scene,
+    context,
   );
 }
 
 function transfers(way: 'copy' | 'move'): Program {
-  return cmdlet((given, scene) => {
+  return cmdlet((given, context) => {
     const sources = [...namedPaths(given), ...given.positional];
     const named = ['destination', 'destinationpath', 'newname'].flatMap((name) => given.named.get(name) ?? []);
     const target = named[0] ?? (sources.length > 1 ? sources.pop() : '.');
-    transfer(way, sources.length > 0 ? sources : [UNKNOWN], target, scene);
+    transfer(way, sources.length > 0 ? sources : [UNKNOWN], target, context);
   });
 }
 
 export const POWERSHELL: Table = {
   'get-content|gc|cat|type import-csv get-filehash format-hex': onPaths('read'),
-  'select-string|sls': alsoDoes(onPaths('read', 1), (_, scene) => opensChildItems(scene)),
+  'select-string|sls': alsoDoes(onPaths('read', 1), (_, context) => opensChildItems(context)),
   'get-childitem|gci|ls|dir': alsoDoes(onPaths('name'), childItems),
   'get-item|gi test-path resolve-path': onPaths('name'),
   'cd|set-location|sl|chdir pushd|push-location popd|pop-location': onPaths('name'),
   'set-content|sc out-file tee-object|tee export-csv': onPaths('overwrite', 0, 1),
   'clear-content|clc': onPaths('overwrite'),
   'add-content|ac': onPaths('change', 0, 1),
-  'new-item|ni mkdir|md': cmdlet((given, scene) => {
+  'new-item|ni mkdir|md': cmdlet((given, context) => {
     const folders = [...namedPaths(given), ...given.positional];
     const [name] = given.named.get('name') ?? [];
     for (const folder of folders.length > 0 ? folders : ['.']) {
       use(
-        scene,
+        context,
         name === undefined ? folder : `${folder}/${name}`,
         given.switches.has('force') ? 'overwrite' : 'change',
       );
     }
-    for (const target of given.named.get('target') ?? []) use(scene, target, 'read');
+    for (const target of given.named.get('target') ?? []) use(context, target, 'read');
   }),
-  'remove-item|ri|rm|del|erase|rd|rmdir': cmdlet((given, scene) => {
+  'remove-item|ri|rm|del|erase|rd|rmdir': cmdlet((given, context) => {
     // On Linux and macOS, `rm` is the real one.
     const recursive =
       [...given.switches].some((name) => /^(?:recurse|rf|fr)$/.test(name)) || given.positional.includes('--recursive');
     const paths = [...namedPaths(given), ...given.positional].filter((path) => !/^(?:--\w+|\/[sqf])$/i.test(path));
-    if (recursive) risk(scene, 'Remove-Item -Recurse', REMOVES_TREES);
-    remove(paths.length > 0 ? paths : [UNKNOWN], recursive, scene);
+    if (recursive) risk(context, 'Remove-Item -Recurse', REMOVES_TREES);
+    remove(paths.length > 0 ? paths : [UNKNOWN], recursive, context);
   }),
   'copy-item|cpi|cp|copy compress-archive expand-archive': transfers('copy'),
   'move-item|mi|mv|move rename-item|rni|ren': transfers('move'),
   'invoke-webrequest|iwr invoke-restmethod|irm start-bitstransfer': cmdlet(
-    ({ named }, scene) => {
-      for (const path of named.get('outfile') ?? []) use(scene, path, 'overwrite');
-      for (const path of named.get('infile') ?? []) use(scene, path, 'read');
+    ({ named }, context) => {
+      for (const path of named.get('outfile') ?? []) use(context, path, 'overwrite');
+      for (const path of named.get('infile') ?? []) use(context, path, 'read');
     },
     { network: true },
   ),
   'test-connection test-netconnection resolve-dnsname install-module enter-pssession send-mailmessage': {
     network: true,
   },
-  'invoke-expression|iex': cmdlet(({ positional }, scene) => runScript(scene, positional.join(' '), 'powershell')),
-  'start-process|saps|start': cmdlet((given, scene) => {
+  'invoke-expression|iex': cmdlet(({ positional }, context) => runScript(context, positional.join(' '), 'powershell')),
+  'start-process|saps|start': cmdlet((given, context) => {
     const words = [...namedPaths(given), ...given.positional, ...(given.named.get('argumentlist') ?? [])];
-    runScript(scene, words.join(' '), 'powershell');
+    runScript(context, words.join(' '), 'powershell');
   }),
   'write-output|echo|write write-host get-location|gl|pwd get-date get-command|gcm get-process|gps|ps start-sleep|sleep':
     cmdlet(() => undefined, { readOnly: hasOnlyHarmless }),
@@ -196,32 +196,35 @@ export const POWERSHELL: Table = {
   ),
   // On Linux and macOS, `sort` is the real one, whose operands are files.
   'sort-object|sort': cmdlet(
-    ({ positional }, scene) => {
-      scene.part.mentions.push({ words: positional, cwd: scene.cwd });
+    ({ positional }, context) => {
+      context.part.mentions.push({ words: positional, cwd: context.cwd });
     },
     { readOnly: hasOnlyHarmless },
   ),
 };
 
 /** cmd's switches start with a slash, and may be joined as in `/s/q`. */
-function switched(inspect: (paths: string[], switches: string, scene: Scene) => void, more?: Program): Program {
+function switched(
+  inspect: (paths: string[], switches: string, context: ProgramContext) => void,
+  more?: Program,
+): Program {
   const isSwitch = (word: string): boolean => /^(?:\/-?[a-z?](?::[^/]*)?)+$|^\/(?:mir|purge|move?)$/i.test(word);
   return {
     style: 'none',
     operands: 'text',
     ...more,
-    inspect: ({ operands }, scene) =>
+    inspect: ({ operands }, context) =>
       inspect(
         operands.filter((word) => !isSwitch(word)),
         operands.filter(isSwitch).join('').toLowerCase(),
-        scene,
+        context,
       ),
   };
 }
 
 function each(how: Use, first = 0): Program {
-  const inspect = (paths: string[], _: string, scene: Scene): void => {
-    for (const path of paths.slice(first)) usePath(scene, path, how);
+  const inspect = (paths: string[], _: string, context: ProgramContext): void => {
+    for (const path of paths.slice(first)) usePath(context, path, how);
   };
   return switched(inspect, { readOnly: how === 'read' || how === 'name' });
 }
@@ -231,13 +234,13 @@ export const CMD: Table = {
   find: each('read', 1),
   'dir cd|chdir pushd popd': each('name'),
   'md|mkdir': each('change'),
-  'del|erase rd|rmdir': switched((paths, switches, scene) => {
-    if (switches.includes('/s')) risk(scene, 'del /s', REMOVES_TREES);
-    remove(paths, switches.includes('/s'), scene);
+  'del|erase rd|rmdir': switched((paths, switches, context) => {
+    if (switches.includes('/s')) risk(context, 'del /s', REMOVES_TREES);
+    remove(paths, switches.includes('/s'), context);
   }),
-  copy: switched(([source = '', target = '.'], _, scene) => transfer('copy', source.split('+'), target, scene)),
-  'move ren|rename': switched(([source = '', target = '.'], _, scene) => transfer('move', [source], target, scene)),
-  mklink: switched(([link, target = ''], _, scene) => transfer('link', [target], link, scene, true)),
+  copy: switched(([source = '', target = '.'], _, context) => transfer('copy', source.split('+'), target, context)),
+  'move ren|rename': switched(([source = '', target = '.'], _, context) => transfer('move', [source], target, context)),
+  mklink: switched(([link, target = ''], _, context) => transfer('link', [target], link, context, true)),
   'call start': {
     runs: 'wrapper',
     style: 'none',
@@ -250,17 +253,17 @@ export const CMD: Table = {
 
 /** Programs that come with Windows. */
 export const WINDOWS: Table = {
-  findstr: switched((paths, switches, scene) => {
+  findstr: switched((paths, switches, context) => {
     const files = paths.slice(switches.includes('/c:') ? 0 : 1);
-    for (const path of files) use(scene, path, 'read');
-    if (switches.includes('/s')) searchesBelow(files, scene);
+    for (const path of files) use(context, path, 'read');
+    if (switches.includes('/s')) searchesBelow(files, context);
   }),
-  'xcopy robocopy': switched(([source = '', target = '.'], switches, scene) => {
-    transfer('copy', [source], target, scene, true);
+  'xcopy robocopy': switched(([source = '', target = '.'], switches, context) => {
+    transfer('copy', [source], target, context, true);
     const [deletes] = /\/(?:mir|purge)/.exec(switches) ?? [];
-    if (deletes) risk(scene, `robocopy ${deletes}`, 'deletes files at the target');
-    if (deletes) remove([target], true, scene);
-    if (switches.includes('/mov')) risk(scene, 'robocopy /move', 'deletes what it copies');
-    if (switches.includes('/mov')) transfer('move', [source], target, scene, true);
+    if (deletes) risk(context, `robocopy ${deletes}`, 'deletes files at the target');
+    if (deletes) remove([target], true, context);
+    if (switches.includes('/mov')) risk(context, 'robocopy /move', 'deletes what it copies');
+    if (switches.includes('/mov')) transfer('move', [source], target, context, true);
   }),
 };

@@ -1,5 +1,5 @@
-import { has, valuesOf } from '../flags';
-import { CONNECTS, online, type Program, reporter, risk, RUNS, SHOWS_ENVIRONMENT, type Table } from '../program';
+import { has, valuesOf } from '../table/flags';
+import { CONNECTS, online, type Program, reporter, risk, RUNS, SHOWS_ENVIRONMENT, type Table } from '../table/program';
 import { VERSIONED } from './versions';
 
 const prunes: Program = { risk: 'deletes containers, images or volumes that are not in use' };
@@ -25,9 +25,9 @@ const list = query(
 const logs = query('-f|--follow -t|--timestamps --no-color --no-log-prefix', '-n|--tail --since --until --index');
 const top: Program = {
   ...query(),
-  inspect: ({ operands }, scene) => {
+  inspect: ({ operands }, context) => {
     // What follows the container goes to ps.
-    if (operands.length > 1) risk(scene, 'docker top CONTAINER OPTIONS', SHOWS_ENVIRONMENT);
+    if (operands.length > 1) risk(context, 'docker top CONTAINER OPTIONS', SHOWS_ENVIRONMENT);
   },
 };
 const about = query('--short', '-f');
@@ -35,9 +35,9 @@ const about = query('--short', '-f');
 /** Compose fetches a file that is given by its address. */
 const fromFiles = (row: Program): Program => ({
   ...row,
-  inspect: (_, scene) => {
-    const files = scene.part.calls.flatMap((call) => valuesOf(call, '-f'));
-    if (files.some((file) => /:\/\/|^git@|^github\.com\//.test(file))) risk(scene, 'docker compose -f URL', CONNECTS);
+  inspect: (_, context) => {
+    const files = context.part.calls.flatMap((call) => valuesOf(call, '-f'));
+    if (files.some((file) => /:\/\/|^git@|^github\.com\//.test(file))) risk(context, 'docker compose -f URL', CONNECTS);
   },
 });
 

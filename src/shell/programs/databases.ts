@@ -1,4 +1,4 @@
-import { type Program, risk, type Table } from '../program';
+import { type Program, risk, type Table } from '../table/program';
 import { UNKNOWN } from '../word';
 
 const DELETES_DATA = "can delete a database's data";
@@ -12,12 +12,12 @@ function wipes(pattern: RegExp, more?: Program): Program {
     style: 'exact',
     ...more,
     // Flags can stand between a command's words, and SQL can come on the standard input.
-    inspect: ({ operands, flags, afterUnknown }, scene) => {
+    inspect: ({ operands, flags, afterUnknown }, context) => {
       const written = flags.map(({ name, value = '' }) => `${name} ${value}`);
       const certain = operands.filter((_, at) => !afterUnknown.includes(at));
-      const text = [operands.join(' '), certain.join(' '), ...written, scene.place.stdin ?? ''].join(' ; ');
-      const name = scene.part.calls.at(-1)?.name ?? '';
-      for (const [match] of text.matchAll(global)) risk(scene, `${name} ${match.toLowerCase()}`, DELETES_DATA);
+      const text = [operands.join(' '), certain.join(' '), ...written, context.place.stdin ?? ''].join(' ; ');
+      const name = context.part.calls.at(-1)?.name ?? '';
+      for (const [match] of text.matchAll(global)) risk(context, `${name} ${match.toLowerCase()}`, DELETES_DATA);
     },
   };
 }
@@ -27,10 +27,11 @@ function migrates(pattern: RegExp, more?: Program): Program {
   const row = wipes(pattern, more);
   return {
     ...row,
-    inspect: (args, scene, commands) => {
-      row.inspect?.(args, scene, commands);
+    inspect: (args, context, commands) => {
+      row.inspect?.(args, context, commands);
       const words = args.operands.filter((_, at) => at > 0 || !args.afterUnknown.includes(0)).slice(0, 2);
-      if (COMPUTED_COMMAND.test(words.join(' '))) risk(scene, `${scene.part.calls.at(-1)?.name ?? ''} …`, DELETES_DATA);
+      if (COMPUTED_COMMAND.test(words.join(' ')))
+        risk(context, `${context.part.calls.at(-1)?.name ?? ''} …`, DELETES_DATA);
     },
   };
 }

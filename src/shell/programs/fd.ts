@@ -1,7 +1,7 @@
-import { type Arguments, has, parseArguments, valuesOf } from '../flags';
-import { type Program, RUNS, type Scene } from '../program';
-import { adding, addSearch, afterProgram, depthOf, type Ignoring } from '../search';
-import { pathRules } from '../wildcards';
+import { type Arguments, has, parseArguments, valuesOf } from '../table/flags';
+import { type Program, RUNS, type ProgramContext } from '../table/program';
+import { adding, addSearch, afterProgram, depthOf, type Ignoring } from '../search/search';
+import { pathRules } from '../search/wildcards';
 import { isComputed, UNKNOWN } from '../word';
 
 export const FD: Program = {
@@ -19,14 +19,14 @@ export const FD: Program = {
   reads: '--ignore-file',
   enters: '-C|--base-directory',
   risky: { '-x|--exec|-X|--exec-batch': RUNS },
-  inspect: (_, scene, commands) => addListing(parseArguments(ownWords(scene, commands), FD), scene),
+  inspect: (_, context, commands) => addListing(parseArguments(ownWords(context, commands), FD), context),
 };
 
 const FOUND = `./${UNKNOWN}`;
 const EXECUTES = /^(?:(-[HIusigFaLp01]*)[xX]|--exec(?:-batch)?(?:=|$))(.*)$/s;
 
 /** Takes out each command, which runs from its flag to a `;`. */
-function ownWords({ part }: Scene, commands: (readonly string[])[]): string[] {
+function ownWords({ part }: ProgramContext, commands: (readonly string[])[]): string[] {
   const own: string[] = [];
   let command: string[] | undefined;
   for (const word of part.calls.at(-1)?.words.slice(1) ?? []) {
@@ -41,7 +41,7 @@ function ownWords({ part }: Scene, commands: (readonly string[])[]): string[] {
   return own;
 }
 
-function addListing(args: Arguments, scene: Scene): void {
+function addListing(args: Arguments, context: ProgramContext): void {
   const [pattern = '', ...given] = args.operands;
   const roots = [...given, ...valuesOf(args, '--search-path')];
   // Of a pattern, only a plain word or a plain ending is sure to mean itself.
@@ -54,7 +54,7 @@ function addListing(args: Arguments, scene: Scene): void {
   const takes = (type: string): boolean =>
     types.length === 0 || types.some((each) => each[0] === type || !/^[fdl]/.test(each));
   const excluded = pathRules(valuesOf(args, '-E'), { braces: true }).filter((rule) => !rule.anchored && !rule.negated);
-  addSearch(scene, {
+  addSearch(context, {
     roots: roots.length > 0 ? roots : ['.'],
     depth: has(args, '--exact-depth') ? undefined : depthOf(valuesOf(args, '-d').at(-1)),
     followsLinks: has(args, '-L'),
@@ -67,7 +67,7 @@ function addListing(args: Arguments, scene: Scene): void {
     listsAs: [FOUND],
     listsLinks: true,
     listsFolder: ({ name, below }) => below !== '' && takes('d') && isWanted(name.toLowerCase()),
-    advice: adding('-E %', '-E %', afterProgram(scene)),
+    advice: adding('-E %', '-E %', afterProgram(context)),
   });
 }
 

@@ -1,4 +1,4 @@
-import { type Matcher, wildcard } from '../wildcards';
+import { type Matcher, wildcard } from '../search/wildcards';
 
 /** The common file types of rg, ag and ack. Each has the names that any of the three counts, in any case. */
 const TYPES: Readonly<Record<string, string>> = {

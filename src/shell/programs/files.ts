@@ -1,6 +1,6 @@
-import { type Arguments, has, valuesOf } from '../flags';
+import { type Arguments, has, valuesOf } from '../table/flags';
 import type { How } from '../part';
-import { CONNECTS, risk, RUNS, type Scene, type Table, typeOf, use } from '../program';
+import { CONNECTS, risk, RUNS, type ProgramContext, type Table, typeOf, use } from '../table/program';
 import { isComputed, isStream, lastName, reopensInput, SPLITS, UNKNOWN } from '../word';
 
 export const REMOVES_TREES = 'deletes folders with all that they hold';
@@ -13,12 +13,12 @@ export const FILES: Table = {
     operands: 'text',
     flags: '-f|--force -v|--verbose -d|--dir',
     risky: { '-r|-R|--recursive': REMOVES_TREES },
-    inspect: (args, scene) => remove(args.operands, has(args, '-r'), scene),
+    inspect: (args, context) => remove(args.operands, has(args, '-r'), context),
   },
   'rimraf del-cli trash trash-put': {
     operands: 'text',
     risk: REMOVES_TREES,
-    inspect: ({ operands }, scene) => remove(operands, true, scene),
+    inspect: ({ operands }, context) => remove(operands, true, context),
   },
   'rmdir unlink': { operands: 'remove' },
   shred: { operands: 'overwrite', values: '-n|--iterations -s|--size', risk: 'destroys what a file holds' },
@@ -29,60 +29,60 @@ export const FILES: Table = {
     readOnly: (args) => args.operands.every((path) => isStream(path, false) && !reopensInput(path)),
     operands: 'text',
     flags: '-a|--append -i|--ignore-interrupts -p --output-error',
-    inspect: (args, scene) => {
-      for (const path of args.operands) use(scene, path, has(args, '-a') ? 'change' : 'overwrite');
+    inspect: (args, context) => {
+      for (const path of args.operands) use(context, path, has(args, '-a') ? 'change' : 'overwrite');
     },
   },
   sponge: { operands: 'overwrite' },
   cp: {
     ...TARGET,
     flags: '-r|-R|--recursive -f|--force -T|--no-target-directory -l|--link',
-    inspect: (args, scene) => transferBy(has(args, '-l') ? 'hard-link' : 'copy')(args, scene),
+    inspect: (args, context) => transferBy(has(args, '-l') ? 'hard-link' : 'copy')(args, context),
   },
   mv: { ...TARGET, flags: '-f|--force -T|--no-target-directory', inspect: transferBy('move') },
   install: {
     ...TARGET,
     values: `${TARGET.values} -m|--mode -o|--owner -g|--group`,
     flags: '-d|--directory',
-    inspect: (args, scene) => {
-      if (has(args, '-d')) for (const path of args.operands) use(scene, path, 'change');
-      else transferBy('copy')(args, scene);
+    inspect: (args, context) => {
+      if (has(args, '-d')) for (const path of args.operands) use(context, path, 'change');
+      else transferBy('copy')(args, context);
     },
   },
   ln: {
     ...TARGET,
     flags: '-s|--symbolic -f|--force -T|--no-target-directory|-n|--no-dereference -r|--relative',
-    inspect: (args, scene) => {
+    inspect: (args, context) => {
       const operands = args.operands.length === 1 ? [...args.operands, '.'] : args.operands;
       const symbolic = has(args, '-r') ? 'copy' : 'link';
-      transferBy(has(args, '-s') ? symbolic : 'hard-link')({ ...args, operands }, scene);
+      transferBy(has(args, '-s') ? symbolic : 'hard-link')({ ...args, operands }, context);
     },
   },
   'chmod chown chgrp chattr': {
     operands: 'text',
     flags: '-R|--recursive -v|--verbose -f|--silent -c|--changes -h --no-preserve-root --preserve-root',
     values: '--reference',
-    inspect: (args, scene) => {
+    inspect: (args, context) => {
       // In `chmod -x file` the mode looks like a flag.
       const hasMode = has(args, '--reference', '-r', '-w', '-x', '-i');
-      for (const path of args.operands.slice(hasMode ? 0 : 1)) use(scene, path, 'change');
+      for (const path of args.operands.slice(hasMode ? 0 : 1)) use(context, path, 'change');
     },
   },
   dd: {
     operands: 'text',
-    inspect: ({ operands }, scene) => {
+    inspect: ({ operands }, context) => {
       for (const word of operands) {
-        if (word.startsWith('if=')) use(scene, word.slice(3), 'read');
-        else if (word.startsWith('of=')) use(scene, word.slice(3), 'overwrite');
-        if (word.startsWith(UNKNOWN) || word.includes(SPLITS)) use(scene, UNKNOWN, 'overwrite');
+        if (word.startsWith('if=')) use(context, word.slice(3), 'read');
+        else if (word.startsWith('of=')) use(context, word.slice(3), 'overwrite');
+        if (word.startsWith(UNKNOWN) || word.includes(SPLITS)) use(context, UNKNOWN, 'overwrite');
       }
     },
   },
   'gzip gunzip bzip2 bunzip2 xz unxz zstd': {
     operands: 'text',
     flags: '-c|--stdout -t|--test -l|--list',
-    inspect: (args, scene) => {
-      for (const path of args.operands) use(scene, path, has(args, '-c', '-t', '-l') ? 'read' : 'change');
+    inspect: (args, context) => {
+      for (const path of args.operands) use(context, path, has(args, '-c', '-t', '-l') ? 'read' : 'change');
     },
   },
   zip: { operands: 'text', style: 'none', inspect: zip },
@@ -92,8 +92,8 @@ export const FILES: Table = {
     operands: ['read', 'text'],
     flags: '-l -q -v',
     values: '-d',
-    inspect: (args, scene) => {
-      if (!has(args, '-l', '-p', '-t', '-Z')) fill(scene, valuesOf(args, '-d')[0] ?? '.', 'change');
+    inspect: (args, context) => {
+      if (!has(args, '-l', '-p', '-t', '-Z')) fill(context, valuesOf(args, '-d')[0] ?? '.', 'change');
     },
   },
   tar: {
@@ -123,15 +123,15 @@ export const FILES: Table = {
   'dos2unix unix2dos': { operands: 'change' },
 };
 
-export function remove(paths: readonly string[], recursive: boolean, scene: Scene): void {
-  for (const path of paths) use(scene, path, 'remove', { recursive });
+export function remove(paths: readonly string[], recursive: boolean, context: ProgramContext): void {
+  for (const path of paths) use(context, path, 'remove', { recursive });
 }
 
-function transferBy(way: Way): (args: Arguments, scene: Scene) => void {
-  return (args, scene) => {
+function transferBy(way: Way): (args: Arguments, context: ProgramContext) => void {
+  return (args, context) => {
     const [folder] = valuesOf(args, '-t');
-    if (folder !== undefined) transfer(way, args.operands, `${folder}/`, scene);
-    else transfer(way, args.operands.slice(0, -1), args.operands.at(-1), scene, has(args, '-T'));
+    if (folder !== undefined) transfer(way, args.operands, `${folder}/`, context);
+    else transfer(way, args.operands.slice(0, -1), args.operands.at(-1), context, has(args, '-T'));
   };
 }
 
@@ -142,39 +142,39 @@ export function transfer(
   way: Way,
   sources: readonly string[],
   target: string | undefined,
-  scene: Scene,
+  context: ProgramContext,
   exact = false,
 ): void {
   if (target === undefined) return;
-  const into = !exact && (sources.length > 1 || /[/\\]$/.test(target) || typeOf(scene, target) === 'folder');
-  if (sources.length === 0) use(scene, target, target.includes(SPLITS) ? 'overwrite' : 'read');
+  const into = !exact && (sources.length > 1 || /[/\\]$/.test(target) || typeOf(context, target) === 'folder');
+  if (sources.length === 0) use(context, target, target.includes(SPLITS) ? 'overwrite' : 'read');
   for (const source of sources) {
     const path = into
-      ? `${target.replace(/[/\\]$/, '')}/${lastName(scene.dialect === 'bash' ? source : source.replaceAll('\\', '/'))}`
+      ? `${target.replace(/[/\\]$/, '')}/${lastName(context.dialect === 'bash' ? source : source.replaceAll('\\', '/'))}`
       : target;
     if (way === 'link') {
       // A link's target is relative to the folder that the link is in.
-      use(scene, /^[/\\]/.test(source) ? source : path.slice(0, path.lastIndexOf('/') + 1) + source, 'read');
-      use(scene, path, 'overwrite', { recursive: true, linkTo: source });
+      use(context, /^[/\\]/.test(source) ? source : path.slice(0, path.lastIndexOf('/') + 1) + source, 'read');
+      use(context, path, 'overwrite', { recursive: true, linkTo: source });
     } else {
-      if (way === 'move') use(scene, source, 'remove', { recursive: true, moved: true });
+      if (way === 'move') use(context, source, 'remove', { recursive: true, moved: true });
       // A write to a hard link is a write to its source, and no later decision can tell.
-      else use(scene, source, way === 'hard-link' ? 'change' : 'read');
+      else use(context, source, way === 'hard-link' ? 'change' : 'read');
       // A source that does not exist yet may be a folder by then.
-      use(scene, path, 'overwrite', { recursive: typeOf(scene, source) !== 'file' });
+      use(context, path, 'overwrite', { recursive: typeOf(context, source) !== 'file' });
     }
   }
 }
 
 /** What an archive or a commit holds cannot be seen. Only a folder that is named for it counts as filled. */
-export function fill(scene: Scene, path: string, how: How): void {
-  use(scene, path, how, { recursive: !/^\.\/?$/.test(path) });
+export function fill(context: ProgramContext, path: string, how: How): void {
+  use(context, path, how, { recursive: !/^\.\/?$/.test(path) });
 }
 
-function zip({ operands: words }: Arguments, scene: Scene): void {
+function zip({ operands: words }: Arguments, context: ProgramContext): void {
   const excludes = words.findIndex((word) => word === '-x' || word === '--exclude');
   const paths = words.slice(0, excludes < 0 ? undefined : excludes).filter((word) => !/^-./.test(word));
-  for (const [index, path] of paths.entries()) use(scene, path, index === 0 ? 'overwrite' : 'read');
+  for (const [index, path] of paths.entries()) use(context, path, index === 0 ? 'overwrite' : 'read');
 }
 
 /** Only the plain forms, `tar tzf FILE` and `tar -tzf FILE`. An archive named `host:file` is on another machine. */
@@ -185,18 +185,18 @@ function listsArchive({ flags, operands }: Arguments): boolean {
   return /^[vzjJf]*t[vzjJf]*$/.test(letters) && !words.some((word) => word.includes(':') || isComputed(word));
 }
 
-function tar(args: Arguments, scene: Scene): void {
+function tar(args: Arguments, context: ProgramContext): void {
   const operands = [...args.operands];
   // The old style has its flags in a first word without a dash.
   const letters = has(args, '-c', '-x', '-t', '-r', '-u') ? '' : (operands.shift() ?? '');
   const archives = [...operands.splice(0, letters.split('f').length - 1), ...valuesOf(args, '-f')];
   const packs = has(args, '-c', '-r', '-u') || /[cru]/.test(letters);
   const [folder] = valuesOf(args, '-C');
-  for (const path of archives) use(scene, path, packs ? 'overwrite' : 'read');
-  if (archives.some((path) => /^[^/\\]{2,}:/.test(path))) risk(scene, 'tar -f HOST:FILE', CONNECTS);
-  for (const letter of ['I', 'F']) if (letters.includes(letter)) risk(scene, `tar -${letter}`, RUNS);
-  if (has(args, '-x') || letters.includes('x')) fill(scene, folder ?? '.', 'change');
+  for (const path of archives) use(context, path, packs ? 'overwrite' : 'read');
+  if (archives.some((path) => /^[^/\\]{2,}:/.test(path))) risk(context, 'tar -f HOST:FILE', CONNECTS);
+  for (const letter of ['I', 'F']) if (letters.includes(letter)) risk(context, `tar -${letter}`, RUNS);
+  if (has(args, '-x') || letters.includes('x')) fill(context, folder ?? '.', 'change');
   if (!packs) return;
   for (const path of operands)
-    use(scene, folder === undefined || path.startsWith('/') ? path : `${folder}/${path}`, 'read');
+    use(context, folder === undefined || path.startsWith('/') ? path : `${folder}/${path}`, 'read');
 }

@@ -1,6 +1,6 @@
 // Which files find's expression passes to its actions.
-import { type Entry, printed, type Search } from '../search';
-import { wildcard } from '../wildcards';
+import { type SearchEntry, printed, type Search } from '../search/search';
+import { wildcard } from '../search/wildcards';
 import { isComputed } from '../word';
 
 /** A test, an action or an operator, with the value that it takes. */
@@ -13,7 +13,7 @@ export interface Term {
 type Truth = boolean | undefined;
 
 interface Visit {
-  readonly entry: Entry;
+  readonly entry: SearchEntry;
   /** An action may have been given the entry. */
   acted: boolean;
   /** It is pruned for certain. */
@@ -37,7 +37,7 @@ export function findFilter(terms: readonly Term[], mayPrune: boolean): Pick<Sear
   if (terms.length > MAX_TERMS || terms.some(({ word }) => isComputed(word))) return { listsFolder: () => true };
   let expression: Expression | undefined;
   const prints = !hasAction(terms);
-  const visit = (entry: Entry): Visit => {
+  const visit = (entry: SearchEntry): Visit => {
     const made = { entry, acted: false, pruned: false };
     const truth = (expression ??= parse([...terms]))(made, true);
     return { ...made, acted: made.acted || (prints && truth !== false) };

@@ -1,6 +1,6 @@
-import type { Arguments } from '../flags';
-import { risk, RUNS, type Scene, type Table, unsure, use, WRITES } from '../program';
-import { adding, addSearch, depthOf } from '../search';
+import type { Arguments } from '../table/flags';
+import { risk, RUNS, type ProgramContext, type Table, unsure, use, WRITES } from '../table/program';
+import { adding, addSearch, depthOf } from '../search/search';
 import { isComputed, setOf, somewhereIn, SPLITS, UNKNOWN } from '../word';
 import { findFilter, hasAction, type Term } from './find-expression';
 
@@ -25,7 +25,7 @@ export const FIND: Table = {
   'find|gfind': { readOnly: true, operands: 'text', style: 'none', inspect: find },
 };
 
-function find({ operands: words }: Arguments, scene: Scene, commands: (readonly string[])[]): void {
+function find({ operands: words }: Arguments, context: ProgramContext, commands: (readonly string[])[]): void {
   let at = 0;
   const starts: string[] = [];
   for (; /^-(?:[HLPEXxds]+|O\d|[Df-])$/.test(words[at] ?? ''); at++) {
@@ -34,10 +34,10 @@ function find({ operands: words }: Arguments, scene: Scene, commands: (readonly 
     else if (words[at] === '-D') at++;
   }
   while (at < words.length && !/^(?:-.|[(!]$)/.test(words[at] ?? '')) starts.push(words[at++] ?? '');
-  for (const start of starts) use(scene, start, 'name');
+  for (const start of starts) use(context, start, 'name');
   if (starts.length === 0) starts.push('.');
   if (starts.some((start) => start.startsWith(UNKNOWN)) || words.some((word) => word.includes(SPLITS)))
-    unsure(scene, 'find');
+    unsure(context, 'find');
 
   let names: string[] = [];
   let narrowed = false;
@@ -66,14 +66,14 @@ function find({ operands: words }: Arguments, scene: Scene, commands: (readonly 
       narrowed ||= !negated && value !== '*';
       if (!negated && /^-i?name$/.test(word)) names.push(value);
     } else if (PRINTS_TO.has(word)) {
-      risk(scene, `find ${word}`, WRITES);
-      use(scene, words[++at] ?? '', 'overwrite');
+      risk(context, `find ${word}`, WRITES);
+      use(context, words[++at] ?? '', 'overwrite');
       if (word === '-fprintf') at++;
     } else if (word === '-delete') {
-      risk(scene, 'find -delete', 'deletes what it finds');
-      for (const path of actions++ < 8 ? found() : [UNKNOWN]) use(scene, path, 'remove', { recursive: !narrowed });
+      risk(context, 'find -delete', 'deletes what it finds');
+      for (const path of actions++ < 8 ? found() : [UNKNOWN]) use(context, path, 'remove', { recursive: !narrowed });
     } else if (EXECUTES.has(word)) {
-      risk(scene, `find ${word}`, RUNS);
+      risk(context, `find ${word}`, RUNS);
       const command: string[] = [];
       let paths = actions++ < 8 ? found() : [UNKNOWN];
       handedOn.push(...paths);
@@ -84,18 +84,24 @@ function find({ operands: words }: Arguments, scene: Scene, commands: (readonly 
         if (argument === '{}') paths = paths.slice(0, 1);
       }
       commands.push(command);
-    } else if (word.startsWith(UNKNOWN)) unsure(scene, 'find');
-    else scene.part.readOnly = false;
+    } else if (word.startsWith(UNKNOWN)) unsure(context, 'find');
+    else context.part.readOnly = false;
   }
   // Another part may open what it lists.
-  for (const path of names.length > 0 ? found() : []) if (!isComputed(path)) use(scene, path, 'name');
-  addListing(scene, words, starts, terms, handedOn);
+  for (const path of names.length > 0 ? found() : []) if (!isComputed(path)) use(context, path, 'name');
+  addListing(context, words, starts, terms, handedOn);
 }
 
-function addListing(scene: Scene, words: readonly string[], roots: string[], terms: Term[], listsAs: string[]): void {
+function addListing(
+  context: ProgramContext,
+  words: readonly string[],
+  roots: string[],
+  terms: Term[],
+  listsAs: string[],
+): void {
   const given = (...names: string[]): boolean => words.some((word) => names.includes(word));
   const where = hasAction(terms) ? 'before each action' : given('-o', '-or') ? 'to each side of -o' : undefined;
-  addSearch(scene, {
+  addSearch(context, {
     roots,
     depth: depthOf(terms.findLast(({ word }) => word === '-maxdepth')?.value),
     followsLinks: words.some((word) => /^-(?:follow|[HPEXxds]*L[HLPEXxds]*)$/.test(word)),

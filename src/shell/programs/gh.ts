@@ -1,16 +1,16 @@
-import { switchTo } from '../branches';
-import { type Arguments, has, valuesOf } from '../flags';
-import { CONNECTS, type Program, risk, type Scene, type Table, unsure, use } from '../program';
+import { switchTo } from '../bash/branches';
+import { type Arguments, has, valuesOf } from '../table/flags';
+import { CONNECTS, type Program, risk, type ProgramContext, type Table, unsure, use } from '../table/program';
 import { isComputed, UNKNOWN } from '../word';
 import { cloneInto } from './git';
 import { checkJq } from './jq';
 
 const ON_GITHUB = /^(?:https:\/\/)?(?:api\.|www\.)?github\.com(?:\/|$)/i;
 
-function checkQuery(args: Arguments, scene: Scene): void {
-  for (const filter of valuesOf(args, '-q')) checkJq(filter, scene);
+function checkQuery(args: Arguments, context: ProgramContext): void {
+  for (const filter of valuesOf(args, '-q')) checkJq(filter, context);
   // A repository may be given as HOST/OWNER/NAME or by its address, also before the subcommand.
-  const call = scene.part.calls.at(-1);
+  const call = context.part.calls.at(-1);
   const repositories = [...valuesOf(call ?? args, '-R'), ...(call?.operands[0] === 'repo' ? args.operands : [])];
   const hosts = [
     ...repositories.filter((name) => /:|\/.*\//.test(name)),
@@ -19,8 +19,8 @@ function checkQuery(args: Arguments, scene: Scene): void {
   ];
   // Only after a first folder, as in `repos/$NAME`, is a computed text sure not to name a host.
   const paths = call?.operands[0] === 'search' ? [] : args.operands.filter((word) => !/^\/?[\w-]+\//.test(word));
-  if ([...repositories, ...paths].some(isComputed)) unsure(scene, 'gh');
-  if (!hosts.every((host) => ON_GITHUB.test(host))) risk(scene, 'gh HOST', CONNECTS);
+  if ([...repositories, ...paths].some(isComputed)) unsure(context, 'gh');
+  if (!hosts.every((host) => ON_GITHUB.test(host))) risk(context, 'gh HOST', CONNECTS);
 }
 
 /** The same letter takes a value in one subcommand and none in another, so each names its own. */
@@ -64,7 +64,7 @@ export const GH: Table = {
       pr: group({
         'view status': query('-c|--comments --conflict-status'),
         'list|ls': query('-d|--draft', `${FILTERS} -B|--base -H|--head`),
-        'checkout|co': { inspect: (_, scene) => switchTo(UNKNOWN, scene) },
+        'checkout|co': { inspect: (_, context) => switchTo(UNKNOWN, context) },
         diff: query('--name-only --patch', '--color -e|--exclude'),
         checks: query('--required --watch --fail-fast', '-i|--interval'),
       }),
@@ -85,7 +85,7 @@ export const GH: Table = {
         view: query('', '-b|--branch'),
         'list|ls': query('--archived --no-archived --fork --source', '-l|--language --topic --visibility'),
         clone: {
-          inspect: (args, scene) => cloneInto({ ...args, operands: args.operands.slice(0, args.dashes) }, scene),
+          inspect: (args, context) => cloneInto({ ...args, operands: args.operands.slice(0, args.dashes) }, context),
         },
       }),
       release: group({ 'view list|ls': query('--exclude-drafts --exclude-pre-releases', '-O|--order') }),
@@ -112,10 +112,11 @@ export const GH: Table = {
           '-X|--method -H|--header -q|--jq -t|--template -f|--raw-field -F|--field -p|--preview --cache --hostname',
         reads: '--input',
         readOnly: isGet,
-        inspect: (args, scene) => {
-          checkQuery(args, scene);
-          if (valuesOf(args, '-X').some((method) => /^delete$/i.test(method))) risk(scene, 'gh api -X DELETE', DELETES);
-          for (const field of valuesOf(args, '-F')) use(scene, /^[^=]*=@(.*)/s.exec(field)?.[1] ?? '', 'read');
+        inspect: (args, context) => {
+          checkQuery(args, context);
+          if (valuesOf(args, '-X').some((method) => /^delete$/i.test(method)))
+            risk(context, 'gh api -X DELETE', DELETES);
+          for (const field of valuesOf(args, '-F')) use(context, /^[^=]*=@(.*)/s.exec(field)?.[1] ?? '', 'read');
         },
       },
     },

@@ -1,6 +1,6 @@
-import { type Arguments, has, valuesOf } from '../flags';
+import { type Arguments, has, valuesOf } from '../table/flags';
 import { CONFIGURES_GIT } from '../part';
-import { risk, type Scene, use } from '../program';
+import { risk, type ProgramContext, use } from '../table/program';
 
 /** Keys that name no program and no other file of settings. Git has too many that do to list those. */
 const HARMLESS_KEYS = new RegExp(
@@ -24,14 +24,14 @@ function changesHarmlessKey({ flags, operands }: Arguments): boolean {
   return HARMLESS_KEYS.test(key) && flags.every(({ name }) => PLAIN_FLAGS.test(name));
 }
 
-export function inspectConfig(args: Arguments, scene: Scene): void {
-  if (scene.part.readOnly) {
+export function inspectConfig(args: Arguments, context: ProgramContext): void {
+  if (context.part.readOnly) {
     const key = args.operands.find((word) => /extraheader|token|secret|pass(?:word)?$/i.test(word));
-    if (key !== undefined) risk(scene, `git config ${key}`, 'can print a secret');
+    if (key !== undefined) risk(context, `git config ${key}`, 'can print a secret');
     return;
   }
-  if (has(args, '--global')) use(scene, `${scene.place.run.world.home}/.gitconfig`, 'change');
-  if (has(args, '--system')) use(scene, '/etc/gitconfig', 'change');
-  for (const file of valuesOf(args, '-f')) use(scene, file, 'change');
-  if (!changesHarmlessKey(args)) risk(scene, CONFIGURES_GIT, 'can make git run another program');
+  if (has(args, '--global')) use(context, `${context.place.run.machine.home}/.gitconfig`, 'change');
+  if (has(args, '--system')) use(context, '/etc/gitconfig', 'change');
+  for (const file of valuesOf(args, '-f')) use(context, file, 'change');
+  if (!changesHarmlessKey(args)) risk(context, CONFIGURES_GIT, 'can make git run another program');
 }

@@ -1,9 +1,9 @@
 // Which files git's pathspecs choose, and the subcommands beside grep that go through them.
 import { posix } from 'node:path';
-import { type Arguments, has } from '../flags';
-import { type Scene, typeOf } from '../program';
-import { adding, addSearch, type Ignoring, printed, REPOSITORY, type Search } from '../search';
-import { wildcard } from '../wildcards';
+import { type Arguments, has } from '../table/flags';
+import { type ProgramContext, typeOf } from '../table/program';
+import { adding, addSearch, type Ignoring, printed, REPOSITORY, type Search } from '../search/search';
+import { wildcard } from '../search/wildcards';
 import { isComputed } from '../word';
 
 export const WILDCARD = /[*?[\\]/;
@@ -23,9 +23,12 @@ interface Pathspec {
   readonly covers: (path: string) => boolean;
 }
 
-export function chosenBy(paths: readonly string[], scene: Scene): Pick<Search, 'roots' | 'filter' | 'advice'> {
-  const literal = scene.part.calls.at(-1)?.words.includes('--literal-pathspecs');
-  const specs = paths.map((path) => pathspec(literal ? `:(literal)${path}` : path, scene));
+export function chosenBy(
+  paths: readonly string[],
+  context: ProgramContext,
+): Pick<Search, 'roots' | 'filter' | 'advice'> {
+  const literal = context.part.calls.at(-1)?.words.includes('--literal-pathspecs');
+  const specs = paths.map((path) => pathspec(literal ? `:(literal)${path}` : path, context));
   const included = specs.filter(({ excludes }) => !excludes);
   return {
     roots: included.length > 0 ? [...new Set(included.map(({ root }) => root))] : ['.'],
@@ -41,9 +44,9 @@ export function chosenBy(paths: readonly string[], scene: Scene): Pick<Search, '
   };
 }
 
-export function listsFiles(args: Arguments, scene: Scene): void {
-  addSearch(scene, {
-    ...chosenBy(args.operands, scene),
+export function listsFiles(args: Arguments, context: ProgramContext): void {
+  addSearch(context, {
+    ...chosenBy(args.operands, context),
     tracked: { submodules: has(args, '--recurse-submodules'), untracked: has(args, '-o') },
     ignoring: has(args, '--exclude-standard') && !has(args, '-i') ? IGNORED_BY_GIT : undefined,
     listsAs: [],
@@ -52,13 +55,13 @@ export function listsFiles(args: Arguments, scene: Scene): void {
 }
 
 /** git diff compares two folders, file by file, if it is told to or if one is outside the repository. */
-export function comparesFolders(args: Arguments, scene: Scene): void {
-  const isOutside = (path: string): boolean => /^(?:\/|\.\.|[a-z]:)/i.test(path) && typeOf(scene, path) === 'folder';
+export function comparesFolders(args: Arguments, context: ProgramContext): void {
+  const isOutside = (path: string): boolean => /^(?:\/|\.\.|[a-z]:)/i.test(path) && typeOf(context, path) === 'folder';
   const isIndexless = has(args, '--no-index') || (args.operands.length === 2 && args.operands.some(isOutside));
-  if (isIndexless) addSearch(scene, { roots: args.operands });
+  if (isIndexless) addSearch(context, { roots: args.operands });
 }
 
-function pathspec(word: string, scene: Scene): Pathspec {
+function pathspec(word: string, context: ProgramContext): Pathspec {
   const [, long = '', short = '', written = word] = /^:(?:\(([^)]*)\)|([/!^]*):?)(.*)$/s.exec(word) ?? [];
   const magic = long.split(',');
   const excludes = magic.includes('exclude') || /[!^]/.test(short);
@@ -70,7 +73,7 @@ function pathspec(word: string, scene: Scene): Pathspec {
   const pattern = posix.normalize((fromTop ? REPOSITORY : '') + written).replace(/(?<=.)\/$/, '');
   const names = pattern.split('/');
   const open = names.findIndex((name) => WILDCARD.test(name) || (ignoreCase && !/^(?:\.\.?|:|)$/.test(name)));
-  const isFolder = open < 0 && (fromTop ? written === '' : typeOf(scene, pattern) === 'folder');
+  const isFolder = open < 0 && (fromTop ? written === '' : typeOf(context, pattern) === 'folder');
   const folder = names.slice(0, isFolder ? undefined : open).join('/');
   const root = fromTop ? REPOSITORY : folder || (pattern.startsWith('/') ? '/' : '.');
 

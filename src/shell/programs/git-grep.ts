@@ -1,6 +1,6 @@
-import { type Arguments, has, valuesOf } from '../flags';
-import { type Program, RUNS, type Scene, typeOf } from '../program';
-import { addSearch, depthOf, type Ignoring } from '../search';
+import { type Arguments, has, valuesOf } from '../table/flags';
+import { type Program, RUNS, type ProgramContext, typeOf } from '../table/program';
+import { addSearch, depthOf, type Ignoring } from '../search/search';
 import { chosenBy, IGNORED_BY_GIT, WILDCARD } from './git-files';
 import { revisionsAndPaths } from './git-queries';
 
@@ -19,20 +19,20 @@ export const GIT_GREP: Program = {
   inspect: inspectGitGrep,
 };
 
-function inspectGitGrep(args: Arguments, scene: Scene): void {
+function inspectGitGrep(args: Arguments, context: ProgramContext): void {
   const skipped = has(args, '-e', '-f') ? 0 : 1;
   const operands = args.operands.slice(skipped);
   // A `--` before the pattern only ends the flags.
   const dashes = args.dashes === undefined || args.dashes < skipped ? undefined : args.dashes - skipped;
-  revisionsAndPaths({ ...args, operands, dashes }, scene, true);
+  revisionsAndPaths({ ...args, operands, dashes }, context, true);
 
   const isPath = (word: string, at: number): boolean =>
-    dashes === undefined ? /^:|[*?[]/.test(word) || typeOf(scene, word) !== undefined : at >= dashes;
+    dashes === undefined ? /^:|[*?[]/.test(word) || typeOf(context, word) !== undefined : at >= dashes;
   const paths = operands.filter(isPath);
   const hasWildcard = paths.some((path) => WILDCARD.test(path) && !/^:[!^]/.test(path)) || has(args, '-r');
   const tracked = { submodules: has(args, '--recurse-submodules'), untracked: has(args, '--untracked') };
-  addSearch(scene, {
-    ...chosenBy(paths, scene),
+  addSearch(context, {
+    ...chosenBy(paths, context),
     depth: hasWildcard ? undefined : depthOf(valuesOf(args, '--max-depth').at(-1), 1),
     ignoring: ignoring(args),
     tracked: has(args, '--no-index') ? undefined : tracked,

@@ -1,6 +1,6 @@
-import { currentBranches } from '../branches';
-import { type Arguments, has, valuesOf } from '../flags';
-import { type Program, risk, RUNS, type Scene } from '../program';
+import { currentBranches } from '../bash/branches';
+import { type Arguments, has, valuesOf } from '../table/flags';
+import { type Program, risk, RUNS, type ProgramContext } from '../table/program';
 import { UNKNOWN } from '../word';
 
 const OVERWRITES_REMOTE = 'can overwrite commits on the remote';
@@ -16,9 +16,9 @@ export const GIT_PUSH: Program = {
     '--receive-pack|--exec': RUNS,
   },
   canonical: pushedBranches,
-  inspect: ({ operands }, scene) => {
-    if (operands.some(isForced)) risk(scene, 'git push --force', OVERWRITES_REMOTE);
-    if (operands.some(isDeletion)) risk(scene, 'git push --delete', DELETES_REMOTE);
+  inspect: ({ operands }, context) => {
+    if (operands.some(isForced)) risk(context, 'git push --force', OVERWRITES_REMOTE);
+    if (operands.some(isDeletion)) risk(context, 'git push --delete', DELETES_REMOTE);
   },
 };
 
@@ -26,7 +26,7 @@ export const isForced = (refspec: string): boolean => refspec.startsWith('+');
 const isDeletion = (refspec: string): boolean => /^\+?:./.test(refspec);
 
 /** The remote, then each branch that is changed there. A `*` stands for any text, such as a remote that is left out. */
-function pushedBranches(args: Arguments, scene: Scene): Pick<Arguments, 'flags' | 'operands'> {
+function pushedBranches(args: Arguments, context: ProgramContext): Pick<Arguments, 'flags' | 'operands'> {
   const [remote = valuesOf(args, '--repo')[0], ...refspecs] = args.operands;
   const branches = refspecs.map((refspec) => {
     const target = refspec.slice(refspec.lastIndexOf(':') + 1).replace(/^\+?(?:(?:refs\/)?heads\/)?/, '');
@@ -34,7 +34,7 @@ function pushedBranches(args: Arguments, scene: Scene): Pick<Arguments, 'flags' 
   });
   if (has(args, '--all', '--mirror')) branches.push('*');
   else if (branches.includes('HEAD') || (branches.length === 0 && !has(args, '--tags', '--help', '-h'))) {
-    branches.push(...currentBranches(scene));
+    branches.push(...currentBranches(context));
   }
   const flags = [...args.flags];
   if (refspecs.some(isForced)) flags.push({ name: '--force' });

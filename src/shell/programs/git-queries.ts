@@ -1,5 +1,15 @@
-import { type Arguments, has } from '../flags';
-import { type Program, reporter, risk, RUNS, type Scene, type Table, typeOf, use, WRITES } from '../program';
+import { type Arguments, has } from '../table/flags';
+import {
+  type Program,
+  reporter,
+  risk,
+  RUNS,
+  type ProgramContext,
+  type Table,
+  typeOf,
+  use,
+  WRITES,
+} from '../table/program';
 import { comparesFolders, listsFiles } from './git-files';
 import { isComputed, UNKNOWN } from '../word';
 
@@ -32,7 +42,7 @@ export const history = (showsContents: boolean): Program => ({
   reads: '-O',
   writes: '--output',
   risky: { '--ext-diff --textconv --show-signature': RUNS },
-  inspect: (args, scene) => revisions(args, scene, showsContents),
+  inspect: (args, context) => revisions(args, context, showsContents),
 });
 
 /** git's subcommands that only report. Those that report or change by their arguments are in git.ts. */
@@ -103,13 +113,13 @@ export const GIT_QUERIES: Table = {
     reads: '--contents -S --ignore-revs-file',
     writes: '--output',
     // Its -s hides the authors, not the lines.
-    inspect: (args, scene) =>
-      revisions({ ...args, flags: args.flags.filter(({ name }) => name !== '-s') }, scene, true),
+    inspect: (args, context) =>
+      revisions({ ...args, flags: args.flags.filter(({ name }) => name !== '-s') }, context, true),
   }),
   'cat-file': reporter({
     only: '-p -t -s -e --batch-check --batch-all-objects',
     risky: { '--textconv --filters': RUNS },
-    inspect: (args, scene) => revisionsAndPaths(args, scene, true),
+    inspect: (args, context) => revisionsAndPaths(args, context, true),
   }),
   'ls-remote': reporter({
     network: true,
@@ -124,35 +134,35 @@ export function isRemoteName(word: string): boolean {
   return !/:|^[/\\]{2}/.test(word) && !isComputed(word);
 }
 
-function revisions(args: Arguments, scene: Scene, showsContents: boolean): void {
+function revisions(args: Arguments, context: ProgramContext, showsContents: boolean): void {
   // Not every subcommand has each flag that takes a value, and git opens its output before it refuses one.
   for (const { value } of args.flags) {
     if (!value?.startsWith('--output')) continue;
-    risk(scene, 'git --output', WRITES);
-    use(scene, /=(.*)/s.exec(value)?.[1] ?? UNKNOWN, 'overwrite');
+    risk(context, 'git --output', WRITES);
+    use(context, /=(.*)/s.exec(value)?.[1] ?? UNKNOWN, 'overwrite');
   }
-  revisionsAndPaths(args, scene, showsContents);
-  if (showsContents) comparesFolders(args, scene);
+  revisionsAndPaths(args, context, showsContents);
+  if (showsContents) comparesFolders(args, context);
 }
 
 /** An operand is a revision, a path, or both as in `HEAD:.env`. */
-export function revisionsAndPaths(args: Arguments, scene: Scene, byDefault: boolean): void {
+export function revisionsAndPaths(args: Arguments, context: ProgramContext, byDefault: boolean): void {
   const onlyNames = has(args, '--stat', '--name-only', '--name-status', '--numstat', '--shortstat', '--quiet', '-s');
   const showsContents = has(args, ...SHOWS_LINES) || (byDefault && !onlyNames);
   for (const { name, value } of args.flags) {
-    if (name === '-L' && value?.includes(':')) use(scene, value.slice(value.lastIndexOf(':') + 1), 'read');
+    if (name === '-L' && value?.includes(':')) use(context, value.slice(value.lastIndexOf(':') + 1), 'read');
   }
   for (const [index, word] of args.operands.entries()) {
     if (/^:(?:[!^]|\(exclude)/.test(word)) continue;
     const inRevision = /^(?::\d|[^:]*):(?:\([^)]*\)|\/)?(.*)$/s.exec(word)?.[1];
-    if (inRevision !== undefined && !/^[a-z]:[/\\]/i.test(word)) use(scene, inRevision, 'read');
-    else if (showsContents && (index >= (args.dashes ?? Infinity) || looksLikePath(word, scene))) {
-      use(scene, word.replaceAll('*', ''), 'read');
+    if (inRevision !== undefined && !/^[a-z]:[/\\]/i.test(word)) use(context, inRevision, 'read');
+    else if (showsContents && (index >= (args.dashes ?? Infinity) || looksLikePath(word, context))) {
+      use(context, word.replaceAll('*', ''), 'read');
     }
   }
 }
 
 /** Before `--`, git takes a word for a path only if it exists or is a glob. */
-function looksLikePath(word: string, scene: Scene): boolean {
-  return word.includes('*') || /^\.[^.]|^\//.test(word) || typeOf(scene, word) !== undefined;
+function looksLikePath(word: string, context: ProgramContext): boolean {
+  return word.includes('*') || /^\.[^.]|^\//.test(word) || typeOf(context, word) !== undefined;
 }

@@ -1,6 +1,16 @@
-import { switchTo } from '../branches';
-import { type Arguments, has, valuesOf } from '../flags';
-import { DISCARDS, type Program, query, risk, RUNS, runScript, type Scene, type Table, typeOf } from '../program';
+import { switchTo } from '../bash/branches';
+import { type Arguments, has, valuesOf } from '../table/flags';
+import {
+  DISCARDS,
+  type Program,
+  query,
+  risk,
+  RUNS,
+  runScript,
+  type ProgramContext,
+  type Table,
+  typeOf,
+} from '../table/program';
 import { lastName } from '../word';
 import { fill, remove, transfer } from './files';
 import { inspectConfig } from './git-config';
@@ -27,10 +37,10 @@ const SUBCOMMANDS: Table = {
     values: '--sort --format',
     flags: '-d|--delete',
     risky: { '-D -M -C -f|--force': LOSES_COMMITS },
-    inspect: (args, scene) => {
-      if (has(args, '-d') && has(args, '-f')) risk(scene, 'git branch -D', LOSES_COMMITS);
+    inspect: (args, context) => {
+      if (has(args, '-d') && has(args, '-f')) risk(context, 'git branch -D', LOSES_COMMITS);
       const [name, other] = args.operands;
-      if (has(args, '-m', '-M', '--move') && name !== undefined && other === undefined) switchTo(name, scene);
+      if (has(args, '-m', '-M', '--move') && name !== undefined && other === undefined) switchTo(name, context);
     },
   },
   tag: {
@@ -91,7 +101,11 @@ const SUBCOMMANDS: Table = {
         inspect: cloneInto,
       },
       deinit: { risky: { '-f|--force': DISCARDS } },
-      foreach: { ordered: true, risk: RUNS, inspect: ({ operands }, scene) => runScript(scene, operands.join(' ')) },
+      foreach: {
+        ordered: true,
+        risk: RUNS,
+        inspect: ({ operands }, context) => runScript(context, operands.join(' ')),
+      },
     },
   },
   'symbolic-ref': { ...query, only: '--short -q|--quiet', readOnly: ({ operands }) => operands.length === 1 },
@@ -107,10 +121,10 @@ const SUBCOMMANDS: Table = {
     ...fetches,
     flags: '--prune|-p',
     risky: { ...fetches.risky, '--prune-tags|-P': 'deletes the tags that the remote lacks' },
-    inspect: (args, scene) => {
+    inspect: (args, context) => {
       const movesBranch = (word: string): boolean =>
         /^[^:/]*(?:refs\/[^:]*)?:(?!refs\/remotes\/)[^/]/.test(word) && (isForced(word) || has(args, '-f', '--force'));
-      if (args.operands.slice(1).some(movesBranch)) risk(scene, 'git fetch --force', LOSES_COMMITS);
+      if (args.operands.slice(1).some(movesBranch)) risk(context, 'git fetch --force', LOSES_COMMITS);
     },
   },
   clone: {
@@ -150,10 +164,10 @@ const SUBCOMMANDS: Table = {
     values: '-e|--exclude',
     only: '-n|--dry-run -f|--force -d -x -X -q',
     readOnly: (args) => has(args, '-n'),
-    inspect: (args, scene) => {
+    inspect: (args, context) => {
       if (has(args, '-n') && !args.hasUnknownFlag) return;
-      risk(scene, has(args, '-f') ? 'git clean -f' : 'git clean', 'deletes untracked files');
-      if (has(args, '-x', '-X')) risk(scene, 'git clean -x', 'deletes ignored files too');
+      risk(context, has(args, '-f') ? 'git clean -f' : 'git clean', 'deletes untracked files');
+      if (has(args, '-x', '-X')) risk(context, 'git clean -x', 'deletes ignored files too');
     },
   },
   checkout: {
@@ -171,10 +185,10 @@ const SUBCOMMANDS: Table = {
     risk: DISCARDS,
     values: '-s|--source',
     flags: '-S|--staged -W|--worktree',
-    inspect: (args, scene) => {
+    inspect: (args, context) => {
       if (has(args, '-S') && !has(args, '-W')) return;
-      if (has(args, '-S')) risk(scene, 'git restore --worktree', DISCARDS);
-      for (const path of args.operands) fill(scene, path, 'overwrite');
+      if (has(args, '-S')) risk(context, 'git restore --worktree', DISCARDS);
+      for (const path of args.operands) fill(context, path, 'overwrite');
     },
   },
   reset: { risky: { '--hard --merge': DISCARDS } },
@@ -182,21 +196,21 @@ const SUBCOMMANDS: Table = {
     operands: 'text',
     flags: '--cached -n|--dry-run -r',
     risky: { '-f|--force': DISCARDS },
-    inspect: (args, scene) => {
+    inspect: (args, context) => {
       if (has(args, '--cached', '-n')) return;
-      if (has(args, '-r')) risk(scene, 'git rm -r', 'deletes folders');
-      remove(args.operands, has(args, '-r'), scene);
+      if (has(args, '-r')) risk(context, 'git rm -r', 'deletes folders');
+      remove(args.operands, has(args, '-r'), context);
     },
   },
   mv: {
     risky: { '-f|--force': DISCARDS },
-    inspect: ({ operands }, scene) => transfer('move', operands.slice(0, -1), operands.at(-1), scene),
+    inspect: ({ operands }, context) => transfer('move', operands.slice(0, -1), operands.at(-1), context),
   },
   rebase: {
     values: '-x --onto',
     risky: { '-x|--exec': RUNS, '--skip': LOSES_COMMITS, '--abort': DISCARDS },
-    inspect: (args, scene) => {
-      for (const script of valuesOf(args, '-x')) runScript(scene, script);
+    inspect: (args, context) => {
+      for (const script of valuesOf(args, '-x')) runScript(context, script);
     },
   },
   'merge cherry-pick revert am': { values: '-m|--message', risky: { '--abort --skip': DISCARDS } },
@@ -222,28 +236,28 @@ export const GIT: Table = {
 };
 
 /** Without a folder, a clone goes into one with the repository's name. */
-export function cloneInto({ operands: [address, folder] }: Arguments, scene: Scene): void {
-  if (address !== undefined) fill(scene, folder ?? lastName(address).replace(/^.*:|\.git$/g, ''), 'change');
+export function cloneInto({ operands: [address, folder] }: Arguments, context: ProgramContext): void {
+  if (address !== undefined) fill(context, folder ?? lastName(address).replace(/^.*:|\.git$/g, ''), 'change');
 }
 
 /** Switching branches keeps changes. Naming files discards them. */
-function checkout(args: Arguments, scene: Scene): void {
+function checkout(args: Arguments, context: ProgramContext): void {
   const { operands, dashes } = args;
   const isPath = (word: string, index: number): boolean => {
     if (dashes !== undefined) return index >= dashes;
     // `1.x` is a usual end of a branch's name.
-    return index > 0 || /^[.:]|\*|\.(?!x$)[a-z]{1,4}$|\/$/i.test(word) || !!typeOf(scene, word);
+    return index > 0 || /^[.:]|\*|\.(?!x$)[a-z]{1,4}$|\/$/i.test(word) || !!typeOf(context, word);
   };
   const paths = has(args, '-b', '-B', '--orphan') ? [] : operands.filter(isPath);
-  if (paths.length > 0 || dashes !== undefined) risk(scene, 'git checkout --', DISCARDS);
-  for (const path of paths) fill(scene, path, 'overwrite');
-  if (paths.length === 0 && !has(args, '-p', '--pathspec-from-file')) changeBranch(args, scene);
+  if (paths.length > 0 || dashes !== undefined) risk(context, 'git checkout --', DISCARDS);
+  for (const path of paths) fill(context, path, 'overwrite');
+  if (paths.length === 0 && !has(args, '-p', '--pathspec-from-file')) changeBranch(args, context);
 }
 
 /** With `--track origin/main`, the new branch is `main`. */
-function changeBranch(args: Arguments, scene: Scene): void {
+function changeBranch(args: Arguments, context: ProgramContext): void {
   const [given] = args.operands;
   const tracked = has(args, '-t', '--track') ? given?.replace(/^(?:(?:refs\/)?remotes\/)?[^/]+\//, '') : given;
   const [branch = tracked] = valuesOf(args, '-b', '-B', '-c', '-C', '--orphan');
-  if (branch !== undefined) switchTo(branch, scene);
+  if (branch !== undefined) switchTo(branch, context);
 }

@@ -1,5 +1,5 @@
 import type { Dialect } from '../part';
-import { lookUp, type Program, type Table } from '../program';
+import { lookUp, type Program, type Table } from '../table/program';
 import { ACK } from './ack';
 import { BINARIES } from './binaries';
 import { BUILTINS } from './builtins';

@@ -1,10 +1,10 @@
-import { type Arguments, has, valuesOf } from '../flags';
-import { type Program, type Scene, type Table, typeOf } from '../program';
+import { type Arguments, has, valuesOf } from '../table/flags';
+import { type Program, type ProgramContext, type Table, typeOf } from '../table/program';
 
 export const isInput = (file = '-'): boolean => file === '-' || file === '/dev/stdin';
 
 /** A script and its arguments. Where none is named, it is the file of `sh < FILE`, `cat FILE | sh` or `sh <(cat FILE)`. */
-export function orFedScript(words: readonly string[], { part, place }: Scene): readonly string[] {
+export function orFedScript(words: readonly string[], { part, place }: ProgramContext): readonly string[] {
   const [name, ...rest] = words;
   if (!isInput(name) && !name?.startsWith('/dev/fd/')) return words;
   const cat = place.run.parts.slice(-2).find(({ feeds, calls }) => feeds && calls[0]?.name === 'cat');
@@ -13,22 +13,22 @@ export function orFedScript(words: readonly string[], { part, place }: Scene): r
 }
 
 /** The script file is its first operand, unless one of these flags gives it code instead. */
-export function scriptUnless(...flags: string[]): (args: Arguments, scene: Scene) => readonly string[] {
-  return (args, scene) => {
+export function scriptUnless(...flags: string[]): (args: Arguments, context: ProgramContext) => readonly string[] {
+  return (args, context) => {
     const { operands, afterUnknown } = args;
     if (has(args, ...flags)) return [];
     // After a flag that is not known, a word that looks like no file is that flag's value.
     const isValue = afterUnknown.includes(0) && !/[./]/.test(operands[0] ?? '') && operands[0] !== '-';
     const at = isValue ? operands.findIndex((word) => /^[^-].*\.\w+$/.test(word)) : 0;
-    return orFedScript(operands.slice(Math.max(0, at)), scene);
+    return orFedScript(operands.slice(Math.max(0, at)), context);
   };
 }
 
 /** Node finds `seed.js` by the name `seed`. */
-function nodeScript(args: Arguments, scene: Scene): readonly string[] {
-  const [name, ...rest] = scriptUnless('-e', '-p')(args, scene);
+function nodeScript(args: Arguments, context: ProgramContext): readonly string[] {
+  const [name, ...rest] = scriptUnless('-e', '-p')(args, context);
   if (name === undefined) return [];
-  return [[name, `${name}.js`, `${name}.ts`].find((path) => typeOf(scene, path) === 'file') ?? name, ...rest];
+  return [[name, `${name}.js`, `${name}.ts`].find((path) => typeOf(context, path) === 'file') ?? name, ...rest];
 }
 
 function interpreter(code: string, values = ''): Program {
@@ -42,8 +42,8 @@ export const INTERPRETERS: Table = {
     ...interpreter('-c', '-W -X'),
     flags: '-u -B -E -I -O -s -S',
     attached: '-m',
-    script: (args, scene) => {
-      if (!has(args, '-m')) return scriptUnless('-c')(args, scene);
+    script: (args, context) => {
+      if (!has(args, '-m')) return scriptUnless('-c')(args, context);
       const [module, ...rest] = [...valuesOf(args, '-m'), ...args.operands];
       return module === undefined ? [] : [`${module.replaceAll('.', '/')}.py`, ...rest];
     },

@@ -1,16 +1,16 @@
-import { type Arguments, has, valuesOf } from '../flags';
+import { type Arguments, has, valuesOf } from '../table/flags';
 import {
   READS_ANYTHING,
   reporter,
   risk,
-  type Scene,
+  type ProgramContext,
   SHOWS_ENVIRONMENT,
   type Table,
   typeOf,
   unsure,
   use,
   WRITES,
-} from '../program';
+} from '../table/program';
 import { isComputed, setOf, SPLITS, UNKNOWN } from '../word';
 import { IN_PLACE, useInputs } from './scripts';
 
@@ -36,15 +36,15 @@ export const JQ: Table = {
 };
 
 /** Also for the `--jq` flag of other programs. */
-export function checkJq(filter: string, scene: Scene): void {
-  if (isComputed(filter)) return unsure(scene, 'jq');
+export function checkJq(filter: string, context: ProgramContext): void {
+  if (isComputed(filter)) return unsure(context, 'jq');
   // A string is only text, unless it interpolates.
   const isPlain = !filter.includes('\\(') && !filter.includes('#');
   const code = isPlain ? withoutKeys(filter.replace(/"(?:[^"\\]|\\[^])*"?/g, '""')) : filter;
-  if (/\$[\s#][^]*\bENV\b|\$ENV\b|(?<![.\w$])env\b/.test(code)) risk(scene, 'jq env', SHOWS_ENVIRONMENT);
+  if (/\$[\s#][^]*\bENV\b|\$ENV\b|(?<![.\w$])env\b/.test(code)) risk(context, 'jq env', SHOWS_ENVIRONMENT);
   if (!/(?<![.\w$])(?:(?:import|include)\s*["#]|modulemeta\b)/.test(code)) return;
-  risk(scene, 'jq import', READS_ANYTHING);
-  for (const [, name = ''] of filter.matchAll(/\bimport\s*"([^"]+)"/g)) use(scene, `${name}.json`, 'read');
+  risk(context, 'jq import', READS_ANYTHING);
+  for (const [, name = ''] of filter.matchAll(/\bimport\s*"([^"]+)"/g)) use(context, `${name}.json`, 'read');
 }
 
 /** Drops `env:` where it is an object's key. In square brackets it starts a slice. */
@@ -74,7 +74,7 @@ const JQ_FLAGS = setOf(`--null-input --raw-input --slurp --compact-output --raw-
   --ascii-output --sort-keys --color-output --monochrome-output --tab --unbuffered --stream --stream-errors --seq
   --exit-status --binary --args --jsonargs --help --version --build-configuration`);
 
-function jq({ operands: words }: Arguments, scene: Scene): void {
+function jq({ operands: words }: Arguments, context: ProgramContext): void {
   const operands: string[] = [];
   let [open, fromFile, onlyText] = [true, false, false];
   for (let at = 0; at < words.length; at++) {
@@ -84,33 +84,33 @@ function jq({ operands: words }: Arguments, scene: Scene): void {
     } else if (word === '--') open = false;
     else if (word in JQ_VALUES) {
       at += JQ_VALUES[word] ?? 0;
-      if (word.endsWith('file')) use(scene, words[at] ?? '', 'read');
+      if (word.endsWith('file')) use(context, words[at] ?? '', 'read');
     } else if (/^(?:--from-file|--run-tests|-[a-zA-Z]*f[a-zA-Z]*)$/.test(word)) {
       fromFile = true;
-      if (word === '--run-tests') use(scene, words[at + 1] ?? '', 'read');
-    } else if (isComputed(word)) unsure(scene, 'jq');
+      if (word === '--run-tests') use(context, words[at + 1] ?? '', 'read');
+    } else if (isComputed(word)) unsure(context, 'jq');
     else {
-      scene.part.readOnly &&= JQ_FLAGS.has(word) || /^-[nRscrjaSCMebhV]+$/.test(word);
+      context.part.readOnly &&= JQ_FLAGS.has(word) || /^-[nRscrjaSCMebhV]+$/.test(word);
       onlyText ||= word === '--args' || word === '--jsonargs';
     }
   }
-  if (fromFile) risk(scene, 'jq -f', SCRIPT_FILE);
-  else checkJq(operands.shift() ?? '', scene);
-  for (const path of operands) use(scene, path, 'read');
-  if (words.some((word) => word.includes(SPLITS))) use(scene, UNKNOWN, 'read');
+  if (fromFile) risk(context, 'jq -f', SCRIPT_FILE);
+  else checkJq(operands.shift() ?? '', context);
+  for (const path of operands) use(context, path, 'read');
+  if (words.some((word) => word.includes(SPLITS))) use(context, UNKNOWN, 'read');
 }
 
-function yq(args: Arguments, scene: Scene): void {
+function yq(args: Arguments, context: ProgramContext): void {
   const operands = args.operands.slice(/^(?:e|ea|eval|eval-all)$/.test(args.operands[0] ?? '') ? 1 : 0);
   // The first operand is a file if there is one of that name. After a flag that is not known, any may be the filter.
   const [first = ''] = operands;
   const isName = /^[\w./-]*\w\.(?:ya?ml|json|toml)$/.test(first) && operands.length === 1 && !has(args, '-n');
   const filters = args.hasUnknownFlag ? operands : isName ? [] : [first];
   for (const filter of [...filters, ...valuesOf(args, '--expression')]) {
-    checkJq(filter, scene);
+    checkJq(filter, context);
     if (!/(?<![.\w])(?:strenv|envsubst|(?:str_?|xml_?)?load\w*|eval|system)\b/.test(filter)) continue;
-    risk(scene, 'yq load', 'can read any file or variable');
-    for (const [, path = ''] of filter.matchAll(/load\w{0,8}\s*\(\s*"([^"]+)"/g)) use(scene, path, 'read');
+    risk(context, 'yq load', 'can read any file or variable');
+    for (const [, path = ''] of filter.matchAll(/load\w{0,8}\s*\(\s*"([^"]+)"/g)) use(context, path, 'read');
   }
-  useInputs(args, operands.slice(isName || typeOf(scene, first) === 'file' ? 0 : 1), scene);
+  useInputs(args, operands.slice(isName || typeOf(context, first) === 'file' ? 0 : 1), context);
 }

@@ -1,14 +1,14 @@
 // The ways through folders of ls and of Windows' programs. Each is a small part of a row in another table.
 import { posix } from 'node:path';
-import { type Arguments, has } from '../flags';
-import { type Scene, use } from '../program';
-import { addSearch, type Filter } from '../search';
-import { wildcard } from '../wildcards';
+import { type Arguments, has } from '../table/flags';
+import { type ProgramContext, use } from '../table/program';
+import { addSearch, type Filter } from '../search/search';
+import { wildcard } from '../search/wildcards';
 import { UNKNOWN } from '../word';
 
-export function listsNames(args: Arguments, scene: Scene): void {
+export function listsNames(args: Arguments, context: ProgramContext): void {
   if (has(args, '-d', '-l')) return;
-  addSearch(scene, {
+  addSearch(context, {
     roots: args.operands.length > 0 ? args.operands : ['.'],
     depth: 1,
     skipsHidden: !has(args, '-a', '-A', '-f'),
@@ -21,7 +21,7 @@ export function listsNames(args: Arguments, scene: Scene): void {
 const slashed = (path: string): string => path.replaceAll('\\', '/');
 
 /** The part's globs count too: a word that was one has become what it matches in the working folder alone. */
-function named(patterns: readonly string[], { part }: Scene): Filter | undefined {
+function named(patterns: readonly string[], { part }: ProgramContext): Filter | undefined {
   if (patterns.length === 0) return undefined;
   const tests = [...patterns, ...part.globs]
     .map((pattern) => posix.basename(slashed(pattern)).replace(/\.\*$/, '*'))
@@ -30,9 +30,9 @@ function named(patterns: readonly string[], { part }: Scene): Filter | undefined
 }
 
 /** `findstr /s` tries the last name of each path in every folder below the rest of it. */
-export function searchesBelow(paths: readonly string[], scene: Scene): void {
+export function searchesBelow(paths: readonly string[], context: ProgramContext): void {
   const roots = new Set(paths.map((path) => posix.dirname(slashed(path))));
-  addSearch(scene, { roots: [...roots], followsLinks: true, filter: named(paths, scene) });
+  addSearch(context, { roots: [...roots], followsLinks: true, filter: named(paths, context) });
 }
 
 interface ChildItems {
@@ -43,25 +43,25 @@ interface ChildItems {
 }
 
 /** Get-ChildItem. With -Recurse, a path that is no folder is a filter for the folder above it. */
-export function listsChildItems({ paths, filters, recurses, showsHidden }: ChildItems, scene: Scene): void {
-  const { world } = scene.place.run;
+export function listsChildItems({ paths, filters, recurses, showsHidden }: ChildItems, context: ProgramContext): void {
+  const { machine } = context.place.run;
   const listing = {
     depth: recurses ? undefined : 1,
     // On Windows, a dot hides nothing.
-    skipsHidden: !showsHidden && !world.windows,
+    skipsHidden: !showsHidden && !machine.windows,
     listsAs: [],
     listsLinks: true,
   };
-  addSearch(scene, { ...listing, roots: paths.length > 0 ? paths : ['.'], filter: named(filters, scene) });
-  const files = paths.map(slashed).filter((path) => world.typeOf(path, scene.cwd) !== 'folder');
-  const patterns = recurses ? [...files, ...scene.part.globs] : [];
+  addSearch(context, { ...listing, roots: paths.length > 0 ? paths : ['.'], filter: named(filters, context) });
+  const files = paths.map(slashed).filter((path) => machine.typeOf(path, context.cwd) !== 'folder');
+  const patterns = recurses ? [...files, ...context.part.globs] : [];
   if (patterns.length === 0) return;
   const roots = [...new Set(patterns.map((path) => posix.dirname(path)))];
-  addSearch(scene, { ...listing, roots, filter: named(filters.length > 0 ? filters : patterns, scene) });
+  addSearch(context, { ...listing, roots, filter: named(filters.length > 0 ? filters : patterns, context) });
 }
 
 /** Select-String searches text that is piped to it, but opens the files that Get-ChildItem pipes to it. */
-export function opensChildItems(scene: Scene): void {
-  const before = scene.place.run.parts.slice(-8);
-  if (before.some(({ searches }) => searches.some(({ listsAs }) => listsAs))) use(scene, UNKNOWN, 'read');
+export function opensChildItems(context: ProgramContext): void {
+  const before = context.place.run.parts.slice(-8);
+  if (before.some(({ searches }) => searches.some(({ listsAs }) => listsAs))) use(context, UNKNOWN, 'read');
 }

@@ -1,5 +1,5 @@
-import { type Arguments, has } from '../flags';
-import { CONNECTS, lister, type Program, query, reporter, risk, type Table, use } from '../program';
+import { type Arguments, has } from '../table/flags';
+import { CONNECTS, lister, type Program, query, reporter, risk, type Table, use } from '../table/program';
 import { isComputed } from '../word';
 
 const TABLE = '-b|--bytes -J|--json -n|--noheadings -r|--raw --output-all';
@@ -76,9 +76,9 @@ export const MACHINE: Table = {
   sysctl: reporter({
     flags: '-a|-A|--all -n|--values -N|--names -e|--ignore -h',
     risky: { '-w|--write -p|-f|--load --system': SETS_KERNEL },
-    inspect: (args, scene) => {
-      if (args.operands.some((word) => word.includes('=') || isComputed(word))) risk(scene, 'sysctl -w', SETS_KERNEL);
-      if (has(args, '-p')) for (const path of args.operands) use(scene, path, 'read');
+    inspect: (args, context) => {
+      if (args.operands.some((word) => word.includes('=') || isComputed(word))) risk(context, 'sysctl -w', SETS_KERNEL);
+      if (has(args, '-p')) for (const path of args.operands) use(context, path, 'read');
     },
   }),
   mount: { readOnly: noOperands, flags: '-l|--show-labels', values: '-t|--types' },

@@ -1,5 +1,5 @@
-import { type Arguments, has } from '../flags';
-import { type Scene, type Table, use } from '../program';
+import { type Arguments, has } from '../table/flags';
+import { type ProgramContext, type Table, use } from '../table/program';
 import { isComputed } from '../word';
 
 /** Programs that exist to use the network. git, gh and package managers say so in their own rows. */
@@ -11,16 +11,16 @@ export const NETWORK: Table = {
     reads: '-T|--upload-file -K|--config',
     writes: '-o|--output -D|--dump-header -c|--cookie-jar --output-dir',
     flags: '-O|--remote-name --cookie',
-    inspect: (args, scene) => {
-      if (has(args, '-O')) download(args, scene);
+    inspect: (args, context) => {
+      if (has(args, '-O')) download(args, context);
     },
   },
   wget: {
     network: true,
     reads: '-i|--input-file --post-file --body-file',
     writes: '-O|--output-document -o|--output-file -P|--directory-prefix',
-    inspect: (args, scene) => {
-      if (!has(args, '-O', '-P', '--spider')) download(args, scene);
+    inspect: (args, context) => {
+      if (!has(args, '-O', '-P', '--spider')) download(args, context);
     },
   },
   'ssh sftp ftp tftp telnet nc ncat netcat socat mosh ssh-copy-id ssh-keyscan': { network: true },
@@ -30,7 +30,7 @@ export const NETWORK: Table = {
 };
 
 /** A download is saved here, under the last name of its address. */
-function download({ operands }: Arguments, scene: Scene): void {
+function download({ operands }: Arguments, context: ProgramContext): void {
   const names = operands.flatMap((word) => /:\/\/[^?#]*\/([^/?#]+)(?:[?#]|$)/.exec(word)?.[1] ?? []);
-  for (const name of names.length > 0 ? names : ['.']) use(scene, isComputed(name) ? '.' : name, 'change');
+  for (const name of names.length > 0 ? names : ['.']) use(context, isComputed(name) ? '.' : name, 'change');
 }

@@ -1,5 +1,5 @@
-import { has, valuesOf } from '../flags';
-import { mayRun, online, type Program, query, runScript, type Table, withSubcommands } from '../program';
+import { has, valuesOf } from '../table/flags';
+import { mayRun, online, type Program, query, runScript, type Table, withSubcommands } from '../table/program';
 import { VERSIONED } from './versions';
 import { scriptUnless } from './interpreters';
 
@@ -7,8 +7,8 @@ const runner = (more?: Program): Program => ({ runs: 'runner', style: 'exact', .
 
 const nodeRunner = runner({
   values: '-p|--package -c|--call|--shell-mode -w|--workspace --registry --cache --loglevel',
-  inspect: (args, scene) => {
-    for (const script of valuesOf(args, '-c')) runScript(scene, script);
+  inspect: (args, context) => {
+    for (const script of valuesOf(args, '-c')) runScript(context, script);
   },
 });
 
@@ -27,7 +27,7 @@ const NODE_COMMANDS: Table = {
   unpublish: { ...online, risk: 'removes a published package' },
   'exec|x': nodeRunner,
   dlx: { ...nodeRunner, network: true },
-  'run|run-script': { inspect: ({ operands }, scene) => mayRun(scene, operands.slice(1)) },
+  'run|run-script': { inspect: ({ operands }, context) => mayRun(context, operands.slice(1)) },
 };
 
 const LISTS: Table = {
@@ -133,8 +133,11 @@ export const PACKAGES: Table = {
       run: { ordered: true, script: scriptUnless() },
       // A file in a subcommand's place is run.
       '*': {
-        inspect: (_, scene) =>
-          mayRun(scene, scene.part.calls.at(-1)?.operands.filter((word, at) => at === 0 && word.includes('.')) ?? []),
+        inspect: (_, context) =>
+          mayRun(
+            context,
+            context.part.calls.at(-1)?.operands.filter((word, at) => at === 0 && word.includes('.')) ?? [],
+          ),
       },
     },
   },

@@ -1,4 +1,4 @@
-import { type Arguments, has, valuesOf } from '../flags';
+import { type Arguments, has, valuesOf } from '../table/flags';
 import {
   lister,
   type Program,
@@ -6,11 +6,11 @@ import {
   READS_ANYTHING,
   risk,
   RUNS,
-  type Scene,
+  type ProgramContext,
   type Table,
   use,
   WRITES,
-} from '../program';
+} from '../table/program';
 import { listsNames } from './listings';
 import { UNKNOWN } from '../word';
 
@@ -20,9 +20,9 @@ const checksum = (more: string, values?: string): Program =>
   reader({
     flags: `-b|--binary -t|--text -c|--check -w|--warn -z|--zero -q|--quiet --tag --status --strict --ignore-missing ${more}`,
     values,
-    inspect: (args, scene) => {
+    inspect: (args, context) => {
       // It then reads the files that its operands name.
-      if (has(args, '-c')) use(scene, UNKNOWN, 'read');
+      if (has(args, '-c')) use(context, UNKNOWN, 'read');
     },
   });
 
@@ -148,8 +148,8 @@ export const READING: Table = {
     values: '-F|--separator -e|--exclude -m|--magic-file|-M',
     lists: '-f|--files-from',
     risky: { '-C|--compile': WRITES, '-z|--uncompress -Z|--uncompress-noreport': RUNS },
-    inspect: (args, scene) => {
-      for (const path of valuesOf(args, '-m').flatMap((list) => list.split(':'))) use(scene, path, 'read');
+    inspect: (args, context) => {
+      for (const path of valuesOf(args, '-m').flatMap((list) => list.split(':'))) use(context, path, 'read');
     },
   }),
   zipinfo: reader({ operands: ['read', 'text'], flags: '-s -m -l -v -h -t -T -z' }),
@@ -209,16 +209,16 @@ export const READING: Table = {
     reads: '--gitfile --infofile --hintro --houtro',
     writes: '-o',
     risky: { '-R': WRITES },
-    inspect: (args, scene) => {
-      if (has(args, '--fromfile', '--fromtabfile')) for (const path of args.operands) use(scene, path, 'read');
+    inspect: (args, context) => {
+      if (has(args, '--fromfile', '--fromtabfile')) for (const path of args.operands) use(context, path, 'read');
     },
   }),
 };
 
 /** Its second operand is its output. */
 function filter(name: string, more: Program): Program {
-  const inspect = ({ operands: [, output = '-'] }: Arguments, scene: Scene): void => {
-    if (output !== '-') risk(scene, `${name} INPUT OUTPUT`, WRITES);
+  const inspect = ({ operands: [, output = '-'] }: Arguments, context: ProgramContext): void => {
+    if (output !== '-') risk(context, `${name} INPUT OUTPUT`, WRITES);
   };
   return reader({ operands: ['read', 'overwrite'], ...more, inspect });
 }

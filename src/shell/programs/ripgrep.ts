@@ -1,7 +1,7 @@
-import { type Arguments, has, valuesOf } from '../flags';
-import { RUNS, type Scene, type Table, use } from '../program';
-import { adding, addSearch, depthOf, type Filter, hasInput, type Ignoring, printed } from '../search';
-import { pathRules } from '../wildcards';
+import { type Arguments, has, valuesOf } from '../table/flags';
+import { RUNS, type ProgramContext, type Table, use } from '../table/program';
+import { adding, addSearch, depthOf, type Filter, hasInput, type Ignoring, printed } from '../search/search';
+import { pathRules } from '../search/wildcards';
 import { UNKNOWN } from '../word';
 import { isOfType, typeMatcher } from './file-types';
 import { flagPlace, readPaths } from './search';
@@ -40,24 +40,24 @@ function isOn({ flags }: Pick<Arguments, 'flags'>, on: string, off: string): boo
   return flags.findLast(({ name }) => name === on || name === off)?.name === on;
 }
 
-function inspectRipgrep(args: Arguments, scene: Scene): void {
+function inspectRipgrep(args: Arguments, context: ProgramContext): void {
   if (has(args, '-h', '-V', '--type-list', '--pcre2-version', '--generate')) return;
   const lists = has(args, '--files');
   const given = args.operands.slice(lists || has(args, '-e', '-f') ? 0 : 1);
-  const readsInput = !lists && hasInput(scene) && !valuesOf(args, '-f').includes('-');
+  const readsInput = !lists && hasInput(context) && !valuesOf(args, '-f').includes('-');
   const roots = has(args, '--in') ? [...given, UNKNOWN] : given.length > 0 || readsInput ? given : ['.'];
-  if (lists) for (const path of given) use(scene, path, 'name');
-  else readPaths(args, scene, roots, valuesOf(args, '-g', '--iglob'));
+  if (lists) for (const path of given) use(context, path, 'name');
+  else readPaths(args, context, roots, valuesOf(args, '-g', '--iglob'));
 
   // The first -u is --no-ignore, and the second --hidden.
   let us = 0;
   const flags = args.flags.map((flag) => (flag.name === '-u' ? { name: us++ === 0 ? '--no-ignore' : '-.' } : flag));
   const exclude = has(args, '--iglob') ? "--iglob '!%'" : "-g '!%'";
-  addSearch(scene, {
+  addSearch(context, {
     roots,
     depth: depthOf(valuesOf(args, '-d').at(-1)),
     followsLinks: isOn(args, '-L', '--no-follow'),
-    filter: globFilter(args, scene),
+    filter: globFilter(args, context),
     ignoring: ignoring({ ...args, flags }),
     types: typeFilter(args),
     skipsHidden: !isOn({ flags }, '-.', '--no-hidden'),
@@ -81,7 +81,7 @@ function ignoring(args: Arguments): Ignoring {
 }
 
 /** The last glob that matches decides, even for a hidden or ignored file. Each --iglob counts after every --glob. */
-function globFilter(args: Arguments, { cwd }: Scene): Filter {
+function globFilter(args: Arguments, { cwd }: ProgramContext): Filter {
   const ignoreCase = isOn(args, '--glob-case-insensitive', '--no-glob-case-insensitive');
   const globs = args.flags.flatMap(({ name, value = '' }) =>
     name === '-g' ? value : name === '-G' ? `!${value}` : [],

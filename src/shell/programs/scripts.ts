@@ -1,19 +1,19 @@
-import { awkEffects } from '../awk';
-import { type Arguments, has, valuesOf } from '../flags';
+import { awkEffects } from './awk-script';
+import { type Arguments, has, valuesOf } from '../table/flags';
 import {
   CONNECTS,
   READS_ANYTHING,
   reporter,
   risk,
   RUNS,
-  type Scene,
+  type ProgramContext,
   SHOWS_ENVIRONMENT,
   type Table,
   unsure,
   use,
   WRITES,
-} from '../program';
-import { type SedEffect, sedEffects } from '../sed';
+} from '../table/program';
+import { type SedEffect, sedEffects } from './sed-script';
 import { isComputed, SPLITS, UNKNOWN } from '../word';
 import { scriptUnless } from './interpreters';
 
@@ -53,75 +53,75 @@ export const SCRIPTS: Table = {
   },
 };
 
-export function useInputs(args: Arguments, paths: readonly string[], scene: Scene): void {
-  for (const path of paths) use(scene, path, has(args, '-i') ? 'change' : 'read');
-  if (args.operands.some((word) => word.includes(SPLITS))) use(scene, UNKNOWN, 'read');
+export function useInputs(args: Arguments, paths: readonly string[], context: ProgramContext): void {
+  for (const path of paths) use(context, path, has(args, '-i') ? 'change' : 'read');
+  if (args.operands.some((word) => word.includes(SPLITS))) use(context, UNKNOWN, 'read');
 }
 
-function sed(args: Arguments, scene: Scene): void {
+function sed(args: Arguments, context: ProgramContext): void {
   const operands = [...args.operands];
   // -l takes a number in GNU's sed and nothing in BSD's. Before anything else, the two read different scripts.
   if (has(args, '-l') && /^\d+$/.test(operands[0] ?? '')) operands.shift();
   else if (has(args, '-l')) {
-    risk(scene, 'sed -l', 'takes a value only in some versions, so its script is not known');
-    applySed(sedEffects(operands[1] ?? ''), scene);
+    risk(context, 'sed -l', 'takes a value only in some versions, so its script is not known');
+    applySed(sedEffects(operands[1] ?? ''), context);
   }
   // BSD sed takes the suffix of -i as a word of its own. No script looks like one.
   if (has(args, '-i') && !has(args, '-e', '-f') && /^(?:\.\w+)?$/.test(operands[0] ?? '-')) operands.shift();
   const script = has(args, '-e', '-f') ? valuesOf(args, '-e').join('\n') : (operands.shift() ?? '');
   const lateValues = args.late.flatMap(({ value }) => value ?? []);
-  scene.part.mentions.push({ words: lateValues, cwd: scene.cwd });
+  context.part.mentions.push({ words: lateValues, cwd: context.cwd });
   // Where every -e comes after an operand, BSD's sed takes that operand for the script.
   if (has(args, '-e') && valuesOf({ flags: args.late }, '-e').length === valuesOf(args, '-e').length) {
-    applySed(sedEffects(operands[0] ?? ''), scene);
+    applySed(sedEffects(operands[0] ?? ''), context);
   }
-  useInputs(args, operands, scene);
+  useInputs(args, operands, context);
   // A suffix with a star is the whole path of the backup.
   for (const suffix of valuesOf(args, '-i').filter((each) => each.includes('*'))) {
-    for (const path of operands) use(scene, suffix.replaceAll('*', path), 'overwrite');
+    for (const path of operands) use(context, suffix.replaceAll('*', path), 'overwrite');
   }
-  if (isComputed(script)) return unsure(scene, 'sed');
+  if (isComputed(script)) return unsure(context, 'sed');
   const effects = sedEffects(script);
-  applySed(effects, scene);
-  if (effects.some(({ command }) => command === '?')) risk(scene, 'sed', UNREADABLE);
+  applySed(effects, context);
+  if (effects.some(({ command }) => command === '?')) risk(context, 'sed', UNREADABLE);
 }
 
-function applySed(effects: readonly SedEffect[], scene: Scene): void {
+function applySed(effects: readonly SedEffect[], context: ProgramContext): void {
   for (const { command, path } of effects) {
-    if (path !== undefined) use(scene, path, command === 'r' ? 'read' : 'overwrite');
-    if (command === 'w') risk(scene, 'sed w', WRITES);
-    if (command === 'e') risk(scene, 'sed e', RUNS);
+    if (path !== undefined) use(context, path, command === 'r' ? 'read' : 'overwrite');
+    if (command === 'w') risk(context, 'sed w', WRITES);
+    if (command === 'e') risk(context, 'sed e', RUNS);
   }
 }
 
-function awk(args: Arguments, scene: Scene): void {
+function awk(args: Arguments, context: ProgramContext): void {
   const operands = [...args.operands];
   const script = has(args, '-e', '-f') ? valuesOf(args, '-e').join('\n') : (operands.shift() ?? '');
   const inputs = operands.filter((word) => !/^\w+=/.test(word));
-  useInputs(args, inputs, scene);
+  useInputs(args, inputs, context);
   // mawk's `-W exec FILE` puts a file in the script's place.
-  if (has(args, '-W')) scene.part.mentions.push({ words: [script], cwd: scene.cwd });
-  if (inputs.some((path) => /^\/inet[46]?\//.test(path))) risk(scene, 'awk /inet', CONNECTS);
-  for (const path of valuesOf(args, '-o', '-p', '-d')) use(scene, path, 'overwrite');
-  if (isComputed(script)) return unsure(scene, 'awk');
-  applyAwk(script, scene);
+  if (has(args, '-W')) context.part.mentions.push({ words: [script], cwd: context.cwd });
+  if (inputs.some((path) => /^\/inet[46]?\//.test(path))) risk(context, 'awk /inet', CONNECTS);
+  for (const path of valuesOf(args, '-o', '-p', '-d')) use(context, path, 'overwrite');
+  if (isComputed(script)) return unsure(context, 'awk');
+  applyAwk(script, context);
   // macOS's awk skips the flags that only gawk has, and takes the next word for the script.
   const others = [...valuesOf(args, '--assign', '--field-separator'), ...operands.slice(0, has(args, '-e') ? 1 : 0)];
-  for (const word of others) if (/[{(|<][^]/.test(word)) applyAwk(word, scene);
+  for (const word of others) if (/[{(|<][^]/.test(word)) applyAwk(word, context);
 }
 
-function applyAwk(script: string, scene: Scene): void {
+function applyAwk(script: string, context: ProgramContext): void {
   const { runs, showsEnvironment, reads, writes, unreadable } = awkEffects(script);
-  if (runs) risk(scene, 'awk system', RUNS);
-  if (showsEnvironment) risk(scene, 'awk ENVIRON', SHOWS_ENVIRONMENT);
-  if (reads.length > 0) risk(scene, 'awk getline', READS_ANYTHING);
-  if (writes.length > 0) risk(scene, 'awk print >', WRITES);
-  if (unreadable) risk(scene, 'awk', UNREADABLE);
-  for (const path of reads) if (path !== UNKNOWN) use(scene, path, 'read');
-  for (const path of writes) use(scene, path, 'overwrite');
+  if (runs) risk(context, 'awk system', RUNS);
+  if (showsEnvironment) risk(context, 'awk ENVIRON', SHOWS_ENVIRONMENT);
+  if (reads.length > 0) risk(context, 'awk getline', READS_ANYTHING);
+  if (writes.length > 0) risk(context, 'awk print >', WRITES);
+  if (unreadable) risk(context, 'awk', UNREADABLE);
+  for (const path of reads) if (path !== UNKNOWN) use(context, path, 'read');
+  for (const path of writes) use(context, path, 'overwrite');
 }
 
-function inPlaceInterpreter(args: Arguments, scene: Scene): void {
+function inPlaceInterpreter(args: Arguments, context: ProgramContext): void {
   if (!has(args, '-i', '-p', '-n')) return;
-  useInputs(args, args.operands.slice(has(args, '-e', '-E') ? 0 : 1), scene);
+  useInputs(args, args.operands.slice(has(args, '-e', '-E') ? 0 : 1), context);
 }

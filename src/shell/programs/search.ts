@@ -1,7 +1,7 @@
-import { type Arguments, has, valuesOf } from '../flags';
-import { type Program, RUNS, type Scene, type Table, typeOf, use } from '../program';
-import { adding, addSearch, afterProgram, type Filter, printed } from '../search';
-import { wildcard } from '../wildcards';
+import { type Arguments, has, valuesOf } from '../table/flags';
+import { type Program, RUNS, type ProgramContext, type Table, typeOf, use } from '../table/program';
+import { adding, addSearch, afterProgram, type Filter, printed } from '../search/search';
+import { wildcard } from '../search/wildcards';
 import { isComputed, lastName, somewhereIn, SPLITS, UNKNOWN } from '../word';
 
 const grep = (alwaysRecursive: boolean): Program => ({
@@ -16,7 +16,7 @@ const grep = (alwaysRecursive: boolean): Program => ({
   values: `-e|--regexp -A|--after-context -B|--before-context -C -m|--max-count -d|--directories -D|--devices --label
     --binary-files --group-separator --include --exclude --include-dir --exclude-dir`,
   reads: '-f|--file --exclude-from',
-  inspect: (args, scene) => inspectGrep(args, scene, alwaysRecursive),
+  inspect: (args, context) => inspectGrep(args, context, alwaysRecursive),
 });
 
 /** grep and diff. The programs that follow ignore files are in ripgrep.ts, ack.ts and git-grep.ts. */
@@ -43,10 +43,15 @@ export const SEARCH: Table = {
 };
 
 /** Marks a search's paths as read. A filter that names a file reads that file. */
-export function readPaths(args: Arguments, scene: Scene, paths: readonly string[], includes: string[] = []): void {
-  for (const path of paths) use(scene, path, 'read');
-  if (args.unsure && scene.part.words.some((word) => word.includes(SPLITS))) use(scene, UNKNOWN, 'read');
-  for (const glob of includes) if (!glob.startsWith('!')) use(scene, somewhereIn(paths[0] ?? '.', glob), 'read');
+export function readPaths(
+  args: Arguments,
+  context: ProgramContext,
+  paths: readonly string[],
+  includes: string[] = [],
+): void {
+  for (const path of paths) use(context, path, 'read');
+  if (args.unsure && context.part.words.some((word) => word.includes(SPLITS))) use(context, UNKNOWN, 'read');
+  for (const glob of includes) if (!glob.startsWith('!')) use(context, somewhereIn(paths[0] ?? '.', glob), 'read');
 }
 
 /** After `--`, a flag would be taken for a file. */
@@ -54,7 +59,7 @@ export function flagPlace({ dashes }: Arguments): string | undefined {
   return dashes === undefined ? undefined : 'before the --';
 }
 
-function inspectGrep(args: Arguments, scene: Scene, alwaysRecursive: boolean): void {
+function inspectGrep(args: Arguments, context: ProgramContext, alwaysRecursive: boolean): void {
   let recursive = alwaysRecursive;
   for (const { name, value = '' } of args.flags) {
     if (name === '-d') recursive = value.startsWith('rec') || isComputed(value);
@@ -62,14 +67,14 @@ function inspectGrep(args: Arguments, scene: Scene, alwaysRecursive: boolean): v
   }
   const given = args.operands.slice(has(args, '-e', '-f') ? 0 : 1);
   const paths = given.length === 0 && recursive ? ['.'] : given;
-  readPaths(args, scene, paths, valuesOf(args, '--include'));
+  readPaths(args, context, paths, valuesOf(args, '--include'));
   // GNU's --context takes the next word, and BSD's does not.
   const shifted =
     recursive && given.length === 1 && args.flags.some((flag) => flag.name === '--context' && !flag.value);
   // A computed word could be -r.
-  const roots = recursive ? paths : args.unsure ? paths.filter((path) => typeOf(scene, path) === 'folder') : [];
+  const roots = recursive ? paths : args.unsure ? paths.filter((path) => typeOf(context, path) === 'folder') : [];
   if (roots.length === 0) return;
-  addSearch(scene, {
+  addSearch(context, {
     roots: shifted ? [...roots, '.'] : roots,
     followsLinks: has(args, '-R', '-S'),
     filter: grepFilter(args),
@@ -97,24 +102,25 @@ function grepFilter(args: Arguments): Filter {
 }
 
 /** Of two folders diff opens the files that both have, and without -r only those at the top. */
-function inspectDiff(args: Arguments, scene: Scene): void {
+function inspectDiff(args: Arguments, context: ProgramContext): void {
   const paths = [...args.operands, ...valuesOf(args, '--from-file', '--to-file')];
-  const isFolder = (path: string): boolean => typeOf(scene, path) === 'folder' || (has(args, '-r') && isComputed(path));
+  const isFolder = (path: string): boolean =>
+    typeOf(context, path) === 'folder' || (has(args, '-r') && isComputed(path));
   const roots = paths.filter(isFolder).slice(0, 32);
   const files = paths.filter((path) => !isFolder(path)).slice(0, 32);
-  for (const root of roots) for (const file of files) use(scene, `${root}/${lastName(file)}`, 'read');
+  for (const root of roots) for (const file of files) use(context, `${root}/${lastName(file)}`, 'read');
   // A path that does not exist yet may be a folder by the time diff runs.
-  const unseen = paths.some((path) => typeOf(scene, path) === undefined);
+  const unseen = paths.some((path) => typeOf(context, path) === undefined);
   if (roots.length < (unseen ? 1 : 2)) return;
   const excluded = valuesOf(args, '-x').map((glob) => wildcard(glob));
   const opensAll = unseen || has(args, '-N', '-P', '--ignore-file-name-case');
-  addSearch(scene, {
+  addSearch(context, {
     roots,
     depth: has(args, '-r') ? undefined : 1,
     followsLinks: !has(args, '--no-dereference'),
     filter: ({ name, below }) =>
       !excluded.some((test) => test?.(name)) &&
-      (opensAll || roots.filter((root) => typeOf(scene, `${root}/${below}`)).length > 1),
-    advice: adding('-x %', '-x %', afterProgram(scene)),
+      (opensAll || roots.filter((root) => typeOf(context, `${root}/${below}`)).length > 1),
+    advice: adding('-x %', '-x %', afterProgram(context)),
   });
 }

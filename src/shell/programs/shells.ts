@@ -1,6 +1,6 @@
-import { type Arguments, has, valuesOf } from '../flags';
+import { type Arguments, has, valuesOf } from '../table/flags';
 import { doubt } from '../part';
-import { type Program, runScript, type Scene, type Table, use } from '../program';
+import { type Program, runScript, type ProgramContext, type Table, use } from '../table/program';
 import { isComputed } from '../word';
 import { isInput, orFedScript } from './interpreters';
 
@@ -33,9 +33,9 @@ export const SHELLS: Table = {
   'source|.': {
     operands: ['read', 'text'],
     style: 'none',
-    script: (args, scene) => orFedScript(args.operands, scene),
-    inspect: (args, scene) => {
-      if (readsInput(args) && scene.place.stdin !== undefined) runScript(scene, scene.place.stdin);
+    script: (args, context) => orFedScript(args.operands, context),
+    inspect: (args, context) => {
+      if (readsInput(args) && context.place.stdin !== undefined) runScript(context, context.place.stdin);
     },
   },
   'powershell|pwsh': {
@@ -51,9 +51,9 @@ export const SHELLS: Table = {
   },
   cmd: {
     style: 'none',
-    inspect: ({ operands }, scene) => {
+    inspect: ({ operands }, context) => {
       const at = operands.findIndex((word) => /^\/\/?[ck]$/i.test(word));
-      if (at >= 0) runScript(scene, rejoin(operands.slice(at + 1)), 'cmd');
+      if (at >= 0) runScript(context, rejoin(operands.slice(at + 1)), 'cmd');
     },
   },
 };
@@ -61,14 +61,14 @@ export const SHELLS: Table = {
 const readsInput = (args: Arguments): boolean => isInput(args.operands[0]) || has(args, '-s');
 
 /** Also the file of `sh -c "$(cat FILE)"`. */
-function shellScript(args: Arguments, scene: Scene): readonly string[] {
-  if (!has(args, '-c')) return orFedScript(has(args, '-s') ? ['-', ...args.operands] : args.operands, scene);
-  return isComputed(valuesOf(args, '-c')[0] ?? args.operands[0] ?? '') ? orFedScript([], scene) : [];
+function shellScript(args: Arguments, context: ProgramContext): readonly string[] {
+  if (!has(args, '-c')) return orFedScript(has(args, '-s') ? ['-', ...args.operands] : args.operands, context);
+  return isComputed(valuesOf(args, '-c')[0] ?? args.operands[0] ?? '') ? orFedScript([], context) : [];
 }
 
-function shell(args: Arguments, scene: Scene, commands: (readonly string[])[]): void {
+function shell(args: Arguments, context: ProgramContext, commands: (readonly string[])[]): void {
   const [first, ...rest] = args.operands;
-  const { stdin } = scene.place;
+  const { stdin } = context.place;
   // `+x` turns an option off, and more options may follow it.
   if (first?.startsWith('+'))
     commands.push([
@@ -76,40 +76,41 @@ function shell(args: Arguments, scene: Scene, commands: (readonly string[])[]): 
       ...args.flags.flatMap(({ name }) => (name === '-c' ? name : [])),
       ...rest.slice(/o$/i.test(first) ? 1 : 0),
     ]);
-  else if (has(args, '-c')) runScript(scene, first ?? '', 'bash', rest);
-  else if (!readsInput(args)) runsFile(args, scene);
-  else if (stdin !== undefined) runScript(scene, stdin);
+  else if (has(args, '-c')) runScript(context, first ?? '', 'bash', rest);
+  else if (!readsInput(args)) runsFile(args, context);
+  else if (stdin !== undefined) runScript(context, stdin);
 }
 
-function runsFile({ operands: [file = '', ...rest] }: Arguments, scene: Scene): void {
-  use(scene, file, 'read');
-  scene.part.mentions.push({ words: rest, cwd: scene.cwd });
+function runsFile({ operands: [file = '', ...rest] }: Arguments, context: ProgramContext): void {
+  use(context, file, 'read');
+  context.part.mentions.push({ words: rest, cwd: context.cwd });
 }
 
 /** Its code is read as Bash, which shows what to deny. Anything but the common syntax may run something else. */
-function foreignShell(args: Arguments, scene: Scene): void {
+function foreignShell(args: Arguments, context: ProgramContext): void {
   const scripts = valuesOf(args, '-c', '-C');
-  const { stdin } = scene.place;
-  if (!has(args, '-c') && !readsInput(args)) runsFile(args, scene);
+  const { stdin } = context.place;
+  if (!has(args, '-c') && !readsInput(args)) runsFile(args, context);
   else if (!has(args, '-c') && stdin !== undefined) scripts.push(stdin);
   const isCommon = (text: string): boolean =>
     isComputed(text) || (text.length <= MAX_FOREIGN_SCRIPT && COMMON_SYNTAX.test(text) && !KEYWORD.test(text));
-  if (!scripts.every(isCommon)) doubt(scene.part, 'unparsed', 'It has syntax of a shell that Countersign cannot read.');
-  for (const script of scripts) runScript(scene, script.replace(/(?<=^|[;|&\n]) *(?:and|or|not|begin) /g, ' '));
+  if (!scripts.every(isCommon))
+    doubt(context.part, 'unparsed', 'It has syntax of a shell that Countersign cannot read.');
+  for (const script of scripts) runScript(context, script.replace(/(?<=^|[;|&\n]) *(?:and|or|not|begin) /g, ' '));
 }
 
-function powershell({ operands }: Arguments, scene: Scene): void {
+function powershell({ operands }: Arguments, context: ProgramContext): void {
   for (let at = 0; at < operands.length; at++) {
     const word = (operands[at] ?? '').toLowerCase();
     const is = (flag: string): boolean => word.length > 1 && flag.startsWith(word);
     if (is('-file') || word.endsWith('.ps1')) return;
     if (is('-encodedcommand') || word === '-ec') {
       const text = Buffer.from(operands[at + 1] ?? '', 'base64').toString('utf16le');
-      doubt(scene.part, 'syntax', 'Its command is encoded.');
-      return runScript(scene, text, 'powershell');
+      doubt(context.part, 'syntax', 'Its command is encoded.');
+      return runScript(context, text, 'powershell');
     }
-    if (is('-command')) return runScript(scene, operands.slice(at + 1).join(' '), 'powershell');
-    if (!word.startsWith('-')) return runScript(scene, operands.slice(at).join(' '), 'powershell');
+    if (is('-command')) return runScript(context, operands.slice(at + 1).join(' '), 'powershell');
+    if (!word.startsWith('-')) return runScript(context, operands.slice(at).join(' '), 'powershell');
     if (/^-(?:ex|ep|w|v|in|o)/.test(word)) at++;
   }
 }

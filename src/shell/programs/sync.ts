@@ -1,5 +1,5 @@
-import { type Arguments, has, valuesOf } from '../flags';
-import { type Program, risk, RUNS, type Scene, type Table, use } from '../program';
+import { type Arguments, has, valuesOf } from '../table/flags';
+import { type Program, risk, RUNS, type ProgramContext, type Table, use } from '../table/program';
 import { lastName } from '../word';
 import { remove, transfer } from './files';
 
@@ -17,11 +17,11 @@ function mirrors(deleting: string | undefined, more?: Program): Program {
     style: 'exact',
     ...more,
     ...(deleting === undefined ? { risk: DELETES_AT_TARGET } : { risky: { [deleting]: DELETES_AT_TARGET } }),
-    inspect: (args, scene) => {
+    inspect: (args, context) => {
       const deletes = deleting === undefined || has(args, deleting.split('|', 1).join());
       const isDryRun = args.flags.some(({ name, value }) => /^--dry-?run$/.test(name) && value === undefined);
       // An operand after an unknown flag may be that flag's value, so each one but the first may be the target.
-      if (deletes && !isDryRun) remove(local(args.operands.slice(1)), true, scene);
+      if (deletes && !isDryRun) remove(local(args.operands.slice(1)), true, context);
     },
   };
 }
@@ -29,12 +29,12 @@ function mirrors(deleting: string | undefined, more?: Program): Program {
 const empties: Program = {
   network: true,
   risk: 'deletes all that its folders hold',
-  inspect: ({ operands }, scene) => remove(local(operands), true, scene),
+  inspect: ({ operands }, context) => remove(local(operands), true, context),
 };
 const moves: Program = {
   network: true,
   risk: DELETES_SOURCE,
-  inspect: ({ operands }, scene) => removeSources(operands, scene),
+  inspect: ({ operands }, context) => removeSources(operands, context),
 };
 
 const cloud = (sub: Table, values?: string): Program => ({ network: true, style: 'exact', values, sub });
@@ -86,8 +86,8 @@ export const SYNC: Table = {
         style: 'exact',
         values: '-t|--target',
         risky: { '--delete': DELETES_AT_TARGET },
-        inspect: (args, scene) => {
-          if (has(args, '--delete') && !has(args, '--dry-run')) remove(valuesOf(args, '-t'), true, scene);
+        inspect: (args, context) => {
+          if (has(args, '--delete') && !has(args, '--dry-run')) remove(valuesOf(args, '-t'), true, context);
         },
       },
     },
@@ -99,54 +99,54 @@ export const SYNC: Table = {
   lftp: {
     network: true,
     values: '-c -e -u -p',
-    inspect: (args, scene) => {
-      const lines = [...valuesOf(args, '-c', '-e'), scene.place.stdin ?? ''].flatMap((text) => text.split(/[;\n]/));
+    inspect: (args, context) => {
+      const lines = [...valuesOf(args, '-c', '-e'), context.place.stdin ?? ''].flatMap((text) => text.split(/[;\n]/));
       for (const words of lines.map((line) => line.trim().split(/\s+/))) {
         if (words[0] !== 'mirror' || !words.some((word) => /^(?:--delete|-[a-z]*e)/i.test(word))) continue;
-        risk(scene, 'lftp mirror --delete', DELETES_AT_TARGET);
+        risk(context, 'lftp mirror --delete', DELETES_AT_TARGET);
         const [, , target = '.'] = words.filter((word) => !word.startsWith('-'));
         const uploads = words.some((word) => /^(?:--reverse|-[a-zA-Z]*R)/.test(word));
-        if (!uploads) remove([target.replace(/^~/, () => scene.place.run.world.home)], true, scene);
+        if (!uploads) remove([target.replace(/^~/, () => context.place.run.machine.home)], true, context);
       }
     },
   },
   unison: { ...empties, network: false, style: 'words', risk: 'deletes files on one side that the other lacks' },
 };
 
-function removeSources(operands: readonly string[], scene: Scene): void {
-  remove(local(operands.slice(0, -1)), true, scene);
+function removeSources(operands: readonly string[], context: ProgramContext): void {
+  remove(local(operands.slice(0, -1)), true, context);
 }
 
-function copies({ operands }: Arguments, scene: Scene): void {
-  scene.part.network ||= operands.some(isRemote);
+function copies({ operands }: Arguments, context: ProgramContext): void {
+  context.part.network ||= operands.some(isRemote);
   const sources = operands.slice(0, -1);
   const target = operands.at(-1) ?? '';
   if (isRemote(target)) {
-    for (const path of local(sources)) use(scene, path, 'read');
-  } else if (sources.some(isRemote)) use(scene, target, 'overwrite');
+    for (const path of local(sources)) use(context, path, 'read');
+  } else if (sources.some(isRemote)) use(context, target, 'overwrite');
   // A source that ends in a slash stands for what it holds.
   else
     transfer(
       'copy',
       sources.map((path) => path.replace(/\/$/, '/.')),
       target,
-      scene,
+      context,
     );
 }
 
-function rsync(args: Arguments, scene: Scene): void {
-  rsyncWith(args.operands, args, scene);
+function rsync(args: Arguments, context: ProgramContext): void {
+  rsyncWith(args.operands, args, context);
   // What follows an unknown flag may be its value, and then an earlier operand is the target.
   const doubtful = new Set(args.afterUnknown);
   const last = args.operands.findLastIndex((_, at) => at < 2 || !doubtful.has(at));
-  if (last < args.operands.length - 1) rsyncWith(args.operands.slice(0, last + 1), args, scene);
+  if (last < args.operands.length - 1) rsyncWith(args.operands.slice(0, last + 1), args, context);
 }
 
-function rsyncWith(operands: readonly string[], args: Arguments, scene: Scene): void {
+function rsyncWith(operands: readonly string[], args: Arguments, context: ProgramContext): void {
   const target = operands.at(-1) ?? '';
-  copies({ ...args, operands }, scene);
+  copies({ ...args, operands }, context);
   if (has(args, '-n')) return;
-  if (has(args, '--remove-source-files')) removeSources(operands, scene);
+  if (has(args, '--remove-source-files')) removeSources(operands, context);
   if (!has(args, '--delete') || isRemote(target)) return;
   // It deletes only in the folders that it fills.
   const names = operands
@@ -155,6 +155,6 @@ function rsyncWith(operands: readonly string[], args: Arguments, scene: Scene): 
   remove(
     [...new Set(names)].map((name) => `${target}/${name}`),
     true,
-    scene,
+    context,
   );
 }

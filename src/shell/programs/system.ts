@@ -1,4 +1,4 @@
-import { type Arguments, has, parseArguments, valuesOf } from '../flags';
+import { type Arguments, has, parseArguments, valuesOf } from '../table/flags';
 import {
   CONNECTS,
   lister,
@@ -7,11 +7,11 @@ import {
   reporter,
   risk,
   RUNS,
-  type Scene,
+  type ProgramContext,
   SHOWS_ENVIRONMENT,
   type Table,
   use,
-} from '../program';
+} from '../table/program';
 import { isComputed } from '../word';
 
 const SETS_CLOCK = 'sets the clock';
@@ -54,9 +54,9 @@ export const SYSTEM: Table = {
     style: 'words',
     readOnly: ({ operands }) => operands.length === 0,
     values: '-arch -d -e',
-    inspect: ({ operands }, scene, commands) => {
+    inspect: ({ operands }, context, commands) => {
       if (operands.length === 0) return;
-      risk(scene, 'arch COMMAND', RUNS);
+      risk(context, 'arch COMMAND', RUNS);
       commands.push(operands);
     },
     ordered: true,
@@ -67,16 +67,16 @@ export const SYSTEM: Table = {
     attached: '-I|--iso-8601',
     reads: '-f|--file',
     risky: { '-s|--set': SETS_CLOCK },
-    inspect: (args, scene) => {
-      if (!has(args, '-j') && args.operands.some((word) => !word.startsWith('+'))) risk(scene, 'date -s', SETS_CLOCK);
+    inspect: (args, context) => {
+      if (!has(args, '-j') && args.operands.some((word) => !word.startsWith('+'))) risk(context, 'date -s', SETS_CLOCK);
     },
   }),
   hostname: reporter({
     flags: '-f|--fqdn|--long -s|--short -d|--domain -i|--ip-address -I|--all-ip-addresses -a|--alias -A|--all-fqdns',
     reads: '-F|--file',
     risky: { '-F -b|--boot': SETS_NAME },
-    inspect: ({ operands }, scene) => {
-      if (operands.length > 0) risk(scene, 'hostname NAME', SETS_NAME);
+    inspect: ({ operands }, context) => {
+      if (operands.length > 0) risk(context, 'hostname NAME', SETS_NAME);
     },
   }),
   man: reporter({
@@ -84,8 +84,8 @@ export const SYSTEM: Table = {
     values: '-s|-S|--sections -P',
     reads: '-C|--config-file',
     risky: { '-P|--pager -H|--html -X|--gxditview -C': RUNS },
-    inspect: (args, scene) => {
-      for (const page of args.operands) if (has(args, '-l') || page.includes('/')) use(scene, page, 'read');
+    inspect: (args, context) => {
+      for (const page of args.operands) if (has(args, '-l') || page.includes('/')) use(context, page, 'read');
     },
   }),
   lsof: reporter({
@@ -93,15 +93,15 @@ export const SYSTEM: Table = {
     values: '-p -c -u -d',
     attached: '-i -s -F',
     risky: { '-D': 'writes a cache file' },
-    inspect: (args, scene) => {
+    inspect: (args, context) => {
       // An address such as `@host:80` is looked up.
       const addresses = [...valuesOf(args, '-i'), ...(has(args, '-i') ? args.operands : [])];
       if (addresses.some((word) => /@(?!localhost(?::|$)|[\d.]+(?::|$))/.test(word)))
-        risk(scene, 'lsof -i @HOST', CONNECTS);
+        risk(context, 'lsof -i @HOST', CONNECTS);
       // Flags may start with a plus too. These two name a folder to list.
       if (args.operands.every((word) => !/^\+(?![dD]$)/.test(word))) return;
-      scene.part.readOnly = false;
-      scene.part.mentions.push({ words: args.operands.map((word) => word.replace(/^\+\w/, '')), cwd: scene.cwd });
+      context.part.readOnly = false;
+      context.part.mentions.push({ words: args.operands.map((word) => word.replace(/^\+\w/, '')), cwd: context.cwd });
     },
   }),
   ss: reporter({
@@ -111,9 +111,9 @@ export const SYSTEM: Table = {
     reads: '-F|--filter',
     writes: '-D|--diag',
     risky: { '-K|--kill': 'closes connections' },
-    inspect: ({ operands }, scene) => {
+    inspect: ({ operands }, context) => {
       // A name in a filter, as in `dst example.com`, is looked up.
-      if (operands.some((word) => /\.[\w-]*[a-z]/i.test(word) || isComputed(word))) risk(scene, 'ss HOST', CONNECTS);
+      if (operands.some((word) => /\.[\w-]*[a-z]/i.test(word) || isComputed(word))) risk(context, 'ss HOST', CONNECTS);
     },
   }),
   netstat: reporter({
@@ -134,7 +134,7 @@ export const SYSTEM: Table = {
     inspect: ps,
   }),
   // They list files of the whole machine.
-  'locate plocate mdfind': { inspect: (_, scene) => use(scene, '/', 'name') },
+  'locate plocate mdfind': { inspect: (_, context) => use(context, '/', 'name') },
   pwdx: query,
   fuser: lister({
     flags: '-a|--all -c -m|--mount -s|--silent -u|--user -v|--verbose',
@@ -163,13 +163,13 @@ export const SYSTEM: Table = {
 };
 
 /** `e` shows the environment as a flag in BSD's style, which Linux's ps falls back on when the standard one fails. */
-function ps(args: Arguments, scene: Scene): void {
+function ps(args: Arguments, context: ProgramContext): void {
   const values = args.flags.flatMap(({ value }) => value ?? []);
   const inOperand = args.operands.some((word) => /^[a-z]*e/i.test(word));
   const fallsBack =
     has(args, '-e') && (has(args, '-x', '-r', '-u', '-U', '-t', '-p', '-g', '-m') || args.operands.length > 0);
   const inCluster = valuesOf(args, '-u', '-t', '-g').some((value) => /^[auxwfe]*e[auxwfe]*$/.test(value));
   if (inOperand || fallsBack || inCluster || has(args, '-E') || values.some((value) => /env/i.test(value))) {
-    risk(scene, 'ps e', SHOWS_ENVIRONMENT);
+    risk(context, 'ps e', SHOWS_ENVIRONMENT);
   }
 }

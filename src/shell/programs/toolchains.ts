@@ -1,4 +1,4 @@
-import { type Arguments, has, valuesOf } from '../flags';
+import { type Arguments, has, valuesOf } from '../table/flags';
 import {
   CONNECTS,
   online,
@@ -6,19 +6,19 @@ import {
   query,
   risk,
   RUNS,
-  type Scene,
+  type ProgramContext,
   type Table,
   use,
   withSubcommands,
-} from '../program';
+} from '../table/program';
 import { BUILD_GOALS, ENTITY_FRAMEWORK } from './databases';
 import { VERSIONED, versioned } from './versions';
 
-function changeOperands(args: Arguments, scene: Scene): void {
+function changeOperands(args: Arguments, context: ProgramContext): void {
   // What follows a flag that the row does not name may be that flag's value.
   const doubtful = new Set(args.afterUnknown);
   for (const [index, path] of args.operands.entries()) {
-    if (!doubtful.has(index)) use(scene, path, 'change');
+    if (!doubtful.has(index)) use(context, path, 'change');
   }
 }
 
@@ -28,8 +28,8 @@ function fixes(flags: string, more?: Program): Program {
     style: 'exact',
     flags,
     ...more,
-    inspect: (args, scene) => {
-      if (has(args, ...flags.split(' '))) changeOperands(args, scene);
+    inspect: (args, context) => {
+      if (has(args, ...flags.split(' '))) changeOperands(args, context);
     },
   };
 }
@@ -38,14 +38,14 @@ function fixes(flags: string, more?: Program): Program {
 const formats: Program = {
   style: 'exact',
   flags: '--check|--check-only --diff -q|--quiet',
-  inspect: (args, scene) => {
-    if (!has(args, '--check', '--diff')) changeOperands(args, scene);
+  inspect: (args, context) => {
+    if (!has(args, '--check', '--diff')) changeOperands(args, context);
   },
 };
 
 /** A module at a version, as in `example.com/a@latest`, is fetched from where it names. */
-function byVersion({ operands }: Arguments, scene: Scene): void {
-  if (operands.some((word) => word.includes('@'))) risk(scene, 'go MODULE@VERSION', CONNECTS);
+function byVersion({ operands }: Arguments, context: ProgramContext): void {
+  if (operands.some((word) => word.includes('@'))) risk(context, 'go MODULE@VERSION', CONNECTS);
 }
 
 /** Compilers, build tools and formatters: where they work, what they write, and their few read-only forms. */
@@ -55,8 +55,8 @@ export const TOOLCHAINS: Table = {
     values: '-k -m -p -c -o -n -W --basetemp',
     attached: '-r',
     writes: '--junitxml|--junit-xml',
-    inspect: (args, scene) => {
-      for (const path of valuesOf(args, '--basetemp')) use(scene, path, 'remove', { recursive: true });
+    inspect: (args, context) => {
+      for (const path of valuesOf(args, '--basetemp')) use(context, path, 'remove', { recursive: true });
     },
   },
   prettier: fixes('--write -w', { values: '--config --ignore-path --log-level --parser' }),
@@ -136,9 +136,9 @@ export const TOOLCHAINS: Table = {
     goals: true,
     enters: '-f|--file',
     values: '-pl -P -s',
-    inspect: (args, scene, commands) => {
-      BUILD_GOALS.inspect?.(args, scene, commands);
-      scene.part.network ||= args.operands.some((goal) => /^(?:deploy|dependency:|release:)/.test(goal));
+    inspect: (args, context, commands) => {
+      BUILD_GOALS.inspect?.(args, context, commands);
+      context.part.network ||= args.operands.some((goal) => /^(?:deploy|dependency:|release:)/.test(goal));
     },
   },
   'gradle|gradlew': {
@@ -147,9 +147,9 @@ export const TOOLCHAINS: Table = {
     enters: '-p|--project-dir',
     values: '-x|--exclude-task',
     attached: '-P -D',
-    inspect: (args, scene, commands) => {
-      BUILD_GOALS.inspect?.(args, scene, commands);
-      scene.part.network ||= args.operands.some((task) => /(?:^|:)publish(?!ToMavenLocal)/.test(task));
+    inspect: (args, context, commands) => {
+      BUILD_GOALS.inspect?.(args, context, commands);
+      context.part.network ||= args.operands.some((task) => /(?:^|:)publish(?!ToMavenLocal)/.test(task));
     },
   },
   dotnet: {

@@ -1,5 +1,5 @@
-import { has } from '../flags';
-import { type Program, query, reporter, type Table } from '../program';
+import { has } from '../table/flags';
+import { type Program, query, reporter, type Table } from '../table/program';
 
 /** A tool that is read-only when it is given one of these flags and nothing else. */
 export function versioned(flags: string): Program {

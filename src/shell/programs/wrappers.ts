@@ -1,6 +1,6 @@
-import { type Arguments, has, valuesOf } from '../flags';
+import { type Arguments, has, valuesOf } from '../table/flags';
 import { doubt } from '../part';
-import { mayRun, type Program, runScript, type Scene, type Table } from '../program';
+import { mayRun, type Program, runScript, type ProgramContext, type Table } from '../table/program';
 import { isComputed, quoted, SPLITS, UNKNOWN } from '../word';
 
 /** More input than this counts as unknown: in characters for xargs, and in items for parallel. */
@@ -33,20 +33,20 @@ export const WRAPPERS: Table = {
     enters: '-D|--chdir',
     flags:
       '-s|--shell|-i|--login -A|--askpass -b -E|--preserve-env -H|--set-home -k -n|--non-interactive -P -S|--stdin',
-    inspect: (args, scene) => {
+    inspect: (args, context) => {
       // Its shell gets a quoted command, or else reads the standard input.
       const script =
         args.operands.length === 0
-          ? scene.place.stdin
+          ? context.place.stdin
           : args.operands.find((word, at) => at === 0 && word.includes(' '));
-      if (has(args, '-s') && script !== undefined) runScript(elevate(scene), script);
+      if (has(args, '-s') && script !== undefined) runScript(elevate(context), script);
     },
   },
   'su runuser sg': {
     values: '-c|--command|--session-command -s|--shell -g -u',
-    inspect: (args, scene) => {
-      for (const script of [...valuesOf(args, '-c'), scene.place.stdin ?? '']) runScript(elevate(scene), script);
-      mayRun(scene, scene.part.calls.at(-1)?.words.slice(2) ?? []);
+    inspect: (args, context) => {
+      for (const script of [...valuesOf(args, '-c'), context.place.stdin ?? '']) runScript(elevate(context), script);
+      mayRun(context, context.part.calls.at(-1)?.words.slice(2) ?? []);
     },
   },
   env: wrapper({
@@ -74,8 +74,8 @@ export const WRAPPERS: Table = {
     skip: 1,
     flags: '-n|--nonblock|--nb -s|--shared -x|-e|--exclusive -u|--unlock -o|--close -F|--no-fork',
     values: '-w|--timeout|--wait -E|--conflict-exit-code',
-    inspect: (args, scene) => {
-      if (/^(?:-c|--command)$/.test(args.operands[1] ?? '')) runScript(scene, args.operands[2] ?? '');
+    inspect: (args, context) => {
+      if (/^(?:-c|--command)$/.test(args.operands[1] ?? '')) runScript(context, args.operands[2] ?? '');
     },
   }),
   wsl: wrapper({ flags: '-e|--exec', values: '-d|--distribution -u|--user --cd' }),
@@ -90,22 +90,22 @@ export const WRAPPERS: Table = {
   concurrently: {
     style: 'exact',
     values: '-n|--names -c|--prefix-colors -p|--prefix -s|--success -m|--max-processes',
-    inspect: ({ operands }, scene) => {
-      for (const script of operands) runScript(scene, script);
+    inspect: ({ operands }, context) => {
+      for (const script of operands) runScript(context, script);
     },
   },
   'script nix-shell': {
     values: '-c|--command|--run',
-    inspect: (args, scene) => {
-      for (const script of valuesOf(args, '-c')) runScript(scene, script);
+    inspect: (args, context) => {
+      for (const script of valuesOf(args, '-c')) runScript(context, script);
       // BSD's script takes the command after its file.
-      mayRun(scene, scene.part.calls.at(-1)?.words.slice(2) ?? []);
+      mayRun(context, context.part.calls.at(-1)?.words.slice(2) ?? []);
     },
   },
-  'at batch': { inspect: (_, scene) => runScript(scene, scene.place.stdin ?? '') },
+  'at batch': { inspect: (_, context) => runScript(context, context.place.stdin ?? '') },
   trap: {
     operands: 'text',
-    inspect: ({ operands: [script = '-'] }, scene) => runScript(scene, script === '-' ? '' : script),
+    inspect: ({ operands: [script = '-'] }, context) => runScript(context, script === '-' ? '' : script),
   },
   'xargs|gxargs': wrapper({
     readOnly: true,
@@ -138,12 +138,12 @@ export const WRAPPERS: Table = {
   'gosu su-exec': { runs: 'sudo', skip: 1 },
 };
 
-function elevate(scene: Scene): Scene {
-  return { ...scene, place: { ...scene.place, elevated: true } };
+function elevate(context: ProgramContext): ProgramContext {
+  return { ...context, place: { ...context.place, elevated: true } };
 }
 
-function splitString(args: Arguments, scene: Scene): void {
-  for (const text of valuesOf(args, '-S')) runScript(scene, [text, ...args.operands].join(' '));
+function splitString(args: Arguments, context: ProgramContext): void {
+  for (const text of valuesOf(args, '-S')) runScript(context, [text, ...args.operands].join(' '));
 }
 
 /** The input takes the place of the placeholder as one `line`, or else its `words` are added at the end. */
@@ -154,13 +154,13 @@ function withInput(args: Arguments, words: readonly string[], line: string): rea
 }
 
 /** Its inputs follow `:::`, or else are not known. Without a command, each input is one. */
-function parallelLines(args: Arguments, scene: Scene): readonly string[] {
+function parallelLines(args: Arguments, context: ProgramContext): readonly string[] {
   const { operands } = args;
   const at = operands.findIndex((word) => /^::::?\+?$/.test(word));
   const command = operands.slice(0, at < 0 ? undefined : at).join(' ');
   const given = operands[at] === ':::' ? operands.slice(at + 1) : [];
-  if (command.includes('{=')) doubt(scene.part, 'unparsed', 'It has Perl code, which could hide a command.');
-  if (command === '') return at < 0 ? [scene.place.stdin ?? UNKNOWN] : [...given, given.join(' ') || UNKNOWN];
+  if (command.includes('{=')) doubt(context.part, 'unparsed', 'It has Perl code, which could hide a command.');
+  if (command === '') return at < 0 ? [context.place.stdin ?? UNKNOWN] : [...given, given.join(' ') || UNKNOWN];
   const isOneList = given.length > 0 && given.length <= MAX_TURNS && !given.some((word) => word.startsWith(':::'));
   const [own] = valuesOf(args, '-I');
   const line = (own ? command.replaceAll(own, '{}') : command).replace(/\{[\d./#%]+\}/g, UNKNOWN);

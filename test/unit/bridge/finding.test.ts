@@ -10,7 +10,7 @@ import {
   windowsFolder,
 } from '../../../src/bridge/registry';
 import { changeConnections } from '../../../src/connect/connections';
-import { updateMemory } from '../../../src/settings/store';
+import { updateStoredSource } from '../../../src/settings/consent/storage';
 import { until } from '../../rig/wait';
 import { killableWindow } from '../../support/killable-window';
 import { assertRefused, decisionOf, SILENT } from '../../support/replies';
@@ -167,7 +167,7 @@ describe('finding the window', function () {
     it("applies the limits of the user's last settings and the folder's, and permits nothing", async () => {
       await open('elsewhere', folder('other'));
       const values = { deniedCommands: ['make deploy'], askCommands: ['make clean'], allowedCommands: ['ls'] };
-      await updateMemory(scratch.state, 'user', () => ({ values, answers: [] }));
+      await updateStoredSource(scratch.state, 'user', () => ({ values, answers: [] }));
       writeFileSync(join(folder('project/.vscode'), 'settings.json'), '{"countersign.deniedCommands":["make ship"]}');
       const decision = async (command: string) => decisionOf(await scratch.hook(scratch.bash(command)).ended);
       assert.deepEqual(await Promise.all(['make deploy', 'make ship', 'make clean', 'ls'].map(decision)), [

@@ -139,11 +139,11 @@ describe('gate: cards', () => {
 
   it('holds the reply for the witness, and tells it how each step ended', async () => {
     const seen = [];
-    const witness = {
+    const observer = {
       before: async ({ action }) => void seen.push(await Promise.resolve(action.paths[0])),
       after: (_, reported) => seen.push(reported),
     };
-    const { call, notice } = openGate({ approvalMode: 'autoAll' }, { witness });
+    const { call, notice } = openGate({ approvalMode: 'autoAll' }, { observer });
     const first = call(write('one'));
     await Promise.all([first, call(write('two')), call(read())]);
     assert.deepEqual(seen, ['one', 'two']);

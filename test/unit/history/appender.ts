@@ -1,7 +1,7 @@
 // A process that stands for a window: `appender.ts FOLDER NAME COUNT`. It prints the fate of each entry.
 import { writeSync } from 'node:fs';
 import { setImmediate } from 'node:timers/promises';
-import type { Entry } from '../../../src/history/entry';
+import type { LogEntry } from '../../../src/history/entry';
 import { prune } from '../../../src/history/segments';
 import { LogWriter } from '../../../src/history/writer';
 
@@ -10,7 +10,7 @@ const writer = new LogWriter(folder, () => void prune(folder, { days: 90, megaby
 
 void (async () => {
   for (let index = 0; index < Number(count); index++) {
-    const entry: Entry = {
+    const entry: LogEntry = {
       version: 1,
       id: `${name}-${index}`,
       time: Date.now(),

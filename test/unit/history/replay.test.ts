@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { STOPPED_VERDICT } from '../../../src/gate/outcome';
 import { pastCalls } from '../../../src/history/calls';
-import type { Entry } from '../../../src/history/entry';
+import type { LogEntry } from '../../../src/history/entry';
 import { entryOf } from '../../../src/history/redact';
 import { latestSubjects, replay } from '../../../src/history/replay';
 import { busyHistory, logged, PARSED, recordOf, rulesFor, scratch } from '../../support/history';
@@ -11,7 +11,7 @@ describe('replay', () => {
   const allowed = (command: string) => logged(command, folder);
   const denied = (command: string) => logged(command, folder, { answer: 'deny' });
 
-  async function estimate(entries: Entry[], change: object, now: object = {}) {
+  async function estimate(entries: LogEntry[], change: object, now: object = {}) {
     const [before, after] = [now, change].map((settings) => rulesFor(folder, { ...PARSED, ...settings }));
     const { cardsSaved, unsure, denied } = await replay([pastCalls(entries)], { before, after });
     return { cardsSaved, unsure, denied: latestSubjects(denied, 5) };

@@ -3,9 +3,9 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { pastCalls } from '../../../src/history/calls';
-import type { Entry } from '../../../src/history/entry';
+import type { LogEntry } from '../../../src/history/entry';
 import { suggest } from '../../../src/history/suggest';
-import { runsAnything } from '../../../src/policy/width';
+import { runsAnything } from '../../../src/policy/patterns/width';
 import { logged, PARSED, recordOf, rulesFor, scratch } from '../../support/history';
 
 describe('suggestions', () => {
@@ -14,7 +14,7 @@ describe('suggestions', () => {
     Array.from({ length: count }, (_, index) => logged(command.replaceAll('#', `${index}`), folder));
   const denied = (command: string, where = folder) => logged(command, where, { answer: 'deny' });
 
-  async function suggested(entries: Entry[], settings: Record<string, unknown> = PARSED, most = 20) {
+  async function suggested(entries: LogEntry[], settings: Record<string, unknown> = PARSED, most = 20) {
     const found = await suggest(pastCalls(entries).calls, rulesFor(folder, settings), most);
     return found.map(({ patterns, cardsSaved }) => `${patterns.join(' + ')}: ${cardsSaved}`);
   }

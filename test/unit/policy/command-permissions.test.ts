@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { patternCovers } from '../../../src/policy/patterns';
+import { patternCovers } from '../../../src/policy/patterns/pattern';
 import { cases, useWorkspace } from '../../support/workspace';
 
 describe('permissions for commands', () => {

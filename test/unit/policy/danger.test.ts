@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { checkCommand, DANGEROUS_CATEGORIES } from '../../../src/policy/danger';
+import { checkCommand, DANGEROUS_CATEGORIES } from '../../../src/policy/commands/danger';
 import { cases, useWorkspace } from '../../support/workspace';
 
 // Every command here is text to classify. None is run.

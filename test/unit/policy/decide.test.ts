@@ -5,7 +5,7 @@ import path from 'node:path';
 import type { Action } from '../../../src/policy/action';
 import type { Context } from '../../../src/policy/context';
 import { decide } from '../../../src/policy/decide';
-import { isDeniedPath } from '../../../src/policy/denied-paths';
+import { isDeniedPath } from '../../../src/policy/paths/denied';
 import { modeOf } from '../../../src/policy/mode';
 import type { Policy } from '../../../src/policy/policy';
 import { policyFrom } from '../../../src/settings/policy';

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import path from 'node:path';
-import { effectsOf } from '../../../src/policy/effects';
+import { effectsOf } from '../../../src/policy/commands/effects';
 import { command, useWorkspace } from '../../support/workspace';
 
 describe('effectsOf', () => {

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { offerPatterns } from '../../../src/policy/offer';
+import { offerPatterns } from '../../../src/policy/patterns/offer';
 import { PARSED, recordOf, rulesFor, scratch } from '../../support/history';
 
 describe('the patterns that a card offers', () => {

@@ -5,7 +5,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import fc from 'fast-check';
 import { decide } from '../../../src/policy/decide';
-import { effectsOf } from '../../../src/policy/effects';
+import { effectsOf } from '../../../src/policy/commands/effects';
 import { policyFrom } from '../../../src/settings/policy';
 import { command, useWorkspace } from '../../support/workspace';
 import { script } from './bash-scripts';

@@ -5,7 +5,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import fc from 'fast-check';
 import { decide } from '../../../src/policy/decide';
-import { isDeniedPath } from '../../../src/policy/denied-paths';
+import { isDeniedPath } from '../../../src/policy/paths/denied';
 import { policyFrom } from '../../../src/settings/policy';
 import { TYPE_NAMES, typeMatcher } from '../../../src/shell/programs/file-types';
 import { onPath } from '../../rig/cache';

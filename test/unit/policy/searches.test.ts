@@ -3,7 +3,7 @@ import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import type { FileSystem } from '../../../src/policy/context';
-import { disk } from '../../../src/policy/disk';
+import { disk } from '../../../src/policy/paths/disk';
 import { writeFiles } from '../../rig/files';
 import { cases, command, useWorkspace } from '../../support/workspace';
 

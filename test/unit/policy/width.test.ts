@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { runsAnything, widthWarning } from '../../../src/policy/width';
+import { runsAnything, widthWarning } from '../../../src/policy/patterns/width';
 
 const list = (text: string) => text.split(/,\s*/);
 

@@ -3,8 +3,8 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import manifest from '../../../package.json';
 import { CONFIGURATION } from '../../../scripts/manifest';
-import { type Declaration, SETTINGS } from '../../../src/settings/declarations';
-import { PREFERENCES } from '../../../src/settings/preferences';
+import { type Declaration, SETTINGS } from '../../../src/settings/schema/declarations';
+import { PREFERENCES } from '../../../src/settings/schema/preferences';
 
 describe('the declarations of the settings', () => {
   const declared = Object.entries<Declaration<unknown>>({ ...SETTINGS, ...PREFERENCES });

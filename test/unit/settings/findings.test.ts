@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict';
 import { parseJson } from '../../../src/jsonc/read';
 import { machineContext } from '../../../src/policy/machine';
-import { findingsIn } from '../../../src/settings/findings';
-import { policiesOf } from '../../../src/settings/load';
-import { writtenIn } from '../../../src/settings/written';
+import { findingsIn } from '../../../src/settings/checks/findings';
+import { policiesOf } from '../../../src/settings/layers/load';
+import { writtenIn } from '../../../src/settings/files/written';
 
 /** Each finding as the text that it marks and its message. */
 function findings(settings: object | string): string[] {

@@ -6,12 +6,12 @@ import type { Context } from '../../../src/policy/context';
 import { decide } from '../../../src/policy/decide';
 import type { Policy } from '../../../src/policy/policy';
 import { DECISIONS } from '../../../src/policy/verdict';
-import { withAnswers } from '../../../src/settings/change';
-import { SETTING_NAMES } from '../../../src/settings/declarations';
-import { type Memory, resolveLayers, type Source, USER } from '../../../src/settings/layers';
-import { NO_MEMORY } from '../../../src/settings/store';
-import { describeChange } from '../../../src/settings/wording';
-import { writtenIn } from '../../../src/settings/written';
+import { withAnswers } from '../../../src/settings/consent/loosening';
+import { SETTING_NAMES } from '../../../src/settings/schema/declarations';
+import { type StoredSource, resolveLayers, type SettingsSource, USER } from '../../../src/settings/layers/resolve';
+import { NOTHING_STORED } from '../../../src/settings/consent/storage';
+import { describeChange } from '../../../src/settings/consent/wording';
+import { writtenIn } from '../../../src/settings/files/written';
 
 type Settings = object | string;
 type Name = 'user' | 'workspace' | 'folder';
@@ -20,10 +20,10 @@ type Name = 'user' | 'workspace' | 'folder';
 class Timeline {
   trusted = true;
   private readonly files: Record<Name, Settings> = { user: {}, workspace: {}, folder: {} };
-  private readonly memories = new Map<string, Memory>();
+  private readonly consentStore = new Map<string, StoredSource>();
 
   private resolve() {
-    const source = (layer: Name): Source => {
+    const source = (layer: Name): SettingsSource => {
       const file = this.files[layer];
       const text = typeof file === 'string' ? file : JSON.stringify({ countersign: file });
       return { key: layer === 'user' ? USER : layer, layer, written: writtenIn('settings.json', parseJson(text)) };
@@ -35,13 +35,13 @@ class Timeline {
     };
     const resolved = resolveLayers(workspace, (key) => this.recall(key));
     for (const { key, values, written } of resolved.sources) {
-      if (!written.file?.broken) this.memories.set(key, { ...this.recall(key), values });
+      if (!written.file?.broken) this.consentStore.set(key, { ...this.recall(key), values });
     }
     return resolved;
   }
 
-  private recall(key: string): Memory {
-    return this.memories.get(key) ?? NO_MEMORY;
+  private recall(key: string): StoredSource {
+    return this.consentStore.get(key) ?? NOTHING_STORED;
   }
 
   write(settings: Settings, layer: Name = 'workspace') {
@@ -53,7 +53,7 @@ class Timeline {
   answer(accepted: boolean, which = /./) {
     for (const { key, waiting, base } of this.resolve().sources) {
       const changes = waiting.filter((change) => which.test(describeChange(change, base).text));
-      this.memories.set(key, {
+      this.consentStore.set(key, {
         ...this.recall(key),
         answers: withAnswers(this.recall(key).answers, changes, accepted),
       });

@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
 import { parseJson } from '../../../src/jsonc/read';
-import { withoutPattern, withRecommendation, withValues } from '../../../src/settings/rewrite';
-import { writtenIn } from '../../../src/settings/written';
+import { withoutPattern, withRecommendation, withValues } from '../../../src/settings/files/rewrite';
+import { writtenIn } from '../../../src/settings/files/written';
 
 const KEY = '"countersign.allowedCommands"';
 const add = (text: string, path = 'settings.json') => withValues(path, text, { allowedCommands: ['new'] });

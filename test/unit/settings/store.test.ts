@@ -1,23 +1,23 @@
 import assert from 'node:assert/strict';
 import { readdirSync, readFileSync, rmSync, statSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Change } from '../../../src/settings/change';
-import { Memories } from '../../../src/settings/memories';
-import { memoryFile, readMemory, updateMemory } from '../../../src/settings/store';
-import { policyWithoutWindow } from '../../../src/settings/stored';
+import type { Loosening } from '../../../src/settings/consent/loosening';
+import { ConsentStore } from '../../../src/settings/consent/store';
+import { storedSourceFile, readStoredSource, updateStoredSource } from '../../../src/settings/consent/storage';
+import { policyWithoutWindow } from '../../../src/settings/layers/stored';
 import { useScratch } from './scratch';
 
 describe('the stored policy', () => {
   const scratch = useScratch();
   const state = () => scratch.path('state');
   const key = () => scratch.path('project/.vscode/settings.json');
-  const adding = (value: string): Change[] => [{ setting: 'allowedCommands', type: 'add', value }];
-  const window = () => new Memories(state(), () => undefined);
-  const remember = (key: string, memory: object) => updateMemory(state(), key, (old) => ({ ...old, ...memory }));
+  const adding = (value: string): Loosening[] => [{ setting: 'allowedCommands', type: 'add', value }];
+  const window = () => new ConsentStore(state(), () => undefined);
+  const remember = (key: string, memory: object) => updateStoredSource(state(), key, (old) => ({ ...old, ...memory }));
 
   it('opens version 1', () => {
     scratch.write({
-      [memoryFile(state(), key())]: readFileSync(join(__dirname, '../../fixtures/policies/version-1.json')),
+      [storedSourceFile(state(), key())]: readFileSync(join(__dirname, '../../fixtures/policies/version-1.json')),
     });
     scratch.write({ [key()]: { 'countersign.allowedCommands': ['npm test', 'make'] } });
     const { allowedCommands, deniedCommands, stepLimit } = policyWithoutWindow(scratch.path('project'), state());
@@ -32,12 +32,12 @@ describe('the stored policy', () => {
     windows.forEach((each, index) => each.answer(key(), adding(String(index)), true));
     await Promise.all(windows.map((each) => each.saved()));
     assert.deepEqual(
-      readMemory(state(), key())
+      readStoredSource(state(), key())
         .answers.map(({ value }) => value)
         .sort(),
       [...'01234567'],
     );
-    assert.equal(statSync(memoryFile(state(), key())).mode & 0o777, 0o600);
+    assert.equal(statSync(storedSourceFile(state(), key())).mode & 0o777, 0o600);
   });
 
   const unreadable: [string, RegExp][] = [
@@ -47,19 +47,19 @@ describe('the stored policy', () => {
   ];
   for (const [text, cause] of unreadable) {
     it(`does not overwrite ${text} until it is set aside`, async () => {
-      const file = memoryFile(state(), key());
+      const file = storedSourceFile(state(), key());
       scratch.write({ [file]: text });
-      const memories = window();
-      memories.answer(key(), adding('make'), true);
-      await memories.saved();
+      const consentStore = window();
+      consentStore.answer(key(), adding('make'), true);
+      await consentStore.saved();
       assert.equal(readFileSync(file, 'utf8'), text);
-      assert.equal(memories.recall(key()).answers.length, 1);
-      assert.match(memories.unreadable.get(key())!, cause);
+      assert.equal(consentStore.recall(key()).answers.length, 1);
+      assert.match(consentStore.unreadable.get(key())!, cause);
       assert.throws(() => policyWithoutWindow(scratch.path('project'), state()), cause);
 
-      memories.setAside(key());
-      await memories.saved();
-      assert.equal(readMemory(state(), key()).answers.length, 1);
+      consentStore.setAside(key());
+      await consentStore.saved();
+      assert.equal(readStoredSource(state(), key()).answers.length, 1);
       assert.equal(readdirSync(join(state(), 'policies')).filter((name) => name.endsWith('.old')).length, 1);
     });
   }
@@ -67,29 +67,29 @@ describe('the stored policy', () => {
   it('goes on in the window when it cannot be written, and says so', async () => {
     scratch.write({ state: 'a file in the way' });
     let faults = 0;
-    const memories = new Memories(state(), () => faults++);
-    memories.hold(key(), { values: { stepLimit: 3 } });
-    await memories.saved();
-    assert.deepEqual([memories.recall(key()).values, faults], [{ stepLimit: 3 }, 1]);
-    assert.match(memories.unwritable.get(key())!, /ENOTDIR/);
+    const consentStore = new ConsentStore(state(), () => faults++);
+    consentStore.hold(key(), { values: { stepLimit: 3 } });
+    await consentStore.saved();
+    assert.deepEqual([consentStore.recall(key()).values, faults], [{ stepLimit: 3 }, 1]);
+    assert.match(consentStore.unwritable.get(key())!, /ENOTDIR/);
 
     rmSync(state());
-    memories.saveSoon(key());
-    await memories.saved();
-    assert.deepEqual([readMemory(state(), key()).values, memories.unwritable.size], [{ stepLimit: 3 }, 0]);
+    consentStore.saveSoon(key());
+    await consentStore.saved();
+    assert.deepEqual([readStoredSource(state(), key()).values, consentStore.unwritable.size], [{ stepLimit: 3 }, 0]);
   });
 
   it('is not written in turns by two windows that see it differently', async () => {
     const [a, b] = [window(), window()];
-    for (const [memories, stepLimit] of [
+    for (const [consentStore, stepLimit] of [
       [a, 1],
       [b, 2],
       [a, 1],
     ] as const) {
-      memories.hold(key(), { values: { stepLimit } });
-      await memories.saved();
+      consentStore.hold(key(), { values: { stepLimit } });
+      await consentStore.saved();
     }
-    assert.deepEqual(readMemory(state(), key()).values, { stepLimit: 2 });
+    assert.deepEqual(readStoredSource(state(), key()).values, { stepLimit: 2 });
   });
 
   describe('with no window', () => {

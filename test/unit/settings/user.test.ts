@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict';
-import { resolveLayers, USER } from '../../../src/settings/layers';
-import { Memories } from '../../../src/settings/memories';
-import { policyWithoutWindow } from '../../../src/settings/stored';
-import { writtenByUser } from '../../../src/settings/user';
-import { writtenIn } from '../../../src/settings/written';
+import { resolveLayers, USER } from '../../../src/settings/layers/resolve';
+import { ConsentStore } from '../../../src/settings/consent/store';
+import { policyWithoutWindow } from '../../../src/settings/layers/stored';
+import { writtenByUser } from '../../../src/settings/files/user';
+import { writtenIn } from '../../../src/settings/files/written';
 import { useScratch } from './scratch';
 
 const SOUND = '{"countersign.deniedCommands": ["mkdir"]}';
@@ -15,11 +15,13 @@ describe("a mistake in the user's settings", () => {
   async function save(content: string | Buffer) {
     scratch.write({ 'settings.json': content });
     const [path, state] = [scratch.path('settings.json'), scratch.path('state')];
-    const memories = new Memories(state, () => undefined);
+    const consentStore = new ConsentStore(state, () => undefined);
     const shared = [{ key: USER, layer: 'user', written: writtenByUser(writtenIn(path).raw, path) } as const];
-    const { sources, policies } = resolveLayers({ shared, folders: [], trusted: true }, (key) => memories.recall(key));
-    if (!shared[0].written.file?.broken) memories.hold(USER, { values: sources[0].values });
-    await memories.saved();
+    const { sources, policies } = resolveLayers({ shared, folders: [], trusted: true }, (key) =>
+      consentStore.recall(key),
+    );
+    if (!shared[0].written.file?.broken) consentStore.hold(USER, { values: sources[0].values });
+    await consentStore.saved();
     const both = [policies[0], policyWithoutWindow(scratch.path(), state)];
     const denied = both.map(({ deniedCommands }) => deniedCommands.flatMap(({ value }) => value).includes('mkdir'));
     return { ...sources[0], denied };

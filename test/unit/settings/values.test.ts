@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
 import { parseJson } from '../../../src/jsonc/read';
 import { policyFrom } from '../../../src/settings/policy';
-import { readValues } from '../../../src/settings/values';
-import { lineOf, writtenIn } from '../../../src/settings/written';
+import { readValues } from '../../../src/settings/schema/values';
+import { lineOf, writtenIn } from '../../../src/settings/files/written';
 
 describe('the values of settings', () => {
   const taken: [string, unknown, unknown][] = [

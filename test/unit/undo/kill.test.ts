@@ -5,7 +5,7 @@ import { existsSync, mkdirSync, mkdtempSync, rmSync, utimesSync } from 'node:fs'
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { buildSync } from 'esbuild';
-import { trim } from '../../../src/undo/trim';
+import { trim } from '../../../src/undo/store/trim';
 import { doubtsOf, Scene } from './scene';
 
 const SET_UP = 'mkdir d; echo 1 > a; echo 2 > d/b; chmod 600 d/b; ln -s a l; echo 3 > c';

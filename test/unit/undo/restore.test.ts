@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
-import { restore } from '../../../src/undo/restore';
+import { restore } from '../../../src/undo/restore/restore';
 import { doubtsOf, eachScene, Scene } from './scene';
 
 describe('an undo', () => {

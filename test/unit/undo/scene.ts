@@ -8,13 +8,13 @@ import { redacted } from '../../../src/history/redact';
 import type { Action } from '../../../src/policy/action';
 import { machineContext } from '../../../src/policy/machine';
 import { policyFrom } from '../../../src/settings/policy';
-import { storeOf, type Host } from '../../../src/undo/host';
-import { ledgerOf } from '../../../src/undo/ledger';
-import { textOf } from '../../../src/undo/name';
-import { planUndo, type Plan, type Target } from '../../../src/undo/plan';
-import { Recorder } from '../../../src/undo/recorder';
-import { restore } from '../../../src/undo/restore';
-import { riskOf } from '../../../src/undo/risk';
+import { storeOf, type SnapshotHost } from '../../../src/undo/host';
+import { ledgerOf } from '../../../src/undo/store/ledger';
+import { textOf } from '../../../src/undo/store/name';
+import { planUndo, type Plan, type UndoTarget } from '../../../src/undo/restore/plan';
+import { Recorder } from '../../../src/undo/record/recorder';
+import { restore } from '../../../src/undo/restore/restore';
+import { riskOf } from '../../../src/undo/risk/risk';
 
 /** Every name below a folder, with its mode and bytes. */
 export function picture(folder: string, skip = ['.git'], below = ''): Record<string, string> {
@@ -37,7 +37,7 @@ export const doubtsOf = (plan: Plan) => Object.fromEntries(plan.items.map((item)
 export class Scene {
   readonly folder: string;
   readonly home: string;
-  readonly host: Host;
+  readonly host: SnapshotHost;
   readonly recorder: Recorder;
   readonly failures: string[] = [];
   readonly unsaved = new Map<string, string>();
@@ -141,11 +141,11 @@ export class Scene {
     return id;
   }
 
-  plan = (target: string | Target) => planUndo(this.host, typeof target === 'string' ? { id: target } : target);
+  plan = (target: string | UndoTarget) => planUndo(this.host, typeof target === 'string' ? { id: target } : target);
   ledger = async () => (await ledgerOf(this.host)).undoables;
 
   /** Restores every file, uncertain or not, and gives the undo's id. */
-  async undo(target: string | Target): Promise<string> {
+  async undo(target: string | UndoTarget): Promise<string> {
     const plan = await this.plan(target);
     const { id, skipped } = await restore(this.host, plan, plan.items, 'Undo');
     assert.deepEqual([...skipped.values()], []);

@@ -2,9 +2,9 @@ import assert from 'node:assert/strict';
 import { randomBytes } from 'node:crypto';
 import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { ledgerOf } from '../../../src/undo/ledger';
-import { Store } from '../../../src/undo/store';
-import { trim } from '../../../src/undo/trim';
+import { ledgerOf } from '../../../src/undo/store/ledger';
+import { Store } from '../../../src/undo/store/store';
+import { trim } from '../../../src/undo/store/trim';
 import { eachScene, Scene } from './scene';
 
 const DAY = 24 * 3600_000;

@@ -1,0 +1,155 @@
+import { analyze, MAX_COMMAND_BYTES } from '../../shell/analyze';
+import { guesser } from '../../shell/table/guesses';
+import type { Dialect, Part } from '../../shell/part';
+import { isComputed, setOf } from '../../shell/word';
+import type { CommandAction } from '../action';
+import { guessedLimits, partLimits } from './limits';
+import { partPermission } from './permissions';
+import { handedOnLimits } from './handed-on';
+import { autoAll } from '../mode';
+import type { Policy } from '../policy';
+import { allow, ask, attach, liftedBy, limit, source, verdictOf } from '../reason';
+import { searchLimiter } from '../search/limits';
+import type { PathResolver } from '../paths/resolver';
+import { toolRule } from '../tools';
+import type { PartVerdict, Reason, Verdict } from '../verdict';
+import { machineViewOf } from './machine-view';
+
+/** What keeps a command from matching literally, even inside quotes. */
+const OPERATORS: Record<Dialect, RegExp> = {
+  bash: /&&|\|\||[;&|<>`\n\r]|\$\(/,
+  powershell: /&&|\|\||[;&|<>`\n\r({$]|(?<=^|\s)@\w+(?=\s|$)/,
+  cmd: /&&|\|\||[;&|<>`\n\r({$%^]/,
+};
+
+/** The agents' tools that type a command into a terminal. */
+const TERMINAL_TOOLS = setOf('run_in_terminal send_to_terminal write_bash write_powershell write_stdin');
+
+interface Judged {
+  readonly part: Part;
+  readonly limits: readonly Reason[];
+  /** The policy of the folder where the part runs. */
+  readonly policy: Policy;
+}
+
+export function decideCommand(action: CommandAction, resolver: PathResolver, withPermissions: boolean): Verdict {
+  const { command, shell = 'bash' } = action;
+  if (Buffer.byteLength(command) > MAX_COMMAND_BYTES) {
+    return verdictOf([limit('too-long', 'deny', 'The command is longer than 256 KiB. Put the text in a file.')]);
+  }
+  const typed = TERMINAL_TOOLS.has(action.tool ?? '');
+  const machine = machineViewOf(resolver);
+  const { parts } = analyze(command, shell, resolver.start(action.cwd), machine, typed);
+  const guess = guesser(shell, machine);
+  const searchLimits = searchLimiter(parts, resolver);
+  const judged = parts.map((part): Judged => {
+    const policy = policyAt(part.folders.at(-1) ?? part.cwd, resolver);
+    const policies = policy === resolver.policy ? [policy] : [resolver.policy, policy];
+    const limits = partLimits(part, shell, policies, resolver).concat(
+      guessedLimits(part, guess, shell, policies, resolver),
+      searchLimits(part),
+    );
+    return { part, policy, limits };
+  });
+  const policies = [resolver.policy];
+  for (const { policy } of judged) if (!policies.includes(policy)) policies.push(policy);
+  const limits = handedOnLimits(parts, resolver);
+  for (const policy of policies) limits.push(...wholeLimits(action, policy));
+  if (!withPermissions) return combine(limits, judged, () => []);
+
+  const blanket = (policy: Policy): Reason | undefined => {
+    const rule = toolRule(policy, 'command', action.tool);
+    return rule?.decision === 'allow' ? rule : autoAll(policy, resolver.context);
+  };
+  const judge = (literal: boolean, whole: readonly Reason[] = limits): Verdict =>
+    combine(whole, judged, ({ part, policy }) => {
+      const given = blanket(policy);
+      return given ? [given] : partPermission(part, { policy, dialect: shell, literal }, resolver);
+    });
+  if (parts.length === 0) return judge(false, [...limits, blanket(resolver.policy) ?? nothingToRun(resolver.policy)]);
+
+  const strict = policies.find(
+    (each) => !blanket(each) && (shell !== 'bash' || each.commandMatching.value === 'literal'),
+  );
+  if (!strict) return judge(false);
+  const operator = OPERATORS[shell].exec(command.trim())?.[0] ?? leadingSyntax(command, parts);
+  const literally = operator === undefined ? judge(true) : undefined;
+  if (literally && (literally.decision !== 'ask' || shell !== 'bash')) return literally;
+  const setting = source(strict, 'commandMatching');
+  const parsed = judge(false);
+  if (shell === 'bash' && parsed.decision === 'allow') {
+    const message = 'Each part is permitted, but literal matching takes the command as a whole.';
+    return { ...parsed, ...verdictOf([ask('literal-matching', message, setting)]) };
+  }
+  if (literally) return literally;
+  const has = /\s/.test(operator ?? '') ? 'a line break' : `"${operator ?? ''}"`;
+  const reason =
+    shell === 'bash'
+      ? ask('operator', `Under literal matching no pattern covers a command with ${has}.`, setting)
+      : ask('operator', `No pattern covers a ${shell === 'cmd' ? 'cmd' : 'PowerShell'} command with ${has}.`);
+  return { ...parsed, ...verdictOf([...parsed.reasons, reason]) };
+}
+
+function policyAt(folder: string | null, resolver: PathResolver): Policy {
+  if (folder === null || (resolver.context.policies?.length ?? 0) < 2) return resolver.policy;
+  return resolver.forms(folder, null).at(-1)?.owner?.policy ?? resolver.policy;
+}
+
+function wholeLimits({ tool }: CommandAction, policy: Policy): Reason[] {
+  const rule = toolRule(policy, 'command', tool);
+  const reasons = rule?.limit ? [rule] : [];
+  if (policy.shellPolicy.value === 'denied') {
+    reasons.push(limit('shell-policy', 'deny', 'Commands are denied.', liftedBy(policy, 'shellPolicy', 'gated')));
+  }
+  return reasons;
+}
+
+/** An empty line can still answer the prompt of a program in a terminal. */
+function nothingToRun({ allowReadOnlyCommands, commandMatching }: Policy): Reason {
+  return allowReadOnlyCommands.value && commandMatching.value === 'parsed'
+    ? allow('no-program', 'It runs nothing.')
+    : ask('no-pattern', 'No pattern covers this.', { setting: 'allowedCommands' });
+}
+
+/** The `(` or `!` before the first part, which no pattern has. */
+function leadingSyntax(command: string, [first]: readonly Part[]): string | undefined {
+  const text = command.trimStart().replace(/^time\s+/, '');
+  return first && !text.startsWith(first.text) && /^[(!{]/.test(text) ? text.charAt(0) : undefined;
+}
+
+/** One verdict for each piece of text, however many times it was judged, and one for the whole. */
+function combine(whole: readonly Reason[], judged: readonly Judged[], permit: (each: Judged) => Reason[]): Verdict {
+  const byOrigin = new Map<object, { part: Part; found: Reason[] }>();
+  for (const each of judged) {
+    const { part } = each;
+    const entry = byOrigin.get(part.origin) ?? { part, found: [] };
+    byOrigin.set(part.origin, entry);
+    if (part.risks.length > 0) entry.part = part;
+    for (const reason of each.limits) entry.found.push(reason);
+    for (const reason of permit(each)) entry.found.push(reason);
+  }
+  const all = [...whole];
+  const parts: PartVerdict[] = [];
+  for (const { part, found } of byOrigin.values()) {
+    const { text } = part;
+    const { decision, reasons } = verdictOf(found);
+    for (const reason of reasons) {
+      // The mode is said once for the whole command.
+      if (reason.rule !== 'auto-all') attach(reason, text);
+      all.push(reason);
+    }
+    const verdict = { text, words: patternWords(part), decision, reasons };
+    parts.push(part.risks.length > 0 ? { ...verdict, risky: true } : verdict);
+  }
+  const { decision, reasons } = verdictOf(all);
+  return { decision, reasons, parts };
+}
+
+function patternWords({ words, written, start }: Part): string[] {
+  const known: string[] = [];
+  for (let at = start; at < words.length && !isComputed(words[at] ?? ''); at++) {
+    const word = written[at];
+    if (word !== undefined) known.push(word);
+  }
+  return known;
+}

@@ -1,0 +1,78 @@
+import { analyze, MAX_COMMAND_BYTES } from '../../shell/analyze';
+import { changesNothing, type FileUse, isHidden, type Part } from '../../shell/part';
+import { isComputed, SOMEWHERE } from '../../shell/word';
+import type { CommandAction } from '../action';
+import { formsOf } from './paths';
+import type { Context } from '../context';
+import { native } from '../paths/path';
+import type { Policy } from '../policy';
+import { PathResolver } from '../paths/resolver';
+import { machineViewOf } from './machine-view';
+
+export interface Write {
+  /** Absolute. `null`: not known until it runs. */
+  readonly path: string | null;
+  readonly how: 'remove' | 'overwrite' | 'change';
+}
+
+export interface PartEffects {
+  readonly text: string;
+  /** The program that it comes down to, with its arguments. Undefined for a computed word. */
+  readonly words: readonly (string | undefined)[];
+  readonly cwd: string | null;
+  readonly network: boolean;
+  /** Absolute, and only those that are known. */
+  readonly reads: readonly string[];
+  readonly writes: readonly Write[];
+}
+
+export interface Effects {
+  readonly readOnly: boolean;
+  /** False when some of the command could not be read, or a program's name is computed. */
+  readonly complete: boolean;
+  /** Each folder that its shell may be in afterwards, those of success first. */
+  readonly cwdsAfter: readonly (string | null)[];
+  /** A part in a loop is here for each turn, and one after an uncertain `cd` for each folder. */
+  readonly parts: readonly PartEffects[];
+}
+
+/** What a command says that it does. What a script or a test does once it runs is not among it. */
+export function effectsOf(action: CommandAction, policy: Policy, context: Context): Effects {
+  if (Buffer.byteLength(action.command) > MAX_COMMAND_BYTES) {
+    return { readOnly: false, complete: false, cwdsAfter: [null], parts: [] };
+  }
+  const resolver = new PathResolver(policy, context);
+  const { parts, cwdsAfter } = analyze(
+    action.command,
+    action.shell ?? 'bash',
+    resolver.start(action.cwd),
+    machineViewOf(resolver),
+  );
+  const toNative = (path: string | null | undefined): string | null => (path ? native(path, resolver.windows) : null);
+  const pathOf = (file: FileUse): string | null => {
+    const forms = file.path.includes(SOMEWHERE) ? [] : formsOf(file, resolver);
+    // After a link, only the real path says where `..` leads.
+    return toNative(forms.at(file.path.includes('..') && file.how !== 'remove' ? -1 : 0)?.path);
+  };
+  const effects = (part: Part): PartEffects => ({
+    text: part.text,
+    words: (part.calls.at(-1)?.words ?? []).map((word) =>
+      isComputed(word) || word.includes(SOMEWHERE) ? undefined : word,
+    ),
+    cwd: toNative(part.cwd),
+    network: part.network,
+    reads: part.files.flatMap((file) => (file.how === 'read' ? (pathOf(file) ?? []) : [])),
+    writes: part.files.flatMap((file) =>
+      file.how === 'name' || file.how === 'read' ? [] : [{ path: pathOf(file), how: file.how }],
+    ),
+  });
+  const complete = parts.every(
+    ({ doubts, calls }) => !doubts.some(isHidden) && !calls.some(({ name }) => isComputed(name)),
+  );
+  return {
+    readOnly: parts.every(changesNothing),
+    complete,
+    cwdsAfter: complete ? cwdsAfter.map(toNative) : [null],
+    parts: parts.map(effects),
+  };
+}

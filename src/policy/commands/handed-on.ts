@@ -1,0 +1,77 @@
+// One part lists files, and another works on whatever it is given.
+import { type FileUse, isWrite, type Part } from '../../shell/part';
+import { isComputed, lastName, SOMEWHERE, UNKNOWN } from '../../shell/word';
+import { formsOf } from './paths';
+import { denialOf } from '../paths/denied';
+import { limit } from '../reason';
+import type { PathResolver } from '../paths/resolver';
+import type { Reason } from '../verdict';
+
+export function handedOnLimits(parts: readonly Part[], resolver: PathResolver): Reason[] {
+  const unknown = parts.flatMap(({ files }) => files.filter(({ how, path }) => how !== 'name' && isComputed(path)));
+  if (unknown.length === 0) return [];
+  return [opensListed(unknown, parts, resolver), destroysListed(unknown, parts, resolver)].filter(
+    (each) => each !== undefined,
+  );
+}
+
+/** As in `find . -name .env | xargs cat`. */
+function opensListed(unknown: readonly FileUse[], parts: readonly Part[], resolver: PathResolver): Reason | undefined {
+  if (!unknown.some(({ path }) => path.startsWith(UNKNOWN))) return undefined;
+  const listed = parts.flatMap(({ files }) =>
+    files.flatMap((file) => (file.how === 'name' ? formsOf(file, resolver) : [])),
+  );
+  for (const form of listed) {
+    const layer = denialOf(form, resolver)?.layer;
+    if (layer === undefined) continue;
+    const message = `It lists ${resolver.show(form.path)}, a denied path, and opens files that are not known until it runs.`;
+    return limit('denied-argument', 'ask', message, { setting: 'pathDeny', layer });
+  }
+  return undefined;
+}
+
+/** As in `find ~ -type f | xargs rm` and `rm $(ls ~)`. */
+function destroysListed(
+  unknown: readonly FileUse[],
+  parts: readonly Part[],
+  resolver: PathResolver,
+): Reason | undefined {
+  const destroyed = unknown.filter(({ how, redirect }) => how === 'remove' || (how === 'overwrite' && !redirect));
+  const feeders = destroyed.length > 0 ? feedersIn(parts) : [];
+  if (feeders.length === 0) return undefined;
+  const starts = destroyed.map(({ path, cwd }) => ({ path: knownStart(path), cwd }));
+  for (const { path, cwd } of [...starts, ...feeders.flatMap(placesOf)]) {
+    const forms = resolver.forms(knownStart(path), cwd);
+    const outside = forms.find((form) => !resolver.isInside(form) && resolver.isFolder(form.path));
+    if (!outside) continue;
+    const message = `It removes or overwrites the files that it finds in ${resolver.show(outside.path)}, outside the workspace.`;
+    return limit('unresolved-path', 'ask', message);
+  }
+  return undefined;
+}
+
+/** The parts whose output goes on to another: through a pipe or a substitution, or in a file that one reads. */
+function feedersIn(parts: readonly Part[]): Part[] {
+  const read = new Set(
+    parts.flatMap(({ files }) => files.flatMap(({ how, path }) => (how === 'read' ? lastName(path) : []))),
+  );
+  const isList = (file: FileUse): boolean => file.redirect === true && isWrite(file) && read.has(lastName(file.path));
+  return parts.filter(({ feeds, files }) => feeds || files.some(isList));
+}
+
+/** The folder that a path is in, as far as that is known. */
+function knownStart(path: string): string {
+  const end = path.search(new RegExp(`[${UNKNOWN}${SOMEWHERE}]`));
+  return end < 0 ? path : path.slice(0, path.lastIndexOf('/', end) + 1) || '.';
+}
+
+/** The folders whose files a part may print. */
+function placesOf({ files, searches, mentions, globs, folders, cwd }: Part): { path: string; cwd: string | null }[] {
+  return [
+    ...files,
+    ...searches.flatMap((each) => each.roots.map((path) => ({ path, cwd: each.cwd }))),
+    ...mentions.flatMap((each) => each.words.map((path) => ({ path, cwd: each.cwd }))),
+    ...globs.map((glob) => ({ path: glob.replace(/[*?[]/, UNKNOWN), cwd })),
+    ...[cwd, ...folders].map((folder) => ({ path: '.', cwd: folder })),
+  ];
+}

@@ -1,0 +1,98 @@
+import type { Guesser } from '../../shell/table/guesses';
+import { type Call, changesNothing, type Dialect, isHidden, type Part } from '../../shell/part';
+import { isComputed, shown } from '../../shell/word';
+import { listedPrograms, listLimits } from './lists';
+import { formsOf, partPathLimits } from './paths';
+import { type DangerousCategory, dangersOf, describeDanger, type PathChecks } from './danger';
+import { planLimit } from '../mode';
+import { below } from '../paths/path';
+import type { Policy } from '../policy';
+import { brief, inLayer, liftedBy, limit } from '../reason';
+import type { PathResolver } from '../paths/resolver';
+import type { Reason } from '../verdict';
+import { isVital } from './vital';
+
+/** Every limit on one part. `policies` are the command's own and that of the folder where the part runs. */
+export function partLimits(
+  part: Part,
+  dialect: Dialect,
+  policies: readonly Policy[],
+  resolver: PathResolver,
+): Reason[] {
+  const reasons = part.doubts.filter(isHidden).map(({ rule, message }) => limit(rule, 'ask', message));
+  const dangers = dangersOf(part, groundOf(resolver));
+  for (const policy of policies) {
+    for (const category of dangers) reasons.push(dangerLimit(category, policy));
+    reasons.push(...listLimits(part, dialect, policy, resolver));
+    if (part.network && policy.networkPolicy.value === 'denied') {
+      const message = 'It uses the network, which is denied.';
+      reasons.push(limit('network-policy', 'deny', message, liftedBy(policy, 'networkPolicy', 'gated')));
+    }
+    if (changesNothing(part)) continue;
+    if (policy.shellPolicy.value === 'readonly') {
+      const message = 'Only read-only commands may run, and this is not known to be one.';
+      reasons.push(limit('shell-policy', 'deny', message, liftedBy(policy, 'shellPolicy', 'gated')));
+    }
+    const plan = planLimit(policy, resolver.context);
+    if (plan) reasons.push(plan);
+  }
+  if (!part.readOnly && part.calls.some(removesGate)) {
+    reasons.push(limit('own-command', 'ask', 'It would disconnect agents from Countersign.'));
+  }
+  return reasons.concat(partPathLimits(part, resolver));
+}
+
+/** A program that is not known may be a wrapper, so what its arguments would be stopped for asks. */
+export function guessedLimits(
+  part: Part,
+  guess: Guesser,
+  dialect: Dialect,
+  policies: readonly Policy[],
+  resolver: PathResolver,
+): Reason[] {
+  if (part.mayRun.length === 0) return [];
+  const named = new Set(['git', 'rm', ...policies.flatMap((policy) => listedPrograms(policy, dialect))]);
+  const guesses = guess(part, named);
+  if (!guesses) return [limit('too-complex', 'ask', 'Too many of its arguments could be commands to check them all.')];
+  return guesses.flatMap((each) => [
+    // A word by itself, as in `service shutdown`, is more often a subcommand.
+    ...(each.words.length > 1 ? dangersOf(each, groundOf(resolver)) : []).map((category) =>
+      limit(category, 'ask', `It may run "${brief(shown(each.text))}". ${describeDanger(category)}`),
+    ),
+    ...policies.flatMap((policy) => listLimits(each, dialect, policy, resolver, false)),
+  ]);
+}
+
+function groundOf(resolver: PathResolver): PathChecks {
+  return {
+    pathsOf(file) {
+      const paths = formsOf(file, resolver).map(({ path }) => path);
+      // Removing a link leaves what it leads to.
+      const onlyLink = file.how === 'remove' && !/\/\.?$/.test(file.path) && resolver.typeOf(paths[0] ?? '') === 'link';
+      return onlyLink ? paths.slice(0, 1) : paths;
+    },
+    isFolder: (path) => resolver.isFolder(path),
+    // A project may well live in /usr/src or /opt.
+    isVital: (path) =>
+      isVital(path, resolver.home) &&
+      (below(path, resolver.home, true) !== undefined || resolver.ownerOf(path) === undefined),
+  };
+}
+
+function dangerLimit(category: DangerousCategory, policy: Policy): Reason {
+  const set = policy.dangerousCommands.findLast(({ value }) => value[category] !== undefined);
+  const details = { setting: 'dangerousCommands', layer: set?.layer ?? 'default' } as const;
+  if (set?.value[category] === 'ask') return limit(category, 'ask', describeDanger(category), details);
+  const exception = `Set "${category}" to "ask" in countersign.dangerousCommands${inLayer(details.layer)}.`;
+  return limit(category, 'deny', describeDanger(category), { ...details, exception });
+}
+
+/** `countersign disconnect` however it is started, the uninstall script, or uninstalling the extension. */
+function removesGate({ name, words }: Call): boolean {
+  if (name === 'countersign' && words.slice(1, 2).some(isComputed)) return true;
+  const isOurs = (word: string): boolean => /countersign|\bcli\.js$/i.test(word);
+  if (words.includes('disconnect') || words.some((word) => /^--(?:uninstall|disable)-extension/.test(word))) {
+    return words.some(isOurs);
+  }
+  return name === 'node' && words.some((word) => word.endsWith('uninstall.js') && isOurs(word));
+}

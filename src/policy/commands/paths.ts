@@ -1,0 +1,120 @@
+import { CONFIGURES_GIT, type FileUse, isWrite, type Part } from '../../shell/part';
+import { isComputed, isStream, shown, SOMEWHERE, UNKNOWN } from '../../shell/word';
+import { denialOf } from '../paths/denied';
+import { planLimit } from '../mode';
+import { type PathAccess, isConfined, pathLimits, unresolvedLimits } from '../paths/limits';
+import { brief, limit } from '../reason';
+import type { PathForm, PathResolver } from '../paths/resolver';
+import { toolRule } from '../tools';
+import type { Reason } from '../verdict';
+
+/** No system opens a longer path. */
+const MAX_PATH = 4096;
+
+/** The forms of a path that a part uses. Empty when it cannot be resolved. */
+export function formsOf({ path, cwd }: FileUse, resolver: PathResolver): readonly PathForm[] {
+  if (isComputed(path) || path.length > MAX_PATH) return [];
+  return resolver.forms(path.includes(SOMEWHERE) ? shown(path) : path, cwd);
+}
+
+function accessOf({ how, recursive }: FileUse): PathAccess {
+  if (how === 'name' || how === 'read') return how;
+  return how === 'remove' ? how : recursive ? 'fill' : 'write';
+}
+
+/** The path limits on a part's files, its folders and its other arguments. */
+export function partPathLimits(part: Part, resolver: PathResolver): Reason[] {
+  const reasons: Reason[] = [];
+  for (const file of part.files) {
+    if (file.how !== 'name' || resolver.agentName !== undefined) reasons.push(...fileLimits(file, resolver));
+  }
+  // Not judged as a write of .git/config, which would be denied.
+  if (part.risks.some(({ id }) => id === CONFIGURES_GIT)) {
+    reasons.push(limit('protected-path', 'ask', "Git's configuration is protected: it can make git run a program."));
+  }
+  for (const { words, cwd } of part.mentions) {
+    for (const word of words) {
+      for (const path of pathsIn(word)) {
+        const reason = mentionLimit(path, cwd, resolver);
+        if (reason) reasons.push(reason);
+      }
+    }
+  }
+  if (resolver.agentName !== undefined) {
+    for (const folder of [part.cwd, ...part.folders]) {
+      const forms = folder === null ? [] : resolver.forms(folder, null);
+      if (forms.length > 0) reasons.push(...pathLimits(forms, 'name', resolver));
+      else reasons.push(limit('unresolved-path', 'ask', "Its folder is unknown, so it may be outside the agent's."));
+    }
+  }
+  return reasons;
+}
+
+function fileLimits(file: FileUse, resolver: PathResolver): Reason[] {
+  const forms = formsOf(file, resolver);
+  const [written] = forms;
+  if (!written) return unresolved(file, resolver);
+  const reasons = pathLimits(forms, accessOf(file), resolver);
+  if (removesTree(file) && file.path.includes(SOMEWHERE) && !forms.every((form) => resolver.isInside(form))) {
+    reasons.push(limit('unresolved-path', 'ask', 'It removes whatever folders it finds outside the workspace.'));
+  }
+  for (const policy of isWrite(file) ? forms.map(({ owner }) => owner?.policy ?? resolver.policy) : []) {
+    const asEdit = file.redirect ? toolRule(policy, 'write', undefined) : undefined;
+    const plan = policy === resolver.policy ? undefined : planLimit(policy, resolver.context);
+    reasons.push(...[asEdit, plan].filter((reason): reason is Reason => reason?.limit === true));
+  }
+  if (file.linkTo !== undefined && !isComputed(file.linkTo)) resolver.planLink(written.path, file.linkTo);
+  return reasons;
+}
+
+function removesTree({ how, recursive, moved }: FileUse): boolean {
+  return how === 'remove' && recursive === true && !moved;
+}
+
+function unresolved(file: FileUse, resolver: PathResolver): Reason[] {
+  const access = isWrite(file) ? 'write' : accessOf(file);
+  const name = brief(shown(file.path));
+  if (file.path.length > MAX_PATH) return [limit('bad-path', 'ask', `"${name}" is longer than a path can be.`)];
+  // What is known of it is judged as it stands.
+  const forms = file.path.startsWith(UNKNOWN) ? [] : resolver.forms(shown(file.path), file.cwd);
+  const reasons =
+    forms.length > 0 ? pathLimits(forms, access, resolver) : unresolvedLimits(shown(file.path), access, resolver);
+  if (removesTree(file)) {
+    reasons.push(limit('unresolved-path', 'ask', 'It removes a folder that is not known until it runs.'));
+  } else if (isConfined(access, resolver)) {
+    reasons.push(limit('unresolved-path', 'ask', 'It uses a path that is not known, and only some paths are open.'));
+  }
+  return reasons;
+}
+
+/** The word, what follows its `=` or `@`, the value in `-fFILE`, and the host's side of a volume. */
+function pathsIn(word: string): string[] {
+  if (word.length > 1024 || word.includes('\n')) return [];
+  if (!/[=@:]|^-[a-z][./~]/i.test(word)) return word.startsWith('-') ? [] : [word];
+  const value = word.slice(word.indexOf('=') + 1);
+  const paths = [value, word.slice(word.lastIndexOf('=') + 1).replace(/^[@<]/, ''), value.split(':', 1).join('')];
+  if (word.startsWith('file://')) paths.push(word.slice(7));
+  if (/^-[a-z][./~]/i.test(word)) paths.push(word.slice(2));
+  return [...new Set([word, ...paths])].filter((path) => path !== '' && !path.startsWith('-'));
+}
+
+/** An argument of a program that the table does not know may be a file that it opens. */
+function mentionLimit(path: string, cwd: string | null, resolver: PathResolver): Reason | undefined {
+  const forms = isComputed(path) ? [] : resolver.forms(resolver.expandHome(path), cwd);
+  const [written] = forms;
+  if (!written) {
+    const isDenied = /[./]/.test(path) && unresolvedLimits(shown(path), 'read', resolver).length > 0;
+    return isDenied ? limit('denied-argument', 'ask', `"${brief(shown(path))}" may be a denied file.`) : undefined;
+  }
+  const denial = forms.map((form) => denialOf(form, resolver)).find((each) => each !== undefined);
+  const isOutside = resolver.agentName !== undefined && !forms.every((form) => resolver.isInside(form));
+  const type = denial || isOutside ? resolver.typeOf(resolver.real(written.path)) : undefined;
+  // A bare word, as in `kubectl get secrets`, is seldom the folder of that name.
+  if (!type || (type === 'folder' && !/[/\\]|^\.\.$/.test(path)) || isStream(path, false)) return undefined;
+  const name = resolver.show(written.path);
+  if (!denial) {
+    return limit('agent-folders', 'ask', `It names ${name}, outside the agent's folders.`, { setting: 'agentFolders' });
+  }
+  const message = `It names ${name}, a denied path, and may read or change it.`;
+  return limit('denied-argument', 'ask', message, { setting: 'pathDeny', layer: denial.layer });
+}

@@ -1,0 +1,157 @@
+import { otherSpellings } from '../../shell/table/spellings';
+import { type Dialect, isHidden, isWrite, type Part, type Risk } from '../../shell/part';
+import { isComputed } from '../../shell/word';
+import { formsOf } from './paths';
+import type { Context, Grant } from '../context';
+import { editPermission } from '../edits';
+import { pathSpellings, staysBelow } from '../patterns/path-spellings';
+import { asCommand, expansionsOf, type Pattern, patternsCovering, writtenWords } from '../patterns/pattern';
+import type { Layer, Policy } from '../policy';
+import { allow, ask, brief, source } from '../reason';
+import type { PathResolver } from '../paths/resolver';
+import type { Reason } from '../verdict';
+
+/** How one part's permission is judged. */
+export interface PermissionOptions {
+  readonly policy: Policy;
+  readonly dialect: Dialect;
+  /** Patterns match from the first word, and cover whatever that runs. */
+  readonly literal: boolean;
+}
+
+interface Match {
+  readonly pattern: Pattern;
+  /** Undefined for a grant. */
+  readonly layer: Layer | undefined;
+}
+
+/** What lets a part run without a card, or each thing that makes it ask. */
+export function partPermission(part: Part, terms: PermissionOptions, resolver: PathResolver): Reason[] {
+  const reasons = part.doubts.filter((each) => !isHidden(each)).map(({ rule, message }) => ask(rule, message));
+  if (reasons.length === 0 || !part.free) reasons.push(programPermission(part, terms, resolver));
+  for (const file of part.files) {
+    // What only a name is shown of needs no lookup.
+    if (file.how === 'name' && file.cwd !== null && !isComputed(file.path)) continue;
+    const forms = formsOf(file, resolver);
+    if (forms.length === 0) {
+      reasons.push(ask('unresolved-path', 'It uses a path that is not known until it runs.'));
+    } else if (file.redirect && isWrite(file)) {
+      const edit = editPermission(forms, 'write', undefined, resolver);
+      const writes = `It writes ${resolver.show(forms[0]?.path ?? '')}.`;
+      reasons.push({
+        ...edit,
+        rule: 'redirect',
+        message: edit.rule === 'outside-workspace' ? edit.message : `${writes} ${edit.message}`,
+      });
+    } else if (isWrite(file)) {
+      const outside = forms.find((form) => !resolver.isInside(form));
+      if (outside)
+        reasons.push(ask('outside-workspace', `It writes ${resolver.show(outside.path)}, outside the workspace.`));
+    }
+  }
+  for (const folder of part.readOnly || part.free ? [] : [part.cwd, ...part.folders]) {
+    const forms = folder === null ? [] : resolver.forms(folder, null);
+    if (folder === null || forms.length === 0) {
+      reasons.push(ask('outside-workspace', 'The folder where it runs is not known.'));
+    } else if (!forms.every((form) => resolver.isInside(form))) {
+      reasons.push(ask('outside-workspace', `It runs in ${resolver.show(folder)}, outside the workspace.`));
+    }
+  }
+  return reasons;
+}
+
+function programPermission(part: Part, terms: PermissionOptions, resolver: PathResolver): Reason {
+  const { policy, literal } = terms;
+  if (part.free && (part.calls.length === 0 || !literal)) return allow('no-program', 'This needs no pattern.');
+  const own = matchesOf(part, terms, resolver);
+  const matches = part.parent ? own.concat(inherited(part, terms, resolver)) : own;
+  const unspelled = ({ pattern }: Match): Risk | undefined => {
+    const spelled = asCommand(pattern, terms.dialect)?.risks ?? [];
+    return part.risks.find(({ id }) => !spelled.some((risk) => risk.id === id));
+  };
+  const match =
+    part.risks.length === 0 ? matches[0] : matches.find((each) => !unspelled(each) || spellsParent(each, part));
+  if (match?.layer) {
+    const message = `The pattern "${match.pattern.text}" covers this.`;
+    return allow('pattern', message, { setting: 'allowedCommands', layer: match.layer });
+  }
+  if (match) return allow('grant', `"${match.pattern.text}" is allowed for this session.`);
+  if (part.readOnly && policy.allowReadOnlyCommands.value) {
+    return allow('read-only', 'It is known to change nothing.', source(policy, 'allowReadOnlyCommands'));
+  }
+  const risk = (matches[0] && part.risks.length > 1 ? unspelled(matches[0]) : undefined) ?? part.risks[0];
+  if (risk) {
+    const message = `"${brief(risk.id)}" ${risk.why}, so only a pattern that spells it out covers it.`;
+    return ask('risky', message, { setting: 'allowedCommands' });
+  }
+  const variable = /^(\w+)=/.exec(part.written[part.start] ?? '')?.[1];
+  const why = variable === undefined ? '' : ` It sets "${brief(variable)}", which can change what a program does.`;
+  return ask('no-pattern', `No pattern covers this.${why}`, { setting: 'allowedCommands' });
+}
+
+const granted = new WeakMap<Grant, readonly string[]>();
+
+function covering(words: readonly string[], { allowedCommands }: Policy, { grants = [] }: Context): Match[] {
+  const matches: Match[] = [];
+  for (const { value, layer } of allowedCommands) {
+    for (const pattern of patternsCovering(value, words)) matches.push({ pattern, layer });
+  }
+  for (const grant of grants) {
+    if (grant.type !== 'command') continue;
+    const texts = granted.get(grant) ?? [grant.pattern];
+    granted.set(grant, texts);
+    for (const pattern of patternsCovering(texts, words)) matches.push({ pattern, layer: undefined });
+  }
+  return matches;
+}
+
+/** `expand` gives what the word at an index becomes when the command runs. */
+function keepsToFolder({ pattern: { words, prefix } }: Match, expand: (index: number) => readonly string[]): boolean {
+  return !prefix || expand(words.length).every((word) => staysBelow(prefix, word));
+}
+
+function matchesOf(part: Part, { policy, literal }: PermissionOptions, resolver: PathResolver): Match[] {
+  const asWritten = (start: number): Match[] =>
+    covering(writtenWords(part, start), policy, resolver.context).filter((match) =>
+      keepsToFolder(match, (index) => expansionsOf(part, start, index)),
+    );
+  const asSpelled = (words: readonly string[]): Match[] =>
+    covering(words, policy, resolver.context).filter((match) => keepsToFolder(match, (at) => words.slice(at, at + 1)));
+  if (literal) return asWritten(0);
+  const from = (start: number): Match[] => {
+    const matches = asWritten(start).concat(otherSpellings(part.words, start).flatMap(asSpelled));
+    const isCovered =
+      part.risks.length === 0 && (matches.length > 0 || (part.readOnly && policy.allowReadOnlyCommands.value));
+    return isCovered ? matches : matches.concat(pathSpellings(part, start, resolver).flatMap(asSpelled));
+  };
+  // A pattern that stops at a wrapper leaves what that runs to another pattern.
+  const inner = new Map<number, Match[]>();
+  const through = (start: number): Match[] => {
+    if (part.wrapped.length === 0) return from(start);
+    const matches = from(start).flatMap((match) => {
+      const end = start + match.pattern.words.length + (match.pattern.prefix ? 1 : 0);
+      const next = match.pattern.text === '*' ? undefined : part.wrapped.find((at) => at >= end);
+      return next === undefined ? [match] : (inner.get(next) ?? []);
+    });
+    return [...new Set(matches)];
+  };
+  for (const at of part.wrapped.toReversed()) inner.set(at, through(at));
+  return part.start === 0 ? through(0) : [...through(part.start), ...through(0)];
+}
+
+/** Whether the pattern has the whole of a script in a string, this part included. */
+function spellsParent({ pattern: { words } }: Match, { parent, text }: Part): boolean {
+  return parent !== undefined && words.length >= parent.words.length - parent.start && words.join(' ').includes(text);
+}
+
+const ofParents = { literal: new WeakMap<Part, Match[]>(), parsed: new WeakMap<Part, Match[]>() };
+
+/** A script in a string is covered with the command that runs it, if the pattern has the script or matches literally. */
+function inherited(part: Part, terms: PermissionOptions, resolver: PathResolver): Match[] {
+  const { parent } = part;
+  if (!parent) return [];
+  const known = ofParents[terms.literal ? 'literal' : 'parsed'];
+  const matches = known.get(parent) ?? matchesOf(parent, terms, resolver).concat(inherited(parent, terms, resolver));
+  known.set(parent, matches);
+  return matches.filter((match) => terms.literal || spellsParent(match, part));
+}

@@ -1,0 +1,68 @@
+import type { Context } from '../context';
+import { credentialGlob } from './credential-paths';
+import { compile, findGlob, firstMatch, globList } from './globs';
+import type { Layer, Policy } from '../policy';
+import { type PathForm, PathResolver } from './resolver';
+
+const ENV_FILES = [
+  '**/.env',
+  '**/.env.*',
+  '**/.env{-,_,~}*',
+  '**/*.env',
+  '**/{*.,}env.{local,dev,development,test,staging,prod,production,bak}',
+  '**/.dev.vars{,.*}',
+];
+
+const OTHERS = [
+  '**/secrets/**',
+  '**/secrets.{json,yaml,yml,toml}',
+  '**/credentials.json',
+  '**/.ssh/**',
+  '/proc/*/environ',
+  '/proc/*/task/*/environ',
+  '/run/{user/*/containers,containers/*}/auth.json',
+  '/Library/Keychains/**',
+  '**/.git/**',
+];
+
+/** In `pathDeny` whatever the settings say, together with the table in credentials.ts. */
+export const BUILT_IN_DENIED: readonly string[] = [...ENV_FILES, ...OTHERS];
+
+/** Something that each of those globs needs, to pass over the usual path quickly. */
+const HINT = /\.env|env\.|\.dev\.vars|secrets|credentials\.|\.ssh|\/environ$|\/auth\.json|keychains|\.git(?:\/|$)/;
+
+/** Named like env files, but templates, or JavaScript that a command searches for. */
+const NOT_ENV_FILE =
+  /(?:\.|\/\.env[-_])(?:example|sample|template)$|[/._-](?:example|sample|template)\.env$|\/(?:process|import\.meta)\.env$/;
+
+const others = OTHERS.flatMap((text) => compile(text, false));
+const all = [...ENV_FILES.flatMap((text) => compile(text, false)), ...others];
+
+export interface Denial {
+  readonly glob: string;
+  readonly layer: Layer;
+}
+
+function builtInGlob(form: PathForm, resolver: PathResolver): string | undefined {
+  const path = form.path.toLowerCase();
+  const glob = HINT.test(path) ? firstMatch(NOT_ENV_FILE.test(path) ? others : all, form, resolver, true) : undefined;
+  return glob?.text ?? credentialGlob(form, resolver);
+}
+
+/** The entry of `pathDeny` that covers a path. */
+export function denialOf(form: PathForm, resolver: PathResolver): Denial | undefined {
+  const { pathDeny } = form.owner?.policy ?? resolver.policy;
+  for (const { value, layer } of pathDeny) {
+    const glob = findGlob(value, form, resolver, true);
+    if (glob) return { glob: glob.text, layer };
+  }
+  const glob = builtInGlob(form, resolver);
+  if (!glob || pathDeny.some(({ value }) => firstMatch(globList(value).exceptions, form, resolver, false)))
+    return undefined;
+  return { glob, layer: 'default' };
+}
+
+export function isDeniedPath(absolutePath: string, policy: Policy, context: Context): boolean {
+  const resolver = new PathResolver(policy, context);
+  return resolver.forms(absolutePath, null).some((form) => denialOf(form, resolver) !== undefined);
+}

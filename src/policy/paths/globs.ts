@@ -1,0 +1,155 @@
+import { braceExpand, Minimatch } from 'minimatch';
+import { movedTo } from './moved-places';
+import { below } from './path';
+import type { PathForm, PathResolver } from './resolver';
+
+/** One name of a glob. */
+type Step = '**' | ((name: string) => boolean);
+
+/** A path glob without braces, split into the folder where it starts and the steps from there. */
+export interface Glob {
+  /** As the setting has it. */
+  readonly text: string;
+  /** Relative to the workspace folder, absolute, or from `~`. Undefined for a glob that matches anywhere. */
+  readonly base: string | undefined;
+  readonly steps: readonly Step[];
+  /** For a path that has been through `fold`. */
+  readonly foldedSteps: readonly Step[];
+}
+
+export interface GlobList {
+  readonly globs: readonly Glob[];
+  /** Those written with `!`. */
+  readonly exceptions: readonly Glob[];
+}
+
+const MAGIC = /[*?[]|[+@!]\(/;
+const OUTSIDE = /^(?:[/~]|\.\.|[a-z]:)/i;
+
+/** A test for a glob that has no slash. It is compiled when it is first used. */
+export function nameMatcher(glob: string, options: { dot: boolean; nobrace?: boolean }): (name: string) => boolean {
+  let matcher: Minimatch | undefined;
+  return (name) =>
+    (matcher ??= new Minimatch(glob, { ...options, nonegate: true, nocomment: true, platform: 'linux' })).match(name);
+}
+
+/** On macOS, names that differ in case or in how an accent is encoded are one file. */
+export function fold(text: string): string {
+  return text.normalize('NFC').toLowerCase();
+}
+
+function stepOf(glob: string): Step {
+  if (glob === '**') return glob;
+  if (!MAGIC.test(glob)) return (name) => name === glob;
+  const test = nameMatcher(glob, { dot: true, nobrace: true });
+  // `app/[id]` is a real folder in many projects, so a name also matches itself.
+  return (name) => name === glob || test(name);
+}
+
+function compileOne(text: string, glob: string, coversContents: boolean): Glob {
+  const names = glob.split('/');
+  const isFolder = names.length > 1 && names.at(-1) === '';
+  if (isFolder) names.pop();
+  const magicAt = names.findIndex((name) => MAGIC.test(name));
+  const start = names.splice(0, magicAt < 0 ? names.length : magicAt);
+  const base = start.length === 0 && names[0] === '**' ? undefined : start.map((name) => `${name}/`).join('');
+  if (isFolder || (coversContents && !MAGIC.test(names.at(-1) ?? ''))) names.push('**');
+  return { text, base, steps: names.map(stepOf), foldedSteps: names.map((name) => stepOf(fold(name))) };
+}
+
+export function compile(text: string, coversContents = true): Glob[] {
+  const glob = text.trim().replaceAll('\\', '/');
+  return glob === '' ? [] : braceExpand(glob).map((each) => compileOne(text, each, coversContents));
+}
+
+const lists = new WeakMap<readonly string[], GlobList>();
+
+export function globList(texts: readonly string[]): GlobList {
+  let list = lists.get(texts);
+  if (!list) {
+    const trimmed = texts.map((text) => text.trim());
+    list = {
+      globs: trimmed.flatMap((text) => (text.startsWith('!') ? [] : compile(text))),
+      exceptions: trimmed.flatMap((text) => (text.startsWith('!') ? compile(text.slice(1)) : [])),
+    };
+    lists.set(texts, list);
+  }
+  return list;
+}
+
+/** `**` takes as few names as it can, and one more whenever what follows it fails. */
+function walk(steps: readonly Step[], names: readonly string[]): boolean {
+  let step = 0;
+  let at = 0;
+  let star = -1;
+  let starAt = 0;
+  while (at < names.length) {
+    const test = steps[step];
+    if (test === '**') {
+      star = step++;
+      starAt = at;
+    } else if (test?.(names[at] ?? '')) {
+      step++;
+      at++;
+    } else if (star >= 0) {
+      step = star + 1;
+      at = ++starAt;
+    } else return false;
+  }
+  while (steps[step] === '**') step++;
+  return step === steps.length;
+}
+
+function namesOf(path: string): string[] {
+  return path.split('/').filter((name) => name !== '');
+}
+
+/** What a glob that matches anywhere is tried on: the folders above the workspace take no part. */
+function tailOf({ path, owner }: PathForm): string {
+  return path.slice(owner?.root.length ?? 0);
+}
+
+export function baseOf(glob: Glob, root: string | null, resolver: PathResolver): string | undefined {
+  return glob.base === undefined ? undefined : resolver.resolve(resolver.expandHome(glob.base), root);
+}
+
+/** With `folded`, the base and the path have both been through `fold`. */
+export function matchesFrom(glob: Glob, base: string, path: string, folded: boolean): boolean {
+  const rest = below(base, path, false);
+  return rest !== undefined && walk(folded ? glob.foldedSteps : glob.steps, namesOf(rest));
+}
+
+/** The first glob that covers a path. One that restricts ignores case, and follows its base through links and moves. */
+export function firstMatch(
+  globs: readonly Glob[],
+  form: PathForm,
+  resolver: PathResolver,
+  restricts: boolean,
+): Glob | undefined {
+  const folded = restricts || resolver.windows;
+  const spell = (path: string): string => (folded ? fold(path) : path);
+  const path = spell(form.path);
+  const names = namesOf(spell(tailOf(form)));
+  return globs.find((glob) => {
+    if (glob.base === undefined) return walk(folded ? glob.foldedSteps : glob.steps, names);
+    const base = baseOf(glob, form.owner?.root ?? resolver.folder, resolver);
+    if (base === undefined) return false;
+    const followsLinks = restricts || OUTSIDE.test(glob.base);
+    const startsAt = (place: string): boolean =>
+      matchesFrom(glob, spell(place), path, folded) ||
+      (followsLinks && matchesFrom(glob, spell(resolver.realPlace(place)), path, folded));
+    return startsAt(base) || (restricts && movedTo(base, resolver).some(startsAt));
+  });
+}
+
+/** The glob of a setting that covers a path, unless one of the setting's exceptions does. */
+export function findGlob(
+  texts: readonly string[],
+  form: PathForm,
+  resolver: PathResolver,
+  restricts: boolean,
+): Glob | undefined {
+  const { globs, exceptions } = globList(texts);
+  const found = firstMatch(globs, form, resolver, restricts);
+  return found && !firstMatch(exceptions, form, resolver, !restricts) ? found : undefined;
+}

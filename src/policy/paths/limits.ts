@@ -1,0 +1,168 @@
+import { endsLikeCredential } from './credential-paths';
+import { denialOf } from './denied';
+import { findGlob } from './globs';
+import { below, childOf } from './path';
+import { endsLikeProtected, guardedPlacesIn, protectionOf } from './protected';
+import { inLayer, limit } from '../reason';
+import type { PathForm, PathResolver } from './resolver';
+import type { Reason } from '../verdict';
+
+/** `name`: only shown or entered. `remove`: removed or moved with all it holds. `fill`: a tree is put there. */
+export type PathAccess = 'name' | 'read' | 'write' | 'remove' | 'fill';
+
+/** How many names one decision looks at to learn what folders hold, nearest first. */
+const MAX_NAMES = 2000;
+const NOT_SEARCHED = /\/(?:node_modules|\.git|\.?venv)(?:\/|$)/;
+const namesSeen = new WeakMap<PathResolver, number>();
+const SHORT_NAME = /(?:^|\/)[^/.]{1,6}~\d+(?:\.[^/.]{1,3})?(?:\/|$)/;
+
+/** The limits on one path, in each of its forms. */
+export function pathLimits(forms: readonly PathForm[], access: PathAccess, resolver: PathResolver): Reason[] {
+  const reasons: Reason[] = [];
+  for (const form of forms) {
+    const name = (): string => nameOf(form, forms, resolver);
+    const found = [agentLimit(form, access, name, resolver)];
+    if (access !== 'name')
+      found.push(denied(form, name, resolver), allowList(form, name, resolver), shortName(form, name, resolver));
+    if (access !== 'name' && access !== 'read') {
+      found.push(
+        writeScope(form, name, resolver),
+        protectedPath(form, name, resolver) ?? heldPath(form, access, resolver),
+      );
+    }
+    for (const reason of found) {
+      if (reason && !reasons.some(({ rule }) => rule === reason.rule)) reasons.push(reason);
+    }
+  }
+  return reasons;
+}
+
+/** The limits on a path whose folder is unknown. Its last names may still give it away. */
+export function unresolvedLimits(tail: string, access: PathAccess, resolver: PathResolver): Reason[] {
+  if (access === 'name') return [];
+  const form = { path: `/…/${tail}`, owner: undefined };
+  const name = (): string => tail;
+  const [, known = ''] = /…\/([^…]+)$/.exec(tail) ?? [];
+  const mayBe = (fits: (names: string) => boolean, what: string): Reason | undefined =>
+    fits(known) ? limit('unresolved-path', 'ask', `${tail} is in an unknown folder, and may be ${what}.`) : undefined;
+  return [
+    denied(form, name, resolver) ?? mayBe(endsLikeCredential, 'where a tool keeps its login'),
+    access === 'read'
+      ? undefined
+      : (protectedPath(form, name, resolver) ?? mayBe(endsLikeProtected, 'a hook or settings of git or an agent')),
+  ].filter((reason) => reason !== undefined);
+}
+
+/** Whether only some paths are open to this access, so that an unknown one cannot be let through. */
+export function isConfined(access: PathAccess, resolver: PathResolver): boolean {
+  const { pathAllow, pathMode, writeScope } = resolver.policy;
+  if (resolver.agentName !== undefined) return true;
+  if (access === 'name') return false;
+  const lists = [...(pathMode.value === 'permissive' ? [] : pathAllow), ...(access === 'read' ? [] : writeScope)];
+  return lists.some(({ value }) => !value.includes('**'));
+}
+
+function nameOf(form: PathForm, [written]: readonly PathForm[], resolver: PathResolver): string {
+  const name = resolver.show(form.path);
+  return !written || written === form ? name : `${name} (where ${resolver.show(written.path)} leads)`;
+}
+
+/** The path as a glob that a setting of its own folder can hold. */
+function asGlob({ path, owner }: PathForm, resolver: PathResolver): string {
+  return owner ? below(owner.root, path, resolver.windows) || '.' : resolver.show(path);
+}
+
+function agentLimit(
+  form: PathForm,
+  access: PathAccess,
+  name: () => string,
+  resolver: PathResolver,
+): Reason | undefined {
+  if (resolver.agentName === undefined || resolver.isInside(form)) return undefined;
+  if ((access === 'read' || access === 'name') && resolver.context.isOwnOutput?.(form.path)) return undefined;
+  const folder = resolver.isFolder(form.path) ? form.path : form.path.slice(0, form.path.lastIndexOf('/') || 1);
+  return limit('agent-folders', 'deny', `${name()} is outside the folders of the agent "${resolver.agentName}".`, {
+    setting: 'agentFolders',
+    exception: `Add "${resolver.show(folder)}" to "${resolver.agentName}" in countersign.agentFolders${inLayer('user')}.`,
+  });
+}
+
+function denied(form: PathForm, name: () => string, resolver: PathResolver): Reason | undefined {
+  const denial = denialOf(form, resolver);
+  if (!denial) return undefined;
+  return limit('path-deny', 'deny', `${name()} is a denied path: it matches "${denial.glob}".`, {
+    setting: 'pathDeny',
+    layer: denial.layer,
+    exception: `Add "!${asGlob(form, resolver).replace('/…/', '**/')}" to countersign.pathDeny${inLayer(denial.layer)}.`,
+  });
+}
+
+function allowList(form: PathForm, name: () => string, resolver: PathResolver): Reason | undefined {
+  const { pathAllow, pathMode } = form.owner?.policy ?? resolver.policy;
+  if (pathMode.value === 'permissive') return undefined;
+  const list = pathAllow.find(({ value }) => !findGlob(value, form, resolver, false));
+  if (!list) return undefined;
+  const strict = pathMode.value === 'strict';
+  return limit('path-allow', strict ? 'deny' : 'ask', `${name()} is not among the allowed paths.`, {
+    setting: 'pathAllow',
+    layer: list.layer,
+    ...(strict && { exception: `Add "${asGlob(form, resolver)}" to countersign.pathAllow${inLayer(list.layer)}.` }),
+  });
+}
+
+function writeScope(form: PathForm, name: () => string, resolver: PathResolver): Reason | undefined {
+  const list = (form.owner?.policy ?? resolver.policy).writeScope.find(
+    ({ value }) => !findGlob(value, form, resolver, false),
+  );
+  if (!list) return undefined;
+  return limit('write-scope', 'deny', `${name()} is outside the paths that may be written.`, {
+    setting: 'writeScope',
+    layer: list.layer,
+    exception: `Add "${asGlob(form, resolver)}" to countersign.writeScope${inLayer(list.layer)}.`,
+  });
+}
+
+/** ENV~1 can be .env, and the disk interface cannot tell. */
+function shortName(form: PathForm, name: () => string, resolver: PathResolver): Reason | undefined {
+  if (!resolver.windows || !SHORT_NAME.test(asGlob(form, resolver))) return undefined;
+  return limit('unresolved-path', 'ask', `${name()} has a short Windows name, which could stand for any file.`);
+}
+
+function protectedPath(form: PathForm, name: () => string, resolver: PathResolver): Reason | undefined {
+  const protection = protectionOf(form, resolver);
+  if (!protection) return undefined;
+  const { what, layer } = protection;
+  const source = layer && ({ setting: 'alwaysAskPaths', layer } as const);
+  return limit('protected-path', 'ask', `${name()} is protected: it ${what}.`, source);
+}
+
+function heldPath(form: PathForm, access: PathAccess, resolver: PathResolver): Reason | undefined {
+  if (access === 'write' || (access === 'remove' && resolver.typeOf(form.path) !== 'folder')) return undefined;
+  const places = guardedPlacesIn(form, resolver);
+  const folder = resolver.show(form.path);
+  if (access === 'fill') {
+    if (places[0] === undefined) return undefined;
+    return limit('protected-path', 'ask', `What is put in ${folder} can replace protected files.`);
+  }
+  for (const path of contents([form.path, ...places.filter((place) => resolver.typeOf(place))], resolver)) {
+    const held = { path, owner: resolver.ownerOf(path) };
+    const kind = protectionOf(held, resolver) ? 'protected' : denialOf(held, resolver) && 'denied';
+    if (kind) return limit('protected-path', 'ask', `${folder} holds ${resolver.show(path)}, a ${kind} path.`);
+  }
+  return undefined;
+}
+
+/** The given paths and, up to a bound, what is in them. */
+function contents(paths: string[], resolver: PathResolver): string[] {
+  const repository = resolver.folder === null ? undefined : childOf(resolver.folder, '.git');
+  for (const path of paths) {
+    const seen = namesSeen.get(resolver) ?? 0;
+    if (seen > MAX_NAMES) break;
+    if (NOT_SEARCHED.test(`/${resolver.show(path)}`) || resolver.typeOf(path) !== 'folder') continue;
+    const children = resolver.list(path).map((name) => childOf(path, name));
+    namesSeen.set(resolver, seen + children.length);
+    // A scratch clone may go with its folder; the workspace's own history may not.
+    paths.push(...children.slice(0, MAX_NAMES).filter((child) => !child.endsWith('/.git') || child === repository));
+  }
+  return paths;
+}

@@ -1,0 +1,231 @@
+import type { Context, FileSystem, FolderEntry } from '../context';
+import { absolute, below, childOf, join, native, rootOf, tidy } from './path';
+import type { Policy } from '../policy';
+
+/** A workspace folder, or one of its worktrees, with the policy that judges what is in it. */
+export interface Owner {
+  readonly policy: Policy;
+  readonly root: string;
+}
+
+/** One of the names that a path has: as written, or with its links followed. */
+export interface PathForm {
+  readonly path: string;
+  readonly owner: Owner | undefined;
+}
+
+const MAX_LINKS = 40;
+/** Where these lead depends on the process that opens them. /dev/fd and /dev/stdin are links to them. */
+const LINK_OF_PROCESS = /^\/proc\/[^/]+\/(?:task\/\d+\/)?(?:cwd|fd\/\d+)(?:\/|$)/;
+
+/** The disk and the workspace as one decision sees them. It asks about each path once, and no answer outlives it. */
+export class PathResolver {
+  readonly windows: boolean;
+  readonly home: string;
+  /** The policy's folder. */
+  readonly folder: string | null;
+  private readonly types = new Map<string, ReturnType<FileSystem['typeOf']>>();
+  private readonly formsByPath = new Map<string, readonly PathForm[]>();
+  private readonly realPlaces = new Map<string, string>();
+  private folders: Owner[] | undefined;
+  private worktrees: Owner[] | undefined;
+  private plannedLinks: Map<string, string> | undefined;
+
+  constructor(
+    readonly policy: Policy,
+    readonly context: Context,
+    readonly agentName?: string,
+  ) {
+    this.windows = context.platform === 'win32';
+    this.home = absolute(context.home, this.windows);
+    this.folder = policy.folder === undefined ? null : absolute(policy.folder, this.windows);
+  }
+
+  /** The workspace folders. An action without a path never needs them. */
+  private get owners(): readonly Owner[] {
+    if (this.folders) return this.folders;
+    const { policy, context } = this;
+    const owners = this.folder === null ? [] : this.spellings(policy, this.folder);
+    for (const other of context.policies ?? []) {
+      if (other.folder !== undefined && other.folder !== policy.folder)
+        owners.push(...this.spellings(other, other.folder));
+    }
+    return (this.folders = owners);
+  }
+
+  /** Where an action's relative paths start. */
+  start(cwd: string | null | undefined): string | null {
+    if (cwd === undefined) return this.folder;
+    return cwd === null ? null : (this.resolve(cwd, this.folder) ?? null);
+  }
+
+  resolve(path: string, cwd: string | null): string | undefined {
+    const joined = join(cwd, path, this.windows);
+    return joined === undefined ? undefined : tidy(joined, this.windows);
+  }
+
+  /** A path from a tool or a setting, where `~` is the home folder. */
+  expandHome(path: string): string {
+    return /^~(?:$|[/\\])/.test(path) ? this.home + path.slice(1) : path;
+  }
+
+  /** The path as written, first, and its real path where that differs. Empty if it cannot be resolved. */
+  forms(path: string, cwd: string | null): readonly PathForm[] {
+    const joined = join(cwd, path, this.windows);
+    if (joined === undefined) return [];
+    let forms = this.formsByPath.get(joined);
+    if (!forms) {
+      const written = tidy(joined, this.windows);
+      const real = this.real(written);
+      const paths = real === written ? [written] : [written, real];
+      // After a link, `..` leads one way for the system and another for a tool that tidies the path first.
+      const physical = !this.windows && joined.includes('/..') ? this.real(joined) : real;
+      if (physical !== real && physical !== written) paths.push(physical);
+      const isKnown = !paths.some((each) => LINK_OF_PROCESS.test(each));
+      forms = isKnown ? paths.map((each) => ({ path: each, owner: this.ownerOf(each) })) : [];
+      this.formsByPath.set(joined, forms);
+    }
+    return forms;
+  }
+
+  typeOf(path: string): ReturnType<FileSystem['typeOf']> {
+    if (this.types.has(path)) return this.types.get(path);
+    const type = this.context.files.typeOf(native(path, this.windows));
+    this.types.set(path, type);
+    return type;
+  }
+
+  isFolder(path: string): boolean {
+    return this.typeOf(this.real(path)) === 'folder';
+  }
+
+  list(folder: string): readonly string[] {
+    return this.context.files.list(native(folder, this.windows));
+  }
+
+  entries(folder: string): readonly FolderEntry[] {
+    const entryOf = (name: string): FolderEntry => ({ name, type: this.typeOf(childOf(folder, name)) });
+    return this.context.files.entries?.(native(folder, this.windows)) ?? this.list(folder).map(entryOf);
+  }
+
+  read(path: string, most: number): Buffer | undefined {
+    const bytes = this.context.files.read?.(native(path, this.windows), most);
+    return bytes && Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
+  }
+
+  /** Follows, from now on, a link that an earlier part of the command makes. */
+  planLink(path: string, target: string): void {
+    const at = this.real(path);
+    (this.plannedLinks ??= new Map()).set(at, target);
+    this.formsByPath.clear();
+  }
+
+  /** Follows every link, also for a file that does not exist yet. */
+  real(path: string): string {
+    for (const { root } of this.owners) {
+      const rest = below(root, path, this.windows);
+      if (rest !== undefined) return this.follow(this.realPlace(root), rest);
+    }
+    return this.followFromRoot(path);
+  }
+
+  /** The real path of a place that the policy names, which each path of the action is compared with. */
+  realPlace(path: string): string {
+    let real = this.realPlaces.get(path);
+    if (real === undefined) this.realPlaces.set(path, (real = this.followFromRoot(path)));
+    return real;
+  }
+
+  ownerOf(path: string): Owner | undefined {
+    const owner = this.deepest(this.owners, path);
+    // A worktree inside its repository matters only to globs that are anchored at the folder.
+    if (owner && !hasGlobs(owner.policy)) return owner;
+    this.worktrees ??= [...new Set(this.owners.map(({ policy }) => policy))].flatMap((policy) =>
+      this.context.files.worktrees(policy.folder ?? '').flatMap((worktree) => this.spellings(policy, worktree)),
+    );
+    return this.deepest([...(owner ? [owner] : []), ...this.worktrees], path);
+  }
+
+  /** In a workspace folder, or in a folder that the user approved for the named agent that asks. */
+  isInside({ path, owner }: PathForm): boolean {
+    if (owner) return true;
+    const { agentName } = this;
+    if (agentName === undefined) return false;
+    return this.policy.agentFolders.some(({ layer, value }) => {
+      if (layer !== 'user' || !Object.hasOwn(value, agentName)) return false;
+      return value[agentName]?.some((folder) => folder.trim() !== '' && this.isIn(this.expandHome(folder), path));
+    });
+  }
+
+  /** Whether `path` is `folder` or in it, under either name of the folder. */
+  isIn(folder: string, path: string, ignoreCase = this.windows): boolean {
+    const resolved = this.resolve(folder, this.folder);
+    if (resolved === undefined) return false;
+    return [resolved, this.realPlace(resolved)].some((each) => below(each, path, ignoreCase) !== undefined);
+  }
+
+  /** The shortest way to say a path to a person. */
+  show(path: string): string {
+    const inFolder = this.folder === null ? undefined : below(this.folder, path, this.windows);
+    if (inFolder !== undefined) return inFolder || '.';
+    const inHome = below(this.home, path, this.windows);
+    return inHome === undefined ? path : `~/${inHome}`;
+  }
+
+  private spellings(policy: Policy, folder: string): Owner[] {
+    const root = folder === this.folder ? folder : absolute(folder, this.windows);
+    // Most decisions come here, and one question to the disk is quicker than one for each name.
+    if (this.context.files.isReal?.(native(root, this.windows))) this.realPlaces.set(root, root);
+    const real = this.realPlace(root);
+    return (real === root ? [root] : [root, real]).map((each) => ({ policy, root: each }));
+  }
+
+  private deepest(owners: readonly Owner[], path: string): Owner | undefined {
+    let found: Owner | undefined;
+    for (const owner of owners) {
+      if (owner.root.length > (found?.root.length ?? 0) && below(owner.root, path, this.windows) !== undefined) {
+        found = owner;
+      }
+    }
+    return found;
+  }
+
+  private followFromRoot(path: string, links = 0): string {
+    const root = rootOf(path, this.windows);
+    return this.follow(`${root}/`, path.slice(root.length), links);
+  }
+
+  private follow(start: string, rest: string, links = 0): string {
+    let current = start;
+    // How many of the last names do not exist, so that nothing below them need be looked up.
+    let missing = 0;
+    const names = rest.split('/');
+
+    for (let index = 0; index < names.length; index++) {
+      const name = names[index] ?? '';
+      if (name === '' || name === '.') continue;
+      if (name === '..') {
+        current = current.slice(0, Math.max(current.lastIndexOf('/'), rootOf(current, this.windows).length + 1));
+        missing = Math.max(0, missing - 1);
+        continue;
+      }
+      const next = childOf(current, name);
+      if (LINK_OF_PROCESS.test(next)) return next;
+      const type = missing > 0 ? undefined : this.typeOf(next);
+      const target =
+        this.plannedLinks?.get(next) ??
+        (type === 'link' ? this.context.files.readLink(native(next, this.windows)) : undefined);
+      if (target !== undefined && links < MAX_LINKS) {
+        const joined = join(current, target, this.windows) ?? target;
+        return this.followFromRoot([joined, ...names.slice(index + 1)].join('/'), links + 1);
+      }
+      if (type === undefined) missing++;
+      current = next;
+    }
+    return current;
+  }
+}
+
+function hasGlobs({ pathDeny, pathAllow, writeScope, alwaysAskPaths }: Policy): boolean {
+  return pathDeny.length + pathAllow.length + writeScope.length + alwaysAskPaths.length > 0;
+}

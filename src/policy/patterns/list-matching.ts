@@ -1,0 +1,218 @@
+// Denied and ask patterns are about an act, so they match it in any spelling.
+import type { Call, Dialect, Part } from '../../shell/part';
+import { isPackageManager } from '../../shell/table/spellings';
+import { isComputed, SPLITS, UNKNOWN } from '../../shell/word';
+import { below } from '../paths/path';
+import { pathsOf } from './path-spellings';
+import { asCommand, type Pattern, patternList, patternsCovering, writtenWords } from './pattern';
+import type { PathResolver } from '../paths/resolver';
+
+/** `maybe`: it depends on something that is not known until the command runs. */
+type Fit = 'yes' | 'maybe' | 'no';
+
+export interface ListMatch {
+  readonly pattern: Pattern;
+  readonly certain: boolean;
+}
+
+interface Operand {
+  readonly word: string;
+  /** The pattern ends in `*` after it. */
+  readonly isStart: boolean;
+  readonly maybeValue: boolean;
+}
+
+/** A pattern with its arguments sorted as a command's are. */
+interface Wanted {
+  readonly pattern: Pattern;
+  readonly call: Call;
+  /** Without a package manager's `run`. */
+  readonly operands: readonly Operand[];
+  readonly risks: readonly string[];
+  /** The script that the pattern gives to an interpreter, where `call` is that script's. */
+  readonly script: string | undefined;
+}
+
+/** One call of the part that is being matched. */
+interface Subject {
+  readonly call: Call;
+  readonly part: Part;
+  readonly resolver: PathResolver;
+}
+
+const indexes = new WeakMap<readonly string[], Partial<Record<Dialect, Map<string, Wanted[]>>>>();
+
+function isRun(word: string, { name }: Call): boolean {
+  return word === 'run' && isPackageManager(name);
+}
+
+function wantedBy(pattern: Pattern, call: Call, { risks }: Part, script?: string): Wanted {
+  const start = pattern.prefix && !pattern.prefix.startsWith('-') ? [pattern.prefix] : [];
+  const words = [...call.operands, ...start];
+  const operands = words.flatMap((word, index) => {
+    if (word === '*' || word === UNKNOWN || (isRun(word, call) && index < words.length - 1)) return [];
+    return [{ word, isStart: index >= call.operands.length, maybeValue: call.loose.has(index) }];
+  });
+  return { pattern, call, operands, risks: risks.map(({ id }) => id), script };
+}
+
+/** A list's patterns by the program or script that they name. */
+export function byProgram(texts: readonly string[], dialect: Dialect): ReadonlyMap<string, readonly Wanted[]> {
+  const known = indexes.get(texts) ?? {};
+  if (known[dialect]) return known[dialect];
+  const index = (known[dialect] = new Map<string, Wanted[]>());
+  const add = (wanted: Wanted): unknown =>
+    index.set(wanted.call.name, [...(index.get(wanted.call.name) ?? []), wanted]);
+  for (const pattern of patternList(texts).all) {
+    const part = asCommand(pattern, dialect);
+    const call = part?.calls[0];
+    // One that starts with an assignment is about that assignment, and matches only as written.
+    if (!call || call.words.length < part.words.length) continue;
+    add(wantedBy(pattern, call, part));
+    // With an interpreter's flag, the pattern is about that flag and not about the script.
+    const script = call.flags.every(({ name }) => name === '-m') ? call.script : undefined;
+    if (script) add(wantedBy(pattern, script, part, script.words[0]));
+  }
+  indexes.set(texts, known);
+  return index;
+}
+
+/** The first pattern that certainly matches the part, or else one that may. */
+export function findPattern(
+  texts: readonly string[],
+  part: Part,
+  dialect: Dialect,
+  resolver: PathResolver,
+): ListMatch | undefined {
+  if (part.words.length === 0) return undefined;
+  const [asWritten] = patternsCovering(texts, writtenWords(part, 0));
+  if (asWritten) return { pattern: asWritten, certain: true };
+  let possible: ListMatch | undefined;
+  for (const call of part.calls.flatMap((each) => (each.script ? [each, each.script] : each))) {
+    const subject = { call, part, resolver };
+    for (const wanted of byProgram(texts, dialect).get(call.name) ?? []) {
+      const fit = fitOf(wanted, subject);
+      if (fit === 'yes') return { pattern: wanted.pattern, certain: true };
+      if (fit === 'maybe') possible ??= { pattern: wanted.pattern, certain: false };
+    }
+    const pattern = patternsCovering(texts, call.words)[0] ?? folderPattern(texts, subject);
+    if (pattern) return { pattern, certain: true };
+  }
+  return possible;
+}
+
+/** One such as `./scripts/*`, which names programs by their folder. */
+function folderPattern(texts: readonly string[], subject: Subject): Pattern | undefined {
+  const [word = ''] = subject.call.words;
+  const isFile = word.includes('/') || !subject.part.calls.includes(subject.call);
+  const starred = isFile ? patternList(texts).byProgram.get(undefined) : undefined;
+  return starred?.find(({ prefix = '' }) => prefix.includes('/') && isSamePath(prefix, true, word, subject));
+}
+
+function fitOf(wanted: Wanted, subject: Subject): Fit {
+  const { script } = wanted;
+  if (script?.includes('/') && wordFit(script, false, subject.call.words[0] ?? '', subject) === 'no') return 'no';
+  if (!hasDashes(wanted, subject)) return 'no';
+  const flags = flagsFit(wanted.call, subject);
+  const operands = flags === 'no' ? flags : operandsFit(wanted.operands, subject);
+  return operands === 'yes' ? flags : operands;
+}
+
+/** `git checkout --` is about files, which `git checkout .` names too and `git checkout main` does not. */
+function hasDashes({ call: wanted, risks }: Wanted, { call, part }: Subject): boolean {
+  if (!wanted.dashes || call.dashes) return true;
+  if (risks.length === 0) return wanted.words.at(-1) !== '--';
+  return risks.every((id) => part.risks.some((risk) => risk.id === id));
+}
+
+/** In any order and any spelling. The value of a flag that no table knows may have been taken for an operand. */
+function flagsFit(wanted: Call, subject: Subject): Fit {
+  const { flags, operands } = subject.call;
+  let fit: Fit = 'yes';
+  for (const { name, value } of wanted.flags) {
+    const given = flags.filter((flag) => flag.name === name);
+    const values = given.flatMap((flag) => flag.value ?? operands);
+    const fits = value === undefined ? [] : values.map((each) => wordFit(value, false, each, subject));
+    if (value === undefined ? given.length > 0 || hasRiskOf(name, wanted, subject.part) : fits.includes('yes'))
+      continue;
+    const mayHide = flags.some((flag) => isComputed(flag.name)) || operands.some((word) => word.includes(SPLITS));
+    if (!mayHide && !fits.includes('maybe')) return 'no';
+    fit = 'maybe';
+  }
+  return fit;
+}
+
+/** `git branch --delete --force` has the risk of -D without that flag. */
+function hasRiskOf(flag: string, { name }: Call, { risks }: Part): boolean {
+  return risks.some(({ id }) => id.startsWith(name) && id.endsWith(` ${flag}`));
+}
+
+/** In order, and with nothing between them but what may be a flag's value or another file. */
+function operandsFit(wanted: readonly Operand[], subject: Subject): Fit {
+  const { call } = subject;
+  let fit: Fit = 'yes';
+  let at = 0;
+  for (const { word, isStart, maybeValue } of wanted) {
+    if (maybeValue && call.flags.some(({ value = '' }) => wordFit(word, false, value, subject) === 'yes')) continue;
+    let found: number | undefined;
+    let possible: number | undefined;
+    for (let index = at; found === undefined && index < call.operands.length; index++) {
+      const operand = call.operands[index] ?? '';
+      const isLoose = call.loose.has(index);
+      const each = isLoose && isGlobOf(word, operand) ? 'yes' : wordFit(word, isStart, operand, subject);
+      // A row may have changed the operand, as it takes the `+` off a branch that is pushed.
+      if (each === 'yes' || (isStart && isLoose && call.words.some((any) => any.startsWith(word)))) found = index + 1;
+      else if (each === 'maybe') possible ??= operand.includes(SPLITS) ? index : index + 1;
+      if (!isLoose && !isRun(operand, call) && !operand.startsWith('+')) break;
+    }
+    const next = found ?? possible ?? (removes(word, subject) ? at : undefined);
+    if (next === undefined) return 'no';
+    if (found === undefined) fit = 'maybe';
+    at = next;
+  }
+  return fit;
+}
+
+function wordFit(wanted: string, isStart: boolean, given: string, subject: Subject): Fit {
+  const [word, text] = [wanted.toLowerCase(), given.toLowerCase()];
+  if (isStart ? text.startsWith(word) : text === word) return 'yes';
+  if (!isComputed(text)) return isSamePath(wanted, isStart, given, subject) ? 'yes' : 'no';
+  // What is known of the word is its start and its end. From the root or from above, a start can lead anywhere.
+  const start = text.slice(0, text.indexOf(UNKNOWN)).replace(/^\.\/|^(?:\.\.)?\/.*/, '');
+  const end = isStart ? '' : (/[^\uFDD0-\uFDD3]*$/.exec(text.slice(-256))?.[0] ?? '').replace(/\/$/, '');
+  const name = word.replace(/^\.\/|\/$/g, '');
+  const startFits = name.startsWith(start) || (isStart && start.startsWith(name));
+  return startFits && `/${name}`.endsWith(end) ? 'maybe' : 'no';
+}
+
+/** A star that reaches the program, as in `git push origin 'refs/heads/*'`, is expanded by it. */
+function isGlobOf(wanted: string, given: string): boolean {
+  const star = given.indexOf('*');
+  return star >= 0 && wanted.startsWith(given.slice(0, star)) && wanted.endsWith(given.slice(star + 1));
+}
+
+/** A pattern's path starts at the workspace folder, or where the command runs. */
+function wantedPaths(wanted: string, { call, resolver }: Subject): string[] {
+  return [...new Set([resolver.folder, call.cwd])].flatMap((cwd) => pathsOf(wanted, cwd, resolver));
+}
+
+function isSamePath(wanted: string, isStart: boolean, given: string, subject: Subject): boolean {
+  if (!/[/\\]|^[.~]|^\$/.test(wanted) && !/[/\\]|^\./.test(given)) return false;
+  const paths = pathsOf(given, subject.call.cwd, subject.resolver);
+  const folder = isStart && /[/\\]$/.test(wanted) ? '/' : '';
+  return wantedPaths(wanted, subject).some((start) =>
+    paths.some((path) => (isStart ? path.startsWith(start + folder) : path === start)),
+  );
+}
+
+/** The part removes the path with a folder above it, or removes all that is in it. */
+function removes(wanted: string, subject: Subject): boolean {
+  const { part, resolver } = subject;
+  const removed = part.files.filter(({ how, recursive, moved }) => how === 'remove' && recursive && !moved);
+  const emptied = removed.length > 0 ? part.globs.flatMap((glob) => /^(.*\/|)\*+\/?$/.exec(glob)?.[1] ?? []) : [];
+  const folders = [...removed, ...emptied.map((path) => ({ path: path || '.', cwd: part.cwd }))];
+  const paths = folders.length > 0 ? wantedPaths(wanted, subject).filter((path) => resolver.typeOf(path)) : [];
+  return paths.some((path) =>
+    folders.some((each) => pathsOf(each.path, each.cwd, resolver).some((top) => below(top, path, false) !== undefined)),
+  );
+}

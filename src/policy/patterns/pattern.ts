@@ -1,0 +1,106 @@
+import { analyze } from '../../shell/analyze';
+import type { Dialect, Part } from '../../shell/part';
+import { quoted } from '../../shell/word';
+import { emptyMachine } from '../commands/machine-view';
+
+export interface Pattern {
+  readonly text: string;
+  /** Without quotes, and without the word that a last `*` ends. */
+  readonly words: readonly string[];
+  /** What stands before a last `*` in its word. Undefined without one. */
+  readonly prefix: string | undefined;
+}
+
+interface PatternList {
+  readonly all: readonly Pattern[];
+  readonly byProgram: ReadonlyMap<string | undefined, readonly Pattern[]>;
+}
+
+const WORD = /(?:"(?:[^"\\]|\\.)*"|'[^']*'|\S)+/gs;
+const QUOTED = /"((?:[^"\\]|\\.)*)"|'([^']*)'|\\(.)/gs;
+
+function unquote(word: string, escapes: boolean): string {
+  return word.replace(QUOTED, (whole, double?: string, single?: string, escaped?: string) => {
+    if (double !== undefined) return escapes ? double.replace(/\\(["\\$`])/g, '$1') : double;
+    return single ?? (escapes ? (escaped ?? '') : whole);
+  });
+}
+
+/** A backslash escapes in Bash and separates folders on Windows, so a pattern that has one is read both ways. */
+function parsePattern(written: string): Pattern[] {
+  const text = written.trim();
+  // Bash's `time` is syntax, and no word of the command that it times.
+  const tokens = text.replace(/^time\s+(?=\w)/, '').match(WORD) ?? [];
+  const star = text.endsWith('*') ? tokens.pop()?.slice(0, -1) : undefined;
+  return (text === '' ? [] : text.includes('\\') ? [true, false] : [true]).map((escapes) => ({
+    text,
+    words: tokens.map((token) => unquote(token, escapes)),
+    prefix: star === undefined ? undefined : unquote(star, escapes),
+  }));
+}
+
+const lists = new WeakMap<readonly string[], PatternList>();
+
+export function patternList(texts: readonly string[]): PatternList {
+  let list = lists.get(texts);
+  if (!list) {
+    const all = texts.flatMap(parsePattern);
+    const byProgram = new Map<string | undefined, Pattern[]>();
+    for (const pattern of all) {
+      const same = byProgram.get(pattern.words[0]) ?? [];
+      same.push(pattern);
+      byProgram.set(pattern.words[0], same);
+    }
+    lists.set(texts, (list = { all, byProgram }));
+  }
+  return list;
+}
+
+/** The words are those of the pattern, with or without more after them. */
+function coversWords({ words: wanted, prefix }: Pattern, words: readonly string[]): boolean {
+  if (prefix !== undefined && !words[wanted.length]?.startsWith(prefix)) return false;
+  return wanted.every((word, index) => words[index] === word);
+}
+
+export function patternsCovering(texts: readonly string[], words: readonly string[]): Pattern[] {
+  const { byProgram } = patternList(texts);
+  const covers = (pattern: Pattern): boolean => coversWords(pattern, words);
+  const named = byProgram.get(words[0])?.filter(covers) ?? [];
+  const starred = byProgram.get(undefined);
+  return starred ? named.concat(starred.filter(covers)) : named;
+}
+
+/** Whether a pattern covers a simple command, or another pattern, by its words alone. */
+export function patternCovers(pattern: string, command: string): boolean {
+  const words = (command.match(WORD) ?? []).map((word) => unquote(word, true));
+  return parsePattern(pattern).some((each) => coversWords(each, words));
+}
+
+const readings = new WeakMap<Pattern, Partial<Record<Dialect, Part | undefined>>>();
+
+/** The pattern, read as a command: which program and flags it names, and which risks it spells out. */
+export function asCommand(pattern: Pattern, dialect: Dialect): Part | undefined {
+  const known = readings.get(pattern) ?? {};
+  if (!(dialect in known)) {
+    const { words, prefix } = pattern;
+    const quote = (word: string): string => (dialect === 'bash' || quoted(word) === word ? quoted(word) : `"${word}"`);
+    const text = [...words, ...(prefix?.startsWith('-') ? [prefix] : [])].map(quote).join(' ');
+    known[dialect] = analyze(text, dialect, '/', emptyMachine('/', false)).parts[0];
+    readings.set(pattern, known);
+  }
+  return known[dialect];
+}
+
+/** A part's words as they are written, from one of them on. */
+export function writtenWords({ written, words }: Part, from: number): string[] {
+  // In `timeout {5,other} npm test` the command starts inside a written word.
+  if (written[from] === undefined) return words.slice(from);
+  return written.slice(from).filter((word) => word !== undefined);
+}
+
+/** What the written word at `index` of `writtenWords(part, from)` expands to. */
+export function expansionsOf({ written, words }: Part, from: number, index: number): string[] {
+  if (written[from] === undefined) return words.slice(from + index, from + index + 1);
+  let seen = -1;
+  return words.slice(from).filter((_, at) => (seen += written[from + at] === undefined ? 0 : 1) === index);
+}

@@ -1,0 +1,120 @@
+// .gitignore and its like, as git, ripgrep and ag read them. Where that is not certain, a file is not ignored.
+import type { Ignoring } from '../../shell/search/search';
+import { type PathRule, pathRules } from '../../shell/search/wildcards';
+import { foldersUpFrom } from './git-index';
+import { below, childOf } from '../paths/path';
+import type { PathResolver } from '../paths/resolver';
+
+const MAX_BYTES = 64 * 1024;
+/** Stands for a file that cannot be read, and so may take back any other rule. */
+const UNREAD: readonly PathRule[] = [{ negated: true, anchored: false }];
+
+interface IgnoreFile {
+  /** Its place among the program's names. */
+  readonly rank: number;
+  readonly isGits: boolean;
+  /** Where its anchored rules start. */
+  readonly folder: string;
+  readonly rules: readonly PathRule[];
+}
+
+const rulesBySite = new WeakMap<PathResolver, Map<string, readonly PathRule[]>>();
+
+/** The ignore files that hold in one folder. */
+export class Ignores {
+  private constructor(
+    private readonly how: Ignoring,
+    private readonly resolver: PathResolver,
+    /** The strongest first. */
+    private readonly files: readonly IgnoreFile[],
+    private readonly inRepository: boolean,
+  ) {}
+
+  /** Those that hold just above the real folder where a search starts. `given` is that folder as the program got it. */
+  static above(root: string, given: string, cwd: string | null, how: Ignoring, resolver: PathResolver): Ignores {
+    const more = (how.more ?? []).flatMap((name) => resolver.resolve(name, cwd) ?? []).reverse();
+    const files = more.map((path) => ({
+      rank: how.names.length,
+      isGits: false,
+      folder: cwd ?? root,
+      rules: rulesIn(path, how.reader, resolver),
+    }));
+    let ignores = new Ignores(how, resolver, files, false);
+    for (const folder of foldersUpFrom(root, resolver).slice(1).reverse()) ignores = ignores.enter(folder, how.parents);
+    if (how.reader !== 'rg' || /^\.\/?$/.test(given)) return ignores;
+    // Before version 15, ripgrep tries the anchored rules of the folders above on the wrong path.
+    const sure = ignores.files.map((file) => ({ ...file, rules: file.rules.filter(holdsAnywhere) }));
+    return new Ignores(how, resolver, sure, ignores.inRepository);
+  }
+
+  /** How many rules an entry is tried on. */
+  get size(): number {
+    return this.files.reduce((sum, { rules }) => sum + rules.length, 0);
+  }
+
+  /** Those that hold in a folder below. `has` is a quick way to tell that it lacks a name. */
+  enter(folder: string, reads = true, has: (name: string) => boolean = () => true): Ignores {
+    const { how, resolver } = this;
+    const exists = (name: string): boolean =>
+      has(name.replace(/\/.*/, '')) && resolver.typeOf(childOf(folder, name)) !== undefined;
+    const isTop = exists('.git');
+    const inRepository = this.inRepository || isTop;
+    const own = how.names.flatMap((name, rank) => {
+      const isGits = name.startsWith('.git');
+      if (!reads || (isGits && how.needsRepository && !inRepository) || !exists(name)) return [];
+      return [{ rank, isGits, folder, rules: rulesIn(childOf(folder, name), how.reader, resolver) }];
+    });
+    if (own.length === 0 && !isTop) return this;
+    const kept = this.files.filter(({ isGits }) => !(isTop && isGits));
+    const files = [...own, ...kept].sort((a, b) => a.rank - b.rank);
+    return new Ignores(how, resolver, files, inRepository);
+  }
+
+  /** False if the entry is ignored, and true if a rule with `!` takes it back. */
+  takes(path: string, name: string, isFolder: boolean): boolean | undefined {
+    let taken: boolean | undefined;
+    for (const { folder, rules } of this.files) {
+      const rest = below(folder, path, false) ?? path;
+      const applies = ({ matches, negated }: PathRule): boolean => matches?.(rest, name, isFolder) ?? negated;
+      if (this.how.reader !== 'ag') {
+        const rule = rules.findLast(applies);
+        if (rule) return rule.negated;
+      } else {
+        // For ag, order does not count.
+        const found = rules.filter(applies);
+        if (found.some(({ negated }) => negated)) return undefined;
+        if (found.length > 0) taken = false;
+      }
+    }
+    return taken;
+  }
+}
+
+function holdsAnywhere({ anchored, negated }: PathRule): boolean {
+  return negated || !anchored;
+}
+
+function rulesIn(path: string, reader: Ignoring['reader'], resolver: PathResolver): readonly PathRule[] {
+  const known = rulesBySite.get(resolver) ?? new Map<string, readonly PathRule[]>();
+  const key = `${reader} ${path}`;
+  let rules = known.get(key);
+  if (!rules) {
+    // git follows no link to an ignore file.
+    const isSkipped = reader === 'git' && resolver.typeOf(path) === 'link';
+    const text = isSkipped ? '' : resolver.read(path, MAX_BYTES)?.toString();
+    rules = text === undefined ? UNREAD : parse(text, reader);
+    rulesBySite.set(resolver, known.set(key, rules));
+  }
+  return rules;
+}
+
+function parse(text: string, reader: Ignoring['reader']): readonly PathRule[] {
+  // Only git is sure to pass over a byte order mark.
+  const lines = text.replace(reader === 'git' ? /^\uFEFF/ : /^\uFEFF(?=!)/, '').split(/\r?\n/);
+  if (reader === 'git') return pathRules(lines, {});
+  if (reader === 'ag') return pathRules(lines, {}).filter(holdsAnywhere);
+  // ripgrep stops at a line that is not UTF-8.
+  const broken = lines.findIndex((line) => line.includes('\uFFFD'));
+  const read = lines.slice(0, broken < 0 ? undefined : broken).map((line) => line.replace(/(?<![\s\\])\s+$/, ''));
+  return pathRules(read, { braces: true });
+}

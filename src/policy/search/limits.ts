@@ -1,0 +1,162 @@
+// The limit on searches: one that would open a denied file asks, and says how to do without that file.
+import { posix } from 'node:path';
+import { analyze } from '../../shell/analyze';
+import type { Part } from '../../shell/part';
+import { type Advice, isFed, NARROW, type Obstacles, type Search } from '../../shell/search/search';
+import { ENVIRONMENT, isComputed, SOMEWHERE } from '../../shell/word';
+import type { Scan } from '../action';
+import { limit } from '../reason';
+import { type Findings, MAX_NAMES, Walker } from './walk';
+import type { PathResolver } from '../paths/resolver';
+import type { Reason } from '../verdict';
+import { machineViewOf } from '../commands/machine-view';
+
+/** More names than this are no advice that anybody would follow. */
+const MOST_OBSTACLES = 12;
+/** Each listing is followed through each search that it may feed. */
+const MOST_FED = 16;
+
+/** Gives the limits on the searches of each part of a command. */
+export function searchLimiter(parts: readonly Part[], resolver: PathResolver): (part: Part) => Reason[] {
+  let walker: Walker | undefined;
+  let openers: Openers | undefined;
+  return (part) =>
+    part.searches.flatMap((search) => {
+      if (!search.listsAs) {
+        const roots = search.roots.filter((root) => !isComputed(root) && !isHandedTo(part, root));
+        return reasonsOf((walker ??= new Walker(resolver)).follow({ ...search, roots }), search.advice, resolver);
+      }
+      const { opens, searches } = (openers ??= new Openers(parts)).of(part, search.listsAs);
+      return opens ? listingLimits(search, searches, (walker ??= new Walker(resolver)), resolver) : [];
+    });
+}
+
+/** The limits on the search that a tool makes. */
+export function scanLimits(scan: Scan, cwd: string | null, resolver: PathResolver): Reason[] {
+  const folders = scan.everyFolder ? (resolver.context.policies ?? []).flatMap(({ folder }) => folder ?? []) : [];
+  const commands = scan.commands.flatMap(({ words, folder = '.' }) => {
+    if (folders.length < 2) return [{ words, start: resolver.resolve(folder, cwd) ?? null }];
+    // Among several workspace folders, a glob may start with the name of one.
+    return folders
+      .map((each) => resolver.resolve(each, null) ?? each)
+      .map((each) => ({ words: [...words, '--', posix.basename(each)], start: resolver.resolve('..', each) ?? null }));
+  });
+  const { exclusion } = scan;
+  const advice = ({ files, folders }: Obstacles): string => {
+    const names = [...files, ...folders];
+    return exclusion?.replace('%', names.length > 1 ? `{${names.join()}}` : names.join()) ?? NARROW;
+  };
+  const walker = new Walker(resolver);
+  const found = commands.flatMap(({ words, start }) => {
+    const line = words.map((word) => `'${word.replaceAll("'", "'\\''")}'`).join(' ');
+    const searches = analyze(line, 'bash', start, machineViewOf(resolver)).parts.flatMap((part) => part.searches);
+    return searches.length > 0 ? searches.map((search) => walker.follow(search)) : [undefined];
+  });
+  if (found.every((each) => each !== undefined)) return reasonsOf(together(found), advice, resolver);
+  return [limit('denied-search', 'ask', 'It cannot be told which files this search would open.')];
+}
+
+/** What a listing names is opened. A search that it feeds also goes into the folders that it names. */
+function listingLimits(listing: Search, fed: readonly Search[], walker: Walker, resolver: PathResolver): Reason[] {
+  const found = walker.follow({ ...listing, roots: listing.roots.filter((root) => !isComputed(root)) }, fed.length > 0);
+  found.isCut ||= fed.length > MOST_FED;
+  const further = (found.isCut ? [] : fed).map((search) => ({
+    search,
+    found: walker.follow({ ...search, roots: found.listed }),
+  }));
+  if (!further.some((each) => each.found.first ?? each.found.isCut)) return reasonsOf(found, listing.advice, resolver);
+  return reasonsOf(together([found, ...further.map((each) => each.found)]), undefined, resolver);
+}
+
+/** Whether a path stands for what `find -exec` hands to this part. */
+function isHandedTo(part: Part | undefined, path: string): boolean {
+  if (!part) return false;
+  return part.searches.some(({ listsAs }) => listsAs?.includes(path)) || isHandedTo(part.parent, path);
+}
+
+/** A path that the command works out, and so may take from any listing in it. */
+function isWorkedOut(path: string): boolean {
+  return (isComputed(path) && !path.includes(ENVIRONMENT)) || path.includes(SOMEWHERE);
+}
+
+/** Tells what a command does with the names that one of its parts lists. */
+class Openers {
+  private readonly children = new Map<Part | undefined, Part[]>();
+  private readonly anyListing: ReturnType<Openers['of']>;
+
+  constructor(parts: readonly Part[]) {
+    for (const part of parts) {
+      const siblings = this.children.get(part.parent) ?? [];
+      siblings.push(part);
+      this.children.set(part.parent, siblings);
+    }
+    const isUnknown = (path: string): boolean => isWorkedOut(path) && !path.includes(SOMEWHERE);
+    this.anyListing = usesOf(parts, isUnknown, isFed);
+  }
+
+  of(part: Part, listsAs: readonly string[]): { opens: boolean; searches: readonly Search[] } {
+    const family = [part];
+    for (const each of family) family.push(...(this.children.get(each) ?? []));
+    const own = usesOf(
+      family,
+      (path) => listsAs.includes(path),
+      () => true,
+    );
+    return { opens: own.opens || this.anyListing.opens, searches: [...own.searches, ...this.anyListing.searches] };
+  }
+}
+
+/** An argument of a program that the table does not know counts as opened only in a part that `isGiven` a list. */
+function usesOf(
+  parts: readonly Part[],
+  isListed: (path: string) => boolean,
+  isGiven: (part: Part) => boolean,
+): { opens: boolean; searches: Search[] } {
+  const opens = parts.some(
+    (part) =>
+      part.files.some(({ how, path }) => how !== 'name' && how !== 'remove' && isListed(path)) ||
+      (isGiven(part) && part.mentions.some(({ words }) => words.some(isListed))),
+  );
+  const searches = parts.flatMap((part) => part.searches.filter((each) => !each.listsAs && each.roots.some(isListed)));
+  return { opens, searches: searches.slice(0, MOST_FED + 1) };
+}
+
+function together(all: readonly Findings[]): Findings {
+  return {
+    first: all.find(({ first }) => first)?.first,
+    files: new Set(all.flatMap(({ files }) => [...files])),
+    folders: new Set(all.flatMap(({ folders }) => [...folders])),
+    listed: [],
+    isCut: all.some(({ isCut }) => isCut),
+  };
+}
+
+function reasonsOf(found: Findings, advice: Advice | undefined, resolver: PathResolver): Reason[] {
+  const { first, isCut } = found;
+  if (!first) {
+    const most = MAX_NAMES.toLocaleString('en-US');
+    const message = `It goes through more than can be checked for denied files (${most} names). Search a smaller folder.`;
+    return isCut ? [limit('denied-search', 'ask', message)] : [];
+  }
+  const [files, folders] = [globsFor(found.files), globsFor(found.folders)];
+  const how = !advice || isCut || files.length + folders.length > MOST_OBSTACLES ? NARROW : advice({ files, folders });
+  const name = resolver.show(first.path);
+  const message =
+    found.files.size + found.folders.size > 1
+      ? `It would open ${name} and other denied files. To leave them out, ${how}.`
+      : `It would open ${name}, a denied file. To leave it out, ${how}.`;
+  return [limit('denied-search', 'ask', message, { setting: 'pathDeny', layer: first.layer })];
+}
+
+/** Globs that cover the names and need no escapes. Many of one kind, as of `*.pem`, become one. */
+function globsFor(names: ReadonlySet<string>): string[] {
+  const kinds = new Map<string, string[]>();
+  for (const name of names) {
+    const plain = name.replace(/[^\w.@+-]+/g, '*');
+    const kind = plain.startsWith('.env') ? '.env*' : plain.replace(/^.+(?=\.\w+$)/, '*');
+    const same = kinds.get(kind) ?? [];
+    same.push(plain);
+    kinds.set(kind, same);
+  }
+  return [...new Set([...kinds].flatMap(([kind, same]) => (same.length > 4 ? [kind] : same)))];
+}

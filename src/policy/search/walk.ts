@@ -1,0 +1,229 @@
+// Follows a search through the disk to the denied files that it would open.
+import { type SearchEntry, REPOSITORY, type Search } from '../../shell/search/search';
+import { lastName, setOf } from '../../shell/word';
+import type { FolderEntry } from '../context';
+import { denialOf } from '../paths/denied';
+import { repositoryOf, type Tracked, trackedIn } from './git-index';
+import { Ignores } from './ignore-files';
+import { below, childOf } from '../paths/path';
+import type { Layer } from '../policy';
+import type { PathForm, PathResolver } from '../paths/resolver';
+
+/** For all the searches of one decision together. A folder counts once, however often it is searched. */
+export const MAX_NAMES = 50_000;
+/** Each time that a search comes to an entry is a step. */
+const MAX_STEPS = 500_000;
+/** A glance is at a rule of an ignore file, or at a path in git's index. */
+const GLANCES_IN_A_STEP = 50;
+/** Folders that tools fill. A search is followed only so far into those of one name, and no further. */
+const BULK = setOf('node_modules .git .venv venv');
+const MAX_BULK_NAMES = 5000;
+
+export interface Findings {
+  /** The nearest denied file. */
+  first?: { readonly path: string; readonly layer: Layer };
+  /** The names to leave out so that it opens none. */
+  readonly files: Set<string>;
+  readonly folders: Set<string>;
+  /** The folders that a listing names, if they were asked for. */
+  readonly listed: string[];
+  /** A bound was reached, so there may be more. */
+  isCut: boolean;
+}
+
+/** What a folder holds, less the files that are not denied. */
+interface Survey {
+  readonly size: number;
+  readonly entries: readonly FolderEntry[];
+  readonly hidden: ReadonlySet<string>;
+}
+
+interface Visit {
+  /** As the search comes to it, first, and its real path last. */
+  readonly forms: readonly PathForm[];
+  readonly below: string;
+  readonly depth: number;
+  readonly parent?: Visit;
+  readonly ignores: Ignores | undefined;
+  readonly bulk: string | undefined;
+}
+
+/** One search from one of its roots. */
+interface Walk {
+  readonly search: Search;
+  readonly root: string;
+  readonly forms: readonly PathForm[];
+  readonly found: Findings;
+  readonly wantsFolders: boolean;
+}
+
+const realOf = (forms: readonly PathForm[]): string => forms.at(-1)?.path ?? '';
+
+/** The searches of one decision, which share their bounds and what they learn of the disk. */
+export class Walker {
+  private names = 0;
+  private steps = 0;
+  private readonly surveys = new Map<string, Survey>();
+  private readonly indexes = new Map<string, readonly Tracked[] | undefined>();
+
+  constructor(private readonly resolver: PathResolver) {}
+
+  follow(search: Search, wantsFolders = false): Findings {
+    const { resolver } = this;
+    const found: Findings = { files: new Set(), folders: new Set(), listed: [], isCut: false };
+    const { cwd, tracked } = search;
+    const usesGit = tracked !== undefined || search.roots.includes(REPOSITORY);
+    const top = usesGit && cwd !== null ? repositoryOf(resolver.real(cwd), resolver) : undefined;
+    for (const root of tracked && top === undefined ? [] : search.roots) {
+      const forms = resolver.forms(root === REPOSITORY ? (top ?? '.') : root, cwd);
+      const walk = { search, root, forms, found, wantsFolders };
+      if (forms.length === 0) continue;
+      this.steps++;
+      if (this.isSpent(found)) break;
+      // If the index cannot be read, any file may be in it.
+      if (tracked && top !== undefined && !this.throughIndex(walk, top)) this.throughDisk(walk, false);
+      else if (!tracked || tracked.untracked) this.throughDisk(walk, true);
+    }
+    return found;
+  }
+
+  private isSpent(found: Findings): boolean {
+    return (found.isCut ||= this.names > MAX_NAMES || this.steps > MAX_STEPS);
+  }
+
+  private throughIndex(walk: Walk, top: string): boolean {
+    const { search, root, forms, found } = walk;
+    const isNew = !this.indexes.has(top);
+    if (isNew) this.indexes.set(top, trackedIn(top, this.resolver));
+    const index = this.indexes.get(top);
+    const start = realOf(forms);
+    this.steps += (index?.length ?? 0) / GLANCES_IN_A_STEP;
+    for (const { path, type } of index ?? []) {
+      const whole = childOf(top, path);
+      if (type === 'submodule' && search.tracked?.submodules && this.resolver.typeOf(childOf(whole, '.git'))) {
+        if (!this.throughIndex(walk, whole)) return false;
+      }
+      const rest = below(start, whole, this.resolver.windows);
+      if (!rest || type === 'submodule' || (type === 'link' && !search.listsLinks)) continue;
+      this.steps++;
+      if (this.isSpent(found)) break;
+      if (search.depth !== undefined && rest.split('/').length > search.depth) continue;
+      const own = type === 'link' ? this.resolver.forms(whole, null) : this.formsBelow(forms, rest);
+      const layer = this.layerOf(own);
+      const entry = { name: lastName(rest), root, below: rest, isFolder: false };
+      if (layer && search.filter?.(entry) !== false) this.blame(walk, rest, layer);
+    }
+    return index !== undefined;
+  }
+
+  /** Nearest first. */
+  private throughDisk(walk: Walk, followsIgnores: boolean): void {
+    const { search, root, forms, found } = walk;
+    const { resolver } = this;
+    const start = realOf(forms);
+    if (resolver.typeOf(start) !== 'folder') return;
+    this.list(walk, { name: lastName(root), root, below: '', isFolder: true });
+    const how = followsIgnores ? search.ignoring : undefined;
+    const ignores = how && Ignores.above(start, root, search.cwd, how, resolver);
+    const bulk = resolver
+      .show(start)
+      .split('/')
+      .find((name) => BULK.has(name));
+    const queue: Visit[] = [{ forms, below: '', depth: 0, ignores, bulk }];
+    const inBulk = new Map<string, number>();
+    for (const visit of queue) {
+      if (visit.depth >= (search.depth ?? Infinity) || this.isLeftOut(visit.below, found)) continue;
+      if (visit.bulk !== undefined && (inBulk.get(visit.bulk) ?? 0) > MAX_BULK_NAMES) continue;
+      const survey = this.survey(visit);
+      if (visit.bulk !== undefined) inBulk.set(visit.bulk, (inBulk.get(visit.bulk) ?? 0) + survey.size);
+      const inside = visit.ignores?.enter(childOf(start, visit.below), true, (name) => survey.hidden.has(name));
+      this.steps += 1 + survey.entries.length * (1 + (inside?.size ?? 0) / GLANCES_IN_A_STEP);
+      if (this.isSpent(found)) return;
+      for (const entry of survey.entries) {
+        const next = this.meet(walk, visit, entry, inside);
+        if (next) queue.push(next);
+      }
+    }
+  }
+
+  /** Returns the visit to the entry, if it is a folder that the search goes into. */
+  private meet(walk: Walk, visit: Visit, { name, type }: FolderEntry, ignores: Ignores | undefined): Visit | undefined {
+    const { search, root } = walk;
+    const isLink = type === 'link' && !search.followsLinks;
+    if (isLink && !search.listsLinks) return undefined;
+    const rest = visit.below === '' ? name : `${visit.below}/${name}`;
+    const forms =
+      type === 'link' ? this.resolver.forms(name, visit.forms[0]?.path ?? null) : this.formsBelow(visit.forms, name);
+    const target = type === 'link' ? this.resolver.typeOf(realOf(forms)) : type;
+    const entry = { name, root, below: rest, isFolder: target === 'folder' && !isLink, isLink };
+    if (!target || !takes(search, entry, ignores, childOf(realOf(walk.forms), rest))) return undefined;
+    if (target !== 'folder') {
+      const layer = this.layerOf(forms);
+      if (layer) this.blame(walk, rest, layer);
+      return undefined;
+    }
+    this.list(walk, entry);
+    if (isLink || (type === 'link' && isAbove(realOf(forms), visit))) return undefined;
+    const bulk = visit.bulk ?? (BULK.has(name) ? name : undefined);
+    return { forms, below: rest, depth: visit.depth + 1, parent: visit, ignores, bulk };
+  }
+
+  private list({ search, root, found, wantsFolders }: Walk, entry: SearchEntry): void {
+    if (wantsFolders && search.listsFolder?.(entry)) found.listed.push(entry.below ? childOf(root, entry.below) : root);
+  }
+
+  private survey({ forms, bulk }: Visit): Survey {
+    const key = forms.map(({ path }) => path).join('\0');
+    let survey = this.surveys.get(key);
+    if (!survey) {
+      const all = this.resolver.entries(realOf(forms));
+      const isDenied = (name: string): boolean =>
+        forms.some(({ path, owner }) => denialOf({ path: childOf(path, name), owner }, this.resolver));
+      const entries = all.filter(({ name, type }) => type !== 'file' || isDenied(name));
+      const hidden = new Set(all.map(({ name }) => name).filter((name) => name.startsWith('.')));
+      survey = { size: all.length, entries: entries.sort((a, b) => (a.name < b.name ? -1 : 1)), hidden };
+      this.surveys.set(key, survey);
+      if (bulk === undefined) this.names += all.length;
+      else this.steps += all.length;
+    }
+    return survey;
+  }
+
+  private formsBelow(forms: readonly PathForm[], rest: string): PathForm[] {
+    return forms.map((form) => childOf(form.path, rest)).map((path) => ({ path, owner: this.resolver.ownerOf(path) }));
+  }
+
+  private layerOf(forms: readonly PathForm[]): Layer | undefined {
+    return forms.map((form) => denialOf(form, this.resolver)).find((denial) => denial !== undefined)?.layer;
+  }
+
+  private isLeftOut(folder: string, { folders }: Findings): boolean {
+    return folders.size > 0 && folder.split('/').some((name) => folders.has(name));
+  }
+
+  /** Notes a denied file by its own name, or by that of a folder that is better left out whole. */
+  private blame({ forms, found }: Walk, rest: string, layer: Layer): void {
+    const start = forms[0]?.path ?? '';
+    found.first ??= { path: childOf(start, rest), layer };
+    const names = rest.split('/').slice(0, -1);
+    if (this.isLeftOut(names.join('/'), found)) return;
+    const isDenied = (at: number): boolean =>
+      this.layerOf(this.resolver.forms(names.slice(0, at + 1).join('/'), start)) !== undefined;
+    const folder = names.find((name, at) => BULK.has(name) || isDenied(at));
+    if (folder === undefined) found.files.add(lastName(rest));
+    else found.folders.add(folder);
+  }
+}
+
+function takes(search: Search, entry: SearchEntry, ignores: Ignores | undefined, path: string): boolean {
+  const filtered = search.filter?.(entry);
+  if (filtered !== undefined) return filtered;
+  const byFile = ignores?.takes(path, entry.name, entry.isFolder);
+  if (byFile === false) return false;
+  return search.types?.(entry) ?? byFile ?? !(search.skipsHidden && entry.name.startsWith('.'));
+}
+
+/** A link to a folder that the search is already in leads in a circle. */
+function isAbove(real: string, visit: Visit | undefined): boolean {
+  return visit !== undefined && (realOf(visit.forms) === real || isAbove(real, visit.parent));
+}

@@ -1,0 +1,159 @@
+import { resolve } from 'node:path';
+import { isObject } from '../../common/objects';
+import type { Context } from '../../policy/context';
+import { decideLimits } from '../../policy/decide';
+import { isDeniedPath } from '../../policy/paths/denied';
+import type { Layer, Policy, SettingName } from '../../policy/policy';
+import { PathResolver } from '../../policy/paths/resolver';
+import type { Reason } from '../../policy/verdict';
+import { isSingle, SECTION, SETTING_NAMES } from '../schema/declarations';
+import { entriesOf } from '../schema/entries';
+import { PREFERENCES } from '../schema/preferences';
+import type { ValuePath } from '../schema/shapes';
+import { MAX_PROBLEMS, quote, wrongValue, type Problem } from '../schema/values';
+import { warningFor } from '../consent/wording';
+import type { Written } from '../files/written';
+
+/** The layer that is looked at, and the policy that it is part of. */
+interface LintContext {
+  readonly layer: Layer;
+  readonly policy: Policy;
+  readonly context: Context;
+}
+
+type Check = (value: string, linted: LintContext, key: string) => string | undefined;
+
+/** Patterns in the syntax of other tools, and others that no real command matches. */
+const NEVER_MATCHES: readonly (readonly [RegExp, string])[] = [
+  [/^\w+\(.*\)$/, 'Write the command alone, without a tool name and brackets.'],
+  [/^\^|^\/.*[\\^$|(].*\/[a-z]*$/, 'A pattern is the start of a command, not a regular expression.'],
+  [/^[^'"]*(\s[;&|]|[;&|]\s|&&|\n)/, 'Each part of a command is matched by itself, so give each part its own pattern.'],
+  [/[^\P{C}\t]/u, 'It holds an invisible character; type it again.'],
+  [/^\S+:\*$/, 'Leave out ":*": a pattern already covers added arguments.'],
+];
+
+const unmatchable: Check = (pattern) => {
+  const advice = NEVER_MATCHES.find(([form]) => form.test(pattern))?.[1];
+  if (advice) return `This pattern can never match. ${advice}`;
+  return /(^|\s)\.?\*+\s/.test(pattern) ? 'Only a final * stands for any text. This one matches a real *.' : undefined;
+};
+
+function limitOn(pattern: string, { policy, context }: LintContext): Reason | undefined {
+  const action = { kind: 'command', command: pattern.replace(/\*$/, '') } as const;
+  // A plan's denial ends with its approval, and a pattern cut short need not parse.
+  const { reasons } = decideLimits(action, policy, { ...context, planApproved: true });
+  return reasons.find(({ decision, setting }) => decision === 'deny' || setting === 'askCommands');
+}
+
+const overridden = (reason: Reason | undefined): string | undefined =>
+  reason && `Another rule overrides this${reason.setting ? ` (${SECTION}.${reason.setting})` : ''}: ${reason.message}`;
+
+const unmatchableGlob: Check = (glob) => {
+  if (/^!?(\$\{|\$HOME|%\w+%)/.test(glob))
+    return 'Variables are not filled in. Start at the workspace folder or at ~/.';
+  return /^!?(\^|.*[^*]\$$)/.test(glob) ? 'This can never match: it is a glob, not a regular expression.' : undefined;
+};
+
+/** The one path that a glob names, or the folder whose contents it names. */
+function plainPath(glob: string, { policy: { folder } }: LintContext): string | undefined {
+  const path = glob.replace(/\/\*\*$/, '');
+  return folder === undefined || /^~|[*?[{]/.test(path) ? undefined : resolve(folder, path);
+}
+
+const stillDenied: Check = (glob, linted) => {
+  const { policy, context } = linted;
+  const path = plainPath(glob, linted);
+  if (path === undefined || !isDeniedPath(path, policy, context)) return undefined;
+  return `Another rule overrides this: ${SECTION}.pathDeny still covers the path.`;
+};
+
+const CHECKS: Partial<Record<SettingName, readonly Check[]>> = {
+  allowedCommands: [
+    unmatchable,
+    (pattern, linted) => overridden(limitOn(pattern, linted)),
+    (pattern) => warningFor('allowedCommands', pattern),
+  ],
+  askCommands: [
+    unmatchable,
+    (pattern, linted) => {
+      const reason = limitOn(pattern, linted);
+      return reason?.decision === 'deny' ? overridden(reason) : undefined;
+    },
+  ],
+  deniedCommands: [unmatchable],
+  writeScope: [unmatchableGlob, stillDenied],
+  pathAllow: [
+    unmatchableGlob,
+    stillDenied,
+    (_, { policy }) =>
+      policy.pathMode.value === 'permissive' ? `This is ignored while ${SECTION}.pathMode is "permissive".` : undefined,
+  ],
+  pathDeny: [
+    unmatchableGlob,
+    (glob) => warningFor('pathDeny', glob),
+    (glob, linted) => (glob.startsWith('!') ? stillDenied(glob.slice(1), linted, '') : undefined),
+  ],
+  alwaysAskPaths: [unmatchableGlob],
+  toolPermissions: [
+    (decision, { policy }, key) => {
+      const setting = ({ command: 'shellPolicy', network: 'networkPolicy', mcp: 'mcpPolicy' } as const)[
+        key.replace(/^mcp_.*/, 'mcp')
+      ];
+      const denied = decision !== 'deny' && typeof setting === 'string' && policy[setting].value === 'denied';
+      return denied ? `Another rule overrides this: ${SECTION}.${setting} is "denied".` : undefined;
+    },
+    (decision, _, key) => warningFor('toolPermissions', decision, key),
+  ],
+  agentFolders: [
+    (folder, { layer, policy, context }) => {
+      const resolver = new PathResolver(policy, context);
+      const inside = resolver.forms(resolver.expandHome(folder), resolver.folder).every(({ owner }) => owner);
+      return layer === 'user' || inside ? undefined : 'Only user settings can approve a folder outside the workspace.';
+    },
+  ],
+  approvalMode: [
+    (mode, { policy }) =>
+      mode === 'autoAll' && !policy.allowAutoApprove.value
+        ? `This acts as "autoEdits", because ${SECTION}.allowAutoApprove is false.`
+        : undefined,
+  ],
+  allowAutoApprove: [
+    (allowed, { policy: { allowAutoApprove } }) =>
+      allowed === 'true' && !allowAutoApprove.value
+        ? `Another rule overrides this: it is false in the ${allowAutoApprove.layer} settings.`
+        : undefined,
+  ],
+};
+
+/** Where an entry stands in what was written, which may have spaces, backslashes and wrong entries. */
+export function pathOfEntry({ raw }: Written, name: SettingName, value: unknown, key?: string): ValuePath {
+  const plain = (text: unknown): string => (typeof text === 'string' ? text.trim().replaceAll('\\', '/') : '');
+  const whole = raw[name];
+  const rawKey = isObject(whole) && Object.keys(whole).find((each) => each.trim().toLowerCase() === key?.toLowerCase());
+  const list = rawKey ? whole[rawKey] : whole;
+  const index = Array.isArray(list) ? list.findIndex((item) => plain(item) === plain(value)) : -1;
+  return [name, ...(rawKey ? [rawKey] : []), ...(index < 0 ? [] : [index])];
+}
+
+/** Rules that are well formed but do not do what they seem to. Each gets its first finding only. */
+export function lint(written: Written, linted: LintContext): Problem[] {
+  const { raw, values } = written;
+  const found: (readonly [ValuePath, string])[] = [];
+  for (const name of SETTING_NAMES) {
+    const single = isSingle(name) && name in values ? [{ key: undefined, value: String(values[name]) }] : [];
+    for (const { key, value } of [...single, ...entriesOf(values, name)]) {
+      const message = CHECKS[name]?.map((check) => check(value, linted, key ?? '')).find(Boolean);
+      if (message && found.length < MAX_PROBLEMS) found.push([pathOfEntry(written, name, value, key), message]);
+    }
+    for (const [index, item] of Array.isArray(raw[name]) ? raw[name].entries() : []) {
+      if (typeof item === 'string' && !item.trim()) found.push([[name, index], `${quote(item)} can never match.`]);
+    }
+  }
+  for (const [name, { shape }] of Object.entries(PREFERENCES)) {
+    if (!(name in raw)) continue;
+    if (linted.layer !== 'user') found.push([[name], `${SECTION}.${name} is read from user settings only.`]);
+    else
+      shape.read(raw[name], (_, value, expected) => found.push([[name], wrongValue([name], value, expected).message]));
+  }
+  return found.map(([path, message]) => ({ severity: 'warning', path, message }));
+}

@@ -1,0 +1,95 @@
+import { KINDS } from '../../policy/action';
+import type { SettingName } from '../../policy/policy';
+import { widthWarning } from '../../policy/patterns/width';
+import type { Loosening, Scalar } from './loosening';
+import { isSingle, type SingleName } from '../schema/declarations';
+import { mergeSingle, type Layers } from '../layers/merge';
+
+type Sentence = (value: string, key: string) => string;
+
+const from =
+  (sentences: Readonly<Record<string, string>>): Sentence =>
+  (value) =>
+    sentences[value] ?? value;
+
+const tools = (key: string): string =>
+  KINDS.some((kind) => kind === key) ? `every action of the kind “${key}”` : `tools named “${key}”`;
+
+/** What each single value means when it is the looser one. */
+const SET: Readonly<Record<SingleName, Sentence>> = {
+  approvalMode: from({
+    ask: 'Let agents start work without an approved plan',
+    autoEdits: 'Let agents edit files in the workspace without asking',
+    autoAll: 'Let agents do everything without asking',
+  }),
+  allowAutoApprove: () => 'Let the Auto-approve switch and the Auto-approve everything mode work again',
+  commandMatching: () => 'Run pipelines and lists without asking when each part is allowed',
+  allowReadOnlyCommands: () => 'Run read-only commands without asking',
+  stepLimit: (steps) => (steps === 'null' ? 'Remove the step limit' : `Raise the step limit to ${steps}`),
+  shellPolicy: from({
+    gated: 'No longer deny commands that change things',
+    readonly: 'No longer deny read-only commands',
+  }),
+  networkPolicy: from({ gated: 'No longer deny the network', open: 'Use the network without asking' }),
+  mcpPolicy: from({ gated: 'No longer deny MCP tools', open: 'Run MCP tools without asking' }),
+  pathMode: from({
+    interactive: 'Ask about files outside the allowed paths instead of denying them',
+    permissive: 'Ignore the list of allowed paths',
+  }),
+  maxChildDepth: (depth) => `Let children nest ${depth} deep`,
+  maxConcurrentChildren: (children) => `Let ${children} children run at once`,
+};
+
+const ENTRY: Readonly<Record<Exclude<SettingName, SingleName>, { add?: Sentence; drop?: Sentence }>> = {
+  allowedCommands: { add: (pattern) => `Run “${pattern}” without asking` },
+  askCommands: { drop: (pattern) => `No longer always ask before “${pattern}”` },
+  deniedCommands: { drop: (pattern) => `No longer deny “${pattern}”` },
+  dangerousCommands: {
+    add: (_, category) => `Ask about the dangerous category “${category}” instead of denying it`,
+    drop: (_, category) => `No longer insist on denying the dangerous category “${category}”`,
+  },
+  writeScope: {
+    add: (glob) => `Let agents also write “${glob}”`,
+    drop: () => 'No longer limit where agents may write',
+  },
+  pathAllow: {
+    add: (glob) => `Let agents also use “${glob}”`,
+    drop: () => 'No longer limit which paths agents may use',
+  },
+  pathDeny: {
+    add: (exception) => `Let agents read and write “${exception.slice(1)}”, even where it is denied`,
+    drop: (glob) => `No longer keep agents out of “${glob}”`,
+  },
+  alwaysAskPaths: { drop: (glob) => `No longer always ask before a change to “${glob}”` },
+  toolPermissions: {
+    add: (_, key) => `Allow ${tools(key)} without asking`,
+    drop: (decision, key) => `No longer ${decision === 'deny' ? 'deny' : 'always ask about'} ${tools(key)}`,
+  },
+  agentFolders: { add: (folder, agent) => `Let the agent “${agent}” use the folder “${folder}”` },
+};
+
+/** Why a permission is wider than it looks. */
+export function warningFor(setting: SettingName, value: Scalar | undefined, key?: string): string | undefined {
+  if (setting === 'allowedCommands') return widthWarning(String(value));
+  if (setting === 'pathDeny' && /^![*/.~]+$/.test(String(value))) {
+    return 'This lifts the built-in entries wholesale, so agents could read keys and passwords.';
+  }
+  if (setting === 'toolPermissions' && value === 'allow' && /^(command|other|\*+)$/.test(key ?? '')) {
+    return 'This lets agents run any program without a card.';
+  }
+  return undefined;
+}
+
+/** A change in plain words. `base` gives the value that would apply once a layer no longer sets its own. */
+export function describeChange(change: Loosening, base: Layers): { text: string; warning?: string } {
+  const { setting, type, key } = change;
+  if (isSingle(setting)) {
+    const value = change.value === undefined ? mergeSingle(setting, base).value : change.value;
+    const was = change.from === undefined ? '' : ` (it was ${String(change.from)})`;
+    const text = SET[setting](String(value), '') + (typeof change.from === 'boolean' ? '' : was);
+    return value === 'autoAll' ? { text, warning: 'Any command that no limit stops would run unseen.' } : { text };
+  }
+  const text = ENTRY[setting][type === 'add' ? 'add' : 'drop']?.(String(change.value), key ?? '') ?? setting;
+  const warning = type === 'add' ? warningFor(setting, change.value, key) : undefined;
+  return warning ? { text, warning } : { text };
+}

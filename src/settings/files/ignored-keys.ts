@@ -1,0 +1,46 @@
+// Keys that were meant for Countersign, and that the editor passes over without a word.
+import type { Node } from 'jsonc-parser';
+import { membersOf } from '../../jsonc/read';
+import { SECTION } from '../schema/declarations';
+import { closestName, KNOWN_NAMES, likeness, MAX_PROBLEMS, quote, type Problem } from '../schema/values';
+
+function warning(node: Node, path: readonly string[], message: string): Problem {
+  return { severity: 'warning', path, message, node };
+}
+
+/** The setting that a key outside the section stands for: one with no section, or with a misspelt one. */
+function meantBy(name: string): string | undefined {
+  if (name !== 'examples' && KNOWN_NAMES.includes(name)) return name;
+  const end = name.includes('.') ? name.indexOf('.') : SECTION.length;
+  return likeness(name.slice(0, end), SECTION) >= 0.6 ? closestName(name.slice(end)) : undefined;
+}
+
+function nestedIn(outer: string, value: Node): Problem[] {
+  return membersOf(value).flatMap(({ name, key }) => {
+    const [first, ...path] = name.split('.');
+    if (first !== SECTION) return [];
+    if (outer.startsWith('[')) return warning(key, path, 'A policy cannot be set for one language.');
+    // Some of the editor's settings are keyed by an extension's id, which starts the same way.
+    return KNOWN_NAMES.includes(path[0] ?? '')
+      ? warning(key, path, `${name} has no effect inside ${quote(outer)}.`)
+      : [];
+  });
+}
+
+/** `counts` says whether a value in the section is the one that is read for its path. */
+export function ignoredKeys(holder: Node | undefined, counts: (path: string[], value: Node) => boolean): Problem[] {
+  const problems = membersOf(holder).flatMap(({ name, key, value }) => {
+    const [first, ...path] = name.split('.');
+    if (name === SECTION && value.type !== 'object') return warning(key, [], `${SECTION} must be an object in braces.`);
+    if (first === SECTION) {
+      return counts(path, value) ? [] : warning(key, path, `A later key replaces ${name}, so this one has no effect.`);
+    }
+    const meant = meantBy(name);
+    if (meant) return warning(key, [meant], `${quote(name)} is not a setting. Did you mean ${SECTION}.${meant}?`);
+    const isSection = value.type === 'object' && likeness(name, SECTION) >= 0.6;
+    return isSection && membersOf(value).some((member) => KNOWN_NAMES.includes(member.name))
+      ? warning(key, [], `${quote(name)} is not a setting. Did you mean ${SECTION}?`)
+      : nestedIn(name, value);
+  });
+  return problems.slice(0, MAX_PROBLEMS);
+}

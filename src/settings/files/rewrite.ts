@@ -1,0 +1,83 @@
+import type { Node } from 'jsonc-parser';
+import { lineEndOf } from '../../common/lines';
+import { append, remove, replaceValue } from '../../jsonc/edit';
+import { lineAt, memberOf, parseJson, type Json } from '../../jsonc/read';
+import type { SettingName } from '../../policy/policy';
+import { isSingle, SECTION, SETTING_NAMES, type Values } from '../schema/declarations';
+import { entriesOf } from '../schema/entries';
+import { isWorkspaceFile, writtenIn, type SettingsFile } from './written';
+
+/** A text with an object to add to. Throws for a broken one, which an edit could only make worse. */
+function editable(path: string, text: string): Json & { root: Node } {
+  const { root, broken } = parseJson(text);
+  if (broken)
+    throw new Error(`Line ${lineAt(text, broken.offset)} of ${path} must be mended first: ${broken.message}.`);
+  const end = lineEndOf(text);
+  return root ? { text, root } : editable(path, `${text.trimEnd()}${text.trim() && end}{}${end}`);
+}
+
+function settingNode({ places }: SettingsFile, name: SettingName): Node | undefined {
+  const place = places.findLast(({ path }) => path.length === 0 || (path.length === 1 && path[0] === name));
+  return place?.path.length === 0 ? memberOf(place.node, name) : place?.node;
+}
+
+/** Adds one entry, or sets a single value. */
+function withOne(path: string, text: string, name: SettingName, value: unknown, key?: string): string {
+  const json = editable(path, text);
+  const { file } = writtenIn(path, json);
+  const whole = isSingle(name) ? value : key === undefined ? [value] : { [key]: value };
+  const node = settingNode(file, name);
+  if (!node) {
+    const nested = memberOf(file.holder, SECTION);
+    if (nested?.type === 'object') return append(json.text, nested, whole, name);
+    if (file.holder?.type === 'object') return append(json.text, file.holder, whole, `${SECTION}.${name}`);
+    if (!file.holder && isWorkspaceFile(path)) {
+      return append(json.text, json.root, { [`${SECTION}.${name}`]: whole }, 'settings');
+    }
+  } else if (isSingle(name) || node.type === 'null') {
+    return replaceValue(text, node, whole);
+  } else if (key === undefined) {
+    if (node.type === 'array') return append(text, node, value);
+    if (node.type === 'string') return replaceValue(text, node, [node.value, value]);
+  } else if (node.type === 'object') {
+    const old = memberOf(node, key);
+    return old ? replaceValue(text, old, value) : append(text, node, value, key);
+  }
+  const line = lineAt(json.text, (node ?? file.holder)?.offset ?? 0);
+  throw new Error(`Line ${line} of ${path} must be mended first: it has no place for ${SECTION}.${name}.`);
+}
+
+/** The text of a settings file with these entries added and these single values set. All else stays as it is. */
+export function withValues(path: string, text: string, additions: Values): string {
+  const { values } = writtenIn(path, editable(path, text));
+  let result = text;
+  for (const name of SETTING_NAMES) {
+    const single = isSingle(name) && additions[name] !== undefined && additions[name] !== values[name];
+    if (single) result = withOne(path, result, name, additions[name]);
+    const present = entriesOf(values, name);
+    for (const { key, value } of entriesOf(additions, name)) {
+      if (present.some((entry) => entry.key === key && entry.value === value)) continue;
+      result = withOne(path, result, name, value, key);
+    }
+  }
+  return result;
+}
+
+export function withoutPattern(path: string, text: string, pattern: string): string {
+  const node = settingNode(writtenIn(path, editable(path, text)).file, 'allowedCommands');
+  const isIt = ({ value }: Node): boolean => typeof value === 'string' && value.trim() === pattern;
+  if (node && isIt(node)) return replaceValue(text, node, []);
+  const item = node?.children?.find(isIt);
+  return item ? withoutPattern(path, remove(text, item), pattern) : text;
+}
+
+/** The text of `extensions.json`, or of a workspace file, with an extension among its recommendations. */
+export function withRecommendation(path: string, text: string, id: string): string {
+  const json = editable(path, text);
+  const holder = isWorkspaceFile(path) ? memberOf(json.root, 'extensions') : json.root;
+  const list = memberOf(holder, 'recommendations');
+  if (!holder) return append(json.text, json.root, { recommendations: [id] }, 'extensions');
+  if (!list && holder.type === 'object') return append(json.text, holder, [id], 'recommendations');
+  if (list?.type !== 'array') throw new Error(`${path} must be mended first: "recommendations" is not a list.`);
+  return list.children?.some(({ value }) => String(value).toLowerCase() === id) ? text : append(text, list, id);
+}

@@ -1,0 +1,35 @@
+import type { Policy, Sourced } from '../../policy/policy';
+import {
+  isSingle,
+  SETTING_NAMES,
+  SETTINGS,
+  strictness,
+  type SingleName,
+  type ValueOf,
+  type Values,
+} from '../schema/declarations';
+
+/** The values of each layer, the user's first. */
+export type Layers = readonly Sourced<Values>[];
+
+export function mergeSingle(name: SingleName, layers: Layers): Sourced<ValueOf<SingleName>> {
+  let winner: Sourced<ValueOf<SingleName>> = { value: SETTINGS[name].default, layer: 'default' };
+  for (const { value: values, layer } of layers) {
+    const value = values[name];
+    if (value === undefined) continue;
+    if (SETTINGS[name].merge === 'nearest' || strictness(name, value) > strictness(name, winner.value)) {
+      winner = { value, layer };
+    }
+  }
+  return winner;
+}
+
+export function mergeLayers(layers: Layers, folder: string | undefined): Policy {
+  const settings = SETTING_NAMES.map((name) => [
+    name,
+    isSingle(name)
+      ? mergeSingle(name, layers)
+      : layers.flatMap(({ value, layer }) => (value[name] ? [{ value: value[name], layer }] : [])),
+  ]);
+  return { folder, ...Object.fromEntries(settings) } as Policy;
+}

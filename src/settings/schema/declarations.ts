@@ -1,0 +1,239 @@
+import { KINDS } from '../../policy/action';
+import { DANGEROUS_CATEGORIES } from '../../policy/commands/danger';
+import type { PerLayer, Policy, SettingName, Sourced } from '../../policy/policy';
+import { choice, count, countOrNone, flag, glob, globOrException, list, pattern, table, type Shape } from './shapes';
+
+export const SECTION = 'countersign';
+
+type Unwrapped<T> = T extends PerLayer<infer V> ? V : T extends Sourced<infer V> ? V : never;
+export type ValueOf<N extends SettingName> = Unwrapped<Policy[N]>;
+
+/** What one layer sets. */
+export type Values = { readonly [N in SettingName]?: ValueOf<N> };
+
+/** The settings that have one value, and not one for each layer. */
+export type SingleName = { [N in SettingName]: Policy[N] extends Sourced<unknown> ? N : never }[SettingName];
+
+export interface Declaration<T> {
+  readonly shape: Shape<T>;
+  readonly default: T;
+  /** Markdown. */
+  readonly description: string;
+  readonly examples: readonly T[];
+}
+
+/** How layers merge, and what is stricter. */
+type Merging<T> =
+  /** One value: the nearest layer's, or the strictest of all. A higher `strictness` is stricter. */
+  | { readonly merge: 'nearest' | 'strictest'; strictness(value: T): number }
+  /** The entries of all layers add up. `permits` tells a permission from a restriction. */
+  | { readonly merge: 'sum'; permits(entry: string): boolean }
+  /** A path must be on every layer's list. */
+  | { readonly merge: 'every' };
+
+function loosestFirst<T>(...order: T[]): (value: T) => number {
+  return (value) => order.indexOf(value);
+}
+
+export const SETTINGS: { readonly [N in SettingName]: Declaration<ValueOf<N>> & Merging<ValueOf<N>> } = {
+  approvalMode: {
+    shape: choice({
+      ask: 'Ask for everything',
+      autoEdits: 'Auto-approve file edits',
+      autoAll: 'Auto-approve everything',
+      plan: 'Plan first',
+    }),
+    default: 'ask',
+    description: 'What an agent may do without a card. Limits hold in every mode.',
+    examples: ['autoEdits'],
+    merge: 'nearest',
+    strictness: loosestFirst('autoAll', 'autoEdits', 'ask', 'plan'),
+  },
+  allowAutoApprove: {
+    shape: flag,
+    default: true,
+    description: 'When off in any layer, the Auto-approve switch does nothing and `autoAll` acts as `autoEdits`.',
+    examples: [false],
+    merge: 'strictest',
+    strictness: loosestFirst(true, false),
+  },
+  allowedCommands: {
+    shape: list(pattern),
+    default: [],
+    description:
+      'Commands that run without a card. `pnpm test` also covers `pnpm test --run`; a final `*` stands for any text.',
+    examples: [['pnpm test', 'cargo check', 'git log*']],
+    merge: 'sum',
+    permits: () => true,
+  },
+  askCommands: {
+    shape: list(pattern),
+    default: [],
+    description: 'A command with a part that matches one of these patterns gets a card in every mode.',
+    examples: [['git push', 'npm install']],
+    merge: 'sum',
+    permits: () => false,
+  },
+  deniedCommands: {
+    shape: list(pattern),
+    default: [],
+    description: 'A command with a part that matches one of these patterns never runs.',
+    examples: [['npm publish', 'terraform destroy']],
+    merge: 'sum',
+    permits: () => false,
+  },
+  commandMatching: {
+    shape: choice({
+      literal: 'A command with a shell operator, such as `&&` or a pipe, always asks',
+      parsed: 'A command runs when each of its parts may',
+    }),
+    default: 'literal',
+    description: 'How a command is compared with the allowed patterns.',
+    examples: ['parsed'],
+    merge: 'nearest',
+    strictness: loosestFirst('parsed', 'literal'),
+  },
+  allowReadOnlyCommands: {
+    shape: flag,
+    default: false,
+    description: 'Run commands that are known to change nothing, such as `ls`, `grep` and `git diff`, without a card.',
+    examples: [true],
+    merge: 'nearest',
+    strictness: loosestFirst(true, false),
+  },
+  dangerousCommands: {
+    shape: table(choice({ ask: 'Show a card', deny: 'Never run it' }), { keys: DANGEROUS_CATEGORIES, closed: true }),
+    default: {},
+    description: 'Dangerous commands are denied. Set a category to `ask` to get a card for it instead.',
+    examples: [{ 'git-reset-hard': 'ask' }],
+    merge: 'sum',
+    permits: (decision) => decision === 'ask',
+  },
+  stepLimit: {
+    shape: countOrNone,
+    default: null,
+    description: 'How many tool calls an agent may make after a prompt before it is paused. Empty or 0: no limit.',
+    examples: [25],
+    merge: 'nearest',
+    strictness: (steps) => -(steps ?? Infinity),
+  },
+  shellPolicy: {
+    shape: choice({
+      gated: 'The mode and the patterns decide',
+      readonly: 'A command that could change something is denied',
+      denied: 'Every command is denied',
+    }),
+    default: 'gated',
+    description: 'Whether agents may run commands at all.',
+    examples: ['readonly'],
+    merge: 'nearest',
+    strictness: loosestFirst('gated', 'readonly', 'denied'),
+  },
+  networkPolicy: {
+    shape: choice({
+      gated: 'The mode decides',
+      open: 'Network tools run without a card',
+      denied: 'Network tools are denied, and so are programs known to use the network',
+    }),
+    default: 'gated',
+    description: 'Whether agents may fetch pages and search the web.',
+    examples: ['denied'],
+    merge: 'nearest',
+    strictness: loosestFirst('open', 'gated', 'denied'),
+  },
+  mcpPolicy: {
+    shape: choice({ gated: 'The mode decides', open: 'MCP tools run without a card', denied: 'MCP tools are denied' }),
+    default: 'gated',
+    description: 'Whether agents may call the tools of MCP servers.',
+    examples: ['open'],
+    merge: 'nearest',
+    strictness: loosestFirst('open', 'gated', 'denied'),
+  },
+  writeScope: {
+    shape: list(glob),
+    default: ['**'],
+    description: 'Globs for the files that agents may write. A write anywhere else is denied.',
+    examples: [['src/**', 'test/**']],
+    merge: 'every',
+  },
+  pathAllow: {
+    shape: list(glob),
+    default: ['**'],
+    description: 'Globs for the files that agents may read or write. `pathMode` says what happens to the others.',
+    examples: [['packages/web/**', 'docs/**']],
+    merge: 'every',
+  },
+  pathMode: {
+    shape: choice({ strict: 'It is denied', interactive: 'It gets a card', permissive: '`pathAllow` is ignored' }),
+    default: 'interactive',
+    description: 'What happens to a path that `pathAllow` does not list.',
+    examples: ['strict'],
+    merge: 'nearest',
+    strictness: loosestFirst('permissive', 'interactive', 'strict'),
+  },
+  pathDeny: {
+    shape: list(globOrException),
+    default: [],
+    description:
+      "Globs for files that are never read or written, besides the built-in ones such as `.env` and `.ssh`. `!glob` is an exception to the built-in entries and to this layer's.",
+    examples: [['**/*.pem', 'customers/', '!**/.env.test']],
+    merge: 'sum',
+    permits: (entry) => entry.startsWith('!'),
+  },
+  alwaysAskPaths: {
+    shape: list(glob),
+    default: [],
+    description: 'Globs for files whose every change gets a card, besides the built-in protected paths.',
+    examples: [['.github/workflows/**', 'migrations/']],
+    merge: 'sum',
+    permits: () => false,
+  },
+  toolPermissions: {
+    shape: table(choice({ allow: 'Run it without a card', ask: 'Always show a card', deny: 'Never run it' }), {
+      keys: KINDS,
+      whenWrong: 'deny',
+    }),
+    default: {},
+    description:
+      'A decision for a kind of action, or for a glob over tool names. In one layer a name beats a kind; otherwise the strictest wins.',
+    examples: [{ delete: 'ask', 'mcp_github_get_*': 'allow' }],
+    merge: 'sum',
+    permits: (decision) => decision === 'allow',
+  },
+  agentFolders: {
+    shape: table(list(glob)),
+    default: {},
+    description:
+      'The folders that a named agent may use besides the workspace. Only user settings can approve one outside it.',
+    examples: [{ researcher: ['~/notes'] }],
+    merge: 'sum',
+    permits: () => true,
+  },
+  maxChildDepth: {
+    shape: count(0),
+    default: 2,
+    description: 'How deep children may nest. A child of the top session has depth 1, so 0 denies all children.',
+    examples: [1],
+    merge: 'nearest',
+    strictness: (depth) => -depth,
+  },
+  maxConcurrentChildren: {
+    shape: count(0),
+    default: 4,
+    description: 'How many children of one session may run at once.',
+    examples: [2],
+    merge: 'nearest',
+    strictness: (children) => -children,
+  },
+};
+
+export const SETTING_NAMES = Object.keys(SETTINGS) as SettingName[];
+
+export function isSingle(name: SettingName): name is SingleName {
+  return 'strictness' in SETTINGS[name];
+}
+
+export function strictness(name: SingleName, value: ValueOf<SingleName>): number {
+  const setting: Merging<ValueOf<SingleName>> = SETTINGS[name];
+  return 'strictness' in setting ? setting.strictness(value) : 0;
+}

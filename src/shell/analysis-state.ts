@@ -1,0 +1,72 @@
+import type { BranchSwitch } from './bash/branches';
+import type { ParsedScript } from './bash/parser';
+import { type Dialect, doubt, newPart, type Part, type MachineView } from './part';
+import type { Flow, State } from './bash/state';
+import { shown } from './word';
+
+export const MAX_DEPTH = 32;
+
+/** One analysis of one command. */
+export interface AnalysisState {
+  readonly machine: MachineView;
+  readonly parts: Part[];
+  /** Characters left for what multiplies work: expansions, turns of loops, scripts in strings. */
+  budget: number;
+  /** A part so far removes something, so a folder that exists now may be gone. */
+  removes: boolean;
+  /** The state at each `break` and `continue` of the turn being judged. */
+  jumps: State | undefined;
+  /** An expansion so far has a likely value, such as the default in `${name:-.env}`. */
+  canGuess: boolean;
+  /** Set in the second pass, which takes the likely values. It holds the variables that they assign. */
+  guesses: Map<string, string> | undefined;
+  /** How many times a `cd` may have failed. */
+  uncertainMoves: number;
+  /** Each change of git's branch so far, whether or not it works. */
+  switches: BranchSwitch[];
+  /** Both passes share the trees, so that a piece of text has one origin. */
+  readonly trees: Map<string, ParsedScript>;
+  readonly script: (text: string, dialect: Dialect, state: State, place: SyntaxPosition) => Flow;
+}
+
+/** Where in the command a piece of syntax stands. */
+export interface SyntaxPosition {
+  readonly run: AnalysisState;
+  /** The text that its positions refer to. */
+  readonly source: string;
+  readonly depth: number;
+  readonly parent?: Part;
+  readonly elevated?: boolean;
+  /** The text on its standard input. UNKNOWN from a pipe, unless the command spells it out. */
+  readonly stdin?: string;
+  /** Its output goes into a pipe or a substitution. */
+  readonly feeds?: boolean;
+}
+
+export function addPart(
+  origin: object,
+  text: string,
+  cwd: string | null,
+  { run, parent, feeds }: SyntaxPosition,
+): Part {
+  const part = newPart(origin, parent ? shown(text) : text, cwd, parent);
+  part.feeds = feeds === true;
+  run.parts.push(part);
+  run.budget -= text.length + 4;
+  return part;
+}
+
+/** A part for syntax that runs no program itself. */
+export function addSyntax(origin: object, text: string, state: State, place: SyntaxPosition): Part {
+  const part = addPart(origin, text, state.cwds[0] ?? null, place);
+  part.free = true;
+  return part;
+}
+
+export function tooDeep(part: Part): void {
+  doubt(part, 'too-complex', `It is nested more than ${MAX_DEPTH} levels deep.`);
+}
+
+export function tooMuch(part: Part): void {
+  doubt(part, 'too-complex', 'It expands to more than can be checked.');
+}

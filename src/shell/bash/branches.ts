@@ -1,0 +1,33 @@
+// Follows git's changes of branch through a command, as `cd` is followed.
+import type { Part } from '../part';
+import type { ProgramContext } from '../table/program';
+import { UNKNOWN } from '../word';
+
+/** After more switches than this the branch counts as unknown. */
+const MAX_SWITCHES = 64;
+
+export interface BranchSwitch {
+  readonly part: Part;
+  readonly branch: string;
+  /** The folder of the checkout. */
+  readonly repository: string | undefined;
+}
+
+export function switchTo(branch: string, { part, place: { run }, cwd }: ProgramContext): void {
+  const isPrevious = branch === '-' || branch.startsWith('@{');
+  run.switches.push({ part, branch: isPrevious ? UNKNOWN : branch, repository: run.machine.repositoryAt(cwd) });
+}
+
+/** The branch that is checked out. After a switch that may fail there are several, each marked as not certain. */
+export function currentBranches({ place: { run }, state: { switched }, cwd }: ProgramContext): string[] {
+  if (run.switches.length > MAX_SWITCHES) return [UNKNOWN];
+  const repository = run.machine.repositoryAt(cwd);
+  const here = run.switches.filter((each) => each.repository === repository);
+  const certain = here.findIndex((each) => each === switched);
+  const names = [
+    here[certain]?.branch ?? run.machine.branchAt(cwd),
+    ...here.slice(certain + 1).map(({ branch }) => branch),
+  ];
+  const distinct = [...new Set(names)];
+  return distinct.filter((name) => name !== undefined).map((name) => (distinct.length > 1 ? name + UNKNOWN : name));
+}

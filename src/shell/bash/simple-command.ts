@@ -1,0 +1,105 @@
+import { afterBuiltin } from './builtins';
+import { describe } from '../table/describe';
+import { expandValue, expandWord, type Scope, visitSubstitutions } from './expand';
+import { checkEvaluated } from './parameters';
+import type { Assignment, Command, Redirection, WordPart } from './parser';
+import { doubt, type Part } from '../part';
+import { applyRedirects } from './redirects';
+import { addPart, type SyntaxPosition } from '../analysis-state';
+import { assign, either, type Flow, mayFail, type State } from './state';
+import { isHarmlessAssignment, isPlainVariable } from './variables';
+import { ENVIRONMENT, UNKNOWN } from '../word';
+import { checkForms, checkName, needsCheck } from './word-forms';
+
+/** Makes the part for one simple command. `output` is the text that it prints, if the command spells it out. */
+export function simpleCommand(
+  node: Command,
+  state: State,
+  place: SyntaxPosition,
+  scopeOf: (part: Part, state: State, place: SyntaxPosition) => Scope,
+): { flow: Flow; output?: string } {
+  const part = addPart(node, place.source.slice(node.pos, node.end), state.cwds[0] ?? null, place);
+  const scope = scopeOf(part, state, place);
+  if (needsCheck(part.text)) checkForms(node, part);
+  const redirects: Redirection[] = [];
+  for (const each of node.prefix) {
+    if (each.type === 'Assignment') addAssignment(each, scope);
+    else redirects.push(each);
+  }
+  const assignments = part.words.length;
+  if (node.name) {
+    checkName(node.name, place.source, part);
+    addWords(part, node.name.value, expandWord(node.name, scope));
+    if (node.name.parts?.some(isExpansion)) doubt(part, 'syntax', "The program's name is computed.");
+  }
+  for (const each of node.suffix) {
+    if (each.type === 'Word') addWords(part, each.value, expandWord(each, scope));
+    else if (each.type === 'Assignment') addAssignment(each, scope);
+    else redirects.push(each);
+  }
+  const stdin = applyRedirects(redirects, scope) ?? place.stdin;
+  const opensFiles = part.files.length > 0;
+  const prefix = part.words.slice(0, assignments);
+  const words = part.words.slice(assignments);
+  if (words.length === 0) return { flow: either(onlyAssignments(part, state)) };
+
+  const isHarmless = (word: string): boolean =>
+    isHarmlessAssignment(word) || (words[0] === 'read' && word.startsWith('IFS='));
+  const other = prefix.findIndex((word) => !isHarmless(word));
+  part.start = other < 0 ? prefix.length : other;
+  if (other >= 0) part.readOnly = false;
+  if (prefix.length > 0) part.mentions.push({ words: prefix, cwd: part.cwd });
+  const inner = stdin === place.stdin ? place : { ...place, stdin };
+  const flow =
+    describe(words, { part, state, place: inner, cwd: part.cwd, dialect: 'bash' }, prefix.length) ??
+    afterBuiltin(part, state, place.run);
+  return { flow: opensFiles ? mayFail(flow, state) : flow, output: outputOf(words, stdin) };
+}
+
+function isExpansion({ type, text }: WordPart): boolean {
+  return type.endsWith('Quoted') ? type === 'DoubleQuoted' && /[$`]/.test(text) : type !== 'Literal';
+}
+
+function addWords(part: Part, written: string, words: readonly string[]): void {
+  let first: string | undefined = written;
+  for (const word of words) {
+    part.written.push(first);
+    part.words.push(word);
+    first = undefined;
+  }
+}
+
+function addAssignment(node: Assignment, scope: Scope): void {
+  const { name, value, index, append } = node;
+  if (value.type === 'Word' && !index) {
+    const before = append ? UNKNOWN + ENVIRONMENT : '';
+    addWords(scope.part, `${name}=${value.value}`, [`${name}=${before}${expandValue(value, scope)}`]);
+  } else {
+    visitSubstitutions(node, scope);
+    checkEvaluated(index?.text ?? '', scope);
+    doubt(scope.part, 'syntax', 'Patterns do not cover arrays.');
+    addWords(scope.part, node.text, [`${name}=${UNKNOWN}${ENVIRONMENT}`]);
+  }
+}
+
+function onlyAssignments(part: Part, start: State): State {
+  let state = start;
+  let { readOnly } = part;
+  part.free = true;
+  for (const word of part.words) {
+    const name = word.slice(0, word.indexOf('='));
+    state = assign(state, name, word.slice(name.length + 1));
+    readOnly &&= isPlainVariable(name);
+  }
+  if (part.words.length > 0) doubt(part, 'syntax', 'It sets a variable, which can change what later commands do.');
+  part.readOnly = readOnly;
+  return state;
+}
+
+function outputOf(words: readonly string[], stdin: string | undefined): string | undefined {
+  const [name] = words;
+  if (name === 'cat') return words.length === 1 ? stdin : undefined;
+  if (name !== 'echo' && name !== 'printf') return undefined;
+  const text = words.slice(1).filter((word) => !/^(?:-[neE]+|%s(?:\\n)?)$/.test(word));
+  return text.join(' ').replaceAll('\\n', '\n');
+}

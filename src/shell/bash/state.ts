@@ -1,0 +1,84 @@
+import type { BranchSwitch } from './branches';
+import { ENVIRONMENT, UNKNOWN } from '../word';
+
+/** What is known of the shell at one point of a script. */
+export interface State {
+  /** Each folder that it may be in. */
+  readonly cwds: readonly (string | null)[];
+  /** The variables that the script itself has set. */
+  readonly variables: ReadonlyMap<string, string>;
+  /** The last change of git's branch that is sure to have worked. */
+  readonly switched?: BranchSwitch | undefined;
+}
+
+/** The state after a command that succeeded, and after one that failed. Undefined where that cannot happen. */
+export interface Flow {
+  readonly ok: State | undefined;
+  readonly failed: State | undefined;
+}
+
+const MAX_FOLDERS = 6;
+const MAX_VARIABLES = 32;
+const MAX_VALUE = 2048;
+const ANYTHING = UNKNOWN + ENVIRONMENT;
+
+/** These have a value even when the script has not set them, so a change must never be forgotten. */
+const ALWAYS_TRACKED = ['HOME', 'PWD'];
+
+export function startAt(cwd: string | null): State {
+  return { cwds: [cwd], variables: new Map() };
+}
+
+export function either(state: State): Flow {
+  return { ok: state, failed: state };
+}
+
+/** What holds whichever of two ways was taken. */
+export function merge(a: State | undefined, b: State | undefined): State | undefined {
+  if (!a || !b || a === b) return a ?? b;
+  const cwds = [...new Set([...a.cwds, ...b.cwds])];
+  if (cwds.length > MAX_FOLDERS) cwds.splice(MAX_FOLDERS - 1, Infinity, null);
+  const switched = a.switched === b.switched ? a.switched : undefined;
+  if (a.variables === b.variables) return { cwds, variables: a.variables, switched };
+  const variables = new Map<string, string>();
+  for (const name of new Set([...a.variables.keys(), ...b.variables.keys()])) {
+    const [one = ANYTHING, other = ANYTHING] = [a.variables.get(name), b.variables.get(name)];
+    const value = one === other ? one : (one + other).includes(ENVIRONMENT) ? ANYTHING : UNKNOWN;
+    if (value !== ANYTHING || ALWAYS_TRACKED.includes(name)) variables.set(name, value);
+  }
+  return { cwds, variables, switched };
+}
+
+/** The state for a command that runs next either way. */
+export function after({ ok, failed }: Flow): State | undefined {
+  return merge(ok, failed);
+}
+
+export function mergeFlows(a: Flow, b: Flow): Flow {
+  return { ok: merge(a.ok, b.ok), failed: merge(a.failed, b.failed) };
+}
+
+/** With the chance that the command does not start at all, as when a redirect cannot be opened. */
+export function mayFail(flow: Flow, before: State): Flow {
+  return { ok: flow.ok, failed: merge(flow.failed, before) };
+}
+
+export function assign(state: State, name: string, value: string): State {
+  const { variables } = state;
+  if (variables.size >= MAX_VARIABLES && !variables.has(name) && !ALWAYS_TRACKED.includes(name)) return state;
+  return { ...state, variables: new Map(variables).set(name, value.length > MAX_VALUE ? ANYTHING : value) };
+}
+
+/** After something that may have set any variable. */
+export function forget(state: State): State {
+  if (state.variables.size === 0) return state;
+  return { ...state, variables: new Map([...state.variables.keys()].map((name) => [name, ANYTHING])) };
+}
+
+/** The state at the start of any later turn of a loop whose first turn went from `before` to `after`. */
+export function widen(before: State, after: State): State {
+  const moved = after.cwds.some((cwd) => !before.cwds.includes(cwd));
+  const merged = merge(before, moved ? { ...after, cwds: [...after.cwds, null] } : after) ?? before;
+  const changed = [...after.variables].some(([name, value]) => before.variables.get(name) !== value);
+  return changed ? forget(merged) : merged;
+}

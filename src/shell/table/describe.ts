@@ -1,0 +1,268 @@
+import { type Arguments, parseArguments, rulesOf } from './flags';
+import { type Call, isAboutItself, newPart, type Part, spelled } from '../part';
+import {
+  lookUp,
+  mayRun,
+  type Program,
+  risk,
+  runScript,
+  type ProgramContext,
+  type Table,
+  UNKNOWN_PROGRAM,
+  unsure,
+  use,
+  WRITES,
+} from './program';
+import { findProgram } from '../programs';
+import { DATABASES } from '../programs/databases';
+import { MAX_DEPTH, tooDeep } from '../analysis-state';
+import type { Flow } from '../bash/state';
+import { isHarmlessAssignment } from '../bash/variables';
+import { ENVIRONMENT, isComputed, programName, setOf, SPLITS, UNKNOWN } from '../word';
+
+/** Subcommands that run a command in most programs that have them. */
+const RUNNING_SUBCOMMANDS = setOf('run exec x shell activate watch with');
+
+/**
+ * Adds to the part what the table says of a program and of what it runs. `at` is the program's index in the part's
+ * words, if it stands there. Returns a flow only for `eval`.
+ */
+export function describe(words: readonly string[], context: ProgramContext, at?: number): Flow | undefined {
+  const { part, place, dialect } = context;
+  const [first = ''] = words;
+  const plain = programName(first);
+  const found = findProgram(plain, dialect);
+  const name = found?.name ?? plain;
+  const call = newCall(name, words, context);
+  part.calls.push(call);
+  // In PowerShell a computed first word is an expression.
+  if (isComputed(name) && dialect !== 'powershell')
+    part.mayRun.push({ words: words.slice(1), cwd: context.cwd, computed: true });
+  else if (!found) mayRun(context, words.slice(1));
+
+  // A program given by path is limited like the bare name, but nothing good is assumed of it.
+  const isBare = dialect === 'bash' ? first === plain : !/[/\\]/.test(first);
+  if (!isBare) {
+    part.readOnly = false;
+    part.mentions.push({ words: first.startsWith('/') ? words.slice(1) : words, cwd: context.cwd });
+  }
+  if (first === 'eval' && dialect === 'bash') {
+    part.readOnly = false;
+    return place.run.script(words.slice(1).join(' '), 'bash', context.state, { ...place, parent: part });
+  }
+  part.free ||= at === part.start && isBare && name === 'cd';
+  describeArguments(found?.program ?? UNKNOWN_PROGRAM, name, words.slice(1), call, context, isBare ? at : undefined);
+
+  if (part.readOnly && call === part.calls.at(-1) && name !== 'test' && showsEnvironment(words, part))
+    part.readOnly = false;
+  return undefined;
+}
+
+function newCall(name: string, words: readonly string[], { cwd, place }: ProgramContext): Call {
+  const elevated = place.elevated ?? false;
+  return { name, words, flags: [], operands: [], loose: new Set(), dashes: false, script: undefined, cwd, elevated };
+}
+
+/** A script is known by its name, as `manage.py` is. It gives the part only its risks. */
+function describeScript(words: readonly string[], context: ProgramContext): Call {
+  const name = programName(words[0] ?? '');
+  const call = newCall(name, words, context);
+  const part = newPart({}, '', context.cwd);
+  part.calls.push(call);
+  const row = lookUp(DATABASES, name)?.program ?? UNKNOWN_PROGRAM;
+  describeArguments(row, name, words.slice(1), call, { ...context, part }, undefined);
+  for (const { id, why } of part.risks) risk(context, id, why);
+  return call;
+}
+
+/** A program may print any argument but the name of a file that it opens. */
+function showsEnvironment(words: readonly string[], { files }: Part): boolean {
+  const secret = words.filter((word) => word.includes(ENVIRONMENT));
+  if (secret.length === 0) return false;
+  const paths = new Set(files.map(({ path }) => path));
+  return secret.some((word) => !paths.has(word));
+}
+
+function describeArguments(
+  program: Program,
+  label: string,
+  words: readonly string[],
+  call: Call,
+  outer: ProgramContext,
+  at: number | undefined,
+): void {
+  const { part } = outer;
+  const args = parseArguments(words, program);
+  const context = applyFlags(program, label, args, outer);
+  const { flags, operands } = program.canonical?.(args, context) ?? args;
+  for (const flag of flags) call.flags.push(flag);
+  call.dashes ||= args.dashes !== undefined;
+  for (const index of args.afterUnknown) call.loose.add(call.operands.length + index);
+  part.network ||= program.network === true && !isAboutItself(call);
+  if (program.risk) risk(context, label, program.risk);
+
+  const next = args.operands[0];
+  const leadsOn = program.runs !== undefined || (program.sub !== undefined && next !== undefined);
+  if (args.hasUnknownFlag) part.readOnly = false;
+  if (args.unsure && isGuarded(program)) unsure(context, label);
+  if (leadsOn && args.flags.length > 0) {
+    part.mentions.push({ words: words.slice(0, words.length - args.operands.length), cwd: outer.cwd });
+  }
+
+  if (program.sub && next !== undefined) {
+    const sub = lookUp(program.sub, next);
+    call.operands.push(sub?.name ?? next);
+    const row = (sub ?? lookUp(program.sub, '*'))?.program ?? UNKNOWN_PROGRAM;
+    if (!sub) part.mentions.push({ words: [next], cwd: context.cwd });
+    if (!sub && RUNNING_SUBCOMMANDS.has(next)) mayRun(context, args.operands.slice(1));
+    describeArguments(row, `${label} ${sub?.name ?? next}`, args.operands.slice(1), call, context, at);
+    if (!sub && program.runsBinaries) runInner(args.operands, program, context);
+    if (!sub && args.afterUnknown.includes(0)) describeLater(program.sub, label, args.operands, call, context);
+    return;
+  }
+
+  const { readOnly = false } = program;
+  part.readOnly &&= typeof readOnly === 'function' ? readOnly(args) : readOnly;
+  const anyOrder = program.operands ?? program.goals ?? program.canonical;
+  for (const [index, operand] of operands.entries()) {
+    // What follows `--` is for another program, whose flags have no order.
+    if (anyOrder ?? index >= (args.dashes ?? Infinity)) call.loose.add(call.operands.length);
+    call.operands.push(operand);
+  }
+  if (program.operands) applyOperands(program, args, words, context);
+  else if (!program.runs) {
+    part.mentions.push({ words, cwd: context.cwd });
+    const running = args.operands.findIndex((word) => RUNNING_SUBCOMMANDS.has(word));
+    if (running >= 0) mayRun(context, args.operands.slice(running + 1));
+  }
+  const script = program.script?.(args, context) ?? [];
+  if (script.length > 0) call.script = describeScript(script, context);
+  // A script may be a wrapper. One bare name after it is more often a file to work on.
+  if (/[\s/]/.test(script.slice(1).join(' '))) mayRun(context, script.slice(1));
+  if (program.inspect) {
+    const commands: (readonly string[])[] = [];
+    program.inspect(args, context, commands);
+    for (const command of commands) runInner(command, program, context);
+  }
+  if (program.runs)
+    runWrapped(args, program, label, context, at === undefined ? undefined : { at, end: at + call.words.length });
+}
+
+/** What follows an unknown flag may be its value, as in `rclone --retries 3 sync`. Then the subcommand comes later. */
+function describeLater(
+  table: Table,
+  label: string,
+  words: readonly string[],
+  call: Call,
+  context: ProgramContext,
+): void {
+  const at = words.findIndex(
+    (word, index) => index > 0 && ![word, words[index - 1]].some((each) => each?.startsWith('-')),
+  );
+  const sub = lookUp(table, words[at] ?? '');
+  if (!sub) return;
+  const reading = newCall(call.name, call.words, context);
+  describeArguments(sub.program, `${label} ${sub.name}`, words.slice(at + 1), reading, context, undefined);
+}
+
+/** Whether a flag that is not in plain sight could change the verdict. */
+function isGuarded({ risky, only, sub, readOnly, reads, lists, writes, runs, operands }: Program): boolean {
+  if ((risky ?? only ?? sub ?? runs) !== undefined) return true;
+  // Where operands are read, a computed one asks as a path that is not known.
+  const opensFiles = writes !== undefined || (operands !== 'read' && (reads ?? lists) !== undefined);
+  return !!readOnly && (opensFiles || operands === 'text');
+}
+
+/** Returns the scene in the folder that the flags lead to. */
+function applyFlags(program: Program, label: string, args: Arguments, outer: ProgramContext): ProgramContext {
+  let context = outer;
+  const rules = rulesOf(program);
+  for (const { name, value } of args.flags) {
+    const rule = rules.get(name);
+    if (rule?.why) risk(context, `${label} ${name}`, rule.why);
+    if (value === undefined || !rule?.role) continue;
+    if (rule.role === 'lists') use(context, UNKNOWN, 'read');
+    if (rule.role === 'reads' || rule.role === 'lists') use(context, value, 'read');
+    else if (rule.role === 'writes') {
+      use(context, value, 'overwrite');
+      if (program.readOnly) risk(context, `${label} ${name}`, WRITES);
+    } else {
+      use(context, value, 'name');
+      const { machine } = context.place.run;
+      const cwd = isComputed(value) ? null : machine.resolve(spelled(value, context.dialect, machine), context.cwd);
+      context.part.folders.push(cwd);
+      context = { ...context, cwd };
+    }
+  }
+  return context;
+}
+
+function applyOperands(
+  { operands = 'text' }: Program,
+  args: Arguments,
+  words: readonly string[],
+  context: ProgramContext,
+): void {
+  const uses = typeof operands === 'string' ? [operands] : operands;
+  const last = uses.at(-1) ?? 'text';
+  for (const [index, operand] of args.operands.entries()) use(context, operand, uses[index] ?? last);
+  // An unquoted variable anywhere can add operands.
+  if (last !== 'text' && words.some((word) => word.includes(SPLITS))) use(context, UNKNOWN, last);
+  if (args.hasUnknownFlag) {
+    context.part.mentions.push({ words: words.filter((word) => word.startsWith('-')), cwd: context.cwd });
+  }
+  if (last === 'read' && args.late.length > 0) {
+    context.part.mentions.push({ words: args.late.flatMap(({ value }) => value ?? []), cwd: context.cwd });
+  }
+}
+
+/** `span` is where the wrapper stands in the part's words. Patterns are matched from where its command starts. */
+function runWrapped(
+  args: Arguments,
+  program: Program,
+  label: string,
+  context: ProgramContext,
+  span?: { at: number; end: number },
+): void {
+  const { part } = context;
+  const words = args.operands.slice(program.skip ?? 0);
+  if (args.afterUnknown.length > 0 && words.length > 1) {
+    mayRun(context, words.slice(1));
+    // A runner's pattern has to spell out all that comes before the program anyway.
+    const [flag] = args.flags.filter(({ name }) => !rulesOf(program).has(name));
+    if (flag && program.runs !== 'runner')
+      risk(context, `${label} ${flag.name}`, 'is not known, and may change what runs');
+  }
+  if (program.runs === 'shell') {
+    for (const line of program.rewrite?.(args, context) ?? []) runScript(context, line);
+    return;
+  }
+  const command = program.rewrite?.(args, context) ?? words;
+  const at = span && words.length > 0 && command[0] === words[0] ? span.end - words.length : undefined;
+  if (at !== undefined) {
+    if (program.runs === 'clear' && span?.at === part.start) part.start = at;
+    else if (program.runs !== 'runner') part.wrapped.push(at);
+  }
+  runInner(command, program, context, at);
+}
+
+function runInner(words: readonly string[], program: Program, context: ProgramContext, at?: number): void {
+  const { part, place } = context;
+  const start = words.findIndex((word) => !/^\w+=|^--?$/.test(word));
+  if (start < 0) {
+    part.readOnly = false;
+    return;
+  }
+  if (start > 0) {
+    const before = words.slice(0, start);
+    part.readOnly &&= before.every(isHarmlessAssignment);
+    part.mentions.push({ words: before, cwd: context.cwd });
+  }
+  if (place.depth >= MAX_DEPTH) return tooDeep(part);
+  const elevated = place.elevated === true || program.runs === 'sudo';
+  const inner = { ...context, place: { ...place, depth: place.depth + 1, elevated } };
+  // Some take a whole command line as one word, as in `yarn exec 'tsc && jest'`.
+  const isLine = program.runs !== 'sudo' && /^[\w.-]+\s/.test(words[start] ?? '');
+  if (isLine) return runScript(inner, words.slice(start).join(' '));
+  describe(words.slice(start), inner, at === undefined ? undefined : at + start);
+}

@@ -1,0 +1,126 @@
+import type { Flag } from '../part';
+import type { Program } from './program';
+import { isComputed, SPLITS, UNKNOWN } from '../word';
+
+export interface Arguments {
+  readonly flags: readonly Flag[];
+  readonly operands: readonly string[];
+  /** How many operands come before `--`. Undefined without one. */
+  readonly dashes: number | undefined;
+  /** The indexes of the operands that follow a flag which the row does not name. */
+  readonly afterUnknown: readonly number[];
+  /** The flags after the first operand. BSD's programs take them, and their values, for more operands. */
+  readonly late: readonly Flag[];
+  /** A shortened flag counts too: it may be the whole name of one that the row lacks. */
+  readonly hasUnknownFlag: boolean;
+  /** A computed word could be a flag. */
+  readonly unsure: boolean;
+}
+
+export interface FlagRule {
+  name: string;
+  takes?: 'value' | 'attached';
+  role?: 'reads' | 'lists' | 'writes' | 'enters';
+  why?: string;
+}
+
+const compiled = new WeakMap<Program, ReadonlyMap<string, FlagRule>>();
+
+/** Each spelling of each flag of a row. Risky ones come first, so that an ambiguous short form is read as one. */
+export function rulesOf(program: Program): ReadonlyMap<string, FlagRule> {
+  const known = compiled.get(program);
+  if (known) return known;
+  const rules = new Map<string, FlagRule>();
+  const add = (list: string | undefined, facts: Omit<FlagRule, 'name'>): void => {
+    for (const flag of list?.match(/\S+/g) ?? []) {
+      const spellings = flag.split('|');
+      const rule = Object.assign(rules.get(spellings[0] ?? flag) ?? { name: spellings[0] ?? flag }, facts);
+      for (const spelling of spellings) rules.set(spelling, rule);
+    }
+  };
+  for (const [list, why] of Object.entries(program.risky ?? {})) add(list, { why });
+  for (const role of ['writes', 'lists', 'reads', 'enters'] as const) add(program[role], { takes: 'value', role });
+  add(program.flags, {});
+  add(program.only, {});
+  add(program.attached, { takes: 'attached' });
+  add(program.values, { takes: 'value' });
+  compiled.set(program, rules);
+  return rules;
+}
+
+function longRule(name: string, program: Program): FlagRule | undefined {
+  const rules = rulesOf(program);
+  const exact = rules.get(name);
+  if (exact || program.style === 'exact') return exact;
+  if (program.style === 'words') return rules.get(name.slice(1));
+  for (const [spelling, rule] of rules) if (spelling.startsWith(name)) return rule;
+  return undefined;
+}
+
+/** Sorts a program's arguments the way getopt would: clusters, attached values, shortened long flags and `--`. */
+export function parseArguments(words: readonly string[], program: Program): Arguments {
+  const rules = rulesOf(program);
+  const ordered = program.ordered ?? (program.sub !== undefined || program.runs !== undefined);
+  const flags: Flag[] = [];
+  const operands: string[] = [];
+  const afterUnknown: number[] = [];
+  let dashes: number | undefined;
+  let early: number | undefined;
+  let hasUnknownFlag = false;
+  let unsure = false;
+  let open = program.style !== 'none';
+  let at = 0;
+
+  const add = (written: string, rule: FlagRule | undefined, attached: string | undefined): void => {
+    const value = attached ?? (rule?.takes === 'value' ? words[++at] : undefined);
+    flags.push(value === undefined ? { name: rule?.name ?? written } : { name: rule?.name ?? written, value });
+    unsure ||= isComputed(written) || value?.includes(SPLITS) === true;
+    hasUnknownFlag ||= !rule;
+    if (!rule && value === undefined) afterUnknown.push(operands.length);
+  };
+
+  for (; at < words.length; at++) {
+    const word = words[at] ?? '';
+    if (!open || !word.startsWith('-') || word === '-') {
+      unsure ||= open && (word.startsWith(UNKNOWN) || word.includes(SPLITS));
+      operands.push(word);
+      early ??= flags.length;
+      open &&= !ordered;
+    } else if (word === '--') {
+      dashes = operands.length;
+      open = false;
+    } else if (program.style === 'words' && /^-\w[-+]?\d/.test(word) && rules.get(word.slice(0, 2))?.takes) {
+      add(word.slice(0, 2), rules.get(word.slice(0, 2)), word.slice(2));
+    } else if (word.startsWith('--') || program.style === 'words' || (word.length > 2 && rules.has(word))) {
+      const equals = word.indexOf('=');
+      const name = equals < 0 ? word : word.slice(0, equals);
+      add(name, longRule(name, program), equals < 0 ? undefined : word.slice(equals + 1));
+      hasUnknownFlag ||= program.style !== 'words' && !rules.has(name);
+    } else {
+      for (let index = 1; index < word.length; index++) {
+        const name = `-${word.charAt(index)}`;
+        const rule = rules.get(name);
+        const rest = rule?.takes ? word.slice(index + 1) : '';
+        if (rule?.takes && (program.style !== 'apart' || /^\d+$/.test(rest))) {
+          add(name, rule, rest === '' ? undefined : program.style === 'exact' ? rest.replace(/^=/, '') : rest);
+          break;
+        }
+        // A number, as in `head -5`, is a count.
+        add(name, rule ?? (/\d/.test(name) ? { name } : undefined), undefined);
+      }
+    }
+  }
+  // Every program has these two.
+  if (words.length === 1 && /^--(?:help|version)$/.test(words[0] ?? '')) hasUnknownFlag = false;
+  return { flags, operands, dashes, afterUnknown, late: flags.slice(early ?? flags.length), hasUnknownFlag, unsure };
+}
+
+export function has({ flags }: { readonly flags: readonly Flag[] }, ...names: string[]): boolean {
+  return flags.some(({ name }) => names.includes(name));
+}
+
+export function valuesOf({ flags }: { readonly flags: readonly Flag[] }, ...names: string[]): string[] {
+  const values: string[] = [];
+  for (const { name, value } of flags) if (value !== undefined && names.includes(name)) values.push(value);
+  return values;
+}

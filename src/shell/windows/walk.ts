@@ -1,0 +1,113 @@
+import { enter } from '../bash/builtins';
+import { describe } from '../table/describe';
+import { doubt, type Part, spelled } from '../part';
+import { type ProgramContext, use } from '../table/program';
+import { addPart, addSyntax, type SyntaxPosition, tooMuch } from '../analysis-state';
+import { after, either, type Flow, mergeFlows, type State } from '../bash/state';
+import { splitStatements, type Statement, type Token } from './statements';
+import { isComputed, UNKNOWN } from '../word';
+
+type Dialect = 'powershell' | 'cmd';
+
+const FOLDERS: Readonly<Record<string, string>> = {
+  null: '/dev/null',
+  true: 'true',
+  false: 'false',
+  systemdrive: 'C:',
+  systemroot: 'C:\\Windows',
+  windir: 'C:\\Windows',
+  programfiles: 'C:\\Program Files',
+  programdata: 'C:\\ProgramData',
+};
+
+/** Words of the language that stand before a command: an assignment, `return`, or the head of cmd's `if` and `for`. */
+const BEFORE_COMMAND = {
+  powershell: /^(?:\S+ [+-]?= |return |throw )/i,
+  cmd: /^(?:if (?:\/i )?(?:not )?(?:(?:exist|defined|errorlevel) \S+|\S* ?== ?\S*|\S+ (?:equ|neq|lss|leq|gtr|geq) \S+) |for .*? do )/i,
+};
+
+/** Judges PowerShell or cmd text, statement by statement. */
+export function walkWindows(dialect: Dialect, start: State, place: SyntaxPosition): Flow {
+  const { home } = place.run.machine;
+  const moves = /\b(?:cd|sl|chdir|pushd|(?:set|push)-location) /i.test(place.source);
+  const variable = (name: string): string | undefined => {
+    if (name === 'home' || name === 'userprofile') return home;
+    if (name === 'pwd' || name === 'cd') return moves ? UNKNOWN : (start.cwds[0] ?? UNKNOWN);
+    return Object.hasOwn(FOLDERS, name) ? FOLDERS[name] : undefined;
+  };
+  const { statements, problem } = splitStatements(place.source, dialect, variable);
+  let flow = either(start);
+  for (const statement of statements) {
+    const before = flow;
+    const state = (statement.after === '&&' ? flow.ok : after(flow)) ?? start;
+    flow = state.cwds.map((cwd) => judge(statement, dialect, { ...state, cwds: [cwd] }, place)).reduce(mergeFlows);
+    if (statement.nested || statement.after.startsWith('|')) flow = mergeFlows(flow, either(state));
+    if (statement.after === '&&') flow = mergeFlows(flow, { ok: undefined, failed: before.failed });
+  }
+  if (problem) doubt(addSyntax({}, place.source, start, place), 'unparsed', `It cannot be split: ${problem}.`);
+  if (dialect === 'cmd' && /%0 ?\| ?%0/.test(place.source)) {
+    Object.assign(addSyntax({}, place.source, start, place), { forkBomb: true, readOnly: false });
+  }
+  return flow;
+}
+
+function judge(statement: Statement, dialect: Dialect, state: State, place: SyntaxPosition): Flow {
+  const part = addPart(statement, statement.text, state.cwds[0] ?? null, place);
+  const context: ProgramContext = { part, state, place, cwd: part.cwd, dialect };
+  for (const { operator, target } of statement.redirects) {
+    const how = operator === '<' ? 'read' : operator.endsWith('>>') ? 'change' : 'overwrite';
+    for (const path of expand(target, context)) use(context, path, how, { redirect: true });
+  }
+  for (const token of commandOf(statement.tokens, dialect, part)) {
+    for (const [index, word] of expand(token, context).entries()) {
+      part.written.push(index === 0 ? token.written : undefined);
+      part.words.push(word);
+    }
+  }
+  const [name] = part.words;
+  if (name === undefined) {
+    part.free = true;
+    return either(state);
+  }
+  if (isComputed(name) || name.startsWith('[')) doubt(part, 'syntax', 'It is an expression, not a program.');
+  // A string by itself, as in `[IO.File]::ReadAllText('.env')`.
+  if (statement.nested) part.mentions.push({ words: [name], cwd: part.cwd });
+  describe(part.words, context, 0);
+  const moves = /^(?:cd|pushd|popd)$/.test(part.calls[0]?.name ?? '');
+  return moves ? enter(part, part.files.at(-1)?.path, state, place.run) : either(state);
+}
+
+function commandOf(all: readonly Token[], dialect: Dialect, part: Part): readonly Token[] {
+  const tokens = dialect === 'cmd' ? all.filter(({ value }) => value !== ',') : [...all];
+  const [first] = tokens;
+  if (!first) return tokens;
+  // `$x=command` is an assignment too, and cmd's `@` only hides the line.
+  const joined = dialect === 'cmd' ? /^@/.exec(first.written) : /^\$[\w:]+=(?=[a-z])/i.exec(first.written);
+  if (joined) {
+    const name = first.written.slice(joined[0].length);
+    tokens[0] = { ...first, written: name, value: name };
+  }
+  for (let turns = 0; turns < 8; turns++) {
+    const line = tokens
+      .slice(0, 16)
+      .map(({ written }) => written.slice(0, 64).replace(/\s/g, '_'))
+      .join(' ');
+    const head = BEFORE_COMMAND[dialect].exec(line)?.[0];
+    if (head === undefined) break;
+    tokens.splice(0, head.split(' ').length - 1);
+    doubt(part, 'syntax', 'Patterns do not cover assignments and conditions.');
+  }
+  return tokens;
+}
+
+/** Commands match wildcards themselves here, so quotes do not stop a path from being one. */
+function expand({ value, quoted }: Token, context: ProgramContext): string[] {
+  const { part, place, dialect } = context;
+  const word = dialect === 'powershell' ? value.replace(/^~(?=$|[/\\])/, () => place.run.machine.home) : value;
+  if (!/[*?]/.test(word) || isComputed(word) || word.startsWith('-') || (quoted && /\s/.test(word))) return [word];
+  const pattern = spelled(word, dialect, place.run.machine).replaceAll('\\', '/');
+  part.globs.push(pattern);
+  const found = place.run.machine.glob(pattern, part.cwd, true);
+  if (!found) tooMuch(part);
+  return found?.length ? found : [word];
+}

@@ -1,0 +1,46 @@
+import { rm } from 'node:fs/promises';
+import { join } from 'node:path';
+import { LINK_MODE, type Omission, type Version } from '../store/format';
+import { asInput, fields } from '../store/git';
+import { eachOf, obstacleTo, onDisk, statOf, type Name } from '../store/name';
+import type { Omitter } from './omit';
+import type { Store } from '../store/store';
+
+export interface Capture {
+  readonly versions: Map<Name, Version>;
+  readonly omitted: Map<Name, Omission>;
+  /** Taken before the bytes were read, so a file whose ctime is still this one holds them. */
+  readonly ctimes: Map<Name, number | undefined>;
+}
+
+/** Stores the named files as they are now, and looks at nothing else in the folder. The store must be locked. */
+export async function capture(store: Store, omitter: Omitter, names: Iterable<Name>): Promise<Capture> {
+  const result: Capture = { versions: new Map(), omitted: new Map(), ctimes: new Map() };
+  const modes = new Map<Name, number>();
+  await eachOf(names, (name) => {
+    const stats = obstacleTo(store.folder, name) ? undefined : statOf(onDisk(store.folder, name));
+    const omission = omitter.why(name, stats);
+    result.ctimes.set(name, stats?.ctimeMs);
+    if (omission) result.omitted.set(name, omission);
+    else if (!stats) result.versions.set(name, null);
+    else if (stats.isDirectory()) result.versions.set(name, { mode: stats.mode });
+    else modes.set(name, stats.isSymbolicLink() ? LINK_MODE : stats.mode);
+  });
+  if (!modes.size) return result;
+
+  const index = join(store.path, store.newIndexName());
+  try {
+    const input = asInput([...modes.keys()]);
+    await store.git(['update-index', '--add', '--remove', '-z', '--stdin'], { index, input });
+    const rows = fields(await store.git(['ls-files', '--stage', '-z'], { index }));
+    const oids = new Map(rows.map((row) => [row.slice(row.indexOf('\t') + 1), row.split(' ')[1]]));
+    for (const [name, mode] of modes) {
+      const oid = oids.get(name);
+      if (oid) result.versions.set(name, { mode, oid });
+      else result.omitted.set(name, 'unreadable');
+    }
+    return result;
+  } finally {
+    await rm(index, { force: true });
+  }
+}

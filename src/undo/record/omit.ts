@@ -1,0 +1,60 @@
+import { accessSync, constants, type Stats } from 'node:fs';
+import { holds, realPath } from '../../common/paths';
+import { CREDENTIALS } from '../../policy/paths/credentials';
+import { BUILT_IN_DENIED, isDeniedPath } from '../../policy/paths/denied';
+import type { Omission } from '../store/format';
+import type { SnapshotHost } from '../host';
+import { nameOf, onDisk, pathOf, type Name } from '../store/name';
+import { digest } from '../store/store';
+
+const MAX_FILE_MEBIBYTES = 20;
+
+/** Each ends the sentence "Undo does not cover what is …". */
+export const OMISSIONS: Record<Omission | 'outside', string> = {
+  denied: 'a denied path',
+  ignored: 'ignored by git',
+  oversized: `over ${MAX_FILE_MEBIBYTES} MiB`,
+  repository: "a repository's history",
+  unreadable: 'not a readable file',
+  outside: 'outside the workspace',
+};
+
+/** What a folder's snapshots leave out, besides what is ignored. */
+export interface Omitter {
+  /** Changes when the denied paths do. */
+  readonly rules: string;
+  /** The stores themselves, if the folder holds them, as a home folder does. */
+  readonly stores: Name | undefined;
+  isDenied(name: Name): boolean;
+  why(name: Name, stats: Stats | undefined): Omission | undefined;
+}
+
+function isReadable(path: Buffer, stats: Stats): boolean {
+  if (stats.isSymbolicLink()) return true;
+  try {
+    accessSync(path, stats.isDirectory() ? constants.R_OK | constants.X_OK : constants.R_OK);
+    return stats.isFile() || stats.isDirectory();
+  } catch {
+    return false;
+  }
+}
+
+export function omitterOf(host: SnapshotHost, folder: string): Omitter {
+  const policy = host.policyAt(host.folders().find((open) => realPath(open) === folder) ?? folder);
+  const context = host.context();
+  const stores = realPath(host.stores);
+  const isDenied = (name: Name): boolean =>
+    name.split('/').includes('.git') || isDeniedPath(pathOf(folder, name), policy, context);
+  const lists = [policy, ...(context.policies ?? [])].map(({ pathDeny }) => pathDeny);
+  return {
+    rules: digest(JSON.stringify([lists, BUILT_IN_DENIED, CREDENTIALS, context.moves])),
+    stores: holds(folder, stores) ? nameOf(folder, stores) : undefined,
+    isDenied,
+    why(name, stats) {
+      // A denied folder can hold an exception, so only files are judged.
+      if (!stats?.isDirectory() && isDenied(name)) return 'denied';
+      if (stats?.isFile() && stats.size > MAX_FILE_MEBIBYTES * 2 ** 20) return 'oversized';
+      return stats && !isReadable(onDisk(folder, name), stats) ? 'unreadable' : undefined;
+    },
+  };
+}

@@ -1,0 +1,206 @@
+import { constants } from 'node:fs';
+import { relative } from 'node:path';
+import { messageOf } from '../../common/errors';
+import { holds } from '../../common/paths';
+import type { Step, ActionObserver } from '../../gate/record';
+import { subjectOf, type Action } from '../../policy/action';
+import { capture } from './capture';
+import { closeAbandoned, ended, isAbandoned } from './ending';
+import { SUBJECT_LENGTH, type UndoEntry, type Snapshot } from '../store/format';
+import { storeOf, type SnapshotHost } from '../host';
+import { storesOf } from '../store/ledger';
+import { nameOf, parentsOf, pathOf, statOf, onDisk, textOf, type Name } from '../store/name';
+import { leftAlone } from '../restore/notes';
+import { omitterOf } from './omit';
+import { reachOf, type Reach } from './reach';
+import { takeSnapshot } from './snapshot';
+import type { Store } from '../store/store';
+
+/** How long an agent is kept waiting for a snapshot. */
+const PATIENCE_MS = 30_000;
+
+interface Open {
+  readonly store: Store;
+  readonly entry: UndoEntry;
+  /** For an edit in the editor: waits until it is on the disk. */
+  readonly landed: (() => Promise<void>) | undefined;
+  readonly savedMeanwhile: Set<Name>;
+  /** Something that got no snapshot ran meanwhile. */
+  accompanied: boolean;
+}
+
+export interface Listener {
+  onRecorded(): void;
+  onFailure(id: string, message: string): void;
+}
+
+/** Takes the snapshots before and after each action, and leaves an entry for one that changed something. */
+export class Recorder implements ActionObserver {
+  private readonly open = new Map<string, Open[]>();
+  private readonly ending = new Set<Promise<void>>();
+  private readonly recovered = new Set<Store>();
+
+  constructor(
+    private readonly host: SnapshotHost,
+    private readonly listener: Listener,
+    private readonly patience: number = PATIENCE_MS,
+  ) {}
+
+  async before(step: Step): Promise<void> {
+    if (!this.host.bounds().enabled || this.open.has(step.id)) return;
+    const opened: Open[] = [];
+    // A slow snapshot goes on after the agent is let go, since the next one starts from it.
+    const work = this.begin(step, opened);
+    try {
+      await this.inTime(work);
+      this.open.set(step.id, opened);
+    } catch (error) {
+      for (const other of [...this.open.values()].flat()) other.accompanied = true;
+      this.listener.onFailure(step.id, failure(error));
+      const discard = (): Promise<unknown> =>
+        Promise.allSettled(
+          opened.flatMap(({ store, entry, landed }) => [store.forget(entry), landed?.() ?? Promise.resolve()]),
+        );
+      void work.then(discard, discard);
+    }
+  }
+
+  /** Takes the snapshots that a command would get, while it can still be held back. Gives the cause if one fails. */
+  async rehearse(action: Action, folder: string | undefined): Promise<string | undefined> {
+    for (const each of reachOf(this.host, action, folder)?.folders.keys() ?? []) {
+      const store = storeOf(this.host, each);
+      try {
+        await this.inTime(store.locked(() => this.snapshot(store)));
+      } catch (error) {
+        return (store.fault = failure(error));
+      }
+    }
+    return undefined;
+  }
+
+  after(id: string, reported: boolean): void {
+    const opened = this.open.get(id) ?? [];
+    this.open.delete(id);
+    if (!opened.length) return;
+    const ending = Promise.all(opened.map((open) => this.end(open, reported)))
+      .then(
+        () => this.listener.onRecorded(),
+        (error: unknown) => this.listener.onFailure(id, `The snapshot after it failed. ${messageOf(error)}`),
+      )
+      .finally(() => this.ending.delete(ending));
+    this.ending.add(ending);
+  }
+
+  /** The person saved a file. A command that is running would otherwise get the credit. */
+  saved(path: string): void {
+    for (const { store, entry, savedMeanwhile } of [...this.open.values()].flat()) {
+      if (entry.kind === 'command' && holds(store.folder, path)) savedMeanwhile.add(nameOf(store.folder, path));
+    }
+  }
+
+  /** Ends what the last window left open, before more changes can be taken for its own. */
+  async recover(): Promise<void> {
+    for (const store of storesOf(this.host)) {
+      if ((await store.entries()).entries.some(isAbandoned)) await store.locked(() => closeAbandoned(this.host, store));
+    }
+  }
+
+  /** Resolves when every action that has ended is recorded. */
+  async idle(): Promise<void> {
+    await Promise.all(this.ending);
+  }
+
+  private async inTime(work: Promise<unknown>): Promise<void> {
+    let timer;
+    const late = new Promise<never>((_, reject) => {
+      timer = setTimeout(() => reject(new Error(`It took over ${this.patience / 1000} s.`)), this.patience);
+    });
+    try {
+      await Promise.race([work, late]);
+    } finally {
+      clearTimeout(timer);
+    }
+  }
+
+  private async snapshot(store: Store): Promise<Snapshot> {
+    try {
+      const snapshot = await takeSnapshot(store, omitterOf(this.host, store.folder), this.host.bounds().megabytes);
+      store.fault = undefined;
+      return snapshot;
+    } catch (error) {
+      store.fault = failure(error);
+      throw error;
+    }
+  }
+
+  private async begin(step: Step, opened: Open[]): Promise<void> {
+    const reach = reachOf(this.host, step.action, step.folder);
+    if (!reach) return;
+    for (const [folder, paths] of reach.folders) {
+      const store = storeOf(this.host, folder);
+      await this.idle();
+      await store.locked(async () => {
+        if (!this.recovered.has(store)) await closeAbandoned(this.host, store);
+        this.recovered.add(store);
+        const entry = entryOf(this.host, step, reach);
+        const inEditor = entry.kind === 'edit' && step.inEditor === true;
+        if (entry.kind === 'edit') await this.beginEdit(store, entry, paths, inEditor);
+        else entry.snapshot = await this.snapshot(store);
+        store.save(entry);
+        const landed = inEditor ? this.host.buffers.follow(paths) : undefined;
+        opened.push({ store, entry, landed, savedMeanwhile: new Set(), accompanied: false });
+      });
+    }
+  }
+
+  private async beginEdit(store: Store, entry: UndoEntry, paths: string[], inEditor: boolean): Promise<void> {
+    const { folder } = store;
+    const files = paths.filter((path) => path !== folder).map((path) => nameOf(folder, path));
+    const newFolders = files.flatMap(parentsOf).filter((parent) => !statOf(onDisk(folder, parent)));
+    const names = new Set([...newFolders, ...files]);
+    const { versions, omitted } = await capture(store, omitterOf(this.host, folder), names);
+    entry.notes.push(...leftAlone([...omitted].map(([name, why]) => [textOf(name), why])));
+    for (const [name, version] of versions) {
+      // An edit in the editor is made on the person's unsaved text, so that is the version to go back to.
+      const isFile = version !== null && (version.mode & constants.S_IFMT) === constants.S_IFREG;
+      const unsaved = inEditor && isFile && (await this.host.buffers.unsaved(pathOf(folder, name)));
+      const before = unsaved ? { mode: version.mode, oid: await store.put(unsaved) } : version;
+      entry.changes.push({ name, before, after: version });
+    }
+  }
+
+  private async end({ store, entry, landed, savedMeanwhile, accompanied }: Open, reported: boolean): Promise<void> {
+    await landed?.();
+    await store.locked(async () => {
+      const whole = await ended(this.host, store, { ...entry, reported });
+      const shared = whole.changes.map(({ name }) => name).filter((name) => accompanied || savedMeanwhile.has(name));
+      if (whole.changes.length) store.save({ ...whole, shared });
+      else await store.forget(whole);
+    });
+  }
+}
+
+function failure(error: unknown): string {
+  return `The snapshot failed. ${messageOf(error)}`;
+}
+
+function entryOf(host: SnapshotHost, { id, agent, run, folder, action }: Step, { notes, parts }: Reach): UndoEntry {
+  const { action: kept, message } = host.redacted(action);
+  const short = (path: string): string => (folder !== undefined && holds(folder, path) ? relative(folder, path) : path);
+  const subject = 'paths' in action ? action.paths.map(short).join(', ') : subjectOf(kept);
+  return {
+    id,
+    kind: action.kind === 'command' ? 'command' : 'edit',
+    agent,
+    run,
+    subject: subject.slice(0, SUBJECT_LENGTH),
+    pid: process.pid,
+    started: Date.now(),
+    reported: false,
+    changes: [],
+    shared: [],
+    removes: parts.some(({ writes }) => writes.some(({ how }) => how === 'remove')),
+    notes: action.kind === 'command' ? notes.map(message) : [...notes],
+    undoes: [],
+  };
+}

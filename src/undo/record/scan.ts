@@ -1,0 +1,108 @@
+import { readdirSync, type Stats } from 'node:fs';
+import type { Latest, Snapshot } from '../store/format';
+import { fields, rawDiff } from '../store/git';
+import { ignoredAmong } from './ignore';
+import { eachOf, obstacleTo, onDisk, parentsOf, statOf, type Name } from '../store/name';
+import type { Omitter } from './omit';
+import type { Store } from '../store/store';
+
+const MAX_NEW_FILES = 250_000;
+
+/** How the folder differs from the store's index. */
+export interface Scan {
+  readonly add: Map<Name, Stats>;
+  readonly remove: Set<Name>;
+  readonly folders: Name[];
+  readonly omitted: Snapshot['omitted'];
+}
+
+/** A build that is running can remove a folder at any moment. */
+function childrenOf(path: Buffer): Name[] {
+  try {
+    return readdirSync(path, 'latin1');
+  } catch (error) {
+    if (statOf(path)?.isDirectory()) throw error;
+    return [];
+  }
+}
+
+/** Git looks at the files that it knows. New folders are walked here, since git would stop at a nested repository. */
+export async function scan(
+  store: Store,
+  omitter: Omitter,
+  index: string,
+  latest: Latest | undefined,
+  tracked: Promise<readonly Name[]>,
+): Promise<Scan> {
+  const found: Scan = { add: new Map(), remove: new Set(), folders: [], omitted: [] };
+  const seen = new Set<Name>();
+  // Git never lists a `.git`, so each is remembered from the walk that first met it.
+  const met = latest?.snapshot.omitted.flatMap(([name, why]) => (why === 'repository' ? name : []));
+  const repositories = new Set(['.git', ...(met ?? [])]);
+
+  /** Returns what a folder holds. */
+  function visit(name: Name, ignored: boolean): Name[] {
+    const path = onDisk(store.folder, name);
+    const stats = statOf(path);
+    if (!stats || seen.has(name) || name === omitter.stores) return [];
+    seen.add(name);
+    const omission = ignored ? 'ignored' : omitter.why(name, stats);
+    if (omission) found.omitted.push([name, omission, stats.isDirectory() ? 0 : stats.ctimeMs]);
+    else if (!stats.isDirectory()) found.add.set(name, stats);
+    else {
+      found.folders.push(name);
+      const children = childrenOf(path);
+      if (children.includes('.git')) repositories.add(`${name}/.git`);
+      return children.filter((child) => child.toLowerCase() !== '.git').map((child) => `${name}/${child}`);
+    }
+    return [];
+  }
+
+  async function walk(names: readonly Name[], ignored: ReadonlySet<Name>): Promise<void> {
+    const next: Name[][] = [];
+    await eachOf(names, (name) => next.push(visit(name, ignored.has(name) && !forced.has(name))));
+    const below = next.flat();
+    if (seen.size + below.length > MAX_NEW_FILES) {
+      throw new Error(`The folder has over ${MAX_NEW_FILES.toLocaleString('en')} files that git does not ignore.`);
+    }
+    if (below.length) await walk(below, await ignoredAmong(store, below));
+  }
+
+  async function unknown(): Promise<[Name[], Set<Name>]> {
+    const listed = fields(await store.git(['ls-files', '--others', '--directory', '-z'], { index }));
+    const names = listed.map((name) => name.replace(/\/$/, ''));
+    return [names, await ignoredAmong(store, names)];
+  }
+
+  // Unlike `status`, `diff-files` reports every file that was touched, which a change of permissions needs.
+  const [touched, [others, ignored], forced] = await Promise.all([
+    store.git(['diff-files', '--raw', '-z'], { index }).then((output) => rawDiff(output).map(({ name }) => name)),
+    unknown(),
+    tracked.then((names) => new Set(names.flatMap((name) => [name, ...parentsOf(name)]))),
+  ]);
+
+  const reported = new Set(touched);
+  await eachOf(latest?.fresh ?? [], ([name, ctime]) => {
+    // Git sees no change in these, and would not read them again unless they left the index first.
+    if (!reported.has(name) && statOf(onDisk(store.folder, name))?.ctimeMs !== ctime) found.remove.add(name);
+  });
+  if (latest && latest.rules !== omitter.rules) {
+    await eachOf(fields(await store.git(['ls-files', '-z'], { index })), (name) => {
+      if (omitter.isDenied(name)) found.remove.add(name);
+    });
+  }
+
+  const known = [...touched, ...found.remove];
+  await walk(
+    known.filter((name) => !obstacleTo(store.folder, name)),
+    new Set(),
+  );
+  await walk(others, ignored);
+  for (const name of touched) if (!found.add.has(name)) found.remove.add(name);
+  // A folder that lost its last file is not in the tree any more, though it may still be there.
+  await eachOf(new Set([...found.remove].flatMap(parentsOf)), (name) => {
+    if (!obstacleTo(store.folder, name) && statOf(onDisk(store.folder, name))?.isDirectory()) found.folders.push(name);
+  });
+  for (const name of repositories) if (statOf(onDisk(store.folder, name))) found.omitted.push([name, 'repository', 0]);
+  return found;
+}

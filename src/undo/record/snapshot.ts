@@ -1,0 +1,94 @@
+import type { Stats } from 'node:fs';
+import { link, rm } from 'node:fs/promises';
+import { join } from 'node:path';
+import { latestFormat, readStored, writeStored, type Latest, type Snapshot } from '../store/format';
+import { asInput } from '../store/git';
+import { trackedThoughIgnored, trackingStamp } from './ignore';
+import { eachOf, onDisk, parentsOf, statOf, type Name } from '../store/name';
+import type { Omitter } from './omit';
+import { scan, type Scan } from './scan';
+import type { Store } from '../store/store';
+
+const FRESH_MS = 2000;
+/** The least that a stored file takes on the disk. */
+const BLOCK_BYTES = 4096;
+
+/** The permissions that a snapshot assumes where it lists no exception. */
+export function usualPermissions(usual: number, executable: boolean): number {
+  return executable ? usual | ((usual & 0o444) >> 2) : usual;
+}
+
+function commonest(files: Iterable<Stats>): number {
+  const counts = new Map([[0o644, 0]]);
+  for (const { mode } of files) counts.set(mode & 0o666, (counts.get(mode & 0o666) ?? 0) + 1);
+  return [...counts].reduce((best, next) => (next[1] > best[1] ? next : best))[0];
+}
+
+async function modesAfter(folder: string, found: Scan, usual: number, last?: Snapshot): Promise<Snapshot['modes']> {
+  const modes = new Map(last?.modes);
+  const folders = new Set([...found.folders, ...[...found.add.keys(), ...found.remove].flatMap(parentsOf)]);
+  const note = (name: Name, stats: Stats | undefined): void => {
+    if (!stats || stats.isSymbolicLink()) return void modes.delete(name);
+    const permissions = stats.mode & 0o7777;
+    if (permissions === usualPermissions(usual, stats.isDirectory() || !!(stats.mode & 0o100))) modes.delete(name);
+    else modes.set(name, permissions);
+  };
+  for (const name of found.remove) modes.delete(name);
+  await eachOf(folders, (name) => note(name, statOf(onDisk(folder, name))));
+  for (const [name, stats] of found.add) note(name, stats);
+  return [...modes];
+}
+
+async function writeTree(store: Store, found: Scan, index: string): Promise<string> {
+  // A split index makes a small change a small write.
+  const git = (args: string[], names: Iterable<Name> = []): Promise<Buffer> =>
+    store.git(['-c', 'core.splitIndex=true', ...args], { index, input: asInput([...names]) });
+  if (found.remove.size) await git(['update-index', '--force-remove', '-z', '--stdin'], found.remove);
+  if (found.add.size) {
+    await git(['update-index', '--add', '--remove', '--replace', '-z', '--stdin'], [...found.add.keys()].sort());
+  }
+  return (await git(['write-tree', '--missing-ok'])).toString().trim();
+}
+
+export function readLatest(store: Store): Promise<Latest | undefined> {
+  return readStored(join(store.path, 'latest.json'), latestFormat);
+}
+
+/**
+ * Stores the whole folder, reading only what changed since the last time. It works on a new index and ends by naming
+ * that in latest.json, so a kill at any point leaves the last snapshot whole. The store must be locked.
+ */
+export async function takeSnapshot(store: Store, omitter: Omitter, megabytes: number): Promise<Snapshot> {
+  const time = Date.now();
+  const latest = await readLatest(store);
+  const tracking = trackingStamp(store.folder);
+  const tracked = latest?.tracking === tracking ? Promise.resolve(latest.tracked) : trackedThoughIgnored(store.folder);
+  const lastIndex = join(store.path, latest?.index ?? store.newIndexName());
+  const found = await scan(store, omitter, lastIndex, latest, tracked);
+
+  const bytes = [...found.add.values()].reduce((sum, { size }) => sum + Math.max(size, BLOCK_BYTES), 0);
+  if (bytes > megabytes * 2 ** 20) {
+    const size = Math.ceil(bytes / 2 ** 20);
+    throw new Error(`It would take ${size} MB, and countersign.snapshotMegabytes allows ${megabytes}.`);
+  }
+
+  let index = latest?.index;
+  let tree = latest?.snapshot.tree;
+  if (!index || !tree || found.add.size || found.remove.size) {
+    index = store.newIndexName();
+    // Git replaces an index instead of writing into it, and it needs the old one's time, which a link keeps.
+    if (latest) await link(lastIndex, join(store.path, index));
+    tree = await writeTree(store, found, join(store.path, index));
+  }
+
+  const usual = latest?.snapshot.usual ?? commonest(found.add.values());
+  const modes = await modesAfter(store.folder, found, usual, latest?.snapshot);
+  const snapshot = { tree, usual, modes, folders: found.folders, omitted: found.omitted };
+  const ctimes = new Map(latest?.fresh);
+  for (const [name, { ctimeMs }] of found.add) ctimes.set(name, ctimeMs);
+  const fresh = [...ctimes].filter(([, ctime]) => ctime > time - FRESH_MS);
+  const next: Latest = { snapshot, index, rules: omitter.rules, tracking, tracked: await tracked, fresh };
+  if (JSON.stringify(next) !== JSON.stringify(latest)) writeStored(join(store.path, 'latest.json'), next);
+  if (index !== latest?.index) await rm(lastIndex, { force: true });
+  return snapshot;
+}

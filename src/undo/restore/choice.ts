@@ -1,0 +1,42 @@
+// What a person is asked about an undo, and what follows from the answer.
+import { isFolder, SUBJECT_LENGTH } from '../store/format';
+import { parentsOf, pathOf } from '../store/name';
+import { some } from './notes';
+import { DOUBTS, isFolderItem, type Item, type Plan, type UndoTarget } from './plan';
+
+export function effectOf({ current, wanted }: Item): string {
+  const what = isFolder(wanted ?? current) ? ' the folder' : '';
+  if (!wanted) return `remove${what}`;
+  if (!current) return `bring${what} back`;
+  const mode = (wanted.mode & 0o7777).toString(8);
+  return current.oid === wanted.oid ? `set the mode back to ${mode}` : 'change back';
+}
+
+export function doubtsOf({ doubts }: Item): string {
+  return doubts.map((doubt) => DOUBTS[doubt]).join('; ');
+}
+
+export function subjectOf({ entries }: Plan, target: UndoTarget): string {
+  const subjects = [...new Map(entries.map(({ id, subject }) => [id, subject])).values()];
+  const subject = some(subjects);
+  if (entries[0]?.kind === 'undo') return subject.replace(/^\w+/, (verb) => (verb === 'Undo' ? 'Redo' : 'Undo'));
+  return ('run' in target ? `Undo the run (${subject})` : `Undo ${subject}`).slice(0, SUBJECT_LENGTH);
+}
+
+/** A folder comes back with its files, and goes only once it is empty, so it is asked about only when it stands alone. */
+function isImplied(items: readonly Item[]): (item: Item) => boolean {
+  const filled = new Set(
+    items.flatMap(({ store, name }) => parentsOf(name).map((parent) => pathOf(store.folder, parent))),
+  );
+  return (item) =>
+    isFolderItem(item) && !(item.current && item.wanted) && filled.has(pathOf(item.store.folder, item.name));
+}
+
+export function itemsToAsk({ items }: Plan): Item[] {
+  const implied = isImplied(items);
+  return items.filter((item) => !implied(item));
+}
+
+export function withFolders(plan: Plan, chosen: readonly Item[]): Item[] {
+  return [...chosen, ...plan.items.filter(isImplied(chosen))];
+}

@@ -1,0 +1,147 @@
+import { relative } from 'node:path';
+import { count } from '../../common/count';
+import { messageOf } from '../../common/errors';
+import { holds, realPath } from '../../common/paths';
+import type { Action } from '../../policy/action';
+import type { Write } from '../../policy/commands/effects';
+import type { RiskView } from '../../views/card';
+import type { Omission } from '../store/format';
+import { canLoseWork, gitCallOf, lossOf } from './git-command';
+import { storeOf, type SnapshotHost } from '../host';
+import { wouldIgnore } from '../record/ignore';
+import { eachOf, nameOf, onDisk, statOf } from '../store/name';
+import { leftAlone } from '../restore/notes';
+import { omitterOf } from '../record/omit';
+import { folderFinder, reachOf, targetOf, type Reach } from '../record/reach';
+import { repositoryOf } from '../store/repository';
+import { MAX_WALKED, workAt, workLost, type Work } from './work';
+
+const LISTED = 50;
+const UNKNOWN = 'Which files this would destroy, if any, is not fully known until it runs.';
+
+type Why = Omission | 'outside';
+
+/** `known` is false when the command may destroy more. */
+async function workOf(
+  { parts, complete }: Reach,
+  signal: AbortSignal,
+): Promise<{ work: Work[]; moved: Work[]; known: boolean }> {
+  const found: Work[][] = [];
+  const writes: Write[] = [];
+  const sources: Write[] = [];
+  let known = complete;
+  for (const part of parts) {
+    const call = gitCallOf(part);
+    if (call && canLoseWork(call)) {
+      const loss = lossOf(call);
+      const cwd = call.cwd === null ? undefined : realPath(call.cwd);
+      const repository = cwd !== undefined && statOf(cwd) ? repositoryOf(cwd) : undefined;
+      if (loss && cwd && repository) found.push(await workLost(repository, cwd, loss, signal));
+      if (call.computed || (loss && cwd === undefined)) known = false;
+    } else {
+      // What is moved is not destroyed; what it lands on is.
+      const moves = /(^|[/\\])(mv|move|move-item)$/i.test(call?.subcommand ?? part.words[0] ?? '');
+      writes.push(...part.writes.filter(({ how }) => how === 'overwrite' || (how === 'remove' && !moves)));
+      sources.push(...part.writes.filter(({ how }) => how === 'remove' && moves));
+    }
+  }
+  found.push(await workAt([...new Set(writes.flatMap(targetOf))], signal));
+  const work = [...new Map(found.flat().map((each) => [each.path, each])).values()];
+  const moved = await workAt([...new Set(sources.flatMap(targetOf))], signal);
+  return { work, moved, known: known && writes.every(({ path }) => path !== null) };
+}
+
+/** Why the snapshot before the action would not hold each path, for those that it would not. */
+async function omissions(host: SnapshotHost, work: readonly Work[]): Promise<Map<string, Why>> {
+  const folderOf = folderFinder(host);
+  const found = new Map<string, Why>();
+  const inside = new Map<string, Work[]>();
+  for (const each of work) {
+    const folder = folderOf(each.path);
+    if (folder === undefined) found.set(each.path, 'outside');
+    else if (inside.has(folder)) inside.get(folder)?.push(each);
+    else inside.set(folder, [each]);
+  }
+  for (const [folder, all] of inside) {
+    const omitter = omitterOf(host, folder);
+    // What the folder's own repository tracks is kept whatever ignores it.
+    const isTracked = ({ path, state }: Work): boolean =>
+      (state === 'modified' || state === 'staged') && repositoryOf(path)?.top === repositoryOf(folder)?.top;
+    const doubtful = all.filter((each) => !isTracked(each) && each.path !== folder);
+    const names = doubtful.map(({ path }) => nameOf(folder, path));
+    const ignored = await wouldIgnore(folder, names);
+    await eachOf(all, ({ path, state }) => {
+      const name = nameOf(folder, path);
+      const why = state === 'repository' ? state : omitter.why(name, statOf(onDisk(folder, name)));
+      if (why ?? ignored.has(name)) found.set(path, why ?? 'ignored');
+    });
+  }
+  return found;
+}
+
+function promise(total: number, kept: number): string {
+  if (kept === total) return `Undo can bring ${total === 1 ? 'it' : 'them'} back.`;
+  return kept
+    ? `Undo can bring back ${kept} of these ${total}.`
+    : `Undo cannot bring ${total === 1 ? 'it' : 'them'} back.`;
+}
+
+async function riskOfCommand(
+  host: SnapshotHost,
+  reach: Reach,
+  shown: (path: string) => string,
+  signal: AbortSignal,
+): Promise<RiskView> {
+  const { work, moved, known } = await workOf(reach, signal);
+  const obstacle = host.bounds().enabled
+    ? [...reach.folders.keys()].map((folder) => storeOf(host, folder).fault).find(Boolean)
+    : 'The setting countersign.snapshots is off.';
+  const omitted = obstacle ? new Map<string, Why>() : await omissions(host, [...work, ...moved]);
+  // `reach` has already named what is outside.
+  const inside = [...omitted].filter(([, why]) => why !== 'outside');
+  const notes = [...leftAlone(inside.map(([path, why]) => [shown(path), why])), ...reach.notes];
+  if (!known) notes.push(UNKNOWN);
+  if (work.length >= MAX_WALKED) notes.push(`There may be more: counting stops at ${count(MAX_WALKED, 'file')}.`);
+  if (!work.length) return { files: [], more: 0, notes };
+
+  const files = work
+    .map(({ path, state }) => ({ path: shown(path), state, undoable: !obstacle && !omitted.has(path) }))
+    .sort(
+      (a, b) =>
+        Number(a.state === 'ignored') - Number(b.state === 'ignored') || Number(a.undoable) - Number(b.undoable),
+    );
+  const first = [promise(files.length, files.filter(({ undoable }) => undoable).length), obstacle].join(' ').trim();
+  return { files: files.slice(0, LISTED), more: Math.max(0, files.length - LISTED), notes: [first, ...notes] };
+}
+
+function riskOfEdit(host: SnapshotHost, { folders, notes }: Reach, shown: (path: string) => string): RiskView {
+  const omitted = [...folders].flatMap(([folder, paths]) => {
+    const omitter = omitterOf(host, folder);
+    return paths.flatMap((path) => {
+      const why = omitter.why(nameOf(folder, path), statOf(path));
+      return why ? [[shown(path), why] as const] : [];
+    });
+  });
+  return { files: [], more: 0, notes: host.bounds().enabled ? [...notes, ...leftAlone(omitted)] : [] };
+}
+
+/** Undefined when there is nothing to say. A failure to find out is said too. */
+export async function riskOf(
+  host: SnapshotHost,
+  action: Action,
+  folder: string | undefined,
+  signal: AbortSignal,
+): Promise<RiskView | undefined> {
+  const base = folder === undefined ? undefined : realPath(folder);
+  const shown = (path: string): string => (base !== undefined && holds(base, path) ? relative(base, path) : path);
+  try {
+    const reach = reachOf(host, action, folder);
+    if (!reach) return undefined;
+    const risk =
+      action.kind === 'command' ? await riskOfCommand(host, reach, shown, signal) : riskOfEdit(host, reach, shown);
+    return risk.notes.length ? risk : undefined;
+  } catch (error) {
+    if (signal.aborted) return undefined;
+    return { files: [], more: 0, notes: [`The work at risk could not be found out. ${messageOf(error)}`] };
+  }
+}

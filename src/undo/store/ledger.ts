@@ -1,0 +1,58 @@
+import { realPath } from '../../common/paths';
+import type { UndoEntry } from './format';
+import { storeOf, type SnapshotHost } from '../host';
+import type { Store } from './store';
+
+/** An action or an undo that can be undone. */
+export interface Undoable {
+  readonly id: string;
+  readonly kind: UndoEntry['kind'];
+  readonly agent: string;
+  readonly run: string;
+  readonly subject: string;
+  readonly time: number;
+  /** The files that it changed. Undefined until it ends. */
+  readonly files: readonly string[] | undefined;
+  readonly undone: boolean;
+}
+
+export function storesOf(host: SnapshotHost): Store[] {
+  const { files } = host.context();
+  const folders = host.folders().flatMap((folder) => [folder, ...files.worktrees(folder)]);
+  return [...new Set(folders.map(realPath))].map((folder) => storeOf(host, folder));
+}
+
+/** An undo counts until it is undone itself. */
+function undoneAmong(entries: readonly UndoEntry[]): Set<string> {
+  const undone = new Set<string>();
+  for (const { id, undoes, reported } of entries.toReversed()) {
+    if (reported && !undone.has(id)) for (const each of undoes) undone.add(each);
+  }
+  return undone;
+}
+
+/** What the window's stores hold, newest first. It takes no lock and writes nothing. */
+export async function ledgerOf(host: SnapshotHost): Promise<{ undoables: Undoable[]; problems: string[] }> {
+  const byId = new Map<string, Undoable>();
+  const problems: string[] = [];
+  for (const store of storesOf(host)) {
+    const { entries, unreadable } = await store.entries();
+    problems.push(...unreadable.map(({ message }) => message));
+    const undone = undoneAmong(entries);
+    for (const { id, kind, agent, run, subject, started, ended, changes } of entries) {
+      const other = byId.get(id);
+      const files = changes.filter(({ before, after }) => before?.oid ?? after?.oid);
+      byId.set(id, {
+        id,
+        kind,
+        agent,
+        run,
+        subject,
+        time: started,
+        files: ended === undefined ? undefined : [...(other?.files ?? []), ...files.map(({ name }) => name)],
+        undone: undone.has(id) && other?.undone !== false,
+      });
+    }
+  }
+  return { undoables: [...byId.values()].sort((a, b) => b.time - a.time), problems };
+}

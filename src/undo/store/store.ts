@@ -1,0 +1,158 @@
+import { createHash, randomUUID } from 'node:crypto';
+import { chmod, mkdir, readdir, rm, writeFile } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
+import { lock } from 'proper-lockfile';
+import { messageOf } from '../../common/errors';
+import { entryFormat, readStored, storeFormat, writeStored, type UndoEntry } from './format';
+import { git, type GitOptions } from './git';
+
+/** A lock whose holder has not touched it for this long was left by a killed window. */
+const STALE_LOCK_MS = 10_000;
+const LOCK_WAIT_MS = 60_000;
+
+const GIT_FILES = {
+  HEAD: 'ref: refs/heads/none\n',
+  config: `[core]
+  repositoryFormatVersion = 0
+  looseCompression = 1
+  protectNTFS = ${String(process.platform === 'win32')}
+  fileMode = ${String(process.platform !== 'win32')}
+  ignoreCase = ${String(process.platform === 'win32' || process.platform === 'darwin')}
+  longPaths = true
+[splitIndex]
+  sharedIndexExpire = 1.hour.ago
+`,
+  // This outranks every .gitattributes of the workspace, so bytes are kept as they are.
+  'info/attributes': '* -text -eol -filter -ident -working-tree-encoding\n',
+};
+
+export function digest(text: string): string {
+  return createHash('sha256').update(text).digest('hex').slice(0, 24);
+}
+
+/** The private git repository that holds the snapshots of one folder, with an entry for each action. */
+export class Store {
+  /** Why this window's latest snapshot of the whole folder failed, as a sentence. */
+  fault: string | undefined;
+  private queue: Promise<unknown> = Promise.resolve();
+  /** An entry that has ended never changes. */
+  private ended = new Map<string, UndoEntry>();
+
+  /** `folder` is a real path. */
+  constructor(
+    readonly path: string,
+    readonly folder: string,
+  ) {}
+
+  /** Runs the work alone among all windows, and after what this window asked for earlier. */
+  locked<T>(work: () => Promise<T>): Promise<T> {
+    const result = this.queue.then(async () => {
+      const release = await this.acquire();
+      try {
+        await this.prepare();
+        return await work();
+      } finally {
+        // It fails only if another window took the lock for stale; every write is atomic, so nothing is torn.
+        await release().catch(() => undefined);
+      }
+    });
+    this.queue = result.catch(() => undefined);
+    return result;
+  }
+
+  /** Git on this store, with the folder as its work tree. */
+  git(args: readonly string[], options?: GitOptions): Promise<Buffer> {
+    return git(['-C', this.folder, `--git-dir=${this.path}`, '--work-tree=.', ...args], options);
+  }
+
+  /** Git on the objects alone, which works when the folder is gone. */
+  objects(args: readonly string[], options?: GitOptions): Promise<Buffer> {
+    return git([`--git-dir=${this.path}`, '--bare', ...args], options);
+  }
+
+  /** Never used twice, so neither a lock file nor a git process that a killed window left can get in the way. */
+  newIndexName(): string {
+    return `index-${randomUUID()}`;
+  }
+
+  async put(bytes: Uint8Array): Promise<string> {
+    return (await this.objects(['hash-object', '-w', '--stdin'], { input: bytes })).toString().trim();
+  }
+
+  /** The bytes of blobs, by id. One that the store has lost is an error. */
+  async blobs(oids: readonly string[]): Promise<Map<string, Buffer>> {
+    const input = Buffer.from(oids.map((oid) => `${oid}\n`).join(''));
+    const output = await this.objects(['cat-file', '--batch=%(objectsize)'], { input });
+    const blobs = new Map<string, Buffer>();
+    let at = 0;
+    for (const oid of oids) {
+      const start = output.indexOf('\n', at) + 1;
+      const size = Number(output.toString('latin1', at, start));
+      if (Number.isNaN(size)) throw new Error(`The snapshot is no longer in ${this.path}.`);
+      blobs.set(oid, output.subarray(start, start + size));
+      at = start + size + 1;
+    }
+    return blobs;
+  }
+
+  /** Oldest first, and apart from them the files that cannot be read. */
+  async entries(): Promise<{ entries: UndoEntry[]; unreadable: { path: string; message: string }[] }> {
+    const folder = join(this.path, 'entries');
+    const entries: UndoEntry[] = [];
+    const unreadable = [];
+    const ended = new Map<string, UndoEntry>();
+    for (const file of await readdir(folder).catch(() => [])) {
+      if (!file.endsWith('.json')) continue;
+      const path = join(folder, file);
+      try {
+        const entry = this.ended.get(file) ?? (await readStored(path, entryFormat));
+        if (entry) entries.push(entry);
+        if (entry?.ended !== undefined) ended.set(file, entry);
+      } catch (error) {
+        unreadable.push({ path, message: messageOf(error) });
+      }
+    }
+    this.ended = ended;
+    return { entries: entries.sort((a, b) => a.started - b.started), unreadable };
+  }
+
+  save(entry: UndoEntry): void {
+    writeStored(this.fileOf(entry), entry);
+  }
+
+  forget(entry: UndoEntry): Promise<void> {
+    return rm(this.fileOf(entry), { force: true });
+  }
+
+  private fileOf(entry: UndoEntry): string {
+    return join(this.path, 'entries', `${entry.started}-${digest(entry.id)}.json`);
+  }
+
+  private async acquire(): Promise<() => Promise<void>> {
+    await mkdir(dirname(this.path), { recursive: true, mode: 0o700 });
+    await chmod(dirname(this.path), 0o700);
+    try {
+      return await lock(this.path, {
+        realpath: false,
+        stale: STALE_LOCK_MS,
+        update: 1000,
+        retries: { retries: LOCK_WAIT_MS / 50, factor: 1, minTimeout: 50 },
+        onCompromised: () => undefined,
+      });
+    } catch (error) {
+      if ((error as NodeJS.ErrnoException).code !== 'ELOCKED') throw error;
+      throw new Error(`Another window kept the snapshots locked for ${LOCK_WAIT_MS / 1000} s.`, { cause: error });
+    }
+  }
+
+  /** store.json is written last, so a store that a kill left half made is made again. */
+  private async prepare(): Promise<void> {
+    const marker = join(this.path, 'store.json');
+    if (await readStored(marker, storeFormat)) return;
+    for (const part of ['objects', 'refs', 'info', 'entries']) {
+      await mkdir(join(this.path, part), { recursive: true, mode: 0o700 });
+    }
+    for (const [file, text] of Object.entries(GIT_FILES)) await writeFile(join(this.path, file), text);
+    writeStored(marker, { folder: this.folder });
+  }
+}
