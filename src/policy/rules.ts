@@ -1,0 +1,126 @@
+// Every rule that a reason can name. To add one, add a row here and call `reasonFor` where it applies.
+import type { Decision } from './verdict';
+
+export interface RuleRow<D extends Decision = Decision> {
+  /** The decisions that it can give, the usual one first. */
+  readonly decision: readonly [D, ...D[]];
+  /** Whether its `ask` or `deny` holds against every mode, pattern and grant. */
+  readonly limit: boolean;
+  /** When it applies: one sentence of Markdown, for the manual. */
+  readonly summary: string;
+  /** What a person or an agent is told, unless the caller has a more exact sentence. */
+  readonly message: string;
+}
+
+const rowMaker =
+  (limit: boolean) =>
+  <D extends Decision>(decision: readonly [D, ...D[]], summary: string, message = summary): RuleRow<D> => ({
+    decision,
+    limit,
+    summary,
+    message,
+  });
+const limit = rowMaker(true);
+const rule = rowMaker(false);
+
+/** Denied, unless `dangerousCommands` sets the category to `ask`. */
+const danger = (effect: string, examples: string): RuleRow<'deny' | 'ask'> =>
+  limit(['deny', 'ask'], `A command ${effect}: ${examples}.`, `This ${effect}.`);
+
+/** The dangerous categories. */
+export const DANGER_RULES = {
+  'rm-root': danger('deletes the root, a home or a system folder', '`rm -rf ~`, `rm -rf /*`'),
+  mkfs: danger('formats a disk', '`mkfs`, `Format-Volume`, `format D:`'),
+  'disk-overwrite': danger('writes straight to a disk', '`dd of=/dev/sda`, `wipefs -a`, `fdisk`'),
+  'fork-bomb': danger('starts copies of itself without end', 'a function that starts itself twice at once'),
+  'chmod-root': danger('changes the permissions of the root, a home or a system folder', '`chmod -R`, `chown -R`'),
+  'git-reset-hard': danger('throws away uncommitted work', '`git reset --hard`'),
+  'sudo-rm': danger('deletes files as the superuser', 'any `rm` under `sudo`, `doas` or `su`'),
+  shutdown: danger('shuts down or restarts the machine', '`reboot`, `systemctl poweroff`, `Stop-Computer`'),
+  'interface-down': danger('takes the network down', '`ip link set eth0 down`, `nmcli networking off`'),
+  'firewall-flush': danger("removes the firewall's rules", '`iptables -F`, `nft flush ruleset`, `ufw disable`'),
+  passwd: danger("changes a user's password", '`passwd`, `chpasswd`'),
+  'crontab-clear': danger("deletes all of a user's scheduled jobs", '`crontab -r`'),
+  'history-clear': danger("erases the shell's history", '`history -c`, or emptying the history file'),
+};
+
+/** Given for the state of a session or of a call. No policy has a say in them. */
+export const GATE_RULES = {
+  stopped: limit(['deny'], 'You stopped the run.', 'The person stopped this run.'),
+  'step-limit': limit(['deny'], 'The run was paused at its step limit.'),
+  'needs-person': limit(['ask'], "Only a person may allow the call, such as one that leaves the agent's sandbox."),
+  'bad-input': limit(['deny'], "The tool's input is malformed."),
+  fault: limit(['deny'], 'Countersign failed while it was deciding.'),
+};
+
+export const RULES = {
+  // Limits on paths
+  'path-deny': limit(['deny'], 'A denied path is read or written.'),
+  'denied-argument': limit(['ask'], "A command may open a denied file that it lists or has as a program's argument."),
+  'denied-search': limit(['ask'], 'A search would open a denied file, or is too large to check.'),
+  'protected-path': limit(['ask'], 'A protected path is written, or a folder that holds one is removed.'),
+  'path-allow': limit(['ask', 'deny'], 'A path is not in `pathAllow`; `pathMode` sets the decision.'),
+  'write-scope': limit(['deny'], 'A write is outside `writeScope`.'),
+  'agent-folders': limit(['deny', 'ask'], 'A named agent uses, or may use, a path outside its folders.'),
+  'unresolved-path': limit(
+    ['ask'],
+    'A path is not known in advance; this is a limit if it is removed as a tree, may be denied or protected, or only some paths are open.',
+  ),
+  'bad-path': limit(['deny', 'ask'], 'No file can have that path.'),
+
+  // Limits on commands
+  'denied-command': limit(['deny', 'ask'], 'A part matches `deniedCommands`; one that only may match asks.'),
+  'ask-command': limit(['ask'], 'A part matches `askCommands`, or may match.'),
+  'shell-policy': limit(['deny'], '`shellPolicy` forbids the command.', 'Commands are denied.'),
+  'own-command': limit(['deny', 'ask'], "An agent runs one of Countersign's editor commands, or would disconnect it."),
+  unparsed: limit(['ask'], 'Some of the command cannot be parsed.'),
+  'too-complex': limit(['ask'], 'The command is nested too deeply, or expands too far, to check.'),
+  'too-long': limit(['deny'], 'The command is longer than 256 KiB. Put the text in a file.'),
+  ...DANGER_RULES,
+
+  // Limits on tools and modes. The first three are permissions when they allow.
+  'tool-permission': limit(['ask', 'deny', 'allow'], '`toolPermissions` has an entry for the tool or its kind.'),
+  'network-policy': limit(['deny', 'allow'], '`networkPolicy` is `denied` or `open`.', 'The network is denied.'),
+  'mcp-policy': limit(['deny', 'allow'], '`mcpPolicy` is `denied` or `open`.', 'MCP tools are denied.'),
+  'plan-mode': limit(
+    ['deny'],
+    'The action could change something before a plan is approved.',
+    'Nothing may be changed until a plan is approved. Present a plan first.',
+  ),
+  'child-depth': limit(['deny'], 'A child would be deeper than `maxChildDepth`.'),
+  'child-count': limit(['deny'], 'More children would run than `maxConcurrentChildren`.'),
+  'no-auto-approve': limit(
+    ['ask'],
+    'The action reaches into a folder that is not open and that forbids Auto-approve.',
+    'Auto-approve is forbidden.',
+  ),
+  ...GATE_RULES,
+
+  // Permissions
+  'read-only-kind': rule(['allow'], 'The action is a read, a search or a note.', 'Reading needs no permission.'),
+  'auto-edits': rule(['allow'], 'The mode is Auto-approve file edits.'),
+  'auto-all': rule(['allow'], 'The mode is Auto-approve everything, or the Auto-approve switch is on.'),
+  pattern: rule(['allow'], 'A pattern in `allowedCommands` covers the part.'),
+  grant: rule(['allow'], 'You allowed the command, the path or the tool for this session.'),
+  'read-only': rule(['allow'], 'The part is read-only, and that is permitted.', 'It is known to change nothing.'),
+  'no-program': rule(['allow'], 'The part is a `cd`, or only syntax.', 'This needs no pattern.'),
+  redirect: rule(['ask', 'allow', 'deny'], 'A redirect writes a file, and is judged as an edit of it.'),
+
+  // Asks for the lack of a permission
+  mode: rule(['ask'], 'The mode asks for this kind of action.'),
+  plan: rule(['ask'], 'A plan always needs your approval.'),
+  'no-pattern': rule(['ask'], 'No pattern covers the part.', 'No pattern covers this.'),
+  risky: rule(['ask'], 'The part is risky, and no pattern that covers it has the same risk.'),
+  'literal-matching': rule(['ask'], 'Each part is permitted, but literal matching takes the command as a whole.'),
+  operator: rule(['ask'], 'The command has an operator, such as `&&`, so it cannot match a pattern literally.'),
+  syntax: rule(['ask'], 'The part uses syntax that no pattern can cover, such as a function or a background job.'),
+  'computed-argument': rule(['ask'], 'A file or a possible flag is not known until the command runs.'),
+  'outside-workspace': rule(['ask'], 'The action runs or writes outside the workspace.'),
+
+  // Given only by the library and the command line
+  'scope-policy': rule(['deny', 'allow'], "The library's scope policy rejects or allows the tool."),
+  ended: rule(['deny'], 'A session of the library is used after its end.', 'This session has ended.'),
+  'bad-line': rule(['deny'], 'A line of the file given to `countersign check` is not an action.'),
+};
+
+export type RuleId = keyof typeof RULES;
