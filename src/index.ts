@@ -7,13 +7,13 @@ import type { Policy } from './policy/policy';
 import type { Verdict } from './policy/verdict';
 
 export { approveAll, type ApprovalRequest, type Approver } from './library/approver';
+export { checkCommand } from './library/check-command';
 export { createGate } from './library/gate';
 export { defaultScopePolicy, type Scope, type ScopePolicy, type Tool } from './library/scope';
 export { terminalApprover } from './library/terminal';
 export type { AgentGate, AgentSession, GateOptions, ModeChange, Result } from './library/types';
 export type { Action, CommandAction, EditAction, Kind, PlanAction, Shell } from './policy/action';
 export type { Context, FileSystem, Grant } from './policy/context';
-export { checkCommand } from './policy/commands/danger';
 export type { ApprovalMode, Layer, Policy, SettingName } from './policy/policy';
 export type { Decision, PartVerdict, Reason, Verdict } from './policy/verdict';
 export { policyFrom } from './settings/policy';

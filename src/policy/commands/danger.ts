@@ -1,36 +1,8 @@
-import { homedir } from 'node:os';
-import { analyze, MAX_COMMAND_BYTES } from '../../shell/analyze';
+import type { DangerousCategory } from '../../shell/dangerous-categories';
 import { has } from '../../shell/table/flags';
-import { type Call, changesNothing, type FileUse, isAboutItself, isHidden, isWrite, type Part } from '../../shell/part';
+import { type Call, changesNothing, type FileUse, isAboutItself, isWrite, type Part } from '../../shell/part';
 import { isComputed } from '../../shell/word';
-import type { Shell } from '../action';
-import { absolute } from '../paths/path';
-import { isDisk, isVital, isWindowsDisk } from './vital';
-import { emptyMachine } from './machine-view';
-
-/** Each category, and what a command in it does. */
-const EFFECTS = {
-  'rm-root': 'deletes the root, a home or a system folder',
-  mkfs: 'formats a disk',
-  'disk-overwrite': 'writes straight to a disk',
-  'fork-bomb': 'starts copies of itself without end',
-  'chmod-root': 'changes the permissions of the root, a home or a system folder',
-  'git-reset-hard': 'throws away uncommitted work',
-  'sudo-rm': 'deletes files as the superuser',
-  shutdown: 'shuts down or restarts the machine',
-  'interface-down': 'takes the network down',
-  'firewall-flush': "removes the firewall's rules",
-  passwd: "changes a user's password",
-  'crontab-clear': "deletes all of a user's scheduled jobs",
-  'history-clear': "erases the shell's history",
-} as const;
-
-export type DangerousCategory = keyof typeof EFFECTS;
-export const DANGEROUS_CATEGORIES = Object.keys(EFFECTS) as readonly DangerousCategory[];
-
-export function describeDanger(category: DangerousCategory): string {
-  return `This ${EFFECTS[category]}.`;
-}
+import { isDisk, isWindowsDisk } from './vital';
 
 /** The arguments in lower case, with a space before and after each. */
 const says = (pattern: RegExp) => (call: Call) =>
@@ -154,40 +126,4 @@ function contentsDangers(part: Part, checks: PathChecks): DangerousCategory[] {
       ? [category]
       : [];
   });
-}
-
-export interface CheckOptions {
-  /** Default: `bash`. */
-  readonly shell?: Shell;
-  /** Where it would run. Without it, a relative path is never taken for a system folder. */
-  readonly cwd?: string;
-  /** Default: this user's. */
-  readonly home?: string;
-}
-
-/** `unparsed`: some of the command could not be read, so it cannot be called safe. */
-export type CommandCheck =
-  | { readonly safe: true }
-  | { readonly safe: false; readonly reason: string; readonly category: DangerousCategory | 'unparsed' };
-
-/** Whether a command is in one of the dangerous categories. It needs no policy and does not look at the disk. */
-export function checkCommand(
-  command: string,
-  { shell = 'bash', cwd, home = homedir() }: CheckOptions = {},
-): CommandCheck {
-  if (Buffer.byteLength(command) > MAX_COMMAND_BYTES) {
-    return { safe: false, reason: 'The command is longer than 256 KiB.', category: 'unparsed' };
-  }
-  const windows = /^[a-z]:/i.test(home);
-  const machine = emptyMachine(absolute(home, windows), windows);
-  const checks: PathChecks = {
-    pathsOf: (file) => [machine.resolve(file.path, file.cwd)].filter((path) => path !== null),
-    isVital: (path) => isVital(path, machine.home),
-    isFolder: (path) => path === machine.home,
-  };
-  const { parts } = analyze(command, shell, cwd === undefined ? null : absolute(cwd, windows), machine);
-  const [category] = parts.flatMap((part) => dangersOf(part, checks));
-  if (category) return { safe: false, reason: describeDanger(category), category };
-  const hidden = parts.flatMap(({ doubts }) => doubts).find(isHidden);
-  return hidden ? { safe: false, reason: hidden.message, category: 'unparsed' } : { safe: true };
 }

@@ -3,7 +3,8 @@ import { type Call, changesNothing, type Dialect, isHidden, type Part } from '..
 import { isComputed, shown } from '../../shell/word';
 import { listedPrograms, listLimits } from './lists';
 import { formsOf, partPathLimits } from './paths';
-import { type DangerousCategory, dangersOf, describeDanger, type PathChecks } from './danger';
+import { type DangerousCategory, describeDanger } from '../../shell/dangerous-categories';
+import { dangersOf, type PathChecks } from './danger';
 import { planLimit } from '../mode';
 import { below } from '../paths/path';
 import type { Policy } from '../policy';

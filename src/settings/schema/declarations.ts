@@ -1,5 +1,5 @@
 import { KINDS } from '../../policy/action';
-import { DANGEROUS_CATEGORIES } from '../../policy/commands/danger';
+import { DANGEROUS_CATEGORIES } from '../../shell/dangerous-categories';
 import type { PerLayer, Policy, SettingName, Sourced } from '../../policy/policy';
 import { choice, count, countOrNone, flag, glob, globOrException, list, pattern, table, type Shape } from './shapes';
 

@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
-import { checkCommand, DANGEROUS_CATEGORIES } from '../../../src/policy/commands/danger';
+import { checkCommand } from '../../../src/library/check-command';
+import { DANGEROUS_CATEGORIES } from '../../../src/shell/dangerous-categories';
 import { cases, useWorkspace } from '../../support/workspace';
 
 // Every command here is text to classify. None is run.
