@@ -5,18 +5,18 @@ const MIB = 1024 * 1024;
 
 /** Opens a file for reading. Throws if the path leads to anything else. */
 export function openRegularFile(path: string): number {
-  // Merely opening a device can have an effect. The flag is for a path that changes after this look.
+  // Merely opening a device can have an effect. The flag is for a path that changes after this check.
   if (!statSync(path).isFile()) throw new Error(`${path} is not a regular file`);
   return openSync(path, constants.O_RDONLY | constants.O_NONBLOCK);
 }
 
-/** Throws, as `openRegularFile` does, and for a file of more than `most` bytes. */
-export function readRegularFile(path: string, most = 16 * MIB): Buffer {
+/** Throws, as `openRegularFile` does, and for a file of more than `maxBytes` bytes. */
+export function readRegularFile(path: string, maxBytes = 16 * MIB): Buffer {
   const descriptor = openRegularFile(path);
   try {
     const { size } = fstatSync(descriptor);
-    if (size > most) throw new Error(`${path} is larger than ${most / MIB} MiB`);
-    // Only as much as it claims to hold: some files in /proc claim nothing and never end.
+    if (size > maxBytes) throw new Error(`${path} is larger than ${maxBytes / MIB} MiB`);
+    // Reads only the reported size, because some files in /proc report 0 and never end.
     const bytes = Buffer.alloc(size);
     return bytes.subarray(0, readSync(descriptor, bytes));
   } finally {

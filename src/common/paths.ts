@@ -1,12 +1,12 @@
-// Paths of this machine. The policy has its own, in policy/path.ts, because it judges those of any platform.
+// Paths of this machine. The policy has its own, in policy/paths/path.ts, because it handles those of any platform.
 import { realpathSync } from 'node:fs';
 import { basename, dirname, isAbsolute, join, relative, sep } from 'node:path';
 
 /** How many folders down a path lies; Infinity if it is outside. */
 export function depthIn(folder: string, path: string): number {
-  const way = relative(folder, path);
-  const steps = way.split(sep).filter(Boolean);
-  return steps[0] === '..' || isAbsolute(way) ? Infinity : steps.length;
+  const rest = relative(folder, path);
+  const steps = rest.split(sep).filter(Boolean);
+  return steps[0] === '..' || isAbsolute(rest) ? Infinity : steps.length;
 }
 
 export function holds(folder: string, path: string): boolean {

@@ -24,7 +24,7 @@ const CAUSES: Readonly<Record<string, string>> = {
   ENOTDIR: 'a file is in the place of a folder',
 };
 
-/** The end of a sentence about a file. */
+/** Why a file operation failed, in words that can follow a colon. */
 export function plainCause(error: unknown): string {
   return CAUSES[(error as NodeJS.ErrnoException | undefined)?.code ?? ''] ?? messageOf(error);
 }
@@ -41,7 +41,7 @@ export function withFile<T>(file: string, done: 'read' | 'written' | 'removed', 
   }
 }
 
-/** Gives the topmost folder that had to be made. Node's `recursive` would call a read-only disk a missing folder. */
+/** Returns the topmost folder that it created. Node's `recursive` option would report a read-only disk as ENOENT. */
 export function makeFolder(folder: string, mode?: number): string | undefined {
   const missing = upFrom(folder)
     .filter((each) => !existsSync(each))
@@ -57,17 +57,17 @@ export function makeFolder(folder: string, mode?: number): string | undefined {
   return missing[0];
 }
 
-function keepOwner(draft: string, { uid, gid }: Stats): void {
+function keepOwner(temporary: string, { uid, gid }: Stats): void {
   try {
-    chownSync(draft, uid, gid);
+    chownSync(temporary, uid, gid);
   } catch {
     // Only root may give a file away, and some file systems have no owners.
   }
 }
 
 /**
- * Replaces a file in one step, or leaves it as it was. It follows a link, and keeps the owner and, if none is given, the
- * mode.
+ * Replaces a file atomically. It follows a symbolic link, and keeps the file's owner. It keeps the mode too, unless one
+ * is given.
  */
 export function replaceFile(
   file: string,
@@ -76,15 +76,15 @@ export function replaceFile(
 ): void {
   const target = realPath(file);
   const old = statSync(target, { throwIfNoEntry: false });
-  const draft = `${target}.${process.pid}`;
+  const temporary = `${target}.${process.pid}`;
   const wanted = mode ?? old?.mode;
   try {
-    writeFileSync(draft, text, { mode: wanted, flush });
-    if (old) keepOwner(draft, old);
-    if (wanted !== undefined) chmodSync(draft, wanted);
-    renameSync(draft, target);
+    writeFileSync(temporary, text, { mode: wanted, flush });
+    if (old) keepOwner(temporary, old);
+    if (wanted !== undefined) chmodSync(temporary, wanted);
+    renameSync(temporary, target);
   } catch (error) {
-    rmSync(draft, { force: true });
+    rmSync(temporary, { force: true });
     throw error;
   }
 }

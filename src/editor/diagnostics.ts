@@ -2,7 +2,7 @@ import * as vscode from 'vscode';
 
 const { Error: ERROR, Warning: WARNING, Information: INFORMATION } = vscode.DiagnosticSeverity;
 
-/** A message about a stretch of a file's text. */
+/** A message about a range of a file's text. */
 export interface Note {
   readonly offset: number;
   readonly length: number;

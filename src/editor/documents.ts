@@ -4,8 +4,9 @@ import { realPath } from '../common/paths';
 import type { Documents } from '../runtime/host';
 import { statOf } from '../undo/store/name';
 
-/** How long a reported edit may take to reach its buffer, which a failed one never does, and then the disk. */
+/** How long to wait for a reported edit to reach its buffer. A failed edit never does. */
 const EDIT_MS = 3000;
+/** How long to wait for the buffer to be saved. */
 const SAVE_MS = 20_000;
 const POLL_MS = 25;
 
@@ -15,13 +16,13 @@ function unsavedWhere(matches: (path: string) => boolean): vscode.TextDocument |
   );
 }
 
-/** The one that was opened by this very path. */
+/** The unsaved document that was opened by exactly this path. */
 export function unsavedDocument(path: string): vscode.TextDocument | undefined {
   const { fsPath } = vscode.Uri.file(path);
   return unsavedWhere((opened) => opened === fsPath);
 }
 
-/** The one that is this file, through whatever links it was opened. */
+/** The unsaved document of this file, even if it was opened through a symbolic link. */
 export function unsavedAtRealPath(path: string): vscode.TextDocument | undefined {
   return unsavedWhere((opened) => realPath(opened) === path);
 }

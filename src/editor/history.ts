@@ -10,10 +10,10 @@ import { historyMessage, type HistoryMessage, type HistoryState } from '../views
 import type { Editor } from './editor';
 import { showPage } from './page';
 
-/** Any window may write to the log, and its folder may come and go, so it is looked at rather than watched. */
+/** Any window may write to the log, and its folder may come and go, so it is polled, not watched. */
 const POLL_MS = 1000;
 
-/** Reading on at once would compete with the page as it paints the first rows. */
+/** A pause after each partial result, so that reading does not compete with painting the first rows. */
 const PAINT_MS = 100;
 
 let shown: vscode.WebviewPanel | undefined;
@@ -37,7 +37,7 @@ class HistoryView {
     this.reader = new LogReader(this.folder, (entries) => entries);
     tab.webview.onDidReceiveMessage((message: unknown) => {
       const parsed = historyMessage.safeParse(message);
-      if (parsed.success) this.take(parsed.data).catch((error: unknown) => this.fail(error));
+      if (parsed.success) this.handle(parsed.data).catch((error: unknown) => this.fail(error));
     });
     tab.onDidDispose(() => this.stop());
     // The newest entries are read while the page loads.
@@ -47,12 +47,12 @@ class HistoryView {
       .catch((error: unknown) => this.fail(error));
   }
 
-  private async take(message: HistoryMessage): Promise<void> {
+  private async handle(message: HistoryMessage): Promise<void> {
     switch (message.type) {
       case 'query':
         this.query = message.query;
         this.searched = '';
-        return this.look(true);
+        return this.poll(true);
       case 'undo':
       case 'openSetting':
         return this.editor.panel.send(message);
@@ -65,7 +65,7 @@ class HistoryView {
   }
 
   /** Partial results are for a new query only. In an update they would make the counts jump. */
-  private async look(isNew: boolean): Promise<void> {
+  private async poll(isNew: boolean): Promise<void> {
     this.stop();
     const { signal } = (this.searching = new AbortController());
     try {
@@ -76,7 +76,7 @@ class HistoryView {
     } catch (error) {
       if (!signal.aborted) this.fail(error);
     }
-    if (!signal.aborted) this.timer = setTimeout(() => void this.look(false), POLL_MS);
+    if (!signal.aborted) this.timer = setTimeout(() => void this.poll(false), POLL_MS);
   }
 
   private async search(isNew: boolean, signal: AbortSignal): Promise<void> {

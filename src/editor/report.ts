@@ -1,12 +1,12 @@
 import * as vscode from 'vscode';
 import { messageOf } from '../common/errors';
 
-/** Text for a notification, where VS Code would turn `[label](command:…)` into a link. */
+/** Escapes text for a notification, where VS Code would turn `[label](command:…)` into a link. */
 export function inert(text: string): string {
   return text.replaceAll('](', ']\u200B(');
 }
 
-/** One line of someone else's text for native UI: no link, no `$(icon)`, and no character that hides or turns others. */
+/** Escapes untrusted text for VS Code's own UI: one line, with no link, `$(icon)`, control or direction character. */
 export function plain(text: string): string {
   return inert(text)
     .replaceAll('$(', '$\u200B(')

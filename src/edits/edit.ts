@@ -23,7 +23,7 @@ export type Edit = { readonly path: string } & (
   | { readonly type: 'patch'; readonly chunks: readonly Chunk[]; readonly moveTo?: string }
   | { readonly type: 'delete' }
   | { readonly type: 'folder' }
-  /** The host works out the result later, as for a notebook cell, so the exact bytes cannot be shown. */
+  /** The agent works out the result later, as for a notebook cell, so the exact bytes cannot be shown. */
   | { readonly type: 'sketch'; readonly text: string }
 );
 

@@ -4,7 +4,7 @@ const FILE = /^\*\*\* (Add|Update|Delete) File:(.*)$/s;
 const MOVE = /^\*\*\* Move to:(.*)$/s;
 const END_OF_FILE = '*** End of File';
 
-/** The lines that may follow each header. Some hosts take an unmarked line of an update as unchanged text. */
+/** The lines that may follow each header. Some agents take an unmarked line of an update as unchanged text. */
 const BODY: Record<string, RegExp> = {
   Add: /^\+/,
   Delete: /^(-|$)/,
@@ -18,8 +18,8 @@ interface Section {
 }
 
 /**
- * The edits of an `apply_patch` text, with their paths as written. Hosts differ on malformed patches, so this throws
- * wherever one of them might see a file that it does not.
+ * The edits of an `apply_patch` text, with their paths as written. Agents read malformed patches differently, so
+ * this throws wherever one of them might change a file that is not listed here.
  */
 export function parsePatch(patch: string): Edit[] {
   const sections: Section[] = [];

@@ -1,4 +1,4 @@
-// Says a file's wanted text in the forms that agents' tools take.
+// Expresses a file's new text in the forms that agents' tools take: a replacement or a patch.
 import { diffArrays } from 'diff';
 import { linesOf, withoutBom, withoutLineEnd } from '../common/lines';
 import type { Replacement, Rewrite } from './edit';
@@ -18,7 +18,7 @@ function spanOf(before: string, after: string): Span {
   let tail = 0;
   while (head + tail < most && old.at(-1 - tail) === wanted.at(-1 - tail)) tail++;
 
-  // Hosts match loosely, so the place must be the only one even with all spaces ignored.
+  // Agents match loosely, so the lines must be unique even with all spaces ignored.
   const squeezed = (lines: readonly string[]): string => lines.join('').replace(/\s+/g, '');
   const whole = squeezed(old);
   for (let margin = 1; ; margin *= 2) {

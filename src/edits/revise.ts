@@ -3,7 +3,7 @@ import { BOM, lineEndOf, linesOf, withLineEnd, withoutBom, withoutLineEnd } from
 import type { Hunk } from './hunk';
 
 /**
- * `before` with some of the hunks that lead to `after`. The BOM and the end of every untouched line stay as they are,
+ * Applies some of the hunks between `before` and `after`. The BOM and the end of every untouched line stay as they are,
  * and new lines end as most of the file's do.
  */
 export function withHunks(before: string, after: string, hunks: readonly Hunk[]): string {
@@ -30,7 +30,7 @@ export function withHunks(before: string, after: string, hunks: readonly Hunk[])
   return bom + (unended ? withoutLineEnd(text) : text);
 }
 
-/** What turned `before` into `wanted`, done to `now` instead. Undefined if they have changed the same lines. */
+/** A three-way merge: applies the changes from `before` to `wanted` onto `now`. Undefined on a conflict. */
 export function carriedOver(before: string, wanted: string, now: string): string | undefined {
   const plain = (text: string): string => withLineEnd(withoutBom(text), '\n');
   const patch = structuredPatch('', '', plain(before), plain(wanted), '', '', { context: 1, maxEditLength: 1500 });

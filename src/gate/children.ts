@@ -8,19 +8,19 @@ export interface Child {
   readonly task?: string;
   readonly depth: number;
   readonly parent?: string;
-  /** The host says which events are this child's. */
+  /** The agent marks this child's events with an id. Unmarked events cannot be told from the parent's. */
   readonly marked: boolean;
-  /** The named agents whose limits bind it: its parents' and its own. */
+  /** The named agents whose limits apply to it: its ancestors' names and its own. */
   names: string[];
-  /** A marked child's id at the host, known from its first event. */
+  /** The id that the agent marks its events with, known from the first one. */
   hostId?: string;
-  /** An unmarked child has had its prompt, so any call may be its own. */
+  /** An unmarked child has received its prompt, so from now on any call may come from it. */
   started?: boolean;
   /** When a marked child last sent an event. */
   heard?: number;
 }
 
-type Mark = NonNullable<EventSource['child']>;
+type ChildMark = NonNullable<EventSource['child']>;
 
 /** The running children of one session. */
 export class Children {
@@ -28,7 +28,7 @@ export class Children {
 
   /** Takes a slot for a child that was just allowed. */
   add(id: string, source: EventSource, call: Call, action: ChildAction): void {
-    const parent = this.asker(source);
+    const parent = this.senderOf(source);
     this.running.push({
       id,
       key: call.key,
@@ -40,8 +40,8 @@ export class Children {
     });
   }
 
-  /** Pairs a marked event with the slot that waits for it. A child that no call announced gets a slot of its own. */
-  meet(mark: Mark): void {
+  /** Notes an event from a marked child. Its first one claims the slot that `add` took, or else a new slot. */
+  track(mark: ChildMark): void {
     const known = this.byHostId(mark.id);
     if (known) {
       known.heard = Date.now();
@@ -69,8 +69,8 @@ export class Children {
     return this.running.find((child) => child.hostId === id);
   }
 
-  /** The child that an event comes from. Where the host does not say, the deepest that it could be. */
-  asker(source: EventSource): Child | undefined {
+  /** The child that an event comes from. For an unmarked event, the deepest child that could have sent it. */
+  senderOf(source: EventSource): Child | undefined {
     if (source.child) return this.byHostId(source.child.id);
     return this.running
       .filter((child) => child.started)
@@ -78,7 +78,7 @@ export class Children {
       .at(0);
   }
 
-  /** The named agents whose limits bind an event. An unmarked child's bind the whole session. */
+  /** The named agents whose limits apply to an event. While an unmarked child runs, its limits apply to every event. */
   namesOver(source: EventSource): string[] {
     const own = source.child ? withName(this.byHostId(source.child.id)?.names ?? [], source.child.name) : [];
     return [...new Set([...own, ...this.running.flatMap((child) => (child.marked ? [] : child.names))])];
@@ -100,7 +100,7 @@ export class Children {
     this.running = this.running.filter((child) => child.hostId !== hostId);
   }
 
-  /** Only a marked child that has shown itself can outlive its parent's turn. */
+  /** A child can outlive its parent's turn only if the agent marks its events and has sent one. */
   endTurn(): void {
     this.running = this.running.filter((child) => child.hostId !== undefined);
   }
@@ -108,11 +108,11 @@ export class Children {
   /** Each child after its parent. */
   inOrder(): Child[] {
     const ids = new Set(this.running.map(({ id }) => id));
-    const family = (child: Child): Child[] => [
+    const withDescendants = (child: Child): Child[] => [
       child,
-      ...this.running.filter(({ parent }) => parent === child.id).flatMap(family),
+      ...this.running.filter(({ parent }) => parent === child.id).flatMap(withDescendants),
     ];
-    return this.running.filter(({ parent }) => parent === undefined || !ids.has(parent)).flatMap(family);
+    return this.running.filter(({ parent }) => parent === undefined || !ids.has(parent)).flatMap(withDescendants);
   }
 }
 

@@ -7,19 +7,20 @@ import type { Reason, Verdict } from '../policy/verdict';
 export interface EventSource {
   /** The agent's name for people, such as "Claude Code". */
   readonly agent: string;
-  /** The top session's id, for a child's events too. A nested child may give its parent's; the gate finds the top. */
+  /** The top-level session's id, also for a child's events. A nested child may give its parent's id instead. */
   readonly session: string;
   readonly cwd?: string;
-  /** Set when the host marks the event as a child's. `name` is set for a named agent only. */
+  /** Set when the agent marks the event as a child's. `name` is set for a named agent only. */
   readonly child?: { readonly id: string; readonly name?: string };
 }
 
+/** A tool call that waits for the gate's reply. */
 export interface Call {
   /** The same for a request that is sent again, so that it counts once, and for no other call. */
   readonly id: string;
-  /** Pairs the call with its `result` event: the host's call id, or else a digest of the tool and its input. */
+  /** Pairs the call with its `result` event: the agent's call id, or else a digest of the tool and its input. */
   readonly key: string;
-  /** The gate fills in a child's depth and siblings, and the name of a named child that asks. */
+  /** The gate fills in `depth`, `runningChildren` and `agentName` from the session. */
   readonly action: Action;
   readonly edits?: readonly Edit[];
   readonly context?: CallContext;
@@ -33,15 +34,15 @@ export interface Call {
   readonly inEditor?: boolean;
   /** The command runs in a shell that keeps its folder between calls, which the payload does not show. */
   readonly keepsShell?: boolean;
-  /** The host may give it a terminal of its own, which leaves that shell where it was. */
+  /** The agent may run it in a new terminal instead, which leaves the persistent shell in its folder. */
   readonly mayGetOwnShell?: boolean;
-  /** For a child: the host marks its events, and it ends at `childStop` instead of at the call's `result`. */
+  /** The agent marks the new child's events, and the child ends at `childStop` instead of at this call's `result`. */
   readonly marksChild?: boolean;
   /** Only a person can allow it, for this reason, whatever the mode and the patterns say. */
   readonly needsPerson?: string;
-  /** The host's second question about a call that has been counted, and has had its snapshot. */
+  /** The agent is asking a second time about a call that was already counted and snapshotted. */
   readonly repeated?: boolean;
-  /** From the library's scope policy, or for malformed input: it takes the place of the mode and the lists. Limits still apply. */
+  /** Decides in place of the mode and the command lists, for malformed input or a library's scope policy. Limits apply. */
   readonly ruling?: Reason;
 }
 
@@ -59,11 +60,12 @@ export type Notice =
 /** What the person changed before allowing. `rewrites` has every file of the call that was shown as a diff. */
 export type Amendment = { readonly command: string } | { readonly rewrites: readonly Rewrite[] };
 
+/** The gate's reply to a call. */
 export type Outcome =
   | {
       readonly decision: 'allow';
       /**
-       * `person`: an answer. `setting`: a pattern, grant, mode or the switch. `autoEdits`: only that mode.
+       * `person`: an answer on a card. `setting`: a pattern, grant, mode or Auto-approve. `autoEdits`: that mode alone.
        * `default`: a read or note, which needs no permission.
        */
       readonly by: 'person' | 'setting' | 'autoEdits' | 'default';

@@ -8,7 +8,7 @@ import type { Answer, Card, Request } from './request';
 import { RunningSteps } from './running';
 import { restoreSessions, saveSessions } from './saved';
 import type { Session } from './session';
-import { Sessions } from './sessions';
+import { SessionStore } from './sessions';
 
 export interface GateOptions extends PolicySource {
   readonly observer?: ActionObserver;
@@ -20,26 +20,26 @@ export interface GateOptions extends PolicySource {
 
 export type Status = 'running' | 'waiting' | 'paused' | 'stopped' | 'idle';
 
-/** A host reports nothing when the person interrupts a turn, so this much silence counts as its end. */
+/** An agent reports nothing when the person interrupts a turn, so a turn counts as over after this long with no event. */
 const SILENCE_MS = 5 * 60 * 1000;
 
-/** All the state of one window's gate. Agents come in through `Entrance`; the rest is the person's side. */
+/** Holds the sessions and the waiting calls. Agents reach only `call` and `notice`; the other methods are the person's. */
 export class Gate implements CallHandler {
   private readonly emitter = new Emitter();
   readonly onChange = this.emitter.event;
   private readonly running: RunningSteps;
   private readonly queue: Queue;
-  private readonly known: Sessions;
+  private readonly store: SessionStore;
 
   constructor(private readonly options: GateOptions) {
     this.running = new RunningSteps(options.observer);
     this.queue = new Queue(options, this.running, (record) => options.record?.(record));
-    this.known = new Sessions(restoreSessions(options.saved), (session) => this.queue.has(session));
+    this.store = new SessionStore(restoreSessions(options.saved), (session) => this.queue.has(session));
   }
 
   async call(source: EventSource, call: Call, signal: AbortSignal): Promise<Outcome> {
-    const session = this.known.of(source);
-    if (source.child) session.children.meet(source.child);
+    const session = this.store.of(source);
+    if (source.child) session.children.track(source.child);
     else session.active = true;
 
     let id = '';
@@ -56,11 +56,11 @@ export class Gate implements CallHandler {
   }
 
   notice(source: EventSource, notice: Notice): void {
-    const session = this.known.of(source);
+    const session = this.store.of(source);
     const { children } = session;
     switch (notice.type) {
       case 'prompt':
-        if (source.child) children.meet(source.child);
+        if (source.child) children.track(source.child);
         else if (!children.claimPrompt(notice.text)) this.startRun(session, notice.text);
         break;
       case 'result':
@@ -68,7 +68,7 @@ export class Gate implements CallHandler {
         this.running.report(session, notice.key);
         break;
       case 'childStart':
-        if (source.child) children.meet(source.child);
+        if (source.child) children.track(source.child);
         break;
       case 'childStop':
       case 'stop':
@@ -91,7 +91,7 @@ export class Gate implements CallHandler {
     return this.cards().find((card) => card.id === id);
   }
 
-  /** Whether it ended the card. A late or second answer does nothing, and a refused one leaves an alert on the card. */
+  /** Returns whether the card is gone. A late or second answer does nothing, and a refused one leaves an alert on it. */
   answer(id: string, revision: number, answer: Answer): boolean {
     const ended = this.queue.answer(id, revision, answer);
     this.changed();
@@ -111,15 +111,15 @@ export class Gate implements CallHandler {
   }
 
   sessions(): Session[] {
-    return this.known.all();
+    return this.store.all();
   }
 
   status(session: Session): Status {
     if (session.hold) return session.hold;
     if (this.queue.has(session)) return 'waiting';
     const busy = session.active || session.children.running.length > 0;
-    const heard = this.running.has(session) || Date.now() - session.lastSeen < SILENCE_MS;
-    return busy && heard ? 'running' : 'idle';
+    const isRecent = this.running.has(session) || Date.now() - session.lastSeen < SILENCE_MS;
+    return busy && isRecent ? 'running' : 'idle';
   }
 
   stepLimit(session: Session): number | null {
@@ -159,10 +159,10 @@ export class Gate implements CallHandler {
     this.change(id, (session) => (session.grants = session.grants.filter((grant) => grant.id !== grantId)));
   }
 
-  /** To be called when the policy or the switch has changed. */
+  /** Decides the waiting calls again. Call it when the policy or the Auto-approve switch has changed. */
   decideAgain(): void {
     for (const session of this.sessions()) {
-      // An approval is for one spell of plan mode.
+      // Leaving plan mode ends the approval, so that entering it again needs a new plan.
       if (this.options.policyAt(session.cwd).approvalMode.value !== 'plan') session.planApproved = false;
       if (session.hold === 'paused' && !session.isAt(this.stepLimit(session))) this.queue.release(session);
     }
@@ -178,8 +178,8 @@ export class Gate implements CallHandler {
     this.running.abandon(session, undefined);
     // An interrupted child has no stop event, and would hold its slot for good.
     for (const { hostId, heard = 0 } of session.children.running) {
-      const waits = (): boolean => this.queue.requests(session).some(({ source }) => source.child?.id === hostId);
-      if (hostId !== undefined && Date.now() - heard > SILENCE_MS && !waits()) this.endChild(session, hostId);
+      const isWaiting = (): boolean => this.queue.requests(session).some(({ source }) => source.child?.id === hostId);
+      if (hostId !== undefined && Date.now() - heard > SILENCE_MS && !isWaiting()) this.endChild(session, hostId);
     }
     session.startRun(prompt);
     session.steps = 0;
@@ -198,7 +198,7 @@ export class Gate implements CallHandler {
   }
 
   private change(id: string, how: (session: Session) => void): void {
-    const session = this.known.get(id);
+    const session = this.store.get(id);
     if (!session) return;
     how(session);
     this.queue.decideAgain();

@@ -3,9 +3,9 @@ import type { Verdict } from '../policy/verdict';
 import type { Amendment, Outcome } from './event';
 import type { Judgement } from './request';
 
-// What the agent is told. A reason's `exception` is never part of it: that is for the person.
+// What the agent is told. It never includes a reason's `exception`, which says how to lift the limit.
 
-const REASONS_TOLD = 5;
+const MAX_REASONS = 5;
 
 function only(rule: string, message: string): Verdict {
   return { decision: 'deny', reasons: [{ rule, decision: 'deny', limit: true, message }] };
@@ -15,7 +15,7 @@ export const STOPPED_VERDICT = only('stopped', 'The person stopped this run.');
 export const HELD_VERDICT = only('step-limit', 'The run was paused at its step limit.');
 
 export function causeOf({ reasons }: Verdict): string {
-  return [...new Set(reasons.map(({ message }) => message))].slice(0, REASONS_TOLD).join(' ');
+  return [...new Set(reasons.map(({ message }) => message))].slice(0, MAX_REASONS).join(' ');
 }
 
 export function allowedByPolicy({ action, verdict }: Judgement): Outcome {

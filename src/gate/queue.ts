@@ -16,12 +16,12 @@ interface Waiting {
   card?: Card;
 }
 
-/** The pipeline, and the calls that are somewhere in it: count, decide, card, decide again, reply. */
+/** Takes each call through the stages: count, decide, card, decide again, reply. It holds those with no reply yet. */
 export class Queue {
   private readonly waiting = new Map<string, Waiting>();
 
   constructor(
-    private readonly rules: PolicySource,
+    private readonly policies: PolicySource,
     private readonly running: RunningSteps,
     private readonly record: (record: ActionRecord) => void,
   ) {}
@@ -44,10 +44,10 @@ export class Queue {
 
   /** Returns the request's id. `reply` is called exactly once. */
   enter(session: Session, source: EventSource, call: Call, reply: (outcome: Outcome) => void): string {
-    const depth = session.children.asker(source)?.depth ?? 0;
+    const depth = session.children.senderOf(source)?.depth ?? 0;
     const waiting: Waiting = { request: { id: randomUUID(), time: Date.now(), session, source, call, depth }, reply };
     this.waiting.set(waiting.request.id, waiting);
-    this.guard(waiting, () => {
+    this.denyOnError(waiting, () => {
       if (session.hold === 'stopped') this.deny(waiting, outcomes.stopped(outcomes.STOPPED_VERDICT), 'policy');
       else if (call.repeated || session.admit(call.id, this.limitOf(session))) this.decide(waiting);
     });
@@ -55,7 +55,7 @@ export class Queue {
   }
 
   limitOf(session: Session): number | null {
-    return this.rules.policyAt(session.cwd).stepLimit.value;
+    return this.policies.policyAt(session.cwd).stepLimit.value;
   }
 
   /** Whether the answer ended the card. */
@@ -63,7 +63,7 @@ export class Queue {
     const waiting = this.waiting.get(id);
     const card = waiting?.card;
     if (!waiting || card?.revision !== revision) return false;
-    this.guard(waiting, () => {
+    this.denyOnError(waiting, () => {
       if (answer.decision === 'deny') this.deny(waiting, outcomes.deniedByPerson(card.verdict, answer.note), 'person');
       else this.confirm(waiting, card, answer);
     });
@@ -84,7 +84,8 @@ export class Queue {
   }
 
   decideAgain(): void {
-    for (const waiting of [...this.waiting.values()]) if (waiting.card) this.guard(waiting, () => this.decide(waiting));
+    for (const waiting of [...this.waiting.values()])
+      if (waiting.card) this.denyOnError(waiting, () => this.decide(waiting));
   }
 
   /** Sends a session's held calls through the policy. */
@@ -92,13 +93,13 @@ export class Queue {
     session.hold = undefined;
     for (const waiting of this.of(session).filter(({ card }) => !card)) {
       session.count(waiting.request.call.id);
-      this.guard(waiting, () => this.decide(waiting));
+      this.denyOnError(waiting, () => this.decide(waiting));
     }
   }
 
   stop(session: Session): void {
     session.hold = 'stopped';
-    // Stop is about the run, so it does not go on record as the person's judgement of these calls.
+    // Stop is about the whole run, so the log must not say that the person denied these particular calls.
     for (const waiting of this.of(session)) this.deny(waiting, outcomes.stopped(outcomes.STOPPED_VERDICT), 'policy');
   }
 
@@ -108,18 +109,18 @@ export class Queue {
 
   private decide(waiting: Waiting): void {
     const { request, card } = waiting;
-    const now = judge(this.rules, request);
+    const now = judge(this.policies, request);
     if (now.verdict.decision === 'deny') this.deny(waiting, outcomes.deniedByPolicy(now.verdict), 'policy', now);
     else if (now.verdict.decision === 'allow') this.allow(waiting, outcomes.allowedByPolicy(now), now);
     else if (!card) waiting.card = { ...request, ...now, revision: 1, shownAt: Date.now() };
-    else if (isNews(card, now)) this.revise(request.id, 'This changed while it waited. Read it again.', now);
+    else if (hasNewWarning(card, now)) this.revise(request.id, 'This changed while it waited. Read it again.', now);
     else waiting.card = { ...card, ...now };
   }
 
-  /** The moment of Allow: the policy, the disk and the session may all have changed since the card was made. */
+  /** Decides again on Allow, because the policy, the disk and the session may have changed since the card was made. */
   private confirm(waiting: Waiting, card: Card, { amendment }: Extract<Answer, { decision: 'allow' }>): void {
-    const now = judge(this.rules, card);
-    if (now.verdict.decision === 'deny' || isNews(card, now)) return this.decide(waiting);
+    const now = judge(this.policies, card);
+    if (now.verdict.decision === 'deny' || hasNewWarning(card, now)) return this.decide(waiting);
     if (!amendment) return this.allow(waiting, outcomes.allowedByPerson(card.verdict, undefined), now);
 
     const { action, amendable } = card.call;
@@ -128,7 +129,7 @@ export class Queue {
     }
     const refusal = card.call.refuses?.(amendment);
     if (refusal !== undefined) return this.revise(card.id, refusal);
-    const changed = 'command' in amendment ? judge(this.rules, card, { ...action, ...amendment }) : now;
+    const changed = 'command' in amendment ? judge(this.policies, card, { ...action, ...amendment }) : now;
     if (changed.verdict.decision === 'deny') {
       return this.revise(card.id, `Your version is denied, so nothing ran. ${outcomes.causeOf(changed.verdict)}`);
     }
@@ -189,8 +190,7 @@ export class Queue {
     return record;
   }
 
-  /** A fault anywhere in the pipeline is a denial. */
-  private guard(waiting: Waiting, stage: () => void): void {
+  private denyOnError(waiting: Waiting, stage: () => void): void {
     try {
       stage();
     } catch (error) {
@@ -201,7 +201,7 @@ export class Queue {
 }
 
 /** Whether a judgement has something that the card did not show: another folder, or a new limit or risk. */
-function isNews(card: Card, now: Judgement): boolean {
+function hasNewWarning(card: Card, now: Judgement): boolean {
   const warnings = ({ reasons }: Verdict): string[] =>
     reasons.filter(({ limit, rule }) => limit ?? rule === 'risky').map(({ message }) => message);
   const shown = warnings(card.verdict);

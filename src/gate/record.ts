@@ -16,14 +16,14 @@ export interface Step {
   readonly inEditor?: boolean;
 }
 
-/** How an action ended. Each has exactly one. */
+/** How a call was decided. Each call gets exactly one record. */
 export interface ActionRecord extends Step {
   /** When it arrived, in milliseconds since 1970. */
   readonly time: number;
   /** The policy's last verdict, which is `ask` for a card that was answered. */
   readonly verdict: Verdict;
   readonly decision: 'allow' | 'deny';
-  /** `nobody`: the agent was stopped while its card waited, or no one could be asked. */
+  /** `nobody`: the agent gave up while its card waited, or there was no one to ask. */
   readonly by: 'policy' | 'person' | 'nobody';
   /** How long it waited on a card. Absent if it had none. */
   readonly waitedMs?: number;
@@ -33,10 +33,10 @@ export interface ActionRecord extends Step {
   readonly byAutoEdits?: boolean;
 }
 
-/** Told of each edit and command that is allowed. */
+/** Is called before and after each allowed edit and command. The snapshot recorder is one. */
 export interface ActionObserver {
   /** The reply to the agent waits for this. It must not reject. */
   before(step: Step): Promise<void>;
-  /** `reported` is false when the run ended without the host saying that the tool had. */
+  /** `reported` is false when the run ended before the agent reported the tool's result. */
   after(id: string, reported: boolean): void;
 }

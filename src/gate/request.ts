@@ -12,11 +12,11 @@ export interface Request {
   readonly session: Session;
   readonly source: EventSource;
   readonly call: Call;
-  /** How deep the session that asks is: 0 for the top one. Fixed on arrival, before its siblings start. */
+  /** The caller's depth: 0 for the top-level session. Fixed on arrival, so children that start later do not change it. */
   readonly depth: number;
 }
 
-/** A verdict, with what it was reached on. */
+/** A verdict, with the inputs that led to it. */
 export interface Judgement {
   /** The call's action, with all that the session knows of it filled in. */
   readonly action: Action;

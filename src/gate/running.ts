@@ -9,9 +9,9 @@ interface Running {
   readonly child: string | undefined;
 }
 
-const KEPT = 500;
+const MAX_RUNNING = 500;
 
-/** The allowed edits and commands whose end the host has not reported yet. */
+/** The allowed edits and commands whose end the agent has not reported yet. */
 export class RunningSteps {
   private steps: Running[] = [];
 
@@ -19,7 +19,7 @@ export class RunningSteps {
 
   async begin({ id, session, source, call }: Request, step: Step): Promise<void> {
     this.steps.push({ id, session, key: call.key, child: source.child?.id });
-    if (this.steps.length > KEPT) this.end(this.steps.slice(0, 1), false);
+    if (this.steps.length > MAX_RUNNING) this.end(this.steps.slice(0, 1), false);
     await this.observer?.before(step);
   }
 

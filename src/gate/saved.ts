@@ -45,7 +45,7 @@ const saved = z.object({ version: z.literal(1), sessions: z.array(session) });
 
 const KEPT_MS = 24 * 60 * 60 * 1000;
 
-/** What of the sessions survives a reload of the window. */
+/** The part of the sessions that is kept across a reload of the window. */
 export function saveSessions(sessions: readonly Session[]): unknown {
   return {
     version: 1,
@@ -53,7 +53,7 @@ export function saveSessions(sessions: readonly Session[]): unknown {
   };
 }
 
-/** Sessions last a day past their last event. Anything but a saved state gives none. */
+/** Leaves out sessions with no event for a day. Returns none for a value that `saveSessions` did not make. */
 export function restoreSessions(state: unknown): Session[] {
   if (state === undefined) return [];
   return (saved.safeParse(state).data?.sessions ?? [])

@@ -3,9 +3,9 @@ import type { Grant } from '../policy/context';
 import { Children } from './children';
 import type { ActionRecord } from './record';
 
-const RECENT = 20;
-const COUNTED = 256;
-const TITLE = 80;
+const MAX_RECENT = 20;
+const MAX_COUNTED = 256;
+const MAX_TITLE = 80;
 
 /** One conversation with an agent. */
 export class Session {
@@ -14,6 +14,7 @@ export class Session {
   cwd: string | undefined;
   run: string = randomUUID();
   runStarted = Date.now();
+  /** How many calls count towards the step limit. */
   steps = 0;
   hold: 'paused' | 'stopped' | undefined;
   /** The agent is in the middle of a turn. */
@@ -22,7 +23,7 @@ export class Session {
   planApproved = false;
   grants: { readonly id: string; readonly grant: Grant }[] = [];
   children = new Children();
-  /** Where its commands may have led a shell that lasts, the likeliest first. `null`: somewhere unknown. */
+  /** The folders that the agent's persistent shell may be in, the likeliest first. `null` is an unknown folder. */
   shellFolders: (string | null)[] = [];
   /** The latest calls that were counted, so that one sent again after a reload counts once. */
   counted: string[] = [];
@@ -51,11 +52,11 @@ export class Session {
 
   count(callId: string): void {
     this.steps++;
-    if (this.counted.push(callId) > COUNTED) this.counted.shift();
+    if (this.counted.push(callId) > MAX_COUNTED) this.counted.shift();
   }
 
   startRun(prompt: string): void {
-    this.title = prompt.trim().slice(0, TITLE).replace(/\s+/g, ' ');
+    this.title = prompt.trim().slice(0, MAX_TITLE).replace(/\s+/g, ' ');
     this.run = randomUUID();
     this.runStarted = Date.now();
     this.active = true;
@@ -68,6 +69,6 @@ export class Session {
   }
 
   remember(record: ActionRecord): void {
-    if (this.recent.unshift(record) > RECENT) this.recent.pop();
+    if (this.recent.unshift(record) > MAX_RECENT) this.recent.pop();
   }
 }

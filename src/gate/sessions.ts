@@ -1,10 +1,10 @@
 import type { EventSource } from './event';
 import { Session } from './session';
 
-const KEPT = 50;
+const MAX_SESSIONS = 50;
 
 /** The sessions of one window, in the order that they began. */
-export class Sessions {
+export class SessionStore {
   private readonly byId: Map<string, Session>;
 
   constructor(
@@ -22,21 +22,21 @@ export class Sessions {
     return this.byId.get(id);
   }
 
-  /** The top session that an event belongs to, which begins with its first event. */
+  /** The top-level session that an event belongs to. It is created on its first event. */
   of(source: EventSource): Session {
     const session =
       this.byId.get(source.session) ??
       this.all().find(({ children }) => children.byHostId(source.session)) ??
       this.begin(source);
     session.lastSeen = Date.now();
-    // A host's `cwd` can follow the agent's `cd`, which must not take the session to another folder's step limit.
+    // Keeps the first `cwd`. Later ones can follow a `cd`, which must not switch to another folder's step limit.
     session.cwd ??= source.cwd;
     return session;
   }
 
   private begin(source: EventSource): Session {
-    if (this.byId.size >= KEPT) {
-      // One that is held or in a turn goes last: forgetting it would restart its count.
+    if (this.byId.size >= MAX_SESSIONS) {
+      // Paused, stopped and active sessions are dropped last, since dropping one would restart its count of steps.
       const weight = (session: Session): number => Number(session.active || session.hold !== undefined);
       const [oldest] = this.all()
         .filter((session) => !this.isBusy(session))

@@ -34,7 +34,7 @@ export function replaceValue(text: string, node: Node, value: unknown): string {
   return replaceSource(text, node, written(text, value, indentAt(text, node.offset)));
 }
 
-/** The offset of the comma between two offsets that have only space and comments besides, or -1. */
+/** The offset of the comma in a range that otherwise holds only space and comments, or -1. */
 function commaBetween(text: string, from: number, to: number): number {
   const comments = /\/\/.*|\/\*[^]*?\*\//g;
   const gap = text.slice(from, to).replace(comments, (comment) => ' '.repeat(comment.length));

@@ -5,7 +5,7 @@ import { readRegularFile } from '../common/files';
 const MAX_BYTES = 4 * 1024 * 1024;
 const MAX_DEPTH = 100;
 
-/** Why a file cannot be taken as a whole. */
+/** Why a file is not valid. */
 export interface Break {
   readonly offset: number;
   readonly message: string;
@@ -13,7 +13,7 @@ export interface Break {
   readonly overLimit?: boolean;
 }
 
-/** JSON with comments and trailing commas. Of a broken text, `root` has what could be made out. */
+/** JSON with comments and trailing commas. For a broken text, `root` has the part that could be parsed. */
 export interface Json {
   readonly text: string;
   readonly root?: Node;

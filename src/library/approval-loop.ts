@@ -5,7 +5,7 @@ import type { Session } from '../gate/session';
 import { isEdit } from '../policy/action';
 import type { Approver } from './approver';
 
-/** Takes the place of the panel: brings a gate's cards and pauses to an approver. */
+/** The library's front end: asks an approver about each card and each pause. */
 export class ApprovalLoop {
   /** Calls that are held together share one question. */
   private pause: Promise<void> | undefined;
@@ -15,8 +15,8 @@ export class ApprovalLoop {
     private readonly approver: Approver | undefined,
   ) {}
 
-  /** Resolves once the call waits for nothing more. */
-  async attend(callId: string): Promise<void> {
+  /** Asks until the call has no card and is not paused. */
+  async run(callId: string): Promise<void> {
     for (;;) {
       const card = this.gate.cards().find(({ call }) => call.id === callId);
       const paused = this.gate.sessions().find((each) => this.gate.held(each).some(({ call }) => call.id === callId));

@@ -7,7 +7,7 @@ export interface ApprovalRequest<A extends Action = Action> {
   readonly verdict: Verdict;
 }
 
-/** The one seam between a gate and a person. A method that throws denies the action. */
+/** How a gate asks a person. A method that throws denies the action. */
 export interface Approver {
   /** No person is behind it, so it is never asked about a limit or a plan: those actions are denied. */
   readonly unattended?: boolean;
@@ -22,7 +22,7 @@ export interface Approver {
   status(line: string): void;
 }
 
-/** Says yes to everything that a mode could allow. It passes no limit, approves no plan and answers no question. */
+/** Says yes to everything that a mode could allow. It allows nothing that a limit asks about, approves no plan and answers no question. */
 export const approveAll: Approver = {
   unattended: true,
   command: () => Promise.resolve(true),

@@ -5,7 +5,7 @@ import { quote } from '../settings/schema/values';
 
 const FILE_KINDS: readonly unknown[] = ['read', 'search', ...EDIT_KINDS];
 
-function faultIn(action: Partial<Record<'kind' | 'paths' | 'command', unknown>>): string | undefined {
+function typeErrorIn(action: Partial<Record<'kind' | 'paths' | 'command', unknown>>): string | undefined {
   const { kind, paths, command } = action;
   if (!KINDS.some((known) => known === kind)) return `"kind" is ${quote(kind)}; expected one of ${KINDS.join(', ')}`;
   if (kind === 'command')
@@ -16,11 +16,11 @@ function faultIn(action: Partial<Record<'kind' | 'paths' | 'command', unknown>>)
 }
 
 /**
- * The denial of an action that does not fit its type, as a caller in JavaScript can give. The policy would take a plan
- * with `paths` for a read, and see no file in a read with `path`.
+ * Denies an action that does not fit its type, which a caller in JavaScript can pass. Otherwise the policy would treat a
+ * plan with `paths` as a read, and would see no file in a read that has `path` for `paths`.
  */
 export function denyMalformed(action: Action): Verdict | undefined {
-  const fault = faultIn(action);
+  const fault = typeErrorIn(action);
   if (fault === undefined) return undefined;
   return { decision: 'deny', reasons: [limit('bad-input', 'deny', `This action cannot be judged: ${fault}.`)] };
 }

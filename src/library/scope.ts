@@ -37,7 +37,7 @@ export function actionOf({ name, scope }: Tool): Action {
   return { kind: GUARDED.get(scope) ?? (scope === 'read_only' ? 'note' : 'other'), tool: name };
 }
 
-/** Nothing for `approve`. Any answer that is not one of the three rejects. */
+/** The scope policy's decision, or undefined for `approve`. An answer that is not understood rejects the call. */
 export function rulingOf(policy: ScopePolicy, { name, scope }: Tool, agent: string | undefined): Reason | undefined {
   const answer = policy(name, scope, agent);
   if (answer === 'approve') return undefined;

@@ -94,8 +94,8 @@ export class LibrarySession implements AgentSession {
     const id = randomUUID();
     const call = { ...rest, id, key: id, action: { ...action, agentName: this.agentName ?? action.agentName } };
     const replied = gate.call(this.source, call, this.ended.signal);
-    // A change of mode can settle the call while the approver is still thinking.
-    const outcome = await Promise.race([replied, approvalLoop.attend(id).then(() => replied)]);
+    // A change of mode can decide the call while the approver is still thinking.
+    const outcome = await Promise.race([replied, approvalLoop.run(id).then(() => replied)]);
     gate.notice(this.source, { type: 'result', key: id });
     if (outcome.decision === 'allow') return { allowed: true, verdict: outcome.verdict };
     approver?.status(outcome.message);

@@ -1,4 +1,5 @@
 import { createInterface } from 'node:readline';
+import pLimit from 'p-limit';
 import { visible } from '../common/terminal';
 import { subjectOf } from '../policy/action';
 import type { ApprovalRequest, Approver } from './approver';
@@ -12,17 +13,14 @@ function say(text: string): void {
 export function terminalApprover(): Approver & { close(): void } {
   const reader = createInterface({ input: process.stdin, terminal: false });
   const lines = reader[Symbol.asyncIterator]();
-  let turn: Promise<unknown> = Promise.resolve();
+  const inTurn = pLimit(1);
 
-  const read = (prompt: string): Promise<string | undefined> => {
-    const answer = turn.then(async () => {
+  const read = (prompt: string): Promise<string | undefined> =>
+    inTurn(async () => {
       say(prompt);
       const line = await lines.next();
       return line.done ? undefined : line.value.trim();
     });
-    turn = answer;
-    return answer;
-  };
   const ask = async (title: string, text: string, { verdict }: ApprovalRequest, keys: string): Promise<string> => {
     const why = verdict.reasons.map(({ message }) => `  ${message}\n`).join('');
     const answer = await read(`\n${title}\n${text.replace(/^/gm, '  | ')}\n${why}Allow? ${keys} `);

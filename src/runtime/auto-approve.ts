@@ -11,12 +11,12 @@ export class AutoApprove {
   ) {
     const { panel, policies } = services;
     panel.on('autoApproveOff', () => this.set(false));
-    // This also has the waiting cards decided again under the new policy.
+    // `set` also decides the waiting cards again, under the new policy.
     policies.onChange(() => this.set(this.isOn));
     panel.update({ mode: policies.at().approvalMode.value });
   }
 
-  /** Says whether it is on. It stays off if every folder forbids it; where only some do, it has no effect in those. */
+  /** Returns whether it is on. It stays off if every folder forbids it, and has no effect in a folder that does. */
   set(on: boolean): boolean {
     const { panel, policies } = this.services;
     this.isOn = on && policies.resolved.policies.some(({ allowAutoApprove }) => allowAutoApprove.value);

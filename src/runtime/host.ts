@@ -18,7 +18,7 @@ export interface SettingsHost {
   /** The host's own files, which an agent may change only with a card. */
   readonly protectedPaths: readonly string[];
   preference<N extends PreferenceName>(name: N): Preference<N>;
-  /** What a person calls the place where a source's settings are. */
+  /** A source's name in messages, such as a folder's name. */
   nameOf(source: SettingsSource): string;
   /** Resolves once `read` gives the new settings. */
   rewrite(source: ResolvedSource, rewrite: Rewrite): Promise<void>;
@@ -31,7 +31,7 @@ export interface SettingsHost {
 export interface Documents extends Buffers {
   /** The text of a file that has unsaved changes. */
   unsavedText(path: string): string | undefined;
-  /** A file's bytes as the person would see them. Rejects for a binary file. */
+  /** Decodes a file as the editor would. Rejects for a binary file. */
   decode(bytes: Uint8Array, path: string): Promise<string>;
   readonly onChange: Event<string>;
   readonly onSave: Event<string>;
@@ -49,12 +49,12 @@ export interface RuntimeHost {
   readonly documents: Documents;
   readonly workspaceStorage: KeyValueStore;
   readonly globalStorage: KeyValueStore;
-  /** The person is back, perhaps from another window that shares the stored data. */
+  /** The window has the focus again. Another window may have changed the stored data meanwhile. */
   readonly onFocus: Event;
   readonly output: { warn(message: string): void; error(message: string): void };
   /** The shell of the host's own terminal. */
   shell(): Shell;
-  /** A path as it is shown: from its workspace folder, if it is in one. */
+  /** A path for display: relative to its workspace folder, if it is in one. */
   shortPath(path: string): string;
   inform(message: string): void;
   confirm(question: string, detail: string, button: string): Promise<boolean>;

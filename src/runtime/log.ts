@@ -13,15 +13,15 @@ import type { Policy } from '../policy/policy';
 import type { Estimate, Warning } from '../views/panel';
 import type { Services } from './services';
 
-const MOST_SUGGESTED = 8;
-const MOST_DENIED_SHOWN = 5;
+const MAX_SUGGESTIONS = 8;
+const MAX_DENIED_SHOWN = 5;
 /** Suggestions wait for a pause between answers. */
 const QUIET_MS = 1000;
 const DISMISSED = 'history.dismissedSegments';
 
-type Trouble = 'log-write' | 'log-prune' | 'log-read' | 'log-damaged';
+type WarningId = 'log-write' | 'log-prune' | 'log-read' | 'log-damaged';
 
-/** Writes the decision log, keeps it within its bounds, and finds estimates and suggestions in it. */
+/** Writes the decision log, prunes it, and computes estimates and suggestions from it. */
 export class DecisionLog {
   readonly folder: string;
   private readonly writer: LogWriter;
@@ -56,7 +56,7 @@ export class DecisionLog {
       const entries = count(++this.lost, 'entry', 'entries');
       this.report('log-write', `The decision log has lost ${entries}, because it could not be written`, error);
     }
-    // A denial takes effect at once, so that a rule which covers it cannot be added in between.
+    // After a denial the suggestions refresh at once, so that none offers to allow what was just denied.
     if (record.by === 'person') this.refresh(record.decision === 'deny' ? 0 : QUIET_MS);
   }
 
@@ -70,11 +70,11 @@ export class DecisionLog {
       cardsSaved,
       unsure,
       deniedCount: denied.length,
-      denied: latestSubjects(denied, MOST_DENIED_SHOWN),
+      denied: latestSubjects(denied, MAX_DENIED_SHOWN),
     };
   }
 
-  /** Only this window's folders: what other folders' policies are now is not known here. */
+  /** Covers only this window's folders, since the current policies of others are not known here. */
   private rules(): ReplayPolicies {
     const { policies } = this.services;
     const policyOf = remembered((folder: string | undefined) => {
@@ -105,7 +105,7 @@ export class DecisionLog {
       this.clear('log-read');
       this.reportDamage(pages);
       const calls = pages.flatMap(({ value }) => value.calls);
-      const suggestions = await suggest(calls, this.rules(), MOST_SUGGESTED, signal);
+      const suggestions = await suggest(calls, this.rules(), MAX_SUGGESTIONS, signal);
       if (!signal.aborted) this.services.panel.update({ suggestions });
     };
     const fail = (error: unknown): void => {
@@ -114,7 +114,7 @@ export class DecisionLog {
     this.timer = setTimeout(() => void run().catch(fail), delay);
   }
 
-  /** A window that crashed cannot say so itself. What it left is reported once, by whichever window reads it. */
+  /** Reports the broken lines that a crashed window left, until the person dismisses the warning in any window. */
   private reportDamage(pages: readonly Page<PastCalls>[]): void {
     const dismissed = this.services.host.globalStorage.get<string[]>(DISMISSED, []);
     const damaged = pages.filter((page) => page.damaged > 0);
@@ -123,11 +123,11 @@ export class DecisionLog {
     if (skipped) this.show('log-damaged', `${skipped} A crash can cut a line short. The other entries are whole.`);
   }
 
-  private report(id: Trouble, what: string, error: unknown): void {
+  private report(id: WarningId, what: string, error: unknown): void {
     this.show(id, `${what}: ${messageOf(error)}`);
   }
 
-  private show(id: Trouble, message: string): void {
+  private show(id: WarningId, message: string): void {
     if (!this.warnings.has(id)) this.services.host.output.warn(message);
     this.warnings.set(id, { id, message, fix: 'Dismiss' });
     this.services.warn('log', [...this.warnings.values()]);

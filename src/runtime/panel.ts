@@ -24,7 +24,7 @@ const EMPTY: PanelState = {
 
 type MessageOf<T> = Extract<PanelMessage, { type: T }>;
 
-/** The state that a front end renders, and the way back for what the person does there. */
+/** Holds the state that a front end renders, and passes the front end's messages to their listeners. */
 export class PanelModel {
   state = EMPTY;
   private readonly emitter = new Emitter<Partial<PanelState>>();

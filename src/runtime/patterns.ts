@@ -10,7 +10,7 @@ import type { CardService } from './cards/service';
 import type { Services } from './services';
 import { addPatterns, removePattern, useParsed } from './settings/save';
 
-/** The Allowed Commands section, and the lasting answers on cards. */
+/** Handles the Allowed Commands section, and the answers on a card that also allow later calls. */
 export function registerPatterns(services: Services, gate: Gate, cards: CardService): void {
   const { host, panel, policies, estimate } = services;
 
@@ -19,7 +19,7 @@ export function registerPatterns(services: Services, gate: Gate, cards: CardServ
     (policy: Policy): Policy =>
       withPatterns(policy, patterns, 'user');
 
-  /** The estimate may not have been on screen before the click, so what matters in it is asked again. */
+  /** Asks first if the change would allow calls that were denied. The preview may not have shown that before the click. */
   const confirmed = async (change: (policy: Policy) => Policy): Promise<boolean> => {
     const { deniedCount, denied } = await estimate(change);
     if (deniedCount === 0) return true;
@@ -32,7 +32,7 @@ export function registerPatterns(services: Services, gate: Gate, cards: CardServ
   panel.on('previewRule', async ({ key, patterns, card }) => {
     previewing.abort();
     const { signal } = (previewing = new AbortController());
-    const rule = tidy(patterns);
+    const rule = trimmed(patterns);
     const warning = rule.map(widthWarning).find(Boolean);
     const preview = { key, patterns, problem: problemWith(rule, gate.card(card ?? '')), warning };
     panel.update({ preview });
@@ -46,7 +46,7 @@ export function registerPatterns(services: Services, gate: Gate, cards: CardServ
   });
 
   panel.on('addPattern', async ({ patterns, target }) => {
-    const rule = checked(patterns, undefined);
+    const rule = validated(patterns, undefined);
     if (await confirmed(adding(rule))) await addPatterns(policies, rule, target);
   });
   panel.on('removePattern', ({ pattern, layer }) => removePattern(policies, pattern, layer));
@@ -59,7 +59,7 @@ export function registerPatterns(services: Services, gate: Gate, cards: CardServ
   panel.on('allowPatterns', async ({ id, revision, patterns, target }) => {
     const card = gate.card(id);
     if (!card || !cards.shown({ id, revision })?.offer) return;
-    const rule = checked(patterns, card);
+    const rule = validated(patterns, card);
     if (target !== 'session' && !(await confirmed(adding(rule)))) return;
     if (!(await cards.allow({ id, revision }))) return;
     if (target === 'session')
@@ -89,12 +89,12 @@ export function registerPatterns(services: Services, gate: Gate, cards: CardServ
   policies.onChange(showPatterns);
 }
 
-function tidy(patterns: readonly string[]): string[] {
+function trimmed(patterns: readonly string[]): string[] {
   return [...new Set(patterns.map((pattern) => pattern.trim()).filter(Boolean))];
 }
 
-function checked(patterns: readonly string[], card: Card | undefined): string[] {
-  const rule = tidy(patterns);
+function validated(patterns: readonly string[], card: Card | undefined): string[] {
+  const rule = trimmed(patterns);
   const problem = problemWith(rule, card);
   if (problem !== undefined) throw new Error(problem);
   return rule;

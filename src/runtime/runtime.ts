@@ -19,9 +19,9 @@ import { PolicyService } from './settings/service';
 import { registerWarnings } from './settings/warnings';
 import type { SnapshotService } from './snapshots';
 
-/** The whole application, without a way to show itself. */
+/** The application without its user interface. A front end renders `panel.state` and calls `panel.send`. */
 export interface Runtime extends Services, Disposable {
-  /** Answers a hook. It is all that the socket reaches, and it cannot answer a card. */
+  /** Answers a hook's request. The socket reaches nothing else, so an agent cannot answer a card. */
   readonly relay: Relay;
   readonly onAgentSeen: Event<AgentId>;
   /** An action has been allowed or denied. */

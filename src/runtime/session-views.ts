@@ -29,7 +29,7 @@ export function sessionView(session: Session, gate: Gate, { host, policies }: Se
     children: session.children.inOrder().map(({ id, depth, names, task }) => ({
       id,
       depth,
-      label: cut([names.at(-1), task].filter(Boolean).join(': ')) || 'child',
+      label: truncate([names.at(-1), task].filter(Boolean).join(': ')) || 'child',
     })),
     grants: session.grants.map(({ id, grant }) => ({ id, label: grantLabel(grant, host) })),
     recent: session.recent.map((record) => decisionView(record, host)),
@@ -46,7 +46,9 @@ export function pauseView(session: Session, gate: Gate, host: RuntimeHost): Paus
 
 function decisionView(record: ActionRecord, host: RuntimeHost): DecisionView {
   const { id, run, time, action, verdict, amended = false } = record;
-  const reasons = verdict.reasons.slice(0, 5).map((reason) => ({ ...reason, part: reason.part && cut(reason.part) }));
+  const reasons = verdict.reasons
+    .slice(0, 5)
+    .map((reason) => ({ ...reason, part: reason.part && truncate(reason.part) }));
   return {
     id,
     run,
@@ -72,11 +74,11 @@ function grantLabel(grant: Grant, host: RuntimeHost): string {
 }
 
 function shortSubject(action: Action, host: RuntimeHost): string {
-  return cut(
+  return truncate(
     subjectOf('paths' in action ? { ...action, paths: action.paths.map((path) => host.shortPath(path)) } : action),
   );
 }
 
-function cut(text: string): string {
+function truncate(text: string): string {
   return text.length > MAX_SUBJECT ? `${text.slice(0, MAX_SUBJECT)}…` : text;
 }

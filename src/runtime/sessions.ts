@@ -3,14 +3,14 @@ import type { Services } from './services';
 import { pauseView, sessionView } from './session-views';
 
 export const SESSIONS_KEY = 'sessions';
-const SHOWN = 12;
-/** A burst of calls makes one update, and a stream of them only a few a second. */
+const MAX_SHOWN = 12;
+/** A burst of calls causes one update, and a steady stream only a few a second. */
 const BATCH_MS = 30;
-const APART_MS = 400;
-/** A session that falls silent turns idle without an event. */
+const MIN_INTERVAL_MS = 400;
+/** A session becomes idle through time alone, so the list is also refreshed on a timer. */
 const TICK_MS = 60_000;
 
-/** Shows the sessions, keeps them across a reload, and takes Resume, Stop, Approve Plan and Revoke. */
+/** Shows the sessions, keeps them across a reload, and handles Resume, Stop, Approve Plan and Revoke. */
 export class SessionService {
   private batch: NodeJS.Timeout | undefined;
   private updated = 0;
@@ -44,7 +44,7 @@ export class SessionService {
   private resume(id: string): void {
     const session = this.gate.sessions().find((each) => each.id === id);
     if (session?.hold && !this.gate.resume(id)) {
-      this.services.host.inform(`No call was held any more. Send ${session.agent} a prompt to go on.`);
+      this.services.host.inform(`No call is waiting any more. Send ${session.agent} a prompt to go on.`);
     }
   }
 
@@ -56,7 +56,7 @@ export class SessionService {
   }
 
   private updateSoon(): void {
-    this.batch ??= setTimeout(() => this.update(), Math.max(BATCH_MS, this.updated + APART_MS - Date.now()));
+    this.batch ??= setTimeout(() => this.update(), Math.max(BATCH_MS, this.updated + MIN_INTERVAL_MS - Date.now()));
   }
 
   private update(): void {
@@ -70,7 +70,7 @@ export class SessionService {
   private show(): void {
     const { gate, services } = this;
     const sessions = gate.sessions().sort((a, b) => b.runStarted - a.runStarted);
-    const latest = new Set(sessions.toSorted((a, b) => b.lastSeen - a.lastSeen).slice(0, SHOWN));
+    const latest = new Set(sessions.toSorted((a, b) => b.lastSeen - a.lastSeen).slice(0, MAX_SHOWN));
     services.panel.update({
       pauses: gate.sessions().flatMap((session) => pauseView(session, gate, services.host) ?? []),
       sessions: sessions

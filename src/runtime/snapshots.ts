@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import pLimit from 'p-limit';
 import { messageOf } from '../common/errors';
 import { realPath } from '../common/paths';
 import { redacted } from '../history/redact';
@@ -18,7 +19,7 @@ import type { Services } from './services';
 const FAILURES = 'undo.failures.v1';
 const KEPT_FAILURES = 100;
 const SHOWN_ENTRIES = 500;
-/** Trimming holds the lock for a moment, so it waits until actions pause, but no longer than the second time. */
+/** Trimming blocks snapshots for a moment, so it waits for a pause between actions, but at most `TRIM_LATEST_MS`. */
 const TRIM_PAUSE_MS = 30_000;
 const TRIM_LATEST_MS = 10 * 60_000;
 
@@ -47,14 +48,15 @@ function viewsOf(undoables: readonly Undoable[], failures: ReadonlyMap<string, s
   ]);
 }
 
-/** Takes the snapshots, keeps them within their bounds, and restores them. */
+/** Takes the snapshots, trims old ones, and restores them. */
 export class SnapshotService {
   readonly recorder: Recorder;
   private readonly host: SnapshotHost;
   /** Why an action has no snapshot, by its id. */
   private failures: Map<string, string>;
-  private upkeepProblems: string[] = [];
+  private maintenanceProblems: string[] = [];
   private undoables = Promise.resolve<Undoable[]>([]);
+  private readonly inTurn = pLimit(1);
   private trimTimer: NodeJS.Timeout | undefined;
   private trimmed = Date.now();
 
@@ -83,7 +85,7 @@ export class SnapshotService {
     );
     void this.recorder
       .recover()
-      .catch((error: unknown) => this.upkeepProblems.push(messageOf(error)))
+      .catch((error: unknown) => this.maintenanceProblems.push(messageOf(error)))
       .then(() => this.refresh());
     this.trimSoon();
   }
@@ -112,11 +114,11 @@ export class SnapshotService {
     return restore(this.host, plan, withFolders(plan, chosen), subjectOf(plan, target)).finally(() => this.refresh());
   }
 
-  /** One at a time, so that an older reading never replaces a newer one. */
+  /** Reads take turns, so that an older result never replaces a newer one. */
   private refresh(): Promise<Undoable[]> {
-    return (this.undoables = this.undoables.then(async () => {
+    return (this.undoables = this.inTurn(async () => {
       const { undoables, problems } = await ledgerOf(this.host);
-      const all = [...new Set([...problems, ...this.upkeepProblems])];
+      const all = [...new Set([...problems, ...this.maintenanceProblems])];
       this.services.panel.update({ undo: viewsOf(undoables, this.failures) });
       this.services.warn(
         'snapshots',
@@ -130,7 +132,7 @@ export class SnapshotService {
     clearTimeout(this.trimTimer);
     const run = async (): Promise<void> => {
       this.trimmed = Date.now();
-      this.upkeepProblems = await trim(this.host);
+      this.maintenanceProblems = await trim(this.host);
       await this.refresh();
     };
     this.trimTimer = setTimeout(() => void run(), delay);

@@ -11,7 +11,7 @@ export interface FileView {
   readonly hunks: readonly Hunk[];
   readonly added: number;
   readonly removed: number;
-  /** Why there is no exact diff: binary, huge, a sketch, or text to replace that is not there. */
+  /** Why there is no exact diff: binary, huge, a notebook cell, or text to replace that is not there. */
   readonly summary?: string;
   /** What the agent sent, when there is no exact diff. */
   readonly sketch?: string;
@@ -41,7 +41,7 @@ export type CardBody =
   | { readonly type: 'plan'; readonly plan: string }
   | { readonly type: 'tool'; readonly subject: string; readonly detail?: string };
 
-/** The lasting answers that a card offers. */
+/** The answers that a card offers for allowing later calls too. */
 export interface Offer {
   /** Patterns that together cover the command: editable, for the session, the person or the team. */
   readonly patterns: readonly string[];

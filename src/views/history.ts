@@ -7,7 +7,7 @@ import type { Layer, SettingName } from '../policy/policy';
 
 /** The most rows that the view holds. Older entries are found by searching. */
 export type MostRows = 2000;
-const MOST_ROWS: MostRows = 2000;
+const MAX_ROWS: MostRows = 2000;
 
 const word = <T extends string>(): z.ZodMiniType<T> => z.custom<T>((value) => typeof value === 'string');
 
@@ -16,12 +16,12 @@ const query = z.object({
   agent: z.optional(z.string()),
   decision: z.optional(z.enum(['allow', 'ask', 'deny', 'automatic'] satisfies DecisionFilter[])),
   kind: z.optional(word<Kind>()),
-  limit: z.int().check(z.gte(1), z.lte(MOST_ROWS)),
+  limit: z.int().check(z.gte(1), z.lte(MAX_ROWS)),
   /** The page says when days start, because in a remote window the extension host has another time zone. */
   days: z.array(z.number()),
 });
 
-/** All that the History view can say. */
+/** The messages that the History view may send. */
 export const historyMessage = z.discriminatedUnion('type', [
   z.object({ type: z.literal('query'), query }),
   z.object({ type: z.literal('undo'), id: z.string() }),

@@ -18,7 +18,7 @@ function message<T extends string, S extends z.core.$ZodShape>(
   return z.object({ ...shape, type: z.literal(type) });
 }
 
-/** All that the panel can say. */
+/** The messages that the panel may send. */
 export const panelMessage = z.discriminatedUnion('type', [
   message('ready', {}),
   message('allow', { ...shown, ...amended }),

@@ -47,7 +47,7 @@ export interface Warning {
   /** Unique in the panel. It comes back in a `fix` message. */
   readonly id: string;
   readonly message: string;
-  /** The label of the button that mends it. */
+  /** The label of the button that fixes it. */
   readonly fix?: string;
 }
 
@@ -67,7 +67,7 @@ export interface ConsentView {
   /** The workspace or folder, by name. */
   readonly source: string;
   readonly changes: readonly {
-    /** Stands for this exact change, so an answer cannot reach another. */
+    /** Identifies this exact change, so that an answer cannot apply to a different one. */
     readonly id: string;
     readonly text: string;
     readonly setting: SettingName;
@@ -100,7 +100,7 @@ export interface UndoView {
   readonly message?: string;
 }
 
-/** The extension host sends the keys that changed, and all of them to a panel that says `ready`. */
+/** The runtime sends the keys that changed, and all of them to a panel that says `ready`. */
 export interface PanelState {
   readonly cards: readonly CardView[];
   readonly pauses: readonly PauseView[];

@@ -14,7 +14,7 @@ onState((change) => {
   // A scroll whose event is still to come must not be taken for a move that this change made.
   measure();
   received = { ...received, ...change };
-  // A change can overtake the whole state that answers `ready`. Only the whole state has both of these.
+  // A partial update can arrive before the full state that answers `ready`. Only the full state has both these keys.
   if (received.cards && received.preview !== undefined) render(<App state={received as PanelState} />, root);
 });
 watchForMoves(root);

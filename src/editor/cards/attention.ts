@@ -6,7 +6,7 @@ import { inert, setContext } from '../report';
 
 /** Everything outside the panel that says a card waits: badge, status bar, notification, sound and focus. */
 export function registerAttention({ extension, host: { settings }, panel }: Editor, view: PanelView): void {
-  // A webview's own badge needs the view to have been opened. A view that is never shown has one from the start.
+  // A webview gets its badge only once it has been opened, so a hidden tree view carries the badge instead.
   const treeDataProvider = { getChildren: (): never[] => [], getTreeItem: (item: never): never => item };
   const badge = vscode.window.createTreeView('countersign.badge', { treeDataProvider });
   const item = vscode.window.createStatusBarItem('countersign.waiting', vscode.StatusBarAlignment.Left, 10);
@@ -28,34 +28,34 @@ export function registerAttention({ extension, host: { settings }, panel }: Edit
   const sound = (): void => panel.update({ chime: ++chime });
   let soundWhenReady = false;
   panel.on('ready', () => {
-    // After the first state, whose count the panel takes as old.
+    // Delayed, because the panel plays no sound for the `chime` value in its first state.
     if (soundWhenReady) setTimeout(sound, 100);
     soundWhenReady = false;
   });
 
   let notified = false;
-  const announce = async ({ message, holdsAgent }: Waiting): Promise<void> => {
-    if (holdsAgent && settings.preference('playSound')) {
+  const announce = async ({ message, blocksAgent }: WaitingItem): Promise<void> => {
+    if (blocksAgent && settings.preference('playSound')) {
       // Only a webview can make a sound, so a panel that was never opened has to open.
       if (view.loaded) sound();
       else soundWhenReady = true;
     }
-    const focus = holdsAgent && settings.preference('focusCards');
+    const focus = blocksAgent && settings.preference('focusCards');
     if (focus || soundWhenReady) return view.show({ preserveFocus: !focus });
     // One notification stands for all the calls that pile up behind a hidden panel.
-    if (view.visible || (holdsAgent && notified)) return;
-    notified ||= holdsAgent;
+    if (view.visible || (blocksAgent && notified)) return;
+    notified ||= blocksAgent;
     if (await vscode.window.showInformationMessage(inert(message), 'Show Card'))
       await view.show({ preserveFocus: false });
   };
 
-  let known: Waiting[] = [];
+  let known: WaitingItem[] = [];
   let answerable = false;
   const sync = (state: PanelState): void => {
     const now = waitingIn(state);
     if (now.length !== known.length) showCount(now.length);
     if (answerable !== state.cards.length > 0) setContext('waiting', (answerable = !answerable));
-    if (view.visible || !now.some(({ holdsAgent }) => holdsAgent)) notified = false;
+    if (view.visible || !now.some(({ blocksAgent }) => blocksAgent)) notified = false;
     const seen = new Set(known.map(({ id }) => id));
     const fresh = now.find(({ id }) => !seen.has(id));
     known = now;
@@ -72,28 +72,28 @@ export function registerAttention({ extension, host: { settings }, panel }: Edit
   );
 }
 
-interface Waiting {
+interface WaitingItem {
   readonly id: string;
   readonly message: string;
-  readonly holdsAgent: boolean;
+  readonly blocksAgent: boolean;
 }
 
-function waitingIn({ cards, pauses, consents }: PanelState): Waiting[] {
+function waitingIn({ cards, pauses, consents }: PanelState): WaitingItem[] {
   return [
     ...cards.map(({ id, who }) => ({
       id,
       message: `${who} is waiting for your answer in Countersign.`,
-      holdsAgent: true,
+      blocksAgent: true,
     })),
     ...pauses.map(({ session, who }) => ({
       id: session,
       message: `${who} is paused at its step limit in Countersign.`,
-      holdsAgent: true,
+      blocksAgent: true,
     })),
     ...consents.map(({ source }) => ({
       id: source,
       message: `The settings of ${source} would loosen Countersign. They wait for your answer.`,
-      holdsAgent: false,
+      blocksAgent: false,
     })),
   ];
 }

@@ -13,7 +13,7 @@ export function reviewUri(card: string, index: number, side: Side, path: string)
   return vscode.Uri.from({ scheme: SCHEME, path: `/${basename(path)}`, query: `${card}/${index}/${side}` });
 }
 
-export function placeOf(uri: vscode.Uri): { card: string; index: number; side: string } {
+export function parseReviewUri(uri: vscode.Uri): { card: string; index: number; side: string } {
   const [card = '', index, side = ''] = uri.query.split('/');
   return { card, index: Number(index), side };
 }
@@ -39,7 +39,7 @@ export class ReviewFiles implements vscode.FileSystemProvider {
   }
 
   forget(card: string): void {
-    for (const [key, { uri }] of this.open) if (placeOf(uri).card === card) this.open.delete(key);
+    for (const [key, { uri }] of this.open) if (parseReviewUri(uri).card === card) this.open.delete(key);
   }
 
   savedText(uri: vscode.Uri): string | undefined {
@@ -48,7 +48,7 @@ export class ReviewFiles implements vscode.FileSystemProvider {
 
   stat(uri: vscode.Uri): vscode.FileStat {
     const { text, mtime } = this.find(uri);
-    const { card, side } = placeOf(uri);
+    const { card, side } = parseReviewUri(uri);
     // A file whose card has ended stays writable, so that it can be saved and closed without a question.
     const writable = side === 'after' && this.cards.views.find(({ id }) => id === card)?.amendable !== false;
     const permissions = writable ? undefined : vscode.FilePermission.Readonly;

@@ -2,7 +2,7 @@ import * as vscode from 'vscode';
 import type { CardView } from '../../views/card';
 import type { Editor } from '../editor';
 import { command, inert, setContext } from '../report';
-import { placeOf, ReviewFiles, reviewUri, SCHEME } from './review-files';
+import { parseReviewUri, ReviewFiles, reviewUri, SCHEME } from './review-files';
 
 /** Opens a waiting edit in VS Code's diff editor, with Allow and Deny in its title bar. */
 export function registerReview({ extension, panel, gate, cards }: Editor): void {
@@ -12,7 +12,7 @@ export function registerReview({ extension, panel, gate, cards }: Editor): void 
 
   const cardOf = (tab: vscode.Tab | undefined): string | undefined => {
     if (tab?.input instanceof vscode.TabInputTextDiff) {
-      return tab.input.modified.scheme === SCHEME ? placeOf(tab.input.modified).card : undefined;
+      return tab.input.modified.scheme === SCHEME ? parseReviewUri(tab.input.modified).card : undefined;
     }
     return [...titles].find(([, title]) => tab?.label.startsWith(title))?.[0];
   };
@@ -58,7 +58,9 @@ export function registerReview({ extension, panel, gate, cards }: Editor): void 
   const close = async (id: string): Promise<void> => {
     const tabs = vscode.window.tabGroups.all.flatMap((group) => group.tabs).filter((tab) => cardOf(tab) === id);
     titles.delete(id);
-    const own = vscode.workspace.textDocuments.filter(({ uri }) => uri.scheme === SCHEME && placeOf(uri).card === id);
+    const own = vscode.workspace.textDocuments.filter(
+      ({ uri }) => uri.scheme === SCHEME && parseReviewUri(uri).card === id,
+    );
     // Saved into memory, or closing would ask what to do with the changes.
     for (const document of own) if (document.isDirty) await document.save();
     await vscode.window.tabGroups.close(tabs, true);
@@ -66,7 +68,7 @@ export function registerReview({ extension, panel, gate, cards }: Editor): void 
   };
 
   const takeDraft = (uri: vscode.Uri, text: string | undefined): void => {
-    const { card, index, side } = placeOf(uri);
+    const { card, index, side } = parseReviewUri(uri);
     if (uri.scheme === SCHEME && side === 'after' && text !== undefined) cards.previews(card)?.setDraft(index, text);
   };
 

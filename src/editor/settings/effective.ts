@@ -12,7 +12,7 @@ export function pageOf({ workspace, resolved }: PolicyService): string {
   return effectivePolicy({ sources: resolved.sources, folders, trusted: workspace.trusted, nameOf });
 }
 
-/** An answer is remembered, so this is the way to give another. */
+/** A declined change is not asked about again, so this is how the person changes their mind. */
 export async function offerToAskAgain(policies: PolicyService): Promise<void> {
   const count = policies.resolved.sources.flatMap(({ declined }) => declined).length;
   const message = `You have declined ${count === 1 ? 'one change' : `${count} changes`} to this policy.`;

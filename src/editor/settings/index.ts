@@ -12,7 +12,7 @@ import { nameOf, readWorkspace, userFiles, userFolder } from './sources';
 const EFFECTIVE = vscode.Uri.from({ scheme: 'countersign-policy', path: '/Effective Policy.md' });
 const OWN_FILES = ['profiles', 'keybindings.json', 'tasks.json', 'mcp.json', 'prompts'];
 
-/** The user's own value, or the default if it is absent or wrong. A workspace has no say. */
+/** The user's own value, or the default if it is absent or wrong. Workspace settings are ignored. */
 function preference<N extends PreferenceName>(name: N): Preference<N> {
   const { shape, default: fallback } = PREFERENCES[name];
   return shape.read(vscode.workspace.getConfiguration(SECTION).inspect(name)?.globalValue, () => undefined) ?? fallback;

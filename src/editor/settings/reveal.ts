@@ -25,7 +25,7 @@ export async function revealIn(source: ResolvedSource | undefined, setting: stri
 export async function reveal(policies: PolicyService, setting: string, layer?: Layer): Promise<void> {
   const inLayer = policies.resolved.sources.filter((source) => layer === undefined || source.layer === layer);
   const source = inLayer.findLast(({ written }) => setting in written.raw);
-  // A restriction that the file has dropped is in force with no line to show.
+  // A restriction that was removed from the file without consent still applies, but has no line to show.
   if (!source && inLayer.some(({ values }) => setting in values)) {
     await vscode.commands.executeCommand('countersign.showEffectivePolicy');
   } else {

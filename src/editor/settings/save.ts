@@ -17,7 +17,7 @@ import { readWorkspace, userFiles } from './sources';
 
 const EDITOR_MS = 5000;
 
-/** With any byte order mark. Throws for text that is not UTF-8, which saving would spoil. */
+/** Keeps a byte order mark. Throws for text that is not UTF-8, which saving would corrupt. */
 function textOnDisk(path: string): string {
   return existsSync(path)
     ? new TextDecoder('utf-8', { ignoreBOM: true, fatal: true }).decode(readRegularFile(path))
@@ -44,15 +44,15 @@ export async function rewriteFile(path: string, rewrite: Rewrite): Promise<void>
   }
 }
 
-/** The settings that the editor gave for a source, as the text of a file. */
-export function standInText({ written }: SettingsSource): string {
+/** For a source whose file is not known: its settings as JSON text. */
+export function settingsAsText({ written }: SettingsSource): string {
   const keyed = Object.entries(written.raw).map(([name, value]) => [`${SECTION}.${name}`, value]);
   return `${JSON.stringify(Object.fromEntries(keyed), null, 2)}\n`;
 }
 
 /**
- * The API replaces a whole value and loses the comments in it, but only it knows the profile in use. So the user's
- * file can be edited directly only when it holds the very settings that the editor has.
+ * The file to edit, if it is known. Editing keeps comments, which VS Code's API loses, but only the API knows the active
+ * profile. So the default profile's file counts only when it holds exactly the settings that the editor reports.
  */
 export function fileOf(extension: vscode.ExtensionContext, source: SettingsSource): string | undefined {
   const { key, written } = source;
@@ -63,8 +63,8 @@ export function fileOf(extension: vscode.ExtensionContext, source: SettingsSourc
   return same && Object.keys(written.raw).length > 0 ? path : undefined;
 }
 
-/** In a browser the editor does not watch the user's file, but reads it after any update, even one of nothing. */
-async function nudgeEditor(path: string, { written }: SettingsSource): Promise<void> {
+/** In a browser VS Code does not watch the user's file, but reloads it after any update, even one that changes nothing. */
+async function reloadUserSettings(path: string, { written }: SettingsSource): Promise<void> {
   const { raw } = writtenIn(path);
   const unset = SETTING_NAMES.findLast((name) => !(name in raw) && !(name in written.raw));
   if (unset) await vscode.workspace.getConfiguration(SECTION).update(unset, undefined, true);
@@ -89,7 +89,7 @@ async function editorHasRead(extension: vscode.ExtensionContext, key: string, pa
 async function latestOfUser(extension: vscode.ExtensionContext, source: SettingsSource): Promise<SettingsSource> {
   const path = userFiles(extension)[USER];
   if (fileOf(extension, source) !== undefined || Object.keys(writtenIn(path).raw).length === 0) return source;
-  await nudgeEditor(path, source);
+  await reloadUserSettings(path, source);
   return sourceNow(extension, USER) ?? source;
 }
 
@@ -105,13 +105,13 @@ export async function rewriteSource(
 ): Promise<void> {
   const source = known.key === USER ? await latestOfUser(extension, known) : known;
   const path = fileOf(extension, source);
-  // After a write behind its back, a browser that has the user's file open can save no setting until it reads it again.
+  // The user's file is edited directly only to keep comments: afterwards a browser cannot save settings until it reloads it.
   if (path !== undefined && (source.key !== USER || hasCommentsInValues(path))) {
     await rewriteFile(path, rewrite);
-    if (source.layer === 'user') await nudgeEditor(path, source);
+    if (source.layer === 'user') await reloadUserSettings(path, source);
     await editorHasRead(extension, source.key, path);
   } else {
-    const { raw } = writtenIn('settings.json', parseJson(rewrite('settings.json', standInText(source))));
+    const { raw } = writtenIn('settings.json', parseJson(rewrite('settings.json', settingsAsText(source))));
     const { Global, Workspace } = vscode.ConfigurationTarget;
     for (const name of SETTING_NAMES) {
       if (JSON.stringify(raw[name]) === JSON.stringify(source.written.raw[name])) continue;

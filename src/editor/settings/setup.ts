@@ -15,7 +15,7 @@ import type { Estimate } from '../../views/panel';
 import type { Editor } from '../editor';
 import { inert } from '../report';
 import { confirmDiff } from './confirm-diff';
-import { currentText, fileOf, rewriteFile, standInText } from './save';
+import { currentText, fileOf, rewriteFile, settingsAsText } from './save';
 
 const TITLE = 'Set Up Policy';
 
@@ -63,7 +63,7 @@ function ifAdded(
   };
 }
 
-function replayOf({ entries, cardsSaved, deniedCount }: Estimate): string {
+function describeEstimate({ entries, cardsSaved, deniedCount }: Estimate): string {
   if (entries === 0) return 'There is no history yet to estimate its effect from.';
   const denied = deniedCount > 0 ? `, and let ${count(deniedCount, 'call')} run that you denied` : '';
   return `Estimate from your history: it would have saved ${count(cardsSaved, 'card')}${denied}.`;
@@ -82,9 +82,9 @@ function notesOf(estimate: Estimate, chosen: readonly Suggestion[], { notCarried
   ]);
   return [
     'This note is not saved.',
-    ...wrapped(replayOf(estimate)),
+    ...wrapped(describeEstimate(estimate)),
     ...estimate.denied.map((subject) => `- ${subject}`),
-    ...chosen.flatMap(({ label, caution }) => (caution ? wrapped(`Mind ${label}: ${caution}`) : [])),
+    ...chosen.flatMap(({ label, caution }) => (caution ? wrapped(`Caution for ${label}: ${caution}`) : [])),
     ...left,
   ];
 }
@@ -121,7 +121,7 @@ export async function setUpPolicy({ extension, policies, estimate: estimator }: 
   const values = combine(chosen.map((each) => each.values));
   const estimate = await estimator(ifAdded(policies, source, values));
   const path = fileOf(extension, source);
-  const before = path === undefined ? standInText(source) : currentText(path);
+  const before = path === undefined ? settingsAsText(source) : currentText(path);
   const after = withValues(path ?? 'settings.json', before, values);
   const notes = notesOf(estimate, chosen, proposal).map((note) =>
     `// ${note.replace(/[\p{C}\p{Zl}\p{Zp}]/gu, '\uFFFD')}`.trimEnd(),
@@ -129,7 +129,7 @@ export async function setUpPolicy({ extension, policies, estimate: estimator }: 
   const place = target === 'user' ? 'your user settings' : vscode.workspace.asRelativePath(path ?? '');
   const question = [
     `Save this policy in ${place}${target === 'user' ? '' : ', and recommend Countersign to the team'}?`,
-    replayOf(estimate),
+    describeEstimate(estimate),
     ...(proposal.notCarried.length > 0
       ? [`${count(proposal.notCarried.length, 'rule')} could not be carried over.`]
       : []),

@@ -10,24 +10,24 @@ import { plain } from '../report';
 import { registerPreview, type Preview } from './preview';
 import { pickTarget } from './recent';
 
-const LISTED = 10;
+const MAX_LISTED = 10;
 
 let preview: Preview | undefined;
 
-function shown({ store, name }: Item): string {
+function displayPath({ store, name }: Item): string {
   return vscode.workspace.asRelativePath(pathOf(store.folder, name));
 }
 
 function lines(all: readonly string[]): string[] {
-  const more = all.length > LISTED ? [`and ${all.length - LISTED} more`] : [];
-  return [...all.slice(0, LISTED).map(plain), ...more];
+  const more = all.length > MAX_LISTED ? [`and ${all.length - MAX_LISTED} more`] : [];
+  return [...all.slice(0, MAX_LISTED).map(plain), ...more];
 }
 
 /** The certain files start ticked, and the uncertain ones do not. */
 async function choose(title: string, items: readonly Item[]): Promise<Item[] | undefined> {
   const rowOf = (item: Item): vscode.QuickPickItem & { item?: Item } => ({
     item,
-    label: plain(shown(item)),
+    label: plain(displayPath(item)),
     description: effectOf(item),
     detail: item.doubts.length ? `$(warning) Uncertain: ${doubtsOf(item)}` : undefined,
     picked: !item.doubts.length,
@@ -48,7 +48,7 @@ async function confirm({ notes }: Plan, chosen: readonly Item[]): Promise<boolea
     ? `Restore ${count(uncertain.length, 'uncertain file')}?`
     : 'Undo cannot take all of this back. Restore the files?';
   const paragraphs = [
-    lines(uncertain.map((item) => `${shown(item)}: ${doubtsOf(item)}`)),
+    lines(uncertain.map((item) => `${displayPath(item)}: ${doubtsOf(item)}`)),
     lines(notes),
     ['What the files hold now is saved first, so this can be undone too.'],
   ];
@@ -57,7 +57,9 @@ async function confirm({ notes }: Plan, chosen: readonly Item[]): Promise<boolea
 }
 
 async function report({ id, done, skipped }: Restored, chosen: readonly Item[], editor: Editor): Promise<void> {
-  const failed = chosen.flatMap((item) => (skipped.has(item) ? `${shown(item)}: ${skipped.get(item) ?? ''}` : []));
+  const failed = chosen.flatMap((item) =>
+    skipped.has(item) ? `${displayPath(item)}: ${skipped.get(item) ?? ''}` : [],
+  );
   const restored = chosen.length - failed.length;
   const actions = done.length ? ['Undo This Undo'] : [];
   const answer = await (failed.length

@@ -8,7 +8,7 @@ const SCHEME = 'countersign-undo';
 const MAX_DIFFS = 100;
 const MAX_DIFF_BYTES = 2 ** 20;
 
-/** Shows what an undo would change, until the work is done. */
+/** Shows what an undo would change in a diff tab, which closes when `work` ends. */
 export type Preview = <T>(title: string, items: readonly Item[], work: () => Promise<T>) => Promise<T>;
 
 async function textOf({ store, name }: Item, oid: string): Promise<string> {

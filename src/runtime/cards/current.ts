@@ -4,7 +4,7 @@ import type { Documents } from '../host';
 
 export const MAX_DIFF_BYTES = 2 * 1024 * 1024;
 
-/** A file as it is now. */
+/** A file's current content, on disk or in an unsaved buffer. */
 export interface Current {
   /** Differs whenever the file or its unsaved buffer does. */
   readonly stamp: string;
@@ -13,7 +13,7 @@ export interface Current {
   readonly text?: string;
   /** Why a file that exists has no text to show. */
   readonly opaque?: string;
-  /** The agent would write a changed text back in the file's own encoding. */
+  /** The person may change the edit, because the agent would write the result in the file's own encoding. */
   readonly rewritable: boolean;
   /** There are unsaved changes that the agent cannot see. */
   readonly unseenChanges: boolean;
@@ -42,9 +42,9 @@ async function readSaved(path: string, inEditor: boolean, documents: Documents):
   if (shown === undefined) return opaque(stamp, `binary (${size})`);
   // A command-line agent reads and writes UTF-8, with the BOM as part of the text.
   const raw = bytes.toString();
-  const faithful = !raw.includes('\uFFFD') && raw.endsWith(shown);
-  const text = inEditor || !faithful ? shown : raw;
-  return { stamp, exists: true, text, rewritable: inEditor || faithful, unseenChanges: false };
+  const isUtf8 = !raw.includes('\uFFFD') && raw.endsWith(shown);
+  const text = inEditor || !isUtf8 ? shown : raw;
+  return { stamp, exists: true, text, rewritable: inEditor || isUtf8, unseenChanges: false };
 }
 
 function unreadable(error: unknown): Current {

@@ -7,7 +7,7 @@ import { decide } from '../../policy/decide';
 import { offerPatterns } from '../../policy/patterns/offer';
 import type { Offer } from '../../views/card';
 
-/** The lasting answers that are shown to cover this very call. A limit's card has none. */
+/** The patterns and grants that a card offers. Each is checked to allow this call. A card caused by a limit has none. */
 export function offerOf(card: Card): Offer | undefined {
   const { action, verdict, policy, context } = card;
   if (verdict.reasons.some(({ limit }) => limit)) return undefined;

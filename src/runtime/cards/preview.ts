@@ -7,7 +7,7 @@ import { MAX_DIFF_BYTES, type Current } from './current';
 
 const MAX_SKETCH = 20_000;
 
-/** What an edit would make of one file. */
+/** One file before and after an edit. */
 export interface FilePreview {
   readonly edit: Edit;
   readonly current: Current;
@@ -72,7 +72,7 @@ function sketchOf(edit: Edit): string | undefined {
   return rest > 0 ? `${text.slice(0, MAX_SKETCH)}\n… and ${rest.toLocaleString('en')} more characters` : text;
 }
 
-/** Whether every file can be given another text. */
+/** Whether the person may change the proposed text of every file. */
 export function canRewrite(files: readonly FilePreview[]): boolean {
   const distinct = new Set(files.map(({ edit }) => edit.path)).size === files.length;
   const plain = ({ current, proposed, view }: FilePreview): boolean =>
@@ -80,7 +80,7 @@ export function canRewrite(files: readonly FilePreview[]): boolean {
   return distinct && files.every(plain);
 }
 
-/** The files as the person wants them, or nothing if that is what the agent asked for. */
+/** The files with the person's text and without the unticked hunks. Undefined if the person changed nothing. */
 export function rewritesOf(
   files: readonly FilePreview[],
   skip: readonly (readonly [number, number])[],

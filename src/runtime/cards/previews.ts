@@ -1,5 +1,6 @@
 import { unwatchFile, watchFile } from 'node:fs';
 import { basename, relative } from 'node:path';
+import pLimit from 'p-limit';
 import type { Disposable } from '../../common/events';
 import { looksSame } from '../../edits/diff';
 import { carriedOver } from '../../edits/revise';
@@ -11,17 +12,17 @@ import { previewFile, type FilePreview } from './preview';
 /** Polled, because the folder of a new file may not exist yet and may lie outside the workspace. */
 const POLL = { interval: 400, persistent: false };
 
-/** The files of one edit card, kept as they are now for as long as the card waits. */
+/** The files of one edit card, kept up to date while the card waits. */
 export class Previews implements Disposable {
   /** Absent until they have been read. */
   files: readonly FilePreview[] | undefined;
   /** When a file last changed under the card. */
   changedAt = 0;
-  private reading = Promise.resolve();
+  private readonly inTurn = pLimit(1);
   private readonly typing: Disposable;
   private readonly refreshSoon = (): void => void this.refresh();
 
-  /** `onChange` gets an alert when what was shown is out of date, and none for the first reading. */
+  /** `onChange` gets an alert when what was shown is out of date, and none for the first read. */
   constructor(
     private readonly card: Card,
     private readonly documents: Documents,
@@ -34,9 +35,9 @@ export class Previews implements Disposable {
     this.refreshSoon();
   }
 
-  /** Reads the files again. Readings take turns, so that an older one never replaces a newer. */
+  /** Reads the files again. Reads take turns, so that an older result never replaces a newer one. */
   refresh(): Promise<void> {
-    return (this.reading = this.reading.then(() => this.read()));
+    return this.inTurn(() => this.read());
   }
 
   /** Takes the text of the diff editor's right side. */
@@ -84,7 +85,7 @@ export class Previews implements Disposable {
   }
 }
 
-/** The person's text is the whole file, so as it stands it would undo whatever has changed there since. */
+/** Merges the person's text with later changes to the file. It is the whole file, so it would otherwise revert them. */
 function draftFor(now: Current, shown: FilePreview | undefined): { text: string; conflicts: boolean } | undefined {
   if (shown?.draft === undefined) return undefined;
   const { draft, current } = shown;

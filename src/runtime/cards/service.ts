@@ -10,16 +10,16 @@ import { Previews } from './previews';
 import { WorkAtRisk } from './risk';
 import { viewOf } from './view';
 
-/** How long after a card changed a key press is taken to have been meant for what was there before. */
+/** For this long after a card changes, a key press is ignored: it was probably meant for what was there before. */
 const JUST_CHANGED_MS = 400;
 
 /** The revision of a card that the person saw. */
-interface Shown {
+interface CardRevision {
   readonly id: string;
   readonly revision: number;
 }
 
-/** What the person has changed on a card. Hunks are those of the revision named. */
+/** What the person has changed on a card. The hunks in `skip` are numbered as in `revision`. */
 interface Draft {
   readonly revision: number;
   readonly note?: string;
@@ -27,7 +27,7 @@ interface Draft {
   readonly skip?: readonly (readonly [number, number])[];
 }
 
-interface Entry {
+interface CardState {
   draft?: Draft;
   readonly previews: Previews | undefined;
   readonly risk: WorkAtRisk;
@@ -38,9 +38,9 @@ interface Entry {
 
 /** What the gate's cards show, and what an answer to one means. */
 export class CardService implements Disposable {
-  /** Oldest first. An edit joins them once its files have been read. */
+  /** Oldest first. An edit's card appears once its files have been read. */
   views: readonly CardView[] = [];
-  private readonly entries = new Map<string, Entry>();
+  private readonly entries = new Map<string, CardState>();
   private readonly emitter = new Emitter();
   readonly onChange = this.emitter.event;
   private scheduled: NodeJS.Immediate | undefined;
@@ -72,7 +72,7 @@ export class CardService implements Disposable {
   }
 
   /** The card, if this revision of it is the one that waits. */
-  shown({ id, revision }: Shown): CardView | undefined {
+  shown({ id, revision }: CardRevision): CardView | undefined {
     this.sync();
     return this.views.find((view) => view.id === id && view.revision === revision);
   }
@@ -86,8 +86,8 @@ export class CardService implements Disposable {
     return Date.now() - this.firstChangedAt < JUST_CHANGED_MS;
   }
 
-  /** Allows a card as it was shown, with the person's changes. Says whether that ended it. */
-  async allow(shown: Shown, draft?: Draft): Promise<boolean> {
+  /** Allows a card as it was shown, with the person's changes. Returns whether the card is gone. */
+  async allow(shown: CardRevision, draft?: Draft): Promise<boolean> {
     const { id, revision } = shown;
     const { gate } = this;
     const { command, skip = [] } = draft ?? this.draftOf(shown);
@@ -114,14 +114,14 @@ export class CardService implements Disposable {
     return gate.answer(id, revision, { decision: 'allow', amendment });
   }
 
-  /** For a front end that shows an edit's files without a revision. It refuses while one of them has just changed. */
+  /** For the diff editor, which knows no revision. It refuses if one of the files changed a moment ago. */
   async allowLatest(id: string): Promise<boolean> {
     const card = this.gate.card(id);
     const justChanged = Date.now() - (this.previews(id)?.changedAt ?? 0) < JUST_CHANGED_MS;
     return card !== undefined && !justChanged && this.allow(card);
   }
 
-  deny(shown: Shown, note: string | undefined = this.draftOf(shown).note): boolean {
+  deny(shown: CardRevision, note: string | undefined = this.draftOf(shown).note): boolean {
     return this.gate.answer(shown.id, shown.revision, { decision: 'deny', note });
   }
 
@@ -130,8 +130,8 @@ export class CardService implements Disposable {
     this.closeAllBut([]);
   }
 
-  /** An answer that does not come from the card's own buttons must still mean what the card shows. */
-  private draftOf({ id, revision }: Shown): Draft {
+  /** The person's changes so far, so that a key or a command answers as the card's own buttons would. */
+  private draftOf({ id, revision }: CardRevision): Draft {
     const draft = this.entries.get(id)?.draft;
     return draft?.revision === revision ? draft : { ...draft, revision, skip: [] };
   }
@@ -170,7 +170,7 @@ export class CardService implements Disposable {
     return entry.view;
   }
 
-  private open(card: Card): Entry {
+  private open(card: Card): CardState {
     const { host } = this.services;
     const changed = (alert?: string): void => (alert === undefined ? this.sync() : this.gate.revise(card.id, alert));
     const previews = card.call.edits?.length ? new Previews(card, host.documents, changed) : undefined;
@@ -178,7 +178,7 @@ export class CardService implements Disposable {
       entry.card = undefined;
       this.sync();
     });
-    const entry: Entry = { previews, risk };
+    const entry: CardState = { previews, risk };
     this.entries.set(card.id, entry);
     return entry;
   }

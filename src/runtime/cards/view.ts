@@ -12,7 +12,7 @@ const VERBS = { create: 'Create', modify: 'Edit', delete: 'Delete', folder: 'Cre
 export function viewOf(card: Card, files: readonly FilePreview[] | undefined, host: RuntimeHost): CardView {
   const { id, revision, session, action, verdict, call, alert } = card;
   const body = files ? editBody(files, host) : bodyOf(card);
-  const guarded = verdict.reasons.some(({ limit, rule }) => limit ?? rule === 'risky');
+  const isLimitOrRisky = verdict.reasons.some(({ limit, rule }) => limit ?? rule === 'risky');
   return {
     id,
     revision,
@@ -24,7 +24,7 @@ export function viewOf(card: Card, files: readonly FilePreview[] | undefined, ho
     body,
     alert,
     amendable: call.amendable === true && (files ? canRewrite(files) : action.kind === 'command'),
-    batchable: !guarded && action.kind !== 'plan' && !verdict.parts?.some(({ risky }) => risky),
+    batchable: !isLimitOrRisky && action.kind !== 'plan' && !verdict.parts?.some(({ risky }) => risky),
     offer: offerOf(card),
   };
 }

@@ -27,8 +27,8 @@ function viewOf(source: ResolvedSource, name: string): ConsentView {
 /** Gives each folder's policy as it would be with all of a source's waiting changes accepted. */
 function ifAccepted({ workspace, consentStore }: PolicyService, source: ResolvedSource): (policy: Policy) => Policy {
   const { policies } = resolveLayers(workspace, (key) => {
-    const memory = consentStore.recall(key);
-    return key === source.key ? { ...memory, answers: withAnswers(memory.answers, source.waiting, true) } : memory;
+    const stored = consentStore.recall(key);
+    return key === source.key ? { ...stored, answers: withAnswers(stored.answers, source.waiting, true) } : stored;
   });
   return (policy) => policies.find(({ folder }) => folder === policy.folder) ?? policy;
 }
@@ -50,7 +50,7 @@ export function registerConsents({ host, panel, policies, estimate }: Services):
     shown = { cards, policies: policies.resolved.policies, stop: new AbortController() };
     const { signal } = shown.stop;
     panel.update({ consents: [...consents] });
-    // The first call comes during the start, which reading the log would slow.
+    // The first call is made during activation, which reading the log would slow down.
     await new Promise((resolve) => setTimeout(resolve));
     try {
       for (const [index, source] of sources.entries()) {

@@ -1,4 +1,4 @@
-// A save adds to what the file holds at that moment, counts as accepted, and is in force when it resolves.
+// Saves rules to settings files. What the person saves needs no consent card, and applies once the promise resolves.
 import pLimit from 'p-limit';
 import type { Layer } from '../../policy/policy';
 import { changesIn } from '../../settings/consent/consent';
@@ -23,7 +23,7 @@ export function addPatterns(
   return inTurn(() => addValues(policies, sourceFor(policies, target, folder), { allowedCommands: patterns }));
 }
 
-/** For the team: the given folder's own file, which travels with its repository, or else the workspace's. */
+/** Where to save. For the team that is the folder's own settings file, which is in its repository, or else the workspace's. */
 export function sourceFor(policies: PolicyService, target: SettingsTarget, folder?: string): ResolvedSource {
   policies.refresh();
   const { workspace, resolved } = policies;
@@ -38,7 +38,7 @@ export function sourceFor(policies: PolicyService, target: SettingsTarget, folde
   return source;
 }
 
-/** What the person adds here is accepted already. Anything else in the file that waits goes on waiting. */
+/** Adds values and records them as accepted. Other changes in the file still wait for consent. */
 export async function addValues(policies: PolicyService, source: ResolvedSource, given: Values): Promise<void> {
   const { values: additions, problems } = readValues(given);
   if (problems[0]) throw new Error(problems[0].message);
@@ -58,7 +58,7 @@ export const removePattern = (policies: PolicyService, pattern: string, layer: L
     for (const source of policies.resolved.sources) {
       if (source.layer !== layer || !source.values.allowedCommands?.includes(pattern)) continue;
       await rewriteSource(policies, source, (path, text) => withoutPattern(path, text, pattern));
-      // Whoever puts it back must ask again.
+      // If a later commit adds the pattern again, it needs consent again.
       if (source.key !== USER)
         policies.consentStore.forget(source.key, [{ setting: 'allowedCommands', type: 'add', value: pattern }]);
     }

@@ -6,27 +6,27 @@ import type { Warning } from '../../views/panel';
 import type { Services } from '../services';
 import type { PolicyService } from './service';
 
-interface Fixable extends Warning {
-  readonly mend?: () => unknown;
+interface FixableWarning extends Warning {
+  readonly applyFix?: () => unknown;
 }
 
-/** The Problems view has them all. */
+/** The panel shows this many for each file. The Problems view has them all. */
 const MAX_PROBLEMS = 3;
 
-function inSettings({ host }: PolicyService, source: ResolvedSource): Fixable[] {
+function inSettings({ host }: PolicyService, source: ResolvedSource): FixableWarning[] {
   const { key, written, values } = source;
   const { file, problems } = written;
   const place = (line: number): string => `Line ${line} of ${host.shortPath(file?.path ?? '')}`;
   if (file?.broken) {
     const { offset, message } = file.broken;
-    // A broken file that never had a policy is not for this extension to complain about.
+    // Says nothing about a broken file that never had Countersign settings.
     if (file.text && !file.text.includes(SECTION) && Object.keys(values).length === 0) return [];
     return [
       {
         id: `policy:broken:${key}`,
         message: `${place(lineAt(file.text, offset))} is broken: ${message}. Until it is mended the file permits nothing, and its last restrictions hold.`,
         fix: 'Show the line',
-        mend: () => host.settings.show(source, offset),
+        applyFix: () => host.settings.show(source, offset),
       },
     ];
   }
@@ -35,25 +35,25 @@ function inSettings({ host }: PolicyService, source: ResolvedSource): Fixable[] 
     id: `policy:value:${key}:${JSON.stringify([path, node?.offset])}`,
     message: `${file ? place(lineOf(file, path, node)) : `In the settings of ${host.settings.nameOf(source)}`}: ${message}${kept}`,
     fix: 'Show the line',
-    mend: () => host.settings.show(source, file && node ? node.offset : String(path[0])),
+    applyFix: () => host.settings.show(source, file && node ? node.offset : String(path[0])),
   }));
 }
 
-function inStore({ host, consentStore }: PolicyService, source: ResolvedSource): Fixable[] {
+function inStore({ host, consentStore }: PolicyService, source: ResolvedSource): FixableWarning[] {
   const { key } = source;
   const id = `policy:store:${key}`;
   const [unreadable, unwritable] = [consentStore.unreadable.get(key), consentStore.unwritable.get(key)];
   const what = `The policy and your answers for ${host.settings.nameOf(source)}`;
   if (unreadable) {
     const message = `${what} cannot be recalled or saved: ${unreadable}`;
-    return [{ id, message, fix: 'Set the file aside', mend: () => consentStore.setAside(key) }];
+    return [{ id, message, fix: 'Set the file aside', applyFix: () => consentStore.setAside(key) }];
   }
   if (!unwritable) return [];
   const message = `${what} could not be saved, so they hold in this window only: ${unwritable}`;
-  return [{ id, message, fix: 'Try again', mend: () => consentStore.saveSoon(key) }];
+  return [{ id, message, fix: 'Try again', applyFix: () => consentStore.saveSoon(key) }];
 }
 
-function inRestrictedMode({ host, workspace, resolved }: PolicyService): Fixable[] {
+function inRestrictedMode({ host, workspace, resolved }: PolicyService): FixableWarning[] {
   if (workspace.trusted || !resolved.sources.some(({ layer, waiting }) => layer !== 'user' && waiting.length))
     return [];
   return [
@@ -61,14 +61,14 @@ function inRestrictedMode({ host, workspace, resolved }: PolicyService): Fixable
       id: 'policy:untrusted',
       message: "In Restricted Mode this workspace's restrictions apply, but nothing that would loosen your policy.",
       fix: 'Manage Workspace Trust',
-      mend: () => host.settings.manageTrust(),
+      applyFix: () => host.settings.manageTrust(),
     },
   ];
 }
 
-/** Keeps the panel's warnings about the policy up to date, and takes their buttons. */
+/** Keeps the panel's warnings about the policy up to date, and handles their buttons. */
 export function registerWarnings({ policies, panel }: Services): void {
-  const current = (): Fixable[] => [
+  const current = (): FixableWarning[] => [
     ...policies.resolved.sources.flatMap((source) => [...inSettings(policies, source), ...inStore(policies, source)]),
     ...inRestrictedMode(policies),
   ];
@@ -77,9 +77,9 @@ export function registerWarnings({ policies, panel }: Services): void {
     panel.update({ policyWarnings, hasTeam: policies.workspace.trusted && policies.workspace.folders.length > 0 });
   };
   panel.on('fix', async ({ id }) => {
-    const mend = current().find((warning) => warning.id === id)?.mend;
-    if (!mend) return;
-    await mend();
+    const applyFix = current().find((warning) => warning.id === id)?.applyFix;
+    if (!applyFix) return;
+    await applyFix();
     policies.refresh();
   });
   policies.onRefresh(show);

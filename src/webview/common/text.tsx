@@ -38,7 +38,7 @@ export function Text({ value }: { value: string }): VNode {
   return <>{draw(piecesOf(value))}</>;
 }
 
-/** Text of any length. Past `room` characters its middle waits behind a button, so its end is always in sight. */
+/** Text of any length. Past `room` characters a button hides its middle, so that its end stays visible. */
 export function LongText({ value, room = 3000 }: { value: string; room?: number }): VNode {
   const [opened, setOpened] = useState<string>();
   const whole = opened === value;

@@ -1,4 +1,4 @@
-/** A stretch of text as it is, or a `mark` that stands for characters which would hide or rearrange their neighbours. */
+/** Ordinary text, or a `mark` shown in place of characters that would hide or reorder the text around them. */
 export interface Piece {
   readonly text: string;
   readonly mark: boolean;

@@ -46,7 +46,7 @@ export function Filters({ filter, agents, onChange }: Props): VNode {
       ))}
     </select>
   );
-  // The chosen agent stays on offer while the log is still being read.
+  // The chosen agent stays in the list while the log is still being read.
   const names = [...new Set([...agents, ...(filter.agent ? [filter.agent] : [])])];
 
   return (

@@ -22,7 +22,7 @@ function useNow(): number {
 
 export function App({ state }: { state: PanelState }): VNode {
   const now = useNow();
-  // The invitation says the same, with the same button.
+  // The invitation to connect already says this, with the same button.
   const agentWarnings = state.agentWarnings.filter(({ id }) => id !== 'agents.none' || !invitesToConnect(state));
   return (
     <main>

@@ -1,6 +1,6 @@
 import { guardMoved } from './guard';
 
-/** The card and not one of its buttons, so that a key meant for the editor answers nothing. */
+/** Focuses the card and not one of its buttons, so that a key meant for the editor answers nothing. */
 export function focusFirstCard(): void {
   const card = document.querySelector<HTMLElement>('.card');
   if (!card) return;

@@ -2,7 +2,7 @@ import type { ComponentChildren, VNode } from 'preact';
 import { useLayoutEffect, useRef } from 'preact/hooks';
 
 // A click is aimed at what was on the screen a moment earlier. So a button that answers or removes something ignores
-// clicks and keys for that moment after it appears, moves, or comes to stand for something else.
+// clicks and keys for that moment after it appears, moves, or changes its meaning.
 const SETTLE_MS = 500;
 const SLACK_PX = 4;
 

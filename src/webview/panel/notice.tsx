@@ -7,7 +7,7 @@ const LOOKS = {
   error: { name: 'error', tone: 'deny' },
 } as const;
 
-/** A remark with the icon of its weight. */
+/** A message with an icon for its severity. */
 export function Notice({ level, children }: { level: keyof typeof LOOKS; children: ComponentChildren }): VNode {
   return (
     <div class={`notice ${level}`}>

@@ -10,7 +10,7 @@ const TYPING_PAUSE_MS = 120;
 const REPLAY_PATIENCE_MS = 4000;
 
 interface Check {
-  /** What the host says of these very patterns. */
+  /** The runtime's preview, once it is for exactly these patterns. */
   readonly preview?: RulePreview;
   /** The person has been shown what saving would do, and nothing forbids it. */
   readonly savable: boolean;

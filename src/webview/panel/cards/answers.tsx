@@ -38,7 +38,7 @@ export function Answers({ first, alone, hasTeam, ...props }: AnswerProps): VNode
   const noteButton = useRef<HTMLButtonElement>(null);
   const amendment = amendmentOf(card, draft);
   const noting = draft.note !== undefined;
-  // A lasting answer allows the action as it came, so it is not offered beside a changed one.
+  // Patterns and grants allow the original action, so they are not offered once the person has changed it.
   const lasting = offer && !amendment && offer.patterns.length + offer.grants.length > 0 ? offer : undefined;
 
   const deny = (): void => send({ type: 'deny', id, revision, note: noteOf(draft) });

@@ -50,7 +50,7 @@ function Parts({ parts, command }: { parts: readonly PartVerdict[]; command: str
   );
 }
 
-/** Follows the reason that it answers. */
+/** Shown below the reason that says literal matching caused the card. */
 export function ParsedOffer({ card, draft }: DraftProps): VNode | null {
   if (card.body.type !== 'command' || !card.body.offerParsed || amendmentOf(card, draft)) return null;
   return (

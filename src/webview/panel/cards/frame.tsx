@@ -10,7 +10,7 @@ interface Props {
   icon: string;
   title: string;
   who: string;
-  /** What the one who asks is working on. */
+  /** What the agent is working on. */
   about?: string;
   children: ComponentChildren;
 }

@@ -14,7 +14,7 @@ const MODES: Record<ApprovalMode, string> = {
   plan: 'Plan first',
 };
 
-/** The mode in force, or the switch's banner while the switch overrides it. */
+/** The current mode, or a banner while the Auto-approve switch overrides it. */
 export function Mode({ mode, autoApprove }: { mode: ApprovalMode; autoApprove: boolean }): VNode {
   if (autoApprove) {
     return (
