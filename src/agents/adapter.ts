@@ -1,4 +1,4 @@
-import type { Notice, Outcome, EventSource } from '../gate/event';
+import type { LifecycleEvent, Outcome, EventSource } from '../gate/event';
 import type { ToolContext, Tool } from './tool';
 
 /** A tool call as a payload gives it. */
@@ -21,7 +21,7 @@ export interface ToolCall {
 export interface HookEvent {
   readonly source: EventSource;
   readonly call?: ToolCall;
-  readonly notice?: Notice;
+  readonly notice?: LifecycleEvent;
   /** Matches the absolute paths of the agent's own memory and plan files. */
   readonly isNote?: (path: string) => boolean;
   /** Matches the absolute paths where the host saves this session's long tool results. */

@@ -2,7 +2,7 @@ import { existsSync, lstatSync, realpathSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { holds, realPath } from '../common/paths';
+import { containsPath, realPath } from '../common/paths';
 import type { ToolContext } from './tool';
 
 const URI = /^[a-z][\w+.-]+:(\/\/[^/]*)?(\/[^?#]*)/i;
@@ -51,5 +51,5 @@ export function below(folder: string, pattern: RegExp): (path: string) => boolea
 /** Whether a path really is in the folder that `names` lead to from `root`. None of the names may be a link. */
 export function liesIn(root: string, names: readonly string[], path: string): boolean {
   const arePlain = names.every((name) => /^\w[\w.-]*$/.test(name));
-  return arePlain && holds(join(realPath(root), ...names), realPath(path));
+  return arePlain && containsPath(join(realPath(root), ...names), realPath(path));
 }

@@ -1,6 +1,6 @@
 import { NOTHING, type AgentId, type HookReply, type HookRequest } from '../bridge/message';
 import { messageOf } from '../common/errors';
-import type { Amendment, CallHandler, Notice, EventSource } from '../gate/event';
+import type { Amendment, CallHandler, LifecycleEvent, EventSource } from '../gate/event';
 import type { Shell } from '../policy/action';
 import type { Reason } from '../policy/verdict';
 import type { Adapter, HookEvent, ToolCall } from './adapter';
@@ -37,9 +37,9 @@ export function createRelay(
   /** A host without call ids reports an amended call under its new input. */
   const amended = new Recent<{ key: string; message: string | undefined }>();
 
-  function report(adapter: Adapter, source: EventSource, notice: Notice): object | undefined {
+  function report(adapter: Adapter, source: EventSource, notice: LifecycleEvent): object | undefined {
     const first = notice.type === 'result' ? amended.take(source.session + notice.key) : undefined;
-    gate.notice(source, first ? { type: 'result', key: first.key } : notice);
+    gate.notify(source, first ? { type: 'result', key: first.key } : notice);
     return first?.message === undefined ? undefined : adapter.tell?.(first.message);
   }
 

@@ -1,5 +1,5 @@
 import { AGENT_IDS, isAgentId } from '../bridge/message';
-import { visible } from '../common/terminal';
+import { escapeControls } from '../common/terminal';
 import { thisMachine } from '../connect/agents';
 import { disconnect } from '../connect/connect';
 import { warn } from './problems';
@@ -15,7 +15,7 @@ export function run(args: string[]): Promise<number> {
     return Promise.resolve(2);
   }
   const { removed, problems } = disconnect(thisMachine(), agents.length > 0 ? agents : AGENT_IDS);
-  for (const file of removed) console.log(`Removed Countersign's hooks from ${visible(file)}`);
+  for (const file of removed) console.log(`Removed Countersign's hooks from ${escapeControls(file)}`);
   for (const problem of problems) warn(problem);
   if (removed.length + problems.length === 0) console.log('Nothing was connected.');
   return Promise.resolve(problems.length > 0 ? 1 : 0);

@@ -1,8 +1,8 @@
-import { visible } from '../common/terminal';
+import { escapeControls } from '../common/terminal';
 import type { Loaded } from '../settings/layers/load';
 
 export function warn(message: string): void {
-  process.stderr.write(`${visible(message)}\n`);
+  process.stderr.write(`${escapeControls(message)}\n`);
 }
 
 /** Prints what is to be mended in the settings, and says whether all their values could be taken. */

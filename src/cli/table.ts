@@ -1,4 +1,4 @@
-import { visible } from '../common/terminal';
+import { escapeControls } from '../common/terminal';
 
 /** "2026-03-09 14:05:00", in this machine's time zone. */
 export function localTime(time: number): string {
@@ -8,7 +8,7 @@ export function localTime(time: number): string {
 
 /** Lines with the columns aligned. The last column is never padded or cut. */
 export function table(rows: readonly (readonly string[])[]): string[] {
-  const cells = rows.map((row) => row.map(visible));
+  const cells = rows.map((row) => row.map(escapeControls));
   const widths = (cells[0] ?? [])
     .slice(0, -1)
     .map((_, column) => cells.reduce((width, row) => Math.max(width, row[column]?.length ?? 0), 0));
@@ -19,6 +19,6 @@ export function table(rows: readonly (readonly string[])[]): string[] {
 export function visibleJson(value: unknown): string {
   const escape = (unit: string): string => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`;
   return JSON.stringify(value).replace(/[^ -~]/gu, (character) =>
-    visible(character) === character ? character : character.split('').map(escape).join(''),
+    escapeControls(character) === character ? character : character.split('').map(escape).join(''),
   );
 }

@@ -1,6 +1,6 @@
 import { relative } from 'node:path';
 import { AGENT_IDS } from '../bridge/message';
-import { visible } from '../common/terminal';
+import { escapeControls } from '../common/terminal';
 import { thisMachine } from '../connect/agents';
 import { describeSwitch, repositorySwitches } from '../connect/switches/search';
 import { lineAt } from '../jsonc/read';
@@ -52,7 +52,7 @@ export function run(args: string[]): Promise<number> {
     if (!file) continue;
     for (const finding of findingsIn(source, policy, context)) warn(located(file, finding));
     const { total, failures } = tryExamples(written, policy, context);
-    for (const failure of placed(file, failures)) process.stdout.write(`${visible(located(file, failure))}\n`);
+    for (const failure of placed(file, failures)) process.stdout.write(`${escapeControls(located(file, failure))}\n`);
     all += total;
     failed += failures.length;
   }

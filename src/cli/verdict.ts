@@ -1,4 +1,4 @@
-import { visible } from '../common/terminal';
+import { escapeControls } from '../common/terminal';
 import type { Decision, Reason, Verdict } from '../policy/verdict';
 
 const COLOURS: Record<Decision, number> = { allow: 32, ask: 33, deny: 31 };
@@ -11,7 +11,7 @@ function label(decision: Decision): string {
 function explain({ message, rule, setting, layer, exception }: Reason, indent: string): string[] {
   const origin = [rule, setting && `countersign.${setting}`, layer].filter(Boolean).join(', ');
   return [`${message} (${origin})`, ...(exception ? [`To let it pass: ${exception}`] : [])].map(
-    (line) => indent + visible(line),
+    (line) => indent + escapeControls(line),
   );
 }
 
@@ -21,10 +21,10 @@ export function formatVerdict(subject: string, { decision, reasons, parts = [] }
   const own = reasons.filter((reason) => !shown.some(({ text }) => text === reason.part));
   const indent = ' '.repeat(7);
   return [
-    `${label(decision)}  ${visible(subject)}`,
+    `${label(decision)}  ${escapeControls(subject)}`,
     ...own.flatMap((reason) => explain(reason, indent)),
     ...shown.flatMap((part) => [
-      `${indent}${label(part.decision)}  ${visible(part.text)}`,
+      `${indent}${label(part.decision)}  ${escapeControls(part.text)}`,
       ...part.reasons.flatMap((reason) => explain(reason, indent + indent)),
     ]),
   ].join('\n');

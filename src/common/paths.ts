@@ -9,7 +9,7 @@ export function depthIn(folder: string, path: string): number {
   return steps[0] === '..' || isAbsolute(rest) ? Infinity : steps.length;
 }
 
-export function holds(folder: string, path: string): boolean {
+export function containsPath(folder: string, path: string): boolean {
   return depthIn(folder, path) < Infinity;
 }
 
@@ -18,17 +18,17 @@ export function realPath(path: string): string {
   try {
     return realpathSync.native(path);
   } catch {
-    return dirname(path) === path ? path : realPlace(path);
+    return dirname(path) === path ? path : realParentPath(path);
   }
 }
 
 /** Follows every link but one at the end. */
-export function realPlace(path: string): string {
+export function realParentPath(path: string): string {
   return join(realPath(dirname(path)), basename(path));
 }
 
 /** A path and the folders above it, innermost first. */
-export function upFrom(path: string): string[] {
+export function selfAndParents(path: string): string[] {
   const paths = [path];
   for (let each = path; dirname(each) !== each;) paths.push((each = dirname(each)));
   return paths;

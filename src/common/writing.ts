@@ -12,7 +12,7 @@ import {
 } from 'node:fs';
 import { dirname } from 'node:path';
 import { messageOf } from './errors';
-import { realPath, upFrom } from './paths';
+import { realPath, selfAndParents } from './paths';
 
 const CAUSES: Readonly<Record<string, string>> = {
   ENOSPC: 'the disk is full',
@@ -43,7 +43,7 @@ export function withFile<T>(file: string, done: 'read' | 'written' | 'removed', 
 
 /** Returns the topmost folder that it created. Node's `recursive` option would report a read-only disk as ENOENT. */
 export function makeFolder(folder: string, mode?: number): string | undefined {
-  const missing = upFrom(folder)
+  const missing = selfAndParents(folder)
     .filter((each) => !existsSync(each))
     .reverse();
   for (const each of missing) {

@@ -3,7 +3,7 @@ import { basename, dirname, join, relative } from 'node:path';
 import { parse } from 'jsonc-parser';
 import { readText } from '../bridge/json';
 import type { AgentId } from '../bridge/message';
-import { holds, realPath } from '../common/paths';
+import { containsPath, realPath } from '../common/paths';
 import { hookFiles, type Machine } from './agents';
 import { LAUNCHER_MARK } from './launcher';
 import { ownFile, rulesOf, type SwitchContext } from './switches/rules';
@@ -19,9 +19,9 @@ export interface Cause {
 
 /** A file as people name it: from its workspace folder, or else from the home folder. */
 export function shortPath(file: string, { home, folders = [] }: Machine & Partial<SwitchContext>): string {
-  const folder = folders.find((each) => holds(each, file));
+  const folder = folders.find((each) => containsPath(each, file));
   if (folder !== undefined) return join(basename(folder), relative(folder, file));
-  return holds(home, file) ? join('~', relative(home, file)) : file;
+  return containsPath(home, file) ? join('~', relative(home, file)) : file;
 }
 
 interface Check {
@@ -47,7 +47,7 @@ function geminiTrusts(folder: string, context: SwitchContext): boolean {
   if (setting(ownFile('gemini', context, 'settings.json'), 'security', 'folderTrust', 'enabled') === false) return true;
   const rules = Object.entries<unknown>({ ...(setting(geminiTrust(context)) as object | undefined) })
     .filter(([path, level]) => {
-      return holds(realPath(level === 'TRUST_PARENT' ? dirname(path) : path), realPath(folder));
+      return containsPath(realPath(level === 'TRUST_PARENT' ? dirname(path) : path), realPath(folder));
     })
     .sort(([a], [b]) => b.length - a.length);
   return rules[0]?.[1] === 'TRUST_FOLDER' || rules[0]?.[1] === 'TRUST_PARENT';

@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import type { Editor } from './editor';
-import { command, setContext } from './report';
+import { command, setContext } from './ui';
 
 /** The Auto-approve switch as two commands, and in the status bar while it is on. */
 export function registerAutoApprove({ extension, panel, policies, autoApprove }: Editor): void {

@@ -2,7 +2,7 @@ import * as vscode from 'vscode';
 import { panelMessage } from '../views/messages';
 import type { Editor } from './editor';
 import { showPage } from './page';
-import { reporting } from './report';
+import { showingErrors } from './ui';
 
 const VIEW = 'countersign.panel';
 
@@ -39,7 +39,7 @@ export class PanelView implements vscode.WebviewViewProvider {
     });
     view.webview.onDidReceiveMessage((raw: unknown) => {
       const { data: message, error } = panelMessage.safeParse(raw);
-      if (message) void reporting(() => panel.send(message));
+      if (message) void showingErrors(() => panel.send(message));
       else host.output.error(`The panel sent a message that is not understood: ${error.message}`);
     });
     showPage(view.webview, extension.extensionUri, 'panel');

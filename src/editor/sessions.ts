@@ -2,7 +2,7 @@ import * as vscode from 'vscode';
 import type { Session } from '../gate/session';
 import { isPlanning } from '../runtime/session-views';
 import type { Editor } from './editor';
-import { command } from './report';
+import { command } from './ui';
 
 /** Resume, Stop and Approve Plan as commands, and the tool through which VS Code's agent presents a plan. */
 export function registerSessions({ extension, host, panel, policies, gate, sessions }: Editor): void {

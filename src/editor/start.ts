@@ -11,7 +11,7 @@ import { registerAttention } from './cards/attention';
 import { registerReview } from './cards/review';
 import { documents } from './documents';
 import { PanelView } from './panel';
-import { command } from './report';
+import { command } from './ui';
 import { registerSessions } from './sessions';
 import { registerSettings, settingsHost } from './settings';
 

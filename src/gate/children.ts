@@ -79,7 +79,7 @@ export class Children {
   }
 
   /** The named agents whose limits apply to an event. While an unmarked child runs, its limits apply to every event. */
-  namesOver(source: EventSource): string[] {
+  agentNamesFor(source: EventSource): string[] {
     const own = source.child ? withName(this.byHostId(source.child.id)?.names ?? [], source.child.name) : [];
     return [...new Set([...own, ...this.running.flatMap((child) => (child.marked ? [] : child.names))])];
   }

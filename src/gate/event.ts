@@ -47,7 +47,7 @@ export interface Call {
 }
 
 /** What an agent reports without waiting for a reply. */
-export type Notice =
+export type LifecycleEvent =
   | { readonly type: 'prompt'; readonly text: string }
   | { readonly type: 'result'; readonly key: string }
   /** The agent's turn is over; with `source.child`, the child's. */
@@ -80,5 +80,5 @@ export type Outcome =
 export interface CallHandler {
   /** Aborting the signal withdraws the call and its card. Never rejects: a fault is a denial. */
   call(source: EventSource, call: Call, signal: AbortSignal): Promise<Outcome>;
-  notice(source: EventSource, notice: Notice): void;
+  notify(source: EventSource, event: LifecycleEvent): void;
 }

@@ -1,14 +1,14 @@
 import { Emitter } from '../common/events';
 import type { Grant } from '../policy/context';
-import type { Call, CallHandler, Notice, Outcome, EventSource } from './event';
+import type { Call, CallHandler, LifecycleEvent, Outcome, EventSource } from './event';
 import type { PolicySource } from './judge';
-import { Queue } from './queue';
+import { Pipeline } from './pipeline';
 import type { ActionRecord, ActionObserver } from './record';
-import type { Answer, Card, Request } from './request';
-import { RunningSteps } from './running';
-import { restoreSessions, saveSessions } from './saved';
+import type { Answer, Card, PendingCall } from './pending-call';
+import { RunningActions } from './running-actions';
+import { restoreSessions, saveSessions } from './session-format';
 import type { Session } from './session';
-import { SessionStore } from './sessions';
+import { SessionStore } from './session-store';
 
 export interface GateOptions extends PolicySource {
   readonly observer?: ActionObserver;
@@ -18,23 +18,23 @@ export interface GateOptions extends PolicySource {
   readonly saved?: unknown;
 }
 
-export type Status = 'running' | 'waiting' | 'paused' | 'stopped' | 'idle';
+export type SessionStatus = 'running' | 'waiting' | 'paused' | 'stopped' | 'idle';
 
 /** An agent reports nothing when the person interrupts a turn, so a turn counts as over after this long with no event. */
 const SILENCE_MS = 5 * 60 * 1000;
 
-/** Holds the sessions and the waiting calls. Agents reach only `call` and `notice`; the other methods are the person's. */
+/** Holds the sessions and the waiting calls. Agents reach only `call` and `notify`; the other methods are the person's. */
 export class Gate implements CallHandler {
   private readonly emitter = new Emitter();
   readonly onChange = this.emitter.event;
-  private readonly running: RunningSteps;
-  private readonly queue: Queue;
+  private readonly running: RunningActions;
+  private readonly pipeline: Pipeline;
   private readonly store: SessionStore;
 
   constructor(private readonly options: GateOptions) {
-    this.running = new RunningSteps(options.observer);
-    this.queue = new Queue(options, this.running, (record) => options.record?.(record));
-    this.store = new SessionStore(restoreSessions(options.saved), (session) => this.queue.has(session));
+    this.running = new RunningActions(options.observer);
+    this.pipeline = new Pipeline(options, this.running, (record) => options.record?.(record));
+    this.store = new SessionStore(restoreSessions(options.saved), (session) => this.pipeline.has(session));
   }
 
   async call(source: EventSource, call: Call, signal: AbortSignal): Promise<Outcome> {
@@ -43,10 +43,10 @@ export class Gate implements CallHandler {
     else session.active = true;
 
     let id = '';
-    const outcome = new Promise<Outcome>((reply) => (id = this.queue.enter(session, source, call, reply)));
+    const outcome = new Promise<Outcome>((reply) => (id = this.pipeline.enter(session, source, call, reply)));
     const withdraw = (): void => {
-      if (!this.queue.withdraw(id)) return;
-      session.active = this.queue.has(session);
+      if (!this.pipeline.withdraw(id)) return;
+      session.active = this.pipeline.has(session);
       this.changed();
     };
     signal.addEventListener('abort', withdraw);
@@ -55,17 +55,17 @@ export class Gate implements CallHandler {
     return outcome.finally(() => signal.removeEventListener('abort', withdraw));
   }
 
-  notice(source: EventSource, notice: Notice): void {
+  notify(source: EventSource, event: LifecycleEvent): void {
     const session = this.store.of(source);
     const { children } = session;
-    switch (notice.type) {
+    switch (event.type) {
       case 'prompt':
         if (source.child) children.track(source.child);
-        else if (!children.claimPrompt(notice.text)) this.startRun(session, notice.text);
+        else if (!children.claimPrompt(event.text)) this.startRun(session, event.text);
         break;
       case 'result':
-        children.endCall(notice.key);
-        this.running.report(session, notice.key);
+        children.endCall(event.key);
+        this.running.report(session, event.key);
         break;
       case 'childStart':
         if (source.child) children.track(source.child);
@@ -73,7 +73,7 @@ export class Gate implements CallHandler {
       case 'childStop':
       case 'stop':
         if (source.child) this.endChild(session, source.child.id);
-        else if (notice.type === 'stop') this.endTurn(session);
+        else if (event.type === 'stop') this.endTurn(session);
         break;
       case 'end':
         for (const { hostId } of children.running) if (hostId !== undefined) this.endChild(session, hostId);
@@ -84,7 +84,7 @@ export class Gate implements CallHandler {
 
   /** Oldest first. */
   cards(): Card[] {
-    return this.queue.cards();
+    return this.pipeline.cards();
   }
 
   card(id: string): Card | undefined {
@@ -93,20 +93,20 @@ export class Gate implements CallHandler {
 
   /** Returns whether the card is gone. A late or second answer does nothing, and a refused one leaves an alert on it. */
   answer(id: string, revision: number, answer: Answer): boolean {
-    const ended = this.queue.answer(id, revision, answer);
+    const ended = this.pipeline.answer(id, revision, answer);
     this.changed();
     return ended;
   }
 
   /** Makes a card need a new answer, because what it shows has changed. */
   revise(id: string, alert: string): void {
-    this.queue.revise(id, alert);
+    this.pipeline.revise(id, alert);
     this.changed();
   }
 
   /** Denies a card that nobody can answer. */
   withdraw(id: string): void {
-    this.queue.withdraw(id);
+    this.pipeline.withdraw(id);
     this.changed();
   }
 
@@ -114,21 +114,21 @@ export class Gate implements CallHandler {
     return this.store.all();
   }
 
-  status(session: Session): Status {
+  status(session: Session): SessionStatus {
     if (session.hold) return session.hold;
-    if (this.queue.has(session)) return 'waiting';
+    if (this.pipeline.has(session)) return 'waiting';
     const busy = session.active || session.children.running.length > 0;
     const isRecent = this.running.has(session) || Date.now() - session.lastSeen < SILENCE_MS;
     return busy && isRecent ? 'running' : 'idle';
   }
 
   stepLimit(session: Session): number | null {
-    return this.queue.limitOf(session);
+    return this.pipeline.limitOf(session);
   }
 
   /** The calls that the step limit holds. */
-  held(session: Session): Request[] {
-    return this.queue.held(session);
+  held(session: Session): PendingCall[] {
+    return this.pipeline.held(session);
   }
 
   /** Restarts the count. Says whether any call was held; if none was, the person has to prompt the agent. */
@@ -138,13 +138,13 @@ export class Gate implements CallHandler {
       if (!session.hold) return;
       wasHeld = this.held(session).length > 0;
       session.steps = 0;
-      this.queue.release(session);
+      this.pipeline.release(session);
     });
     return wasHeld;
   }
 
   stop(id: string): void {
-    this.change(id, (session) => this.queue.stop(session));
+    this.change(id, (session) => this.pipeline.stop(session));
   }
 
   approvePlan(id: string): void {
@@ -164,9 +164,9 @@ export class Gate implements CallHandler {
     for (const session of this.sessions()) {
       // Leaving plan mode ends the approval, so that entering it again needs a new plan.
       if (this.options.policyAt(session.cwd).approvalMode.value !== 'plan') session.planApproved = false;
-      if (session.hold === 'paused' && !session.isAt(this.stepLimit(session))) this.queue.release(session);
+      if (session.hold === 'paused' && !session.isAt(this.stepLimit(session))) this.pipeline.release(session);
     }
-    this.queue.decideAgain();
+    this.pipeline.decideAgain();
     this.changed();
   }
 
@@ -178,12 +178,13 @@ export class Gate implements CallHandler {
     this.running.abandon(session, undefined);
     // An interrupted child has no stop event, and would hold its slot for good.
     for (const { hostId, heard = 0 } of session.children.running) {
-      const isWaiting = (): boolean => this.queue.requests(session).some(({ source }) => source.child?.id === hostId);
+      const isWaiting = (): boolean =>
+        this.pipeline.pendingCalls(session).some(({ source }) => source.child?.id === hostId);
       if (hostId !== undefined && Date.now() - heard > SILENCE_MS && !isWaiting()) this.endChild(session, hostId);
     }
     session.startRun(prompt);
     session.steps = 0;
-    this.queue.release(session);
+    this.pipeline.release(session);
   }
 
   private endTurn(session: Session): void {
@@ -201,7 +202,7 @@ export class Gate implements CallHandler {
     const session = this.store.get(id);
     if (!session) return;
     how(session);
-    this.queue.decideAgain();
+    this.pipeline.decideAgain();
     this.changed();
   }
 

@@ -1,5 +1,5 @@
 import { isAbsolute } from 'node:path';
-import { holds } from '../common/paths';
+import { containsPath } from '../common/paths';
 import type { Action } from '../policy/action';
 import { withCall, type Context } from '../policy/context';
 import { decide, decideLimits } from '../policy/decide';
@@ -7,7 +7,7 @@ import { effectsOf } from '../policy/commands/effects';
 import type { Policy } from '../policy/policy';
 import { mergeVerdicts, withReason, type Reason, type Verdict } from '../policy/verdict';
 import type { Call } from './event';
-import type { Judgement, Request } from './request';
+import type { Judgement, PendingCall } from './pending-call';
 import type { Session } from './session';
 
 /** Where the gate gets the policy from. It is asked again for every decision. */
@@ -21,7 +21,7 @@ export interface PolicySource {
 const FOLLOWED = 8;
 
 /** Decides a request as things stand now. Where the host leaves something open, the strictest reading counts. */
-export function judge(rules: PolicySource, request: Request, asked: Action = request.call.action): Judgement {
+export function judge(rules: PolicySource, request: PendingCall, asked: Action = request.call.action): Judgement {
   const { session, call } = request;
   const context: Context = {
     ...withCall(rules.context(), call.context),
@@ -39,7 +39,7 @@ export function judge(rules: PolicySource, request: Request, asked: Action = req
 }
 
 /** Notes where an allowed command leaves a shell that lasts. */
-export function followShell({ session, call }: Request, { action, policy, context }: Judgement): void {
+export function followShell({ session, call }: PendingCall, { action, policy, context }: Judgement): void {
   if (action.kind !== 'command' || !call.keepsShell) return;
   const followed = shellFolders(session, context);
   const before = followed.length > 0 ? followed : [action.cwd ?? null];
@@ -54,11 +54,11 @@ function shellFolders(session: Session, { files }: Context): (string | null)[] {
 }
 
 /** The actions that a call could be, the likeliest first. */
-function readings({ session, source, call, depth }: Request, asked: Action, context: Context): Action[] {
+function readings({ session, source, call, depth }: PendingCall, asked: Action, context: Context): Action[] {
   const stated = asked.cwd === undefined ? (source.cwd ?? session.cwd) : asked.cwd;
   // The host may also have opened a new shell, so `stated` stays in.
   const folders = [...new Set([...(call.keepsShell ? shellFolders(session, context) : []), stated])];
-  const names = [...new Set([asked.agentName ?? [], session.children.namesOver(source)].flat())];
+  const names = [...new Set([asked.agentName ?? [], session.children.agentNamesFor(source)].flat())];
   const counted: Action =
     asked.kind === 'child' ? { ...asked, depth: depth + 1, runningChildren: session.children.running.length } : asked;
   return folders.flatMap((cwd) =>
@@ -71,7 +71,7 @@ function policyFor(rules: PolicySource, action: Action, sessionFolder: string | 
   const path = ('paths' in action ? action.paths[0] : undefined) ?? action.cwd;
   if (path && isAbsolute(path)) {
     const policy = rules.policyAt(path);
-    if (policy.folder !== undefined && holds(policy.folder, path)) return policy;
+    if (policy.folder !== undefined && containsPath(policy.folder, path)) return policy;
   }
   return rules.policyAt(sessionFolder);
 }

@@ -1,20 +1,20 @@
 import { messageOf } from '../common/errors';
 import type { Verdict } from '../policy/verdict';
 import type { Amendment, Outcome } from './event';
-import type { Judgement } from './request';
+import type { Judgement } from './pending-call';
 
 // What the agent is told. It never includes a reason's `exception`, which says how to lift the limit.
 
 const MAX_REASONS = 5;
 
-function only(rule: string, message: string): Verdict {
+function denial(rule: string, message: string): Verdict {
   return { decision: 'deny', reasons: [{ rule, decision: 'deny', limit: true, message }] };
 }
 
-export const STOPPED_VERDICT = only('stopped', 'The person stopped this run.');
-export const HELD_VERDICT = only('step-limit', 'The run was paused at its step limit.');
+export const STOPPED_VERDICT = denial('stopped', 'The person stopped this run.');
+export const HELD_VERDICT = denial('step-limit', 'The run was paused at its step limit.');
 
-export function causeOf({ reasons }: Verdict): string {
+export function reasonText({ reasons }: Verdict): string {
   return [...new Set(reasons.map(({ message }) => message))].slice(0, MAX_REASONS).join(' ');
 }
 
@@ -38,7 +38,7 @@ export function deniedByPolicy(verdict: Verdict): Outcome {
     ? 'Use your plan tool or countersign_present_plan; if you have neither, write the plan in your reply and wait.'
     : 'Do not try to work around this limit. If the task needs it, tell the person.';
   const rules = [...new Set(verdict.reasons.map(({ rule }) => rule))].join(', ');
-  return { decision: 'deny', verdict, message: `Countersign denied this (${rules}). ${causeOf(verdict)} ${advice}` };
+  return { decision: 'deny', verdict, message: `Countersign denied this (${rules}). ${reasonText(verdict)} ${advice}` };
 }
 
 export function deniedByPerson(verdict: Verdict, note: string | undefined): Outcome {
@@ -47,7 +47,11 @@ export function deniedByPerson(verdict: Verdict, note: string | undefined): Outc
 }
 
 export function unanswered(verdict: Verdict): Outcome {
-  return { decision: 'deny', verdict, message: `Countersign denied this because nobody answered. ${causeOf(verdict)}` };
+  return {
+    decision: 'deny',
+    verdict,
+    message: `Countersign denied this because nobody answered. ${reasonText(verdict)}`,
+  };
 }
 
 export function stopped(verdict: Verdict): Outcome {
@@ -56,6 +60,6 @@ export function stopped(verdict: Verdict): Outcome {
 }
 
 export function failed(error: unknown): Outcome {
-  const verdict = only('fault', `Countersign could not decide: ${messageOf(error)}`);
-  return { decision: 'deny', verdict, message: `${causeOf(verdict)} The call was denied. Tell the person.` };
+  const verdict = denial('fault', `Countersign could not decide: ${messageOf(error)}`);
+  return { decision: 'deny', verdict, message: `${reasonText(verdict)} The call was denied. Tell the person.` };
 }

@@ -2,7 +2,7 @@ import type { Action } from '../policy/action';
 import type { Verdict } from '../policy/verdict';
 
 /** An action that is about to run. */
-export interface Step {
+export interface ActionInfo {
   readonly id: string;
   readonly agent: string;
   readonly session: string;
@@ -17,7 +17,7 @@ export interface Step {
 }
 
 /** How a call was decided. Each call gets exactly one record. */
-export interface ActionRecord extends Step {
+export interface ActionRecord extends ActionInfo {
   /** When it arrived, in milliseconds since 1970. */
   readonly time: number;
   /** The policy's last verdict, which is `ask` for a card that was answered. */
@@ -36,7 +36,7 @@ export interface ActionRecord extends Step {
 /** Is called before and after each allowed edit and command. The snapshot recorder is one. */
 export interface ActionObserver {
   /** The reply to the agent waits for this. It must not reject. */
-  before(step: Step): Promise<void>;
+  before(info: ActionInfo): Promise<void>;
   /** `reported` is false when the run ended before the agent reported the tool's result. */
   after(id: string, reported: boolean): void;
 }

@@ -1,6 +1,6 @@
 import { resolve } from 'node:path';
 import type { Gate } from '../gate/gate';
-import type { Card } from '../gate/request';
+import type { Card } from '../gate/pending-call';
 import type { Session } from '../gate/session';
 import { isEdit } from '../policy/action';
 import type { Approver } from './approver';

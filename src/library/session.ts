@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { setMaxListeners } from 'node:events';
 import type { Call, EventSource } from '../gate/event';
 import type { Gate } from '../gate/gate';
-import { causeOf } from '../gate/outcome';
+import { reasonText } from '../gate/outcome';
 import type { Action } from '../policy/action';
 import type { ApprovalMode } from '../policy/policy';
 import type { Verdict } from '../policy/verdict';
@@ -56,7 +56,7 @@ export class LibrarySession implements AgentSession {
   }
 
   prompt(text: string): void {
-    this.shared.gate.notice(this.source, { type: 'prompt', text });
+    this.shared.gate.notify(this.source, { type: 'prompt', text });
   }
 
   check(action: Action): Promise<Result> {
@@ -72,7 +72,7 @@ export class LibrarySession implements AgentSession {
     const result = await this.call({ action: { kind: 'child', task, childName: agentName }, marksChild: true });
     if (!result.allowed) return result;
     const source = { ...this.source, child: { id: randomUUID(), name: agentName } };
-    this.shared.gate.notice(source, { type: 'childStart' });
+    this.shared.gate.notify(source, { type: 'childStart' });
     return { ...result, child: new LibrarySession(this.shared, source, agentName ?? this.agentName) };
   }
 
@@ -82,21 +82,21 @@ export class LibrarySession implements AgentSession {
 
   end(): void {
     this.ended.abort();
-    this.shared.gate.notice(this.source, { type: this.source.child ? 'childStop' : 'end' });
+    this.shared.gate.notify(this.source, { type: this.source.child ? 'childStop' : 'end' });
     if (!this.source.child) this.shared.onEnd();
   }
 
   private async call({ action, ...rest }: Pick<Call, 'action' | 'ruling' | 'marksChild'>): Promise<Result> {
     const { gate, approvalLoop, approver } = this.shared;
     const refusal = this.ended.signal.aborted ? ENDED : denyMalformed(action);
-    if (refusal) return { allowed: false, verdict: refusal, message: causeOf(refusal) };
+    if (refusal) return { allowed: false, verdict: refusal, message: reasonText(refusal) };
 
     const id = randomUUID();
     const call = { ...rest, id, key: id, action: { ...action, agentName: this.agentName ?? action.agentName } };
     const replied = gate.call(this.source, call, this.ended.signal);
     // A change of mode can decide the call while the approver is still thinking.
     const outcome = await Promise.race([replied, approvalLoop.run(id).then(() => replied)]);
-    gate.notice(this.source, { type: 'result', key: id });
+    gate.notify(this.source, { type: 'result', key: id });
     if (outcome.decision === 'allow') return { allowed: true, verdict: outcome.verdict };
     approver?.status(outcome.message);
     return { allowed: false, verdict: outcome.verdict, message: outcome.message };

@@ -1,12 +1,12 @@
 import { createInterface } from 'node:readline';
 import pLimit from 'p-limit';
-import { visible } from '../common/terminal';
+import { escapeControls } from '../common/terminal';
 import { subjectOf } from '../policy/action';
 import type { ApprovalRequest, Approver } from './approver';
 
 /** Escape sequences in an agent's text could otherwise redraw the question. */
 function say(text: string): void {
-  process.stderr.write(text.split('\n').map(visible).join('\n'));
+  process.stderr.write(text.split('\n').map(escapeControls).join('\n'));
 }
 
 /** Asks on standard error and reads standard input, one question at a time. The end of the input is a no. */

@@ -1,6 +1,6 @@
 import { count } from '../common/count';
 import type { Gate } from '../gate/gate';
-import type { Card } from '../gate/request';
+import type { Card } from '../gate/pending-call';
 import { decide } from '../policy/decide';
 import { withPatterns } from '../policy/patterns/offer';
 import type { Policy } from '../policy/policy';

@@ -72,7 +72,7 @@ export function createRuntime(host: RuntimeHost): Runtime {
     context: () => ({ ...policies.context(), autoApprove: autoApprove.isOn }),
     neighbourLimits: (...args) => neighbourLimits(...args, policies.stateFolder),
     observer: {
-      before: async (step) => (await snapshots()).recorder.before(step),
+      before: async (info) => (await snapshots()).recorder.before(info),
       after: (id, reported) => void snapshots().then(({ recorder }) => recorder.after(id, reported)),
     },
     record: (record) => recorded.fire(record),

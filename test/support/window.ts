@@ -12,7 +12,7 @@ import { openBridge, type Bridge } from '../../src/bridge/window';
 import { hookCommand, writeLauncher } from '../../src/connect/launcher';
 import type { Gate } from '../../src/gate/gate';
 import type { ActionRecord } from '../../src/gate/record';
-import type { Card } from '../../src/gate/request';
+import type { Card } from '../../src/gate/pending-call';
 import { createRuntime, type Runtime } from '../../src/runtime/runtime';
 import type { PanelMessage } from '../../src/views/messages';
 import type { PanelState } from '../../src/views/panel';

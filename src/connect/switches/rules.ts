@@ -3,7 +3,7 @@ import { existsSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import type { AgentId } from '../../bridge/message';
 import { isObject } from '../../common/objects';
-import { upFrom } from '../../common/paths';
+import { selfAndParents } from '../../common/paths';
 import { AGENTS, hookFiles, type Machine } from '../agents';
 import { changedEntryIn } from '../entries';
 import { EDITOR_SWITCHES } from './editor';
@@ -56,7 +56,7 @@ const inFolders = (folders: readonly string[], ...names: string[]): string[] =>
 /** The open folders, and those above them in their repositories. */
 function upToRepository({ folders }: SwitchContext): string[] {
   return folders.flatMap((folder) => {
-    const above = upFrom(resolve(folder));
+    const above = selfAndParents(resolve(folder));
     const top = above.findIndex((each) => existsSync(join(each, '.git')));
     return above.slice(0, Math.max(top, 0) + 1);
   });

@@ -1,6 +1,6 @@
 import { messageOf } from '../../common/errors';
 import type { Editor } from '../editor';
-import { command } from '../report';
+import { command } from '../ui';
 import { windowId } from './listen';
 
 export function registerAgents(editor: Editor, listening: Promise<void>): void {

@@ -2,7 +2,7 @@
 // `"chat": { "useHooks": false }` is taken out, the setting reads as on and the hooks stay off.
 import * as vscode from 'vscode';
 import { EDITOR_SWITCHES } from '../../connect/switches/editor';
-import { reporting } from '../report';
+import { showingErrors } from '../ui';
 import { editorSwitches, ownFault, type Fault } from './faults';
 
 export const STALE_HOOKS = ownFault('stale-hooks', "VS Code's agent may not be gated until you reload the window.");
@@ -24,7 +24,7 @@ export function watchStaleHooks(extension: vscode.ExtensionContext, isConnected:
       const noticed = FULL_NAMES.some((key) => change.affectsConfiguration(key));
       wasOff = isOff() || (wasOff && !noticed);
       isStale = wasOff && !isOff();
-      if (isStale && !wasStale && isConnected()) void reporting(() => notify(STALE_HOOKS));
+      if (isStale && !wasStale && isConnected()) void showingErrors(() => notify(STALE_HOOKS));
     }),
   );
   return () => isStale;

@@ -11,7 +11,7 @@ import { launcherFile, launcherWorks, writeLauncher } from '../../connect/launch
 import { describeSwitch, type RepositorySwitch } from '../../connect/switches/search';
 import type { AgentView } from '../../views/panel';
 import type { Editor } from '../editor';
-import { setContext } from '../report';
+import { setContext } from '../ui';
 import { repositorySettings } from '../settings/sources';
 import { rememberConsent } from './consent';
 import { terminalsWithRule } from './conversation';

@@ -10,7 +10,7 @@ import {
   type RepositorySwitch,
 } from '../../connect/switches/search';
 import { diagnosticsOf } from '../diagnostics';
-import { command, inert, reporting } from '../report';
+import { command, escapeLinks, showingErrors } from '../ui';
 import { openAt } from '../settings/reveal';
 import { editorSwitches } from './faults';
 
@@ -50,7 +50,7 @@ export function showSwitchedOff(
     if (!first) return;
     const message = switches.map((each) => describeSwitch(each, shortPath(each.file, site()))).join(' ');
     const choice = await vscode.window.showErrorMessage(
-      inert(message),
+      escapeLinks(message),
       ...(switches.some(isMendable) ? [MEND] : []),
       SHOW,
     );
@@ -73,7 +73,9 @@ export function showSwitchedOff(
   command(extension, 'showSwitchedOff', () => notify(current));
   extension.subscriptions.push(
     problems,
-    vscode.commands.registerCommand('countersign.turnHooksOn', (uri: vscode.Uri) => reporting(() => mend(inFile(uri)))),
+    vscode.commands.registerCommand('countersign.turnHooksOn', (uri: vscode.Uri) =>
+      showingErrors(() => mend(inFile(uri))),
+    ),
     vscode.languages.registerCodeActionsProvider({ scheme: 'file' }, quickFix, {
       providedCodeActionKinds: [vscode.CodeActionKind.QuickFix],
     }),
@@ -89,6 +91,6 @@ export function showSwitchedOff(
         diagnosticsOf(each.text, [{ ...each, severity: 'error', message: describeSwitch(each) }]),
       ]),
     );
-    void reporting(() => notify(found.filter((each) => !known.has(idOf(each)))));
+    void showingErrors(() => notify(found.filter((each) => !known.has(idOf(each)))));
   };
 }

@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import type { CardView } from '../../views/card';
 import type { Editor } from '../editor';
-import { command } from '../report';
+import { command } from '../ui';
 
 /** Allow and Deny as commands, for the key bindings. They answer the first card. */
 export function registerAnswers({ extension, gate, cards }: Editor): void {

@@ -2,7 +2,7 @@ import * as vscode from 'vscode';
 import type { PanelState } from '../../views/panel';
 import type { Editor } from '../editor';
 import type { PanelView } from '../panel';
-import { inert, setContext } from '../report';
+import { escapeLinks, setContext } from '../ui';
 
 /** Everything outside the panel that says a card waits: badge, status bar, notification, sound and focus. */
 export function registerAttention({ extension, host: { settings }, panel }: Editor, view: PanelView): void {
@@ -45,7 +45,7 @@ export function registerAttention({ extension, host: { settings }, panel }: Edit
     // One notification stands for all the calls that pile up behind a hidden panel.
     if (view.visible || (blocksAgent && notified)) return;
     notified ||= blocksAgent;
-    if (await vscode.window.showInformationMessage(inert(message), 'Show Card'))
+    if (await vscode.window.showInformationMessage(escapeLinks(message), 'Show Card'))
       await view.show({ preserveFocus: false });
   };
 

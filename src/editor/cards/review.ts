@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import type { CardView } from '../../views/card';
 import type { Editor } from '../editor';
-import { command, inert, setContext } from '../report';
+import { command, escapeLinks, setContext } from '../ui';
 import { parseReviewUri, ReviewFiles, reviewUri, SCHEME } from './review-files';
 
 /** Opens a waiting edit in VS Code's diff editor, with Allow and Deny in its title bar. */
@@ -78,7 +78,7 @@ export function registerReview({ extension, panel, gate, cards }: Editor): void 
     const id = reviewed()?.id ?? '';
     if (await cards.allowLatest(id)) return;
     const alert = gate.card(id)?.alert;
-    if (alert !== undefined) void vscode.window.showWarningMessage(inert(`Not allowed yet. ${alert}`));
+    if (alert !== undefined) void vscode.window.showWarningMessage(escapeLinks(`Not allowed yet. ${alert}`));
   });
   command(extension, 'denyReviewed', () => {
     const card = gate.card(reviewed()?.id ?? '');

@@ -4,7 +4,7 @@ import type { SettingsHost } from '../../runtime/host';
 import { SECTION, SETTING_NAMES } from '../../settings/schema/declarations';
 import { PREFERENCES, type Preference, type PreferenceName } from '../../settings/schema/preferences';
 import type { Editor } from '../editor';
-import { command } from '../report';
+import { command } from '../ui';
 import { registerHelp } from './help';
 import { openAt, reveal, revealIn } from './reveal';
 import { nameOf, readWorkspace, userFiles, userFolder } from './sources';

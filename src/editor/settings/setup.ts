@@ -13,7 +13,7 @@ import { withRecommendation, withValues } from '../../settings/files/rewrite';
 import { combine, propose, type Proposal, type Suggestion } from '../../settings/setup/proposal';
 import type { Estimate } from '../../views/panel';
 import type { Editor } from '../editor';
-import { inert } from '../report';
+import { escapeLinks } from '../ui';
 import { confirmDiff } from './confirm-diff';
 import { currentText, fileOf, rewriteFile, settingsAsText } from './save';
 
@@ -135,7 +135,9 @@ export async function setUpPolicy({ extension, policies, estimate: estimator }: 
       : []),
   ];
   const shown = [...notes, after].join(lineEndOf(after));
-  if (!(await confirmDiff({ title: 'Proposed policy', before, after: shown, question: inert(question.join(' ')) })))
+  if (
+    !(await confirmDiff({ title: 'Proposed policy', before, after: shown, question: escapeLinks(question.join(' ')) }))
+  )
     return;
 
   await addValues(policies, sourceFor(policies, target, folder?.uri.fsPath), values);
@@ -145,5 +147,5 @@ export async function setUpPolicy({ extension, policies, estimate: estimator }: 
     await rewriteFile(list.fsPath, (file, text) => withRecommendation(file, text, extension.extension.id));
   }
   const next = target === 'user' ? '' : ' Commit it to share it.';
-  void vscode.window.showInformationMessage(inert(`The policy is saved in ${place} and in force.${next}`));
+  void vscode.window.showInformationMessage(escapeLinks(`The policy is saved in ${place} and in force.${next}`));
 }

@@ -6,7 +6,7 @@ import { pathOf } from '../../undo/store/name';
 import type { Item, Plan, UndoTarget } from '../../undo/restore/plan';
 import type { Restored } from '../../undo/restore/restore';
 import type { Editor } from '../editor';
-import { plain } from '../report';
+import { escapeLabel } from '../ui';
 import { registerPreview, type Preview } from './preview';
 import { pickTarget } from './recent';
 
@@ -20,14 +20,14 @@ function displayPath({ store, name }: Item): string {
 
 function lines(all: readonly string[]): string[] {
   const more = all.length > MAX_LISTED ? [`and ${all.length - MAX_LISTED} more`] : [];
-  return [...all.slice(0, MAX_LISTED).map(plain), ...more];
+  return [...all.slice(0, MAX_LISTED).map(escapeLabel), ...more];
 }
 
 /** The certain files start ticked, and the uncertain ones do not. */
 async function choose(title: string, items: readonly Item[]): Promise<Item[] | undefined> {
   const rowOf = (item: Item): vscode.QuickPickItem & { item?: Item } => ({
     item,
-    label: plain(displayPath(item)),
+    label: escapeLabel(displayPath(item)),
     description: effectOf(item),
     detail: item.doubts.length ? `$(warning) Uncertain: ${doubtsOf(item)}` : undefined,
     picked: !item.doubts.length,
@@ -73,7 +73,7 @@ async function report({ id, done, skipped }: Restored, chosen: readonly Item[], 
 }
 
 function showError(error: unknown): void {
-  void vscode.window.showErrorMessage(plain(`Undo failed. ${messageOf(error)}`));
+  void vscode.window.showErrorMessage(escapeLabel(`Undo failed. ${messageOf(error)}`));
 }
 
 async function run(editor: Editor, target: UndoTarget): Promise<void> {
@@ -82,12 +82,12 @@ async function run(editor: Editor, target: UndoTarget): Promise<void> {
   const asked = itemsToAsk(plan);
   if (!asked.length) {
     const why = plan.entries.length ? 'The files are already as they were.' : 'No snapshot of it is kept here.';
-    void vscode.window.showInformationMessage(plain(['There is nothing to undo.', why, ...plan.notes].join(' ')));
+    void vscode.window.showInformationMessage(escapeLabel(['There is nothing to undo.', why, ...plan.notes].join(' ')));
     return;
   }
   preview ??= registerPreview(editor.extension);
   const restored = await preview('Undo preview', asked, async () => {
-    const chosen = await choose(plain(subjectOf(plan, target)), asked);
+    const chosen = await choose(escapeLabel(subjectOf(plan, target)), asked);
     if (!chosen?.length || !(await confirm(plan, chosen))) return undefined;
     return { chosen, result: await snapshots.restore(target, plan, chosen) };
   });

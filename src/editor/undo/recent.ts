@@ -2,7 +2,7 @@ import * as vscode from 'vscode';
 import { count } from '../../common/count';
 import type { Undoable } from '../../undo/store/ledger';
 import type { UndoTarget } from '../../undo/restore/plan';
-import { plain } from '../report';
+import { escapeLabel } from '../ui';
 
 const LISTED = 200;
 const ICONS = { edit: 'edit', command: 'terminal', undo: 'discard' } as const;
@@ -13,7 +13,7 @@ function rowOf({ id, kind, subject, files, undone }: Undoable): Row {
   const changed = files ? (files.length ? count(files.length, 'file') : 'folders only') : 'not ended yet';
   return {
     target: { id },
-    label: plain(subject),
+    label: escapeLabel(subject),
     iconPath: new vscode.ThemeIcon(ICONS[kind]),
     description: undone ? `${changed}, undone` : changed,
   };
@@ -26,7 +26,7 @@ function rowsOfRun(run: string, all: readonly Undoable[]): Row[] {
     minute: '2-digit',
   });
   const heading = {
-    label: plain([all[0]?.agent, when].filter(Boolean).join(', ')),
+    label: escapeLabel([all[0]?.agent, when].filter(Boolean).join(', ')),
     kind: vscode.QuickPickItemKind.Separator,
   };
   const files = new Set(all.flatMap((each) => each.files ?? []));

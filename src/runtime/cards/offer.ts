@@ -1,6 +1,6 @@
 import { basename, dirname, relative, resolve } from 'node:path';
-import { holds } from '../../common/paths';
-import type { Card } from '../../gate/request';
+import { containsPath } from '../../common/paths';
+import type { Card } from '../../gate/pending-call';
 import { isEdit } from '../../policy/action';
 import type { Grant } from '../../policy/context';
 import { decide } from '../../policy/decide';
@@ -30,9 +30,9 @@ function candidates({ action, policy: { folder } }: Card): Offer['grants'] {
   const file = { label: 'this file', grant: { type: 'path', path: first } } as const;
 
   let parent = dirname(first);
-  while (parent !== dirname(parent) && !paths.every((path) => holds(parent, path))) parent = dirname(parent);
+  while (parent !== dirname(parent) && !paths.every((path) => containsPath(parent, path))) parent = dirname(parent);
   // A folder outside the workspace could be the whole home folder.
-  if (folder === undefined || !holds(folder, parent)) return [file];
+  if (folder === undefined || !containsPath(folder, parent)) return [file];
   return [
     file,
     { label: `edits in ${relative(folder, parent) || basename(folder)}/`, grant: { type: 'path', path: parent } },

@@ -4,7 +4,7 @@ import pLimit from 'p-limit';
 import type { Disposable } from '../../common/events';
 import { looksSame } from '../../edits/diff';
 import { carriedOver } from '../../edits/revise';
-import type { Card } from '../../gate/request';
+import type { Card } from '../../gate/pending-call';
 import type { Documents } from '../host';
 import { readCurrent, type Current } from './current';
 import { previewFile, type FilePreview } from './preview';

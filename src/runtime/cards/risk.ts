@@ -1,5 +1,5 @@
 import type { Disposable } from '../../common/events';
-import type { Card } from '../../gate/request';
+import type { Card } from '../../gate/pending-call';
 import type { Action } from '../../policy/action';
 import type { RiskView } from '../../views/card';
 import type { RuntimeHost } from '../host';

@@ -1,7 +1,7 @@
 import { Emitter, type Disposable } from '../../common/events';
 import type { Amendment } from '../../gate/event';
 import type { Gate } from '../../gate/gate';
-import type { Card } from '../../gate/request';
+import type { Card } from '../../gate/pending-call';
 import type { CardView } from '../../views/card';
 import type { Services } from '../services';
 import type { SnapshotService } from '../snapshots';

@@ -1,6 +1,6 @@
 import { join, relative } from 'node:path';
-import { holds } from '../../common/paths';
-import type { Card } from '../../gate/request';
+import { containsPath } from '../../common/paths';
+import type { Card } from '../../gate/pending-call';
 import { subjectOf, type Action } from '../../policy/action';
 import type { CardBody, CardView, FileView } from '../../views/card';
 import type { RuntimeHost } from '../host';
@@ -63,7 +63,7 @@ function bodyOf({ action, verdict, call, policy, context }: Card): CardBody {
 }
 
 function fromHome(folder: string | undefined, home: string): string | undefined {
-  return folder !== undefined && holds(home, folder) ? join('~', relative(home, folder)) : folder;
+  return folder !== undefined && containsPath(home, folder) ? join('~', relative(home, folder)) : folder;
 }
 
 function editTitle(files: readonly FileView[]): string {

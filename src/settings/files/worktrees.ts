@@ -1,5 +1,5 @@
 import { join, relative } from 'node:path';
-import { holds } from '../../common/paths';
+import { containsPath } from '../../common/paths';
 import { disk } from '../../policy/paths/disk';
 
 /** A folder, and the folder whose settings apply to it. */
@@ -19,7 +19,7 @@ export function inMainCheckout(folders: readonly string[]): Governed[] {
     const main = mainCheckoutOf(top);
     if (main === undefined) return [];
     return folders
-      .filter((folder) => holds(top, folder))
+      .filter((folder) => containsPath(top, folder))
       .map((folder) => ({ folder, settingsOf: join(main, relative(top, folder)) }));
   });
 }

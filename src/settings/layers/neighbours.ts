@@ -1,7 +1,7 @@
 // A folder's settings limit what happens in it, also for an agent whose window is on another folder, above or below.
 import { existsSync } from 'node:fs';
 import { isAbsolute, join, resolve } from 'node:path';
-import { holds, realPath, upFrom } from '../../common/paths';
+import { containsPath, realPath, selfAndParents } from '../../common/paths';
 import type { Action } from '../../policy/action';
 import type { Context } from '../../policy/context';
 import { decide, decideLimits } from '../../policy/decide';
@@ -31,7 +31,7 @@ function neighboursOf(action: Action, policy: Policy, context: Context, stateFol
   const isOpen = (folder: string): boolean =>
     open.some((each) => realPath(each) === folder) ||
     open.some((each) => context.files.worktrees(each).map(realPath).includes(folder));
-  const folders = [...new Set(placesOf(action, policy, context).flatMap(upFrom))];
+  const folders = [...new Set(placesOf(action, policy, context).flatMap(selfAndParents))];
   return [...folders.map((folder) => ({ folder, settingsOf: folder })), ...inMainCheckout(folders)]
     .filter(({ settingsOf }) => ['.vscode', '.git'].some((mark) => existsSync(join(settingsOf, mark))))
     .filter(({ folder, settingsOf }) => !isOpen(folder) && !isOpen(settingsOf) && hasPolicy(settingsOf, stateFolder));
@@ -40,7 +40,7 @@ function neighboursOf(action: Action, policy: Policy, context: Context, stateFol
 function limitsOf(neighbour: Policy, settingsOf: string, action: Action, policy: Policy, context: Context): Reason[] {
   const { folder = '', allowAutoApprove } = neighbour;
   // An open folder inside the neighbour must not take its paths away from it.
-  const policies = context.policies?.filter((other) => other.folder && !holds(folder, realPath(other.folder)));
+  const policies = context.policies?.filter((other) => other.folder && !containsPath(folder, realPath(other.folder)));
   const { reasons, parts = [] } = decideLimits(action, neighbour, { ...context, policies, planApproved: true });
   const own = new Set([...reasons, ...parts.flatMap((part) => part.reasons)]);
 

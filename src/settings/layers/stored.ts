@@ -1,7 +1,7 @@
 // The policy of a folder that no window has open, from its file and from what was stored.
 import { existsSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { realPath, upFrom } from '../../common/paths';
+import { realPath, selfAndParents } from '../../common/paths';
 import type { Policy } from '../../policy/policy';
 import { folderSource, workspaceFileSource } from '../files/folders';
 import { REMOTE, resolveLayers, USER, type StoredSource, type SettingsSource } from './resolve';
@@ -30,7 +30,7 @@ export function storedPolicy(path: string, stateFolder: string, base: readonly S
  * repository, or else `cwd` itself. Throws if what was stored cannot be read.
  */
 export function policyWithoutWindow(cwd: string, stateFolder: string): Policy {
-  const folders = upFrom(resolve(cwd));
+  const folders = selfAndParents(resolve(cwd));
   const path =
     folders.find((folder) => hasPolicy(folder, stateFolder)) ??
     folders.find((folder) => existsSync(join(folder, '.git'))) ??
@@ -41,7 +41,7 @@ export function policyWithoutWindow(cwd: string, stateFolder: string): Policy {
 /** The same, and in a git worktree also the main checkout's policy, which the worktree's own files may lack. */
 export function policiesWithoutWindow(cwd: string, stateFolder: string): Policy[] {
   const own = policyWithoutWindow(cwd, stateFolder);
-  const places = inMainCheckout(upFrom(realPath(resolve(cwd))));
+  const places = inMainCheckout(selfAndParents(realPath(resolve(cwd))));
   const main = places.find(({ settingsOf }) => hasPolicy(settingsOf, stateFolder));
   if (!main) return [own];
   return [own, { ...storedPolicy(main.settingsOf, stateFolder, lastOfUser(stateFolder)), folder: main.folder }];

@@ -1,5 +1,5 @@
 import { accessSync, constants, type Stats } from 'node:fs';
-import { holds, realPath } from '../../common/paths';
+import { containsPath, realPath } from '../../common/paths';
 import { CREDENTIALS } from '../../policy/paths/credentials';
 import { BUILT_IN_DENIED, isDeniedPath } from '../../policy/paths/denied';
 import type { Omission } from '../store/format';
@@ -48,7 +48,7 @@ export function omitterOf(host: SnapshotHost, folder: string): Omitter {
   const lists = [policy, ...(context.policies ?? [])].map(({ pathDeny }) => pathDeny);
   return {
     rules: digest(JSON.stringify([lists, BUILT_IN_DENIED, CREDENTIALS, context.moves])),
-    stores: holds(folder, stores) ? nameOf(folder, stores) : undefined,
+    stores: containsPath(folder, stores) ? nameOf(folder, stores) : undefined,
     isDenied,
     why(name, stats) {
       // A denied folder can hold an exception, so only files are judged.

@@ -1,5 +1,5 @@
 import { resolve } from 'node:path';
-import { holds, realPath, realPlace } from '../../common/paths';
+import { containsPath, realPath, realParentPath } from '../../common/paths';
 import { isEdit, type Action, type CommandAction } from '../../policy/action';
 import { effectsOf, type PartEffects, type Write } from '../../policy/commands/effects';
 import { gitCallOf, irreversibleIn } from '../risk/git-command';
@@ -25,7 +25,7 @@ export function folderFinder(host: SnapshotHost): (path: string) => string | und
     .flatMap((folder) => [folder, ...files.worktrees(folder)])
     .map(realPath)
     .sort((a, b) => b.length - a.length);
-  return (path) => folders.find((folder) => holds(folder, path));
+  return (path) => folders.find((folder) => containsPath(folder, path));
 }
 
 function reachOfPaths(host: SnapshotHost, paths: readonly string[], workedIn: readonly string[]): Reach {
@@ -45,7 +45,7 @@ function reachOfPaths(host: SnapshotHost, paths: readonly string[], workedIn: re
 /** Removing a link removes only the link; writing to one changes what it points to. */
 export function targetOf({ path, how }: Write): string[] {
   if (path === null) return [];
-  return [how === 'remove' ? realPlace(path) : realPath(path)];
+  return [how === 'remove' ? realParentPath(path) : realPath(path)];
 }
 
 function reachOfCommand(host: SnapshotHost, action: CommandAction, folder: string | undefined): Reach | undefined {
@@ -72,7 +72,7 @@ export function reachOf(host: SnapshotHost, action: Action, folder: string | und
   if (!isEdit(action)) return undefined;
   const paths = action.paths.map((path) => resolve(action.cwd ?? folder ?? '', path));
   // A tool may replace a link or write through it.
-  const both = paths.flatMap((path) => [realPlace(path), realPath(path)]);
+  const both = paths.flatMap((path) => [realParentPath(path), realPath(path)]);
   const reach = reachOfPaths(host, both, []);
   if (action.tool === 'vscode_renameSymbol')
     reach.notes.push('Undo does not cover the other files that use the symbol.');

@@ -1,8 +1,8 @@
 import { constants } from 'node:fs';
 import { relative } from 'node:path';
 import { messageOf } from '../../common/errors';
-import { holds } from '../../common/paths';
-import type { Step, ActionObserver } from '../../gate/record';
+import { containsPath } from '../../common/paths';
+import type { ActionInfo, ActionObserver } from '../../gate/record';
 import { subjectOf, type Action } from '../../policy/action';
 import { capture } from './capture';
 import { closeAbandoned, ended, isAbandoned } from './ending';
@@ -46,7 +46,7 @@ export class Recorder implements ActionObserver {
     private readonly patience: number = PATIENCE_MS,
   ) {}
 
-  async before(step: Step): Promise<void> {
+  async before(step: ActionInfo): Promise<void> {
     if (!this.host.bounds().enabled || this.open.has(step.id)) return;
     const opened: Open[] = [];
     // A slow snapshot goes on after the agent is let go, since the next one starts from it.
@@ -94,7 +94,7 @@ export class Recorder implements ActionObserver {
   /** The person saved a file. A command that is running would otherwise get the credit. */
   saved(path: string): void {
     for (const { store, entry, savedMeanwhile } of [...this.open.values()].flat()) {
-      if (entry.kind === 'command' && holds(store.folder, path)) savedMeanwhile.add(nameOf(store.folder, path));
+      if (entry.kind === 'command' && containsPath(store.folder, path)) savedMeanwhile.add(nameOf(store.folder, path));
     }
   }
 
@@ -133,7 +133,7 @@ export class Recorder implements ActionObserver {
     }
   }
 
-  private async begin(step: Step, opened: Open[]): Promise<void> {
+  private async begin(step: ActionInfo, opened: Open[]): Promise<void> {
     const reach = reachOf(this.host, step.action, step.folder);
     if (!reach) return;
     for (const [folder, paths] of reach.folders) {
@@ -184,9 +184,14 @@ function failure(error: unknown): string {
   return `The snapshot failed. ${messageOf(error)}`;
 }
 
-function entryOf(host: SnapshotHost, { id, agent, run, folder, action }: Step, { notes, parts }: Reach): UndoEntry {
+function entryOf(
+  host: SnapshotHost,
+  { id, agent, run, folder, action }: ActionInfo,
+  { notes, parts }: Reach,
+): UndoEntry {
   const { action: kept, message } = host.redacted(action);
-  const short = (path: string): string => (folder !== undefined && holds(folder, path) ? relative(folder, path) : path);
+  const short = (path: string): string =>
+    folder !== undefined && containsPath(folder, path) ? relative(folder, path) : path;
   const subject = 'paths' in action ? action.paths.map(short).join(', ') : subjectOf(kept);
   return {
     id,

@@ -1,7 +1,7 @@
 import { relative } from 'node:path';
 import { count } from '../../common/count';
 import { messageOf } from '../../common/errors';
-import { holds, realPath } from '../../common/paths';
+import { containsPath, realPath } from '../../common/paths';
 import type { Action } from '../../policy/action';
 import type { Write } from '../../policy/commands/effects';
 import type { RiskView } from '../../views/card';
@@ -133,7 +133,8 @@ export async function riskOf(
   signal: AbortSignal,
 ): Promise<RiskView | undefined> {
   const base = folder === undefined ? undefined : realPath(folder);
-  const shown = (path: string): string => (base !== undefined && holds(base, path) ? relative(base, path) : path);
+  const shown = (path: string): string =>
+    base !== undefined && containsPath(base, path) ? relative(base, path) : path;
   try {
     const reach = reachOf(host, action, folder);
     if (!reach) return undefined;

@@ -1,7 +1,7 @@
 import { readdir } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import { minimatch } from 'minimatch';
-import { holds } from '../../common/paths';
+import { containsPath } from '../../common/paths';
 import type { Loss } from './git-command';
 import { nameOf, pathOf, statOf, textOf } from '../store/name';
 import { readerOf, repositoryOf, type Repository } from '../store/repository';
@@ -86,7 +86,7 @@ async function workInRepository(repository: Repository, paths: string[], signal:
     const submodule = row.startsWith('160000') && pathOf(top, row.slice(row.indexOf('\t') + 1));
     if (submodule && repositoryOf(submodule)?.top === submodule) all.push(...(await workIn(submodule, signal)));
   }
-  if (holds(top, repository.gitFolder)) all.push({ path: repository.gitFolder, state: 'repository' });
+  if (containsPath(top, repository.gitFolder)) all.push({ path: repository.gitFolder, state: 'repository' });
 
   const wanted = new Set(paths);
   const isWanted = (path: string): boolean => wanted.has(path) || (dirname(path) !== path && isWanted(dirname(path)));
@@ -94,7 +94,7 @@ async function workInRepository(repository: Repository, paths: string[], signal:
     if (isWanted(work.path)) return [work];
     // Git names only the ignored folder, whichever of its files was asked for.
     return work.state === 'ignored'
-      ? paths.filter((path) => holds(work.path, path)).map((path) => ({ ...work, path }))
+      ? paths.filter((path) => containsPath(work.path, path)).map((path) => ({ ...work, path }))
       : [];
   });
 }

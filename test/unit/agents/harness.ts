@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { createRelay } from '../../../src/agents/relay';
 import type { AgentId } from '../../../src/bridge/message';
-import type { Call, Notice, Outcome, EventSource } from '../../../src/gate/event';
+import type { Call, LifecycleEvent, Outcome, EventSource } from '../../../src/gate/event';
 
 export type Dialect = AgentId | 'local';
 
@@ -17,12 +17,12 @@ export const deny = (message: string): Outcome => ({ decision: 'deny', verdict, 
 /** The real relay, before a gate that notes what it is given and ends every call with `outcome`. */
 export class Relayed {
   outcome = allow();
-  readonly heard: { source: EventSource; call?: Call; notice?: Notice }[] = [];
+  readonly heard: { source: EventSource; call?: Call; notice?: LifecycleEvent }[] = [];
   readonly seen: AgentId[] = [];
   private readonly relay = createRelay(
     {
       call: async (source, call) => (this.heard.push({ source, call }), this.outcome),
-      notice: (source, notice) => void this.heard.push({ source, notice }),
+      notify: (source, notice) => void this.heard.push({ source, notice }),
     },
     { shell: () => 'bash', onSeen: (agent) => this.seen.push(agent) },
   );

@@ -6,7 +6,7 @@ import type { Amendment, Call, EventSource } from './event';
 import type { Session } from './session';
 
 /** A call that has no reply yet. */
-export interface Request {
+export interface PendingCall {
   readonly id: string;
   readonly time: number;
   readonly session: Session;
@@ -26,7 +26,7 @@ export interface Judgement {
 }
 
 /** An action waiting for a person. */
-export interface Card extends Request, Judgement {
+export interface Card extends PendingCall, Judgement {
   /** Goes up when the card changes. An answer to an older revision does nothing. */
   readonly revision: number;
   readonly shownAt: number;

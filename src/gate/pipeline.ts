@@ -4,25 +4,25 @@ import type { Verdict } from '../policy/verdict';
 import type { Call, Outcome, EventSource } from './event';
 import { followShell, judge, type PolicySource } from './judge';
 import * as outcomes from './outcome';
-import type { ActionRecord, Step } from './record';
-import type { Answer, Card, Judgement, Request } from './request';
-import type { RunningSteps } from './running';
+import type { ActionRecord, ActionInfo } from './record';
+import type { Answer, Card, Judgement, PendingCall } from './pending-call';
+import type { RunningActions } from './running-actions';
 import type { Session } from './session';
 
 interface Waiting {
-  readonly request: Request;
+  readonly pending: PendingCall;
   readonly reply: (outcome: Outcome) => void;
   /** Absent while the step limit holds the call. */
   card?: Card;
 }
 
 /** Takes each call through the stages: count, decide, card, decide again, reply. It holds those with no reply yet. */
-export class Queue {
+export class Pipeline {
   private readonly waiting = new Map<string, Waiting>();
 
   constructor(
     private readonly policies: PolicySource,
-    private readonly running: RunningSteps,
+    private readonly running: RunningActions,
     private readonly record: (record: ActionRecord) => void,
   ) {}
 
@@ -30,28 +30,28 @@ export class Queue {
     return [...this.waiting.values()].flatMap(({ card }) => card ?? []);
   }
 
-  held(session: Session): Request[] {
-    return this.of(session).flatMap(({ request, card }) => (card ? [] : request));
+  held(session: Session): PendingCall[] {
+    return this.of(session).flatMap(({ pending, card }) => (card ? [] : pending));
   }
 
-  requests(session: Session): Request[] {
-    return this.of(session).map(({ request }) => request);
+  pendingCalls(session: Session): PendingCall[] {
+    return this.of(session).map(({ pending }) => pending);
   }
 
   has(session: Session): boolean {
     return this.of(session).length > 0;
   }
 
-  /** Returns the request's id. `reply` is called exactly once. */
+  /** Returns the pending call's id. `reply` is called exactly once. */
   enter(session: Session, source: EventSource, call: Call, reply: (outcome: Outcome) => void): string {
     const depth = session.children.senderOf(source)?.depth ?? 0;
-    const waiting: Waiting = { request: { id: randomUUID(), time: Date.now(), session, source, call, depth }, reply };
-    this.waiting.set(waiting.request.id, waiting);
+    const waiting: Waiting = { pending: { id: randomUUID(), time: Date.now(), session, source, call, depth }, reply };
+    this.waiting.set(waiting.pending.id, waiting);
     this.denyOnError(waiting, () => {
       if (session.hold === 'stopped') this.deny(waiting, outcomes.stopped(outcomes.STOPPED_VERDICT), 'policy');
       else if (call.repeated || session.admit(call.id, this.limitOf(session))) this.decide(waiting);
     });
-    return waiting.request.id;
+    return waiting.pending.id;
   }
 
   limitOf(session: Session): number | null {
@@ -92,7 +92,7 @@ export class Queue {
   release(session: Session): void {
     session.hold = undefined;
     for (const waiting of this.of(session).filter(({ card }) => !card)) {
-      session.count(waiting.request.call.id);
+      session.count(waiting.pending.call.id);
       this.denyOnError(waiting, () => this.decide(waiting));
     }
   }
@@ -104,16 +104,16 @@ export class Queue {
   }
 
   private of(session: Session): Waiting[] {
-    return [...this.waiting.values()].filter(({ request }) => request.session === session);
+    return [...this.waiting.values()].filter(({ pending }) => pending.session === session);
   }
 
   private decide(waiting: Waiting): void {
-    const { request, card } = waiting;
-    const now = judge(this.policies, request);
+    const { pending, card } = waiting;
+    const now = judge(this.policies, pending);
     if (now.verdict.decision === 'deny') this.deny(waiting, outcomes.deniedByPolicy(now.verdict), 'policy', now);
     else if (now.verdict.decision === 'allow') this.allow(waiting, outcomes.allowedByPolicy(now), now);
-    else if (!card) waiting.card = { ...request, ...now, revision: 1, shownAt: Date.now() };
-    else if (hasNewWarning(card, now)) this.revise(request.id, 'This changed while it waited. Read it again.', now);
+    else if (!card) waiting.card = { ...pending, ...now, revision: 1, shownAt: Date.now() };
+    else if (hasNewWarning(card, now)) this.revise(pending.id, 'This changed while it waited. Read it again.', now);
     else waiting.card = { ...card, ...now };
   }
 
@@ -131,23 +131,23 @@ export class Queue {
     if (refusal !== undefined) return this.revise(card.id, refusal);
     const changed = 'command' in amendment ? judge(this.policies, card, { ...action, ...amendment }) : now;
     if (changed.verdict.decision === 'deny') {
-      return this.revise(card.id, `Your version is denied, so nothing ran. ${outcomes.causeOf(changed.verdict)}`);
+      return this.revise(card.id, `Your version is denied, so nothing ran. ${outcomes.reasonText(changed.verdict)}`);
     }
     this.allow(waiting, outcomes.allowedByPerson(card.verdict, amendment), changed);
   }
 
   private allow(waiting: Waiting, outcome: Outcome, judgement: Judgement): void {
-    const { request, reply } = waiting;
-    const { id, session, source, call } = request;
+    const { pending, reply } = waiting;
+    const { id, session, source, call } = pending;
     const { action, policy } = judgement;
     if (action.kind === 'child') session.children.add(id, source, call, action);
     if (action.kind === 'plan' && policy.approvalMode.value === 'plan') session.planApproved = true;
-    followShell(request, judgement);
+    followShell(pending, judgement);
 
     const byPerson = outcome.decision === 'allow' && outcome.by === 'person';
     const record = this.close(waiting, outcome, byPerson ? 'person' : 'policy', judgement);
     if ((!isEdit(action) && action.kind !== 'command') || call.repeated) return reply(outcome);
-    this.running.begin(request, record).then(
+    this.running.begin(pending, record).then(
       () => reply(outcome),
       (error: unknown) => reply(outcomes.failed(error)),
     );
@@ -159,14 +159,14 @@ export class Queue {
   }
 
   private close(
-    { request, card }: Waiting,
+    { pending, card }: Waiting,
     outcome: Outcome,
     by: ActionRecord['by'],
     judged?: Judgement,
   ): ActionRecord {
-    const { id, time, session, call } = request;
+    const { id, time, session, call } = pending;
     this.waiting.delete(id);
-    const step: Step = {
+    const info: ActionInfo = {
       id,
       agent: session.agent,
       session: session.id,
@@ -176,7 +176,7 @@ export class Queue {
       ...(call.inEditor && { inEditor: true }),
     };
     const record: ActionRecord = {
-      ...step,
+      ...info,
       time,
       verdict: outcome.verdict,
       decision: outcome.decision,
@@ -194,7 +194,7 @@ export class Queue {
     try {
       stage();
     } catch (error) {
-      if (this.waiting.has(waiting.request.id)) this.deny(waiting, outcomes.failed(error), 'policy');
+      if (this.waiting.has(waiting.pending.id)) this.deny(waiting, outcomes.failed(error), 'policy');
       else waiting.reply(outcomes.failed(error));
     }
   }
