@@ -4,7 +4,7 @@ import type { Context } from './policy/context';
 import { decide as decideIn } from './policy/decide';
 import { machineContext } from './policy/machine';
 import type { Policy } from './policy/policy';
-import type { Verdict } from './policy/verdict';
+import type * as verdicts from './policy/verdict';
 
 export { approveAll, type ApprovalRequest, type Approver } from './library/approver';
 export { checkCommand } from './library/check-command';
@@ -15,8 +15,12 @@ export type { AgentGate, AgentSession, GateOptions, ModeChange, Result } from '.
 export type { Action, CommandAction, EditAction, Kind, PlanAction, Shell } from './policy/action';
 export type { Context, FileSystem, Grant } from './policy/context';
 export type { ApprovalMode, Layer, Policy, SettingName } from './policy/policy';
-export type { Decision, PartVerdict, Reason, Verdict } from './policy/verdict';
+export type { Decision } from './policy/verdict';
 export { policyFrom } from './settings/policy';
+
+export type Reason = verdicts.Reason<string>;
+export type PartVerdict = verdicts.PartVerdict<string>;
+export type Verdict = verdicts.Verdict<string>;
 
 /** Decides an action on this machine's disk, unless `context` gives another. It runs and changes nothing. */
 export function decide(action: Action, policy: Policy, context?: Partial<Context>): Verdict {

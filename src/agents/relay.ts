@@ -2,7 +2,7 @@ import { NOTHING, type AgentId, type HookReply, type HookRequest } from '../brid
 import { messageOf } from '../common/errors';
 import type { Amendment, CallHandler, LifecycleEvent, EventSource } from '../gate/event';
 import type { Shell } from '../policy/action';
-import type { Reason } from '../policy/verdict';
+import { reasonFor } from '../policy/reason';
 import type { Adapter, HookEvent, ToolCall } from './adapter';
 import { adapterFor, hearRequest } from './adapters';
 import { digest } from './payload';
@@ -19,12 +19,7 @@ export interface RelayHost {
 }
 
 /** The cause can quote a file's text, so only the agent is told it. */
-const BAD_INPUT: Reason = {
-  rule: 'bad-input',
-  decision: 'deny',
-  limit: true,
-  message: "The tool's input is malformed.",
-};
+const BAD_INPUT = reasonFor('bad-input');
 
 /** Carries each hook's request to the gate, and the outcome back in the agent's dialect. */
 export function createRelay(

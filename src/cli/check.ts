@@ -1,6 +1,7 @@
 import { messageOf } from '../common/errors';
 import { subjectOf } from '../policy/action';
 import { machineContext } from '../policy/machine';
+import { reasonFor } from '../policy/reason';
 import { strictest, type Decision, type Verdict } from '../policy/verdict';
 import { readActionLine } from '../settings/checks/action-line';
 import { decideIn } from '../settings/checks/examples';
@@ -73,7 +74,7 @@ async function checkBatch(
       print(checked);
     } catch (error) {
       const { message } = error as Error;
-      const reason = { rule: 'bad-line', decision: 'deny', message: `Line ${number}: ${message}` } as const;
+      const reason = reasonFor('bad-line', `Line ${number}: ${message}`);
       allGood = false;
       warn(`${file === '-' ? 'standard input' : file}:${number}: ${message}`);
       print({ subject: `line ${number}`, verdict: { decision: 'deny', reasons: [reason] } });

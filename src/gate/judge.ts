@@ -5,6 +5,7 @@ import { withCall, type Context } from '../policy/context';
 import { decide, decideLimits } from '../policy/decide';
 import { effectsOf } from '../policy/commands/effects';
 import type { Policy } from '../policy/policy';
+import { reasonFor } from '../policy/reason';
 import { mergeVerdicts, withReason, type Reason, type Verdict } from '../policy/verdict';
 import type { Call } from './event';
 import type { Judgement, PendingCall } from './pending-call';
@@ -81,5 +82,5 @@ function verdictOn({ ruling, needsPerson }: Call, action: Action, policy: Policy
   const applies = ruling && (ruling.decision === 'deny' || action.kind !== 'plan');
   const verdict = applies ? withReason(decideLimits(action, policy, context), ruling) : decide(action, policy, context);
   if (needsPerson === undefined) return verdict;
-  return withReason(verdict, { rule: 'needs-person', decision: 'ask', limit: true, message: needsPerson });
+  return withReason(verdict, reasonFor('needs-person', needsPerson));
 }

@@ -1,4 +1,5 @@
 import { messageOf } from '../common/errors';
+import { reasonFor, verdictOf } from '../policy/reason';
 import type { Verdict } from '../policy/verdict';
 import type { Amendment, Outcome } from './event';
 import type { Judgement } from './pending-call';
@@ -7,12 +8,8 @@ import type { Judgement } from './pending-call';
 
 const MAX_REASONS = 5;
 
-function denial(rule: string, message: string): Verdict {
-  return { decision: 'deny', reasons: [{ rule, decision: 'deny', limit: true, message }] };
-}
-
-export const STOPPED_VERDICT = denial('stopped', 'The person stopped this run.');
-export const HELD_VERDICT = denial('step-limit', 'The run was paused at its step limit.');
+export const STOPPED_VERDICT = verdictOf([reasonFor('stopped')]);
+export const HELD_VERDICT = verdictOf([reasonFor('step-limit')]);
 
 export function reasonText({ reasons }: Verdict): string {
   return [...new Set(reasons.map(({ message }) => message))].slice(0, MAX_REASONS).join(' ');
@@ -60,6 +57,6 @@ export function stopped(verdict: Verdict): Outcome {
 }
 
 export function failed(error: unknown): Outcome {
-  const verdict = denial('fault', `Countersign could not decide: ${messageOf(error)}`);
+  const verdict = verdictOf([reasonFor('fault', `Countersign could not decide: ${messageOf(error)}`)]);
   return { decision: 'deny', verdict, message: `${reasonText(verdict)} The call was denied. Tell the person.` };
 }

@@ -1,6 +1,7 @@
 import type { Action } from '../policy/action';
 import type { Context } from '../policy/context';
 import type { Policy } from '../policy/policy';
+import { GATE_RULES } from '../policy/rules';
 import type { LogEntry } from './entry';
 
 /** As much of a card or a denial as is needed to decide it again. */
@@ -28,12 +29,9 @@ export interface ReplayPolicies {
   readonly context: Context;
 }
 
-/** The gate's own reasons, on which no policy has a say. */
-const GATE_RULES = new Set(['stopped', 'step-limit', 'needs-person', 'bad-input', 'fault']);
-
 function resultOf({ verdict, decision, by, waitedMs, amended }: LogEntry): PastCall['result'] | undefined {
   // An amended call is not the one that the agent made.
-  if (amended || verdict.reasons.some(({ rule }) => GATE_RULES.has(rule))) return undefined;
+  if (amended || verdict.reasons.some(({ rule }) => Object.hasOwn(GATE_RULES, rule))) return undefined;
   if (by === 'person') return decision === 'allow' ? 'allowed' : 'denied';
   if (verdict.decision === 'deny') return 'blocked';
   return waitedMs === undefined ? undefined : 'unanswered';

@@ -4,7 +4,7 @@ import type { Verdict } from '../policy/verdict';
 /** An action that the policy asks about. The verdict says why. */
 export interface ApprovalRequest<A extends Action = Action> {
   readonly action: A;
-  readonly verdict: Verdict;
+  readonly verdict: Verdict<string>;
 }
 
 /** How a gate asks a person. A method that throws denies the action. */

@@ -4,8 +4,8 @@ import { dangersOf, type PathChecks } from '../policy/commands/danger';
 import { emptyMachine } from '../policy/commands/machine-view';
 import { isVital } from '../policy/commands/vital';
 import { absolute } from '../policy/paths/path';
+import { type DangerousCategory, RULES } from '../policy/rules';
 import { analyze, MAX_COMMAND_BYTES } from '../shell/analyze';
-import { describeDanger, type DangerousCategory } from '../shell/dangerous-categories';
 import { isHidden } from '../shell/part';
 
 export interface CheckOptions {
@@ -39,7 +39,7 @@ export function checkCommand(
   };
   const { parts } = analyze(command, shell, cwd === undefined ? null : absolute(cwd, windows), machine);
   const [category] = parts.flatMap((part) => dangersOf(part, checks));
-  if (category) return { safe: false, reason: describeDanger(category), category };
+  if (category) return { safe: false, reason: RULES[category].message, category };
   const hidden = parts.flatMap(({ doubts }) => doubts).find(isHidden);
   return hidden ? { safe: false, reason: hidden.message, category: 'unparsed' } : { safe: true };
 }

@@ -1,5 +1,5 @@
 import { EDIT_KINDS, KINDS, type Action } from '../policy/action';
-import { limit } from '../policy/reason';
+import { reasonFor } from '../policy/reason';
 import type { Verdict } from '../policy/verdict';
 import { quote } from '../settings/schema/values';
 
@@ -22,5 +22,5 @@ function typeErrorIn(action: Partial<Record<'kind' | 'paths' | 'command', unknow
 export function denyMalformed(action: Action): Verdict | undefined {
   const fault = typeErrorIn(action);
   if (fault === undefined) return undefined;
-  return { decision: 'deny', reasons: [limit('bad-input', 'deny', `This action cannot be judged: ${fault}.`)] };
+  return { decision: 'deny', reasons: [reasonFor('bad-input', `This action cannot be judged: ${fault}.`)] };
 }

@@ -1,4 +1,5 @@
 import type { Action } from '../policy/action';
+import { reasonFor } from '../policy/reason';
 import type { Reason } from '../policy/verdict';
 
 export type Scope =
@@ -41,11 +42,6 @@ export function actionOf({ name, scope }: Tool): Action {
 export function rulingOf(policy: ScopePolicy, { name, scope }: Tool, agent: string | undefined): Reason | undefined {
   const answer = policy(name, scope, agent);
   if (answer === 'approve') return undefined;
-  if (answer === 'allow')
-    return { rule: 'scope-policy', decision: 'allow', message: `The scope policy allows ${name}.` };
-  return {
-    rule: 'scope-policy',
-    decision: 'deny',
-    message: `The scope policy rejects ${name} (scope: ${scope ?? 'none'}).`,
-  };
+  if (answer === 'allow') return reasonFor('scope-policy', `The scope policy allows ${name}.`, { decision: 'allow' });
+  return reasonFor('scope-policy', `The scope policy rejects ${name} (scope: ${scope ?? 'none'}).`);
 }

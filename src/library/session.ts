@@ -5,7 +5,7 @@ import type { Gate } from '../gate/gate';
 import { reasonText } from '../gate/outcome';
 import type { Action } from '../policy/action';
 import type { ApprovalMode } from '../policy/policy';
-import type { Verdict } from '../policy/verdict';
+import { reasonFor, verdictOf } from '../policy/reason';
 import type { Approver } from './approver';
 import type { ApprovalLoop } from './approval-loop';
 import { denyMalformed } from './malformed';
@@ -23,10 +23,7 @@ export interface SharedState {
   onEnd(): void;
 }
 
-const ENDED: Verdict = {
-  decision: 'deny',
-  reasons: [{ rule: 'ended', decision: 'deny', message: 'This session has ended.' }],
-};
+const ENDED = verdictOf([reasonFor('ended')]);
 
 export class LibrarySession implements AgentSession {
   turns = 0;

@@ -35,8 +35,8 @@ export interface AgentGate {
 
 /** A denial's `message` is written for the model. */
 export type Result =
-  | { readonly allowed: true; readonly verdict: Verdict }
-  | { readonly allowed: false; readonly verdict: Verdict; readonly message: string };
+  | { readonly allowed: true; readonly verdict: Verdict<string> }
+  | { readonly allowed: false; readonly verdict: Verdict<string>; readonly message: string };
 
 export interface AgentSession {
   readonly mode: ApprovalMode;

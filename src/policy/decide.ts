@@ -6,7 +6,7 @@ import { editPermission } from './edits';
 import { autoAll, planLimit } from './mode';
 import { type PathAccess, pathLimits, unresolvedLimits } from './paths/limits';
 import type { Policy } from './policy';
-import { allow, ask, brief, liftedBy, limit, source, verdictOf } from './reason';
+import { brief, liftedBy, reasonFor, source, verdictOf } from './reason';
 import { scanLimits } from './search/limits';
 import { PathResolver } from './paths/resolver';
 import { toolRule } from './tools';
@@ -52,21 +52,21 @@ function fileReasons(action: ReadAction | EditAction, resolver: PathResolver): F
   const cwd = resolver.start(action.cwd);
   const policies = new Set([policy]);
   const found: Found = [];
-  if (!isEdit(action)) found.push(allow('read-only-kind', 'Reading needs no permission.'));
-  else if (action.paths.length === 0) found.push(limit('unresolved-path', 'ask', 'The edit names no file.'));
+  if (!isEdit(action)) found.push(reasonFor('read-only-kind'));
+  else if (action.paths.length === 0) found.push(reasonFor('unresolved-path', 'The edit names no file.'));
 
   // A search in a window with no folder has nothing to look in.
   const implied = isEdit(action) || (cwd === null && action.cwd === undefined) ? [] : ['.'];
   for (const path of action.paths.length > 0 ? action.paths : implied) {
     if (path.length > MAX_PATH || path.includes('\0')) {
-      found.push(limit('bad-path', 'deny', `${brief(path)} is not a path that a file can have.`));
+      found.push(reasonFor('bad-path', `${brief(path)} is not a path that a file can have.`));
     } else if (isStream(path, resolver.windows)) {
-      found.push(allow('read-only-kind', `${path} is not a file.`));
+      found.push(reasonFor('read-only-kind', `${path} is not a file.`));
     } else {
       const forms = resolver.forms(resolver.expandHome(path), cwd);
       if (forms.length === 0) {
         const message = `The folder that ${brief(path)} is relative to is unknown.`;
-        found.push(limit('unresolved-path', 'ask', message), ...unresolvedLimits(path, access, resolver));
+        found.push(reasonFor('unresolved-path', message), ...unresolvedLimits(path, access, resolver));
         continue;
       }
       for (const { owner } of forms) policies.add(owner?.policy ?? policy);
@@ -93,23 +93,23 @@ function toolLimits(action: PathlessAction, { policy, context }: PathResolver): 
     const { depth = 1, runningChildren = 0 } = action;
     if (depth > policy.maxChildDepth.value) {
       const message = `This child would be at depth ${depth}, and the limit is ${policy.maxChildDepth.value}.`;
-      found.push(limit('child-depth', 'deny', message, liftedBy(policy, 'maxChildDepth', depth)));
+      found.push(reasonFor('child-depth', message, liftedBy(policy, 'maxChildDepth', depth)));
     }
     const count = runningChildren + 1;
     if (count > policy.maxConcurrentChildren.value) {
       const message = `This would be running child ${count}, and the limit is ${policy.maxConcurrentChildren.value}.`;
-      found.push(limit('child-count', 'deny', message, liftedBy(policy, 'maxConcurrentChildren', count)));
+      found.push(reasonFor('child-count', message, liftedBy(policy, 'maxConcurrentChildren', count)));
     }
   }
   if (action.kind === 'network' && policy.networkPolicy.value === 'denied') {
-    found.push(limit('network-policy', 'deny', 'The network is denied.', liftedBy(policy, 'networkPolicy', 'gated')));
+    found.push(reasonFor('network-policy', liftedBy(policy, 'networkPolicy', 'gated')));
   }
   if (action.kind === 'mcp' && policy.mcpPolicy.value === 'denied') {
-    found.push(limit('mcp-policy', 'deny', 'MCP tools are denied.', liftedBy(policy, 'mcpPolicy', 'gated')));
+    found.push(reasonFor('mcp-policy', liftedBy(policy, 'mcpPolicy', 'gated')));
   }
   if (action.kind === 'mcp' || action.kind === 'other') found.push(planLimit(policy, context));
   if ('editorCommand' in action && namesOwnCommand(action.editorCommand ?? '')) {
-    found.push(limit('own-command', 'deny', "An agent may not run Countersign's own commands."));
+    found.push(reasonFor('own-command', "An agent may not run Countersign's own commands."));
   }
   return found;
 }
@@ -125,17 +125,20 @@ function toolPermission(
   rule: Reason | undefined,
   { policy, context }: PathResolver,
 ): Reason {
-  if (kind === 'note') return allow('read-only-kind', 'A note needs no permission.');
-  if (kind === 'plan') return ask('plan', 'A plan always needs your approval.');
+  if (kind === 'note') return reasonFor('read-only-kind', 'A note needs no permission.');
+  if (kind === 'plan') return reasonFor('plan');
   if (rule) return rule;
   if (kind === 'network' && policy.networkPolicy.value === 'open') {
-    return allow('network-policy', 'The network is open.', source(policy, 'networkPolicy'));
+    return reasonFor('network-policy', 'The network is open.', {
+      ...source(policy, 'networkPolicy'),
+      decision: 'allow',
+    });
   }
   if (kind === 'mcp' && policy.mcpPolicy.value === 'open') {
-    return allow('mcp-policy', 'MCP tools are open.', source(policy, 'mcpPolicy'));
+    return reasonFor('mcp-policy', 'MCP tools are open.', { ...source(policy, 'mcpPolicy'), decision: 'allow' });
   }
   if (kind !== 'child' && context.grants?.some((grant) => grant.type === 'tool' && grant.tool === tool)) {
-    return allow('grant', 'This tool is allowed for this session.');
+    return reasonFor('grant', 'This tool is allowed for this session.');
   }
-  return autoAll(policy, context) ?? ask('mode', NEEDS_APPROVAL[kind], source(policy, 'approvalMode'));
+  return autoAll(policy, context) ?? reasonFor('mode', NEEDS_APPROVAL[kind], source(policy, 'approvalMode'));
 }

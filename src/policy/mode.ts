@@ -1,6 +1,6 @@
 import type { Context } from './context';
 import type { ApprovalMode, Policy } from './policy';
-import { allow, limit, source } from './reason';
+import { reasonFor, source } from './reason';
 import type { Reason } from './verdict';
 
 /** The mode in force, after the switch, `allowAutoApprove` and an approved plan. */
@@ -12,14 +12,14 @@ export function modeOf(policy: Policy, context: Context): ApprovalMode {
 
 export function autoAll(policy: Policy, context: Context): Reason | undefined {
   if (modeOf(policy, context) !== 'autoAll') return undefined;
-  if (policy.approvalMode.value !== 'autoAll') return allow('auto-all', 'The Auto-approve switch is on.');
-  return allow('auto-all', 'The mode is Auto-approve everything.', source(policy, 'approvalMode'));
+  if (policy.approvalMode.value !== 'autoAll') return reasonFor('auto-all', 'The Auto-approve switch is on.');
+  return reasonFor('auto-all', 'The mode is Auto-approve everything.', source(policy, 'approvalMode'));
 }
 
 /** For something that could change things. */
 export function planLimit(policy: Policy, context: Context): Reason | undefined {
   if (modeOf(policy, context) !== 'plan') return undefined;
-  return limit('plan-mode', 'deny', 'Nothing may be changed until a plan is approved. Present a plan first.', {
+  return reasonFor('plan-mode', {
     ...source(policy, 'approvalMode'),
     exception: 'Approve the agent\'s plan, or run "Countersign: Approve Plan".',
   });

@@ -1,32 +1,33 @@
 import type { Layer, Policy, SettingName, Sourced } from './policy';
+import { type RuleId, type RuleRow, RULES } from './rules';
 import { type Decision, type Reason, strictest, type Verdict } from './verdict';
 
 type Details = Pick<Reason, 'setting' | 'layer' | 'exception'>;
 type Draft = { -readonly [Key in keyof Reason]: Reason[Key] };
 type SingleSetting = { [Name in SettingName]: Policy[Name] extends Sourced<unknown> ? Name : never }[SettingName];
 
-/** Written out, because spreading `details` is slow and most decisions make several reasons. */
-function draft(rule: string, decision: Decision, message: string, details: Details | undefined): Draft {
-  const made: Draft = { rule, decision, message };
-  if (details?.setting) made.setting = details.setting;
-  if (details?.layer) made.layer = details.layer;
-  if (details?.exception) made.exception = details.exception;
-  return made;
+interface Options<Id extends RuleId> extends Details {
+  /** Default: the first of the rule's decisions. */
+  readonly decision?: (typeof RULES)[Id]['decision'][number];
+  /** For the case in which a rule that is usually a limit is not one. */
+  readonly limit?: false;
 }
 
-export function limit(rule: string, decision: 'ask' | 'deny', message: string, details?: Details): Reason {
-  const made = draft(rule, decision, message, details);
-  made.limit = true;
-  return made;
-}
-
-export function allow(rule: string, message: string, details?: Details): Reason {
-  return draft(rule, 'allow', message, details);
-}
-
-/** An ask that a mode, a pattern or a grant could answer. */
-export function ask(rule: string, message: string, details?: Details): Reason {
-  return draft(rule, 'ask', message, details);
+/** A reason from the table of rules. Without a message it has the rule's usual one. */
+export function reasonFor<Id extends RuleId>(
+  rule: Id,
+  ...rest: [options?: Options<Id>] | [message: string, options?: Options<Id>]
+): Reason {
+  const row: RuleRow = RULES[rule];
+  const message = typeof rest[0] === 'string' ? rest[0] : row.message;
+  const options = typeof rest[0] === 'string' ? rest[1] : rest[0];
+  // Field by field, because a spread is slow and most decisions make several reasons.
+  const reason: Draft = { rule, decision: options?.decision ?? row.decision[0], message };
+  if (options?.setting) reason.setting = options.setting;
+  if (options?.layer) reason.layer = options.layer;
+  if (options?.exception) reason.exception = options.exception;
+  if ((options?.limit ?? row.limit) && reason.decision !== 'allow') reason.limit = true;
+  return reason;
 }
 
 /** Says which part of a command a reason is about. The reason must have been made for that part alone. */

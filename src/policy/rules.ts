@@ -4,7 +4,7 @@ import type { Decision } from './verdict';
 export interface RuleRow<D extends Decision = Decision> {
   /** The decisions that it can give, the usual one first. */
   readonly decision: readonly [D, ...D[]];
-  /** Whether its `ask` or `deny` holds against every mode, pattern and grant. */
+  /** Whether no mode, pattern or grant can override its `ask` or `deny`. */
   readonly limit: boolean;
   /** When it applies: one sentence of Markdown, for the manual. */
   readonly summary: string;
@@ -44,7 +44,9 @@ export const DANGER_RULES = {
   'history-clear': danger("erases the shell's history", '`history -c`, or emptying the history file'),
 };
 
-/** Given for the state of a session or of a call. No policy has a say in them. */
+export type DangerousCategory = keyof typeof DANGER_RULES;
+
+/** These depend on the state of a session or a call, and not on any policy. */
 export const GATE_RULES = {
   stopped: limit(['deny'], 'You stopped the run.', 'The person stopped this run.'),
   'step-limit': limit(['deny'], 'The run was paused at its step limit.'),
@@ -56,26 +58,33 @@ export const GATE_RULES = {
 export const RULES = {
   // Limits on paths
   'path-deny': limit(['deny'], 'A denied path is read or written.'),
-  'denied-argument': limit(['ask'], "A command may open a denied file that it lists or has as a program's argument."),
-  'denied-search': limit(['ask'], 'A search would open a denied file, or is too large to check.'),
-  'protected-path': limit(['ask'], 'A protected path is written, or a folder that holds one is removed.'),
+  'denied-argument': limit(['ask'], 'A command names or lists a denied file, and may open it.'),
+  'denied-search': limit(['ask'], 'A search would open a denied file, or cannot be checked.'),
+  'protected-path': limit(
+    ['ask'],
+    'A protected path is written, or a folder that holds a protected or denied path is removed or replaced.',
+  ),
   'path-allow': limit(['ask', 'deny'], 'A path is not in `pathAllow`; `pathMode` sets the decision.'),
   'write-scope': limit(['deny'], 'A write is outside `writeScope`.'),
   'agent-folders': limit(['deny', 'ask'], 'A named agent uses, or may use, a path outside its folders.'),
   'unresolved-path': limit(
     ['ask'],
-    'A path is not known in advance; this is a limit if it is removed as a tree, may be denied or protected, or only some paths are open.',
+    'A path is not known in advance. For a command this is a limit only if it removes what is there, if the path may be denied or protected, or if only some paths are allowed.',
   ),
-  'bad-path': limit(['deny', 'ask'], 'No file can have that path.'),
+  'bad-path': limit(['deny', 'ask'], 'A path is too long, or has a null character.'),
 
   // Limits on commands
-  'denied-command': limit(['deny', 'ask'], 'A part matches `deniedCommands`; one that only may match asks.'),
+  'denied-command': limit(['deny', 'ask'], 'A part matches `deniedCommands`. If the match is uncertain, it asks.'),
   'ask-command': limit(['ask'], 'A part matches `askCommands`, or may match.'),
   'shell-policy': limit(['deny'], '`shellPolicy` forbids the command.', 'Commands are denied.'),
   'own-command': limit(['deny', 'ask'], "An agent runs one of Countersign's editor commands, or would disconnect it."),
   unparsed: limit(['ask'], 'Some of the command cannot be parsed.'),
   'too-complex': limit(['ask'], 'The command is nested too deeply, or expands too far, to check.'),
-  'too-long': limit(['deny'], 'The command is longer than 256 KiB. Put the text in a file.'),
+  'too-long': limit(
+    ['deny'],
+    'The command is longer than 256 KiB.',
+    'The command is longer than 256 KiB. Put the text in a file.',
+  ),
   ...DANGER_RULES,
 
   // Limits on tools and modes. The first three are permissions when they allow.
@@ -97,25 +106,40 @@ export const RULES = {
   ...GATE_RULES,
 
   // Permissions
-  'read-only-kind': rule(['allow'], 'The action is a read, a search or a note.', 'Reading needs no permission.'),
-  'auto-edits': rule(['allow'], 'The mode is Auto-approve file edits.'),
+  'read-only-kind': rule(
+    ['allow'],
+    'The action is a read, a search or a note, or its path is a stream such as `/dev/null`.',
+    'Reading needs no permission.',
+  ),
+  'auto-edits': rule(
+    ['allow'],
+    'The mode is Auto-approve file edits, and the file is in the workspace.',
+    'The mode is Auto-approve file edits.',
+  ),
   'auto-all': rule(['allow'], 'The mode is Auto-approve everything, or the Auto-approve switch is on.'),
   pattern: rule(['allow'], 'A pattern in `allowedCommands` covers the part.'),
   grant: rule(['allow'], 'You allowed the command, the path or the tool for this session.'),
-  'read-only': rule(['allow'], 'The part is read-only, and that is permitted.', 'It is known to change nothing.'),
+  'read-only': rule(
+    ['allow'],
+    'The part is read-only, and `allowReadOnlyCommands` is on.',
+    'It is known to change nothing.',
+  ),
   'no-program': rule(['allow'], 'The part is a `cd`, or only syntax.', 'This needs no pattern.'),
   redirect: rule(['ask', 'allow', 'deny'], 'A redirect writes a file, and is judged as an edit of it.'),
 
-  // Asks for the lack of a permission
+  // Asks, because nothing permits the action
   mode: rule(['ask'], 'The mode asks for this kind of action.'),
   plan: rule(['ask'], 'A plan always needs your approval.'),
   'no-pattern': rule(['ask'], 'No pattern covers the part.', 'No pattern covers this.'),
   risky: rule(['ask'], 'The part is risky, and no pattern that covers it has the same risk.'),
   'literal-matching': rule(['ask'], 'Each part is permitted, but literal matching takes the command as a whole.'),
-  operator: rule(['ask'], 'The command has an operator, such as `&&`, so it cannot match a pattern literally.'),
+  operator: rule(
+    ['ask'],
+    'The command has an operator, such as `&&`, and is matched literally, as PowerShell and cmd always are.',
+  ),
   syntax: rule(['ask'], 'The part uses syntax that no pattern can cover, such as a function or a background job.'),
   'computed-argument': rule(['ask'], 'A file or a possible flag is not known until the command runs.'),
-  'outside-workspace': rule(['ask'], 'The action runs or writes outside the workspace.'),
+  'outside-workspace': rule(['ask'], 'The action runs or writes outside the workspace, or runs in an unknown folder.'),
 
   // Given only by the library and the command line
   'scope-policy': rule(['deny', 'allow'], "The library's scope policy rejects or allows the tool."),

@@ -1,7 +1,7 @@
 import { type Kind, KINDS } from './action';
 import { nameMatcher } from './paths/globs';
 import type { Policy } from './policy';
-import { allow, inLayer, limit } from './reason';
+import { inLayer, reasonFor } from './reason';
 import { type Decision, DECISIONS, type Reason } from './verdict';
 
 type Permissions = Readonly<Record<string, Decision>>;
@@ -53,13 +53,13 @@ export function toolRule(policy: Policy, kind: Kind, tool: string | undefined): 
   for (const { value, layer } of policy.toolPermissions) {
     for (const [key, decision] of entriesFor(value, kind, tool)) {
       if (found && DECISIONS.indexOf(found.decision) >= DECISIONS.indexOf(decision)) continue;
-      const details = { setting: 'toolPermissions', layer } as const;
-      const message = `The tool permission for "${key}" is ${decision}.`;
-      const exception = `Set "${key}" to "ask" in countersign.toolPermissions${inLayer(layer)}.`;
-      found =
-        decision === 'allow'
-          ? allow('tool-permission', message, details)
-          : limit('tool-permission', decision, message, decision === 'deny' ? { ...details, exception } : details);
+      found = reasonFor('tool-permission', `The tool permission for "${key}" is ${decision}.`, {
+        decision,
+        setting: 'toolPermissions',
+        layer,
+        exception:
+          decision === 'deny' ? `Set "${key}" to "ask" in countersign.toolPermissions${inLayer(layer)}.` : undefined,
+      });
     }
   }
   return found;

@@ -1,4 +1,5 @@
 import type { Layer, SettingName } from './policy';
+import type { RuleId } from './rules';
 
 /** In order of strictness. */
 export const DECISIONS = ['allow', 'ask', 'deny'] as const;
@@ -8,9 +9,10 @@ export function strictest(a: Decision, b: Decision): Decision {
   return DECISIONS.indexOf(a) >= DECISIONS.indexOf(b) ? a : b;
 }
 
-export interface Reason {
+/** `Id` is `string` in the exported API, so that a new rule breaks no caller. */
+export interface Reason<Id extends string = RuleId> {
   /** A stable id; docs/rules.md lists them. */
-  readonly rule: string;
+  readonly rule: Id;
   readonly decision: Decision;
   /** One sentence, for people. */
   readonly message: string;
@@ -24,22 +26,22 @@ export interface Reason {
   readonly exception?: string;
 }
 
-export interface PartVerdict {
+export interface PartVerdict<Id extends string = RuleId> {
   readonly text: string;
   /** The program and its arguments as patterns see them, up to the first computed word. */
   readonly words: readonly string[];
   readonly decision: Decision;
   /** Set when it can lose work, or a flag makes a reading program write or run something. */
   readonly risky?: true;
-  readonly reasons: readonly Reason[];
+  readonly reasons: readonly Reason<Id>[];
 }
 
-export interface Verdict {
+export interface Verdict<Id extends string = RuleId> {
   readonly decision: Decision;
   /** The reasons for the decision: those of its parts too, and none that is looser than it. */
-  readonly reasons: readonly Reason[];
+  readonly reasons: readonly Reason<Id>[];
   /** For a command: each part with its own verdict, in the order written. */
-  readonly parts?: readonly PartVerdict[];
+  readonly parts?: readonly PartVerdict<Id>[];
 }
 
 export function withReason(verdict: Verdict, reason: Reason): Verdict {

@@ -1,7 +1,7 @@
-import type { DangerousCategory } from '../../shell/dangerous-categories';
 import { has } from '../../shell/table/flags';
 import { type Call, changesNothing, type FileUse, isAboutItself, isWrite, type Part } from '../../shell/part';
 import { isComputed } from '../../shell/word';
+import type { DangerousCategory } from '../rules';
 import { isDisk, isWindowsDisk } from './vital';
 
 /** The arguments in lower case, with a space before and after each. */

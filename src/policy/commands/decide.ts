@@ -8,7 +8,7 @@ import { partPermission } from './permissions';
 import { handedOnLimits } from './handed-on';
 import { autoAll } from '../mode';
 import type { Policy } from '../policy';
-import { allow, ask, attach, liftedBy, limit, source, verdictOf } from '../reason';
+import { attach, liftedBy, reasonFor, source, verdictOf } from '../reason';
 import { searchLimiter } from '../search/limits';
 import type { PathResolver } from '../paths/resolver';
 import { toolRule } from '../tools';
@@ -35,7 +35,7 @@ interface Judged {
 export function decideCommand(action: CommandAction, resolver: PathResolver, withPermissions: boolean): Verdict {
   const { command, shell = 'bash' } = action;
   if (Buffer.byteLength(command) > MAX_COMMAND_BYTES) {
-    return verdictOf([limit('too-long', 'deny', 'The command is longer than 256 KiB. Put the text in a file.')]);
+    return verdictOf([reasonFor('too-long')]);
   }
   const typed = TERMINAL_TOOLS.has(action.tool ?? '');
   const machine = machineViewOf(resolver);
@@ -79,14 +79,14 @@ export function decideCommand(action: CommandAction, resolver: PathResolver, wit
   const parsed = judge(false);
   if (shell === 'bash' && parsed.decision === 'allow') {
     const message = 'Each part is permitted, but literal matching takes the command as a whole.';
-    return { ...parsed, ...verdictOf([ask('literal-matching', message, setting)]) };
+    return { ...parsed, ...verdictOf([reasonFor('literal-matching', message, setting)]) };
   }
   if (literally) return literally;
   const has = /\s/.test(operator ?? '') ? 'a line break' : `"${operator ?? ''}"`;
   const reason =
     shell === 'bash'
-      ? ask('operator', `Under literal matching no pattern covers a command with ${has}.`, setting)
-      : ask('operator', `No pattern covers a ${shell === 'cmd' ? 'cmd' : 'PowerShell'} command with ${has}.`);
+      ? reasonFor('operator', `Under literal matching no pattern covers a command with ${has}.`, setting)
+      : reasonFor('operator', `No pattern covers a ${shell === 'cmd' ? 'cmd' : 'PowerShell'} command with ${has}.`);
   return { ...parsed, ...verdictOf([...parsed.reasons, reason]) };
 }
 
@@ -99,7 +99,7 @@ function wholeLimits({ tool }: CommandAction, policy: Policy): Reason[] {
   const rule = toolRule(policy, 'command', tool);
   const reasons = rule?.limit ? [rule] : [];
   if (policy.shellPolicy.value === 'denied') {
-    reasons.push(limit('shell-policy', 'deny', 'Commands are denied.', liftedBy(policy, 'shellPolicy', 'gated')));
+    reasons.push(reasonFor('shell-policy', liftedBy(policy, 'shellPolicy', 'gated')));
   }
   return reasons;
 }
@@ -107,8 +107,8 @@ function wholeLimits({ tool }: CommandAction, policy: Policy): Reason[] {
 /** An empty line can still answer the prompt of a program in a terminal. */
 function nothingToRun({ allowReadOnlyCommands, commandMatching }: Policy): Reason {
   return allowReadOnlyCommands.value && commandMatching.value === 'parsed'
-    ? allow('no-program', 'It runs nothing.')
-    : ask('no-pattern', 'No pattern covers this.', { setting: 'allowedCommands' });
+    ? reasonFor('no-program', 'It runs nothing.')
+    : reasonFor('no-pattern', { setting: 'allowedCommands' });
 }
 
 /** The `(` or `!` before the first part, which no pattern has. */

@@ -3,7 +3,7 @@ import { type FileUse, isWrite, type Part } from '../../shell/part';
 import { isComputed, lastName, SOMEWHERE, UNKNOWN } from '../../shell/word';
 import { formsOf } from './paths';
 import { denialOf } from '../paths/denied';
-import { limit } from '../reason';
+import { reasonFor } from '../reason';
 import type { PathResolver } from '../paths/resolver';
 import type { Reason } from '../verdict';
 
@@ -25,7 +25,7 @@ function opensListed(unknown: readonly FileUse[], parts: readonly Part[], resolv
     const layer = denialOf(form, resolver)?.layer;
     if (layer === undefined) continue;
     const message = `It lists ${resolver.show(form.path)}, a denied path, and opens files that are not known until it runs.`;
-    return limit('denied-argument', 'ask', message, { setting: 'pathDeny', layer });
+    return reasonFor('denied-argument', message, { setting: 'pathDeny', layer });
   }
   return undefined;
 }
@@ -45,7 +45,7 @@ function destroysListed(
     const outside = forms.find((form) => !resolver.isInside(form) && resolver.isFolder(form.path));
     if (!outside) continue;
     const message = `It removes or overwrites the files that it finds in ${resolver.show(outside.path)}, outside the workspace.`;
-    return limit('unresolved-path', 'ask', message);
+    return reasonFor('unresolved-path', message);
   }
   return undefined;
 }

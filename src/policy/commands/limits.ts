@@ -3,13 +3,13 @@ import { type Call, changesNothing, type Dialect, isHidden, type Part } from '..
 import { isComputed, shown } from '../../shell/word';
 import { listedPrograms, listLimits } from './lists';
 import { formsOf, partPathLimits } from './paths';
-import { type DangerousCategory, describeDanger } from '../../shell/dangerous-categories';
 import { dangersOf, type PathChecks } from './danger';
 import { planLimit } from '../mode';
 import { below } from '../paths/path';
 import type { Policy } from '../policy';
-import { brief, inLayer, liftedBy, limit } from '../reason';
+import { brief, inLayer, liftedBy, reasonFor } from '../reason';
 import type { PathResolver } from '../paths/resolver';
+import { type DangerousCategory, RULES } from '../rules';
 import type { Reason } from '../verdict';
 import { isVital } from './vital';
 
@@ -20,25 +20,25 @@ export function partLimits(
   policies: readonly Policy[],
   resolver: PathResolver,
 ): Reason[] {
-  const reasons = part.doubts.filter(isHidden).map(({ rule, message }) => limit(rule, 'ask', message));
+  const reasons = part.doubts.filter(isHidden).map(({ rule, message }) => reasonFor(rule, message));
   const dangers = dangersOf(part, groundOf(resolver));
   for (const policy of policies) {
     for (const category of dangers) reasons.push(dangerLimit(category, policy));
     reasons.push(...listLimits(part, dialect, policy, resolver));
     if (part.network && policy.networkPolicy.value === 'denied') {
       const message = 'It uses the network, which is denied.';
-      reasons.push(limit('network-policy', 'deny', message, liftedBy(policy, 'networkPolicy', 'gated')));
+      reasons.push(reasonFor('network-policy', message, liftedBy(policy, 'networkPolicy', 'gated')));
     }
     if (changesNothing(part)) continue;
     if (policy.shellPolicy.value === 'readonly') {
       const message = 'Only read-only commands may run, and this is not known to be one.';
-      reasons.push(limit('shell-policy', 'deny', message, liftedBy(policy, 'shellPolicy', 'gated')));
+      reasons.push(reasonFor('shell-policy', message, liftedBy(policy, 'shellPolicy', 'gated')));
     }
     const plan = planLimit(policy, resolver.context);
     if (plan) reasons.push(plan);
   }
   if (!part.readOnly && part.calls.some(removesGate)) {
-    reasons.push(limit('own-command', 'ask', 'It would disconnect agents from Countersign.'));
+    reasons.push(reasonFor('own-command', 'It would disconnect agents from Countersign.', { decision: 'ask' }));
   }
   return reasons.concat(partPathLimits(part, resolver));
 }
@@ -54,11 +54,11 @@ export function guessedLimits(
   if (part.mayRun.length === 0) return [];
   const named = new Set(['git', 'rm', ...policies.flatMap((policy) => listedPrograms(policy, dialect))]);
   const guesses = guess(part, named);
-  if (!guesses) return [limit('too-complex', 'ask', 'Too many of its arguments could be commands to check them all.')];
+  if (!guesses) return [reasonFor('too-complex', 'Too many of its arguments could be commands to check them all.')];
   return guesses.flatMap((each) => [
     // A word by itself, as in `service shutdown`, is more often a subcommand.
     ...(each.words.length > 1 ? dangersOf(each, groundOf(resolver)) : []).map((category) =>
-      limit(category, 'ask', `It may run "${brief(shown(each.text))}". ${describeDanger(category)}`),
+      reasonFor(category, `It may run "${brief(shown(each.text))}". ${RULES[category].message}`, { decision: 'ask' }),
     ),
     ...policies.flatMap((policy) => listLimits(each, dialect, policy, resolver, false)),
   ]);
@@ -83,9 +83,9 @@ function groundOf(resolver: PathResolver): PathChecks {
 function dangerLimit(category: DangerousCategory, policy: Policy): Reason {
   const set = policy.dangerousCommands.findLast(({ value }) => value[category] !== undefined);
   const details = { setting: 'dangerousCommands', layer: set?.layer ?? 'default' } as const;
-  if (set?.value[category] === 'ask') return limit(category, 'ask', describeDanger(category), details);
+  if (set?.value[category] === 'ask') return reasonFor(category, { ...details, decision: 'ask' });
   const exception = `Set "${category}" to "ask" in countersign.dangerousCommands${inLayer(details.layer)}.`;
-  return limit(category, 'deny', describeDanger(category), { ...details, exception });
+  return reasonFor(category, { ...details, exception });
 }
 
 /** `countersign disconnect` however it is started, the uninstall script, or uninstalling the extension. */

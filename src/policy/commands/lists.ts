@@ -1,7 +1,7 @@
 import type { Dialect, Part } from '../../shell/part';
 import { byProgram, findPattern } from '../patterns/list-matching';
 import type { Policy } from '../policy';
-import { inLayer, limit } from '../reason';
+import { inLayer, reasonFor } from '../reason';
 import type { PathResolver } from '../paths/resolver';
 import type { Reason } from '../verdict';
 
@@ -26,9 +26,9 @@ export function listLimits(
       const denied = `It ${verb} the denied command "${text}".`;
       const exception = `Remove "${text}" from countersign.${setting}${inLayer(layer)}.`;
       if (setting === 'askCommands') {
-        reasons.push(limit('ask-command', 'ask', `It ${verb} "${text}", which always asks.`, { setting, layer }));
-      } else if (isCertain) reasons.push(limit('denied-command', 'deny', denied, { setting, layer, exception }));
-      else reasons.push(limit('denied-command', 'ask', denied, { setting, layer }));
+        reasons.push(reasonFor('ask-command', `It ${verb} "${text}", which always asks.`, { setting, layer }));
+      } else if (isCertain) reasons.push(reasonFor('denied-command', denied, { setting, layer, exception }));
+      else reasons.push(reasonFor('denied-command', denied, { setting, layer, decision: 'ask' }));
     }
   }
   return reasons;

@@ -3,7 +3,7 @@ import { isComputed, isStream, shown, SOMEWHERE, UNKNOWN } from '../../shell/wor
 import { denialOf } from '../paths/denied';
 import { planLimit } from '../mode';
 import { type PathAccess, isConfined, pathLimits, unresolvedLimits } from '../paths/limits';
-import { brief, limit } from '../reason';
+import { brief, reasonFor } from '../reason';
 import type { PathForm, PathResolver } from '../paths/resolver';
 import { toolRule } from '../tools';
 import type { Reason } from '../verdict';
@@ -30,7 +30,7 @@ export function partPathLimits(part: Part, resolver: PathResolver): Reason[] {
   }
   // Not judged as a write of .git/config, which would be denied.
   if (part.risks.some(({ id }) => id === CONFIGURES_GIT)) {
-    reasons.push(limit('protected-path', 'ask', "Git's configuration is protected: it can make git run a program."));
+    reasons.push(reasonFor('protected-path', "Git's configuration is protected: it can make git run a program."));
   }
   for (const { words, cwd } of part.mentions) {
     for (const word of words) {
@@ -44,7 +44,7 @@ export function partPathLimits(part: Part, resolver: PathResolver): Reason[] {
     for (const folder of [part.cwd, ...part.folders]) {
       const forms = folder === null ? [] : resolver.forms(folder, null);
       if (forms.length > 0) reasons.push(...pathLimits(forms, 'name', resolver));
-      else reasons.push(limit('unresolved-path', 'ask', "Its folder is unknown, so it may be outside the agent's."));
+      else reasons.push(reasonFor('unresolved-path', "Its folder is unknown, so it may be outside the agent's."));
     }
   }
   return reasons;
@@ -56,7 +56,7 @@ function fileLimits(file: FileUse, resolver: PathResolver): Reason[] {
   if (!written) return unresolved(file, resolver);
   const reasons = pathLimits(forms, accessOf(file), resolver);
   if (removesTree(file) && file.path.includes(SOMEWHERE) && !forms.every((form) => resolver.isInside(form))) {
-    reasons.push(limit('unresolved-path', 'ask', 'It removes whatever folders it finds outside the workspace.'));
+    reasons.push(reasonFor('unresolved-path', 'It removes whatever folders it finds outside the workspace.'));
   }
   for (const policy of isWrite(file) ? forms.map(({ owner }) => owner?.policy ?? resolver.policy) : []) {
     const asEdit = file.redirect ? toolRule(policy, 'write', undefined) : undefined;
@@ -74,15 +74,16 @@ function removesTree({ how, recursive, moved }: FileUse): boolean {
 function unresolved(file: FileUse, resolver: PathResolver): Reason[] {
   const access = isWrite(file) ? 'write' : accessOf(file);
   const name = brief(shown(file.path));
-  if (file.path.length > MAX_PATH) return [limit('bad-path', 'ask', `"${name}" is longer than a path can be.`)];
+  if (file.path.length > MAX_PATH)
+    return [reasonFor('bad-path', `"${name}" is longer than a path can be.`, { decision: 'ask' })];
   // What is known of it is judged as it stands.
   const forms = file.path.startsWith(UNKNOWN) ? [] : resolver.forms(shown(file.path), file.cwd);
   const reasons =
     forms.length > 0 ? pathLimits(forms, access, resolver) : unresolvedLimits(shown(file.path), access, resolver);
   if (removesTree(file)) {
-    reasons.push(limit('unresolved-path', 'ask', 'It removes a folder that is not known until it runs.'));
+    reasons.push(reasonFor('unresolved-path', 'It removes a folder that is not known until it runs.'));
   } else if (isConfined(access, resolver)) {
-    reasons.push(limit('unresolved-path', 'ask', 'It uses a path that is not known, and only some paths are open.'));
+    reasons.push(reasonFor('unresolved-path', 'It uses a path that is not known, and only some paths are open.'));
   }
   return reasons;
 }
@@ -104,7 +105,7 @@ function mentionLimit(path: string, cwd: string | null, resolver: PathResolver):
   const [written] = forms;
   if (!written) {
     const isDenied = /[./]/.test(path) && unresolvedLimits(shown(path), 'read', resolver).length > 0;
-    return isDenied ? limit('denied-argument', 'ask', `"${brief(shown(path))}" may be a denied file.`) : undefined;
+    return isDenied ? reasonFor('denied-argument', `"${brief(shown(path))}" may be a denied file.`) : undefined;
   }
   const denial = forms.map((form) => denialOf(form, resolver)).find((each) => each !== undefined);
   const isOutside = resolver.agentName !== undefined && !forms.every((form) => resolver.isInside(form));
@@ -113,8 +114,9 @@ function mentionLimit(path: string, cwd: string | null, resolver: PathResolver):
   if (!type || (type === 'folder' && !/[/\\]|^\.\.$/.test(path)) || isStream(path, false)) return undefined;
   const name = resolver.show(written.path);
   if (!denial) {
-    return limit('agent-folders', 'ask', `It names ${name}, outside the agent's folders.`, { setting: 'agentFolders' });
+    const message = `It names ${name}, outside the agent's folders.`;
+    return reasonFor('agent-folders', message, { setting: 'agentFolders', decision: 'ask' });
   }
   const message = `It names ${name}, a denied path, and may read or change it.`;
-  return limit('denied-argument', 'ask', message, { setting: 'pathDeny', layer: denial.layer });
+  return reasonFor('denied-argument', message, { setting: 'pathDeny', layer: denial.layer });
 }

@@ -7,7 +7,7 @@ import { editPermission } from '../edits';
 import { pathSpellings, staysBelow } from '../patterns/path-spellings';
 import { asCommand, expansionsOf, type Pattern, patternsCovering, writtenWords } from '../patterns/pattern';
 import type { Layer, Policy } from '../policy';
-import { allow, ask, brief, source } from '../reason';
+import { brief, reasonFor, source } from '../reason';
 import type { PathResolver } from '../paths/resolver';
 import type { Reason } from '../verdict';
 
@@ -27,14 +27,14 @@ interface Match {
 
 /** What lets a part run without a card, or each thing that makes it ask. */
 export function partPermission(part: Part, terms: PermissionOptions, resolver: PathResolver): Reason[] {
-  const reasons = part.doubts.filter((each) => !isHidden(each)).map(({ rule, message }) => ask(rule, message));
+  const reasons = part.doubts.filter((each) => !isHidden(each)).map(({ rule, message }) => reasonFor(rule, message));
   if (reasons.length === 0 || !part.free) reasons.push(programPermission(part, terms, resolver));
   for (const file of part.files) {
     // What only a name is shown of needs no lookup.
     if (file.how === 'name' && file.cwd !== null && !isComputed(file.path)) continue;
     const forms = formsOf(file, resolver);
     if (forms.length === 0) {
-      reasons.push(ask('unresolved-path', 'It uses a path that is not known until it runs.'));
+      reasons.push(reasonFor('unresolved-path', 'It uses a path that is not known until it runs.', { limit: false }));
     } else if (file.redirect && isWrite(file)) {
       const edit = editPermission(forms, 'write', undefined, resolver);
       const writes = `It writes ${resolver.show(forms[0]?.path ?? '')}.`;
@@ -46,15 +46,17 @@ export function partPermission(part: Part, terms: PermissionOptions, resolver: P
     } else if (isWrite(file)) {
       const outside = forms.find((form) => !resolver.isInside(form));
       if (outside)
-        reasons.push(ask('outside-workspace', `It writes ${resolver.show(outside.path)}, outside the workspace.`));
+        reasons.push(
+          reasonFor('outside-workspace', `It writes ${resolver.show(outside.path)}, outside the workspace.`),
+        );
     }
   }
   for (const folder of part.readOnly || part.free ? [] : [part.cwd, ...part.folders]) {
     const forms = folder === null ? [] : resolver.forms(folder, null);
     if (folder === null || forms.length === 0) {
-      reasons.push(ask('outside-workspace', 'The folder where it runs is not known.'));
+      reasons.push(reasonFor('outside-workspace', 'The folder where it runs is not known.'));
     } else if (!forms.every((form) => resolver.isInside(form))) {
-      reasons.push(ask('outside-workspace', `It runs in ${resolver.show(folder)}, outside the workspace.`));
+      reasons.push(reasonFor('outside-workspace', `It runs in ${resolver.show(folder)}, outside the workspace.`));
     }
   }
   return reasons;
@@ -62,7 +64,7 @@ export function partPermission(part: Part, terms: PermissionOptions, resolver: P
 
 function programPermission(part: Part, terms: PermissionOptions, resolver: PathResolver): Reason {
   const { policy, literal } = terms;
-  if (part.free && (part.calls.length === 0 || !literal)) return allow('no-program', 'This needs no pattern.');
+  if (part.free && (part.calls.length === 0 || !literal)) return reasonFor('no-program');
   const own = matchesOf(part, terms, resolver);
   const matches = part.parent ? own.concat(inherited(part, terms, resolver)) : own;
   const unspelled = ({ pattern }: Match): Risk | undefined => {
@@ -73,20 +75,20 @@ function programPermission(part: Part, terms: PermissionOptions, resolver: PathR
     part.risks.length === 0 ? matches[0] : matches.find((each) => !unspelled(each) || spellsParent(each, part));
   if (match?.layer) {
     const message = `The pattern "${match.pattern.text}" covers this.`;
-    return allow('pattern', message, { setting: 'allowedCommands', layer: match.layer });
+    return reasonFor('pattern', message, { setting: 'allowedCommands', layer: match.layer });
   }
-  if (match) return allow('grant', `"${match.pattern.text}" is allowed for this session.`);
+  if (match) return reasonFor('grant', `"${match.pattern.text}" is allowed for this session.`);
   if (part.readOnly && policy.allowReadOnlyCommands.value) {
-    return allow('read-only', 'It is known to change nothing.', source(policy, 'allowReadOnlyCommands'));
+    return reasonFor('read-only', source(policy, 'allowReadOnlyCommands'));
   }
   const risk = (matches[0] && part.risks.length > 1 ? unspelled(matches[0]) : undefined) ?? part.risks[0];
   if (risk) {
     const message = `"${brief(risk.id)}" ${risk.why}, so only a pattern that spells it out covers it.`;
-    return ask('risky', message, { setting: 'allowedCommands' });
+    return reasonFor('risky', message, { setting: 'allowedCommands' });
   }
   const variable = /^(\w+)=/.exec(part.written[part.start] ?? '')?.[1];
   const why = variable === undefined ? '' : ` It sets "${brief(variable)}", which can change what a program does.`;
-  return ask('no-pattern', `No pattern covers this.${why}`, { setting: 'allowedCommands' });
+  return reasonFor('no-pattern', `No pattern covers this.${why}`, { setting: 'allowedCommands' });
 }
 
 const granted = new WeakMap<Grant, readonly string[]>();

@@ -3,7 +3,7 @@ import { denialOf } from './denied';
 import { findGlob } from './globs';
 import { below, childOf } from './path';
 import { endsLikeProtected, guardedPlacesIn, protectionOf } from './protected';
-import { inLayer, limit } from '../reason';
+import { inLayer, reasonFor } from '../reason';
 import type { PathForm, PathResolver } from './resolver';
 import type { Reason } from '../verdict';
 
@@ -44,7 +44,7 @@ export function unresolvedLimits(tail: string, access: PathAccess, resolver: Pat
   const name = (): string => tail;
   const [, known = ''] = /…\/([^…]+)$/.exec(tail) ?? [];
   const mayBe = (fits: (names: string) => boolean, what: string): Reason | undefined =>
-    fits(known) ? limit('unresolved-path', 'ask', `${tail} is in an unknown folder, and may be ${what}.`) : undefined;
+    fits(known) ? reasonFor('unresolved-path', `${tail} is in an unknown folder, and may be ${what}.`) : undefined;
   return [
     denied(form, name, resolver) ?? mayBe(endsLikeCredential, 'where a tool keeps its login'),
     access === 'read'
@@ -81,7 +81,7 @@ function agentLimit(
   if (resolver.agentName === undefined || resolver.isInside(form)) return undefined;
   if ((access === 'read' || access === 'name') && resolver.context.isOwnOutput?.(form.path)) return undefined;
   const folder = resolver.isFolder(form.path) ? form.path : form.path.slice(0, form.path.lastIndexOf('/') || 1);
-  return limit('agent-folders', 'deny', `${name()} is outside the folders of the agent "${resolver.agentName}".`, {
+  return reasonFor('agent-folders', `${name()} is outside the folders of the agent "${resolver.agentName}".`, {
     setting: 'agentFolders',
     exception: `Add "${resolver.show(folder)}" to "${resolver.agentName}" in countersign.agentFolders${inLayer('user')}.`,
   });
@@ -90,7 +90,7 @@ function agentLimit(
 function denied(form: PathForm, name: () => string, resolver: PathResolver): Reason | undefined {
   const denial = denialOf(form, resolver);
   if (!denial) return undefined;
-  return limit('path-deny', 'deny', `${name()} is a denied path: it matches "${denial.glob}".`, {
+  return reasonFor('path-deny', `${name()} is a denied path: it matches "${denial.glob}".`, {
     setting: 'pathDeny',
     layer: denial.layer,
     exception: `Add "!${asGlob(form, resolver).replace('/…/', '**/')}" to countersign.pathDeny${inLayer(denial.layer)}.`,
@@ -102,11 +102,11 @@ function allowList(form: PathForm, name: () => string, resolver: PathResolver): 
   if (pathMode.value === 'permissive') return undefined;
   const list = pathAllow.find(({ value }) => !findGlob(value, form, resolver, false));
   if (!list) return undefined;
-  const strict = pathMode.value === 'strict';
-  return limit('path-allow', strict ? 'deny' : 'ask', `${name()} is not among the allowed paths.`, {
+  const exception = `Add "${asGlob(form, resolver)}" to countersign.pathAllow${inLayer(list.layer)}.`;
+  return reasonFor('path-allow', `${name()} is not among the allowed paths.`, {
     setting: 'pathAllow',
     layer: list.layer,
-    ...(strict && { exception: `Add "${asGlob(form, resolver)}" to countersign.pathAllow${inLayer(list.layer)}.` }),
+    ...(pathMode.value === 'strict' && { decision: 'deny', exception }),
   });
 }
 
@@ -115,7 +115,7 @@ function writeScope(form: PathForm, name: () => string, resolver: PathResolver):
     ({ value }) => !findGlob(value, form, resolver, false),
   );
   if (!list) return undefined;
-  return limit('write-scope', 'deny', `${name()} is outside the paths that may be written.`, {
+  return reasonFor('write-scope', `${name()} is outside the paths that may be written.`, {
     setting: 'writeScope',
     layer: list.layer,
     exception: `Add "${asGlob(form, resolver)}" to countersign.writeScope${inLayer(list.layer)}.`,
@@ -125,7 +125,7 @@ function writeScope(form: PathForm, name: () => string, resolver: PathResolver):
 /** ENV~1 can be .env, and the disk interface cannot tell. */
 function shortName(form: PathForm, name: () => string, resolver: PathResolver): Reason | undefined {
   if (!resolver.windows || !SHORT_NAME.test(asGlob(form, resolver))) return undefined;
-  return limit('unresolved-path', 'ask', `${name()} has a short Windows name, which could stand for any file.`);
+  return reasonFor('unresolved-path', `${name()} has a short Windows name, which could stand for any file.`);
 }
 
 function protectedPath(form: PathForm, name: () => string, resolver: PathResolver): Reason | undefined {
@@ -133,7 +133,7 @@ function protectedPath(form: PathForm, name: () => string, resolver: PathResolve
   if (!protection) return undefined;
   const { what, layer } = protection;
   const source = layer && ({ setting: 'alwaysAskPaths', layer } as const);
-  return limit('protected-path', 'ask', `${name()} is protected: it ${what}.`, source);
+  return reasonFor('protected-path', `${name()} is protected: it ${what}.`, source);
 }
 
 function heldPath(form: PathForm, access: PathAccess, resolver: PathResolver): Reason | undefined {
@@ -142,12 +142,12 @@ function heldPath(form: PathForm, access: PathAccess, resolver: PathResolver): R
   const folder = resolver.show(form.path);
   if (access === 'fill') {
     if (places[0] === undefined) return undefined;
-    return limit('protected-path', 'ask', `What is put in ${folder} can replace protected files.`);
+    return reasonFor('protected-path', `What is put in ${folder} can replace protected files.`);
   }
   for (const path of contents([form.path, ...places.filter((place) => resolver.typeOf(place))], resolver)) {
     const held = { path, owner: resolver.ownerOf(path) };
     const kind = protectionOf(held, resolver) ? 'protected' : denialOf(held, resolver) && 'denied';
-    if (kind) return limit('protected-path', 'ask', `${folder} holds ${resolver.show(path)}, a ${kind} path.`);
+    if (kind) return reasonFor('protected-path', `${folder} holds ${resolver.show(path)}, a ${kind} path.`);
   }
   return undefined;
 }

@@ -5,7 +5,7 @@ import type { Part } from '../../shell/part';
 import { type Advice, isFed, NARROW, type Obstacles, type Search } from '../../shell/search/search';
 import { ENVIRONMENT, isComputed, SOMEWHERE } from '../../shell/word';
 import type { Scan } from '../action';
-import { limit } from '../reason';
+import { reasonFor } from '../reason';
 import { type Findings, MAX_NAMES, Walker } from './walk';
 import type { PathResolver } from '../paths/resolver';
 import type { Reason } from '../verdict';
@@ -53,7 +53,7 @@ export function scanLimits(scan: Scan, cwd: string | null, resolver: PathResolve
     return searches.length > 0 ? searches.map((search) => walker.follow(search)) : [undefined];
   });
   if (found.every((each) => each !== undefined)) return reasonsOf(together(found), advice, resolver);
-  return [limit('denied-search', 'ask', 'It cannot be told which files this search would open.')];
+  return [reasonFor('denied-search', 'It cannot be told which files this search would open.')];
 }
 
 /** What a listing names is opened. A search that it feeds also goes into the folders that it names. */
@@ -136,7 +136,7 @@ function reasonsOf(found: Findings, advice: Advice | undefined, resolver: PathRe
   if (!first) {
     const most = MAX_NAMES.toLocaleString('en-US');
     const message = `It goes through more than can be checked for denied files (${most} names). Search a smaller folder.`;
-    return isCut ? [limit('denied-search', 'ask', message)] : [];
+    return isCut ? [reasonFor('denied-search', message)] : [];
   }
   const [files, folders] = [globsFor(found.files), globsFor(found.folders)];
   const how = !advice || isCut || files.length + folders.length > MOST_OBSTACLES ? NARROW : advice({ files, folders });
@@ -145,7 +145,7 @@ function reasonsOf(found: Findings, advice: Advice | undefined, resolver: PathRe
     found.files.size + found.folders.size > 1
       ? `It would open ${name} and other denied files. To leave them out, ${how}.`
       : `It would open ${name}, a denied file. To leave it out, ${how}.`;
-  return [limit('denied-search', 'ask', message, { setting: 'pathDeny', layer: first.layer })];
+  return [reasonFor('denied-search', message, { setting: 'pathDeny', layer: first.layer })];
 }
 
 /** Globs that cover the names and need no escapes. Many of one kind, as of `*.pem`, become one. */

@@ -7,7 +7,7 @@ import type { Context } from '../../policy/context';
 import { decide, decideLimits } from '../../policy/decide';
 import { effectsOf } from '../../policy/commands/effects';
 import type { Policy } from '../../policy/policy';
-import { limit } from '../../policy/reason';
+import { reasonFor } from '../../policy/reason';
 import type { Reason } from '../../policy/verdict';
 import { hasPolicy, storedPolicy } from './stored';
 import { inMainCheckout, type Governed } from '../files/worktrees';
@@ -49,7 +49,7 @@ function limitsOf(neighbour: Policy, settingsOf: string, action: Action, policy:
     decide(action, policy, context).decision === 'allow' &&
     decide(action, without(policy), { ...context, policies: context.policies?.map(without) }).decision !== 'allow';
   if (!allowAutoApprove.value && reliesOnAuto()) {
-    own.add(limit('no-auto-approve', 'ask', 'Auto-approve is forbidden.', { layer: allowAutoApprove.layer }));
+    own.add(reasonFor('no-auto-approve', { layer: allowAutoApprove.layer }));
   }
 
   // The built-in limits have been applied with the open folder's exceptions, and a link would open the wrong file.

@@ -1,5 +1,5 @@
 import { KINDS } from '../../policy/action';
-import { DANGEROUS_CATEGORIES } from '../../shell/dangerous-categories';
+import { DANGER_RULES } from '../../policy/rules';
 import type { PerLayer, Policy, SettingName, Sourced } from '../../policy/policy';
 import { choice, count, countOrNone, flag, glob, globOrException, list, pattern, table, type Shape } from './shapes';
 
@@ -102,7 +102,10 @@ export const SETTINGS: { readonly [N in SettingName]: Declaration<ValueOf<N>> & 
     strictness: loosestFirst(true, false),
   },
   dangerousCommands: {
-    shape: table(choice({ ask: 'Show a card', deny: 'Never run it' }), { keys: DANGEROUS_CATEGORIES, closed: true }),
+    shape: table(choice({ ask: 'Show a card', deny: 'Never run it' }), {
+      keys: Object.keys(DANGER_RULES),
+      closed: true,
+    }),
     default: {},
     description: 'Dangerous commands are denied. Set a category to `ask` to get a card for it instead.',
     examples: [{ 'git-reset-hard': 'ask' }],

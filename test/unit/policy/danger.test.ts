@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { checkCommand } from '../../../src/library/check-command';
-import { DANGEROUS_CATEGORIES } from '../../../src/shell/dangerous-categories';
+import { DANGER_RULES } from '../../../src/policy/rules';
 import { cases, useWorkspace } from '../../support/workspace';
 
 // Every command here is text to classify. None is run.
@@ -213,7 +213,7 @@ describe('dangerous commands', () => {
   });
 
   it('checks one command with no policy', () => {
-    assert.equal(DANGEROUS_CATEGORIES.length, 13);
+    assert.equal(Object.keys(DANGER_RULES).length, 13);
     assert.deepEqual(checkCommand('ls -la'), { safe: true });
     assert.deepEqual(checkCommand('rm -rf *', { cwd: '/work/app' }), { safe: true });
     const category = (...args: Parameters<typeof checkCommand>) => Object(checkCommand(...args)).category;
