@@ -3,14 +3,14 @@ import * as vscode from 'vscode';
 const { Error: ERROR, Warning: WARNING, Information: INFORMATION } = vscode.DiagnosticSeverity;
 
 /** A message about a range of a file's text. */
-export interface Note {
+export interface RangeMessage {
   readonly offset: number;
   readonly length: number;
   readonly severity: 'error' | 'warning' | 'information';
   readonly message: string;
 }
 
-export function diagnosticsOf(text: string, notes: readonly Note[]): vscode.Diagnostic[] {
+export function diagnosticsOf(text: string, notes: readonly RangeMessage[]): vscode.Diagnostic[] {
   const starts = [0, ...Array.from(text.matchAll(/\r\n?|\n/g), (end) => end.index + end[0].length)];
   const position = (offset: number): vscode.Position => {
     const line = starts.findLastIndex((start) => start <= offset);

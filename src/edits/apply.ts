@@ -6,7 +6,7 @@ export type Applied = { after: string | undefined } | { problem: string };
 
 const NEAR_MATCH = 'The agent may settle for a near match.';
 
-class Misfit extends Error {}
+class EditMismatch extends Error {}
 
 /** A file's text after an edit. The file keeps its BOM and its line ends, whichever the agent wrote. */
 export function applyEdit(edit: Edit, before: string | undefined): Applied {
@@ -15,29 +15,29 @@ export function applyEdit(edit: Edit, before: string | undefined): Applied {
     return { problem: 'The agent works out the result later, so the exact text cannot be shown.' };
   }
   try {
-    const after = changed(edit, before === undefined ? undefined : withoutBom(before));
+    const after = editedText(edit, before === undefined ? undefined : withoutBom(before));
     return { after: before?.startsWith(BOM) ? BOM + withoutBom(after) : after };
   } catch (error) {
-    if (error instanceof Misfit) return { problem: error.message };
+    if (error instanceof EditMismatch) return { problem: error.message };
     throw error;
   }
 }
 
-function changed(edit: Exclude<Edit, { type: 'delete' | 'folder' | 'sketch' }>, text: string | undefined): string {
+function editedText(edit: Exclude<Edit, { type: 'delete' | 'folder' | 'sketch' }>, text: string | undefined): string {
   switch (edit.type) {
     case 'create':
       return overwritten(text ?? '', edit.content);
     case 'replace':
-      return existing(edit.replacements.reduce<string | undefined>(replaced, text));
+      return requireFile(edit.replacements.reduce<string | undefined>(replaced, text));
     case 'insert':
-      return inserted(existing(text), edit.line, edit.text);
+      return inserted(requireFile(text), edit.line, edit.text);
     case 'patch':
-      return patched(existing(text), edit.chunks);
+      return patched(requireFile(text), edit.chunks);
   }
 }
 
-function existing(text: string | undefined): string {
-  if (text === undefined) throw new Misfit('The file does not exist.');
+function requireFile(text: string | undefined): string {
+  if (text === undefined) throw new EditMismatch('The file does not exist.');
   return text;
 }
 
@@ -49,15 +49,16 @@ function overwritten(text: string, content: string): string {
 
 function replaced(before: string | undefined, { oldText, newText, all }: Replacement): string {
   if (oldText === '') {
-    if (before) throw new Misfit('The text to replace is empty, but the file is not.');
+    if (before) throw new EditMismatch('The text to replace is empty, but the file is not.');
     return newText;
   }
-  const text = existing(before);
+  const text = requireFile(before);
   const pieces = withLineEnd(text, '\n').split(withLineEnd(withoutBom(oldText), '\n'));
   if (pieces.length === 1) {
-    throw new Misfit(`The text to replace is not in the file as written. ${NEAR_MATCH}`);
+    throw new EditMismatch(`The text to replace is not in the file as written. ${NEAR_MATCH}`);
   }
-  if (pieces.length > 2 && !all) throw new Misfit(`The text to replace is in the file ${pieces.length - 1} times.`);
+  if (pieces.length > 2 && !all)
+    throw new EditMismatch(`The text to replace is in the file ${pieces.length - 1} times.`);
 
   // The pieces were found with every CRLF as LF, and are cut from the real text so that they keep their own ends.
   let at = 0;
@@ -77,7 +78,7 @@ function replaced(before: string | undefined, { oldText, newText, all }: Replace
 
 function inserted(text: string, line: number, addition: string): string {
   const lines = linesOf(text);
-  if (line < 0 || line > lines.length) throw new Misfit(`The file has no line ${line}.`);
+  if (line < 0 || line > lines.length) throw new EditMismatch(`The file has no line ${line}.`);
   return joined(text, [...lines.slice(0, line), ...linesOf(addition).map(withoutLineEnd), ...lines.slice(line)]);
 }
 
@@ -116,18 +117,18 @@ function keepingEnd(line: string, real: string | undefined): string {
 }
 
 /** Agents find a patch's lines as written, or else without regard to the spaces around them. */
-const LOOSENINGS: readonly ((line: string) => string)[] = [
+const LINE_NORMALIZERS: readonly ((line: string) => string)[] = [
   (line) => line,
   (line) => line.trimEnd(),
   (line) => line.trim(),
 ];
 
 function find(lines: readonly string[], wanted: readonly string[], from: number): number {
-  for (const loosen of LOOSENINGS) {
+  for (const loosen of LINE_NORMALIZERS) {
     const framed = (some: readonly string[]): string => `\n${some.map(loosen).join('\n')}\n`;
     const rest = framed(lines.slice(from));
     const at = from < lines.length ? rest.indexOf(framed(wanted)) : -1;
     if (at >= 0) return from + rest.slice(0, at).split('\n').length - 1;
   }
-  throw new Misfit(`The patch's lines are not in the file, starting with "${wanted[0] ?? ''}". ${NEAR_MATCH}`);
+  throw new EditMismatch(`The patch's lines are not in the file, starting with "${wanted[0] ?? ''}". ${NEAR_MATCH}`);
 }

@@ -18,10 +18,10 @@ export function looksSame(a: string, b: string): boolean {
 }
 
 export function hunksBetween(before: string, after: string): Hunk[] {
-  return fold(markWords(compare(visibleLines(before), visibleLines(after))));
+  return groupIntoHunks(markWords(compare(visibleLines(before), visibleLines(after))));
 }
 
-function as(type: DiffLine['type'], texts: readonly string[]): DiffLine[] {
+function linesOfType(type: DiffLine['type'], texts: readonly string[]): DiffLine[] {
   return texts.map((text) => ({ type, text }));
 }
 
@@ -37,7 +37,10 @@ function compare(before: readonly string[], after: readonly string[]): DiffLine[
   const lines: DiffLine[][] = [];
   const done = { before: 0, after: 0, left: 0, right: 0 };
   const changeUpTo = (oldAt: number, newAt: number): void => {
-    lines.push(as('removed', before.slice(done.before, oldAt)), as('added', after.slice(done.after, newAt)));
+    lines.push(
+      linesOfType('removed', before.slice(done.before, oldAt)),
+      linesOfType('added', after.slice(done.after, newAt)),
+    );
   };
   for (const { added, removed, value } of changes) {
     for (const text of value) {
@@ -45,7 +48,7 @@ function compare(before: readonly string[], after: readonly string[]): DiffLine[
       const newLine = removed ? undefined : right[done.right++];
       if (!oldLine || !newLine) continue;
       changeUpTo(oldLine.at, newLine.at);
-      lines.push(as('same', [text]));
+      lines.push(linesOfType('same', [text]));
       done.before = oldLine.at + 1;
       done.after = newLine.at + 1;
     }
@@ -91,7 +94,7 @@ function markPair(removed: DiffLine, added: DiffLine): [DiffLine, DiffLine] {
   return [mark(removed, 'removed', 'added'), mark(added, 'added', 'removed')];
 }
 
-function fold(lines: readonly DiffLine[]): Hunk[] {
+function groupIntoHunks(lines: readonly DiffLine[]): Hunk[] {
   const shown = new Uint8Array(lines.length);
   lines.forEach(({ type }, at) => {
     if (type !== 'same') shown.fill(1, Math.max(0, at - CONTEXT), at + CONTEXT + 1);

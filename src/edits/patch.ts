@@ -29,20 +29,20 @@ export function parsePatch(patch: string): Edit[] {
     if ((verb !== undefined || MOVE.test(line.trim())) && !line.startsWith('*')) {
       throw new Error(`the patch has an indented header: "${line}"`);
     }
-    if (verb !== undefined) sections.push((open = { verb, path: named(path), lines: [] }));
+    if (verb !== undefined) sections.push((open = { verb, path: requirePath(path), lines: [] }));
     else if (line.trimEnd() === '*** End Patch') open = undefined;
     else if (open) open.lines.push(line);
-    else if (line.includes('***') && line.trim() !== '*** Begin Patch') throw stray(line);
+    else if (line.includes('***') && line.trim() !== '*** Begin Patch') throw unexpectedLine(line);
   }
   if (sections.length === 0) throw new Error('the patch names no file');
   return sections.map(editOf);
 }
 
-function stray(line: string): Error {
+function unexpectedLine(line: string): Error {
   return new Error(`the patch has a stray line: "${line}"`);
 }
 
-function named(path: string | undefined): string {
+function requirePath(path: string | undefined): string {
   if (!path?.trim()) throw new Error('the patch has a header without a path');
   return path.trim();
 }
@@ -51,10 +51,10 @@ function editOf({ verb, path, lines }: Section): Edit {
   const moveTo = verb === 'Update' ? MOVE.exec(lines[0] ?? '')?.[1] : undefined;
   const body = lines.slice(moveTo === undefined ? 0 : 1, lines.findLastIndex((line) => line !== '') + 1);
   const odd = body.find((line) => !BODY[verb]?.test(line));
-  if (odd !== undefined) throw stray(odd);
+  if (odd !== undefined) throw unexpectedLine(odd);
   if (verb === 'Delete') return { type: 'delete', path };
   if (verb === 'Add') return { type: 'create', path, content: body.map((line) => `${line.slice(1)}\n`).join('') };
-  return { type: 'patch', path, chunks: chunksOf(body), ...(moveTo !== undefined && { moveTo: named(moveTo) }) };
+  return { type: 'patch', path, chunks: chunksOf(body), ...(moveTo !== undefined && { moveTo: requirePath(moveTo) }) };
 }
 
 function chunksOf(lines: readonly string[]): Chunk[] {

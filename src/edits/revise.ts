@@ -31,7 +31,7 @@ export function withHunks(before: string, after: string, hunks: readonly Hunk[])
 }
 
 /** A three-way merge: applies the changes from `before` to `wanted` onto `now`. Undefined on a conflict. */
-export function carriedOver(before: string, wanted: string, now: string): string | undefined {
+export function mergeThreeWay(before: string, wanted: string, now: string): string | undefined {
   const plain = (text: string): string => withLineEnd(withoutBom(text), '\n');
   const patch = structuredPatch('', '', plain(before), plain(wanted), '', '', { context: 1, maxEditLength: 1500 });
   const result = patch && applyPatch(plain(now), patch);

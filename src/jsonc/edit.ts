@@ -21,17 +21,17 @@ function indentAt(text: string, offset: number): string {
   return /^[ \t]*/.exec(text.slice(lineStart(text, offset), offset))?.[0] ?? '';
 }
 
-function stepOf(text: string): string {
+function indentUnitOf(text: string): string {
   return /^[ \t]+(?=")/m.exec(text)?.[0] ?? '  ';
 }
 
 /** A value as the file would write it, on a line with this indent. */
-function written(text: string, value: unknown, indent: string): string {
-  return JSON.stringify(value, null, stepOf(text)).replaceAll('\n', lineEndOf(text) + indent);
+function formatValue(text: string, value: unknown, indent: string): string {
+  return JSON.stringify(value, null, indentUnitOf(text)).replaceAll('\n', lineEndOf(text) + indent);
 }
 
 export function replaceValue(text: string, node: Node, value: unknown): string {
-  return replaceSource(text, node, written(text, value, indentAt(text, node.offset)));
+  return replaceSource(text, node, formatValue(text, value, indentAt(text, node.offset)));
 }
 
 /** The offset of the comma in a range that otherwise holds only space and comments, or -1. */
@@ -48,12 +48,12 @@ export function append(text: string, parent: Node, value: unknown, key?: string)
   const at = text.slice(0, close).trimEnd().length;
   const outer = indentAt(text, parent.offset);
   const startsLine = last && lineStart(text, last.offset) > parent.offset;
-  const indent = startsLine ? indentAt(text, last.offset) : outer + stepOf(text);
+  const indent = startsLine ? indentAt(text, last.offset) : outer + indentUnitOf(text);
   const label = key === undefined ? '' : `${JSON.stringify(key)}: `;
   const added =
     last && !sourceOf(text, parent).includes('\n')
       ? ` ${label}${JSON.stringify(value)}`
-      : lineEndOf(text) + indent + label + written(text, value, indent);
+      : lineEndOf(text) + indent + label + formatValue(text, value, indent);
 
   if (!last) {
     const closing = text.slice(at, close).includes('\n') ? '' : lineEndOf(text) + outer;

@@ -6,7 +6,7 @@ const MAX_BYTES = 4 * 1024 * 1024;
 const MAX_DEPTH = 100;
 
 /** Why a file is not valid. */
-export interface Break {
+export interface SyntaxProblem {
   readonly offset: number;
   readonly message: string;
   /** It is too large or too deep to be parsed here, though another program may read it. */
@@ -17,7 +17,7 @@ export interface Break {
 export interface Json {
   readonly text: string;
   readonly root?: Node;
-  readonly broken?: Break;
+  readonly broken?: SyntaxProblem;
 }
 
 /** Lines count from 1. */
@@ -69,7 +69,7 @@ export function parseJson(text: string): Json {
 
 /** A file that is not there is empty, and one that cannot be read is broken. */
 export function readJson(file: string): Json {
-  const unread = (message: string, more?: Partial<Break>): Json => ({
+  const unread = (message: string, more?: Partial<SyntaxProblem>): Json => ({
     text: '',
     broken: { offset: 0, message, ...more },
   });

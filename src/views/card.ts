@@ -14,7 +14,7 @@ export interface FileView {
   /** Why there is no exact diff: binary, huge, a notebook cell, or text to replace that is not there. */
   readonly summary?: string;
   /** What the agent sent, when there is no exact diff. */
-  readonly sketch?: string;
+  readonly rawEdit?: string;
 }
 
 /** The uncommitted and untracked work that a command would destroy. */

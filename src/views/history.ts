@@ -6,8 +6,8 @@ import type { Kind } from '../policy/action';
 import type { Layer, SettingName } from '../policy/policy';
 
 /** The most rows that the view holds. Older entries are found by searching. */
-export type MostRows = 2000;
-const MAX_ROWS: MostRows = 2000;
+export type MaxRows = 2000;
+const MAX_ROWS: MaxRows = 2000;
 
 const word = <T extends string>(): z.ZodMiniType<T> => z.custom<T>((value) => typeof value === 'string');
 

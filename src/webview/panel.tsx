@@ -2,7 +2,7 @@ import { render } from 'preact';
 import type { PanelState } from '../views/panel';
 import { App } from './panel/app';
 import { chime } from './panel/chime';
-import { measure, watchForMoves } from './panel/guard';
+import { measure, watchForMoves } from './panel/guarded-button';
 import { onState, send } from './panel/host';
 
 const root = document.getElementById('root');

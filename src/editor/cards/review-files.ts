@@ -2,7 +2,7 @@ import { basename } from 'node:path';
 import * as vscode from 'vscode';
 import { withoutBom } from '../../common/lines';
 import { looksSame } from '../../edits/diff';
-import type { FilePreview } from '../../runtime/cards/preview';
+import type { FilePreview } from '../../runtime/cards/file-preview';
 import type { CardService } from '../../runtime/cards/service';
 
 export const SCHEME = 'countersign-review';

@@ -9,7 +9,7 @@ import { policiesOf } from '../../settings/layers/load';
 import { MAX_PROBLEMS } from '../../settings/schema/values';
 import { describeChange } from '../../settings/consent/wording';
 import { writtenIn } from '../../settings/files/written';
-import { diagnosticsOf, type Note } from '../diagnostics';
+import { diagnosticsOf, type RangeMessage } from '../diagnostics';
 import type { Editor } from '../editor';
 import { documentOf } from './sources';
 
@@ -22,7 +22,7 @@ function live(extension: vscode.ExtensionContext, source: SettingsSource): Setti
 }
 
 /** Marks the lines that are written but not in force, so that no one wonders why. */
-function heldBack({ written }: SettingsSource, settled: ResolvedSource | undefined): Note[] {
+function heldBack({ written }: SettingsSource, settled: ResolvedSource | undefined): RangeMessage[] {
   const { file } = written;
   if (!file || file.broken || !settled) return [];
   return [...settled.waiting, ...settled.declined].slice(0, MAX_PROBLEMS).flatMap((change) => {

@@ -20,7 +20,7 @@ export class WorkAtRisk implements Disposable {
   private action: Action;
   private scanning = new AbortController();
   private timer: NodeJS.Timeout | undefined;
-  private readonly saving: Disposable;
+  private readonly saveListener: Disposable;
 
   constructor(
     private readonly card: Card,
@@ -29,7 +29,7 @@ export class WorkAtRisk implements Disposable {
     private readonly onChange: () => void,
   ) {
     this.action = card.action;
-    this.saving = host.documents.onSave(() => this.scanAfter(RESCAN_MS));
+    this.saveListener = host.documents.onSave(() => this.scanAfter(RESCAN_MS));
     this.scanAfter(FIRST_SCAN_MS);
   }
 
@@ -55,7 +55,7 @@ export class WorkAtRisk implements Disposable {
 
   dispose(): void {
     this.cancel();
-    this.saving.dispose();
+    this.saveListener.dispose();
   }
 
   private cancel(): void {

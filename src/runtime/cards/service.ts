@@ -5,8 +5,8 @@ import type { Card } from '../../gate/pending-call';
 import type { CardView } from '../../views/card';
 import type { Services } from '../services';
 import type { SnapshotService } from '../snapshots';
-import { rewritesOf } from './preview';
-import { Previews } from './previews';
+import { rewritesOf } from './file-preview';
+import { EditPreview } from './edit-preview';
 import { WorkAtRisk } from './risk';
 import { viewOf } from './view';
 
@@ -29,7 +29,7 @@ interface Draft {
 
 interface CardState {
   draft?: Draft;
-  readonly previews: Previews | undefined;
+  readonly previews: EditPreview | undefined;
   readonly risk: WorkAtRisk;
   /** What `view` was made from. */
   card?: Card;
@@ -77,7 +77,7 @@ export class CardService implements Disposable {
     return this.views.find((view) => view.id === id && view.revision === revision);
   }
 
-  previews(id: string): Previews | undefined {
+  previews(id: string): EditPreview | undefined {
     return this.entries.get(id)?.previews;
   }
 
@@ -173,7 +173,7 @@ export class CardService implements Disposable {
   private open(card: Card): CardState {
     const { host } = this.services;
     const changed = (alert?: string): void => (alert === undefined ? this.sync() : this.gate.revise(card.id, alert));
-    const previews = card.call.edits?.length ? new Previews(card, host.documents, changed) : undefined;
+    const previews = card.call.edits?.length ? new EditPreview(card, host.documents, changed) : undefined;
     const risk = new WorkAtRisk(card, this.snapshots, host, () => {
       entry.card = undefined;
       this.sync();

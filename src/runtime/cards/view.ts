@@ -5,7 +5,7 @@ import { subjectOf, type Action } from '../../policy/action';
 import type { CardBody, CardView, FileView } from '../../views/card';
 import type { RuntimeHost } from '../host';
 import { offerOf } from './offer';
-import { canRewrite, type FilePreview } from './preview';
+import { canRewrite, type FilePreview } from './file-preview';
 
 const VERBS = { create: 'Create', modify: 'Edit', delete: 'Delete', folder: 'Create folder' } as const;
 

@@ -1,24 +1,24 @@
 import type { VNode } from 'preact';
 import { useMemo, useState } from 'preact/hooks';
 import { count } from '../../common/count';
-import { piecesOf, type Piece } from './visible';
+import { piecesOf, type Piece } from './hidden-characters';
 
 const LINE_WIDTH = 80;
 
 /** Roughly the room that text takes, in characters: a line break uses up the rest of its line. */
-function roomOf({ text }: Piece): number {
+function sizeOf({ text }: Piece): number {
   return text === '\n' ? LINE_WIDTH : text.length;
 }
 
 /** Pieces small enough to cut between, none of which splits a character. */
-function crumble(piece: Piece): Piece[] {
+function splitPiece(piece: Piece): Piece[] {
   if (piece.mark) return [piece];
   return (piece.text.match(/\n|[^\n]{1,40}/gu) ?? []).map((text) => ({ text, mark: false }));
 }
 
 function howManyFit(pieces: readonly Piece[], room: number): number {
   let used = 0;
-  const first = pieces.findIndex((piece) => (used += roomOf(piece)) > room);
+  const first = pieces.findIndex((piece) => (used += sizeOf(piece)) > room);
   return first < 0 ? pieces.length : first;
 }
 
@@ -43,7 +43,7 @@ export function LongText({ value, room = 3000 }: { value: string; room?: number 
   const [opened, setOpened] = useState<string>();
   const whole = opened === value;
   return useMemo(() => {
-    const pieces = piecesOf(value).flatMap(crumble);
+    const pieces = piecesOf(value).flatMap(splitPiece);
     if (whole || howManyFit(pieces, room) === pieces.length) return <>{draw(pieces)}</>;
     const head = howManyFit(pieces, room / 2);
     const tail = pieces.length - howManyFit(pieces.toReversed(), room / 4);

@@ -2,7 +2,7 @@ import type { VNode } from 'preact';
 import { useLayoutEffect, useState } from 'preact/hooks';
 import { count } from '../../common/count';
 import type { Filter } from '../../history/filter';
-import type { HistoryState, MostRows } from '../../views/history';
+import type { HistoryState, MaxRows } from '../../views/history';
 import { Icon } from '../common/icon';
 import { Text } from '../common/text';
 import { Chart, chartDays } from './chart';
@@ -11,7 +11,7 @@ import { send } from './host';
 import { Rows } from './rows';
 
 const PAGE = 100;
-const MOST_ROWS: MostRows = 2000;
+const MAX_ROWS: MaxRows = 2000;
 
 type Found = NonNullable<HistoryState['found']>;
 
@@ -74,7 +74,7 @@ export function App({ state: { found, undoable = [], problem } }: { state: Histo
       {found?.complete && found.matching === 0 && <Empty found={found} onClear={() => change({})} />}
       {more > 0 && (
         <p class="empty muted">
-          {limit < MOST_ROWS ? (
+          {limit < MAX_ROWS ? (
             <button onClick={() => setLimit(limit + PAGE)}>Show {Math.min(more, PAGE)} more</button>
           ) : (
             'Search or filter to find older entries.'

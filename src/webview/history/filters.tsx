@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
 import type { DecisionFilter, Filter } from '../../history/filter';
 import type { Kind } from '../../policy/action';
-import { visible } from '../common/visible';
+import { markHidden } from '../common/hidden-characters';
 
 export const DECISION_LABELS: Record<DecisionFilter, string> = {
   ask: 'Asked',
@@ -64,7 +64,7 @@ export function Filters({ filter, agents, onChange }: Props): VNode {
       {choice(
         'agent',
         'Agent',
-        names.map((name) => [name, visible(name)]),
+        names.map((name) => [name, markHidden(name)]),
       )}
       {choice('decision', 'Decision', Object.entries(DECISION_LABELS))}
       {choice('kind', 'Kind', Object.entries(KIND_LABELS))}

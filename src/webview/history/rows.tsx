@@ -3,7 +3,7 @@ import { useState } from 'preact/hooks';
 import type { HistoryRow } from '../../views/history';
 import { Icon, KIND_ICONS } from '../common/icon';
 import { Text } from '../common/text';
-import { visible } from '../common/visible';
+import { markHidden } from '../common/hidden-characters';
 import { Details } from './details';
 import { KIND_LABELS } from './filters';
 import { send } from './host';
@@ -67,7 +67,7 @@ function Row({ row, canUndo, isTabStop, onFocus }: RowProps): VNode {
           <button
             class="tool"
             title="Undo"
-            aria-label={`Undo ${visible(subject)}`}
+            aria-label={`Undo ${markHidden(subject)}`}
             tabIndex={tabIndex}
             onClick={() => send({ type: 'undo', id: row.id })}
           >

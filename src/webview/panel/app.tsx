@@ -1,11 +1,11 @@
 import type { VNode } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
 import type { PanelState } from '../../views/panel';
-import { Arrivals } from './arrivals';
+import { CardAnnouncer } from './card-announcer';
 import { Agents } from './sections/agents';
 import { AllowedCommands } from './sections/allowed';
 import { Sessions } from './sections/sessions';
-import { Mode, Warnings } from './sections/top';
+import { Mode, Warnings } from './sections/header';
 import { invitesToConnect, Waiting } from './sections/waiting';
 
 const CLOCK_MS = 30_000;
@@ -27,7 +27,7 @@ export function App({ state }: { state: PanelState }): VNode {
   return (
     <main>
       <h1 class="only-read">Countersign</h1>
-      <Arrivals state={state} />
+      <CardAnnouncer state={state} />
       <div class="top stack">
         <Mode mode={state.mode} autoApprove={state.autoApprove} />
         <Warnings warnings={[...agentWarnings, ...state.policyWarnings, ...state.storageWarnings]} />

@@ -1,4 +1,4 @@
-import { guardMoved } from './guard';
+import { pauseMovedButtons } from './guarded-button';
 
 /** Focuses the card and not one of its buttons, so that a key meant for the editor answers nothing. */
 export function focusFirstCard(): void {
@@ -6,5 +6,5 @@ export function focusFirstCard(): void {
   if (!card) return;
   scrollTo(0, 0);
   card.focus();
-  guardMoved();
+  pauseMovedButtons();
 }

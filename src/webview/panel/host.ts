@@ -19,7 +19,7 @@ export function onState(listener: (change: Partial<PanelState>) => void): () => 
 }
 
 /** State that outlives the page, which VS Code discards when the panel is moved or reloaded. */
-export function useKept<T>(key: string, initial: T): [T, (value: T) => void] {
+export function usePersistentState<T>(key: string, initial: T): [T, (value: T) => void] {
   const [value, setValue] = useState(() => (api.getState()?.[key] as T | undefined) ?? initial);
   const keep = (next: T): void => {
     api.setState({ ...api.getState(), [key]: next });

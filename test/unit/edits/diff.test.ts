@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
 import { hunksBetween, visibleLines } from '../../../src/edits/diff';
-import { carriedOver, withHunks } from '../../../src/edits/revise';
+import { mergeThreeWay, withHunks } from '../../../src/edits/revise';
 
 const numbered = (count, end = '\n') => Array.from({ length: count }, (_, n) => `line ${n + 1}${end}`).join('');
 const signs = { same: ' ', removed: '-', added: '+' };
@@ -80,10 +80,10 @@ describe("the person's text, when the file changes under it", () => {
 
   it('keeps both changes', () => {
     const now = `first\r\n${numbered(20, '\r\n').replace('line 15', 'mine')}`;
-    assert.equal(carriedOver(before, wanted, now), `first\n${wanted.replace('line 15', 'mine')}`);
+    assert.equal(mergeThreeWay(before, wanted, now), `first\n${wanted.replace('line 15', 'mine')}`);
   });
 
   it('cannot be carried over a change to the same line', () => {
-    assert.equal(carriedOver(before, wanted, before.replace('line 2\n', 'mine\n')), undefined);
+    assert.equal(mergeThreeWay(before, wanted, before.replace('line 2\n', 'mine\n')), undefined);
   });
 });

@@ -143,12 +143,12 @@ describe('gate: cards', () => {
       before: async ({ action }) => void seen.push(await Promise.resolve(action.paths[0])),
       after: (_, reported) => seen.push(reported),
     };
-    const { call, notice } = openGate({ approvalMode: 'autoAll' }, { observer });
+    const { call, notify } = openGate({ approvalMode: 'autoAll' }, { observer });
     const first = call(write('one'));
     await Promise.all([first, call(write('two')), call(read())]);
     assert.deepEqual(seen, ['one', 'two']);
-    notice({ type: 'result', key: first.key });
-    notice({ type: 'stop' });
+    notify({ type: 'result', key: first.key });
+    notify({ type: 'stop' });
     assert.deepEqual(seen, ['one', 'two', true, false]);
   });
 });

@@ -15,25 +15,25 @@ describe('gate: children', () => {
   });
 
   it('ends an unmarked child at its result, and a marked one only at its stop', async () => {
-    const { call, notice } = openGate({ ...AUTO, maxConcurrentChildren: 1 });
-    notice({ type: 'result', key: call(child('unmarked')).key });
-    notice({ type: 'result', key: call(child('marked'), marked).key });
-    notice({ type: 'childStart' }, as('k'));
-    notice({ type: 'stop' });
+    const { call, notify } = openGate({ ...AUTO, maxConcurrentChildren: 1 });
+    notify({ type: 'result', key: call(child('unmarked')).key });
+    notify({ type: 'result', key: call(child('marked'), marked).key });
+    notify({ type: 'childStart' }, as('k'));
+    notify({ type: 'stop' });
     const whileRunning = call(child('third'));
-    notice({ type: 'childStop' }, as('k'));
+    notify({ type: 'childStop' }, as('k'));
     assert.deepEqual(await decisions(whileRunning, call(child('fourth'))), ['deny', 'allow']);
   });
 
   it('frees at the next prompt the slot of a child that fell silent, but not of one that waits', () => {
-    const { call, notice, session } = openGate({ ...AUTO, askCommands: ['make'] });
+    const { call, notify, session } = openGate({ ...AUTO, askCommands: ['make'] });
     for (const id of ['lost', 'waiting', 'busy']) {
       void call(child(id), marked);
-      notice({ type: 'childStart' }, as(id));
+      notify({ type: 'childStart' }, as(id));
     }
     void call({ kind: 'command', command: 'make' }, { from: as('waiting') });
     for (const each of session().children.running.slice(0, 2)) each.heard -= 6 * 60_000;
-    notice({ type: 'prompt', text: 'Go on' });
+    notify({ type: 'prompt', text: 'Go on' });
     assert.deepEqual(
       session().children.running.map(({ hostId }) => hostId),
       ['waiting', 'busy'],
@@ -41,9 +41,9 @@ describe('gate: children', () => {
   });
 
   it('frees the slot of a marked child that never started', () => {
-    const { call, notice, session } = openGate(AUTO);
+    const { call, notify, session } = openGate(AUTO);
     void call(child('fails to launch'), marked);
-    notice({ type: 'stop' });
+    notify({ type: 'stop' });
     assert.deepEqual(session().children.running, []);
   });
 
@@ -67,17 +67,17 @@ describe('gate: children', () => {
   });
 
   it('takes unmarked children as siblings until one has had its prompt', async () => {
-    const { call, notice } = openGate({ ...AUTO, maxChildDepth: 1 });
+    const { call, notify } = openGate({ ...AUTO, maxChildDepth: 1 });
     const siblings = [call(child('one')), call(child('two'))];
-    notice({ type: 'prompt', text: 'one' });
+    notify({ type: 'prompt', text: 'one' });
     assert.deepEqual(await decisions(...siblings, call(child('nested'))), ['allow', 'allow', 'deny']);
   });
 
   it("applies an unmarked named child's limit to the whole session while it runs", async () => {
-    const { call, notice } = openGate(AUTO);
+    const { call, notify } = openGate(AUTO);
     const { key } = call(child('review', 'reviewer'));
     const during = call(read('../outside/a'));
-    notice({ type: 'result', key });
+    notify({ type: 'result', key });
     assert.deepEqual(await decisions(during, call(read('../outside/a'))), ['deny', 'allow']);
   });
 

@@ -41,7 +41,7 @@ export function openGate(settings = {}, options = {}) {
       const outcome = gate.call({ ...source, ...from }, { id, key: id, action, ...rest }, controller.signal);
       return Object.assign(outcome, { key: id, abort: () => controller.abort() });
     },
-    notice: (notice, from = {}) => gate.notify({ ...source, ...from }, notice),
+    notify: (event, from = {}) => gate.notify({ ...source, ...from }, event),
     answer: (answer, card = gate.cards()[0]) => gate.answer(card.id, card.revision, answer),
     /** Changes the settings without telling the gate. */
     set: (values) => (policy = policyFrom(values, { folder })),

@@ -13,12 +13,12 @@ describe('gate: step limit', () => {
   });
 
   it('denies the rest of the run after Stop, until the person prompts', async () => {
-    const { gate, call, notice } = openGate({ stepLimit: 1 });
+    const { gate, call, notify } = openGate({ stepLimit: 1 });
     const waiting = [call(write()), call(read())];
     gate.stop('s');
     assert.deepEqual(await decisions(...waiting), ['deny', 'deny']);
     assert.match((await call(read())).message, /Stop now/);
-    notice({ type: 'prompt', text: 'go on' });
+    notify({ type: 'prompt', text: 'go on' });
     assert.deepEqual(await decisions(call(read())), ['allow']);
   });
 
@@ -30,14 +30,14 @@ describe('gate: step limit', () => {
   });
 
   it('is not restarted by the prompt of a child, marked or not', () => {
-    const { call, notice, answer, session } = openGate();
+    const { call, notify, answer, session } = openGate();
     void call(child('look around'));
     answer(ALLOW);
-    notice({ type: 'prompt', text: 'look around' });
-    notice({ type: 'prompt', text: 'other' }, { child: { id: 'k' } });
+    notify({ type: 'prompt', text: 'look around' });
+    notify({ type: 'prompt', text: 'other' }, { child: { id: 'k' } });
     void call(read(), { from: { child: { id: 'k' } } });
     assert.equal(session().steps, 2);
-    notice({ type: 'prompt', text: 'from the person' });
+    notify({ type: 'prompt', text: 'from the person' });
     assert.deepEqual([session().steps, session().children.running.map(({ id }) => id)], [0, ['k']]);
   });
 
@@ -76,11 +76,11 @@ describe('gate: step limit', () => {
   });
 
   it('forgets old sessions, but not one that waits or is stopped', () => {
-    const { gate, call, notice } = openGate();
+    const { gate, call, notify } = openGate();
     void call(write());
-    notice({ type: 'stop' }, { session: 'stopped' });
+    notify({ type: 'stop' }, { session: 'stopped' });
     gate.stop('stopped');
-    for (let n = 0; n < 200; n++) notice({ type: 'stop' }, { session: `idle ${n}` });
+    for (let n = 0; n < 200; n++) notify({ type: 'stop' }, { session: `idle ${n}` });
     assert.deepEqual(
       [
         gate.sessions().length,

@@ -5,7 +5,7 @@ import type { CardView, RiskView } from '../../../views/card';
 import { KIND_ICONS } from '../../common/icon';
 import { Reasons } from '../../common/reasons';
 import { LongText, Text } from '../../common/text';
-import { Few } from '../few';
+import { ExpandableList } from '../expandable-list';
 import { openSetting, send } from '../host';
 import { Notice } from '../notice';
 import { Answers, type AnswerProps } from './answers';
@@ -57,7 +57,7 @@ function WorkAtRisk({ risk: { files, more, notes } }: { risk: RiskView }): VNode
     <div class={total > 0 ? 'callout' : 'muted'} role="group" aria-label="Work at risk">
       <Notice level={total > 0 ? 'warning' : 'info'}>
         {total > 0 && <strong>Work at risk in {count(total, 'file')}</strong>}
-        <Few label="Files at risk" first={8} class="at-risk">
+        <ExpandableList label="Files at risk" first={8} class="at-risk">
           {files.map(({ path, state, undoable }) => (
             <li key={path}>
               <span class="code">
@@ -66,7 +66,7 @@ function WorkAtRisk({ risk: { files, more, notes } }: { risk: RiskView }): VNode
               <span class="muted">{state}</span> {!undoable && <span class="tag">no Undo</span>}
             </li>
           ))}
-        </Few>
+        </ExpandableList>
         {more > 0 && <p>and {count(more, 'more file')}</p>}
         {notes.map((note) => (
           <p key={note}>

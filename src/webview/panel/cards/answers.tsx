@@ -1,10 +1,10 @@
 import type { VNode } from 'preact';
 import { useRef, useState } from 'preact/hooks';
 import { Field } from '../field';
-import { GuardedButton } from '../guard';
+import { GuardedButton } from '../guarded-button';
 import { send } from '../host';
 import { amendmentOf, leavesNothing, noteOf, type DraftProps } from './draft';
-import { Lasting } from './lasting';
+import { AllowSimilar } from './allow-similar';
 
 // The defaults in package.json. VS Code does not tell an extension how a command was rebound.
 const MODIFIERS = navigator.userAgent.includes('Mac') ? '⌥⌘' : 'Ctrl+Alt+';
@@ -34,12 +34,12 @@ export function Answers({ first, alone, hasTeam, ...props }: AnswerProps): VNode
   const { card, draft, onDraft } = props;
   const { id, revision, offer } = card;
   const [noteAsked, setNoteAsked] = useState(false);
-  const [lastingOpen, setLastingOpen] = useState(false);
+  const [similarOpen, setSimilarOpen] = useState(false);
   const noteButton = useRef<HTMLButtonElement>(null);
   const amendment = amendmentOf(card, draft);
   const noting = draft.note !== undefined;
   // Patterns and grants allow the original action, so they are not offered once the person has changed it.
-  const lasting = offer && !amendment && offer.patterns.length + offer.grants.length > 0 ? offer : undefined;
+  const similar = offer && !amendment && offer.patterns.length + offer.grants.length > 0 ? offer : undefined;
 
   const deny = (): void => send({ type: 'deny', id, revision, note: noteOf(draft) });
   const toggleNote = (): void => {
@@ -68,8 +68,8 @@ export function Answers({ first, alone, hasTeam, ...props }: AnswerProps): VNode
           <button ref={noteButton} class="link" aria-expanded={noting} onClick={toggleNote}>
             {noting ? 'Remove the note' : 'Add a note'}
           </button>
-          {lasting && (
-            <button class="link" aria-expanded={lastingOpen} onClick={() => setLastingOpen(!lastingOpen)}>
+          {similar && (
+            <button class="link" aria-expanded={similarOpen} onClick={() => setSimilarOpen(!similarOpen)}>
               Stop asking…
             </button>
           )}
@@ -88,7 +88,7 @@ export function Answers({ first, alone, hasTeam, ...props }: AnswerProps): VNode
           onEscape={toggleNote}
         />
       )}
-      {lasting && lastingOpen && <Lasting {...props} offer={lasting} hasTeam={hasTeam} />}
+      {similar && similarOpen && <AllowSimilar {...props} offer={similar} hasTeam={hasTeam} />}
     </>
   );
 }

@@ -5,9 +5,9 @@ import type { CardBody, CardView } from '../../../views/card';
 import { DECISION_ICONS, Icon } from '../../common/icon';
 import { Reasons } from '../../common/reasons';
 import { LongText, Text } from '../../common/text';
-import { Few } from '../few';
+import { ExpandableList } from '../expandable-list';
 import { Field } from '../field';
-import { GuardedButton } from '../guard';
+import { GuardedButton } from '../guarded-button';
 import { openSetting, send } from '../host';
 import { Notice } from '../notice';
 import { amendmentOf, type DraftProps } from './draft';
@@ -22,16 +22,16 @@ export function reasonsBesideParts({ body, reasons }: CardView): readonly Reason
   return reasons.filter(({ message }) => !shown.has(message));
 }
 
-function weightOf({ decision, risky, reasons }: PartVerdict): number {
+function severityOf({ decision, risky, reasons }: PartVerdict): number {
   if (decision === 'allow') return 0;
   return risky || reasons.some(({ limit }) => limit) ? 2 : 1;
 }
 
 function Parts({ parts, command }: { parts: readonly PartVerdict[]; command: string }): VNode {
   // Harmless parts must not be able to push the one that matters out of sight.
-  const listed = parts.length > FIRST_PARTS ? parts.toSorted((a, b) => weightOf(b) - weightOf(a)) : parts;
+  const listed = parts.length > FIRST_PARTS ? parts.toSorted((a, b) => severityOf(b) - severityOf(a)) : parts;
   return (
-    <Few label="Parts" first={FIRST_PARTS} class="parts">
+    <ExpandableList label="Parts" first={FIRST_PARTS} class="parts">
       {listed.map(({ text, decision, risky, reasons }, index) => (
         <li key={index} class={`part ${decision}`}>
           <Icon name={DECISION_ICONS[decision]} tone={decision} label={VERDICTS[decision]} />
@@ -46,7 +46,7 @@ function Parts({ parts, command }: { parts: readonly PartVerdict[]; command: str
           </div>
         </li>
       ))}
-    </Few>
+    </ExpandableList>
   );
 }
 

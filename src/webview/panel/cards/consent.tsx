@@ -2,17 +2,17 @@ import type { VNode } from 'preact';
 import type { ConsentView } from '../../../views/panel';
 import { SettingLink } from '../../common/reasons';
 import { LongText, Text } from '../../common/text';
-import { visible } from '../../common/visible';
-import { GuardedButton } from '../guard';
+import { markHidden } from '../../common/hidden-characters';
+import { GuardedButton } from '../guarded-button';
 import { openSetting, send } from '../host';
 import { Notice } from '../notice';
-import { Replay } from '../preview';
+import { Replay } from '../pattern-preview';
 import { Frame } from './frame';
 
 function Choice({ ids, about, accept, keep }: { ids: string[]; about: string; accept: string; keep: string }): VNode {
   const meaning = JSON.stringify(ids);
   return (
-    <div class="pair" role="group" aria-label={visible(about)}>
+    <div class="pair" role="group" aria-label={markHidden(about)}>
       <GuardedButton meaning={meaning} onPress={() => send({ type: 'consent', ids, accept: true })}>
         {accept}
       </GuardedButton>

@@ -4,9 +4,9 @@ import { count } from '../../../common/count';
 import type { DiffLine, Hunk } from '../../../edits/hunk';
 import type { FileView } from '../../../views/card';
 import { LongText, Text } from '../../common/text';
-import { visible } from '../../common/visible';
+import { markHidden } from '../../common/hidden-characters';
 
-export interface Ticks {
+export interface HunkSelection {
   readonly unticked: ReadonlySet<number>;
   readonly onTick: (hunk: number, ticked: boolean) => void;
 }
@@ -56,7 +56,7 @@ function endOf(hunk: Hunk | undefined): number {
   return hunk ? hunk.oldStart + hunk.lines.filter(({ type }) => type !== 'added').length : 1;
 }
 
-export function Diff({ file: { hunks, path }, ticks }: { file: FileView; ticks?: Ticks }): VNode {
+export function Diff({ file: { hunks, path }, ticks }: { file: FileView; ticks?: HunkSelection }): VNode {
   const [shown, setShown] = useState(FIRST_LINES);
   const last = hunks.at(-1);
   const digits = String(last ? Math.max(last.oldStart, last.newStart) + last.lines.length - 1 : 0).length;
@@ -81,7 +81,7 @@ export function Diff({ file: { hunks, path }, ticks }: { file: FileView; ticks?:
               <label>
                 <input
                   type="checkbox"
-                  aria-label={`Hunk ${index + 1} of ${visible(path)}`}
+                  aria-label={`Hunk ${index + 1} of ${markHidden(path)}`}
                   checked={!unticked}
                   onChange={(event) => ticks.onTick(index, event.currentTarget.checked)}
                 />
@@ -101,7 +101,7 @@ export function Diff({ file: { hunks, path }, ticks }: { file: FileView; ticks?:
       <div
         class="diff code"
         role="group"
-        aria-label={`Changes to ${visible(path)}`}
+        aria-label={`Changes to ${markHidden(path)}`}
         tabIndex={0}
         onScroll={(event) => scrolled(event.currentTarget)}
       >

@@ -6,7 +6,7 @@ import { Icon } from '../../common/icon';
 import { LongText, Text } from '../../common/text';
 import { send } from '../host';
 import { Notice } from '../notice';
-import { Diff, type Ticks } from './diff';
+import { Diff, type HunkSelection } from './diff';
 import { skippedHunks, type DraftProps } from './draft';
 
 const CHANGES: Record<FileView['change'], string> = {
@@ -17,8 +17,8 @@ const CHANGES: Record<FileView['change'], string> = {
 };
 const OPEN_FILES = 4;
 
-function File({ file, startsOpen, ticks }: { file: FileView; startsOpen: boolean; ticks?: Ticks }): VNode {
-  const { path, moveTo, change, added, removed, summary, sketch, hunks } = file;
+function File({ file, startsOpen, ticks }: { file: FileView; startsOpen: boolean; ticks?: HunkSelection }): VNode {
+  const { path, moveTo, change, added, removed, summary, rawEdit, hunks } = file;
   const [open, setOpen] = useState(startsOpen);
   const head = (
     <>
@@ -32,7 +32,7 @@ function File({ file, startsOpen, ticks }: { file: FileView; startsOpen: boolean
   );
   return (
     <div class="file">
-      {hunks.length > 0 || sketch ? (
+      {hunks.length > 0 || rawEdit ? (
         <button class="file-head plain" aria-expanded={open} onClick={() => setOpen(!open)}>
           <Icon name={open ? 'chevron-down' : 'chevron-right'} />
           {head}
@@ -48,9 +48,9 @@ function File({ file, startsOpen, ticks }: { file: FileView; startsOpen: boolean
           <Text value={summary} />
         </Notice>
       )}
-      {open && sketch && (
-        <div class="code sketch">
-          <LongText value={sketch} />
+      {open && rawEdit && (
+        <div class="code raw-edit">
+          <LongText value={rawEdit} />
         </div>
       )}
       {open && hunks.length > 0 && <Diff file={file} ticks={ticks} />}
@@ -62,7 +62,7 @@ export function Edit({ card, draft, onDraft, files }: DraftProps & { files: read
   const { id, revision } = card;
   const skipped = skippedHunks(card, draft);
   const total = files.reduce((sum, { hunks }) => sum + hunks.length, 0);
-  const ticksFor = (file: number): Ticks => ({
+  const ticksFor = (file: number): HunkSelection => ({
     unticked: new Set(skipped.filter(([index]) => index === file).map(([, hunk]) => hunk)),
     onTick(hunk, ticked) {
       const others = skipped.filter((index) => index[0] !== file || index[1] !== hunk);

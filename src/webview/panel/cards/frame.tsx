@@ -1,7 +1,7 @@
 import type { ComponentChildren, VNode } from 'preact';
 import { Icon } from '../../common/icon';
 import { LongText, Text } from '../../common/text';
-import { visible } from '../../common/visible';
+import { markHidden } from '../../common/hidden-characters';
 
 interface Props {
   class: string;
@@ -18,7 +18,7 @@ interface Props {
 /** What every card has: who asks, and for what. */
 export function Frame({ class: classes, name, icon, title, who, about, children }: Props): VNode {
   return (
-    <article class={`card ${classes}`} aria-label={visible(name)} tabIndex={-1}>
+    <article class={`card ${classes}`} aria-label={markHidden(name)} tabIndex={-1}>
       <header>
         <h3>
           <Icon name={icon} />
@@ -26,7 +26,7 @@ export function Frame({ class: classes, name, icon, title, who, about, children 
             <LongText value={title} room={400} />
           </span>
         </h3>
-        <div class="asker" title={visible(about ? `${who} · ${about}` : who)}>
+        <div class="asker" title={markHidden(about ? `${who} · ${about}` : who)}>
           <Text value={who} />
           {about && (
             <span class="muted">

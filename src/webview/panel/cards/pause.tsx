@@ -3,8 +3,8 @@ import { count } from '../../../common/count';
 import type { PauseView } from '../../../views/card';
 import { SettingLink } from '../../common/reasons';
 import { LongText } from '../../common/text';
-import { Few } from '../few';
-import { GuardedButton } from '../guard';
+import { ExpandableList } from '../expandable-list';
+import { GuardedButton } from '../guarded-button';
 import { openSetting, send } from '../host';
 import { Frame } from './frame';
 
@@ -18,13 +18,13 @@ export function PauseCard({ pause: { session, who, sessionTitle, limit, held } }
       who={who}
       about={sessionTitle}
     >
-      <Few label="Held calls" first={5} class="box">
+      <ExpandableList label="Held calls" first={5} class="box">
         {held.map((subject, index) => (
           <li key={index} class="code">
             <LongText value={subject} room={240} />
           </li>
         ))}
-      </Few>
+      </ExpandableList>
       <p class="muted">
         {held.length > 0
           ? `Resume restarts the count, and the policy decides the held ${held.length === 1 ? 'call' : 'calls'} as usual.`

@@ -6,13 +6,13 @@ import { Text } from '../../common/text';
 import { send } from '../host';
 import { Section } from './section';
 
-const LOOKS = {
+const ICONS = {
   connected: { name: 'pass', tone: 'allow' },
   disconnected: { name: 'circle-large-outline' },
   broken: { name: 'error', tone: 'deny' },
 } as const;
 
-function standing({ status, lastSeen }: AgentView, now: number): string {
+function statusText({ status, lastSeen }: AgentView, now: number): string {
   const seen = lastSeen === undefined ? undefined : `last seen ${ago(lastSeen, now)}`;
   if (status === 'connected') return seen ?? 'connected, not seen yet';
   const word = status === 'broken' ? 'broken' : 'not connected';
@@ -25,9 +25,9 @@ export function Agents({ agents, now }: { agents: readonly AgentView[]; now: num
       <ul>
         {agents.map((agent) => (
           <li key={agent.name} class="item">
-            <Icon {...LOOKS[agent.status]} />
+            <Icon {...ICONS[agent.status]} />
             <div class="grow">
-              {agent.name} <span class="muted together-words">{standing(agent, now)}</span>
+              {agent.name} <span class="muted together-words">{statusText(agent, now)}</span>
               {agent.detail && (
                 <p class="muted">
                   <Text value={agent.detail} />

@@ -5,19 +5,19 @@ import type { Layer } from '../../../policy/policy';
 import type { PanelState, PatternView } from '../../../views/panel';
 import { Icon } from '../../common/icon';
 import { Text } from '../../common/text';
-import { visible } from '../../common/visible';
-import { Few } from '../few';
+import { markHidden } from '../../common/hidden-characters';
+import { ExpandableList } from '../expandable-list';
 import { Field } from '../field';
-import { GuardedButton } from '../guard';
-import { send, useKept } from '../host';
+import { GuardedButton } from '../guarded-button';
+import { send, usePersistentState } from '../host';
 import { Notice } from '../notice';
-import { Preview, usePreview } from '../preview';
+import { Preview, usePreview } from '../pattern-preview';
 import { Section } from './section';
 
 const OWNERS: Record<Layer, string> = { default: 'built in', user: 'me', workspace: 'team', folder: 'folder' };
 
 function NewPattern({ patterns, hasTeam }: Pick<PanelState, 'patterns' | 'hasTeam'>): VNode {
-  const [typed, setTyped] = useKept('pattern', '');
+  const [typed, setTyped] = usePersistentState('pattern', '');
   const [entered, setEntered] = useState(false);
   const [saving, setSaving] = useState<{ pattern: string; copies: number }>();
   const pattern = typed.trim();
@@ -81,7 +81,7 @@ function Pattern({ pattern, layer, warning }: PatternView): VNode {
         </span>
         <GuardedButton
           class="tool"
-          label={`Remove ${visible(pattern)}`}
+          label={`Remove ${markHidden(pattern)}`}
           title="Remove"
           onPress={() => send({ type: 'removePattern', pattern, layer })}
         >
@@ -101,7 +101,7 @@ function Suggestions({ suggestions, hasTeam }: Pick<PanelState, 'suggestions' | 
   const button = (patterns: readonly string[], target: 'user' | 'workspace', whom: string, icon: string): VNode => (
     <GuardedButton
       class="tool"
-      label={`Add ${visible(patterns.join(', '))} for ${whom}`}
+      label={`Add ${markHidden(patterns.join(', '))} for ${whom}`}
       title={`Add for ${whom}`}
       onPress={() => send({ type: 'addPattern', patterns: [...patterns], target })}
     >
@@ -114,7 +114,7 @@ function Suggestions({ suggestions, hasTeam }: Pick<PanelState, 'suggestions' | 
         <Icon name="lightbulb" /> Suggestions
       </h3>
       <p class="muted">You keep allowing these. Each saving is an estimate, and assumes those above it.</p>
-      <Few label="Suggestions" first={5}>
+      <ExpandableList label="Suggestions" first={5}>
         {suggestions.map(({ patterns, cardsSaved }) => (
           <li key={JSON.stringify(patterns)} class="item">
             <span class="grow">
@@ -127,7 +127,7 @@ function Suggestions({ suggestions, hasTeam }: Pick<PanelState, 'suggestions' | 
             {hasTeam && button(patterns, 'workspace', 'the team', 'organization')}
           </li>
         ))}
-      </Few>
+      </ExpandableList>
     </div>
   );
 }
@@ -137,11 +137,11 @@ export function AllowedCommands({ state: { patterns, suggestions, hasTeam } }: {
     <Section title="Allowed Commands" size={patterns.length}>
       {patterns.length === 0 && <p class="muted">A command that starts with a pattern runs without a card.</p>}
       <NewPattern patterns={patterns} hasTeam={hasTeam} />
-      <Few label="Patterns" first={30}>
+      <ExpandableList label="Patterns" first={30}>
         {patterns.map((view) => (
           <Pattern key={`${view.layer} ${view.pattern}`} {...view} />
         ))}
-      </Few>
+      </ExpandableList>
       {suggestions.length > 0 && <Suggestions suggestions={suggestions} hasTeam={hasTeam} />}
     </Section>
   );

@@ -5,8 +5,8 @@ import { ago } from '../../common/ago';
 import { Icon, KIND_ICONS } from '../../common/icon';
 import { Reasons } from '../../common/reasons';
 import { LongText, Text } from '../../common/text';
-import { visible } from '../../common/visible';
-import { GuardedButton } from '../guard';
+import { markHidden } from '../../common/hidden-characters';
+import { GuardedButton } from '../guarded-button';
 import { openSetting, send } from '../host';
 import { Notice } from '../notice';
 
@@ -28,7 +28,7 @@ export function DecisionRow({ decision, undo, now }: { decision: DecisionView; u
   return (
     <li class="decision">
       <div class="row">
-        <button class="item plain grow" aria-expanded={open} title={visible(subject)} onClick={() => setOpen(!open)}>
+        <button class="item plain grow" aria-expanded={open} title={markHidden(subject)} onClick={() => setOpen(!open)}>
           <Icon name={KIND_ICONS[kind]} tone={tone} />
           <span class={open && !boxed ? 'subject' : 'subject clip'}>
             <Text value={subject.slice(0, ROW_LENGTH)} />
@@ -39,7 +39,7 @@ export function DecisionRow({ decision, undo, now }: { decision: DecisionView; u
         {undo?.status === 'ready' && (
           <GuardedButton
             class="tool"
-            label={`Undo ${visible(subject)}`}
+            label={`Undo ${markHidden(subject)}`}
             title="Undo…"
             onPress={() => send({ type: 'undo', id })}
           >

@@ -1,6 +1,6 @@
 import type { ComponentChildren, VNode } from 'preact';
 import { Icon } from '../../common/icon';
-import { useKept } from '../host';
+import { usePersistentState } from '../host';
 
 export function Section({
   title,
@@ -11,7 +11,7 @@ export function Section({
   size?: number;
   children: ComponentChildren;
 }): VNode {
-  const [open, setOpen] = useKept(`section ${title}`, true);
+  const [open, setOpen] = usePersistentState(`section ${title}`, true);
   return (
     <section class="section" aria-label={title}>
       <h2>

@@ -4,9 +4,9 @@ import { count } from '../../../common/count';
 import type { PanelState, SessionView } from '../../../views/panel';
 import { Icon } from '../../common/icon';
 import { Text } from '../../common/text';
-import { visible } from '../../common/visible';
-import { Few } from '../few';
-import { GuardedButton } from '../guard';
+import { markHidden } from '../../common/hidden-characters';
+import { ExpandableList } from '../expandable-list';
+import { GuardedButton } from '../guarded-button';
 import { send } from '../host';
 import { DecisionRow } from './decision';
 import { Section } from './section';
@@ -24,9 +24,9 @@ const STATUSES = {
 
 function Children({ session }: { session: SessionView }): VNode {
   return (
-    <Few label="Children" first={10}>
+    <ExpandableList label="Children" first={10}>
       {session.children.map(({ id, label, depth }) => (
-        <li key={id} class="item" title={visible(label)}>
+        <li key={id} class="item" title={markHidden(label)}>
           {Array.from({ length: Math.min(depth, 5) - 1 }, () => (
             <span class="indent" />
           ))}
@@ -36,13 +36,13 @@ function Children({ session }: { session: SessionView }): VNode {
           </span>
         </li>
       ))}
-    </Few>
+    </ExpandableList>
   );
 }
 
 function Grants({ session }: { session: SessionView }): VNode {
   return (
-    <Few label="Grants" first={10}>
+    <ExpandableList label="Grants" first={10}>
       {session.grants.map(({ id, label }) => (
         <li key={id} class="item">
           <Icon name="key" />
@@ -51,14 +51,14 @@ function Grants({ session }: { session: SessionView }): VNode {
           </span>
           <GuardedButton
             class="link"
-            label={`Revoke ${visible(label)}`}
+            label={`Revoke ${markHidden(label)}`}
             onPress={() => send({ type: 'revoke', session: session.id, grant: id })}
           >
             Revoke
           </GuardedButton>
         </li>
       ))}
-    </Few>
+    </ExpandableList>
   );
 }
 
@@ -75,10 +75,10 @@ function Session({
   const hasCard = pauses.some((pause) => pause.session === id);
   const canUndoRun = recent.some((decision) => decision.run === run && undo[decision.id]?.status === 'ready');
   return (
-    <div class="session" role="group" aria-label={visible(title ? `${agent}: ${title}` : agent)}>
+    <div class="session" role="group" aria-label={markHidden(title ? `${agent}: ${title}` : agent)}>
       <div class="item">
         <Icon {...STATUSES[status]} />
-        <span class="grow clip" title={visible(title)}>
+        <span class="grow clip" title={markHidden(title)}>
           <strong>
             <Text value={agent} />
           </strong>{' '}
@@ -118,11 +118,11 @@ function Session({
         {session.grants.length > 0 && <p class="caption">Allowed for this session</p>}
         <Grants session={session} />
         {recent.length > 0 && session.grants.length + session.children.length > 0 && <p class="caption">Recent</p>}
-        <Few label="Recent decisions" first={5}>
+        <ExpandableList label="Recent decisions" first={5}>
           {recent.map((decision) => (
             <DecisionRow key={decision.id} decision={decision} undo={undo[decision.id]} now={now} />
           ))}
-        </Few>
+        </ExpandableList>
       </div>
     </div>
   );

@@ -8,13 +8,13 @@ import { ActionCard } from '../cards/action';
 import { ConsentCard } from '../cards/consent';
 import { amendmentOf, noteOf, type Draft } from '../cards/draft';
 import { PauseCard } from '../cards/pause';
-import { GuardedButton } from '../guard';
-import { send, useKept } from '../host';
+import { GuardedButton } from '../guarded-button';
+import { send, usePersistentState } from '../host';
 import { Reminder } from './reminder';
 
 const PAGE = 20;
 
-function Together({ cards, apart }: { cards: readonly CardView[]; apart: number }): VNode {
+function BatchAnswers({ cards, apart }: { cards: readonly CardView[]; apart: number }): VNode {
   const shown = cards.map(({ id, revision }) => ({ id, revision }));
   const meaning = JSON.stringify(shown);
   return (
@@ -84,7 +84,7 @@ export function Waiting({ state }: { state: PanelState }): VNode {
   const [room, setRoom] = useState(PAGE);
   const shown = cards.slice(0, room);
   const place = useRef<HTMLElement>(null);
-  const [drafts, setDrafts] = useKept<Record<string, Draft | undefined>>('drafts', {});
+  const [drafts, setDrafts] = usePersistentState<Record<string, Draft | undefined>>('drafts', {});
   const draftOf = ({ id }: CardView): Draft => drafts[id] ?? {};
   // Written afresh from the waiting cards, so the drafts of answered ones do not pile up.
   const change = (changed: CardView, draft: Draft): void =>
@@ -107,7 +107,7 @@ export function Waiting({ state }: { state: PanelState }): VNode {
           onDraft={(draft) => change(card, draft)}
         />
       ))}
-      {together.size > 0 && <Together cards={batch} apart={shown.length - batch.length} />}
+      {together.size > 0 && <BatchAnswers cards={batch} apart={shown.length - batch.length} />}
       {cards.length > room && (
         <button class="link more" onClick={() => setRoom(room + PAGE)}>
           Show more cards ({cards.length - room} behind these)

@@ -2,9 +2,9 @@ import type { VNode } from 'preact';
 import type { Offer } from '../../../views/card';
 import { Text } from '../../common/text';
 import { Field } from '../field';
-import { GuardedButton } from '../guard';
+import { GuardedButton } from '../guarded-button';
 import { send } from '../host';
-import { Preview, usePreview } from '../preview';
+import { Preview, usePreview } from '../pattern-preview';
 import type { DraftProps } from './draft';
 
 const TARGETS = [
@@ -50,11 +50,11 @@ function Patterns({ card: { id, revision }, draft, onDraft, offer, hasTeam }: Pr
 }
 
 /** The answers that allow this action and others like it. */
-export function Lasting(props: Props): VNode {
+export function AllowSimilar(props: Props): VNode {
   const { id, revision } = props.card;
   const { patterns, grants } = props.offer;
   return (
-    <div class="lasting stack" role="group" aria-label="Lasting answers">
+    <div class="allow-similar stack" role="group" aria-label="Allow similar calls">
       {patterns.length > 0 && <Patterns {...props} />}
       {grants.length > 0 && (
         <div class="choices">

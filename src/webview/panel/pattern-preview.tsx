@@ -7,7 +7,7 @@ import { onState, send } from './host';
 import { Notice } from './notice';
 
 const TYPING_PAUSE_MS = 120;
-const REPLAY_PATIENCE_MS = 4000;
+const REPLAY_TIMEOUT_MS = 4000;
 
 interface Check {
   /** The runtime's preview, once it is for exactly these patterns. */
@@ -23,7 +23,7 @@ export function usePreview(patterns: readonly string[], card?: string): Check {
   useEffect(() => {
     if (patterns.length === 0) return undefined;
     const timer = setTimeout(() => send({ type: 'previewRule', key, patterns: [...patterns], card }), TYPING_PAUSE_MS);
-    const patience = setTimeout(() => setOverdue(key), REPLAY_PATIENCE_MS);
+    const patience = setTimeout(() => setOverdue(key), REPLAY_TIMEOUT_MS);
     const stop = onState((change) => {
       if (change.preview?.key === key) setLatest(change.preview);
     });

@@ -3,43 +3,43 @@ import { useLayoutEffect, useRef } from 'preact/hooks';
 
 // A click is aimed at what was on the screen a moment earlier. So a button that answers or removes something ignores
 // clicks and keys for that moment after it appears, moves, or changes its meaning.
-const SETTLE_MS = 500;
+const PAUSE_MS = 500;
 const SLACK_PX = 4;
 
-interface Watch {
+interface ButtonState {
   /** Where it was last seen in the viewport. */
-  place?: DOMRect;
+  rect?: DOMRect;
   timer?: number;
-  /** The mouse button or key that is down was pressed before the button last settled. */
-  spoilt?: boolean;
+  /** The mouse button or key that is down was pressed before the pause ended. */
+  pressedEarly?: boolean;
 }
 
-const watched = new Map<HTMLElement, Watch>();
+const buttons = new Map<HTMLElement, ButtonState>();
 
-// The attribute is set here and not by rendering, so that no click can come between a move and its guard.
-function unsettle(button: HTMLElement, watch: Watch): void {
+// The attribute is set here and not by rendering, so that no click can come between a move and its pause.
+function pauseButton(button: HTMLElement, state: ButtonState): void {
   button.setAttribute('aria-disabled', 'true');
-  watch.spoilt = watch.spoilt === undefined ? undefined : true;
-  clearTimeout(watch.timer);
-  watch.timer = window.setTimeout(() => button.removeAttribute('aria-disabled'), SETTLE_MS);
+  state.pressedEarly = state.pressedEarly === undefined ? undefined : true;
+  clearTimeout(state.timer);
+  state.timer = window.setTimeout(() => button.removeAttribute('aria-disabled'), PAUSE_MS);
 }
 
 /** Notes where each button is now, and returns those that have moved. */
-export function measure(): [HTMLElement, Watch][] {
-  return [...watched].filter(([button, watch]) => {
-    const before = watch.place;
-    const now = (watch.place = button.getBoundingClientRect());
+export function measure(): [HTMLElement, ButtonState][] {
+  return [...buttons].filter(([button, state]) => {
+    const before = state.rect;
+    const now = (state.rect = button.getBoundingClientRect());
     return before && Math.abs(now.top - before.top) + Math.abs(now.left - before.left) > SLACK_PX;
   });
 }
 
-export function guardMoved(): void {
-  for (const [button, watch] of measure()) unsettle(button, watch);
+export function pauseMovedButtons(): void {
+  for (const [button, state] of measure()) pauseButton(button, state);
 }
 
 /** Scrolling and resizing are the person's own doing. Any other move follows a change to the page. */
 export function watchForMoves(root: HTMLElement): void {
-  new MutationObserver(guardMoved).observe(root, { subtree: true, childList: true, characterData: true });
+  new MutationObserver(pauseMovedButtons).observe(root, { subtree: true, childList: true, characterData: true });
   addEventListener('scroll', measure, { passive: true });
   addEventListener('resize', measure);
 }
@@ -57,19 +57,19 @@ interface Props {
 
 export function GuardedButton({ onPress, meaning, label, children, ...rest }: Props): VNode {
   const ref = useRef<HTMLButtonElement>(null);
-  const watch = useRef<Watch>({}).current;
-  const unsettled = (): boolean => ref.current?.hasAttribute('aria-disabled') ?? true;
+  const state = useRef<ButtonState>({}).current;
+  const isPaused = (): boolean => ref.current?.hasAttribute('aria-disabled') ?? true;
 
   useLayoutEffect(() => {
     const button = ref.current;
     if (!button) return undefined;
-    watched.set(button, watch);
-    unsettle(button, watch);
-    return () => void watched.delete(button);
+    buttons.set(button, state);
+    pauseButton(button, state);
+    return () => void buttons.delete(button);
   }, [meaning]);
 
   const press = (): void => {
-    watch.spoilt = unsettled();
+    state.pressedEarly = isPaused();
   };
   const keyDown = (event: KeyboardEvent): void => {
     if (event.key !== 'Enter' && event.key !== ' ') return;
@@ -77,8 +77,8 @@ export function GuardedButton({ onPress, meaning, label, children, ...rest }: Pr
     else press();
   };
   const click = (): void => {
-    const refused = unsettled() || watch.spoilt;
-    watch.spoilt = undefined;
+    const refused = isPaused() || state.pressedEarly;
+    state.pressedEarly = undefined;
     if (!refused) onPress();
   };
 

@@ -3,14 +3,14 @@ import { hunksBetween } from '../../edits/diff';
 import type { Edit, Rewrite } from '../../edits/edit';
 import { withHunks } from '../../edits/revise';
 import type { FileView } from '../../views/card';
-import { MAX_DIFF_BYTES, type Current } from './current';
+import { MAX_DIFF_BYTES, type CurrentFile } from './current-file';
 
-const MAX_SKETCH = 20_000;
+const MAX_RAW_EDIT = 20_000;
 
 /** One file before and after an edit. */
 export interface FilePreview {
   readonly edit: Edit;
-  readonly current: Current;
+  readonly current: CurrentFile;
   /** The agent's text, when it is known exactly. */
   readonly proposed?: string;
   /** The person's text, when they changed the proposal in the diff editor. */
@@ -19,7 +19,7 @@ export interface FilePreview {
   readonly view: FileView;
 }
 
-export function previewFile(edit: Edit, current: Current, draft?: string): FilePreview {
+export function previewFile(edit: Edit, current: CurrentFile, draft?: string): FilePreview {
   const change = edit.type === 'delete' || edit.type === 'folder' ? edit.type : current.exists ? 'modify' : 'create';
   const moveTo = edit.type === 'patch' ? edit.moveTo : undefined;
   const blank: FileView = { path: edit.path, change, moveTo, hunks: [], added: 0, removed: 0 };
@@ -46,10 +46,10 @@ export function previewFile(edit: Edit, current: Current, draft?: string): FileP
 
 function resultOf(
   edit: Edit,
-  current: Current,
-): { proposed: string } | Pick<Required<FileView>, 'summary' | 'sketch'> | { summary: string } {
+  current: CurrentFile,
+): { proposed: string } | Pick<Required<FileView>, 'summary' | 'rawEdit'> | { summary: string } {
   if (edit.type === 'folder') return { summary: current.exists ? 'It exists already.' : 'A new, empty folder.' };
-  const without = (summary: string): { summary: string; sketch?: string } => ({ summary, sketch: sketchOf(edit) });
+  const without = (summary: string): { summary: string; rawEdit?: string } => ({ summary, rawEdit: rawEditOf(edit) });
   if (current.opaque !== undefined) return without(`What is there now is ${current.opaque}.`);
   const applied = applyEdit(edit, current.text);
   if ('problem' in applied) return without(applied.problem);
@@ -58,7 +58,7 @@ function resultOf(
   return without(`The new text is too large to compare (${proposed.length.toLocaleString('en')} characters).`);
 }
 
-function sketchOf(edit: Edit): string | undefined {
+function rawEditOf(edit: Edit): string | undefined {
   const swap = (from: string, to: string): string => `Replace:\n${from}\nWith:\n${to}`;
   let text: string;
   if (edit.type === 'create') text = edit.content;
@@ -68,8 +68,8 @@ function sketchOf(edit: Edit): string | undefined {
   else if (edit.type === 'patch')
     text = edit.chunks.map((each) => swap(each.oldLines.join('\n'), each.newLines.join('\n'))).join('\n\n');
   else return undefined;
-  const rest = text.length - MAX_SKETCH;
-  return rest > 0 ? `${text.slice(0, MAX_SKETCH)}\n… and ${rest.toLocaleString('en')} more characters` : text;
+  const rest = text.length - MAX_RAW_EDIT;
+  return rest > 0 ? `${text.slice(0, MAX_RAW_EDIT)}\n… and ${rest.toLocaleString('en')} more characters` : text;
 }
 
 /** Whether the person may change the proposed text of every file. */

@@ -3,23 +3,23 @@ import { basename, relative } from 'node:path';
 import pLimit from 'p-limit';
 import type { Disposable } from '../../common/events';
 import { looksSame } from '../../edits/diff';
-import { carriedOver } from '../../edits/revise';
+import { mergeThreeWay } from '../../edits/revise';
 import type { Card } from '../../gate/pending-call';
 import type { Documents } from '../host';
-import { readCurrent, type Current } from './current';
-import { previewFile, type FilePreview } from './preview';
+import { readCurrent, type CurrentFile } from './current-file';
+import { previewFile, type FilePreview } from './file-preview';
 
 /** Polled, because the folder of a new file may not exist yet and may lie outside the workspace. */
 const POLL = { interval: 400, persistent: false };
 
 /** The files of one edit card, kept up to date while the card waits. */
-export class Previews implements Disposable {
+export class EditPreview implements Disposable {
   /** Absent until they have been read. */
   files: readonly FilePreview[] | undefined;
   /** When a file last changed under the card. */
   changedAt = 0;
   private readonly inTurn = pLimit(1);
-  private readonly typing: Disposable;
+  private readonly bufferListener: Disposable;
   private readonly refreshSoon = (): void => void this.refresh();
 
   /** `onChange` gets an alert when what was shown is out of date, and none for the first read. */
@@ -29,7 +29,7 @@ export class Previews implements Disposable {
     private readonly onChange: (alert?: string) => void,
   ) {
     for (const path of this.paths()) watchFile(path, POLL, this.refreshSoon);
-    this.typing = documents.onChange((path) => {
+    this.bufferListener = documents.onChange((path) => {
       if (this.paths().some((own) => relative(own, path) === '')) this.refreshSoon();
     });
     this.refreshSoon();
@@ -56,7 +56,7 @@ export class Previews implements Disposable {
 
   dispose(): void {
     for (const path of this.paths()) unwatchFile(path, this.refreshSoon);
-    this.typing.dispose();
+    this.bufferListener.dispose();
   }
 
   private paths(): string[] {
@@ -69,7 +69,7 @@ export class Previews implements Disposable {
       edits.map(async (edit) => ({ edit, current: await readCurrent(edit.path, inEditor, this.documents) })),
     );
     const shown = this.files;
-    const changed = now.find(({ current }, index) => current.stamp !== shown?.[index]?.current.stamp);
+    const changed = now.find(({ current }, index) => current.fingerprint !== shown?.[index]?.current.fingerprint);
     if (shown && !changed) return;
     const drafts = now.map(({ current }, index) => draftFor(current, shown?.[index]));
     this.files = now.map(({ edit, current }, index) => previewFile(edit, current, drafts[index]?.text));
@@ -86,9 +86,9 @@ export class Previews implements Disposable {
 }
 
 /** Merges the person's text with later changes to the file. It is the whole file, so it would otherwise revert them. */
-function draftFor(now: Current, shown: FilePreview | undefined): { text: string; conflicts: boolean } | undefined {
+function draftFor(now: CurrentFile, shown: FilePreview | undefined): { text: string; conflicts: boolean } | undefined {
   if (shown?.draft === undefined) return undefined;
   const { draft, current } = shown;
-  const text = now.text === current.text ? draft : carriedOver(current.text ?? '', draft, now.text ?? '');
+  const text = now.text === current.text ? draft : mergeThreeWay(current.text ?? '', draft, now.text ?? '');
   return { text: text ?? draft, conflicts: text === undefined };
 }

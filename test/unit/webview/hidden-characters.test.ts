@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
-import { piecesOf, visible } from '../../../src/webview/common/visible';
+import { piecesOf, markHidden } from '../../../src/webview/common/hidden-characters';
 
 describe('text made visible', () => {
   const cases: [string, string, string][] = [
@@ -19,14 +19,14 @@ describe('text made visible', () => {
     ['padding', `ls${' \t'.repeat(100)}; x`, 'ls[200 blanks]; x'],
     ['blank lines', `ls\n${' \n'.repeat(50)}  x`, 'ls\n[50 blank lines]\n  x'],
   ];
-  for (const [name, text, shown] of cases) it(`marks ${name}`, () => assert.equal(visible(text), shown));
+  for (const [name, text, shown] of cases) it(`marks ${name}`, () => assert.equal(markHidden(text), shown));
 
   it('leaves ordinary text as it is', () => {
     const text = 'if x:\n\n\n\t    naïve("日本語", "שלום") # ⚠\uFE0F 🎉';
     assert.deepEqual(piecesOf(text), [{ text, mark: false }]);
   });
 
-  it('keeps a name short', () => assert.equal(visible('x'.repeat(1000)), `${'x'.repeat(300)}…`));
+  it('keeps a name short', () => assert.equal(markHidden('x'.repeat(1000)), `${'x'.repeat(300)}…`));
 
   it('takes millions of invisible characters', () => {
     assert.deepEqual(piecesOf(`${'\0'.repeat(8_000_000)}end`).at(-1), { text: 'end', mark: false });

@@ -41,7 +41,7 @@ export function piecesOf(value: string): Piece[] {
 const NAME_LENGTH = 300;
 
 /** The same for an attribute, such as a tooltip or an accessible name, which is also kept short. */
-export function visible(value: string): string {
+export function markHidden(value: string): string {
   const start = piecesOf(value.slice(0, NAME_LENGTH)).map(({ text, mark }) => (mark ? `[${text}]` : text));
   return start.join('') + (value.length > NAME_LENGTH ? '…' : '');
 }

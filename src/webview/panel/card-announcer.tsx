@@ -2,7 +2,7 @@ import type { VNode } from 'preact';
 import { useEffect, useRef, useState } from 'preact/hooks';
 import { count } from '../../common/count';
 import type { PanelState } from '../../views/panel';
-import { visible } from '../common/visible';
+import { markHidden } from '../common/hidden-characters';
 import { focusFirstCard } from './focus';
 
 /** What to say of each card, by a key that lasts as long as it waits. */
@@ -21,7 +21,7 @@ function sentences({ cards, pauses, consents }: PanelState): Map<string, string>
 }
 
 /** Tells a screen reader of new cards, and moves the focus to them if `focusCards` asks for that. */
-export function Arrivals({ state }: { state: PanelState }): VNode {
+export function CardAnnouncer({ state }: { state: PanelState }): VNode {
   const known = useRef(new Set<string>());
   const [news, setNews] = useState<{ key: string; text: string }>();
   const waiting = sentences(state);
@@ -29,7 +29,7 @@ export function Arrivals({ state }: { state: PanelState }): VNode {
   useEffect(() => {
     const fresh = [...waiting].find(([key]) => !known.current.has(key));
     known.current = new Set(waiting.keys());
-    if (fresh) setNews({ key: fresh[0], text: `${visible(fresh[1])}. ${count(waiting.size, 'card')} waiting.` });
+    if (fresh) setNews({ key: fresh[0], text: `${markHidden(fresh[1])}. ${count(waiting.size, 'card')} waiting.` });
     const busy = document.hasFocus() && document.activeElement?.closest('.card, textarea');
     if (state.focusCards && !busy && (fresh ?? document.hasFocus())) focusFirstCard();
   }, [JSON.stringify([...waiting.keys()])]);

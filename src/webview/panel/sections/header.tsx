@@ -3,7 +3,7 @@ import type { ApprovalMode } from '../../../policy/policy';
 import type { Warning } from '../../../views/panel';
 import { Icon } from '../../common/icon';
 import { LongText } from '../../common/text';
-import { GuardedButton } from '../guard';
+import { GuardedButton } from '../guarded-button';
 import { openSetting, send } from '../host';
 import { Notice } from '../notice';
 

@@ -13,7 +13,7 @@ interface Props {
 }
 
 /** A list that shows its first items, and more on request. */
-export function Few({ label, first, class: classes, children }: Props): VNode | null {
+export function ExpandableList({ label, first, class: classes, children }: Props): VNode | null {
   const [shown, setShown] = useState(first);
   const left = children.length - shown;
   if (children.length === 0) return null;
