@@ -1,6 +1,7 @@
 // Serves the npm scripts. It has no dependencies, because on a fresh clone it is what installs them.
 const { spawnSync } = require('node:child_process');
 const { existsSync, readdirSync } = require('node:fs');
+const { availableParallelism } = require('node:os');
 const { basename, join } = require('node:path');
 const { offline } = require('./offline');
 
@@ -14,7 +15,7 @@ const tasks = {
     run([...TSX, 'scripts/demo/start.ts']);
   },
   test(args) {
-    const suites = ['unit', 'host', 'browser'];
+    const suites = ['unit', 'packaging', 'host', 'browser'];
     const { names } = split(args);
     const chosen = suites.filter((suite) => matching(`test/${suite}`, '.test.ts', names).length > 0);
     if (chosen.length === 0) throw new Error(`No test file matches ${names.join(', ')}.`);
@@ -24,7 +25,10 @@ const tasks = {
     const tests = testsIn('test/unit', args);
     build();
     if (tests.some((test) => test.includes('real-search'))) run([...TSX, 'test/rig/install.ts', 'search']);
-    run([...MOCHA, ...tests]);
+    run([...MOCHA, '--parallel', '--jobs', String(Math.min(availableParallelism(), 8)), ...tests]);
+  },
+  packaging(args) {
+    run([...MOCHA, ...testsIn('test/packaging', args)]);
   },
   host(args) {
     const tests = testsIn('test/host', args);
