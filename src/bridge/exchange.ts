@@ -25,8 +25,14 @@ export function exchange(path: string, request: Buffer, onReached: () => void): 
     let reached = false;
     const chunks: Buffer[] = [];
     const buffer = Buffer.allocUnsafe(64 * 1024);
+    const giveUp = (): void => {
+      resolve(refusal("the editor's window does not answer. Ask the person to reload it."));
+      socket.destroy();
+    };
+    let silence = setTimeout(giveUp, SILENCE_MS);
     const callback = (count: number): boolean => {
-      silence.refresh();
+      clearTimeout(silence);
+      silence = setTimeout(giveUp, SILENCE_MS);
       chunks.push(Buffer.from(buffer.subarray(0, count)));
       const line = buffer[count - 1] === NEWLINE && Buffer.concat(chunks.splice(0)).toString().trim();
       if (line) resolve(decodeReply(line) ?? refusal("the window's reply is garbled."));
@@ -38,10 +44,6 @@ export function exchange(path: string, request: Buffer, onReached: () => void): 
       onReached();
       socket.write(request);
     });
-    const silence = setTimeout(() => {
-      resolve(refusal("the editor's window does not answer. Ask the person to reload it."));
-      socket.destroy();
-    }, SILENCE_MS);
     // 'close' follows, and what had happened by then says more than the error does.
     socket.on('error', () => undefined);
     socket.on('close', () => {

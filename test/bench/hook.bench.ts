@@ -19,7 +19,7 @@ const SETTINGS = { 'countersign.allowedCommands': ['npm test'], 'countersign.all
 interface Start {
   readonly command: string[];
   readonly input: string;
-  readonly prints: string;
+  readonly prints: RegExp;
   /** The payload that reports its end. */
   readonly after?: string;
 }
@@ -43,7 +43,7 @@ function time({
     const start = performance.now();
     const { stdout, status } = spawnSync(command[0], command.slice(1), { env, input, encoding: 'utf8' });
     times[name].push(performance.now() - start);
-    assert.ok(status === 0 && stdout.includes(prints), `${name} ended with ${status} and printed: ${stdout}`);
+    assert.ok(status === 0 && prints.test(stdout), `${name} ended with ${status} and printed: ${stdout}`);
     if (after) spawnSync(command[0], command.slice(1), { env, input: after });
     Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, PAUSE_MS);
   }
@@ -59,18 +59,24 @@ async function oneCall(window: Window, runtime: string, whose: string): Promise<
   const allowed = (text: string): Start => ({
     command,
     input: JSON.stringify(bash(window.folder, 'one', text)),
-    prints: '"allow"',
+    prints: /"permissionDecision":"allow"/,
     after: JSON.stringify(bash(window.folder, 'one', text, 'PostToolUse')),
   });
   const starts: Record<string, Start> = {
-    'empty start of the runtime': { command: [runtime, window.path('empty.js')], input: '', prints: '' },
+    'empty start of the runtime': { command: [runtime, window.path('empty.js')], input: '', prints: /^$/ },
     'allowed call': allowed('git status'),
     'allowed call, with its snapshot': allowed('npm test'),
-    'no window, limits only': { command, input: JSON.stringify(bash(window.home, 'other', 'npm test')), prints: '' },
+    'no window, denied by a limit': {
+      command,
+      input: JSON.stringify(bash(window.home, 'other', 'cat .env')),
+      prints: /"permissionDecision":"deny".*is a denied path.*This is a limit/,
+    },
   };
   const agent = fork(__filename, ['agent'], {
     cwd: join(window.folder, '..'),
     execArgv: ['--import', require.resolve('tsx')],
+    // JSON would drop the regular expressions.
+    serialization: 'advanced',
   });
   agent.send({ starts, env: { HOME: window.home, PATH: process.env.PATH } });
   const [times] = (await once(agent, 'message')) as [Record<string, number[]>];

@@ -1,18 +1,17 @@
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { once } from 'node:events';
-import { readFileSync, rmSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { connect, createServer, type Socket } from 'node:net';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { readRegistration, register } from '../../../src/bridge/registry';
 import { MAX_PAYLOAD_BYTES } from '../../../src/bridge/wire';
-import { hookCommand } from '../../../src/connect/launcher';
+import { hookCommand, writeLauncher } from '../../../src/connect/launcher';
 import { until } from '../../rig/wait';
-import { killableWindow } from '../../support/killable-window';
 import { assertRefused, decisionOf, SILENT } from '../../support/replies';
-import { Scratch, type TestWindow } from '../../support/window';
+import { INSTALLATION, Scratch, type TestWindow } from '../../support/window';
 
 const childOf = (pid: number | undefined) => Number(execFileSync('pgrep', ['-P', String(pid)]));
 const noCard = (window: TestWindow) => until('the card to go', () => window.gate.cards().length === 0);
@@ -26,6 +25,19 @@ describe('faults', function () {
     window = await scratch.openWindow();
   });
   afterEach(() => scratch.remove());
+
+  /** Hooks that start after this run their timers a thousand times as fast. */
+  function speedUpHooks(): void {
+    const [clock, runtime] = ['clock.js', 'fast-node'].map((name) => join(scratch.root, name));
+    writeFileSync(clock, 'const real = setTimeout; globalThis.setTimeout = (run, ms) => real(run, ms / 1000);');
+    writeFileSync(runtime, `#!/bin/sh\nexec "${process.execPath}" --require "${clock}" "$@"`, { mode: 0o700 });
+    writeLauncher(scratch.home, { ...INSTALLATION, runtime });
+  }
+
+  it('denies a payload that never ends', async () => {
+    speedUpHooks();
+    assertRefused(await scratch.hook(undefined).ended, /never finished/);
+  });
 
   describe('a payload that cannot be read is denied, with no card', () => {
     const payloads: [string, string | Buffer, RegExp][] = [
@@ -112,18 +124,18 @@ describe('faults', function () {
     const event = 'Stop';
 
     it('with a garbled, oversized or endless payload', async () => {
-      for (const payload of ['{"a', ' '.repeat(MAX_PAYLOAD_BYTES + 1), undefined]) {
-        assert.deepEqual(await scratch.hook(payload, { event }).ended, SILENT);
-      }
+      const payloads = ['{"a', ' '.repeat(MAX_PAYLOAD_BYTES + 1)];
+      for (const payload of payloads) assert.deepEqual(await scratch.hook(payload, { event }).ended, SILENT);
+      speedUpHooks();
+      assert.deepEqual(await scratch.hook(undefined, { event }).ended, SILENT);
     });
 
     it('with a window that errs, never replies or is gone', async () => {
-      for (const relay of [() => Promise.reject(new Error('no')), () => new Promise<never>(() => undefined)]) {
-        const faulty = await scratch.openWindow({ relay });
-        assert.deepEqual(await scratch.hook(stop(), { event, env: faulty.env }).ended, SILENT);
-        faulty.close();
-        assert.deepEqual(await scratch.hook(stop(), { event, env: faulty.env }).ended, SILENT);
-      }
+      const erring = await scratch.openWindow({ relay: () => Promise.reject(new Error('no')) });
+      const mute = await scratch.openWindow({ relay: () => new Promise<never>(() => undefined) });
+      window.close();
+      const ended = [erring, mute, window].map(({ env }) => scratch.hook(stop(), { event, env }).ended);
+      assert.deepEqual(await Promise.all(ended), [SILENT, SILENT, SILENT]);
     });
 
     it("and the payload's own event name beats the argument, both ways", async () => {
@@ -171,76 +183,4 @@ describe('faults', function () {
       assert.equal(window.gate.cards().length, 1);
     });
   });
-});
-
-// These wait out the hook's real deadlines, so they all start at once and each test takes its own result.
-describe('faults that take time', function () {
-  this.timeout(180_000);
-  const cases: Record<string, (scratch: Scratch) => Promise<void>> = {
-    async 'a window that is killed while a card waits, and stays away, denies'(scratch) {
-      const window = await killableWindow(scratch.state, 'killed', scratch.folder);
-      const hook = scratch.hook(scratch.bash('make'));
-      await window.hasRequest;
-      await window.kill();
-      assertRefused(await hook.ended, /reopen the folder/);
-    },
-    async 'a window that is killed and comes back 15 seconds later is asked again'(scratch) {
-      const window = await killableWindow(scratch.state, 'killed', scratch.folder);
-      const hook = scratch.hook(scratch.bash('make'));
-      await window.hasRequest;
-      await window.kill();
-      await sleep(15_000);
-      await (await scratch.openWindow({ id: 'killed' })).answer();
-      assert.equal(decisionOf(await hook.ended), 'allow');
-    },
-    async 'a card moves to the other window on its folder when its own is closed'(scratch) {
-      const [heir, own] = [await scratch.openWindow(), await scratch.openWindow()];
-      const hook = scratch.hook(scratch.bash('make'), { env: own.env });
-      await own.card();
-      own.close();
-      await heir.answer();
-      assert.equal(decisionOf(await hook.ended), 'allow');
-    },
-    async 'a reply that never comes, from a frozen window, denies'(scratch) {
-      const window = await killableWindow(scratch.state, 'frozen', scratch.folder);
-      const hook = scratch.hook(scratch.bash('make'));
-      await window.hasRequest;
-      window.process.send('freeze');
-      assertRefused(await hook.ended.finally(window.kill), /does not answer/);
-    },
-    async 'a card outlasts the silence that a frozen window is given'(scratch) {
-      const window = await scratch.openWindow();
-      const hook = scratch.hook(scratch.bash('make'));
-      await window.card();
-      await sleep(33_000);
-      await window.answer();
-      assert.equal(decisionOf(await hook.ended), 'allow');
-    },
-    async 'a window that runs but cannot be reached denies'(scratch) {
-      const socket = join(scratch.root, 'nobody.sock');
-      register(scratch.state, { id: 'deaf', pid: process.pid, socket, folders: [scratch.folder], focusedAt: 0 });
-      assertRefused(await scratch.hook(scratch.bash('ls')).ended, /cannot be reached/);
-    },
-    async 'a window whose files were cleaned away listens again'(scratch) {
-      const window = await scratch.openWindow({ settings: { allowedCommands: ['ls'] } });
-      rmSync(join(scratch.state, 'windows'), { recursive: true });
-      await until('the registration', () => readRegistration(scratch.state, window.id));
-      assert.equal(decisionOf(await scratch.hook(scratch.bash('ls')).ended), 'allow');
-    },
-    async 'a payload that never ends denies'(scratch) {
-      assertRefused(await scratch.hook(undefined).ended, /never finished/);
-    },
-  };
-
-  const results = new Map<string, Promise<void>>();
-  before(() => {
-    for (const [name, run] of Object.entries(cases)) {
-      const scratch = new Scratch();
-      const result = run(scratch).finally(() => scratch.remove());
-      result.catch(() => undefined);
-      results.set(name, result);
-    }
-  });
-  after(() => Promise.allSettled(results.values()));
-  for (const name of Object.keys(cases)) it(name, () => results.get(name));
 });

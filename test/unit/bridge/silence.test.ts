@@ -2,9 +2,11 @@
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, utimesSync, writeFileSync } from 'node:fs';
-import type { AgentId } from '../../../src/bridge/message';
+import { askWindow } from '../../../src/bridge/find';
+import type { AgentId, HookReply, HookRequest } from '../../../src/bridge/message';
 import { bindingFile, registrationFile, sessionsFolder, windowsFolder } from '../../../src/bridge/registry';
 import { changeConnections } from '../../../src/connect/connections';
+import { answerAlone } from '../../../src/hook-alone';
 import { until } from '../../rig/wait';
 import { killableWindow } from '../../support/killable-window';
 import { assertRefused, decisionOf, SILENT } from '../../support/replies';
@@ -29,25 +31,32 @@ describe('a before-tool entry', function () {
 
   for (const where of ['a window', 'no window']) {
     describe(`with ${where}`, () => {
-      beforeEach(() => where === 'a window' && open());
+      let answer: (request: HookRequest) => Promise<HookReply> | HookReply;
+      beforeEach(async () => {
+        const window = where === 'a window' ? await open() : undefined;
+        answer = window ? (request) => window.runtime.relay(request, new AbortController().signal) : answerAlone;
+      });
 
       for (const [agent, event] of ENTRIES) {
         it(`of ${agent} ${event} denies a payload that is no call`, async () => {
           const foreign = agent === 'gemini' ? 'PreToolUse' : 'BeforeTool';
           const named = (name: unknown) => scratch.bash('ls', { hook_event_name: name });
+          const stop = named(agent === 'gemini' ? 'AfterAgent' : 'Stop');
           const payloads: [object, RegExp][] = [
             [{}, /"tool_name" must be of type string/],
             [named('ToolWillRun'), /names the event "ToolWillRun"/],
             [named(foreign), new RegExp(`names the event "${foreign}"`)],
-            [named(agent === 'gemini' ? 'AfterAgent' : 'Stop'), /names the event/],
+            [stop, /names the event/],
             [named(7), /"hook_event_name" must be of type string/],
           ];
-          for (const [payload, cause] of payloads) {
-            const { status, stdout, stderr } = await scratch.hook(payload, { agent, event, cwd: scratch.folder }).ended;
-            assert.equal(status, 2, JSON.stringify(payload));
-            assert.match(stderr, cause);
-            if (agent === 'copilot') assert.equal(JSON.parse(stdout).permissionDecisionReason, stderr.trim());
-          }
+          for (const [payload, cause] of payloads)
+            assertRefused(await answer({ id: 'a', agent, event, payload }), cause);
+
+          // The hook process tells stop events from calls too.
+          const { status, stdout, stderr } = await scratch.hook(stop, { agent, event }).ended;
+          assert.equal(status, 2);
+          assert.match(stderr, /names the event/);
+          if (agent === 'copilot') assert.equal(JSON.parse(stdout).permissionDecisionReason, stderr.trim());
         });
       }
 
@@ -83,15 +92,20 @@ describe('a before-tool entry', function () {
     };
     const file = (id = 'live') => registrationFile(scratch.state, id);
     const backdate = (path: string) => utimesSync(path, 0, Date.now() / 1000 - 3600);
+    const ask = (starter?: string) =>
+      askWindow(
+        { state: scratch.state, folders: [scratch.folder], session: 's', starter, inEditor: false },
+        Buffer.of(),
+      );
 
     for (const [name, damage] of Object.entries(damages)) {
       it(`${name}: denies while its window is open, and not after`, async () => {
         const window = await open();
         damage(file());
-        assertRefused(await ls(), /registration of an editor window, .*live\.json, is damaged/);
-        assertRefused(await ls({}, { env: window.env }), /is damaged/);
+        assertRefused((await ask())!, /registration of an editor window, .*live\.json, is damaged/);
+        assertRefused((await ask(window.id))!, /is damaged/);
         window.close();
-        assert.deepEqual(await ls(), SILENT);
+        assert.equal(await ask(), undefined);
       });
     }
 
