@@ -8,6 +8,7 @@ import {
   copilotDenial,
   GATED_EVENTS,
   isAgentId,
+  isBuiltInAgent,
   NOTHING,
   refusal,
   type HookReply,
@@ -61,6 +62,7 @@ async function answer(): Promise<HookReply> {
     session: textOf(payload.parentAgentId) ?? textOf(payload.session_id) ?? textOf(payload.sessionId),
     starter: textOf(env[WINDOW_VARIABLE]),
     inEditor: env.TERM_PROGRAM === 'vscode' || 'VSCODE_PID' in env || 'VSCODE_ESM_ENTRYPOINT' in env,
+    builtIn: isBuiltInAgent({ agent, payload }),
   };
   const { session } = caller;
   const ends = !gated && /^sessionEnd$/i.test(textOf(payload.hook_event_name) ?? event);

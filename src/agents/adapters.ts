@@ -1,4 +1,4 @@
-import { awaitsDecision, type AgentId, type HookRequest } from '../bridge/message';
+import { awaitsDecision, isBuiltInAgent, type AgentId, type HookRequest } from '../bridge/message';
 import { isObject } from '../common/objects';
 import type { Adapter, HookEvent } from './adapter';
 import { claude } from './claude';
@@ -10,12 +10,8 @@ import { local } from './local';
 const ADAPTERS: Record<AgentId, Adapter> = { copilot, claude, gemini, codex };
 const MAX_QUOTED = 80;
 
-export function adapterFor({ agent, payload }: HookRequest): Adapter {
-  const has = (key: string): boolean => isObject(payload) && key in payload;
-  if (agent === 'copilot' && (has('hook_event_name') || has('tool_name'))) return local;
-  // With chat.useClaudeHooks VS Code runs Claude Code's hook too. Only VS Code sends a timestamp.
-  if (agent === 'claude' && has('timestamp') && !has('permission_mode')) return local;
-  return ADAPTERS[agent];
+export function adapterFor(request: HookRequest): Adapter {
+  return isBuiltInAgent(request) ? local : ADAPTERS[request.agent];
 }
 
 /** What a request says. Throws if it cannot be read, or if the agent waits for a decision and it holds no call. */

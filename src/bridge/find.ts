@@ -28,6 +28,8 @@ export interface Caller {
   readonly starter: string | undefined;
   /** An editor started it, though perhaps without saying which window. */
   readonly inEditor: boolean;
+  /** It is the window's own agent, whose calls cannot run once that window's page is gone. */
+  readonly builtIn: boolean;
 }
 
 /** How long a window may run without taking a connection, as when very many arrive at once. */
@@ -78,6 +80,7 @@ export async function askWindow(caller: Caller, request: Buffer): Promise<HookRe
   let dropped: { socket: string; at: number } | undefined;
   let busySince: number | undefined;
   const goneFor = (): number => (dropped ? Date.now() - dropped.at : ageOf(registrationFile(state, own[0] ?? '')));
+  const othersMay = (): boolean => !(caller.builtIn && starter !== undefined) && goneFor() >= TAKEOVER_MS;
   const stayWith = (window: Registration): void => {
     if (session === undefined || (binding?.window === window.id && !dropped)) return;
     const cwd = folders.find((folder) => windowsHolding(folder, [window]).length > 0) ?? folders[0];
@@ -88,7 +91,7 @@ export async function askWindow(caller: Caller, request: Buffer): Promise<HookRe
     const damage = await refusalForDamage(state, own);
     if (damage) return damage;
     let busy = false;
-    for (const window of candidates(state, own, folders, () => goneFor() >= TAKEOVER_MS)) {
+    for (const window of candidates(state, own, folders, othersMay)) {
       const { id, socket } = window;
       const result = await exchange(socket, request, () => stayWith(window));
       if (typeof result === 'object') return result;

@@ -45,6 +45,14 @@ export function awaitsDecision({ agent, event, payload }: Omit<HookRequest, 'id'
   );
 }
 
+/** Whether the request comes from VS Code's own agent, which runs the hook entries of other agents. */
+export function isBuiltInAgent({ agent, payload }: Pick<HookRequest, 'agent' | 'payload'>): boolean {
+  const has = (key: string): boolean => isObject(payload) && key in payload;
+  if (agent === 'copilot') return has('hook_event_name') || has('tool_name');
+  // With chat.useClaudeHooks VS Code runs Claude Code's hook too. Only VS Code sends a timestamp.
+  return agent === 'claude' && has('timestamp') && !has('permission_mode');
+}
+
 export function isAgentId(value: unknown): value is AgentId {
   return AGENT_IDS.includes(value as AgentId);
 }

@@ -99,6 +99,18 @@ describe('finding the window', function () {
       assert.equal(await answerer(windows), 'heir');
     });
 
+    it("lets no other window take over from the window of VS Code's own agent", async () => {
+      const [heir, gone] = [await open('heir'), await open('gone')];
+      closeLongAgo(gone);
+      const call = { tool_name: 'run_in_terminal', timestamp: new Date().toISOString() };
+      for (const agent of ['copilot', 'claude'] as const) {
+        const { status, stderr } = await ls(call, { agent, env: gone.env });
+        assert.equal(status, 2);
+        assert.match(stderr, /window is gone/);
+      }
+      assert.equal(await answerer([heir], {}, { env: gone.env }), 'heir');
+    });
+
     it('counts a git worktree as its repository, but prefers a window on the worktree itself', async () => {
       const git = (...args: string[]) =>
         execFileSync('git', ['-c', 'user.name=t', '-c', 'user.email=t@example.com', ...args], {
