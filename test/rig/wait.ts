@@ -11,12 +11,12 @@ export const START_PATIENCE = 240_000;
 /** Tries until the check stops throwing, and in the end throws its last error. */
 export async function eventually<T>(check: () => T | Promise<T>, patience = PATIENCE): Promise<T> {
   const deadline = Date.now() + patience;
-  for (;;) {
+  for (let pause = 2; ; pause = Math.min(2 * pause, 50)) {
     try {
       return await check();
     } catch (error) {
       if (Date.now() > deadline) throw error;
-      await sleep(100);
+      await sleep(pause);
     }
   }
 }

@@ -1,0 +1,75 @@
+import assert from 'node:assert/strict';
+import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { logFolder } from '../../../src/history/segments';
+import { create, read, terminal, type ToolCall } from '../../rig/script';
+import { eventually } from '../../rig/wait';
+import { logged, readLog, writeLog } from '../../support/history';
+import { useRuntime } from './harness';
+
+describe("a window's decision log", () => {
+  const app = useRuntime();
+  const folder = () => logFolder(app.scratch.state);
+  const holds = (...expected: string[]) =>
+    eventually(async () => {
+      const { entries } = await readLog(folder());
+      assert.deepEqual(entries.map(({ decision, by }) => `${decision} by ${by}`).sort(), expected.sort());
+    });
+
+  async function allow(call: ToolCall): Promise<void> {
+    const reply = app.call(call);
+    await app.allow(await app.card());
+    await reply;
+  }
+
+  async function dismiss(text: string): Promise<void> {
+    const { id } = await app.window.shows(text, ({ storageWarnings }) =>
+      storageWarnings.find(({ message }) => message.includes(text)),
+    );
+    await app.window.send({ type: 'fix', id });
+    assert.ok(app.state.storageWarnings.every(({ message }) => !message.includes(text)));
+  }
+
+  it("has every action, but neither a password nor a file's text", async () => {
+    const password = ['correct', 'horse'].join('-');
+    await allow(create('made.txt', 'private words'));
+    await app.decisions(read('notes.txt'), terminal(`PASSWORD=${password} make`), read('.env'));
+    await holds('allow by person', 'allow by policy', 'deny by person', 'deny by policy');
+    const stored = readdirSync(folder()).map((name) => readFileSync(join(folder(), name), 'utf8'));
+    assert.match(stored.join(), /PASSWORD=… make/);
+    assert.ok(!stored.join().includes(password) && !stored.join().includes('private words'));
+  });
+
+  it('suggests a rule for a habit, and asks no more once it is added', async () => {
+    for (const name of ['one', 'two', 'three']) await allow(terminal(`mkdir -p out/${name}`));
+    await app.shows(({ suggestions }) => suggestions, [{ patterns: ['mkdir -p'], cardsSaved: 3 }]);
+    await app.window.send({ type: 'addPattern', patterns: ['mkdir -p'], target: 'user' });
+    await app.shows(({ suggestions }) => suggestions, []);
+    assert.deepEqual(await app.decisions(terminal('mkdir -p out/four')), ['allow']);
+    await holds(...Array(3).fill('allow by person'), 'allow by policy');
+  });
+
+  it("estimates a rule before it is saved, and a workspace's change before it is accepted", async () => {
+    const allowed = ['make check', 'make check cart'].map((command) => logged(command, app.scratch.folder));
+    writeLog(folder(), [...allowed, logged('make check live', app.scratch.folder, { answer: 'deny' })]);
+    const estimate = { entries: 3, cardsSaved: 2, deniedCount: 1, denied: ['make check live'], unsure: 0 };
+
+    await app.window.send({ type: 'previewRule', key: 'new', patterns: ['make check'] });
+    assert.deepEqual(app.state.preview?.estimate, estimate);
+    app.host.setFolderSettings({ allowedCommands: ['make check'] });
+    await app.shows(({ consents }) => consents[0].estimate, estimate);
+  });
+
+  it('reports that it cannot be written, and a line that a crash cut short, and gates all the same', async () => {
+    writeFileSync(folder(), '');
+    assert.deepEqual(await app.decisions(read('notes.txt')), ['allow']);
+    await dismiss('has lost 1 entry');
+
+    rmSync(folder());
+    mkdirSync(folder());
+    writeFileSync(join(folder(), `${new Date().toISOString().slice(0, 10)}-ab.jsonl`), '{"version":1,"id":"');
+    app.window.setSettings({ stepLimit: 50 });
+    await dismiss('1 line with damage');
+    await app.shows(({ storageWarnings }) => storageWarnings, []);
+  });
+});
