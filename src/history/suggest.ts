@@ -2,7 +2,7 @@ import { isAbsolute, resolve } from 'node:path';
 import { decide } from '../policy/decide';
 import { patternOf, withPatterns } from '../policy/patterns/offer';
 import type { Verdict } from '../policy/verdict';
-import { otherSpellings } from '../shell/table/spellings';
+import { otherSpellings } from '../shell/equivalent-commands';
 import { changedRules, type PastCall, type ReplayPolicies } from './calls';
 import { GAP } from './entry';
 import { paced } from './pace';

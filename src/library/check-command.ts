@@ -6,7 +6,7 @@ import { isVital } from '../policy/commands/vital';
 import { absolute } from '../policy/paths/path';
 import { type DangerousCategory, RULES } from '../policy/rules';
 import { analyze, MAX_COMMAND_BYTES } from '../shell/analyze';
-import { isHidden } from '../shell/part';
+import { hidesCommand } from '../shell/part';
 
 export interface CheckOptions {
   /** Default: `bash`. */
@@ -40,6 +40,6 @@ export function checkCommand(
   const { parts } = analyze(command, shell, cwd === undefined ? null : absolute(cwd, windows), machine);
   const [category] = parts.flatMap((part) => dangersOf(part, checks));
   if (category) return { safe: false, reason: RULES[category].message, category };
-  const hidden = parts.flatMap(({ doubts }) => doubts).find(isHidden);
+  const hidden = parts.flatMap(({ doubts }) => doubts).find(hidesCommand);
   return hidden ? { safe: false, reason: hidden.message, category: 'unparsed' } : { safe: true };
 }

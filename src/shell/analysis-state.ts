@@ -1,4 +1,4 @@
-import type { BranchSwitch } from './bash/branches';
+import type { BranchSwitch } from './programs/git/current-branch';
 import type { ParsedScript } from './bash/parser';
 import { type Dialect, doubt, newPart, type Part, type MachineView } from './part';
 import type { Flow, State } from './bash/state';
@@ -13,25 +13,25 @@ export interface AnalysisState {
   /** Characters left for what multiplies work: expansions, turns of loops, scripts in strings. */
   budget: number;
   /** A part so far removes something, so a folder that exists now may be gone. */
-  removes: boolean;
+  hasRemoved: boolean;
   /** The state at each `break` and `continue` of the turn being judged. */
   jumps: State | undefined;
   /** An expansion so far has a likely value, such as the default in `${name:-.env}`. */
-  canGuess: boolean;
+  hasLikelyValues: boolean;
   /** Set in the second pass, which takes the likely values. It holds the variables that they assign. */
-  guesses: Map<string, string> | undefined;
+  likelyValues: Map<string, string> | undefined;
   /** How many times a `cd` may have failed. */
-  uncertainMoves: number;
+  uncertainCds: number;
   /** Each change of git's branch so far, whether or not it works. */
-  switches: BranchSwitch[];
+  branchSwitches: BranchSwitch[];
   /** Both passes share the trees, so that a piece of text has one origin. */
   readonly trees: Map<string, ParsedScript>;
-  readonly script: (text: string, dialect: Dialect, state: State, place: SyntaxPosition) => Flow;
+  readonly script: (text: string, dialect: Dialect, state: State, position: SyntaxPosition) => Flow;
 }
 
 /** Where in the command a piece of syntax stands. */
 export interface SyntaxPosition {
-  readonly run: AnalysisState;
+  readonly analysis: AnalysisState;
   /** The text that its positions refer to. */
   readonly source: string;
   readonly depth: number;
@@ -40,26 +40,26 @@ export interface SyntaxPosition {
   /** The text on its standard input. UNKNOWN from a pipe, unless the command spells it out. */
   readonly stdin?: string;
   /** Its output goes into a pipe or a substitution. */
-  readonly feeds?: boolean;
+  readonly isPiped?: boolean;
 }
 
 export function addPart(
   origin: object,
   text: string,
   cwd: string | null,
-  { run, parent, feeds }: SyntaxPosition,
+  { analysis, parent, isPiped }: SyntaxPosition,
 ): Part {
   const part = newPart(origin, parent ? shown(text) : text, cwd, parent);
-  part.feeds = feeds === true;
-  run.parts.push(part);
-  run.budget -= text.length + 4;
+  part.isPiped = isPiped === true;
+  analysis.parts.push(part);
+  analysis.budget -= text.length + 4;
   return part;
 }
 
 /** A part for syntax that runs no program itself. */
-export function addSyntax(origin: object, text: string, state: State, place: SyntaxPosition): Part {
-  const part = addPart(origin, text, state.cwds[0] ?? null, place);
-  part.free = true;
+export function addSyntax(origin: object, text: string, state: State, position: SyntaxPosition): Part {
+  const part = addPart(origin, text, state.cwds[0] ?? null, position);
+  part.needsNoPattern = true;
   return part;
 }
 
@@ -67,6 +67,6 @@ export function tooDeep(part: Part): void {
   doubt(part, 'too-complex', `It is nested more than ${MAX_DEPTH} levels deep.`);
 }
 
-export function tooMuch(part: Part): void {
+export function tooLarge(part: Part): void {
   doubt(part, 'too-complex', 'It expands to more than can be checked.');
 }

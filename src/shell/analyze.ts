@@ -18,7 +18,7 @@ import {
   type SyntaxPosition,
   type AnalysisState,
   tooDeep,
-  tooMuch,
+  tooLarge,
 } from './analysis-state';
 import { after, either, startAt, type Flow, type State } from './bash/state';
 import { changedByTerminal } from './bash/terminal';
@@ -41,26 +41,24 @@ export function analyze(
   machine: MachineView,
   typed = false,
 ): Analysis {
-  const place = newPlace(command, machine, budgetFor(command));
-  const { run } = place;
+  const position = startPosition(command, machine, budgetFor(command));
+  const { analysis } = position;
   const start = startAt(cwd);
   const problem = /[\0\uFDD0-\uFDEF]/.test(command)
     ? 'It holds characters that are not text.'
     : typed && changedByTerminal(command, dialect === 'bash');
-  if (problem) doubt(addSyntax({}, command, start, place), 'unparsed', problem);
-  const end = after(script(command, dialect, start, place)) ?? start;
-  if (run.canGuess && run.budget >= 0) {
-    Object.assign(run, {
-      guesses: new Map(),
-      budget: budgetFor(command),
-      removes: false,
-      uncertainMoves: 0,
-      switches: [],
-    });
-    script(command, dialect, start, place);
+  if (problem) doubt(addSyntax({}, command, start, position), 'unparsed', problem);
+  const end = after(script(command, dialect, start, position)) ?? start;
+  if (analysis.hasLikelyValues && analysis.budget >= 0) {
+    analysis.likelyValues = new Map();
+    analysis.budget = budgetFor(command);
+    analysis.hasRemoved = false;
+    analysis.uncertainCds = 0;
+    analysis.branchSwitches = [];
+    script(command, dialect, start, position);
   }
-  checkGlobs(run.parts);
-  return { parts: run.parts, cwdsAfter: end.cwds };
+  checkGlobs(analysis.parts);
+  return { parts: analysis.parts, cwdsAfter: end.cwds };
 }
 
 /** The same for words that are already expanded, or for one of them that is a command line. */
@@ -71,32 +69,32 @@ export function analyzeWords(
   isLine: boolean,
 ): readonly Part[] {
   const text = words.join(' ');
-  const place = newPlace(text, machine, 1000 + 16 * text.length);
+  const position = startPosition(text, machine, 1000 + 16 * text.length);
   const state = startAt(cwd);
-  if (isLine) script(text, dialect, state, place);
+  if (isLine) script(text, dialect, state, position);
   else {
-    const part = addPart({}, text, cwd, place);
+    const part = addPart({}, text, cwd, position);
     for (const word of words) part.words.push(word);
-    describe(words, { part, state, place, cwd, dialect });
+    describe(words, { part, state, position, cwd, dialect });
   }
-  return place.run.parts;
+  return position.analysis.parts;
 }
 
-function newPlace(source: string, machine: MachineView, budget: number): SyntaxPosition {
-  const run: AnalysisState = {
+function startPosition(source: string, machine: MachineView, budget: number): SyntaxPosition {
+  const analysis: AnalysisState = {
     machine,
     parts: [],
     budget,
-    removes: false,
+    hasRemoved: false,
     jumps: undefined,
-    canGuess: false,
-    guesses: undefined,
-    uncertainMoves: 0,
-    switches: [],
+    hasLikelyValues: false,
+    likelyValues: undefined,
+    uncertainCds: 0,
+    branchSwitches: [],
     trees: new Map(),
     script,
   };
-  return { run, source, depth: 0, parent: undefined, elevated: false, stdin: undefined, feeds: false };
+  return { analysis, source, depth: 0, parent: undefined, elevated: false, stdin: undefined, isPiped: false };
 }
 
 /** Globs are matched against the files of today. One that the command makes first could pass for a flag or for code. */
@@ -116,19 +114,21 @@ function treeOf(text: string, { trees }: AnalysisState): ParsedScript {
 }
 
 function script(text: string, dialect: Dialect, state: State, outer: SyntaxPosition): Flow {
-  const place = { ...outer, source: text, depth: outer.depth + 1 };
-  place.run.budget -= text.length;
-  if (place.depth > MAX_DEPTH || place.run.budget < 0) {
-    (place.depth > MAX_DEPTH ? tooDeep : tooMuch)(addSyntax({}, text, state, place));
+  const position = { ...outer, source: text, depth: outer.depth + 1 };
+  position.analysis.budget -= text.length;
+  if (position.depth > MAX_DEPTH || position.analysis.budget < 0) {
+    (position.depth > MAX_DEPTH ? tooDeep : tooLarge)(addSyntax({}, text, state, position));
     return either(state);
   }
-  if (place.parent && isComputed(text)) doubt(place.parent, 'computed-argument', 'Its script is computed.');
+  if (position.parent && isComputed(text)) doubt(position.parent, 'computed-argument', 'Its script is computed.');
   try {
-    return dialect === 'bash' ? walkScript(treeOf(text, place.run), state, place) : walkWindows(dialect, state, place);
+    return dialect === 'bash'
+      ? walkScript(treeOf(text, position.analysis), state, position)
+      : walkWindows(dialect, state, position);
   } catch (error) {
     // The parser's own recursion has no bound for some arithmetic.
     if (!(error instanceof RangeError)) throw error;
-    tooDeep(addSyntax({}, text, state, place));
+    tooDeep(addSyntax({}, text, state, position));
     return either(state);
   }
 }

@@ -4,13 +4,13 @@ import { isStream, reopensInput, UNKNOWN } from './word';
 export type Dialect = 'bash' | 'powershell' | 'cmd';
 
 /** `name`: only its name is shown or used. `change`: what the file held stays, at least in part. */
-export type How = 'name' | 'read' | 'change' | 'overwrite' | 'remove';
+export type FileAccess = 'name' | 'read' | 'change' | 'overwrite' | 'remove';
 
 export interface FileUse {
   /** As the program gets it; it may hold marks. */
   readonly path: string;
   readonly cwd: string | null;
-  readonly how: How;
+  readonly how: FileAccess;
   /** With all that is in it. */
   readonly recursive?: boolean;
   /** Removed from here only to be put elsewhere. */
@@ -34,7 +34,7 @@ export interface Call {
   /** Subcommands first. */
   readonly operands: string[];
   /** The indexes of the operands that may not count by their place: files, and what may be a flag's value. */
-  readonly loose: Set<number>;
+  readonly unordered: Set<number>;
   /** Whether `--` ends its flags. */
   dashes: boolean;
   /** The script file that an interpreter runs, as if it were called itself. */
@@ -102,9 +102,9 @@ export interface Part {
   readOnly: boolean;
   network: boolean;
   /** It needs no pattern: `cd`, or syntax with no program. */
-  free: boolean;
+  needsNoPattern: boolean;
   /** Its output goes to another part, through a pipe or a substitution. */
-  feeds: boolean;
+  isPiped: boolean;
   forkBomb: boolean;
 }
 
@@ -152,8 +152,8 @@ export function newPart(origin: object, text: string, cwd: string | null, parent
     doubts: [],
     readOnly: true,
     network: false,
-    free: false,
-    feeds: false,
+    needsNoPattern: false,
+    isPiped: false,
     forkBomb: false,
   };
 }
@@ -164,13 +164,13 @@ export function doubt(part: Part, rule: Doubt['rule'], message: string): void {
 }
 
 /** A path of the shell, in the form that the machine's own paths have. */
-export function spelled(path: string, dialect: Dialect, { windows }: MachineView): string {
+export function nativePath(path: string, dialect: Dialect, { windows }: MachineView): string {
   if (windows) return dialect === 'bash' ? path.replace(/^\/([a-z])(?:\/|$)/i, '$1:/') : path;
   return dialect === 'bash' ? path : path.replaceAll('\\', '/').replace(/^[a-z]:/i, '/$&');
 }
 
 export function addFile(part: Part, file: FileUse, dialect: Dialect, machine: MachineView): void {
-  const path = spelled(file.path, dialect, machine);
+  const path = nativePath(file.path, dialect, machine);
   if (/^\/dev\/(?:tcp|udp)\//.test(path)) {
     part.network = true;
     doubt(part, 'syntax', 'A redirect here opens a network connection.');
@@ -182,7 +182,7 @@ export function addFile(part: Part, file: FileUse, dialect: Dialect, machine: Ma
 }
 
 /** It only asks the program for its help or its version. */
-export function isAboutItself({ words }: Call): boolean {
+export function asksForHelp({ words }: Call): boolean {
   return words.length === 2 && /^(?:--help|--version|\/\?)$/.test(words[1] ?? '');
 }
 
@@ -195,6 +195,6 @@ export function changesNothing(part: Part): boolean {
 }
 
 /** Whether some of what it runs is hidden from the analysis. */
-export function isHidden({ rule }: Doubt): boolean {
+export function hidesCommand({ rule }: Doubt): boolean {
   return rule === 'unparsed' || rule === 'too-complex';
 }

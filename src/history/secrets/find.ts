@@ -1,5 +1,5 @@
-import { located, locateWords, type Located, type LocatedCommand, type Origin } from '../../shell/bash/located';
-import { locateRoughly } from '../../shell/bash/located-roughly';
+import { located, locateWords, type Located, type LocatedCommand, type Origin } from '../../shell/word-positions/bash';
+import { locateWithoutParser } from '../../shell/word-positions/fallback';
 import type { Dialect } from '../../shell/part';
 import { programName, UNKNOWN } from '../../shell/word';
 import { secretArguments } from './arguments';
@@ -45,7 +45,8 @@ class Finder {
     const parsed = parses ? locateWords(source) : undefined;
     // Rough words may be wrong, so the text is searched as a whole too. A word that is read again has been already.
     if (!parsed && depth === 0) this.text(source);
-    const { commands, assignments, others } = parsed ?? locateRoughly(source, dialect === 'prose' ? 'bash' : dialect);
+    const { commands, assignments, others } =
+      parsed ?? locateWithoutParser(source, dialect === 'prose' ? 'bash' : dialect);
     for (const command of commands) this.command(command);
     for (const { name, value } of assignments) {
       this.assign(name, value);

@@ -1,5 +1,5 @@
 import { has } from '../../shell/table/flags';
-import { type Call, changesNothing, type FileUse, isAboutItself, isWrite, type Part } from '../../shell/part';
+import { type Call, changesNothing, type FileUse, asksForHelp, isWrite, type Part } from '../../shell/part';
 import { isComputed } from '../../shell/word';
 import type { DangerousCategory } from '../rules';
 import { isDisk, isWindowsDisk } from './vital';
@@ -86,7 +86,7 @@ export function dangersOf(part: Part, checks: PathChecks): DangerousCategory[] {
   if (part.globs.length > 0) found.push(...contentsDangers(part, checks));
   for (const call of part.calls) {
     const rows = byProgram.get(/^(?:mkfs\.|newfs_)/.test(call.name) ? 'mkfs' : call.name);
-    if (!rows || isAboutItself(call)) continue;
+    if (!rows || asksForHelp(call)) continue;
     for (const [, category, test] of rows) if (test?.(call) ?? true) found.push(category);
   }
   return found.length > 1 ? [...new Set(found)] : found;

@@ -1,5 +1,5 @@
 import { analyze, MAX_COMMAND_BYTES } from '../../shell/analyze';
-import { guesser } from '../../shell/table/guesses';
+import { guesser } from '../../shell/unknown-wrappers';
 import type { Dialect, Part } from '../../shell/part';
 import { isComputed, setOf } from '../../shell/word';
 import type { CommandAction } from '../action';

@@ -1,5 +1,5 @@
 import { analyze, MAX_COMMAND_BYTES } from '../../shell/analyze';
-import { changesNothing, type FileUse, isHidden, type Part } from '../../shell/part';
+import { changesNothing, type FileUse, hidesCommand, type Part } from '../../shell/part';
 import { isComputed, SOMEWHERE } from '../../shell/word';
 import type { CommandAction } from '../action';
 import { formsOf } from './paths';
@@ -67,7 +67,7 @@ export function effectsOf(action: CommandAction, policy: Policy, context: Contex
     ),
   });
   const complete = parts.every(
-    ({ doubts, calls }) => !doubts.some(isHidden) && !calls.some(({ name }) => isComputed(name)),
+    ({ doubts, calls }) => !doubts.some(hidesCommand) && !calls.some(({ name }) => isComputed(name)),
   );
   return {
     readOnly: parts.every(changesNothing),

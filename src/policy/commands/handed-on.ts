@@ -56,7 +56,7 @@ function feedersIn(parts: readonly Part[]): Part[] {
     parts.flatMap(({ files }) => files.flatMap(({ how, path }) => (how === 'read' ? lastName(path) : []))),
   );
   const isList = (file: FileUse): boolean => file.redirect === true && isWrite(file) && read.has(lastName(file.path));
-  return parts.filter(({ feeds, files }) => feeds || files.some(isList));
+  return parts.filter(({ isPiped, files }) => isPiped || files.some(isList));
 }
 
 /** The folder that a path is in, as far as that is known. */

@@ -1,5 +1,5 @@
-import type { Guesser } from '../../shell/table/guesses';
-import { type Call, changesNothing, type Dialect, isHidden, type Part } from '../../shell/part';
+import type { Guesser } from '../../shell/unknown-wrappers';
+import { type Call, changesNothing, type Dialect, hidesCommand, type Part } from '../../shell/part';
 import { isComputed, shown } from '../../shell/word';
 import { listedPrograms, listLimits } from './lists';
 import { formsOf, partPathLimits } from './paths';
@@ -20,7 +20,7 @@ export function partLimits(
   policies: readonly Policy[],
   resolver: PathResolver,
 ): Reason[] {
-  const reasons = part.doubts.filter(isHidden).map(({ rule, message }) => reasonFor(rule, message));
+  const reasons = part.doubts.filter(hidesCommand).map(({ rule, message }) => reasonFor(rule, message));
   const dangers = dangersOf(part, groundOf(resolver));
   for (const policy of policies) {
     for (const category of dangers) reasons.push(dangerLimit(category, policy));

@@ -1,5 +1,5 @@
-import { otherSpellings } from '../../shell/table/spellings';
-import { type Dialect, isHidden, isWrite, type Part, type Risk } from '../../shell/part';
+import { otherSpellings } from '../../shell/equivalent-commands';
+import { type Dialect, hidesCommand, isWrite, type Part, type Risk } from '../../shell/part';
 import { isComputed } from '../../shell/word';
 import { formsOf } from './paths';
 import type { Context, Grant } from '../context';
@@ -27,8 +27,10 @@ interface Match {
 
 /** What lets a part run without a card, or each thing that makes it ask. */
 export function partPermission(part: Part, terms: PermissionOptions, resolver: PathResolver): Reason[] {
-  const reasons = part.doubts.filter((each) => !isHidden(each)).map(({ rule, message }) => reasonFor(rule, message));
-  if (reasons.length === 0 || !part.free) reasons.push(programPermission(part, terms, resolver));
+  const reasons = part.doubts
+    .filter((each) => !hidesCommand(each))
+    .map(({ rule, message }) => reasonFor(rule, message));
+  if (reasons.length === 0 || !part.needsNoPattern) reasons.push(programPermission(part, terms, resolver));
   for (const file of part.files) {
     // What only a name is shown of needs no lookup.
     if (file.how === 'name' && file.cwd !== null && !isComputed(file.path)) continue;
@@ -51,7 +53,7 @@ export function partPermission(part: Part, terms: PermissionOptions, resolver: P
         );
     }
   }
-  for (const folder of part.readOnly || part.free ? [] : [part.cwd, ...part.folders]) {
+  for (const folder of part.readOnly || part.needsNoPattern ? [] : [part.cwd, ...part.folders]) {
     const forms = folder === null ? [] : resolver.forms(folder, null);
     if (folder === null || forms.length === 0) {
       reasons.push(reasonFor('outside-workspace', 'The folder where it runs is not known.'));
@@ -64,7 +66,7 @@ export function partPermission(part: Part, terms: PermissionOptions, resolver: P
 
 function programPermission(part: Part, terms: PermissionOptions, resolver: PathResolver): Reason {
   const { policy, literal } = terms;
-  if (part.free && (part.calls.length === 0 || !literal)) return reasonFor('no-program');
+  if (part.needsNoPattern && (part.calls.length === 0 || !literal)) return reasonFor('no-program');
   const own = matchesOf(part, terms, resolver);
   const matches = part.parent ? own.concat(inherited(part, terms, resolver)) : own;
   const unspelled = ({ pattern }: Match): Risk | undefined => {

@@ -1,6 +1,6 @@
 // Denied and ask patterns are about an act, so they match it in any spelling.
 import type { Call, Dialect, Part } from '../../shell/part';
-import { isPackageManager } from '../../shell/table/spellings';
+import { isPackageManager } from '../../shell/equivalent-commands';
 import { isComputed, SPLITS, UNKNOWN } from '../../shell/word';
 import { below } from '../paths/path';
 import { pathsOf } from './path-spellings';
@@ -51,7 +51,7 @@ function wantedBy(pattern: Pattern, call: Call, { risks }: Part, script?: string
   const words = [...call.operands, ...start];
   const operands = words.flatMap((word, index) => {
     if (word === '*' || word === UNKNOWN || (isRun(word, call) && index < words.length - 1)) return [];
-    return [{ word, isStart: index >= call.operands.length, maybeValue: call.loose.has(index) }];
+    return [{ word, isStart: index >= call.operands.length, maybeValue: call.unordered.has(index) }];
   });
   return { pattern, call, operands, risks: risks.map(({ id }) => id), script };
 }
@@ -158,7 +158,7 @@ function operandsFit(wanted: readonly Operand[], subject: Subject): Fit {
     let possible: number | undefined;
     for (let index = at; found === undefined && index < call.operands.length; index++) {
       const operand = call.operands[index] ?? '';
-      const isLoose = call.loose.has(index);
+      const isLoose = call.unordered.has(index);
       const each = isLoose && isGlobOf(word, operand) ? 'yes' : wordFit(word, isStart, operand, subject);
       // A row may have changed the operand, as it takes the `+` off a branch that is pushed.
       if (each === 'yes' || (isStart && isLoose && call.words.some((any) => any.startsWith(word)))) found = index + 1;

@@ -1,5 +1,5 @@
 // .gitignore and its like, as git, ripgrep and ag read them. Where that is not certain, a file is not ignored.
-import type { Ignoring } from '../../shell/search/search';
+import type { IgnoreFiles } from '../../shell/search/search';
 import { type PathRule, pathRules } from '../../shell/search/wildcards';
 import { foldersUpFrom } from './git-index';
 import { below, childOf } from '../paths/path';
@@ -23,7 +23,7 @@ const rulesBySite = new WeakMap<PathResolver, Map<string, readonly PathRule[]>>(
 /** The ignore files that hold in one folder. */
 export class Ignores {
   private constructor(
-    private readonly how: Ignoring,
+    private readonly how: IgnoreFiles,
     private readonly resolver: PathResolver,
     /** The strongest first. */
     private readonly files: readonly IgnoreFile[],
@@ -31,7 +31,7 @@ export class Ignores {
   ) {}
 
   /** Those that hold just above the real folder where a search starts. `given` is that folder as the program got it. */
-  static above(root: string, given: string, cwd: string | null, how: Ignoring, resolver: PathResolver): Ignores {
+  static above(root: string, given: string, cwd: string | null, how: IgnoreFiles, resolver: PathResolver): Ignores {
     const more = (how.more ?? []).flatMap((name) => resolver.resolve(name, cwd) ?? []).reverse();
     const files = more.map((path) => ({
       rank: how.names.length,
@@ -94,7 +94,7 @@ function holdsAnywhere({ anchored, negated }: PathRule): boolean {
   return negated || !anchored;
 }
 
-function rulesIn(path: string, reader: Ignoring['reader'], resolver: PathResolver): readonly PathRule[] {
+function rulesIn(path: string, reader: IgnoreFiles['reader'], resolver: PathResolver): readonly PathRule[] {
   const known = rulesBySite.get(resolver) ?? new Map<string, readonly PathRule[]>();
   const key = `${reader} ${path}`;
   let rules = known.get(key);
@@ -108,7 +108,7 @@ function rulesIn(path: string, reader: Ignoring['reader'], resolver: PathResolve
   return rules;
 }
 
-function parse(text: string, reader: Ignoring['reader']): readonly PathRule[] {
+function parse(text: string, reader: IgnoreFiles['reader']): readonly PathRule[] {
   // Only git is sure to pass over a byte order mark.
   const lines = text.replace(reader === 'git' ? /^\uFEFF/ : /^\uFEFF(?=!)/, '').split(/\r?\n/);
   if (reader === 'git') return pathRules(lines, {});

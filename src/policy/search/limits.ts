@@ -2,7 +2,13 @@
 import { posix } from 'node:path';
 import { analyze } from '../../shell/analyze';
 import type { Part } from '../../shell/part';
-import { type Advice, isFed, NARROW, type Obstacles, type Search } from '../../shell/search/search';
+import {
+  type Advice,
+  getsArgumentsFromInput,
+  NARROW_THE_SEARCH,
+  type Exclusions,
+  type Search,
+} from '../../shell/search/search';
 import { ENVIRONMENT, isComputed, SOMEWHERE } from '../../shell/word';
 import type { Scan } from '../action';
 import { reasonFor } from '../reason';
@@ -42,9 +48,9 @@ export function scanLimits(scan: Scan, cwd: string | null, resolver: PathResolve
       .map((each) => ({ words: [...words, '--', posix.basename(each)], start: resolver.resolve('..', each) ?? null }));
   });
   const { exclusion } = scan;
-  const advice = ({ files, folders }: Obstacles): string => {
+  const advice = ({ files, folders }: Exclusions): string => {
     const names = [...files, ...folders];
-    return exclusion?.replace('%', names.length > 1 ? `{${names.join()}}` : names.join()) ?? NARROW;
+    return exclusion?.replace('%', names.length > 1 ? `{${names.join()}}` : names.join()) ?? NARROW_THE_SEARCH;
   };
   const walker = new Walker(resolver);
   const found = commands.flatMap(({ words, start }) => {
@@ -91,7 +97,7 @@ class Openers {
       this.children.set(part.parent, siblings);
     }
     const isUnknown = (path: string): boolean => isWorkedOut(path) && !path.includes(SOMEWHERE);
-    this.anyListing = usesOf(parts, isUnknown, isFed);
+    this.anyListing = usesOf(parts, isUnknown, getsArgumentsFromInput);
   }
 
   of(part: Part, listsAs: readonly string[]): { opens: boolean; searches: readonly Search[] } {
@@ -139,7 +145,8 @@ function reasonsOf(found: Findings, advice: Advice | undefined, resolver: PathRe
     return isCut ? [reasonFor('denied-search', message)] : [];
   }
   const [files, folders] = [globsFor(found.files), globsFor(found.folders)];
-  const how = !advice || isCut || files.length + folders.length > MOST_OBSTACLES ? NARROW : advice({ files, folders });
+  const how =
+    !advice || isCut || files.length + folders.length > MOST_OBSTACLES ? NARROW_THE_SEARCH : advice({ files, folders });
   const name = resolver.show(first.path);
   const message =
     found.files.size + found.folders.size > 1

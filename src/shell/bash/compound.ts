@@ -4,11 +4,11 @@ import { checkEvaluated } from './parameters';
 import type * as Syntax from './parser';
 import { doubt } from '../part';
 import { applyRedirects } from './redirects';
-import { addSyntax, type SyntaxPosition, tooMuch } from '../analysis-state';
+import { addSyntax, type SyntaxPosition, tooLarge } from '../analysis-state';
 import { after, assign, either, type Flow, forget, mayFail, merge, mergeFlows, type State, widen } from './state';
 import { isPlainVariable } from './variables';
 import { ENVIRONMENT, isComputed, UNKNOWN } from '../word';
-import { checkForms, notUnderstood } from './word-forms';
+import { checkForms, notUnderstood } from './supported-syntax';
 
 /** A longer `for` list is judged once, with its variable unknown. */
 const MAX_TURNS = 200;
@@ -17,121 +17,126 @@ const MAX_TURNS = 200;
 export function compound(
   node: Syntax.CompoundCommand | Syntax.Redirected | Syntax.Function | Syntax.Coproc,
   state: State,
-  place: SyntaxPosition,
+  position: SyntaxPosition,
 ): Flow {
   switch (node.type) {
     case 'BraceGroup':
-      return walk(node.body, state, place);
+      return walk(node.body, state, position);
     case 'Subshell':
-      walk(node.body, state, place);
+      walk(node.body, state, position);
       return either(state);
     case 'Redirected':
-      return redirected(node, state, place);
+      return redirected(node, state, position);
     case 'If':
-      return branches(node, state, place);
+      return branches(node, state, position);
     case 'For':
-      return forLoop(node, state, place);
+      return forLoop(node, state, position);
     case 'While':
-      return loop(node, state, place, (start) => {
-        const tested = after(walk(node.clause, start, place)) ?? start;
-        return merge(tested, after(walk(node.body, tested, place)));
+      return loop(node, state, position, (start) => {
+        const tested = after(walk(node.clause, start, position)) ?? start;
+        return merge(tested, after(walk(node.body, tested, position)));
       });
     case 'Function':
-      return definition(node, state, place);
+      return definition(node, state, position);
     default:
-      return otherSyntax(node, state, place);
+      return otherSyntax(node, state, position);
   }
 }
 
-function redirected(node: Syntax.Redirected, state: State, place: SyntaxPosition): Flow {
-  const { parts } = place.run;
+function redirected(node: Syntax.Redirected, state: State, position: SyntaxPosition): Flow {
+  const { parts } = position.analysis;
   const first = parts.length;
-  let { stdin } = place;
+  let { stdin } = position;
   for (const cwd of state.cwds) {
     const here = { ...state, cwds: [cwd] };
-    const part = addSyntax(node, place.source.slice(node.command.end, node.end).trim(), here, place);
+    const part = addSyntax(node, position.source.slice(node.command.end, node.end).trim(), here, position);
     for (const redirect of node.redirects) checkForms(redirect, part);
-    stdin = applyRedirects(node.redirects, scopeOf(part, here, place)) ?? stdin;
+    stdin = applyRedirects(node.redirects, scopeOf(part, here, position)) ?? stdin;
   }
   // They take effect first, and are written last.
   const own = parts.splice(first);
-  const flow = walk(node.command, state, { ...place, stdin });
+  const flow = walk(node.command, state, { ...position, stdin });
   for (const part of own) parts.push(part);
   return own.some(({ files }) => files.length > 0) ? mayFail(flow, state) : flow;
 }
 
-function branches(node: Syntax.If, start: State, place: SyntaxPosition): Flow {
+function branches(node: Syntax.If, start: State, position: SyntaxPosition): Flow {
   let state = start;
   const flows = [node, ...node.elif].map(({ clause, then }) => {
-    const tested = walk(clause, state, place);
-    const flow = walk(then, tested.ok ?? state, place);
+    const tested = walk(clause, state, position);
+    const flow = walk(then, tested.ok ?? state, position);
     state = tested.failed ?? state;
     return flow;
   });
-  return flows.reduce(mergeFlows, node.else ? walk(node.else, state, place) : either(state));
+  return flows.reduce(mergeFlows, node.else ? walk(node.else, state, position) : either(state));
 }
 
 /** The state after a turn of a loop, which `break` and `continue` can end anywhere. */
-function withJumps({ run }: SyntaxPosition, turn: () => State | undefined): State | undefined {
-  const outer = run.jumps;
-  run.jumps = undefined;
-  const end = merge(turn(), run.jumps);
+function withJumps({ analysis }: SyntaxPosition, turn: () => State | undefined): State | undefined {
+  const outer = analysis.jumps;
+  analysis.jumps = undefined;
+  const end = merge(turn(), analysis.jumps);
   // `break 2` ends the turn of an outer loop too.
-  run.jumps = merge(outer, run.jumps);
+  analysis.jumps = merge(outer, analysis.jumps);
   return end;
 }
 
 /** Judges one turn, and if that changes the shell, another that stands for all later ones. */
-function loop(node: Node, state: State, place: SyntaxPosition, turn: (start: State) => State | undefined): Flow {
-  const end = withJumps(place, () => turn(state)) ?? state;
+function loop(node: Node, state: State, position: SyntaxPosition, turn: (start: State) => State | undefined): Flow {
+  const end = withJumps(position, () => turn(state)) ?? state;
   if (end === state) return either(state);
   const later = widen(state, end);
-  if (place.run.budget >= 0)
+  if (position.analysis.budget >= 0)
     return either(
       merge(
         later,
-        withJumps(place, () => turn(later)),
+        withJumps(position, () => turn(later)),
       ) ?? later,
     );
-  tooMuch(syntax(node, state, place));
+  tooLarge(syntax(node, state, position));
   return either(later);
 }
 
-function forLoop(node: Syntax.For, state: State, place: SyntaxPosition): Flow {
+function forLoop(node: Syntax.For, state: State, position: SyntaxPosition): Flow {
   const name = node.name.value;
   const { wordlist } = node;
   const values = state.cwds.flatMap((cwd) => {
     const here = { ...state, cwds: [cwd] };
-    const head = syntax(node, here, place, (wordlist?.at(-1) ?? node.name).end);
+    const head = syntax(node, here, position, (wordlist?.at(-1) ?? node.name).end);
     if (!isPlainVariable(name)) doubt(head, 'syntax', `The loop sets "${name}", which can change what programs do.`);
     for (const word of wordlist ?? []) checkForms(word, head);
-    return wordlist?.flatMap((word) => expandWord(word, scopeOf(head, here, place))) ?? [UNKNOWN + ENVIRONMENT];
+    return wordlist?.flatMap((word) => expandWord(word, scopeOf(head, here, position))) ?? [UNKNOWN + ENVIRONMENT];
   });
   const turn = (start: State, value: string): State | undefined =>
-    after(walk(node.body, assign(start, name, value), place));
+    after(walk(node.body, assign(start, name, value), position));
   const cost = values.length * (node.end - node.pos);
-  if (values.length === 0 || values.length > MAX_TURNS || values.some(isComputed) || cost > place.run.budget / 4) {
+  if (
+    values.length === 0 ||
+    values.length > MAX_TURNS ||
+    values.some(isComputed) ||
+    cost > position.analysis.budget / 4
+  ) {
     const unknown = values.some((value) => value.includes(ENVIRONMENT)) ? UNKNOWN + ENVIRONMENT : UNKNOWN;
     const start = assign(state, name, unknown);
-    return loop(node, start, place, (each) => after(walk(node.body, assign(each, name, unknown), place)));
+    return loop(node, start, position, (each) => after(walk(node.body, assign(each, name, unknown), position)));
   }
   let current = state;
 
-  for (const value of values) current = withJumps(place, () => turn(current, value)) ?? current;
+  for (const value of values) current = withJumps(position, () => turn(current, value)) ?? current;
   return either(current);
 }
 
-function definition(node: Syntax.Function, state: State, place: SyntaxPosition): Flow {
-  const { parts } = place.run;
-  const head = syntax(node, state, place, node.body.pos);
+function definition(node: Syntax.Function, state: State, position: SyntaxPosition): Flow {
+  const { parts } = position.analysis;
+  const head = syntax(node, state, position, node.body.pos);
   doubt(head, 'syntax', 'It defines a function, which can stand in for any program.');
   const first = parts.length;
-  const end = after(walk(node.body, forget(state), place)) ?? state;
+  const end = after(walk(node.body, forget(state), position)) ?? state;
   const name = node.name.value;
   const ownCalls = parts.slice(first).filter(({ calls }) => calls[0]?.words[0] === name);
   head.forkBomb =
     new Set(ownCalls.map(({ origin }) => origin)).size > 1 &&
-    /(?<![|&>])[|&](?![|&])/.test(place.source.slice(node.pos, node.end));
+    /(?<![|&>])[|&](?![|&])/.test(position.source.slice(node.pos, node.end));
   return either(widen(state, end));
 }
 
@@ -140,7 +145,7 @@ function otherSyntax(
   node:
     Syntax.Case | Syntax.Select | Syntax.Coproc | Syntax.ArithmeticFor | Syntax.ArithmeticCommand | Syntax.TestCommand,
   state: State,
-  place: SyntaxPosition,
+  position: SyntaxPosition,
 ): Flow {
   const bodies =
     node.type === 'Case'
@@ -148,12 +153,12 @@ function otherSyntax(
       : 'body' in node && typeof node.body !== 'string'
         ? [node.body]
         : [];
-  const head = syntax(node, state, place, node.type === 'Case' ? node.word.end : bodies[0]?.pos);
+  const head = syntax(node, state, position, node.type === 'Case' ? node.word.end : bodies[0]?.pos);
   doubt(head, 'syntax', `Patterns do not cover ${SYNTAX_NAMES[node.type]}.`);
   // Comparing numbers evaluates arithmetic, and so does testing a variable's name.
   head.readOnly =
     node.type === 'Case' || (node.type === 'TestCommand' && !/\s-(?:eq|ne|[lg][te]|v|R)\s/.test(head.text));
-  const scope = scopeOf(head, state, place);
+  const scope = scopeOf(head, state, position);
   for (const inner of expressionsOf(node).filter((each) => each !== undefined)) {
     checkForms(inner, head);
     visitSubstitutions(inner, scope);
@@ -162,8 +167,8 @@ function otherSyntax(
   if (!head.readOnly && node.type === 'TestCommand' && /\w\[/.test(head.text))
     notUnderstood(head, 'a subscript in a test');
   const start = head.readOnly ? state : forget(state);
-  return loop(node, start, place, (each) =>
-    bodies.reduce<State | undefined>((end, body) => merge(end, after(walk(body, each, place))), each),
+  return loop(node, start, position, (each) =>
+    bodies.reduce<State | undefined>((end, body) => merge(end, after(walk(body, each, position))), each),
   );
 }
 

@@ -1,17 +1,17 @@
 import { braceExpand } from 'minimatch';
 import { checkEvaluated, NUMBERS, parameter, variable } from './parameters';
 import { forEachChild, type ParsedScript, type SyntaxNode, type Word, type WordPart } from './parser';
-import { doubt, type Part, spelled } from '../part';
-import { type AnalysisState, tooMuch } from '../analysis-state';
+import { doubt, type Part, nativePath } from '../part';
+import { type AnalysisState, tooLarge } from '../analysis-state';
 import type { State } from './state';
 import { ENVIRONMENT, isComputed, SPLITS, UNKNOWN } from '../word';
-import { MAX_BRACE_LENGTH } from './word-forms';
+import { MAX_BRACE_LENGTH } from './supported-syntax';
 
 /** What the words of one part are expanded with. */
 export interface Scope {
   readonly part: Part;
   readonly state: State;
-  readonly run: AnalysisState;
+  readonly analysis: AnalysisState;
   /** Judges the script of a substitution. */
   readonly substitute: (script: ParsedScript) => void;
 }
@@ -137,22 +137,22 @@ function computedValue(part: WordPart, scope: Scope): string {
 }
 
 /** What is known of the output of the substitutions that commonly stand for a path. */
-function outputOf(text: string, { part, run }: Scope): string {
+function outputOf(text: string, { part, analysis }: Scope): string {
   const echoed = /^(?:\$\(|`) *(?:echo|printf) (['"]?)([\w./][\w./ -]*)\1 *[)`]$/.exec(text)?.[2];
-  run.canGuess ||= echoed !== undefined;
-  if (echoed !== undefined && run.guesses) return echoed;
+  analysis.hasLikelyValues ||= echoed !== undefined;
+  if (echoed !== undefined && analysis.likelyValues) return echoed;
   if (text === '$(pwd)' || text === '`pwd`') return part.cwd ?? UNKNOWN;
   const program = /^(?:\$\(|`)(?:which|command -v) ([\w.-]+)[)`]$/.exec(text)?.[1];
   return program === undefined ? UNKNOWN : `${UNKNOWN}/${program}`;
 }
 
-function braces(text: string, { part, run }: Scope): string[] {
-  if (text.length <= MAX_BRACE_LENGTH && run.budget >= 0) {
+function braces(text: string, { part, analysis }: Scope): string[] {
+  if (text.length <= MAX_BRACE_LENGTH && analysis.budget >= 0) {
     const words = braceExpand(text, { braceExpandMax: MAX_BRACE_WORDS + 1 });
-    run.budget -= words.length * (text.length + 16);
+    analysis.budget -= words.length * (text.length + 16);
     if (words.length <= MAX_BRACE_WORDS) return words;
   }
-  tooMuch(part);
+  tooLarge(part);
   return [UNKNOWN + SPLITS];
 }
 
@@ -164,14 +164,14 @@ function withHome(text: string, scope: Scope): string {
   });
 }
 
-function glob(field: string, { part, run }: Scope): string[] {
+function glob(field: string, { part, analysis }: Scope): string[] {
   const word = unquote(field);
   const isGlob = /[*?]/.test(field) || (field.includes('[') && field.includes(']'));
   if (!isGlob || isComputed(field)) return [word];
   part.globs.push(word);
   if (part.cwd === null && !word.startsWith('/')) return [`${UNKNOWN}${SPLITS}/${word}`];
   const pattern = field.replace(STAND_INS, (standIn) => `\\${original(standIn)}`);
-  const found = run.machine.glob(spelled(pattern, 'bash', run.machine), part.cwd, false);
-  if (!found) tooMuch(part);
+  const found = analysis.machine.glob(nativePath(pattern, 'bash', analysis.machine), part.cwd, false);
+  if (!found) tooLarge(part);
   return found?.length ? found : [word];
 }

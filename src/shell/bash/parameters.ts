@@ -3,28 +3,28 @@ import { minimatch } from 'minimatch';
 import type { Scope } from './expand';
 import type { ParameterExpansionPart, ParameterOperation, Word } from './parser';
 import { doubt } from '../part';
-import { tooMuch } from '../analysis-state';
+import { tooLarge } from '../analysis-state';
 import { ENVIRONMENT, isComputed, setOf, SPLITS, UNKNOWN } from '../word';
-import { notUnderstood } from './word-forms';
+import { notUnderstood } from './supported-syntax';
 
 export const NUMBERS = setOf('? $ # ! RANDOM SECONDS LINENO PIPESTATUS PPID UID EUID');
 
 /** Removing a start or an end tries each length. */
 const MAX_EDITED = 256;
 
-export function variable(name: string, { part, state, run }: Scope): string {
-  const value = state.variables.get(name) ?? run.guesses?.get(name);
+export function variable(name: string, { part, state, analysis }: Scope): string {
+  const value = state.variables.get(name) ?? analysis.likelyValues?.get(name);
   if (value !== undefined) {
-    run.budget -= value.length;
-    if (run.budget >= 0) return value;
-    tooMuch(part);
+    analysis.budget -= value.length;
+    if (analysis.budget >= 0) return value;
+    tooLarge(part);
   }
-  if (name === 'HOME') return run.machine.home;
+  if (name === 'HOME') return analysis.machine.home;
   if (name === 'PWD') return part.cwd ?? UNKNOWN;
   if (NUMBERS.has(name)) return UNKNOWN;
-  const usual = run.machine.usualPlace(name);
-  if (usual !== undefined && run.guesses) return usual;
-  run.canGuess ||= usual !== undefined;
+  const usual = analysis.machine.usualPlace(name);
+  if (usual !== undefined && analysis.likelyValues) return usual;
+  analysis.hasLikelyValues ||= usual !== undefined;
   return UNKNOWN + ENVIRONMENT + (name === '@' ? SPLITS : '');
 }
 
@@ -56,12 +56,12 @@ export function parameter(node: ParameterExpansionPart, scope: Scope, textOf: (w
   if (operation && !index && !prefix) {
     const keepsValue = operation.type === 'Default' && !operation.operator.endsWith('+');
     if (keepsValue && value !== '' && !isComputed(value)) return value;
-    const { run } = scope;
-    const guess = likelyValue(operation, value, words);
-    run.canGuess ||= guess !== undefined;
-    if (guess !== undefined && run.guesses) {
-      if (operation.operator.endsWith('=')) run.guesses.set(node.parameter, guess);
-      return guess;
+    const { analysis } = scope;
+    const likely = likelyValue(operation, value, words);
+    analysis.hasLikelyValues ||= likely !== undefined;
+    if (likely !== undefined && analysis.likelyValues) {
+      if (operation.operator.endsWith('=')) analysis.likelyValues.set(node.parameter, likely);
+      return likely;
     }
   }
   const secret = value.includes(ENVIRONMENT) || node.text.includes('$', 1);

@@ -1,9 +1,9 @@
 import { expandText, expandValue, expandWord, type Scope } from './expand';
 import type { Redirection, RedirectOperator } from './parser';
-import { addFile, doubt, type How } from '../part';
+import { addFile, doubt, type FileAccess } from '../part';
 import { ENVIRONMENT, reopensInput } from '../word';
 
-const HOW: Record<RedirectOperator, How> = {
+const HOW: Record<RedirectOperator, FileAccess> = {
   '<': 'read',
   '<&': 'read',
   '>': 'overwrite',
@@ -35,7 +35,7 @@ export function applyRedirects(redirects: readonly Redirection[], scope: Scope):
           doubt(part, 'syntax', 'A redirect may let the output be written to a file that was opened for reading.');
         }
         if (duplicates) continue;
-        addFile(part, { path, cwd: part.cwd, how: HOW[operator], redirect: true }, 'bash', scope.run.machine);
+        addFile(part, { path, cwd: part.cwd, how: HOW[operator], redirect: true }, 'bash', scope.analysis.machine);
       }
     }
     if (stdin?.includes(ENVIRONMENT)) part.readOnly = false;

@@ -1,4 +1,4 @@
-import { afterBuiltin } from './builtins';
+import { afterBuiltin } from './state-changes';
 import { describe } from '../table/describe';
 import { expandValue, expandWord, type Scope, visitSubstitutions } from './expand';
 import { checkEvaluated } from './parameters';
@@ -9,17 +9,17 @@ import { addPart, type SyntaxPosition } from '../analysis-state';
 import { assign, either, type Flow, mayFail, type State } from './state';
 import { isHarmlessAssignment, isPlainVariable } from './variables';
 import { ENVIRONMENT, UNKNOWN } from '../word';
-import { checkForms, checkName, needsCheck } from './word-forms';
+import { checkForms, checkName, needsCheck } from './supported-syntax';
 
 /** Makes the part for one simple command. `output` is the text that it prints, if the command spells it out. */
 export function simpleCommand(
   node: Command,
   state: State,
-  place: SyntaxPosition,
-  scopeOf: (part: Part, state: State, place: SyntaxPosition) => Scope,
+  position: SyntaxPosition,
+  scopeOf: (part: Part, state: State, position: SyntaxPosition) => Scope,
 ): { flow: Flow; output?: string } {
-  const part = addPart(node, place.source.slice(node.pos, node.end), state.cwds[0] ?? null, place);
-  const scope = scopeOf(part, state, place);
+  const part = addPart(node, position.source.slice(node.pos, node.end), state.cwds[0] ?? null, position);
+  const scope = scopeOf(part, state, position);
   if (needsCheck(part.text)) checkForms(node, part);
   const redirects: Redirection[] = [];
   for (const each of node.prefix) {
@@ -28,7 +28,7 @@ export function simpleCommand(
   }
   const assignments = part.words.length;
   if (node.name) {
-    checkName(node.name, place.source, part);
+    checkName(node.name, position.source, part);
     addWords(part, node.name.value, expandWord(node.name, scope));
     if (node.name.parts?.some(isExpansion)) doubt(part, 'syntax', "The program's name is computed.");
   }
@@ -37,7 +37,7 @@ export function simpleCommand(
     else if (each.type === 'Assignment') addAssignment(each, scope);
     else redirects.push(each);
   }
-  const stdin = applyRedirects(redirects, scope) ?? place.stdin;
+  const stdin = applyRedirects(redirects, scope) ?? position.stdin;
   const opensFiles = part.files.length > 0;
   const prefix = part.words.slice(0, assignments);
   const words = part.words.slice(assignments);
@@ -49,10 +49,10 @@ export function simpleCommand(
   part.start = other < 0 ? prefix.length : other;
   if (other >= 0) part.readOnly = false;
   if (prefix.length > 0) part.mentions.push({ words: prefix, cwd: part.cwd });
-  const inner = stdin === place.stdin ? place : { ...place, stdin };
+  const inner = stdin === position.stdin ? position : { ...position, stdin };
   const flow =
-    describe(words, { part, state, place: inner, cwd: part.cwd, dialect: 'bash' }, prefix.length) ??
-    afterBuiltin(part, state, place.run);
+    describe(words, { part, state, position: inner, cwd: part.cwd, dialect: 'bash' }, prefix.length) ??
+    afterBuiltin(part, state, position.analysis);
   return { flow: opensFiles ? mayFail(flow, state) : flow, output: outputOf(words, stdin) };
 }
 
@@ -85,7 +85,7 @@ function addAssignment(node: Assignment, scope: Scope): void {
 function onlyAssignments(part: Part, start: State): State {
   let state = start;
   let { readOnly } = part;
-  part.free = true;
+  part.needsNoPattern = true;
   for (const word of part.words) {
     const name = word.slice(0, word.indexOf('='));
     state = assign(state, name, word.slice(name.length + 1));

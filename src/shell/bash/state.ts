@@ -1,4 +1,4 @@
-import type { BranchSwitch } from './branches';
+import type { BranchSwitch } from '../programs/git/current-branch';
 import { ENVIRONMENT, UNKNOWN } from '../word';
 
 /** What is known of the shell at one point of a script. */

@@ -44,7 +44,7 @@ interface ChildItems {
 
 /** Get-ChildItem. With -Recurse, a path that is no folder is a filter for the folder above it. */
 export function listsChildItems({ paths, filters, recurses, showsHidden }: ChildItems, context: ProgramContext): void {
-  const { machine } = context.place.run;
+  const { machine } = context.position.analysis;
   const listing = {
     depth: recurses ? undefined : 1,
     // On Windows, a dot hides nothing.
@@ -62,6 +62,6 @@ export function listsChildItems({ paths, filters, recurses, showsHidden }: Child
 
 /** Select-String searches text that is piped to it, but opens the files that Get-ChildItem pipes to it. */
 export function opensChildItems(context: ProgramContext): void {
-  const before = context.place.run.parts.slice(-8);
+  const before = context.position.analysis.parts.slice(-8);
   if (before.some(({ searches }) => searches.some(({ listsAs }) => listsAs))) use(context, UNKNOWN, 'read');
 }

@@ -21,8 +21,8 @@ const installed = reporter({ flags: '--installed -v|--verbose' });
 
 /** Tools of which only the forms that tell a version, or what is installed, are known. */
 export const VERSIONS: Table = {
-  java: { ...versioned('-version --version'), style: 'words' },
-  'kotlinc ffmpeg ffprobe xcodebuild': { ...versioned('-version'), style: 'words' },
+  java: { ...versioned('-version --version'), style: 'single-dash' },
+  'kotlinc ffmpeg ffprobe xcodebuild': { ...versioned('-version'), style: 'single-dash' },
   'cmake ctest ninja meson swiftc ghc protoc gdb lldb ld as ar': VERSIONED,
   zig: { sub: { version: query } },
   'xcode-select': versioned('-p|--print-path -v|--version'),

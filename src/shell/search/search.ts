@@ -1,5 +1,5 @@
 // How a program goes through folders. The tables describe it, and the policy follows it on the disk.
-import { type Part, spelled } from '../part';
+import { type Part, nativePath } from '../part';
 import type { ProgramContext } from '../table/program';
 
 /** A file or a folder that a search comes to. */
@@ -18,7 +18,7 @@ export interface SearchEntry {
 export type Filter = (entry: SearchEntry) => boolean | undefined;
 
 /** The ignore files that a program follows. */
-export interface Ignoring {
+export interface IgnoreFiles {
   /** Whose reading of them. */
   readonly reader: 'git' | 'rg' | 'ag';
   /** Their paths in a folder, the strongest first. */
@@ -32,15 +32,15 @@ export interface Ignoring {
 }
 
 /** What to leave out so that no denied file is opened: globs for names, safe in single quotes. */
-export interface Obstacles {
+export interface Exclusions {
   readonly files: readonly string[];
   readonly folders: readonly string[];
 }
 
-export type Advice = (obstacles: Obstacles) => string;
+export type Advice = (exclusions: Exclusions) => string;
 
 /** The advice where no names can be left out. */
-export const NARROW = 'search a folder or a kind of file that has no denied file';
+export const NARROW_THE_SEARCH = 'search a folder or a kind of file that has no denied file';
 
 /** As a root: the top folder of the repository. */
 export const REPOSITORY = ':/';
@@ -53,7 +53,7 @@ export interface Search {
   readonly followsLinks?: boolean;
   /** The next four apply in this order. What an ignore file or `types` takes is opened even if it is hidden. */
   readonly filter?: Filter;
-  readonly ignoring?: Ignoring;
+  readonly ignoring?: IgnoreFiles;
   readonly types?: Filter;
   readonly skipsHidden?: boolean;
   /** It opens the files in git's index. Unless `untracked` is set, it opens no others. */
@@ -68,18 +68,18 @@ export interface Search {
   readonly advice?: Advice;
 }
 
-export function addSearch({ part, cwd, dialect, place }: ProgramContext, search: Omit<Search, 'cwd'>): void {
-  const roots = search.roots.map((root) => spelled(root, dialect, place.run.machine));
+export function addSearch({ part, cwd, dialect, position }: ProgramContext, search: Omit<Search, 'cwd'>): void {
+  const roots = search.roots.map((root) => nativePath(root, dialect, position.analysis.machine));
   part.searches.push({ ...search, roots, cwd });
 }
 
 /** The path as the program prints it. */
-export function printed({ root, below }: SearchEntry): string {
+export function printedPath({ root, below }: SearchEntry): string {
   return below === '' || root.endsWith('/') ? root + below : `${root}/${below}`;
 }
 
 /** Advice to add flags. In each template, `%` stands for a name. */
-export function adding(forFile: string, forFolder: string, where = 'at its end'): Advice {
+export function adviseFlags(forFile: string, forFolder: string, where = 'at its end'): Advice {
   const fill = (template: string, name: string): string =>
     template.replace('%', name.includes('*') && !template.includes("'") ? `'${name}'` : name);
   return ({ files, folders }) => {
@@ -99,13 +99,13 @@ export function depthOf(value: string | undefined, added = 0): number | undefine
 }
 
 /** Whether the part's program is given, as its arguments, what arrives on the standard input. */
-export function isFed({ calls }: Part): boolean {
+export function getsArgumentsFromInput({ calls }: Part): boolean {
   return calls.some(({ name }) => name === 'xargs' || name === 'parallel');
 }
 
 /** Whether the program has text on its standard input, which it then searches instead of the folder. */
-export function hasInput({ place, part }: ProgramContext): boolean {
+export function hasInput({ position, part }: ProgramContext): boolean {
   // A redirect from a device takes the input away, and one with a number is for another descriptor.
-  if (isFed(part) || /<\s*(?:["']?\/dev\/|&)|\d</.test(part.text)) return false;
-  return place.stdin !== undefined || part.files.some(({ how, redirect }) => redirect && how === 'read');
+  if (getsArgumentsFromInput(part) || /<\s*(?:["']?\/dev\/|&)|\d</.test(part.text)) return false;
+  return position.stdin !== undefined || part.files.some(({ how, redirect }) => redirect && how === 'read');
 }

@@ -3,7 +3,7 @@ import { isComputed } from '../word';
 
 export type Matcher = (text: string) => boolean;
 
-export interface Habits {
+export interface GlobOptions {
   readonly ignoreCase?: boolean;
   /** `{a,b}` is either, and `{a}` is `a`. */
   readonly braces?: boolean;
@@ -18,14 +18,14 @@ const MAX_STARS = 4;
 const OPTIONS = { dot: true, nobrace: true, noext: true, nonegate: true, nocomment: true, platform: 'linux' } as const;
 
 /** A test for a program's own glob. Undefined if the glob is computed or too large, so that nothing is known of it. */
-export function wildcard(glob: string, habits: Habits = {}): Matcher | undefined {
+export function wildcard(glob: string, options: GlobOptions = {}): Matcher | undefined {
   if (isComputed(glob) || glob.length > MAX_LENGTH) return undefined;
-  const globs = habits.braces ? alternatives(glob) : [glob];
-  if (!globs || globs.some((each) => starsIn(each, habits) > MAX_STARS)) return undefined;
+  const globs = options.braces ? alternatives(glob) : [glob];
+  if (!globs || globs.some((each) => starsIn(each, options) > MAX_STARS)) return undefined;
   // Minimatch gives `/` and `..` meanings of their own, so characters that no name has stand in for them.
   const spell = (text: string): string => {
-    const cased = habits.ignoreCase ? text.toLowerCase() : text;
-    return habits.crossesFolders ? cased.replaceAll('/', '\0') : cased.replace(/(?<=^|\/)\.\.(?=\/)/g, '\0');
+    const cased = options.ignoreCase ? text.toLowerCase() : text;
+    return options.crossesFolders ? cased.replaceAll('/', '\0') : cased.replace(/(?<=^|\/)\.\.(?=\/)/g, '\0');
   };
   const tests = globs.map((each) => plainMatcher(spell(each)));
   return (text) => {
@@ -35,7 +35,7 @@ export function wildcard(glob: string, habits: Habits = {}): Matcher | undefined
 }
 
 /** The most that one name has. */
-function starsIn(glob: string, { crossesFolders }: Habits): number {
+function starsIn(glob: string, { crossesFolders }: GlobOptions): number {
   return Math.max(...(crossesFolders ? [glob] : glob.split('/')).map((name) => name.match(/\*+/g)?.length ?? 0));
 }
 
@@ -70,16 +70,16 @@ export interface PathRule {
 }
 
 /** Without comments and blank lines. */
-export function pathRules(lines: readonly string[], habits: Habits): PathRule[] {
-  return lines.filter((line) => line.trim() !== '' && !line.startsWith('#')).map((line) => pathRule(line, habits));
+export function pathRules(lines: readonly string[], options: GlobOptions): PathRule[] {
+  return lines.filter((line) => line.trim() !== '' && !line.startsWith('#')).map((line) => pathRule(line, options));
 }
 
-function pathRule(line: string, habits: Habits): PathRule {
+function pathRule(line: string, options: GlobOptions): PathRule {
   let glob = line.endsWith('\\ ') ? line : line.replace(/(?<! ) +$/, '');
   const [negated, onlyFolders] = [glob.startsWith('!'), glob.endsWith('/')];
   glob = glob.slice(negated ? 1 : 0, onlyFolders ? -1 : undefined);
   const anchored = glob.includes('/');
-  const test = wildcard(glob.replace(/^\//, ''), habits);
+  const test = wildcard(glob.replace(/^\//, ''), options);
   if (!test) return { negated, anchored };
   return {
     negated,

@@ -1,5 +1,5 @@
 import { type Arguments, parseArguments, rulesOf } from './flags';
-import { type Call, isAboutItself, newPart, type Part, spelled } from '../part';
+import { type Call, asksForHelp, newPart, type Part, nativePath } from '../part';
 import {
   lookUp,
   mayRun,
@@ -9,12 +9,12 @@ import {
   type ProgramContext,
   type Table,
   UNKNOWN_PROGRAM,
-  unsure,
+  computedArgument,
   use,
   WRITES,
 } from './program';
 import { findProgram } from '../programs';
-import { DATABASES } from '../programs/databases';
+import { DATABASES } from '../programs/development/databases';
 import { MAX_DEPTH, tooDeep } from '../analysis-state';
 import type { Flow } from '../bash/state';
 import { isHarmlessAssignment } from '../bash/variables';
@@ -28,7 +28,7 @@ const RUNNING_SUBCOMMANDS = setOf('run exec x shell activate watch with');
  * words, if it stands there. Returns a flow only for `eval`.
  */
 export function describe(words: readonly string[], context: ProgramContext, at?: number): Flow | undefined {
-  const { part, place, dialect } = context;
+  const { part, position, dialect } = context;
   const [first = ''] = words;
   const plain = programName(first);
   const found = findProgram(plain, dialect);
@@ -48,9 +48,9 @@ export function describe(words: readonly string[], context: ProgramContext, at?:
   }
   if (first === 'eval' && dialect === 'bash') {
     part.readOnly = false;
-    return place.run.script(words.slice(1).join(' '), 'bash', context.state, { ...place, parent: part });
+    return position.analysis.script(words.slice(1).join(' '), 'bash', context.state, { ...position, parent: part });
   }
-  part.free ||= at === part.start && isBare && name === 'cd';
+  part.needsNoPattern ||= at === part.start && isBare && name === 'cd';
   describeArguments(found?.program ?? UNKNOWN_PROGRAM, name, words.slice(1), call, context, isBare ? at : undefined);
 
   if (part.readOnly && call === part.calls.at(-1) && name !== 'test' && showsEnvironment(words, part))
@@ -58,9 +58,19 @@ export function describe(words: readonly string[], context: ProgramContext, at?:
   return undefined;
 }
 
-function newCall(name: string, words: readonly string[], { cwd, place }: ProgramContext): Call {
-  const elevated = place.elevated ?? false;
-  return { name, words, flags: [], operands: [], loose: new Set(), dashes: false, script: undefined, cwd, elevated };
+function newCall(name: string, words: readonly string[], { cwd, position }: ProgramContext): Call {
+  const elevated = position.elevated ?? false;
+  return {
+    name,
+    words,
+    flags: [],
+    operands: [],
+    unordered: new Set(),
+    dashes: false,
+    script: undefined,
+    cwd,
+    elevated,
+  };
 }
 
 /** A script is known by its name, as `manage.py` is. It gives the part only its risks. */
@@ -97,14 +107,14 @@ function describeArguments(
   const { flags, operands } = program.canonical?.(args, context) ?? args;
   for (const flag of flags) call.flags.push(flag);
   call.dashes ||= args.dashes !== undefined;
-  for (const index of args.afterUnknown) call.loose.add(call.operands.length + index);
-  part.network ||= program.network === true && !isAboutItself(call);
+  for (const index of args.afterUnknown) call.unordered.add(call.operands.length + index);
+  part.network ||= program.network === true && !asksForHelp(call);
   if (program.risk) risk(context, label, program.risk);
 
   const next = args.operands[0];
   const leadsOn = program.runs !== undefined || (program.sub !== undefined && next !== undefined);
   if (args.hasUnknownFlag) part.readOnly = false;
-  if (args.unsure && isGuarded(program)) unsure(context, label);
+  if (args.mayHideFlag && isGuarded(program)) computedArgument(context, label);
   if (leadsOn && args.flags.length > 0) {
     part.mentions.push({ words: words.slice(0, words.length - args.operands.length), cwd: outer.cwd });
   }
@@ -126,7 +136,7 @@ function describeArguments(
   const anyOrder = program.operands ?? program.goals ?? program.canonical;
   for (const [index, operand] of operands.entries()) {
     // What follows `--` is for another program, whose flags have no order.
-    if (anyOrder ?? index >= (args.dashes ?? Infinity)) call.loose.add(call.operands.length);
+    if (anyOrder ?? index >= (args.dashes ?? Infinity)) call.unordered.add(call.operands.length);
     call.operands.push(operand);
   }
   if (program.operands) applyOperands(program, args, words, context);
@@ -166,8 +176,18 @@ function describeLater(
 }
 
 /** Whether a flag that is not in plain sight could change the verdict. */
-function isGuarded({ risky, only, sub, readOnly, reads, lists, writes, runs, operands }: Program): boolean {
-  if ((risky ?? only ?? sub ?? runs) !== undefined) return true;
+function isGuarded({
+  risky,
+  safeFlags,
+  sub,
+  readOnly,
+  reads,
+  readsList: lists,
+  writes,
+  runs,
+  operands,
+}: Program): boolean {
+  if ((risky ?? safeFlags ?? sub ?? runs) !== undefined) return true;
   // Where operands are read, a computed one asks as a path that is not known.
   const opensFiles = writes !== undefined || (operands !== 'read' && (reads ?? lists) !== undefined);
   return !!readOnly && (opensFiles || operands === 'text');
@@ -181,15 +201,15 @@ function applyFlags(program: Program, label: string, args: Arguments, outer: Pro
     const rule = rules.get(name);
     if (rule?.why) risk(context, `${label} ${name}`, rule.why);
     if (value === undefined || !rule?.role) continue;
-    if (rule.role === 'lists') use(context, UNKNOWN, 'read');
-    if (rule.role === 'reads' || rule.role === 'lists') use(context, value, 'read');
+    if (rule.role === 'readsList') use(context, UNKNOWN, 'read');
+    if (rule.role === 'reads' || rule.role === 'readsList') use(context, value, 'read');
     else if (rule.role === 'writes') {
       use(context, value, 'overwrite');
       if (program.readOnly) risk(context, `${label} ${name}`, WRITES);
     } else {
       use(context, value, 'name');
-      const { machine } = context.place.run;
-      const cwd = isComputed(value) ? null : machine.resolve(spelled(value, context.dialect, machine), context.cwd);
+      const { machine } = context.position.analysis;
+      const cwd = isComputed(value) ? null : machine.resolve(nativePath(value, context.dialect, machine), context.cwd);
       context.part.folders.push(cwd);
       context = { ...context, cwd };
     }
@@ -211,8 +231,8 @@ function applyOperands(
   if (args.hasUnknownFlag) {
     context.part.mentions.push({ words: words.filter((word) => word.startsWith('-')), cwd: context.cwd });
   }
-  if (last === 'read' && args.late.length > 0) {
-    context.part.mentions.push({ words: args.late.flatMap(({ value }) => value ?? []), cwd: context.cwd });
+  if (last === 'read' && args.lateFlags.length > 0) {
+    context.part.mentions.push({ words: args.lateFlags.flatMap(({ value }) => value ?? []), cwd: context.cwd });
   }
 }
 
@@ -240,14 +260,14 @@ function runWrapped(
   const command = program.rewrite?.(args, context) ?? words;
   const at = span && words.length > 0 && command[0] === words[0] ? span.end - words.length : undefined;
   if (at !== undefined) {
-    if (program.runs === 'clear' && span?.at === part.start) part.start = at;
+    if (program.runs === 'transparent' && span?.at === part.start) part.start = at;
     else if (program.runs !== 'runner') part.wrapped.push(at);
   }
   runInner(command, program, context, at);
 }
 
 function runInner(words: readonly string[], program: Program, context: ProgramContext, at?: number): void {
-  const { part, place } = context;
+  const { part, position } = context;
   const start = words.findIndex((word) => !/^\w+=|^--?$/.test(word));
   if (start < 0) {
     part.readOnly = false;
@@ -258,9 +278,9 @@ function runInner(words: readonly string[], program: Program, context: ProgramCo
     part.readOnly &&= before.every(isHarmlessAssignment);
     part.mentions.push({ words: before, cwd: context.cwd });
   }
-  if (place.depth >= MAX_DEPTH) return tooDeep(part);
-  const elevated = place.elevated === true || program.runs === 'sudo';
-  const inner = { ...context, place: { ...place, depth: place.depth + 1, elevated } };
+  if (position.depth >= MAX_DEPTH) return tooDeep(part);
+  const elevated = position.elevated === true || program.runs === 'sudo';
+  const inner = { ...context, position: { ...position, depth: position.depth + 1, elevated } };
   // Some take a whole command line as one word, as in `yarn exec 'tsc && jest'`.
   const isLine = program.runs !== 'sudo' && /^[\w.-]+\s/.test(words[start] ?? '');
   if (isLine) return runScript(inner, words.slice(start).join(' '));

@@ -10,17 +10,17 @@ export interface Arguments {
   /** The indexes of the operands that follow a flag which the row does not name. */
   readonly afterUnknown: readonly number[];
   /** The flags after the first operand. BSD's programs take them, and their values, for more operands. */
-  readonly late: readonly Flag[];
+  readonly lateFlags: readonly Flag[];
   /** A shortened flag counts too: it may be the whole name of one that the row lacks. */
   readonly hasUnknownFlag: boolean;
   /** A computed word could be a flag. */
-  readonly unsure: boolean;
+  readonly mayHideFlag: boolean;
 }
 
 export interface FlagRule {
   name: string;
   takes?: 'value' | 'attached';
-  role?: 'reads' | 'lists' | 'writes' | 'enters';
+  role?: 'reads' | 'readsList' | 'writes' | 'chdir';
   why?: string;
 }
 
@@ -39,9 +39,9 @@ export function rulesOf(program: Program): ReadonlyMap<string, FlagRule> {
     }
   };
   for (const [list, why] of Object.entries(program.risky ?? {})) add(list, { why });
-  for (const role of ['writes', 'lists', 'reads', 'enters'] as const) add(program[role], { takes: 'value', role });
+  for (const role of ['writes', 'readsList', 'reads', 'chdir'] as const) add(program[role], { takes: 'value', role });
   add(program.flags, {});
-  add(program.only, {});
+  add(program.safeFlags, {});
   add(program.attached, { takes: 'attached' });
   add(program.values, { takes: 'value' });
   compiled.set(program, rules);
@@ -52,7 +52,7 @@ function longRule(name: string, program: Program): FlagRule | undefined {
   const rules = rulesOf(program);
   const exact = rules.get(name);
   if (exact || program.style === 'exact') return exact;
-  if (program.style === 'words') return rules.get(name.slice(1));
+  if (program.style === 'single-dash') return rules.get(name.slice(1));
   for (const [spelling, rule] of rules) if (spelling.startsWith(name)) return rule;
   return undefined;
 }
@@ -67,14 +67,14 @@ export function parseArguments(words: readonly string[], program: Program): Argu
   let dashes: number | undefined;
   let early: number | undefined;
   let hasUnknownFlag = false;
-  let unsure = false;
+  let mayHideFlag = false;
   let open = program.style !== 'none';
   let at = 0;
 
   const add = (written: string, rule: FlagRule | undefined, attached: string | undefined): void => {
     const value = attached ?? (rule?.takes === 'value' ? words[++at] : undefined);
     flags.push(value === undefined ? { name: rule?.name ?? written } : { name: rule?.name ?? written, value });
-    unsure ||= isComputed(written) || value?.includes(SPLITS) === true;
+    mayHideFlag ||= isComputed(written) || value?.includes(SPLITS) === true;
     hasUnknownFlag ||= !rule;
     if (!rule && value === undefined) afterUnknown.push(operands.length);
   };
@@ -82,26 +82,26 @@ export function parseArguments(words: readonly string[], program: Program): Argu
   for (; at < words.length; at++) {
     const word = words[at] ?? '';
     if (!open || !word.startsWith('-') || word === '-') {
-      unsure ||= open && (word.startsWith(UNKNOWN) || word.includes(SPLITS));
+      mayHideFlag ||= open && (word.startsWith(UNKNOWN) || word.includes(SPLITS));
       operands.push(word);
       early ??= flags.length;
       open &&= !ordered;
     } else if (word === '--') {
       dashes = operands.length;
       open = false;
-    } else if (program.style === 'words' && /^-\w[-+]?\d/.test(word) && rules.get(word.slice(0, 2))?.takes) {
+    } else if (program.style === 'single-dash' && /^-\w[-+]?\d/.test(word) && rules.get(word.slice(0, 2))?.takes) {
       add(word.slice(0, 2), rules.get(word.slice(0, 2)), word.slice(2));
-    } else if (word.startsWith('--') || program.style === 'words' || (word.length > 2 && rules.has(word))) {
+    } else if (word.startsWith('--') || program.style === 'single-dash' || (word.length > 2 && rules.has(word))) {
       const equals = word.indexOf('=');
       const name = equals < 0 ? word : word.slice(0, equals);
       add(name, longRule(name, program), equals < 0 ? undefined : word.slice(equals + 1));
-      hasUnknownFlag ||= program.style !== 'words' && !rules.has(name);
+      hasUnknownFlag ||= program.style !== 'single-dash' && !rules.has(name);
     } else {
       for (let index = 1; index < word.length; index++) {
         const name = `-${word.charAt(index)}`;
         const rule = rules.get(name);
         const rest = rule?.takes ? word.slice(index + 1) : '';
-        if (rule?.takes && (program.style !== 'apart' || /^\d+$/.test(rest))) {
+        if (rule?.takes && (program.style !== 'detached' || /^\d+$/.test(rest))) {
           add(name, rule, rest === '' ? undefined : program.style === 'exact' ? rest.replace(/^=/, '') : rest);
           break;
         }
@@ -112,7 +112,15 @@ export function parseArguments(words: readonly string[], program: Program): Argu
   }
   // Every program has these two.
   if (words.length === 1 && /^--(?:help|version)$/.test(words[0] ?? '')) hasUnknownFlag = false;
-  return { flags, operands, dashes, afterUnknown, late: flags.slice(early ?? flags.length), hasUnknownFlag, unsure };
+  return {
+    flags,
+    operands,
+    dashes,
+    afterUnknown,
+    lateFlags: flags.slice(early ?? flags.length),
+    hasUnknownFlag,
+    mayHideFlag,
+  };
 }
 
 export function has({ flags }: { readonly flags: readonly Flag[] }, ...names: string[]): boolean {

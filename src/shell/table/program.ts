@@ -1,11 +1,11 @@
 import type { Arguments } from './flags';
-import { addFile, type Dialect, doubt, type FileUse, type How, type Part, spelled } from '../part';
+import { addFile, type Dialect, doubt, type FileUse, type FileAccess, type Part, nativePath } from '../part';
 import type { SyntaxPosition } from '../analysis-state';
 import type { State } from '../bash/state';
 import { isComputed, UNKNOWN } from '../word';
 
 /** `text`: not a file at all. */
-export type Use = How | 'text';
+export type OperandUse = FileAccess | 'text';
 
 /**
  * One row of the table of programs. A list of flags is one string: flags are separated by spaces, and the spellings
@@ -17,28 +17,28 @@ export interface Program {
   /** Flags without a value. */
   readonly flags?: string;
   /** The same, for a program whose other flags do more, so that a computed word which could be one asks. */
-  readonly only?: string;
+  readonly safeFlags?: string;
   readonly values?: string;
   /** Flags whose value is optional, and so must be in the same word. */
   readonly attached?: string;
   /** Flags whose value is a file that is read, a file that is written, or the folder to work in. */
   readonly reads?: string;
   readonly writes?: string;
-  readonly enters?: string;
+  readonly chdir?: string;
   /** Flags whose value is a file that names the files to read. */
-  readonly lists?: string;
+  readonly readsList?: string;
   /** Flags to the risk that they bring. Those that take a value are also listed above. */
   readonly risky?: Readonly<Record<string, string>>;
   /** The risk that it always has. */
   readonly risk?: string;
   /** What it does with each operand. The last entry holds for the rest. */
-  readonly operands?: Use | readonly Use[];
+  readonly operands?: OperandUse | readonly OperandUse[];
   readonly network?: boolean;
   /**
    * `words`: -name is one flag. `exact`: long flags cannot be shortened. `apart`: each flag of a cluster takes its value
    * from the next word. `none`: all is an operand.
    */
-  readonly style?: 'words' | 'exact' | 'apart' | 'none';
+  readonly style?: 'single-dash' | 'exact' | 'detached' | 'none';
   /** Flags end at the first operand. */
   readonly ordered?: boolean;
   /** By their names, separated by spaces, with `|` between the spellings of one. `*` stands for any other. */
@@ -48,7 +48,7 @@ export interface Program {
    * A `wrapper`'s does so only as far as it is spelled out, and `sudo` is a wrapper that elevates.
    * `shell` hands each line that `rewrite` gives to a shell.
    */
-  readonly runs?: 'clear' | 'runner' | 'wrapper' | 'sudo' | 'shell';
+  readonly runs?: 'transparent' | 'runner' | 'wrapper' | 'sudo' | 'shell';
   /** A subcommand that `sub` does not name is a script or a package's program. Limits take it for the program. */
   readonly runsBinaries?: boolean;
   /** Its operands are goals, of which each is run wherever it stands. */
@@ -71,7 +71,7 @@ export type Table = Readonly<Record<string, Program>>;
 export interface ProgramContext {
   readonly part: Part;
   readonly state: State;
-  readonly place: SyntaxPosition;
+  readonly position: SyntaxPosition;
   readonly cwd: string | null;
   readonly dialect: Dialect;
 }
@@ -92,16 +92,16 @@ export const READS_ANYTHING = 'can read any file';
 export const DISCARDS = 'can discard uncommitted work';
 export const SHOWS_ENVIRONMENT = 'can print the environment';
 
-export function use(context: ProgramContext, path: string, how: Use, more?: Partial<FileUse>): void {
+export function use(context: ProgramContext, path: string, how: OperandUse, more?: Partial<FileUse>): void {
   if (how === 'text' || (path === '-' && (how === 'read' || how === 'overwrite'))) return;
-  const { run } = context.place;
-  run.removes ||= how === 'remove';
-  addFile(context.part, { path, cwd: context.cwd, how, ...more }, context.dialect, run.machine);
+  const { analysis } = context.position;
+  analysis.hasRemoved ||= how === 'remove';
+  addFile(context.part, { path, cwd: context.cwd, how, ...more }, context.dialect, analysis.machine);
 }
 
-export function typeOf({ dialect, place, cwd }: ProgramContext, path: string): 'file' | 'folder' | undefined {
-  const { machine } = place.run;
-  return isComputed(path) ? undefined : machine.typeOf(spelled(path, dialect, machine), cwd);
+export function typeOf({ dialect, position, cwd }: ProgramContext, path: string): 'file' | 'folder' | undefined {
+  const { machine } = position.analysis;
+  return isComputed(path) ? undefined : machine.typeOf(nativePath(path, dialect, machine), cwd);
 }
 
 export function risk({ part }: ProgramContext, id: string, why: string): void {
@@ -110,7 +110,7 @@ export function risk({ part }: ProgramContext, id: string, why: string): void {
 }
 
 /** For a computed word that could make the program do more than it seems to. */
-export function unsure({ part }: ProgramContext, program: string): void {
+export function computedArgument({ part }: ProgramContext, program: string): void {
   doubt(part, 'computed-argument', `A computed argument could be a flag or script that makes "${program}" do more.`);
   part.readOnly = false;
 }
@@ -127,21 +127,21 @@ export function runScript(
   dialect: Dialect = 'bash',
   args: readonly string[] = [],
 ): void {
-  const { part, place, cwd } = context;
+  const { part, position, cwd } = context;
   part.readOnly = false;
-  if (text === UNKNOWN) return unsure(context, 'the shell');
+  if (text === UNKNOWN) return computedArgument(context, 'the shell');
   const variables = new Map(args.slice(0, 10).map((value, index) => [String(index), value]));
   const state = { ...context.state, cwds: [cwd], variables };
-  place.run.script(text, dialect, state, { ...place, parent: part, stdin: undefined });
+  position.analysis.script(text, dialect, state, { ...position, parent: part, stdin: undefined });
 }
 
 /** Gives every subcommand the flags that may stand before or after it. */
 export function withSubcommands(shared: Program, sub: Table): Program {
   const merged = (row: Program): Program => {
-    const both = (column: 'flags' | 'values' | 'reads' | 'writes' | 'enters'): string | undefined =>
+    const both = (column: 'flags' | 'values' | 'reads' | 'writes' | 'chdir'): string | undefined =>
       shared[column] === undefined ? row[column] : `${shared[column]} ${row[column] ?? ''}`;
     const columns = { flags: both('flags'), values: both('values'), reads: both('reads'), writes: both('writes') };
-    return { style: shared.style, ...row, ...columns, enters: both('enters'), sub: row.sub && mergeAll(row.sub) };
+    return { style: shared.style, ...row, ...columns, chdir: both('chdir'), sub: row.sub && mergeAll(row.sub) };
   };
   const mergeAll = (table: Table): Table =>
     Object.fromEntries(Object.entries({ '*': {}, ...table }).map(([names, row]) => [names, merged(row)]));
@@ -150,14 +150,14 @@ export function withSubcommands(shared: Program, sub: Table): Program {
 
 const BLANK: Record<keyof Program, undefined> = {
   readOnly: undefined,
-  only: undefined,
+  safeFlags: undefined,
   flags: undefined,
   values: undefined,
   attached: undefined,
   reads: undefined,
   writes: undefined,
-  enters: undefined,
-  lists: undefined,
+  chdir: undefined,
+  readsList: undefined,
   risky: undefined,
   risk: undefined,
   operands: undefined,

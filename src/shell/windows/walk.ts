@@ -1,8 +1,8 @@
-import { enter } from '../bash/builtins';
+import { enter } from '../bash/state-changes';
 import { describe } from '../table/describe';
-import { doubt, type Part, spelled } from '../part';
+import { doubt, type Part, nativePath } from '../part';
 import { type ProgramContext, use } from '../table/program';
-import { addPart, addSyntax, type SyntaxPosition, tooMuch } from '../analysis-state';
+import { addPart, addSyntax, type SyntaxPosition, tooLarge } from '../analysis-state';
 import { after, either, type Flow, mergeFlows, type State } from '../bash/state';
 import { splitStatements, type Statement, type Token } from './statements';
 import { isComputed, UNKNOWN } from '../word';
@@ -27,33 +27,33 @@ const BEFORE_COMMAND = {
 };
 
 /** Judges PowerShell or cmd text, statement by statement. */
-export function walkWindows(dialect: Dialect, start: State, place: SyntaxPosition): Flow {
-  const { home } = place.run.machine;
-  const moves = /\b(?:cd|sl|chdir|pushd|(?:set|push)-location) /i.test(place.source);
+export function walkWindows(dialect: Dialect, start: State, position: SyntaxPosition): Flow {
+  const { home } = position.analysis.machine;
+  const moves = /\b(?:cd|sl|chdir|pushd|(?:set|push)-location) /i.test(position.source);
   const variable = (name: string): string | undefined => {
     if (name === 'home' || name === 'userprofile') return home;
     if (name === 'pwd' || name === 'cd') return moves ? UNKNOWN : (start.cwds[0] ?? UNKNOWN);
     return Object.hasOwn(FOLDERS, name) ? FOLDERS[name] : undefined;
   };
-  const { statements, problem } = splitStatements(place.source, dialect, variable);
+  const { statements, problem } = splitStatements(position.source, dialect, variable);
   let flow = either(start);
   for (const statement of statements) {
     const before = flow;
     const state = (statement.after === '&&' ? flow.ok : after(flow)) ?? start;
-    flow = state.cwds.map((cwd) => judge(statement, dialect, { ...state, cwds: [cwd] }, place)).reduce(mergeFlows);
+    flow = state.cwds.map((cwd) => judge(statement, dialect, { ...state, cwds: [cwd] }, position)).reduce(mergeFlows);
     if (statement.nested || statement.after.startsWith('|')) flow = mergeFlows(flow, either(state));
     if (statement.after === '&&') flow = mergeFlows(flow, { ok: undefined, failed: before.failed });
   }
-  if (problem) doubt(addSyntax({}, place.source, start, place), 'unparsed', `It cannot be split: ${problem}.`);
-  if (dialect === 'cmd' && /%0 ?\| ?%0/.test(place.source)) {
-    Object.assign(addSyntax({}, place.source, start, place), { forkBomb: true, readOnly: false });
+  if (problem) doubt(addSyntax({}, position.source, start, position), 'unparsed', `It cannot be split: ${problem}.`);
+  if (dialect === 'cmd' && /%0 ?\| ?%0/.test(position.source)) {
+    Object.assign(addSyntax({}, position.source, start, position), { forkBomb: true, readOnly: false });
   }
   return flow;
 }
 
-function judge(statement: Statement, dialect: Dialect, state: State, place: SyntaxPosition): Flow {
-  const part = addPart(statement, statement.text, state.cwds[0] ?? null, place);
-  const context: ProgramContext = { part, state, place, cwd: part.cwd, dialect };
+function judge(statement: Statement, dialect: Dialect, state: State, position: SyntaxPosition): Flow {
+  const part = addPart(statement, statement.text, state.cwds[0] ?? null, position);
+  const context: ProgramContext = { part, state, position, cwd: part.cwd, dialect };
   for (const { operator, target } of statement.redirects) {
     const how = operator === '<' ? 'read' : operator.endsWith('>>') ? 'change' : 'overwrite';
     for (const path of expand(target, context)) use(context, path, how, { redirect: true });
@@ -66,7 +66,7 @@ function judge(statement: Statement, dialect: Dialect, state: State, place: Synt
   }
   const [name] = part.words;
   if (name === undefined) {
-    part.free = true;
+    part.needsNoPattern = true;
     return either(state);
   }
   if (isComputed(name) || name.startsWith('[')) doubt(part, 'syntax', 'It is an expression, not a program.');
@@ -74,7 +74,7 @@ function judge(statement: Statement, dialect: Dialect, state: State, place: Synt
   if (statement.nested) part.mentions.push({ words: [name], cwd: part.cwd });
   describe(part.words, context, 0);
   const moves = /^(?:cd|pushd|popd)$/.test(part.calls[0]?.name ?? '');
-  return moves ? enter(part, part.files.at(-1)?.path, state, place.run) : either(state);
+  return moves ? enter(part, part.files.at(-1)?.path, state, position.analysis) : either(state);
 }
 
 function commandOf(all: readonly Token[], dialect: Dialect, part: Part): readonly Token[] {
@@ -102,12 +102,12 @@ function commandOf(all: readonly Token[], dialect: Dialect, part: Part): readonl
 
 /** Commands match wildcards themselves here, so quotes do not stop a path from being one. */
 function expand({ value, quoted }: Token, context: ProgramContext): string[] {
-  const { part, place, dialect } = context;
-  const word = dialect === 'powershell' ? value.replace(/^~(?=$|[/\\])/, () => place.run.machine.home) : value;
+  const { part, position, dialect } = context;
+  const word = dialect === 'powershell' ? value.replace(/^~(?=$|[/\\])/, () => position.analysis.machine.home) : value;
   if (!/[*?]/.test(word) || isComputed(word) || word.startsWith('-') || (quoted && /\s/.test(word))) return [word];
-  const pattern = spelled(word, dialect, place.run.machine).replaceAll('\\', '/');
+  const pattern = nativePath(word, dialect, position.analysis.machine).replaceAll('\\', '/');
   part.globs.push(pattern);
-  const found = place.run.machine.glob(pattern, part.cwd, true);
-  if (!found) tooMuch(part);
+  const found = position.analysis.machine.glob(pattern, part.cwd, true);
+  if (!found) tooLarge(part);
   return found?.length ? found : [word];
 }

@@ -7,7 +7,7 @@ import fc from 'fast-check';
 import { decide } from '../../../src/policy/decide';
 import { isDeniedPath } from '../../../src/policy/paths/denied';
 import { policyFrom } from '../../../src/settings/policy';
-import { TYPE_NAMES, typeMatcher } from '../../../src/shell/programs/file-types';
+import { TYPE_NAMES, typeMatcher } from '../../../src/shell/programs/search/file-types';
 import { onPath } from '../../rig/cache';
 import { writeFiles } from '../../rig/files';
 import { command, useWorkspace } from '../../support/workspace';

@@ -1,0 +1,159 @@
+import { type Arguments, has, valuesOf } from '../../table/flags';
+import {
+  CONNECTS,
+  online,
+  type Program,
+  query,
+  risk,
+  RUNS,
+  type ProgramContext,
+  type Table,
+  use,
+  withSubcommands,
+} from '../../table/program';
+import { BUILD_GOALS, ENTITY_FRAMEWORK } from './databases';
+import { VERSIONED, versioned } from '../versions';
+
+function changeOperands(args: Arguments, context: ProgramContext): void {
+  // What follows a flag that the row does not name may be that flag's value.
+  const doubtful = new Set(args.afterUnknown);
+  for (const [index, path] of args.operands.entries()) {
+    if (!doubtful.has(index)) use(context, path, 'change');
+  }
+}
+
+/** Its operands are changed when one of these flags is given. */
+function fixes(flags: string, more?: Program): Program {
+  return {
+    style: 'exact',
+    flags,
+    ...more,
+    inspect: (args, context) => {
+      if (has(args, ...flags.split(' '))) changeOperands(args, context);
+    },
+  };
+}
+
+/** Its operands are changed unless it is told only to check them. */
+const formats: Program = {
+  style: 'exact',
+  flags: '--check|--check-only --diff -q|--quiet',
+  inspect: (args, context) => {
+    if (!has(args, '--check', '--diff')) changeOperands(args, context);
+  },
+};
+
+/** A module at a version, as in `example.com/a@latest`, is fetched from where it names. */
+function byVersion({ operands }: Arguments, context: ProgramContext): void {
+  if (operands.some((word) => word.includes('@'))) risk(context, 'go MODULE@VERSION', CONNECTS);
+}
+
+/** Compilers, build tools and formatters: where they work, what they write, and their few read-only forms. */
+export const TOOLCHAINS: Table = {
+  pytest: {
+    style: 'exact',
+    values: '-k -m -p -c -o -n -W --basetemp',
+    attached: '-r',
+    writes: '--junitxml|--junit-xml',
+    inspect: (args, context) => {
+      for (const path of valuesOf(args, '--basetemp')) use(context, path, 'remove', { recursive: true });
+    },
+  },
+  prettier: fixes('--write -w', { values: '--config --ignore-path --log-level --parser' }),
+  eslint: fixes('--fix', {
+    values: '-c|--config --ext --ignore-pattern --rule -f|--format',
+    writes: '-o|--output-file',
+  }),
+  // With a row, a script that they check is not taken for one that they may run.
+  'shellcheck shfmt mypy pyright pylint flake8': {},
+  biome: { sub: { 'check format lint': fixes('--write --fix') } },
+  'black isort rustfmt': formats,
+  ruff: { sub: { format: formats, check: fixes('--fix') } },
+  tsc: { ...versioned('--version|-v'), writes: '--outDir --outFile' },
+  go: withSubcommands(
+    { style: 'single-dash', chdir: '-C' },
+    {
+      version: { ...query, operands: 'read', flags: '-m -v -json' },
+      doc: {
+        ...query,
+        flags: '-all -c -cmd -short -src -u',
+        risky: { '-http': 'starts a server' },
+        inspect: byVersion,
+      },
+      list: {
+        ...query,
+        flags: '-m -e -json -deps -test -find',
+        values: '-f -tags',
+        risky: { '-toolexec -export -compiled': RUNS, '-u -versions -retracted': CONNECTS },
+        inspect: byVersion,
+      },
+      env: {
+        ...query,
+        safeFlags: '-json',
+        readOnly: ({ operands }) => operands.length > 0,
+        risky: { '-w -u': 'changes the settings of Go' },
+      },
+      'build test run vet': {
+        values: '-run -bench -tags -exec -toolexec -vettool',
+        writes: '-o -coverprofile -cpuprofile -memprofile -trace',
+        risky: { '-exec -toolexec -vettool': RUNS },
+      },
+      'get install': online,
+      mod: { sub: { 'download tidy vendor': online } },
+    },
+  ),
+  'gofmt goimports gofumpt': fixes('-w', {
+    style: 'single-dash',
+    readOnly: true,
+    operands: 'read',
+    safeFlags: '-l -d -s -e',
+    values: '-r -local',
+    writes: '-cpuprofile',
+    risky: { '-w': 'changes files in place' },
+  }),
+  cargo: withSubcommands(
+    { ...VERSIONED, flags: '--version|-V', values: '--color --config -Z', chdir: '-C', writes: '--target-dir' },
+    {
+      'install add update fetch publish search login yank': online,
+      'new init': { operands: 'change', values: '--name --vcs --edition' },
+      'version locate-project pkgid': { ...query, flags: '--workspace -v|--verbose', values: '--message-format' },
+      'test|t build|b check|c run|r bench clippy fmt fix doc clean': {
+        chdir: '--manifest-path',
+        risky: { '--config': RUNS },
+      },
+    },
+  ),
+  rustc: { ...versioned('--version|-V -vV|-Vv'), style: 'single-dash', writes: '-o' },
+  javac: { ...versioned('--version -version'), style: 'single-dash' },
+  'gcc g++ cc c++ clang clang++ gfortran': {
+    ...versioned('--version -v -dumpversion -dumpfullversion -dumpmachine -print-search-dirs'),
+    style: 'single-dash',
+    writes: '-o',
+  },
+  'make|gmake': { ...VERSIONED, goals: true, chdir: '-C|--directory', reads: '-f|--file|--makefile' },
+  'mvn|mvnw': {
+    style: 'single-dash',
+    goals: true,
+    chdir: '-f|--file',
+    values: '-pl -P -s',
+    inspect: (args, context, commands) => {
+      BUILD_GOALS.inspect?.(args, context, commands);
+      context.part.network ||= args.operands.some((goal) => /^(?:deploy|dependency:|release:)/.test(goal));
+    },
+  },
+  'gradle|gradlew': {
+    style: 'exact',
+    goals: true,
+    chdir: '-p|--project-dir',
+    values: '-x|--exclude-task',
+    attached: '-P -D',
+    inspect: (args, context, commands) => {
+      BUILD_GOALS.inspect?.(args, context, commands);
+      context.part.network ||= args.operands.some((task) => /(?:^|:)publish(?!ToMavenLocal)/.test(task));
+    },
+  },
+  dotnet: {
+    ...versioned('--version --info --list-sdks --list-runtimes'),
+    sub: { 'restore add nuget': online, ef: ENTITY_FRAMEWORK },
+  },
+};

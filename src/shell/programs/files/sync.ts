@@ -1,0 +1,162 @@
+import { type Arguments, has, valuesOf } from '../../table/flags';
+import { type Program, risk, RUNS, type ProgramContext, type Table, use } from '../../table/program';
+import { lastName } from '../../word';
+import { remove, transfer } from './writers';
+
+const DELETES_AT_TARGET = 'deletes files at the target';
+const DELETES_SOURCE = 'deletes what it copies';
+
+/** `host:path`, `remote:path` or `s3://bucket`, but not a drive. */
+const isRemote = (path: string): boolean => /^[^/\\]{2,}:|^:/.test(path);
+const local = (paths: readonly string[]): string[] => paths.filter((path) => !isRemote(path));
+
+/** It makes its second operand like its first. With one of the `deleting` flags, or always, it removes the rest. */
+function mirrors(deleting: string | undefined, more?: Program): Program {
+  return {
+    network: true,
+    style: 'exact',
+    ...more,
+    ...(deleting === undefined ? { risk: DELETES_AT_TARGET } : { risky: { [deleting]: DELETES_AT_TARGET } }),
+    inspect: (args, context) => {
+      const deletes = deleting === undefined || has(args, deleting.split('|', 1).join());
+      const isDryRun = args.flags.some(({ name, value }) => /^--dry-?run$/.test(name) && value === undefined);
+      // An operand after an unknown flag may be that flag's value, so each one but the first may be the target.
+      if (deletes && !isDryRun) remove(local(args.operands.slice(1)), true, context);
+    },
+  };
+}
+
+const empties: Program = {
+  network: true,
+  risk: 'deletes all that its folders hold',
+  inspect: ({ operands }, context) => remove(local(operands), true, context),
+};
+const moves: Program = {
+  network: true,
+  risk: DELETES_SOURCE,
+  inspect: ({ operands }, context) => removeSources(operands, context),
+};
+
+const cloud = (sub: Table, values?: string): Program => ({ network: true, style: 'exact', values, sub });
+
+/** Programs that copy whole folders, also to other machines, and can delete what the source lacks. */
+export const SYNC: Table = {
+  scp: { network: true, operands: 'text', values: '-P -i -o -F -J -l -c -S', inspect: copies },
+  rsync: {
+    operands: 'text',
+    values: `-e --exclude --include --filter|-f --port --chmod --chown --bwlimit --timeout --max-size --min-size
+      --max-delete --backup-dir --suffix --link-dest --rsync-path --log-file --out-format --info`,
+    flags: '-a|--archive -r|--recursive -n|--dry-run',
+    reads: '--files-from --exclude-from --include-from --password-file',
+    risky: {
+      '--delete|--del|--delete-before|--delete-during|--delete-delay|--delete-after|--delete-excluded|--delete-missing-args':
+        DELETES_AT_TARGET,
+      '--remove-source-files|--remove-sent-files': DELETES_SOURCE,
+      '-e|--rsh': RUNS,
+    },
+    inspect: rsync,
+  },
+  rclone: cloud(
+    {
+      sync: mirrors(undefined),
+      bisync: empties,
+      'purge delete deletefile rmdirs dedupe cleanup': empties,
+      'move moveto': moves,
+    },
+    '--config --log-file --log-level --transfers --checkers --exclude --include --filter --bwlimit',
+  ),
+  aws: cloud(
+    {
+      s3: cloud({ sync: mirrors('--delete', { style: undefined }), mv: moves, 'rm rb': empties }, '--profile --region'),
+    },
+    '--profile --region --endpoint-url --output',
+  ),
+  gsutil: cloud({ rsync: mirrors('-d'), mv: moves, 'rm rb': empties }, '-o -h -u -i'),
+  gcloud: cloud(
+    { storage: cloud({ rsync: mirrors('--delete-unmatched-destination-objects'), mv: moves, rm: empties }) },
+    '--project --account --configuration',
+  ),
+  azcopy: cloud({ sync: mirrors('--delete-destination'), 'remove|rm': empties }),
+  az: cloud({ storage: cloud({ blob: cloud({ sync: mirrors(undefined) }) }) }),
+  restic: {
+    style: 'exact',
+    values: '-r|--repo',
+    sub: {
+      restore: {
+        style: 'exact',
+        values: '-t|--target',
+        risky: { '--delete': DELETES_AT_TARGET },
+        inspect: (args, context) => {
+          if (has(args, '--delete') && !has(args, '--dry-run')) remove(valuesOf(args, '-t'), true, context);
+        },
+      },
+    },
+  },
+  s3cmd: cloud({ sync: mirrors('--delete-removed') }, '-c|--config'),
+  s5cmd: cloud({ sync: mirrors('--delete') }, '--endpoint-url --profile'),
+  b2: cloud({ sync: mirrors('--delete') }),
+  'mc mcli': { sub: { mirror: mirrors('--remove') } },
+  lftp: {
+    network: true,
+    values: '-c -e -u -p',
+    inspect: (args, context) => {
+      const lines = [...valuesOf(args, '-c', '-e'), context.position.stdin ?? ''].flatMap((text) =>
+        text.split(/[;\n]/),
+      );
+      for (const words of lines.map((line) => line.trim().split(/\s+/))) {
+        if (words[0] !== 'mirror' || !words.some((word) => /^(?:--delete|-[a-z]*e)/i.test(word))) continue;
+        risk(context, 'lftp mirror --delete', DELETES_AT_TARGET);
+        const [, , target = '.'] = words.filter((word) => !word.startsWith('-'));
+        const uploads = words.some((word) => /^(?:--reverse|-[a-zA-Z]*R)/.test(word));
+        if (!uploads) remove([target.replace(/^~/, () => context.position.analysis.machine.home)], true, context);
+      }
+    },
+  },
+  unison: { ...empties, network: false, style: 'single-dash', risk: 'deletes files on one side that the other lacks' },
+};
+
+function removeSources(operands: readonly string[], context: ProgramContext): void {
+  remove(local(operands.slice(0, -1)), true, context);
+}
+
+function copies({ operands }: Arguments, context: ProgramContext): void {
+  context.part.network ||= operands.some(isRemote);
+  const sources = operands.slice(0, -1);
+  const target = operands.at(-1) ?? '';
+  if (isRemote(target)) {
+    for (const path of local(sources)) use(context, path, 'read');
+  } else if (sources.some(isRemote)) use(context, target, 'overwrite');
+  // A source that ends in a slash stands for what it holds.
+  else
+    transfer(
+      'copy',
+      sources.map((path) => path.replace(/\/$/, '/.')),
+      target,
+      context,
+    );
+}
+
+function rsync(args: Arguments, context: ProgramContext): void {
+  rsyncWith(args.operands, args, context);
+  // What follows an unknown flag may be its value, and then an earlier operand is the target.
+  const doubtful = new Set(args.afterUnknown);
+  const last = args.operands.findLastIndex((_, at) => at < 2 || !doubtful.has(at));
+  if (last < args.operands.length - 1) rsyncWith(args.operands.slice(0, last + 1), args, context);
+}
+
+function rsyncWith(operands: readonly string[], args: Arguments, context: ProgramContext): void {
+  const target = operands.at(-1) ?? '';
+  copies({ ...args, operands }, context);
+  if (has(args, '-n')) return;
+  if (has(args, '--remove-source-files')) removeSources(operands, context);
+  if (!has(args, '--delete') || isRemote(target)) return;
+  // It deletes only in the folders that it fills.
+  const names = operands
+    .slice(0, -1)
+    .map((source) => (/[/:]$/.test(source) ? '.' : lastName(source.replace(/^.*:/, ''))));
+  remove(
+    [...new Set(names)].map((name) => `${target}/${name}`),
+    true,
+    context,
+  );
+}

@@ -1,0 +1,60 @@
+import { type Arguments, has, valuesOf } from '../../table/flags';
+import { type Program, type ProgramContext, type Table, typeOf } from '../../table/program';
+
+export const isInput = (file = '-'): boolean => file === '-' || file === '/dev/stdin';
+
+/** A script and its arguments. Where none is named, it is the file of `sh < FILE`, `cat FILE | sh` or `sh <(cat FILE)`. */
+export function orFedScript(words: readonly string[], { part, position }: ProgramContext): readonly string[] {
+  const [name, ...rest] = words;
+  if (!isInput(name) && !name?.startsWith('/dev/fd/')) return words;
+  const cat = position.analysis.parts.slice(-2).find(({ isPiped, calls }) => isPiped && calls[0]?.name === 'cat');
+  const file = part.files.find(({ redirect, how }) => redirect && how === 'read') ?? cat?.files[0];
+  return file ? [file.path, ...rest] : [];
+}
+
+/** The script file is its first operand, unless one of these flags gives it code instead. */
+export function scriptUnless(...flags: string[]): (args: Arguments, context: ProgramContext) => readonly string[] {
+  return (args, context) => {
+    const { operands, afterUnknown } = args;
+    if (has(args, ...flags)) return [];
+    // After a flag that is not known, a word that looks like no file is that flag's value.
+    const isValue = afterUnknown.includes(0) && !/[./]/.test(operands[0] ?? '') && operands[0] !== '-';
+    const at = isValue ? operands.findIndex((word) => /^[^-].*\.\w+$/.test(word)) : 0;
+    return orFedScript(operands.slice(Math.max(0, at)), context);
+  };
+}
+
+/** Node finds `seed.js` by the name `seed`. */
+function nodeScript(args: Arguments, context: ProgramContext): readonly string[] {
+  const [name, ...rest] = scriptUnless('-e', '-p')(args, context);
+  if (name === undefined) return [];
+  return [[name, `${name}.js`, `${name}.ts`].find((path) => typeOf(context, path) === 'file') ?? name, ...rest];
+}
+
+function interpreter(code: string, values = ''): Program {
+  const script = scriptUnless(...code.split(' ').map((spellings) => spellings.replace(/\|.*/, '')));
+  return { ordered: true, style: 'exact', values: `${code} ${values}`, script };
+}
+
+/** Programs that run a script file. Limits know the script by its name. Shells are in shells.ts. */
+export const INTERPRETERS: Table = {
+  'python|py pypy ipython': {
+    ...interpreter('-c', '-W -X'),
+    flags: '-u -B -E -I -O -s -S',
+    attached: '-m',
+    script: (args, context) => {
+      if (!has(args, '-m')) return scriptUnless('-c')(args, context);
+      const [module, ...rest] = [...valuesOf(args, '-m'), ...args.operands];
+      return module === undefined ? [] : [`${module.replaceAll('.', '/')}.py`, ...rest];
+    },
+    inspect: (args, _, commands) => {
+      if (has(args, '-m')) commands.push([...valuesOf(args, '-m'), ...args.operands]);
+    },
+  },
+  'node|nodejs tsx ts-node vite-node zx': {
+    ...interpreter('-e|--eval -p|--print', '-r|--require --import --loader --env-file --tsconfig -P|--project'),
+    script: nodeScript,
+  },
+  php: { ...interpreter('-r', '-c -d'), flags: '-f' },
+  'lua luajit julia rscript groovy tclsh expect osascript': interpreter('-e'),
+};

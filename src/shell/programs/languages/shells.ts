@@ -1,0 +1,121 @@
+import { type Arguments, has, valuesOf } from '../../table/flags';
+import { doubt } from '../../part';
+import { type Program, runScript, type ProgramContext, type Table, use } from '../../table/program';
+import { isComputed } from '../../word';
+import { isInput, orFedScript } from './interpreters';
+
+/** What other shells read as Bash does: words, lists, pipes and redirects, with no escape, bracket or keyword. */
+const COMMON_SYNTAX = /^(?:[\w\s./:=@,+~*?;|&<>-]|\$\w|'[^'\\!\n]*'|"(?:[^"\\`!$]|\$\w)*")*$/;
+const KEYWORD = /(?:^|[;|&\n])\s*(?:and|or|not|begin|if|for|foreach|while|repeat|function|switch|set|abbr|emit)\b/;
+const MAX_FOREIGN_SCRIPT = 4096;
+
+/** `-C` stands for the flag whose code runs before the rest. */
+const foreign = (values: string): Program => ({
+  ordered: true,
+  operands: 'text',
+  values: `-c|--command|--commands ${values}`,
+  inspect: foreignShell,
+  script: shellScript,
+});
+
+export const SHELLS: Table = {
+  'sh bash zsh dash ksh mksh ash rbash': {
+    ordered: true,
+    operands: 'text',
+    values: '-o -O',
+    reads: '--rcfile --init-file',
+    inspect: shell,
+    script: shellScript,
+  },
+  'fish elvish xonsh': foreign('-C|--init-command -d|--debug -o|--debug-output -f|--features -p|--profile'),
+  'csh tcsh': foreign(''),
+  nu: foreign('-C|-e|--execute --config --env-config -m|--table-mode'),
+  'source|.': {
+    operands: ['read', 'text'],
+    style: 'none',
+    script: (args, context) => orFedScript(args.operands, context),
+    inspect: (args, context) => {
+      if (readsInput(args) && context.position.stdin !== undefined) runScript(context, context.position.stdin);
+    },
+  },
+  'powershell|pwsh': {
+    style: 'none',
+    inspect: powershell,
+    script: ({ operands }) =>
+      operands.slice(
+        Math.max(
+          0,
+          operands.findIndex((word) => /\.ps1$/i.test(word)),
+        ),
+      ),
+  },
+  cmd: {
+    style: 'none',
+    inspect: ({ operands }, context) => {
+      const at = operands.findIndex((word) => /^\/\/?[ck]$/i.test(word));
+      if (at >= 0) runScript(context, rejoin(operands.slice(at + 1)), 'cmd');
+    },
+  },
+};
+
+const readsInput = (args: Arguments): boolean => isInput(args.operands[0]) || has(args, '-s');
+
+/** Also the file of `sh -c "$(cat FILE)"`. */
+function shellScript(args: Arguments, context: ProgramContext): readonly string[] {
+  if (!has(args, '-c')) return orFedScript(has(args, '-s') ? ['-', ...args.operands] : args.operands, context);
+  return isComputed(valuesOf(args, '-c')[0] ?? args.operands[0] ?? '') ? orFedScript([], context) : [];
+}
+
+function shell(args: Arguments, context: ProgramContext, commands: (readonly string[])[]): void {
+  const [first, ...rest] = args.operands;
+  const { stdin } = context.position;
+  // `+x` turns an option off, and more options may follow it.
+  if (first?.startsWith('+'))
+    commands.push([
+      'sh',
+      ...args.flags.flatMap(({ name }) => (name === '-c' ? name : [])),
+      ...rest.slice(/o$/i.test(first) ? 1 : 0),
+    ]);
+  else if (has(args, '-c')) runScript(context, first ?? '', 'bash', rest);
+  else if (!readsInput(args)) runsFile(args, context);
+  else if (stdin !== undefined) runScript(context, stdin);
+}
+
+function runsFile({ operands: [file = '', ...rest] }: Arguments, context: ProgramContext): void {
+  use(context, file, 'read');
+  context.part.mentions.push({ words: rest, cwd: context.cwd });
+}
+
+/** Its code is read as Bash, which shows what to deny. Anything but the common syntax may run something else. */
+function foreignShell(args: Arguments, context: ProgramContext): void {
+  const scripts = valuesOf(args, '-c', '-C');
+  const { stdin } = context.position;
+  if (!has(args, '-c') && !readsInput(args)) runsFile(args, context);
+  else if (!has(args, '-c') && stdin !== undefined) scripts.push(stdin);
+  const isCommon = (text: string): boolean =>
+    isComputed(text) || (text.length <= MAX_FOREIGN_SCRIPT && COMMON_SYNTAX.test(text) && !KEYWORD.test(text));
+  if (!scripts.every(isCommon))
+    doubt(context.part, 'unparsed', 'It has syntax of a shell that Countersign cannot read.');
+  for (const script of scripts) runScript(context, script.replace(/(?<=^|[;|&\n]) *(?:and|or|not|begin) /g, ' '));
+}
+
+function powershell({ operands }: Arguments, context: ProgramContext): void {
+  for (let at = 0; at < operands.length; at++) {
+    const word = (operands[at] ?? '').toLowerCase();
+    const is = (flag: string): boolean => word.length > 1 && flag.startsWith(word);
+    if (is('-file') || word.endsWith('.ps1')) return;
+    if (is('-encodedcommand') || word === '-ec') {
+      const text = Buffer.from(operands[at + 1] ?? '', 'base64').toString('utf16le');
+      doubt(context.part, 'syntax', 'Its command is encoded.');
+      return runScript(context, text, 'powershell');
+    }
+    if (is('-command')) return runScript(context, operands.slice(at + 1).join(' '), 'powershell');
+    if (!word.startsWith('-')) return runScript(context, operands.slice(at).join(' '), 'powershell');
+    if (/^-(?:ex|ep|w|v|in|o)/.test(word)) at++;
+  }
+}
+
+/** One word is a whole command line. Several are put together again. */
+function rejoin(words: readonly string[]): string {
+  return words.length === 1 ? words.join('') : words.map((word) => (/\s/.test(word) ? `"${word}"` : word)).join(' ');
+}

@@ -1,0 +1,101 @@
+import { type Arguments, has } from '../../table/flags';
+import { CONNECTS, lister, type Program, query, reporter, risk, type Table, use } from '../../table/program';
+import { isComputed } from '../../word';
+
+const TABLE = '-b|--bytes -J|--json -n|--noheadings -r|--raw --output-all';
+const SETS_KERNEL = 'changes the settings of the kernel';
+const noOperands = ({ operands }: Arguments): boolean => operands.length === 0;
+
+const shows: Program = { ...query, sub: { 'show list|ls get': query } };
+
+/** Programs that list the machine's devices, mounts, interfaces, users and packages. */
+export const MACHINE: Table = {
+  lscpu: reporter({
+    flags: '-a|--all -b|--online -c|--offline -B|--bytes -J|--json -x|--hex -y|--physical --output-all',
+    attached: '-C|--caches -e|--extended -p|--parse',
+  }),
+  lsmem: reporter({ flags: `-a|--all -P|--pairs --summary ${TABLE}`, values: '-o|--output' }),
+  lsblk: lister({
+    flags: `-a|--all -A|--noempty -d|--nodeps -D|--discard -f|--fs -i|--ascii -l|--list -m|--perms -M|--merge -O -p|--paths
+      -P|--pairs -s|--inverse -S|--scsi -N|--nvme -t|--topology -T|--tree -z|--zoned ${TABLE}`,
+    values: '-o|--output -e|--exclude -I|--include -x|--sort -w|--width',
+  }),
+  findmnt: lister({
+    flags: `-a|--ascii -A|--all -c|--canonicalize -D|--df -e|--evaluate -f|--first-only -i|--invert -k|--kernel -l|--list
+      -m|--mtab -P|--pairs -R|--submounts -s|--fstab -u|--notruncate -U|--uniq -v|--nofsroot --real --pseudo --tree
+      ${TABLE}`,
+    values: '-o|--output -O|--options -t|--types -S|--source -T|--target -M|--mountpoint -d|--direction',
+    reads: '-F|--tab-file',
+  }),
+  'lsns lslocks': reporter({ flags: `-l|--list -u|--notruncate ${TABLE}`, values: '-o|--output -p -t|--type' }),
+  lsusb: reporter({ flags: '-v|--verbose -t|--tree', values: '-s -d' }),
+  lspci: reporter({
+    flags: '-b -D -k -m -n -P -t -v',
+    values: '-s -d',
+    reads: '-i -p -F',
+    risky: { '-q -Q': CONNECTS },
+  }),
+  'lsmod vm_stat logname': query,
+  lsb_release: reporter({ flags: '-a|--all -c|--codename -d|--description -i|--id -r|--release -s|--short -v' }),
+  free: reporter({
+    flags:
+      '-b|--bytes -k|--kibi -m|--mebi -g|--gibi -h|--human -l|--lohi -t|--total -w|--wide --kilo --mega --giga --si',
+    values: '-c|--count -s|--seconds',
+  }),
+  vmstat: reporter({
+    flags: '-a|--active -d|--disk -D|--disk-sum -f|--forks -m|--slabs -n -s|--stats -t|--timestamp -w|--wide',
+    values: '-S|--unit',
+  }),
+  'iostat mpstat': reporter({ flags: '-A -c -C -d -h -k -m -t -u -w -x -y -z', values: '-P' }),
+  ipcs: reporter({ flags: '-a|--all -c -l|--limits -m|--shmems -p -q|--queues -s|--semaphores -t -u|--summary' }),
+  last: reporter({ flags: '-a -F -i -R -w -x', values: '-n|--limit', reads: '-f|--file' }),
+  mountpoint: lister({ flags: '-d|--fs-devno -q|--quiet -x|--devno' }),
+  'hostnamectl timedatectl localectl': { readOnly: noOperands, flags: '--no-pager', sub: { status: query } },
+  'nvidia-smi': reporter({
+    readOnly: noOperands,
+    style: 'single-dash',
+    flags: '-L|--list-gpus -q|--query --query-gpu --query-compute-apps --format',
+    values: '-i|--id -d|--display',
+    writes: '-f|--filename',
+  }),
+  // Without -p it writes its cache.
+  ldconfig: reporter({ readOnly: (args) => has(args, '-p') && noOperands(args), flags: '-p|--print-cache' }),
+  // An operand of these is the file of logins to read.
+  'uptime who users': reporter({
+    operands: 'read',
+    flags: '-a|--all -b|--boot -H|--heading -m -p|--pretty -q|--count -r|--runlevel -s|--since -T -u',
+  }),
+  w: reporter({ flags: '-h|--no-header -s|--short -f|--from -i|--ip-addr -u' }),
+  getent: {
+    sub: {
+      'passwd group services protocols': query,
+      'hosts ahosts ahostsv4 ahostsv6': { network: true, risk: CONNECTS },
+      'shadow gshadow': { risk: 'prints the hashes of passwords' },
+    },
+  },
+  sysctl: reporter({
+    flags: '-a|-A|--all -n|--values -N|--names -e|--ignore -h',
+    risky: { '-w|--write -p|-f|--load --system': SETS_KERNEL },
+    inspect: (args, context) => {
+      if (args.operands.some((word) => word.includes('=') || isComputed(word))) risk(context, 'sysctl -w', SETS_KERNEL);
+      if (has(args, '-p')) for (const path of args.operands) use(context, path, 'read');
+    },
+  }),
+  mount: { readOnly: noOperands, flags: '-l|--show-labels', values: '-t|--types' },
+  ifconfig: { readOnly: ({ operands, mayHideFlag }) => operands.length <= 1 && !mayHideFlag, flags: '-a -l -s -v' },
+  ip: {
+    style: 'single-dash',
+    flags: '-4 -6 -br|-brief -c|-color -d|-details -j|-json -o|-oneline -p|-pretty -s|-stats',
+    sub: { 'address addr a link l route r neighbour neighbor neigh rule': shows },
+  },
+  'dpkg dpkg-query': {
+    style: 'exact',
+    readOnly: ({ flags, mayHideFlag }) => flags.length > 0 && !mayHideFlag,
+    flags: `-l|--list -L|--listfiles -s|--status -S|--search -W|--show --get-selections --print-architecture
+      --print-foreign-architectures`,
+    values: '--showformat',
+  },
+  'apt-cache': {
+    sub: { 'policy show search depends rdepends madison': reporter({ flags: '-n|--names-only --installed' }) },
+  },
+};

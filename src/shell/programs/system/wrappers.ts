@@ -1,0 +1,170 @@
+import { type Arguments, has, valuesOf } from '../../table/flags';
+import { doubt } from '../../part';
+import { mayRun, type Program, runScript, type ProgramContext, type Table } from '../../table/program';
+import { isComputed, quoted, SPLITS, UNKNOWN } from '../../word';
+
+/** More input than this counts as unknown: in characters for xargs, and in items for parallel. */
+const MAX_INPUT = 65_536;
+const MAX_TURNS = 200;
+
+const wrapper = (more?: Program): Program => ({ runs: 'wrapper', ...more });
+
+/** Programs whose job is to run another. Package managers' runners are in packages.ts. */
+export const WRAPPERS: Table = {
+  'time|gtime': {
+    runs: 'transparent',
+    readOnly: true,
+    flags: '-p -v|--verbose -l',
+    values: '-f|--format',
+    writes: '-o|--output',
+  },
+  'timeout|gtimeout': {
+    runs: 'transparent',
+    readOnly: true,
+    skip: 1,
+    flags: '--foreground --preserve-status -v|--verbose',
+    values: '-k|--kill-after -s|--signal',
+  },
+  nice: { runs: 'transparent', readOnly: true, values: '-n|--adjustment' },
+  'sudo|doas|pkexec|run0|gsudo': {
+    runs: 'sudo',
+    values: `-u|--user -g|--group -h|--host -p|--prompt -C|--close-from -r|--role -t|--type -T|--command-timeout
+      -U|--other-user -R|--chroot`,
+    chdir: '-D|--chdir',
+    flags:
+      '-s|--shell|-i|--login -A|--askpass -b -E|--preserve-env -H|--set-home -k -n|--non-interactive -P -S|--stdin',
+    inspect: (args, context) => {
+      // Its shell gets a quoted command, or else reads the standard input.
+      const script =
+        args.operands.length === 0
+          ? context.position.stdin
+          : args.operands.find((word, at) => at === 0 && word.includes(' '));
+      if (has(args, '-s') && script !== undefined) runScript(elevate(context), script);
+    },
+  },
+  'su runuser sg': {
+    values: '-c|--command|--session-command -s|--shell -g -u',
+    inspect: (args, context) => {
+      for (const script of [...valuesOf(args, '-c'), context.position.stdin ?? '']) runScript(elevate(context), script);
+      mayRun(context, context.part.calls.at(-1)?.words.slice(2) ?? []);
+    },
+  },
+  env: wrapper({
+    flags: '-i|--ignore-environment -0|--null -v|--debug',
+    values: '-u|--unset -a|--argv0 -P -S|--split-string',
+    chdir: '-C|--chdir',
+    inspect: splitString,
+  }),
+  command: wrapper({
+    readOnly: true,
+    flags: '-p -v -V',
+    rewrite: (args) => (has(args, '-v', '-V') ? ['which', ...args.operands] : args.operands),
+  }),
+  exec: wrapper({ flags: '-c -l', values: '-a' }),
+  'builtin nohup busybox toybox noglob nocorrect cross-env shx': wrapper(),
+  setsid: wrapper({ flags: '-c|--ctty -f|--fork -w|--wait' }),
+  'unbuffer chronic': wrapper({ flags: '-p -e -v' }),
+  stdbuf: wrapper({ values: '-i|--input -o|--output -e|--error' }),
+  ionice: wrapper({ flags: '-t|--ignore', values: '-c|--class -n|--classdata' }),
+  caffeinate: wrapper({ flags: '-d -i -m -s -u', values: '-t -w' }),
+  'strace ltrace': wrapper({ flags: '-c -f -t -T -v -y -q', values: '-e -p -s -P -u -E -a -I -S', writes: '-o' }),
+  'xvfb-run': wrapper({ flags: '-a|--auto-servernum -d|--auto-display', values: '-n -s|--server-args -e -f -p -w' }),
+  'taskset chrt chroot': wrapper({ skip: 1, flags: '-c|--cpu-list -a -b -f -i -o -r' }),
+  flock: wrapper({
+    skip: 1,
+    flags: '-n|--nonblock|--nb -s|--shared -x|-e|--exclusive -u|--unlock -o|--close -F|--no-fork',
+    values: '-w|--timeout|--wait -E|--conflict-exit-code',
+    inspect: (args, context) => {
+      if (/^(?:-c|--command)$/.test(args.operands[1] ?? '')) runScript(context, args.operands[2] ?? '');
+    },
+  }),
+  wsl: wrapper({ flags: '-e|--exec', values: '-d|--distribution -u|--user --cd' }),
+  watch: {
+    runs: 'shell',
+    flags: `-b|--beep -c|--color -C|--no-color -e|--errexit -g|--chgexit -p|--precise -r|--no-rerun -t|--no-title
+      -w|--no-wrap -x|--exec`,
+    attached: '-d|--differences',
+    values: '-n|--interval -q|--equexit -s|--shotsdir',
+    rewrite: (args) => [(has(args, '-x') ? args.operands.map(quoted) : args.operands).join(' ')],
+  },
+  concurrently: {
+    style: 'exact',
+    values: '-n|--names -c|--prefix-colors -p|--prefix -s|--success -m|--max-processes',
+    inspect: ({ operands }, context) => {
+      for (const script of operands) runScript(context, script);
+    },
+  },
+  'script nix-shell': {
+    values: '-c|--command|--run',
+    inspect: (args, context) => {
+      for (const script of valuesOf(args, '-c')) runScript(context, script);
+      // BSD's script takes the command after its file.
+      mayRun(context, context.part.calls.at(-1)?.words.slice(2) ?? []);
+    },
+  },
+  'at batch': { inspect: (_, context) => runScript(context, context.position.stdin ?? '') },
+  trap: {
+    operands: 'text',
+    inspect: ({ operands: [script = '-'] }, context) => runScript(context, script === '-' ? '' : script),
+  },
+  'xargs|gxargs': wrapper({
+    readOnly: true,
+    flags: '-0|--null -r|--no-run-if-empty -t|--verbose -x|--exit',
+    values: '-I -J -R -S -n|--max-args -P|--max-procs -L -s|--max-chars -d|--delimiter -E',
+    attached: '-i|--replace -l|--max-lines -e|--eof',
+    reads: '-a|--arg-file',
+    rewrite: (args) => withInput(args, [UNKNOWN + SPLITS], UNKNOWN),
+    inspect: (args, { position: { stdin } }, commands) => {
+      if (stdin && stdin.length * args.operands.length <= MAX_INPUT && !isComputed(stdin))
+        commands.push(withInput(args, stdin.trim().split(/\s+/), stdin.trim()));
+    },
+  }),
+  parallel: {
+    runs: 'shell',
+    style: 'exact',
+    flags: `-0|--null -k|--keep-order -m -X -q|--quote -r|--no-run-if-empty -t|--verbose -u|--ungroup -v --bar --eta --tag
+      --dry-run --line-buffer|--lb --link --pipe --progress --will-cite`,
+    values:
+      '-j|--jobs|-P|--max-procs -n|--max-args -N -L -I -d|--delimiter --colsep --delay --halt --retries --timeout',
+    reads: '-a|--arg-file',
+    writes: '--joblog',
+    rewrite: parallelLines,
+  },
+  'rtk pkgx env-cmd xcrun ccache sccache fakeroot firejail proxychains proxychains4 torsocks': { runs: 'runner' },
+  'ssh-agent sshpass valgrind winpty rlwrap unshare nsenter numactl prlimit systemd-run systemd-inhibit': {
+    runs: 'runner',
+  },
+  'faketime setarch': { runs: 'runner', skip: 1 },
+  'gosu su-exec': { runs: 'sudo', skip: 1 },
+};
+
+function elevate(context: ProgramContext): ProgramContext {
+  return { ...context, position: { ...context.position, elevated: true } };
+}
+
+function splitString(args: Arguments, context: ProgramContext): void {
+  for (const text of valuesOf(args, '-S')) runScript(context, [text, ...args.operands].join(' '));
+}
+
+/** The input takes the place of the placeholder as one `line`, or else its `words` are added at the end. */
+function withInput(args: Arguments, words: readonly string[], line: string): readonly string[] {
+  const command = args.operands.length === 0 ? ['echo'] : args.operands;
+  const [placeholder = has(args, '-i') ? '{}' : ''] = valuesOf(args, '-I', '-J', '-i');
+  return placeholder ? command.map((word) => word.replaceAll(placeholder, () => line)) : [...command, ...words];
+}
+
+/** Its inputs follow `:::`, or else are not known. Without a command, each input is one. */
+function parallelLines(args: Arguments, context: ProgramContext): readonly string[] {
+  const { operands } = args;
+  const at = operands.findIndex((word) => /^::::?\+?$/.test(word));
+  const command = operands.slice(0, at < 0 ? undefined : at).join(' ');
+  const given = operands[at] === ':::' ? operands.slice(at + 1) : [];
+  if (command.includes('{=')) doubt(context.part, 'unparsed', 'It has Perl code, which could hide a command.');
+  if (command === '') return at < 0 ? [context.position.stdin ?? UNKNOWN] : [...given, given.join(' ') || UNKNOWN];
+  const isOneList = given.length > 0 && given.length <= MAX_TURNS && !given.some((word) => word.startsWith(':::'));
+  const [own] = valuesOf(args, '-I');
+  const line = (own ? command.replaceAll(own, '{}') : command).replace(/\{[\d./#%]+\}/g, UNKNOWN);
+  return (isOneList ? given : [UNKNOWN]).map((input) =>
+    line.includes('{}') ? line.replaceAll('{}', () => quoted(input)) : `${line} ${quoted(input)}`,
+  );
+}
