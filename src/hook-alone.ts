@@ -6,12 +6,9 @@ import { useOf } from './agents/use';
 import { stateFolder } from './bridge/home';
 import { NOTHING, type HookReply, type HookRequest } from './bridge/message';
 import { messageOf } from './common/errors';
-import type { Action } from './policy/action';
-import { withCall, type Context } from './policy/context';
-import { decideLimits } from './policy/decide';
+import { withCall } from './policy/context';
+import { evaluate } from './policy/evaluate';
 import { machineContext } from './policy/machine';
-import { mergeVerdicts, withReason, type Verdict } from './policy/verdict';
-import { neighbourLimits } from './settings/layers/neighbours';
 import { policiesWithoutWindow } from './settings/layers/stored';
 
 export function answerAlone(request: HookRequest): HookReply {
@@ -29,7 +26,7 @@ export function answerAlone(request: HookRequest): HookReply {
     // A command that runs in another folder is still bound by its project's limits.
     const folders = [source.cwd ?? process.cwd(), adapter.project?.() ?? []].flat();
     const context = withCall(machineContext(), { moves: request.moves, isOwnOutput: heard.isOwnOutput });
-    const { decision, reasons } = limitsOn(action, folders, context);
+    const { decision, reasons } = evaluate(action, policiesWithoutWindow(folders, stateFolder()), context).verdict;
     if (decision === 'allow') return NOTHING;
     const why = [...new Set(reasons.map(({ message }) => message))].join(' ');
     if (decision === 'ask' && adapter.ask) return printing(adapter.ask(`Countersign: ${why}`));
@@ -41,14 +38,4 @@ export function answerAlone(request: HookRequest): HookReply {
   } catch (error) {
     return printing(adapter.deny(messageOf(error), call));
   }
-}
-
-function limitsOn(action: Action, folders: readonly string[], context: Context): Verdict {
-  const state = stateFolder();
-  return [...new Set(folders)]
-    .flatMap((folder) => policiesWithoutWindow(folder, state))
-    .map((policy) =>
-      neighbourLimits(action, policy, context, state).reduce(withReason, decideLimits(action, policy, context)),
-    )
-    .reduce(mergeVerdicts);
 }

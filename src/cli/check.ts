@@ -1,10 +1,10 @@
 import { messageOf } from '../common/errors';
 import { subjectOf } from '../policy/action';
+import { evaluate } from '../policy/evaluate';
 import { machineContext } from '../policy/machine';
 import { reasonFor } from '../policy/reason';
 import { strictest, type Decision, type Verdict } from '../policy/verdict';
 import { readActionLine } from '../settings/checks/action-line';
-import { decideIn } from '../settings/checks/examples';
 import { loadPolicies } from '../settings/layers/load';
 import { linesOf, MAX_LINE_MIB } from './lines';
 import { parseOptions, POLICY_OPTIONS } from './options';
@@ -106,7 +106,7 @@ export async function run(args: string[]): Promise<number> {
   const check = (line: unknown): Checked => {
     const action = readActionLine(line, policy.folder);
     const subject = 'paths' in action ? `${action.kind} ${(line as { path?: string }).path ?? '.'}` : subjectOf(action);
-    return { subject, verdict: decideIn(action, policy, context) };
+    return { subject, verdict: evaluate(action, { own: policy }, context).verdict };
   };
   const print = ({ subject, verdict }: Checked): void => {
     process.stdout.write(`${values.json ? JSON.stringify(verdict) : formatVerdict(subject, verdict)}\n`);

@@ -1,86 +1,73 @@
-import { isAbsolute } from 'node:path';
-import { containsPath } from '../common/paths';
 import type { Action } from '../policy/action';
 import { withCall, type Context } from '../policy/context';
-import { decide, decideLimits } from '../policy/decide';
-import { effectsOf } from '../policy/commands/effects';
+import { evaluate, type Policies } from '../policy/evaluate';
 import type { Policy } from '../policy/policy';
 import { reasonFor } from '../policy/reason';
-import { mergeVerdicts, withReason, type Reason, type Verdict } from '../policy/verdict';
+import { mergeVerdicts, withReason } from '../policy/verdict';
 import type { Call } from './event';
 import type { Judgement, PendingCall } from './pending-call';
 import type { Session } from './session';
 
 /** Where the gate gets the policy from. It is asked again for every decision. */
-export interface PolicySource {
+export interface PolicySource extends Pick<Policies, 'neighboursAt'> {
   policyAt(path?: string): Policy;
   context(): Context;
-  /** The limits of folders that the action reaches into, and that the window does not have open. */
-  neighbourLimits?(action: Action, policy: Policy, context: Context): Reason[];
 }
 
-const FOLLOWED = 8;
+/** If a shell may be in more folders than this, its folder counts as unknown. */
+const MAX_SHELL_FOLDERS = 8;
 
-/** Decides a request as things stand now. Where the host leaves something open, the strictest reading counts. */
-export function judge(rules: PolicySource, request: PendingCall, asked: Action = request.call.action): Judgement {
-  const { session, call } = request;
+/** Evaluates a call with what its session knows now. If it could be several actions, the strictest verdict counts. */
+export function judge(source: PolicySource, pending: PendingCall, asked: Action = pending.call.action): Judgement {
+  const { session, call } = pending;
   const context: Context = {
-    ...withCall(rules.context(), call.context),
+    ...withCall(source.context(), call.context),
     planApproved: session.planApproved,
     grants: session.grants.map(({ grant }) => grant),
   };
-  const judgeOne = (action: Action): Judgement => {
-    const policy = policyFor(rules, action, session.cwd);
-    const limits = rules.neighbourLimits?.(action, policy, context) ?? [];
-    return { action, policy, context, verdict: limits.reduce(withReason, verdictOn(call, action, policy, context)) };
-  };
-  const [likeliest = asked, ...others] = readings(request, asked, context);
-  const judged = judgeOne(likeliest);
-  return { ...judged, verdict: others.map((each) => judgeOne(each).verdict).reduce(mergeVerdicts, judged.verdict) };
+  // A ruling replaces the mode and the lists. Like them, it can deny a plan but not approve one.
+  const ruling = call.ruling?.decision === 'deny' || asked.kind !== 'plan' ? call.ruling : undefined;
+  const policies = { own: source.policyAt(session.cwd), neighboursAt: source.neighboursAt, limitsOnly: !!ruling };
+  const judgeOne = (action: Action): Judgement => ({ action, context, ...evaluate(action, policies, context) });
+
+  const shellFolders = call.keepsShell ? existingShellFolders(session, context) : [];
+  const [likeliest = asked, ...others] = possibleActions(pending, asked, shellFolders);
+  const first = judgeOne(likeliest);
+  const all = [first, ...others.map(judgeOne)];
+  let verdict = all.map((each) => each.verdict).reduce(mergeVerdicts);
+  if (ruling) verdict = withReason(verdict, ruling);
+  if (call.needsPerson !== undefined) verdict = withReason(verdict, reasonFor('needs-person', call.needsPerson));
+  if (asked.kind !== 'command' || !call.keepsShell) return { ...first, verdict };
+  const before =
+    shellFolders.length > 0 ? all.filter(({ action }) => shellFolders.includes(action.cwd ?? null)) : [first];
+  return { ...first, verdict, shellFoldersAfter: shellFoldersAfter(before, call) };
 }
 
-/** Notes where an allowed command leaves a shell that lasts. */
-export function followShell({ session, call }: PendingCall, { action, policy, context }: Judgement): void {
-  if (action.kind !== 'command' || !call.keepsShell) return;
-  const followed = shellFolders(session, context);
-  const before = followed.length > 0 ? followed : [action.cwd ?? null];
-  const after = before.flatMap((cwd) => effectsOf({ ...action, cwd }, policy, context).cwdsAfter);
-  const folders = [...new Set(call.mayGetOwnShell ? [...before, ...after] : after)];
-  session.shellFolders = folders.length > FOLLOWED ? [null] : folders;
+/** Where a shell may be after the command, given the command's judgement in each folder where it may be now. */
+function shellFoldersAfter(judgements: readonly Judgement[], { mayGetOwnShell }: Call): (string | null)[] {
+  const unmoved = mayGetOwnShell ? judgements.map(({ action }) => action.cwd ?? null) : [];
+  const folders = [...new Set([...unmoved, ...judgements.flatMap(({ effects }) => effects?.cwdsAfter ?? [])])];
+  return folders.length > MAX_SHELL_FOLDERS ? [null] : folders;
 }
 
-/** A `cd` to a folder that is not there failed. */
-function shellFolders(session: Session, { files }: Context): (string | null)[] {
+/** Skips folders that do not exist, since a `cd` to them failed. */
+function existingShellFolders(session: Session, { files }: Context): (string | null)[] {
   return session.shellFolders.filter((folder) => folder === null || files.typeOf(folder) !== undefined);
 }
 
-/** The actions that a call could be, the likeliest first. */
-function readings({ session, source, call, depth }: PendingCall, asked: Action, context: Context): Action[] {
+/** The actions that a call could be, the likeliest first: one for each possible folder and agent name. */
+function possibleActions(
+  { session, source, depth }: PendingCall,
+  asked: Action,
+  shellFolders: readonly (string | null)[],
+): Action[] {
   const stated = asked.cwd === undefined ? (source.cwd ?? session.cwd) : asked.cwd;
-  // The host may also have opened a new shell, so `stated` stays in.
-  const folders = [...new Set([...(call.keepsShell ? shellFolders(session, context) : []), stated])];
+  // The agent may have opened a new shell, so the folder that it states is possible too.
+  const folders = [...new Set([...shellFolders, stated])];
   const names = [...new Set([asked.agentName ?? [], session.children.agentNamesFor(source)].flat())];
   const counted: Action =
     asked.kind === 'child' ? { ...asked, depth: depth + 1, runningChildren: session.children.running.length } : asked;
   return folders.flatMap((cwd) =>
     (names.length > 0 ? names : [undefined]).map((agentName) => ({ ...counted, cwd, agentName })),
   );
-}
-
-/** The policy of the workspace folder that the action is in, or else of the session's. */
-function policyFor(rules: PolicySource, action: Action, sessionFolder: string | undefined): Policy {
-  const path = ('paths' in action ? action.paths[0] : undefined) ?? action.cwd;
-  if (path && isAbsolute(path)) {
-    const policy = rules.policyAt(path);
-    if (policy.folder !== undefined && containsPath(policy.folder, path)) return policy;
-  }
-  return rules.policyAt(sessionFolder);
-}
-
-function verdictOn({ ruling, needsPerson }: Call, action: Action, policy: Policy, context: Context): Verdict {
-  // A ruling stands in for the mode and the lists, and none of those can approve a plan.
-  const applies = ruling && (ruling.decision === 'deny' || action.kind !== 'plan');
-  const verdict = applies ? withReason(decideLimits(action, policy, context), ruling) : decide(action, policy, context);
-  if (needsPerson === undefined) return verdict;
-  return withReason(verdict, reasonFor('needs-person', needsPerson));
 }

@@ -1,7 +1,6 @@
 import type { Action } from '../policy/action';
 import type { Context } from '../policy/context';
-import type { Policy } from '../policy/policy';
-import type { Verdict } from '../policy/verdict';
+import type { Evaluation } from '../policy/evaluate';
 import type { Amendment, Call, EventSource } from './event';
 import type { Session } from './session';
 
@@ -17,12 +16,12 @@ export interface PendingCall {
 }
 
 /** A verdict, with the inputs that led to it. */
-export interface Judgement {
+export interface Judgement extends Evaluation {
   /** The call's action, with all that the session knows of it filled in. */
   readonly action: Action;
-  readonly policy: Policy;
   readonly context: Context;
-  readonly verdict: Verdict;
+  /** For a command in a shell that keeps its folder: where that shell may be once the command has run. */
+  readonly shellFoldersAfter?: (string | null)[];
 }
 
 /** An action waiting for a person. */

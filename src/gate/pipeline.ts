@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { isEdit } from '../policy/action';
 import type { Verdict } from '../policy/verdict';
 import type { Call, Outcome, EventSource } from './event';
-import { followShell, judge, type PolicySource } from './judge';
+import { judge, type PolicySource } from './judge';
 import * as outcomes from './outcome';
 import type { ActionRecord, ActionInfo } from './record';
 import type { Answer, Card, Judgement, PendingCall } from './pending-call';
@@ -139,15 +139,15 @@ export class Pipeline {
   private allow(waiting: Waiting, outcome: Outcome, judgement: Judgement): void {
     const { pending, reply } = waiting;
     const { id, session, source, call } = pending;
-    const { action, policy } = judgement;
+    const { action, policy, effects, shellFoldersAfter } = judgement;
     if (action.kind === 'child') session.children.add(id, source, call, action);
     if (action.kind === 'plan' && policy.approvalMode.value === 'plan') session.planApproved = true;
-    followShell(pending, judgement);
+    if (shellFoldersAfter) session.shellFolders = shellFoldersAfter;
 
     const byPerson = outcome.decision === 'allow' && outcome.by === 'person';
     const record = this.close(waiting, outcome, byPerson ? 'person' : 'policy', judgement);
     if ((!isEdit(action) && action.kind !== 'command') || call.repeated) return reply(outcome);
-    this.running.begin(pending, record).then(
+    this.running.begin(pending, { ...record, effects }).then(
       () => reply(outcome),
       (error: unknown) => reply(outcomes.failed(error)),
     );

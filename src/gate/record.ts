@@ -1,4 +1,5 @@
 import type { Action } from '../policy/action';
+import type { Effects } from '../policy/commands/effects';
 import type { Verdict } from '../policy/verdict';
 
 /** An action that is about to run. */
@@ -14,10 +15,12 @@ export interface ActionInfo {
   readonly action: Action;
   /** The agent edits VS Code's buffers, which reach the disk some time after it reports the end. */
   readonly inEditor?: boolean;
+  /** A command's effects, as they were when it was allowed. */
+  readonly effects?: Effects;
 }
 
 /** How a call was decided. Each call gets exactly one record. */
-export interface ActionRecord extends ActionInfo {
+export interface ActionRecord extends Omit<ActionInfo, 'effects'> {
   /** When it arrived, in milliseconds since 1970. */
   readonly time: number;
   /** The policy's last verdict, which is `ask` for a card that was answered. */

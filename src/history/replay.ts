@@ -1,5 +1,5 @@
 import { subjectOf } from '../policy/action';
-import { decide } from '../policy/decide';
+import { evaluate } from '../policy/evaluate';
 import { affectedBy, unquoted } from './affected';
 import { remembered, type PastCall, type PastCalls, type ReplayPolicies } from './calls';
 import { GAP } from './entry';
@@ -33,7 +33,9 @@ function runner({ policyOf, context }: ReplayPolicies): (call: PastCall) => bool
   return ({ folder, action }) => {
     const key = JSON.stringify([folder, action]);
     const policy = policyOf(folder);
-    const runs = known.get(key) ?? (policy !== undefined && decide(action, policy, settled).decision === 'allow');
+    const runs =
+      known.get(key) ??
+      (policy !== undefined && evaluate(action, { own: policy }, settled).verdict.decision === 'allow');
     known.set(key, runs);
     return runs;
   };

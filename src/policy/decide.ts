@@ -1,3 +1,4 @@
+import type { Analysis } from '../shell/part';
 import { isStream } from '../shell/word';
 import { type Action, type CommandAction, type EditAction, isEdit, type ReadAction } from './action';
 import { decideCommand } from './commands/decide';
@@ -25,18 +26,23 @@ const NEEDS_APPROVAL = {
   other: 'Countersign does not know what this tool does.',
 };
 
-/** The verdict of the limits and the permissions together. The strictest result wins. */
-export function decide(action: Action, policy: Policy, context: Context): Verdict {
-  return judge(action, new PathResolver(policy, context, action.agentName), true);
+/** The verdict of one policy's limits and permissions together. `analysis` saves parsing a command again. */
+export function decide(action: Action, policy: Policy, context: Context, analysis?: Analysis): Verdict {
+  return decideWith(action, new PathResolver(policy, context, action.agentName), true, analysis);
 }
 
 /** The verdict of the limits alone: `allow`, with no reasons, if none applies. */
-export function decideLimits(action: Action, policy: Policy, context: Context): Verdict {
-  return judge(action, new PathResolver(policy, context, action.agentName), false);
+export function decideLimits(action: Action, policy: Policy, context: Context, analysis?: Analysis): Verdict {
+  return decideWith(action, new PathResolver(policy, context, action.agentName), false, analysis);
 }
 
-function judge(action: Action, resolver: PathResolver, withPermissions: boolean): Verdict {
-  if (action.kind === 'command') return decideCommand(action, resolver, withPermissions);
+export function decideWith(
+  action: Action,
+  resolver: PathResolver,
+  withPermissions: boolean,
+  analysis?: Analysis,
+): Verdict {
+  if (action.kind === 'command') return decideCommand(action, resolver, withPermissions, analysis);
   const found = 'paths' in action ? fileReasons(action, resolver) : toolReasons(action, resolver);
   return verdictOf(found.filter((reason): reason is Reason => !!reason && (withPermissions || !!reason.limit)));
 }

@@ -105,6 +105,6 @@ function problemWith(rule: readonly string[], card: Card | undefined): string | 
   if (!card) return undefined;
   const wide = rule.find(runsAnything);
   if (wide !== undefined) return `“${wide}” can run any program, so a card cannot save it.`;
-  const { decision } = decide(card.action, withPatterns(card.policy, rule, 'user'), card.context);
+  const { decision } = decide(card.action, withPatterns(card.policy, rule, 'user'), card.context, card.analysis);
   return decision === 'allow' ? undefined : 'This rule does not cover the command on the card.';
 }

@@ -4,7 +4,6 @@ import type { Relay } from '../bridge/serve';
 import { Emitter, type Disposable, type Event } from '../common/events';
 import { Gate } from '../gate/gate';
 import type { ActionRecord } from '../gate/record';
-import { neighbourLimits } from '../settings/layers/neighbours';
 import type { Warning } from '../views/panel';
 import { AutoApprove } from './auto-approve';
 import { CardService } from './cards/service';
@@ -70,7 +69,7 @@ export function createRuntime(host: RuntimeHost): Runtime {
   const gate: Gate = new Gate({
     policyAt: (path) => policies.at(path),
     context: () => ({ ...policies.context(), autoApprove: autoApprove.isOn }),
-    neighbourLimits: (...args) => neighbourLimits(...args, policies.stateFolder),
+    neighboursAt: (paths) => policies.neighboursAt(paths),
     observer: {
       before: async (info) => (await snapshots()).recorder.before(info),
       after: (id, reported) => void snapshots().then(({ recorder }) => recorder.after(id, reported)),

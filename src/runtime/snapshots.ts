@@ -4,6 +4,7 @@ import { messageOf } from '../common/errors';
 import { realPath } from '../common/paths';
 import { redacted } from '../history/redact';
 import type { Action } from '../policy/action';
+import type { Effects } from '../policy/commands/effects';
 import { subjectOf, withFolders } from '../undo/restore/choice';
 import type { SnapshotHost } from '../undo/host';
 import { ledgerOf, type Undoable } from '../undo/store/ledger';
@@ -90,8 +91,13 @@ export class SnapshotService {
     this.trimSoon();
   }
 
-  riskOf(action: Action, folder: string | undefined, signal: AbortSignal): Promise<RiskView | undefined> {
-    return riskOf(this.host, action, folder, signal);
+  riskOf(
+    action: Action,
+    folder: string | undefined,
+    signal: AbortSignal,
+    effects?: Effects,
+  ): Promise<RiskView | undefined> {
+    return riskOf(this.host, action, folder, signal, effects);
   }
 
   async canUndo(id: string): Promise<boolean> {

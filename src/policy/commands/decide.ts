@@ -1,8 +1,8 @@
-import { analyze, MAX_COMMAND_BYTES } from '../../shell/analyze';
 import { guesser } from '../../shell/unknown-wrappers';
-import type { Dialect, Part } from '../../shell/part';
-import { isComputed, setOf } from '../../shell/word';
+import type { Analysis, Dialect, Part } from '../../shell/part';
+import { isComputed } from '../../shell/word';
 import type { CommandAction } from '../action';
+import { analyzeCommand } from './effects';
 import { guessedLimits, partLimits } from './limits';
 import { partPermission } from './permissions';
 import { handedOnLimits } from './handed-on';
@@ -22,9 +22,6 @@ const OPERATORS: Record<Dialect, RegExp> = {
   cmd: /&&|\|\||[;&|<>`\n\r({$%^]/,
 };
 
-/** The agents' tools that type a command into a terminal. */
-const TERMINAL_TOOLS = setOf('run_in_terminal send_to_terminal write_bash write_powershell write_stdin');
-
 interface Judged {
   readonly part: Part;
   readonly limits: readonly Reason[];
@@ -32,15 +29,18 @@ interface Judged {
   readonly policy: Policy;
 }
 
-export function decideCommand(action: CommandAction, resolver: PathResolver, withPermissions: boolean): Verdict {
+export function decideCommand(
+  action: CommandAction,
+  resolver: PathResolver,
+  withPermissions: boolean,
+  analysis: Analysis | undefined = analyzeCommand(action, resolver),
+): Verdict {
   const { command, shell = 'bash' } = action;
-  if (Buffer.byteLength(command) > MAX_COMMAND_BYTES) {
+  if (!analysis) {
     return verdictOf([reasonFor('too-long')]);
   }
-  const typed = TERMINAL_TOOLS.has(action.tool ?? '');
-  const machine = machineViewOf(resolver);
-  const { parts } = analyze(command, shell, resolver.start(action.cwd), machine, typed);
-  const guess = guesser(shell, machine);
+  const { parts } = analysis;
+  const guess = guesser(shell, machineViewOf(resolver));
   const searchLimits = searchLimiter(parts, resolver);
   const judged = parts.map((part): Judged => {
     const policy = policyAt(part.folders.at(-1) ?? part.cwd, resolver);

@@ -1,6 +1,6 @@
 import { analyze, MAX_COMMAND_BYTES } from '../../shell/analyze';
-import { changesNothing, type FileUse, hidesCommand, type Part } from '../../shell/part';
-import { isComputed, SOMEWHERE } from '../../shell/word';
+import { type Analysis, changesNothing, type FileUse, hidesCommand, type Part } from '../../shell/part';
+import { isComputed, setOf, SOMEWHERE } from '../../shell/word';
 import type { CommandAction } from '../action';
 import { formsOf } from './paths';
 import type { Context } from '../context';
@@ -36,18 +36,26 @@ export interface Effects {
   readonly parts: readonly PartEffects[];
 }
 
-/** What a command says that it does. What a script or a test does once it runs is not among it. */
+/** The agents' tools that type a command into a terminal. */
+const TERMINAL_TOOLS = setOf('run_in_terminal send_to_terminal write_bash write_powershell write_stdin');
+
+/** Parses a command into its parts. Undefined if it is too long to be parsed. */
+export function analyzeCommand(action: CommandAction, resolver: PathResolver): Analysis | undefined {
+  const { command, shell = 'bash', cwd, tool = '' } = action;
+  if (Buffer.byteLength(command) > MAX_COMMAND_BYTES) return undefined;
+  return analyze(command, shell, resolver.start(cwd), machineViewOf(resolver), TERMINAL_TOOLS.has(tool));
+}
+
+/** The effects of a command that has no evaluation, or whose evaluation is out of date. */
 export function effectsOf(action: CommandAction, policy: Policy, context: Context): Effects {
-  if (Buffer.byteLength(action.command) > MAX_COMMAND_BYTES) {
-    return { readOnly: false, complete: false, cwdsAfter: [null], parts: [] };
-  }
   const resolver = new PathResolver(policy, context);
-  const { parts, cwdsAfter } = analyze(
-    action.command,
-    action.shell ?? 'bash',
-    resolver.start(action.cwd),
-    machineViewOf(resolver),
-  );
+  return effectsIn(analyzeCommand(action, resolver), resolver);
+}
+
+/** What a command says that it does. What a script or a test does once it runs is not among it. */
+export function effectsIn(analysis: Analysis | undefined, resolver: PathResolver): Effects {
+  if (!analysis) return { readOnly: false, complete: false, cwdsAfter: [null], parts: [] };
+  const { parts, cwdsAfter } = analysis;
   const toNative = (path: string | null | undefined): string | null => (path ? native(path, resolver.windows) : null);
   const pathOf = (file: FileUse): string | null => {
     const forms = file.path.includes(SOMEWHERE) ? [] : formsOf(file, resolver);

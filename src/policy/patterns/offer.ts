@@ -1,3 +1,4 @@
+import type { Analysis } from '../../shell/part';
 import type { Action } from '../action';
 import type { Context } from '../context';
 import { decide } from '../decide';
@@ -29,7 +30,13 @@ function narrowest({ words }: PartVerdict): string {
 }
 
 /** The narrowest patterns that together let this very call run, or none if patterns cannot or should not. */
-export function offerPatterns(action: Action, verdict: Verdict, policy: Policy, context: Context): string[] {
+export function offerPatterns(
+  action: Action,
+  verdict: Verdict,
+  policy: Policy,
+  context: Context,
+  analysis?: Analysis,
+): string[] {
   if (action.kind !== 'command' || verdict.decision !== 'ask' || verdict.reasons.some(({ limit }) => limit)) return [];
   const asking = (verdict.parts ?? []).filter(({ decision }) => decision === 'ask');
   // Literal matching also wants the words that parsed matching skips, such as `CI=1`.
@@ -40,6 +47,6 @@ export function offerPatterns(action: Action, verdict: Verdict, policy: Policy, 
     patterns.length > 0 &&
     patterns.length <= MOST_PATTERNS &&
     patterns.every(isFit) &&
-    decide(action, withPatterns(policy, patterns, 'user'), context).decision === 'allow';
+    decide(action, withPatterns(policy, patterns, 'user'), context, analysis).decision === 'allow';
   return choices.find(covers) ?? [];
 }

@@ -9,9 +9,9 @@ import type { Offer } from '../../views/card';
 
 /** The patterns and grants that a card offers. Each is checked to allow this call. A card caused by a limit has none. */
 export function offerOf(card: Card): Offer | undefined {
-  const { action, verdict, policy, context } = card;
+  const { action, verdict, policy, context, analysis } = card;
   if (verdict.reasons.some(({ limit }) => limit)) return undefined;
-  const patterns = action.kind === 'command' ? offerPatterns(action, verdict, policy, context) : [];
+  const patterns = action.kind === 'command' ? offerPatterns(action, verdict, policy, context, analysis) : [];
   const covers = (grant: Grant): boolean =>
     decide(action, policy, { ...context, grants: [...(context.grants ?? []), grant] }).decision === 'allow';
   const grants = candidates(card).filter(({ grant }) => covers(grant));

@@ -1,6 +1,7 @@
 import type { Disposable } from '../../common/events';
 import type { Card } from '../../gate/pending-call';
 import type { Action } from '../../policy/action';
+import type { Effects } from '../../policy/commands/effects';
 import type { RiskView } from '../../views/card';
 import type { RuntimeHost } from '../host';
 import type { SnapshotService } from '../snapshots';
@@ -30,7 +31,8 @@ export class WorkAtRisk implements Disposable {
   ) {
     this.action = card.action;
     this.saveListener = host.documents.onSave(() => this.scanAfter(RESCAN_MS));
-    this.scanAfter(FIRST_SCAN_MS);
+    // Only the first scan can use the card's effects: later, the command or what its globs match has changed.
+    this.scanAfter(FIRST_SCAN_MS, card.effects);
   }
 
   /** Sets the person's corrected command. `undefined` goes back to the agent's. */
@@ -63,18 +65,20 @@ export class WorkAtRisk implements Disposable {
     this.scanning.abort();
   }
 
-  private scanAfter(milliseconds: number): void {
+  private scanAfter(milliseconds: number, effects?: Effects): void {
     this.cancel();
     const { signal } = (this.scanning = new AbortController());
-    this.timer = setTimeout(() => void this.scan(signal), milliseconds);
+    this.timer = setTimeout(() => void this.scan(signal, effects), milliseconds);
   }
 
-  private async scan(signal: AbortSignal): Promise<void> {
+  private async scan(signal: AbortSignal, effects?: Effects): Promise<void> {
     const snapshots = await this.snapshots();
-    const found = await snapshots.riskOf(this.action, this.card.policy.folder, signal).catch((error: unknown) => {
-      if (!signal.aborted) this.host.output.error(`Work at risk: ${String(error)}`);
-      return UNKNOWN;
-    });
+    const found = await snapshots
+      .riskOf(this.action, this.card.policy.folder, signal, effects)
+      .catch((error: unknown) => {
+        if (!signal.aborted) this.host.output.error(`Work at risk: ${String(error)}`);
+        return UNKNOWN;
+      });
     if (signal.aborted || found === this.view) return;
     this.view = found;
     this.onChange();

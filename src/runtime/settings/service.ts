@@ -3,10 +3,10 @@ import { isDeepStrictEqual } from 'node:util';
 import { Emitter, type Disposable } from '../../common/events';
 import { stateFolder } from '../../common/state';
 import type { Context } from '../../policy/context';
-import { disk } from '../../policy/paths/disk';
+import { policyAt, type Neighbour } from '../../policy/evaluate';
 import { machineContext } from '../../policy/machine';
 import type { Policy } from '../../policy/policy';
-import { policyAt } from '../../settings/files/folders';
+import { findNeighbours } from '../../settings/layers/neighbours';
 import { resolveLayers, type Resolved, type Workspace } from '../../settings/layers/resolve';
 import { ConsentStore } from '../../settings/consent/store';
 import type { RuntimeHost } from '../host';
@@ -39,7 +39,12 @@ export class PolicyService implements Disposable {
 
   /** The policy of the folder or worktree that holds the path, or else of the first folder. */
   at(path?: string): Policy {
-    return policyAt(this.resolved.policies, path, disk);
+    const { policies } = this.resolved;
+    return policies.length === 1 ? policies[0] : policyAt(path, policies[0], this.context());
+  }
+
+  neighboursAt(paths: readonly string[]): Neighbour[] {
+    return findNeighbours(paths, this.resolved.policies, this.stateFolder);
   }
 
   /** Made anew each time, since an agent can be connected in a moved home while the window is open. */

@@ -1,20 +1,12 @@
 import { messageOf } from '../../common/errors';
-import { subjectOf, type Action } from '../../policy/action';
+import { subjectOf } from '../../policy/action';
 import type { Context } from '../../policy/context';
-import { decide } from '../../policy/decide';
+import { evaluate } from '../../policy/evaluate';
 import type { Policy } from '../../policy/policy';
-import { DECISIONS, type Verdict } from '../../policy/verdict';
+import { DECISIONS } from '../../policy/verdict';
 import { choiceIn, readActionLine } from './action-line';
-import { policyAt } from '../files/folders';
 import { quote, wrongValue, type Problem } from '../schema/values';
 import type { Written } from '../files/written';
-
-/** Decides as a window does: by the policy of the folder that the action is in, with `policy` as the default. */
-export function decideIn(action: Action, policy: Policy, context: Context): Verdict {
-  const others = context.policies?.filter((other) => other !== policy) ?? [];
-  const place = ('paths' in action ? action.paths[0] : undefined) ?? action.cwd ?? undefined;
-  return decide(action, policyAt([policy, ...others], place, context.files), context);
-}
 
 function failureOf(example: unknown, policy: Policy, context: Context): string | undefined {
   let action, expected;
@@ -24,7 +16,7 @@ function failureOf(example: unknown, policy: Policy, context: Context): string |
   } catch (error) {
     return `This example cannot be run: ${messageOf(error)}`;
   }
-  const { decision, reasons } = decideIn(action, policy, context);
+  const { decision, reasons } = evaluate(action, { own: policy }, context).verdict;
   if (decision === expected) return undefined;
   const subject = quote((example as { path?: unknown }).path ?? subjectOf(action));
   const why = reasons.map(({ message }) => message);

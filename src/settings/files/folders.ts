@@ -1,9 +1,6 @@
 import { basename, dirname, join } from 'node:path';
 import { realPath } from '../../common/paths';
-import type { FileSystem } from '../../policy/context';
-import { machineContext } from '../../policy/machine';
-import type { Layer, Policy } from '../../policy/policy';
-import { PathResolver } from '../../policy/paths/resolver';
+import type { Layer } from '../../policy/policy';
 import type { SettingsSource } from '../layers/resolve';
 import { writtenIn } from './written';
 
@@ -16,16 +13,4 @@ export function folderSource(folder: string, layer: Layer): SettingsSource {
 
 export function workspaceFileSource(file: string): SettingsSource {
   return { key: join(realPath(dirname(file)), basename(file)), layer: 'workspace', written: writtenIn(file) };
-}
-
-/** The policy of the innermost folder or worktree that holds the path, or else the first. */
-export function policyAt(
-  policies: readonly [Policy, ...Policy[]],
-  path: string | undefined,
-  files: FileSystem,
-): Policy {
-  const [first] = policies;
-  if (path === undefined || policies.length === 1) return first;
-  const forms = new PathResolver(first, { ...machineContext(), files, policies }).forms(path, null);
-  return forms.findLast(({ owner }) => owner)?.owner?.policy ?? first;
 }

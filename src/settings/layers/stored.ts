@@ -2,8 +2,10 @@
 import { existsSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { realPath, selfAndParents } from '../../common/paths';
+import type { Policies } from '../../policy/evaluate';
 import type { Policy } from '../../policy/policy';
 import { folderSource, workspaceFileSource } from '../files/folders';
+import { findNeighbours } from './neighbours';
 import { REMOTE, resolveLayers, USER, type StoredSource, type SettingsSource } from './resolve';
 import { storedSourceFile, readStoredSource } from '../consent/storage';
 import { inMainCheckout } from '../files/worktrees';
@@ -38,13 +40,23 @@ export function policyWithoutWindow(cwd: string, stateFolder: string): Policy {
   return storedPolicy(path, stateFolder, lastOfUser(stateFolder));
 }
 
-/** The same, and in a git worktree also the main checkout's policy, which the worktree's own files may lack. */
-export function policiesWithoutWindow(cwd: string, stateFolder: string): Policy[] {
-  const own = policyWithoutWindow(cwd, stateFolder);
-  const places = inMainCheckout(selfAndParents(realPath(resolve(cwd))));
-  const main = places.find(({ settingsOf }) => hasPolicy(settingsOf, stateFolder));
-  if (!main) return [own];
-  return [own, { ...storedPolicy(main.settingsOf, stateFolder, lastOfUser(stateFolder)), folder: main.folder }];
+/** The limits of each folder, and in a git worktree also the main checkout's, which the worktree's files may lack. */
+export function policiesWithoutWindow(folders: readonly string[], stateFolder: string): Policies {
+  const [own, ...others] = [...new Set(folders)].flatMap((cwd) => {
+    const places = inMainCheckout(selfAndParents(realPath(resolve(cwd))));
+    const main = places.find(({ settingsOf }) => hasPolicy(settingsOf, stateFolder));
+    const ofMain = main && {
+      ...storedPolicy(main.settingsOf, stateFolder, lastOfUser(stateFolder)),
+      folder: main.folder,
+    };
+    return [policyWithoutWindow(cwd, stateFolder), ofMain ?? []].flat();
+  }) as [Policy, ...Policy[]];
+  return {
+    own,
+    others,
+    neighboursAt: (paths, policy) => findNeighbours(paths, [policy], stateFolder),
+    limitsOnly: true,
+  };
 }
 
 function lastOfUser(stateFolder: string): SettingsSource[] {

@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
 import { containsPath, realPath, realParentPath } from '../../common/paths';
 import { isEdit, type Action, type CommandAction } from '../../policy/action';
-import { effectsOf, type PartEffects, type Write } from '../../policy/commands/effects';
+import { effectsOf, type Effects, type PartEffects, type Write } from '../../policy/commands/effects';
 import { gitCallOf, irreversibleIn } from '../risk/git-command';
 import type { SnapshotHost } from '../host';
 import { leftAlone } from '../restore/notes';
@@ -48,8 +48,13 @@ export function targetOf({ path, how }: Write): string[] {
   return [how === 'remove' ? realParentPath(path) : realPath(path)];
 }
 
-function reachOfCommand(host: SnapshotHost, action: CommandAction, folder: string | undefined): Reach | undefined {
-  const { readOnly, complete, parts } = effectsOf(action, host.policyAt(folder), host.context());
+function reachOfCommand(
+  host: SnapshotHost,
+  action: CommandAction,
+  folder: string | undefined,
+  effects?: Effects,
+): Reach | undefined {
+  const { readOnly, complete, parts } = effects ?? effectsOf(action, host.policyAt(folder), host.context());
   if (readOnly) return undefined;
   const workedIn = [action.cwd, ...parts.map((part) => gitCallOf(part)?.cwd ?? part.cwd)].filter(
     (cwd) => typeof cwd === 'string',
@@ -66,9 +71,14 @@ function reachOfCommand(host: SnapshotHost, action: CommandAction, folder: strin
   return { ...reach, parts, complete, notes: [...new Set(notes)] };
 }
 
-/** Undefined for an action that changes no file. */
-export function reachOf(host: SnapshotHost, action: Action, folder: string | undefined): Reach | undefined {
-  if (action.kind === 'command') return reachOfCommand(host, action, folder);
+/** Undefined for an action that changes no file. Without `effects`, a command is parsed again. */
+export function reachOf(
+  host: SnapshotHost,
+  action: Action,
+  folder: string | undefined,
+  effects?: Effects,
+): Reach | undefined {
+  if (action.kind === 'command') return reachOfCommand(host, action, folder, effects);
   if (!isEdit(action)) return undefined;
   const paths = action.paths.map((path) => resolve(action.cwd ?? folder ?? '', path));
   // A tool may replace a link or write through it.

@@ -134,7 +134,7 @@ export class Recorder implements ActionObserver {
   }
 
   private async begin(step: ActionInfo, opened: Open[]): Promise<void> {
-    const reach = reachOf(this.host, step.action, step.folder);
+    const reach = reachOf(this.host, step.action, step.folder, step.effects);
     if (!reach) return;
     for (const [folder, paths] of reach.folders) {
       const store = storeOf(this.host, folder);

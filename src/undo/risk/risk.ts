@@ -3,7 +3,7 @@ import { count } from '../../common/count';
 import { messageOf } from '../../common/errors';
 import { containsPath, realPath } from '../../common/paths';
 import type { Action } from '../../policy/action';
-import type { Write } from '../../policy/commands/effects';
+import type { Effects, Write } from '../../policy/commands/effects';
 import type { RiskView } from '../../views/card';
 import type { Omission } from '../store/format';
 import { canLoseWork, gitCallOf, lossOf } from './git-command';
@@ -131,12 +131,13 @@ export async function riskOf(
   action: Action,
   folder: string | undefined,
   signal: AbortSignal,
+  effects?: Effects,
 ): Promise<RiskView | undefined> {
   const base = folder === undefined ? undefined : realPath(folder);
   const shown = (path: string): string =>
     base !== undefined && containsPath(base, path) ? relative(base, path) : path;
   try {
-    const reach = reachOf(host, action, folder);
+    const reach = reachOf(host, action, folder, effects);
     if (!reach) return undefined;
     const risk =
       action.kind === 'command' ? await riskOfCommand(host, reach, shown, signal) : riskOfEdit(host, reach, shown);

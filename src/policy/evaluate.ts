@@ -1,0 +1,127 @@
+// The one entry point for decisions. The window, the hook, the command line, examples, replay and the library call it.
+import { containsPath, realPath } from '../common/paths';
+import type { Analysis } from '../shell/part';
+import type { Action } from './action';
+import { analyzeCommand, type Effects, effectsIn } from './commands/effects';
+import type { Context } from './context';
+import { decide, decideLimits, decideWith } from './decide';
+import { native } from './paths/path';
+import { PathResolver } from './paths/resolver';
+import type { Policy } from './policy';
+import { reasonFor } from './reason';
+import { mergeVerdicts, type Reason, type Verdict, withReason } from './verdict';
+
+/** A folder that is not open, but whose settings limit what happens in it. */
+export interface Neighbour {
+  readonly policy: Policy;
+  /** The folder that the settings come from: its own, or the same place in a worktree's main checkout. */
+  readonly settingsFolder: string;
+}
+
+/** The policies that bind an agent, besides those of the open folders, which are in the context. */
+export interface Policies {
+  /** The policy of the folder where the agent started. It decides unless the action is in another open folder. */
+  readonly own: Policy;
+  /** Policies that also decide, wherever the action is. The strictest verdict counts. */
+  readonly others?: readonly Policy[];
+  /** Finds the neighbours of `policy` that contain any of these real paths. */
+  readonly neighboursAt?: (paths: readonly string[], policy: Policy) => readonly Neighbour[];
+  /** Leaves out the mode, the patterns and the grants, so that `allow` means only that no limit applies. */
+  readonly limitsOnly?: boolean;
+}
+
+export interface Evaluation {
+  readonly verdict: Verdict;
+  /** The policy that decided. */
+  readonly policy: Policy;
+  /** For a command: its parts, so that it can be decided under other rules without being parsed again. */
+  readonly analysis?: Analysis;
+  /** For a command: what it reads and writes, and where it leaves its shell. */
+  readonly effects?: Effects;
+}
+
+/** No system opens a longer path. */
+const MAX_PATH = 4096;
+
+/** Picks the policy, parses a command once, and applies every limit and permission. It runs and changes nothing. */
+export function evaluate(action: Action, policies: Policies, context: Context): Evaluation {
+  const { own, others = [], neighboursAt, limitsOnly = false } = policies;
+  const policy = policyAt(('paths' in action ? action.paths[0] : undefined) ?? action.cwd, own, context);
+  const resolver = new PathResolver(policy, context, action.agentName);
+  const analysis = action.kind === 'command' ? analyzeCommand(action, resolver) : undefined;
+  // These two come before the decision, during which the resolver starts to follow links that the command would make.
+  const effects = action.kind === 'command' ? effectsIn(analysis, resolver) : undefined;
+  const paths = neighboursAt ? pathsUsed(action, effects, resolver) : [];
+
+  // Under another folder's policy, relative paths must still start in the same place.
+  const placed = action.cwd === undefined ? { ...action, cwd: policy.folder ?? null } : action;
+  const verdictUnder = (each: PathResolver): Verdict =>
+    (neighboursAt?.(paths, each.policy) ?? [])
+      .flatMap((neighbour) => neighbourLimits(neighbour, placed, each, analysis))
+      .reduce(withReason, decideWith(each === resolver ? action : placed, each, !limitsOnly, analysis));
+  const resolvers = [resolver, ...others.map((other) => new PathResolver(other, context, action.agentName))];
+  return { verdict: resolvers.map(verdictUnder).reduce(mergeVerdicts), policy, analysis, effects };
+}
+
+/** The policy of the innermost open folder, or worktree of one, that contains the path, or else `fallback`. */
+export function policyAt(path: string | null | undefined, fallback: Policy, context: Context): Policy {
+  const { policies = [] } = context;
+  if (!path || policies.length < 2 || !policies.includes(fallback)) return fallback;
+  return (
+    new PathResolver(fallback, context).forms(path, null).findLast(({ owner }) => owner)?.owner?.policy ?? fallback
+  );
+}
+
+/** The real paths that an action is known to work in or on. */
+function pathsUsed(action: Action, effects: Effects | undefined, resolver: PathResolver): string[] {
+  const cwd = resolver.start(action.cwd);
+  const used = new Set([cwd, ...('paths' in action ? action.paths.map((path) => resolver.expandHome(path)) : [])]);
+  for (const part of effects?.parts ?? []) {
+    used.add(part.cwd);
+    for (const path of part.reads) used.add(path);
+    for (const { path } of part.writes) used.add(path);
+  }
+  const real: string[] = [];
+  for (const path of used) {
+    const resolved = path && path.length <= MAX_PATH && resolver.resolve(path, cwd);
+    if (resolved) real.push(native(resolver.real(resolved), resolver.windows));
+  }
+  return real;
+}
+
+/** The limits that a neighbour's own settings put on an action that `policy` decides. */
+function neighbourLimits(
+  { policy: neighbour, settingsFolder }: Neighbour,
+  action: Action,
+  { policy, context }: PathResolver,
+  analysis: Analysis | undefined,
+): Reason[] {
+  const { folder = '', allowAutoApprove } = neighbour;
+  // Without this, a path in an open folder inside the neighbour would be judged by the open folder's policy.
+  const policies = context.policies?.filter((open) => open.folder && !containsPath(folder, realPath(open.folder)));
+  const { reasons, parts = [] } = decideLimits(
+    action,
+    neighbour,
+    { ...context, policies, planApproved: true },
+    analysis,
+  );
+  const limits = new Set([...reasons, ...parts.flatMap((part) => part.reasons)]);
+
+  const isAllowed = (change: (each: Policy) => Policy): boolean =>
+    decide(action, change(policy), { ...context, policies: context.policies?.map(change) }, analysis).decision ===
+    'allow';
+  if (!allowAutoApprove.value && isAllowed((each) => each) && !isAllowed((each) => ({ ...each, allowAutoApprove }))) {
+    limits.add(reasonFor('no-auto-approve', { layer: allowAutoApprove.layer }));
+  }
+
+  // Built-in limits are left out: they were applied already, with the open folder's exceptions.
+  // `setting` is removed because its link would open the wrong folder's file.
+  return [...limits]
+    .filter(({ layer }) => layer === 'workspace' || layer === 'folder')
+    .map((reason) => ({
+      ...reason,
+      setting: undefined,
+      message: `${reason.message} The settings of ${settingsFolder} say so.`,
+      exception: reason.exception && `Open ${settingsFolder}. ${reason.exception}`,
+    }));
+}
