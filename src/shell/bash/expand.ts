@@ -139,8 +139,11 @@ function computedValue(part: WordPart, scope: Scope): string {
 /** What is known of the output of the substitutions that commonly stand for a path. */
 function outputOf(text: string, { part, analysis }: Scope): string {
   const echoed = /^(?:\$\(|`) *(?:echo|printf) (['"]?)([\w./][\w./ -]*)\1 *[)`]$/.exec(text)?.[2];
-  analysis.hasLikelyValues ||= echoed !== undefined;
-  if (echoed !== undefined && analysis.likelyValues) return echoed;
+  const isTop = /^(?:\$\(|`) *git rev-parse --show-toplevel\b/.test(text);
+  const isHere = /^(?:\$\(|`)(?: +pwd| *pwd (?:-[LP])?| *(?:realpath|readlink -f) \.) *[)`]$/.test(text);
+  const likely = isTop ? analysis.machine.repositoryAt(part.cwd) : isHere ? (part.cwd ?? undefined) : echoed;
+  analysis.hasLikelyValues ||= likely !== undefined;
+  if (likely !== undefined && analysis.likelyValues) return likely;
   if (text === '$(pwd)' || text === '`pwd`') return part.cwd ?? UNKNOWN;
   const program = /^(?:\$\(|`)(?:which|command -v) ([\w.-]+)[)`]$/.exec(text)?.[1];
   return program === undefined ? UNKNOWN : `${UNKNOWN}/${program}`;

@@ -60,7 +60,7 @@ export function listsChildItems({ paths, filters, recurses, showsHidden }: Child
   addSearch(context, { ...listing, roots, filter: named(filters.length > 0 ? filters : patterns, context) });
 }
 
-/** Select-String searches text that is piped to it, but opens the files that Get-ChildItem pipes to it. */
+/** After Get-ChildItem, a variable may hold the files that it lists, and Select-String opens those piped to it. */
 export function opensChildItems(context: ProgramContext): void {
   const before = context.position.analysis.parts.slice(-8);
   if (before.some(({ searches }) => searches.some(({ listsAs }) => listsAs))) use(context, UNKNOWN, 'read');

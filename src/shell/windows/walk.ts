@@ -1,6 +1,7 @@
 import { enter } from '../bash/state-changes';
 import { describe } from '../table/describe';
 import { doubt, type Part, nativePath } from '../part';
+import { opensChildItems } from '../programs/listings';
 import { type ProgramContext, use } from '../table/program';
 import { addPart, addSyntax, type SyntaxPosition, tooLarge } from '../analysis-state';
 import { after, either, type Flow, mergeFlows, type State } from '../bash/state';
@@ -20,9 +21,9 @@ const FOLDERS: Readonly<Record<string, string>> = {
   programdata: 'C:\\ProgramData',
 };
 
-/** Words of the language that stand before a command: an assignment, `return`, or the head of cmd's `if` and `for`. */
+/** Words of the language that stand before a command: an assignment, `return`, or the head of a loop or of cmd's `if`. */
 const BEFORE_COMMAND = {
-  powershell: /^(?:\S+ [+-]?= |return |throw )/i,
+  powershell: /^(?:\S+ [+-]?= |\$\S+ in |return |throw )/i,
   cmd: /^(?:if (?:\/i )?(?:not )?(?:(?:exist|defined|errorlevel) \S+|\S* ?== ?\S*|\S+ (?:equ|neq|lss|leq|gtr|geq) \S+) |for .*? do )/i,
 };
 
@@ -73,6 +74,7 @@ function judge(statement: Statement, dialect: Dialect, state: State, position: S
   // A string by itself, as in `[IO.File]::ReadAllText('.env')`.
   if (statement.nested) part.mentions.push({ words: [name], cwd: part.cwd });
   describe(part.words, context, 0);
+  if (part.files.some(({ how, path }) => how === 'read' && isComputed(path))) opensChildItems(context);
   const moves = /^(?:cd|pushd|popd)$/.test(part.calls[0]?.name ?? '');
   return moves ? enter(part, part.files.at(-1)?.path, state, position.analysis) : either(state);
 }

@@ -28,6 +28,11 @@ describe('searches', () => {
     ask:denied-search grep -r x ~
     ask:denied-search grep -r x src ..
     ask:denied-search grep -r x c*
+    ask:denied-search cd src; grep -r x "$(git rev-parse --show-toplevel)"
+    ask:denied-search cd $(git rev-parse --show-toplevel) && rg x conf
+    ask:denied-search grep -r x "$(pwd -P)"
+    ask:denied-search grep -r x $(realpath .)/conf
+    allow grep -r x "$(git rev-parse --show-toplevel)/src"
     ask:denied-search cd conf && timeout 5 /usr/bin/grep -rl x
     ask:denied-search sh -c 'grep -r x conf'
     ask:denied-search ln -s ../conf out/near && grep -r x out/near
@@ -90,6 +95,13 @@ describe('searches', () => {
     ask:denied-search gci -r -Include *.json | sls x
     ask:denied-search gci -Recurse *.json | Get-Content
     ask:denied-search findstr /s x *.json
+    ask:denied-search gci conf -Recurse | ForEach-Object { Get-Content $_ }
+    ask:denied-search gci conf -r | % { gc $PSItem.FullName }
+    ask:denied-search foreach ($f in gci conf -r) { gc $f }
+    ask:denied-search $all = gci conf -r; Get-Content $all
+    ask:denied-search gci conf -r | % { grep x $_ }
+    allow gci src -r | % { gc $_ }
+    allow gci conf -r; gc README.md
     allow Get-ChildItem -Recurse
     allow Get-ChildItem -Recurse -Filter *.ts | Select-String x
     allow Get-Content README.md | Select-String x
