@@ -19,7 +19,7 @@ const HEADER = /^(?:-H|--[\w-]+=)?([\w-]+): *(?![:=\s])/;
 /** The next field of a form, a connection string or a list. */
 const NEXT_FIELD = /[&;,] ?[a-z][\w.%[\] -]{0,40}=/i;
 /** After one of these, a name and its value are two words. */
-const SETS = /^(?:(?:\w+:)?set|\w+:add|nmcli|setx|setenv|config|configure|--arg|connect|modify|add-user)$/i;
+const SETS = /^(?:(?:\w+:)?set|\w+:add|nmcli|setx|set-item|setenv|config|configure|--arg|connect|modify|add-user)$/i;
 /** A subcommand that ends with the secret, unless an option has it. */
 const SETS_A_SECRET = /^(?:set|change|reset|update|add|hash)[\w:-]{0,20}(?:passw(?:or)?d|token|secret|api[_-]?key)$/i;
 /** Composer's and Poetry's settings for a host's login. */

@@ -93,6 +93,11 @@ class Finder {
     const { places, input } = secretArguments(values);
     for (const { word, start, end } of places) if (words[word]) this.hide(words[word], start, end);
     if (input) this.hideInput(command);
+    // In `printf 'password=%s' secret`, the format names what the arguments fill in.
+    const [program, format = ''] = values;
+    if (program === 'printf' && secretsInText(format).some((range) => format.slice(...range).includes('%s'))) {
+      for (const word of words.slice(2)) this.hide(word);
+    }
     for (const [at, word] of words.entries()) {
       // `env NAME=value`, `set NAME=value` and `$name = value`.
       const [head, name] = /^\$?(?:env:)?(\w+)(?:=|$)/.exec(word.value) ?? [];

@@ -1,8 +1,8 @@
 // Names are compared in lower case, with `_` between their words and without digits.
 const ANY =
-  /pass|pw|token|secret|cred|key|auth|cookie|pat|pin|otp|sig|sess|sid|jwt|bearer|salt|code|dsn|login|mnemonic/i;
+  /pass|pw|token|secret|cred|key|auth|cookie|pat|pin|otp|sig|sess|sid|jwt|bearer|salt|code|dsn|login|mnemonic|proxy/i;
 const SECRET =
-  /(?:token|secret|passw(?:or)?d|pass_?(?:phrase|code)|credential|(?:api|access|private|secret|master|license|auth)_?key)s?_|_(?:creds|cookies?|bearer|jwt|authorization|mnemonic|(?:store|key|db|pg|ssh|user|admin|root|require|new|old|src|dest|smtp)+(?:pass|pwd?)|masterauth)_|[a-z]_(?:keys?|pass|pwd?|pat|auth|salt|pin|otp)_$|_(?:key|pass)_(?:prod|dev|test|live|old|new|base|b|hex|data|value)_$|^_(?:pass|pwd?|otp)_$/;
+  /(?:token|secret|passw(?:or)?d|pass_?(?:phrase|code)|credential|(?:api|access|private|secret|master|license|auth)_?key)s?_|_(?:creds|cookies?|bearer|jwt|authorization|mnemonic|(?:store|key|db|pg|ssh|user|admin|root|require|new|old|src|dest|smtp|mail|ftp|(?:my)?sql|redis|ldap|proxy)+(?:pass|pwd?)|masterauth)_|[a-z]_(?:keys?|pass|pwd?|pat|auth|salt|pin|otp)_$|_(?:key|pass)_(?:prod|dev|test|live|old|new|base|b|hex|data|value)_$|^_(?:pass|pwd?|otp)_$/;
 /** Often harmless, as in `sort --key 2`. */
 const DOUBTFUL = /_(?:keys?|auth|pat|pin|sig|signature|session|sid|salt|code)_$|sess(?:ion)?_?id_$/;
 /** It tells something about a secret, as `TOKEN_FILE` does, or switches something on or off. */
@@ -27,5 +27,7 @@ export function namesSecret(name: string, value: string): boolean {
   if (ABOUT_A_SECRET.test(words) || name === '--secret-id') return false;
   if (/^(?:OLD)?PWD$/.test(name) && value.startsWith('/')) return false;
   if (/^(?:_auth|-Dsonar\.login)$/.test(name) || (/dsn$/i.test(name) && /^https?:.*@/.test(value))) return true;
+  // With a scheme, only the password in the address is hidden.
+  if (/_proxy$/i.test(name)) return /^[^/:]+:[^/]+@/.test(value);
   return SECRET.test(words) || /^(?:KEY|PAT|AUTH|PIN)\d*$/.test(name) || (DOUBTFUL.test(words) && looksRandom(value));
 }

@@ -22,7 +22,8 @@ const NAME_AND_VALUE = /^(?:--from-literal=)?\w[\w.-]*=/;
 
 /** A program, and then the words that must follow it in this order. `|` separates choices, and `*` is any program. */
 const ROWS: Readonly<Record<string, Row>> = {
-  curl: { pairs: '-u --user -U --proxy-user -E --cert', flags: '-b', switches: 'fgGiIjJkLnNOqsSvZ046#' },
+  curl: { pairs: '-u --user -U --proxy-user -E --cert', flags: '-b', switches: 'aBfgGiIjJklLnNOpqRsSvZ012346#' },
+  'curl|wget': { after: /^(?:--proxy=)?[\w.-]+:(?=[^\s/@]+@)/ },
   'http|https|xh|httpie': { pairs: '-a', flags: '-a --auth' },
   'ab|hey|wrk': { pairs: '-A -P -a', flags: '-C' },
   lftp: { pairs: '-u' },
@@ -48,6 +49,7 @@ const ROWS: Readonly<Record<string, Row>> = {
   'rdesktop|hdbsql|doveadm': { flags: '-p' },
   vsql: { flags: '-w' },
   'x11vnc -storepasswd': { operands: 0 },
+  'ansible-vault encrypt_string': { operands: 0, input: true },
   'rclone obscure': { operands: 0 },
   'mkpasswd|oathtool': { last: true },
   'dscl -passwd': { last: true },

@@ -34,8 +34,9 @@ const PLACES = [
   String.raw`\bbearer +([\w.~+/=-]{12,})`,
   String.raw`\bcookie: *((?:="[^"\n]*"|[^'"\n])+)`,
   // SQL.
-  String.raw`\bidentified\s+(?:with\s+\w+\s+)?(?:by|as)\s+(?:password\s+)?(?:${QUOTED}|([^\s;]+))`,
+  String.raw`\bidentified\s+(?:with\s+\S{1,60}\s+)?(?:by|as)\s+(?:password\s+)?(?:${QUOTED}|([^\s;]+))`,
   String.raw`\b(?:password|secret)(?:\s+[NE]?|\s*\(\s*|\s+for\s+\S{1,100}\s*=\s*)(?=\\*(?:'|"\w))${QUOTED}`,
+  String.raw`\bpassword\s+\$\w{0,20}\$([^$]+)`,
   String.raw`\bpragma\s+(?:re|hex)?key\s*=\s*${QUOTED}`,
   String.raw`\binsert\s+into\s+[^\s(]{1,100}\s*\([^()]{0,400}?(?:passw|pwd|secret|token|api_?key)[^()]{0,400}\)\s*values\s*\(([^;]+)\)`,
   // Code, expect, .netrc and keys.
