@@ -33,7 +33,10 @@ const UNBOUNDED = list(`sudo, doas, su, pkexec, runas, eval, cmd, wsl, start, st
   coverage run, tsx watch, tmux, screen, at, crontab, systemd-run, trap, alias, awk, gawk, mawk, vi, vim, nvim, emacs, gdb, lldb, sqlite3,
   deno eval, deno repl, bun repl, bun exec, yarn workspaces foreach, lerna exec, conda run, mamba run, micromamba run, direnv exec, rustup run, nix run, nix shell, nix develop, nix-shell,
   docker run, docker exec, docker compose run, docker compose exec, docker-compose run, docker-compose exec, podman run,
-  podman exec, kubectl exec, kubectl run, git bisect run, git submodule foreach, git filter-branch, claude, codex, gemini,
+  nerdctl run, nerdctl exec, oc exec, lxc exec, multipass exec, devcontainer exec, ddev exec, distrobox enter, toolbox run,
+  vagrant ssh, lando ssh, fly ssh, gcloud compute ssh, adb shell, heroku run, rails runner, php artisan tinker, wp eval,
+  runuser, setpriv, bwrap, dbus-run-session, perf record, guix shell, tox exec, dune exec, npm explore, dotenv run,
+  saml2aws exec, summon, envconsul, podman exec, kubectl exec, kubectl run, git bisect run, git submodule foreach, git filter-branch, claude, codex, gemini,
   copilot, opencode, aider, goose, amp, droid, cursor-agent`);
 
 /** Python modules that run the code or program that they are given. */
@@ -73,7 +76,9 @@ function read(pattern: string): Pattern {
 function after(entry: string, { words, stem }: Pattern): readonly string[] | undefined {
   let rest = words;
   for (const [index, name] of entry.split(' ').entries()) {
-    const [word, ...others] = index === 0 ? rest : withoutLeadingOptions(rest);
+    // The word before the name may be the value of an option that is not known, as in `op --account a run`.
+    const next = index === 0 ? rest : withoutLeadingOptions(rest);
+    const [word, ...others] = next.length < rest.length && next[1] === name ? next.slice(1) : next;
     // A relative folder, as in `./scripts/*`, holds the project's own programs.
     const start = index === 0 && /^[/~]|^[^/]*$/.test(stem) ? programName(stem) : stem;
     if (word === undefined) return name.startsWith(start) ? [] : undefined;

@@ -12,7 +12,8 @@ describe('the width of a pattern', () => {
     yarn run ts-node, yarn workspace web, yarn workspace web tsx, pnpm concurrently, bun repl, deno repl, R -e,
     op run, op run --, doppler run, pixi run, rye run, volta run, nvm exec 20, aws-vault exec prod --, rtk, deno run, fish,
     mise exec, chronic, taskset 0x1, dotenvx run -- node, pixi exec, sops exec-env a.yml, bws run, teller run,
-    envchain aws, flox activate, foreman run, pyenv exec, sshpass, watchexec, vercel env run`)) {
+    envchain aws, flox activate, foreman run, pyenv exec, sshpass, watchexec, vercel env run, op --account a run,
+    aws-vault --backend file exec prod, dotenv run, heroku run, oc exec, adb shell, rails runner`)) {
     it(`${pattern} runs anything`, () => {
       assert.equal(runsAnything(pattern), true);
       assert.ok(widthWarning(pattern));
