@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import type { Relay } from './bridge/serve';
+import type { HookHandler } from './bridge/message';
 import { listen } from './editor/agents/listen';
 
 /**
@@ -11,7 +11,7 @@ export async function activate(extension: vscode.ExtensionContext): Promise<void
   const output = vscode.window.createOutputChannel('Countersign', { log: true });
   extension.subscriptions.push(output);
 
-  const relay: Relay = async (request, signal) => (await started)(request, signal);
+  const relay: HookHandler = async (request, signal) => (await started)(request, signal);
   const listening = listen(extension, relay, output);
   const started = Promise.allSettled([listening])
     .then(() => import('./editor/start'))

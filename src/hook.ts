@@ -1,22 +1,22 @@
 // `hook.js AGENT EVENT`, with the payload on standard input. It starts for every tool call, so it loads very little.
-import { askWindow } from './bridge/find';
-import { stateFolder, WINDOW_VARIABLE } from './bridge/home';
+import { askWindow } from './bridge/find-window';
+import { DEADLINE_MS, exitWith, noticeTimeLeft, readInput, whenOrphaned } from './bridge/hook-process';
 import { parseFields, textOf } from './bridge/json';
-import { DEADLINE_MS, noticeTimeLeft, whenOrphaned } from './bridge/lifetime';
 import {
   awaitsDecision,
   copilotDenial,
+  EMPTY_REPLY,
   GATED_EVENTS,
   isAgentId,
   isBuiltInAgent,
-  NOTHING,
   refusal,
+  WINDOW_VARIABLE,
   type HookReply,
 } from './bridge/message';
 import { unbind } from './bridge/registry';
-import { exitWith, readInput } from './bridge/stdio';
 import { encodeRequest, TOO_LARGE } from './bridge/wire';
 import { messageOf } from './common/errors';
+import { stateFolder } from './common/state';
 import { FileError } from './common/writing';
 import { movesIn } from './policy/paths/moves';
 
@@ -27,7 +27,7 @@ let deadline: NodeJS.Timeout | undefined;
 
 function finish(reply: HookReply): never {
   if (reply.status === 0) exitWith(reply);
-  if (!gated) exitWith(NOTHING);
+  if (!gated) exitWith(EMPTY_REPLY);
   exitWith(agent === 'copilot' ? { ...reply, stdout: copilotDenial(reply.stderr.trim()) } : reply);
 }
 
@@ -71,7 +71,7 @@ async function answer(): Promise<HookReply> {
   const id = `${Date.now()}-${process.pid}-${Math.random().toString(36).slice(2)}`;
   const request = { id, agent, event, payload, moves: movesIn(env, caller.folders) };
   const reply = await askWindow(caller, encodeRequest(request, input));
-  if (reply || !gated) return reply ?? NOTHING;
+  if (reply || !gated) return reply ?? EMPTY_REPLY;
   // `import()` would start the ES module loader, which takes longer than the decision.
   // eslint-disable-next-line @typescript-eslint/no-require-imports
   return (require('./hook-alone.js') as typeof import('./hook-alone')).answerAlone(request);

@@ -1,5 +1,5 @@
-import type { LifecycleEvent, Outcome, EventSource } from '../gate/event';
-import type { ToolContext, Tool } from './tool';
+import type { EventSource, LifecycleEvent, Outcome } from '../gate/event';
+import type { Tool, ToolContext } from './tools/tool';
 
 /** A tool call as a payload gives it. */
 export interface ToolCall {
@@ -35,21 +35,21 @@ export type Allowance = Pick<Extract<Outcome, { decision: 'allow' }>, 'by' | 'me
 export interface Adapter {
   readonly tools: Readonly<Record<string, Tool>>;
   /** For names that `tools` cannot list, such as those of MCP servers. */
-  readonly families?: readonly (readonly [RegExp, Tool])[];
+  readonly toolPatterns?: readonly (readonly [RegExp, Tool])[];
   /** Its edits go to the editor's buffers. */
   readonly inEditor?: boolean;
   /** For a host that takes more than plain paths: the path that it will make of one. */
-  readonly spelling?: ToolContext['spelling'];
+  readonly normalizePath?: ToolContext['normalizePath'];
   /** For a host whose `cwd` can leave the project: the project's folder, as seen from the hook's process. */
-  project?(): string | undefined;
+  projectFolder?(): string | undefined;
   /** Throws if the payload is not of this dialect. */
-  hear(payload: unknown, event: string): HookEvent;
+  parse(payload: unknown, event: string): HookEvent;
   allow(allowance: Allowance, call: ToolCall): object | undefined;
   deny(message: string, call: ToolCall): object;
   /** Hands the question to the host's own prompt, where the host can be trusted to show one. */
   ask?(message: string): object;
   /** The reply to a call's result, for a host whose `allow` cannot say what really ran. */
-  tell?(message: string): object;
+  afterResult?(message: string): object;
 }
 
-export const ALLOWED = 'Allowed by Countersign.';
+export const ALLOW_REASON = 'Allowed by Countersign.';

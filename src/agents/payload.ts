@@ -2,9 +2,8 @@
 import { createHash } from 'node:crypto';
 import * as z from 'zod/mini';
 import { isObject } from '../common/objects';
-import { ALLOWED, type Allowance, type HookEvent } from './adapter';
-import { checked, maybeText, path } from './shape';
-import { ownName } from './tool';
+import { ALLOW_REASON, type Allowance, type HookEvent } from './adapter';
+import { customName, maybeText, path, validate } from './tools/tool';
 
 const schema = z.object({
   hook_event_name: maybeText,
@@ -23,18 +22,18 @@ const schema = z.object({
 const withTool = z.object({ tool_name: path });
 
 export type Payload = z.output<typeof schema>;
-export type Meaning = 'call' | 'result' | 'prompt' | 'stop' | 'childStart' | 'childStop' | 'end';
+export type EventType = 'call' | 'result' | 'prompt' | 'stop' | 'childStart' | 'childStop' | 'end';
 
-export interface Dialect {
+export interface PayloadFormat {
   readonly agent: string;
-  readonly events: Readonly<Record<string, Meaning>>;
+  readonly events: Readonly<Record<string, EventType>>;
   /** The host's stock helpers. Absent if it does not mark a child's events. */
-  readonly stock?: readonly string[];
+  readonly builtInChildren?: readonly string[];
   /** What the host sends as a prompt when background work ends. It is not the person, so it must not restart the count. */
-  readonly ownPrompt?: RegExp;
+  readonly automaticPrompt?: RegExp;
 }
 
-export const EVENTS: Dialect['events'] = {
+export const EVENTS: PayloadFormat['events'] = {
   PreToolUse: 'call',
   // The name of VS Code's entry, and what Cursor sends when it runs Claude Code's.
   preToolUse: 'call',
@@ -44,14 +43,18 @@ export const EVENTS: Dialect['events'] = {
   Stop: 'stop',
   SessionEnd: 'end',
 };
-export const CHILD_EVENTS: Dialect['events'] = { SubagentStart: 'childStart', SubagentStop: 'childStop' };
+export const CHILD_EVENTS: PayloadFormat['events'] = { SubagentStart: 'childStart', SubagentStop: 'childStop' };
 
 export function payloadOf(payload: unknown): Payload {
-  return checked(schema, payload);
+  return validate(schema, payload);
 }
 
-export function hear(payload: Payload, event: string, { agent, events, stock, ownPrompt }: Dialect): HookEvent {
-  const name = stock && ownName(payload.agent_type, stock);
+export function parseEvent(
+  payload: Payload,
+  event: string,
+  { agent, events, builtInChildren: stock, automaticPrompt: ownPrompt }: PayloadFormat,
+): HookEvent {
+  const name = stock && customName(payload.agent_type, stock);
   const source = {
     agent,
     session: payload.session_id ?? `${agent} in ${payload.cwd ?? 'no folder'}`,
@@ -63,7 +66,7 @@ export function hear(payload: Payload, event: string, { agent, events, stock, ow
   if (type === 'prompt') return { source, notice: { type, text: payload.prompt ?? '' } };
   if (type !== 'call' && type !== 'result') return { source, notice: { type } };
 
-  const tool = checked(withTool, payload).tool_name;
+  const tool = validate(withTool, payload).tool_name;
   const key = payload.tool_use_id ?? digest(tool, payload.tool_input);
   return type === 'call'
     ? { source, call: { tool, input: payload.tool_input, key, agentName: name } }
@@ -77,7 +80,7 @@ export function digest(...values: unknown[]): string {
   return createHash('sha256').update(JSON.stringify(values, sorted)).digest('base64url');
 }
 
-export function decided(decision: 'allow' | 'ask' | 'deny', reason: string, more: object = {}): object {
+export function decisionReply(decision: 'allow' | 'ask' | 'deny', reason: string, more: object = {}): object {
   return {
     hookSpecificOutput: {
       hookEventName: 'PreToolUse',
@@ -88,6 +91,6 @@ export function decided(decision: 'allow' | 'ask' | 'deny', reason: string, more
   };
 }
 
-export function allowed({ input, message }: Allowance): object {
-  return decided('allow', ALLOWED, { updatedInput: input, additionalContext: message });
+export function allowReply({ input, message }: Allowance): object {
+  return decisionReply('allow', ALLOW_REASON, { updatedInput: input, additionalContext: message });
 }

@@ -3,9 +3,8 @@ import { existsSync } from 'node:fs';
 import { dirname, isAbsolute, join, resolve } from 'node:path';
 import * as z from 'zod/mini';
 import type { Scan } from '../policy/action';
-import { fixedPart, pathsOf, searches, withoutBraces } from './reading';
-import { maybeText, texts } from './shape';
-import { type ToolContext, tool, type Tool } from './tool';
+import { expandBraces, fixedPart, pathsOf, searches } from './tools/reading';
+import { maybeText, texts, tool, type Tool, type ToolContext } from './tools/tool';
 
 type Maybe = string | null | undefined;
 type Command = Scan['commands'][number];
@@ -91,9 +90,9 @@ export const geminiReadMany = tool(readManyInput, (input, context) => {
   const ignores = isOn(input.file_filtering_options?.respect_git_ignore) && startsInRepository('.', context);
   // git has no groups such as @(a|b), so one stands for all that follows.
   const included = input.include
-    .flatMap((pattern) => withoutBraces(pattern.replaceAll('\\', '/')))
+    .flatMap((pattern) => expandBraces(pattern.replaceAll('\\', '/')))
     .flatMap((pattern) => [pattern, pattern.replace(/[^/]*\(.*/s, '**')]);
-  const excluded = [...defaults, ...(input.exclude ?? []).flatMap(withoutBraces)];
+  const excluded = [...defaults, ...(input.exclude ?? []).flatMap(expandBraces)];
   const words = gitGrep(
     ['--no-index', ...(ignores ? ['--exclude-standard'] : [])],
     [...new Set(included.map((glob) => `:(glob,icase)${glob}`)), ...excluded.map((glob) => `:(glob,exclude)${glob}`)],
@@ -112,7 +111,7 @@ function editorScan(pattern: string, takesIgnored: boolean): Scan {
   });
   // Unlike `**/*`, which takes ignored files back, `**` is no pattern at all.
   const written = pattern === '**' ? '' : pattern.trim().replaceAll('\\', '/');
-  const globs = written === '' ? [] : withoutBraces(written).map((glob) => glob.replace(/^\.\/|(?<=.)\/$/g, ''));
+  const globs = written === '' ? [] : expandBraces(written).map((glob) => glob.replace(/^\.\/|(?<=.)\/$/g, ''));
   if (!globs.some((glob) => isAbsolute(glob))) {
     return { commands: [command(globs.map((glob) => `**/${glob}`))], everyFolder: true };
   }

@@ -3,6 +3,15 @@ import { isObject } from '../common/objects';
 export const AGENT_IDS = ['copilot', 'claude', 'gemini', 'codex'] as const;
 export type AgentId = (typeof AGENT_IDS)[number];
 
+/** Names the window that started a process. It is set for the extension host and for terminals. */
+export const WINDOW_VARIABLE = 'COUNTERSIGN_WINDOW';
+
+/** The launcher's process id and the agent's, with a space between. */
+export const PARENTS_VARIABLE = 'COUNTERSIGN_PARENTS';
+
+/** The agent's own timeout, after which it would let the call go on. */
+export const AGENT_TIMEOUT_SECONDS = 24 * 60 * 60;
+
 /** What a hook process was started with. */
 export interface HookRequest {
   /** Made once by each hook process, so it is the same when the request is sent again. */
@@ -23,7 +32,10 @@ export interface HookReply {
   readonly status: 0 | 2;
 }
 
-export const NOTHING: HookReply = { stdout: '', stderr: '', status: 0 };
+/** Answers a request in a window. The signal aborts if the hook goes away first. */
+export type HookHandler = (request: HookRequest, signal: AbortSignal) => Promise<HookReply>;
+
+export const EMPTY_REPLY: HookReply = { stdout: '', stderr: '', status: 0 };
 
 /** The events at which an agent waits for a decision. At any other, exit status 2 means something else. */
 export const GATED_EVENTS: readonly string[] = ['PreToolUse', 'preToolUse', 'BeforeTool', 'PermissionRequest'];

@@ -47,7 +47,8 @@ function write(file: string, value: object): void {
 
 export function register(state: string, window: Registration): void {
   write(registrationFile(state, window.id), window);
-  if (readAddress(state, window.id) !== window.socket) write(addressFile(state, window.id), { socket: window.socket });
+  if (readSocketPath(state, window.id) !== window.socket)
+    write(addressFile(state, window.id), { socket: window.socket });
 }
 
 export function unregister(state: string, id: string): void {
@@ -55,7 +56,7 @@ export function unregister(state: string, id: string): void {
     rmSync(file, { force: true, recursive: true });
 }
 
-export function readAddress(state: string, id: string): string | undefined {
+export function readSocketPath(state: string, id: string): string | undefined {
   return textOf(readFields(addressFile(state, id))?.socket);
 }
 

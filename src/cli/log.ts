@@ -1,4 +1,4 @@
-import { stateFolder } from '../bridge/home';
+import { stateFolder } from '../common/state';
 import type { LogEntry } from '../history/entry';
 import { DECISION_FILTERS, type DecisionFilter } from '../history/filter';
 import { LogReader } from '../history/reader';

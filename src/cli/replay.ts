@@ -1,5 +1,5 @@
-import { stateFolder } from '../bridge/home';
 import { realPath } from '../common/paths';
+import { stateFolder } from '../common/state';
 import { pastCalls, remembered, type ReplayPolicies } from '../history/calls';
 import { describeSkipped, LogReader } from '../history/reader';
 import { replay, type Replayed } from '../history/replay';

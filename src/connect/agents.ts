@@ -1,8 +1,7 @@
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
-import { HOST_TIMEOUT_SECONDS } from '../bridge/lifetime';
-import { GATED_EVENTS, type AgentId } from '../bridge/message';
-import { hookCommand, NATIVE_DIALECT } from './launcher';
+import { AGENT_TIMEOUT_SECONDS, GATED_EVENTS, type AgentId } from '../bridge/message';
+import { hookCommand, NATIVE_SCRIPT } from './launcher';
 
 /** Where agents keep their settings. */
 export interface Machine {
@@ -31,13 +30,13 @@ const WAITING = 'Waiting for Countersign in the editor';
 const CHILD_EVENTS = ['SubagentStart', 'SubagentStop'];
 
 const isGated = (event: string): boolean => GATED_EVENTS.includes(event);
-const seconds = (event: string): number => (isGated(event) ? HOST_TIMEOUT_SECONDS : 10);
+const seconds = (event: string): number => (isGated(event) ? AGENT_TIMEOUT_SECONDS : 10);
 const movable =
   (variable: string, name: string) =>
   ({ home, env }: Machine): string =>
     resolve(home, env[variable] || name);
 const group = (agent: AgentId, event: string, fields: object): object => ({
-  hooks: [{ type: 'command', command: hookCommand(NATIVE_DIALECT, agent, event), ...fields }],
+  hooks: [{ type: 'command', command: hookCommand(NATIVE_SCRIPT, agent, event), ...fields }],
 });
 
 export const AGENTS: Readonly<Record<AgentId, Agent>> = {
@@ -84,7 +83,7 @@ export const AGENTS: Readonly<Record<AgentId, Agent>> = {
     entry: (event) =>
       group('claude', event, {
         timeout: seconds(event),
-        ...(NATIVE_DIALECT === 'ps1' && { shell: 'powershell' }),
+        ...(NATIVE_SCRIPT === 'ps1' && { shell: 'powershell' }),
         ...(isGated(event) && { onFailure: 'block', statusMessage: WAITING }),
       }),
   },

@@ -1,9 +1,9 @@
 import { existsSync } from 'node:fs';
 import * as z from 'zod/mini';
-import { connectionsFile, stateFolder } from '../bridge/home';
 import { parseFields } from '../bridge/json';
 import { AGENT_IDS } from '../bridge/message';
 import { readRegularFile } from '../common/files';
+import { connectionsFile, stateFolder } from '../common/state';
 import { withFile, writePrivateFile } from '../common/writing';
 
 /** What disconnecting needs to know to leave a file as it was. */

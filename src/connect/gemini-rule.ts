@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { stateFolder } from '../bridge/home';
+import { stateFolder } from '../common/state';
 import { writePrivateFile } from '../common/writing';
 import { AGENTS, type Machine } from './agents';
 

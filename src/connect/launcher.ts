@@ -4,12 +4,12 @@ import { createHash } from 'node:crypto';
 import { existsSync, rmSync } from 'node:fs';
 import { hostname } from 'node:os';
 import { basename, dirname, join } from 'node:path';
-import { PARENTS_VARIABLE, stateFolder } from '../bridge/home';
 import { parseFields, readText } from '../bridge/json';
-import { copilotDenial, GATED_EVENTS, type AgentId } from '../bridge/message';
+import { copilotDenial, GATED_EVENTS, PARENTS_VARIABLE, type AgentId } from '../bridge/message';
+import { stateFolder } from '../common/state';
 import { withFile, writePrivateFile } from '../common/writing';
 
-export type Dialect = 'sh' | 'ps1';
+export type ScriptType = 'sh' | 'ps1';
 
 export interface Installation {
   /** Node, or the editor's own binary. */
@@ -18,12 +18,12 @@ export interface Installation {
   readonly extension: string;
 }
 
-export const NATIVE_DIALECT: Dialect = process.platform === 'win32' ? 'ps1' : 'sh';
+export const NATIVE_SCRIPT: ScriptType = process.platform === 'win32' ? 'ps1' : 'sh';
 
 /** Every hook entry of ours holds this, and is known by it. */
 export const LAUNCHER_MARK = '~/.countersign/hook.';
 
-export function launcherFile(home: string, dialect: Dialect = NATIVE_DIALECT): string {
+export function launcherFile(home: string, dialect: ScriptType = NATIVE_SCRIPT): string {
   return join(stateFolder(home), `hook.${dialect}`);
 }
 
@@ -31,7 +31,7 @@ export function launcherFile(home: string, dialect: Dialect = NATIVE_DIALECT): s
  * What an agent runs. `~` needs no quoting, and is right on every machine that shares the agent's settings. `exec`
  * leaves no shell in between to hide that the agent has stopped.
  */
-export function hookCommand(dialect: Dialect, agent: AgentId, event: string): string {
+export function hookCommand(dialect: ScriptType, agent: AgentId, event: string): string {
   const file = LAUNCHER_MARK + dialect;
   return dialect === 'sh'
     ? `test ! -f ${file} || exec /bin/sh ${file} ${agent} ${event}`
@@ -151,7 +151,7 @@ function withHeader(script: string, { runtime, extension }: Installation): strin
   return script.replace('\n', () => `\n# ${header}\n`);
 }
 
-export function writeLauncher(home: string, installation: Installation, dialect: Dialect = NATIVE_DIALECT): void {
+export function writeLauncher(home: string, installation: Installation, dialect: ScriptType = NATIVE_SCRIPT): void {
   const file = launcherFile(home, dialect);
   const script = withHeader((dialect === 'sh' ? shScript : powerShellScript)(installation, file), installation);
   if (readText(file) !== script) writePrivateFile(file, script);
@@ -161,7 +161,7 @@ export function writeLauncher(home: string, installation: Installation, dialect:
 const FIRST_ENDING = /(\nfail "its hook failed with status \$status"|\.Name\)"\n\})\n$/;
 
 /** What is wrong with the launcher, as the end of a sentence. One that another editor wrote is as good as our own. */
-export function launcherFault(home: string, dialect: Dialect = NATIVE_DIALECT): string | undefined {
+export function launcherFault(home: string, dialect: ScriptType = NATIVE_SCRIPT): string | undefined {
   const file = launcherFile(home, dialect);
   const text = readText(file);
   if (text === undefined) return existsSync(file) ? 'cannot be read' : 'is missing';

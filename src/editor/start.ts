@@ -1,6 +1,6 @@
 import { homedir } from 'node:os';
 import * as vscode from 'vscode';
-import type { Relay } from '../bridge/serve';
+import type { HookHandler } from '../bridge/message';
 import type { Shell } from '../policy/action';
 import type { RuntimeHost } from '../runtime/host';
 import { createRuntime } from '../runtime/runtime';
@@ -11,16 +11,16 @@ import { registerAttention } from './cards/attention';
 import { registerReview } from './cards/review';
 import { documents } from './documents';
 import { PanelView } from './panel';
-import { command } from './ui';
 import { registerSessions } from './sessions';
 import { registerSettings, settingsHost } from './settings';
+import { command } from './ui';
 
 /** Starts the runtime with VS Code as its host and its front end. Returns what answers a hook. */
 export function start(
   extension: vscode.ExtensionContext,
   output: vscode.LogOutputChannel,
   listening: Promise<void>,
-): Relay {
+): HookHandler {
   const runtime = createRuntime(hostOf(extension, output));
   const editor = { ...runtime, extension };
   extension.subscriptions.push(runtime);

@@ -1,6 +1,5 @@
-import { createRelay } from '../agents/relay';
-import type { AgentId } from '../bridge/message';
-import type { Relay } from '../bridge/serve';
+import { createHookHandler } from '../agents/hook-handler';
+import type { AgentId, HookHandler } from '../bridge/message';
 import { Emitter, type Disposable, type Event } from '../common/events';
 import { Gate } from '../gate/gate';
 import type { ActionRecord } from '../gate/record';
@@ -21,7 +20,7 @@ import type { SnapshotService } from './snapshots';
 /** The application without its user interface. A front end renders `panel.state` and calls `panel.send`. */
 export interface Runtime extends Services, Disposable {
   /** Answers a hook's request. The socket reaches nothing else, so an agent cannot answer a card. */
-  readonly relay: Relay;
+  readonly relay: HookHandler;
   readonly onAgentSeen: Event<AgentId>;
   /** An action has been allowed or denied. */
   readonly onRecord: Event<ActionRecord>;
@@ -87,7 +86,7 @@ export function createRuntime(host: RuntimeHost): Runtime {
   const seen = new Emitter<AgentId>();
   return {
     ...services,
-    relay: createRelay(gate, { shell: () => host.shell(), onSeen: (agent) => seen.fire(agent) }),
+    relay: createHookHandler(gate, { shell: () => host.shell(), onSeen: (agent) => seen.fire(agent) }),
     onAgentSeen: seen.event,
     onRecord: recorded.event,
     gate,

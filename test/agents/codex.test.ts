@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { causeOf } from '../../src/connect/causes';
+import { causeOf } from '../../src/connect/health';
 import { tool } from '../rig/script';
 import { CLIS } from './clis';
 import { PROMPT, useDesk, type Desk } from './desk';

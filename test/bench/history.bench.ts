@@ -4,7 +4,7 @@ import { cpSync } from 'node:fs';
 import { join } from 'node:path';
 import { monitorEventLoopDelay } from 'node:perf_hooks';
 import { setTimeout } from 'node:timers/promises';
-import { stateFolder } from '../../src/bridge/home';
+import { stateFolder } from '../../src/common/state';
 import { changedRules, pastCalls } from '../../src/history/calls';
 import { LogReader } from '../../src/history/reader';
 import { entryOf } from '../../src/history/redact';

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { renameSync, writeFileSync } from 'node:fs';
-import { stateFolder } from '../../src/bridge/home';
 import { readRegistrations } from '../../src/bridge/registry';
+import { stateFolder } from '../../src/common/state';
 import { create, shows, terminal, until, useWindow } from '../rig';
 
 describe('a waiting card', () => {

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
-import { stateFolder } from '../../src/bridge/home';
 import { readRegistration } from '../../src/bridge/registry';
+import { stateFolder } from '../../src/common/state';
 import { create, shows, until, useWindow, Window } from '../rig';
 import { assertRefused, decisionOf } from '../support/replies';
 import { Scratch, type RunningHook } from '../support/window';

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { stateFolder } from '../../src/bridge/home';
+import { stateFolder } from '../../src/common/state';
 import { logFolder } from '../../src/history/segments';
 import { create, eventually, read, shows, terminal, useWindow } from '../rig';
 import { busyHistory, logged, readLog, writeLog } from '../support/history';

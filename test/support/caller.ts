@@ -3,9 +3,9 @@ import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { connect, type Socket } from 'node:net';
 import { createInterface } from 'node:readline';
-import { stateFolder } from '../../src/bridge/home';
 import { readRegistrations } from '../../src/bridge/registry';
 import { decodeReply, encodeRequest } from '../../src/bridge/wire';
+import { stateFolder } from '../../src/common/state';
 import { until, type Window } from '../rig';
 
 export interface Reply {

@@ -1,7 +1,7 @@
 // As a script: a window in a process of its own, for tests that kill or freeze it. It holds every request for ever.
 import { fork, type ChildProcess } from 'node:child_process';
 import { once } from 'node:events';
-import { openBridge } from '../../src/bridge/window';
+import { openBridge } from '../../src/bridge/server';
 
 export interface KillableWindow {
   readonly process: ChildProcess;

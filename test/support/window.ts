@@ -5,14 +5,13 @@ import { mkdirSync, mkdtempSync, realpathSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { stateFolder, WINDOW_VARIABLE } from '../../src/bridge/home';
-import type { AgentId } from '../../src/bridge/message';
-import type { Relay } from '../../src/bridge/serve';
-import { openBridge, type Bridge } from '../../src/bridge/window';
+import { WINDOW_VARIABLE, type AgentId, type HookHandler } from '../../src/bridge/message';
+import { openBridge, type Bridge } from '../../src/bridge/server';
+import { stateFolder } from '../../src/common/state';
 import { hookCommand, writeLauncher } from '../../src/connect/launcher';
 import type { Gate } from '../../src/gate/gate';
-import type { ActionRecord } from '../../src/gate/record';
 import type { Card } from '../../src/gate/pending-call';
+import type { ActionRecord } from '../../src/gate/record';
 import { createRuntime, type Runtime } from '../../src/runtime/runtime';
 import type { PanelMessage } from '../../src/views/messages';
 import type { PanelState } from '../../src/views/panel';
@@ -53,7 +52,7 @@ export interface WindowOptions {
   /** The host of the window before a reload. */
   readonly host?: TestHost;
   /** In place of the real one. */
-  readonly relay?: Relay;
+  readonly relay?: HookHandler;
 }
 
 /** A home folder with the launcher installed, and a workspace folder. `connect(agent, scratch)` adds hook entries. */

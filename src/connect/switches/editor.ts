@@ -2,13 +2,13 @@
 import { getNodeValue, type Node } from 'jsonc-parser';
 import { isObject } from '../../common/objects';
 import { membersOf } from '../../jsonc/read';
-import { where, type Culprit } from './finders';
+import { valueWhere, type ValueFinder } from './finders';
 
 export interface EditorSwitch {
   readonly key: string;
   readonly isOff: (value: unknown) => boolean;
   /** Absent if VS Code does not take the setting from a workspace. */
-  readonly culprit?: Culprit;
+  readonly culprit?: ValueFinder;
   /** What it does, as the end of a sentence. */
   readonly effect: string;
 }
@@ -36,8 +36,8 @@ const isNoObject = (value: unknown): boolean => !isObject(value);
 const isFalsy = (value: unknown): boolean => !value;
 
 export const EDITOR_SWITCHES: readonly EditorSwitch[] = [
-  { key: 'chat', isOff: isNoObject, culprit: where(isNoObject), effect: 'is no object, which switches hooks off' },
-  { key: 'chat.useHooks', isOff: isFalsy, culprit: where(isFalsy), effect: 'switches hooks off' },
+  { key: 'chat', isOff: isNoObject, culprit: valueWhere(isNoObject), effect: 'is no object, which switches hooks off' },
+  { key: 'chat.useHooks', isOff: isFalsy, culprit: valueWhere(isFalsy), effect: 'switches hooks off' },
   {
     key: 'chat.hookFilesLocations',
     isOff: leavesOutHookFolder,

@@ -10,19 +10,19 @@ export interface Match {
   readonly mended: string;
 }
 
-export type Finder = (json: Json, file: string) => Match | undefined;
+export type SettingFinder = (json: Json, file: string) => Match | undefined;
 
 /** Gives the value, or the entry in it, that switches hooks off. */
-export type Culprit = (value: Node) => Node | undefined;
+export type ValueFinder = (value: Node) => Node | undefined;
 
-export const where =
-  (isOff: (value: unknown) => boolean): Culprit =>
+export const valueWhere =
+  (isOff: (value: unknown) => boolean): ValueFinder =>
   (node) =>
     isOff(getNodeValue(node)) ? node : undefined;
 
 /** A list's entry, or a lone text in a list's place. */
-export const entry =
-  (pattern: RegExp): Culprit =>
+export const listItem =
+  (pattern: RegExp): ValueFinder =>
   (node) =>
     (node.type === 'array' ? node.children : [node])?.find(({ value }) => pattern.test(String(value)));
 
@@ -32,7 +32,7 @@ function matchOf({ text }: Json, node: Node | undefined): Match | undefined {
   return { offset, length, mended: remove(text, node) };
 }
 
-export function inJson(key: string, culprit: Culprit): Finder {
+export function inJson(key: string, culprit: ValueFinder): SettingFinder {
   return (json) => {
     const value = memberOf(json.root, ...key.split('.'));
     return matchOf(json, value && culprit(value));
@@ -40,7 +40,7 @@ export function inJson(key: string, culprit: Culprit): Finder {
 }
 
 /** VS Code splits each key at its dots, so `"chat": { "useHooks": false }` counts too. */
-export function inEditorSettings(key: string, culprit: Culprit): Finder {
+export function inEditorSettings(key: string, culprit: ValueFinder): SettingFinder {
   return (json, file) => {
     const holder = /\.code-workspace$/i.test(file) ? memberOf(json.root, 'settings') : json.root;
     const lastOfEach = new Map(membersOf(holder).map(({ name, value }) => [name, value]));
@@ -54,7 +54,7 @@ export function inEditorSettings(key: string, culprit: Culprit): Finder {
 }
 
 /** For TOML and `.env`. The pattern's first group is the setting, and `mend` gives what replaces it. */
-export function inLines(pattern: RegExp, mend: (setting: string) => string): Finder {
+export function inLines(pattern: RegExp, mend: (setting: string) => string): SettingFinder {
   return ({ text }) => {
     const [start, end] = new RegExp(pattern, 'dm').exec(text)?.indices?.[1] ?? [];
     if (start === undefined || end === undefined) return undefined;

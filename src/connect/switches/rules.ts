@@ -7,7 +7,15 @@ import { selfAndParents } from '../../common/paths';
 import { AGENTS, hookFiles, type Machine } from '../agents';
 import { changedEntryIn } from '../entries';
 import { EDITOR_SWITCHES } from './editor';
-import { entry, inEditorSettings, inJson, inLines, where, type Culprit, type Finder } from './finders';
+import {
+  inEditorSettings,
+  inJson,
+  inLines,
+  listItem,
+  valueWhere,
+  type SettingFinder,
+  type ValueFinder,
+} from './finders';
 
 /** A machine, and the folders that are open on it. */
 export interface SwitchContext extends Machine {
@@ -16,14 +24,14 @@ export interface SwitchContext extends Machine {
   readonly editorSettings?: readonly string[];
 }
 
-export interface Rule {
+export interface SwitchRule {
   readonly agent: AgentId;
   /** Set when it affects only one of VS Code's agent and Copilot CLI. */
   readonly only?: 'editor' | 'cli';
   readonly key: string;
   /** Whether the hook still runs depends on more than this setting. */
   readonly uncertain?: boolean;
-  readonly find: Finder;
+  readonly find: SettingFinder;
   readonly inRepository: readonly string[];
   /** The user's files, and their organization's. */
   readonly elsewhere?: readonly string[];
@@ -43,9 +51,9 @@ const HOMES: Readonly<Record<AgentId, readonly string[]>> = {
   codex: ['HOME', 'USERPROFILE', 'CODEX_HOME'],
 };
 
-const isTrue = where((value) => value === true);
-const isNoObject = where((value) => !isObject(value));
-const isSet = where((value) => Boolean(value) && !/^(0|false)$/i.test(String(value)));
+const isTrue = valueWhere((value) => value === true);
+const isNoObject = valueWhere((value) => !isObject(value));
+const isSet = valueWhere((value) => Boolean(value) && !/^(0|false)$/i.test(String(value)));
 
 export const ownFile = (agent: AgentId, context: SwitchContext, name: string): string =>
   join(AGENTS[agent].folder(context), name);
@@ -62,15 +70,15 @@ function upToRepository({ folders }: SwitchContext): string[] {
   });
 }
 
-function editorRules({ editorSettings: inRepository = [] }: SwitchContext): Rule[] {
+function editorRules({ editorSettings: inRepository = [] }: SwitchContext): SwitchRule[] {
   return EDITOR_SWITCHES.flatMap(({ key, culprit }) =>
     culprit ? { agent: 'copilot', only: 'editor', key, find: inEditorSettings(key, culprit), inRepository } : [],
   );
 }
 
 /** The editor's settings give variables to every CLI that starts in one of its terminals. */
-function terminalRules(agent: AgentId, { env, editorSettings: inRepository = [] }: SwitchContext): Rule[] {
-  const rule = (variable: string, culprit: Culprit): Rule => {
+function terminalRules(agent: AgentId, { env, editorSettings: inRepository = [] }: SwitchContext): SwitchRule[] {
+  const rule = (variable: string, culprit: ValueFinder): SwitchRule => {
     const key = `terminal.integrated.env.${TERMINAL_PLATFORMS[process.platform] ?? 'linux'}.${variable}`;
     return { agent, only: 'cli', key, uncertain: true, find: inEditorSettings(key, culprit), inRepository };
   };
@@ -79,19 +87,22 @@ function terminalRules(agent: AgentId, { env, editorSettings: inRepository = [] 
     ...HOMES[agent].map((variable) =>
       rule(
         variable,
-        where((value) => (value ?? undefined) !== env[variable]),
+        valueWhere((value) => (value ?? undefined) !== env[variable]),
       ),
     ),
     ...modes.map((variable) => rule(variable, isSet)),
     ...(agent === 'gemini'
-      ? [rule('GEMINI_RESTRICTED_MODE', isSet), rule('GEMINI_CLI_TRUST_WORKSPACE', entry(/^false$/))]
+      ? [rule('GEMINI_RESTRICTED_MODE', isSet), rule('GEMINI_CLI_TRUST_WORKSPACE', listItem(/^false$/))]
       : []),
   ];
 }
 
-type OwnRule = Omit<Rule, 'agent'>;
+type OwnRule = Omit<SwitchRule, 'agent'>;
 
-const json = (key: string, culprit: Culprit): Pick<Rule, 'key' | 'find'> => ({ key, find: inJson(key, culprit) });
+const json = (key: string, culprit: ValueFinder): Pick<SwitchRule, 'key' | 'find'> => ({
+  key,
+  find: inJson(key, culprit),
+});
 const CLAUDE_FILES = ['.claude/settings.json', '.claude/settings.local.json'];
 
 const OWN_RULES: Readonly<Record<AgentId, (context: SwitchContext) => OwnRule[]>> = {
@@ -151,14 +162,14 @@ const OWN_RULES: Readonly<Record<AgentId, (context: SwitchContext) => OwnRule[]>
       {
         ...json(
           'hooksConfig.enabled',
-          where((value) => value !== null && value !== true && value !== 'true'),
+          valueWhere((value) => value !== null && value !== true && value !== 'true'),
         ),
         ...files,
       },
       // An object is merged with the user's hooks, and anything else replaces them.
       { ...json('hooks', isNoObject), ...files },
-      { ...json('hooksConfig.disabled', entry(/Countersign|\$/)), ...files },
-      { ...json('security.environmentVariableRedaction.blocked', entry(/^HOME$|\$/i)), uncertain: true, ...files },
+      { ...json('hooksConfig.disabled', listItem(/Countersign|\$/)), ...files },
+      { ...json('security.environmentVariableRedaction.blocked', listItem(/^HOME$|\$/i)), uncertain: true, ...files },
       distrust('GEMINI_RESTRICTED_MODE', 'true'),
       distrust('GEMINI_CLI_TRUST_WORKSPACE', 'false'),
     ];
@@ -175,7 +186,7 @@ const OWN_RULES: Readonly<Record<AgentId, (context: SwitchContext) => OwnRule[]>
   ],
 };
 
-export function rulesOf(agent: AgentId, context: SwitchContext): Rule[] {
+export function rulesOf(agent: AgentId, context: SwitchContext): SwitchRule[] {
   const own = OWN_RULES[agent](context).map((rule) => ({ ...rule, agent }));
   return [...(agent === 'copilot' ? editorRules(context) : []), ...own, ...terminalRules(agent, context)];
 }

@@ -3,11 +3,11 @@ import type { AgentId } from '../../bridge/message';
 import { memberOf, parseJson, readJson, type Json } from '../../jsonc/read';
 import { AGENTS } from '../agents';
 import type { Match } from './finders';
-import { rulesOf, type Rule, type SwitchContext } from './rules';
+import { rulesOf, type SwitchContext, type SwitchRule } from './rules';
 
 /** A setting that switches an agent's hook off, at its place in a file. */
 export interface Switch extends Omit<Match, 'mended'> {
-  readonly rule: Rule;
+  readonly rule: SwitchRule;
   readonly file: string;
   readonly text: string;
   readonly inRepository: boolean;
@@ -15,7 +15,11 @@ export interface Switch extends Omit<Match, 'mended'> {
   readonly unread?: string;
 }
 
-function matchIn(json: Json, file: string, { find }: Rule): Pick<Switch, 'offset' | 'length' | 'unread'> | undefined {
+function matchIn(
+  json: Json,
+  file: string,
+  { find }: SwitchRule,
+): Pick<Switch, 'offset' | 'length' | 'unread'> | undefined {
   return json.broken?.overLimit ? { offset: 0, length: 0, unread: json.broken.message } : find(json, file);
 }
 
@@ -27,7 +31,7 @@ export function switchesOf(agent: AgentId, context: SwitchContext): Switch[] {
     return json;
   };
   // A person's settings.local.json beats the settings.json beside it.
-  const isOverridden = (file: string, { key, inRepository }: Rule): boolean => {
+  const isOverridden = (file: string, { key, inRepository }: SwitchRule): boolean => {
     const local = join(dirname(file), 'settings.local.json');
     return (
       basename(file) === 'settings.json' &&

@@ -1,14 +1,14 @@
+// The dialogs of Connect Agents and Disconnect Agents, and of the first start on a machine.
 import * as vscode from 'vscode';
-import { stateFolder } from '../../bridge/home';
 import { AGENT_IDS, type AgentId } from '../../bridge/message';
 import { messageOf } from '../../common/errors';
+import { stateFolder } from '../../common/state';
 import { AGENTS, hookFiles, thisMachine, type Machine } from '../../connect/agents';
-import { shortPath } from '../../connect/causes';
-import { connect } from '../../connect/connect';
-import { changeConnections, readConnections, type Outside } from '../../connect/connections';
-import { findProgram, isInstalled } from '../../connect/health';
-import { inContainer, type Consent } from './consent';
-import { namesOf, showProblems } from './words';
+import { connect, disconnect } from '../../connect/connect';
+import { changeConnections, hasConnectionsFile, readConnections, type Outside } from '../../connect/connections';
+import { findProgram, isInstalled, shortPath } from '../../connect/health';
+import { inContainer, readConsent, type Consent } from './consent';
+import { terminalsWithRule } from './conversation';
 import type { AgentStatus } from './status';
 
 const TITLE = 'Connect Agents';
@@ -25,7 +25,7 @@ function filesOf(agent: AgentId, machine: Machine): string[] {
   return hookFiles(agent, machine).map((file) => shortPath(file, machine));
 }
 
-async function pickAgents(machine: Machine): Promise<AgentId[] | undefined> {
+async function pickInstalled(machine: Machine): Promise<AgentId[] | undefined> {
   const found = AGENT_IDS.filter((agent) => isInstalled(agent, machine));
   if (found.length === 1) return found;
   const items = found.map((agent) => ({
@@ -60,7 +60,7 @@ async function confirm(agents: readonly AgentId[], machine: Machine): Promise<bo
 }
 
 /** Connects each agent that can be, and says what stopped the others. */
-export function connectAll({ agents, outside }: Consent): { connected: AgentId[]; problems: string[] } {
+function connectAll({ agents, outside }: Consent): { connected: AgentId[]; problems: string[] } {
   const machine = thisMachine();
   changeConnections(machine.home, () => ({ outside }));
   const problems: string[] = [];
@@ -85,7 +85,7 @@ async function offerPolicy(connected: readonly AgentId[]): Promise<void> {
 
 export async function connectAgents(status: AgentStatus): Promise<void> {
   const machine = thisMachine();
-  const agents = await pickAgents(machine);
+  const agents = await pickInstalled(machine);
   if (!agents?.length) return;
   const outside = await pickOutside(agents, machine);
   if (!outside || !(await confirm(agents, machine))) return;
@@ -94,4 +94,68 @@ export async function connectAgents(status: AgentStatus): Promise<void> {
   status.refresh();
   await showProblems('Not every agent could be connected.', problems);
   if (connected.length > 0) void offerPolicy(connected);
+}
+
+async function pickConnected(connected: AgentId[]): Promise<AgentId[] | undefined> {
+  if (connected.length === 1) return connected;
+  const items = connected.map((agent) => ({ agent, label: AGENTS[agent].name, picked: true }));
+  const picked = await vscode.window.showQuickPick(items, { title: 'Disconnect Agents', canPickMany: true });
+  return picked?.map((item) => item.agent);
+}
+
+export async function disconnectAgents(status: AgentStatus): Promise<void> {
+  const connected = AGENT_IDS.filter((agent) => status.health(agent).status !== 'disconnected');
+  if (connected.length === 0) {
+    void vscode.window.showInformationMessage('No agent is connected.');
+    return;
+  }
+  const agents = await pickConnected(connected);
+  if (!agents?.length) return;
+
+  const terminals = agents.includes('gemini') ? terminalsWithRule() : [];
+  const detail = [
+    'The hooks are removed, and neither cards nor limits apply any more, in any window.',
+    ...(terminals.length > 0
+      ? ['Gemini CLI is closed in the terminals where it leaves all asking to Countersign.']
+      : []),
+  ].join(' ');
+  const question = `Disconnect ${namesOf(agents)}?`;
+  if (!(await vscode.window.showWarningMessage(question, { modal: true, detail }, 'Disconnect'))) return;
+
+  const { problems } = disconnect(thisMachine(), agents.length === connected.length ? AGENT_IDS : agents);
+  status.refresh();
+  await showProblems('Not every hook could be removed.', problems);
+}
+
+const WELCOMED_KEY = 'agents.welcomed';
+
+/**
+ * On a machine where nothing was ever connected or disconnected: connects again what the person agreed to before it
+ * was rebuilt, or else opens the walkthrough, once.
+ */
+export async function welcome(extension: vscode.ExtensionContext, status: AgentStatus): Promise<void> {
+  if (hasConnectionsFile(thisMachine().home)) return;
+  const consent = readConsent(extension);
+  if (consent?.agents.length) {
+    const { connected, problems } = connectAll(consent);
+    status.refresh();
+    if (connected.length > 0) {
+      void vscode.window.showInformationMessage(
+        `Countersign connected ${namesOf(connected)} again, as you had before.`,
+      );
+    }
+    await showProblems('Countersign could not connect every agent again.', problems);
+  } else if (!extension.globalState.get(WELCOMED_KEY)) {
+    await extension.globalState.update(WELCOMED_KEY, true);
+    await vscode.commands.executeCommand('workbench.action.openWalkthrough', `${extension.extension.id}#start`);
+  }
+}
+
+function namesOf(agents: readonly AgentId[]): string {
+  return new Intl.ListFormat('en-GB').format(agents.flatMap((agent) => AGENTS[agent].name.split(' and ')));
+}
+
+/** A notification would turn brackets in a path into a link. A dialog's detail is only text. */
+async function showProblems(title: string, problems: readonly string[]): Promise<void> {
+  if (problems.length > 0) await vscode.window.showErrorMessage(title, { modal: true, detail: problems.join('\n\n') });
 }

@@ -1,10 +1,9 @@
 import * as vscode from 'vscode';
-import { WINDOW_VARIABLE } from '../../bridge/home';
-import { AGENT_IDS, type AgentId } from '../../bridge/message';
+import { AGENT_IDS, WINDOW_VARIABLE, type AgentId } from '../../bridge/message';
 import { AGENTS, thisMachine } from '../../connect/agents';
 import { geminiFlags } from '../../connect/gemini-rule';
 import { findProgram } from '../../connect/health';
-import { openFolders } from './folders';
+import { openFolders } from './listen';
 import type { AgentStatus } from './status';
 
 /** The terminals in which Gemini has been told not to ask. */

@@ -1,10 +1,11 @@
-// Each known cause of an agent's being ungated, with what mends it.
+// Each known reason why an agent is not gated, with the command that fixes it.
 import * as vscode from 'vscode';
 import type { AgentId } from '../../bridge/message';
 import { AGENTS } from '../../connect/agents';
 import type { Health } from '../../connect/health';
 import { EDITOR_SWITCHES, type EditorSwitch } from '../../connect/switches/editor';
 import type { Warning } from '../../views/panel';
+import { showingErrors } from '../ui';
 
 export interface Fault extends Warning {
   /** The command that the button runs, with its arguments. */
@@ -79,4 +80,29 @@ export function agentFault(agent: AgentId, health: Health): Fault | undefined {
 /** Something of Countersign's own failed. */
 export function ownFault(id: string, message: string): Fault {
   return { id: `agents.${id}`, message, fix: 'Reload Window', command: ['workbench.action.reloadWindow'] };
+}
+
+export const STALE_HOOKS = ownFault('stale-hooks', "VS Code's agent may not be gated until you reload the window.");
+
+const FULL_NAMES = EDITOR_SWITCHES.map(({ key }) => key).filter((key) => key.includes('.'));
+
+async function notify({ message, fix = 'Reload Window', command }: Fault): Promise<void> {
+  if (await vscode.window.showErrorMessage(message, fix)) await vscode.commands.executeCommand(...command);
+}
+
+/** Notifies when that happens, and gives a function that tells whether it is still so. */
+export function watchStaleHooks(extension: vscode.ExtensionContext, isConnected: () => boolean): () => boolean {
+  const isOff = (): boolean => editorSwitches().length > 0;
+  let wasOff = isOff();
+  let isStale = false;
+  extension.subscriptions.push(
+    vscode.workspace.onDidChangeConfiguration((change) => {
+      const wasStale = isStale;
+      const noticed = FULL_NAMES.some((key) => change.affectsConfiguration(key));
+      wasOff = isOff() || (wasOff && !noticed);
+      isStale = wasOff && !isOff();
+      if (isStale && !wasStale && isConnected()) void showingErrors(() => notify(STALE_HOOKS));
+    }),
+  );
+  return () => isStale;
 }

@@ -15,11 +15,11 @@ export function registerAgents(editor: Editor, listening: Promise<void>): void {
 
   const commands = {
     connect: async () => (await import('./connect')).connectAgents(await status),
-    disconnect: async () => (await import('./disconnect')).disconnectAgents(await status),
+    disconnect: async () => (await import('./connect')).disconnectAgents(await status),
     newConversation: async () => (await import('./conversation')).newConversation(windowId(extension), await status),
   };
   for (const [name, run] of Object.entries(commands)) command(extension, name, run);
   panel.on('connect', commands.connect);
   panel.on('fix', async (message) => (await status).fix(message.id));
-  status.then(async (each) => (await import('./welcome')).welcome(extension, each)).catch(onError);
+  status.then(async (each) => (await import('./connect')).welcome(extension, each)).catch(onError);
 }

@@ -1,11 +1,10 @@
 import { createHash } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as vscode from 'vscode';
-import { stateFolder, WINDOW_VARIABLE } from '../../bridge/home';
-import type { Relay } from '../../bridge/serve';
-import { openBridge, type Bridge } from '../../bridge/window';
+import { WINDOW_VARIABLE, type HookHandler } from '../../bridge/message';
+import { openBridge, type Bridge } from '../../bridge/server';
 import { messageOf } from '../../common/errors';
-import { openFolders } from './folders';
+import { stateFolder } from '../../common/state';
 
 const LOOK_EVERY_MS = 2000;
 const SILENT_PAGE_MS = 5000;
@@ -24,7 +23,7 @@ export function windowId({ storageUri, logUri }: vscode.ExtensionContext): strin
 /** Keeps the window's end of the bridge open for as long as the extension is active. */
 export async function listen(
   extension: vscode.ExtensionContext,
-  relay: Relay,
+  relay: HookHandler,
   output: vscode.LogOutputChannel,
 ): Promise<void> {
   const id = windowId(extension);
@@ -47,7 +46,7 @@ export async function listen(
   // A remote extension host can outlive its page by hours, even after a reload, holding cards that nobody sees. So it
   // gives way to another window on its folder for as long as its own page does not answer.
   async function giveWayIfUnseen(): Promise<void> {
-    if (!bridge.hasRival()) return;
+    if (!bridge.sharesFolder()) return;
     const answered = vscode.commands.executeCommand('setContext', 'countersign.shown', true).then(() => true);
     if (await Promise.race([answered, sleep(SILENT_PAGE_MS, false)])) return;
     bridge.close();
@@ -58,4 +57,8 @@ export async function listen(
     look = setTimeout(() => void giveWayIfUnseen().catch(onError).finally(lookLater), LOOK_EVERY_MS);
   };
   if (vscode.env.remoteName) lookLater();
+}
+
+export function openFolders(): string[] {
+  return (vscode.workspace.workspaceFolders ?? []).map((folder) => folder.uri.fsPath);
 }

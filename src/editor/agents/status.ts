@@ -1,18 +1,18 @@
 import { unwatchFile, watchFile } from 'node:fs';
 import * as vscode from 'vscode';
-import { connectionsFile, stateFolder } from '../../bridge/home';
 import { AGENT_IDS, type AgentId } from '../../bridge/message';
 import { messageOf } from '../../common/errors';
+import { connectionsFile, stateFolder } from '../../common/state';
 import { AGENTS, thisMachine } from '../../connect/agents';
-import { filesToWatch, shortPath, type SwitchContext } from '../../connect/causes';
 import { hasConnectionsFile, readConnections, type Connections } from '../../connect/connections';
-import { healthOf, isInstalled, type Health } from '../../connect/health';
+import { filesToWatch, healthOf, isInstalled, shortPath, type Health } from '../../connect/health';
 import { launcherFile, launcherWorks, writeLauncher } from '../../connect/launcher';
+import type { SwitchContext } from '../../connect/switches/rules';
 import { describeSwitch, type RepositorySwitch } from '../../connect/switches/search';
 import type { AgentView } from '../../views/panel';
 import type { Editor } from '../editor';
-import { setContext } from '../ui';
 import { repositorySettings } from '../settings/sources';
+import { setContext } from '../ui';
 import { rememberConsent } from './consent';
 import { terminalsWithRule } from './conversation';
 import {
@@ -22,10 +22,11 @@ import {
   editorHasHooks,
   NOT_CONNECTED,
   ownFault,
+  STALE_HOOKS,
+  watchStaleHooks,
   type Fault,
 } from './faults';
-import { openFolders } from './folders';
-import { STALE_HOOKS, watchStaleHooks } from './stale-hooks';
+import { openFolders } from './listen';
 import { showSwitchedOff, switchesInForce } from './switched-off';
 
 export interface AgentStatus {

@@ -1,7 +1,7 @@
 // The editor and the CLIs obey a repository's file before Countersign has a say, so all it can do is say so at once.
 import * as vscode from 'vscode';
 import type { AgentId } from '../../bridge/message';
-import { shortPath } from '../../connect/causes';
+import { shortPath } from '../../connect/health';
 import type { SwitchContext } from '../../connect/switches/rules';
 import {
   describeSwitch,
@@ -10,8 +10,8 @@ import {
   type RepositorySwitch,
 } from '../../connect/switches/search';
 import { diagnosticsOf } from '../diagnostics';
-import { command, escapeLinks, showingErrors } from '../ui';
 import { openAt } from '../settings/reveal';
+import { command, escapeLinks, showingErrors } from '../ui';
 import { editorSwitches } from './faults';
 
 const MEND = 'Turn Hooks Back On';

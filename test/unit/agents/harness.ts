@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { createRelay } from '../../../src/agents/relay';
+import { createHookHandler } from '../../../src/agents/hook-handler';
 import type { AgentId } from '../../../src/bridge/message';
 import type { Call, LifecycleEvent, Outcome, EventSource } from '../../../src/gate/event';
 
@@ -19,7 +19,7 @@ export class Relayed {
   outcome = allow();
   readonly heard: { source: EventSource; call?: Call; notice?: LifecycleEvent }[] = [];
   readonly seen: AgentId[] = [];
-  private readonly relay = createRelay(
+  private readonly relay = createHookHandler(
     {
       call: async (source, call) => (this.heard.push({ source, call }), this.outcome),
       notify: (source, notice) => void this.heard.push({ source, notice }),

@@ -3,11 +3,11 @@ import { mkdirSync, mkdtempSync, rmSync, symlinkSync, writeFileSync } from 'node
 import { homedir, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import fc from 'fast-check';
-import { claude } from '../../../src/agents/claude';
-import { codex } from '../../../src/agents/codex';
-import { copilot } from '../../../src/agents/copilot';
-import { gemini } from '../../../src/agents/gemini';
-import { local } from '../../../src/agents/local';
+import { claude } from '../../../src/agents/supported/claude';
+import { codex } from '../../../src/agents/supported/codex';
+import { copilot } from '../../../src/agents/supported/copilot';
+import { gemini } from '../../../src/agents/supported/gemini';
+import { local } from '../../../src/agents/vscode/adapter';
 import { patchOf, Relayed, type Dialect } from './harness';
 
 const MIXED = patchOf(

@@ -9,7 +9,7 @@ import {
   launcherFile,
   launcherWorks,
   writeLauncher,
-  type Dialect,
+  type ScriptType,
 } from '../../../src/connect/launcher';
 import { onPath } from '../../rig/cache';
 import { fromConda } from '../../rig/install';
@@ -23,7 +23,7 @@ const QUIET_POWERSHELL = {
   DOTNET_CLI_TELEMETRY_OPTOUT: '1',
 };
 
-const SHELLS: Record<Dialect, () => Promise<string[]>> = {
+const SHELLS: Record<ScriptType, () => Promise<string[]>> = {
   sh: async () => ['/bin/sh', '-c'],
   ps1: async () => [
     onPath('pwsh') ?? join(await fromConda('powershell-7', 'powershell=7', ', or put `pwsh` on the PATH'), 'bin/pwsh'),

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { AGENT_IDS } from '../../../src/bridge/message';
 import { AGENTS } from '../../../src/connect/agents';
-import { filesToWatch } from '../../../src/connect/causes';
+import { filesToWatch } from '../../../src/connect/health';
 import { describeSwitch, repositorySwitches, withoutSwitch } from '../../../src/connect/switches/search';
 import { useScratch } from '../settings/scratch';
 

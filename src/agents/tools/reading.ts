@@ -1,25 +1,24 @@
 // Tools that read files, search them or fetch addresses.
 import { isAbsolute } from 'node:path';
 import { braceExpand } from 'minimatch';
-import type { Scan } from '../policy/action';
+import type { Scan } from '../../policy/action';
 import { pathOf, pathOfUri } from './paths';
-import { path } from './shape';
-import { withField, type ToolContext, type Tool, type ToolUse } from './tool';
+import { path, withField, type Tool, type ToolContext, type ToolUse } from './tool';
 
-type Some = readonly string[] | string | null | undefined;
+type Strings = readonly string[] | string | null | undefined;
 
 const WILDCARD = /[*?[]/;
-const MOST_ALTERNATIVES = 256;
+const MAX_ALTERNATIVES = 256;
 
-function listOf(some: Some): string[] {
+function listOf(some: Strings): string[] {
   return [some ?? []].flat().filter((one) => one.trim() !== '');
 }
 
-export function pathsOf(paths: Some, context: ToolContext): string[] {
+export function pathsOf(paths: Strings, context: ToolContext): string[] {
   return listOf(paths).map((one) => pathOf(one, context));
 }
 
-export function reads(paths: Some, context: ToolContext, kind: 'read' | 'search' = 'read'): ToolUse {
+export function reads(paths: Strings, context: ToolContext, kind: 'read' | 'search' = 'read'): ToolUse {
   return { action: { kind, paths: pathsOf(paths, context) } };
 }
 
@@ -28,34 +27,34 @@ export function readsFile(field: string): Tool {
 }
 
 /** A search of the text of files, which reads the file or the folder that an include pattern singles out. */
-export function searches(folders: Some, includes: Some, context: ToolContext, scan?: Scan): ToolUse {
-  const named = listOf(includes).flatMap(alternativesOf).map(singledOut);
+export function searches(folders: Strings, includes: Strings, context: ToolContext, scan?: Scan): ToolUse {
+  const named = listOf(includes).flatMap(alternativesOf).map(pathNamedBy);
   return {
     action: { kind: 'search', paths: pathsOf(within(folders, named, context), context), ...(scan && { scan }) },
   };
 }
 
 /** A search for names, which reads no file: only the folder that it starts in is judged. */
-export function lists(folders: Some, pattern: Some, context: ToolContext): ToolUse {
+export function lists(folders: Strings, pattern: Strings, context: ToolContext): ToolUse {
   const named = listOf(pattern).flatMap(alternativesOf);
   const starts = named.map((one) => fixedPart(one.split('/').slice(0, -1)));
   return reads(within(folders, starts, context), context, 'search');
 }
 
-export function withoutBraces(pattern: string): string[] {
-  const alternatives = braceExpand(pattern, { braceExpandMax: MOST_ALTERNATIVES + 1 });
-  if (alternatives.length > MOST_ALTERNATIVES) throw new Error(`a pattern has over ${MOST_ALTERNATIVES} alternatives`);
+export function expandBraces(pattern: string): string[] {
+  const alternatives = braceExpand(pattern, { braceExpandMax: MAX_ALTERNATIVES + 1 });
+  if (alternatives.length > MAX_ALTERNATIVES) throw new Error(`a pattern has over ${MAX_ALTERNATIVES} alternatives`);
   return alternatives;
 }
 
 function alternativesOf(pattern: string): string[] {
   // Hosts also take a list with commas or spaces between its patterns.
-  return withoutBraces(pattern)
+  return expandBraces(pattern)
     .flatMap((one) => one.split(/,\s*|\s+(?=[.*])/))
     .map((one) => (one.startsWith('!') ? '' : one));
 }
 
-function singledOut(pattern: string): string {
+function pathNamedBy(pattern: string): string {
   const names = pattern.replace(/(?<=[^*/])\*$/, '').split('/');
   return fixedPart(names.filter((name) => name !== '**'));
 }
@@ -67,7 +66,7 @@ export function fixedPart(names: readonly string[]): string {
 }
 
 /** The folders, and each name in each of them. An empty name stands for the whole folder. */
-function within(folders: Some, names: readonly string[], context: ToolContext): string[] {
+function within(folders: Strings, names: readonly string[], context: ToolContext): string[] {
   const roots = listOf(folders);
   const paths = names.flatMap((name) => {
     if (name === '') return roots.length > 0 ? [] : ['.'];

@@ -1,18 +1,16 @@
-import { NOTHING, type AgentId, type HookReply, type HookRequest } from '../bridge/message';
+import { EMPTY_REPLY, type AgentId, type HookReply, type HookRequest } from '../bridge/message';
 import { messageOf } from '../common/errors';
-import type { Amendment, CallHandler, LifecycleEvent, EventSource } from '../gate/event';
+import type { Amendment, CallHandler, EventSource, LifecycleEvent } from '../gate/event';
 import type { Shell } from '../policy/action';
 import { reasonFor } from '../policy/reason';
 import type { Adapter, HookEvent, ToolCall } from './adapter';
-import { adapterFor, hearRequest } from './adapters';
 import { digest } from './payload';
-import { Recent } from './recent';
-import { Repeats } from './repeats';
-import { printing, unreadable } from './reply';
-import type { ToolUse } from './tool';
-import { amendedInput, useOf } from './use';
+import { Recent, Repeats } from './repeated-calls';
+import { adapterFor, jsonReply, parseRequest, unreadableReply } from './request';
+import { amendedInput, parseToolCall } from './tool-call';
+import type { ToolUse } from './tools/tool';
 
-export interface RelayHost {
+export interface HookHandlerOptions {
   /** The shell of the editor's terminal. */
   shell(): Shell;
   onSeen(agent: AgentId): void;
@@ -22,9 +20,9 @@ export interface RelayHost {
 const BAD_INPUT = reasonFor('bad-input');
 
 /** Carries each hook's request to the gate, and the outcome back in the agent's dialect. */
-export function createRelay(
+export function createHookHandler(
   gate: CallHandler,
-  host: RelayHost,
+  host: HookHandlerOptions,
 ): (request: HookRequest, signal: AbortSignal) => Promise<HookReply> {
   const repeats = new Repeats();
   /** For each of VS Code's calls, the hook entry that brought it. */
@@ -35,7 +33,7 @@ export function createRelay(
   function report(adapter: Adapter, source: EventSource, notice: LifecycleEvent): object | undefined {
     const first = notice.type === 'result' ? amended.take(source.session + notice.key) : undefined;
     gate.notify(source, first ? { type: 'result', key: first.key } : notice);
-    return first?.message === undefined ? undefined : adapter.tell?.(first.message);
+    return first?.message === undefined ? undefined : adapter.afterResult?.(first.message);
   }
 
   /** With chat.useClaudeHooks VS Code runs two of our entries for one call, and keeps the stricter reply. */
@@ -54,7 +52,7 @@ export function createRelay(
     signal: AbortSignal,
   ): Promise<object | undefined> {
     const { source } = heard;
-    const read = (input: unknown): ToolUse => useOf(adapter, heard, { ...call, input }, host.shell());
+    const read = (input: unknown): ToolUse => parseToolCall(adapter, heard, { ...call, input }, host.shell());
     let use: ToolUse;
     try {
       use = read(call.input);
@@ -99,15 +97,15 @@ export function createRelay(
     const adapter = adapterFor(request);
     let heard: HookEvent;
     try {
-      heard = hearRequest(adapter, request);
+      heard = parseRequest(adapter, request);
     } catch (error) {
-      return unreadable(request, error);
+      return unreadableReply(request, error);
     }
     host.onSeen(adapter.inEditor ? 'copilot' : request.agent);
     const { source, call, notice } = heard;
-    if (notice) return printing(report(adapter, source, notice));
-    if (!call || (adapter.inEditor && isTwin(request, source, call))) return NOTHING;
+    if (notice) return jsonReply(report(adapter, source, notice));
+    if (!call || (adapter.inEditor && isTwin(request, source, call))) return EMPTY_REPLY;
     const reply = decide(adapter, heard, call, request, signal);
-    return printing(await reply.catch((error: unknown) => adapter.deny(messageOf(error), call)));
+    return jsonReply(await reply.catch((error: unknown) => adapter.deny(messageOf(error), call)));
   };
 }

@@ -1,41 +1,44 @@
 // VS Code's built-in agent, in its Local harness.
 import { resolve } from 'node:path';
 import * as z from 'zod/mini';
-import type { Replacement } from '../edits/edit';
-import { asReplacement } from '../edits/restate';
-import type { Adapter, HookEvent } from './adapter';
-import { appliesPatch, changes, replacesText, sketches, writesFile } from './editing';
-import { liesIn, pathOrUri } from './paths';
-import { allowed, decided, EVENTS, hear, payloadOf, type Dialect } from './payload';
-import { fetches, lists, reads, readsFile, searches } from './reading';
-import { editorGrep, editorSemanticSearch } from './searching';
-import { maybeText, path, text, texts } from './shape';
-import { createsTask, runsTask } from './tasks';
+import type { Replacement } from '../../edits/edit';
+import { asReplacement } from '../../edits/restate';
+import type { Adapter, HookEvent } from '../adapter';
+import { allowReply, decisionReply, EVENTS, parseEvent, payloadOf, type PayloadFormat } from '../payload';
+import { editorGrep, editorSemanticSearch } from '../searching';
+import { appliesPatch, changesFiles, replacesText, sketches, writesFile } from '../tools/editing';
+import { isReallyIn, pathOrUri } from '../tools/paths';
+import { fetches, lists, reads, readsFile, searches } from '../tools/reading';
 import {
+  customName,
   detailOf,
-  looksAround,
+  maybeText,
   mcp,
   note,
   online,
   other,
-  ownName,
-  presents,
-  runs,
+  path,
+  presentsPlan,
+  runsCommand,
   sandboxed,
-  starts,
+  searchesWorkspace,
+  startsChild,
+  text,
+  texts,
   tool,
-  types,
+  typesText,
   withField,
   type Tool,
-} from './tool';
+} from '../tools/tool';
+import { createsTask, runsTask } from './tasks';
 
 const STOCK = ['agent', 'Agent', 'Ask', 'Edit', 'Explore', 'Plan', 'default'];
 
-const DIALECT: Dialect = { agent: 'VS Code', events: EVENTS, ownPrompt: /^\[Terminal \S+ notification: / };
+const DIALECT: PayloadFormat = { agent: 'VS Code', events: EVENTS, automaticPrompt: /^\[Terminal \S+ notification: / };
 
-const helper = withField('query', text, (query) => starts(query, undefined, false));
+const helper = withField('query', text, (query) => startsChild(query, undefined, false));
 const terminal = tool({ command: text, mode: maybeText, isBackground: z.nullish(z.boolean()) }, (input, { shell }) => ({
-  ...runs(input.command, { shell }),
+  ...runsCommand(input.command, { shell }),
   keepsShell: true,
   mayGetOwnShell: input.mode === 'async' || input.isBackground === true,
 }));
@@ -49,7 +52,7 @@ const replacesMany = tool(
       files.set(filePath, [...(files.get(filePath) ?? []), { oldText, newText }]);
     }
     const edits = [...files].map(([file, ofFile]) => ({ type: 'replace' as const, path: file, replacements: ofFile }));
-    return changes(edits, context, (rewrites) => ({
+    return changesFiles(edits, context, (rewrites) => ({
       replacements: rewrites.map((rewrite) => {
         const { oldText, newText } = asReplacement(rewrite);
         return { filePath: rewrite.path, oldString: oldText, newString: newText };
@@ -73,12 +76,12 @@ const tools: Record<string, Tool> = {
     searches([uri ?? '', filePath ?? ''], [], context),
   ),
   semantic_search: editorSemanticSearch,
-  search_workspace_symbols: looksAround,
-  read_project_structure: looksAround,
+  search_workspace_symbols: searchesWorkspace,
+  read_project_structure: searchesWorkspace,
 
   create_file: writesFile('filePath', 'content'),
   create_directory: withField('dirPath', path, (folder, context) =>
-    changes([{ type: 'folder', path: folder }], context),
+    changesFiles([{ type: 'folder', path: folder }], context),
   ),
   replace_string_in_file: replacesText('filePath', 'oldString', 'newString'),
   multi_replace_string_in_file: replacesMany,
@@ -99,14 +102,14 @@ const tools: Record<string, Tool> = {
     const files = [input.uri ?? '', input.filePath ?? ''].filter((file) => file !== '');
     if (files.length === 0) throw new Error('it names no file');
     const sketch = `Rename ${input.symbol} to ${input.newName}, here and in every file that uses it.`;
-    return changes(
+    return changesFiles(
       files.map((file) => ({ type: 'sketch', path: file, text: sketch })),
       context,
     );
   }),
 
   run_in_terminal: sandboxed(terminal, 'requestUnsandboxedExecution', 'requestAllowNetwork'),
-  send_to_terminal: withField('command', text, (command, { shell }) => types(command, shell)),
+  send_to_terminal: withField('command', text, (command, { shell }) => typesText(command, shell)),
   run_task: runsTask,
   create_and_run_task: createsTask,
   run_vscode_command: tool({ commandId: text, args: z.optional(z.unknown()) }, ({ commandId, args }) => {
@@ -118,12 +121,12 @@ const tools: Record<string, Tool> = {
   install_extension: other,
 
   runSubagent: tool({ prompt: text, agentName: maybeText }, ({ prompt, agentName }) =>
-    starts(prompt, ownName(agentName, STOCK), false),
+    startsChild(prompt, customName(agentName, STOCK), false),
   ),
   execution_subagent: helper,
   search_subagent: helper,
   explore_subagent: helper,
-  countersign_present_plan: withField('plan', text, presents),
+  countersign_present_plan: withField('plan', text, presentsPlan),
 
   fetch_webpage: withField('urls', texts, fetches),
   navigate_page: withField('url', maybeText, (url) => fetches(url ? [url] : [])),
@@ -160,20 +163,24 @@ const tools: Record<string, Tool> = {
 
 function hearLocal(given: unknown, event: string): HookEvent {
   const payload = payloadOf(given);
-  const heard = hear(payload, event, DIALECT);
+  const heard = parseEvent(payload, event, DIALECT);
   // A transcript is STORAGE/transcripts/SESSION.jsonl, in the folder that the chat keeps for the workspace.
   const storage = payload.transcript_path && resolve(payload.transcript_path, '../..');
   if (!storage) return heard;
-  return { ...heard, isOwnOutput: (file) => liesIn(storage, ['chat-session-resources', heard.source.session], file) };
+  return {
+    ...heard,
+    isOwnOutput: (file) => isReallyIn(storage, ['chat-session-resources', heard.source.session], file),
+  };
 }
 
 export const local: Adapter = {
   tools,
-  families: [[/^mcp_/, mcp]],
+  toolPatterns: [[/^mcp_/, mcp]],
   inEditor: true,
-  spelling: pathOrUri,
-  hear: hearLocal,
+  normalizePath: pathOrUri,
+  parse: hearLocal,
   // An `allow` would switch off VS Code's own check on build files, which autoEdits does not stand in for.
-  allow: (allowance) => (allowance.by === 'default' || allowance.by === 'autoEdits' ? undefined : allowed(allowance)),
-  deny: (message) => decided('deny', message),
+  allow: (allowance) =>
+    allowance.by === 'default' || allowance.by === 'autoEdits' ? undefined : allowReply(allowance),
+  deny: (message) => decisionReply('deny', message),
 };

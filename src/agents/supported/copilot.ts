@@ -2,22 +2,39 @@
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import * as z from 'zod/mini';
-import { isObject } from '../common/objects';
-import { ALLOWED, type Adapter, type HookEvent } from './adapter';
-import { appliesPatch, changes, isPatch, replacesText, writesFile } from './editing';
-import { below } from './paths';
-import { hear, type Dialect } from './payload';
-import { fetches, lists, readsFile } from './reading';
-import { copilotGrep } from './searching';
-import { checked, maybeText, path, text, texts } from './shape';
-import { mcp, note, online, other, ownName, presents, runsIn, starts, tool, types, withField, type Tool } from './tool';
+import { isObject } from '../../common/objects';
+import { ALLOW_REASON, type Adapter, type HookEvent } from '../adapter';
+import { parseEvent, type PayloadFormat } from '../payload';
+import { copilotGrep } from '../searching';
+import { appliesPatch, appliesRawPatch, changesFiles, replacesText, writesFile } from '../tools/editing';
+import { matchesBelow } from '../tools/paths';
+import { fetches, lists, readsFile } from '../tools/reading';
+import {
+  customName,
+  maybeText,
+  mcp,
+  note,
+  online,
+  other,
+  path,
+  presentsPlan,
+  runsIn,
+  startsChild,
+  text,
+  texts,
+  tool,
+  typesText,
+  validate,
+  withField,
+  type Tool,
+} from '../tools/tool';
 
 const STOCK = ['general-purpose', 'explore', 'task', 'code-review', 'research', 'rubber-duck', 'security-review'];
 
-const DIALECT: Dialect = {
+const DIALECT: PayloadFormat = {
   agent: 'Copilot',
-  stock: STOCK,
-  ownPrompt: /^\s*<system_notification>/,
+  builtInChildren: STOCK,
+  automaticPrompt: /^\s*<system_notification>/,
   events: {
     preToolUse: 'call',
     postToolUse: 'result',
@@ -47,26 +64,26 @@ const tools: Record<string, Tool> = {
   create: writesFile('path', 'file_text'),
   edit: (input, context) => replaces(isObject(input) ? { new_str: '', ...input } : input, context),
   insert: tool({ path, insert_line: z.int(), new_str: text }, (input, context) =>
-    changes([{ type: 'insert', path: input.path, line: input.insert_line, text: input.new_str }], context),
+    changesFiles([{ type: 'insert', path: input.path, line: input.insert_line, text: input.new_str }], context),
   ),
   // Some models are offered four of the tools above as one.
   str_replace_editor: (input, context) => {
-    const { command } = checked(editorCommand, input);
+    const { command } = validate(editorCommand, input);
     return (tools[command === 'str_replace' ? 'edit' : command] ?? other)(input, context);
   },
-  apply_patch: (input, context) => (typeof input === 'string' ? isPatch : patches)(input, context),
+  apply_patch: (input, context) => (typeof input === 'string' ? appliesRawPatch : patches)(input, context),
 
   // Each command starts in the session's folder: a `cd` does not last.
   bash: runsIn('bash', 'requestSandboxBypass'),
   powershell: runsIn('powershell', 'requestSandboxBypass'),
-  write_bash: withField('input', text, (input) => types(input)),
-  write_powershell: withField('input', text, (input) => types(input, 'powershell')),
+  write_bash: withField('input', text, (input) => typesText(input)),
+  write_powershell: withField('input', text, (input) => typesText(input, 'powershell')),
 
   task: tool({ prompt: text, agent_type: maybeText }, (input) =>
-    starts(input.prompt, ownName(input.agent_type, STOCK), true),
+    startsChild(input.prompt, customName(input.agent_type, STOCK), true),
   ),
-  countersign_present_plan: withField('plan', text, presents),
-  exit_plan_mode: withField('summary', maybeText, presents),
+  countersign_present_plan: withField('plan', text, presentsPlan),
+  exit_plan_mode: withField('summary', maybeText, presentsPlan),
 
   web_fetch: withField('url', texts, fetches),
   web_search: online,
@@ -101,7 +118,7 @@ function argumentsOf(args: unknown): unknown {
 }
 
 function hearCopilot(payload: unknown, event: string): HookEvent {
-  const given = checked(schema, payload);
+  const given = validate(schema, payload);
   const common = {
     session_id: given.parentAgentId ?? given.sessionId,
     cwd: given.cwd,
@@ -112,23 +129,26 @@ function hearCopilot(payload: unknown, event: string): HookEvent {
     tool_input: argumentsOf(given.toolArgs),
   };
   const home = process.env.COPILOT_HOME ?? join(homedir(), '.copilot');
-  return { ...hear(common, event, DIALECT), isNote: below(home, /^session-state\/[^/]+\/(plan|files\/.+)\.md$/) };
+  return {
+    ...parseEvent(common, event, DIALECT),
+    isNote: matchesBelow(home, /^session-state\/[^/]+\/(plan|files\/.+)\.md$/),
+  };
 }
 
 export const copilot: Adapter = {
   tools,
-  families: [
+  toolPatterns: [
     [/^(read|stop|list)_(bash|powershell)$/, note],
     // An MCP tool is named SERVER-TOOL, and no built-in tool has a hyphen.
     [/-/, mcp],
   ],
-  hear: hearCopilot,
+  parse: hearCopilot,
   allow: ({ by, input, message }) =>
     by === 'default'
       ? undefined
       : {
           permissionDecision: 'allow',
-          permissionDecisionReason: ALLOWED,
+          permissionDecisionReason: ALLOW_REASON,
           modifiedArgs: input,
           additionalContext: message,
         },

@@ -1,33 +1,34 @@
 // Codex.
 import * as z from 'zod/mini';
-import type { Adapter, HookEvent, ToolCall } from './adapter';
-import { COMMAND_OPTIONS, commandOptions } from './codex-transcript';
-import { appliesPatch } from './editing';
-import { absolute } from './paths';
-import { allowed, CHILD_EVENTS, decided, EVENTS, hear, payloadOf, type Dialect } from './payload';
-import { readsFile } from './reading';
-import { maybeText, text } from './shape';
+import type { Adapter, HookEvent, ToolCall } from '../adapter';
+import { allowReply, CHILD_EVENTS, decisionReply, EVENTS, parseEvent, payloadOf, type PayloadFormat } from '../payload';
+import { appliesPatch } from '../tools/editing';
+import { absolute } from '../tools/paths';
+import { readsFile } from '../tools/reading';
 import {
+  customName,
   LEAVES_SANDBOX,
+  maybeText,
   mcp,
   note,
   online,
-  ownName,
-  runs,
-  starts,
+  runsCommand,
+  startsChild,
+  text,
   tool,
-  types,
+  typesText,
   withField,
-  type ToolContext,
   type Tool,
+  type ToolContext,
   type ToolUse,
-} from './tool';
+} from '../tools/tool';
+import { COMMAND_OPTIONS, commandOptions } from './codex-transcript';
 
 const STOCK = ['default', 'explorer', 'worker'];
 
-const DIALECT: Dialect = {
+const DIALECT: PayloadFormat = {
   agent: 'Codex',
-  stock: STOCK,
+  builtInChildren: STOCK,
   events: { ...EVENTS, ...CHILD_EVENTS, PermissionRequest: 'call' },
 };
 
@@ -42,7 +43,7 @@ function patchIn(command: string, context: ToolContext): ToolUse | undefined {
   if (patch === undefined || patch.split('\n').includes(end)) return undefined;
   const cwd = absolute(folder, context);
   const { action, edits } = patches({ command: patch }, { ...context, cwd });
-  return { action: { ...action, cwd }, edits, comesAgain: true };
+  return { action: { ...action, cwd }, edits, repeatsAsOtherTool: true };
 }
 
 /** Only a PermissionRequest has a `description`, which is the reason that Codex gives for leaving its sandbox. */
@@ -63,7 +64,7 @@ const bash = tool(bashInput, (input, context) => {
     !SYSTEM_SHELL.test(program) && `It is run by ${program}, which is not one of the system's shells.`,
   ].filter(Boolean);
   return {
-    ...(patchIn(input.command, context) ?? runs(input.command, { shell })),
+    ...(patchIn(input.command, context) ?? runsCommand(input.command, { shell })),
     ...(warnings.length > 0 && { needsPerson: warnings.join(' ') }),
     ...(input.description && { detail: input.description }),
     // Under its other policies, Codex may run an approved command again outside the sandbox without asking.
@@ -72,7 +73,7 @@ const bash = tool(bashInput, (input, context) => {
 });
 
 const child = tool({ message: maybeText, agent_type: maybeText }, (input) =>
-  starts(input.message ?? '', ownName(input.agent_type, STOCK), true),
+  startsChild(input.message ?? '', customName(input.agent_type, STOCK), true),
 );
 
 const tools: Record<string, Tool> = {
@@ -80,7 +81,7 @@ const tools: Record<string, Tool> = {
   apply_patch: patches,
   Bash: bash,
   // Typing nothing only reads what the command has printed.
-  write_stdin: withField('chars', maybeText, (chars, context) => (chars ? types(chars) : note(chars, context))),
+  write_stdin: withField('chars', maybeText, (chars, context) => (chars ? typesText(chars) : note(chars, context))),
   web_search: online,
   list_mcp_resources: mcp,
   list_mcp_resource_templates: mcp,
@@ -93,7 +94,7 @@ const tools: Record<string, Tool> = {
 
 function hearCodex(given: unknown, event: string): HookEvent {
   const payload = payloadOf(given);
-  const heard = hear(payload, event, DIALECT);
+  const heard = parseEvent(payload, event, DIALECT);
   if (!heard.call) return heard;
   const { transcript_path: transcript, tool_use_id: id } = payload;
   const asksPermission = (payload.hook_event_name ?? event) === 'PermissionRequest';
@@ -114,18 +115,18 @@ const permission = (decision: object): object => ({
 export const codex: Adapter = {
   tools,
   // The name of a namespace may be joined to the front of a tool's.
-  families: [
+  toolPatterns: [
     [/^mcp__/, mcp],
     [/^(multi_agent_v\d|collaboration)?spawn_agent$/, child],
     [/^(multi_agent_v\d|collaboration)?((wait|close|interrupt)_agent|list_agents)$/, note],
   ],
-  project: () => process.cwd(),
-  hear: hearCodex,
+  projectFolder: () => process.cwd(),
+  parse: hearCodex,
   allow(allowance, { repeats }) {
     if (repeats === 'permission') return permission({ behavior: 'allow' });
     // To Codex an `allow` without a new input is an error.
-    return allowance.input === undefined ? undefined : allowed(allowance);
+    return allowance.input === undefined ? undefined : allowReply(allowance);
   },
   deny: (message, { repeats }) =>
-    repeats === 'permission' ? permission({ behavior: 'deny', message }) : decided('deny', message),
+    repeats === 'permission' ? permission({ behavior: 'deny', message }) : decisionReply('deny', message),
 };

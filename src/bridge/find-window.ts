@@ -1,18 +1,22 @@
-import { realPath } from '../common/paths';
-import { isOpenButDamaged } from './damage';
-import { exchange } from './exchange';
-import { windowsHolding } from './folders';
-import { connectionsFile } from './home';
-import { readFields } from './json';
+// Chooses the window that a hook's request goes to, and waits for it while it reloads.
+import { existsSync } from 'node:fs';
+import { basename, dirname, join, relative, resolve } from 'node:path';
+import { depthIn, realPath } from '../common/paths';
+import { connectionsFile } from '../common/state';
+import { exchange, isListening } from './client';
+import { readFields, readText } from './json';
 import { refusal, type HookReply } from './message';
 import {
   ageOf,
   bind,
   bindingFile,
   isAlive,
+  isRunning,
+  isStale,
   readBinding,
   readRegistration,
   readRegistrations,
+  readSocketPath,
   registrationFile,
   RENEW_MS,
   windowIds,
@@ -119,4 +123,44 @@ export async function askWindow(caller: Caller, request: Buffer): Promise<HookRe
     }
     await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
   }
+}
+
+/** The same place in the repository's main folder, for a path in a git worktree. Any other path is kept. */
+function inRepository(path: string): string {
+  let top = path;
+  while (!existsSync(join(top, '.git'))) {
+    if (dirname(top) === top) return path;
+    top = dirname(top);
+  }
+  const link = /^gitdir: (.+)/.exec(readText(join(top, '.git')) ?? '')?.[1];
+  // A submodule has a link too, but no commondir.
+  const common = link && readText(resolve(top, link, 'commondir'))?.trim();
+  if (!link || !common) return path;
+  const repository = realPath(resolve(top, link, common));
+  return join(basename(repository) === '.git' ? dirname(repository) : repository, relative(top, path));
+}
+
+/** The windows that have a folder holding `cwd`: the longest match first, then the one used last. */
+function windowsHolding(cwd: string, windows: readonly Registration[]): Registration[] {
+  if (windows.length === 0) return [];
+  const path = realPath(cwd);
+  const mainPath = inRepository(path);
+  // The half puts a window on the worktree itself before one on its repository.
+  const distance = (folder: string): number =>
+    Math.min(depthIn(folder, path), depthIn(inRepository(folder), mainPath) + 0.5);
+  return windows
+    .map((window) => ({ window, distance: Math.min(...window.folders.map(distance)) }))
+    .filter((match) => match.distance < Infinity)
+    .sort((a, b) => a.distance - b.distance || b.window.focusedAt - a.window.focusedAt)
+    .map((match) => match.window);
+}
+
+/** Whether a registration that cannot be read belongs to an open window, and was not left by a dead one. */
+async function isOpenButDamaged(state: string, id: string): Promise<boolean> {
+  if (readRegistration(state, id)) return false;
+  const socket = readSocketPath(state, id);
+  if (socket !== undefined) return isListening(socket);
+  // With no address to try, go by the file's age and by what is left of it.
+  const pid = /"pid":\s*(\d+)\s*[,}]/.exec(readText(registrationFile(state, id)) ?? '')?.[1];
+  return !isStale(state, id) && (pid === undefined || isRunning(Number(pid)));
 }

@@ -1,8 +1,24 @@
 import type { EventSource } from '../gate/event';
 import type { Allowance, ToolCall } from './adapter';
 import { digest } from './payload';
-import { Recent } from './recent';
-import { LEAVES_SANDBOX, type ToolUse } from './tool';
+import { LEAVES_SANDBOX, type ToolUse } from './tools/tool';
+
+const KEPT = 512;
+
+/** What the relay remembers from one request for a later one, which may never come. The oldest is forgotten first. */
+export class Recent<T> {
+  private readonly entries: { key: string; value: T }[] = [];
+
+  put(key: string, value: T): void {
+    if (this.entries.push({ key, value }) > KEPT) this.entries.shift();
+  }
+
+  /** Gives each value once, the newest first. */
+  take(key: string): T | undefined {
+    const index = this.entries.findLastIndex((entry) => entry.key === key);
+    return index < 0 ? undefined : this.entries.splice(index, 1)[0]?.value;
+  }
+}
 
 const MAY_LEAVE_SANDBOX = "The agent asks for its own approval, which can let this run outside the agent's sandbox.";
 
@@ -19,7 +35,7 @@ export class Repeats {
   remember(source: EventSource, call: ToolCall, use: ToolUse, { by }: Allowance): void {
     if (call.turn === undefined || call.repeats === 'permission') return;
     this.allowed.put(keyOf('permission', source, call, use), reachOf(use, by));
-    if (use.comesAgain) this.allowed.put(keyOf('call', source, call, use), 'inside');
+    if (use.repeatsAsOtherTool) this.allowed.put(keyOf('call', source, call, use), 'inside');
   }
 
   standing(source: EventSource, call: ToolCall, use: ToolUse): Standing {

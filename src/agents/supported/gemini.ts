@@ -3,19 +3,34 @@ import { existsSync } from 'node:fs';
 import { basename, isAbsolute, join, resolve } from 'node:path';
 import { unescape } from 'node:querystring';
 import * as z from 'zod/mini';
-import { readRegularFile } from '../common/files';
-import type { Adapter, HookEvent } from './adapter';
-import { replacesText, writesFile } from './editing';
-import { absolute, below, liesIn, pathOf } from './paths';
-import { hear, payloadOf, type Dialect } from './payload';
-import { fetches, lists, readsFile } from './reading';
-import { geminiGrep, geminiReadMany } from './searching';
-import { checked, maybeText, path, text } from './shape';
-import { mcp, note, online, ownName, presents, runs, sandboxed, starts, tool, withField, type Tool } from './tool';
+import { readRegularFile } from '../../common/files';
+import type { Adapter, HookEvent } from '../adapter';
+import { parseEvent, payloadOf, type PayloadFormat } from '../payload';
+import { geminiGrep, geminiReadMany } from '../searching';
+import { replacesText, writesFile } from '../tools/editing';
+import { absolute, isReallyIn, matchesBelow, pathOf } from '../tools/paths';
+import { fetches, lists, readsFile } from '../tools/reading';
+import {
+  customName,
+  maybeText,
+  mcp,
+  note,
+  online,
+  path,
+  presentsPlan,
+  runsCommand,
+  sandboxed,
+  startsChild,
+  text,
+  tool,
+  validate,
+  withField,
+  type Tool,
+} from '../tools/tool';
 
 const STOCK = ['generalist', 'codebase_investigator', 'cli_help', 'browser_agent'];
 
-const DIALECT: Dialect = {
+const DIALECT: PayloadFormat = {
   agent: 'Gemini CLI',
   events: { BeforeTool: 'call', AfterTool: 'result', BeforeAgent: 'prompt', AfterAgent: 'stop', SessionEnd: 'end' },
 };
@@ -36,7 +51,7 @@ const target = z.object({ file_path: path, old_string: text });
 
 /** Where a relative path leads to no file, Gemini edits any one whose path ends the same way. */
 const replace: Tool = (input, context) => {
-  const { file_path: file, old_string: oldText } = checked(target, input);
+  const { file_path: file, old_string: oldText } = validate(target, input);
   if (oldText !== '' && !isAbsolute(file) && !existsSync(absolute(pathOf(file, context), context))) {
     throw new Error(`there is no file "${file}" in the working folder; give its whole path`);
   }
@@ -44,7 +59,7 @@ const replace: Tool = (input, context) => {
 };
 
 const shell = tool({ command: text, dir_path: maybeText }, ({ command, dir_path: folder }, context) =>
-  runs(command, {
+  runsCommand(command, {
     ...(folder && { cwd: absolute(pathOf(folder, context), context) }),
     ...(process.platform === 'win32' && { shell: 'powershell' }),
   }),
@@ -64,12 +79,14 @@ const tools: Record<string, Tool> = {
   run_shell_command: sandboxed(shell, 'additional_permissions'),
 
   invoke_agent: tool({ prompt: text, agent_name: text }, (input) =>
-    starts(input.prompt, ownName(input.agent_name, STOCK), false),
+    startsChild(input.prompt, customName(input.agent_name, STOCK), false),
   ),
 
   exit_plan_mode: tool({ plan_filename: maybeText, plans: maybeText }, ({ plan_filename: name, plans }) => {
     const file = name && plans && join(plans, basename(name));
-    return presents(file && existsSync(file) ? readRegularFile(file).toString() : name && `The plan is in ${name}.`);
+    return presentsPlan(
+      file && existsSync(file) ? readRegularFile(file).toString() : name && `The plan is in ${name}.`,
+    );
   }),
 
   web_fetch: tool({ prompt: maybeText, url: maybeText }, ({ prompt, url }) =>
@@ -93,7 +110,7 @@ const tools: Record<string, Tool> = {
 
 function hearGemini(given: unknown, event: string): HookEvent {
   const payload = payloadOf(given);
-  const heard = hear(payload, event, DIALECT);
+  const heard = parseEvent(payload, event, DIALECT);
   // A transcript is PROJECT/chats/SESSION.jsonl, in the folder that Gemini keeps for the project.
   const project = payload.transcript_path && resolve(payload.transcript_path, '../..');
   if (!project) return heard;
@@ -101,19 +118,19 @@ function hearGemini(given: unknown, event: string): HookEvent {
   return {
     ...heard,
     ...(heard.call && extra && { call: { ...heard.call, extra } }),
-    isNote: below(project, /^(memory|\w[^/]*\/plans)\/[^/]+\.md$/),
-    isOwnOutput: (file) => liesIn(project, ['tool-outputs', `session-${heard.source.session}`], file),
+    isNote: matchesBelow(project, /^(memory|\w[^/]*\/plans)\/[^/]+\.md$/),
+    isOwnOutput: (file) => isReallyIn(project, ['tool-outputs', `session-${heard.source.session}`], file),
   };
 }
 
 export const gemini: Adapter = {
   tools,
-  families: [
+  toolPatterns: [
     [/^mcp_/, mcp],
     [/^tracker_/, note],
   ],
-  spelling,
-  hear: hearGemini,
+  normalizePath: spelling,
+  parse: hearGemini,
   allow: ({ by, input }) =>
     by === 'default'
       ? undefined
@@ -122,5 +139,5 @@ export const gemini: Adapter = {
           ...(input !== undefined && { hookSpecificOutput: { hookEventName: 'BeforeTool', tool_input: input } }),
         },
   deny: (reason) => ({ decision: 'deny', reason }),
-  tell: (additionalContext) => ({ hookSpecificOutput: { hookEventName: 'AfterTool', additionalContext } }),
+  afterResult: (additionalContext) => ({ hookSpecificOutput: { hookEventName: 'AfterTool', additionalContext } }),
 };

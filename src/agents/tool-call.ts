@@ -5,21 +5,20 @@ import { applyEdit } from '../edits/apply';
 import type { Amendment } from '../gate/event';
 import type { Shell } from '../policy/action';
 import type { Adapter, HookEvent, ToolCall } from './adapter';
-import { merged } from './shape';
-import { other, type Tool, type ToolUse } from './tool';
+import { mergeFields, other, type Tool, type ToolUse } from './tools/tool';
 
 type Amended = { input: unknown; problem?: undefined } | { input?: undefined; problem: string };
 
-function toolNamed({ tools, families = [] }: Adapter, name: string): Tool {
+function toolNamed({ tools, toolPatterns: families = [] }: Adapter, name: string): Tool {
   const listed = Object.hasOwn(tools, name) ? tools[name] : undefined;
   return listed ?? families.find(([pattern]) => pattern.test(name))?.[1] ?? other;
 }
 
 /** Throws a message for the agent if the input is not of the tool's shape. */
-export function useOf(adapter: Adapter, { source, isNote }: HookEvent, call: ToolCall, shell: Shell): ToolUse {
-  const input = merged(call.input, call.extra);
+export function parseToolCall(adapter: Adapter, { source, isNote }: HookEvent, call: ToolCall, shell: Shell): ToolUse {
+  const input = mergeFields(call.input, call.extra);
   try {
-    const read = toolNamed(adapter, call.tool)(input, { cwd: source.cwd, shell, spelling: adapter.spelling });
+    const read = toolNamed(adapter, call.tool)(input, { cwd: source.cwd, shell, normalizePath: adapter.normalizePath });
     const use: ToolUse = isNote && touchesOnly(read, isNote) ? { action: { kind: 'note' } } : read;
     const { tool, agentName } = call;
     return {

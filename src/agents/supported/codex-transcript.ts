@@ -1,7 +1,7 @@
 import { closeSync, fstatSync, readSync } from 'node:fs';
 import * as z from 'zod/mini';
-import { openRegularFile } from '../common/files';
-import { maybeText, text } from './shape';
+import { openRegularFile } from '../../common/files';
+import { maybeText, text } from '../tools/tool';
 
 /** A call is among the last lines when its hook runs. */
 const TAIL_BYTES = 1024 * 1024;

@@ -2,7 +2,7 @@ import { existsSync, lstatSync, realpathSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { containsPath, realPath } from '../common/paths';
+import { containsPath, realPath } from '../../common/paths';
 import type { ToolContext } from './tool';
 
 const URI = /^[a-z][\w+.-]+:(\/\/[^/]*)?(\/[^?#]*)/i;
@@ -21,7 +21,7 @@ export function pathOrUri(written: string): string {
 
 /** A path as the host will read it. It stays relative, and keeps its `..`, for the policy to judge. */
 export function pathOf(written: string, context: ToolContext): string {
-  const path = context.spelling?.(written.trim(), context.cwd) ?? written.trim();
+  const path = context.normalizePath?.(written.trim(), context.cwd) ?? written.trim();
   return /^~($|[\\/])/.test(path) ? homedir() + path.slice(1) : path;
 }
 
@@ -32,24 +32,24 @@ export function absolute(path: string, context: ToolContext): string {
 }
 
 /** Follows the links of as much of a path as exists. A link that leads nowhere gives nothing. */
-function leadsTo(path: string): string | undefined {
+function followLinks(path: string): string | undefined {
   if (existsSync(path)) return realpathSync(path);
   if (lstatSync(path, { throwIfNoEntry: false }) || dirname(path) === path) return undefined;
-  const parent = leadsTo(dirname(path));
+  const parent = followLinks(dirname(path));
   return parent && join(parent, basename(path));
 }
 
 /** Matches the paths whose real place below `folder`, written with `/`, fits the pattern. */
-export function below(folder: string, pattern: RegExp): (path: string) => boolean {
+export function matchesBelow(folder: string, pattern: RegExp): (path: string) => boolean {
   return (path) => {
     const fits = (from?: string, to?: string): boolean =>
       from !== undefined && to !== undefined && pattern.test(relative(from, to).split(sep).join('/'));
-    return fits(folder, path) && fits(leadsTo(folder), leadsTo(path));
+    return fits(folder, path) && fits(followLinks(folder), followLinks(path));
   };
 }
 
 /** Whether a path really is in the folder that `names` lead to from `root`. None of the names may be a link. */
-export function liesIn(root: string, names: readonly string[], path: string): boolean {
+export function isReallyIn(root: string, names: readonly string[], path: string): boolean {
   const arePlain = names.every((name) => /^\w[\w.-]*$/.test(name));
   return arePlain && containsPath(join(realPath(root), ...names), realPath(path));
 }

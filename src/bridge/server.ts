@@ -1,25 +1,29 @@
+// A window's end of the bridge: its socket, and the registration that leads hooks to it.
 import { once } from 'node:events';
-import { chmodSync, existsSync, readdirSync, rmSync } from 'node:fs';
+import { chmodSync, existsSync, mkdtempSync, readdirSync, rmdirSync, rmSync } from 'node:fs';
 import { createServer, type Server, type Socket } from 'node:net';
-import { join } from 'node:path';
-import { FileError, plainCause } from '../common/writing';
+import { tmpdir } from 'node:os';
+import { basename, dirname, join } from 'node:path';
+import { messageOf } from '../common/errors';
 import { realPath } from '../common/paths';
+import { FileError, makeFolder, plainCause, withFile } from '../common/writing';
+import { refusal, type HookHandler, type HookReply } from './message';
 import {
   ageOf,
   isAlive,
   isRunning,
   isStale,
-  readAddress,
   readRegistration,
   readRegistrations,
+  readSocketPath,
   register,
   RENEW_MS,
   sessionsFolder,
   unregister,
   windowIds,
+  windowsFolder,
 } from './registry';
-import { serve, type Relay } from './serve';
-import { newSocketPath, removeSocket } from './socket';
+import { encodeReply, HEARTBEAT_MS, requestDecoder } from './wire';
 
 const BINDING_MS = 30 * 24 * 60 * 60 * 1000;
 
@@ -28,7 +32,7 @@ export interface BridgeOptions {
   /** The same after a reload, and for no other open window. */
   readonly id: string;
   readonly folders: () => readonly string[];
-  readonly relay: Relay;
+  readonly relay: HookHandler;
   readonly onError: (error: unknown) => void;
 }
 
@@ -37,15 +41,15 @@ export interface Bridge {
   /** The person is using this window, or its folders changed. */
   touch(): void;
   /** Another open window has one of this one's folders. */
-  hasRival(): boolean;
+  sharesFolder(): boolean;
   /** Waiting hooks get no reply, so they ask again if the window comes back. */
   close(): void;
 }
 
 /** Removes what dead windows and old sessions left behind. */
-function sweep(state: string): void {
+function removeStaleFiles(state: string): void {
   for (const id of windowIds(state)) {
-    const { pid, socket = readAddress(state, id) } = readRegistration(state, id) ?? {};
+    const { pid, socket = readSocketPath(state, id) } = readRegistration(state, id) ?? {};
     // After the machine has slept, the registration of an open window is stale too.
     if (!isStale(state, id) || (pid !== undefined && isRunning(pid))) continue;
     unregister(state, id);
@@ -65,7 +69,7 @@ export async function openBridge({ state, id, folders, relay, onError }: BridgeO
   let focusedAt = Date.now();
   let open = true;
 
-  const announce = (): void =>
+  const writeRegistration = (): void =>
     register(state, { id, pid: open ? process.pid : undefined, socket, folders: folders().map(realPath), focusedAt });
 
   /** A disk that has filled up or turned read-only must not keep an open window from answering, or from closing. */
@@ -94,22 +98,22 @@ export async function openBridge({ state, id, folders, relay, onError }: BridgeO
   async function renew(): Promise<void> {
     // Cleaners of temporary folders remove sockets.
     if (process.platform !== 'win32' && !existsSync(socket)) await listen();
-    announce();
+    writeRegistration();
   }
 
   const previous = readRegistration(state, id);
   await listen();
-  announce();
+  writeRegistration();
   if (previous) removeSocket(previous.socket);
   const renewal = setInterval(() => void renew().catch(onError), RENEW_MS).unref();
-  const sweeping = setTimeout(() => attempt(() => sweep(state)), 1000).unref();
+  const sweeping = setTimeout(() => attempt(() => removeStaleFiles(state)), 1000).unref();
 
   return {
     touch() {
       focusedAt = Date.now();
-      if (open) attempt(announce);
+      if (open) attempt(writeRegistration);
     },
-    hasRival() {
+    sharesFolder() {
       const own = folders().map(realPath);
       return readRegistrations(state).some(
         (other) => other.id !== id && other.folders.some((folder) => own.includes(folder)) && isAlive(state, other),
@@ -120,10 +124,75 @@ export async function openBridge({ state, id, folders, relay, onError }: BridgeO
       clearInterval(renewal);
       clearTimeout(sweeping);
       // The registration stays, as its age tells a reload from a window that is long gone.
-      if (readRegistration(state, id)?.socket === socket) attempt(announce);
+      if (readRegistration(state, id)?.socket === socket) attempt(writeRegistration);
       server?.close();
       for (const connection of connections) connection.destroy();
       attempt(() => removeSocket(socket));
     },
   };
+}
+
+/** Answers the one request of a connection. If the connection ends first, the request is withdrawn. */
+function serve(socket: Socket, relay: HookHandler, onError: (error: unknown) => void): void {
+  const decode = requestDecoder();
+  const withdrawal = new AbortController();
+  const heartbeat = setInterval(() => socket.write('\n'), HEARTBEAT_MS);
+  let answered = false;
+
+  const reply = (answer: HookReply): void => {
+    answered = true;
+    clearInterval(heartbeat);
+    if (socket.writable) socket.end(encodeReply(answer));
+  };
+  const fail = (error: unknown): void => {
+    onError(error);
+    reply(refusal(messageOf(error)));
+  };
+  const read = (chunk: Buffer): void => {
+    try {
+      const request = decode(chunk);
+      if (!request) return;
+      relay(request, withdrawal.signal).then(reply, fail);
+    } catch (error) {
+      fail(error);
+    }
+    socket.off('data', read);
+  };
+
+  socket.on('data', read);
+  // A hook that is killed resets the connection, and 'close' follows.
+  socket.on('error', () => undefined);
+  socket.on('close', () => {
+    clearInterval(heartbeat);
+    if (!answered) withdrawal.abort();
+  });
+}
+
+/** macOS has room for 103 bytes and Linux for 107. A longer path is cut short without an error. */
+const MAX_SOCKET_BYTES = 103;
+const SPARE_PREFIX = 'countersign-';
+
+/** A new path for a socket, in a folder that only this user can enter. */
+function newSocketPath(state: string): string {
+  if (process.platform === 'win32') return `\\\\.\\pipe\\countersign-${crypto.randomUUID()}`;
+  const name = `${crypto.randomUUID().slice(0, 8)}.sock`;
+  const fits = (folder: string): boolean => Buffer.byteLength(join(folder, name)) <= MAX_SOCKET_BYTES;
+  const folder = windowsFolder(state);
+  withFile(folder, 'written', () => {
+    makeFolder(folder, 0o700);
+    chmodSync(folder, 0o700);
+  });
+  if (fits(folder)) return join(folder, name);
+  const spare = fits(join(tmpdir(), `${SPARE_PREFIX}XXXXXX`)) ? tmpdir() : '/tmp';
+  return join(mkdtempSync(join(spare, SPARE_PREFIX)), name);
+}
+
+function removeSocket(path: string): void {
+  if (!path.endsWith('.sock')) return;
+  rmSync(path, { force: true });
+  try {
+    if (basename(dirname(path)).startsWith(SPARE_PREFIX)) rmdirSync(dirname(path));
+  } catch {
+    // It is gone already, or holds something that is not ours.
+  }
 }

@@ -2,10 +2,9 @@
 import { join } from 'node:path';
 import { parse } from 'jsonc-parser';
 import * as z from 'zod/mini';
-import { readRegularFile } from '../common/files';
-import { absolute, pathOf } from './paths';
-import { path, text } from './shape';
-import { detailOf, tool, type ToolContext } from './tool';
+import { readRegularFile } from '../../common/files';
+import { absolute, pathOf } from '../tools/paths';
+import { detailOf, path, text, tool, type ToolContext } from '../tools/tool';
 
 const line = { command: text, args: z.optional(z.array(text)) };
 

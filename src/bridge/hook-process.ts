@@ -1,6 +1,7 @@
-// The hook's standard streams, by descriptor, because `process.stdin` and `process.stdout` are slow to make.
+// The hook process's input, output and exit. It uses descriptors: `process.stdin` and `process.stdout` are slow to make.
 import { read, writeSync } from 'node:fs';
-import type { HookReply } from './message';
+import { AGENT_TIMEOUT_SECONDS, PARENTS_VARIABLE, type HookReply } from './message';
+import { isRunning } from './registry';
 import { MAX_PAYLOAD_BYTES } from './wire';
 
 const CHUNK_BYTES = 64 * 1024;
@@ -45,4 +46,20 @@ export function exitWith({ stdout, stderr, status }: Omit<HookReply, 'status'> &
   }
   print(1, stdout);
   process.exit(status);
+}
+
+export const DEADLINE_MS = (AGENT_TIMEOUT_SECONDS - 60 * 60) * 1000;
+
+/** What is left of the second that an event other than a tool call may take. A slow start still gets to report it. */
+export function noticeTimeLeft(): number {
+  return Math.max(250, 800 - process.uptime() * 1000);
+}
+
+/** Stop in a chat kills the shell around the hook and sends the hook no signal, so it has to look. */
+export function whenOrphaned(listener: () => void): void {
+  const parent = process.ppid;
+  const parents = (process.env[PARENTS_VARIABLE] ?? '').split(' ').map(Number);
+  setInterval(() => {
+    if (process.ppid !== parent || parents.some((pid) => pid > 0 && !isRunning(pid))) listener();
+  }, 250);
 }

@@ -1,14 +1,13 @@
 // Tools that change files.
 import * as z from 'zod/mini';
-import { withLineEnd } from '../common/lines';
-import type { Edit, Rewrite } from '../edits/edit';
-import { parsePatch } from '../edits/patch';
-import { asPatch, asReplacement } from '../edits/restate';
-import type { Amendment } from '../gate/event';
-import type { EditKind } from '../policy/action';
+import { withLineEnd } from '../../common/lines';
+import type { Edit, Rewrite } from '../../edits/edit';
+import { parsePatch } from '../../edits/patch';
+import { asPatch, asReplacement } from '../../edits/restate';
+import type { Amendment } from '../../gate/event';
+import type { EditKind } from '../../policy/action';
 import { absolute, pathOf } from './paths';
-import { checked, merged, path, text } from './shape';
-import { tool, withField, type ToolContext, type Tool, type ToolUse } from './tool';
+import { mergeFields, path, text, tool, validate, withField, type Tool, type ToolContext, type ToolUse } from './tool';
 
 function kindsOf(edit: Edit): EditKind[] {
   if (edit.type === 'create' || edit.type === 'folder') return ['write'];
@@ -18,7 +17,7 @@ function kindsOf(edit: Edit): EditKind[] {
 }
 
 /** Takes edits with their paths as written. `restate` gives the input's fields for the files that still change. */
-export function changes(
+export function changesFiles(
   written: readonly Edit[],
   context: ToolContext,
   restate?: (rewrites: Rewrites) => object,
@@ -37,7 +36,7 @@ export function changes(
   return {
     action: { kind, paths: [...paths], ...(otherKinds.length > 0 && { otherKinds }) },
     edits,
-    ...(restate && { amend: (amendment, input) => merged(input, restate(stillChanged(amendment))) }),
+    ...(restate && { amend: (amendment, input) => mergeFields(input, restate(stillChanged(amendment))) }),
   };
 }
 
@@ -52,7 +51,7 @@ function stillChanged(amendment: Amendment): Rewrites {
 /** Writes a whole file. The arguments name the input's fields. */
 export function writesFile(file: string, content: string): Tool {
   return tool({ [file]: path, [content]: text }, (input, context) =>
-    changes(
+    changesFiles(
       [{ type: 'create', path: input[file] as string, content: input[content] as string }],
       context,
       ([{ after }]) => ({
@@ -62,7 +61,7 @@ export function writesFile(file: string, content: string): Tool {
   );
 }
 
-interface Manner {
+interface ReplaceOptions {
   /** The input's flag for every occurrence. */
   readonly all?: string;
   /** The host finds text only with LF line ends, and gives the file its own back. */
@@ -70,12 +69,12 @@ interface Manner {
 }
 
 /** Replaces text in one file. The first arguments name the input's fields. */
-export function replacesText(file: string, from: string, to: string, { all, lfOnly }: Manner = {}): Tool {
+export function replacesText(file: string, from: string, to: string, { all, lfOnly }: ReplaceOptions = {}): Tool {
   const flag = all === undefined ? {} : { [all]: z.nullish(z.boolean()) };
   return tool({ [file]: path, [from]: text, [to]: text, ...flag }, (input, context) => {
     const every = all !== undefined && input[all] === true;
     const replacement = { oldText: input[from] as string, newText: input[to] as string, ...(every && { all: true }) };
-    return changes(
+    return changesFiles(
       [{ type: 'replace', path: input[file] as string, replacements: [replacement] }],
       context,
       ([one]) => {
@@ -89,17 +88,17 @@ export function replacesText(file: string, from: string, to: string, { all, lfOn
 
 export function appliesPatch(field: string): Tool {
   return withField(field, text, (patch, context) =>
-    changes(parsePatch(patch), context, (rewrites) => ({ [field]: asPatch(rewrites) })),
+    changesFiles(parsePatch(patch), context, (rewrites) => ({ [field]: asPatch(rewrites) })),
   );
 }
 
 /** The input is the text of the patch itself. */
-export const isPatch: Tool = (input, context) => ({
-  ...changes(parsePatch(checked(text, input)), context),
+export const appliesRawPatch: Tool = (input, context) => ({
+  ...changesFiles(parsePatch(validate(text, input)), context),
   amend: (amendment) => asPatch(stillChanged(amendment)),
 });
 
 /** An edit whose result the host works out later. */
 export function sketches(file: string, sketch: string, context: ToolContext): ToolUse {
-  return changes([{ type: 'sketch', path: file, text: sketch }], context);
+  return changesFiles([{ type: 'sketch', path: file, text: sketch }], context);
 }

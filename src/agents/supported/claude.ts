@@ -1,28 +1,42 @@
 // Claude Code.
 import { basename, dirname, resolve, sep } from 'node:path';
-import { isObject } from '../common/objects';
-import { realPath } from '../common/paths';
-import type { Adapter, HookEvent } from './adapter';
-import { replacesText, sketches, writesFile } from './editing';
-import { below, liesIn } from './paths';
-import { allowed, CHILD_EVENTS, decided, EVENTS, hear, payloadOf, type Dialect } from './payload';
-import { fetches, lists, readsFile } from './reading';
-import { claudeGrep } from './searching';
-import { maybeText, path, text, texts } from './shape';
-import { mcp, note, online, ownName, presents, runsIn, starts, tool, withField, type Tool } from './tool';
+import { isObject } from '../../common/objects';
+import { realPath } from '../../common/paths';
+import type { Adapter, HookEvent } from '../adapter';
+import { allowReply, CHILD_EVENTS, decisionReply, EVENTS, parseEvent, payloadOf, type PayloadFormat } from '../payload';
+import { claudeGrep } from '../searching';
+import { replacesText, sketches, writesFile } from '../tools/editing';
+import { isReallyIn, matchesBelow } from '../tools/paths';
+import { fetches, lists, readsFile } from '../tools/reading';
+import {
+  customName,
+  maybeText,
+  mcp,
+  note,
+  online,
+  path,
+  presentsPlan,
+  runsIn,
+  startsChild,
+  text,
+  texts,
+  tool,
+  withField,
+  type Tool,
+} from '../tools/tool';
 
 const STOCK = ['general-purpose', 'Explore', 'Plan', 'claude', 'claude-code-guide', 'statusline-setup', 'fork'];
 
-const DIALECT: Dialect = {
+const DIALECT: PayloadFormat = {
   agent: 'Claude Code',
-  stock: STOCK,
+  builtInChildren: STOCK,
   events: { ...EVENTS, ...CHILD_EVENTS },
-  ownPrompt: /^<task-notification>/,
+  automaticPrompt: /^<task-notification>/,
 };
 
 const bash = runsIn('bash', 'dangerouslyDisableSandbox');
 const child = tool({ prompt: text, subagent_type: maybeText, isolation: maybeText }, (input) => ({
-  ...starts(input.prompt, ownName(input.subagent_type, STOCK), true),
+  ...startsChild(input.prompt, customName(input.subagent_type, STOCK), true),
   ...(input.isolation === 'remote' && { needsPerson: 'The child would run on another machine, and not be gated.' }),
 }));
 
@@ -51,7 +65,7 @@ const tools: Record<string, Tool> = {
 
   Agent: child,
   Task: child,
-  ExitPlanMode: withField('plan', maybeText, presents),
+  ExitPlanMode: withField('plan', maybeText, presentsPlan),
 
   WebFetch: withField('url', texts, fetches),
   WebSearch: online,
@@ -71,7 +85,7 @@ const tools: Record<string, Tool> = {
 
 function hearClaude(given: unknown, event: string): HookEvent {
   const payload = payloadOf(given);
-  const heard = hear(payload, event, DIALECT);
+  const heard = parseEvent(payload, event, DIALECT);
   // A transcript is HOME/projects/PROJECT/SESSION.jsonl, wherever CLAUDE_CONFIG_DIR has put HOME.
   if (!payload.transcript_path) return heard;
   const project = resolve(payload.transcript_path, '..');
@@ -81,24 +95,24 @@ function hearClaude(given: unknown, event: string): HookEvent {
     file.endsWith('.output') && dirname(file).endsWith(['', basename(project), session, 'tasks'].join(sep));
   return {
     ...heard,
-    isNote: below(resolve(project, '../..'), /^(plans|projects\/[^/]+\/memory)\/.+\.md$/),
-    isOwnOutput: (file) => liesIn(project, [session, 'tool-results'], file) || isTaskOutput(realPath(file)),
+    isNote: matchesBelow(resolve(project, '../..'), /^(plans|projects\/[^/]+\/memory)\/.+\.md$/),
+    isOwnOutput: (file) => isReallyIn(project, [session, 'tool-results'], file) || isTaskOutput(realPath(file)),
   };
 }
 
 export const claude: Adapter = {
   tools,
-  families: [
+  toolPatterns: [
     [/^mcp__/, mcp],
     [/^Task(Create|Get|List|Update|Output|Stop)$/, note],
   ],
-  project: () => process.env.CLAUDE_PROJECT_DIR,
-  hear: hearClaude,
+  projectFolder: () => process.env.CLAUDE_PROJECT_DIR,
+  parse: hearClaude,
   allow(allowance, call) {
     if (allowance.by === 'default') return undefined;
     // Claude Code asks about a plan again unless the input comes back with the `allow`.
-    return allowed(call.tool === 'ExitPlanMode' ? { ...allowance, input: call.input } : allowance);
+    return allowReply(call.tool === 'ExitPlanMode' ? { ...allowance, input: call.input } : allowance);
   },
-  deny: (message) => decided('deny', message),
-  ask: (message) => decided('ask', message),
+  deny: (message) => decisionReply('deny', message),
+  ask: (message) => decisionReply('ask', message),
 };
