@@ -18,7 +18,7 @@ import { encodeRequest, TOO_LARGE } from './bridge/wire';
 import { messageOf } from './common/errors';
 import { stateFolder } from './common/state';
 import { FileError } from './common/writing';
-import { movesIn } from './policy/paths/moves';
+import { movesIn } from './policy/paths/env-moves';
 
 const INPUT_MS = 30_000;
 const [agent, event = 'PreToolUse'] = process.argv.slice(2);

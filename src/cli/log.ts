@@ -1,8 +1,7 @@
 import { stateFolder } from '../common/state';
 import type { LogEntry } from '../history/entry';
-import { DECISION_FILTERS, type DecisionFilter } from '../history/filter';
+import { DECISION_FILTERS, type DecisionFilter, search, type SearchResult } from '../history/search';
 import { LogReader } from '../history/reader';
-import { search, type Found } from '../history/search';
 import { logFolder } from '../history/segments';
 import { KINDS, subjectOf } from '../policy/action';
 import { parseOptions } from './options';
@@ -50,7 +49,7 @@ function rowOf({ time, agent, decision, by, verdict, action }: LogEntry): string
   return [localTime(time), agent, decision, by, rule?.rule ?? '', action.kind, subjectOf(action)];
 }
 
-function remarkOn({ entries, matching, total, agents }: Found, agent: string | undefined): string | undefined {
+function remarkOn({ entries, matching, total, agents }: SearchResult, agent: string | undefined): string | undefined {
   if (total === 0) return 'The decision log is empty.';
   if (matching === 0) return `No entry matches.${agent ? ` The agents in the log are ${agents.join(', ')}.` : ''}`;
   return matching > entries.length ? `The latest ${entries.length} of ${matching}; --limit shows more.` : undefined;

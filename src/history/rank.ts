@@ -1,10 +1,10 @@
 /** Cards that need the same rules, by the rules' ids. */
-export interface Need {
+export interface Bundle {
   readonly rules: readonly string[];
   readonly cards: number;
 }
 
-const LARGEST_BUNDLE = 3;
+const MAX_BUNDLE = 3;
 
 /** The subsets of a short list, but the empty one. */
 function subsets(items: readonly string[]): string[][] {
@@ -19,16 +19,16 @@ export function bestBundle(
   needs: readonly (readonly string[])[],
   taken: ReadonlySet<string>,
   room: number,
-): Need | undefined {
-  const open = new Map<string, Need>();
+): Bundle | undefined {
+  const open = new Map<string, Bundle>();
   for (const need of needs) {
     const rules = need.filter((rule) => !taken.has(rule)).sort();
-    if (rules.length === 0 || rules.length > Math.min(room, LARGEST_BUNDLE)) continue;
+    if (rules.length === 0 || rules.length > Math.min(room, MAX_BUNDLE)) continue;
     const key = rules.join('\n');
     open.set(key, { rules, cards: (open.get(key)?.cards ?? 0) + 1 });
   }
-  const worth = ({ rules, cards }: Need): number => cards / rules.length;
-  let best: Need | undefined;
+  const worth = ({ rules, cards }: Bundle): number => cards / rules.length;
+  let best: Bundle | undefined;
   for (const { rules } of open.values()) {
     const cards = subsets(rules).reduce((sum, some) => sum + (open.get(some.join('\n'))?.cards ?? 0), 0);
     if (!best || worth({ rules, cards }) > worth(best)) best = { rules, cards };

@@ -3,30 +3,30 @@ import { subjectOf, type Action, type CommandAction, type Shell } from '../polic
 import type { Reason, Verdict } from '../policy/verdict';
 import { MAX_COMMAND_BYTES } from '../shell/analyze';
 import { remembered } from './calls';
-import { withoutContents } from './contents';
-import { copiesOf, type Copies } from './copies';
+import { withoutContents } from './file-contents';
+import { reasonMaskOf, type ReasonMask } from './reason-mask';
 import { GAP, VERSION, type LogEntry } from './entry';
-import { valuesIn } from './secrets/find';
+import { valuesIn } from './secrets/by-context';
 import { withoutSecrets, type Masked } from './secrets/mask';
 
 // Together these keep an entry well within one segment, and the time to make it short.
-const LONGEST_READ = 16_000;
-const LONGEST_COMMAND = 4000;
-const LONGEST_TEXT = 1000;
-const MOST_PATHS = 50;
-const MOST_REASONS = 20;
+const MAX_READ = 16_000;
+const MAX_COMMAND = 4000;
+const MAX_TEXT = 1000;
+const MAX_PATHS = 50;
+const MAX_REASONS = 20;
 
 /** Secrets are looked for beyond the cut too, so that none is kept by half. */
-function keep(text: string, dialect: Shell | 'prose' = 'prose', length = LONGEST_TEXT): Masked {
+function keep(text: string, dialect: Shell | 'prose' = 'prose', length = MAX_TEXT): Masked {
   const masked = withoutSecrets(text.slice(0, length * 2), dialect);
   const fits = text.length <= length * 2 && masked.text.length <= length;
   return fits ? masked : { ...masked, text: masked.text.slice(0, length) + GAP, exact: false };
 }
 
 function keepCommand({ command, shell = 'bash' }: CommandAction): Masked {
-  const bare = withoutContents(command.slice(0, LONGEST_READ), command.length > LONGEST_READ);
-  const masked = keep(bare.text, shell, LONGEST_COMMAND);
-  if (bare.exact && bare.text.length <= LONGEST_COMMAND) return masked;
+  const bare = withoutContents(command.slice(0, MAX_READ), command.length > MAX_READ);
+  const masked = keep(bare.text, shell, MAX_COMMAND);
+  if (bare.exact && bare.text.length <= MAX_COMMAND) return masked;
   // The policy read what is left out here, so its secrets and its variables can turn up in a reason.
   const values = valuesIn(command.slice(0, MAX_COMMAND_BYTES), shell);
   return { text: masked.text, exact: bare.exact && masked.exact, secrets: masked.secrets.concat(values) };
@@ -34,10 +34,10 @@ function keepCommand({ command, shell = 'bash' }: CommandAction): Masked {
 
 function keepAll(texts: readonly string[]): { texts: string[]; exact: boolean; secrets: string[] } {
   // A data: address is a file in itself.
-  const masked = texts.slice(0, MOST_PATHS).map((text) => keep(text.replace(/^(data:[^,]*,)[^]*/i, `$1${GAP}`)));
+  const masked = texts.slice(0, MAX_PATHS).map((text) => keep(text.replace(/^(data:[^,]*,)[^]*/i, `$1${GAP}`)));
   const kept = masked.map(({ text }) => text);
   return {
-    texts: texts.length > MOST_PATHS ? [...kept, GAP] : kept,
+    texts: texts.length > MAX_PATHS ? [...kept, GAP] : kept,
     exact: texts.every((text, index) => text === kept[index]),
     secrets: masked.flatMap(({ secrets }) => secrets),
   };
@@ -45,7 +45,7 @@ function keepAll(texts: readonly string[]): { texts: string[]; exact: boolean; s
 
 /** Each field is named, so that one added to an action later is not stored unseen. */
 function keepAction(action: Action): { action: Action; exact: boolean; secrets?: readonly string[] } {
-  const common = { tool: action.tool?.slice(0, LONGEST_TEXT), cwd: action.cwd, agentName: action.agentName };
+  const common = { tool: action.tool?.slice(0, MAX_TEXT), cwd: action.cwd, agentName: action.agentName };
   switch (action.kind) {
     case 'command': {
       const { text, exact, secrets } = keepCommand(action);
@@ -83,7 +83,7 @@ function keepAction(action: Action): { action: Action; exact: boolean; secrets?:
 }
 
 /** What may be stored of an action, and of text that repeats pieces of it. */
-export interface Redacted extends Copies {
+export interface Redacted extends ReasonMask {
   readonly action: Action;
   readonly exact: boolean;
 }
@@ -94,23 +94,23 @@ export function redacted(original: Action, proposed?: string): Redacted {
   const [whole, kept] = [proposed ?? subjectOf(original), subjectOf(action)];
   const values =
     proposed === undefined ? secrets : secrets.concat(valuesIn(proposed.slice(0, MAX_COMMAND_BYTES), 'bash'));
-  const copies = action.kind !== 'child' && whole !== kept ? copiesOf(whole, kept, values) : undefined;
-  const message = remembered((text: string) => keep(copies?.message(text) ?? text).text);
+  const mask = action.kind !== 'child' && whole !== kept ? reasonMaskOf(whole, kept, values) : undefined;
+  const message = remembered((text: string) => keep(mask?.message(text) ?? text).text);
   const part = (text: string): string => {
-    const copy = copies?.part(text) ?? text;
+    const copy = mask?.part(text) ?? text;
     // A piece of the kept command has been searched for secrets already.
-    return copy.length <= LONGEST_TEXT && kept.includes(copy) ? copy : keep(copy).text;
+    return copy.length <= MAX_TEXT && kept.includes(copy) ? copy : keep(copy).text;
   };
-  return { action, exact, message, part, isSecret: (word) => copies?.isSecret(word) ?? false };
+  return { action, exact, message, part, isSecret: (word) => mask?.isSecret(word) ?? false };
 }
 
-function keepReason({ rule, decision, message, limit, setting, layer, part }: Reason, copies: Copies): Reason {
-  return { rule, decision, message: copies.message(message), limit, setting, layer, part: part && copies.part(part) };
+function keepReason({ rule, decision, message, limit, setting, layer, part }: Reason, mask: ReasonMask): Reason {
+  return { rule, decision, message: mask.message(message), limit, setting, layer, part: part && mask.part(part) };
 }
 
-function askingPrograms({ parts = [] }: Verdict, copies: Copies): string[] {
+function askingPrograms({ parts = [] }: Verdict, mask: ReasonMask): string[] {
   const names = new Set(parts.flatMap(({ decision, words }) => (decision === 'ask' ? words.slice(0, 1) : [])));
-  return keepAll([...names].filter((name) => /^[\w./-]{1,60}$/.test(name) && !copies.isSecret(name))).texts;
+  return keepAll([...names].filter((name) => /^[\w./-]{1,60}$/.test(name) && !mask.isSecret(name))).texts;
 }
 
 /** What the log keeps of a record: no file contents, no secrets, no plan and no child's task. */
@@ -118,14 +118,14 @@ export function entryOf(record: ActionRecord): LogEntry {
   const { id, time, agent, session, folder, verdict, decision, by, waitedMs, amended } = record;
   // A corrected command has the verdict of the agent's own, of which only the parts are left.
   const proposed = amended ? verdict.parts?.map(({ text }) => text).join('\n') : undefined;
-  const { action, exact, ...copies } = redacted(record.action, proposed);
-  const reasons = verdict.reasons.slice(0, MOST_REASONS).map((reason) => keepReason(reason, copies));
+  const { action, exact, ...mask } = redacted(record.action, proposed);
+  const reasons = verdict.reasons.slice(0, MAX_REASONS).map((reason) => keepReason(reason, mask));
   return {
     version: VERSION,
     id,
     time,
     agent,
-    session: session.slice(0, LONGEST_TEXT),
+    session: session.slice(0, MAX_TEXT),
     folder,
     action,
     verdict: { decision: verdict.decision, reasons },
@@ -134,6 +134,6 @@ export function entryOf(record: ActionRecord): LogEntry {
     waitedMs,
     amended,
     shortened: exact ? undefined : true,
-    programs: !exact && by === 'person' && decision === 'deny' ? askingPrograms(verdict, copies) : undefined,
+    programs: !exact && by === 'person' && decision === 'deny' ? askingPrograms(verdict, mask) : undefined,
   };
 }

@@ -1,9 +1,9 @@
+import { forEachYielding } from '../common/yielding';
 import { subjectOf } from '../policy/action';
 import { evaluate } from '../policy/evaluate';
 import { affectedBy, unquoted } from './affected';
 import { remembered, type PastCall, type PastCalls, type ReplayPolicies } from './calls';
 import { GAP } from './entry';
-import { paced } from './pace';
 
 export interface Replayed {
   readonly entries: number;
@@ -88,7 +88,7 @@ export async function replay(
       if (patternReachesGap(call, after)) counts.unsure++;
     } else if (!ranBefore(call)) denied.push(call);
   };
-  await paced(
+  await forEachYielding(
     history.flatMap(({ calls }) => calls),
     visit,
     signal,
@@ -96,7 +96,7 @@ export async function replay(
 
   const sample = savable.filter((_, at) => at % Math.ceil(savable.length / MOST_DECIDED) === 0);
   let saved = 0;
-  await paced(sample, (call) => runsAfter(call) && !ranBefore(call) && saved++, signal);
+  await forEachYielding(sample, (call) => runsAfter(call) && !ranBefore(call) && saved++, signal);
   const cardsSaved = saved && Math.round((saved * savable.length) / sample.length);
   return { ...counts, cardsSaved, denied: denied.sort((a, b) => b.time - a.time) };
 }

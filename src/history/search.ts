@@ -1,7 +1,44 @@
+import { forEachYielding } from '../common/yielding';
 import type { LogEntry } from './entry';
-import { DECISION_FILTERS, matcher, type Filter } from './filter';
-import { paced } from './pace';
 import { describeSkipped, type LogReader, type Skipped } from './reader';
+import { subjectOf, type Kind } from '../policy/action';
+
+/** What the decision filter offers and the chart counts. A card that was denied is both asked and denied. */
+export const DECISION_FILTERS = {
+  allow: (entry: LogEntry): boolean => entry.decision === 'allow',
+  ask: (entry: LogEntry): boolean => entry.waitedMs !== undefined,
+  deny: (entry: LogEntry): boolean => entry.decision === 'deny',
+  automatic: (entry: LogEntry): boolean => entry.decision === 'allow' && entry.waitedMs === undefined,
+};
+
+export type DecisionFilter = keyof typeof DECISION_FILTERS;
+
+export interface Filter {
+  /** Words that must all occur, in any letter case. */
+  readonly search?: string;
+  /** In any letter case. */
+  readonly agent?: string;
+  readonly decision?: DecisionFilter;
+  readonly kind?: Kind;
+}
+
+function searchedText({ action, agent, session, folder = '', verdict }: LogEntry): string {
+  const reasons = verdict.reasons.map(({ rule, message }) => `${rule} ${message}`).join(' ');
+  return `${subjectOf(action)} ${action.tool ?? ''} ${agent} ${session} ${folder} ${reasons}`.toLowerCase();
+}
+
+export function matcher(filter: Filter): (entry: LogEntry) => boolean {
+  const words = filter.search?.toLowerCase().match(/\S+/g);
+  const agent = filter.agent?.toLowerCase();
+  return (entry) => {
+    if (filter.kind && entry.action.kind !== filter.kind) return false;
+    if (filter.decision && !DECISION_FILTERS[filter.decision](entry)) return false;
+    if (agent && entry.agent.toLowerCase() !== agent) return false;
+    if (!words) return true;
+    const text = searchedText(entry);
+    return words.every((word) => text.includes(word));
+  };
+}
 
 export interface Query extends Filter {
   /** How many of the newest matches to keep. */
@@ -17,7 +54,7 @@ export interface Day {
   readonly deny: number;
 }
 
-export interface Found {
+export interface SearchResult {
   /** Newest first. */
   readonly entries: readonly LogEntry[];
   readonly matching: number;
@@ -33,7 +70,11 @@ const FIRST_RESULT_MS = 30;
 const NEXT_RESULT_MS = 500;
 
 /** Searches from the newest entry back. In a long log it yields what it has so far, and lastly the whole result. */
-export async function* search(log: LogReader<LogEntry[]>, query: Query, signal?: AbortSignal): AsyncGenerator<Found> {
+export async function* search(
+  log: LogReader<LogEntry[]>,
+  query: Query,
+  signal?: AbortSignal,
+): AsyncGenerator<SearchResult> {
   const matches = matcher(query);
   const days = (query.days ?? []).map((start) => ({ start, ask: 0, automatic: 0, deny: 0 }));
   const agents = new Set<string>();
@@ -43,7 +84,7 @@ export async function* search(log: LogReader<LogEntry[]>, query: Query, signal?:
   let total = 0;
 
   const trim = (): LogEntry[] => (entries = entries.sort((a, b) => b.time - a.time).slice(0, query.limit));
-  const found = (complete: boolean): Found => ({
+  const found = (complete: boolean): SearchResult => ({
     entries: [...trim()],
     matching,
     total,
@@ -65,7 +106,7 @@ export async function* search(log: LogReader<LogEntry[]>, query: Query, signal?:
   let due = performance.now() + FIRST_RESULT_MS;
   for await (const page of log.pages()) {
     pages.push(page);
-    await paced(page.value, count, signal);
+    await forEachYielding(page.value, count, signal);
     if (performance.now() > due || (pages.length === 1 && matching >= query.limit)) {
       yield found(false);
       due = performance.now() + NEXT_RESULT_MS;

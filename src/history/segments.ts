@@ -53,10 +53,10 @@ export async function listSegments(folder: string): Promise<Segment[]> {
 }
 
 /** Removes what is too old, and the oldest of the rest until one more segment fits. */
-export async function prune(folder: string, bounds: LogLimits, now = Date.now()): Promise<void> {
-  let room = bounds.megabytes * 1024 * 1024 - SEGMENT_BYTES;
+export async function prune(folder: string, limits: LogLimits, now = Date.now()): Promise<void> {
+  let room = limits.megabytes * 1024 * 1024 - SEGMENT_BYTES;
   for (const segment of await listSegments(folder)) {
     room -= segment.bytes;
-    if (room < 0 || segment.day + DAY_MS <= now - bounds.days * DAY_MS) await rm(segment.path, { force: true });
+    if (room < 0 || segment.day + DAY_MS <= now - limits.days * DAY_MS) await rm(segment.path, { force: true });
   }
 }

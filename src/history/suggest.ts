@@ -1,11 +1,11 @@
 import { isAbsolute, resolve } from 'node:path';
+import { forEachYielding } from '../common/yielding';
 import { decide } from '../policy/decide';
 import { patternOf, withPatterns } from '../policy/patterns/offer';
 import type { Verdict } from '../policy/verdict';
 import { otherSpellings } from '../shell/equivalent-commands';
 import { changedRules, type PastCall, type ReplayPolicies } from './calls';
 import { GAP } from './entry';
-import { paced } from './pace';
 import { bestBundle } from './rank';
 import { ruleWords, settleStems, startsWith, stemOf } from './stems';
 
@@ -25,11 +25,11 @@ interface Card {
 }
 
 /** Fewer is no habit. */
-const FEWEST_CARDS = 3;
+const MIN_CARDS = 3;
 /** Older cards say little about today's work. Denials count however old they are. */
-const LATEST_CARDS = 3000;
+const MAX_CARDS = 3000;
 /** How many words into a command the one that it wraps may start. */
-const DEEPEST_WRAPPED = 20;
+const MAX_WRAPPER_WORDS = 20;
 
 function verdictOn({ folder, action }: PastCall, rules: ReplayPolicies): Verdict | undefined {
   const policy = rules.policyOf(folder);
@@ -69,13 +69,13 @@ async function savableCards(calls: readonly PastCall[], rules: ReplayPolicies, s
     const card = cardOf(call, rules);
     if (card) cards.push(card);
   };
-  await paced(allowed.slice(0, LATEST_CARDS), collect, signal);
+  await forEachYielding(allowed.slice(0, MAX_CARDS), collect, signal);
   const parts = cards.flatMap((card) => card.parts);
   const stems = settleStems(parts);
   parts.forEach((part, index) => (part.stem = stems[index] ?? part.stem));
   const all = adding(rules, [...new Set(stems.map(patternOf))]);
   const savable: Card[] = [];
-  await paced(cards, (card) => verdictOn(card.call, all)?.decision === 'allow' && savable.push(card), signal);
+  await forEachYielding(cards, (card) => verdictOn(card.call, all)?.decision === 'allow' && savable.push(card), signal);
   return savable;
 }
 
@@ -89,17 +89,17 @@ async function deniedParts(calls: readonly PastCall[], rules: ReplayPolicies, si
     const verdict = policy && decide(action, policy, rules.context);
     // A pattern can also cover what a wrapper runs, and another spelling of a package's script.
     const commands = (verdict?.parts ?? []).flatMap(({ words }) =>
-      words.slice(0, DEEPEST_WRAPPED).map((_, start) => words.slice(start)),
+      words.slice(0, MAX_WRAPPER_WORDS).map((_, start) => words.slice(start)),
     );
     for (const words of commands.flatMap((each) => [each, ...otherSpellings(each, 0)]))
       parts.set(words.join(' '), words);
   };
-  await paced(denied, collect, signal);
+  await forEachYielding(denied, collect, signal);
   return [...parts.values()];
 }
 
 /** Each stem's rule: as many words as all its commands have in common. */
-function narrowestRules(cards: readonly Card[]): Map<string, Words> {
+function narrowestPatterns(cards: readonly Card[]): Map<string, Words> {
   const rules = new Map<string, Words>();
   for (const { words, stem } of cards.flatMap(({ parts }) => parts)) {
     const known = rules.get(patternOf(stem)) ?? ruleWords(words);
@@ -117,7 +117,7 @@ export async function suggest(
   signal?: AbortSignal,
 ): Promise<Suggestion[]> {
   const savable = await savableCards(calls, rules, signal);
-  if (savable.length < FEWEST_CARDS) return [];
+  if (savable.length < MIN_CARDS) return [];
   const denied = await deniedParts(calls, rules, signal);
   const patterns = new Map<string, string>();
   const admit = ([stem, words]: [string, Words]): void => {
@@ -128,7 +128,7 @@ export async function suggest(
     };
     if (!denied.some(covers)) patterns.set(stem, patternOf(words));
   };
-  await paced(narrowestRules(savable), admit, signal);
+  await forEachYielding(narrowestPatterns(savable), admit, signal);
 
   let open = savable
     .map(({ call, parts }) => ({ call, need: [...new Set(parts.map(({ stem }) => patternOf(stem)))] }))
@@ -139,15 +139,15 @@ export async function suggest(
   for (;;) {
     const needs = open.map(({ need }) => need);
     const bundle = bestBundle(needs, taken, mostPatterns - taken.size);
-    if (!bundle || bundle.cards < FEWEST_CARDS) return suggestions;
+    if (!bundle || bundle.cards < MIN_CARDS) return suggestions;
     const stems = new Set([...taken, ...bundle.rules]);
     const covered = new Set(open.filter(({ need }) => need.every((stem) => stems.has(stem))));
     open = open.filter((card) => !covered.has(card));
     // The count that is shown comes from the policy itself, not from the reckoning above.
     const trial = adding(rules, patternsOf(stems));
     let cardsSaved = 0;
-    await paced(covered, ({ call }) => verdictOn(call, trial)?.decision === 'allow' && cardsSaved++, signal);
-    if (cardsSaved < FEWEST_CARDS) continue;
+    await forEachYielding(covered, ({ call }) => verdictOn(call, trial)?.decision === 'allow' && cardsSaved++, signal);
+    if (cardsSaved < MIN_CARDS) continue;
     for (const stem of bundle.rules) taken.add(stem);
     suggestions.push({ patterns: patternsOf(bundle.rules), cardsSaved });
   }

@@ -1,4 +1,4 @@
-import type { Move } from './paths/moves';
+import type { Move } from './paths/env-moves';
 import type { Policy } from './policy';
 
 export interface FolderEntry {

@@ -3,14 +3,13 @@ import { isStream } from '../shell/word';
 import { type Action, type CommandAction, type EditAction, isEdit, type ReadAction } from './action';
 import { decideCommand } from './commands/decide';
 import type { Context } from './context';
-import { editPermission } from './edits';
-import { autoAll, planLimit } from './mode';
+import { editPermission, autoAll, planLimit } from './mode';
 import { type PathAccess, pathLimits, unresolvedLimits } from './paths/limits';
 import type { Policy } from './policy';
-import { brief, liftedBy, reasonFor, source, verdictOf } from './reason';
+import { shorten, withException, reasonFor, settingOf, verdictOf } from './reason';
 import { scanLimits } from './search/limits';
 import { PathResolver } from './paths/resolver';
-import { toolRule } from './tools';
+import { toolPermissionReason } from './tool-permissions';
 import type { Reason, Verdict } from './verdict';
 
 type PathlessAction = Exclude<Action, ReadAction | EditAction | CommandAction>;
@@ -65,13 +64,13 @@ function fileReasons(action: ReadAction | EditAction, resolver: PathResolver): F
   const implied = isEdit(action) || (cwd === null && action.cwd === undefined) ? [] : ['.'];
   for (const path of action.paths.length > 0 ? action.paths : implied) {
     if (path.length > MAX_PATH || path.includes('\0')) {
-      found.push(reasonFor('bad-path', `${brief(path)} is not a path that a file can have.`));
+      found.push(reasonFor('bad-path', `${shorten(path)} is not a path that a file can have.`));
     } else if (isStream(path, resolver.windows)) {
       found.push(reasonFor('read-only-kind', `${path} is not a file.`));
     } else {
       const forms = resolver.forms(resolver.expandHome(path), cwd);
       if (forms.length === 0) {
-        const message = `The folder that ${brief(path)} is relative to is unknown.`;
+        const message = `The folder that ${shorten(path)} is relative to is unknown.`;
         found.push(reasonFor('unresolved-path', message), ...unresolvedLimits(path, access, resolver));
         continue;
       }
@@ -82,14 +81,15 @@ function fileReasons(action: ReadAction | EditAction, resolver: PathResolver): F
   }
   if (!isEdit(action) && action.scan) found.push(...scanLimits(action.scan, cwd, resolver));
   for (const each of policies) {
-    for (const kind of isEdit(action) ? edits : [action.kind]) found.push(onlyLimit(toolRule(each, kind, action.tool)));
+    for (const kind of isEdit(action) ? edits : [action.kind])
+      found.push(onlyLimit(toolPermissionReason(each, kind, action.tool)));
     if (isEdit(action)) found.push(planLimit(each, context));
   }
   return found;
 }
 
 function toolReasons(action: PathlessAction, resolver: PathResolver): Found {
-  const rule = toolRule(resolver.policy, action.kind, action.tool);
+  const rule = toolPermissionReason(resolver.policy, action.kind, action.tool);
   return [...toolLimits(action, resolver), onlyLimit(rule), toolPermission(action, rule, resolver)];
 }
 
@@ -99,19 +99,19 @@ function toolLimits(action: PathlessAction, { policy, context }: PathResolver): 
     const { depth = 1, runningChildren = 0 } = action;
     if (depth > policy.maxChildDepth.value) {
       const message = `This child would be at depth ${depth}, and the limit is ${policy.maxChildDepth.value}.`;
-      found.push(reasonFor('child-depth', message, liftedBy(policy, 'maxChildDepth', depth)));
+      found.push(reasonFor('child-depth', message, withException(policy, 'maxChildDepth', depth)));
     }
     const count = runningChildren + 1;
     if (count > policy.maxConcurrentChildren.value) {
       const message = `This would be running child ${count}, and the limit is ${policy.maxConcurrentChildren.value}.`;
-      found.push(reasonFor('child-count', message, liftedBy(policy, 'maxConcurrentChildren', count)));
+      found.push(reasonFor('child-count', message, withException(policy, 'maxConcurrentChildren', count)));
     }
   }
   if (action.kind === 'network' && policy.networkPolicy.value === 'denied') {
-    found.push(reasonFor('network-policy', liftedBy(policy, 'networkPolicy', 'gated')));
+    found.push(reasonFor('network-policy', withException(policy, 'networkPolicy', 'gated')));
   }
   if (action.kind === 'mcp' && policy.mcpPolicy.value === 'denied') {
-    found.push(reasonFor('mcp-policy', liftedBy(policy, 'mcpPolicy', 'gated')));
+    found.push(reasonFor('mcp-policy', withException(policy, 'mcpPolicy', 'gated')));
   }
   if (action.kind === 'mcp' || action.kind === 'other') found.push(planLimit(policy, context));
   if ('editorCommand' in action && namesOwnCommand(action.editorCommand ?? '')) {
@@ -136,15 +136,15 @@ function toolPermission(
   if (rule) return rule;
   if (kind === 'network' && policy.networkPolicy.value === 'open') {
     return reasonFor('network-policy', 'The network is open.', {
-      ...source(policy, 'networkPolicy'),
+      ...settingOf(policy, 'networkPolicy'),
       decision: 'allow',
     });
   }
   if (kind === 'mcp' && policy.mcpPolicy.value === 'open') {
-    return reasonFor('mcp-policy', 'MCP tools are open.', { ...source(policy, 'mcpPolicy'), decision: 'allow' });
+    return reasonFor('mcp-policy', 'MCP tools are open.', { ...settingOf(policy, 'mcpPolicy'), decision: 'allow' });
   }
   if (kind !== 'child' && context.grants?.some((grant) => grant.type === 'tool' && grant.tool === tool)) {
     return reasonFor('grant', 'This tool is allowed for this session.');
   }
-  return autoAll(policy, context) ?? reasonFor('mode', NEEDS_APPROVAL[kind], source(policy, 'approvalMode'));
+  return autoAll(policy, context) ?? reasonFor('mode', NEEDS_APPROVAL[kind], settingOf(policy, 'approvalMode'));
 }

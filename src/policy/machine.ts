@@ -5,7 +5,7 @@ import { isObject } from '../common/objects';
 import { connectionsFile, stateFolder } from '../common/state';
 import type { Context } from './context';
 import { disk } from './paths/disk';
-import { type Move, movesIn } from './paths/moves';
+import { type Move, movesIn } from './paths/env-moves';
 
 /** Each agent's variable, and its value as the path of a connected hook file gives it away. */
 const CONNECTED = new Map<unknown, (file: string) => Move>([

@@ -1,7 +1,10 @@
 import type { Context } from './context';
 import type { ApprovalMode, Policy } from './policy';
-import { reasonFor, source } from './reason';
+import { reasonFor, settingOf } from './reason';
 import type { Reason } from './verdict';
+import type { EditKind } from './action';
+import type { PathForm, PathResolver } from './paths/resolver';
+import { toolPermissionReason } from './tool-permissions';
 
 /** The mode in force, after the switch, `allowAutoApprove` and an approved plan. */
 export function modeOf(policy: Policy, context: Context): ApprovalMode {
@@ -13,14 +16,40 @@ export function modeOf(policy: Policy, context: Context): ApprovalMode {
 export function autoAll(policy: Policy, context: Context): Reason | undefined {
   if (modeOf(policy, context) !== 'autoAll') return undefined;
   if (policy.approvalMode.value !== 'autoAll') return reasonFor('auto-all', 'The Auto-approve switch is on.');
-  return reasonFor('auto-all', 'The mode is Auto-approve everything.', source(policy, 'approvalMode'));
+  return reasonFor('auto-all', 'The mode is Auto-approve everything.', settingOf(policy, 'approvalMode'));
 }
 
 /** For something that could change things. */
 export function planLimit(policy: Policy, context: Context): Reason | undefined {
   if (modeOf(policy, context) !== 'plan') return undefined;
   return reasonFor('plan-mode', {
-    ...source(policy, 'approvalMode'),
+    ...settingOf(policy, 'approvalMode'),
     exception: 'Approve the agent\'s plan, or run "Countersign: Approve Plan".',
   });
+}
+
+/** What lets one file be edited without a card, or else why it asks. Each form is judged by its own folder. */
+export function editPermission(
+  forms: readonly PathForm[],
+  kind: EditKind,
+  tool: string | undefined,
+  resolver: PathResolver,
+): Reason {
+  const reasons = forms.map((form) => formPermission(form, kind, tool, resolver));
+  return reasons.find(({ decision }) => decision !== 'allow') ?? reasons[0] ?? reasonFor('mode', 'It names no file.');
+}
+
+function formPermission(form: PathForm, kind: EditKind, tool: string | undefined, resolver: PathResolver): Reason {
+  const { context } = resolver;
+  const policy = form.owner?.policy ?? resolver.policy;
+  const given = toolPermissionReason(policy, kind, tool) ?? autoAll(policy, context);
+  if (given) return given;
+  if (context.grants?.some((grant) => grant.type === 'path' && resolver.isIn(grant.path, form.path))) {
+    return reasonFor('grant', 'Edits here are allowed for this session.');
+  }
+  if (!resolver.isInside(form))
+    return reasonFor('outside-workspace', `${resolver.show(form.path)} is outside the workspace.`);
+  return modeOf(policy, context) === 'autoEdits'
+    ? reasonFor('auto-edits', settingOf(policy, 'approvalMode'))
+    : reasonFor('mode', 'File edits need your approval in this mode.', settingOf(policy, 'approvalMode'));
 }

@@ -31,17 +31,17 @@ export function reasonFor<Id extends RuleId>(
 }
 
 /** Says which part of a command a reason is about. The reason must have been made for that part alone. */
-export function attach(made: Draft, part: string): void {
+export function setPart(made: Draft, part: string): void {
   made.part = part;
 }
 
 /** A setting with one value, and the layer that set it. */
-export function source(policy: Policy, setting: SingleSetting): Details {
+export function settingOf(policy: Policy, setting: SingleSetting): Details {
   return { setting, layer: policy[setting].layer };
 }
 
 /** The same, with the value that would lift its denial. */
-export function liftedBy(policy: Policy, setting: SingleSetting, value: string | number): Details {
+export function withException(policy: Policy, setting: SingleSetting, value: string | number): Details {
   const { layer } = policy[setting];
   return { setting, layer, exception: `Set countersign.${setting} to ${JSON.stringify(value)}${inLayer(layer)}.` };
 }
@@ -51,7 +51,7 @@ export function inLayer(layer: Layer): string {
 }
 
 /** Text from an agent, cut to fit in a sentence. */
-export function brief(text: string): string {
+export function shorten(text: string): string {
   const line = text.slice(0, 61).replace(/\s+/g, ' ');
   return text.length > 60 ? `${line.slice(0, 59)}…` : line;
 }

@@ -5,10 +5,10 @@ import { realPath } from '../common/paths';
 import { redacted } from '../history/redact';
 import type { Action } from '../policy/action';
 import type { Effects } from '../policy/commands/effects';
-import { subjectOf, withFolders } from '../undo/restore/choice';
+import { subjectOf, withFolders } from '../undo/restore/confirmation';
 import type { SnapshotHost } from '../undo/host';
-import { ledgerOf, type Undoable } from '../undo/store/ledger';
-import { planUndo, type Item, type Plan, type UndoTarget } from '../undo/restore/plan';
+import { listUndoables, type Undoable } from '../undo/store/undoables';
+import { planUndo, type UndoItem, type UndoPlan, type UndoTarget } from '../undo/restore/plan';
 import { Recorder } from '../undo/record/recorder';
 import { restore, type Restored } from '../undo/restore/restore';
 import { riskOf } from '../undo/risk/risk';
@@ -33,7 +33,7 @@ function hostOf({ host, policies }: Services): SnapshotHost {
     folders: () => policies.workspace.folders.map(({ path }) => path),
     policyAt: (path) => policies.at(path),
     context: () => policies.context(),
-    bounds: () => ({
+    limits: () => ({
       enabled: settings.preference('snapshots'),
       days: settings.preference('snapshotDays'),
       megabytes: settings.preference('snapshotMegabytes'),
@@ -111,19 +111,19 @@ export class SnapshotService {
   }
 
   /** What undoing an action or a run would change. It changes nothing. */
-  async plan(target: UndoTarget): Promise<Plan> {
+  async plan(target: UndoTarget): Promise<UndoPlan> {
     await this.list();
     return planUndo(this.host, target);
   }
 
-  restore(target: UndoTarget, plan: Plan, chosen: readonly Item[]): Promise<Restored> {
+  restore(target: UndoTarget, plan: UndoPlan, chosen: readonly UndoItem[]): Promise<Restored> {
     return restore(this.host, plan, withFolders(plan, chosen), subjectOf(plan, target)).finally(() => this.refresh());
   }
 
   /** Reads take turns, so that an older result never replaces a newer one. */
   private refresh(): Promise<Undoable[]> {
     return (this.undoables = this.inTurn(async () => {
-      const { undoables, problems } = await ledgerOf(this.host);
+      const { undoables, problems } = await listUndoables(this.host);
       const all = [...new Set([...problems, ...this.maintenanceProblems])];
       this.services.panel.update({ undo: viewsOf(undoables, this.failures) });
       this.services.warn(

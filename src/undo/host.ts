@@ -29,7 +29,7 @@ export interface SnapshotHost {
   folders(): readonly string[];
   policyAt(path: string | undefined): Policy;
   context(): Context;
-  bounds(): SnapshotLimits;
+  limits(): SnapshotLimits;
   /** The action without its secrets, and a way to take them out of a sentence about it. */
   redacted(action: Action): { readonly action: Action; readonly message: (text: string) => string };
 }

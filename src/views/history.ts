@@ -1,7 +1,6 @@
 import * as z from 'zod/mini';
 import type { LogEntry } from '../history/entry';
-import type { DecisionFilter } from '../history/filter';
-import type { Found } from '../history/search';
+import type { DecisionFilter, SearchResult } from '../history/search';
 import type { Kind } from '../policy/action';
 import type { Layer, SettingName } from '../policy/policy';
 
@@ -36,7 +35,7 @@ export interface HistoryRow extends LogEntry {
 
 /** The extension host sends the keys that changed. */
 export interface HistoryState {
-  readonly found?: Omit<Found, 'entries'> & { readonly rows: readonly HistoryRow[] };
+  readonly found?: Omit<SearchResult, 'entries'> & { readonly rows: readonly HistoryRow[] };
   /** The ids of the rows that can be undone. */
   readonly undoable?: readonly string[];
   /** Why the log cannot be read. */

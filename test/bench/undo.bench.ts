@@ -3,7 +3,7 @@ import { execFile } from 'node:child_process';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { promisify } from 'node:util';
 import type { Action } from '../../src/policy/action';
-import { Scene } from '../unit/undo/scene';
+import { UndoFixture } from '../unit/undo/fixture';
 
 const ROUNDS = 21;
 const COMMAND: Action = { kind: 'command', command: 'make' };
@@ -17,21 +17,21 @@ async function timed(work: () => Promise<unknown>): Promise<number> {
   return performance.now() - start;
 }
 
-async function snapshot(scene: Scene, action: Action): Promise<number> {
+async function snapshot(fixture: UndoFixture, action: Action): Promise<number> {
   let id = '';
-  const time = await timed(async () => (id = await scene.begin(action)));
-  await scene.end(id);
-  if (scene.failures.length) throw new Error(scene.failures.join('\n'));
+  const time = await timed(async () => (id = await fixture.begin(action)));
+  await fixture.end(id);
+  if (fixture.failures.length) throw new Error(fixture.failures.join('\n'));
   return time;
 }
 
-function repository(files: number): Scene {
-  const scene = new Scene(undefined, 300_000);
+function repository(files: number): UndoFixture {
+  const fixture = new UndoFixture(undefined, 300_000);
   const text = (file: number) => `export const value${file} = ${file};\n`.repeat(20);
-  scene.write(Object.fromEntries(Array.from({ length: files }, (_, file) => [nameOf(file), text(file)])));
-  scene.write({ '.gitignore': 'node_modules/\n*.log\n', 'node_modules/x/index.js': '', 'debug.log': '' });
-  scene.sh('git init -q; git config gc.auto 0; git add -A; git commit -qm files');
-  return scene;
+  fixture.write(Object.fromEntries(Array.from({ length: files }, (_, file) => [nameOf(file), text(file)])));
+  fixture.write({ '.gitignore': 'node_modules/\n*.log\n', 'node_modules/x/index.js': '', 'debug.log': '' });
+  fixture.sh('git init -q; git config gc.auto 0; git add -A; git commit -qm files');
+  return fixture;
 }
 
 async function main() {
@@ -45,7 +45,7 @@ async function main() {
 
     const env = { PATH: process.env.PATH, GIT_CONFIG_NOSYSTEM: '1' };
     const status = () => timed(() => promisify(execFile)('git', ['status'], { cwd: large.folder, env }));
-    const edit = (scene: Scene) => snapshot(scene, { kind: 'replace', paths: [scene.path(nameOf(1))] });
+    const edit = (fixture: UndoFixture) => snapshot(fixture, { kind: 'replace', paths: [fixture.path(nameOf(1))] });
     const change = (round: number) => {
       for (let file = 0; file < 10; file++) large.write({ [nameOf(file * 4999)]: `${round} ${Math.random()}\n` });
     };

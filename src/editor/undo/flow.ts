@@ -1,9 +1,9 @@
 import * as vscode from 'vscode';
 import { count } from '../../common/count';
 import { messageOf } from '../../common/errors';
-import { doubtsOf, effectOf, itemsToAsk, subjectOf } from '../../undo/restore/choice';
+import { warningsOf, effectOf, itemsToAsk, subjectOf } from '../../undo/restore/confirmation';
 import { pathOf } from '../../undo/store/name';
-import type { Item, Plan, UndoTarget } from '../../undo/restore/plan';
+import type { UndoItem, UndoPlan, UndoTarget } from '../../undo/restore/plan';
 import type { Restored } from '../../undo/restore/restore';
 import type { Editor } from '../editor';
 import { escapeLabel } from '../ui';
@@ -14,7 +14,7 @@ const MAX_LISTED = 10;
 
 let preview: Preview | undefined;
 
-function displayPath({ store, name }: Item): string {
+function displayPath({ store, name }: UndoItem): string {
   return vscode.workspace.asRelativePath(pathOf(store.folder, name));
 }
 
@@ -24,16 +24,16 @@ function lines(all: readonly string[]): string[] {
 }
 
 /** The certain files start ticked, and the uncertain ones do not. */
-async function choose(title: string, items: readonly Item[]): Promise<Item[] | undefined> {
-  const rowOf = (item: Item): vscode.QuickPickItem & { item?: Item } => ({
+async function choose(title: string, items: readonly UndoItem[]): Promise<UndoItem[] | undefined> {
+  const rowOf = (item: UndoItem): vscode.QuickPickItem & { item?: UndoItem } => ({
     item,
     label: escapeLabel(displayPath(item)),
     description: effectOf(item),
-    detail: item.doubts.length ? `$(warning) Uncertain: ${doubtsOf(item)}` : undefined,
-    picked: !item.doubts.length,
+    detail: item.warnings.length ? `$(warning) Uncertain: ${warningsOf(item)}` : undefined,
+    picked: !item.warnings.length,
   });
-  const uncertain = items.filter(({ doubts }) => doubts.length);
-  const rows = [...uncertain, ...items.filter(({ doubts }) => !doubts.length)].map(rowOf);
+  const uncertain = items.filter(({ warnings }) => warnings.length);
+  const rows = [...uncertain, ...items.filter(({ warnings }) => !warnings.length)].map(rowOf);
   const placeHolder = uncertain.length
     ? `${count(uncertain.length, 'file')} may hold other work. Tick what to restore, then press Enter.`
     : 'Press Enter to restore the ticked files.';
@@ -41,14 +41,14 @@ async function choose(title: string, items: readonly Item[]): Promise<Item[] | u
   return (await vscode.window.showQuickPick(rows, options))?.flatMap(({ item }) => item ?? []);
 }
 
-async function confirm({ notes }: Plan, chosen: readonly Item[]): Promise<boolean> {
-  const uncertain = chosen.filter(({ doubts }) => doubts.length);
+async function confirm({ notes }: UndoPlan, chosen: readonly UndoItem[]): Promise<boolean> {
+  const uncertain = chosen.filter(({ warnings }) => warnings.length);
   if (!uncertain.length && !notes.length) return true;
   const question = uncertain.length
     ? `Restore ${count(uncertain.length, 'uncertain file')}?`
     : 'Undo cannot take all of this back. Restore the files?';
   const paragraphs = [
-    lines(uncertain.map((item) => `${displayPath(item)}: ${doubtsOf(item)}`)),
+    lines(uncertain.map((item) => `${displayPath(item)}: ${warningsOf(item)}`)),
     lines(notes),
     ['What the files hold now is saved first, so this can be undone too.'],
   ];
@@ -56,7 +56,7 @@ async function confirm({ notes }: Plan, chosen: readonly Item[]): Promise<boolea
   return (await vscode.window.showWarningMessage(question, { modal: true, detail }, 'Restore')) !== undefined;
 }
 
-async function report({ id, done, skipped }: Restored, chosen: readonly Item[], editor: Editor): Promise<void> {
+async function report({ id, done, skipped }: Restored, chosen: readonly UndoItem[], editor: Editor): Promise<void> {
   const failed = chosen.flatMap((item) =>
     skipped.has(item) ? `${displayPath(item)}: ${skipped.get(item) ?? ''}` : [],
   );

@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import type { Version } from '../../undo/store/format';
 import { pathOf } from '../../undo/store/name';
-import type { Item } from '../../undo/restore/plan';
+import type { UndoItem } from '../../undo/restore/plan';
 import { unsavedAtRealPath } from '../documents';
 
 const SCHEME = 'countersign-undo';
@@ -9,9 +9,9 @@ const MAX_DIFFS = 100;
 const MAX_DIFF_BYTES = 2 ** 20;
 
 /** Shows what an undo would change in a diff tab, which closes when `work` ends. */
-export type Preview = <T>(title: string, items: readonly Item[], work: () => Promise<T>) => Promise<T>;
+export type Preview = <T>(title: string, items: readonly UndoItem[], work: () => Promise<T>) => Promise<T>;
 
-async function textOf({ store, name }: Item, oid: string): Promise<string> {
+async function textOf({ store, name }: UndoItem, oid: string): Promise<string> {
   const bytes = (await store.blobs([oid])).get(oid) ?? Buffer.of();
   const summary = (what: string): string => `${what}: ${bytes.length.toLocaleString('en')} bytes, ${oid.slice(0, 8)}\n`;
   if (bytes.length > MAX_DIFF_BYTES) return summary('Too large to show');
@@ -27,7 +27,7 @@ export function registerPreview(extension: vscode.ExtensionContext): Preview {
     }),
   );
 
-  function sidesOf(item: Item): [vscode.Uri, vscode.Uri | undefined, vscode.Uri | undefined] {
+  function sidesOf(item: UndoItem): [vscode.Uri, vscode.Uri | undefined, vscode.Uri | undefined] {
     const file = vscode.Uri.file(pathOf(item.store.folder, item.name));
     const side = (version: Version): vscode.Uri | undefined => {
       const oid = version?.oid;

@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import { count } from '../../common/count';
-import type { Undoable } from '../../undo/store/ledger';
+import type { Undoable } from '../../undo/store/undoables';
 import type { UndoTarget } from '../../undo/restore/plan';
 import { escapeLabel } from '../ui';
 

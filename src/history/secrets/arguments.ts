@@ -1,10 +1,10 @@
 import { programName } from '../../shell/word';
-import { namesSecret } from './names';
+import { isSecretName } from './names';
 import { PROGRAMS, type Program, type Row } from './programs';
 import { afterScheme } from './text';
 
 /** A word of a command, by its index, is a secret from `start` on, or up to `end`. */
-export interface Place {
+export interface WordRange {
   readonly word: number;
   readonly start: number;
   readonly end?: number;
@@ -37,7 +37,7 @@ function isScript(words: readonly string[], at: number, isRemote: boolean): bool
 }
 
 /** The password in `--user name:password` and the like. */
-function accountAt(words: readonly string[], at: number): Place | undefined {
+function accountAt(words: readonly string[], at: number): WordRange | undefined {
   const flag = ACCOUNT_FLAG.exec(words[at] ?? '')?.[0];
   if (!flag) return undefined;
   const [word, start] = flag.endsWith('=') ? [at, flag.length] : [at + 1, 0];
@@ -46,19 +46,19 @@ function accountAt(words: readonly string[], at: number): Place | undefined {
 }
 
 /** Secrets that a name gives away, whatever the program. */
-function byName(words: readonly string[]): Place[] {
-  const places: Place[] = [];
+function byName(words: readonly string[]): WordRange[] {
+  const places: WordRange[] = [];
   // A message is read as a script too, but "Let people set password rules" sets nothing.
   const isSentence = /^(?!Setx?$)[A-Z][a-z]+$|^[a-z()]+:$/.test(words[0] ?? '');
   let [sets, isRemote] = [false, false];
   for (const [at, word] of words.entries()) {
     const next = words[at + 1] ?? '';
     const isCompared = word.startsWith('$') && /^==?$/.test(next);
-    if (isCompared && namesSecret(word, words[at + 2] ?? '')) places.push({ word: at + 2, start: 0 });
+    if (isCompared && isSecretName(word, words[at + 2] ?? '')) places.push({ word: at + 2, start: 0 });
     const takesNext =
       /^--?[\w.-]+$/.test(word) ||
       (sets && /^(?!set-)[\w./:@-]+$/.test(word) && !SETS.test(next) && !/^(?:=|for)$/i.test(next));
-    if (takesNext && !FLAG.test(next) && namesSecret(word, next)) places.push({ word: at + 1, start: 0 });
+    if (takesNext && !FLAG.test(next) && isSecretName(word, next)) places.push({ word: at + 1, start: 0 });
     const account = accountAt(words, at);
     if (account) places.push(account);
     sets ||= SETS.test(word) && !isSentence;
@@ -67,7 +67,7 @@ function byName(words: readonly string[]): Place[] {
 
     const named = NAMED.exec(word.slice(0, 200));
     const name = named?.[1] ?? named?.[2] ?? '';
-    if (named && namesSecret(name, word.slice(named[0].length))) {
+    if (named && isSecretName(name, word.slice(named[0].length))) {
       // Only in the environment and in an option is all that follows sure to be one value.
       const end = /^(?:[A-Z\d_]+$|-)/.test(name) && !word.includes(';') ? -1 : word.search(NEXT_FIELD);
       places.push({ word: at, start: named[0].length, end: end > named[0].length ? end : undefined });
@@ -75,7 +75,7 @@ function byName(words: readonly string[]): Place[] {
     const header = HEADER.exec(word.slice(0, 200));
     const isHeader = header && (/^(?:-\w*H|--[\w-]*headers?)$/.test(words[at - 1] ?? '') || header[1]?.includes('-'));
     const value = word.slice(header?.[0].length);
-    if (isHeader && namesSecret(header[1] ?? '', value)) {
+    if (isHeader && isSecretName(header[1] ?? '', value)) {
       places.push({ word: at, start: header[0].length + afterScheme(value) });
     }
   }
@@ -85,7 +85,7 @@ function byName(words: readonly string[]): Place[] {
 }
 
 /** Where the value starts, if the word at an index is one of the options. */
-function valueOf(words: readonly string[], at: number, options = '', switches = ''): Place | undefined {
+function valueOf(words: readonly string[], at: number, options = '', switches = ''): WordRange | undefined {
   const word = words[at] ?? '';
   let letter = 1;
   while (letter < word.length && switches.includes(word.charAt(letter))) letter++;
@@ -99,7 +99,7 @@ function valueOf(words: readonly string[], at: number, options = '', switches = 
   return { word: at, start: word[start] === '=' ? start + 1 : start };
 }
 
-function byOption(words: readonly string[], at: number, row: Row): Place | undefined {
+function byOption(words: readonly string[], at: number, row: Row): WordRange | undefined {
   const pair = valueOf(words, at, row.pairs, row.switches);
   if (pair) {
     const value = words[pair.word]?.slice(pair.start) ?? '';
@@ -129,9 +129,9 @@ function endOfSubcommand(words: readonly string[], from: number, { subcommand }:
   return at;
 }
 
-function byRow(words: readonly string[], from: number, row: Row): Place[] {
-  const places: Place[] = [];
-  const operands: Place[] = [];
+function byRow(words: readonly string[], from: number, row: Row): WordRange[] {
+  const places: WordRange[] = [];
+  const operands: WordRange[] = [];
   for (let at = from; at < words.length; at++) {
     const word = words[at] ?? '';
     const option = /^[-/]/.test(word) ? byOption(words, at, row) : undefined;
@@ -147,7 +147,7 @@ function byRow(words: readonly string[], from: number, row: Row): Place[] {
 }
 
 /** The secrets among a command's words, and whether it reads one from its input. */
-export function secretArguments(words: readonly string[]): { places: Place[]; input: boolean } {
+export function secretArguments(words: readonly string[]): { places: WordRange[]; input: boolean } {
   let places = byName(words);
   let input = words.some((word) => READS_INPUT.test(word));
   // Any word may be the program, since `sudo`, `docker exec` and the like come before it.

@@ -1,9 +1,9 @@
 import type { Dialect } from '../../shell/part';
-import type { Kept } from '../contents';
+import type { Kept } from '../file-contents';
 import { GAP } from '../entry';
-import { secretsByPlace } from './find';
+import { secretsByContext } from './by-context';
 import { looksRandom } from './names';
-import { secretsByShape, type Range } from './shapes';
+import { secretsByShape, type Range } from './by-shape';
 
 export interface Masked extends Kept {
   /** What the gaps stand for. */
@@ -23,7 +23,7 @@ function repeatsOf(secrets: readonly string[], text: string): Range[] {
 
 /** The text with a gap for each secret. Quotes stay, so a command keeps its words. */
 export function withoutSecrets(text: string, dialect: Dialect | 'prose'): Masked {
-  const { origins, values } = secretsByPlace(text, dialect);
+  const { origins, values } = secretsByContext(text, dialect);
   const shapes = secretsByShape(text);
   const secrets = [...values, ...shapes.map((range) => text.slice(...range))];
   if (secrets.length === 0) return { text, exact: true, secrets };

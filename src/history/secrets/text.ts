@@ -1,5 +1,5 @@
-import { looksRandom, namesSecret } from './names';
-import type { Range } from './shapes';
+import { looksRandom, isSecretName } from './names';
+import type { Range } from './by-shape';
 
 /** In quotes, which may be escaped or left open. One of the groups is the text inside. */
 const QUOTED = String.raw`(?:\\+["']((?:[^\\\n]|\\(?!\\*["']))*)|"((?:\\.|[^"\\\n])*)|'((?:''|\\.|[^'\\\n])*))`;
@@ -22,7 +22,7 @@ const HOST_AND_PORT = String.raw`(?:${HOST}|(?<=https?://)[\w\uFDD0-]{1,63}):(?:
 const IN_ADDRESS = String.raw`(?:(?!://)[^\s"]){1,300}`;
 
 /** Secrets that the text around them gives away. The first group that matched is the secret. */
-const PLACES = [
+const CONTEXT_SOURCES = [
   // Addresses and connection strings. A password may hold `/` and `@`, so it ends before a sure host, or the last one.
   String.raw`://(?!${HOST_AND_PORT})[^\s/:'"]{0,100}:(?:(${IN_ADDRESS}?)@(?=${HOST}(?:[:/?\s'"]|$))|(${IN_ADDRESS})@)`,
   String.raw`https?://([\w-]{20,300})(?::[\w-]{0,20})?@`,
@@ -48,7 +48,7 @@ const PLACES = [
   String.raw`\blogin +\S{1,100} +password +([^\s'"]+)`,
   String.raw`-----BEGIN [A-Z ]{0,30}PRIVATE KEY-----([^'"]+)`,
 ];
-const PLACE = PLACES.map((source) => new RegExp(source, 'dgi'));
+const CONTEXTS = CONTEXT_SOURCES.map((source) => new RegExp(source, 'dgi'));
 
 function rangeOf(match: RegExpExecArray | null): Range | undefined {
   return match?.indices?.slice(1).find(Boolean);
@@ -68,7 +68,7 @@ function fieldValue(text: string, { 0: head, 1: name = '', index }: RegExpExecAr
   const at = index + head.length;
   const ahead = text.slice(at, at + 80);
   const start = /^[\\"']*([^\s\\"',;&)}]*)/.exec(ahead)?.[1] ?? '';
-  if (!namesSecret(name, start) || EXPRESSION.test(ahead) || /[^ ]=\s+$/.test(head)) return undefined;
+  if (!isSecretName(name, start) || EXPRESSION.test(ahead) || /[^ ]=\s+$/.test(head)) return undefined;
   // A revision or an image, as in `fix/token:src/a.ts`.
   if (text[index - 1] === '/' && head.endsWith(':')) return undefined;
   // As test runners print it.
@@ -91,6 +91,6 @@ export function secretsInText(text: string): Range[] {
     if (range) FIELD.lastIndex = range[1];
     ranges.push(range);
   }
-  for (const place of PLACE) for (let match; (match = place.exec(text));) ranges.push(rangeOf(match));
+  for (const place of CONTEXTS) for (let match; (match = place.exec(text));) ranges.push(rangeOf(match));
   return ranges.filter((range) => range !== undefined);
 }

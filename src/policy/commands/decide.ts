@@ -5,13 +5,13 @@ import type { CommandAction } from '../action';
 import { analyzeCommand } from './effects';
 import { guessedLimits, partLimits } from './limits';
 import { partPermission } from './permissions';
-import { handedOnLimits } from './handed-on';
+import { listedFileLimits } from './listed-files';
 import { autoAll } from '../mode';
 import type { Policy } from '../policy';
-import { attach, liftedBy, reasonFor, source, verdictOf } from '../reason';
+import { setPart, withException, reasonFor, settingOf, verdictOf } from '../reason';
 import { searchLimiter } from '../search/limits';
 import type { PathResolver } from '../paths/resolver';
-import { toolRule } from '../tools';
+import { toolPermissionReason } from '../tool-permissions';
 import type { PartVerdict, Reason, Verdict } from '../verdict';
 import { machineViewOf } from './machine-view';
 
@@ -53,12 +53,12 @@ export function decideCommand(
   });
   const policies = [resolver.policy];
   for (const { policy } of judged) if (!policies.includes(policy)) policies.push(policy);
-  const limits = handedOnLimits(parts, resolver);
+  const limits = listedFileLimits(parts, resolver);
   for (const policy of policies) limits.push(...wholeLimits(action, policy));
   if (!withPermissions) return combine(limits, judged, () => []);
 
   const blanket = (policy: Policy): Reason | undefined => {
-    const rule = toolRule(policy, 'command', action.tool);
+    const rule = toolPermissionReason(policy, 'command', action.tool);
     return rule?.decision === 'allow' ? rule : autoAll(policy, resolver.context);
   };
   const judge = (literal: boolean, whole: readonly Reason[] = limits): Verdict =>
@@ -75,7 +75,7 @@ export function decideCommand(
   const operator = OPERATORS[shell].exec(command.trim())?.[0] ?? leadingSyntax(command, parts);
   const literally = operator === undefined ? judge(true) : undefined;
   if (literally && (literally.decision !== 'ask' || shell !== 'bash')) return literally;
-  const setting = source(strict, 'commandMatching');
+  const setting = settingOf(strict, 'commandMatching');
   const parsed = judge(false);
   if (shell === 'bash' && parsed.decision === 'allow') {
     const message = 'Each part is permitted, but literal matching takes the command as a whole.';
@@ -96,10 +96,10 @@ function policyAt(folder: string | null, resolver: PathResolver): Policy {
 }
 
 function wholeLimits({ tool }: CommandAction, policy: Policy): Reason[] {
-  const rule = toolRule(policy, 'command', tool);
+  const rule = toolPermissionReason(policy, 'command', tool);
   const reasons = rule?.limit ? [rule] : [];
   if (policy.shellPolicy.value === 'denied') {
-    reasons.push(reasonFor('shell-policy', liftedBy(policy, 'shellPolicy', 'gated')));
+    reasons.push(reasonFor('shell-policy', withException(policy, 'shellPolicy', 'gated')));
   }
   return reasons;
 }
@@ -135,7 +135,7 @@ function combine(whole: readonly Reason[], judged: readonly Judged[], permit: (e
     const { decision, reasons } = verdictOf(found);
     for (const reason of reasons) {
       // The mode is said once for the whole command.
-      if (reason.rule !== 'auto-all') attach(reason, text);
+      if (reason.rule !== 'auto-all') setPart(reason, text);
       all.push(reason);
     }
     const verdict = { text, words: patternWords(part), decision, reasons };

@@ -1,17 +1,17 @@
 import type { Guesser } from '../../shell/unknown-wrappers';
 import { type Call, changesNothing, type Dialect, hidesCommand, type Part } from '../../shell/part';
 import { isComputed, shown } from '../../shell/word';
-import { listedPrograms, listLimits } from './lists';
 import { formsOf, partPathLimits } from './paths';
 import { dangersOf, type PathChecks } from './danger';
 import { planLimit } from '../mode';
 import { below } from '../paths/path';
 import type { Policy } from '../policy';
-import { brief, inLayer, liftedBy, reasonFor } from '../reason';
+import { shorten, inLayer, withException, reasonFor } from '../reason';
 import type { PathResolver } from '../paths/resolver';
 import { type DangerousCategory, RULES } from '../rules';
 import type { Reason } from '../verdict';
 import { isVital } from './vital';
+import { byProgram, findPattern } from '../patterns/list-matching';
 
 /** Every limit on one part. `policies` are the command's own and that of the folder where the part runs. */
 export function partLimits(
@@ -21,18 +21,18 @@ export function partLimits(
   resolver: PathResolver,
 ): Reason[] {
   const reasons = part.doubts.filter(hidesCommand).map(({ rule, message }) => reasonFor(rule, message));
-  const dangers = dangersOf(part, groundOf(resolver));
+  const dangers = dangersOf(part, pathChecksOf(resolver));
   for (const policy of policies) {
     for (const category of dangers) reasons.push(dangerLimit(category, policy));
     reasons.push(...listLimits(part, dialect, policy, resolver));
     if (part.network && policy.networkPolicy.value === 'denied') {
       const message = 'It uses the network, which is denied.';
-      reasons.push(reasonFor('network-policy', message, liftedBy(policy, 'networkPolicy', 'gated')));
+      reasons.push(reasonFor('network-policy', message, withException(policy, 'networkPolicy', 'gated')));
     }
     if (changesNothing(part)) continue;
     if (policy.shellPolicy.value === 'readonly') {
       const message = 'Only read-only commands may run, and this is not known to be one.';
-      reasons.push(reasonFor('shell-policy', message, liftedBy(policy, 'shellPolicy', 'gated')));
+      reasons.push(reasonFor('shell-policy', message, withException(policy, 'shellPolicy', 'gated')));
     }
     const plan = planLimit(policy, resolver.context);
     if (plan) reasons.push(plan);
@@ -57,14 +57,14 @@ export function guessedLimits(
   if (!guesses) return [reasonFor('too-complex', 'Too many of its arguments could be commands to check them all.')];
   return guesses.flatMap((each) => [
     // A word by itself, as in `service shutdown`, is more often a subcommand.
-    ...(each.words.length > 1 ? dangersOf(each, groundOf(resolver)) : []).map((category) =>
-      reasonFor(category, `It may run "${brief(shown(each.text))}". ${RULES[category].message}`, { decision: 'ask' }),
+    ...(each.words.length > 1 ? dangersOf(each, pathChecksOf(resolver)) : []).map((category) =>
+      reasonFor(category, `It may run "${shorten(shown(each.text))}". ${RULES[category].message}`, { decision: 'ask' }),
     ),
     ...policies.flatMap((policy) => listLimits(each, dialect, policy, resolver, false)),
   ]);
 }
 
-function groundOf(resolver: PathResolver): PathChecks {
+function pathChecksOf(resolver: PathResolver): PathChecks {
   return {
     pathsOf(file) {
       const paths = formsOf(file, resolver).map(({ path }) => path);
@@ -96,4 +96,32 @@ function removesGate({ name, words }: Call): boolean {
     return words.some(isOurs);
   }
   return name === 'node' && words.some((word) => word.endsWith('uninstall.js') && isOurs(word));
+}
+
+const LISTS = ['deniedCommands', 'askCommands'] as const;
+
+/** The limits of `deniedCommands` and `askCommands` on a part. One that only may run, or may match, asks. */
+function listLimits(part: Part, dialect: Dialect, policy: Policy, resolver: PathResolver, runs = true): Reason[] {
+  const reasons: Reason[] = [];
+  for (const setting of LISTS) {
+    for (const { value, layer } of policy[setting]) {
+      const match = findPattern(value, part, dialect, resolver);
+      if (!match) continue;
+      const { text } = match.pattern;
+      const isCertain = runs && match.certain;
+      const verb = isCertain ? 'matches' : 'may amount to';
+      const denied = `It ${verb} the denied command "${text}".`;
+      const exception = `Remove "${text}" from countersign.${setting}${inLayer(layer)}.`;
+      if (setting === 'askCommands') {
+        reasons.push(reasonFor('ask-command', `It ${verb} "${text}", which always asks.`, { setting, layer }));
+      } else if (isCertain) reasons.push(reasonFor('denied-command', denied, { setting, layer, exception }));
+      else reasons.push(reasonFor('denied-command', denied, { setting, layer, decision: 'ask' }));
+    }
+  }
+  return reasons;
+}
+
+/** The programs and scripts that the two lists name. */
+function listedPrograms(policy: Policy, dialect: Dialect): string[] {
+  return LISTS.flatMap((setting) => policy[setting].flatMap(({ value }) => [...byProgram(value, dialect).keys()]));
 }

@@ -3,9 +3,9 @@ import { isComputed, isStream, shown, SOMEWHERE, UNKNOWN } from '../../shell/wor
 import { denialOf } from '../paths/denied';
 import { planLimit } from '../mode';
 import { type PathAccess, isConfined, pathLimits, unresolvedLimits } from '../paths/limits';
-import { brief, reasonFor } from '../reason';
+import { shorten, reasonFor } from '../reason';
 import type { PathForm, PathResolver } from '../paths/resolver';
-import { toolRule } from '../tools';
+import { toolPermissionReason } from '../tool-permissions';
 import type { Reason } from '../verdict';
 
 /** No system opens a longer path. */
@@ -59,11 +59,11 @@ function fileLimits(file: FileUse, resolver: PathResolver): Reason[] {
     reasons.push(reasonFor('unresolved-path', 'It removes whatever folders it finds outside the workspace.'));
   }
   for (const policy of isWrite(file) ? forms.map(({ owner }) => owner?.policy ?? resolver.policy) : []) {
-    const asEdit = file.redirect ? toolRule(policy, 'write', undefined) : undefined;
+    const asEdit = file.redirect ? toolPermissionReason(policy, 'write', undefined) : undefined;
     const plan = policy === resolver.policy ? undefined : planLimit(policy, resolver.context);
     reasons.push(...[asEdit, plan].filter((reason): reason is Reason => reason?.limit === true));
   }
-  if (file.linkTo !== undefined && !isComputed(file.linkTo)) resolver.planLink(written.path, file.linkTo);
+  if (file.linkTo !== undefined && !isComputed(file.linkTo)) resolver.assumeLink(written.path, file.linkTo);
   return reasons;
 }
 
@@ -73,7 +73,7 @@ function removesTree({ how, recursive, moved }: FileUse): boolean {
 
 function unresolved(file: FileUse, resolver: PathResolver): Reason[] {
   const access = isWrite(file) ? 'write' : accessOf(file);
-  const name = brief(shown(file.path));
+  const name = shorten(shown(file.path));
   if (file.path.length > MAX_PATH)
     return [reasonFor('bad-path', `"${name}" is longer than a path can be.`, { decision: 'ask' })];
   // What is known of it is judged as it stands.
@@ -105,7 +105,7 @@ function mentionLimit(path: string, cwd: string | null, resolver: PathResolver):
   const [written] = forms;
   if (!written) {
     const isDenied = /[./]/.test(path) && unresolvedLimits(shown(path), 'read', resolver).length > 0;
-    return isDenied ? reasonFor('denied-argument', `"${brief(shown(path))}" may be a denied file.`) : undefined;
+    return isDenied ? reasonFor('denied-argument', `"${shorten(shown(path))}" may be a denied file.`) : undefined;
   }
   const denial = forms.map((form) => denialOf(form, resolver)).find((each) => each !== undefined);
   const isOutside = resolver.agentName !== undefined && !forms.every((form) => resolver.isInside(form));

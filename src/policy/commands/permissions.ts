@@ -3,11 +3,11 @@ import { type Dialect, hidesCommand, isWrite, type Part, type Risk } from '../..
 import { isComputed } from '../../shell/word';
 import { formsOf } from './paths';
 import type { Context, Grant } from '../context';
-import { editPermission } from '../edits';
+import { editPermission } from '../mode';
 import { pathSpellings, staysBelow } from '../patterns/path-spellings';
 import { asCommand, expansionsOf, type Pattern, patternsCovering, writtenWords } from '../patterns/pattern';
 import type { Layer, Policy } from '../policy';
-import { brief, reasonFor, source } from '../reason';
+import { shorten, reasonFor, settingOf } from '../reason';
 import type { PathResolver } from '../paths/resolver';
 import type { Reason } from '../verdict';
 
@@ -26,11 +26,11 @@ interface Match {
 }
 
 /** What lets a part run without a card, or each thing that makes it ask. */
-export function partPermission(part: Part, terms: PermissionOptions, resolver: PathResolver): Reason[] {
+export function partPermission(part: Part, options: PermissionOptions, resolver: PathResolver): Reason[] {
   const reasons = part.doubts
     .filter((each) => !hidesCommand(each))
     .map(({ rule, message }) => reasonFor(rule, message));
-  if (reasons.length === 0 || !part.needsNoPattern) reasons.push(programPermission(part, terms, resolver));
+  if (reasons.length === 0 || !part.needsNoPattern) reasons.push(programPermission(part, options, resolver));
   for (const file of part.files) {
     // What only a name is shown of needs no lookup.
     if (file.how === 'name' && file.cwd !== null && !isComputed(file.path)) continue;
@@ -64,13 +64,13 @@ export function partPermission(part: Part, terms: PermissionOptions, resolver: P
   return reasons;
 }
 
-function programPermission(part: Part, terms: PermissionOptions, resolver: PathResolver): Reason {
-  const { policy, literal } = terms;
+function programPermission(part: Part, options: PermissionOptions, resolver: PathResolver): Reason {
+  const { policy, literal } = options;
   if (part.needsNoPattern && (part.calls.length === 0 || !literal)) return reasonFor('no-program');
-  const own = matchesOf(part, terms, resolver);
-  const matches = part.parent ? own.concat(inherited(part, terms, resolver)) : own;
+  const own = matchesOf(part, options, resolver);
+  const matches = part.parent ? own.concat(inherited(part, options, resolver)) : own;
   const unspelled = ({ pattern }: Match): Risk | undefined => {
-    const spelled = asCommand(pattern, terms.dialect)?.risks ?? [];
+    const spelled = asCommand(pattern, options.dialect)?.risks ?? [];
     return part.risks.find(({ id }) => !spelled.some((risk) => risk.id === id));
   };
   const match =
@@ -81,15 +81,15 @@ function programPermission(part: Part, terms: PermissionOptions, resolver: PathR
   }
   if (match) return reasonFor('grant', `"${match.pattern.text}" is allowed for this session.`);
   if (part.readOnly && policy.allowReadOnlyCommands.value) {
-    return reasonFor('read-only', source(policy, 'allowReadOnlyCommands'));
+    return reasonFor('read-only', settingOf(policy, 'allowReadOnlyCommands'));
   }
   const risk = (matches[0] && part.risks.length > 1 ? unspelled(matches[0]) : undefined) ?? part.risks[0];
   if (risk) {
-    const message = `"${brief(risk.id)}" ${risk.why}, so only a pattern that spells it out covers it.`;
+    const message = `"${shorten(risk.id)}" ${risk.why}, so only a pattern that spells it out covers it.`;
     return reasonFor('risky', message, { setting: 'allowedCommands' });
   }
   const variable = /^(\w+)=/.exec(part.written[part.start] ?? '')?.[1];
-  const why = variable === undefined ? '' : ` It sets "${brief(variable)}", which can change what a program does.`;
+  const why = variable === undefined ? '' : ` It sets "${shorten(variable)}", which can change what a program does.`;
   return reasonFor('no-pattern', `No pattern covers this.${why}`, { setting: 'allowedCommands' });
 }
 
@@ -151,11 +151,12 @@ function spellsParent({ pattern: { words } }: Match, { parent, text }: Part): bo
 const ofParents = { literal: new WeakMap<Part, Match[]>(), parsed: new WeakMap<Part, Match[]>() };
 
 /** A script in a string is covered with the command that runs it, if the pattern has the script or matches literally. */
-function inherited(part: Part, terms: PermissionOptions, resolver: PathResolver): Match[] {
+function inherited(part: Part, options: PermissionOptions, resolver: PathResolver): Match[] {
   const { parent } = part;
   if (!parent) return [];
-  const known = ofParents[terms.literal ? 'literal' : 'parsed'];
-  const matches = known.get(parent) ?? matchesOf(parent, terms, resolver).concat(inherited(parent, terms, resolver));
+  const known = ofParents[options.literal ? 'literal' : 'parsed'];
+  const matches =
+    known.get(parent) ?? matchesOf(parent, options, resolver).concat(inherited(parent, options, resolver));
   known.set(parent, matches);
-  return matches.filter((match) => terms.literal || spellsParent(match, part));
+  return matches.filter((match) => options.literal || spellsParent(match, part));
 }

@@ -2,7 +2,7 @@
 import { braceExpand } from 'minimatch';
 import { CREDENTIALS } from './credentials';
 import { fold } from './globs';
-import { type MovedPlace, movedPlaces, movedTo } from './moved-places';
+import { type MovedPath, movedPaths, movedTo } from './env-moves';
 import { below, childOf, native } from './path';
 import type { PathForm, PathResolver } from './resolver';
 
@@ -34,8 +34,8 @@ const HOME = /^(?:\/root|(?:\/var)?\/home\/[^/]+|(?:[a-z]:|(?:\/mnt)?\/[a-z])?\/
 const BACKUP = /(?:~|[.-](?:bak|backup|old|orig|save)(?:[.-]?\d[\d.-]{0,30})?)$/;
 
 let table: Index | undefined;
-const movedIndexes = new WeakMap<readonly MovedPlace[], Index>();
-const spellingsBySite = new WeakMap<PathResolver, Map<Entry, readonly string[]>>();
+const movedIndexes = new WeakMap<readonly MovedPath[], Index>();
+const spellingsByResolver = new WeakMap<PathResolver, Map<Entry, readonly string[]>>();
 
 /** The last name, without the dot that a repository of dotfiles often leaves off the file that a link leads to. */
 function keyOf(foldedPath: string): string {
@@ -72,7 +72,7 @@ function builtIn(): Index {
 }
 
 function movedIndex(resolver: PathResolver): Index | undefined {
-  const places = movedPlaces(resolver);
+  const places = movedPaths(resolver);
   if (places.length === 0) return undefined;
   let index = movedIndexes.get(places);
   if (!index) {
@@ -90,12 +90,12 @@ function placeOf(entry: Entry, resolver: PathResolver): string {
 
 /** An entry's place, folded: as written, and with its links followed. */
 function spellingsOf(entry: Entry, resolver: PathResolver): readonly string[] {
-  const known = spellingsBySite.get(resolver) ?? new Map<Entry, readonly string[]>();
+  const known = spellingsByResolver.get(resolver) ?? new Map<Entry, readonly string[]>();
   let spellings = known.get(entry);
   if (!spellings) {
     const place = placeOf(entry, resolver);
     spellings = [fold(place), fold(resolver.realPlace(place))];
-    spellingsBySite.set(resolver, known.set(entry, spellings));
+    spellingsByResolver.set(resolver, known.set(entry, spellings));
   }
   return spellings;
 }
@@ -139,7 +139,7 @@ export function endsLikeCredential(names: string): boolean {
 }
 
 /** The usual and the moved places of the entries in a folder, whether or not they exist. */
-export function credentialPlacesIn({ path }: PathForm, resolver: PathResolver): string[] {
+export function credentialPathsIn({ path }: PathForm, resolver: PathResolver): string[] {
   const nearHome = below(path, resolver.home, true) !== undefined || below(resolver.home, path, true) !== undefined;
   const entries = [...(nearHome ? builtIn().entries : []), ...(movedIndex(resolver)?.entries ?? [])];
   return entries.map((entry) => placeOf(entry, resolver)).filter((place) => below(path, place, true) !== undefined);

@@ -1,5 +1,5 @@
 import { braceExpand, Minimatch } from 'minimatch';
-import { movedTo } from './moved-places';
+import { movedTo } from './env-moves';
 import { below } from './path';
 import type { PathForm, PathResolver } from './resolver';
 

@@ -2,7 +2,7 @@ import { endsLikeCredential } from './credential-paths';
 import { denialOf } from './denied';
 import { findGlob } from './globs';
 import { below, childOf } from './path';
-import { endsLikeProtected, guardedPlacesIn, protectionOf } from './protected';
+import { endsLikeProtected, restrictedPathsIn, protectionOf } from './protected';
 import { inLayer, reasonFor } from '../reason';
 import type { PathForm, PathResolver } from './resolver';
 import type { Reason } from '../verdict';
@@ -27,7 +27,7 @@ export function pathLimits(forms: readonly PathForm[], access: PathAccess, resol
     if (access !== 'name' && access !== 'read') {
       found.push(
         writeScope(form, name, resolver),
-        protectedPath(form, name, resolver) ?? heldPath(form, access, resolver),
+        protectedPath(form, name, resolver) ?? protectedContents(form, access, resolver),
       );
     }
     for (const reason of found) {
@@ -136,9 +136,9 @@ function protectedPath(form: PathForm, name: () => string, resolver: PathResolve
   return reasonFor('protected-path', `${name()} is protected: it ${what}.`, source);
 }
 
-function heldPath(form: PathForm, access: PathAccess, resolver: PathResolver): Reason | undefined {
+function protectedContents(form: PathForm, access: PathAccess, resolver: PathResolver): Reason | undefined {
   if (access === 'write' || (access === 'remove' && resolver.typeOf(form.path) !== 'folder')) return undefined;
-  const places = guardedPlacesIn(form, resolver);
+  const places = restrictedPathsIn(form, resolver);
   const folder = resolver.show(form.path);
   if (access === 'fill') {
     if (places[0] === undefined) return undefined;

@@ -1,6 +1,6 @@
-import { credentialPlacesIn } from './credential-paths';
+import { credentialPathsIn } from './credential-paths';
 import { baseOf, compile, findGlob, firstMatch, fold, type Glob, globList, matchesFrom } from './globs';
-import { movedPlaces, movedTo } from './moved-places';
+import { movedPaths, movedTo } from './env-moves';
 import { absolute, below, rootOf } from './path';
 import type { Layer, Policy } from '../policy';
 import type { PathForm, PathResolver } from './resolver';
@@ -99,7 +99,7 @@ interface Branch {
   readonly next: Branch[];
 }
 
-interface Written {
+interface PlaceIndex {
   readonly places: Places;
   readonly tree: readonly Branch[];
 }
@@ -108,8 +108,8 @@ interface Written {
 const MAX_BASE = 1024;
 
 let table: Table | undefined;
-const writtenByPolicy = new WeakMap<Policy, Map<string, Written>>();
-const realBySite = new WeakMap<PathResolver, Map<string | null, Places>>();
+const writtenByPolicy = new WeakMap<Policy, Map<string, PlaceIndex>>();
+const realByResolver = new WeakMap<PathResolver, Map<string | null, Places>>();
 
 /** A glob's text is what its row protects. Folder globs are also anchored, so that a link at their base is followed. */
 function builtIn(): Table {
@@ -130,9 +130,9 @@ function addPlace(places: Map<string, Place>, path: string, globs: readonly Glob
 }
 
 /** The places as they are written. That is only text, so it can be kept. */
-function writtenPlaces(root: string | null, resolver: PathResolver): Written {
-  const key = JSON.stringify([resolver.home, root, movedPlaces(resolver)]);
-  const known = writtenByPolicy.get(resolver.policy) ?? new Map<string, Written>();
+function writtenPlaces(root: string | null, resolver: PathResolver): PlaceIndex {
+  const key = JSON.stringify([resolver.home, root, movedPaths(resolver)]);
+  const known = writtenByPolicy.get(resolver.policy) ?? new Map<string, PlaceIndex>();
   const found = known.get(key);
   if (found) return found;
   const places = new Map<string, Place>();
@@ -168,7 +168,7 @@ function behindLinks(branches: readonly Branch[], resolver: PathResolver, found:
 /** With where their links lead, which each decision looks up anew: a checkout can turn a place into a link. */
 function builtInPlaces(form: PathForm, resolver: PathResolver): Places {
   const root = form.owner?.root ?? resolver.folder;
-  const known = realBySite.get(resolver) ?? new Map<string | null, Places>();
+  const known = realByResolver.get(resolver) ?? new Map<string | null, Places>();
   const found = known.get(root);
   if (found) return found;
   const written = writtenPlaces(root, resolver);
@@ -176,7 +176,7 @@ function builtInPlaces(form: PathForm, resolver: PathResolver): Places {
   for (const { path, globs } of behindLinks(written.tree, resolver)) {
     addPlace((places ??= new Map(written.places)), resolver.realPlace(path), globs);
   }
-  realBySite.set(resolver, known.set(root, places ?? written.places));
+  realByResolver.set(resolver, known.set(root, places ?? written.places));
   return places ?? written.places;
 }
 
@@ -192,7 +192,7 @@ function anchoredMatch(form: PathForm, resolver: PathResolver): Glob | undefined
 }
 
 /** A bare repository, or one made with `--separate-git-dir`, can have any name. Git knows it by what it holds. */
-function steersGit({ path }: PathForm, resolver: PathResolver): boolean {
+function configuresGit({ path }: PathForm, resolver: PathResolver): boolean {
   return [...path.slice(0, MAX_BASE).matchAll(GIT_FOLDER_END)].some(({ index }) =>
     ['HEAD', 'objects', 'refs'].every((name) => resolver.typeOf(`${path.slice(0, index)}/${name}`)),
   );
@@ -212,7 +212,7 @@ export interface Protection {
 
 export function protectionOf(form: PathForm, resolver: PathResolver): Protection | undefined {
   const found = firstMatch(builtIn().anywhere, form, resolver, true) ?? anchoredMatch(form, resolver);
-  const what = found?.text ?? (steersGit(form, resolver) ? GIT_FILES : undefined);
+  const what = found?.text ?? (configuresGit(form, resolver) ? GIT_FILES : undefined);
   if (what && !(what === GIT_FILES && HARMLESS_IN_GIT.test(form.path))) return { what };
   if (resolver.context.protectedPaths?.some((each) => resolver.isIn(each, form.path, true))) {
     return { what: 'steers the editor, an agent or Countersign' };
@@ -225,7 +225,7 @@ export function protectionOf(form: PathForm, resolver: PathResolver): Protection
 }
 
 /** The places in a folder where anchored protected and denied globs start, whether or not they exist. */
-export function guardedPlacesIn(form: PathForm, resolver: PathResolver): string[] {
+export function restrictedPathsIn(form: PathForm, resolver: PathResolver): string[] {
   const policy = form.owner?.policy ?? resolver.policy;
   const own = [...policy.alwaysAskPaths, ...policy.pathDeny].flatMap(({ value }) => globList(value).globs);
   const bases = [
@@ -233,7 +233,7 @@ export function guardedPlacesIn(form: PathForm, resolver: PathResolver): string[
     ...own
       .flatMap((glob) => baseOf(glob, form.owner?.root ?? resolver.folder, resolver) ?? [])
       .flatMap((base) => [base, ...movedTo(base, resolver)]),
-    ...credentialPlacesIn(form, resolver),
+    ...credentialPathsIn(form, resolver),
   ];
   const machine = resolver.context.protectedPaths?.map((path) => absolute(path, resolver.windows)) ?? [];
   return [...new Set([...bases, ...machine])].filter((place) => below(form.path, place, true) !== undefined);

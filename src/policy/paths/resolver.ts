@@ -29,7 +29,7 @@ export class PathResolver {
   private readonly realPlaces = new Map<string, string>();
   private folders: Owner[] | undefined;
   private worktrees: Owner[] | undefined;
-  private plannedLinks: Map<string, string> | undefined;
+  private assumedLinks: Map<string, string> | undefined;
 
   constructor(
     readonly policy: Policy,
@@ -114,9 +114,9 @@ export class PathResolver {
   }
 
   /** Follows, from now on, a link that an earlier part of the command makes. */
-  planLink(path: string, target: string): void {
+  assumeLink(path: string, target: string): void {
     const at = this.real(path);
-    (this.plannedLinks ??= new Map()).set(at, target);
+    (this.assumedLinks ??= new Map()).set(at, target);
     this.formsByPath.clear();
   }
 
@@ -213,7 +213,7 @@ export class PathResolver {
       if (LINK_OF_PROCESS.test(next)) return next;
       const type = missing > 0 ? undefined : this.typeOf(next);
       const target =
-        this.plannedLinks?.get(next) ??
+        this.assumedLinks?.get(next) ??
         (type === 'link' ? this.context.files.readLink(native(next, this.windows)) : undefined);
       if (target !== undefined && links < MAX_LINKS) {
         const joined = join(current, target, this.windows) ?? target;

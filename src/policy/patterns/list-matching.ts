@@ -23,7 +23,7 @@ interface Operand {
 }
 
 /** A pattern with its arguments sorted as a command's are. */
-interface Wanted {
+interface ParsedPattern {
   readonly pattern: Pattern;
   readonly call: Call;
   /** Without a package manager's `run`. */
@@ -34,19 +34,19 @@ interface Wanted {
 }
 
 /** One call of the part that is being matched. */
-interface Subject {
+interface Candidate {
   readonly call: Call;
   readonly part: Part;
   readonly resolver: PathResolver;
 }
 
-const indexes = new WeakMap<readonly string[], Partial<Record<Dialect, Map<string, Wanted[]>>>>();
+const indexes = new WeakMap<readonly string[], Partial<Record<Dialect, Map<string, ParsedPattern[]>>>>();
 
 function isRun(word: string, { name }: Call): boolean {
   return word === 'run' && isPackageManager(name);
 }
 
-function wantedBy(pattern: Pattern, call: Call, { risks }: Part, script?: string): Wanted {
+function parsedPattern(pattern: Pattern, call: Call, { risks }: Part, script?: string): ParsedPattern {
   const start = pattern.prefix && !pattern.prefix.startsWith('-') ? [pattern.prefix] : [];
   const words = [...call.operands, ...start];
   const operands = words.flatMap((word, index) => {
@@ -57,21 +57,21 @@ function wantedBy(pattern: Pattern, call: Call, { risks }: Part, script?: string
 }
 
 /** A list's patterns by the program or script that they name. */
-export function byProgram(texts: readonly string[], dialect: Dialect): ReadonlyMap<string, readonly Wanted[]> {
+export function byProgram(texts: readonly string[], dialect: Dialect): ReadonlyMap<string, readonly ParsedPattern[]> {
   const known = indexes.get(texts) ?? {};
   if (known[dialect]) return known[dialect];
-  const index = (known[dialect] = new Map<string, Wanted[]>());
-  const add = (wanted: Wanted): unknown =>
+  const index = (known[dialect] = new Map<string, ParsedPattern[]>());
+  const add = (wanted: ParsedPattern): unknown =>
     index.set(wanted.call.name, [...(index.get(wanted.call.name) ?? []), wanted]);
   for (const pattern of patternList(texts).all) {
     const part = asCommand(pattern, dialect);
     const call = part?.calls[0];
     // One that starts with an assignment is about that assignment, and matches only as written.
     if (!call || call.words.length < part.words.length) continue;
-    add(wantedBy(pattern, call, part));
+    add(parsedPattern(pattern, call, part));
     // With an interpreter's flag, the pattern is about that flag and not about the script.
     const script = call.flags.every(({ name }) => name === '-m') ? call.script : undefined;
-    if (script) add(wantedBy(pattern, script, part, script.words[0]));
+    if (script) add(parsedPattern(pattern, script, part, script.words[0]));
   }
   indexes.set(texts, known);
   return index;
@@ -102,14 +102,14 @@ export function findPattern(
 }
 
 /** One such as `./scripts/*`, which names programs by their folder. */
-function folderPattern(texts: readonly string[], subject: Subject): Pattern | undefined {
+function folderPattern(texts: readonly string[], subject: Candidate): Pattern | undefined {
   const [word = ''] = subject.call.words;
   const isFile = word.includes('/') || !subject.part.calls.includes(subject.call);
   const starred = isFile ? patternList(texts).byProgram.get(undefined) : undefined;
   return starred?.find(({ prefix = '' }) => prefix.includes('/') && isSamePath(prefix, true, word, subject));
 }
 
-function fitOf(wanted: Wanted, subject: Subject): Fit {
+function fitOf(wanted: ParsedPattern, subject: Candidate): Fit {
   const { script } = wanted;
   if (script?.includes('/') && wordFit(script, false, subject.call.words[0] ?? '', subject) === 'no') return 'no';
   if (!hasDashes(wanted, subject)) return 'no';
@@ -119,14 +119,14 @@ function fitOf(wanted: Wanted, subject: Subject): Fit {
 }
 
 /** `git checkout --` is about files, which `git checkout .` names too and `git checkout main` does not. */
-function hasDashes({ call: wanted, risks }: Wanted, { call, part }: Subject): boolean {
+function hasDashes({ call: wanted, risks }: ParsedPattern, { call, part }: Candidate): boolean {
   if (!wanted.dashes || call.dashes) return true;
   if (risks.length === 0) return wanted.words.at(-1) !== '--';
   return risks.every((id) => part.risks.some((risk) => risk.id === id));
 }
 
 /** In any order and any spelling. The value of a flag that no table knows may have been taken for an operand. */
-function flagsFit(wanted: Call, subject: Subject): Fit {
+function flagsFit(wanted: Call, subject: Candidate): Fit {
   const { flags, operands } = subject.call;
   let fit: Fit = 'yes';
   for (const { name, value } of wanted.flags) {
@@ -148,7 +148,7 @@ function hasRiskOf(flag: string, { name }: Call, { risks }: Part): boolean {
 }
 
 /** In order, and with nothing between them but what may be a flag's value or another file. */
-function operandsFit(wanted: readonly Operand[], subject: Subject): Fit {
+function operandsFit(wanted: readonly Operand[], subject: Candidate): Fit {
   const { call } = subject;
   let fit: Fit = 'yes';
   let at = 0;
@@ -173,7 +173,7 @@ function operandsFit(wanted: readonly Operand[], subject: Subject): Fit {
   return fit;
 }
 
-function wordFit(wanted: string, isStart: boolean, given: string, subject: Subject): Fit {
+function wordFit(wanted: string, isStart: boolean, given: string, subject: Candidate): Fit {
   const [word, text] = [wanted.toLowerCase(), given.toLowerCase()];
   if (isStart ? text.startsWith(word) : text === word) return 'yes';
   if (!isComputed(text)) return isSamePath(wanted, isStart, given, subject) ? 'yes' : 'no';
@@ -192,11 +192,11 @@ function isGlobOf(wanted: string, given: string): boolean {
 }
 
 /** A pattern's path starts at the workspace folder, or where the command runs. */
-function wantedPaths(wanted: string, { call, resolver }: Subject): string[] {
+function wantedPaths(wanted: string, { call, resolver }: Candidate): string[] {
   return [...new Set([resolver.folder, call.cwd])].flatMap((cwd) => pathsOf(wanted, cwd, resolver));
 }
 
-function isSamePath(wanted: string, isStart: boolean, given: string, subject: Subject): boolean {
+function isSamePath(wanted: string, isStart: boolean, given: string, subject: Candidate): boolean {
   if (!/[/\\]|^[.~]|^\$/.test(wanted) && !/[/\\]|^\./.test(given)) return false;
   const paths = pathsOf(given, subject.call.cwd, subject.resolver);
   const folder = isStart && /[/\\]$/.test(wanted) ? '/' : '';
@@ -206,7 +206,7 @@ function isSamePath(wanted: string, isStart: boolean, given: string, subject: Su
 }
 
 /** The part removes the path with a folder above it, or removes all that is in it. */
-function removes(wanted: string, subject: Subject): boolean {
+function removes(wanted: string, subject: Candidate): boolean {
   const { part, resolver } = subject;
   const removed = part.files.filter(({ how, recursive, moved }) => how === 'remove' && recursive && !moved);
   const emptied = removed.length > 0 ? part.globs.flatMap((glob) => /^(.*\/|)\*+\/?$/.exec(glob)?.[1] ?? []) : [];

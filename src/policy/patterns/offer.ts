@@ -7,8 +7,8 @@ import type { PartVerdict, Verdict } from '../verdict';
 import { runsAnything, widthWarning } from './width';
 
 /** More than this is not one rule that a person can read. */
-const MOST_PATTERNS = 8;
-const LONGEST_WORD = 200;
+const MAX_PATTERNS = 8;
+const MAX_WORD_LENGTH = 200;
 
 export function withPatterns(policy: Policy, patterns: readonly string[], layer: Layer): Policy {
   return { ...policy, allowedCommands: [...policy.allowedCommands, { value: patterns, layer }] };
@@ -23,7 +23,7 @@ export function patternOf(words: readonly string[]): string {
 
 /** All the part's words, up to a text such as a commit message that will never come again. */
 function narrowest({ words }: PartVerdict): string {
-  const prose = words.findIndex((word) => word.length > LONGEST_WORD || /[\r\n]/.test(word));
+  const prose = words.findIndex((word) => word.length > MAX_WORD_LENGTH || /[\r\n]/.test(word));
   if (prose < 0) return patternOf(words);
   const start = patternOf(words.slice(0, prose));
   return prose < 2 || widthWarning(start) ? '' : start;
@@ -45,7 +45,7 @@ export function offerPatterns(
   const isFit = (pattern: string): boolean => pattern !== '' && !runsAnything(pattern);
   const covers = (patterns: string[]): boolean =>
     patterns.length > 0 &&
-    patterns.length <= MOST_PATTERNS &&
+    patterns.length <= MAX_PATTERNS &&
     patterns.every(isFit) &&
     decide(action, withPatterns(policy, patterns, 'user'), context, analysis).decision === 'allow';
   return choices.find(covers) ?? [];

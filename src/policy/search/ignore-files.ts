@@ -12,13 +12,13 @@ const UNREAD: readonly PathRule[] = [{ negated: true, anchored: false }];
 interface IgnoreFile {
   /** Its place among the program's names. */
   readonly rank: number;
-  readonly isGits: boolean;
+  readonly belongsToGit: boolean;
   /** Where its anchored rules start. */
   readonly folder: string;
   readonly rules: readonly PathRule[];
 }
 
-const rulesBySite = new WeakMap<PathResolver, Map<string, readonly PathRule[]>>();
+const rulesByResolver = new WeakMap<PathResolver, Map<string, readonly PathRule[]>>();
 
 /** The ignore files that hold in one folder. */
 export class Ignores {
@@ -35,7 +35,7 @@ export class Ignores {
     const more = (how.more ?? []).flatMap((name) => resolver.resolve(name, cwd) ?? []).reverse();
     const files = more.map((path) => ({
       rank: how.names.length,
-      isGits: false,
+      belongsToGit: false,
       folder: cwd ?? root,
       rules: rulesIn(path, how.reader, resolver),
     }));
@@ -60,12 +60,12 @@ export class Ignores {
     const isTop = exists('.git');
     const inRepository = this.inRepository || isTop;
     const own = how.names.flatMap((name, rank) => {
-      const isGits = name.startsWith('.git');
-      if (!reads || (isGits && how.needsRepository && !inRepository) || !exists(name)) return [];
-      return [{ rank, isGits, folder, rules: rulesIn(childOf(folder, name), how.reader, resolver) }];
+      const belongsToGit = name.startsWith('.git');
+      if (!reads || (belongsToGit && how.needsRepository && !inRepository) || !exists(name)) return [];
+      return [{ rank, belongsToGit, folder, rules: rulesIn(childOf(folder, name), how.reader, resolver) }];
     });
     if (own.length === 0 && !isTop) return this;
-    const kept = this.files.filter(({ isGits }) => !(isTop && isGits));
+    const kept = this.files.filter(({ belongsToGit: belongsToGit }) => !(isTop && belongsToGit));
     const files = [...own, ...kept].sort((a, b) => a.rank - b.rank);
     return new Ignores(how, resolver, files, inRepository);
   }
@@ -95,7 +95,7 @@ function holdsAnywhere({ anchored, negated }: PathRule): boolean {
 }
 
 function rulesIn(path: string, reader: IgnoreFiles['reader'], resolver: PathResolver): readonly PathRule[] {
-  const known = rulesBySite.get(resolver) ?? new Map<string, readonly PathRule[]>();
+  const known = rulesByResolver.get(resolver) ?? new Map<string, readonly PathRule[]>();
   const key = `${reader} ${path}`;
   let rules = known.get(key);
   if (!rules) {
@@ -103,7 +103,7 @@ function rulesIn(path: string, reader: IgnoreFiles['reader'], resolver: PathReso
     const isSkipped = reader === 'git' && resolver.typeOf(path) === 'link';
     const text = isSkipped ? '' : resolver.read(path, MAX_BYTES)?.toString();
     rules = text === undefined ? UNREAD : parse(text, reader);
-    rulesBySite.set(resolver, known.set(key, rules));
+    rulesByResolver.set(resolver, known.set(key, rules));
   }
   return rules;
 }

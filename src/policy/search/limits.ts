@@ -18,21 +18,21 @@ import type { Reason } from '../verdict';
 import { machineViewOf } from '../commands/machine-view';
 
 /** More names than this are no advice that anybody would follow. */
-const MOST_OBSTACLES = 12;
+const MAX_EXCLUSIONS = 12;
 /** Each listing is followed through each search that it may feed. */
-const MOST_FED = 16;
+const MAX_FED_SEARCHES = 16;
 
 /** Gives the limits on the searches of each part of a command. */
 export function searchLimiter(parts: readonly Part[], resolver: PathResolver): (part: Part) => Reason[] {
   let walker: Walker | undefined;
-  let openers: Openers | undefined;
+  let openers: ListingUses | undefined;
   return (part) =>
     part.searches.flatMap((search) => {
       if (!search.listsAs) {
         const roots = search.roots.filter((root) => !isComputed(root) && !isHandedTo(part, root));
         return reasonsOf((walker ??= new Walker(resolver)).follow({ ...search, roots }), search.advice, resolver);
       }
-      const { opens, searches } = (openers ??= new Openers(parts)).of(part, search.listsAs);
+      const { opens, searches } = (openers ??= new ListingUses(parts)).of(part, search.listsAs);
       return opens ? listingLimits(search, searches, (walker ??= new Walker(resolver)), resolver) : [];
     });
 }
@@ -58,20 +58,21 @@ export function scanLimits(scan: Scan, cwd: string | null, resolver: PathResolve
     const searches = analyze(line, 'bash', start, machineViewOf(resolver)).parts.flatMap((part) => part.searches);
     return searches.length > 0 ? searches.map((search) => walker.follow(search)) : [undefined];
   });
-  if (found.every((each) => each !== undefined)) return reasonsOf(together(found), advice, resolver);
+  if (found.every((each) => each !== undefined)) return reasonsOf(mergeFindings(found), advice, resolver);
   return [reasonFor('denied-search', 'It cannot be told which files this search would open.')];
 }
 
 /** What a listing names is opened. A search that it feeds also goes into the folders that it names. */
 function listingLimits(listing: Search, fed: readonly Search[], walker: Walker, resolver: PathResolver): Reason[] {
   const found = walker.follow({ ...listing, roots: listing.roots.filter((root) => !isComputed(root)) }, fed.length > 0);
-  found.isCut ||= fed.length > MOST_FED;
-  const further = (found.isCut ? [] : fed).map((search) => ({
+  found.truncated ||= fed.length > MAX_FED_SEARCHES;
+  const further = (found.truncated ? [] : fed).map((search) => ({
     search,
     found: walker.follow({ ...search, roots: found.listed }),
   }));
-  if (!further.some((each) => each.found.first ?? each.found.isCut)) return reasonsOf(found, listing.advice, resolver);
-  return reasonsOf(together([found, ...further.map((each) => each.found)]), undefined, resolver);
+  if (!further.some((each) => each.found.first ?? each.found.truncated))
+    return reasonsOf(found, listing.advice, resolver);
+  return reasonsOf(mergeFindings([found, ...further.map((each) => each.found)]), undefined, resolver);
 }
 
 /** Whether a path stands for what `find -exec` hands to this part. */
@@ -81,14 +82,14 @@ function isHandedTo(part: Part | undefined, path: string): boolean {
 }
 
 /** A path that the command works out, and so may take from any listing in it. */
-function isWorkedOut(path: string): boolean {
+function isComputedByCommand(path: string): boolean {
   return (isComputed(path) && !path.includes(ENVIRONMENT)) || path.includes(SOMEWHERE);
 }
 
 /** Tells what a command does with the names that one of its parts lists. */
-class Openers {
+class ListingUses {
   private readonly children = new Map<Part | undefined, Part[]>();
-  private readonly anyListing: ReturnType<Openers['of']>;
+  private readonly anyListing: ReturnType<ListingUses['of']>;
 
   constructor(parts: readonly Part[]) {
     for (const part of parts) {
@@ -96,7 +97,7 @@ class Openers {
       siblings.push(part);
       this.children.set(part.parent, siblings);
     }
-    const isUnknown = (path: string): boolean => isWorkedOut(path) && !path.includes(SOMEWHERE);
+    const isUnknown = (path: string): boolean => isComputedByCommand(path) && !path.includes(SOMEWHERE);
     this.anyListing = usesOf(parts, isUnknown, getsArgumentsFromInput);
   }
 
@@ -124,21 +125,21 @@ function usesOf(
       (isGiven(part) && part.mentions.some(({ words }) => words.some(isListed))),
   );
   const searches = parts.flatMap((part) => part.searches.filter((each) => !each.listsAs && each.roots.some(isListed)));
-  return { opens, searches: searches.slice(0, MOST_FED + 1) };
+  return { opens, searches: searches.slice(0, MAX_FED_SEARCHES + 1) };
 }
 
-function together(all: readonly Findings[]): Findings {
+function mergeFindings(all: readonly Findings[]): Findings {
   return {
     first: all.find(({ first }) => first)?.first,
     files: new Set(all.flatMap(({ files }) => [...files])),
     folders: new Set(all.flatMap(({ folders }) => [...folders])),
     listed: [],
-    isCut: all.some(({ isCut }) => isCut),
+    truncated: all.some(({ truncated: isCut }) => isCut),
   };
 }
 
 function reasonsOf(found: Findings, advice: Advice | undefined, resolver: PathResolver): Reason[] {
-  const { first, isCut } = found;
+  const { first, truncated: isCut } = found;
   if (!first) {
     const most = MAX_NAMES.toLocaleString('en-US');
     const message = `It goes through more than can be checked for denied files (${most} names). Search a smaller folder.`;
@@ -146,7 +147,7 @@ function reasonsOf(found: Findings, advice: Advice | undefined, resolver: PathRe
   }
   const [files, folders] = [globsFor(found.files), globsFor(found.folders)];
   const how =
-    !advice || isCut || files.length + folders.length > MOST_OBSTACLES ? NARROW_THE_SEARCH : advice({ files, folders });
+    !advice || isCut || files.length + folders.length > MAX_EXCLUSIONS ? NARROW_THE_SEARCH : advice({ files, folders });
   const name = resolver.show(first.path);
   const message =
     found.files.size + found.folders.size > 1

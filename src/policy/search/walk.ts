@@ -14,10 +14,10 @@ export const MAX_NAMES = 50_000;
 /** Each time that a search comes to an entry is a step. */
 const MAX_STEPS = 500_000;
 /** A glance is at a rule of an ignore file, or at a path in git's index. */
-const GLANCES_IN_A_STEP = 50;
+const CHECKS_PER_STEP = 50;
 /** Folders that tools fill. A search is followed only so far into those of one name, and no further. */
-const BULK = setOf('node_modules .git .venv venv');
-const MAX_BULK_NAMES = 5000;
+const GENERATED_FOLDERS = setOf('node_modules .git .venv venv');
+const MAX_GENERATED_NAMES = 5000;
 
 export interface Findings {
   /** The nearest denied file. */
@@ -28,11 +28,11 @@ export interface Findings {
   /** The folders that a listing names, if they were asked for. */
   readonly listed: string[];
   /** A bound was reached, so there may be more. */
-  isCut: boolean;
+  truncated: boolean;
 }
 
 /** What a folder holds, less the files that are not denied. */
-interface Survey {
+interface Listing {
   readonly size: number;
   readonly entries: readonly FolderEntry[];
   readonly hidden: ReadonlySet<string>;
@@ -45,7 +45,7 @@ interface Visit {
   readonly depth: number;
   readonly parent?: Visit;
   readonly ignores: Ignores | undefined;
-  readonly bulk: string | undefined;
+  readonly generated: string | undefined;
 }
 
 /** One search from one of its roots. */
@@ -63,14 +63,14 @@ const realOf = (forms: readonly PathForm[]): string => forms.at(-1)?.path ?? '';
 export class Walker {
   private names = 0;
   private steps = 0;
-  private readonly surveys = new Map<string, Survey>();
+  private readonly listings = new Map<string, Listing>();
   private readonly indexes = new Map<string, readonly Tracked[] | undefined>();
 
   constructor(private readonly resolver: PathResolver) {}
 
   follow(search: Search, wantsFolders = false): Findings {
     const { resolver } = this;
-    const found: Findings = { files: new Set(), folders: new Set(), listed: [], isCut: false };
+    const found: Findings = { files: new Set(), folders: new Set(), listed: [], truncated: false };
     const { cwd, tracked } = search;
     const usesGit = tracked !== undefined || search.roots.includes(REPOSITORY);
     const top = usesGit && cwd !== null ? repositoryOf(resolver.real(cwd), resolver) : undefined;
@@ -79,45 +79,45 @@ export class Walker {
       const walk = { search, root, forms, found, wantsFolders };
       if (forms.length === 0) continue;
       this.steps++;
-      if (this.isSpent(found)) break;
+      if (this.isOverBudget(found)) break;
       // If the index cannot be read, any file may be in it.
-      if (tracked && top !== undefined && !this.throughIndex(walk, top)) this.throughDisk(walk, false);
-      else if (!tracked || tracked.untracked) this.throughDisk(walk, true);
+      if (tracked && top !== undefined && !this.walkIndex(walk, top)) this.walkDisk(walk, false);
+      else if (!tracked || tracked.untracked) this.walkDisk(walk, true);
     }
     return found;
   }
 
-  private isSpent(found: Findings): boolean {
-    return (found.isCut ||= this.names > MAX_NAMES || this.steps > MAX_STEPS);
+  private isOverBudget(found: Findings): boolean {
+    return (found.truncated ||= this.names > MAX_NAMES || this.steps > MAX_STEPS);
   }
 
-  private throughIndex(walk: Walk, top: string): boolean {
+  private walkIndex(walk: Walk, top: string): boolean {
     const { search, root, forms, found } = walk;
     const isNew = !this.indexes.has(top);
     if (isNew) this.indexes.set(top, trackedIn(top, this.resolver));
     const index = this.indexes.get(top);
     const start = realOf(forms);
-    this.steps += (index?.length ?? 0) / GLANCES_IN_A_STEP;
+    this.steps += (index?.length ?? 0) / CHECKS_PER_STEP;
     for (const { path, type } of index ?? []) {
       const whole = childOf(top, path);
       if (type === 'submodule' && search.tracked?.submodules && this.resolver.typeOf(childOf(whole, '.git'))) {
-        if (!this.throughIndex(walk, whole)) return false;
+        if (!this.walkIndex(walk, whole)) return false;
       }
       const rest = below(start, whole, this.resolver.windows);
       if (!rest || type === 'submodule' || (type === 'link' && !search.listsLinks)) continue;
       this.steps++;
-      if (this.isSpent(found)) break;
+      if (this.isOverBudget(found)) break;
       if (search.depth !== undefined && rest.split('/').length > search.depth) continue;
       const own = type === 'link' ? this.resolver.forms(whole, null) : this.formsBelow(forms, rest);
       const layer = this.layerOf(own);
       const entry = { name: lastName(rest), root, below: rest, isFolder: false };
-      if (layer && search.filter?.(entry) !== false) this.blame(walk, rest, layer);
+      if (layer && search.filter?.(entry) !== false) this.recordDenied(walk, rest, layer);
     }
     return index !== undefined;
   }
 
   /** Nearest first. */
-  private throughDisk(walk: Walk, followsIgnores: boolean): void {
+  private walkDisk(walk: Walk, followsIgnores: boolean): void {
     const { search, root, forms, found } = walk;
     const { resolver } = this;
     const start = realOf(forms);
@@ -128,26 +128,32 @@ export class Walker {
     const bulk = resolver
       .show(start)
       .split('/')
-      .find((name) => BULK.has(name));
-    const queue: Visit[] = [{ forms, below: '', depth: 0, ignores, bulk }];
-    const inBulk = new Map<string, number>();
+      .find((name) => GENERATED_FOLDERS.has(name));
+    const queue: Visit[] = [{ forms, below: '', depth: 0, ignores, generated: bulk }];
+    const generatedNames = new Map<string, number>();
     for (const visit of queue) {
       if (visit.depth >= (search.depth ?? Infinity) || this.isLeftOut(visit.below, found)) continue;
-      if (visit.bulk !== undefined && (inBulk.get(visit.bulk) ?? 0) > MAX_BULK_NAMES) continue;
+      if (visit.generated !== undefined && (generatedNames.get(visit.generated) ?? 0) > MAX_GENERATED_NAMES) continue;
       const survey = this.survey(visit);
-      if (visit.bulk !== undefined) inBulk.set(visit.bulk, (inBulk.get(visit.bulk) ?? 0) + survey.size);
+      if (visit.generated !== undefined)
+        generatedNames.set(visit.generated, (generatedNames.get(visit.generated) ?? 0) + survey.size);
       const inside = visit.ignores?.enter(childOf(start, visit.below), true, (name) => survey.hidden.has(name));
-      this.steps += 1 + survey.entries.length * (1 + (inside?.size ?? 0) / GLANCES_IN_A_STEP);
-      if (this.isSpent(found)) return;
+      this.steps += 1 + survey.entries.length * (1 + (inside?.size ?? 0) / CHECKS_PER_STEP);
+      if (this.isOverBudget(found)) return;
       for (const entry of survey.entries) {
-        const next = this.meet(walk, visit, entry, inside);
+        const next = this.visitEntry(walk, visit, entry, inside);
         if (next) queue.push(next);
       }
     }
   }
 
   /** Returns the visit to the entry, if it is a folder that the search goes into. */
-  private meet(walk: Walk, visit: Visit, { name, type }: FolderEntry, ignores: Ignores | undefined): Visit | undefined {
+  private visitEntry(
+    walk: Walk,
+    visit: Visit,
+    { name, type }: FolderEntry,
+    ignores: Ignores | undefined,
+  ): Visit | undefined {
     const { search, root } = walk;
     const isLink = type === 'link' && !search.followsLinks;
     if (isLink && !search.listsLinks) return undefined;
@@ -159,22 +165,22 @@ export class Walker {
     if (!target || !takes(search, entry, ignores, childOf(realOf(walk.forms), rest))) return undefined;
     if (target !== 'folder') {
       const layer = this.layerOf(forms);
-      if (layer) this.blame(walk, rest, layer);
+      if (layer) this.recordDenied(walk, rest, layer);
       return undefined;
     }
     this.list(walk, entry);
     if (isLink || (type === 'link' && isAbove(realOf(forms), visit))) return undefined;
-    const bulk = visit.bulk ?? (BULK.has(name) ? name : undefined);
-    return { forms, below: rest, depth: visit.depth + 1, parent: visit, ignores, bulk };
+    const bulk = visit.generated ?? (GENERATED_FOLDERS.has(name) ? name : undefined);
+    return { forms, below: rest, depth: visit.depth + 1, parent: visit, ignores, generated: bulk };
   }
 
   private list({ search, root, found, wantsFolders }: Walk, entry: SearchEntry): void {
     if (wantsFolders && search.listsFolder?.(entry)) found.listed.push(entry.below ? childOf(root, entry.below) : root);
   }
 
-  private survey({ forms, bulk }: Visit): Survey {
+  private survey({ forms, generated: bulk }: Visit): Listing {
     const key = forms.map(({ path }) => path).join('\0');
-    let survey = this.surveys.get(key);
+    let survey = this.listings.get(key);
     if (!survey) {
       const all = this.resolver.entries(realOf(forms));
       const isDenied = (name: string): boolean =>
@@ -182,7 +188,7 @@ export class Walker {
       const entries = all.filter(({ name, type }) => type !== 'file' || isDenied(name));
       const hidden = new Set(all.map(({ name }) => name).filter((name) => name.startsWith('.')));
       survey = { size: all.length, entries: entries.sort((a, b) => (a.name < b.name ? -1 : 1)), hidden };
-      this.surveys.set(key, survey);
+      this.listings.set(key, survey);
       if (bulk === undefined) this.names += all.length;
       else this.steps += all.length;
     }
@@ -202,14 +208,14 @@ export class Walker {
   }
 
   /** Notes a denied file by its own name, or by that of a folder that is better left out whole. */
-  private blame({ forms, found }: Walk, rest: string, layer: Layer): void {
+  private recordDenied({ forms, found }: Walk, rest: string, layer: Layer): void {
     const start = forms[0]?.path ?? '';
     found.first ??= { path: childOf(start, rest), layer };
     const names = rest.split('/').slice(0, -1);
     if (this.isLeftOut(names.join('/'), found)) return;
     const isDenied = (at: number): boolean =>
       this.layerOf(this.resolver.forms(names.slice(0, at + 1).join('/'), start)) !== undefined;
-    const folder = names.find((name, at) => BULK.has(name) || isDenied(at));
+    const folder = names.find((name, at) => GENERATED_FOLDERS.has(name) || isDenied(at));
     if (folder === undefined) found.files.add(lastName(rest));
     else found.folders.add(folder);
   }

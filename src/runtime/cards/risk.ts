@@ -49,7 +49,7 @@ export class WorkAtRisk implements Disposable {
   async cannotBeUndone(): Promise<boolean> {
     if (!this.view?.files.some(({ undoable }) => undoable)) return false;
     const { recorder } = await this.snapshots();
-    const take = (): Promise<string | undefined> => recorder.rehearse(this.action, this.card.policy.folder);
+    const take = (): Promise<string | undefined> => recorder.trySnapshots(this.action, this.card.policy.folder);
     const failed = (await this.host.withProgress('Countersign: taking a snapshot', take)) !== undefined;
     if (failed) await this.scan(this.scanning.signal);
     return failed;

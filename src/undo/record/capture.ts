@@ -1,9 +1,10 @@
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
+import { forEachYielding } from '../../common/yielding';
 import { LINK_MODE, type Omission, type Version } from '../store/format';
 import { asInput, fields } from '../store/git';
-import { eachOf, obstacleTo, onDisk, statOf, type Name } from '../store/name';
-import type { Omitter } from './omit';
+import { blockingParent, rawPathOf, statOf, type Name } from '../store/name';
+import type { OmissionRules } from './omissions';
 import type { Store } from '../store/store';
 
 export interface Capture {
@@ -14,12 +15,12 @@ export interface Capture {
 }
 
 /** Stores the named files as they are now, and looks at nothing else in the folder. The store must be locked. */
-export async function capture(store: Store, omitter: Omitter, names: Iterable<Name>): Promise<Capture> {
+export async function capture(store: Store, rules: OmissionRules, names: Iterable<Name>): Promise<Capture> {
   const result: Capture = { versions: new Map(), omitted: new Map(), ctimes: new Map() };
   const modes = new Map<Name, number>();
-  await eachOf(names, (name) => {
-    const stats = obstacleTo(store.folder, name) ? undefined : statOf(onDisk(store.folder, name));
-    const omission = omitter.why(name, stats);
+  await forEachYielding(names, (name) => {
+    const stats = blockingParent(store.folder, name) ? undefined : statOf(rawPathOf(store.folder, name));
+    const omission = rules.omissionOf(name, stats);
     result.ctimes.set(name, stats?.ctimeMs);
     if (omission) result.omitted.set(name, omission);
     else if (!stats) result.versions.set(name, null);

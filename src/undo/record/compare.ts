@@ -1,5 +1,5 @@
 import { constants } from 'node:fs';
-import { LINK_MODE, same, type FileChange, type Omission, type Snapshot, type Version } from '../store/format';
+import { LINK_MODE, isSameVersion, type FileChange, type Omission, type Snapshot, type Version } from '../store/format';
 import { fields, rawDiff } from '../store/git';
 import { parentsOf, type Name } from '../store/name';
 import { usualPermissions } from './snapshot';
@@ -73,7 +73,7 @@ export async function compare(store: Store, before: Snapshot, after: Snapshot): 
   for (const [name, [oldRow, newRow]] of await candidates(store, before, after)) {
     const change = { name, before: was.versionOf(name, oldRow), after: is.versionOf(name, newRow) };
     // What was only left out before, as by a .gitignore that is now gone, is not new: undoing must not remove it.
-    if (same(change.before, change.after) || (!change.before && was.omissionOf(name))) continue;
+    if (isSameVersion(change.before, change.after) || (!change.before && was.omissionOf(name))) continue;
     // A file stays in the index when it becomes ignored, so one that is missing from an ignored folder is really gone.
     if (change.after || (is.omissionOf(name) ?? 'ignored') === 'ignored') changes.push(change);
   }

@@ -4,7 +4,7 @@ import { dirname, join, relative, resolve, sep } from 'node:path';
 import { minimatch } from 'minimatch';
 import { asInput, fields } from '../store/git';
 import { statOf, type Name } from '../store/name';
-import { readerOf, readIfThere, repositoryOf } from '../store/repository';
+import { readOnlyGit, readIfThere, repositoryOf } from '../store/repository';
 import { Store } from '../store/store';
 
 function matches(name: string, glob: string): boolean {
@@ -82,6 +82,6 @@ export function trackingStamp(folder: string): string {
 export async function trackedThoughIgnored(folder: string): Promise<Name[]> {
   const repository = repositoryOf(folder);
   if (!repository) return [];
-  const read = await readerOf(repository, folder);
+  const read = await readOnlyGit(repository, folder);
   return read(['ls-files', '-z', '--cached', '--ignored', '--exclude-standard']);
 }

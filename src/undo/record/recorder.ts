@@ -5,74 +5,73 @@ import { containsPath } from '../../common/paths';
 import type { ActionInfo, ActionObserver } from '../../gate/record';
 import { subjectOf, type Action } from '../../policy/action';
 import { capture } from './capture';
-import { closeAbandoned, ended, isAbandoned } from './ending';
+import { finishAbandoned, finishEntry, isAbandoned } from './finish-entry';
 import { SUBJECT_LENGTH, type UndoEntry, type Snapshot } from '../store/format';
 import { storeOf, type SnapshotHost } from '../host';
-import { storesOf } from '../store/ledger';
-import { nameOf, parentsOf, pathOf, statOf, onDisk, textOf, type Name } from '../store/name';
-import { leftAlone } from '../restore/notes';
-import { omitterOf } from './omit';
-import { reachOf, type Reach } from './reach';
+import { storesOf } from '../store/undoables';
+import { nameOf, parentsOf, pathOf, statOf, rawPathOf, textOf, type Name } from '../store/name';
+import { omissionNotes, omissionRulesOf } from './omissions';
+import { affectedPathsOf, type AffectedPaths } from './affected-paths';
 import { takeSnapshot } from './snapshot';
 import type { Store } from '../store/store';
 
 /** How long an agent is kept waiting for a snapshot. */
-const PATIENCE_MS = 30_000;
+const TIMEOUT_MS = 30_000;
 
-interface Open {
+interface OpenEntry {
   readonly store: Store;
   readonly entry: UndoEntry;
   /** For an edit in the editor: waits until it is on the disk. */
-  readonly landed: (() => Promise<void>) | undefined;
+  readonly written: (() => Promise<void>) | undefined;
   readonly savedMeanwhile: Set<Name>;
   /** Something that got no snapshot ran meanwhile. */
-  accompanied: boolean;
+  overlapsUnrecorded: boolean;
 }
 
-export interface Listener {
+export interface RecorderListener {
   onRecorded(): void;
   onFailure(id: string, message: string): void;
 }
 
 /** Takes the snapshots before and after each action, and leaves an entry for one that changed something. */
 export class Recorder implements ActionObserver {
-  private readonly open = new Map<string, Open[]>();
+  private readonly open = new Map<string, OpenEntry[]>();
   private readonly ending = new Set<Promise<void>>();
   private readonly recovered = new Set<Store>();
 
   constructor(
     private readonly host: SnapshotHost,
-    private readonly listener: Listener,
-    private readonly patience: number = PATIENCE_MS,
+    private readonly listener: RecorderListener,
+    private readonly timeoutMs: number = TIMEOUT_MS,
   ) {}
 
   async before(step: ActionInfo): Promise<void> {
-    if (!this.host.bounds().enabled || this.open.has(step.id)) return;
-    const opened: Open[] = [];
+    if (!this.host.limits().enabled || this.open.has(step.id)) return;
+    const opened: OpenEntry[] = [];
     // A slow snapshot goes on after the agent is let go, since the next one starts from it.
     const work = this.begin(step, opened);
     try {
-      await this.inTime(work);
+      await this.withTimeout(work);
       this.open.set(step.id, opened);
     } catch (error) {
-      for (const other of [...this.open.values()].flat()) other.accompanied = true;
+      for (const other of [...this.open.values()].flat()) other.overlapsUnrecorded = true;
       this.listener.onFailure(step.id, failure(error));
       const discard = (): Promise<unknown> =>
         Promise.allSettled(
-          opened.flatMap(({ store, entry, landed }) => [store.forget(entry), landed?.() ?? Promise.resolve()]),
+          opened.flatMap(({ store, entry, written: landed }) => [store.forget(entry), landed?.() ?? Promise.resolve()]),
         );
       void work.then(discard, discard);
     }
   }
 
   /** Takes the snapshots that a command would get, while it can still be held back. Gives the cause if one fails. */
-  async rehearse(action: Action, folder: string | undefined): Promise<string | undefined> {
-    for (const each of reachOf(this.host, action, folder)?.folders.keys() ?? []) {
+  async trySnapshots(action: Action, folder: string | undefined): Promise<string | undefined> {
+    for (const each of affectedPathsOf(this.host, action, folder)?.folders.keys() ?? []) {
       const store = storeOf(this.host, each);
       try {
-        await this.inTime(store.locked(() => this.snapshot(store)));
+        await this.withTimeout(store.locked(() => this.snapshot(store)));
       } catch (error) {
-        return (store.fault = failure(error));
+        return (store.lastFailure = failure(error));
       }
     }
     return undefined;
@@ -101,7 +100,8 @@ export class Recorder implements ActionObserver {
   /** Ends what the last window left open, before more changes can be taken for its own. */
   async recover(): Promise<void> {
     for (const store of storesOf(this.host)) {
-      if ((await store.entries()).entries.some(isAbandoned)) await store.locked(() => closeAbandoned(this.host, store));
+      if ((await store.entries()).entries.some(isAbandoned))
+        await store.locked(() => finishAbandoned(this.host, store));
     }
   }
 
@@ -110,10 +110,10 @@ export class Recorder implements ActionObserver {
     await Promise.all(this.ending);
   }
 
-  private async inTime(work: Promise<unknown>): Promise<void> {
+  private async withTimeout(work: Promise<unknown>): Promise<void> {
     let timer;
     const late = new Promise<never>((_, reject) => {
-      timer = setTimeout(() => reject(new Error(`It took over ${this.patience / 1000} s.`)), this.patience);
+      timer = setTimeout(() => reject(new Error(`It took over ${this.timeoutMs / 1000} s.`)), this.timeoutMs);
     });
     try {
       await Promise.race([work, late]);
@@ -124,31 +124,35 @@ export class Recorder implements ActionObserver {
 
   private async snapshot(store: Store): Promise<Snapshot> {
     try {
-      const snapshot = await takeSnapshot(store, omitterOf(this.host, store.folder), this.host.bounds().megabytes);
-      store.fault = undefined;
+      const snapshot = await takeSnapshot(
+        store,
+        omissionRulesOf(this.host, store.folder),
+        this.host.limits().megabytes,
+      );
+      store.lastFailure = undefined;
       return snapshot;
     } catch (error) {
-      store.fault = failure(error);
+      store.lastFailure = failure(error);
       throw error;
     }
   }
 
-  private async begin(step: ActionInfo, opened: Open[]): Promise<void> {
-    const reach = reachOf(this.host, step.action, step.folder, step.effects);
-    if (!reach) return;
-    for (const [folder, paths] of reach.folders) {
+  private async begin(step: ActionInfo, opened: OpenEntry[]): Promise<void> {
+    const affected = affectedPathsOf(this.host, step.action, step.folder, step.effects);
+    if (!affected) return;
+    for (const [folder, paths] of affected.folders) {
       const store = storeOf(this.host, folder);
       await this.idle();
       await store.locked(async () => {
-        if (!this.recovered.has(store)) await closeAbandoned(this.host, store);
+        if (!this.recovered.has(store)) await finishAbandoned(this.host, store);
         this.recovered.add(store);
-        const entry = entryOf(this.host, step, reach);
+        const entry = entryOf(this.host, step, affected);
         const inEditor = entry.kind === 'edit' && step.inEditor === true;
         if (entry.kind === 'edit') await this.beginEdit(store, entry, paths, inEditor);
         else entry.snapshot = await this.snapshot(store);
         store.save(entry);
         const landed = inEditor ? this.host.buffers.follow(paths) : undefined;
-        opened.push({ store, entry, landed, savedMeanwhile: new Set(), accompanied: false });
+        opened.push({ store, entry, written: landed, savedMeanwhile: new Set(), overlapsUnrecorded: false });
       });
     }
   }
@@ -156,10 +160,10 @@ export class Recorder implements ActionObserver {
   private async beginEdit(store: Store, entry: UndoEntry, paths: string[], inEditor: boolean): Promise<void> {
     const { folder } = store;
     const files = paths.filter((path) => path !== folder).map((path) => nameOf(folder, path));
-    const newFolders = files.flatMap(parentsOf).filter((parent) => !statOf(onDisk(folder, parent)));
+    const newFolders = files.flatMap(parentsOf).filter((parent) => !statOf(rawPathOf(folder, parent)));
     const names = new Set([...newFolders, ...files]);
-    const { versions, omitted } = await capture(store, omitterOf(this.host, folder), names);
-    entry.notes.push(...leftAlone([...omitted].map(([name, why]) => [textOf(name), why])));
+    const { versions, omitted } = await capture(store, omissionRulesOf(this.host, folder), names);
+    entry.notes.push(...omissionNotes([...omitted].map(([name, why]) => [textOf(name), why])));
     for (const [name, version] of versions) {
       // An edit in the editor is made on the person's unsaved text, so that is the version to go back to.
       const isFile = version !== null && (version.mode & constants.S_IFMT) === constants.S_IFREG;
@@ -169,10 +173,13 @@ export class Recorder implements ActionObserver {
     }
   }
 
-  private async end({ store, entry, landed, savedMeanwhile, accompanied }: Open, reported: boolean): Promise<void> {
+  private async end(
+    { store, entry, written: landed, savedMeanwhile, overlapsUnrecorded: accompanied }: OpenEntry,
+    reported: boolean,
+  ): Promise<void> {
     await landed?.();
     await store.locked(async () => {
-      const whole = await ended(this.host, store, { ...entry, reported });
+      const whole = await finishEntry(this.host, store, { ...entry, reported });
       const shared = whole.changes.map(({ name }) => name).filter((name) => accompanied || savedMeanwhile.has(name));
       if (whole.changes.length) store.save({ ...whole, shared });
       else await store.forget(whole);
@@ -187,7 +194,7 @@ function failure(error: unknown): string {
 function entryOf(
   host: SnapshotHost,
   { id, agent, run, folder, action }: ActionInfo,
-  { notes, parts }: Reach,
+  { notes, parts }: AffectedPaths,
 ): UndoEntry {
   const { action: kept, message } = host.redacted(action);
   const short = (path: string): string =>

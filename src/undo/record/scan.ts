@@ -1,9 +1,10 @@
 import { readdirSync, type Stats } from 'node:fs';
+import { forEachYielding } from '../../common/yielding';
 import type { Latest, Snapshot } from '../store/format';
 import { fields, rawDiff } from '../store/git';
 import { ignoredAmong } from './ignore';
-import { eachOf, obstacleTo, onDisk, parentsOf, statOf, type Name } from '../store/name';
-import type { Omitter } from './omit';
+import { blockingParent, rawPathOf, parentsOf, statOf, type Name } from '../store/name';
+import type { OmissionRules } from './omissions';
 import type { Store } from '../store/store';
 
 const MAX_NEW_FILES = 250_000;
@@ -29,7 +30,7 @@ function childrenOf(path: Buffer): Name[] {
 /** Git looks at the files that it knows. New folders are walked here, since git would stop at a nested repository. */
 export async function scan(
   store: Store,
-  omitter: Omitter,
+  rules: OmissionRules,
   index: string,
   latest: Latest | undefined,
   tracked: Promise<readonly Name[]>,
@@ -42,11 +43,11 @@ export async function scan(
 
   /** Returns what a folder holds. */
   function visit(name: Name, ignored: boolean): Name[] {
-    const path = onDisk(store.folder, name);
+    const path = rawPathOf(store.folder, name);
     const stats = statOf(path);
-    if (!stats || seen.has(name) || name === omitter.stores) return [];
+    if (!stats || seen.has(name) || name === rules.stores) return [];
     seen.add(name);
-    const omission = ignored ? 'ignored' : omitter.why(name, stats);
+    const omission = ignored ? 'ignored' : rules.omissionOf(name, stats);
     if (omission) found.omitted.push([name, omission, stats.isDirectory() ? 0 : stats.ctimeMs]);
     else if (!stats.isDirectory()) found.add.set(name, stats);
     else {
@@ -60,7 +61,7 @@ export async function scan(
 
   async function walk(names: readonly Name[], ignored: ReadonlySet<Name>): Promise<void> {
     const next: Name[][] = [];
-    await eachOf(names, (name) => next.push(visit(name, ignored.has(name) && !forced.has(name))));
+    await forEachYielding(names, (name) => next.push(visit(name, ignored.has(name) && !forced.has(name))));
     const below = next.flat();
     if (seen.size + below.length > MAX_NEW_FILES) {
       throw new Error(`The folder has over ${MAX_NEW_FILES.toLocaleString('en')} files that git does not ignore.`);
@@ -82,27 +83,29 @@ export async function scan(
   ]);
 
   const reported = new Set(touched);
-  await eachOf(latest?.fresh ?? [], ([name, ctime]) => {
+  await forEachYielding(latest?.fresh ?? [], ([name, ctime]) => {
     // Git sees no change in these, and would not read them again unless they left the index first.
-    if (!reported.has(name) && statOf(onDisk(store.folder, name))?.ctimeMs !== ctime) found.remove.add(name);
+    if (!reported.has(name) && statOf(rawPathOf(store.folder, name))?.ctimeMs !== ctime) found.remove.add(name);
   });
-  if (latest && latest.rules !== omitter.rules) {
-    await eachOf(fields(await store.git(['ls-files', '-z'], { index })), (name) => {
-      if (omitter.isDenied(name)) found.remove.add(name);
+  if (latest && latest.rules !== rules.fingerprint) {
+    await forEachYielding(fields(await store.git(['ls-files', '-z'], { index })), (name) => {
+      if (rules.isDenied(name)) found.remove.add(name);
     });
   }
 
   const known = [...touched, ...found.remove];
   await walk(
-    known.filter((name) => !obstacleTo(store.folder, name)),
+    known.filter((name) => !blockingParent(store.folder, name)),
     new Set(),
   );
   await walk(others, ignored);
   for (const name of touched) if (!found.add.has(name)) found.remove.add(name);
   // A folder that lost its last file is not in the tree any more, though it may still be there.
-  await eachOf(new Set([...found.remove].flatMap(parentsOf)), (name) => {
-    if (!obstacleTo(store.folder, name) && statOf(onDisk(store.folder, name))?.isDirectory()) found.folders.push(name);
+  await forEachYielding(new Set([...found.remove].flatMap(parentsOf)), (name) => {
+    if (!blockingParent(store.folder, name) && statOf(rawPathOf(store.folder, name))?.isDirectory())
+      found.folders.push(name);
   });
-  for (const name of repositories) if (statOf(onDisk(store.folder, name))) found.omitted.push([name, 'repository', 0]);
+  for (const name of repositories)
+    if (statOf(rawPathOf(store.folder, name))) found.omitted.push([name, 'repository', 0]);
   return found;
 }

@@ -1,15 +1,16 @@
 import type { Stats } from 'node:fs';
 import { link, rm } from 'node:fs/promises';
 import { join } from 'node:path';
+import { forEachYielding } from '../../common/yielding';
 import { latestFormat, readStored, writeStored, type Latest, type Snapshot } from '../store/format';
 import { asInput } from '../store/git';
 import { trackedThoughIgnored, trackingStamp } from './ignore';
-import { eachOf, onDisk, parentsOf, statOf, type Name } from '../store/name';
-import type { Omitter } from './omit';
+import { rawPathOf, parentsOf, statOf, type Name } from '../store/name';
+import type { OmissionRules } from './omissions';
 import { scan, type Scan } from './scan';
 import type { Store } from '../store/store';
 
-const FRESH_MS = 2000;
+const RECENT_MS = 2000;
 /** The least that a stored file takes on the disk. */
 const BLOCK_BYTES = 4096;
 
@@ -34,7 +35,7 @@ async function modesAfter(folder: string, found: Scan, usual: number, last?: Sna
     else modes.set(name, permissions);
   };
   for (const name of found.remove) modes.delete(name);
-  await eachOf(folders, (name) => note(name, statOf(onDisk(folder, name))));
+  await forEachYielding(folders, (name) => note(name, statOf(rawPathOf(folder, name))));
   for (const [name, stats] of found.add) note(name, stats);
   return [...modes];
 }
@@ -58,13 +59,13 @@ export function readLatest(store: Store): Promise<Latest | undefined> {
  * Stores the whole folder, reading only what changed since the last time. It works on a new index and ends by naming
  * that in latest.json, so a kill at any point leaves the last snapshot whole. The store must be locked.
  */
-export async function takeSnapshot(store: Store, omitter: Omitter, megabytes: number): Promise<Snapshot> {
+export async function takeSnapshot(store: Store, rules: OmissionRules, megabytes: number): Promise<Snapshot> {
   const time = Date.now();
   const latest = await readLatest(store);
   const tracking = trackingStamp(store.folder);
   const tracked = latest?.tracking === tracking ? Promise.resolve(latest.tracked) : trackedThoughIgnored(store.folder);
   const lastIndex = join(store.path, latest?.index ?? store.newIndexName());
-  const found = await scan(store, omitter, lastIndex, latest, tracked);
+  const found = await scan(store, rules, lastIndex, latest, tracked);
 
   const bytes = [...found.add.values()].reduce((sum, { size }) => sum + Math.max(size, BLOCK_BYTES), 0);
   if (bytes > megabytes * 2 ** 20) {
@@ -86,8 +87,8 @@ export async function takeSnapshot(store: Store, omitter: Omitter, megabytes: nu
   const snapshot = { tree, usual, modes, folders: found.folders, omitted: found.omitted };
   const ctimes = new Map(latest?.fresh);
   for (const [name, { ctimeMs }] of found.add) ctimes.set(name, ctimeMs);
-  const fresh = [...ctimes].filter(([, ctime]) => ctime > time - FRESH_MS);
-  const next: Latest = { snapshot, index, rules: omitter.rules, tracking, tracked: await tracked, fresh };
+  const fresh = [...ctimes].filter(([, ctime]) => ctime > time - RECENT_MS);
+  const next: Latest = { snapshot, index, rules: rules.fingerprint, tracking, tracked: await tracked, fresh };
   if (JSON.stringify(next) !== JSON.stringify(latest)) writeStored(join(store.path, 'latest.json'), next);
   if (index !== latest?.index) await rm(lastIndex, { force: true });
   return snapshot;

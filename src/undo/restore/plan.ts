@@ -1,15 +1,14 @@
 import { capture } from '../record/capture';
-import { closeAbandoned, ended } from '../record/ending';
-import { isFolder, same, type UndoEntry, type Version } from '../store/format';
+import { finishAbandoned, finishEntry } from '../record/finish-entry';
+import { isFolder, isSameVersion, type UndoEntry, type Version } from '../store/format';
 import type { SnapshotHost } from '../host';
-import { storesOf } from '../store/ledger';
-import { obstacleTo, pathOf, textOf, type Name } from '../store/name';
-import { leftAlone, some } from './notes';
-import { omitterOf } from '../record/omit';
+import { storesOf } from '../store/undoables';
+import { blockingParent, pathOf, textOf, type Name } from '../store/name';
+import { omissionNotes, shortList, omissionRulesOf } from '../record/omissions';
 import type { Store } from '../store/store';
 
 /** Why restoring a file could take away more than the action did. */
-export const DOUBTS = {
+export const WARNINGS = {
   unsaved: 'has unsaved changes',
   changed: 'changed since',
   between: 'changed by something else during the run',
@@ -18,39 +17,39 @@ export const DOUBTS = {
   arrived: 'may have been moved from a place that Undo does not cover',
   unreported: 'the end was never reported',
 } as const;
-export type Uncertainty = keyof typeof DOUBTS;
+export type UndoWarning = keyof typeof WARNINGS;
 
 export type UndoTarget = { readonly id: string } | { readonly run: string };
 
-export interface Item {
+export interface UndoItem {
   readonly store: Store;
   readonly name: Name;
   readonly current: Version;
   readonly wanted: Version;
   /** Empty when it is certain that only the action's own change goes. */
-  readonly doubts: readonly Uncertainty[];
+  readonly warnings: readonly UndoWarning[];
   /** The actions that changed it. */
   readonly ids: readonly string[];
 }
 
 /** What an undo would do. */
-export interface Plan {
+export interface UndoPlan {
   /** Oldest first. Empty if nothing is known of the target. */
   readonly entries: readonly UndoEntry[];
-  readonly items: readonly Item[];
+  readonly items: readonly UndoItem[];
   /** Whole sentences on what it cannot do. */
   readonly notes: readonly string[];
 }
 
 /** One name through the entries that changed it. */
-interface Trail {
+interface FileHistory {
   readonly wanted: Version;
   readonly versions: Version[];
-  readonly doubts: Set<Uncertainty>;
+  readonly warnings: Set<UndoWarning>;
   readonly entries: UndoEntry[];
 }
 
-export function isFolderItem({ current, wanted }: Item): boolean {
+export function isFolderItem({ current, wanted }: UndoItem): boolean {
   return [current, wanted].every((version) => version === null || isFolder(version));
 }
 
@@ -67,68 +66,70 @@ function overlapsOf(entry: UndoEntry, others: readonly UndoEntry[]): (name: Name
   return (name) => any || names.has(name);
 }
 
-function trailsOf(chosen: readonly UndoEntry[], others: readonly UndoEntry[]): Map<Name, Trail> {
-  const trails = new Map<Name, Trail>();
+function historiesOf(chosen: readonly UndoEntry[], others: readonly UndoEntry[]): Map<Name, FileHistory> {
+  const histories = new Map<Name, FileHistory>();
   for (const entry of chosen) {
     const isOverlapped = overlapsOf(entry, others);
     const [shared, arrived] = [new Set(entry.shared), new Set(entry.arrived)];
     for (const { name, before, after } of entry.changes) {
-      const trail = trails.get(name) ?? { wanted: before, versions: [before], doubts: new Set(), entries: [] };
-      trails.set(name, trail);
-      const follows = trail.versions.some((version) => same(version, before));
-      if (!follows && !trail.entries.some((earlier) => overlap(earlier, entry))) trail.doubts.add('between');
-      if (isOverlapped(name)) trail.doubts.add('overlapped');
-      if (shared.has(name)) trail.doubts.add('shared');
-      if (arrived.has(name)) trail.doubts.add('arrived');
+      const history = histories.get(name) ?? { wanted: before, versions: [before], warnings: new Set(), entries: [] };
+      histories.set(name, history);
+      const follows = history.versions.some((version) => isSameVersion(version, before));
+      if (!follows && !history.entries.some((earlier) => overlap(earlier, entry))) history.warnings.add('between');
+      if (isOverlapped(name)) history.warnings.add('overlapped');
+      if (shared.has(name)) history.warnings.add('shared');
+      if (arrived.has(name)) history.warnings.add('arrived');
       // An undo that was cut short still knows exactly what it wrote.
-      if (!entry.reported && entry.kind !== 'undo') trail.doubts.add('unreported');
-      trail.versions.push(after);
-      trail.entries.push(entry);
+      if (!entry.reported && entry.kind !== 'undo') history.warnings.add('unreported');
+      history.versions.push(after);
+      history.entries.push(entry);
     }
   }
-  return trails;
+  return histories;
 }
 
-async function planIn(host: SnapshotHost, store: Store, isChosen: (entry: UndoEntry) => boolean): Promise<Plan> {
-  await closeAbandoned(host, store);
+async function planIn(host: SnapshotHost, store: Store, isChosen: (entry: UndoEntry) => boolean): Promise<UndoPlan> {
+  await finishAbandoned(host, store);
   const all = (await store.entries()).entries;
   const entries = [];
   for (const entry of all.filter(isChosen)) {
-    entries.push(entry.ended === undefined && entry.kind !== 'undo' ? await ended(host, store, entry) : entry);
+    entries.push(entry.ended === undefined && entry.kind !== 'undo' ? await finishEntry(host, store, entry) : entry);
   }
   const others = all.filter((entry) => !isChosen(entry));
-  const trails = trailsOf(entries, others);
-  const { versions, omitted } = await capture(store, omitterOf(host, store.folder), trails.keys());
+  const histories = historiesOf(entries, others);
+  const { versions, omitted } = await capture(store, omissionRulesOf(host, store.folder), histories.keys());
 
-  const items: Item[] = [];
+  const items: UndoItem[] = [];
   const blocked: string[] = [];
-  for (const [name, trail] of trails) {
-    const { wanted } = trail;
+  for (const [name, history] of histories) {
+    const { wanted } = history;
     const current = versions.get(name);
     const unsaved = host.buffers.isUnsaved(pathOf(store.folder, name));
-    if (current === undefined || (same(current, wanted) && !unsaved)) continue;
-    const obstacle = obstacleTo(store.folder, name);
-    if (obstacle !== undefined && !isFolder(trails.get(obstacle)?.wanted ?? null)) {
+    if (current === undefined || (isSameVersion(current, wanted) && !unsaved)) continue;
+    const obstacle = blockingParent(store.folder, name);
+    if (obstacle !== undefined && !isFolder(histories.get(obstacle)?.wanted ?? null)) {
       blocked.push(textOf(name));
       continue;
     }
-    const doubts = [...trail.doubts];
-    if (!trail.versions.some((version) => same(version, current))) doubts.unshift('changed');
-    if (unsaved) doubts.unshift('unsaved');
-    items.push({ store, name, current, wanted, doubts, ids: trail.entries.map(({ id }) => id) });
+    const warnings = [...history.warnings];
+    if (!history.versions.some((version) => isSameVersion(version, current))) warnings.unshift('changed');
+    if (unsaved) warnings.unshift('unsaved');
+    items.push({ store, name, current, wanted, warnings, ids: history.entries.map(({ id }) => id) });
   }
   const notes = [
     ...entries.flatMap((entry) => entry.notes),
-    ...leftAlone([...omitted].map(([name, why]) => [textOf(name), why])),
-    ...(blocked.length ? [`Undo does not write where a folder has become a link or a file: ${some(blocked)}.`] : []),
+    ...omissionNotes([...omitted].map(([name, why]) => [textOf(name), why])),
+    ...(blocked.length
+      ? [`Undo does not write where a folder has become a link or a file: ${shortList(blocked)}.`]
+      : []),
   ];
   return { entries, items: items.sort((a, b) => (a.name < b.name ? -1 : 1)), notes };
 }
 
 /** Changes nothing in the workspace. */
-export async function planUndo(host: SnapshotHost, target: UndoTarget): Promise<Plan> {
+export async function planUndo(host: SnapshotHost, target: UndoTarget): Promise<UndoPlan> {
   const isChosen = (entry: UndoEntry): boolean => ('id' in target ? entry.id === target.id : entry.run === target.run);
-  const plans: Plan[] = [];
+  const plans: UndoPlan[] = [];
   for (const store of storesOf(host)) {
     if (!(await store.entries()).entries.some(isChosen)) continue;
     plans.push(await store.locked(() => planIn(host, store, isChosen)));

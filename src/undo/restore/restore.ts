@@ -1,13 +1,13 @@
 import { randomUUID } from 'node:crypto';
 import { messageOf } from '../../common/errors';
 import { capture } from '../record/capture';
-import { isFolder, same, type FileChange, type UndoEntry } from '../store/format';
+import { isFolder, isSameVersion, type FileChange, type UndoEntry } from '../store/format';
 import type { SnapshotHost } from '../host';
-import { obstacleTo, onDisk, pathOf, statOf, type Name } from '../store/name';
-import { omitterOf } from '../record/omit';
-import { isFolderItem, type Item, type Plan } from './plan';
+import { blockingParent, rawPathOf, pathOf, statOf, type Name } from '../store/name';
+import { omissionRulesOf } from '../record/omissions';
+import { isFolderItem, type UndoItem, type UndoPlan } from './plan';
 import type { Store } from '../store/store';
-import { put, remove, seal } from './write';
+import { put, remove, setFolderMode } from './write';
 
 /** How many files' bytes are in memory at once. */
 const BATCH = 32;
@@ -15,11 +15,11 @@ const BATCH = 32;
 export interface Restored {
   /** The undo's own id, by which it can be undone. */
   readonly id: string;
-  readonly done: readonly Item[];
-  readonly skipped: ReadonlyMap<Item, string>;
+  readonly done: readonly UndoItem[];
+  readonly skipped: ReadonlyMap<UndoItem, string>;
 }
 
-async function carryOut(
+async function applyChanges(
   store: Store,
   changes: readonly FileChange[],
   ctimes: ReadonlyMap<Name, number | undefined>,
@@ -28,7 +28,7 @@ async function carryOut(
   const failures = new Map<Name, string>();
   async function attempt({ name, before }: FileChange, write: () => Promise<void>): Promise<void> {
     try {
-      const stats = obstacleTo(folder, name) ? undefined : statOf(onDisk(folder, name));
+      const stats = blockingParent(folder, name) ? undefined : statOf(rawPathOf(folder, name));
       // What was written after the capture is in no snapshot, so it must stay.
       const moved = stats && !stats.isDirectory() && (isFolder(before) || stats.ctimeMs !== ctimes.get(name));
       if (moved) throw new Error('It changed during the undo.');
@@ -54,7 +54,8 @@ async function carryOut(
   }
   for (const change of kept.reverse()) {
     const { name, after } = change;
-    if (after && isFolder(after) && !failures.has(name)) await attempt(change, () => seal(folder, name, after.mode));
+    if (after && isFolder(after) && !failures.has(name))
+      await attempt(change, () => setFolderMode(folder, name, after.mode));
   }
   return failures;
 }
@@ -63,17 +64,17 @@ async function restoreIn(
   host: SnapshotHost,
   store: Store,
   undo: UndoEntry,
-  plan: Plan,
-  items: Item[],
-  skipped: Map<Item, string>,
+  plan: UndoPlan,
+  items: UndoItem[],
+  skipped: Map<UndoItem, string>,
 ): Promise<void> {
   const names = items.map(({ name }) => name);
-  const { versions, ctimes } = await capture(store, omitterOf(host, store.folder), names);
+  const { versions, ctimes } = await capture(store, omissionRulesOf(host, store.folder), names);
   const changes: FileChange[] = [];
   for (const item of items) {
     const before = versions.get(item.name);
     // A file with unsaved changes has just been saved, as the preview said it would be.
-    if (before === undefined || !(same(before, item.current) || item.doubts.includes('unsaved'))) {
+    if (before === undefined || !(isSameVersion(before, item.current) || item.warnings.includes('unsaved'))) {
       skipped.set(item, 'It changed after the preview.');
     } else changes.push({ name: item.name, before, after: item.wanted });
   }
@@ -83,7 +84,7 @@ async function restoreIn(
   store.save(entry);
   let failures;
   try {
-    failures = await carryOut(store, changes, ctimes);
+    failures = await applyChanges(store, changes, ctimes);
   } catch (error) {
     store.save({ ...entry, ended: Date.now(), notes: ['This undo was cut short.'] });
     throw error;
@@ -93,7 +94,7 @@ async function restoreIn(
     if (failure !== undefined) skipped.set(item, failure);
   }
   const chosen = new Set(items);
-  const isLeft = (item: Item): boolean => !isFolderItem(item) && (!chosen.has(item) || skipped.has(item));
+  const isLeft = (item: UndoItem): boolean => !isFolderItem(item) && (!chosen.has(item) || skipped.has(item));
   const unfinished = new Set(
     plan.items.filter((item) => item.store === store && isLeft(item)).flatMap(({ ids }) => ids),
   );
@@ -109,8 +110,8 @@ async function restoreIn(
  */
 export async function restore(
   host: SnapshotHost,
-  plan: Plan,
-  chosen: readonly Item[],
+  plan: UndoPlan,
+  chosen: readonly UndoItem[],
   subject: string,
 ): Promise<Restored> {
   const id = randomUUID();
@@ -128,11 +129,11 @@ export async function restore(
     notes: [],
     undoes: [],
   };
-  const skipped = new Map<Item, string>();
+  const skipped = new Map<UndoItem, string>();
   for (const item of chosen) {
     const path = pathOf(item.store.folder, item.name);
     if (!host.buffers.isUnsaved(path)) continue;
-    if (!item.doubts.includes('unsaved')) skipped.set(item, 'It was edited after the preview.');
+    if (!item.warnings.includes('unsaved')) skipped.set(item, 'It was edited after the preview.');
     else if (!(await host.buffers.save(path))) skipped.set(item, 'Its unsaved changes could not be saved first.');
   }
   const wanted = new Set(chosen);

@@ -1,21 +1,21 @@
 import { chmod, lchown, mkdir, open, rename, rm, rmdir, symlink, unlink } from 'node:fs/promises';
 import { LINK_MODE, type Version } from '../store/format';
-import { obstacleTo, onDisk, parentsOf, statOf, textOf, type Name } from '../store/name';
+import { blockingParent, rawPathOf, parentsOf, statOf, textOf, type Name } from '../store/name';
 
 /** Beside the file, since a rename cannot leave its file system. One name a folder, so a leftover can be found. */
-export function scratchNameFor(name: Name): Name {
+export function tempNameFor(name: Name): Name {
   return name.replace(/[^/]*$/, '.countersign-undo.tmp');
 }
 
-function refuseObstacle(folder: string, name: Name): void {
-  const obstacle = obstacleTo(folder, name);
+function assertReachable(folder: string, name: Name): void {
+  const obstacle = blockingParent(folder, name);
   if (obstacle) throw new Error(`${textOf(obstacle)} is now a link or a file.`);
 }
 
 /** Removes a file, a link or an empty folder, and follows no link to it. */
 export async function remove(folder: string, name: Name): Promise<void> {
-  const path = onDisk(folder, name);
-  const stats = obstacleTo(folder, name) ? undefined : statOf(path);
+  const path = rawPathOf(folder, name);
+  const stats = blockingParent(folder, name) ? undefined : statOf(path);
   if (stats) await (stats.isDirectory() ? rmdir(path) : unlink(path));
 }
 
@@ -31,9 +31,9 @@ async function writeNew(path: Buffer, mode: number, bytes: Buffer): Promise<void
 
 /** Puts a version in place in one step, so the file is never half written. It replaces a link and never follows one. */
 export async function put(folder: string, name: Name, version: NonNullable<Version>, bytes?: Buffer): Promise<void> {
-  refuseObstacle(folder, name);
-  const path = onDisk(folder, name);
-  await mkdir(onDisk(folder, parentsOf(name).at(-1) ?? ''), { recursive: true });
+  assertReachable(folder, name);
+  const path = rawPathOf(folder, name);
+  await mkdir(rawPathOf(folder, parentsOf(name).at(-1) ?? ''), { recursive: true });
   const there = statOf(path);
   if (there && there.isDirectory() !== !bytes) await remove(folder, name);
   if (!bytes) {
@@ -41,12 +41,12 @@ export async function put(folder: string, name: Name, version: NonNullable<Versi
     // A folder that was read-only must still take its files; `seal` finishes it.
     return chmod(path, (version.mode & 0o7777) | 0o700);
   }
-  const scratch = onDisk(folder, scratchNameFor(name));
+  const scratch = rawPathOf(folder, tempNameFor(name));
   await rm(scratch, { force: true });
   try {
     await (version.mode === LINK_MODE ? symlink(bytes, scratch) : writeNew(scratch, version.mode, bytes));
     // In a container the editor may run as root, on files that belong to the person outside it.
-    const owner = there ?? statOf(onDisk(folder, parentsOf(name).at(-1) ?? ''));
+    const owner = there ?? statOf(rawPathOf(folder, parentsOf(name).at(-1) ?? ''));
     if (owner && owner.uid !== 0 && process.getuid?.() === 0) await lchown(scratch, owner.uid, owner.gid);
     await rename(scratch, path);
   } finally {
@@ -55,8 +55,8 @@ export async function put(folder: string, name: Name, version: NonNullable<Versi
 }
 
 /** Gives a folder that `put` made its exact mode. */
-export async function seal(folder: string, name: Name, mode: number): Promise<void> {
-  refuseObstacle(folder, name);
-  const path = onDisk(folder, name);
+export async function setFolderMode(folder: string, name: Name, mode: number): Promise<void> {
+  assertReachable(folder, name);
+  const path = rawPathOf(folder, name);
   if (statOf(path)?.isDirectory()) await chmod(path, mode & 0o7777);
 }

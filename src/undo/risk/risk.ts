@@ -2,6 +2,7 @@ import { relative } from 'node:path';
 import { count } from '../../common/count';
 import { messageOf } from '../../common/errors';
 import { containsPath, realPath } from '../../common/paths';
+import { forEachYielding } from '../../common/yielding';
 import type { Action } from '../../policy/action';
 import type { Effects, Write } from '../../policy/commands/effects';
 import type { RiskView } from '../../views/card';
@@ -9,21 +10,20 @@ import type { Omission } from '../store/format';
 import { canLoseWork, gitCallOf, lossOf } from './git-command';
 import { storeOf, type SnapshotHost } from '../host';
 import { wouldIgnore } from '../record/ignore';
-import { eachOf, nameOf, onDisk, statOf } from '../store/name';
-import { leftAlone } from '../restore/notes';
-import { omitterOf } from '../record/omit';
-import { folderFinder, reachOf, targetOf, type Reach } from '../record/reach';
+import { nameOf, rawPathOf, statOf } from '../store/name';
+import { omissionNotes, omissionRulesOf } from '../record/omissions';
+import { folderFinder, affectedPathsOf, targetOf, type AffectedPaths } from '../record/affected-paths';
 import { repositoryOf } from '../store/repository';
-import { MAX_WALKED, workAt, workLost, type Work } from './work';
+import { MAX_WALKED, workAt, workLost, type Work } from './uncommitted';
 
-const LISTED = 50;
+const MAX_LISTED = 50;
 const UNKNOWN = 'Which files this would destroy, if any, is not fully known until it runs.';
 
 type Why = Omission | 'outside';
 
 /** `known` is false when the command may destroy more. */
 async function workOf(
-  { parts, complete }: Reach,
+  { parts, complete }: AffectedPaths,
   signal: AbortSignal,
 ): Promise<{ work: Work[]; moved: Work[]; known: boolean }> {
   const found: Work[][] = [];
@@ -63,23 +63,23 @@ async function omissions(host: SnapshotHost, work: readonly Work[]): Promise<Map
     else inside.set(folder, [each]);
   }
   for (const [folder, all] of inside) {
-    const omitter = omitterOf(host, folder);
+    const rules = omissionRulesOf(host, folder);
     // What the folder's own repository tracks is kept whatever ignores it.
     const isTracked = ({ path, state }: Work): boolean =>
       (state === 'modified' || state === 'staged') && repositoryOf(path)?.top === repositoryOf(folder)?.top;
     const doubtful = all.filter((each) => !isTracked(each) && each.path !== folder);
     const names = doubtful.map(({ path }) => nameOf(folder, path));
     const ignored = await wouldIgnore(folder, names);
-    await eachOf(all, ({ path, state }) => {
+    await forEachYielding(all, ({ path, state }) => {
       const name = nameOf(folder, path);
-      const why = state === 'repository' ? state : omitter.why(name, statOf(onDisk(folder, name)));
+      const why = state === 'repository' ? state : rules.omissionOf(name, statOf(rawPathOf(folder, name)));
       if (why ?? ignored.has(name)) found.set(path, why ?? 'ignored');
     });
   }
   return found;
 }
 
-function promise(total: number, kept: number): string {
+function undoSummary(total: number, kept: number): string {
   if (kept === total) return `Undo can bring ${total === 1 ? 'it' : 'them'} back.`;
   return kept
     ? `Undo can bring back ${kept} of these ${total}.`
@@ -88,18 +88,18 @@ function promise(total: number, kept: number): string {
 
 async function riskOfCommand(
   host: SnapshotHost,
-  reach: Reach,
+  affected: AffectedPaths,
   shown: (path: string) => string,
   signal: AbortSignal,
 ): Promise<RiskView> {
-  const { work, moved, known } = await workOf(reach, signal);
-  const obstacle = host.bounds().enabled
-    ? [...reach.folders.keys()].map((folder) => storeOf(host, folder).fault).find(Boolean)
+  const { work, moved, known } = await workOf(affected, signal);
+  const obstacle = host.limits().enabled
+    ? [...affected.folders.keys()].map((folder) => storeOf(host, folder).lastFailure).find(Boolean)
     : 'The setting countersign.snapshots is off.';
   const omitted = obstacle ? new Map<string, Why>() : await omissions(host, [...work, ...moved]);
-  // `reach` has already named what is outside.
+  // `affected` has already named what is outside.
   const inside = [...omitted].filter(([, why]) => why !== 'outside');
-  const notes = [...leftAlone(inside.map(([path, why]) => [shown(path), why])), ...reach.notes];
+  const notes = [...omissionNotes(inside.map(([path, why]) => [shown(path), why])), ...affected.notes];
   if (!known) notes.push(UNKNOWN);
   if (work.length >= MAX_WALKED) notes.push(`There may be more: counting stops at ${count(MAX_WALKED, 'file')}.`);
   if (!work.length) return { files: [], more: 0, notes };
@@ -110,19 +110,19 @@ async function riskOfCommand(
       (a, b) =>
         Number(a.state === 'ignored') - Number(b.state === 'ignored') || Number(a.undoable) - Number(b.undoable),
     );
-  const first = [promise(files.length, files.filter(({ undoable }) => undoable).length), obstacle].join(' ').trim();
-  return { files: files.slice(0, LISTED), more: Math.max(0, files.length - LISTED), notes: [first, ...notes] };
+  const first = [undoSummary(files.length, files.filter(({ undoable }) => undoable).length), obstacle].join(' ').trim();
+  return { files: files.slice(0, MAX_LISTED), more: Math.max(0, files.length - MAX_LISTED), notes: [first, ...notes] };
 }
 
-function riskOfEdit(host: SnapshotHost, { folders, notes }: Reach, shown: (path: string) => string): RiskView {
+function riskOfEdit(host: SnapshotHost, { folders, notes }: AffectedPaths, shown: (path: string) => string): RiskView {
   const omitted = [...folders].flatMap(([folder, paths]) => {
-    const omitter = omitterOf(host, folder);
+    const rules = omissionRulesOf(host, folder);
     return paths.flatMap((path) => {
-      const why = omitter.why(nameOf(folder, path), statOf(path));
+      const why = rules.omissionOf(nameOf(folder, path), statOf(path));
       return why ? [[shown(path), why] as const] : [];
     });
   });
-  return { files: [], more: 0, notes: host.bounds().enabled ? [...notes, ...leftAlone(omitted)] : [] };
+  return { files: [], more: 0, notes: host.limits().enabled ? [...notes, ...omissionNotes(omitted)] : [] };
 }
 
 /** Undefined when there is nothing to say. A failure to find out is said too. */
@@ -137,10 +137,12 @@ export async function riskOf(
   const shown = (path: string): string =>
     base !== undefined && containsPath(base, path) ? relative(base, path) : path;
   try {
-    const reach = reachOf(host, action, folder, effects);
-    if (!reach) return undefined;
+    const affected = affectedPathsOf(host, action, folder, effects);
+    if (!affected) return undefined;
     const risk =
-      action.kind === 'command' ? await riskOfCommand(host, reach, shown, signal) : riskOfEdit(host, reach, shown);
+      action.kind === 'command'
+        ? await riskOfCommand(host, affected, shown, signal)
+        : riskOfEdit(host, affected, shown);
     return risk.notes.length ? risk : undefined;
   } catch (error) {
     if (signal.aborted) return undefined;

@@ -81,7 +81,7 @@ export type Snapshot = z.infer<typeof snapshot>;
 export type Latest = z.infer<typeof latestFormat>;
 export type UndoEntry = z.infer<typeof entryFormat>;
 
-export function same(a: Version, b: Version): boolean {
+export function isSameVersion(a: Version, b: Version): boolean {
   return a?.mode === b?.mode && a?.oid === b?.oid;
 }
 

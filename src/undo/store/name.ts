@@ -1,6 +1,5 @@
 import { lstatSync, type Stats } from 'node:fs';
 import { join, relative, sep } from 'node:path';
-import { setImmediate } from 'node:timers/promises';
 
 /** A path below a folder, with `/` between its parts and one character for each byte: a name need not be UTF-8. */
 export type Name = string;
@@ -18,7 +17,7 @@ export function pathOf(folder: string, name: Name): string {
   return join(folder, textOf(name));
 }
 
-export function onDisk(folder: string, name: Name): Buffer {
+export function rawPathOf(folder: string, name: Name): Buffer {
   return Buffer.concat([Buffer.from(folder + sep), Buffer.from(name, 'latin1')]);
 }
 
@@ -38,15 +37,6 @@ export function statOf(path: string | Buffer): Stats | undefined {
 }
 
 /** The first of a name's parents that is a link or a file. What lies beyond it is not in the folder. */
-export function obstacleTo(folder: string, name: Name): Name | undefined {
-  return parentsOf(name).find((parent) => statOf(onDisk(folder, parent))?.isDirectory() === false);
-}
-
-/** Synchronous disk calls are several times faster, so long loops use them and pause for the editor's other work. */
-export async function eachOf<T>(items: Iterable<T>, visit: (item: T) => void): Promise<void> {
-  let count = 0;
-  for (const item of items) {
-    visit(item);
-    if (++count % 200 === 0) await setImmediate();
-  }
+export function blockingParent(folder: string, name: Name): Name | undefined {
+  return parentsOf(name).find((parent) => statOf(rawPathOf(folder, parent))?.isDirectory() === false);
 }

@@ -21,13 +21,17 @@ export function repositoryOf(path: string): Repository | undefined {
   return dirname(path) === path ? undefined : repositoryOf(dirname(path));
 }
 
-export type Reader = (args: readonly string[], options?: GitOptions) => Promise<Name[]>;
+export type ReadOnlyGit = (args: readonly string[], options?: GitOptions) => Promise<Name[]>;
 
 /**
  * Git in a repository, with every program switched off that `status`, `ls-files` and `ls-tree` could be configured to
  * run. Submodules have configuration of their own, so `status` must be told to ignore them.
  */
-export async function readerOf({ top, gitFolder }: Repository, cwd: string, signal?: AbortSignal): Promise<Reader> {
+export async function readOnlyGit(
+  { top, gitFolder }: Repository,
+  cwd: string,
+  signal?: AbortSignal,
+): Promise<ReadOnlyGit> {
   const place = ['-C', cwd, '--no-pager', `--git-dir=${gitFolder}`, `--work-tree=${top}`];
   const keys = await git([...place, 'config', '-z', '--name-only', '--get-regexp', '^filter\\.'], {
     mayFindNothing: true,

@@ -33,7 +33,7 @@ export function digest(text: string): string {
 /** The private git repository that holds the snapshots of one folder, with an entry for each action. */
 export class Store {
   /** Why this window's latest snapshot of the whole folder failed, as a sentence. */
-  fault: string | undefined;
+  lastFailure: string | undefined;
   private queue: Promise<unknown> = Promise.resolve();
   /** An entry that has ended never changes. */
   private ended = new Map<string, UndoEntry>();

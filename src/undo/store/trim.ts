@@ -1,9 +1,10 @@
 import { readdir, rename, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { messageOf } from '../../common/errors';
+import { forEachYielding } from '../../common/yielding';
 import { readStored, storeFormat, sweptFormat, writeStored, type UndoEntry } from './format';
 import { storeOf, type SnapshotHost } from '../host';
-import { eachOf, statOf } from './name';
+import { statOf } from './name';
 import { readLatest } from '../record/snapshot';
 import type { Store } from './store';
 
@@ -13,13 +14,13 @@ async function sizeOf(store: Store): Promise<number> {
   const counts = (await store.objects(['count-objects', '-v'])).toString();
   let bytes = [...counts.matchAll(/^size.*: (\d+)/gm)].reduce((sum, [, size]) => sum + Number(size) * 1024, 0);
   for (const folder of [store.path, join(store.path, 'entries')]) {
-    await eachOf(await readdir(folder), (file) => (bytes += statOf(join(folder, file))?.size ?? 0));
+    await forEachYielding(await readdir(folder), (file) => (bytes += statOf(join(folder, file))?.size ?? 0));
   }
   return bytes;
 }
 
 /** Removes every object that neither an entry nor the latest snapshot needs, and the indexes that a kill left. */
-async function sweep(store: Store, entries: readonly UndoEntry[]): Promise<void> {
+async function collectGarbage(store: Store, entries: readonly UndoEntry[]): Promise<void> {
   const latest = await readLatest(store);
   const trees = [latest, ...entries].flatMap((each) => each?.snapshot?.tree ?? []);
   const blobs = entries.flatMap(({ changes }) => changes.flatMap(({ before, after }) => [before?.oid, after?.oid]));
@@ -35,19 +36,19 @@ async function sweep(store: Store, entries: readonly UndoEntry[]): Promise<void>
 }
 
 /** A store that nothing has used since it was last swept is not looked through again. */
-async function sweptSize(store: Store, entries: readonly UndoEntry[]): Promise<number> {
+async function sizeAfterCollecting(store: Store, entries: readonly UndoEntry[]): Promise<number> {
   const path = join(store.path, 'swept.json');
   const swept = await readStored(path, sweptFormat);
   const timeOf = (file: string): number => statOf(join(store.path, file))?.mtimeMs ?? 0;
   if (swept && timeOf('swept.json') > Math.max(timeOf('entries'), timeOf('latest.json'))) return swept.bytes;
-  await sweep(store, entries);
+  await collectGarbage(store, entries);
   const bytes = await sizeOf(store);
   writeStored(path, { bytes });
   return bytes;
 }
 
 /** Forgets what began before the time, and returns the size of what is left. */
-function cut(store: Store, time: number, oldest: number): Promise<number> {
+function dropOlderThan(store: Store, time: number, oldest: number): Promise<number> {
   return store.locked(async () => {
     const { entries, unreadable } = await store.entries();
     // An action that is still running keeps its snapshot, unless it has been running for longer than anything is kept.
@@ -59,7 +60,7 @@ function cut(store: Store, time: number, oldest: number): Promise<number> {
     for (const { path } of unreadable) await rm(path, { force: true });
 
     if (kept.length || (statOf(join(store.path, 'latest.json'))?.mtimeMs ?? 0) >= time) {
-      return sweptSize(store, kept);
+      return sizeAfterCollecting(store, kept);
     }
     // Renamed first, so that a kill cannot leave half a store in use.
     await rm(`${store.path}.old`, { recursive: true, force: true });
@@ -71,16 +72,16 @@ function cut(store: Store, time: number, oldest: number): Promise<number> {
 
 /** Brings the stores of all folders within their age and their size, oldest first. Returns what went wrong. */
 export async function trim(host: SnapshotHost, now: number = Date.now()): Promise<string[]> {
-  const { days, megabytes } = host.bounds();
+  const { days, megabytes } = host.limits();
   const oldest = now - days * DAY_MS;
   const problems: string[] = [];
   const sizes = new Map<Store, number>();
   const guarded = (work: () => Promise<unknown>): Promise<unknown> =>
     work().catch((error: unknown) => problems.push(messageOf(error)));
-  const cutAll = async (stores: Store[], time: number): Promise<void> => {
+  const dropFromAll = async (stores: Store[], time: number): Promise<void> => {
     for (const store of stores) {
       sizes.delete(store);
-      await guarded(async () => sizes.set(store, await cut(store, time, oldest)));
+      await guarded(async () => sizes.set(store, await dropOlderThan(store, time, oldest)));
     }
   };
 
@@ -92,7 +93,7 @@ export async function trim(host: SnapshotHost, now: number = Date.now()): Promis
       if (marker) stores.push(storeOf(host, marker.folder));
     });
   }
-  await cutAll(stores, oldest);
+  await dropFromAll(stores, oldest);
 
   // Entries share objects, so what forgetting one frees is only known afterwards: a quarter goes in each round.
   const isOver = (): boolean => [...sizes.values()].reduce((sum, size) => sum + size, 0) > megabytes * 2 ** 20;
@@ -102,7 +103,7 @@ export async function trim(host: SnapshotHost, now: number = Date.now()): Promis
   while (steps.length && isOver()) {
     const quarter = Math.ceil(steps.length / 4);
     const filled = [...sizes].filter(([, size]) => size > 0).map(([store]) => store);
-    await cutAll(filled, steps[quarter - 1] ?? Infinity);
+    await dropFromAll(filled, steps[quarter - 1] ?? Infinity);
     steps = steps.slice(quarter);
   }
   return problems;

@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
 import { useLayoutEffect, useState } from 'preact/hooks';
 import { count } from '../../common/count';
-import type { Filter } from '../../history/filter';
+import type { Filter } from '../../history/search';
 import type { HistoryState, MaxRows } from '../../views/history';
 import { Icon } from '../common/icon';
 import { Text } from '../common/text';

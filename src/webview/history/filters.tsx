@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import type { DecisionFilter, Filter } from '../../history/filter';
+import type { DecisionFilter, Filter } from '../../history/search';
 import type { Kind } from '../../policy/action';
 import { markHidden } from '../common/hidden-characters';
 

@@ -107,9 +107,14 @@ describe('the decision log', () => {
   });
 
   describe('with real processes', () => {
-    const program = join(scratch(), 'appender.js');
+    const program = join(scratch(), 'writer-process.js');
     before(() =>
-      buildSync({ entryPoints: [join(__dirname, 'appender.ts')], outfile: program, bundle: true, platform: 'node' }),
+      buildSync({
+        entryPoints: [join(__dirname, 'writer-process.ts')],
+        outfile: program,
+        bundle: true,
+        platform: 'node',
+      }),
     );
 
     function start(name: string, count: number, wrapper: string[] = []) {

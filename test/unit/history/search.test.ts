@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { LogReader } from '../../../src/history/reader';
-import { search, type Found, type Query } from '../../../src/history/search';
+import { search, type SearchResult, type Query } from '../../../src/history/search';
 import { logged, rulesFor, scratch, writeLog } from '../../support/history';
 
 describe('searching the log', () => {
@@ -19,7 +19,7 @@ describe('searching the log', () => {
   });
 
   async function find(query: Partial<Query>) {
-    let last: Found | undefined;
+    let last: SearchResult | undefined;
     for await (const found of search(new LogReader(log, (all) => all), { limit: 10, ...query })) last = found;
     assert.ok(last?.complete);
     return last;

@@ -5,8 +5,8 @@ import { braceExpand } from 'minimatch';
 import type { Action } from '../../../src/policy/action';
 import { CREDENTIALS } from '../../../src/policy/paths/credentials';
 import { BUILT_IN_DENIED } from '../../../src/policy/paths/denied';
-import { VARIABLES } from '../../../src/policy/paths/moves';
-import { guardedPlacesIn } from '../../../src/policy/paths/protected';
+import { VARIABLES } from '../../../src/policy/paths/env-moves';
+import { restrictedPathsIn } from '../../../src/policy/paths/protected';
 import { PathResolver } from '../../../src/policy/paths/resolver';
 import { writeFiles } from '../../rig/files';
 import { cases, type Settings, useWorkspace } from '../../support/workspace';
@@ -194,7 +194,7 @@ describe('credential files', () => {
 
   it('counts their places among those that a folder guards', () => {
     const resolver = new PathResolver(policy({}), { ...context, moves: [['CARGO_HOME', '/opt/cargo']] });
-    const placesIn = (each: string) => guardedPlacesIn({ path: each, owner: undefined }, resolver);
+    const placesIn = (each: string) => restrictedPathsIn({ path: each, owner: undefined }, resolver);
     assert.ok(placesIn(context.home).includes(`${context.home}/.cache/huggingface/token`));
     assert.deepEqual(placesIn('/opt/cargo').sort(), ['/opt/cargo/credentials', '/opt/cargo/credentials.toml']);
   });

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
-import { movesIn } from '../../../src/policy/paths/moves';
+import { movesIn } from '../../../src/policy/paths/env-moves';
 import { cases, useWorkspace } from '../../support/workspace';
 
 describe('moved places', () => {

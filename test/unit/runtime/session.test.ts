@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
 import { LogReader } from '../../../src/history/reader';
-import { itemsToAsk } from '../../../src/undo/restore/choice';
+import { itemsToAsk } from '../../../src/undo/restore/confirmation';
 import { until } from '../../rig/wait';
 import { Scratch } from '../../support/window';
 

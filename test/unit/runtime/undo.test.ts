@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { randomBytes } from 'node:crypto';
 import { existsSync } from 'node:fs';
-import { doubtsOf, itemsToAsk } from '../../../src/undo/restore/choice';
+import { warningsOf, itemsToAsk } from '../../../src/undo/restore/confirmation';
 import type { UndoTarget } from '../../../src/undo/restore/plan';
 import { create, replace, terminal } from '../../rig/script';
 import { useRuntime } from './harness';
@@ -31,7 +31,7 @@ describe("a window's snapshots", () => {
     const items = itemsToAsk(plan);
     const certain = items.filter(({ doubts }) => doubts.length === 0);
     await snapshots.restore(target, plan, certain);
-    return items.flatMap((item) => (certain.includes(item) ? [] : `${item.name}: ${doubtsOf(item)}`));
+    return items.flatMap((item) => (certain.includes(item) ? [] : `${item.name}: ${warningsOf(item)}`));
   }
 
   it('keep a commit that was made after the action', async () => {

@@ -1,14 +1,21 @@
 import assert from 'node:assert/strict';
 import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { eachScene, picture, Scene } from './scene';
+import { eachFixture, treeOf, UndoFixture } from './fixture';
 
 describe('work at risk', () => {
-  let scene: Scene;
-  eachScene((next) => {
-    scene = next;
-    scene.commit({ '.gitignore': 'out/\n', clean: '0', edited: '0', staged: '0', 'src/edited': '0', 'src/clean': '0' });
-    scene.write({
+  let fixture: UndoFixture;
+  eachFixture((next) => {
+    fixture = next;
+    fixture.commit({
+      '.gitignore': 'out/\n',
+      clean: '0',
+      edited: '0',
+      staged: '0',
+      'src/edited': '0',
+      'src/clean': '0',
+    });
+    fixture.write({
       edited: '1',
       staged: '1',
       'src/edited': '1',
@@ -17,10 +24,10 @@ describe('work at risk', () => {
       'dir/new': '1',
       'out/o': '1',
     });
-    scene.sh('git add staged');
+    fixture.sh('git add staged');
   });
-  const paths = async (command: string) => ((await scene.risk(command))?.files ?? []).map(({ path }) => path).sort();
-  const notes = async (action: Parameters<Scene['risk']>[0]) => (await scene.risk(action))?.notes;
+  const paths = async (command: string) => ((await fixture.risk(command))?.files ?? []).map(({ path }) => path).sort();
+  const notes = async (action: Parameters<UndoFixture['risk']>[0]) => (await fixture.risk(action))?.notes;
 
   const WORK = ['dir/new', 'edited', 'new', 'out/o', 'src/edited', 'src/new', 'staged'];
   for (const command of [
@@ -52,8 +59,8 @@ describe('work at risk', () => {
   ]) {
     it(`is what \`${command}\` really destroys`, async () => {
       const listed = await paths(command);
-      scene.sh(command);
-      const gone = WORK.filter((name) => !scene.read(name)?.startsWith('1'));
+      fixture.sh(command);
+      const gone = WORK.filter((name) => !fixture.read(name)?.startsWith('1'));
       assert.deepEqual(
         listed.map((name) => (name === 'out' ? 'out/o' : name)),
         gone,
@@ -64,7 +71,7 @@ describe('work at risk', () => {
   it('is what a move lands on, not what it moves', async () => {
     assert.deepEqual(await paths('mv new edited'), ['edited']);
     assert.deepEqual(await paths('mv edited src'), ['src/edited']);
-    assert.equal(await scene.risk('mv new renamed'), undefined);
+    assert.equal(await fixture.risk('mv new renamed'), undefined);
   });
 
   it('says beforehand that a move out of an ignored folder cannot be undone', async () => {
@@ -72,31 +79,31 @@ describe('work at risk', () => {
   });
 
   it("promises no Undo once the folder's snapshot has failed, until one succeeds", async () => {
-    const rehearse = () => scene.recorder.rehearse({ kind: 'command', command: 'rm new' }, scene.folder);
-    scene.write({ large: Buffer.alloc(2 ** 21) });
-    scene.bounds.megabytes = 1;
+    const rehearse = () => fixture.recorder.trySnapshots({ kind: 'command', command: 'rm new' }, fixture.folder);
+    fixture.write({ large: Buffer.alloc(2 ** 21) });
+    fixture.limits.megabytes = 1;
     const fault = 'The snapshot failed. It would take 3 MB, and countersign.snapshotMegabytes allows 1.';
     assert.equal(await rehearse(), fault);
-    assert.deepEqual(await scene.risk('rm new'), {
+    assert.deepEqual(await fixture.risk('rm new'), {
       files: [{ path: 'new', state: 'untracked', undoable: false }],
       more: 0,
       notes: [`Undo cannot bring it back. ${fault}`],
     });
-    scene.bounds.megabytes = 10;
+    fixture.limits.megabytes = 10;
     assert.equal(await rehearse(), undefined);
     assert.deepEqual(await notes('rm new'), ['Undo can bring it back.']);
   });
 
   it('includes an untracked file that a revision would overwrite', async () => {
-    scene.sh('git add new; git commit -qm more; git tag more; git reset -q HEAD~; git stash -q');
+    fixture.sh('git add new; git commit -qm more; git tag more; git reset -q HEAD~; git stash -q');
     assert.deepEqual(await paths('git reset --hard more'), ['new']);
   });
 
   it('says of each file whether Undo can bring it back', async () => {
-    scene.write({ big: Buffer.alloc(21 * 2 ** 20), '.env': 'x', '../far': 'x' });
-    assert.deepEqual(await scene.risk('rm -r edited out big .env ../far'), {
+    fixture.write({ big: Buffer.alloc(21 * 2 ** 20), '.env': 'x', '../far': 'x' });
+    assert.deepEqual(await fixture.risk('rm -r edited out big .env ../far'), {
       files: [
-        { path: join(scene.root, 'far'), state: 'not in a repository', undoable: false },
+        { path: join(fixture.root, 'far'), state: 'not in a repository', undoable: false },
         { path: '.env', state: 'untracked', undoable: false },
         { path: 'big', state: 'untracked', undoable: false },
         { path: 'edited', state: 'modified', undoable: true },
@@ -108,24 +115,24 @@ describe('work at risk', () => {
         'Undo does not cover what is a denied path: .env.',
         'Undo does not cover what is ignored by git: out.',
         'Undo does not cover what is over 20 MiB: big.',
-        `Undo does not cover what is outside the workspace: ${join(scene.root, 'far')}.`,
+        `Undo does not cover what is outside the workspace: ${join(fixture.root, 'far')}.`,
       ],
     });
   });
 
   it('looks into nested repositories and submodules', async () => {
-    scene.commit({ '../lib/l': 'l' }, '../lib');
-    scene.sh('git -c protocol.file.allow=always submodule -q add ../lib vendor/sub; echo work > vendor/sub/w');
-    scene.commit({ 'vendor/nested/n': 'n', 'vendor/nested/clean': '' }, 'vendor/nested');
-    scene.write({ 'vendor/nested/n': 'work' });
+    fixture.commit({ '../lib/l': 'l' }, '../lib');
+    fixture.sh('git -c protocol.file.allow=always submodule -q add ../lib vendor/sub; echo work > vendor/sub/w');
+    fixture.commit({ 'vendor/nested/n': 'n', 'vendor/nested/clean': '' }, 'vendor/nested');
+    fixture.write({ 'vendor/nested/n': 'work' });
     assert.deepEqual(await paths('rm -rf vendor'), ['vendor/nested/.git', 'vendor/nested/n', 'vendor/sub/w']);
     assert.deepEqual(await paths('git clean -fd vendor'), []);
     assert.deepEqual(await paths('git clean -ffd vendor'), ['vendor/nested/.git', 'vendor/nested/n']);
   });
 
   it('is every file where there is no repository, and counts those that it does not list', async () => {
-    scene.sh('rm -rf .git; mkdir many; touch many/{1..60}');
-    const risk = (await scene.risk('rm -r many'))!;
+    fixture.sh('rm -rf .git; mkdir many; touch many/{1..60}');
+    const risk = (await fixture.risk('rm -r many'))!;
     assert.deepEqual([risk.files.length, risk.more, risk.notes], [50, 10, ['Undo can bring them back.']]);
     assert.deepEqual(await paths('rm many/{1..60} && false').then((all) => all.length), 50);
   });
@@ -137,19 +144,19 @@ describe('work at risk', () => {
       'Which files this would destroy, if any, is not fully known until it runs.',
     ]);
     assert.match((await notes('cd ../home && make'))!.join(), /does not reach .*home/);
-    assert.match((await notes({ kind: 'write', paths: [join(scene.home, 'x')] }))!.join(), /outside the workspace/);
-    assert.equal(await notes({ kind: 'write', paths: [scene.path('edited')] }), undefined);
+    assert.match((await notes({ kind: 'write', paths: [join(fixture.home, 'x')] }))!.join(), /outside the workspace/);
+    assert.equal(await notes({ kind: 'write', paths: [fixture.path('edited')] }), undefined);
     assert.equal(await notes('git status'), undefined);
-    scene.bounds.enabled = false;
+    fixture.limits.enabled = false;
     assert.match((await notes('rm new'))!.join(), /countersign.snapshots is off/);
-    process.env.PATH = scene.home;
+    process.env.PATH = fixture.home;
     assert.match((await notes('rm new'))!.join(), /could not be found out. Git was not found/);
   });
 
   it('changes nothing and, like a snapshot, runs no program that the repository configures', async () => {
-    const marks = join(scene.root, 'marks');
-    scene.commit({ 'inner/f': '0', 'inner/.gitattributes': '* filter=inner' }, 'inner');
-    scene.sh(`mkdir ../marks; git add inner
+    const marks = join(fixture.root, 'marks');
+    fixture.commit({ 'inner/f': '0', 'inner/.gitattributes': '* filter=inner' }, 'inner');
+    fixture.sh(`mkdir ../marks; git add inner
       printf '* filter=one diff=one\\n' > .gitattributes; echo 'staged filter=three' > .git/info/attributes
       for key in filter.one.clean filter.one.smudge core.fsmonitor core.pager pager.status diff.one.textconv diff.external; do
         git config $key "touch ${marks}/$key; cat"
@@ -159,14 +166,14 @@ describe('work at risk', () => {
       git -C inner config filter.inner.clean "touch ${marks}/inner; cat"
       printf '#!/bin/sh\\ntouch ${marks}/hook' > .git/hooks/post-index-change; chmod +x .git/hooks/post-index-change
       touch -d 2020-01-01 clean staged inner/f`);
-    const before = picture(scene.folder, []);
+    const before = treeOf(fixture.folder, []);
     for (const command of ['git reset --hard HEAD', 'rm -rf ./*']) assert.ok((await paths(command)).includes('edited'));
-    assert.deepEqual(picture(scene.folder, []), before);
-    assert.equal(existsSync(scene.host.stores), false);
-    await scene.undo(await scene.run('rm edited inner/f'));
+    assert.deepEqual(treeOf(fixture.folder, []), before);
+    assert.equal(existsSync(fixture.host.stores), false);
+    await fixture.undo(await fixture.run('rm edited inner/f'));
     assert.deepEqual(readdirSync(marks), []);
 
-    scene.sh('git -C inner status; git status || true');
+    fixture.sh('git -C inner status; git status || true');
     for (const mark of ['filter.one.clean', 'core.fsmonitor', 'inner']) assert.ok(existsSync(join(marks, mark)), mark);
   });
 });

@@ -2,23 +2,23 @@ import assert from 'node:assert/strict';
 import { existsSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
-import { doubtsOf, eachScene, picture, Scene } from './scene';
+import { warningsOf, eachFixture, treeOf, UndoFixture } from './fixture';
 
 describe('a snapshot', () => {
-  let scene: Scene;
-  eachScene((next) => (scene = next));
+  let fixture: UndoFixture;
+  eachFixture((next) => (fixture = next));
 
   /** Undoing gives the folder as it was, and undoing that gives it as the command left it. */
   async function thereAndBack(command: string) {
-    const before = scene.picture();
-    const id = await scene.run(command);
-    const after = scene.picture();
+    const before = fixture.tree();
+    const id = await fixture.run(command);
+    const after = fixture.tree();
     assert.notDeepEqual(after, before);
-    assert.deepEqual(Object.values(doubtsOf(await scene.plan(id))).flat(), []);
-    const undo = await scene.undo(id);
-    assert.deepEqual(scene.picture(), before);
-    await scene.undo(undo);
-    assert.deepEqual(scene.picture(), after);
+    assert.deepEqual(Object.values(warningsOf(await fixture.plan(id))).flat(), []);
+    const undo = await fixture.undo(id);
+    assert.deepEqual(fixture.tree(), before);
+    await fixture.undo(undo);
+    assert.deepEqual(fixture.tree(), after);
   }
 
   const CASES = {
@@ -49,32 +49,32 @@ describe('a snapshot', () => {
   };
   for (const [title, [setUp, command]] of Object.entries(CASES)) {
     it(`keeps ${title}`, async () => {
-      scene.sh(setUp);
+      fixture.sh(setUp);
       await thereAndBack(command);
     });
   }
 
   it('keeps the files of nested repositories and submodules', async () => {
-    scene.commit({ '../lib/l': 'l' }, '../lib');
-    scene.commit({ a: 'a' });
-    scene.sh('git -c protocol.file.allow=always submodule -q add ../lib sub; echo work > sub/w');
-    scene.commit({ 'nested/n': 'n' }, 'nested');
+    fixture.commit({ '../lib/l': 'l' }, '../lib');
+    fixture.commit({ a: 'a' });
+    fixture.sh('git -c protocol.file.allow=always submodule -q add ../lib sub; echo work > sub/w');
+    fixture.commit({ 'nested/n': 'n' }, 'nested');
     await thereAndBack('rm sub/l sub/w nested/n; echo new > nested/new');
   });
 
   it('says that the history of a removed repository does not come back', async () => {
-    scene.commit({ 'deep/nested/n': 'n' }, 'deep/nested');
-    await scene.run('touch a');
-    const { notes } = await scene.plan(await scene.run('rm -rf deep'));
+    fixture.commit({ 'deep/nested/n': 'n' }, 'deep/nested');
+    await fixture.run('touch a');
+    const { notes } = await fixture.plan(await fixture.run('rm -rf deep'));
     assert.deepEqual(notes, ["Undo does not cover what is a repository's history: deep/nested/.git."]);
   });
 
   it('covers a worktree and a second workspace folder', async () => {
-    scene.commit({ a: 'a', '../second/s': 's' });
-    scene.sh('git worktree add -q ../tree; echo work > ../tree/w');
-    scene.folders.push(join(scene.root, 'second'));
-    await scene.undo(await scene.run('rm a ../second/s; cd ../tree && git clean -fdq'));
-    assert.deepEqual(['a', '../second/s', '../tree/w'].map(scene.read), ['a', 's', 'work\n']);
+    fixture.commit({ a: 'a', '../second/s': 's' });
+    fixture.sh('git worktree add -q ../tree; echo work > ../tree/w');
+    fixture.folders.push(join(fixture.root, 'second'));
+    await fixture.undo(await fixture.run('rm a ../second/s; cd ../tree && git clean -fdq'));
+    assert.deepEqual(['a', '../second/s', '../tree/w'].map(fixture.read), ['a', 's', 'work\n']);
   });
 
   it('follows any series of changes', async function () {
@@ -96,13 +96,13 @@ describe('a snapshot', () => {
     });
     const script = fc.array(step, { minLength: 1, maxLength: 5 }).map((all) => all.join('; '));
     const property = fc.asyncProperty(fc.array(script, { minLength: 2, maxLength: 4 }), async (scripts) => {
-      const own = new Scene();
+      const own = new UndoFixture();
       try {
         const history = [];
-        for (const each of scripts) history.unshift({ before: own.picture(), id: await own.run(each) });
+        for (const each of scripts) history.unshift({ before: own.tree(), id: await own.run(each) });
         for (const { before, id } of history) {
           await own.undo(id);
-          assert.deepEqual(own.picture(), before);
+          assert.deepEqual(own.tree(), before);
         }
       } finally {
         own.remove();
@@ -112,23 +112,27 @@ describe('a snapshot', () => {
   });
 
   it('never touches the repository, so a later commit survives', async () => {
-    scene.commit({ a: '1', b: '1' });
-    scene.sh('echo 2 > a; git stash -q; echo 3 > b; git add b; touch a');
-    const untouched = picture(scene.path('.git'));
-    const id = await scene.run('echo 4 > a');
-    assert.deepEqual(picture(scene.path('.git')), untouched);
-    scene.sh('git commit -qam later');
-    const committed = picture(scene.path('.git'));
-    await scene.undo(id);
-    assert.deepEqual(picture(scene.path('.git')), committed);
-    assert.deepEqual([scene.read('a'), scene.sh('git show HEAD:a')], ['1', '4\n']);
+    fixture.commit({ a: '1', b: '1' });
+    fixture.sh('echo 2 > a; git stash -q; echo 3 > b; git add b; touch a');
+    const untouched = treeOf(fixture.path('.git'));
+    const id = await fixture.run('echo 4 > a');
+    assert.deepEqual(treeOf(fixture.path('.git')), untouched);
+    fixture.sh('git commit -qam later');
+    const committed = treeOf(fixture.path('.git'));
+    await fixture.undo(id);
+    assert.deepEqual(treeOf(fixture.path('.git')), committed);
+    assert.deepEqual([fixture.read('a'), fixture.sh('git show HEAD:a')], ['1', '4\n']);
   });
 
   it("is unaffected by the user's git configuration and variables", async () => {
-    scene.write({ a: 'x\r\n', '../home/ignore': '*', '../home/.config/git/ignore': '*' });
-    scene.write({ '../home/.gitconfig': `[core]\nautocrlf=true\nexcludesFile=${scene.home}/ignore\n[broken` });
-    const theirs = join(scene.root, 'theirs');
-    Object.assign(process.env, { HOME: scene.home, XDG_CONFIG_HOME: join(scene.home, '.config'), GIT_TRACE: theirs });
+    fixture.write({ a: 'x\r\n', '../home/ignore': '*', '../home/.config/git/ignore': '*' });
+    fixture.write({ '../home/.gitconfig': `[core]\nautocrlf=true\nexcludesFile=${fixture.home}/ignore\n[broken` });
+    const theirs = join(fixture.root, 'theirs');
+    Object.assign(process.env, {
+      HOME: fixture.home,
+      XDG_CONFIG_HOME: join(fixture.home, '.config'),
+      GIT_TRACE: theirs,
+    });
     for (const name of ['GIT_DIR', 'GIT_INDEX_FILE', 'GIT_WORK_TREE', 'GIT_OBJECT_DIRECTORY'])
       process.env[name] = theirs;
     await thereAndBack('rm a');
@@ -136,28 +140,28 @@ describe('a snapshot', () => {
   });
 
   it('leaves out denied paths, also those denied later, in a store that only its user can open', async () => {
-    scene.write({ '.env': 'TOKEN=one', 'secrets/k': 'TOKEN=two', 'key.pem': 'old', a: 'plain' });
-    scene.sh('ln -s .env link');
-    await scene.run('touch b');
-    scene.settings({ pathDeny: ['*.pem'] });
-    const id = await scene.run('rm -r .env secrets key.pem link a');
-    assert.match(await scene.stored(), /plain/);
-    assert.doesNotMatch(await scene.stored(), /TOKEN/);
-    const plan = await scene.plan(id);
-    assert.deepEqual(Object.keys(doubtsOf(plan)), ['a']);
+    fixture.write({ '.env': 'TOKEN=one', 'secrets/k': 'TOKEN=two', 'key.pem': 'old', a: 'plain' });
+    fixture.sh('ln -s .env link');
+    await fixture.run('touch b');
+    fixture.settings({ pathDeny: ['*.pem'] });
+    const id = await fixture.run('rm -r .env secrets key.pem link a');
+    assert.match(await fixture.stored(), /plain/);
+    assert.doesNotMatch(await fixture.stored(), /TOKEN/);
+    const plan = await fixture.plan(id);
+    assert.deepEqual(Object.keys(warningsOf(plan)), ['a']);
     assert.match(plan.notes.join(), /a denied path: .*key.pem/);
-    assert.equal(statSync(scene.host.stores).mode & 0o777, 0o700);
+    assert.equal(statSync(fixture.host.stores).mode & 0o777, 0o700);
   });
 
   it('does not take a file that was only ignored or oversized for a new one', async () => {
-    scene.write({ '.gitignore': 'local\nout/\n', local: 'mine', 'out/o': 'o', big: Buffer.alloc(21 * 2 ** 20) });
-    const id = await scene.run('rm .gitignore; echo small > big');
-    assert.deepEqual((await scene.plan(id)).notes, [
+    fixture.write({ '.gitignore': 'local\nout/\n', local: 'mine', 'out/o': 'o', big: Buffer.alloc(21 * 2 ** 20) });
+    const id = await fixture.run('rm .gitignore; echo small > big');
+    assert.deepEqual((await fixture.plan(id)).notes, [
       'Undo does not cover what is ignored by git: local, out.',
       'Undo does not cover what is over 20 MiB: big.',
     ]);
-    await scene.undo(id);
-    assert.deepEqual(['.gitignore', 'local', 'out/o', 'big'].map(scene.read), [
+    await fixture.undo(id);
+    assert.deepEqual(['.gitignore', 'local', 'out/o', 'big'].map(fixture.read), [
       'local\nout/\n',
       'mine',
       'o',
@@ -166,45 +170,45 @@ describe('a snapshot', () => {
   });
 
   it('keeps a file that is tracked though a pattern ignores it', async () => {
-    scene.commit({ 'dist/kept': '1' });
-    scene.write({ '.gitignore': 'dist', 'dist/kept': 'work', 'dist/built': 'built' });
-    await scene.undo(await scene.run('rm -r dist'));
-    assert.deepEqual(['dist/kept', 'dist/built'].map(scene.read), ['work', undefined]);
+    fixture.commit({ 'dist/kept': '1' });
+    fixture.write({ '.gitignore': 'dist', 'dist/kept': 'work', 'dist/built': 'built' });
+    await fixture.undo(await fixture.run('rm -r dist'));
+    assert.deepEqual(['dist/kept', 'dist/built'].map(fixture.read), ['work', undefined]);
   });
 
   it('ignores what the repository above the folder ignores', async () => {
-    scene.commit({ '.gitignore': 'modules/\n/apps/*/out\n/top\n*.log\n!keep.log\n' });
-    scene.sh('echo private >> .git/info/exclude; mkdir -p apps/web; cd apps/web; mkdir modules out');
-    scene.folders[0] = scene.path('apps/web');
-    const id = await scene.run('touch modules/m out/o top a.log keep.log private');
-    assert.deepEqual(Object.keys(doubtsOf(await scene.plan(id))), ['keep.log', 'top']);
+    fixture.commit({ '.gitignore': 'modules/\n/apps/*/out\n/top\n*.log\n!keep.log\n' });
+    fixture.sh('echo private >> .git/info/exclude; mkdir -p apps/web; cd apps/web; mkdir modules out');
+    fixture.folders[0] = fixture.path('apps/web');
+    const id = await fixture.run('touch modules/m out/o top a.log keep.log private');
+    assert.deepEqual(Object.keys(warningsOf(await fixture.plan(id))), ['keep.log', 'top']);
   });
 
   it('keeps a folder that the repository above ignores as a whole', async () => {
-    scene.write({ '../.gitignore': '*', a: 'a' });
-    scene.sh('git init -q ..');
+    fixture.write({ '../.gitignore': '*', a: 'a' });
+    fixture.sh('git init -q ..');
     await thereAndBack('rm a');
   });
 
   it('leaves its own store out of a folder that holds it, and is not held up by a pipe', async () => {
-    scene.folders[0] = scene.home;
-    const plan = await scene.plan(await scene.run('mkfifo pipe; touch a'));
-    assert.deepEqual(Object.keys(doubtsOf(plan)), ['a']);
+    fixture.folders[0] = fixture.home;
+    const plan = await fixture.plan(await fixture.run('mkfifo pipe; touch a'));
+    assert.deepEqual(Object.keys(warningsOf(plan)), ['a']);
   });
 
   it('of an edit reads only the files that it names, ignored or not', async () => {
-    scene.write({ '.gitignore': 'a', a: 'named', b: 'other' });
-    const before = scene.picture();
-    const id = await scene.edit({ a: 'new', 'x/y/z': 'made' });
-    assert.doesNotMatch(await scene.stored(), /other/);
-    await scene.undo(id);
-    assert.deepEqual(scene.picture(), before);
+    fixture.write({ '.gitignore': 'a', a: 'named', b: 'other' });
+    const before = fixture.tree();
+    const id = await fixture.edit({ a: 'new', 'x/y/z': 'made' });
+    assert.doesNotMatch(await fixture.stored(), /other/);
+    await fixture.undo(id);
+    assert.deepEqual(fixture.tree(), before);
   });
 
   it('of an edit through a link keeps the file behind it', async () => {
-    scene.sh('echo 1 > real; ln -s real link');
-    const before = scene.picture();
-    await scene.undo(await scene.edit({ link: '2' }));
-    assert.deepEqual(scene.picture(), before);
+    fixture.sh('echo 1 > real; ln -s real link');
+    const before = fixture.tree();
+    await fixture.undo(await fixture.edit({ link: '2' }));
+    assert.deepEqual(fixture.tree(), before);
   });
 });

@@ -30,7 +30,7 @@ const PROSE_FLAG = /^(-a?m|--message|--body)$/;
 const EMPTIED_HERE_DOCUMENT = new RegExp(`^"\\$\\(cat <<-? ?['"]?\\w+['"]?\\n${GAP}\\n\\s*\\w+\\s*\\)"$`);
 
 /** A word this long is taken for contents, wherever it stands. */
-const LONGEST_WORD = 300;
+const MAX_WORD = 300;
 
 function withoutHereDocuments(command: string): Kept {
   const lines = command.replace(HERE_STRING, `@$1\n${GAP}\n$1@`).split('\n');
@@ -74,7 +74,7 @@ function contentOf(word: string, before: readonly string[], writes: boolean, edi
     return 'code';
   if (follows(CONTENT_CMDLET) && before.length > 1 && !/^-(literal)?path$/i.test(previous)) return 'code';
   if ((edits || writes) && follows(REWRITER) && /^s\W|['"].*[a-z]{2}|['"]s\W/is.test(word)) return 'code';
-  const long = word.length > LONGEST_WORD || (quoted && word.includes('\n'));
+  const long = word.length > MAX_WORD || (quoted && word.includes('\n'));
   const code = quoted && CODE_FLAG.test(previous);
   if (!long && !(code && (CODE_THAT_WRITES.test(word) || (writes && /print|console\.log|puts/.test(word)))))
     return undefined;

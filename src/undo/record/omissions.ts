@@ -4,13 +4,13 @@ import { CREDENTIALS } from '../../policy/paths/credentials';
 import { BUILT_IN_DENIED, isDeniedPath } from '../../policy/paths/denied';
 import type { Omission } from '../store/format';
 import type { SnapshotHost } from '../host';
-import { nameOf, onDisk, pathOf, type Name } from '../store/name';
+import { nameOf, rawPathOf, pathOf, type Name } from '../store/name';
 import { digest } from '../store/store';
 
 const MAX_FILE_MEBIBYTES = 20;
 
 /** Each ends the sentence "Undo does not cover what is …". */
-export const OMISSIONS: Record<Omission | 'outside', string> = {
+const OMISSIONS: Record<Omission | 'outside', string> = {
   denied: 'a denied path',
   ignored: 'ignored by git',
   oversized: `over ${MAX_FILE_MEBIBYTES} MiB`,
@@ -20,13 +20,13 @@ export const OMISSIONS: Record<Omission | 'outside', string> = {
 };
 
 /** What a folder's snapshots leave out, besides what is ignored. */
-export interface Omitter {
+export interface OmissionRules {
   /** Changes when the denied paths do. */
-  readonly rules: string;
+  readonly fingerprint: string;
   /** The stores themselves, if the folder holds them, as a home folder does. */
   readonly stores: Name | undefined;
   isDenied(name: Name): boolean;
-  why(name: Name, stats: Stats | undefined): Omission | undefined;
+  omissionOf(name: Name, stats: Stats | undefined): Omission | undefined;
 }
 
 function isReadable(path: Buffer, stats: Stats): boolean {
@@ -39,7 +39,7 @@ function isReadable(path: Buffer, stats: Stats): boolean {
   }
 }
 
-export function omitterOf(host: SnapshotHost, folder: string): Omitter {
+export function omissionRulesOf(host: SnapshotHost, folder: string): OmissionRules {
   const policy = host.policyAt(host.folders().find((open) => realPath(open) === folder) ?? folder);
   const context = host.context();
   const stores = realPath(host.stores);
@@ -47,14 +47,29 @@ export function omitterOf(host: SnapshotHost, folder: string): Omitter {
     name.split('/').includes('.git') || isDeniedPath(pathOf(folder, name), policy, context);
   const lists = [policy, ...(context.policies ?? [])].map(({ pathDeny }) => pathDeny);
   return {
-    rules: digest(JSON.stringify([lists, BUILT_IN_DENIED, CREDENTIALS, context.moves])),
+    fingerprint: digest(JSON.stringify([lists, BUILT_IN_DENIED, CREDENTIALS, context.moves])),
     stores: containsPath(folder, stores) ? nameOf(folder, stores) : undefined,
     isDenied,
-    why(name, stats) {
+    omissionOf(name, stats) {
       // A denied folder can hold an exception, so only files are judged.
       if (!stats?.isDirectory() && isDenied(name)) return 'denied';
       if (stats?.isFile() && stats.size > MAX_FILE_MEBIBYTES * 2 ** 20) return 'oversized';
-      return stats && !isReadable(onDisk(folder, name), stats) ? 'unreadable' : undefined;
+      return stats && !isReadable(rawPathOf(folder, name), stats) ? 'unreadable' : undefined;
     },
   };
+}
+
+const MAX_NAMED = 3;
+
+export function shortList(names: readonly string[]): string {
+  const shown = names.slice(0, MAX_NAMED).join(', ');
+  return names.length > MAX_NAMED ? `${shown} and ${names.length - MAX_NAMED} more` : shown;
+}
+
+/** One sentence for each reason why paths are not in the snapshots. */
+export function omissionNotes(paths: readonly (readonly [string, Omission | 'outside'])[]): string[] {
+  return Object.entries(OMISSIONS).flatMap(([omission, phrase]) => {
+    const names = paths.filter(([, why]) => why === omission).map(([path]) => path);
+    return names.length ? [`Undo does not cover what is ${phrase}: ${shortList(names)}.`] : [];
+  });
 }

@@ -1,13 +1,13 @@
 import { GAP } from './entry';
 
 /** A reason repeats pieces of a command, away from the text around them that shows them to be contents or secrets. */
-export interface Copies {
+export interface ReasonMask {
   part(text: string): string;
   message(text: string): string;
   isSecret(word: string): boolean;
 }
 
-const LONGEST_COPY = 1000;
+const MAX_TEXT = 1000;
 /** A word of a sentence, without the quotes and stops around it. */
 const WORD = /[^\s"'`“”(),:…]*[^\s"'`“”(),:….]/g;
 
@@ -18,7 +18,7 @@ const PIECE = 6;
  * Hides values wherever a sentence has them. The policy expands variables, splits words, tidies paths and cuts long
  * text short, so any piece of a value counts, in any case, unless the log has that piece anyway.
  */
-function hiderOf(values: readonly string[], kept: string): (text: string) => string {
+function valueMaskOf(values: readonly string[], kept: string): (text: string) => string {
   const [pieces, shortWords, starts] = [new Set<string>(), new Set<string>(), new Set<string>()];
   for (const value of new Set(values.map(folded))) {
     for (let at = 0; at + PIECE <= value.length; at++) pieces.add(value.slice(at, at + PIECE));
@@ -51,15 +51,15 @@ function folded(text: string): string {
 }
 
 /** Leaves out of reasons what was left out of the command. `values` are those that may be repeated in another form. */
-export function copiesOf(whole: string, kept: string, values: readonly string[]): Copies {
-  const hide = values.length > 0 ? hiderOf(values, kept) : (text: string) => text;
+export function reasonMaskOf(whole: string, kept: string, values: readonly string[]): ReasonMask {
+  const hide = values.length > 0 ? valueMaskOf(values, kept) : (text: string) => text;
   const isLost = (text: string): boolean => !kept.includes(text) && whole.includes(text);
 
   const part = (text: string): string => {
     if (kept.includes(text)) return text;
     // As much of its start as the log has anyway, in whole words.
     let length = 0;
-    for (const { index } of text.slice(0, LONGEST_COPY).matchAll(/[\s=]/g)) {
+    for (const { index } of text.slice(0, MAX_TEXT).matchAll(/[\s=]/g)) {
       if (!kept.includes(text.slice(0, index + 1))) break;
       length = index + 1;
     }
@@ -68,7 +68,7 @@ export function copiesOf(whole: string, kept: string, values: readonly string[])
 
   // A sentence shares plain words with any prose, so those count as a copy only in quotes or three in a row.
   const message = (sentence: string): string => {
-    const text = hide(sentence.slice(0, LONGEST_COPY));
+    const text = hide(sentence.slice(0, MAX_TEXT));
     const words = [...text.matchAll(WORD)];
     const isInRun = (at: number): boolean =>
       [at - 2, at - 1, at].some((from) => {

@@ -4,7 +4,7 @@ import { minimatch } from 'minimatch';
 import { containsPath } from '../../common/paths';
 import type { Loss } from './git-command';
 import { nameOf, pathOf, statOf, textOf } from '../store/name';
-import { readerOf, repositoryOf, type Repository } from '../store/repository';
+import { readOnlyGit, repositoryOf, type Repository } from '../store/repository';
 
 /** A walk outside any repository stops here, so that a huge folder gets a quick answer. */
 export const MAX_WALKED = 10_000;
@@ -34,7 +34,7 @@ function isSpared(path: string, top: string, patterns: readonly string[]): boole
 /** The work in one repository that a loss covers. Pathspecs start at `cwd`. */
 export async function workLost(repository: Repository, cwd: string, loss: Loss, signal: AbortSignal): Promise<Work[]> {
   const { top } = repository;
-  const read = await readerOf(repository, cwd, signal);
+  const read = await readOnlyGit(repository, cwd, signal);
   const { folders = true, repositories = true, spares = [] } = loss.clean ?? {};
   const status = ['status', '--porcelain', '-z', '--no-renames', '--ignore-submodules=all'];
   const untracked = [`--untracked-files=${folders ? 'all' : 'normal'}`, '--ignored=matching'];
@@ -81,7 +81,7 @@ async function workInRepository(repository: Repository, paths: string[], signal:
   // A command line holds only so much, so many paths are picked out of the whole status instead.
   const within = paths.length > 50 ? ['.'] : paths.map((path) => `:(literal)${textOf(nameOf(top, path)) || '.'}`);
   const all = await workLost(repository, top, { of: ['unstaged', 'staged', 'untracked', 'ignored'], within }, signal);
-  const read = await readerOf(repository, top, signal);
+  const read = await readOnlyGit(repository, top, signal);
   for (const row of await read(['ls-files', '--stage', '-z', '--', ...within])) {
     const submodule = row.startsWith('160000') && pathOf(top, row.slice(row.indexOf('\t') + 1));
     if (submodule && repositoryOf(submodule)?.top === submodule) all.push(...(await workIn(submodule, signal)));

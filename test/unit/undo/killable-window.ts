@@ -1,7 +1,7 @@
-// A window to be killed: `victim.ts ROOT POINT (snapshot | undo ID)`. It kills itself at its POINT-th step.
+// A window to be killed: `killable-window.ts ROOT POINT (snapshot | undo ID)`. It kills itself at its POINT-th step.
 import childProcess from 'node:child_process';
 import fs from 'node:fs';
-import { Scene } from './scene';
+import { UndoFixture } from './fixture';
 
 const [root, point, job, id] = process.argv.slice(2);
 let steps = 0;
@@ -24,5 +24,5 @@ count(childProcess, ['execFile'], true);
 count(fs, ['renameSync', 'writeFileSync', 'chmodSync']);
 count(fs.promises, ['rename', 'link', 'unlink', 'rmdir', 'symlink', 'chmod', 'open', 'writeFile']);
 
-const scene = new Scene(root);
-void (job === 'undo' ? scene.undo(id) : scene.run(id));
+const fixture = new UndoFixture(root);
+void (job === 'undo' ? fixture.undo(id) : fixture.run(id));

@@ -9,15 +9,15 @@ import type { Action } from '../../../src/policy/action';
 import { machineContext } from '../../../src/policy/machine';
 import { policyFrom } from '../../../src/settings/policy';
 import { storeOf, type SnapshotHost } from '../../../src/undo/host';
-import { ledgerOf } from '../../../src/undo/store/ledger';
+import { listUndoables } from '../../../src/undo/store/undoables';
 import { textOf } from '../../../src/undo/store/name';
-import { planUndo, type Plan, type UndoTarget } from '../../../src/undo/restore/plan';
+import { planUndo, type UndoPlan, type UndoTarget } from '../../../src/undo/restore/plan';
 import { Recorder } from '../../../src/undo/record/recorder';
 import { restore } from '../../../src/undo/restore/restore';
 import { riskOf } from '../../../src/undo/risk/risk';
 
 /** Every name below a folder, with its mode and bytes. */
-export function picture(folder: string, skip = ['.git'], below = ''): Record<string, string> {
+export function treeOf(folder: string, skip = ['.git'], below = ''): Record<string, string> {
   const at = (name: string) => Buffer.concat([Buffer.from(`${folder}/`), Buffer.from(name, 'latin1')]);
   const all: Record<string, string> = {};
   for (const child of fs.readdirSync(at(below), 'latin1')) {
@@ -26,29 +26,30 @@ export function picture(folder: string, skip = ['.git'], below = ''): Record<str
     const stats = fs.lstatSync(at(name));
     const bytes = stats.isFile() ? fs.readFileSync(at(name), 'latin1') : '';
     all[name] = `${stats.mode.toString(8)} ${stats.isSymbolicLink() ? fs.readlinkSync(at(name), 'latin1') : bytes}`;
-    if (stats.isDirectory()) Object.assign(all, picture(folder, skip, `${name}/`));
+    if (stats.isDirectory()) Object.assign(all, treeOf(folder, skip, `${name}/`));
   }
   return all;
 }
 
-export const doubtsOf = (plan: Plan) => Object.fromEntries(plan.items.map((item) => [textOf(item.name), item.doubts]));
+export const warningsOf = (plan: UndoPlan) =>
+  Object.fromEntries(plan.items.map((item) => [textOf(item.name), item.warnings]));
 
 /** A scratch workspace and home folder, with the real store, git and shell. Only the editor's buffers are a table. */
-export class Scene {
+export class UndoFixture {
   readonly folder: string;
   readonly home: string;
   readonly host: SnapshotHost;
   readonly recorder: Recorder;
   readonly failures: string[] = [];
   readonly unsaved = new Map<string, string>();
-  readonly bounds = { enabled: true, days: 7, megabytes: 1024 };
+  readonly limits = { enabled: true, days: 7, megabytes: 1024 };
   readonly folders: string[];
-  landing = async () => {};
+  written = async () => {};
   private policy;
 
   constructor(
     readonly root = fs.realpathSync(fs.mkdtempSync(join(tmpdir(), 'countersign-undo-'))),
-    patience?: number,
+    timeoutMs?: number,
   ) {
     this.folder = join(root, 'project');
     this.home = join(root, 'home');
@@ -60,17 +61,17 @@ export class Scene {
       folders: () => this.folders,
       policyAt: () => this.policy,
       context: () => machineContext(this.home),
-      bounds: () => this.bounds,
+      limits: () => this.limits,
       redacted,
       buffers: {
         isUnsaved: (path) => this.unsaved.has(path),
         unsaved: async (path) => (this.unsaved.has(path) ? Buffer.from(this.unsaved.get(path)!) : undefined),
-        follow: () => () => this.landing(),
+        follow: () => () => this.written(),
         save: async (path) => (fs.writeFileSync(path, this.unsaved.get(path)!), this.unsaved.delete(path)),
       },
     };
     const onFailure = (_id: string, message: string) => this.failures.push(message);
-    this.recorder = new Recorder(this.host, { onRecorded() {}, onFailure }, patience);
+    this.recorder = new Recorder(this.host, { onRecorded() {}, onFailure }, timeoutMs);
   }
 
   get store() {
@@ -83,7 +84,7 @@ export class Scene {
 
   path = (name: string) => join(this.folder, name);
   read = (name: string) => (fs.existsSync(this.path(name)) ? fs.readFileSync(this.path(name), 'utf8') : undefined);
-  picture = () => picture(this.folder);
+  tree = () => treeOf(this.folder);
 
   write(files: Record<string, string | Buffer>) {
     for (const [name, content] of Object.entries(files)) {
@@ -142,7 +143,7 @@ export class Scene {
   }
 
   plan = (target: string | UndoTarget) => planUndo(this.host, typeof target === 'string' ? { id: target } : target);
-  ledger = async () => (await ledgerOf(this.host)).undoables;
+  undoables = async () => (await listUndoables(this.host)).undoables;
 
   /** Restores every file, uncertain or not, and gives the undo's id. */
   async undo(target: string | UndoTarget): Promise<string> {
@@ -167,17 +168,17 @@ export class Scene {
   }
 }
 
-/** A new scene for each test, with the environment put back afterwards. */
-export function eachScene(take: (scene: Scene) => void): void {
-  let scene: Scene;
+/** A new fixture for each test, with the environment put back afterwards. */
+export function eachFixture(take: (fixture: UndoFixture) => void): void {
+  let fixture: UndoFixture;
   let env: NodeJS.ProcessEnv;
   beforeEach(() => {
     env = { ...process.env };
-    take((scene = new Scene()));
+    take((fixture = new UndoFixture()));
   });
   afterEach(() => {
     for (const key of Object.keys(process.env)) if (!(key in env)) delete process.env[key];
     Object.assign(process.env, env);
-    scene.remove();
+    fixture.remove();
   });
 }

@@ -3,13 +3,13 @@ import { locateWithoutParser } from '../../shell/word-positions/fallback';
 import type { Dialect } from '../../shell/part';
 import { programName, UNKNOWN } from '../../shell/word';
 import { secretArguments } from './arguments';
-import { namesSecret } from './names';
+import { isSecretName } from './names';
 import { secretsInText } from './text';
 
 /** How often a word is read again as a script. What lies deeper counts as a secret. */
 const MAX_DEPTH = 8;
 /** The parser is slow on deep nesting, so text past this many characters in all is read roughly. */
-const MOST_PARSED = 24_000;
+const MAX_PARSED = 24_000;
 
 /** A variable that the parser has not seen as one: in single quotes, PowerShell or cmd. */
 const REFERENCE = /^(?:\$(?:env:|\{)?([A-Za-z_]+|[A-Z_][A-Z\d_]*)\}?|%(\w+)%|\$\{\{.*\}\}|\$\(.*\)|\$)$/;
@@ -18,7 +18,7 @@ const CMDLET = /^(?:Get|Read|Out|Select|Convert\w*)-[a-z]+$/i;
 /** An option of `echo`, or a format with no text of its own. */
 const NOT_PRINTED = /^(?:-[neE]+|(?:%s|\\n|[\s:])+)$/;
 
-export interface Found {
+export interface FoundSecrets {
   /** Where the characters of secrets were written. */
   readonly origins: Origin[];
   /** The secrets, without their quotes and escapes. */
@@ -40,7 +40,7 @@ class Finder {
 
   script(source: Located, depth: number): void {
     const dialect = depth === 0 ? this.dialect : 'bash';
-    const parses = dialect === 'bash' && this.parsedLength + source.value.length <= MOST_PARSED;
+    const parses = dialect === 'bash' && this.parsedLength + source.value.length <= MAX_PARSED;
     if (parses) this.parsedLength += source.value.length;
     const parsed = parses ? locateWords(source) : undefined;
     // Rough words may be wrong, so the text is searched as a whole too. A word that is read again has been already.
@@ -50,7 +50,7 @@ class Finder {
     for (const command of commands) this.command(command);
     for (const { name, value } of assignments) {
       this.assign(name, value);
-      if (namesSecret(name, value.value)) this.hide(value);
+      if (isSecretName(name, value.value)) this.hide(value);
     }
     const words = commands.flatMap(({ words, input }) => [...words, ...input]);
     for (const word of new Set([...words, ...assignments.map(({ value }) => value), ...others])) {
@@ -62,7 +62,7 @@ class Finder {
   }
 
   /** Follows each secret back to where it was written. The list grows while it is walked. */
-  finish(): Found {
+  finish(): FoundSecrets {
     const [origins, values]: [Origin[], string[]] = [[], []];
     for (const secret of this.secrets) {
       const reference = REFERENCE.exec(secret.value);
@@ -150,7 +150,7 @@ function sliceOf({ value, origins }: Located, start: number, end?: number): Loca
 }
 
 /** The secrets that their place in a command, or in a sentence about one, gives away. */
-export function secretsByPlace(text: string, dialect: Dialect | 'prose'): Found {
+export function secretsByContext(text: string, dialect: Dialect | 'prose'): FoundSecrets {
   const finder = new Finder(dialect);
   finder.script(located(text), 0);
   return finder.finish();
@@ -158,7 +158,7 @@ export function secretsByPlace(text: string, dialect: Dialect | 'prose'): Found 
 
 /** What a command's secrets and variables could put into a reason. */
 export function valuesIn(command: string, dialect: Dialect): string[] {
-  const { values, assignments } = secretsByPlace(command, dialect);
+  const { values, assignments } = secretsByContext(command, dialect);
   const used = new Set(Array.from(command.matchAll(/\$\{?(\w+)/g), ([, name = '']) => name));
   return values.concat([...used].flatMap((name) => assignments.get(name) ?? []).map(({ value }) => value));
 }

@@ -1,10 +1,10 @@
 // What a person is asked about an undo, and what follows from the answer.
 import { isFolder, SUBJECT_LENGTH } from '../store/format';
 import { parentsOf, pathOf } from '../store/name';
-import { some } from './notes';
-import { DOUBTS, isFolderItem, type Item, type Plan, type UndoTarget } from './plan';
+import { shortList } from '../record/omissions';
+import { WARNINGS, isFolderItem, type UndoItem, type UndoPlan, type UndoTarget } from './plan';
 
-export function effectOf({ current, wanted }: Item): string {
+export function effectOf({ current, wanted }: UndoItem): string {
   const what = isFolder(wanted ?? current) ? ' the folder' : '';
   if (!wanted) return `remove${what}`;
   if (!current) return `bring${what} back`;
@@ -12,19 +12,19 @@ export function effectOf({ current, wanted }: Item): string {
   return current.oid === wanted.oid ? `set the mode back to ${mode}` : 'change back';
 }
 
-export function doubtsOf({ doubts }: Item): string {
-  return doubts.map((doubt) => DOUBTS[doubt]).join('; ');
+export function warningsOf({ warnings }: UndoItem): string {
+  return warnings.map((warning) => WARNINGS[warning]).join('; ');
 }
 
-export function subjectOf({ entries }: Plan, target: UndoTarget): string {
+export function subjectOf({ entries }: UndoPlan, target: UndoTarget): string {
   const subjects = [...new Map(entries.map(({ id, subject }) => [id, subject])).values()];
-  const subject = some(subjects);
+  const subject = shortList(subjects);
   if (entries[0]?.kind === 'undo') return subject.replace(/^\w+/, (verb) => (verb === 'Undo' ? 'Redo' : 'Undo'));
   return ('run' in target ? `Undo the run (${subject})` : `Undo ${subject}`).slice(0, SUBJECT_LENGTH);
 }
 
 /** A folder comes back with its files, and goes only once it is empty, so it is asked about only when it stands alone. */
-function isImplied(items: readonly Item[]): (item: Item) => boolean {
+function isImplied(items: readonly UndoItem[]): (item: UndoItem) => boolean {
   const filled = new Set(
     items.flatMap(({ store, name }) => parentsOf(name).map((parent) => pathOf(store.folder, parent))),
   );
@@ -32,11 +32,11 @@ function isImplied(items: readonly Item[]): (item: Item) => boolean {
     isFolderItem(item) && !(item.current && item.wanted) && filled.has(pathOf(item.store.folder, item.name));
 }
 
-export function itemsToAsk({ items }: Plan): Item[] {
+export function itemsToAsk({ items }: UndoPlan): UndoItem[] {
   const implied = isImplied(items);
   return items.filter((item) => !implied(item));
 }
 
-export function withFolders(plan: Plan, chosen: readonly Item[]): Item[] {
+export function withFolders(plan: UndoPlan, chosen: readonly UndoItem[]): UndoItem[] {
   return [...chosen, ...plan.items.filter(isImplied(chosen))];
 }

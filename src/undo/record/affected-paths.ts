@@ -4,10 +4,10 @@ import { isEdit, type Action, type CommandAction } from '../../policy/action';
 import { effectsOf, type Effects, type PartEffects, type Write } from '../../policy/commands/effects';
 import { gitCallOf, irreversibleIn } from '../risk/git-command';
 import type { SnapshotHost } from '../host';
-import { leftAlone } from '../restore/notes';
+import { omissionNotes } from './omissions';
 
 /** Where an action can change files. */
-export interface Reach {
+export interface AffectedPaths {
   /** Real paths of workspace folders and worktrees, each with the real paths in it that the action names. */
   readonly folders: Map<string, string[]>;
   readonly parts: readonly PartEffects[];
@@ -28,7 +28,7 @@ export function folderFinder(host: SnapshotHost): (path: string) => string | und
   return (path) => folders.find((folder) => containsPath(folder, path));
 }
 
-function reachOfPaths(host: SnapshotHost, paths: readonly string[], workedIn: readonly string[]): Reach {
+function groupByFolder(host: SnapshotHost, paths: readonly string[], workedIn: readonly string[]): AffectedPaths {
   const folderOf = folderFinder(host);
   const folders = new Map<string, string[]>();
   const outside: string[] = [];
@@ -39,7 +39,7 @@ function reachOfPaths(host: SnapshotHost, paths: readonly string[], workedIn: re
     else if (folders.has(folder)) folders.get(folder)?.push(path);
     else folders.set(folder, [path]);
   }
-  return { folders, parts: [], complete: true, notes: leftAlone(outside.map((path) => [path, 'outside'])) };
+  return { folders, parts: [], complete: true, notes: omissionNotes(outside.map((path) => [path, 'outside'])) };
 }
 
 /** Removing a link removes only the link; writing to one changes what it points to. */
@@ -48,43 +48,43 @@ export function targetOf({ path, how }: Write): string[] {
   return [how === 'remove' ? realParentPath(path) : realPath(path)];
 }
 
-function reachOfCommand(
+function affectedByCommand(
   host: SnapshotHost,
   action: CommandAction,
   folder: string | undefined,
   effects?: Effects,
-): Reach | undefined {
+): AffectedPaths | undefined {
   const { readOnly, complete, parts } = effects ?? effectsOf(action, host.policyAt(folder), host.context());
   if (readOnly) return undefined;
   const workedIn = [action.cwd, ...parts.map((part) => gitCallOf(part)?.cwd ?? part.cwd)].filter(
     (cwd) => typeof cwd === 'string',
   );
   const paths = parts.flatMap(({ writes }) => writes.flatMap(targetOf));
-  const reach = reachOfPaths(host, paths, folder === undefined ? workedIn : [folder, ...workedIn]);
+  const affected = groupByFolder(host, paths, folder === undefined ? workedIn : [folder, ...workedIn]);
   const folderOf = folderFinder(host);
   const away = new Set(workedIn.filter((cwd) => !folderOf(realPath(cwd))));
   const notes = [
-    ...reach.notes,
+    ...affected.notes,
     ...[...away].map((cwd) => `Undo does not reach ${cwd}, where this runs: it is outside the workspace.`),
     ...parts.flatMap(irreversibleIn),
   ];
-  return { ...reach, parts, complete, notes: [...new Set(notes)] };
+  return { ...affected, parts, complete, notes: [...new Set(notes)] };
 }
 
 /** Undefined for an action that changes no file. Without `effects`, a command is parsed again. */
-export function reachOf(
+export function affectedPathsOf(
   host: SnapshotHost,
   action: Action,
   folder: string | undefined,
   effects?: Effects,
-): Reach | undefined {
-  if (action.kind === 'command') return reachOfCommand(host, action, folder, effects);
+): AffectedPaths | undefined {
+  if (action.kind === 'command') return affectedByCommand(host, action, folder, effects);
   if (!isEdit(action)) return undefined;
   const paths = action.paths.map((path) => resolve(action.cwd ?? folder ?? '', path));
   // A tool may replace a link or write through it.
   const both = paths.flatMap((path) => [realParentPath(path), realPath(path)]);
-  const reach = reachOfPaths(host, both, []);
+  const affected = groupByFolder(host, both, []);
   if (action.tool === 'vscode_renameSymbol')
-    reach.notes.push('Undo does not cover the other files that use the symbol.');
-  return reach;
+    affected.notes.push('Undo does not cover the other files that use the symbol.');
+  return affected;
 }

@@ -12,15 +12,15 @@ type Test = (tool: string) => boolean;
 const compiled = new WeakMap<Permissions, readonly { entry: Entry; names: Test; mayName: Test }[]>();
 
 /** A tool's name is not a path, so `*` crosses its slashes. Case is ignored. */
-const flat = (name: string): string => name.trim().toLowerCase().replaceAll('/', '\u2215');
+const normalize = (name: string): string => name.trim().toLowerCase().replaceAll('/', '\u2215');
 
 /**
  * An MCP server by itself stands for its tools. Only `mcp__SERVER__TOOL` shows where the server's name ends, so the
  * other agents' `mcp_SERVER_TOOL` and `SERVER-TOOL` can be restricted that way, but not allowed.
  */
 function testsOf([key, decision]: Entry): { names: Test; mayName: Test } {
-  const glob = nameMatcher(flat(key), { dot: true });
-  const [, exact, short] = /^mcp__((?:(?!__)[^*?])+)(?:__)?$|^mcp_([^_*?]+)$/.exec(flat(key)) ?? [];
+  const glob = nameMatcher(normalize(key), { dot: true });
+  const [, exact, short] = /^mcp__((?:(?!__)[^*?])+)(?:__)?$|^mcp_([^_*?]+)$/.exec(normalize(key)) ?? [];
   const server = decision === 'allow' ? undefined : (exact ?? short);
   // An agent may put `_` for the punctuation in a server's name.
   const servers = server === undefined ? [] : [server, server.replace(/\W/g, '_')];
@@ -40,7 +40,7 @@ function entriesFor(permissions: Permissions, kind: Kind, tool: string | undefin
       .map((entry) => ({ entry, ...testsOf(entry) }));
     compiled.set(permissions, rows);
   }
-  const name = flat(tool ?? '');
+  const name = normalize(tool ?? '');
   const named = tool ? rows.filter(({ names }) => names(name)).map(({ entry }) => entry) : [];
   const byKind = permissions[kind];
   const servers = kind === 'mcp' ? rows.filter(({ mayName }) => mayName(name)).map(({ entry }) => entry) : [];
@@ -48,7 +48,7 @@ function entriesFor(permissions: Permissions, kind: Kind, tool: string | undefin
 }
 
 /** What `toolPermissions` says. Of the entries that apply, the strictest wins. */
-export function toolRule(policy: Policy, kind: Kind, tool: string | undefined): Reason | undefined {
+export function toolPermissionReason(policy: Policy, kind: Kind, tool: string | undefined): Reason | undefined {
   let found: Reason | undefined;
   for (const { value, layer } of policy.toolPermissions) {
     for (const [key, decision] of entriesFor(value, kind, tool)) {

@@ -32,7 +32,7 @@ function undoneAmong(entries: readonly UndoEntry[]): Set<string> {
 }
 
 /** What the window's stores hold, newest first. It takes no lock and writes nothing. */
-export async function ledgerOf(host: SnapshotHost): Promise<{ undoables: Undoable[]; problems: string[] }> {
+export async function listUndoables(host: SnapshotHost): Promise<{ undoables: Undoable[]; problems: string[] }> {
   const byId = new Map<string, Undoable>();
   const problems: string[] = [];
   for (const store of storesOf(host)) {

@@ -1,4 +1,4 @@
-// A process that stands for a window: `appender.ts FOLDER NAME COUNT`. It prints the fate of each entry.
+// A process that stands for a window: `writer-process.ts FOLDER NAME COUNT`. It prints the fate of each entry.
 import { writeSync } from 'node:fs';
 import { setImmediate } from 'node:timers/promises';
 import type { LogEntry } from '../../../src/history/entry';

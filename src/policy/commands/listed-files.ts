@@ -7,7 +7,7 @@ import { reasonFor } from '../reason';
 import type { PathResolver } from '../paths/resolver';
 import type { Reason } from '../verdict';
 
-export function handedOnLimits(parts: readonly Part[], resolver: PathResolver): Reason[] {
+export function listedFileLimits(parts: readonly Part[], resolver: PathResolver): Reason[] {
   const unknown = parts.flatMap(({ files }) => files.filter(({ how, path }) => how !== 'name' && isComputed(path)));
   if (unknown.length === 0) return [];
   return [opensListed(unknown, parts, resolver), destroysListed(unknown, parts, resolver)].filter(
@@ -37,10 +37,10 @@ function destroysListed(
   resolver: PathResolver,
 ): Reason | undefined {
   const destroyed = unknown.filter(({ how, redirect }) => how === 'remove' || (how === 'overwrite' && !redirect));
-  const feeders = destroyed.length > 0 ? feedersIn(parts) : [];
+  const feeders = destroyed.length > 0 ? producersIn(parts) : [];
   if (feeders.length === 0) return undefined;
   const starts = destroyed.map(({ path, cwd }) => ({ path: knownStart(path), cwd }));
-  for (const { path, cwd } of [...starts, ...feeders.flatMap(placesOf)]) {
+  for (const { path, cwd } of [...starts, ...feeders.flatMap(foldersListedBy)]) {
     const forms = resolver.forms(knownStart(path), cwd);
     const outside = forms.find((form) => !resolver.isInside(form) && resolver.isFolder(form.path));
     if (!outside) continue;
@@ -51,7 +51,7 @@ function destroysListed(
 }
 
 /** The parts whose output goes on to another: through a pipe or a substitution, or in a file that one reads. */
-function feedersIn(parts: readonly Part[]): Part[] {
+function producersIn(parts: readonly Part[]): Part[] {
   const read = new Set(
     parts.flatMap(({ files }) => files.flatMap(({ how, path }) => (how === 'read' ? lastName(path) : []))),
   );
@@ -66,7 +66,14 @@ function knownStart(path: string): string {
 }
 
 /** The folders whose files a part may print. */
-function placesOf({ files, searches, mentions, globs, folders, cwd }: Part): { path: string; cwd: string | null }[] {
+function foldersListedBy({
+  files,
+  searches,
+  mentions,
+  globs,
+  folders,
+  cwd,
+}: Part): { path: string; cwd: string | null }[] {
   return [
     ...files,
     ...searches.flatMap((each) => each.roots.map((path) => ({ path, cwd: each.cwd }))),

@@ -1,6 +1,8 @@
 // Environment variables move protected and denied places. The hook loads this file, so it imports very little.
 import { delimiter, isAbsolute, resolve } from 'node:path';
 import { CREDENTIALS, type Variables } from './credentials';
+import { below, childOf } from './path';
+import type { PathResolver } from './resolver';
 
 /** What is protected or denied in a usual place is also so where its variable points. Agents' homes come first. */
 export const VARIABLES: Variables = {
@@ -36,5 +38,52 @@ export function movesIn(env: Readonly<Record<string, string | undefined>>, folde
       // Tools differ on whether `~` is the home folder or a name like any other, so both count.
       .flatMap((path) => (isAbsolute(path) ? path : [path, ...folders.map((folder) => resolve(folder, path))]));
     return [...new Set(paths)].map((path): Move => [variable, path]);
+  });
+}
+
+/** Both are absolute. */
+export interface MovedPath {
+  readonly usual: string;
+  readonly moved: string;
+}
+
+const NONE: readonly MovedPath[] = [];
+const known = new WeakMap<readonly Move[], Map<string, readonly MovedPath[]>>();
+
+function pathsMovedBy([variable, path]: Move, resolver: PathResolver): MovedPath[] {
+  const row = Object.hasOwn(VARIABLES, variable) ? VARIABLES[variable] : undefined;
+  if (row === undefined) return [];
+  const { place, only } = typeof row === 'string' ? { place: row, only: ['.'] } : row;
+  // A relative path counts from the workspace folder, where tools start, and from the home folder, as Connect reads it.
+  return [resolver.folder, resolver.home].flatMap((start) =>
+    only.flatMap((name) => {
+      const usual = resolver.resolve(childOf(resolver.expandHome(place), name), resolver.home);
+      const moved = resolver.resolve(childOf(resolver.expandHome(path), name), start);
+      return usual === undefined || moved === undefined || usual === moved ? [] : { usual, moved };
+    }),
+  );
+}
+
+/** The context's moves as paths. That is only text, so the same list is given again for the same moves. */
+export function movedPaths(resolver: PathResolver): readonly MovedPath[] {
+  const { moves } = resolver.context;
+  if (!moves?.length) return NONE;
+  const key = `${resolver.home}\n${resolver.folder ?? ''}`;
+  const byFolder = known.get(moves) ?? new Map<string, readonly MovedPath[]>();
+  let places = byFolder.get(key);
+  if (!places) {
+    const all = moves.flatMap((move) => pathsMovedBy(move, resolver));
+    places = [...new Map(all.map((each) => [`${each.usual}\n${each.moved}`, each])).values()];
+    known.set(moves, byFolder.set(key, places));
+  }
+  return places;
+}
+
+/** Where variables have moved a path to. */
+export function movedTo(path: string, resolver: PathResolver): string[] {
+  return movedPaths(resolver).flatMap(({ usual, moved }) => {
+    const rest = below(usual, path, true);
+    if (rest === undefined) return [];
+    return rest === '' ? moved : childOf(moved, rest);
   });
 }
