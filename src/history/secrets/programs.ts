@@ -95,6 +95,7 @@ const ROWS: Readonly<Record<string, Row>> = {
   'sudo -S|-kS|-Sk|--stdin': { input: true },
   'chpasswd|passwd|smbpasswd|htpasswd|kinit|cryptsetup|su|base64|secret-tool|vncpasswd|mkpasswd': { input: true },
 
+  'set-item': { flags: '-Value -value' },
   'convertto-securestring': { operands: 0 },
   'net user': { operands: 1 },
   'net use': { after: /^(?![/\\*]|[a-z]:$)/i },

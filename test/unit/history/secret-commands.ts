@@ -305,6 +305,7 @@ export const WINDOWS_COMMANDS = {
     "$env:API_TOKEN='§'",
     "$password = '§'",
     'Set-Item Env:API_KEY §',
+    'Set-Item -Path Env:TOKEN -Value §',
     'Connect-Thing -Password § -Verbose',
     'Connect-Thing -ApiKey:§',
     "ConvertTo-SecureString '§' -AsPlainText -Force",
