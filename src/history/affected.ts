@@ -7,7 +7,7 @@ const FOR_COMMANDS: readonly string[] = ['allowedCommands', 'commandMatching', '
 
 export const unquoted = (text: string): string => text.replace(/['"\\]/g, '');
 
-/** Tells the actions that a change of policy could let run. It is far quicker than deciding them. */
+/** Matches the actions that a change of policy could allow. It is far quicker than deciding them. */
 export function affectedBy(before: Policy, after: Policy): (action: Action) => boolean {
   const names = Object.keys(after) as (keyof Policy)[];
   const changed = names.filter((name) => !isDeepStrictEqual(before[name], after[name]));

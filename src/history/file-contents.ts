@@ -55,7 +55,7 @@ function withoutHereDocuments(command: string): Kept {
   return { text: kept.join('\n'), exact };
 }
 
-/** `data`: nothing decides by it. `code`: a rule might. */
+/** `data`: no rule looks at it. `code`: a rule might. */
 type Content = 'data' | 'code' | undefined;
 
 /** Whether a word may be a file's contents, given the earlier words of its statement. */

@@ -2,7 +2,7 @@ import { readFile } from 'node:fs/promises';
 import { parseEntry, type LogEntry } from './entry';
 import { listSegments, unlessMissing, type Segment } from './segments';
 
-/** Lines that were passed over. */
+/** Counts of the lines that could not be read. */
 export interface Skipped {
   readonly damaged: number;
   /** Written by a later version of Countersign. */
@@ -14,7 +14,7 @@ export interface Page<T> extends Skipped {
   readonly value: T;
 }
 
-/** Reads the log a segment at a time. It keeps what `digest` makes of each, so reading again costs only what changed. */
+/** Reads the log a segment at a time. It caches `digest` of each, so only changed segments are read again. */
 export class LogReader<T> {
   private readonly cache = new Map<string, { readonly segment: Segment; readonly page: Promise<Page<T>> }>();
 
@@ -58,7 +58,7 @@ export class LogReader<T> {
   }
 }
 
-/** A sentence on the lines that were passed over, if any were. */
+/** A sentence on the lines that were skipped, if any were. */
 export function describeSkipped(pages: readonly Skipped[]): string | undefined {
   const count = (key: keyof Skipped, kind: string): string[] => {
     const lines = pages.reduce((sum, page) => sum + page[key], 0);

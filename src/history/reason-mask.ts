@@ -1,6 +1,6 @@
 import { GAP } from './entry';
 
-/** A reason repeats pieces of a command, away from the text around them that shows them to be contents or secrets. */
+/** Masks the pieces of a command that reasons quote, where they lack the context that marks them as secret. */
 export interface ReasonMask {
   part(text: string): string;
   message(text: string): string;
@@ -11,7 +11,7 @@ const MAX_TEXT = 1000;
 /** A word of a sentence, without the quotes and stops around it. */
 const WORD = /[^\s"'`“”(),:…]*[^\s"'`“”(),:….]/g;
 
-/** This many characters in a row are taken for a piece of a value. */
+/** This many matching characters in a row count as a piece of a value. */
 const PIECE = 6;
 
 /**

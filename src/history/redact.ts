@@ -9,14 +9,14 @@ import { GAP, VERSION, type LogEntry } from './entry';
 import { valuesIn } from './secrets/by-context';
 import { withoutSecrets, type Masked } from './secrets/mask';
 
-// Together these keep an entry well within one segment, and the time to make it short.
+// These keep an entry much smaller than a segment, and quick to make.
 const MAX_READ = 16_000;
 const MAX_COMMAND = 4000;
 const MAX_TEXT = 1000;
 const MAX_PATHS = 50;
 const MAX_REASONS = 20;
 
-/** Secrets are looked for beyond the cut too, so that none is kept by half. */
+/** Secrets are looked for beyond the cut too, so that half a secret is never kept. */
 function keep(text: string, dialect: Shell | 'prose' = 'prose', length = MAX_TEXT): Masked {
   const masked = withoutSecrets(text.slice(0, length * 2), dialect);
   const fits = text.length <= length * 2 && masked.text.length <= length;
@@ -116,7 +116,7 @@ function askingPrograms({ parts = [] }: Verdict, mask: ReasonMask): string[] {
 /** What the log keeps of a record: no file contents, no secrets, no plan and no child's task. */
 export function entryOf(record: ActionRecord): LogEntry {
   const { id, time, agent, session, folder, verdict, decision, by, waitedMs, amended } = record;
-  // A corrected command has the verdict of the agent's own, of which only the parts are left.
+  // If the person corrected the command, the verdict is about the agent's original, which only its parts still hold.
   const proposed = amended ? verdict.parts?.map(({ text }) => text).join('\n') : undefined;
   const { action, exact, ...mask } = redacted(record.action, proposed);
   const reasons = verdict.reasons.slice(0, MAX_REASONS).map((reason) => keepReason(reason, mask));

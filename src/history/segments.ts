@@ -52,7 +52,7 @@ export async function listSegments(folder: string): Promise<Segment[]> {
   return segments.flat().sort((a, b) => b.day - a.day || b.changed - a.changed);
 }
 
-/** Removes what is too old, and the oldest of the rest until one more segment fits. */
+/** Removes what is too old, and the oldest of the rest until there is room for a new segment. */
 export async function prune(folder: string, limits: LogLimits, now = Date.now()): Promise<void> {
   let room = limits.megabytes * 1024 * 1024 - SEGMENT_BYTES;
   for (const segment of await listSegments(folder)) {

@@ -24,7 +24,7 @@ interface Card {
   readonly parts: { readonly words: Words; stem: Words }[];
 }
 
-/** Fewer is no habit. */
+/** A pattern that saves fewer cards is not worth suggesting. */
 const MIN_CARDS = 3;
 /** Older cards say little about today's work. Denials count however old they are. */
 const MAX_CARDS = 3000;
@@ -79,7 +79,7 @@ async function savableCards(calls: readonly PastCall[], rules: ReplayPolicies, s
   return savable;
 }
 
-/** The words of every part of every command that the person denied, in any folder: a rule of theirs holds in all. */
+/** The words of every part of every command that the person denied, in any folder: a user pattern applies in all. */
 async function deniedParts(calls: readonly PastCall[], rules: ReplayPolicies, signal?: AbortSignal): Promise<Words[]> {
   const policy = calls.map(({ folder }) => rules.policyOf(folder)).find(Boolean);
   const denied = calls.filter(({ result, action }) => result === 'denied' && action.kind === 'command');
@@ -98,7 +98,7 @@ async function deniedParts(calls: readonly PastCall[], rules: ReplayPolicies, si
   return [...parts.values()];
 }
 
-/** Each stem's rule: as many words as all its commands have in common. */
+/** Each stem's pattern: as many words as all its commands have in common. */
 function narrowestPatterns(cards: readonly Card[]): Map<string, Words> {
   const rules = new Map<string, Words>();
   for (const { words, stem } of cards.flatMap(({ parts }) => parts)) {
@@ -122,7 +122,7 @@ export async function suggest(
   const patterns = new Map<string, string>();
   const admit = ([stem, words]: [string, Words]): void => {
     const covers = (part: Words): boolean => {
-      // Past a gap, the denied part may have gone on as the rule does.
+      // Past a gap, the denied part may have continued as the pattern does.
       const gap = part.findIndex((word) => word.includes(GAP));
       return startsWith(part, words) || (gap > 0 && startsWith(words, part.slice(0, gap)));
     };
@@ -143,7 +143,7 @@ export async function suggest(
     const stems = new Set([...taken, ...bundle.rules]);
     const covered = new Set(open.filter(({ need }) => need.every((stem) => stems.has(stem))));
     open = open.filter((card) => !covered.has(card));
-    // The count that is shown comes from the policy itself, not from the reckoning above.
+    // The count that is shown comes from the policy itself, not from the estimate above.
     const trial = adding(rules, patternsOf(stems));
     let cardsSaved = 0;
     await forEachYielding(covered, ({ call }) => verdictOn(call, trial)?.decision === 'allow' && cardsSaved++, signal);

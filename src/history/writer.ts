@@ -2,7 +2,7 @@ import { appendFileSync, mkdirSync, truncateSync } from 'node:fs';
 import type { LogEntry } from './entry';
 import { newSegmentPath, SEGMENT_BYTES, utcDay } from './segments';
 
-/** Appends entries to segments of its own. Nothing is buffered, so a crash can lose only the entry in hand. */
+/** Appends entries to segments of its own. Nothing is buffered, so a crash can lose only the entry being written. */
 export class LogWriter {
   private segment: { readonly path: string; readonly day: string; bytes: number } | undefined;
 

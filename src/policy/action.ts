@@ -22,11 +22,11 @@ interface Common {
   readonly tool?: string;
   /** Where relative paths start. Absent: the workspace folder. `null`: unknown, so they cannot be resolved. */
   readonly cwd?: string | null;
-  /** Set when a named agent asks, not the host's own agent or one of its stock helpers. */
+  /** Set when a named agent asks, not the main agent or one of its built-in subagents. */
   readonly agentName?: string;
 }
 
-/** How a tool that searches text goes through folders, told by the commands that open the same files. */
+/** Which files a search tool opens, described by shell commands that would open the same ones. */
 export interface Scan {
   /** Each starts in its `folder`, or else in the working folder. None is ever run. */
   readonly commands: readonly { readonly words: readonly string[]; readonly folder?: string }[];

@@ -6,23 +6,23 @@ export interface FolderEntry {
   readonly type: 'file' | 'folder' | 'link' | undefined;
 }
 
-/** All that a decision sees of the disk. Paths are absolute, and nothing throws. */
+/** The only way a decision reads the disk. Paths are absolute, and nothing throws. */
 export interface FileSystem {
   /** Does not follow a link at the end of the path. */
   typeOf(path: string): 'file' | 'folder' | 'link' | undefined;
-  /** What a symbolic link holds. */
+  /** The target of a symbolic link. */
   readLink(path: string): string | undefined;
-  /** A shortcut for a path that exists and is its own real path. It may always say no. */
+  /** An optimization: true if the path exists and has no link in it. False is always a safe answer. */
   isReal?(path: string): boolean;
   /** Whether a file's text matches. Without it, no settings file is taken to hold a secret. */
   contains?(path: string, pattern: RegExp): boolean;
   /** The names in a folder. */
   list(path: string): readonly string[];
-  /** The same with each one's type, as a shortcut. */
+  /** An optimization: the names in a folder together with their types. */
   entries?(path: string): readonly FolderEntry[];
-  /** A regular file of at most this many bytes. Without it, a search is taken to follow no ignore file. */
-  read?(path: string, most: number): Uint8Array | undefined;
-  /** The other git worktrees of the repository that a workspace folder is. */
+  /** Reads a regular file, unless it is too large. Without it, a search is assumed to obey no ignore file. */
+  read?(path: string, maxBytes: number): Uint8Array | undefined;
+  /** If a workspace folder is a git repository, its other worktrees. */
   worktrees(folder: string): readonly string[];
 }
 
@@ -41,18 +41,18 @@ export interface Context {
   readonly platform: 'posix' | 'win32';
   /** Absolute paths that are protected on this machine: the editor's user settings, this extension. */
   readonly protectedPaths?: readonly string[];
-  /** Where environment variables have put protected and denied places, such as an agent's home. */
+  /** Environment variables that move protected or denied paths, such as an agent's home. */
   readonly moves?: readonly Move[];
   /** The policies of all the window's folders. A path is judged by the one whose folder holds it. */
   readonly policies?: readonly Policy[];
-  /** Matches the files in which the host saved tool results of the session that asks. A named agent may read them. */
+  /** Matches the files where the agent saved this session's tool results. A named agent may read them. */
   readonly isOwnOutput?: (path: string) => boolean;
   readonly autoApprove?: boolean;
   readonly planApproved?: boolean;
   readonly grants?: readonly Grant[];
 }
 
-/** What only the agent's side knows. */
+/** The part of the context that comes with each call from an agent. */
 export type CallContext = Pick<Context, 'moves' | 'isOwnOutput'>;
 
 export function withCall(context: Context, { moves = [], isOwnOutput }: CallContext = {}): Context {

@@ -15,7 +15,7 @@ import type { Reason, Verdict } from './verdict';
 type PathlessAction = Exclude<Action, ReadAction | EditAction | CommandAction>;
 type Found = (Reason | undefined)[];
 
-/** Longer than any system takes. */
+/** Longer than any system allows. */
 const MAX_PATH = 32_768;
 
 const NEEDS_APPROVAL = {

@@ -19,7 +19,7 @@ export function autoAll(policy: Policy, context: Context): Reason | undefined {
   return reasonFor('auto-all', 'The mode is Auto-approve everything.', settingOf(policy, 'approvalMode'));
 }
 
-/** For something that could change things. */
+/** The denial of plan mode, for an action that could change something. */
 export function planLimit(policy: Policy, context: Context): Reason | undefined {
   if (modeOf(policy, context) !== 'plan') return undefined;
   return reasonFor('plan-mode', {
@@ -28,7 +28,7 @@ export function planLimit(policy: Policy, context: Context): Reason | undefined 
   });
 }
 
-/** What lets one file be edited without a card, or else why it asks. Each form is judged by its own folder. */
+/** Why a file may be edited without a card, or why it asks. Each form of the path uses its own folder's policy. */
 export function editPermission(
   forms: readonly PathForm[],
   kind: EditKind,

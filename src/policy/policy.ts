@@ -13,7 +13,7 @@ export interface Sourced<T> {
 /** One entry for each layer that sets it, the user's first. Built-in entries are not among them. */
 export type PerLayer<T> = readonly Sourced<T>[];
 
-/** The settings in force for one workspace folder. Never changed once made: what is compiled from it is cached. */
+/** The settings in force for one workspace folder. Immutable, because compiled patterns and globs are cached by it. */
 export interface Policy {
   /** Absolute. Absent in a window with no folder, where every path is outside the workspace. */
   readonly folder: string | undefined;

@@ -35,12 +35,12 @@ export function setPart(made: Draft, part: string): void {
   made.part = part;
 }
 
-/** A setting with one value, and the layer that set it. */
+/** Links a reason to a setting, and to the layer that set it. */
 export function settingOf(policy: Policy, setting: SingleSetting): Details {
   return { setting, layer: policy[setting].layer };
 }
 
-/** The same, with the value that would lift its denial. */
+/** Like `settingOf`, and also tells the person which value would lift the denial. */
 export function withException(policy: Policy, setting: SingleSetting, value: string | number): Details {
   const { layer } = policy[setting];
   return { setting, layer, exception: `Set countersign.${setting} to ${JSON.stringify(value)}${inLayer(layer)}.` };
@@ -61,7 +61,7 @@ export function verdictOf(reasons: readonly Reason[]): Verdict {
   let decision: Decision = 'allow';
   for (const reason of reasons) decision = strictest(decision, reason.decision);
   if (reasons.length < 2) return { decision, reasons };
-  // A part's reasons are already without repeats. Two parts may well give the same one.
+  // Drops repeated messages, except those about parts: two parts can have the same reason.
   const seen = new Set<string>();
   const isNew = ({ message, part }: Reason): boolean => part !== undefined || seen.size < seen.add(message).size;
   return { decision, reasons: reasons.filter((reason) => reason.decision === decision && isNew(reason)) };

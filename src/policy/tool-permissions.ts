@@ -31,7 +31,7 @@ function testsOf([key, decision]: Entry): { names: Test; mayName: Test } {
   };
 }
 
-/** Within a layer names beat kinds. */
+/** Within one layer, an entry for the tool's name overrides one for its kind. */
 function entriesFor(permissions: Permissions, kind: Kind, tool: string | undefined): Entry[] {
   let rows = compiled.get(permissions);
   if (!rows) {

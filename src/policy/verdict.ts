@@ -38,7 +38,7 @@ export interface PartVerdict<Id extends string = RuleId> {
 
 export interface Verdict<Id extends string = RuleId> {
   readonly decision: Decision;
-  /** The reasons for the decision: those of its parts too, and none that is looser than it. */
+  /** The reasons for the decision: its parts' reasons too, but only those with the same decision. */
   readonly reasons: readonly Reason<Id>[];
   /** For a command: each part with its own verdict, in the order written. */
   readonly parts?: readonly PartVerdict<Id>[];
@@ -48,7 +48,7 @@ export function withReason(verdict: Verdict, reason: Reason): Verdict {
   return { ...verdict, ...mergeReasons({ decision: reason.decision, reasons: [reason] }, verdict) };
 }
 
-/** One verdict for two readings of a call: the stricter decision, with the reasons that either gives for it. */
+/** Merges the verdicts on two interpretations of a call: the stricter decision, with the reasons from both. */
 export function mergeVerdicts(first: Verdict, second: Verdict): Verdict {
   const parts = first.parts && second.parts ? mergeParts(first.parts, second.parts) : (first.parts ?? second.parts);
   return { ...mergeReasons(first, second), ...(parts && { parts }) };

@@ -15,7 +15,7 @@ export interface Buffers {
   isUnsaved(path: string): boolean;
   /** What saving would write, if the file has unsaved changes. */
   unsaved(path: string): Promise<Uint8Array | undefined>;
-  /** Starts to follow an edit in the editor. What it returns resolves once that is on the disk, or rejects. */
+  /** Watches an edit that is made in the editor. The returned function waits until it is on the disk, or rejects. */
   follow(paths: readonly string[]): () => Promise<void>;
   save(path: string): Promise<boolean>;
 }

@@ -45,7 +45,7 @@ function accountAt(words: readonly string[], at: number): WordRange | undefined 
   return name ? { word, start: start + name.length } : undefined;
 }
 
-/** Secrets that a name gives away, whatever the program. */
+/** Secrets that are recognized by the name of their option, variable or header, whatever the program. */
 function byName(words: readonly string[]): WordRange[] {
   const places: WordRange[] = [];
   // A message is read as a script too, but "Let people set password rules" sets nothing.

@@ -43,7 +43,7 @@ class Finder {
     const parses = dialect === 'bash' && this.parsedLength + source.value.length <= MAX_PARSED;
     if (parses) this.parsedLength += source.value.length;
     const parsed = parses ? locateWords(source) : undefined;
-    // Rough words may be wrong, so the text is searched as a whole too. A word that is read again has been already.
+    // Words that were split without the parser may be wrong, so the text is searched as a whole too. A word that is read again has been already.
     if (!parsed && depth === 0) this.text(source);
     const { commands, assignments, others } =
       parsed ?? locateWithoutParser(source, dialect === 'prose' ? 'bash' : dialect);
@@ -149,7 +149,7 @@ function sliceOf({ value, origins }: Located, start: number, end?: number): Loca
   return { value: value.slice(start, end), origins: origins.slice(start, end) };
 }
 
-/** The secrets that their place in a command, or in a sentence about one, gives away. */
+/** The secrets that are recognized by their position in a command, or in a sentence about one. */
 export function secretsByContext(text: string, dialect: Dialect | 'prose'): FoundSecrets {
   const finder = new Finder(dialect);
   finder.script(located(text), 0);

@@ -20,7 +20,7 @@ const SHAPES = new RegExp(
 const RUN = /(?<![\w+/.~$\\-])(?![a-z]{2,}\/)[A-Za-z\d][\w+/-]{11,}(?![\w+/-]|\.\w)/g;
 const SYLLABLE = /[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+/g;
 
-/** In a generated key, letters of both cases and digits take turns far more often than in any name. */
+/** In a generated key, upper case, lower case and digits alternate far more often than in any name. */
 function isGenerated(run: string): boolean {
   // Hexadecimal of other lengths is a commit, a digest or a container.
   if (/^[\da-f-]+$/i.test(run)) return /^(?:\w{32}|\w{48})$/.test(run) && /[a-f]/i.test(run);
@@ -42,7 +42,7 @@ const context = {
   createTranslator: () => () => ({}),
   report: ({ range }: { range: Range }) => found.push(range),
 } as unknown as Parameters<Rule['create']>[0];
-// Passwords in addresses are found by their place, which keeps the host and the database readable.
+// Passwords in addresses are found by their context, which keeps the host and the database readable.
 const scanners = rules
   .filter((rule) => !/(?:filter-comments|basicauth|database-connection-string)$/.test(rule.meta.id))
   .map((rule) => rule.create(context, { enableIDScanRule: true }));

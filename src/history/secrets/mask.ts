@@ -10,7 +10,7 @@ export interface Masked extends Kept {
   readonly secrets: readonly string[];
 }
 
-/** A secret may be repeated where nothing gives it away. One that is a plain word, like `postgres`, is left there. */
+/** A secret may be repeated where nothing marks it as one. One that is a plain word, like `postgres`, is left there. */
 function repeatsOf(secrets: readonly string[], text: string): Range[] {
   const ranges: Range[] = [];
   for (const secret of new Set(secrets.filter(looksRandom))) {

@@ -21,7 +21,7 @@ const HOST = String.raw`(?:localhost|[\w-]{1,63}(?:\.[\w-]{1,63}){1,8})`;
 const HOST_AND_PORT = String.raw`(?:${HOST}|(?<=https?://)[\w\uFDD0-]{1,63}):(?:\d{1,5}|\uFDD0)[/?#,]`;
 const IN_ADDRESS = String.raw`(?:(?!://)[^\s"]){1,300}`;
 
-/** Secrets that the text around them gives away. The first group that matched is the secret. */
+/** Secrets that are recognized by the text around them. The first group that matched is the secret. */
 const CONTEXT_SOURCES = [
   // Addresses and connection strings. A password may hold `/` and `@`, so it ends before a sure host, or the last one.
   String.raw`://(?!${HOST_AND_PORT})[^\s/:'"]{0,100}:(?:(${IN_ADDRESS}?)@(?=${HOST}(?:[:/?\s'"]|$))|(${IN_ADDRESS})@)`,

@@ -134,7 +134,7 @@ function combine(whole: readonly Reason[], judged: readonly Judged[], permit: (e
     const { text } = part;
     const { decision, reasons } = verdictOf(found);
     for (const reason of reasons) {
-      // The mode is said once for the whole command.
+      // The mode is reported once, for the whole command.
       if (reason.rule !== 'auto-all') setPart(reason, text);
       all.push(reason);
     }

@@ -43,7 +43,7 @@ export function partLimits(
   return reasons.concat(partPathLimits(part, resolver));
 }
 
-/** A program that is not known may be a wrapper, so what its arguments would be stopped for asks. */
+/** An unknown program may be a wrapper. If its arguments, read as a command, would meet a limit, it asks. */
 export function guessedLimits(
   part: Part,
   guess: Guesser,
@@ -100,7 +100,7 @@ function removesGate({ name, words }: Call): boolean {
 
 const LISTS = ['deniedCommands', 'askCommands'] as const;
 
-/** The limits of `deniedCommands` and `askCommands` on a part. One that only may run, or may match, asks. */
+/** The limits of `deniedCommands` and `askCommands` on a part. If it is not certain to run or to match, it asks. */
 function listLimits(part: Part, dialect: Dialect, policy: Policy, resolver: PathResolver, runs = true): Reason[] {
   const reasons: Reason[] = [];
   for (const setting of LISTS) {
@@ -109,7 +109,7 @@ function listLimits(part: Part, dialect: Dialect, policy: Policy, resolver: Path
       if (!match) continue;
       const { text } = match.pattern;
       const isCertain = runs && match.certain;
-      const verb = isCertain ? 'matches' : 'may amount to';
+      const verb = isCertain ? 'matches' : 'may match';
       const denied = `It ${verb} the denied command "${text}".`;
       const exception = `Remove "${text}" from countersign.${setting}${inLayer(layer)}.`;
       if (setting === 'askCommands') {

@@ -1,4 +1,4 @@
-// One part lists files, and another works on whatever it is given.
+// Limits for a command in which one part lists files and another opens or removes them.
 import { type FileUse, isWrite, type Part } from '../../shell/part';
 import { isComputed, lastName, SOMEWHERE, UNKNOWN } from '../../shell/word';
 import { formsOf } from './paths';

@@ -45,7 +45,7 @@ function repositoryAt(cwd: string | null, resolver: PathResolver): string | unde
   return undefined;
 }
 
-/** Reads git's own records, so that no program runs. */
+/** Reads git's files, since a decision must not run a program. */
 function branchAt(cwd: string | null, resolver: PathResolver): string | undefined {
   if (cwd === null || resolver.typeOf(cwd) === undefined) return UNKNOWN;
   const folder = repositoryAt(cwd, resolver);

@@ -76,14 +76,14 @@ function unresolved(file: FileUse, resolver: PathResolver): Reason[] {
   const name = shorten(shown(file.path));
   if (file.path.length > MAX_PATH)
     return [reasonFor('bad-path', `"${name}" is longer than a path can be.`, { decision: 'ask' })];
-  // What is known of it is judged as it stands.
+  // Judges the known start of the path, if there is one.
   const forms = file.path.startsWith(UNKNOWN) ? [] : resolver.forms(shown(file.path), file.cwd);
   const reasons =
     forms.length > 0 ? pathLimits(forms, access, resolver) : unresolvedLimits(shown(file.path), access, resolver);
   if (removesTree(file)) {
     reasons.push(reasonFor('unresolved-path', 'It removes a folder that is not known until it runs.'));
   } else if (isConfined(access, resolver)) {
-    reasons.push(reasonFor('unresolved-path', 'It uses a path that is not known, and only some paths are open.'));
+    reasons.push(reasonFor('unresolved-path', 'It uses a path that is not known, and only some paths are allowed.'));
   }
   return reasons;
 }

@@ -32,7 +32,7 @@ export function partPermission(part: Part, options: PermissionOptions, resolver:
     .map(({ rule, message }) => reasonFor(rule, message));
   if (reasons.length === 0 || !part.needsNoPattern) reasons.push(programPermission(part, options, resolver));
   for (const file of part.files) {
-    // What only a name is shown of needs no lookup.
+    // A file that is only listed needs no lookup.
     if (file.how === 'name' && file.cwd !== null && !isComputed(file.path)) continue;
     const forms = formsOf(file, resolver);
     if (forms.length === 0) {
@@ -85,7 +85,7 @@ function programPermission(part: Part, options: PermissionOptions, resolver: Pat
   }
   const risk = (matches[0] && part.risks.length > 1 ? unspelled(matches[0]) : undefined) ?? part.risks[0];
   if (risk) {
-    const message = `"${shorten(risk.id)}" ${risk.why}, so only a pattern that spells it out covers it.`;
+    const message = `"${shorten(risk.id)}" ${risk.why}, so a pattern must include it to cover this.`;
     return reasonFor('risky', message, { setting: 'allowedCommands' });
   }
   const variable = /^(\w+)=/.exec(part.written[part.start] ?? '')?.[1];
@@ -150,7 +150,7 @@ function spellsParent({ pattern: { words } }: Match, { parent, text }: Part): bo
 
 const ofParents = { literal: new WeakMap<Part, Match[]>(), parsed: new WeakMap<Part, Match[]>() };
 
-/** A script in a string is covered with the command that runs it, if the pattern has the script or matches literally. */
+/** A pattern for `sh -c SCRIPT` also covers the script's parts, if it includes the script or matches literally. */
 function inherited(part: Part, options: PermissionOptions, resolver: PathResolver): Match[] {
   const { parent } = part;
   if (!parent) return [];

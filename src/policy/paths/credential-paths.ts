@@ -1,4 +1,4 @@
-// Finds a path in the table of credentials. Entries are looked up by their last name, so most paths meet none.
+// Finds a path in the table of credentials. Entries are looked up by their last name, which rules out most paths at once.
 import { braceExpand } from 'minimatch';
 import { CREDENTIALS } from './credentials';
 import { fold } from './globs';
@@ -37,7 +37,7 @@ let table: Index | undefined;
 const movedIndexes = new WeakMap<readonly MovedPath[], Index>();
 const spellingsByResolver = new WeakMap<PathResolver, Map<Entry, readonly string[]>>();
 
-/** The last name, without the dot that a repository of dotfiles often leaves off the file that a link leads to. */
+/** The last name without a leading dot, because a dotfiles repository often links `.npmrc` to `npmrc`. */
 function keyOf(foldedPath: string): string {
   return foldedPath.slice(foldedPath.lastIndexOf('/') + 1).replace(/^\./, '');
 }

@@ -9,12 +9,12 @@ export interface Credentials {
   readonly variables?: Variables;
 }
 
-// Where Linux, macOS and Windows keep settings and data. Tools change their minds on which to use, so all count.
+// Where Linux, macOS and Windows keep settings and data. A tool may use any of them, so all count.
 const NATIVE = 'Library/{Application Support,Preferences},AppData/{Roaming,Local}';
 const CONFIG = `~/{.config,${NATIVE}}`;
 const DATA = `~/{.local/share,${NATIVE}}`;
 
-/** Where tools keep what a login gives them. Paths take braces, but no wildcards. */
+/** Where tools store credentials. Paths take braces, but no wildcards. */
 export const CREDENTIALS: Readonly<Record<string, Credentials>> = {
   // Source hosts
   git: { paths: ['.git-credentials', '.gitcookies', '~/.config/git/credentials', '~/.gcm/{store,dpapi_store}'] },
@@ -230,7 +230,7 @@ export const CREDENTIALS: Readonly<Record<string, Credentials>> = {
   'macOS keychains': { paths: ['~/Library/Keychains'] },
   'Windows credentials': { paths: ['~/AppData/{Roaming,Local}/Microsoft/{Credentials,Protect,Vault}'] },
 
-  // Coding agents. The variables that move their homes are in moves.ts.
+  // Coding agents. The variables that move their homes are in env-moves.ts.
   'Claude Code': {
     paths: ['.claude/.credentials.json'],
     mixed: { paths: ['{,.claude/}.claude.json'], secret: /"primaryApiKey"\s*:\s*"[^"]/ },

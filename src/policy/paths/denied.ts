@@ -28,7 +28,7 @@ const OTHERS = [
 /** In `pathDeny` whatever the settings say, together with the table in credentials.ts. */
 export const BUILT_IN_DENIED: readonly string[] = [...ENV_FILES, ...OTHERS];
 
-/** Something that each of those globs needs, to pass over the usual path quickly. */
+/** A quick first test: every path that those globs match also matches this. */
 const HINT = /\.env|env\.|\.dev\.vars|secrets|credentials\.|\.ssh|\/environ$|\/auth\.json|keychains|\.git(?:\/|$)/;
 
 /** Named like env files, but templates, or JavaScript that a command searches for. */

@@ -29,7 +29,7 @@ function pathIn(file: string): string | undefined {
   return text === undefined ? undefined : resolve(dirname(file), text.replace(/^gitdir:/, '').trim());
 }
 
-/** Reads git's own records, so that no program runs. A worktree counts only if it points back at its record. */
+/** Reads git's files, since a decision must not run a program. A worktree counts only if it points back at its record. */
 function worktrees(folder: string): string[] {
   const dotGit = join(folder, '.git');
   const type = disk.typeOf(dotGit);
@@ -85,6 +85,6 @@ export const disk: FileSystem = {
   contains: (path, pattern) => attempt(() => contains(path, pattern)) ?? false,
   list: (path) => (existsSync(path) ? entries(path) : []).map(({ name }) => name).sort(),
   entries,
-  read: (path, most) => attempt(() => readRegularFile(path, most)),
+  read: (path, maxBytes) => attempt(() => readRegularFile(path, maxBytes)),
   worktrees,
 };

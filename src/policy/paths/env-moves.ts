@@ -1,10 +1,10 @@
-// Environment variables move protected and denied places. The hook loads this file, so it imports very little.
+// Environment variables can move protected and denied paths. The hook loads this file, so it imports very little.
 import { delimiter, isAbsolute, resolve } from 'node:path';
 import { CREDENTIALS, type Variables } from './credentials';
 import { below, childOf } from './path';
 import type { PathResolver } from './resolver';
 
-/** What is protected or denied in a usual place is also so where its variable points. Agents' homes come first. */
+/** Each variable's default path. What is protected or denied there is also protected or denied where it points. */
 export const VARIABLES: Variables = {
   CLAUDE_CONFIG_DIR: '~/.claude',
   CODEX_HOME: '~/.codex',
@@ -64,7 +64,7 @@ function pathsMovedBy([variable, path]: Move, resolver: PathResolver): MovedPath
   );
 }
 
-/** The context's moves as paths. That is only text, so the same list is given again for the same moves. */
+/** The context's moves as paths. This does not read the disk, so it is cached. */
 export function movedPaths(resolver: PathResolver): readonly MovedPath[] {
   const { moves } = resolver.context;
   if (!moves?.length) return NONE;

@@ -104,7 +104,7 @@ function namesOf(path: string): string[] {
   return path.split('/').filter((name) => name !== '');
 }
 
-/** What a glob that matches anywhere is tried on: the folders above the workspace take no part. */
+/** The part of a path that a `**` glob is matched against: folders above the workspace do not count. */
 function tailOf({ path, owner }: PathForm): string {
   return path.slice(owner?.root.length ?? 0);
 }
@@ -119,7 +119,7 @@ export function matchesFrom(glob: Glob, base: string, path: string, folded: bool
   return rest !== undefined && walk(folded ? glob.foldedSteps : glob.steps, namesOf(rest));
 }
 
-/** The first glob that covers a path. One that restricts ignores case, and follows its base through links and moves. */
+/** The first glob that covers a path. With `restricts`, it ignores case, and follows links and moves at its base. */
 export function firstMatch(
   globs: readonly Glob[],
   form: PathForm,

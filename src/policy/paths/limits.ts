@@ -7,10 +7,10 @@ import { inLayer, reasonFor } from '../reason';
 import type { PathForm, PathResolver } from './resolver';
 import type { Reason } from '../verdict';
 
-/** `name`: only shown or entered. `remove`: removed or moved with all it holds. `fill`: a tree is put there. */
+/** `name`: only shown or entered. `remove`: removed or moved with all it holds. `fill`: a whole tree is copied there. */
 export type PathAccess = 'name' | 'read' | 'write' | 'remove' | 'fill';
 
-/** How many names one decision looks at to learn what folders hold, nearest first. */
+/** How many names one decision lists, breadth first, to find protected paths in folders that are removed. */
 const MAX_NAMES = 2000;
 const NOT_SEARCHED = /\/(?:node_modules|\.git|\.?venv)(?:\/|$)/;
 const namesSeen = new WeakMap<PathResolver, number>();
@@ -37,7 +37,7 @@ export function pathLimits(forms: readonly PathForm[], access: PathAccess, resol
   return reasons;
 }
 
-/** The limits on a path whose folder is unknown. Its last names may still give it away. */
+/** The limits on a path whose folder is unknown. Its ending may still match a denied or protected path. */
 export function unresolvedLimits(tail: string, access: PathAccess, resolver: PathResolver): Reason[] {
   if (access === 'name') return [];
   const form = { path: `/…/${tail}`, owner: undefined };
@@ -53,7 +53,7 @@ export function unresolvedLimits(tail: string, access: PathAccess, resolver: Pat
   ].filter((reason) => reason !== undefined);
 }
 
-/** Whether only some paths are open to this access, so that an unknown one cannot be let through. */
+/** Whether this access is limited to some paths, so that an unknown path cannot be allowed. */
 export function isConfined(access: PathAccess, resolver: PathResolver): boolean {
   const { pathAllow, pathMode, writeScope } = resolver.policy;
   if (resolver.agentName !== undefined) return true;
@@ -142,7 +142,7 @@ function protectedContents(form: PathForm, access: PathAccess, resolver: PathRes
   const folder = resolver.show(form.path);
   if (access === 'fill') {
     if (places[0] === undefined) return undefined;
-    return reasonFor('protected-path', `What is put in ${folder} can replace protected files.`);
+    return reasonFor('protected-path', `Files written into ${folder} can replace protected files.`);
   }
   for (const path of contents([form.path, ...places.filter((place) => resolver.typeOf(place))], resolver)) {
     const held = { path, owner: resolver.ownerOf(path) };
@@ -161,7 +161,7 @@ function contents(paths: string[], resolver: PathResolver): string[] {
     if (NOT_SEARCHED.test(`/${resolver.show(path)}`) || resolver.typeOf(path) !== 'folder') continue;
     const children = resolver.list(path).map((name) => childOf(path, name));
     namesSeen.set(resolver, seen + children.length);
-    // A scratch clone may go with its folder; the workspace's own history may not.
+    // A nested clone's .git may be removed with its folder, but the workspace's own may not.
     paths.push(...children.slice(0, MAX_NAMES).filter((child) => !child.endsWith('/.git') || child === repository));
   }
   return paths;

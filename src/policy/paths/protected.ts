@@ -12,7 +12,7 @@ const GIT_FILES = 'can make git run a program';
 /** All of `.git` is protected but these, since much in it names programs: hooks, configs, a rebase's list of steps. */
 const HARMLESS_IN_GIT = /\/\.git\/(?:info\/exclude|index\.lock|description|(?:COMMIT_EDIT|MERGE_|SQUASH_)MSG)$/;
 
-/** What steers git in a repository's folder that is not called `.git`. */
+/** What configures git, in a git folder that is not called `.git`. */
 const IN_GIT_FOLDER = ['hooks', 'config', 'config.worktree', 'info', 'modules', 'worktrees'];
 const GIT_FOLDER_END = new RegExp(`/(?:${IN_GIT_FOLDER.join('|')})(?=/|$)`, 'gi');
 
@@ -22,7 +22,7 @@ const PROTECTED_ENDINGS = [
   /^(?:hooks(?:\/[^/.]+|\/[^/]+\.(?:json|sh))?|config(?:\.worktree|\.toml)?|hooks\.json|settings(?:\.local)?\.json)$/i,
 ];
 
-/** What steers agents, git or this gate. `folder` globs count in every folder, `machine` globs where they say. */
+/** Files that configure agents, git or Countersign. `folder` globs apply in any folder; `machine` globs are absolute. */
 const PROTECTED: readonly { what: string; folder?: string[]; machine?: string[] }[] = [
   { what: 'holds skills for agents', folder: [`${AGENT_FOLDERS}/skills`] },
   {
@@ -92,7 +92,7 @@ interface Place {
 /** By their folded paths. */
 type Places = ReadonlyMap<string, Place>;
 
-/** One name on the way to some places. */
+/** A node in the tree of the places' folders. */
 interface Branch {
   readonly path: string;
   readonly places: Place[];
@@ -111,7 +111,7 @@ let table: Table | undefined;
 const writtenByPolicy = new WeakMap<Policy, Map<string, PlaceIndex>>();
 const realByResolver = new WeakMap<PathResolver, Map<string | null, Places>>();
 
-/** A glob's text is what its row protects. Folder globs are also anchored, so that a link at their base is followed. */
+/** Each glob's `text` is its row's description. Folder globs are also anchored, so that a link at their base is followed. */
 function builtIn(): Table {
   if (table) return table;
   const globs = PROTECTED.flatMap(({ what, folder = [], machine = [] }) =>
@@ -129,7 +129,7 @@ function addPlace(places: Map<string, Place>, path: string, globs: readonly Glob
   places.set(fold(path), { path, globs: [...(places.get(fold(path))?.globs ?? []), ...globs] });
 }
 
-/** The places as they are written. That is only text, so it can be kept. */
+/** The places before links are followed. This does not read the disk, so it is cached. */
 function writtenPlaces(root: string | null, resolver: PathResolver): PlaceIndex {
   const key = JSON.stringify([resolver.home, root, movedPaths(resolver)]);
   const known = writtenByPolicy.get(resolver.policy) ?? new Map<string, PlaceIndex>();
@@ -165,7 +165,7 @@ function behindLinks(branches: readonly Branch[], resolver: PathResolver, found:
   return found;
 }
 
-/** With where their links lead, which each decision looks up anew: a checkout can turn a place into a link. */
+/** The places and where their links lead. Each decision looks again, since a checkout can add a link. */
 function builtInPlaces(form: PathForm, resolver: PathResolver): Places {
   const root = form.owner?.root ?? resolver.folder;
   const known = realByResolver.get(resolver) ?? new Map<string | null, Places>();
@@ -215,7 +215,7 @@ export function protectionOf(form: PathForm, resolver: PathResolver): Protection
   const what = found?.text ?? (configuresGit(form, resolver) ? GIT_FILES : undefined);
   if (what && !(what === GIT_FILES && HARMLESS_IN_GIT.test(form.path))) return { what };
   if (resolver.context.protectedPaths?.some((each) => resolver.isIn(each, form.path, true))) {
-    return { what: 'steers the editor, an agent or Countersign' };
+    return { what: 'configures the editor, an agent or Countersign' };
   }
   for (const { value, layer } of (form.owner?.policy ?? resolver.policy).alwaysAskPaths) {
     const glob = findGlob(value, form, resolver, true);

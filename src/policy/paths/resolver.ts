@@ -8,7 +8,7 @@ export interface Owner {
   readonly root: string;
 }
 
-/** One of the names that a path has: as written, or with its links followed. */
+/** One form of a path: as written, or with its links followed. */
 export interface PathForm {
   readonly path: string;
   readonly owner: Owner | undefined;
@@ -18,7 +18,7 @@ const MAX_LINKS = 40;
 /** Where these lead depends on the process that opens them. /dev/fd and /dev/stdin are links to them. */
 const LINK_OF_PROCESS = /^\/proc\/[^/]+\/(?:task\/\d+\/)?(?:cwd|fd\/\d+)(?:\/|$)/;
 
-/** The disk and the workspace as one decision sees them. It asks about each path once, and no answer outlives it. */
+/** The disk and the workspace as one decision sees them. Lookups are cached for that decision only. */
 export class PathResolver {
   readonly windows: boolean;
   readonly home: string;
@@ -108,8 +108,8 @@ export class PathResolver {
     return this.context.files.entries?.(native(folder, this.windows)) ?? this.list(folder).map(entryOf);
   }
 
-  read(path: string, most: number): Buffer | undefined {
-    const bytes = this.context.files.read?.(native(path, this.windows), most);
+  read(path: string, maxBytes: number): Buffer | undefined {
+    const bytes = this.context.files.read?.(native(path, this.windows), maxBytes);
     return bytes && Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
   }
 
@@ -129,7 +129,7 @@ export class PathResolver {
     return this.followFromRoot(path);
   }
 
-  /** The real path of a place that the policy names, which each path of the action is compared with. */
+  /** The real path of one that the policy names. Cached, since every path of the action is compared with it. */
   realPlace(path: string): string {
     let real = this.realPlaces.get(path);
     if (real === undefined) this.realPlaces.set(path, (real = this.followFromRoot(path)));
@@ -164,7 +164,7 @@ export class PathResolver {
     return [resolved, this.realPlace(resolved)].some((each) => below(each, path, ignoreCase) !== undefined);
   }
 
-  /** The shortest way to say a path to a person. */
+  /** A path as people see it: relative to the workspace folder or to `~` where possible. */
   show(path: string): string {
     const inFolder = this.folder === null ? undefined : below(this.folder, path, this.windows);
     if (inFolder !== undefined) return inFolder || '.';
@@ -174,7 +174,7 @@ export class PathResolver {
 
   private spellings(policy: Policy, folder: string): Owner[] {
     const root = folder === this.folder ? folder : absolute(folder, this.windows);
-    // Most decisions come here, and one question to the disk is quicker than one for each name.
+    // Most decisions get here, and one `realpath` is quicker than an `lstat` for each name.
     if (this.context.files.isReal?.(native(root, this.windows))) this.realPlaces.set(root, root);
     const real = this.realPlace(root);
     return (real === root ? [root] : [root, real]).map((each) => ({ policy, root: each }));

@@ -1,4 +1,4 @@
-// Denied and ask patterns are about an act, so they match it in any spelling.
+// Matches `deniedCommands` and `askCommands`. A pattern matches what a command does, however that is spelled.
 import type { Call, Dialect, Part } from '../../shell/part';
 import { isPackageManager } from '../../shell/equivalent-commands';
 import { isComputed, SPLITS, UNKNOWN } from '../../shell/word';
@@ -22,7 +22,7 @@ interface Operand {
   readonly maybeValue: boolean;
 }
 
-/** A pattern with its arguments sorted as a command's are. */
+/** A pattern, parsed into flags and operands like a command. */
 interface ParsedPattern {
   readonly pattern: Pattern;
   readonly call: Call;
@@ -160,7 +160,7 @@ function operandsFit(wanted: readonly Operand[], subject: Candidate): Fit {
       const operand = call.operands[index] ?? '';
       const isLoose = call.unordered.has(index);
       const each = isLoose && isGlobOf(word, operand) ? 'yes' : wordFit(word, isStart, operand, subject);
-      // A row may have changed the operand, as it takes the `+` off a branch that is pushed.
+      // The program table may have changed the operand: it takes the `+` off a pushed branch, for example.
       if (each === 'yes' || (isStart && isLoose && call.words.some((any) => any.startsWith(word)))) found = index + 1;
       else if (each === 'maybe') possible ??= operand.includes(SPLITS) ? index : index + 1;
       if (!isLoose && !isRun(operand, call) && !operand.startsWith('+')) break;

@@ -6,7 +6,7 @@ import type { Layer, Policy } from '../policy';
 import type { PartVerdict, Verdict } from '../verdict';
 import { runsAnything, widthWarning } from './width';
 
-/** More than this is not one rule that a person can read. */
+/** More than this are too many to review on a card. */
 const MAX_PATTERNS = 8;
 const MAX_WORD_LENGTH = 200;
 
@@ -21,7 +21,7 @@ export function patternOf(words: readonly string[]): string {
   return words.map((word) => (/^[^\s'"\\;&|<>()`$#]*[^\s'"\\;&|<>()`$#*]$/.test(word) ? word : quote(word))).join(' ');
 }
 
-/** All the part's words, up to a text such as a commit message that will never come again. */
+/** All the part's words, up to any one-off text such as a commit message. */
 function narrowest({ words }: PartVerdict): string {
   const prose = words.findIndex((word) => word.length > MAX_WORD_LENGTH || /[\r\n]/.test(word));
   if (prose < 0) return patternOf(words);

@@ -1,4 +1,4 @@
-// Two spellings of one path in a command and a pattern.
+// Matches a path that a command and a pattern spell differently.
 import type { Part } from '../../shell/part';
 import { isComputed } from '../../shell/word';
 import { below } from '../paths/path';

@@ -6,7 +6,7 @@ import { below, childOf } from '../paths/path';
 import type { PathResolver } from '../paths/resolver';
 
 const MAX_BYTES = 64 * 1024;
-/** Stands for a file that cannot be read, and so may take back any other rule. */
+/** Stands for a file that cannot be read, and so may negate any other rule. */
 const UNREAD: readonly PathRule[] = [{ negated: true, anchored: false }];
 
 interface IgnoreFile {
@@ -20,7 +20,7 @@ interface IgnoreFile {
 
 const rulesByResolver = new WeakMap<PathResolver, Map<string, readonly PathRule[]>>();
 
-/** The ignore files that hold in one folder. */
+/** The ignore files that apply in one folder. */
 export class Ignores {
   private constructor(
     private readonly how: IgnoreFiles,
@@ -30,7 +30,7 @@ export class Ignores {
     private readonly inRepository: boolean,
   ) {}
 
-  /** Those that hold just above the real folder where a search starts. `given` is that folder as the program got it. */
+  /** Those that apply above the real folder where a search starts. `given` is that folder as the command wrote it. */
   static above(root: string, given: string, cwd: string | null, how: IgnoreFiles, resolver: PathResolver): Ignores {
     const more = (how.more ?? []).flatMap((name) => resolver.resolve(name, cwd) ?? []).reverse();
     const files = more.map((path) => ({
@@ -52,7 +52,7 @@ export class Ignores {
     return this.files.reduce((sum, { rules }) => sum + rules.length, 0);
   }
 
-  /** Those that hold in a folder below. `has` is a quick way to tell that it lacks a name. */
+  /** Those that apply in a subfolder. `has` saves a lookup where it returns false. */
   enter(folder: string, reads = true, has: (name: string) => boolean = () => true): Ignores {
     const { how, resolver } = this;
     const exists = (name: string): boolean =>
@@ -70,7 +70,7 @@ export class Ignores {
     return new Ignores(how, resolver, files, inRepository);
   }
 
-  /** False if the entry is ignored, and true if a rule with `!` takes it back. */
+  /** False if the entry is ignored, and true if a rule with `!` includes it again. */
   takes(path: string, name: string, isFolder: boolean): boolean | undefined {
     let taken: boolean | undefined;
     for (const { folder, rules } of this.files) {

@@ -17,9 +17,9 @@ import type { PathResolver } from '../paths/resolver';
 import type { Reason } from '../verdict';
 import { machineViewOf } from '../commands/machine-view';
 
-/** More names than this are no advice that anybody would follow. */
+/** With more names to exclude than this, the advice is to search a smaller folder. */
 const MAX_EXCLUSIONS = 12;
-/** Each listing is followed through each search that it may feed. */
+/** Bounds the work, since each listing is checked against each search that may receive it. */
 const MAX_FED_SEARCHES = 16;
 
 /** Gives the limits on the searches of each part of a command. */
@@ -59,10 +59,10 @@ export function scanLimits(scan: Scan, cwd: string | null, resolver: PathResolve
     return searches.length > 0 ? searches.map((search) => walker.follow(search)) : [undefined];
   });
   if (found.every((each) => each !== undefined)) return reasonsOf(mergeFindings(found), advice, resolver);
-  return [reasonFor('denied-search', 'It cannot be told which files this search would open.')];
+  return [reasonFor('denied-search', 'Countersign cannot tell which files this search would open.')];
 }
 
-/** What a listing names is opened. A search that it feeds also goes into the folders that it names. */
+/** For a listing whose files are opened. A search that receives the list also enters the folders in it. */
 function listingLimits(listing: Search, fed: readonly Search[], walker: Walker, resolver: PathResolver): Reason[] {
   const found = walker.follow({ ...listing, roots: listing.roots.filter((root) => !isComputed(root)) }, fed.length > 0);
   found.truncated ||= fed.length > MAX_FED_SEARCHES;
@@ -81,7 +81,7 @@ function isHandedTo(part: Part | undefined, path: string): boolean {
   return part.searches.some(({ listsAs }) => listsAs?.includes(path)) || isHandedTo(part.parent, path);
 }
 
-/** A path that the command works out, and so may take from any listing in it. */
+/** A path that the command computes, and that may therefore come from any listing in it. */
 function isComputedByCommand(path: string): boolean {
   return (isComputed(path) && !path.includes(ENVIRONMENT)) || path.includes(SOMEWHERE);
 }
@@ -142,7 +142,7 @@ function reasonsOf(found: Findings, advice: Advice | undefined, resolver: PathRe
   const { first, truncated: isCut } = found;
   if (!first) {
     const most = MAX_NAMES.toLocaleString('en-US');
-    const message = `It goes through more than can be checked for denied files (${most} names). Search a smaller folder.`;
+    const message = `It is too large to check for denied files (over ${most} names). Search a smaller folder.`;
     return isCut ? [reasonFor('denied-search', message)] : [];
   }
   const [files, folders] = [globsFor(found.files), globsFor(found.folders)];

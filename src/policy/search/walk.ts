@@ -11,11 +11,11 @@ import type { PathForm, PathResolver } from '../paths/resolver';
 
 /** For all the searches of one decision together. A folder counts once, however often it is searched. */
 export const MAX_NAMES = 50_000;
-/** Each time that a search comes to an entry is a step. */
+/** A step is one visit to one entry. */
 const MAX_STEPS = 500_000;
-/** A glance is at a rule of an ignore file, or at a path in git's index. */
+/** Testing an ignore rule, or a path in git's index, costs only a fraction of a step. */
 const CHECKS_PER_STEP = 50;
-/** Folders that tools fill. A search is followed only so far into those of one name, and no further. */
+/** Large folders that tools generate. Only the first `MAX_GENERATED_NAMES` of each kind are checked. */
 const GENERATED_FOLDERS = setOf('node_modules .git .venv venv');
 const MAX_GENERATED_NAMES = 5000;
 
@@ -31,7 +31,7 @@ export interface Findings {
   truncated: boolean;
 }
 
-/** What a folder holds, less the files that are not denied. */
+/** A folder's entries, without the files that are not denied. */
 interface Listing {
   readonly size: number;
   readonly entries: readonly FolderEntry[];
@@ -39,7 +39,7 @@ interface Listing {
 }
 
 interface Visit {
-  /** As the search comes to it, first, and its real path last. */
+  /** First the path by which the search reaches it, and last its real path. */
   readonly forms: readonly PathForm[];
   readonly below: string;
   readonly depth: number;
@@ -116,7 +116,7 @@ export class Walker {
     return index !== undefined;
   }
 
-  /** Nearest first. */
+  /** Breadth first. */
   private walkDisk(walk: Walk, followsIgnores: boolean): void {
     const { search, root, forms, found } = walk;
     const { resolver } = this;
@@ -207,7 +207,7 @@ export class Walker {
     return folders.size > 0 && folder.split('/').some((name) => folders.has(name));
   }
 
-  /** Notes a denied file by its own name, or by that of a folder that is better left out whole. */
+  /** Records the name to exclude: the file's own, or that of a denied or generated folder above it. */
   private recordDenied({ forms, found }: Walk, rest: string, layer: Layer): void {
     const start = forms[0]?.path ?? '';
     found.first ??= { path: childOf(start, rest), layer };

@@ -65,7 +65,7 @@ function affectedByCommand(
   const away = new Set(workedIn.filter((cwd) => !folderOf(realPath(cwd))));
   const notes = [
     ...affected.notes,
-    ...[...away].map((cwd) => `Undo does not reach ${cwd}, where this runs: it is outside the workspace.`),
+    ...[...away].map((cwd) => `Undo does not cover ${cwd}, where this runs: it is outside the workspace.`),
     ...parts.flatMap(irreversibleIn),
   ];
   return { ...affected, parts, complete, notes: [...new Set(notes)] };

@@ -10,7 +10,7 @@ import type { Store } from '../store/store';
 export interface Capture {
   readonly versions: Map<Name, Version>;
   readonly omitted: Map<Name, Omission>;
-  /** Taken before the bytes were read, so a file whose ctime is still this one holds them. */
+  /** Taken before the bytes were read, so a file with the same ctime still has the stored bytes. */
   readonly ctimes: Map<Name, number | undefined>;
 }
 

@@ -10,7 +10,7 @@ type Row = readonly [mode: string | undefined, oid: string | undefined];
 
 export interface Comparison {
   readonly changes: FileChange[];
-  /** What came, went or changed, and is not in both snapshots. */
+  /** Paths that changed but that a snapshot left out, so they cannot be restored. */
   readonly lost: Map<Name, Omission>;
 }
 

@@ -28,7 +28,7 @@ async function changesOf(
   return { changes, lost: omitted };
 }
 
-/** A move keeps a file's time, whichever program or script makes it. */
+/** Files that the command may have moved in from elsewhere. They are older than it, since a move keeps the mtime. */
 function movedIn({ folder }: Store, { kind, started, removes }: UndoEntry, changes: readonly FileChange[]): Name[] {
   const kept = new Set(changes.map(({ before }) => before?.oid));
   const isOlder = (name: Name): boolean => (statOf(rawPathOf(folder, name))?.mtimeMs ?? Infinity) < started;

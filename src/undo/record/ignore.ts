@@ -11,7 +11,7 @@ function matches(name: string, glob: string): boolean {
   return minimatch(name, glob, { dot: true, nobrace: true, noext: true, nonegate: true, nocomment: true });
 }
 
-/** Patterns as they read one folder further down. None if they ignore that folder: its files are still someone's work. */
+/** Rewrites patterns to apply inside a subfolder. None if they ignore all of it, since it still needs snapshots. */
 function descend(patterns: readonly string[], child: string): string[] {
   const below: string[] = [];
   let ignored = false;

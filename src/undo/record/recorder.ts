@@ -24,7 +24,7 @@ interface OpenEntry {
   /** For an edit in the editor: waits until it is on the disk. */
   readonly written: (() => Promise<void>) | undefined;
   readonly savedMeanwhile: Set<Name>;
-  /** Something that got no snapshot ran meanwhile. */
+  /** An action whose snapshot failed ran at the same time. */
   overlapsUnrecorded: boolean;
 }
 
@@ -48,7 +48,7 @@ export class Recorder implements ActionObserver {
   async before(step: ActionInfo): Promise<void> {
     if (!this.host.limits().enabled || this.open.has(step.id)) return;
     const opened: OpenEntry[] = [];
-    // A slow snapshot goes on after the agent is let go, since the next one starts from it.
+    // After a timeout the snapshot still runs to its end, since the next one builds on it.
     const work = this.begin(step, opened);
     try {
       await this.withTimeout(work);
@@ -64,7 +64,7 @@ export class Recorder implements ActionObserver {
     }
   }
 
-  /** Takes the snapshots that a command would get, while it can still be held back. Gives the cause if one fails. */
+  /** Takes a command's snapshots while its card is still open. Returns the cause if one fails. */
   async trySnapshots(action: Action, folder: string | undefined): Promise<string | undefined> {
     for (const each of affectedPathsOf(this.host, action, folder)?.folders.keys() ?? []) {
       const store = storeOf(this.host, each);
@@ -90,14 +90,14 @@ export class Recorder implements ActionObserver {
     this.ending.add(ending);
   }
 
-  /** The person saved a file. A command that is running would otherwise get the credit. */
+  /** The person saved a file. Without this, the change would be attributed to a running command. */
   saved(path: string): void {
     for (const { store, entry, savedMeanwhile } of [...this.open.values()].flat()) {
       if (entry.kind === 'command' && containsPath(store.folder, path)) savedMeanwhile.add(nameOf(store.folder, path));
     }
   }
 
-  /** Ends what the last window left open, before more changes can be taken for its own. */
+  /** Finishes the entries that an earlier window left open, before later changes are attributed to them. */
   async recover(): Promise<void> {
     for (const store of storesOf(this.host)) {
       if ((await store.entries()).entries.some(isAbandoned))

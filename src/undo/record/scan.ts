@@ -27,7 +27,7 @@ function childrenOf(path: Buffer): Name[] {
   }
 }
 
-/** Git looks at the files that it knows. New folders are walked here, since git would stop at a nested repository. */
+/** Git checks the files in its index. New folders are walked here, since git would stop at a nested repository. */
 export async function scan(
   store: Store,
   rules: OmissionRules,

@@ -23,7 +23,7 @@ export function subjectOf({ entries }: UndoPlan, target: UndoTarget): string {
   return ('run' in target ? `Undo the run (${subject})` : `Undo ${subject}`).slice(0, SUBJECT_LENGTH);
 }
 
-/** A folder comes back with its files, and goes only once it is empty, so it is asked about only when it stands alone. */
+/** A folder is restored or removed along with its files, so the person is asked about it only if it has none. */
 function isImplied(items: readonly UndoItem[]): (item: UndoItem) => boolean {
   const filled = new Set(
     items.flatMap(({ store, name }) => parentsOf(name).map((parent) => pathOf(store.folder, parent))),

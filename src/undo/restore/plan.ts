@@ -26,7 +26,7 @@ export interface UndoItem {
   readonly name: Name;
   readonly current: Version;
   readonly wanted: Version;
-  /** Empty when it is certain that only the action's own change goes. */
+  /** Empty when it is certain that only the action's own change is reverted. */
   readonly warnings: readonly UndoWarning[];
   /** The actions that changed it. */
   readonly ids: readonly string[];
@@ -41,7 +41,7 @@ export interface UndoPlan {
   readonly notes: readonly string[];
 }
 
-/** One name through the entries that changed it. */
+/** One file's versions across the entries that changed it. */
 interface FileHistory {
   readonly wanted: Version;
   readonly versions: Version[];
@@ -57,7 +57,7 @@ function overlap(a: UndoEntry, b: UndoEntry): boolean {
   return a.started < (b.ended ?? Infinity) && b.started < (a.ended ?? Infinity);
 }
 
-/** Tells the names that other entries changed at the same time. A command that has not ended may have changed any. */
+/** Matches the names that other entries changed at the same time. A command that has not ended may have changed any. */
 function overlapsOf(entry: UndoEntry, others: readonly UndoEntry[]): (name: Name) => boolean {
   const overlapping = others.filter((other) => overlap(entry, other));
   // An edit names its files, and a command that is still running shows up as a change since.

@@ -2,7 +2,7 @@ import { chmod, lchown, mkdir, open, rename, rm, rmdir, symlink, unlink } from '
 import { LINK_MODE, type Version } from '../store/format';
 import { blockingParent, rawPathOf, parentsOf, statOf, textOf, type Name } from '../store/name';
 
-/** Beside the file, since a rename cannot leave its file system. One name a folder, so a leftover can be found. */
+/** Beside the file, since a rename cannot leave its file system. The name is fixed, so a leftover can be found. */
 export function tempNameFor(name: Name): Name {
   return name.replace(/[^/]*$/, '.countersign-undo.tmp');
 }
@@ -38,7 +38,7 @@ export async function put(folder: string, name: Name, version: NonNullable<Versi
   if (there && there.isDirectory() !== !bytes) await remove(folder, name);
   if (!bytes) {
     await mkdir(path, { recursive: true, mode: 0o700 });
-    // A folder that was read-only must still take its files; `seal` finishes it.
+    // A folder that was read-only must still take its files; `setFolderMode` runs last.
     return chmod(path, (version.mode & 0o7777) | 0o700);
   }
   const scratch = rawPathOf(folder, tempNameFor(name));

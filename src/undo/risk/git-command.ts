@@ -143,7 +143,7 @@ export function gitCallOf(part: PartEffects): GitCall | undefined {
   };
 }
 
-/** Whether this file, and not the part's writes, says what the call destroys. */
+/** Whether `lossOf` knows the subcommand. For any other, the part's writes say what it destroys. */
 export function canLoseWork({ subcommand }: GitCall): boolean {
   return Object.hasOwn(LOSSES, subcommand);
 }

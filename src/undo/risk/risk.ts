@@ -125,7 +125,7 @@ function riskOfEdit(host: SnapshotHost, { folders, notes }: AffectedPaths, shown
   return { files: [], more: 0, notes: host.limits().enabled ? [...notes, ...omissionNotes(omitted)] : [] };
 }
 
-/** Undefined when there is nothing to say. A failure to find out is said too. */
+/** Undefined when there is nothing to say. An error becomes a note. */
 export async function riskOf(
   host: SnapshotHost,
   action: Action,
@@ -146,6 +146,6 @@ export async function riskOf(
     return risk.notes.length ? risk : undefined;
   } catch (error) {
     if (signal.aborted) return undefined;
-    return { files: [], more: 0, notes: [`The work at risk could not be found out. ${messageOf(error)}`] };
+    return { files: [], more: 0, notes: [`Countersign could not check what work is at risk. ${messageOf(error)}`] };
   }
 }

@@ -9,7 +9,7 @@ import { readOnlyGit, repositoryOf, type Repository } from '../store/repository'
 /** A walk outside any repository stops here, so that a huge folder gets a quick answer. */
 export const MAX_WALKED = 10_000;
 
-/** Work that no commit holds. An ignored folder and a repository's history each stand as one. */
+/** Work that no commit holds. An ignored folder and a repository's history each count as one item. */
 export interface Work {
   readonly path: string;
   readonly state: 'modified' | 'staged' | 'untracked' | 'ignored' | 'not in a repository' | 'repository';

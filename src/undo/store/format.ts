@@ -37,12 +37,12 @@ export const sweptFormat = z.object({ bytes: z.number() });
 export const latestFormat = z.object({
   snapshot,
   index: z.string().check(z.regex(/^index-[\w-]+$/)),
-  /** Stand for the denied paths and the user's own index at the time. */
+  /** Fingerprints of the denied paths and of the user's own git index, to notice when either changes. */
   rules: z.string(),
   tracking: z.string(),
   /** Files that the user's repository tracks though a pattern ignores them. */
   tracked: z.array(name),
-  /** The ctimes of files so fresh that git, which counts in seconds, could miss their next change. */
+  /** The ctimes of files so recent that git, which counts in seconds, could miss their next change. */
   fresh: z.array(z.tuple([name, z.number()])),
 });
 

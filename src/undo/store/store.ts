@@ -44,7 +44,7 @@ export class Store {
     readonly folder: string,
   ) {}
 
-  /** Runs the work alone among all windows, and after what this window asked for earlier. */
+  /** Runs the work under a lock that all windows share, after this window's earlier work. */
   locked<T>(work: () => Promise<T>): Promise<T> {
     const result = this.queue.then(async () => {
       const release = await this.acquire();
@@ -95,7 +95,7 @@ export class Store {
     return blobs;
   }
 
-  /** Oldest first, and apart from them the files that cannot be read. */
+  /** The entries, oldest first, and the files that could not be read as one. */
   async entries(): Promise<{ entries: UndoEntry[]; unreadable: { path: string; message: string }[] }> {
     const folder = join(this.path, 'entries');
     const entries: UndoEntry[] = [];

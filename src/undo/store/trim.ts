@@ -35,7 +35,7 @@ async function collectGarbage(store: Store, entries: readonly UndoEntry[]): Prom
   }
 }
 
-/** A store that nothing has used since it was last swept is not looked through again. */
+/** Skips the work for a store that has not been used since the last collection. */
 async function sizeAfterCollecting(store: Store, entries: readonly UndoEntry[]): Promise<number> {
   const path = join(store.path, 'swept.json');
   const swept = await readStored(path, sweptFormat);
@@ -55,7 +55,7 @@ function dropOlderThan(store: Store, time: number, oldest: number): Promise<numb
     const isOld = ({ started, ended }: UndoEntry): boolean => started < (ended === undefined ? oldest : time);
     for (const entry of entries.filter(isOld)) await store.forget(entry);
     const kept = entries.filter((entry) => !isOld(entry));
-    // What an entry that cannot be read needs is not known, so all stays until it is too old itself.
+    // An unreadable entry may need any object, so all are kept until that entry expires.
     if (unreadable.some(({ path }) => (statOf(path)?.mtimeMs ?? 0) >= oldest)) return sizeOf(store);
     for (const { path } of unreadable) await rm(path, { force: true });
 
@@ -70,7 +70,7 @@ function dropOlderThan(store: Store, time: number, oldest: number): Promise<numb
   });
 }
 
-/** Brings the stores of all folders within their age and their size, oldest first. Returns what went wrong. */
+/** Brings the stores of all folders within their age and their size, oldest first. Returns any errors. */
 export async function trim(host: SnapshotHost, now: number = Date.now()): Promise<string[]> {
   const { days, megabytes } = host.limits();
   const oldest = now - days * DAY_MS;

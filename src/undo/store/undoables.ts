@@ -22,7 +22,7 @@ export function storesOf(host: SnapshotHost): Store[] {
   return [...new Set(folders.map(realPath))].map((folder) => storeOf(host, folder));
 }
 
-/** An undo counts until it is undone itself. */
+/** The ids that are undone. An undo that was itself undone does not count. */
 function undoneAmong(entries: readonly UndoEntry[]): Set<string> {
   const undone = new Set<string>();
   for (const { id, undoes, reported } of entries.toReversed()) {

@@ -143,14 +143,14 @@ describe('work at risk', () => {
     assert.deepEqual(await notes('rm "$X"'), [
       'Which files this would destroy, if any, is not fully known until it runs.',
     ]);
-    assert.match((await notes('cd ../home && make'))!.join(), /does not reach .*home/);
+    assert.match((await notes('cd ../home && make'))!.join(), /does not cover .*home, where this runs/);
     assert.match((await notes({ kind: 'write', paths: [join(fixture.home, 'x')] }))!.join(), /outside the workspace/);
     assert.equal(await notes({ kind: 'write', paths: [fixture.path('edited')] }), undefined);
     assert.equal(await notes('git status'), undefined);
     fixture.limits.enabled = false;
     assert.match((await notes('rm new'))!.join(), /countersign.snapshots is off/);
     process.env.PATH = fixture.home;
-    assert.match((await notes('rm new'))!.join(), /could not be found out. Git was not found/);
+    assert.match((await notes('rm new'))!.join(), /could not check what work is at risk. Git was not found/);
   });
 
   it('changes nothing and, like a snapshot, runs no program that the repository configures', async () => {
