@@ -1,11 +1,12 @@
 #!/usr/bin/env node
 import { version } from '../package.json';
-import { warn } from './cli/problems';
+import { print, warn } from './cli/output';
 import { messageOf } from './common/errors';
 
 interface Command {
   readonly usage: string;
-  run(args: string[]): Promise<number>;
+  /** Returns the exit status. */
+  run(args: string[]): number | Promise<number>;
 }
 
 const COMMANDS = new Map<string, { about: string; load(): Promise<Command> }>([
@@ -27,15 +28,15 @@ function isHelp(arg: string | undefined): boolean {
   return arg === '--help' || arg === '-h';
 }
 
-function say(text: string): number {
-  process.stdout.write(`${text}\n`);
+function printAndSucceed(text: string): number {
+  print(text);
   return 0;
 }
 
 async function main([name, ...args]: string[]): Promise<number> {
-  if (name === '--version' || name === '-v') return say(version);
+  if (name === '--version' || name === '-v') return printAndSucceed(version);
   if (name === 'help' && args.length > 0) return main([...args, '--help']);
-  if (name === 'help' || isHelp(name)) return say(`Usage: ${USAGE}`);
+  if (name === 'help' || isHelp(name)) return printAndSucceed(`Usage: ${USAGE}`);
   const command = await COMMANDS.get(name ?? '')?.load();
   if (!command) {
     if (name !== undefined) warn(`countersign: "${name}" is not a command.`);
@@ -43,10 +44,10 @@ async function main([name, ...args]: string[]): Promise<number> {
     return 2;
   }
   const options = args.includes('--') ? args.slice(0, args.indexOf('--')) : args;
-  return options.some(isHelp) ? say(`Usage: ${command.usage}`) : command.run(args);
+  return options.some(isHelp) ? printAndSucceed(`Usage: ${command.usage}`) : command.run(args);
 }
 
-// A reader such as `head` may leave early. That is no fault to report, but not all was said either.
+// A reader such as `head` may close the pipe early. That needs no message, but the output is incomplete.
 process.stdout.on('error', (error: NodeJS.ErrnoException) => {
   if (error.code !== 'EPIPE') warn(`countersign: ${error.message}`);
   process.exit(2);

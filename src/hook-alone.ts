@@ -1,4 +1,4 @@
-// What the hook loads when no window has the agent's folder: the limits apply, and nothing is permitted.
+// The hook loads this when no window has the agent's folder. It applies the limits and leaves the rest to the agent.
 import type { HookEvent } from './agents/adapter';
 import { adapterFor, jsonReply, parseRequest, unreadableReply } from './agents/request';
 import { parseToolCall } from './agents/tool-call';
@@ -7,25 +7,26 @@ import { messageOf } from './common/errors';
 import { stateFolder } from './common/state';
 import { withCall } from './policy/context';
 import { evaluate } from './policy/evaluate';
-import { machineContext } from './policy/machine';
-import { policiesWithoutWindow } from './settings/layers/stored';
+import { contextWithoutWindow, policiesWithoutWindow } from './settings/layers/unopened';
 
 export function answerAlone(request: HookRequest): HookReply {
   const adapter = adapterFor(request);
-  let heard: HookEvent;
+  let event: HookEvent;
   try {
-    heard = parseRequest(adapter, request);
+    event = parseRequest(adapter, request);
   } catch (error) {
     return unreadableReply(request, error);
   }
-  const { source, call } = heard;
+  const { source, call } = event;
   if (!call || call.repeats === 'permission') return EMPTY_REPLY;
   try {
-    const { action } = parseToolCall(adapter, heard, call, process.platform === 'win32' ? 'powershell' : 'bash');
+    const { action } = parseToolCall(adapter, event, call, process.platform === 'win32' ? 'powershell' : 'bash');
     // A command that runs in another folder is still bound by its project's limits.
-    const folders = [source.cwd ?? process.cwd(), adapter.projectFolder?.() ?? []].flat();
-    const context = withCall(machineContext(), { moves: request.moves, isOwnOutput: heard.isOwnOutput });
-    const { decision, reasons } = evaluate(action, policiesWithoutWindow(folders, stateFolder()), context).verdict;
+    const cwd = source.cwd ?? process.cwd();
+    const folders = [cwd, adapter.projectFolder?.() ?? cwd] as const;
+    const state = stateFolder();
+    const context = withCall(contextWithoutWindow(state), { moves: request.moves, isOwnOutput: event.isOwnOutput });
+    const { decision, reasons } = evaluate(action, policiesWithoutWindow(folders, state), context).verdict;
     if (decision === 'allow') return EMPTY_REPLY;
     const why = [...new Set(reasons.map(({ message }) => message))].join(' ');
     if (decision === 'ask' && adapter.ask) return jsonReply(adapter.ask(`Countersign: ${why}`));

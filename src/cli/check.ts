@@ -1,14 +1,13 @@
+import { createReadStream } from 'node:fs';
 import { messageOf } from '../common/errors';
 import { subjectOf } from '../policy/action';
 import { evaluate } from '../policy/evaluate';
-import { machineContext } from '../policy/machine';
 import { reasonFor } from '../policy/reason';
 import { strictest, type Decision, type Verdict } from '../policy/verdict';
 import { readActionLine } from '../settings/checks/action-line';
-import { loadPolicies } from '../settings/layers/load';
-import { linesOf, MAX_LINE_MIB } from './lines';
-import { parseOptions, POLICY_OPTIONS } from './options';
-import { reportProblems, warn } from './problems';
+import { parseOptions } from './options';
+import { print, warn } from './output';
+import { hasWrongValue, loadSettings, SETTINGS_OPTIONS, warnOfProblems } from './settings';
 import { formatVerdict } from './verdict';
 
 export const usage = `countersign check [--workspace DIR] [--settings FILE]... [--json] WHAT
@@ -26,10 +25,11 @@ Says what the policy decides, and why. It runs nothing. WHAT is one of:
 Exit status: 0 allow, 1 deny, 3 ask, 2 for a wrong call or broken settings.
 A batch exits with its strictest decision, or with 0 under --json.`;
 
+const MAX_LINE_MIB = 16;
 const STATUS: Record<Decision, number> = { allow: 0, deny: 1, ask: 3 };
 const repeatable = { type: 'string', multiple: true } as const;
 const OPTIONS = {
-  ...POLICY_OPTIONS,
+  ...SETTINGS_OPTIONS,
   json: { type: 'boolean' },
   read: repeatable,
   write: repeatable,
@@ -41,10 +41,29 @@ interface Checked {
   readonly verdict: Verdict;
 }
 
-/** One word is the whole command line. Of several, one with a space in it had quotes that the shell took away. */
+/** One word is the whole command line. Among several, one with a space gets back the quotes that the shell removed. */
 function commandFrom(words: readonly string[]): string {
   const quoted = (word: string): string => (/\s|^$/.test(word) ? `'${word.replaceAll("'", `'\\''`)}'` : word);
   return (words.length === 1 ? words : words.map(quoted)).join(' ');
+}
+
+/**
+ * The lines of a file, or of standard input for `-`, as they arrive. Yields `undefined` for one that is too long.
+ * Node's readline would also break at U+2028, which JSON may hold unescaped.
+ */
+async function* linesOf(file: string): AsyncGenerator<string | undefined> {
+  const input = (file === '-' ? process.stdin : createReadStream(file)).setEncoding('utf8');
+  let line: string | undefined = '';
+  for await (const chunk of input as AsyncIterable<string>) {
+    for (const [index, piece] of chunk.split('\n').entries()) {
+      if (index > 0) {
+        yield line;
+        line = '';
+      }
+      line = line === undefined || line.length + piece.length > MAX_LINE_MIB * 2 ** 20 ? undefined : line + piece;
+    }
+  }
+  if (line !== '') yield line;
 }
 
 function parseLine(line: string | undefined): unknown {
@@ -57,13 +76,13 @@ function parseLine(line: string | undefined): unknown {
   }
 }
 
-/** A bad line is denied in its place, so that the output stays in step with the input. Undefined if there was one. */
+/** Returns the strictest decision, or undefined if a line was bad. A bad line is denied, so each line has a verdict. */
 async function checkBatch(
   file: string,
   check: (line: unknown) => Checked,
-  print: (checked: Checked) => void,
+  report: (checked: Checked) => void,
 ): Promise<Decision | undefined> {
-  let [number, allGood] = [0, true];
+  let [number, allValid] = [0, true];
   let decision: Decision = 'allow';
   for await (const line of linesOf(file)) {
     number++;
@@ -71,16 +90,16 @@ async function checkBatch(
     try {
       const checked = check(parseLine(line));
       decision = strictest(decision, checked.verdict.decision);
-      print(checked);
+      report(checked);
     } catch (error) {
-      const { message } = error as Error;
+      const message = messageOf(error);
       const reason = reasonFor('bad-line', `Line ${number}: ${message}`);
-      allGood = false;
+      allValid = false;
       warn(`${file === '-' ? 'standard input' : file}:${number}: ${message}`);
-      print({ subject: `line ${number}`, verdict: { decision: 'deny', reasons: [reason] } });
+      report({ subject: `line ${number}`, verdict: { decision: 'deny', reasons: [reason] } });
     }
   }
-  return allGood ? decision : undefined;
+  return allValid ? decision : undefined;
 }
 
 export async function run(args: string[]): Promise<number> {
@@ -99,26 +118,24 @@ export async function run(args: string[]): Promise<number> {
     throw new Error('Give exactly one of -- COMMAND, --read PATH, --write PATH and --batch FILE.');
   }
 
-  const { policies, problems } = loadPolicies(values);
-  const sound = reportProblems(problems);
-  const [policy] = policies;
-  const context = { ...machineContext(), policies };
+  const loaded = loadSettings(values);
+  warnOfProblems(loaded);
+  const [policy] = loaded.policies;
   const check = (line: unknown): Checked => {
     const action = readActionLine(line, policy.folder);
     const subject = 'paths' in action ? `${action.kind} ${(line as { path?: string }).path ?? '.'}` : subjectOf(action);
-    return { subject, verdict: evaluate(action, { own: policy }, context).verdict };
+    return { subject, verdict: evaluate(action, { own: policy }, loaded.context).verdict };
   };
-  const print = ({ subject, verdict }: Checked): void => {
-    process.stdout.write(`${values.json ? JSON.stringify(verdict) : formatVerdict(subject, verdict)}\n`);
-  };
+  const report = ({ subject, verdict }: Checked): void =>
+    print(values.json ? JSON.stringify(verdict) : formatVerdict(subject, verdict));
 
   const [batch] = batches;
   if (batch === undefined) {
     const checked = check(lines[0]);
-    print(checked);
-    return sound ? STATUS[checked.verdict.decision] : 2;
+    report(checked);
+    return hasWrongValue(loaded) ? 2 : STATUS[checked.verdict.decision];
   }
-  const decision = await checkBatch(batch, check, print);
-  if (!sound || decision === undefined) return 2;
+  const decision = await checkBatch(batch, check, report);
+  if (hasWrongValue(loaded) || decision === undefined) return 2;
   return values.json ? 0 : STATUS[decision];
 }

@@ -2,21 +2,21 @@ import { AGENT_IDS, isAgentId } from '../bridge/message';
 import { escapeControls } from '../common/terminal';
 import { thisMachine } from '../connect/agents';
 import { disconnect } from '../connect/connect';
-import { warn } from './problems';
+import { print, warn } from './output';
 
 export const usage = `countersign disconnect [${AGENT_IDS.join(' | ')}]...`;
 
 /** Removes the hook entries of the named agents, or of all, without the editor. */
-export function run(args: string[]): Promise<number> {
+export function run(args: string[]): number {
   const agents = args.filter(isAgentId);
   const unknown = args.find((arg): boolean => !isAgentId(arg));
   if (unknown !== undefined) {
     warn(`countersign: "${unknown}" is not an agent. Usage: ${usage}`);
-    return Promise.resolve(2);
+    return 2;
   }
   const { removed, problems } = disconnect(thisMachine(), agents.length > 0 ? agents : AGENT_IDS);
-  for (const file of removed) console.log(`Removed Countersign's hooks from ${escapeControls(file)}`);
+  for (const file of removed) print(`Removed Countersign's hooks from ${escapeControls(file)}`);
   for (const problem of problems) warn(problem);
-  if (removed.length + problems.length === 0) console.log('Nothing was connected.');
-  return Promise.resolve(problems.length > 0 ? 1 : 0);
+  if (removed.length + problems.length === 0) print('Nothing was connected.');
+  return problems.length > 0 ? 1 : 0;
 }

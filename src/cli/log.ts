@@ -5,8 +5,7 @@ import { LogReader } from '../history/reader';
 import { logFolder } from '../history/segments';
 import { KINDS, subjectOf } from '../policy/action';
 import { parseOptions } from './options';
-import { warn } from './problems';
-import { localTime, table, visibleJson } from './table';
+import { escapedJson, localTime, print, table, warn } from './output';
 
 const TABLE_ROWS = 50;
 const DECISIONS = Object.keys(DECISION_FILTERS) as DecisionFilter[];
@@ -49,7 +48,7 @@ function rowOf({ time, agent, decision, by, verdict, action }: LogEntry): string
   return [localTime(time), agent, decision, by, rule?.rule ?? '', action.kind, subjectOf(action)];
 }
 
-function remarkOn({ entries, matching, total, agents }: SearchResult, agent: string | undefined): string | undefined {
+function summaryOf({ entries, matching, total, agents }: SearchResult, agent: string | undefined): string | undefined {
   if (total === 0) return 'The decision log is empty.';
   if (matching === 0) return `No entry matches.${agent ? ` The agents in the log are ${agents.join(', ')}.` : ''}`;
   return matching > entries.length ? `The latest ${entries.length} of ${matching}; --limit shows more.` : undefined;
@@ -69,9 +68,9 @@ export async function run(args: string[]): Promise<number> {
     const entries = found.entries.toReversed();
     const heading = ['TIME', 'AGENT', 'DECISION', 'BY', 'RULE', 'KIND', 'ACTION'];
     const lines =
-      values.json || entries.length === 0 ? entries.map(visibleJson) : table([heading, ...entries.map(rowOf)]);
-    for (const line of lines) process.stdout.write(`${line}\n`);
-    for (const remark of [found.skipped, remarkOn(found, values.agent)]) if (remark) warn(remark);
+      values.json || entries.length === 0 ? entries.map(escapedJson) : table([heading, ...entries.map(rowOf)]);
+    for (const line of lines) print(line);
+    for (const notice of [found.skipped, summaryOf(found, values.agent)]) if (notice) warn(notice);
   }
   return 0;
 }

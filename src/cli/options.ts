@@ -1,12 +1,6 @@
 import { parseArgs, type ParseArgsConfig } from 'node:util';
 
-/** The options that say which settings to read. */
-export const POLICY_OPTIONS = {
-  workspace: { type: 'string' },
-  settings: { type: 'string', multiple: true },
-} as const;
-
-/** As `parseArgs`, which would keep only the last value of a repeated option. This throws instead. */
+/** Like `parseArgs`, but throws if an option that takes one value gets two different ones. */
 export function parseOptions<T extends ParseArgsConfig>(config: T): ReturnType<typeof parseArgs<T>> {
   const given = new Map<string, string | undefined>();
   for (const token of parseArgs({ ...(config as ParseArgsConfig), tokens: true }).tokens) {

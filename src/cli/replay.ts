@@ -5,11 +5,9 @@ import { describeSkipped, LogReader } from '../history/reader';
 import { replay, type Replayed } from '../history/replay';
 import { logFolder } from '../history/segments';
 import { subjectOf } from '../policy/action';
-import { machineContext } from '../policy/machine';
-import { loadPolicies, type Loaded } from '../settings/layers/load';
-import { parseOptions, POLICY_OPTIONS } from './options';
-import { reportProblems, warn } from './problems';
-import { localTime, table, visibleJson } from './table';
+import { parseOptions } from './options';
+import { escapedJson, localTime, print, table, warn } from './output';
+import { hasWrongValue, loadSettings, SETTINGS_OPTIONS, warnOfProblems } from './settings';
 
 export const usage = `countersign replay (--settings FILE)... [--workspace DIR] [--json]
 
@@ -22,18 +20,21 @@ how many cards it saves, and which denied calls it would let run. It runs nothin
 
 Exit status: 0, or 2 for a wrong call or broken settings.`;
 
-const OPTIONS = { ...POLICY_OPTIONS, json: { type: 'boolean' } } as const;
-const MOST_LISTED = 50;
+const OPTIONS = { ...SETTINGS_OPTIONS, json: { type: 'boolean' } } as const;
+const MAX_LISTED = 50;
 
-/** The settings are judged in the folder where each call was made. */
-function rulesOf({ policies }: Loaded, onlyTheirFolders: boolean): ReplayPolicies {
+/** Applies the settings in whichever folder each call was made. */
+function replayPolicies(
+  { policies, context }: ReturnType<typeof loadSettings>,
+  onlyTheirFolders: boolean,
+): ReplayPolicies {
   const folders = policies.flatMap(({ folder }) => (folder === undefined ? [] : realPath(folder)));
   const policyOf = remembered((folder: string | undefined) =>
     !onlyTheirFolders || (folder !== undefined && folders.includes(realPath(folder)))
       ? { ...policies[0], folder }
       : undefined,
   );
-  return { policyOf, context: machineContext() };
+  return { policyOf, context: { ...context, policies: undefined } };
 }
 
 function report({ entries, cards, cardsSaved, denied, unsure }: Replayed): string[] {
@@ -45,9 +46,9 @@ function report({ entries, cards, cardsSaved, denied, unsure }: Replayed): strin
     ...(unsure > 0 ? [['Shortened in the log, so not counted:', `${unsure}`]] : []),
   ]);
   const rows = denied
-    .slice(0, MOST_LISTED)
+    .slice(0, MAX_LISTED)
     .map(({ time, result, action }) => [localTime(time), result, action.kind, subjectOf(action)]);
-  const more = denied.length > MOST_LISTED ? [`and ${denied.length - MOST_LISTED} more; --json lists them all`] : [];
+  const more = denied.length > MAX_LISTED ? [`and ${denied.length - MAX_LISTED} more; --json lists them all`] : [];
   return [
     ...figures,
     ...(rows.length > 0 ? ['', ...table(rows), ...more] : []),
@@ -59,13 +60,13 @@ function report({ entries, cards, cardsSaved, denied, unsure }: Replayed): strin
 export async function run(args: string[]): Promise<number> {
   const { settings, workspace, json } = parseOptions({ args, options: OPTIONS }).values;
   if (settings === undefined) throw new Error('Say which settings to replay, with --settings FILE.');
-  const loaded = loadPolicies({ workspace, settings });
-  if (!reportProblems(loaded.problems)) return 2;
+  const loaded = loadSettings({ workspace, settings });
+  warnOfProblems(loaded);
+  if (hasWrongValue(loaded)) return 2;
   const pages = await new LogReader(logFolder(stateFolder()), pastCalls).all();
   const history = pages.map(({ value }) => value);
-  const replayed = await replay(history, { after: rulesOf(loaded, workspace !== undefined) });
-  const lines = json ? [visibleJson({ estimate: true, ...replayed })] : report(replayed);
-  process.stdout.write(`${lines.join('\n')}\n`);
+  const replayed = await replay(history, { after: replayPolicies(loaded, workspace !== undefined) });
+  print(json ? escapedJson({ estimate: true, ...replayed }) : report(replayed).join('\n'));
   const skipped = describeSkipped(pages);
   if (skipped) warn(skipped);
   return 0;

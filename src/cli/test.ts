@@ -4,13 +4,12 @@ import { escapeControls } from '../common/terminal';
 import { thisMachine } from '../connect/agents';
 import { describeSwitch, repositorySwitches } from '../connect/switches/search';
 import { lineAt } from '../jsonc/read';
-import { machineContext } from '../policy/machine';
 import { tryExamples } from '../settings/checks/examples';
-import { findingsIn, placed, type Finding } from '../settings/checks/findings';
-import { loadPolicies, type Loaded } from '../settings/layers/load';
-import type { SettingsFile } from '../settings/files/written';
-import { parseOptions, POLICY_OPTIONS } from './options';
-import { warn } from './problems';
+import { findingsIn, locate } from '../settings/checks/findings';
+import type { Resolved } from '../settings/layers/resolve';
+import { parseOptions } from './options';
+import { print, warn } from './output';
+import { hasWrongValue, loadSettings, SETTINGS_OPTIONS } from './settings';
 
 export const usage = `countersign test [--workspace DIR] [--settings FILE]...
 
@@ -22,42 +21,39 @@ It also prints the warnings that the editor shows in the file, and each setting 
 
 Exit status: 0 if all pass, 1 if one fails, 2 for a wrong call, broken settings or no examples.`;
 
-function located(
-  file: Pick<SettingsFile, 'path' | 'text'>,
-  { offset, message }: Pick<Finding, 'offset' | 'message'>,
+function atLine(
+  file: { path: string; text: string },
+  { offset, message }: { offset: number; message: string },
 ): string {
   return `${relative('.', file.path)}:${lineAt(file.text, offset)}: ${message}`;
 }
 
-/** For every agent, since anyone on the team may have connected it. */
-function warnOfSwitches({ policies, sources }: Loaded): void {
+/** Checks every agent, since someone on the team may have connected it. */
+function warnOfSwitches({ policies, sources }: Resolved): void {
   const folders = policies.flatMap(({ folder }) => folder ?? []);
   const editorSettings = sources.flatMap(({ written }) => written.file?.path ?? []);
   for (const found of repositorySwitches(AGENT_IDS, { ...thisMachine(), folders, editorSettings })) {
-    warn(located({ path: found.file, text: found.text }, { offset: found.offset, message: describeSwitch(found) }));
+    warn(atLine({ path: found.file, text: found.text }, { offset: found.offset, message: describeSwitch(found) }));
   }
 }
 
-export function run(args: string[]): Promise<number> {
-  const { values } = parseOptions({ args, options: POLICY_OPTIONS });
-  const loaded = loadPolicies(values);
+export function run(args: string[]): number {
+  const loaded = loadSettings(parseOptions({ args, options: SETTINGS_OPTIONS }).values);
   warnOfSwitches(loaded);
-  const { policies, sources, problems } = loaded;
-  const context = { ...machineContext(), policies };
+  const { sources, context } = loaded;
 
   let [all, failed] = [0, 0];
   for (const source of sources) {
-    const { written, policy } = source;
-    const { file } = written;
+    const { file } = source.written;
     if (!file) continue;
-    for (const finding of findingsIn(source, policy, context)) warn(located(file, finding));
-    const { total, failures } = tryExamples(written, policy, context);
-    for (const failure of placed(file, failures)) process.stdout.write(`${escapeControls(located(file, failure))}\n`);
+    for (const finding of findingsIn(source, source.policy, context)) warn(atLine(file, finding));
+    const { total, failures } = tryExamples(source.written, source.policy, context);
+    for (const failure of locate(file, failures)) print(escapeControls(atLine(file, failure)));
     all += total;
     failed += failures.length;
   }
-  // A step in CI that tests nothing, as after a slip in the key's name, must not pass.
+  // A step in CI that tests nothing, as when the key is misspelt, must not pass.
   if (all === 0) throw new Error(`There are no countersign.examples in ${sources.map(({ key }) => key).join(' or ')}.`);
-  process.stdout.write(`${all - failed} passed, ${failed} failed\n`);
-  return Promise.resolve(problems.some(({ severity }) => severity === 'error') ? 2 : failed > 0 ? 1 : 0);
+  print(`${all - failed} passed, ${failed} failed`);
+  return hasWrongValue(loaded) ? 2 : failed > 0 ? 1 : 0;
 }

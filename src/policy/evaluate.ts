@@ -24,8 +24,8 @@ export interface Policies {
   readonly own: Policy;
   /** Policies that also decide, wherever the action is. The strictest verdict counts. */
   readonly others?: readonly Policy[];
-  /** Finds the neighbours of `policy` that contain any of these real paths. */
-  readonly neighboursAt?: (paths: readonly string[], policy: Policy) => readonly Neighbour[];
+  /** Finds the neighbours that contain any of these real paths. The resolver knows which folders are open. */
+  readonly neighboursAt?: (paths: readonly string[], resolver: PathResolver) => readonly Neighbour[];
   /** Leaves out the mode, the patterns and the grants, so that `allow` means only that no limit applies. */
   readonly limitsOnly?: boolean;
 }
@@ -54,11 +54,11 @@ export function evaluate(action: Action, policies: Policies, context: Context): 
   const paths = neighboursAt ? pathsUsed(action, effects, resolver) : [];
 
   // Under another folder's policy, relative paths must still start in the same place.
-  const placed = action.cwd === undefined ? { ...action, cwd: policy.folder ?? null } : action;
+  const withCwd = action.cwd === undefined ? { ...action, cwd: policy.folder ?? null } : action;
   const verdictUnder = (each: PathResolver): Verdict =>
-    (neighboursAt?.(paths, each.policy) ?? [])
-      .flatMap((neighbour) => neighbourLimits(neighbour, placed, each, analysis))
-      .reduce(withReason, decideWith(each === resolver ? action : placed, each, !limitsOnly, analysis));
+    (neighboursAt?.(paths, each) ?? [])
+      .flatMap((neighbour) => neighbourLimits(neighbour, withCwd, each, analysis))
+      .reduce(withReason, decideWith(each === resolver ? action : withCwd, each, !limitsOnly, analysis));
   const resolvers = [resolver, ...others.map((other) => new PathResolver(other, context, action.agentName))];
   return { verdict: resolvers.map(verdictUnder).reduce(mergeVerdicts), policy, analysis, effects };
 }

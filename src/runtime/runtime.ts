@@ -68,7 +68,7 @@ export function createRuntime(host: RuntimeHost): Runtime {
   const gate: Gate = new Gate({
     policyAt: (path) => policies.at(path),
     context: () => ({ ...policies.context(), autoApprove: autoApprove.isOn }),
-    neighboursAt: (paths) => policies.neighboursAt(paths),
+    neighboursAt: (paths, resolver) => policies.neighboursAt(paths, resolver),
     observer: {
       before: async (info) => (await snapshots()).recorder.before(info),
       after: (id, reported) => void snapshots().then(({ recorder }) => recorder.after(id, reported)),

@@ -2,10 +2,9 @@ import * as vscode from 'vscode';
 import { parseJson } from '../../jsonc/read';
 import { SECTION } from '../../settings/schema/declarations';
 import { tryExamples } from '../../settings/checks/examples';
-import { findingsIn, markOf, placed } from '../../settings/checks/findings';
-import { type ResolvedSource, type SettingsSource } from '../../settings/layers/resolve';
+import { findingsIn, markOf, locate } from '../../settings/checks/findings';
+import { resolvePolicies, type ResolvedSource, type SettingsSource } from '../../settings/layers/resolve';
 import { pathOfEntry } from '../../settings/checks/lint';
-import { policiesOf } from '../../settings/layers/load';
 import { MAX_PROBLEMS } from '../../settings/schema/values';
 import { describeChange } from '../../settings/consent/wording';
 import { writtenIn } from '../../settings/files/written';
@@ -43,12 +42,13 @@ export function diagnose({ extension, policies: state }: Editor): [vscode.Uri, v
   }));
   const uris = new Map([...shared, ...folders.flatMap(({ source }) => source ?? [])].map(({ key, uri }) => [key, uri]));
   // A team's examples must give the same result for everyone and in CI, so nobody's own settings take part.
-  const team = policiesOf({ shared: shared.filter(({ layer }) => layer !== 'user'), folders });
-  const user = policiesOf({
+  const team = resolvePolicies({ trusted: true, shared: shared.filter(({ layer }) => layer !== 'user'), folders });
+  const user = resolvePolicies({
+    trusted: true,
     shared: shared.filter(({ layer }) => layer === 'user'),
     folders: folders.slice(0, 1).map(({ path }) => ({ path })),
   });
-  const all = policiesOf({ shared, folders });
+  const all = resolvePolicies({ trusted: true, shared, folders });
 
   return all.sources.flatMap((source): [vscode.Uri, vscode.Diagnostic[]][] => {
     const { key, layer, written } = source;
@@ -60,7 +60,7 @@ export function diagnose({ extension, policies: state }: Editor): [vscode.Uri, v
     const settled = state.resolved.sources.find((each) => each.key === key);
     const notes = [
       ...findingsIn(source, source.policy, { ...context, policies: all.policies }),
-      ...placed(file, failures),
+      ...locate(file, failures),
       ...heldBack(source, settled),
     ];
     return [[uri, diagnosticsOf(file.text, notes)]];

@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import { messageOf } from '../../common/errors';
 import type { Policy } from '../../policy/policy';
 import { idOf, withAnswers, type Loosening } from '../../settings/consent/loosening';
-import { resolveLayers, type ResolvedSource } from '../../settings/layers/resolve';
+import { resolvePolicies, type ResolvedSource } from '../../settings/layers/resolve';
 import { describeChange } from '../../settings/consent/wording';
 import type { ConsentView } from '../../views/panel';
 import type { Services } from '../services';
@@ -26,7 +26,7 @@ function viewOf(source: ResolvedSource, name: string): ConsentView {
 
 /** Gives each folder's policy as it would be with all of a source's waiting changes accepted. */
 function ifAccepted({ workspace, consentStore }: PolicyService, source: ResolvedSource): (policy: Policy) => Policy {
-  const { policies } = resolveLayers(workspace, (key) => {
+  const { policies } = resolvePolicies(workspace, (key) => {
     const stored = consentStore.recall(key);
     return key === source.key ? { ...stored, answers: withAnswers(stored.answers, source.waiting, true) } : stored;
   });

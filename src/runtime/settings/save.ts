@@ -1,7 +1,7 @@
 // Saves rules to settings files. What the person saves needs no consent card, and applies once the promise resolves.
 import pLimit from 'p-limit';
 import type { Layer } from '../../policy/policy';
-import { changesIn } from '../../settings/consent/consent';
+import { changesIn } from '../../settings/consent/loosening';
 import type { Values } from '../../settings/schema/declarations';
 import { USER, type ResolvedSource } from '../../settings/layers/resolve';
 import { readValues } from '../../settings/schema/values';

@@ -1,18 +1,27 @@
-import { unwatchFile, watchFile } from 'node:fs';
+import { statSync, unwatchFile, watchFile } from 'node:fs';
 import { isDeepStrictEqual } from 'node:util';
 import { Emitter, type Disposable } from '../../common/events';
-import { stateFolder } from '../../common/state';
+import { connectionsFile, stateFolder } from '../../common/state';
 import type { Context } from '../../policy/context';
 import { policyAt, type Neighbour } from '../../policy/evaluate';
 import { machineContext } from '../../policy/machine';
 import type { Policy } from '../../policy/policy';
-import { findNeighbours } from '../../settings/layers/neighbours';
-import { resolveLayers, type Resolved, type Workspace } from '../../settings/layers/resolve';
+import type { PathResolver } from '../../policy/paths/resolver';
+import { findNeighbours, foldersToSkip } from '../../settings/layers/unopened';
+import { resolvePolicies, USER, type Resolved, type Workspace } from '../../settings/layers/resolve';
 import { ConsentStore } from '../../settings/consent/store';
 import type { RuntimeHost } from '../host';
 
 /** The host reports most changes at once. Polling finds the rest: a file that breaks, another window's answer. */
 const POLL_MS = 500;
+
+function changeTime(file: string): number | undefined {
+  try {
+    return statSync(file, { throwIfNoEntry: false })?.ctimeMs;
+  } catch {
+    return undefined;
+  }
+}
 
 /** The window's settings as they are written and as they are in force, kept up to date. */
 export class PolicyService implements Disposable {
@@ -22,35 +31,48 @@ export class PolicyService implements Disposable {
   resolved: Resolved;
   private readonly refreshed = new Emitter();
   private readonly changed = new Emitter();
-  /** Anything may have changed: a file, an answer, a fault. */
+  /** Anything may have changed: a file, an answer, a failed write. */
   readonly onRefresh = this.refreshed.event;
   /** A policy has changed, or whether the workspace has one. */
   readonly onChange = this.changed.event;
   private watched = new Set<string>();
   private readonly subscription: Disposable;
+  private readonly connectionsFile: string;
+  private cachedContext: { context: Context; connectionsChanged: number | undefined } | undefined;
+  private notNeighbours = new Set<string>();
 
   constructor(readonly host: RuntimeHost) {
     this.stateFolder = stateFolder(host.home);
+    this.connectionsFile = connectionsFile(this.stateFolder);
     this.consentStore = new ConsentStore(this.stateFolder, this.refresh);
     this.workspace = host.settings.read();
     this.resolved = this.resolve();
     this.subscription = host.settings.onChange(this.refresh);
   }
 
-  /** The policy of the folder or worktree that holds the path, or else of the first folder. */
+  /** The policy of the folder or worktree that contains the path, or else of the first folder. */
   at(path?: string): Policy {
     const { policies } = this.resolved;
     return policies.length === 1 ? policies[0] : policyAt(path, policies[0], this.context());
   }
 
-  neighboursAt(paths: readonly string[]): Neighbour[] {
-    return findNeighbours(paths, this.resolved.policies, this.stateFolder);
+  neighboursAt(paths: readonly string[], resolver: PathResolver): Neighbour[] {
+    return findNeighbours(paths, resolver, this.stateFolder, this.notNeighbours);
   }
 
-  /** Made anew each time, since an agent can be connected in a moved home while the window is open. */
+  /** Making one takes longer than a decision, so it is kept until an agent is connected, perhaps in a moved home. */
   context(): Context {
-    const { home, settings } = this.host;
-    return { ...machineContext(home), protectedPaths: settings.protectedPaths, policies: this.resolved.policies };
+    const connectionsChanged = changeTime(this.connectionsFile);
+    if (!this.cachedContext || this.cachedContext.connectionsChanged !== connectionsChanged) {
+      const { home, settings } = this.host;
+      const context = {
+        ...machineContext(home),
+        protectedPaths: settings.protectedPaths,
+        policies: this.resolved.policies,
+      };
+      this.cachedContext = { context, connectionsChanged };
+    }
+    return this.cachedContext.context;
   }
 
   /** The workspace has Countersign settings of its own, accepted or not. */
@@ -67,6 +89,7 @@ export class PolicyService implements Disposable {
     const same = isDeepStrictEqual(resolved.policies, before);
     // What is compiled from a policy is cached by its identity.
     this.resolved = same ? { ...resolved, policies: before } : resolved;
+    this.cachedContext = undefined;
     if (!same || hadTeamPolicy !== this.hasTeamPolicy()) this.changed.fire();
     this.refreshed.fire();
   };
@@ -77,13 +100,23 @@ export class PolicyService implements Disposable {
   }
 
   private resolve(): Resolved {
-    const resolved = resolveLayers(this.workspace, (key) => this.consentStore.recall(key));
+    const resolved = resolvePolicies(this.workspace, (key) => this.consentStore.recall(key));
     const workspaceFile = resolved.sources.find(({ layer }) => layer === 'workspace')?.written.file?.path;
-    const files = [...this.host.settings.userFiles];
+    const skipped = foldersToSkip(
+      this.workspace.folders.map(({ path }) => path),
+      this.stateFolder,
+    );
+    this.notNeighbours = skipped.folders;
+    const { userFiles, protectedPaths } = this.host.settings;
+    const files = [...userFiles, ...skipped.files];
     for (const { key, layer, written, values } of resolved.sources) {
       files.push(this.consentStore.fileOf(key), ...(written.file ? [written.file.path] : []));
       if (written.file?.broken) continue;
-      this.consentStore.hold(key, { values, workspaceFile: layer === 'folder' ? workspaceFile : undefined });
+      this.consentStore.record(key, {
+        values,
+        workspaceFile: layer === 'folder' ? workspaceFile : undefined,
+        protectedPaths: key === USER ? protectedPaths : undefined,
+      });
     }
     this.watch(files);
     return resolved;

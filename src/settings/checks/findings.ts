@@ -27,10 +27,10 @@ export function findingsIn({ written, layer }: SettingsSource, policy: Policy, c
     const message = `Countersign takes no permission from this file until it is mended: ${file.broken.message}.`;
     return [{ offset: file.broken.offset, length: 1, severity: 'error', message }];
   }
-  return placed(file, [...written.problems, ...lint(written, { layer, policy, context })]);
+  return locate(file, [...written.problems, ...lint(written, { layer, policy, context })]);
 }
 
-export function placed(file: SettingsFile, problems: readonly Problem[]): Finding[] {
+export function locate(file: SettingsFile, problems: readonly Problem[]): Finding[] {
   return problems.flatMap(({ path, severity, message, node = markOf(file, path) }) =>
     node ? [{ offset: node.offset, length: node.length, severity, message }] : [],
   );

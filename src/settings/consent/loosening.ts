@@ -1,4 +1,17 @@
+// Finds the ways in which a layer would loosen the policy, and holds back those that the person has not accepted.
+import { KINDS } from '../../policy/action';
 import type { SettingName } from '../../policy/policy';
+import {
+  isSingle,
+  SETTING_NAMES,
+  SETTINGS,
+  strictness,
+  type SingleName,
+  type ValueOf,
+  type Values,
+} from '../schema/declarations';
+import { entriesOf, fromEntries, type SettingEntry } from '../schema/entries';
+import { mergeSingle, type Layers } from '../layers/merge';
 
 export type Scalar = string | number | boolean | null;
 
@@ -32,4 +45,130 @@ export function withAnswers(
 ): ConsentAnswer[] {
   const all = [...answers, ...changes.map((change) => ({ ...change, accepted }))];
   return [...new Map(all.map((answer) => [idOf(answer), answer])).values()];
+}
+
+/** A layer that may have changed. */
+interface LayerState {
+  /** What the layer says now. */
+  readonly written: Values;
+  /** The part of it that was last in force. */
+  readonly previous: Values;
+  /** The layers below it, as they are in force. */
+  readonly base: Layers;
+  readonly accepted: readonly Loosening[];
+}
+
+/** Says whether a change is accepted. One that is not is listed for the consent card, unless `needsNoCard` is set. */
+type IsAccepted = (change: Loosening, needsNoCard?: boolean) => boolean;
+type Single = ValueOf<SingleName>;
+
+function singleInForce(setting: SingleName, state: LayerState, isAccepted: IsAccepted): Single | undefined {
+  const written = state.written[setting];
+  const base = strictness(setting, mergeSingle(setting, state.base).value);
+  const rank = (value: Single | undefined): number =>
+    strictness(setting, mergeSingle(setting, [...state.base, { layer: 'folder', value: { [setting]: value } }]).value);
+  // Accepting a value also accepts every stricter one.
+  const loosest = Math.min(
+    base,
+    ...state.accepted.filter((change) => change.setting === setting).map(({ value }) => rank(value as Single)),
+  );
+  const previous = state.previous[setting];
+  const waits =
+    rank(previous) > base && rank(written) < rank(previous)
+      ? !isAccepted({ setting, type: 'set', from: previous, value: written })
+      : rank(written) < loosest && !isAccepted({ setting, type: 'set', value: written });
+  if (!waits) return written;
+  return rank(previous) >= loosest && rank(previous) !== base ? previous : undefined;
+}
+
+/**
+ * In `toolPermissions` a name beats a kind, so a new name that asks could lift a kind's denial.
+ * So such a name counts as denied before, and asking instead needs consent.
+ */
+function deniedByKind(previous: readonly SettingEntry[], written: readonly SettingEntry[]): SettingEntry[] {
+  const isKind = ({ key }: SettingEntry): boolean => KINDS.some((kind) => kind === key);
+  if (!previous.some((entry) => isKind(entry) && entry.value === 'deny')) return [];
+  const isNew = (entry: SettingEntry): boolean =>
+    !previous.some(({ key, value }) => key === entry.key && value !== 'allow');
+  return written
+    .filter((entry) => !isKind(entry) && entry.value === 'ask' && isNew(entry))
+    .map(({ key }) => ({ key, value: 'deny' }));
+}
+
+function entriesInForce(
+  setting: SettingName,
+  permits: (entry: string) => boolean,
+  state: LayerState,
+  isAccepted: IsAccepted,
+): Values[SettingName] {
+  const name = ({ key, value }: SettingEntry): string => JSON.stringify([key, value]);
+  const written = entriesOf(state.written, setting);
+  const previous = entriesOf(state.previous, setting);
+  if (setting === 'toolPermissions') previous.push(...deniedByKind(previous, written));
+  const stillWritten = new Set(written.map(name));
+  const deniedNow = new Set(written.filter(({ key, value }) => key && value === 'deny').map(({ key }) => key));
+  // A pattern that a lower layer already allows needs no card, until that layer drops it.
+  const inLowerLayers = new Set(
+    setting === 'allowedCommands' ? state.base.flatMap(({ value }) => value[setting] ?? []) : [],
+  );
+  const entries = [
+    ...written.filter(
+      (entry) =>
+        !permits(entry.value) || isAccepted({ setting, type: 'add', ...entry }, inLowerLayers.has(entry.value)),
+    ),
+    ...previous.filter(
+      (entry) =>
+        !permits(entry.value) &&
+        !stillWritten.has(name(entry)) &&
+        !deniedNow.has(entry.key) &&
+        !isAccepted({ setting, type: 'drop', ...entry }),
+    ),
+  ];
+  return entries.length > 0 ? fromEntries(setting, entries) : undefined;
+}
+
+/** True only where the text alone shows it. Any other narrowing needs consent. */
+function globCovers(wide: string, narrow: string): boolean {
+  if (wide === '**' || wide === narrow) return true;
+  const folder = /^([^*?[{(\\]+?)(\/\*\*|\/)?$/.exec(wide)?.[1];
+  return folder !== undefined && `${narrow}/`.startsWith(`${folder}/`) && !/\.\.|[{\\]/.test(narrow);
+}
+
+function pathsInForce(setting: SettingName, state: LayerState, isAccepted: IsAccepted): readonly string[] | undefined {
+  const [written, previous] = [state.written[setting], state.previous[setting]] as (readonly string[] | undefined)[];
+  if (!previous || previous.includes('**')) return written;
+  if (!written) return isAccepted({ setting, type: 'drop' }) ? undefined : previous;
+  const kept = written.flatMap((glob) =>
+    previous.some((old) => globCovers(old, glob)) || isAccepted({ setting, type: 'add', value: glob })
+      ? [glob]
+      : previous.filter((old) => globCovers(glob, old)),
+  );
+  return [...new Set(kept)];
+}
+
+/** The values of a layer that are in force: those that are stricter or accepted. `changes` is the rest. */
+export function applyConsent(state: LayerState): { values: Values; changes: Loosening[] } {
+  const accepted = new Set(state.accepted.map(idOf));
+  const changes: Loosening[] = [];
+  const isAccepted: IsAccepted = (change, needsNoCard) => {
+    if (accepted.has(idOf(change))) return true;
+    if (!needsNoCard) changes.push(change);
+    return false;
+  };
+  const inForce = (name: SettingName): Values[SettingName] => {
+    const setting = SETTINGS[name];
+    if (isSingle(name)) return singleInForce(name, state, isAccepted);
+    if (setting.merge === 'sum') return entriesInForce(name, (entry) => setting.permits(entry), state, isAccepted);
+    return pathsInForce(name, state, isAccepted);
+  };
+  const values = SETTING_NAMES.map((name) => [name, inForce(name)] as const);
+  return { values: Object.fromEntries(values.filter(([, value]) => value !== undefined)), changes };
+}
+
+/** The changes that adding these values to a layer would make, without those that the layer already has. */
+export function changesIn(additions: Values, previous: Values, base: Layers): Loosening[] {
+  // A pattern counts even if a lower layer allows it for now.
+  const others = base.map(({ layer, value }) => ({ layer, value: { ...value, allowedCommands: [] } }));
+  const { changes } = applyConsent({ written: additions, previous, base: others, accepted: [] });
+  return changes.filter(({ setting, type }) => type !== 'drop' && setting in additions);
 }

@@ -12,7 +12,7 @@ const VERSION = 1;
 export const NOTHING_STORED: StoredSource = { values: {}, answers: [] };
 
 const scalar = z.optional(z.union([z.string(), z.number(), z.boolean(), z.null()]));
-const stored = z.object({
+const format = z.object({
   version: z.literal(VERSION),
   values: z.record(z.string(), z.unknown()),
   answers: z.array(
@@ -26,6 +26,7 @@ const stored = z.object({
     }),
   ),
   workspaceFile: z.optional(z.string()),
+  protectedPaths: z.optional(z.array(z.string())),
 });
 
 /** Each source has a file of its own, which all windows share. */
@@ -48,13 +49,14 @@ export function readStoredSource(stateFolder: string, key: string): StoredSource
   if (z.object({ version: z.number().check(z.gt(VERSION)) }).safeParse(json).success) {
     throw new Error(`${file} is from a newer version of Countersign.`);
   }
-  const { data } = stored.safeParse(json);
+  const { data } = format.safeParse(json);
   const { values, problems } = readValues(data?.values ?? {});
   if (!data || problems.length > 0) throw new Error(`${file} is damaged.`);
-  return { values, answers: data.answers, ...(data.workspaceFile && { workspaceFile: data.workspaceFile }) };
+  const { answers, workspaceFile, protectedPaths } = data;
+  return { values, answers, ...(workspaceFile && { workspaceFile }), ...(protectedPaths && { protectedPaths }) };
 }
 
-/** Changes what the file holds at this moment, under a lock. Rejects instead of replacing one that it cannot read. */
+/** Changes the file's current content, under a lock. Rejects instead of replacing one that it cannot read. */
 export async function updateStoredSource(
   stateFolder: string,
   key: string,
@@ -67,12 +69,12 @@ export async function updateStoredSource(
     realpath: false,
     stale: 5000,
     retries: { retries: 60, minTimeout: 10, maxTimeout: 200 },
-    // The default throws where nothing can catch it. A lock that was lost fails its release instead.
+    // The default handler throws where nothing can catch it. With this one, `release` rejects instead.
     onCompromised: () => undefined,
   });
   try {
-    const memory = change(readStoredSource(stateFolder, key));
-    writePrivateFile(file, `${JSON.stringify({ version: VERSION, source: key, ...memory }, null, 2)}\n`);
+    const stored = change(readStoredSource(stateFolder, key));
+    writePrivateFile(file, `${JSON.stringify({ version: VERSION, source: key, ...stored }, null, 2)}\n`);
   } finally {
     await release();
   }

@@ -7,7 +7,7 @@ import { storedSourceFile, NOTHING_STORED, readStoredSource, updateStoredSource 
 
 type Update = (old: StoredSource) => StoredSource;
 
-/** A window's view of the store. An update counts at once, and goes on counting here if it cannot be saved. */
+/** A window's access to the stored sources. An update applies at once, and in this window even if saving it fails. */
 export class ConsentStore {
   /** Why a source's file cannot be read, by its key. */
   readonly unreadable = new Map<string, string>();
@@ -15,12 +15,12 @@ export class ConsentStore {
   readonly unwritable = new Map<string, string>();
   private readonly unsaved = new Map<string, readonly Update[]>();
   private readonly lastRead = new Map<string, StoredSource>();
-  private readonly lastHeld = new Map<string, Partial<StoredSource>>();
+  private readonly lastRecorded = new Map<string, Partial<StoredSource>>();
   private saving = Promise.resolve();
 
   constructor(
     private readonly stateFolder: string,
-    private readonly onFault: () => void,
+    private readonly onWriteStatus: () => void,
   ) {}
 
   fileOf(key: string): string {
@@ -41,19 +41,21 @@ export class ConsentStore {
     this.update(key, (old) => ({ ...old, answers: withAnswers(old.answers, changes, accepted) }));
   }
 
-  /** So that they are asked about again. */
+  /** Removes the answers to these changes, so that they are asked about again. */
   forget(key: string, changes: readonly Loosening[]): void {
     const ids = new Set(changes.map(idOf));
     this.update(key, (old) => ({ ...old, answers: old.answers.filter((answer) => !ids.has(idOf(answer))) }));
   }
 
-  /** Remembers what is in force. Two windows that see it differently each write once, and not in turns for ever. */
-  hold(key: string, held: Omit<StoredSource, 'answers'>): void {
-    const memory = this.recall(key);
-    const repeated = memory !== NOTHING_STORED && isDeepStrictEqual(this.lastHeld.get(key), held);
-    this.lastHeld.set(key, held);
-    const same = isDeepStrictEqual(memory.values, held.values) && memory.workspaceFile === held.workspaceFile;
-    if (!same && !repeated) this.update(key, (old) => ({ ...old, ...held }));
+  /** Stores what is in force. Two windows that disagree each write once, and do not keep overwriting each other. */
+  record(key: string, inForce: Omit<StoredSource, 'answers'>): void {
+    const stored = this.recall(key);
+    const repeated = stored !== NOTHING_STORED && isDeepStrictEqual(this.lastRecorded.get(key), inForce);
+    this.lastRecorded.set(key, inForce);
+    const same = Object.entries(inForce).every(([name, value]) =>
+      isDeepStrictEqual(stored[name as keyof StoredSource], value),
+    );
+    if (!same && !repeated) this.update(key, (old) => ({ ...old, ...inForce }));
   }
 
   /** Keeps a file that cannot be read under another name, so that a new one can be written. */
@@ -84,15 +86,15 @@ export class ConsentStore {
     if (updates.length === 0) return;
     const before = this.unwritable.get(key);
     const write = (): Promise<void> =>
-      updateStoredSource(this.stateFolder, key, (memory) => updates.reduce((old, update) => update(old), memory));
+      updateStoredSource(this.stateFolder, key, (stored) => updates.reduce((old, update) => update(old), stored));
     try {
-      // The folder may be deleted in the middle of a write, to forget what is in it. An update can be made twice.
+      // Tries twice, because the person may delete the folder during a write. Repeating an update is harmless.
       await write().catch(write);
       this.unsaved.set(key, this.unsaved.get(key)?.filter((update) => !updates.includes(update)) ?? []);
       this.unwritable.delete(key);
     } catch (error) {
       this.unwritable.set(key, messageOf(error));
     }
-    if (this.unwritable.get(key) !== before) this.onFault();
+    if (this.unwritable.get(key) !== before) this.onWriteStatus();
   }
 }

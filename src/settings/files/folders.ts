@@ -4,9 +4,9 @@ import type { Layer } from '../../policy/policy';
 import type { SettingsSource } from '../layers/resolve';
 import { writtenIn } from './written';
 
-const SETTINGS_FILE = join('.vscode', 'settings.json');
+export const SETTINGS_FILE = join('.vscode', 'settings.json');
 
-/** A source's key follows links only above the workspace, so that swapping one inside it makes nothing forgotten. */
+/** The key follows no link inside the folder. Otherwise, replacing `.vscode` by a link would drop its stored restrictions. */
 export function folderSource(folder: string, layer: Layer): SettingsSource {
   return { key: join(realPath(folder), SETTINGS_FILE), layer, written: writtenIn(join(folder, SETTINGS_FILE)) };
 }

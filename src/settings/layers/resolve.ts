@@ -1,35 +1,40 @@
+// Turns the sources of settings into policies. The window, the hook and the command line differ only in their sources.
 import type { Layer, Policy } from '../../policy/policy';
-import { idOf, type ConsentAnswer, type Loosening } from '../consent/loosening';
-import { settle } from '../consent/consent';
+import { applyConsent, idOf, type ConsentAnswer, type Loosening } from '../consent/loosening';
 import type { Values } from '../schema/declarations';
 import { mergeLayers, type Layers } from './merge';
 import { meantByUser } from '../files/user';
 import type { Written } from '../files/written';
 
-/** The keys of the two sources that are no file of a workspace. */
+/** The keys of the two sources that are not workspace files. */
 export const USER = 'user';
 export const REMOTE = 'remote';
 
 /** One place where settings are written. */
 export interface SettingsSource {
-  /** What it is remembered by: `USER`, `REMOTE` or a file's path. */
+  /** What its stored data is filed under: `USER`, `REMOTE` or a file's path. */
   readonly key: string;
   readonly layer: Layer;
   readonly written: Written;
 }
 
-/** What is remembered of a source. */
+/** What is stored for a source. */
 export interface StoredSource {
   /** What was last in force. */
   readonly values: Values;
   readonly answers: readonly ConsentAnswer[];
   /** For a folder: the workspace file that it was last opened with. */
   readonly workspaceFile?: string;
+  /** For the user's settings: the editor's own files, so that they are protected without a window too. */
+  readonly protectedPaths?: readonly string[];
 }
 
 export interface ResolvedSource extends SettingsSource {
-  /** What of it is in force. */
+  /** The part of it that is in force. */
   readonly values: Values;
+  /** The policy that it is part of. For a shared source, that of the first folder. */
+  readonly policy: Policy;
+  /** The layers below it. */
   readonly base: Layers;
   readonly waiting: readonly Loosening[];
   readonly declined: readonly Loosening[];
@@ -38,7 +43,7 @@ export interface ResolvedSource extends SettingsSource {
 }
 
 export interface Workspace {
-  /** The sources that hold for every folder, the user's first. */
+  /** The sources that apply to every folder, the user's first. */
   readonly shared: readonly SettingsSource[];
   /** A folder has a source of its own only in a multi-root workspace. */
   readonly folders: readonly { readonly path: string; readonly source?: SettingsSource }[];
@@ -51,45 +56,58 @@ export interface Resolved {
   readonly policies: readonly [Policy, ...Policy[]];
 }
 
-function settleSource(source: SettingsSource, memory: StoredSource, base: Layers, trusted: boolean): ResolvedSource {
+type SourceInForce = Omit<ResolvedSource, 'policy'>;
+
+function inForce(
+  source: SettingsSource,
+  stored: StoredSource | undefined,
+  base: Layers,
+  trusted: boolean,
+): SourceInForce {
   const { written, key, layer } = source;
-  const given = (accepted: readonly Loosening[]): ReturnType<typeof settle> =>
-    settle({ written: written.values, held: memory.values, base, accepted });
-  const unasked = (values: Values): ResolvedSource => ({ ...source, base, values, waiting: [], declined: [] });
-  if (written.file?.broken) return unasked(given([]).values);
+  const asWritten = { ...source, base, values: written.values, waiting: [], declined: [] };
+  if (!stored) return asWritten;
+  const accepting = (accepted: readonly Loosening[]): ReturnType<typeof applyConsent> =>
+    applyConsent({ written: written.values, previous: stored.values, base, accepted });
+  if (written.file?.broken) return { ...asWritten, values: accepting([]).values };
   if (key === USER) {
-    const { values, changes } = given(meantByUser(written, given([]).changes));
-    return { ...unasked(values), keepsEarlier: changes.length > 0 };
+    const { values, changes } = accepting(meantByUser(written, accepting([]).changes));
+    return { ...asWritten, values, keepsEarlier: changes.length > 0 };
   }
 
-  const answers = trusted || layer === 'user' ? memory.answers : [];
-  const { values, changes } = given(answers.filter(({ accepted }) => accepted));
+  const answers = trusted || layer === 'user' ? stored.answers : [];
+  const { values, changes } = accepting(answers.filter(({ accepted }) => accepted));
   const answered = new Set(answers.map(idOf));
-  return {
-    ...unasked(values),
-    waiting: changes.filter((change) => !answered.has(idOf(change))),
-    declined: changes.filter((change) => answered.has(idOf(change))),
-  };
+  const waiting = changes.filter((change) => !answered.has(idOf(change)));
+  return { ...asWritten, values, waiting, declined: changes.filter((change) => answered.has(idOf(change))) };
 }
 
-function layersOf(sources: readonly ResolvedSource[]): Layers {
-  return sources.map(({ values, layer }) => ({ value: values, layer }));
-}
-
-/** The policies in force, with only what is stricter or accepted. */
-export function resolveLayers(
+/**
+ * Merges each folder's layers into its policy. With `readStored`, a change that loosens the policy counts only if it
+ * was accepted. Without it, all that is written counts.
+ */
+export function resolvePolicies(
   { shared, folders, trusted }: Workspace,
-  recall: (key: string) => StoredSource,
+  readStored?: (key: string) => StoredSource,
 ): Resolved {
-  const sources: ResolvedSource[] = [];
-  for (const source of shared) sources.push(settleSource(source, recall(source.key), layersOf(sources), trusted));
-  const base = layersOf(sources);
-  const [first = mergeLayers(base, undefined), ...others] = folders.map(({ path, source }) => {
-    const own = source ? [settleSource(source, recall(source.key), base, trusted)] : [];
-    sources.push(...own);
-    return mergeLayers([...base, ...layersOf(own)], path);
+  const layersOf = (sources: readonly SourceInForce[]): Layers =>
+    sources.map(({ values, layer }) => ({ value: values, layer }));
+  const common: SourceInForce[] = [];
+  const overCommon = (source: SettingsSource): SourceInForce =>
+    inForce(source, readStored?.(source.key), layersOf(common), trusted);
+  for (const source of shared) common.push(overCommon(source));
+
+  const ofFolders: ResolvedSource[] = [];
+  const [first = mergeLayers(layersOf(common), undefined), ...others] = folders.map(({ path, source }) => {
+    const own = source ? [overCommon(source)] : [];
+    const policy = mergeLayers(layersOf([...common, ...own]), path);
+    ofFolders.push(...own.map((each) => ({ ...each, policy })));
+    return policy;
   });
-  return { sources, policies: [first, ...others] };
+  return {
+    sources: [...common.map((each) => ({ ...each, policy: first })), ...ofFolders],
+    policies: [first, ...others],
+  };
 }
 
 /** The sources that make one folder's policy. */

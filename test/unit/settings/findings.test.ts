@@ -2,14 +2,18 @@ import assert from 'node:assert/strict';
 import { parseJson } from '../../../src/jsonc/read';
 import { machineContext } from '../../../src/policy/machine';
 import { findingsIn } from '../../../src/settings/checks/findings';
-import { policiesOf } from '../../../src/settings/layers/load';
+import { resolvePolicies } from '../../../src/settings/layers/resolve';
 import { writtenIn } from '../../../src/settings/files/written';
 
 /** Each finding as the text that it marks and its message. */
 function findings(settings: object | string): string[] {
   const text = typeof settings === 'string' ? settings : JSON.stringify({ countersign: settings });
   const source = { key: 'k', layer: 'workspace', written: writtenIn('settings.json', parseJson(text)) } as const;
-  const [policy] = policiesOf({ shared: [source], folders: [{ path: '/no/such/project' }] }).policies;
+  const [policy] = resolvePolicies({
+    trusted: true,
+    shared: [source],
+    folders: [{ path: '/no/such/project' }],
+  }).policies;
   return findingsIn(source, policy, machineContext('/no/such/home')).map(
     ({ offset, length, message }) => `${text.slice(offset, offset + length)} ${message}`,
   );

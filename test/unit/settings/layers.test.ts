@@ -8,7 +8,7 @@ import type { Policy } from '../../../src/policy/policy';
 import { DECISIONS } from '../../../src/policy/verdict';
 import { withAnswers } from '../../../src/settings/consent/loosening';
 import { SETTING_NAMES } from '../../../src/settings/schema/declarations';
-import { type StoredSource, resolveLayers, type SettingsSource, USER } from '../../../src/settings/layers/resolve';
+import { type StoredSource, resolvePolicies, type SettingsSource, USER } from '../../../src/settings/layers/resolve';
 import { NOTHING_STORED } from '../../../src/settings/consent/storage';
 import { describeChange } from '../../../src/settings/consent/wording';
 import { writtenIn } from '../../../src/settings/files/written';
@@ -33,7 +33,7 @@ class Timeline {
       folders: [{ path: '/w', source: source('folder') }],
       trusted: this.trusted,
     };
-    const resolved = resolveLayers(workspace, (key) => this.recall(key));
+    const resolved = resolvePolicies(workspace, (key) => this.recall(key));
     for (const { key, values, written } of resolved.sources) {
       if (!written.file?.broken) this.consentStore.set(key, { ...this.recall(key), values });
     }

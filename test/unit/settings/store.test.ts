@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import type { Loosening } from '../../../src/settings/consent/loosening';
 import { ConsentStore } from '../../../src/settings/consent/store';
 import { storedSourceFile, readStoredSource, updateStoredSource } from '../../../src/settings/consent/storage';
-import { policyWithoutWindow } from '../../../src/settings/layers/stored';
+import { policiesWithoutWindow } from '../../../src/settings/layers/unopened';
 import { useScratch } from './scratch';
 
 describe('the stored policy', () => {
@@ -20,7 +20,10 @@ describe('the stored policy', () => {
       [storedSourceFile(state(), key())]: readFileSync(join(__dirname, '../../fixtures/policies/version-1.json')),
     });
     scratch.write({ [key()]: { 'countersign.allowedCommands': ['npm test', 'make'] } });
-    const { allowedCommands, deniedCommands, stepLimit } = policyWithoutWindow(scratch.path('project'), state());
+    const { allowedCommands, deniedCommands, stepLimit } = policiesWithoutWindow(
+      [scratch.path('project')],
+      state(),
+    ).own;
     assert.deepEqual(
       [allowedCommands[0].value, deniedCommands[0].value, stepLimit.value],
       [['npm test'], ['npm publish'], 25],
@@ -55,7 +58,7 @@ describe('the stored policy', () => {
       assert.equal(readFileSync(file, 'utf8'), text);
       assert.equal(consentStore.recall(key()).answers.length, 1);
       assert.match(consentStore.unreadable.get(key())!, cause);
-      assert.throws(() => policyWithoutWindow(scratch.path('project'), state()), cause);
+      assert.throws(() => policiesWithoutWindow([scratch.path('project')], state()).own, cause);
 
       consentStore.setAside(key());
       await consentStore.saved();
@@ -68,7 +71,7 @@ describe('the stored policy', () => {
     scratch.write({ state: 'a file in the way' });
     let faults = 0;
     const consentStore = new ConsentStore(state(), () => faults++);
-    consentStore.hold(key(), { values: { stepLimit: 3 } });
+    consentStore.record(key(), { values: { stepLimit: 3 } });
     await consentStore.saved();
     assert.deepEqual([consentStore.recall(key()).values, faults], [{ stepLimit: 3 }, 1]);
     assert.match(consentStore.unwritable.get(key())!, /ENOTDIR/);
@@ -86,7 +89,7 @@ describe('the stored policy', () => {
       [b, 2],
       [a, 1],
     ] as const) {
-      consentStore.hold(key(), { values: { stepLimit } });
+      consentStore.record(key(), { values: { stepLimit } });
       await consentStore.saved();
     }
     assert.deepEqual(readStoredSource(state(), key()).values, { stepLimit: 2 });
@@ -97,7 +100,7 @@ describe('the stored policy', () => {
       await remember('user', { values: { deniedCommands: ['a'], networkPolicy: 'denied' } });
       const countersign = { deniedCommands: ['b'], networkPolicy: 'open', pathDeny: ['!.env'] };
       scratch.write({ [key()]: { countersign }, 'project/web/.vscode/settings.json': { 'editor.tabSize': 2 } });
-      const policy = policyWithoutWindow(scratch.path('project/web/src'), state());
+      const policy = policiesWithoutWindow([scratch.path('project/web/src')], state()).own;
       assert.deepEqual(
         [policy.folder, policy.deniedCommands.map(({ value }) => value), policy.networkPolicy.value, policy.pathDeny],
         [scratch.path('project'), [['a'], ['b']], 'denied', []],
@@ -108,13 +111,13 @@ describe('the stored policy', () => {
       scratch.write({ 'project/src/a': '' });
       symlinkSync('project', scratch.path('link'));
       await remember(key(), { values: { shellPolicy: 'denied' } });
-      assert.equal(policyWithoutWindow(scratch.path('link/src'), state()).shellPolicy.value, 'denied');
+      assert.equal(policiesWithoutWindow([scratch.path('link/src')], state()).own.shellPolicy.value, 'denied');
     });
 
     it('has the workspace file that the folder was last opened with', async () => {
       scratch.write({ 'a.code-workspace': { settings: { 'countersign.stepLimit': 3 } } });
       await remember(key(), { workspaceFile: scratch.path('a.code-workspace') });
-      assert.deepEqual(policyWithoutWindow(scratch.path('project'), state()).stepLimit, {
+      assert.deepEqual(policiesWithoutWindow([scratch.path('project')], state()).own.stepLimit, {
         value: 3,
         layer: 'workspace',
       });
@@ -122,7 +125,7 @@ describe('the stored policy', () => {
 
     it('takes the repository for the folder when there is no policy', () => {
       scratch.write({ 'project/.git/HEAD': '' });
-      assert.equal(policyWithoutWindow(scratch.path('project/src'), state()).folder, scratch.path('project'));
+      assert.equal(policiesWithoutWindow([scratch.path('project/src')], state()).own.folder, scratch.path('project'));
     });
   });
 });

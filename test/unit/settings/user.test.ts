@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
-import { resolveLayers, USER } from '../../../src/settings/layers/resolve';
+import { resolvePolicies, USER } from '../../../src/settings/layers/resolve';
 import { ConsentStore } from '../../../src/settings/consent/store';
-import { policyWithoutWindow } from '../../../src/settings/layers/stored';
+import { policiesWithoutWindow } from '../../../src/settings/layers/unopened';
 import { writtenByUser } from '../../../src/settings/files/user';
 import { writtenIn } from '../../../src/settings/files/written';
 import { useScratch } from './scratch';
@@ -17,12 +17,12 @@ describe("a mistake in the user's settings", () => {
     const [path, state] = [scratch.path('settings.json'), scratch.path('state')];
     const consentStore = new ConsentStore(state, () => undefined);
     const shared = [{ key: USER, layer: 'user', written: writtenByUser(writtenIn(path).raw, path) } as const];
-    const { sources, policies } = resolveLayers({ shared, folders: [], trusted: true }, (key) =>
+    const { sources, policies } = resolvePolicies({ shared, folders: [], trusted: true }, (key) =>
       consentStore.recall(key),
     );
-    if (!shared[0].written.file?.broken) consentStore.hold(USER, { values: sources[0].values });
+    if (!shared[0].written.file?.broken) consentStore.record(USER, { values: sources[0].values });
     await consentStore.saved();
-    const both = [policies[0], policyWithoutWindow(scratch.path(), state)];
+    const both = [policies[0], policiesWithoutWindow([scratch.path()], state).own];
     const denied = both.map(({ deniedCommands }) => deniedCommands.flatMap(({ value }) => value).includes('mkdir'));
     return { ...sources[0], denied };
   }
