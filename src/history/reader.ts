@@ -1,4 +1,5 @@
 import { readFile } from 'node:fs/promises';
+import { count } from '../common/count';
 import { parseEntry, type LogEntry } from './entry';
 import { listSegments, unlessMissing, type Segment } from './segments';
 
@@ -60,10 +61,10 @@ export class LogReader<T> {
 
 /** A sentence on the lines that were skipped, if any were. */
 export function describeSkipped(pages: readonly Skipped[]): string | undefined {
-  const count = (key: keyof Skipped, kind: string): string[] => {
+  const describe = (key: keyof Skipped, kind: string): string[] => {
     const lines = pages.reduce((sum, page) => sum + page[key], 0);
-    return lines === 0 ? [] : [`${lines} ${lines === 1 ? 'line' : 'lines'} ${kind}`];
+    return lines === 0 ? [] : [`${count(lines, 'line')} ${kind}`];
   };
-  const kinds = [...count('damaged', 'with damage'), ...count('newer', 'from a newer Countersign')];
+  const kinds = [...describe('damaged', 'with damage'), ...describe('newer', 'from a newer Countersign')];
   return kinds.length === 0 ? undefined : `Skipped in the decision log: ${kinds.join(' and ')}.`;
 }

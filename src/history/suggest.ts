@@ -31,23 +31,23 @@ const MAX_CARDS = 3000;
 /** How many words into a command the one that it wraps may start. */
 const MAX_WRAPPER_WORDS = 20;
 
-function verdictOn({ folder, action }: PastCall, rules: ReplayPolicies): Verdict | undefined {
-  const policy = rules.policyOf(folder);
-  return policy && decide(action, policy, rules.context);
+function verdictOn({ folder, action }: PastCall, policies: ReplayPolicies): Verdict | undefined {
+  const policy = policies.policyOf(folder);
+  return policy && decide(action, policy, policies.context);
 }
 
-function adding(rules: ReplayPolicies, patterns: readonly string[]): ReplayPolicies {
-  return changedRules(rules, (policy) => withPatterns(policy, patterns, 'user'));
+function adding(policies: ReplayPolicies, patterns: readonly string[]): ReplayPolicies {
+  return changedRules(policies, (policy) => withPatterns(policy, patterns, 'user'));
 }
 
-function cardOf(call: PastCall, rules: ReplayPolicies): Card | undefined {
-  const verdict = verdictOn(call, rules);
+function cardOf(call: PastCall, policies: ReplayPolicies): Card | undefined {
+  const verdict = verdictOn(call, policies);
   if (verdict?.decision !== 'ask' || verdict.reasons.some(({ limit }) => limit)) return undefined;
   const isProjectFile = (path: string): boolean =>
     call.folder !== undefined &&
     !isAbsolute(path) &&
     !path.includes('..') &&
-    rules.context.files.typeOf(resolve(call.folder, path)) === 'file';
+    policies.context.files.typeOf(resolve(call.folder, path)) === 'file';
   const parts: Card['parts'] = [];
   for (const { decision, words, risky } of verdict.parts ?? []) {
     if (decision === 'allow') continue;
@@ -59,34 +59,42 @@ function cardOf(call: PastCall, rules: ReplayPolicies): Card | undefined {
 }
 
 /** The allowed cards that still ask today, and that patterns alone would save. */
-async function savableCards(calls: readonly PastCall[], rules: ReplayPolicies, signal?: AbortSignal): Promise<Card[]> {
+async function savableCards(
+  calls: readonly PastCall[],
+  policies: ReplayPolicies,
+  signal?: AbortSignal,
+): Promise<Card[]> {
   const allowed = calls.filter(
     ({ result, action, shortened, folder }) =>
-      result === 'allowed' && action.kind === 'command' && !shortened && rules.policyOf(folder),
+      result === 'allowed' && action.kind === 'command' && !shortened && policies.policyOf(folder),
   );
   const cards: Card[] = [];
   const collect = (call: PastCall): void => {
-    const card = cardOf(call, rules);
+    const card = cardOf(call, policies);
     if (card) cards.push(card);
   };
   await forEachYielding(allowed.slice(0, MAX_CARDS), collect, signal);
   const parts = cards.flatMap((card) => card.parts);
   const stems = settleStems(parts);
   parts.forEach((part, index) => (part.stem = stems[index] ?? part.stem));
-  const all = adding(rules, [...new Set(stems.map(patternOf))]);
+  const all = adding(policies, [...new Set(stems.map(patternOf))]);
   const savable: Card[] = [];
   await forEachYielding(cards, (card) => verdictOn(card.call, all)?.decision === 'allow' && savable.push(card), signal);
   return savable;
 }
 
 /** The words of every part of every command that the person denied, in any folder: a user pattern applies in all. */
-async function deniedParts(calls: readonly PastCall[], rules: ReplayPolicies, signal?: AbortSignal): Promise<Words[]> {
-  const policy = calls.map(({ folder }) => rules.policyOf(folder)).find(Boolean);
+async function deniedParts(
+  calls: readonly PastCall[],
+  policies: ReplayPolicies,
+  signal?: AbortSignal,
+): Promise<Words[]> {
+  const policy = calls.map(({ folder }) => policies.policyOf(folder)).find(Boolean);
   const denied = calls.filter(({ result, action }) => result === 'denied' && action.kind === 'command');
   const parts = new Map<string, Words>();
   const collect = ({ action, programs = [] }: PastCall): void => {
     for (const program of programs) parts.set(`${program} ${GAP}`, [program, GAP]);
-    const verdict = policy && decide(action, policy, rules.context);
+    const verdict = policy && decide(action, policy, policies.context);
     // A pattern can also cover what a wrapper runs, and another spelling of a package's script.
     const commands = (verdict?.parts ?? []).flatMap(({ words }) =>
       words.slice(0, MAX_WRAPPER_WORDS).map((_, start) => words.slice(start)),
@@ -100,25 +108,25 @@ async function deniedParts(calls: readonly PastCall[], rules: ReplayPolicies, si
 
 /** Each stem's pattern: as many words as all its commands have in common. */
 function narrowestPatterns(cards: readonly Card[]): Map<string, Words> {
-  const rules = new Map<string, Words>();
+  const patterns = new Map<string, Words>();
   for (const { words, stem } of cards.flatMap(({ parts }) => parts)) {
-    const known = rules.get(patternOf(stem)) ?? ruleWords(words);
+    const known = patterns.get(patternOf(stem)) ?? ruleWords(words);
     const differs = known.findIndex((word, index) => word !== words[index]);
-    rules.set(patternOf(stem), differs < 0 ? known : known.slice(0, differs));
+    patterns.set(patternOf(stem), differs < 0 ? known : known.slice(0, differs));
   }
-  return rules;
+  return patterns;
 }
 
 /** The narrow patterns that save most of the cards that the person keeps allowing. `calls` is newest first. */
 export async function suggest(
   calls: readonly PastCall[],
-  rules: ReplayPolicies,
+  policies: ReplayPolicies,
   mostPatterns: number,
   signal?: AbortSignal,
 ): Promise<Suggestion[]> {
-  const savable = await savableCards(calls, rules, signal);
+  const savable = await savableCards(calls, policies, signal);
   if (savable.length < MIN_CARDS) return [];
-  const denied = await deniedParts(calls, rules, signal);
+  const denied = await deniedParts(calls, policies, signal);
   const patterns = new Map<string, string>();
   const admit = ([stem, words]: [string, Words]): void => {
     const covers = (part: Words): boolean => {
@@ -140,15 +148,15 @@ export async function suggest(
     const needs = open.map(({ need }) => need);
     const bundle = bestBundle(needs, taken, mostPatterns - taken.size);
     if (!bundle || bundle.cards < MIN_CARDS) return suggestions;
-    const stems = new Set([...taken, ...bundle.rules]);
+    const stems = new Set([...taken, ...bundle.patterns]);
     const covered = new Set(open.filter(({ need }) => need.every((stem) => stems.has(stem))));
     open = open.filter((card) => !covered.has(card));
     // The count that is shown comes from the policy itself, not from the estimate above.
-    const trial = adding(rules, patternsOf(stems));
+    const trial = adding(policies, patternsOf(stems));
     let cardsSaved = 0;
     await forEachYielding(covered, ({ call }) => verdictOn(call, trial)?.decision === 'allow' && cardsSaved++, signal);
     if (cardsSaved < MIN_CARDS) continue;
-    for (const stem of bundle.rules) taken.add(stem);
-    suggestions.push({ patterns: patternsOf(bundle.rules), cardsSaved });
+    for (const stem of bundle.patterns) taken.add(stem);
+    suggestions.push({ patterns: patternsOf(bundle.patterns), cardsSaved });
   }
 }

@@ -1,3 +1,4 @@
+import { getOrSet } from '../common/maps';
 import { type Kind, KINDS } from './action';
 import { nameMatcher } from './paths/globs';
 import type { Policy } from './policy';
@@ -33,13 +34,11 @@ function testsOf([key, decision]: Entry): { names: Test; mayName: Test } {
 
 /** Within one layer, an entry for the tool's name overrides one for its kind. */
 function entriesFor(permissions: Permissions, kind: Kind, tool: string | undefined): Entry[] {
-  let rows = compiled.get(permissions);
-  if (!rows) {
-    rows = Object.entries(permissions)
+  const rows = getOrSet(compiled, permissions, () =>
+    Object.entries(permissions)
       .filter(([key]) => !KINDS.some((each) => each === key))
-      .map((entry) => ({ entry, ...testsOf(entry) }));
-    compiled.set(permissions, rows);
-  }
+      .map((entry) => ({ entry, ...testsOf(entry) })),
+  );
   const name = normalize(tool ?? '');
   const named = tool ? rows.filter(({ names }) => names(name)).map(({ entry }) => entry) : [];
   const byKind = permissions[kind];

@@ -1,4 +1,6 @@
 import { join } from 'node:path';
+import { getOrSet } from '../common/maps';
+import { realPath } from '../common/paths';
 import type { Action } from '../policy/action';
 import type { Context } from '../policy/context';
 import type { Policy } from '../policy/policy';
@@ -39,7 +41,22 @@ const opened = new Map<string, Store>();
 /** One object for each store, so that a window's work on it stays in order. Opening writes nothing. */
 export function storeOf(host: SnapshotHost, folder: string): Store {
   const path = join(host.stores, digest(folder));
-  const store = opened.get(path) ?? new Store(path, folder);
-  opened.set(path, store);
-  return store;
+  return getOrSet(opened, path, () => new Store(path, folder));
+}
+
+/** The real paths of the workspace folders and of their worktrees. */
+export function foldersOf(host: SnapshotHost): string[] {
+  const { files } = host.context();
+  return [
+    ...new Set(
+      host
+        .folders()
+        .flatMap((folder) => [folder, ...files.worktrees(folder)])
+        .map(realPath),
+    ),
+  ];
+}
+
+export function storesOf(host: SnapshotHost): Store[] {
+  return foldersOf(host).map((folder) => storeOf(host, folder));
 }

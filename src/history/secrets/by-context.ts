@@ -1,3 +1,4 @@
+import { getOrSet } from '../../common/maps';
 import { located, locateWords, type Located, type LocatedCommand, type Origin } from '../../shell/word-positions/bash';
 import { locateWithoutParser } from '../../shell/word-positions/fallback';
 import type { Dialect } from '../../shell/part';
@@ -112,9 +113,7 @@ class Finder {
   }
 
   private assign(name: string, value: Located): void {
-    const values = this.assignments.get(name) ?? [];
-    this.assignments.set(name, values);
-    values.push(value);
+    getOrSet(this.assignments, name, () => []).push(value);
   }
 
   private hide(word: Located, start = 0, end?: number): void {

@@ -1,3 +1,4 @@
+import { getOrSet } from '../../common/maps';
 import { otherSpellings } from '../../shell/equivalent-commands';
 import { type Dialect, hidesCommand, isWrite, type Part, type Risk } from '../../shell/part';
 import { isComputed } from '../../shell/word';
@@ -102,8 +103,7 @@ function covering(words: readonly string[], { allowedCommands }: Policy, { grant
   }
   for (const grant of grants) {
     if (grant.type !== 'command') continue;
-    const texts = granted.get(grant) ?? [grant.pattern];
-    granted.set(grant, texts);
+    const texts = getOrSet(granted, grant, () => [grant.pattern]);
     for (const pattern of patternsCovering(texts, words)) matches.push({ pattern, layer: undefined });
   }
   return matches;
@@ -155,8 +155,8 @@ function inherited(part: Part, options: PermissionOptions, resolver: PathResolve
   const { parent } = part;
   if (!parent) return [];
   const known = ofParents[options.literal ? 'literal' : 'parsed'];
-  const matches =
-    known.get(parent) ?? matchesOf(parent, options, resolver).concat(inherited(parent, options, resolver));
-  known.set(parent, matches);
+  const matches = getOrSet(known, parent, () =>
+    matchesOf(parent, options, resolver).concat(inherited(parent, options, resolver)),
+  );
   return matches.filter((match) => options.literal || spellsParent(match, part));
 }

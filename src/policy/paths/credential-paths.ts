@@ -1,5 +1,6 @@
 // Finds a path in the table of credentials. Entries are looked up by their last name, which rules out most paths at once.
 import { braceExpand } from 'minimatch';
+import { getOrSet, groupBy } from '../../common/maps';
 import { CREDENTIALS } from './credentials';
 import { fold } from './globs';
 import { type MovedPath, movedPaths, movedTo } from './env-moves';
@@ -43,11 +44,7 @@ function keyOf(foldedPath: string): string {
 }
 
 function indexOf(entries: readonly Entry[]): Index {
-  const byName = new Map<string, Entry[]>();
-  for (const entry of entries) {
-    const key = keyOf(entry.moved === undefined ? entry.ending : fold(entry.moved));
-    byName.set(key, [...(byName.get(key) ?? []), entry]);
-  }
+  const byName = groupBy(entries, ({ moved, ending }) => keyOf(moved === undefined ? ending : fold(moved)));
   const keys = [...byName.keys()].map((key) => key.replace(/[$()*+.?[\\\]^{|}]/g, '\\$&'));
   return { entries, byName, names: new RegExp(`/\\.?(?:${keys.join('|')})(?=/|$)`, 'g') };
 }
@@ -74,14 +71,9 @@ function builtIn(): Index {
 function movedIndex(resolver: PathResolver): Index | undefined {
   const places = movedPaths(resolver);
   if (places.length === 0) return undefined;
-  let index = movedIndexes.get(places);
-  if (!index) {
-    const entries = builtIn().entries.flatMap((entry) =>
-      movedTo(childOf(resolver.home, entry.path), resolver).map((moved) => ({ ...entry, moved })),
-    );
-    movedIndexes.set(places, (index = indexOf(entries)));
-  }
-  return index;
+  const movedEntries = (entry: Entry): Entry[] =>
+    movedTo(childOf(resolver.home, entry.path), resolver).map((moved) => ({ ...entry, moved }));
+  return getOrSet(movedIndexes, places, () => indexOf(builtIn().entries.flatMap(movedEntries)));
 }
 
 function placeOf(entry: Entry, resolver: PathResolver): string {
@@ -90,14 +82,11 @@ function placeOf(entry: Entry, resolver: PathResolver): string {
 
 /** An entry's place, folded: as written, and with its links followed. */
 function spellingsOf(entry: Entry, resolver: PathResolver): readonly string[] {
-  const known = spellingsByResolver.get(resolver) ?? new Map<Entry, readonly string[]>();
-  let spellings = known.get(entry);
-  if (!spellings) {
+  const known = getOrSet(spellingsByResolver, resolver, () => new Map());
+  return getOrSet(known, entry, () => {
     const place = placeOf(entry, resolver);
-    spellings = [fold(place), fold(resolver.realPlace(place))];
-    spellingsByResolver.set(resolver, known.set(entry, spellings));
-  }
-  return spellings;
+    return [fold(place), fold(resolver.realPlace(place))];
+  });
 }
 
 /** `start` is the folded path of the form, up to the name that the entry was found by. */

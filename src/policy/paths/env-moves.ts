@@ -1,5 +1,6 @@
 // Environment variables can move protected and denied paths. The hook loads this file, so it imports very little.
 import { delimiter, isAbsolute, resolve } from 'node:path';
+import { getOrSet } from '../../common/maps';
 import { CREDENTIALS, type Variables } from './credentials';
 import { below, childOf } from './path';
 import type { PathResolver } from './resolver';
@@ -69,14 +70,11 @@ export function movedPaths(resolver: PathResolver): readonly MovedPath[] {
   const { moves } = resolver.context;
   if (!moves?.length) return NONE;
   const key = `${resolver.home}\n${resolver.folder ?? ''}`;
-  const byFolder = known.get(moves) ?? new Map<string, readonly MovedPath[]>();
-  let places = byFolder.get(key);
-  if (!places) {
+  const byFolder = getOrSet(known, moves, () => new Map());
+  return getOrSet(byFolder, key, () => {
     const all = moves.flatMap((move) => pathsMovedBy(move, resolver));
-    places = [...new Map(all.map((each) => [`${each.usual}\n${each.moved}`, each])).values()];
-    known.set(moves, byFolder.set(key, places));
-  }
-  return places;
+    return [...new Map(all.map((each) => [`${each.usual}\n${each.moved}`, each])).values()];
+  });
 }
 
 /** Where variables have moved a path to. */

@@ -1,4 +1,5 @@
 import { braceExpand, Minimatch } from 'minimatch';
+import { getOrSet } from '../../common/maps';
 import { movedTo } from './env-moves';
 import { below } from './path';
 import type { PathForm, PathResolver } from './resolver';
@@ -65,16 +66,13 @@ export function compile(text: string, coversContents = true): Glob[] {
 const lists = new WeakMap<readonly string[], GlobList>();
 
 export function globList(texts: readonly string[]): GlobList {
-  let list = lists.get(texts);
-  if (!list) {
+  return getOrSet(lists, texts, () => {
     const trimmed = texts.map((text) => text.trim());
-    list = {
+    return {
       globs: trimmed.flatMap((text) => (text.startsWith('!') ? [] : compile(text))),
       exceptions: trimmed.flatMap((text) => (text.startsWith('!') ? compile(text.slice(1)) : [])),
     };
-    lists.set(texts, list);
-  }
-  return list;
+  });
 }
 
 /** `**` takes as few names as it can, and one more whenever what follows it fails. */

@@ -1,3 +1,4 @@
+import { getOrSet } from '../../common/maps';
 import { credentialPathsIn } from './credential-paths';
 import { baseOf, compile, findGlob, firstMatch, fold, type Glob, globList, matchesFrom } from './globs';
 import { movedPaths, movedTo } from './env-moves';
@@ -132,9 +133,11 @@ function addPlace(places: Map<string, Place>, path: string, globs: readonly Glob
 /** The places before links are followed. This does not read the disk, so it is cached. */
 function writtenPlaces(root: string | null, resolver: PathResolver): PlaceIndex {
   const key = JSON.stringify([resolver.home, root, movedPaths(resolver)]);
-  const known = writtenByPolicy.get(resolver.policy) ?? new Map<string, PlaceIndex>();
-  const found = known.get(key);
-  if (found) return found;
+  const known = getOrSet(writtenByPolicy, resolver.policy, () => new Map());
+  return getOrSet(known, key, () => indexPlaces(root, resolver));
+}
+
+function indexPlaces(root: string | null, resolver: PathResolver): PlaceIndex {
   const places = new Map<string, Place>();
   for (const glob of builtIn().anchored) {
     const path = baseOf(glob, root, resolver);
@@ -151,7 +154,6 @@ function writtenPlaces(root: string | null, resolver: PathResolver): PlaceIndex 
       level = branch.next;
     }
   }
-  writtenByPolicy.set(resolver.policy, known.set(key, { places, tree }));
   return { places, tree };
 }
 
@@ -168,16 +170,15 @@ function behindLinks(branches: readonly Branch[], resolver: PathResolver, found:
 /** The places and where their links lead. Each decision looks again, since a checkout can add a link. */
 function builtInPlaces(form: PathForm, resolver: PathResolver): Places {
   const root = form.owner?.root ?? resolver.folder;
-  const known = realByResolver.get(resolver) ?? new Map<string | null, Places>();
-  const found = known.get(root);
-  if (found) return found;
-  const written = writtenPlaces(root, resolver);
-  let places: Map<string, Place> | undefined;
-  for (const { path, globs } of behindLinks(written.tree, resolver)) {
-    addPlace((places ??= new Map(written.places)), resolver.realPlace(path), globs);
-  }
-  realByResolver.set(resolver, known.set(root, places ?? written.places));
-  return places ?? written.places;
+  const known = getOrSet(realByResolver, resolver, () => new Map());
+  return getOrSet(known, root, () => {
+    const written = writtenPlaces(root, resolver);
+    let places: Map<string, Place> | undefined;
+    for (const { path, globs } of behindLinks(written.tree, resolver)) {
+      addPlace((places ??= new Map(written.places)), resolver.realPlace(path), globs);
+    }
+    return places ?? written.places;
+  });
 }
 
 function anchoredMatch(form: PathForm, resolver: PathResolver): Glob | undefined {

@@ -1,3 +1,4 @@
+import { getOrSet } from '../../common/maps';
 import type { Context, FileSystem, FolderEntry } from '../context';
 import { absolute, below, childOf, join, native, rootOf, tidy } from './path';
 import type { Policy } from '../policy';
@@ -73,8 +74,7 @@ export class PathResolver {
   forms(path: string, cwd: string | null): readonly PathForm[] {
     const joined = join(cwd, path, this.windows);
     if (joined === undefined) return [];
-    let forms = this.formsByPath.get(joined);
-    if (!forms) {
+    return getOrSet(this.formsByPath, joined, () => {
       const written = tidy(joined, this.windows);
       const real = this.real(written);
       const paths = real === written ? [written] : [written, real];
@@ -82,10 +82,8 @@ export class PathResolver {
       const physical = !this.windows && joined.includes('/..') ? this.real(joined) : real;
       if (physical !== real && physical !== written) paths.push(physical);
       const isKnown = !paths.some((each) => LINK_OF_PROCESS.test(each));
-      forms = isKnown ? paths.map((each) => ({ path: each, owner: this.ownerOf(each) })) : [];
-      this.formsByPath.set(joined, forms);
-    }
-    return forms;
+      return isKnown ? paths.map((each) => ({ path: each, owner: this.ownerOf(each) })) : [];
+    });
   }
 
   typeOf(path: string): ReturnType<FileSystem['typeOf']> {
@@ -131,9 +129,7 @@ export class PathResolver {
 
   /** The real path of one that the policy names. Cached, since every path of the action is compared with it. */
   realPlace(path: string): string {
-    let real = this.realPlaces.get(path);
-    if (real === undefined) this.realPlaces.set(path, (real = this.followFromRoot(path)));
-    return real;
+    return getOrSet(this.realPlaces, path, () => this.followFromRoot(path));
   }
 
   ownerOf(path: string): Owner | undefined {

@@ -1,4 +1,5 @@
 // Matches `deniedCommands` and `askCommands`. A pattern matches what a command does, however that is spelled.
+import { getOrSet, groupBy } from '../../common/maps';
 import type { Call, Dialect, Part } from '../../shell/part';
 import { isPackageManager } from '../../shell/equivalent-commands';
 import { isComputed, SPLITS, UNKNOWN } from '../../shell/word';
@@ -46,7 +47,7 @@ function isRun(word: string, { name }: Call): boolean {
   return word === 'run' && isPackageManager(name);
 }
 
-function parsedPattern(pattern: Pattern, call: Call, { risks }: Part, script?: string): ParsedPattern {
+function patternForCall(pattern: Pattern, call: Call, { risks }: Part, script?: string): ParsedPattern {
   const start = pattern.prefix && !pattern.prefix.startsWith('-') ? [pattern.prefix] : [];
   const words = [...call.operands, ...start];
   const operands = words.flatMap((word, index) => {
@@ -58,23 +59,22 @@ function parsedPattern(pattern: Pattern, call: Call, { risks }: Part, script?: s
 
 /** A list's patterns by the program or script that they name. */
 export function byProgram(texts: readonly string[], dialect: Dialect): ReadonlyMap<string, readonly ParsedPattern[]> {
-  const known = indexes.get(texts) ?? {};
-  if (known[dialect]) return known[dialect];
-  const index = (known[dialect] = new Map<string, ParsedPattern[]>());
-  const add = (wanted: ParsedPattern): unknown =>
-    index.set(wanted.call.name, [...(index.get(wanted.call.name) ?? []), wanted]);
-  for (const pattern of patternList(texts).all) {
-    const part = asCommand(pattern, dialect);
-    const call = part?.calls[0];
-    // One that starts with an assignment is about that assignment, and matches only as written.
-    if (!call || call.words.length < part.words.length) continue;
-    add(parsedPattern(pattern, call, part));
-    // With an interpreter's flag, the pattern is about that flag and not about the script.
-    const script = call.flags.every(({ name }) => name === '-m') ? call.script : undefined;
-    if (script) add(parsedPattern(pattern, script, part, script.words[0]));
-  }
-  indexes.set(texts, known);
-  return index;
+  const known = getOrSet(indexes, texts, () => ({}));
+  return (known[dialect] ??= groupBy(
+    patternList(texts).all.flatMap((pattern) => parsePattern(pattern, dialect)),
+    ({ call }) => call.name,
+  ));
+}
+
+function parsePattern(pattern: Pattern, dialect: Dialect): ParsedPattern[] {
+  const part = asCommand(pattern, dialect);
+  const call = part?.calls[0];
+  // One that starts with an assignment is about that assignment, and matches only as written.
+  if (!call || call.words.length < part.words.length) return [];
+  // With an interpreter's flag, the pattern is about that flag and not about the script.
+  const script = call.flags.every(({ name }) => name === '-m') ? call.script : undefined;
+  const own = patternForCall(pattern, call, part);
+  return script ? [own, patternForCall(pattern, script, part, script.words[0])] : [own];
 }
 
 /** The first pattern that certainly matches the part, or else one that may. */
@@ -89,32 +89,32 @@ export function findPattern(
   if (asWritten) return { pattern: asWritten, certain: true };
   let possible: ListMatch | undefined;
   for (const call of part.calls.flatMap((each) => (each.script ? [each, each.script] : each))) {
-    const subject = { call, part, resolver };
+    const candidate = { call, part, resolver };
     for (const wanted of byProgram(texts, dialect).get(call.name) ?? []) {
-      const fit = fitOf(wanted, subject);
+      const fit = fitOf(wanted, candidate);
       if (fit === 'yes') return { pattern: wanted.pattern, certain: true };
       if (fit === 'maybe') possible ??= { pattern: wanted.pattern, certain: false };
     }
-    const pattern = patternsCovering(texts, call.words)[0] ?? folderPattern(texts, subject);
+    const pattern = patternsCovering(texts, call.words)[0] ?? folderPattern(texts, candidate);
     if (pattern) return { pattern, certain: true };
   }
   return possible;
 }
 
 /** One such as `./scripts/*`, which names programs by their folder. */
-function folderPattern(texts: readonly string[], subject: Candidate): Pattern | undefined {
-  const [word = ''] = subject.call.words;
-  const isFile = word.includes('/') || !subject.part.calls.includes(subject.call);
+function folderPattern(texts: readonly string[], candidate: Candidate): Pattern | undefined {
+  const [word = ''] = candidate.call.words;
+  const isFile = word.includes('/') || !candidate.part.calls.includes(candidate.call);
   const starred = isFile ? patternList(texts).byProgram.get(undefined) : undefined;
-  return starred?.find(({ prefix = '' }) => prefix.includes('/') && isSamePath(prefix, true, word, subject));
+  return starred?.find(({ prefix = '' }) => prefix.includes('/') && isSamePath(prefix, true, word, candidate));
 }
 
-function fitOf(wanted: ParsedPattern, subject: Candidate): Fit {
+function fitOf(wanted: ParsedPattern, candidate: Candidate): Fit {
   const { script } = wanted;
-  if (script?.includes('/') && wordFit(script, false, subject.call.words[0] ?? '', subject) === 'no') return 'no';
-  if (!hasDashes(wanted, subject)) return 'no';
-  const flags = flagsFit(wanted.call, subject);
-  const operands = flags === 'no' ? flags : operandsFit(wanted.operands, subject);
+  if (script?.includes('/') && wordFit(script, false, candidate.call.words[0] ?? '', candidate) === 'no') return 'no';
+  if (!hasDashes(wanted, candidate)) return 'no';
+  const flags = flagsFit(wanted.call, candidate);
+  const operands = flags === 'no' ? flags : operandsFit(wanted.operands, candidate);
   return operands === 'yes' ? flags : operands;
 }
 
@@ -126,14 +126,14 @@ function hasDashes({ call: wanted, risks }: ParsedPattern, { call, part }: Candi
 }
 
 /** In any order and any spelling. The value of a flag that no table knows may have been taken for an operand. */
-function flagsFit(wanted: Call, subject: Candidate): Fit {
-  const { flags, operands } = subject.call;
+function flagsFit(wanted: Call, candidate: Candidate): Fit {
+  const { flags, operands } = candidate.call;
   let fit: Fit = 'yes';
   for (const { name, value } of wanted.flags) {
     const given = flags.filter((flag) => flag.name === name);
     const values = given.flatMap((flag) => flag.value ?? operands);
-    const fits = value === undefined ? [] : values.map((each) => wordFit(value, false, each, subject));
-    if (value === undefined ? given.length > 0 || hasRiskOf(name, wanted, subject.part) : fits.includes('yes'))
+    const fits = value === undefined ? [] : values.map((each) => wordFit(value, false, each, candidate));
+    if (value === undefined ? given.length > 0 || hasRiskOf(name, wanted, candidate.part) : fits.includes('yes'))
       continue;
     const mayHide = flags.some((flag) => isComputed(flag.name)) || operands.some((word) => word.includes(SPLITS));
     if (!mayHide && !fits.includes('maybe')) return 'no';
@@ -148,24 +148,24 @@ function hasRiskOf(flag: string, { name }: Call, { risks }: Part): boolean {
 }
 
 /** In order, and with nothing between them but what may be a flag's value or another file. */
-function operandsFit(wanted: readonly Operand[], subject: Candidate): Fit {
-  const { call } = subject;
+function operandsFit(wanted: readonly Operand[], candidate: Candidate): Fit {
+  const { call } = candidate;
   let fit: Fit = 'yes';
   let at = 0;
   for (const { word, isStart, maybeValue } of wanted) {
-    if (maybeValue && call.flags.some(({ value = '' }) => wordFit(word, false, value, subject) === 'yes')) continue;
+    if (maybeValue && call.flags.some(({ value = '' }) => wordFit(word, false, value, candidate) === 'yes')) continue;
     let found: number | undefined;
     let possible: number | undefined;
     for (let index = at; found === undefined && index < call.operands.length; index++) {
       const operand = call.operands[index] ?? '';
       const isLoose = call.unordered.has(index);
-      const each = isLoose && isGlobOf(word, operand) ? 'yes' : wordFit(word, isStart, operand, subject);
+      const each = isLoose && isGlobOf(word, operand) ? 'yes' : wordFit(word, isStart, operand, candidate);
       // The program table may have changed the operand: it takes the `+` off a pushed branch, for example.
       if (each === 'yes' || (isStart && isLoose && call.words.some((any) => any.startsWith(word)))) found = index + 1;
       else if (each === 'maybe') possible ??= operand.includes(SPLITS) ? index : index + 1;
       if (!isLoose && !isRun(operand, call) && !operand.startsWith('+')) break;
     }
-    const next = found ?? possible ?? (removes(word, subject) ? at : undefined);
+    const next = found ?? possible ?? (removes(word, candidate) ? at : undefined);
     if (next === undefined) return 'no';
     if (found === undefined) fit = 'maybe';
     at = next;
@@ -173,10 +173,10 @@ function operandsFit(wanted: readonly Operand[], subject: Candidate): Fit {
   return fit;
 }
 
-function wordFit(wanted: string, isStart: boolean, given: string, subject: Candidate): Fit {
+function wordFit(wanted: string, isStart: boolean, given: string, candidate: Candidate): Fit {
   const [word, text] = [wanted.toLowerCase(), given.toLowerCase()];
   if (isStart ? text.startsWith(word) : text === word) return 'yes';
-  if (!isComputed(text)) return isSamePath(wanted, isStart, given, subject) ? 'yes' : 'no';
+  if (!isComputed(text)) return isSamePath(wanted, isStart, given, candidate) ? 'yes' : 'no';
   // What is known of the word is its start and its end. From the root or from above, a start can lead anywhere.
   const start = text.slice(0, text.indexOf(UNKNOWN)).replace(/^\.\/|^(?:\.\.)?\/.*/, '');
   const end = isStart ? '' : (/[^\uFDD0-\uFDD3]*$/.exec(text.slice(-256))?.[0] ?? '').replace(/\/$/, '');
@@ -196,22 +196,22 @@ function wantedPaths(wanted: string, { call, resolver }: Candidate): string[] {
   return [...new Set([resolver.folder, call.cwd])].flatMap((cwd) => pathsOf(wanted, cwd, resolver));
 }
 
-function isSamePath(wanted: string, isStart: boolean, given: string, subject: Candidate): boolean {
+function isSamePath(wanted: string, isStart: boolean, given: string, candidate: Candidate): boolean {
   if (!/[/\\]|^[.~]|^\$/.test(wanted) && !/[/\\]|^\./.test(given)) return false;
-  const paths = pathsOf(given, subject.call.cwd, subject.resolver);
+  const paths = pathsOf(given, candidate.call.cwd, candidate.resolver);
   const folder = isStart && /[/\\]$/.test(wanted) ? '/' : '';
-  return wantedPaths(wanted, subject).some((start) =>
+  return wantedPaths(wanted, candidate).some((start) =>
     paths.some((path) => (isStart ? path.startsWith(start + folder) : path === start)),
   );
 }
 
 /** The part removes the path with a folder above it, or removes all that is in it. */
-function removes(wanted: string, subject: Candidate): boolean {
-  const { part, resolver } = subject;
+function removes(wanted: string, candidate: Candidate): boolean {
+  const { part, resolver } = candidate;
   const removed = part.files.filter(({ how, recursive, moved }) => how === 'remove' && recursive && !moved);
   const emptied = removed.length > 0 ? part.globs.flatMap((glob) => /^(.*\/|)\*+\/?$/.exec(glob)?.[1] ?? []) : [];
   const folders = [...removed, ...emptied.map((path) => ({ path: path || '.', cwd: part.cwd }))];
-  const paths = folders.length > 0 ? wantedPaths(wanted, subject).filter((path) => resolver.typeOf(path)) : [];
+  const paths = folders.length > 0 ? wantedPaths(wanted, candidate).filter((path) => resolver.typeOf(path)) : [];
   return paths.some((path) =>
     folders.some((each) => pathsOf(each.path, each.cwd, resolver).some((top) => below(top, path, false) !== undefined)),
   );

@@ -1,3 +1,4 @@
+import { getOrSet, groupBy } from '../../common/maps';
 import { analyze } from '../../shell/analyze';
 import type { Dialect, Part } from '../../shell/part';
 import { quoted } from '../../shell/word';
@@ -42,18 +43,10 @@ function parsePattern(written: string): Pattern[] {
 const lists = new WeakMap<readonly string[], PatternList>();
 
 export function patternList(texts: readonly string[]): PatternList {
-  let list = lists.get(texts);
-  if (!list) {
+  return getOrSet(lists, texts, () => {
     const all = texts.flatMap(parsePattern);
-    const byProgram = new Map<string | undefined, Pattern[]>();
-    for (const pattern of all) {
-      const same = byProgram.get(pattern.words[0]) ?? [];
-      same.push(pattern);
-      byProgram.set(pattern.words[0], same);
-    }
-    lists.set(texts, (list = { all, byProgram }));
-  }
-  return list;
+    return { all, byProgram: groupBy(all, ({ words }) => words[0]) };
+  });
 }
 
 /** The words are those of the pattern, with or without more after them. */
@@ -80,13 +73,12 @@ const readings = new WeakMap<Pattern, Partial<Record<Dialect, Part | undefined>>
 
 /** The pattern, read as a command: which program and flags it names, and which risks it spells out. */
 export function asCommand(pattern: Pattern, dialect: Dialect): Part | undefined {
-  const known = readings.get(pattern) ?? {};
+  const known = getOrSet(readings, pattern, () => ({}));
   if (!(dialect in known)) {
     const { words, prefix } = pattern;
     const quote = (word: string): string => (dialect === 'bash' || quoted(word) === word ? quoted(word) : `"${word}"`);
     const text = [...words, ...(prefix?.startsWith('-') ? [prefix] : [])].map(quote).join(' ');
     known[dialect] = analyze(text, dialect, '/', emptyMachine('/', false)).parts[0];
-    readings.set(pattern, known);
   }
   return known[dialect];
 }

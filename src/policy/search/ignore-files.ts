@@ -1,4 +1,5 @@
 // .gitignore and its like, as git, ripgrep and ag read them. Where that is not certain, a file is not ignored.
+import { getOrSet } from '../../common/maps';
 import type { IgnoreFiles } from '../../shell/search/search';
 import { type PathRule, pathRules } from '../../shell/search/wildcards';
 import { foldersUpFrom } from './git-index';
@@ -95,17 +96,13 @@ function holdsAnywhere({ anchored, negated }: PathRule): boolean {
 }
 
 function rulesIn(path: string, reader: IgnoreFiles['reader'], resolver: PathResolver): readonly PathRule[] {
-  const known = rulesByResolver.get(resolver) ?? new Map<string, readonly PathRule[]>();
-  const key = `${reader} ${path}`;
-  let rules = known.get(key);
-  if (!rules) {
+  const known = getOrSet(rulesByResolver, resolver, () => new Map());
+  return getOrSet(known, `${reader} ${path}`, () => {
     // git follows no link to an ignore file.
     const isSkipped = reader === 'git' && resolver.typeOf(path) === 'link';
     const text = isSkipped ? '' : resolver.read(path, MAX_BYTES)?.toString();
-    rules = text === undefined ? UNREAD : parse(text, reader);
-    rulesByResolver.set(resolver, known.set(key, rules));
-  }
-  return rules;
+    return text === undefined ? UNREAD : parse(text, reader);
+  });
 }
 
 function parse(text: string, reader: IgnoreFiles['reader']): readonly PathRule[] {

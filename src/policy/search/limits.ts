@@ -1,5 +1,6 @@
 // The limit on searches: one that would open a denied file asks, and says how to do without that file.
 import { posix } from 'node:path';
+import { groupBy } from '../../common/maps';
 import { analyze } from '../../shell/analyze';
 import type { Part } from '../../shell/part';
 import {
@@ -88,15 +89,11 @@ function isComputedByCommand(path: string): boolean {
 
 /** Tells what a command does with the names that one of its parts lists. */
 class ListingUses {
-  private readonly children = new Map<Part | undefined, Part[]>();
+  private readonly children: ReadonlyMap<Part | undefined, Part[]>;
   private readonly anyListing: ReturnType<ListingUses['of']>;
 
   constructor(parts: readonly Part[]) {
-    for (const part of parts) {
-      const siblings = this.children.get(part.parent) ?? [];
-      siblings.push(part);
-      this.children.set(part.parent, siblings);
-    }
+    this.children = groupBy(parts, ({ parent }) => parent);
     const isUnknown = (path: string): boolean => isComputedByCommand(path) && !path.includes(SOMEWHERE);
     this.anyListing = usesOf(parts, isUnknown, getsArgumentsFromInput);
   }
@@ -158,13 +155,7 @@ function reasonsOf(found: Findings, advice: Advice | undefined, resolver: PathRe
 
 /** Globs that cover the names and need no escapes. Many of one kind, as of `*.pem`, become one. */
 function globsFor(names: ReadonlySet<string>): string[] {
-  const kinds = new Map<string, string[]>();
-  for (const name of names) {
-    const plain = name.replace(/[^\w.@+-]+/g, '*');
-    const kind = plain.startsWith('.env') ? '.env*' : plain.replace(/^.+(?=\.\w+$)/, '*');
-    const same = kinds.get(kind) ?? [];
-    same.push(plain);
-    kinds.set(kind, same);
-  }
+  const globs = [...names].map((name) => name.replace(/[^\w.@+-]+/g, '*'));
+  const kinds = groupBy(globs, (glob) => (glob.startsWith('.env') ? '.env*' : glob.replace(/^.+(?=\.\w+$)/, '*')));
   return [...new Set([...kinds].flatMap(([kind, same]) => (same.length > 4 ? [kind] : same)))];
 }

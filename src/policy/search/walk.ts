@@ -1,4 +1,5 @@
 // Follows a search through the disk to the denied files that it would open.
+import { getOrSet } from '../../common/maps';
 import { type SearchEntry, REPOSITORY, type Search } from '../../shell/search/search';
 import { lastName, setOf } from '../../shell/word';
 import type { FolderEntry } from '../context';
@@ -93,8 +94,7 @@ export class Walker {
 
   private walkIndex(walk: Walk, top: string): boolean {
     const { search, root, forms, found } = walk;
-    const isNew = !this.indexes.has(top);
-    if (isNew) this.indexes.set(top, trackedIn(top, this.resolver));
+    if (!this.indexes.has(top)) this.indexes.set(top, trackedIn(top, this.resolver));
     const index = this.indexes.get(top);
     const start = realOf(forms);
     this.steps += (index?.length ?? 0) / CHECKS_PER_STEP;
@@ -125,22 +125,22 @@ export class Walker {
     this.list(walk, { name: lastName(root), root, below: '', isFolder: true });
     const how = followsIgnores ? search.ignoring : undefined;
     const ignores = how && Ignores.above(start, root, search.cwd, how, resolver);
-    const bulk = resolver
+    const generated = resolver
       .show(start)
       .split('/')
       .find((name) => GENERATED_FOLDERS.has(name));
-    const queue: Visit[] = [{ forms, below: '', depth: 0, ignores, generated: bulk }];
+    const queue: Visit[] = [{ forms, below: '', depth: 0, ignores, generated: generated }];
     const generatedNames = new Map<string, number>();
     for (const visit of queue) {
       if (visit.depth >= (search.depth ?? Infinity) || this.isLeftOut(visit.below, found)) continue;
       if (visit.generated !== undefined && (generatedNames.get(visit.generated) ?? 0) > MAX_GENERATED_NAMES) continue;
-      const survey = this.survey(visit);
+      const listing = this.listingOf(visit);
       if (visit.generated !== undefined)
-        generatedNames.set(visit.generated, (generatedNames.get(visit.generated) ?? 0) + survey.size);
-      const inside = visit.ignores?.enter(childOf(start, visit.below), true, (name) => survey.hidden.has(name));
-      this.steps += 1 + survey.entries.length * (1 + (inside?.size ?? 0) / CHECKS_PER_STEP);
+        generatedNames.set(visit.generated, (generatedNames.get(visit.generated) ?? 0) + listing.size);
+      const inside = visit.ignores?.enter(childOf(start, visit.below), true, (name) => listing.hidden.has(name));
+      this.steps += 1 + listing.entries.length * (1 + (inside?.size ?? 0) / CHECKS_PER_STEP);
       if (this.isOverBudget(found)) return;
-      for (const entry of survey.entries) {
+      for (const entry of listing.entries) {
         const next = this.visitEntry(walk, visit, entry, inside);
         if (next) queue.push(next);
       }
@@ -170,29 +170,26 @@ export class Walker {
     }
     this.list(walk, entry);
     if (isLink || (type === 'link' && isAbove(realOf(forms), visit))) return undefined;
-    const bulk = visit.generated ?? (GENERATED_FOLDERS.has(name) ? name : undefined);
-    return { forms, below: rest, depth: visit.depth + 1, parent: visit, ignores, generated: bulk };
+    const generated = visit.generated ?? (GENERATED_FOLDERS.has(name) ? name : undefined);
+    return { forms, below: rest, depth: visit.depth + 1, parent: visit, ignores, generated: generated };
   }
 
   private list({ search, root, found, wantsFolders }: Walk, entry: SearchEntry): void {
     if (wantsFolders && search.listsFolder?.(entry)) found.listed.push(entry.below ? childOf(root, entry.below) : root);
   }
 
-  private survey({ forms, generated: bulk }: Visit): Listing {
+  private listingOf({ forms, generated: generated }: Visit): Listing {
     const key = forms.map(({ path }) => path).join('\0');
-    let survey = this.listings.get(key);
-    if (!survey) {
+    return getOrSet(this.listings, key, () => {
       const all = this.resolver.entries(realOf(forms));
+      if (generated === undefined) this.names += all.length;
+      else this.steps += all.length;
       const isDenied = (name: string): boolean =>
         forms.some(({ path, owner }) => denialOf({ path: childOf(path, name), owner }, this.resolver));
       const entries = all.filter(({ name, type }) => type !== 'file' || isDenied(name));
       const hidden = new Set(all.map(({ name }) => name).filter((name) => name.startsWith('.')));
-      survey = { size: all.length, entries: entries.sort((a, b) => (a.name < b.name ? -1 : 1)), hidden };
-      this.listings.set(key, survey);
-      if (bulk === undefined) this.names += all.length;
-      else this.steps += all.length;
-    }
-    return survey;
+      return { size: all.length, entries: entries.sort((a, b) => (a.name < b.name ? -1 : 1)), hidden };
+    });
   }
 
   private formsBelow(forms: readonly PathForm[], rest: string): PathForm[] {

@@ -1,9 +1,10 @@
 import { resolve } from 'node:path';
+import { getOrSet } from '../../common/maps';
 import { containsPath, realPath, realParentPath } from '../../common/paths';
+import { foldersOf, type SnapshotHost } from '../host';
 import { isEdit, type Action, type CommandAction } from '../../policy/action';
 import { effectsOf, type Effects, type PartEffects, type Write } from '../../policy/commands/effects';
 import { gitCallOf, irreversibleIn } from '../risk/git-command';
-import type { SnapshotHost } from '../host';
 import { omissionNotes } from './omissions';
 
 /** Where an action can change files. */
@@ -19,12 +20,7 @@ export interface AffectedPaths {
 
 /** The innermost workspace folder, or worktree of one, that holds a real path. */
 export function folderFinder(host: SnapshotHost): (path: string) => string | undefined {
-  const { files } = host.context();
-  const folders = host
-    .folders()
-    .flatMap((folder) => [folder, ...files.worktrees(folder)])
-    .map(realPath)
-    .sort((a, b) => b.length - a.length);
+  const folders = foldersOf(host).sort((a, b) => b.length - a.length);
   return (path) => folders.find((folder) => containsPath(folder, path));
 }
 
@@ -35,9 +31,8 @@ function groupByFolder(host: SnapshotHost, paths: readonly string[], workedIn: r
   for (const folder of workedIn.map(realPath).map(folderOf)) if (folder) folders.set(folder, []);
   for (const path of new Set(paths)) {
     const folder = folderOf(path);
-    if (!folder) outside.push(path);
-    else if (folders.has(folder)) folders.get(folder)?.push(path);
-    else folders.set(folder, [path]);
+    if (folder) getOrSet(folders, folder, () => []).push(path);
+    else outside.push(path);
   }
   return { folders, parts: [], complete: true, notes: omissionNotes(outside.map((path) => [path, 'outside'])) };
 }

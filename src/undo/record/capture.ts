@@ -1,9 +1,9 @@
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { forEachYielding } from '../../common/yielding';
+import { statInside, type Name } from '../store/name';
 import { LINK_MODE, type Omission, type Version } from '../store/format';
 import { asInput, fields } from '../store/git';
-import { blockingParent, rawPathOf, statOf, type Name } from '../store/name';
 import type { OmissionRules } from './omissions';
 import type { Store } from '../store/store';
 
@@ -19,7 +19,7 @@ export async function capture(store: Store, rules: OmissionRules, names: Iterabl
   const result: Capture = { versions: new Map(), omitted: new Map(), ctimes: new Map() };
   const modes = new Map<Name, number>();
   await forEachYielding(names, (name) => {
-    const stats = blockingParent(store.folder, name) ? undefined : statOf(rawPathOf(store.folder, name));
+    const stats = statInside(store.folder, name);
     const omission = rules.omissionOf(name, stats);
     result.ctimes.set(name, stats?.ctimeMs);
     if (omission) result.omitted.set(name, omission);

@@ -37,10 +37,10 @@ function movedIn({ folder }: Store, { kind, started, removes }: UndoEntry, chang
   return fresh.flatMap(({ name, before }) => (removes || !before ? name : [])).filter(isOlder);
 }
 
-/** An open entry as it would be if its action ended now. The store must be locked. */
+/** The entry as it would be if its action ended now. The store must be locked. */
 export async function finishEntry(host: SnapshotHost, store: Store, entry: UndoEntry): Promise<UndoEntry> {
   const { changes, lost } = await changesOf(host, store, entry);
-  const notes = [...entry.notes, ...omissionNotes([...lost].map(([name, why]) => [textOf(name), why]))];
+  const notes = [...entry.notes, ...omissionNotes(lost, textOf)];
   const arrived = movedIn(store, entry, changes);
   return { ...entry, snapshot: undefined, ended: Date.now(), changes, arrived, notes: [...new Set(notes)] };
 }
@@ -65,9 +65,8 @@ async function finishInterruptedUndo({ folder }: Store, entry: UndoEntry): Promi
 /** Ends the entries that a killed or reloaded window left open. The store must be locked. */
 export async function finishAbandoned(host: SnapshotHost, store: Store): Promise<void> {
   for (const entry of (await store.entries()).entries.filter(isAbandoned)) {
-    const whole =
+    const finished =
       entry.kind === 'undo' ? await finishInterruptedUndo(store, entry) : await finishEntry(host, store, entry);
-    if (whole.changes.length) store.save(whole);
-    else await store.forget(whole);
+    await store.saveIfChanged(finished);
   }
 }

@@ -67,9 +67,13 @@ export function shortList(names: readonly string[]): string {
 }
 
 /** One sentence for each reason why paths are not in the snapshots. */
-export function omissionNotes(paths: readonly (readonly [string, Omission | 'outside'])[]): string[] {
+export function omissionNotes(
+  paths: Iterable<readonly [string, Omission | 'outside']>,
+  show = (path: string) => path,
+): string[] {
+  const all = [...paths];
   return Object.entries(OMISSIONS).flatMap(([omission, phrase]) => {
-    const names = paths.filter(([, why]) => why === omission).map(([path]) => path);
+    const names = all.filter(([, why]) => why === omission).map(([path]) => show(path));
     return names.length ? [`Undo does not cover what is ${phrase}: ${shortList(names)}.`] : [];
   });
 }

@@ -2,13 +2,12 @@ import { constants } from 'node:fs';
 import { relative } from 'node:path';
 import { messageOf } from '../../common/errors';
 import { containsPath } from '../../common/paths';
+import { storesOf, storeOf, type SnapshotHost } from '../host';
 import type { ActionInfo, ActionObserver } from '../../gate/record';
 import { subjectOf, type Action } from '../../policy/action';
 import { capture } from './capture';
 import { finishAbandoned, finishEntry, isAbandoned } from './finish-entry';
 import { SUBJECT_LENGTH, type UndoEntry, type Snapshot } from '../store/format';
-import { storeOf, type SnapshotHost } from '../host';
-import { storesOf } from '../store/undoables';
 import { nameOf, parentsOf, pathOf, statOf, rawPathOf, textOf, type Name } from '../store/name';
 import { omissionNotes, omissionRulesOf } from './omissions';
 import { affectedPathsOf, type AffectedPaths } from './affected-paths';
@@ -163,7 +162,7 @@ export class Recorder implements ActionObserver {
     const newFolders = files.flatMap(parentsOf).filter((parent) => !statOf(rawPathOf(folder, parent)));
     const names = new Set([...newFolders, ...files]);
     const { versions, omitted } = await capture(store, omissionRulesOf(this.host, folder), names);
-    entry.notes.push(...omissionNotes([...omitted].map(([name, why]) => [textOf(name), why])));
+    entry.notes.push(...omissionNotes(omitted, textOf));
     for (const [name, version] of versions) {
       // An edit in the editor is made on the person's unsaved text, so that is the version to go back to.
       const isFile = version !== null && (version.mode & constants.S_IFMT) === constants.S_IFREG;
@@ -179,10 +178,9 @@ export class Recorder implements ActionObserver {
   ): Promise<void> {
     await landed?.();
     await store.locked(async () => {
-      const whole = await finishEntry(this.host, store, { ...entry, reported });
-      const shared = whole.changes.map(({ name }) => name).filter((name) => accompanied || savedMeanwhile.has(name));
-      if (whole.changes.length) store.save({ ...whole, shared });
-      else await store.forget(whole);
+      const finished = await finishEntry(this.host, store, { ...entry, reported });
+      const shared = finished.changes.map(({ name }) => name).filter((name) => accompanied || savedMeanwhile.has(name));
+      await store.saveIfChanged({ ...finished, shared });
     });
   }
 }

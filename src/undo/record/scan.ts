@@ -1,9 +1,9 @@
 import { readdirSync, type Stats } from 'node:fs';
 import { forEachYielding } from '../../common/yielding';
+import { statInside, blockingParent, rawPathOf, parentsOf, statOf, type Name } from '../store/name';
 import type { Latest, Snapshot } from '../store/format';
 import { fields, rawDiff } from '../store/git';
 import { ignoredAmong } from './ignore';
-import { blockingParent, rawPathOf, parentsOf, statOf, type Name } from '../store/name';
 import type { OmissionRules } from './omissions';
 import type { Store } from '../store/store';
 
@@ -102,8 +102,7 @@ export async function scan(
   for (const name of touched) if (!found.add.has(name)) found.remove.add(name);
   // A folder that lost its last file is not in the tree any more, though it may still be there.
   await forEachYielding(new Set([...found.remove].flatMap(parentsOf)), (name) => {
-    if (!blockingParent(store.folder, name) && statOf(rawPathOf(store.folder, name))?.isDirectory())
-      found.folders.push(name);
+    if (statInside(store.folder, name)?.isDirectory()) found.folders.push(name);
   });
   for (const name of repositories)
     if (statOf(rawPathOf(store.folder, name))) found.omitted.push([name, 'repository', 0]);

@@ -1,8 +1,7 @@
+import { storesOf, type SnapshotHost } from '../host';
 import { capture } from '../record/capture';
 import { finishAbandoned, finishEntry } from '../record/finish-entry';
 import { isFolder, isSameVersion, type UndoEntry, type Version } from '../store/format';
-import type { SnapshotHost } from '../host';
-import { storesOf } from '../store/undoables';
 import { blockingParent, pathOf, textOf, type Name } from '../store/name';
 import { omissionNotes, shortList, omissionRulesOf } from '../record/omissions';
 import type { Store } from '../store/store';
@@ -118,7 +117,7 @@ async function planIn(host: SnapshotHost, store: Store, isChosen: (entry: UndoEn
   }
   const notes = [
     ...entries.flatMap((entry) => entry.notes),
-    ...omissionNotes([...omitted].map(([name, why]) => [textOf(name), why])),
+    ...omissionNotes(omitted, textOf),
     ...(blocked.length
       ? [`Undo does not write where a folder has become a link or a file: ${shortList(blocked)}.`]
       : []),

@@ -1,9 +1,9 @@
 import { randomUUID } from 'node:crypto';
 import { messageOf } from '../../common/errors';
+import { statInside, pathOf, type Name } from '../store/name';
 import { capture } from '../record/capture';
 import { isFolder, isSameVersion, type FileChange, type UndoEntry } from '../store/format';
 import type { SnapshotHost } from '../host';
-import { blockingParent, rawPathOf, pathOf, statOf, type Name } from '../store/name';
 import { omissionRulesOf } from '../record/omissions';
 import { isFolderItem, type UndoItem, type UndoPlan } from './plan';
 import type { Store } from '../store/store';
@@ -28,10 +28,10 @@ async function applyChanges(
   const failures = new Map<Name, string>();
   async function attempt({ name, before }: FileChange, write: () => Promise<void>): Promise<void> {
     try {
-      const stats = blockingParent(folder, name) ? undefined : statOf(rawPathOf(folder, name));
+      const stats = statInside(folder, name);
       // What was written after the capture is in no snapshot, so it must stay.
-      const moved = stats && !stats.isDirectory() && (isFolder(before) || stats.ctimeMs !== ctimes.get(name));
-      if (moved) throw new Error('It changed during the undo.');
+      const isChanged = stats && !stats.isDirectory() && (isFolder(before) || stats.ctimeMs !== ctimes.get(name));
+      if (isChanged) throw new Error('It changed during the undo.');
       await write();
     } catch (error) {
       const full = (error as NodeJS.ErrnoException).code === 'ENOTEMPTY';
@@ -100,8 +100,7 @@ async function restoreIn(
   );
   const undoes = plan.entries.map(({ id }) => id).filter((id) => !unfinished.has(id));
   const made = changes.filter(({ name }) => !failures.has(name));
-  if (made.length) store.save({ ...entry, ended: Date.now(), reported: true, changes: made, undoes });
-  else await store.forget(entry);
+  await store.saveIfChanged({ ...entry, ended: Date.now(), reported: true, changes: made, undoes });
 }
 
 /**

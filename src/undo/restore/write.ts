@@ -1,6 +1,6 @@
 import { chmod, lchown, mkdir, open, rename, rm, rmdir, symlink, unlink } from 'node:fs/promises';
+import { statInside, blockingParent, rawPathOf, parentsOf, statOf, textOf, type Name } from '../store/name';
 import { LINK_MODE, type Version } from '../store/format';
-import { blockingParent, rawPathOf, parentsOf, statOf, textOf, type Name } from '../store/name';
 
 /** Beside the file, since a rename cannot leave its file system. The name is fixed, so a leftover can be found. */
 export function tempNameFor(name: Name): Name {
@@ -15,7 +15,7 @@ function assertReachable(folder: string, name: Name): void {
 /** Removes a file, a link or an empty folder, and follows no link to it. */
 export async function remove(folder: string, name: Name): Promise<void> {
   const path = rawPathOf(folder, name);
-  const stats = blockingParent(folder, name) ? undefined : statOf(path);
+  const stats = statInside(folder, name);
   if (stats) await (stats.isDirectory() ? rmdir(path) : unlink(path));
 }
 

@@ -1,6 +1,7 @@
 import { relative } from 'node:path';
 import { count } from '../../common/count';
 import { messageOf } from '../../common/errors';
+import { groupBy } from '../../common/maps';
 import { containsPath, realPath } from '../../common/paths';
 import { forEachYielding } from '../../common/yielding';
 import type { Action } from '../../policy/action';
@@ -55,20 +56,17 @@ async function workOf(
 async function omissions(host: SnapshotHost, work: readonly Work[]): Promise<Map<string, Why>> {
   const folderOf = folderFinder(host);
   const found = new Map<string, Why>();
-  const inside = new Map<string, Work[]>();
-  for (const each of work) {
-    const folder = folderOf(each.path);
-    if (folder === undefined) found.set(each.path, 'outside');
-    else if (inside.has(folder)) inside.get(folder)?.push(each);
-    else inside.set(folder, [each]);
-  }
-  for (const [folder, all] of inside) {
+  for (const [folder, all] of groupBy(work, ({ path }) => folderOf(path))) {
+    if (folder === undefined) {
+      for (const { path } of all) found.set(path, 'outside');
+      continue;
+    }
     const rules = omissionRulesOf(host, folder);
     // What the folder's own repository tracks is kept whatever ignores it.
     const isTracked = ({ path, state }: Work): boolean =>
       (state === 'modified' || state === 'staged') && repositoryOf(path)?.top === repositoryOf(folder)?.top;
-    const doubtful = all.filter((each) => !isTracked(each) && each.path !== folder);
-    const names = doubtful.map(({ path }) => nameOf(folder, path));
+    const untracked = all.filter((each) => !isTracked(each) && each.path !== folder);
+    const names = untracked.map(({ path }) => nameOf(folder, path));
     const ignored = await wouldIgnore(folder, names);
     await forEachYielding(all, ({ path, state }) => {
       const name = nameOf(folder, path);
@@ -93,24 +91,26 @@ async function riskOfCommand(
   signal: AbortSignal,
 ): Promise<RiskView> {
   const { work, moved, known } = await workOf(affected, signal);
-  const obstacle = host.limits().enabled
+  const noSnapshot = host.limits().enabled
     ? [...affected.folders.keys()].map((folder) => storeOf(host, folder).lastFailure).find(Boolean)
     : 'The setting countersign.snapshots is off.';
-  const omitted = obstacle ? new Map<string, Why>() : await omissions(host, [...work, ...moved]);
+  const omitted = noSnapshot ? new Map<string, Why>() : await omissions(host, [...work, ...moved]);
   // `affected` has already named what is outside.
   const inside = [...omitted].filter(([, why]) => why !== 'outside');
-  const notes = [...omissionNotes(inside.map(([path, why]) => [shown(path), why])), ...affected.notes];
+  const notes = [...omissionNotes(inside, shown), ...affected.notes];
   if (!known) notes.push(UNKNOWN);
   if (work.length >= MAX_WALKED) notes.push(`There may be more: counting stops at ${count(MAX_WALKED, 'file')}.`);
   if (!work.length) return { files: [], more: 0, notes };
 
   const files = work
-    .map(({ path, state }) => ({ path: shown(path), state, undoable: !obstacle && !omitted.has(path) }))
+    .map(({ path, state }) => ({ path: shown(path), state, undoable: !noSnapshot && !omitted.has(path) }))
     .sort(
       (a, b) =>
         Number(a.state === 'ignored') - Number(b.state === 'ignored') || Number(a.undoable) - Number(b.undoable),
     );
-  const first = [undoSummary(files.length, files.filter(({ undoable }) => undoable).length), obstacle].join(' ').trim();
+  const first = [undoSummary(files.length, files.filter(({ undoable }) => undoable).length), noSnapshot]
+    .join(' ')
+    .trim();
   return { files: files.slice(0, MAX_LISTED), more: Math.max(0, files.length - MAX_LISTED), notes: [first, ...notes] };
 }
 

@@ -1,6 +1,7 @@
 import { readdir } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import { minimatch } from 'minimatch';
+import { getOrSet } from '../../common/maps';
 import { containsPath } from '../../common/paths';
 import type { Loss } from './git-command';
 import { nameOf, pathOf, statOf, textOf } from '../store/name';
@@ -51,7 +52,7 @@ export async function workLost(repository: Repository, cwd: string, loss: Loss, 
     if (!state || isSpared(path, top, spares) || (name.endsWith('/') && !folders)) continue;
     const nested = name.endsWith('/') && repositoryOf(path)?.top === path;
     if (!nested) work.push({ path, state });
-    else if (repositories) for (const each of await workIn(path, signal)) work.push(each);
+    else if (repositories) for (const each of await workAt([path], signal)) work.push(each);
   }
   return work;
 }
@@ -66,14 +67,10 @@ async function walk(start: string, signal: AbortSignal): Promise<Work[]> {
       const path = join(folder, child.name);
       if (!child.isDirectory()) work.push({ path, state: 'not in a repository' });
       else if (repositoryOf(path)?.top !== path) folders.push(path);
-      else for (const each of await workIn(path, signal)) work.push(each);
+      else for (const each of await workAt([path], signal)) work.push(each);
     }
   }
   return work;
-}
-
-function workIn(path: string, signal: AbortSignal): Promise<Work[]> {
-  return workAt([path], signal);
 }
 
 async function workInRepository(repository: Repository, paths: string[], signal: AbortSignal): Promise<Work[]> {
@@ -84,7 +81,7 @@ async function workInRepository(repository: Repository, paths: string[], signal:
   const read = await readOnlyGit(repository, top, signal);
   for (const row of await read(['ls-files', '--stage', '-z', '--', ...within])) {
     const submodule = row.startsWith('160000') && pathOf(top, row.slice(row.indexOf('\t') + 1));
-    if (submodule && repositoryOf(submodule)?.top === submodule) all.push(...(await workIn(submodule, signal)));
+    if (submodule && repositoryOf(submodule)?.top === submodule) all.push(...(await workAt([submodule], signal)));
   }
   if (containsPath(top, repository.gitFolder)) all.push({ path: repository.gitFolder, state: 'repository' });
 
@@ -107,11 +104,8 @@ export async function workAt(paths: readonly string[], signal: AbortSignal): Pro
     const stats = statOf(path);
     if (!stats || !(stats.isFile() || stats.isDirectory() || stats.isSymbolicLink())) continue;
     const repository = repositoryOf(stats.isDirectory() && basename(path) !== '.git' ? path : dirname(path));
-    if (repository) {
-      const group = repositories.get(repository.top) ?? { repository, paths: [] };
-      repositories.set(repository.top, group);
-      group.paths.push(path);
-    } else found.push(stats.isDirectory() ? await walk(path, signal) : [{ path, state: 'not in a repository' }]);
+    if (repository) getOrSet(repositories, repository.top, () => ({ repository, paths: [] })).paths.push(path);
+    else found.push(stats.isDirectory() ? await walk(path, signal) : [{ path, state: 'not in a repository' }]);
   }
   for (const group of repositories.values()) found.push(await workInRepository(group.repository, group.paths, signal));
   return found.flat();

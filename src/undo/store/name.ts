@@ -40,3 +40,8 @@ export function statOf(path: string | Buffer): Stats | undefined {
 export function blockingParent(folder: string, name: Name): Name | undefined {
   return parentsOf(name).find((parent) => statOf(rawPathOf(folder, parent))?.isDirectory() === false);
 }
+
+/** Like `statOf`, but follows no link on the way either. */
+export function statInside(folder: string, name: Name): Stats | undefined {
+  return blockingParent(folder, name) ? undefined : statOf(rawPathOf(folder, name));
+}

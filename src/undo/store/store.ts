@@ -1,6 +1,7 @@
 import { createHash, randomUUID } from 'node:crypto';
 import { chmod, mkdir, readdir, rm, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
+import pLimit from 'p-limit';
 import { lock } from 'proper-lockfile';
 import { messageOf } from '../../common/errors';
 import { entryFormat, readStored, storeFormat, writeStored, type UndoEntry } from './format';
@@ -34,7 +35,7 @@ export function digest(text: string): string {
 export class Store {
   /** Why this window's latest snapshot of the whole folder failed, as a sentence. */
   lastFailure: string | undefined;
-  private queue: Promise<unknown> = Promise.resolve();
+  private readonly inTurn = pLimit(1);
   /** An entry that has ended never changes. */
   private ended = new Map<string, UndoEntry>();
 
@@ -46,7 +47,7 @@ export class Store {
 
   /** Runs the work under a lock that all windows share, after this window's earlier work. */
   locked<T>(work: () => Promise<T>): Promise<T> {
-    const result = this.queue.then(async () => {
+    return this.inTurn(async () => {
       const release = await this.acquire();
       try {
         await this.prepare();
@@ -56,8 +57,6 @@ export class Store {
         await release().catch(() => undefined);
       }
     });
-    this.queue = result.catch(() => undefined);
-    return result;
   }
 
   /** Git on this store, with the folder as its work tree. */
@@ -118,6 +117,12 @@ export class Store {
 
   save(entry: UndoEntry): void {
     writeStored(this.fileOf(entry), entry);
+  }
+
+  /** For an entry that has ended. One that changed nothing is removed instead. */
+  async saveIfChanged(entry: UndoEntry): Promise<void> {
+    if (entry.changes.length) this.save(entry);
+    else await this.forget(entry);
   }
 
   forget(entry: UndoEntry): Promise<void> {

@@ -1,7 +1,5 @@
-import { realPath } from '../../common/paths';
+import { storesOf, type SnapshotHost } from '../host';
 import type { UndoEntry } from './format';
-import { storeOf, type SnapshotHost } from '../host';
-import type { Store } from './store';
 
 /** An action or an undo that can be undone. */
 export interface Undoable {
@@ -14,12 +12,6 @@ export interface Undoable {
   /** The files that it changed. Undefined until it ends. */
   readonly files: readonly string[] | undefined;
   readonly undone: boolean;
-}
-
-export function storesOf(host: SnapshotHost): Store[] {
-  const { files } = host.context();
-  const folders = host.folders().flatMap((folder) => [folder, ...files.worktrees(folder)]);
-  return [...new Set(folders.map(realPath))].map((folder) => storeOf(host, folder));
 }
 
 /** The ids that are undone. An undo that was itself undone does not count. */
