@@ -1,3 +1,4 @@
+import { getOrSet } from '../common/maps';
 import type { Move } from './paths/env-moves';
 import type { Policy } from './policy';
 
@@ -55,6 +56,15 @@ export interface Context {
 /** The part of the context that comes with each call from an agent. */
 export type CallContext = Pick<Context, 'moves' | 'isOwnOutput'>;
 
-export function withCall(context: Context, { moves = [], isOwnOutput }: CallContext = {}): Context {
-  return { ...context, moves: [...(context.moves ?? []), ...moves], isOwnOutput: isOwnOutput ?? context.isOwnOutput };
+const mergedMoves = new WeakMap<readonly Move[], Map<string, readonly Move[]>>();
+
+/** An agent sends the same moves with every call. They give the same list, since what is built from it is cached by identity. */
+function mergeMoves(own: readonly Move[] | undefined, added: readonly Move[] | undefined): Context['moves'] {
+  if (!own || !added?.length) return own ?? added;
+  const byAdded = getOrSet(mergedMoves, own, () => new Map());
+  return getOrSet(byAdded, JSON.stringify(added), () => [...own, ...added]);
+}
+
+export function withCall(context: Context, { moves, isOwnOutput }: CallContext = {}): Context {
+  return { ...context, moves: mergeMoves(context.moves, moves), isOwnOutput: isOwnOutput ?? context.isOwnOutput };
 }

@@ -5,12 +5,15 @@ import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { buildSync } from 'esbuild';
+import type { Disposable } from '../../src/common/events';
 import { CACHE } from '../rig/cache';
 import { PEERS_FOLDER } from './peers';
 
-type Engine = typeof import('../../src/policy/decide') &
-  typeof import('../../src/policy/paths/disk') &
-  typeof import('../../src/settings/policy');
+type Engine = typeof import('../../src/connect/connect') &
+  typeof import('../../src/gate/judge') &
+  typeof import('../../src/gate/session') &
+  typeof import('../../src/runtime/runtime') &
+  typeof import('../support/host');
 type Decider = (command: string) => string | Promise<string>;
 
 const ROUNDS = 3;
@@ -18,11 +21,12 @@ const KIB = 1024;
 const corpus = resolve(process.env.COUNTERSIGN_CORPUS ?? '../shared/corpus');
 const root = realpathSync(mkdtempSync(join(tmpdir(), 'policy-bench-')));
 const [folder, home] = [join(root, 'workspace'), join(root, 'home')];
+const runtimes: Disposable[] = [];
 
 /** Bundled as it is shipped: tsx wraps every function, which would be measured too. */
 function loadEngine(): Engine {
   const outfile = join(root, 'engine.js');
-  const contents = ['policy/decide', 'policy/paths/disk', 'settings/policy']
+  const contents = ['connect/connect', 'gate/judge', 'gate/session', 'runtime/runtime', '../test/support/host']
     .map((file) => `export * from './${file}';`)
     .join('');
   const stdin = { contents, resolveDir: resolve('src') };
@@ -30,9 +34,17 @@ function loadEngine(): Engine {
   return createRequire(outfile)(outfile);
 }
 
+/** Calls `evaluate` as a window's gate does, so that making its context and looking for neighbours are timed too. */
 function countersign(engine: Engine, settings: Record<string, unknown>): (command: string) => string {
-  const [policy, context] = [engine.policyFrom(settings, { folder }), engine.machineContext(home)];
-  return (command) => engine.decide({ kind: 'command', command }, policy, context).decision;
+  const runtime = engine.createRuntime(new engine.TestHost(home, [folder], settings));
+  runtimes.push(runtime);
+  const policySource = runtime.gate['options'];
+  const session = Object.assign(new engine.Session('session', 'Claude Code'), { cwd: folder });
+  const source = { agent: session.agent, session: session.id, cwd: folder };
+  return (command) => {
+    const call = { id: '', key: '', action: { kind: 'command', command, tool: 'Bash', cwd: folder } } as const;
+    return engine.judge(policySource, { id: '', time: 0, depth: 0, session, source, call }).verdict.decision;
+  };
 }
 
 async function peers(patterns: string[]): Promise<Record<string, Decider>> {
@@ -172,12 +184,13 @@ function growth(engine: Engine): void {
 }
 
 async function main(): Promise<void> {
-  for (const each of [join(folder, 'src'), home]) mkdirSync(each, { recursive: true });
+  for (const each of [join(folder, 'src'), join(folder, '.git'), home]) mkdirSync(each, { recursive: true });
   writeFileSync(join(folder, 'README.md'), '');
   // The peers keep their own settings in the home folder, and Gemini's engine logs each check.
   process.env.HOME = home;
   console.debug = () => undefined;
   const engine = loadEngine();
+  engine.connect('claude', { home, env: {} });
   if (existsSync(corpus)) await sideBySide(engine);
   else
     console.log(
@@ -186,4 +199,7 @@ async function main(): Promise<void> {
   growth(engine);
 }
 
-void main().finally(() => rmSync(root, { recursive: true }));
+void main().finally(() => {
+  for (const runtime of runtimes) runtime.dispose();
+  process.once('exit', () => rmSync(root, { recursive: true }));
+});
