@@ -84,11 +84,11 @@ function contentOf(word: string, before: readonly string[], writes: boolean, edi
 }
 
 /** The command without here-documents, text that is printed into files, scripts of in-place edits and long words. */
-export function withoutContents(command: string, isCut = false): Kept {
+export function withoutContents(command: string, truncated = false): Kept {
   const outer = withoutHereDocuments(command);
-  const writes = isCut || WRITES_A_FILE.test(outer.text);
+  const writes = truncated || WRITES_A_FILE.test(outer.text);
   const edits = EDITS_IN_PLACE.test(outer.text.replace(/'[^']*'/g, "''"));
-  let exact = outer.exact && !isCut;
+  let exact = outer.exact && !truncated;
   let words: string[] = [];
   let redirect = '';
   const text = outer.text.replace(TOKEN, (token) => {

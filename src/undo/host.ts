@@ -47,14 +47,8 @@ export function storeOf(host: SnapshotHost, folder: string): Store {
 /** The real paths of the workspace folders and of their worktrees. */
 export function foldersOf(host: SnapshotHost): string[] {
   const { files } = host.context();
-  return [
-    ...new Set(
-      host
-        .folders()
-        .flatMap((folder) => [folder, ...files.worktrees(folder)])
-        .map(realPath),
-    ),
-  ];
+  const folders = host.folders().flatMap((folder) => [folder, ...files.worktrees(folder)]);
+  return [...new Set(folders.map(realPath))];
 }
 
 export function storesOf(host: SnapshotHost): Store[] {

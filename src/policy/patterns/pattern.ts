@@ -63,12 +63,6 @@ export function patternsCovering(texts: readonly string[], words: readonly strin
   return starred ? named.concat(starred.filter(covers)) : named;
 }
 
-/** Whether a pattern covers a simple command, or another pattern, by its words alone. */
-export function patternCovers(pattern: string, command: string): boolean {
-  const words = (command.match(WORD) ?? []).map((word) => unquote(word, true));
-  return parsePattern(pattern).some((each) => coversWords(each, words));
-}
-
 const readings = new WeakMap<Pattern, Partial<Record<Dialect, Part | undefined>>>();
 
 /** The pattern, read as a command: which program and flags it names, and which risks it spells out. */

@@ -131,20 +131,22 @@ function mergeFindings(all: readonly Findings[]): Findings {
     files: new Set(all.flatMap(({ files }) => [...files])),
     folders: new Set(all.flatMap(({ folders }) => [...folders])),
     listed: [],
-    truncated: all.some(({ truncated: isCut }) => isCut),
+    truncated: all.some(({ truncated }) => truncated),
   };
 }
 
 function reasonsOf(found: Findings, advice: Advice | undefined, resolver: PathResolver): Reason[] {
-  const { first, truncated: isCut } = found;
+  const { first, truncated } = found;
   if (!first) {
     const most = MAX_NAMES.toLocaleString('en-US');
     const message = `It is too large to check for denied files (over ${most} names). Search a smaller folder.`;
-    return isCut ? [reasonFor('denied-search', message)] : [];
+    return truncated ? [reasonFor('denied-search', message)] : [];
   }
   const [files, folders] = [globsFor(found.files), globsFor(found.folders)];
   const how =
-    !advice || isCut || files.length + folders.length > MAX_EXCLUSIONS ? NARROW_THE_SEARCH : advice({ files, folders });
+    !advice || truncated || files.length + folders.length > MAX_EXCLUSIONS
+      ? NARROW_THE_SEARCH
+      : advice({ files, folders });
   const name = resolver.show(first.path);
   const message =
     found.files.size + found.folders.size > 1

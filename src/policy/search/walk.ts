@@ -129,7 +129,7 @@ export class Walker {
       .show(start)
       .split('/')
       .find((name) => GENERATED_FOLDERS.has(name));
-    const queue: Visit[] = [{ forms, below: '', depth: 0, ignores, generated: generated }];
+    const queue: Visit[] = [{ forms, below: '', depth: 0, ignores, generated }];
     const generatedNames = new Map<string, number>();
     for (const visit of queue) {
       if (visit.depth >= (search.depth ?? Infinity) || this.isLeftOut(visit.below, found)) continue;
@@ -171,14 +171,14 @@ export class Walker {
     this.list(walk, entry);
     if (isLink || (type === 'link' && isAbove(realOf(forms), visit))) return undefined;
     const generated = visit.generated ?? (GENERATED_FOLDERS.has(name) ? name : undefined);
-    return { forms, below: rest, depth: visit.depth + 1, parent: visit, ignores, generated: generated };
+    return { forms, below: rest, depth: visit.depth + 1, parent: visit, ignores, generated };
   }
 
   private list({ search, root, found, wantsFolders }: Walk, entry: SearchEntry): void {
     if (wantsFolders && search.listsFolder?.(entry)) found.listed.push(entry.below ? childOf(root, entry.below) : root);
   }
 
-  private listingOf({ forms, generated: generated }: Visit): Listing {
+  private listingOf({ forms, generated }: Visit): Listing {
     const key = forms.map(({ path }) => path).join('\0');
     return getOrSet(this.listings, key, () => {
       const all = this.resolver.entries(realOf(forms));

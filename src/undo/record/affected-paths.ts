@@ -2,7 +2,7 @@ import { resolve } from 'node:path';
 import { getOrSet } from '../../common/maps';
 import { containsPath, realPath, realParentPath } from '../../common/paths';
 import { foldersOf, type SnapshotHost } from '../host';
-import { isEdit, type Action, type CommandAction } from '../../policy/action';
+import { isEdit, type Action, type EditAction } from '../../policy/action';
 import { effectsOf, type Effects, type PartEffects, type Write } from '../../policy/commands/effects';
 import { gitCallOf, irreversibleIn } from '../risk/git-command';
 import { omissionNotes } from './omissions';
@@ -43,12 +43,15 @@ export function targetOf({ path, how }: Write): string[] {
   return [how === 'remove' ? realParentPath(path) : realPath(path)];
 }
 
-function affectedByCommand(
+/** Undefined for an action that changes no file. Without `effects`, a command is parsed again. */
+export function affectedPathsOf(
   host: SnapshotHost,
-  action: CommandAction,
+  action: Action,
   folder: string | undefined,
   effects?: Effects,
 ): AffectedPaths | undefined {
+  if (isEdit(action)) return affectedByEdit(host, action, folder);
+  if (action.kind !== 'command') return undefined;
   const { readOnly, complete, parts } = effects ?? effectsOf(action, host.policyAt(folder), host.context());
   if (readOnly) return undefined;
   const workedIn = [action.cwd, ...parts.map((part) => gitCallOf(part)?.cwd ?? part.cwd)].filter(
@@ -66,15 +69,7 @@ function affectedByCommand(
   return { ...affected, parts, complete, notes: [...new Set(notes)] };
 }
 
-/** Undefined for an action that changes no file. Without `effects`, a command is parsed again. */
-export function affectedPathsOf(
-  host: SnapshotHost,
-  action: Action,
-  folder: string | undefined,
-  effects?: Effects,
-): AffectedPaths | undefined {
-  if (action.kind === 'command') return affectedByCommand(host, action, folder, effects);
-  if (!isEdit(action)) return undefined;
+function affectedByEdit(host: SnapshotHost, action: EditAction, folder: string | undefined): AffectedPaths {
   const paths = action.paths.map((path) => resolve(action.cwd ?? folder ?? '', path));
   // A tool may replace a link or write through it.
   const both = paths.flatMap((path) => [realParentPath(path), realPath(path)]);

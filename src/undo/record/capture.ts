@@ -4,7 +4,8 @@ import { forEachYielding } from '../../common/yielding';
 import { statInside, type Name } from '../store/name';
 import { LINK_MODE, type Omission, type Version } from '../store/format';
 import { asInput, fields } from '../store/git';
-import type { OmissionRules } from './omissions';
+import { omissionRulesOf } from './omissions';
+import type { SnapshotHost } from '../host';
 import type { Store } from '../store/store';
 
 export interface Capture {
@@ -15,7 +16,8 @@ export interface Capture {
 }
 
 /** Stores the named files as they are now, and looks at nothing else in the folder. The store must be locked. */
-export async function capture(store: Store, rules: OmissionRules, names: Iterable<Name>): Promise<Capture> {
+export async function capture(host: SnapshotHost, store: Store, names: Iterable<Name>): Promise<Capture> {
+  const rules = omissionRulesOf(host, store.folder);
   const result: Capture = { versions: new Map(), omitted: new Map(), ctimes: new Map() };
   const modes = new Map<Name, number>();
   await forEachYielding(names, (name) => {

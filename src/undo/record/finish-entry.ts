@@ -1,23 +1,18 @@
 import { rm } from 'node:fs/promises';
 import { capture } from './capture';
-import { compare } from './compare';
-import { isSameVersion, type FileChange, type UndoEntry, type Omission } from '../store/format';
+import { compare, type Comparison } from './compare';
+import { isSameVersion, type FileChange, type UndoEntry } from '../store/format';
 import type { SnapshotHost } from '../host';
 import { blockingParent, rawPathOf, statOf, textOf, type Name } from '../store/name';
-import { omissionNotes, omissionRulesOf } from './omissions';
+import { omissionNotes } from './omissions';
 import { takeSnapshot } from './snapshot';
 import type { Store } from '../store/store';
 import { tempNameFor } from '../restore/write';
 
-async function changesOf(
-  host: SnapshotHost,
-  store: Store,
-  entry: UndoEntry,
-): Promise<{ changes: FileChange[]; lost: Map<Name, Omission> }> {
-  const rules = omissionRulesOf(host, store.folder);
-  if (entry.snapshot) return compare(store, entry.snapshot, await takeSnapshot(store, rules, host.limits().megabytes));
+async function changesOf(host: SnapshotHost, store: Store, entry: UndoEntry): Promise<Comparison> {
+  if (entry.snapshot) return compare(store, entry.snapshot, await takeSnapshot(host, store));
   const names = entry.changes.map(({ name }) => name);
-  const { versions, omitted } = await capture(store, rules, names);
+  const { versions, omitted } = await capture(host, store, names);
   const changes = entry.changes.flatMap((change) => {
     const after = versions.get(change.name);
     // Until now `after` is what the disk held, which differs from `before` if the editor had unsaved text.

@@ -1,5 +1,5 @@
 import { constants } from 'node:fs';
-import { relative } from 'node:path';
+import { setTimeout } from 'node:timers/promises';
 import { messageOf } from '../../common/errors';
 import { containsPath } from '../../common/paths';
 import { storesOf, storeOf, type SnapshotHost } from '../host';
@@ -7,9 +7,9 @@ import type { ActionInfo, ActionObserver } from '../../gate/record';
 import { subjectOf, type Action } from '../../policy/action';
 import { capture } from './capture';
 import { finishAbandoned, finishEntry, isAbandoned } from './finish-entry';
-import { SUBJECT_LENGTH, type UndoEntry, type Snapshot } from '../store/format';
-import { nameOf, parentsOf, pathOf, statOf, rawPathOf, textOf, type Name } from '../store/name';
-import { omissionNotes, omissionRulesOf } from './omissions';
+import { newEntry, type UndoEntry, type Snapshot } from '../store/format';
+import { nameOf, parentsOf, pathOf, statOf, rawPathOf, shortPath, textOf, type Name } from '../store/name';
+import { omissionNotes } from './omissions';
 import { affectedPathsOf, type AffectedPaths } from './affected-paths';
 import { takeSnapshot } from './snapshot';
 import type { Store } from '../store/store';
@@ -44,20 +44,20 @@ export class Recorder implements ActionObserver {
     private readonly timeoutMs: number = TIMEOUT_MS,
   ) {}
 
-  async before(step: ActionInfo): Promise<void> {
-    if (!this.host.limits().enabled || this.open.has(step.id)) return;
+  async before(info: ActionInfo): Promise<void> {
+    if (!this.host.limits().enabled || this.open.has(info.id)) return;
     const opened: OpenEntry[] = [];
     // After a timeout the snapshot still runs to its end, since the next one builds on it.
-    const work = this.begin(step, opened);
+    const work = this.begin(info, opened);
     try {
       await this.withTimeout(work);
-      this.open.set(step.id, opened);
+      this.open.set(info.id, opened);
     } catch (error) {
       for (const other of [...this.open.values()].flat()) other.overlapsUnrecorded = true;
-      this.listener.onFailure(step.id, failure(error));
+      this.listener.onFailure(info.id, failure(error));
       const discard = (): Promise<unknown> =>
         Promise.allSettled(
-          opened.flatMap(({ store, entry, written: landed }) => [store.forget(entry), landed?.() ?? Promise.resolve()]),
+          opened.flatMap(({ store, entry, written }) => [store.forget(entry), written?.() ?? Promise.resolve()]),
         );
       void work.then(discard, discard);
     }
@@ -110,24 +110,13 @@ export class Recorder implements ActionObserver {
   }
 
   private async withTimeout(work: Promise<unknown>): Promise<void> {
-    let timer;
-    const late = new Promise<never>((_, reject) => {
-      timer = setTimeout(() => reject(new Error(`It took over ${this.timeoutMs / 1000} s.`)), this.timeoutMs);
-    });
-    try {
-      await Promise.race([work, late]);
-    } finally {
-      clearTimeout(timer);
-    }
+    const late = await Promise.race([work.then(() => false), setTimeout(this.timeoutMs, true, { ref: false })]);
+    if (late) throw new Error(`It took over ${this.timeoutMs / 1000} s.`);
   }
 
   private async snapshot(store: Store): Promise<Snapshot> {
     try {
-      const snapshot = await takeSnapshot(
-        store,
-        omissionRulesOf(this.host, store.folder),
-        this.host.limits().megabytes,
-      );
+      const snapshot = await takeSnapshot(this.host, store);
       store.lastFailure = undefined;
       return snapshot;
     } catch (error) {
@@ -136,8 +125,8 @@ export class Recorder implements ActionObserver {
     }
   }
 
-  private async begin(step: ActionInfo, opened: OpenEntry[]): Promise<void> {
-    const affected = affectedPathsOf(this.host, step.action, step.folder, step.effects);
+  private async begin(info: ActionInfo, opened: OpenEntry[]): Promise<void> {
+    const affected = affectedPathsOf(this.host, info.action, info.folder, info.effects);
     if (!affected) return;
     for (const [folder, paths] of affected.folders) {
       const store = storeOf(this.host, folder);
@@ -145,13 +134,13 @@ export class Recorder implements ActionObserver {
       await store.locked(async () => {
         if (!this.recovered.has(store)) await finishAbandoned(this.host, store);
         this.recovered.add(store);
-        const entry = entryOf(this.host, step, affected);
-        const inEditor = entry.kind === 'edit' && step.inEditor === true;
+        const entry = entryOf(this.host, info, affected);
+        const inEditor = entry.kind === 'edit' && info.inEditor === true;
         if (entry.kind === 'edit') await this.beginEdit(store, entry, paths, inEditor);
         else entry.snapshot = await this.snapshot(store);
         store.save(entry);
-        const landed = inEditor ? this.host.buffers.follow(paths) : undefined;
-        opened.push({ store, entry, written: landed, savedMeanwhile: new Set(), overlapsUnrecorded: false });
+        const written = inEditor ? this.host.buffers.follow(paths) : undefined;
+        opened.push({ store, entry, written, savedMeanwhile: new Set(), overlapsUnrecorded: false });
       });
     }
   }
@@ -161,7 +150,7 @@ export class Recorder implements ActionObserver {
     const files = paths.filter((path) => path !== folder).map((path) => nameOf(folder, path));
     const newFolders = files.flatMap(parentsOf).filter((parent) => !statOf(rawPathOf(folder, parent)));
     const names = new Set([...newFolders, ...files]);
-    const { versions, omitted } = await capture(store, omissionRulesOf(this.host, folder), names);
+    const { versions, omitted } = await capture(this.host, store, names);
     entry.notes.push(...omissionNotes(omitted, textOf));
     for (const [name, version] of versions) {
       // An edit in the editor is made on the person's unsaved text, so that is the version to go back to.
@@ -173,13 +162,15 @@ export class Recorder implements ActionObserver {
   }
 
   private async end(
-    { store, entry, written: landed, savedMeanwhile, overlapsUnrecorded: accompanied }: OpenEntry,
+    { store, entry, written, savedMeanwhile, overlapsUnrecorded }: OpenEntry,
     reported: boolean,
   ): Promise<void> {
-    await landed?.();
+    await written?.();
     await store.locked(async () => {
       const finished = await finishEntry(this.host, store, { ...entry, reported });
-      const shared = finished.changes.map(({ name }) => name).filter((name) => accompanied || savedMeanwhile.has(name));
+      const shared = finished.changes
+        .map(({ name }) => name)
+        .filter((name) => overlapsUnrecorded || savedMeanwhile.has(name));
       await store.saveIfChanged({ ...finished, shared });
     });
   }
@@ -189,28 +180,15 @@ function failure(error: unknown): string {
   return `The snapshot failed. ${messageOf(error)}`;
 }
 
-function entryOf(
-  host: SnapshotHost,
-  { id, agent, run, folder, action }: ActionInfo,
-  { notes, parts }: AffectedPaths,
-): UndoEntry {
+function entryOf(host: SnapshotHost, info: ActionInfo, { notes, parts }: AffectedPaths): UndoEntry {
+  const { id, agent, run, folder, action } = info;
   const { action: kept, message } = host.redacted(action);
-  const short = (path: string): string =>
-    folder !== undefined && containsPath(folder, path) ? relative(folder, path) : path;
-  const subject = 'paths' in action ? action.paths.map(short).join(', ') : subjectOf(kept);
+  const subject = 'paths' in action ? action.paths.map((path) => shortPath(folder, path)).join(', ') : subjectOf(kept);
   return {
-    id,
-    kind: action.kind === 'command' ? 'command' : 'edit',
+    ...newEntry(id, action.kind === 'command' ? 'command' : 'edit', subject),
     agent,
     run,
-    subject: subject.slice(0, SUBJECT_LENGTH),
-    pid: process.pid,
-    started: Date.now(),
-    reported: false,
-    changes: [],
-    shared: [],
     removes: parts.some(({ writes }) => writes.some(({ how }) => how === 'remove')),
     notes: action.kind === 'command' ? notes.map(message) : [...notes],
-    undoes: [],
   };
 }

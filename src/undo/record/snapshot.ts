@@ -6,7 +6,8 @@ import { latestFormat, readStored, writeStored, type Latest, type Snapshot } fro
 import { asInput } from '../store/git';
 import { trackedThoughIgnored, trackingStamp } from './ignore';
 import { rawPathOf, parentsOf, statOf, type Name } from '../store/name';
-import type { OmissionRules } from './omissions';
+import { omissionRulesOf } from './omissions';
+import type { SnapshotHost } from '../host';
 import { scan, type Scan } from './scan';
 import type { Store } from '../store/store';
 
@@ -59,7 +60,9 @@ export function readLatest(store: Store): Promise<Latest | undefined> {
  * Stores the whole folder, reading only what changed since the last time. It works on a new index and ends by naming
  * that in latest.json, so a kill at any point leaves the last snapshot whole. The store must be locked.
  */
-export async function takeSnapshot(store: Store, rules: OmissionRules, megabytes: number): Promise<Snapshot> {
+export async function takeSnapshot(host: SnapshotHost, store: Store): Promise<Snapshot> {
+  const rules = omissionRulesOf(host, store.folder);
+  const { megabytes } = host.limits();
   const time = Date.now();
   const latest = await readLatest(store);
   const tracking = trackingStamp(store.folder);

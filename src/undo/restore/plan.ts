@@ -3,7 +3,7 @@ import { capture } from '../record/capture';
 import { finishAbandoned, finishEntry } from '../record/finish-entry';
 import { isFolder, isSameVersion, type UndoEntry, type Version } from '../store/format';
 import { blockingParent, pathOf, textOf, type Name } from '../store/name';
-import { omissionNotes, shortList, omissionRulesOf } from '../record/omissions';
+import { omissionNotes, shortList } from '../record/omissions';
 import type { Store } from '../store/store';
 
 /** Why restoring a file could take away more than the action did. */
@@ -96,7 +96,7 @@ async function planIn(host: SnapshotHost, store: Store, isChosen: (entry: UndoEn
   }
   const others = all.filter((entry) => !isChosen(entry));
   const histories = historiesOf(entries, others);
-  const { versions, omitted } = await capture(store, omissionRulesOf(host, store.folder), histories.keys());
+  const { versions, omitted } = await capture(host, store, histories.keys());
 
   const items: UndoItem[] = [];
   const blocked: string[] = [];

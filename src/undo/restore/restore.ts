@@ -2,9 +2,8 @@ import { randomUUID } from 'node:crypto';
 import { messageOf } from '../../common/errors';
 import { statInside, pathOf, type Name } from '../store/name';
 import { capture } from '../record/capture';
-import { isFolder, isSameVersion, type FileChange, type UndoEntry } from '../store/format';
+import { isFolder, isSameVersion, newEntry, type FileChange, type UndoEntry } from '../store/format';
 import type { SnapshotHost } from '../host';
-import { omissionRulesOf } from '../record/omissions';
 import { isFolderItem, type UndoItem, type UndoPlan } from './plan';
 import type { Store } from '../store/store';
 import { put, remove, setFolderMode } from './write';
@@ -69,7 +68,7 @@ async function restoreIn(
   skipped: Map<UndoItem, string>,
 ): Promise<void> {
   const names = items.map(({ name }) => name);
-  const { versions, ctimes } = await capture(store, omissionRulesOf(host, store.folder), names);
+  const { versions, ctimes } = await capture(host, store, names);
   const changes: FileChange[] = [];
   for (const item of items) {
     const before = versions.get(item.name);
@@ -114,20 +113,7 @@ export async function restore(
   subject: string,
 ): Promise<Restored> {
   const id = randomUUID();
-  const undo: UndoEntry = {
-    id,
-    kind: 'undo',
-    agent: '',
-    run: id,
-    subject,
-    pid: process.pid,
-    started: 0,
-    reported: false,
-    changes: [],
-    shared: [],
-    notes: [],
-    undoes: [],
-  };
+  const undo = newEntry(id, 'undo', subject);
   const skipped = new Map<UndoItem, string>();
   for (const item of chosen) {
     const path = pathOf(item.store.folder, item.name);

@@ -1,4 +1,5 @@
 import { resolve } from 'node:path';
+import { parseArgs, type ParseArgsConfig } from 'node:util';
 import type { PartEffects } from '../../policy/commands/effects';
 
 /** A git command, read just far enough to say what it would destroy. */
@@ -6,8 +7,8 @@ export interface GitCall {
   readonly subcommand: string;
   /** Null when it is not known, or the command picks its repository by an option. */
   readonly cwd: string | null;
-  /** Each flag with its values; `-fd` is `-f` and `-d`. */
-  readonly flags: ReadonlyMap<string, readonly string[]>;
+  /** `-fd` is `-f` and `-d`. */
+  readonly flags: readonly { readonly rawName: string; readonly value?: string }[];
   /** Those before `--`, and those after it. */
   readonly operands: readonly string[];
   readonly paths: readonly string[] | undefined;
@@ -27,19 +28,20 @@ export interface Loss {
 }
 
 const GLOBAL_VALUES = ['-C', '-c', '--git-dir', '--work-tree', '--namespace', '--config-env'];
-const VALUES: Record<string, readonly string[] | undefined> = {
-  clean: ['-e', '--exclude'],
-  restore: ['-s', '--source'],
-  checkout: ['-b', '-B', '--orphan'],
-  switch: ['-c', '-C', '--orphan'],
-};
+/** The flags that take a value. */
+const VALUES = new Map([
+  ['clean', ['-e', '--exclude']],
+  ['restore', ['-s', '--source']],
+  ['checkout', ['-b', '-B', '--orphan']],
+  ['switch', ['-c', '-C', '--orphan']],
+]);
 const EVERYWHERE = [':/'];
 
 function values(call: GitCall, ...flags: string[]): string[] {
   // Git takes any start of a long flag.
   const isOne = (given: string): boolean =>
     flags.some((flag) => flag === given || (given.length > 3 && flag.startsWith(given)));
-  return [...call.flags].flatMap(([given, all]) => (isOne(given) ? all : []));
+  return call.flags.flatMap(({ rawName, value = '' }) => (isOne(rawName) ? value : []));
 }
 
 function has(call: GitCall, ...flags: string[]): boolean {
@@ -101,25 +103,17 @@ const IRREVERSIBLE: readonly [subcommand: RegExp, applies: (call: GitCall) => bo
   [/^restore$/, (call) => has(call, '-S', '--staged'), FILES_ONLY],
 ];
 
-function readArguments(words: string[], takesValue: readonly string[]): Pick<GitCall, 'flags' | 'operands' | 'paths'> {
-  const flags = new Map<string, string[]>();
-  const operands: string[] = [];
-  const add = (flag: string, joined: string): void => {
-    const value = takesValue.includes(flag) ? joined || (words.shift() ?? '') : '';
-    flags.set(flag, [...(flags.get(flag) ?? []), value]);
-  };
-  for (let word = words.shift(); word !== undefined; word = words.shift()) {
-    if (word === '--') return { flags, operands, paths: words };
-    if (word.startsWith('--')) add(word.replace(/=.*/s, ''), /=(.*)/s.exec(word)?.[1] ?? '');
-    else if (!/^-./.test(word)) operands.push(word);
-    else {
-      for (let at = 1; at < word.length; at++) {
-        add(`-${word.charAt(at)}`, word.slice(at + 1));
-        if (takesValue.includes(`-${word.charAt(at)}`)) break;
-      }
-    }
+function readArguments(args: string[], takesValue: readonly string[]): Pick<GitCall, 'flags' | 'operands' | 'paths'> {
+  const options: ParseArgsConfig['options'] = {};
+  for (const flag of takesValue) {
+    if (flag.startsWith('--')) options[flag.slice(2)] = { type: 'string' };
+    else options[flag] = { type: 'string', short: flag.slice(1) };
   }
-  return { flags, operands, paths: undefined };
+  const { tokens, positionals } = parseArgs({ args, options, strict: false, tokens: true });
+  const dashes = tokens.find(({ kind }) => kind === 'option-terminator');
+  const paths = dashes && args.slice(dashes.index + 1);
+  const flags = tokens.filter((token) => token.kind === 'option');
+  return { flags, operands: positionals.slice(0, positionals.length - (paths?.length ?? 0)), paths };
 }
 
 export function gitCallOf(part: PartEffects): GitCall | undefined {
@@ -134,13 +128,8 @@ export function gitCallOf(part: PartEffects): GitCall | undefined {
   }
   const subcommand = rest.shift() ?? '';
   const known = rest.filter((word) => word !== undefined);
-  const computed = known.length < rest.length;
-  return {
-    subcommand,
-    cwd,
-    computed,
-    ...readArguments(known, Object.hasOwn(VALUES, subcommand) ? (VALUES[subcommand] ?? []) : []),
-  };
+  const takesValue = VALUES.get(subcommand) ?? [];
+  return { subcommand, cwd, computed: known.length < rest.length, ...readArguments(known, takesValue) };
 }
 
 /** Whether `lossOf` knows the subcommand. For any other, the part's writes say what it destroys. */

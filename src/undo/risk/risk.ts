@@ -1,9 +1,9 @@
-import { relative } from 'node:path';
 import { count } from '../../common/count';
 import { messageOf } from '../../common/errors';
 import { groupBy } from '../../common/maps';
-import { containsPath, realPath } from '../../common/paths';
+import { realPath } from '../../common/paths';
 import { forEachYielding } from '../../common/yielding';
+import { shortPath, nameOf, rawPathOf, statOf } from '../store/name';
 import type { Action } from '../../policy/action';
 import type { Effects, Write } from '../../policy/commands/effects';
 import type { RiskView } from '../../views/card';
@@ -11,7 +11,6 @@ import type { Omission } from '../store/format';
 import { canLoseWork, gitCallOf, lossOf } from './git-command';
 import { storeOf, type SnapshotHost } from '../host';
 import { wouldIgnore } from '../record/ignore';
-import { nameOf, rawPathOf, statOf } from '../store/name';
 import { omissionNotes, omissionRulesOf } from '../record/omissions';
 import { folderFinder, affectedPathsOf, targetOf, type AffectedPaths } from '../record/affected-paths';
 import { repositoryOf } from '../store/repository';
@@ -134,8 +133,7 @@ export async function riskOf(
   effects?: Effects,
 ): Promise<RiskView | undefined> {
   const base = folder === undefined ? undefined : realPath(folder);
-  const shown = (path: string): string =>
-    base !== undefined && containsPath(base, path) ? relative(base, path) : path;
+  const shown = (path: string): string => shortPath(base, path);
   try {
     const affected = affectedPathsOf(host, action, folder, effects);
     if (!affected) return undefined;

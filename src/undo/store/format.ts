@@ -81,6 +81,13 @@ export type Snapshot = z.infer<typeof snapshot>;
 export type Latest = z.infer<typeof latestFormat>;
 export type UndoEntry = z.infer<typeof entryFormat>;
 
+/** An entry that this process has just begun. */
+export function newEntry(id: string, kind: UndoEntry['kind'], subject: string): UndoEntry {
+  const label = { id, kind, agent: '', run: id, subject: subject.slice(0, SUBJECT_LENGTH) };
+  const empty = { changes: [], shared: [], notes: [], undoes: [] };
+  return { ...label, ...empty, pid: process.pid, started: Date.now(), reported: false };
+}
+
 export function isSameVersion(a: Version, b: Version): boolean {
   return a?.mode === b?.mode && a?.oid === b?.oid;
 }

@@ -1,5 +1,6 @@
 import { lstatSync, type Stats } from 'node:fs';
 import { join, relative, sep } from 'node:path';
+import { containsPath } from '../../common/paths';
 
 /** A path below a folder, with `/` between its parts and one character for each byte: a name need not be UTF-8. */
 export type Name = string;
@@ -19,6 +20,11 @@ export function pathOf(folder: string, name: Name): string {
 
 export function rawPathOf(folder: string, name: Name): Buffer {
   return Buffer.concat([Buffer.from(folder + sep), Buffer.from(name, 'latin1')]);
+}
+
+/** For people: relative to the folder if it is inside. */
+export function shortPath(folder: string | undefined, path: string): string {
+  return folder !== undefined && containsPath(folder, path) ? relative(folder, path) : path;
 }
 
 /** The folders above a name, outermost first. */

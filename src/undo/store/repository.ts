@@ -27,11 +27,8 @@ export type ReadOnlyGit = (args: readonly string[], options?: GitOptions) => Pro
  * Git in a repository, with every program switched off that `status`, `ls-files` and `ls-tree` could be configured to
  * run. Submodules have configuration of their own, so `status` must be told to ignore them.
  */
-export async function readOnlyGit(
-  { top, gitFolder }: Repository,
-  cwd: string,
-  signal?: AbortSignal,
-): Promise<ReadOnlyGit> {
+export async function readOnlyGit(repository: Repository, cwd: string, signal?: AbortSignal): Promise<ReadOnlyGit> {
+  const { top, gitFolder } = repository;
   const place = ['-C', cwd, '--no-pager', `--git-dir=${gitFolder}`, `--work-tree=${top}`];
   const keys = await git([...place, 'config', '-z', '--name-only', '--get-regexp', '^filter\\.'], {
     mayFindNothing: true,

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { patternCovers } from '../../../src/policy/patterns/pattern';
+import { patternsCovering } from '../../../src/policy/patterns/pattern';
 import { cases, useWorkspace } from '../../support/workspace';
 
 describe('permissions for commands', () => {
@@ -344,8 +344,8 @@ describe('permissions for commands', () => {
   });
 
   it('says whether a pattern covers a command', () => {
-    const covers = ['git', 'git *', 'git pu*', ' git  push ', 'git pu', 'git push origin main', ''].map((pattern) =>
-      patternCovers(pattern, 'git push origin'),
+    const covers = ['git', 'git *', 'git pu*', ' git  push ', 'git pu', 'git push origin main', ''].map(
+      (pattern) => patternsCovering([pattern], ['git', 'push', 'origin']).length > 0,
     );
     assert.deepEqual(covers, [true, true, true, true, false, false, false]);
   });
