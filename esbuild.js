@@ -1,6 +1,7 @@
 // Every file at the top of src/, src/webview/ and media/ is an entry point, built to dist/ under its own name.
 const { mkdirSync, readdirSync, rmSync, writeFileSync } = require('node:fs');
 const { join } = require('node:path');
+const { inspect } = require('node:util');
 const { build, transform } = require('esbuild');
 
 const EXTENSION = join('src', 'extension.ts');
@@ -19,6 +20,22 @@ const common = {
   logLevel: 'warning',
 };
 
+/** Runs two files of tables and bundles their values, in place of their code and all that it imports. */
+const precomputed = {
+  name: 'precomputed',
+  setup({ onLoad }) {
+    onLoad({ filter: /(agents[\\/]constants|paths[\\/]variables)\.ts$/ }, async ({ path }) => {
+      const { outputFiles } = await build({ ...node, plugins: [], write: false, entryPoints: [path] });
+      const loaded = {};
+      new Function('module', 'require', outputFiles[0].text)(loaded, require);
+      // Unlike JSON, this writes regular expressions. A function would be a syntax error.
+      const literal = (value) => inspect(value, { depth: null, maxArrayLength: null, maxStringLength: null });
+      const lines = Object.entries(loaded.exports).map(([name, value]) => `export const ${name} = ${literal(value)};`);
+      return { contents: lines.join('\n') };
+    });
+  },
+};
+
 const node = {
   ...common,
   platform: 'node',
@@ -27,6 +44,7 @@ const node = {
   external: ['vscode', './hook-alone.js'],
   // jsonc-parser's main file hides its imports from bundlers.
   mainFields: ['module', 'main'],
+  plugins: [precomputed],
 };
 
 /** What it loads with `import()` goes to dist/parts, so activation reads none of it. esbuild splits only ES modules. */

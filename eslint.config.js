@@ -3,7 +3,8 @@ const { defineConfig } = require('eslint/config');
 const globals = require('globals');
 const ts = require('typescript-eslint');
 
-// What each folder of src/ may import besides common/. `types` is for type imports only.
+// What each folder of src/ may import besides common/ and the data in agents/constants.ts.
+// `types` is for type imports only.
 const layout = {
   common: {},
   jsonc: {},
@@ -14,8 +15,10 @@ const layout = {
   settings: { code: ['shell', 'policy', 'jsonc'] },
   gate: { code: ['policy', 'edits'] },
   library: { code: ['shell', 'policy', 'settings', 'gate'] },
-  agents: { code: ['policy', 'edits', 'bridge'], types: ['gate'] },
-  connect: { code: ['bridge', 'jsonc'] },
+  agents: { code: ['policy', 'edits', 'bridge', 'jsonc'], types: ['gate'] },
+  // The policy takes its tables from the descriptors, so they cannot use its code.
+  'agents/*': { code: ['edits', 'bridge', 'jsonc'], types: ['policy', 'gate'] },
+  connect: { code: ['agents', 'bridge', 'jsonc'] },
   undo: { code: ['shell', 'policy'], types: ['gate', 'views'] },
   history: { code: ['shell', 'policy'], types: ['gate'] },
   runtime: {
@@ -26,10 +29,10 @@ const layout = {
   views: { types: ['policy', 'edits', 'gate', 'history'] },
   webview: { types: ['policy', 'edits', 'gate', 'history', 'views'] },
 };
-const folders = [...Object.keys(layout), 'editor'];
+const folders = [...Object.keys(layout).filter((folder) => !folder.includes('/')), 'editor'];
 
 const boundaries = Object.entries(layout).map(([folder, { code = [], types = [] }]) => ({
-  files: [`src/${folder}/**`],
+  files: [`src/${folder}/**/*.{ts,tsx}`],
   rules: {
     '@typescript-eslint/no-restricted-imports': [
       'error',
@@ -38,7 +41,7 @@ const boundaries = Object.entries(layout).map(([folder, { code = [], types = [] 
         patterns: folders
           .filter((other) => other !== folder && other !== 'common' && !code.includes(other))
           .map((other) => ({
-            regex: `^(\\.\\./)+${other}/`,
+            regex: `^(\\.\\./)+${other}/(?!constants$)`,
             allowTypeImports: types.includes(other),
             message: `${folder}/ may not import ${other}/.`,
           })),

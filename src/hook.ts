@@ -1,6 +1,6 @@
 // `hook.js AGENT EVENT`, with the payload on standard input. It starts for every tool call, so it loads very little.
-import { askWindow } from './bridge/find-window';
-import { DEADLINE_MS, exitWith, noticeTimeLeft, readInput, whenOrphaned } from './bridge/hook-process';
+import { askWindow, callerOf } from './bridge/find-window';
+import { DEADLINE_MS, exitWith, readInput, reportTimeLeft, whenOrphaned } from './bridge/hook-process';
 import { parseFields, textOf } from './bridge/json';
 import {
   awaitsDecision,
@@ -8,15 +8,12 @@ import {
   EMPTY_REPLY,
   GATED_EVENTS,
   isAgentId,
-  isBuiltInAgent,
   refusal,
-  WINDOW_VARIABLE,
   type HookReply,
 } from './bridge/message';
 import { unbind } from './bridge/registry';
 import { encodeRequest, TOO_LARGE } from './bridge/wire';
 import { messageOf } from './common/errors';
-import { stateFolder } from './common/state';
 import { FileError } from './common/writing';
 import { movesIn } from './policy/paths/env-moves';
 
@@ -31,7 +28,7 @@ function finish(reply: HookReply): never {
   exitWith(agent === 'copilot' ? { ...reply, stdout: copilotDenial(reply.stderr.trim()) } : reply);
 }
 
-/** A fault that is not a file's ends in status 1, which the launcher turns into a denial that says how to disconnect. */
+/** Any error but a FileError exits with status 1. The launcher turns that into a denial that says how to disconnect. */
 function fail(error: unknown): never {
   if (error instanceof FileError || !gated) finish(refusal(messageOf(error)));
   exitWith({ stdout: '', stderr: `${messageOf(error).split('\n')[0]}\n`, status: 1 });
@@ -39,7 +36,7 @@ function fail(error: unknown): never {
 
 function giveUpAfter(milliseconds: number, cause: string): void {
   clearTimeout(deadline);
-  deadline = setTimeout(() => finish(refusal(cause)), gated ? milliseconds : noticeTimeLeft());
+  deadline = setTimeout(() => finish(refusal(cause)), gated ? milliseconds : reportTimeLeft());
 }
 
 async function answer(): Promise<HookReply> {
@@ -53,23 +50,13 @@ async function answer(): Promise<HookReply> {
   gated = awaitsDecision({ agent, event, payload });
   giveUpAfter(DEADLINE_MS, 'nobody answered its card in 23 hours.');
 
-  const { env } = process;
-  const caller = {
-    state: stateFolder(),
-    // A payload's folder may be one that the agent has only stepped into. The hook starts in the session's own.
-    folders: [textOf(payload.cwd), textOf(env.CLAUDE_PROJECT_DIR), '.'].filter((folder) => folder !== undefined),
-    // A child of Copilot has a session id of its own, and belongs in its parent's window.
-    session: textOf(payload.parentAgentId) ?? textOf(payload.session_id) ?? textOf(payload.sessionId),
-    starter: textOf(env[WINDOW_VARIABLE]),
-    inEditor: env.TERM_PROGRAM === 'vscode' || 'VSCODE_PID' in env || 'VSCODE_ESM_ENTRYPOINT' in env,
-    builtIn: isBuiltInAgent({ agent, payload }),
-  };
+  const caller = callerOf(agent, payload);
   const { session } = caller;
   const ends = !gated && /^sessionEnd$/i.test(textOf(payload.hook_event_name) ?? event);
   if (session && ends) process.on('exit', () => unbind(caller.state, session));
 
   const id = `${Date.now()}-${process.pid}-${Math.random().toString(36).slice(2)}`;
-  const request = { id, agent, event, payload, moves: movesIn(env, caller.folders) };
+  const request = { id, agent, event, payload, moves: movesIn(process.env, caller.folders) };
   const reply = await askWindow(caller, encodeRequest(request, input));
   if (reply || !gated) return reply ?? EMPTY_REPLY;
   // `import()` would start the ES module loader, which takes longer than the decision.

@@ -1,55 +1,68 @@
 import type { EventSource, LifecycleEvent, Outcome } from '../gate/event';
+import type { Payload } from './payload';
 import type { Tool, ToolContext } from './tools/tool';
 
 /** A tool call as a payload gives it. */
 export interface ToolCall {
   readonly tool: string;
   readonly input: unknown;
-  /** Pairs it with its `result` notice. */
+  /** Pairs it with its `result` event. */
   readonly key: string;
-  /** The named agent that makes it, where the host says so. */
+  /** The named agent that makes it, where the agent says so. */
   readonly agentName?: string;
   /** More fields for the tool's row to read, which the adapter found outside the input. */
   readonly extra?: object;
-  /** The host's turn. Set by a host that may ask about a call again within it. */
+  /** The agent's turn. Set by an agent that may ask about a call again within it. */
   readonly turn?: string;
-  /** It is such a repeat: `call` for a step of the first, `permission` where the host would now ask the person. */
+  /** Set on such a repeat: `call` for a part of the first call, `permission` where the agent would ask the person. */
   readonly repeats?: 'call' | 'permission';
 }
 
-/** What a payload says. With neither a call nor a notice, it is of no interest. */
+/** What a payload says. With neither a call nor a lifecycle event, it is ignored. */
 export interface HookEvent {
   readonly source: EventSource;
   readonly call?: ToolCall;
-  readonly notice?: LifecycleEvent;
+  readonly lifecycle?: LifecycleEvent;
   /** Matches the absolute paths of the agent's own memory and plan files. */
   readonly isNote?: (path: string) => boolean;
-  /** Matches the absolute paths where the host saves this session's long tool results. */
+  /** Matches the absolute paths where the agent saves this session's long tool results. */
   readonly isOwnOutput?: (path: string) => boolean;
 }
 
 /** An allowed call, with the tool's new input after an amendment. */
 export type Allowance = Pick<Extract<Outcome, { decision: 'allow' }>, 'by' | 'message'> & { readonly input?: unknown };
 
-/** One dialect of the hook protocol. Each reply is the JSON to print, or undefined to print nothing. */
+/** The JSON to print, or undefined to print nothing. */
+export type Reply = object | undefined;
+
+export type EventType = 'call' | LifecycleEvent['type'];
+
+/** Translates one agent's hook protocol. */
 export interface Adapter {
+  /** The agent's name on cards and in the log. */
+  readonly agent: string;
+  /** By the agent's name for each. */
+  readonly events: Readonly<Record<string, EventType>>;
   readonly tools: Readonly<Record<string, Tool>>;
   /** For names that `tools` cannot list, such as those of MCP servers. */
   readonly toolPatterns?: readonly (readonly [RegExp, Tool])[];
+  /** The kinds of child that come with the agent. Absent if it does not label a child's events. */
+  readonly builtInChildren?: readonly string[];
+  /** A prompt that the agent sends itself when background work ends. It must not restart the count of steps. */
+  readonly automaticPrompt?: RegExp;
   /** Its edits go to the editor's buffers. */
   readonly inEditor?: boolean;
-  /** For a host that takes more than plain paths: the path that it will make of one. */
   readonly normalizePath?: ToolContext['normalizePath'];
-  /** For a host whose `cwd` can leave the project: the project's folder, as seen from the hook's process. */
+  /** For an agent whose `cwd` can leave the project: the project's folder, as seen from the hook's process. */
   projectFolder?(): string | undefined;
-  /** Throws if the payload is not of this dialect. */
-  parse(payload: unknown, event: string): HookEvent;
-  allow(allowance: Allowance, call: ToolCall): object | undefined;
+  /** For an agent whose payload does not have the common field names. Throws if it is not this agent's. */
+  toPayload?(given: unknown): Payload;
+  /** Fields to set on an event, from what only this agent sends or stores. */
+  details?(payload: Payload, event: HookEvent): Partial<HookEvent>;
+  allow(allowance: Allowance, call: ToolCall): Reply;
   deny(message: string, call: ToolCall): object;
-  /** Hands the question to the host's own prompt, where the host can be trusted to show one. */
+  /** Hands the question to the agent's own prompt, where it can be trusted to show one. */
   ask?(message: string): object;
-  /** The reply to a call's result, for a host whose `allow` cannot say what really ran. */
+  /** The reply to a call's result, for an agent whose `allow` cannot say what really ran. */
   afterResult?(message: string): object;
 }
-
-export const ALLOW_REASON = 'Allowed by Countersign.';

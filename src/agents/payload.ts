@@ -1,9 +1,10 @@
-// The payload and the replies that Claude Code began and that most hosts follow.
+// The payload and the replies in Claude Code's format, which most agents follow.
 import { createHash } from 'node:crypto';
 import * as z from 'zod/mini';
 import { isObject } from '../common/objects';
-import { ALLOW_REASON, type Allowance, type HookEvent } from './adapter';
-import { customName, maybeText, path, validate } from './tools/tool';
+import type { Adapter, Allowance, HookEvent } from './adapter';
+import { customName } from './tools/others';
+import { anything, maybeText, path, validate } from './tools/tool';
 
 const schema = z.object({
   hook_event_name: maybeText,
@@ -15,25 +16,15 @@ const schema = z.object({
   agent_id: maybeText,
   agent_type: maybeText,
   tool_name: maybeText,
-  tool_input: z.optional(z.unknown()),
+  tool_input: anything,
   tool_use_id: maybeText,
   parent_tool_use_id: maybeText,
 });
 const withTool = z.object({ tool_name: path });
 
 export type Payload = z.output<typeof schema>;
-export type EventType = 'call' | 'result' | 'prompt' | 'stop' | 'childStart' | 'childStop' | 'end';
 
-export interface PayloadFormat {
-  readonly agent: string;
-  readonly events: Readonly<Record<string, EventType>>;
-  /** The host's stock helpers. Absent if it does not mark a child's events. */
-  readonly builtInChildren?: readonly string[];
-  /** What the host sends as a prompt when background work ends. It is not the person, so it must not restart the count. */
-  readonly automaticPrompt?: RegExp;
-}
-
-export const EVENTS: PayloadFormat['events'] = {
+export const EVENTS: Adapter['events'] = {
   PreToolUse: 'call',
   // The name of VS Code's entry, and what Cursor sends when it runs Claude Code's.
   preToolUse: 'call',
@@ -43,34 +34,34 @@ export const EVENTS: PayloadFormat['events'] = {
   Stop: 'stop',
   SessionEnd: 'end',
 };
-export const CHILD_EVENTS: PayloadFormat['events'] = { SubagentStart: 'childStart', SubagentStop: 'childStop' };
+export const CHILD_EVENTS: Adapter['events'] = { SubagentStart: 'childStart', SubagentStop: 'childStop' };
 
-export function payloadOf(payload: unknown): Payload {
-  return validate(schema, payload);
+/** Throws if the payload is not of the adapter's format. `entry` is the event of the hook entry that ran. */
+export function parseEvent(adapter: Adapter, given: unknown, entry: string): HookEvent {
+  const parsed = adapter.toPayload?.(given) ?? validate(schema, given);
+  const payload = { ...parsed, hook_event_name: parsed.hook_event_name ?? entry };
+  const event = commonEvent(adapter, payload);
+  return { ...event, ...adapter.details?.(payload, event) };
 }
 
-export function parseEvent(
-  payload: Payload,
-  event: string,
-  { agent, events, builtInChildren: stock, automaticPrompt: ownPrompt }: PayloadFormat,
-): HookEvent {
-  const name = stock && customName(payload.agent_type, stock);
+function commonEvent({ agent, events, builtInChildren, automaticPrompt }: Adapter, payload: Payload): HookEvent {
+  const name = builtInChildren && customName(payload.agent_type, builtInChildren);
   const source = {
     agent,
     session: payload.session_id ?? `${agent} in ${payload.cwd ?? 'no folder'}`,
     ...(payload.cwd && { cwd: payload.cwd }),
-    ...(stock && payload.agent_id && { child: { id: payload.agent_id, ...(name && { name }) } }),
+    ...(builtInChildren && payload.agent_id && { child: { id: payload.agent_id, ...(name && { name }) } }),
   };
-  const type = new Map(Object.entries(events)).get(payload.hook_event_name ?? event);
-  if (type === undefined || (type === 'prompt' && ownPrompt?.test(payload.prompt ?? ''))) return { source };
-  if (type === 'prompt') return { source, notice: { type, text: payload.prompt ?? '' } };
-  if (type !== 'call' && type !== 'result') return { source, notice: { type } };
+  const type = new Map(Object.entries(events)).get(payload.hook_event_name ?? '');
+  if (type === undefined || (type === 'prompt' && automaticPrompt?.test(payload.prompt ?? ''))) return { source };
+  if (type === 'prompt') return { source, lifecycle: { type, text: payload.prompt ?? '' } };
+  if (type !== 'call' && type !== 'result') return { source, lifecycle: { type } };
 
   const tool = validate(withTool, payload).tool_name;
   const key = payload.tool_use_id ?? digest(tool, payload.tool_input);
   return type === 'call'
     ? { source, call: { tool, input: payload.tool_input, key, agentName: name } }
-    : { source, notice: { type, key } };
+    : { source, lifecycle: { type, key } };
 }
 
 /** The same for equal values, in whatever order their keys are written. */
@@ -80,15 +71,11 @@ export function digest(...values: unknown[]): string {
   return createHash('sha256').update(JSON.stringify(values, sorted)).digest('base64url');
 }
 
+export const ALLOW_REASON = 'Allowed by Countersign.';
+
 export function decisionReply(decision: 'allow' | 'ask' | 'deny', reason: string, more: object = {}): object {
-  return {
-    hookSpecificOutput: {
-      hookEventName: 'PreToolUse',
-      permissionDecision: decision,
-      permissionDecisionReason: reason,
-      ...more,
-    },
-  };
+  const fields = { permissionDecision: decision, permissionDecisionReason: reason, ...more };
+  return { hookSpecificOutput: { hookEventName: 'PreToolUse', ...fields } };
 }
 
 export function allowReply({ input, message }: Allowance): object {

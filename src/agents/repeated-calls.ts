@@ -1,16 +1,18 @@
 import type { EventSource } from '../gate/event';
 import type { Allowance, ToolCall } from './adapter';
+import type { AgentId } from './constants';
 import { digest } from './payload';
-import { LEAVES_SANDBOX, type ToolUse } from './tools/tool';
+import { LEAVES_SANDBOX } from './tools/running';
+import type { ToolUse } from './tools/tool';
 
-const KEPT = 512;
+const MAX_ENTRIES = 512;
 
-/** What the relay remembers from one request for a later one, which may never come. The oldest is forgotten first. */
-export class Recent<T> {
+/** Values kept from one request for a later one, which may never come. The oldest is dropped first. */
+export class RecentValues<T> {
   private readonly entries: { key: string; value: T }[] = [];
 
   put(key: string, value: T): void {
-    if (this.entries.push({ key, value }) > KEPT) this.entries.shift();
+    if (this.entries.push({ key, value }) > MAX_ENTRIES) this.entries.shift();
   }
 
   /** Gives each value once, the newest first. */
@@ -23,42 +25,47 @@ export class Recent<T> {
 const MAY_LEAVE_SANDBOX = "The agent asks for its own approval, which can let this run outside the agent's sandbox.";
 
 /** What the gate still has to be asked about a call. */
-export type Standing = { readonly answered: true } | { readonly repeated?: boolean; readonly needsPerson?: string };
+export type RepeatCheck = { readonly answered: true } | { readonly repeated?: boolean; readonly needsPerson?: string };
 
-/** How far the first answer reaches into a second question: out of the sandbox, inside it only, or not at all. */
-type Reach = 'outside' | 'inside' | 'none';
+/** What the first answer covers: a run outside the agent's sandbox, only one inside it, or neither. */
+type Coverage = 'outside' | 'inside' | 'none';
 
-/** Pairs a host's second question about a call with the answer to the first, so that one click does for both. */
-export class Repeats {
-  private readonly allowed = new Recent<Reach>();
+/** Recognizes an agent's second request about a call, so that the person answers only once. */
+export class RepeatedCalls {
+  private readonly allowed = new RecentValues<Coverage>();
+  private readonly firstEntries = new RecentValues<AgentId>();
+
+  /** With chat.useClaudeHooks VS Code runs two of our entries for one call, and keeps the stricter reply. */
+  isFromSecondEntry(entry: AgentId, { session }: EventSource, { key }: ToolCall): boolean {
+    const first = this.firstEntries.take(session + key);
+    if (first !== undefined && first !== entry) return true;
+    this.firstEntries.put(session + key, entry);
+    return false;
+  }
 
   remember(source: EventSource, call: ToolCall, use: ToolUse, { by }: Allowance): void {
     if (call.turn === undefined || call.repeats === 'permission') return;
-    this.allowed.put(keyOf('permission', source, call, use), reachOf(use, by));
+    this.allowed.put(keyOf('permission', source, call, use), coverageOf(use, by));
     if (use.repeatsAsOtherTool) this.allowed.put(keyOf('call', source, call, use), 'inside');
   }
 
-  standing(source: EventSource, call: ToolCall, use: ToolUse): Standing {
+  check(source: EventSource, call: ToolCall, use: ToolUse): RepeatCheck {
     if (call.repeats === undefined) return {};
-    const reach = this.allowed.take(keyOf(call.repeats, source, call, use));
-    if (reach === 'outside' || (reach === 'inside' && use.needsPerson === undefined)) return { answered: true };
+    const coverage = this.allowed.take(keyOf(call.repeats, source, call, use));
+    if (coverage === 'outside' || (coverage === 'inside' && use.needsPerson === undefined)) return { answered: true };
     if (call.repeats === 'call') return {};
-    return { repeated: reach !== undefined, needsPerson: use.needsPerson ?? MAY_LEAVE_SANDBOX };
+    return { repeated: coverage !== undefined, needsPerson: use.needsPerson ?? MAY_LEAVE_SANDBOX };
   }
 }
 
-function reachOf({ action, edits, needsPerson, staysInSandbox }: ToolUse, by: Allowance['by']): Reach {
-  // An edit's card shows all that it can do, wherever it runs. A command's must have said so.
+function coverageOf({ action, edits, needsPerson, staysInSandbox }: ToolUse, by: Allowance['by']): Coverage {
+  // An edit's card shows all that it can do, wherever it runs. A command's card must have warned of the sandbox.
   if (by === 'person' && (edits ?? needsPerson?.includes(LEAVES_SANDBOX))) return 'outside';
   return !edits && (action.kind !== 'command' || staysInSandbox) ? 'inside' : 'none';
 }
 
-/** The second question has no call id, and spells the input in its own way. */
-function keyOf(
-  question: string,
-  { session }: EventSource,
-  { turn, tool, input }: ToolCall,
-  { action, edits }: ToolUse,
-): string {
-  return digest(question, session, turn, edits ?? (action.kind === 'command' ? action.command : [tool, input]));
+/** The second request has no call id, and writes the input differently. */
+function keyOf(kind: ToolCall['repeats'], source: EventSource, call: ToolCall, { action, edits }: ToolUse): string {
+  const subject = edits ?? (action.kind === 'command' ? action.command : [call.tool, call.input]);
+  return digest(kind, source.session, call.turn, subject);
 }

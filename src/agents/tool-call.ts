@@ -1,11 +1,12 @@
-// From a tool call to what it means, and from an amendment back to the tool's input.
+// Turns a tool call into an action, and an amendment back into the tool's input.
 import { isAbsolute, normalize } from 'node:path';
 import { messageOf } from '../common/errors';
 import { applyEdit } from '../edits/apply';
 import type { Amendment } from '../gate/event';
 import type { Shell } from '../policy/action';
 import type { Adapter, HookEvent, ToolCall } from './adapter';
-import { mergeFields, other, type Tool, type ToolUse } from './tools/tool';
+import { other } from './tools/others';
+import { mergeFields, type Tool, type ToolUse } from './tools/tool';
 
 type Amended = { input: unknown; problem?: undefined } | { input?: undefined; problem: string };
 
@@ -35,10 +36,7 @@ function touchesOnly({ action }: ToolUse, fits: (path: string) => boolean): bool
   return 'paths' in action && action.paths.length > 0 && action.paths.every((path) => isPlain(path) && fits(path));
 }
 
-/**
- * The tool's input after an amendment. It is read back like any other, so it has the tool's shape, and it must do just
- * what the person chose.
- */
+/** The tool's input after an amendment. It is parsed again, to be sure that it does just what the person chose. */
 export function amendedInput(input: unknown, amendment: Amendment, read: (input: unknown) => ToolUse): Amended {
   const refused = (cause: string): Amended => ({
     problem: `The agent's tool cannot take the changed version, so nothing ran: ${cause}.`,

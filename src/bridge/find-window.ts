@@ -1,31 +1,18 @@
 // Chooses the window that a hook's request goes to, and waits for it while it reloads.
 import { existsSync } from 'node:fs';
 import { basename, dirname, join, relative, resolve } from 'node:path';
+import type { AgentId } from '../agents/constants';
 import { depthIn, realPath } from '../common/paths';
-import { connectionsFile } from '../common/state';
-import { exchange, isListening } from './client';
-import { readFields, readText } from './json';
-import { refusal, type HookReply } from './message';
-import {
-  ageOf,
-  bind,
-  bindingFile,
-  isAlive,
-  isRunning,
-  isStale,
-  readBinding,
-  readRegistration,
-  readRegistrations,
-  readSocketPath,
-  registrationFile,
-  RENEW_MS,
-  windowIds,
-  type Registration,
-} from './registry';
+import { connectionsFile, stateFolder } from '../common/state';
+import { exchange } from './client';
+import { readFields, readText, textOf, type Fields } from './json';
+import { isBuiltInAgent, refusal, WINDOW_VARIABLE, type HookReply } from './message';
+import * as registry from './registry';
+import type { Registration } from './registry';
 
 export interface Caller {
   readonly state: string;
-  /** Where the agent is, the likeliest first. */
+  /** Where the agent is, the most likely first. */
   readonly folders: readonly string[];
   readonly session: string | undefined;
   /** The id of the window that started the agent. */
@@ -36,37 +23,52 @@ export interface Caller {
   readonly builtIn: boolean;
 }
 
+export function callerOf(agent: AgentId, payload: Fields): Caller {
+  const { env } = process;
+  return {
+    state: stateFolder(),
+    // A payload's folder may be one that the agent has only stepped into. The hook starts in the session's own.
+    folders: [textOf(payload.cwd), textOf(env.CLAUDE_PROJECT_DIR), '.'].filter((folder) => folder !== undefined),
+    // A child of Copilot has a session id of its own, and belongs in its parent's window.
+    session: textOf(payload.parentAgentId) ?? textOf(payload.session_id) ?? textOf(payload.sessionId),
+    starter: textOf(env[WINDOW_VARIABLE]),
+    inEditor: env.TERM_PROGRAM === 'vscode' || 'VSCODE_PID' in env || 'VSCODE_ESM_ENTRYPOINT' in env,
+    builtIn: isBuiltInAgent({ agent, payload }),
+  };
+}
+
 /** How long a window may run without taking a connection, as when very many arrive at once. */
 const BUSY_MS = 5000;
-/** How long a session's own window has to reload, before another may take the session without its counts. */
+/** How long a session's own window has to reload, before another may take the session without its step count. */
 const TAKEOVER_MS = 10_000;
 /** How long any window has to appear, after the session's own went away. */
-const COMEBACK_MS = 30_000;
+const REOPEN_MS = 30_000;
 const RETRY_MS = 200;
+const REOPEN = 'Ask the person to reopen the folder in the editor.';
 
 /** The windows to try, best first. Lazy, because the first nearly always answers. */
 function* candidates(
   state: string,
-  own: readonly string[],
-  folders: readonly string[],
-  othersMay: () => boolean,
-): Generator<Registration> {
+  own: string[],
+  folders: string[],
+  tryOthers: () => boolean,
+): Iterable<Registration> {
   for (const id of own) {
-    const window = readRegistration(state, id);
+    const window = registry.readRegistration(state, id);
     if (window) yield window;
-    if (!othersMay()) return;
+    if (!tryOthers()) return;
   }
-  const others = readRegistrations(state).filter((window) => !own.includes(window.id));
+  const others = registry.readRegistrations(state).filter((window) => !own.includes(window.id));
   for (const folder of folders) yield* windowsHolding(folder, others);
 }
 
 /** A denial, if one of these windows is open and might have the call, but its registration cannot be read. */
 async function refusalForDamage(state: string, ids: readonly string[]): Promise<HookReply | undefined> {
   for (const id of ids) {
-    if (!(await isOpenButDamaged(state, id))) continue;
-    return refusal(
-      `the registration of an editor window, ${registrationFile(state, id)}, is damaged. Try again in ${RENEW_MS / 1000} seconds, then ask the person to reload the window.`,
-    );
+    if (!(await registry.isOpenButDamaged(state, id))) continue;
+    const file = registry.registrationFile(state, id);
+    const advice = `Try again in ${registry.RENEW_MS / 1000} seconds, then ask the person to reload the window.`;
+    return refusal(`the registration of an editor window, ${file}, is damaged. ${advice}`);
   }
   return undefined;
 }
@@ -74,30 +76,30 @@ async function refusalForDamage(state: string, ids: readonly string[]): Promise<
 /** Finds the caller's window and gets its reply. Nothing means that no window applies, so only the limits do. */
 export async function askWindow(caller: Caller, request: Buffer): Promise<HookReply | undefined> {
   const { state, session, starter } = caller;
-  const stored = session === undefined ? undefined : readBinding(state, session);
+  const stored = session === undefined ? undefined : registry.readBinding(state, session);
   const binding = stored === 'damaged' ? undefined : stored;
-  const folders = binding ? [binding.cwd, ...caller.folders] : caller.folders;
+  const folders = [...(binding ? [binding.cwd] : []), ...caller.folders];
   let own = [...new Set([starter, binding?.window])].filter((id) => id !== undefined);
   const outside = starter === undefined && stored === undefined && !caller.inEditor;
   if (outside && readFields(connectionsFile(state))?.outside === 'limits') return undefined;
 
   let dropped: { socket: string; at: number } | undefined;
   let busySince: number | undefined;
-  const goneFor = (): number => (dropped ? Date.now() - dropped.at : ageOf(registrationFile(state, own[0] ?? '')));
-  const othersMay = (): boolean => !(caller.builtIn && starter !== undefined) && goneFor() >= TAKEOVER_MS;
-  const stayWith = (window: Registration): void => {
+  const goneFor = (): number => (dropped ? Date.now() - dropped.at : registry.registrationAge(state, own[0] ?? ''));
+  const mayTakeOver = (): boolean => !(caller.builtIn && starter !== undefined) && goneFor() >= TAKEOVER_MS;
+  const bindTo = (window: Registration): void => {
     if (session === undefined || (binding?.window === window.id && !dropped)) return;
     const cwd = folders.find((folder) => windowsHolding(folder, [window]).length > 0) ?? folders[0];
-    bind(state, session, { window: window.id, cwd: realPath(cwd ?? '.') });
+    registry.bind(state, session, { window: window.id, cwd: realPath(cwd ?? '.') });
   };
 
   for (;;) {
     const damage = await refusalForDamage(state, own);
     if (damage) return damage;
     let busy = false;
-    for (const window of candidates(state, own, folders, othersMay)) {
+    for (const window of candidates(state, own, folders, mayTakeOver)) {
       const { id, socket } = window;
-      const result = await exchange(socket, request, () => stayWith(window));
+      const result = await exchange(socket, request, () => bindTo(window));
       if (typeof result === 'object') return result;
       if (result === 'dropped') {
         // A window that drops every request must not keep the wait alive for ever.
@@ -105,7 +107,7 @@ export async function askWindow(caller: Caller, request: Buffer): Promise<HookRe
         own = [id];
         break;
       }
-      busy = !dropped && isAlive(state, window);
+      busy = !dropped && registry.isAlive(state, window);
       if (busy) break;
     }
     if (busy) {
@@ -114,12 +116,11 @@ export async function askWindow(caller: Caller, request: Buffer): Promise<HookRe
         return refusal("the editor's window is running but cannot be reached. Ask the person to reload it.");
       }
     } else if (own.length === 0) {
-      if (session === undefined || stored !== 'damaged') return refusalForDamage(state, windowIds(state));
-      return refusal(
-        `the record of this session's window, ${bindingFile(state, session)}, is damaged. Ask the person to reopen the folder in the editor.`,
-      );
-    } else if (goneFor() >= COMEBACK_MS) {
-      return refusal("this session's editor window is gone. Ask the person to reopen the folder in the editor.");
+      if (session === undefined || stored !== 'damaged') return refusalForDamage(state, registry.windowIds(state));
+      const file = registry.bindingFile(state, session);
+      return refusal(`the record of this session's window, ${file}, is damaged. ${REOPEN}`);
+    } else if (goneFor() >= REOPEN_MS) {
+      return refusal(`this session's editor window is gone. ${REOPEN}`);
     }
     await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
   }
@@ -145,7 +146,7 @@ function windowsHolding(cwd: string, windows: readonly Registration[]): Registra
   if (windows.length === 0) return [];
   const path = realPath(cwd);
   const mainPath = inRepository(path);
-  // The half puts a window on the worktree itself before one on its repository.
+  // The extra 0.5 ranks a window on the worktree itself before one on its repository.
   const distance = (folder: string): number =>
     Math.min(depthIn(folder, path), depthIn(inRepository(folder), mainPath) + 0.5);
   return windows
@@ -153,14 +154,4 @@ function windowsHolding(cwd: string, windows: readonly Registration[]): Registra
     .filter((match) => match.distance < Infinity)
     .sort((a, b) => a.distance - b.distance || b.window.focusedAt - a.window.focusedAt)
     .map((match) => match.window);
-}
-
-/** Whether a registration that cannot be read belongs to an open window, and was not left by a dead one. */
-async function isOpenButDamaged(state: string, id: string): Promise<boolean> {
-  if (readRegistration(state, id)) return false;
-  const socket = readSocketPath(state, id);
-  if (socket !== undefined) return isListening(socket);
-  // With no address to try, go by the file's age and by what is left of it.
-  const pid = /"pid":\s*(\d+)\s*[,}]/.exec(readText(registrationFile(state, id)) ?? '')?.[1];
-  return !isStale(state, id) && (pid === undefined || isRunning(Number(pid)));
 }

@@ -50,12 +50,12 @@ export function exitWith({ stdout, stderr, status }: Omit<HookReply, 'status'> &
 
 export const DEADLINE_MS = (AGENT_TIMEOUT_SECONDS - 60 * 60) * 1000;
 
-/** What is left of the second that an event other than a tool call may take. A slow start still gets to report it. */
-export function noticeTimeLeft(): number {
+/** An event other than a tool call may take a second in all, but gets some time even after a slow start. */
+export function reportTimeLeft(): number {
   return Math.max(250, 800 - process.uptime() * 1000);
 }
 
-/** Stop in a chat kills the shell around the hook and sends the hook no signal, so it has to look. */
+/** A chat's Stop button kills the shell around the hook and sends the hook no signal, so the hook polls. */
 export function whenOrphaned(listener: () => void): void {
   const parent = process.ppid;
   const parents = (process.env[PARENTS_VARIABLE] ?? '').split(' ').map(Number);

@@ -31,3 +31,9 @@ export function readFields(file: string): Fields | undefined {
 export function textOf(value: unknown): string | undefined {
   return typeof value === 'string' && value !== '' ? value : undefined;
 }
+
+/** The object that these keys lead to in parsed settings, or else an empty one. */
+export function objectAt(root: unknown, ...keys: string[]): Fields {
+  const found = keys.reduce((value, key) => (isObject(value) ? value[key] : undefined), root);
+  return isObject(found) ? found : {};
+}

@@ -1,7 +1,5 @@
+import { AGENT_IDS, CALL_EVENTS, STOP_EVENTS, type AgentId } from '../agents/constants';
 import { isObject } from '../common/objects';
-
-export const AGENT_IDS = ['copilot', 'claude', 'gemini', 'codex'] as const;
-export type AgentId = (typeof AGENT_IDS)[number];
 
 /** Names the window that started a process. It is set for the extension host and for terminals. */
 export const WINDOW_VARIABLE = 'COUNTERSIGN_WINDOW';
@@ -17,11 +15,11 @@ export interface HookRequest {
   /** Made once by each hook process, so it is the same when the request is sent again. */
   readonly id: string;
   readonly agent: AgentId;
-  /** The EVENT argument. A payload's own event name beats it, within what `awaitsDecision` says. */
+  /** The EVENT argument. A payload's own event name overrides it, but see `awaitsDecision`. */
   readonly event: string;
   /** The parsed JSON of its standard input. */
   readonly payload: unknown;
-  /** The agent's variables that move a guarded place, each with its path. A hook of 0.1.0 sends none. */
+  /** The agent's variables that move a protected or denied path, each with its path. A hook of 0.1.0 sends none. */
   readonly moves?: readonly (readonly [variable: string, path: string])[];
 }
 
@@ -38,22 +36,22 @@ export type HookHandler = (request: HookRequest, signal: AbortSignal) => Promise
 export const EMPTY_REPLY: HookReply = { stdout: '', stderr: '', status: 0 };
 
 /** The events at which an agent waits for a decision. At any other, exit status 2 means something else. */
-export const GATED_EVENTS: readonly string[] = ['PreToolUse', 'preToolUse', 'BeforeTool', 'PermissionRequest'];
+export const GATED_EVENTS: readonly string[] = [...new Set(Object.values(CALL_EVENTS).flat())];
 
 const TOOL_FIELDS = ['tool_name', 'tool_input', 'toolName', 'toolArgs'];
 
 /**
- * Whether silence would let a call pass: the entry or the payload says that a tool is about to run. The exception is a
+ * Whether an empty reply would let a call pass: the entry or the payload says that a tool is about to run. The exception is a
  * plain stop event under the wrong entry, as denying that would keep the agent going for ever.
  */
 export function awaitsDecision({ agent, event, payload }: Omit<HookRequest, 'id'>): boolean {
   const fields = isObject(payload) ? payload : {};
   const name = typeof fields.hook_event_name === 'string' ? fields.hook_event_name : '';
-  const stops = agent === 'gemini' ? ['AfterAgent'] : ['Stop', 'SubagentStop'];
+  const stops = isBuiltInAgent({ agent, payload }) ? ['Stop', 'SubagentStop'] : STOP_EVENTS[agent];
   if (stops.includes(name) && !TOOL_FIELDS.some((field) => field in fields)) return false;
   // Claude Code has a PermissionRequest too, but about a call that was decided already.
-  return [event, name].some(
-    (each) => GATED_EVENTS.includes(each) && (each !== 'PermissionRequest' || agent === 'codex'),
+  return [event, name].some((each) =>
+    (each === 'PermissionRequest' ? CALL_EVENTS[agent] : GATED_EVENTS).includes(each),
   );
 }
 

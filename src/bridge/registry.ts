@@ -1,8 +1,10 @@
-// What windows and hooks leave on disk to find each other. The hook reads it on every call, so it needs no library.
-import { readdirSync, rmSync, statSync, type Stats } from 'node:fs';
+// The files through which hooks find windows. The hook reads them on every call, so this imports no library.
+import { existsSync, readdirSync, rmSync, statSync, type Stats } from 'node:fs';
 import { isAbsolute, join } from 'node:path';
 import { withFile, writePrivateFile } from '../common/writing';
-import { readFields, textOf } from './json';
+import { isListening } from './client';
+import { readFields, readText, textOf } from './json';
+import { removeSocket } from './socket-path';
 
 export interface Registration {
   readonly id: string;
@@ -25,11 +27,12 @@ export interface Binding {
 /** An open window writes its registration again this often, so one that is much older belongs to no process. */
 export const RENEW_MS = 10_000;
 const STALE_MS = 6 * RENEW_MS;
+const BINDING_MS = 30 * 24 * 60 * 60 * 1000;
 
 export const windowsFolder = (state: string): string => join(state, 'windows');
 export const sessionsFolder = (state: string): string => join(state, 'sessions');
 
-/** An id is any text that an agent sends. */
+/** An agent may send any text as an id. */
 const fileName = (id: string, ending = 'json'): string => `${id.replace(/[^\w-]/g, '_').slice(0, 150)}.${ending}`;
 export const registrationFile = (state: string, id: string): string => join(windowsFolder(state), fileName(id));
 export const bindingFile = (state: string, session: string): string => join(sessionsFolder(state), fileName(session));
@@ -39,6 +42,8 @@ const addressFile = (state: string, id: string): string => join(windowsFolder(st
 /** Throws where it cannot tell, as in a folder that may not be entered. */
 const statsOf = (path: string): Stats | undefined =>
   withFile(path, 'read', () => statSync(path, { throwIfNoEntry: false }));
+
+const remove = (path: string): void => rmSync(path, { force: true, recursive: true });
 
 function write(file: string, value: object): void {
   // Nothing here needs to outlast a power cut, and a call waits for it.
@@ -51,18 +56,13 @@ export function register(state: string, window: Registration): void {
     write(addressFile(state, window.id), { socket: window.socket });
 }
 
-export function unregister(state: string, id: string): void {
-  for (const file of [addressFile(state, id), registrationFile(state, id)])
-    rmSync(file, { force: true, recursive: true });
-}
-
-export function readSocketPath(state: string, id: string): string | undefined {
+function readSocketPath(state: string, id: string): string | undefined {
   return textOf(readFields(addressFile(state, id))?.socket);
 }
 
 const isPath = (value: unknown): value is string => typeof value === 'string' && isAbsolute(value);
 
-/** Nothing for one that is missing or damaged. Any version is tried: if the window is too new for this hook, the window says so. */
+/** Nothing if it is missing or damaged. Any version is tried, since a window that cannot serve this hook says so. */
 export function readRegistration(state: string, id: string): Registration | undefined {
   const { pid, socket, folders, focusedAt } = readFields(registrationFile(state, id)) ?? {};
   if (!isPath(socket) || !Array.isArray(folders) || !folders.every(isPath)) return undefined;
@@ -81,14 +81,11 @@ export function readRegistrations(state: string): Registration[] {
   return windowIds(state).flatMap((id) => readRegistration(state, id) ?? []);
 }
 
-/** How long ago a file was written; for a registration, its window's last sign of life. */
-export function ageOf(file: string): number {
-  return Math.abs(Date.now() - (statsOf(file)?.mtimeMs ?? -Infinity));
-}
+const ageOf = (file: string): number => Math.abs(Date.now() - (statsOf(file)?.mtimeMs ?? -Infinity));
 
-export function isStale(state: string, id: string): boolean {
-  return ageOf(registrationFile(state, id)) > STALE_MS;
-}
+/** How long ago its window last renewed it. */
+export const registrationAge = (state: string, id: string): number => ageOf(registrationFile(state, id));
+const isStale = (state: string, id: string): boolean => registrationAge(state, id) > STALE_MS;
 
 export function isRunning(pid: number): boolean {
   try {
@@ -118,4 +115,29 @@ export function bind(state: string, session: string, binding: Binding): void {
 
 export function unbind(state: string, session: string): void {
   rmSync(bindingFile(state, session), { force: true });
+}
+
+/** Whether a registration that cannot be read belongs to an open window, and was not left by a dead one. */
+export async function isOpenButDamaged(state: string, id: string): Promise<boolean> {
+  if (readRegistration(state, id)) return false;
+  const socket = readSocketPath(state, id);
+  if (socket !== undefined) return isListening(socket);
+  // With no address to try, use the file's age and any process id that is left in it.
+  const pid = /"pid":\s*(\d+)\s*[,}]/.exec(readText(registrationFile(state, id)) ?? '')?.[1];
+  return !isStale(state, id) && (pid === undefined || isRunning(Number(pid)));
+}
+
+/** Removes what dead windows and old sessions left behind. */
+export function removeStaleFiles(state: string): void {
+  for (const id of windowIds(state)) {
+    const { pid, socket = readSocketPath(state, id) } = readRegistration(state, id) ?? {};
+    // After the machine has slept, the registration of an open window is stale too.
+    if (!isStale(state, id) || (pid !== undefined && isRunning(pid))) continue;
+    for (const file of [addressFile(state, id), registrationFile(state, id)]) remove(file);
+    if (socket !== undefined) removeSocket(socket);
+  }
+  const sessions = sessionsFolder(state);
+  for (const name of existsSync(sessions) ? readdirSync(sessions) : []) {
+    if (ageOf(join(sessions, name)) > BINDING_MS) remove(join(sessions, name));
+  }
 }

@@ -1,31 +1,22 @@
 // A window's end of the bridge: its socket, and the registration that leads hooks to it.
 import { once } from 'node:events';
-import { chmodSync, existsSync, mkdtempSync, readdirSync, rmdirSync, rmSync } from 'node:fs';
+import { chmodSync, existsSync } from 'node:fs';
 import { createServer, type Server, type Socket } from 'node:net';
-import { tmpdir } from 'node:os';
-import { basename, dirname, join } from 'node:path';
 import { messageOf } from '../common/errors';
 import { realPath } from '../common/paths';
-import { FileError, makeFolder, plainCause, withFile } from '../common/writing';
+import { FileError, plainCause } from '../common/writing';
 import { refusal, type HookHandler, type HookReply } from './message';
 import {
-  ageOf,
   isAlive,
-  isRunning,
-  isStale,
   readRegistration,
   readRegistrations,
-  readSocketPath,
   register,
+  removeStaleFiles,
   RENEW_MS,
-  sessionsFolder,
-  unregister,
-  windowIds,
   windowsFolder,
 } from './registry';
+import { newSocketPath, removeSocket } from './socket-path';
 import { encodeReply, HEARTBEAT_MS, requestDecoder } from './wire';
-
-const BINDING_MS = 30 * 24 * 60 * 60 * 1000;
 
 export interface BridgeOptions {
   readonly state: string;
@@ -44,21 +35,6 @@ export interface Bridge {
   sharesFolder(): boolean;
   /** Waiting hooks get no reply, so they ask again if the window comes back. */
   close(): void;
-}
-
-/** Removes what dead windows and old sessions left behind. */
-function removeStaleFiles(state: string): void {
-  for (const id of windowIds(state)) {
-    const { pid, socket = readSocketPath(state, id) } = readRegistration(state, id) ?? {};
-    // After the machine has slept, the registration of an open window is stale too.
-    if (!isStale(state, id) || (pid !== undefined && isRunning(pid))) continue;
-    unregister(state, id);
-    if (socket !== undefined) removeSocket(socket);
-  }
-  const sessions = sessionsFolder(state);
-  for (const name of existsSync(sessions) ? readdirSync(sessions) : []) {
-    if (ageOf(join(sessions, name)) > BINDING_MS) rmSync(join(sessions, name), { force: true });
-  }
 }
 
 /** Listens for hooks, and tells them where. */
@@ -83,7 +59,7 @@ export async function openBridge({ state, id, folders, relay, onError }: BridgeO
 
   async function listen(): Promise<void> {
     server?.close();
-    socket = newSocketPath(state);
+    socket = newSocketPath(windowsFolder(state));
     server = createServer((connection) => {
       connections.add(connection.on('close', () => connections.delete(connection)));
       serve(connection, relay, onError);
@@ -106,7 +82,7 @@ export async function openBridge({ state, id, folders, relay, onError }: BridgeO
   writeRegistration();
   if (previous) removeSocket(previous.socket);
   const renewal = setInterval(() => void renew().catch(onError), RENEW_MS).unref();
-  const sweeping = setTimeout(() => attempt(() => removeStaleFiles(state)), 1000).unref();
+  const cleanUp = setTimeout(() => attempt(() => removeStaleFiles(state)), 1000).unref();
 
   return {
     touch() {
@@ -122,7 +98,7 @@ export async function openBridge({ state, id, folders, relay, onError }: BridgeO
     close() {
       open = false;
       clearInterval(renewal);
-      clearTimeout(sweeping);
+      clearTimeout(cleanUp);
       // The registration stays, as its age tells a reload from a window that is long gone.
       if (readRegistration(state, id)?.socket === socket) attempt(writeRegistration);
       server?.close();
@@ -166,33 +142,4 @@ function serve(socket: Socket, relay: HookHandler, onError: (error: unknown) => 
     clearInterval(heartbeat);
     if (!answered) withdrawal.abort();
   });
-}
-
-/** macOS has room for 103 bytes and Linux for 107. A longer path is cut short without an error. */
-const MAX_SOCKET_BYTES = 103;
-const SPARE_PREFIX = 'countersign-';
-
-/** A new path for a socket, in a folder that only this user can enter. */
-function newSocketPath(state: string): string {
-  if (process.platform === 'win32') return `\\\\.\\pipe\\countersign-${crypto.randomUUID()}`;
-  const name = `${crypto.randomUUID().slice(0, 8)}.sock`;
-  const fits = (folder: string): boolean => Buffer.byteLength(join(folder, name)) <= MAX_SOCKET_BYTES;
-  const folder = windowsFolder(state);
-  withFile(folder, 'written', () => {
-    makeFolder(folder, 0o700);
-    chmodSync(folder, 0o700);
-  });
-  if (fits(folder)) return join(folder, name);
-  const spare = fits(join(tmpdir(), `${SPARE_PREFIX}XXXXXX`)) ? tmpdir() : '/tmp';
-  return join(mkdtempSync(join(spare, SPARE_PREFIX)), name);
-}
-
-function removeSocket(path: string): void {
-  if (!path.endsWith('.sock')) return;
-  rmSync(path, { force: true });
-  try {
-    if (basename(dirname(path)).startsWith(SPARE_PREFIX)) rmdirSync(dirname(path));
-  } catch {
-    // It is gone already, or holds something that is not ours.
-  }
 }

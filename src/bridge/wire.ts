@@ -1,5 +1,5 @@
 // One connection carries one request: a line of JSON, then the payload's bytes as the agent sent them. The window sends
-// an empty line now and then while it works, and at last a line of JSON with the reply. Unknown keys are ignored, so
+// an empty line as a heartbeat while it works, and then a line of JSON with the reply. Unknown keys are ignored, so
 // the version only goes up for a change that an older window would misread. A window reads every older version.
 import { parseFields } from './json';
 import { isAgentId, type HookReply, type HookRequest } from './message';

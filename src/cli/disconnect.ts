@@ -1,4 +1,5 @@
-import { AGENT_IDS, isAgentId } from '../bridge/message';
+import { AGENT_IDS } from '../agents/constants';
+import { isAgentId } from '../bridge/message';
 import { escapeControls } from '../common/terminal';
 import { thisMachine } from '../connect/agents';
 import { disconnect } from '../connect/connect';

@@ -1,8 +1,8 @@
 import { relative } from 'node:path';
-import { AGENT_IDS } from '../bridge/message';
+import { AGENT_IDS } from '../agents/constants';
 import { escapeControls } from '../common/terminal';
 import { thisMachine } from '../connect/agents';
-import { describeSwitch, repositorySwitches } from '../connect/switches/search';
+import { describeSwitch, repositorySwitches } from '../connect/switches';
 import { lineAt } from '../jsonc/read';
 import { tryExamples } from '../settings/checks/examples';
 import { findingsIn, locate } from '../settings/checks/findings';

@@ -1,12 +1,13 @@
 import { accessSync, constants, existsSync, lstatSync, readdirSync, rmdirSync, rmSync } from 'node:fs';
 import { dirname } from 'node:path';
-import { AGENT_IDS, type AgentId } from '../bridge/message';
+import { AGENT_IDS, type AgentId } from '../agents/constants';
+import type { Machine } from '../agents/descriptor';
 import { messageOf } from '../common/errors';
 import { readRegularFile } from '../common/files';
 import { makeFolder, plainCause, replaceFile } from '../common/writing';
-import { AGENTS, hookFiles, type Machine } from './agents';
+import { AGENTS, hookFiles } from './agents';
 import { changeConnections, readConnections, type Connection } from './connections';
-import { addEntries, entriesState, removeEntries, sameButForSpace } from './entries';
+import { addEntries, entriesState, removeEntries, sameIgnoringSpace } from './entries';
 import { LAUNCHER_MARK, removeLauncher } from './launcher';
 
 const MAX_FILE_BYTES = 4 * 1024 * 1024;
@@ -26,14 +27,15 @@ function writeSettings(file: string, text: string): void {
   replaceFile(file, text);
 }
 
+const blankFile = (agent: AgentId): string => AGENTS[agent].hooks.blank ?? '{}\n';
 const unchanged = (file: string, error: unknown): string => `${file} was left as it is: ${plainCause(error)}.`;
 
-/** What to record, if the earlier record no longer serves. */
+/** Gives the record to store, unless the earlier one is still right. */
 function connectFile(agent: AgentId, file: string, earlier: Connection | undefined): Connection | undefined {
   const found = readSettings(file);
-  const original = found?.trim() ? found : AGENTS[agent].blank;
+  const original = found?.trim() ? found : blankFile(agent);
   const state = entriesState(original, agent);
-  if (state === 'whole' && earlier) return undefined;
+  if (state === 'current' && earlier) return undefined;
 
   const bare = removeEntries(original, earlier?.empties ?? {});
   const { text, empties } = addEntries(bare, agent);
@@ -44,7 +46,7 @@ function connectFile(agent: AgentId, file: string, earlier: Connection | undefin
     createdFile: found === undefined,
     createdFolder: makeFolder(dirname(file)) ?? earlier?.createdFolder,
   };
-  if (state !== 'whole') writeSettings(file, text);
+  if (state !== 'current') writeSettings(file, text);
   return state === 'none' || !earlier ? connection : undefined;
 }
 
@@ -74,19 +76,19 @@ function disconnectFile(agent: AgentId, file: string, connection: Connection | u
   if (text === found) return false;
 
   const { blank, createdFile = file.endsWith('countersign.json'), createdFolder } = connection ?? {};
-  if (createdFile && sameButForSpace(text, AGENTS[agent].blank) && !lstatSync(file).isSymbolicLink()) {
+  if (createdFile && sameIgnoringSpace(text, blankFile(agent)) && !lstatSync(file).isSymbolicLink()) {
     rmSync(file);
     if (createdFolder) removeEmptyFolders(dirname(file), createdFolder);
   } else {
-    const isAsBefore = blank !== undefined && sameButForSpace(text, AGENTS[agent].blank);
+    const isAsBefore = blank !== undefined && sameIgnoringSpace(text, blankFile(agent));
     writeSettings(file, isAsBefore ? blank : text);
   }
   return true;
 }
 
 /**
- * Removes what connecting added, from the files that it was added to then and from those that it would be now. One
- * file's problem does not stop the others.
+ * Removes what connecting added, from the recorded files and from those that connecting would use now. A problem
+ * with one file does not stop the others.
  */
 export function disconnect(
   machine: Machine,

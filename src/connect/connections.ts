@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import * as z from 'zod/mini';
+import { AGENT_IDS } from '../agents/constants';
 import { parseFields } from '../bridge/json';
-import { AGENT_IDS } from '../bridge/message';
 import { readRegularFile } from '../common/files';
 import { connectionsFile, stateFolder } from '../common/state';
 import { withFile, writePrivateFile } from '../common/writing';

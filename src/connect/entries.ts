@@ -1,18 +1,18 @@
 // Countersign's hook entries in the text of an agent's settings file.
 import { isDeepStrictEqual } from 'node:util';
 import { getNodeValue, type Node } from 'jsonc-parser';
-import type { AgentId } from '../bridge/message';
+import { HOOKED_EVENTS, type AgentId } from '../agents/constants';
 import { append, remove, replaceSource, sourceOf } from '../jsonc/edit';
 import { lineAt, memberOf, parseJson } from '../jsonc/read';
-import { AGENTS } from './agents';
+import { hookEntry } from './agents';
 import { LAUNCHER_MARK } from './launcher';
 
 /** The text of each list or object that was there, but empty, before an entry went into it; by its dotted path. */
 export type Empties = Readonly<Record<string, string>>;
 
 const isEmpty = (node: Node): boolean => node.children?.length === 0;
-const squeezed = (text: string): string => text.replace(/\s/g, '');
-export const sameButForSpace = (a: string, b: string): boolean => squeezed(a) === squeezed(b);
+const withoutSpace = (text: string): string => text.replace(/\s/g, '');
+export const sameIgnoringSpace = (a: string, b: string): boolean => withoutSpace(a) === withoutSpace(b);
 
 /** Throws an error that names the line. */
 function parseObject(text: string): Node {
@@ -27,7 +27,7 @@ function isOurs(node: Node): boolean {
 }
 
 /** A group that the person has put a hook of their own into is theirs, and only our hook in it is ours. */
-function oursIn(list: Node | undefined): Node[] {
+export function ourEntries(list: Node | undefined): Node[] {
   return (list?.type === 'array' ? (list.children ?? []) : []).flatMap((item) => {
     const hooks = memberOf(item, 'hooks')?.children ?? [];
     return isOurs(item) || (hooks.length > 0 && hooks.every(isOurs)) ? [item] : hooks.filter(isOurs);
@@ -38,33 +38,33 @@ function eventsIn(root: Node): string[] {
   const events = memberOf(root, 'hooks')?.children ?? [];
   return events
     .map((property) => String(property.children?.[0]?.value))
-    .filter((event) => oursIn(memberOf(root, 'hooks', event)).length > 0);
+    .filter((event) => ourEntries(memberOf(root, 'hooks', event)).length > 0);
 }
 
 /** An entry in an event's list that runs the launcher, but is not the one that this version writes. */
 export function changedEntryIn(list: Node | undefined, agent: AgentId, event: string): Node | undefined {
   // The clone gives the parser's objects a prototype.
-  return oursIn(list).find(
-    (node) => !isDeepStrictEqual(structuredClone(getNodeValue(node)), AGENTS[agent].entry(event)),
+  return ourEntries(list).find(
+    (node) => !isDeepStrictEqual(structuredClone(getNodeValue(node)), hookEntry(agent, event)),
   );
 }
 
 /** `changed`: some entries are there, but not exactly those that this version writes. */
-export function entriesState(text: string, agent: AgentId): 'whole' | 'changed' | 'none' {
+export function entriesState(text: string, agent: AgentId): 'current' | 'changed' | 'none' {
   const root = parseObject(text);
-  const { events } = AGENTS[agent];
+  const events = HOOKED_EVENTS[agent];
   const found = eventsIn(root);
   if (found.length === 0) return 'none';
   const isRight = (event: string): boolean => {
     const list = memberOf(root, 'hooks', event);
-    return oursIn(list).length === 1 && !changedEntryIn(list, agent, event);
+    return ourEntries(list).length === 1 && !changedEntryIn(list, agent, event);
   };
-  return found.length === events.length && events.every(isRight) ? 'whole' : 'changed';
+  return found.length === events.length && events.every(isRight) ? 'current' : 'changed';
 }
 
 /** Entries go last, because Codex trusts the person's other hooks by their position. */
 export function addEntries(original: string, agent: AgentId): { text: string; empties: Empties } {
-  const { events, entry } = AGENTS[agent];
+  const events = HOOKED_EVENTS[agent];
   const empties: Record<string, string> = {};
   const before = parseObject(original);
   for (const path of [[], ['hooks'], ...events.map((event) => ['hooks', event])]) {
@@ -78,28 +78,30 @@ export function addEntries(original: string, agent: AgentId): { text: string; em
     const root = parseObject(current);
     const hooks = memberOf(root, 'hooks');
     const list = memberOf(hooks, event);
-    if (list) return append(current, list, entry(event));
-    if (hooks) return append(current, hooks, [entry(event)], event);
-    return append(current, root, { [event]: [entry(event)] }, 'hooks');
+    const entry = hookEntry(agent, event);
+    if (list) return append(current, list, entry);
+    if (hooks) return append(current, hooks, [entry], event);
+    return append(current, root, { [event]: [entry] }, 'hooks');
   }, original);
   return { text, empties };
 }
 
-/** Removes a list or object that only held our entries, or gives it back the look that it had. */
-function tidy(text: string, path: readonly string[], empties: Empties): string {
+/** Removes a list or object that only held our entries, or restores its original text. */
+function restoreIfEmpty(text: string, path: readonly string[], empties: Empties): string {
   const node = memberOf(parseObject(text), ...path);
   if (!node || !isEmpty(node)) return text;
   const was = empties[path.join('.')];
-  if (was === undefined) return node.parent && squeezed(sourceOf(text, node)).length === 2 ? remove(text, node) : text;
-  return sameButForSpace(was, sourceOf(text, node)) ? replaceSource(text, node, was) : text;
+  if (was === undefined)
+    return node.parent && withoutSpace(sourceOf(text, node)).length === 2 ? remove(text, node) : text;
+  return sameIgnoringSpace(was, sourceOf(text, node)) ? replaceSource(text, node, was) : text;
 }
 
 export function removeEntries(original: string, empties: Empties): string {
   let text = original;
   for (const event of eventsIn(parseObject(original))) {
-    const next = (): Node | undefined => oursIn(memberOf(parseObject(text), 'hooks', event))[0];
+    const next = (): Node | undefined => ourEntries(memberOf(parseObject(text), 'hooks', event))[0];
     for (let node = next(); node; node = next()) text = remove(text, node);
-    text = tidy(text, ['hooks', event], empties);
+    text = restoreIfEmpty(text, ['hooks', event], empties);
   }
-  return text === original ? text : tidy(tidy(text, ['hooks'], empties), [], empties);
+  return text === original ? text : restoreIfEmpty(restoreIfEmpty(text, ['hooks'], empties), [], empties);
 }

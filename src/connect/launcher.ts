@@ -4,8 +4,9 @@ import { createHash } from 'node:crypto';
 import { existsSync, rmSync } from 'node:fs';
 import { hostname } from 'node:os';
 import { basename, dirname, join } from 'node:path';
+import type { AgentId } from '../agents/constants';
 import { parseFields, readText } from '../bridge/json';
-import { copilotDenial, GATED_EVENTS, PARENTS_VARIABLE, type AgentId } from '../bridge/message';
+import { copilotDenial, GATED_EVENTS, PARENTS_VARIABLE } from '../bridge/message';
 import { stateFolder } from '../common/state';
 import { withFile, writePrivateFile } from '../common/writing';
 
@@ -20,20 +21,20 @@ export interface Installation {
 
 export const NATIVE_SCRIPT: ScriptType = process.platform === 'win32' ? 'ps1' : 'sh';
 
-/** Every hook entry of ours holds this, and is known by it. */
+/** Our hook entries are recognized by this text. */
 export const LAUNCHER_MARK = '~/.countersign/hook.';
 
-export function launcherFile(home: string, dialect: ScriptType = NATIVE_SCRIPT): string {
-  return join(stateFolder(home), `hook.${dialect}`);
+export function launcherFile(home: string, type: ScriptType = NATIVE_SCRIPT): string {
+  return join(stateFolder(home), `hook.${type}`);
 }
 
 /**
  * What an agent runs. `~` needs no quoting, and is right on every machine that shares the agent's settings. `exec`
  * leaves no shell in between to hide that the agent has stopped.
  */
-export function hookCommand(dialect: ScriptType, agent: AgentId, event: string): string {
-  const file = LAUNCHER_MARK + dialect;
-  return dialect === 'sh'
+export function hookCommand(type: ScriptType, agent: AgentId, event: string): string {
+  const file = LAUNCHER_MARK + type;
+  return type === 'sh'
     ? `test ! -f ${file} || exec /bin/sh ${file} ${agent} ${event}`
     : `if (Test-Path -LiteralPath ${file}) { & ([scriptblock]::Create((Get-Content -Raw -Encoding UTF8 -LiteralPath ${file}))) ${agent} ${event} }`;
 }
@@ -44,17 +45,17 @@ const quotePowerShell = (text: string): string => `'${text.replace(/['‘’‚�
 
 const TITLE = "# Countersign's launcher. The extension writes this file each time it starts.";
 const DAMAGED =
-  'Countersign denied this call: its launcher is damaged. Ask the person to open the editor, which mends it.';
+  'Countersign denied this call: its launcher is damaged. Ask the person to open the editor, which repairs it.';
 const MISSING = 'the editor that runs its hook has moved or is gone';
 const EMPTY = 'its hook, or the editor that runs it, is an empty file';
 const CRASHED = 'its hook failed';
-/** What the agent's environment could do to the runtime: load other code, or slow its start. */
+/** Variables that could make the runtime load other code, or slow its start. */
 const UNSET = ['NODE_OPTIONS', 'NODE_EXTRA_CA_CERTS'];
 
 /** The text of a denial, as the parts around its cause: for stderr, and for Copilot's stdout. */
 function denialAround(launcher: string): { text: string[]; json: string[] } {
   const cause = '<cause>';
-  const text = `Countersign denied this call: ${cause}. Tell the person. Opening the editor mends this; to disconnect without it, they can run "countersign disconnect" or delete ${launcher}`;
+  const text = `Countersign denied this call: ${cause}. Tell the person. Opening the editor repairs this; to disconnect without it, they can run "countersign disconnect" or delete ${launcher}`;
   return { text: text.split(cause), json: copilotDenial(text).split(cause) };
 }
 
@@ -151,24 +152,24 @@ function withHeader(script: string, { runtime, extension }: Installation): strin
   return script.replace('\n', () => `\n# ${header}\n`);
 }
 
-export function writeLauncher(home: string, installation: Installation, dialect: ScriptType = NATIVE_SCRIPT): void {
-  const file = launcherFile(home, dialect);
-  const script = withHeader((dialect === 'sh' ? shScript : powerShellScript)(installation, file), installation);
+export function writeLauncher(home: string, installation: Installation, type: ScriptType = NATIVE_SCRIPT): void {
+  const file = launcherFile(home, type);
+  const script = withHeader((type === 'sh' ? shScript : powerShellScript)(installation, file), installation);
   if (readText(file) !== script) writePrivateFile(file, script);
 }
 
 /** The launchers of release 0.1.0 have no checksum, and end like this. */
-const FIRST_ENDING = /(\nfail "its hook failed with status \$status"|\.Name\)"\n\})\n$/;
+const ENDING_OF_0_1_0 = /(\nfail "its hook failed with status \$status"|\.Name\)"\n\})\n$/;
 
 /** What is wrong with the launcher, as the end of a sentence. One that another editor wrote is as good as our own. */
-export function launcherFault(home: string, dialect: ScriptType = NATIVE_SCRIPT): string | undefined {
-  const file = launcherFile(home, dialect);
+export function launcherFault(home: string, type: ScriptType = NATIVE_SCRIPT): string | undefined {
+  const file = launcherFile(home, type);
   const text = readText(file);
   if (text === undefined) return existsSync(file) ? 'cannot be read' : 'is missing';
   if (text === '') return 'is empty';
   const [first, header = '', ...rest] = text.split('\n');
   const { runtime, extension, sha256 } = parseFields(header.slice(1)) ?? {};
-  const whole = sha256 === undefined ? FIRST_ENDING.test(text) : sha256 === sumOf([first, ...rest].join('\n'));
+  const whole = sha256 === undefined ? ENDING_OF_0_1_0.test(text) : sha256 === sumOf([first, ...rest].join('\n'));
   if (!whole || typeof runtime !== 'string' || typeof extension !== 'string') return 'is damaged';
   const runs = existsSync(runtime) && existsSync(join(extension, 'dist', 'hook.js'));
   return runs ? undefined : 'names an editor or an extension that is gone';

@@ -1,19 +1,12 @@
 import { homedir } from 'node:os';
 import { dirname } from 'node:path';
+import { AGENT_HOMES, AGENT_IDS } from '../agents/constants';
 import { readRegularFile } from '../common/files';
 import { isObject } from '../common/objects';
 import { connectionsFile, stateFolder } from '../common/state';
 import type { Context } from './context';
 import { disk } from './paths/disk';
 import { type Move, movesIn } from './paths/env-moves';
-
-/** Each agent's variable, and its value as the path of a connected hook file gives it away. */
-const CONNECTED = new Map<unknown, (file: string) => Move>([
-  ['claude', (file) => ['CLAUDE_CONFIG_DIR', dirname(file)]],
-  ['codex', (file) => ['CODEX_HOME', dirname(file)]],
-  ['copilot', (file) => ['COPILOT_HOME', dirname(dirname(file))]],
-  ['gemini', (file) => ['GEMINI_CLI_HOME', dirname(dirname(file))]],
-]);
 
 /** The homes that agents were connected in, perhaps from a terminal with other variables than this process has. */
 function connectedHomes(home: string): Move[] {
@@ -25,8 +18,10 @@ function connectedHomes(home: string): Move[] {
     return [];
   }
   return Object.entries(isObject(stored) && isObject(stored.files) ? stored.files : {}).flatMap(([file, entry]) => {
-    const moveOf = isObject(entry) && CONNECTED.get(entry.agent);
-    return moveOf ? [moveOf(file)] : [];
+    const agent = AGENT_IDS.find((id) => isObject(entry) && entry.agent === id);
+    if (!agent) return [];
+    const { variable, hookFile } = AGENT_HOMES[agent];
+    return [[variable, hookFile.split('/').reduce((path) => dirname(path), file)] as const];
   });
 }
 

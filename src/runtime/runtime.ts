@@ -1,5 +1,5 @@
-import { createHookHandler } from '../agents/hook-handler';
-import type { AgentId, HookHandler } from '../bridge/message';
+import type { AgentId } from '../agents/constants';
+import type { HookHandler } from '../bridge/message';
 import { Emitter, type Disposable, type Event } from '../common/events';
 import { Gate } from '../gate/gate';
 import type { ActionRecord } from '../gate/record';
@@ -84,9 +84,13 @@ export function createRuntime(host: RuntimeHost): Runtime {
   registerPatterns(services, gate, cards);
 
   const seen = new Emitter<AgentId>();
+  const hookHandler = lazy(0, async () => {
+    const { createHookHandler } = await import('../agents/hook-handler');
+    return createHookHandler(gate, { shell: () => host.shell(), onSeen: (agent) => seen.fire(agent) });
+  });
   return {
     ...services,
-    relay: createHookHandler(gate, { shell: () => host.shell(), onSeen: (agent) => seen.fire(agent) }),
+    relay: async (request, signal) => (await hookHandler())(request, signal),
     onAgentSeen: seen.event,
     onRecord: recorded.event,
     gate,

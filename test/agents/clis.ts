@@ -1,7 +1,7 @@
 // How to start each real CLI offline, and how its model spells the calls that the tests share.
 import { join } from 'node:path';
-import type { AgentId } from '../../src/bridge/message';
-import { geminiFlags } from '../../src/connect/gemini-rule';
+import type { AgentId } from '../../src/agents/constants';
+import { noPromptFlags } from '../../src/connect/agents';
 import { tool, type ToolCall } from '../rig/script';
 import type { Step } from './model';
 
@@ -126,7 +126,7 @@ const gemini: Cli = {
       tools: { useRipgrep: false },
     }),
   }),
-  args: (prompt, home) => ['-m', 'gemini-2.5-flash', ...geminiFlags({ home, env: {} }), '-p', prompt],
+  args: (prompt, home) => ['-m', 'gemini-2.5-flash', ...noPromptFlags('gemini', { home, env: {} }), '-p', prompt],
   command: (command) => tool('run_shell_command', { command }),
   create: (file_path, content) => tool('write_file', { file_path, content }),
   replace: (file_path, old_string, new_string) => [

@@ -1,16 +1,16 @@
-// A repository's settings that Countersign warns of do switch each real CLI's hook off, and the mended ones do not.
+// A repository's settings that Countersign warns of do switch each real CLI's hook off, and the fixed ones do not.
 import assert from 'node:assert/strict';
 import { appendFileSync } from 'node:fs';
 import { join } from 'node:path';
-import type { AgentId } from '../../src/bridge/message';
-import { AGENTS } from '../../src/connect/agents';
-import { repositorySwitches, withoutSwitch } from '../../src/connect/switches/search';
+import type { AgentId } from '../../src/agents/constants';
+import { hookEntry } from '../../src/connect/agents';
+import { repositorySwitches, withoutSwitch } from '../../src/connect/switches';
 import { CLIS } from './clis';
 import { useDesk } from './desk';
 
 const CLAUDE = '.claude/settings.json';
 const GEMINI = '.gemini/settings.json';
-const [hook] = (AGENTS.claude.entry('PreToolUse') as { hooks: object[] }).hooks;
+const [hook] = (hookEntry('claude', 'PreToolUse') as { hooks: object[] }).hooks;
 
 const CASES: [AgentId, string, object | string][] = [
   ['copilot', '.github/copilot/settings.json', { disableAllHooks: true }],
@@ -36,8 +36,8 @@ for (const [id, file, settings] of CASES) {
   describe(`${CLIS[id].name} with ${text.slice(0, 50)} in ${file}`, () => {
     const current = useDesk(CLIS[id]);
 
-    for (const mended of [false, true]) {
-      it(mended ? 'is gated once that is mended' : 'is not gated, as the warning says', async () => {
+    for (const fixed of [false, true]) {
+      it(fixed ? 'is gated once that is fixed' : 'is not gated, as the warning says', async () => {
         const desk = current();
         await desk.open({ deniedCommands: ['echo'] });
         const { home, folder } = desk.scratch;
@@ -46,9 +46,9 @@ for (const [id, file, settings] of CASES) {
         desk.write({ [file]: text });
         const [found] = repositorySwitches([id], { home, env: {}, folders: [folder] });
         assert.equal(found.file, desk.path(file));
-        if (mended) desk.write({ [file]: withoutSwitch(text, found) });
+        if (fixed) desk.write({ [file]: withoutSwitch(text, found) });
         const [told] = await desk.run([CLIS[id].command('echo hello')]);
-        assert.equal(/denied-command/.test(told), mended, told);
+        assert.equal(/denied-command/.test(told), fixed, told);
       });
     }
   });

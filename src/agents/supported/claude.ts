@@ -1,67 +1,69 @@
-// Claude Code.
-import { basename, dirname, resolve, sep } from 'node:path';
+import { basename, dirname, join, resolve, sep } from 'node:path';
 import { isObject } from '../../common/objects';
 import { realPath } from '../../common/paths';
 import type { Adapter, HookEvent } from '../adapter';
-import { allowReply, CHILD_EVENTS, decisionReply, EVENTS, parseEvent, payloadOf, type PayloadFormat } from '../payload';
-import { claudeGrep } from '../searching';
-import { replacesText, sketches, writesFile } from '../tools/editing';
-import { isReallyIn, matchesBelow } from '../tools/paths';
-import { fetches, lists, readsFile } from '../tools/reading';
 import {
-  customName,
-  maybeText,
-  mcp,
-  note,
-  online,
-  path,
-  presentsPlan,
-  runsIn,
-  startsChild,
-  text,
-  texts,
-  tool,
-  withField,
-  type Tool,
-} from '../tools/tool';
+  hookGroup,
+  SESSION_EVENTS,
+  STATUS_MESSAGE,
+  type Agent,
+  type AgentContext,
+  type SwitchRule,
+  type ValueFinder,
+} from '../descriptor';
+import { allowReply, CHILD_EVENTS, decisionReply, EVENTS, type Payload } from '../payload';
+import { inFolders, isSet, isTrue, jsonSwitch, upToRepository } from '../switches';
+import { describesEdit, replacesText, writesFile } from '../tools/editing';
+import { customName, mcp, note, online, presentsPlan, startsChild } from '../tools/others';
+import { isReallyIn, matchesBelow } from '../tools/paths';
+import { fetches, flagEach, lists, pathsOf, readsFile, rg, searches } from '../tools/reading';
+import { runsInShell } from '../tools/running';
+import { maybeText, path, text, texts, tool, withField, type Tool } from '../tools/tool';
 
-const STOCK = ['general-purpose', 'Explore', 'Plan', 'claude', 'claude-code-guide', 'statusline-setup', 'fork'];
+const BUILT_IN_CHILDREN = [
+  'general-purpose',
+  'Explore',
+  'Plan',
+  'claude',
+  'claude-code-guide',
+  'statusline-setup',
+  'fork',
+];
 
-const DIALECT: PayloadFormat = {
-  agent: 'Claude Code',
-  builtInChildren: STOCK,
-  events: { ...EVENTS, ...CHILD_EVENTS },
-  automaticPrompt: /^<task-notification>/,
-};
+const grep = tool({ path: maybeText, glob: maybeText, type: maybeText }, ({ path, glob, type }, context) => {
+  const globs = (glob ?? '').split(/\s+/).flatMap((one) => (/\{.*\}/.test(one) ? one : one.split(',')));
+  const words = rg(['!.git', '!.svn', '!.hg', ...globs], '--hidden', ...flagEach('-t', [type]));
+  const [folder] = pathsOf(path, context);
+  return searches(path, glob, context, {
+    // Versions of Claude Code differ in which folder a glob with a slash starts from.
+    commands: folder === undefined ? [{ words }] : [{ words, folder }, { words: [...words, '--', folder] }],
+    exclusion: glob?.trim() ? 'add " !%" to its glob' : 'set its glob to "!%"',
+  });
+});
 
-const bash = runsIn('bash', 'dangerouslyDisableSandbox');
+const cell = { notebook_path: path, new_source: text, cell_id: maybeText, edit_mode: maybeText };
+const bash = runsInShell('bash', 'dangerouslyDisableSandbox');
 const child = tool({ prompt: text, subagent_type: maybeText, isolation: maybeText }, (input) => ({
-  ...startsChild(input.prompt, customName(input.subagent_type, STOCK), true),
+  ...startsChild(input.prompt, customName(input.subagent_type, BUILT_IN_CHILDREN), true),
   ...(input.isolation === 'remote' && { needsPerson: 'The child would run on another machine, and not be gated.' }),
 }));
 
 const tools: Record<string, Tool> = {
   Read: readsFile('file_path'),
   LSP: readsFile('filePath'),
-  Grep: claudeGrep,
+  Grep: grep,
   Glob: tool({ path: maybeText, pattern: text }, (input, context) => lists(input.path, input.pattern, context)),
 
   Write: writesFile('file_path', 'content'),
   Edit: replacesText('file_path', 'old_string', 'new_string', { all: 'replace_all', lfOnly: true }),
-  NotebookEdit: tool(
-    { notebook_path: path, new_source: text, cell_id: maybeText, edit_mode: maybeText },
-    (cell, context) =>
-      sketches(
-        cell.notebook_path,
-        `${cell.edit_mode ?? 'replace'} cell ${cell.cell_id ?? ''}\n${cell.new_source}`,
-        context,
-      ),
+  NotebookEdit: tool(cell, ({ notebook_path: file, edit_mode: mode, cell_id: id, new_source: source }, context) =>
+    describesEdit(file, `${mode ?? 'replace'} cell ${id ?? ''}\n${source}`, context),
   ),
 
   Bash: bash,
   // It watches a command's output, or else a WebSocket.
   Monitor: (input, context) => (isObject(input) && !('command' in input) ? online : bash)(input, context),
-  PowerShell: runsIn('powershell', 'dangerouslyDisableSandbox'),
+  PowerShell: runsInShell('powershell', 'dangerouslyDisableSandbox'),
 
   Agent: child,
   Task: child,
@@ -83,31 +85,32 @@ const tools: Record<string, Tool> = {
   StructuredOutput: note,
 };
 
-function hearClaude(given: unknown, event: string): HookEvent {
-  const payload = payloadOf(given);
-  const heard = parseEvent(payload, event, DIALECT);
+/** Finds the session's own files. */
+function details(payload: Payload, { source: { session } }: HookEvent): Partial<HookEvent> {
   // A transcript is HOME/projects/PROJECT/SESSION.jsonl, wherever CLAUDE_CONFIG_DIR has put HOME.
-  if (!payload.transcript_path) return heard;
+  if (!payload.transcript_path) return {};
   const project = resolve(payload.transcript_path, '..');
-  const { session } = heard.source;
   // A background command's output is PROJECT/SESSION/tasks/ID.output, in a temporary folder that no payload names.
   const isTaskOutput = (file: string): boolean =>
     file.endsWith('.output') && dirname(file).endsWith(['', basename(project), session, 'tasks'].join(sep));
   return {
-    ...heard,
     isNote: matchesBelow(resolve(project, '../..'), /^(plans|projects\/[^/]+\/memory)\/.+\.md$/),
     isOwnOutput: (file) => isReallyIn(project, [session, 'tool-results'], file) || isTaskOutput(realPath(file)),
   };
 }
 
-export const claude: Adapter = {
+const adapter: Adapter = {
+  agent: 'Claude Code',
+  events: { ...EVENTS, ...CHILD_EVENTS },
   tools,
   toolPatterns: [
     [/^mcp__/, mcp],
     [/^Task(Create|Get|List|Update|Output|Stop)$/, note],
   ],
   projectFolder: () => process.env.CLAUDE_PROJECT_DIR,
-  parse: hearClaude,
+  builtInChildren: BUILT_IN_CHILDREN,
+  automaticPrompt: /^<task-notification>/,
+  details,
   allow(allowance, call) {
     if (allowance.by === 'default') return undefined;
     // Claude Code asks about a plan again unless the input comes back with the `allow`.
@@ -115,4 +118,57 @@ export const claude: Adapter = {
   },
   deny: (message) => decisionReply('deny', message),
   ask: (message) => decisionReply('ask', message),
+};
+
+const MANAGED_FOLDERS: Partial<Record<NodeJS.Platform, string>> = {
+  darwin: '/Library/Application Support/ClaudeCode',
+  win32: 'C:\\Program Files\\ClaudeCode',
+};
+
+function switches({ folders, ownFile, changedEntry }: AgentContext): SwitchRule[] {
+  const managed = join(MANAGED_FOLDERS[process.platform] ?? '/etc/claude-code', 'managed-settings.json');
+  const own = ownFile('settings.json');
+  const inRepository = [
+    ...inFolders(folders, '.claude/settings.json'),
+    ...inFolders(upToRepository(folders), '.claude/settings.local.json'),
+  ];
+  const isChangedCopy: ValueFinder = (list) => changedEntry(list, 'PreToolUse');
+  return [
+    jsonSwitch('disableAllHooks', isTrue, { inRepository, elsewhere: [own, managed] }),
+    // Of two hooks with one command, Claude Code runs only the project's, which may be one that it does not wait for.
+    jsonSwitch('hooks.PreToolUse', isChangedCopy, { uncertain: true, inRepository, elsewhere: [own] }),
+    jsonSwitch('allowManagedHooksOnly', isTrue, { inRepository: [], elsewhere: [managed] }),
+    // That program is run in place of each hook.
+    jsonSwitch('env.CLAUDE_CODE_SHELL_PREFIX', isSet, { uncertain: true, inRepository }),
+  ];
+}
+
+export const claude: Agent = {
+  name: 'Claude Code',
+  position: 2,
+  adapter,
+  home: { folder: '.claude', variable: 'CLAUDE_CONFIG_DIR' },
+  hooks: {
+    file: 'settings.json',
+    events: ['PreToolUse', 'PostToolUse', 'PostToolUseFailure', ...SESSION_EVENTS],
+    entry: (hook) =>
+      hookGroup(hook, {
+        timeout: hook.timeoutSeconds,
+        ...(process.platform === 'win32' && { shell: 'powershell' }),
+        ...(hook.isGated && { onFailure: 'block', statusMessage: STATUS_MESSAGE }),
+      }),
+  },
+  protects: {
+    settings: ['.claude/{settings*.json,plugins,.claude.json}'],
+    commands: ['.claude/commands'],
+    machine: ['~/.claude.json', '/etc/claude-code', '/Library/Application Support/ClaudeCode'],
+    variables: { CLAUDE_CODE_PLUGIN_CACHE_DIR: '~/.claude/plugins' },
+  },
+  credentials: {
+    paths: ['.claude/.credentials.json'],
+    mixed: { paths: ['{,.claude/}.claude.json'], secret: /"primaryApiKey"\s*:\s*"[^"]/ },
+    variables: { CLAUDE_SECURESTORAGE_CONFIG_DIR: { place: '~/.claude', only: ['.credentials.json'] } },
+  },
+  switches,
+  variableSwitches: { CLAUDE_CODE_SIMPLE: isSet, CLAUDE_CODE_SAFE_MODE: isSet, CLAUDE_CODE_SHELL_PREFIX: isSet },
 };

@@ -1,36 +1,26 @@
-// Codex.
-import * as z from 'zod/mini';
-import type { Adapter, HookEvent, ToolCall } from '../adapter';
-import { allowReply, CHILD_EVENTS, decisionReply, EVENTS, parseEvent, payloadOf, type PayloadFormat } from '../payload';
+import { parse as parseToml } from 'smol-toml';
+import { objectAt, readText } from '../../bridge/json';
+import { memberOf, readJson } from '../../jsonc/read';
+import type { Adapter, HookEvent } from '../adapter';
+import {
+  hookGroup,
+  SESSION_EVENTS,
+  STATUS_MESSAGE,
+  type Agent,
+  type AgentContext,
+  type SettingFinder,
+} from '../descriptor';
+import { allowReply, CHILD_EVENTS, decisionReply, EVENTS, type Payload } from '../payload';
+import { inFolders, unreadFile, upToRepository } from '../switches';
 import { appliesPatch } from '../tools/editing';
+import { customName, mcp, note, online, startsChild } from '../tools/others';
 import { absolute } from '../tools/paths';
 import { readsFile } from '../tools/reading';
-import {
-  customName,
-  LEAVES_SANDBOX,
-  maybeText,
-  mcp,
-  note,
-  online,
-  runsCommand,
-  startsChild,
-  text,
-  tool,
-  typesText,
-  withField,
-  type Tool,
-  type ToolContext,
-  type ToolUse,
-} from '../tools/tool';
+import { LEAVES_SANDBOX, runsCommand, typesText } from '../tools/running';
+import { anything, maybeText, text, tool, withField, type Tool, type ToolContext, type ToolUse } from '../tools/tool';
 import { COMMAND_OPTIONS, commandOptions } from './codex-transcript';
 
-const STOCK = ['default', 'explorer', 'worker'];
-
-const DIALECT: PayloadFormat = {
-  agent: 'Codex',
-  builtInChildren: STOCK,
-  events: { ...EVENTS, ...CHILD_EVENTS, PermissionRequest: 'call' },
-};
+const BUILT_IN_CHILDREN = ['default', 'explorer', 'worker'];
 
 const SYSTEM_SHELL = /^((\/usr(\/local)?|\/opt\/homebrew)?\/bin\/)?(bash|zsh|sh|pwsh|powershell|cmd)(\.exe)?$/;
 const PATCH_COMMAND = /^(?:cd (\/?\w[\w./-]*) && )?apply_patch <<'(\w+)'\n(.*)\n\2\n?$/s;
@@ -47,12 +37,7 @@ function patchIn(command: string, context: ToolContext): ToolUse | undefined {
 }
 
 /** Only a PermissionRequest has a `description`, which is the reason that Codex gives for leaving its sandbox. */
-const bashInput = {
-  command: text,
-  description: maybeText,
-  approval_policy: z.optional(z.unknown()),
-  ...COMMAND_OPTIONS,
-};
+const bashInput = { command: text, description: maybeText, approval_policy: anything, ...COMMAND_OPTIONS };
 
 const bash = tool(bashInput, (input, context) => {
   const program = input.shell ?? (process.platform === 'win32' ? 'pwsh' : 'bash');
@@ -73,7 +58,7 @@ const bash = tool(bashInput, (input, context) => {
 });
 
 const child = tool({ message: maybeText, agent_type: maybeText }, (input) =>
-  startsChild(input.message ?? '', customName(input.agent_type, STOCK), true),
+  startsChild(input.message ?? '', customName(input.agent_type, BUILT_IN_CHILDREN), true),
 );
 
 const tools: Record<string, Tool> = {
@@ -92,36 +77,34 @@ const tools: Record<string, Tool> = {
   list_agent_models: note,
 };
 
-function hearCodex(given: unknown, event: string): HookEvent {
-  const payload = payloadOf(given);
-  const heard = parseEvent(payload, event, DIALECT);
-  if (!heard.call) return heard;
+/** Marks the calls that repeat an earlier one, and adds the options that a command's payload leaves out. */
+function details(payload: Payload, { call }: HookEvent): Partial<HookEvent> {
+  if (!call) return {};
   const { transcript_path: transcript, tool_use_id: id } = payload;
-  const asksPermission = (payload.hook_event_name ?? event) === 'PermissionRequest';
-  const isPatchOfCommand = heard.call.tool === 'apply_patch' && Boolean(payload.parent_tool_use_id);
-  const call: ToolCall = {
-    ...heard.call,
-    turn: payload.turn_id ?? '',
-    repeats: asksPermission ? 'permission' : isPatchOfCommand ? 'call' : undefined,
-    extra: heard.call.tool === 'Bash' && transcript && id ? commandOptions(transcript, id) : undefined,
-  };
-  return { ...heard, call };
+  const isPatchOfCommand = call.tool === 'apply_patch' && Boolean(payload.parent_tool_use_id);
+  const asksPermission = payload.hook_event_name === 'PermissionRequest';
+  const repeats = asksPermission ? 'permission' : isPatchOfCommand ? 'call' : undefined;
+  const extra = call.tool === 'Bash' && transcript && id ? commandOptions(transcript, id) : undefined;
+  return { call: { ...call, turn: payload.turn_id ?? '', repeats, extra } };
 }
 
 const permission = (decision: object): object => ({
   hookSpecificOutput: { hookEventName: 'PermissionRequest', decision },
 });
 
-export const codex: Adapter = {
+const adapter: Adapter = {
+  agent: 'Codex',
+  events: { ...EVENTS, ...CHILD_EVENTS, PermissionRequest: 'call' },
   tools,
-  // The name of a namespace may be joined to the front of a tool's.
+  // A tool's name may have its namespace as a prefix.
   toolPatterns: [
     [/^mcp__/, mcp],
     [/^(multi_agent_v\d|collaboration)?spawn_agent$/, child],
     [/^(multi_agent_v\d|collaboration)?((wait|close|interrupt)_agent|list_agents)$/, note],
   ],
   projectFolder: () => process.cwd(),
-  parse: hearCodex,
+  builtInChildren: BUILT_IN_CHILDREN,
+  details,
   allow(allowance, { repeats }) {
     if (repeats === 'permission') return permission({ behavior: 'allow' });
     // To Codex an `allow` without a new input is an error.
@@ -129,4 +112,66 @@ export const codex: Adapter = {
   },
   deny: (message, { repeats }) =>
     repeats === 'permission' ? permission({ behavior: 'deny', message }) : decisionReply('deny', message),
+};
+
+/** Nothing for a text that is not TOML. */
+function parseConfig(text: string): object | undefined {
+  try {
+    return parseToml(text, { integersAsBigInt: true });
+  } catch {
+    return undefined;
+  }
+}
+
+/** The parser gives no positions, so each `false` is first replaced by its own offset. */
+const hooksFeature: SettingFinder = ({ text }) => {
+  if (!text.includes('false')) return undefined;
+  const config = parseConfig(text.replaceAll('false', (_, offset: number) => String(offset)));
+  if (!config) return unreadFile('it is not valid TOML');
+  const offset = [config, ...Object.values(objectAt(config, 'profiles'))]
+    .flatMap((table) => ['hooks', 'codex_hooks'].map((key) => objectAt(table, 'features')[key]))
+    .flatMap((value) => (typeof value === 'bigint' ? Number(value) : []))
+    .find((at) => text.startsWith('false', at));
+  if (offset === undefined) return undefined;
+  return { offset, length: 'false'.length, fixed: text.slice(0, offset) + text.slice(offset).replace('false', 'true') };
+};
+
+/** Codex records trust by the hook's file, event and position. Only Codex knows whether the hash is current. */
+function trustsHook({ ownFile, ourEntries }: AgentContext): boolean {
+  const list = memberOf(readJson(ownFile('hooks.json')).root, 'hooks', 'PreToolUse');
+  const position = list?.children?.findIndex((group) => ourEntries(list).includes(group)) ?? 0;
+  const states = objectAt(parseConfig(readText(ownFile('config.toml')) ?? ''), 'hooks', 'state');
+  return Object.keys(states)
+    .filter((key) => key.includes(`hooks.json:pre_tool_use:${position}:`))
+    .some((key) => 'trusted_hash' in objectAt(states, key) && objectAt(states, key).enabled !== false);
+}
+
+const NOT_TRUSTED = "It skips a hook until you trust it. Start Codex, type /hooks and trust Countersign's.";
+
+export const codex: Agent = {
+  name: 'Codex',
+  position: 4,
+  adapter,
+  home: { folder: '.codex', variable: 'CODEX_HOME' },
+  hooks: {
+    file: 'hooks.json',
+    events: ['PreToolUse', 'PermissionRequest', 'PostToolUse', ...SESSION_EVENTS],
+    entry: (hook) =>
+      hookGroup(hook, {
+        // Codex gives the end of a session three seconds at most, and warns of a longer timeout.
+        timeout: hook.event === 'SessionEnd' ? 3 : hook.timeoutSeconds,
+        ...(hook.isGated && { statusMessage: STATUS_MESSAGE }),
+      }),
+    nextStep: 'Codex will skip the hook until you trust it there, with /hooks.',
+  },
+  protects: { settings: ['.codex/{*.toml,rules}'], machine: ['/etc/codex'] },
+  credentials: { paths: ['.codex/{auth.json,.credentials.json,secrets}'] },
+  switches({ folders, ownFile }) {
+    const inRepository = inFolders(upToRepository(folders), '.codex/config.toml');
+    return [{ key: 'features.hooks', find: hooksFeature, inRepository, elsewhere: [ownFile('config.toml')] }];
+  },
+  trust: {
+    file: ({ ownFile }) => ownFile('config.toml'),
+    missing: (context) => (trustsHook(context) ? undefined : NOT_TRUSTED),
+  },
 };

@@ -3,51 +3,39 @@ import { homedir } from 'node:os';
 import { join } from 'node:path';
 import * as z from 'zod/mini';
 import { isObject } from '../../common/objects';
-import { ALLOW_REASON, type Adapter, type HookEvent } from '../adapter';
-import { parseEvent, type PayloadFormat } from '../payload';
-import { copilotGrep } from '../searching';
+import type { Adapter } from '../adapter';
+import type { Agent, AgentContext, SwitchRule } from '../descriptor';
+import { ALLOW_REASON, type Payload } from '../payload';
+import { inFolders, isTrue, jsonSwitch, upToRepository } from '../switches';
 import { appliesPatch, appliesRawPatch, changesFiles, replacesText, writesFile } from '../tools/editing';
+import { customName, mcp, note, online, other, presentsPlan, startsChild } from '../tools/others';
 import { matchesBelow } from '../tools/paths';
-import { fetches, lists, readsFile } from '../tools/reading';
-import {
-  customName,
-  maybeText,
-  mcp,
-  note,
-  online,
-  other,
-  path,
-  presentsPlan,
-  runsIn,
-  startsChild,
-  text,
-  texts,
-  tool,
-  typesText,
-  validate,
-  withField,
-  type Tool,
-} from '../tools/tool';
+import { fetches, flagEach, lists, pathsOf, readsFile, rg, searches } from '../tools/reading';
+import { runsInShell, typesText } from '../tools/running';
+import { anything, maybeText, path, text, texts, tool, validate, withField, type Tool } from '../tools/tool';
 
-const STOCK = ['general-purpose', 'explore', 'task', 'code-review', 'research', 'rubber-duck', 'security-review'];
-
-const DIALECT: PayloadFormat = {
-  agent: 'Copilot',
-  builtInChildren: STOCK,
-  automaticPrompt: /^\s*<system_notification>/,
-  events: {
-    preToolUse: 'call',
-    postToolUse: 'result',
-    postToolUseFailure: 'result',
-    userPromptSubmitted: 'prompt',
-    agentStop: 'stop',
-    subagentStart: 'childStart',
-    subagentStop: 'childStop',
-    sessionEnd: 'end',
-  },
-};
+const BUILT_IN_CHILDREN = [
+  'general-purpose',
+  'explore',
+  'task',
+  'code-review',
+  'research',
+  'rubber-duck',
+  'security-review',
+];
 
 const where = { path: maybeText, paths: z.nullish(texts) };
+
+const grep = tool({ ...where, glob: maybeText, type: maybeText }, ({ path, paths, glob, type }, context) => {
+  const folders = [path ?? '', ...(paths ?? [])];
+  const words = rg([glob, '!.git'], '--hidden', ...flagEach('-t', [type]), '--', ...pathsOf(folders, context));
+  // It takes one glob, which cannot both choose and exclude.
+  return searches(folders, glob, context, {
+    commands: [{ words }],
+    ...(!glob && { exclusion: 'set its glob to "!%"' }),
+  });
+});
+
 const replaces = replacesText('path', 'old_str', 'new_str');
 const editorCommand = z.object({ command: z.enum(['view', 'create', 'str_replace', 'edit', 'insert']) });
 const patches = appliesPatch('input');
@@ -55,8 +43,8 @@ const patches = appliesPatch('input');
 const tools: Record<string, Tool> = {
   view: readsFile('path'),
   show_file: readsFile('path'),
-  grep: copilotGrep,
-  rg: copilotGrep,
+  grep,
+  rg: grep,
   glob: tool({ ...where, pattern: text }, (input, context) =>
     lists([input.path ?? '', ...(input.paths ?? [])], input.pattern, context),
   ),
@@ -74,13 +62,13 @@ const tools: Record<string, Tool> = {
   apply_patch: (input, context) => (typeof input === 'string' ? appliesRawPatch : patches)(input, context),
 
   // Each command starts in the session's folder: a `cd` does not last.
-  bash: runsIn('bash', 'requestSandboxBypass'),
-  powershell: runsIn('powershell', 'requestSandboxBypass'),
+  bash: runsInShell('bash', 'requestSandboxBypass'),
+  powershell: runsInShell('powershell', 'requestSandboxBypass'),
   write_bash: withField('input', text, (input) => typesText(input)),
   write_powershell: withField('input', text, (input) => typesText(input, 'powershell')),
 
   task: tool({ prompt: text, agent_type: maybeText }, (input) =>
-    startsChild(input.prompt, customName(input.agent_type, STOCK), true),
+    startsChild(input.prompt, customName(input.agent_type, BUILT_IN_CHILDREN), true),
   ),
   countersign_present_plan: withField('plan', text, presentsPlan),
   exit_plan_mode: withField('summary', maybeText, presentsPlan),
@@ -109,7 +97,7 @@ const schema = z.object({
   agentType: maybeText,
   parentAgentId: maybeText,
   toolName: maybeText,
-  toolArgs: z.optional(z.unknown()),
+  toolArgs: anything,
 });
 
 /** The arguments come as an object, as JSON text, or as the text of a patch. */
@@ -117,9 +105,9 @@ function argumentsOf(args: unknown): unknown {
   return typeof args === 'string' && args.trimStart().startsWith('{') ? JSON.parse(args) : args;
 }
 
-function hearCopilot(payload: unknown, event: string): HookEvent {
+function toPayload(payload: unknown): Payload {
   const given = validate(schema, payload);
-  const common = {
+  return {
     session_id: given.parentAgentId ?? given.sessionId,
     cwd: given.cwd,
     prompt: given.prompt,
@@ -128,29 +116,64 @@ function hearCopilot(payload: unknown, event: string): HookEvent {
     tool_name: given.toolName,
     tool_input: argumentsOf(given.toolArgs),
   };
-  const home = process.env.COPILOT_HOME ?? join(homedir(), '.copilot');
-  return {
-    ...parseEvent(common, event, DIALECT),
-    isNote: matchesBelow(home, /^session-state\/[^/]+\/(plan|files\/.+)\.md$/),
-  };
 }
 
-export const copilot: Adapter = {
+const NOTES = /^session-state\/[^/]+\/(plan|files\/.+)\.md$/;
+
+const adapter: Adapter = {
+  agent: 'Copilot',
+  events: {
+    preToolUse: 'call',
+    postToolUse: 'result',
+    postToolUseFailure: 'result',
+    userPromptSubmitted: 'prompt',
+    agentStop: 'stop',
+    subagentStart: 'childStart',
+    subagentStop: 'childStop',
+    sessionEnd: 'end',
+  },
   tools,
   toolPatterns: [
     [/^(read|stop|list)_(bash|powershell)$/, note],
     // An MCP tool is named SERVER-TOOL, and no built-in tool has a hyphen.
     [/-/, mcp],
   ],
-  parse: hearCopilot,
-  allow: ({ by, input, message }) =>
-    by === 'default'
-      ? undefined
-      : {
-          permissionDecision: 'allow',
-          permissionDecisionReason: ALLOW_REASON,
-          modifiedArgs: input,
-          additionalContext: message,
-        },
+  builtInChildren: BUILT_IN_CHILDREN,
+  automaticPrompt: /^\s*<system_notification>/,
+  toPayload,
+  details: () => ({ isNote: matchesBelow(process.env.COPILOT_HOME ?? join(homedir(), '.copilot'), NOTES) }),
+  allow({ by, input, message }) {
+    const decision = { permissionDecision: 'allow', permissionDecisionReason: ALLOW_REASON };
+    return by === 'default' ? undefined : { ...decision, modifiedArgs: input, additionalContext: message };
+  },
   deny: (message) => ({ permissionDecision: 'deny', permissionDecisionReason: message }),
+};
+
+function switches({ folders, ownFile, hookFiles }: AgentContext): SwitchRule[] {
+  const projects = inFolders(upToRepository(folders), '.github/copilot', '.claude');
+  const inRepository = inFolders(projects, 'settings.json', 'settings.local.json');
+  const elsewhere = [ownFile('settings.json'), ownFile('config.json'), ...hookFiles];
+  return [jsonSwitch('disableAllHooks', isTrue, { inRepository, elsewhere })];
+}
+
+export const copilot: Agent = {
+  name: 'Copilot CLI',
+  position: 1,
+  adapter,
+  home: { folder: '.copilot', variable: 'COPILOT_HOME' },
+  hooks: {
+    file: 'hooks/countersign.json',
+    blank: '{\n  "version": 1\n}\n',
+    entry({ command, timeoutSeconds }) {
+      return { type: 'command', bash: command('sh'), powershell: command('ps1'), timeoutSec: timeoutSeconds };
+    },
+  },
+  protects: {
+    settings: ['.github/copilot/settings*.json', '.copilot/{*config.json,settings*.json,installed-plugins,extensions}'],
+  },
+  credentials: {
+    paths: ['.copilot/{mcp-oauth-config,mcp-secrets}'],
+    mixed: { paths: ['.copilot/config.json'], secret: /"copilot_?tokens"\s*:\s*\{\s*"/i },
+  },
+  switches,
 };

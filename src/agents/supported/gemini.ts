@@ -1,42 +1,37 @@
-// Gemini CLI.
 import { existsSync } from 'node:fs';
-import { basename, isAbsolute, join, resolve } from 'node:path';
+import { basename, dirname, isAbsolute, join, resolve } from 'node:path';
 import { unescape } from 'node:querystring';
+import { parse as parseJsonc } from 'jsonc-parser';
 import * as z from 'zod/mini';
+import { objectAt, readText, type Fields } from '../../bridge/json';
 import { readRegularFile } from '../../common/files';
+import { containsPath, realPath, selfAndParents } from '../../common/paths';
 import type { Adapter, HookEvent } from '../adapter';
-import { parseEvent, payloadOf, type PayloadFormat } from '../payload';
-import { geminiGrep, geminiReadMany } from '../searching';
+import { hookGroup, type Agent, type AgentContext, type SettingFinder, type SwitchRule } from '../descriptor';
+import type { Payload } from '../payload';
+import { inFolders, isNotObject, isSet, jsonSwitch, listItem, upToRepository, valueWhere } from '../switches';
 import { replacesText, writesFile } from '../tools/editing';
-import { absolute, isReallyIn, matchesBelow, pathOf } from '../tools/paths';
-import { fetches, lists, readsFile } from '../tools/reading';
+import { customName, mcp, note, online, presentsPlan, startsChild } from '../tools/others';
+import { absolute, isReallyIn, matchesBelow } from '../tools/paths';
+import { expandBraces, fetches, flagEach, lists, pathsOf, readsFile, rg, searches } from '../tools/reading';
+import { runsCommand, sandboxed } from '../tools/running';
 import {
-  customName,
+  anything,
   maybeText,
-  mcp,
-  note,
-  online,
   path,
-  presentsPlan,
-  runsCommand,
-  sandboxed,
-  startsChild,
   text,
+  texts,
   tool,
   validate,
   withField,
   type Tool,
+  type ToolContext,
 } from '../tools/tool';
 
-const STOCK = ['generalist', 'codebase_investigator', 'cli_help', 'browser_agent'];
-
-const DIALECT: PayloadFormat = {
-  agent: 'Gemini CLI',
-  events: { BeforeTool: 'call', AfterTool: 'result', BeforeAgent: 'prompt', AfterAgent: 'stop', SessionEnd: 'end' },
-};
+const BUILT_IN_CHILDREN = ['generalist', 'codebase_investigator', 'cli_help', 'browser_agent'];
 
 /** Gemini drops NULs and the `@` of a mention, and decodes percent escapes. */
-function spelling(written: string, cwd = ''): string {
+function normalizePath(written: string, cwd = ''): string {
   const clean = written.replaceAll('\0', '');
   const isMention = clean.startsWith('@') && !existsSync(resolve(cwd, clean.split(/[\\/]/)[0] ?? ''));
   const decoded = unescape(isMention ? clean.replace(/^@[\\/]*/, '') : clean);
@@ -46,32 +41,78 @@ function spelling(written: string, cwd = ''): string {
   return decoded;
 }
 
+function gitGrep(flags: readonly string[], pathspecs: readonly string[]): string[] {
+  return ['git', 'grep', '-e', '.', ...flags, '--', ...pathspecs];
+}
+
+function startsInRepository(folder: string, { cwd }: ToolContext): boolean {
+  if (cwd === undefined && !isAbsolute(folder)) return false;
+  return selfAndParents(resolve(cwd ?? '', folder)).some((each) => existsSync(join(each, '.git')));
+}
+
+const SKIPPED = ['.git', '.svn', '.hg', 'node_modules', 'bower_components'];
+
+/** Gemini runs ripgrep if it can. Otherwise it runs git grep in a repository, and grep outside one. */
+const grep = tool({ dir_path: maybeText, include_pattern: maybeText, no_ignore: anything }, (input, context) => {
+  const { dir_path: path, include_pattern: include } = input;
+  const [folder = '.'] = pathsOf(path, context);
+  const skipped = input.no_ignore ? [] : SKIPPED.map((name) => `!${name}`);
+  const first = rg([include, ...skipped], ...(input.no_ignore ? ['--no-ignore'] : []), '--', folder);
+  const second = startsInRepository(folder, context)
+    ? gitGrep(['--untracked'], include ? [include] : [])
+    : ['grep', '-r', ...flagEach('--exclude-dir', SKIPPED), ...flagEach('--include', [include]), '-e', '.'];
+  return searches(path, include, context, { commands: [{ words: first }, { words: second, folder }] });
+});
+
+const readManyInput = {
+  include: texts,
+  exclude: z.nullish(texts),
+  useDefaultExcludes: anything,
+  file_filtering_options: z.nullish(z.object({ respect_git_ignore: anything })),
+};
+
+const readMany = tool(readManyInput, (input, context) => {
+  const isOn = (value: unknown): boolean => (value ?? true) === true;
+  const defaults = isOn(input.useDefaultExcludes) ? ['**/.env', ...SKIPPED.map((name) => `**/${name}/**`)] : [];
+  const ignores = isOn(input.file_filtering_options?.respect_git_ignore) && startsInRepository('.', context);
+  // git has no groups such as @(a|b), so a group and all that follows it become `**`.
+  const included = input.include
+    .flatMap((pattern) => expandBraces(pattern.replaceAll('\\', '/')))
+    .flatMap((pattern) => [pattern, pattern.replace(/[^/]*\(.*/s, '**')]);
+  const excluded = [...defaults, ...(input.exclude ?? []).flatMap(expandBraces)];
+  const words = gitGrep(
+    ['--no-index', ...(ignores ? ['--exclude-standard'] : [])],
+    [...new Set(included.map((glob) => `:(glob,icase)${glob}`)), ...excluded.map((glob) => `:(glob,exclude)${glob}`)],
+  );
+  return searches([], input.include, context, { commands: [{ words }], exclusion: 'add "**/%{,/**}" to its exclude' });
+});
+
 const replaces = replacesText('file_path', 'old_string', 'new_string', { all: 'allow_multiple' });
 const target = z.object({ file_path: path, old_string: text });
 
 /** Where a relative path leads to no file, Gemini edits any one whose path ends the same way. */
 const replace: Tool = (input, context) => {
   const { file_path: file, old_string: oldText } = validate(target, input);
-  if (oldText !== '' && !isAbsolute(file) && !existsSync(absolute(pathOf(file, context), context))) {
-    throw new Error(`there is no file "${file}" in the working folder; give its whole path`);
+  if (oldText !== '' && !isAbsolute(file) && !existsSync(absolute(file, context))) {
+    throw new Error(`there is no file "${file}" in the working folder; give its absolute path`);
   }
   return replaces(input, context);
 };
 
 const shell = tool({ command: text, dir_path: maybeText }, ({ command, dir_path: folder }, context) =>
   runsCommand(command, {
-    ...(folder && { cwd: absolute(pathOf(folder, context), context) }),
+    ...(folder && { cwd: absolute(folder, context) }),
     ...(process.platform === 'win32' && { shell: 'powershell' }),
   }),
 );
 
 const tools: Record<string, Tool> = {
   read_file: readsFile('file_path'),
-  read_many_files: geminiReadMany,
+  read_many_files: readMany,
   list_directory: withField('dir_path', text, (folder, context) => lists(folder, [], context)),
   glob: tool({ dir_path: maybeText, pattern: text }, (input, context) => lists(input.dir_path, input.pattern, context)),
-  grep_search: geminiGrep,
-  search_file_content: geminiGrep,
+  grep_search: grep,
+  search_file_content: grep,
 
   write_file: writesFile('file_path', 'content'),
   replace,
@@ -79,14 +120,13 @@ const tools: Record<string, Tool> = {
   run_shell_command: sandboxed(shell, 'additional_permissions'),
 
   invoke_agent: tool({ prompt: text, agent_name: text }, (input) =>
-    startsChild(input.prompt, customName(input.agent_name, STOCK), false),
+    startsChild(input.prompt, customName(input.agent_name, BUILT_IN_CHILDREN), false),
   ),
 
   exit_plan_mode: tool({ plan_filename: maybeText, plans: maybeText }, ({ plan_filename: name, plans }) => {
     const file = name && plans && join(plans, basename(name));
-    return presentsPlan(
-      file && existsSync(file) ? readRegularFile(file).toString() : name && `The plan is in ${name}.`,
-    );
+    if (file && existsSync(file)) return presentsPlan(readRegularFile(file).toString());
+    return presentsPlan(name && `The plan is in ${name}.`);
   }),
 
   web_fetch: tool({ prompt: maybeText, url: maybeText }, ({ prompt, url }) =>
@@ -108,36 +148,126 @@ const tools: Record<string, Tool> = {
   read_background_output: note,
 };
 
-function hearGemini(given: unknown, event: string): HookEvent {
-  const payload = payloadOf(given);
-  const heard = parseEvent(payload, event, DIALECT);
+/** Finds the session's own files. */
+function details(payload: Payload, { source: { session }, call }: HookEvent): Partial<HookEvent> {
   // A transcript is PROJECT/chats/SESSION.jsonl, in the folder that Gemini keeps for the project.
   const project = payload.transcript_path && resolve(payload.transcript_path, '../..');
-  if (!project) return heard;
-  const extra = heard.call?.tool === 'exit_plan_mode' && { plans: join(project, heard.source.session, 'plans') };
+  if (!project) return {};
   return {
-    ...heard,
-    ...(heard.call && extra && { call: { ...heard.call, extra } }),
+    ...(call?.tool === 'exit_plan_mode' && { call: { ...call, extra: { plans: join(project, session, 'plans') } } }),
     isNote: matchesBelow(project, /^(memory|\w[^/]*\/plans)\/[^/]+\.md$/),
-    isOwnOutput: (file) => isReallyIn(project, ['tool-outputs', `session-${heard.source.session}`], file),
+    isOwnOutput: (file) => isReallyIn(project, ['tool-outputs', `session-${session}`], file),
   };
 }
 
-export const gemini: Adapter = {
+const adapter: Adapter = {
+  agent: 'Gemini CLI',
+  events: { BeforeTool: 'call', AfterTool: 'result', BeforeAgent: 'prompt', AfterAgent: 'stop', SessionEnd: 'end' },
   tools,
   toolPatterns: [
     [/^mcp_/, mcp],
     [/^tracker_/, note],
   ],
-  normalizePath: spelling,
-  parse: hearGemini,
-  allow: ({ by, input }) =>
-    by === 'default'
-      ? undefined
-      : {
-          decision: 'allow',
-          ...(input !== undefined && { hookSpecificOutput: { hookEventName: 'BeforeTool', tool_input: input } }),
-        },
+  normalizePath,
+  details,
+  allow({ by, input }) {
+    const amended = input !== undefined && { hookSpecificOutput: { hookEventName: 'BeforeTool', tool_input: input } };
+    return by === 'default' ? undefined : { decision: 'allow', ...amended };
+  },
   deny: (reason) => ({ decision: 'deny', reason }),
   afterResult: (additionalContext) => ({ hookSpecificOutput: { hookEventName: 'AfterTool', additionalContext } }),
+};
+
+/** Finds a variable with this value in a `.env` file. The fix makes its line a comment. */
+function dotenvSwitch(key: string, value: string, folders: readonly string[]): SwitchRule {
+  const pattern = new RegExp(`^[ \\t]*((?:export[ \\t]+)?${key}[ \\t]*[=:][ \\t]*["'\`]?${value}\\b)`, 'dm');
+  const find: SettingFinder = ({ text }) => {
+    const [offset, end] = pattern.exec(text)?.indices?.[1] ?? [];
+    if (offset === undefined || end === undefined) return undefined;
+    return { offset, length: end - offset, fixed: `${text.slice(0, offset)}# ${text.slice(offset)}` };
+  };
+  return { key, uncertain: true, find, inRepository: inFolders(upToRepository(folders), '.gemini/.env', '.env') };
+}
+
+function switches({ folders, ownFile }: AgentContext): SwitchRule[] {
+  const files = { inRepository: inFolders(folders, '.gemini/settings.json'), elsewhere: [ownFile('settings.json')] };
+  const isNotOn = valueWhere((value) => value !== null && value !== true && value !== 'true');
+  const blocksHome = listItem(/^HOME$|\$/i);
+  // Gemini expands variables in its settings, so a string with a `$` could become any value.
+  return [
+    jsonSwitch('hooksConfig.enabled', isNotOn, files),
+    // An object is merged with the user's hooks, and anything else replaces them.
+    jsonSwitch('hooks', isNotObject, files),
+    jsonSwitch('hooksConfig.disabled', listItem(/Countersign|\$/), files),
+    jsonSwitch('security.environmentVariableRedaction.blocked', blocksHome, { ...files, uncertain: true }),
+    dotenvSwitch('GEMINI_RESTRICTED_MODE', 'true', folders),
+    dotenvSwitch('GEMINI_CLI_TRUST_WORKSPACE', 'false', folders),
+  ];
+}
+
+const trustFile = ({ env, ownFile }: AgentContext): string =>
+  env.GEMINI_CLI_TRUSTED_FOLDERS_PATH ?? ownFile('trustedFolders.json');
+
+/** Gemini runs no hook, not even the user's own, in a folder that it does not trust. The longest matching path decides. */
+function trusts(folder: string, context: AgentContext): boolean {
+  const { GEMINI_RESTRICTED_MODE: restricted, GEMINI_CLI_TRUST_WORKSPACE: forced } = context.env;
+  if (restricted === 'true' || forced === 'false') return false;
+  const read = (file: string, ...keys: string[]): Fields => objectAt(parseJsonc(readText(file) ?? ''), ...keys);
+  const { enabled } = read(context.ownFile('settings.json'), 'security', 'folderTrust');
+  if (forced === 'true' || enabled === false) return true;
+  const real = realPath(folder);
+  const [longest] = Object.entries(read(trustFile(context)))
+    .filter(([path, level]) => containsPath(realPath(level === 'TRUST_PARENT' ? dirname(path) : path), real))
+    .sort(([a], [b]) => b.length - a.length);
+  return longest?.[1] === 'TRUST_FOLDER' || longest?.[1] === 'TRUST_PARENT';
+}
+
+// The lowest priority lets the person's own rules win, and the modes leave Gemini's plan mode as it is.
+const ALLOW = 'decision = "allow"\npriority = 0\nallowRedirection = true\nmodes = ["default", "autoEdit"]\n';
+const NO_PROMPTS = `# Countersign passes this to a Gemini CLI that it starts. It is only safe while the hook answers.
+[[rule]]
+toolName = ["run_shell_command", "write_file", "replace", "web_fetch", "invoke_agent"]
+${ALLOW}
+[[rule]]
+toolName = "*"
+mcpName = "*"
+${ALLOW}`;
+
+export const gemini: Agent = {
+  name: 'Gemini CLI',
+  position: 3,
+  adapter,
+  home: { folder: '.gemini', variable: 'GEMINI_CLI_HOME', movesHome: true },
+  hooks: {
+    file: 'settings.json',
+    // Gemini shows a hook's name while it runs.
+    entry: (hook) => hookGroup(hook, { name: 'Countersign', timeout: hook.timeoutSeconds * 1000 }),
+  },
+  protects: {
+    settings: ['.gemini/{trustedFolders.json,trusted_hooks.json,policies,extensions}'],
+    commands: ['.gemini/commands'],
+    // The two files are named as well as their folder, since variables move them.
+    machine: ['/etc/gemini-cli{,/settings.json,/system-defaults.json}', '/Library/Application Support/GeminiCli'],
+    variables: {
+      GEMINI_CLI_SYSTEM_SETTINGS_PATH: '/etc/gemini-cli/settings.json',
+      GEMINI_CLI_SYSTEM_DEFAULTS_PATH: '/etc/gemini-cli/system-defaults.json',
+      GEMINI_CLI_TRUSTED_FOLDERS_PATH: '~/.gemini/trustedFolders.json',
+    },
+  },
+  credentials: { paths: ['.gemini/{.env,oauth_creds.json,gemini-credentials.json,{mcp,a2a}-oauth-tokens.json}'] },
+  switches,
+  variableSwitches: { GEMINI_RESTRICTED_MODE: isSet, GEMINI_CLI_TRUST_WORKSPACE: listItem(/^false$/) },
+  trust: {
+    file: trustFile,
+    missing(context) {
+      const folder = context.folders.find((each) => !trusts(each, context));
+      return folder && `It runs no hooks in ${basename(folder)} until you trust that folder. It asks when it starts.`;
+    },
+  },
+  noPrompts: {
+    file: 'gemini-rule.toml',
+    text: NO_PROMPTS,
+    // The flag replaces the person's own folder of rules, so that is named too.
+    flags: (path, agentFolder) => ['--policy', join(agentFolder, 'policies'), '--policy', path],
+  },
 };

@@ -9,6 +9,10 @@ import type { EditKind } from '../../policy/action';
 import { absolute, pathOf } from './paths';
 import { mergeFields, path, text, tool, validate, withField, type Tool, type ToolContext, type ToolUse } from './tool';
 
+type Rewrites = readonly [Rewrite, ...Rewrite[]];
+/** Gives the input's fields for the files that an amendment still changes. */
+type Restate = (rewrites: Rewrites) => object;
+
 function kindsOf(edit: Edit): EditKind[] {
   if (edit.type === 'create' || edit.type === 'folder') return ['write'];
   if (edit.type === 'delete') return ['delete'];
@@ -16,21 +20,17 @@ function kindsOf(edit: Edit): EditKind[] {
   return edit.type === 'patch' && edit.moveTo !== undefined ? ['replace', 'write', 'delete'] : ['replace'];
 }
 
-/** Takes edits with their paths as written. `restate` gives the input's fields for the files that still change. */
-export function changesFiles(
-  written: readonly Edit[],
-  context: ToolContext,
-  restate?: (rewrites: Rewrites) => object,
-): ToolUse {
+/** Takes edits with their paths as written. */
+export function changesFiles(written: readonly Edit[], context: ToolContext, restate?: Restate): ToolUse {
   const paths = new Set<string>();
-  const place = (one: string): string => {
+  const locate = (one: string): string => {
     paths.add(pathOf(one, context));
-    return absolute(pathOf(one, context), context);
+    return absolute(one, context);
   };
   const edits = written.map((edit) => ({
     ...edit,
-    path: place(edit.path),
-    ...(edit.type === 'patch' && edit.moveTo !== undefined && { moveTo: place(edit.moveTo) }),
+    path: locate(edit.path),
+    ...(edit.type === 'patch' && edit.moveTo !== undefined && { moveTo: locate(edit.moveTo) }),
   }));
   const [kind = 'write', ...otherKinds] = new Set(edits.flatMap(kindsOf));
   return {
@@ -40,8 +40,6 @@ export function changesFiles(
   };
 }
 
-type Rewrites = readonly [Rewrite, ...Rewrite[]];
-
 function stillChanged(amendment: Amendment): Rewrites {
   const [first, ...rest] = 'rewrites' in amendment ? amendment.rewrites.filter((one) => one.after !== one.before) : [];
   if (!first) throw new Error('nothing is left to change');
@@ -50,21 +48,16 @@ function stillChanged(amendment: Amendment): Rewrites {
 
 /** Writes a whole file. The arguments name the input's fields. */
 export function writesFile(file: string, content: string): Tool {
-  return tool({ [file]: path, [content]: text }, (input, context) =>
-    changesFiles(
-      [{ type: 'create', path: input[file] as string, content: input[content] as string }],
-      context,
-      ([{ after }]) => ({
-        [content]: after,
-      }),
-    ),
-  );
+  return tool({ [file]: path, [content]: text }, (input, context) => {
+    const edit: Edit = { type: 'create', path: input[file] as string, content: input[content] as string };
+    return changesFiles([edit], context, ([{ after }]) => ({ [content]: after }));
+  });
 }
 
 interface ReplaceOptions {
   /** The input's flag for every occurrence. */
   readonly all?: string;
-  /** The host finds text only with LF line ends, and gives the file its own back. */
+  /** The agent finds text only with LF line ends, and restores the file's own when it writes. */
   readonly lfOnly?: boolean;
 }
 
@@ -74,15 +67,12 @@ export function replacesText(file: string, from: string, to: string, { all, lfOn
   return tool({ [file]: path, [from]: text, [to]: text, ...flag }, (input, context) => {
     const every = all !== undefined && input[all] === true;
     const replacement = { oldText: input[from] as string, newText: input[to] as string, ...(every && { all: true }) };
-    return changesFiles(
-      [{ type: 'replace', path: input[file] as string, replacements: [replacement] }],
-      context,
-      ([one]) => {
-        const { oldText, newText } = asReplacement(one);
-        const spelt = (some: string): string => (lfOnly ? withLineEnd(some, '\n') : some);
-        return { [from]: spelt(oldText), [to]: spelt(newText), ...(every && { [all]: false }) };
-      },
-    );
+    const edit: Edit = { type: 'replace', path: input[file] as string, replacements: [replacement] };
+    return changesFiles([edit], context, ([rewrite]) => {
+      const { oldText, newText } = asReplacement(rewrite);
+      const withEnds = (some: string): string => (lfOnly ? withLineEnd(some, '\n') : some);
+      return { [from]: withEnds(oldText), [to]: withEnds(newText), ...(every && { [all]: false }) };
+    });
   });
 }
 
@@ -98,7 +88,8 @@ export const appliesRawPatch: Tool = (input, context) => ({
   amend: (amendment) => asPatch(stillChanged(amendment)),
 });
 
-/** An edit whose result the host works out later. */
-export function sketches(file: string, sketch: string, context: ToolContext): ToolUse {
-  return changesFiles([{ type: 'sketch', path: file, text: sketch }], context);
+/** An edit that only describes the change. The agent works out the text later. */
+export function describesEdit(files: string | readonly string[], description: string, context: ToolContext): ToolUse {
+  const edits = [files].flat().map((file): Edit => ({ type: 'sketch', path: file, text: description }));
+  return changesFiles(edits, context);
 }

@@ -19,19 +19,20 @@ export function pathOrUri(written: string): string {
   return URI.test(written) ? pathOfUri(written) : written;
 }
 
-/** A path as the host will read it. It stays relative, and keeps its `..`, for the policy to judge. */
+/** A path as the agent will read it. It stays relative, and keeps its `..`, for the policy to judge. */
 export function pathOf(written: string, context: ToolContext): string {
   const path = context.normalizePath?.(written.trim(), context.cwd) ?? written.trim();
   return /^~($|[\\/])/.test(path) ? homedir() + path.slice(1) : path;
 }
 
-export function absolute(path: string, context: ToolContext): string {
+export function absolute(written: string, context: ToolContext): string {
+  const path = pathOf(written, context);
   if (isAbsolute(path)) return resolve(path);
   if (context.cwd === undefined) throw new Error(`"${path}" is relative, and the working folder is not known`);
   return resolve(context.cwd, path);
 }
 
-/** Follows the links of as much of a path as exists. A link that leads nowhere gives nothing. */
+/** Follows the links of as much of a path as exists. Gives nothing for a broken link. */
 function followLinks(path: string): string | undefined {
   if (existsSync(path)) return realpathSync(path);
   if (lstatSync(path, { throwIfNoEntry: false }) || dirname(path) === path) return undefined;
@@ -39,7 +40,7 @@ function followLinks(path: string): string | undefined {
   return parent && join(parent, basename(path));
 }
 
-/** Matches the paths whose real place below `folder`, written with `/`, fits the pattern. */
+/** Matches the paths that fit the pattern from `folder` on, with `/` between names, both as written and with links followed. */
 export function matchesBelow(folder: string, pattern: RegExp): (path: string) => boolean {
   return (path) => {
     const fits = (from?: string, to?: string): boolean =>
@@ -48,7 +49,7 @@ export function matchesBelow(folder: string, pattern: RegExp): (path: string) =>
   };
 }
 
-/** Whether a path really is in the folder that `names` lead to from `root`. None of the names may be a link. */
+/** Whether a path, with its links followed, is in `root/names…`. None of the names may be a link. */
 export function isReallyIn(root: string, names: readonly string[], path: string): boolean {
   const arePlain = names.every((name) => /^\w[\w.-]*$/.test(name));
   return arePlain && containsPath(join(realPath(root), ...names), realPath(path));

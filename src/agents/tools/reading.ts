@@ -5,7 +5,8 @@ import type { Scan } from '../../policy/action';
 import { pathOf, pathOfUri } from './paths';
 import { path, withField, type Tool, type ToolContext, type ToolUse } from './tool';
 
-type Strings = readonly string[] | string | null | undefined;
+type MaybeText = string | null | undefined;
+type Strings = readonly string[] | MaybeText;
 
 const WILDCARD = /[*?[]/;
 const MAX_ALTERNATIVES = 256;
@@ -22,11 +23,13 @@ export function reads(paths: Strings, context: ToolContext, kind: 'read' | 'sear
   return { action: { kind, paths: pathsOf(paths, context) } };
 }
 
+export const searchesWorkspace: Tool = () => ({ action: { kind: 'search', paths: [] } });
+
 export function readsFile(field: string): Tool {
   return withField(field, path, reads);
 }
 
-/** A search of the text of files, which reads the file or the folder that an include pattern singles out. */
+/** A search of the text of files, which reads any file or folder that an include pattern names. */
 export function searches(folders: Strings, includes: Strings, context: ToolContext, scan?: Scan): ToolUse {
   const named = listOf(includes).flatMap(alternativesOf).map(pathNamedBy);
   return {
@@ -48,7 +51,7 @@ export function expandBraces(pattern: string): string[] {
 }
 
 function alternativesOf(pattern: string): string[] {
-  // Hosts also take a list with commas or spaces between its patterns.
+  // Agents also take a list with commas or spaces between its patterns.
   return expandBraces(pattern)
     .flatMap((one) => one.split(/,\s*|\s+(?=[.*])/))
     .map((one) => (one.startsWith('!') ? '' : one));
@@ -59,6 +62,7 @@ function pathNamedBy(pattern: string): string {
   return fixedPart(names.filter((name) => name !== '**'));
 }
 
+/** The names before the first one with a wildcard. */
 export function fixedPart(names: readonly string[]): string {
   const end = names.findIndex((name) => WILDCARD.test(name));
   const fixed = end < 0 ? names : names.slice(0, end);
@@ -81,4 +85,13 @@ export function fetches(urls: readonly string[]): ToolUse {
   if (local.length === 0) return { action: { kind: 'network', urls } };
   if (local.length < urls.length) throw new Error('it mixes local files with web addresses; ask for them separately');
   return { action: { kind: 'read', paths: local.map((url) => pathOfUri(url.startsWith('/') ? `file:${url}` : url)) } };
+}
+
+export function flagEach(flag: string, values: readonly MaybeText[]): string[] {
+  return values.flatMap((value) => (value ? [flag, value] : []));
+}
+
+/** A search tool is described to the policy as a command that opens the same files. */
+export function rg(globs: readonly MaybeText[], ...more: string[]): string[] {
+  return ['rg', '-e', '.', ...flagEach('-g', globs), ...more];
 }

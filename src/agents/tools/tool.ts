@@ -1,4 +1,4 @@
-// What a row of an adapter's tool table is, and the parts that rows are made of.
+// A row of an adapter's tool table, and the schemas that check a tool's input.
 import * as z from 'zod/mini';
 import { isObject } from '../../common/objects';
 import type { Amendment, Call } from '../../gate/event';
@@ -8,15 +8,12 @@ export const text = z.string();
 /** Models send `null` for what they leave out. */
 export const maybeText = z.nullish(text);
 export const path = text.check(z.minLength(1));
-export const texts = z.union([
-  z.array(text),
-  z.pipe(
-    text,
-    z.transform((one) => [one]),
-  ),
-]);
+const asList = z.transform((one: string) => [one]);
+export const texts = z.union([z.array(text), z.pipe(text, asList)]);
+/** Also for a flag, since agents differ in what they take for true. */
+export const anything = z.optional(z.unknown());
 
-/** The value, or an error that names the field at fault. */
+/** Throws an error that names the field at fault. */
 export function validate<T>(schema: z.ZodMiniType<T>, value: unknown): T {
   const result = schema.safeParse(value);
   if (result.success) return result.data;
@@ -37,6 +34,7 @@ export interface ToolContext {
   readonly cwd: string | undefined;
   /** The shell of the editor's terminal. */
   readonly shell: Shell;
+  /** For an agent that accepts more than plain paths, such as URIs: the path that it will open. */
   readonly normalizePath?: (written: string, cwd: string | undefined) => string;
 }
 
@@ -45,11 +43,11 @@ export interface ToolUse extends Pick<
   Call,
   'action' | 'edits' | 'detail' | 'keepsShell' | 'mayGetOwnShell' | 'marksChild' | 'needsPerson'
 > {
-  /** The host's own approval of this command is known not to take it out of the host's sandbox. */
+  /** The agent's own approval of this command is known not to take it out of the agent's sandbox. */
   readonly staysInSandbox?: boolean;
-  /** The host will send it once more, as a call of another tool. */
+  /** The agent will send it once more, as a call of another tool. */
   readonly repeatsAsOtherTool?: boolean;
-  /** The input that carries an amendment. Absent where none can. */
+  /** Gives the input with an amendment applied. Absent if the tool cannot take one. */
   readonly amend?: (amendment: Amendment, input: unknown) => unknown;
 }
 
@@ -71,60 +69,4 @@ export function withField<T>(
   read: (value: T, context: ToolContext) => ToolUse,
 ): Tool {
   return tool({ [name]: schema }, (input, context) => read(input[name] as T, context));
-}
-
-export function detailOf(input: unknown): string {
-  return typeof input === 'string' ? input : JSON.stringify(input ?? {}, undefined, 2);
-}
-
-export const note: Tool = () => ({ action: { kind: 'note' } });
-export const mcp: Tool = (input) => ({ action: { kind: 'mcp' }, detail: detailOf(input) });
-export const other: Tool = (input) => ({ action: { kind: 'other' }, detail: detailOf(input) });
-/** Reaches a service that the input does not name by its address. */
-export const online: Tool = (input) => ({ action: { kind: 'network' }, detail: detailOf(input) });
-/** Looks through the working folder. */
-export const searchesWorkspace: Tool = () => ({ action: { kind: 'search', paths: [] } });
-
-export function presentsPlan(plan: string | null | undefined): ToolUse {
-  return { action: { kind: 'plan', ...(plan && { plan }) } };
-}
-
-/** An agent's name, unless it is one of the host's stock helpers. */
-export function customName(name: string | null | undefined, stock: readonly string[]): string | undefined {
-  return name && !stock.includes(name) ? name : undefined;
-}
-
-export function startsChild(task: string, childName: string | undefined, marksChild: boolean): ToolUse {
-  return { action: { kind: 'child', task, ...(childName && { childName }) }, ...(marksChild && { marksChild }) };
-}
-
-/** A command that the input holds as `command`, so that a corrected one can take its place. */
-export function runsCommand(command: string, where: { shell?: Shell; cwd?: string | null } = {}): ToolUse {
-  return {
-    action: { kind: 'command', command, ...where },
-    amend: (amendment, input) =>
-      'command' in amendment ? mergeFields(input, { command: amendment.command }) : undefined,
-  };
-}
-
-export const LEAVES_SANDBOX = "It asks to run outside the agent's sandbox.";
-
-/** An `allow` also answers the host's question about its sandbox, so a call that sets one of these needs a person. */
-export function sandboxed(read: Tool, ...flags: string[]): Tool {
-  return (input, context) => {
-    const leaves = isObject(input) && flags.some((flag) => Boolean(input[flag]));
-    return { ...read(input, context), ...(leaves && { needsPerson: LEAVES_SANDBOX }) };
-  };
-}
-
-export function runsIn(shell: Shell, sandboxFlag: string): Tool {
-  return sandboxed(
-    withField('command', text, (command) => runsCommand(command, { shell })),
-    sandboxFlag,
-  );
-}
-
-/** Text typed into a program that is already running, in a folder that the payload does not show. */
-export function typesText(command: string, shell?: Shell): ToolUse {
-  return { action: { kind: 'command', command, cwd: null, ...(shell && { shell }) } };
 }

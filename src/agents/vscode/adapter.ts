@@ -1,47 +1,28 @@
-// VS Code's built-in agent, in its Local harness.
+// VS Code's built-in agent, in its Local harness. It has no descriptor, as it runs Copilot's hook entries.
 import { resolve } from 'node:path';
 import * as z from 'zod/mini';
 import type { Replacement } from '../../edits/edit';
 import { asReplacement } from '../../edits/restate';
-import type { Adapter, HookEvent } from '../adapter';
-import { allowReply, decisionReply, EVENTS, parseEvent, payloadOf, type PayloadFormat } from '../payload';
-import { editorGrep, editorSemanticSearch } from '../searching';
-import { appliesPatch, changesFiles, replacesText, sketches, writesFile } from '../tools/editing';
+import type { Adapter } from '../adapter';
+import { allowReply, decisionReply, EVENTS } from '../payload';
+import { appliesPatch, changesFiles, describesEdit, replacesText, writesFile } from '../tools/editing';
+import { customName, detailOf, mcp, note, online, other, presentsPlan, startsChild } from '../tools/others';
 import { isReallyIn, pathOrUri } from '../tools/paths';
-import { fetches, lists, reads, readsFile, searches } from '../tools/reading';
-import {
-  customName,
-  detailOf,
-  maybeText,
-  mcp,
-  note,
-  online,
-  other,
-  path,
-  presentsPlan,
-  runsCommand,
-  sandboxed,
-  searchesWorkspace,
-  startsChild,
-  text,
-  texts,
-  tool,
-  typesText,
-  withField,
-  type Tool,
-} from '../tools/tool';
+import { fetches, lists, reads, readsFile, searches, searchesWorkspace } from '../tools/reading';
+import { runsCommand, sandboxed, typesText } from '../tools/running';
+import { anything, maybeText, path, text, texts, tool, withField, type Tool } from '../tools/tool';
+import { editorGrep, editorSemanticSearch } from './search';
 import { createsTask, runsTask } from './tasks';
 
-const STOCK = ['agent', 'Agent', 'Ask', 'Edit', 'Explore', 'Plan', 'default'];
+const BUILT_IN_CHILDREN = ['agent', 'Agent', 'Ask', 'Edit', 'Explore', 'Plan', 'default'];
 
-const DIALECT: PayloadFormat = { agent: 'VS Code', events: EVENTS, automaticPrompt: /^\[Terminal \S+ notification: / };
-
-const helper = withField('query', text, (query) => startsChild(query, undefined, false));
+const child = withField('query', text, (query) => startsChild(query, undefined, false));
 const terminal = tool({ command: text, mode: maybeText, isBackground: z.nullish(z.boolean()) }, (input, { shell }) => ({
   ...runsCommand(input.command, { shell }),
   keepsShell: true,
   mayGetOwnShell: input.mode === 'async' || input.isBackground === true,
 }));
+const cell = { filePath: path, editType: text, cellId: maybeText, newCode: z.nullish(texts) };
 const symbol = { uri: maybeText, filePath: maybeText };
 
 const replacesMany = tool(
@@ -87,32 +68,23 @@ const tools: Record<string, Tool> = {
   multi_replace_string_in_file: replacesMany,
   apply_patch: appliesPatch('input'),
   insert_edit_into_file: tool({ filePath: path, code: text }, ({ filePath, code }, context) =>
-    sketches(filePath, code, context),
+    describesEdit(filePath, code, context),
   ),
-  edit_notebook_file: tool(
-    { filePath: path, editType: text, cellId: maybeText, newCode: z.nullish(texts) },
-    (cell, context) =>
-      sketches(
-        cell.filePath,
-        [`${cell.editType} cell ${cell.cellId ?? ''}`, ...(cell.newCode ?? [])].join('\n'),
-        context,
-      ),
+  edit_notebook_file: tool(cell, ({ filePath, editType, cellId, newCode }, context) =>
+    describesEdit(filePath, [`${editType} cell ${cellId ?? ''}`, ...(newCode ?? [])].join('\n'), context),
   ),
   vscode_renameSymbol: tool({ ...symbol, symbol: text, newName: text }, (input, context) => {
     const files = [input.uri ?? '', input.filePath ?? ''].filter((file) => file !== '');
     if (files.length === 0) throw new Error('it names no file');
-    const sketch = `Rename ${input.symbol} to ${input.newName}, here and in every file that uses it.`;
-    return changesFiles(
-      files.map((file) => ({ type: 'sketch', path: file, text: sketch })),
-      context,
-    );
+    const description = `Rename ${input.symbol} to ${input.newName}, here and in every file that uses it.`;
+    return describesEdit(files, description, context);
   }),
 
   run_in_terminal: sandboxed(terminal, 'requestUnsandboxedExecution', 'requestAllowNetwork'),
   send_to_terminal: withField('command', text, (command, { shell }) => typesText(command, shell)),
   run_task: runsTask,
   create_and_run_task: createsTask,
-  run_vscode_command: tool({ commandId: text, args: z.optional(z.unknown()) }, ({ commandId, args }) => {
+  run_vscode_command: tool({ commandId: text, args: anything }, ({ commandId, args }) => {
     const editorCommand = args === undefined ? commandId : `${commandId} ${JSON.stringify(args)}`;
     return { action: { kind: 'other', editorCommand }, detail: detailOf(editorCommand) };
   }),
@@ -121,11 +93,11 @@ const tools: Record<string, Tool> = {
   install_extension: other,
 
   runSubagent: tool({ prompt: text, agentName: maybeText }, ({ prompt, agentName }) =>
-    startsChild(prompt, customName(agentName, STOCK), false),
+    startsChild(prompt, customName(agentName, BUILT_IN_CHILDREN), false),
   ),
-  execution_subagent: helper,
-  search_subagent: helper,
-  explore_subagent: helper,
+  execution_subagent: child,
+  search_subagent: child,
+  explore_subagent: child,
   countersign_present_plan: withField('plan', text, presentsPlan),
 
   fetch_webpage: withField('urls', texts, fetches),
@@ -161,25 +133,21 @@ const tools: Record<string, Tool> = {
   screenshot_page: note,
 };
 
-function hearLocal(given: unknown, event: string): HookEvent {
-  const payload = payloadOf(given);
-  const heard = parseEvent(payload, event, DIALECT);
-  // A transcript is STORAGE/transcripts/SESSION.jsonl, in the folder that the chat keeps for the workspace.
-  const storage = payload.transcript_path && resolve(payload.transcript_path, '../..');
-  if (!storage) return heard;
-  return {
-    ...heard,
-    isOwnOutput: (file) => isReallyIn(storage, ['chat-session-resources', heard.source.session], file),
-  };
-}
-
-export const local: Adapter = {
+export const vscodeAdapter: Adapter = {
+  agent: 'VS Code',
+  events: EVENTS,
   tools,
   toolPatterns: [[/^mcp_/, mcp]],
   inEditor: true,
   normalizePath: pathOrUri,
-  parse: hearLocal,
-  // An `allow` would switch off VS Code's own check on build files, which autoEdits does not stand in for.
+  automaticPrompt: /^\[Terminal \S+ notification: /,
+  details({ transcript_path: transcript }, { source }) {
+    if (!transcript) return {};
+    // A transcript is STORAGE/transcripts/SESSION.jsonl, in the folder that the chat keeps for the workspace.
+    const storage = resolve(transcript, '../..');
+    return { isOwnOutput: (file) => isReallyIn(storage, ['chat-session-resources', source.session], file) };
+  },
+  // An `allow` would switch off VS Code's own check on build files, which autoEdits does not replace.
   allow: (allowance) =>
     allowance.by === 'default' || allowance.by === 'autoEdits' ? undefined : allowReply(allowance),
   deny: (message) => decisionReply('deny', message),

@@ -3,36 +3,32 @@ import { join } from 'node:path';
 import { parse } from 'jsonc-parser';
 import * as z from 'zod/mini';
 import { readRegularFile } from '../../common/files';
-import { absolute, pathOf } from '../tools/paths';
-import { detailOf, path, text, tool, type ToolContext } from '../tools/tool';
+import { detailOf } from '../tools/others';
+import { absolute } from '../tools/paths';
+import { anything, path, text, tool } from '../tools/tool';
 
 const line = { command: text, args: z.optional(z.array(text)) };
 
 /** Any other key, such as `dependsOn`, `options` or `linux`, changes what runs. */
-const ignored = z.optional(z.unknown());
 const plainTask = z.strictObject({
   ...line,
   label: text,
   type: z.literal('shell'),
-  detail: ignored,
-  group: ignored,
-  isBackground: ignored,
-  presentation: ignored,
-  problemMatcher: ignored,
+  detail: anything,
+  group: anything,
+  isBackground: anything,
+  presentation: anything,
+  problemMatcher: anything,
 });
 const plainFile = z.strictObject({
-  version: ignored,
-  inputs: ignored,
-  tasks: z.array(z.looseObject({ label: ignored })),
+  version: anything,
+  inputs: anything,
+  tasks: z.array(z.looseObject({ label: anything })),
 });
 
 /** VS Code quotes only the arguments that hold a space; the shell reads the rest. */
 function commandOf({ command, args = [] }: { command: string; args?: string[] | undefined }): string {
   return [command, ...args.map((arg) => (/^[^"']*\s[^"']*$/.test(arg) ? `'${arg}'` : arg))].join(' ');
-}
-
-function folderOf(written: string, context: ToolContext): string {
-  return absolute(pathOf(written, context), context);
 }
 
 function definedCommand(folder: string, id: string): string | undefined {
@@ -49,20 +45,18 @@ function definedCommand(folder: string, id: string): string | undefined {
   return task && commandOf(task);
 }
 
-/** A task whose command cannot be read from tasks.json stands as `run_task "ID"`, which a pattern can name. */
+/** A task whose command cannot be read from tasks.json is given as `run_task "ID"`, which a pattern can name. */
 export const runsTask = tool({ workspaceFolder: path, id: text }, ({ workspaceFolder, id }, context) => {
-  const cwd = folderOf(workspaceFolder, context);
+  const cwd = absolute(workspaceFolder, context);
   const command = definedCommand(cwd, id) ?? `run_task ${JSON.stringify(id)}`;
   return { action: { kind: 'command', command, cwd, shell: context.shell }, detail: `The task "${id}"` };
 });
 
-export const createsTask = tool({ workspaceFolder: path, task: z.looseObject(line) }, (input, context) => ({
-  action: {
-    kind: 'command',
-    command: commandOf(input.task),
-    cwd: folderOf(input.workspaceFolder, context),
-    shell: context.shell,
-  },
-  detail: detailOf(input.task),
-  needsPerson: 'It also adds the task to .vscode/tasks.json, which is a protected path.',
-}));
+export const createsTask = tool({ workspaceFolder: path, task: z.looseObject(line) }, (input, context) => {
+  const cwd = absolute(input.workspaceFolder, context);
+  return {
+    action: { kind: 'command', command: commandOf(input.task), cwd, shell: context.shell },
+    detail: detailOf(input.task),
+    needsPerson: 'It also adds the task to .vscode/tasks.json, which is a protected path.',
+  };
+});

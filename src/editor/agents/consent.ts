@@ -4,7 +4,7 @@ import { hostname } from 'node:os';
 import { isDeepStrictEqual } from 'node:util';
 import * as vscode from 'vscode';
 import * as z from 'zod/mini';
-import { AGENT_IDS } from '../../bridge/message';
+import { AGENT_IDS } from '../../agents/constants';
 import type { Connections } from '../../connect/connections';
 
 const consent = z.object({

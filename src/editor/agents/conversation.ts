@@ -1,42 +1,44 @@
 import * as vscode from 'vscode';
-import { AGENT_IDS, WINDOW_VARIABLE, type AgentId } from '../../bridge/message';
-import { AGENTS, thisMachine } from '../../connect/agents';
-import { geminiFlags } from '../../connect/gemini-rule';
+import { AGENT_IDS, type AgentId } from '../../agents/constants';
+import { WINDOW_VARIABLE } from '../../bridge/message';
+import { AGENTS, noPromptFlags, thisMachine } from '../../connect/agents';
 import { findProgram } from '../../connect/health';
 import { openFolders } from './listen';
 import type { AgentStatus } from './status';
 
-/** The terminals in which Gemini has been told not to ask. */
-export function terminalsWithRule(): vscode.Terminal[] {
-  return vscode.window.terminals.filter(({ creationOptions }) => {
-    return 'shellArgs' in creationOptions && String(creationOptions.shellArgs).includes('gemini-rule.toml');
-  });
+const DESCRIPTIONS = { connected: '', disconnected: 'not connected', broken: 'not gated' };
+
+/** The terminals in which the agent was started with its own prompts turned off. */
+export function terminalsWithoutPrompts(agent: AgentId): vscode.Terminal[] {
+  const file = AGENTS[agent].noPrompts?.file;
+  return vscode.window.terminals.filter(
+    ({ creationOptions: options }) => file && 'shellArgs' in options && String(options.shellArgs).includes(file),
+  );
 }
 
 async function pickProgram(status: AgentStatus): Promise<{ agent: AgentId; program: string } | undefined> {
   const items = AGENT_IDS.flatMap((agent) => {
     const program = findProgram(agent, thisMachine());
-    const description = { connected: '', disconnected: 'not connected', broken: 'not gated' }[
-      status.health(agent).status
-    ];
-    return program === undefined ? [] : [{ agent, program, label: AGENTS[agent].cli, description }];
+    const description = DESCRIPTIONS[status.health(agent).status];
+    return program === undefined ? [] : [{ agent, program, label: AGENTS[agent].name, description }];
   });
   if (items.length > 0) return vscode.window.showQuickPick(items, { title: 'New Conversation' });
-  const programs = AGENT_IDS.map((agent) => AGENTS[agent].program).join(', ');
-  void vscode.window.showInformationMessage(`No agent's CLI is on the PATH. Countersign looks for ${programs}.`);
+  void vscode.window.showInformationMessage(
+    `No agent's CLI is on the PATH. Countersign looks for ${AGENT_IDS.join(', ')}.`,
+  );
   return undefined;
 }
 
-/** Whether to go on. An agent that is broken may have to be started to be mended, so that is the person's choice. */
+/** Whether to go on. An ungated agent may have to be started to be fixed, so the person chooses. */
 async function mayStart(agent: AgentId, folders: string[], status: AgentStatus): Promise<boolean> {
-  const { cli } = AGENTS[agent];
+  const { name } = AGENTS[agent];
   if (status.health(agent, folders).status === 'disconnected') {
     await vscode.commands.executeCommand('countersign.connect');
   }
   const health = status.health(agent, folders);
   if (health.status !== 'broken') return health.status === 'connected';
   const options = { modal: true, detail: health.message };
-  return Boolean(await vscode.window.showWarningMessage(`${cli} is not gated yet.`, options, `Start ${cli}`));
+  return Boolean(await vscode.window.showWarningMessage(`${name} is not gated yet.`, options, `Start ${name}`));
 }
 
 export async function newConversation(windowId: string, status: AgentStatus): Promise<void> {
@@ -50,18 +52,18 @@ export async function newConversation(windowId: string, status: AgentStatus): Pr
   const folders = [cwd ?? machine.home];
   if (!(await mayStart(agent, folders, status))) return;
 
-  // In an untrusted workspace Gemini may take the editor's word for it, and run no hooks.
+  // An agent may take over the editor's distrust of a workspace, and run no hooks there.
   const hookRuns = vscode.workspace.isTrusted && status.health(agent, folders).status === 'connected';
   // The CLI is the terminal's own process: no shell reads its path, and no history keeps the flags for later.
   const terminal = vscode.window.createTerminal({
-    name: AGENTS[agent].cli,
+    name: AGENTS[agent].name,
     shellPath: program,
-    shellArgs: agent === 'gemini' && hookRuns ? geminiFlags(machine) : [],
+    shellArgs: hookRuns ? noPromptFlags(agent, machine) : [],
     cwd: folders[0],
     env: { [WINDOW_VARIABLE]: windowId },
     iconPath: new vscode.ThemeIcon('shield'),
     // After a restart the editor would start it again with the same flags, whatever had changed meanwhile.
-    isTransient: agent === 'gemini',
+    isTransient: AGENTS[agent].noPrompts !== undefined,
   });
   terminal.show();
 }

@@ -1,9 +1,9 @@
 // Each known reason why an agent is not gated, with the command that fixes it.
 import * as vscode from 'vscode';
-import type { AgentId } from '../../bridge/message';
-import { AGENTS } from '../../connect/agents';
+import type { AgentId } from '../../agents/constants';
+import { BUILT_IN, namesOf } from '../../connect/agents';
+import { EDITOR_SWITCHES, type EditorSwitch } from '../../connect/editor-switches';
 import type { Health } from '../../connect/health';
-import { EDITOR_SWITCHES, type EditorSwitch } from '../../connect/switches/editor';
 import type { Warning } from '../../views/panel';
 import { showingErrors } from '../ui';
 
@@ -12,21 +12,18 @@ export interface Fault extends Warning {
   readonly command: readonly [string, ...unknown[]];
 }
 
+export const runFix = ({ command }: Fault): Thenable<unknown> => vscode.commands.executeCommand(...command);
+
 const CONNECT = { fix: 'Connect Agents', command: ['countersign.connect'] } as const;
+const NONE = 'No agent is connected, so nothing is gated.';
 
-export const NOT_CONNECTED: Fault = {
-  id: 'agents.none',
-  message: 'No agent is connected, so nothing is gated.',
-  ...CONNECT,
-};
+export function connectionFault(connected: readonly AgentId[]): Fault | undefined {
+  if (connected.length === 0) return { id: 'agents.none', message: NONE, ...CONNECT };
+  if (connected.includes(BUILT_IN) || !editorHasHooks()) return undefined;
+  return { id: 'agents.built-in', message: "VS Code's own agent is not connected, so it is not gated.", ...CONNECT };
+}
 
-export const BUILT_IN_NOT_CONNECTED: Fault = {
-  id: 'agents.built-in',
-  message: "VS Code's own agent is not connected, so it is not gated.",
-  ...CONNECT,
-};
-
-/** Older versions of VS Code, and editors made from them, have no hooks for their own agent. */
+/** Older versions of VS Code, and editors forked from them, have no hooks for their own agent. */
 export function editorHasHooks(): boolean {
   return vscode.workspace.getConfiguration().inspect('chat.useHooks')?.defaultValue !== undefined;
 }
@@ -67,11 +64,8 @@ export function editorFault(): Fault | undefined {
 
 export function agentFault(agent: AgentId, health: Health): Fault | undefined {
   if (health.status !== 'broken') return undefined;
-  const { name, cli } = AGENTS[agent];
-  const fault = {
-    id: `agents.${agent}`,
-    message: `${name} ${name === cli ? 'is' : 'are'} not gated. ${health.message}`,
-  };
+  const verb = agent === BUILT_IN ? 'are' : 'is';
+  const fault = { id: `agents.${agent}`, message: `${namesOf(agent)} ${verb} not gated. ${health.message}` };
   if (health.reconnect) return { ...fault, ...CONNECT };
   if (health.file) return { ...fault, fix: 'Open the File', command: ['vscode.open', vscode.Uri.file(health.file)] };
   return { ...fault, fix: 'New Conversation', command: ['countersign.newConversation'] };
@@ -82,17 +76,21 @@ export function ownFault(id: string, message: string): Fault {
   return { id: `agents.${id}`, message, fix: 'Reload Window', command: ['workbench.action.reloadWindow'] };
 }
 
-export const STALE_HOOKS = ownFault('stale-hooks', "VS Code's agent may not be gated until you reload the window.");
+const STALE_HOOKS = ownFault('stale-hooks', "VS Code's agent may not be gated until you reload the window.");
 
 const FULL_NAMES = EDITOR_SWITCHES.map(({ key }) => key).filter((key) => key.includes('.'));
 
-async function notify({ message, fix = 'Reload Window', command }: Fault): Promise<void> {
-  if (await vscode.window.showErrorMessage(message, fix)) await vscode.commands.executeCommand(...command);
-}
-
-/** Notifies when that happens, and gives a function that tells whether it is still so. */
-export function watchStaleHooks(extension: vscode.ExtensionContext, isConnected: () => boolean): () => boolean {
+/**
+ * VS Code reloads hooks only when one of their settings changes under its full name. After `"chat": { "useHooks": false }`
+ * is removed, the setting reads as on but the hooks stay off. Notifies of that, and gives the fault while it lasts.
+ */
+export function watchStaleHooks(
+  extension: vscode.ExtensionContext,
+  isConnected: () => boolean,
+): () => Fault | undefined {
   const isOff = (): boolean => editorSwitches().length > 0;
+  const notify = async (): Promise<unknown> =>
+    (await vscode.window.showErrorMessage(STALE_HOOKS.message, 'Reload Window')) && runFix(STALE_HOOKS);
   let wasOff = isOff();
   let isStale = false;
   extension.subscriptions.push(
@@ -101,8 +99,8 @@ export function watchStaleHooks(extension: vscode.ExtensionContext, isConnected:
       const noticed = FULL_NAMES.some((key) => change.affectsConfiguration(key));
       wasOff = isOff() || (wasOff && !noticed);
       isStale = wasOff && !isOff();
-      if (isStale && !wasStale && isConnected()) void showingErrors(() => notify(STALE_HOOKS));
+      if (isStale && !wasStale && isConnected()) void showingErrors(notify);
     }),
   );
-  return () => isStale;
+  return () => (isStale ? STALE_HOOKS : undefined);
 }

@@ -6,12 +6,12 @@ import { openBridge, type Bridge } from '../../bridge/server';
 import { messageOf } from '../../common/errors';
 import { stateFolder } from '../../common/state';
 
-const LOOK_EVERY_MS = 2000;
-const SILENT_PAGE_MS = 5000;
+const CHECK_EVERY_MS = 2000;
+const PAGE_TIMEOUT_MS = 5000;
 
 /**
  * VS Code gives a workspace the same storage folder after a reload, and a second window on that workspace another. A
- * window with no folder has none, and its log folder serves.
+ * window with no folder has none, so its log folder is used.
  */
 export function windowId({ storageUri, logUri }: vscode.ExtensionContext): string {
   return createHash('sha256')
@@ -35,28 +35,28 @@ export async function listen(
   const onError = (error: unknown): void => output.error(`Agents: ${messageOf(error)}`);
   const open = (): Promise<Bridge> => openBridge({ id, relay, onError, state: stateFolder(), folders: openFolders });
   let bridge = await open();
-  let look: NodeJS.Timeout | undefined;
+  let timer: NodeJS.Timeout | undefined;
   extension.subscriptions.push(
-    { dispose: () => clearTimeout(look) },
+    { dispose: () => clearTimeout(timer) },
     { dispose: () => bridge.close() },
     vscode.workspace.onDidChangeWorkspaceFolders(() => bridge.touch()),
     vscode.window.onDidChangeWindowState(({ focused }) => focused && bridge.touch()),
   );
 
   // A remote extension host can outlive its page by hours, even after a reload, holding cards that nobody sees. So it
-  // gives way to another window on its folder for as long as its own page does not answer.
-  async function giveWayIfUnseen(): Promise<void> {
+  // closes its socket while its page does not answer, if another window has its folder.
+  async function closeWhilePageIsGone(): Promise<void> {
     if (!bridge.sharesFolder()) return;
     const answered = vscode.commands.executeCommand('setContext', 'countersign.shown', true).then(() => true);
-    if (await Promise.race([answered, sleep(SILENT_PAGE_MS, false)])) return;
+    if (await Promise.race([answered, sleep(PAGE_TIMEOUT_MS, false)])) return;
     bridge.close();
     await answered;
     bridge = await open();
   }
-  const lookLater = (): void => {
-    look = setTimeout(() => void giveWayIfUnseen().catch(onError).finally(lookLater), LOOK_EVERY_MS);
+  const checkLater = (): void => {
+    timer = setTimeout(() => void closeWhilePageIsGone().catch(onError).finally(checkLater), CHECK_EVERY_MS);
   };
-  if (vscode.env.remoteName) lookLater();
+  if (vscode.env.remoteName) checkLater();
 }
 
 export function openFolders(): string[] {

@@ -1,28 +1,27 @@
 import { unwatchFile, watchFile } from 'node:fs';
 import * as vscode from 'vscode';
-import { AGENT_IDS, type AgentId } from '../../bridge/message';
+import { AGENT_IDS, type AgentId } from '../../agents/constants';
+import type { SwitchContext } from '../../agents/descriptor';
 import { messageOf } from '../../common/errors';
 import { connectionsFile, stateFolder } from '../../common/state';
-import { AGENTS, thisMachine } from '../../connect/agents';
+import { BUILT_IN, namesOf, thisMachine } from '../../connect/agents';
 import { hasConnectionsFile, readConnections, type Connections } from '../../connect/connections';
 import { filesToWatch, healthOf, isInstalled, shortPath, type Health } from '../../connect/health';
 import { launcherFile, launcherWorks, writeLauncher } from '../../connect/launcher';
-import type { SwitchContext } from '../../connect/switches/rules';
-import { describeSwitch, type RepositorySwitch } from '../../connect/switches/search';
+import { describeSwitch, type RepositorySwitch } from '../../connect/switches';
 import type { AgentView } from '../../views/panel';
 import type { Editor } from '../editor';
 import { repositorySettings } from '../settings/sources';
 import { setContext } from '../ui';
 import { rememberConsent } from './consent';
-import { terminalsWithRule } from './conversation';
+import { terminalsWithoutPrompts } from './conversation';
 import {
   agentFault,
-  BUILT_IN_NOT_CONNECTED,
+  connectionFault,
   editorFault,
   editorHasHooks,
-  NOT_CONNECTED,
   ownFault,
-  STALE_HOOKS,
+  runFix,
   watchStaleHooks,
   type Fault,
 } from './faults';
@@ -43,65 +42,66 @@ const SEEN_KEY = 'agents.lastSeen';
 const SEEN_EVERY_MS = 20_000;
 const WATCH_EVERY_MS = 1000;
 
-/** Keeps the launcher, the panel's agents, their warnings and the status bar true. */
+/** Keeps the launcher, the panel's agents, their warnings and the status bar up to date. */
 export function watchAgents({ extension, panel, policies }: Editor): AgentStatus {
   const lastSeen = { ...extension.workspaceState.get<Partial<Record<AgentId, number>>>(SEEN_KEY) };
   const item = vscode.window.createStatusBarItem('countersign.ungated', vscode.StatusBarAlignment.Left);
   item.name = 'Countersign: Ungated Agents';
   item.backgroundColor = new vscode.ThemeColor('statusBarItem.warningBackground');
-  const own = new Map<string, Fault>();
+  const ownFaults = new Map<string, Fault>();
   let faults: Fault[] = [];
   let views: [AgentId, AgentView][] = [];
   let known: Connections['files'] = {};
   let watched: string[] = [];
 
-  const site = (folders: readonly string[] = openFolders()): SwitchContext => ({
+  const context = (folders: readonly string[] = openFolders()): SwitchContext => ({
     ...thisMachine(),
     folders,
     editorSettings: repositorySettings(extension),
   });
-  const showSwitches = showSwitchedOff(extension, site, refresh);
-  const health: AgentStatus['health'] = (agent, folders) => healthOf(agent, site(folders), known);
-  const hooksAreStale = watchStaleHooks(extension, () => health('copilot').status !== 'disconnected');
+  const showSwitches = showSwitchedOff(extension, context, refresh);
+  const health: AgentStatus['health'] = (agent, folders) => healthOf(agent, context(folders), known);
+  const isConnected = (agent: AgentId): boolean => health(agent).status !== 'disconnected';
+  const staleHooks = watchStaleHooks(extension, () => isConnected(BUILT_IN));
   const showAgents = (): void =>
     panel.update({ agents: views.map(([agent, view]) => ({ ...view, lastSeen: lastSeen[agent] })) });
 
-  function attempt(id: string, lead: string, step: () => void): void {
-    own.delete(id);
+  function attempt(id: string, prefix: string, step: () => void): void {
+    ownFaults.delete(id);
     try {
       step();
     } catch (error) {
-      own.set(id, ownFault(id, lead + messageOf(error)));
+      ownFaults.set(id, ownFault(id, prefix + messageOf(error)));
     }
   }
 
   const rewriteLauncher = (): void =>
     attempt('launcher', 'Agents may not be gated, because the launcher ', () =>
-      writeLauncher(site().home, { runtime: process.execPath, extension: extension.extensionPath }),
+      writeLauncher(context().home, { runtime: process.execPath, extension: extension.extensionPath }),
     );
 
   function viewOf(agent: AgentId, found: Health, editor: Fault | undefined): AgentView {
-    const { name } = AGENTS[agent];
+    const name = namesOf(agent);
     if (found.status === 'broken') return { name, status: 'broken', detail: found.message };
-    if (agent !== 'copilot' || found.status === 'disconnected') return { name, status: found.status };
+    if (agent !== BUILT_IN || found.status === 'disconnected') return { name, status: found.status };
     if (editor) return { name, status: 'broken', detail: editor.message };
     const detail = editorHasHooks() ? undefined : "This editor's own agent has no hooks, so only the CLI is gated.";
     return { name, status: 'connected', detail };
   }
 
-  /** With the panel closed too, it warns of what a repository switched off, and of any fault where there is a policy. */
+  /** Seen even with the panel closed: what a repository switched off, and any fault where there is a team policy. */
   function showStatusBar(connected: boolean, switches: readonly RepositorySwitch[]): void {
     item.text = `$(warning) Countersign: ${connected ? 'an agent is not gated' : 'not connected'}`;
     if (switches.length > 0) {
-      item.tooltip = switches.map((each) => describeSwitch(each, shortPath(each.file, site()))).join('\n');
+      item.tooltip = switches.map((each) => describeSwitch(each, shortPath(each.file, context()))).join('\n');
       item.command = 'countersign.showSwitchedOff';
     } else {
-      const lead = policies.hasTeamPolicy() ? ['This workspace has a policy for agents.'] : [];
-      item.tooltip = [...lead, ...faults.map((fault) => fault.message)].join('\n');
+      const prefix = policies.hasTeamPolicy() ? ['This workspace has a policy for agents.'] : [];
+      item.tooltip = [...prefix, ...faults.map((fault) => fault.message)].join('\n');
       item.command = connected ? 'countersign.panel.focus' : 'countersign.connect';
     }
-    if (switches.length > 0 || faults.includes(STALE_HOOKS) || (faults.length > 0 && policies.hasTeamPolicy()))
-      item.show();
+    const isStale = faults.some((fault) => fault === staleHooks());
+    if (switches.length > 0 || isStale || (faults.length > 0 && policies.hasTeamPolicy())) item.show();
     else item.hide();
   }
 
@@ -120,40 +120,35 @@ export function watchAgents({ extension, panel, policies }: Editor): AgentStatus
   }
 
   function refresh(): void {
-    const { home } = site();
+    const { home } = context();
     attempt('connections', '', () => {
       const connections = readConnections(home);
       known = connections.files;
       if (hasConnectionsFile(home)) rememberConsent(extension, connections);
     });
-    // Another editor may have written it last, and two must not take turns for ever.
-    if (!launcherWorks(home) && AGENT_IDS.some((agent) => health(agent).status !== 'disconnected')) rewriteLauncher();
+    // Only a broken launcher is rewritten here, or two editors would overwrite each other's for ever.
+    if (!launcherWorks(home) && AGENT_IDS.some(isConnected)) rewriteLauncher();
     const all = AGENT_IDS.map((agent) => ({ agent, found: health(agent) }));
-    const used = all.filter(({ found }) => found.status !== 'disconnected');
+    const used = all.flatMap(({ agent, found }) => (found.status === 'disconnected' ? [] : agent));
     const connected = used.length > 0;
 
-    const builtIn = used.some(({ agent }) => agent === 'copilot');
-    const editor = builtIn ? (editorFault() ?? (hooksAreStale() ? STALE_HOOKS : undefined)) : undefined;
-    const missing = connected ? !builtIn && editorHasHooks() && BUILT_IN_NOT_CONNECTED : NOT_CONNECTED;
-    faults = [...own.values(), missing, editor, ...used.map(({ agent, found }) => agentFault(agent, found))].filter(
-      (fault) => typeof fault === 'object',
-    );
+    const editor = used.includes(BUILT_IN) ? (editorFault() ?? staleHooks()) : undefined;
+    const ofAgents = all.map(({ agent, found }) => agentFault(agent, found));
+    faults = [...ownFaults.values(), connectionFault(used), editor, ...ofAgents].filter((fault) => fault !== undefined);
     views = all
-      .filter(({ agent, found }) => found.status !== 'disconnected' || isInstalled(agent, site()))
+      .filter(({ agent }) => used.includes(agent) || isInstalled(agent, context()))
       .map(({ agent, found }) => [agent, viewOf(agent, found, editor)]);
 
     showAgents();
     panel.update({ agentWarnings: faults.map(({ id, message, fix }) => ({ id, message, fix })) });
-    const switches = switchesInForce(
-      used.map(({ agent }) => agent),
-      site(),
-    );
+    const switches = switchesInForce(used, context());
     showSwitches(switches);
     showStatusBar(connected, switches);
     setContext('connected', connected);
-    // With its hook gone, whoever removed it, such a Gemini would ask nobody.
-    if (!used.some(({ agent }) => agent === 'gemini')) for (const terminal of terminalsWithRule()) terminal.dispose();
-    const agentFiles = used.flatMap(({ agent }) => filesToWatch(agent, site()));
+    // With its hook gone, whoever removed it, an agent whose prompts are off would ask nobody.
+    const unused = AGENT_IDS.filter((agent) => !used.includes(agent));
+    for (const terminal of unused.flatMap(terminalsWithoutPrompts)) terminal.dispose();
+    const agentFiles = used.flatMap((agent) => filesToWatch(agent, context()));
     watch([connectionsFile(stateFolder(home)), launcherFile(home), ...agentFiles]);
   }
 
@@ -179,15 +174,13 @@ export function watchAgents({ extension, panel, policies }: Editor): AgentStatus
       showAgents();
     },
     cannotListen(cause) {
-      own.set(
-        'listen',
-        ownFault('listen', `This window cannot listen for agents, so their calls are denied: ${cause}`),
-      );
+      const message = `This window cannot listen for agents, so their calls are denied: ${cause}`;
+      ownFaults.set('listen', ownFault('listen', message));
       refresh();
     },
     async fix(id) {
       const fault = faults.find((each) => each.id === id);
-      if (fault) await vscode.commands.executeCommand(...fault.command);
+      if (fault) await runFix(fault);
     },
   };
 }

@@ -1,7 +1,7 @@
 import type { MachineView } from '../../shell/part';
 import { UNKNOWN } from '../../shell/word';
 import { nameMatcher } from '../paths/globs';
-import { VARIABLES } from '../paths/env-moves';
+import { VARIABLES } from '../paths/variables';
 import { childOf, join, native, tidy } from '../paths/path';
 import type { PathResolver } from '../paths/resolver';
 

@@ -1,3 +1,5 @@
+import { AGENT_CREDENTIALS } from '../../agents/constants';
+
 /** The place that each variable moves. With `only`, it moves just those names in the place. */
 export type Variables = Readonly<Record<string, string | { readonly place: string; readonly only: readonly string[] }>>;
 
@@ -230,18 +232,9 @@ export const CREDENTIALS: Readonly<Record<string, Credentials>> = {
   'macOS keychains': { paths: ['~/Library/Keychains'] },
   'Windows credentials': { paths: ['~/AppData/{Roaming,Local}/Microsoft/{Credentials,Protect,Vault}'] },
 
-  // Coding agents. The variables that move their homes are in env-moves.ts.
-  'Claude Code': {
-    paths: ['.claude/.credentials.json'],
-    mixed: { paths: ['{,.claude/}.claude.json'], secret: /"primaryApiKey"\s*:\s*"[^"]/ },
-    variables: { CLAUDE_SECURESTORAGE_CONFIG_DIR: { place: '~/.claude', only: ['.credentials.json'] } },
-  },
-  Codex: { paths: ['.codex/{auth.json,.credentials.json,secrets}'] },
-  'Gemini CLI': { paths: ['.gemini/{.env,oauth_creds.json,gemini-credentials.json,{mcp,a2a}-oauth-tokens.json}'] },
-  Copilot: {
-    paths: ['.copilot/{mcp-oauth-config,mcp-secrets}', `${CONFIG}/github-copilot/{hosts.json,apps.json,auth.db}`],
-    mixed: { paths: ['.copilot/config.json'], secret: /"copilot_?tokens"\s*:\s*\{\s*"/i },
-  },
+  // Coding agents
+  ...AGENT_CREDENTIALS,
+  "Copilot's editor plug-ins": { paths: [`${CONFIG}/github-copilot/{hosts.json,apps.json,auth.db}`] },
   OpenCode: { paths: ['~/.local/share/opencode/{auth,mcp-auth}.json'] },
   Aider: { mixed: { paths: ['.aider.conf.yml'], secret: /^[\w-]{0,40}api-key:/m } },
   Cursor: { paths: [`{~/.cursor,${CONFIG}/cursor}/auth.json`, `${CONFIG}/Cursor/User/globalStorage/state.vscdb`] },

@@ -1,30 +1,9 @@
 // Environment variables can move protected and denied paths. The hook loads this file, so it imports very little.
 import { delimiter, isAbsolute, resolve } from 'node:path';
 import { getOrSet } from '../../common/maps';
-import { CREDENTIALS, type Variables } from './credentials';
 import { below, childOf } from './path';
 import type { PathResolver } from './resolver';
-
-/** Each variable's default path. What is protected or denied there is also protected or denied where it points. */
-export const VARIABLES: Variables = {
-  CLAUDE_CONFIG_DIR: '~/.claude',
-  CODEX_HOME: '~/.codex',
-  COPILOT_HOME: '~/.copilot',
-  GEMINI_CLI_HOME: { place: '~', only: ['.gemini', '.agents'] },
-  GEMINI_CLI_SYSTEM_SETTINGS_PATH: '/etc/gemini-cli/settings.json',
-  GEMINI_CLI_SYSTEM_DEFAULTS_PATH: '/etc/gemini-cli/system-defaults.json',
-  GEMINI_CLI_TRUSTED_FOLDERS_PATH: '~/.gemini/trustedFolders.json',
-  CLAUDE_CODE_PLUGIN_CACHE_DIR: '~/.claude/plugins',
-  XDG_CONFIG_HOME: '~/.config',
-  XDG_DATA_HOME: '~/.local/share',
-  XDG_CACHE_HOME: '~/.cache',
-  APPDATA: '~/AppData/Roaming',
-  LOCALAPPDATA: '~/AppData/Local',
-  ZDOTDIR: { place: '~', only: ['.zshrc', '.zshenv', '.zprofile', '.zlogin', '.zlogout'] },
-  GIT_CONFIG_GLOBAL: '~/.gitconfig',
-  GIT_CONFIG_SYSTEM: '/etc/gitconfig',
-  ...Object.fromEntries(Object.values(CREDENTIALS).flatMap(({ variables = {} }) => Object.entries(variables))),
-};
+import { VARIABLES } from './variables';
 
 /** A variable of the table, and a path that it points to. The path may be relative, or start with `~`. */
 export type Move = readonly [variable: string, path: string];

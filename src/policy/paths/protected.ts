@@ -1,3 +1,4 @@
+import { AGENT_PATHS } from '../../agents/constants';
 import { getOrSet } from '../../common/maps';
 import { credentialPathsIn } from './credential-paths';
 import { baseOf, compile, findGlob, firstMatch, fold, type Glob, globList, matchesFrom } from './globs';
@@ -6,7 +7,7 @@ import { absolute, below, rootOf } from './path';
 import type { Layer, Policy } from '../policy';
 import type { PathForm, PathResolver } from './resolver';
 
-const AGENT_FOLDERS = '.{pragma,github,claude,agents,copilot,gemini,codex}';
+const AGENT_FOLDERS = `{${['.pragma', '.github', '.agents', ...AGENT_PATHS.folders].join()}}`;
 
 const GIT_FILES = 'can make git run a program';
 
@@ -28,26 +29,12 @@ const PROTECTED: readonly { what: string; folder?: string[]; machine?: string[] 
   { what: 'holds skills for agents', folder: [`${AGENT_FOLDERS}/skills`] },
   {
     what: 'defines agents',
-    folder: [`${AGENT_FOLDERS}/agents`, '.github/chatmodes', '.{claude,gemini}/commands', '*.{agent,chatmode}.md'],
+    folder: [`${AGENT_FOLDERS}/agents`, '.github/chatmodes', ...AGENT_PATHS.commands, '*.{agent,chatmode}.md'],
   },
   {
     what: "holds an agent's hooks or settings",
-    folder: [
-      `${AGENT_FOLDERS}/hooks`,
-      '.github/copilot/settings*.json',
-      '.claude/settings*.json',
-      '.claude/{plugins,.claude.json}',
-      '.gemini/{settings.json,trustedFolders.json,trusted_hooks.json,policies,extensions}',
-      '.codex/{*.toml,hooks.json,rules}',
-      '.copilot/{*config.json,settings*.json,installed-plugins,extensions}',
-    ],
-    machine: [
-      '~/.claude.json',
-      '/etc/{claude-code,gemini-cli,codex}',
-      // Named one by one, since variables move them.
-      '/etc/gemini-cli/{settings,system-defaults}.json',
-      '/Library/Application Support/{ClaudeCode,GeminiCli}',
-    ],
+    folder: [`${AGENT_FOLDERS}/hooks`, ...AGENT_PATHS.settings],
+    machine: AGENT_PATHS.machine,
   },
   { what: 'lists MCP servers', folder: ['.mcp.json', '.github/mcp.json'] },
   {

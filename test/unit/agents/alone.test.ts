@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { join } from 'node:path';
-import type { AgentId } from '../../../src/bridge/message';
+import type { AgentId } from '../../../src/agents/constants';
 import { writeFiles } from '../../rig/files';
 import { SILENT } from '../../support/replies';
 import { Scratch } from '../../support/window';

@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import type { AgentId } from '../../../src/bridge/message';
+import type { AgentId } from '../../../src/agents/constants';
 import { subjectOf } from '../../../src/policy/action';
 import { Relayed } from './harness';
 

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
+import type { AgentId } from '../../../src/agents/constants';
 import { createHookHandler } from '../../../src/agents/hook-handler';
-import type { AgentId } from '../../../src/bridge/message';
-import type { Call, LifecycleEvent, Outcome, EventSource } from '../../../src/gate/event';
+import type { Call, EventSource, LifecycleEvent, Outcome } from '../../../src/gate/event';
 
 export type Dialect = AgentId | 'local';
 

@@ -3,11 +3,8 @@ import { mkdirSync, mkdtempSync, rmSync, symlinkSync, writeFileSync } from 'node
 import { homedir, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import fc from 'fast-check';
-import { claude } from '../../../src/agents/supported/claude';
-import { codex } from '../../../src/agents/supported/codex';
-import { copilot } from '../../../src/agents/supported/copilot';
-import { gemini } from '../../../src/agents/supported/gemini';
-import { local } from '../../../src/agents/vscode/adapter';
+import * as supported from '../../../src/agents/supported';
+import { vscodeAdapter } from '../../../src/agents/vscode/adapter';
 import { patchOf, Relayed, type Dialect } from './harness';
 
 const MIXED = patchOf(
@@ -96,7 +93,7 @@ const REFUSED: [Dialect, string, unknown, RegExp][] = [
   ['copilot', 'bash', 'ls', /must be of type object/],
   ['claude', 'Bash', null, /must be of type object/],
   ['gemini', 'read_file', { file_path: '%252Eenv' }, /percent escapes/],
-  ['gemini', 'replace', { file_path: 'settings.json', old_string: 'a', new_string: 'b' }, /give its whole path/],
+  ['gemini', 'replace', { file_path: 'settings.json', old_string: 'a', new_string: 'b' }, /give its absolute path/],
   ['codex', 'apply_patch', { command: 'diff' }, /names no file/],
 ];
 
@@ -151,8 +148,8 @@ describe('tools', () => {
   });
 
   it('bring any input to the gate, or deny it', async () => {
-    const rows = Object.entries({ local, copilot, claude, gemini, codex }).flatMap(([dialect, { tools }]) =>
-      Object.keys(tools).map((tool) => [dialect as Dialect, tool] as const),
+    const rows = Object.entries({ local: { adapter: vscodeAdapter }, ...supported }).flatMap(([dialect, { adapter }]) =>
+      Object.keys(adapter.tools).map((tool) => [dialect as Dialect, tool] as const),
     );
     const field = fc.constantFrom('path', 'filePath', 'file_path', 'command', 'content', 'url', 'urls', 'input');
     const input = fc.oneof(fc.jsonValue(), fc.dictionary(field, fc.oneof(fc.string(), fc.jsonValue())));

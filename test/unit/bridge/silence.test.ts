@@ -2,8 +2,9 @@
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, utimesSync, writeFileSync } from 'node:fs';
+import type { AgentId } from '../../../src/agents/constants';
 import { askWindow } from '../../../src/bridge/find-window';
-import type { AgentId, HookReply, HookRequest } from '../../../src/bridge/message';
+import type { HookReply, HookRequest } from '../../../src/bridge/message';
 import { bindingFile, registrationFile, sessionsFolder, windowsFolder } from '../../../src/bridge/registry';
 import { changeConnections } from '../../../src/connect/connections';
 import { answerAlone } from '../../../src/hook-alone';

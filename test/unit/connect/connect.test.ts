@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { spawnSync } from 'node:child_process';
 import * as fs from 'node:fs';
 import { join } from 'node:path';
-import { AGENT_IDS } from '../../../src/bridge/message';
+import { AGENT_IDS } from '../../../src/agents/constants';
 import { connectionsFile } from '../../../src/common/state';
 import { hookFiles } from '../../../src/connect/agents';
 import { connect, disconnect } from '../../../src/connect/connect';
@@ -61,7 +61,7 @@ describe('connecting and disconnecting', () => {
       const before = tree();
       connectAll();
       const connected = tree();
-      for (const agent of AGENT_IDS) assert.equal(entriesState(read(hookFiles(agent, scratch)[0]), agent), 'whole');
+      for (const agent of AGENT_IDS) assert.equal(entriesState(read(hookFiles(agent, scratch)[0]), agent), 'current');
       connectAll();
       assert.deepEqual(tree(), connected);
       assert.deepEqual(disconnect(scratch).problems, []);
@@ -80,7 +80,7 @@ describe('connecting and disconnecting', () => {
     connect('claude', scratch);
     assert.equal(fs.readFileSync(reader, 'utf8'), '{"model": "opus"}');
     fs.closeSync(reader);
-    assert.deepEqual([entriesState(read(target), 'claude'), fs.statSync(target).mode & 0o777], ['whole', 0o640]);
+    assert.deepEqual([entriesState(read(target), 'claude'), fs.statSync(target).mode & 0o777], ['current', 0o640]);
     disconnect(scratch);
     assert.deepEqual(tree(), before);
   });
@@ -113,7 +113,7 @@ describe('connecting and disconnecting', () => {
     assert.equal(read(claude), '{\n  "model": "opus"\n}');
   });
 
-  it('mends entries that were changed, and still removes all that it made', () => {
+  it('fixes entries that were changed, and still removes all that it made', () => {
     const before = tree();
     connect('claude', scratch);
     const whole = read(claude);

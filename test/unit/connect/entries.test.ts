@@ -1,7 +1,8 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
 import { parse } from 'jsonc-parser';
-import { AGENTS } from '../../../src/connect/agents';
+import { HOOKED_EVENTS } from '../../../src/agents/constants';
+import { hookEntry } from '../../../src/connect/agents';
 import { addEntries, entriesState, removeEntries } from '../../../src/connect/entries';
 
 const add = (text: string) => addEntries(text, 'gemini');
@@ -42,10 +43,10 @@ describe('hook entries in a settings file', () => {
         const { text, empties } = add(original);
         const expected = structuredClone(read(original));
         expected.hooks ??= {};
-        for (const event of AGENTS.gemini.events) (expected.hooks[event] ??= []).push(AGENTS.gemini.entry(event));
+        for (const event of HOOKED_EVENTS.gemini) (expected.hooks[event] ??= []).push(hookEntry('gemini', event));
         assert.deepEqual(read(text), expected);
         assert.ok(isSubsequence(original, text));
-        assert.deepEqual([entriesState(original, 'gemini'), entriesState(text, 'gemini')], ['none', 'whole']);
+        assert.deepEqual([entriesState(original, 'gemini'), entriesState(text, 'gemini')], ['none', 'current']);
         assert.equal(removeEntries(text, empties), original);
       }),
       { seed: 1, numRuns: 600 },

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join, relative } from 'node:path';
-import { AGENT_IDS, type AgentId } from '../../../src/bridge/message';
+import { AGENT_IDS, type AgentId } from '../../../src/agents/constants';
 import { connect } from '../../../src/connect/connect';
 import { readConnections } from '../../../src/connect/connections';
 import { filesToWatch, findProgram, healthOf, isInstalled } from '../../../src/connect/health';
@@ -71,7 +71,7 @@ describe("an agent's health", () => {
     );
   });
 
-  it('is mended by connecting again when an entry was changed', () => {
+  it('is fixed by connecting again when an entry was changed', () => {
     connectAndTrust();
     const file = join(scratch.home, '.claude/settings.json');
     writeFiles(scratch.home, { [relative(scratch.home, file)]: readFileSync(file, 'utf8').replace('86400', '5') });

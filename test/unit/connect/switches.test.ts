@@ -1,15 +1,15 @@
 import assert from 'node:assert/strict';
-import { AGENT_IDS } from '../../../src/bridge/message';
-import { AGENTS } from '../../../src/connect/agents';
+import { AGENT_IDS } from '../../../src/agents/constants';
+import { hookEntry } from '../../../src/connect/agents';
 import { filesToWatch } from '../../../src/connect/health';
-import { describeSwitch, repositorySwitches, withoutSwitch } from '../../../src/connect/switches/search';
+import { describeSwitch, repositorySwitches, withoutSwitch } from '../../../src/connect/switches';
 import { useScratch } from '../settings/scratch';
 
 const EDITOR = 'app/.vscode/settings.json';
 const GEMINI = 'app/.gemini/settings.json';
 const TERMINAL = `terminal.integrated.env.${{ darwin: 'osx', win32: 'windows' }[process.platform as string] ?? 'linux'}`;
 
-const [OUR_HOOK] = (AGENTS.claude.entry('PreToolUse') as { hooks: object[] }).hooks;
+const [OUR_HOOK] = (hookEntry('claude', 'PreToolUse') as { hooks: object[] }).hooks;
 const OTHER_HOOK = { type: 'command', command: 'lint' };
 const claudeHooks = (...hooks: object[]) =>
   JSON.stringify({ hooks: { PreToolUse: hooks.map((hook) => ({ hooks: [hook] })) } });
@@ -25,7 +25,7 @@ describe("a repository's setting that switches hooks off", () => {
   });
   const found = (agents = AGENT_IDS) => repositorySwitches(agents, site());
 
-  // Who is affected, the file, its text, and its text once mended.
+  // Who is affected, the file, its text, and its text once fixed.
   const cases: [string, string, string, string][] = [
     ["VS Code's agent", EDITOR, '{"a": 1, "chat.useHooks": false}', '{"a": 1}'],
     ["VS Code's agent", EDITOR, '\uFEFF{\r\n  // Why\r\n  "chat.useHooks": false,\r\n}', '{\r\n  // Why\r\n}'],
@@ -91,15 +91,22 @@ describe("a repository's setting that switches hooks off", () => {
       '[features]\r\n"codex_hooks"=false # Why\r\n',
       '[features]\r\n"codex_hooks"=true # Why\r\n',
     ],
+    ['Codex', '.codex/config.toml', 'features."h\\u006foks" = false', 'features."h\\u006foks" = true'],
+    [
+      'Codex',
+      '.codex/config.toml',
+      'a = "false"\n[profiles.b.features]\nc = false\nhooks = false',
+      'a = "false"\n[profiles.b.features]\nc = false\nhooks = true',
+    ],
   ];
-  for (const [names, file, text, mended] of cases) {
-    it(`is found, watched and mended in ${file}: ${JSON.stringify(text)}`, () => {
+  for (const [names, file, text, fixed] of cases) {
+    it(`is found, watched and fixed in ${file}: ${JSON.stringify(text)}`, () => {
       scratch.write({ [file]: text });
       const [first, ...others] = found();
       assert.deepEqual([first.names.join(', '), first.file, others], [names, scratch.path(file), []]);
       assert.ok(filesToWatch(first.rule.agent, site()).includes(first.file));
-      assert.equal(withoutSwitch(first.text, first), mended);
-      scratch.write({ [file]: mended });
+      assert.equal(withoutSwitch(first.text, first), fixed);
+      scratch.write({ [file]: fixed });
       assert.deepEqual(found(), []);
     });
   }
@@ -114,6 +121,7 @@ describe("a repository's setting that switches hooks off", () => {
       'app/.claude/settings.json': { disableAllHooks: true },
       'app/.claude/settings.local.json': { disableAllHooks: false },
       'app/.codex/config.toml': '# hooks = false\nwebhooks = false\na = 1 # b, hooks = false',
+      '.codex/config.toml': 'a = """\n[features]\nhooks = false"""\n[other]\nhooks = false',
       'home/.claude/settings.json': { disableAllHooks: true },
     });
     assert.deepEqual(found(), []);
@@ -128,6 +136,14 @@ describe("a repository's setting that switches hooks off", () => {
     );
     assert.equal(first.text.slice(first.offset, first.offset + first.length), '"disableAllHooks": true');
     assert.deepEqual(found(['gemini']), []);
+  });
+
+  it('may be in a TOML file that cannot be parsed', () => {
+    scratch.write({ '.codex/config.toml': '[features\nhooks = false' });
+    assert.deepEqual(
+      found().map((each) => describeSwitch(each)),
+      ['Codex may not be gated: this file cannot be checked, as it is not valid TOML.'],
+    );
   });
 
   for (const [padding, why] of [

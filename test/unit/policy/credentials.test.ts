@@ -5,7 +5,7 @@ import { braceExpand } from 'minimatch';
 import type { Action } from '../../../src/policy/action';
 import { CREDENTIALS } from '../../../src/policy/paths/credentials';
 import { BUILT_IN_DENIED } from '../../../src/policy/paths/denied';
-import { VARIABLES } from '../../../src/policy/paths/env-moves';
+import { VARIABLES } from '../../../src/policy/paths/variables';
 import { restrictedPathsIn } from '../../../src/policy/paths/protected';
 import { PathResolver } from '../../../src/policy/paths/resolver';
 import { writeFiles } from '../../rig/files';

@@ -1,0 +1,111 @@
+import type { Node } from 'jsonc-parser';
+import type { Json } from '../jsonc/read';
+import type { Credentials, Variables } from '../policy/paths/credentials';
+import type { Adapter } from './adapter';
+
+/** All that Countersign knows of one agent. To add one, write a file in supported/ and list it in index.ts there. */
+export interface Agent {
+  readonly name: string;
+  /** Its place in lists that people see. */
+  readonly position: number;
+  readonly adapter: Adapter;
+  /** Its folder in the home folder. The variable names another such folder, or with `movesHome` the one above it. */
+  readonly home: { readonly folder: string; readonly variable: string; readonly movesHome?: true };
+  readonly hooks: {
+    /** In its folder. */
+    readonly file: string;
+    /** What a new file starts as, if not an empty object. */
+    readonly blank?: string;
+    /** The events to hook, if not all those of the adapter. */
+    readonly events?: readonly string[];
+    /** One item of the list at `hooks.EVENT`. */
+    entry(hook: Hook): object;
+    /** What the person must still do after connecting. */
+    readonly nextStep?: string;
+  };
+  /** Globs to protect, besides its hook file and its folder's `hooks`, `agents` and `skills`. */
+  readonly protects: {
+    /** In any folder. */
+    readonly settings: readonly string[];
+    readonly commands?: readonly string[];
+    /** Absolute, or from `~`. */
+    readonly machine?: readonly string[];
+    readonly variables?: Variables;
+  };
+  readonly credentials: Credentials;
+  /** Its settings that switch the hook off. */
+  switches(context: AgentContext): SwitchRule[];
+  /** The variables that do so, besides those that move its folder. */
+  readonly variableSwitches?: Readonly<Record<string, ValueFinder>>;
+  /** For an agent that skips hooks until the person trusts something: where it records that, and what is missing. */
+  readonly trust?: { file(context: AgentContext): string; missing(context: AgentContext): string | undefined };
+  /** For an agent that asks again after a card: a file for the state folder, and the flags that make it stop. */
+  readonly noPrompts?: { file: string; text: string; flags(path: string, agentFolder: string): string[] };
+}
+
+/** What a hook entry must hold. */
+export interface Hook {
+  readonly event: string;
+  /** The agent waits for a decision at this event. */
+  readonly isGated: boolean;
+  readonly timeoutSeconds: number;
+  /** For this machine's shell, unless another is given. */
+  readonly command: (script?: 'sh' | 'ps1') => string;
+}
+
+/** Where agents keep their settings. */
+export interface Machine {
+  readonly home: string;
+  readonly env: Readonly<Record<string, string | undefined>>;
+}
+
+/** A machine, and the folders that are open on it. */
+export interface SwitchContext extends Machine {
+  readonly folders: readonly string[];
+  /** The editor's settings files that a repository can write. */
+  readonly editorSettings?: readonly string[];
+}
+
+export interface AgentContext extends SwitchContext {
+  /** The path of a file in the agent's folder. */
+  readonly ownFile: (name: string) => string;
+  readonly hookFiles: readonly string[];
+  /** Countersign's entries in one event's list of hooks. */
+  readonly ourEntries: (list: Node | undefined) => Node[];
+  /** One of those that differs from what this version writes. */
+  readonly changedEntry: (list: Node, event: string) => Node | undefined;
+}
+
+/** A setting that keeps the agent from running Countersign's hook, and the files that can hold it. */
+export interface SwitchRule {
+  readonly key: string;
+  readonly find: SettingFinder;
+  /** Whether the hook still runs depends on more than this setting. */
+  readonly uncertain?: boolean;
+  readonly inRepository: readonly string[];
+  /** The user's files, and their organization's. */
+  readonly elsewhere?: readonly string[];
+}
+
+export interface Match {
+  readonly offset: number;
+  readonly length: number;
+  /** The text without the setting. */
+  readonly fixed?: string;
+  /** Why the file could not be searched. It counts all the same, since the agent may well read it. */
+  readonly unread?: string;
+}
+
+export type SettingFinder = (json: Json, file: string) => Match | undefined;
+
+/** Gives the value, or the item in it, that switches hooks off. */
+export type ValueFinder = (value: Node) => Node | undefined;
+
+/** In Claude Code's format, the events that are not about a tool. */
+export const SESSION_EVENTS = ['UserPromptSubmit', 'Stop', 'SubagentStart', 'SubagentStop', 'SessionEnd'];
+export const STATUS_MESSAGE = 'Waiting for Countersign in the editor';
+
+/** An entry in Claude Code's format. */
+export const hookGroup = ({ command }: Hook, fields: object): object => ({
+  hooks: [{ type: 'command', command: command(), ...fields }],
+});

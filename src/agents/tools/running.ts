@@ -1,0 +1,35 @@
+// Tools that run commands.
+import { isObject } from '../../common/objects';
+import type { Shell } from '../../policy/action';
+import { mergeFields, text, withField, type Tool, type ToolUse } from './tool';
+
+/** A command that the input holds as `command`, so that a corrected one can take its place. */
+export function runsCommand(command: string, where: { shell?: Shell; cwd?: string | null } = {}): ToolUse {
+  return {
+    action: { kind: 'command', command, ...where },
+    amend: (amendment, input) =>
+      'command' in amendment ? mergeFields(input, { command: amendment.command }) : undefined,
+  };
+}
+
+export const LEAVES_SANDBOX = "It asks to run outside the agent's sandbox.";
+
+/** An `allow` also answers the agent's question about its sandbox, so a call that sets one of these needs a person. */
+export function sandboxed(read: Tool, ...flags: string[]): Tool {
+  return (input, context) => {
+    const leaves = isObject(input) && flags.some((flag) => Boolean(input[flag]));
+    return { ...read(input, context), ...(leaves && { needsPerson: LEAVES_SANDBOX }) };
+  };
+}
+
+export function runsInShell(shell: Shell, sandboxFlag: string): Tool {
+  return sandboxed(
+    withField('command', text, (command) => runsCommand(command, { shell })),
+    sandboxFlag,
+  );
+}
+
+/** Text typed into a program that is already running, in a folder that the payload does not show. */
+export function typesText(command: string, shell?: Shell): ToolUse {
+  return { action: { kind: 'command', command, cwd: null, ...(shell && { shell }) } };
+}
