@@ -1,31 +1,30 @@
 import { patternOf } from '../policy/patterns/offer';
 import { runsAnything, widthWarning, withoutLeadingOptions } from '../policy/patterns/width';
+import { traitsOf } from '../shell/programs';
+import { meets } from '../shell/table/program';
+import { programName } from '../shell/word';
 import { GAP } from './entry';
 
 type Words = readonly string[];
 
-const oneOf = (names: string): string => `(${names.trim().split(/\s+/).join('|')})`;
+/** PowerShell's verbs that change or run something. */
+const CHANGING_CMDLET = /^(remove|move|copy|set|stop|invoke|out)-\w+$/i;
+const CHANGING_VERBS = `push publish deploy release delete remove destroy prune drop purge reset clean restore rebase
+  merge apply install uninstall upgrade update migrate login auth config`.split(/\s+/);
+/** A subcommand or script that publishes, destroys, installs or reconfigures, such as `db:reset`. */
+const CHANGING_COMMAND = new RegExp(`^([\\w-]+[:-])?(${CHANGING_VERBS.join('|')})([:-][\\w:-]+)?$`, 'i');
 
 /**
- * A pattern also covers any arguments that are added to it, so these are never suggested, however harmless the calls
- * that were allowed. They are looked for at any word, which sees through `npx`, `xargs` and `python -m`.
+ * A pattern also covers any arguments that are added to it, so some commands are never suggested, however harmless the
+ * calls that were allowed. Every word is tried, which sees through `npx`, `xargs` and `python -m`.
  */
-const NEVER = [
-  // They remove or overwrite files, or stop processes.
-  oneOf(
-    'rm rmdir rimraf del unlink shred trash mv cp ln dd tee truncate chmod chown tar unzip patch kill pkill killall',
-  ),
-  oneOf('(remove|move|copy|set|stop|invoke|out)-\\w+'),
-  // They send or fetch whatever they are told to, or show the environment.
-  oneOf('curl wget http https scp sftp rsync nc ncat socat telnet ftp open xdg-open code printenv export set declare'),
-  oneOf('psql mysql mongo mongosh redis-cli aws gcloud az'),
-  // Subcommands and scripts that publish, destroy, install or reconfigure.
-  `([\\w-]+[:-])?${oneOf(`push publish deploy release delete remove destroy prune drop purge reset clean restore rebase
-    merge apply install uninstall upgrade update migrate login auth config`)}([:-][\\w:-]+)?`,
-  `${oneOf('npm pnpm yarn bun cargo uv poetry bundle dotnet composer go')} ${oneOf('add i get require create init link generate')}`,
-  'git (checkout(?! -b)|remote(?! -v)|clone|update-ref|reflog|gc|am|submodule|credential)',
-  `${oneOf('gh glab')}(?! \\w+ ${oneOf('view list status diff checks watch')}( |$))`,
-].map((source) => new RegExp(`(^|[ /])${source}( |$)`, 'i'));
+function isNeverSuggested(words: Words): boolean {
+  return words.some((word, at) => {
+    const name = word.slice(word.lastIndexOf('/') + 1);
+    if (CHANGING_CMDLET.test(name) || CHANGING_COMMAND.test(name)) return true;
+    return meets(traitsOf(programName(name)).neverSuggest, words.slice(at + 1));
+  });
+}
 
 const SUBCOMMAND = /^[a-z][\w:-]*$/i;
 const LONGEST_WORD = 60;
@@ -58,8 +57,7 @@ export function stemOf(all: Words, isProjectFile: (path: string) => boolean): Wo
   // A script that is gone was the agent's scratch work, and a rule for its name would run whatever it writes there next.
   const runs = runsAnything(program) ? words.slice(0, named) : [program];
   const scripts = runs.filter((word, index) => words[index - 1] !== '-m' && /^[^@-].*[./\\]|^\//.test(word));
-  const spellings = [stem, [program, ...withoutLeadingOptions(stem.slice(1))]].map((each) => each.join(' '));
-  const isNever = NEVER.some((never) => spellings.some((text) => never.test(text)));
+  const isNever = [stem, [program, ...withoutLeadingOptions(stem.slice(1))]].some(isNeverSuggested);
   return !isNever && scripts.every(isProjectFile) ? stem : undefined;
 }
 

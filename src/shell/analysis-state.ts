@@ -1,7 +1,7 @@
-import type { BranchSwitch } from './programs/git/current-branch';
 import type { ParsedScript } from './bash/parser';
-import { type Dialect, doubt, newPart, type Part, type MachineView } from './part';
 import type { Flow, State } from './bash/state';
+import { type Dialect, doubt, type MachineView, newPart, type Part } from './part';
+import type { BranchSwitch } from './programs/git/current-branch';
 import { shown } from './word';
 
 export const MAX_DEPTH = 32;

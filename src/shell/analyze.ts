@@ -1,27 +1,27 @@
-import { walkScript } from './bash/walk';
-import { describe } from './table/describe';
+import {
+  addPart,
+  addSyntax,
+  type AnalysisState,
+  MAX_DEPTH,
+  type SyntaxPosition,
+  tooDeep,
+  tooLarge,
+} from './analysis-state';
 import { parse, type ParsedScript } from './bash/parser';
+import { after, either, type Flow, startAt, type State } from './bash/state';
+import { changedByTerminal } from './bash/terminal';
+import { walkScript } from './bash/walk';
 import {
   type Analysis,
   type Dialect,
   doubt,
   type FileUse,
   isWrite,
+  type MachineView,
   type Part,
   type Words,
-  type MachineView,
 } from './part';
-import {
-  addPart,
-  addSyntax,
-  MAX_DEPTH,
-  type SyntaxPosition,
-  type AnalysisState,
-  tooDeep,
-  tooLarge,
-} from './analysis-state';
-import { after, either, startAt, type Flow, type State } from './bash/state';
-import { changedByTerminal } from './bash/terminal';
+import { describe } from './table/describe';
 import { walkWindows } from './windows/walk';
 import { isComputed, lastName } from './word';
 

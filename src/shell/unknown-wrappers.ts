@@ -1,6 +1,6 @@
 // What a part would run if a program that is not known were a wrapper.
 import { analyzeWords } from './analyze';
-import type { Dialect, Part, Words, MachineView } from './part';
+import type { Dialect, MachineView, Part, Words } from './part';
 import { findProgram } from './programs';
 import { isComputed, programName } from './word';
 

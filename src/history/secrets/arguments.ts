@@ -1,6 +1,8 @@
+import { traitsOf } from '../../shell/programs';
+import { ANY_PROGRAM } from '../../shell/programs/system/credentials';
+import type { Secrets } from '../../shell/table/program';
 import { programName } from '../../shell/word';
 import { isSecretName } from './names';
-import { PROGRAMS, type Program, type Row } from './programs';
 import { afterScheme } from './text';
 
 /** A word of a command, by its index, is a secret from `start` on, or up to `end`. */
@@ -99,7 +101,7 @@ function valueOf(words: readonly string[], at: number, options = '', switches = 
   return { word: at, start: word[start] === '=' ? start + 1 : start };
 }
 
-function byOption(words: readonly string[], at: number, row: Row): WordRange | undefined {
+function byOption(words: readonly string[], at: number, row: Secrets): WordRange | undefined {
   const pair = valueOf(words, at, row.pairs, row.switches);
   if (pair) {
     const value = words[pair.word]?.slice(pair.start) ?? '';
@@ -119,9 +121,9 @@ function byOption(words: readonly string[], at: number, row: Row): WordRange | u
 }
 
 /** The index after the subcommand, if the words from an index on have it. */
-function endOfSubcommand(words: readonly string[], from: number, { subcommand }: Program): number | undefined {
+function endOfSubcommand(words: readonly string[], from: number, subcommand: string): number | undefined {
   let at = from;
-  for (const choices of subcommand) {
+  for (const choices of subcommand.split(' ').map((word) => word.split('|'))) {
     const isChoice = (word = ''): boolean => choices.includes(word) || choices.includes(word.toLowerCase());
     while (at < words.length && !isChoice(words[at])) at++;
     if (at++ >= words.length) return undefined;
@@ -129,7 +131,7 @@ function endOfSubcommand(words: readonly string[], from: number, { subcommand }:
   return at;
 }
 
-function byRow(words: readonly string[], from: number, row: Row): WordRange[] {
+function byRow(words: readonly string[], from: number, row: Secrets): WordRange[] {
   const places: WordRange[] = [];
   const operands: WordRange[] = [];
   for (let at = from; at < words.length; at++) {
@@ -155,11 +157,13 @@ export function secretArguments(words: readonly string[]): { places: WordRange[]
   for (const [at, name] of ['*', ...words.map(programName)].entries()) {
     if (seen.has(name)) continue;
     seen.add(name);
-    for (const program of PROGRAMS.get(name) ?? []) {
-      const from = endOfSubcommand(words, at, program);
+    const secrets = at === 0 ? ANY_PROGRAM : traitsOf(name).secrets;
+    if (!secrets) continue;
+    for (const [subcommand, row] of [[undefined, secrets] as const, ...Object.entries(secrets.when ?? {})]) {
+      const from = subcommand === undefined ? at : endOfSubcommand(words, at, subcommand);
       if (from === undefined) continue;
-      places = places.concat(byRow(words, from, program.row));
-      input ||= program.row.input === true;
+      places = places.concat(byRow(words, from, row));
+      input ||= row.input === true;
     }
   }
   return { places, input };

@@ -1,14 +1,14 @@
-import { type Node, scopeOf, syntax, walk } from './walk';
+import { addSyntax, type SyntaxPosition, tooLarge } from '../analysis-state';
+import { doubt } from '../part';
+import { ENVIRONMENT, isComputed, UNKNOWN } from '../word';
 import { expandWord, visitSubstitutions } from './expand';
 import { checkEvaluated } from './parameters';
 import type * as Syntax from './parser';
-import { doubt } from '../part';
 import { applyRedirects } from './redirects';
-import { addSyntax, type SyntaxPosition, tooLarge } from '../analysis-state';
 import { after, assign, either, type Flow, forget, mayFail, merge, mergeFlows, type State, widen } from './state';
-import { isPlainVariable } from './variables';
-import { ENVIRONMENT, isComputed, UNKNOWN } from '../word';
 import { checkForms, notUnderstood } from './supported-syntax';
+import { isPlainVariable } from './variables';
+import { type Node, scopeOf, syntax, walk } from './walk';
 
 /** A longer `for` list is judged once, with its variable unknown. */
 const MAX_TURNS = 200;

@@ -1,10 +1,10 @@
 import { braceExpand } from 'minimatch';
+import { type AnalysisState, tooLarge } from '../analysis-state';
+import { doubt, nativePath, type Part } from '../part';
+import { ENVIRONMENT, isComputed, SPLITS, UNKNOWN } from '../word';
 import { checkEvaluated, NUMBERS, parameter, variable } from './parameters';
 import { forEachChild, type ParsedScript, type SyntaxNode, type Word, type WordPart } from './parser';
-import { doubt, type Part, nativePath } from '../part';
-import { type AnalysisState, tooLarge } from '../analysis-state';
 import type { State } from './state';
-import { ENVIRONMENT, isComputed, SPLITS, UNKNOWN } from '../word';
 import { MAX_BRACE_LENGTH } from './supported-syntax';
 
 /** What the words of one part are expanded with. */

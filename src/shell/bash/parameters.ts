@@ -1,10 +1,10 @@
 // The value of `$name` and `${name…}`.
 import { minimatch } from 'minimatch';
+import { tooLarge } from '../analysis-state';
+import { doubt } from '../part';
+import { ENVIRONMENT, isComputed, setOf, SPLITS, UNKNOWN } from '../word';
 import type { Scope } from './expand';
 import type { ParameterExpansionPart, ParameterOperation, Word } from './parser';
-import { doubt } from '../part';
-import { tooLarge } from '../analysis-state';
-import { ENVIRONMENT, isComputed, setOf, SPLITS, UNKNOWN } from '../word';
 import { notUnderstood } from './supported-syntax';
 
 export const NUMBERS = setOf('? $ # ! RANDOM SECONDS LINENO PIPESTATUS PPID UID EUID');

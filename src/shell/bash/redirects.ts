@@ -1,7 +1,7 @@
-import { expandText, expandValue, expandWord, type Scope } from './expand';
-import type { Redirection, RedirectOperator } from './parser';
 import { addFile, doubt, type FileAccess } from '../part';
 import { ENVIRONMENT, reopensInput } from '../word';
+import { expandText, expandValue, expandWord, type Scope } from './expand';
+import type { Redirection, RedirectOperator } from './parser';
 
 const HOW: Record<RedirectOperator, FileAccess> = {
   '<': 'read',

@@ -1,15 +1,15 @@
-import { afterBuiltin } from './state-changes';
+import { addPart, type SyntaxPosition } from '../analysis-state';
+import { doubt, type Part } from '../part';
 import { describe } from '../table/describe';
+import { ENVIRONMENT, UNKNOWN } from '../word';
 import { expandValue, expandWord, type Scope, visitSubstitutions } from './expand';
 import { checkEvaluated } from './parameters';
 import type { Assignment, Command, Redirection, WordPart } from './parser';
-import { doubt, type Part } from '../part';
 import { applyRedirects } from './redirects';
-import { addPart, type SyntaxPosition } from '../analysis-state';
 import { assign, either, type Flow, mayFail, type State } from './state';
-import { isHarmlessAssignment, isPlainVariable } from './variables';
-import { ENVIRONMENT, UNKNOWN } from '../word';
+import { afterBuiltin } from './state-changes';
 import { checkForms, checkName, needsCheck } from './supported-syntax';
+import { isHarmlessAssignment, isPlainVariable } from './variables';
 
 /** Makes the part for one simple command. `output` is the text that it prints, if the command spells it out. */
 export function simpleCommand(

@@ -1,7 +1,7 @@
-import { type Call, doubt, type Part, nativePath } from '../part';
 import type { AnalysisState } from '../analysis-state';
-import { assign, either, type Flow, forget, merge, type State } from './state';
+import { type Call, doubt, nativePath, type Part } from '../part';
 import { ENVIRONMENT, isComputed, setOf, UNKNOWN } from '../word';
+import { assign, either, type Flow, forget, merge, type State } from './state';
 
 /** Wrappers that run a builtin in the shell itself. */
 const SAME_SHELL = setOf('command builtin time');

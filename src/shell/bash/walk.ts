@@ -1,11 +1,11 @@
+import { addSyntax, MAX_DEPTH, type SyntaxPosition, tooDeep } from '../analysis-state';
+import { doubt, type Part } from '../part';
+import { UNKNOWN } from '../word';
 import { compound } from './compound';
 import type { Scope } from './expand';
 import type * as Syntax from './parser';
-import { doubt, type Part } from '../part';
-import { addSyntax, MAX_DEPTH, type SyntaxPosition, tooDeep } from '../analysis-state';
 import { simpleCommand } from './simple-command';
 import { after, either, type Flow, merge, mergeFlows, type State } from './state';
-import { UNKNOWN } from '../word';
 
 export type Node = Syntax.PipelineNode | Syntax.AndOr | Syntax.CompoundList;
 

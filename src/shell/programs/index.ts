@@ -1,71 +1,65 @@
 import type { Dialect } from '../part';
-import { lookUp, type Program, type Table } from '../table/program';
-import { ACK } from './search/ack-ag';
-import { BINARIES } from './files/binutils';
-import { BUILTINS } from './system/builtins';
-import { CMD, POWERSHELL, WINDOWS } from './system/windows';
+import { lookUp, type Row, type Table, type Traits } from '../table/program';
 import { CONTAINERS } from './development/containers';
 import { DATABASES } from './development/databases';
-import { FD } from './search/fd';
-import { FILES } from './files/writers';
-import { FIND } from './search/find';
+import { PACKAGE_MANAGERS } from './development/package-managers';
+import { TOOLCHAINS } from './development/toolchains';
+import { BINUTILS } from './files/binutils';
+import { READERS } from './files/readers';
+import { SYNC } from './files/sync';
+import { WRITERS } from './files/writers';
 import { GH } from './git/gh';
 import { GIT } from './git/git';
 import { INTERPRETERS } from './languages/interpreters';
 import { JQ } from './languages/jq';
-import { MACHINE } from './system/administration';
-import { NETWORK } from './system/network';
-import { PACKAGES } from './development/package-managers';
-import { READING } from './files/readers';
-import { RIPGREP } from './search/ripgrep';
-import { SCRIPTS } from './languages/sed-awk';
-import { SEARCH } from './search/grep-diff';
+import { SED_AND_AWK } from './languages/sed-awk';
 import { SHELLS } from './languages/shells';
-import { SYNC } from './files/sync';
-import { SYSTEM } from './system/utilities';
-import { TOOLCHAINS } from './development/toolchains';
-import { VERSIONS } from './versions';
+import { ACK } from './search/ack-ag';
+import { FD } from './search/fd';
+import { FIND } from './search/find';
+import { GREP_AND_DIFF } from './search/grep-diff';
+import { RIPGREP } from './search/ripgrep';
+import { ADMINISTRATION } from './system/administration';
+import { BUILTINS } from './system/builtins';
+import { CREDENTIALS } from './system/credentials';
+import { NETWORK } from './system/network';
+import { UTILITIES } from './system/utilities';
 import { WRAPPERS } from './system/wrappers';
+import { CMD, WINDOWS } from './windows/cmd';
+import { POWERSHELL } from './windows/powershell';
 
-export const PROGRAMS: Table = {
-  ...BUILTINS,
-  ...READING,
-  ...BINARIES,
-  ...SEARCH,
-  ...RIPGREP,
-  ...ACK,
-  ...SCRIPTS,
-  ...JQ,
-  ...FIND,
-  'fd|fdfind': FD,
-  ...FILES,
-  ...SYSTEM,
-  ...MACHINE,
-  ...WRAPPERS,
-  ...SHELLS,
-  ...INTERPRETERS,
-  ...SYNC,
-  ...DATABASES,
-  ...GIT,
-  ...GH,
-  ...NETWORK,
-  ...PACKAGES,
-  ...TOOLCHAINS,
-  ...VERSIONS,
-  ...CONTAINERS,
+/** The tables that hold in every shell, with a line for each folder. */
+export const COMMON_TABLES: readonly Table[] = [
+  [CONTAINERS, DATABASES, PACKAGE_MANAGERS, TOOLCHAINS],
+  [BINUTILS, READERS, SYNC, WRITERS],
+  [GH, GIT],
+  [INTERPRETERS, JQ, SED_AND_AWK, SHELLS],
+  [ACK, FD, FIND, GREP_AND_DIFF, RIPGREP],
+  [ADMINISTRATION, BUILTINS, CREDENTIALS, NETWORK, UTILITIES, WRAPPERS],
+].flat();
+export const WINDOWS_TABLES: readonly Table[] = [POWERSHELL, CMD, WINDOWS];
+
+const COMMON: Table = Object.fromEntries(COMMON_TABLES.flatMap((table) => Object.entries(table)));
+
+/** A shell's own commands come first, as they hide programs of the same name. */
+const TABLES: Record<Dialect, readonly Table[]> = {
+  bash: [COMMON],
+  powershell: [POWERSHELL, WINDOWS, COMMON],
+  cmd: [CMD, WINDOWS, COMMON],
 };
 
-const OWN_COMMANDS: Record<Dialect, readonly Table[]> = {
-  bash: [],
-  powershell: [POWERSHELL, WINDOWS],
-  cmd: [CMD, WINDOWS],
-};
-
-/** A shell's own commands hide programs of the same name. */
-export function findProgram(name: string, dialect: Dialect): { name: string; program: Program } | undefined {
-  for (const table of OWN_COMMANDS[dialect]) {
-    const own = lookUp(table, name);
-    if (own) return own;
+/** The row that says how to analyze a program's arguments. */
+export function findProgram(name: string, dialect: Dialect): Row | undefined {
+  for (const table of TABLES[dialect]) {
+    const row = lookUp(table, name);
+    if (row) return row.describesArguments ? row : undefined;
   }
-  return lookUp(PROGRAMS, name);
+  return undefined;
+}
+
+/** A program's traits in any shell. Windows' aliases do not count, since `copy` or `start` may be anything elsewhere. */
+export function traitsOf(name: string): Traits {
+  const row =
+    lookUp(COMMON, name) ?? WINDOWS_TABLES.map((table) => lookUp(table, name)).find((each) => each?.name === name);
+  return row?.program ?? {};
 }

@@ -1,5 +1,5 @@
 // How a program goes through folders. The tables describe it, and the policy follows it on the disk.
-import { type Part, nativePath } from '../part';
+import { nativePath, type Part } from '../part';
 import type { ProgramContext } from '../table/program';
 
 /** A file or a folder that a search comes to. */

@@ -1,24 +1,15 @@
-import { type Arguments, parseArguments, rulesOf } from './flags';
-import { type Call, asksForHelp, newPart, type Part, nativePath } from '../part';
-import {
-  lookUp,
-  mayRun,
-  type Program,
-  risk,
-  runScript,
-  type ProgramContext,
-  type Table,
-  UNKNOWN_PROGRAM,
-  computedArgument,
-  use,
-  WRITES,
-} from './program';
-import { findProgram } from '../programs';
-import { DATABASES } from '../programs/development/databases';
 import { MAX_DEPTH, tooDeep } from '../analysis-state';
 import type { Flow } from '../bash/state';
 import { isHarmlessAssignment } from '../bash/variables';
+import { asksForHelp, type Call, nativePath, newPart, type Part } from '../part';
+import { findProgram } from '../programs';
+import { DATABASES } from '../programs/development/databases';
 import { ENVIRONMENT, isComputed, programName, setOf, SPLITS, UNKNOWN } from '../word';
+import { computedArgument, mayRun, mention, risk, runScript, use, WRITES } from './effects';
+import { type Arguments, parseArguments, rulesOf } from './flags';
+import { lookUp, type Program, type ProgramContext, type Table } from './program';
+
+const UNKNOWN_PROGRAM: Program = {};
 
 /** Subcommands that run a command in most programs that have them. */
 const RUNNING_SUBCOMMANDS = setOf('run exec x shell activate watch with');
@@ -44,7 +35,7 @@ export function describe(words: readonly string[], context: ProgramContext, at?:
   const isBare = dialect === 'bash' ? first === plain : !/[/\\]/.test(first);
   if (!isBare) {
     part.readOnly = false;
-    part.mentions.push({ words: first.startsWith('/') ? words.slice(1) : words, cwd: context.cwd });
+    mention(context, first.startsWith('/') ? words.slice(1) : words);
   }
   if (first === 'eval' && dialect === 'bash') {
     part.readOnly = false;
@@ -115,15 +106,13 @@ function describeArguments(
   const leadsOn = program.runs !== undefined || (program.sub !== undefined && next !== undefined);
   if (args.hasUnknownFlag) part.readOnly = false;
   if (args.mayHideFlag && isGuarded(program)) computedArgument(context, label);
-  if (leadsOn && args.flags.length > 0) {
-    part.mentions.push({ words: words.slice(0, words.length - args.operands.length), cwd: outer.cwd });
-  }
+  if (leadsOn && args.flags.length > 0) mention(outer, words.slice(0, words.length - args.operands.length));
 
   if (program.sub && next !== undefined) {
     const sub = lookUp(program.sub, next);
     call.operands.push(sub?.name ?? next);
     const row = (sub ?? lookUp(program.sub, '*'))?.program ?? UNKNOWN_PROGRAM;
-    if (!sub) part.mentions.push({ words: [next], cwd: context.cwd });
+    if (!sub) mention(context, [next]);
     if (!sub && RUNNING_SUBCOMMANDS.has(next)) mayRun(context, args.operands.slice(1));
     describeArguments(row, `${label} ${sub?.name ?? next}`, args.operands.slice(1), call, context, at);
     if (!sub && program.runsBinaries) runInner(args.operands, program, context);
@@ -141,7 +130,7 @@ function describeArguments(
   }
   if (program.operands) applyOperands(program, args, words, context);
   else if (!program.runs) {
-    part.mentions.push({ words, cwd: context.cwd });
+    mention(context, words);
     const running = args.operands.findIndex((word) => RUNNING_SUBCOMMANDS.has(word));
     if (running >= 0) mayRun(context, args.operands.slice(running + 1));
   }
@@ -176,20 +165,11 @@ function describeLater(
 }
 
 /** Whether a flag that is not in plain sight could change the verdict. */
-function isGuarded({
-  risky,
-  safeFlags,
-  sub,
-  readOnly,
-  reads,
-  readsList: lists,
-  writes,
-  runs,
-  operands,
-}: Program): boolean {
+function isGuarded(program: Program): boolean {
+  const { risky, safeFlags, sub, readOnly, reads, readsList, writes, runs, operands } = program;
   if ((risky ?? safeFlags ?? sub ?? runs) !== undefined) return true;
   // Where operands are read, a computed one asks as a path that is not known.
-  const opensFiles = writes !== undefined || (operands !== 'read' && (reads ?? lists) !== undefined);
+  const opensFiles = writes !== undefined || (operands !== 'read' && (reads ?? readsList) !== undefined);
   return !!readOnly && (opensFiles || operands === 'text');
 }
 
@@ -228,11 +208,16 @@ function applyOperands(
   for (const [index, operand] of args.operands.entries()) use(context, operand, uses[index] ?? last);
   // An unquoted variable anywhere can add operands.
   if (last !== 'text' && words.some((word) => word.includes(SPLITS))) use(context, UNKNOWN, last);
-  if (args.hasUnknownFlag) {
-    context.part.mentions.push({ words: words.filter((word) => word.startsWith('-')), cwd: context.cwd });
-  }
+  if (args.hasUnknownFlag)
+    mention(
+      context,
+      words.filter((word) => word.startsWith('-')),
+    );
   if (last === 'read' && args.lateFlags.length > 0) {
-    context.part.mentions.push({ words: args.lateFlags.flatMap(({ value }) => value ?? []), cwd: context.cwd });
+    mention(
+      context,
+      args.lateFlags.flatMap(({ value }) => value ?? []),
+    );
   }
 }
 
@@ -276,7 +261,7 @@ function runInner(words: readonly string[], program: Program, context: ProgramCo
   if (start > 0) {
     const before = words.slice(0, start);
     part.readOnly &&= before.every(isHarmlessAssignment);
-    part.mentions.push({ words: before, cwd: context.cwd });
+    mention(context, before);
   }
   if (position.depth >= MAX_DEPTH) return tooDeep(part);
   const elevated = position.elevated === true || program.runs === 'sudo';

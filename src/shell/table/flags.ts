@@ -1,6 +1,6 @@
 import type { Flag } from '../part';
-import type { Program } from './program';
 import { isComputed, SPLITS, UNKNOWN } from '../word';
+import type { Program } from './program';
 
 export interface Arguments {
   readonly flags: readonly Flag[];

@@ -1,73 +1,137 @@
-import type { Arguments } from './flags';
-import { addFile, type Dialect, doubt, type FileUse, type FileAccess, type Part, nativePath } from '../part';
 import type { SyntaxPosition } from '../analysis-state';
 import type { State } from '../bash/state';
-import { isComputed, UNKNOWN } from '../word';
-
-/** `text`: not a file at all. */
-export type OperandUse = FileAccess | 'text';
+import type { Call, Dialect, FileAccess, Part } from '../part';
+import type { Arguments } from './flags';
 
 /**
- * One row of the table of programs. A list of flags is one string: flags are separated by spaces, and the spellings
- * of one flag by `|`. A program that has no row is not read-only, and what it does with its arguments is unknown.
+ * Rows by program. In a key, spaces separate programs that share a row, and `|` the names of one program:
+ * `'grep|ggrep egrep'`. Lists of flags are written in the same way: `'-n|--lines -c|--bytes'`.
  */
-export interface Program {
-  /** It holds only while every flag is one that the row names. */
+export type Table = Readonly<Record<string, Program>>;
+
+/**
+ * One row: all that is known of a program or a subcommand. Every column is optional. For example:
+ * `peek: { readOnly: true, operands: 'read', flags: '-v|--verbose', values: '-k', secrets: { flags: '-k' } }`.
+ * A program with no row, or with only `Traits`, is not read-only, and its arguments may be a command that it runs.
+ */
+export interface Program extends Traits {
+  /** It changes nothing. A flag that the row does not name, or that is risky, cancels this. */
   readonly readOnly?: boolean | ((args: Arguments) => boolean);
-  /** Flags without a value. */
-  readonly flags?: string;
-  /** The same, for a program whose other flags do more, so that a computed word which could be one asks. */
-  readonly safeFlags?: string;
-  readonly values?: string;
-  /** Flags whose value is optional, and so must be in the same word. */
-  readonly attached?: string;
-  /** Flags whose value is a file that is read, a file that is written, or the folder to work in. */
-  readonly reads?: string;
-  readonly writes?: string;
-  readonly chdir?: string;
-  /** Flags whose value is a file that names the files to read. */
-  readonly readsList?: string;
-  /** Flags to the risk that they bring. Those that take a value are also listed above. */
-  readonly risky?: Readonly<Record<string, string>>;
-  /** The risk that it always has. */
-  readonly risk?: string;
-  /** What it does with each operand. The last entry holds for the rest. */
+  /** What it does with each operand. The last entry of a list holds for the rest. */
   readonly operands?: OperandUse | readonly OperandUse[];
   readonly network?: boolean;
+  /** Flags without a value. */
+  readonly flags?: string;
+  /** Like `flags`, where the flags that are not listed may do harm. A computed word then asks, as it could be one. */
+  readonly safeFlags?: string;
+  /** Flags with a value. */
+  readonly values?: string;
+  /** Flags whose value is optional, and so must be in the same word: `-i.bak`. */
+  readonly attached?: string;
+  /** Flags whose value is a file to read, a file to write, a file that lists files to read, or the folder to work in. */
+  readonly reads?: string;
+  readonly writes?: string;
+  readonly readsList?: string;
+  readonly chdir?: string;
+  /** Why flags are risky: `{ '-f|--force': 'deletes a tag' }`. List one that takes a value above as well. */
+  readonly risky?: Readonly<Record<string, string>>;
+  /** Why it is risky whatever its flags. */
+  readonly risk?: string;
   /**
-   * `words`: -name is one flag. `exact`: long flags cannot be shortened. `apart`: each flag of a cluster takes its value
-   * from the next word. `none`: all is an operand.
+   * How its flags differ from getopt's. `exact`: long flags cannot be shortened. `single-dash`: `-name` is one flag.
+   * `detached`: each flag of `-ab` takes its value from a later word. `none`: every word is an operand.
    */
-  readonly style?: 'single-dash' | 'exact' | 'detached' | 'none';
-  /** Flags end at the first operand. */
+  readonly style?: 'exact' | 'single-dash' | 'detached' | 'none';
+  /** Flags end at the first operand. This is the default with `sub` or `runs`. */
   readonly ordered?: boolean;
-  /** By their names, separated by spaces, with `|` between the spellings of one. `*` stands for any other. */
+  /** Its operands are goals, like make's: each is run, in any order. */
+  readonly goals?: boolean;
+  /** Its subcommands. The key `*` stands for any other. */
   readonly sub?: Table;
+  /** A subcommand that `sub` does not name may be a package's program, as in `pnpm vitest`. */
+  readonly runsBinaries?: boolean;
   /**
-   * It runs the command that follows. `clear` needs no pattern of its own. A `runner`'s pattern covers what it runs.
-   * A `wrapper`'s does so only as far as it is spelled out, and `sudo` is a wrapper that elevates.
-   * `shell` hands each line that `rewrite` gives to a shell.
+   * Its operands are a command that it runs. The value says which pattern covers that:
+   * - `transparent`: the inner command's own, as with `nice`.
+   * - `runner`: one for this program, as with `npx`.
+   * - `wrapper`: one that spells out the inner command too, as with `env`. `sudo` is the same, as the superuser.
+   * - `shell`: as for `sh -c`. Each line that `rewrite` returns is a script.
    */
   readonly runs?: 'transparent' | 'runner' | 'wrapper' | 'sudo' | 'shell';
-  /** A subcommand that `sub` does not name is a script or a package's program. Limits take it for the program. */
-  readonly runsBinaries?: boolean;
-  /** Its operands are goals, of which each is run wherever it stands. */
-  readonly goals?: boolean;
-  /** How many operands of its own come before that command. */
+  /** How many operands of its own come before that command: 1 in `timeout 5 make`. */
   readonly skip?: number;
   /** The command that it runs, where that is not simply its operands. */
   readonly rewrite?: (args: Arguments, context: ProgramContext) => readonly string[];
   /** For an interpreter: the script file that it runs, and the script's arguments. */
   readonly script?: (args: Arguments, context: ProgramContext) => readonly string[];
-  /** Its arguments in the one spelling in which denied and ask patterns are compared with them. */
+  /** Its arguments in the normal form that denied and ask patterns are compared with. */
   readonly canonical?: (args: Arguments, context: ProgramContext) => Pick<Arguments, 'flags' | 'operands'>;
-  /** For what the columns cannot say. It adds to `commands` what it finds the program to run. */
+  /** For what no column can say. It calls the functions of effects.ts, and adds what the program runs to `commands`. */
   readonly inspect?: (args: Arguments, context: ProgramContext, commands: (readonly string[])[]) => void;
 }
 
-export type Table = Readonly<Record<string, Program>>;
+/** The columns that do not affect how the arguments are analyzed. They go in a program's row, not a subcommand's. */
+export interface Traits {
+  /** The dangerous categories that it is in, and when. */
+  readonly dangers?: Readonly<Partial<Record<Danger, Condition | ((call: Call) => boolean)>>>;
+  /** Whatever a pattern for it spells out, one more argument can be a program or code, as with `ssh`. */
+  readonly runsAnything?: Subcommands;
+  /** It runs the code or file that it is given. A row with `script` or `runs` need not say so. */
+  readonly interprets?: Subcommands;
+  /** A pattern that ends here covers many commands, of which some change or publish things. */
+  readonly hasManyCommands?: Subcommands;
+  /** When no rule is suggested for it, because an added argument could destroy, send or reveal something. */
+  readonly neverSuggest?: Condition;
+  /** Options before the subcommand that a pattern may leave out: they choose a folder or how much is printed. */
+  readonly neutral?: { readonly flags?: string; readonly values?: string };
+  /** For a package manager whose `run` starts a script: the scripts that it also starts without `run`. */
+  readonly scriptShortcuts?: readonly string[];
+  /** Where it is given secrets, for the log to mask. Options with names such as `--password` need no entry. */
+  readonly secrets?: Secrets;
+}
 
-/** Where a program runs, and the part that its findings go to. */
+/** `text`: not a file. */
+export type OperandUse = FileAccess | 'text';
+/** Always, or when the arguments match. They are in lower case, with a space before and after each. */
+export type Condition = true | RegExp;
+/** The program itself, or these subcommands, separated by commas: `'exec, env run'`. */
+export type Subcommands = true | string;
+
+type Danger =
+  | 'mkfs'
+  | 'disk-overwrite'
+  | 'git-reset-hard'
+  | 'sudo-rm'
+  | 'shutdown'
+  | 'interface-down'
+  | 'firewall-flush'
+  | 'passwd'
+  | 'crontab-clear'
+  | 'history-clear';
+
+/** Options are separated by spaces, with each spelling listed by itself. */
+export interface Secrets {
+  /** Options whose value is a secret. */
+  readonly flags?: string;
+  /** The same, where the value must be in the same word: `-psecret`. */
+  readonly attached?: string;
+  /** Options whose value is a name and then a secret, as in `me:secret`. */
+  readonly pairs?: string;
+  /** The letters of short options with no value, which may stand before one of those in the same word. */
+  readonly switches?: string;
+  /** The operands are secrets from this one on, counting from 0 after the subcommand. */
+  readonly operands?: number;
+  /** The last operand is a secret. */
+  readonly last?: true;
+  /** In any argument that matches, what follows the match is a secret. */
+  readonly after?: RegExp;
+  /** It reads a secret from its input. */
+  readonly input?: true;
+  /** More secrets when the key's words follow the program in this order. `|` separates choices for a word. */
+  readonly when?: Readonly<Record<string, Omit<Secrets, 'when'>>>;
+}
+
+/** Where a program runs, and the part that its effects are recorded in. */
 export interface ProgramContext {
   readonly part: Part;
   readonly state: State;
@@ -76,119 +140,41 @@ export interface ProgramContext {
   readonly dialect: Dialect;
 }
 
-/** The two rows that most subcommands have. */
-export const online: Program = { network: true };
-export const query: Program = { readOnly: true, operands: 'text' };
-
-/** Read-only programs whose operands are files that they read, files that they only name, or no files. */
-export const reader = (more?: Program): Program => ({ readOnly: true, operands: 'read', ...more });
-export const lister = (more?: Program): Program => ({ readOnly: true, operands: 'name', ...more });
-export const reporter = (more?: Program): Program => ({ ...query, ...more });
-
-export const RUNS = 'runs another program';
-export const WRITES = 'writes a file';
-export const CONNECTS = 'can connect to another machine';
-export const READS_ANYTHING = 'can read any file';
-export const DISCARDS = 'can discard uncommitted work';
-export const SHOWS_ENVIRONMENT = 'can print the environment';
-
-export function use(context: ProgramContext, path: string, how: OperandUse, more?: Partial<FileUse>): void {
-  if (how === 'text' || (path === '-' && (how === 'read' || how === 'overwrite'))) return;
-  const { analysis } = context.position;
-  analysis.hasRemoved ||= how === 'remove';
-  addFile(context.part, { path, cwd: context.cwd, how, ...more }, context.dialect, analysis.machine);
+export function meets(condition: Condition | undefined, args: readonly string[]): boolean {
+  if (typeof condition !== 'object') return condition === true;
+  return condition.test(` ${args.slice(0, 63).join(' ').slice(0, 1024).toLowerCase()} `);
 }
 
-export function typeOf({ dialect, position, cwd }: ProgramContext, path: string): 'file' | 'folder' | undefined {
-  const { machine } = position.analysis;
-  return isComputed(path) ? undefined : machine.typeOf(nativePath(path, dialect, machine), cwd);
+const TRAITS: readonly string[] = [
+  'dangers',
+  'runsAnything',
+  'interprets',
+  'hasManyCommands',
+  'neverSuggest',
+  'neutral',
+  'scriptShortcuts',
+  'secrets',
+] satisfies (keyof Traits)[];
+
+export interface Row {
+  /** The first of the program's names. */
+  readonly name: string;
+  readonly program: Program;
+  /** It has more than `Traits`. */
+  readonly describesArguments: boolean;
 }
 
-export function risk({ part }: ProgramContext, id: string, why: string): void {
-  if (!part.risks.some((each) => each.id === id)) part.risks.push({ id, why });
-  part.readOnly = false;
-}
+const indexes = new WeakMap<Table, Map<string, Row>>();
 
-/** For a computed word that could make the program do more than it seems to. */
-export function computedArgument({ part }: ProgramContext, program: string): void {
-  doubt(part, 'computed-argument', `A computed argument could be a flag or script that makes "${program}" do more.`);
-  part.readOnly = false;
-}
-
-/** For arguments of which any could start a command that the program runs. */
-export function mayRun({ part, cwd }: ProgramContext, words: readonly string[]): void {
-  if (words.length > 0) part.mayRun.push({ words, cwd });
-}
-
-/** Judges text that the program runs in a shell of its own. */
-export function runScript(
-  context: ProgramContext,
-  text: string,
-  dialect: Dialect = 'bash',
-  args: readonly string[] = [],
-): void {
-  const { part, position, cwd } = context;
-  part.readOnly = false;
-  if (text === UNKNOWN) return computedArgument(context, 'the shell');
-  const variables = new Map(args.slice(0, 10).map((value, index) => [String(index), value]));
-  const state = { ...context.state, cwds: [cwd], variables };
-  position.analysis.script(text, dialect, state, { ...position, parent: part, stdin: undefined });
-}
-
-/** Gives every subcommand the flags that may stand before or after it. */
-export function withSubcommands(shared: Program, sub: Table): Program {
-  const merged = (row: Program): Program => {
-    const both = (column: 'flags' | 'values' | 'reads' | 'writes' | 'chdir'): string | undefined =>
-      shared[column] === undefined ? row[column] : `${shared[column]} ${row[column] ?? ''}`;
-    const columns = { flags: both('flags'), values: both('values'), reads: both('reads'), writes: both('writes') };
-    return { style: shared.style, ...row, ...columns, chdir: both('chdir'), sub: row.sub && mergeAll(row.sub) };
-  };
-  const mergeAll = (table: Table): Table =>
-    Object.fromEntries(Object.entries({ '*': {}, ...table }).map(([names, row]) => [names, merged(row)]));
-  return { ...shared, sub: mergeAll(sub) };
-}
-
-const BLANK: Record<keyof Program, undefined> = {
-  readOnly: undefined,
-  safeFlags: undefined,
-  flags: undefined,
-  values: undefined,
-  attached: undefined,
-  reads: undefined,
-  writes: undefined,
-  chdir: undefined,
-  readsList: undefined,
-  risky: undefined,
-  risk: undefined,
-  operands: undefined,
-  network: undefined,
-  style: undefined,
-  ordered: undefined,
-  sub: undefined,
-  runs: undefined,
-  runsBinaries: undefined,
-  goals: undefined,
-  skip: undefined,
-  rewrite: undefined,
-  script: undefined,
-  canonical: undefined,
-  inspect: undefined,
-};
-
-export const UNKNOWN_PROGRAM: Program = BLANK;
-
-const indexes = new WeakMap<Table, Map<string, { name: string; program: Program }>>();
-
-/** A row by any of its names, with the first spelling of that name. */
-export function lookUp(table: Table, name: string): { name: string; program: Program } | undefined {
+/** Finds a row by any of its names. */
+export function lookUp(table: Table, name: string): Row | undefined {
   let index = indexes.get(table);
   if (!index) {
     index = new Map();
-    for (const [names, row] of Object.entries(table)) {
-      // Rows of one shape are read much faster.
-      const program = { ...BLANK, ...row };
-      for (const spellings of names.split(' ').map((each) => each.split('|'))) {
-        for (const spelling of spellings) index.set(spelling, { name: spellings[0] ?? spelling, program });
+    for (const [names, program] of Object.entries(table)) {
+      const describesArguments = Object.keys(program).some((column) => !TRAITS.includes(column));
+      for (const aliases of names.split(' ').map((each) => each.split('|'))) {
+        for (const alias of aliases) index.set(alias, { name: aliases[0] ?? alias, program, describesArguments });
       }
     }
     indexes.set(table, index);

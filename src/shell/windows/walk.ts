@@ -1,12 +1,13 @@
-import { enter } from '../bash/state-changes';
-import { describe } from '../table/describe';
-import { doubt, type Part, nativePath } from '../part';
-import { opensChildItems } from '../programs/listings';
-import { type ProgramContext, use } from '../table/program';
 import { addPart, addSyntax, type SyntaxPosition, tooLarge } from '../analysis-state';
 import { after, either, type Flow, mergeFlows, type State } from '../bash/state';
-import { splitStatements, type Statement, type Token } from './statements';
+import { enter } from '../bash/state-changes';
+import { doubt, nativePath, type Part } from '../part';
+import { opensChildItems } from '../programs/windows/powershell';
+import { describe } from '../table/describe';
+import { use } from '../table/effects';
+import type { ProgramContext } from '../table/program';
 import { isComputed, UNKNOWN } from '../word';
+import { splitStatements, type Statement, type Token } from './statements';
 
 type Dialect = 'powershell' | 'cmd';
 

@@ -1,7 +1,7 @@
 // One act has many spellings. A denied or ask pattern stops them all, and an allowed one covers no other act.
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
-import { PROGRAMS } from '../../../src/shell/programs';
+import { COMMON_TABLES } from '../../../src/shell/programs';
 import { cases, useWorkspace } from '../../support/workspace';
 
 describe('spellings of one act', () => {
@@ -27,7 +27,7 @@ describe('spellings of one act', () => {
   });
 
   it('has one row for each program, since a second would hide the first', () => {
-    const names = Object.keys(PROGRAMS).flatMap((key) => key.split(/[ |]/));
+    const names = COMMON_TABLES.flatMap(Object.keys).flatMap((key) => key.split(/[ |]/));
     assert.deepEqual(
       names.filter((name, at) => names.indexOf(name) !== at),
       [],

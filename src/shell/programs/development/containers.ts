@@ -1,15 +1,8 @@
+import { CONNECTS, risk, RUNS, SHOWS_ENVIRONMENT } from '../../table/effects';
 import { has, valuesOf } from '../../table/flags';
-import {
-  CONNECTS,
-  online,
-  type Program,
-  reporter,
-  risk,
-  RUNS,
-  SHOWS_ENVIRONMENT,
-  type Table,
-} from '../../table/program';
-import { VERSIONED } from '../versions';
+import type { Program, Table } from '../../table/program';
+import { online, reporter, VERSIONED } from '../../table/rows';
+import { NAME_AND_VALUE } from '../system/credentials';
 
 const prunes: Program = { risk: 'deletes containers, images or volumes that are not in use' };
 const DELETES_VOLUMES = 'deletes volumes and their data';
@@ -90,8 +83,9 @@ export const CONTAINERS: Table = {
       'system builder buildx': { sub: { 'df ls': list, 'info version': about, prune: prunes } },
       compose,
     },
+    runsAnything: 'run, exec, compose run, compose exec',
   },
-  'docker-compose podman-compose': compose,
+  'docker-compose podman-compose': { ...compose, runsAnything: 'run, exec' },
   'kubectl oc': {
     network: true,
     style: 'exact',
@@ -104,6 +98,13 @@ export const CONTAINERS: Table = {
         risk: 'deletes what runs in a cluster',
       },
     },
+    runsAnything: 'run, exec',
+    secrets: {
+      when: {
+        'create secret': { after: NAME_AND_VALUE, input: true },
+        'patch secret|secrets': { flags: '-p --patch' },
+      },
+    },
   },
   helm: {
     style: 'exact',
@@ -113,6 +114,7 @@ export const CONTAINERS: Table = {
       'install upgrade rollback list|ls status repo pull push dependency': online,
       'uninstall|delete': { ...online, risk: 'deletes a release' },
     },
+    hasManyCommands: true,
   },
   'terraform tofu': {
     style: 'single-dash',
@@ -122,5 +124,9 @@ export const CONTAINERS: Table = {
       apply: { ...online, style: 'single-dash', risky: { '-destroy': 'destroys infrastructure' } },
       destroy: { ...online, risk: 'destroys infrastructure' },
     },
+    hasManyCommands: true,
   },
+  'k3s rke2': { secrets: { flags: '-t' } },
+  cf: { secrets: { when: { auth: { operands: 1 } } } },
+  pulumi: { secrets: { when: { 'set --secret': { last: true } } } },
 };

@@ -1,4 +1,5 @@
-import { type Program, risk, type Table } from '../../table/program';
+import { risk } from '../../table/effects';
+import type { Program, Table } from '../../table/program';
 import { UNKNOWN } from '../../word';
 
 const DELETES_DATA = "can delete a database's data";
@@ -45,11 +46,17 @@ const SQL =
 export const BUILD_GOALS = wipes(/flyway:?(?:clean|undo)|liquibase:?(?:dropAll|rollback\w*)/);
 export const ENTITY_FRAMEWORK = wipes(/database (?:drop|update 0)/);
 
+const sqlClient = wipes(SQL, { values: '-c|--command -e|--execute -q|-Q|--query' });
+const MIGRATES_DOWN = /drop|down(?:-to)?|reset|rollback|redo/;
+const MYSQL_PASSWORD = { attached: '-p', switches: 'ABCfNstv' };
+
 /** Tools that migrate databases, and the clients of databases. */
 export const DATABASES: Table = {
   prisma: migrates(/migrate reset|db execute|--force-reset|--accept-data-loss/),
   'drizzle-kit': migrates(/drop|--force/),
-  supabase: migrates(/db reset|migration down|--no-backup|(?:projects|branches) delete/),
+  supabase: migrates(/db reset|migration down|--no-backup|(?:projects|branches) delete/, {
+    secrets: { when: { 'link|push|pull|dump': { flags: '-p' } } },
+  }),
   'artisan sail payload': migrates(/migrate:(?:fr|ref|res|ro)\w*|db:w\w*/),
   'console symfony': migrates(/d\w*:(?:d|s)\w*:d\w*|d\w*:f\w*:l\w*/),
   wp: wipes(/db (?:reset|drop|clean|import)|site empty/),
@@ -68,17 +75,37 @@ export const DATABASES: Table = {
     /(?:database|db) (?:drop|reset)|migrat\w+ (?:revert|redo|fresh|refresh|reset|down)/,
   ),
   'flyway liquibase atlas': wipes(/clean|undo|drop-?all|rollback[\w-]*|migrate down/),
-  'dbmate goose migrate node-pg-migrate db-migrate': wipes(/drop|down(?:-to)?|reset|rollback|redo/),
+  'dbmate migrate node-pg-migrate db-migrate': wipes(MIGRATES_DOWN),
+  // A coding agent has the same name.
+  goose: wipes(MIGRATES_DOWN, { runsAnything: true }),
   'dropdb dropuser': { risk: DELETES_DATA },
   pg_restore: { risky: { '-c|--clean': DELETES_DATA } },
-  mongorestore: wipes(/--drop/),
-  'mysqladmin mariadb-admin': wipes(/drop/),
-  'psql mysql mariadb sqlite3 duckdb sqlcmd cqlsh clickhouse-client cockroach turso': wipes(SQL, {
-    values: '-c|--command -e|--execute -q|-Q|--query',
-  }),
+  mongorestore: wipes(/--drop/, { secrets: { flags: '-p' } }),
+  'mysqladmin mariadb-admin': wipes(/drop/, { secrets: { ...MYSQL_PASSWORD, when: { password: { operands: 0 } } } }),
+  'duckdb clickhouse-client cockroach turso': sqlClient,
+  psql: { ...sqlClient, neverSuggest: true },
+  'mysql mariadb': { ...sqlClient, neverSuggest: true, secrets: MYSQL_PASSWORD },
+  sqlite3: { ...sqlClient, runsAnything: true },
+  sqlcmd: { ...sqlClient, secrets: { flags: '-P -p' } },
+  cqlsh: { ...sqlClient, secrets: { flags: '-p' } },
   wrangler: wipes(new RegExp(`(?:d1|kv namespace|r2 bucket) delete|${SQL.source}`), { network: true }),
   firebase: wipes(/firestore:(?:databases:)?delete|database:remove/, { network: true }),
-  heroku: wipes(/pg:(?:reset|backups:restore)|(?:addons|apps):destroy/, { network: true }),
-  'mongosh mongo': wipes(/[\w.]*\.(?:dropDatabase|drop|deleteMany|remove)/),
-  'redis-cli valkey-cli': wipes(/flushall|flushdb/),
+  heroku: wipes(/pg:(?:reset|backups:restore)|(?:addons|apps):destroy/, { network: true, runsAnything: 'local:run' }),
+  'mongosh mongo': wipes(/[\w.]*\.(?:dropDatabase|drop|deleteMany|remove)/, {
+    neverSuggest: true,
+    secrets: { flags: '-p' },
+  }),
+  'redis-cli valkey-cli': wipes(/flushall|flushdb/, {
+    neverSuggest: true,
+    secrets: { flags: '-a', when: { auth: { last: true }, setuser: { after: /^[<>#]/ } } },
+  }),
+  'keydb-cli redis-benchmark': { secrets: { flags: '-a' } },
+  'mysqldump mysqlsh mysqlimport mysqlcheck mysqlshow mysqlbinlog mysqlpump': { secrets: MYSQL_PASSWORD },
+  'mariadb-dump mycli': { secrets: MYSQL_PASSWORD },
+  'mongodump mongoexport mongoimport mongostat mongotop mongofiles': { secrets: { flags: '-p' } },
+  'cypher-shell couchbase-cli beeline hdbsql': { secrets: { flags: '-p' } },
+  'bcp osql isql tsql mssql-cli': { secrets: { flags: '-P -p' } },
+  'sqlplus sql expdp impdp rman sqlldr': { secrets: { after: /^(?:userid=)?\w+\/(?!.*\.sql$)/ } },
+  influx: { secrets: { flags: '-t' } },
+  vsql: { secrets: { flags: '-w' } },
 };

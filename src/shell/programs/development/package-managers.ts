@@ -1,15 +1,17 @@
-import { has, valuesOf } from '../../table/flags';
-import { mayRun, online, type Program, query, runScript, type Table, withSubcommands } from '../../table/program';
-import { VERSIONED } from '../versions';
+import { mayRun } from '../../table/effects';
+import { has } from '../../table/flags';
+import type { Program, Table } from '../../table/program';
+import { online, query, runsValueOf, VERSIONED, withSubcommands } from '../../table/rows';
 import { scriptUnless } from '../languages/interpreters';
+
+export const ADDS_PACKAGES = /^ (?:add|i|get|require|create|init|link|generate) /;
+export const NUGET_KEY = { push: { flags: '-k' } };
 
 const runner = (more?: Program): Program => ({ runs: 'runner', style: 'exact', ...more });
 
 const nodeRunner = runner({
   values: '-p|--package -c|--call|--shell-mode -w|--workspace --registry --cache --loglevel',
-  inspect: (args, context) => {
-    for (const script of valuesOf(args, '-c')) runScript(context, script);
-  },
+  inspect: runsValueOf('-c'),
 });
 
 /** Usual names of scripts that a shell or the system also has a command for. */
@@ -58,31 +60,65 @@ const pip = withSubcommands(VERSIONED, {
   },
 });
 
-export const PACKAGES: Table = {
+const nodeManager: Program = {
+  ...VERSIONED,
+  flags: '--version|-v',
+  scriptShortcuts: ['test', 'start'],
+  hasManyCommands: 'run',
+  neverSuggest: ADDS_PACKAGES,
+};
+
+const pythonManager: Program = {
+  ...VERSIONED,
+  chdir: '-C|--directory',
+  sub: {
+    'run exec': pythonRunner,
+    'install add update lock sync publish create': online,
+    env: { sub: { 'create update': online } },
+  },
+};
+
+const withExec: Program = { sub: { exec: runner({ values: '--scope --ignore --concurrency --using' }) } };
+const installer: Program = {
+  sub: { 'install reinstall add update upgrade dist-upgrade require fetch download search push tap': online },
+};
+
+/** Package managers, and tools that run a command in an environment of their making. */
+export const PACKAGE_MANAGERS: Table = {
   npm: withSubcommands(
-    { ...VERSIONED, flags: '--version|-v', values: '-w|--workspace --registry --loglevel', chdir: '--prefix|-C' },
+    {
+      ...nodeManager,
+      values: '-w|--workspace --registry --loglevel',
+      chdir: '--prefix|-C',
+      neutral: { values: '-w --workspace --prefix', flags: '--workspaces -ws -s --silent --if-present' },
+    },
     { ...NODE_COMMANDS, ...LISTS, 'test|t|tst': {} },
   ),
   pnpm: withSubcommands(
     {
-      ...VERSIONED,
+      ...nodeManager,
       runsBinaries: true,
       flags: '--version|-v -r|--recursive',
       values: '--filter|-F --filter-prod --reporter --loglevel --workspace-concurrency',
       chdir: '-C|--dir',
+      neutral: {
+        values: '--filter -F -C --dir',
+        flags: '-r --recursive -w --workspace-root --parallel --stream -s --silent --if-present',
+      },
     },
     { ...NODE_COMMANDS, ...LISTS, 'exec|x': runner(), fetch: online },
   ),
   yarn: withSubcommands(
     {
-      ...VERSIONED,
+      ...nodeManager,
       runsBinaries: true,
-      flags: '--version|-v',
       chdir: '--cwd',
       inspect: (args, { part }) => {
         // By itself it installs.
         part.network ||= !has(args, '--version');
       },
+      neutral: { values: 'workspace --cwd', flags: '-s --silent' },
+      runsAnything: 'workspaces foreach',
     },
     {
       ...YARN_SCRIPT_NAMES,
@@ -96,7 +132,18 @@ export const PACKAGES: Table = {
     },
   ),
   bun: withSubcommands(
-    { ...VERSIONED, runsBinaries: true, values: '--filter|-F --env-file -e|--eval -p|--print', chdir: '--cwd' },
+    {
+      ...VERSIONED,
+      runsBinaries: true,
+      values: '--filter|-F --env-file -e|--eval -p|--print',
+      chdir: '--cwd',
+      neutral: { values: '--filter -F --cwd', flags: '--silent' },
+      // `bun test` is bun's own test runner.
+      scriptShortcuts: [],
+      runsAnything: 'repl, exec',
+      interprets: 'run',
+      neverSuggest: ADDS_PACKAGES,
+    },
     { ...NODE_COMMANDS, run: { runsBinaries: true, sub: SCRIPT_NAMES } },
   ),
   corepack: runner(),
@@ -107,9 +154,8 @@ export const PACKAGES: Table = {
   sops: { sub: { 'exec-env exec-file': runner({ skip: 1 }) } },
   envchain: runner({ skip: 1 }),
   flox: { sub: { activate: runner({ values: '-d|--dir -r|--remote' }) } },
-  'lerna berglas asdf fnm goenv jenv stack cabal opam': {
-    sub: { exec: runner({ values: '--scope --ignore --concurrency --using' }) },
-  },
+  'berglas asdf fnm goenv jenv stack cabal opam': withExec,
+  lerna: { ...withExec, runsAnything: 'exec' },
   'op doppler infisical': {
     network: true,
     sub: { run: runner({ values: '--env-file -p|--project -c|--config --env' }) },
@@ -124,6 +170,7 @@ export const PACKAGES: Table = {
         },
       },
     },
+    runsAnything: 'run, shell, develop',
   },
   'npx bunx': nodeRunner,
   pnpx: { ...nodeRunner, network: true },
@@ -133,17 +180,22 @@ export const PACKAGES: Table = {
       run: { ordered: true, script: scriptUnless() },
       // A file in a subcommand's place is run.
       '*': {
-        inspect: (_, context) =>
-          mayRun(
-            context,
-            context.part.calls.at(-1)?.operands.filter((word, at) => at === 0 && word.includes('.')) ?? [],
-          ),
+        inspect: (_, context) => {
+          const [first = ''] = context.part.calls.at(-1)?.operands ?? [];
+          if (first.includes('.')) mayRun(context, [first]);
+        },
       },
     },
+    runsAnything: 'eval, repl',
   },
-  'pip pipx': { ...pip, sub: { ...pip.sub, run: { ...pythonRunner, network: true } } },
+  'pip pipx': { ...pip, sub: { ...pip.sub, run: { ...pythonRunner, network: true } }, hasManyCommands: true },
   uv: withSubcommands(
-    { ...VERSIONED, chdir: '--directory --project' },
+    {
+      ...VERSIONED,
+      chdir: '--directory --project',
+      neutral: { values: '--directory --project', flags: '-q --quiet --offline' },
+      neverSuggest: ADDS_PACKAGES,
+    },
     {
       run: pythonRunner,
       'add remove sync lock publish': online,
@@ -153,27 +205,28 @@ export const PACKAGES: Table = {
     },
   ),
   uvx: { ...pythonRunner, network: true },
-  'poetry pipenv pdm hatch rye pixi conda mamba micromamba': {
-    ...VERSIONED,
-    chdir: '-C|--directory',
-    sub: {
-      'run exec': pythonRunner,
-      'install add update lock sync publish create': online,
-      env: { sub: { 'create update': online } },
-    },
+  'pipenv pdm hatch rye pixi': pythonManager,
+  poetry: { ...pythonManager, neutral: { values: '-C --directory', flags: '-q --quiet' }, neverSuggest: ADDS_PACKAGES },
+  'conda mamba micromamba': { ...pythonManager, runsAnything: 'run' },
+  bundle: {
+    sub: { exec: runner(), 'install update add': online },
+    neverSuggest: ADDS_PACKAGES,
+    secrets: { when: { config: { after: /^[\w.@-]+:(?!\/\/)/ } } },
   },
-  bundle: { sub: { exec: runner(), 'install update add': online } },
   'mise rtx': {
     chdir: '-C|--cd',
     sub: {
       'exec|x': runner({ rewrite: ({ operands }) => operands.slice(operands.indexOf('--') + 1) }),
       'install use upgrade': online,
     },
+    hasManyCommands: 'run',
   },
-  direnv: { sub: { exec: runner({ skip: 1 }) } },
+  direnv: { sub: { exec: runner({ skip: 1 }) }, runsAnything: 'exec' },
   'dotenv|dotenv-cli': runner({ values: '-e -f -v -c' }),
-  'apt apt-get dnf yum apk zypper brew gem composer snap choco winget scoop pod playwright': {
-    sub: { 'install reinstall add update upgrade dist-upgrade require fetch download search push tap': online },
-  },
-  twine: online,
+  'dnf yum apk zypper snap choco winget scoop pod playwright': installer,
+  'apt apt-get brew gem': { ...installer, hasManyCommands: true },
+  composer: { ...installer, runsAnything: 'exec', hasManyCommands: true, neverSuggest: ADDS_PACKAGES },
+  twine: { network: true, secrets: { when: { upload: { flags: '-p' } } } },
+  nuget: { secrets: { when: NUGET_KEY } },
+  'vsce ovsx': { secrets: { when: { 'publish|verify-pat': { flags: '-p' } } } },
 };

@@ -1,18 +1,9 @@
+import { CONNECTS, IN_PLACE, risk, RUNS, use } from '../../table/effects';
 import { type Arguments, has, valuesOf } from '../../table/flags';
-import {
-  CONNECTS,
-  online,
-  type Program,
-  query,
-  risk,
-  RUNS,
-  type ProgramContext,
-  type Table,
-  use,
-  withSubcommands,
-} from '../../table/program';
+import type { Program, ProgramContext, Table } from '../../table/program';
+import { online, query, reporter, runsNothing, versioned, VERSIONED, withSubcommands } from '../../table/rows';
 import { BUILD_GOALS, ENTITY_FRAMEWORK } from './databases';
-import { VERSIONED, versioned } from '../versions';
+import { ADDS_PACKAGES, NUGET_KEY } from './package-managers';
 
 function changeOperands(args: Arguments, context: ProgramContext): void {
   // What follows a flag that the row does not name may be that flag's value.
@@ -48,6 +39,8 @@ function byVersion({ operands }: Arguments, context: ProgramContext): void {
   if (operands.some((word) => word.includes('@'))) risk(context, 'go MODULE@VERSION', CONNECTS);
 }
 
+const installed = reporter({ flags: '--installed -v|--verbose' });
+
 /** Compilers, build tools and formatters: where they work, what they write, and their few read-only forms. */
 export const TOOLCHAINS: Table = {
   pytest: {
@@ -64,14 +57,21 @@ export const TOOLCHAINS: Table = {
     values: '-c|--config --ext --ignore-pattern --rule -f|--format',
     writes: '-o|--output-file',
   }),
-  // With a row, a script that they check is not taken for one that they may run.
-  'shellcheck shfmt mypy pyright pylint flake8': {},
+  // They check a script without running it.
+  'shellcheck shfmt mypy pyright pylint flake8': runsNothing,
   biome: { sub: { 'check format lint': fixes('--write --fix') } },
   'black isort rustfmt': formats,
   ruff: { sub: { format: formats, check: fixes('--fix') } },
   tsc: { ...versioned('--version|-v'), writes: '--outDir --outFile' },
   go: withSubcommands(
-    { style: 'single-dash', chdir: '-C' },
+    {
+      style: 'single-dash',
+      chdir: '-C',
+      neutral: { values: '-C' },
+      interprets: 'run',
+      hasManyCommands: true,
+      neverSuggest: ADDS_PACKAGES,
+    },
     {
       version: { ...query, operands: 'read', flags: '-m -v -json' },
       doc: {
@@ -109,10 +109,20 @@ export const TOOLCHAINS: Table = {
     safeFlags: '-l -d -s -e',
     values: '-r -local',
     writes: '-cpuprofile',
-    risky: { '-w': 'changes files in place' },
+    risky: { '-w': IN_PLACE },
   }),
   cargo: withSubcommands(
-    { ...VERSIONED, flags: '--version|-V', values: '--color --config -Z', chdir: '-C', writes: '--target-dir' },
+    {
+      ...VERSIONED,
+      flags: '--version|-V',
+      values: '--color --config -Z',
+      chdir: '-C',
+      writes: '--target-dir',
+      neutral: { flags: '-q --quiet -v --verbose --locked --offline --frozen' },
+      hasManyCommands: true,
+      neverSuggest: ADDS_PACKAGES,
+      secrets: { when: { login: { operands: 0 } } },
+    },
     {
       'install add update fetch publish search login yank': online,
       'new init': { operands: 'change', values: '--name --vcs --edition' },
@@ -130,7 +140,14 @@ export const TOOLCHAINS: Table = {
     style: 'single-dash',
     writes: '-o',
   },
-  'make|gmake': { ...VERSIONED, goals: true, chdir: '-C|--directory', reads: '-f|--file|--makefile' },
+  'make|gmake': {
+    ...VERSIONED,
+    goals: true,
+    chdir: '-C|--directory',
+    reads: '-f|--file|--makefile',
+    neutral: { values: '-C --directory', flags: '-s --silent --no-print-directory' },
+    hasManyCommands: true,
+  },
   'mvn|mvnw': {
     style: 'single-dash',
     goals: true,
@@ -140,6 +157,7 @@ export const TOOLCHAINS: Table = {
       BUILD_GOALS.inspect?.(args, context, commands);
       context.part.network ||= args.operands.some((goal) => /^(?:deploy|dependency:|release:)/.test(goal));
     },
+    hasManyCommands: true,
   },
   'gradle|gradlew': {
     style: 'exact',
@@ -151,9 +169,46 @@ export const TOOLCHAINS: Table = {
       BUILD_GOALS.inspect?.(args, context, commands);
       context.part.network ||= args.operands.some((task) => /(?:^|:)publish(?!ToMavenLocal)/.test(task));
     },
+    hasManyCommands: true,
   },
   dotnet: {
     ...versioned('--version --info --list-sdks --list-runtimes'),
     sub: { 'restore add nuget': online, ef: ENTITY_FRAMEWORK },
+    hasManyCommands: true,
+    neverSuggest: ADDS_PACKAGES,
+    secrets: { when: { ...NUGET_KEY, 'user-secrets set': { operands: 1 } } },
   },
+  'kotlinc ffmpeg ffprobe xcodebuild': { ...versioned('-version'), style: 'single-dash' },
+  'cmake ctest ninja meson swiftc ghc protoc ld as ar': VERSIONED,
+  'gdb lldb': { ...VERSIONED, runsAnything: true },
+  zig: { sub: { version: query } },
+  'xcode-select': versioned('-p|--print-path -v|--version'),
+  'pkg-config pkgconf': reporter({
+    style: 'exact',
+    flags: `--modversion --cflags --cflags-only-I --libs --libs-only-L --libs-only-l --static --exists --list-all
+      --print-errors --print-requires --print-variables`,
+    values: '--variable --atleast-version',
+    // A package may be given as the path of its file.
+    operands: 'read',
+  }),
+  'pyenv rbenv nodenv': {
+    ...VERSIONED,
+    sub: { 'version versions which root prefix': reporter({ flags: '--bare' }), exec: { runs: 'runner' } },
+  },
+  rustup: {
+    ...versioned('--version|-V'),
+    runsAnything: 'run',
+    sub: {
+      show: { ...installed, sub: { 'active-toolchain home profile': installed } },
+      which: query,
+      'toolchain target component': { sub: { list: installed, 'install add': online } },
+      'install update check': online,
+    },
+  },
+  'just task': { hasManyCommands: true },
+  nx: { runsAnything: 'exec' },
+  coverage: { runsAnything: 'run' },
+  'codecov coveralls': { secrets: { flags: '-t' } },
+  snyk: { secrets: { when: { auth: { operands: 0 } } } },
+  'gitlab-runner': { secrets: { when: { 'register|unregister': { flags: '-r -t' } } } },
 };

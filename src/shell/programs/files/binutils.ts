@@ -1,5 +1,7 @@
+import { risk, use } from '../../table/effects';
 import { type Arguments, has } from '../../table/flags';
-import { type Program, reader, risk, type ProgramContext, type Table, use } from '../../table/program';
+import type { Program, ProgramContext, Table } from '../../table/program';
+import { reader } from '../../table/rows';
 import { UNKNOWN } from '../../word';
 
 const LOADS_CODE = 'loads a library, which can run anything';
@@ -17,7 +19,7 @@ function argumentFiles({ operands, flags }: Arguments, context: ProgramContext):
 const binutil = (more: Program): Program => reader({ inspect: argumentFiles, ...more });
 
 /** Programs that show what is in compiled files, in the versions of GNU, LLVM and macOS. ldd may run the file. */
-export const BINARIES: Table = {
+export const BINUTILS: Table = {
   'strings llvm-strings': binutil({
     flags: '-a|--all -d|--data -f|--print-file-name -o -w|--include-all-whitespace',
     values: '-n|--bytes -t|--radix -e|--encoding -T|--target -U|--unicode -s|--output-separator -arch',

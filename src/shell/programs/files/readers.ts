@@ -1,17 +1,8 @@
+import { addSearch } from '../../search/search';
+import { READS_ANYTHING, READS_LISTED, risk, RUNS, use, WRITES } from '../../table/effects';
 import { type Arguments, has, valuesOf } from '../../table/flags';
-import {
-  lister,
-  type Program,
-  reader,
-  READS_ANYTHING,
-  risk,
-  RUNS,
-  type ProgramContext,
-  type Table,
-  use,
-  WRITES,
-} from '../../table/program';
-import { listsNames } from '../listings';
+import type { Program, ProgramContext, Table } from '../../table/program';
+import { lister, reader } from '../../table/rows';
 import { UNKNOWN } from '../../word';
 
 const ZERO = '-z|--zero-terminated';
@@ -30,7 +21,7 @@ const checksum = (more: string, values?: string): Program =>
  * Programs that read files or show their names, with the flags of GNU's and BSD's versions. A flag that takes a value
  * in only one of them is listed as taking none, so that the next word is still judged.
  */
-export const READING: Table = {
+export const READERS: Table = {
   cat: reader({
     flags: `-A|--show-all -b|--number-nonblank -E|--show-ends -n|--number -s|--squeeze-blank -T|--show-tabs
       -v|--show-nonprinting -e -t -u`,
@@ -115,6 +106,7 @@ export const READING: Table = {
     values: '-w|--wrap -b|--break',
     reads: '-i|--input',
     writes: '-o|--output',
+    secrets: { input: true },
   }),
   xxd: filter('xxd', {
     style: 'single-dash',
@@ -134,7 +126,7 @@ export const READING: Table = {
     reads: '--random-source',
     readsList: '--files0-from',
     writes: '-o|--output -T|--temporary-directory',
-    risky: { '--compress-program': RUNS, '--files0-from': 'reads the files that a list names' },
+    risky: { '--compress-program': RUNS, '--files0-from': READS_LISTED },
   }),
   shuf: reader({
     flags: `-e|--echo -r|--repeat ${ZERO}`,
@@ -215,7 +207,19 @@ export const READING: Table = {
   }),
 };
 
-/** Its second operand is its output. */
+function listsNames(args: Arguments, context: ProgramContext): void {
+  if (has(args, '-d', '-l')) return;
+  addSearch(context, {
+    roots: args.operands.length > 0 ? args.operands : ['.'],
+    depth: 1,
+    skipsHidden: !has(args, '-a', '-A', '-f'),
+    listsAs: [],
+    listsLinks: true,
+    listsFolder: ({ below }) => below !== '',
+  });
+}
+
+/** A program whose second operand is its output. */
 function filter(name: string, more: Program): Program {
   const inspect = ({ operands: [, output = '-'] }: Arguments, context: ProgramContext): void => {
     if (output !== '-') risk(context, `${name} INPUT OUTPUT`, WRITES);

@@ -1,5 +1,6 @@
+import { risk, RUNS, use } from '../../table/effects';
 import { type Arguments, has, valuesOf } from '../../table/flags';
-import { type Program, risk, RUNS, type ProgramContext, type Table, use } from '../../table/program';
+import type { Program, ProgramContext, Table } from '../../table/program';
 import { lastName } from '../../word';
 import { remove, transfer } from './writers';
 
@@ -37,11 +38,12 @@ const moves: Program = {
   inspect: ({ operands }, context) => removeSources(operands, context),
 };
 
-const cloud = (sub: Table, values?: string): Program => ({ network: true, style: 'exact', values, sub });
+const cloud: Program = { network: true, style: 'exact' };
+const provider: Program = { ...cloud, hasManyCommands: true, neverSuggest: true };
 
 /** Programs that copy whole folders, also to other machines, and can delete what the source lacks. */
 export const SYNC: Table = {
-  scp: { network: true, operands: 'text', values: '-P -i -o -F -J -l -c -S', inspect: copies },
+  scp: { network: true, operands: 'text', values: '-P -i -o -F -J -l -c -S', inspect: copies, neverSuggest: true },
   rsync: {
     operands: 'text',
     values: `-e --exclude --include --filter|-f --port --chmod --chown --bwlimit --timeout --max-size --min-size
@@ -55,29 +57,44 @@ export const SYNC: Table = {
       '-e|--rsh': RUNS,
     },
     inspect: rsync,
+    neverSuggest: true,
   },
-  rclone: cloud(
-    {
+  rclone: {
+    ...cloud,
+    values: '--config --log-file --log-level --transfers --checkers --exclude --include --filter --bwlimit',
+    sub: {
       sync: mirrors(undefined),
-      bisync: empties,
-      'purge delete deletefile rmdirs dedupe cleanup': empties,
+      'bisync purge delete deletefile rmdirs dedupe cleanup': empties,
       'move moveto': moves,
     },
-    '--config --log-file --log-level --transfers --checkers --exclude --include --filter --bwlimit',
-  ),
-  aws: cloud(
-    {
-      s3: cloud({ sync: mirrors('--delete', { style: undefined }), mv: moves, 'rm rb': empties }, '--profile --region'),
+    secrets: { when: { obscure: { operands: 0 } } },
+  },
+  aws: {
+    ...provider,
+    values: '--profile --region --endpoint-url --output',
+    sub: {
+      s3: {
+        ...cloud,
+        values: '--profile --region',
+        sub: { sync: mirrors('--delete', { style: undefined }), mv: moves, 'rm rb': empties },
+      },
     },
-    '--profile --region --endpoint-url --output',
-  ),
-  gsutil: cloud({ rsync: mirrors('-d'), mv: moves, 'rm rb': empties }, '-o -h -u -i'),
-  gcloud: cloud(
-    { storage: cloud({ rsync: mirrors('--delete-unmatched-destination-objects'), mv: moves, rm: empties }) },
-    '--project --account --configuration',
-  ),
-  azcopy: cloud({ sync: mirrors('--delete-destination'), 'remove|rm': empties }),
-  az: cloud({ storage: cloud({ blob: cloud({ sync: mirrors(undefined) }) }) }),
+    secrets: { when: { 'put-parameter': { flags: '--value' } } },
+  },
+  gsutil: { ...cloud, values: '-o -h -u -i', sub: { rsync: mirrors('-d'), mv: moves, 'rm rb': empties } },
+  gcloud: {
+    ...provider,
+    values: '--project --account --configuration',
+    sub: {
+      storage: { ...cloud, sub: { rsync: mirrors('--delete-unmatched-destination-objects'), mv: moves, rm: empties } },
+    },
+  },
+  azcopy: { ...cloud, sub: { sync: mirrors('--delete-destination'), 'remove|rm': empties } },
+  az: {
+    ...provider,
+    sub: { storage: { ...cloud, sub: { blob: { ...cloud, sub: { sync: mirrors(undefined) } } } } },
+    secrets: { when: { 'create|update|reset': { flags: '-p' } } },
+  },
   restic: {
     style: 'exact',
     values: '-r|--repo',
@@ -92,10 +109,10 @@ export const SYNC: Table = {
       },
     },
   },
-  s3cmd: cloud({ sync: mirrors('--delete-removed') }, '-c|--config'),
-  s5cmd: cloud({ sync: mirrors('--delete') }, '--endpoint-url --profile'),
-  b2: cloud({ sync: mirrors('--delete') }),
-  'mc mcli': { sub: { mirror: mirrors('--remove') } },
+  s3cmd: { ...cloud, values: '-c|--config', sub: { sync: mirrors('--delete-removed') } },
+  s5cmd: { ...cloud, values: '--endpoint-url --profile', sub: { sync: mirrors('--delete') } },
+  b2: { ...cloud, sub: { sync: mirrors('--delete') } },
+  'mc mcli': { sub: { mirror: mirrors('--remove') }, secrets: { when: { 'alias set': { operands: 3 } } } },
   lftp: {
     network: true,
     values: '-c -e -u -p',
@@ -111,6 +128,7 @@ export const SYNC: Table = {
         if (!uploads) remove([target.replace(/^~/, () => context.position.analysis.machine.home)], true, context);
       }
     },
+    secrets: { pairs: '-u' },
   },
   unison: { ...empties, network: false, style: 'single-dash', risk: 'deletes files on one side that the other lacks' },
 };
@@ -126,14 +144,11 @@ function copies({ operands }: Arguments, context: ProgramContext): void {
   if (isRemote(target)) {
     for (const path of local(sources)) use(context, path, 'read');
   } else if (sources.some(isRemote)) use(context, target, 'overwrite');
-  // A source that ends in a slash stands for what it holds.
-  else
-    transfer(
-      'copy',
-      sources.map((path) => path.replace(/\/$/, '/.')),
-      target,
-      context,
-    );
+  else {
+    // A source that ends in a slash stands for what it holds.
+    const contents = sources.map((path) => path.replace(/\/$/, '/.'));
+    transfer('copy', contents, target, context);
+  }
 }
 
 function rsync(args: Arguments, context: ProgramContext): void {
@@ -151,12 +166,7 @@ function rsyncWith(operands: readonly string[], args: Arguments, context: Progra
   if (has(args, '--remove-source-files')) removeSources(operands, context);
   if (!has(args, '--delete') || isRemote(target)) return;
   // It deletes only in the folders that it fills.
-  const names = operands
-    .slice(0, -1)
-    .map((source) => (/[/:]$/.test(source) ? '.' : lastName(source.replace(/^.*:/, ''))));
-  remove(
-    [...new Set(names)].map((name) => `${target}/${name}`),
-    true,
-    context,
-  );
+  const nameOf = (source: string): string => (/[/:]$/.test(source) ? '.' : lastName(source.replace(/^.*:/, '')));
+  const filled = operands.slice(0, -1).map((source) => `${target}/${nameOf(source)}`);
+  remove([...new Set(filled)], true, context);
 }

@@ -1,28 +1,38 @@
-import { type Arguments, has, valuesOf } from '../../table/flags';
 import type { FileAccess } from '../../part';
-import { CONNECTS, risk, RUNS, type ProgramContext, type Table, typeOf, use } from '../../table/program';
+import { CONNECTS, risk, RUNS, typeOf, use } from '../../table/effects';
+import { type Arguments, has, valuesOf } from '../../table/flags';
+import type { ProgramContext, Table } from '../../table/program';
 import { isComputed, isStream, lastName, reopensInput, SPLITS, UNKNOWN } from '../../word';
 
 export const REMOVES_TREES = 'deletes folders with all that they hold';
 
 const TARGET = { values: '-t|--target-directory -S|--suffix', operands: 'text' } as const;
+const ZIP_PASSWORD = { flags: '-P', switches: 'ejoqr' };
 
 /** Programs that write the files that their operands name. */
-export const FILES: Table = {
+export const WRITERS: Table = {
   'rm|grm': {
     operands: 'text',
     flags: '-f|--force -v|--verbose -d|--dir',
     risky: { '-r|-R|--recursive': REMOVES_TREES },
     inspect: (args, context) => remove(args.operands, has(args, '-r'), context),
+    neverSuggest: true,
+    dangers: { 'sudo-rm': ({ elevated }) => elevated },
   },
   'rimraf del-cli trash trash-put': {
     operands: 'text',
     risk: REMOVES_TREES,
     inspect: ({ operands }, context) => remove(operands, true, context),
+    neverSuggest: true,
   },
-  'rmdir unlink': { operands: 'remove' },
-  shred: { operands: 'overwrite', values: '-n|--iterations -s|--size', risk: 'destroys what a file holds' },
-  truncate: { operands: 'overwrite', values: '-s|--size', reads: '-r|--reference' },
+  'rmdir unlink': { operands: 'remove', neverSuggest: true },
+  shred: {
+    operands: 'overwrite',
+    values: '-n|--iterations -s|--size',
+    risk: 'destroys what a file holds',
+    neverSuggest: true,
+  },
+  truncate: { operands: 'overwrite', values: '-s|--size', reads: '-r|--reference', neverSuggest: true },
   touch: { operands: 'change', values: '-d|--date -t -r|--reference' },
   'mkdir mkfifo': { operands: 'change', values: '-m|--mode', flags: '-p|--parents' },
   tee: {
@@ -32,14 +42,16 @@ export const FILES: Table = {
     inspect: (args, context) => {
       for (const path of args.operands) use(context, path, has(args, '-a') ? 'change' : 'overwrite');
     },
+    neverSuggest: true,
   },
   sponge: { operands: 'overwrite' },
   cp: {
     ...TARGET,
     flags: '-r|-R|--recursive -f|--force -T|--no-target-directory -l|--link',
     inspect: (args, context) => transferBy(has(args, '-l') ? 'hard-link' : 'copy')(args, context),
+    neverSuggest: true,
   },
-  mv: { ...TARGET, flags: '-f|--force -T|--no-target-directory', inspect: transferBy('move') },
+  mv: { ...TARGET, flags: '-f|--force -T|--no-target-directory', inspect: transferBy('move'), neverSuggest: true },
   install: {
     ...TARGET,
     values: `${TARGET.values} -m|--mode -o|--owner -g|--group`,
@@ -57,6 +69,7 @@ export const FILES: Table = {
       const symbolic = has(args, '-r') ? 'copy' : 'link';
       transferBy(has(args, '-s') ? symbolic : 'hard-link')({ ...args, operands }, context);
     },
+    neverSuggest: true,
   },
   'chmod chown chgrp chattr': {
     operands: 'text',
@@ -67,6 +80,7 @@ export const FILES: Table = {
       const hasMode = has(args, '--reference', '-r', '-w', '-x', '-i');
       for (const path of args.operands.slice(hasMode ? 0 : 1)) use(context, path, 'change');
     },
+    neverSuggest: true,
   },
   dd: {
     operands: 'text',
@@ -77,6 +91,7 @@ export const FILES: Table = {
         if (word.startsWith(UNKNOWN) || word.includes(SPLITS)) use(context, UNKNOWN, 'overwrite');
       }
     },
+    neverSuggest: true,
   },
   'gzip gunzip bzip2 bunzip2 xz unxz zstd': {
     operands: 'text',
@@ -85,7 +100,7 @@ export const FILES: Table = {
       for (const path of args.operands) use(context, path, has(args, '-c', '-t', '-l') ? 'read' : 'change');
     },
   },
-  zip: { operands: 'text', style: 'none', inspect: zip },
+  zip: { operands: 'text', style: 'none', inspect: zip, secrets: ZIP_PASSWORD },
   unzip: {
     // After the archive, `-l` is one more name to unpack.
     readOnly: (args) => has(args, '-l') && args.lateFlags.length === 0 && !args.mayHideFlag,
@@ -95,7 +110,11 @@ export const FILES: Table = {
     inspect: (args, context) => {
       if (!has(args, '-l', '-p', '-t', '-Z')) fill(context, valuesOf(args, '-d')[0] ?? '.', 'change');
     },
+    neverSuggest: true,
+    secrets: ZIP_PASSWORD,
   },
+  zipcloak: { secrets: ZIP_PASSWORD },
+  '7z 7za 7zz rar unrar': { secrets: { attached: '-p -hp' } },
   tar: {
     readOnly: listsArchive,
     operands: 'text',
@@ -110,6 +129,7 @@ export const FILES: Table = {
       '--remove-files': 'deletes what it packs',
     },
     inspect: tar,
+    neverSuggest: true,
   },
   patch: {
     operands: ['change', 'read'],
@@ -117,10 +137,13 @@ export const FILES: Table = {
     reads: '-i|--input',
     writes: '-o|--output',
     chdir: '-d|--directory',
+    neverSuggest: true,
   },
   split: { operands: ['read', 'change'], values: '-a -b -C -l -n --filter', risky: { '--filter': RUNS } },
   iconv: { operands: 'read', values: '-f|--from-code -t|--to-code', writes: '-o|--output' },
   'dos2unix unix2dos': { operands: 'change' },
+  qpdf: { secrets: { when: { '--encrypt': { after: /^(?!-|(?:40|128|256)$|.*\.pdf$)/ } } } },
+  'pdftotext pdfinfo pdftoppm pdfimages pdftohtml': { secrets: { flags: '-upw -opw' } },
 };
 
 export function remove(paths: readonly string[], recursive: boolean, context: ProgramContext): void {

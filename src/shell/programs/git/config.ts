@@ -1,6 +1,7 @@
-import { type Arguments, has, valuesOf } from '../../table/flags';
 import { CONFIGURES_GIT } from '../../part';
-import { risk, type ProgramContext, use } from '../../table/program';
+import { risk, use } from '../../table/effects';
+import { type Arguments, has, valuesOf } from '../../table/flags';
+import type { ProgramContext } from '../../table/program';
 
 /** Keys that name no program and no other file of settings. Git has too many that do to list those. */
 const HARMLESS_KEYS = new RegExp(

@@ -1,17 +1,10 @@
-import { switchTo } from './current-branch';
+import { computedArgument, CONNECTS, risk, use } from '../../table/effects';
 import { type Arguments, has, valuesOf } from '../../table/flags';
-import {
-  CONNECTS,
-  type Program,
-  risk,
-  type ProgramContext,
-  type Table,
-  computedArgument,
-  use,
-} from '../../table/program';
+import type { Program, ProgramContext, Table } from '../../table/program';
 import { isComputed, UNKNOWN } from '../../word';
-import { cloneInto } from './git';
 import { checkJq } from '../languages/jq';
+import { switchTo } from './current-branch';
+import { cloneInto } from './git';
 
 const ON_GITHUB = /^(?:https:\/\/)?(?:api\.|www\.)?github\.com(?:\/|$)/i;
 
@@ -62,9 +55,17 @@ const group = (queries: Table): Program => ({
   sub: { delete: deletes, download, 'create edit comment review merge': sends, ...queries },
 });
 
+/** Only the queries of a code host's client are suggested. */
+const client: Program = {
+  network: true,
+  hasManyCommands: true,
+  neverSuggest: /^(?! \w+ (?:view|list|status|diff|checks|watch) )/,
+};
+
 export const GH: Table = {
+  glab: { ...client, secrets: { when: { login: { flags: '-t' } } } },
   gh: {
-    network: true,
+    ...client,
     values: REPO,
     flags: '--version',
     readOnly: (args) => has(args, '--version'),

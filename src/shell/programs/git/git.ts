@@ -1,19 +1,11 @@
-import { switchTo } from './current-branch';
+import { DISCARDS, risk, RUNS, runScript, typeOf } from '../../table/effects';
 import { type Arguments, has, valuesOf } from '../../table/flags';
-import {
-  DISCARDS,
-  type Program,
-  query,
-  risk,
-  RUNS,
-  runScript,
-  type ProgramContext,
-  type Table,
-  typeOf,
-} from '../../table/program';
+import type { Program, ProgramContext, Table } from '../../table/program';
+import { query, runsValueOf } from '../../table/rows';
 import { lastName } from '../../word';
 import { fill, remove, transfer } from '../files/writers';
 import { inspectConfig } from './config';
+import { switchTo } from './current-branch';
 import { GIT_GREP } from './grep';
 import { GIT_PUSH, isForced } from './push';
 import { GIT_QUERIES, history, isRemoteName } from './queries';
@@ -209,9 +201,7 @@ const SUBCOMMANDS: Table = {
   rebase: {
     values: '-x --onto',
     risky: { '-x|--exec': RUNS, '--skip': LOSES_COMMITS, '--abort': DISCARDS },
-    inspect: (args, context) => {
-      for (const script of valuesOf(args, '-x')) runScript(context, script);
-    },
+    inspect: runsValueOf('-x'),
   },
   'merge cherry-pick revert am': { values: '-m|--message', risky: { '--abort --skip': DISCARDS } },
   bisect: { sub: { run: { runs: 'wrapper', risk: RUNS }, log: query } },
@@ -232,7 +222,14 @@ export const GIT: Table = {
     chdir: '-C --work-tree',
     risky: { '-c --config-env --exec-path --git-dir': 'can make git run another program' },
     sub: SUBCOMMANDS,
+    neutral: { values: '-C', flags: '-P --no-pager --no-optional-locks --literal-pathspecs --no-advice' },
+    dangers: { 'git-reset-hard': (call) => call.operands[0] === 'reset' && has(call, '--hard') },
+    runsAnything: 'bisect run, submodule foreach, filter-branch',
+    hasManyCommands: true,
+    neverSuggest: /^ (?:checkout(?! -b)|remote(?! -v)|clone|update-ref|reflog|gc|am|submodule|credential) /,
   },
+  svn: { network: true, hasManyCommands: true },
+  hg: { hasManyCommands: true },
 };
 
 /** Without a folder, a clone goes into one with the repository's name. */

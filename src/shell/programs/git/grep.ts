@@ -1,12 +1,13 @@
-import { type Arguments, has, valuesOf } from '../../table/flags';
-import { type Program, RUNS, type ProgramContext, typeOf } from '../../table/program';
 import { addSearch, depthOf, type IgnoreFiles } from '../../search/search';
+import { RUNS, typeOf } from '../../table/effects';
+import { type Arguments, has, valuesOf } from '../../table/flags';
+import type { Program, ProgramContext } from '../../table/program';
+import { query } from '../../table/rows';
 import { chosenBy, IGNORED_BY_GIT, WILDCARD } from './pathspecs';
 import { revisionsAndPaths } from './queries';
 
 export const GIT_GREP: Program = {
-  readOnly: true,
-  operands: 'text',
+  ...query,
   safeFlags: `-a|--text -i|--ignore-case -I -w|--word-regexp -v|--invert-match -h -H -E|--extended-regexp -G|--basic-regexp
     -P|--perl-regexp -F|--fixed-strings -n|--line-number -l|--files-with-matches|--name-only -L|--files-without-match
     -c|--count -z|--null -r|--recursive --no-recursive -o|--only-matching -p|--show-function -W|--function-context

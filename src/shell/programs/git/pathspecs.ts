@@ -1,9 +1,10 @@
 // Which files git's pathspecs choose, and the subcommands beside grep that go through them.
 import { posix } from 'node:path';
-import { type Arguments, has } from '../../table/flags';
-import { type ProgramContext, typeOf } from '../../table/program';
-import { adviseFlags, addSearch, type IgnoreFiles, printedPath, REPOSITORY, type Search } from '../../search/search';
+import { addSearch, adviseFlags, type IgnoreFiles, printedPath, REPOSITORY, type Search } from '../../search/search';
 import { wildcard } from '../../search/wildcards';
+import { typeOf } from '../../table/effects';
+import { type Arguments, has } from '../../table/flags';
+import type { ProgramContext } from '../../table/program';
 import { isComputed } from '../../word';
 
 export const WILDCARD = /[*?[\\]/;

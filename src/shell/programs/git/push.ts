@@ -1,7 +1,8 @@
-import { currentBranches } from './current-branch';
+import { risk, RUNS } from '../../table/effects';
 import { type Arguments, has, valuesOf } from '../../table/flags';
-import { type Program, risk, RUNS, type ProgramContext } from '../../table/program';
+import type { Program, ProgramContext } from '../../table/program';
 import { UNKNOWN } from '../../word';
+import { currentBranches } from './current-branch';
 
 const OVERWRITES_REMOTE = 'can overwrite commits on the remote';
 const DELETES_REMOTE = 'deletes branches on the remote';

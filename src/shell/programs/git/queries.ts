@@ -1,17 +1,9 @@
+import { risk, RUNS, typeOf, use, WRITES } from '../../table/effects';
 import { type Arguments, has } from '../../table/flags';
-import {
-  type Program,
-  reporter,
-  risk,
-  RUNS,
-  type ProgramContext,
-  type Table,
-  typeOf,
-  use,
-  WRITES,
-} from '../../table/program';
-import { comparesFolders, listsFiles } from './pathspecs';
+import type { Program, ProgramContext, Table } from '../../table/program';
+import { query, reporter } from '../../table/rows';
 import { isComputed, UNKNOWN } from '../../word';
+import { comparesFolders, listsFiles } from './pathspecs';
 
 const DIFF_FLAGS = `-p|-u|--patch -s|--no-patch -w|--ignore-all-space -b|--ignore-space-change -a|--text -z -R -r -t -m -c
   -W|--function-context -D --cc --raw --stat --numstat --shortstat --dirstat --summary --compact-summary --name-only
@@ -33,8 +25,7 @@ const SHOWS_LINES = `-p -U -c --cc --patch-with-stat --word-diff --word-diff-reg
   --diff-merges -G -S`.split(/\s+/);
 
 export const history = (showsContents: boolean): Program => ({
-  readOnly: true,
-  operands: 'text',
+  ...query,
   safeFlags: `${DIFF_FLAGS} ${LOG_FLAGS}`,
   attached: '-U|--unified -M|--find-renames -C|--find-copies -B -l',
   values: `-n|--max-count -S -G -L -I --skip --since --after --until --before --author --committer --grep --date

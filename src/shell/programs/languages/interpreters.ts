@@ -1,5 +1,7 @@
+import { typeOf } from '../../table/effects';
 import { type Arguments, has, valuesOf } from '../../table/flags';
-import { type Program, type ProgramContext, type Table, typeOf } from '../../table/program';
+import type { Program, ProgramContext, Table } from '../../table/program';
+import { versioned } from '../../table/rows';
 
 export const isInput = (file = '-'): boolean => file === '-' || file === '/dev/stdin';
 
@@ -36,6 +38,11 @@ function interpreter(code: string, values = ''): Program {
   return { ordered: true, style: 'exact', values: `${code} ${values}`, script };
 }
 
+const node: Program = {
+  ...interpreter('-e|--eval -p|--print', '-r|--require --import --loader --env-file --tsconfig -P|--project'),
+  script: nodeScript,
+};
+
 /** Programs that run a script file. Limits know the script by its name. Shells are in shells.ts. */
 export const INTERPRETERS: Table = {
   'python|py pypy ipython': {
@@ -51,10 +58,10 @@ export const INTERPRETERS: Table = {
       if (has(args, '-m')) commands.push([...valuesOf(args, '-m'), ...args.operands]);
     },
   },
-  'node|nodejs tsx ts-node vite-node zx': {
-    ...interpreter('-e|--eval -p|--print', '-r|--require --import --loader --env-file --tsconfig -P|--project'),
-    script: nodeScript,
-  },
+  'node|nodejs ts-node vite-node zx': node,
+  tsx: { ...node, runsAnything: 'watch' },
   php: { ...interpreter('-r', '-c -d'), flags: '-f' },
   'lua luajit julia rscript groovy tclsh expect osascript': interpreter('-e'),
+  r: { interprets: true },
+  java: { ...versioned('-version --version'), style: 'single-dash', interprets: true },
 };

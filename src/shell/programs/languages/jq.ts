@@ -1,18 +1,18 @@
-import { type Arguments, has, valuesOf } from '../../table/flags';
 import {
-  READS_ANYTHING,
-  reporter,
-  risk,
-  type ProgramContext,
-  SHOWS_ENVIRONMENT,
-  type Table,
-  typeOf,
   computedArgument,
+  IN_PLACE,
+  READS_ANYTHING,
+  risk,
+  SHOWS_ENVIRONMENT,
+  typeOf,
   use,
   WRITES,
-} from '../../table/program';
+} from '../../table/effects';
+import { type Arguments, has, valuesOf } from '../../table/flags';
+import type { ProgramContext, Table } from '../../table/program';
+import { reporter } from '../../table/rows';
 import { isComputed, setOf, SPLITS, UNKNOWN } from '../../word';
-import { IN_PLACE, useInputs } from './sed-awk';
+import { useInputs } from './sed-awk';
 
 const SCRIPT_FILE = 'runs a script file, which can print the environment';
 

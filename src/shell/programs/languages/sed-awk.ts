@@ -1,28 +1,28 @@
-import { awkEffects } from './awk-script';
-import { type Arguments, has, valuesOf } from '../../table/flags';
 import {
+  computedArgument,
   CONNECTS,
+  IN_PLACE,
+  mention,
   READS_ANYTHING,
-  reporter,
   risk,
   RUNS,
-  type ProgramContext,
   SHOWS_ENVIRONMENT,
-  type Table,
-  computedArgument,
   use,
   WRITES,
-} from '../../table/program';
-import { type SedEffect, sedEffects } from './sed-script';
+} from '../../table/effects';
+import { type Arguments, has, valuesOf } from '../../table/flags';
+import type { ProgramContext, Table } from '../../table/program';
+import { reporter } from '../../table/rows';
 import { isComputed, SPLITS, UNKNOWN } from '../../word';
+import { awkEffects } from './awk-script';
 import { scriptUnless } from './interpreters';
+import { type SedEffect, sedEffects } from './sed-script';
 
-export const IN_PLACE = 'changes files in place';
 const SCRIPT_FILE = 'runs a script file, which can write or run anything';
 const UNREADABLE = 'has a script that could not be read, which may write or run something';
 
 /** Programs that read files as a small script tells them to. */
-export const SCRIPTS: Table = {
+export const SED_AND_AWK: Table = {
   'sed|gsed': reporter({
     flags: `-n|--quiet|--silent -E|-r|--regexp-extended -s|--separate -u|--unbuffered -z|--null-data -a -H -l --posix
       --sandbox --debug`,
@@ -44,6 +44,7 @@ export const SCRIPTS: Table = {
       '-o|--pretty-print -p|--profile -d|--dump-variables': WRITES,
     },
     inspect: awk,
+    runsAnything: true,
   }),
   'perl ruby': {
     values: '-e -E',
@@ -70,7 +71,7 @@ function sed(args: Arguments, context: ProgramContext): void {
   if (has(args, '-i') && !has(args, '-e', '-f') && /^(?:\.\w+)?$/.test(operands[0] ?? '-')) operands.shift();
   const script = has(args, '-e', '-f') ? valuesOf(args, '-e').join('\n') : (operands.shift() ?? '');
   const lateValues = args.lateFlags.flatMap(({ value }) => value ?? []);
-  context.part.mentions.push({ words: lateValues, cwd: context.cwd });
+  mention(context, lateValues);
   // Where every -e comes after an operand, BSD's sed takes that operand for the script.
   if (has(args, '-e') && valuesOf({ flags: args.lateFlags }, '-e').length === valuesOf(args, '-e').length) {
     applySed(sedEffects(operands[0] ?? ''), context);
@@ -100,7 +101,7 @@ function awk(args: Arguments, context: ProgramContext): void {
   const inputs = operands.filter((word) => !/^\w+=/.test(word));
   useInputs(args, inputs, context);
   // mawk's `-W exec FILE` puts a file in the script's place.
-  if (has(args, '-W')) context.part.mentions.push({ words: [script], cwd: context.cwd });
+  if (has(args, '-W')) mention(context, [script]);
   if (inputs.some((path) => /^\/inet[46]?\//.test(path))) risk(context, 'awk /inet', CONNECTS);
   for (const path of valuesOf(args, '-o', '-p', '-d')) use(context, path, 'overwrite');
   if (isComputed(script)) return computedArgument(context, 'awk');

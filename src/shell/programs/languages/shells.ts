@@ -1,6 +1,7 @@
-import { type Arguments, has, valuesOf } from '../../table/flags';
 import { doubt } from '../../part';
-import { type Program, runScript, type ProgramContext, type Table, use } from '../../table/program';
+import { mention, runScript, use } from '../../table/effects';
+import { type Arguments, has, valuesOf } from '../../table/flags';
+import type { Program, ProgramContext, Table } from '../../table/program';
 import { isComputed } from '../../word';
 import { isInput, orFedScript } from './interpreters';
 
@@ -41,13 +42,10 @@ export const SHELLS: Table = {
   'powershell|pwsh': {
     style: 'none',
     inspect: powershell,
-    script: ({ operands }) =>
-      operands.slice(
-        Math.max(
-          0,
-          operands.findIndex((word) => /\.ps1$/i.test(word)),
-        ),
-      ),
+    script: ({ operands }) => {
+      const at = operands.findIndex((word) => /\.ps1$/i.test(word));
+      return operands.slice(Math.max(0, at));
+    },
   },
   cmd: {
     style: 'none',
@@ -55,6 +53,7 @@ export const SHELLS: Table = {
       const at = operands.findIndex((word) => /^\/\/?[ck]$/i.test(word));
       if (at >= 0) runScript(context, rejoin(operands.slice(at + 1)), 'cmd');
     },
+    runsAnything: true,
   },
 };
 
@@ -70,20 +69,17 @@ function shell(args: Arguments, context: ProgramContext, commands: (readonly str
   const [first, ...rest] = args.operands;
   const { stdin } = context.position;
   // `+x` turns an option off, and more options may follow it.
-  if (first?.startsWith('+'))
-    commands.push([
-      'sh',
-      ...args.flags.flatMap(({ name }) => (name === '-c' ? name : [])),
-      ...rest.slice(/o$/i.test(first) ? 1 : 0),
-    ]);
-  else if (has(args, '-c')) runScript(context, first ?? '', 'bash', rest);
+  if (first?.startsWith('+')) {
+    const kept = args.flags.flatMap(({ name }) => (name === '-c' ? name : []));
+    commands.push(['sh', ...kept, ...rest.slice(/o$/i.test(first) ? 1 : 0)]);
+  } else if (has(args, '-c')) runScript(context, first ?? '', 'bash', rest);
   else if (!readsInput(args)) runsFile(args, context);
   else if (stdin !== undefined) runScript(context, stdin);
 }
 
 function runsFile({ operands: [file = '', ...rest] }: Arguments, context: ProgramContext): void {
   use(context, file, 'read');
-  context.part.mentions.push({ words: rest, cwd: context.cwd });
+  mention(context, rest);
 }
 
 /** Its code is read as Bash, which shows what to deny. Anything but the common syntax may run something else. */

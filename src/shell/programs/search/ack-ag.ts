@@ -1,10 +1,12 @@
-import { type Arguments, has, valuesOf } from '../../table/flags';
-import { RUNS, type ProgramContext, type Table, use } from '../../table/program';
-import { adviseFlags, addSearch, depthOf, hasInput, NARROW_THE_SEARCH } from '../../search/search';
+import { addSearch, adviseFlags, depthOf, hasInput, NARROW_THE_SEARCH } from '../../search/search';
 import { wildcard } from '../../search/wildcards';
+import { READS_LISTED, RUNS, use } from '../../table/effects';
+import { type Arguments, has, valuesOf } from '../../table/flags';
+import type { ProgramContext, Table } from '../../table/program';
+import { query } from '../../table/rows';
 import { setOf, UNKNOWN } from '../../word';
 import { TYPE_NAMES, typeMatcher } from './file-types';
-import { whereToAddFlags, readPaths } from './grep-diff';
+import { readPaths, whereToAddFlags } from './grep-diff';
 
 const SHARED = `-i|--ignore-case -S|--smart-case -v|--invert-match -w|--word-regexp -Q|--literal -c|--count -H -o -s
   -l|--files-with-matches -L|--files-without-matches -r|-R|--recurse -n|--no-recurse --break --nobreak --color --nocolor
@@ -16,8 +18,7 @@ const SKIPPED_BY_ACK = setOf('.git .hg .svn node_modules __pycache__');
 /** ack, and ag, which was made after it. */
 export const ACK: Table = {
   ag: {
-    readOnly: true,
-    operands: 'text',
+    ...query,
     style: 'exact',
     safeFlags: `${SHARED} -0|--null -a|--all-types -t|--all-text -u|--unrestricted -U|--skip-vcs-ignores -f|--follow --hidden
       -F|--fixed-strings --case-sensitive --only-matching --ackmate --vimgrep --filename --nofilename --numbers
@@ -31,8 +32,7 @@ export const ACK: Table = {
     inspect: inspectAg,
   },
   'ack|ack-grep': {
-    readOnly: true,
-    operands: 'text',
+    ...query,
     style: 'exact',
     safeFlags: `${SHARED} -f -g -I|--no-ignore-case --nosmart-case --with-filename -h|--no-filename --follow --colour --nocolour
       -P --underline --nounderline --flush --sort-files --show-types -k|--known-types --nopager --env --noenv --filter
@@ -41,7 +41,7 @@ export const ACK: Table = {
       -t|--type -T --ignore-dir|--ignore-directory --noignore-dir|--noignore-directory --ignore-file --color-filename
       --color-match --color-colno --color-lineno --proximate --pager --output`,
     reads: '--files-from --ackrc',
-    risky: { '--pager --output --ackrc': RUNS, '-x --files-from': 'reads the files that a list names' },
+    risky: { '--pager --output --ackrc': RUNS, '-x --files-from': READS_LISTED },
     inspect: inspectAck,
   },
 };

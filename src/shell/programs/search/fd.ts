@@ -1,10 +1,11 @@
-import { type Arguments, has, parseArguments, valuesOf } from '../../table/flags';
-import { type Program, RUNS, type ProgramContext } from '../../table/program';
-import { adviseFlags, addSearch, afterProgram, depthOf, type IgnoreFiles } from '../../search/search';
+import { addSearch, adviseFlags, afterProgram, depthOf, type IgnoreFiles } from '../../search/search';
 import { pathRules } from '../../search/wildcards';
+import { RUNS } from '../../table/effects';
+import { type Arguments, has, parseArguments, valuesOf } from '../../table/flags';
+import type { Program, ProgramContext, Table } from '../../table/program';
 import { isComputed, UNKNOWN } from '../../word';
 
-export const FD: Program = {
+const fd: Program = {
   readOnly: true,
   operands: ['text', 'name'],
   style: 'exact',
@@ -19,8 +20,10 @@ export const FD: Program = {
   reads: '--ignore-file',
   chdir: '-C|--base-directory',
   risky: { '-x|--exec|-X|--exec-batch': RUNS },
-  inspect: (_, context, commands) => addListing(parseArguments(ownWords(context, commands), FD), context),
+  inspect: (_, context, commands) => addListing(parseArguments(ownWords(context, commands), fd), context),
 };
+
+export const FD: Table = { 'fd|fdfind': fd };
 
 const FOUND = `./${UNKNOWN}`;
 const EXECUTES = /^(?:(-[HIusigFaLp01]*)[xX]|--exec(?:-batch)?(?:=|$))(.*)$/s;

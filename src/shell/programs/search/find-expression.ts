@@ -1,5 +1,5 @@
 // Which files find's expression passes to its actions.
-import { type SearchEntry, printedPath, type Search } from '../../search/search';
+import { printedPath, type Search, type SearchEntry } from '../../search/search';
 import { wildcard } from '../../search/wildcards';
 import { isComputed } from '../../word';
 

@@ -1,6 +1,8 @@
+import { addSearch, adviseFlags, depthOf } from '../../search/search';
+import { computedArgument, risk, RUNS, use, WRITES } from '../../table/effects';
 import type { Arguments } from '../../table/flags';
-import { risk, RUNS, type ProgramContext, type Table, computedArgument, use, WRITES } from '../../table/program';
-import { adviseFlags, addSearch, depthOf } from '../../search/search';
+import type { ProgramContext, Table } from '../../table/program';
+import { reporter } from '../../table/rows';
 import { isComputed, setOf, somewhereIn, SPLITS, UNKNOWN } from '../../word';
 import { findFilter, hasAction, type Term } from './find-expression';
 
@@ -22,7 +24,11 @@ const EXECUTES = setOf('-exec -execdir -ok -okdir');
 const PRINTS_TO = setOf('-fprint -fprint0 -fprintf -fls');
 
 export const FIND: Table = {
-  'find|gfind': { readOnly: true, operands: 'text', style: 'none', inspect: find },
+  'find|gfind': reporter({
+    style: 'none',
+    inspect: find,
+    dangers: { 'sudo-rm': ({ elevated, words }) => elevated && words.includes('-delete') },
+  }),
 };
 
 function find({ operands: words }: Arguments, context: ProgramContext, commands: (readonly string[])[]): void {

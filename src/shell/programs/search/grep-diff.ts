@@ -1,12 +1,13 @@
-import { type Arguments, has, valuesOf } from '../../table/flags';
-import { type Program, RUNS, type ProgramContext, type Table, typeOf, use } from '../../table/program';
-import { adviseFlags, addSearch, afterProgram, type Filter, printedPath } from '../../search/search';
+import { addSearch, adviseFlags, afterProgram, type Filter, printedPath } from '../../search/search';
 import { wildcard } from '../../search/wildcards';
+import { RUNS, typeOf, use } from '../../table/effects';
+import { type Arguments, has, valuesOf } from '../../table/flags';
+import type { Program, ProgramContext, Table } from '../../table/program';
+import { query } from '../../table/rows';
 import { isComputed, lastName, somewhereIn, SPLITS, UNKNOWN } from '../../word';
 
 const grep = (alwaysRecursive: boolean): Program => ({
-  readOnly: true,
-  operands: 'text',
+  ...query,
   safeFlags: `-E|--extended-regexp -F|--fixed-strings -G|--basic-regexp -P|--perl-regexp -i|-y|--ignore-case --no-ignore-case
     -w|--word-regexp -x|--line-regexp -v|--invert-match -s|--no-messages -V|--version --help -b|--byte-offset -u
     -n|--line-number --line-buffered -H|--with-filename -h|--no-filename -o|--only-matching -q|--quiet|--silent
@@ -19,8 +20,8 @@ const grep = (alwaysRecursive: boolean): Program => ({
   inspect: (args, context) => inspectGrep(args, context, alwaysRecursive),
 });
 
-/** grep and diff. The programs that follow ignore files are in ripgrep.ts, ack.ts and git-grep.ts. */
-export const SEARCH: Table = {
+/** grep and diff. The programs that follow ignore files are in ripgrep.ts, ack-ag.ts and git/grep.ts. */
+export const GREP_AND_DIFF: Table = {
   'grep|ggrep egrep fgrep zgrep': grep(false),
   rgrep: grep(true),
   diff: {

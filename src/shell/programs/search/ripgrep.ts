@@ -1,8 +1,6 @@
-import { type Arguments, has, valuesOf } from '../../table/flags';
-import { RUNS, type ProgramContext, type Table, use } from '../../table/program';
 import {
-  adviseFlags,
   addSearch,
+  adviseFlags,
   depthOf,
   type Filter,
   hasInput,
@@ -10,9 +8,13 @@ import {
   printedPath,
 } from '../../search/search';
 import { pathRules } from '../../search/wildcards';
+import { READS_LISTED, RUNS, use } from '../../table/effects';
+import { type Arguments, has, valuesOf } from '../../table/flags';
+import type { ProgramContext, Table } from '../../table/program';
+import { query } from '../../table/rows';
 import { UNKNOWN } from '../../word';
 import { isOfType, typeMatcher } from './file-types';
-import { whereToAddFlags, readPaths } from './grep-diff';
+import { readPaths, whereToAddFlags } from './grep-diff';
 
 /** Each of these has a second form, with or without `no-`, that undoes it. */
 const UNDONE = `binary block-buffered byte-offset column crlf fixed-strings follow glob-case-insensitive heading hidden
@@ -22,8 +24,7 @@ const UNDONE = `binary block-buffered byte-offset column crlf fixed-strings foll
 
 export const RIPGREP: Table = {
   rg: {
-    readOnly: true,
-    operands: 'text',
+    ...query,
     style: 'exact',
     safeFlags: `${UNDONE.replace(/\S+/g, '--$& --no-$&')} -a|--text -b|--byte-offset -c|--count --count-matches
       -F|--fixed-strings -H|--with-filename -h|--help -I|--no-filename -i|--ignore-case -L|--follow
@@ -38,7 +39,7 @@ export const RIPGREP: Table = {
       --field-context-separator --field-match-separator --path-separator --dfa-size-limit --regex-size-limit
       --hyperlink-format --generate --pre --pre-glob --hostname-bin`,
     reads: '-f|--file --ignore-file --in|--in0',
-    risky: { '--pre --hostname-bin -z|--search-zip': RUNS, '--in': 'reads the files that a list names' },
+    risky: { '--pre --hostname-bin -z|--search-zip': RUNS, '--in': READS_LISTED },
     inspect: inspectRipgrep,
   },
 };

@@ -1,15 +1,22 @@
-import { type Arguments, has } from '../../table/flags';
-import { CONNECTS, lister, type Program, query, reporter, risk, type Table, use } from '../../table/program';
+import { CONNECTS, risk, use } from '../../table/effects';
+import { has } from '../../table/flags';
+import type { Program, Table } from '../../table/program';
+import { lister, noOperands, query, reporter } from '../../table/rows';
 import { isComputed } from '../../word';
 
 const TABLE = '-b|--bytes -J|--json -n|--noheadings -r|--raw --output-all';
 const SETS_KERNEL = 'changes the settings of the kernel';
-const noOperands = ({ operands }: Arguments): boolean => operands.length === 0;
 
 const shows: Program = { ...query, sub: { 'show list|ls get': query } };
 
-/** Programs that list the machine's devices, mounts, interfaces, users and packages. */
-export const MACHINE: Table = {
+const SHUTS_DOWN = / (?:poweroff|(?:soft-)?reboot|halt|kexec|shutdown)(?:\.target)? /;
+const STOPS_SERVICE = {
+  'interface-down': /^(?=.* stop ).* (?:networking|network|networkmanager|systemd-networkd)[ .]/,
+  'firewall-flush': /^(?=.* (?:stop|disable) ).* (?:firewalld|ufw|nftables|iptables)[ .]/,
+};
+
+/** Programs that show or change the machine's devices, disks, interfaces, services and packages. */
+export const ADMINISTRATION: Table = {
   lscpu: reporter({
     flags: '-a|--all -b|--online -c|--offline -B|--bytes -J|--json -x|--hex -y|--physical --output-all',
     attached: '-C|--caches -e|--extended -p|--parse',
@@ -82,11 +89,16 @@ export const MACHINE: Table = {
     },
   }),
   mount: { readOnly: noOperands, flags: '-l|--show-labels', values: '-t|--types' },
-  ifconfig: { readOnly: ({ operands, mayHideFlag }) => operands.length <= 1 && !mayHideFlag, flags: '-a -l -s -v' },
+  ifconfig: {
+    readOnly: ({ operands, mayHideFlag }) => operands.length <= 1 && !mayHideFlag,
+    flags: '-a -l -s -v',
+    dangers: { 'interface-down': / down / },
+  },
   ip: {
     style: 'single-dash',
     flags: '-4 -6 -br|-brief -c|-color -d|-details -j|-json -o|-oneline -p|-pretty -s|-stats',
     sub: { 'address addr a link l route r neighbour neighbor neigh rule': shows },
+    dangers: { 'interface-down': / l(?:i|in|ink)? se?t? .*\bdown / },
   },
   'dpkg dpkg-query': {
     style: 'exact',
@@ -98,4 +110,51 @@ export const MACHINE: Table = {
   'apt-cache': {
     sub: { 'policy show search depends rdepends madison': reporter({ flags: '-n|--names-only --installed' }) },
   },
+  crontab: {
+    values: '-u',
+    runsAnything: true,
+    dangers: {
+      'crontab-clear': (call) => has(call, '-r') || call.operands.includes('/dev/null') || call.words.length === 1,
+    },
+  },
+  systemctl: {
+    // `show` and `cat` print a service's environment.
+    readOnly: ({ operands: [verb = 'list-units'] }) => /^(?:status|is-[a-z-]+|list-[a-z-]+)$/.test(verb),
+    flags: '-a|--all -l|--full -q|--quiet --failed --no-legend --no-pager --plain --system --user',
+    values: '-H|--host -M|--machine -t|--type -p|--property -n|--lines --state',
+    risky: { '-H': CONNECTS },
+    hasManyCommands: true,
+    dangers: { shutdown: SHUTS_DOWN, ...STOPS_SERVICE },
+  },
+  'iptables ip6tables iptables-nft iptables-legacy ebtables arptables': {
+    flags: '-F|--flush',
+    values: '-t|--table -A|--append -D|--delete -I|--insert -j|--jump -P|--policy',
+    dangers: { 'firewall-flush': (call) => has(call, '-F') },
+  },
+  nft: { dangers: { 'firewall-flush': / flush (?:ruleset|table|chain) / } },
+  ufw: { dangers: { 'firewall-flush': / (?:disable|reset) / } },
+  pfctl: { dangers: { 'firewall-flush': (call) => has(call, '-F', '-d') } },
+  service: { dangers: STOPS_SERVICE },
+  'loginctl launchctl': { dangers: { shutdown: SHUTS_DOWN } },
+  'reboot halt poweroff': { dangers: { shutdown: true } },
+  shutdown: { dangers: { shutdown: /^(?! (?:-c|[/-]a|--show) )/ } },
+  'init telinit': { dangers: { shutdown: /^ [06] / } },
+  ifdown: { dangers: { 'interface-down': true } },
+  networkctl: { dangers: { 'interface-down': / down / } },
+  nmcli: { dangers: { 'interface-down': / (?:(?:n|r)\w* (?:\w+ )?off|[cd]\w* (?:down|disconnect)) / } },
+  networksetup: {
+    dangers: { 'interface-down': / -set(?:airportpower|networkserviceenabled) .* off / },
+    secrets: { when: { '-setairportnetwork': { operands: 2 } } },
+  },
+  'mkfs mke2fs mkswap mkdosfs mkntfs newfs': { dangers: { mkfs: true } },
+  diskutil: {
+    dangers: {
+      mkfs: /^ (?:erase|reformat|partitiondisk|apfs (?:erase|delete))/,
+      'disk-overwrite': /^ (?:zerodisk|randomdisk|secureerase)/,
+    },
+  },
+  blkdiscard: { dangers: { 'disk-overwrite': true } },
+  wipefs: { dangers: { 'disk-overwrite': / (?:-[a-z]*[ao]|--all|--offset)/ } },
+  'fdisk sfdisk gdisk cfdisk': { dangers: { 'disk-overwrite': /^(?!.* (?:-l|--list|-d|--dump) )/s } },
+  'parted sgdisk': { dangers: { 'disk-overwrite': / (?:mklabel|mktable|mkpart|rm|-z|-o|--zap|--zap-all|--clear) / } },
 };

@@ -1,28 +1,29 @@
-import { type Arguments, has, valuesOf } from '../../table/flags';
 import { checkEvaluated } from '../../bash/parameters';
-import { doubt } from '../../part';
-import { type Program, risk, runScript, type ProgramContext, type Table, computedArgument } from '../../table/program';
-import { isHarmlessAssignment, isPlainVariable } from '../../bash/variables';
-import { isComputed, SPLITS } from '../../word';
 import { notUnderstood } from '../../bash/supported-syntax';
+import { isHarmlessAssignment, isPlainVariable } from '../../bash/variables';
+import { doubt } from '../../part';
+import { computedArgument, risk, runScript } from '../../table/effects';
+import { type Arguments, has, valuesOf } from '../../table/flags';
+import type { Program, ProgramContext, Table } from '../../table/program';
+import { noOperands, reporter } from '../../table/rows';
+import { isComputed, SPLITS } from '../../word';
 
-const prints = (more?: Program): Program => ({ readOnly: true, operands: 'text', ...more });
 const SETS_VARIABLE = 'sets a variable, which can change what later commands do';
 
 /** The shell's own commands. */
 export const BUILTINS: Table = {
-  'echo true false : exit break continue': prints({ style: 'none' }),
-  pwd: prints({ flags: '-L|--logical -P|--physical' }),
-  'cd pushd popd': prints({ operands: 'name', flags: '-L -P' }),
+  'echo true false : exit break continue': reporter({ style: 'none' }),
+  pwd: reporter({ flags: '-L|--logical -P|--physical' }),
+  'cd pushd popd': reporter({ operands: 'name', flags: '-L -P' }),
   // With an operand these set what they otherwise show.
-  'ulimit umask dirs jobs': prints({
-    readOnly: ({ operands }) => operands.length === 0,
+  'ulimit umask dirs jobs': reporter({
+    readOnly: noOperands,
     flags: '-a -H -l -n -p -s -S -u -v',
   }),
-  wait: prints({ safeFlags: '-n -f', values: '-p', risky: { '-p': SETS_VARIABLE }, inspect: takesNames('-p') }),
-  printf: prints({ ordered: true, values: '-v', risky: { '-v': SETS_VARIABLE }, inspect: printf }),
-  'test|[': prints({ style: 'none', inspect: test }),
-  read: prints({
+  wait: reporter({ safeFlags: '-n -f', values: '-p', risky: { '-p': SETS_VARIABLE }, inspect: takesNames('-p') }),
+  printf: reporter({ ordered: true, values: '-v', risky: { '-v': SETS_VARIABLE }, inspect: printf }),
+  'test|[': reporter({ style: 'none', inspect: test }),
+  read: reporter({
     safeFlags: '-r -s',
     values: '-d -n -N -p -t -u',
     inspect: (args, context) => {
@@ -46,8 +47,9 @@ export const BUILTINS: Table = {
     inspect: ({ operands }, context) => {
       for (const word of operands) if (word.includes('=')) runScript(context, word.slice(word.indexOf('=') + 1));
     },
+    runsAnything: true,
   },
-  set: prints({
+  set: reporter({
     // Tracing would print the variables of later commands.
     safeFlags: '-e -u',
     values: '-o',
@@ -55,26 +57,25 @@ export const BUILTINS: Table = {
       flags.length + operands.length > 0 &&
       operands.every((word) => /^\+[eux]+$/.test(word)) &&
       flags.every(({ value = 'errexit' }) => /^(?:errexit|nounset|pipefail)$/.test(value)),
+    neverSuggest: true,
   }),
-  'export declare typeset local readonly': {
-    inspect: (args, context) => {
-      const { operands } = args;
-      // With these, a value is evaluated: as arithmetic, as a list, or as another variable's name.
-      const evaluates = has(args, '-i', '-a', '-A', '-n');
-      if (evaluates) doubt(context.part, 'syntax', 'It declares a variable whose value can run commands.');
-      if (evaluates && operands.some((word) => /[$`]/.test(word)))
-        notUnderstood(context.part, 'an expansion in a value');
-      checkNames(
-        operands.map((word) => word.replace(/\+?=[^]*/, '')),
-        context,
-      );
-      const names = operands
-        .filter((word) => word.includes('=') && !isHarmlessAssignment(word))
-        .map((word) => word.split('=', 1).join());
-      if (names.length > 0) risk(context, `export ${names.join(' ')}`, SETS_VARIABLE);
-    },
-  },
+  'export declare': { inspect: declare, neverSuggest: true },
+  'typeset local readonly': { inspect: declare },
+  eval: { runsAnything: true },
+  history: { dangers: { 'history-clear': (call) => has(call, '-c') } },
 };
+
+function declare(args: Arguments, context: ProgramContext): void {
+  const { operands } = args;
+  // With these, a value is evaluated: as arithmetic, as a list, or as another variable's name.
+  const evaluates = has(args, '-i', '-a', '-A', '-n');
+  if (evaluates) doubt(context.part, 'syntax', 'It declares a variable whose value can run commands.');
+  if (evaluates && operands.some((word) => /[$`]/.test(word))) notUnderstood(context.part, 'an expansion in a value');
+  const names = operands.map((word) => word.replace(/\+?=[^]*/, ''));
+  checkNames(names, context);
+  const unsafe = operands.filter((word) => word.includes('=') && !isHarmlessAssignment(word));
+  if (unsafe.length > 0) risk(context, `export ${unsafe.map((word) => word.split('=', 1)).join(' ')}`, SETS_VARIABLE);
+}
 
 /** The subscript of a variable's name is arithmetic, which can run commands. */
 function checkNames(names: readonly string[], context: ProgramContext): void {
@@ -99,21 +100,15 @@ function printf(args: Arguments, context: ProgramContext): void {
   const conversions = format.replaceAll('%%', '').match(/%[^a-zA-Z%]*[hlLjzt]*[a-zA-Z]?/g) ?? [];
   if (conversions.some((each) => each.endsWith('n'))) risk(context, 'printf %n', SETS_VARIABLE);
   if (values.length > 0 && isComputed(format)) computedArgument(context, 'printf');
-  if (conversions.some((each) => !/^[^*]*[sbqc]$/.test(each))) {
-    checkNames(
-      values.filter((value) => /\w\[.*[$`]/s.test(value)),
-      context,
-    );
-  }
+  const subscripted = values.filter((value) => /\w\[.*[$`]/s.test(value));
+  if (conversions.some((each) => !/^[^*]*[sbqc]$/.test(each))) checkNames(subscripted, context);
 }
 
 /** `-v` takes a variable's name, and a computed word could be `-v`. */
 function test({ operands }: Arguments, context: ProgramContext): void {
   const couldBeV = (word = ''): boolean =>
     word === '-v' || word === '-R' || (isComputed(word) && /^[^\w/.]/.test(word));
-  checkNames(
-    operands.filter((_, at) => couldBeV(operands[at - 1])),
-    context,
-  );
+  const names = operands.filter((_, at) => couldBeV(operands[at - 1]));
+  checkNames(names, context);
   if (operands.some((word) => word.includes(SPLITS))) computedArgument(context, 'test');
 }

@@ -1,6 +1,12 @@
+import { use } from '../../table/effects';
 import { type Arguments, has } from '../../table/flags';
-import { type ProgramContext, type Table, use } from '../../table/program';
+import type { ProgramContext, Table } from '../../table/program';
+import { online } from '../../table/rows';
 import { isComputed } from '../../word';
+
+/** The `me:` of `me:secret@host`. */
+const USER_IN_ADDRESS = /^(?:--proxy=)?[\w.-]+:(?=[^\s/@]+@)/;
+const HTTPIE_LOGIN = { pairs: '-a', flags: '-a --auth' };
 
 /** Programs that exist to use the network. git, gh and package managers say so in their own rows. */
 export const NETWORK: Table = {
@@ -14,6 +20,13 @@ export const NETWORK: Table = {
     inspect: (args, context) => {
       if (has(args, '-O')) download(args, context);
     },
+    neverSuggest: true,
+    secrets: {
+      pairs: '-u --user -U --proxy-user -E --cert',
+      flags: '-b',
+      switches: 'aBfgGiIjJklLnNOpqRsSvZ012346#',
+      after: USER_IN_ADDRESS,
+    },
   },
   wget: {
     network: true,
@@ -22,11 +35,28 @@ export const NETWORK: Table = {
     inspect: (args, context) => {
       if (!has(args, '-O', '-P', '--spider')) download(args, context);
     },
+    neverSuggest: true,
+    secrets: { after: USER_IN_ADDRESS },
   },
-  'ssh sftp ftp tftp telnet nc ncat netcat socat mosh ssh-copy-id ssh-keyscan': { network: true },
-  'ping ping6 traceroute tracepath mtr dig nslookup host whois nmap': { network: true },
-  'http https xh aria2c lynx w3m links grpcurl websocat yt-dlp ngrok mail sendmail': { network: true },
-  'doctl flyctl fly vercel netlify glab svn': { network: true },
+  ssh: { network: true, runsAnything: true },
+  'sftp ftp telnet nc ncat netcat socat': { network: true, neverSuggest: true },
+  'tftp mosh ssh-copy-id ssh-keyscan ping ping6 traceroute tracepath mtr dig nslookup host whois nmap': online,
+  'aria2c lynx w3m links grpcurl websocat yt-dlp mail sendmail flyctl fly': online,
+  'http https xh': { network: true, neverSuggest: true, secrets: HTTPIE_LOGIN },
+  httpie: { secrets: HTTPIE_LOGIN },
+  ngrok: { network: true, secrets: { when: { 'authtoken|add-authtoken|add-api-key': { operands: 0 } } } },
+  doctl: { network: true, secrets: { flags: '-t' } },
+  vercel: { network: true, runsAnything: 'env run', secrets: { flags: '-t', when: { 'env add': { input: true } } } },
+  netlify: { network: true, runsAnything: 'dev:exec' },
+  'ab hey wrk': { secrets: { pairs: '-A -P -a', flags: '-C' } },
+  'smbclient rpcclient smbget': { secrets: { pairs: '-U --user' } },
+  'ncftpget ncftpput rdesktop doveadm rabbitmqadmin': { secrets: { flags: '-p' } },
+  rabbitmqctl: { secrets: { when: { 'add_user|change_password|authenticate_user': { operands: 1 } } } },
+  'mosquitto_pub mosquitto_sub ipmitool': { secrets: { flags: '-P', switches: 'ejoqr' } },
+  'ldapsearch ldapadd ldapmodify ldapdelete ldapwhoami': { secrets: { flags: '-w', switches: 'xLZ' } },
+  'snmpget snmpwalk snmpset': { secrets: { flags: '-c -A -X' } },
+  'xfreerdp wlfreerdp': { secrets: { attached: '/p: /gp:' } },
+  x11vnc: { secrets: { when: { '-storepasswd': { operands: 0 } } } },
 };
 
 /** A download is saved here, under the last name of its address. */

@@ -1,17 +1,7 @@
+import { CONNECTS, mention, risk, RUNS, SHOWS_ENVIRONMENT, use } from '../../table/effects';
 import { type Arguments, has, parseArguments, valuesOf } from '../../table/flags';
-import {
-  CONNECTS,
-  lister,
-  type Program,
-  query,
-  reporter,
-  risk,
-  RUNS,
-  type ProgramContext,
-  SHOWS_ENVIRONMENT,
-  type Table,
-  use,
-} from '../../table/program';
+import type { Program, ProgramContext, Table } from '../../table/program';
+import { lister, noOperands, query, reporter } from '../../table/rows';
 import { isComputed } from '../../word';
 
 const SETS_CLOCK = 'sets the clock';
@@ -24,7 +14,7 @@ function printer(flags: string, values?: string): Program {
 }
 
 /** Programs that print text of their own, or report on the machine's processes and connections. */
-export const SYSTEM: Table = {
+export const UTILITIES: Table = {
   'sleep expr factor yes whoami groups': printer(''),
   clear: printer('-x'),
   'basename dirname': printer('-a|--multiple -z|--zero', '-s|--suffix'),
@@ -52,7 +42,7 @@ export const SYSTEM: Table = {
   // On macOS it runs the command that follows.
   arch: {
     style: 'single-dash',
-    readOnly: ({ operands }) => operands.length === 0,
+    readOnly: noOperands,
     values: '-arch -d -e',
     inspect: ({ operands }, context, commands) => {
       if (operands.length === 0) return;
@@ -101,7 +91,10 @@ export const SYSTEM: Table = {
       // Flags may start with a plus too. These two name a folder to list.
       if (args.operands.every((word) => !/^\+(?![dD]$)/.test(word))) return;
       context.part.readOnly = false;
-      context.part.mentions.push({ words: args.operands.map((word) => word.replace(/^\+\w/, '')), cwd: context.cwd });
+      mention(
+        context,
+        args.operands.map((word) => word.replace(/^\+\w/, '')),
+      );
     },
   }),
   ss: reporter({
@@ -147,19 +140,7 @@ export const SYSTEM: Table = {
     flags: '-b -c -H -i -n -w',
     values: '-d -l -o -p -s -u -U -pid -stats',
   }),
-  // These rows sort the arguments that the dangerous categories look at.
-  crontab: { values: '-u' },
-  systemctl: {
-    // `show` and `cat` print a service's environment.
-    readOnly: ({ operands: [verb = 'list-units'] }) => /^(?:status|is-[a-z-]+|list-[a-z-]+)$/.test(verb),
-    flags: '-a|--all -l|--full -q|--quiet --failed --no-legend --no-pager --plain --system --user',
-    values: '-H|--host -M|--machine -t|--type -p|--property -n|--lines --state',
-    risky: { '-H': CONNECTS },
-  },
-  'iptables ip6tables iptables-nft iptables-legacy ebtables arptables': {
-    flags: '-F|--flush',
-    values: '-t|--table -A|--append -D|--delete -I|--insert -j|--jump -P|--policy',
-  },
+  'kill pkill killall printenv open xdg-open code': { neverSuggest: true },
 };
 
 /** `e` shows the environment as a flag in BSD's style, which Linux's ps falls back on when the standard one fails. */

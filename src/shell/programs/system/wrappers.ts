@@ -1,6 +1,8 @@
-import { type Arguments, has, valuesOf } from '../../table/flags';
 import { doubt } from '../../part';
-import { mayRun, type Program, runScript, type ProgramContext, type Table } from '../../table/program';
+import { mayRun, runScript } from '../../table/effects';
+import { type Arguments, has, valuesOf } from '../../table/flags';
+import type { Program, ProgramContext, Table } from '../../table/program';
+import { noOperands } from '../../table/rows';
 import { isComputed, quoted, SPLITS, UNKNOWN } from '../../word';
 
 /** More input than this counts as unknown: in characters for xargs, and in items for parallel. */
@@ -8,6 +10,15 @@ const MAX_INPUT = 65_536;
 const MAX_TURNS = 200;
 
 const wrapper = (more?: Program): Program => ({ runs: 'wrapper', ...more });
+const afterOneOperand = wrapper({ skip: 1, flags: '-c|--cpu-list -a -b -f -i -o -r' });
+const runsInput: Program = { inspect: (_, context) => runScript(context, context.position.stdin ?? '') };
+const switchesUser: Program = {
+  values: '-c|--command|--session-command -s|--shell -g -u',
+  inspect: (args, context) => {
+    for (const script of [...valuesOf(args, '-c'), context.position.stdin ?? '']) runScript(elevate(context), script);
+    mayRun(context, context.part.calls.at(-1)?.words.slice(2) ?? []);
+  },
+};
 
 /** Programs whose job is to run another. Package managers' runners are in packages.ts. */
 export const WRAPPERS: Table = {
@@ -35,20 +46,15 @@ export const WRAPPERS: Table = {
       '-s|--shell|-i|--login -A|--askpass -b -E|--preserve-env -H|--set-home -k -n|--non-interactive -P -S|--stdin',
     inspect: (args, context) => {
       // Its shell gets a quoted command, or else reads the standard input.
-      const script =
-        args.operands.length === 0
-          ? context.position.stdin
-          : args.operands.find((word, at) => at === 0 && word.includes(' '));
-      if (has(args, '-s') && script !== undefined) runScript(elevate(context), script);
+      const [script = context.position.stdin] = args.operands;
+      const isScript = script !== undefined && (noOperands(args) || script.includes(' '));
+      if (has(args, '-s') && isScript) runScript(elevate(context), script);
     },
+    runsAnything: true,
+    secrets: { when: { '-S|-kS|-Sk|--stdin': { input: true } } },
   },
-  'su runuser sg': {
-    values: '-c|--command|--session-command -s|--shell -g -u',
-    inspect: (args, context) => {
-      for (const script of [...valuesOf(args, '-c'), context.position.stdin ?? '']) runScript(elevate(context), script);
-      mayRun(context, context.part.calls.at(-1)?.words.slice(2) ?? []);
-    },
-  },
+  'su runuser': { ...switchesUser, runsAnything: true, secrets: { input: true } },
+  sg: switchesUser,
   env: wrapper({
     flags: '-i|--ignore-environment -0|--null -v|--debug',
     values: '-u|--unset -a|--argv0 -P -S|--split-string',
@@ -67,9 +73,15 @@ export const WRAPPERS: Table = {
   stdbuf: wrapper({ values: '-i|--input -o|--output -e|--error' }),
   ionice: wrapper({ flags: '-t|--ignore', values: '-c|--class -n|--classdata' }),
   caffeinate: wrapper({ flags: '-d -i -m -s -u', values: '-t -w' }),
-  'strace ltrace': wrapper({ flags: '-c -f -t -T -v -y -q', values: '-e -p -s -P -u -E -a -I -S', writes: '-o' }),
+  'strace ltrace': wrapper({
+    flags: '-c -f -t -T -v -y -q',
+    values: '-e -p -s -P -u -E -a -I -S',
+    writes: '-o',
+    runsAnything: true,
+  }),
   'xvfb-run': wrapper({ flags: '-a|--auto-servernum -d|--auto-display', values: '-n -s|--server-args -e -f -p -w' }),
-  'taskset chrt chroot': wrapper({ skip: 1, flags: '-c|--cpu-list -a -b -f -i -o -r' }),
+  'taskset chrt': afterOneOperand,
+  chroot: { ...afterOneOperand, runsAnything: true },
   flock: wrapper({
     skip: 1,
     flags: '-n|--nonblock|--nb -s|--shared -x|-e|--exclusive -u|--unlock -o|--close -F|--no-fork',
@@ -77,8 +89,9 @@ export const WRAPPERS: Table = {
     inspect: (args, context) => {
       if (/^(?:-c|--command)$/.test(args.operands[1] ?? '')) runScript(context, args.operands[2] ?? '');
     },
+    runsAnything: true,
   }),
-  wsl: wrapper({ flags: '-e|--exec', values: '-d|--distribution -u|--user --cd' }),
+  wsl: wrapper({ flags: '-e|--exec', values: '-d|--distribution -u|--user --cd', runsAnything: true }),
   watch: {
     runs: 'shell',
     flags: `-b|--beep -c|--color -C|--no-color -e|--errexit -g|--chgexit -p|--precise -r|--no-rerun -t|--no-title
@@ -93,6 +106,7 @@ export const WRAPPERS: Table = {
     inspect: ({ operands }, context) => {
       for (const script of operands) runScript(context, script);
     },
+    runsAnything: true,
   },
   'script nix-shell': {
     values: '-c|--command|--run',
@@ -101,11 +115,14 @@ export const WRAPPERS: Table = {
       // BSD's script takes the command after its file.
       mayRun(context, context.part.calls.at(-1)?.words.slice(2) ?? []);
     },
+    runsAnything: true,
   },
-  'at batch': { inspect: (_, context) => runScript(context, context.position.stdin ?? '') },
+  at: { ...runsInput, runsAnything: true },
+  batch: runsInput,
   trap: {
     operands: 'text',
     inspect: ({ operands: [script = '-'] }, context) => runScript(context, script === '-' ? '' : script),
+    runsAnything: true,
   },
   'xargs|gxargs': wrapper({
     readOnly: true,
@@ -129,13 +146,17 @@ export const WRAPPERS: Table = {
     reads: '-a|--arg-file',
     writes: '--joblog',
     rewrite: parallelLines,
+    runsAnything: true,
   },
   'rtk pkgx env-cmd xcrun ccache sccache fakeroot firejail proxychains proxychains4 torsocks': { runs: 'runner' },
-  'ssh-agent sshpass valgrind winpty rlwrap unshare nsenter numactl prlimit systemd-run systemd-inhibit': {
-    runs: 'runner',
-  },
+  'ssh-agent valgrind winpty rlwrap numactl prlimit systemd-inhibit': { runs: 'runner' },
+  'unshare nsenter systemd-run': { runs: 'runner', runsAnything: true },
+  sshpass: { runs: 'runner', secrets: { flags: '-p' } },
   'faketime setarch': { runs: 'runner', skip: 1 },
   'gosu su-exec': { runs: 'sudo', skip: 1 },
+  'hyperfine entr nodemon watchexec tmux screen vi vim nvim emacs': { runsAnything: true },
+  // Coding agents. goose shares its name with a migration tool, in databases.ts.
+  'claude codex gemini copilot opencode aider amp droid cursor-agent': { runsAnything: true },
 };
 
 function elevate(context: ProgramContext): ProgramContext {

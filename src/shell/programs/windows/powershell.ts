@@ -1,18 +1,12 @@
+import { posix } from 'node:path';
+import { addSearch, type Filter } from '../../search/search';
+import { wildcard } from '../../search/wildcards';
+import { CONNECTS, mention, risk, runScript, SHOWS_ENVIRONMENT, use } from '../../table/effects';
 import type { Arguments } from '../../table/flags';
-import {
-  CONNECTS,
-  type Program,
-  risk,
-  runScript,
-  type ProgramContext,
-  SHOWS_ENVIRONMENT,
-  type Table,
-  type OperandUse,
-  use,
-} from '../../table/program';
+import type { OperandUse, Program, ProgramContext, Table } from '../../table/program';
+import { online } from '../../table/rows';
 import { UNKNOWN } from '../../word';
 import { remove, REMOVES_TREES, transfer } from '../files/writers';
-import { listsChildItems, opensChildItems, searchesBelow } from '../listings';
 
 interface Parameters {
   /** In lower case, and in full where they are known. */
@@ -26,6 +20,12 @@ const SWITCHES = 'recurse force raw wait append nonewline whatif confirm passthr
 const VALUES = `path literalpath filepath destination value pattern filter include exclude encoding totalcount tail head
   itemtype type name newname target outfile infile uri erroraction depth context inputobject argumentlist first last
   destinationpath delimiter method body headers verb`.split(/\s+/);
+
+function fullName(start: string): string | undefined {
+  if (start === 'lp' || start === 'pspath') return 'literalpath';
+  if (VALUES.includes(start)) return start;
+  return [...SWITCHES, ...VALUES].find((each) => each.startsWith(start) && (each !== 'passthru' || start.length > 2));
+}
 
 /** An array's elements arrive as words with a comma between them. */
 function parameters(words: readonly string[]): Parameters {
@@ -42,14 +42,7 @@ function parameters(words: readonly string[]): Parameters {
       wanted = false;
     } else {
       const start = written.toLowerCase();
-      const name =
-        start === 'lp' || start === 'pspath'
-          ? 'literalpath'
-          : VALUES.includes(start)
-            ? start
-            : [...SWITCHES, ...VALUES].find(
-                (each) => each.startsWith(start) && (each !== 'passthru' || start.length > 2),
-              );
+      const name = fullName(start);
       wanted = name !== undefined && VALUES.includes(name) && !attached;
       if (name === undefined || !VALUES.includes(name)) switches.add(name ?? start);
       else named.set(name, (list = attached ? [attached] : []));
@@ -91,7 +84,7 @@ function hasOnlyHarmless({ operands }: Arguments): boolean {
 }
 
 /** A path of Windows may be on another machine, or on a drive that holds variables, settings or keys. */
-function usePath(context: ProgramContext, path: string, how: OperandUse): void {
+export function usePath(context: ProgramContext, path: string, how: OperandUse): void {
   if (/^(?:env|variable):|environment::|variable::/i.test(path)) return risk(context, 'env:', SHOWS_ENVIRONMENT);
   if (/^[\\/]{2}[^\\/.?]|^[\\/]{2}[.?][\\/]unc/i.test(path)) risk(context, '\\\\HOST', CONNECTS);
   if (/^\w{2,}:|::/.test(path)) context.part.readOnly = false;
@@ -120,17 +113,39 @@ function alsoDoes(program: Program, more: (given: Parameters, context: ProgramCo
   };
 }
 
-function childItems(given: Parameters, context: ProgramContext): void {
+export const slashed = (path: string): string => path.replaceAll('\\', '/');
+
+/** The part's globs count too, since expanding them found only the matches in the working folder. */
+export function nameFilter(patterns: readonly string[], { part }: ProgramContext): Filter | undefined {
+  if (patterns.length === 0) return undefined;
+  const tests = [...patterns, ...part.globs]
+    .map((pattern) => posix.basename(slashed(pattern)).replace(/\.\*$/, '*'))
+    .map((pattern) => wildcard(pattern, { ignoreCase: true }));
+  return ({ name, isFolder }) => (isFolder || tests.some((test) => test?.(name) ?? true) ? undefined : false);
+}
+
+/** With -Recurse, a path that is not a folder is a filter for the folder above it. */
+function listsChildItems(given: Parameters, context: ProgramContext): void {
   const { named, positional, switches } = given;
-  listsChildItems(
-    {
-      paths: [...namedPaths(given), ...positional],
-      filters: named.get('filter') ?? named.get('include') ?? [],
-      recurses: switches.has('recurse') || switches.has('s') || named.has('depth'),
-      showsHidden: [...switches].some((name) => /^(?:force|h|a)/.test(name)),
-    },
-    context,
-  );
+  const { machine } = context.position.analysis;
+  const paths = [...namedPaths(given), ...positional];
+  const filters = named.get('filter') ?? named.get('include') ?? [];
+  const recurses = switches.has('recurse') || switches.has('s') || named.has('depth');
+  // On Windows, a dot hides nothing.
+  const skipsHidden = !machine.windows && ![...switches].some((name) => /^(?:force|h|a)/.test(name));
+  const listing = { depth: recurses ? undefined : 1, skipsHidden, listsAs: [], listsLinks: true };
+  addSearch(context, { ...listing, roots: paths.length > 0 ? paths : ['.'], filter: nameFilter(filters, context) });
+  const files = paths.map(slashed).filter((path) => machine.typeOf(path, context.cwd) !== 'folder');
+  const patterns = recurses ? [...files, ...context.part.globs] : [];
+  if (patterns.length === 0) return;
+  const roots = [...new Set(patterns.map((path) => posix.dirname(path)))];
+  addSearch(context, { ...listing, roots, filter: nameFilter(filters.length > 0 ? filters : patterns, context) });
+}
+
+/** After Get-ChildItem, a variable may hold the files that it lists, and Select-String opens those piped to it. */
+export function opensChildItems(context: ProgramContext): void {
+  const before = context.position.analysis.parts.slice(-8);
+  if (before.some(({ searches }) => searches.some(({ listsAs }) => listsAs))) use(context, UNKNOWN, 'read');
 }
 
 function transfers(way: 'copy' | 'move'): Program {
@@ -142,10 +157,27 @@ function transfers(way: 'copy' | 'move'): Program {
   });
 }
 
+function removeItem(given: Parameters, context: ProgramContext): void {
+  // On Linux and macOS, `rm` is the real one.
+  const recursive =
+    [...given.switches].some((name) => /^(?:recurse|rf|fr)$/.test(name)) || given.positional.includes('--recursive');
+  const paths = [...namedPaths(given), ...given.positional].filter((path) => !/^(?:--\w+|\/[sqf])$/i.test(path));
+  if (recursive) risk(context, 'Remove-Item -Recurse', REMOVES_TREES);
+  remove(paths.length > 0 ? paths : [UNKNOWN], recursive, context);
+}
+
+function startProcess(given: Parameters, context: ProgramContext): void {
+  const words = [...namedPaths(given), ...given.positional, ...(given.named.get('argumentlist') ?? [])];
+  runScript(context, words.join(' '), 'powershell');
+}
+
+const prints = cmdlet(() => undefined, { readOnly: hasOnlyHarmless });
+
+/** PowerShell's cmdlets, in lower case, with their aliases. */
 export const POWERSHELL: Table = {
   'get-content|gc|cat|type import-csv get-filehash format-hex': onPaths('read'),
   'select-string|sls': alsoDoes(onPaths('read', 1), (_, context) => opensChildItems(context)),
-  'get-childitem|gci|ls|dir': alsoDoes(onPaths('name'), childItems),
+  'get-childitem|gci|ls|dir': alsoDoes(onPaths('name'), listsChildItems),
   'get-item|gi test-path resolve-path': onPaths('name'),
   'cd|set-location|sl|chdir pushd|push-location popd|pop-location': onPaths('name'),
   'set-content|sc out-file tee-object|tee export-csv': onPaths('overwrite', 0, 1),
@@ -154,23 +186,13 @@ export const POWERSHELL: Table = {
   'new-item|ni mkdir|md': cmdlet((given, context) => {
     const folders = [...namedPaths(given), ...given.positional];
     const [name] = given.named.get('name') ?? [];
+    const how = given.switches.has('force') ? 'overwrite' : 'change';
     for (const folder of folders.length > 0 ? folders : ['.']) {
-      use(
-        context,
-        name === undefined ? folder : `${folder}/${name}`,
-        given.switches.has('force') ? 'overwrite' : 'change',
-      );
+      use(context, name === undefined ? folder : `${folder}/${name}`, how);
     }
     for (const target of given.named.get('target') ?? []) use(context, target, 'read');
   }),
-  'remove-item|ri|rm|del|erase|rd|rmdir': cmdlet((given, context) => {
-    // On Linux and macOS, `rm` is the real one.
-    const recursive =
-      [...given.switches].some((name) => /^(?:recurse|rf|fr)$/.test(name)) || given.positional.includes('--recursive');
-    const paths = [...namedPaths(given), ...given.positional].filter((path) => !/^(?:--\w+|\/[sqf])$/i.test(path));
-    if (recursive) risk(context, 'Remove-Item -Recurse', REMOVES_TREES);
-    remove(paths.length > 0 ? paths : [UNKNOWN], recursive, context);
-  }),
+  'remove-item|ri|rm|del|erase|rd|rmdir': cmdlet(removeItem, { dangers: { 'sudo-rm': ({ elevated }) => elevated } }),
   'copy-item|cpi|cp|copy compress-archive expand-archive': transfers('copy'),
   'move-item|mi|mv|move rename-item|rni|ren': transfers('move'),
   'invoke-webrequest|iwr invoke-restmethod|irm start-bitstransfer': cmdlet(
@@ -180,90 +202,25 @@ export const POWERSHELL: Table = {
     },
     { network: true },
   ),
-  'test-connection test-netconnection resolve-dnsname install-module enter-pssession send-mailmessage': {
-    network: true,
+  'test-connection test-netconnection resolve-dnsname install-module enter-pssession send-mailmessage': online,
+  'invoke-expression|iex': {
+    ...cmdlet(({ positional }, context) => runScript(context, positional.join(' '), 'powershell')),
+    runsAnything: true,
   },
-  'invoke-expression|iex': cmdlet(({ positional }, context) => runScript(context, positional.join(' '), 'powershell')),
-  'start-process|saps|start': cmdlet((given, context) => {
-    const words = [...namedPaths(given), ...given.positional, ...(given.named.get('argumentlist') ?? [])];
-    runScript(context, words.join(' '), 'powershell');
-  }),
-  'write-output|echo|write write-host get-location|gl|pwd get-date get-command|gcm get-process|gps|ps start-sleep|sleep':
-    cmdlet(() => undefined, { readOnly: hasOnlyHarmless }),
-  'select-object|select measure-object|measure format-table|ft format-list|fl out-string out-null': cmdlet(
-    () => undefined,
-    { readOnly: hasOnlyHarmless },
-  ),
+  'start-process|saps|start': cmdlet(startProcess, { runsAnything: true }),
+  'invoke-command': { runsAnything: true },
+  'write-output|echo|write write-host get-location|gl|pwd get-date get-command|gcm get-process|gps|ps': prints,
+  'select-object|select measure-object|measure format-table|ft format-list|fl out-string out-null': prints,
+  'start-sleep|sleep': prints,
   // On Linux and macOS, `sort` is the real one, whose operands are files.
-  'sort-object|sort': cmdlet(
-    ({ positional }, context) => {
-      context.part.mentions.push({ words: positional, cwd: context.cwd });
-    },
-    { readOnly: hasOnlyHarmless },
-  ),
-};
-
-/** cmd's switches start with a slash, and may be joined as in `/s/q`. */
-function switched(
-  inspect: (paths: string[], switches: string, context: ProgramContext) => void,
-  more?: Program,
-): Program {
-  const isSwitch = (word: string): boolean => /^(?:\/-?[a-z?](?::[^/]*)?)+$|^\/(?:mir|purge|move?)$/i.test(word);
-  return {
-    style: 'none',
-    operands: 'text',
-    ...more,
-    inspect: ({ operands }, context) =>
-      inspect(
-        operands.filter((word) => !isSwitch(word)),
-        operands.filter(isSwitch).join('').toLowerCase(),
-        context,
-      ),
-  };
-}
-
-function each(how: OperandUse, first = 0): Program {
-  const inspect = (paths: string[], _: string, context: ProgramContext): void => {
-    for (const path of paths.slice(first)) usePath(context, path, how);
-  };
-  return switched(inspect, { readOnly: how === 'read' || how === 'name' });
-}
-
-export const CMD: Table = {
-  'type more': each('read'),
-  find: each('read', 1),
-  'dir cd|chdir pushd popd': each('name'),
-  'md|mkdir': each('change'),
-  'del|erase rd|rmdir': switched((paths, switches, context) => {
-    if (switches.includes('/s')) risk(context, 'del /s', REMOVES_TREES);
-    remove(paths, switches.includes('/s'), context);
-  }),
-  copy: switched(([source = '', target = '.'], _, context) => transfer('copy', source.split('+'), target, context)),
-  'move ren|rename': switched(([source = '', target = '.'], _, context) => transfer('move', [source], target, context)),
-  mklink: switched(([link, target = ''], _, context) => transfer('link', [target], link, context, true)),
-  'call start': {
-    runs: 'wrapper',
-    style: 'none',
-    rewrite: ({ operands }) => operands.filter((word) => !/^(?:\/\w+)?$/.test(word)),
-  },
-  // These mean something else than their namesakes elsewhere.
-  'set date time sort': {},
-  'rem ver cls': { readOnly: true, operands: 'text', style: 'none' },
-};
-
-/** Programs that come with Windows. */
-export const WINDOWS: Table = {
-  findstr: switched((paths, switches, context) => {
-    const files = paths.slice(switches.includes('/c:') ? 0 : 1);
-    for (const path of files) use(context, path, 'read');
-    if (switches.includes('/s')) searchesBelow(files, context);
-  }),
-  'xcopy robocopy': switched(([source = '', target = '.'], switches, context) => {
-    transfer('copy', [source], target, context, true);
-    const [deletes] = /\/(?:mir|purge)/.exec(switches) ?? [];
-    if (deletes) risk(context, `robocopy ${deletes}`, 'deletes files at the target');
-    if (deletes) remove([target], true, context);
-    if (switches.includes('/mov')) risk(context, 'robocopy /move', 'deletes what it copies');
-    if (switches.includes('/mov')) transfer('move', [source], target, context, true);
-  }),
+  'sort-object|sort': cmdlet(({ positional }, context) => mention(context, positional), { readOnly: hasOnlyHarmless }),
+  'format-volume': { dangers: { mkfs: true } },
+  'clear-disk remove-partition': { dangers: { 'disk-overwrite': true } },
+  'stop-computer restart-computer': { dangers: { shutdown: true } },
+  'disable-netadapter': { dangers: { 'interface-down': true } },
+  'set-netfirewallprofile': { dangers: { 'firewall-flush': / -enabled[ :]\$?(?:false|0) / } },
+  'set-localuser': { dangers: { passwd: / -password / } },
+  'clear-history clhy': { dangers: { 'history-clear': true } },
+  'set-item': { secrets: { flags: '-Value -value' } },
+  'convertto-securestring': { secrets: { operands: 0 } },
 };

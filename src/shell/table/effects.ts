@@ -1,0 +1,64 @@
+// What a row's functions call to record what a program does.
+import { addFile, type Dialect, doubt, type FileUse, nativePath } from '../part';
+import { isComputed, UNKNOWN } from '../word';
+import type { OperandUse, ProgramContext } from './program';
+
+// Risks that several rows share. Each completes a sentence that starts with the program or its flag.
+export const RUNS = 'runs another program';
+export const WRITES = 'writes a file';
+export const CONNECTS = 'can connect to another machine';
+export const READS_ANYTHING = 'can read any file';
+export const READS_LISTED = 'reads the files that a list names';
+export const IN_PLACE = 'changes files in place';
+export const DISCARDS = 'can discard uncommitted work';
+export const SHOWS_ENVIRONMENT = 'can print the environment';
+
+/** Records what the program does with a path. */
+export function use(context: ProgramContext, path: string, how: OperandUse, more?: Partial<FileUse>): void {
+  if (how === 'text' || (path === '-' && (how === 'read' || how === 'overwrite'))) return;
+  const { analysis } = context.position;
+  analysis.hasRemoved ||= how === 'remove';
+  addFile(context.part, { path, cwd: context.cwd, how, ...more }, context.dialect, analysis.machine);
+}
+
+export function typeOf({ dialect, position, cwd }: ProgramContext, path: string): 'file' | 'folder' | undefined {
+  const { machine } = position.analysis;
+  return isComputed(path) ? undefined : machine.typeOf(nativePath(path, dialect, machine), cwd);
+}
+
+/** Records a risk. Only a pattern that spells out the risk with this id covers the command. */
+export function risk({ part }: ProgramContext, id: string, why: string): void {
+  if (!part.risks.some((each) => each.id === id)) part.risks.push({ id, why });
+  part.readOnly = false;
+}
+
+/** Records that a computed word could make the program do more than it seems to. */
+export function computedArgument({ part }: ProgramContext, program: string): void {
+  doubt(part, 'computed-argument', `A computed argument could be a flag or script that makes "${program}" do more.`);
+  part.readOnly = false;
+}
+
+/** Records arguments whose use is not known, so that a denied path among them still asks. */
+export function mention({ part, cwd }: ProgramContext, words: readonly string[]): void {
+  part.mentions.push({ words, cwd });
+}
+
+/** Records arguments of which any could start a command that the program runs. */
+export function mayRun({ part, cwd }: ProgramContext, words: readonly string[]): void {
+  if (words.length > 0) part.mayRun.push({ words, cwd });
+}
+
+/** Analyzes text that the program runs in a shell of its own. */
+export function runScript(
+  context: ProgramContext,
+  text: string,
+  dialect: Dialect = 'bash',
+  args: readonly string[] = [],
+): void {
+  const { part, position, cwd } = context;
+  part.readOnly = false;
+  if (text === UNKNOWN) return computedArgument(context, 'the shell');
+  const variables = new Map(args.slice(0, 10).map((value, index) => [String(index), value]));
+  const state = { ...context.state, cwds: [cwd], variables };
+  position.analysis.script(text, dialect, state, { ...position, parent: part, stdin: undefined });
+}
