@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { mkdtempSync, realpathSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { getOrSet } from '../../src/common/maps';
 import type { ActionRecord } from '../../src/gate/record';
 import type { ReplayPolicies } from '../../src/history/calls';
 import type { LogEntry } from '../../src/history/entry';
@@ -11,6 +12,7 @@ import { LogWriter } from '../../src/history/writer';
 import type { Action } from '../../src/policy/action';
 import { decide } from '../../src/policy/decide';
 import { machineContext } from '../../src/policy/machine';
+import type { Policy } from '../../src/policy/policy';
 import { policyFrom } from '../../src/settings/policy';
 
 /** A folder that is removed when the process ends. */
@@ -23,9 +25,11 @@ const made: string[] = [];
 
 export const PARSED = { commandMatching: 'parsed', allowReadOnlyCommands: true };
 
-/** One folder's settings, as a window on it has them. */
+const policies = new Map<string, Policy>();
+
+/** One folder's settings, as a window on it has them. Policies are shared, since the first use of one is slow. */
 export function rulesFor(folder: string, settings: Record<string, unknown> = PARSED): ReplayPolicies {
-  const policy = policyFrom(settings, { folder });
+  const policy = getOrSet(policies, JSON.stringify([folder, settings]), () => policyFrom(settings, { folder }));
   return {
     policyOf: (other) => (other === folder ? policy : undefined),
     context: machineContext(join(folder, '..', 'home')),

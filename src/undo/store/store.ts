@@ -8,7 +8,7 @@ import { entryFormat, readStored, storeFormat, writeStored, type UndoEntry } fro
 import { git, type GitOptions } from './git';
 
 /** A lock whose holder has not touched it for this long was left by a killed window. */
-const STALE_LOCK_MS = 10_000;
+export const STALE_LOCK_MS = 10_000;
 const LOCK_WAIT_MS = 60_000;
 
 const GIT_FILES = {

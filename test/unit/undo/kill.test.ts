@@ -5,6 +5,7 @@ import { existsSync, mkdirSync, mkdtempSync, rmSync, utimesSync } from 'node:fs'
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { buildSync } from 'esbuild';
+import { STALE_LOCK_MS } from '../../../src/undo/store/store';
 import { trim } from '../../../src/undo/store/trim';
 import { warningsOf, UndoFixture } from './fixture';
 
@@ -31,20 +32,32 @@ describe('windows in processes of their own', function () {
     return signal === 'SIGKILL';
   }
 
-  async function atEveryPoint(trial: (fixture: UndoFixture, point: number) => Promise<boolean>) {
-    let point = 0;
-    for (let killed = true; killed;) {
-      const fixture = new UndoFixture();
-      try {
-        fixture.sh(SET_UP);
-        killed = await trial(fixture, ++point);
-      } catch (error) {
-        throw new Error(`After a kill at point ${point}`, { cause: error });
-      } finally {
-        fixture.remove();
-      }
+  async function inNewFolder<T>(test: (fixture: UndoFixture) => Promise<T>): Promise<T> {
+    const fixture = new UndoFixture();
+    try {
+      fixture.sh(SET_UP);
+      return await test(fixture);
+    } finally {
+      fixture.remove();
     }
-    assert.ok(point > 20, `Only ${point} points were tried.`);
+  }
+
+  /** Tries later and later points until the window finishes. Several run at once, since most of a trial is waiting. */
+  async function atEveryPoint(trial: (fixture: UndoFixture, point: number) => Promise<boolean>) {
+    let [next, kills] = [1, 0];
+    const worker = async () => {
+      for (; ; kills++) {
+        const point = next++;
+        const killed = await inNewFolder((fixture) => trial(fixture, point)).catch((cause) => {
+          throw new Error(`After a kill at point ${point}`, { cause });
+        });
+        if (!killed) return;
+      }
+    };
+    for (const result of await Promise.allSettled([worker(), worker(), worker()])) {
+      if (result.status === 'rejected') throw result.reason;
+    }
+    assert.ok(kills >= 20, `Only ${kills} points were tried.`);
   }
 
   it('lose nothing to a kill at any point of the snapshots around a command', () =>
@@ -77,32 +90,25 @@ describe('windows in processes of their own', function () {
       return killed;
     }));
 
-  it('take over the lock of one that was killed, and doubt its last action', async () => {
-    const fixture = new UndoFixture();
-    try {
-      fixture.sh(SET_UP);
+  it('take over the lock of one that was killed, and warn about its last action', () =>
+    inNewFolder(async (fixture) => {
       // The command kills the window that runs it.
       await runWindow(fixture, 0, 'snapshot', 'rm a; kill -KILL $PPID');
-      mkdirSync(`${fixture.store.path}.lock`);
+      const lock = `${fixture.store.path}.lock`;
+      const almostStale = new Date(Date.now() - STALE_LOCK_MS + 300);
+      mkdirSync(lock);
+      utimesSync(lock, almostStale, almostStale);
       const [{ id }] = await fixture.undoables();
       assert.deepEqual(warningsOf(await fixture.plan(id)), { a: ['unreported'] });
-    } finally {
-      fixture.remove();
-    }
-  });
+    }));
 
-  it('share one store', async () => {
-    const fixture = new UndoFixture();
-    try {
-      fixture.sh(SET_UP);
+  it('share one store', () =>
+    inNewFolder(async (fixture) => {
       const before = fixture.tree();
       const args = (name: string) => [join(build, 'killable-window.js'), fixture.root, '0', 'snapshot', `rm ${name}`];
       const exits = ['a', 'c', 'l', 'd/b'].map((name) => once(spawn(process.execPath, args(name)), 'exit'));
       assert.deepEqual(await Promise.all(exits), Array(4).fill([0, null]));
       await fixture.undo({ run: 'run' });
       assert.deepEqual(fixture.tree(), before);
-    } finally {
-      fixture.remove();
-    }
-  });
+    }));
 });
