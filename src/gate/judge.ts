@@ -20,15 +20,13 @@ const MAX_SHELL_FOLDERS = 8;
 /** Evaluates a call with what its session knows now. If it could be several actions, the strictest verdict counts. */
 export function judge(source: PolicySource, pending: PendingCall, asked: Action = pending.call.action): Judgement {
   const { session, call } = pending;
-  const context: Context = {
-    ...withCall(source.context(), call.context),
-    planApproved: session.planApproved,
-    grants: session.grants.map(({ grant }) => grant),
-  };
+  const grants = session.grants.map(({ grant }) => grant);
+  const context = withCall(source.context(), call.context, { planApproved: session.planApproved, grants });
   // A ruling replaces the mode and the lists. Like them, it can deny a plan but not approve one.
   const ruling = call.ruling?.decision === 'deny' || asked.kind !== 'plan' ? call.ruling : undefined;
   const policies = { own: source.policyAt(session.cwd), neighboursAt: source.neighboursAt, limitsOnly: !!ruling };
-  const judgeOne = (action: Action): Judgement => ({ action, context, ...evaluate(action, policies, context) });
+  const judgeOne = (action: Action): Judgement =>
+    Object.assign({ action, context }, evaluate(action, policies, context));
 
   const shellFolders = call.keepsShell ? existingShellFolders(session, context) : [];
   const [likeliest = asked, ...others] = possibleActions(pending, asked, shellFolders);
@@ -63,11 +61,14 @@ function possibleActions(
 ): Action[] {
   const stated = asked.cwd === undefined ? (source.cwd ?? session.cwd) : asked.cwd;
   // The agent may have opened a new shell, so the folder that it states is possible too.
-  const folders = [...new Set([...shellFolders, stated])];
-  const names = [...new Set([asked.agentName ?? [], session.children.agentNamesFor(source)].flat())];
+  const folders = new Set([...shellFolders, stated]);
+  const names = new Set<string | undefined>(asked.agentName === undefined ? [] : [asked.agentName]);
+  for (const name of session.children.agentNamesFor(source)) names.add(name);
+  if (names.size === 0) names.add(undefined);
   const counted: Action =
     asked.kind === 'child' ? { ...asked, depth: depth + 1, runningChildren: session.children.running.length } : asked;
-  return folders.flatMap((cwd) =>
-    (names.length > 0 ? names : [undefined]).map((agentName) => ({ ...counted, cwd, agentName })),
-  );
+  const actions: Action[] = [];
+  for (const cwd of folders)
+    for (const agentName of names) actions.push(Object.assign({}, counted, { cwd, agentName }));
+  return actions;
 }

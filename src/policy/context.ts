@@ -55,6 +55,7 @@ export interface Context {
 
 /** The part of the context that comes with each call from an agent. */
 export type CallContext = Pick<Context, 'moves' | 'isOwnOutput'>;
+type SessionContext = Pick<Context, 'planApproved' | 'grants'>;
 
 const mergedMoves = new WeakMap<readonly Move[], Map<string, readonly Move[]>>();
 
@@ -65,6 +66,23 @@ function mergeMoves(own: readonly Move[] | undefined, added: readonly Move[] | u
   return getOrSet(byAdded, JSON.stringify(added), () => [...own, ...added]);
 }
 
-export function withCall(context: Context, { moves, isOwnOutput }: CallContext = {}): Context {
-  return { ...context, moves: mergeMoves(context.moves, moves), isOwnOutput: isOwnOutput ?? context.isOwnOutput };
+/** The context with what is known of one call, and of its session. */
+export function withCall(
+  context: Context,
+  { moves, isOwnOutput }: CallContext = {},
+  session: SessionContext = {},
+): Context {
+  // Written out, because a spread that adds keys costs a tenth of a decision.
+  return {
+    files: context.files,
+    home: context.home,
+    platform: context.platform,
+    protectedPaths: context.protectedPaths,
+    moves: mergeMoves(context.moves, moves),
+    policies: context.policies,
+    isOwnOutput: isOwnOutput ?? context.isOwnOutput,
+    autoApprove: context.autoApprove,
+    planApproved: session.planApproved,
+    grants: session.grants,
+  } satisfies Record<keyof Context, unknown>;
 }

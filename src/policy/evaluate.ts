@@ -55,12 +55,17 @@ export function evaluate(action: Action, policies: Policies, context: Context): 
 
   // Under another folder's policy, relative paths must still start in the same place.
   const withCwd = action.cwd === undefined ? { ...action, cwd: policy.folder ?? null } : action;
-  const verdictUnder = (each: PathResolver): Verdict =>
-    (neighboursAt?.(paths, each) ?? [])
-      .flatMap((neighbour) => neighbourLimits(neighbour, withCwd, each, analysis))
-      .reduce(withReason, decideWith(each === resolver ? action : withCwd, each, !limitsOnly, analysis));
-  const resolvers = [resolver, ...others.map((other) => new PathResolver(other, context, action.agentName))];
-  return { verdict: resolvers.map(verdictUnder).reduce(mergeVerdicts), policy, analysis, effects };
+  const verdictUnder = (each: PathResolver): Verdict => {
+    let verdict = decideWith(each === resolver ? action : withCwd, each, !limitsOnly, analysis);
+    for (const neighbour of neighboursAt?.(paths, each) ?? []) {
+      verdict = neighbourLimits(neighbour, withCwd, each, analysis).reduce(withReason, verdict);
+    }
+    return verdict;
+  };
+  let verdict = verdictUnder(resolver);
+  for (const other of others)
+    verdict = mergeVerdicts(verdict, verdictUnder(new PathResolver(other, context, action.agentName)));
+  return { verdict, policy, analysis, effects };
 }
 
 /** The policy of the innermost open folder, or worktree of one, that contains the path, or else `fallback`. */

@@ -67,7 +67,7 @@ export function createRuntime(host: RuntimeHost): Runtime {
   recorded.event((record) => afterReply(() => void log().then((loaded) => loaded.record(record))));
   const gate: Gate = new Gate({
     policyAt: (path) => policies.at(path),
-    context: () => ({ ...policies.context(), autoApprove: autoApprove.isOn }),
+    context: () => (autoApprove.isOn ? { ...policies.context(), autoApprove: true } : policies.context()),
     neighboursAt: (paths, resolver) => policies.neighboursAt(paths, resolver),
     observer: {
       before: async (info) => (await snapshots()).recorder.before(info),

@@ -62,18 +62,20 @@ export function effectsIn(analysis: Analysis | undefined, resolver: PathResolver
     // After a link, only the real path says where `..` leads.
     return toNative(forms.at(file.path.includes('..') && file.how !== 'remove' ? -1 : 0)?.path);
   };
-  const effects = (part: Part): PartEffects => ({
-    text: part.text,
-    words: (part.calls.at(-1)?.words ?? []).map((word) =>
+  const effects = (part: Part): PartEffects => {
+    const reads: string[] = [];
+    const writes: Write[] = [];
+    for (const file of part.files) {
+      if (file.how === 'name') continue;
+      const path = pathOf(file);
+      if (file.how !== 'read') writes.push({ path, how: file.how });
+      else if (path !== null) reads.push(path);
+    }
+    const words = (part.calls.at(-1)?.words ?? []).map((word) =>
       isComputed(word) || word.includes(SOMEWHERE) ? undefined : word,
-    ),
-    cwd: toNative(part.cwd),
-    network: part.network,
-    reads: part.files.flatMap((file) => (file.how === 'read' ? (pathOf(file) ?? []) : [])),
-    writes: part.files.flatMap((file) =>
-      file.how === 'name' || file.how === 'read' ? [] : [{ path: pathOf(file), how: file.how }],
-    ),
-  });
+    );
+    return { text: part.text, words, cwd: toNative(part.cwd), network: part.network, reads, writes };
+  };
   const complete = parts.every(
     ({ doubts, calls }) => !doubts.some(hidesCommand) && !calls.some(({ name }) => isComputed(name)),
   );
