@@ -59,8 +59,8 @@ export const DATABASES: Table = {
   }),
   'artisan sail payload': migrates(/migrate:(?:fr|ref|res|ro)\w*|db:w\w*/),
   'console symfony': migrates(/d\w*:(?:d|s)\w*:d\w*|d\w*:f\w*:l\w*/),
-  wp: wipes(/db (?:reset|drop|clean|import)|site empty/),
-  rails: migrates(RAILS),
+  wp: wipes(/db (?:reset|drop|clean|import)|site empty/, { runsAnything: 'eval' }),
+  rails: migrates(RAILS, { runsAnything: 'runner' }),
   rake: migrates(RAILS, { goals: true }),
   'manage.py django-admin django': migrates(/flush|reset_db|reset_schema|zero/),
   'alembic flask aerich': migrates(/downgrade/),
@@ -90,7 +90,10 @@ export const DATABASES: Table = {
   cqlsh: { ...sqlClient, secrets: { flags: '-p' } },
   wrangler: wipes(new RegExp(`(?:d1|kv namespace|r2 bucket) delete|${SQL.source}`), { network: true }),
   firebase: wipes(/firestore:(?:databases:)?delete|database:remove/, { network: true }),
-  heroku: wipes(/pg:(?:reset|backups:restore)|(?:addons|apps):destroy/, { network: true, runsAnything: 'local:run' }),
+  heroku: wipes(/pg:(?:reset|backups:restore)|(?:addons|apps):destroy/, {
+    network: true,
+    runsAnything: 'run, local:run',
+  }),
   'mongosh mongo': wipes(/[\w.]*\.(?:dropDatabase|drop|deleteMany|remove)/, {
     neverSuggest: true,
     secrets: { flags: '-p' },

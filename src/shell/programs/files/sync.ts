@@ -88,6 +88,7 @@ export const SYNC: Table = {
     sub: {
       storage: { ...cloud, sub: { rsync: mirrors('--delete-unmatched-destination-objects'), mv: moves, rm: empties } },
     },
+    runsAnything: 'compute ssh',
   },
   azcopy: { ...cloud, sub: { sync: mirrors('--delete-destination'), 'remove|rm': empties } },
   az: {

@@ -60,7 +60,7 @@ export const INTERPRETERS: Table = {
   },
   'node|nodejs ts-node vite-node zx': node,
   tsx: { ...node, runsAnything: 'watch' },
-  php: { ...interpreter('-r', '-c -d'), flags: '-f' },
+  php: { ...interpreter('-r', '-c -d'), flags: '-f', runsAnything: 'artisan tinker' },
   'lua luajit julia rscript groovy tclsh expect osascript': interpreter('-e'),
   r: { interprets: true },
   java: { ...versioned('-version --version'), style: 'single-dash', interprets: true },

@@ -34,6 +34,7 @@ export const CREDENTIALS: Table = {
     secrets: { when: { 'login|unseal': { operands: 0 }, 'put|patch': { after: NAME_AND_VALUE, input: true } } },
   },
   'ansible-vault': { secrets: { when: { encrypt_string: { operands: 0, input: true } } } },
+  saml2aws: { runsAnything: 'exec' },
   bw: { secrets: { when: { login: { operands: 1 }, unlock: { operands: 0 } } } },
   security: {
     secrets: {

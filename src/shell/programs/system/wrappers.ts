@@ -154,7 +154,9 @@ export const WRAPPERS: Table = {
   sshpass: { runs: 'runner', secrets: { flags: '-p' } },
   'faketime setarch': { runs: 'runner', skip: 1 },
   'gosu su-exec': { runs: 'sudo', skip: 1 },
-  'hyperfine entr nodemon watchexec tmux screen vi vim nvim emacs': { runsAnything: true },
+  'hyperfine entr nodemon watchexec tmux screen vi vim nvim emacs setpriv bwrap dbus-run-session summon envconsul': {
+    runsAnything: true,
+  },
   // Coding agents. goose shares its name with a migration tool, in databases.ts.
   'claude codex gemini copilot opencode aider amp droid cursor-agent': { runsAnything: true },
 };
