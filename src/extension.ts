@@ -11,8 +11,8 @@ export async function activate(extension: vscode.ExtensionContext): Promise<void
   const output = vscode.window.createOutputChannel('Countersign', { log: true });
   extension.subscriptions.push(output);
 
-  const relay: HookHandler = async (request, signal) => (await started)(request, signal);
-  const listening = listen(extension, relay, output);
+  const handleHook: HookHandler = async (request, signal) => (await started)(request, signal);
+  const listening = listen(extension, handleHook, output);
   const started = Promise.allSettled([listening])
     .then(() => import('./editor/start'))
     .then(({ start }) => start(extension, output, listening));

@@ -8,7 +8,7 @@ export interface ToolCall {
   readonly input: unknown;
   /** Pairs it with its `result` event. */
   readonly key: string;
-  /** The named agent that makes it, where the agent says so. */
+  /** The name of the custom agent that makes it, if the payload gives one. */
   readonly agentName?: string;
   /** More fields for the tool's row to read, which the adapter found outside the input. */
   readonly extra?: object;
@@ -41,7 +41,7 @@ export type EventType = 'call' | LifecycleEvent['type'];
 export interface Adapter {
   /** The agent's name on cards and in the log. */
   readonly agent: string;
-  /** By the agent's name for each. */
+  /** What each of the agent's event names means. */
   readonly events: Readonly<Record<string, EventType>>;
   readonly tools: Readonly<Record<string, Tool>>;
   /** For names that `tools` cannot list, such as those of MCP servers. */
@@ -57,7 +57,7 @@ export interface Adapter {
   projectFolder?(): string | undefined;
   /** For an agent whose payload does not have the common field names. Throws if it is not this agent's. */
   toPayload?(given: unknown): Payload;
-  /** Fields to set on an event, from what only this agent sends or stores. */
+  /** Adds to a parsed event what only this agent sends or stores. */
   details?(payload: Payload, event: HookEvent): Partial<HookEvent>;
   allow(allowance: Allowance, call: ToolCall): Reply;
   deny(message: string, call: ToolCall): object;

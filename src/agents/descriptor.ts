@@ -49,8 +49,11 @@ export interface Hook {
   /** The agent waits for a decision at this event. */
   readonly isGated: boolean;
   readonly timeoutSeconds: number;
+  readonly statusMessage: string;
   /** For this machine's shell, unless another is given. */
   readonly command: (script?: 'sh' | 'ps1') => string;
+  /** The entry in Claude Code's format, with these fields beside the command. */
+  readonly group: (fields: object) => object;
 }
 
 /** Where agents keep their settings. */
@@ -103,9 +106,3 @@ export type ValueFinder = (value: Node) => Node | undefined;
 
 /** In Claude Code's format, the events that are not about a tool. */
 export const SESSION_EVENTS = ['UserPromptSubmit', 'Stop', 'SubagentStart', 'SubagentStop', 'SessionEnd'];
-export const STATUS_MESSAGE = 'Waiting for Countersign in the editor';
-
-/** An entry in Claude Code's format. */
-export const hookGroup = ({ command }: Hook, fields: object): object => ({
-  hooks: [{ type: 'command', command: command(), ...fields }],
-});

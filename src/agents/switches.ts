@@ -23,8 +23,7 @@ export const listItem =
 
 export const isTrue = valueWhere((value) => value === true);
 export const isNotObject = valueWhere((value) => !isObject(value));
-/** For a variable. */
-export const isSet = valueWhere((value) => Boolean(value) && !/^(0|false)$/i.test(String(value)));
+export const isOn = valueWhere((value) => Boolean(value) && !/^(0|false)$/i.test(String(value)));
 
 export function matchOf({ text }: Json, value: Node | undefined, findValue: ValueFinder): Match | undefined {
   const node = value && findValue(value);

@@ -14,7 +14,7 @@ export function isListening(path: string): Promise<boolean> {
       socket.destroy();
       resolve(true);
     });
-    // EAGAIN: it listens, but too many wait.
+    // EAGAIN: it listens, but its backlog is full.
     socket.on('error', (error: NodeJS.ErrnoException) => resolve(error.code === 'EAGAIN'));
   });
 }
@@ -44,7 +44,7 @@ export function exchange(path: string, request: Buffer, onReached: () => void): 
       onReached();
       socket.write(request);
     });
-    // 'close' follows, and what had happened by then says more than the error does.
+    // The 'close' event follows, and gives the result.
     socket.on('error', () => undefined);
     socket.on('close', () => {
       clearTimeout(silence);

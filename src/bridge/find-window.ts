@@ -2,7 +2,7 @@
 import { existsSync } from 'node:fs';
 import { basename, dirname, join, relative, resolve } from 'node:path';
 import type { AgentId } from '../agents/constants';
-import { depthIn, realPath } from '../common/paths';
+import { depthIn, realPath, selfAndParents } from '../common/paths';
 import { connectionsFile, stateFolder } from '../common/state';
 import { exchange } from './client';
 import { readFields, readText, textOf, type Fields } from './json';
@@ -27,7 +27,7 @@ export function callerOf(agent: AgentId, payload: Fields): Caller {
   const { env } = process;
   return {
     state: stateFolder(),
-    // A payload's folder may be one that the agent has only stepped into. The hook starts in the session's own.
+    // A payload's folder may be one that the agent changed to. The hook's own is where the session began.
     folders: [textOf(payload.cwd), textOf(env.CLAUDE_PROJECT_DIR), '.'].filter((folder) => folder !== undefined),
     // A child of Copilot has a session id of its own, and belongs in its parent's window.
     session: textOf(payload.parentAgentId) ?? textOf(payload.session_id) ?? textOf(payload.sessionId),
@@ -44,7 +44,7 @@ const TAKEOVER_MS = 10_000;
 /** How long any window has to appear, after the session's own went away. */
 const REOPEN_MS = 30_000;
 const RETRY_MS = 200;
-const REOPEN = 'Ask the person to reopen the folder in the editor.';
+const ASK_TO_REOPEN = 'Ask the person to reopen the folder in the editor.';
 
 /** The windows to try, best first. Lazy, because the first nearly always answers. */
 function* candidates(
@@ -118,21 +118,18 @@ export async function askWindow(caller: Caller, request: Buffer): Promise<HookRe
     } else if (own.length === 0) {
       if (session === undefined || stored !== 'damaged') return refusalForDamage(state, registry.windowIds(state));
       const file = registry.bindingFile(state, session);
-      return refusal(`the record of this session's window, ${file}, is damaged. ${REOPEN}`);
+      return refusal(`the record of this session's window, ${file}, is damaged. ${ASK_TO_REOPEN}`);
     } else if (goneFor() >= REOPEN_MS) {
-      return refusal(`this session's editor window is gone. ${REOPEN}`);
+      return refusal(`this session's editor window is gone. ${ASK_TO_REOPEN}`);
     }
     await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
   }
 }
 
-/** The same place in the repository's main folder, for a path in a git worktree. Any other path is kept. */
-function inRepository(path: string): string {
-  let top = path;
-  while (!existsSync(join(top, '.git'))) {
-    if (dirname(top) === top) return path;
-    top = dirname(top);
-  }
+/** For a path in a linked git worktree, the same path in the main one. Any other path is kept. */
+function inMainWorktree(path: string): string {
+  const top = selfAndParents(path).find((folder) => existsSync(join(folder, '.git')));
+  if (top === undefined) return path;
   const link = /^gitdir: (.+)/.exec(readText(join(top, '.git')) ?? '')?.[1];
   // A submodule has a link too, but no commondir.
   const common = link && readText(resolve(top, link, 'commondir'))?.trim();
@@ -145,10 +142,10 @@ function inRepository(path: string): string {
 function windowsHolding(cwd: string, windows: readonly Registration[]): Registration[] {
   if (windows.length === 0) return [];
   const path = realPath(cwd);
-  const mainPath = inRepository(path);
+  const mainPath = inMainWorktree(path);
   // The extra 0.5 ranks a window on the worktree itself before one on its repository.
   const distance = (folder: string): number =>
-    Math.min(depthIn(folder, path), depthIn(inRepository(folder), mainPath) + 0.5);
+    Math.min(depthIn(folder, path), depthIn(inMainWorktree(folder), mainPath) + 0.5);
   return windows
     .map((window) => ({ window, distance: Math.min(...window.folders.map(distance)) }))
     .filter((match) => match.distance < Infinity)

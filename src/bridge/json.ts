@@ -4,7 +4,7 @@ import { isObject } from '../common/objects';
 
 export type Fields = Readonly<Record<string, unknown>>;
 
-/** The object that a text holds, if it holds one. The hook has no time to load a validator. */
+/** Parses a JSON object, or gives nothing. A schema library would slow the hook's start. */
 export function parseFields(text: string): Fields | undefined {
   try {
     const value: unknown = JSON.parse(text);
@@ -16,7 +16,7 @@ export function parseFields(text: string): Fields | undefined {
 
 export function readText(file: string): string | undefined {
   try {
-    // Asking first is quicker than an error.
+    // Checking first is quicker than catching an error.
     return existsSync(file) ? readRegularFile(file).toString() : undefined;
   } catch {
     return undefined;

@@ -41,8 +41,8 @@ export const GATED_EVENTS: readonly string[] = [...new Set(Object.values(CALL_EV
 const TOOL_FIELDS = ['tool_name', 'tool_input', 'toolName', 'toolArgs'];
 
 /**
- * Whether an empty reply would let a call pass: the entry or the payload says that a tool is about to run. The exception is a
- * plain stop event under the wrong entry, as denying that would keep the agent going for ever.
+ * Whether an empty reply would let a call pass: the entry or the payload says that a tool is about to run. The
+ * exception is a plain stop event under the wrong entry, as denying that would keep the agent going for ever.
  */
 export function awaitsDecision({ agent, event, payload }: Omit<HookRequest, 'id'>): boolean {
   const fields = isObject(payload) ? payload : {};

@@ -46,7 +46,7 @@ const statsOf = (path: string): Stats | undefined =>
 const remove = (path: string): void => rmSync(path, { force: true, recursive: true });
 
 function write(file: string, value: object): void {
-  // Nothing here needs to outlast a power cut, and a call waits for it.
+  // No flush: a call waits for this write, and the file need not survive a power cut.
   writePrivateFile(file, JSON.stringify({ version: 1, ...value }), { flush: false });
 }
 
@@ -98,6 +98,12 @@ export function isRunning(pid: number): boolean {
 /** For a window whose socket does not answer. The age matters because process ids are used again. */
 export function isAlive(state: string, window: Registration): boolean {
   return window.pid !== undefined && isRunning(window.pid) && !isStale(state, window.id);
+}
+
+/** Whether an open window other than this one has one of the folders. */
+export function isOpenElsewhere(state: string, id: string, folders: readonly string[]): boolean {
+  const others = readRegistrations(state).filter((other) => other.id !== id && isAlive(state, other));
+  return others.some((other) => other.folders.some((folder) => folders.includes(folder)));
 }
 
 export function readBinding(state: string, session: string): Binding | 'damaged' | undefined {

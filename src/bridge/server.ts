@@ -6,15 +6,7 @@ import { messageOf } from '../common/errors';
 import { realPath } from '../common/paths';
 import { FileError, plainCause } from '../common/writing';
 import { refusal, type HookHandler, type HookReply } from './message';
-import {
-  isAlive,
-  readRegistration,
-  readRegistrations,
-  register,
-  removeStaleFiles,
-  RENEW_MS,
-  windowsFolder,
-} from './registry';
+import { isOpenElsewhere, readRegistration, register, removeStaleFiles, RENEW_MS, windowsFolder } from './registry';
 import { newSocketPath, removeSocket } from './socket-path';
 import { encodeReply, HEARTBEAT_MS, requestDecoder } from './wire';
 
@@ -23,7 +15,7 @@ export interface BridgeOptions {
   /** The same after a reload, and for no other open window. */
   readonly id: string;
   readonly folders: () => readonly string[];
-  readonly relay: HookHandler;
+  readonly handleHook: HookHandler;
   readonly onError: (error: unknown) => void;
 }
 
@@ -38,7 +30,7 @@ export interface Bridge {
 }
 
 /** Listens for hooks, and tells them where. */
-export async function openBridge({ state, id, folders, relay, onError }: BridgeOptions): Promise<Bridge> {
+export async function openBridge({ state, id, folders, handleHook, onError }: BridgeOptions): Promise<Bridge> {
   const connections = new Set<Socket>();
   let server: Server | undefined;
   let socket = '';
@@ -62,7 +54,7 @@ export async function openBridge({ state, id, folders, relay, onError }: BridgeO
     socket = newSocketPath(windowsFolder(state));
     server = createServer((connection) => {
       connections.add(connection.on('close', () => connections.delete(connection)));
-      serve(connection, relay, onError);
+      serve(connection, handleHook, onError);
     });
     await once(server.listen(socket), 'listening').catch((cause: unknown) => {
       throw new FileError(`${socket} cannot be made: ${plainCause(cause)}.`, { cause });
@@ -89,12 +81,7 @@ export async function openBridge({ state, id, folders, relay, onError }: BridgeO
       focusedAt = Date.now();
       if (open) attempt(writeRegistration);
     },
-    sharesFolder() {
-      const own = folders().map(realPath);
-      return readRegistrations(state).some(
-        (other) => other.id !== id && other.folders.some((folder) => own.includes(folder)) && isAlive(state, other),
-      );
-    },
+    sharesFolder: () => isOpenElsewhere(state, id, folders().map(realPath)),
     close() {
       open = false;
       clearInterval(renewal);
@@ -109,7 +96,7 @@ export async function openBridge({ state, id, folders, relay, onError }: BridgeO
 }
 
 /** Answers the one request of a connection. If the connection ends first, the request is withdrawn. */
-function serve(socket: Socket, relay: HookHandler, onError: (error: unknown) => void): void {
+function serve(socket: Socket, handleHook: HookHandler, onError: (error: unknown) => void): void {
   const decode = requestDecoder();
   const withdrawal = new AbortController();
   const heartbeat = setInterval(() => socket.write('\n'), HEARTBEAT_MS);
@@ -128,7 +115,7 @@ function serve(socket: Socket, relay: HookHandler, onError: (error: unknown) => 
     try {
       const request = decode(chunk);
       if (!request) return;
-      relay(request, withdrawal.signal).then(reply, fail);
+      handleHook(request, withdrawal.signal).then(reply, fail);
     } catch (error) {
       fail(error);
     }

@@ -19,7 +19,7 @@ export const thisMachine = (): Machine => ({ home: homedir(), env: process.env }
 
 export const joinNames = (names: readonly string[]): string => new Intl.ListFormat('en-GB').format(names);
 
-/** Names all that these agents' hook files gate. */
+/** The agents' names as a list in words, with VS Code's agent where it shares a hook file. */
 export function namesOf(...agents: AgentId[]): string {
   return joinNames(agents.flatMap((agent) => [...(agent === BUILT_IN ? [BUILT_IN_NAME] : []), AGENTS[agent].name]));
 }
@@ -38,7 +38,10 @@ export function hookFiles(agent: AgentId, machine: Machine): string[] {
 export function hookEntry(agent: AgentId, event: string): object {
   const isGated = GATED_EVENTS.includes(event);
   const command: Hook['command'] = (script = NATIVE_SCRIPT) => hookCommand(script, agent, event);
-  return AGENTS[agent].hooks.entry({ event, isGated, command, timeoutSeconds: isGated ? AGENT_TIMEOUT_SECONDS : 10 });
+  const group: Hook['group'] = (fields) => ({ hooks: [{ type: 'command', command: command(), ...fields }] });
+  const timeoutSeconds = isGated ? AGENT_TIMEOUT_SECONDS : 10;
+  const statusMessage = 'Waiting for Countersign in the editor';
+  return AGENTS[agent].hooks.entry({ event, isGated, timeoutSeconds, statusMessage, command, group });
 }
 
 /**

@@ -26,7 +26,7 @@ function isOurs(node: Node): boolean {
   return ['command', 'bash'].some((key) => String(memberOf(node, key)?.value).includes(LAUNCHER_MARK));
 }
 
-/** A group that the person has put a hook of their own into is theirs, and only our hook in it is ours. */
+/** Where the person has added a hook to our group, this gives only our hook, and not the group. */
 export function ourEntries(list: Node | undefined): Node[] {
   return (list?.type === 'array' ? (list.children ?? []) : []).flatMap((item) => {
     const hooks = memberOf(item, 'hooks')?.children ?? [];

@@ -12,6 +12,12 @@ import { entriesState } from './entries';
 import { launcherFault, launcherFile } from './launcher';
 import { agentContext, rulesOf, switchesOf } from './switches';
 
+interface Cause {
+  readonly message: string;
+  /** The settings file to change. Without one, it is fixed inside the agent. */
+  readonly file?: string;
+}
+
 export type Health =
   | { readonly status: 'connected' | 'disconnected' }
   /** `reconnect`: connecting again fixes it. */
@@ -39,11 +45,8 @@ function fileHealth(agent: AgentId, file: string, context: SwitchContext, expect
     if (state === 'current') return { status: 'connected' };
     if (state === 'none' && !expected) return { status: 'disconnected' };
     const how = state === 'none' ? 'gone' : 'changed or out of date';
-    return {
-      status: 'broken',
-      reconnect: true,
-      message: `Countersign's hooks in ${shortPath(file, context)} are ${how}.`,
-    };
+    const message = `Countersign's hooks in ${shortPath(file, context)} are ${how}.`;
+    return { status: 'broken', reconnect: true, message };
   } catch (error) {
     if (!expected) return { status: 'disconnected' };
     return { status: 'broken', message: `${shortPath(file, context)} cannot be read: ${plainCause(error)}.`, file };
@@ -62,12 +65,6 @@ export function healthOf(agent: AgentId, context: SwitchContext, known: Connecti
   }
   const cause = causeOf(agent, context);
   return cause ? { status: 'broken', ...cause } : { status: 'connected' };
-}
-
-export interface Cause {
-  readonly message: string;
-  /** The settings file to change. Without one, it is fixed inside the agent. */
-  readonly file?: string;
 }
 
 /** A file as people name it: from its workspace folder, or else from the home folder. */

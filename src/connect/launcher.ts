@@ -66,7 +66,7 @@ function shScript({ runtime, extension }: Installation, launcher: string): strin
   const { text, json } = denialAround(launcher);
   const print = (parts: string[]): string => `printf '%s\\n' ${parts.map(quoteSh).join('"$1"')}`;
   const cutOff = `case $2 in ${GATED_EVENTS.join('|')}) echo "${DAMAGED}" >&2; exit 2 ;; esac; exit 0`;
-  // A script that is cut off would end in status 0. The trap denies then: a shell reads a block whole before it runs it.
+  // A script that is cut off would end in status 0. The trap denies instead: only a complete last block clears it.
   return `trap ${quoteSh(cutOff)} EXIT ${TITLE}
 runtime=${quoteSh(runtime)}
 hook=${quoteSh(join(extension, 'dist', 'hook.js'))}

@@ -38,7 +38,7 @@ export function start(
   runtime.panel.on('undoRun', async ({ run }) => (await undo()).undo(editor, { run }));
   command(extension, 'undo', async () => (await undo()).pickAndUndo(editor));
   command(extension, 'showHistory', async () => (await import('./history')).showHistory(editor));
-  return runtime.relay;
+  return runtime.handleHook;
 }
 
 function hostOf(extension: vscode.ExtensionContext, output: vscode.LogOutputChannel): RuntimeHost {

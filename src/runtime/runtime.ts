@@ -20,7 +20,7 @@ import type { SnapshotService } from './snapshots';
 /** The application without its user interface. A front end renders `panel.state` and calls `panel.send`. */
 export interface Runtime extends Services, Disposable {
   /** Answers a hook's request. The socket reaches nothing else, so an agent cannot answer a card. */
-  readonly relay: HookHandler;
+  readonly handleHook: HookHandler;
   readonly onAgentSeen: Event<AgentId>;
   /** An action has been allowed or denied. */
   readonly onRecord: Event<ActionRecord>;
@@ -90,7 +90,7 @@ export function createRuntime(host: RuntimeHost): Runtime {
   });
   return {
     ...services,
-    relay: async (request, signal) => (await hookHandler())(request, signal),
+    handleHook: async (request, signal) => (await hookHandler())(request, signal),
     onAgentSeen: seen.event,
     onRecord: recorded.event,
     gate,

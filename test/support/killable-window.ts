@@ -22,11 +22,11 @@ export async function killableWindow(state: string, id: string, folder: string):
 
 if (require.main === module) {
   const [state, id, folder] = process.argv.slice(2);
-  const relay = () => new Promise<never>(() => process.send!('request'));
+  const handleHook = () => new Promise<never>(() => process.send!('request'));
   // Not SIGSTOP, as a shell's job control may hang up on a stopped process.
   process.on('message', () => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 120_000));
   process.on('disconnect', () => process.exit());
-  void openBridge({ state, id, folders: () => [folder], relay, onError: console.error }).then(() =>
+  void openBridge({ state, id, folders: () => [folder], handleHook, onError: console.error }).then(() =>
     process.send!('open'),
   );
 }

@@ -53,7 +53,7 @@ export interface WindowOptions {
   /** The host of the window before a reload. */
   readonly host?: TestHost;
   /** In place of the real one. */
-  readonly relay?: HookHandler;
+  readonly handleHook?: HookHandler;
 }
 
 /** A home folder with the launcher installed, and a workspace folder. `connect(agent, scratch)` adds hook entries. */
@@ -152,7 +152,7 @@ export class TestWindow {
       state: this.scratch.state,
       id: this.id,
       folders: () => this.host.folders,
-      relay: this.options.relay ?? this.runtime.relay,
+      handleHook: this.options.handleHook ?? this.runtime.handleHook,
       onError: (error) => this.errors.push(error),
     });
     return this;
@@ -166,7 +166,7 @@ export class TestWindow {
   /** Gives a hook's payload straight to the runtime, with no process. Resolves to what the hook would print. */
   async call(payload: any, agent: AgentId = 'claude', signal = new AbortController().signal): Promise<any> {
     const request = { id: randomUUID(), agent, event: payload.hook_event_name, payload } as const;
-    const { stdout } = await this.runtime.relay(request, signal);
+    const { stdout } = await this.runtime.handleHook(request, signal);
     return stdout ? JSON.parse(stdout) : undefined;
   }
 

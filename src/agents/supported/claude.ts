@@ -2,17 +2,9 @@ import { basename, dirname, join, resolve, sep } from 'node:path';
 import { isObject } from '../../common/objects';
 import { realPath } from '../../common/paths';
 import type { Adapter, HookEvent } from '../adapter';
-import {
-  hookGroup,
-  SESSION_EVENTS,
-  STATUS_MESSAGE,
-  type Agent,
-  type AgentContext,
-  type SwitchRule,
-  type ValueFinder,
-} from '../descriptor';
+import { SESSION_EVENTS, type Agent, type AgentContext, type SwitchRule, type ValueFinder } from '../descriptor';
 import { allowReply, CHILD_EVENTS, decisionReply, EVENTS, type Payload } from '../payload';
-import { inFolders, isSet, isTrue, jsonSwitch, upToRepository } from '../switches';
+import { inFolders, isOn, isTrue, jsonSwitch, upToRepository } from '../switches';
 import { describesEdit, replacesText, writesFile } from '../tools/editing';
 import { customName, mcp, note, online, presentsPlan, startsChild } from '../tools/others';
 import { isReallyIn, matchesBelow } from '../tools/paths';
@@ -139,7 +131,7 @@ function switches({ folders, ownFile, changedEntry }: AgentContext): SwitchRule[
     jsonSwitch('hooks.PreToolUse', isChangedCopy, { uncertain: true, inRepository, elsewhere: [own] }),
     jsonSwitch('allowManagedHooksOnly', isTrue, { inRepository: [], elsewhere: [managed] }),
     // That program is run in place of each hook.
-    jsonSwitch('env.CLAUDE_CODE_SHELL_PREFIX', isSet, { uncertain: true, inRepository }),
+    jsonSwitch('env.CLAUDE_CODE_SHELL_PREFIX', isOn, { uncertain: true, inRepository }),
   ];
 }
 
@@ -152,10 +144,10 @@ export const claude: Agent = {
     file: 'settings.json',
     events: ['PreToolUse', 'PostToolUse', 'PostToolUseFailure', ...SESSION_EVENTS],
     entry: (hook) =>
-      hookGroup(hook, {
+      hook.group({
         timeout: hook.timeoutSeconds,
         ...(process.platform === 'win32' && { shell: 'powershell' }),
-        ...(hook.isGated && { onFailure: 'block', statusMessage: STATUS_MESSAGE }),
+        ...(hook.isGated && { onFailure: 'block', statusMessage: hook.statusMessage }),
       }),
   },
   protects: {
@@ -170,5 +162,5 @@ export const claude: Agent = {
     variables: { CLAUDE_SECURESTORAGE_CONFIG_DIR: { place: '~/.claude', only: ['.credentials.json'] } },
   },
   switches,
-  variableSwitches: { CLAUDE_CODE_SIMPLE: isSet, CLAUDE_CODE_SAFE_MODE: isSet, CLAUDE_CODE_SHELL_PREFIX: isSet },
+  variableSwitches: { CLAUDE_CODE_SIMPLE: isOn, CLAUDE_CODE_SAFE_MODE: isOn, CLAUDE_CODE_SHELL_PREFIX: isOn },
 };

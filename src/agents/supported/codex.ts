@@ -2,14 +2,7 @@ import { parse as parseToml } from 'smol-toml';
 import { objectAt, readText } from '../../bridge/json';
 import { memberOf, readJson } from '../../jsonc/read';
 import type { Adapter, HookEvent } from '../adapter';
-import {
-  hookGroup,
-  SESSION_EVENTS,
-  STATUS_MESSAGE,
-  type Agent,
-  type AgentContext,
-  type SettingFinder,
-} from '../descriptor';
+import { SESSION_EVENTS, type Agent, type AgentContext, type SettingFinder } from '../descriptor';
 import { allowReply, CHILD_EVENTS, decisionReply, EVENTS, type Payload } from '../payload';
 import { inFolders, unreadFile, upToRepository } from '../switches';
 import { appliesPatch } from '../tools/editing';
@@ -157,10 +150,10 @@ export const codex: Agent = {
     file: 'hooks.json',
     events: ['PreToolUse', 'PermissionRequest', 'PostToolUse', ...SESSION_EVENTS],
     entry: (hook) =>
-      hookGroup(hook, {
+      hook.group({
         // Codex gives the end of a session three seconds at most, and warns of a longer timeout.
         timeout: hook.event === 'SessionEnd' ? 3 : hook.timeoutSeconds,
-        ...(hook.isGated && { statusMessage: STATUS_MESSAGE }),
+        ...(hook.isGated && { statusMessage: hook.statusMessage }),
       }),
     nextStep: 'Codex will skip the hook until you trust it there, with /hooks.',
   },

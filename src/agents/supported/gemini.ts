@@ -7,9 +7,9 @@ import { objectAt, readText, type Fields } from '../../bridge/json';
 import { readRegularFile } from '../../common/files';
 import { containsPath, realPath, selfAndParents } from '../../common/paths';
 import type { Adapter, HookEvent } from '../adapter';
-import { hookGroup, type Agent, type AgentContext, type SettingFinder, type SwitchRule } from '../descriptor';
+import type { Agent, AgentContext, SettingFinder, SwitchRule } from '../descriptor';
 import type { Payload } from '../payload';
-import { inFolders, isNotObject, isSet, jsonSwitch, listItem, upToRepository, valueWhere } from '../switches';
+import { inFolders, isNotObject, isOn, jsonSwitch, listItem, upToRepository, valueWhere } from '../switches';
 import { replacesText, writesFile } from '../tools/editing';
 import { customName, mcp, note, online, presentsPlan, startsChild } from '../tools/others';
 import { absolute, isReallyIn, matchesBelow } from '../tools/paths';
@@ -72,9 +72,9 @@ const readManyInput = {
 };
 
 const readMany = tool(readManyInput, (input, context) => {
-  const isOn = (value: unknown): boolean => (value ?? true) === true;
-  const defaults = isOn(input.useDefaultExcludes) ? ['**/.env', ...SKIPPED.map((name) => `**/${name}/**`)] : [];
-  const ignores = isOn(input.file_filtering_options?.respect_git_ignore) && startsInRepository('.', context);
+  const defaultsToOn = (value: unknown): boolean => (value ?? true) === true;
+  const defaults = defaultsToOn(input.useDefaultExcludes) ? ['**/.env', ...SKIPPED.map((name) => `**/${name}/**`)] : [];
+  const ignores = defaultsToOn(input.file_filtering_options?.respect_git_ignore) && startsInRepository('.', context);
   // git has no groups such as @(a|b), so a group and all that follows it become `**`.
   const included = input.include
     .flatMap((pattern) => expandBraces(pattern.replaceAll('\\', '/')))
@@ -241,7 +241,7 @@ export const gemini: Agent = {
   hooks: {
     file: 'settings.json',
     // Gemini shows a hook's name while it runs.
-    entry: (hook) => hookGroup(hook, { name: 'Countersign', timeout: hook.timeoutSeconds * 1000 }),
+    entry: (hook) => hook.group({ name: 'Countersign', timeout: hook.timeoutSeconds * 1000 }),
   },
   protects: {
     settings: ['.gemini/{trustedFolders.json,trusted_hooks.json,policies,extensions}'],
@@ -256,7 +256,7 @@ export const gemini: Agent = {
   },
   credentials: { paths: ['.gemini/{.env,oauth_creds.json,gemini-credentials.json,{mcp,a2a}-oauth-tokens.json}'] },
   switches,
-  variableSwitches: { GEMINI_RESTRICTED_MODE: isSet, GEMINI_CLI_TRUST_WORKSPACE: listItem(/^false$/) },
+  variableSwitches: { GEMINI_RESTRICTED_MODE: isOn, GEMINI_CLI_TRUST_WORKSPACE: listItem(/^false$/) },
   trust: {
     file: trustFile,
     missing(context) {

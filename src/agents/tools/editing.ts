@@ -55,7 +55,7 @@ export function writesFile(file: string, content: string): Tool {
 }
 
 interface ReplaceOptions {
-  /** The input's flag for every occurrence. */
+  /** The input's field that asks to replace every occurrence. */
   readonly all?: string;
   /** The agent finds text only with LF line ends, and restores the file's own when it writes. */
   readonly lfOnly?: boolean;

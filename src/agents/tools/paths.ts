@@ -40,7 +40,7 @@ function followLinks(path: string): string | undefined {
   return parent && join(parent, basename(path));
 }
 
-/** Matches the paths that fit the pattern from `folder` on, with `/` between names, both as written and with links followed. */
+/** Tests a path relative to `folder`, with `/` between names. It must match both as written and with links followed. */
 export function matchesBelow(folder: string, pattern: RegExp): (path: string) => boolean {
   return (path) => {
     const fits = (from?: string, to?: string): boolean =>

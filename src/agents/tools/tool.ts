@@ -62,7 +62,7 @@ export function tool<Shape extends z.core.$ZodLooseShape>(
   return (input, context) => read(validate(schema, input), context);
 }
 
-/** A tool that needs only the one field of its input that is named. */
+/** A tool that reads only one field of its input. */
 export function withField<T>(
   name: string,
   schema: z.ZodMiniType<T>,

@@ -3,7 +3,7 @@ import type { Scan } from '../../policy/action';
 import { expandBraces, fixedPart, rg, searches } from '../tools/reading';
 import { anything, maybeText, tool, type Tool } from '../tools/tool';
 
-/** VS Code's text search, with its default settings. A pattern matches at any depth, and a folder with all in it. */
+/** VS Code's text search, with its default settings. A pattern matches at any depth, and a folder with its contents. */
 function editorScan(pattern: string, includesIgnored: boolean): Scan {
   const flags = ['--hidden', '--follow', '--no-require-git', includesIgnored ? '--no-ignore' : '--no-ignore-parent'];
   flags.push('--glob-case-insensitive', '--ignore-file-case-insensitive');
@@ -30,6 +30,6 @@ export const editorGrep = tool({ includePattern: maybeText, includeIgnoredFiles:
   return searches([], input.includePattern, context, scan);
 });
 
-/** It answers with pieces of any file that is not ignored. */
+/** It can return excerpts of any file that is not ignored. */
 export const editorSemanticSearch: Tool = (_, context) =>
   searches([], [], context, { ...editorScan('', false), exclusion: 'use grep_search on a folder or a kind of file' });

@@ -52,7 +52,7 @@ export async function newConversation(windowId: string, status: AgentStatus): Pr
   const folders = [cwd ?? machine.home];
   if (!(await mayStart(agent, folders, status))) return;
 
-  // An agent may take over the editor's distrust of a workspace, and run no hooks there.
+  // In a workspace that the editor does not trust, an agent may run no hooks.
   const hookRuns = vscode.workspace.isTrusted && status.health(agent, folders).status === 'connected';
   // The CLI is the terminal's own process: no shell reads its path, and no history keeps the flags for later.
   const terminal = vscode.window.createTerminal({

@@ -23,7 +23,7 @@ export function windowId({ storageUri, logUri }: vscode.ExtensionContext): strin
 /** Keeps the window's end of the bridge open for as long as the extension is active. */
 export async function listen(
   extension: vscode.ExtensionContext,
-  relay: HookHandler,
+  handleHook: HookHandler,
   output: vscode.LogOutputChannel,
 ): Promise<void> {
   const id = windowId(extension);
@@ -33,7 +33,8 @@ export async function listen(
   extension.environmentVariableCollection.replace(WINDOW_VARIABLE, id);
 
   const onError = (error: unknown): void => output.error(`Agents: ${messageOf(error)}`);
-  const open = (): Promise<Bridge> => openBridge({ id, relay, onError, state: stateFolder(), folders: openFolders });
+  const open = (): Promise<Bridge> =>
+    openBridge({ id, handleHook, onError, state: stateFolder(), folders: openFolders });
   let bridge = await open();
   let timer: NodeJS.Timeout | undefined;
   extension.subscriptions.push(

@@ -4,7 +4,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { AgentId } from '../../../src/agents/constants';
 import { subjectOf } from '../../../src/policy/action';
-import { Relayed } from './harness';
+import { HandlerHarness } from './harness';
 
 const CAPTURES: Record<string, { agent: AgentId; name: string; sessions: number; heard: string[] }> = {
   vscode: {
@@ -70,7 +70,7 @@ const CAPTURES: Record<string, { agent: AgentId; name: string; sessions: number;
 };
 
 /** `>` marks a child's event. */
-function lastOf({ heard }: Relayed): string {
+function lastOf({ heard }: HandlerHarness): string {
   const { source, call, notice } = heard.at(-1)!;
   const mark = source.child ? '> ' : '';
   if (call) return `${mark}${call.action.kind} ${subjectOf(call.action)}`;
@@ -83,20 +83,20 @@ function lastOf({ heard }: Relayed): string {
 describe('captured payloads', () => {
   for (const [file, { agent, name, sessions, heard }] of Object.entries(CAPTURES)) {
     it(`of ${name} reach the gate as what they are`, async () => {
-      const relayed = new Relayed();
+      const harness = new HandlerHarness();
       const lines = readFileSync(join(__dirname, '../../fixtures/captures', `${file}.jsonl`), 'utf8');
       const got: string[] = [];
       for (const line of lines.trim().split('\n')) {
         const capture = JSON.parse(line);
-        const before = relayed.heard.length;
+        const before = harness.heard.length;
         const event = capture.event ?? capture.hook_event_name;
-        const { status, stderr } = await relayed.send(agent, event, capture.stdin ?? capture);
+        const { status, stderr } = await harness.send(agent, event, capture.stdin ?? capture);
         assert.equal(status, 0, stderr);
-        got.push(relayed.heard.length > before ? lastOf(relayed) : '-');
+        got.push(harness.heard.length > before ? lastOf(harness) : '-');
       }
       assert.deepEqual(got, heard);
 
-      const sources = relayed.heard.map(({ source }) => source);
+      const sources = harness.heard.map(({ source }) => source);
       assert.deepEqual(
         [...new Set(sources.map((one) => [one.agent, one.cwd, one.child?.name].join()))],
         [`${name},/workspace,`],

@@ -14,12 +14,12 @@ export const allow = (more: Partial<Extract<Outcome, { decision: 'allow' }>> = {
 });
 export const deny = (message: string): Outcome => ({ decision: 'deny', verdict, message });
 
-/** The real relay, before a gate that notes what it is given and ends every call with `outcome`. */
-export class Relayed {
+/** The real hook handler, in front of a gate that notes what it is given and ends every call with `outcome`. */
+export class HandlerHarness {
   outcome = allow();
   readonly heard: { source: EventSource; call?: Call; notice?: LifecycleEvent }[] = [];
   readonly seen: AgentId[] = [];
-  private readonly relay = createHookHandler(
+  private readonly handleHook = createHookHandler(
     {
       call: async (source, call) => (this.heard.push({ source, call }), this.outcome),
       notify: (source, notice) => void this.heard.push({ source, notice }),
@@ -32,7 +32,7 @@ export class Relayed {
   }
 
   send(agent: AgentId, event: string, payload: unknown) {
-    return this.relay({ id: randomUUID(), agent, event, payload }, new AbortController().signal);
+    return this.handleHook({ id: randomUUID(), agent, event, payload }, new AbortController().signal);
   }
 
   /** Sends a tool call in /work, and gives the parsed reply. `fields` are added to the payload. */

@@ -3,12 +3,12 @@ import { symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { withCall } from '../../../src/policy/context';
 import { cases, command, useWorkspace } from '../../support/workspace';
-import { Relayed, type Dialect } from './harness';
+import { HandlerHarness, type Dialect } from './harness';
 
 describe("a named agent and its session's saved tool results", () => {
   const { verdict, context, root } = useWorkspace(['../home/projects/p/s/tool-results/a.txt']);
   const transcripts = { claude: 'projects/p/s.jsonl', gemini: 'g/chats/a.jsonl', local: 'v/transcripts/s.jsonl' };
-  const calls = new Relayed();
+  const calls = new HandlerHarness();
 
   async function hear(dialect: Dialect & keyof typeof transcripts, fields = {}) {
     await calls.call(dialect, 'any', {}, { transcript_path: join(context.home, transcripts[dialect]), ...fields });

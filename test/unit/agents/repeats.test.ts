@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { allow, deny, patchOf, Relayed } from './harness';
+import { allow, deny, patchOf, HandlerHarness } from './harness';
 
 const decided = (decision: object) => ({ hookSpecificOutput: { hookEventName: 'PermissionRequest', decision } });
 const ALLOW = decided({ behavior: 'allow' });
@@ -10,10 +10,10 @@ const ASKED = decided({ behavior: 'deny', message: 'Asked.' });
 const LEAVING = { sandbox_permissions: 'require_escalated' };
 
 describe("Codex's second question", () => {
-  let relayed: Relayed;
+  let harness: HandlerHarness;
   let folder: string;
   beforeEach(() => {
-    relayed = new Relayed();
+    harness = new HandlerHarness();
     folder = mkdtempSync(join(tmpdir(), 'cs-codex-'));
   });
   afterEach(() => rmSync(folder, { recursive: true }));
@@ -27,21 +27,21 @@ describe("Codex's second question", () => {
       { type: 'response_item', payload: { call_id: 'c', arguments: JSON.stringify({ cmd: 'make', ...options }) } },
     ];
     writeFileSync(transcript_path, entries.map((entry) => `${JSON.stringify(entry)}\n`).join(''));
-    relayed.outcome = allow({ by });
-    return relayed.call('codex', 'Bash', { command: 'make' }, { turn_id: 't', tool_use_id: 'c', transcript_path });
+    harness.outcome = allow({ by });
+    return harness.call('codex', 'Bash', { command: 'make' }, { turn_id: 't', tool_use_id: 'c', transcript_path });
   }
 
   /** The gate denies it, so an `allow` can only come from the first answer. */
   function second(input: object = { command: 'make' }, fields = {}, tool = 'Bash') {
-    relayed.outcome = deny('Asked.');
-    return relayed.call('codex', tool, input, { hook_event_name: 'PermissionRequest', turn_id: 't', ...fields });
+    harness.outcome = deny('Asked.');
+    return harness.call('codex', tool, input, { hook_event_name: 'PermissionRequest', turn_id: 't', ...fields });
   }
 
   it('is answered once by a click on a card that named the sandbox', async () => {
     await first('person', LEAVING);
-    assert.match(relayed.calls[0].needsPerson!, /outside the agent's sandbox/);
+    assert.match(harness.calls[0].needsPerson!, /outside the agent's sandbox/);
     assert.deepEqual([await second({ command: 'make', description: 'Why' }), await second()], [ALLOW, ASKED]);
-    assert.equal(relayed.calls[1].repeated, false, 'a call that was never seen is a step');
+    assert.equal(harness.calls[1].repeated, false, 'a call that was never seen is a step');
   });
 
   it('is matched by session, turn and input', async () => {
@@ -59,13 +59,13 @@ describe("Codex's second question", () => {
     assert.deepEqual(await second({ command: 'make', description: 'network-access a.test' }), ASKED);
     await first('person', {}, 'untrusted');
     assert.deepEqual(await second(), ASKED);
-    const { needsPerson, repeated, amendable } = relayed.calls.at(-1)!;
+    const { needsPerson, repeated, amendable } = harness.calls.at(-1)!;
     assert.match(needsPerson!, /outside the agent's sandbox/);
     assert.deepEqual({ repeated, amendable }, { repeated: true, amendable: false });
   });
 
   it('goes to the person when there is no transcript', async () => {
-    await relayed.call('codex', 'Bash', { command: 'make' }, { turn_id: 't', tool_use_id: 'c', transcript_path: null });
+    await harness.call('codex', 'Bash', { command: 'make' }, { turn_id: 't', tool_use_id: 'c', transcript_path: null });
     assert.deepEqual(await second(), ASKED);
   });
 
@@ -73,8 +73,8 @@ describe("Codex's second question", () => {
     const command = patchOf('*** Add File: /elsewhere', '+x');
     const replies = [];
     for (const by of ['person', 'autoEdits', 'setting'] as const) {
-      relayed.outcome = allow({ by });
-      await relayed.call('codex', 'apply_patch', { command: `${command}\n` }, { turn_id: 't' });
+      harness.outcome = allow({ by });
+      await harness.call('codex', 'apply_patch', { command: `${command}\n` }, { turn_id: 't' });
       replies.push(await second({ command }, {}, 'apply_patch'));
     }
     assert.deepEqual(replies, [ALLOW, ASKED, ASKED]);
@@ -83,7 +83,7 @@ describe("Codex's second question", () => {
   it('starts with a person for a terminal or a shell of its own choosing', async () => {
     for (const options of [{ shell: '/bin/zsh' }, { tty: true }, { shell: './bash' }]) await first('person', options);
     assert.deepEqual(
-      relayed.calls.map(({ needsPerson }) => needsPerson?.match(/terminal|\.\/bash/)?.[0]),
+      harness.calls.map(({ needsPerson }) => needsPerson?.match(/terminal|\.\/bash/)?.[0]),
       [undefined, 'terminal', './bash'],
     );
   });

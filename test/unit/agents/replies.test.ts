@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { allow, deny, patchOf, Relayed, type Dialect } from './harness';
+import { allow, deny, patchOf, HandlerHarness, type Dialect } from './harness';
 
 const reason = 'Allowed by Countersign.';
 const specific = (permissionDecision: string, permissionDecisionReason: string, more = {}) => ({
@@ -49,45 +49,45 @@ const REPLIES: Record<Dialect, { tool: string; allowed: unknown; denied: unknown
 };
 
 describe('replies', () => {
-  let relayed: Relayed;
-  beforeEach(() => (relayed = new Relayed()));
+  let harness: HandlerHarness;
+  beforeEach(() => (harness = new HandlerHarness()));
 
   for (const [dialect, { tool, allowed, denied, amended }] of Object.entries(REPLIES)) {
     it(`to ${dialect} are in its dialect`, async () => {
       const corrected = allow({ amendment: { command: 'b' }, message });
       const replies = [];
       for (const outcome of [allow(), allow({ by: 'setting' }), allow({ by: 'default' }), deny('No.'), corrected]) {
-        relayed.outcome = outcome;
-        replies.push(await relayed.call(dialect as Dialect, tool, { command: 'a', more: 1 }));
+        harness.outcome = outcome;
+        replies.push(await harness.call(dialect as Dialect, tool, { command: 'a', more: 1 }));
       }
       assert.deepEqual(replies, [allowed, allowed, undefined, denied, amended]);
     });
   }
 
   it("leave an edit that only autoEdits allowed to VS Code's own check", async () => {
-    relayed.outcome = allow({ by: 'autoEdits' });
-    assert.equal(await relayed.call('local', 'create_file', { filePath: '/a', content: '' }), undefined);
+    harness.outcome = allow({ by: 'autoEdits' });
+    assert.equal(await harness.call('local', 'create_file', { filePath: '/a', content: '' }), undefined);
     assert.deepEqual(
-      await relayed.call('claude', 'Write', { file_path: '/a', content: '' }),
+      await harness.call('claude', 'Write', { file_path: '/a', content: '' }),
       specific('allow', reason),
     );
     assert.deepEqual(
-      relayed.calls.map(({ inEditor }) => inEditor),
+      harness.calls.map(({ inEditor }) => inEditor),
       [true, undefined],
     );
   });
 
   it("echo Claude Code's plan", async () => {
-    const reply = await relayed.call('claude', 'ExitPlanMode', { plan: '# P' });
+    const reply = await harness.call('claude', 'ExitPlanMode', { plan: '# P' });
     assert.deepEqual(reply, specific('allow', reason, { updatedInput: { plan: '# P' } }));
   });
 
   it('block a call whose payload cannot be read, and no other event', async () => {
-    const blocked = await relayed.send('claude', 'PreToolUse', { cwd: '/work' });
+    const blocked = await harness.send('claude', 'PreToolUse', { cwd: '/work' });
     assert.deepEqual([blocked.status, blocked.stdout], [2, '']);
     assert.match(blocked.stderr, /"tool_name" must be of type string/);
-    assert.equal((await relayed.send('claude', 'Stop', { hook_event_name: 'PreToolUse' })).status, 2);
-    assert.deepEqual(await relayed.send('claude', 'Stop', { cwd: 1 }), { stdout: '', stderr: '', status: 0 });
+    assert.equal((await harness.send('claude', 'Stop', { hook_event_name: 'PreToolUse' })).status, 2);
+    assert.deepEqual(await harness.send('claude', 'Stop', { cwd: 1 }), { stdout: '', stderr: '', status: 0 });
   });
 
   it('block whatever comes to a before-tool entry and is no call, but for a plain stop', async () => {
@@ -99,16 +99,16 @@ describe('replies', () => {
       ['gemini', 'BeforeTool', 'AfterAgent'],
     ] as const) {
       const status = async (payload: object, entry: string = event) =>
-        (await relayed.send(agent, entry, payload)).status;
+        (await harness.send(agent, entry, payload)).status;
       for (const hook_event_name of names) {
         assert.equal(await status({ hook_event_name }), 2, `${agent} ${hook_event_name}`);
         assert.equal(await status({ hook_event_name, tool_name: 'Bash', tool_input: { command: 'ls' } }), 2);
       }
       for (const entry of ['PreToolUse', 'preToolUse', 'BeforeTool']) assert.equal(await status({}, entry), 2);
       assert.equal(await status({ hook_event_name: stop, toolName: 'bash' }), 2);
-      assert.deepEqual(relayed.heard, []);
+      assert.deepEqual(harness.heard, []);
       assert.equal(await status({ hook_event_name: stop }), 0);
-      relayed.heard.length = 0;
+      harness.heard.length = 0;
     }
   });
 
@@ -127,35 +127,35 @@ describe('replies', () => {
       ['copilot', 'b'],
       ['claude', 'c'],
     ] as const) {
-      await relayed.send(agent, 'PreToolUse', payload(id));
+      await harness.send(agent, 'PreToolUse', payload(id));
     }
     assert.deepEqual(
-      relayed.heard.map(({ source, call }) => `${source.agent} ${call?.action.kind} ${call?.key}`),
+      harness.heard.map(({ source, call }) => `${source.agent} ${call?.action.kind} ${call?.key}`),
       ['VS Code command a', 'VS Code command b', 'VS Code command c'],
     );
-    assert.deepEqual([...new Set(relayed.seen)], ['copilot']);
+    assert.deepEqual([...new Set(harness.seen)], ['copilot']);
   });
 
   it("do not take a host's own prompt for the person's", async () => {
     const snake = (prompt: string) => ({ hook_event_name: 'UserPromptSubmit', prompt });
-    await relayed.send('copilot', 'userPromptSubmitted', snake('[Terminal 1a-2b notification: command completed.]'));
-    await relayed.send('copilot', 'userPromptSubmitted', { prompt: '<system_notification>\nShell 0 ended' });
-    await relayed.send('claude', 'UserPromptSubmit', snake('<task-notification>\n'));
-    await relayed.send('claude', 'UserPromptSubmit', snake('What is a <task-notification>?'));
+    await harness.send('copilot', 'userPromptSubmitted', snake('[Terminal 1a-2b notification: command completed.]'));
+    await harness.send('copilot', 'userPromptSubmitted', { prompt: '<system_notification>\nShell 0 ended' });
+    await harness.send('claude', 'UserPromptSubmit', snake('<task-notification>\n'));
+    await harness.send('claude', 'UserPromptSubmit', snake('What is a <task-notification>?'));
     assert.deepEqual(
-      relayed.heard.map(({ notice }) => notice),
+      harness.heard.map(({ notice }) => notice),
       [{ type: 'prompt', text: 'What is a <task-notification>?' }],
     );
   });
 
   describe('with changed text', () => {
     const rewrite = (path: string, before: string | undefined, after: string) => ({ path, before, after });
-    const amend = (...rewrites: ReturnType<typeof rewrite>[]) => (relayed.outcome = allow({ amendment: { rewrites } }));
+    const amend = (...rewrites: ReturnType<typeof rewrite>[]) => (harness.outcome = allow({ amendment: { rewrites } }));
 
     it('turn a replacement of every occurrence into one', async () => {
       amend(rewrite('/a', 'x\ny\nx\n', 'z\ny\nx\n'));
       const input = { file_path: '/a', old_string: 'x', new_string: 'z', replace_all: true };
-      assert.deepEqual((await relayed.call('claude', 'Edit', input)).hookSpecificOutput.updatedInput, {
+      assert.deepEqual((await harness.call('claude', 'Edit', input)).hookSpecificOutput.updatedInput, {
         file_path: '/a',
         old_string: 'x\ny\n',
         new_string: 'z\ny\n',
@@ -167,11 +167,11 @@ describe('replies', () => {
       amend(rewrite('/work/a', 'x\n', 'x\n'), rewrite('/work/b', 'x\n', 'y\n'));
       const update = (name: string) => [`*** Update File: ${name}`, '@@', '-x', '+y'];
       const command = patchOf(...update('a'), ...update('b'), '*** Add File: c', '+c');
-      const patched = await relayed.call('codex', 'apply_patch', { command });
+      const patched = await harness.call('codex', 'apply_patch', { command });
       assert.deepEqual(patched.hookSpecificOutput.updatedInput, { command: patchOf(...update('/work/b')) });
 
       const replacements = ['/work/a', '/work/b'].map((filePath) => ({ filePath, oldString: 'x', newString: 'y' }));
-      const replaced = await relayed.call('local', 'multi_replace_string_in_file', { explanation: 'e', replacements });
+      const replaced = await harness.call('local', 'multi_replace_string_in_file', { explanation: 'e', replacements });
       assert.deepEqual(replaced.hookSpecificOutput.updatedInput, {
         explanation: 'e',
         replacements: [{ filePath: '/work/b', oldString: 'x\n', newString: 'y\n' }],
@@ -180,30 +180,30 @@ describe('replies', () => {
 
     it('deny what the tool cannot give exactly, and let the gate know beforehand', async () => {
       amend(rewrite('/work/a', undefined, 'no line end'));
-      const reply = await relayed.call('codex', 'apply_patch', { command: patchOf('*** Add File: a', '+x') });
+      const reply = await harness.call('codex', 'apply_patch', { command: patchOf('*** Add File: a', '+x') });
       assert.equal(reply.hookSpecificOutput.permissionDecision, 'deny');
       assert.match(reply.hookSpecificOutput.permissionDecisionReason, /nothing ran/);
       const refuses = (after: string) =>
-        relayed.calls[0].refuses!({ rewrites: [rewrite('/work/a', undefined, after)] });
+        harness.calls[0].refuses!({ rewrites: [rewrite('/work/a', undefined, after)] });
       assert.match(refuses('open')!, /last line without one/);
       assert.equal(refuses('ended\n'), undefined);
     });
 
     it('are not offered for a sketch or for typed text', async () => {
-      await relayed.call('local', 'insert_edit_into_file', { filePath: '/a', code: 'x' });
-      await relayed.call('local', 'send_to_terminal', { command: 'y' });
+      await harness.call('local', 'insert_edit_into_file', { filePath: '/a', code: 'x' });
+      await harness.call('local', 'send_to_terminal', { command: 'y' });
       assert.deepEqual(
-        relayed.calls.map(({ amendable }) => amendable),
+        harness.calls.map(({ amendable }) => amendable),
         [false, false],
       );
     });
   });
 
   it("pair the result of Gemini's amended call with the call, and tell the model then", async () => {
-    relayed.outcome = allow({ amendment: { command: 'b' }, message });
-    await relayed.call('gemini', 'run_shell_command', { command: 'a' });
-    const reply = await relayed.call('gemini', 'run_shell_command', { command: 'b' }, { hook_event_name: 'AfterTool' });
+    harness.outcome = allow({ amendment: { command: 'b' }, message });
+    await harness.call('gemini', 'run_shell_command', { command: 'a' });
+    const reply = await harness.call('gemini', 'run_shell_command', { command: 'b' }, { hook_event_name: 'AfterTool' });
     assert.deepEqual(reply, { hookSpecificOutput: { hookEventName: 'AfterTool', additionalContext: message } });
-    assert.deepEqual(relayed.heard[1].notice, { type: 'result', key: relayed.calls[0].key });
+    assert.deepEqual(harness.heard[1].notice, { type: 'result', key: harness.calls[0].key });
   });
 });

@@ -4,7 +4,7 @@ import { decide } from '../../../src/policy/decide';
 import { policyFrom } from '../../../src/settings/policy';
 import { writeFiles } from '../../rig/files';
 import { useWorkspace } from '../../support/workspace';
-import { Relayed, type Dialect } from './harness';
+import { HandlerHarness, type Dialect } from './harness';
 
 // prettier-ignore
 const CASES: [Dialect, string, object, 'allow' | RegExp][] = [
@@ -54,9 +54,9 @@ describe("the agents' search tools", () => {
   before(() => writeFiles(folder, { '.gitignore': '.env\n.env.local\nignored.env\n' }));
 
   async function actionOf(dialect: Dialect, tool: string, input: object, cwd = folder) {
-    const relayed = new Relayed();
-    await relayed.call(dialect, tool, JSON.parse(JSON.stringify(input).replace('$', folder)), { cwd });
-    return relayed.calls[0].action;
+    const harness = new HandlerHarness();
+    await harness.call(dialect, tool, JSON.parse(JSON.stringify(input).replace('$', folder)), { cwd });
+    return harness.calls[0].action;
   }
 
   for (const [dialect, tool, input, expected] of CASES) {

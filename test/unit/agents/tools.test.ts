@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import fc from 'fast-check';
 import * as supported from '../../../src/agents/supported';
 import { vscodeAdapter } from '../../../src/agents/vscode/adapter';
-import { patchOf, Relayed, type Dialect } from './harness';
+import { patchOf, HandlerHarness, type Dialect } from './harness';
 
 const MIXED = patchOf(
   '*** Update File: a',
@@ -98,10 +98,10 @@ const REFUSED: [Dialect, string, unknown, RegExp][] = [
 ];
 
 async function actionOf(dialect: Dialect, tool: string, input: unknown, fields = {}) {
-  const relayed = new Relayed();
-  const reply = await relayed.call(dialect, tool, input, fields);
-  assert.equal(relayed.calls.length, 1, JSON.stringify(reply));
-  return relayed.calls[0].action;
+  const harness = new HandlerHarness();
+  const reply = await harness.call(dialect, tool, input, fields);
+  assert.equal(harness.calls.length, 1, JSON.stringify(reply));
+  return harness.calls[0].action;
 }
 
 describe('tools', () => {
@@ -115,12 +115,12 @@ describe('tools', () => {
 
   for (const [dialect, tool, input, cause] of REFUSED) {
     it(`${dialect} ${tool} is denied: ${cause.source}`, async () => {
-      const relayed = new Relayed();
-      const reply = JSON.stringify(await relayed.call(dialect, tool, input));
+      const harness = new HandlerHarness();
+      const reply = JSON.stringify(await harness.call(dialect, tool, input));
       assert.match(reply, /"deny"/);
       assert.match(reply, cause);
       assert.deepEqual(
-        relayed.calls.map(({ action, ruling }) => [action, ruling?.decision]),
+        harness.calls.map(({ action, ruling }) => [action, ruling?.decision]),
         [[{ kind: 'other', tool }, 'deny']],
       );
     });
@@ -133,16 +133,16 @@ describe('tools', () => {
   });
 
   it('need a person to leave a sandbox or the machine, or to add a task', async () => {
-    const relayed = new Relayed();
-    await relayed.call('claude', 'Bash', { command: 'ls' });
-    await relayed.call('claude', 'Bash', { command: 'ls', dangerouslyDisableSandbox: true });
-    await relayed.call('local', 'run_in_terminal', { command: 'ls', requestUnsandboxedExecution: true });
-    await relayed.call('copilot', 'bash', { command: 'ls', requestSandboxBypass: true });
-    await relayed.call('gemini', 'run_shell_command', { command: 'ls', additional_permissions: { network: true } });
-    await relayed.call('claude', 'Agent', { prompt: 'p', isolation: 'remote' });
-    await relayed.call('local', 'create_and_run_task', { workspaceFolder: '/work', task: { command: 'ls' } });
+    const harness = new HandlerHarness();
+    await harness.call('claude', 'Bash', { command: 'ls' });
+    await harness.call('claude', 'Bash', { command: 'ls', dangerouslyDisableSandbox: true });
+    await harness.call('local', 'run_in_terminal', { command: 'ls', requestUnsandboxedExecution: true });
+    await harness.call('copilot', 'bash', { command: 'ls', requestSandboxBypass: true });
+    await harness.call('gemini', 'run_shell_command', { command: 'ls', additional_permissions: { network: true } });
+    await harness.call('claude', 'Agent', { prompt: 'p', isolation: 'remote' });
+    await harness.call('local', 'create_and_run_task', { workspaceFolder: '/work', task: { command: 'ls' } });
     assert.deepEqual(
-      relayed.calls.map(({ needsPerson }) => needsPerson !== undefined),
+      harness.calls.map(({ needsPerson }) => needsPerson !== undefined),
       [false, true, true, true, true, true, true],
     );
   });
@@ -154,9 +154,9 @@ describe('tools', () => {
     const field = fc.constantFrom('path', 'filePath', 'file_path', 'command', 'content', 'url', 'urls', 'input');
     const input = fc.oneof(fc.jsonValue(), fc.dictionary(field, fc.oneof(fc.string(), fc.jsonValue())));
     const property = fc.asyncProperty(fc.constantFrom(...rows), input, async ([dialect, tool], value) => {
-      const relayed = new Relayed();
-      const reply = await relayed.call(dialect, tool, value);
-      assert.ok(relayed.calls.length === 1 || JSON.stringify(reply).includes('"deny"'));
+      const harness = new HandlerHarness();
+      const reply = await harness.call(dialect, tool, value);
+      assert.ok(harness.calls.length === 1 || JSON.stringify(reply).includes('"deny"'));
     });
     await fc.assert(property, { seed: 5, numRuns: 1000 });
   });

@@ -40,9 +40,9 @@ describe("the bridge's deadlines", () => {
   /** A window that holds each request until the test answers it. */
   async function open(id: string) {
     const waiting: ((reply: HookReply) => void)[] = [];
-    const relay = () => new Promise<HookReply>((resolve) => waiting.push(resolve));
+    const handleHook = () => new Promise<HookReply>((resolve) => waiting.push(resolve));
     const { state, folder } = scratch;
-    const bridge = await openBridge({ state, id, folders: () => [folder], relay, onError: assert.ifError });
+    const bridge = await openBridge({ state, id, folders: () => [folder], handleHook, onError: assert.ifError });
     bridges.push(bridge);
     return { waiting, close: bridge.close };
   }

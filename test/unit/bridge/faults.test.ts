@@ -107,7 +107,7 @@ describe('faults', function () {
   });
 
   it('denies when the window errs, and says why', async () => {
-    const faulty = await scratch.openWindow({ relay: () => Promise.reject(new Error('the disk is full')) });
+    const faulty = await scratch.openWindow({ handleHook: () => Promise.reject(new Error('the disk is full')) });
     assertRefused(await scratch.hook(scratch.bash('ls'), { env: faulty.env }).ended, /the disk is full/);
     assert.equal(faulty.errors.length, 1);
   });
@@ -131,8 +131,8 @@ describe('faults', function () {
     });
 
     it('with a window that errs, never replies or is gone', async () => {
-      const erring = await scratch.openWindow({ relay: () => Promise.reject(new Error('no')) });
-      const mute = await scratch.openWindow({ relay: () => new Promise<never>(() => undefined) });
+      const erring = await scratch.openWindow({ handleHook: () => Promise.reject(new Error('no')) });
+      const mute = await scratch.openWindow({ handleHook: () => new Promise<never>(() => undefined) });
       window.close();
       const ended = [erring, mute, window].map(({ env }) => scratch.hook(stop(), { event, env }).ended);
       assert.deepEqual(await Promise.all(ended), [SILENT, SILENT, SILENT]);

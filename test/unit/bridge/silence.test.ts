@@ -35,7 +35,7 @@ describe('a before-tool entry', function () {
       let answer: (request: HookRequest) => Promise<HookReply> | HookReply;
       beforeEach(async () => {
         const window = where === 'a window' ? await open() : undefined;
-        answer = window ? (request) => window.runtime.relay(request, new AbortController().signal) : answerAlone;
+        answer = window ? (request) => window.runtime.handleHook(request, new AbortController().signal) : answerAlone;
       });
 
       for (const [agent, event] of ENTRIES) {
