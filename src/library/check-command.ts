@@ -2,7 +2,7 @@ import { homedir } from 'node:os';
 import type { Shell } from '../policy/action';
 import { dangersOf, type PathChecks } from '../policy/commands/danger';
 import { emptyMachine } from '../policy/commands/machine-view';
-import { isVital } from '../policy/commands/vital';
+import { isSystemOrHome } from '../policy/commands/system-paths';
 import { absolute } from '../policy/paths/path';
 import { type DangerousCategory, RULES } from '../policy/rules';
 import { analyze, MAX_COMMAND_BYTES } from '../shell/analyze';
@@ -34,7 +34,7 @@ export function checkCommand(
   const machine = emptyMachine(absolute(home, windows), windows);
   const checks: PathChecks = {
     pathsOf: (file) => [machine.resolve(file.path, file.cwd)].filter((path) => path !== null),
-    isVital: (path) => isVital(path, machine.home),
+    isSystemOrHome: (path) => isSystemOrHome(path, machine.home),
     isFolder: (path) => path === machine.home,
   };
   const { parts } = analyze(command, shell, cwd === undefined ? null : absolute(cwd, windows), machine);

@@ -4,13 +4,13 @@ import { meets } from '../../shell/table/program';
 import { type Call, changesNothing, type FileUse, asksForHelp, isWrite, type Part } from '../../shell/part';
 import { isComputed } from '../../shell/word';
 import type { DangerousCategory } from '../rules';
-import { isDisk, isWindowsDisk } from './vital';
+import { isDisk, isWindowsDisk } from './system-paths';
 
 /** What the categories that depend on a path need to know of the machine. */
 export interface PathChecks {
   /** The absolute paths that a use reaches. */
   pathsOf(file: FileUse): readonly string[];
-  isVital(path: string): boolean;
+  isSystemOrHome(path: string): boolean;
   isFolder(path: string): boolean;
 }
 
@@ -36,20 +36,20 @@ function callDangers(call: Call): DangerousCategory[] {
   });
 }
 
-/** The category that a use is in when its path is a vital folder. */
-function onVitalFolder({ how, moved, redirect }: FileUse, { calls }: Part): DangerousCategory | undefined {
+/** The category that a use is in when its path is a system or home folder. */
+function systemFolderDanger({ how, moved, redirect }: FileUse, { calls }: Part): DangerousCategory | undefined {
   if (how === 'remove' && !moved) return 'rm-root';
   return !redirect && calls.some(({ name }) => /^ch(?:mod|own|grp)$/.test(name)) ? 'chmod-root' : undefined;
 }
 
 function fileDanger(file: FileUse, part: Part, checks: PathChecks): DangerousCategory | undefined {
   const paths = checks.pathsOf(file);
-  const category = onVitalFolder(file, part);
+  const category = systemFolderDanger(file, part);
   const isRecursive = file.recursive === true || part.calls.some((call) => has(call, '-R'));
   // Without recursion `rm` cannot remove a folder, so one that is given a folder has it from `find`.
   const isTop = (path: string): boolean =>
     path.lastIndexOf('/') === 0 || (category === 'rm-root' && checks.isFolder(path));
-  if (category && paths.some((path) => checks.isVital(path) && (isRecursive || isTop(path)))) return category;
+  if (category && paths.some((path) => checks.isSystemOrHome(path) && (isRecursive || isTop(path)))) return category;
   if (paths.some((path) => path === '/etc/passwd' || path === '/etc/shadow')) return 'passwd';
   if (category !== 'chmod-root' && (isWindowsDisk(file.path) || paths.some(isDisk))) return 'disk-overwrite';
   if (file.how === 'change') return undefined;
@@ -63,10 +63,10 @@ function contentsDangers(part: Part, checks: PathChecks): DangerousCategory[] {
     const folder = /^(.*\/|)(?:\.?\*{1,2}|\*\.\*)\/?$/.exec(glob)?.[1];
     if (folder === undefined) return [];
     const file = part.files.find(
-      (each) => each.path.replaceAll('\\', '/').startsWith(folder) && onVitalFolder(each, part),
+      (each) => each.path.replaceAll('\\', '/').startsWith(folder) && systemFolderDanger(each, part),
     );
-    const category = file && onVitalFolder(file, part);
-    return category && checks.pathsOf({ ...file, path: `${folder}./` }).some((path) => checks.isVital(path))
+    const category = file && systemFolderDanger(file, part);
+    return category && checks.pathsOf({ ...file, path: `${folder}./` }).some((path) => checks.isSystemOrHome(path))
       ? [category]
       : [];
   });

@@ -10,7 +10,7 @@ import { shorten, inLayer, withException, reasonFor } from '../reason';
 import type { PathResolver } from '../paths/resolver';
 import { type DangerousCategory, RULES } from '../rules';
 import type { Reason } from '../verdict';
-import { isVital } from './vital';
+import { isSystemOrHome } from './system-paths';
 import { byProgram, findPattern } from '../patterns/list-matching';
 
 /** Every limit on one part. `policies` are the command's own and that of the folder where the part runs. */
@@ -74,8 +74,8 @@ function pathChecksOf(resolver: PathResolver): PathChecks {
     },
     isFolder: (path) => resolver.isFolder(path),
     // A project may well live in /usr/src or /opt.
-    isVital: (path) =>
-      isVital(path, resolver.home) &&
+    isSystemOrHome: (path) =>
+      isSystemOrHome(path, resolver.home) &&
       (below(path, resolver.home, true) !== undefined || resolver.ownerOf(path) === undefined),
   };
 }

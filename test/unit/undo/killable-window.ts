@@ -6,6 +6,9 @@ import { UndoFixture } from './fixture';
 const [root, point, job, id] = process.argv.slice(2);
 let steps = 0;
 
+/** These change nothing, so a kill at one leaves the disk as a kill at the `diff-files` before them does. */
+const READS_ONLY = /,(?:ls-files,--others|check-ignore),/;
+
 /** A step is the start of a git process, which then lives on, or a call that changes the disk. */
 function count(owner: object, names: string[], afterwards = false) {
   const functions = owner as Record<string, (...args: unknown[]) => unknown>;
@@ -15,13 +18,13 @@ function count(owner: object, names: string[], afterwards = false) {
     functions[name] = (...args) => {
       if (!afterwards) step();
       const result = real(...args);
-      if (afterwards) step();
+      if (afterwards && !READS_ONLY.test(String(args[1]))) step();
       return result;
     };
   }
 }
 count(childProcess, ['execFile'], true);
-count(fs, ['renameSync', 'writeFileSync', 'chmodSync']);
+count(fs, ['renameSync', 'writeFileSync']);
 count(fs.promises, ['rename', 'link', 'unlink', 'rmdir', 'symlink', 'chmod', 'open', 'writeFile']);
 
 const fixture = new UndoFixture(root);

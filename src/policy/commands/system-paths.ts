@@ -10,8 +10,8 @@ const SYSTEM = [
   /^\/mnt\/[a-z](?:\/(?:windows|users(?:\/[^/]+)?))?$/i,
 ];
 
-/** A folder that the machine or its user cannot do without. */
-export function isVital(path: string, home: string): boolean {
+/** The root, a system folder, or a home folder. */
+export function isSystemOrHome(path: string, home: string): boolean {
   return below(path, home, true) !== undefined || SYSTEM.some((pattern) => pattern.test(path));
 }
 
@@ -21,7 +21,7 @@ export function isDisk(path: string): boolean {
   );
 }
 
-/** As it is written, since it is no path of the file system. */
+/** Takes the word as written, since `\\.\C:` cannot be resolved like a path. */
 export function isWindowsDisk(word: string): boolean {
   return /^[\\/]{2}\.[\\/](?:physicaldrive\d+|[a-z]:)$/i.test(word);
 }
