@@ -1,3 +1,4 @@
+// The stem of a command is the start of it that a suggested rule spells out, such as `npm run build`.
 import { patternOf } from '../policy/patterns/offer';
 import { runsAnything, widthWarning, withoutLeadingOptions } from '../policy/patterns/width';
 import { traitsOf } from '../shell/programs';
@@ -27,7 +28,7 @@ function isNeverSuggested(words: Words): boolean {
 }
 
 const SUBCOMMAND = /^[a-z][\w:-]*$/i;
-const LONGEST_WORD = 60;
+const MAX_WORD_LENGTH = 60;
 
 export function startsWith(words: Words, start: Words): boolean {
   return start.every((word, index) => words[index] === word);
@@ -35,13 +36,13 @@ export function startsWith(words: Words, start: Words): boolean {
 
 /** The words up to the first that is text, such as a message, or that the log has masked. */
 export function ruleWords(words: Words): Words {
-  const end = words.findIndex((word) => word.length > LONGEST_WORD || /[\s*]/.test(word) || word.includes(GAP));
+  const end = words.findIndex((word) => word.length > MAX_WORD_LENGTH || /[\s*]/.test(word) || word.includes(GAP));
   return end < 0 ? words : words.slice(0, end);
 }
 
 /**
  * The fewest words that say what a command does: its program and subcommands, and for a launcher or an interpreter what
- * it runs. Undefined if no rule for it should be suggested. `isProjectFile` vouches for a script.
+ * it runs. Undefined if no rule for it should be suggested. A script must pass `isProjectFile`.
  */
 export function stemOf(all: Words, isProjectFile: (path: string) => boolean): Words | undefined {
   const words = ruleWords(all);
@@ -62,7 +63,7 @@ export function stemOf(all: Words, isProjectFile: (path: string) => boolean): Wo
 }
 
 /**
- * Settles which stem stands for each command, given all that were seen. `tool --help` must not bring a rule for `tool`
+ * Chooses which stem stands for each command, given all that were seen. `tool --help` must not bring a rule for `tool`
  * when `tool deploy` shows that it has subcommands; and `git add src` needs none of its own beside `git add`.
  */
 export function settleStems(commands: readonly { readonly words: Words; readonly stem: Words }[]): Words[] {

@@ -10,11 +10,11 @@ export const MAX_DEPTH = 32;
 export interface AnalysisState {
   readonly machine: MachineView;
   readonly parts: Part[];
-  /** Characters left for what multiplies work: expansions, turns of loops, scripts in strings. */
+  /** How many more characters may be analyzed. Expansions, loops and scripts in strings use it up. */
   budget: number;
   /** A part so far removes something, so a folder that exists now may be gone. */
   hasRemoved: boolean;
-  /** The state at each `break` and `continue` of the turn being judged. */
+  /** The state at each `break` and `continue` of the iteration being analyzed. */
   jumps: State | undefined;
   /** An expansion so far has a likely value, such as the default in `${name:-.env}`. */
   hasLikelyValues: boolean;
@@ -24,8 +24,9 @@ export interface AnalysisState {
   uncertainCds: number;
   /** Each change of git's branch so far, whether or not it works. */
   branchSwitches: BranchSwitch[];
-  /** Both passes share the trees, so that a piece of text has one origin. */
+  /** Both passes share the syntax trees, so that one piece of text gives parts with the same `origin`. */
   readonly trees: Map<string, ParsedScript>;
+  /** Analyzes a nested script. It is passed in, to avoid a cycle of imports. */
   readonly script: (text: string, dialect: Dialect, state: State, position: SyntaxPosition) => Flow;
 }
 

@@ -1,26 +1,9 @@
-import {
-  addPart,
-  addSyntax,
-  type AnalysisState,
-  MAX_DEPTH,
-  type SyntaxPosition,
-  tooDeep,
-  tooLarge,
-} from './analysis-state';
-import { parse, type ParsedScript } from './bash/parser';
+import { addPart, addSyntax, MAX_DEPTH, type SyntaxPosition, tooDeep, tooLarge } from './analysis-state';
+import { parse } from './bash/parser';
 import { after, either, type Flow, startAt, type State } from './bash/state';
 import { changedByTerminal } from './bash/terminal';
 import { walkScript } from './bash/walk';
-import {
-  type Analysis,
-  type Dialect,
-  doubt,
-  type FileUse,
-  isWrite,
-  type MachineView,
-  type Part,
-  type Words,
-} from './part';
+import { type Analysis, type Dialect, doubt, isWrite, type MachineView, type Part, type Words } from './part';
 import { describe } from './table/describe';
 import { walkWindows } from './windows/walk';
 import { isComputed, lastName } from './word';
@@ -50,6 +33,7 @@ export function analyze(
   if (problem) doubt(addSyntax({}, command, start, position), 'unparsed', problem);
   const end = after(script(command, dialect, start, position)) ?? start;
   if (analysis.hasLikelyValues && analysis.budget >= 0) {
+    // A second pass, with the likely values in place of the unknown ones.
     analysis.likelyValues = new Map();
     analysis.budget = budgetFor(command);
     analysis.hasRemoved = false;
@@ -80,8 +64,19 @@ export function analyzeWords(
   return position.analysis.parts;
 }
 
+/** Globs are matched against the files that exist now. A file that the command writes first could look like a flag. */
+function checkGlobs(parts: readonly Part[]): void {
+  const withGlobs = parts.filter(({ globs }) => globs.length > 0);
+  const writesOddName = ({ files }: Part): boolean =>
+    files.some((file) => isWrite(file) && /^-|[$`[]/.test(lastName(file.path)));
+  if (withGlobs.length === 0 || !parts.some(writesOddName)) return;
+  for (const part of withGlobs) {
+    doubt(part, 'computed-argument', 'Its glob could match a file that the command writes, named like a flag or code.');
+  }
+}
+
 function startPosition(source: string, machine: MachineView, budget: number): SyntaxPosition {
-  const analysis: AnalysisState = {
+  const analysis = {
     machine,
     parts: [],
     budget,
@@ -97,22 +92,6 @@ function startPosition(source: string, machine: MachineView, budget: number): Sy
   return { analysis, source, depth: 0, parent: undefined, elevated: false, stdin: undefined, isPiped: false };
 }
 
-/** Globs are matched against the files of today. One that the command makes first could pass for a flag or for code. */
-function checkGlobs(parts: readonly Part[]): void {
-  const withGlobs = parts.filter(({ globs }) => globs.length > 0);
-  const isOdd = (file: FileUse): boolean => isWrite(file) && /^-|[$`[]/.test(lastName(file.path));
-  if (withGlobs.length === 0 || !parts.some(({ files }) => files.some(isOdd))) return;
-  for (const part of withGlobs) {
-    doubt(part, 'computed-argument', 'Its glob could match a file that the command writes, named like a flag or code.');
-  }
-}
-
-function treeOf(text: string, { trees }: AnalysisState): ParsedScript {
-  const tree = trees.get(text) ?? parse(text);
-  trees.set(text, tree);
-  return tree;
-}
-
 function script(text: string, dialect: Dialect, state: State, outer: SyntaxPosition): Flow {
   const position = { ...outer, source: text, depth: outer.depth + 1 };
   position.analysis.budget -= text.length;
@@ -122,9 +101,11 @@ function script(text: string, dialect: Dialect, state: State, outer: SyntaxPosit
   }
   if (position.parent && isComputed(text)) doubt(position.parent, 'computed-argument', 'Its script is computed.');
   try {
-    return dialect === 'bash'
-      ? walkScript(treeOf(text, position.analysis), state, position)
-      : walkWindows(dialect, state, position);
+    if (dialect !== 'bash') return walkWindows(dialect, state, position);
+    const { trees } = position.analysis;
+    const tree = trees.get(text) ?? parse(text);
+    trees.set(text, tree);
+    return walkScript(tree, state, position);
   } catch (error) {
     // The parser's own recursion has no bound for some arithmetic.
     if (!(error instanceof RangeError)) throw error;

@@ -7,11 +7,11 @@ export type Dialect = 'bash' | 'powershell' | 'cmd';
 export type FileAccess = 'name' | 'read' | 'change' | 'overwrite' | 'remove';
 
 export interface FileUse {
-  /** As the program gets it; it may hold marks. */
+  /** As the program gets it; it may hold the marks of word.ts. */
   readonly path: string;
   readonly cwd: string | null;
   readonly how: FileAccess;
-  /** With all that is in it. */
+  /** A folder with its contents. */
   readonly recursive?: boolean;
   /** Removed from here only to be put elsewhere. */
   readonly moved?: boolean;
@@ -33,7 +33,7 @@ export interface Call {
   readonly flags: Flag[];
   /** Subcommands first. */
   readonly operands: string[];
-  /** The indexes of the operands that may not count by their place: files, and what may be a flag's value. */
+  /** The indexes of the operands whose order does not matter: files, and what may be a flag's value. */
   readonly unordered: Set<number>;
   /** Whether `--` ends its flags. */
   dashes: boolean;
@@ -61,21 +61,21 @@ export interface Risk {
 /** The id of the risk that a change to git's configuration has, unless its key is known to be harmless. */
 export const CONFIGURES_GIT = 'git config';
 
-/** Something that no pattern can cover. `unparsed` and `too-complex` hide what runs, so they are limits. */
+/** What the analysis cannot follow, and no pattern covers. `unparsed` and `too-complex` are limits as well. */
 export interface Doubt {
   readonly rule: 'syntax' | 'computed-argument' | 'unparsed' | 'too-complex';
   readonly message: string;
 }
 
-/** A simple command with its wrappers and redirects, or a piece of syntax that is judged by itself. */
+/** A simple command with its wrappers and redirects, or a piece of syntax that is analyzed by itself. */
 export interface Part {
-  /** The same for each time that one piece of text is judged: for each turn of a loop, and each possible folder. */
+  /** Shared by the parts of one piece of text, which has one for each iteration of a loop and each possible folder. */
   readonly origin: object;
   readonly text: string;
   readonly cwd: string | null;
   /** The part that runs this one as a script, as `sh -c` does. */
   readonly parent: Part | undefined;
-  /** Its assignments and words, without quotes and not expanded. A word's further expansions are undefined. */
+  /** Its assignments and words, unquoted but not expanded. Where one expands to several, `undefined` pads the list. */
   readonly written: (string | undefined)[];
   /** The same, expanded. */
   readonly words: string[];
@@ -86,7 +86,7 @@ export interface Part {
   /** The program, then what it runs. */
   readonly calls: Call[];
   readonly files: FileUse[];
-  /** The folders that it goes through. */
+  /** The folders that it searches or lists. */
   readonly searches: Search[];
   /** Arguments whose use is not known. */
   readonly mentions: Words[];
@@ -101,7 +101,7 @@ export interface Part {
   /** Its programs change nothing and show nothing of the environment. Redirects are not counted. */
   readOnly: boolean;
   network: boolean;
-  /** It needs no pattern: `cd`, or syntax with no program. */
+  /** `cd`, or syntax with no program. */
   needsNoPattern: boolean;
   /** Its output goes to another part, through a pipe or a substitution. */
   isPiped: boolean;

@@ -6,7 +6,7 @@ import { isComputed, programName } from './word';
 
 /** In characters, for all the guesses about one command. */
 const BUDGET = 500_000;
-const LEAST_COST = 250;
+const COST_PER_GUESS = 250;
 
 /**
  * Gives the commands that could start at one of a part's `mayRun` words, or undefined if there are too many. It looks
@@ -25,7 +25,7 @@ export function guesser(dialect: Dialect, machine: MachineView): Guesser {
     const pending = [...part.mayRun];
     for (const given of pending) {
       for (const { words, isLine } of candidates(given, named, isProgram)) {
-        left -= words.reduce((sum, word) => sum + word.length + 1, LEAST_COST);
+        left -= words.reduce((sum, word) => sum + word.length + 1, COST_PER_GUESS);
         if (left < 0) return undefined;
         for (const each of analyzeWords({ words, cwd: given.cwd }, dialect, machine, isLine)) {
           found.push(each);

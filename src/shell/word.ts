@@ -7,7 +7,7 @@ export const UNKNOWN = '\uFDD0';
 export const SPLITS = '\uFDD1';
 /** Follows UNKNOWN when the text comes from the environment, which may hold secrets. */
 export const ENVIRONMENT = '\uFDD2';
-/** As a name in a path: any folders below the one before it, as in what `find` finds. */
+/** In a path, any number of folders, like `**` in a glob. */
 export const SOMEWHERE = '\uFDD3';
 
 const MARKS = /[\uFDD0-\uFDD3]+/g;
@@ -45,14 +45,14 @@ export function lastName(path: string): string {
   return path.slice(path.lastIndexOf('/', end - 1) + 1, end);
 }
 
-/** The name that limits know a program by: no folder, Windows extension, version or upper case. */
+/** A program's name, without folder, Windows extension, version or upper case. */
 export function programName(word: string): string {
   if (/^[a-z-]*$/.test(word)) return word;
   const name = word.slice(Math.max(word.lastIndexOf('/'), word.lastIndexOf('\\')) + 1).toLowerCase();
   return name.replace(/(?<=.)(?:\.(?:exe|cmd|bat|com)|@[\w.^~-]+)$/, '').replace(VERSIONED_NAME, '$1');
 }
 
-/** A set from a table's cell, where names are separated by spaces. */
+/** The names in a text, which are separated by white space. */
 export function setOf(names: string): ReadonlySet<string> {
   return new Set(names.trim().split(/\s+/));
 }

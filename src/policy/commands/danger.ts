@@ -57,7 +57,7 @@ function fileDanger(file: FileUse, part: Part, checks: PathChecks): DangerousCat
   return undefined;
 }
 
-/** `/*` is as bad as `/`, whatever it matches today. */
+/** `/*` is as bad as `/`, whatever it matches now. */
 function contentsDangers(part: Part, checks: PathChecks): DangerousCategory[] {
   return [...new Set(part.globs)].slice(0, 64).flatMap((glob) => {
     const folder = /^(.*\/|)(?:\.?\*{1,2}|\*\.\*)\/?$/.exec(glob)?.[1];

@@ -12,7 +12,7 @@ export interface Scope {
   readonly part: Part;
   readonly state: State;
   readonly analysis: AnalysisState;
-  /** Judges the script of a substitution. */
+  /** Analyzes the script of a substitution. */
   readonly substitute: (script: ParsedScript) => void;
 }
 
@@ -60,7 +60,7 @@ export function expandText(parts: readonly WordPart[], scope: Scope): string {
   return text;
 }
 
-/** Judges every substitution in syntax whose own value does not matter. */
+/** Analyzes every substitution in syntax whose own value does not matter. */
 export function visitSubstitutions(root: SyntaxNode, scope: Scope): void {
   const nodes = [root];
   for (const node of nodes) {

@@ -8,7 +8,7 @@ import type { Assignment, Command, Redirection, WordPart } from './parser';
 import { applyRedirects } from './redirects';
 import { assign, either, type Flow, mayFail, type State } from './state';
 import { afterBuiltin } from './state-changes';
-import { checkForms, checkName, needsCheck } from './supported-syntax';
+import { checkForms, checkName, NEEDS_CHECK } from './supported-syntax';
 import { isHarmlessAssignment, isPlainVariable } from './variables';
 
 /** Makes the part for one simple command. `output` is the text that it prints, if the command spells it out. */
@@ -20,7 +20,7 @@ export function simpleCommand(
 ): { flow: Flow; output?: string } {
   const part = addPart(node, position.source.slice(node.pos, node.end), state.cwds[0] ?? null, position);
   const scope = scopeOf(part, state, position);
-  if (needsCheck(part.text)) checkForms(node, part);
+  if (NEEDS_CHECK.test(part.text)) checkForms(node, part);
   const redirects: Redirection[] = [];
   for (const each of node.prefix) {
     if (each.type === 'Assignment') addAssignment(each, scope);

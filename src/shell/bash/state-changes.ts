@@ -1,5 +1,6 @@
 import type { AnalysisState } from '../analysis-state';
-import { type Call, doubt, nativePath, type Part } from '../part';
+import { doubt, nativePath, type Part } from '../part';
+import { has } from '../table/flags';
 import { ENVIRONMENT, isComputed, setOf, UNKNOWN } from '../word';
 import { assign, either, type Flow, forget, merge, type State } from './state';
 
@@ -7,9 +8,9 @@ import { assign, either, type Flow, forget, merge, type State } from './state';
 const SAME_SHELL = setOf('command builtin time');
 const DECLARES = setOf('export declare typeset local readonly');
 const SETS_ANYTHING = setOf('source . unset let mapfile readarray getopts shift eval');
-/** Each one has the parts after it judged in one more folder. */
-const MAX_UNCERTAIN_MOVES = 200;
-/** Not a name that a script can use. */
+/** After each `cd` that may fail, the rest is analyzed for one more folder. */
+const MAX_UNCERTAIN_CDS = 200;
+/** The variable that holds the folder for `popd`. No script can use this name. */
 const PUSHED = 'pushd folder';
 
 /** What a command does to the shell itself: its folder, its variables, its git branch, or its end. */
@@ -22,21 +23,16 @@ export function afterBuiltin(part: Part, state: State, analysis: AnalysisState):
   const { operands } = call;
   switch (name) {
     case 'cd':
-      return enter(part, cdTarget(operands, state, analysis), state, analysis, isPhysical(call));
-    case 'pushd':
-      return enter(
-        part,
-        /^[^+]/.test(operands[0] ?? '') && call.flags.length === 0 ? operands[0] : undefined,
-        assign(state, PUSHED, part.cwd ?? UNKNOWN),
-        analysis,
-      );
-    case 'popd':
-      return enter(
-        part,
-        call.words.length === 1 ? state.variables.get(PUSHED) : undefined,
-        assign(state, PUSHED, UNKNOWN),
-        analysis,
-      );
+      // With -P, `..` is the parent of where a link leads, so the folder is not known.
+      return changeFolder(part, has(call, '-P') ? undefined : cdTarget(operands, state, analysis), state, analysis);
+    case 'pushd': {
+      const target = /^[^+]/.test(operands[0] ?? '') && call.flags.length === 0 ? operands[0] : undefined;
+      return changeFolder(part, target, assign(state, PUSHED, part.cwd ?? UNKNOWN), analysis);
+    }
+    case 'popd': {
+      const target = call.words.length === 1 ? state.variables.get(PUSHED) : undefined;
+      return changeFolder(part, target, assign(state, PUSHED, UNKNOWN), analysis);
+    }
     case 'break':
     case 'continue':
       analysis.jumps = merge(analysis.jumps, state);
@@ -65,26 +61,15 @@ function cdTarget(operands: readonly string[], { variables }: State, analysis: A
   return target === '-' ? variables.get('OLDPWD') : target;
 }
 
-/** With -P, `..` is the parent of where a link leads. */
-function isPhysical({ flags }: Call): boolean {
-  return flags.some(({ name }) => name === '-P');
-}
-
 /** Changing to a folder that exists now is taken to work, unless the command has removed something. */
-export function enter(
-  part: Part,
-  target: string | undefined,
-  state: State,
-  analysis: AnalysisState,
-  physical = false,
-): Flow {
+export function changeFolder(part: Part, target: string | undefined, state: State, analysis: AnalysisState): Flow {
   const [cwd = null] = state.cwds;
-  const known = target !== undefined && !isComputed(target) && !physical;
+  const known = target !== undefined && !isComputed(target);
   const folder = known ? analysis.machine.resolve(nativePath(target, 'bash', analysis.machine), cwd) : null;
   const moved = { ...assign(state, 'OLDPWD', cwd ?? UNKNOWN), cwds: [folder] };
   const certain = folder !== null && !analysis.hasRemoved && analysis.machine.typeOf(folder, null) === 'folder';
   if (certain) return { ok: moved, failed: undefined };
-  if (++analysis.uncertainCds <= MAX_UNCERTAIN_MOVES) return { ok: moved, failed: state };
-  doubt(part, 'too-complex', `More than ${MAX_UNCERTAIN_MOVES} of its changes of folder could fail.`);
+  if (++analysis.uncertainCds <= MAX_UNCERTAIN_CDS) return { ok: moved, failed: state };
+  doubt(part, 'too-complex', `More than ${MAX_UNCERTAIN_CDS} of its changes of folder could fail.`);
   return either({ ...state, cwds: [null] });
 }

@@ -29,11 +29,12 @@ export function startAt(cwd: string | null): State {
   return { cwds: [cwd], variables: new Map() };
 }
 
+/** The same state whether the command succeeds or fails. */
 export function either(state: State): Flow {
   return { ok: state, failed: state };
 }
 
-/** What holds whichever of two ways was taken. */
+/** What is true in both of two possible states. */
 export function merge(a: State | undefined, b: State | undefined): State | undefined {
   if (!a || !b || a === b) return a ?? b;
   const cwds = [...new Set([...a.cwds, ...b.cwds])];
@@ -58,7 +59,7 @@ export function mergeFlows(a: Flow, b: Flow): Flow {
   return { ok: merge(a.ok, b.ok), failed: merge(a.failed, b.failed) };
 }
 
-/** With the chance that the command does not start at all, as when a redirect cannot be opened. */
+/** Adds the chance that the command does not start at all, as when a redirect cannot be opened. */
 export function mayFail(flow: Flow, before: State): Flow {
   return { ok: flow.ok, failed: merge(flow.failed, before) };
 }
@@ -75,7 +76,7 @@ export function forget(state: State): State {
   return { ...state, variables: new Map([...state.variables.keys()].map((name) => [name, ANYTHING])) };
 }
 
-/** The state at the start of any later turn of a loop whose first turn went from `before` to `after`. */
+/** The state at the start of any later iteration of a loop whose first iteration went from `before` to `after`. */
 export function widen(before: State, after: State): State {
   const moved = after.cwds.some((cwd) => !before.cwds.includes(cwd));
   const merged = merge(before, moved ? { ...after, cwds: [...after.cwds, null] } : after) ?? before;

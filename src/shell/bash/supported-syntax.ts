@@ -4,8 +4,8 @@ import { doubt, type Part } from '../part';
 import { forEachChild, type HereDoc, type ParameterExpansionPart, type Redirect, type SyntaxNode } from './parser';
 import type { Command, Word } from './parser';
 
-/** Text without these has only understood forms. */
-const NEEDS_CHECK = /[$`{]|<<|&>|[<>]&(?!\d(?:\s|$))|\]\+?=|=\(/;
+/** A command without any of these needs no check. */
+export const NEEDS_CHECK = /[$`{]|<<|&>|[<>]&(?!\d(?:\s|$))|\]\+?=|=\(/;
 
 const BRACKET = /(?:[ \t]|\\\n)*\(/y;
 const ESCAPED = /\\[^\n]/g;
@@ -22,7 +22,7 @@ const OPERAND = new RegExp(
 );
 const MAX_OPERAND = 1024;
 const SUBSCRIPT = /^(?:-?\d+|[@*]|[a-zA-Z_]\w*|\$\w+)$/;
-/** Numbers, variables and operators. A substitution is judged by itself. */
+/** Numbers, variables and operators. A substitution is analyzed by itself. */
 const ARITHMETIC = /^(?:[\w\s+\-*/%<>=!&|^~?:,;()#]|\$[\w#?(]|\$\{#?\w+(?:\[[@*]\])?\})*$/;
 const DELIMITER = /^(?:\\?[\w.-]+|'[\w .-]+'|"[\w .-]+")$/;
 
@@ -43,10 +43,6 @@ export function checkForms(root: SyntaxNode, part: Part): void {
 export function checkName({ end }: Word, source: string, part: Part): void {
   BRACKET.lastIndex = end;
   if (BRACKET.test(source)) notUnderstood(part, 'a "(" after the name of a program');
-}
-
-export function needsCheck(text: string): boolean {
-  return NEEDS_CHECK.test(text);
 }
 
 export function notUnderstood(part: Part, form: string): void {
@@ -100,14 +96,8 @@ function unknownArguments({ suffix }: Command): string | undefined {
 
 /** Text that the parser takes literally must hold nothing that a shell could expand. */
 function unknownText(text: string): string | undefined {
-  return /[$`]/.test(
-    text
-      .replace(ESCAPED, '\\.')
-      .replace(/\$\\\n/g, '`')
-      .replace(PLAIN_DOLLAR, ''),
-  )
-    ? 'a "$" in an unusual place'
-    : undefined;
+  const unescaped = text.replace(ESCAPED, '\\.').replace(/\$\\\n/g, '`');
+  return /[$`]/.test(unescaped.replace(PLAIN_DOLLAR, '')) ? 'a "$" in an unusual place' : undefined;
 }
 
 /** In zsh, `$name[…]` evaluates what is in the brackets, and the second `$` of `$${` can start an expansion. */

@@ -10,9 +10,10 @@ import { SYNC } from './files/sync';
 import { WRITERS } from './files/writers';
 import { GH } from './git/gh';
 import { GIT } from './git/git';
+import { AWK } from './languages/awk';
 import { INTERPRETERS } from './languages/interpreters';
 import { JQ } from './languages/jq';
-import { SED_AND_AWK } from './languages/sed-awk';
+import { SED } from './languages/sed';
 import { SHELLS } from './languages/shells';
 import { ACK } from './search/ack-ag';
 import { FD } from './search/fd';
@@ -33,7 +34,7 @@ export const COMMON_TABLES: readonly Table[] = [
   [CONTAINERS, DATABASES, PACKAGE_MANAGERS, TOOLCHAINS],
   [BINUTILS, READERS, SYNC, WRITERS],
   [GH, GIT],
-  [INTERPRETERS, JQ, SED_AND_AWK, SHELLS],
+  [AWK, INTERPRETERS, JQ, SED, SHELLS],
   [ACK, FD, FIND, GREP_AND_DIFF, RIPGREP],
   [ADMINISTRATION, BUILTINS, CREDENTIALS, NETWORK, UTILITIES, WRAPPERS],
 ].flat();

@@ -1,4 +1,4 @@
-// How a program goes through folders. The tables describe it, and the policy follows it on the disk.
+// How a program searches folders. Its row describes the search, and the policy repeats it on the disk.
 import { nativePath, type Part } from '../part';
 import type { ProgramContext } from '../table/program';
 
@@ -19,15 +19,15 @@ export type Filter = (entry: SearchEntry) => boolean | undefined;
 
 /** The ignore files that a program follows. */
 export interface IgnoreFiles {
-  /** Whose reading of them. */
+  /** The program whose rules apply, since they read ignore files differently. */
   readonly reader: 'git' | 'rg' | 'ag';
-  /** Their paths in a folder, the strongest first. */
+  /** Their paths in a folder, in order of precedence. */
   readonly names: readonly string[];
   /** Also those in the folders above the root. */
   readonly parents: boolean;
   /** git's files count only in their own repository. */
   readonly needsRepository: boolean;
-  /** Further files, which are the weakest. */
+  /** Further files, with the lowest precedence. */
   readonly more?: readonly string[];
 }
 
@@ -88,12 +88,12 @@ export function adviseFlags(forFile: string, forFolder: string, where = 'at its 
   };
 }
 
-/** The place for advised flags where later ones would be taken for something else. */
+/** Where to add the advised flags, if at the end they would be taken for something else. */
 export function afterProgram({ part }: ProgramContext): string {
   return `after "${part.calls.at(-1)?.words[0] ?? ''}"`;
 }
 
-/** A depth from a flag's value. One that is not a plain number bounds nothing. */
+/** A depth from a flag's value. Anything but a plain number means no limit. */
 export function depthOf(value: string | undefined, added = 0): number | undefined {
   return value !== undefined && /^\d+$/.test(value) ? Number(value) + added : undefined;
 }

@@ -7,7 +7,10 @@ import { DATABASES } from '../programs/development/databases';
 import { ENVIRONMENT, isComputed, programName, setOf, SPLITS, UNKNOWN } from '../word';
 import { computedArgument, mayRun, mention, risk, runScript, use, WRITES } from './effects';
 import { type Arguments, parseArguments, rulesOf } from './flags';
-import { lookUp, type Program, type ProgramContext, type Table } from './program';
+import { lookUp, type OperandUse, type Program, type ProgramContext, type Table } from './program';
+
+/** The call that arguments are sorted into, and its index in the part's words if it stands there. */
+type CallContext = ProgramContext & { readonly call: Call; readonly at: number | undefined };
 
 const UNKNOWN_PROGRAM: Program = {};
 
@@ -16,10 +19,10 @@ const RUNNING_SUBCOMMANDS = setOf('run exec x shell activate watch with');
 
 /**
  * Adds to the part what the table says of a program and of what it runs. `at` is the program's index in the part's
- * words, if it stands there. Returns a flow only for `eval`.
+ * words, if it stands there. Only `eval` changes the shell's state, so only it returns a flow.
  */
 export function describe(words: readonly string[], context: ProgramContext, at?: number): Flow | undefined {
-  const { part, position, dialect } = context;
+  const { part, state, position, cwd, dialect } = context;
   const [first = ''] = words;
   const plain = programName(first);
   const found = findProgram(plain, dialect);
@@ -27,11 +30,10 @@ export function describe(words: readonly string[], context: ProgramContext, at?:
   const call = newCall(name, words, context);
   part.calls.push(call);
   // In PowerShell a computed first word is an expression.
-  if (isComputed(name) && dialect !== 'powershell')
-    part.mayRun.push({ words: words.slice(1), cwd: context.cwd, computed: true });
+  if (isComputed(name) && dialect !== 'powershell') part.mayRun.push({ words: words.slice(1), cwd, computed: true });
   else if (!found) mayRun(context, words.slice(1));
 
-  // A program given by path is limited like the bare name, but nothing good is assumed of it.
+  // A program that is given by its path has the risks of the bare name, but is never read-only.
   const isBare = dialect === 'bash' ? first === plain : !/[/\\]/.test(first);
   if (!isBare) {
     part.readOnly = false;
@@ -39,10 +41,11 @@ export function describe(words: readonly string[], context: ProgramContext, at?:
   }
   if (first === 'eval' && dialect === 'bash') {
     part.readOnly = false;
-    return position.analysis.script(words.slice(1).join(' '), 'bash', context.state, { ...position, parent: part });
+    return position.analysis.script(words.slice(1).join(' '), 'bash', state, { ...position, parent: part });
   }
   part.needsNoPattern ||= at === part.start && isBare && name === 'cd';
-  describeArguments(found?.program ?? UNKNOWN_PROGRAM, name, words.slice(1), call, context, isBare ? at : undefined);
+  const inCall = { part, state, position, cwd, dialect, call, at: isBare ? at : undefined };
+  describeArguments(found?.program ?? UNKNOWN_PROGRAM, name, words.slice(1), inCall);
 
   if (part.readOnly && call === part.calls.at(-1) && name !== 'test' && showsEnvironment(words, part))
     part.readOnly = false;
@@ -64,14 +67,14 @@ function newCall(name: string, words: readonly string[], { cwd, position }: Prog
   };
 }
 
-/** A script is known by its name, as `manage.py` is. It gives the part only its risks. */
+/** Looks a script up by its name, such as `manage.py`. Only its risks count for the part. */
 function describeScript(words: readonly string[], context: ProgramContext): Call {
   const name = programName(words[0] ?? '');
   const call = newCall(name, words, context);
   const part = newPart({}, '', context.cwd);
   part.calls.push(call);
   const row = lookUp(DATABASES, name)?.program ?? UNKNOWN_PROGRAM;
-  describeArguments(row, name, words.slice(1), call, { ...context, part }, undefined);
+  describeArguments(row, name, words.slice(1), { ...context, part, call, at: undefined });
   for (const { id, why } of part.risks) risk(context, id, why);
   return call;
 }
@@ -84,15 +87,8 @@ function showsEnvironment(words: readonly string[], { files }: Part): boolean {
   return secret.some((word) => !paths.has(word));
 }
 
-function describeArguments(
-  program: Program,
-  label: string,
-  words: readonly string[],
-  call: Call,
-  outer: ProgramContext,
-  at: number | undefined,
-): void {
-  const { part } = outer;
+function describeArguments(program: Program, label: string, words: readonly string[], outer: CallContext): void {
+  const { part, call } = outer;
   const args = parseArguments(words, program);
   const context = applyFlags(program, label, args, outer);
   const { flags, operands } = program.canonical?.(args, context) ?? args;
@@ -103,10 +99,10 @@ function describeArguments(
   if (program.risk) risk(context, label, program.risk);
 
   const next = args.operands[0];
-  const leadsOn = program.runs !== undefined || (program.sub !== undefined && next !== undefined);
+  const hasInnerCommand = program.runs !== undefined || (program.sub !== undefined && next !== undefined);
   if (args.hasUnknownFlag) part.readOnly = false;
-  if (args.mayHideFlag && isGuarded(program)) computedArgument(context, label);
-  if (leadsOn && args.flags.length > 0) mention(outer, words.slice(0, words.length - args.operands.length));
+  if (args.mayHideFlag && flagsMatter(program)) computedArgument(context, label);
+  if (hasInnerCommand && args.flags.length > 0) mention(outer, words.slice(0, words.length - args.operands.length));
 
   if (program.sub && next !== undefined) {
     const sub = lookUp(program.sub, next);
@@ -114,9 +110,9 @@ function describeArguments(
     const row = (sub ?? lookUp(program.sub, '*'))?.program ?? UNKNOWN_PROGRAM;
     if (!sub) mention(context, [next]);
     if (!sub && RUNNING_SUBCOMMANDS.has(next)) mayRun(context, args.operands.slice(1));
-    describeArguments(row, `${label} ${sub?.name ?? next}`, args.operands.slice(1), call, context, at);
+    describeArguments(row, `${label} ${sub?.name ?? next}`, args.operands.slice(1), context);
     if (!sub && program.runsBinaries) runInner(args.operands, program, context);
-    if (!sub && args.afterUnknown.includes(0)) describeLater(program.sub, label, args.operands, call, context);
+    if (!sub && args.afterUnknown.includes(0)) describeLaterSubcommand(program.sub, label, args.operands, context);
     return;
   }
 
@@ -128,7 +124,7 @@ function describeArguments(
     if (anyOrder ?? index >= (args.dashes ?? Infinity)) call.unordered.add(call.operands.length);
     call.operands.push(operand);
   }
-  if (program.operands) applyOperands(program, args, words, context);
+  if (program.operands) applyOperands(program.operands, args, context);
   else if (!program.runs) {
     mention(context, words);
     const running = args.operands.findIndex((word) => RUNNING_SUBCOMMANDS.has(word));
@@ -143,29 +139,22 @@ function describeArguments(
     program.inspect(args, context, commands);
     for (const command of commands) runInner(command, program, context);
   }
-  if (program.runs)
-    runWrapped(args, program, label, context, at === undefined ? undefined : { at, end: at + call.words.length });
+  if (program.runs) runWrapped(args, program, label, context);
 }
 
 /** What follows an unknown flag may be its value, as in `rclone --retries 3 sync`. Then the subcommand comes later. */
-function describeLater(
-  table: Table,
-  label: string,
-  words: readonly string[],
-  call: Call,
-  context: ProgramContext,
-): void {
+function describeLaterSubcommand(table: Table, label: string, words: readonly string[], context: CallContext): void {
   const at = words.findIndex(
     (word, index) => index > 0 && ![word, words[index - 1]].some((each) => each?.startsWith('-')),
   );
   const sub = lookUp(table, words[at] ?? '');
   if (!sub) return;
-  const reading = newCall(call.name, call.words, context);
-  describeArguments(sub.program, `${label} ${sub.name}`, words.slice(at + 1), reading, context, undefined);
+  const call = newCall(context.call.name, context.call.words, context);
+  describeArguments(sub.program, `${label} ${sub.name}`, words.slice(at + 1), { ...context, call, at: undefined });
 }
 
-/** Whether a flag that is not in plain sight could change the verdict. */
-function isGuarded(program: Program): boolean {
+/** Whether a flag that is hidden in a computed word could change the verdict. */
+function flagsMatter(program: Program): boolean {
   const { risky, safeFlags, sub, readOnly, reads, readsList, writes, runs, operands } = program;
   if ((risky ?? safeFlags ?? sub ?? runs) !== undefined) return true;
   // Where operands are read, a computed one asks as a path that is not known.
@@ -173,8 +162,8 @@ function isGuarded(program: Program): boolean {
   return !!readOnly && (opensFiles || operands === 'text');
 }
 
-/** Returns the scene in the folder that the flags lead to. */
-function applyFlags(program: Program, label: string, args: Arguments, outer: ProgramContext): ProgramContext {
+/** Records the flags' risks and files. The context that it returns has the folder that they change to. */
+function applyFlags(program: Program, label: string, args: Arguments, outer: CallContext): CallContext {
   let context = outer;
   const rules = rulesOf(program);
   for (const { name, value } of args.flags) {
@@ -197,12 +186,8 @@ function applyFlags(program: Program, label: string, args: Arguments, outer: Pro
   return context;
 }
 
-function applyOperands(
-  { operands = 'text' }: Program,
-  args: Arguments,
-  words: readonly string[],
-  context: ProgramContext,
-): void {
+function applyOperands(operands: OperandUse | readonly OperandUse[], args: Arguments, context: ProgramContext): void {
+  const { words } = args;
   const uses = typeof operands === 'string' ? [operands] : operands;
   const last = uses.at(-1) ?? 'text';
   for (const [index, operand] of args.operands.entries()) use(context, operand, uses[index] ?? last);
@@ -221,15 +206,9 @@ function applyOperands(
   }
 }
 
-/** `span` is where the wrapper stands in the part's words. Patterns are matched from where its command starts. */
-function runWrapped(
-  args: Arguments,
-  program: Program,
-  label: string,
-  context: ProgramContext,
-  span?: { at: number; end: number },
-): void {
-  const { part } = context;
+/** Analyzes the command that a wrapper runs. Patterns are matched from where that command starts. */
+function runWrapped(args: Arguments, program: Program, label: string, context: CallContext): void {
+  const { part, call } = context;
   const words = args.operands.slice(program.skip ?? 0);
   if (args.afterUnknown.length > 0 && words.length > 1) {
     mayRun(context, words.slice(1));
@@ -243,9 +222,10 @@ function runWrapped(
     return;
   }
   const command = program.rewrite?.(args, context) ?? words;
-  const at = span && words.length > 0 && command[0] === words[0] ? span.end - words.length : undefined;
+  const isWritten = context.at !== undefined && words.length > 0 && command[0] === words[0];
+  const at = isWritten ? context.at + call.words.length - words.length : undefined;
   if (at !== undefined) {
-    if (program.runs === 'transparent' && span?.at === part.start) part.start = at;
+    if (program.runs === 'transparent' && context.at === part.start) part.start = at;
     else if (program.runs !== 'runner') part.wrapped.push(at);
   }
   runInner(command, program, context, at);

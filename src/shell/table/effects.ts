@@ -10,6 +10,8 @@ export const CONNECTS = 'can connect to another machine';
 export const READS_ANYTHING = 'can read any file';
 export const READS_LISTED = 'reads the files that a list names';
 export const IN_PLACE = 'changes files in place';
+export const RUNS_SCRIPT_FILE = 'runs a script file, which can write or run anything';
+export const UNREADABLE = 'has a script that could not be read, which may write or run something';
 export const DISCARDS = 'can discard uncommitted work';
 export const SHOWS_ENVIRONMENT = 'can print the environment';
 

@@ -2,7 +2,9 @@ import type { Flag } from '../part';
 import { isComputed, SPLITS, UNKNOWN } from '../word';
 import type { Program } from './program';
 
+/** A program's arguments, sorted by its row. */
 export interface Arguments {
+  readonly words: readonly string[];
   readonly flags: readonly Flag[];
   readonly operands: readonly string[];
   /** How many operands come before `--`. Undefined without one. */
@@ -17,7 +19,7 @@ export interface Arguments {
   readonly mayHideFlag: boolean;
 }
 
-export interface FlagRule {
+interface FlagRule {
   name: string;
   takes?: 'value' | 'attached';
   role?: 'reads' | 'readsList' | 'writes' | 'chdir';
@@ -65,10 +67,10 @@ export function parseArguments(words: readonly string[], program: Program): Argu
   const operands: string[] = [];
   const afterUnknown: number[] = [];
   let dashes: number | undefined;
-  let early: number | undefined;
+  let flagsBeforeOperand: number | undefined;
   let hasUnknownFlag = false;
   let mayHideFlag = false;
-  let open = program.style !== 'none';
+  let takesFlags = program.style !== 'none';
   let at = 0;
 
   const add = (written: string, rule: FlagRule | undefined, attached: string | undefined): void => {
@@ -81,14 +83,14 @@ export function parseArguments(words: readonly string[], program: Program): Argu
 
   for (; at < words.length; at++) {
     const word = words[at] ?? '';
-    if (!open || !word.startsWith('-') || word === '-') {
-      mayHideFlag ||= open && (word.startsWith(UNKNOWN) || word.includes(SPLITS));
+    if (!takesFlags || !word.startsWith('-') || word === '-') {
+      mayHideFlag ||= takesFlags && (word.startsWith(UNKNOWN) || word.includes(SPLITS));
       operands.push(word);
-      early ??= flags.length;
-      open &&= !ordered;
+      flagsBeforeOperand ??= flags.length;
+      takesFlags &&= !ordered;
     } else if (word === '--') {
       dashes = operands.length;
-      open = false;
+      takesFlags = false;
     } else if (program.style === 'single-dash' && /^-\w[-+]?\d/.test(word) && rules.get(word.slice(0, 2))?.takes) {
       add(word.slice(0, 2), rules.get(word.slice(0, 2)), word.slice(2));
     } else if (word.startsWith('--') || program.style === 'single-dash' || (word.length > 2 && rules.has(word))) {
@@ -112,15 +114,12 @@ export function parseArguments(words: readonly string[], program: Program): Argu
   }
   // Every program has these two.
   if (words.length === 1 && /^--(?:help|version)$/.test(words[0] ?? '')) hasUnknownFlag = false;
-  return {
-    flags,
-    operands,
-    dashes,
-    afterUnknown,
-    lateFlags: flags.slice(early ?? flags.length),
-    hasUnknownFlag,
-    mayHideFlag,
-  };
+  const lateFlags = flags.slice(flagsBeforeOperand ?? flags.length);
+  return { words, flags, operands, dashes, afterUnknown, lateFlags, hasUnknownFlag, mayHideFlag };
+}
+
+export function lateValues({ lateFlags }: Arguments): string[] {
+  return lateFlags.flatMap(({ value }) => value ?? []);
 }
 
 export function has({ flags }: { readonly flags: readonly Flag[] }, ...names: string[]): boolean {

@@ -67,7 +67,7 @@ export interface Program extends Traits {
   /** Its arguments in the normal form that denied and ask patterns are compared with. */
   readonly canonical?: (args: Arguments, context: ProgramContext) => Pick<Arguments, 'flags' | 'operands'>;
   /** For what no column can say. It calls the functions of effects.ts, and adds what the program runs to `commands`. */
-  readonly inspect?: (args: Arguments, context: ProgramContext, commands: (readonly string[])[]) => void;
+  readonly inspect?: Inspect;
 }
 
 /** The columns that do not affect how the arguments are analyzed. They go in a program's row, not a subcommand's. */
@@ -90,6 +90,7 @@ export interface Traits {
   readonly secrets?: Secrets;
 }
 
+export type Inspect = (args: Arguments, context: ProgramContext, commands: (readonly string[])[]) => void;
 /** `text`: not a file. */
 export type OperandUse = FileAccess | 'text';
 /** Always, or when the arguments match. They are in lower case, with a space before and after each. */
@@ -145,16 +146,16 @@ export function meets(condition: Condition | undefined, args: readonly string[])
   return condition.test(` ${args.slice(0, 63).join(' ').slice(0, 1024).toLowerCase()} `);
 }
 
-const TRAITS: readonly string[] = [
-  'dangers',
-  'runsAnything',
-  'interprets',
-  'hasManyCommands',
-  'neverSuggest',
-  'neutral',
-  'scriptShortcuts',
-  'secrets',
-] satisfies (keyof Traits)[];
+const TRAITS: Record<keyof Traits, true> = {
+  dangers: true,
+  runsAnything: true,
+  interprets: true,
+  hasManyCommands: true,
+  neverSuggest: true,
+  neutral: true,
+  scriptShortcuts: true,
+  secrets: true,
+};
 
 export interface Row {
   /** The first of the program's names. */
@@ -172,7 +173,7 @@ export function lookUp(table: Table, name: string): Row | undefined {
   if (!index) {
     index = new Map();
     for (const [names, program] of Object.entries(table)) {
-      const describesArguments = Object.keys(program).some((column) => !TRAITS.includes(column));
+      const describesArguments = Object.keys(program).some((column) => !(column in TRAITS));
       for (const aliases of names.split(' ').map((each) => each.split('|'))) {
         for (const alias of aliases) index.set(alias, { name: aliases[0] ?? alias, program, describesArguments });
       }

@@ -1,7 +1,7 @@
 // Common kinds of row, to build others from.
-import { runScript } from './effects';
+import { risk, runScript, use } from './effects';
 import { type Arguments, has, valuesOf } from './flags';
-import type { Program, ProgramContext, Table } from './program';
+import type { Inspect, OperandUse, Program, Table } from './program';
 
 export const online: Program = { network: true };
 export const query: Program = { readOnly: true, operands: 'text' };
@@ -16,9 +16,19 @@ export const reporter = (more?: Program): Program => ({ ...query, ...more });
 export const noOperands = ({ operands }: Arguments): boolean => operands.length === 0;
 
 /** An `inspect` for a program that gives the value of a flag to a shell. */
-export function runsValueOf(flag: string): (args: Arguments, context: ProgramContext) => void {
+export function runsValueOf(flag: string): Inspect {
+  return (args, context) => valuesOf(args, flag).forEach((script) => runScript(context, script));
+}
+
+/** An `inspect` for a program whose flags decide what it does with its operands. */
+export function usesOperands(how: (args: Arguments) => OperandUse): Inspect {
+  return (args, context) => args.operands.forEach((path) => use(context, path, how(args)));
+}
+
+/** An `inspect` for a risk that depends on more than one flag. */
+export function riskWhen(id: string, why: string, test: (args: Arguments) => boolean): Inspect {
   return (args, context) => {
-    for (const script of valuesOf(args, flag)) runScript(context, script);
+    if (test(args)) risk(context, id, why);
   };
 }
 
@@ -32,8 +42,8 @@ export function versioned(flags: string): Program {
 
 export const VERSIONED = versioned('--version');
 
-/** Gives every subcommand the flags that may stand before or after it. */
-export function withSubcommands(shared: Program, sub: Table): Program {
+/** For a program whose flags may also follow a subcommand. It adds them to the row of each. */
+export function withGlobalFlags(shared: Program): Program {
   const merged = (row: Program): Program => {
     const both = (column: 'flags' | 'values' | 'reads' | 'writes' | 'chdir'): string | undefined =>
       shared[column] === undefined ? row[column] : `${shared[column]} ${row[column] ?? ''}`;
@@ -42,5 +52,5 @@ export function withSubcommands(shared: Program, sub: Table): Program {
   };
   const mergeAll = (table: Table): Table =>
     Object.fromEntries(Object.entries({ '*': {}, ...table }).map(([names, row]) => [names, merged(row)]));
-  return { ...shared, sub: mergeAll(sub) };
+  return { ...shared, sub: mergeAll(shared.sub ?? {}) };
 }

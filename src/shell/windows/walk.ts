@@ -1,6 +1,6 @@
 import { addPart, addSyntax, type SyntaxPosition, tooLarge } from '../analysis-state';
 import { after, either, type Flow, mergeFlows, type State } from '../bash/state';
-import { enter } from '../bash/state-changes';
+import { changeFolder } from '../bash/state-changes';
 import { doubt, nativePath, type Part } from '../part';
 import { opensChildItems } from '../programs/windows/powershell';
 import { describe } from '../table/describe';
@@ -11,7 +11,8 @@ import { splitStatements, type Statement, type Token } from './statements';
 
 type Dialect = 'powershell' | 'cmd';
 
-const FOLDERS: Readonly<Record<string, string>> = {
+/** Variables whose value is the same on nearly every machine. */
+const KNOWN_VARIABLES: Readonly<Record<string, string>> = {
   null: '/dev/null',
   true: 'true',
   false: 'false',
@@ -28,21 +29,23 @@ const BEFORE_COMMAND = {
   cmd: /^(?:if (?:\/i )?(?:not )?(?:(?:exist|defined|errorlevel) \S+|\S* ?== ?\S*|\S+ (?:equ|neq|lss|leq|gtr|geq) \S+) |for .*? do )/i,
 };
 
-/** Judges PowerShell or cmd text, statement by statement. */
+/** Analyzes PowerShell or cmd text, statement by statement. */
 export function walkWindows(dialect: Dialect, start: State, position: SyntaxPosition): Flow {
   const { home } = position.analysis.machine;
   const moves = /\b(?:cd|sl|chdir|pushd|(?:set|push)-location) /i.test(position.source);
   const variable = (name: string): string | undefined => {
     if (name === 'home' || name === 'userprofile') return home;
     if (name === 'pwd' || name === 'cd') return moves ? UNKNOWN : (start.cwds[0] ?? UNKNOWN);
-    return Object.hasOwn(FOLDERS, name) ? FOLDERS[name] : undefined;
+    return Object.hasOwn(KNOWN_VARIABLES, name) ? KNOWN_VARIABLES[name] : undefined;
   };
   const { statements, problem } = splitStatements(position.source, dialect, variable);
   let flow = either(start);
   for (const statement of statements) {
     const before = flow;
     const state = (statement.after === '&&' ? flow.ok : after(flow)) ?? start;
-    flow = state.cwds.map((cwd) => judge(statement, dialect, { ...state, cwds: [cwd] }, position)).reduce(mergeFlows);
+    flow = state.cwds
+      .map((cwd) => walkStatement(statement, dialect, { ...state, cwds: [cwd] }, position))
+      .reduce(mergeFlows);
     if (statement.nested || statement.after.startsWith('|')) flow = mergeFlows(flow, either(state));
     if (statement.after === '&&') flow = mergeFlows(flow, { ok: undefined, failed: before.failed });
   }
@@ -53,7 +56,7 @@ export function walkWindows(dialect: Dialect, start: State, position: SyntaxPosi
   return flow;
 }
 
-function judge(statement: Statement, dialect: Dialect, state: State, position: SyntaxPosition): Flow {
+function walkStatement(statement: Statement, dialect: Dialect, state: State, position: SyntaxPosition): Flow {
   const part = addPart(statement, statement.text, state.cwds[0] ?? null, position);
   const context: ProgramContext = { part, state, position, cwd: part.cwd, dialect };
   for (const { operator, target } of statement.redirects) {
@@ -77,7 +80,7 @@ function judge(statement: Statement, dialect: Dialect, state: State, position: S
   describe(part.words, context, 0);
   if (part.files.some(({ how, path }) => how === 'read' && isComputed(path))) opensChildItems(context);
   const moves = /^(?:cd|pushd|popd)$/.test(part.calls[0]?.name ?? '');
-  return moves ? enter(part, part.files.at(-1)?.path, state, position.analysis) : either(state);
+  return moves ? changeFolder(part, part.files.at(-1)?.path, state, position.analysis) : either(state);
 }
 
 function commandOf(all: readonly Token[], dialect: Dialect, part: Part): readonly Token[] {
@@ -90,7 +93,7 @@ function commandOf(all: readonly Token[], dialect: Dialect, part: Part): readonl
     const name = first.written.slice(joined[0].length);
     tokens[0] = { ...first, written: name, value: name };
   }
-  for (let turns = 0; turns < 8; turns++) {
+  for (let rounds = 0; rounds < 8; rounds++) {
     const line = tokens
       .slice(0, 16)
       .map(({ written }) => written.slice(0, 64).replace(/\s/g, '_'))

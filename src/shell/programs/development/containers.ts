@@ -1,7 +1,7 @@
 import { CONNECTS, risk, RUNS, SHOWS_ENVIRONMENT } from '../../table/effects';
 import { has, valuesOf } from '../../table/flags';
 import type { Program, Table } from '../../table/program';
-import { online, reporter, VERSIONED } from '../../table/rows';
+import { online, reporter, riskWhen, VERSIONED } from '../../table/rows';
 import { NAME_AND_VALUE } from '../system/credentials';
 
 const prunes: Program = { risk: 'deletes containers, images or volumes that are not in use' };
@@ -25,14 +25,9 @@ const list = query(
   '-f|--filter -n|--last --status --index --protocol',
 );
 const logs = query('-f|--follow -t|--timestamps --no-color --no-log-prefix', '-n|--tail --since --until --index');
-const top: Program = {
-  ...query(),
-  inspect: ({ operands }, context) => {
-    // What follows the container goes to ps.
-    if (operands.length > 1) risk(context, 'docker top CONTAINER OPTIONS', SHOWS_ENVIRONMENT);
-  },
-};
-const about = query('--short', '-f');
+// What follows the container goes to ps.
+const inspectTop = riskWhen('docker top CONTAINER OPTIONS', SHOWS_ENVIRONMENT, ({ operands }) => operands.length > 1);
+const version = query('--short', '-f');
 
 /** Compose fetches a file that is given by its address. */
 const fromFiles = (row: Program): Program => ({
@@ -52,7 +47,7 @@ const compose: Program = {
   sub: {
     'ps ls images top port': fromFiles(list),
     logs: fromFiles(logs),
-    version: about,
+    version,
     'pull push': online,
     down: { risky: { '-v|--volumes': DELETES_VOLUMES, '--rmi': 'deletes images' } },
     rm: removes,
@@ -69,9 +64,9 @@ export const CONTAINERS: Table = {
     risky: { [REMOTE]: ELSEWHERE },
     sub: {
       'ps images port stats diff': list,
-      'version info': about,
+      'version info': version,
       logs,
-      top,
+      top: { ...query(), inspect: inspectTop },
       'pull push login search': online,
       'save export': { writes: '-o|--output' },
       'rm rmi': removes,
@@ -80,7 +75,7 @@ export const CONTAINERS: Table = {
       },
       volume: { sub: { 'ls|list': list, 'rm|remove prune': { risk: DELETES_VOLUMES } } },
       'network context': { sub: { 'ls|list': list, prune: prunes } },
-      'system builder buildx': { sub: { 'df ls': list, 'info version': about, prune: prunes } },
+      'system builder buildx': { sub: { 'df ls': list, 'info version': version, prune: prunes } },
       compose,
     },
     runsAnything: 'run, exec, compose run, compose exec',
@@ -129,7 +124,7 @@ export const CONTAINERS: Table = {
   nerdctl: { runsAnything: 'run, exec' },
   'lxc multipass devcontainer ddev': { runsAnything: 'exec' },
   'vagrant lando': { runsAnything: 'ssh' },
-  distrobox: { runsAnything: 'enter' },
+  distrobox: { runsAnything: 'changeFolder' },
   toolbox: { runsAnything: 'run' },
   'k3s rke2': { secrets: { flags: '-t' } },
   cf: { secrets: { when: { auth: { operands: 1 } } } },

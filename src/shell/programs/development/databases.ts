@@ -7,7 +7,7 @@ const DELETES_DATA = "can delete a database's data";
 const COMPUTED_COMMAND = new RegExp(`^(?:(?:migrate|migration|db|database) |\\w+:)?${UNKNOWN}`);
 
 /** Risky with the arguments that match. Each match is a risk of its own, so a pattern covers only the one it names. */
-function wipes(pattern: RegExp, more?: Program): Program {
+function deletesData(pattern: RegExp, more?: Program): Program {
   const global = new RegExp(`(?<![\\w:.-])(?:${pattern.source})(?![\\w:-])`, 'gi');
   return {
     style: 'exact',
@@ -23,9 +23,9 @@ function wipes(pattern: RegExp, more?: Program): Program {
   };
 }
 
-/** The same for a tool that takes a command first, where a client takes an address. A computed one could be any. */
-function migrates(pattern: RegExp, more?: Program): Program {
-  const row = wipes(pattern, more);
+/** The same for a migration tool. Its first operand is a command, so a computed one is risky too. */
+function migrator(pattern: RegExp, more?: Program): Program {
+  const row = deletesData(pattern, more);
   return {
     ...row,
     inspect: (args, context, commands) => {
@@ -43,62 +43,64 @@ const SQL =
   /drop\s+(?:database|schema|table|owned|keyspace|column)|alter\s+table\s+\S+\s+drop(?!\s+(?:constraint|index|column))|truncate|delete\s+from/;
 
 /** For Maven and Gradle. */
-export const BUILD_GOALS = wipes(/flyway:?(?:clean|undo)|liquibase:?(?:dropAll|rollback\w*)/);
-export const ENTITY_FRAMEWORK = wipes(/database (?:drop|update 0)/);
+export const BUILD_GOALS = deletesData(/flyway:?(?:clean|undo)|liquibase:?(?:dropAll|rollback\w*)/);
+export const ENTITY_FRAMEWORK = deletesData(/database (?:drop|update 0)/);
 
-const sqlClient = wipes(SQL, { values: '-c|--command -e|--execute -q|-Q|--query' });
+const sqlClient = deletesData(SQL, { values: '-c|--command -e|--execute -q|-Q|--query' });
 const MIGRATES_DOWN = /drop|down(?:-to)?|reset|rollback|redo/;
 const MYSQL_PASSWORD = { attached: '-p', switches: 'ABCfNstv' };
 
 /** Tools that migrate databases, and the clients of databases. */
 export const DATABASES: Table = {
-  prisma: migrates(/migrate reset|db execute|--force-reset|--accept-data-loss/),
-  'drizzle-kit': migrates(/drop|--force/),
-  supabase: migrates(/db reset|migration down|--no-backup|(?:projects|branches) delete/, {
+  prisma: migrator(/migrate reset|db execute|--force-reset|--accept-data-loss/),
+  'drizzle-kit': migrator(/drop|--force/),
+  supabase: migrator(/db reset|migration down|--no-backup|(?:projects|branches) delete/, {
     secrets: { when: { 'link|push|pull|dump': { flags: '-p' } } },
   }),
-  'artisan sail payload': migrates(/migrate:(?:fr|ref|res|ro)\w*|db:w\w*/),
-  'console symfony': migrates(/d\w*:(?:d|s)\w*:d\w*|d\w*:f\w*:l\w*/),
-  wp: wipes(/db (?:reset|drop|clean|import)|site empty/, { runsAnything: 'eval' }),
-  rails: migrates(RAILS, { runsAnything: 'runner' }),
-  rake: migrates(RAILS, { goals: true }),
-  'manage.py django-admin django': migrates(/flush|reset_db|reset_schema|zero/),
-  'alembic flask aerich': migrates(/downgrade/),
-  knex: migrates(/migrate:(?:rollback|down)/),
-  'sequelize|sequelize-cli': migrates(/db:(?:drop|(?:migrate|seed):undo(?::all)?)/),
-  'typeorm typeorm-ts-node-commonjs typeorm-ts-node-esm mikro-orm ace': migrates(
+  'artisan sail payload': migrator(/migrate:(?:fr|ref|res|ro)\w*|db:w\w*/),
+  'console symfony': migrator(/d\w*:(?:d|s)\w*:d\w*|d\w*:f\w*:l\w*/),
+  wp: deletesData(/db (?:reset|drop|clean|import)|site empty/, { runsAnything: 'eval' }),
+  rails: migrator(RAILS, { runsAnything: 'runner' }),
+  rake: migrator(RAILS, { goals: true }),
+  'manage.py django-admin django': migrator(/flush|reset_db|reset_schema|zero/),
+  'alembic flask aerich': migrator(/downgrade/),
+  knex: migrator(/migrate:(?:rollback|down)/),
+  'sequelize|sequelize-cli': migrator(/db:(?:drop|(?:migrate|seed):undo(?::all)?)/),
+  'typeorm typeorm-ts-node-commonjs typeorm-ts-node-esm mikro-orm ace': migrator(
     /schema:(?:drop|fresh)|migration:(?:revert|down|fresh|refresh|reset|rollback)|db:(?:wipe|truncate)/,
   ),
-  mix: migrates(/ecto\.(?:drop|reset|rollback)|ash\.reset/),
+  mix: migrator(/ecto\.(?:drop|reset|rollback)|ash\.reset/),
   'dotnet-ef': ENTITY_FRAMEWORK,
-  'diesel sqlx sea-orm-cli': migrates(
+  'diesel sqlx sea-orm-cli': migrator(
     /(?:database|db) (?:drop|reset)|migrat\w+ (?:revert|redo|fresh|refresh|reset|down)/,
   ),
-  'flyway liquibase atlas': wipes(/clean|undo|drop-?all|rollback[\w-]*|migrate down/),
-  'dbmate migrate node-pg-migrate db-migrate': wipes(MIGRATES_DOWN),
+  'flyway liquibase atlas': deletesData(/clean|undo|drop-?all|rollback[\w-]*|migrate down/),
+  'dbmate migrate node-pg-migrate db-migrate': deletesData(MIGRATES_DOWN),
   // A coding agent has the same name.
-  goose: wipes(MIGRATES_DOWN, { runsAnything: true }),
+  goose: deletesData(MIGRATES_DOWN, { runsAnything: true }),
   'dropdb dropuser': { risk: DELETES_DATA },
   pg_restore: { risky: { '-c|--clean': DELETES_DATA } },
-  mongorestore: wipes(/--drop/, { secrets: { flags: '-p' } }),
-  'mysqladmin mariadb-admin': wipes(/drop/, { secrets: { ...MYSQL_PASSWORD, when: { password: { operands: 0 } } } }),
+  mongorestore: deletesData(/--drop/, { secrets: { flags: '-p' } }),
+  'mysqladmin mariadb-admin': deletesData(/drop/, {
+    secrets: { ...MYSQL_PASSWORD, when: { password: { operands: 0 } } },
+  }),
   'duckdb clickhouse-client cockroach turso': sqlClient,
   psql: { ...sqlClient, neverSuggest: true },
   'mysql mariadb': { ...sqlClient, neverSuggest: true, secrets: MYSQL_PASSWORD },
   sqlite3: { ...sqlClient, runsAnything: true },
   sqlcmd: { ...sqlClient, secrets: { flags: '-P -p' } },
   cqlsh: { ...sqlClient, secrets: { flags: '-p' } },
-  wrangler: wipes(new RegExp(`(?:d1|kv namespace|r2 bucket) delete|${SQL.source}`), { network: true }),
-  firebase: wipes(/firestore:(?:databases:)?delete|database:remove/, { network: true }),
-  heroku: wipes(/pg:(?:reset|backups:restore)|(?:addons|apps):destroy/, {
+  wrangler: deletesData(new RegExp(`(?:d1|kv namespace|r2 bucket) delete|${SQL.source}`), { network: true }),
+  firebase: deletesData(/firestore:(?:databases:)?delete|database:remove/, { network: true }),
+  heroku: deletesData(/pg:(?:reset|backups:restore)|(?:addons|apps):destroy/, {
     network: true,
     runsAnything: 'run, local:run',
   }),
-  'mongosh mongo': wipes(/[\w.]*\.(?:dropDatabase|drop|deleteMany|remove)/, {
+  'mongosh mongo': deletesData(/[\w.]*\.(?:dropDatabase|drop|deleteMany|remove)/, {
     neverSuggest: true,
     secrets: { flags: '-p' },
   }),
-  'redis-cli valkey-cli': wipes(/flushall|flushdb/, {
+  'redis-cli valkey-cli': deletesData(/flushall|flushdb/, {
     neverSuggest: true,
     secrets: { flags: '-a', when: { auth: { last: true }, setuser: { after: /^[<>#]/ } } },
   }),

@@ -1,7 +1,7 @@
 import { mayRun } from '../../table/effects';
 import { has } from '../../table/flags';
 import type { Program, Table } from '../../table/program';
-import { online, query, runsValueOf, VERSIONED, withSubcommands } from '../../table/rows';
+import { online, query, reporter, runsValueOf, VERSIONED, withGlobalFlags } from '../../table/rows';
 import { scriptUnless } from '../languages/interpreters';
 
 export const ADDS_PACKAGES = /^ (?:add|i|get|require|create|init|link|generate) /;
@@ -14,7 +14,7 @@ const nodeRunner = runner({
   inspect: runsValueOf('-c'),
 });
 
-/** Usual names of scripts that a shell or the system also has a command for. */
+/** Usual names of scripts. These rows keep them from being taken for the system's commands of the same names. */
 const SCRIPT_NAMES: Table = { 'test start watch eval export install copy move': {} };
 /** Unlike pnpm and bun, yarn never falls back on a program of the system. */
 const YARN_SCRIPT_NAMES: Table = { ...SCRIPT_NAMES, 'shutdown reboot halt poweroff passwd': {} };
@@ -33,12 +33,11 @@ const NODE_COMMANDS: Table = {
 };
 
 const LISTS: Table = {
-  'ls|list why|explain': {
-    ...query,
+  'ls|list why|explain': reporter({
     safeFlags: '-a|--all -l|--long -g|--global --json --parseable --prod --dev',
     values: '--depth',
-  },
-  'root prefix': { ...query, safeFlags: '-g|--global' },
+  }),
+  'root prefix': reporter({ safeFlags: '-g|--global' }),
 };
 
 /** It runs a command of yarn's, which follows `skip` operands, in other workspaces. */
@@ -51,12 +50,14 @@ const pythonRunner = runner({
   chdir: '--directory --project --cwd',
 });
 
-const pip = withSubcommands(VERSIONED, {
-  'install download wheel search index': { ...online, reads: '-r|--requirement', writes: '-t|--target' },
-  'list show freeze check': {
-    ...query,
-    safeFlags: '-f|--files -v|--verbose -e|--editable --user --local',
-    values: '--format',
+const pip = withGlobalFlags({
+  ...VERSIONED,
+  sub: {
+    'install download wheel search index': { ...online, reads: '-r|--requirement', writes: '-t|--target' },
+    'list show freeze check': reporter({
+      safeFlags: '-f|--files -v|--verbose -e|--editable --user --local',
+      values: '--format',
+    }),
   },
 });
 
@@ -78,50 +79,44 @@ const pythonManager: Program = {
   },
 };
 
-const withExec: Program = { sub: { exec: runner({ values: '--scope --ignore --concurrency --using' }) } };
+const hasExec: Program = { sub: { exec: runner({ values: '--scope --ignore --concurrency --using' }) } };
 const installer: Program = {
   sub: { 'install reinstall add update upgrade dist-upgrade require fetch download search push tap': online },
 };
 
 /** Package managers, and tools that run a command in an environment of their making. */
 export const PACKAGE_MANAGERS: Table = {
-  npm: withSubcommands(
-    {
-      ...nodeManager,
-      values: '-w|--workspace --registry --loglevel',
-      chdir: '--prefix|-C',
-      neutral: { values: '-w --workspace --prefix', flags: '--workspaces -ws -s --silent --if-present' },
-      runsAnything: 'explore',
+  npm: withGlobalFlags({
+    ...nodeManager,
+    values: '-w|--workspace --registry --loglevel',
+    chdir: '--prefix|-C',
+    neutral: { values: '-w --workspace --prefix', flags: '--workspaces -ws -s --silent --if-present' },
+    runsAnything: 'explore',
+    sub: { ...NODE_COMMANDS, ...LISTS, 'test|t|tst': {} },
+  }),
+  pnpm: withGlobalFlags({
+    ...nodeManager,
+    runsBinaries: true,
+    flags: '--version|-v -r|--recursive',
+    values: '--filter|-F --filter-prod --reporter --loglevel --workspace-concurrency',
+    chdir: '-C|--dir',
+    neutral: {
+      values: '--filter -F -C --dir',
+      flags: '-r --recursive -w --workspace-root --parallel --stream -s --silent --if-present',
     },
-    { ...NODE_COMMANDS, ...LISTS, 'test|t|tst': {} },
-  ),
-  pnpm: withSubcommands(
-    {
-      ...nodeManager,
-      runsBinaries: true,
-      flags: '--version|-v -r|--recursive',
-      values: '--filter|-F --filter-prod --reporter --loglevel --workspace-concurrency',
-      chdir: '-C|--dir',
-      neutral: {
-        values: '--filter -F -C --dir',
-        flags: '-r --recursive -w --workspace-root --parallel --stream -s --silent --if-present',
-      },
+    sub: { ...NODE_COMMANDS, ...LISTS, 'exec|x': runner(), fetch: online },
+  }),
+  yarn: withGlobalFlags({
+    ...nodeManager,
+    runsBinaries: true,
+    chdir: '--cwd',
+    inspect: (args, { part }) => {
+      // By itself it installs.
+      part.network ||= !has(args, '--version');
     },
-    { ...NODE_COMMANDS, ...LISTS, 'exec|x': runner(), fetch: online },
-  ),
-  yarn: withSubcommands(
-    {
-      ...nodeManager,
-      runsBinaries: true,
-      chdir: '--cwd',
-      inspect: (args, { part }) => {
-        // By itself it installs.
-        part.network ||= !has(args, '--version');
-      },
-      neutral: { values: 'workspace --cwd', flags: '-s --silent' },
-      runsAnything: 'workspaces foreach',
-    },
-    {
+    neutral: { values: 'workspace --cwd', flags: '-s --silent' },
+    runsAnything: 'workspaces foreach',
+    sub: {
       ...YARN_SCRIPT_NAMES,
       ...NODE_COMMANDS,
       'install add npm': online,
@@ -131,22 +126,20 @@ export const PACKAGE_MANAGERS: Table = {
       workspace: asYarn(1),
       workspaces: { sub: { run: yarnRun, foreach: asYarn(0, '-j|--jobs --from --include --exclude') } },
     },
-  ),
-  bun: withSubcommands(
-    {
-      ...VERSIONED,
-      runsBinaries: true,
-      values: '--filter|-F --env-file -e|--eval -p|--print',
-      chdir: '--cwd',
-      neutral: { values: '--filter -F --cwd', flags: '--silent' },
-      // `bun test` is bun's own test runner.
-      scriptShortcuts: [],
-      runsAnything: 'repl, exec',
-      interprets: 'run',
-      neverSuggest: ADDS_PACKAGES,
-    },
-    { ...NODE_COMMANDS, run: { runsBinaries: true, sub: SCRIPT_NAMES } },
-  ),
+  }),
+  bun: withGlobalFlags({
+    ...VERSIONED,
+    runsBinaries: true,
+    values: '--filter|-F --env-file -e|--eval -p|--print',
+    chdir: '--cwd',
+    neutral: { values: '--filter -F --cwd', flags: '--silent' },
+    // `bun test` is bun's own test runner.
+    scriptShortcuts: [],
+    runsAnything: 'repl, exec',
+    interprets: 'run',
+    neverSuggest: ADDS_PACKAGES,
+    sub: { ...NODE_COMMANDS, run: { runsBinaries: true, sub: SCRIPT_NAMES } },
+  }),
   corepack: runner(),
   'volta dotenvx devbox railway bws teller foreman honcho': {
     sub: { run: runner({ values: '--node --npm --yarn --pnpm --env -e -f|--env-file' }) },
@@ -155,8 +148,8 @@ export const PACKAGE_MANAGERS: Table = {
   sops: { sub: { 'exec-env exec-file': runner({ skip: 1 }) } },
   envchain: runner({ skip: 1 }),
   flox: { sub: { activate: runner({ values: '-d|--dir -r|--remote' }) } },
-  'berglas asdf fnm goenv jenv stack cabal opam': withExec,
-  lerna: { ...withExec, runsAnything: 'exec' },
+  'berglas asdf fnm goenv jenv stack cabal opam': hasExec,
+  lerna: { ...hasExec, runsAnything: 'exec' },
   'op doppler infisical': {
     network: true,
     sub: { run: runner({ values: '--env-file -p|--project -c|--config --env' }) },
@@ -190,21 +183,19 @@ export const PACKAGE_MANAGERS: Table = {
     runsAnything: 'eval, repl',
   },
   'pip pipx': { ...pip, sub: { ...pip.sub, run: { ...pythonRunner, network: true } }, hasManyCommands: true },
-  uv: withSubcommands(
-    {
-      ...VERSIONED,
-      chdir: '--directory --project',
-      neutral: { values: '--directory --project', flags: '-q --quiet --offline' },
-      neverSuggest: ADDS_PACKAGES,
-    },
-    {
+  uv: withGlobalFlags({
+    ...VERSIONED,
+    chdir: '--directory --project',
+    neutral: { values: '--directory --project', flags: '-q --quiet --offline' },
+    neverSuggest: ADDS_PACKAGES,
+    sub: {
       run: pythonRunner,
       'add remove sync lock publish': online,
       pip: { sub: { ...pip.sub, 'sync compile': online } },
       tool: { sub: { run: { ...pythonRunner, network: true }, 'install upgrade': online } },
       python: { sub: { install: online } },
     },
-  ),
+  }),
   uvx: { ...pythonRunner, network: true },
   'pipenv pdm hatch rye pixi': pythonManager,
   poetry: { ...pythonManager, neutral: { values: '-C --directory', flags: '-q --quiet' }, neverSuggest: ADDS_PACKAGES },

@@ -1,42 +1,46 @@
-import { CONNECTS, IN_PLACE, risk, RUNS, use } from '../../table/effects';
+import { CONNECTS, IN_PLACE, RUNS, use } from '../../table/effects';
 import { type Arguments, has, valuesOf } from '../../table/flags';
-import type { Program, ProgramContext, Table } from '../../table/program';
-import { online, query, reporter, runsNothing, versioned, VERSIONED, withSubcommands } from '../../table/rows';
+import type { Inspect, Program, Table } from '../../table/program';
+import {
+  online,
+  query,
+  reporter,
+  riskWhen,
+  runsNothing,
+  versioned,
+  VERSIONED,
+  withGlobalFlags,
+} from '../../table/rows';
+import { remove } from '../files/writers';
 import { BUILD_GOALS, ENTITY_FRAMEWORK } from './databases';
 import { ADDS_PACKAGES, NUGET_KEY } from './package-managers';
 
-function changeOperands(args: Arguments, context: ProgramContext): void {
-  // What follows a flag that the row does not name may be that flag's value.
-  const doubtful = new Set(args.afterUnknown);
-  for (const [index, path] of args.operands.entries()) {
-    if (!doubtful.has(index)) use(context, path, 'change');
-  }
-}
-
-/** Its operands are changed when one of these flags is given. */
-function fixes(flags: string, more?: Program): Program {
-  return {
-    style: 'exact',
-    flags,
-    ...more,
-    inspect: (args, context) => {
-      if (has(args, ...flags.split(' '))) changeOperands(args, context);
-    },
+/** A formatter, which changes its operands when its flags pass a test. */
+function formatter(changes: (args: Arguments) => boolean, more: Program): Program {
+  const inspect: Inspect = (args, context) => {
+    // What follows a flag that the row does not name may be that flag's value.
+    const doubtful = new Set(args.afterUnknown);
+    if (changes(args))
+      for (const path of args.operands.filter((_, at) => !doubtful.has(at))) use(context, path, 'change');
   };
+  return { style: 'exact', ...more, inspect };
 }
 
-/** Its operands are changed unless it is told only to check them. */
-const formats: Program = {
-  style: 'exact',
+const fixes = (flags: string, more?: Program): Program =>
+  formatter((args) => has(args, ...flags.split(' ')), { flags, ...more });
+const formats = formatter((args) => !has(args, '--check', '--diff'), {
   flags: '--check|--check-only --diff -q|--quiet',
-  inspect: (args, context) => {
-    if (!has(args, '--check', '--diff')) changeOperands(args, context);
-  },
-};
+});
 
 /** A module at a version, as in `example.com/a@latest`, is fetched from where it names. */
-function byVersion({ operands }: Arguments, context: ProgramContext): void {
-  if (operands.some((word) => word.includes('@'))) risk(context, 'go MODULE@VERSION', CONNECTS);
+const byVersion = riskWhen('go MODULE@VERSION', CONNECTS, ({ operands }) => operands.join().includes('@'));
+
+/** For Maven and Gradle. The goals that match use the network. */
+function inspectGoals(usesNetwork: RegExp): Inspect {
+  return (args, context, commands) => {
+    BUILD_GOALS.inspect?.(args, context, commands);
+    context.part.network ||= args.operands.some((goal) => usesNetwork.test(goal));
+  };
 }
 
 const installed = reporter({ flags: '--installed -v|--verbose' });
@@ -48,9 +52,7 @@ export const TOOLCHAINS: Table = {
     values: '-k -m -p -c -o -n -W --basetemp',
     attached: '-r',
     writes: '--junitxml|--junit-xml',
-    inspect: (args, context) => {
-      for (const path of valuesOf(args, '--basetemp')) use(context, path, 'remove', { recursive: true });
-    },
+    inspect: (args, context) => remove(valuesOf(args, '--basetemp'), true, context),
   },
   prettier: fixes('--write -w', { values: '--config --ignore-path --log-level --parser' }),
   eslint: fixes('--fix', {
@@ -63,36 +65,31 @@ export const TOOLCHAINS: Table = {
   'black isort rustfmt': formats,
   ruff: { sub: { format: formats, check: fixes('--fix') } },
   tsc: { ...versioned('--version|-v'), writes: '--outDir --outFile' },
-  go: withSubcommands(
-    {
-      style: 'single-dash',
-      chdir: '-C',
-      neutral: { values: '-C' },
-      interprets: 'run',
-      hasManyCommands: true,
-      neverSuggest: ADDS_PACKAGES,
-    },
-    {
-      version: { ...query, operands: 'read', flags: '-m -v -json' },
-      doc: {
-        ...query,
+  go: withGlobalFlags({
+    style: 'single-dash',
+    chdir: '-C',
+    neutral: { values: '-C' },
+    interprets: 'run',
+    hasManyCommands: true,
+    neverSuggest: ADDS_PACKAGES,
+    sub: {
+      version: reporter({ operands: 'read', flags: '-m -v -json' }),
+      doc: reporter({
         flags: '-all -c -cmd -short -src -u',
         risky: { '-http': 'starts a server' },
         inspect: byVersion,
-      },
-      list: {
-        ...query,
+      }),
+      list: reporter({
         flags: '-m -e -json -deps -test -find',
         values: '-f -tags',
         risky: { '-toolexec -export -compiled': RUNS, '-u -versions -retracted': CONNECTS },
         inspect: byVersion,
-      },
-      env: {
-        ...query,
+      }),
+      env: reporter({
         safeFlags: '-json',
         readOnly: ({ operands }) => operands.length > 0,
         risky: { '-w -u': 'changes the settings of Go' },
-      },
+      }),
       'build test run vet': {
         values: '-run -bench -tags -exec -toolexec -vettool',
         writes: '-o -coverprofile -cpuprofile -memprofile -trace',
@@ -101,7 +98,7 @@ export const TOOLCHAINS: Table = {
       'get install': online,
       mod: { sub: { 'download tidy vendor': online } },
     },
-  ),
+  }),
   'gofmt goimports gofumpt': fixes('-w', {
     style: 'single-dash',
     readOnly: true,
@@ -111,28 +108,26 @@ export const TOOLCHAINS: Table = {
     writes: '-cpuprofile',
     risky: { '-w': IN_PLACE },
   }),
-  cargo: withSubcommands(
-    {
-      ...VERSIONED,
-      flags: '--version|-V',
-      values: '--color --config -Z',
-      chdir: '-C',
-      writes: '--target-dir',
-      neutral: { flags: '-q --quiet -v --verbose --locked --offline --frozen' },
-      hasManyCommands: true,
-      neverSuggest: ADDS_PACKAGES,
-      secrets: { when: { login: { operands: 0 } } },
-    },
-    {
+  cargo: withGlobalFlags({
+    ...VERSIONED,
+    flags: '--version|-V',
+    values: '--color --config -Z',
+    chdir: '-C',
+    writes: '--target-dir',
+    neutral: { flags: '-q --quiet -v --verbose --locked --offline --frozen' },
+    hasManyCommands: true,
+    neverSuggest: ADDS_PACKAGES,
+    secrets: { when: { login: { operands: 0 } } },
+    sub: {
       'install add update fetch publish search login yank': online,
       'new init': { operands: 'change', values: '--name --vcs --edition' },
-      'version locate-project pkgid': { ...query, flags: '--workspace -v|--verbose', values: '--message-format' },
+      'version locate-project pkgid': reporter({ flags: '--workspace -v|--verbose', values: '--message-format' }),
       'test|t build|b check|c run|r bench clippy fmt fix doc clean': {
         chdir: '--manifest-path',
         risky: { '--config': RUNS },
       },
     },
-  ),
+  }),
   rustc: { ...versioned('--version|-V -vV|-Vv'), style: 'single-dash', writes: '-o' },
   javac: { ...versioned('--version -version'), style: 'single-dash' },
   'gcc g++ cc c++ clang clang++ gfortran': {
@@ -153,10 +148,7 @@ export const TOOLCHAINS: Table = {
     goals: true,
     chdir: '-f|--file',
     values: '-pl -P -s',
-    inspect: (args, context, commands) => {
-      BUILD_GOALS.inspect?.(args, context, commands);
-      context.part.network ||= args.operands.some((goal) => /^(?:deploy|dependency:|release:)/.test(goal));
-    },
+    inspect: inspectGoals(/^(?:deploy|dependency:|release:)/),
     hasManyCommands: true,
   },
   'gradle|gradlew': {
@@ -165,10 +157,7 @@ export const TOOLCHAINS: Table = {
     chdir: '-p|--project-dir',
     values: '-x|--exclude-task',
     attached: '-P -D',
-    inspect: (args, context, commands) => {
-      BUILD_GOALS.inspect?.(args, context, commands);
-      context.part.network ||= args.operands.some((task) => /(?:^|:)publish(?!ToMavenLocal)/.test(task));
-    },
+    inspect: inspectGoals(/(?:^|:)publish(?!ToMavenLocal)/),
     hasManyCommands: true,
   },
   dotnet: {

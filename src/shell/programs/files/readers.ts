@@ -1,8 +1,8 @@
 import { addSearch } from '../../search/search';
-import { READS_ANYTHING, READS_LISTED, risk, RUNS, use, WRITES } from '../../table/effects';
+import { READS_ANYTHING, READS_LISTED, RUNS, use, WRITES } from '../../table/effects';
 import { type Arguments, has, valuesOf } from '../../table/flags';
 import type { Program, ProgramContext, Table } from '../../table/program';
-import { lister, reader } from '../../table/rows';
+import { lister, reader, riskWhen, usesOperands } from '../../table/rows';
 import { UNKNOWN } from '../../word';
 
 const ZERO = '-z|--zero-terminated';
@@ -19,7 +19,7 @@ const checksum = (more: string, values?: string): Program =>
 
 /**
  * Programs that read files or show their names, with the flags of GNU's and BSD's versions. A flag that takes a value
- * in only one of them is listed as taking none, so that the next word is still judged.
+ * in only one of them is listed as taking none, so that the next word is still analyzed.
  */
 export const READERS: Table = {
   cat: reader({
@@ -201,9 +201,7 @@ export const READERS: Table = {
     reads: '--gitfile --infofile --hintro --houtro',
     writes: '-o',
     risky: { '-R': WRITES },
-    inspect: (args, context) => {
-      if (has(args, '--fromfile', '--fromtabfile')) for (const path of args.operands) use(context, path, 'read');
-    },
+    inspect: usesOperands((args) => (has(args, '--fromfile', '--fromtabfile') ? 'read' : 'text')),
   }),
 };
 
@@ -221,8 +219,6 @@ function listsNames(args: Arguments, context: ProgramContext): void {
 
 /** A program whose second operand is its output. */
 function filter(name: string, more: Program): Program {
-  const inspect = ({ operands: [, output = '-'] }: Arguments, context: ProgramContext): void => {
-    if (output !== '-') risk(context, `${name} INPUT OUTPUT`, WRITES);
-  };
+  const inspect = riskWhen(`${name} INPUT OUTPUT`, WRITES, ({ operands: [, output = '-'] }) => output !== '-');
   return reader({ operands: ['read', 'overwrite'], ...more, inspect });
 }

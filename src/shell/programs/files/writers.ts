@@ -2,6 +2,7 @@ import type { FileAccess } from '../../part';
 import { CONNECTS, risk, RUNS, typeOf, use } from '../../table/effects';
 import { type Arguments, has, valuesOf } from '../../table/flags';
 import type { ProgramContext, Table } from '../../table/program';
+import { usesOperands } from '../../table/rows';
 import { isComputed, isStream, lastName, reopensInput, SPLITS, UNKNOWN } from '../../word';
 
 export const REMOVES_TREES = 'deletes folders with all that they hold';
@@ -39,9 +40,7 @@ export const WRITERS: Table = {
     readOnly: (args) => args.operands.every((path) => isStream(path, false) && !reopensInput(path)),
     operands: 'text',
     flags: '-a|--append -i|--ignore-interrupts -p --output-error',
-    inspect: (args, context) => {
-      for (const path of args.operands) use(context, path, has(args, '-a') ? 'change' : 'overwrite');
-    },
+    inspect: usesOperands((args) => (has(args, '-a') ? 'change' : 'overwrite')),
     neverSuggest: true,
   },
   sponge: { operands: 'overwrite' },
@@ -96,9 +95,7 @@ export const WRITERS: Table = {
   'gzip gunzip bzip2 bunzip2 xz unxz zstd': {
     operands: 'text',
     flags: '-c|--stdout -t|--test -l|--list',
-    inspect: (args, context) => {
-      for (const path of args.operands) use(context, path, has(args, '-c', '-t', '-l') ? 'read' : 'change');
-    },
+    inspect: usesOperands((args) => (has(args, '-c', '-t', '-l') ? 'read' : 'change')),
   },
   zip: { operands: 'text', style: 'none', inspect: zip, secrets: ZIP_PASSWORD },
   unzip: {
@@ -108,7 +105,7 @@ export const WRITERS: Table = {
     flags: '-l -q -v',
     values: '-d',
     inspect: (args, context) => {
-      if (!has(args, '-l', '-p', '-t', '-Z')) fill(context, valuesOf(args, '-d')[0] ?? '.', 'change');
+      if (!has(args, '-l', '-p', '-t', '-Z')) unpackInto(context, valuesOf(args, '-d')[0] ?? '.', 'change');
     },
     neverSuggest: true,
     secrets: ZIP_PASSWORD,
@@ -189,8 +186,8 @@ export function transfer(
   }
 }
 
-/** What an archive or a commit holds cannot be seen. Only a folder that is named for it counts as filled. */
-export function fill(context: ProgramContext, path: string, how: FileAccess): void {
+/** Unpacks an archive or a commit, whose files are not known. Any folder but `.` counts as written throughout. */
+export function unpackInto(context: ProgramContext, path: string, how: FileAccess): void {
   use(context, path, how, { recursive: !/^\.\/?$/.test(path) });
 }
 
@@ -218,7 +215,7 @@ function tar(args: Arguments, context: ProgramContext): void {
   for (const path of archives) use(context, path, packs ? 'overwrite' : 'read');
   if (archives.some((path) => /^[^/\\]{2,}:/.test(path))) risk(context, 'tar -f HOST:FILE', CONNECTS);
   for (const letter of ['I', 'F']) if (letters.includes(letter)) risk(context, `tar -${letter}`, RUNS);
-  if (has(args, '-x') || letters.includes('x')) fill(context, folder ?? '.', 'change');
+  if (has(args, '-x') || letters.includes('x')) unpackInto(context, folder ?? '.', 'change');
   if (!packs) return;
   for (const path of operands)
     use(context, folder === undefined || path.startsWith('/') ? path : `${folder}/${path}`, 'read');

@@ -15,11 +15,8 @@ export interface BranchSwitch {
 
 export function switchTo(branch: string, { part, position: { analysis }, cwd }: ProgramContext): void {
   const isPrevious = branch === '-' || branch.startsWith('@{');
-  analysis.branchSwitches.push({
-    part,
-    branch: isPrevious ? UNKNOWN : branch,
-    repository: analysis.machine.repositoryAt(cwd),
-  });
+  const repository = analysis.machine.repositoryAt(cwd);
+  analysis.branchSwitches.push({ part, branch: isPrevious ? UNKNOWN : branch, repository });
 }
 
 /** The branch that is checked out. After a switch that may fail there are several, each marked as not certain. */
@@ -28,10 +25,7 @@ export function currentBranches({ position: { analysis }, state: { switched }, c
   const repository = analysis.machine.repositoryAt(cwd);
   const here = analysis.branchSwitches.filter((each) => each.repository === repository);
   const certain = here.findIndex((each) => each === switched);
-  const names = [
-    here[certain]?.branch ?? analysis.machine.branchAt(cwd),
-    ...here.slice(certain + 1).map(({ branch }) => branch),
-  ];
-  const distinct = [...new Set(names)];
+  const last = here[certain]?.branch ?? analysis.machine.branchAt(cwd);
+  const distinct = [...new Set([last, ...here.slice(certain + 1).map(({ branch }) => branch)])];
   return distinct.filter((name) => name !== undefined).map((name) => (distinct.length > 1 ? name + UNKNOWN : name));
 }

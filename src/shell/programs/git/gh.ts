@@ -1,6 +1,7 @@
 import { computedArgument, CONNECTS, risk, use } from '../../table/effects';
 import { type Arguments, has, valuesOf } from '../../table/flags';
 import type { Program, ProgramContext, Table } from '../../table/program';
+import { reporter } from '../../table/rows';
 import { isComputed, UNKNOWN } from '../../word';
 import { checkJq } from '../languages/jq';
 import { switchTo } from './current-branch';
@@ -18,22 +19,21 @@ function checkQuery(args: Arguments, context: ProgramContext): void {
     ...(call?.operands[0] === 'search' ? [] : args.operands.filter((word) => word.includes('://'))),
     ...valuesOf(args, '--hostname'),
   ];
-  // Only after a first folder, as in `repos/$NAME`, is a computed text sure not to name a host.
+  // Computed text could name a host, unless a folder comes first, as in `repos/$NAME`.
   const paths = call?.operands[0] === 'search' ? [] : args.operands.filter((word) => !/^\/?[\w-]+\//.test(word));
   if ([...repositories, ...paths].some(isComputed)) computedArgument(context, 'gh');
   if (!hosts.every((host) => ON_GITHUB.test(host))) risk(context, 'gh HOST', CONNECTS);
 }
 
 /** The same letter takes a value in one subcommand and none in another, so each names its own. */
-const query = (flags = '', values = '', web = '--web|-w'): Program => ({
-  readOnly: true,
-  operands: 'text',
-  style: 'exact',
-  flags,
-  values: `-q|--jq -t|--template -R|--repo --json -L|--limit ${values}`,
-  risky: { [web]: 'opens a browser' },
-  inspect: checkQuery,
-});
+const query = (flags = '', values = '', web = '--web|-w'): Program =>
+  reporter({
+    style: 'exact',
+    flags,
+    values: `-q|--jq -t|--template -R|--repo --json -L|--limit ${values}`,
+    risky: { [web]: 'opens a browser' },
+    inspect: checkQuery,
+  });
 
 const FILTERS = '-a|--assignee -A|--author -l|--label -s|--state -S|--search --app';
 const search = query(

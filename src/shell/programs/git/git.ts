@@ -1,14 +1,14 @@
 import { DISCARDS, risk, RUNS, runScript, typeOf } from '../../table/effects';
 import { type Arguments, has, valuesOf } from '../../table/flags';
 import type { Program, ProgramContext, Table } from '../../table/program';
-import { query, runsValueOf } from '../../table/rows';
+import { online, query, reporter, runsValueOf } from '../../table/rows';
 import { lastName } from '../../word';
-import { fill, remove, transfer } from '../files/writers';
+import { remove, transfer, unpackInto } from '../files/writers';
 import { inspectConfig } from './config';
 import { switchTo } from './current-branch';
 import { GIT_GREP } from './grep';
 import { GIT_PUSH, isForced } from './push';
-import { GIT_QUERIES, history, isRemoteName } from './queries';
+import { GIT_QUERIES, isRemoteName, logOrDiff } from './queries';
 
 const LOSES_COMMITS = 'can lose commits';
 const LIST_FILTERS = '--contains --no-contains --merged --no-merged --points-at';
@@ -44,15 +44,14 @@ const SUBCOMMANDS: Table = {
     reads: '-F|--file',
     risky: { '-d|--delete -f|--force': 'deletes or moves a tag' },
   },
-  remote: {
-    ...query,
+  remote: reporter({
     flags: '-v|--verbose',
     sub: {
-      'get-url': { ...query, flags: '--push --all' },
-      show: { ...query, flags: '-n', network: true, readOnly: ({ operands }) => operands.every(isRemoteName) },
-      'update prune': { network: true },
+      'get-url': reporter({ flags: '--push --all' }),
+      show: reporter({ flags: '-n', network: true, readOnly: ({ operands }) => operands.every(isRemoteName) }),
+      'update prune': online,
     },
-  },
+  }),
   config: {
     operands: 'text',
     safeFlags: `--get --get-all --get-regexp -l|--list --global --local --system --worktree --show-origin --show-scope
@@ -66,25 +65,25 @@ const SUBCOMMANDS: Table = {
   },
   stash: {
     values: '-m|--message',
-    sub: { 'list show': history(false), 'drop clear': { risk: 'deletes stashed work' } },
+    sub: { 'list show': logOrDiff(false), 'drop clear': { risk: 'deletes stashed work' } },
   },
   reflog: {
-    ...history(false),
+    ...logOrDiff(false),
     sub: {
       'expire delete drop': { risk: 'deletes the record that lost commits are found by' },
-      'show HEAD list': history(false),
+      'show HEAD list': logOrDiff(false),
     },
   },
   worktree: {
     sub: {
-      list: { ...query, flags: '--porcelain -v|--verbose -z' },
+      list: reporter({ flags: '--porcelain -v|--verbose -z' }),
       add: { operands: ['change', 'text'], values: '-b -B --reason' },
       remove: { operands: 'change', risky: { '-f|--force': DISCARDS } },
     },
   },
   submodule: {
     sub: {
-      'status summary': { ...query, flags: '--cached --files --recursive' },
+      'status summary': reporter({ flags: '--cached --files --recursive' }),
       'update sync': { network: true, risky: { '-f|--force': DISCARDS } },
       add: {
         network: true,
@@ -100,7 +99,7 @@ const SUBCOMMANDS: Table = {
       },
     },
   },
-  'symbolic-ref': { ...query, safeFlags: '--short -q|--quiet', readOnly: ({ operands }) => operands.length === 1 },
+  'symbolic-ref': reporter({ safeFlags: '--short -q|--quiet', readOnly: ({ operands }) => operands.length === 1 }),
   notes: { sub: { 'list show': query } },
   commit: {
     operands: 'read',
@@ -137,13 +136,13 @@ const SUBCOMMANDS: Table = {
       if (verb === 'push') commands.push(['git', 'push', ...rest]);
     },
   },
-  'svn send-email': { network: true },
+  'svn send-email': online,
   lfs: {
     sub: {
-      'ls-files status': { ...query, flags: '-a|--all -l|--long -n|--name-only -s|--size --json --porcelain' },
+      'ls-files status': reporter({ flags: '-a|--all -l|--long -n|--name-only -s|--size --json --porcelain' }),
       'track untrack install': {},
       migrate: { sub: { 'import export': { risk: 'rewrites history' } } },
-      '*': { network: true },
+      '*': online,
     },
   },
   apply: {
@@ -180,7 +179,7 @@ const SUBCOMMANDS: Table = {
     inspect: (args, context) => {
       if (has(args, '-S') && !has(args, '-W')) return;
       if (has(args, '-S')) risk(context, 'git restore --worktree', DISCARDS);
-      for (const path of args.operands) fill(context, path, 'overwrite');
+      for (const path of args.operands) unpackInto(context, path, 'overwrite');
     },
   },
   reset: { risky: { '--hard --merge': DISCARDS } },
@@ -234,7 +233,7 @@ export const GIT: Table = {
 
 /** Without a folder, a clone goes into one with the repository's name. */
 export function cloneInto({ operands: [address, folder] }: Arguments, context: ProgramContext): void {
-  if (address !== undefined) fill(context, folder ?? lastName(address).replace(/^.*:|\.git$/g, ''), 'change');
+  if (address !== undefined) unpackInto(context, folder ?? lastName(address).replace(/^.*:|\.git$/g, ''), 'change');
 }
 
 /** Switching branches keeps changes. Naming files discards them. */
@@ -247,7 +246,7 @@ function checkout(args: Arguments, context: ProgramContext): void {
   };
   const paths = has(args, '-b', '-B', '--orphan') ? [] : operands.filter(isPath);
   if (paths.length > 0 || dashes !== undefined) risk(context, 'git checkout --', DISCARDS);
-  for (const path of paths) fill(context, path, 'overwrite');
+  for (const path of paths) unpackInto(context, path, 'overwrite');
   if (paths.length === 0 && !has(args, '-p', '--pathspec-from-file')) changeBranch(args, context);
 }
 

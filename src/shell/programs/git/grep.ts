@@ -1,13 +1,12 @@
 import { addSearch, depthOf, type IgnoreFiles } from '../../search/search';
 import { RUNS, typeOf } from '../../table/effects';
 import { type Arguments, has, valuesOf } from '../../table/flags';
-import type { Program, ProgramContext } from '../../table/program';
-import { query } from '../../table/rows';
-import { chosenBy, IGNORED_BY_GIT, WILDCARD } from './pathspecs';
+import type { ProgramContext } from '../../table/program';
+import { reporter } from '../../table/rows';
+import { IGNORED_BY_GIT, pathspecSearch, WILDCARD } from './pathspecs';
 import { revisionsAndPaths } from './queries';
 
-export const GIT_GREP: Program = {
-  ...query,
+export const GIT_GREP = reporter({
   safeFlags: `-a|--text -i|--ignore-case -I -w|--word-regexp -v|--invert-match -h -H -E|--extended-regexp -G|--basic-regexp
     -P|--perl-regexp -F|--fixed-strings -n|--line-number -l|--files-with-matches|--name-only -L|--files-without-match
     -c|--count -z|--null -r|--recursive --no-recursive -o|--only-matching -p|--show-function -W|--function-context
@@ -18,7 +17,7 @@ export const GIT_GREP: Program = {
   reads: '-f',
   risky: { '-O|--open-files-in-pager --textconv': RUNS },
   inspect: inspectGitGrep,
-};
+});
 
 function inspectGitGrep(args: Arguments, context: ProgramContext): void {
   const skipped = has(args, '-e', '-f') ? 0 : 1;
@@ -33,7 +32,7 @@ function inspectGitGrep(args: Arguments, context: ProgramContext): void {
   const hasWildcard = paths.some((path) => WILDCARD.test(path) && !/^:[!^]/.test(path)) || has(args, '-r');
   const tracked = { submodules: has(args, '--recurse-submodules'), untracked: has(args, '--untracked') };
   addSearch(context, {
-    ...chosenBy(paths, context),
+    ...pathspecSearch(paths, context),
     depth: hasWildcard ? undefined : depthOf(valuesOf(args, '--max-depth').at(-1), 1),
     ignoring: ignoring(args),
     tracked: has(args, '--no-index') ? undefined : tracked,

@@ -24,7 +24,7 @@ interface Pathspec {
   readonly covers: (path: string) => boolean;
 }
 
-export function chosenBy(
+export function pathspecSearch(
   paths: readonly string[],
   context: ProgramContext,
 ): Pick<Search, 'roots' | 'filter' | 'advice'> {
@@ -47,7 +47,7 @@ export function chosenBy(
 
 export function listsFiles(args: Arguments, context: ProgramContext): void {
   addSearch(context, {
-    ...chosenBy(args.operands, context),
+    ...pathspecSearch(args.operands, context),
     tracked: { submodules: has(args, '--recurse-submodules'), untracked: has(args, '-o') },
     ignoring: has(args, '--exclude-standard') && !has(args, '-i') ? IGNORED_BY_GIT : undefined,
     listsAs: [],

@@ -1,7 +1,7 @@
 import { risk, RUNS, typeOf, use, WRITES } from '../../table/effects';
 import { type Arguments, has } from '../../table/flags';
 import type { Program, ProgramContext, Table } from '../../table/program';
-import { query, reporter } from '../../table/rows';
+import { reporter } from '../../table/rows';
 import { isComputed, UNKNOWN } from '../../word';
 import { comparesFolders, listsFiles } from './pathspecs';
 
@@ -24,22 +24,23 @@ const LOG_FLAGS = `--oneline --graph --all --branches --tags --remotes --decorat
 const SHOWS_LINES = `-p -U -c --cc --patch-with-stat --word-diff --word-diff-regex --color-words --binary --check
   --diff-merges -G -S`.split(/\s+/);
 
-export const history = (showsContents: boolean): Program => ({
-  ...query,
-  safeFlags: `${DIFF_FLAGS} ${LOG_FLAGS}`,
-  attached: '-U|--unified -M|--find-renames -C|--find-copies -B -l',
-  values: `-n|--max-count -S -G -L -I --skip --since --after --until --before --author --committer --grep --date
+/** A subcommand that takes the flags of `git log` and `git diff`. */
+export const logOrDiff = (showsContents: boolean): Program =>
+  reporter({
+    safeFlags: `${DIFF_FLAGS} ${LOG_FLAGS}`,
+    attached: '-U|--unified -M|--find-renames -C|--find-copies -B -l',
+    values: `-n|--max-count -S -G -L -I --skip --since --after --until --before --author --committer --grep --date
     --diff-filter --exclude --glob`,
-  reads: '-O',
-  writes: '--output',
-  risky: { '--ext-diff --textconv --show-signature': RUNS },
-  inspect: (args, context) => revisions(args, context, showsContents),
-});
+    reads: '-O',
+    writes: '--output',
+    risky: { '--ext-diff --textconv --show-signature': RUNS },
+    inspect: (args, context) => revisions(args, context, showsContents),
+  });
 
 /** git's subcommands that only report. Those that report or change by their arguments are in git.ts. */
 export const GIT_QUERIES: Table = {
-  'diff show range-diff': history(true),
-  'log whatchanged rev-list diff-tree diff-index diff-files': history(false),
+  'diff show range-diff': logOrDiff(true),
+  'log whatchanged rev-list diff-tree diff-index diff-files': logOrDiff(false),
   status: reporter({
     flags: `-s|--short -b|--branch -v|--verbose -z --porcelain --long --show-stash --ignored --ignore-submodules --column
       --no-column --ahead-behind --no-ahead-behind --renames --no-renames --find-renames`,
@@ -120,7 +121,7 @@ export const GIT_QUERIES: Table = {
   }),
 };
 
-/** Asking a remote by its name is a query. An address could carry anything away. */
+/** Asking a remote by its name is read-only. An address is not, since data could be sent out in it. */
 export function isRemoteName(word: string): boolean {
   return !/:|^[/\\]{2}/.test(word) && !isComputed(word);
 }

@@ -1,12 +1,13 @@
-import { typeOf } from '../../table/effects';
+import { typeOf, use } from '../../table/effects';
 import { type Arguments, has, valuesOf } from '../../table/flags';
 import type { Program, ProgramContext, Table } from '../../table/program';
 import { versioned } from '../../table/rows';
+import { SPLITS, UNKNOWN } from '../../word';
 
 export const isInput = (file = '-'): boolean => file === '-' || file === '/dev/stdin';
 
-/** A script and its arguments. Where none is named, it is the file of `sh < FILE`, `cat FILE | sh` or `sh <(cat FILE)`. */
-export function orFedScript(words: readonly string[], { part, position }: ProgramContext): readonly string[] {
+/** A script and its arguments. With none named, it is the FILE of `sh < FILE`, `cat FILE | sh` or `sh <(cat FILE)`. */
+export function scriptOrInput(words: readonly string[], { part, position }: ProgramContext): readonly string[] {
   const [name, ...rest] = words;
   if (!isInput(name) && !name?.startsWith('/dev/fd/')) return words;
   const cat = position.analysis.parts.slice(-2).find(({ isPiped, calls }) => isPiped && calls[0]?.name === 'cat');
@@ -22,7 +23,7 @@ export function scriptUnless(...flags: string[]): (args: Arguments, context: Pro
     // After a flag that is not known, a word that looks like no file is that flag's value.
     const isValue = afterUnknown.includes(0) && !/[./]/.test(operands[0] ?? '') && operands[0] !== '-';
     const at = isValue ? operands.findIndex((word) => /^[^-].*\.\w+$/.test(word)) : 0;
-    return orFedScript(operands.slice(Math.max(0, at)), context);
+    return scriptOrInput(operands.slice(Math.max(0, at)), context);
   };
 }
 
@@ -31,6 +32,17 @@ function nodeScript(args: Arguments, context: ProgramContext): readonly string[]
   const [name, ...rest] = scriptUnless('-e', '-p')(args, context);
   if (name === undefined) return [];
   return [[name, `${name}.js`, `${name}.ts`].find((path) => typeOf(context, path) === 'file') ?? name, ...rest];
+}
+
+/** The files that a script works on, which -i changes in place. */
+export function useInputs(args: Arguments, paths: readonly string[], context: ProgramContext): void {
+  for (const path of paths) use(context, path, has(args, '-i') ? 'change' : 'read');
+  if (args.operands.some((word) => word.includes(SPLITS))) use(context, UNKNOWN, 'read');
+}
+
+function inPlaceInterpreter(args: Arguments, context: ProgramContext): void {
+  if (!has(args, '-i', '-p', '-n')) return;
+  useInputs(args, args.operands.slice(has(args, '-e', '-E') ? 0 : 1), context);
 }
 
 function interpreter(code: string, values = ''): Program {
@@ -43,7 +55,7 @@ const node: Program = {
   script: nodeScript,
 };
 
-/** Programs that run a script file. Limits know the script by its name. Shells are in shells.ts. */
+/** Programs that run a script file, which denied and ask patterns can name. Shells are in shells.ts. */
 export const INTERPRETERS: Table = {
   'python|py pypy ipython': {
     ...interpreter('-c', '-W -X'),
@@ -60,6 +72,12 @@ export const INTERPRETERS: Table = {
   },
   'node|nodejs ts-node vite-node zx': node,
   tsx: { ...node, runsAnything: 'watch' },
+  'perl ruby': {
+    values: '-e -E',
+    attached: '-i -I -M -m -F -r',
+    script: scriptUnless('-e', '-E'),
+    inspect: inPlaceInterpreter,
+  },
   php: { ...interpreter('-r', '-c -d'), flags: '-f', runsAnything: 'artisan tinker' },
   'lua luajit julia rscript groovy tclsh expect osascript': interpreter('-e'),
   r: { interprets: true },

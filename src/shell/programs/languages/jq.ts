@@ -12,7 +12,7 @@ import { type Arguments, has, valuesOf } from '../../table/flags';
 import type { ProgramContext, Table } from '../../table/program';
 import { reporter } from '../../table/rows';
 import { isComputed, setOf, SPLITS, UNKNOWN } from '../../word';
-import { useInputs } from './sed-awk';
+import { useInputs } from './interpreters';
 
 const SCRIPT_FILE = 'runs a script file, which can print the environment';
 

@@ -3,19 +3,19 @@ import { mention, runScript, use } from '../../table/effects';
 import { type Arguments, has, valuesOf } from '../../table/flags';
 import type { Program, ProgramContext, Table } from '../../table/program';
 import { isComputed } from '../../word';
-import { isInput, orFedScript } from './interpreters';
+import { isInput, scriptOrInput } from './interpreters';
 
 /** What other shells read as Bash does: words, lists, pipes and redirects, with no escape, bracket or keyword. */
 const COMMON_SYNTAX = /^(?:[\w\s./:=@,+~*?;|&<>-]|\$\w|'[^'\\!\n]*'|"(?:[^"\\`!$]|\$\w)*")*$/;
 const KEYWORD = /(?:^|[;|&\n])\s*(?:and|or|not|begin|if|for|foreach|while|repeat|function|switch|set|abbr|emit)\b/;
-const MAX_FOREIGN_SCRIPT = 4096;
+const MAX_OTHER_SCRIPT = 4096;
 
-/** `-C` stands for the flag whose code runs before the rest. */
-const foreign = (values: string): Program => ({
+/** A shell with a syntax of its own. In `values`, `-C` must name the flag whose code runs first. */
+const otherShell = (values: string): Program => ({
   ordered: true,
   operands: 'text',
   values: `-c|--command|--commands ${values}`,
-  inspect: foreignShell,
+  inspect: inspectOtherShell,
   script: shellScript,
 });
 
@@ -28,13 +28,13 @@ export const SHELLS: Table = {
     inspect: shell,
     script: shellScript,
   },
-  'fish elvish xonsh': foreign('-C|--init-command -d|--debug -o|--debug-output -f|--features -p|--profile'),
-  'csh tcsh': foreign(''),
-  nu: foreign('-C|-e|--execute --config --env-config -m|--table-mode'),
+  'fish elvish xonsh': otherShell('-C|--init-command -d|--debug -o|--debug-output -f|--features -p|--profile'),
+  'csh tcsh': otherShell(''),
+  nu: otherShell('-C|-e|--execute --config --env-config -m|--table-mode'),
   'source|.': {
     operands: ['read', 'text'],
     style: 'none',
-    script: (args, context) => orFedScript(args.operands, context),
+    script: (args, context) => scriptOrInput(args.operands, context),
     inspect: (args, context) => {
       if (readsInput(args) && context.position.stdin !== undefined) runScript(context, context.position.stdin);
     },
@@ -61,8 +61,8 @@ const readsInput = (args: Arguments): boolean => isInput(args.operands[0]) || ha
 
 /** Also the file of `sh -c "$(cat FILE)"`. */
 function shellScript(args: Arguments, context: ProgramContext): readonly string[] {
-  if (!has(args, '-c')) return orFedScript(has(args, '-s') ? ['-', ...args.operands] : args.operands, context);
-  return isComputed(valuesOf(args, '-c')[0] ?? args.operands[0] ?? '') ? orFedScript([], context) : [];
+  if (!has(args, '-c')) return scriptOrInput(has(args, '-s') ? ['-', ...args.operands] : args.operands, context);
+  return isComputed(valuesOf(args, '-c')[0] ?? args.operands[0] ?? '') ? scriptOrInput([], context) : [];
 }
 
 function shell(args: Arguments, context: ProgramContext, commands: (readonly string[])[]): void {
@@ -82,14 +82,14 @@ function runsFile({ operands: [file = '', ...rest] }: Arguments, context: Progra
   mention(context, rest);
 }
 
-/** Its code is read as Bash, which shows what to deny. Anything but the common syntax may run something else. */
-function foreignShell(args: Arguments, context: ProgramContext): void {
+/** Its code is read as Bash, which is enough to find denied commands. Syntax that Bash does not share asks. */
+function inspectOtherShell(args: Arguments, context: ProgramContext): void {
   const scripts = valuesOf(args, '-c', '-C');
   const { stdin } = context.position;
   if (!has(args, '-c') && !readsInput(args)) runsFile(args, context);
   else if (!has(args, '-c') && stdin !== undefined) scripts.push(stdin);
   const isCommon = (text: string): boolean =>
-    isComputed(text) || (text.length <= MAX_FOREIGN_SCRIPT && COMMON_SYNTAX.test(text) && !KEYWORD.test(text));
+    isComputed(text) || (text.length <= MAX_OTHER_SCRIPT && COMMON_SYNTAX.test(text) && !KEYWORD.test(text));
   if (!scripts.every(isCommon))
     doubt(context.part, 'unparsed', 'It has syntax of a shell that Countersign cannot read.');
   for (const script of scripts) runScript(context, script.replace(/(?<=^|[;|&\n]) *(?:and|or|not|begin) /g, ' '));

@@ -3,7 +3,7 @@ import { wildcard } from '../../search/wildcards';
 import { READS_LISTED, RUNS, use } from '../../table/effects';
 import { type Arguments, has, valuesOf } from '../../table/flags';
 import type { ProgramContext, Table } from '../../table/program';
-import { query } from '../../table/rows';
+import { reporter } from '../../table/rows';
 import { setOf, UNKNOWN } from '../../word';
 import { TYPE_NAMES, typeMatcher } from './file-types';
 import { readPaths, whereToAddFlags } from './grep-diff';
@@ -17,8 +17,7 @@ const SKIPPED_BY_ACK = setOf('.git .hg .svn node_modules __pycache__');
 
 /** ack, and ag, which was made after it. */
 export const ACK: Table = {
-  ag: {
-    ...query,
+  ag: reporter({
     style: 'exact',
     safeFlags: `${SHARED} -0|--null -a|--all-types -t|--all-text -u|--unrestricted -U|--skip-vcs-ignores -f|--follow --hidden
       -F|--fixed-strings --case-sensitive --only-matching --ackmate --vimgrep --filename --nofilename --numbers
@@ -30,9 +29,8 @@ export const ACK: Table = {
     reads: '-p|--path-to-ignore',
     risky: { '--pager': RUNS },
     inspect: inspectAg,
-  },
-  'ack|ack-grep': {
-    ...query,
+  }),
+  'ack|ack-grep': reporter({
     style: 'exact',
     safeFlags: `${SHARED} -f -g -I|--no-ignore-case --nosmart-case --with-filename -h|--no-filename --follow --colour --nocolour
       -P --underline --nounderline --flush --sort-files --show-types -k|--known-types --nopager --env --noenv --filter
@@ -43,10 +41,10 @@ export const ACK: Table = {
     reads: '--files-from --ackrc',
     risky: { '--pager --output --ackrc': RUNS, '-x --files-from': READS_LISTED },
     inspect: inspectAck,
-  },
+  }),
 };
 
-/** The paths to search. After -A, -B or -C, a word that is not a number is no value of theirs. */
+/** The paths to search. -A, -B and -C take the next word only if it is a number. */
 function rootsOf(
   args: Arguments,
   context: ProgramContext,

@@ -20,7 +20,7 @@ const fd: Program = {
   reads: '--ignore-file',
   chdir: '-C|--base-directory',
   risky: { '-x|--exec|-X|--exec-batch': RUNS },
-  inspect: (_, context, commands) => addListing(parseArguments(ownWords(context, commands), fd), context),
+  inspect: ({ words }, context, commands) => addListing(parseArguments(ownWords(words, commands), fd), context),
 };
 
 export const FD: Table = { 'fd|fdfind': fd };
@@ -28,11 +28,11 @@ export const FD: Table = { 'fd|fdfind': fd };
 const FOUND = `./${UNKNOWN}`;
 const EXECUTES = /^(?:(-[HIusigFaLp01]*)[xX]|--exec(?:-batch)?(?:=|$))(.*)$/s;
 
-/** Takes out each command, which runs from its flag to a `;`. */
-function ownWords({ part }: ProgramContext, commands: (readonly string[])[]): string[] {
+/** fd's own arguments. Each command, from its -x to a `;`, goes to `commands` instead. */
+function ownWords(words: readonly string[], commands: (readonly string[])[]): string[] {
   const own: string[] = [];
   let command: string[] | undefined;
-  for (const word of part.calls.at(-1)?.words.slice(1) ?? []) {
+  for (const word of words) {
     const [flag, cluster = '-', program] = (command ? undefined : EXECUTES.exec(word)) ?? [];
     if (flag !== undefined) {
       if (cluster !== '-') own.push(cluster);
@@ -47,7 +47,7 @@ function ownWords({ part }: ProgramContext, commands: (readonly string[])[]): st
 function addListing(args: Arguments, context: ProgramContext): void {
   const [pattern = '', ...given] = args.operands;
   const roots = [...given, ...valuesOf(args, '--search-path')];
-  // Of a pattern, only a plain word or a plain ending is sure to mean itself.
+  // The pattern narrows the listing only if it is a plain word or a plain ending.
   const plain = has(args, '-p') ? undefined : /^(?:\*|\\)?(\.?[\w-]+)\$?$/.exec(pattern)?.[1];
   const word = (pattern.startsWith('.') || /^\\\w/.test(pattern) ? '' : (plain ?? '')).toLowerCase();
   const endings = valuesOf(args, '-e').map((ending) => (isComputed(ending) ? '' : ending.toLowerCase()));

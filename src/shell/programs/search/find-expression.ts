@@ -9,7 +9,7 @@ export interface Term {
   readonly value?: string;
 }
 
-/** Undefined: it depends on what only running find would tell. */
+/** Undefined if it cannot be known without running find. */
 type Truth = boolean | undefined;
 
 interface Visit {

@@ -1,4 +1,4 @@
-import { addSearch, adviseFlags, depthOf } from '../../search/search';
+import { addSearch, adviseFlags, depthOf, type Search } from '../../search/search';
 import { computedArgument, risk, RUNS, use, WRITES } from '../../table/effects';
 import type { Arguments } from '../../table/flags';
 import type { ProgramContext, Table } from '../../table/program';
@@ -6,7 +6,7 @@ import { reporter } from '../../table/rows';
 import { isComputed, setOf, somewhereIn, SPLITS, UNKNOWN } from '../../word';
 import { findFilter, hasAction, type Term } from './find-expression';
 
-/** What leaves the set of files found as wide as the folder. */
+/** Options and operators that do not narrow which files are found. */
 const WIDE = setOf(`
   -H -L -P -E -X -x -d -s -depth -xdev -mount -follow -noleaf -daystart -print -print0 -ls -true -false -quit -prune
   ( ) ! , -not -a -and -o -or -warn -nowarn -ignore_readdir_race -noignore_readdir_race --help -help --version -version
@@ -95,26 +95,17 @@ function find({ operands: words }: Arguments, context: ProgramContext, commands:
   }
   // Another part may open what it lists.
   for (const path of names.length > 0 ? found() : []) if (!isComputed(path)) use(context, path, 'name');
-  addListing(context, words, starts, terms, handedOn);
+  addSearch(context, { ...traversal(words, terms), roots: starts, listsAs: handedOn, listsLinks: true });
 }
 
-function addListing(
-  context: ProgramContext,
-  words: readonly string[],
-  roots: string[],
-  terms: Term[],
-  listsAs: string[],
-): void {
+function traversal(words: readonly string[], terms: readonly Term[]): Partial<Search> {
   const given = (...names: string[]): boolean => words.some((word) => names.includes(word));
   const where = hasAction(terms) ? 'before each action' : given('-o', '-or') ? 'to each side of -o' : undefined;
-  addSearch(context, {
-    roots,
+  return {
     depth: depthOf(terms.findLast(({ word }) => word === '-maxdepth')?.value),
     followsLinks: words.some((word) => /^-(?:follow|[HPEXxds]*L[HLPEXxds]*)$/.test(word)),
     // With these, find has gone into a folder before it comes to -prune.
     ...findFilter(terms, !given('-depth', '-d', '-delete', '-mindepth')),
-    listsAs,
-    listsLinks: true,
     advice: adviseFlags("! -name '%'", "! -path '*/%/*'", where),
-  });
+  };
 }

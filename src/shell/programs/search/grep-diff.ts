@@ -3,22 +3,22 @@ import { wildcard } from '../../search/wildcards';
 import { RUNS, typeOf, use } from '../../table/effects';
 import { type Arguments, has, valuesOf } from '../../table/flags';
 import type { Program, ProgramContext, Table } from '../../table/program';
-import { query } from '../../table/rows';
+import { reporter } from '../../table/rows';
 import { isComputed, lastName, somewhereIn, SPLITS, UNKNOWN } from '../../word';
 
-const grep = (alwaysRecursive: boolean): Program => ({
-  ...query,
-  safeFlags: `-E|--extended-regexp -F|--fixed-strings -G|--basic-regexp -P|--perl-regexp -i|-y|--ignore-case --no-ignore-case
+const grep = (alwaysRecursive: boolean): Program =>
+  reporter({
+    safeFlags: `-E|--extended-regexp -F|--fixed-strings -G|--basic-regexp -P|--perl-regexp -i|-y|--ignore-case --no-ignore-case
     -w|--word-regexp -x|--line-regexp -v|--invert-match -s|--no-messages -V|--version --help -b|--byte-offset -u
     -n|--line-number --line-buffered -H|--with-filename -h|--no-filename -o|--only-matching -q|--quiet|--silent
     -a|--text -I -U|--binary -L|--files-without-match -l|--files-with-matches -c|--count -T|--initial-tab
     -z|--null-data -Z|--null --no-group-separator --color|--colour --context -r|--recursive -R|--dereference-recursive
     -S -O -p --mmap -J|--bz2decompress -M|--lzma -X|--xz --decompress`,
-  values: `-e|--regexp -A|--after-context -B|--before-context -C -m|--max-count -d|--directories -D|--devices --label
+    values: `-e|--regexp -A|--after-context -B|--before-context -C -m|--max-count -d|--directories -D|--devices --label
     --binary-files --group-separator --include --exclude --include-dir --exclude-dir`,
-  reads: '-f|--file --exclude-from',
-  inspect: (args, context) => inspectGrep(args, context, alwaysRecursive),
-});
+    reads: '-f|--file --exclude-from',
+    inspect: (args, context) => inspectGrep(args, context, alwaysRecursive),
+  });
 
 /** grep and diff. The programs that follow ignore files are in ripgrep.ts, ack-ag.ts and git/grep.ts. */
 export const GREP_AND_DIFF: Table = {

@@ -11,7 +11,7 @@ import { pathRules } from '../../search/wildcards';
 import { READS_LISTED, RUNS, use } from '../../table/effects';
 import { type Arguments, has, valuesOf } from '../../table/flags';
 import type { ProgramContext, Table } from '../../table/program';
-import { query } from '../../table/rows';
+import { reporter } from '../../table/rows';
 import { UNKNOWN } from '../../word';
 import { isOfType, typeMatcher } from './file-types';
 import { readPaths, whereToAddFlags } from './grep-diff';
@@ -23,8 +23,7 @@ const UNDONE = `binary block-buffered byte-offset column crlf fixed-strings foll
   multiline-dotall one-file-system pcre2 pcre2-unicode auto-hybrid-regex require-git sort-files stats text trim unicode`;
 
 export const RIPGREP: Table = {
-  rg: {
-    ...query,
+  rg: reporter({
     style: 'exact',
     safeFlags: `${UNDONE.replace(/\S+/g, '--$& --no-$&')} -a|--text -b|--byte-offset -c|--count --count-matches
       -F|--fixed-strings -H|--with-filename -h|--help -I|--no-filename -i|--ignore-case -L|--follow
@@ -41,7 +40,7 @@ export const RIPGREP: Table = {
     reads: '-f|--file --ignore-file --in|--in0',
     risky: { '--pre --hostname-bin -z|--search-zip': RUNS, '--in': READS_LISTED },
     inspect: inspectRipgrep,
-  },
+  }),
 };
 
 /** Of flags that undo each other, the last counts. */

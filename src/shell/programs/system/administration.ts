@@ -1,13 +1,13 @@
 import { CONNECTS, risk, use } from '../../table/effects';
 import { has } from '../../table/flags';
-import type { Program, Table } from '../../table/program';
+import type { Table } from '../../table/program';
 import { lister, noOperands, query, reporter } from '../../table/rows';
 import { isComputed } from '../../word';
 
 const TABLE = '-b|--bytes -J|--json -n|--noheadings -r|--raw --output-all';
 const SETS_KERNEL = 'changes the settings of the kernel';
 
-const shows: Program = { ...query, sub: { 'show list|ls get': query } };
+const shows = reporter({ sub: { 'show list|ls get': query } });
 
 const SHUTS_DOWN = / (?:poweroff|(?:soft-)?reboot|halt|kexec|shutdown)(?:\.target)? /;
 const STOPS_SERVICE = {

@@ -4,7 +4,7 @@ import { isHarmlessAssignment, isPlainVariable } from '../../bash/variables';
 import { doubt } from '../../part';
 import { computedArgument, risk, runScript } from '../../table/effects';
 import { type Arguments, has, valuesOf } from '../../table/flags';
-import type { Program, ProgramContext, Table } from '../../table/program';
+import type { Inspect, ProgramContext, Table } from '../../table/program';
 import { noOperands, reporter } from '../../table/rows';
 import { isComputed, SPLITS } from '../../word';
 
@@ -20,7 +20,12 @@ export const BUILTINS: Table = {
     readOnly: noOperands,
     flags: '-a -H -l -n -p -s -S -u -v',
   }),
-  wait: reporter({ safeFlags: '-n -f', values: '-p', risky: { '-p': SETS_VARIABLE }, inspect: takesNames('-p') }),
+  wait: reporter({
+    safeFlags: '-n -f',
+    values: '-p',
+    risky: { '-p': SETS_VARIABLE },
+    inspect: (args, context) => checkNames(valuesOf(args, '-p'), context),
+  }),
   printf: reporter({ ordered: true, values: '-v', risky: { '-v': SETS_VARIABLE }, inspect: printf }),
   'test|[': reporter({ style: 'none', inspect: test }),
   read: reporter({
@@ -41,8 +46,8 @@ export const BUILTINS: Table = {
     },
   },
   // Each runs or expands a text that it is given.
-  'mapfile|readarray': { values: '-C -c -d -n -O -s -u', inspect: runsFlag('-C') },
-  'compgen complete': { values: '-C -W -A -F -G -o -P -S -X', inspect: runsFlag('-C', '-W', '-F') },
+  'mapfile|readarray': { values: '-C -c -d -n -O -s -u', inspect: evaluatesValueOf('-C') },
+  'compgen complete': { values: '-C -W -A -F -G -o -P -S -X', inspect: evaluatesValueOf('-C', '-W', '-F') },
   alias: {
     inspect: ({ operands }, context) => {
       for (const word of operands) if (word.includes('=')) runScript(context, word.slice(word.indexOf('=') + 1));
@@ -83,11 +88,7 @@ function checkNames(names: readonly string[], context: ProgramContext): void {
   else if (names.some(isComputed)) computedArgument(context, context.part.calls.at(-1)?.name ?? 'the shell');
 }
 
-function takesNames(flag: string): Program['inspect'] {
-  return (args, context) => checkNames(valuesOf(args, flag), context);
-}
-
-function runsFlag(...flags: string[]): Program['inspect'] {
+function evaluatesValueOf(...flags: string[]): Inspect {
   return (args, context) => {
     if (args.mayHideFlag || has(args, ...flags)) notUnderstood(context.part, 'a builtin that evaluates its argument');
   };

@@ -1,11 +1,14 @@
 import { CONNECTS, mention, risk, RUNS, SHOWS_ENVIRONMENT, use } from '../../table/effects';
 import { type Arguments, has, parseArguments, valuesOf } from '../../table/flags';
 import type { Program, ProgramContext, Table } from '../../table/program';
-import { lister, noOperands, query, reporter } from '../../table/rows';
+import { lister, noOperands, query, reporter, riskWhen } from '../../table/rows';
 import { isComputed } from '../../word';
 
 const SETS_CLOCK = 'sets the clock';
 const SETS_NAME = "sets the machine's name";
+
+const isFormat = (word: string): boolean => word.startsWith('+');
+const mayBeHost = (word: string): boolean => /\.[\w-]*[a-z]/i.test(word) || isComputed(word);
 
 /** No flag of such a program opens a file or changes anything, so a computed argument leaves it read-only. */
 function printer(flags: string, values?: string): Program {
@@ -57,17 +60,13 @@ export const UTILITIES: Table = {
     attached: '-I|--iso-8601',
     reads: '-f|--file',
     risky: { '-s|--set': SETS_CLOCK },
-    inspect: (args, context) => {
-      if (!has(args, '-j') && args.operands.some((word) => !word.startsWith('+'))) risk(context, 'date -s', SETS_CLOCK);
-    },
+    inspect: riskWhen('date -s', SETS_CLOCK, (args) => !has(args, '-j') && !args.operands.every(isFormat)),
   }),
   hostname: reporter({
     flags: '-f|--fqdn|--long -s|--short -d|--domain -i|--ip-address -I|--all-ip-addresses -a|--alias -A|--all-fqdns',
     reads: '-F|--file',
     risky: { '-F -b|--boot': SETS_NAME },
-    inspect: ({ operands }, context) => {
-      if (operands.length > 0) risk(context, 'hostname NAME', SETS_NAME);
-    },
+    inspect: riskWhen('hostname NAME', SETS_NAME, ({ operands }) => operands.length > 0),
   }),
   man: reporter({
     flags: '-a|--all -k|--apropos -f|--whatis -w|--where|--path -l|--local-file',
@@ -91,10 +90,8 @@ export const UTILITIES: Table = {
       // Flags may start with a plus too. These two name a folder to list.
       if (args.operands.every((word) => !/^\+(?![dD]$)/.test(word))) return;
       context.part.readOnly = false;
-      mention(
-        context,
-        args.operands.map((word) => word.replace(/^\+\w/, '')),
-      );
+      const values = args.operands.map((word) => word.replace(/^\+\w/, ''));
+      mention(context, values);
     },
   }),
   ss: reporter({
@@ -104,10 +101,8 @@ export const UTILITIES: Table = {
     reads: '-F|--filter',
     writes: '-D|--diag',
     risky: { '-K|--kill': 'closes connections' },
-    inspect: ({ operands }, context) => {
-      // A name in a filter, as in `dst example.com`, is looked up.
-      if (operands.some((word) => /\.[\w-]*[a-z]/i.test(word) || isComputed(word))) risk(context, 'ss HOST', CONNECTS);
-    },
+    // A name in a filter, as in `dst example.com`, is looked up.
+    inspect: riskWhen('ss HOST', CONNECTS, ({ operands }) => operands.some(mayBeHost)),
   }),
   netstat: reporter({
     flags: `-a|--all -l|--listening -n|--numeric -p|--program -t|--tcp -u|--udp -x|--unix -r|--route -i|--interfaces

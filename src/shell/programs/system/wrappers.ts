@@ -7,7 +7,7 @@ import { isComputed, quoted, SPLITS, UNKNOWN } from '../../word';
 
 /** More input than this counts as unknown: in characters for xargs, and in items for parallel. */
 const MAX_INPUT = 65_536;
-const MAX_TURNS = 200;
+const MAX_ITERATIONS = 200;
 
 const wrapper = (more?: Program): Program => ({ runs: 'wrapper', ...more });
 const afterOneOperand = wrapper({ skip: 1, flags: '-c|--cpu-list -a -b -f -i -o -r' });
@@ -16,7 +16,7 @@ const switchesUser: Program = {
   values: '-c|--command|--session-command -s|--shell -g -u',
   inspect: (args, context) => {
     for (const script of [...valuesOf(args, '-c'), context.position.stdin ?? '']) runScript(elevate(context), script);
-    mayRun(context, context.part.calls.at(-1)?.words.slice(2) ?? []);
+    mayRun(context, args.words.slice(1));
   },
 };
 
@@ -113,7 +113,7 @@ export const WRAPPERS: Table = {
     inspect: (args, context) => {
       for (const script of valuesOf(args, '-c')) runScript(context, script);
       // BSD's script takes the command after its file.
-      mayRun(context, context.part.calls.at(-1)?.words.slice(2) ?? []);
+      mayRun(context, args.words.slice(1));
     },
     runsAnything: true,
   },
@@ -184,7 +184,7 @@ function parallelLines(args: Arguments, context: ProgramContext): readonly strin
   const given = operands[at] === ':::' ? operands.slice(at + 1) : [];
   if (command.includes('{=')) doubt(context.part, 'unparsed', 'It has Perl code, which could hide a command.');
   if (command === '') return at < 0 ? [context.position.stdin ?? UNKNOWN] : [...given, given.join(' ') || UNKNOWN];
-  const isOneList = given.length > 0 && given.length <= MAX_TURNS && !given.some((word) => word.startsWith(':::'));
+  const isOneList = given.length > 0 && given.length <= MAX_ITERATIONS && !given.some((word) => word.startsWith(':::'));
   const [own] = valuesOf(args, '-I');
   const line = (own ? command.replaceAll(own, '{}') : command).replace(/\{[\d./#%]+\}/g, UNKNOWN);
   return (isOneList ? given : [UNKNOWN]).map((input) =>

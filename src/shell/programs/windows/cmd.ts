@@ -1,33 +1,30 @@
 import { posix } from 'node:path';
 import { addSearch } from '../../search/search';
 import { risk, use } from '../../table/effects';
-import type { OperandUse, Program, ProgramContext, Table } from '../../table/program';
+import type { Inspect, OperandUse, Program, ProgramContext, Table } from '../../table/program';
 import { runsNothing } from '../../table/rows';
 import { remove, REMOVES_TREES, transfer } from '../files/writers';
 import { nameFilter, slashed, usePath } from './powershell';
 
 /** cmd's switches start with a slash, and may be joined as in `/s/q`. */
-function switched(
-  inspect: (paths: string[], switches: string, context: ProgramContext) => void,
-  more?: Program,
-): Program {
-  const isSwitch = (word: string): boolean => /^(?:\/-?[a-z?](?::[^/]*)?)+$|^\/(?:mir|purge|move?)$/i.test(word);
-  return {
-    style: 'none',
-    operands: 'text',
-    ...more,
-    inspect: ({ operands }, context) => {
-      const paths = operands.filter((word) => !isSwitch(word));
-      inspect(paths, operands.filter(isSwitch).join('').toLowerCase(), context);
-    },
+const SWITCH = /^(?:\/-?[a-z?](?::[^/]*)?)+$|^\/(?:mir|purge|move?)$/i;
+
+/** `switches` are joined, in lower case. */
+type InspectCommand = (paths: string[], switches: string, context: ProgramContext) => void;
+
+function withSwitches(inspectCommand: InspectCommand, more?: Program): Program {
+  const inspect: Inspect = ({ words }, context) => {
+    const paths = words.filter((word) => !SWITCH.test(word));
+    const switches = words.filter((word) => SWITCH.test(word));
+    inspectCommand(paths, switches.join('').toLowerCase(), context);
   };
+  return { style: 'none', operands: 'text', ...more, inspect };
 }
 
 function onPaths(how: OperandUse, first = 0): Program {
-  const inspect = (paths: string[], _: string, context: ProgramContext): void => {
-    for (const path of paths.slice(first)) usePath(context, path, how);
-  };
-  return switched(inspect, { readOnly: how === 'read' || how === 'name' });
+  const inspect: InspectCommand = (paths, _, context) =>
+    paths.slice(first).forEach((path) => usePath(context, path, how));
+  return withSwitches(inspect, { readOnly: how === 'read' || how === 'name' });
 }
 
 function del(paths: string[], switches: string, context: ProgramContext): void {
@@ -41,10 +38,12 @@ export const CMD: Table = {
   find: onPaths('read', 1),
   'dir cd|chdir pushd popd': onPaths('name'),
   'md|mkdir': onPaths('change'),
-  'del|erase rd|rmdir': switched(del, { neverSuggest: true }),
-  copy: switched(([source = '', target = '.'], _, context) => transfer('copy', source.split('+'), target, context)),
-  'move ren|rename': switched(([source = '', target = '.'], _, context) => transfer('move', [source], target, context)),
-  mklink: switched(([link, target = ''], _, context) => transfer('link', [target], link, context, true)),
+  'del|erase rd|rmdir': withSwitches(del, { neverSuggest: true }),
+  copy: withSwitches(([source = '', target = '.'], _, context) => transfer('copy', source.split('+'), target, context)),
+  'move ren|rename': withSwitches(([source = '', target = '.'], _, context) =>
+    transfer('move', [source], target, context),
+  ),
+  mklink: withSwitches(([link, target = ''], _, context) => transfer('link', [target], link, context, true)),
   'call start': {
     runs: 'wrapper',
     style: 'none',
@@ -57,7 +56,7 @@ export const CMD: Table = {
 
 /** Programs that come with Windows. */
 export const WINDOWS: Table = {
-  findstr: switched((paths, switches, context) => {
+  findstr: withSwitches((paths, switches, context) => {
     const files = paths.slice(switches.includes('/c:') ? 0 : 1);
     for (const path of files) use(context, path, 'read');
     if (!switches.includes('/s')) return;
@@ -65,7 +64,7 @@ export const WINDOWS: Table = {
     const roots = new Set(files.map((path) => posix.dirname(slashed(path))));
     addSearch(context, { roots: [...roots], followsLinks: true, filter: nameFilter(files, context) });
   }),
-  'xcopy robocopy': switched(([source = '', target = '.'], switches, context) => {
+  'xcopy robocopy': withSwitches(([source = '', target = '.'], switches, context) => {
     transfer('copy', [source], target, context, true);
     const [deletes] = /\/(?:mir|purge)/.exec(switches) ?? [];
     if (deletes) risk(context, `robocopy ${deletes}`, 'deletes files at the target');

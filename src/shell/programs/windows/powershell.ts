@@ -28,7 +28,7 @@ function fullName(start: string): string | undefined {
 }
 
 /** An array's elements arrive as words with a comma between them. */
-function parameters(words: readonly string[]): Parameters {
+function parse({ words }: Arguments): Parameters {
   const switches = new Set<string>();
   const named = new Map<string, string[]>();
   const positional: string[] = [];
@@ -55,13 +55,10 @@ function namedPaths({ named }: Parameters): string[] {
   return ['path', 'literalpath', 'filepath'].flatMap((name) => named.get(name) ?? []);
 }
 
-function cmdlet(inspect: (given: Parameters, context: ProgramContext) => void, more?: Program): Program {
-  return {
-    style: 'none',
-    operands: 'text',
-    ...more,
-    inspect: ({ operands }, context) => inspect(parameters(operands), context),
-  };
+type InspectCmdlet = (given: Parameters, context: ProgramContext) => void;
+
+function cmdlet(inspect: InspectCmdlet, more?: Program): Program {
+  return { style: 'none', operands: 'text', ...more, inspect: (args, context) => inspect(parse(args), context) };
 }
 
 /** The parameters of cmdlets that read, list, select and print, which do no more than that. */
@@ -92,25 +89,16 @@ export function usePath(context: ProgramContext, path: string, how: OperandUse):
 }
 
 /** Its paths are named, or else its positional words from `first` to `end`. With none, they come down the pipeline. */
-function onPaths(how: OperandUse, first = 0, end?: number): Program {
-  const inspect = (given: Parameters, context: ProgramContext): void => {
+function onPaths(how: OperandUse, first = 0, end?: number, also?: InspectCmdlet): Program {
+  const inspect: InspectCmdlet = (given, context) => {
     const named = namedPaths(given);
     const paths = named.length > 0 ? named : given.positional.slice(given.named.has('pattern') ? 0 : first, end);
     for (const path of paths.length === 0 && how !== 'name' && first === 0 ? [UNKNOWN] : paths) {
       usePath(context, path, given.switches.has('append') ? 'change' : how);
     }
+    also?.(given, context);
   };
   return cmdlet(inspect, { readOnly: (how === 'read' || how === 'name') && hasOnlyHarmless });
-}
-
-function alsoDoes(program: Program, more: (given: Parameters, context: ProgramContext) => void): Program {
-  return {
-    ...program,
-    inspect(args, context, commands) {
-      program.inspect?.(args, context, commands);
-      more(parameters(args.operands), context);
-    },
-  };
 }
 
 export const slashed = (path: string): string => path.replaceAll('\\', '/');
@@ -176,8 +164,8 @@ const prints = cmdlet(() => undefined, { readOnly: hasOnlyHarmless });
 /** PowerShell's cmdlets, in lower case, with their aliases. */
 export const POWERSHELL: Table = {
   'get-content|gc|cat|type import-csv get-filehash format-hex': onPaths('read'),
-  'select-string|sls': alsoDoes(onPaths('read', 1), (_, context) => opensChildItems(context)),
-  'get-childitem|gci|ls|dir': alsoDoes(onPaths('name'), listsChildItems),
+  'select-string|sls': onPaths('read', 1, undefined, (_, context) => opensChildItems(context)),
+  'get-childitem|gci|ls|dir': onPaths('name', 0, undefined, listsChildItems),
   'get-item|gi test-path resolve-path': onPaths('name'),
   'cd|set-location|sl|chdir pushd|push-location popd|pop-location': onPaths('name'),
   'set-content|sc out-file tee-object|tee export-csv': onPaths('overwrite', 0, 1),
@@ -202,7 +190,7 @@ export const POWERSHELL: Table = {
     },
     { network: true },
   ),
-  'test-connection test-netconnection resolve-dnsname install-module enter-pssession send-mailmessage': online,
+  'test-connection test-netconnection resolve-dnsname install-module changeFolder-pssession send-mailmessage': online,
   'invoke-expression|iex': {
     ...cmdlet(({ positional }, context) => runScript(context, positional.join(' '), 'powershell')),
     runsAnything: true,

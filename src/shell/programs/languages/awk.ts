@@ -1,14 +1,39 @@
-import { setOf, UNKNOWN } from '../../word';
+import {
+  computedArgument,
+  CONNECTS,
+  IN_PLACE,
+  mention,
+  READS_ANYTHING,
+  risk,
+  RUNS,
+  RUNS_SCRIPT_FILE,
+  SHOWS_ENVIRONMENT,
+  UNREADABLE,
+  use,
+  WRITES,
+} from '../../table/effects';
+import { type Arguments, has, valuesOf } from '../../table/flags';
+import type { ProgramContext, Table } from '../../table/program';
+import { reporter } from '../../table/rows';
+import { isComputed, setOf, UNKNOWN } from '../../word';
+import { useInputs } from './interpreters';
 
-/** What an awk script does besides printing its input. A path that the script computes is UNKNOWN. */
-export interface AwkEffects {
-  readonly runs: boolean;
-  readonly showsEnvironment: boolean;
-  readonly reads: readonly string[];
-  readonly writes: readonly string[];
-  /** Versions of awk disagree on where one of its regular expressions starts or ends, or a literal is not closed. */
-  readonly unreadable: boolean;
-}
+export const AWK: Table = {
+  'awk|gawk|mawk|nawk': reporter({
+    ordered: true,
+    flags: '-b|--characters-as-bytes -c|--traditional -P|--posix -M|--bignum -S|--sandbox -r|--re-interval -k|--csv',
+    values: '-F -v --field-separator --assign -e|--source -l -W',
+    attached: '-o -p -d -D',
+    reads: '-f|--file|-E|--exec -i',
+    risky: {
+      '-f -l|--load -D|--debug -W': RUNS_SCRIPT_FILE,
+      '-i|--include': IN_PLACE,
+      '-o|--pretty-print -p|--profile -d|--dump-variables': WRITES,
+    },
+    inspect: awk,
+    runsAnything: true,
+  }),
+};
 
 const TOKEN = /(?:[ \t\r]|\\\r?\n)+|#[^\n]*|"(?:[^"\\\n]|\\[^])*"|[a-zA-Z_]\w*|[\d.]+|\+\+|--|\|\||&&|>>|[^]/y;
 const REGEX = /\/(?:\\[^\n]|\[\^?[\w .:-]*\/[\w .:-]*\]|[^/\\\n])*\//y;
@@ -20,19 +45,38 @@ const BEFORE_EITHER = setOf('++ -- length getline');
 const CONTINUES_LINE = setOf(', && || ? :');
 const ENDS_STATEMENT = /^[;}\n]?$/;
 
-export function awkEffects(script: string): AwkEffects {
-  const { tokens, complete } = tokensOf(script);
-  const uses = (...names: string[]): boolean => tokens.some((token) => names.includes(token));
-  return {
-    runs: uses('system', '|', '@'),
-    showsEnvironment: uses('ENVIRON', 'SYMTAB'),
-    reads: [...redirects(tokens, /^getline$/, /^<$/), ...(uses('ARGV') ? [UNKNOWN] : [])],
-    writes: redirects(tokens, /^printf?$/, /^>>?$/),
-    unreadable: !complete,
-  };
+function awk(args: Arguments, context: ProgramContext): void {
+  const operands = [...args.operands];
+  const script = has(args, '-e', '-f') ? valuesOf(args, '-e').join('\n') : (operands.shift() ?? '');
+  const inputs = operands.filter((word) => !/^\w+=/.test(word));
+  useInputs(args, inputs, context);
+  // mawk's `-W exec FILE` puts a file in the script's place.
+  if (has(args, '-W')) mention(context, [script]);
+  if (inputs.some((path) => /^\/inet[46]?\//.test(path))) risk(context, 'awk /inet', CONNECTS);
+  for (const path of valuesOf(args, '-o', '-p', '-d')) use(context, path, 'overwrite');
+  if (isComputed(script)) return computedArgument(context, 'awk');
+  applyAwk(script, context);
+  // macOS's awk skips the flags that only gawk has, and takes the next word for the script.
+  const others = [...valuesOf(args, '--assign', '--field-separator'), ...operands.slice(0, has(args, '-e') ? 1 : 0)];
+  for (const word of others) if (/[{(|<][^]/.test(word)) applyAwk(word, context);
 }
 
-/** Without spaces and comments. It stops where the script is in doubt. */
+/** Records what a script does besides printing its input. */
+function applyAwk(script: string, context: ProgramContext): void {
+  const { tokens, complete } = tokensOf(script);
+  const uses = (...names: string[]): boolean => tokens.some((token) => names.includes(token));
+  const reads = redirects(tokens, /^getline$/, /^<$/);
+  const writes = redirects(tokens, /^printf?$/, /^>>?$/);
+  if (uses('system', '|', '@')) risk(context, 'awk system', RUNS);
+  if (uses('ENVIRON', 'SYMTAB')) risk(context, 'awk ENVIRON', SHOWS_ENVIRONMENT);
+  if (reads.length > 0 || uses('ARGV')) risk(context, 'awk getline', READS_ANYTHING);
+  if (writes.length > 0) risk(context, 'awk print >', WRITES);
+  if (!complete) risk(context, 'awk', UNREADABLE);
+  for (const path of reads) if (path !== UNKNOWN) use(context, path, 'read');
+  for (const path of writes) use(context, path, 'overwrite');
+}
+
+/** Without spaces and comments. It stops at an unclosed literal, and at a slash that versions of awk read differently. */
 function tokensOf(script: string): { tokens: string[]; complete: boolean } {
   const tokens: string[] = [];
   const conditions: boolean[] = [];
