@@ -4,35 +4,33 @@ import type { Program, Table } from '../../shell/table/program';
 import { programName, setOf } from '../../shell/word';
 
 type Words = readonly string[];
+type Test = (rest: Words, row: Program) => boolean;
+/** A program or a subcommand, such as `docker exec`, and the row that names it. */
+type Command = readonly [words: string, row: Program];
 
-/** Each program and subcommand of a table, as its words, with its row. */
-function commandsIn(table: Table, before = ''): [string, Program][] {
+function commandsWith(column: keyof Program, table: Table, before = ''): Command[] {
   return Object.entries(table).flatMap(([names, row]) =>
-    names
-      .split(/[ |]/)
-      .flatMap((name): [string, Program][] => [
-        [before + name, row],
-        ...commandsIn(row.sub ?? {}, `${before}${name} `),
-      ]),
+    names.split(/[ |]/).flatMap((name) => {
+      const [words, value] = [before + name, row[column]];
+      // A string lists subcommands, except in `runs`, where it is the kind of wrapper.
+      const own =
+        typeof value === 'string' && column !== 'runs' ? value.split(', ').map((sub) => `${words} ${sub}`) : [words];
+      const below = commandsWith(column, row.sub ?? {}, `${words} `);
+      return value ? [...own.map((each): Command => [each, row]), ...below] : below;
+    }),
   );
 }
 
-let allCommands: readonly [string, Program][] | undefined;
+const byColumn: Partial<Record<keyof Program, readonly Command[]>> = {};
 
-/** The commands with a column that the pattern names or stops short of, each with the pattern's words after it. */
-function commandsNamed(pattern: Pattern, column: keyof Program): { command: string; rest: Words; row: Program }[] {
-  allCommands ??= [...COMMON_TABLES, ...WINDOWS_TABLES].flatMap((table) => commandsIn(table));
-  return allCommands
-    .filter(([, row]) => row[column])
-    .flatMap(([name, row]) => {
-      // The string in `runs` is a kind of wrapper. In the other columns, a string lists subcommands.
-      const value = column === 'runs' || row[column];
-      const commands = typeof value === 'string' ? value.split(', ').map((sub) => `${name} ${sub}`) : [name];
-      return commands.flatMap((command) => {
-        const rest = wordsAfter(command, pattern);
-        return rest ? { command, rest, row } : [];
-      });
-    });
+/** The first command with a column that the pattern names or stops short of, and whose further words pass a test. */
+function findCommand(pattern: Pattern, column: keyof Program, test: Test): string | undefined {
+  byColumn[column] ??= [...COMMON_TABLES, ...WINDOWS_TABLES].flatMap((table) => commandsWith(column, table));
+  const found = byColumn[column].find(([command, row]) => {
+    const rest = wordsAfter(command, pattern);
+    return rest !== undefined && test(rest, row);
+  });
+  return found?.[0];
 }
 
 /** Python modules that run the code or program that they are given. */
@@ -87,19 +85,16 @@ function launchesAnything(rest: Words, prefix: string, skip = 0): boolean {
   // The word after an option may be that option's value, and then the program is still to come.
   const mayBeValue = /^-(?!-?$|y$|-yes$|-no-)[^=]*$/.test(rest[program - 1] ?? '');
   const later = (left: number): boolean => launchesAnything(rest.slice(program + 1), prefix, left);
-  return (
-    (skip > 0 ? later(skip - 1) : leavesProgramOpen({ words: rest.slice(program), prefix })) ||
-    (mayBeValue && later(skip))
-  );
+  const isOpen = skip > 0 ? later(skip - 1) : leavesProgramOpen({ words: rest.slice(program), prefix });
+  return isOpen || (mayBeValue && later(skip));
 }
 
 function binaryRunsAnything(rest: Words, prefix: string): boolean {
   const [first, ...others] = withoutLeadingOptions(rest);
   if (first === 'workspace') return leavesProgramOpen({ words: ['yarn', ...others.slice(1)], prefix });
-  // These are usual names of scripts, and do not mean the programs of the same names.
-  return (
-    first !== undefined && !/^(start|watch)$/.test(first) && leavesProgramOpen({ words: [first, ...others], prefix })
-  );
+  // `start` and `watch` are usual names of scripts, and do not mean the programs of the same names.
+  if (first === undefined || first === 'start' || first === 'watch') return false;
+  return leavesProgramOpen({ words: [first, ...others], prefix });
 }
 
 function interpretsAnything(rest: Words, prefix: string): boolean {
@@ -112,18 +107,20 @@ function interpretsAnything(rest: Words, prefix: string): boolean {
   return first.startsWith('-') || first.startsWith('/dev/');
 }
 
+/** Whether the arguments that an agent may add can choose the program or the code to run. */
 function leavesProgramOpen(pattern: Pattern): boolean {
   const { words, prefix } = pattern;
   if (HELP_FLAG.test(words[1] ?? '')) return false;
   if (/^\w+=/.test(words[0] ?? '')) return leavesProgramOpen({ words: words.slice(1), prefix });
   // Bare `git` reaches `git bisect run` too, but what people need to hear is that it covers all of git.
   if (words[0] === 'git' && withoutLeadingOptions(words.slice(1)).length === 0) return false;
+  const names = (column: keyof Program, test: Test): boolean => findCommand(pattern, column, test) !== undefined;
   return (
-    commandsNamed(pattern, 'runsAnything').length > 0 ||
-    commandsNamed(pattern, 'runs').some(({ rest, row }) => launchesAnything(rest, prefix, row.skip)) ||
-    commandsNamed(pattern, 'runsBinaries').some(({ rest }) => binaryRunsAnything(rest, prefix)) ||
-    commandsNamed(pattern, 'script').some(({ rest }) => interpretsAnything(rest, prefix)) ||
-    commandsNamed(pattern, 'interprets').some(({ rest }) => interpretsAnything(rest, prefix))
+    names('runsAnything', () => true) ||
+    names('runs', (rest, { skip }) => launchesAnything(rest, prefix, skip)) ||
+    names('runsBinaries', (rest) => binaryRunsAnything(rest, prefix)) ||
+    names('script', (rest) => interpretsAnything(rest, prefix)) ||
+    names('interprets', (rest) => interpretsAnything(rest, prefix))
   );
 }
 
@@ -147,6 +144,6 @@ export function widthWarning(pattern: string): string | undefined {
     return `This covers every program whose name starts with "${parsed.prefix}".`;
   }
   if (parsed.prefix !== '' || HELP_FLAG.test(parsed.words[1] ?? '')) return undefined;
-  const whole = commandsNamed(parsed, 'hasManyCommands').find(({ rest }) => withoutLeadingOptions(rest).length === 0);
-  return whole && `This covers every ${whole.command} command, also those that change or publish things.`;
+  const whole = findCommand(parsed, 'hasManyCommands', (rest) => withoutLeadingOptions(rest).length === 0);
+  return whole && `This covers every ${whole} command, also those that change or publish things.`;
 }

@@ -13,6 +13,7 @@ import { isPlainVariable } from './variables';
 
 type Compound = Syntax.CompoundCommand | Syntax.Redirected | Syntax.Function | Syntax.Coproc;
 type OtherSyntax = Extract<Compound, { type: keyof typeof SYNTAX_NAMES }>;
+type Iteration = (start: State) => State | undefined;
 type Node = Syntax.PipelineNode | Syntax.AndOr | Syntax.CompoundList;
 
 export function walkScript(script: Syntax.ParsedScript, state: State, outer: SyntaxPosition): Flow {
@@ -178,12 +179,7 @@ function withJumps({ analysis }: SyntaxPosition, iteration: () => State | undefi
 }
 
 /** Analyzes one iteration, and if that changes the shell, another that stands for all later ones. */
-function loop(
-  node: Node,
-  state: State,
-  position: SyntaxPosition,
-  iteration: (start: State) => State | undefined,
-): Flow {
+function loop(node: Node, state: State, position: SyntaxPosition, iteration: Iteration): Flow {
   const end = withJumps(position, () => iteration(state)) ?? state;
   if (end === state) return either(state);
   const later = widen(state, end);

@@ -60,7 +60,7 @@ export function findProgram(name: string, dialect: Dialect): Row | undefined {
 
 /** A program's traits in any shell. Windows' aliases do not count, since `copy` or `start` may be anything elsewhere. */
 export function traitsOf(name: string): Traits {
-  const row =
-    lookUp(COMMON, name) ?? WINDOWS_TABLES.map((table) => lookUp(table, name)).find((each) => each?.name === name);
-  return row?.program ?? {};
+  const common = lookUp(COMMON, name);
+  if (common) return common.program;
+  return WINDOWS_TABLES.map((table) => lookUp(table, name)).find((row) => row?.name === name)?.program ?? {};
 }

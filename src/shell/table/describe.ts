@@ -6,7 +6,7 @@ import { findProgram } from '../programs';
 import { DATABASES } from '../programs/development/databases';
 import { ENVIRONMENT, isComputed, programName, setOf, SPLITS, UNKNOWN } from '../word';
 import { computedArgument, mayRun, mention, risk, runScript, use, WRITES } from './effects';
-import { type Arguments, parseArguments, rulesOf } from './flags';
+import { type Arguments, lateValues, parseArguments, rulesOf } from './flags';
 import { lookUp, type OperandUse, type Program, type ProgramContext, type Table } from './program';
 
 /** The call that arguments are sorted into, and its index in the part's words if it stands there. */
@@ -193,17 +193,9 @@ function applyOperands(operands: OperandUse | readonly OperandUse[], args: Argum
   for (const [index, operand] of args.operands.entries()) use(context, operand, uses[index] ?? last);
   // An unquoted variable anywhere can add operands.
   if (last !== 'text' && words.some((word) => word.includes(SPLITS))) use(context, UNKNOWN, last);
-  if (args.hasUnknownFlag)
-    mention(
-      context,
-      words.filter((word) => word.startsWith('-')),
-    );
-  if (last === 'read' && args.lateFlags.length > 0) {
-    mention(
-      context,
-      args.lateFlags.flatMap(({ value }) => value ?? []),
-    );
-  }
+  const isFlag = (word: string): boolean => word.startsWith('-');
+  if (args.hasUnknownFlag) mention(context, words.filter(isFlag));
+  if (last === 'read' && args.lateFlags.length > 0) mention(context, lateValues(args));
 }
 
 /** Analyzes the command that a wrapper runs. Patterns are matched from where that command starts. */

@@ -172,8 +172,12 @@ export function lookUp(table: Table, name: string): Row | undefined {
   let index = indexes.get(table);
   if (!index) {
     index = new Map();
-    for (const [names, program] of Object.entries(table)) {
-      const describesArguments = Object.keys(program).some((column) => !(column in TRAITS));
+    const columns = Object.values(table).flatMap((row) => Object.keys(row));
+    const blank = Object.fromEntries(columns.map((column) => [column, undefined]));
+    for (const [names, row] of Object.entries(table)) {
+      // V8 reads rows faster when they all have the same columns in the same order.
+      const program = { ...blank, ...row };
+      const describesArguments = Object.keys(row).some((column) => !(column in TRAITS));
       for (const aliases of names.split(' ').map((each) => each.split('|'))) {
         for (const alias of aliases) index.set(alias, { name: aliases[0] ?? alias, program, describesArguments });
       }

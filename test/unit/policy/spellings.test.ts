@@ -226,6 +226,8 @@ describe('spellings of one act', () => {
     ask:denied-command brew bundle exec npm publish
     ask:denied-command timeout --new-flag 3 4 npm publish
     ask:denied-command with-env npm publish
+    ask:denied-command entr npm publish
+    ask:denied-command secret-tool npm publish
     ask:denied-command ./retry.sh --times 3 -- /usr/bin/npm --otp 1 publish
     ask:denied-command with-env sh -c 'npm publish'
     ask:denied-command hyperfine 'cd pkg && npm publish'

@@ -124,7 +124,7 @@ export const CONTAINERS: Table = {
   nerdctl: { runsAnything: 'run, exec' },
   'lxc multipass devcontainer ddev': { runsAnything: 'exec' },
   'vagrant lando': { runsAnything: 'ssh' },
-  distrobox: { runsAnything: 'changeFolder' },
+  distrobox: { runsAnything: 'enter' },
   toolbox: { runsAnything: 'run' },
   'k3s rke2': { secrets: { flags: '-t' } },
   cf: { secrets: { when: { auth: { operands: 1 } } } },

@@ -84,7 +84,7 @@ const installer: Program = {
   sub: { 'install reinstall add update upgrade dist-upgrade require fetch download search push tap': online },
 };
 
-/** Package managers, and tools that run a command in an environment of their making. */
+/** Package managers, and tools that set up an environment and run a command in it. */
 export const PACKAGE_MANAGERS: Table = {
   npm: withGlobalFlags({
     ...nodeManager,

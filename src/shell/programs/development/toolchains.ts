@@ -20,8 +20,8 @@ function formatter(changes: (args: Arguments) => boolean, more: Program): Progra
   const inspect: Inspect = (args, context) => {
     // What follows a flag that the row does not name may be that flag's value.
     const doubtful = new Set(args.afterUnknown);
-    if (changes(args))
-      for (const path of args.operands.filter((_, at) => !doubtful.has(at))) use(context, path, 'change');
+    const paths = changes(args) ? args.operands.filter((_, at) => !doubtful.has(at)) : [];
+    for (const path of paths) use(context, path, 'change');
   };
   return { style: 'exact', ...more, inspect };
 }

@@ -16,10 +16,7 @@ export const BUILTINS: Table = {
   pwd: reporter({ flags: '-L|--logical -P|--physical' }),
   'cd pushd popd': reporter({ operands: 'name', flags: '-L -P' }),
   // With an operand these set what they otherwise show.
-  'ulimit umask dirs jobs': reporter({
-    readOnly: noOperands,
-    flags: '-a -H -l -n -p -s -S -u -v',
-  }),
+  'ulimit umask dirs jobs': reporter({ readOnly: noOperands, flags: '-a -H -l -n -p -s -S -u -v' }),
   wait: reporter({
     safeFlags: '-n -f',
     values: '-p',

@@ -190,7 +190,7 @@ export const POWERSHELL: Table = {
     },
     { network: true },
   ),
-  'test-connection test-netconnection resolve-dnsname install-module changeFolder-pssession send-mailmessage': online,
+  'test-connection test-netconnection resolve-dnsname install-module enter-pssession send-mailmessage': online,
   'invoke-expression|iex': {
     ...cmdlet(({ positional }, context) => runScript(context, positional.join(' '), 'powershell')),
     runsAnything: true,
