@@ -4,11 +4,9 @@ import { subjectOf } from '../policy/action';
 import { evaluate } from '../policy/evaluate';
 import { reasonFor } from '../policy/reason';
 import { strictest, type Decision, type Verdict } from '../policy/verdict';
-import { readActionLine } from '../settings/checks/action-line';
-import { parseOptions } from './options';
-import { print, warn } from './output';
-import { hasWrongValue, loadSettings, SETTINGS_OPTIONS, warnOfProblems } from './settings';
-import { formatVerdict } from './verdict';
+import { readActionLine } from '../settings/checks/examples';
+import { parseOptions, hasWrongValue, loadSettings, SETTINGS_OPTIONS, warnOfProblems } from './options';
+import { print, warn, formatVerdict } from './output';
 
 export const usage = `countersign check [--workspace DIR] [--settings FILE]... [--json] WHAT
 
@@ -27,14 +25,8 @@ A batch exits with its strictest decision, or with 0 under --json.`;
 
 const MAX_LINE_MIB = 16;
 const STATUS: Record<Decision, number> = { allow: 0, deny: 1, ask: 3 };
-const repeatable = { type: 'string', multiple: true } as const;
-const OPTIONS = {
-  ...SETTINGS_OPTIONS,
-  json: { type: 'boolean' },
-  read: repeatable,
-  write: repeatable,
-  batch: repeatable,
-} as const;
+const many = { type: 'string', multiple: true } as const;
+const OPTIONS = { ...SETTINGS_OPTIONS, json: { type: 'boolean' }, read: many, write: many, batch: many } as const;
 
 interface Checked {
   readonly subject: string;
@@ -110,8 +102,7 @@ export async function run(args: string[]): Promise<number> {
   const command = commandFrom(args.slice(end + 1));
   const lines = [
     ...(command.trim() ? [{ kind: 'command', command }] : []),
-    ...(values.read ?? []).map((path) => ({ kind: 'read', path })),
-    ...(values.write ?? []).map((path) => ({ kind: 'write', path })),
+    ...(['read', 'write'] as const).flatMap((kind) => (values[kind] ?? []).map((path) => ({ kind, path }))),
   ];
   const batches = values.batch ?? [];
   if (lines.length + batches.length !== 1) {

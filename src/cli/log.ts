@@ -44,8 +44,8 @@ function limitOf(value: string): number {
 }
 
 function rowOf({ time, agent, decision, by, verdict, action }: LogEntry): string[] {
-  const rule = verdict.reasons.find(({ limit }) => limit) ?? verdict.reasons[0];
-  return [localTime(time), agent, decision, by, rule?.rule ?? '', action.kind, subjectOf(action)];
+  const reason = verdict.reasons.find(({ limit }) => limit) ?? verdict.reasons[0];
+  return [localTime(time), agent, decision, by, reason?.rule ?? '', action.kind, subjectOf(action)];
 }
 
 function summaryOf({ entries, matching, total, agents }: SearchResult, agent: string | undefined): string | undefined {

@@ -5,9 +5,8 @@ import { describeSkipped, LogReader } from '../history/reader';
 import { replay, type Replayed } from '../history/replay';
 import { logFolder } from '../history/segments';
 import { subjectOf } from '../policy/action';
-import { parseOptions } from './options';
+import { parseOptions, hasWrongValue, loadSettings, SETTINGS_OPTIONS, warnOfProblems } from './options';
 import { escapedJson, localTime, print, table, warn } from './output';
-import { hasWrongValue, loadSettings, SETTINGS_OPTIONS, warnOfProblems } from './settings';
 
 export const usage = `countersign replay (--settings FILE)... [--workspace DIR] [--json]
 

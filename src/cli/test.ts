@@ -5,11 +5,10 @@ import { thisMachine } from '../connect/agents';
 import { describeSwitch, repositorySwitches } from '../connect/switches';
 import { lineAt } from '../jsonc/read';
 import { tryExamples } from '../settings/checks/examples';
-import { findingsIn, locate } from '../settings/checks/findings';
+import { findingsIn, locate } from '../settings/checks/lint';
 import type { Resolved } from '../settings/layers/resolve';
-import { parseOptions } from './options';
+import { parseOptions, hasWrongValue, loadSettings, SETTINGS_OPTIONS } from './options';
 import { print, warn } from './output';
-import { hasWrongValue, loadSettings, SETTINGS_OPTIONS } from './settings';
 
 export const usage = `countersign test [--workspace DIR] [--settings FILE]...
 

@@ -15,7 +15,7 @@ export interface PastCall {
   readonly programs: LogEntry['programs'];
 }
 
-/** What replay and suggestions keep in memory of a segment. */
+/** What replay and suggestions need from one file of the log. */
 export interface PastCalls {
   /** How many entries each folder has, automatic ones included. */
   readonly entries: ReadonlyMap<string | undefined, number>;
@@ -49,7 +49,7 @@ export function pastCalls(segment: readonly LogEntry[]): PastCalls {
   return { entries, calls };
 }
 
-/** Remembers what `make` gives for each key. */
+/** Caches what `make` returns for each key, also `undefined`. */
 export function remembered<K, V>(make: (key: K) => V): (key: K) => V {
   const known = new Map<K, V>();
   return (key) => {
@@ -58,14 +58,14 @@ export function remembered<K, V>(make: (key: K) => V): (key: K) => V {
   };
 }
 
-/** The same rules with each folder's policy changed, in the context too, where paths find their own folder's. */
-export function changedRules(rules: ReplayPolicies, change: (policy: Policy) => Policy): ReplayPolicies {
+/** Applies a change to each folder's policy, including those in the context. */
+export function changedRules(policies: ReplayPolicies, change: (policy: Policy) => Policy): ReplayPolicies {
   const changed = remembered(change);
   return {
     policyOf: (folder) => {
-      const policy = rules.policyOf(folder);
+      const policy = policies.policyOf(folder);
       return policy && changed(policy);
     },
-    context: { ...rules.context, policies: rules.context.policies?.map(changed) },
+    context: { ...policies.context, policies: policies.context.policies?.map(changed) },
   };
 }

@@ -1,3 +1,4 @@
+import { getOrSet } from '../common/maps';
 import { forEachYielding } from '../common/yielding';
 import { subjectOf } from '../policy/action';
 import { evaluate } from '../policy/evaluate';
@@ -11,58 +12,52 @@ export interface Replayed {
   readonly cardsSaved: number;
   /** The calls that the person or a limit denied and that would now run, newest first. */
   readonly denied: readonly PastCall[];
-  /** Cards and denials of which the log has too little to tell. */
+  /** Cards and denials that the log has shortened too much to decide again. */
   readonly unsure: number;
 }
 
-/** Of more cards than this, an even sample stands for all. Every denial is decided, however many there are. */
-const MOST_DECIDED = 3000;
+/** With more cards than this, an even sample of them is decided. Every denial is decided, however many there are. */
+const MAX_DECIDED = 3000;
 
-/** Whether a call runs without a card. Agents repeat themselves, so each distinct call is decided once. */
-function runner({ policyOf, context }: ReplayPolicies): (call: PastCall) => boolean {
+/** Gives a test of whether a call runs without a card. Agents repeat themselves, so results are cached. */
+function runsUnder({ policyOf, context }: ReplayPolicies): (call: PastCall) => boolean {
   const files = {
     ...context.files,
     typeOf: remembered((path: string) => context.files.typeOf(path)),
     readLink: remembered((path: string) => context.files.readLink(path)),
-    contains: (path: string, pattern: RegExp) => context.files.contains?.(path, pattern) ?? false,
     list: remembered((path: string) => context.files.list(path)),
     worktrees: remembered((path: string) => context.files.worktrees(path)),
   };
-  const settled = { ...context, files, autoApprove: false, planApproved: false, grants: [] };
-  const known = new Map<string, boolean>();
-  return ({ folder, action }) => {
-    const key = JSON.stringify([folder, action]);
-    const policy = policyOf(folder);
-    const runs =
-      known.get(key) ??
-      (policy !== undefined && evaluate(action, { own: policy }, settled).verdict.decision === 'allow');
-    known.set(key, runs);
-    return runs;
-  };
+  const withoutSession = { ...context, files, autoApprove: false, planApproved: false, grants: [] };
+  const results = new Map<string, boolean>();
+  return ({ folder, action }) =>
+    getOrSet(results, JSON.stringify([folder, action]), () => {
+      const own = policyOf(folder);
+      return own !== undefined && evaluate(action, { own }, withoutSession).verdict.decision === 'allow';
+    });
 }
 
-/** A pattern that goes on where the log has a gap may or may not have covered what stood there. */
-function patternReachesGap({ folder, action }: PastCall, rules: ReplayPolicies): boolean {
+/** Whether an allowed pattern continues into text that the log has left out, so that it may have matched. */
+function patternReachesGap({ folder, action }: PastCall, policies: ReplayPolicies): boolean {
   if (action.kind !== 'command' || !action.command.includes(GAP)) return false;
   const starts = unquoted(action.command)
     .split(/[;&|\n]/)
     .flatMap((part) => (part.includes(GAP) ? [part.slice(0, part.indexOf(GAP)).trimStart()] : []));
-  const patterns = rules.policyOf(folder)?.allowedCommands.flatMap(({ value }) => value.map(unquoted)) ?? [];
+  const patterns = policies.policyOf(folder)?.allowedCommands.flatMap(({ value }) => value.map(unquoted)) ?? [];
   return starts.some((start) => start !== '' && patterns.some((pattern) => pattern.startsWith(start)));
 }
 
 /**
- * Decides past cards and denials again. What `before` already lets run is not put down to the change; without it the
- * comparison is with what happened. It is an estimate: the disk is today's, and an agent answered otherwise would have
- * gone on otherwise.
+ * Decides past cards and denials again under `after`. Calls that `before` already lets run are not counted. The result
+ * is an estimate: it uses today's disk, and an agent that got other answers would have made other calls.
  */
 export async function replay(
   history: readonly PastCalls[],
   { before, after }: { before?: ReplayPolicies; after: ReplayPolicies },
   signal?: AbortSignal,
 ): Promise<Replayed> {
-  const runsAfter = runner(after);
-  const ranBefore = before ? runner(before) : () => false;
+  const runsAfter = runsUnder(after);
+  const ranBefore = before ? runsUnder(before) : () => false;
   const affected = remembered((folder: string | undefined) => {
     const [old, changed] = [before?.policyOf(folder), after.policyOf(folder)];
     return old && changed ? affectedBy(old, changed) : () => true;
@@ -80,7 +75,7 @@ export async function replay(
     if (result !== 'blocked') counts.cards++;
     if (shortened) {
       counts.unsure++;
-      // It is never counted as saved. But if all that the log has of a refused call would run, the person should know.
+      // A shortened call never counts as saved. But if what is left of a denied one would run, the person should know.
       if (result === 'denied' && runsAfter(call) && !ranBefore(call)) denied.push(call);
     } else if (!wasDenied) {
       if (affected(call.folder)(call.action)) savable.push(call);
@@ -88,13 +83,10 @@ export async function replay(
       if (patternReachesGap(call, after)) counts.unsure++;
     } else if (!ranBefore(call)) denied.push(call);
   };
-  await forEachYielding(
-    history.flatMap(({ calls }) => calls),
-    visit,
-    signal,
-  );
+  const calls = history.flatMap((segment) => segment.calls);
+  await forEachYielding(calls, visit, signal);
 
-  const sample = savable.filter((_, at) => at % Math.ceil(savable.length / MOST_DECIDED) === 0);
+  const sample = savable.filter((_, at) => at % Math.ceil(savable.length / MAX_DECIDED) === 0);
   let saved = 0;
   await forEachYielding(sample, (call) => runsAfter(call) && !ranBefore(call) && saved++, signal);
   const cardsSaved = saved && Math.round((saved * savable.length) / sample.length);
@@ -102,6 +94,6 @@ export async function replay(
 }
 
 /** The distinct subjects of the latest calls. */
-export function latestSubjects(calls: readonly PastCall[], most: number): string[] {
-  return [...new Set(calls.map(({ action }) => subjectOf(action)))].slice(0, most);
+export function latestSubjects(calls: readonly PastCall[], max: number): string[] {
+  return [...new Set(calls.map(({ action }) => subjectOf(action)))].slice(0, max);
 }

@@ -3,6 +3,7 @@ import { containsPath, realPath } from '../common/paths';
 import type { Analysis } from '../shell/part';
 import type { Action } from './action';
 import { analyzeCommand, type Effects, effectsIn } from './commands/effects';
+import { MAX_PATH } from './commands/paths';
 import type { Context } from './context';
 import { decide, decideLimits, decideWith } from './decide';
 import { native } from './paths/path';
@@ -39,9 +40,6 @@ export interface Evaluation {
   /** For a command: what it reads and writes, and where it leaves its shell. */
   readonly effects?: Effects;
 }
-
-/** No system opens a longer path. */
-const MAX_PATH = 4096;
 
 /** Picks the policy, parses a command once, and applies every limit and permission. It runs and changes nothing. */
 export function evaluate(action: Action, policies: Policies, context: Context): Evaluation {
@@ -102,20 +100,18 @@ function neighbourLimits(
   analysis: Analysis | undefined,
 ): Reason[] {
   const { folder = '', allowAutoApprove } = neighbour;
-  // Without this, a path in an open folder inside the neighbour would be judged by the open folder's policy.
+  // Leaves out open folders inside the neighbour, whose policies would otherwise decide for their paths.
   const policies = context.policies?.filter((open) => open.folder && !containsPath(folder, realPath(open.folder)));
-  const { reasons, parts = [] } = decideLimits(
-    action,
-    neighbour,
-    { ...context, policies, planApproved: true },
-    analysis,
-  );
+  const forNeighbour = { ...context, policies, planApproved: true };
+  const { reasons, parts = [] } = decideLimits(action, neighbour, forNeighbour, analysis);
   const limits = new Set([...reasons, ...parts.flatMap((part) => part.reasons)]);
 
-  const isAllowed = (change: (each: Policy) => Policy): boolean =>
-    decide(action, change(policy), { ...context, policies: context.policies?.map(change) }, analysis).decision ===
-    'allow';
-  if (!allowAutoApprove.value && isAllowed((each) => each) && !isAllowed((each) => ({ ...each, allowAutoApprove }))) {
+  const without = (each: Policy): Policy => ({ ...each, allowAutoApprove });
+  const needsAutoApprove = (): boolean =>
+    decide(action, policy, context, analysis).decision === 'allow' &&
+    decide(action, without(policy), { ...context, policies: context.policies?.map(without) }, analysis).decision !==
+      'allow';
+  if (!allowAutoApprove.value && needsAutoApprove()) {
     limits.add(reasonFor('no-auto-approve', { layer: allowAutoApprove.layer }));
   }
 

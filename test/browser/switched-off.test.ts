@@ -99,7 +99,7 @@ describe('settings that would loosen the gate unseen', () => {
       );
       await save(key);
       await window.showPanel();
-      await window.panel.getByText(/Did you mean countersign.deniedCommands\? Until it is mended/).waitFor();
+      await window.panel.getByText(/Did you mean countersign.deniedCommands\? Until it is fixed/).waitFor();
       await window.screenshot('switched-off/misspelt');
       const run = await window.chat.prompt(`Make a folder with ${key}`, [terminal('mkdir made')]);
       assert.match((await run.finished())[0], /denied-command/);

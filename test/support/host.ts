@@ -3,10 +3,9 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { Emitter } from '../../src/common/events';
 import type { Documents, KeyValueStore, RuntimeHost, SettingsHost } from '../../src/runtime/host';
-import { folderSource } from '../../src/settings/files/folders';
+import { folderSource, writtenByUser } from '../../src/settings/files/sources';
 import { USER } from '../../src/settings/layers/resolve';
 import { PREFERENCES } from '../../src/settings/schema/preferences';
-import { writtenByUser } from '../../src/settings/files/user';
 import { writtenIn } from '../../src/settings/files/written';
 
 function memoryStore(): KeyValueStore {

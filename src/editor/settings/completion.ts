@@ -1,7 +1,7 @@
 import { getLocation } from 'jsonc-parser';
 import * as vscode from 'vscode';
 import { SECTION } from '../../settings/schema/declarations';
-import { projectCommands } from '../../settings/setup/project';
+import { projectCommands } from '../../settings/setup/project-commands';
 
 /** The manifest's schema completes keys and choices. This adds the project's own commands to `allowedCommands`. */
 export function complete(document: vscode.TextDocument, position: vscode.Position): vscode.CompletionItem[] {

@@ -2,11 +2,10 @@ import * as vscode from 'vscode';
 import { parseJson } from '../../jsonc/read';
 import { SECTION } from '../../settings/schema/declarations';
 import { tryExamples } from '../../settings/checks/examples';
-import { findingsIn, markOf, locate } from '../../settings/checks/findings';
+import { findingsIn, markOf, locate, pathOfEntry } from '../../settings/checks/lint';
 import { resolvePolicies, type ResolvedSource, type SettingsSource } from '../../settings/layers/resolve';
-import { pathOfEntry } from '../../settings/checks/lint';
 import { MAX_PROBLEMS } from '../../settings/schema/values';
-import { describeChange } from '../../settings/consent/wording';
+import { describeChange } from '../../settings/consent/describe';
 import { writtenIn } from '../../settings/files/written';
 import { diagnosticsOf, type RangeMessage } from '../diagnostics';
 import type { Editor } from '../editor';
@@ -32,7 +31,7 @@ function heldBack({ written }: SettingsSource, settled: ResolvedSource | undefin
   });
 }
 
-/** Each settings file with what is to be mended in it. */
+/** Each settings file with what is to be fixed in it. */
 export function diagnose({ extension, policies: state }: Editor): [vscode.Uri, vscode.Diagnostic[]][] {
   const context = state.context();
   const shared = state.workspace.shared.map((source) => live(extension, source));

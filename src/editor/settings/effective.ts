@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import type { PolicyService } from '../../runtime/settings/service';
-import { effectivePolicy } from '../../settings/checks/effective';
+import { effectivePolicy } from '../../settings/checks/effective-policy';
 import { sourcesOf } from '../../settings/layers/resolve';
 import { nameOf } from './sources';
 

@@ -2,9 +2,8 @@ import { dirname, join } from 'node:path';
 import * as vscode from 'vscode';
 import { isObject } from '../../common/objects';
 import { SECTION } from '../../settings/schema/declarations';
-import { folderSource, workspaceFileSource } from '../../settings/files/folders';
+import { folderSource, workspaceFileSource, writtenByUser } from '../../settings/files/sources';
 import { REMOTE, USER, type SettingsSource, type Workspace } from '../../settings/layers/resolve';
-import { writtenByUser } from '../../settings/files/user';
 import { writtenFrom, type Written } from '../../settings/files/written';
 
 /** VS Code gives these beside `globalValue`, which is the two merged, though its types do not list them. */

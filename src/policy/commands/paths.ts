@@ -9,7 +9,7 @@ import { toolPermissionReason } from '../tool-permissions';
 import type { Reason } from '../verdict';
 
 /** No system opens a longer path. */
-const MAX_PATH = 4096;
+export const MAX_PATH = 4096;
 
 /** The forms of a path that a part uses. Empty when it cannot be resolved. */
 export function formsOf({ path, cwd }: FileUse, resolver: PathResolver): readonly PathForm[] {

@@ -9,17 +9,9 @@ import {
   statSync,
 } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
+import { attempt } from '../../common/errors';
 import { readRegularFile } from '../../common/files';
 import type { FileSystem, FolderEntry } from '../context';
-
-/** A path that cannot be looked at is taken as absent. */
-function attempt<T>(look: () => T): T | undefined {
-  try {
-    return look();
-  } catch {
-    return undefined;
-  }
-}
 
 /** A file that holds one path. */
 const MAX_POINTER_BYTES = 32_768;
@@ -75,6 +67,7 @@ function entries(path: string): FolderEntry[] {
   return found;
 }
 
+/** A path that cannot be read counts as absent. */
 export const disk: FileSystem = {
   typeOf(path) {
     const stats = attempt(() => lstatSync(path, { throwIfNoEntry: false }));

@@ -3,25 +3,26 @@ import { messageOf } from '../../common/errors';
 import type { Policy } from '../../policy/policy';
 import { idOf, withAnswers, type Loosening } from '../../settings/consent/loosening';
 import { resolvePolicies, type ResolvedSource } from '../../settings/layers/resolve';
-import { describeChange } from '../../settings/consent/wording';
+import { describeChange } from '../../settings/consent/describe';
 import type { ConsentView } from '../../views/panel';
 import type { Services } from '../services';
 import type { PolicyService } from './service';
 
-function cardId({ key }: ResolvedSource, change: Loosening): string {
+/** Identifies one change of one source on a consent card. */
+function changeId({ key }: ResolvedSource, change: Loosening): string {
   return createHash('sha256')
     .update(`${key}\0${idOf(change)}`)
     .digest('base64url');
 }
 
-function viewOf(source: ResolvedSource, name: string): ConsentView {
+function viewOf(source: ResolvedSource, host: Services['host']): ConsentView {
   const changes = source.waiting.map((change) => ({
-    id: cardId(source, change),
+    id: changeId(source, change),
     ...describeChange(change, source.base),
     setting: change.setting,
     layer: source.layer,
   }));
-  return { source: name, changes };
+  return { source: host.settings.nameOf(source), changes };
 }
 
 /** Gives each folder's policy as it would be with all of a source's waiting changes accepted. */
@@ -33,7 +34,7 @@ function ifAccepted({ workspace, consentStore }: PolicyService, source: Resolved
   return (policy) => policies.find(({ folder }) => folder === policy.folder) ?? policy;
 }
 
-/** Shows a card for each source that would loosen the policy, and takes the answers. */
+/** Shows a card for each source that would loosen the policy, and handles the answers. */
 export function registerConsents({ host, panel, policies, estimate }: Services): void {
   const asking = (): ResolvedSource[] =>
     policies.resolved.sources.filter(
@@ -43,7 +44,7 @@ export function registerConsents({ host, panel, policies, estimate }: Services):
 
   async function show(): Promise<void> {
     const sources = asking();
-    const consents = sources.map((source) => viewOf(source, host.settings.nameOf(source)));
+    const consents = sources.map((source) => viewOf(source, host));
     const cards = JSON.stringify(consents);
     if (shown?.cards === cards && shown.policies === policies.resolved.policies) return;
     shown?.stop.abort();
@@ -54,10 +55,7 @@ export function registerConsents({ host, panel, policies, estimate }: Services):
     await new Promise((resolve) => setTimeout(resolve));
     try {
       for (const [index, source] of sources.entries()) {
-        consents[index] = {
-          ...viewOf(source, host.settings.nameOf(source)),
-          estimate: await estimate(ifAccepted(policies, source), signal),
-        };
+        consents[index] = { ...viewOf(source, host), estimate: await estimate(ifAccepted(policies, source), signal) };
         signal.throwIfAborted();
         panel.update({ consents: [...consents] });
       }
@@ -69,7 +67,7 @@ export function registerConsents({ host, panel, policies, estimate }: Services):
   panel.on('consent', ({ ids, accept }) => {
     const answered = new Set(ids);
     for (const source of asking()) {
-      const changes = source.waiting.filter((change) => answered.has(cardId(source, change)));
+      const changes = source.waiting.filter((change) => answered.has(changeId(source, change)));
       if (changes.length > 0) policies.consentStore.answer(source.key, changes, accept);
     }
     policies.refresh();

@@ -11,8 +11,9 @@ import type { PolicyService } from './service';
 export type SettingsTarget = 'user' | 'workspace';
 
 /** One save at a time, so that each starts from what the last one wrote. */
-const inTurn = pLimit(1);
-const rewriting = (): Promise<typeof import('../../settings/files/rewrite')> => import('../../settings/files/rewrite');
+const oneAtATime = pLimit(1);
+const loadRewrite = (): Promise<typeof import('../../settings/files/rewrite')> =>
+  import('../../settings/files/rewrite');
 
 export function addPatterns(
   policies: PolicyService,
@@ -20,7 +21,7 @@ export function addPatterns(
   target: SettingsTarget,
   folder?: string,
 ): Promise<void> {
-  return inTurn(() => addValues(policies, sourceFor(policies, target, folder), { allowedCommands: patterns }));
+  return oneAtATime(() => addValues(policies, sourceFor(policies, target, folder), { allowedCommands: patterns }));
 }
 
 /** Where to save. For the team that is the folder's own settings file, which is in its repository, or else the workspace's. */
@@ -42,7 +43,7 @@ export function sourceFor(policies: PolicyService, target: SettingsTarget, folde
 export async function addValues(policies: PolicyService, source: ResolvedSource, given: Values): Promise<void> {
   const { values: additions, problems } = readValues(given);
   if (problems[0]) throw new Error(problems[0].message);
-  const { withValues } = await rewriting();
+  const { withValues } = await loadRewrite();
   await rewriteSource(policies, source, (path, text) => {
     const after = withValues(path, text, additions);
     if (source.key !== USER)
@@ -52,8 +53,8 @@ export async function addValues(policies: PolicyService, source: ResolvedSource,
 }
 
 export const removePattern = (policies: PolicyService, pattern: string, layer: Layer): Promise<void> =>
-  inTurn(async () => {
-    const { withoutPattern } = await rewriting();
+  oneAtATime(async () => {
+    const { withoutPattern } = await loadRewrite();
     policies.refresh();
     for (const source of policies.resolved.sources) {
       if (source.layer !== layer || !source.values.allowedCommands?.includes(pattern)) continue;
@@ -66,14 +67,14 @@ export const removePattern = (policies: PolicyService, pattern: string, layer: L
 
 /** Turns on parsed matching, in the layer where that takes effect. */
 export const useParsed = (policies: PolicyService, folder?: string): Promise<void> =>
-  inTurn(async () => {
+  oneAtATime(async () => {
     const user = sourceFor(policies, 'user');
     const policy = policies.at(folder);
     const { layer } = policy.commandMatching;
-    const setter = policies.resolved.sources.findLast(
+    const settingSource = policies.resolved.sources.findLast(
       (each) => each.layer === layer && 'commandMatching' in each.values,
     );
-    const source = layer === 'folder' ? sourceFor(policies, 'workspace', policy.folder) : (setter ?? user);
+    const source = layer === 'folder' ? sourceFor(policies, 'workspace', policy.folder) : (settingSource ?? user);
     if (source.layer !== 'user' && !policies.workspace.trusted)
       throw new Error('Trust this workspace to change its policy.');
     await addValues(policies, source, { commandMatching: 'parsed' });

@@ -1,5 +1,6 @@
 import { statSync, unwatchFile, watchFile } from 'node:fs';
 import { isDeepStrictEqual } from 'node:util';
+import { attempt } from '../../common/errors';
 import { Emitter, type Disposable } from '../../common/events';
 import { connectionsFile, stateFolder } from '../../common/state';
 import type { Context } from '../../policy/context';
@@ -14,14 +15,6 @@ import type { RuntimeHost } from '../host';
 
 /** The host reports most changes at once. Polling finds the rest: a file that breaks, another window's answer. */
 const POLL_MS = 500;
-
-function changeTime(file: string): number | undefined {
-  try {
-    return statSync(file, { throwIfNoEntry: false })?.ctimeMs;
-  } catch {
-    return undefined;
-  }
-}
 
 /** The window's settings as they are written and as they are in force, kept up to date. */
 export class PolicyService implements Disposable {
@@ -39,6 +32,7 @@ export class PolicyService implements Disposable {
   private readonly subscription: Disposable;
   private readonly connectionsFile: string;
   private cachedContext: { context: Context; connectionsChanged: number | undefined } | undefined;
+  /** The open folders and those above them that are known to have no neighbour's policy. */
   private notNeighbours = new Set<string>();
 
   constructor(readonly host: RuntimeHost) {
@@ -62,7 +56,7 @@ export class PolicyService implements Disposable {
 
   /** Making one takes longer than a decision, so it is kept until an agent is connected, perhaps in a moved home. */
   context(): Context {
-    const connectionsChanged = changeTime(this.connectionsFile);
+    const connectionsChanged = attempt(() => statSync(this.connectionsFile, { throwIfNoEntry: false })?.ctimeMs);
     if (!this.cachedContext || this.cachedContext.connectionsChanged !== connectionsChanged) {
       const { home, settings } = this.host;
       const context = {

@@ -13,10 +13,10 @@ interface FixableWarning extends Warning {
 /** The panel shows this many for each file. The Problems view has them all. */
 const MAX_PROBLEMS = 3;
 
-function inSettings({ host }: PolicyService, source: ResolvedSource): FixableWarning[] {
+function settingsWarnings({ host }: PolicyService, source: ResolvedSource): FixableWarning[] {
   const { key, written, values } = source;
   const { file, problems } = written;
-  const place = (line: number): string => `Line ${line} of ${host.shortPath(file?.path ?? '')}`;
+  const where = (line: number): string => `Line ${line} of ${host.shortPath(file?.path ?? '')}`;
   if (file?.broken) {
     const { offset, message } = file.broken;
     // Says nothing about a broken file that never had Countersign settings.
@@ -24,36 +24,36 @@ function inSettings({ host }: PolicyService, source: ResolvedSource): FixableWar
     return [
       {
         id: `policy:broken:${key}`,
-        message: `${place(lineAt(file.text, offset))} is broken: ${message}. Until it is mended the file permits nothing, and its last restrictions hold.`,
+        message: `${where(lineAt(file.text, offset))} is broken: ${message}. Until it is fixed the file permits nothing, and its last restrictions still apply.`,
         fix: 'Show the line',
         applyFix: () => host.settings.show(source, offset),
       },
     ];
   }
-  const kept = source.keepsEarlier ? ' Until it is mended, your earlier restrictions hold.' : '';
+  const kept = source.keepsEarlier ? ' Until it is fixed, your earlier restrictions still apply.' : '';
   return problems.slice(0, MAX_PROBLEMS).map(({ path, message, node }) => ({
     id: `policy:value:${key}:${JSON.stringify([path, node?.offset])}`,
-    message: `${file ? place(lineOf(file, path, node)) : `In the settings of ${host.settings.nameOf(source)}`}: ${message}${kept}`,
+    message: `${file ? where(lineOf(file, path, node)) : `In the settings of ${host.settings.nameOf(source)}`}: ${message}${kept}`,
     fix: 'Show the line',
     applyFix: () => host.settings.show(source, file && node ? node.offset : String(path[0])),
   }));
 }
 
-function inStore({ host, consentStore }: PolicyService, source: ResolvedSource): FixableWarning[] {
+function storeWarnings({ host, consentStore }: PolicyService, source: ResolvedSource): FixableWarning[] {
   const { key } = source;
   const id = `policy:store:${key}`;
   const [unreadable, unwritable] = [consentStore.unreadable.get(key), consentStore.unwritable.get(key)];
   const what = `The policy and your answers for ${host.settings.nameOf(source)}`;
   if (unreadable) {
-    const message = `${what} cannot be recalled or saved: ${unreadable}`;
+    const message = `${what} cannot be read or saved: ${unreadable}`;
     return [{ id, message, fix: 'Set the file aside', applyFix: () => consentStore.setAside(key) }];
   }
   if (!unwritable) return [];
-  const message = `${what} could not be saved, so they hold in this window only: ${unwritable}`;
+  const message = `${what} could not be saved, so they apply in this window only: ${unwritable}`;
   return [{ id, message, fix: 'Try again', applyFix: () => consentStore.saveSoon(key) }];
 }
 
-function inRestrictedMode({ host, workspace, resolved }: PolicyService): FixableWarning[] {
+function restrictedModeWarnings({ host, workspace, resolved }: PolicyService): FixableWarning[] {
   if (workspace.trusted || !resolved.sources.some(({ layer, waiting }) => layer !== 'user' && waiting.length))
     return [];
   return [
@@ -69,8 +69,11 @@ function inRestrictedMode({ host, workspace, resolved }: PolicyService): Fixable
 /** Keeps the panel's warnings about the policy up to date, and handles their buttons. */
 export function registerWarnings({ policies, panel }: Services): void {
   const current = (): FixableWarning[] => [
-    ...policies.resolved.sources.flatMap((source) => [...inSettings(policies, source), ...inStore(policies, source)]),
-    ...inRestrictedMode(policies),
+    ...policies.resolved.sources.flatMap((source) => [
+      ...settingsWarnings(policies, source),
+      ...storeWarnings(policies, source),
+    ]),
+    ...restrictedModeWarnings(policies),
   ];
   const show = (): void => {
     const policyWarnings = current().map(({ id, message, fix }) => ({ id, message, fix }));

@@ -1,20 +1,22 @@
+// Finds what is wrong in a settings file, and where.
 import { resolve } from 'node:path';
+import type { Node } from 'jsonc-parser';
 import { isObject } from '../../common/objects';
 import type { Context } from '../../policy/context';
 import { decideLimits } from '../../policy/decide';
 import { isDeniedPath } from '../../policy/paths/denied';
-import type { Layer, Policy, SettingName } from '../../policy/policy';
 import { PathResolver } from '../../policy/paths/resolver';
+import type { Layer, Policy, SettingName } from '../../policy/policy';
 import type { Reason } from '../../policy/verdict';
+import { warningFor } from '../consent/describe';
+import { nodeAt, type Written, type SettingsFile } from '../files/written';
+import type { SettingsSource } from '../layers/resolve';
 import { isSingle, SECTION, SETTING_NAMES } from '../schema/declarations';
-import { entriesOf } from '../schema/entries';
 import { PREFERENCES } from '../schema/preferences';
 import type { ValuePath } from '../schema/shapes';
-import { MAX_PROBLEMS, quote, wrongValue, type Problem } from '../schema/values';
-import { warningFor } from '../consent/wording';
-import type { Written } from '../files/written';
+import { entriesOf, MAX_PROBLEMS, quote, wrongValue, KNOWN_NAMES, type Problem } from '../schema/values';
 
-/** The layer that is looked at, and the policy that it is part of. */
+/** The layer that is checked, and the policy that it is part of. */
 interface LintContext {
   readonly layer: Layer;
   readonly policy: Policy;
@@ -40,7 +42,7 @@ const unmatchable: Check = (pattern) => {
 
 function limitOn(pattern: string, { policy, context }: LintContext): Reason | undefined {
   const action = { kind: 'command', command: pattern.replace(/\*$/, '') } as const;
-  // A plan's denial ends with its approval, and a pattern cut short need not parse.
+  // Ignores plan mode, which ends with an approval, and most asks, since the start of a command need not parse.
   const { reasons } = decideLimits(action, policy, { ...context, planApproved: true });
   return reasons.find(({ decision, setting }) => decision === 'deny' || setting === 'askCommands');
 }
@@ -125,7 +127,7 @@ const CHECKS: Partial<Record<SettingName, readonly Check[]>> = {
   ],
 };
 
-/** Where an entry stands in what was written, which may have spaces, backslashes and wrong entries. */
+/** Finds an entry in the raw settings, which may differ by spaces, backslashes and wrong entries. */
 export function pathOfEntry({ raw }: Written, name: SettingName, value: unknown, key?: string): ValuePath {
   const plain = (text: unknown): string => (typeof text === 'string' ? text.trim().replaceAll('\\', '/') : '');
   const whole = raw[name];
@@ -136,7 +138,7 @@ export function pathOfEntry({ raw }: Written, name: SettingName, value: unknown,
 }
 
 /** Rules that are well formed but do not do what they seem to. Each gets its first finding only. */
-export function lint(written: Written, linted: LintContext): Problem[] {
+function lint(written: Written, linted: LintContext): Problem[] {
   const { raw, values } = written;
   const found: (readonly [ValuePath, string])[] = [];
   for (const name of SETTING_NAMES) {
@@ -156,4 +158,35 @@ export function lint(written: Written, linted: LintContext): Problem[] {
       shape.read(raw[name], (_, value, expected) => found.push([[name], wrongValue([name], value, expected).message]));
   }
   return found.map(([path, message]) => ({ severity: 'warning', path, message }));
+}
+
+/** A problem at its place in a file. */
+export interface Finding extends Pick<Problem, 'severity' | 'message'> {
+  readonly offset: number;
+  readonly length: number;
+}
+
+/** What to mark for a value: itself, or its key if the value is a list or an object, or the key is what is wrong. */
+export function markOf(file: SettingsFile, path: Problem['path']): Node | undefined {
+  const node = nodeAt(file, path);
+  const byKey = node?.children !== undefined || !KNOWN_NAMES.includes(String(path[0]));
+  return byKey && node?.parent?.type === 'property' ? node.parent.children?.[0] : node;
+}
+
+/** All that is wrong in a source's file, except failing examples. `policy` is the one that it is part of. */
+export function findingsIn({ written, layer }: SettingsSource, policy: Policy, context: Context): Finding[] {
+  const { file } = written;
+  if (!file) return [];
+  if (file.broken) {
+    const message = `This file permits nothing until it is fixed: ${file.broken.message}.`;
+    return [{ offset: file.broken.offset, length: 1, severity: 'error', message }];
+  }
+  return locate(file, [...written.problems, ...lint(written, { layer, policy, context })]);
+}
+
+/** Gives each problem its place in the file. */
+export function locate(file: SettingsFile, problems: readonly Problem[]): Finding[] {
+  return problems.flatMap(({ path, severity, message, node = markOf(file, path) }) =>
+    node ? [{ offset: node.offset, length: node.length, severity, message }] : [],
+  );
 }

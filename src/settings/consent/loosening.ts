@@ -10,7 +10,7 @@ import {
   type ValueOf,
   type Values,
 } from '../schema/declarations';
-import { entriesOf, fromEntries, type SettingEntry } from '../schema/entries';
+import { entriesOf, fromEntries, type SettingEntry } from '../schema/values';
 import { mergeSingle, type Layers } from '../layers/merge';
 
 export type Scalar = string | number | boolean | null;

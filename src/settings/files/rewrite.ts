@@ -4,14 +4,13 @@ import { append, remove, replaceValue } from '../../jsonc/edit';
 import { lineAt, memberOf, parseJson, type Json } from '../../jsonc/read';
 import type { SettingName } from '../../policy/policy';
 import { isSingle, SECTION, SETTING_NAMES, type Values } from '../schema/declarations';
-import { entriesOf } from '../schema/entries';
+import { entriesOf } from '../schema/values';
 import { isWorkspaceFile, writtenIn, type SettingsFile } from './written';
 
-/** A text with an object to add to. Throws for a broken one, which an edit could only make worse. */
+/** Parses the text, adding `{}` if it has no object. Throws if it is broken, since an edit could make it worse. */
 function editable(path: string, text: string): Json & { root: Node } {
   const { root, broken } = parseJson(text);
-  if (broken)
-    throw new Error(`Line ${lineAt(text, broken.offset)} of ${path} must be mended first: ${broken.message}.`);
+  if (broken) throw new Error(`Line ${lineAt(text, broken.offset)} of ${path} must be fixed first: ${broken.message}.`);
   const end = lineEndOf(text);
   return root ? { text, root } : editable(path, `${text.trimEnd()}${text.trim() && end}{}${end}`);
 }
@@ -44,7 +43,7 @@ function withOne(path: string, text: string, name: SettingName, value: unknown, 
     return old ? replaceValue(text, old, value) : append(text, node, value, key);
   }
   const line = lineAt(json.text, (node ?? file.holder)?.offset ?? 0);
-  throw new Error(`Line ${line} of ${path} must be mended first: it has no place for ${SECTION}.${name}.`);
+  throw new Error(`Line ${line} of ${path} must be fixed first: it has no place for ${SECTION}.${name}.`);
 }
 
 /** The text of a settings file with these entries added and these single values set. All else stays as it is. */
@@ -63,11 +62,12 @@ export function withValues(path: string, text: string, additions: Values): strin
   return result;
 }
 
+/** The text of a settings file without this entry of `allowedCommands`. */
 export function withoutPattern(path: string, text: string, pattern: string): string {
   const node = settingNode(writtenIn(path, editable(path, text)).file, 'allowedCommands');
-  const isIt = ({ value }: Node): boolean => typeof value === 'string' && value.trim() === pattern;
-  if (node && isIt(node)) return replaceValue(text, node, []);
-  const item = node?.children?.find(isIt);
+  const isPattern = ({ value }: Node): boolean => typeof value === 'string' && value.trim() === pattern;
+  if (node && isPattern(node)) return replaceValue(text, node, []);
+  const item = node?.children?.find(isPattern);
   return item ? withoutPattern(path, remove(text, item), pattern) : text;
 }
 
@@ -78,6 +78,6 @@ export function withRecommendation(path: string, text: string, id: string): stri
   const list = memberOf(holder, 'recommendations');
   if (!holder) return append(json.text, json.root, { recommendations: [id] }, 'extensions');
   if (!list && holder.type === 'object') return append(json.text, holder, [id], 'recommendations');
-  if (list?.type !== 'array') throw new Error(`${path} must be mended first: "recommendations" is not a list.`);
+  if (list?.type !== 'array') throw new Error(`${path} must be fixed first: "recommendations" is not a list.`);
   return list.children?.some(({ value }) => String(value).toLowerCase() === id) ? text : append(text, list, id);
 }

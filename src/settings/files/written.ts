@@ -6,7 +6,7 @@ import { ignoredKeys } from './ignored-keys';
 import type { ValuePath } from '../schema/shapes';
 import { readValues, type Problem } from '../schema/values';
 
-/** What one layer says, before anyone has accepted it. */
+/** One layer's settings as they are written, whether or not they were accepted. */
 export interface Written {
   /** Keyed without the section, wrong values included. */
   readonly raw: Readonly<Record<string, unknown>>;
@@ -18,9 +18,9 @@ export interface Written {
 
 export interface SettingsFile extends Json {
   readonly path: string;
-  /** The object that holds the settings: the root, or a workspace file's `settings`. */
+  /** The object that contains the settings: the root, or a workspace file's `settings`. */
   readonly holder?: Node;
-  /** Each value in the section, with the path it has there. A later one beats an earlier. */
+  /** Each value in the section, with the path it has there. A later one replaces an earlier one. */
   readonly places: readonly { readonly path: readonly string[]; readonly node: Node }[];
 }
 
@@ -55,13 +55,13 @@ export function writtenIn(path: string, json: Json = readJson(path)): Written & 
   const holder = isWorkspaceFile(path) ? memberOf(json.root, 'settings') : json.root;
   const { raw, places } = sectionOf(holder);
   const file = { ...json, path, holder, places };
-  const counts = (keys: ValuePath, value: Node): boolean =>
+  const isEffective = (keys: ValuePath, value: Node): boolean =>
     keys.length === 0 ? places.some(({ node }) => node === value) : nodeAt(file, keys) === value;
   const { values, problems } = readValues(raw);
-  return { raw, values, problems: [...problems, ...ignoredKeys(holder, counts)], file };
+  return { raw, values, problems: [...problems, ...ignoredKeys(holder, isEffective)], file };
 }
 
-/** The node of a value in the section, or else of the nearest value that holds it. */
+/** The node of a value in the section, or else of the nearest value that contains it. */
 export function nodeAt(file: SettingsFile, path: ValuePath): Node | undefined {
   const place = file.places.findLast((each) => each.path.every((step, at) => at >= path.length || step === path[at]));
   let node = place?.node;

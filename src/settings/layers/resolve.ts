@@ -3,7 +3,7 @@ import type { Layer, Policy } from '../../policy/policy';
 import { applyConsent, idOf, type ConsentAnswer, type Loosening } from '../consent/loosening';
 import type { Values } from '../schema/declarations';
 import { mergeLayers, type Layers } from './merge';
-import { meantByUser } from '../files/user';
+import { meantByUser } from '../files/sources';
 import type { Written } from '../files/written';
 
 /** The keys of the two sources that are not workspace files. */

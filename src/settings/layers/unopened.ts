@@ -1,6 +1,7 @@
 // The policies of folders that no window has open, from their files and from what a window stored.
 import { existsSync } from 'node:fs';
 import { join, relative, resolve } from 'node:path';
+import { attempt } from '../../common/errors';
 import { realPath, selfAndParents } from '../../common/paths';
 import type { Context, FileSystem } from '../../policy/context';
 import type { Neighbour, Policies } from '../../policy/evaluate';
@@ -8,8 +9,8 @@ import { machineContext } from '../../policy/machine';
 import { disk } from '../../policy/paths/disk';
 import type { PathResolver } from '../../policy/paths/resolver';
 import type { Policy } from '../../policy/policy';
-import { readStoredSource, storedSourceFile } from '../consent/storage';
-import { folderSource, SETTINGS_FILE, workspaceFileSource } from '../files/folders';
+import { readStoredSource, storedSourceFile } from '../consent/store';
+import { folderSource, SETTINGS_FILE, workspaceFileSource } from '../files/sources';
 import { writtenFrom } from '../files/written';
 import { REMOTE, resolvePolicies, USER, type SettingsSource, type StoredSource } from './resolve';
 
@@ -123,10 +124,6 @@ export function policiesWithoutWindow(cwds: readonly [string, ...string[]], stat
 
 /** The context of the hook and the command line. Only a window knows the editor's own files, so it stores them. */
 export function contextWithoutWindow(stateFolder: string): Context {
-  try {
-    return { ...machineContext(), protectedPaths: readStoredSource(stateFolder, USER).protectedPaths };
-  } catch {
-    // The window reports a damaged file, and `policiesWithoutWindow` throws for it.
-    return machineContext();
-  }
+  // A damaged file is not reported here: the window does that, and `policiesWithoutWindow` throws for it.
+  return { ...machineContext(), protectedPaths: attempt(() => readStoredSource(stateFolder, USER).protectedPaths) };
 }

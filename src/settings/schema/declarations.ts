@@ -194,7 +194,7 @@ export const SETTINGS: { readonly [N in SettingName]: Declaration<ValueOf<N>> & 
   toolPermissions: {
     shape: table(choice({ allow: 'Run it without a card', ask: 'Always show a card', deny: 'Never run it' }), {
       keys: KINDS,
-      whenWrong: 'deny',
+      fallback: 'deny',
     }),
     default: {},
     description:

@@ -5,7 +5,7 @@ function declare<T>(shape: Shape<T>, fallback: T, example: T, description: strin
   return { shape, default: fallback, description, examples: [example] };
 }
 
-/** The settings that are no policy. Only the user's settings can hold them. */
+/** The settings that are not part of the policy. They are read from user settings only. */
 export const PREFERENCES = {
   playSound: declare(flag, false, true, 'Play a sound when a card starts to wait.'),
   focusCards: declare(flag, false, true, 'Move the keyboard focus to a new card, as a screen reader may need.'),

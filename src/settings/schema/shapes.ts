@@ -3,13 +3,13 @@ import { isObject } from '../../common/objects';
 /** Keys and indexes that lead into a value. */
 export type ValuePath = readonly (string | number)[];
 
-/** Told of each part of a value that cannot be taken. */
-export type Complain = (path: ValuePath, value: unknown, expected: string) => void;
+/** Is called for each part of a value that is wrong. */
+export type Report = (path: ValuePath, value: unknown, expected: string) => void;
 
-/** What a value may be. `read` takes what has one plain meaning, complains of the rest, and keeps all that is right. */
+/** What a value may be. `read` keeps every part whose meaning is clear, and reports the rest. */
 export interface Shape<T> {
   readonly schema: Readonly<Record<string, unknown>>;
-  read(raw: unknown, complain: Complain): T | undefined;
+  read(raw: unknown, report: Report): T | undefined;
 }
 
 export function oneOf(choices: readonly string[]): string {
@@ -23,12 +23,12 @@ export function pick<T extends string>(choices: readonly T[], raw: unknown): T |
   return choices.find((choice) => choice.toLowerCase() === text);
 }
 
-function plain<T>(schema: Shape<T>['schema'], expected: string, take: (raw: unknown) => T | undefined): Shape<T> {
+function simple<T>(schema: Shape<T>['schema'], expected: string, parse: (raw: unknown) => T | undefined): Shape<T> {
   return {
     schema,
-    read(raw, complain) {
-      const value = take(raw);
-      if (value === undefined) complain([], raw, expected);
+    read(raw, report) {
+      const value = parse(raw);
+      if (value === undefined) report([], raw, expected);
       return value;
     },
   };
@@ -38,10 +38,10 @@ function plain<T>(schema: Shape<T>['schema'], expected: string, take: (raw: unkn
 export function choice<T extends string>(meanings: Readonly<Record<T, string>>): Shape<T> {
   const choices = Object.keys(meanings) as T[];
   const schema = { type: 'string', enum: choices, markdownEnumDescriptions: Object.values(meanings) };
-  return plain(schema, oneOf(choices), (raw) => pick(choices, raw));
+  return simple(schema, oneOf(choices), (raw) => pick(choices, raw));
 }
 
-export const flag: Shape<boolean> = plain({ type: 'boolean' }, 'true or false', (raw) => {
+export const flag: Shape<boolean> = simple({ type: 'boolean' }, 'true or false', (raw) => {
   if (typeof raw === 'boolean') return raw;
   const word = pick(['true', 'false'], raw);
   return word && word === 'true';
@@ -53,13 +53,13 @@ function wholeNumber(raw: unknown): number | undefined {
 }
 
 export function count(minimum: number): Shape<number> {
-  return plain({ type: 'integer', minimum }, `a whole number, ${minimum} or more`, (raw) => {
+  return simple({ type: 'integer', minimum }, `a whole number, ${minimum} or more`, (raw) => {
     const value = wholeNumber(raw);
     return value !== undefined && value >= minimum ? value : undefined;
   });
 }
 
-export const countOrNone: Shape<number | null> = plain(
+export const countOrNone: Shape<number | null> = simple(
   { type: ['integer', 'null'], minimum: 0 },
   'a whole number, or null for no limit',
   (raw) => {
@@ -71,14 +71,14 @@ export const countOrNone: Shape<number | null> = plain(
 const MAX_ENTRY_LENGTH = 4096;
 const MAX_ENTRIES = 5000;
 
-function firstOf<T>(entries: readonly T[], complain: Complain): T[] {
-  if (entries.length > MAX_ENTRIES) complain([], `${entries.length} entries`, `at most ${MAX_ENTRIES}`);
+function limited<T>(entries: readonly T[], report: Report): T[] {
+  if (entries.length > MAX_ENTRIES) report([], `${entries.length} entries`, `at most ${MAX_ENTRIES}`);
   return entries.slice(0, MAX_ENTRIES);
 }
 
-function entry(expected: string, take: (text: string) => string | undefined): Shape<string> {
-  return plain({ type: 'string' }, `${expected}, of at most ${MAX_ENTRY_LENGTH} characters`, (raw) =>
-    typeof raw === 'string' && raw.length <= MAX_ENTRY_LENGTH ? take(raw.trim()) : undefined,
+function entry(expected: string, parse: (text: string) => string | undefined): Shape<string> {
+  return simple({ type: 'string' }, `${expected}, of at most ${MAX_ENTRY_LENGTH} characters`, (raw) =>
+    typeof raw === 'string' && raw.length <= MAX_ENTRY_LENGTH ? parse(raw.trim()) : undefined,
   );
 }
 
@@ -92,17 +92,17 @@ export const glob = entry('a glob in quotes with no "!" before it (only pathDeny
   text.startsWith('!') ? undefined : withSlashes(text),
 );
 
-/** A lone text is a list of one. An empty text matches nothing, so it is left out. */
+/** A single string is a list of one. An empty string matches nothing, so it is left out. */
 export function list(item: Shape<string>): Shape<readonly string[]> {
   return {
     schema: { type: 'array', items: item.schema },
-    read(raw, complain) {
+    read(raw, report) {
       if (typeof raw !== 'string' && !Array.isArray(raw)) {
-        complain([], raw, 'a list of texts in quotes');
+        report([], raw, 'a list of texts in quotes');
         return undefined;
       }
-      const items = firstOf([raw].flat(), complain).map((each: unknown, index) =>
-        item.read(each, (_, value, expected) => complain(Array.isArray(raw) ? [index] : [], value, expected)),
+      const items = limited([raw].flat(), report).map((each: unknown, index) =>
+        item.read(each, (_, value, expected) => report(Array.isArray(raw) ? [index] : [], value, expected)),
       );
       return [...new Set(items.filter((each): each is string => Boolean(each)))];
     },
@@ -112,30 +112,30 @@ export function list(item: Shape<string>): Shape<readonly string[]> {
 interface TableOptions<T> {
   /** The keys that an editor offers. */
   readonly keys?: readonly string[];
-  /** No other key is taken. */
+  /** Any other key is an error. */
   readonly closed?: boolean;
-  /** Stands in for a wrong value where leaving the key out could let a looser one apply. */
-  readonly whenWrong?: T;
+  /** Replaces a wrong value, where leaving the key out could let a looser one apply. */
+  readonly fallback?: T;
 }
 
 export function table<T>(item: Shape<T>, options: TableOptions<T> = {}): Shape<Readonly<Record<string, T>>> {
-  const { keys = [], closed = false, whenWrong } = options;
+  const { keys = [], closed = false, fallback } = options;
   return {
     schema: {
       type: 'object',
       properties: Object.fromEntries(keys.map((key) => [key, item.schema])),
       additionalProperties: !closed && item.schema,
     },
-    read(raw, complain) {
+    read(raw, report) {
       if (!isObject(raw)) {
-        complain([], raw, 'an object in braces');
+        report([], raw, 'an object in braces');
         return undefined;
       }
-      const entries = firstOf(Object.entries(raw), complain).flatMap(([written, each]) => {
+      const entries = limited(Object.entries(raw), report).flatMap(([written, each]) => {
         const key = pick(keys, written) ?? (closed ? undefined : written.trim());
-        if (key === undefined) complain([written], written, oneOf(keys));
+        if (key === undefined) report([written], written, oneOf(keys));
         if (!key) return [];
-        const value = item.read(each, (path, ...rest) => complain([written, ...path], ...rest)) ?? whenWrong;
+        const value = item.read(each, (path, ...rest) => report([written, ...path], ...rest)) ?? fallback;
         return value === undefined ? [] : [[key, value] as const];
       });
       return Object.fromEntries(entries);

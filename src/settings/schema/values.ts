@@ -1,9 +1,12 @@
+// One layer's values: reading them, reporting what is wrong, and splitting lists and objects into entries.
 import type { Node } from 'jsonc-parser';
+import type { SettingName } from '../../policy/policy';
+import { strictest, type Decision } from '../../policy/verdict';
 import { SECTION, SETTING_NAMES, SETTINGS, type Values } from './declarations';
 import { PREFERENCES } from './preferences';
 import type { ValuePath } from './shapes';
 
-/** Something to mend in settings. An `error` is a value that could not be taken. */
+/** Something wrong in settings. An `error` is a value that was left out. */
 export interface Problem {
   readonly severity: 'error' | 'warning';
   /** Starts with the setting's name. */
@@ -13,7 +16,7 @@ export interface Problem {
   readonly node?: Node;
 }
 
-/** More at once would only bury the first. */
+/** More than this would hide the first ones. */
 export const MAX_PROBLEMS = 50;
 
 export const KNOWN_NAMES: readonly string[] = [...SETTING_NAMES, 'examples', ...Object.keys(PREFERENCES)];
@@ -34,14 +37,14 @@ function letterPairs(text: string): Set<string> {
 }
 
 /** The share of pairs of letters that two names have in common, from 0 to 1. */
-export function likeness(a: string, b: string): number {
+export function similarity(a: string, b: string): number {
   const [pairs, others] = [letterPairs(a), letterPairs(b)];
   return (2 * [...others].filter((pair) => pairs.has(pair)).length) / (pairs.size + others.size);
 }
 
-/** The known name that is most like a misspelt one, if it is half alike. */
+/** The known name that is most like a misspelt one, if their similarity is at least a half. */
 export function closestName(name: string): string | undefined {
-  const scored = KNOWN_NAMES.map((known) => ({ known, score: likeness(name, known) }));
+  const scored = KNOWN_NAMES.map((known) => ({ known, score: similarity(name, known) }));
   return scored.sort((a, b) => b.score - a.score).find(({ score }) => score >= 0.5)?.known;
 }
 
@@ -51,7 +54,7 @@ function unknownName(name: string): Problem {
   return { severity: 'warning', path: [name], message: `${quote(`${SECTION}.${name}`)} is not a setting.${hint}` };
 }
 
-/** Takes one layer's settings, keyed without the section. What is wrong is left out and reported. */
+/** Reads one layer's settings, keyed without the section. What is wrong is left out and reported. */
 export function readValues(raw: Readonly<Record<string, unknown>>): { values: Values; problems: Problem[] } {
   const problems = Object.keys(raw)
     .filter((name) => !KNOWN_NAMES.includes(name))
@@ -59,11 +62,35 @@ export function readValues(raw: Readonly<Record<string, unknown>>): { values: Va
     .map(unknownName);
   const entries = SETTING_NAMES.flatMap((name) => {
     if (raw[name] === undefined) return [];
-    let complaints = 0;
+    let reported = 0;
     const value = SETTINGS[name].shape.read(raw[name], (path, ...rest) => {
-      if (complaints++ < MAX_PROBLEMS) problems.push(wrongValue([name, ...path], ...rest));
+      if (reported++ < MAX_PROBLEMS) problems.push(wrongValue([name, ...path], ...rest));
     });
     return value === undefined ? [] : [[name, value] as const];
   });
   return { values: Object.fromEntries(entries), problems };
+}
+
+/** One item of a list, one key of an object with its value, or one folder of a named agent. */
+export interface SettingEntry {
+  readonly key?: string;
+  readonly value: string;
+}
+
+/** Empty for a setting that has a single value. */
+export function entriesOf(values: Values, name: SettingName): SettingEntry[] {
+  const whole = values[name];
+  if (typeof whole !== 'object' || whole === null) return [];
+  return Object.entries<string | readonly string[]>(whole as Record<string, string>).flatMap(([key, inner]) =>
+    [inner].flat().map((value) => (Array.isArray(whole) ? { value } : { key, value })),
+  );
+}
+
+/** Of two decisions for one key, the strictest stays. */
+export function fromEntries(name: SettingName, entries: readonly SettingEntry[]): Values[SettingName] {
+  if (Array.isArray(SETTINGS[name].default)) return entries.map(({ value }) => value);
+  const byKey = new Map<string, string[]>();
+  for (const { key = '', value } of entries) byKey.set(key, [...(byKey.get(key) ?? []), value]);
+  if (name === 'agentFolders') return Object.fromEntries(byKey);
+  return Object.fromEntries([...byKey].map(([key, all]) => [key, (all as Decision[]).reduce(strictest)]));
 }

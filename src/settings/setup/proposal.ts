@@ -2,18 +2,16 @@ import { join } from 'node:path';
 import { getNodeValue } from 'jsonc-parser';
 import { lineAt, memberOf, readJson } from '../../jsonc/read';
 import { isSingle, SETTING_NAMES, type Values } from '../schema/declarations';
-import { entriesOf, fromEntries } from '../schema/entries';
-import { warningFor } from '../consent/wording';
-import { claudeRules } from './claude-rules';
-import type { ForeignRule } from './foreign';
-import { projectCommands } from './project';
-import { vscodeRules } from './vscode-rules';
+import { entriesOf, fromEntries } from '../schema/values';
+import { warningFor } from '../consent/describe';
+import { claudeRules, vscodeRules, type ImportedRule } from './imported-rules';
+import { projectCommands } from './project-commands';
 
 export interface Suggestion {
   readonly origin: string;
   readonly label: string;
   readonly values: Values;
-  /** Why the person must choose it themselves. Without one it is chosen to begin with. */
+  /** A reason to think twice. A suggestion without one is selected by default. */
   readonly caution?: string;
 }
 
@@ -22,10 +20,10 @@ export interface Proposal {
   readonly notCarried: readonly { readonly origin: string; readonly text: string; readonly why: string }[];
 }
 
-export interface Situation {
+export interface SetupInput {
   readonly target: 'user' | 'workspace';
   readonly folder: string | undefined;
-  /** What the target's settings hold already. */
+  /** The values already in the target's settings. */
   readonly present: Values;
   /** `chat.tools.terminal.autoApprove` in each of the editor's layers. */
   readonly autoApprove: { readonly default?: unknown; readonly user?: unknown; readonly workspace?: unknown };
@@ -33,11 +31,11 @@ export interface Situation {
   readonly claudeHome: string;
 }
 
-/** A rule with where it was found, and for whom it held there. `local` is one person in one project. */
-interface Found extends ForeignRule {
+/** A rule with where it was found, and whom it applied to there. `local` is one person in one project. */
+interface FoundRule extends ImportedRule {
   readonly origin: string;
   readonly tool: 'vscode' | 'claude';
-  readonly scope: Situation['target'] | 'local';
+  readonly scope: SetupInput['target'] | 'local';
 }
 
 const BASICS: readonly Suggestion[] = [
@@ -45,29 +43,23 @@ const BASICS: readonly Suggestion[] = [
   { origin: 'Basics', label: 'Run read-only commands without asking', values: { allowReadOnlyCommands: true } },
 ];
 
-function claudeFile(path: string, origin: string, scope: Found['scope'], home: string): Found[] {
+function claudeFile(path: string, origin: string, scope: FoundRule['scope'], home: string): FoundRule[] {
   const { root, text, broken } = readJson(path);
   const node = memberOf(root, 'permissions');
+  const whyNot = `The file is broken: ${broken?.message ?? ''}.`;
   const rules = broken
-    ? [
-        {
-          text: `line ${lineAt(text, broken.offset)}`,
-          permits: false,
-          whyNot: `The file is broken: ${broken.message}.`,
-          guards: '',
-        },
-      ]
+    ? [{ text: `line ${lineAt(text, broken.offset)}`, permits: false, whyNot, restrictedStart: '' }]
     : claudeRules(node && getNodeValue(node), home);
   return rules.map((rule) => ({ ...rule, origin, scope, tool: 'claude' }));
 }
 
-function foreignRules({ folder, autoApprove, claudeHome }: Situation): Found[] {
+function importedRules({ folder, autoApprove, claudeHome }: SetupInput): FoundRule[] {
   const fromEditor = (['user', 'workspace'] as const).flatMap((scope) =>
-    vscodeRules(autoApprove[scope]).map((rule): Found => {
+    vscodeRules(autoApprove[scope]).map((rule): FoundRule => {
       return { ...rule, scope, tool: 'vscode', origin: `chat.tools.terminal.autoApprove (${scope})` };
     }),
   );
-  const inProject = (name: string, scope: Found['scope']): Found[] =>
+  const inProject = (name: string, scope: FoundRule['scope']): FoundRule[] =>
     folder === undefined ? [] : claudeFile(join(folder, '.claude', name), `.claude/${name}`, scope, '');
   return [
     ...fromEditor,
@@ -77,32 +69,32 @@ function foreignRules({ folder, autoApprove, claudeHome }: Situation): Found[] {
   ];
 }
 
-/** How the commands start that a rule is about. */
-function startsOf({ values = {}, guards }: ForeignRule): string[] {
+/** The starts of the commands that a rule matches. */
+function startsOf({ values = {}, restrictedStart }: ImportedRule): string[] {
   const { allowedCommands = [], askCommands = [], deniedCommands = [] } = values;
   const patterns = [...allowedCommands, ...askCommands, ...deniedCommands];
-  return guards === undefined
+  return restrictedStart === undefined
     ? patterns.map((each) => (each.endsWith('*') ? each.slice(0, -1) : `${each} `))
-    : [guards];
+    : [restrictedStart];
 }
 
-function overlap(a: ForeignRule, b: ForeignRule): boolean {
+function overlap(a: ImportedRule, b: ImportedRule): boolean {
   return startsOf(a).some((one) => startsOf(b).some((other) => one.startsWith(other) || other.startsWith(one)));
 }
 
-/** The editor's own restrictions that no key of the person's replaces. They are respected, not copied. */
-function builtInGuards({ autoApprove }: Situation): ForeignRule[] {
+/** The editor's own restrictions that the person has not replaced. They are not imported, but they block an allow rule. */
+function builtInRestrictions({ autoApprove }: SetupInput): ImportedRule[] {
   const keys = (setting: unknown): string[] => Object.keys(setting ?? {});
   const replaced = new Set([...keys(autoApprove.user), ...keys(autoApprove.workspace)]);
   const kept = Object.entries(autoApprove.default ?? {}).filter(([key]) => !replaced.has(key));
-  return vscodeRules(Object.fromEntries(kept)).filter((rule) => !rule.permits && rule.guards !== '');
+  return vscodeRules(Object.fromEntries(kept)).filter((rule) => !rule.permits && rule.restrictedStart !== '');
 }
 
-function cautionFor(rule: Found, all: readonly Found[], target: Situation['target']): string | undefined {
-  const held = { user: 'you alone', workspace: 'this project only', local: 'you alone, in this project only' };
-  const elsewhere = rule.scope === target ? undefined : `Until now it held for ${held[rule.scope]}.`;
+function cautionFor(rule: FoundRule, all: readonly FoundRule[], target: SetupInput['target']): string | undefined {
+  const whom = { user: 'you alone', workspace: 'this project only', local: 'you alone, in this project only' };
+  const elsewhere = rule.scope === target ? undefined : `Until now it applied to ${whom[rule.scope]}.`;
   if (!rule.permits) {
-    const isNeeded = (other: Found): boolean =>
+    const isNeeded = (other: FoundRule): boolean =>
       other.permits && other.tool === rule.tool && (overlap(rule, other) || rule.values?.toolPermissions !== undefined);
     return all.some(isNeeded) ? undefined : elsewhere;
   }
@@ -110,7 +102,7 @@ function cautionFor(rule: Found, all: readonly Found[], target: Situation['targe
   return [warnings.find(Boolean), elsewhere].filter(Boolean).join(' ') || undefined;
 }
 
-/** All of them together, as one layer's values. */
+/** Merges several sets of values into one. */
 export function combine(all: readonly Values[]): Values {
   const combined = SETTING_NAMES.filter((name) => all.some((values) => name in values)).map((name) => {
     if (isSingle(name)) return [name, all.findLast((values) => name in values)?.[name]];
@@ -120,16 +112,16 @@ export function combine(all: readonly Values[]): Values {
   return Object.fromEntries(combined) as Values;
 }
 
-/** A starting policy. What is carried over from other tools never permits more than it did there. */
-export function propose(situation: Situation): Proposal {
-  const { folder, target, present } = situation;
-  const found = foreignRules(situation);
-  const builtIn = builtInGuards(situation);
-  const rules = found.map((rule): Found => {
-    const guards = found.filter((other) => other.tool === rule.tool && other.guards !== undefined);
-    const blocker = [...guards, ...(rule.tool === 'vscode' ? builtIn : [])].find((other) => overlap(rule, other));
+/** A starting policy. An allow rule is not imported if it would allow more than it did. */
+export function propose(input: SetupInput): Proposal {
+  const { folder, target, present } = input;
+  const found = importedRules(input);
+  const builtIn = builtInRestrictions(input);
+  const rules = found.map((rule): FoundRule => {
+    const restrictions = found.filter((other) => other.tool === rule.tool && other.restrictedStart !== undefined);
+    const blocker = [...restrictions, ...(rule.tool === 'vscode' ? builtIn : [])].find((other) => overlap(rule, other));
     if (!rule.permits || !blocker) return rule;
-    return { ...rule, values: undefined, whyNot: `It is safe only with ${blocker.text}, which cannot come with it.` };
+    return { ...rule, values: undefined, whyNot: `It is safe only with ${blocker.text}, which cannot be imported.` };
   });
 
   const suggestions = [

@@ -10,7 +10,7 @@ import {
   windowsFolder,
 } from '../../../src/bridge/registry';
 import { changeConnections } from '../../../src/connect/connections';
-import { updateStoredSource } from '../../../src/settings/consent/storage';
+import { updateStoredSource } from '../../../src/settings/consent/store';
 import { until } from '../../rig/wait';
 import { killableWindow } from '../../support/killable-window';
 import { assertRefused, decisionOf, SILENT } from '../../support/replies';

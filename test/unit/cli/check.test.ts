@@ -1,10 +1,9 @@
 import assert from 'node:assert/strict';
 import { spawnSync } from 'node:child_process';
-import { existsSync, mkdtempSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { buildSync } from 'esbuild';
 import { version } from '../../../package.json';
+import { runCli } from '../../support/cli';
 import { SAVED_FORMS } from '../../support/saved-settings';
 import { useScratch } from '../settings/scratch';
 
@@ -12,29 +11,20 @@ const FILE = '.vscode/settings.json';
 
 describe('the command line', () => {
   const scratch = useScratch();
-  let built: string;
-  before(() => {
-    built = mkdtempSync(join(tmpdir(), 'countersign-cli-'));
-    const entryPoints = [join(__dirname, '../../../src/cli.ts')];
-    buildSync({ entryPoints, outdir: built, bundle: true, platform: 'node', mainFields: ['module', 'main'] });
-  });
-  after(() => rmSync(built, { recursive: true }));
   beforeEach(() =>
     scratch.write({ [FILE]: { countersign: { allowedCommands: ['touch'], deniedCommands: ['npm publish'] } } }),
   );
 
-  function cli(args: string[], input: string | Buffer = '') {
-    const options = { cwd: scratch.path(), env: { HOME: scratch.path('home') }, input, encoding: 'utf8' } as const;
-    return spawnSync(process.execPath, [join(built, 'cli.js'), ...args], options);
-  }
+  const cli = (args: string[], input = '') =>
+    runCli(args, { cwd: scratch.path(), env: { HOME: scratch.path('home') }, input });
   const decisions = (stdout: string) =>
     stdout
       .trim()
       .split('\n')
       .map((line) => JSON.parse(line).decision);
-  function batch(lines: (object | string)[], ...args: string[]) {
+  async function batch(lines: (object | string)[], ...args: string[]) {
     const input = lines.map((line) => (typeof line === 'string' ? line : JSON.stringify(line))).join('\n');
-    const result = cli(['check', '--json', '--batch', '-', ...args], input);
+    const result = await cli(['check', '--json', '--batch', '-', ...args], input);
     return { ...result, decisions: decisions(result.stdout) };
   }
 
@@ -50,8 +40,8 @@ describe('the command line', () => {
     [['check', '--json', '--write', 'a.txt'], 3, /^\{"decision":"ask","reasons":\[\{.*"rule":.*\n$/],
   ];
   for (const [args, status, output] of calls) {
-    it(`exits ${status} for ${JSON.stringify(args)}`, () => {
-      const result = cli(args);
+    it(`exits ${status} for ${JSON.stringify(args)}`, async () => {
+      const result = await cli(args);
       assert.match(result.stdout, output);
       assert.deepEqual([result.status, result.stderr], [status, '']);
     });
@@ -73,45 +63,53 @@ describe('the command line', () => {
     [['test'], /no countersign.examples in .*settings.json/],
   ];
   for (const [args, cause] of wrongCalls) {
-    it(`refuses ${JSON.stringify(args)}`, () => {
-      const { status, stdout, stderr } = cli(args);
+    it(`refuses ${JSON.stringify(args)}`, async () => {
+      const { status, stdout, stderr } = await cli(args);
       assert.match(stderr, cause);
       assert.deepEqual([status, stdout], [2, '']);
     });
   }
 
-  it('runs nothing', () => {
-    assert.equal(cli(['check', '--', 'touch made']).status, 0);
+  it('reads standard input and sets its exit status as a program', () => {
+    const program = [join(__dirname, '../../../dist/cli.js'), 'check', '--batch', '-'];
+    const input = '{"kind": "command", "command": "npm publish"}';
+    const options = { cwd: scratch.path(), env: { HOME: scratch.path('home') }, input, encoding: 'utf8' } as const;
+    const { status, stdout, stderr } = spawnSync(process.execPath, program, options);
+    assert.deepEqual([status, stdout.split('\n')[0], stderr], [1, 'deny   npm publish', '']);
+  });
+
+  it('runs nothing', async () => {
+    assert.equal((await cli(['check', '--', 'touch made'])).status, 0);
     assert.equal(existsSync(scratch.path('made')), false);
   });
 
-  it('gives no verdict on broken settings, and names the line', () => {
+  it('gives no verdict on broken settings, and names the line', async () => {
     scratch.write({ [FILE]: '{\n"a": 1,\n<<<<<<< HEAD\n}' });
-    const { status, stdout, stderr } = cli(['check', '--', 'ls']);
+    const { status, stdout, stderr } = await cli(['check', '--', 'ls']);
     assert.deepEqual([status, stdout], [2, '']);
     assert.match(stderr, /settings.json:3: a merge conflict/);
   });
 
-  it("gives the editor's verdict beside a wrong value, but exits 2", () => {
+  it("gives the editor's verdict beside a wrong value, but exits 2", async () => {
     scratch.write({ [FILE]: '{"countersign.deniedCommands": [\n5, "make"]}' });
-    const { status, stdout, stderr } = cli(['check', '--', 'make']);
+    const { status, stdout, stderr } = await cli(['check', '--', 'make']);
     assert.deepEqual([status, stdout.slice(0, 4)], [2, 'deny']);
     assert.match(stderr, /settings.json:2: countersign.deniedCommands\[0\] is 5; expected/);
   });
 
   for (const [form, text] of Object.entries(SAVED_FORMS)) {
-    it(`reads --settings saved with ${form}`, () => {
+    it(`reads --settings saved with ${form}`, async () => {
       scratch.write({ 'other.json': text, [FILE]: 'not read' });
       const lines = [
         { kind: 'read', path: 'customers/a' },
         { kind: 'command', command: 'touch a' },
         { kind: 'command', command: 'mkdir a' },
       ];
-      assert.deepEqual(batch(lines, '--settings', 'other.json').decisions, ['deny', 'allow', 'ask']);
+      assert.deepEqual((await batch(lines, '--settings', 'other.json')).decisions, ['deny', 'allow', 'ask']);
     });
   }
 
-  it('takes each --settings as a layer over those before it', () => {
+  it('takes each --settings as a layer over those before it', async () => {
     const examples = [{ kind: 'command', command: 'make', expect: 'deny' }];
     scratch.write({
       'a.json': { countersign: { deniedCommands: ['make'], pathDeny: ['*.csv'], approvalMode: 'autoEdits', examples } },
@@ -126,12 +124,12 @@ describe('the command line', () => {
       { kind: 'write', path: 'a.txt' },
     ];
     const [a, b] = ['--settings=a.json', '--settings=b.json'];
-    assert.deepEqual(batch(lines, a, b).decisions, ['deny', 'allow', 'deny', 'ask']);
-    assert.deepEqual(batch(lines, b, a).decisions, ['deny', 'allow', 'deny', 'allow']);
-    assert.equal(cli(['test', a, b]).stdout, '2 passed, 0 failed\n');
+    assert.deepEqual((await batch(lines, a, b)).decisions, ['deny', 'allow', 'deny', 'ask']);
+    assert.deepEqual((await batch(lines, b, a)).decisions, ['deny', 'allow', 'deny', 'allow']);
+    assert.equal((await cli(['test', a, b])).stdout, '2 passed, 0 failed\n');
   });
 
-  it('judges each path and working folder of a workspace file by its own folder', () => {
+  it('judges each path and working folder of a workspace file by its own folder', async () => {
     scratch.write({
       'a.code-workspace': {
         folders: [{ path: '.' }, { path: 'x\\api' }],
@@ -146,7 +144,7 @@ describe('the command line', () => {
       { kind: 'command', command: 'npm publish' },
       { kind: 'command', command: 'npm publish', cwd: 'x/api' },
     ];
-    assert.deepEqual(batch(lines, '--workspace', 'a.code-workspace').decisions, [
+    assert.deepEqual((await batch(lines, '--workspace', 'a.code-workspace')).decisions, [
       'ask',
       'allow',
       'deny',
@@ -155,7 +153,7 @@ describe('the command line', () => {
     ]);
   });
 
-  it('reads a batch as programs and editors write it', () => {
+  it('reads a batch as programs and editors write it', async () => {
     const lines = [
       '\uFEFF{"kind": "Command", "command": "touch \u2028", "cwd": null, "shell": "", "note": 1}\r',
       '  \r',
@@ -164,13 +162,20 @@ describe('the command line', () => {
       { kind: 'other', command: 'countersign.allow' },
       { kind: 'search' },
     ];
-    const { decisions, status } = batch(lines);
+    const { decisions, status } = await batch(lines);
     assert.deepEqual([decisions.slice(1), decisions.length, status], [['deny', 'deny', 'deny', 'allow'], 5, 0]);
   });
 
-  it('denies a bad line in its place, names it, and goes on', () => {
+  it('denies a bad line in its place, names it, and goes on', async () => {
     const good = { kind: 'read', path: 'a' };
-    const result = batch([good, '{"kind":', { kind: 'exec' }, { kind: 'write' }, `"${'x'.repeat(17 << 20)}"`, good]);
+    const result = await batch([
+      good,
+      '{"kind":',
+      { kind: 'exec' },
+      { kind: 'write' },
+      `"${'x'.repeat(17 << 20)}"`,
+      good,
+    ]);
     assert.deepEqual([result.decisions, result.status], [['allow', 'deny', 'deny', 'deny', 'deny', 'allow'], 2]);
     assert.match(
       result.stderr,
@@ -178,32 +183,32 @@ describe('the command line', () => {
     );
   });
 
-  it('exits with the strictest decision of a batch without --json', () => {
-    assert.equal(cli(['check', '--batch', '-'], '{"kind": "mcp"}\n{"kind": "note"}\n').status, 3);
+  it('exits with the strictest decision of a batch without --json', async () => {
+    assert.equal((await cli(['check', '--batch', '-'], '{"kind": "mcp"}\n{"kind": "note"}\n')).status, 3);
   });
 
-  it("warns in a test of each setting that switches an agent's hooks off, also where there is no policy", () => {
+  it("warns in a test of each setting that switches an agent's hooks off, also where there is no policy", async () => {
     scratch.write({ [FILE]: '{\n"chat.useHooks": false}', '.codex/config.toml': '[features]\n\nhooks = false' });
     const warnings =
       `.vscode/settings.json:2: VS Code's agent is not gated: "chat.useHooks" switches hooks off.\n` +
       '.codex/config.toml:3: Codex is not gated: "features.hooks" switches hooks off.\n';
-    assert.ok(cli(['test']).stderr.startsWith(warnings));
+    assert.ok((await cli(['test'])).stderr.startsWith(warnings));
     scratch.write({
       [FILE]: '{\n"chat.useHooks": false, "countersign.examples": [{"kind": "note", "expect": "allow"}]}',
     });
-    const { status, stderr } = cli(['test']);
+    const { status, stderr } = await cli(['test']);
     assert.deepEqual([status, stderr], [0, warnings]);
   });
 
-  it('tests the examples, and gives the file and line of each that fails', () => {
+  it('tests the examples, and gives the file and line of each that fails', async () => {
     const settings = (...examples: string[]) =>
       `{"countersign.deniedCommands": ["make"], "countersign.examples": [\n${examples.join(',\n')}]}`;
     const good = '{"kind": "command", "command": "make", "expect": "deny"}';
     scratch.write({ [FILE]: settings(good) });
-    assert.deepEqual([cli(['test']).status, cli(['test']).stdout], [0, '1 passed, 0 failed\n']);
+    assert.deepEqual([(await cli(['test'])).status, (await cli(['test'])).stdout], [0, '1 passed, 0 failed\n']);
 
     scratch.write({ [`b/${FILE}`]: settings(good, good.replace('deny', 'allow'), '{"kind": "note"}') });
-    const { status, stdout } = cli(['test', '--workspace', 'b']);
+    const { status, stdout } = await cli(['test', '--workspace', 'b']);
     assert.equal(status, 1);
     assert.match(
       stdout,

@@ -93,7 +93,10 @@ describe('on a disk that cannot be written', function () {
   });
 
   for (const [name, call] of [
-    ['policies/user.json', 'require("./src/settings/consent/storage").updateStoredSource(state, "user", (old) => ({ ...old, long }))'],
+    [
+      'policies/user.json',
+      'require("./src/settings/consent/store").updateStoredSource(state, "user", (old) => ({ ...old, long }))',
+    ],
     ['latest.json', 'require("./src/undo/store/format").writeStored(state + "/latest.json", { long })'],
   ]) {
     it(`${name} stays whole when only a part of the new one fits`, async () => {

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { parseJson } from '../../../src/jsonc/read';
 import { machineContext } from '../../../src/policy/machine';
-import { findingsIn } from '../../../src/settings/checks/findings';
+import { findingsIn } from '../../../src/settings/checks/lint';
 import { resolvePolicies } from '../../../src/settings/layers/resolve';
 import { writtenIn } from '../../../src/settings/files/written';
 

@@ -8,9 +8,9 @@ import type { Policy } from '../../../src/policy/policy';
 import { DECISIONS } from '../../../src/policy/verdict';
 import { withAnswers } from '../../../src/settings/consent/loosening';
 import { SETTING_NAMES } from '../../../src/settings/schema/declarations';
-import { type StoredSource, resolvePolicies, type SettingsSource, USER } from '../../../src/settings/layers/resolve';
-import { NOTHING_STORED } from '../../../src/settings/consent/storage';
-import { describeChange } from '../../../src/settings/consent/wording';
+import { resolvePolicies, USER, type StoredSource, type SettingsSource } from '../../../src/settings/layers/resolve';
+import { NOTHING_STORED } from '../../../src/settings/consent/store';
+import { describeChange } from '../../../src/settings/consent/describe';
 import { writtenIn } from '../../../src/settings/files/written';
 
 type Settings = object | string;
@@ -178,7 +178,7 @@ describe('layers', () => {
   });
 
   for (const layer of ['user', 'workspace'] as const) {
-    it(`keep the restrictions and drop the permissions of a broken ${layer} file, until it is mended`, () => {
+    it(`keep the restrictions and drop the permissions of a broken ${layer} file, until it is fixed`, () => {
       const restrictions = { stepLimit: 3, pathDeny: ['a'] };
       const sound = { ...restrictions, pathDeny: ['a', '!b'], approvalMode: 'autoAll', allowedCommands: ['c'] };
       const window = as().write(sound, layer).answer(true);

@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import { join } from 'node:path';
 import type { Action } from '../../../src/policy/action';
 import { writeFiles } from '../../rig/files';
+import { eventually } from '../../rig/wait';
 import { Scratch } from '../../support/window';
 
 const TEAM = {
@@ -52,6 +53,13 @@ describe('the policy of a folder that the window does not have open', () => {
       );
     });
   }
+
+  it('limits an agent once a folder above the window gets a policy', async () => {
+    const verdict = await windowOn(scratch.folder);
+    assert.equal(await verdict(run('terraform apply')), 'allow auto-all');
+    writeFiles(scratch.root, { '.vscode/settings.json': TEAM });
+    await eventually(async () => assert.equal(await verdict(run('terraform apply')), 'deny denied-command'));
+  });
 
   it('has no say elsewhere', async () => {
     assert.equal(await (await windowOn(scratch.folder))(run('terraform apply')), 'allow auto-all');

@@ -31,7 +31,7 @@ describe('saving a rule', () => {
   });
 
   it('refuses a broken file or a wrong value, and names the line', () => {
-    assert.throws(() => add('{\n=======\n}'), /Line 2 of settings.json must be mended first: a merge conflict/);
+    assert.throws(() => add('{\n=======\n}'), /Line 2 of settings.json must be fixed first: a merge conflict/);
     assert.throws(() => add(`{\n\n${KEY}: {"a": true}}`), /Line 3 of settings.json/);
   });
 

@@ -1,8 +1,7 @@
 import assert from 'node:assert/strict';
-import { claudeRules } from '../../../src/settings/setup/claude-rules';
-import { projectCommands } from '../../../src/settings/setup/project';
+import { claudeRules, vscodeRules } from '../../../src/settings/setup/imported-rules';
+import { projectCommands } from '../../../src/settings/setup/project-commands';
 import { combine, propose, type Situation } from '../../../src/settings/setup/proposal';
-import { vscodeRules } from '../../../src/settings/setup/vscode-rules';
 import type { Files } from '../../rig/files';
 import { useScratch } from './scratch';
 

@@ -2,8 +2,12 @@ import assert from 'node:assert/strict';
 import { readdirSync, readFileSync, rmSync, statSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Loosening } from '../../../src/settings/consent/loosening';
-import { ConsentStore } from '../../../src/settings/consent/store';
-import { storedSourceFile, readStoredSource, updateStoredSource } from '../../../src/settings/consent/storage';
+import {
+  ConsentStore,
+  storedSourceFile,
+  readStoredSource,
+  updateStoredSource,
+} from '../../../src/settings/consent/store';
 import { policiesWithoutWindow } from '../../../src/settings/layers/unopened';
 import { useScratch } from './scratch';
 

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { resolvePolicies, USER } from '../../../src/settings/layers/resolve';
 import { ConsentStore } from '../../../src/settings/consent/store';
 import { policiesWithoutWindow } from '../../../src/settings/layers/unopened';
-import { writtenByUser } from '../../../src/settings/files/user';
+import { writtenByUser } from '../../../src/settings/files/sources';
 import { writtenIn } from '../../../src/settings/files/written';
 import { useScratch } from './scratch';
 
@@ -48,7 +48,7 @@ describe("a mistake in the user's settings", () => {
     'a file in UTF-16': Buffer.from(SOUND, 'utf16le'),
   };
   for (const [mistake, content] of Object.entries(mistakes)) {
-    it(`keeps a denial through ${mistake}, until it is mended`, async () => {
+    it(`keeps a denial through ${mistake}, until it is fixed`, async () => {
       await save(SOUND);
       await save(content);
       const { denied, keepsEarlier, written } = await save(content);

@@ -1,13 +1,13 @@
 import { KINDS } from '../../policy/action';
-import type { SettingName } from '../../policy/policy';
 import { widthWarning } from '../../policy/patterns/width';
-import type { Loosening, Scalar } from './loosening';
-import { isSingle, type SingleName } from '../schema/declarations';
+import type { SettingName } from '../../policy/policy';
 import { mergeSingle, type Layers } from '../layers/merge';
+import { isSingle, type SingleName } from '../schema/declarations';
+import type { Loosening, Scalar } from './loosening';
 
 type Sentence = (value: string, key: string) => string;
 
-const from =
+const byValue =
   (sentences: Readonly<Record<string, string>>): Sentence =>
   (value) =>
     sentences[value] ?? value;
@@ -17,7 +17,7 @@ const tools = (key: string): string =>
 
 /** What each single value means when it is the looser one. */
 const SET: Readonly<Record<SingleName, Sentence>> = {
-  approvalMode: from({
+  approvalMode: byValue({
     ask: 'Let agents start work without an approved plan',
     autoEdits: 'Let agents edit files in the workspace without asking',
     autoAll: 'Let agents do everything without asking',
@@ -26,13 +26,13 @@ const SET: Readonly<Record<SingleName, Sentence>> = {
   commandMatching: () => 'Run pipelines and lists without asking when each part is allowed',
   allowReadOnlyCommands: () => 'Run read-only commands without asking',
   stepLimit: (steps) => (steps === 'null' ? 'Remove the step limit' : `Raise the step limit to ${steps}`),
-  shellPolicy: from({
+  shellPolicy: byValue({
     gated: 'No longer deny commands that change things',
     readonly: 'No longer deny read-only commands',
   }),
-  networkPolicy: from({ gated: 'No longer deny the network', open: 'Use the network without asking' }),
-  mcpPolicy: from({ gated: 'No longer deny MCP tools', open: 'Run MCP tools without asking' }),
-  pathMode: from({
+  networkPolicy: byValue({ gated: 'No longer deny the network', open: 'Use the network without asking' }),
+  mcpPolicy: byValue({ gated: 'No longer deny MCP tools', open: 'Run MCP tools without asking' }),
+  pathMode: byValue({
     interactive: 'Ask about files outside the allowed paths instead of denying them',
     permissive: 'Ignore the list of allowed paths',
   }),
