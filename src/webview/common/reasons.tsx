@@ -33,9 +33,7 @@ export function Reasons({ reasons, onSetting }: { reasons: readonly Reason[]; on
           {exception && (
             <div class="exception">
               To let it pass:
-              <div class="code box">
-                <LongText value={exception} />
-              </div>
+              <LongText as="div" class="code box" value={exception} />
             </div>
           )}
         </div>

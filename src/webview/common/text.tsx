@@ -1,4 +1,4 @@
-import type { VNode } from 'preact';
+import type { ComponentChildren, VNode } from 'preact';
 import { useMemo, useState } from 'preact/hooks';
 import { count } from '../../common/count';
 import { piecesOf, type Piece } from './hidden-characters';
@@ -33,16 +33,29 @@ function draw(pieces: readonly Piece[]): (VNode | string)[] {
   return drawn;
 }
 
+interface Props {
+  value: string;
+  /** The element around the text. With only a class it is a `span`, and with neither there is none. */
+  as?: 'div' | 'p' | 'li' | 'dd' | 'code' | 'strong';
+  class?: string;
+}
+
+function wrap({ as, class: classes }: Props, children: ComponentChildren): VNode {
+  const Tag = as ?? 'span';
+  return (as ?? classes) ? <Tag class={classes}>{children}</Tag> : <>{children}</>;
+}
+
 /** A line's worth of text from an agent, a file or a person, with nothing in it left invisible. */
-export function Text({ value }: { value: string }): VNode {
-  return <>{draw(piecesOf(value))}</>;
+export function Text(props: Props): VNode {
+  return wrap(props, draw(piecesOf(props.value)));
 }
 
 /** Text of any length. Past `room` characters a button hides its middle, so that its end stays visible. */
-export function LongText({ value, room = 3000 }: { value: string; room?: number }): VNode {
+export function LongText(props: Props & { room?: number }): VNode {
+  const { value, room = 3000 } = props;
   const [opened, setOpened] = useState<string>();
   const whole = opened === value;
-  return useMemo(() => {
+  const drawn = useMemo(() => {
     const pieces = piecesOf(value).flatMap(splitPiece);
     if (whole || howManyFit(pieces, room) === pieces.length) return <>{draw(pieces)}</>;
     const head = howManyFit(pieces, room / 2);
@@ -58,4 +71,5 @@ export function LongText({ value, room = 3000 }: { value: string; room?: number 
       </>
     );
   }, [value, room, whole]);
+  return wrap(props, drawn);
 }

@@ -31,9 +31,7 @@ export function Details({ row }: { row: HistoryRow }): VNode {
   };
   return (
     <div class="details stack">
-      <div class="code box">
-        <LongText value={row.subject} />
-      </div>
+      <LongText as="div" class="code box" value={row.subject} />
       {row.subject.includes('…') && (
         <p class="muted">The log has … in place of file contents, secrets and long text.</p>
       )}
@@ -42,11 +40,7 @@ export function Details({ row }: { row: HistoryRow }): VNode {
           <li key={index}>
             <Icon name={DECISION_ICONS[decision]} tone={decision} label={decision} />
             <div class="grow">
-              {part && part !== row.subject && (
-                <div class="code">
-                  <Text value={part} />
-                </div>
-              )}
+              {part && part !== row.subject && <Text as="div" class="code" value={part} />}
               <Text value={message} />{' '}
               {setting && (
                 <SettingLink
@@ -68,9 +62,7 @@ export function Details({ row }: { row: HistoryRow }): VNode {
             value && (
               <Fragment key={name}>
                 <dt class="muted">{name}</dt>
-                <dd>
-                  <Text value={value} />
-                </dd>
+                <Text as="dd" value={value} />
               </Fragment>
             ),
         )}

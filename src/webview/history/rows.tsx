@@ -56,12 +56,8 @@ function Row({ row, canUndo, isTabStop, onFocus }: RowProps): VNode {
             {result}
           </span>
           <Icon name={KIND_ICONS[row.action.kind]} label={KIND_LABELS[row.action.kind]} />
-          <span class="subject code clip grow">
-            <Text value={subject.replaceAll('\n', ' ⏎ ')} />
-          </span>
-          <span class="agent muted clip">
-            <Text value={row.agent} />
-          </span>
+          <Text class="subject code clip grow" value={subject.replaceAll('\n', ' ⏎ ')} />
+          <Text class="agent muted clip" value={row.agent} />
         </button>
         {canUndo && (
           <button

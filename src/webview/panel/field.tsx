@@ -48,11 +48,7 @@ export function Field(props: Props): VNode {
         onInput={(event) => onChange(event.currentTarget.value)}
         onKeyDown={keyDown}
       />
-      {piecesOf(value).some(({ mark }) => mark) && (
-        <div class="code box">
-          <LongText value={value} />
-        </div>
-      )}
+      {piecesOf(value).some(({ mark }) => mark) && <LongText as="div" class="code box" value={value} />}
     </div>
   );
 }

@@ -1,5 +1,6 @@
 import type { ComponentChildren, VNode } from 'preact';
 import { Icon } from '../common/icon';
+import { Text } from '../common/text';
 
 const ICONS = {
   info: { name: 'info' },
@@ -15,4 +16,8 @@ export function Notice({ level, children }: { level: keyof typeof ICONS; childre
       <div class="grow">{children}</div>
     </div>
   );
+}
+
+export function TextNotice({ level, text }: { level: keyof typeof ICONS; text: string | undefined }): VNode | null {
+  return text ? <Notice level={level} children={<Text value={text} />} /> : null;
 }

@@ -2,9 +2,9 @@ import type { VNode } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
 import { count } from '../../common/count';
 import type { Estimate, RulePreview } from '../../views/panel';
-import { Text, LongText } from '../common/text';
+import { LongText } from '../common/text';
 import { onState, send } from './host';
-import { Notice } from './notice';
+import { Notice, TextNotice } from './notice';
 
 const TYPING_PAUSE_MS = 120;
 const REPLAY_TIMEOUT_MS = 4000;
@@ -52,9 +52,7 @@ export function Replay({ estimate }: { estimate: Estimate }): VNode {
           {count(deniedCount, 'denied call')} would now run{deniedCount > denied.length ? ', such as:' : ':'}
           <ul>
             {denied.map((subject, index) => (
-              <li key={index} class="code">
-                <LongText value={subject} room={240} />
-              </li>
+              <LongText key={index} as="li" class="code" value={subject} room={240} />
             ))}
           </ul>
         </Notice>
@@ -68,16 +66,8 @@ export function Preview({ preview, savable }: Check): VNode {
   const { problem, warning, estimate } = preview ?? {};
   return (
     <div class="preview" aria-live="polite">
-      {problem && (
-        <Notice level="error">
-          <Text value={problem} />
-        </Notice>
-      )}
-      {warning && (
-        <Notice level="warning">
-          <Text value={warning} />
-        </Notice>
-      )}
+      <TextNotice level="error" text={problem} />
+      <TextNotice level="warning" text={warning} />
       {preview && !problem && !estimate && (
         <Notice level="info">{savable ? 'There is no estimate yet.' : 'Replaying your history…'}</Notice>
       )}

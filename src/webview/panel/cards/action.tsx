@@ -39,12 +39,7 @@ function Body(props: DraftProps): VNode {
       return (
         <>
           {[body.subject, body.detail].map(
-            (text) =>
-              text && (
-                <div class="code box">
-                  <LongText value={text} room={1600} />
-                </div>
-              ),
+            (text) => text && <LongText as="div" class="code box" value={text} room={1600} />,
           )}
         </>
       );
@@ -60,18 +55,14 @@ function WorkAtRisk({ risk: { files, more, notes } }: { risk: RiskView }): VNode
         <ExpandableList label="Files at risk" first={8} class="at-risk">
           {files.map(({ path, state, undoable }) => (
             <li key={path}>
-              <span class="code">
-                <Text value={path} />
-              </span>{' '}
-              <span class="muted">{state}</span> {!undoable && <span class="tag">no Undo</span>}
+              <Text class="code" value={path} /> <span class="muted">{state}</span>{' '}
+              {!undoable && <span class="tag">no Undo</span>}
             </li>
           ))}
         </ExpandableList>
         {more > 0 && <p>and {count(more, 'more file')}</p>}
         {notes.map((note) => (
-          <p key={note}>
-            <Text value={note} />
-          </p>
+          <Text key={note} as="p" value={note} />
         ))}
       </Notice>
     </div>

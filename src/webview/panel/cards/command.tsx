@@ -36,11 +36,7 @@ function Parts({ parts, command }: { parts: readonly PartVerdict[]; command: str
         <li key={index} class={`part ${decision}`}>
           <Icon name={DECISION_ICONS[decision]} tone={decision} label={VERDICTS[decision]} />
           <div class="grow">
-            {text !== command.trim() && (
-              <span class="code">
-                <LongText value={text} room={320} />
-              </span>
-            )}
+            {text !== command.trim() && <LongText class="code" value={text} room={320} />}
             {risky && <span class="tag">risky</span>}
             <Reasons reasons={reasons} onSetting={openSetting} />
           </div>
@@ -78,9 +74,7 @@ export function Command({ card, draft, onDraft, body }: DraftProps & { body: Car
   return (
     <>
       <div>
-        <div class={corrected ? 'code box command replaced' : 'code box command'}>
-          <LongText value={body.command} />
-        </div>
+        <LongText as="div" class={corrected ? 'code box command replaced' : 'code box command'} value={body.command} />
         <div class="under">
           <span class="folder muted">
             <Icon name="folder" label="Folder" />

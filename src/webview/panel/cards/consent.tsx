@@ -1,11 +1,11 @@
 import type { VNode } from 'preact';
 import type { ConsentView } from '../../../views/panel';
 import { SettingLink } from '../../common/reasons';
-import { LongText, Text } from '../../common/text';
+import { LongText } from '../../common/text';
 import { markHidden } from '../../common/hidden-characters';
 import { GuardedButton } from '../guarded-button';
 import { openSetting, send } from '../host';
-import { Notice } from '../notice';
+import { TextNotice } from '../notice';
 import { Replay } from '../pattern-preview';
 import { Frame } from './frame';
 
@@ -39,11 +39,7 @@ export function ConsentCard({ consent: { source, changes, estimate } }: { consen
             <div class="change">
               <LongText value={text} room={800} />{' '}
               <SettingLink setting={setting} layer={layer} onSetting={openSetting} />
-              {warning && (
-                <Notice level="warning">
-                  <Text value={warning} />
-                </Notice>
-              )}
+              <TextNotice level="warning" text={warning} />
             </div>
             <Choice ids={[id]} about={text} accept="Accept" keep="Keep mine" />
           </li>

@@ -5,7 +5,7 @@ import type { FileView } from '../../../views/card';
 import { Icon } from '../../common/icon';
 import { LongText, Text } from '../../common/text';
 import { send } from '../host';
-import { Notice } from '../notice';
+import { Notice, TextNotice } from '../notice';
 import { Diff, type HunkSelection } from './diff';
 import { skippedHunks, type DraftProps } from './draft';
 
@@ -43,16 +43,8 @@ function File({ file, startsOpen, ticks }: { file: FileView; startsOpen: boolean
           {head}
         </div>
       )}
-      {summary && (
-        <Notice level="info">
-          <Text value={summary} />
-        </Notice>
-      )}
-      {open && rawEdit && (
-        <div class="code raw-edit">
-          <LongText value={rawEdit} />
-        </div>
-      )}
+      <TextNotice level="info" text={summary} />
+      {open && rawEdit && <LongText as="div" class="code raw-edit" value={rawEdit} />}
       {open && hunks.length > 0 && <Diff file={file} ticks={ticks} />}
     </div>
   );

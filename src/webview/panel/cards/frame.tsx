@@ -22,9 +22,7 @@ export function Frame({ class: classes, name, icon, title, who, about, children 
       <header>
         <h3>
           <Icon name={icon} />
-          <span class="grow">
-            <LongText value={title} room={400} />
-          </span>
+          <LongText class="grow" value={title} room={400} />
         </h3>
         <div class="asker" title={markHidden(about ? `${who} · ${about}` : who)}>
           <Text value={who} />

@@ -20,9 +20,7 @@ export function PauseCard({ pause: { session, who, sessionTitle, limit, held } }
     >
       <ExpandableList label="Held calls" first={5} class="box">
         {held.map((subject, index) => (
-          <li key={index} class="code">
-            <LongText value={subject} room={240} />
-          </li>
+          <LongText key={index} as="li" class="code" value={subject} room={240} />
         ))}
       </ExpandableList>
       <p class="muted">

@@ -67,17 +67,9 @@ function draw(token: MarkedToken, depth: number): ComponentChild {
     case 'table':
       return table(token, depth);
     case 'code':
-      return (
-        <div class="code box">
-          <Text value={token.text} />
-        </div>
-      );
+      return <Text as="div" class="code box" value={token.text} />;
     case 'codespan':
-      return (
-        <code class="code">
-          <Text value={token.text} />
-        </code>
-      );
+      return <Text as="code" class="code" value={token.text} />;
     case 'link':
       return link(token, depth);
     case 'strong':

@@ -28,11 +28,7 @@ export function Agents({ agents, now }: { agents: readonly AgentView[]; now: num
             <Icon {...ICONS[agent.status]} />
             <div class="grow">
               {agent.name} <span class="muted together-words">{statusText(agent, now)}</span>
-              {agent.detail && (
-                <p class="muted">
-                  <Text value={agent.detail} />
-                </p>
-              )}
+              {agent.detail && <Text as="p" class="muted" value={agent.detail} />}
             </div>
           </li>
         ))}

@@ -10,7 +10,7 @@ import { ExpandableList } from '../expandable-list';
 import { Field } from '../field';
 import { GuardedButton } from '../guarded-button';
 import { send, usePersistentState } from '../host';
-import { Notice } from '../notice';
+import { TextNotice } from '../notice';
 import { Preview, usePreview } from '../pattern-preview';
 import { Section } from './section';
 
@@ -73,9 +73,7 @@ function Pattern({ pattern, layer, warning }: PatternView): VNode {
   return (
     <li>
       <div class="item">
-        <span class="grow code">
-          <Text value={pattern} />
-        </span>
+        <Text class="grow code" value={pattern} />
         <span class="muted" title={`In the ${layer} settings`}>
           {OWNERS[layer]}
         </span>
@@ -88,11 +86,7 @@ function Pattern({ pattern, layer, warning }: PatternView): VNode {
           <Icon name="close" />
         </GuardedButton>
       </div>
-      {warning && (
-        <Notice level="warning">
-          <Text value={warning} />
-        </Notice>
-      )}
+      <TextNotice level="warning" text={warning} />
     </li>
   );
 }
@@ -118,9 +112,7 @@ function Suggestions({ suggestions, hasTeam }: Pick<PanelState, 'suggestions' | 
         {suggestions.map(({ patterns, cardsSaved }) => (
           <li key={JSON.stringify(patterns)} class="item">
             <span class="grow">
-              <span class="code">
-                <Text value={patterns.join('\n')} />
-              </span>
+              <Text class="code" value={patterns.join('\n')} />
               <span class="muted saving">saves {count(cardsSaved, 'card')}</span>
             </span>
             {button(patterns, 'user', 'me', 'add')}

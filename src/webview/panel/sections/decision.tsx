@@ -30,9 +30,7 @@ export function DecisionRow({ decision, undo, now }: { decision: DecisionView; u
       <div class="row">
         <button class="item plain grow" aria-expanded={open} title={markHidden(subject)} onClick={() => setOpen(!open)}>
           <Icon name={KIND_ICONS[kind]} tone={tone} />
-          <span class={open && !boxed ? 'subject' : 'subject clip'}>
-            <Text value={subject.slice(0, ROW_LENGTH)} />
-          </span>
+          <Text class={open && !boxed ? 'subject' : 'subject clip'} value={subject.slice(0, ROW_LENGTH)} />
           {undo?.status === 'undone' && <span class="tag">undone</span>}
           <span class={tone === 'deny' ? 'result' : 'result muted'}>{word}</span>
         </button>
@@ -54,11 +52,7 @@ export function DecisionRow({ decision, undo, now }: { decision: DecisionView; u
       )}
       {open && (
         <div class="details stack">
-          {boxed && (
-            <div class="code box">
-              <LongText value={subject} room={800} />
-            </div>
-          )}
+          {boxed && <LongText as="div" class="code box" value={subject} room={800} />}
           <p>
             {sentence} {ago(time, now)}
             {amended && ', with your changes'}.

@@ -50,9 +50,7 @@ export function Warnings({ warnings }: { warnings: readonly Warning[] }): VNode 
           <li key={id} class="callout">
             <Notice level="warning">
               <div class="with-fix">
-                <p>
-                  <LongText value={message} room={800} />
-                </p>
+                <LongText as="p" value={message} room={800} />
                 {fix && <GuardedButton onPress={() => send({ type: 'fix', id })}>{fix}</GuardedButton>}
               </div>
             </Notice>

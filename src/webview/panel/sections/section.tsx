@@ -1,16 +1,10 @@
-import type { ComponentChildren, VNode } from 'preact';
+import type { RenderableProps, VNode } from 'preact';
 import { Icon } from '../../common/icon';
 import { usePersistentState } from '../host';
 
-export function Section({
-  title,
-  size,
-  children,
-}: {
-  title: string;
-  size?: number;
-  children: ComponentChildren;
-}): VNode {
+type Props = RenderableProps<{ title: string; size?: number }>;
+
+export function Section({ title, size, children }: Props): VNode {
   const [open, setOpen] = usePersistentState(`section ${title}`, true);
   return (
     <section class="section" aria-label={title}>

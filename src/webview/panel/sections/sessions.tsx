@@ -31,9 +31,7 @@ function Children({ session }: { session: SessionView }): VNode {
             <span class="indent" />
           ))}
           <Icon name="type-hierarchy-sub" label={depth > 1 ? `Child at depth ${depth}` : 'Child'} />
-          <span class="grow clip">
-            <Text value={label} />
-          </span>
+          <Text class="grow clip" value={label} />
         </li>
       ))}
     </ExpandableList>
@@ -46,9 +44,7 @@ function Grants({ session }: { session: SessionView }): VNode {
       {session.grants.map(({ id, label }) => (
         <li key={id} class="item">
           <Icon name="key" />
-          <span class="grow code">
-            <Text value={label} />
-          </span>
+          <Text class="grow code" value={label} />
           <GuardedButton
             class="link"
             label={`Revoke ${markHidden(label)}`}
@@ -79,12 +75,7 @@ function Session({
       <div class="item">
         <Icon {...STATUSES[status]} />
         <span class="grow clip" title={markHidden(title)}>
-          <strong>
-            <Text value={agent} />
-          </strong>{' '}
-          <span class="muted">
-            <Text value={title} />
-          </span>
+          <Text as="strong" value={agent} /> <Text class="muted" value={title} />
         </span>
       </div>
       <div class="inside">
