@@ -59,7 +59,7 @@ type SessionContext = Pick<Context, 'planApproved' | 'grants'>;
 
 const mergedMoves = new WeakMap<readonly Move[], Map<string, readonly Move[]>>();
 
-/** An agent sends the same moves with every call. They give the same list, since what is built from it is cached by identity. */
+/** Returns the same list for the same moves, because the indexes built from it are cached by its identity. */
 function mergeMoves(own: readonly Move[] | undefined, added: readonly Move[] | undefined): Context['moves'] {
   if (!own || !added?.length) return own ?? added;
   const byAdded = getOrSet(mergedMoves, own, () => new Map());

@@ -6,7 +6,7 @@ import { mergeLayers } from './layers/merge';
 import { readValues } from './schema/values';
 
 /**
- * The policy that these settings make, with no consent needed. A key may leave out `countersign.`, and the keys of other
+ * The policy that these settings make as written. A key may leave out `countersign.`, and the keys of other
  * extensions are ignored. Throws an error that names each wrong value and misspelt key.
  */
 export function policyFrom(values: Record<string, unknown>, options: { folder?: string; layer?: Layer } = {}): Policy {

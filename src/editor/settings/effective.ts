@@ -1,15 +1,10 @@
 import * as vscode from 'vscode';
 import type { PolicyService } from '../../runtime/settings/service';
 import { effectivePolicy } from '../../settings/checks/effective-policy';
-import { sourcesOf } from '../../settings/layers/resolve';
 import { nameOf } from './sources';
 
 export function pageOf({ workspace, resolved }: PolicyService): string {
-  const folders = resolved.policies.map((policy) => ({
-    policy,
-    sources: sourcesOf(workspace, resolved, policy.folder),
-  }));
-  return effectivePolicy({ sources: resolved.sources, folders, trusted: workspace.trusted, nameOf });
+  return effectivePolicy(resolved, workspace.trusted, nameOf);
 }
 
 /** A declined change is not asked about again, so this is how the person changes their mind. */

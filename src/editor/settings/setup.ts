@@ -49,13 +49,9 @@ async function pickSuggestions(suggestions: readonly Suggestion[]): Promise<Sugg
 }
 
 /** Gives each folder's policy as it would be with these values added to a source. */
-function ifAdded(
-  { workspace, resolved }: PolicyService,
-  source: ResolvedSource,
-  values: Values,
-): (policy: Policy) => Policy {
+function ifAdded({ resolved }: PolicyService, source: ResolvedSource, values: Values): (policy: Policy) => Policy {
   return ({ folder }) => {
-    const layers = sourcesOf(workspace, resolved, folder).map((each) => ({
+    const layers = sourcesOf(resolved, folder).map((each) => ({
       layer: each.layer,
       value: each.key === source.key ? combine([each.values, values]) : each.values,
     }));

@@ -3,7 +3,7 @@ import pLimit from 'p-limit';
 import type { Layer } from '../../policy/policy';
 import { changesIn } from '../../settings/consent/loosening';
 import type { Values } from '../../settings/schema/declarations';
-import { USER, type ResolvedSource } from '../../settings/layers/resolve';
+import { sourcesOf, USER, type ResolvedSource } from '../../settings/layers/resolve';
 import { readValues } from '../../settings/schema/values';
 import type { Rewrite } from '../host';
 import type { PolicyService } from './service';
@@ -24,16 +24,15 @@ export function addPatterns(
   return oneAtATime(() => addValues(policies, sourceFor(policies, target, folder), { allowedCommands: patterns }));
 }
 
-/** Where to save. For the team that is the folder's own settings file, which is in its repository, or else the workspace's. */
+/** Where to save. For the team, a folder's own file comes before the workspace's, since it is in the repository. */
 export function sourceFor(policies: PolicyService, target: SettingsTarget, folder?: string): ResolvedSource {
   policies.refresh();
   const { workspace, resolved } = policies;
   if (target === 'workspace' && !workspace.trusted)
     throw new Error('Trust this workspace to save a rule for the team.');
   const path = folder && policies.at(folder).folder;
-  const own = workspace.folders.find((each) => each.path === path)?.source;
-  const source = resolved.sources.find(({ key, layer }) =>
-    target === 'user' ? key === USER : own ? key === own.key : layer === 'workspace',
+  const source = sourcesOf(resolved, path).findLast(({ key, layer }) =>
+    target === 'user' ? key === USER : layer !== 'user',
   );
   if (!source) throw new Error('Open a folder to save a rule for the team.');
   return source;

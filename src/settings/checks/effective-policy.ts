@@ -3,7 +3,7 @@ import { BUILT_IN_DENIED } from '../../policy/paths/denied';
 import type { Policy, SettingName } from '../../policy/policy';
 import { describeChange } from '../consent/describe';
 import type { Loosening } from '../consent/loosening';
-import type { ResolvedSource } from '../layers/resolve';
+import { sourcesOf, type Resolved, type ResolvedSource } from '../layers/resolve';
 import { isSingle, SETTING_NAMES, SETTINGS } from '../schema/declarations';
 import { entriesOf } from '../schema/values';
 
@@ -54,17 +54,13 @@ function inForce(policy: Policy, sources: readonly ResolvedSource[]): string {
   return table(['Setting', 'Value', 'Layer'], rows);
 }
 
-interface PageInput {
-  readonly sources: readonly ResolvedSource[];
-  /** Each folder's policy, with the sources that make it. */
-  readonly folders: readonly { readonly policy: Policy; readonly sources: readonly ResolvedSource[] }[];
-  readonly trusted: boolean;
-  nameOf(source: ResolvedSource): string;
-}
-
 /** A Markdown page with each value in force, its layer, and what is held back. */
-export function effectivePolicy(input: PageInput): string {
-  const { sources, folders, trusted } = input;
+export function effectivePolicy(
+  resolved: Resolved,
+  trusted: boolean,
+  nameOf: (source: ResolvedSource) => string,
+): string {
+  const { sources, policies } = resolved;
   const problemLines = sources.flatMap((source) => {
     const { file, problems } = source.written;
     const messages = file?.broken
@@ -72,14 +68,14 @@ export function effectivePolicy(input: PageInput): string {
           `line ${lineAt(file.text, file.broken.offset)} is broken (${file.broken.message}), so the file permits nothing.`,
         ]
       : problems.map(({ message }) => message);
-    return messages.map((message) => `- ${escaped(`${input.nameOf(source)}: ${message}`)}`);
+    return messages.map((message) => `- ${escaped(`${nameOf(source)}: ${message}`)}`);
   });
   const changes = (heading: string, which: 'waiting' | 'declined'): string[] => {
     const rows = sources.flatMap((source) =>
       source[which].map((change) => [
         escaped(describeChange(change, source.base).text),
         change.setting,
-        escaped(`${source.layer} (${input.nameOf(source)})`),
+        escaped(`${source.layer} (${nameOf(source)})`),
       ]),
     );
     return rows.length > 0 ? [`## ${heading}`, table(['Change', 'Setting', 'Layer'], rows)] : [];
@@ -89,9 +85,9 @@ export function effectivePolicy(input: PageInput): string {
     ...(problemLines.length > 0 ? ['## Problems', problemLines.join('\n')] : []),
     ...changes(trusted ? 'Waiting for your answer' : 'Waiting until you trust the workspace', 'waiting'),
     ...changes('Declined', 'declined'),
-    ...folders.flatMap(({ policy, sources }) => [
+    ...policies.flatMap((policy) => [
       policy.folder === undefined ? '## In force' : `## In force in ${escaped(policy.folder)}`,
-      inForce(policy, sources),
+      inForce(policy, sourcesOf(resolved, policy.folder)),
     ]),
   ];
   return `${sections.join('\n\n')}\n`;

@@ -42,7 +42,7 @@ function withoutUndefined(action: Action): Action {
   return Object.fromEntries(Object.entries(action).filter(([, value]) => value !== undefined)) as Action;
 }
 
-/** The action that a batch line or an example stands for. Relative paths start at `folder`. Throws if it is not valid. */
+/** Reads a batch line or an example as an action. Relative paths start at `folder`. Throws if it is not valid. */
 export function readActionLine(line: unknown, folder: string | undefined): Action {
   if (!isObject(line)) throw new Error(`${quote(line)} is not an action; expected an object with a "kind".`);
   // Not `join`, which would remove `link/..` before the policy has followed the link.

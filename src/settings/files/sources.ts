@@ -10,7 +10,7 @@ import { writtenIn, writtenFrom, type Written } from './written';
 
 export const SETTINGS_FILE = join('.vscode', 'settings.json');
 
-/** The key follows no link inside the folder. Otherwise, replacing `.vscode` by a link would drop its stored restrictions. */
+/** The key follows no link inside the folder, or making `.vscode` a link would drop the stored restrictions. */
 export function folderSource(folder: string, layer: Layer): SettingsSource {
   return { key: join(realPath(folder), SETTINGS_FILE), layer, written: writtenIn(join(folder, SETTINGS_FILE)) };
 }

@@ -111,7 +111,6 @@ export function resolvePolicies(
 }
 
 /** The sources that make one folder's policy. */
-export function sourcesOf({ folders }: Workspace, { sources }: Resolved, folder: string | undefined): ResolvedSource[] {
-  const own = folders.find(({ path }) => path === folder)?.source;
-  return sources.filter(({ key, layer }) => layer !== 'folder' || key === own?.key);
+export function sourcesOf({ sources }: Resolved, folder: string | undefined): ResolvedSource[] {
+  return sources.filter(({ layer, policy }) => layer !== 'folder' || policy.folder === folder);
 }

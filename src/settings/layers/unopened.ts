@@ -39,7 +39,7 @@ function mainCheckoutOf(folder: string, files: Pick<FileSystem, 'typeOf'> = disk
   return disk.worktrees(folder).find((each) => disk.typeOf(join(each, '.git')) === 'folder');
 }
 
-/** The folders from the root down to a real path. One in a worktree is also paired with its place in the main checkout. */
+/** The folders on the way to a real path. One in a worktree is listed again, with the main checkout's settings. */
 function candidatesFor(path: string, files: Pick<FileSystem, 'typeOf'>, skipped?: ReadonlySet<string>): Candidate[] {
   const candidates: Candidate[] = [];
   const worktrees: { top: string; main: string }[] = [];

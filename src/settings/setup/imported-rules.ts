@@ -11,7 +11,7 @@ export interface ImportedRule {
   /** Its equivalent, which permits no more and restricts no less. Absent if there is none. */
   readonly values?: Values;
   readonly whyNot?: string;
-  /** For a restriction that has no equivalent: how the commands start that it restricts. Empty: it could be any command. */
+  /** For a restriction with no equivalent: the start of the commands that it matches. Empty: any command. */
   readonly restrictedStart?: string;
 }
 
@@ -71,7 +71,7 @@ function fromClaudeRule(decision: Decision, rule: string, base: string): Equival
   return { whyNot: 'No setting says the same.' };
 }
 
-/** The rules in Claude Code's `permissions`. `base` is where a path with one leading `/` starts: empty, or a folder and a slash. */
+/** The rules in Claude Code's `permissions`. `base` replaces the single `/` that a path may start with. */
 export function claudeRules(permissions: unknown, base: string): ImportedRule[] {
   const listed = DECISIONS.flatMap((decision) => {
     const rules = isObject(permissions) ? permissions[decision] : undefined;

@@ -82,7 +82,7 @@ function overlap(a: ImportedRule, b: ImportedRule): boolean {
   return startsOf(a).some((one) => startsOf(b).some((other) => one.startsWith(other) || other.startsWith(one)));
 }
 
-/** The editor's own restrictions that the person has not replaced. They are not imported, but they block an allow rule. */
+/** The editor's own restrictions that still apply. They are not imported, but can keep an allow rule out. */
 function builtInRestrictions({ autoApprove }: SetupInput): ImportedRule[] {
   const keys = (setting: unknown): string[] => Object.keys(setting ?? {});
   const replaced = new Set([...keys(autoApprove.user), ...keys(autoApprove.workspace)]);

@@ -122,7 +122,7 @@ describe('the window, the hook without a window, and check', () => {
     return verdicts;
   }
 
-  /** If a limit is among the window's reasons, the hook gives the same decision and messages. If not, it says nothing. */
+  /** If a limit is among the window's reasons, the hook gives the same decision and messages. If not, no reply. */
   function assertHookAgrees(sample: Sample, { decision, reasons }: Verdict): string {
     const { stdout } = answerAlone({ id: '', agent: 'claude', event: 'PreToolUse', payload: payloadOf(sample) });
     const reply = stdout ? JSON.parse(stdout).hookSpecificOutput : { permissionDecision: 'nothing' };
