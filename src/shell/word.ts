@@ -24,6 +24,12 @@ export function somewhereIn(folder: string, glob = ''): string {
   return `${folder}/${SOMEWHERE}/${glob.replaceAll('*', '')}`;
 }
 
+/** The folder that a path is in, as far as that is known. */
+export function knownStart(path: string): string {
+  const end = path.search(new RegExp(`[${UNKNOWN}${SOMEWHERE}]`));
+  return end < 0 ? path : path.slice(0, path.lastIndexOf('/', end) + 1) || '.';
+}
+
 /** The word with `…` for what is not known. */
 export function shown(word: string): string {
   return word.replace(MARKS, '…');

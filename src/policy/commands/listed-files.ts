@@ -1,6 +1,6 @@
 // Limits for a command in which one part lists files and another opens or removes them.
 import { type FileUse, isWrite, type Part } from '../../shell/part';
-import { isComputed, lastName, SOMEWHERE, UNKNOWN } from '../../shell/word';
+import { isComputed, knownStart, lastName, UNKNOWN } from '../../shell/word';
 import { formsOf } from './paths';
 import { denialOf } from '../paths/denied';
 import { reasonFor } from '../reason';
@@ -57,12 +57,6 @@ function producersIn(parts: readonly Part[]): Part[] {
   );
   const isList = (file: FileUse): boolean => file.redirect === true && isWrite(file) && read.has(lastName(file.path));
   return parts.filter(({ isPiped, files }) => isPiped || files.some(isList));
-}
-
-/** The folder that a path is in, as far as that is known. */
-function knownStart(path: string): string {
-  const end = path.search(new RegExp(`[${UNKNOWN}${SOMEWHERE}]`));
-  return end < 0 ? path : path.slice(0, path.lastIndexOf('/', end) + 1) || '.';
 }
 
 /** The folders whose files a part may print. */

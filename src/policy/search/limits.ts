@@ -7,10 +7,11 @@ import {
   type Advice,
   getsArgumentsFromInput,
   NARROW_THE_SEARCH,
+  REPOSITORY,
   type Exclusions,
   type Search,
 } from '../../shell/search/search';
-import { ENVIRONMENT, isComputed, SOMEWHERE } from '../../shell/word';
+import { ENVIRONMENT, isComputed, knownStart, SOMEWHERE, UNKNOWN } from '../../shell/word';
 import type { Scan } from '../action';
 import { reasonFor } from '../reason';
 import { type Findings, MAX_NAMES, Walker } from './walk';
@@ -27,15 +28,32 @@ const MAX_FED_SEARCHES = 16;
 export function searchLimiter(parts: readonly Part[], resolver: PathResolver): (part: Part) => Reason[] {
   let walker: Walker | undefined;
   let openers: ListingUses | undefined;
+  let hasListing: boolean | undefined;
   return (part) =>
-    part.searches.flatMap((search) => {
-      if (!search.listsAs) {
-        const roots = search.roots.filter((root) => !isComputed(root) && !isHandedTo(part, root));
-        return reasonsOf((walker ??= new Walker(resolver)).follow({ ...search, roots }), search.advice, resolver);
-      }
+    part.searches.flatMap((written) => {
+      // What a listing supplies is checked with that listing.
+      const isFed = getsArgumentsFromInput(part) && (hasListing ??= parts.some(pipesListing));
+      const isListed = (root: string): boolean => isHandedTo(part, root) || (isFed && isComputedByCommand(root));
+      const roots = written.roots.filter((root) => written.listsAs ?? !isListed(root));
+      const search = withKnownRoots({ ...written, roots }, parts[0]?.cwd, resolver);
+      if (!search.listsAs) return reasonsOf((walker ??= new Walker(resolver)).follow(search), search.advice, resolver);
       const { opens, searches } = (openers ??= new ListingUses(parts)).of(part, search.listsAs);
       return opens ? listingLimits(search, searches, (walker ??= new Walker(resolver)), resolver) : [];
     });
+}
+
+const pipesListing = ({ isPiped, searches }: Part): boolean => isPiped && searches.some(({ listsAs }) => listsAs);
+
+/** A folder that is not known until the command runs may be the workspace, or the one where the command starts. */
+function withKnownRoots(search: Search, start: string | null | undefined, resolver: PathResolver): Search {
+  const guesses = [...new Set([search.cwd, start, resolver.folder])].filter((each) => typeof each === 'string');
+  const roots = search.roots.flatMap((root) => {
+    const startsUnknown = root.startsWith(UNKNOWN);
+    const path = isComputed(root) ? knownStart(startsUnknown ? root.replace(/^[^/]+/, '.') : root) : root;
+    const isUnknown = startsUnknown || (search.cwd === null && root !== REPOSITORY);
+    return isUnknown ? guesses.flatMap((folder) => resolver.resolve(path, folder) ?? []) : path;
+  });
+  return { ...search, roots, cwd: search.cwd ?? guesses.at(-1) ?? null };
 }
 
 /** The limits on the search that a tool makes. */
@@ -65,7 +83,7 @@ export function scanLimits(scan: Scan, cwd: string | null, resolver: PathResolve
 
 /** For a listing whose files are opened. A search that receives the list also enters the folders in it. */
 function listingLimits(listing: Search, fed: readonly Search[], walker: Walker, resolver: PathResolver): Reason[] {
-  const found = walker.follow({ ...listing, roots: listing.roots.filter((root) => !isComputed(root)) }, fed.length > 0);
+  const found = walker.follow(listing, fed.length > 0);
   found.truncated ||= fed.length > MAX_FED_SEARCHES;
   const further = (found.truncated ? [] : fed).map((search) => ({
     search,

@@ -58,6 +58,26 @@ describe('searches', () => {
     ask:denied-search diff -rN conf src
     ask:denied-search git diff --no-index conf src
     allow diff -r conf src
+    ask:denied-search ugrep -r x .
+    ask:denied-search pcregrep -r --exclude-dir src x
+    ask:denied-search pcre2grep -r x conf
+    ask:denied-search sift x
+    ask:denied-search pt x conf
+    ask:denied-search rga x conf
+    allow rga -tts x
+    allow ugrep -r x src
+    allow cat README.md | pcregrep x
+    ask:denied-search grep -r x $DIR
+    ask:denied-search grep -r x "$DIR/conf"
+    ask:denied-search cd src; grep -r x "$(dirname "$PWD")"
+    ask:denied-search ls src | head; grep -r x "$(tool)"
+    ask:denied-search grep -r x "conf/$NAME"
+    ask:denied-search tool | xargs grep -r x
+    ask:denied-search cd -; grep -r x .
+    ask:denied-search cd "$DIR" && rg x conf
+    allow grep -r x "src/$NAME"
+    allow grep -r --include='*.ts' x "$DIR"
+    allow cd -; grep -r x src
     `,
   );
 
@@ -77,6 +97,14 @@ describe('searches', () => {
     ask:denied-search fd . conf -x grep -e ts
     ask:denied-search fd -Hx cat \; --search-path conf
     ask:denied-search ls -A | xargs cat
+    ask:denied-search ls -R | xargs grep x
+    ask:denied-search tree -fi | xargs grep x
+    ask:denied-search du -a | cut -f2 | xargs grep x
+    ask:denied-search du conf | cut -f2 | xargs grep -r x
+    ask:denied-search find "$DIR" -type f | xargs grep x
+    allow tree -fi src | xargs grep x
+    allow du | cut -f2 | xargs grep x
+    allow tree -a; du -a; ls -R
     allow find . -type f
     allow find . -type f | xargs ls -l
     allow find . -type f | wc -l; cat "$NOTES"

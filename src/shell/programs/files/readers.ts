@@ -1,8 +1,8 @@
-import { addSearch } from '../../search/search';
+import { addSearch, depthOf, type Search } from '../../search/search';
 import { READS_ANYTHING, READS_LISTED, RUNS, use, WRITES } from '../../table/effects';
 import { type Arguments, has, valuesOf } from '../../table/flags';
 import type { Program, ProgramContext, Table } from '../../table/program';
-import { lister, reader, riskWhen, usesOperands } from '../../table/rows';
+import { lister, reader, riskWhen } from '../../table/rows';
 import { UNKNOWN } from '../../word';
 
 const ZERO = '-z|--zero-terminated';
@@ -155,7 +155,10 @@ export const READERS: Table = {
     values: `--ignore --hide --sort --time --time-style --format --block-size --indicator-style --quoting-style --tabsize
       --width`,
     attached: '-I -D -w',
-    inspect: listsNames,
+    inspect: (args, context) => {
+      const how = { depth: has(args, '-R') ? undefined : 1, skipsHidden: !has(args, '-a', '-A', '-f') };
+      if (!has(args, '-d', '-l')) listsNames(args, context, how);
+    },
   }),
   stat: lister({
     flags: '-L|--dereference -F -l -n -q -r -s -x --file-system --terse',
@@ -168,6 +171,7 @@ export const READERS: Table = {
       --inodes --si --time`,
     values: '-d|--max-depth -B|--block-size -t|--threshold -I --exclude --time-style',
     reads: '-X|--exclude-from --files0-from',
+    inspect: (args, context) => listsNames(args, context, { filter: ({ isFolder }) => isFolder || has(args, '-a') }),
   }),
   df: lister({
     flags: `-a|--all -h|--human-readable -H|--si -i|--inodes -l|--local -P|--portability -T|--print-type -b -c -g -I -k -m
@@ -201,16 +205,17 @@ export const READERS: Table = {
     reads: '--gitfile --infofile --hintro --houtro',
     writes: '-o',
     risky: { '-R': WRITES },
-    inspect: usesOperands((args) => (has(args, '--fromfile', '--fromtabfile') ? 'read' : 'text')),
+    inspect: (args, context) => {
+      if (has(args, '--fromfile', '--fromtabfile')) for (const path of args.operands) use(context, path, 'read');
+      else listsNames(args, context, { depth: depthOf(valuesOf(args, '-L').at(-1)), skipsHidden: !has(args, '-a') });
+    },
   }),
 };
 
-function listsNames(args: Arguments, context: ProgramContext): void {
-  if (has(args, '-d', '-l')) return;
+function listsNames(args: Arguments, context: ProgramContext, how: Partial<Search>): void {
   addSearch(context, {
     roots: args.operands.length > 0 ? args.operands : ['.'],
-    depth: 1,
-    skipsHidden: !has(args, '-a', '-A', '-f'),
+    ...how,
     listsAs: [],
     listsLinks: true,
     listsFolder: ({ below }) => below !== '',

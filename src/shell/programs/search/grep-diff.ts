@@ -1,4 +1,4 @@
-import { addSearch, adviseFlags, afterProgram, type Filter, printedPath } from '../../search/search';
+import { addSearch, adviseFlags, afterProgram, type Filter, hasInput, printedPath } from '../../search/search';
 import { wildcard } from '../../search/wildcards';
 import { RUNS, typeOf, use } from '../../table/effects';
 import { type Arguments, has, valuesOf } from '../../table/flags';
@@ -24,6 +24,7 @@ const grep = (alwaysRecursive: boolean): Program =>
 export const GREP_AND_DIFF: Table = {
   'grep|ggrep egrep fgrep zgrep': grep(false),
   rgrep: grep(true),
+  'ugrep|ug pcregrep pcre2grep sift pt ucg': { inspect: searchEverything },
   diff: {
     readOnly: true,
     operands: 'read',
@@ -81,6 +82,15 @@ function inspectGrep(args: Arguments, context: ProgramContext, alwaysRecursive: 
     filter: grepFilter(args),
     advice: adviseFlags('--exclude=%', '--exclude-dir=%', whereToAddFlags(args)),
   });
+}
+
+/** For a grep whose flags are not known: it may open any file in its operands, or else in the working folder. */
+function searchEverything(args: Arguments, context: ProgramContext): void {
+  if (has(args, '--help', '--version')) return;
+  const paths = args.operands.filter((word, at) => typeOf(context, word) ?? (at > 0 && isComputed(word)));
+  const endsWithPath = args.operands.length > 1 && paths.at(-1) === args.operands.at(-1);
+  const readsInput = hasInput(context) && !has(args, '-r', '-R', '--recursive');
+  addSearch(context, { roots: endsWithPath || readsInput ? paths : [...paths, '.'], followsLinks: true });
 }
 
 /** The last option that matches a file decides. If none does, GNU's grep opens it unless the first is an --include. */

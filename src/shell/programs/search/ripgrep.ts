@@ -22,26 +22,27 @@ const UNDONE = `binary block-buffered byte-offset column crlf fixed-strings foll
   ignore-file-case-insensitive invert-match json line-buffered max-columns-preview messages mmap multiline
   multiline-dotall one-file-system pcre2 pcre2-unicode auto-hybrid-regex require-git sort-files stats text trim unicode`;
 
-export const RIPGREP: Table = {
-  rg: reporter({
-    style: 'exact',
-    safeFlags: `${UNDONE.replace(/\S+/g, '--$& --no-$&')} -a|--text -b|--byte-offset -c|--count --count-matches
+const ripgrep = reporter({
+  style: 'exact',
+  safeFlags: `${UNDONE.replace(/\S+/g, '--$& --no-$&')} -a|--text -b|--byte-offset -c|--count --count-matches
       -F|--fixed-strings -H|--with-filename -h|--help -I|--no-filename -i|--ignore-case -L|--follow
       -l|--files-with-matches --files-without-match -N|--no-line-number -n|--line-number -o|--only-matching -P|--pcre2
       -p|--pretty -q|--quiet -S|--smart-case -s|--case-sensitive -U|--multiline -u|--unrestricted -V|--version
       -v|--invert-match -w|--word-regexp -x|--line-regexp -0|--null -.|--hidden --files --no-config --null-data
       --passthru|--passthrough --type-list --vimgrep --debug --trace --pcre2-version --stop-on-nonmatch --no-encoding
       --no-context-separator --no-pre --no-search-zip`,
-    values: `-e|--regexp -A|--after-context -B|--before-context -C|--context -d|--max-depth|--maxdepth -E|--encoding
+  values: `-e|--regexp -A|--after-context -B|--before-context -C|--context -d|--max-depth|--maxdepth -E|--encoding
       -g|--glob -G|--glob-not --iglob -j|--threads -M|--max-columns -m|--max-count -r|--replace -T|--type-not -t|--type
       --type-add --type-clear --color --colors --engine --max-bytes --max-filesize --sort --sortr --context-separator
       --field-context-separator --field-match-separator --path-separator --dfa-size-limit --regex-size-limit
       --hyperlink-format --generate --pre --pre-glob --hostname-bin`,
-    reads: '-f|--file --ignore-file --in|--in0',
-    risky: { '--pre --hostname-bin -z|--search-zip': RUNS, '--in': READS_LISTED },
-    inspect: inspectRipgrep,
-  }),
-};
+  reads: '-f|--file --ignore-file --in|--in0',
+  risky: { '--pre --hostname-bin -z|--search-zip': RUNS, '--in': READS_LISTED },
+  inspect: inspectRipgrep,
+});
+
+/** rga is ripgrep with converters, which it runs on what it finds. */
+export const RIPGREP: Table = { rg: ripgrep, rga: { ...ripgrep, readOnly: false } };
 
 /** Of flags that undo each other, the last counts. */
 function isOn({ flags }: Pick<Arguments, 'flags'>, on: string, off: string): boolean {
