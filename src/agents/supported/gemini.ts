@@ -6,6 +6,7 @@ import * as z from 'zod/mini';
 import { objectAt, readText, type Fields } from '../../bridge/json';
 import { readRegularFile } from '../../common/files';
 import { containsPath, realPath, selfAndParents } from '../../common/paths';
+import type { Scan } from '../../policy/action';
 import type { Adapter, HookEvent } from '../adapter';
 import type { Agent, AgentContext, SettingFinder, SwitchRule } from '../descriptor';
 import type { Payload } from '../payload';
@@ -13,7 +14,17 @@ import { inFolders, isNotObject, isOn, jsonSwitch, listItem, upToRepository, val
 import { replacesText, writesFile } from '../tools/editing';
 import { customName, mcp, note, online, presentsPlan, startsChild } from '../tools/others';
 import { absolute, isReallyIn, matchesBelow } from '../tools/paths';
-import { expandBraces, fetches, flagEach, lists, pathsOf, readsFile, rg, searches } from '../tools/reading';
+import {
+  expandBraces,
+  fetches,
+  flagEach,
+  lists,
+  type MaybeText,
+  pathsOf,
+  readsFile,
+  rg,
+  searches,
+} from '../tools/reading';
 import { runsCommand, sandboxed } from '../tools/running';
 import {
   anything,
@@ -53,15 +64,29 @@ function startsInRepository(folder: string, { cwd }: ToolContext): boolean {
 const SKIPPED = ['.git', '.svn', '.hg', 'node_modules', 'bower_components'];
 
 /** Gemini runs ripgrep if it can. Otherwise it runs git grep in a repository, and grep outside one. */
-const grep = tool({ dir_path: maybeText, include_pattern: maybeText, no_ignore: anything }, (input, context) => {
-  const { dir_path: path, include_pattern: include } = input;
+function grepCommands(path: MaybeText, include: MaybeText, noIgnore: unknown, context: ToolContext): Scan['commands'] {
   const [folder = '.'] = pathsOf(path, context);
-  const skipped = input.no_ignore ? [] : SKIPPED.map((name) => `!${name}`);
-  const first = rg([include, ...skipped], ...(input.no_ignore ? ['--no-ignore'] : []), '--', folder);
+  const skipped = noIgnore ? [] : SKIPPED.map((name) => `!${name}`);
+  const first = rg([include, ...skipped], ...(noIgnore ? ['--no-ignore'] : []), '--', folder);
   const second = startsInRepository(folder, context)
     ? gitGrep(['--untracked'], include ? [include] : [])
     : ['grep', '-r', ...flagEach('--exclude-dir', SKIPPED), ...flagEach('--include', [include]), '-e', '.'];
-  return searches(path, include, context, { commands: [{ words: first }, { words: second, folder }] });
+  return [{ words: first }, { words: second, folder }];
+}
+
+const grepInput = { dir_path: maybeText, include_pattern: maybeText, path: maybeText, include: maybeText };
+
+/** Older versions take `path` and `include`, which newer ones ignore, so the search is judged both ways. */
+const grep = tool({ ...grepInput, no_ignore: anything }, (input, context) => {
+  const folders = [...new Set([input.dir_path, input.path ?? input.dir_path])];
+  const globs = [...new Set([input.include_pattern, input.include ?? input.include_pattern])];
+  const commands = folders.flatMap((at) => globs.flatMap((glob) => grepCommands(at, glob, input.no_ignore, context)));
+  return searches(
+    folders.map((at) => at ?? ''),
+    globs.map((glob) => glob ?? ''),
+    context,
+    { commands },
+  );
 });
 
 const readManyInput = {

@@ -5,7 +5,7 @@ import type { Scan } from '../../policy/action';
 import { pathOf, pathOfUri } from './paths';
 import { path, withField, type Tool, type ToolContext, type ToolUse } from './tool';
 
-type MaybeText = string | null | undefined;
+export type MaybeText = string | null | undefined;
 type Strings = readonly string[] | MaybeText;
 
 const WILDCARD = /[*?[]/;
