@@ -1,6 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { readdir, rm, stat } from 'node:fs/promises';
 import { join } from 'node:path';
+import { FileError, plainCause } from '../common/writing';
 
 /** One file of the log. Only the process that made it writes to it, and only on that day, so nothing needs a lock. */
 export interface Segment {
@@ -35,7 +36,8 @@ export function newSegmentPath(folder: string, time: number): string {
 
 /** For `catch`: the log may not exist yet, and another window may prune a segment at any moment. */
 export function unlessMissing(error: unknown): undefined {
-  if ((error as NodeJS.ErrnoException).code !== 'ENOENT') throw error;
+  const { code, path = 'The decision log' } = error as NodeJS.ErrnoException;
+  if (code !== 'ENOENT') throw new FileError(`${path} cannot be read: ${plainCause(error)}.`, { cause: error });
 }
 
 /** Newest first. */

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { copyFileSync, mkdirSync, writeFileSync } from 'node:fs';
+import { copyFileSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { runCli } from '../../support/cli';
 import { logged, scratch, writeLog } from '../../support/history';
@@ -49,6 +49,13 @@ describe('countersign log and replay', () => {
     const [table, json] = [(await run('log')).stdout, (await run('log', '--json', '--limit=1')).stdout];
     assert.match(table + json, /^[ -~\n…]+$/);
     assert.equal(JSON.parse(json).action.command, command);
+  });
+
+  it('says in one sentence why the log cannot be read', async () => {
+    rmSync(log, { recursive: true });
+    writeFileSync(log, '');
+    const stderr = `countersign: ${log} cannot be read: a file is in the place of a folder.\n`;
+    assert.deepEqual(await run('log'), { status: 2, stdout: '', stderr });
   });
 
   it('names a wrong option and what is expected', async () => {
