@@ -1,6 +1,6 @@
 import { traitsOf } from '../../shell/programs';
 import { ANY_PROGRAM } from '../../shell/programs/system/credentials';
-import type { Secrets } from '../../shell/table/program';
+import { meets, type Secrets } from '../../shell/table/program';
 import { programName } from '../../shell/word';
 import { isSecretName } from './names';
 import { afterScheme } from './text';
@@ -148,8 +148,11 @@ function byRow(words: readonly string[], from: number, row: Secrets): WordRange[
   return places.concat(operands.slice(row.last ? -1 : (row.operands ?? Infinity)));
 }
 
-/** The secrets among a command's words, and whether it reads one from its input. */
-export function secretArguments(words: readonly string[]): { places: WordRange[]; input: boolean } {
+/** The secrets among a command's words, and whether it reads one from its input, which is made from the words in `fed`. */
+export function secretArguments(
+  words: readonly string[],
+  fed: readonly string[],
+): { places: WordRange[]; input: boolean } {
   let places = byName(words);
   let input = words.some((word) => READS_INPUT.test(word));
   // Any word may be the program, since `sudo`, `docker exec` and the like come before it.
@@ -163,7 +166,7 @@ export function secretArguments(words: readonly string[]): { places: WordRange[]
       const from = subcommand === undefined ? at : endOfSubcommand(words, at, subcommand);
       if (from === undefined) continue;
       places = places.concat(byRow(words, from, row));
-      input ||= row.input === true;
+      input ||= meets(row.input, fed);
     }
   }
   return { places, input };

@@ -49,10 +49,7 @@ class Finder {
     const { commands, assignments, others } =
       parsed ?? locateWithoutParser(source, dialect === 'prose' ? 'bash' : dialect);
     for (const command of commands) this.command(command);
-    for (const { name, value } of assignments) {
-      this.assign(name, value);
-      if (isSecretName(name, value.value)) this.hide(value);
-    }
+    for (const { name, value } of assignments) this.assignByName(name, value);
     const words = commands.flatMap(({ words, input }) => [...words, ...input]);
     for (const word of new Set([...words, ...assignments.map(({ value }) => value), ...others])) {
       this.text(word);
@@ -84,14 +81,15 @@ class Finder {
   }
 
   private command(command: LocatedCommand): void {
-    const { words } = command;
+    const { words, pipedFrom } = command;
     // In a comparison, a variable stands for its name.
     const values = words.map(({ value, origins }, at) =>
       value.startsWith(UNKNOWN) && /^==?$/.test(words[at + 1]?.value ?? '')
         ? `$${origins[0]?.variable ?? ''}${value.slice(1)}`
         : value,
     );
-    const { places, input } = secretArguments(values);
+    const fed = [command.input, pipedFrom?.words ?? [], pipedFrom?.input ?? []].flat().map(({ value }) => value);
+    const { places, input } = secretArguments(values, fed);
     for (const { word, start, end } of places) if (words[word]) this.hide(words[word], start, end);
     if (input) this.hideInput(command);
     // In `printf 'password=%s' secret`, the format names what the arguments fill in.
@@ -99,6 +97,10 @@ class Finder {
     if (program === 'printf' && secretsInText(format).some((range) => format.slice(...range).includes('%s'))) {
       for (const word of words.slice(2)) this.hide(word);
     }
+    // `printf -v NAME` assigns what it would print.
+    const target = program === 'printf' && format === '-v' ? values[2] : undefined;
+    if (target) for (const word of words.slice(3)) if (!NOT_PRINTED.test(word.value)) this.assignByName(target, word);
+    if (program === 'read') for (const word of command.input) this.assignByName(values.at(-1) ?? '', word);
     for (const [at, word] of words.entries()) {
       // `env NAME=value`, `set NAME=value` and `$name = value`.
       const [head, name] = /^\$?(?:env:)?(\w+)(?:=|$)/.exec(word.value) ?? [];
@@ -114,6 +116,12 @@ class Finder {
 
   private assign(name: string, value: Located): void {
     getOrSet(this.assignments, name, () => []).push(value);
+  }
+
+  /** Assigns a value, and hides it if the variable's name says that it is a secret. */
+  private assignByName(name: string, value: Located): void {
+    this.assign(name, value);
+    if (isSecretName(name, value.value)) this.hide(value);
   }
 
   private hide(word: Located, start = 0, end?: number): void {

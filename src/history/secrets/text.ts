@@ -11,7 +11,7 @@ const UP_TO_SEMICOLON = /([^;"'\n{][^;"\n]*)/dy;
 
 /** A name and what joins it to its value: in a query, a form, JSON, YAML, XML, a call or a list of names and values. */
 const FIELD =
-  /(?<![\w.-])([\w.-]+)(?:(?:\\*["'])?(?:\]|%5D)?\s{0,20}(?:=>|:=|===?|=|:(?!:|\/\/))\s{0,20}|(?<=<[\w.-]+)>|(?<=\( ?\\*["'][\w.-]+)\\*["'], ?(?=\\*["'])|\\*["']?, ?\\*["']?(?:Parameter)?value\\*["']? ?[:=] ?)/gi;
+  /(?<![\w.-])([\w.-]+)(?:(?:\\*["'])?(?:\]|%5D|\}(?= {0,20}=))?\s{0,20}(?:=>|:=|===?|=|:(?!:|\/\/))\s{0,20}|(?<=<[\w.-]+)>|(?<=\( ?\\*["'][\w.-]+)\\*["'], ?(?=\\*["'])|\\*["']?, ?\\*["']?(?:Parameter)?value\\*["']? ?[:=] ?)/gi;
 /** Code that reads a secret from elsewhere. */
 const EXPRESSION = /^(?:\$[({]|\{\{|await |new |(?:process\.env|os\.environ|self|this)\b[.[]|[a-z_.]+\()/i;
 const SCHEME =

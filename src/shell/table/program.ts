@@ -126,8 +126,8 @@ export interface Secrets {
   readonly last?: true;
   /** In any argument that matches, what follows the match is a secret. */
   readonly after?: RegExp;
-  /** It reads a secret from its input. */
-  readonly input?: true;
+  /** It reads a secret from its input: always, or when that input matches. */
+  readonly input?: Condition;
   /** More secrets when the key's words follow the program in this order. `|` separates choices for a word. */
   readonly when?: Readonly<Record<string, Omit<Secrets, 'when'>>>;
 }

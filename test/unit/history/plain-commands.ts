@@ -4,6 +4,8 @@ export const PLAIN_COMMANDS = [
   `sh -c 'TOKEN=$(gh auth token) tool --password "$PASSWORD"'`,
   'docker run --name mongo -p 27017:27017 -u 1000:1000 mongo',
   'mysql -u root -p shop',
+  'echo PING | redis-cli',
+  'printf -v NAME %s shop',
   'docker login --password-stdin registry.example.com',
   'tool --token-file token.txt --max-tokens 4096 --no-password run',
   'TOKEN_URL=https://example.com/token MAX_TOKENS=100 npm test',

@@ -41,6 +41,9 @@ export const SECRET_COMMANDS: Record<string, string[]> = {
     'mongodump -u root -p § --db shop',
     'redis-cli -h cache -a § ping',
     'redis-cli AUTH §',
+    'printf -v PASSWORD %s §',
+    'printf -v P %s §; mysql -p"$P"',
+    "read -r PASSWORD <<< '§'",
     'redis-server --requirepass §',
     'sshpass -p § ssh -p 22 host',
     'ldapsearch -x -D cn=admin -w § -b dc=example',
@@ -280,6 +283,9 @@ export const SECRET_COMMANDS: Record<string, string[]> = {
 
 /** Here the gap also takes some of the text beside the secret. */
 export const WIDELY_MASKED = [
+  "echo 'AUTH §' | redis-cli",
+  'echo auth me § | redis-cli -h cache',
+  "redis-cli <<< 'CONFIG SET requirepass §'",
   'kubectl patch secret db -p \'{"stringData":{"url":"§"}}\'',
   'ansible-playbook site.yml -e "ansible_become_pass=§ env=prod"',
   'curl -H "X-Hub-Signature-256: sha256=§" -d @event.json localhost:3000/hook',
@@ -303,6 +309,8 @@ export const WINDOWS_COMMANDS = {
   powershell: [
     '$env:API_TOKEN = "§"; npm publish',
     "$env:API_TOKEN='§'",
+    "${env:API_KEY}='§'",
+    '${env:API_KEY} = "§"',
     "$password = '§'",
     'Set-Item Env:API_KEY §',
     'Set-Item -Path Env:TOKEN -Value §',

@@ -13,7 +13,9 @@ describe('the width of a pattern', () => {
     op run, op run --, doppler run, pixi run, rye run, volta run, nvm exec 20, aws-vault exec prod --, rtk, deno run, fish,
     mise exec, chronic, taskset 0x1, dotenvx run -- node, pixi exec, sops exec-env a.yml, bws run, teller run,
     envchain aws, flox activate, foreman run, pyenv exec, sshpass, watchexec, vercel env run, op --account a run,
-    aws-vault --backend file exec prod, dotenv run, heroku run, oc exec, adb shell, rails runner`)) {
+    aws-vault --backend file exec prod, dotenv run, heroku run, oc exec, adb shell, rails runner,
+    pixi r, bundle e, c8, nyc, c8 node, retry, tini --, mix run, mix run -e, mix eval, swift run, swift -e, go tool,
+    dart run, coverage run`)) {
     it(`${pattern} runs anything`, () => {
       assert.equal(runsAnything(pattern), true);
       assert.ok(widthWarning(pattern));
@@ -33,7 +35,8 @@ describe('the width of a pattern', () => {
     python -m pytest, python tests/run.py, python scripts/*, node --version, bash scripts/check.sh, uv run pytest,
     timeout 5 pytest, docker ps, docker compose ps, go test, cargo check, make lint, bun run build, ./scripts/*,
     git -C web status, pnpm --filter web test, npm --version, git --version, pnpm start, pnpm tsx a.ts,
-    yarn workspace web test, yarn watch, pnpm vitest, op run -- npm test, pixi run pytest, nvm exec 20 npm test`)) {
+    yarn workspace web test, yarn watch, pnpm vitest, op run -- npm test, pixi run pytest, nvm exec 20 npm test,
+    pixi r pytest, c8 mocha, nyc report, mix test, mix run seeds.exs, swift test, swift run app, go tool cover`)) {
     it(`"${pattern}" is narrow`, () => assert.equal(widthWarning(pattern), undefined));
   }
 });

@@ -69,7 +69,7 @@ export const DATABASES: Table = {
   'typeorm typeorm-ts-node-commonjs typeorm-ts-node-esm mikro-orm ace': migrator(
     /schema:(?:drop|fresh)|migration:(?:revert|down|fresh|refresh|reset|rollback)|db:(?:wipe|truncate)/,
   ),
-  mix: migrator(/ecto\.(?:drop|reset|rollback)|ash\.reset/),
+  mix: { ...migrator(/ecto\.(?:drop|reset|rollback)|ash\.reset/), interprets: 'run', runsAnything: 'eval, cmd, do' },
   'dotnet-ef': ENTITY_FRAMEWORK,
   'diesel sqlx sea-orm-cli': migrator(
     /(?:database|db) (?:drop|reset)|migrat\w+ (?:revert|redo|fresh|refresh|reset|down)/,
@@ -102,7 +102,11 @@ export const DATABASES: Table = {
   }),
   'redis-cli valkey-cli': deletesData(/flushall|flushdb/, {
     neverSuggest: true,
-    secrets: { flags: '-a', when: { auth: { last: true }, setuser: { after: /^[<>#]/ } } },
+    secrets: {
+      flags: '-a',
+      input: /auth\s|requirepass|setuser/,
+      when: { auth: { last: true }, setuser: { after: /^[<>#]/ } },
+    },
   }),
   'keydb-cli redis-benchmark': { secrets: { flags: '-a' } },
   'mysqldump mysqlsh mysqlimport mysqlcheck mysqlshow mysqlbinlog mysqlpump': { secrets: MYSQL_PASSWORD },

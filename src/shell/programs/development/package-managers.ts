@@ -73,7 +73,7 @@ const pythonManager: Program = {
   ...VERSIONED,
   chdir: '-C|--directory',
   sub: {
-    'run exec': pythonRunner,
+    'run|r exec|x': pythonRunner,
     'install add update lock sync publish create': online,
     env: { sub: { 'create update': online } },
   },
@@ -201,7 +201,7 @@ export const PACKAGE_MANAGERS: Table = {
   poetry: { ...pythonManager, neutral: { values: '-C --directory', flags: '-q --quiet' }, neverSuggest: ADDS_PACKAGES },
   'conda mamba micromamba': { ...pythonManager, runsAnything: 'run' },
   bundle: {
-    sub: { exec: runner(), 'install update add': online },
+    sub: { 'exec|exe|ex|e': runner(), 'install update add': online },
     neverSuggest: ADDS_PACKAGES,
     secrets: { when: { config: { after: /^[\w.@-]+:(?!\/\/)/ } } },
   },

@@ -70,6 +70,7 @@ export const TOOLCHAINS: Table = {
     chdir: '-C',
     neutral: { values: '-C' },
     interprets: 'run',
+    runsAnything: 'tool test2json',
     hasManyCommands: true,
     neverSuggest: ADDS_PACKAGES,
     sub: {
@@ -170,6 +171,8 @@ export const TOOLCHAINS: Table = {
   'kotlinc ffmpeg ffprobe xcodebuild': { ...versioned('-version'), style: 'single-dash' },
   'cmake ctest ninja meson swiftc ghc protoc ld as ar': VERSIONED,
   'gdb lldb': { ...VERSIONED, runsAnything: true },
+  swift: { interprets: 'run', runsAnything: 'repl' },
+  dart: { interprets: 'run' },
   zig: { sub: { version: query } },
   'xcode-select': versioned('-p|--print-path -v|--version'),
   'pkg-config pkgconf': reporter({

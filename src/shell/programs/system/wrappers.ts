@@ -150,6 +150,7 @@ export const WRAPPERS: Table = {
   },
   'rtk pkgx env-cmd xcrun ccache sccache fakeroot firejail proxychains proxychains4 torsocks': { runs: 'runner' },
   'ssh-agent valgrind winpty rlwrap numactl prlimit systemd-inhibit': { runs: 'runner' },
+  'c8 nyc retry tini dumb-init catchsegv eatmydata': { runs: 'runner' },
   'unshare nsenter systemd-run': { runs: 'runner', runsAnything: true },
   sshpass: { runs: 'runner', secrets: { flags: '-p' } },
   'faketime setarch': { runs: 'runner', skip: 1 },
