@@ -1,4 +1,5 @@
 import * as z from 'zod/mini';
+import { attempt } from '../common/errors';
 import { EDIT_KINDS, SHELLS, type Action } from '../policy/action';
 import type { SettingName } from '../policy/policy';
 import { DECISIONS } from '../policy/verdict';
@@ -65,12 +66,7 @@ export type LogEntry = z.infer<typeof entry>;
 let compiled: typeof entry | undefined;
 
 export function parseEntry(line: string): LogEntry | 'damaged' | 'newer' {
-  let value: unknown;
-  try {
-    value = JSON.parse(line);
-  } catch {
-    return 'damaged';
-  }
+  const value = attempt((): unknown => JSON.parse(line));
   const parsed = (compiled ??= z.compile(entry)).safeParse(value);
   if (parsed.success) return parsed.data;
   return z.object({ version: z.number().check(z.gt(VERSION)) }).safeParse(value).success ? 'newer' : 'damaged';

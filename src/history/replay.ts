@@ -1,8 +1,10 @@
+import { isDeepStrictEqual } from 'node:util';
 import { getOrSet } from '../common/maps';
 import { forEachYielding } from '../common/yielding';
-import { subjectOf } from '../policy/action';
+import { type Action, subjectOf } from '../policy/action';
 import { evaluate } from '../policy/evaluate';
-import { affectedBy, unquoted } from './affected';
+import { patternList } from '../policy/patterns/pattern';
+import type { Policy } from '../policy/policy';
 import { remembered, type PastCall, type PastCalls, type ReplayPolicies } from './calls';
 import { GAP } from './entry';
 
@@ -18,6 +20,27 @@ export interface Replayed {
 
 /** With more cards than this, an even sample of them is decided. Every denial is decided, however many there are. */
 const MAX_DECIDED = 3000;
+
+const FOR_COMMANDS: readonly string[] = ['allowedCommands', 'commandMatching', 'allowReadOnlyCommands'];
+
+const unquoted = (text: string): string => text.replace(/['"\\]/g, '');
+
+/** Matches the actions that a change of policy could allow. It is far quicker than deciding them. */
+function affectedBy(before: Policy, after: Policy): (action: Action) => boolean {
+  const names = Object.keys(after) as (keyof Policy)[];
+  const changed = names.filter((name) => !isDeepStrictEqual(before[name], after[name]));
+  if (!changed.every((name) => FOR_COMMANDS.includes(name))) return () => true;
+  if (changed.some((name) => name !== 'allowedCommands')) return ({ kind }) => kind === 'command';
+
+  const old = new Set(before.allowedCommands.flatMap(({ value }) => value));
+  const added = after.allowedCommands.flatMap(({ value }) => value).filter((pattern) => !old.has(pattern));
+  const programs = [...new Set(patternList(added).all.map(({ words, prefix }) => unquoted(words[0] ?? prefix ?? '')))];
+  return (action) => {
+    if (action.kind !== 'command') return false;
+    const command = unquoted(action.command);
+    return programs.some((program) => command.includes(program));
+  };
+}
 
 /** Gives a test of whether a call runs without a card. Agents repeat themselves, so results are cached. */
 function runsUnder({ policyOf, context }: ReplayPolicies): (call: PastCall) => boolean {

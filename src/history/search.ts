@@ -27,7 +27,7 @@ function searchedText({ action, agent, session, folder = '', verdict }: LogEntry
   return `${subjectOf(action)} ${action.tool ?? ''} ${agent} ${session} ${folder} ${reasons}`.toLowerCase();
 }
 
-export function matcher(filter: Filter): (entry: LogEntry) => boolean {
+function matcher(filter: Filter): (entry: LogEntry) => boolean {
   const words = filter.search?.toLowerCase().match(/\S+/g);
   const agent = filter.agent?.toLowerCase();
   return (entry) => {

@@ -1,8 +1,7 @@
 import { homedir } from 'node:os';
 import type { Shell } from '../policy/action';
-import { dangersOf, type PathChecks } from '../policy/commands/danger';
+import { dangersOf, isSystemOrHome, type PathChecks } from '../policy/commands/danger';
 import { emptyMachine } from '../policy/commands/machine-view';
-import { isSystemOrHome } from '../policy/commands/system-paths';
 import { absolute } from '../policy/paths/path';
 import { type DangerousCategory, RULES } from '../policy/rules';
 import { analyze, MAX_COMMAND_BYTES } from '../shell/analyze';

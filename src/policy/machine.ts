@@ -1,6 +1,7 @@
 import { homedir } from 'node:os';
 import { dirname } from 'node:path';
 import { AGENT_HOMES, AGENT_IDS } from '../agents/constants';
+import { attempt } from '../common/errors';
 import { readRegularFile } from '../common/files';
 import { isObject } from '../common/objects';
 import { connectionsFile, stateFolder } from '../common/state';
@@ -10,13 +11,10 @@ import { type Move, movesIn } from './paths/env-moves';
 
 /** The homes that agents were connected in, perhaps from a terminal with other variables than this process has. */
 function connectedHomes(home: string): Move[] {
-  let stored: unknown;
-  try {
-    stored = JSON.parse(new TextDecoder().decode(readRegularFile(connectionsFile(stateFolder(home)))));
-  } catch {
-    // Nothing is connected, or the file is damaged, which Connect reports.
-    return [];
-  }
+  // It fails if nothing is connected, or if the file is damaged, which Connect reports.
+  const stored = attempt((): unknown =>
+    JSON.parse(new TextDecoder().decode(readRegularFile(connectionsFile(stateFolder(home))))),
+  );
   return Object.entries(isObject(stored) && isObject(stored.files) ? stored.files : {}).flatMap(([file, entry]) => {
     const agent = AGENT_IDS.find((id) => isObject(entry) && entry.agent === id);
     if (!agent) return [];

@@ -12,16 +12,11 @@ export interface RuleRow<D extends Decision = Decision> {
   readonly message: string;
 }
 
-const rowMaker =
-  (limit: boolean) =>
-  <D extends Decision>(decision: readonly [D, ...D[]], summary: string, message = summary): RuleRow<D> => ({
-    decision,
-    limit,
-    summary,
-    message,
-  });
-const limit = rowMaker(true);
-const rule = rowMaker(false);
+function rule<D extends Decision>(decision: readonly [D, ...D[]], summary: string, message = summary): RuleRow<D> {
+  return { decision, limit: false, summary, message };
+}
+
+const limit: typeof rule = (...row) => ({ ...rule(...row), limit: true });
 
 /** Denied, unless `dangerousCommands` sets the category to `ask`. */
 const danger = (effect: string, examples: string): RuleRow<'deny' | 'ask'> =>

@@ -1,33 +1,36 @@
 import type { ParsedScript } from './bash/parser';
 import type { Flow, State } from './bash/state';
-import { type Dialect, doubt, type MachineView, newPart, type Part } from './part';
+import { type Dialect, doubt, type MachineView, Part } from './part';
 import type { BranchSwitch } from './programs/git/current-branch';
 import { shown } from './word';
 
 export const MAX_DEPTH = 32;
 
 /** One analysis of one command. */
-export interface AnalysisState {
-  readonly machine: MachineView;
-  readonly parts: Part[];
-  /** How many more characters may be analyzed. Expansions, loops and scripts in strings use it up. */
-  budget: number;
+export class AnalysisState {
+  readonly parts: Part[] = [];
   /** A part so far removes something, so a folder that exists now may be gone. */
-  hasRemoved: boolean;
+  hasRemoved = false;
   /** The state at each `break` and `continue` of the iteration being analyzed. */
   jumps: State | undefined;
   /** An expansion so far has a likely value, such as the default in `${name:-.env}`. */
-  hasLikelyValues: boolean;
+  hasLikelyValues = false;
   /** Set in the second pass, which takes the likely values. It holds the variables that they assign. */
   likelyValues: Map<string, string> | undefined;
   /** How many times a `cd` may have failed. */
-  uncertainCds: number;
+  uncertainCds = 0;
   /** Each change of git's branch so far, whether or not it works. */
-  branchSwitches: BranchSwitch[];
+  branchSwitches: BranchSwitch[] = [];
   /** Both passes share the syntax trees, so that one piece of text gives parts with the same `origin`. */
-  readonly trees: Map<string, ParsedScript>;
-  /** Analyzes a nested script. It is passed in, to avoid a cycle of imports. */
-  readonly script: (text: string, dialect: Dialect, state: State, position: SyntaxPosition) => Flow;
+  readonly trees = new Map<string, ParsedScript>();
+
+  constructor(
+    readonly machine: MachineView,
+    /** How many more characters may be analyzed. Expansions, loops and scripts in strings use it up. */
+    public budget: number,
+    /** Analyzes a nested script. It is passed in, to avoid a cycle of imports. */
+    readonly script: (text: string, dialect: Dialect, state: State, position: SyntaxPosition) => Flow,
+  ) {}
 }
 
 /** Where in the command a piece of syntax stands. */
@@ -50,7 +53,7 @@ export function addPart(
   cwd: string | null,
   { analysis, parent, isPiped }: SyntaxPosition,
 ): Part {
-  const part = newPart(origin, parent ? shown(text) : text, cwd, parent);
+  const part = new Part(origin, parent ? shown(text) : text, cwd, parent);
   part.isPiped = isPiped === true;
   analysis.parts.push(part);
   analysis.budget -= text.length + 4;

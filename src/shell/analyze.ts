@@ -1,4 +1,5 @@
-import { addPart, addSyntax, MAX_DEPTH, type SyntaxPosition, tooDeep, tooLarge } from './analysis-state';
+import { getOrSet } from '../common/maps';
+import { addPart, addSyntax, AnalysisState, MAX_DEPTH, type SyntaxPosition, tooDeep, tooLarge } from './analysis-state';
 import { parse } from './bash/parser';
 import { after, either, type Flow, startAt, type State } from './bash/state';
 import { changedByTerminal } from './bash/terminal';
@@ -76,19 +77,7 @@ function checkGlobs(parts: readonly Part[]): void {
 }
 
 function startPosition(source: string, machine: MachineView, budget: number): SyntaxPosition {
-  const analysis = {
-    machine,
-    parts: [],
-    budget,
-    hasRemoved: false,
-    jumps: undefined,
-    hasLikelyValues: false,
-    likelyValues: undefined,
-    uncertainCds: 0,
-    branchSwitches: [],
-    trees: new Map(),
-    script,
-  };
+  const analysis = new AnalysisState(machine, budget, script);
   return { analysis, source, depth: 0, parent: undefined, elevated: false, stdin: undefined, isPiped: false };
 }
 
@@ -102,9 +91,7 @@ function script(text: string, dialect: Dialect, state: State, outer: SyntaxPosit
   if (position.parent && isComputed(text)) doubt(position.parent, 'computed-argument', 'Its script is computed.');
   try {
     if (dialect !== 'bash') return walkWindows(dialect, state, position);
-    const { trees } = position.analysis;
-    const tree = trees.get(text) ?? parse(text);
-    trees.set(text, tree);
+    const tree = getOrSet(position.analysis.trees, text, () => parse(text));
     return walkScript(tree, state, position);
   } catch (error) {
     // The parser's own recursion has no bound for some arithmetic.

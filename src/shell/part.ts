@@ -27,21 +27,24 @@ export interface Flag {
 }
 
 /** One program that a part runs, with its arguments sorted. */
-export interface Call {
-  readonly name: string;
-  readonly words: readonly string[];
-  readonly flags: Flag[];
+export class Call {
+  readonly flags: Flag[] = [];
   /** Subcommands first. */
-  readonly operands: string[];
+  readonly operands: string[] = [];
   /** The indexes of the operands whose order does not matter: files, and what may be a flag's value. */
-  readonly unordered: Set<number>;
+  readonly unordered = new Set<number>();
   /** Whether `--` ends its flags. */
-  dashes: boolean;
+  dashes = false;
   /** The script file that an interpreter runs, as if it were called itself. */
   script: Call | undefined;
-  readonly cwd: string | null;
-  /** Under `sudo` or the like. */
-  readonly elevated: boolean;
+
+  constructor(
+    readonly name: string,
+    readonly words: readonly string[],
+    readonly cwd: string | null,
+    /** Under `sudo` or the like. */
+    readonly elevated = false,
+  ) {}
 }
 
 export interface Words {
@@ -68,44 +71,47 @@ export interface Doubt {
 }
 
 /** A simple command with its wrappers and redirects, or a piece of syntax that is analyzed by itself. */
-export interface Part {
-  /** Shared by the parts of one piece of text, which has one for each iteration of a loop and each possible folder. */
-  readonly origin: object;
-  readonly text: string;
-  readonly cwd: string | null;
-  /** The part that runs this one as a script, as `sh -c` does. */
-  readonly parent: Part | undefined;
+export class Part {
   /** Its assignments and words, unquoted but not expanded. Where one expands to several, `undefined` pads the list. */
-  readonly written: (string | undefined)[];
+  readonly written: (string | undefined)[] = [];
   /** The same, expanded. */
-  readonly words: string[];
+  readonly words: string[] = [];
   /** The index of the first word that needs a pattern: after harmless variables, `time`, `timeout` and `nice`. */
-  start: number;
+  start = 0;
   /** The indexes where a command starts that a wrapper such as `sudo` or `xargs` runs. */
-  readonly wrapped: number[];
+  readonly wrapped: number[] = [];
   /** The program, then what it runs. */
-  readonly calls: Call[];
-  readonly files: FileUse[];
+  readonly calls: Call[] = [];
+  readonly files: FileUse[] = [];
   /** The folders that it searches or lists. */
-  readonly searches: Search[];
+  readonly searches: Search[] = [];
   /** Arguments whose use is not known. */
-  readonly mentions: Words[];
+  readonly mentions: Words[] = [];
   /** Arguments that could be a command, given to a program that may run it. */
-  readonly mayRun: Words[];
+  readonly mayRun: Words[] = [];
   /** The folders that its programs are told to work in. */
-  readonly folders: (string | null)[];
+  readonly folders: (string | null)[] = [];
   /** Its globs, before they were expanded. */
-  readonly globs: string[];
-  readonly risks: Risk[];
-  readonly doubts: Doubt[];
+  readonly globs: string[] = [];
+  readonly risks: Risk[] = [];
+  readonly doubts: Doubt[] = [];
   /** Its programs change nothing and show nothing of the environment. Redirects are not counted. */
-  readOnly: boolean;
-  network: boolean;
+  readOnly = true;
+  network = false;
   /** `cd`, or syntax with no program. */
-  needsNoPattern: boolean;
+  needsNoPattern = false;
   /** Its output goes to another part, through a pipe or a substitution. */
-  isPiped: boolean;
-  forkBomb: boolean;
+  isPiped = false;
+  forkBomb = false;
+
+  constructor(
+    /** Shared by the parts of one piece of text, which has one for each iteration of a loop and each possible folder. */
+    readonly origin: object,
+    readonly text: string,
+    readonly cwd: string | null,
+    /** The part that runs this one as a script, as `sh -c` does. */
+    readonly parent?: Part,
+  ) {}
 }
 
 export interface Analysis {
@@ -131,31 +137,12 @@ export interface MachineView {
   branchAt(cwd: string | null): string | undefined;
 }
 
-export function newPart(origin: object, text: string, cwd: string | null, parent?: Part): Part {
-  return {
-    origin,
-    text,
-    cwd,
-    parent,
-    written: [],
-    words: [],
-    start: 0,
-    wrapped: [],
-    calls: [],
-    files: [],
-    searches: [],
-    mentions: [],
-    mayRun: [],
-    folders: [],
-    globs: [],
-    risks: [],
-    doubts: [],
-    readOnly: true,
-    network: false,
-    needsNoPattern: false,
-    isPiped: false,
-    forkBomb: false,
-  };
+/** Adds the words that one written word expands to. */
+export function addWords(part: Part, written: string, words: readonly string[]): void {
+  for (const [index, word] of words.entries()) {
+    part.written.push(index === 0 ? written : undefined);
+    part.words.push(word);
+  }
 }
 
 export function doubt(part: Part, rule: Doubt['rule'], message: string): void {

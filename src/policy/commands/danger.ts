@@ -3,8 +3,26 @@ import { has } from '../../shell/table/flags';
 import { meets } from '../../shell/table/program';
 import { type Call, changesNothing, type FileUse, asksForHelp, isWrite, type Part } from '../../shell/part';
 import { isComputed } from '../../shell/word';
+import { below } from '../paths/path';
 import type { DangerousCategory } from '../rules';
-import { isDisk, isWindowsDisk } from './system-paths';
+
+/** The root, the folders of the system and the big ones in them, and anybody's home folder. */
+const SYSTEM = [
+  /^\/(?:bin|boot|dev|etc|home|lib\w*|media|mnt|opt|proc|root|run|sbin|snap|srv|sys|usr|var)?$/,
+  /^\/(?:applications|library|private|system|users|volumes)$/i,
+  /^\/(?:bin|boot|etc|home|lib\w*|sbin|usr|system|users)\/[^/]+$/i,
+  /^(?:\/private)?\/(?:etc|var|var\/(?:db|lib|log|spool))$/,
+  /^\/?[a-z]:(?:\/(?:windows(?:\/(?:system32|syswow64))?|program files(?: \(x86\))?|programdata|users(?:\/[^/]+)?)?)?$/i,
+  /^\/mnt\/[a-z](?:\/(?:windows|users(?:\/[^/]+)?))?$/i,
+];
+const DISK = /^\/dev\/(?:[shv]d[a-z]|xvd[a-z]|nvme\d|mmcblk\d|r?disk|md\/?\d|dm-\d|mapper\/|loop\d|root$|k?mem$)/;
+/** For the word as written, since `\\.\C:` cannot be resolved like a path. */
+const WINDOWS_DISK = /^[\\/]{2}\.[\\/](?:physicaldrive\d+|[a-z]:)$/i;
+
+/** The root, a system folder, or a home folder. */
+export function isSystemOrHome(path: string, home: string): boolean {
+  return below(path, home, true) !== undefined || SYSTEM.some((pattern) => pattern.test(path));
+}
 
 /** What the categories that depend on a path need to know of the machine. */
 export interface PathChecks {
@@ -51,7 +69,8 @@ function fileDanger(file: FileUse, part: Part, checks: PathChecks): DangerousCat
     path.lastIndexOf('/') === 0 || (category === 'rm-root' && checks.isFolder(path));
   if (category && paths.some((path) => checks.isSystemOrHome(path) && (isRecursive || isTop(path)))) return category;
   if (paths.some((path) => path === '/etc/passwd' || path === '/etc/shadow')) return 'passwd';
-  if (category !== 'chmod-root' && (isWindowsDisk(file.path) || paths.some(isDisk))) return 'disk-overwrite';
+  const isDisk = WINDOWS_DISK.test(file.path) || paths.some((path) => DISK.test(path));
+  if (isDisk && category !== 'chmod-root') return 'disk-overwrite';
   if (file.how === 'change') return undefined;
   if (paths.some((path) => /\/(?:\.(?:bash|zsh)_history|ConsoleHost_history\.txt)$/.test(path))) return 'history-clear';
   return undefined;

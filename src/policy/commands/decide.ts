@@ -36,9 +36,7 @@ export function decideCommand(
   analysis: Analysis | undefined = analyzeCommand(action, resolver),
 ): Verdict {
   const { command, shell = 'bash' } = action;
-  if (!analysis) {
-    return verdictOf([reasonFor('too-long')]);
-  }
+  if (!analysis) return verdictOf([reasonFor('too-long')]);
   const { parts } = analysis;
   const guess = guesser(shell, machineViewOf(resolver));
   const searchLimits = searchLimiter(parts, resolver);
@@ -78,8 +76,7 @@ export function decideCommand(
   const setting = settingOf(strict, 'commandMatching');
   const parsed = judge(false);
   if (shell === 'bash' && parsed.decision === 'allow') {
-    const message = 'Each part is permitted, but literal matching takes the command as a whole.';
-    return { ...parsed, ...verdictOf([reasonFor('literal-matching', message, setting)]) };
+    return { ...parsed, ...verdictOf([reasonFor('literal-matching', setting)]) };
   }
   if (literally) return literally;
   const has = /\s/.test(operator ?? '') ? 'a line break' : `"${operator ?? ''}"`;

@@ -2,7 +2,7 @@ import type { Guesser } from '../../shell/unknown-wrappers';
 import { type Call, changesNothing, type Dialect, hidesCommand, type Part } from '../../shell/part';
 import { isComputed, shown } from '../../shell/word';
 import { formsOf, partPathLimits } from './paths';
-import { dangersOf, type PathChecks } from './danger';
+import { dangersOf, isSystemOrHome, type PathChecks } from './danger';
 import { planLimit } from '../mode';
 import { below } from '../paths/path';
 import type { Policy } from '../policy';
@@ -10,7 +10,6 @@ import { shorten, inLayer, withException, reasonFor } from '../reason';
 import type { PathResolver } from '../paths/resolver';
 import { type DangerousCategory, RULES } from '../rules';
 import type { Reason } from '../verdict';
-import { isSystemOrHome } from './system-paths';
 import { byProgram, findPattern } from '../patterns/list-matching';
 
 /** Every limit on one part. `policies` are the command's own and that of the folder where the part runs. */

@@ -2,7 +2,7 @@ import type { MachineView } from '../../shell/part';
 import { UNKNOWN } from '../../shell/word';
 import { nameMatcher } from '../paths/globs';
 import { VARIABLES } from '../paths/variables';
-import { childOf, join, native, tidy } from '../paths/path';
+import { childOf, join, tidy } from '../paths/path';
 import type { PathResolver } from '../paths/resolver';
 
 /** For all the globs of one command together. */
@@ -18,11 +18,6 @@ function resolve(path: string, cwd: string | null, windows: boolean): string | n
   return joined === undefined || joined.length > MAX_LENGTH ? null : tidy(joined, windows);
 }
 
-function usualPlace(variable: string, home: string): string | undefined {
-  const row = Object.hasOwn(VARIABLES, variable) ? VARIABLES[variable] : undefined;
-  return (typeof row === 'string' ? row : row?.place)?.replace(/^~/, () => home);
-}
-
 /** A machine with nothing on its disk, for judging text alone. */
 export function emptyMachine(home: string, windows: boolean): MachineView {
   return {
@@ -31,7 +26,10 @@ export function emptyMachine(home: string, windows: boolean): MachineView {
     resolve: (path, cwd) => resolve(path, cwd, windows),
     typeOf: () => undefined,
     glob: () => [],
-    usualPlace: (variable) => usualPlace(variable, home),
+    usualPlace(variable) {
+      const row = Object.hasOwn(VARIABLES, variable) ? VARIABLES[variable] : undefined;
+      return (typeof row === 'string' ? row : row?.place)?.replace(/^~/, () => home);
+    },
     repositoryAt: () => undefined,
     branchAt: () => undefined,
   };
@@ -50,8 +48,7 @@ function branchAt(cwd: string | null, resolver: PathResolver): string | undefine
   if (cwd === null || resolver.typeOf(cwd) === undefined) return UNKNOWN;
   const folder = repositoryAt(cwd, resolver);
   if (folder === undefined) return undefined;
-  const text = (path: string): string =>
-    new TextDecoder().decode(resolver.context.files.read?.(native(path, resolver.windows), MAX_LENGTH)).trim();
+  const text = (path: string): string => resolver.read(path, MAX_LENGTH)?.toString().trim() ?? '';
   const dotGit = childOf(folder, '.git');
   const records = resolver.isFolder(dotGit) ? dotGit : resolver.resolve(text(dotGit).replace(/^gitdir: */, ''), folder);
   return /^ref: refs\/heads\/(.+)/.exec(text(childOf(records ?? dotGit, 'HEAD')))?.[1];
@@ -110,12 +107,9 @@ export function machineViewOf(resolver: PathResolver): MachineView {
     return left.matches < 0 ? undefined : paths.sort();
   };
   return {
-    home,
-    windows,
-    resolve: (path, cwd) => resolve(path, cwd, windows),
+    ...emptyMachine(home, windows),
     typeOf,
     glob,
-    usualPlace: (variable) => usualPlace(variable, home),
     repositoryAt: (cwd) => repositoryAt(cwd, resolver),
     branchAt: (cwd) => branchAt(cwd, resolver),
   };

@@ -58,7 +58,7 @@ function fileLimits(file: FileUse, resolver: PathResolver): Reason[] {
   if (removesTree(file) && file.path.includes(SOMEWHERE) && !forms.every((form) => resolver.isInside(form))) {
     reasons.push(reasonFor('unresolved-path', 'It removes whatever folders it finds outside the workspace.'));
   }
-  for (const policy of isWrite(file) ? forms.map(({ owner }) => owner?.policy ?? resolver.policy) : []) {
+  for (const policy of isWrite(file) ? forms.map((form) => resolver.policyOf(form)) : []) {
     const asEdit = file.redirect ? toolPermissionReason(policy, 'write', undefined) : undefined;
     const plan = policy === resolver.policy ? undefined : planLimit(policy, resolver.context);
     reasons.push(...[asEdit, plan].filter((reason): reason is Reason => reason?.limit === true));

@@ -36,7 +36,6 @@ const BACKUP = /(?:~|[.-](?:bak|backup|old|orig|save)(?:[.-]?\d[\d.-]{0,30})?)$/
 
 let table: Index | undefined;
 const movedIndexes = new WeakMap<readonly MovedPath[], Index>();
-const spellingsByResolver = new WeakMap<PathResolver, Map<Entry, readonly string[]>>();
 
 /** The last name without a leading dot, because a dotfiles repository often links `.npmrc` to `npmrc`. */
 function keyOf(foldedPath: string): string {
@@ -80,21 +79,13 @@ function placeOf(entry: Entry, resolver: PathResolver): string {
   return entry.moved ?? childOf(resolver.home, entry.path);
 }
 
-/** An entry's place, folded: as written, and with its links followed. */
-function spellingsOf(entry: Entry, resolver: PathResolver): readonly string[] {
-  const known = getOrSet(spellingsByResolver, resolver, () => new Map());
-  return getOrSet(known, entry, () => {
-    const place = placeOf(entry, resolver);
-    return [fold(place), fold(resolver.realPlace(place))];
-  });
-}
-
 /** `start` is the folded path of the form, up to the name that the entry was found by. */
 function isAt(entry: Entry, start: string, form: PathForm, resolver: PathResolver): boolean {
   if (entry.moved === undefined && start.endsWith(entry.ending)) {
     if (entry.anywhere || (!form.owner && HOME.test(start.slice(0, -entry.ending.length)))) return true;
   }
-  return spellingsOf(entry, resolver).includes(start);
+  const place = placeOf(entry, resolver);
+  return fold(place) === start || fold(resolver.realPlace(place)) === start;
 }
 
 function holdsSecret({ secret }: Entry, { path }: PathForm, resolver: PathResolver): boolean {

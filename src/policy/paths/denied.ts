@@ -51,7 +51,7 @@ function builtInGlob(form: PathForm, resolver: PathResolver): string | undefined
 
 /** The entry of `pathDeny` that covers a path. */
 export function denialOf(form: PathForm, resolver: PathResolver): Denial | undefined {
-  const { pathDeny } = form.owner?.policy ?? resolver.policy;
+  const { pathDeny } = resolver.policyOf(form);
   for (const { value, layer } of pathDeny) {
     const glob = findGlob(value, form, resolver, true);
     if (glob) return { glob: glob.text, layer };

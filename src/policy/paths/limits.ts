@@ -16,21 +16,24 @@ const NOT_SEARCHED = /\/(?:node_modules|\.git|\.?venv)(?:\/|$)/;
 const namesSeen = new WeakMap<PathResolver, number>();
 const SHORT_NAME = /(?:^|\/)[^/.]{1,6}~\d+(?:\.[^/.]{1,3})?(?:\/|$)/;
 
+/** One form of a path, and what is done to it. */
+interface Subject {
+  readonly form: PathForm;
+  readonly access: PathAccess;
+  /** How a message names it. */
+  readonly name: () => string;
+}
+
+const ON_READ = [agentLimit, denied, allowList, shortName];
+const ON_WRITE = [...ON_READ, writeScope, protectedPathOrContents];
+
 /** The limits on one path, in each of its forms. */
 export function pathLimits(forms: readonly PathForm[], access: PathAccess, resolver: PathResolver): Reason[] {
   const reasons: Reason[] = [];
   for (const form of forms) {
-    const name = (): string => nameOf(form, forms, resolver);
-    const found = [agentLimit(form, access, name, resolver)];
-    if (access !== 'name')
-      found.push(denied(form, name, resolver), allowList(form, name, resolver), shortName(form, name, resolver));
-    if (access !== 'name' && access !== 'read') {
-      found.push(
-        writeScope(form, name, resolver),
-        protectedPath(form, name, resolver) ?? protectedContents(form, access, resolver),
-      );
-    }
-    for (const reason of found) {
+    const subject = { form, access, name: () => nameOf(form, forms, resolver) };
+    for (const check of access === 'name' ? [agentLimit] : access === 'read' ? ON_READ : ON_WRITE) {
+      const reason = check(subject, resolver);
       if (reason && !reasons.some(({ rule }) => rule === reason.rule)) reasons.push(reason);
     }
   }
@@ -40,16 +43,15 @@ export function pathLimits(forms: readonly PathForm[], access: PathAccess, resol
 /** The limits on a path whose folder is unknown. Its ending may still match a denied or protected path. */
 export function unresolvedLimits(tail: string, access: PathAccess, resolver: PathResolver): Reason[] {
   if (access === 'name') return [];
-  const form = { path: `/…/${tail}`, owner: undefined };
-  const name = (): string => tail;
+  const subject = { form: { path: `/…/${tail}`, owner: undefined }, access, name: () => tail };
   const [, known = ''] = /…\/([^…]+)$/.exec(tail) ?? [];
   const mayBe = (fits: (names: string) => boolean, what: string): Reason | undefined =>
     fits(known) ? reasonFor('unresolved-path', `${tail} is in an unknown folder, and may be ${what}.`) : undefined;
   return [
-    denied(form, name, resolver) ?? mayBe(endsLikeCredential, 'where a tool keeps its login'),
+    denied(subject, resolver) ?? mayBe(endsLikeCredential, 'where a tool keeps its login'),
     access === 'read'
       ? undefined
-      : (protectedPath(form, name, resolver) ?? mayBe(endsLikeProtected, 'a hook or settings of git or an agent')),
+      : (protectedPath(subject, resolver) ?? mayBe(endsLikeProtected, 'a hook or settings of git or an agent')),
   ].filter((reason) => reason !== undefined);
 }
 
@@ -72,12 +74,7 @@ function asGlob({ path, owner }: PathForm, resolver: PathResolver): string {
   return owner ? below(owner.root, path, resolver.windows) || '.' : resolver.show(path);
 }
 
-function agentLimit(
-  form: PathForm,
-  access: PathAccess,
-  name: () => string,
-  resolver: PathResolver,
-): Reason | undefined {
+function agentLimit({ form, access, name }: Subject, resolver: PathResolver): Reason | undefined {
   if (resolver.agentName === undefined || resolver.isInside(form)) return undefined;
   if ((access === 'read' || access === 'name') && resolver.context.isOwnOutput?.(form.path)) return undefined;
   const folder = resolver.isFolder(form.path) ? form.path : form.path.slice(0, form.path.lastIndexOf('/') || 1);
@@ -87,7 +84,7 @@ function agentLimit(
   });
 }
 
-function denied(form: PathForm, name: () => string, resolver: PathResolver): Reason | undefined {
+function denied({ form, name }: Subject, resolver: PathResolver): Reason | undefined {
   const denial = denialOf(form, resolver);
   if (!denial) return undefined;
   return reasonFor('path-deny', `${name()} is a denied path: it matches "${denial.glob}".`, {
@@ -97,8 +94,8 @@ function denied(form: PathForm, name: () => string, resolver: PathResolver): Rea
   });
 }
 
-function allowList(form: PathForm, name: () => string, resolver: PathResolver): Reason | undefined {
-  const { pathAllow, pathMode } = form.owner?.policy ?? resolver.policy;
+function allowList({ form, name }: Subject, resolver: PathResolver): Reason | undefined {
+  const { pathAllow, pathMode } = resolver.policyOf(form);
   if (pathMode.value === 'permissive') return undefined;
   const list = pathAllow.find(({ value }) => !findGlob(value, form, resolver, false));
   if (!list) return undefined;
@@ -110,10 +107,8 @@ function allowList(form: PathForm, name: () => string, resolver: PathResolver): 
   });
 }
 
-function writeScope(form: PathForm, name: () => string, resolver: PathResolver): Reason | undefined {
-  const list = (form.owner?.policy ?? resolver.policy).writeScope.find(
-    ({ value }) => !findGlob(value, form, resolver, false),
-  );
+function writeScope({ form, name }: Subject, resolver: PathResolver): Reason | undefined {
+  const list = resolver.policyOf(form).writeScope.find(({ value }) => !findGlob(value, form, resolver, false));
   if (!list) return undefined;
   return reasonFor('write-scope', `${name()} is outside the paths that may be written.`, {
     setting: 'writeScope',
@@ -123,12 +118,12 @@ function writeScope(form: PathForm, name: () => string, resolver: PathResolver):
 }
 
 /** ENV~1 can be .env, and the disk interface cannot tell. */
-function shortName(form: PathForm, name: () => string, resolver: PathResolver): Reason | undefined {
+function shortName({ form, name }: Subject, resolver: PathResolver): Reason | undefined {
   if (!resolver.windows || !SHORT_NAME.test(asGlob(form, resolver))) return undefined;
   return reasonFor('unresolved-path', `${name()} has a short Windows name, which could stand for any file.`);
 }
 
-function protectedPath(form: PathForm, name: () => string, resolver: PathResolver): Reason | undefined {
+function protectedPath({ form, name }: Subject, resolver: PathResolver): Reason | undefined {
   const protection = protectionOf(form, resolver);
   if (!protection) return undefined;
   const { what, layer } = protection;
@@ -136,7 +131,11 @@ function protectedPath(form: PathForm, name: () => string, resolver: PathResolve
   return reasonFor('protected-path', `${name()} is protected: it ${what}.`, source);
 }
 
-function protectedContents(form: PathForm, access: PathAccess, resolver: PathResolver): Reason | undefined {
+function protectedPathOrContents(subject: Subject, resolver: PathResolver): Reason | undefined {
+  return protectedPath(subject, resolver) ?? protectedContents(subject, resolver);
+}
+
+function protectedContents({ form, access }: Subject, resolver: PathResolver): Reason | undefined {
   if (access === 'write' || (access === 'remove' && resolver.typeOf(form.path) !== 'folder')) return undefined;
   const places = restrictedPathsIn(form, resolver);
   const folder = resolver.show(form.path);

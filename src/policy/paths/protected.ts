@@ -66,11 +66,6 @@ const PROTECTED: readonly { what: string; folder?: string[]; machine?: string[] 
   { what: 'belongs to Countersign', machine: ['~/.countersign'] },
 ];
 
-interface Table {
-  readonly anywhere: readonly Glob[];
-  readonly anchored: readonly Glob[];
-}
-
 /** Where some anchored globs start. */
 interface Place {
   readonly path: string;
@@ -94,6 +89,8 @@ interface PlaceIndex {
 
 /** No built-in glob starts further down. */
 const MAX_BASE = 1024;
+
+type Table = Readonly<Record<'anywhere' | 'anchored', readonly Glob[]>>;
 
 let table: Table | undefined;
 const writtenByPolicy = new WeakMap<Policy, Map<string, PlaceIndex>>();
@@ -205,7 +202,7 @@ export function protectionOf(form: PathForm, resolver: PathResolver): Protection
   if (resolver.context.protectedPaths?.some((each) => resolver.isIn(each, form.path, true))) {
     return { what: 'configures the editor, an agent or Countersign' };
   }
-  for (const { value, layer } of (form.owner?.policy ?? resolver.policy).alwaysAskPaths) {
+  for (const { value, layer } of resolver.policyOf(form).alwaysAskPaths) {
     const glob = findGlob(value, form, resolver, true);
     if (glob) return { what: `matches "${glob.text}" in alwaysAskPaths`, layer };
   }
@@ -214,7 +211,7 @@ export function protectionOf(form: PathForm, resolver: PathResolver): Protection
 
 /** The places in a folder where anchored protected and denied globs start, whether or not they exist. */
 export function restrictedPathsIn(form: PathForm, resolver: PathResolver): string[] {
-  const policy = form.owner?.policy ?? resolver.policy;
+  const policy = resolver.policyOf(form);
   const own = [...policy.alwaysAskPaths, ...policy.pathDeny].flatMap(({ value }) => globList(value).globs);
   const bases = [
     ...[...builtInPlaces(form, resolver).values()].map(({ path }) => path),

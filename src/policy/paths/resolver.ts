@@ -1,5 +1,5 @@
 import { getOrSet } from '../../common/maps';
-import type { Context, FileSystem, FolderEntry } from '../context';
+import type { Context, FolderEntry } from '../context';
 import { absolute, below, childOf, join, native, rootOf, tidy } from './path';
 import type { Policy } from '../policy';
 
@@ -25,7 +25,7 @@ export class PathResolver {
   readonly home: string;
   /** The policy's folder. */
   readonly folder: string | null;
-  private readonly types = new Map<string, ReturnType<FileSystem['typeOf']>>();
+  private readonly types = new Map<string, FolderEntry['type']>();
   private readonly formsByPath = new Map<string, readonly PathForm[]>();
   private readonly realPlaces = new Map<string, string>();
   private folders: Owner[] | undefined;
@@ -86,7 +86,7 @@ export class PathResolver {
     });
   }
 
-  typeOf(path: string): ReturnType<FileSystem['typeOf']> {
+  typeOf(path: string): FolderEntry['type'] {
     if (this.types.has(path)) return this.types.get(path);
     const type = this.context.files.typeOf(native(path, this.windows));
     this.types.set(path, type);
@@ -140,6 +140,11 @@ export class PathResolver {
       this.context.files.worktrees(policy.folder ?? '').flatMap((worktree) => this.spellings(policy, worktree)),
     );
     return this.deepest([...(owner ? [owner] : []), ...this.worktrees], path);
+  }
+
+  /** The policy that judges a path: that of its folder, or else the one that decides. */
+  policyOf({ owner }: PathForm): Policy {
+    return owner?.policy ?? this.policy;
   }
 
   /** In a workspace folder, or in a folder that the user approved for the named agent that asks. */

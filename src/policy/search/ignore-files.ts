@@ -66,7 +66,7 @@ export class Ignores {
       return [{ rank, belongsToGit, folder, rules: rulesIn(childOf(folder, name), how.reader, resolver) }];
     });
     if (own.length === 0 && !isTop) return this;
-    const kept = this.files.filter(({ belongsToGit: belongsToGit }) => !(isTop && belongsToGit));
+    const kept = this.files.filter(({ belongsToGit }) => !(isTop && belongsToGit));
     const files = [...own, ...kept].sort((a, b) => a.rank - b.rank);
     return new Ignores(how, resolver, files, inRepository);
   }

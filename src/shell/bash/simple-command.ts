@@ -1,5 +1,5 @@
 import { addPart, type SyntaxPosition } from '../analysis-state';
-import { doubt, type Part } from '../part';
+import { addWords, doubt, type Part } from '../part';
 import { describe } from '../table/describe';
 import { ENVIRONMENT, UNKNOWN } from '../word';
 import { expandValue, expandWord, type Scope, visitSubstitutions } from './expand';
@@ -58,15 +58,6 @@ export function simpleCommand(
 
 function isExpansion({ type, text }: WordPart): boolean {
   return type.endsWith('Quoted') ? type === 'DoubleQuoted' && /[$`]/.test(text) : type !== 'Literal';
-}
-
-function addWords(part: Part, written: string, words: readonly string[]): void {
-  let first: string | undefined = written;
-  for (const word of words) {
-    part.written.push(first);
-    part.words.push(word);
-    first = undefined;
-  }
 }
 
 function addAssignment(node: Assignment, scope: Scope): void {

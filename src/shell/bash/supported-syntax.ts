@@ -184,9 +184,9 @@ function unknownRedirect({ operator, target }: Redirect): string | undefined {
 
 /** Shells must agree on where it ends. */
 function unknownHereDoc({ delimiter, body }: HereDoc): string | undefined {
-  if (!delimiter || !DELIMITER.test(delimiter.text)) return 'an unusual end for a here-document';
-  const closesEarly = (line: string): boolean => line.trimStart().startsWith(delimiter.value) && line.includes(')');
-  if (body.text.includes(delimiter.value) && body.text.split('\n').some(closesEarly)) {
+  const end = delimiter?.value ?? '';
+  const closesEarly = (line: string): boolean => line.trimStart().startsWith(end) && line.includes(')');
+  if (!delimiter || !DELIMITER.test(delimiter.text) || body.text.split('\n').some(closesEarly)) {
     return 'an unusual end for a here-document';
   }
   if (delimiter.quoted) return undefined;

@@ -1,7 +1,7 @@
 import { MAX_DEPTH, tooDeep } from '../analysis-state';
 import type { Flow } from '../bash/state';
 import { isHarmlessAssignment } from '../bash/variables';
-import { asksForHelp, type Call, nativePath, newPart, type Part } from '../part';
+import { asksForHelp, Call, nativePath, Part } from '../part';
 import { findProgram } from '../programs';
 import { DATABASES } from '../programs/development/databases';
 import { ENVIRONMENT, isComputed, programName, setOf, SPLITS, UNKNOWN } from '../word';
@@ -27,7 +27,7 @@ export function describe(words: readonly string[], context: ProgramContext, at?:
   const plain = programName(first);
   const found = findProgram(plain, dialect);
   const name = found?.name ?? plain;
-  const call = newCall(name, words, context);
+  const call = new Call(name, words, cwd, position.elevated);
   part.calls.push(call);
   // In PowerShell a computed first word is an expression.
   if (isComputed(name) && dialect !== 'powershell') part.mayRun.push({ words: words.slice(1), cwd, computed: true });
@@ -52,26 +52,11 @@ export function describe(words: readonly string[], context: ProgramContext, at?:
   return undefined;
 }
 
-function newCall(name: string, words: readonly string[], { cwd, position }: ProgramContext): Call {
-  const elevated = position.elevated ?? false;
-  return {
-    name,
-    words,
-    flags: [],
-    operands: [],
-    unordered: new Set(),
-    dashes: false,
-    script: undefined,
-    cwd,
-    elevated,
-  };
-}
-
 /** Looks a script up by its name, such as `manage.py`. Only its risks count for the part. */
 function describeScript(words: readonly string[], context: ProgramContext): Call {
   const name = programName(words[0] ?? '');
-  const call = newCall(name, words, context);
-  const part = newPart({}, '', context.cwd);
+  const call = new Call(name, words, context.cwd, context.position.elevated);
+  const part = new Part({}, '', context.cwd);
   part.calls.push(call);
   const row = lookUp(DATABASES, name)?.program ?? UNKNOWN_PROGRAM;
   describeArguments(row, name, words.slice(1), { ...context, part, call, at: undefined });
@@ -149,7 +134,7 @@ function describeLaterSubcommand(table: Table, label: string, words: readonly st
   );
   const sub = lookUp(table, words[at] ?? '');
   if (!sub) return;
-  const call = newCall(context.call.name, context.call.words, context);
+  const call = new Call(context.call.name, context.call.words, context.cwd, context.position.elevated);
   describeArguments(sub.program, `${label} ${sub.name}`, words.slice(at + 1), { ...context, call, at: undefined });
 }
 

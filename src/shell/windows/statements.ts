@@ -68,7 +68,8 @@ export function splitStatements(
     at = source.length;
   };
   /** In cmd, a `)` that closes nothing is text. */
-  const closes = (depth: number): boolean => isPowerShell || depth > 0;
+  const isAtClose = (depth: number): boolean =>
+    source[at] === ')' ? isPowerShell || depth > 0 : isPowerShell && source[at] === '}';
   const append = (token: Token, written: string, value = written): void => {
     token.written += written;
     token.value += value;
@@ -117,7 +118,7 @@ export function splitStatements(
         token.quoted = true;
       } else if (char === '"' || (isPowerShell && /['\u2018-\u201E]/.test(char))) quoted(token, depth);
       else if (!special(token, depth, false)) {
-        if (/[\s|&<>,]/.test(char) || (char === ')' && closes(depth)) || (isPowerShell && /[;}]/.test(char))) break;
+        if (/[\s|&<>,]/.test(char) || isAtClose(depth) || (isPowerShell && char === ';')) break;
         append(token, take(syntax.plain) || source.charAt(at++));
       }
     }
@@ -134,12 +135,7 @@ export function splitStatements(
       let [end, separator] = [at, ''];
       while (at < source.length) {
         if (take(/[^\S\r\n]+/y) || take(syntax.comment)) continue;
-        if (
-          (source[at] === ')' && closes(depth)) ||
-          (isPowerShell && source[at] === '}') ||
-          (separator = take(syntax.separator))
-        )
-          break;
+        if (isAtClose(depth) || (separator = take(syntax.separator))) break;
         const operator = take(REDIRECT);
         if (!operator) tokens.push(word(depth));
         else if (!operator.includes('&')) {
@@ -148,15 +144,8 @@ export function splitStatements(
         }
         end = at;
       }
-      if (tokens.length + redirects.length > 0) {
-        statements.splice(index, 0, {
-          text: source.slice(start, end).trim(),
-          tokens,
-          redirects,
-          after,
-          nested: depth > 0,
-        });
-      }
+      const statement = { text: source.slice(start, end).trim(), tokens, redirects, after, nested: depth > 0 };
+      if (tokens.length + redirects.length > 0) statements.splice(index, 0, statement);
       after = separator;
       if (separator) continue;
       if (source[at] === close) at++;

@@ -1,7 +1,7 @@
 import { addPart, addSyntax, type SyntaxPosition, tooLarge } from '../analysis-state';
 import { after, either, type Flow, mergeFlows, type State } from '../bash/state';
 import { changeFolder } from '../bash/state-changes';
-import { doubt, nativePath, type Part } from '../part';
+import { addWords, doubt, nativePath, type Part } from '../part';
 import { opensChildItems } from '../programs/windows/powershell';
 import { describe } from '../table/describe';
 import { use } from '../table/effects';
@@ -63,12 +63,7 @@ function walkStatement(statement: Statement, dialect: Dialect, state: State, pos
     const how = operator === '<' ? 'read' : operator.endsWith('>>') ? 'change' : 'overwrite';
     for (const path of expand(target, context)) use(context, path, how, { redirect: true });
   }
-  for (const token of commandOf(statement.tokens, dialect, part)) {
-    for (const [index, word] of expand(token, context).entries()) {
-      part.written.push(index === 0 ? token.written : undefined);
-      part.words.push(word);
-    }
-  }
+  for (const token of commandOf(statement.tokens, dialect, part)) addWords(part, token.written, expand(token, context));
   const [name] = part.words;
   if (name === undefined) {
     part.needsNoPattern = true;

@@ -35,7 +35,7 @@ const empties: Program = {
 const moves: Program = {
   network: true,
   risk: DELETES_SOURCE,
-  inspect: ({ operands }, context) => removeSources(operands, context),
+  inspect: ({ operands }, context) => remove(local(operands.slice(0, -1)), true, context),
 };
 
 const cloud: Program = { network: true, style: 'exact' };
@@ -134,11 +134,7 @@ export const SYNC: Table = {
   unison: { ...empties, network: false, style: 'single-dash', risk: 'deletes files on one side that the other lacks' },
 };
 
-function removeSources(operands: readonly string[], context: ProgramContext): void {
-  remove(local(operands.slice(0, -1)), true, context);
-}
-
-function copies({ operands }: Arguments, context: ProgramContext): void {
+function copies({ operands }: Pick<Arguments, 'operands'>, context: ProgramContext): void {
   context.part.network ||= operands.some(isRemote);
   const sources = operands.slice(0, -1);
   const target = operands.at(-1) ?? '';
@@ -162,9 +158,9 @@ function rsync(args: Arguments, context: ProgramContext): void {
 
 function rsyncWith(operands: readonly string[], args: Arguments, context: ProgramContext): void {
   const target = operands.at(-1) ?? '';
-  copies({ ...args, operands }, context);
+  copies({ operands }, context);
   if (has(args, '-n')) return;
-  if (has(args, '--remove-source-files')) removeSources(operands, context);
+  if (has(args, '--remove-source-files')) remove(local(operands.slice(0, -1)), true, context);
   if (!has(args, '--delete') || isRemote(target)) return;
   // It deletes only in the folders that it fills.
   const nameOf = (source: string): string => (/[/:]$/.test(source) ? '.' : lastName(source.replace(/^.*:/, '')));

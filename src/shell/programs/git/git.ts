@@ -6,7 +6,6 @@ import { lastName } from '../../word';
 import { remove, transfer, unpackInto } from '../files/writers';
 import { inspectConfig } from './config';
 import { switchTo } from './current-branch';
-import { GIT_GREP } from './grep';
 import { GIT_PUSH, isForced } from './push';
 import { GIT_QUERIES, isRemoteName, logOrDiff } from './queries';
 
@@ -20,7 +19,6 @@ const lists = (args: Arguments): boolean => args.operands.length === 0 || has(ar
 
 const SUBCOMMANDS: Table = {
   ...GIT_QUERIES,
-  grep: GIT_GREP,
   branch: {
     readOnly: (args) => lists(args) && !has(args, '-d'),
     operands: 'text',

@@ -1,9 +1,10 @@
+import { addSearch, depthOf, type IgnoreFiles } from '../../search/search';
 import { risk, RUNS, typeOf, use, WRITES } from '../../table/effects';
-import { type Arguments, has } from '../../table/flags';
+import { type Arguments, has, valuesOf } from '../../table/flags';
 import type { Program, ProgramContext, Table } from '../../table/program';
 import { reporter } from '../../table/rows';
 import { isComputed, UNKNOWN } from '../../word';
-import { comparesFolders, listsFiles } from './pathspecs';
+import { comparesFolders, IGNORED_BY_GIT, listsFiles, pathspecSearch, WILDCARD } from './pathspecs';
 
 const DIFF_FLAGS = `-p|-u|--patch -s|--no-patch -w|--ignore-all-space -b|--ignore-space-change -a|--text -z -R -r -t -m -c
   -W|--function-context -D --cc --raw --stat --numstat --shortstat --dirstat --summary --compact-summary --name-only
@@ -108,6 +109,18 @@ export const GIT_QUERIES: Table = {
     inspect: (args, context) =>
       revisions({ ...args, flags: args.flags.filter(({ name }) => name !== '-s') }, context, true),
   }),
+  grep: reporter({
+    safeFlags: `-a|--text -i|--ignore-case -I -w|--word-regexp -v|--invert-match -h -H -E|--extended-regexp -G|--basic-regexp
+      -P|--perl-regexp -F|--fixed-strings -n|--line-number -l|--files-with-matches|--name-only -L|--files-without-match
+      -c|--count -z|--null -r|--recursive --no-recursive -o|--only-matching -p|--show-function -W|--function-context
+      -q|--quiet --cached --untracked --no-index --exclude-standard --no-exclude-standard --column --color --no-color
+      --heading --break --full-name --and --or --not --all-match --recurse-submodules --no-textconv`,
+    values: '-e -A|--after-context -B|--before-context -C|--context -m|--max-count --max-depth --threads',
+    attached: '-O',
+    reads: '-f',
+    risky: { '-O|--open-files-in-pager --textconv': RUNS },
+    inspect: inspectGitGrep,
+  }),
   'cat-file': reporter({
     safeFlags: '-p -t -s -e --batch-check --batch-all-objects',
     risky: { '--textconv --filters': RUNS },
@@ -138,7 +151,7 @@ function revisions(args: Arguments, context: ProgramContext, showsContents: bool
 }
 
 /** An operand is a revision, a path, or both as in `HEAD:.env`. */
-export function revisionsAndPaths(args: Arguments, context: ProgramContext, byDefault: boolean): void {
+function revisionsAndPaths(args: Arguments, context: ProgramContext, byDefault: boolean): void {
   const onlyNames = has(args, '--stat', '--name-only', '--name-status', '--numstat', '--shortstat', '--quiet', '-s');
   const showsContents = has(args, ...SHOWS_LINES) || (byDefault && !onlyNames);
   for (const { name, value } of args.flags) {
@@ -157,4 +170,30 @@ export function revisionsAndPaths(args: Arguments, context: ProgramContext, byDe
 /** Before `--`, git takes a word for a path only if it exists or is a glob. */
 function looksLikePath(word: string, context: ProgramContext): boolean {
   return word.includes('*') || /^\.[^.]|^\//.test(word) || typeOf(context, word) !== undefined;
+}
+
+function inspectGitGrep(args: Arguments, context: ProgramContext): void {
+  const skipped = has(args, '-e', '-f') ? 0 : 1;
+  const operands = args.operands.slice(skipped);
+  // A `--` before the pattern only ends the flags.
+  const dashes = args.dashes === undefined || args.dashes < skipped ? undefined : args.dashes - skipped;
+  revisionsAndPaths({ ...args, operands, dashes }, context, true);
+
+  const isPath = (word: string, at: number): boolean =>
+    dashes === undefined ? /^:|[*?[]/.test(word) || typeOf(context, word) !== undefined : at >= dashes;
+  const paths = operands.filter(isPath);
+  const hasWildcard = paths.some((path) => WILDCARD.test(path) && !/^:[!^]/.test(path)) || has(args, '-r');
+  const tracked = { submodules: has(args, '--recurse-submodules'), untracked: has(args, '--untracked') };
+  addSearch(context, {
+    ...pathspecSearch(paths, context),
+    depth: hasWildcard ? undefined : depthOf(valuesOf(args, '--max-depth').at(-1), 1),
+    ignoring: ignoredByGrep(args),
+    tracked: has(args, '--no-index') ? undefined : tracked,
+  });
+}
+
+function ignoredByGrep(args: Arguments): IgnoreFiles | undefined {
+  const said = args.flags.findLast(({ name }) => name.endsWith('-exclude-standard'))?.name;
+  if (!has(args, '--no-index')) return said === '--no-exclude-standard' ? undefined : IGNORED_BY_GIT;
+  return said === '--exclude-standard' ? { ...IGNORED_BY_GIT, parents: false, needsRepository: false } : undefined;
 }

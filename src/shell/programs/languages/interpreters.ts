@@ -40,11 +40,6 @@ export function useInputs(args: Arguments, paths: readonly string[], context: Pr
   if (args.operands.some((word) => word.includes(SPLITS))) use(context, UNKNOWN, 'read');
 }
 
-function inPlaceInterpreter(args: Arguments, context: ProgramContext): void {
-  if (!has(args, '-i', '-p', '-n')) return;
-  useInputs(args, args.operands.slice(has(args, '-e', '-E') ? 0 : 1), context);
-}
-
 function interpreter(code: string, values = ''): Program {
   const script = scriptUnless(...code.split(' ').map((spellings) => spellings.replace(/\|.*/, '')));
   return { ordered: true, style: 'exact', values: `${code} ${values}`, script };
@@ -76,7 +71,9 @@ export const INTERPRETERS: Table = {
     values: '-e -E',
     attached: '-i -I -M -m -F -r',
     script: scriptUnless('-e', '-E'),
-    inspect: inPlaceInterpreter,
+    inspect: (args, context) => {
+      if (has(args, '-i', '-p', '-n')) useInputs(args, args.operands.slice(has(args, '-e', '-E') ? 0 : 1), context);
+    },
   },
   php: { ...interpreter('-r', '-c -d'), flags: '-f', runsAnything: 'artisan tinker' },
   'lua luajit julia rscript groovy tclsh expect osascript': interpreter('-e'),

@@ -58,18 +58,9 @@ function withoutKeys(code: string): string {
   });
 }
 
-/** How many words each flag takes. jq does not follow getopt. */
-const JQ_VALUES: Readonly<Record<string, number>> = {
-  '--arg': 2,
-  '--argjson': 2,
-  '--slurpfile': 2,
-  '--rawfile': 2,
-  '--argfile': 2,
-  '--indent': 1,
-  '--library-path': 1,
-  '-L': 1,
-};
-
+// jq does not follow getopt: some flags take two words.
+const JQ_ONE_VALUE = setOf('--indent --library-path -L');
+const JQ_TWO_VALUES = setOf('--arg --argjson --slurpfile --rawfile --argfile');
 const JQ_FLAGS = setOf(`--null-input --raw-input --slurp --compact-output --raw-output --raw-output0 --join-output
   --ascii-output --sort-keys --color-output --monochrome-output --tab --unbuffered --stream --stream-errors --seq
   --exit-status --binary --args --jsonargs --help --version --build-configuration`);
@@ -82,8 +73,9 @@ function jq({ operands: words }: Arguments, context: ProgramContext): void {
     if (!open || !/^-[-a-zA-Z]/.test(word)) {
       if (!onlyText || operands.length === 0) operands.push(word);
     } else if (word === '--') open = false;
-    else if (word in JQ_VALUES) {
-      at += JQ_VALUES[word] ?? 0;
+    else if (JQ_ONE_VALUE.has(word)) at++;
+    else if (JQ_TWO_VALUES.has(word)) {
+      at += 2;
       if (word.endsWith('file')) use(context, words[at] ?? '', 'read');
     } else if (/^(?:--from-file|--run-tests|-[a-zA-Z]*f[a-zA-Z]*)$/.test(word)) {
       fromFile = true;

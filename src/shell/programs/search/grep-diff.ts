@@ -20,7 +20,7 @@ const grep = (alwaysRecursive: boolean): Program =>
     inspect: (args, context) => inspectGrep(args, context, alwaysRecursive),
   });
 
-/** grep and diff. The programs that follow ignore files are in ripgrep.ts, ack-ag.ts and git/grep.ts. */
+/** grep and diff. The programs that follow ignore files are in ripgrep.ts, ack-ag.ts and git/queries.ts. */
 export const GREP_AND_DIFF: Table = {
   'grep|ggrep egrep fgrep zgrep': grep(false),
   rgrep: grep(true),

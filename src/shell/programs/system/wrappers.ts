@@ -7,7 +7,7 @@ import { isComputed, quoted, SPLITS, UNKNOWN } from '../../word';
 
 /** More input than this counts as unknown: in characters for xargs, and in items for parallel. */
 const MAX_INPUT = 65_536;
-const MAX_ITERATIONS = 200;
+const MAX_ITEMS = 200;
 
 const wrapper = (more?: Program): Program => ({ runs: 'wrapper', ...more });
 const afterOneOperand = wrapper({ skip: 1, flags: '-c|--cpu-list -a -b -f -i -o -r' });
@@ -20,7 +20,7 @@ const switchesUser: Program = {
   },
 };
 
-/** Programs whose job is to run another. Package managers' runners are in packages.ts. */
+/** Programs whose job is to run another. Package managers' runners are in package-managers.ts. */
 export const WRAPPERS: Table = {
   'time|gtime': {
     runs: 'transparent',
@@ -59,7 +59,9 @@ export const WRAPPERS: Table = {
     flags: '-i|--ignore-environment -0|--null -v|--debug',
     values: '-u|--unset -a|--argv0 -P -S|--split-string',
     chdir: '-C|--chdir',
-    inspect: splitString,
+    inspect: (args, context) => {
+      for (const text of valuesOf(args, '-S')) runScript(context, [text, ...args.operands].join(' '));
+    },
   }),
   command: wrapper({
     readOnly: true,
@@ -166,10 +168,6 @@ function elevate(context: ProgramContext): ProgramContext {
   return { ...context, position: { ...context.position, elevated: true } };
 }
 
-function splitString(args: Arguments, context: ProgramContext): void {
-  for (const text of valuesOf(args, '-S')) runScript(context, [text, ...args.operands].join(' '));
-}
-
 /** The input takes the place of the placeholder as one `line`, or else its `words` are added at the end. */
 function withInput(args: Arguments, words: readonly string[], line: string): readonly string[] {
   const command = args.operands.length === 0 ? ['echo'] : args.operands;
@@ -185,7 +183,7 @@ function parallelLines(args: Arguments, context: ProgramContext): readonly strin
   const given = operands[at] === ':::' ? operands.slice(at + 1) : [];
   if (command.includes('{=')) doubt(context.part, 'unparsed', 'It has Perl code, which could hide a command.');
   if (command === '') return at < 0 ? [context.position.stdin ?? UNKNOWN] : [...given, given.join(' ') || UNKNOWN];
-  const isOneList = given.length > 0 && given.length <= MAX_ITERATIONS && !given.some((word) => word.startsWith(':::'));
+  const isOneList = given.length > 0 && given.length <= MAX_ITEMS && !given.some((word) => word.startsWith(':::'));
   const [own] = valuesOf(args, '-I');
   const line = (own ? command.replaceAll(own, '{}') : command).replace(/\{[\d./#%]+\}/g, UNKNOWN);
   return (isOneList ? given : [UNKNOWN]).map((input) =>
