@@ -3,7 +3,7 @@ import type { Analysis, Dialect, Part } from '../../shell/part';
 import { isComputed } from '../../shell/word';
 import type { CommandAction } from '../action';
 import { analyzeCommand } from './effects';
-import { guessedLimits, partLimits } from './limits';
+import { partLimits } from './limits';
 import { partPermission } from './permissions';
 import { listedFileLimits } from './listed-files';
 import { autoAll } from '../mode';
@@ -43,10 +43,7 @@ export function decideCommand(
   const judged = parts.map((part): Judged => {
     const policy = policyAt(part.folders.at(-1) ?? part.cwd, resolver);
     const policies = policy === resolver.policy ? [policy] : [resolver.policy, policy];
-    const limits = partLimits(part, shell, policies, resolver).concat(
-      guessedLimits(part, guess, shell, policies, resolver),
-      searchLimits(part),
-    );
+    const limits = partLimits(part, { dialect: shell, policies, resolver, guess }).concat(searchLimits(part));
     return { part, policy, limits };
   });
   const policies = [resolver.policy];

@@ -12,13 +12,18 @@ import { type DangerousCategory, RULES } from '../rules';
 import type { Reason } from '../verdict';
 import { byProgram, findPattern } from '../patterns/list-matching';
 
-/** Every limit on one part. `policies` are the command's own and that of the folder where the part runs. */
-export function partLimits(
-  part: Part,
-  dialect: Dialect,
-  policies: readonly Policy[],
-  resolver: PathResolver,
-): Reason[] {
+/** What one part is judged with. */
+interface PartContext {
+  readonly dialect: Dialect;
+  /** The command's own, and that of the folder where the part runs. */
+  readonly policies: readonly Policy[];
+  readonly resolver: PathResolver;
+  readonly guess: Guesser;
+}
+
+/** Every limit on one part. */
+export function partLimits(part: Part, context: PartContext): Reason[] {
+  const { dialect, policies, resolver } = context;
   const reasons = part.doubts.filter(hidesCommand).map(({ rule, message }) => reasonFor(rule, message));
   const dangers = dangersOf(part, pathChecksOf(resolver));
   for (const policy of policies) {
@@ -39,17 +44,11 @@ export function partLimits(
   if (!part.readOnly && part.calls.some(removesGate)) {
     reasons.push(reasonFor('own-command', 'It would disconnect agents from Countersign.', { decision: 'ask' }));
   }
-  return reasons.concat(partPathLimits(part, resolver));
+  return reasons.concat(partPathLimits(part, resolver), guessedLimits(part, context));
 }
 
 /** An unknown program may be a wrapper. If its arguments, read as a command, would meet a limit, it asks. */
-export function guessedLimits(
-  part: Part,
-  guess: Guesser,
-  dialect: Dialect,
-  policies: readonly Policy[],
-  resolver: PathResolver,
-): Reason[] {
+function guessedLimits(part: Part, { dialect, policies, resolver, guess }: PartContext): Reason[] {
   if (part.mayRun.length === 0) return [];
   const named = new Set(['git', 'rm', ...policies.flatMap((policy) => listedPrograms(policy, dialect))]);
   const guesses = guess(part, named);

@@ -10,14 +10,12 @@ import type { Reason } from '../verdict';
 export function listedFileLimits(parts: readonly Part[], resolver: PathResolver): Reason[] {
   const unknown = parts.flatMap(({ files }) => files.filter(({ how, path }) => how !== 'name' && isComputed(path)));
   if (unknown.length === 0) return [];
-  return [opensListed(unknown, parts, resolver), destroysListed(unknown, parts, resolver)].filter(
-    (each) => each !== undefined,
-  );
+  return [...opensListed(unknown, parts, resolver), ...destroysListed(unknown, parts, resolver)];
 }
 
 /** As in `find . -name .env | xargs cat`. */
-function opensListed(unknown: readonly FileUse[], parts: readonly Part[], resolver: PathResolver): Reason | undefined {
-  if (!unknown.some(({ path }) => path.startsWith(UNKNOWN))) return undefined;
+function opensListed(unknown: readonly FileUse[], parts: readonly Part[], resolver: PathResolver): Reason[] {
+  if (!unknown.some(({ path }) => path.startsWith(UNKNOWN))) return [];
   const listed = parts.flatMap(({ files }) =>
     files.flatMap((file) => (file.how === 'name' ? formsOf(file, resolver) : [])),
   );
@@ -25,29 +23,25 @@ function opensListed(unknown: readonly FileUse[], parts: readonly Part[], resolv
     const layer = denialOf(form, resolver)?.layer;
     if (layer === undefined) continue;
     const message = `It lists ${resolver.show(form.path)}, a denied path, and opens files that are not known until it runs.`;
-    return reasonFor('denied-argument', message, { setting: 'pathDeny', layer });
+    return [reasonFor('denied-argument', message, { setting: 'pathDeny', layer })];
   }
-  return undefined;
+  return [];
 }
 
 /** As in `find ~ -type f | xargs rm` and `rm $(ls ~)`. */
-function destroysListed(
-  unknown: readonly FileUse[],
-  parts: readonly Part[],
-  resolver: PathResolver,
-): Reason | undefined {
+function destroysListed(unknown: readonly FileUse[], parts: readonly Part[], resolver: PathResolver): Reason[] {
   const destroyed = unknown.filter(({ how, redirect }) => how === 'remove' || (how === 'overwrite' && !redirect));
   const feeders = destroyed.length > 0 ? producersIn(parts) : [];
-  if (feeders.length === 0) return undefined;
+  if (feeders.length === 0) return [];
   const starts = destroyed.map(({ path, cwd }) => ({ path: knownStart(path), cwd }));
   for (const { path, cwd } of [...starts, ...feeders.flatMap(foldersListedBy)]) {
     const forms = resolver.forms(knownStart(path), cwd);
     const outside = forms.find((form) => !resolver.isInside(form) && resolver.isFolder(form.path));
     if (!outside) continue;
     const message = `It removes or overwrites the files that it finds in ${resolver.show(outside.path)}, outside the workspace.`;
-    return reasonFor('unresolved-path', message);
+    return [reasonFor('unresolved-path', message)];
   }
-  return undefined;
+  return [];
 }
 
 /** The parts whose output goes on to another: through a pipe or a substitution, or in a file that one reads. */
@@ -60,14 +54,8 @@ function producersIn(parts: readonly Part[]): Part[] {
 }
 
 /** The folders whose files a part may print. */
-function foldersListedBy({
-  files,
-  searches,
-  mentions,
-  globs,
-  folders,
-  cwd,
-}: Part): { path: string; cwd: string | null }[] {
+function foldersListedBy(part: Part): Pick<FileUse, 'path' | 'cwd'>[] {
+  const { files, searches, mentions, globs, folders, cwd } = part;
   return [
     ...files,
     ...searches.flatMap((each) => each.roots.map((path) => ({ path, cwd: each.cwd }))),

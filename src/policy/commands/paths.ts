@@ -1,6 +1,6 @@
 import { CONFIGURES_GIT, type FileUse, isWrite, type Part } from '../../shell/part';
 import { isComputed, isStream, shown, SOMEWHERE, UNKNOWN } from '../../shell/word';
-import { denialOf } from '../paths/denied';
+import { denialOfAny } from '../paths/denied';
 import { planLimit } from '../mode';
 import { type PathAccess, isConfined, pathLimits, unresolvedLimits } from '../paths/limits';
 import { shorten, reasonFor } from '../reason';
@@ -67,7 +67,7 @@ function fileLimits(file: FileUse, resolver: PathResolver): Reason[] {
   return reasons;
 }
 
-function removesTree({ how, recursive, moved }: FileUse): boolean {
+export function removesTree({ how, recursive, moved }: FileUse): boolean {
   return how === 'remove' && recursive === true && !moved;
 }
 
@@ -107,7 +107,7 @@ function mentionLimit(path: string, cwd: string | null, resolver: PathResolver):
     const isDenied = /[./]/.test(path) && unresolvedLimits(shown(path), 'read', resolver).length > 0;
     return isDenied ? reasonFor('denied-argument', `"${shorten(shown(path))}" may be a denied file.`) : undefined;
   }
-  const denial = forms.map((form) => denialOf(form, resolver)).find((each) => each !== undefined);
+  const denial = denialOfAny(forms, resolver);
   const isOutside = resolver.agentName !== undefined && !forms.every((form) => resolver.isInside(form));
   const type = denial || isOutside ? resolver.typeOf(resolver.real(written.path)) : undefined;
   // A bare word, as in `kubectl get secrets`, is seldom the folder of that name.

@@ -62,7 +62,12 @@ export function denialOf(form: PathForm, resolver: PathResolver): Denial | undef
   return { glob, layer: 'default' };
 }
 
+/** The same for the first of a path's forms that is denied. */
+export function denialOfAny(forms: readonly PathForm[], resolver: PathResolver): Denial | undefined {
+  return forms.map((form) => denialOf(form, resolver)).find((denial) => denial !== undefined);
+}
+
 export function isDeniedPath(absolutePath: string, policy: Policy, context: Context): boolean {
   const resolver = new PathResolver(policy, context);
-  return resolver.forms(absolutePath, null).some((form) => denialOf(form, resolver) !== undefined);
+  return denialOfAny(resolver.forms(absolutePath, null), resolver) !== undefined;
 }

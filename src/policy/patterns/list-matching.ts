@@ -3,6 +3,7 @@ import { getOrSet, groupBy } from '../../common/maps';
 import type { Call, Dialect, Part } from '../../shell/part';
 import { isPackageManager } from '../../shell/equivalent-commands';
 import { isComputed, SPLITS, UNKNOWN } from '../../shell/word';
+import { removesTree } from '../commands/paths';
 import { below } from '../paths/path';
 import { pathsOf } from './path-spellings';
 import { asCommand, type Pattern, patternList, patternsCovering, writtenWords } from './pattern';
@@ -208,7 +209,7 @@ function isSamePath(wanted: string, isStart: boolean, given: string, candidate: 
 /** The part removes the path with a folder above it, or removes all that is in it. */
 function removes(wanted: string, candidate: Candidate): boolean {
   const { part, resolver } = candidate;
-  const removed = part.files.filter(({ how, recursive, moved }) => how === 'remove' && recursive && !moved);
+  const removed = part.files.filter(removesTree);
   const emptied = removed.length > 0 ? part.globs.flatMap((glob) => /^(.*\/|)\*+\/?$/.exec(glob)?.[1] ?? []) : [];
   const folders = [...removed, ...emptied.map((path) => ({ path: path || '.', cwd: part.cwd }))];
   const paths = folders.length > 0 ? wantedPaths(wanted, candidate).filter((path) => resolver.typeOf(path)) : [];

@@ -26,8 +26,8 @@ const MAX_FED_SEARCHES = 16;
 
 /** Gives the limits on the searches of each part of a command. */
 export function searchLimiter(parts: readonly Part[], resolver: PathResolver): (part: Part) => Reason[] {
-  let walker: Walker | undefined;
-  let openers: ListingUses | undefined;
+  const walker = new Walker(resolver);
+  let usesOfListing: ReturnType<typeof listingUses> | undefined;
   let hasListing: boolean | undefined;
   return (part) =>
     part.searches.flatMap((written) => {
@@ -36,9 +36,9 @@ export function searchLimiter(parts: readonly Part[], resolver: PathResolver): (
       const isListed = (root: string): boolean => isHandedTo(part, root) || (isFed && isComputedByCommand(root));
       const roots = written.roots.filter((root) => written.listsAs ?? !isListed(root));
       const search = withKnownRoots({ ...written, roots }, parts[0]?.cwd, resolver);
-      if (!search.listsAs) return reasonsOf((walker ??= new Walker(resolver)).follow(search), search.advice, resolver);
-      const { opens, searches } = (openers ??= new ListingUses(parts)).of(part, search.listsAs);
-      return opens ? listingLimits(search, searches, (walker ??= new Walker(resolver)), resolver) : [];
+      if (!search.listsAs) return reasonsOf(walker.follow(search), search.advice, resolver);
+      const { opens, searches } = (usesOfListing ??= listingUses(parts))(part, search.listsAs);
+      return opens ? listingLimits(search, searches, walker, resolver) : [];
     });
 }
 
@@ -105,35 +105,25 @@ function isComputedByCommand(path: string): boolean {
   return (isComputed(path) && !path.includes(ENVIRONMENT)) || path.includes(SOMEWHERE);
 }
 
+/** What is done with the names in a listing: whether they are opened, and which searches start at them. */
+type Uses = { readonly opens: boolean; readonly searches: readonly Search[] };
+
 /** Tells what a command does with the names that one of its parts lists. */
-class ListingUses {
-  private readonly children: ReadonlyMap<Part | undefined, Part[]>;
-  private readonly anyListing: ReturnType<ListingUses['of']>;
-
-  constructor(parts: readonly Part[]) {
-    this.children = groupBy(parts, ({ parent }) => parent);
-    const isUnknown = (path: string): boolean => isComputedByCommand(path) && !path.includes(SOMEWHERE);
-    this.anyListing = usesOf(parts, isUnknown, getsArgumentsFromInput);
-  }
-
-  of(part: Part, listsAs: readonly string[]): { opens: boolean; searches: readonly Search[] } {
+function listingUses(parts: readonly Part[]): (part: Part, listsAs: readonly string[]) => Uses {
+  const children = groupBy(parts, ({ parent }) => parent);
+  const isUnknown = (path: string): boolean => isComputedByCommand(path) && !path.includes(SOMEWHERE);
+  const ofAnyListing = usesOf(parts, isUnknown, getsArgumentsFromInput);
+  return (part, listsAs) => {
     const family = [part];
-    for (const each of family) family.push(...(this.children.get(each) ?? []));
-    const own = usesOf(
-      family,
-      (path) => listsAs.includes(path),
-      () => true,
-    );
-    return { opens: own.opens || this.anyListing.opens, searches: [...own.searches, ...this.anyListing.searches] };
-  }
+    for (const each of family) family.push(...(children.get(each) ?? []));
+    const isListed = (path: string): boolean => listsAs.includes(path);
+    const own = usesOf(family, isListed, () => true);
+    return { opens: own.opens || ofAnyListing.opens, searches: [...own.searches, ...ofAnyListing.searches] };
+  };
 }
 
 /** An argument of a program that the table does not know counts as opened only in a part that `isGiven` a list. */
-function usesOf(
-  parts: readonly Part[],
-  isListed: (path: string) => boolean,
-  isGiven: (part: Part) => boolean,
-): { opens: boolean; searches: Search[] } {
+function usesOf(parts: readonly Part[], isListed: (path: string) => boolean, isGiven: (part: Part) => boolean): Uses {
   const opens = parts.some(
     (part) =>
       part.files.some(({ how, path }) => how !== 'name' && how !== 'remove' && isListed(path)) ||

@@ -3,7 +3,7 @@ import { getOrSet } from '../../common/maps';
 import { type SearchEntry, REPOSITORY, type Search } from '../../shell/search/search';
 import { lastName, setOf } from '../../shell/word';
 import type { FolderEntry } from '../context';
-import { denialOf } from '../paths/denied';
+import { denialOf, denialOfAny } from '../paths/denied';
 import { repositoryOf, type Tracked, trackedIn } from './git-index';
 import { Ignores } from './ignore-files';
 import { below, childOf } from '../paths/path';
@@ -109,7 +109,7 @@ export class Walker {
       if (this.isOverBudget(found)) break;
       if (search.depth !== undefined && rest.split('/').length > search.depth) continue;
       const own = type === 'link' ? this.resolver.forms(whole, null) : this.formsBelow(forms, rest);
-      const layer = this.layerOf(own);
+      const layer = denialOfAny(own, this.resolver)?.layer;
       const entry = { name: lastName(rest), root, below: rest, isFolder: false };
       if (layer && search.filter?.(entry) !== false) this.recordDenied(walk, rest, layer);
     }
@@ -164,7 +164,7 @@ export class Walker {
     const entry = { name, root, below: rest, isFolder: target === 'folder' && !isLink, isLink };
     if (!target || !takes(search, entry, ignores, childOf(realOf(walk.forms), rest))) return undefined;
     if (target !== 'folder') {
-      const layer = this.layerOf(forms);
+      const layer = denialOfAny(forms, this.resolver)?.layer;
       if (layer) this.recordDenied(walk, rest, layer);
       return undefined;
     }
@@ -196,10 +196,6 @@ export class Walker {
     return forms.map((form) => childOf(form.path, rest)).map((path) => ({ path, owner: this.resolver.ownerOf(path) }));
   }
 
-  private layerOf(forms: readonly PathForm[]): Layer | undefined {
-    return forms.map((form) => denialOf(form, this.resolver)).find((denial) => denial !== undefined)?.layer;
-  }
-
   private isLeftOut(folder: string, { folders }: Findings): boolean {
     return folders.size > 0 && folder.split('/').some((name) => folders.has(name));
   }
@@ -211,7 +207,7 @@ export class Walker {
     const names = rest.split('/').slice(0, -1);
     if (this.isLeftOut(names.join('/'), found)) return;
     const isDenied = (at: number): boolean =>
-      this.layerOf(this.resolver.forms(names.slice(0, at + 1).join('/'), start)) !== undefined;
+      denialOfAny(this.resolver.forms(names.slice(0, at + 1).join('/'), start), this.resolver) !== undefined;
     const folder = names.find((name, at) => GENERATED_FOLDERS.has(name) || isDenied(at));
     if (folder === undefined) found.files.add(lastName(rest));
     else found.folders.add(folder);

@@ -6,7 +6,7 @@ import { expandValue, expandWord, type Scope, visitSubstitutions } from './expan
 import { checkEvaluated } from './parameters';
 import type { Assignment, Command, Redirection, WordPart } from './parser';
 import { applyRedirects } from './redirects';
-import { assign, either, type Flow, mayFail, type State } from './state';
+import { declare, either, type Flow, mayFail, type State } from './state';
 import { afterBuiltin } from './state-changes';
 import { checkForms, checkName, NEEDS_CHECK } from './supported-syntax';
 import { isHarmlessAssignment, isPlainVariable } from './variables';
@@ -73,18 +73,13 @@ function addAssignment(node: Assignment, scope: Scope): void {
   }
 }
 
-function onlyAssignments(part: Part, start: State): State {
-  let state = start;
-  let { readOnly } = part;
-  part.needsNoPattern = true;
-  for (const word of part.words) {
-    const name = word.slice(0, word.indexOf('='));
-    state = assign(state, name, word.slice(name.length + 1));
-    readOnly &&= isPlainVariable(name);
-  }
+function onlyAssignments(part: Part, state: State): State {
+  const readOnly = part.readOnly && part.words.every((word) => isPlainVariable(word.slice(0, word.indexOf('='))));
   if (part.words.length > 0) doubt(part, 'syntax', 'It sets a variable, which can change what later commands do.');
+  // The doubt makes it ask, but setting a script's own variable changes nothing.
   part.readOnly = readOnly;
-  return state;
+  part.needsNoPattern = true;
+  return part.words.reduce(declare, state);
 }
 
 function outputOf(words: readonly string[], stdin: string | undefined): string | undefined {

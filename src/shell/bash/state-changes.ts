@@ -1,8 +1,8 @@
 import type { AnalysisState } from '../analysis-state';
 import { doubt, nativePath, type Part } from '../part';
 import { has } from '../table/flags';
-import { ENVIRONMENT, isComputed, setOf, UNKNOWN } from '../word';
-import { assign, either, type Flow, forget, merge, type State } from './state';
+import { isComputed, setOf, UNKNOWN } from '../word';
+import { assign, declare, either, type Flow, forget, merge, type State } from './state';
 
 /** Wrappers that run a builtin in the shell itself. */
 const SAME_SHELL = setOf('command builtin time');
@@ -47,12 +47,6 @@ export function afterBuiltin(part: Part, state: State, analysis: AnalysisState):
   if (DECLARES.has(name) && call.flags.length === 0) return either(operands.reduce(declare, state));
   const setsAnything = DECLARES.has(name) || SETS_ANYTHING.has(name) || (name === 'printf' && call.flags.length > 0);
   return either(setsAnything || isComputed(name) ? forget(state) : state);
-}
-
-function declare(state: State, word: string): State {
-  const at = word.indexOf('=');
-  if (at < 0) return assign(state, word, UNKNOWN + ENVIRONMENT);
-  return assign(state, word.slice(0, at), word.slice(at + 1));
 }
 
 function cdTarget(operands: readonly string[], { variables }: State, analysis: AnalysisState): string | undefined {

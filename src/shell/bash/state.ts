@@ -70,6 +70,12 @@ export function assign(state: State, name: string, value: string): State {
   return { ...state, variables: new Map(variables).set(name, value.length > MAX_VALUE ? ANYTHING : value) };
 }
 
+/** Takes `NAME=value`, or a bare name, whose value is then not known. */
+export function declare(state: State, word: string): State {
+  const at = word.indexOf('=');
+  return at < 0 ? assign(state, word, ANYTHING) : assign(state, word.slice(0, at), word.slice(at + 1));
+}
+
 /** After something that may have set any variable. */
 export function forget(state: State): State {
   if (state.variables.size === 0) return state;

@@ -5,7 +5,7 @@ import { asksForHelp, Call, nativePath, Part } from '../part';
 import { findProgram } from '../programs';
 import { DATABASES } from '../programs/development/databases';
 import { ENVIRONMENT, isComputed, programName, setOf, SPLITS, UNKNOWN } from '../word';
-import { computedArgument, mayRun, mention, risk, runScript, use, WRITES } from './effects';
+import { computedArgument, mayRun, mention, risk, runScript, use, WHY } from './effects';
 import { type Arguments, lateValues, parseArguments, rulesOf } from './flags';
 import { lookUp, type OperandUse, type Program, type ProgramContext, type Table } from './program';
 
@@ -159,7 +159,7 @@ function applyFlags(program: Program, label: string, args: Arguments, outer: Cal
     if (rule.role === 'reads' || rule.role === 'readsList') use(context, value, 'read');
     else if (rule.role === 'writes') {
       use(context, value, 'overwrite');
-      if (program.readOnly) risk(context, `${label} ${name}`, WRITES);
+      if (program.readOnly) risk(context, `${label} ${name}`, WHY.WRITES);
     } else {
       use(context, value, 'name');
       const { machine } = context.position.analysis;

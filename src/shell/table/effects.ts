@@ -3,17 +3,19 @@ import { addFile, type Dialect, doubt, type FileUse, nativePath } from '../part'
 import { isComputed, UNKNOWN } from '../word';
 import type { OperandUse, ProgramContext } from './program';
 
-// Risks that several rows share. Each completes a sentence that starts with the program or its flag.
-export const RUNS = 'runs another program';
-export const WRITES = 'writes a file';
-export const CONNECTS = 'can connect to another machine';
-export const READS_ANYTHING = 'can read any file';
-export const READS_LISTED = 'reads the files that a list names';
-export const IN_PLACE = 'changes files in place';
-export const RUNS_SCRIPT_FILE = 'runs a script file, which can write or run anything';
-export const UNREADABLE = 'has a script that could not be read, which may write or run something';
-export const DISCARDS = 'can discard uncommitted work';
-export const SHOWS_ENVIRONMENT = 'can print the environment';
+/** Why a program or a flag is risky, where several rows agree. Each completes a sentence that starts with its name. */
+export const WHY = {
+  RUNS: 'runs another program',
+  WRITES: 'writes a file',
+  CONNECTS: 'can connect to another machine',
+  READS_ANYTHING: 'can read any file',
+  READS_LISTED: 'reads the files that a list names',
+  IN_PLACE: 'changes files in place',
+  RUNS_SCRIPT_FILE: 'runs a script file, which can write or run anything',
+  UNREADABLE: 'has a script that could not be read, which may write or run something',
+  DISCARDS: 'can discard uncommitted work',
+  SHOWS_ENVIRONMENT: 'can print the environment',
+};
 
 /** Records what the program does with a path. */
 export function use(context: ProgramContext, path: string, how: OperandUse, more?: Partial<FileUse>): void {

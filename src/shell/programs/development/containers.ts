@@ -1,4 +1,4 @@
-import { CONNECTS, risk, RUNS, SHOWS_ENVIRONMENT } from '../../table/effects';
+import { risk, WHY } from '../../table/effects';
 import { has, valuesOf } from '../../table/flags';
 import type { Program, Table } from '../../table/program';
 import { online, reporter, riskWhen, VERSIONED } from '../../table/rows';
@@ -17,7 +17,7 @@ const query = (flags = '', values = ''): Program =>
     style: 'exact',
     flags,
     values: `--format ${values}`,
-    risky: { [REMOTE]: ELSEWHERE, '--runtime --conmon --hooks-dir --network-cmd-path': RUNS },
+    risky: { [REMOTE]: ELSEWHERE, '--runtime --conmon --hooks-dir --network-cmd-path': WHY.RUNS },
   });
 
 const list = query(
@@ -26,7 +26,11 @@ const list = query(
 );
 const logs = query('-f|--follow -t|--timestamps --no-color --no-log-prefix', '-n|--tail --since --until --index');
 // What follows the container goes to ps.
-const inspectTop = riskWhen('docker top CONTAINER OPTIONS', SHOWS_ENVIRONMENT, ({ operands }) => operands.length > 1);
+const inspectTop = riskWhen(
+  'docker top CONTAINER OPTIONS',
+  WHY.SHOWS_ENVIRONMENT,
+  ({ operands }) => operands.length > 1,
+);
 const version = query('--short', '-f');
 
 /** Compose fetches a file that is given by its address. */
@@ -34,7 +38,8 @@ const fromFiles = (row: Program): Program => ({
   ...row,
   inspect: (_, context) => {
     const files = context.part.calls.flatMap((call) => valuesOf(call, '-f'));
-    if (files.some((file) => /:\/\/|^git@|^github\.com\//.test(file))) risk(context, 'docker compose -f URL', CONNECTS);
+    if (files.some((file) => /:\/\/|^git@|^github\.com\//.test(file)))
+      risk(context, 'docker compose -f URL', WHY.CONNECTS);
   },
 });
 

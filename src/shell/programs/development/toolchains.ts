@@ -1,4 +1,4 @@
-import { CONNECTS, IN_PLACE, RUNS, use } from '../../table/effects';
+import { use, WHY } from '../../table/effects';
 import { type Arguments, has, valuesOf } from '../../table/flags';
 import type { Inspect, Program, Table } from '../../table/program';
 import {
@@ -33,7 +33,7 @@ const formats = formatter((args) => !has(args, '--check', '--diff'), {
 });
 
 /** A module at a version, as in `example.com/a@latest`, is fetched from where it names. */
-const byVersion = riskWhen('go MODULE@VERSION', CONNECTS, ({ operands }) => operands.join().includes('@'));
+const byVersion = riskWhen('go MODULE@VERSION', WHY.CONNECTS, ({ operands }) => operands.join().includes('@'));
 
 /** For Maven and Gradle. The goals that match use the network. */
 function inspectGoals(usesNetwork: RegExp): Inspect {
@@ -83,7 +83,7 @@ export const TOOLCHAINS: Table = {
       list: reporter({
         flags: '-m -e -json -deps -test -find',
         values: '-f -tags',
-        risky: { '-toolexec -export -compiled': RUNS, '-u -versions -retracted': CONNECTS },
+        risky: { '-toolexec -export -compiled': WHY.RUNS, '-u -versions -retracted': WHY.CONNECTS },
         inspect: byVersion,
       }),
       env: reporter({
@@ -94,7 +94,7 @@ export const TOOLCHAINS: Table = {
       'build test run vet': {
         values: '-run -bench -tags -exec -toolexec -vettool',
         writes: '-o -coverprofile -cpuprofile -memprofile -trace',
-        risky: { '-exec -toolexec -vettool': RUNS },
+        risky: { '-exec -toolexec -vettool': WHY.RUNS },
       },
       'get install': online,
       mod: { sub: { 'download tidy vendor': online } },
@@ -107,7 +107,7 @@ export const TOOLCHAINS: Table = {
     safeFlags: '-l -d -s -e',
     values: '-r -local',
     writes: '-cpuprofile',
-    risky: { '-w': IN_PLACE },
+    risky: { '-w': WHY.IN_PLACE },
   }),
   cargo: withGlobalFlags({
     ...VERSIONED,
@@ -125,7 +125,7 @@ export const TOOLCHAINS: Table = {
       'version locate-project pkgid': reporter({ flags: '--workspace -v|--verbose', values: '--message-format' }),
       'test|t build|b check|c run|r bench clippy fmt fix doc clean': {
         chdir: '--manifest-path',
-        risky: { '--config': RUNS },
+        risky: { '--config': WHY.RUNS },
       },
     },
   }),

@@ -1,5 +1,5 @@
 import { addSearch, depthOf, type Search } from '../../search/search';
-import { READS_ANYTHING, READS_LISTED, RUNS, use, WRITES } from '../../table/effects';
+import { use, WHY } from '../../table/effects';
 import { type Arguments, has, valuesOf } from '../../table/flags';
 import type { Program, ProgramContext, Table } from '../../table/program';
 import { lister, reader, riskWhen } from '../../table/rows';
@@ -36,7 +36,7 @@ export const READERS: Table = {
   diff3: reader({
     flags: '-a|--text -A|--show-all -e|--ed -E|--show-overlap -m|--merge -T|--initial-tab -x|--overlap-only',
     values: '-L|--label --diff-program',
-    risky: { '--diff-program': RUNS },
+    risky: { '--diff-program': WHY.RUNS },
   }),
   basenc: reader({
     flags: '-d|--decode -i|--ignore-garbage --base16 --base32 --base32hex --base64 --base64url --z85',
@@ -44,7 +44,7 @@ export const READERS: Table = {
   }),
   'zcat gzcat bzcat xzcat zstdcat': reader({
     flags: '-c|--stdout -d|--decompress -f|--force -q|--quiet -v|--verbose -l|--list -t|--test',
-    risky: { '-r|--recursive -S|--suffix --files --files0 --filelist': READS_ANYTHING },
+    risky: { '-r|--recursive -S|--suffix --files --files0 --filelist': WHY.READS_ANYTHING },
   }),
   'md5sum sha1sum sha224sum sha256sum sha384sum sha512sum b2sum': checksum('', '-l|--length'),
   shasum: checksum('-s -U|--UNIVERSAL -0|--01', '-a|--algorithm'),
@@ -126,7 +126,7 @@ export const READERS: Table = {
     reads: '--random-source',
     readsList: '--files0-from',
     writes: '-o|--output -T|--temporary-directory',
-    risky: { '--compress-program': RUNS, '--files0-from': READS_LISTED },
+    risky: { '--compress-program': WHY.RUNS, '--files0-from': WHY.READS_LISTED },
   }),
   shuf: reader({
     flags: `-e|--echo -r|--repeat ${ZERO}`,
@@ -139,7 +139,7 @@ export const READERS: Table = {
       -k|--keep-going -s|--special-files -N|--no-pad -r|--raw -0|--print0 -E`,
     values: '-F|--separator -e|--exclude -m|--magic-file|-M',
     readsList: '-f|--files-from',
-    risky: { '-C|--compile': WRITES, '-z|--uncompress -Z|--uncompress-noreport': RUNS },
+    risky: { '-C|--compile': WHY.WRITES, '-z|--uncompress -Z|--uncompress-noreport': WHY.RUNS },
     inspect: (args, context) => {
       for (const path of valuesOf(args, '-m').flatMap((list) => list.split(':'))) use(context, path, 'read');
     },
@@ -204,7 +204,7 @@ export const READERS: Table = {
     values: '-L -I -P -H -T --filelimit --charset --sort --timefmt',
     reads: '--gitfile --infofile --hintro --houtro',
     writes: '-o',
-    risky: { '-R': WRITES },
+    risky: { '-R': WHY.WRITES },
     inspect: (args, context) => {
       if (has(args, '--fromfile', '--fromtabfile')) for (const path of args.operands) use(context, path, 'read');
       else listsNames(args, context, { depth: depthOf(valuesOf(args, '-L').at(-1)), skipsHidden: !has(args, '-a') });
@@ -224,6 +224,6 @@ function listsNames(args: Arguments, context: ProgramContext, how: Partial<Searc
 
 /** A program whose second operand is its output. */
 function filter(name: string, more: Program): Program {
-  const inspect = riskWhen(`${name} INPUT OUTPUT`, WRITES, ({ operands: [, output = '-'] }) => output !== '-');
+  const inspect = riskWhen(`${name} INPUT OUTPUT`, WHY.WRITES, ({ operands: [, output = '-'] }) => output !== '-');
   return reader({ operands: ['read', 'overwrite'], ...more, inspect });
 }

@@ -1,4 +1,4 @@
-import { risk, RUNS, use } from '../../table/effects';
+import { risk, use, WHY } from '../../table/effects';
 import { type Arguments, has, valuesOf } from '../../table/flags';
 import type { Program, ProgramContext, Table } from '../../table/program';
 import { lastName } from '../../word';
@@ -54,7 +54,7 @@ export const SYNC: Table = {
       '--delete|--del|--delete-before|--delete-during|--delete-delay|--delete-after|--delete-excluded|--delete-missing-args':
         DELETES_AT_TARGET,
       '--remove-source-files|--remove-sent-files': DELETES_SOURCE,
-      '-e|--rsh': RUNS,
+      '-e|--rsh': WHY.RUNS,
     },
     inspect: rsync,
     neverSuggest: true,

@@ -1,5 +1,5 @@
 import type { FileAccess } from '../../part';
-import { CONNECTS, risk, RUNS, typeOf, use } from '../../table/effects';
+import { risk, typeOf, use, WHY } from '../../table/effects';
 import { type Arguments, has, valuesOf } from '../../table/flags';
 import type { ProgramContext, Table } from '../../table/program';
 import { usesOperands } from '../../table/rows';
@@ -121,8 +121,8 @@ export const WRITERS: Table = {
     writes: '--index-file --volno-file',
     reads: '-T|--files-from -X|--exclude-from',
     risky: {
-      '-I|--use-compress-program --to-command --checkpoint-action': RUNS,
-      '-F|--info-script|--new-volume-script --rsh-command --rmt-command': RUNS,
+      '-I|--use-compress-program --to-command --checkpoint-action': WHY.RUNS,
+      '-F|--info-script|--new-volume-script --rsh-command --rmt-command': WHY.RUNS,
       '--remove-files': 'deletes what it packs',
     },
     inspect: tar,
@@ -136,7 +136,7 @@ export const WRITERS: Table = {
     chdir: '-d|--directory',
     neverSuggest: true,
   },
-  split: { operands: ['read', 'change'], values: '-a -b -C -l -n --filter', risky: { '--filter': RUNS } },
+  split: { operands: ['read', 'change'], values: '-a -b -C -l -n --filter', risky: { '--filter': WHY.RUNS } },
   iconv: { operands: 'read', values: '-f|--from-code -t|--to-code', writes: '-o|--output' },
   'dos2unix unix2dos': { operands: 'change' },
   qpdf: { secrets: { when: { '--encrypt': { after: /^(?!-|(?:40|128|256)$|.*\.pdf$)/ } } } },
@@ -213,8 +213,8 @@ function tar(args: Arguments, context: ProgramContext): void {
   const packs = has(args, '-c', '-r', '-u') || /[cru]/.test(letters);
   const [folder] = valuesOf(args, '-C');
   for (const path of archives) use(context, path, packs ? 'overwrite' : 'read');
-  if (archives.some((path) => /^[^/\\]{2,}:/.test(path))) risk(context, 'tar -f HOST:FILE', CONNECTS);
-  for (const letter of ['I', 'F']) if (letters.includes(letter)) risk(context, `tar -${letter}`, RUNS);
+  if (archives.some((path) => /^[^/\\]{2,}:/.test(path))) risk(context, 'tar -f HOST:FILE', WHY.CONNECTS);
+  for (const letter of ['I', 'F']) if (letters.includes(letter)) risk(context, `tar -${letter}`, WHY.RUNS);
   if (has(args, '-x') || letters.includes('x')) unpackInto(context, folder ?? '.', 'change');
   if (!packs) return;
   for (const path of operands)

@@ -1,4 +1,4 @@
-import { computedArgument, CONNECTS, risk, use } from '../../table/effects';
+import { computedArgument, risk, use, WHY } from '../../table/effects';
 import { type Arguments, has, valuesOf } from '../../table/flags';
 import type { Program, ProgramContext, Table } from '../../table/program';
 import { reporter } from '../../table/rows';
@@ -22,7 +22,7 @@ function checkQuery(args: Arguments, context: ProgramContext): void {
   // Computed text could name a host, unless a folder comes first, as in `repos/$NAME`.
   const paths = call?.operands[0] === 'search' ? [] : args.operands.filter((word) => !/^\/?[\w-]+\//.test(word));
   if ([...repositories, ...paths].some(isComputed)) computedArgument(context, 'gh');
-  if (!hosts.every((host) => ON_GITHUB.test(host))) risk(context, 'gh HOST', CONNECTS);
+  if (!hosts.every((host) => ON_GITHUB.test(host))) risk(context, 'gh HOST', WHY.CONNECTS);
 }
 
 /** The same letter takes a value in one subcommand and none in another, so each names its own. */

@@ -1,4 +1,4 @@
-import { DISCARDS, risk, RUNS, runScript, typeOf } from '../../table/effects';
+import { risk, runScript, typeOf, WHY } from '../../table/effects';
 import { type Arguments, has, valuesOf } from '../../table/flags';
 import type { Program, ProgramContext, Table } from '../../table/program';
 import { online, query, reporter, runsValueOf } from '../../table/rows';
@@ -12,7 +12,7 @@ import { GIT_QUERIES, isRemoteName, logOrDiff } from './queries';
 const LOSES_COMMITS = 'can lose commits';
 const LIST_FILTERS = '--contains --no-contains --merged --no-merged --points-at';
 
-const fetches: Program = { network: true, values: '--upload-pack', risky: { '--upload-pack': RUNS } };
+const fetches: Program = { network: true, values: '--upload-pack', risky: { '--upload-pack': WHY.RUNS } };
 
 /** With operands it makes something, unless a flag says to list. */
 const lists = (args: Arguments): boolean => args.operands.length === 0 || has(args, '-l', ...LIST_FILTERS.split(' '));
@@ -76,23 +76,23 @@ const SUBCOMMANDS: Table = {
     sub: {
       list: reporter({ flags: '--porcelain -v|--verbose -z' }),
       add: { operands: ['change', 'text'], values: '-b -B --reason' },
-      remove: { operands: 'change', risky: { '-f|--force': DISCARDS } },
+      remove: { operands: 'change', risky: { '-f|--force': WHY.DISCARDS } },
     },
   },
   submodule: {
     sub: {
       'status summary': reporter({ flags: '--cached --files --recursive' }),
-      'update sync': { network: true, risky: { '-f|--force': DISCARDS } },
+      'update sync': { network: true, risky: { '-f|--force': WHY.DISCARDS } },
       add: {
         network: true,
         values: '-b|--branch --name --depth',
-        risky: { '-f|--force': DISCARDS },
+        risky: { '-f|--force': WHY.DISCARDS },
         inspect: cloneInto,
       },
-      deinit: { risky: { '-f|--force': DISCARDS } },
+      deinit: { risky: { '-f|--force': WHY.DISCARDS } },
       foreach: {
         ordered: true,
-        risk: RUNS,
+        risk: WHY.RUNS,
         inspect: ({ operands }, context) => runScript(context, operands.join(' ')),
       },
     },
@@ -121,12 +121,12 @@ const SUBCOMMANDS: Table = {
     operands: 'text',
     inspect: cloneInto,
     values: '-b|--branch --depth -o|--origin -c|--config --filter -j --reference --upload-pack|-u --template',
-    risky: { '--upload-pack -c --template': RUNS },
+    risky: { '--upload-pack -c --template': WHY.RUNS },
   },
   init: {
     operands: 'change',
     values: '-b|--initial-branch --template --separate-git-dir',
-    risky: { '--template': RUNS, '--separate-git-dir': "moves git's own folder" },
+    risky: { '--template': WHY.RUNS, '--separate-git-dir': "moves git's own folder" },
   },
   subtree: {
     values: '-P|--prefix -m|--message -b|--branch',
@@ -162,29 +162,29 @@ const SUBCOMMANDS: Table = {
   checkout: {
     operands: 'text',
     values: '-b -B --orphan --conflict',
-    risky: { '-f|--force --ours --theirs -p|--patch --pathspec-from-file': DISCARDS, '-B': LOSES_COMMITS },
+    risky: { '-f|--force --ours --theirs -p|--patch --pathspec-from-file': WHY.DISCARDS, '-B': LOSES_COMMITS },
     inspect: checkout,
   },
   switch: {
     values: '-c|--create -C --orphan',
     inspect: changeBranch,
-    risky: { '-f|--force|--discard-changes': DISCARDS, '-C|--force-create': LOSES_COMMITS },
+    risky: { '-f|--force|--discard-changes': WHY.DISCARDS, '-C|--force-create': LOSES_COMMITS },
   },
   restore: {
-    risk: DISCARDS,
+    risk: WHY.DISCARDS,
     values: '-s|--source',
     flags: '-S|--staged -W|--worktree',
     inspect: (args, context) => {
       if (has(args, '-S') && !has(args, '-W')) return;
-      if (has(args, '-S')) risk(context, 'git restore --worktree', DISCARDS);
+      if (has(args, '-S')) risk(context, 'git restore --worktree', WHY.DISCARDS);
       for (const path of args.operands) unpackInto(context, path, 'overwrite');
     },
   },
-  reset: { risky: { '--hard --merge': DISCARDS } },
+  reset: { risky: { '--hard --merge': WHY.DISCARDS } },
   rm: {
     operands: 'text',
     flags: '--cached -n|--dry-run -r',
-    risky: { '-f|--force': DISCARDS },
+    risky: { '-f|--force': WHY.DISCARDS },
     inspect: (args, context) => {
       if (has(args, '--cached', '-n')) return;
       if (has(args, '-r')) risk(context, 'git rm -r', 'deletes folders');
@@ -192,21 +192,21 @@ const SUBCOMMANDS: Table = {
     },
   },
   mv: {
-    risky: { '-f|--force': DISCARDS },
+    risky: { '-f|--force': WHY.DISCARDS },
     inspect: ({ operands }, context) => transfer('move', operands.slice(0, -1), operands.at(-1), context),
   },
   rebase: {
     values: '-x --onto',
-    risky: { '-x|--exec': RUNS, '--skip': LOSES_COMMITS, '--abort': DISCARDS },
+    risky: { '-x|--exec': WHY.RUNS, '--skip': LOSES_COMMITS, '--abort': WHY.DISCARDS },
     inspect: runsValueOf('-x'),
   },
-  'merge cherry-pick revert am': { values: '-m|--message', risky: { '--abort --skip': DISCARDS } },
-  bisect: { sub: { run: { runs: 'wrapper', risk: RUNS }, log: query } },
-  'difftool mergetool': { risk: RUNS },
+  'merge cherry-pick revert am': { values: '-m|--message', risky: { '--abort --skip': WHY.DISCARDS } },
+  bisect: { sub: { run: { runs: 'wrapper', risk: WHY.RUNS }, log: query } },
+  'difftool mergetool': { risk: WHY.RUNS },
   'filter-branch filter-repo': { risk: 'rewrites history' },
   'update-ref prune': { risk: LOSES_COMMITS },
   gc: { risky: { '--prune': LOSES_COMMITS } },
-  'read-tree checkout-index': { risky: { '-u --reset -f|--force': DISCARDS } },
+  'read-tree checkout-index': { risky: { '-u --reset -f|--force': WHY.DISCARDS } },
   'archive format-patch': { writes: '-o|--output|--output-directory' },
 };
 
@@ -243,7 +243,7 @@ function checkout(args: Arguments, context: ProgramContext): void {
     return index > 0 || /^[.:]|\*|\.(?!x$)[a-z]{1,4}$|\/$/i.test(word) || !!typeOf(context, word);
   };
   const paths = has(args, '-b', '-B', '--orphan') ? [] : operands.filter(isPath);
-  if (paths.length > 0 || dashes !== undefined) risk(context, 'git checkout --', DISCARDS);
+  if (paths.length > 0 || dashes !== undefined) risk(context, 'git checkout --', WHY.DISCARDS);
   for (const path of paths) unpackInto(context, path, 'overwrite');
   if (paths.length === 0 && !has(args, '-p', '--pathspec-from-file')) changeBranch(args, context);
 }

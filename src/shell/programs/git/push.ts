@@ -1,4 +1,4 @@
-import { risk, RUNS } from '../../table/effects';
+import { risk, WHY } from '../../table/effects';
 import { type Arguments, has, valuesOf } from '../../table/flags';
 import type { Program, ProgramContext } from '../../table/program';
 import { UNKNOWN } from '../../word';
@@ -14,7 +14,7 @@ export const GIT_PUSH: Program = {
   risky: {
     '--force|-f --force-with-lease --mirror': OVERWRITES_REMOTE,
     '--delete|-d --prune': DELETES_REMOTE,
-    '--receive-pack|--exec': RUNS,
+    '--receive-pack|--exec': WHY.RUNS,
   },
   canonical: pushedBranches,
   inspect: ({ operands }, context) => {

@@ -1,5 +1,5 @@
 import { addSearch, depthOf, type IgnoreFiles } from '../../search/search';
-import { risk, RUNS, typeOf, use, WRITES } from '../../table/effects';
+import { risk, typeOf, use, WHY } from '../../table/effects';
 import { type Arguments, has, valuesOf } from '../../table/flags';
 import type { Program, ProgramContext, Table } from '../../table/program';
 import { reporter } from '../../table/rows';
@@ -34,7 +34,7 @@ export const logOrDiff = (showsContents: boolean): Program =>
     --diff-filter --exclude --glob`,
     reads: '-O',
     writes: '--output',
-    risky: { '--ext-diff --textconv --show-signature': RUNS },
+    risky: { '--ext-diff --textconv --show-signature': WHY.RUNS },
     inspect: (args, context) => revisions(args, context, showsContents),
   });
 
@@ -118,18 +118,18 @@ export const GIT_QUERIES: Table = {
     values: '-e -A|--after-context -B|--before-context -C|--context -m|--max-count --max-depth --threads',
     attached: '-O',
     reads: '-f',
-    risky: { '-O|--open-files-in-pager --textconv': RUNS },
+    risky: { '-O|--open-files-in-pager --textconv': WHY.RUNS },
     inspect: inspectGitGrep,
   }),
   'cat-file': reporter({
     safeFlags: '-p -t -s -e --batch-check --batch-all-objects',
-    risky: { '--textconv --filters': RUNS },
+    risky: { '--textconv --filters': WHY.RUNS },
     inspect: (args, context) => revisionsAndPaths(args, context, true),
   }),
   'ls-remote': reporter({
     network: true,
     safeFlags: '-h|--heads --branches -t|--tags --refs -q|--quiet --symref --exit-code --get-url',
-    risky: { '--upload-pack|--exec|-u': RUNS },
+    risky: { '--upload-pack|--exec|-u': WHY.RUNS },
     readOnly: ({ operands: [remote = ''] }) => isRemoteName(remote),
   }),
 };
@@ -143,7 +143,7 @@ function revisions(args: Arguments, context: ProgramContext, showsContents: bool
   // Not every subcommand has each flag that takes a value, and git opens its output before it refuses one.
   for (const { value } of args.flags) {
     if (!value?.startsWith('--output')) continue;
-    risk(context, 'git --output', WRITES);
+    risk(context, 'git --output', WHY.WRITES);
     use(context, /=(.*)/s.exec(value)?.[1] ?? UNKNOWN, 'overwrite');
   }
   revisionsAndPaths(args, context, showsContents);

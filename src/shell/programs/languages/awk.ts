@@ -1,17 +1,4 @@
-import {
-  computedArgument,
-  CONNECTS,
-  IN_PLACE,
-  mention,
-  READS_ANYTHING,
-  risk,
-  RUNS,
-  RUNS_SCRIPT_FILE,
-  SHOWS_ENVIRONMENT,
-  UNREADABLE,
-  use,
-  WRITES,
-} from '../../table/effects';
+import { computedArgument, mention, risk, use, WHY } from '../../table/effects';
 import { type Arguments, has, valuesOf } from '../../table/flags';
 import type { ProgramContext, Table } from '../../table/program';
 import { reporter } from '../../table/rows';
@@ -26,9 +13,9 @@ export const AWK: Table = {
     attached: '-o -p -d -D',
     reads: '-f|--file|-E|--exec -i',
     risky: {
-      '-f -l|--load -D|--debug -W': RUNS_SCRIPT_FILE,
-      '-i|--include': IN_PLACE,
-      '-o|--pretty-print -p|--profile -d|--dump-variables': WRITES,
+      '-f -l|--load -D|--debug -W': WHY.RUNS_SCRIPT_FILE,
+      '-i|--include': WHY.IN_PLACE,
+      '-o|--pretty-print -p|--profile -d|--dump-variables': WHY.WRITES,
     },
     inspect: awk,
     runsAnything: true,
@@ -52,7 +39,7 @@ function awk(args: Arguments, context: ProgramContext): void {
   useInputs(args, inputs, context);
   // mawk's `-W exec FILE` puts a file in the script's place.
   if (has(args, '-W')) mention(context, [script]);
-  if (inputs.some((path) => /^\/inet[46]?\//.test(path))) risk(context, 'awk /inet', CONNECTS);
+  if (inputs.some((path) => /^\/inet[46]?\//.test(path))) risk(context, 'awk /inet', WHY.CONNECTS);
   for (const path of valuesOf(args, '-o', '-p', '-d')) use(context, path, 'overwrite');
   if (isComputed(script)) return computedArgument(context, 'awk');
   applyAwk(script, context);
@@ -67,11 +54,11 @@ function applyAwk(script: string, context: ProgramContext): void {
   const uses = (...names: string[]): boolean => tokens.some((token) => names.includes(token));
   const reads = redirects(tokens, /^getline$/, /^<$/);
   const writes = redirects(tokens, /^printf?$/, /^>>?$/);
-  if (uses('system', '|', '@')) risk(context, 'awk system', RUNS);
-  if (uses('ENVIRON', 'SYMTAB')) risk(context, 'awk ENVIRON', SHOWS_ENVIRONMENT);
-  if (reads.length > 0 || uses('ARGV')) risk(context, 'awk getline', READS_ANYTHING);
-  if (writes.length > 0) risk(context, 'awk print >', WRITES);
-  if (!complete) risk(context, 'awk', UNREADABLE);
+  if (uses('system', '|', '@')) risk(context, 'awk system', WHY.RUNS);
+  if (uses('ENVIRON', 'SYMTAB')) risk(context, 'awk ENVIRON', WHY.SHOWS_ENVIRONMENT);
+  if (reads.length > 0 || uses('ARGV')) risk(context, 'awk getline', WHY.READS_ANYTHING);
+  if (writes.length > 0) risk(context, 'awk print >', WHY.WRITES);
+  if (!complete) risk(context, 'awk', WHY.UNREADABLE);
   for (const path of reads) if (path !== UNKNOWN) use(context, path, 'read');
   for (const path of writes) use(context, path, 'overwrite');
 }

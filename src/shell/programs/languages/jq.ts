@@ -1,13 +1,4 @@
-import {
-  computedArgument,
-  IN_PLACE,
-  READS_ANYTHING,
-  risk,
-  SHOWS_ENVIRONMENT,
-  typeOf,
-  use,
-  WRITES,
-} from '../../table/effects';
+import { computedArgument, risk, typeOf, use, WHY } from '../../table/effects';
 import { type Arguments, has, valuesOf } from '../../table/flags';
 import type { ProgramContext, Table } from '../../table/program';
 import { reporter } from '../../table/rows';
@@ -27,8 +18,8 @@ export const JQ: Table = {
     values: '-o|--output-format -p|--input-format -I|--indent --expression',
     reads: '--from-file --split-exp-file',
     risky: {
-      '-i|--inplace|--in-place': IN_PLACE,
-      '-s|--split-exp --split-exp-file': WRITES,
+      '-i|--inplace|--in-place': WHY.IN_PLACE,
+      '-s|--split-exp --split-exp-file': WHY.WRITES,
       '-f --from-file --run-tests': SCRIPT_FILE,
     },
     inspect: yq,
@@ -41,9 +32,9 @@ export function checkJq(filter: string, context: ProgramContext): void {
   // A string is only text, unless it interpolates.
   const isPlain = !filter.includes('\\(') && !filter.includes('#');
   const code = isPlain ? withoutKeys(filter.replace(/"(?:[^"\\]|\\[^])*"?/g, '""')) : filter;
-  if (/\$[\s#][^]*\bENV\b|\$ENV\b|(?<![.\w$])env\b/.test(code)) risk(context, 'jq env', SHOWS_ENVIRONMENT);
+  if (/\$[\s#][^]*\bENV\b|\$ENV\b|(?<![.\w$])env\b/.test(code)) risk(context, 'jq env', WHY.SHOWS_ENVIRONMENT);
   if (!/(?<![.\w$])(?:(?:import|include)\s*["#]|modulemeta\b)/.test(code)) return;
-  risk(context, 'jq import', READS_ANYTHING);
+  risk(context, 'jq import', WHY.READS_ANYTHING);
   for (const [, name = ''] of filter.matchAll(/\bimport\s*"([^"]+)"/g)) use(context, `${name}.json`, 'read');
 }
 

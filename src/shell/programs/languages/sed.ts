@@ -1,14 +1,4 @@
-import {
-  computedArgument,
-  IN_PLACE,
-  mention,
-  risk,
-  RUNS,
-  RUNS_SCRIPT_FILE,
-  UNREADABLE,
-  use,
-  WRITES,
-} from '../../table/effects';
+import { computedArgument, mention, risk, use, WHY } from '../../table/effects';
 import { type Arguments, has, lateValues, valuesOf } from '../../table/flags';
 import type { ProgramContext, Table } from '../../table/program';
 import { reporter } from '../../table/rows';
@@ -22,7 +12,7 @@ export const SED: Table = {
     values: '-e|--expression --line-length',
     attached: '-i',
     reads: '-f|--file',
-    risky: { '-i|--in-place|-I': IN_PLACE, '-f': RUNS_SCRIPT_FILE },
+    risky: { '-i|--in-place|-I': WHY.IN_PLACE, '-f': WHY.RUNS_SCRIPT_FILE },
     inspect: sed,
   }),
 };
@@ -49,7 +39,7 @@ function sed(args: Arguments, context: ProgramContext): void {
     for (const path of operands) use(context, suffix.replaceAll('*', path), 'overwrite');
   }
   if (isComputed(script)) return computedArgument(context, 'sed');
-  if (!readScript(script, context)) risk(context, 'sed', UNREADABLE);
+  if (!readScript(script, context)) risk(context, 'sed', WHY.UNREADABLE);
 }
 
 /** Records what a script does besides editing its input. Returns false if it cannot be read to its end. */
@@ -93,7 +83,7 @@ function readScript(script: string, context: ProgramContext): boolean {
       const delimiter = script.charAt(at++);
       if (!skipDelimited(delimiter, char === 's') || !skipDelimited(delimiter, false)) return false;
       // A `w` flag is read next, as the command of the same name.
-      if (take(/[gpiImMe\d \t]*/y).includes('e')) risk(context, 'sed e', RUNS);
+      if (take(/[gpiImMe\d \t]*/y).includes('e')) risk(context, 'sed e', WHY.RUNS);
     } else if ('aic'.includes(char)) take(/(?:\\[^]|[^\n])*/y);
     else if (':btT'.includes(char)) {
       take(/[ \t]*[^\s;]*/y);
@@ -102,9 +92,9 @@ function readScript(script: string, context: ProgramContext): boolean {
     } else if ('rRwW'.includes(char)) {
       const [path, writes] = [restOfLine(), 'wW'.includes(char)];
       use(context, path, writes ? 'overwrite' : 'read');
-      if (writes && path !== '/dev/stdout' && path !== '/dev/stderr') risk(context, 'sed w', WRITES);
+      if (writes && path !== '/dev/stdout' && path !== '/dev/stderr') risk(context, 'sed w', WHY.WRITES);
     } else if (char === 'e' || char === '#') {
-      if (char === 'e') risk(context, 'sed e', RUNS);
+      if (char === 'e') risk(context, 'sed e', WHY.RUNS);
       restOfLine();
     } else return 'pPdDnNgGhHxlqQzF='.includes(char);
     return true;

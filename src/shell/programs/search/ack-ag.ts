@@ -1,6 +1,6 @@
 import { addSearch, adviseFlags, depthOf, hasInput, NARROW_THE_SEARCH } from '../../search/search';
 import { wildcard } from '../../search/wildcards';
-import { READS_LISTED, RUNS, use } from '../../table/effects';
+import { use, WHY } from '../../table/effects';
 import { type Arguments, has, valuesOf } from '../../table/flags';
 import type { ProgramContext, Table } from '../../table/program';
 import { reporter } from '../../table/rows';
@@ -27,7 +27,7 @@ export const ACK: Table = {
     values: `-A -B -C -g|--filename-pattern -G|--file-search-regex -m|--max-count -W|--width --depth --workers
       --ignore|--ignore-dir --color-line-number --color-match --color-path --pager`,
     reads: '-p|--path-to-ignore',
-    risky: { '--pager': RUNS },
+    risky: { '--pager': WHY.RUNS },
     inspect: inspectAg,
   }),
   'ack|ack-grep': reporter({
@@ -39,7 +39,7 @@ export const ACK: Table = {
       -t|--type -T --ignore-dir|--ignore-directory --noignore-dir|--noignore-directory --ignore-file --color-filename
       --color-match --color-colno --color-lineno --proximate --pager --output`,
     reads: '--files-from --ackrc',
-    risky: { '--pager --output --ackrc': RUNS, '-x --files-from': READS_LISTED },
+    risky: { '--pager --output --ackrc': WHY.RUNS, '-x --files-from': WHY.READS_LISTED },
     inspect: inspectAck,
   }),
 };

@@ -1,6 +1,6 @@
 import { addSearch, adviseFlags, afterProgram, depthOf, type IgnoreFiles } from '../../search/search';
 import { pathRules } from '../../search/wildcards';
-import { RUNS } from '../../table/effects';
+import { WHY } from '../../table/effects';
 import { type Arguments, has, parseArguments, valuesOf } from '../../table/flags';
 import type { Program, ProgramContext, Table } from '../../table/program';
 import { isComputed, UNKNOWN } from '../../word';
@@ -19,7 +19,7 @@ const fd: Program = {
     -j|--threads --batch-size --path-separator --search-path --ignore-contain`,
   reads: '--ignore-file',
   chdir: '-C|--base-directory',
-  risky: { '-x|--exec|-X|--exec-batch': RUNS },
+  risky: { '-x|--exec|-X|--exec-batch': WHY.RUNS },
   inspect: ({ words }, context, commands) => addListing(parseArguments(ownWords(words, commands), fd), context),
 };
 

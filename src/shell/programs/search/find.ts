@@ -1,5 +1,5 @@
 import { addSearch, adviseFlags, depthOf, type Search } from '../../search/search';
-import { computedArgument, risk, RUNS, use, WRITES } from '../../table/effects';
+import { computedArgument, risk, use, WHY } from '../../table/effects';
 import type { Arguments } from '../../table/flags';
 import type { ProgramContext, Table } from '../../table/program';
 import { reporter } from '../../table/rows';
@@ -72,14 +72,14 @@ function find({ operands: words }: Arguments, context: ProgramContext, commands:
       narrowed ||= !negated && value !== '*';
       if (!negated && /^-i?name$/.test(word)) names.push(value);
     } else if (PRINTS_TO.has(word)) {
-      risk(context, `find ${word}`, WRITES);
+      risk(context, `find ${word}`, WHY.WRITES);
       use(context, words[++at] ?? '', 'overwrite');
       if (word === '-fprintf') at++;
     } else if (word === '-delete') {
       risk(context, 'find -delete', 'deletes what it finds');
       for (const path of actions++ < 8 ? found() : [UNKNOWN]) use(context, path, 'remove', { recursive: !narrowed });
     } else if (EXECUTES.has(word)) {
-      risk(context, `find ${word}`, RUNS);
+      risk(context, `find ${word}`, WHY.RUNS);
       const command: string[] = [];
       let paths = actions++ < 8 ? found() : [UNKNOWN];
       handedOn.push(...paths);

@@ -1,6 +1,6 @@
 import { addSearch, adviseFlags, afterProgram, type Filter, hasInput, printedPath } from '../../search/search';
 import { wildcard } from '../../search/wildcards';
-import { RUNS, typeOf, use } from '../../table/effects';
+import { typeOf, use, WHY } from '../../table/effects';
 import { type Arguments, has, valuesOf } from '../../table/flags';
 import type { Program, ProgramContext, Table } from '../../table/program';
 import { reporter } from '../../table/rows';
@@ -39,7 +39,7 @@ export const GREP_AND_DIFF: Table = {
       --new-line-format --unchanged-line-format --old-group-format --new-group-format --changed-group-format
       --unchanged-group-format`,
     reads: '-X|--exclude-from --from-file --to-file',
-    risky: { '-l|--paginate': RUNS },
+    risky: { '-l|--paginate': WHY.RUNS },
     inspect: inspectDiff,
   },
 };

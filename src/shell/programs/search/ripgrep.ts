@@ -8,7 +8,7 @@ import {
   printedPath,
 } from '../../search/search';
 import { pathRules } from '../../search/wildcards';
-import { READS_LISTED, RUNS, use } from '../../table/effects';
+import { use, WHY } from '../../table/effects';
 import { type Arguments, has, valuesOf } from '../../table/flags';
 import type { ProgramContext, Table } from '../../table/program';
 import { reporter } from '../../table/rows';
@@ -37,7 +37,7 @@ const ripgrep = reporter({
       --field-context-separator --field-match-separator --path-separator --dfa-size-limit --regex-size-limit
       --hyperlink-format --generate --pre --pre-glob --hostname-bin`,
   reads: '-f|--file --ignore-file --in|--in0',
-  risky: { '--pre --hostname-bin -z|--search-zip': RUNS, '--in': READS_LISTED },
+  risky: { '--pre --hostname-bin -z|--search-zip': WHY.RUNS, '--in': WHY.READS_LISTED },
   inspect: inspectRipgrep,
 });
 

@@ -1,4 +1,4 @@
-import { CONNECTS, risk, use } from '../../table/effects';
+import { risk, use, WHY } from '../../table/effects';
 import { has } from '../../table/flags';
 import type { Table } from '../../table/program';
 import { lister, noOperands, query, reporter } from '../../table/rows';
@@ -40,7 +40,7 @@ export const ADMINISTRATION: Table = {
     flags: '-b -D -k -m -n -P -t -v',
     values: '-s -d',
     reads: '-i -p -F',
-    risky: { '-q -Q': CONNECTS },
+    risky: { '-q -Q': WHY.CONNECTS },
   }),
   'lsmod vm_stat logname': query,
   lsb_release: reporter({ flags: '-a|--all -c|--codename -d|--description -i|--id -r|--release -s|--short -v' }),
@@ -76,7 +76,7 @@ export const ADMINISTRATION: Table = {
   getent: {
     sub: {
       'passwd group services protocols': query,
-      'hosts ahosts ahostsv4 ahostsv6': { network: true, risk: CONNECTS },
+      'hosts ahosts ahostsv4 ahostsv6': { network: true, risk: WHY.CONNECTS },
       'shadow gshadow': { risk: 'prints the hashes of passwords' },
     },
   },
@@ -122,7 +122,7 @@ export const ADMINISTRATION: Table = {
     readOnly: ({ operands: [verb = 'list-units'] }) => /^(?:status|is-[a-z-]+|list-[a-z-]+)$/.test(verb),
     flags: '-a|--all -l|--full -q|--quiet --failed --no-legend --no-pager --plain --system --user',
     values: '-H|--host -M|--machine -t|--type -p|--property -n|--lines --state',
-    risky: { '-H': CONNECTS },
+    risky: { '-H': WHY.CONNECTS },
     hasManyCommands: true,
     dangers: { shutdown: SHUTS_DOWN, ...STOPS_SERVICE },
   },

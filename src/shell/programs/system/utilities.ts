@@ -1,4 +1,4 @@
-import { CONNECTS, mention, risk, RUNS, SHOWS_ENVIRONMENT, use } from '../../table/effects';
+import { mention, risk, use, WHY } from '../../table/effects';
 import { type Arguments, has, parseArguments, valuesOf } from '../../table/flags';
 import type { Program, ProgramContext, Table } from '../../table/program';
 import { lister, noOperands, query, reporter, riskWhen } from '../../table/rows';
@@ -49,7 +49,7 @@ export const UTILITIES: Table = {
     values: '-arch -d -e',
     inspect: ({ operands }, context, commands) => {
       if (operands.length === 0) return;
-      risk(context, 'arch COMMAND', RUNS);
+      risk(context, 'arch COMMAND', WHY.RUNS);
       commands.push(operands);
     },
     ordered: true,
@@ -72,7 +72,7 @@ export const UTILITIES: Table = {
     flags: '-a|--all -k|--apropos -f|--whatis -w|--where|--path -l|--local-file',
     values: '-s|-S|--sections -P',
     reads: '-C|--config-file',
-    risky: { '-P|--pager -H|--html -X|--gxditview -C': RUNS },
+    risky: { '-P|--pager -H|--html -X|--gxditview -C': WHY.RUNS },
     inspect: (args, context) => {
       for (const page of args.operands) if (has(args, '-l') || page.includes('/')) use(context, page, 'read');
     },
@@ -86,7 +86,7 @@ export const UTILITIES: Table = {
       // An address such as `@host:80` is looked up.
       const addresses = [...valuesOf(args, '-i'), ...(has(args, '-i') ? args.operands : [])];
       if (addresses.some((word) => /@(?!localhost(?::|$)|[\d.]+(?::|$))/.test(word)))
-        risk(context, 'lsof -i @HOST', CONNECTS);
+        risk(context, 'lsof -i @HOST', WHY.CONNECTS);
       // Flags may start with a plus too. These two name a folder to list.
       if (args.operands.every((word) => !/^\+(?![dD]$)/.test(word))) return;
       context.part.readOnly = false;
@@ -102,7 +102,7 @@ export const UTILITIES: Table = {
     writes: '-D|--diag',
     risky: { '-K|--kill': 'closes connections' },
     // A name in a filter, as in `dst example.com`, is looked up.
-    inspect: riskWhen('ss HOST', CONNECTS, ({ operands }) => operands.some(mayBeHost)),
+    inspect: riskWhen('ss HOST', WHY.CONNECTS, ({ operands }) => operands.some(mayBeHost)),
   }),
   netstat: reporter({
     flags: `-a|--all -l|--listening -n|--numeric -p|--program -t|--tcp -u|--udp -x|--unix -r|--route -i|--interfaces
@@ -146,6 +146,6 @@ function ps(args: Arguments, context: ProgramContext): void {
     has(args, '-e') && (has(args, '-x', '-r', '-u', '-U', '-t', '-p', '-g', '-m') || args.operands.length > 0);
   const inCluster = valuesOf(args, '-u', '-t', '-g').some((value) => /^[auxwfe]*e[auxwfe]*$/.test(value));
   if (inOperand || fallsBack || inCluster || has(args, '-E') || values.some((value) => /env/i.test(value))) {
-    risk(context, 'ps e', SHOWS_ENVIRONMENT);
+    risk(context, 'ps e', WHY.SHOWS_ENVIRONMENT);
   }
 }

@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import { addSearch, type Filter } from '../../search/search';
 import { wildcard } from '../../search/wildcards';
-import { CONNECTS, mention, risk, runScript, SHOWS_ENVIRONMENT, use } from '../../table/effects';
+import { mention, risk, runScript, use, WHY } from '../../table/effects';
 import type { Arguments } from '../../table/flags';
 import type { OperandUse, Program, ProgramContext, Table } from '../../table/program';
 import { online } from '../../table/rows';
@@ -82,8 +82,8 @@ function hasOnlyHarmless({ operands }: Arguments): boolean {
 
 /** A path of Windows may be on another machine, or on a drive that holds variables, settings or keys. */
 export function usePath(context: ProgramContext, path: string, how: OperandUse): void {
-  if (/^(?:env|variable):|environment::|variable::/i.test(path)) return risk(context, 'env:', SHOWS_ENVIRONMENT);
-  if (/^[\\/]{2}[^\\/.?]|^[\\/]{2}[.?][\\/]unc/i.test(path)) risk(context, '\\\\HOST', CONNECTS);
+  if (/^(?:env|variable):|environment::|variable::/i.test(path)) return risk(context, 'env:', WHY.SHOWS_ENVIRONMENT);
+  if (/^[\\/]{2}[^\\/.?]|^[\\/]{2}[.?][\\/]unc/i.test(path)) risk(context, '\\\\HOST', WHY.CONNECTS);
   if (/^\w{2,}:|::/.test(path)) context.part.readOnly = false;
   use(context, path.replace(/^.*filesystem::/i, ''), how);
 }
