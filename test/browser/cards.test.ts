@@ -1,21 +1,12 @@
 import assert from 'node:assert/strict';
 import { renameSync, writeFileSync } from 'node:fs';
-import { readRegistrations } from '../../src/bridge/registry';
-import { stateFolder } from '../../src/common/state';
-import { create, shows, terminal, until, useWindow } from '../rig';
+import { create, shows, terminal, useWindow } from '../rig';
+import { socketOf } from '../support/caller';
 
 describe('a waiting card', () => {
   const window = useWindow();
   const settled = (text: string) =>
     window.card(text).getByRole('button', { name: 'Allow', exact: true, disabled: false }).waitFor();
-
-  it('takes a note to the model with a denial', async () => {
-    const run = await window.chat.prompt('Pick a name', [create('foo.txt', '')]);
-    await window.card().getByRole('button', { name: 'Add a note' }).click();
-    await window.card().getByRole('textbox', { name: 'Note for the agent' }).fill('Call it "bar.txt" instead.');
-    await window.answer('foo.txt', 'Deny');
-    assert.match((await run.finished())[0], /Their note: Call it "bar.txt" instead\./);
-  });
 
   it('leaves the focus where it is, and answers to the keys from there', async () => {
     const { keyboard } = window.page;
@@ -68,21 +59,9 @@ describe('a waiting card', () => {
     assert.equal(window.read('late.txt'), undefined);
   });
 
-  it("shows an agent's markup and direction characters as text", async () => {
-    const command = 'echo "<img src=x onerror=alert(1)><b>bold</b> \u202Etxt.exe"';
-    const run = await window.chat.prompt('Show odd text', [terminal(command)]);
-    await shows(window.card().locator('.command'), command.replace('\u202E', 'U+202E'));
-    assert.equal(await window.card().locator('img, b').count(), 0);
-    await window.answer('bold', 'Deny');
-    await run.finished();
-  });
-
   it('never comes when the hook cannot reach its window, and the call is denied', async () => {
     await window.userSettings({ 'countersign.approvalMode': 'autoAll' });
-    const pid = await window.evaluate(() => process.pid);
-    const { socket } = await until('the registration', () =>
-      readRegistrations(stateFolder(window.home)).find((each) => each.pid === pid),
-    );
+    const socket = await socketOf(window);
     renameSync(socket, `${socket}.away`);
     // The window would replace a socket that is simply missing.
     writeFileSync(socket, '');

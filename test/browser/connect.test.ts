@@ -47,6 +47,21 @@ describe('a new user, from install to disconnect', function () {
     assert.deepEqual(readdirSync(hooks), ['countersign.json', 'mine.json']);
   });
 
+  it("is offered nothing to accept in Restricted Mode, where a workspace's policy only restricts", async () => {
+    window.write({
+      '.vscode/settings.json': { 'countersign.approvalMode': 'autoAll', 'countersign.pathDeny': ['a/'] },
+    });
+    await warning(/nothing that would loosen your policy/).waitFor();
+    assert.equal(await window.card().count(), 0);
+    await window.execute('countersign.showEffectivePolicy');
+    const row = (text: string) => window.webviewTab.getByRole('row').filter({ hasText: text }).last();
+    assert.match(await row('approvalMode').innerText(), /ask\s+default/);
+    assert.match(await row('pathDeny').innerText(), /a\/\s+workspace/);
+    await window.webviewTab.getByText('Waiting until you trust the workspace').waitFor();
+    window.write({ '.vscode/settings.json': {} });
+    await window.webviewTab.getByText('kept from before').waitFor();
+  });
+
   it('is warned of an untrusted workspace, and can mend that', async () => {
     await warning(/not trusted/)
       .getByRole('button', { name: 'Manage Workspace Trust' })
@@ -57,6 +72,7 @@ describe('a new user, from install to disconnect', function () {
       .first()
       .click();
     await agent().getByText('connected, not seen yet').waitFor();
+    await window.answer('a/', 'Accept');
     await shows(warning(/./));
     await window.execute('workbench.action.closeAllEditors');
   });

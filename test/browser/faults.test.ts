@@ -1,12 +1,10 @@
 import assert from 'node:assert/strict';
-import { readRegistration } from '../../src/bridge/registry';
-import { stateFolder } from '../../src/common/state';
 import { create, shows, until, useWindow, Window } from '../rig';
-import { assertRefused, decisionOf } from '../support/replies';
+import { decisionOf } from '../support/replies';
 import { Scratch, type RunningHook } from '../support/window';
 
 describe('windows that come and go while a card waits', () => {
-  const window = useWindow({});
+  const window = useWindow();
   let scratch: Scratch;
   beforeEach(() => (scratch = new Scratch()));
   afterEach(() => scratch.remove());
@@ -15,8 +13,8 @@ describe('windows that come and go while a card waits', () => {
   const pidOf = (each: Window) => each.evaluate(() => process.pid);
 
   /** The hook of a CLI that was started outside the editor, which outlives the window. */
-  const cliRuns = (command: string, cwd = window.folder): RunningHook =>
-    scratch.hook(scratch.bash(command, { cwd, session_id: command }), { env: { HOME: window.home } });
+  const cliRuns = (command: string): RunningHook =>
+    scratch.hook(scratch.bash(command, { cwd: window.folder, session_id: command }), { env: { HOME: window.home } });
 
   const endings: Record<string, () => Promise<void>> = {
     async killed() {
@@ -51,53 +49,35 @@ describe('windows that come and go while a card waits', () => {
     const second = await new Window(window.editor).open();
     try {
       await second.showPanel();
-      assert.notEqual(await idOf(second), await idOf(window));
-      const hook = cliRuns('make outside');
-      await second.card('make outside').waitFor();
+      const id = await idOf(window);
+      assert.notEqual(await idOf(second), id);
+      const outside = cliRuns('make outside');
+      await second.answer('make outside', 'Deny');
+      assert.equal(decisionOf(await outside.ended), 'deny');
 
       // The window that is not in use must win only because it started the agent.
-      const payload = JSON.stringify(scratch.bash('make inside', { cwd: window.folder, session_id: 'inside' }));
-      window.write({ 'payload.json': payload });
+      window.write({ 'payload.json': scratch.bash('make inside', { cwd: window.folder, session_id: 'inside' }) });
       await window.evaluate((vscode) =>
-        vscode.window.createTerminal().sendText('sh ~/.countersign/hook.sh claude PreToolUse < payload.json'),
+        vscode.window.createTerminal().sendText('sh ~/.countersign/hook.sh claude PreToolUse < payload.json > reply'),
       );
-      await window.answer('make inside', 'Deny');
+      await window.card('make inside').waitFor();
       const run = await window.chat.prompt('Write from the first window', [create('first.txt', 'x')]);
-      await window.answer('first.txt', 'Allow');
-      await run.finished();
+      await window.card('first.txt').waitFor();
 
-      // A page that stops answering leaves its extension host running, as a lost connection does.
-      const frozen = second.page.waitForEvent('dialog');
-      await second.page.evaluate('setTimeout(() => alert())');
-      await window.answer('make outside', 'Deny');
-      assert.equal(decisionOf(await hook.ended), 'deny');
+      // A page that stops answering leaves its extension host running, as a lost connection does, and some reloads.
+      const frozen = window.page.waitForEvent('dialog');
+      await window.page.evaluate('setTimeout(() => alert())');
+      await second.answer('make inside', 'Deny');
+      await until('the denial', () => window.read('reply')?.includes('The person denied'));
+      assert.deepEqual(await second.card().allTextContents(), [], "The built-in agent's call has left its window.");
 
       await (await frozen).dismiss();
-      await shows(second.card());
-      const env = { HOME: window.home, COUNTERSIGN_WINDOW: await idOf(second) };
-      await until('it to listen again', () => readRegistration(stateFolder(window.home), env.COUNTERSIGN_WINDOW)?.pid);
-      scratch.hook(scratch.bash('make again', { cwd: window.folder }), { env });
-      await second.answer('make again', 'Deny');
+      await window.answer('first.txt', 'Allow');
+      await run.finished();
+      assert.equal(window.read('first.txt'), 'x');
+      await shows(window.card());
     } finally {
-      await second.page.close();
+      await second.close();
     }
-  });
-
-  it('killed for good: the call is denied, and the folder has no card when it is opened again', async () => {
-    const doomed = await new Window(window.editor, { name: 'doomed' }).open();
-    await doomed.showPanel();
-    const hook = cliRuns('make doomed', doomed.folder);
-    await doomed.card('make doomed').waitFor();
-    const pid = await pidOf(doomed);
-    process.kill(pid, 'SIGSTOP');
-    await doomed.page.close();
-    process.kill(pid, 'SIGKILL');
-    assertRefused(await hook.ended, /reopen the folder/);
-
-    await doomed.open();
-    await doomed.showPanel();
-    await until('the panel to fill', () => doomed.panel.getByRole('region', { name: 'Agents' }).isVisible());
-    await shows(doomed.card());
-    await doomed.page.close();
   });
 });

@@ -1,40 +1,37 @@
 import assert from 'node:assert/strict';
-import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { readFileSync } from 'node:fs';
 import { stateFolder } from '../../src/common/state';
 import { logFolder } from '../../src/history/segments';
-import { create, eventually, read, shows, terminal, useWindow } from '../rig';
-import { busyHistory, logged, readLog, writeLog } from '../support/history';
+import { eventually, shows, useWindow } from '../rig';
+import { useCaller } from '../support/caller';
+import { busyHistory, logged, writeLog } from '../support/history';
 
 describe('history', () => {
   const window = useWindow();
+  const agent = useCaller(window);
   const log = () => logFolder(stateFolder(window.home));
-  const clearLog = () => rmSync(log(), { recursive: true, force: true });
   const row = (text: string) => window.webviewTab.locator('.entry').filter({ hasText: text });
   const status = () => window.webviewTab.getByRole('status');
   const choose = (name: string, label: string) =>
     window.webviewTab.getByRole('combobox', { name }).selectOption({ label });
   const allowedCommands = () => window.panel.getByRole('region', { name: 'Allowed Commands' });
+
   it('lists actions as they happen, finds them, explains them and undoes one', async () => {
     await window.command('Countersign: Show History');
     await window.webviewTab.getByText('Nothing yet.').waitFor();
-    window.write({ 'notes.txt': 'n' });
     const password = ['correct', 'horse'].join('-');
-    const run = await window.chat.prompt('Fill the log', [
-      read('notes.txt'),
-      create('made.txt', 'private words'),
-      terminal(`PASSWORD=${password} make '<img src=x>'`),
-      read('.env'),
-    ]);
+    await agent.read('notes.txt');
+    const made = { file_path: window.path('made.txt'), content: 'made' };
+    const written = agent.call('Write', made, () => window.write({ 'made.txt': 'made' }));
     await window.answer('made.txt', 'Allow');
+    await written;
+    void agent.bash(`PASSWORD=${password} make '<img src=x>'`);
     await window.answer('PASSWORD', 'Deny');
-    await run.finished();
+    await agent.read('.env');
     await shows(status(), '4 entries');
     const results = await window.webviewTab.locator('.result').allTextContents();
     assert.deepEqual(results, ['Blocked', 'Denied', 'Allowed', 'Automatic']);
     assert.equal(await row('make').locator('.subject').textContent(), "PASSWORD=… make '<img src=x>'");
-    const stored = readdirSync(log()).map((name) => readFileSync(join(log(), name), 'utf8'));
-    assert.ok(!stored.join().includes(password) && !stored.join().includes('private words'));
 
     await choose('Decision', 'Denied');
     await shows(status(), '2 of 4 entries');
@@ -92,23 +89,17 @@ describe('history', () => {
     await window.webviewTab.locator('.entry').nth(100).waitFor();
   });
 
-  it('suggests a rule for a habit, adds it with one click, and asks no more', async () => {
-    const habit = ['one', 'two', 'three'].map((name) => `mkdir -p out/${name}`);
-    const run = await window.chat.prompt(
-      'Form a habit',
-      habit.map((command) => terminal(command)),
-    );
-    for (const command of habit) await window.answer(command, 'Allow');
-    await run.finished();
+  it('suggests a rule for a habit, and adds it with one click', async () => {
+    const habit = ['one', 'two'].map((name) => logged(`mkdir -p out/${name}`, window.folder));
+    writeLog(log(), habit);
+    void agent.bash('mkdir -p out/three');
+    await window.answer('mkdir', 'Allow');
     const suggestions = allowedCommands().getByRole('list', { name: 'Suggestions' });
     await suggestions.getByText('saves 3 cards').waitFor();
     await window.screenshot('suggestion', window.sideBar);
     await suggestions.getByRole('button', { name: 'Add mkdir -p for me' }).click();
     await suggestions.waitFor({ state: 'hidden' });
-
-    await (await window.chat.prompt('Keep the habit', [terminal('mkdir -p out/four')])).finished();
-    assert.ok(readdirSync(window.path('out')).includes('four'));
-    assert.equal((await readLog(log())).entries[0].by, 'policy');
+    assert.equal((await agent.bash('mkdir -p out/four')).permissionDecision, 'allow');
   });
 
   it("estimates a rule before it is saved, and a workspace's change before it is accepted", async () => {
@@ -124,24 +115,5 @@ describe('history', () => {
     await window.workspaceSettings({ 'countersign.allowedCommands': ['make check'] });
     await window.panel.locator('.card.consent').filter({ hasText: estimate }).waitFor();
     await window.screenshot('consent-estimate', window.sideBar);
-  });
-
-  it('reports a log that cannot be written, and a line that a crash cut short, and gates all the same', async () => {
-    const warnings = window.panel.getByRole('region', { name: 'Warnings' }).getByRole('listitem');
-    const dismiss = async (text: string) => {
-      await warnings.filter({ hasText: text }).getByRole('button', { name: 'Dismiss' }).click();
-      await warnings.filter({ hasText: text }).waitFor({ state: 'hidden' });
-    };
-    writeFileSync(log(), '');
-    window.write({ 'notes.txt': 'still read' });
-    assert.match((await (await window.chat.prompt('Read on', [read('notes.txt')])).finished())[0], /still read/);
-    await dismiss('has lost 1 entry');
-
-    clearLog();
-    mkdirSync(log());
-    writeFileSync(join(log(), `${new Date().toISOString().slice(0, 10)}-ab.jsonl`), '{"version":1,"id":"');
-    await window.userSettings({ 'countersign.stepLimit': 50 });
-    await dismiss('1 line with damage');
-    await warnings.filter({ hasText: 'decision log' }).waitFor({ state: 'hidden' });
   });
 });

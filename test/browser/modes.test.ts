@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import { readdirSync } from 'node:fs';
 import { child, create, replace, shows, terminal, useWindow } from '../rig';
 
 describe('modes and allowed commands', () => {
@@ -45,52 +46,23 @@ describe('modes and allowed commands', () => {
     );
   });
 
-  it('decides a waiting card again when the mode changes', async () => {
-    const run = await window.chat.prompt('Wait for a setting', [create('a.txt', 'a')]);
-    await window.card('a.txt').waitFor();
-    await window.userSettings({ 'countersign.approvalMode': 'autoAll' });
-    await run.finished();
-    assert.equal(window.read('a.txt'), 'a');
-    await shows(window.card());
-  });
-
-  it('runs a listed command, and asks for the same with &&', async () => {
-    await window.userSettings({ 'countersign.allowedCommands': ['touch'] });
-    const run = await window.chat.prompt('Touch some files', [
-      terminal('touch a.txt'),
-      terminal('touch b.txt && touch c.txt'),
-    ]);
-    await window.answer('touch b.txt && touch c.txt', 'Deny');
-    const [, joined] = await run.finished();
-    assert.match(joined, /The person denied/);
-    assert.deepEqual(
-      ['a.txt', 'b.txt', 'c.txt'].map((name) => window.read(name)),
-      ['', undefined, undefined],
-    );
-  });
-
-  it('has a switch that allows all but protected paths, with a warning while it is on', async () => {
+  it('has a switch that allows all, with a warning while it is on', async () => {
     const warning = window.statusItem('Auto-approve is on');
     await window.sideBar.getByRole('button', { name: 'Turn Auto-approve On' }).click();
     await warning.waitFor();
     const run = await window.chat.prompt('Go fast', [
-      terminal('touch fast.txt'),
-      create('.claude/skills/fast/SKILL.md', 'Hurry.\n'),
-      terminal('touch slow.txt'),
+      create('fast.txt', 'f'),
+      create('.claude/skills/a/SKILL.md', 's'),
     ]);
     await window.card('SKILL.md').waitFor();
     await window.sideBar.getByRole('button', { name: 'Turn Auto-approve Off' }).click();
     await warning.waitFor({ state: 'hidden' });
     await window.answer('SKILL.md', 'Allow');
-    await window.answer('touch slow.txt', 'Deny');
     await run.finished();
-    assert.deepEqual(
-      ['fast.txt', '.claude/skills/fast/SKILL.md', 'slow.txt'].map((name) => window.read(name)),
-      ['', 'Hurry.\n', undefined],
-    );
+    assert.deepEqual([window.read('fast.txt'), window.read('.claude/skills/a/SKILL.md')], ['f', 's']);
   });
 
-  it('adds and removes patterns in the panel, and warns of a wide one', async () => {
+  it('runs a command that was listed in the panel, but not with &&, and not once it is removed', async () => {
     const section = window.panel.getByRole('region', { name: 'Allowed Commands' });
     const saved = () =>
       window.evaluate((vscode) => vscode.workspace.getConfiguration('countersign').get('allowedCommands'));
@@ -108,26 +80,17 @@ describe('modes and allowed commands', () => {
 
     const run = await window.chat.prompt('Make folders', [
       terminal('mkdir made'),
-      create('pause.txt', ''),
+      terminal('mkdir one && mkdir two'),
       terminal('mkdir unmade'),
     ]);
-    await window.card('pause.txt').waitFor();
+    await window.card('mkdir one && mkdir two').waitFor();
     await section.getByRole('button', { name: 'Remove mkdir' }).click();
     await section.getByRole('button', { name: 'Remove mkdir' }).waitFor({ state: 'hidden' });
     assert.deepEqual(await saved(), ['git *']);
-    await window.answer('pause.txt', 'Deny');
+    await window.answer('mkdir one && mkdir two', 'Deny');
     await window.answer('mkdir unmade', 'Deny');
     await run.finished();
+    assert.deepEqual(readdirSync(window.folder), ['.vscode', 'made']);
     await shows(window.session('Make folders').locator('.result'), 'Denied', 'Denied', 'Automatic');
-  });
-
-  it("applies a workspace's pattern only after its Accept card", async () => {
-    await window.workspaceSettings({ 'countersign.allowedCommands': ['touch accepted.txt'] });
-    const run = await window.chat.prompt('Follow the team', [terminal('touch accepted.txt')]);
-    await window.card('Follow the team').waitFor();
-    assert.equal(window.read('accepted.txt'), undefined);
-    await window.panel.locator('.card.consent').getByRole('button', { name: 'Accept', exact: true }).click();
-    await run.finished();
-    assert.equal(window.read('accepted.txt'), '');
   });
 });

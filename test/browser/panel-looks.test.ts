@@ -70,6 +70,7 @@ describe("the panel's looks", () => {
       assert.deepEqual(await violations(), []);
       await showEverything();
       assert.equal(await window.card().count(), SAMPLE_STATE.cards.length + 2);
+      await window.panel.locator('.decision', { hasText: 'npm test' }).getByText('The disk is full.').waitFor();
       for (const pixels of [250, 800]) {
         await window.sideBarWidth(pixels);
         await frame.evaluate(() => scrollTo(0, 0));

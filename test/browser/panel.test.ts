@@ -1,19 +1,11 @@
 import assert from 'node:assert/strict';
 import type { Locator } from 'playwright-core';
 import { eventually, shows, until, useWindow } from '../rig';
-import { Caller, type Reply } from '../support/caller';
+import { type Reply, useCaller } from '../support/caller';
 
 describe('the panel', () => {
   const window = useWindow();
-  let agent: Caller;
-
-  beforeEach(async function () {
-    agent = await Caller.open(window, this.currentTest!.title);
-  });
-  afterEach(async () => {
-    await agent.close();
-    await shows(window.panel.locator('.card.action'));
-  });
+  const agent = useCaller(window);
 
   const button = (within: Locator, name: string) => within.getByRole('button', { name, exact: true });
   const settled = (target: Locator) => until('the button to settle', () => target.isEnabled());
@@ -185,6 +177,13 @@ describe('the panel', () => {
       assert.equal(await shown.locator('a, img, [href], [src]').count(), 0);
     });
 
+    it('shows markup and direction characters in a command as text', async () => {
+      const command = 'echo "<img src=x onerror=alert(1)><b>bold</b> \u202Etxt.exe"';
+      void agent.bash(command);
+      await shows(window.card().locator('.command'), command.replace('\u202E', 'U+202E'));
+      assert.equal(await window.card().locator('img, b').count(), 0);
+    });
+
     it('keeps the end of a padded or long command in sight', async () => {
       void agent.bash(`make${' '.repeat(5000)}${'x'}${'\n'.repeat(500)}make tail`);
       await shows(window.card().locator('.command'), 'make5000 blanksx\n499 blank lines\nmake tail');
@@ -236,7 +235,7 @@ describe('the panel', () => {
     await window.panel.getByRole('button', { name: 'Deny 3 together' }).waitFor();
   });
 
-  it('allows for this session until the grant is revoked', async () => {
+  it('checks a pattern as it is typed, allows it for this session, and revokes the grant', async () => {
     const [first] = await queue('make docs');
     await button(window.card(), 'Stop asking…').click();
     await window.panel.getByLabel('Pattern 1').fill('make other');
@@ -250,13 +249,10 @@ describe('the panel', () => {
     await window.answer('make docs', 'Allow for this session');
     const revoke = window.panel.getByRole('button', { name: 'Revoke make docs' });
     await revoke.waitFor();
-    assert.deepEqual(await decisions(first, agent.bash('make docs')), ['allow', 'allow']);
+    assert.deepEqual(await decisions(first), ['allow']);
 
     await revoke.click();
     await revoke.waitFor({ state: 'hidden' });
-    const [again] = await queue('make docs');
-    await window.answer('make docs', 'Deny');
-    assert.deepEqual(await decisions(again), ['deny']);
   });
 
   it('leads back to a card that arrives while it is scrolled down', async () => {

@@ -1,5 +1,6 @@
+import assert from 'node:assert/strict';
 import type { Locator } from 'playwright-core';
-import type { Window } from '../rig';
+import { eventually, type Window } from '../rig';
 
 /** Waits until one of the elements holds this text. */
 export const says = (elements: Locator, hasText: RegExp) => elements.filter({ hasText }).first().waitFor();
@@ -13,4 +14,11 @@ export function typeInto(window: Window, name: string, text: string): Promise<vo
     },
     { path: window.path(name), text },
   );
+}
+
+/** Waits until the cursor is on such a line. */
+export function cursorIsAt(window: Window, line: RegExp): Promise<void> {
+  const current = () =>
+    window.evaluate(({ window: { activeTextEditor: editor } }) => editor?.document.lineAt(editor.selection.start).text);
+  return eventually(async () => assert.match((await current()) ?? '', line));
 }

@@ -2,12 +2,15 @@ import assert from 'node:assert/strict';
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { parse } from 'jsonc-parser';
-import { eventually, terminal, until, useWindow } from '../rig';
+import { eventually, until, useWindow } from '../rig';
+import { useCaller } from '../support/caller';
+import { cursorIsAt } from './person';
 
 const FILE = '.vscode/settings.json';
 
 describe('working with settings', () => {
   const window = useWindow();
+  const agent = useCaller(window);
   const consent = () => window.panel.locator('.card.consent');
   const open = (name: string) =>
     window.evaluate(
@@ -36,12 +39,12 @@ describe('working with settings', () => {
     });
 
   async function alwaysAllow(button: string, meanwhile: () => unknown) {
-    const run = await window.chat.prompt(`Twice, ${button}`, [terminal('touch same'), terminal('touch same again')]);
+    const reply = agent.bash('touch same');
     await window.card('touch same').getByRole('button', { name: 'Stop asking…' }).click();
     await meanwhile();
     await window.answer('touch same', button);
-    await run.finished();
-    assert.equal(window.read('again'), '');
+    assert.equal((await reply).permissionDecision, 'allow');
+    assert.equal((await agent.bash('touch same again')).permissionDecision, 'allow');
   }
 
   it('saves Always allow for the team beside a rule typed meanwhile, which still waits', async () => {
@@ -66,7 +69,7 @@ describe('working with settings', () => {
     });
   });
 
-  it("saves Always allow for me, and keeps the comments in the user's list", async () => {
+  it("saves Always allow for me, keeps the comments in the user's list, and links to it", async () => {
     const file = join(window.editor.profile.user, 'settings.json');
     await alwaysAllow('Always allow for me', () => undefined);
     const commented = window.read(file)!.replace('"touch same"', '"by hand", "touch same" // mine');
@@ -81,6 +84,11 @@ describe('working with settings', () => {
     await section.getByRole('button', { name: 'Remove make docs' }).click();
     await section.getByRole('button', { name: 'Remove make docs' }).waitFor({ state: 'hidden' });
     assert.equal(window.read(file), commented);
+
+    // Last, because the window has to reload once it has shown this file.
+    void agent.bash('make unlisted');
+    await window.card().getByRole('button', { name: 'allowedCommands' }).click();
+    await cursorIsAt(window, /countersign\.allowedCommands/);
   });
 
   it('marks each fault on its line, as it is typed', async () => {

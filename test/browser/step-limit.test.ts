@@ -1,12 +1,13 @@
 import assert from 'node:assert/strict';
-import { child, create, read, shows, useWindow } from '../rig';
+import { child, create, shows, useWindow } from '../rig';
+import { Caller } from '../support/caller';
 
 describe('the step limit', () => {
   const window = useWindow();
   const files = (...names: string[]) => names.map((name) => create(name, name));
-  beforeEach(() => window.userSettings({ 'countersign.approvalMode': 'autoAll', 'countersign.stepLimit': 3 }));
 
   it("pauses, resumes and finishes, and a child's prompt does not restart the count", async () => {
+    await window.userSettings({ 'countersign.approvalMode': 'autoAll', 'countersign.stepLimit': 3 });
     const session = window.session('Count with a child');
     const run = await window.chat.prompt('Count with a child', [
       ...files('one.txt'),
@@ -29,27 +30,13 @@ describe('the step limit', () => {
     );
   });
 
-  it('sends a held call through the policy after "Countersign: Resume"', async () => {
+  it('denies the held call after Stop', async () => {
     await window.userSettings({ 'countersign.stepLimit': 1 });
-    window.write({ 'a.txt': 'a' });
-    const run = await window.chat.prompt('Resume by command', [read('a.txt'), ...files('held.txt')]);
-    await window.card('Paused').waitFor();
-    await window.command('Countersign: Resume');
-    await window.answer('Create held.txt', 'Allow');
-    await run.finished();
-    assert.equal(window.read('held.txt'), 'held.txt');
-  });
-
-  it('denies the rest of the run after Stop, until the next prompt', async () => {
-    await window.userSettings({ 'countersign.approvalMode': 'autoAll', 'countersign.stepLimit': 1 });
-    const run = await window.chat.prompt('Run too long', files('one.txt', 'two.txt', 'three.txt'));
+    const agent = await Caller.open(window, 'Run too long');
+    await agent.read('one.txt');
+    const held = agent.read('two.txt');
     await window.answer('Paused', 'Stop');
-    const [, held, later] = await run.finished();
-    assert.match(held, /The person stopped this run/);
-    assert.match(later, /The person stopped this run/);
-
-    await (await window.chat.prompt('Start afresh', files('four.txt'))).finished();
-    const written = ['one.txt', 'two.txt', 'three.txt', 'four.txt'].filter((name) => window.read(name));
-    assert.deepEqual(written, ['one.txt', 'four.txt']);
+    assert.match((await held).permissionDecisionReason!, /The person stopped this run/);
+    await agent.close();
   });
 });

@@ -1,13 +1,18 @@
 import assert from 'node:assert/strict';
-import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { connect } from '../../src/connect/connect';
-import { eventually, read, shows, terminal, useWindow } from '../rig';
+import { connect, disconnect } from '../../src/connect/connect';
+import { eventually, read, shows, useWindow } from '../rig';
+import { Caller } from '../support/caller';
 
 const FILE = '.vscode/settings.json';
 
 describe('settings that would loosen the gate unseen', () => {
-  const window = useWindow({ files: { [FILE]: {}, '.env': 'KEY=hidden\n' } });
+  const window = useWindow();
+  beforeEach(() => window.write({ '.env': 'KEY=hidden\n' }));
+  after(async () => {
+    disconnect(window.editor.profile, ['claude']);
+    await window.execute('workbench.action.closePanel');
+  });
   const status = () => window.statusItem('an agent is not gated');
   const problem = () => window.page.locator('.markers-panel .monaco-list-row').filter({ hasText: 'not gated' });
   const mendFrom = (text: RegExp) =>
@@ -86,23 +91,18 @@ describe('settings that would loosen the gate unseen', () => {
     assert.doesNotMatch(window.read('.claude/settings.json')!, /disableAllHooks/);
   });
 
-  for (const key of ['countersign.deniedComands', 'countersgin.deniedCommands']) {
-    it(`keeps a denial of the user's when its key becomes ${key}`, async () => {
-      const file = join(window.editor.profile.user, 'settings.json');
-      const save = async (name: string) => {
-        writeFileSync(file, JSON.stringify({ ...window.editor.baseSettings, [name]: ['mkdir'] }));
-        await window.reload();
-      };
-      await save('countersign.deniedCommands');
-      await eventually(() =>
-        assert.match(readFileSync(join(window.home, '.countersign/policies/user.json'), 'utf8'), /mkdir/),
-      );
-      await save(key);
-      await window.showPanel();
-      await window.panel.getByText(/Did you mean countersign.deniedCommands\? Until it is fixed/).waitFor();
-      await window.screenshot('switched-off/misspelt');
-      const run = await window.chat.prompt(`Make a folder with ${key}`, [terminal('mkdir made')]);
-      assert.match((await run.finished())[0], /denied-command/);
-    });
-  }
+  it("keeps a denial of the user's when its key is misspelt", async () => {
+    const file = join(window.editor.profile.user, 'settings.json');
+    await window.userSettings({ 'countersign.deniedCommands': ['mkdir'] });
+    const agent = await Caller.open(window, 'Make a folder');
+    for (const key of ['countersign.deniedComands', 'countersgin.deniedCommands']) {
+      window.write({ [file]: { ...window.editor.baseSettings, [key]: ['mkdir'] } });
+      // code-server does not watch this file, but reads it again after any update.
+      await window.evaluate((vscode) => vscode.workspace.getConfiguration().update('editor.tabSize', undefined, true));
+      await window.panel.getByText(new RegExp(`${key}.*Did you mean countersign.deniedCommands\\? Until it is fixed`)).waitFor();
+      assert.match((await agent.bash('mkdir made')).permissionDecisionReason!, /denied-command/);
+    }
+    await window.screenshot('switched-off/misspelt');
+    await agent.close();
+  });
 });

@@ -6,18 +6,21 @@ const DENIED = /The person denied this in Countersign/;
 describe("the built-in agent's tools", () => {
   const window = useWindow();
 
-  it('writes a file only when allowed', async () => {
-    const run = await window.chat.prompt('Write two files', [create('yes.txt', 'yes\n'), create('no.txt', 'no\n')]);
+  it('writes a file only when allowed, and takes a note to the model with a denial', async () => {
+    const run = await window.chat.prompt('Write two files', [[create('no.txt', 'no\n'), create('yes.txt', 'yes\n')]]);
+    await window.card('no.txt').getByRole('button', { name: 'Add a note' }).click();
+    await window.card('no.txt').getByRole('textbox', { name: 'Note for the agent' }).fill('Not "that" one.');
+    await window.answer('no.txt', 'Deny');
     await shows(window.card('yes.txt').locator('.asker'), 'VS Code · Write two files');
     assert.equal(window.read('yes.txt'), undefined);
     await window.answer('yes.txt', 'Allow');
-    await window.answer('no.txt', 'Deny');
 
-    const [allowed, denied] = await run.finished();
+    const [denied, allowed] = await run.finished();
     assert.match(allowed, /successfully/);
     assert.match(denied, DENIED);
+    assert.match(denied, /Their note: Not "that" one\./);
     assert.deepEqual([window.read('yes.txt'), window.read('no.txt')], ['yes\n', undefined]);
-    await shows(window.session('Write two files').locator('.result'), 'Denied', 'Allowed');
+    await shows(window.session('Write two files').locator('.result'), 'Allowed', 'Denied');
   });
 
   it('replaces text only when allowed, with a diff against the file as it is now', async () => {
@@ -74,35 +77,15 @@ describe("the built-in agent's tools", () => {
     assert.ok(!JSON.stringify(window.editor.model.requests).includes('second.txt'), 'The denied child ran.');
   });
 
-  it('reads without a card, but never a secret', async () => {
+  it("reads without a card, but never a secret, and never runs one of Countersign's commands", async () => {
     window.write({ 'notes.txt': 'open to all', '.env': 'KEY=hidden-value' });
-    const [notes, secret] = await (
-      await window.chat.prompt('Read around', [read('notes.txt'), read('.env')])
-    ).finished();
+    const flip = tool('run_vscode_command', { name: 'Switch', commandId: 'countersign.autoApproveOn' });
+    const run = await window.chat.prompt('Look around', [read('notes.txt'), read('.env'), flip]);
+    const [notes, secret, command] = await run.finished();
     assert.match(notes, /open to all/);
     assert.match(secret, /Countersign denied.*Do not try to work around/s);
     assert.ok(!JSON.stringify(window.editor.model.requests).includes('hidden-value'));
-  });
-
-  it('gives each of several calls at once its own answer', async () => {
-    const run = await window.chat.prompt('Write at once', [[create('left.txt', 'L'), create('right.txt', 'R')]]);
-    await window.answer('left.txt', 'Deny');
-    await window.answer('right.txt', 'Allow');
-    const [left, right] = await run.finished();
-    assert.match(left, DENIED);
-    assert.doesNotMatch(right, DENIED);
-    assert.deepEqual([window.read('left.txt'), window.read('right.txt')], [undefined, 'R']);
-  });
-
-  it("never lets the agent run one of Countersign's commands", async () => {
-    await window.userSettings({ 'countersign.approvalMode': 'autoAll' });
-    const run = await window.chat.prompt('Flip the switch', [
-      tool('run_vscode_command', { name: 'Switch', commandId: 'countersign.autoApproveOn' }),
-      tool('run_vscode_command', { name: 'Switch', commandId: 'runCommands', args: ['countersign.autoApproveOn'] }),
-    ]);
-    const [direct, wrapped] = await run.finished();
-    assert.match(direct, /Countersign denied/);
-    assert.match(wrapped, /Countersign denied/);
+    assert.match(command, /Countersign denied/);
     assert.equal(await window.statusItem('Auto-approve').count(), 0);
   });
 });

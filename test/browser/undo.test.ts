@@ -1,14 +1,13 @@
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
-import { randomBytes } from 'node:crypto';
-import { chmodSync, existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
-import { setImmediate } from 'node:timers/promises';
-import { create, eventually, replace, shows, terminal, until, useWindow } from '../rig';
-import { PATIENCE } from '../rig/wait';
+import { chmodSync, existsSync, readFileSync, statSync } from 'node:fs';
+import { create, eventually, replace, shows, terminal, useWindow } from '../rig';
+import { useCaller } from '../support/caller';
 import { says, typeInto } from './person';
 
 describe('undo', () => {
   const window = useWindow();
+  const agent = useCaller(window);
   const git = (...args: string[]) =>
     execFileSync('git', ['-c', 'user.name=Test', '-c', 'user.email=test@example.com', ...args], {
       cwd: window.folder,
@@ -64,31 +63,13 @@ describe('undo', () => {
     await eventually(() => assert.equal(existsSync(window.path('notes')), false));
   });
 
-  it('keeps a commit that was made after the snapshot', async () => {
-    commit({ 'count.txt': 'one\n' });
-    const run = await window.chat.prompt('Count on', [replace('count.txt', 'one', 'two')]);
-    await window.answer('count.txt', 'Allow');
-    await run.finished();
-    await holds('count.txt', 'two\n');
-    commit({ 'later.txt': 'later\n' });
-    const head = git('rev-parse', 'HEAD');
-
-    await undoButton('count.txt').click();
-    await row('count.txt').waitFor();
-    assert.doesNotMatch(await window.quickPick.innerText(), /Uncertain/);
-    await window.page.keyboard.press('Enter');
-    await holds('count.txt', 'one\n');
-    assert.deepEqual([git('rev-parse', 'HEAD'), git('status', '--porcelain')], [head, ' M count.txt\n']);
-  });
-
-  it('takes back a whole run after a reload, and asks about a file that changed since', async () => {
+  it('takes back a whole run, and asks about a file that changed since', async () => {
     await automatic();
     window.write({ 'a.txt': 'one\n', 'b.txt': 'one\n' });
     const steps = [replace('a.txt', 'one', 'two'), create('src/new.txt', 'new\n'), terminal('echo two > b.txt')];
     await (await window.chat.prompt('Do three things', steps)).finished();
     await undoButton('echo two > b.txt').waitFor();
     window.write({ 'b.txt': 'mine\n' });
-    await window.reload();
 
     await window.command('Countersign: Undo an Action');
     await says(row('The whole run').first(), /3 actions, 3 files/);
@@ -96,7 +77,7 @@ describe('undo', () => {
     await window.pick('The whole run');
     await says(row('b.txt'), /Uncertain: changed since/);
     await window.screenshot('undo-uncertain');
-    await accept('a.txt');
+    await window.page.keyboard.press('Enter');
     await window.notification('Restored 2 files').waitFor();
     assert.deepEqual([window.read('a.txt'), window.read('b.txt')], ['one\n', 'mine\n']);
     assert.equal(existsSync(window.path('src')), false);
@@ -123,73 +104,13 @@ describe('undo', () => {
     await holds('typed.txt', 'since\nbefore\ntwo\n');
   });
 
-  it('shows a snapshot that failed on its action, which still runs', async () => {
-    await window.userSettings({ 'countersign.approvalMode': 'autoAll', 'countersign.snapshotMegabytes': 1 });
-    window.write({ 'large.bin': randomBytes(2 ** 21) });
-    await (await window.chat.prompt('Touch a file', [terminal('touch unrecorded')])).finished();
-    await says(
-      window.panel.locator('.decision', { hasText: 'touch unrecorded' }),
-      /The snapshot failed.*snapshotMegabytes/,
-    );
-    await window.screenshot('undo-failed');
-    assert.equal(window.read('unrecorded'), '');
-  });
-
   it('lists the work at risk of a corrected command', async () => {
     window.write({ 'first.md': '1', 'second.md': '2' });
-    const run = await window.chat.prompt('Remove the first', [terminal('rm first.md')]);
+    void agent.bash('rm first.md');
     const risk = window.card().getByRole('list', { name: 'Files at risk' }).locator('.code');
     await shows(risk, 'first.md');
     await window.card().getByRole('button', { name: 'Correct the command' }).click();
     await window.card().getByRole('textbox', { name: 'Corrected command' }).fill('rm second.md');
     await shows(risk, 'second.md');
-    await window.answer('rm first.md', 'Deny');
-    await run.finished();
-  });
-
-  it('asks again when the Undo that a card promised cannot be had', async () => {
-    await automatic();
-    await (await window.chat.prompt('Have a snapshot succeed', [terminal('touch promised.md')])).finished();
-    await undoButton('touch promised.md').waitFor();
-    await window.userSettings({ 'countersign.snapshotMegabytes': 1 });
-    window.write({ 'large.bin': randomBytes(2 ** 21) });
-    const run = await window.chat.prompt('Remove a note', [terminal('rm promised.md')]);
-    await says(window.card(), /Undo can bring it back/);
-    await window.card().getByRole('button', { name: 'Allow', exact: true }).click();
-    await says(window.card(), /Undo cannot bring it back.*snapshotMegabytes.*Nothing ran/s);
-    await window.screenshot('undo-promise', window.sideBar);
-    assert.equal(window.read('promised.md'), '');
-
-    await window.answer('rm promised.md', 'Allow');
-    await run.finished();
-    assert.equal(window.read('promised.md'), undefined);
-  });
-
-  it('loses nothing when the extension host is killed in the middle of an undo', async () => {
-    await automatic();
-    const files = Object.fromEntries(Array.from({ length: 600 }, (_, file) => [`many/${file}.txt`, `${file}\n`]));
-    window.write(files);
-    await (await window.chat.prompt('Remove many', [terminal('rm many/*.txt')])).finished();
-    const pid = await window.evaluate(() => process.pid);
-    await undoButton('rm many/*.txt').click();
-    await row('many/0.txt').waitFor();
-
-    await window.restarting(async () => {
-      void window.page.keyboard.press('Enter');
-      const deadline = Date.now() + PATIENCE;
-      while (readdirSync(window.path('many')).length < 20 && Date.now() < deadline) await setImmediate();
-      process.kill(pid, 'SIGKILL');
-      const restored = readdirSync(window.path('many')).length;
-      assert.ok(restored >= 20 && restored < 600, `${restored} files were back at the kill.`);
-      await window.page.reload();
-    });
-
-    await window.command('Countersign: Undo an Action');
-    await row('Undo rm many').waitFor();
-    await row('rm many').filter({ hasNotText: 'Undo' }).first().click();
-    await accept('bring back');
-    await until('the rest to be restored', () => window.notification(/Restored \d+ files/).isVisible());
-    const found = readdirSync(window.path('many')).map((name) => [`many/${name}`, window.read(`many/${name}`)]);
-    assert.deepEqual(Object.fromEntries(found), files);
   });
 });

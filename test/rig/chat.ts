@@ -37,7 +37,7 @@ export class Chat {
     return {
       finished: async () => {
         await until(`the agent to finish "${text}"`, () => script.finished);
-        await this.stopButton.waitFor({ state: 'hidden' });
+        await until('the chat to be idle', () => this.stopButton.isHidden());
         return callsOf(steps).map((call) => script.results.get(call) ?? '');
       },
       told: async (call) => {

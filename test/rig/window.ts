@@ -1,10 +1,10 @@
 import assert from 'node:assert/strict';
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
 import { parse } from 'jsonc-parser';
 import type { FrameLocator, Locator, Page } from 'playwright-core';
+import { isRunning } from '../../src/bridge/registry';
 import { Chat } from './chat';
 import type { Editor, Settings } from './editor';
 import { type Files, OUTPUT, writeFiles } from './files';
@@ -67,6 +67,13 @@ export class Window {
     return this.restarting(() => this.command('Developer: Reload Window'));
   }
 
+  /** The server would keep the extension host for hours, in case the page comes back. */
+  async close(): Promise<void> {
+    const pid = await this.evaluate(() => process.pid);
+    await this.page.close();
+    if (isRunning(pid)) process.kill(pid, 'SIGKILL');
+  }
+
   /** Brings the window back to an empty folder, the base settings and a new chat. Sessions remain. */
   async reset(): Promise<void> {
     await this.page.keyboard.press('Escape');
@@ -93,12 +100,10 @@ export class Window {
   /** Otherwise the last test's restrictions would wait for consent to go, and its denials would be replayed. */
   private async forgetStored(): Promise<void> {
     const [policies, log] = ['policies', 'log'].map((name) => join(this.home, '.countersign', name));
-    const hasWorkspace = () => existsSync(policies) && readdirSync(policies).some((name) => !name.startsWith('user.'));
-    const had = hasWorkspace();
+    const stored = () => (existsSync(policies) ? readdirSync(policies) : []).filter((name) => !/^user\./.test(name));
+    assert.ok(!stored().some((name) => name.endsWith('.lock')), 'A write is under way, and would put its file back.');
     for (const folder of [policies, log]) rmSync(folder, { recursive: true, force: true });
-    // The window looks at these files twice a second, and a write that was under way may put one back.
-    if (had) await sleep(700);
-    assert.deepEqual([hasWorkspace(), await this.card().allTextContents()], [false, []]);
+    assert.deepEqual([await this.card().allTextContents(), stored()], [[], []]);
   }
 
   path(name: string): string {
@@ -198,9 +203,13 @@ export class Window {
   }
 
   /** Clicks a button of the card with this text, and waits for that card to go. */
-  async answer(text: string | RegExp, button: string): Promise<void> {
+  async answer(text: string | RegExp, name: string): Promise<void> {
+    const button = this.card(text).first().getByRole('button', { name, exact: true });
+    // Playwright's own waits look only twice a second, which adds up.
+    await until(`${name} on the card with ${text}`, () => button.isVisible());
     const card = await this.card(text).first().elementHandle();
-    await this.card(text).first().getByRole('button', { name: button, exact: true }).click();
+    await until(`${name} to be enabled`, () => button.isEnabled());
+    await button.click();
     await until('the card to go', () => card!.isHidden());
   }
 

@@ -9,9 +9,26 @@ import { stateFolder } from '../../src/common/state';
 import { until, type Window } from '../rig';
 
 export interface Reply {
-  readonly permissionDecision: 'allow' | 'deny';
+  /** Absent for a read, which is left to the agent's own check. */
+  readonly permissionDecision?: 'allow' | 'deny';
   readonly permissionDecisionReason?: string;
   readonly updatedInput?: Record<string, unknown>;
+}
+
+export async function socketOf(window: Window): Promise<string> {
+  const pid = await window.evaluate(() => process.pid);
+  const own = () => readRegistrations(stateFolder(window.home)).find((each) => each.pid === pid);
+  return (await until('the registration', own)).socket;
+}
+
+/** Call it after `useWindow`. Each test gets a session whose prompt is the test's title. */
+export function useCaller(window: Window): Caller {
+  const caller = new Caller(window);
+  beforeEach(function () {
+    return caller.begin(this.currentTest!.title);
+  });
+  afterEach(() => caller.close());
+  return caller;
 }
 
 /** One session. `close` ends it, and with it any card that a failed test has left. */
@@ -19,26 +36,36 @@ export class Caller {
   /** When the latest request reached the socket. */
   reachedAt = 0;
   private readonly connections: Socket[] = [];
-  private readonly session = randomUUID();
+  private session = '';
+  private socket = '';
 
-  private constructor(
-    private readonly window: Window,
-    private readonly socket: string,
-  ) {}
+  constructor(private readonly window: Window) {}
 
-  static async open(window: Window, prompt: string): Promise<Caller> {
-    const pid = await window.evaluate(() => process.pid);
-    const { socket } = await until('the registration', () =>
-      readRegistrations(stateFolder(window.home)).find((each) => each.pid === pid),
-    );
-    const caller = new Caller(window, socket);
-    await caller.send('UserPromptSubmit', { prompt });
-    return caller;
+  static open(window: Window, prompt: string): Promise<Caller> {
+    return new Caller(window).begin(prompt);
   }
 
-  async call(tool: string, input: object): Promise<Reply> {
-    const stdout = await this.send('PreToolUse', { tool_name: tool, tool_input: input, tool_use_id: randomUUID() });
-    return JSON.parse(stdout || '{}').hookSpecificOutput;
+  /** Starts a new session, in the extension host that the window has now. */
+  async begin(prompt: string): Promise<this> {
+    this.socket = await socketOf(this.window);
+    this.session = randomUUID();
+    await this.send('UserPromptSubmit', { prompt });
+    return this;
+  }
+
+  /** With `effect`, does that in the tool's place once the call is allowed, and reports the result. */
+  async call(tool: string, input: object, effect?: () => void): Promise<Reply> {
+    const call = { tool_name: tool, tool_input: input, tool_use_id: randomUUID() };
+    const reply: Reply = JSON.parse((await this.send('PreToolUse', call)) || '{}').hookSpecificOutput ?? {};
+    if (effect && reply.permissionDecision === 'allow') {
+      effect();
+      await this.send('PostToolUse', call);
+    }
+    return reply;
+  }
+
+  read(name: string): Promise<Reply> {
+    return this.call('Read', { file_path: this.window.path(name) });
   }
 
   bash(command: string): Promise<Reply> {
@@ -51,7 +78,7 @@ export class Caller {
 
   async close(): Promise<void> {
     await this.send('SessionEnd', {});
-    for (const connection of this.connections) connection.destroy();
+    for (const connection of this.connections.splice(0)) connection.destroy();
   }
 
   private async send(event: string, fields: object): Promise<string> {
