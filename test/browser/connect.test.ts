@@ -72,9 +72,10 @@ describe('a new user, from install to disconnect', function () {
       .first()
       .click();
     await agent().getByText('connected, not seen yet').waitFor();
-    await window.answer('a/', 'Accept');
     await shows(warning(/./));
     await window.execute('workbench.action.closeAllEditors');
+    // The restriction that was dropped above can be answered now.
+    await window.answer('a/', 'Accept');
   });
 
   it('gets a card from the next prompt, with no reload', async () => {

@@ -35,7 +35,7 @@ describe('guardrails', () => {
     await agent.read('.env.test');
     const blocked = window.session('shows the person the exception').locator('.decision', { hasText: 'Blocked' });
     await blocked.getByRole('button').first().click();
-    assert.match(await blocked.locator('.exception').innerText(), /pathDeny.*"!.*\.env\.test"/s);
+    assert.match(await blocked.locator('.exception').innerText(), /"!\.env\.test" to countersign\.pathDeny/);
   });
 
   describe('plan mode', () => {

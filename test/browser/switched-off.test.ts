@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { connect, disconnect } from '../../src/connect/connect';
 import { eventually, read, shows, useWindow } from '../rig';
 import { Caller } from '../support/caller';
+import { cursorIsAt } from './person';
 
 const FILE = '.vscode/settings.json';
 
@@ -83,6 +84,8 @@ describe('settings that would loosen the gate unseen', () => {
     await window.execute('notifications.clearAll');
     await window.execute('workbench.panel.markers.view.focus');
     await problem().click();
+    await cursorIsAt(window, /disableAllHooks/);
+    await window.execute('workbench.action.focusActiveEditorGroup');
     await window.execute('editor.action.quickFix');
     await window.page.locator('.action-widget').getByText('Turn Hooks Back On').waitFor();
     await window.screenshot('switched-off/quick-fix');
