@@ -102,7 +102,9 @@ describe('settings that would loosen the gate unseen', () => {
       window.write({ [file]: { ...window.editor.baseSettings, [key]: ['mkdir'] } });
       // code-server does not watch this file, but reads it again after any update.
       await window.evaluate((vscode) => vscode.workspace.getConfiguration().update('editor.tabSize', undefined, true));
-      await window.panel.getByText(new RegExp(`${key}.*Did you mean countersign.deniedCommands\\? Until it is fixed`)).waitFor();
+      await window.panel
+        .getByText(new RegExp(`${key}.*Did you mean countersign.deniedCommands\\? Until it is fixed`))
+        .waitFor();
       assert.match((await agent.bash('mkdir made')).permissionDecisionReason!, /denied-command/);
     }
     await window.screenshot('switched-off/misspelt');
