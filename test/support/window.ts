@@ -34,6 +34,8 @@ export interface RunningHook {
   readonly ended: Promise<Ended>;
 }
 
+type Payload = { readonly hook_event_name: string } & Record<string, unknown>;
+
 export interface HookOptions {
   readonly agent?: AgentId;
   readonly event?: string;
@@ -164,7 +166,7 @@ export class TestWindow {
   }
 
   /** Gives a hook's payload straight to the runtime, with no process. Resolves to what the hook would print. */
-  async call(payload: any, agent: AgentId = 'claude', signal = new AbortController().signal): Promise<any> {
+  async call(payload: Payload, agent: AgentId = 'claude', signal = new AbortController().signal) {
     const request = { id: randomUUID(), agent, event: payload.hook_event_name, payload } as const;
     const { stdout } = await this.runtime.handleHook(request, signal);
     return stdout ? JSON.parse(stdout) : undefined;

@@ -24,12 +24,12 @@ describe("a window's snapshots", () => {
     app.git('commit', '-m', 'files');
   }
 
-  /** Restores the files that are certain, as Enter does. Gives the doubts about the others. */
+  /** Restores the files that are certain, as Enter does. Gives the warnings about the others. */
   async function undo(target: UndoTarget): Promise<string[]> {
     const snapshots = await app.window.runtime.snapshots();
     const plan = await snapshots.plan(target);
     const items = itemsToAsk(plan);
-    const certain = items.filter(({ doubts }) => doubts.length === 0);
+    const certain = items.filter(({ warnings }) => warnings.length === 0);
     await snapshots.restore(target, plan, certain);
     return items.flatMap((item) => (certain.includes(item) ? [] : `${item.name}: ${warningsOf(item)}`));
   }
