@@ -42,7 +42,7 @@ export function createHookHandler(gate: CallHandler, options: HookHandlerOptions
       use = read(call.input);
     } catch (error) {
       // Through the gate, so that a model which repeats its mistake reaches the step limit.
-      const refused = { ...ids, action: { kind: 'other', tool: call.tool }, ruling: BAD_INPUT } as const;
+      const refused = { ...ids, action: { kind: 'other', tool: call.tool }, presetReason: BAD_INPUT } as const;
       const { verdict, message } = await gate.call(source, refused, signal);
       return adapter.deny(message && verdict.reasons[0]?.rule === 'stopped' ? message : messageOf(error), call);
     }

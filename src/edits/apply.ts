@@ -11,7 +11,7 @@ class EditMismatch extends Error {}
 /** A file's text after an edit. The file keeps its BOM and its line ends, whichever the agent wrote. */
 export function applyEdit(edit: Edit, before: string | undefined): Applied {
   if (edit.type === 'delete' || edit.type === 'folder') return { after: undefined };
-  if (edit.type === 'sketch') {
+  if (edit.type === 'inexact') {
     return { problem: 'The agent works out the result later, so the exact text cannot be shown.' };
   }
   try {
@@ -23,7 +23,7 @@ export function applyEdit(edit: Edit, before: string | undefined): Applied {
   }
 }
 
-function editedText(edit: Exclude<Edit, { type: 'delete' | 'folder' | 'sketch' }>, text: string | undefined): string {
+function editedText(edit: Exclude<Edit, { type: 'delete' | 'folder' | 'inexact' }>, text: string | undefined): string {
   switch (edit.type) {
     case 'create':
       return overwritten(text ?? '', edit.content);

@@ -24,7 +24,7 @@ export type Edit = { readonly path: string } & (
   | { readonly type: 'delete' }
   | { readonly type: 'folder' }
   /** The agent works out the result later, as for a notebook cell, so the exact bytes cannot be shown. */
-  | { readonly type: 'sketch'; readonly text: string }
+  | { readonly type: 'inexact'; readonly text: string }
 );
 
 /** A file's whole text, with the line ends that the file has. */

@@ -43,7 +43,7 @@ export interface Call {
   /** The agent is asking a second time about a call that was already counted and snapshotted. */
   readonly repeated?: boolean;
   /** Decides in place of the mode and the command lists, for malformed input or a library's scope policy. Limits apply. */
-  readonly ruling?: Reason;
+  readonly presetReason?: Reason;
 }
 
 /** What an agent reports without waiting for a reply. */

@@ -22,9 +22,9 @@ export function judge(source: PolicySource, pending: PendingCall, asked: Action 
   const { session, call } = pending;
   const grants = session.grants.map(({ grant }) => grant);
   const context = withCall(source.context(), call.context, { planApproved: session.planApproved, grants });
-  // A ruling replaces the mode and the lists. Like them, it can deny a plan but not approve one.
-  const ruling = call.ruling?.decision === 'deny' || asked.kind !== 'plan' ? call.ruling : undefined;
-  const policies = { own: source.policyAt(session.cwd), neighboursAt: source.neighboursAt, limitsOnly: !!ruling };
+  // A preset reason replaces the mode and the lists. Like them, it can deny a plan but not approve one.
+  const presetReason = call.presetReason?.decision === 'deny' || asked.kind !== 'plan' ? call.presetReason : undefined;
+  const policies = { own: source.policyAt(session.cwd), neighboursAt: source.neighboursAt, limitsOnly: !!presetReason };
   const judgeOne = (action: Action): Judgement =>
     Object.assign({ action, context }, evaluate(action, policies, context));
 
@@ -33,7 +33,7 @@ export function judge(source: PolicySource, pending: PendingCall, asked: Action 
   const first = judgeOne(likeliest);
   const all = [first, ...others.map(judgeOne)];
   let verdict = all.map((each) => each.verdict).reduce(mergeVerdicts);
-  if (ruling) verdict = withReason(verdict, ruling);
+  if (presetReason) verdict = withReason(verdict, presetReason);
   if (call.needsPerson !== undefined) verdict = withReason(verdict, reasonFor('needs-person', call.needsPerson));
   if (asked.kind !== 'command' || !call.keepsShell) return { ...first, verdict };
   const before =

@@ -39,7 +39,7 @@ export function actionOf({ name, scope }: Tool): Action {
 }
 
 /** The scope policy's decision, or undefined for `approve`. An answer that is not understood rejects the call. */
-export function rulingOf(policy: ScopePolicy, { name, scope }: Tool, agent: string | undefined): Reason | undefined {
+export function scopeReason(policy: ScopePolicy, { name, scope }: Tool, agent: string | undefined): Reason | undefined {
   const answer = policy(name, scope, agent);
   if (answer === 'approve') return undefined;
   if (answer === 'allow') return reasonFor('scope-policy', `The scope policy allows ${name}.`, { decision: 'allow' });

@@ -9,7 +9,7 @@ import { reasonFor, verdictOf } from '../policy/reason';
 import type { Approver } from './approver';
 import type { ApprovalLoop } from './approval-loop';
 import { denyMalformed } from './malformed';
-import { actionOf, rulingOf, type ScopePolicy, type Tool } from './scope';
+import { actionOf, scopeReason, type ScopePolicy, type Tool } from './scope';
 import type { AgentSession, Result } from './types';
 
 /** What a top session shares with its children. */
@@ -61,8 +61,8 @@ export class LibrarySession implements AgentSession {
   }
 
   async checkTool(tool: Tool, action: Action = actionOf(tool)): Promise<Result> {
-    const ruling = rulingOf(this.shared.scopePolicy, tool, this.agentName);
-    return this.call({ action: { ...action, tool: tool.name }, ruling });
+    const presetReason = scopeReason(this.shared.scopePolicy, tool, this.agentName);
+    return this.call({ action: { ...action, tool: tool.name }, presetReason });
   }
 
   async startChild(task: string, agentName?: string): Promise<Result & { child?: AgentSession }> {
@@ -83,7 +83,7 @@ export class LibrarySession implements AgentSession {
     if (!this.source.child) this.shared.onEnd();
   }
 
-  private async call({ action, ...rest }: Pick<Call, 'action' | 'ruling' | 'marksChild'>): Promise<Result> {
+  private async call({ action, ...rest }: Pick<Call, 'action' | 'presetReason' | 'marksChild'>): Promise<Result> {
     const { gate, approvalLoop, approver } = this.shared;
     const refusal = this.ended.signal.aborted ? ENDED : denyMalformed(action);
     if (refusal) return { allowed: false, verdict: refusal, message: reasonText(refusal) };

@@ -29,7 +29,7 @@ export function registerPatterns(services: Services, gate: Gate, cards: CardServ
   };
 
   let previewing = new AbortController();
-  panel.on('previewRule', async ({ key, patterns, card }) => {
+  panel.on('previewPatterns', async ({ key, patterns, card }) => {
     previewing.abort();
     const { signal } = (previewing = new AbortController());
     const rule = trimmed(patterns);

@@ -38,7 +38,7 @@ export const panelMessage = z.discriminatedUnion('type', [
   message('revoke', { session: text, grant: text }),
   message('autoApproveOff', {}),
   /** With `card`, the patterns must cover that card's command. */
-  message('previewRule', { key: text, patterns: z.array(text), card: z.optional(text) }),
+  message('previewPatterns', { key: text, patterns: z.array(text), card: z.optional(text) }),
   message('addPattern', { patterns: z.array(text), target }),
   message('removePattern', { pattern: text, layer }),
   message('openSetting', { setting: text, layer: z.optional(layer) }),

@@ -83,8 +83,8 @@ export interface PatternView {
   readonly warning?: string;
 }
 
-/** The reply to a `previewRule` message. */
-export interface RulePreview {
+/** The reply to a `previewPatterns` message. */
+export interface PatternPreview {
   readonly key: string;
   readonly patterns: readonly string[];
   /** Why the rule cannot be saved. */
@@ -115,7 +115,7 @@ export interface PanelState {
   readonly patterns: readonly PatternView[];
   /** A folder is open and trusted, so a rule can be saved for the team. */
   readonly hasTeam: boolean;
-  readonly preview: RulePreview | null;
+  readonly preview: PatternPreview | null;
   /** By action id. An action that changed nothing has no entry. */
   readonly undo: Readonly<Record<string, UndoView>>;
   /** Ranked: each saving assumes the suggestions before it. */

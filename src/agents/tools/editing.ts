@@ -90,6 +90,6 @@ export const appliesRawPatch: Tool = (input, context) => ({
 
 /** An edit that only describes the change. The agent works out the text later. */
 export function describesEdit(files: string | readonly string[], description: string, context: ToolContext): ToolUse {
-  const edits = [files].flat().map((file): Edit => ({ type: 'sketch', path: file, text: description }));
+  const edits = [files].flat().map((file): Edit => ({ type: 'inexact', path: file, text: description }));
   return changesFiles(edits, context);
 }

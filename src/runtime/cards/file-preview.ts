@@ -62,7 +62,7 @@ function rawEditOf(edit: Edit): string | undefined {
   const swap = (from: string, to: string): string => `Replace:\n${from}\nWith:\n${to}`;
   let text: string;
   if (edit.type === 'create') text = edit.content;
-  else if (edit.type === 'insert' || edit.type === 'sketch') text = edit.text;
+  else if (edit.type === 'insert' || edit.type === 'inexact') text = edit.text;
   else if (edit.type === 'replace')
     text = edit.replacements.map((each) => swap(each.oldText, each.newText)).join('\n\n');
   else if (edit.type === 'patch')

@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
 import { count } from '../../common/count';
-import type { Estimate, RulePreview } from '../../views/panel';
+import type { Estimate, PatternPreview } from '../../views/panel';
 import { LongText } from '../common/text';
 import { onState, send } from './host';
 import { Notice, TextNotice } from './notice';
@@ -11,18 +11,21 @@ const REPLAY_TIMEOUT_MS = 4000;
 
 interface Check {
   /** The runtime's preview, once it is for exactly these patterns. */
-  readonly preview?: RulePreview;
+  readonly preview?: PatternPreview;
   /** The person has been shown what saving would do, and nothing forbids it. */
   readonly savable: boolean;
 }
 
 export function usePreview(patterns: readonly string[], card?: string): Check {
-  const [latest, setLatest] = useState<RulePreview>();
+  const [latest, setLatest] = useState<PatternPreview>();
   const [overdue, setOverdue] = useState<string>();
   const key = JSON.stringify([card, patterns]);
   useEffect(() => {
     if (patterns.length === 0) return undefined;
-    const timer = setTimeout(() => send({ type: 'previewRule', key, patterns: [...patterns], card }), TYPING_PAUSE_MS);
+    const timer = setTimeout(
+      () => send({ type: 'previewPatterns', key, patterns: [...patterns], card }),
+      TYPING_PAUSE_MS,
+    );
     const patience = setTimeout(() => setOverdue(key), REPLAY_TIMEOUT_MS);
     const stop = onState((change) => {
       if (change.preview?.key === key) setLatest(change.preview);

@@ -189,7 +189,7 @@ describe('replies', () => {
       assert.equal(refuses('ended\n'), undefined);
     });
 
-    it('are not offered for a sketch or for typed text', async () => {
+    it('are not offered for an inexact edit or for typed text', async () => {
       await harness.call('local', 'insert_edit_into_file', { filePath: '/a', code: 'x' });
       await harness.call('local', 'send_to_terminal', { command: 'y' });
       assert.deepEqual(

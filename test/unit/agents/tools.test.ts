@@ -120,7 +120,7 @@ describe('tools', () => {
       assert.match(reply, /"deny"/);
       assert.match(reply, cause);
       assert.deepEqual(
-        harness.calls.map(({ action, ruling }) => [action, ruling?.decision]),
+        harness.calls.map(({ action, presetReason }) => [action, presetReason?.decision]),
         [[{ kind: 'other', tool }, 'deny']],
       );
     });

@@ -42,7 +42,7 @@ const PROBLEMS: [Edit, string | undefined, RegExp][] = [
   [insert(3, 'x'), 'a\n', /no line 3/],
   [patch('@@', '-x'), 'ax\n', /starting with "x"/],
   [patch('@@ nowhere', '-a'), 'a\n', /starting with "nowhere"/],
-  [{ type: 'sketch', path, text: '' }, 'a', /cannot be shown/],
+  [{ type: 'inexact', path, text: '' }, 'a', /cannot be shown/],
 ];
 
 describe('applyEdit', () => {

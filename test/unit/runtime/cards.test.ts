@@ -174,7 +174,7 @@ describe('a card', () => {
       void app.call(terminal('make docs'));
       const { id, revision } = await app.card();
       const patterns = ['make other'];
-      await app.window.send({ type: 'previewRule', key: 'card', patterns, card: id });
+      await app.window.send({ type: 'previewPatterns', key: 'card', patterns, card: id });
       assert.match(app.state.preview!.problem!, /does not cover/);
       await assert.rejects(
         app.window.send({ type: 'allowPatterns', id, revision, patterns, target: 'session' }),

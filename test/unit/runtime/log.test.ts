@@ -54,7 +54,7 @@ describe("a window's decision log", () => {
     writeLog(folder(), [...allowed, logged('make check live', app.scratch.folder, { answer: 'deny' })]);
     const estimate = { entries: 3, cardsSaved: 2, deniedCount: 1, denied: ['make check live'], unsure: 0 };
 
-    await app.window.send({ type: 'previewRule', key: 'new', patterns: ['make check'] });
+    await app.window.send({ type: 'previewPatterns', key: 'new', patterns: ['make check'] });
     assert.deepEqual(app.state.preview?.estimate, estimate);
     app.host.setFolderSettings({ allowedCommands: ['make check'] });
     await app.shows(({ consents }) => consents[0].estimate, estimate);
