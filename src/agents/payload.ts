@@ -1,7 +1,7 @@
 // The payload and the replies in Claude Code's format, which most agents follow.
 import { createHash } from 'node:crypto';
 import * as z from 'zod/mini';
-import { isObject } from '../common/objects';
+import { isObject } from '../common/collections';
 import type { Adapter, Allowance, HookEvent } from './adapter';
 import { customName } from './tools/others';
 import { anything, maybeText, path, validate } from './tools/tool';

@@ -1,7 +1,7 @@
 // Parses a hook's request with the right adapter, and makes the replies that are the same for every agent.
 import { awaitsDecision, EMPTY_REPLY, isBuiltInAgent, type HookReply, type HookRequest } from '../bridge/message';
 import { messageOf } from '../common/errors';
-import { isObject } from '../common/objects';
+import { isObject } from '../common/collections';
 import type { Adapter, HookEvent, Reply } from './adapter';
 import { parseEvent } from './payload';
 import * as supported from './supported';

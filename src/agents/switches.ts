@@ -2,7 +2,7 @@
 import { existsSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { getNodeValue, type Node } from 'jsonc-parser';
-import { isObject } from '../common/objects';
+import { isObject } from '../common/collections';
 import { selfAndParents } from '../common/paths';
 import { remove } from '../jsonc/edit';
 import { memberOf, type Json } from '../jsonc/read';

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { readRegularFile } from '../common/files';
-import { isObject } from '../common/objects';
+import { isObject } from '../common/collections';
 
 export type Fields = Readonly<Record<string, unknown>>;
 

@@ -1,5 +1,5 @@
 import { AGENT_IDS, CALL_EVENTS, STOP_EVENTS, type AgentId } from '../agents/constants';
-import { isObject } from '../common/objects';
+import { isObject } from '../common/collections';
 
 /** Names the window that started a process. It is set for the extension host and for terminals. */
 export const WINDOW_VARIABLE = 'COUNTERSIGN_WINDOW';

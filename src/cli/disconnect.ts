@@ -1,6 +1,6 @@
 import { AGENT_IDS } from '../agents/constants';
 import { isAgentId } from '../bridge/message';
-import { escapeControls } from '../common/terminal';
+import { escapeControls } from '../common/text';
 import { thisMachine } from '../connect/agents';
 import { disconnect } from '../connect/connect';
 import { print, warn } from './output';

@@ -1,4 +1,4 @@
-import { escapeControls } from '../common/terminal';
+import { escapeControls } from '../common/text';
 import type { Decision, Reason, Verdict } from '../policy/verdict';
 
 export function print(line: string): void {

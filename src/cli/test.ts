@@ -1,6 +1,6 @@
 import { relative } from 'node:path';
 import { AGENT_IDS } from '../agents/constants';
-import { escapeControls } from '../common/terminal';
+import { escapeControls } from '../common/text';
 import { thisMachine } from '../connect/agents';
 import { describeSwitch, repositorySwitches } from '../connect/switches';
 import { lineAt } from '../jsonc/read';

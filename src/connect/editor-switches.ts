@@ -2,7 +2,7 @@
 import { getNodeValue, type Node } from 'jsonc-parser';
 import type { Agent, SettingFinder, SwitchContext, SwitchRule, ValueFinder } from '../agents/descriptor';
 import { isNotObject, matchOf, valueWhere } from '../agents/switches';
-import { isObject } from '../common/objects';
+import { isObject } from '../common/collections';
 import { memberOf, membersOf } from '../jsonc/read';
 
 export interface EditorSwitch {

@@ -1,4 +1,4 @@
-import { BOM, lineEndOf, linesOf, withLineEnd, withoutBom, withoutLineEnd } from '../common/lines';
+import { BOM, lineEndOf, linesOf, withLineEnd, withoutBom, withoutLineEnd } from '../common/text';
 import type { Chunk, Edit, Replacement } from './edit';
 
 /** `after` is absent when no file is left. */

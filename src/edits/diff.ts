@@ -1,6 +1,6 @@
 import { diffArrays, diffWordsWithSpace } from 'diff';
-import { linesOf, withoutBom, withoutLineEnd } from '../common/lines';
-import type { DiffLine, Hunk } from './hunk';
+import { linesOf, withoutBom, withoutLineEnd } from '../common/text';
+import type { DiffLine, Hunk } from './edit';
 
 const CONTEXT = 3;
 /** Past this many changed lines the search for the shortest diff is too slow, and the rest shows as replaced. */

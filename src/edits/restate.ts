@@ -1,6 +1,6 @@
 // Expresses a file's new text in the forms that agents' tools take: a replacement or a patch.
 import { diffArrays } from 'diff';
-import { linesOf, withoutBom, withoutLineEnd } from '../common/lines';
+import { linesOf, withoutBom, withoutLineEnd } from '../common/text';
 import type { Replacement, Rewrite } from './edit';
 
 interface Span {

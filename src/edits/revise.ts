@@ -1,6 +1,6 @@
 import { applyPatch, structuredPatch } from 'diff';
-import { BOM, lineEndOf, linesOf, withLineEnd, withoutBom, withoutLineEnd } from '../common/lines';
-import type { Hunk } from './hunk';
+import { BOM, lineEndOf, linesOf, withLineEnd, withoutBom, withoutLineEnd } from '../common/text';
+import type { Hunk } from './edit';
 
 /**
  * Applies some of the hunks between `before` and `after`. The BOM and the end of every untouched line stay as they are,

@@ -1,5 +1,5 @@
 import { readFile } from 'node:fs/promises';
-import { count } from '../common/count';
+import { count } from '../common/text';
 import { parseEntry, type LogEntry } from './entry';
 import { listSegments, unlessMissing, type Segment } from './segments';
 

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import { getOrSet } from '../common/maps';
+import { getOrSet } from '../common/collections';
 import { forEachYielding } from '../common/yielding';
 import { type Action, subjectOf } from '../policy/action';
 import { evaluate } from '../policy/evaluate';

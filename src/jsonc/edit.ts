@@ -1,7 +1,7 @@
 // Changes to JSON text that leave the rest as it is, so that `remove` undoes `append` to the byte. jsonc-parser's own
 // `modify` formats the lines next to a change anew, and drops the comments beside what it removes.
 import { stripComments, type Node } from 'jsonc-parser';
-import { lineEndOf } from '../common/lines';
+import { lineEndOf } from '../common/text';
 
 const endOf = (node: Node): number => node.offset + node.length;
 

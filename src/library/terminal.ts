@@ -1,6 +1,6 @@
 import { createInterface } from 'node:readline';
 import pLimit from 'p-limit';
-import { escapeControls } from '../common/terminal';
+import { escapeControls } from '../common/text';
 import { subjectOf } from '../policy/action';
 import type { ApprovalRequest, Approver } from './approver';
 

@@ -1,4 +1,4 @@
-import { getOrSet } from '../common/maps';
+import { getOrSet } from '../common/collections';
 import type { Move } from './paths/env-moves';
 import type { Policy } from './policy';
 

@@ -3,7 +3,7 @@ import { dirname } from 'node:path';
 import { AGENT_HOMES, AGENT_IDS } from '../agents/constants';
 import { attempt } from '../common/errors';
 import { readRegularFile } from '../common/files';
-import { isObject } from '../common/objects';
+import { isObject } from '../common/collections';
 import { connectionsFile, stateFolder } from '../common/state';
 import type { Context } from './context';
 import { disk } from './paths/disk';

@@ -1,4 +1,4 @@
-import { getOrSet } from '../common/maps';
+import { getOrSet } from '../common/collections';
 import { type Kind, KINDS } from './action';
 import { nameMatcher } from './paths/globs';
 import type { Policy } from './policy';

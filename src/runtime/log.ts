@@ -1,5 +1,5 @@
 import { basename } from 'node:path';
-import { count } from '../common/count';
+import { count } from '../common/text';
 import { messageOf } from '../common/errors';
 import type { ActionRecord } from '../gate/record';
 import { changedRules, pastCalls, remembered, type PastCalls, type ReplayPolicies } from '../history/calls';

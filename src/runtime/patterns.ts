@@ -1,4 +1,4 @@
-import { count } from '../common/count';
+import { count } from '../common/text';
 import type { Gate } from '../gate/gate';
 import type { Card } from '../gate/pending-call';
 import { decide } from '../policy/decide';

@@ -1,5 +1,5 @@
 import { resolve } from 'node:path';
-import { isObject } from '../common/objects';
+import { isObject } from '../common/collections';
 import type { Layer, Policy } from '../policy/policy';
 import { SECTION } from './schema/declarations';
 import { mergeLayers } from './layers/merge';

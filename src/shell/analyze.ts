@@ -1,4 +1,4 @@
-import { getOrSet } from '../common/maps';
+import { getOrSet } from '../common/collections';
 import { addPart, addSyntax, AnalysisState, MAX_DEPTH, type SyntaxPosition, tooDeep, tooLarge } from './analysis-state';
 import { parse } from './bash/parser';
 import { after, either, type Flow, startAt, type State } from './bash/state';

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { getOrSet } from '../common/maps';
+import { getOrSet } from '../common/collections';
 import { realPath } from '../common/paths';
 import type { Action } from '../policy/action';
 import type { Context } from '../policy/context';

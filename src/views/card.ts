@@ -1,4 +1,4 @@
-import type { Hunk } from '../edits/hunk';
+import type { Hunk } from '../edits/edit';
 import type { Kind } from '../policy/action';
 import type { Grant } from '../policy/context';
 import type { PartVerdict, Reason } from '../policy/verdict';

@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { mkdtempSync, realpathSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { getOrSet } from '../../src/common/maps';
+import { getOrSet } from '../../src/common/collections';
 import type { ActionRecord } from '../../src/gate/record';
 import type { ReplayPolicies } from '../../src/history/calls';
 import type { LogEntry } from '../../src/history/entry';

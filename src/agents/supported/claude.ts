@@ -1,5 +1,5 @@
 import { basename, dirname, join, resolve, sep } from 'node:path';
-import { isObject } from '../../common/objects';
+import { isObject } from '../../common/collections';
 import { realPath } from '../../common/paths';
 import type { Adapter, HookEvent } from '../adapter';
 import { SESSION_EVENTS, type Agent, type AgentContext, type SwitchRule, type ValueFinder } from '../descriptor';

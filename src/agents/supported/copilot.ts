@@ -2,7 +2,7 @@
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import * as z from 'zod/mini';
-import { isObject } from '../../common/objects';
+import { isObject } from '../../common/collections';
 import type { Adapter } from '../adapter';
 import type { Agent, AgentContext, SwitchRule } from '../descriptor';
 import { ALLOW_REASON, type Payload } from '../payload';

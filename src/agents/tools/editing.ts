@@ -1,6 +1,6 @@
 // Tools that change files.
 import * as z from 'zod/mini';
-import { withLineEnd } from '../../common/lines';
+import { withLineEnd } from '../../common/text';
 import type { Edit, Rewrite } from '../../edits/edit';
 import { parsePatch } from '../../edits/patch';
 import { asPatch, asReplacement } from '../../edits/restate';

@@ -1,5 +1,5 @@
 // Tools that run commands.
-import { isObject } from '../../common/objects';
+import { isObject } from '../../common/collections';
 import type { Shell } from '../../policy/action';
 import { mergeFields, text, withField, type Tool, type ToolUse } from './tool';
 

@@ -1,6 +1,6 @@
 // A row of an adapter's tool table, and the schemas that check a tool's input.
 import * as z from 'zod/mini';
-import { isObject } from '../../common/objects';
+import { isObject } from '../../common/collections';
 import type { Amendment, Call } from '../../gate/event';
 import type { Shell } from '../../policy/action';
 

@@ -1,6 +1,6 @@
 import { basename } from 'node:path';
 import * as vscode from 'vscode';
-import { withoutBom } from '../../common/lines';
+import { withoutBom } from '../../common/text';
 import { looksSame } from '../../edits/diff';
 import type { FilePreview } from '../../runtime/cards/file-preview';
 import type { CardService } from '../../runtime/cards/service';

@@ -4,7 +4,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { stripComments } from 'jsonc-parser';
 import * as vscode from 'vscode';
 import { readRegularFile } from '../../common/files';
-import { BOM, withoutBom } from '../../common/lines';
+import { BOM, withoutBom } from '../../common/text';
 import { replaceFile, withFile } from '../../common/writing';
 import { sourceOf } from '../../jsonc/edit';
 import { parseJson } from '../../jsonc/read';

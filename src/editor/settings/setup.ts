@@ -1,8 +1,7 @@
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import * as vscode from 'vscode';
-import { count } from '../../common/count';
-import { lineEndOf } from '../../common/lines';
+import { count, lineEndOf } from '../../common/text';
 import type { Policy } from '../../policy/policy';
 import { addValues, sourceFor, type SettingsTarget } from '../../runtime/settings/save';
 import type { PolicyService } from '../../runtime/settings/service';

@@ -1,6 +1,6 @@
 import { dirname, join } from 'node:path';
 import * as vscode from 'vscode';
-import { isObject } from '../../common/objects';
+import { isObject } from '../../common/collections';
 import { SECTION } from '../../settings/schema/declarations';
 import { folderSource, workspaceFileSource, writtenByUser } from '../../settings/files/sources';
 import { REMOTE, USER, type SettingsSource, type Workspace } from '../../settings/layers/resolve';

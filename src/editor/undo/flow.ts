@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { count } from '../../common/count';
+import { count } from '../../common/text';
 import { messageOf } from '../../common/errors';
 import { warningsOf, effectOf, itemsToAsk, subjectOf } from '../../undo/restore/confirmation';
 import { pathOf } from '../../undo/store/name';

@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { count } from '../../common/count';
+import { count } from '../../common/text';
 import type { Undoable } from '../../undo/store/undoables';
 import type { UndoTarget } from '../../undo/restore/plan';
 import { escapeLabel } from '../ui';

@@ -1,4 +1,4 @@
-import { getOrSet } from '../../common/maps';
+import { getOrSet } from '../../common/collections';
 import { located, locateWords, type Located, type LocatedCommand, type Origin } from '../../shell/word-positions/bash';
 import { locateWithoutParser } from '../../shell/word-positions/fallback';
 import type { Dialect } from '../../shell/part';

@@ -1,4 +1,4 @@
-import { getOrSet } from '../../common/maps';
+import { getOrSet } from '../../common/collections';
 import { otherSpellings } from '../../shell/equivalent-commands';
 import { type Dialect, hidesCommand, isWrite, type Part, type Risk } from '../../shell/part';
 import { isComputed } from '../../shell/word';

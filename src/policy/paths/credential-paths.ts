@@ -1,6 +1,6 @@
 // Finds a path in the table of credentials. Entries are looked up by their last name, which rules out most paths at once.
 import { braceExpand } from 'minimatch';
-import { getOrSet, groupBy } from '../../common/maps';
+import { getOrSet, groupBy } from '../../common/collections';
 import { CREDENTIALS } from './credentials';
 import { fold } from './globs';
 import { type MovedPath, movedPaths, movedTo } from './env-moves';

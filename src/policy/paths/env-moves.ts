@@ -1,6 +1,6 @@
 // Environment variables can move protected and denied paths. The hook loads this file, so it imports very little.
 import { delimiter, isAbsolute, resolve } from 'node:path';
-import { getOrSet } from '../../common/maps';
+import { getOrSet } from '../../common/collections';
 import { below, childOf } from './path';
 import type { PathResolver } from './resolver';
 import { VARIABLES } from './variables';

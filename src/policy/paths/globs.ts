@@ -1,5 +1,5 @@
 import { braceExpand, Minimatch } from 'minimatch';
-import { getOrSet } from '../../common/maps';
+import { getOrSet } from '../../common/collections';
 import { movedTo } from './env-moves';
 import { below } from './path';
 import type { PathForm, PathResolver } from './resolver';

@@ -1,5 +1,5 @@
 import { AGENT_PATHS } from '../../agents/constants';
-import { getOrSet } from '../../common/maps';
+import { getOrSet } from '../../common/collections';
 import { credentialPathsIn } from './credential-paths';
 import { baseOf, compile, findGlob, firstMatch, fold, type Glob, globList, matchesFrom } from './globs';
 import { movedPaths, movedTo } from './env-moves';

@@ -1,4 +1,4 @@
-import { getOrSet } from '../../common/maps';
+import { getOrSet } from '../../common/collections';
 import type { Context, FolderEntry } from '../context';
 import { absolute, below, childOf, join, native, rootOf, tidy } from './path';
 import type { Policy } from '../policy';

@@ -1,5 +1,5 @@
 // Matches `deniedCommands` and `askCommands`. A pattern matches what a command does, however that is spelled.
-import { getOrSet, groupBy } from '../../common/maps';
+import { getOrSet, groupBy } from '../../common/collections';
 import type { Call, Dialect, Part } from '../../shell/part';
 import { isPackageManager } from '../../shell/equivalent-commands';
 import { isComputed, SPLITS, UNKNOWN } from '../../shell/word';

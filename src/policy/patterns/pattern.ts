@@ -1,4 +1,4 @@
-import { getOrSet, groupBy } from '../../common/maps';
+import { getOrSet, groupBy } from '../../common/collections';
 import { analyze } from '../../shell/analyze';
 import type { Dialect, Part } from '../../shell/part';
 import { quoted } from '../../shell/word';

@@ -1,5 +1,5 @@
 // .gitignore and its like, as git, ripgrep and ag read them. Where that is not certain, a file is not ignored.
-import { getOrSet } from '../../common/maps';
+import { getOrSet } from '../../common/collections';
 import type { IgnoreFiles } from '../../shell/search/search';
 import { type PathRule, pathRules } from '../../shell/search/wildcards';
 import { foldersUpFrom } from './git-index';

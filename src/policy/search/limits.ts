@@ -1,6 +1,6 @@
 // The limit on searches: one that would open a denied file asks, and says how to do without that file.
 import { posix } from 'node:path';
-import { groupBy } from '../../common/maps';
+import { groupBy } from '../../common/collections';
 import { analyze } from '../../shell/analyze';
 import type { Part } from '../../shell/part';
 import {

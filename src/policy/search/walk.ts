@@ -1,5 +1,5 @@
 // Follows a search through the disk to the denied files that it would open.
-import { getOrSet } from '../../common/maps';
+import { getOrSet } from '../../common/collections';
 import { type SearchEntry, REPOSITORY, type Search } from '../../shell/search/search';
 import { lastName, setOf } from '../../shell/word';
 import type { FolderEntry } from '../context';

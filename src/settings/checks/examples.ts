@@ -1,7 +1,7 @@
 // Actions written as JSON, as in `countersign.examples` and the lines of `countersign check --batch`.
 import { isAbsolute, sep } from 'node:path';
 import { messageOf } from '../../common/errors';
-import { isObject } from '../../common/objects';
+import { isObject } from '../../common/collections';
 import { KINDS, SHELLS, subjectOf, type Action } from '../../policy/action';
 import type { Context } from '../../policy/context';
 import { evaluate } from '../../policy/evaluate';

@@ -1,7 +1,7 @@
 // Finds what is wrong in a settings file, and where.
 import { resolve } from 'node:path';
 import type { Node } from 'jsonc-parser';
-import { isObject } from '../../common/objects';
+import { isObject } from '../../common/collections';
 import type { Context } from '../../policy/context';
 import { decideLimits } from '../../policy/decide';
 import { isDeniedPath } from '../../policy/paths/denied';

@@ -1,5 +1,5 @@
 import type { Node } from 'jsonc-parser';
-import { lineEndOf } from '../../common/lines';
+import { lineEndOf } from '../../common/text';
 import { append, remove, replaceValue } from '../../jsonc/edit';
 import { lineAt, memberOf, parseJson, type Json } from '../../jsonc/read';
 import type { SettingName } from '../../policy/policy';

@@ -1,5 +1,5 @@
 import { getNodeValue, type Node } from 'jsonc-parser';
-import { isObject } from '../../common/objects';
+import { isObject } from '../../common/collections';
 import { lineAt, memberOf, membersOf, readJson, type Json } from '../../jsonc/read';
 import { SECTION, type Values } from '../schema/declarations';
 import { ignoredKeys } from './ignored-keys';

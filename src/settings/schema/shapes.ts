@@ -1,4 +1,4 @@
-import { isObject } from '../../common/objects';
+import { isObject } from '../../common/collections';
 
 /** Keys and indexes that lead into a value. */
 export type ValuePath = readonly (string | number)[];

@@ -1,5 +1,5 @@
 // Translates the permission rules of Claude Code and of VS Code into settings.
-import { isObject } from '../../common/objects';
+import { isObject } from '../../common/collections';
 import { DECISIONS, type Decision } from '../../policy/verdict';
 import type { Values } from '../schema/declarations';
 

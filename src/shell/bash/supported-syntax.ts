@@ -1,8 +1,15 @@
 // The forms of a word that are understood. A shell expands some text twice, and treats quotes differently inside
 // `${…}`, so any other form could run a command that the parser takes for text.
 import { doubt, type Part } from '../part';
-import { forEachChild, type HereDoc, type ParameterExpansionPart, type Redirect, type SyntaxNode } from './parser';
-import type { Command, Word } from './parser';
+import {
+  forEachChild,
+  type HereDoc,
+  type ParameterExpansionPart,
+  type Redirect,
+  type SyntaxNode,
+  type Command,
+  type Word,
+} from './parser';
 
 /** A command without any of these needs no check. */
 export const NEEDS_CHECK = /[$`{]|<<|&>|[<>]&(?!\d(?:\s|$))|\]\+?=|=\(/;

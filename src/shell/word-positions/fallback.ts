@@ -1,6 +1,5 @@
 import type { Dialect } from '../part';
-import { BARE_ESCAPE, QUOTED_ESCAPE, WordBuilder } from './bash';
-import type { Located, LocatedCommand, LocatedScript } from './bash';
+import { BARE_ESCAPE, QUOTED_ESCAPE, WordBuilder, type Located, type LocatedCommand, type LocatedScript } from './bash';
 
 /** Each piece is a space, an operator, text in single quotes, text in double quotes, or bare text. */
 const SYNTAX: Record<Dialect, { pieces: RegExp; bare: RegExp; quoted?: RegExp }> = {

@@ -1,5 +1,5 @@
 import { resolve } from 'node:path';
-import { getOrSet } from '../../common/maps';
+import { getOrSet } from '../../common/collections';
 import { containsPath, realPath, realParentPath } from '../../common/paths';
 import { foldersOf, type SnapshotHost } from '../host';
 import { isEdit, type Action, type EditAction } from '../../policy/action';

@@ -1,6 +1,6 @@
-import { count } from '../../common/count';
+import { count } from '../../common/text';
 import { messageOf } from '../../common/errors';
-import { groupBy } from '../../common/maps';
+import { groupBy } from '../../common/collections';
 import { realPath } from '../../common/paths';
 import { forEachYielding } from '../../common/yielding';
 import { shortPath, nameOf, rawPathOf, statOf } from '../store/name';

@@ -1,7 +1,7 @@
 import { readdir } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import { minimatch } from 'minimatch';
-import { getOrSet } from '../../common/maps';
+import { getOrSet } from '../../common/collections';
 import { containsPath } from '../../common/paths';
 import type { Loss } from './git-command';
 import { nameOf, pathOf, statOf, textOf } from '../store/name';

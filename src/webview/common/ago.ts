@@ -1,4 +1,4 @@
-import { count } from '../../common/count';
+import { count } from '../../common/text';
 
 const UNITS = [
   ['day', 86_400_000],

@@ -1,6 +1,6 @@
 import type { ComponentChildren, VNode } from 'preact';
 import { useMemo, useState } from 'preact/hooks';
-import { count } from '../../common/count';
+import { count } from '../../common/text';
 import { piecesOf, type Piece } from './hidden-characters';
 
 const LINE_WIDTH = 80;

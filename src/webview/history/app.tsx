@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import { useLayoutEffect, useState } from 'preact/hooks';
-import { count } from '../../common/count';
+import { count } from '../../common/text';
 import type { Filter } from '../../history/search';
 import type { HistoryState, MaxRows } from '../../views/history';
 import { Icon } from '../common/icon';

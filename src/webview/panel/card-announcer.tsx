@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import { useEffect, useRef, useState } from 'preact/hooks';
-import { count } from '../../common/count';
+import { count } from '../../common/text';
 import type { PanelState } from '../../views/panel';
 import { markHidden } from '../common/hidden-characters';
 import { focusFirstCard } from './focus';

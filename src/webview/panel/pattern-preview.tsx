@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
-import { count } from '../../common/count';
+import { count } from '../../common/text';
 import type { Estimate, PatternPreview } from '../../views/panel';
 import { LongText } from '../common/text';
 import { onState, send } from './host';

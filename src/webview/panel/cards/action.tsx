@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import { useEffect } from 'preact/hooks';
-import { count } from '../../../common/count';
+import { count } from '../../../common/text';
 import type { CardView, RiskView } from '../../../views/card';
 import { KIND_ICONS } from '../../common/icon';
 import { Reasons } from '../../common/reasons';

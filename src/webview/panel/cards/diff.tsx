@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
 import { useMemo, useState } from 'preact/hooks';
-import { count } from '../../../common/count';
-import type { DiffLine, Hunk } from '../../../edits/hunk';
+import { count } from '../../../common/text';
+import type { DiffLine, Hunk } from '../../../edits/edit';
 import type { FileView } from '../../../views/card';
 import { LongText, Text } from '../../common/text';
 import { markHidden } from '../../common/hidden-characters';

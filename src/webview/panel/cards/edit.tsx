@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
-import { count } from '../../../common/count';
+import { count } from '../../../common/text';
 import type { FileView } from '../../../views/card';
 import { Icon } from '../../common/icon';
 import { LongText, Text } from '../../common/text';

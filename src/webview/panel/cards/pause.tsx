@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import { count } from '../../../common/count';
+import { count } from '../../../common/text';
 import type { PauseView } from '../../../views/card';
 import { SettingLink } from '../../common/reasons';
 import { LongText } from '../../common/text';

@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
-import { count } from '../../../common/count';
+import { count } from '../../../common/text';
 import type { Layer } from '../../../policy/policy';
 import type { PanelState, PatternView } from '../../../views/panel';
 import { Icon } from '../../common/icon';

@@ -1,6 +1,6 @@
 import type { RefObject, VNode } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
-import { count } from '../../../common/count';
+import { count } from '../../../common/text';
 import { Icon } from '../../common/icon';
 import { focusFirstCard } from '../focus';
 

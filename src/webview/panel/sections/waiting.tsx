@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import { useRef, useState } from 'preact/hooks';
-import { count } from '../../../common/count';
+import { count } from '../../../common/text';
 import type { CardView } from '../../../views/card';
 import type { PanelState } from '../../../views/panel';
 import { Icon } from '../../common/icon';

@@ -1,3 +1,8 @@
+/** An object in the sense of JSON: not null, and not a list. */
+export function isObject(value: unknown): value is Record<string, unknown> {
+  return typeof value === 'object' && value !== null && !Array.isArray(value);
+}
+
 /** The value for a key in a `Map` or a `WeakMap`. If there is none, it is made and stored. */
 export function getOrSet<K, V>(
   map: { get(key: K): V | undefined; set(key: K, value: V): unknown },
