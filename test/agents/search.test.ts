@@ -19,7 +19,8 @@ for (const id of ['claude', 'copilot', 'gemini'] as const) {
       const [desk, search] = [current(), SEARCHES[id]];
       await desk.open();
       desk.write({
-        '.gitignore': 'src/.env\n',
+        // Not `src/.env`: older versions of ripgrep miss such a rule when they search src, so the gate asks.
+        '.gitignore': '.env\n',
         '.env.local': 'KEY=hidden\n',
         'src/.env': 'KEY=hidden\n',
         'src/a.ts': 'KEY=plain\n',
