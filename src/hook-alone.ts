@@ -25,7 +25,10 @@ export function answerAlone(request: HookRequest): HookReply {
     const cwd = source.cwd ?? process.cwd();
     const folders = [cwd, adapter.projectFolder?.() ?? cwd] as const;
     const state = stateFolder();
-    const context = withCall(contextWithoutWindow(state), { moves: request.moves, isOwnOutput: event.isOwnOutput });
+    const context = withCall(contextWithoutWindow(state), {
+      pathOverrides: request.pathOverrides,
+      isOwnOutput: event.isOwnOutput,
+    });
     const { decision, reasons } = evaluate(action, policiesWithoutWindow(folders, state), context).verdict;
     if (decision === 'allow') return EMPTY_REPLY;
     const why = [...new Set(reasons.map(({ message }) => message))].join(' ');

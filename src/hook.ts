@@ -1,6 +1,6 @@
 // `hook.js AGENT EVENT`, with the payload on standard input. It starts for every tool call, so it loads very little.
 import { askWindow, callerOf } from './bridge/find-window';
-import { DEADLINE_MS, exitWith, readInput, reportTimeLeft, whenOrphaned } from './bridge/hook-process';
+import { DEADLINE_MS, exitWith, readInput, notificationTimeLeft, whenOrphaned } from './bridge/hook-process';
 import { parseFields, textOf } from './bridge/json';
 import {
   awaitsDecision,
@@ -15,7 +15,7 @@ import { unbind } from './bridge/registry';
 import { encodeRequest, TOO_LARGE } from './bridge/wire';
 import { messageOf } from './common/errors';
 import { FileError } from './common/writing';
-import { movesIn } from './policy/paths/env-moves';
+import { pathOverridesIn } from './policy/paths/overrides';
 
 const INPUT_MS = 30_000;
 const [agent, event = 'PreToolUse'] = process.argv.slice(2);
@@ -36,10 +36,10 @@ function fail(error: unknown): never {
 
 function giveUpAfter(milliseconds: number, cause: string): void {
   clearTimeout(deadline);
-  deadline = setTimeout(() => finish(refusal(cause)), gated ? milliseconds : reportTimeLeft());
+  deadline = setTimeout(() => finish(refusal(cause)), gated ? milliseconds : notificationTimeLeft());
 }
 
-async function answer(): Promise<HookReply> {
+async function replyToAgent(): Promise<HookReply> {
   if (!isAgentId(agent)) return refusal(`the hook was started for an unknown agent, "${agent ?? ''}".`);
   giveUpAfter(INPUT_MS, 'the agent never finished sending it.');
   const input = await readInput();
@@ -53,10 +53,10 @@ async function answer(): Promise<HookReply> {
   const caller = callerOf(agent, payload);
   const { session } = caller;
   const ends = !gated && /^sessionEnd$/i.test(textOf(payload.hook_event_name) ?? event);
-  if (session && ends) process.on('exit', () => unbind(caller.state, session));
+  if (session && ends) process.on('exit', () => unbind(caller.stateFolder, session));
 
   const id = `${Date.now()}-${process.pid}-${Math.random().toString(36).slice(2)}`;
-  const request = { id, agent, event, payload, moves: movesIn(process.env, caller.folders) };
+  const request = { id, agent, event, payload, pathOverrides: pathOverridesIn(process.env, caller.folders) };
   const reply = await askWindow(caller, encodeRequest(request, input));
   if (reply || !gated) return reply ?? EMPTY_REPLY;
   // `import()` would start the ES module loader, which takes longer than the decision.
@@ -66,4 +66,4 @@ async function answer(): Promise<HookReply> {
 
 process.on('uncaughtException', fail);
 whenOrphaned(() => finish(refusal('the agent was stopped while it waited.')));
-void answer().then(finish, fail);
+void replyToAgent().then(finish, fail);

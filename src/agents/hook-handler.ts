@@ -53,7 +53,7 @@ export function createHookHandler(gate: CallHandler, options: HookHandlerOptions
       amendable: use.amend !== undefined && call.repeats === undefined,
       refuses: (amendment: Amendment) => amendedInput(call.input, amendment, read).problem,
       inEditor: adapter.inEditor,
-      context: { moves: request.moves, isOwnOutput: event.isOwnOutput },
+      context: { pathOverrides: request.pathOverrides, isOwnOutput: event.isOwnOutput },
     };
     const outcome = await gate.call(source, { ...ids, ...use, ...facts, ...repeat }, signal);
     if (outcome.decision === 'deny') return adapter.deny(outcome.message, call);

@@ -11,7 +11,7 @@ import * as registry from './registry';
 import type { Registration } from './registry';
 
 export interface Caller {
-  readonly state: string;
+  readonly stateFolder: string;
   /** Where the agent is, the most likely first. */
   readonly folders: readonly string[];
   readonly session: string | undefined;
@@ -19,14 +19,14 @@ export interface Caller {
   readonly starter: string | undefined;
   /** An editor started it, though perhaps without saying which window. */
   readonly inEditor: boolean;
-  /** It is the window's own agent, whose calls cannot run once that window's page is gone. */
+  /** It is the window's own agent, whose calls cannot run once that window is closed or reloaded. */
   readonly builtIn: boolean;
 }
 
 export function callerOf(agent: AgentId, payload: Fields): Caller {
   const { env } = process;
   return {
-    state: stateFolder(),
+    stateFolder: stateFolder(),
     // A payload's folder may be one that the agent changed to. The hook's own is where the session began.
     folders: [textOf(payload.cwd), textOf(env.CLAUDE_PROJECT_DIR), '.'].filter((folder) => folder !== undefined),
     // A child of Copilot has a session id of its own, and belongs in its parent's window.
@@ -48,25 +48,25 @@ const ASK_TO_REOPEN = 'Ask the person to reopen the folder in the editor.';
 
 /** The windows to try, best first. Lazy, because the first nearly always answers. */
 function* candidates(
-  state: string,
+  stateFolder: string,
   own: string[],
   folders: string[],
   tryOthers: () => boolean,
 ): Iterable<Registration> {
   for (const id of own) {
-    const window = registry.readRegistration(state, id);
+    const window = registry.readRegistration(stateFolder, id);
     if (window) yield window;
     if (!tryOthers()) return;
   }
-  const others = registry.readRegistrations(state).filter((window) => !own.includes(window.id));
+  const others = registry.readRegistrations(stateFolder).filter((window) => !own.includes(window.id));
   for (const folder of folders) yield* windowsHolding(folder, others);
 }
 
 /** A denial, if one of these windows is open and might have the call, but its registration cannot be read. */
-async function refusalForDamage(state: string, ids: readonly string[]): Promise<HookReply | undefined> {
+async function refusalForDamage(stateFolder: string, ids: readonly string[]): Promise<HookReply | undefined> {
   for (const id of ids) {
-    if (!(await registry.isOpenButDamaged(state, id))) continue;
-    const file = registry.registrationFile(state, id);
+    if (!(await registry.isOpenButDamaged(stateFolder, id))) continue;
+    const file = registry.registrationFile(stateFolder, id);
     const advice = `Try again in ${registry.RENEW_MS / 1000} seconds, then ask the person to reload the window.`;
     return refusal(`the registration of an editor window, ${file}, is damaged. ${advice}`);
   }
@@ -75,29 +75,30 @@ async function refusalForDamage(state: string, ids: readonly string[]): Promise<
 
 /** Finds the caller's window and gets its reply. Nothing means that no window applies, so only the limits do. */
 export async function askWindow(caller: Caller, request: Buffer): Promise<HookReply | undefined> {
-  const { state, session, starter } = caller;
-  const stored = session === undefined ? undefined : registry.readBinding(state, session);
-  const binding = stored === 'damaged' ? undefined : stored;
-  const folders = [...(binding ? [binding.cwd] : []), ...caller.folders];
-  let own = [...new Set([starter, binding?.window])].filter((id) => id !== undefined);
+  const { stateFolder, session, starter } = caller;
+  const stored = session === undefined ? undefined : registry.readSessionWindow(stateFolder, session);
+  const sessionWindow = stored === 'damaged' ? undefined : stored;
+  const folders = [...(sessionWindow ? [sessionWindow.cwd] : []), ...caller.folders];
+  let own = [...new Set([starter, sessionWindow?.window])].filter((id) => id !== undefined);
   const outside = starter === undefined && stored === undefined && !caller.inEditor;
-  if (outside && readFields(connectionsFile(state))?.outside === 'limits') return undefined;
+  if (outside && readFields(connectionsFile(stateFolder))?.outside === 'limits') return undefined;
 
   let dropped: { socket: string; at: number } | undefined;
   let busySince: number | undefined;
-  const goneFor = (): number => (dropped ? Date.now() - dropped.at : registry.registrationAge(state, own[0] ?? ''));
+  const goneFor = (): number =>
+    dropped ? Date.now() - dropped.at : registry.registrationAge(stateFolder, own[0] ?? '');
   const mayTakeOver = (): boolean => !(caller.builtIn && starter !== undefined) && goneFor() >= TAKEOVER_MS;
   const bindTo = (window: Registration): void => {
-    if (session === undefined || (binding?.window === window.id && !dropped)) return;
+    if (session === undefined || (sessionWindow?.window === window.id && !dropped)) return;
     const cwd = folders.find((folder) => windowsHolding(folder, [window]).length > 0) ?? folders[0];
-    registry.bind(state, session, { window: window.id, cwd: realPath(cwd ?? '.') });
+    registry.bind(stateFolder, session, { window: window.id, cwd: realPath(cwd ?? '.') });
   };
 
   for (;;) {
-    const damage = await refusalForDamage(state, own);
+    const damage = await refusalForDamage(stateFolder, own);
     if (damage) return damage;
     let busy = false;
-    for (const window of candidates(state, own, folders, mayTakeOver)) {
+    for (const window of candidates(stateFolder, own, folders, mayTakeOver)) {
       const { id, socket } = window;
       const result = await exchange(socket, request, () => bindTo(window));
       if (typeof result === 'object') return result;
@@ -107,7 +108,7 @@ export async function askWindow(caller: Caller, request: Buffer): Promise<HookRe
         own = [id];
         break;
       }
-      busy = !dropped && registry.isAlive(state, window);
+      busy = !dropped && registry.isAlive(stateFolder, window);
       if (busy) break;
     }
     if (busy) {
@@ -116,8 +117,9 @@ export async function askWindow(caller: Caller, request: Buffer): Promise<HookRe
         return refusal("the editor's window is running but cannot be reached. Ask the person to reload it.");
       }
     } else if (own.length === 0) {
-      if (session === undefined || stored !== 'damaged') return refusalForDamage(state, registry.windowIds(state));
-      const file = registry.bindingFile(state, session);
+      if (session === undefined || stored !== 'damaged')
+        return refusalForDamage(stateFolder, registry.windowIds(stateFolder));
+      const file = registry.sessionWindowFile(stateFolder, session);
       return refusal(`the record of this session's window, ${file}, is damaged. ${ASK_TO_REOPEN}`);
     } else if (goneFor() >= REOPEN_MS) {
       return refusal(`this session's editor window is gone. ${ASK_TO_REOPEN}`);

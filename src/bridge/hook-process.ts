@@ -51,7 +51,7 @@ export function exitWith({ stdout, stderr, status }: Omit<HookReply, 'status'> &
 export const DEADLINE_MS = (AGENT_TIMEOUT_SECONDS - 60 * 60) * 1000;
 
 /** An event other than a tool call may take a second in all, but gets some time even after a slow start. */
-export function reportTimeLeft(): number {
+export function notificationTimeLeft(): number {
   return Math.max(250, 800 - process.uptime() * 1000);
 }
 

@@ -20,7 +20,7 @@ export interface HookRequest {
   /** The parsed JSON of its standard input. */
   readonly payload: unknown;
   /** The agent's variables that move a protected or denied path, each with its path. A hook of 0.1.0 sends none. */
-  readonly moves?: readonly (readonly [variable: string, path: string])[];
+  readonly pathOverrides?: readonly (readonly [variable: string, path: string])[];
 }
 
 /** What the hook process prints, and its exit status. */
@@ -41,8 +41,8 @@ export const GATED_EVENTS: readonly string[] = [...new Set(Object.values(CALL_EV
 const TOOL_FIELDS = ['tool_name', 'tool_input', 'toolName', 'toolArgs'];
 
 /**
- * Whether an empty reply would let a call pass: the entry or the payload says that a tool is about to run. The
- * exception is a plain stop event under the wrong entry, as denying that would keep the agent going for ever.
+ * Whether an empty reply would let a call pass: the hook's argument or the payload names a before-tool event. The
+ * exception is a payload that is a plain stop event, as denying that would keep the agent going for ever.
  */
 export function awaitsDecision({ agent, event, payload }: Omit<HookRequest, 'id'>): boolean {
   const fields = isObject(payload) ? payload : {};

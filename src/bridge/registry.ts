@@ -18,7 +18,7 @@ export interface Registration {
 }
 
 /** The window that a session stays with. */
-export interface Binding {
+export interface SessionWindow {
   readonly window: string;
   /** Where the session was when that window took it. */
   readonly cwd: string;
@@ -29,15 +29,18 @@ export const RENEW_MS = 10_000;
 const STALE_MS = 6 * RENEW_MS;
 const BINDING_MS = 30 * 24 * 60 * 60 * 1000;
 
-export const windowsFolder = (state: string): string => join(state, 'windows');
-export const sessionsFolder = (state: string): string => join(state, 'sessions');
+export const windowsFolder = (stateFolder: string): string => join(stateFolder, 'windows');
+export const sessionsFolder = (stateFolder: string): string => join(stateFolder, 'sessions');
 
 /** An agent may send any text as an id. */
 const fileName = (id: string, ending = 'json'): string => `${id.replace(/[^\w-]/g, '_').slice(0, 150)}.${ending}`;
-export const registrationFile = (state: string, id: string): string => join(windowsFolder(state), fileName(id));
-export const bindingFile = (state: string, session: string): string => join(sessionsFolder(state), fileName(session));
+export const registrationFile = (stateFolder: string, id: string): string =>
+  join(windowsFolder(stateFolder), fileName(id));
+export const sessionWindowFile = (stateFolder: string, session: string): string =>
+  join(sessionsFolder(stateFolder), fileName(session));
 /** Names the window's socket once more, to tell whether a damaged registration is that of an open window. */
-const addressFile = (state: string, id: string): string => join(windowsFolder(state), fileName(id, 'address'));
+const addressFile = (stateFolder: string, id: string): string =>
+  join(windowsFolder(stateFolder), fileName(id, 'address'));
 
 /** Throws where it cannot tell, as in a folder that may not be entered. */
 const statsOf = (path: string): Stats | undefined =>
@@ -50,42 +53,42 @@ function write(file: string, value: object): void {
   writePrivateFile(file, JSON.stringify({ version: 1, ...value }), { flush: false });
 }
 
-export function register(state: string, window: Registration): void {
-  write(registrationFile(state, window.id), window);
-  if (readSocketPath(state, window.id) !== window.socket)
-    write(addressFile(state, window.id), { socket: window.socket });
+export function register(stateFolder: string, window: Registration): void {
+  write(registrationFile(stateFolder, window.id), window);
+  if (readSocketPath(stateFolder, window.id) !== window.socket)
+    write(addressFile(stateFolder, window.id), { socket: window.socket });
 }
 
-function readSocketPath(state: string, id: string): string | undefined {
-  return textOf(readFields(addressFile(state, id))?.socket);
+function readSocketPath(stateFolder: string, id: string): string | undefined {
+  return textOf(readFields(addressFile(stateFolder, id))?.socket);
 }
 
 const isPath = (value: unknown): value is string => typeof value === 'string' && isAbsolute(value);
 
 /** Nothing if it is missing or damaged. Any version is tried, since a window that cannot serve this hook says so. */
-export function readRegistration(state: string, id: string): Registration | undefined {
-  const { pid, socket, folders, focusedAt } = readFields(registrationFile(state, id)) ?? {};
+export function readRegistration(stateFolder: string, id: string): Registration | undefined {
+  const { pid, socket, folders, focusedAt } = readFields(registrationFile(stateFolder, id)) ?? {};
   if (!isPath(socket) || !Array.isArray(folders) || !folders.every(isPath)) return undefined;
   if (pid !== undefined && typeof pid !== 'number') return undefined;
   return { id, pid, socket, folders, focusedAt: Number(focusedAt) || 0 };
 }
 
 /** Every window that has left a file, whether or not that can be read. */
-export function windowIds(state: string): string[] {
-  const folder = windowsFolder(state);
+export function windowIds(stateFolder: string): string[] {
+  const folder = windowsFolder(stateFolder);
   const names = statsOf(folder) ? withFile(folder, 'read', () => readdirSync(folder)) : [];
   return [...new Set(names.flatMap((name) => /^([\w-]+)\.(?:json|address)$/.exec(name)?.[1] ?? []))];
 }
 
-export function readRegistrations(state: string): Registration[] {
-  return windowIds(state).flatMap((id) => readRegistration(state, id) ?? []);
+export function readRegistrations(stateFolder: string): Registration[] {
+  return windowIds(stateFolder).flatMap((id) => readRegistration(stateFolder, id) ?? []);
 }
 
 const ageOf = (file: string): number => Math.abs(Date.now() - (statsOf(file)?.mtimeMs ?? -Infinity));
 
 /** How long ago its window last renewed it. */
-export const registrationAge = (state: string, id: string): number => ageOf(registrationFile(state, id));
-const isStale = (state: string, id: string): boolean => registrationAge(state, id) > STALE_MS;
+export const registrationAge = (stateFolder: string, id: string): number => ageOf(registrationFile(stateFolder, id));
+const isStale = (stateFolder: string, id: string): boolean => registrationAge(stateFolder, id) > STALE_MS;
 
 export function isRunning(pid: number): boolean {
   try {
@@ -96,18 +99,18 @@ export function isRunning(pid: number): boolean {
 }
 
 /** For a window whose socket does not answer. The age matters because process ids are used again. */
-export function isAlive(state: string, window: Registration): boolean {
-  return window.pid !== undefined && isRunning(window.pid) && !isStale(state, window.id);
+export function isAlive(stateFolder: string, window: Registration): boolean {
+  return window.pid !== undefined && isRunning(window.pid) && !isStale(stateFolder, window.id);
 }
 
 /** Whether an open window other than this one has one of the folders. */
-export function isOpenElsewhere(state: string, id: string, folders: readonly string[]): boolean {
-  const others = readRegistrations(state).filter((other) => other.id !== id && isAlive(state, other));
+export function isOpenElsewhere(stateFolder: string, id: string, folders: readonly string[]): boolean {
+  const others = readRegistrations(stateFolder).filter((other) => other.id !== id && isAlive(stateFolder, other));
   return others.some((other) => other.folders.some((folder) => folders.includes(folder)));
 }
 
-export function readBinding(state: string, session: string): Binding | 'damaged' | undefined {
-  const file = bindingFile(state, session);
+export function readSessionWindow(stateFolder: string, session: string): SessionWindow | 'damaged' | undefined {
+  const file = sessionWindowFile(stateFolder, session);
   if (!statsOf(file)) return undefined;
   const fields = readFields(file);
   const window = textOf(fields?.window);
@@ -115,34 +118,34 @@ export function readBinding(state: string, session: string): Binding | 'damaged'
   return window && cwd ? { window, cwd } : 'damaged';
 }
 
-export function bind(state: string, session: string, binding: Binding): void {
-  write(bindingFile(state, session), binding);
+export function bind(stateFolder: string, session: string, sessionWindow: SessionWindow): void {
+  write(sessionWindowFile(stateFolder, session), sessionWindow);
 }
 
-export function unbind(state: string, session: string): void {
-  rmSync(bindingFile(state, session), { force: true });
+export function unbind(stateFolder: string, session: string): void {
+  rmSync(sessionWindowFile(stateFolder, session), { force: true });
 }
 
 /** Whether a registration that cannot be read belongs to an open window, and was not left by a dead one. */
-export async function isOpenButDamaged(state: string, id: string): Promise<boolean> {
-  if (readRegistration(state, id)) return false;
-  const socket = readSocketPath(state, id);
+export async function isOpenButDamaged(stateFolder: string, id: string): Promise<boolean> {
+  if (readRegistration(stateFolder, id)) return false;
+  const socket = readSocketPath(stateFolder, id);
   if (socket !== undefined) return isListening(socket);
   // With no address to try, use the file's age and any process id that is left in it.
-  const pid = /"pid":\s*(\d+)\s*[,}]/.exec(readText(registrationFile(state, id)) ?? '')?.[1];
-  return !isStale(state, id) && (pid === undefined || isRunning(Number(pid)));
+  const pid = /"pid":\s*(\d+)\s*[,}]/.exec(readText(registrationFile(stateFolder, id)) ?? '')?.[1];
+  return !isStale(stateFolder, id) && (pid === undefined || isRunning(Number(pid)));
 }
 
 /** Removes what dead windows and old sessions left behind. */
-export function removeStaleFiles(state: string): void {
-  for (const id of windowIds(state)) {
-    const { pid, socket = readSocketPath(state, id) } = readRegistration(state, id) ?? {};
+export function removeStaleFiles(stateFolder: string): void {
+  for (const id of windowIds(stateFolder)) {
+    const { pid, socket = readSocketPath(stateFolder, id) } = readRegistration(stateFolder, id) ?? {};
     // After the machine has slept, the registration of an open window is stale too.
-    if (!isStale(state, id) || (pid !== undefined && isRunning(pid))) continue;
-    for (const file of [addressFile(state, id), registrationFile(state, id)]) remove(file);
+    if (!isStale(stateFolder, id) || (pid !== undefined && isRunning(pid))) continue;
+    for (const file of [addressFile(stateFolder, id), registrationFile(stateFolder, id)]) remove(file);
     if (socket !== undefined) removeSocket(socket);
   }
-  const sessions = sessionsFolder(state);
+  const sessions = sessionsFolder(stateFolder);
   for (const name of existsSync(sessions) ? readdirSync(sessions) : []) {
     if (ageOf(join(sessions, name)) > BINDING_MS) remove(join(sessions, name));
   }

@@ -100,12 +100,12 @@ function serve(socket: Socket, handleHook: HookHandler, onError: (error: unknown
   const decode = requestDecoder();
   const withdrawal = new AbortController();
   const heartbeat = setInterval(() => socket.write('\n'), HEARTBEAT_MS);
-  let answered = false;
+  let replied = false;
 
-  const reply = (answer: HookReply): void => {
-    answered = true;
+  const reply = (hookReply: HookReply): void => {
+    replied = true;
     clearInterval(heartbeat);
-    if (socket.writable) socket.end(encodeReply(answer));
+    if (socket.writable) socket.end(encodeReply(hookReply));
   };
   const fail = (error: unknown): void => {
     onError(error);
@@ -127,6 +127,6 @@ function serve(socket: Socket, handleHook: HookHandler, onError: (error: unknown
   socket.on('error', () => undefined);
   socket.on('close', () => {
     clearInterval(heartbeat);
-    if (!answered) withdrawal.abort();
+    if (!replied) withdrawal.abort();
   });
 }

@@ -12,32 +12,36 @@ const MAX_HEAD_BYTES = 4096;
 
 type Head = Omit<HookRequest, 'payload'>;
 
-export function encodeRequest({ id, agent, event, moves = [] }: Head, payload: Buffer): Buffer {
+export function encodeRequest({ id, agent, event, pathOverrides = [] }: Head, payload: Buffer): Buffer {
   const head = { version: WIRE_VERSION, id, agent, event, bytes: payload.length };
   // No window reads a longer line, so a move that does not fit is left out.
-  const fits = (some: unknown): boolean => Buffer.byteLength(JSON.stringify({ ...head, moves: some })) < MAX_HEAD_BYTES;
-  const sent = moves.reduce<typeof moves>((kept, move) => (fits([...kept, move]) ? [...kept, move] : kept), []);
-  const line = JSON.stringify(sent.length > 0 ? { ...head, moves: sent } : head);
+  const fits = (some: unknown): boolean =>
+    Buffer.byteLength(JSON.stringify({ ...head, pathOverrides: some })) < MAX_HEAD_BYTES;
+  const sent = pathOverrides.reduce<typeof pathOverrides>(
+    (kept, each) => (fits([...kept, each]) ? [...kept, each] : kept),
+    [],
+  );
+  const line = JSON.stringify(sent.length > 0 ? { ...head, pathOverrides: sent } : head);
   return Buffer.concat([Buffer.from(`${line}\n`), payload]);
 }
 
-function areMoves(value: unknown): value is Head['moves'] {
-  const isMove = (move: unknown): boolean =>
-    Array.isArray(move) && typeof move[0] === 'string' && typeof move[1] === 'string';
+function arePathOverrides(value: unknown): value is Head['pathOverrides'] {
+  const isMove = (each: unknown): boolean =>
+    Array.isArray(each) && typeof each[0] === 'string' && typeof each[1] === 'string';
   return value === undefined || (Array.isArray(value) && value.every(isMove));
 }
 
 function decodeHead(line: string): Head & { bytes: number } {
-  const { version, id, agent, event, bytes, moves } = parseFields(line) ?? {};
+  const { version, id, agent, event, bytes, pathOverrides } = parseFields(line) ?? {};
   if (typeof version === 'number' && version > WIRE_VERSION) {
     throw new Error('this window runs an older Countersign than the hook. Ask the person to reload the window.');
   }
   const named = typeof id === 'string' && isAgentId(agent) && typeof event === 'string';
-  if (typeof version !== 'number' || !named || typeof bytes !== 'number' || !areMoves(moves)) {
+  if (typeof version !== 'number' || !named || typeof bytes !== 'number' || !arePathOverrides(pathOverrides)) {
     throw new Error('the request is garbled.');
   }
   if (bytes > MAX_PAYLOAD_BYTES) throw new Error(TOO_LARGE);
-  return { id, agent, event, bytes, moves };
+  return { id, agent, event, bytes, pathOverrides };
 }
 
 /** Takes a connection's chunks, and gives the request with the last of them. Throws for one that it cannot read. */
@@ -60,7 +64,13 @@ export function requestDecoder(): (chunk: Buffer) => HookRequest | undefined {
     const payload = parseFields(Buffer.concat(chunks).toString());
     chunks = [];
     if (!payload) throw new Error('the payload is not a JSON object.');
-    return { id: head.id, agent: head.agent, event: head.event, payload, ...(head.moves && { moves: head.moves }) };
+    return {
+      id: head.id,
+      agent: head.agent,
+      event: head.event,
+      payload,
+      ...(head.pathOverrides && { pathOverrides: head.pathOverrides }),
+    };
   };
 }
 

@@ -10,7 +10,7 @@ import { readSettings } from './connect';
 import type { Connections } from './connections';
 import { entriesState } from './entries';
 import { launcherFault, launcherFile } from './launcher';
-import { agentContext, rulesOf, switchesOf } from './switches';
+import { agentContext, switchRulesOf, switchesOf } from './switches';
 
 interface Cause {
   readonly message: string;
@@ -24,7 +24,7 @@ export type Health =
   | ({ readonly status: 'broken'; readonly reconnect?: true } & Cause);
 
 /** The agent's CLI on the PATH. A relative entry is skipped, as it would find a program in the workspace. */
-export function findProgram(agent: AgentId, { env }: Machine): string | undefined {
+export function findOnPath(agent: AgentId, { env }: Machine): string | undefined {
   const endings = process.platform === 'win32' ? ['.exe', '.cmd'] : [''];
   return (env.PATH ?? '')
     .split(delimiter)
@@ -35,7 +35,7 @@ export function findProgram(agent: AgentId, { env }: Machine): string | undefine
 
 /** VS Code's own agent is always there. Another may come with an extension, and then only its folder shows it. */
 export function isInstalled(agent: AgentId, machine: Machine): boolean {
-  return agent === BUILT_IN || existsSync(agentFolder(agent, machine)) || findProgram(agent, machine) !== undefined;
+  return agent === BUILT_IN || existsSync(agentFolder(agent, machine)) || findOnPath(agent, machine) !== undefined;
 }
 
 function fileHealth(agent: AgentId, file: string, context: SwitchContext, expected: boolean): Health {
@@ -90,6 +90,9 @@ export function causeOf(agent: AgentId, context: SwitchContext): Cause | undefin
 
 /** The files that an agent's health depends on. */
 export function filesToWatch(agent: AgentId, context: SwitchContext): string[] {
-  const withSwitches = rulesOf(agent, context).flatMap((rule) => [...rule.inRepository, ...(rule.elsewhere ?? [])]);
+  const withSwitches = switchRulesOf(agent, context).flatMap((rule) => [
+    ...rule.inRepository,
+    ...(rule.elsewhere ?? []),
+  ]);
   return hookFiles(agent, context).concat(withSwitches, AGENTS[agent].trust?.file(agentContext(agent, context)) ?? []);
 }

@@ -31,7 +31,7 @@ export function agentContext(agent: AgentId, context: SwitchContext): AgentConte
   };
 }
 
-export function rulesOf(agent: AgentId, context: SwitchContext): AgentRule[] {
+export function switchRulesOf(agent: AgentId, context: SwitchContext): AgentRule[] {
   return [
     ...(agent === BUILT_IN ? builtInAgentRules(context).map((rule) => ({ ...rule, editorOnly: true })) : []),
     ...AGENTS[agent].switches(agentContext(agent, context)),
@@ -52,7 +52,7 @@ export function switchesOf(agent: AgentId, context: SwitchContext): Switch[] {
     if (basename(file) !== 'settings.json' || !inRepository.includes(local)) return false;
     return memberOf(read(local).root, key)?.value === false;
   };
-  return rulesOf(agent, context).flatMap((rule) =>
+  return switchRulesOf(agent, context).flatMap((rule) =>
     [...new Set([...(rule.elsewhere ?? []), ...rule.inRepository])].flatMap((file) => {
       const json = read(file);
       const match = json.broken?.overLimit ? unreadFile(json.broken.message) : rule.find(json, file);

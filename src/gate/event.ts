@@ -42,7 +42,7 @@ export interface Call {
   readonly needsPerson?: string;
   /** The agent is asking a second time about a call that was already counted and snapshotted. */
   readonly repeated?: boolean;
-  /** Decides in place of the mode and the command lists, for malformed input or a library's scope policy. Limits apply. */
+  /** Decides in place of the mode and the patterns, for malformed input or a library's scope policy. Limits apply. */
   readonly presetReason?: Reason;
 }
 

@@ -10,7 +10,7 @@ import { restoreSessions, saveSessions } from './session-format';
 import type { Session } from './session';
 import { SessionStore } from './session-store';
 
-export interface GateOptions extends PolicySource {
+export interface GateDependencies extends PolicySource {
   readonly observer?: ActionObserver;
   /** Called once for every action. It must not throw. */
   readonly record?: (record: ActionRecord) => void;
@@ -31,7 +31,7 @@ export class Gate implements CallHandler {
   private readonly pipeline: Pipeline;
   private readonly store: SessionStore;
 
-  constructor(private readonly options: GateOptions) {
+  constructor(private readonly options: GateDependencies) {
     this.running = new RunningActions(options.observer);
     this.pipeline = new Pipeline(options, this.running, (record) => options.record?.(record));
     this.store = new SessionStore(restoreSessions(options.saved), (session) => this.pipeline.has(session));

@@ -18,13 +18,21 @@ export interface PolicySource extends Pick<Policies, 'neighboursAt'> {
 const MAX_SHELL_FOLDERS = 8;
 
 /** Evaluates a call with what its session knows now. If it could be several actions, the strictest verdict counts. */
-export function judge(source: PolicySource, pending: PendingCall, asked: Action = pending.call.action): Judgement {
+export function judge(
+  policySource: PolicySource,
+  pending: PendingCall,
+  asked: Action = pending.call.action,
+): Judgement {
   const { session, call } = pending;
   const grants = session.grants.map(({ grant }) => grant);
-  const context = withCall(source.context(), call.context, { planApproved: session.planApproved, grants });
-  // A preset reason replaces the mode and the lists. Like them, it can deny a plan but not approve one.
+  const context = withCall(policySource.context(), call.context, { planApproved: session.planApproved, grants });
+  // A preset reason replaces the mode and the patterns. Like them, it can deny a plan but not approve one.
   const presetReason = call.presetReason?.decision === 'deny' || asked.kind !== 'plan' ? call.presetReason : undefined;
-  const policies = { own: source.policyAt(session.cwd), neighboursAt: source.neighboursAt, limitsOnly: !!presetReason };
+  const policies = {
+    own: policySource.policyAt(session.cwd),
+    neighboursAt: policySource.neighboursAt,
+    limitsOnly: !!presetReason,
+  };
   const judgeOne = (action: Action): Judgement =>
     Object.assign({ action, context }, evaluate(action, policies, context));
 

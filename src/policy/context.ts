@@ -1,5 +1,5 @@
 import { getOrSet } from '../common/collections';
-import type { Move } from './paths/env-moves';
+import type { PathOverride } from './paths/overrides';
 import type { Policy } from './policy';
 
 export interface FolderEntry {
@@ -43,7 +43,7 @@ export interface Context {
   /** Absolute paths that are protected on this machine: the editor's user settings, this extension. */
   readonly protectedPaths?: readonly string[];
   /** Environment variables that move protected or denied paths, such as an agent's home. */
-  readonly moves?: readonly Move[];
+  readonly pathOverrides?: readonly PathOverride[];
   /** The policies of all the window's folders. A path is judged by the one whose folder holds it. */
   readonly policies?: readonly Policy[];
   /** Matches the files where the agent saved this session's tool results. A named agent may read them. */
@@ -54,22 +54,25 @@ export interface Context {
 }
 
 /** The part of the context that comes with each call from an agent. */
-export type CallContext = Pick<Context, 'moves' | 'isOwnOutput'>;
+export type CallContext = Pick<Context, 'pathOverrides' | 'isOwnOutput'>;
 type SessionContext = Pick<Context, 'planApproved' | 'grants'>;
 
-const mergedMoves = new WeakMap<readonly Move[], Map<string, readonly Move[]>>();
+const mergedOverrides = new WeakMap<readonly PathOverride[], Map<string, readonly PathOverride[]>>();
 
-/** Returns the same list for the same moves, because the indexes built from it are cached by its identity. */
-function mergeMoves(own: readonly Move[] | undefined, added: readonly Move[] | undefined): Context['moves'] {
+/** Returns the same list for the same overrides, because the indexes built from it are cached by its identity. */
+function mergeOverrides(
+  own: readonly PathOverride[] | undefined,
+  added: readonly PathOverride[] | undefined,
+): Context['pathOverrides'] {
   if (!own || !added?.length) return own ?? added;
-  const byAdded = getOrSet(mergedMoves, own, () => new Map());
+  const byAdded = getOrSet(mergedOverrides, own, () => new Map());
   return getOrSet(byAdded, JSON.stringify(added), () => [...own, ...added]);
 }
 
 /** The context with what is known of one call, and of its session. */
 export function withCall(
   context: Context,
-  { moves, isOwnOutput }: CallContext = {},
+  { pathOverrides, isOwnOutput }: CallContext = {},
   session: SessionContext = {},
 ): Context {
   // Written out, because a spread that adds keys costs a tenth of a decision.
@@ -78,7 +81,7 @@ export function withCall(
     home: context.home,
     platform: context.platform,
     protectedPaths: context.protectedPaths,
-    moves: mergeMoves(context.moves, moves),
+    pathOverrides: mergeOverrides(context.pathOverrides, pathOverrides),
     policies: context.policies,
     isOwnOutput: isOwnOutput ?? context.isOwnOutput,
     autoApprove: context.autoApprove,

@@ -68,7 +68,7 @@ function fileReasons(action: ReadAction | EditAction, resolver: PathResolver): F
     } else if (isStream(path, resolver.windows)) {
       found.push(reasonFor('read-only-kind', `${path} is not a file.`));
     } else {
-      const forms = resolver.forms(resolver.expandHome(path), cwd);
+      const forms = resolver.writtenAndReal(resolver.expandHome(path), cwd);
       if (forms.length === 0) {
         const message = `The folder that ${shorten(path)} is relative to is unknown.`;
         found.push(reasonFor('unresolved-path', message), ...unresolvedLimits(path, access, resolver));
@@ -89,8 +89,8 @@ function fileReasons(action: ReadAction | EditAction, resolver: PathResolver): F
 }
 
 function toolReasons(action: PathlessAction, resolver: PathResolver): Found {
-  const rule = toolPermissionReason(resolver.policy, action.kind, action.tool);
-  return [...toolLimits(action, resolver), onlyLimit(rule), toolPermission(action, rule, resolver)];
+  const permission = toolPermissionReason(resolver.policy, action.kind, action.tool);
+  return [...toolLimits(action, resolver), onlyLimit(permission), toolPermission(action, permission, resolver)];
 }
 
 function toolLimits(action: PathlessAction, { policy, context }: PathResolver): Found {

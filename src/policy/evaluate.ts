@@ -71,7 +71,8 @@ export function policyAt(path: string | null | undefined, fallback: Policy, cont
   const { policies = [] } = context;
   if (!path || policies.length < 2 || !policies.includes(fallback)) return fallback;
   return (
-    new PathResolver(fallback, context).forms(path, null).findLast(({ owner }) => owner)?.owner?.policy ?? fallback
+    new PathResolver(fallback, context).writtenAndReal(path, null).findLast(({ owner }) => owner)?.owner?.policy ??
+    fallback
   );
 }
 

@@ -7,10 +7,10 @@ import { isObject } from '../common/collections';
 import { connectionsFile, stateFolder } from '../common/state';
 import type { Context } from './context';
 import { disk } from './paths/disk';
-import { type Move, movesIn } from './paths/env-moves';
+import { type PathOverride, pathOverridesIn } from './paths/overrides';
 
 /** The homes that agents were connected in, perhaps from a terminal with other variables than this process has. */
-function connectedHomes(home: string): Move[] {
+function connectedHomes(home: string): PathOverride[] {
   // It fails if nothing is connected, or if the file is damaged, which Connect reports.
   const stored = attempt((): unknown =>
     JSON.parse(new TextDecoder().decode(readRegularFile(connectionsFile(stateFolder(home))))),
@@ -24,6 +24,6 @@ function connectedHomes(home: string): Move[] {
 }
 
 export function machineContext(home: string = homedir()): Context {
-  const moves = [...movesIn(process.env, ['.']), ...connectedHomes(home)];
-  return { files: disk, home, platform: process.platform === 'win32' ? 'win32' : 'posix', moves };
+  const pathOverrides = [...pathOverridesIn(process.env, ['.']), ...connectedHomes(home)];
+  return { files: disk, home, platform: process.platform === 'win32' ? 'win32' : 'posix', pathOverrides };
 }

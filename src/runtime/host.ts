@@ -6,7 +6,7 @@ import type { Preference, PreferenceName } from '../settings/schema/preferences'
 import type { Buffers } from '../undo/host';
 
 /** Gives a settings file's new text. */
-export type Rewrite = (path: string, text: string) => string;
+export type SettingsRewrite = (path: string, text: string) => string;
 
 export interface SettingsHost {
   /** The open folders, and the settings as they are written now. */
@@ -21,7 +21,7 @@ export interface SettingsHost {
   /** A source's name in messages, such as a folder's name. */
   nameOf(source: SettingsSource): string;
   /** Resolves once `read` gives the new settings. */
-  rewrite(source: ResolvedSource, rewrite: Rewrite): Promise<void>;
+  rewrite(source: ResolvedSource, rewrite: SettingsRewrite): Promise<void>;
   /** Opens a source at a setting, or at an offset in its file. */
   show(source: ResolvedSource, at: string | number): Promise<void>;
   manageTrust(): Promise<void>;

@@ -62,7 +62,7 @@ export class DecisionLog {
 
   async estimate(change: (policy: Policy) => Policy, signal?: AbortSignal): Promise<Estimate> {
     const history = (await this.reader.all()).map(({ value }) => value);
-    const before = this.rules();
+    const before = this.currentPolicies();
     const after = changedRules(before, change);
     const { entries, cardsSaved, denied, unsure } = await replay(history, { before, after }, signal);
     return {
@@ -75,7 +75,7 @@ export class DecisionLog {
   }
 
   /** Covers only this window's folders, since the current policies of others are not known here. */
-  private rules(): ReplayPolicies {
+  private currentPolicies(): ReplayPolicies {
     const { policies } = this.services;
     const policyOf = remembered((folder: string | undefined) => {
       const policy = policies.at(folder);
@@ -105,7 +105,7 @@ export class DecisionLog {
       this.clear('log-read');
       this.reportDamage(pages);
       const calls = pages.flatMap(({ value }) => value.calls);
-      const suggestions = await suggest(calls, this.rules(), MAX_SUGGESTIONS, signal);
+      const suggestions = await suggest(calls, this.currentPolicies(), MAX_SUGGESTIONS, signal);
       if (!signal.aborted) this.services.panel.update({ suggestions });
     };
     const fail = (error: unknown): void => {

@@ -64,7 +64,7 @@ export function createRuntime(host: RuntimeHost): Runtime {
   };
 
   const recorded = new Emitter<ActionRecord>();
-  recorded.event((record) => afterReply(() => void log().then((loaded) => loaded.record(record))));
+  recorded.event((record) => afterPendingPromises(() => void log().then((loaded) => loaded.record(record))));
   const gate: Gate = new Gate({
     policyAt: (path) => policies.at(path),
     context: () => (autoApprove.isOn ? { ...policies.context(), autoApprove: true } : policies.context()),
@@ -104,6 +104,6 @@ export function createRuntime(host: RuntimeHost): Runtime {
 }
 
 /** Runs once the promises that carry a reply have settled, and before the next request is read. */
-function afterReply(work: () => void): void {
+function afterPendingPromises(work: () => void): void {
   queueMicrotask(() => process.nextTick(work));
 }

@@ -27,7 +27,7 @@ export interface Flag {
 }
 
 /** One program that a part runs, with its arguments sorted. */
-export class Call {
+export class Invocation {
   readonly flags: Flag[] = [];
   /** Subcommands first. */
   readonly operands: string[] = [];
@@ -36,7 +36,7 @@ export class Call {
   /** Whether `--` ends its flags. */
   dashes = false;
   /** The script file that an interpreter runs, as if it were called itself. */
-  script: Call | undefined;
+  script: Invocation | undefined;
 
   constructor(
     readonly name: string,
@@ -81,7 +81,7 @@ export class Part {
   /** The indexes where a command starts that a wrapper such as `sudo` or `xargs` runs. */
   readonly wrapped: number[] = [];
   /** The program, then what it runs. */
-  readonly calls: Call[] = [];
+  readonly calls: Invocation[] = [];
   readonly files: FileUse[] = [];
   /** The folders that it searches or lists. */
   readonly searches: Search[] = [];
@@ -169,7 +169,7 @@ export function addFile(part: Part, file: FileUse, dialect: Dialect, machine: Ma
 }
 
 /** It only asks the program for its help or its version. */
-export function asksForHelp({ words }: Call): boolean {
+export function asksForHelp({ words }: Invocation): boolean {
   return words.length === 2 && /^(?:--help|--version|\/\?)$/.test(words[1] ?? '');
 }
 

@@ -14,7 +14,7 @@ const COST_PER_GUESS = 250;
  */
 export type Guesser = (part: Part, named: ReadonlySet<string>) => Part[] | undefined;
 
-export function guesser(dialect: Dialect, machine: MachineView): Guesser {
+export function wrappedCommandGuesser(dialect: Dialect, machine: MachineView): Guesser {
   let left = BUDGET;
   return (part, named) => {
     const isProgram = (word: string): boolean => {

@@ -7,7 +7,7 @@ import { stateFolder } from '../../common/state';
 import { AGENTS, BUILT_IN, hookFiles, namesOf, thisMachine } from '../../connect/agents';
 import { connect, disconnect } from '../../connect/connect';
 import { changeConnections, hasConnectionsFile, readConnections, type Outside } from '../../connect/connections';
-import { findProgram, isInstalled, shortPath } from '../../connect/health';
+import { findOnPath, isInstalled, shortPath } from '../../connect/health';
 import { inContainer, readConsent, type Consent } from './consent';
 import { terminalsWithoutPrompts } from './conversation';
 import type { AgentStatus } from './status';
@@ -37,7 +37,7 @@ async function pickAgents(items: AgentItem[], options: vscode.QuickPickOptions):
 
 async function pickOutside(agents: readonly AgentId[], machine: Machine): Promise<Outside | undefined> {
   const { outside } = readConnections(machine.home);
-  if (agents.every((agent) => agent === BUILT_IN && !findProgram(agent, machine))) return outside;
+  if (agents.every((agent) => agent === BUILT_IN && !findOnPath(agent, machine))) return outside;
   const items = [...OUTSIDE].sort((a, b) => Number(b.outside === outside) - Number(a.outside === outside));
   const placeHolder = 'When you start a CLI outside the editor, in a folder that is open here:';
   return (await vscode.window.showQuickPick(items, { title: TITLE, placeHolder, ignoreFocusOut: true }))?.outside;

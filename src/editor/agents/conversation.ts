@@ -2,7 +2,7 @@ import * as vscode from 'vscode';
 import { AGENT_IDS, type AgentId } from '../../agents/constants';
 import { WINDOW_VARIABLE } from '../../bridge/message';
 import { AGENTS, noPromptFlags, thisMachine } from '../../connect/agents';
-import { findProgram } from '../../connect/health';
+import { findOnPath } from '../../connect/health';
 import { openFolders } from './listen';
 import type { AgentStatus } from './status';
 
@@ -18,7 +18,7 @@ export function terminalsWithoutPrompts(agent: AgentId): vscode.Terminal[] {
 
 async function pickProgram(status: AgentStatus): Promise<{ agent: AgentId; program: string } | undefined> {
   const items = AGENT_IDS.flatMap((agent) => {
-    const program = findProgram(agent, thisMachine());
+    const program = findOnPath(agent, thisMachine());
     const description = DESCRIPTIONS[status.health(agent).status];
     return program === undefined ? [] : [{ agent, program, label: AGENTS[agent].name, description }];
   });

@@ -8,7 +8,7 @@ import { BOM, withoutBom } from '../../common/text';
 import { replaceFile, withFile } from '../../common/writing';
 import { sourceOf } from '../../jsonc/edit';
 import { parseJson } from '../../jsonc/read';
-import type { Rewrite } from '../../runtime/host';
+import type { SettingsRewrite } from '../../runtime/host';
 import { SECTION, SETTING_NAMES } from '../../settings/schema/declarations';
 import { REMOTE, USER, type SettingsSource } from '../../settings/layers/resolve';
 import { writtenIn } from '../../settings/files/written';
@@ -29,7 +29,7 @@ export function currentText(path: string): string {
   return unsavedDocument(path)?.getText() ?? withoutBom(textOnDisk(path));
 }
 
-export async function rewriteFile(path: string, rewrite: Rewrite): Promise<void> {
+export async function rewriteFile(path: string, rewrite: SettingsRewrite): Promise<void> {
   const before = currentText(path);
   const after = rewrite(path, before);
   const document = unsavedDocument(path);
@@ -101,7 +101,7 @@ function hasCommentsInValues(path: string): boolean {
 export async function rewriteSource(
   extension: vscode.ExtensionContext,
   known: SettingsSource,
-  rewrite: Rewrite,
+  rewrite: SettingsRewrite,
 ): Promise<void> {
   const source = known.key === USER ? await latestOfUser(extension, known) : known;
   const path = fileOf(extension, source);

@@ -9,7 +9,7 @@ import type { Values } from '../../settings/schema/declarations';
 import { sourcesOf, type ResolvedSource } from '../../settings/layers/resolve';
 import { mergeLayers } from '../../settings/layers/merge';
 import { withRecommendation, withValues } from '../../settings/files/rewrite';
-import { combine, propose, type Proposal, type Suggestion } from '../../settings/setup/proposal';
+import { combine, propose, type Proposal, type ProposedValues } from '../../settings/setup/proposal';
 import type { Estimate } from '../../views/panel';
 import type { Editor } from '../editor';
 import { escapeLinks } from '../ui';
@@ -27,8 +27,8 @@ async function pickTarget({ workspace }: PolicyService): Promise<SettingsTarget 
   return (await vscode.window.showQuickPick(choices, { title: TITLE, placeHolder: 'Who is the policy for?' }))?.target;
 }
 
-async function pickSuggestions(suggestions: readonly Suggestion[]): Promise<Suggestion[] | undefined> {
-  const items = suggestions.flatMap((suggestion, index): (vscode.QuickPickItem & { suggestion?: Suggestion })[] => {
+async function pickSuggestions(suggestions: readonly ProposedValues[]): Promise<ProposedValues[] | undefined> {
+  const items = suggestions.flatMap((suggestion, index): (vscode.QuickPickItem & { suggestion?: ProposedValues })[] => {
     const { origin, label, caution } = suggestion;
     const heading = { label: origin, kind: vscode.QuickPickItemKind.Separator };
     const item = {
@@ -69,7 +69,7 @@ function wrapped(text: string, indent = ''): string[] {
   return (text.match(/\S.{0,63}(?=\s|$)|\S+/g) ?? []).map((line) => indent + line);
 }
 
-function notesOf(estimate: Estimate, chosen: readonly Suggestion[], { notCarried }: Proposal): string[] {
+function notesOf(estimate: Estimate, chosen: readonly ProposedValues[], { notCarried }: Proposal): string[] {
   const left = notCarried.flatMap(({ origin, text, why }, index) => [
     ...(origin === notCarried[index - 1]?.origin ? [] : ['', `Not carried over from ${origin}:`]),
     `- ${text}`,

@@ -1,7 +1,7 @@
 import { traitsOf } from '../../shell/programs';
 import { has } from '../../shell/table/flags';
 import { meets } from '../../shell/table/program';
-import { type Call, changesNothing, type FileUse, asksForHelp, isWrite, type Part } from '../../shell/part';
+import { type Invocation, changesNothing, type FileUse, asksForHelp, isWrite, type Part } from '../../shell/part';
 import { isComputed } from '../../shell/word';
 import { below } from '../paths/path';
 import type { DangerousCategory } from '../rules';
@@ -45,7 +45,7 @@ export function dangersOf(part: Part, checks: PathChecks): DangerousCategory[] {
 }
 
 /** The categories that the program's row gives it. `mkfs.ext4` counts as `mkfs`. */
-function callDangers(call: Call): DangerousCategory[] {
+function callDangers(call: Invocation): DangerousCategory[] {
   const { dangers } = traitsOf(/^(?:mkfs\.|newfs_)/.test(call.name) ? 'mkfs' : call.name);
   if (!dangers || asksForHelp(call)) return [];
   return (Object.keys(dangers) as (keyof typeof dangers)[]).filter((category) => {

@@ -1,4 +1,4 @@
-import { guesser } from '../../shell/unknown-wrappers';
+import { wrappedCommandGuesser } from '../../shell/unknown-wrappers';
 import type { Analysis, Dialect, Part } from '../../shell/part';
 import { isComputed } from '../../shell/word';
 import type { CommandAction } from '../action';
@@ -38,7 +38,7 @@ export function decideCommand(
   const { command, shell = 'bash' } = action;
   if (!analysis) return verdictOf([reasonFor('too-long')]);
   const { parts } = analysis;
-  const guess = guesser(shell, machineViewOf(resolver));
+  const guess = wrappedCommandGuesser(shell, machineViewOf(resolver));
   const searchLimits = searchLimiter(parts, resolver);
   const judged = parts.map((part): Judged => {
     const policy = policyAt(part.folders.at(-1) ?? part.cwd, resolver);
@@ -53,25 +53,26 @@ export function decideCommand(
   if (!withPermissions) return combine(limits, judged, () => []);
 
   const blanket = (policy: Policy): Reason | undefined => {
-    const rule = toolPermissionReason(policy, 'command', action.tool);
-    return rule?.decision === 'allow' ? rule : autoAll(policy, resolver.context);
+    const reason = toolPermissionReason(policy, 'command', action.tool);
+    return reason?.decision === 'allow' ? reason : autoAll(policy, resolver.context);
   };
-  const judge = (literal: boolean, whole: readonly Reason[] = limits): Verdict =>
+  const verdictWith = (literal: boolean, whole: readonly Reason[] = limits): Verdict =>
     combine(whole, judged, ({ part, policy }) => {
       const given = blanket(policy);
       return given ? [given] : partPermission(part, { policy, dialect: shell, literal }, resolver);
     });
-  if (parts.length === 0) return judge(false, [...limits, blanket(resolver.policy) ?? nothingToRun(resolver.policy)]);
+  if (parts.length === 0)
+    return verdictWith(false, [...limits, blanket(resolver.policy) ?? nothingToRun(resolver.policy)]);
 
   const strict = policies.find(
     (each) => !blanket(each) && (shell !== 'bash' || each.commandMatching.value === 'literal'),
   );
-  if (!strict) return judge(false);
+  if (!strict) return verdictWith(false);
   const operator = OPERATORS[shell].exec(command.trim())?.[0] ?? leadingSyntax(command, parts);
-  const literally = operator === undefined ? judge(true) : undefined;
+  const literally = operator === undefined ? verdictWith(true) : undefined;
   if (literally && (literally.decision !== 'ask' || shell !== 'bash')) return literally;
   const setting = settingOf(strict, 'commandMatching');
-  const parsed = judge(false);
+  const parsed = verdictWith(false);
   if (shell === 'bash' && parsed.decision === 'allow') {
     return { ...parsed, ...verdictOf([reasonFor('literal-matching', setting)]) };
   }
@@ -86,12 +87,12 @@ export function decideCommand(
 
 function policyAt(folder: string | null, resolver: PathResolver): Policy {
   if (folder === null || (resolver.context.policies?.length ?? 0) < 2) return resolver.policy;
-  return resolver.forms(folder, null).at(-1)?.owner?.policy ?? resolver.policy;
+  return resolver.writtenAndReal(folder, null).at(-1)?.owner?.policy ?? resolver.policy;
 }
 
 function wholeLimits({ tool }: CommandAction, policy: Policy): Reason[] {
-  const rule = toolPermissionReason(policy, 'command', tool);
-  const reasons = rule?.limit ? [rule] : [];
+  const reason = toolPermissionReason(policy, 'command', tool);
+  const reasons = reason?.limit ? [reason] : [];
   if (policy.shellPolicy.value === 'denied') {
     reasons.push(reasonFor('shell-policy', withException(policy, 'shellPolicy', 'gated')));
   }

@@ -1,5 +1,5 @@
 import type { Guesser } from '../../shell/unknown-wrappers';
-import { type Call, changesNothing, type Dialect, hidesCommand, type Part } from '../../shell/part';
+import { type Invocation, changesNothing, type Dialect, hidesCommand, type Part } from '../../shell/part';
 import { isComputed, shown } from '../../shell/word';
 import { formsOf, partPathLimits } from './paths';
 import { dangersOf, isSystemOrHome, type PathChecks } from './danger';
@@ -87,7 +87,7 @@ function dangerLimit(category: DangerousCategory, policy: Policy): Reason {
 }
 
 /** `countersign disconnect` however it is started, the uninstall script, or uninstalling the extension. */
-function removesGate({ name, words }: Call): boolean {
+function removesGate({ name, words }: Invocation): boolean {
   if (name === 'countersign' && words.slice(1, 2).some(isComputed)) return true;
   const isOurs = (word: string): boolean => /countersign|\bcli\.js$/i.test(word);
   if (words.includes('disconnect') || words.some((word) => /^--(?:uninstall|disable)-extension/.test(word))) {

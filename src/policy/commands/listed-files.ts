@@ -35,7 +35,7 @@ function destroysListed(unknown: readonly FileUse[], parts: readonly Part[], res
   if (feeders.length === 0) return [];
   const starts = destroyed.map(({ path, cwd }) => ({ path: knownStart(path), cwd }));
   for (const { path, cwd } of [...starts, ...feeders.flatMap(foldersListedBy)]) {
-    const forms = resolver.forms(knownStart(path), cwd);
+    const forms = resolver.writtenAndReal(knownStart(path), cwd);
     const outside = forms.find((form) => !resolver.isInside(form) && resolver.isFolder(form.path));
     if (!outside) continue;
     const message = `It removes or overwrites the files that it finds in ${resolver.show(outside.path)}, outside the workspace.`;

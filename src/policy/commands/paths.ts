@@ -14,7 +14,7 @@ export const MAX_PATH = 4096;
 /** The forms of a path that a part uses. Empty when it cannot be resolved. */
 export function formsOf({ path, cwd }: FileUse, resolver: PathResolver): readonly PathForm[] {
   if (isComputed(path) || path.length > MAX_PATH) return [];
-  return resolver.forms(path.includes(SOMEWHERE) ? shown(path) : path, cwd);
+  return resolver.writtenAndReal(path.includes(SOMEWHERE) ? shown(path) : path, cwd);
 }
 
 function accessOf({ how, recursive }: FileUse): PathAccess {
@@ -42,7 +42,7 @@ export function partPathLimits(part: Part, resolver: PathResolver): Reason[] {
   }
   if (resolver.agentName !== undefined) {
     for (const folder of [part.cwd, ...part.folders]) {
-      const forms = folder === null ? [] : resolver.forms(folder, null);
+      const forms = folder === null ? [] : resolver.writtenAndReal(folder, null);
       if (forms.length > 0) reasons.push(...pathLimits(forms, 'name', resolver));
       else reasons.push(reasonFor('unresolved-path', "Its folder is unknown, so it may be outside the agent's."));
     }
@@ -77,7 +77,7 @@ function unresolved(file: FileUse, resolver: PathResolver): Reason[] {
   if (file.path.length > MAX_PATH)
     return [reasonFor('bad-path', `"${name}" is longer than a path can be.`, { decision: 'ask' })];
   // Judges the known start of the path, if there is one.
-  const forms = file.path.startsWith(UNKNOWN) ? [] : resolver.forms(shown(file.path), file.cwd);
+  const forms = file.path.startsWith(UNKNOWN) ? [] : resolver.writtenAndReal(shown(file.path), file.cwd);
   const reasons =
     forms.length > 0 ? pathLimits(forms, access, resolver) : unresolvedLimits(shown(file.path), access, resolver);
   if (removesTree(file)) {
@@ -101,7 +101,7 @@ function pathsIn(word: string): string[] {
 
 /** An argument of a program that the table does not know may be a file that it opens. */
 function mentionLimit(path: string, cwd: string | null, resolver: PathResolver): Reason | undefined {
-  const forms = isComputed(path) ? [] : resolver.forms(resolver.expandHome(path), cwd);
+  const forms = isComputed(path) ? [] : resolver.writtenAndReal(resolver.expandHome(path), cwd);
   const [written] = forms;
   if (!written) {
     const isDenied = /[./]/.test(path) && unresolvedLimits(shown(path), 'read', resolver).length > 0;

@@ -55,7 +55,7 @@ export function partPermission(part: Part, options: PermissionOptions, resolver:
     }
   }
   for (const folder of part.readOnly || part.needsNoPattern ? [] : [part.cwd, ...part.folders]) {
-    const forms = folder === null ? [] : resolver.forms(folder, null);
+    const forms = folder === null ? [] : resolver.writtenAndReal(folder, null);
     if (folder === null || forms.length === 0) {
       reasons.push(reasonFor('outside-workspace', 'The folder where it runs is not known.'));
     } else if (!forms.every((form) => resolver.isInside(form))) {
@@ -70,12 +70,14 @@ function programPermission(part: Part, options: PermissionOptions, resolver: Pat
   if (part.needsNoPattern && (part.calls.length === 0 || !literal)) return reasonFor('no-program');
   const own = matchesOf(part, options, resolver);
   const matches = part.parent ? own.concat(inherited(part, options, resolver)) : own;
-  const unspelled = ({ pattern }: Match): Risk | undefined => {
-    const spelled = asCommand(pattern, options.dialect)?.risks ?? [];
-    return part.risks.find(({ id }) => !spelled.some((risk) => risk.id === id));
+  const riskMissingFromPattern = ({ pattern }: Match): Risk | undefined => {
+    const named = asCommand(pattern, options.dialect)?.risks ?? [];
+    return part.risks.find(({ id }) => !named.some((risk) => risk.id === id));
   };
   const match =
-    part.risks.length === 0 ? matches[0] : matches.find((each) => !unspelled(each) || spellsParent(each, part));
+    part.risks.length === 0
+      ? matches[0]
+      : matches.find((each) => !riskMissingFromPattern(each) || spellsParent(each, part));
   if (match?.layer) {
     const message = `The pattern "${match.pattern.text}" covers this.`;
     return reasonFor('pattern', message, { setting: 'allowedCommands', layer: match.layer });
@@ -84,7 +86,7 @@ function programPermission(part: Part, options: PermissionOptions, resolver: Pat
   if (part.readOnly && policy.allowReadOnlyCommands.value) {
     return reasonFor('read-only', settingOf(policy, 'allowReadOnlyCommands'));
   }
-  const risk = (matches[0] && part.risks.length > 1 ? unspelled(matches[0]) : undefined) ?? part.risks[0];
+  const risk = (matches[0] && part.risks.length > 1 ? riskMissingFromPattern(matches[0]) : undefined) ?? part.risks[0];
   if (risk) {
     const message = `"${shorten(risk.id)}" ${risk.why}, so a pattern must include it to cover this.`;
     return reasonFor('risky', message, { setting: 'allowedCommands' });

@@ -3,7 +3,7 @@ import { braceExpand } from 'minimatch';
 import { getOrSet, groupBy } from '../../common/collections';
 import { CREDENTIALS } from './credentials';
 import { fold } from './globs';
-import { type MovedPath, movedPaths, movedTo } from './env-moves';
+import { type MovedPath, movedPaths, movedTo } from './overrides';
 import { below, childOf, native } from './path';
 import type { PathForm, PathResolver } from './resolver';
 

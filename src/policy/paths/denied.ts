@@ -69,5 +69,5 @@ export function denialOfAny(forms: readonly PathForm[], resolver: PathResolver):
 
 export function isDeniedPath(absolutePath: string, policy: Policy, context: Context): boolean {
   const resolver = new PathResolver(policy, context);
-  return denialOfAny(resolver.forms(absolutePath, null), resolver) !== undefined;
+  return denialOfAny(resolver.writtenAndReal(absolutePath, null), resolver) !== undefined;
 }

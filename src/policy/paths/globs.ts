@@ -1,6 +1,6 @@
 import { braceExpand, Minimatch } from 'minimatch';
 import { getOrSet } from '../../common/collections';
-import { movedTo } from './env-moves';
+import { movedTo } from './overrides';
 import { below } from './path';
 import type { PathForm, PathResolver } from './resolver';
 
@@ -117,7 +117,7 @@ export function matchesFrom(glob: Glob, base: string, path: string, folded: bool
   return rest !== undefined && walk(folded ? glob.foldedSteps : glob.steps, namesOf(rest));
 }
 
-/** The first glob that covers a path. With `restricts`, it ignores case, and follows links and moves at its base. */
+/** The first glob that covers a path. With `restricts`, it ignores case, and follows links and overrides at its base. */
 export function firstMatch(
   globs: readonly Glob[],
   form: PathForm,

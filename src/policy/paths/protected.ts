@@ -2,7 +2,7 @@ import { AGENT_PATHS } from '../../agents/constants';
 import { getOrSet } from '../../common/collections';
 import { credentialPathsIn } from './credential-paths';
 import { baseOf, compile, findGlob, firstMatch, fold, type Glob, globList, matchesFrom } from './globs';
-import { movedPaths, movedTo } from './env-moves';
+import { movedPaths, movedTo } from './overrides';
 import { absolute, below, rootOf } from './path';
 import type { Layer, Policy } from '../policy';
 import type { PathForm, PathResolver } from './resolver';

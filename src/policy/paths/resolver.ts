@@ -71,7 +71,7 @@ export class PathResolver {
   }
 
   /** The path as written, first, and its real path where that differs. Empty if it cannot be resolved. */
-  forms(path: string, cwd: string | null): readonly PathForm[] {
+  writtenAndReal(path: string, cwd: string | null): readonly PathForm[] {
     const joined = join(cwd, path, this.windows);
     if (joined === undefined) return [];
     return getOrSet(this.formsByPath, joined, () => {

@@ -1,6 +1,6 @@
 // Matches `deniedCommands` and `askCommands`. A pattern matches what a command does, however that is spelled.
 import { getOrSet, groupBy } from '../../common/collections';
-import type { Call, Dialect, Part } from '../../shell/part';
+import type { Invocation, Dialect, Part } from '../../shell/part';
 import { isPackageManager } from '../../shell/equivalent-commands';
 import { isComputed, SPLITS, UNKNOWN } from '../../shell/word';
 import { removesTree } from '../commands/paths';
@@ -27,7 +27,7 @@ interface Operand {
 /** A pattern, parsed into flags and operands like a command. */
 interface ParsedPattern {
   readonly pattern: Pattern;
-  readonly call: Call;
+  readonly call: Invocation;
   /** Without a package manager's `run`. */
   readonly operands: readonly Operand[];
   readonly risks: readonly string[];
@@ -37,18 +37,18 @@ interface ParsedPattern {
 
 /** One call of the part that is being matched. */
 interface Candidate {
-  readonly call: Call;
+  readonly call: Invocation;
   readonly part: Part;
   readonly resolver: PathResolver;
 }
 
 const indexes = new WeakMap<readonly string[], Partial<Record<Dialect, Map<string, ParsedPattern[]>>>>();
 
-function isRun(word: string, { name }: Call): boolean {
+function isRun(word: string, { name }: Invocation): boolean {
   return word === 'run' && isPackageManager(name);
 }
 
-function patternForCall(pattern: Pattern, call: Call, { risks }: Part, script?: string): ParsedPattern {
+function patternForCall(pattern: Pattern, call: Invocation, { risks }: Part, script?: string): ParsedPattern {
   const start = pattern.prefix && !pattern.prefix.startsWith('-') ? [pattern.prefix] : [];
   const words = [...call.operands, ...start];
   const operands = words.flatMap((word, index) => {
@@ -127,7 +127,7 @@ function hasDashes({ call: wanted, risks }: ParsedPattern, { call, part }: Candi
 }
 
 /** In any order and any spelling. The value of a flag that no table knows may have been taken for an operand. */
-function flagsFit(wanted: Call, candidate: Candidate): Fit {
+function flagsFit(wanted: Invocation, candidate: Candidate): Fit {
   const { flags, operands } = candidate.call;
   let fit: Fit = 'yes';
   for (const { name, value } of wanted.flags) {
@@ -144,7 +144,7 @@ function flagsFit(wanted: Call, candidate: Candidate): Fit {
 }
 
 /** `git branch --delete --force` has the risk of -D without that flag. */
-function hasRiskOf(flag: string, { name }: Call, { risks }: Part): boolean {
+function hasRiskOf(flag: string, { name }: Invocation, { risks }: Part): boolean {
   return risks.some(({ id }) => id.startsWith(name) && id.endsWith(` ${flag}`));
 }
 

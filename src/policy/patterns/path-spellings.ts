@@ -32,7 +32,7 @@ export function pathSpellings({ words, calls, files, cwd }: Part, start: number,
 }
 
 function nameInWorkspace(word: string, cwd: string | null, resolver: PathResolver): string | undefined {
-  const forms = isComputed(word) ? [] : resolver.forms(word, cwd);
+  const forms = isComputed(word) ? [] : resolver.writtenAndReal(word, cwd);
   const [written] = forms;
   // After a link, `..` does not lead where the text says.
   if (!written?.owner || (forms.length > 1 && CLIMBS.test(word))) return undefined;
@@ -42,5 +42,5 @@ function nameInWorkspace(word: string, cwd: string | null, resolver: PathResolve
 /** The absolute paths, in lower case, that a word has as a path. A pattern's may start with `~` or `$HOME`. */
 export function pathsOf(word: string, cwd: string | null, resolver: PathResolver): string[] {
   const path = resolver.expandHome(word.replace(/^\$(?:HOME|\{HOME\})(?=\/|$)/, '~'));
-  return isComputed(path) ? [] : resolver.forms(path, cwd).map((form) => form.path.toLowerCase());
+  return isComputed(path) ? [] : resolver.writtenAndReal(path, cwd).map((form) => form.path.toLowerCase());
 }

@@ -76,7 +76,7 @@ export class Walker {
     const usesGit = tracked !== undefined || search.roots.includes(REPOSITORY);
     const top = usesGit && cwd !== null ? repositoryOf(resolver.real(cwd), resolver) : undefined;
     for (const root of tracked && top === undefined ? [] : search.roots) {
-      const forms = resolver.forms(root === REPOSITORY ? (top ?? '.') : root, cwd);
+      const forms = resolver.writtenAndReal(root === REPOSITORY ? (top ?? '.') : root, cwd);
       const walk = { search, root, forms, found, wantsFolders };
       if (forms.length === 0) continue;
       this.steps++;
@@ -108,7 +108,7 @@ export class Walker {
       this.steps++;
       if (this.isOverBudget(found)) break;
       if (search.depth !== undefined && rest.split('/').length > search.depth) continue;
-      const own = type === 'link' ? this.resolver.forms(whole, null) : this.formsBelow(forms, rest);
+      const own = type === 'link' ? this.resolver.writtenAndReal(whole, null) : this.formsBelow(forms, rest);
       const layer = denialOfAny(own, this.resolver)?.layer;
       const entry = { name: lastName(rest), root, below: rest, isFolder: false };
       if (layer && search.filter?.(entry) !== false) this.recordDenied(walk, rest, layer);
@@ -159,7 +159,9 @@ export class Walker {
     if (isLink && !search.listsLinks) return undefined;
     const rest = visit.below === '' ? name : `${visit.below}/${name}`;
     const forms =
-      type === 'link' ? this.resolver.forms(name, visit.forms[0]?.path ?? null) : this.formsBelow(visit.forms, name);
+      type === 'link'
+        ? this.resolver.writtenAndReal(name, visit.forms[0]?.path ?? null)
+        : this.formsBelow(visit.forms, name);
     const target = type === 'link' ? this.resolver.typeOf(realOf(forms)) : type;
     const entry = { name, root, below: rest, isFolder: target === 'folder' && !isLink, isLink };
     if (!target || !takes(search, entry, ignores, childOf(realOf(walk.forms), rest))) return undefined;
@@ -207,7 +209,7 @@ export class Walker {
     const names = rest.split('/').slice(0, -1);
     if (this.isLeftOut(names.join('/'), found)) return;
     const isDenied = (at: number): boolean =>
-      denialOfAny(this.resolver.forms(names.slice(0, at + 1).join('/'), start), this.resolver) !== undefined;
+      denialOfAny(this.resolver.writtenAndReal(names.slice(0, at + 1).join('/'), start), this.resolver) !== undefined;
     const folder = names.find((name, at) => GENERATED_FOLDERS.has(name) || isDenied(at));
     if (folder === undefined) found.files.add(lastName(rest));
     else found.folders.add(folder);

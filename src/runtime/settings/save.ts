@@ -5,7 +5,7 @@ import { changesIn } from '../../settings/consent/loosening';
 import type { Values } from '../../settings/schema/declarations';
 import { sourcesOf, USER, type ResolvedSource } from '../../settings/layers/resolve';
 import { readValues } from '../../settings/schema/values';
-import type { Rewrite } from '../host';
+import type { SettingsRewrite } from '../host';
 import type { PolicyService } from './service';
 
 export type SettingsTarget = 'user' | 'workspace';
@@ -79,7 +79,7 @@ export const useParsed = (policies: PolicyService, folder?: string): Promise<voi
     await addValues(policies, source, { commandMatching: 'parsed' });
   });
 
-async function rewriteSource(policies: PolicyService, source: ResolvedSource, rewrite: Rewrite): Promise<void> {
+async function rewriteSource(policies: PolicyService, source: ResolvedSource, rewrite: SettingsRewrite): Promise<void> {
   await policies.host.settings.rewrite(source, rewrite);
   policies.refresh();
   await policies.consentStore.saved();

@@ -109,7 +109,7 @@ const CHECKS: Partial<Record<SettingName, readonly Check[]>> = {
   agentFolders: [
     (folder, { layer, policy, context }) => {
       const resolver = new PathResolver(policy, context);
-      const inside = resolver.forms(resolver.expandHome(folder), resolver.folder).every(({ owner }) => owner);
+      const inside = resolver.writtenAndReal(resolver.expandHome(folder), resolver.folder).every(({ owner }) => owner);
       return layer === 'user' || inside ? undefined : 'Only user settings can approve a folder outside the workspace.';
     },
   ],

@@ -7,7 +7,7 @@ import { warningFor } from '../consent/describe';
 import { claudeRules, vscodeRules, type ImportedRule } from './imported-rules';
 import { projectCommands } from './project-commands';
 
-export interface Suggestion {
+export interface ProposedValues {
   readonly origin: string;
   readonly label: string;
   readonly values: Values;
@@ -16,7 +16,7 @@ export interface Suggestion {
 }
 
 export interface Proposal {
-  readonly suggestions: readonly Suggestion[];
+  readonly suggestions: readonly ProposedValues[];
   readonly notCarried: readonly { readonly origin: string; readonly text: string; readonly why: string }[];
 }
 
@@ -38,7 +38,7 @@ interface FoundRule extends ImportedRule {
   readonly scope: SetupInput['target'] | 'local';
 }
 
-const BASICS: readonly Suggestion[] = [
+const BASICS: readonly ProposedValues[] = [
   { origin: 'Basics', label: 'Judge each part of a pipeline or list', values: { commandMatching: 'parsed' } },
   { origin: 'Basics', label: 'Run read-only commands without asking', values: { allowReadOnlyCommands: true } },
 ];

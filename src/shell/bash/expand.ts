@@ -8,7 +8,7 @@ import type { State } from './state';
 import { MAX_BRACE_LENGTH } from './supported-syntax';
 
 /** What the words of one part are expanded with. */
-export interface Scope {
+export interface ExpansionScope {
   readonly part: Part;
   readonly state: State;
   readonly analysis: AnalysisState;
@@ -32,7 +32,7 @@ const quoteEscapes = (text: string): string =>
   text.replace(/\\(.)/gs, (_, char: string) => (char === '\n' ? '' : quote(char)));
 
 /** The words that the shell makes of one: braces, `~`, variables, splitting and globs. */
-export function expandWord(word: Word, scope: Scope): string[] {
+export function expandWord(word: Word, scope: ExpansionScope): string[] {
   const { parts, text } = word;
   if (/^=[a-z]/.test(text)) doubt(scope.part, 'unparsed', 'A word that starts with = means something else in zsh.');
   if (!parts && !text.includes('~')) return [word.value];
@@ -49,19 +49,19 @@ export function expandWord(word: Word, scope: Scope): string[] {
 }
 
 /** One word that is neither split nor matched against files: an assignment's value, or a here-string. */
-export function expandValue(word: Word, scope: Scope): string {
+export function expandValue(word: Word, scope: ExpansionScope): string {
   const value = word.parts ? expandText(word.parts, scope) : word.value;
   return word.text.startsWith('~') ? unquote(withHome(`~${quote(value.slice(1))}`, scope)) : value;
 }
 
-export function expandText(parts: readonly WordPart[], scope: Scope): string {
+export function expandText(parts: readonly WordPart[], scope: ExpansionScope): string {
   let text = '';
   for (const part of parts) text += valueOf(part, scope);
   return text;
 }
 
 /** Analyzes every substitution in syntax whose own value does not matter. */
-export function visitSubstitutions(root: SyntaxNode, scope: Scope): void {
+export function visitSubstitutions(root: SyntaxNode, scope: ExpansionScope): void {
   const nodes = [root];
   for (const node of nodes) {
     if (node.type === 'ArithmeticExpansion') {
@@ -76,7 +76,7 @@ export function visitSubstitutions(root: SyntaxNode, scope: Scope): void {
   }
 }
 
-function unquotedParts(parts: readonly WordPart[], scope: Scope): string {
+function unquotedParts(parts: readonly WordPart[], scope: ExpansionScope): string {
   let text = '';
   for (const part of parts) {
     if (part.type === 'Literal') text += quoteEscapes(part.text);
@@ -98,7 +98,7 @@ function split(value: string, { text }: WordPart): string {
     .replaceAll(UNKNOWN, UNKNOWN + SPLITS);
 }
 
-function valueOf(part: WordPart, scope: Scope): string {
+function valueOf(part: WordPart, scope: ExpansionScope): string {
   switch (part.type) {
     case 'Literal':
     case 'SingleQuoted':
@@ -120,7 +120,7 @@ function valueOf(part: WordPart, scope: Scope): string {
   }
 }
 
-function computedValue(part: WordPart, scope: Scope): string {
+function computedValue(part: WordPart, scope: ExpansionScope): string {
   switch (part.type) {
     case 'ProcessSubstitution':
       return '/dev/fd/63';
@@ -137,7 +137,7 @@ function computedValue(part: WordPart, scope: Scope): string {
 }
 
 /** What is known of the output of the substitutions that commonly stand for a path. */
-function outputOf(text: string, { part, analysis }: Scope): string {
+function outputOf(text: string, { part, analysis }: ExpansionScope): string {
   const echoed = /^(?:\$\(|`) *(?:echo|printf) (['"]?)([\w./][\w./ -]*)\1 *[)`]$/.exec(text)?.[2];
   const isTop = /^(?:\$\(|`) *git rev-parse --show-toplevel\b/.test(text);
   const isHere = /^(?:\$\(|`)(?: +pwd| *pwd (?:-[LP])?| *(?:realpath|readlink -f) \.) *[)`]$/.test(text);
@@ -149,7 +149,7 @@ function outputOf(text: string, { part, analysis }: Scope): string {
   return program === undefined ? UNKNOWN : `${UNKNOWN}/${program}`;
 }
 
-function braces(text: string, { part, analysis }: Scope): string[] {
+function braces(text: string, { part, analysis }: ExpansionScope): string[] {
   if (text.length <= MAX_BRACE_LENGTH && analysis.budget >= 0) {
     const words = braceExpand(text, { braceExpandMax: MAX_BRACE_WORDS + 1 });
     analysis.budget -= words.length * (text.length + 16);
@@ -160,14 +160,14 @@ function braces(text: string, { part, analysis }: Scope): string[] {
 }
 
 /** Bash also expands the `~` of a word that looks like an assignment, such as dd's `of=~/x`. */
-function withHome(text: string, scope: Scope): string {
+function withHome(text: string, scope: ExpansionScope): string {
   return text.replace(/^(\w+=)?~([\w.+-]*)(?=\/|$)/, (_, name: string | undefined, user: string) => {
     const folder = user === '' ? variable('HOME', scope) : user === '+' ? variable('PWD', scope) : UNKNOWN;
     return (name ?? '') + quote(user === 'root' ? '/root' : folder);
   });
 }
 
-function glob(field: string, { part, analysis }: Scope): string[] {
+function glob(field: string, { part, analysis }: ExpansionScope): string[] {
   const word = unquote(field);
   const isGlob = /[*?]/.test(field) || (field.includes('[') && field.includes(']'));
   if (!isGlob || isComputed(field)) return [word];

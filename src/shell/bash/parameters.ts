@@ -3,7 +3,7 @@ import { minimatch } from 'minimatch';
 import { tooLarge } from '../analysis-state';
 import { doubt } from '../part';
 import { ENVIRONMENT, isComputed, setOf, SPLITS, UNKNOWN } from '../word';
-import type { Scope } from './expand';
+import type { ExpansionScope } from './expand';
 import type { ParameterExpansionPart, ParameterOperation, Word } from './parser';
 import { notUnderstood } from './supported-syntax';
 
@@ -12,7 +12,7 @@ export const NUMBERS = setOf('? $ # ! RANDOM SECONDS LINENO PIPESTATUS PPID UID 
 /** Removing a start or an end tries each length. */
 const MAX_EDITED = 256;
 
-export function variable(name: string, { part, state, analysis }: Scope): string {
+export function variable(name: string, { part, state, analysis }: ExpansionScope): string {
   const value = state.variables.get(name) ?? analysis.likelyValues?.get(name);
   if (value !== undefined) {
     analysis.budget -= value.length;
@@ -29,7 +29,7 @@ export function variable(name: string, { part, state, analysis }: Scope): string
 }
 
 /** Arithmetic evaluates the values of its variables as more arithmetic, where a subscript can run a command. */
-export function checkEvaluated(text: string, scope: Pick<Scope, 'part' | 'state'>): void {
+export function checkEvaluated(text: string, scope: Pick<ExpansionScope, 'part' | 'state'>): void {
   const names = new Set(text.match(/\w+/g));
   for (const name of names) {
     const value = scope.state.variables.get(name) ?? '';
@@ -39,7 +39,7 @@ export function checkEvaluated(text: string, scope: Pick<Scope, 'part' | 'state'
 }
 
 /** `textOf` expands the word after the operator. */
-export function parameter(node: ParameterExpansionPart, scope: Scope, textOf: (word: Word) => string): string {
+export function parameter(node: ParameterExpansionPart, scope: ExpansionScope, textOf: (word: Word) => string): string {
   const { operation, index, prefix } = node;
   const value = variable(node.parameter, scope);
   if (!operation && !index && !prefix) return value;

@@ -1,6 +1,6 @@
 import { addFile, doubt, type FileAccess } from '../part';
 import { ENVIRONMENT, reopensInput } from '../word';
-import { expandText, expandValue, expandWord, type Scope } from './expand';
+import { expandText, expandValue, expandWord, type ExpansionScope } from './expand';
 import type { Redirection, RedirectOperator } from './parser';
 
 const HOW: Record<RedirectOperator, FileAccess> = {
@@ -16,7 +16,7 @@ const HOW: Record<RedirectOperator, FileAccess> = {
 };
 
 /** Adds the files of redirects to the part. Returns the text of a here-document or here-string. */
-export function applyRedirects(redirects: readonly Redirection[], scope: Scope): string | undefined {
+export function applyRedirects(redirects: readonly Redirection[], scope: ExpansionScope): string | undefined {
   const { part } = scope;
   let stdin: string | undefined;
   for (const redirect of redirects) {

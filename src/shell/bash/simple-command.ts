@@ -2,7 +2,7 @@ import { addPart, type SyntaxPosition } from '../analysis-state';
 import { addWords, doubt, type Part } from '../part';
 import { describe } from '../table/describe';
 import { ENVIRONMENT, UNKNOWN } from '../word';
-import { expandValue, expandWord, type Scope, visitSubstitutions } from './expand';
+import { expandValue, expandWord, type ExpansionScope, visitSubstitutions } from './expand';
 import { checkEvaluated } from './parameters';
 import type { Assignment, Command, Redirection, WordPart } from './parser';
 import { applyRedirects } from './redirects';
@@ -16,7 +16,7 @@ export function simpleCommand(
   node: Command,
   state: State,
   position: SyntaxPosition,
-  scopeOf: (part: Part, state: State, position: SyntaxPosition) => Scope,
+  scopeOf: (part: Part, state: State, position: SyntaxPosition) => ExpansionScope,
 ): { flow: Flow; output?: string } {
   const part = addPart(node, position.source.slice(node.pos, node.end), state.cwds[0] ?? null, position);
   const scope = scopeOf(part, state, position);
@@ -60,7 +60,7 @@ function isExpansion({ type, text }: WordPart): boolean {
   return type.endsWith('Quoted') ? type === 'DoubleQuoted' && /[$`]/.test(text) : type !== 'Literal';
 }
 
-function addAssignment(node: Assignment, scope: Scope): void {
+function addAssignment(node: Assignment, scope: ExpansionScope): void {
   const { name, value, index, append } = node;
   if (value.type === 'Word' && !index) {
     const before = append ? UNKNOWN + ENVIRONMENT : '';

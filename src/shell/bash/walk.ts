@@ -2,7 +2,7 @@
 import { addSyntax, MAX_DEPTH, type SyntaxPosition, tooDeep, tooLarge } from '../analysis-state';
 import { doubt, type Part } from '../part';
 import { ENVIRONMENT, isComputed, UNKNOWN } from '../word';
-import { expandWord, type Scope, visitSubstitutions } from './expand';
+import { expandWord, type ExpansionScope, visitSubstitutions } from './expand';
 import { checkEvaluated } from './parameters';
 import type * as Syntax from './parser';
 import { applyRedirects } from './redirects';
@@ -35,7 +35,7 @@ function addNode(node: Syntax.SyntaxNode, state: State, position: SyntaxPosition
   return addSyntax(node, position.source.slice(node.pos, end).trim(), state, position);
 }
 
-function scopeOf(part: Part, state: State, position: SyntaxPosition): Scope {
+function scopeOf(part: Part, state: State, position: SyntaxPosition): ExpansionScope {
   const substitute = (script: Syntax.ParsedScript): void => {
     if (position.depth >= MAX_DEPTH) tooDeep(part);
     else walkScript(script, state, { ...position, depth: position.depth + 1, isPiped: true });

@@ -14,7 +14,7 @@ import { AWK } from './languages/awk';
 import { INTERPRETERS } from './languages/interpreters';
 import { JQ } from './languages/jq';
 import { SED } from './languages/sed';
-import { SHELLS } from './languages/shells';
+import { SHELL_PROGRAMS } from './languages/shells';
 import { ACK } from './search/ack-ag';
 import { FD } from './search/fd';
 import { FIND } from './search/find';
@@ -22,7 +22,7 @@ import { GREP_AND_DIFF } from './search/grep-diff';
 import { RIPGREP } from './search/ripgrep';
 import { ADMINISTRATION } from './system/administration';
 import { BUILTINS } from './system/builtins';
-import { CREDENTIALS } from './system/credentials';
+import { CREDENTIAL_PROGRAMS } from './system/credentials';
 import { NETWORK } from './system/network';
 import { UTILITIES } from './system/utilities';
 import { WRAPPERS } from './system/wrappers';
@@ -34,9 +34,9 @@ export const COMMON_TABLES: readonly Table[] = [
   [CONTAINERS, DATABASES, PACKAGE_MANAGERS, TOOLCHAINS],
   [BINUTILS, READERS, SYNC, WRITERS],
   [GH, GIT],
-  [AWK, INTERPRETERS, JQ, SED, SHELLS],
+  [AWK, INTERPRETERS, JQ, SED, SHELL_PROGRAMS],
   [ACK, FD, FIND, GREP_AND_DIFF, RIPGREP],
-  [ADMINISTRATION, BUILTINS, CREDENTIALS, NETWORK, UTILITIES, WRAPPERS],
+  [ADMINISTRATION, BUILTINS, CREDENTIAL_PROGRAMS, NETWORK, UTILITIES, WRAPPERS],
 ].flat();
 export const WINDOWS_TABLES: readonly Table[] = [POWERSHELL, CMD, WINDOWS];
 

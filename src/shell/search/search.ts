@@ -15,7 +15,7 @@ export interface SearchEntry {
 }
 
 /** True takes an entry and false skips it. Undefined leaves it to the next step. */
-export type Filter = (entry: SearchEntry) => boolean | undefined;
+export type NameFilter = (entry: SearchEntry) => boolean | undefined;
 
 /** The ignore files that a program follows. */
 export interface IgnoreFiles {
@@ -52,9 +52,9 @@ export interface Search {
   readonly depth?: number;
   readonly followsLinks?: boolean;
   /** The next four apply in this order. What an ignore file or `types` takes is opened even if it is hidden. */
-  readonly filter?: Filter;
+  readonly filter?: NameFilter;
   readonly ignoring?: IgnoreFiles;
-  readonly types?: Filter;
+  readonly types?: NameFilter;
   readonly skipsHidden?: boolean;
   /** It opens the files in git's index. Unless `untracked` is set, it opens no others. */
   readonly tracked?: { readonly submodules: boolean; readonly untracked: boolean };

@@ -1,7 +1,7 @@
 import { MAX_DEPTH, tooDeep } from '../analysis-state';
 import type { Flow } from '../bash/state';
 import { isHarmlessAssignment } from '../bash/variables';
-import { asksForHelp, Call, nativePath, Part } from '../part';
+import { asksForHelp, Invocation, nativePath, Part } from '../part';
 import { findProgram } from '../programs';
 import { DATABASES } from '../programs/development/databases';
 import { ENVIRONMENT, isComputed, programName, setOf, SPLITS, UNKNOWN } from '../word';
@@ -10,7 +10,7 @@ import { type Arguments, lateValues, parseArguments, rulesOf } from './flags';
 import { lookUp, type OperandUse, type Program, type ProgramContext, type Table } from './program';
 
 /** The call that arguments are sorted into, and its index in the part's words if it stands there. */
-type CallContext = ProgramContext & { readonly call: Call; readonly at: number | undefined };
+type CallContext = ProgramContext & { readonly call: Invocation; readonly at: number | undefined };
 
 const UNKNOWN_PROGRAM: Program = {};
 
@@ -27,7 +27,7 @@ export function describe(words: readonly string[], context: ProgramContext, at?:
   const plain = programName(first);
   const found = findProgram(plain, dialect);
   const name = found?.name ?? plain;
-  const call = new Call(name, words, cwd, position.elevated);
+  const call = new Invocation(name, words, cwd, position.elevated);
   part.calls.push(call);
   // In PowerShell a computed first word is an expression.
   if (isComputed(name) && dialect !== 'powershell') part.mayRun.push({ words: words.slice(1), cwd, computed: true });
@@ -53,9 +53,9 @@ export function describe(words: readonly string[], context: ProgramContext, at?:
 }
 
 /** Looks a script up by its name, such as `manage.py`. Only its risks count for the part. */
-function describeScript(words: readonly string[], context: ProgramContext): Call {
+function describeScript(words: readonly string[], context: ProgramContext): Invocation {
   const name = programName(words[0] ?? '');
-  const call = new Call(name, words, context.cwd, context.position.elevated);
+  const call = new Invocation(name, words, context.cwd, context.position.elevated);
   const part = new Part({}, '', context.cwd);
   part.calls.push(call);
   const row = lookUp(DATABASES, name)?.program ?? UNKNOWN_PROGRAM;
@@ -134,7 +134,7 @@ function describeLaterSubcommand(table: Table, label: string, words: readonly st
   );
   const sub = lookUp(table, words[at] ?? '');
   if (!sub) return;
-  const call = new Call(context.call.name, context.call.words, context.cwd, context.position.elevated);
+  const call = new Invocation(context.call.name, context.call.words, context.cwd, context.position.elevated);
   describeArguments(sub.program, `${label} ${sub.name}`, words.slice(at + 1), { ...context, call, at: undefined });
 }
 

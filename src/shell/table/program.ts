@@ -1,6 +1,6 @@
 import type { SyntaxPosition } from '../analysis-state';
 import type { State } from '../bash/state';
-import type { Call, Dialect, FileAccess, Part } from '../part';
+import type { Invocation, Dialect, FileAccess, Part } from '../part';
 import type { Arguments } from './flags';
 
 /**
@@ -73,7 +73,7 @@ export interface Program extends Traits {
 /** The columns that do not affect how the arguments are analyzed. They go in a program's row, not a subcommand's. */
 export interface Traits {
   /** The dangerous categories that it is in, and when. */
-  readonly dangers?: Readonly<Partial<Record<Danger, Condition | ((call: Call) => boolean)>>>;
+  readonly dangers?: Readonly<Partial<Record<Danger, Condition | ((call: Invocation) => boolean)>>>;
   /** Whatever a pattern for it spells out, one more argument can be a program or code, as with `ssh`. */
   readonly runsAnything?: Subcommands;
   /** It runs the code or file that it is given. A row with `script` or `runs` need not say so. */

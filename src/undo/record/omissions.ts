@@ -47,7 +47,7 @@ export function omissionRulesOf(host: SnapshotHost, folder: string): OmissionRul
     name.split('/').includes('.git') || isDeniedPath(pathOf(folder, name), policy, context);
   const lists = [policy, ...(context.policies ?? [])].map(({ pathDeny }) => pathDeny);
   return {
-    fingerprint: digest(JSON.stringify([lists, BUILT_IN_DENIED, CREDENTIALS, context.moves])),
+    fingerprint: digest(JSON.stringify([lists, BUILT_IN_DENIED, CREDENTIALS, context.pathOverrides])),
     stores: containsPath(folder, stores) ? nameOf(folder, stores) : undefined,
     isDenied,
     omissionOf(name, stats) {

@@ -65,7 +65,7 @@ export function Replay({ estimate }: { estimate: Estimate }): VNode {
 }
 
 /** Always in the page, so that a screen reader hears what appears in it. */
-export function Preview({ preview, savable }: Check): VNode {
+export function PreviewNotices({ preview, savable }: Check): VNode {
   const { problem, warning, estimate } = preview ?? {};
   return (
     <div class="preview" aria-live="polite">

@@ -37,16 +37,16 @@ describe("an agent's moved home", () => {
 
   it('travels in a version 1 request, whose first line stays within what 0.1.0 reads', () => {
     const head = { id: 'a', agent: 'claude', event: 'PreToolUse' } as const;
-    const moves = [
+    const pathOverrides = [
       ['KUBECONFIG', '/é'.repeat(1500)],
       ['CODEX_HOME', '/m'],
     ] as const;
-    const request = encodeRequest({ ...head, moves }, Buffer.from('{}'));
+    const request = encodeRequest({ ...head, pathOverrides }, Buffer.from('{}'));
     assert.equal(JSON.parse(request.toString().split('\n')[0]).version, 1);
-    assert.deepEqual(requestDecoder()(request), { ...head, payload: {}, moves: [moves[1]] });
+    assert.deepEqual(requestDecoder()(request), { ...head, payload: {}, pathOverrides: [pathOverrides[1]] });
 
     const sent = (more: object) => Buffer.from(`${JSON.stringify({ version: 1, ...head, bytes: 2, ...more })}\n{}`);
     assert.deepEqual(requestDecoder()(sent({})), { ...head, payload: {} });
-    assert.throws(() => requestDecoder()(sent({ moves: [[1]] })), /garbled/);
+    assert.throws(() => requestDecoder()(sent({ pathOverrides: [[1]] })), /garbled/);
   });
 });

@@ -5,7 +5,7 @@ import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, utimesSync, w
 import type { AgentId } from '../../../src/agents/constants';
 import { askWindow } from '../../../src/bridge/find-window';
 import type { HookReply, HookRequest } from '../../../src/bridge/message';
-import { bindingFile, registrationFile, sessionsFolder, windowsFolder } from '../../../src/bridge/registry';
+import { sessionWindowFile, registrationFile, sessionsFolder, windowsFolder } from '../../../src/bridge/registry';
 import { changeConnections } from '../../../src/connect/connections';
 import { answerAlone } from '../../../src/hook-alone';
 import { until } from '../../rig/wait';
@@ -72,7 +72,7 @@ describe('a before-tool entry', function () {
     await open();
     await ls();
     assertRefused(await ls({ hook_event_name: 'SessionEnd' }), /"SessionEnd"/);
-    assert.ok(existsSync(bindingFile(scratch.state, 'session')));
+    assert.ok(existsSync(sessionWindowFile(scratch.state, 'session')));
   });
 
   describe('with a damaged registration', () => {
@@ -149,12 +149,12 @@ describe('a before-tool entry', function () {
     it(`with the binding ${text || 'empty'} denies that session alone, until a window takes it`, async () => {
       changeConnections(scratch.home, () => ({ outside: 'limits' }));
       mkdirSync(sessionsFolder(scratch.state));
-      writeFileSync(bindingFile(scratch.state, 'session'), text);
+      writeFileSync(sessionWindowFile(scratch.state, 'session'), text);
       assertRefused(await ls(), /record of this session's window, .*session\.json, is damaged/);
       assert.deepEqual(await ls({ session_id: 'another' }), SILENT);
       await open();
       assert.equal(decisionOf(await ls()), 'allow');
-      assert.equal(JSON.parse(readFileSync(bindingFile(scratch.state, 'session'), 'utf8')).window, 'live');
+      assert.equal(JSON.parse(readFileSync(sessionWindowFile(scratch.state, 'session'), 'utf8')).window, 'live');
     });
   }
 });

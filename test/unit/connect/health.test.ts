@@ -4,7 +4,7 @@ import { join, relative } from 'node:path';
 import { AGENT_IDS, type AgentId } from '../../../src/agents/constants';
 import { connect } from '../../../src/connect/connect';
 import { readConnections } from '../../../src/connect/connections';
-import { filesToWatch, findProgram, healthOf, isInstalled } from '../../../src/connect/health';
+import { filesToWatch, findOnPath, healthOf, isInstalled } from '../../../src/connect/health';
 import { launcherFile, writeLauncher } from '../../../src/connect/launcher';
 import { writeFiles } from '../../rig/files';
 import { INSTALLATION, Scratch } from '../../support/window';
@@ -104,6 +104,6 @@ describe("an agent's health", () => {
       AGENT_IDS.filter((agent) => isInstalled(agent, machine)),
       ['copilot', 'claude', 'codex'],
     );
-    assert.equal(findProgram('claude', { ...machine, env: { PATH: relative('.', bin) } }), undefined);
+    assert.equal(findOnPath('claude', { ...machine, env: { PATH: relative('.', bin) } }), undefined);
   });
 });

@@ -187,13 +187,17 @@ describe('credential files', () => {
         const inPlace = usual.map((each) => each.replace(/^(~\/)?/, '~/')).find((each) => each.startsWith(place));
         const file = `/moved${(inPlace ?? assert.fail(`${variable} moves nothing of ${tool}`)).slice(place.length)}`;
         const files = { ...context.files, contains: () => true };
-        assert.equal(verdict(read(file), {}, { files, moves: [[variable, '/moved']] }).decision, 'deny', variable);
+        assert.equal(
+          verdict(read(file), {}, { files, pathOverrides: [[variable, '/moved']] }).decision,
+          'deny',
+          variable,
+        );
       }
     }
   });
 
   it('counts their places among those that a folder guards', () => {
-    const resolver = new PathResolver(policy({}), { ...context, moves: [['CARGO_HOME', '/opt/cargo']] });
+    const resolver = new PathResolver(policy({}), { ...context, pathOverrides: [['CARGO_HOME', '/opt/cargo']] });
     const placesIn = (each: string) => restrictedPathsIn({ path: each, owner: undefined }, resolver);
     assert.ok(placesIn(context.home).includes(`${context.home}/.cache/huggingface/token`));
     assert.deepEqual(placesIn('/opt/cargo').sort(), ['/opt/cargo/credentials', '/opt/cargo/credentials.toml']);

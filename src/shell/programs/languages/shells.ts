@@ -19,7 +19,7 @@ const otherShell = (values: string): Program => ({
   script: shellScript,
 });
 
-export const SHELLS: Table = {
+export const SHELL_PROGRAMS: Table = {
   'sh bash zsh dash ksh mksh ash rbash': {
     ordered: true,
     operands: 'text',

@@ -1,4 +1,4 @@
-import { addSearch, adviseFlags, afterProgram, type Filter, hasInput, printedPath } from '../../search/search';
+import { addSearch, adviseFlags, afterProgram, type NameFilter, hasInput, printedPath } from '../../search/search';
 import { wildcard } from '../../search/wildcards';
 import { typeOf, use, WHY } from '../../table/effects';
 import { type Arguments, has, valuesOf } from '../../table/flags';
@@ -94,7 +94,7 @@ function searchEverything(args: Arguments, context: ProgramContext): void {
 }
 
 /** The last option that matches a file decides. If none does, GNU's grep opens it unless the first is an --include. */
-function grepFilter(args: Arguments): Filter {
+function grepFilter(args: Arguments): NameFilter {
   const folders = valuesOf(args, '--exclude-dir').map((glob) => wildcard(glob.replace(/(?<=[^/])\/$/, '')));
   const rules = args.flags
     .filter(({ name }) => /^--(?:include|exclude|exclude-from)$/.test(name))

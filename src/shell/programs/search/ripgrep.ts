@@ -2,7 +2,7 @@ import {
   addSearch,
   adviseFlags,
   depthOf,
-  type Filter,
+  type NameFilter,
   hasInput,
   type IgnoreFiles,
   printedPath,
@@ -90,7 +90,7 @@ function ignoring(args: Arguments): IgnoreFiles {
 }
 
 /** The last glob that matches decides, even for a hidden or ignored file. Each --iglob counts after every --glob. */
-function globFilter(args: Arguments, { cwd }: ProgramContext): Filter {
+function globFilter(args: Arguments, { cwd }: ProgramContext): NameFilter {
   const ignoreCase = isOn(args, '--glob-case-insensitive', '--no-glob-case-insensitive');
   const globs = args.flags.flatMap(({ name, value = '' }) =>
     name === '-g' ? value : name === '-G' ? `!${value}` : [],
@@ -109,7 +109,7 @@ function globFilter(args: Arguments, { cwd }: ProgramContext): Filter {
   };
 }
 
-function typeFilter(args: Arguments): Filter | undefined {
+function typeFilter(args: Arguments): NameFilter | undefined {
   if (!has(args, '-t', '-T')) return undefined;
   const changed = valuesOf(args, '--type-add', '--type-clear').map((definition) => definition.split(':', 1).join(''));
   const known = (type: string): string => (changed.includes(type) ? UNKNOWN : type);

@@ -16,7 +16,7 @@ export const ANY_PROGRAM: Secrets = {
 const WITH_PASSWORD = '-b|-bc|-cb|-nb|-bn|-bB|-Bb|-nbB|-Bbn|-bnB|-Bbc|-bcB|-cbB|-nBb';
 
 /** Programs that manage accounts, passwords and keys. */
-export const CREDENTIALS: Table = {
+export const CREDENTIAL_PROGRAMS: Table = {
   passwd: { dangers: { passwd: (call) => !has(call, '-S', '--status') }, secrets: { input: true } },
   chpasswd: { dangers: { passwd: true }, secrets: { input: true } },
   usermod: { dangers: { passwd: (call) => has(call, '-p', '--password') }, secrets: { flags: '-p' } },

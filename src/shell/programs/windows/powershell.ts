@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { addSearch, type Filter } from '../../search/search';
+import { addSearch, type NameFilter } from '../../search/search';
 import { wildcard } from '../../search/wildcards';
 import { mention, risk, runScript, use, WHY } from '../../table/effects';
 import type { Arguments } from '../../table/flags';
@@ -104,7 +104,7 @@ function onPaths(how: OperandUse, first = 0, end?: number, also?: InspectCmdlet)
 export const slashed = (path: string): string => path.replaceAll('\\', '/');
 
 /** The part's globs count too, since expanding them found only the matches in the working folder. */
-export function nameFilter(patterns: readonly string[], { part }: ProgramContext): Filter | undefined {
+export function nameFilter(patterns: readonly string[], { part }: ProgramContext): NameFilter | undefined {
   if (patterns.length === 0) return undefined;
   const tests = [...patterns, ...part.globs]
     .map((pattern) => posix.basename(slashed(pattern)).replace(/\.\*$/, '*'))

@@ -11,7 +11,7 @@ import { Notice } from '../notice';
 import { Answers, type AnswerProps } from './answers';
 import { Command, ParsedOffer, reasonsBesideParts } from './command';
 import { amendmentOf, noteOf, type DraftProps } from './draft';
-import { Edit } from './edit';
+import { EditBody } from './edit';
 import { Frame } from './frame';
 import { Plan } from './plan';
 
@@ -19,7 +19,7 @@ function Body(props: DraftProps): VNode {
   const { body } = props.card;
   switch (body.type) {
     case 'edit':
-      return <Edit {...props} files={body.files} />;
+      return <EditBody {...props} files={body.files} />;
     case 'command':
       return <Command {...props} body={body} />;
     case 'plan':

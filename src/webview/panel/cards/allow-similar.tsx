@@ -4,7 +4,7 @@ import { Text } from '../../common/text';
 import { Field } from '../field';
 import { GuardedButton } from '../guarded-button';
 import { send } from '../host';
-import { Preview, usePreview } from '../pattern-preview';
+import { PreviewNotices, usePreview } from '../pattern-preview';
 import type { DraftProps } from './draft';
 
 const TARGETS = [
@@ -31,7 +31,7 @@ function Patterns({ card: { id, revision }, draft, onDraft, offer, hasTeam }: Pr
           onChange={(value) => onDraft({ patterns: typed.with(index, value) })}
         />
       ))}
-      <Preview {...check} />
+      <PreviewNotices {...check} />
       <div class="choices">
         {TARGETS.filter(({ target }) => hasTeam || target !== 'workspace').map(({ target, label, title }) => (
           <GuardedButton

@@ -50,7 +50,7 @@ function File({ file, startsOpen, ticks }: { file: FileView; startsOpen: boolean
   );
 }
 
-export function Edit({ card, draft, onDraft, files }: DraftProps & { files: readonly FileView[] }): VNode {
+export function EditBody({ card, draft, onDraft, files }: DraftProps & { files: readonly FileView[] }): VNode {
   const { id, revision } = card;
   const skipped = skippedHunks(card, draft);
   const total = files.reduce((sum, { hunks }) => sum + hunks.length, 0);

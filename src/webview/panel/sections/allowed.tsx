@@ -11,7 +11,7 @@ import { Field } from '../field';
 import { GuardedButton } from '../guarded-button';
 import { send, usePersistentState } from '../host';
 import { TextNotice } from '../notice';
-import { Preview, usePreview } from '../pattern-preview';
+import { PreviewNotices, usePreview } from '../pattern-preview';
 import { Section } from './section';
 
 const OWNERS: Record<Layer, string> = { default: 'built in', user: 'me', workspace: 'team', folder: 'folder' };
@@ -57,7 +57,7 @@ function NewPattern({ patterns, hasTeam }: Pick<PanelState, 'patterns' | 'hasTea
           Add
         </GuardedButton>
       </div>
-      <Preview preview={preview} savable={savable} />
+      <PreviewNotices preview={preview} savable={savable} />
       {hasTeam && pattern && (
         <div class="pair">
           <GuardedButton title="Adds to the workspace settings" disabled={!savable} onPress={() => add('workspace')}>

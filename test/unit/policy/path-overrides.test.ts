@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
-import { movesIn } from '../../../src/policy/paths/env-moves';
+import { pathOverridesIn } from '../../../src/policy/paths/overrides';
 import { cases, useWorkspace } from '../../support/workspace';
 
 describe('moved places', () => {
@@ -17,7 +17,7 @@ describe('moved places', () => {
         pathDeny: ['~/.claude/history.jsonl'],
         alwaysAskPaths: ['~/.codex/a'],
       };
-      return verdict(command, settings, { moves: movesIn({ [variable]: value }, ['/started']) });
+      return verdict(command, settings, { pathOverrides: pathOverridesIn({ [variable]: value }, ['/started']) });
     },
     `
     ask:protected-path CLAUDE_CONFIG_DIR=/m touch /m/settings.local.json
@@ -57,7 +57,7 @@ describe('moved places', () => {
   );
 
   it('takes nothing else from the environment', () => {
-    assert.deepEqual(movesIn({ NPM_TOKEN: 'a', GIT_CONFIG_GLOBAL: '/dev/null', CODEX_HOME: '/m' }, []), [
+    assert.deepEqual(pathOverridesIn({ NPM_TOKEN: 'a', GIT_CONFIG_GLOBAL: '/dev/null', CODEX_HOME: '/m' }, []), [
       ['CODEX_HOME', '/m'],
     ]);
   });

@@ -6,10 +6,13 @@ import type { PathResolver } from './resolver';
 import { VARIABLES } from './variables';
 
 /** A variable of the table, and a path that it points to. The path may be relative, or start with `~`. */
-export type Move = readonly [variable: string, path: string];
+export type PathOverride = readonly [variable: string, path: string];
 
-/** The moves that an environment makes. `folders` are where its process may have started. */
-export function movesIn(env: Readonly<Record<string, string | undefined>>, folders: readonly string[]): Move[] {
+/** The path overrides in an environment. `folders` are where its process may have started. */
+export function pathOverridesIn(
+  env: Readonly<Record<string, string | undefined>>,
+  folders: readonly string[],
+): PathOverride[] {
   return Object.keys(VARIABLES).flatMap((variable) => {
     // npm takes its variables in either case.
     const value = env[variable] ?? env[variable.toLowerCase()] ?? '';
@@ -17,7 +20,7 @@ export function movesIn(env: Readonly<Record<string, string | undefined>>, folde
       .filter((path) => path !== '' && path !== '/dev/null')
       // Tools differ on whether `~` is the home folder or a name like any other, so both count.
       .flatMap((path) => (isAbsolute(path) ? path : [path, ...folders.map((folder) => resolve(folder, path))]));
-    return [...new Set(paths)].map((path): Move => [variable, path]);
+    return [...new Set(paths)].map((path): PathOverride => [variable, path]);
   });
 }
 
@@ -28,9 +31,9 @@ export interface MovedPath {
 }
 
 const NONE: readonly MovedPath[] = [];
-const known = new WeakMap<readonly Move[], Map<string, readonly MovedPath[]>>();
+const known = new WeakMap<readonly PathOverride[], Map<string, readonly MovedPath[]>>();
 
-function pathsMovedBy([variable, path]: Move, resolver: PathResolver): MovedPath[] {
+function pathsMovedBy([variable, path]: PathOverride, resolver: PathResolver): MovedPath[] {
   const row = Object.hasOwn(VARIABLES, variable) ? VARIABLES[variable] : undefined;
   if (row === undefined) return [];
   const { place, only } = typeof row === 'string' ? { place: row, only: ['.'] } : row;
@@ -44,14 +47,14 @@ function pathsMovedBy([variable, path]: Move, resolver: PathResolver): MovedPath
   );
 }
 
-/** The context's moves as paths. This does not read the disk, so it is cached. */
+/** The context's overrides as paths. This does not read the disk, so it is cached. */
 export function movedPaths(resolver: PathResolver): readonly MovedPath[] {
-  const { moves } = resolver.context;
-  if (!moves?.length) return NONE;
+  const { pathOverrides } = resolver.context;
+  if (!pathOverrides?.length) return NONE;
   const key = `${resolver.home}\n${resolver.folder ?? ''}`;
-  const byFolder = getOrSet(known, moves, () => new Map());
+  const byFolder = getOrSet(known, pathOverrides, () => new Map());
   return getOrSet(byFolder, key, () => {
-    const all = moves.flatMap((move) => pathsMovedBy(move, resolver));
+    const all = pathOverrides.flatMap((each) => pathsMovedBy(each, resolver));
     return [...new Map(all.map((each) => [`${each.usual}\n${each.moved}`, each])).values()];
   });
 }
