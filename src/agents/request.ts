@@ -1,7 +1,7 @@
 // Parses a hook's request with the right adapter, and makes the replies that are the same for every agent.
 import { awaitsDecision, EMPTY_REPLY, isBuiltInAgent, type HookReply, type HookRequest } from '../bridge/message';
 import { messageOf } from '../common/errors';
-import { isObject } from '../common/collections';
+import { objectAt } from '../common/collections';
 import type { Adapter, HookEvent, Reply } from './adapter';
 import { parseEvent } from './payload';
 import * as supported from './supported';
@@ -20,7 +20,7 @@ export function parseRequest(adapter: Adapter, request: HookRequest): HookEvent 
   // At PreToolUse, a reply made for a PermissionRequest would not stop the call.
   const isCall = parsed.call !== undefined && !(parsed.call.repeats === 'permission' && event === 'PreToolUse');
   if (isCall || !awaitsDecision(request)) return parsed;
-  const name = isObject(payload) ? payload.hook_event_name : undefined;
+  const name = objectAt(payload).hook_event_name;
   if (typeof name !== 'string') throw new Error('it names no event');
   const quoted = JSON.stringify(name.slice(0, MAX_QUOTED));
   throw new Error(`it names the event ${quoted}, which is not the one that ${adapter.agent} sends before a tool call`);

@@ -1,5 +1,5 @@
 import { AGENT_IDS, CALL_EVENTS, STOP_EVENTS, type AgentId } from '../agents/constants';
-import { isObject } from '../common/collections';
+import { objectAt } from '../common/collections';
 
 /** Names the window that started a process. It is set for the extension host and for terminals. */
 export const WINDOW_VARIABLE = 'COUNTERSIGN_WINDOW';
@@ -45,7 +45,7 @@ const TOOL_FIELDS = ['tool_name', 'tool_input', 'toolName', 'toolArgs'];
  * exception is a payload that is a plain stop event, as denying that would keep the agent going for ever.
  */
 export function awaitsDecision({ agent, event, payload }: Omit<HookRequest, 'id'>): boolean {
-  const fields = isObject(payload) ? payload : {};
+  const fields = objectAt(payload);
   const name = typeof fields.hook_event_name === 'string' ? fields.hook_event_name : '';
   const stops = isBuiltInAgent({ agent, payload }) ? ['Stop', 'SubagentStop'] : STOP_EVENTS[agent];
   if (stops.includes(name) && !TOOL_FIELDS.some((field) => field in fields)) return false;
@@ -57,7 +57,7 @@ export function awaitsDecision({ agent, event, payload }: Omit<HookRequest, 'id'
 
 /** Whether the request comes from VS Code's own agent, which runs the hook entries of other agents. */
 export function isBuiltInAgent({ agent, payload }: Pick<HookRequest, 'agent' | 'payload'>): boolean {
-  const has = (key: string): boolean => isObject(payload) && key in payload;
+  const has = (key: string): boolean => key in objectAt(payload);
   if (agent === 'copilot') return has('hook_event_name') || has('tool_name');
   // With chat.useClaudeHooks VS Code runs Claude Code's hook too. Only VS Code sends a timestamp.
   return agent === 'claude' && has('timestamp') && !has('permission_mode');

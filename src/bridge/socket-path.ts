@@ -1,6 +1,7 @@
 import { chmodSync, mkdtempSync, rmdirSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { basename, dirname, join } from 'node:path';
+import { attempt } from '../common/errors';
 import { makeFolder, withFile } from '../common/writing';
 
 /** macOS has room for 103 bytes and Linux for 107. A longer path is cut short without an error. */
@@ -24,9 +25,6 @@ export function newSocketPath(folder: string): string {
 export function removeSocket(path: string): void {
   if (!path.endsWith('.sock')) return;
   rmSync(path, { force: true });
-  try {
-    if (basename(dirname(path)).startsWith(TEMP_PREFIX)) rmdirSync(dirname(path));
-  } catch {
-    // It is gone already, or holds something that is not ours.
-  }
+  // The folder may be gone already, or hold something that is not ours.
+  if (basename(dirname(path)).startsWith(TEMP_PREFIX)) attempt(() => rmdirSync(dirname(path)));
 }

@@ -14,15 +14,13 @@ type Head = Omit<HookRequest, 'payload'>;
 
 export function encodeRequest({ id, agent, event, pathOverrides = [] }: Head, payload: Buffer): Buffer {
   const head = { version: WIRE_VERSION, id, agent, event, bytes: payload.length };
-  // No window reads a longer line, so a move that does not fit is left out.
-  const fits = (some: unknown): boolean =>
-    Buffer.byteLength(JSON.stringify({ ...head, pathOverrides: some })) < MAX_HEAD_BYTES;
-  const sent = pathOverrides.reduce<typeof pathOverrides>(
-    (kept, each) => (fits([...kept, each]) ? [...kept, each] : kept),
-    [],
-  );
-  const line = JSON.stringify(sent.length > 0 ? { ...head, pathOverrides: sent } : head);
-  return Buffer.concat([Buffer.from(`${line}\n`), payload]);
+  let sent: Head = head;
+  for (const override of pathOverrides) {
+    const longer = { ...head, pathOverrides: [...(sent.pathOverrides ?? []), override] };
+    // No window reads a longer line, so an override that does not fit is left out.
+    if (Buffer.byteLength(JSON.stringify(longer)) < MAX_HEAD_BYTES) sent = longer;
+  }
+  return Buffer.concat([Buffer.from(`${JSON.stringify(sent)}\n`), payload]);
 }
 
 function arePathOverrides(value: unknown): value is Head['pathOverrides'] {
@@ -31,7 +29,7 @@ function arePathOverrides(value: unknown): value is Head['pathOverrides'] {
   return value === undefined || (Array.isArray(value) && value.every(isMove));
 }
 
-function decodeHead(line: string): Head & { bytes: number } {
+function decodeHead(line: string): { request: Head; bytes: number } {
   const { version, id, agent, event, bytes, pathOverrides } = parseFields(line) ?? {};
   if (typeof version === 'number' && version > WIRE_VERSION) {
     throw new Error('this window runs an older Countersign than the hook. Ask the person to reload the window.');
@@ -41,7 +39,7 @@ function decodeHead(line: string): Head & { bytes: number } {
     throw new Error('the request is garbled.');
   }
   if (bytes > MAX_PAYLOAD_BYTES) throw new Error(TOO_LARGE);
-  return { id, agent, event, bytes, pathOverrides };
+  return { request: { id, agent, event, ...(pathOverrides && { pathOverrides }) }, bytes };
 }
 
 /** Takes a connection's chunks, and gives the request with the last of them. Throws for one that it cannot read. */
@@ -64,13 +62,7 @@ export function requestDecoder(): (chunk: Buffer) => HookRequest | undefined {
     const payload = parseFields(Buffer.concat(chunks).toString());
     chunks = [];
     if (!payload) throw new Error('the payload is not a JSON object.');
-    return {
-      id: head.id,
-      agent: head.agent,
-      event: head.event,
-      payload,
-      ...(head.pathOverrides && { pathOverrides: head.pathOverrides }),
-    };
+    return { ...head.request, payload };
   };
 }
 

@@ -28,10 +28,8 @@ const STATUS: Record<Decision, number> = { allow: 0, deny: 1, ask: 3 };
 const many = { type: 'string', multiple: true } as const;
 const OPTIONS = { ...SETTINGS_OPTIONS, json: { type: 'boolean' }, read: many, write: many, batch: many } as const;
 
-interface Checked {
-  readonly subject: string;
-  readonly verdict: Verdict;
-}
+/** Prints a verdict, and gives its decision. */
+type Report = (subject: string, verdict: Verdict) => Decision;
 
 /** One word is the whole command line. Among several, one with a space gets back the quotes that the shell removed. */
 function commandFrom(words: readonly string[]): string {
@@ -71,8 +69,8 @@ function parseLine(line: string | undefined): unknown {
 /** Returns the strictest decision, or undefined if a line was bad. A bad line is denied, so each line has a verdict. */
 async function checkBatch(
   file: string,
-  check: (line: unknown) => Checked,
-  report: (checked: Checked) => void,
+  check: (line: unknown) => Decision,
+  report: Report,
 ): Promise<Decision | undefined> {
   let [number, allValid] = [0, true];
   let decision: Decision = 'allow';
@@ -80,15 +78,13 @@ async function checkBatch(
     number++;
     if (line?.trim() === '') continue;
     try {
-      const checked = check(parseLine(line));
-      decision = strictest(decision, checked.verdict.decision);
-      report(checked);
+      decision = strictest(decision, check(parseLine(line)));
     } catch (error) {
       const message = messageOf(error);
       const reason = reasonFor('bad-line', `Line ${number}: ${message}`);
       allValid = false;
       warn(`${file === '-' ? 'standard input' : file}:${number}: ${message}`);
-      report({ subject: `line ${number}`, verdict: { decision: 'deny', reasons: [reason] } });
+      report(`line ${number}`, { decision: 'deny', reasons: [reason] });
     }
   }
   return allValid ? decision : undefined;
@@ -112,21 +108,18 @@ export async function run(args: string[]): Promise<number> {
   const loaded = loadSettings(values);
   warnOfProblems(loaded);
   const [policy] = loaded.policies;
-  const check = (line: unknown): Checked => {
+  const report: Report = (subject, verdict) => {
+    print(values.json ? JSON.stringify(verdict) : formatVerdict(subject, verdict));
+    return verdict.decision;
+  };
+  const check = (line: unknown): Decision => {
     const action = readActionLine(line, policy.folder);
     const subject = 'paths' in action ? `${action.kind} ${(line as { path?: string }).path ?? '.'}` : subjectOf(action);
-    return { subject, verdict: evaluate(action, { own: policy }, loaded.context).verdict };
+    return report(subject, evaluate(action, { own: policy }, loaded.context).verdict);
   };
-  const report = ({ subject, verdict }: Checked): void =>
-    print(values.json ? JSON.stringify(verdict) : formatVerdict(subject, verdict));
 
   const [batch] = batches;
-  if (batch === undefined) {
-    const checked = check(lines[0]);
-    report(checked);
-    return hasWrongValue(loaded) ? 2 : STATUS[checked.verdict.decision];
-  }
-  const decision = await checkBatch(batch, check, report);
+  const decision = batch === undefined ? check(lines[0]) : await checkBatch(batch, check, report);
   if (hasWrongValue(loaded) || decision === undefined) return 2;
-  return values.json ? 0 : STATUS[decision];
+  return batch !== undefined && values.json ? 0 : STATUS[decision];
 }

@@ -61,8 +61,10 @@ function fileSource(file: string): SettingsSource {
   return { key, layer: 'workspace', written: writtenIn(key) };
 }
 
+export type Loaded = Resolved & { readonly context: Context };
+
 /** The policies for someone who has accepted everything and has no user settings. Throws for a broken file. */
-export function loadSettings(options: { workspace?: string; settings?: string[] }): Resolved & { context: Context } {
+export function loadSettings(options: { workspace?: string; settings?: string[] }): Loaded {
   let { shared, folders } = readWorkspace(resolve(options.workspace ?? '.'));
   if (options.settings) {
     shared = options.settings.map(fileSource);

@@ -5,7 +5,7 @@ import { describeSkipped, LogReader } from '../history/reader';
 import { replay, type Replayed } from '../history/replay';
 import { logFolder } from '../history/segments';
 import { subjectOf } from '../policy/action';
-import { parseOptions, hasWrongValue, loadSettings, SETTINGS_OPTIONS, warnOfProblems } from './options';
+import { parseOptions, hasWrongValue, loadSettings, SETTINGS_OPTIONS, warnOfProblems, type Loaded } from './options';
 import { escapedJson, localTime, print, table, warn } from './output';
 
 export const usage = `countersign replay (--settings FILE)... [--workspace DIR] [--json]
@@ -23,10 +23,7 @@ const OPTIONS = { ...SETTINGS_OPTIONS, json: { type: 'boolean' } } as const;
 const MAX_LISTED = 50;
 
 /** Applies the settings in whichever folder each call was made. */
-function replayPolicies(
-  { policies, context }: ReturnType<typeof loadSettings>,
-  onlyTheirFolders: boolean,
-): ReplayPolicies {
+function replayPolicies({ policies, context }: Loaded, onlyTheirFolders: boolean): ReplayPolicies {
   const folders = policies.flatMap(({ folder }) => (folder === undefined ? [] : realPath(folder)));
   const policyOf = remembered((folder: string | undefined) =>
     !onlyTheirFolders || (folder !== undefined && folders.includes(realPath(folder)))

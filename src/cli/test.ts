@@ -20,11 +20,8 @@ It also prints the warnings that the editor shows in the file, and each setting 
 
 Exit status: 0 if all pass, 1 if one fails, 2 for a wrong call, broken settings or no examples.`;
 
-function atLine(
-  file: { path: string; text: string },
-  { offset, message }: { offset: number; message: string },
-): string {
-  return `${relative('.', file.path)}:${lineAt(file.text, offset)}: ${message}`;
+function atLine({ path, text }: { path: string; text: string }, offset: number, message: string): string {
+  return `${relative('.', path)}:${lineAt(text, offset)}: ${message}`;
 }
 
 /** Checks every agent, since someone on the team may have connected it. */
@@ -32,7 +29,7 @@ function warnOfSwitches({ policies, sources }: Resolved): void {
   const folders = policies.flatMap(({ folder }) => folder ?? []);
   const editorSettings = sources.flatMap(({ written }) => written.file?.path ?? []);
   for (const found of repositorySwitches(AGENT_IDS, { ...thisMachine(), folders, editorSettings })) {
-    warn(atLine({ path: found.file, text: found.text }, { offset: found.offset, message: describeSwitch(found) }));
+    warn(atLine({ path: found.file, text: found.text }, found.offset, describeSwitch(found)));
   }
 }
 
@@ -45,9 +42,9 @@ export function run(args: string[]): number {
   for (const source of sources) {
     const { file } = source.written;
     if (!file) continue;
-    for (const finding of findingsIn(source, source.policy, context)) warn(atLine(file, finding));
+    for (const { offset, message } of findingsIn(source, source.policy, context)) warn(atLine(file, offset, message));
     const { total, failures } = tryExamples(source.written, source.policy, context);
-    for (const failure of locate(file, failures)) print(escapeControls(atLine(file, failure)));
+    for (const { offset, message } of locate(file, failures)) print(escapeControls(atLine(file, offset, message)));
     all += total;
     failed += failures.length;
   }

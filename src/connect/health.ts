@@ -90,9 +90,6 @@ export function causeOf(agent: AgentId, context: SwitchContext): Cause | undefin
 
 /** The files that an agent's health depends on. */
 export function filesToWatch(agent: AgentId, context: SwitchContext): string[] {
-  const withSwitches = switchRulesOf(agent, context).flatMap((rule) => [
-    ...rule.inRepository,
-    ...(rule.elsewhere ?? []),
-  ]);
+  const withSwitches = switchRulesOf(agent, context).flatMap((rule) => rule.inRepository.concat(rule.elsewhere ?? []));
   return hookFiles(agent, context).concat(withSwitches, AGENTS[agent].trust?.file(agentContext(agent, context)) ?? []);
 }

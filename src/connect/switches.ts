@@ -3,6 +3,7 @@ import { basename, dirname, join } from 'node:path';
 import type { AgentId } from '../agents/constants';
 import type { AgentContext, Match, SwitchContext, SwitchRule } from '../agents/descriptor';
 import { unreadFile } from '../agents/switches';
+import { getOrSet } from '../common/collections';
 import { memberOf, parseJson, readJson, type Json } from '../jsonc/read';
 import { agentFolder, AGENTS, BUILT_IN, BUILT_IN_NAME, hookFiles, joinNames } from './agents';
 import { builtInAgentRules, terminalRules } from './editor-switches';
@@ -41,11 +42,7 @@ export function switchRulesOf(agent: AgentId, context: SwitchContext): AgentRule
 
 export function switchesOf(agent: AgentId, context: SwitchContext): Switch[] {
   const parsed = new Map<string, Json>();
-  const read = (file: string): Json => {
-    const json = parsed.get(file) ?? readJson(file);
-    parsed.set(file, json);
-    return json;
-  };
+  const read = (file: string): Json => getOrSet(parsed, file, () => readJson(file));
   // A person's settings.local.json overrides the settings.json beside it.
   const isOverridden = (file: string, { key, inRepository }: SwitchRule): boolean => {
     const local = join(dirname(file), 'settings.local.json');

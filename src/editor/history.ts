@@ -48,15 +48,10 @@ class HistoryView {
   }
 
   private async handle(message: HistoryMessage): Promise<void> {
-    switch (message.type) {
-      case 'query':
-        this.query = message.query;
-        this.searched = '';
-        return this.poll(true);
-      case 'undo':
-      case 'openSetting':
-        return this.editor.panel.send(message);
-    }
+    if (message.type !== 'query') return this.editor.panel.send(message);
+    this.query = message.query;
+    this.searched = '';
+    return this.poll(true);
   }
 
   private stop(): void {

@@ -39,11 +39,9 @@ export class ApprovalLoop {
     const allowed = answer === true || answer === 'once' || answer === 'always';
     const ended = gate.answer(id, revision, { decision: allowed ? 'allow' : 'deny' });
     if (!ended || answer !== 'always' || !isEdit(action) || isLimit) return;
-    const paths = action.paths.map((path) => resolve(action.cwd ?? policy.folder ?? '', path));
-    gate.grant(
-      session.id,
-      paths.map((path) => ({ type: 'path', path })),
-    );
+    const from = action.cwd ?? policy.folder ?? '';
+    const grants = action.paths.map((path) => ({ type: 'path' as const, path: resolve(from, path) }));
+    gate.grant(session.id, grants);
   }
 
   private async resumeOrStop(session: Session): Promise<void> {

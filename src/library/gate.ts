@@ -47,20 +47,10 @@ export function createGate(options: GateOptions): AgentGate {
       const isApproved = (): boolean => gate.sessions().some(({ planApproved }) => planApproved);
       const mode = (): ApprovalMode => modeOf(policy, { ...context, planApproved: isApproved() });
       const approvalLoop = new ApprovalLoop(gate, approver);
-      const shared = {
-        gate,
-        approvalLoop,
-        approver,
-        scopePolicy,
-        maxTurns,
-        mode,
-        onEnd: (): unknown => gates.delete(gate),
-      };
-      const session = new LibrarySession(
-        shared,
-        { agent: 'The agent', session: randomUUID(), cwd: policy.folder },
-        agentName,
-      );
+      const onEnd = (): unknown => gates.delete(gate);
+      const shared = { gate, approvalLoop, approver, scopePolicy, maxTurns, mode, onEnd };
+      const source = { agent: 'The agent', session: randomUUID(), cwd: policy.folder };
+      const session = new LibrarySession(shared, source, agentName);
 
       let approved = false;
       gate.onChange(() => {

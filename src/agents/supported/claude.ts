@@ -10,7 +10,7 @@ import { customName, mcp, note, online, presentsPlan, startsChild } from '../too
 import { isReallyIn, matchesBelow } from '../tools/paths';
 import { fetches, flagEach, lists, pathsOf, readsFile, rg, searches } from '../tools/reading';
 import { runsInShell } from '../tools/running';
-import { maybeText, path, text, texts, tool, withField, type Tool } from '../tools/tool';
+import { alike, maybeText, path, text, texts, tool, withField, type Tool } from '../tools/tool';
 
 const BUILT_IN_CHILDREN = [
   'general-purpose',
@@ -57,24 +57,15 @@ const tools: Record<string, Tool> = {
   Monitor: (input, context) => (isObject(input) && !('command' in input) ? online : bash)(input, context),
   PowerShell: runsInShell('powershell', 'dangerouslyDisableSandbox'),
 
-  Agent: child,
-  Task: child,
+  ...alike(child, 'Agent', 'Task'),
   ExitPlanMode: withField('plan', maybeText, presentsPlan),
 
   WebFetch: withField('url', texts, fetches),
   WebSearch: online,
-  ListMcpResourcesTool: mcp,
-  ReadMcpResourceTool: mcp,
+  ...alike(mcp, 'ListMcpResourcesTool', 'ReadMcpResourceTool'),
 
-  AskUserQuestion: note,
-  EnterPlanMode: note,
-  TodoWrite: note,
-  ToolSearch: note,
-  Skill: note,
-  ListAgents: note,
-  CronList: note,
-  ReportFindings: note,
-  StructuredOutput: note,
+  ...alike(note, 'AskUserQuestion', 'EnterPlanMode', 'TodoWrite', 'ReportFindings', 'StructuredOutput'),
+  ...alike(note, 'ToolSearch', 'Skill', 'ListAgents', 'CronList'),
 };
 
 /** Finds the session's own files. */

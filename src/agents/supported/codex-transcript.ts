@@ -1,5 +1,6 @@
 import { closeSync, fstatSync, readSync } from 'node:fs';
 import * as z from 'zod/mini';
+import { attempt } from '../../common/errors';
 import { openRegularFile } from '../../common/files';
 import { maybeText, text } from '../tools/tool';
 
@@ -28,15 +29,13 @@ function tailOf(file: string): string {
  * session has a transcript to show them.
  */
 export function commandOptions(transcript: string, callId: string): object | undefined {
-  try {
+  return attempt(() => {
     const lines = tailOf(transcript).split('\n').slice(1);
     const last = (mark: string): unknown => JSON.parse(lines.findLast((line) => line.includes(mark)) ?? 'null');
     if (callId.startsWith('exec-')) return optionsIn(script.parse(last('"type":"custom_tool_call"')).payload.input);
     const given: unknown = JSON.parse(entry.parse(last(`"call_id":${JSON.stringify(callId)}`)).payload.arguments);
     return { ...options.parse(given), ...turn.safeParse(last('"type":"turn_context"')).data?.payload };
-  } catch {
-    return undefined;
-  }
+  });
 }
 
 /** Newer models call their tools from a script. Its text can show that an option is set, but never that it is not. */

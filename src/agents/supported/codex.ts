@@ -1,5 +1,7 @@
 import { parse as parseToml } from 'smol-toml';
-import { objectAt, readText } from '../../bridge/json';
+import { readText } from '../../bridge/json';
+import { objectAt } from '../../common/collections';
+import { attempt } from '../../common/errors';
 import { memberOf, readJson } from '../../jsonc/read';
 import type { Adapter, HookEvent } from '../adapter';
 import { SESSION_EVENTS, type Agent, type AgentContext, type SettingFinder } from '../descriptor';
@@ -10,7 +12,7 @@ import { customName, mcp, note, online, startsChild } from '../tools/others';
 import { absolute } from '../tools/paths';
 import { readsFile } from '../tools/reading';
 import { LEAVES_SANDBOX, runsCommand, typesText } from '../tools/running';
-import { anything, maybeText, text, tool, withField, type Tool, type ToolContext, type ToolUse } from '../tools/tool';
+import { alike, anything, maybeText, text, tool, withField, type ToolContext, type ToolUse } from '../tools/tool';
 import { COMMAND_OPTIONS, commandOptions } from './codex-transcript';
 
 const BUILT_IN_CHILDREN = ['default', 'explorer', 'worker'];
@@ -54,20 +56,15 @@ const child = tool({ message: maybeText, agent_type: maybeText }, (input) =>
   startsChild(input.message ?? '', customName(input.agent_type, BUILT_IN_CHILDREN), true),
 );
 
-const tools: Record<string, Tool> = {
+const tools: Adapter['tools'] = {
   view_image: readsFile('path'),
   apply_patch: patches,
   Bash: bash,
   // Typing nothing only reads what the command has printed.
   write_stdin: withField('chars', maybeText, (chars, context) => (chars ? typesText(chars) : note(chars, context))),
   web_search: online,
-  list_mcp_resources: mcp,
-  list_mcp_resource_templates: mcp,
-  read_mcp_resource: mcp,
-  update_plan: note,
-  request_user_input: note,
-  tool_search: note,
-  list_agent_models: note,
+  ...alike(mcp, 'list_mcp_resources', 'list_mcp_resource_templates', 'read_mcp_resource'),
+  ...alike(note, 'update_plan', 'request_user_input', 'tool_search', 'list_agent_models'),
 };
 
 /** Marks the calls that repeat an earlier one, and adds the options that a command's payload leaves out. */
@@ -109,11 +106,7 @@ const adapter: Adapter = {
 
 /** Nothing for a text that is not TOML. */
 function parseConfig(text: string): object | undefined {
-  try {
-    return parseToml(text, { integersAsBigInt: true });
-  } catch {
-    return undefined;
-  }
+  return attempt(() => parseToml(text, { integersAsBigInt: true }));
 }
 
 /** The parser gives no positions, so each `false` is first replaced by its own offset. */

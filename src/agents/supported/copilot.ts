@@ -12,7 +12,7 @@ import { customName, mcp, note, online, other, presentsPlan, startsChild } from 
 import { matchesBelow } from '../tools/paths';
 import { fetches, flagEach, lists, pathsOf, readsFile, rg, searches } from '../tools/reading';
 import { runsInShell, typesText } from '../tools/running';
-import { anything, maybeText, path, text, texts, tool, validate, withField, type Tool } from '../tools/tool';
+import { alike, anything, maybeText, path, text, texts, tool, validate, withField, type Tool } from '../tools/tool';
 
 const BUILT_IN_CHILDREN = [
   'general-purpose',
@@ -41,10 +41,8 @@ const editorCommand = z.object({ command: z.enum(['view', 'create', 'str_replace
 const patches = appliesPatch('input');
 
 const tools: Record<string, Tool> = {
-  view: readsFile('path'),
-  show_file: readsFile('path'),
-  grep,
-  rg: grep,
+  ...alike(readsFile('path'), 'view', 'show_file'),
+  ...alike(grep, 'grep', 'rg'),
   glob: tool({ ...where, pattern: text }, (input, context) =>
     lists([input.path ?? '', ...(input.paths ?? [])], input.pattern, context),
   ),
@@ -76,17 +74,9 @@ const tools: Record<string, Tool> = {
   web_fetch: withField('url', texts, fetches),
   web_search: online,
 
-  ask_user: note,
-  report_intent: note,
-  update_todo: note,
-  task_complete: note,
-  store_memory: note,
-  skill: note,
-  sql: note,
-  session_store_sql: note,
-  fetch_copilot_cli_documentation: note,
-  list_agents: note,
-  read_agent: note,
+  ...alike(note, 'ask_user', 'report_intent', 'update_todo', 'task_complete'),
+  ...alike(note, 'store_memory', 'sql', 'session_store_sql'),
+  ...alike(note, 'skill', 'fetch_copilot_cli_documentation', 'list_agents', 'read_agent'),
 };
 
 const schema = z.object({

@@ -3,10 +3,10 @@ import { basename, dirname, isAbsolute, join, resolve } from 'node:path';
 import { unescape } from 'node:querystring';
 import { parse as parseJsonc } from 'jsonc-parser';
 import * as z from 'zod/mini';
-import { objectAt, readText, type Fields } from '../../bridge/json';
+import { readText, type Fields } from '../../bridge/json';
+import { objectAt } from '../../common/collections';
 import { readRegularFile } from '../../common/files';
-import { containsPath, realPath, selfAndParents } from '../../common/paths';
-import type { Scan } from '../../policy/action';
+import { containsPath, realPath } from '../../common/paths';
 import type { Adapter, HookEvent } from '../adapter';
 import type { Agent, AgentContext, SettingFinder, SwitchRule } from '../descriptor';
 import type { Payload } from '../payload';
@@ -14,30 +14,10 @@ import { inFolders, isNotObject, isOn, jsonSwitch, listItem, upToRepository, val
 import { replacesText, writesFile } from '../tools/editing';
 import { customName, mcp, note, online, presentsPlan, startsChild } from '../tools/others';
 import { absolute, isReallyIn, matchesBelow } from '../tools/paths';
-import {
-  expandBraces,
-  fetches,
-  flagEach,
-  lists,
-  type MaybeText,
-  pathsOf,
-  readsFile,
-  rg,
-  searches,
-} from '../tools/reading';
+import { fetches, lists, readsFile } from '../tools/reading';
 import { runsCommand, sandboxed } from '../tools/running';
-import {
-  anything,
-  maybeText,
-  path,
-  text,
-  texts,
-  tool,
-  validate,
-  withField,
-  type Tool,
-  type ToolContext,
-} from '../tools/tool';
+import { alike, maybeText, path, text, tool, validate, withField, type Tool } from '../tools/tool';
+import { grep, readMany } from './gemini-search';
 
 const BUILT_IN_CHILDREN = ['generalist', 'codebase_investigator', 'cli_help', 'browser_agent'];
 
@@ -51,66 +31,6 @@ function normalizePath(written: string, cwd = ''): string {
   if (decoded.includes('file://')) throw new Error(`"${written}" is a URL, not a path`);
   return decoded;
 }
-
-function gitGrep(flags: readonly string[], pathspecs: readonly string[]): string[] {
-  return ['git', 'grep', '-e', '.', ...flags, '--', ...pathspecs];
-}
-
-function startsInRepository(folder: string, { cwd }: ToolContext): boolean {
-  if (cwd === undefined && !isAbsolute(folder)) return false;
-  return selfAndParents(resolve(cwd ?? '', folder)).some((each) => existsSync(join(each, '.git')));
-}
-
-const SKIPPED = ['.git', '.svn', '.hg', 'node_modules', 'bower_components'];
-
-/** Gemini runs ripgrep if it can. Otherwise it runs git grep in a repository, and grep outside one. */
-function grepCommands(path: MaybeText, include: MaybeText, noIgnore: unknown, context: ToolContext): Scan['commands'] {
-  const [folder = '.'] = pathsOf(path, context);
-  const skipped = noIgnore ? [] : SKIPPED.map((name) => `!${name}`);
-  const first = rg([include, ...skipped], ...(noIgnore ? ['--no-ignore'] : []), '--', folder);
-  const second = startsInRepository(folder, context)
-    ? gitGrep(['--untracked'], include ? [include] : [])
-    : ['grep', '-r', ...flagEach('--exclude-dir', SKIPPED), ...flagEach('--include', [include]), '-e', '.'];
-  return [{ words: first }, { words: second, folder }];
-}
-
-const grepInput = { dir_path: maybeText, include_pattern: maybeText, path: maybeText, include: maybeText };
-
-/** Older versions take `path` and `include`, which newer ones ignore, so the search is judged both ways. */
-const grep = tool({ ...grepInput, no_ignore: anything }, (input, context) => {
-  const folders = [...new Set([input.dir_path, input.path ?? input.dir_path])];
-  const globs = [...new Set([input.include_pattern, input.include ?? input.include_pattern])];
-  const commands = folders.flatMap((at) => globs.flatMap((glob) => grepCommands(at, glob, input.no_ignore, context)));
-  return searches(
-    folders.map((at) => at ?? ''),
-    globs.map((glob) => glob ?? ''),
-    context,
-    { commands },
-  );
-});
-
-const readManyInput = {
-  include: texts,
-  exclude: z.nullish(texts),
-  useDefaultExcludes: anything,
-  file_filtering_options: z.nullish(z.object({ respect_git_ignore: anything })),
-};
-
-const readMany = tool(readManyInput, (input, context) => {
-  const defaultsToOn = (value: unknown): boolean => (value ?? true) === true;
-  const defaults = defaultsToOn(input.useDefaultExcludes) ? ['**/.env', ...SKIPPED.map((name) => `**/${name}/**`)] : [];
-  const ignores = defaultsToOn(input.file_filtering_options?.respect_git_ignore) && startsInRepository('.', context);
-  // git has no groups such as @(a|b), so a group and all that follows it become `**`.
-  const included = input.include
-    .flatMap((pattern) => expandBraces(pattern.replaceAll('\\', '/')))
-    .flatMap((pattern) => [pattern, pattern.replace(/[^/]*\(.*/s, '**')]);
-  const excluded = [...defaults, ...(input.exclude ?? []).flatMap(expandBraces)];
-  const words = gitGrep(
-    ['--no-index', ...(ignores ? ['--exclude-standard'] : [])],
-    [...new Set(included.map((glob) => `:(glob,icase)${glob}`)), ...excluded.map((glob) => `:(glob,exclude)${glob}`)],
-  );
-  return searches([], input.include, context, { commands: [{ words }], exclusion: 'add "**/%{,/**}" to its exclude' });
-});
 
 const replaces = replacesText('file_path', 'old_string', 'new_string', { all: 'allow_multiple' });
 const target = z.object({ file_path: path, old_string: text });
@@ -136,8 +56,7 @@ const tools: Record<string, Tool> = {
   read_many_files: readMany,
   list_directory: withField('dir_path', text, (folder, context) => lists(folder, [], context)),
   glob: tool({ dir_path: maybeText, pattern: text }, (input, context) => lists(input.dir_path, input.pattern, context)),
-  grep_search: grep,
-  search_file_content: grep,
+  ...alike(grep, 'grep_search', 'search_file_content'),
 
   write_file: writesFile('file_path', 'content'),
   replace,
@@ -158,19 +77,11 @@ const tools: Record<string, Tool> = {
     fetches([...(url ? [url] : []), ...(prompt?.split(/\s+/).filter((word) => word.includes('://')) ?? [])]),
   ),
   google_web_search: online,
-  list_mcp_resources: mcp,
-  read_mcp_resource: mcp,
+  ...alike(mcp, 'list_mcp_resources', 'read_mcp_resource'),
 
-  ask_user: note,
-  write_todos: note,
-  save_memory: note,
-  complete_task: note,
-  enter_plan_mode: note,
-  update_topic: note,
-  activate_skill: note,
-  get_internal_docs: note,
-  list_background_processes: note,
-  read_background_output: note,
+  ...alike(note, 'ask_user', 'enter_plan_mode', 'write_todos', 'update_topic', 'complete_task'),
+  ...alike(note, 'save_memory', 'activate_skill', 'get_internal_docs'),
+  ...alike(note, 'list_background_processes', 'read_background_output'),
 };
 
 /** Finds the session's own files. */

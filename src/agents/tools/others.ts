@@ -1,5 +1,5 @@
 // Tools that neither open files nor run commands.
-import type { Tool, ToolUse } from './tool';
+import type { MaybeText, Tool, ToolUse } from './tool';
 
 export function detailOf(input: unknown): string {
   return typeof input === 'string' ? input : JSON.stringify(input ?? {}, undefined, 2);
@@ -12,12 +12,12 @@ export const other: Tool = (input) => ({ action: { kind: 'other' }, detail: deta
 /** Reaches a service that the input does not name by its address. */
 export const online: Tool = (input) => ({ action: { kind: 'network' }, detail: detailOf(input) });
 
-export function presentsPlan(plan: string | null | undefined): ToolUse {
+export function presentsPlan(plan: MaybeText): ToolUse {
   return { action: { kind: 'plan', ...(plan && { plan }) } };
 }
 
 /** An agent's name, unless it is one that comes with the product. */
-export function customName(name: string | null | undefined, builtIn: readonly string[]): string | undefined {
+export function customName(name: MaybeText, builtIn: readonly string[]): string | undefined {
   return name && !builtIn.includes(name) ? name : undefined;
 }
 

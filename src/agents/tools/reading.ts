@@ -3,9 +3,8 @@ import { isAbsolute } from 'node:path';
 import { braceExpand } from 'minimatch';
 import type { Scan } from '../../policy/action';
 import { pathOf, pathOfUri } from './paths';
-import { path, withField, type Tool, type ToolContext, type ToolUse } from './tool';
+import { path, withField, type MaybeText, type Tool, type ToolContext, type ToolUse } from './tool';
 
-export type MaybeText = string | null | undefined;
 type Strings = readonly string[] | MaybeText;
 
 const WILDCARD = /[*?[]/;

@@ -7,6 +7,7 @@ import type { Shell } from '../../policy/action';
 export const text = z.string();
 /** Models send `null` for what they leave out. */
 export const maybeText = z.nullish(text);
+export type MaybeText = z.output<typeof maybeText>;
 export const path = text.check(z.minLength(1));
 const asList = z.transform((one: string) => [one]);
 export const texts = z.union([z.array(text), z.pipe(text, asList)]);
@@ -53,6 +54,11 @@ export interface ToolUse extends Pick<
 
 /** One row of an adapter's table. It throws on input of the wrong shape. */
 export type Tool = (input: unknown, context: ToolContext) => ToolUse;
+
+/** Rows for several tools that mean the same. */
+export function alike(row: Tool, ...names: string[]): Record<string, Tool> {
+  return Object.fromEntries(names.map((name) => [name, row]));
+}
 
 export function tool<Shape extends z.core.$ZodLooseShape>(
   shape: Shape,

@@ -1,7 +1,8 @@
 // VS Code's built-in agent, in its Local harness. It has no descriptor, as it runs Copilot's hook entries.
 import { resolve } from 'node:path';
 import * as z from 'zod/mini';
-import type { Replacement } from '../../edits/edit';
+import { groupBy } from '../../common/collections';
+import type { Edit } from '../../edits/edit';
 import { asReplacement } from '../../edits/restate';
 import type { Adapter } from '../adapter';
 import { allowReply, decisionReply, EVENTS } from '../payload';
@@ -10,7 +11,7 @@ import { customName, detailOf, mcp, note, online, other, presentsPlan, startsChi
 import { isReallyIn, pathOrUri } from '../tools/paths';
 import { fetches, lists, reads, readsFile, searches, searchesWorkspace } from '../tools/reading';
 import { runsCommand, sandboxed, typesText } from '../tools/running';
-import { anything, maybeText, path, text, texts, tool, withField, type Tool } from '../tools/tool';
+import { alike, anything, maybeText, path, text, texts, tool, withField, type Tool } from '../tools/tool';
 import { editorGrep, editorSemanticSearch } from './search';
 import { createsTask, runsTask } from './tasks';
 
@@ -25,28 +26,23 @@ const terminal = tool({ command: text, mode: maybeText, isBackground: z.nullish(
 const cell = { filePath: path, editType: text, cellId: maybeText, newCode: z.nullish(texts) };
 const symbol = { uri: maybeText, filePath: maybeText };
 
-const replacesMany = tool(
-  { replacements: z.array(z.object({ filePath: path, oldString: text, newString: text })).check(z.minLength(1)) },
-  ({ replacements }, context) => {
-    const files = new Map<string, Replacement[]>();
-    for (const { filePath, oldString: oldText, newString: newText } of replacements) {
-      files.set(filePath, [...(files.get(filePath) ?? []), { oldText, newText }]);
-    }
-    const edits = [...files].map(([file, ofFile]) => ({ type: 'replace' as const, path: file, replacements: ofFile }));
-    return changesFiles(edits, context, (rewrites) => ({
-      replacements: rewrites.map((rewrite) => {
-        const { oldText, newText } = asReplacement(rewrite);
-        return { filePath: rewrite.path, oldString: oldText, newString: newText };
-      }),
-    }));
-  },
-);
+const replacement = z.object({ filePath: path, oldString: text, newString: text });
+
+const replacesMany = withField('replacements', z.array(replacement).check(z.minLength(1)), (all, context) => {
+  const edits = [...groupBy(all, ({ filePath }) => filePath)].map(([file, ofFile]): Edit => {
+    const replacements = ofFile.map(({ oldString, newString }) => ({ oldText: oldString, newText: newString }));
+    return { type: 'replace', path: file, replacements };
+  });
+  return changesFiles(edits, context, (rewrites) => ({
+    replacements: rewrites.map((rewrite) => {
+      const { oldText, newText } = asReplacement(rewrite);
+      return { filePath: rewrite.path, oldString: oldText, newString: newText };
+    }),
+  }));
+});
 
 const tools: Record<string, Tool> = {
-  read_file: readsFile('filePath'),
-  view_image: readsFile('filePath'),
-  copilot_getNotebookSummary: readsFile('filePath'),
-  read_notebook_cell_output: readsFile('filePath'),
+  ...alike(readsFile('filePath'), 'read_file', 'view_image', 'copilot_getNotebookSummary', 'read_notebook_cell_output'),
   get_errors: withField('filePaths', z.nullish(texts), reads),
   get_changed_files: withField('repositoryPath', maybeText, reads),
   list_dir: withField('path', path, (folder, context) => lists(folder, [], context)),
@@ -57,8 +53,7 @@ const tools: Record<string, Tool> = {
     searches([uri ?? '', filePath ?? ''], [], context),
   ),
   semantic_search: editorSemanticSearch,
-  search_workspace_symbols: searchesWorkspace,
-  read_project_structure: searchesWorkspace,
+  ...alike(searchesWorkspace, 'search_workspace_symbols', 'read_project_structure'),
 
   create_file: writesFile('filePath', 'content'),
   create_directory: withField('dirPath', path, (folder, context) =>
@@ -88,16 +83,12 @@ const tools: Record<string, Tool> = {
     const editorCommand = args === undefined ? commandId : `${commandId} ${JSON.stringify(args)}`;
     return { action: { kind: 'other', editorCommand }, detail: detailOf(editorCommand) };
   }),
-  run_notebook_cell: other,
-  runTests: other,
-  install_extension: other,
+  ...alike(other, 'run_notebook_cell', 'runTests', 'install_extension'),
 
   runSubagent: tool({ prompt: text, agentName: maybeText }, ({ prompt, agentName }) =>
     startsChild(prompt, customName(agentName, BUILT_IN_CHILDREN), false),
   ),
-  execution_subagent: child,
-  search_subagent: child,
-  explore_subagent: child,
+  ...alike(child, 'execution_subagent', 'search_subagent', 'explore_subagent'),
   countersign_present_plan: withField('plan', text, presentsPlan),
 
   fetch_webpage: withField('urls', texts, fetches),
@@ -106,31 +97,14 @@ const tools: Record<string, Tool> = {
     const use = fetches(url ? [url] : []);
     return use.action.kind === 'read' ? use : note(url, context);
   }),
-  github_repo: online,
-  github_text_search: online,
-  get_vscode_api: online,
+  ...alike(online, 'github_repo', 'github_text_search', 'get_vscode_api'),
 
-  manage_todo_list: note,
-  memory: note,
-  resolve_memory_file_uri: note,
-  session_store_sql: note,
-  skill: note,
-  switch_agent: note,
-  tool_search: note,
-  task_complete: note,
-  vscode_askQuestions: note,
-  vscode_reviewPlan: note,
-  vscode_get_confirmation: note,
-  vscode_get_confirmation_with_options: note,
-  vscode_get_terminal_confirmation: note,
-  get_terminal_output: note,
-  get_task_output: note,
-  terminal_last_command: note,
-  terminal_selection: note,
-  kill_terminal: note,
-  testFailure: note,
-  read_page: note,
-  screenshot_page: note,
+  ...alike(note, 'manage_todo_list', 'task_complete', 'skill', 'switch_agent', 'tool_search'),
+  ...alike(note, 'memory', 'resolve_memory_file_uri', 'session_store_sql'),
+  ...alike(note, 'vscode_askQuestions', 'vscode_reviewPlan'),
+  ...alike(note, 'vscode_get_confirmation', 'vscode_get_confirmation_with_options', 'vscode_get_terminal_confirmation'),
+  ...alike(note, 'get_terminal_output', 'terminal_last_command', 'terminal_selection', 'kill_terminal'),
+  ...alike(note, 'get_task_output', 'testFailure', 'read_page', 'screenshot_page'),
 };
 
 export const vscodeAdapter: Adapter = {

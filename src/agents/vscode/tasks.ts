@@ -2,7 +2,8 @@
 import { join } from 'node:path';
 import { parse } from 'jsonc-parser';
 import * as z from 'zod/mini';
-import { readRegularFile } from '../../common/files';
+import { readText } from '../../bridge/json';
+import { attempt } from '../../common/errors';
 import { detailOf } from '../tools/others';
 import { absolute } from '../tools/paths';
 import { anything, path, text, tool } from '../tools/tool';
@@ -32,12 +33,7 @@ function commandOf({ command, args = [] }: { command: string; args?: string[] | 
 }
 
 function definedCommand(folder: string, id: string): string | undefined {
-  let file: unknown;
-  try {
-    file = parse(readRegularFile(join(folder, '.vscode', 'tasks.json')).toString());
-  } catch {
-    return undefined;
-  }
+  const file = attempt((): unknown => parse(readText(join(folder, '.vscode', 'tasks.json')) ?? ''));
   const [found, ...others] = (plainFile.safeParse(file).data?.tasks ?? []).filter(({ label }) =>
     [label, `shell: ${String(label)}`].includes(id),
   );

@@ -1,9 +1,9 @@
-import { unwatchFile, watchFile } from 'node:fs';
 import * as vscode from 'vscode';
 import { AGENT_IDS, type AgentId } from '../../agents/constants';
 import type { SwitchContext } from '../../agents/descriptor';
 import { messageOf } from '../../common/errors';
 import { connectionsFile, stateFolder } from '../../common/state';
+import { fileWatcher } from '../../common/watching';
 import { BUILT_IN, namesOf, thisMachine } from '../../connect/agents';
 import { hasConnectionsFile, readConnections, type Connections } from '../../connect/connections';
 import { filesToWatch, healthOf, isInstalled, shortPath, type Health } from '../../connect/health';
@@ -52,7 +52,10 @@ export function watchAgents({ extension, panel, policies }: Editor): AgentStatus
   let faults: Fault[] = [];
   let views: [AgentId, AgentView][] = [];
   let known: Connections['files'] = {};
-  let watched: string[] = [];
+  const watch = fileWatcher(WATCH_EVERY_MS, (now, before) => {
+    // Node also calls once for a file that was never there.
+    if (now.mtimeMs !== 0 || before.mtimeMs !== 0) refresh();
+  });
 
   const context = (folders: readonly string[] = openFolders()): SwitchContext => ({
     ...thisMachine(),
@@ -103,20 +106,6 @@ export function watchAgents({ extension, panel, policies }: Editor): AgentStatus
     const isStale = faults.some((fault) => fault === staleHooks());
     if (switches.length > 0 || isStale || (faults.length > 0 && policies.hasTeamPolicy())) item.show();
     else item.hide();
-  }
-
-  function watch(files: readonly string[]): void {
-    for (const file of watched) if (!files.includes(file)) unwatchFile(file, onFile);
-    // Polling, because most of these files and their folders do not exist.
-    for (const file of new Set(files)) {
-      if (!watched.includes(file)) watchFile(file, { interval: WATCH_EVERY_MS, persistent: false }, onFile);
-    }
-    watched = [...files];
-  }
-
-  /** Node also calls once for a file that was never there. */
-  function onFile(now: { mtimeMs: number }, before: { mtimeMs: number }): void {
-    if (now.mtimeMs !== 0 || before.mtimeMs !== 0) refresh();
   }
 
   function refresh(): void {

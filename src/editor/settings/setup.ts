@@ -31,12 +31,9 @@ async function pickSuggestions(suggestions: readonly ProposedValues[]): Promise<
   const items = suggestions.flatMap((suggestion, index): (vscode.QuickPickItem & { suggestion?: ProposedValues })[] => {
     const { origin, label, caution } = suggestion;
     const heading = { label: origin, kind: vscode.QuickPickItemKind.Separator };
-    const item = {
-      label: label.replaceAll('$(', '\\$('),
-      detail: caution && `$(warning) ${caution}`,
-      picked: !caution,
-    };
-    return [...(origin === suggestions[index - 1]?.origin ? [] : [heading]), { ...item, suggestion }];
+    const detail = caution && `$(warning) ${caution}`;
+    const item = { label: label.replaceAll('$(', '\\$('), detail, picked: !caution, suggestion };
+    return [...(origin === suggestions[index - 1]?.origin ? [] : [heading]), item];
   });
   const picked = await vscode.window.showQuickPick(items, {
     title: TITLE,
@@ -122,18 +119,15 @@ export async function setUpPolicy({ extension, policies, estimate: estimator }: 
     `// ${note.replace(/[\p{C}\p{Zl}\p{Zp}]/gu, '\uFFFD')}`.trimEnd(),
   );
   const place = target === 'user' ? 'your user settings' : vscode.workspace.asRelativePath(path ?? '');
-  const question = [
+  const leftOut = proposal.notCarried.length;
+  const sentences = [
     `Save this policy in ${place}${target === 'user' ? '' : ', and recommend Countersign to the team'}?`,
     describeEstimate(estimate),
-    ...(proposal.notCarried.length > 0
-      ? [`${count(proposal.notCarried.length, 'rule')} could not be carried over.`]
-      : []),
+    ...(leftOut > 0 ? [`${count(leftOut, 'rule')} could not be carried over.`] : []),
   ];
+  const question = escapeLinks(sentences.join(' '));
   const shown = [...notes, after].join(lineEndOf(after));
-  if (
-    !(await confirmDiff({ title: 'Proposed policy', before, after: shown, question: escapeLinks(question.join(' ')) }))
-  )
-    return;
+  if (!(await confirmDiff({ title: 'Proposed policy', before, after: shown, question }))) return;
 
   await addValues(policies, sourceFor(policies, target, folder?.uri.fsPath), values);
   if (target === 'workspace' && folder) {

@@ -1,10 +1,10 @@
 import { dirname, join } from 'node:path';
 import * as vscode from 'vscode';
-import { isObject } from '../../common/collections';
+import { objectAt } from '../../common/collections';
 import { SECTION } from '../../settings/schema/declarations';
 import { folderSource, workspaceFileSource, writtenByUser } from '../../settings/files/sources';
 import { REMOTE, USER, type SettingsSource, type Workspace } from '../../settings/layers/resolve';
-import { writtenFrom, type Written } from '../../settings/files/written';
+import { writtenFrom } from '../../settings/files/written';
 
 /** VS Code gives these beside `globalValue`, which is the two merged, though its types do not list them. */
 interface UserValues {
@@ -23,12 +23,8 @@ export function userFiles(extension: vscode.ExtensionContext): Record<typeof USE
   return { [USER]: join(folder, 'settings.json'), [REMOTE]: join(dirname(folder), 'Machine', 'settings.json') };
 }
 
-function rawOf(section: unknown): Written['raw'] {
-  return isObject(section) ? section : {};
-}
-
 function userSource(key: string, section: unknown, path: string): SettingsSource {
-  return { key, layer: 'user', written: writtenByUser(rawOf(section), path) };
+  return { key, layer: 'user', written: writtenByUser(objectAt(section), path) };
 }
 
 /**
@@ -51,7 +47,7 @@ export function readWorkspace(extension: vscode.ExtensionContext): Workspace {
   shared.push(
     workspaceFile.scheme === 'file'
       ? workspaceFileSource(workspaceFile.fsPath)
-      : { key: workspaceFile.toString(), layer: 'workspace', written: writtenFrom(rawOf(seen?.workspaceValue)) },
+      : { key: workspaceFile.toString(), layer: 'workspace', written: writtenFrom(objectAt(seen?.workspaceValue)) },
   );
   return { shared, folders: paths.map((path) => ({ path, source: folderSource(path, 'folder') })), trusted };
 }

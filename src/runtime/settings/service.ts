@@ -1,8 +1,9 @@
-import { statSync, unwatchFile, watchFile } from 'node:fs';
+import { statSync } from 'node:fs';
 import { isDeepStrictEqual } from 'node:util';
 import { attempt } from '../../common/errors';
 import { Emitter, type Disposable } from '../../common/events';
 import { connectionsFile, stateFolder } from '../../common/state';
+import { fileWatcher } from '../../common/watching';
 import type { Context } from '../../policy/context';
 import { policyAt, type Neighbour } from '../../policy/evaluate';
 import { machineContext } from '../../policy/machine';
@@ -28,7 +29,7 @@ export class PolicyService implements Disposable {
   readonly onRefresh = this.refreshed.event;
   /** A policy has changed, or whether the workspace has one. */
   readonly onChange = this.changed.event;
-  private watched = new Set<string>();
+  private readonly watch = fileWatcher(POLL_MS, () => this.refresh());
   private readonly subscription: Disposable;
   private readonly connectionsFile: string;
   private cachedContext: { context: Context; connectionsChanged: number | undefined } | undefined;
@@ -59,11 +60,8 @@ export class PolicyService implements Disposable {
     const connectionsChanged = attempt(() => statSync(this.connectionsFile, { throwIfNoEntry: false })?.ctimeMs);
     if (!this.cachedContext || this.cachedContext.connectionsChanged !== connectionsChanged) {
       const { home, settings } = this.host;
-      const context = {
-        ...machineContext(home),
-        protectedPaths: settings.protectedPaths,
-        policies: this.resolved.policies,
-      };
+      const { policies } = this.resolved;
+      const context = { ...machineContext(home), protectedPaths: settings.protectedPaths, policies };
       this.cachedContext = { context, connectionsChanged };
     }
     return this.cachedContext.context;
@@ -96,10 +94,8 @@ export class PolicyService implements Disposable {
   private resolve(): Resolved {
     const resolved = resolvePolicies(this.workspace, (key) => this.consentStore.recall(key));
     const workspaceFile = resolved.sources.find(({ layer }) => layer === 'workspace')?.written.file?.path;
-    const skipped = foldersToSkip(
-      this.workspace.folders.map(({ path }) => path),
-      this.stateFolder,
-    );
+    const open = this.workspace.folders.map(({ path }) => path);
+    const skipped = foldersToSkip(open, this.stateFolder);
     this.notNeighbours = skipped.folders;
     const { userFiles, protectedPaths } = this.host.settings;
     const files = [...userFiles, ...skipped.files];
@@ -114,14 +110,5 @@ export class PolicyService implements Disposable {
     }
     this.watch(files);
     return resolved;
-  }
-
-  private watch(files: readonly string[]): void {
-    const wanted = new Set(files);
-    for (const file of this.watched) if (!wanted.has(file)) unwatchFile(file, this.refresh);
-    for (const file of wanted) {
-      if (!this.watched.has(file)) watchFile(file, { interval: POLL_MS, persistent: false }, this.refresh);
-    }
-    this.watched = wanted;
   }
 }

@@ -18,14 +18,10 @@ function table(heads: readonly string[], rows: readonly (readonly string[])[]): 
 }
 
 function rowsOf(policy: Policy, name: SettingName, sources: readonly ResolvedSource[]): string[][] {
+  const heldBack = (layer: string): Loosening[] =>
+    sources.flatMap((source) => (source.layer === layer ? [...source.waiting, ...source.declined] : []));
   const layerLabel = (layer: string, matches: (change: Loosening) => boolean): string =>
-    sources.some(
-      (source) =>
-        source.layer === layer &&
-        [...source.waiting, ...source.declined].some((change) => change.setting === name && matches(change)),
-    )
-      ? `${layer}, kept from before`
-      : layer;
+    heldBack(layer).some((change) => change.setting === name && matches(change)) ? `${layer}, kept from before` : layer;
   if (isSingle(name)) {
     const { value, layer } = policy[name];
     return [[escaped(value === null ? 'no limit' : String(value)), layerLabel(layer, () => true)]];
@@ -63,11 +59,8 @@ export function effectivePolicy(
   const { sources, policies } = resolved;
   const problemLines = sources.flatMap((source) => {
     const { file, problems } = source.written;
-    const messages = file?.broken
-      ? [
-          `line ${lineAt(file.text, file.broken.offset)} is broken (${file.broken.message}), so the file permits nothing.`,
-        ]
-      : problems.map(({ message }) => message);
+    const broken = file?.broken && `line ${lineAt(file.text, file.broken.offset)} is broken (${file.broken.message})`;
+    const messages = broken ? [`${broken}, so the file permits nothing.`] : problems.map(({ message }) => message);
     return messages.map((message) => `- ${escaped(`${nameOf(source)}: ${message}`)}`);
   });
   const changes = (heading: string, which: 'waiting' | 'declined'): string[] => {

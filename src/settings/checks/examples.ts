@@ -29,22 +29,22 @@ function text(line: Line, key: string): string | undefined {
 }
 
 function number(line: Line, key: string, minimum: number): number | undefined {
-  return isAbsent(line[key])
-    ? undefined
-    : count(minimum).read(line[key], (_, __, expected) => wrong(line, key, expected));
+  if (isAbsent(line[key])) return undefined;
+  return count(minimum).read(line[key], (_, __, expected) => wrong(line, key, expected));
 }
 
 function choiceIn<T extends string>(line: Line, key: string, choices: readonly T[]): T {
   return pick(choices, line[key]) ?? wrong(line, key, oneOf(choices));
 }
 
-function withoutUndefined(action: Action): Action {
-  return Object.fromEntries(Object.entries(action).filter(([, value]) => value !== undefined)) as Action;
-}
-
 /** Reads a batch line or an example as an action. Relative paths start at `folder`. Throws if it is not valid. */
 export function readActionLine(line: unknown, folder: string | undefined): Action {
   if (!isObject(line)) throw new Error(`${quote(line)} is not an action; expected an object with a "kind".`);
+  const fields = Object.entries(actionOf(line, folder));
+  return Object.fromEntries(fields.filter(([, value]) => value !== undefined)) as Action;
+}
+
+function actionOf(line: Line, folder: string | undefined): Action {
   // Not `join`, which would remove `link/..` before the policy has followed the link.
   const pathAt = (key: string): string | undefined => {
     const path = text(line, key);
@@ -58,29 +58,23 @@ export function readActionLine(line: unknown, folder: string | undefined): Actio
     case 'command': {
       const command = typeof line.command === 'string' ? line.command : wrong(line, 'command', 'a text in quotes');
       const shell = isAbsent(line.shell) ? undefined : choiceIn(line, 'shell', SHELLS);
-      return withoutUndefined({ ...common, kind, command, shell });
+      return { ...common, kind, command, shell };
     }
     case 'search':
-      return withoutUndefined({ ...common, kind, paths: listed(pathAt('path')) });
+      return { ...common, kind, paths: listed(pathAt('path')) };
     case 'read':
     case 'write':
     case 'replace':
     case 'delete':
-      return withoutUndefined({
-        ...common,
-        kind,
-        paths: [pathAt('path') ?? wrong(line, 'path', `the file to ${kind}`)],
-      });
-    case 'child': {
-      const [depth, runningChildren] = [number(line, 'depth', 1), number(line, 'runningChildren', 0)];
-      return withoutUndefined({ ...common, kind, depth, runningChildren });
-    }
+      return { ...common, kind, paths: [pathAt('path') ?? wrong(line, 'path', `the file to ${kind}`)] };
+    case 'child':
+      return { ...common, kind, depth: number(line, 'depth', 1), runningChildren: number(line, 'runningChildren', 0) };
     case 'network':
-      return withoutUndefined({ ...common, kind, urls: listed(text(line, 'url')) });
+      return { ...common, kind, urls: listed(text(line, 'url')) };
     case 'other':
-      return withoutUndefined({ ...common, kind, editorCommand: text(line, 'command') });
+      return { ...common, kind, editorCommand: text(line, 'command') };
     default:
-      return withoutUndefined({ ...common, kind });
+      return { ...common, kind };
   }
 }
 

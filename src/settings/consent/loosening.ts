@@ -1,17 +1,9 @@
 // Finds the ways in which a layer would loosen the policy, and holds back those that the person has not accepted.
 import { KINDS } from '../../policy/action';
 import type { SettingName } from '../../policy/policy';
-import {
-  isSingle,
-  SETTING_NAMES,
-  SETTINGS,
-  strictness,
-  type SingleName,
-  type ValueOf,
-  type Values,
-} from '../schema/declarations';
+import { isSingle, SETTING_NAMES, SETTINGS, type SingleName, type ValueOf, type Values } from '../schema/declarations';
 import { entriesOf, fromEntries, type SettingEntry } from '../schema/values';
-import { mergeSingle, type Layers } from '../layers/merge';
+import { mergeSingle, strictness, type Layers } from '../layers/merge';
 
 export type Scalar = string | number | boolean | null;
 
@@ -95,12 +87,9 @@ function deniedByKind(previous: readonly SettingEntry[], written: readonly Setti
     .map(({ key }) => ({ key, value: 'deny' }));
 }
 
-function entriesInForce(
-  setting: SettingName,
-  permits: (entry: string) => boolean,
-  state: LayerState,
-  isAccepted: IsAccepted,
-): Values[SettingName] {
+function entriesInForce(setting: SettingName, state: LayerState, isAccepted: IsAccepted): Values[SettingName] {
+  const declared = SETTINGS[setting];
+  const permits = (entry: string): boolean => declared.merge === 'sum' && declared.permits(entry);
   const name = ({ key, value }: SettingEntry): string => JSON.stringify([key, value]);
   const written = entriesOf(state.written, setting);
   const previous = entriesOf(state.previous, setting);
@@ -156,10 +145,8 @@ export function applyConsent(state: LayerState): { values: Values; changes: Loos
     return false;
   };
   const inForce = (name: SettingName): Values[SettingName] => {
-    const setting = SETTINGS[name];
     if (isSingle(name)) return singleInForce(name, state, isAccepted);
-    if (setting.merge === 'sum') return entriesInForce(name, (entry) => setting.permits(entry), state, isAccepted);
-    return pathsInForce(name, state, isAccepted);
+    return (SETTINGS[name].merge === 'sum' ? entriesInForce : pathsInForce)(name, state, isAccepted);
   };
   const values = SETTING_NAMES.map((name) => [name, inForce(name)] as const);
   return { values: Object.fromEntries(values.filter(([, value]) => value !== undefined)), changes };

@@ -60,12 +60,10 @@ export function readStoredSource(stateFolder: string, key: string): StoredSource
   return { values, answers, ...(workspaceFile && { workspaceFile }), ...(protectedPaths && { protectedPaths }) };
 }
 
+type Update = (old: StoredSource) => StoredSource;
+
 /** Changes the file's current content, under a lock. Rejects instead of replacing one that it cannot read. */
-export async function updateStoredSource(
-  stateFolder: string,
-  key: string,
-  change: (old: StoredSource) => StoredSource,
-): Promise<void> {
+export async function updateStoredSource(stateFolder: string, key: string, change: Update): Promise<void> {
   const { default: lockfile } = await import('proper-lockfile');
   const file = storedSourceFile(stateFolder, key);
   mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
@@ -83,8 +81,6 @@ export async function updateStoredSource(
     await release();
   }
 }
-
-type Update = (old: StoredSource) => StoredSource;
 
 /** A window's access to the stored sources. An update applies at once, and in this window even if saving it fails. */
 export class ConsentStore {

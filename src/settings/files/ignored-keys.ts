@@ -21,9 +21,8 @@ function nestedIn(outer: string, value: Node): Problem[] {
     if (first !== SECTION) return [];
     if (outer.startsWith('[')) return warning(key, path, 'A policy cannot be set for one language.');
     // Some of the editor's settings are keyed by an extension's id, which starts the same way.
-    return KNOWN_NAMES.includes(path[0] ?? '')
-      ? warning(key, path, `${name} has no effect inside ${quote(outer)}.`)
-      : [];
+    if (!KNOWN_NAMES.includes(path[0] ?? '')) return [];
+    return warning(key, path, `${name} has no effect inside ${quote(outer)}.`);
   });
 }
 
@@ -36,9 +35,8 @@ export function ignoredKeys(
     const [first, ...path] = name.split('.');
     if (name === SECTION && value.type !== 'object') return warning(key, [], `${SECTION} must be an object in braces.`);
     if (first === SECTION) {
-      return isEffective(path, value)
-        ? []
-        : warning(key, path, `A later key replaces ${name}, so this one has no effect.`);
+      if (isEffective(path, value)) return [];
+      return warning(key, path, `A later key replaces ${name}, so this one has no effect.`);
     }
     const intended = intendedSetting(name);
     if (intended)

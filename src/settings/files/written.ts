@@ -1,5 +1,5 @@
 import { getNodeValue, type Node } from 'jsonc-parser';
-import { isObject } from '../../common/collections';
+import { isObject, objectAt } from '../../common/collections';
 import { lineAt, memberOf, membersOf, readJson, type Json } from '../../jsonc/read';
 import { SECTION, type Values } from '../schema/declarations';
 import { ignoredKeys } from './ignored-keys';
@@ -44,7 +44,7 @@ function sectionOf(holder: Node | undefined): Pick<SettingsFile, 'places'> & Pic
     parent[name.slice(name.lastIndexOf('.') + 1)] = getNodeValue(node);
     places.push({ path: steps.slice(1), node });
   }
-  return { raw: isObject(top[SECTION]) ? top[SECTION] : {}, places };
+  return { raw: objectAt(top, SECTION), places };
 }
 
 export function writtenFrom(raw: Written['raw']): Written {

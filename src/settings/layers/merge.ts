@@ -1,16 +1,13 @@
 import type { Policy, Sourced } from '../../policy/policy';
-import {
-  isSingle,
-  SETTING_NAMES,
-  SETTINGS,
-  strictness,
-  type SingleName,
-  type ValueOf,
-  type Values,
-} from '../schema/declarations';
+import { isSingle, SETTING_NAMES, SETTINGS, type SingleName, type ValueOf, type Values } from '../schema/declarations';
 
 /** The values of each layer, the user's first. */
 export type Layers = readonly Sourced<Values>[];
+
+export function strictness(name: SingleName, value: ValueOf<SingleName>): number {
+  const setting: { merge: string; strictness?(value: ValueOf<SingleName>): number } = SETTINGS[name];
+  return setting.strictness?.(value) ?? 0;
+}
 
 export function mergeSingle(name: SingleName, layers: Layers): Sourced<ValueOf<SingleName>> {
   let winner: Sourced<ValueOf<SingleName>> = { value: SETTINGS[name].default, layer: 'default' };

@@ -235,8 +235,3 @@ export const SETTING_NAMES = Object.keys(SETTINGS) as SettingName[];
 export function isSingle(name: SettingName): name is SingleName {
   return 'strictness' in SETTINGS[name];
 }
-
-export function strictness(name: SingleName, value: ValueOf<SingleName>): number {
-  const setting: Merging<ValueOf<SingleName>> = SETTINGS[name];
-  return 'strictness' in setting ? setting.strictness(value) : 0;
-}

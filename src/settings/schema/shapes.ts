@@ -23,11 +23,12 @@ export function pick<T extends string>(choices: readonly T[], raw: unknown): T |
   return choices.find((choice) => choice.toLowerCase() === text);
 }
 
-function simple<T>(schema: Shape<T>['schema'], expected: string, parse: (raw: unknown) => T | undefined): Shape<T> {
+/** Reports a value for which `parse` gives nothing. */
+function shape<T>(schema: Shape<T>['schema'], expected: string, parse: Shape<T>['read']): Shape<T> {
   return {
     schema,
     read(raw, report) {
-      const value = parse(raw);
+      const value = parse(raw, report);
       if (value === undefined) report([], raw, expected);
       return value;
     },
@@ -38,28 +39,25 @@ function simple<T>(schema: Shape<T>['schema'], expected: string, parse: (raw: un
 export function choice<T extends string>(meanings: Readonly<Record<T, string>>): Shape<T> {
   const choices = Object.keys(meanings) as T[];
   const schema = { type: 'string', enum: choices, markdownEnumDescriptions: Object.values(meanings) };
-  return simple(schema, oneOf(choices), (raw) => pick(choices, raw));
+  return shape(schema, oneOf(choices), (raw) => pick(choices, raw));
 }
 
-export const flag: Shape<boolean> = simple({ type: 'boolean' }, 'true or false', (raw) => {
+export const flag: Shape<boolean> = shape({ type: 'boolean' }, 'true or false', (raw) => {
   if (typeof raw === 'boolean') return raw;
   const word = pick(['true', 'false'], raw);
   return word && word === 'true';
 });
 
-function wholeNumber(raw: unknown): number | undefined {
+function wholeNumber(raw: unknown, minimum = 0): number | undefined {
   const value = typeof raw === 'string' && /^\s*\d+\s*$/.test(raw) ? Number(raw) : raw;
-  return typeof value === 'number' && Number.isSafeInteger(value) && value >= 0 ? value : undefined;
+  return typeof value === 'number' && Number.isSafeInteger(value) && value >= minimum ? value : undefined;
 }
 
 export function count(minimum: number): Shape<number> {
-  return simple({ type: 'integer', minimum }, `a whole number, ${minimum} or more`, (raw) => {
-    const value = wholeNumber(raw);
-    return value !== undefined && value >= minimum ? value : undefined;
-  });
+  return shape({ type: 'integer', minimum }, `a whole number, ${minimum} or more`, (raw) => wholeNumber(raw, minimum));
 }
 
-export const countOrNone: Shape<number | null> = simple(
+export const countOrNone: Shape<number | null> = shape(
   { type: ['integer', 'null'], minimum: 0 },
   'a whole number, or null for no limit',
   (raw) => {
@@ -77,7 +75,7 @@ function limited<T>(entries: readonly T[], report: Report): T[] {
 }
 
 function entry(expected: string, parse: (text: string) => string | undefined): Shape<string> {
-  return simple({ type: 'string' }, `${expected}, of at most ${MAX_ENTRY_LENGTH} characters`, (raw) =>
+  return shape({ type: 'string' }, `${expected}, of at most ${MAX_ENTRY_LENGTH} characters`, (raw) =>
     typeof raw === 'string' && raw.length <= MAX_ENTRY_LENGTH ? parse(raw.trim()) : undefined,
   );
 }
@@ -94,19 +92,13 @@ export const glob = entry('a glob in quotes with no "!" before it (only pathDeny
 
 /** A single string is a list of one. An empty string matches nothing, so it is left out. */
 export function list(item: Shape<string>): Shape<readonly string[]> {
-  return {
-    schema: { type: 'array', items: item.schema },
-    read(raw, report) {
-      if (typeof raw !== 'string' && !Array.isArray(raw)) {
-        report([], raw, 'a list of texts in quotes');
-        return undefined;
-      }
-      const items = limited([raw].flat(), report).map((each: unknown, index) =>
-        item.read(each, (_, value, expected) => report(Array.isArray(raw) ? [index] : [], value, expected)),
-      );
-      return [...new Set(items.filter((each): each is string => Boolean(each)))];
-    },
-  };
+  return shape({ type: 'array', items: item.schema }, 'a list of texts in quotes', (raw, report) => {
+    if (typeof raw !== 'string' && !Array.isArray(raw)) return undefined;
+    const items = limited([raw].flat(), report).map((each: unknown, index) =>
+      item.read(each, (_, value, expected) => report(Array.isArray(raw) ? [index] : [], value, expected)),
+    );
+    return [...new Set(items.filter((each): each is string => Boolean(each)))];
+  });
 }
 
 interface TableOptions<T> {
@@ -120,25 +112,17 @@ interface TableOptions<T> {
 
 export function table<T>(item: Shape<T>, options: TableOptions<T> = {}): Shape<Readonly<Record<string, T>>> {
   const { keys = [], closed = false, fallback } = options;
-  return {
-    schema: {
-      type: 'object',
-      properties: Object.fromEntries(keys.map((key) => [key, item.schema])),
-      additionalProperties: !closed && item.schema,
-    },
-    read(raw, report) {
-      if (!isObject(raw)) {
-        report([], raw, 'an object in braces');
-        return undefined;
-      }
-      const entries = limited(Object.entries(raw), report).flatMap(([written, each]) => {
-        const key = pick(keys, written) ?? (closed ? undefined : written.trim());
-        if (key === undefined) report([written], written, oneOf(keys));
-        if (!key) return [];
-        const value = item.read(each, (path, ...rest) => report([written, ...path], ...rest)) ?? fallback;
-        return value === undefined ? [] : [[key, value] as const];
-      });
-      return Object.fromEntries(entries);
-    },
-  };
+  const properties = Object.fromEntries(keys.map((key) => [key, item.schema]));
+  const schema = { type: 'object', properties, additionalProperties: !closed && item.schema };
+  return shape(schema, 'an object in braces', (raw, report) => {
+    if (!isObject(raw)) return undefined;
+    const entries = limited(Object.entries(raw), report).flatMap(([written, each]) => {
+      const key = pick(keys, written) ?? (closed ? undefined : written.trim());
+      if (key === undefined) report([written], written, oneOf(keys));
+      if (!key) return [];
+      const value = item.read(each, (path, ...rest) => report([written, ...path], ...rest)) ?? fallback;
+      return value === undefined ? [] : [[key, value] as const];
+    });
+    return Object.fromEntries(entries);
+  });
 }

@@ -1,5 +1,5 @@
 // Translates the permission rules of Claude Code and of VS Code into settings.
-import { isObject } from '../../common/collections';
+import { isObject, objectAt } from '../../common/collections';
 import { DECISIONS, type Decision } from '../../policy/verdict';
 import type { Values } from '../schema/declarations';
 
@@ -74,10 +74,10 @@ function fromClaudeRule(decision: Decision, rule: string, base: string): Equival
 /** The rules in Claude Code's `permissions`. `base` replaces the single `/` that a path may start with. */
 export function claudeRules(permissions: unknown, base: string): ImportedRule[] {
   const listed = DECISIONS.flatMap((decision) => {
-    const rules = isObject(permissions) ? permissions[decision] : undefined;
-    return (Array.isArray(rules) ? rules : []).flatMap((rule) =>
-      typeof rule === 'string' ? [{ decision, rule }] : [],
-    );
+    const rules = objectAt(permissions)[decision];
+    return Array.isArray(rules)
+      ? rules.filter((rule) => typeof rule === 'string').map((rule) => ({ decision, rule }))
+      : [];
   });
   return listed.map(({ decision, rule }) => {
     const text = `${decision} ${rule}`;
@@ -150,7 +150,7 @@ function fromExpression(text: string, source: string, flags: string, permits: bo
 
 /** The rules of `chat.tools.terminal.autoApprove`, where `false` means that a command always asks. */
 export function vscodeRules(setting: unknown): ImportedRule[] {
-  return Object.entries(isObject(setting) ? setting : {}).flatMap(([key, value]): ImportedRule[] => {
+  return Object.entries(objectAt(setting)).flatMap(([key, value]): ImportedRule[] => {
     const permits = isObject(value) ? value.approve : value;
     if (typeof permits !== 'boolean' || !key.trim()) return [];
     const text = `${JSON.stringify(key)}: ${String(permits)}`;

@@ -54,11 +54,10 @@ function claudeFile(path: string, origin: string, scope: FoundRule['scope'], hom
 }
 
 function importedRules({ folder, autoApprove, claudeHome }: SetupInput): FoundRule[] {
-  const fromEditor = (['user', 'workspace'] as const).flatMap((scope) =>
-    vscodeRules(autoApprove[scope]).map((rule): FoundRule => {
-      return { ...rule, scope, tool: 'vscode', origin: `chat.tools.terminal.autoApprove (${scope})` };
-    }),
-  );
+  const fromEditor = (['user', 'workspace'] as const).flatMap((scope) => {
+    const origin = `chat.tools.terminal.autoApprove (${scope})`;
+    return vscodeRules(autoApprove[scope]).map((rule): FoundRule => ({ ...rule, scope, tool: 'vscode', origin }));
+  });
   const inProject = (name: string, scope: FoundRule['scope']): FoundRule[] =>
     folder === undefined ? [] : claudeFile(join(folder, '.claude', name), `.claude/${name}`, scope, '');
   return [

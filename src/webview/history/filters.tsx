@@ -48,6 +48,7 @@ export function Filters({ filter, agents, onChange }: Props): VNode {
   );
   // The chosen agent stays in the list while the log is still being read.
   const names = [...new Set([...agents, ...(filter.agent ? [filter.agent] : [])])];
+  const agentOptions = names.map((name): [string, string] => [name, markHidden(name)]);
 
   return (
     <div class="filters" role="search">
@@ -61,11 +62,7 @@ export function Filters({ filter, agents, onChange }: Props): VNode {
         onInput={({ currentTarget }) => onChange({ ...filter, search: currentTarget.value })}
         onKeyDown={({ key }) => key === 'Escape' && onChange({ ...filter, search: '' })}
       />
-      {choice(
-        'agent',
-        'Agent',
-        names.map((name) => [name, markHidden(name)]),
-      )}
+      {choice('agent', 'Agent', agentOptions)}
       {choice('decision', 'Decision', Object.entries(DECISION_LABELS))}
       {choice('kind', 'Kind', Object.entries(KIND_LABELS))}
     </div>

@@ -1,5 +1,6 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
+import { groupBy } from '../../common/collections';
 import type { HistoryRow } from '../../views/history';
 import { Icon, KIND_ICONS } from '../common/icon';
 import { Text } from '../common/text';
@@ -97,11 +98,7 @@ function moveFocus(event: KeyboardEvent): void {
 export function Rows({ rows, undoable }: { rows: readonly HistoryRow[]; undoable: readonly string[] }): VNode {
   const [focused, setFocused] = useState<string>();
   const tabStop = rows.find(({ id }) => id === focused) ?? rows[0];
-  const days = new Map<string, HistoryRow[]>();
-  for (const row of rows) {
-    const day = longDate.format(row.time);
-    days.set(day, [...(days.get(day) ?? []), row]);
-  }
+  const days = groupBy(rows, (row) => longDate.format(row.time));
   return (
     <section aria-label="Entries" onKeyDown={moveFocus}>
       {[...days].map(([day, entries]) => (
