@@ -48,7 +48,10 @@ describe("the bridge's deadlines", () => {
   }
 
   const ask = (starter?: string) =>
-    askWindow({ state: scratch.state, folders: [scratch.folder], session: 's', starter, inEditor: true }, REQUEST);
+    askWindow(
+      { stateFolder: scratch.state, folders: [scratch.folder], session: 's', starter, inEditor: true },
+      REQUEST,
+    );
 
   async function assertRefusedAfter(seconds: number, reply: ReturnType<typeof ask>, cause: RegExp): Promise<void> {
     const soFar = () => Promise.race([reply, nextTurn()]);

@@ -95,7 +95,7 @@ describe('a before-tool entry', function () {
     const backdate = (path: string) => utimesSync(path, 0, Date.now() / 1000 - 3600);
     const ask = (starter?: string) =>
       askWindow(
-        { state: scratch.state, folders: [scratch.folder], session: 's', starter, inEditor: false },
+        { stateFolder: scratch.state, folders: [scratch.folder], session: 's', starter, inEditor: false },
         Buffer.of(),
       );
 
