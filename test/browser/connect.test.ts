@@ -5,7 +5,9 @@ import { join } from 'node:path';
 import { readConnections } from '../../src/connect/connections';
 import { create, shows, until, useWindow } from '../rig';
 import { writeFiles } from '../rig/files';
+import { Caller } from '../support/caller';
 import { INSTALLATION } from '../support/window';
+import { cursorIsAt } from './person';
 
 describe('a new user, from install to disconnect', function () {
   this.bail(true);
@@ -97,6 +99,17 @@ describe('a new user, from install to disconnect', function () {
     await warning(/chat\.hookFilesLocations/).waitFor();
     await window.userSettings({});
     await shows(warning(/./));
+  });
+
+  // Not in the shared window, which would have to reload after it has shown the user's settings.
+  it("is led from a card's reason to the line in the user's settings", async () => {
+    await window.userSettings({ 'countersign.askCommands': ['git push'] });
+    const agent = await Caller.open(window, 'Push it');
+    void agent.bash('git push');
+    await window.card().getByRole('button', { name: 'askCommands' }).click();
+    await cursorIsAt(window, /countersign\.askCommands/);
+    await window.execute('workbench.action.closeAllEditors');
+    await agent.close();
   });
 
   it('disconnects, which removes only what was added', async () => {

@@ -88,35 +88,23 @@ describe("a workspace's policy", () => {
     }
   });
 
-  describe('in a window on two folders of a remote machine', () => {
+  it("keeps two policies for two folders, as the command line does, and asks about a remote machine's settings", async () => {
+    await window.userSettings({ 'countersign.deniedCommands': ['mkdir'] });
     const machineFile = join(window.editor.profile.user, '../Machine/settings.json');
     const files = {
-      // Only a window that opens reads this file.
+      // A dev container can write this file. Only a window that opens reads it.
       [machineFile]: { 'countersign.approvalMode': 'autoAll', 'countersign.deniedCommands': [] },
       'team.code-workspace': `\uFEFF{\r\n  "folders": [{ "path": "web" }, { "path": "api" },], // both\r\n  "settings": { "countersign.pathDeny": ["**/*.pem"] },\r\n}`,
       'web/.vscode/settings.json': { 'countersign.approvalMode': 'autoEdits' },
       'api/.vscode/settings.json': { 'countersign.pathDeny': ['data/'] },
       ...Object.fromEntries(['web/data/a', 'api/data/a', 'api/key.pem'].map((name) => [name, 'x'])),
     };
-    const both = new Window(window.editor, { name: 'both', files, workspaceFile: 'team.code-workspace' });
-    before(async () => (await both.open()).showPanel());
-    after(() => {
-      both.write({ [machineFile]: {} });
-      return both.close();
-    });
-
-    it("asks about the machine's settings, which a dev container can write", async () => {
-      await window.userSettings({ 'countersign.deniedCommands': ['mkdir'] });
-      await until('the setting to reach the other window', () =>
-        both.evaluate((vscode) =>
-          JSON.stringify(vscode.workspace.getConfiguration().inspect('countersign')).includes('mkdir'),
-        ),
-      );
+    const both = await new Window(window.editor, { name: 'both', files, workspaceFile: 'team.code-workspace' }).open();
+    try {
+      await both.showPanel();
       await asksAbout(both, /everything without asking/, /edit files/);
       assert.deepEqual(await decisions(both, bash('touch one'), bash('mkdir two')), ['ask', 'deny']);
-    });
 
-    it('keeps two policies, as the command line does', async () => {
       await both.panel.getByRole('article', { name: 'Settings of web' }).waitFor();
       await answer(both, 'edit files', 'Accept');
       const actions = [
@@ -131,6 +119,9 @@ describe("a workspace's policy", () => {
       const expected = ['allow', 'deny', 'deny', 'allow', 'ask'];
       assert.deepEqual(await decisions(both, ...calls), expected);
       assert.deepEqual(commandLine(both, both.path('team.code-workspace'), ...actions), expected);
-    });
+    } finally {
+      both.write({ [machineFile]: {} });
+      await both.close();
+    }
   });
 });

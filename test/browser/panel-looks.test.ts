@@ -42,10 +42,8 @@ describe("the panel's looks", () => {
     width = (await window.sideBar.boundingBox())!.width;
     frame = (await (await window.panel.locator('main').elementHandle())!.ownerFrame())!;
     await frame.evaluate(axe.source);
-    // The host's own state would replace the sample.
-    await frame.evaluate(() =>
-      addEventListener('message', (event) => event.isTrusted && event.stopImmediatePropagation(), true),
-    );
+    // The host's own state would replace the sample. The outer frame hands it on through this function.
+    await frame.evaluate('void (window.postMessage = () => {})');
   });
 
   afterEach(async () => {

@@ -4,7 +4,6 @@ import { join } from 'node:path';
 import { parse } from 'jsonc-parser';
 import { eventually, until, useWindow } from '../rig';
 import { useCaller } from '../support/caller';
-import { cursorIsAt } from './person';
 
 const FILE = '.vscode/settings.json';
 
@@ -69,7 +68,7 @@ describe('working with settings', () => {
     });
   });
 
-  it("saves Always allow for me, keeps the comments in the user's list, and links to it", async () => {
+  it("saves Always allow for me, and keeps the comments in the user's list", async () => {
     const file = join(window.editor.profile.user, 'settings.json');
     await alwaysAllow('Always allow for me', () => undefined);
     const commented = window.read(file)!.replace('"touch same"', '"by hand", "touch same" // mine');
@@ -84,11 +83,6 @@ describe('working with settings', () => {
     await section.getByRole('button', { name: 'Remove make docs' }).click();
     await section.getByRole('button', { name: 'Remove make docs' }).waitFor({ state: 'hidden' });
     assert.equal(window.read(file), commented);
-
-    // Last, because the window has to reload once it has shown this file.
-    void agent.bash('make unlisted');
-    await window.card().getByRole('button', { name: 'allowedCommands' }).click();
-    await cursorIsAt(window, /countersign\.allowedCommands/);
   });
 
   it('marks each fault on its line, as it is typed', async () => {

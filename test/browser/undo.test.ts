@@ -89,6 +89,7 @@ describe('undo', () => {
     await typeInto(window, 'typed.txt', 'before\n');
     await (await window.chat.prompt('Count on in my open file', [replace('typed.txt', 'one', 'two')])).finished();
     await undoButton('typed.txt').waitFor();
+    await window.userSettings({ 'files.autoSave': 'off' });
     await typeInto(window, 'typed.txt', 'since\n');
 
     await undoButton('typed.txt').click();
