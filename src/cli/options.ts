@@ -4,7 +4,7 @@ import { dirname, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { parseArgs, type ParseArgsConfig } from 'node:util';
 import { stateFolder } from '../common/state';
-import { lineAt, memberOf } from '../jsonc/read';
+import { memberOf } from '../jsonc/read';
 import type { Context } from '../policy/context';
 import { folderSource, workspaceFileSource } from '../settings/files/sources';
 import { isWorkspaceFile, lineOf, writtenIn, type Written } from '../settings/files/written';
@@ -41,7 +41,7 @@ function foldersIn(path: string, { file }: Written): string[] {
 }
 
 function throwIfBroken({ written: { file } }: SettingsSource): void {
-  if (file?.broken) throw new Error(`${file.path}:${lineAt(file.text, file.broken.offset)}: ${file.broken.message}`);
+  if (file?.broken) throw new Error(`${file.path}:${file.broken.line}: ${file.broken.message}`);
 }
 
 function readWorkspace(path: string): Omit<Workspace, 'trusted'> {

@@ -76,12 +76,12 @@ function disconnectFile(agent: AgentId, file: string, connection: Connection | u
   if (text === found) return false;
 
   const { blank, createdFile = file.endsWith('countersign.json'), createdFolder } = connection ?? {};
-  if (createdFile && sameIgnoringSpace(text, blankFile(agent)) && !lstatSync(file).isSymbolicLink()) {
+  const isBlank = sameIgnoringSpace(text, blankFile(agent));
+  if (createdFile && isBlank && !lstatSync(file).isSymbolicLink()) {
     rmSync(file);
     if (createdFolder) removeEmptyFolders(dirname(file), createdFolder);
   } else {
-    const isAsBefore = blank !== undefined && sameIgnoringSpace(text, blankFile(agent));
-    writeSettings(file, isAsBefore ? blank : text);
+    writeSettings(file, isBlank ? (blank ?? text) : text);
   }
   return true;
 }

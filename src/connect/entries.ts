@@ -3,7 +3,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { getNodeValue, type Node } from 'jsonc-parser';
 import { HOOKED_EVENTS, type AgentId } from '../agents/constants';
 import { append, remove, replaceSource, sourceOf } from '../jsonc/edit';
-import { lineAt, memberOf, parseJson } from '../jsonc/read';
+import { memberOf, membersOf, parseJson } from '../jsonc/read';
 import { hookEntry } from './agents';
 import { LAUNCHER_MARK } from './launcher';
 
@@ -17,7 +17,7 @@ export const sameIgnoringSpace = (a: string, b: string): boolean => withoutSpace
 /** Throws an error that names the line. */
 function parseObject(text: string): Node {
   const { root, broken } = parseJson(text);
-  if (broken) throw new Error(`line ${lineAt(text, broken.offset)} is broken (${broken.message})`);
+  if (broken) throw new Error(`line ${broken.line} is broken (${broken.message})`);
   if (!root) throw new Error('it does not hold a JSON object');
   return root;
 }
@@ -35,9 +35,8 @@ export function ourEntries(list: Node | undefined): Node[] {
 }
 
 function eventsIn(root: Node): string[] {
-  const events = memberOf(root, 'hooks')?.children ?? [];
-  return events
-    .map((property) => String(property.children?.[0]?.value))
+  return membersOf(memberOf(root, 'hooks'))
+    .map(({ name }) => name)
     .filter((event) => ourEntries(memberOf(root, 'hooks', event)).length > 0);
 }
 

@@ -8,6 +8,7 @@ const MAX_DEPTH = 100;
 /** Why a file is not valid. */
 export interface SyntaxProblem {
   readonly offset: number;
+  readonly line: number;
   readonly message: string;
   /** It is too large or too deep to be parsed here, though another program may read it. */
   readonly overLimit?: boolean;
@@ -54,16 +55,15 @@ function describe({ error, offset, length }: ParseError, text: string): string {
 }
 
 export function parseJson(text: string): Json {
+  const at = (offset: number, message: string): SyntaxProblem => ({ offset, line: lineAt(text, offset), message });
   const deep = tooDeepAt(text);
   if (deep !== undefined)
-    return { text, broken: { offset: deep, message: `it nests over ${MAX_DEPTH} levels deep`, overLimit: true } };
+    return { text, broken: { ...at(deep, `it nests over ${MAX_DEPTH} levels deep`), overLimit: true } };
   const errors: ParseError[] = [];
   const root = parseTree(withPlainSpaces(text), errors, { allowTrailingComma: true, allowEmptyContent: true });
   const [first] = errors;
-  if (first) return { text, root, broken: { offset: first.offset, message: describe(first, text) } };
-  if (root && root.type !== 'object') {
-    return { text, broken: { offset: root.offset, message: 'settings must be an object in braces' } };
-  }
+  if (first) return { text, root, broken: at(first.offset, describe(first, text)) };
+  if (root && root.type !== 'object') return { text, broken: at(root.offset, 'settings must be an object in braces') };
   return { text, root };
 }
 
@@ -71,7 +71,7 @@ export function parseJson(text: string): Json {
 export function readJson(file: string): Json {
   const unread = (message: string, more?: Partial<SyntaxProblem>): Json => ({
     text: '',
-    broken: { offset: 0, message, ...more },
+    broken: { offset: 0, line: 1, message, ...more },
   });
   try {
     const stats = statSync(file);

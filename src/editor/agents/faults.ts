@@ -4,15 +4,13 @@ import type { AgentId } from '../../agents/constants';
 import { BUILT_IN, namesOf } from '../../connect/agents';
 import { EDITOR_SWITCHES, type EditorSwitch } from '../../connect/editor-switches';
 import type { Health } from '../../connect/health';
-import type { Warning } from '../../views/panel';
+import type { AgentView, Warning } from '../../views/panel';
 import { showingErrors } from '../ui';
 
 export interface Fault extends Warning {
   /** The command that the button runs, with its arguments. */
   readonly command: readonly [string, ...unknown[]];
 }
-
-export const runFix = ({ command }: Fault): Thenable<unknown> => vscode.commands.executeCommand(...command);
 
 const CONNECT = { fix: 'Connect Agents', command: ['countersign.connect'] } as const;
 const NONE = 'No agent is connected, so nothing is gated.';
@@ -71,6 +69,16 @@ export function agentFault(agent: AgentId, health: Health): Fault | undefined {
   return { ...fault, fix: 'New Conversation', command: ['countersign.newConversation'] };
 }
 
+/** An agent's row in the panel. `editor` is why the editor would not run the hook for its own agent. */
+export function viewOf(agent: AgentId, found: Health, editor: Fault | undefined): AgentView {
+  const name = namesOf(agent);
+  if (found.status === 'broken') return { name, status: 'broken', detail: found.message };
+  if (agent !== BUILT_IN || found.status === 'disconnected') return { name, status: found.status };
+  if (editor) return { name, status: 'broken', detail: editor.message };
+  const detail = editorHasHooks() ? undefined : "This editor's own agent has no hooks, so only the CLI is gated.";
+  return { name, status: 'connected', detail };
+}
+
 /** Something of Countersign's own failed. */
 export function ownFault(id: string, message: string): Fault {
   return { id: `agents.${id}`, message, fix: 'Reload Window', command: ['workbench.action.reloadWindow'] };
@@ -90,7 +98,8 @@ export function watchStaleHooks(
 ): () => Fault | undefined {
   const isOff = (): boolean => editorSwitches().length > 0;
   const notify = async (): Promise<unknown> =>
-    (await vscode.window.showErrorMessage(STALE_HOOKS.message, 'Reload Window')) && runFix(STALE_HOOKS);
+    (await vscode.window.showErrorMessage(STALE_HOOKS.message, 'Reload Window')) &&
+    vscode.commands.executeCommand(...STALE_HOOKS.command);
   let wasOff = isOff();
   let isStale = false;
   extension.subscriptions.push(

@@ -4,7 +4,7 @@ import type { SwitchContext } from '../../agents/descriptor';
 import { messageOf } from '../../common/errors';
 import { connectionsFile, stateFolder } from '../../common/state';
 import { fileWatcher } from '../../common/watching';
-import { BUILT_IN, namesOf, thisMachine } from '../../connect/agents';
+import { BUILT_IN, thisMachine } from '../../connect/agents';
 import { hasConnectionsFile, readConnections, type Connections } from '../../connect/connections';
 import { filesToWatch, healthOf, isInstalled, shortPath, type Health } from '../../connect/health';
 import { launcherFile, launcherWorks, writeLauncher } from '../../connect/launcher';
@@ -15,16 +15,7 @@ import { repositorySettings } from '../settings/sources';
 import { setContext } from '../ui';
 import { rememberConsent } from './consent';
 import { terminalsWithoutPrompts } from './conversation';
-import {
-  agentFault,
-  connectionFault,
-  editorFault,
-  editorHasHooks,
-  ownFault,
-  runFix,
-  watchStaleHooks,
-  type Fault,
-} from './faults';
+import { agentFault, connectionFault, editorFault, ownFault, viewOf, watchStaleHooks, type Fault } from './faults';
 import { openFolders } from './listen';
 import { showSwitchedOff, switchesInForce } from './switched-off';
 
@@ -82,15 +73,6 @@ export function watchAgents({ extension, panel, policies }: Editor): AgentStatus
     attempt('launcher', 'Agents may not be gated, because the launcher ', () =>
       writeLauncher(context().home, { runtime: process.execPath, extension: extension.extensionPath }),
     );
-
-  function viewOf(agent: AgentId, found: Health, editor: Fault | undefined): AgentView {
-    const name = namesOf(agent);
-    if (found.status === 'broken') return { name, status: 'broken', detail: found.message };
-    if (agent !== BUILT_IN || found.status === 'disconnected') return { name, status: found.status };
-    if (editor) return { name, status: 'broken', detail: editor.message };
-    const detail = editorHasHooks() ? undefined : "This editor's own agent has no hooks, so only the CLI is gated.";
-    return { name, status: 'connected', detail };
-  }
 
   /** Seen even with the panel closed: what a repository switched off, and any fault where there is a team policy. */
   function showStatusBar(connected: boolean, switches: readonly RepositorySwitch[]): void {
@@ -169,7 +151,7 @@ export function watchAgents({ extension, panel, policies }: Editor): AgentStatus
     },
     async fix(id) {
       const fault = faults.find((each) => each.id === id);
-      if (fault) await runFix(fault);
+      if (fault) await vscode.commands.executeCommand(...fault.command);
     },
   };
 }

@@ -21,7 +21,6 @@ export async function confirmDiff(diff: Record<'title' | 'before' | 'after' | 'q
   const isOurs = ({ input }: vscode.Tab): boolean =>
     input instanceof vscode.TabInputTextDiff && input.modified.toString() === after.toString();
   const { tabGroups } = vscode.window;
-  const tabs = (): vscode.Tab[] => tabGroups.all.flatMap((group) => group.tabs).filter(isOurs);
   const disposables = [
     vscode.workspace.registerTextDocumentContentProvider(SCHEME, {
       provideTextDocumentContent: ({ path }) => (path === before.path ? diff.before : diff.after),
@@ -29,7 +28,7 @@ export async function confirmDiff(diff: Record<'title' | 'before' | 'after' | 'q
   ];
   try {
     await vscode.commands.executeCommand('vscode.diff', before, after, diff.title, { preview: false });
-    const answered = new Promise<boolean>((resolve) => {
+    return await new Promise<boolean>((resolve) => {
       waiting = resolve;
       disposables.push(tabGroups.onDidChangeTabs(({ closed }) => closed.some(isOurs) && resolve(false)));
       // Dismissing the notification leaves the button in the title bar.
@@ -37,9 +36,8 @@ export async function confirmDiff(diff: Record<'title' | 'before' | 'after' | 'q
         if (choice) resolve(choice === 'Apply');
       });
     });
-    return await answered;
   } finally {
     vscode.Disposable.from(...disposables).dispose();
-    await tabGroups.close(tabs());
+    await tabGroups.close(tabGroups.all.flatMap((group) => group.tabs).filter(isOurs));
   }
 }

@@ -112,12 +112,10 @@ export async function rewriteSource(
     await editorHasRead(extension, source.key, path);
   } else {
     const { raw } = writtenIn('settings.json', parseJson(rewrite('settings.json', settingsAsText(source))));
-    const { Global, Workspace } = vscode.ConfigurationTarget;
+    const target = vscode.ConfigurationTarget[source.layer === 'user' ? 'Global' : 'Workspace'];
     for (const name of SETTING_NAMES) {
       if (JSON.stringify(raw[name]) === JSON.stringify(source.written.raw[name])) continue;
-      await vscode.workspace
-        .getConfiguration(SECTION)
-        .update(name, raw[name], source.layer === 'user' ? Global : Workspace);
+      await vscode.workspace.getConfiguration(SECTION).update(name, raw[name], target);
     }
   }
 }

@@ -12,8 +12,6 @@ export type SettingsTarget = 'user' | 'workspace';
 
 /** One save at a time, so that each starts from what the last one wrote. */
 const oneAtATime = pLimit(1);
-const loadRewrite = (): Promise<typeof import('../../settings/files/rewrite')> =>
-  import('../../settings/files/rewrite');
 
 export function addPatterns(
   policies: PolicyService,
@@ -42,7 +40,7 @@ export function sourceFor(policies: PolicyService, target: SettingsTarget, folde
 export async function addValues(policies: PolicyService, source: ResolvedSource, given: Values): Promise<void> {
   const { values: additions, problems } = readValues(given);
   if (problems[0]) throw new Error(problems[0].message);
-  const { withValues } = await loadRewrite();
+  const { withValues } = await import('../../settings/files/rewrite');
   await rewriteSource(policies, source, (path, text) => {
     const after = withValues(path, text, additions);
     if (source.key !== USER)
@@ -53,7 +51,7 @@ export async function addValues(policies: PolicyService, source: ResolvedSource,
 
 export const removePattern = (policies: PolicyService, pattern: string, layer: Layer): Promise<void> =>
   oneAtATime(async () => {
-    const { withoutPattern } = await loadRewrite();
+    const { withoutPattern } = await import('../../settings/files/rewrite');
     policies.refresh();
     for (const source of policies.resolved.sources) {
       if (source.layer !== layer || !source.values.allowedCommands?.includes(pattern)) continue;

@@ -1,4 +1,3 @@
-import { lineAt } from '../../jsonc/read';
 import { SECTION } from '../../settings/schema/declarations';
 import type { ResolvedSource } from '../../settings/layers/resolve';
 import { lineOf } from '../../settings/files/written';
@@ -18,13 +17,13 @@ function settingsWarnings({ host }: PolicyService, source: ResolvedSource): Fixa
   const { file, problems } = written;
   const where = (line: number): string => `Line ${line} of ${host.shortPath(file?.path ?? '')}`;
   if (file?.broken) {
-    const { offset, message } = file.broken;
+    const { offset, line, message } = file.broken;
     // Says nothing about a broken file that never had Countersign settings.
     if (file.text && !file.text.includes(SECTION) && Object.keys(values).length === 0) return [];
     return [
       {
         id: `policy:broken:${key}`,
-        message: `${where(lineAt(file.text, offset))} is broken: ${message}. Until it is fixed the file permits nothing, and its last restrictions still apply.`,
+        message: `${where(line)} is broken: ${message}. Until it is fixed the file permits nothing, and its last restrictions still apply.`,
         fix: 'Show the line',
         applyFix: () => host.settings.show(source, offset),
       },

@@ -1,4 +1,3 @@
-import { lineAt } from '../../jsonc/read';
 import { BUILT_IN_DENIED } from '../../policy/paths/denied';
 import type { Policy, SettingName } from '../../policy/policy';
 import { describeChange } from '../consent/describe';
@@ -59,7 +58,7 @@ export function effectivePolicy(
   const { sources, policies } = resolved;
   const problemLines = sources.flatMap((source) => {
     const { file, problems } = source.written;
-    const broken = file?.broken && `line ${lineAt(file.text, file.broken.offset)} is broken (${file.broken.message})`;
+    const broken = file?.broken && `line ${file.broken.line} is broken (${file.broken.message})`;
     const messages = broken ? [`${broken}, so the file permits nothing.`] : problems.map(({ message }) => message);
     return messages.map((message) => `- ${escaped(`${nameOf(source)}: ${message}`)}`);
   });

@@ -10,7 +10,7 @@ import { isWorkspaceFile, writtenIn, type SettingsFile } from './written';
 /** Parses the text, adding `{}` if it has no object. Throws if it is broken, since an edit could make it worse. */
 function editable(path: string, text: string): Json & { root: Node } {
   const { root, broken } = parseJson(text);
-  if (broken) throw new Error(`Line ${lineAt(text, broken.offset)} of ${path} must be fixed first: ${broken.message}.`);
+  if (broken) throw new Error(`Line ${broken.line} of ${path} must be fixed first: ${broken.message}.`);
   const end = lineEndOf(text);
   return root ? { text, root } : editable(path, `${text.trimEnd()}${text.trim() && end}{}${end}`);
 }

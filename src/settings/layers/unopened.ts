@@ -11,7 +11,7 @@ import type { PathResolver } from '../../policy/paths/resolver';
 import type { Policy } from '../../policy/policy';
 import { readStoredSource, storedSourceFile } from '../consent/store';
 import { folderSource, SETTINGS_FILE, workspaceFileSource } from '../files/sources';
-import { writtenFrom } from '../files/written';
+import { writtenFrom, type Written } from '../files/written';
 import { REMOTE, resolvePolicies, USER, type SettingsSource, type StoredSource } from './resolve';
 
 /** A folder, and the folder whose settings apply to it. */
@@ -103,9 +103,8 @@ export function foldersToSkip(open: readonly string[], stateFolder: string): { f
  * worktree's own files may lack them. Throws if what was stored cannot be read.
  */
 export function policiesWithoutWindow(cwds: readonly [string, ...string[]], stateFolder: string): Policies {
-  const user = [USER, REMOTE].map((key): SettingsSource => {
-    return { key, layer: 'user', written: writtenFrom(readStoredSource(stateFolder, key).values) };
-  });
+  const lastOf = (key: string): Written => writtenFrom(readStoredSource(stateFolder, key).values);
+  const user = [USER, REMOTE].map((key): SettingsSource => ({ key, layer: 'user', written: lastOf(key) }));
   const [own, ...others] = [...new Set(cwds.map((cwd) => resolve(cwd)))].flatMap((cwd) => {
     const parents = selfAndParents(cwd);
     const folder =
@@ -115,9 +114,8 @@ export function policiesWithoutWindow(cwds: readonly [string, ...string[]], stat
     const inMainCheckout = candidatesFor(realPath(cwd), disk).findLast(
       (each) => each.settingsFolder !== each.folder && hasPolicy(each.settingsFolder, stateFolder),
     );
-    return [{ folder, settingsFolder: folder }, inMainCheckout ?? []]
-      .flat()
-      .map((each) => policyOf(each, stateFolder, user));
+    const candidates = [{ folder, settingsFolder: folder }, inMainCheckout ?? []].flat();
+    return candidates.map((each) => policyOf(each, stateFolder, user));
   }) as [Policy, ...Policy[]];
   return { own, others, limitsOnly: true, neighboursAt: (...args) => findNeighbours(...args, stateFolder) };
 }

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { getNodeValue } from 'jsonc-parser';
-import { lineAt, memberOf, readJson } from '../../jsonc/read';
+import { memberOf, readJson } from '../../jsonc/read';
 import { isSingle, SETTING_NAMES, type Values } from '../schema/declarations';
 import { entriesOf, fromEntries } from '../schema/values';
 import { warningFor } from '../consent/describe';
@@ -44,11 +44,11 @@ const BASICS: readonly ProposedValues[] = [
 ];
 
 function claudeFile(path: string, origin: string, scope: FoundRule['scope'], home: string): FoundRule[] {
-  const { root, text, broken } = readJson(path);
+  const { root, broken } = readJson(path);
   const node = memberOf(root, 'permissions');
   const whyNot = `The file is broken: ${broken?.message ?? ''}.`;
   const rules = broken
-    ? [{ text: `line ${lineAt(text, broken.offset)}`, permits: false, whyNot, restrictedStart: '' }]
+    ? [{ text: `line ${broken.line}`, permits: false, whyNot, restrictedStart: '' }]
     : claudeRules(node && getNodeValue(node), home);
   return rules.map((rule) => ({ ...rule, origin, scope, tool: 'claude' }));
 }
@@ -123,13 +123,10 @@ export function propose(input: SetupInput): Proposal {
     return { ...rule, values: undefined, whyNot: `It is safe only with ${blocker.text}, which cannot be imported.` };
   });
 
+  const commands = folder === undefined ? [] : projectCommands(folder);
   const suggestions = [
     ...BASICS,
-    ...(folder === undefined ? [] : projectCommands(folder)).map(({ pattern, origin }) => ({
-      origin,
-      label: pattern,
-      values: { allowedCommands: [pattern] },
-    })),
+    ...commands.map(({ pattern, origin }) => ({ origin, label: pattern, values: { allowedCommands: [pattern] } })),
     ...rules.flatMap((rule) => {
       const { origin, text: label, values } = rule;
       return values ? [{ origin, label, values, caution: cautionFor(rule, rules, target) }] : [];
