@@ -81,7 +81,8 @@ export class Children {
   /** The named agents whose limits apply to an event. While an unmarked child runs, its limits apply to every event. */
   agentNamesFor(source: EventSource): string[] {
     const own = source.child ? withName(this.byHostId(source.child.id)?.names ?? [], source.child.name) : [];
-    return [...new Set([...own, ...this.running.flatMap((child) => (child.marked ? [] : child.names))])];
+    for (const child of this.running) if (!child.marked) own.push(...child.names);
+    return own;
   }
 
   /** Whether an unmarked prompt is a child's task, and so not the person's. */

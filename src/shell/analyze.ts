@@ -82,16 +82,17 @@ function startPosition(source: string, machine: MachineView, budget: number): Sy
 }
 
 function script(text: string, dialect: Dialect, state: State, outer: SyntaxPosition): Flow {
-  const position = { ...outer, source: text, depth: outer.depth + 1 };
-  position.analysis.budget -= text.length;
-  if (position.depth > MAX_DEPTH || position.analysis.budget < 0) {
+  const { analysis, depth, parent, elevated, stdin, isPiped } = outer;
+  const position = { analysis, source: text, depth: depth + 1, parent, elevated, stdin, isPiped };
+  analysis.budget -= text.length;
+  if (position.depth > MAX_DEPTH || analysis.budget < 0) {
     (position.depth > MAX_DEPTH ? tooDeep : tooLarge)(addSyntax({}, text, state, position));
     return either(state);
   }
   if (position.parent && isComputed(text)) doubt(position.parent, 'computed-argument', 'Its script is computed.');
   try {
     if (dialect !== 'bash') return walkWindows(dialect, state, position);
-    const tree = getOrSet(position.analysis.trees, text, () => parse(text));
+    const tree = getOrSet(analysis.trees, text, () => parse(text));
     return walkScript(tree, state, position);
   } catch (error) {
     // The parser's own recursion has no bound for some arithmetic.

@@ -8,8 +8,9 @@ import type { PathResolver } from '../paths/resolver';
 import type { Reason } from '../verdict';
 
 export function listedFileLimits(parts: readonly Part[], resolver: PathResolver): Reason[] {
-  const unknown = parts.flatMap(({ files }) => files.filter(({ how, path }) => how !== 'name' && isComputed(path)));
-  if (unknown.length === 0) return [];
+  const isUnknown = ({ how, path }: FileUse): boolean => how !== 'name' && isComputed(path);
+  if (!parts.some(({ files }) => files.some(isUnknown))) return [];
+  const unknown = parts.flatMap(({ files }) => files.filter(isUnknown));
   return [...opensListed(unknown, parts, resolver), ...destroysListed(unknown, parts, resolver)];
 }
 

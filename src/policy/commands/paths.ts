@@ -107,11 +107,11 @@ function mentionLimit(path: string, cwd: string | null, resolver: PathResolver):
     const isDenied = /[./]/.test(path) && unresolvedLimits(shown(path), 'read', resolver).length > 0;
     return isDenied ? reasonFor('denied-argument', `"${shorten(shown(path))}" may be a denied file.`) : undefined;
   }
-  const denial = denialOfAny(forms, resolver);
-  const isOutside = resolver.agentName !== undefined && !forms.every((form) => resolver.isInside(form));
-  const type = denial || isOutside ? resolver.typeOf(resolver.real(written.path)) : undefined;
+  const type = resolver.typeOf((forms[1] ?? written).path);
   // A bare word, as in `kubectl get secrets`, is seldom the folder of that name.
   if (!type || (type === 'folder' && !/[/\\]|^\.\.$/.test(path)) || isStream(path, false)) return undefined;
+  const denial = denialOfAny(forms, resolver);
+  if (!denial && (resolver.agentName === undefined || forms.every((form) => resolver.isInside(form)))) return undefined;
   const name = resolver.show(written.path);
   if (!denial) {
     const message = `It names ${name}, outside the agent's folders.`;

@@ -125,10 +125,12 @@ function matchesOf(part: Part, { policy, literal }: PermissionOptions, resolver:
     covering(words, policy, resolver.context).filter((match) => keepsToFolder(match, (at) => words.slice(at, at + 1)));
   if (literal) return asWritten(0);
   const from = (start: number): Match[] => {
-    const matches = asWritten(start).concat(otherSpellings(part.words, start).flatMap(asSpelled));
+    const matches = asWritten(start);
+    for (const words of otherSpellings(part.words, start)) matches.push(...asSpelled(words));
     const isCovered =
       part.risks.length === 0 && (matches.length > 0 || (part.readOnly && policy.allowReadOnlyCommands.value));
-    return isCovered ? matches : matches.concat(pathSpellings(part, start, resolver).flatMap(asSpelled));
+    if (!isCovered) for (const words of pathSpellings(part, start, resolver)) matches.push(...asSpelled(words));
+    return matches;
   };
   // A pattern that stops at a wrapper leaves what that runs to another pattern.
   const inner = new Map<number, Match[]>();

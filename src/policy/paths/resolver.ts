@@ -7,6 +7,8 @@ import type { Policy } from '../policy';
 export interface Owner {
   readonly policy: Policy;
   readonly root: string;
+  /** The root with its links followed. */
+  readonly real: string;
 }
 
 /** One form of a path: as written, or with its links followed. */
@@ -120,9 +122,9 @@ export class PathResolver {
 
   /** Follows every link, also for a file that does not exist yet. */
   real(path: string): string {
-    for (const { root } of this.owners) {
+    for (const { root, real } of this.owners) {
       const rest = below(root, path, this.windows);
-      if (rest !== undefined) return this.follow(this.realPlace(root), rest);
+      if (rest !== undefined) return this.follow(real, rest);
     }
     return this.followFromRoot(path);
   }
@@ -178,7 +180,8 @@ export class PathResolver {
     // Most decisions get here, and one `realpath` is quicker than an `lstat` for each name.
     if (this.context.files.isReal?.(native(root, this.windows))) this.realPlaces.set(root, root);
     const real = this.realPlace(root);
-    return (real === root ? [root] : [root, real]).map((each) => ({ policy, root: each }));
+    const owner = { policy, root, real };
+    return real === root ? [owner] : [owner, { policy, root: real, real }];
   }
 
   private deepest(owners: readonly Owner[], path: string): Owner | undefined {
@@ -200,10 +203,11 @@ export class PathResolver {
     let current = start;
     // How many of the last names do not exist, so that nothing below them need be looked up.
     let missing = 0;
-    const names = rest.split('/');
-
-    for (let index = 0; index < names.length; index++) {
-      const name = names[index] ?? '';
+    const mayReachProc = start.length < 2 || start.startsWith('/proc') || rest.includes('..');
+    for (let from = 0, end; from < rest.length; from = end + 1) {
+      end = rest.indexOf('/', from);
+      if (end < 0) end = rest.length;
+      const name = rest.slice(from, end);
       if (name === '' || name === '.') continue;
       if (name === '..') {
         current = current.slice(0, Math.max(current.lastIndexOf('/'), rootOf(current, this.windows).length + 1));
@@ -211,18 +215,18 @@ export class PathResolver {
         continue;
       }
       const next = childOf(current, name);
-      if (LINK_OF_PROCESS.test(next)) return next;
+      if (mayReachProc && LINK_OF_PROCESS.test(next)) return next;
       const type = missing > 0 ? undefined : this.typeOf(next);
       const target =
         this.assumedLinks?.get(next) ??
         (type === 'link' ? this.context.files.readLink(native(next, this.windows)) : undefined);
       if (target !== undefined && links < MAX_LINKS) {
-        const joined = join(current, target, this.windows) ?? target;
-        return this.followFromRoot([joined, ...names.slice(index + 1)].join('/'), links + 1);
+        return this.followFromRoot((join(current, target, this.windows) ?? target) + rest.slice(end), links + 1);
       }
       if (type === undefined) missing++;
       current = next;
     }
+    if (missing > 1) this.types.set(current, undefined);
     return current;
   }
 }

@@ -17,8 +17,8 @@ export function pathSpellings({ words, calls, files, cwd }: Part, start: number,
   // With `-C` or the like, its paths start somewhere else.
   if (calls.some((call) => call.cwd !== cwd) || files.some((file) => file.cwd !== cwd)) return [];
   const programs = new Set(calls.map((call) => call.words[0]));
-  const scripts = calls.flatMap(({ script }) => script?.words[0] ?? []);
-  const paths = new Set([...scripts, ...files.flatMap(({ path, redirect }) => (redirect ? [] : path))]);
+  const paths = new Set(calls.map(({ script }) => script?.words[0]));
+  for (const { path, redirect } of files) if (!redirect) paths.add(path);
   const rest = words.slice(start);
   // A program without a slash is looked up in PATH.
   const isPath = (word: string): boolean => (programs.has(word) ? word.includes('/') : paths.has(word));

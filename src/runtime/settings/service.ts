@@ -1,6 +1,4 @@
-import { statSync } from 'node:fs';
 import { isDeepStrictEqual } from 'node:util';
-import { attempt } from '../../common/errors';
 import { Emitter, type Disposable } from '../../common/events';
 import { connectionsFile, stateFolder } from '../../common/state';
 import { fileWatcher } from '../../common/watching';
@@ -31,14 +29,12 @@ export class PolicyService implements Disposable {
   readonly onChange = this.changed.event;
   private readonly watch = fileWatcher(POLL_MS, () => this.refresh());
   private readonly subscription: Disposable;
-  private readonly connectionsFile: string;
-  private cachedContext: { context: Context; connectionsChanged: number | undefined } | undefined;
+  private cachedContext: Context | undefined;
   /** The open folders and those above them that are known to have no neighbour's policy. */
   private notNeighbours = new Set<string>();
 
   constructor(readonly host: RuntimeHost) {
     this.stateFolder = stateFolder(host.home);
-    this.connectionsFile = connectionsFile(this.stateFolder);
     this.consentStore = new ConsentStore(this.stateFolder, this.refresh);
     this.workspace = host.settings.read();
     this.resolved = this.resolve();
@@ -55,16 +51,11 @@ export class PolicyService implements Disposable {
     return findNeighbours(paths, resolver, this.stateFolder, this.notNeighbours);
   }
 
-  /** Making one takes longer than a decision, so it is kept until an agent is connected, perhaps in a moved home. */
+  /** Making one takes longer than a decision, so it is kept until the next refresh. */
   context(): Context {
-    const connectionsChanged = attempt(() => statSync(this.connectionsFile, { throwIfNoEntry: false })?.ctimeMs);
-    if (!this.cachedContext || this.cachedContext.connectionsChanged !== connectionsChanged) {
-      const { home, settings } = this.host;
-      const { policies } = this.resolved;
-      const context = { ...machineContext(home), protectedPaths: settings.protectedPaths, policies };
-      this.cachedContext = { context, connectionsChanged };
-    }
-    return this.cachedContext.context;
+    const { home, settings } = this.host;
+    const { policies } = this.resolved;
+    return (this.cachedContext ??= { ...machineContext(home), protectedPaths: settings.protectedPaths, policies });
   }
 
   /** The workspace has Countersign settings of its own, accepted or not. */
@@ -98,7 +89,8 @@ export class PolicyService implements Disposable {
     const skipped = foldersToSkip(open, this.stateFolder);
     this.notNeighbours = skipped.folders;
     const { userFiles, protectedPaths } = this.host.settings;
-    const files = [...userFiles, ...skipped.files];
+    // The connections say where agents' homes have moved to.
+    const files = [...userFiles, ...skipped.files, connectionsFile(this.stateFolder)];
     for (const { key, layer, written, values } of resolved.sources) {
       files.push(this.consentStore.fileOf(key), ...(written.file ? [written.file.path] : []));
       if (written.file?.broken) continue;

@@ -42,10 +42,13 @@ export function expandWord(word: Word, scope: ExpansionScope): string[] {
   }
   const whole = parts ? unquotedParts(parts, scope) : quoteEscapes(text);
   const hasBraces = parts?.some(({ type }) => type === 'BraceExpansion');
-  return (hasBraces ? braces(whole, scope) : [whole])
-    .flatMap((each) => withHome(each, scope).split(BREAK))
-    .filter((field) => field !== '' || /['"]/.test(text))
-    .flatMap((field) => glob(field, scope));
+  const words: string[] = [];
+  for (const each of hasBraces ? braces(whole, scope) : [whole]) {
+    for (const field of withHome(each, scope).split(BREAK)) {
+      if (field !== '' || /['"]/.test(text)) words.push(...glob(field, scope));
+    }
+  }
+  return words;
 }
 
 /** One word that is neither split nor matched against files: an assignment's value, or a here-string. */

@@ -98,9 +98,11 @@ function andOr({ commands, operators }: Syntax.AndOr, state: State, position: Sy
 
 function pipeline({ commands, prefixes }: Syntax.Pipeline, state: State, position: SyntaxPosition): Flow {
   let flow = either(state);
+  const { analysis, source, depth, parent, elevated } = position;
   let { stdin } = position;
   for (const node of commands) {
-    const inner = { ...position, stdin, isPiped: position.isPiped === true || node !== commands.at(-1) };
+    const isPiped = position.isPiped === true || node !== commands.at(-1);
+    const inner = { analysis, source, depth, parent, elevated, stdin, isPiped };
     const result = node.type === 'Command' ? command(node, state, inner) : { flow: walk(node, state, inner) };
     flow = result.flow;
     stdin = result.output ?? UNKNOWN;
