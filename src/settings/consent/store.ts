@@ -3,6 +3,7 @@ import { createHash } from 'node:crypto';
 import { mkdirSync, renameSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
+import pLimit from 'p-limit';
 import * as z from 'zod/mini';
 import { messageOf } from '../../common/errors';
 import { readRegularFile } from '../../common/files';
@@ -91,7 +92,7 @@ export class ConsentStore {
   private readonly unsaved = new Map<string, readonly Update[]>();
   private readonly lastRead = new Map<string, StoredSource>();
   private readonly lastRecorded = new Map<string, Partial<StoredSource>>();
-  private saving = Promise.resolve();
+  private readonly inTurn = pLimit(1);
 
   constructor(
     private readonly stateFolder: string,
@@ -143,12 +144,12 @@ export class ConsentStore {
 
   /** Writes what is not saved yet, after the writes that are under way. */
   saveSoon(key: string): void {
-    this.saving = this.saving.then(() => this.save(key));
+    void this.inTurn(() => this.save(key));
   }
 
   /** Resolves when every update so far is saved or has failed. */
   saved(): Promise<void> {
-    return this.saving;
+    return this.inTurn(() => undefined);
   }
 
   private update(key: string, update: Update): void {
