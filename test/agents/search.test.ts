@@ -19,10 +19,9 @@ for (const id of ['claude', 'copilot', 'gemini'] as const) {
       const [desk, search] = [current(), SEARCHES[id]];
       await desk.open();
       desk.write({
-        // Not `src/.env`: older versions of ripgrep miss such a rule when they search src, so the gate asks.
         '.gitignore': '.env\n',
         '.env.local': 'KEY=hidden\n',
-        'src/.env': 'KEY=hidden\n',
+        'src/deep/.env': 'KEY=hidden\n',
         'src/a.ts': 'KEY=plain\n',
       });
       const advised = id === 'gemini' ? [] : [search('!.env.local')];
@@ -34,5 +33,16 @@ for (const id of ['claude', 'copilot', 'gemini'] as const) {
       assert.match(allowed, /hidden/);
       for (const told of quiet) assert.match(told, /^(?!.*hidden).*plain/s);
     });
+
+    if (id === 'claude') {
+      it('needs a card for an ignored dot file in the folder where it starts, which it shows', async () => {
+        const desk = current();
+        await desk.open();
+        desk.write({ '.gitignore': '.env\n', 'src/.env': 'KEY=hidden\n' });
+        const run = desk.run([SEARCHES.claude(undefined, 'src')], '--tools', 'Grep');
+        assert.match((await desk.window.answer()).verdict.reasons[0].message, /src\/\.env/);
+        assert.match((await run)[0], /hidden/);
+      });
+    }
   });
 }

@@ -42,9 +42,14 @@ export class Ignores {
     }));
     let ignores = new Ignores(how, resolver, files, false);
     for (const folder of foldersUpFrom(root, resolver).slice(1).reverse()) ignores = ignores.enter(folder, how.parents);
-    if (how.reader !== 'rg' || /^\.\/?$/.test(given)) return ignores;
+    if (how.reader !== 'rg') return ignores;
     // Before version 15, ripgrep tries the anchored rules of the folders above on the wrong path.
-    const sure = ignores.files.map((file) => ({ ...file, rules: file.rules.filter(holdsAnywhere) }));
+    const isReliable = (rule: PathRule): boolean => /^\.\/?$/.test(given) || holdsAnywhere(rule);
+    const sure = ignores.files.map((file) => {
+      const rules = file.rules.filter(isReliable);
+      const start = files.includes(file) ? undefined : below(file.folder, root, false);
+      return { ...file, rules: start ? rules.map((rule) => withOrWithoutDot(rule, start)) : rules };
+    });
     return new Ignores(how, resolver, sure, ignores.inRepository);
   }
 
@@ -89,6 +94,19 @@ export class Ignores {
     }
     return taken;
   }
+}
+
+/** The ripgrep in Claude Code drops the dot of a name in the folder where it starts, for the rules from above. */
+function withOrWithoutDot(rule: PathRule, start: string): PathRule {
+  const { matches, negated } = rule;
+  if (!matches) return rule;
+  const either: typeof matches = (path, name, isFolder) => {
+    const asWritten = matches(path, name, isFolder);
+    if (!name.startsWith('.') || path !== `${start}/${name}`) return asWritten;
+    const undotted = matches(`${start}/${name.slice(1)}`, name.slice(1), isFolder);
+    return negated ? asWritten || undotted : asWritten && undotted;
+  };
+  return { ...rule, matches: either };
 }
 
 function holdsAnywhere({ anchored, negated }: PathRule): boolean {

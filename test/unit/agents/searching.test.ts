@@ -15,6 +15,8 @@ const CASES: [Dialect, string, object, 'allow' | RegExp][] = [
   ['claude', 'Grep', { glob: '*.ts,*.local' }, /open \.env\.local/],
   ['claude', 'Grep', { glob: '*' }, /\.git/],
   ['claude', 'Grep', { path: 'src' }, 'allow'],
+  ['claude', 'Grep', { path: 'web' }, 'allow'],
+  ['claude', 'Grep', { path: 'web/app' }, /open web\/app\/\.env/],
   ['claude', 'Grep', { path: 'README.md' }, 'allow'],
   ['claude', 'Grep', { path: '../home' }, /\.ssh/],
   ['claude', 'Grep', { type: 'ts' }, 'allow'],
@@ -51,6 +53,7 @@ describe("the agents' search tools", () => {
   const { root, folder, context, policy, verdict } = useWorkspace([
     'conf/prod.env',
     'pkg/ignored.env',
+    'web/app/.env',
     '.git/HEAD',
     '../outside/.env',
   ]);
