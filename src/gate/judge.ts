@@ -33,8 +33,10 @@ export function judge(
     neighboursAt: policySource.neighboursAt,
     limitsOnly: !!presetReason,
   };
-  const judgeOne = (action: Action): Judgement =>
-    Object.assign({ action, context }, evaluate(action, policies, context));
+  const judgeOne = (action: Action): Judgement => {
+    const { verdict, policy, analysis, effects } = evaluate(action, policies, context);
+    return { action, context, verdict, policy, analysis, effects };
+  };
 
   const shellFolders = call.keepsShell ? existingShellFolders(session, context) : [];
   const [likeliest = asked, ...others] = possibleActions(pending, asked, shellFolders);
@@ -65,14 +67,13 @@ function existingShellFolders(session: Session, { files }: Context): (string | n
 function possibleActions(
   { session, source, depth }: PendingCall,
   asked: Action,
-  shellFolders: readonly (string | null)[],
+  shellFolders: readonly Action['cwd'][],
 ): Action[] {
   const stated = asked.cwd === undefined ? (source.cwd ?? session.cwd) : asked.cwd;
   // The agent may have opened a new shell, so the folder that it states is possible too.
-  const folders = new Set([...shellFolders, stated]);
-  const names = new Set<string | undefined>(asked.agentName === undefined ? [] : [asked.agentName]);
-  for (const name of session.children.agentNamesFor(source)) names.add(name);
-  if (names.size === 0) names.add(undefined);
+  const folders = shellFolders.includes(stated) ? shellFolders : [...shellFolders, stated];
+  const named = session.children.agentNamesFor(source);
+  const names = named.length === 0 ? [asked.agentName] : new Set([asked.agentName ?? [], named].flat());
   const counted: Action =
     asked.kind === 'child' ? { ...asked, depth: depth + 1, runningChildren: session.children.running.length } : asked;
   const actions: Action[] = [];

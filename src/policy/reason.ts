@@ -62,7 +62,8 @@ export function verdictOf(reasons: readonly Reason[]): Verdict {
   for (const reason of reasons) decision = strictest(decision, reason.decision);
   if (reasons.length < 2) return { decision, reasons };
   // Drops repeated messages, except those about parts: two parts can have the same reason.
-  const seen = new Set<string>();
-  const isNew = ({ message, part }: Reason): boolean => part !== undefined || seen.size < seen.add(message).size;
+  let seen: Set<string> | undefined;
+  const isNew = ({ message, part }: Reason): boolean =>
+    part !== undefined || (seen ??= new Set()).size < seen.add(message).size;
   return { decision, reasons: reasons.filter((reason) => reason.decision === decision && isNew(reason)) };
 }

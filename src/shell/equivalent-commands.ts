@@ -4,6 +4,8 @@ export function isPackageManager(name: string): boolean {
   return traitsOf(name).scriptShortcuts !== undefined;
 }
 
+const isIn = (list = '', name: string): boolean => name !== '' && list.includes(name) && list.split(' ').includes(name);
+
 /** The other ways to write a command: without its neutral options, and with or without a package manager's `run`. */
 export function otherSpellings(words: readonly string[], start: number): string[][] {
   const program = words[start] ?? '';
@@ -13,9 +15,10 @@ export function otherSpellings(words: readonly string[], start: number): string[
   let at = start + 1;
   const skipOptions = (): void => {
     for (;;) {
-      const [name = '', value] = (words[at] ?? '').split('=', 2);
-      if (neutral.values?.split(' ').includes(name)) at += value === undefined ? 2 : 1;
-      else if (neutral.flags?.split(' ').includes(name)) at++;
+      const word = words[at] ?? '';
+      const name = word.includes('=') ? word.slice(0, word.indexOf('=')) : word;
+      if (isIn(neutral.values, name)) at += name === word ? 2 : 1;
+      else if (isIn(neutral.flags, name)) at++;
       else return;
     }
   };

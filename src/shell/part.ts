@@ -31,8 +31,8 @@ export class Invocation {
   readonly flags: Flag[] = [];
   /** Subcommands first. */
   readonly operands: string[] = [];
-  /** The indexes of the operands whose order does not matter: files, and what may be a flag's value. */
-  readonly unordered = new Set<number>();
+  /** True at the index of each operand whose order does not matter: files, and what may be a flag's value. */
+  readonly unordered: boolean[] = [];
   /** Whether `--` ends its flags. */
   dashes = false;
   /** The script file that an interpreter runs, as if it were called itself. */
@@ -139,8 +139,9 @@ export interface MachineView {
 
 /** Adds the words that one written word expands to. */
 export function addWords(part: Part, written: string, words: readonly string[]): void {
-  for (const [index, word] of words.entries()) {
-    part.written.push(index === 0 ? written : undefined);
+  const first = part.words.length;
+  for (const word of words) {
+    part.written.push(part.words.length === first ? written : undefined);
     part.words.push(word);
   }
 }

@@ -39,11 +39,12 @@ export function decideCommand(
   if (!analysis) return verdictOf([reasonFor('too-long')]);
   const { parts } = analysis;
   const guess = wrappedCommandGuesser(shell, machineViewOf(resolver));
-  const searchLimits = searchLimiter(parts, resolver);
+  let searchLimits: ReturnType<typeof searchLimiter> | undefined;
   const judged = parts.map((part): Judged => {
     const policy = policyAt(part.folders.at(-1) ?? part.cwd, resolver);
     const policies = policy === resolver.policy ? [policy] : [resolver.policy, policy];
-    const limits = partLimits(part, { dialect: shell, policies, resolver, guess }).concat(searchLimits(part));
+    const limits = partLimits(part, { dialect: shell, policies, resolver, guess });
+    if (part.searches.length > 0) limits.push(...(searchLimits ??= searchLimiter(parts, resolver))(part));
     return { part, policy, limits };
   });
   const policies = [resolver.policy];

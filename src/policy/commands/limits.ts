@@ -1,7 +1,7 @@
 import type { Guesser } from '../../shell/unknown-wrappers';
 import { type Invocation, changesNothing, type Dialect, hidesCommand, type Part } from '../../shell/part';
 import { isComputed, shown } from '../../shell/word';
-import { formsOf, partPathLimits } from './paths';
+import { addPathLimits, formsOf } from './paths';
 import { dangersOf, isSystemOrHome, type PathChecks } from './danger';
 import { planLimit } from '../mode';
 import { below } from '../paths/path';
@@ -24,7 +24,8 @@ interface PartContext {
 /** Every limit on one part. */
 export function partLimits(part: Part, context: PartContext): Reason[] {
   const { dialect, policies, resolver } = context;
-  const reasons = part.doubts.filter(hidesCommand).map(({ rule, message }) => reasonFor(rule, message));
+  const reasons: Reason[] = [];
+  for (const doubt of part.doubts) if (hidesCommand(doubt)) reasons.push(reasonFor(doubt.rule, doubt.message));
   const dangers = dangersOf(part, pathChecksOf(resolver));
   for (const policy of policies) {
     for (const category of dangers) reasons.push(dangerLimit(category, policy));
@@ -44,13 +45,17 @@ export function partLimits(part: Part, context: PartContext): Reason[] {
   if (!part.readOnly && part.calls.some(removesGate)) {
     reasons.push(reasonFor('own-command', 'It would disconnect agents from Countersign.', { decision: 'ask' }));
   }
-  return reasons.concat(partPathLimits(part, resolver), guessedLimits(part, context));
+  addPathLimits(reasons, part, resolver);
+  return part.mayRun.length > 0 ? reasons.concat(guessedLimits(part, context)) : reasons;
 }
 
 /** An unknown program may be a wrapper. If its arguments, read as a command, would meet a limit, it asks. */
 function guessedLimits(part: Part, { dialect, policies, resolver, guess }: PartContext): Reason[] {
-  if (part.mayRun.length === 0) return [];
-  const named = new Set(['git', 'rm', ...policies.flatMap((policy) => listedPrograms(policy, dialect))]);
+  const named = new Set(['git', 'rm']);
+  for (const policy of policies) {
+    for (const { value } of [...policy.deniedCommands, ...policy.askCommands])
+      for (const name of byProgram(value, dialect).keys()) named.add(name);
+  }
   const guesses = guess(part, named);
   if (!guesses) return [reasonFor('too-complex', 'Too many of its arguments could be commands to check them all.')];
   return guesses.flatMap((each) => [
@@ -117,9 +122,4 @@ function listLimits(part: Part, dialect: Dialect, policy: Policy, resolver: Path
     }
   }
   return reasons;
-}
-
-/** The programs and scripts that the two lists name. */
-function listedPrograms(policy: Policy, dialect: Dialect): string[] {
-  return LISTS.flatMap((setting) => policy[setting].flatMap(({ value }) => [...byProgram(value, dialect).keys()]));
 }

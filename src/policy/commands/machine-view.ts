@@ -18,6 +18,11 @@ function resolve(path: string, cwd: string | null, windows: boolean): string | n
   return joined === undefined || joined.length > MAX_LENGTH ? null : tidy(joined, windows);
 }
 
+function usualPlace(variable: string, home: string): string | undefined {
+  const row = Object.hasOwn(VARIABLES, variable) ? VARIABLES[variable] : undefined;
+  return (typeof row === 'string' ? row : row?.place)?.replace(/^~/, () => home);
+}
+
 /** A machine with nothing on its disk, for judging text alone. */
 export function emptyMachine(home: string, windows: boolean): MachineView {
   return {
@@ -26,10 +31,7 @@ export function emptyMachine(home: string, windows: boolean): MachineView {
     resolve: (path, cwd) => resolve(path, cwd, windows),
     typeOf: () => undefined,
     glob: () => [],
-    usualPlace(variable) {
-      const row = Object.hasOwn(VARIABLES, variable) ? VARIABLES[variable] : undefined;
-      return (typeof row === 'string' ? row : row?.place)?.replace(/^~/, () => home);
-    },
+    usualPlace: (variable) => usualPlace(variable, home),
     repositoryAt: () => undefined,
     branchAt: () => undefined,
   };
@@ -107,7 +109,10 @@ export function machineViewOf(resolver: PathResolver): MachineView {
     return left.matches < 0 ? undefined : paths.sort();
   };
   return {
-    ...emptyMachine(home, windows),
+    home,
+    windows,
+    resolve: (path, cwd) => resolve(path, cwd, windows),
+    usualPlace: (variable) => usualPlace(variable, home),
     typeOf,
     glob,
     repositoryAt: (cwd) => repositoryAt(cwd, resolver),

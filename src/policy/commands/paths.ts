@@ -22,9 +22,8 @@ function accessOf({ how, recursive }: FileUse): PathAccess {
   return how === 'remove' ? how : recursive ? 'fill' : 'write';
 }
 
-/** The path limits on a part's files, its folders and its other arguments. */
-export function partPathLimits(part: Part, resolver: PathResolver): Reason[] {
-  const reasons: Reason[] = [];
+/** Adds the path limits on a part's files, its folders and its other arguments. */
+export function addPathLimits(reasons: Reason[], part: Part, resolver: PathResolver): void {
   for (const file of part.files) {
     if (file.how !== 'name' || resolver.agentName !== undefined) reasons.push(...fileLimits(file, resolver));
   }
@@ -47,7 +46,6 @@ export function partPathLimits(part: Part, resolver: PathResolver): Reason[] {
       else reasons.push(reasonFor('unresolved-path', "Its folder is unknown, so it may be outside the agent's."));
     }
   }
-  return reasons;
 }
 
 function fileLimits(file: FileUse, resolver: PathResolver): Reason[] {
@@ -93,10 +91,11 @@ function pathsIn(word: string): string[] {
   if (word.length > 1024 || word.includes('\n')) return [];
   if (!/[=@:]|^-[a-z][./~]/i.test(word)) return word.startsWith('-') ? [] : [word];
   const value = word.slice(word.indexOf('=') + 1);
-  const paths = [value, word.slice(word.lastIndexOf('=') + 1).replace(/^[@<]/, ''), value.split(':', 1).join('')];
+  const paths = [word, value, word.slice(word.lastIndexOf('=') + 1).replace(/^[@<]/, '')];
+  if (value.includes(':')) paths.push(value.slice(0, value.indexOf(':')));
   if (word.startsWith('file://')) paths.push(word.slice(7));
   if (/^-[a-z][./~]/i.test(word)) paths.push(word.slice(2));
-  return [...new Set([word, ...paths])].filter((path) => path !== '' && !path.startsWith('-'));
+  return paths.filter((path, at) => path !== '' && !path.startsWith('-') && paths.indexOf(path) === at);
 }
 
 /** An argument of a program that the table does not know may be a file that it opens. */

@@ -28,9 +28,8 @@ interface Match {
 
 /** What lets a part run without a card, or each thing that makes it ask. */
 export function partPermission(part: Part, options: PermissionOptions, resolver: PathResolver): Reason[] {
-  const reasons = part.doubts
-    .filter((each) => !hidesCommand(each))
-    .map(({ rule, message }) => reasonFor(rule, message));
+  const reasons: Reason[] = [];
+  for (const doubt of part.doubts) if (!hidesCommand(doubt)) reasons.push(reasonFor(doubt.rule, doubt.message));
   if (reasons.length === 0 || !part.needsNoPattern) reasons.push(programPermission(part, options, resolver));
   for (const file of part.files) {
     // A file that is only listed needs no lookup.
@@ -132,10 +131,10 @@ function matchesOf(part: Part, { policy, literal }: PermissionOptions, resolver:
     if (!isCovered) for (const words of pathSpellings(part, start, resolver)) matches.push(...asSpelled(words));
     return matches;
   };
+  if (part.start === 0 && part.wrapped.length === 0) return from(0);
   // A pattern that stops at a wrapper leaves what that runs to another pattern.
   const inner = new Map<number, Match[]>();
   const through = (start: number): Match[] => {
-    if (part.wrapped.length === 0) return from(start);
     const matches = from(start).flatMap((match) => {
       const end = start + match.pattern.words.length + (match.pattern.prefix ? 1 : 0);
       const next = match.pattern.text === '*' ? undefined : part.wrapped.find((at) => at >= end);

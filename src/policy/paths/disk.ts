@@ -67,6 +67,8 @@ function entries(path: string): FolderEntry[] {
   return found;
 }
 
+export const isReal = (path: string): boolean => attempt(() => realpathSync.native(path)) === path;
+
 /** A path that cannot be read counts as absent. */
 export const disk: FileSystem = {
   typeOf(path) {
@@ -74,7 +76,7 @@ export const disk: FileSystem = {
     return stats && typeIn(stats);
   },
   readLink: (path) => attempt(() => readlinkSync(path)),
-  isReal: (path) => attempt(() => realpathSync.native(path)) === path,
+  isReal,
   contains: (path, pattern) => attempt(() => contains(path, pattern)) ?? false,
   list: (path) => (existsSync(path) ? entries(path) : []).map(({ name }) => name).sort(),
   entries,

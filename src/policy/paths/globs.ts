@@ -36,7 +36,7 @@ export function nameMatcher(glob: string, options: { dot: boolean; nobrace?: boo
 
 /** On macOS, names that differ in case or in how an accent is encoded are one file. */
 export function fold(text: string): string {
-  return text.normalize('NFC').toLowerCase();
+  return (/[^ -~]/.test(text) ? text.normalize('NFC') : text).toLowerCase();
 }
 
 function stepOf(glob: string): Step {

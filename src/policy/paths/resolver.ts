@@ -28,8 +28,8 @@ export class PathResolver {
   /** The policy's folder. */
   readonly folder: string | null;
   private readonly types = new Map<string, FolderEntry['type']>();
-  private readonly formsByPath = new Map<string, readonly PathForm[]>();
-  private readonly realPlaces = new Map<string, string>();
+  private readonly formsByCwd = new Map<string | null, Map<string, readonly PathForm[]>>();
+  private realPlaces: Map<string, string> | undefined;
   private folders: Owner[] | undefined;
   private worktrees: Owner[] | undefined;
   private assumedLinks: Map<string, string> | undefined;
@@ -58,7 +58,7 @@ export class PathResolver {
 
   /** Where an action's relative paths start. */
   start(cwd: string | null | undefined): string | null {
-    if (cwd === undefined) return this.folder;
+    if (cwd === undefined || cwd === this.folder) return this.folder;
     return cwd === null ? null : (this.resolve(cwd, this.folder) ?? null);
   }
 
@@ -74,9 +74,10 @@ export class PathResolver {
 
   /** The path as written, first, and its real path where that differs. Empty if it cannot be resolved. */
   writtenAndReal(path: string, cwd: string | null): readonly PathForm[] {
-    const joined = join(cwd, path, this.windows);
-    if (joined === undefined) return [];
-    return getOrSet(this.formsByPath, joined, () => {
+    const known = getOrSet(this.formsByCwd, cwd, () => new Map());
+    return getOrSet(known, path, () => {
+      const joined = join(cwd, path, this.windows);
+      if (joined === undefined) return [];
       const written = tidy(joined, this.windows);
       const real = this.real(written);
       const paths = real === written ? [written] : [written, real];
@@ -117,7 +118,7 @@ export class PathResolver {
   assumeLink(path: string, target: string): void {
     const at = this.real(path);
     (this.assumedLinks ??= new Map()).set(at, target);
-    this.formsByPath.clear();
+    this.formsByCwd.clear();
   }
 
   /** Follows every link, also for a file that does not exist yet. */
@@ -131,7 +132,7 @@ export class PathResolver {
 
   /** The real path of one that the policy names. Cached, since every path of the action is compared with it. */
   realPlace(path: string): string {
-    return getOrSet(this.realPlaces, path, () => this.followFromRoot(path));
+    return getOrSet((this.realPlaces ??= new Map<string, string>()), path, () => this.followFromRoot(path));
   }
 
   ownerOf(path: string): Owner | undefined {
@@ -178,8 +179,7 @@ export class PathResolver {
   private spellings(policy: Policy, folder: string): Owner[] {
     const root = folder === this.folder ? folder : absolute(folder, this.windows);
     // Most decisions get here, and one `realpath` is quicker than an `lstat` for each name.
-    if (this.context.files.isReal?.(native(root, this.windows))) this.realPlaces.set(root, root);
-    const real = this.realPlace(root);
+    const real = this.context.files.isReal?.(native(root, this.windows)) ? root : this.realPlace(root);
     const owner = { policy, root, real };
     return real === root ? [owner] : [owner, { policy, root: real, real }];
   }

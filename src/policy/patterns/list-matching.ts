@@ -53,7 +53,7 @@ function patternForCall(pattern: Pattern, call: Invocation, { risks }: Part, scr
   const words = [...call.operands, ...start];
   const operands = words.flatMap((word, index) => {
     if (word === '*' || word === UNKNOWN || (isRun(word, call) && index < words.length - 1)) return [];
-    return [{ word, isStart: index >= call.operands.length, maybeValue: call.unordered.has(index) }];
+    return [{ word, isStart: index >= call.operands.length, maybeValue: call.unordered[index] === true }];
   });
   return { pattern, call, operands, risks: risks.map(({ id }) => id), script };
 }
@@ -159,7 +159,7 @@ function operandsFit(wanted: readonly Operand[], candidate: Candidate): Fit {
     let possible: number | undefined;
     for (let index = at; found === undefined && index < call.operands.length; index++) {
       const operand = call.operands[index] ?? '';
-      const isLoose = call.unordered.has(index);
+      const isLoose = call.unordered[index] === true;
       const each = isLoose && isGlobOf(word, operand) ? 'yes' : wordFit(word, isStart, operand, candidate);
       // The program table may have changed the operand: it takes the `+` off a pushed branch, for example.
       if (each === 'yes' || (isStart && isLoose && call.words.some((any) => any.startsWith(word)))) found = index + 1;

@@ -5,6 +5,7 @@ import { fileWatcher } from '../../common/watching';
 import type { Context } from '../../policy/context';
 import { policyAt, type Neighbour } from '../../policy/evaluate';
 import { machineContext } from '../../policy/machine';
+import { disk, isReal } from '../../policy/paths/disk';
 import type { Policy } from '../../policy/policy';
 import type { PathResolver } from '../../policy/paths/resolver';
 import { findNeighbours, foldersToSkip } from '../../settings/layers/unopened';
@@ -29,6 +30,9 @@ export class PolicyService implements Disposable {
   readonly onChange = this.changed.event;
   private readonly watch = fileWatcher(POLL_MS, () => this.refresh());
   private readonly subscription: Disposable;
+  /** The open folders that have no link in their path. Without this, each decision would ask the disk. */
+  private realFolders: readonly string[] = [];
+  private readonly linkPoll = setInterval(() => this.realFolders.every(isReal) || this.refresh(), POLL_MS).unref();
   private cachedContext: Context | undefined;
   /** The open folders and those above them that are known to have no neighbour's policy. */
   private notNeighbours = new Set<string>();
@@ -53,9 +57,12 @@ export class PolicyService implements Disposable {
 
   /** Making one takes longer than a decision, so it is kept until the next refresh. */
   context(): Context {
-    const { home, settings } = this.host;
-    const { policies } = this.resolved;
-    return (this.cachedContext ??= { ...machineContext(home), protectedPaths: settings.protectedPaths, policies });
+    return (this.cachedContext ??= {
+      ...machineContext(this.host.home),
+      files: { ...disk, isReal: (path) => this.realFolders.includes(path) || isReal(path) },
+      protectedPaths: this.host.settings.protectedPaths,
+      policies: this.resolved.policies,
+    });
   }
 
   /** The workspace has Countersign settings of its own, accepted or not. */
@@ -80,12 +87,14 @@ export class PolicyService implements Disposable {
   dispose(): void {
     this.subscription.dispose();
     this.watch([]);
+    clearInterval(this.linkPoll);
   }
 
   private resolve(): Resolved {
     const resolved = resolvePolicies(this.workspace, (key) => this.consentStore.recall(key));
     const workspaceFile = resolved.sources.find(({ layer }) => layer === 'workspace')?.written.file?.path;
     const open = this.workspace.folders.map(({ path }) => path);
+    this.realFolders = open.filter(isReal);
     const skipped = foldersToSkip(open, this.stateFolder);
     this.notNeighbours = skipped.folders;
     const { userFiles, protectedPaths } = this.host.settings;

@@ -69,6 +69,7 @@ export function findNeighbours(
     for (const each of candidatesFor(path, resolver, skipped))
       candidates.set(`${each.folder}\0${each.settingsFolder}`, each);
   }
+  if (candidates.size === 0) return [];
   const isOpen = (folder: string): boolean =>
     [resolver.policy, ...(resolver.context.policies ?? [])].some(
       ({ folder: open }) => open !== undefined && [open, ...disk.worktrees(open)].map(realPath).includes(folder),

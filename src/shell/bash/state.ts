@@ -20,13 +20,14 @@ export interface Flow {
 const MAX_FOLDERS = 6;
 const MAX_VARIABLES = 32;
 const MAX_VALUE = 2048;
+const NO_VARIABLES: State['variables'] = new Map();
 const ANYTHING = UNKNOWN + ENVIRONMENT;
 
 /** These have a value even when the script has not set them, so a change must never be forgotten. */
 const ALWAYS_TRACKED = ['HOME', 'PWD'];
 
 export function startAt(cwd: string | null): State {
-  return { cwds: [cwd], variables: new Map() };
+  return { cwds: [cwd], variables: NO_VARIABLES };
 }
 
 /** The same state whether the command succeeds or fails. */

@@ -103,6 +103,7 @@ function unknownArguments({ suffix }: Command): string | undefined {
 
 /** Text that the parser takes literally must hold nothing that a shell could expand. */
 function unknownText(text: string): string | undefined {
+  if (!/[$`]/.test(text)) return undefined;
   const unescaped = text.replace(ESCAPED, '\\.').replace(/\$\\\n/g, '`');
   return /[$`]/.test(unescaped.replace(PLAIN_DOLLAR, '')) ? 'a "$" in an unusual place' : undefined;
 }

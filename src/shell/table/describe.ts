@@ -66,10 +66,10 @@ function describeScript(words: readonly string[], context: ProgramContext): Invo
 
 /** A program may print any argument but the name of a file that it opens. */
 function showsEnvironment(words: readonly string[], { files }: Part): boolean {
-  const secret = words.filter((word) => word.includes(ENVIRONMENT));
-  if (secret.length === 0) return false;
-  const paths = new Set(files.map(({ path }) => path));
-  return secret.some((word) => !paths.has(word));
+  let paths: Set<string> | undefined;
+  return words.some(
+    (word) => word.includes(ENVIRONMENT) && !(paths ??= new Set(files.map(({ path }) => path))).has(word),
+  );
 }
 
 function describeArguments(program: Program, label: string, words: readonly string[], outer: CallContext): void {
@@ -79,7 +79,7 @@ function describeArguments(program: Program, label: string, words: readonly stri
   const { flags, operands } = program.canonical?.(args, context) ?? args;
   for (const flag of flags) call.flags.push(flag);
   call.dashes ||= args.dashes !== undefined;
-  for (const index of args.afterUnknown) call.unordered.add(call.operands.length + index);
+  for (const index of args.afterUnknown) call.unordered[call.operands.length + index] = true;
   part.network ||= program.network === true && !asksForHelp(call);
   if (program.risk) risk(context, label, program.risk);
 
@@ -104,21 +104,23 @@ function describeArguments(program: Program, label: string, words: readonly stri
   const { readOnly = false } = program;
   part.readOnly &&= typeof readOnly === 'function' ? readOnly(args) : readOnly;
   const anyOrder = program.operands ?? program.goals ?? program.canonical;
-  for (const [index, operand] of operands.entries()) {
+  operands.forEach((operand, index) => {
     // What follows `--` is for another program, whose flags have no order.
-    if (anyOrder ?? index >= (args.dashes ?? Infinity)) call.unordered.add(call.operands.length);
+    if (anyOrder ?? index >= (args.dashes ?? Infinity)) call.unordered[call.operands.length] = true;
     call.operands.push(operand);
-  }
+  });
   if (program.operands) applyOperands(program.operands, args, context);
   else if (!program.runs) {
     mention(context, words);
     const running = args.operands.findIndex((word) => RUNNING_SUBCOMMANDS.has(word));
     if (running >= 0) mayRun(context, args.operands.slice(running + 1));
   }
-  const script = program.script?.(args, context) ?? [];
-  if (script.length > 0) call.script = describeScript(script, context);
-  // A script may be a wrapper. One bare name after it is more often a file to work on.
-  if (/[\s/]/.test(script.slice(1).join(' '))) mayRun(context, script.slice(1));
+  const script = program.script?.(args, context);
+  if (script?.length) {
+    call.script = describeScript(script, context);
+    // A script may be a wrapper. One bare name after it is more often a file to work on.
+    if (/[\s/]/.test(script.slice(1).join(' '))) mayRun(context, script.slice(1));
+  }
   if (program.inspect) {
     const commands: (readonly string[])[] = [];
     program.inspect(args, context, commands);
@@ -175,7 +177,7 @@ function applyOperands(operands: OperandUse | readonly OperandUse[], args: Argum
   const { words } = args;
   const uses = typeof operands === 'string' ? [operands] : operands;
   const last = uses.at(-1) ?? 'text';
-  for (const [index, operand] of args.operands.entries()) use(context, operand, uses[index] ?? last);
+  args.operands.forEach((operand, index) => use(context, operand, uses[index] ?? last));
   // An unquoted variable anywhere can add operands.
   if (last !== 'text' && words.some((word) => word.includes(SPLITS))) use(context, UNKNOWN, last);
   const isFlag = (word: string): boolean => word.startsWith('-');
