@@ -78,6 +78,9 @@ function possibleActions(
     asked.kind === 'child' ? { ...asked, depth: depth + 1, runningChildren: session.children.running.length } : asked;
   const actions: Action[] = [];
   for (const cwd of folders)
-    for (const agentName of names) actions.push(Object.assign({}, counted, { cwd, agentName }));
+    for (const agentName of names)
+      actions.push(
+        cwd === asked.cwd && agentName === asked.agentName ? counted : Object.assign({}, counted, { cwd, agentName }),
+      );
   return actions;
 }

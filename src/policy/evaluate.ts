@@ -79,7 +79,8 @@ export function policyAt(path: string | null | undefined, fallback: Policy, cont
 /** The real paths that an action is known to work in or on. */
 function pathsUsed(action: Action, effects: Effects | undefined, resolver: PathResolver): string[] {
   const cwd = resolver.start(action.cwd);
-  const used = new Set([cwd, ...('paths' in action ? action.paths.map((path) => resolver.expandHome(path)) : [])]);
+  const used = new Set<string | null>().add(cwd);
+  if ('paths' in action) for (const path of action.paths) used.add(resolver.expandHome(path));
   for (const part of effects?.parts ?? []) {
     used.add(part.cwd);
     for (const path of part.reads) used.add(path);

@@ -44,7 +44,7 @@ function* candidates(
 ): Generator<{ words: string[]; isLine: boolean }> {
   if (computed) for (const name of named) yield { words: [name, ...words], isLine: false };
   for (const [at, argument] of words.entries()) {
-    const word = argument.replace(/^--?[\w-]+=/, '');
+    const word = argument.startsWith('-') ? argument.replace(/^--?[\w-]+=/, '') : argument;
     if (/\s/.test(word)) {
       if (word.split(/[\s;&|()'"]+/).some(isProgram)) yield { words: [word], isLine: true };
     } else if (!isComputed(word) && isProgram(word)) yield { words: [word, ...words.slice(at + 1)], isLine: false };

@@ -1,3 +1,4 @@
+import { getOrSet } from '../../common/collections';
 import { wrappedCommandGuesser } from '../../shell/unknown-wrappers';
 import type { Analysis, Dialect, Part } from '../../shell/part';
 import { isComputed } from '../../shell/word';
@@ -118,8 +119,7 @@ function combine(whole: readonly Reason[], judged: readonly Judged[], permit: (e
   const byOrigin = new Map<object, { part: Part; found: Reason[] }>();
   for (const each of judged) {
     const { part } = each;
-    const entry = byOrigin.get(part.origin) ?? { part, found: [] };
-    byOrigin.set(part.origin, entry);
+    const entry = getOrSet(byOrigin, part.origin, () => ({ part, found: [] }));
     if (part.risks.length > 0) entry.part = part;
     for (const reason of each.limits) entry.found.push(reason);
     for (const reason of permit(each)) entry.found.push(reason);

@@ -26,7 +26,8 @@ export function partLimits(part: Part, context: PartContext): Reason[] {
   const { dialect, policies, resolver } = context;
   const reasons: Reason[] = [];
   for (const doubt of part.doubts) if (hidesCommand(doubt)) reasons.push(reasonFor(doubt.rule, doubt.message));
-  const dangers = dangersOf(part, pathChecksOf(resolver));
+  const changes = !changesNothing(part);
+  const dangers = changes ? dangersOf(part, pathChecksOf(resolver)) : [];
   for (const policy of policies) {
     for (const category of dangers) reasons.push(dangerLimit(category, policy));
     reasons.push(...listLimits(part, dialect, policy, resolver));
@@ -34,7 +35,7 @@ export function partLimits(part: Part, context: PartContext): Reason[] {
       const message = 'It uses the network, which is denied.';
       reasons.push(reasonFor('network-policy', message, withException(policy, 'networkPolicy', 'gated')));
     }
-    if (changesNothing(part)) continue;
+    if (!changes) continue;
     if (policy.shellPolicy.value === 'readonly') {
       const message = 'Only read-only commands may run, and this is not known to be one.';
       reasons.push(reasonFor('shell-policy', message, withException(policy, 'shellPolicy', 'gated')));
@@ -46,7 +47,8 @@ export function partLimits(part: Part, context: PartContext): Reason[] {
     reasons.push(reasonFor('own-command', 'It would disconnect agents from Countersign.', { decision: 'ask' }));
   }
   addPathLimits(reasons, part, resolver);
-  return part.mayRun.length > 0 ? reasons.concat(guessedLimits(part, context)) : reasons;
+  if (part.mayRun.length > 0) for (const reason of guessedLimits(part, context)) reasons.push(reason);
+  return reasons;
 }
 
 /** An unknown program may be a wrapper. If its arguments, read as a command, would meet a limit, it asks. */

@@ -100,6 +100,7 @@ function pathsIn(word: string): string[] {
 
 /** An argument of a program that the table does not know may be a file that it opens. */
 function mentionLimit(path: string, cwd: string | null, resolver: PathResolver): Reason | undefined {
+  if (!isComputed(path) && resolver.isMissing(path, cwd)) return undefined;
   const forms = isComputed(path) ? [] : resolver.writtenAndReal(resolver.expandHome(path), cwd);
   const [written] = forms;
   if (!written) {

@@ -31,7 +31,7 @@ export interface MovedPath {
 }
 
 const NONE: readonly MovedPath[] = [];
-const known = new WeakMap<readonly PathOverride[], Map<string, readonly MovedPath[]>>();
+const known = new WeakMap<readonly PathOverride[], Map<string, Map<string | null, readonly MovedPath[]>>>();
 
 function pathsMovedBy([variable, path]: PathOverride, resolver: PathResolver): MovedPath[] {
   const row = Object.hasOwn(VARIABLES, variable) ? VARIABLES[variable] : undefined;
@@ -51,9 +51,9 @@ function pathsMovedBy([variable, path]: PathOverride, resolver: PathResolver): M
 export function movedPaths(resolver: PathResolver): readonly MovedPath[] {
   const { pathOverrides } = resolver.context;
   if (!pathOverrides?.length) return NONE;
-  const key = `${resolver.home}\n${resolver.folder ?? ''}`;
-  const byFolder = getOrSet(known, pathOverrides, () => new Map());
-  return getOrSet(byFolder, key, () => {
+  const byHome = getOrSet(known, pathOverrides, () => new Map());
+  const byFolder = getOrSet(byHome, resolver.home, () => new Map());
+  return getOrSet(byFolder, resolver.folder, () => {
     const all = pathOverrides.flatMap((each) => pathsMovedBy(each, resolver));
     return [...new Map(all.map((each) => [`${each.usual}\n${each.moved}`, each])).values()];
   });

@@ -27,7 +27,7 @@ export class PathResolver {
   readonly home: string;
   /** The policy's folder. */
   readonly folder: string | null;
-  private readonly types = new Map<string, FolderEntry['type']>();
+  private readonly types = new Map<string, NonNullable<FolderEntry['type']> | null>();
   private readonly formsByCwd = new Map<string | null, Map<string, readonly PathForm[]>>();
   private realPlaces: Map<string, string> | undefined;
   private folders: Owner[] | undefined;
@@ -90,10 +90,14 @@ export class PathResolver {
   }
 
   typeOf(path: string): FolderEntry['type'] {
-    if (this.types.has(path)) return this.types.get(path);
-    const type = this.context.files.typeOf(native(path, this.windows));
-    this.types.set(path, type);
-    return type;
+    return getOrSet(this.types, path, () => this.context.files.typeOf(native(path, this.windows)) ?? null) ?? undefined;
+  }
+
+  /** Quicker than resolving the path. True only if it starts with a name that the workspace folder does not hold. */
+  isMissing(path: string, cwd: string | null): boolean {
+    if (cwd !== this.owners[0]?.real || this.windows || this.assumedLinks || path.includes('..')) return false;
+    const name = /^(?:\.\/)?([\w-][^/]*)/.exec(path)?.[1];
+    return name !== undefined && this.typeOf(childOf(cwd, name)) === undefined;
   }
 
   isFolder(path: string): boolean {
@@ -226,7 +230,7 @@ export class PathResolver {
       if (type === undefined) missing++;
       current = next;
     }
-    if (missing > 1) this.types.set(current, undefined);
+    if (missing > 1) this.types.set(current, null);
     return current;
   }
 }

@@ -4,14 +4,14 @@ import { describe } from '../table/describe';
 import { ENVIRONMENT, UNKNOWN } from '../word';
 import { expandValue, expandWord, type ExpansionScope, visitSubstitutions } from './expand';
 import { checkEvaluated } from './parameters';
-import type { Assignment, Command, Redirection, WordPart } from './parser';
+import type { Assignment, Command, Redirection, Word, WordPart } from './parser';
 import { applyRedirects } from './redirects';
 import { declare, either, type Flow, mayFail, type State } from './state';
 import { afterBuiltin } from './state-changes';
 import { checkForms, checkName, NEEDS_CHECK } from './supported-syntax';
 import { isHarmlessAssignment, isPlainVariable } from './variables';
 
-/** Makes the part for one simple command. `output` is the text that it prints, if the command spells it out. */
+/** Makes the part for one simple command. `output` is the text that it pipes on, if the command spells it out. */
 export function simpleCommand(
   node: Command,
   state: State,
@@ -33,7 +33,7 @@ export function simpleCommand(
     if (node.name.parts?.some(isExpansion)) doubt(part, 'syntax', "The program's name is computed.");
   }
   for (const each of node.suffix) {
-    if (each.type === 'Word') addWords(part, each.value, expandWord(each, scope));
+    if (each.type === 'Word') addArgument(each, scope);
     else if (each.type === 'Assignment') addAssignment(each, scope);
     else redirects.push(each);
   }
@@ -53,11 +53,22 @@ export function simpleCommand(
   const flow =
     describe(words, { part, state, position: inner, cwd: part.cwd, dialect: 'bash' }, prefix.length) ??
     afterBuiltin(part, state, position.analysis);
-  return { flow: opensFiles ? mayFail(flow, state) : flow, output: outputOf(words, stdin) };
+  return {
+    flow: opensFiles ? mayFail(flow, state) : flow,
+    output: position.isPiped ? outputOf(words, stdin) : undefined,
+  };
 }
 
 function isExpansion({ type, text }: WordPart): boolean {
   return type.endsWith('Quoted') ? type === 'DoubleQuoted' && /[$`]/.test(text) : type !== 'Literal';
+}
+
+/** Text in quotes, with nothing to expand or unescape. The parser would read it a second time to give its value. */
+const QUOTED_TEXT = /^(?:'[^']*'|"(?:[^"$`\\]|\\[^"$`\\\n])*")$/;
+
+function addArgument(word: Word, scope: ExpansionScope): void {
+  const text = QUOTED_TEXT.test(word.text) ? word.text.slice(1, -1) : undefined;
+  addWords(scope.part, text ?? word.value, text === undefined ? expandWord(word, scope) : [text]);
 }
 
 function addAssignment(node: Assignment, scope: ExpansionScope): void {

@@ -20,7 +20,7 @@ export function walkScript(script: Syntax.ParsedScript, state: State, outer: Syn
   const position = script.source === undefined ? outer : { ...outer, source: script.source };
   const flow = statements(script.commands, state, position);
   // The parser recovers from errors, so what it did read has been analyzed too.
-  const [error] = script.errors ?? [];
+  const error = script.errors?.[0];
   if (error) {
     const part = addNode(script, state, position);
     doubt(part, 'unparsed', `It does not parse: "${error.message.slice(0, 60)}".`);
@@ -88,11 +88,11 @@ function command(node: Syntax.Command, state: State, position: SyntaxPosition): 
 
 function andOr({ commands, operators }: Syntax.AndOr, state: State, position: SyntaxPosition): Flow {
   let flow: Flow = { ok: state, failed: undefined };
-  for (const [index, node] of commands.entries()) {
-    const isOr = operators[index - 1] === '||';
+  commands.forEach((node, index) => {
+    const isOr = index > 0 && operators[index - 1] === '||';
     const next = walk(node, (isOr ? flow.failed : flow.ok) ?? state, position);
     flow = mergeFlows(next, isOr ? { ok: flow.ok, failed: undefined } : { ok: undefined, failed: flow.failed });
-  }
+  });
   return flow;
 }
 

@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import { renameSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Action } from '../../../src/policy/action';
 import { writeFiles } from '../../rig/files';
@@ -59,6 +60,14 @@ describe('the policy of a folder that the window does not have open', () => {
     assert.equal(await verdict(run('terraform apply')), 'allow auto-all');
     writeFiles(scratch.root, { '.vscode/settings.json': TEAM });
     await eventually(async () => assert.equal(await verdict(run('terraform apply')), 'deny denied-command'));
+  });
+
+  it('limits an agent once a link to it replaces the open folder', async () => {
+    const verdict = await windowOn(scratch.folder);
+    assert.equal(await verdict(run('cat list.csv')), 'allow auto-all');
+    renameSync(scratch.folder, join(scratch.root, 'old'));
+    symlinkSync(join(team, 'customers'), scratch.folder, 'junction');
+    await eventually(async () => assert.equal(await verdict(run('cat list.csv')), 'deny path-deny'));
   });
 
   it('has no say elsewhere', async () => {
