@@ -88,7 +88,7 @@ function pathsUsed(action: Action, effects: Effects | undefined, resolver: PathR
   }
   const real: string[] = [];
   for (const path of used) {
-    const resolved = path && path.length <= MAX_PATH && resolver.resolve(path, cwd);
+    const resolved = path && path.length <= MAX_PATH && (path === cwd ? cwd : resolver.resolve(path, cwd));
     if (resolved) real.push(native(resolver.real(resolved), resolver.windows));
   }
   return real;

@@ -6,7 +6,7 @@ export const DECISIONS = ['allow', 'ask', 'deny'] as const;
 export type Decision = (typeof DECISIONS)[number];
 
 export function strictest(a: Decision, b: Decision): Decision {
-  return DECISIONS.indexOf(a) >= DECISIONS.indexOf(b) ? a : b;
+  return a === 'deny' || b === 'allow' ? a : b;
 }
 
 /** `Id` is `string` in the exported API, so that a new rule breaks no caller. */

@@ -30,7 +30,7 @@ export function partLimits(part: Part, context: PartContext): Reason[] {
   const dangers = changes ? dangersOf(part, pathChecksOf(resolver)) : [];
   for (const policy of policies) {
     for (const category of dangers) reasons.push(dangerLimit(category, policy));
-    reasons.push(...listLimits(part, dialect, policy, resolver));
+    for (const reason of listLimits(part, dialect, policy, resolver)) reasons.push(reason);
     if (part.network && policy.networkPolicy.value === 'denied') {
       const message = 'It uses the network, which is denied.';
       reasons.push(reasonFor('network-policy', message, withException(policy, 'networkPolicy', 'gated')));

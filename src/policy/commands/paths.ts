@@ -56,10 +56,11 @@ function fileLimits(file: FileUse, resolver: PathResolver): Reason[] {
   if (removesTree(file) && file.path.includes(SOMEWHERE) && !forms.every((form) => resolver.isInside(form))) {
     reasons.push(reasonFor('unresolved-path', 'It removes whatever folders it finds outside the workspace.'));
   }
-  for (const policy of isWrite(file) ? forms.map((form) => resolver.policyOf(form)) : []) {
+  for (const form of isWrite(file) ? forms : []) {
+    const policy = resolver.policyOf(form);
     const asEdit = file.redirect ? toolPermissionReason(policy, 'write', undefined) : undefined;
     const plan = policy === resolver.policy ? undefined : planLimit(policy, resolver.context);
-    reasons.push(...[asEdit, plan].filter((reason): reason is Reason => reason?.limit === true));
+    for (const reason of [asEdit, plan]) if (reason?.limit) reasons.push(reason);
   }
   if (file.linkTo !== undefined && !isComputed(file.linkTo)) resolver.assumeLink(written.path, file.linkTo);
   return reasons;

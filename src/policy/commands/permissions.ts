@@ -53,7 +53,8 @@ export function partPermission(part: Part, options: PermissionOptions, resolver:
         );
     }
   }
-  for (const folder of part.readOnly || part.needsNoPattern ? [] : [part.cwd, ...part.folders]) {
+  if (part.readOnly || part.needsNoPattern) return reasons;
+  for (const folder of [part.cwd, ...part.folders]) {
     const forms = folder === null ? [] : resolver.writtenAndReal(folder, null);
     if (folder === null || forms.length === 0) {
       reasons.push(reasonFor('outside-workspace', 'The folder where it runs is not known.'));

@@ -81,7 +81,7 @@ export function asCommand(pattern: Pattern, dialect: Dialect): Part | undefined 
 export function writtenWords({ written, words }: Part, from: number): string[] {
   // In `timeout {5,other} npm test` the command starts inside a written word.
   if (written[from] === undefined) return words.slice(from);
-  return written.slice(from).filter((word) => word !== undefined);
+  return written.filter((word, at): word is string => at >= from && word !== undefined);
 }
 
 /** What the written word at `index` of `writtenWords(part, from)` expands to. */

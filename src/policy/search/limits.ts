@@ -46,6 +46,7 @@ const pipesListing = ({ isPiped, searches }: Part): boolean => isPiped && search
 
 /** A folder that is not known until the command runs may be the workspace, or the one where the command starts. */
 function withKnownRoots(search: Search, start: string | null | undefined, resolver: PathResolver): Search {
+  if (search.cwd !== null && !search.roots.some(isComputed)) return search;
   const guesses = [...new Set([search.cwd, start, resolver.folder])].filter((each) => typeof each === 'string');
   const roots = search.roots.flatMap((root) => {
     const startsUnknown = root.startsWith(UNKNOWN);

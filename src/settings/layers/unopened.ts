@@ -1,6 +1,6 @@
 // The policies of folders that no window has open, from their files and from what a window stored.
 import { existsSync } from 'node:fs';
-import { join, relative, resolve } from 'node:path';
+import { dirname, join, relative, resolve } from 'node:path';
 import { attempt } from '../../common/errors';
 import { realPath, selfAndParents } from '../../common/paths';
 import type { Context, FileSystem } from '../../policy/context';
@@ -43,8 +43,10 @@ function mainCheckoutOf(folder: string, files: Pick<FileSystem, 'typeOf'> = disk
 function candidatesFor(path: string, files: Pick<FileSystem, 'typeOf'>, skipped?: ReadonlySet<string>): Candidate[] {
   const candidates: Candidate[] = [];
   const worktrees: { top: string; main: string }[] = [];
-  for (const folder of selfAndParents(path).reverse()) {
-    if (skipped?.has(folder)) continue;
+  const folders: string[] = [];
+  // Whatever is above a skipped folder is skipped too.
+  for (let each = path; each !== folders.at(-1) && !skipped?.has(each); each = dirname(each)) folders.push(each);
+  for (const folder of folders.reverse()) {
     if (files.typeOf(folder) === 'folder') {
       candidates.push({ folder, settingsFolder: folder });
       const main = mainCheckoutOf(folder, files);
@@ -65,7 +67,6 @@ export function findNeighbours(
 ): Neighbour[] {
   const candidates = new Map<string, Candidate>();
   for (const path of paths) {
-    if (skipped?.has(path)) continue;
     for (const each of candidatesFor(path, resolver, skipped))
       candidates.set(`${each.folder}\0${each.settingsFolder}`, each);
   }

@@ -39,19 +39,21 @@ export function simpleCommand(
   }
   const stdin = applyRedirects(redirects, scope) ?? position.stdin;
   const opensFiles = part.files.length > 0;
-  const prefix = part.words.slice(0, assignments);
   const words = part.words.slice(assignments);
   if (words.length === 0) return { flow: either(onlyAssignments(part, state)) };
 
-  const isHarmless = (word: string): boolean =>
-    isHarmlessAssignment(word) || (words[0] === 'read' && word.startsWith('IFS='));
-  const other = prefix.findIndex((word) => !isHarmless(word));
-  part.start = other < 0 ? prefix.length : other;
-  if (other >= 0) part.readOnly = false;
-  if (prefix.length > 0) part.mentions.push({ words: prefix, cwd: part.cwd });
+  if (assignments > 0) {
+    const prefix = part.words.slice(0, assignments);
+    const other = prefix.findIndex(
+      (word) => !isHarmlessAssignment(word) && !(words[0] === 'read' && word.startsWith('IFS=')),
+    );
+    part.start = other < 0 ? assignments : other;
+    if (other >= 0) part.readOnly = false;
+    part.mentions.push({ words: prefix, cwd: part.cwd });
+  }
   const inner = stdin === position.stdin ? position : { ...position, stdin };
   const flow =
-    describe(words, { part, state, position: inner, cwd: part.cwd, dialect: 'bash' }, prefix.length) ??
+    describe(words, { part, state, position: inner, cwd: part.cwd, dialect: 'bash' }, assignments) ??
     afterBuiltin(part, state, position.analysis);
   return {
     flow: opensFiles ? mayFail(flow, state) : flow,

@@ -19,7 +19,7 @@ export function afterBuiltin(part: Part, state: State, analysis: AnalysisState):
   if (!call) return either(state);
   const switched = analysis.branchSwitches.at(-1);
   if (switched?.part === part) return { ok: { ...state, switched }, failed: state };
-  const [name = ''] = call.words;
+  const name = call.words[0] ?? '';
   const { operands } = call;
   switch (name) {
     case 'cd':
@@ -60,7 +60,11 @@ export function changeFolder(part: Part, target: string | undefined, state: Stat
   const [cwd = null] = state.cwds;
   const known = target !== undefined && !isComputed(target);
   const folder = known ? analysis.machine.resolve(nativePath(target, 'bash', analysis.machine), cwd) : null;
-  const moved = { ...assign(state, 'OLDPWD', cwd ?? UNKNOWN), cwds: [folder] };
+  const moved = {
+    cwds: [folder],
+    variables: assign(state, 'OLDPWD', cwd ?? UNKNOWN).variables,
+    switched: state.switched,
+  };
   const certain = folder !== null && !analysis.hasRemoved && analysis.machine.typeOf(folder, null) === 'folder';
   if (certain) return { ok: moved, failed: undefined };
   if (++analysis.uncertainCds <= MAX_UNCERTAIN_CDS) return { ok: moved, failed: state };

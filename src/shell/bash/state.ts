@@ -27,7 +27,7 @@ const ANYTHING = UNKNOWN + ENVIRONMENT;
 const ALWAYS_TRACKED = ['HOME', 'PWD'];
 
 export function startAt(cwd: string | null): State {
-  return { cwds: [cwd], variables: NO_VARIABLES };
+  return { cwds: [cwd], variables: NO_VARIABLES, switched: undefined };
 }
 
 /** The same state whether the command succeeds or fails. */
@@ -38,7 +38,8 @@ export function either(state: State): Flow {
 /** What is true in both of two possible states. */
 export function merge(a: State | undefined, b: State | undefined): State | undefined {
   if (!a || !b || a === b) return a ?? b;
-  const cwds = [...new Set([...a.cwds, ...b.cwds])];
+  const cwds = [...a.cwds];
+  for (const cwd of b.cwds) if (!cwds.includes(cwd)) cwds.push(cwd);
   if (cwds.length > MAX_FOLDERS) cwds.splice(MAX_FOLDERS - 1, Infinity, null);
   const switched = a.switched === b.switched ? a.switched : undefined;
   if (a.variables === b.variables) return { cwds, variables: a.variables, switched };
@@ -66,9 +67,9 @@ export function mayFail(flow: Flow, before: State): Flow {
 }
 
 export function assign(state: State, name: string, value: string): State {
-  const { variables } = state;
+  const { cwds, variables, switched } = state;
   if (variables.size >= MAX_VARIABLES && !variables.has(name) && !ALWAYS_TRACKED.includes(name)) return state;
-  return { ...state, variables: new Map(variables).set(name, value.length > MAX_VALUE ? ANYTHING : value) };
+  return { cwds, variables: new Map(variables).set(name, value.length > MAX_VALUE ? ANYTHING : value), switched };
 }
 
 /** Takes `NAME=value`, or a bare name, whose value is then not known. */

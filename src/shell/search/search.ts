@@ -70,7 +70,7 @@ export interface Search {
 
 export function addSearch({ part, cwd, dialect, position }: ProgramContext, search: Omit<Search, 'cwd'>): void {
   const roots = search.roots.map((root) => nativePath(root, dialect, position.analysis.machine));
-  part.searches.push({ ...search, roots, cwd });
+  part.searches.push(Object.assign({}, search, { roots, cwd }));
 }
 
 /** The path as the program prints it. */

@@ -23,7 +23,7 @@ const RUNNING_SUBCOMMANDS = setOf('run exec x shell activate watch with');
  */
 export function describe(words: readonly string[], context: ProgramContext, at?: number): Flow | undefined {
   const { part, state, position, cwd, dialect } = context;
-  const [first = ''] = words;
+  const first = words[0] ?? '';
   const plain = programName(first);
   const found = findProgram(plain, dialect);
   const name = found?.name ?? plain;

@@ -114,7 +114,7 @@ export function parseArguments(words: readonly string[], program: Program): Argu
   }
   // Every program has these two.
   if (words.length === 1 && /^--(?:help|version)$/.test(words[0] ?? '')) hasUnknownFlag = false;
-  const lateFlags = flags.slice(flagsBeforeOperand ?? flags.length);
+  const lateFlags = flagsBeforeOperand === undefined ? [] : flags.slice(flagsBeforeOperand);
   return { words, flags, operands, dashes, afterUnknown, lateFlags, hasUnknownFlag, mayHideFlag };
 }
 
