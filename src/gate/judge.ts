@@ -39,9 +39,8 @@ export function judge(
   };
 
   const shellFolders = call.keepsShell ? existingShellFolders(session, context) : [];
-  const [likeliest = asked, ...others] = possibleActions(pending, asked, shellFolders);
-  const first = judgeOne(likeliest);
-  const all = [first, ...others.map(judgeOne)];
+  const all = possibleActions(pending, asked, shellFolders).map(judgeOne);
+  const first = all[0] ?? judgeOne(asked);
   let verdict = all.map((each) => each.verdict).reduce(mergeVerdicts);
   if (presetReason) verdict = withReason(verdict, presetReason);
   if (call.needsPerson !== undefined) verdict = withReason(verdict, reasonFor('needs-person', call.needsPerson));

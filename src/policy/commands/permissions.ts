@@ -98,31 +98,30 @@ function programPermission(part: Part, options: PermissionOptions, resolver: Pat
 
 const granted = new WeakMap<Grant, readonly string[]>();
 
-function covering(words: readonly string[], { allowedCommands }: Policy, { grants = [] }: Context): Match[] {
-  const matches: Match[] = [];
-  for (const { value, layer } of allowedCommands) {
-    for (const pattern of patternsCovering(value, words)) matches.push({ pattern, layer });
-  }
-  for (const grant of grants) {
-    if (grant.type !== 'command') continue;
-    const texts = getOrSet(granted, grant, () => [grant.pattern]);
-    for (const pattern of patternsCovering(texts, words)) matches.push({ pattern, layer: undefined });
-  }
-  return matches;
-}
-
 /** `expand` gives what the word at an index becomes when the command runs. */
-function keepsToFolder({ pattern: { words, prefix } }: Match, expand: (index: number) => readonly string[]): boolean {
-  return !prefix || expand(words.length).every((word) => staysBelow(prefix, word));
+function covering(
+  words: readonly string[],
+  { allowedCommands }: Policy,
+  { grants = [] }: Context,
+  expand = (index: number): readonly string[] => words.slice(index, index + 1),
+): Match[] {
+  const matches: Match[] = [];
+  const add = (texts: readonly string[], layer?: Layer): void => {
+    for (const pattern of patternsCovering(texts, words)) {
+      const { prefix } = pattern;
+      if (!prefix || expand(pattern.words.length).every((word) => staysBelow(prefix, word)))
+        matches.push({ pattern, layer });
+    }
+  };
+  for (const { value, layer } of allowedCommands) add(value, layer);
+  for (const grant of grants) if (grant.type === 'command') add(getOrSet(granted, grant, () => [grant.pattern]));
+  return matches;
 }
 
 function matchesOf(part: Part, { policy, literal }: PermissionOptions, resolver: PathResolver): Match[] {
   const asWritten = (start: number): Match[] =>
-    covering(writtenWords(part, start), policy, resolver.context).filter((match) =>
-      keepsToFolder(match, (index) => expansionsOf(part, start, index)),
-    );
-  const asSpelled = (words: readonly string[]): Match[] =>
-    covering(words, policy, resolver.context).filter((match) => keepsToFolder(match, (at) => words.slice(at, at + 1)));
+    covering(writtenWords(part, start), policy, resolver.context, (index) => expansionsOf(part, start, index));
+  const asSpelled = (words: readonly string[]): Match[] => covering(words, policy, resolver.context);
   if (literal) return asWritten(0);
   const from = (start: number): Match[] => {
     const matches = asWritten(start);

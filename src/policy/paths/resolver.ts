@@ -29,6 +29,7 @@ export class PathResolver {
   readonly folder: string | null;
   private readonly types = new Map<string, NonNullable<FolderEntry['type']> | null>();
   private readonly formsByCwd = new Map<string | null, Map<string, readonly PathForm[]>>();
+  private readonly realPaths = new Map<string, string>();
   private realPlaces: Map<string, string> | undefined;
   private folders: Owner[] | undefined;
   private worktrees: Owner[] | undefined;
@@ -123,15 +124,18 @@ export class PathResolver {
     const at = this.real(path);
     (this.assumedLinks ??= new Map()).set(at, target);
     this.formsByCwd.clear();
+    this.realPaths.clear();
   }
 
   /** Follows every link, also for a file that does not exist yet. */
   real(path: string): string {
-    for (const { root, real } of this.owners) {
-      const rest = below(root, path, this.windows);
-      if (rest !== undefined) return this.follow(real, rest);
-    }
-    return this.followFromRoot(path);
+    return getOrSet(this.realPaths, path, () => {
+      for (const { root, real } of this.owners) {
+        const rest = below(root, path, this.windows);
+        if (rest !== undefined) return this.follow(real, rest);
+      }
+      return this.followFromRoot(path);
+    });
   }
 
   /** The real path of one that the policy names. Cached, since every path of the action is compared with it. */

@@ -57,10 +57,10 @@ function coversWords({ words: wanted, prefix }: Pattern, words: readonly string[
 
 export function patternsCovering(texts: readonly string[], words: readonly string[]): Pattern[] {
   const { byProgram } = patternList(texts);
-  const covers = (pattern: Pattern): boolean => coversWords(pattern, words);
-  const named = byProgram.get(words[0])?.filter(covers) ?? [];
-  const starred = byProgram.get(undefined);
-  return starred ? named.concat(starred.filter(covers)) : named;
+  const found: Pattern[] = [];
+  for (const pattern of byProgram.get(words[0]) ?? []) if (coversWords(pattern, words)) found.push(pattern);
+  for (const pattern of byProgram.get(undefined) ?? []) if (coversWords(pattern, words)) found.push(pattern);
+  return found;
 }
 
 const readings = new WeakMap<Pattern, Partial<Record<Dialect, Part | undefined>>>();

@@ -8,7 +8,7 @@ import type { Assignment, Command, Redirection, Word, WordPart } from './parser'
 import { applyRedirects } from './redirects';
 import { declare, either, type Flow, mayFail, type State } from './state';
 import { afterBuiltin } from './state-changes';
-import { checkForms, checkName, NEEDS_CHECK } from './supported-syntax';
+import { checkForms, checkName, NEEDS_CHECK, QUOTED_TEXT } from './supported-syntax';
 import { isHarmlessAssignment, isPlainVariable } from './variables';
 
 /** Makes the part for one simple command. `output` is the text that it pipes on, if the command spells it out. */
@@ -64,9 +64,6 @@ export function simpleCommand(
 function isExpansion({ type, text }: WordPart): boolean {
   return type.endsWith('Quoted') ? type === 'DoubleQuoted' && /[$`]/.test(text) : type !== 'Literal';
 }
-
-/** Text in quotes, with nothing to expand or unescape. The parser would read it a second time to give its value. */
-const QUOTED_TEXT = /^(?:'[^']*'|"(?:[^"$`\\]|\\[^"$`\\\n])*")$/;
 
 function addArgument(word: Word, scope: ExpansionScope): void {
   const text = QUOTED_TEXT.test(word.text) ? word.text.slice(1, -1) : undefined;

@@ -13,6 +13,8 @@ import {
 
 /** A command without any of these needs no check. */
 export const NEEDS_CHECK = /[$`{]|<<|&>|[<>]&(?!\d(?:\s|$))|\]\+?=|=\(/;
+/** Text in quotes, with nothing to expand or unescape. The parser would read it a second time to give its parts. */
+export const QUOTED_TEXT = /^(?:'[^']*'|"(?:[^"$`\\]|\\[^"$`\\\n])*")$/;
 
 const BRACKET = /(?:[ \t]|\\\n)*\(/y;
 const ESCAPED = /\\[^\n]/g;
@@ -42,7 +44,10 @@ export function checkForms(root: SyntaxNode, part: Part): void {
   for (const node of nodes) {
     const form = unknownForm(node);
     if (form !== undefined) return notUnderstood(part, form);
-    if (!('script' in node)) forEachChild(node, (child) => nodes.push(child));
+    if ('script' in node) continue;
+    forEachChild(node, (child) => {
+      if (node.type !== 'Command' || child.type !== 'Word' || !QUOTED_TEXT.test(child.text)) nodes.push(child);
+    });
   }
 }
 

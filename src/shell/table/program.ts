@@ -1,6 +1,7 @@
 import type { SyntaxPosition } from '../analysis-state';
 import type { State } from '../bash/state';
 import type { Invocation, Dialect, FileAccess, Part } from '../part';
+import { setOf } from '../word';
 import type { Arguments } from './flags';
 
 /**
@@ -157,6 +158,11 @@ const TRAITS: Record<keyof Traits, true> = {
   secrets: true,
 };
 
+const COLUMNS = setOf(`readOnly operands network flags safeFlags values attached reads writes readsList chdir risky risk
+  style ordered goals sub runsBinaries runs skip rewrite script canonical inspect`);
+/** V8 reads rows faster when they all have the same columns in the same order. */
+const BLANK_ROW = Object.fromEntries([...Object.keys(TRAITS), ...COLUMNS].map((column) => [column, undefined]));
+
 export interface Row {
   /** The first of the program's names. */
   readonly name: string;
@@ -172,11 +178,8 @@ export function lookUp(table: Table, name: string): Row | undefined {
   let index = indexes.get(table);
   if (!index) {
     index = new Map();
-    const columns = Object.values(table).flatMap((row) => Object.keys(row));
-    const blank = Object.fromEntries(columns.map((column) => [column, undefined]));
     for (const [names, row] of Object.entries(table)) {
-      // V8 reads rows faster when they all have the same columns in the same order.
-      const program = { ...blank, ...row };
+      const program = { ...BLANK_ROW, ...row };
       const describesArguments = Object.keys(row).some((column) => !(column in TRAITS));
       for (const aliases of names.split(' ').map((each) => each.split('|'))) {
         for (const alias of aliases) index.set(alias, { name: aliases[0] ?? alias, program, describesArguments });
