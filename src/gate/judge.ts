@@ -33,10 +33,8 @@ export function judge(
     neighboursAt: policySource.neighboursAt,
     limitsOnly: !!presetReason,
   };
-  const judgeOne = (action: Action): Judgement => {
-    const { verdict, policy, analysis, effects } = evaluate(action, policies, context);
-    return { action, context, verdict, policy, analysis, effects };
-  };
+  const judgeOne = (action: Action): Judgement =>
+    Object.assign({ action, context }, evaluate(action, policies, context));
 
   const shellFolders = call.keepsShell ? existingShellFolders(session, context) : [];
   const all = possibleActions(pending, asked, shellFolders).map(judgeOne);
@@ -77,9 +75,6 @@ function possibleActions(
     asked.kind === 'child' ? { ...asked, depth: depth + 1, runningChildren: session.children.running.length } : asked;
   const actions: Action[] = [];
   for (const cwd of folders)
-    for (const agentName of names)
-      actions.push(
-        cwd === asked.cwd && agentName === asked.agentName ? counted : Object.assign({}, counted, { cwd, agentName }),
-      );
+    for (const agentName of names) actions.push(Object.assign({}, counted, { cwd, agentName }));
   return actions;
 }

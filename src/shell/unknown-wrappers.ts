@@ -14,8 +14,9 @@ const COST_PER_GUESS = 250;
  */
 export type Guesser = (part: Part, named: ReadonlySet<string>) => Part[] | undefined;
 
-export function wrappedCommandGuesser(dialect: Dialect, machine: MachineView): Guesser {
+export function wrappedCommandGuesser(dialect: Dialect, makeMachine: () => MachineView): Guesser {
   let left = BUDGET;
+  let machine: MachineView | undefined;
   return (part, named) => {
     const isProgram = (word: string): boolean => {
       const name = programName(word);
@@ -27,7 +28,7 @@ export function wrappedCommandGuesser(dialect: Dialect, machine: MachineView): G
       for (const { words, isLine } of candidates(given, named, isProgram)) {
         left -= words.reduce((sum, word) => sum + word.length + 1, COST_PER_GUESS);
         if (left < 0) return undefined;
-        for (const each of analyzeWords({ words, cwd: given.cwd }, dialect, machine, isLine)) {
+        for (const each of analyzeWords({ words, cwd: given.cwd }, dialect, (machine ??= makeMachine()), isLine)) {
           found.push(each);
           if (isLine) pending.push(...each.mayRun);
         }

@@ -39,7 +39,7 @@ export function decideCommand(
   const { command, shell = 'bash' } = action;
   if (!analysis) return verdictOf([reasonFor('too-long')]);
   const { parts } = analysis;
-  const guess = wrappedCommandGuesser(shell, machineViewOf(resolver));
+  const guess = wrappedCommandGuesser(shell, () => machineViewOf(resolver));
   let searchLimits: ReturnType<typeof searchLimiter> | undefined;
   const judged = parts.map((part): Judged => {
     const policy = policyAt(part.folders.at(-1) ?? part.cwd, resolver);

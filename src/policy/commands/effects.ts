@@ -42,7 +42,7 @@ const TERMINAL_TOOLS = setOf('run_in_terminal send_to_terminal write_bash write_
 /** Parses a command into its parts. Undefined if it is too long to be parsed. */
 export function analyzeCommand(action: CommandAction, resolver: PathResolver): Analysis | undefined {
   const { command, shell = 'bash', cwd, tool = '' } = action;
-  if (command.length * 3 > MAX_COMMAND_BYTES && Buffer.byteLength(command) > MAX_COMMAND_BYTES) return undefined;
+  if (Buffer.byteLength(command) > MAX_COMMAND_BYTES) return undefined;
   return analyze(command, shell, resolver.start(cwd), machineViewOf(resolver), TERMINAL_TOOLS.has(tool));
 }
 

@@ -18,11 +18,6 @@ function resolve(path: string, cwd: string | null, windows: boolean): string | n
   return joined === undefined || joined.length > MAX_LENGTH ? null : tidy(joined, windows);
 }
 
-function usualPlace(variable: string, home: string): string | undefined {
-  const row = Object.hasOwn(VARIABLES, variable) ? VARIABLES[variable] : undefined;
-  return (typeof row === 'string' ? row : row?.place)?.replace(/^~/, () => home);
-}
-
 /** A machine with nothing on its disk, for judging text alone. */
 export function emptyMachine(home: string, windows: boolean): MachineView {
   return {
@@ -31,7 +26,10 @@ export function emptyMachine(home: string, windows: boolean): MachineView {
     resolve: (path, cwd) => resolve(path, cwd, windows),
     typeOf: () => undefined,
     glob: () => [],
-    usualPlace: (variable) => usualPlace(variable, home),
+    usualPlace(variable) {
+      const row = Object.hasOwn(VARIABLES, variable) ? VARIABLES[variable] : undefined;
+      return (typeof row === 'string' ? row : row?.place)?.replace(/^~/, () => home);
+    },
     repositoryAt: () => undefined,
     branchAt: () => undefined,
   };
@@ -108,14 +106,10 @@ export function machineViewOf(resolver: PathResolver): MachineView {
     left.matches -= paths.length;
     return left.matches < 0 ? undefined : paths.sort();
   };
-  return {
-    home,
-    windows,
-    resolve: (path, cwd) => resolve(path, cwd, windows),
-    usualPlace: (variable) => usualPlace(variable, home),
+  return Object.assign(emptyMachine(home, windows), {
     typeOf,
     glob,
-    repositoryAt: (cwd) => repositoryAt(cwd, resolver),
-    branchAt: (cwd) => branchAt(cwd, resolver),
-  };
+    repositoryAt: (cwd: string | null) => repositoryAt(cwd, resolver),
+    branchAt: (cwd: string | null) => branchAt(cwd, resolver),
+  });
 }

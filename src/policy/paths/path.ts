@@ -47,6 +47,8 @@ export function join(base: string | null, path: string, windows: boolean): strin
   return base.endsWith('/') ? base + path : `${base}/${path}`;
 }
 
+/** A path with `..` among its names. */
+export const CLIMBS = /(?:^|[/\\])\.\.(?:[/\\]|$)/;
 const UNTIDY = /\/\.{0,2}(?:\/|$)/;
 
 /** Resolves `.` and `..` by the text alone. */

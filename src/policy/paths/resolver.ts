@@ -1,6 +1,6 @@
 import { getOrSet } from '../../common/collections';
 import type { Context, FolderEntry } from '../context';
-import { absolute, below, childOf, join, native, rootOf, tidy } from './path';
+import { absolute, below, childOf, CLIMBS, join, native, rootOf, tidy } from './path';
 import type { Policy } from '../policy';
 
 /** A workspace folder, or one of its worktrees, with the policy that judges what is in it. */
@@ -30,7 +30,7 @@ export class PathResolver {
   private readonly types = new Map<string, NonNullable<FolderEntry['type']> | null>();
   private readonly formsByCwd = new Map<string | null, Map<string, readonly PathForm[]>>();
   private readonly realPaths = new Map<string, string>();
-  private realPlaces: Map<string, string> | undefined;
+  private readonly realPlaces = new Map<string, string>();
   private folders: Owner[] | undefined;
   private worktrees: Owner[] | undefined;
   private assumedLinks: Map<string, string> | undefined;
@@ -83,7 +83,7 @@ export class PathResolver {
       const real = this.real(written);
       const paths = real === written ? [written] : [written, real];
       // After a link, `..` leads one way for the system and another for a tool that tidies the path first.
-      const physical = !this.windows && joined.includes('/..') ? this.real(joined) : real;
+      const physical = !this.windows && written !== joined && CLIMBS.test(joined) ? this.real(joined) : real;
       if (physical !== real && physical !== written) paths.push(physical);
       const isKnown = !paths.some((each) => LINK_OF_PROCESS.test(each));
       return isKnown ? paths.map((each) => ({ path: each, owner: this.ownerOf(each) })) : [];
@@ -96,7 +96,7 @@ export class PathResolver {
 
   /** Quicker than resolving the path. True only if it starts with a name that the workspace folder does not hold. */
   isMissing(path: string, cwd: string | null): boolean {
-    if (cwd !== this.owners[0]?.real || this.windows || this.assumedLinks || path.includes('..')) return false;
+    if (cwd !== this.owners[0]?.real || this.windows || this.assumedLinks || CLIMBS.test(path)) return false;
     const name = /^(?:\.\/)?([\w-][^/]*)/.exec(path)?.[1];
     return name !== undefined && this.typeOf(childOf(cwd, name)) === undefined;
   }
@@ -140,17 +140,20 @@ export class PathResolver {
 
   /** The real path of one that the policy names. Cached, since every path of the action is compared with it. */
   realPlace(path: string): string {
-    return getOrSet((this.realPlaces ??= new Map<string, string>()), path, () => this.followFromRoot(path));
+    return getOrSet(this.realPlaces, path, () => this.followFromRoot(path));
   }
 
   ownerOf(path: string): Owner | undefined {
     const owner = this.deepest(this.owners, path);
     // A worktree inside its repository matters only to globs that are anchored at the folder.
     if (owner && !hasGlobs(owner.policy)) return owner;
-    this.worktrees ??= [...new Set(this.owners.map(({ policy }) => policy))].flatMap((policy) =>
-      this.context.files.worktrees(policy.folder ?? '').flatMap((worktree) => this.spellings(policy, worktree)),
-    );
-    return this.deepest([...(owner ? [owner] : []), ...this.worktrees], path);
+    if (!this.worktrees) {
+      this.worktrees = [];
+      for (const policy of new Set(this.owners.map((each) => each.policy)))
+        for (const top of this.context.files.worktrees(policy.folder ?? ''))
+          this.worktrees.push(...this.spellings(policy, top));
+    }
+    return this.deepest(this.worktrees, path, owner);
   }
 
   /** The policy that judges a path: that of its folder, or else the one that decides. */
@@ -187,13 +190,13 @@ export class PathResolver {
   private spellings(policy: Policy, folder: string): Owner[] {
     const root = folder === this.folder ? folder : absolute(folder, this.windows);
     // Most decisions get here, and one `realpath` is quicker than an `lstat` for each name.
-    const real = this.context.files.isReal?.(native(root, this.windows)) ? root : this.realPlace(root);
+    if (this.context.files.isReal?.(native(root, this.windows))) this.realPlaces.set(root, root);
+    const real = this.realPlace(root);
     const owner = { policy, root, real };
     return real === root ? [owner] : [owner, { policy, root: real, real }];
   }
 
-  private deepest(owners: readonly Owner[], path: string): Owner | undefined {
-    let found: Owner | undefined;
+  private deepest(owners: readonly Owner[], path: string, found?: Owner): Owner | undefined {
     for (const owner of owners) {
       if (owner.root.length > (found?.root.length ?? 0) && below(owner.root, path, this.windows) !== undefined) {
         found = owner;

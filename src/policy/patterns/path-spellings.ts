@@ -1,10 +1,8 @@
 // Matches a path that a command and a pattern spell differently.
 import type { Part } from '../../shell/part';
 import { isComputed } from '../../shell/word';
-import { below } from '../paths/path';
+import { below, CLIMBS } from '../paths/path';
 import type { PathResolver } from '../paths/resolver';
-
-const CLIMBS = /(?:^|[/\\])\.\.(?:[/\\]|$)/;
 
 /** Whether the text that a pattern's last `*` stands for stays in the folder that the pattern names. */
 export function staysBelow(prefix: string, word: string): boolean {

@@ -147,9 +147,10 @@ function mergeFindings(all: readonly Findings[]): Findings {
 function reasonsOf(found: Findings, advice: Advice | undefined, resolver: PathResolver): Reason[] {
   const { first, truncated } = found;
   if (!first) {
+    if (!truncated) return [];
     const most = MAX_NAMES.toLocaleString('en-US');
     const message = `It is too large to check for denied files (over ${most} names). Search a smaller folder.`;
-    return truncated ? [reasonFor('denied-search', message)] : [];
+    return [reasonFor('denied-search', message)];
   }
   const [files, folders] = [globsFor(found.files), globsFor(found.folders)];
   const how =

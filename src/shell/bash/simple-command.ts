@@ -55,10 +55,8 @@ export function simpleCommand(
   const flow =
     describe(words, { part, state, position: inner, cwd: part.cwd, dialect: 'bash' }, assignments) ??
     afterBuiltin(part, state, position.analysis);
-  return {
-    flow: opensFiles ? mayFail(flow, state) : flow,
-    output: position.isPiped ? outputOf(words, stdin) : undefined,
-  };
+  const output = position.isPiped ? outputOf(words, stdin) : undefined;
+  return { flow: opensFiles ? mayFail(flow, state) : flow, output };
 }
 
 function isExpansion({ type, text }: WordPart): boolean {

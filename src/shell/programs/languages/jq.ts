@@ -40,6 +40,7 @@ export function checkJq(filter: string, context: ProgramContext): void {
 
 /** Drops `env:` where it is an object's key. In square brackets it starts a slice. */
 function withoutKeys(code: string): string {
+  if (!code.includes('env')) return code;
   const open: string[] = [];
   return code.replace(/[[\]{}]|\benv\s?:/g, (token) => {
     if (token.startsWith('env')) return open.at(-1) === '{' ? '' : token;

@@ -28,7 +28,7 @@ function sed(args: Arguments, context: ProgramContext): void {
   // BSD sed takes the suffix of -i as a word of its own. No script looks like one.
   if (has(args, '-i') && !has(args, '-e', '-f') && /^(?:\.\w+)?$/.test(operands[0] ?? '-')) operands.shift();
   const script = has(args, '-e', '-f') ? valuesOf(args, '-e').join('\n') : (operands.shift() ?? '');
-  mention(context, lateValues(args));
+  if (args.lateFlags.length > 0) mention(context, lateValues(args));
   // Where every -e comes after an operand, BSD's sed takes that operand for the script.
   if (has(args, '-e') && valuesOf({ flags: args.lateFlags }, '-e').length === valuesOf(args, '-e').length) {
     readScript(operands[0] ?? '', context);
