@@ -147,12 +147,9 @@ export class PathResolver {
     const owner = this.deepest(this.owners, path);
     // A worktree inside its repository matters only to globs that are anchored at the folder.
     if (owner && !hasGlobs(owner.policy)) return owner;
-    if (!this.worktrees) {
-      this.worktrees = [];
-      for (const policy of new Set(this.owners.map((each) => each.policy)))
-        for (const top of this.context.files.worktrees(policy.folder ?? ''))
-          this.worktrees.push(...this.spellings(policy, top));
-    }
+    this.worktrees ??= [...new Set(this.owners.map(({ policy }) => policy))].flatMap((policy) =>
+      this.context.files.worktrees(policy.folder ?? '').flatMap((worktree) => this.spellings(policy, worktree)),
+    );
     return this.deepest(this.worktrees, path, owner);
   }
 

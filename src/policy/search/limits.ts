@@ -146,8 +146,8 @@ function mergeFindings(all: readonly Findings[]): Findings {
 
 function reasonsOf(found: Findings, advice: Advice | undefined, resolver: PathResolver): Reason[] {
   const { first, truncated } = found;
+  if (!first && !truncated) return [];
   if (!first) {
-    if (!truncated) return [];
     const most = MAX_NAMES.toLocaleString('en-US');
     const message = `It is too large to check for denied files (over ${most} names). Search a smaller folder.`;
     return [reasonFor('denied-search', message)];

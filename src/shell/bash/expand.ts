@@ -34,8 +34,7 @@ const quoteEscapes = (text: string): string =>
 /** The words that the shell makes of one: braces, `~`, variables, splitting and globs. */
 export function expandWord(word: Word, scope: ExpansionScope): string[] {
   const { parts, text } = word;
-  if (text[0] === '=' && /^=[a-z]/.test(text))
-    doubt(scope.part, 'unparsed', 'A word that starts with = means something else in zsh.');
+  if (/^=[a-z]/.test(text)) doubt(scope.part, 'unparsed', 'A word that starts with = means something else in zsh.');
   if (!parts && !text.includes('~')) return [word.value];
   const only = parts?.[0];
   if (parts?.length === 1 && (only?.type === 'SingleQuoted' || only?.type === 'DoubleQuoted')) {

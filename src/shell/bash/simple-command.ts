@@ -44,9 +44,8 @@ export function simpleCommand(
 
   if (assignments > 0) {
     const prefix = part.words.slice(0, assignments);
-    const other = prefix.findIndex(
-      (word) => !isHarmlessAssignment(word) && !(words[0] === 'read' && word.startsWith('IFS=')),
-    );
+    const isForRead = (word: string): boolean => words[0] === 'read' && word.startsWith('IFS=');
+    const other = prefix.findIndex((word) => !isHarmlessAssignment(word) && !isForRead(word));
     part.start = other < 0 ? assignments : other;
     if (other >= 0) part.readOnly = false;
     part.mentions.push({ words: prefix, cwd: part.cwd });

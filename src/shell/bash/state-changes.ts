@@ -60,11 +60,7 @@ export function changeFolder(part: Part, target: string | undefined, state: Stat
   const [cwd = null] = state.cwds;
   const known = target !== undefined && !isComputed(target);
   const folder = known ? analysis.machine.resolve(nativePath(target, 'bash', analysis.machine), cwd) : null;
-  const moved = {
-    cwds: [folder],
-    variables: assign(state, 'OLDPWD', cwd ?? UNKNOWN).variables,
-    switched: state.switched,
-  };
+  const moved = { ...assign(state, 'OLDPWD', cwd ?? UNKNOWN), cwds: [folder] };
   const certain = folder !== null && !analysis.hasRemoved && analysis.machine.typeOf(folder, null) === 'folder';
   if (certain) return { ok: moved, failed: undefined };
   if (++analysis.uncertainCds <= MAX_UNCERTAIN_CDS) return { ok: moved, failed: state };
