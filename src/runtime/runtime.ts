@@ -71,7 +71,10 @@ export function createRuntime(host: RuntimeHost): Runtime {
     neighboursAt: (paths, resolver) => policies.neighboursAt(paths, resolver),
     observer: {
       before: async (info) => (await snapshots()).recorder.before(info),
-      after: (id, reported) => void snapshots().then(({ recorder }) => recorder.after(id, reported)),
+      after(id, reported) {
+        policies.checkFolders();
+        void snapshots().then(({ recorder }) => recorder.after(id, reported));
+      },
     },
     record: (record) => recorded.fire(record),
     saved: host.workspaceStorage.get<unknown>(SESSIONS_KEY, undefined),

@@ -1,4 +1,6 @@
+import { watch, type FSWatcher } from 'node:fs';
 import { isDeepStrictEqual } from 'node:util';
+import { attempt } from '../../common/errors';
 import { Emitter, type Disposable } from '../../common/events';
 import { connectionsFile, stateFolder } from '../../common/state';
 import { fileWatcher } from '../../common/watching';
@@ -32,7 +34,8 @@ export class PolicyService implements Disposable {
   private readonly subscription: Disposable;
   /** The open folders that have no link in their path. Without this, each decision would ask the disk. */
   private realFolders: readonly string[] = [];
-  private readonly linkPoll = setInterval(() => this.realFolders.every(isReal) || this.refresh(), POLL_MS).unref();
+  private readonly linkPoll = setInterval(() => this.checkFolders(), POLL_MS).unref();
+  private readonly stateWatcher: FSWatcher | undefined;
   private cachedContext: Context | undefined;
   /** The open folders and those above them that are known to have no neighbour's policy. */
   private notNeighbours = new Set<string>();
@@ -43,6 +46,14 @@ export class PolicyService implements Disposable {
     this.workspace = host.settings.read();
     this.resolved = this.resolve();
     this.subscription = host.settings.onChange(this.refresh);
+    // Connecting can move an agent's home, which must count from its first call, before the poll would see it.
+    const forgetContext = (): void => (this.cachedContext = undefined);
+    this.stateWatcher = attempt(() => watch(this.stateFolder, forgetContext).on('error', forgetContext).unref());
+  }
+
+  /** Notices an open folder that has been replaced by a link. */
+  checkFolders(): void {
+    if (!this.realFolders.every(isReal)) this.refresh();
   }
 
   /** The policy of the folder or worktree that contains the path, or else of the first folder. */
@@ -88,6 +99,7 @@ export class PolicyService implements Disposable {
     this.subscription.dispose();
     this.watch([]);
     clearInterval(this.linkPoll);
+    this.stateWatcher?.close();
   }
 
   private resolve(): Resolved {

@@ -70,6 +70,16 @@ describe('the policy of a folder that the window does not have open', () => {
     await eventually(async () => assert.equal(await verdict(run('cat list.csv')), 'deny path-deny'));
   });
 
+  it("does so at once if the agent's own command made the link", async () => {
+    const window = await scratch.openWindow({ settings: { approvalMode: 'autoAll' } });
+    const call = scratch.bash('./swap.sh');
+    await window.call(call);
+    renameSync(scratch.folder, join(scratch.root, 'old'));
+    symlinkSync(join(team, 'customers'), scratch.folder, 'junction');
+    await window.call({ ...call, hook_event_name: 'PostToolUse' });
+    assert.equal((await window.call(scratch.bash('cat list.csv'))).hookSpecificOutput.permissionDecision, 'deny');
+  });
+
   it('has no say elsewhere', async () => {
     assert.equal(await (await windowOn(scratch.folder))(run('terraform apply')), 'allow auto-all');
   });
