@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { renameSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
+import { mock } from 'node:test';
 import type { Action } from '../../../src/policy/action';
 import { writeFiles } from '../../rig/files';
 import { eventually } from '../../rig/wait';
@@ -21,6 +22,7 @@ describe('the policy of a folder that the window does not have open', () => {
     writeFiles(team, { '.vscode/settings.json': TEAM, 'customers/list.csv': '', 'web/a.ts': '' });
   });
   afterEach(() => scratch.remove());
+  afterEach(() => mock.timers.reset());
 
   async function windowOn(folder: string, settings: Record<string, unknown> = { approvalMode: 'autoAll' }) {
     const { gate } = await scratch.openWindow({ folders: [folder], settings });
@@ -63,11 +65,13 @@ describe('the policy of a folder that the window does not have open', () => {
   });
 
   it('limits an agent once a link to it replaces the open folder', async () => {
+    mock.timers.enable({ apis: ['setInterval'] });
     const verdict = await windowOn(scratch.folder);
     assert.equal(await verdict(run('cat list.csv')), 'allow auto-all');
     renameSync(scratch.folder, join(scratch.root, 'old'));
     symlinkSync(join(team, 'customers'), scratch.folder, 'junction');
-    await eventually(async () => assert.equal(await verdict(run('cat list.csv')), 'deny path-deny'));
+    mock.timers.tick(500);
+    assert.equal(await verdict(run('cat list.csv')), 'deny path-deny');
   });
 
   it("does so at once if the agent's own command made the link", async () => {
