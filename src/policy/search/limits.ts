@@ -3,14 +3,8 @@ import { posix } from 'node:path';
 import { groupBy } from '../../common/collections';
 import { analyze } from '../../shell/analyze';
 import type { Part } from '../../shell/part';
-import {
-  type Advice,
-  getsArgumentsFromInput,
-  NARROW_THE_SEARCH,
-  REPOSITORY,
-  type Exclusions,
-  type Search,
-} from '../../shell/search/search';
+import { getsArgumentsFromInput, NARROW_THE_SEARCH, REPOSITORY } from '../../shell/search/search';
+import type { Advice, Search } from '../../shell/search/search';
 import { ENVIRONMENT, isComputed, knownStart, SOMEWHERE, UNKNOWN } from '../../shell/word';
 import type { Scan } from '../action';
 import { reasonFor } from '../reason';
@@ -68,7 +62,7 @@ export function scanLimits(scan: Scan, cwd: string | null, resolver: PathResolve
       .map((each) => ({ words: [...words, '--', posix.basename(each)], start: resolver.resolve('..', each) ?? null }));
   });
   const { exclusion } = scan;
-  const advice = ({ files, folders }: Exclusions): string => {
+  const advice: Advice = ({ files, folders }) => {
     const names = [...files, ...folders];
     return exclusion?.replace('%', names.length > 1 ? `{${names.join()}}` : names.join()) ?? NARROW_THE_SEARCH;
   };

@@ -125,10 +125,8 @@ export class Walker {
     this.list(walk, { name: lastName(root), root, below: '', isFolder: true });
     const how = followsIgnores ? search.ignoring : undefined;
     const ignores = how && Ignores.above(start, root, search.cwd, how, resolver);
-    const generated = resolver
-      .show(start)
-      .split('/')
-      .find((name) => GENERATED_FOLDERS.has(name));
+    const shownNames = resolver.show(start).split('/');
+    const generated = shownNames.find((name) => GENERATED_FOLDERS.has(name));
     const queue: Visit[] = [{ forms, below: '', depth: 0, ignores, generated }];
     const generatedNames = new Map<string, number>();
     for (const visit of queue) {

@@ -1,15 +1,7 @@
 // The forms of a word that are understood. A shell expands some text twice, and treats quotes differently inside
 // `${…}`, so any other form could run a command that the parser takes for text.
 import { doubt, type Part } from '../part';
-import {
-  forEachChild,
-  type HereDoc,
-  type ParameterExpansionPart,
-  type Redirect,
-  type SyntaxNode,
-  type Command,
-  type Word,
-} from './parser';
+import * as Syntax from './parser';
 
 /** A command without any of these needs no check. */
 export const NEEDS_CHECK = /[$`{]|<<|&>|[<>]&(?!\d(?:\s|$))|\]\+?=|=\(/;
@@ -39,20 +31,20 @@ export const MAX_BRACE_LENGTH = 2048;
 const SEQUENCE = /^(?:-?\d+\.\.-?\d+|[a-z]\.\.[a-z]|[A-Z]\.\.[A-Z])(?:\.\.\d+)?$/;
 
 /** Marks the part as unreadable if the syntax has a form that is not understood. Scripts in it are checked as parts. */
-export function checkForms(root: SyntaxNode, part: Part): void {
+export function checkForms(root: Syntax.SyntaxNode, part: Part): void {
   const nodes = [root];
   for (const node of nodes) {
     const form = unknownForm(node);
     if (form !== undefined) return notUnderstood(part, form);
     if ('script' in node) continue;
-    forEachChild(node, (child) => {
+    Syntax.forEachChild(node, (child) => {
       if (node.type !== 'Command' || child.type !== 'Word' || !QUOTED_TEXT.test(child.text)) nodes.push(child);
     });
   }
 }
 
 /** The parser skips a `(` after a program's name. zsh, and Bash in a terminal, read on from it in another way. */
-export function checkName({ end }: Word, source: string, part: Part): void {
+export function checkName({ end }: Syntax.Word, source: string, part: Part): void {
   BRACKET.lastIndex = end;
   if (BRACKET.test(source)) notUnderstood(part, 'a "(" after the name of a program');
 }
@@ -62,7 +54,7 @@ export function notUnderstood(part: Part, form: string): void {
 }
 
 /** Names the form of this node, without its children, unless it is understood. */
-function unknownForm(node: SyntaxNode): string | undefined {
+function unknownForm(node: Syntax.SyntaxNode): string | undefined {
   switch (node.type) {
     case 'Word':
       return (node.parts ? undefined : unknownText(node.text)) ?? unknownBraces(node) ?? zshSubscript(node);
@@ -101,7 +93,7 @@ function unknownForm(node: SyntaxNode): string | undefined {
 }
 
 /** In sh, `a &> file b` starts `a` in the background and then runs `b`. */
-function unknownArguments({ suffix }: Command): string | undefined {
+function unknownArguments({ suffix }: Syntax.Command): string | undefined {
   const at = suffix.findIndex((each) => each.type === 'Redirect' && each.operator.startsWith('&'));
   return at >= 0 && suffix.findLastIndex(({ type }) => type === 'Word') > at ? 'an argument after "&>"' : undefined;
 }
@@ -114,14 +106,14 @@ function unknownText(text: string): string | undefined {
 }
 
 /** In zsh, `$name[…]` evaluates what is in the brackets, and the second `$` of `$${` can start an expansion. */
-function zshSubscript({ parts = [] }: Pick<Word, 'parts'>): string | undefined {
+function zshSubscript({ parts = [] }: Pick<Syntax.Word, 'parts'>): string | undefined {
   const isSubscript = ({ text }: { text: string }, at: number): boolean =>
     parts[at - 1]?.type === 'SimpleExpansion' &&
     (/^\[(?![\d,-]*\])/.test(text) || (parts[at - 1]?.text === '$$' && /^[{(]/.test(text)));
   return parts.some(isSubscript) ? 'a bracket after a variable' : undefined;
 }
 
-function isPlainParameter({ text, parameter, prefix, index, operation }: ParameterExpansionPart): boolean {
+function isPlainParameter({ text, parameter, prefix, index, operation }: Syntax.ParameterExpansionPart): boolean {
   if (!/^(?:\w+|[@*#?$!-])$/.test(parameter) || text.length > MAX_OPERAND || text.includes('\n')) return false;
   if (index && !SUBSCRIPT.test(index.text)) return false;
   const head = `\${${prefix ?? ''}${parameter}${index ? `[${index.text}]` : ''}`;
@@ -148,7 +140,7 @@ function unknownArithmetic(text: string): string | undefined {
 }
 
 /** Braces are expanded first, so they can put together a variable's name, or a backtick from a range of letters. */
-function unknownBraces({ text, parts }: Word): string | undefined {
+function unknownBraces({ text, parts }: Syntax.Word): string | undefined {
   if (!text.includes('{')) return undefined;
   const outline = outlineOf(text, parts);
   const inBraces = outline.slice(outline.indexOf('{'), outline.lastIndexOf('}') + 1);
@@ -175,7 +167,7 @@ function unknownBraces({ text, parts }: Word): string | undefined {
 }
 
 /** The word's unquoted text, with `\0` for a variable whose name is not closed and `_` for any other part. */
-function outlineOf(text: string, parts: Word['parts']): string {
+function outlineOf(text: string, parts: Syntax.Word['parts']): string {
   if (!parts) return text.replace(ESCAPED, '_');
   return parts
     .map((each) => {
@@ -190,13 +182,13 @@ function outlineOf(text: string, parts: Word['parts']): string {
 }
 
 /** Bash expands the word after `>&` a second time, unless it is a number. zsh runs what is in `<=(…)`. */
-function unknownRedirect({ operator, target }: Redirect): string | undefined {
+function unknownRedirect({ operator, target }: Syntax.Redirect): string | undefined {
   if (target && outlineOf(target.text, target.parts).includes('(')) return 'a bracket in the name of a file';
   return !operator.endsWith('&') || /^[\w./-]+$/.test(target?.text ?? '') ? undefined : `a computed "${operator}"`;
 }
 
 /** Shells must agree on where it ends. */
-function unknownHereDoc({ delimiter, body }: HereDoc): string | undefined {
+function unknownHereDoc({ delimiter, body }: Syntax.HereDoc): string | undefined {
   const end = delimiter?.value ?? '';
   const closesEarly = (line: string): boolean => line.trimStart().startsWith(end) && line.includes(')');
   if (!delimiter || !DELIMITER.test(delimiter.text) || body.text.split('\n').some(closesEarly)) {

@@ -80,10 +80,7 @@ function pathRule(line: string, options: GlobOptions): PathRule {
   glob = glob.slice(negated ? 1 : 0, onlyFolders ? -1 : undefined);
   const anchored = glob.includes('/');
   const test = wildcard(glob.replace(/^\//, ''), options);
-  if (!test) return { negated, anchored };
-  return {
-    negated,
-    anchored,
-    matches: (path, name, isFolder) => (isFolder || !onlyFolders) && test(anchored ? path : name),
-  };
+  const matches: PathRule['matches'] =
+    test && ((path, name, isFolder) => (isFolder || !onlyFolders) && test(anchored ? path : name));
+  return { negated, anchored, matches };
 }

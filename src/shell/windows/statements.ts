@@ -17,12 +17,6 @@ export interface Statement {
   readonly nested: boolean;
 }
 
-export interface Split {
-  readonly statements: readonly Statement[];
-  /** Why the text could not be split to its end. */
-  readonly problem?: string;
-}
-
 const SYNTAX = {
   powershell: {
     escape: '`',
@@ -50,10 +44,11 @@ export function splitStatements(
   source: string,
   dialect: 'powershell' | 'cmd',
   variable: (name: string) => string | undefined,
-): Split {
+): { statements: readonly Statement[]; problem?: string } {
   const syntax = SYNTAX[dialect];
   const isPowerShell = dialect === 'powershell';
   const statements: Statement[] = [];
+  /** Why the text could not be split to its end. */
   let problem: string | undefined;
   let at = 0;
 

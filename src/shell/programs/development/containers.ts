@@ -26,11 +26,10 @@ const list = query(
 );
 const logs = query('-f|--follow -t|--timestamps --no-color --no-log-prefix', '-n|--tail --since --until --index');
 // What follows the container goes to ps.
-const inspectTop = riskWhen(
-  'docker top CONTAINER OPTIONS',
-  WHY.SHOWS_ENVIRONMENT,
-  ({ operands }) => operands.length > 1,
-);
+const top: Program = {
+  ...query(),
+  inspect: riskWhen('docker top CONTAINER OPTIONS', WHY.SHOWS_ENVIRONMENT, ({ operands }) => operands.length > 1),
+};
 const version = query('--short', '-f');
 
 /** Compose fetches a file that is given by its address. */
@@ -59,6 +58,8 @@ const compose: Program = {
   },
 };
 
+const onResources: Program = { style: 'exact', values: '-f|--filename -n|--namespace' };
+
 /** Container and infrastructure tools. */
 export const CONTAINERS: Table = {
   'docker podman': {
@@ -71,7 +72,7 @@ export const CONTAINERS: Table = {
       'ps images port stats diff': list,
       'version info': version,
       logs,
-      top: { ...query(), inspect: inspectTop },
+      top,
       'pull push login search': online,
       'save export': { writes: '-o|--output' },
       'rm rmi': removes,
@@ -91,12 +92,8 @@ export const CONTAINERS: Table = {
     style: 'exact',
     values: '-n|--namespace --context --kubeconfig --cluster --user -s|--server',
     sub: {
-      'apply create replace': { style: 'exact', values: '-f|--filename -n|--namespace' },
-      'delete drain': {
-        style: 'exact',
-        values: '-f|--filename -n|--namespace',
-        risk: 'deletes what runs in a cluster',
-      },
+      'apply create replace': onResources,
+      'delete drain': { ...onResources, risk: 'deletes what runs in a cluster' },
     },
     runsAnything: 'run, exec',
     secrets: {

@@ -1,16 +1,7 @@
 import { use, WHY } from '../../table/effects';
 import { type Arguments, has, valuesOf } from '../../table/flags';
 import type { Inspect, Program, Table } from '../../table/program';
-import {
-  online,
-  query,
-  reporter,
-  riskWhen,
-  runsNothing,
-  versioned,
-  VERSIONED,
-  withGlobalFlags,
-} from '../../table/rows';
+import { online, reporter, riskWhen, runsNothing, versioned, VERSIONED, withGlobalFlags } from '../../table/rows';
 import { remove } from '../files/writers';
 import { BUILD_GOALS, ENTITY_FRAMEWORK } from './databases';
 import { ADDS_PACKAGES, NUGET_KEY } from './package-managers';
@@ -36,11 +27,12 @@ const formats = formatter((args) => !has(args, '--check', '--diff'), {
 const byVersion = riskWhen('go MODULE@VERSION', WHY.CONNECTS, ({ operands }) => operands.join().includes('@'));
 
 /** For Maven and Gradle. The goals that match use the network. */
-function inspectGoals(usesNetwork: RegExp): Inspect {
-  return (args, context, commands) => {
+function buildTool(usesNetwork: RegExp, more: Program): Program {
+  const inspect: Inspect = (args, context, commands) => {
     BUILD_GOALS.inspect?.(args, context, commands);
     context.part.network ||= args.operands.some((goal) => usesNetwork.test(goal));
   };
+  return { goals: true, hasManyCommands: true, ...more, inspect };
 }
 
 const installed = reporter({ flags: '--installed -v|--verbose' });
@@ -144,23 +136,17 @@ export const TOOLCHAINS: Table = {
     neutral: { values: '-C --directory', flags: '-s --silent --no-print-directory' },
     hasManyCommands: true,
   },
-  'mvn|mvnw': {
+  'mvn|mvnw': buildTool(/^(?:deploy|dependency:|release:)/, {
     style: 'single-dash',
-    goals: true,
     chdir: '-f|--file',
     values: '-pl -P -s',
-    inspect: inspectGoals(/^(?:deploy|dependency:|release:)/),
-    hasManyCommands: true,
-  },
-  'gradle|gradlew': {
+  }),
+  'gradle|gradlew': buildTool(/(?:^|:)publish(?!ToMavenLocal)/, {
     style: 'exact',
-    goals: true,
     chdir: '-p|--project-dir',
     values: '-x|--exclude-task',
     attached: '-P -D',
-    inspect: inspectGoals(/(?:^|:)publish(?!ToMavenLocal)/),
-    hasManyCommands: true,
-  },
+  }),
   dotnet: {
     ...versioned('--version --info --list-sdks --list-runtimes'),
     sub: { 'restore add nuget': online, ef: ENTITY_FRAMEWORK },
@@ -173,7 +159,7 @@ export const TOOLCHAINS: Table = {
   'gdb lldb': { ...VERSIONED, runsAnything: true },
   swift: { interprets: 'run', runsAnything: 'repl' },
   dart: { interprets: 'run' },
-  zig: { sub: { version: query } },
+  zig: { sub: { version: reporter() } },
   'xcode-select': versioned('-p|--print-path -v|--version'),
   'pkg-config pkgconf': reporter({
     style: 'exact',
@@ -192,7 +178,7 @@ export const TOOLCHAINS: Table = {
     runsAnything: 'run',
     sub: {
       show: { ...installed, sub: { 'active-toolchain home profile': installed } },
-      which: query,
+      which: reporter(),
       'toolchain target component': { sub: { list: installed, 'install add': online } },
       'install update check': online,
     },

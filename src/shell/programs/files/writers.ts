@@ -1,7 +1,7 @@
 import type { FileAccess } from '../../part';
 import { risk, typeOf, use, WHY } from '../../table/effects';
 import { type Arguments, has, valuesOf } from '../../table/flags';
-import type { ProgramContext, Table } from '../../table/program';
+import type { Program, ProgramContext, Table } from '../../table/program';
 import { usesOperands } from '../../table/rows';
 import { isComputed, isStream, lastName, reopensInput, SPLITS, UNKNOWN } from '../../word';
 
@@ -10,47 +10,42 @@ export const REMOVES_TREES = 'deletes folders with all that they hold';
 const TARGET = { values: '-t|--target-directory -S|--suffix', operands: 'text' } as const;
 const ZIP_PASSWORD = { flags: '-P', switches: 'ejoqr' };
 
+/** One more argument could destroy something. Unless the row says what its operands are, `inspect` does. */
+const destructive = (more: Program): Program => ({ operands: 'text', neverSuggest: true, ...more });
+
 /** Programs that write the files that their operands name. */
 export const WRITERS: Table = {
-  'rm|grm': {
-    operands: 'text',
+  'rm|grm': destructive({
     flags: '-f|--force -v|--verbose -d|--dir',
     risky: { '-r|-R|--recursive': REMOVES_TREES },
     inspect: (args, context) => remove(args.operands, has(args, '-r'), context),
-    neverSuggest: true,
     dangers: { 'sudo-rm': ({ elevated }) => elevated },
-  },
-  'rimraf del-cli trash trash-put': {
-    operands: 'text',
+  }),
+  'rimraf del-cli trash trash-put': destructive({
     risk: REMOVES_TREES,
     inspect: ({ operands }, context) => remove(operands, true, context),
-    neverSuggest: true,
-  },
-  'rmdir unlink': { operands: 'remove', neverSuggest: true },
-  shred: {
+  }),
+  'rmdir unlink': destructive({ operands: 'remove' }),
+  shred: destructive({
     operands: 'overwrite',
     values: '-n|--iterations -s|--size',
     risk: 'destroys what a file holds',
-    neverSuggest: true,
-  },
-  truncate: { operands: 'overwrite', values: '-s|--size', reads: '-r|--reference', neverSuggest: true },
+  }),
+  truncate: destructive({ operands: 'overwrite', values: '-s|--size', reads: '-r|--reference' }),
   touch: { operands: 'change', values: '-d|--date -t -r|--reference' },
   'mkdir mkfifo': { operands: 'change', values: '-m|--mode', flags: '-p|--parents' },
-  tee: {
+  tee: destructive({
     readOnly: (args) => args.operands.every((path) => isStream(path, false) && !reopensInput(path)),
-    operands: 'text',
     flags: '-a|--append -i|--ignore-interrupts -p --output-error',
     inspect: usesOperands((args) => (has(args, '-a') ? 'change' : 'overwrite')),
-    neverSuggest: true,
-  },
+  }),
   sponge: { operands: 'overwrite' },
-  cp: {
+  cp: destructive({
     ...TARGET,
     flags: '-r|-R|--recursive -f|--force -T|--no-target-directory -l|--link',
     inspect: (args, context) => transferBy(has(args, '-l') ? 'hard-link' : 'copy')(args, context),
-    neverSuggest: true,
-  },
-  mv: { ...TARGET, flags: '-f|--force -T|--no-target-directory', inspect: transferBy('move'), neverSuggest: true },
+  }),
+  mv: destructive({ ...TARGET, flags: '-f|--force -T|--no-target-directory', inspect: transferBy('move') }),
   install: {
     ...TARGET,
     values: `${TARGET.values} -m|--mode -o|--owner -g|--group`,
@@ -60,7 +55,7 @@ export const WRITERS: Table = {
       else transferBy('copy')(args, context);
     },
   },
-  ln: {
+  ln: destructive({
     ...TARGET,
     flags: '-s|--symbolic -f|--force -T|--no-target-directory|-n|--no-dereference -r|--relative',
     inspect: (args, context) => {
@@ -68,10 +63,8 @@ export const WRITERS: Table = {
       const symbolic = has(args, '-r') ? 'copy' : 'link';
       transferBy(has(args, '-s') ? symbolic : 'hard-link')({ ...args, operands }, context);
     },
-    neverSuggest: true,
-  },
-  'chmod chown chgrp chattr': {
-    operands: 'text',
+  }),
+  'chmod chown chgrp chattr': destructive({
     flags: '-R|--recursive -v|--verbose -f|--silent -c|--changes -h --no-preserve-root --preserve-root',
     values: '--reference',
     inspect: (args, context) => {
@@ -79,10 +72,8 @@ export const WRITERS: Table = {
       const hasMode = has(args, '--reference', '-r', '-w', '-x', '-i');
       for (const path of args.operands.slice(hasMode ? 0 : 1)) use(context, path, 'change');
     },
-    neverSuggest: true,
-  },
-  dd: {
-    operands: 'text',
+  }),
+  dd: destructive({
     inspect: ({ operands }, context) => {
       for (const word of operands) {
         if (word.startsWith('if=')) use(context, word.slice(3), 'read');
@@ -90,15 +81,14 @@ export const WRITERS: Table = {
         if (word.startsWith(UNKNOWN) || word.includes(SPLITS)) use(context, UNKNOWN, 'overwrite');
       }
     },
-    neverSuggest: true,
-  },
+  }),
   'gzip gunzip bzip2 bunzip2 xz unxz zstd': {
     operands: 'text',
     flags: '-c|--stdout -t|--test -l|--list',
     inspect: usesOperands((args) => (has(args, '-c', '-t', '-l') ? 'read' : 'change')),
   },
   zip: { operands: 'text', style: 'none', inspect: zip, secrets: ZIP_PASSWORD },
-  unzip: {
+  unzip: destructive({
     // After the archive, `-l` is one more name to unpack.
     readOnly: (args) => has(args, '-l') && args.lateFlags.length === 0 && !args.mayHideFlag,
     operands: ['read', 'text'],
@@ -107,14 +97,12 @@ export const WRITERS: Table = {
     inspect: (args, context) => {
       if (!has(args, '-l', '-p', '-t', '-Z')) unpackInto(context, valuesOf(args, '-d')[0] ?? '.', 'change');
     },
-    neverSuggest: true,
     secrets: ZIP_PASSWORD,
-  },
+  }),
   zipcloak: { secrets: ZIP_PASSWORD },
   '7z 7za 7zz rar unrar': { secrets: { attached: '-p -hp' } },
-  tar: {
+  tar: destructive({
     readOnly: listsArchive,
-    operands: 'text',
     flags: '-c|--create -x|--extract|--get -t|--list -r|--append -u|--update -v|--verbose -z|--gzip -j|--bzip2 -J|--xz',
     values: `-f|--file -C|--directory --exclude -I --to-command --checkpoint-action --strip-components -F --rsh-command
       --rmt-command`,
@@ -126,16 +114,14 @@ export const WRITERS: Table = {
       '--remove-files': 'deletes what it packs',
     },
     inspect: tar,
-    neverSuggest: true,
-  },
-  patch: {
+  }),
+  patch: destructive({
     operands: ['change', 'read'],
     values: '-p|--strip -F',
     reads: '-i|--input',
     writes: '-o|--output',
     chdir: '-d|--directory',
-    neverSuggest: true,
-  },
+  }),
   split: { operands: ['read', 'change'], values: '-a -b -C -l -n --filter', risky: { '--filter': WHY.RUNS } },
   iconv: { operands: 'read', values: '-f|--from-code -t|--to-code', writes: '-o|--output' },
   'dos2unix unix2dos': { operands: 'change' },

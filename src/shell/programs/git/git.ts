@@ -12,6 +12,7 @@ import { GIT_QUERIES, isRemoteName, logOrDiff } from './queries';
 const LOSES_COMMITS = 'can lose commits';
 const LIST_FILTERS = '--contains --no-contains --merged --no-merged --points-at';
 
+const discardsIfForced: Program = { risky: { '-f|--force': WHY.DISCARDS } };
 const fetches: Program = { network: true, values: '--upload-pack', risky: { '--upload-pack': WHY.RUNS } };
 
 /** With operands it makes something, unless a flag says to list. */
@@ -76,20 +77,15 @@ const SUBCOMMANDS: Table = {
     sub: {
       list: reporter({ flags: '--porcelain -v|--verbose -z' }),
       add: { operands: ['change', 'text'], values: '-b -B --reason' },
-      remove: { operands: 'change', risky: { '-f|--force': WHY.DISCARDS } },
+      remove: { operands: 'change', ...discardsIfForced },
     },
   },
   submodule: {
     sub: {
       'status summary': reporter({ flags: '--cached --files --recursive' }),
-      'update sync': { network: true, risky: { '-f|--force': WHY.DISCARDS } },
-      add: {
-        network: true,
-        values: '-b|--branch --name --depth',
-        risky: { '-f|--force': WHY.DISCARDS },
-        inspect: cloneInto,
-      },
-      deinit: { risky: { '-f|--force': WHY.DISCARDS } },
+      'update sync': { network: true, ...discardsIfForced },
+      add: { ...discardsIfForced, network: true, values: '-b|--branch --name --depth', inspect: cloneInto },
+      deinit: discardsIfForced,
       foreach: {
         ordered: true,
         risk: WHY.RUNS,
@@ -184,7 +180,7 @@ const SUBCOMMANDS: Table = {
   rm: {
     operands: 'text',
     flags: '--cached -n|--dry-run -r',
-    risky: { '-f|--force': WHY.DISCARDS },
+    ...discardsIfForced,
     inspect: (args, context) => {
       if (has(args, '--cached', '-n')) return;
       if (has(args, '-r')) risk(context, 'git rm -r', 'deletes folders');
@@ -192,7 +188,7 @@ const SUBCOMMANDS: Table = {
     },
   },
   mv: {
-    risky: { '-f|--force': WHY.DISCARDS },
+    ...discardsIfForced,
     inspect: ({ operands }, context) => transfer('move', operands.slice(0, -1), operands.at(-1), context),
   },
   rebase: {

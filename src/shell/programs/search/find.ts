@@ -48,14 +48,11 @@ function find({ operands: words }: Arguments, context: ProgramContext, commands:
   let names: string[] = [];
   let narrowed = false;
   /** With no test, an action reaches all that the folder holds. */
-  const found = (): string[] =>
-    starts
-      .slice(0, 32)
-      .flatMap((start) => {
-        if (!narrowed) return [start];
-        return names.length === 0 ? [somewhereIn(start)] : names.slice(0, 32).map((name) => somewhereIn(start, name));
-      })
-      .concat(starts.length > 32 ? [UNKNOWN] : []);
+  const foundIn = (start: string): string[] => {
+    if (!narrowed) return [start];
+    return names.length === 0 ? [somewhereIn(start)] : names.slice(0, 32).map((name) => somewhereIn(start, name));
+  };
+  const found = (): string[] => [...starts.slice(0, 32).flatMap(foundIn), ...(starts.length > 32 ? [UNKNOWN] : [])];
 
   const terms: Term[] = [];
   const handedOn: string[] = [];

@@ -3,7 +3,7 @@ import { wildcard } from '../../search/wildcards';
 import { typeOf, use, WHY } from '../../table/effects';
 import { type Arguments, has, valuesOf } from '../../table/flags';
 import type { Program, ProgramContext, Table } from '../../table/program';
-import { reporter } from '../../table/rows';
+import { reader, reporter } from '../../table/rows';
 import { isComputed, lastName, somewhereIn, SPLITS, UNKNOWN } from '../../word';
 
 const grep = (alwaysRecursive: boolean): Program =>
@@ -25,9 +25,7 @@ export const GREP_AND_DIFF: Table = {
   'grep|ggrep egrep fgrep zgrep': grep(false),
   rgrep: grep(true),
   'ugrep|ug pcregrep pcre2grep sift pt ucg': { inspect: searchEverything },
-  diff: {
-    readOnly: true,
-    operands: 'read',
+  diff: reader({
     safeFlags: `--normal -q|--brief -s|--report-identical-files -c --context -u --unified -e|--ed -f -n|--rcs
       -y|--side-by-side --left-column --suppress-common-lines -p|--show-c-function -t|--expand-tabs -T|--initial-tab
       --suppress-blank-empty -r|--recursive --no-dereference -N|--new-file -P|--unidirectional-new-file
@@ -41,7 +39,7 @@ export const GREP_AND_DIFF: Table = {
     reads: '-X|--exclude-from --from-file --to-file',
     risky: { '-l|--paginate': WHY.RUNS },
     inspect: inspectDiff,
-  },
+  }),
 };
 
 /** Marks a search's paths as read. A filter that names a file reads that file. */

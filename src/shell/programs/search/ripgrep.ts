@@ -1,12 +1,5 @@
-import {
-  addSearch,
-  adviseFlags,
-  depthOf,
-  type NameFilter,
-  hasInput,
-  type IgnoreFiles,
-  printedPath,
-} from '../../search/search';
+import { addSearch, adviseFlags, depthOf, hasInput, printedPath } from '../../search/search';
+import type { IgnoreFiles, NameFilter } from '../../search/search';
 import { pathRules } from '../../search/wildcards';
 import { use, WHY } from '../../table/effects';
 import { type Arguments, has, valuesOf } from '../../table/flags';

@@ -1,6 +1,6 @@
 import { use } from '../../table/effects';
 import { type Arguments, has } from '../../table/flags';
-import type { ProgramContext, Table } from '../../table/program';
+import type { Inspect, Table } from '../../table/program';
 import { online } from '../../table/rows';
 import { isComputed } from '../../word';
 
@@ -17,9 +17,7 @@ export const NETWORK: Table = {
     reads: '-T|--upload-file -K|--config',
     writes: '-o|--output -D|--dump-header -c|--cookie-jar --output-dir',
     flags: '-O|--remote-name --cookie',
-    inspect: (args, context) => {
-      if (has(args, '-O')) download(args, context);
-    },
+    inspect: downloadsWhen((args) => has(args, '-O')),
     neverSuggest: true,
     secrets: {
       pairs: '-u --user -U --proxy-user -E --cert',
@@ -32,9 +30,7 @@ export const NETWORK: Table = {
     network: true,
     reads: '-i|--input-file --post-file --body-file',
     writes: '-O|--output-document -o|--output-file -P|--directory-prefix',
-    inspect: (args, context) => {
-      if (!has(args, '-O', '-P', '--spider')) download(args, context);
-    },
+    inspect: downloadsWhen((args) => !has(args, '-O', '-P', '--spider')),
     neverSuggest: true,
     secrets: { after: USER_IN_ADDRESS },
   },
@@ -61,7 +57,10 @@ export const NETWORK: Table = {
 };
 
 /** A download is saved here, under the last name of its address. */
-function download({ operands }: Arguments, context: ProgramContext): void {
-  const names = operands.flatMap((word) => /:\/\/[^?#]*\/([^/?#]+)(?:[?#]|$)/.exec(word)?.[1] ?? []);
-  for (const name of names.length > 0 ? names : ['.']) use(context, isComputed(name) ? '.' : name, 'change');
+function downloadsWhen(test: (args: Arguments) => boolean): Inspect {
+  return (args, context) => {
+    if (!test(args)) return;
+    const names = args.operands.flatMap((word) => /:\/\/[^?#]*\/([^/?#]+)(?:[?#]|$)/.exec(word)?.[1] ?? []);
+    for (const name of names.length > 0 ? names : ['.']) use(context, isComputed(name) ? '.' : name, 'change');
+  };
 }

@@ -10,6 +10,7 @@ const MAX_INPUT = 65_536;
 const MAX_ITEMS = 200;
 
 const wrapper = (more?: Program): Program => ({ runs: 'wrapper', ...more });
+const transparent = (more: Program): Program => ({ runs: 'transparent', readOnly: true, ...more });
 const afterOneOperand = wrapper({ skip: 1, flags: '-c|--cpu-list -a -b -f -i -o -r' });
 const runsInput: Program = { inspect: (_, context) => runScript(context, context.position.stdin ?? '') };
 const switchesUser: Program = {
@@ -22,21 +23,13 @@ const switchesUser: Program = {
 
 /** Programs whose job is to run another. Package managers' runners are in package-managers.ts. */
 export const WRAPPERS: Table = {
-  'time|gtime': {
-    runs: 'transparent',
-    readOnly: true,
-    flags: '-p -v|--verbose -l',
-    values: '-f|--format',
-    writes: '-o|--output',
-  },
-  'timeout|gtimeout': {
-    runs: 'transparent',
-    readOnly: true,
+  'time|gtime': transparent({ flags: '-p -v|--verbose -l', values: '-f|--format', writes: '-o|--output' }),
+  'timeout|gtimeout': transparent({
     skip: 1,
     flags: '--foreground --preserve-status -v|--verbose',
     values: '-k|--kill-after -s|--signal',
-  },
-  nice: { runs: 'transparent', readOnly: true, values: '-n|--adjustment' },
+  }),
+  nice: transparent({ values: '-n|--adjustment' }),
   'sudo|doas|pkexec|run0|gsudo': {
     runs: 'sudo',
     values: `-u|--user -g|--group -h|--host -p|--prompt -C|--close-from -r|--role -t|--type -T|--command-timeout
@@ -105,9 +98,7 @@ export const WRAPPERS: Table = {
   concurrently: {
     style: 'exact',
     values: '-n|--names -c|--prefix-colors -p|--prefix -s|--success -m|--max-processes',
-    inspect: ({ operands }, context) => {
-      for (const script of operands) runScript(context, script);
-    },
+    inspect: ({ operands }, context) => operands.forEach((script) => runScript(context, script)),
     runsAnything: true,
   },
   'script nix-shell': {
