@@ -66,12 +66,8 @@ function contentOf(word: string, before: readonly string[], writes: boolean, edi
   if (EMPTIED_HERE_DOCUMENT.test(word) || /^-[neEv]{0,3}$/.test(word)) return undefined;
   if (writes && follows(PRINTER)) return PRINTER.test(before[0] ?? '') ? 'data' : 'code';
   if (/^-[\w-]{0,40}$/.test(word)) return undefined;
-  if (
-    writes &&
-    quoted &&
-    (before.every((earlier) => /^['"]/.test(earlier)) || /^\$?\w+=|^=/.test(word) || previous === '=')
-  )
-    return 'code';
+  const isValue = before.every((earlier) => /^['"]/.test(earlier)) || /^\$?\w+=|^=/.test(word) || previous === '=';
+  if (writes && quoted && isValue) return 'code';
   if (follows(CONTENT_CMDLET) && before.length > 1 && !/^-(literal)?path$/i.test(previous)) return 'code';
   if ((edits || writes) && follows(REWRITER) && /^s\W|['"].*[a-z]{2}|['"]s\W/is.test(word)) return 'code';
   const long = word.length > MAX_WORD || (quoted && word.includes('\n'));

@@ -6,7 +6,7 @@ import { meets } from '../shell/table/program';
 import { programName } from '../shell/word';
 import { GAP } from './entry';
 
-type Words = readonly string[];
+export type Words = readonly string[];
 
 /** PowerShell's verbs that change or run something. */
 const CHANGING_CMDLET = /^(remove|move|copy|set|stop|invoke|out)-\w+$/i;

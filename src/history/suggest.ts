@@ -7,7 +7,7 @@ import { otherSpellings } from '../shell/equivalent-commands';
 import { changedRules, type PastCall, type ReplayPolicies } from './calls';
 import { GAP } from './entry';
 import { bestBundle } from './rank';
-import { ruleWords, settleStems, startsWith, stemOf } from './stems';
+import { ruleWords, settleStems, startsWith, stemOf, type Words } from './stems';
 
 export interface Suggestion {
   /** They save these cards together, and are added together. */
@@ -15,8 +15,6 @@ export interface Suggestion {
   /** With the suggestions before it in place. */
   readonly cardsSaved: number;
 }
-
-type Words = readonly string[];
 
 /** A card that patterns could save, with each part that asks. */
 interface Card {
@@ -40,9 +38,10 @@ function adding(policies: ReplayPolicies, patterns: readonly string[]): ReplayPo
   return changedRules(policies, (policy) => withPatterns(policy, patterns, 'user'));
 }
 
-function cardOf(call: PastCall, policies: ReplayPolicies): Card | undefined {
+/** The call's card, or none if no pattern should save it. */
+function cardOf(call: PastCall, policies: ReplayPolicies): Card[] {
   const verdict = verdictOn(call, policies);
-  if (verdict?.decision !== 'ask' || verdict.reasons.some(({ limit }) => limit)) return undefined;
+  if (verdict?.decision !== 'ask' || verdict.reasons.some(({ limit }) => limit)) return [];
   const isProjectFile = (path: string): boolean =>
     call.folder !== undefined &&
     !isAbsolute(path) &&
@@ -52,10 +51,10 @@ function cardOf(call: PastCall, policies: ReplayPolicies): Card | undefined {
   for (const { decision, words, risky } of verdict.parts ?? []) {
     if (decision === 'allow') continue;
     const stem = risky ? undefined : stemOf(words, isProjectFile);
-    if (!stem) return undefined;
+    if (!stem) return [];
     parts.push({ words, stem });
   }
-  return parts.length > 0 ? { call, parts } : undefined;
+  return parts.length > 0 ? [{ call, parts }] : [];
 }
 
 /** The allowed cards that still ask today, and that patterns alone would save. */
@@ -69,11 +68,7 @@ async function savableCards(
       result === 'allowed' && action.kind === 'command' && !shortened && policies.policyOf(folder),
   );
   const cards: Card[] = [];
-  const collect = (call: PastCall): void => {
-    const card = cardOf(call, policies);
-    if (card) cards.push(card);
-  };
-  await forEachYielding(allowed.slice(0, MAX_CARDS), collect, signal);
+  await forEachYielding(allowed.slice(0, MAX_CARDS), (call) => cards.push(...cardOf(call, policies)), signal);
   const parts = cards.flatMap((card) => card.parts);
   const stems = settleStems(parts);
   parts.forEach((part, index) => (part.stem = stems[index] ?? part.stem));

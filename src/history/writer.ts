@@ -1,4 +1,5 @@
 import { appendFileSync, mkdirSync, truncateSync } from 'node:fs';
+import { attempt } from '../common/errors';
 import type { LogEntry } from './entry';
 import { newSegmentPath, SEGMENT_BYTES, utcDay } from './segments';
 
@@ -26,17 +27,11 @@ export class LogWriter {
       appendFileSync(segment.path, line, { mode: 0o600 });
       segment.bytes += line.length;
     } catch (error) {
-      this.dropHalfLine(segment.path, segment.bytes);
+      // A full disk can take half a line, which would spoil the next one too.
+      attempt(() => truncateSync(segment.path, segment.bytes), this.abandonSegment);
       throw error;
     }
   }
 
-  /** A full disk can take half a line, which would spoil the next one too. */
-  private dropHalfLine(path: string, bytes: number): void {
-    try {
-      truncateSync(path, bytes);
-    } catch {
-      this.segment = undefined;
-    }
-  }
+  private readonly abandonSegment = (): void => (this.segment = undefined);
 }

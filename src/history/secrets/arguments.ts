@@ -2,6 +2,7 @@ import { traitsOf } from '../../shell/programs';
 import { ANY_PROGRAM } from '../../shell/programs/system/credentials';
 import { meets, type Secrets } from '../../shell/table/program';
 import { programName } from '../../shell/word';
+import type { Words } from '../stems';
 import { isSecretName } from './names';
 import { afterScheme } from './text';
 
@@ -34,12 +35,12 @@ const READS_INPUT = /^--(?:[a-z-]*(?:password|token|key)-stdin|with-(?:token|api
 const OWN_OPTIONS = /^(?:ssh|scp|sftp|rsync)$/;
 
 /** Whether the word at an index is a script, so that `NAME=` at its start does not make all of it a value. */
-function isScript(words: readonly string[], at: number, isRemote: boolean): boolean {
+function isScript(words: Words, at: number, isRemote: boolean): boolean {
   return /\s/.test(words[at] ?? '') && (isRemote || /^(?:-[a-z]*c|-command|\/c|--run)$/i.test(words[at - 1] ?? ''));
 }
 
 /** The password in `--user name:password` and the like. */
-function accountAt(words: readonly string[], at: number): WordRange | undefined {
+function accountAt(words: Words, at: number): WordRange | undefined {
   const flag = ACCOUNT_FLAG.exec(words[at] ?? '')?.[0];
   if (!flag) return undefined;
   const [word, start] = flag.endsWith('=') ? [at, flag.length] : [at + 1, 0];
@@ -48,7 +49,7 @@ function accountAt(words: readonly string[], at: number): WordRange | undefined 
 }
 
 /** Secrets that are recognized by the name of their option, variable or header, whatever the program. */
-function byName(words: readonly string[]): WordRange[] {
+function byName(words: Words): WordRange[] {
   const places: WordRange[] = [];
   // A message is read as a script too, but "Let people set password rules" sets nothing.
   const isSentence = /^(?!Setx?$)[A-Z][a-z]+$|^[a-z()]+:$/.test(words[0] ?? '');
@@ -87,7 +88,7 @@ function byName(words: readonly string[]): WordRange[] {
 }
 
 /** Where the value starts, if the word at an index is one of the options. */
-function valueOf(words: readonly string[], at: number, options = '', switches = ''): WordRange | undefined {
+function valueOf(words: Words, at: number, options = '', switches = ''): WordRange | undefined {
   const word = words[at] ?? '';
   let letter = 1;
   while (letter < word.length && switches.includes(word.charAt(letter))) letter++;
@@ -101,7 +102,7 @@ function valueOf(words: readonly string[], at: number, options = '', switches = 
   return { word: at, start: word[start] === '=' ? start + 1 : start };
 }
 
-function byOption(words: readonly string[], at: number, row: Secrets): WordRange | undefined {
+function byOption(words: Words, at: number, row: Secrets): WordRange | undefined {
   const pair = valueOf(words, at, row.pairs, row.switches);
   if (pair) {
     const value = words[pair.word]?.slice(pair.start) ?? '';
@@ -115,13 +116,12 @@ function byOption(words: readonly string[], at: number, row: Secrets): WordRange
   const flag = valueOf(words, at, row.flags, row.switches);
   const value = flag && words[flag.word]?.slice(flag.start);
   // curl's `-b` also takes a file of cookies.
-  return !value || FLAG.test(value) || PORTS.test(value) || /^[\w./~-]*(?:\.txt|\.jar|cookies)$/.test(value)
-    ? undefined
-    : flag;
+  const isFile = /^[\w./~-]*(?:\.txt|\.jar|cookies)$/.test(value ?? '');
+  return !value || FLAG.test(value) || PORTS.test(value) || isFile ? undefined : flag;
 }
 
 /** The index after the subcommand, if the words from an index on have it. */
-function endOfSubcommand(words: readonly string[], from: number, subcommand: string): number | undefined {
+function endOfSubcommand(words: Words, from: number, subcommand: string): number | undefined {
   let at = from;
   for (const choices of subcommand.split(' ').map((word) => word.split('|'))) {
     const isChoice = (word = ''): boolean => choices.includes(word) || choices.includes(word.toLowerCase());
@@ -131,7 +131,7 @@ function endOfSubcommand(words: readonly string[], from: number, subcommand: str
   return at;
 }
 
-function byRow(words: readonly string[], from: number, row: Secrets): WordRange[] {
+function byRow(words: Words, from: number, row: Secrets): WordRange[] {
   const places: WordRange[] = [];
   const operands: WordRange[] = [];
   for (let at = from; at < words.length; at++) {
@@ -149,10 +149,7 @@ function byRow(words: readonly string[], from: number, row: Secrets): WordRange[
 }
 
 /** The secrets among a command's words, and whether it reads one from its input, which is made from the words in `fed`. */
-export function secretArguments(
-  words: readonly string[],
-  fed: readonly string[],
-): { places: WordRange[]; input: boolean } {
+export function secretArguments(words: Words, fed: Words): { places: WordRange[]; input: boolean } {
   let places = byName(words);
   let input = words.some((word) => READS_INPUT.test(word));
   // Any word may be the program, since `sudo`, `docker exec` and the like come before it.

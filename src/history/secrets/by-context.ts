@@ -91,7 +91,8 @@ class Finder {
     const fed = [command.input, pipedFrom?.words ?? [], pipedFrom?.input ?? []].flat().map(({ value }) => value);
     const { places, input } = secretArguments(values, fed);
     for (const { word, start, end } of places) if (words[word]) this.hide(words[word], start, end);
-    if (input) this.hideInput(command);
+    if (input) for (const word of command.input) this.hide(word);
+    if (input && pipedFrom) this.hideOutput(pipedFrom);
     // In `printf 'password=%s' secret`, the format names what the arguments fill in.
     const [program, format = ''] = values;
     if (program === 'printf' && secretsInText(format).some((range) => format.slice(...range).includes('%s'))) {
@@ -126,11 +127,6 @@ class Finder {
 
   private hide(word: Located, start = 0, end?: number): void {
     this.secrets.push(sliceOf(word, start, end));
-  }
-
-  private hideInput(reader: LocatedCommand): void {
-    for (const word of reader.input) this.hide(word);
-    if (reader.pipedFrom) this.hideOutput(reader.pipedFrom);
   }
 
   /** Hides what a command prints, as far as it is written in the command or earlier in its pipeline. */

@@ -100,19 +100,12 @@ function entriesInForce(setting: SettingName, state: LayerState, isAccepted: IsA
   const inLowerLayers = new Set(
     setting === 'allowedCommands' ? state.base.flatMap(({ value }) => value[setting] ?? []) : [],
   );
-  const entries = [
-    ...written.filter(
-      (entry) =>
-        !permits(entry.value) || isAccepted({ setting, type: 'add', ...entry }, inLowerLayers.has(entry.value)),
-    ),
-    ...previous.filter(
-      (entry) =>
-        !permits(entry.value) &&
-        !stillWritten.has(name(entry)) &&
-        !deniedNow.has(entry.key) &&
-        !isAccepted({ setting, type: 'drop', ...entry }),
-    ),
-  ];
+  const isInForce = (entry: SettingEntry): boolean =>
+    !permits(entry.value) || isAccepted({ setting, type: 'add', ...entry }, inLowerLayers.has(entry.value));
+  const dropped = previous.filter((entry) => !stillWritten.has(name(entry)) && !deniedNow.has(entry.key));
+  const stays = (entry: SettingEntry): boolean =>
+    !permits(entry.value) && !isAccepted({ setting, type: 'drop', ...entry });
+  const entries = [...written.filter(isInForce), ...dropped.filter(stays)];
   return entries.length > 0 ? fromEntries(setting, entries) : undefined;
 }
 

@@ -31,6 +31,10 @@ type Merging<T> =
   /** A path must be on every layer's list. */
   | { readonly merge: 'every' };
 
+const PERMISSIONS = { merge: 'sum', permits: () => true } as const;
+const RESTRICTIONS = { merge: 'sum', permits: () => false } as const;
+const nearestWins = <T>(strictness: (value: T) => number): Merging<T> => ({ merge: 'nearest', strictness });
+
 function loosestFirst<T>(...order: T[]): (value: T) => number {
   return (value) => order.indexOf(value);
 }
@@ -46,8 +50,7 @@ export const SETTINGS: { readonly [N in SettingName]: Declaration<ValueOf<N>> & 
     default: 'ask',
     description: 'What an agent may do without a card. Limits hold in every mode.',
     examples: ['autoEdits'],
-    merge: 'nearest',
-    strictness: loosestFirst('autoAll', 'autoEdits', 'ask', 'plan'),
+    ...nearestWins(loosestFirst('autoAll', 'autoEdits', 'ask', 'plan')),
   },
   allowAutoApprove: {
     shape: flag,
@@ -63,24 +66,21 @@ export const SETTINGS: { readonly [N in SettingName]: Declaration<ValueOf<N>> & 
     description:
       'Commands that run without a card. `pnpm test` also covers `pnpm test --run`; a final `*` stands for any text.',
     examples: [['pnpm test', 'cargo check', 'git log*']],
-    merge: 'sum',
-    permits: () => true,
+    ...PERMISSIONS,
   },
   askCommands: {
     shape: list(pattern),
     default: [],
     description: 'A command with a part that matches one of these patterns gets a card in every mode.',
     examples: [['git push', 'npm install']],
-    merge: 'sum',
-    permits: () => false,
+    ...RESTRICTIONS,
   },
   deniedCommands: {
     shape: list(pattern),
     default: [],
     description: 'A command with a part that matches one of these patterns never runs.',
     examples: [['npm publish', 'terraform destroy']],
-    merge: 'sum',
-    permits: () => false,
+    ...RESTRICTIONS,
   },
   commandMatching: {
     shape: choice({
@@ -90,16 +90,14 @@ export const SETTINGS: { readonly [N in SettingName]: Declaration<ValueOf<N>> & 
     default: 'literal',
     description: 'How a command is compared with the allowed patterns.',
     examples: ['parsed'],
-    merge: 'nearest',
-    strictness: loosestFirst('parsed', 'literal'),
+    ...nearestWins(loosestFirst('parsed', 'literal')),
   },
   allowReadOnlyCommands: {
     shape: flag,
     default: false,
     description: 'Run commands that are known to change nothing, such as `ls`, `grep` and `git diff`, without a card.',
     examples: [true],
-    merge: 'nearest',
-    strictness: loosestFirst(true, false),
+    ...nearestWins(loosestFirst(true, false)),
   },
   dangerousCommands: {
     shape: table(choice({ ask: 'Show a card', deny: 'Never run it' }), {
@@ -117,8 +115,7 @@ export const SETTINGS: { readonly [N in SettingName]: Declaration<ValueOf<N>> & 
     default: null,
     description: 'How many tool calls an agent may make after a prompt before it is paused. Empty or 0: no limit.',
     examples: [25],
-    merge: 'nearest',
-    strictness: (steps) => -(steps ?? Infinity),
+    ...nearestWins((steps) => -(steps ?? Infinity)),
   },
   shellPolicy: {
     shape: choice({
@@ -129,8 +126,7 @@ export const SETTINGS: { readonly [N in SettingName]: Declaration<ValueOf<N>> & 
     default: 'gated',
     description: 'Whether agents may run commands at all.',
     examples: ['readonly'],
-    merge: 'nearest',
-    strictness: loosestFirst('gated', 'readonly', 'denied'),
+    ...nearestWins(loosestFirst('gated', 'readonly', 'denied')),
   },
   networkPolicy: {
     shape: choice({
@@ -141,16 +137,14 @@ export const SETTINGS: { readonly [N in SettingName]: Declaration<ValueOf<N>> & 
     default: 'gated',
     description: 'Whether agents may fetch pages and search the web.',
     examples: ['denied'],
-    merge: 'nearest',
-    strictness: loosestFirst('open', 'gated', 'denied'),
+    ...nearestWins(loosestFirst('open', 'gated', 'denied')),
   },
   mcpPolicy: {
     shape: choice({ gated: 'The mode decides', open: 'MCP tools run without a card', denied: 'MCP tools are denied' }),
     default: 'gated',
     description: 'Whether agents may call the tools of MCP servers.',
     examples: ['open'],
-    merge: 'nearest',
-    strictness: loosestFirst('open', 'gated', 'denied'),
+    ...nearestWins(loosestFirst('open', 'gated', 'denied')),
   },
   writeScope: {
     shape: list(glob),
@@ -171,8 +165,7 @@ export const SETTINGS: { readonly [N in SettingName]: Declaration<ValueOf<N>> & 
     default: 'interactive',
     description: 'What happens to a path that `pathAllow` does not list.',
     examples: ['strict'],
-    merge: 'nearest',
-    strictness: loosestFirst('permissive', 'interactive', 'strict'),
+    ...nearestWins(loosestFirst('permissive', 'interactive', 'strict')),
   },
   pathDeny: {
     shape: list(globOrException),
@@ -188,8 +181,7 @@ export const SETTINGS: { readonly [N in SettingName]: Declaration<ValueOf<N>> & 
     default: [],
     description: 'Globs for files whose every change gets a card, besides the built-in protected paths.',
     examples: [['.github/workflows/**', 'migrations/']],
-    merge: 'sum',
-    permits: () => false,
+    ...RESTRICTIONS,
   },
   toolPermissions: {
     shape: table(choice({ allow: 'Run it without a card', ask: 'Always show a card', deny: 'Never run it' }), {
@@ -209,24 +201,21 @@ export const SETTINGS: { readonly [N in SettingName]: Declaration<ValueOf<N>> & 
     description:
       'The folders that a named agent may use besides the workspace. Only user settings can approve one outside it.',
     examples: [{ researcher: ['~/notes'] }],
-    merge: 'sum',
-    permits: () => true,
+    ...PERMISSIONS,
   },
   maxChildDepth: {
     shape: count(0),
     default: 2,
     description: 'How deep children may nest. A child of the top session has depth 1, so 0 denies all children.',
     examples: [1],
-    merge: 'nearest',
-    strictness: (depth) => -depth,
+    ...nearestWins((depth) => -depth),
   },
   maxConcurrentChildren: {
     shape: count(0),
     default: 4,
     description: 'How many children of one session may run at once.',
     examples: [2],
-    merge: 'nearest',
-    strictness: (children) => -children,
+    ...nearestWins((children) => -children),
   },
 };
 

@@ -75,9 +75,8 @@ function fromClaudeRule(decision: Decision, rule: string, base: string): Equival
 export function claudeRules(permissions: unknown, base: string): ImportedRule[] {
   const listed = DECISIONS.flatMap((decision) => {
     const rules = objectAt(permissions)[decision];
-    return Array.isArray(rules)
-      ? rules.filter((rule) => typeof rule === 'string').map((rule) => ({ decision, rule }))
-      : [];
+    const texts = Array.isArray(rules) ? rules.filter((rule) => typeof rule === 'string') : [];
+    return texts.map((rule) => ({ decision, rule }));
   });
   return listed.map(({ decision, rule }) => {
     const text = `${decision} ${rule}`;

@@ -21,10 +21,6 @@ export const DECISION_ICONS: Record<Decision, string> = { allow: 'check', ask: '
 
 /** A codicon. Screen readers skip it, unless it has a `label` because no word beside it says the same. */
 export function Icon({ name, tone, label }: { name: string; tone?: Decision; label?: string }): VNode {
-  const classes = `codicon codicon-${name} ${tone ? `tone-${tone}` : ''}`;
-  return label ? (
-    <span class={classes} role="img" aria-label={label} title={label} />
-  ) : (
-    <span class={classes} aria-hidden="true" />
-  );
+  const access = label ? ({ role: 'img', 'aria-label': label, title: label } as const) : { 'aria-hidden': true };
+  return <span class={`codicon codicon-${name} ${tone ? `tone-${tone}` : ''}`} {...access} />;
 }

@@ -21,6 +21,7 @@ function describe(day: Day): string {
 /** Bars stand side by side, not stacked: a card that was denied counts in two of them. */
 export function Chart({ days }: { days: readonly Day[] }): VNode {
   const highest = Math.max(1, ...days.flatMap((day) => SERIES.map((key) => day[key])));
+  const barStyle = (value: number): { height: string } => ({ height: `${(100 * value) / highest}%` });
   return (
     <section class="chart" aria-labelledby="chart-title">
       <div class="legend">
@@ -42,11 +43,7 @@ export function Chart({ days }: { days: readonly Day[] }): VNode {
           <div key={day.start} class="day" role="img" aria-label={describe(day)} title={describe(day)}>
             <div class="bars">
               {SERIES.map((key) => (
-                <span
-                  key={key}
-                  class={day[key] > 0 ? `bar ${key}` : 'bar'}
-                  style={{ height: `${(100 * day[key]) / highest}%` }}
-                />
+                <span key={key} class={day[key] > 0 ? `bar ${key}` : 'bar'} style={barStyle(day[key])} />
               ))}
             </div>
             <span class="date muted">{shortDate.format(day.start)}</span>

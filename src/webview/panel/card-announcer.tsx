@@ -7,17 +7,13 @@ import { focusFirstCard } from './focus';
 
 /** What to say of each card, by a key that lasts as long as it waits. */
 function sentences({ cards, pauses, consents }: PanelState): Map<string, string> {
-  return new Map([
-    ...cards.map(({ id, who, title, body }): [string, string] => [
-      id,
-      `${who} asks: ${title}${body.type === 'command' ? `: ${body.command}` : ''}`,
-    ]),
-    ...pauses.map(({ session, who }): [string, string] => [`pause ${session}`, `${who} is paused at its step limit`]),
-    ...consents.map(({ source }): [string, string] => [
-      `consent ${source}`,
-      `The settings of ${source} would loosen your policy`,
-    ]),
-  ]);
+  const said = new Map<string, string>();
+  for (const { id, who, title, body } of cards)
+    said.set(id, `${who} asks: ${title}${body.type === 'command' ? `: ${body.command}` : ''}`);
+  for (const { session, who } of pauses) said.set(`pause ${session}`, `${who} is paused at its step limit`);
+  for (const { source } of consents)
+    said.set(`consent ${source}`, `The settings of ${source} would loosen your policy`);
+  return said;
 }
 
 /** Tells a screen reader of new cards, and moves the focus to them if `focusCards` asks for that. */

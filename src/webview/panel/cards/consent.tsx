@@ -24,14 +24,9 @@ function Choice({ ids, about, accept, keep }: { ids: string[]; about: string; ac
 }
 
 export function ConsentCard({ consent: { source, changes, estimate } }: { consent: ConsentView }): VNode {
+  const name = `Settings of ${source}`;
   return (
-    <Frame
-      class="consent"
-      name={`Settings of ${source}`}
-      icon="shield"
-      title="Loosen your policy?"
-      who={`Settings of ${source}`}
-    >
+    <Frame class="consent" name={name} icon="shield" title="Loosen your policy?" who={name}>
       <p class="muted">Your own settings apply until you accept.</p>
       <ul class="changes">
         {changes.map(({ id, text, setting, layer, warning }) => (

@@ -1,4 +1,5 @@
 import { Lexer, type Token } from 'marked';
+import { attempt } from '../../../common/errors';
 
 // Lexing takes time that grows with the square of the markers: 20,000 of them froze the page for most of a minute.
 const MAX_LENGTH = 30_000;
@@ -8,10 +9,6 @@ const MARKERS = /[*_~[>]|\d[.)] /g;
 /** Absent for text that is too long or too tangled to render, which is then shown as it was written. */
 export function tokensOf(markdown: string): Token[] | undefined {
   if (markdown.length > MAX_LENGTH || (markdown.match(MARKERS)?.length ?? 0) > MAX_MARKERS) return undefined;
-  try {
-    return Lexer.lex(markdown);
-  } catch {
-    // Nested too deeply for the stack. The card must still appear.
-    return undefined;
-  }
+  // It may be nested too deeply for the stack. The card must still appear.
+  return attempt(() => Lexer.lex(markdown));
 }

@@ -14,6 +14,7 @@ function all(tokens: readonly Token[], depth: number): ComponentChild[] {
 }
 
 function table({ header, rows }: Tokens.Table, depth: number): VNode {
+  const drawCell = ({ tokens }: Tokens.TableCell): VNode => <td>{all(tokens, depth)}</td>;
   return (
     <table>
       <thead>
@@ -21,11 +22,7 @@ function table({ header, rows }: Tokens.Table, depth: number): VNode {
       </thead>
       <tbody>
         {rows.map((row) => (
-          <tr>
-            {row.map((cell) => (
-              <td>{all(cell.tokens, depth)}</td>
-            ))}
-          </tr>
+          <tr>{row.map(drawCell)}</tr>
         ))}
       </tbody>
     </table>
@@ -58,8 +55,6 @@ function draw(token: MarkedToken, depth: number): ComponentChild {
       return <h4 class={token.depth <= 2 ? 'major' : undefined}>{all(token.tokens, depth)}</h4>;
     case 'paragraph':
       return <p>{all(token.tokens, depth)}</p>;
-    case 'blockquote':
-      return <blockquote>{all(token.tokens, depth)}</blockquote>;
     case 'list':
       return list(token, depth);
     case 'checkbox':
@@ -72,16 +67,14 @@ function draw(token: MarkedToken, depth: number): ComponentChild {
       return <Text as="code" class="code" value={token.text} />;
     case 'link':
       return link(token, depth);
+    case 'blockquote':
     case 'strong':
-      return <strong>{all(token.tokens, depth)}</strong>;
     case 'em':
-      return <em>{all(token.tokens, depth)}</em>;
     case 'del':
-      return <del>{all(token.tokens, depth)}</del>;
+      return <token.type>{all(token.tokens, depth)}</token.type>;
     case 'br':
-      return <br />;
     case 'hr':
-      return <hr />;
+      return <token.type />;
     case 'text':
       return token.tokens ? all(token.tokens, depth) : <Text value={token.text} />;
     case 'escape':
