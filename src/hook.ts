@@ -2,15 +2,8 @@
 import { askWindow, callerOf } from './bridge/find-window';
 import { DEADLINE_MS, exitWith, readInput, notificationTimeLeft, whenOrphaned } from './bridge/hook-process';
 import { parseFields, textOf } from './bridge/json';
-import {
-  awaitsDecision,
-  copilotDenial,
-  EMPTY_REPLY,
-  GATED_EVENTS,
-  isAgentId,
-  refusal,
-  type HookReply,
-} from './bridge/message';
+import { awaitsDecision, copilotDenial, EMPTY_REPLY, GATED_EVENTS, isAgentId, refusal } from './bridge/message';
+import type { HookReply } from './bridge/message';
 import { unbind } from './bridge/registry';
 import { encodeRequest, TOO_LARGE } from './bridge/wire';
 import { messageOf } from './common/errors';

@@ -2,7 +2,7 @@
 import { once } from 'node:events';
 import { chmodSync, existsSync } from 'node:fs';
 import { createServer, type Server, type Socket } from 'node:net';
-import { messageOf } from '../common/errors';
+import { attempt, messageOf } from '../common/errors';
 import { realPath } from '../common/paths';
 import { FileError, plainCause } from '../common/writing';
 import { refusal, type HookHandler, type HookReply } from './message';
@@ -19,7 +19,6 @@ export interface BridgeOptions {
   readonly onError: (error: unknown) => void;
 }
 
-/** A window's end of the bridge. */
 export interface Bridge {
   /** The person is using this window, or its folders changed. */
   touch(): void;
@@ -41,13 +40,7 @@ export async function openBridge({ state, id, folders, handleHook, onError }: Br
     register(state, { id, pid: open ? process.pid : undefined, socket, folders: folders().map(realPath), focusedAt });
 
   /** A disk that has filled up or turned read-only must not keep an open window from answering, or from closing. */
-  function attempt(step: () => void): void {
-    try {
-      step();
-    } catch (error) {
-      onError(error);
-    }
-  }
+  const reportingErrors = (step: () => void): void => attempt(step, onError);
 
   async function listen(): Promise<void> {
     server?.close();
@@ -74,12 +67,12 @@ export async function openBridge({ state, id, folders, handleHook, onError }: Br
   writeRegistration();
   if (previous) removeSocket(previous.socket);
   const renewal = setInterval(() => void renew().catch(onError), RENEW_MS).unref();
-  const cleanUp = setTimeout(() => attempt(() => removeStaleFiles(state)), 1000).unref();
+  const cleanUp = setTimeout(() => reportingErrors(() => removeStaleFiles(state)), 1000).unref();
 
   return {
     touch() {
       focusedAt = Date.now();
-      if (open) attempt(writeRegistration);
+      if (open) reportingErrors(writeRegistration);
     },
     sharesFolder: () => isOpenElsewhere(state, id, folders().map(realPath)),
     close() {
@@ -87,10 +80,10 @@ export async function openBridge({ state, id, folders, handleHook, onError }: Br
       clearInterval(renewal);
       clearTimeout(cleanUp);
       // The registration stays, as its age tells a reload from a window that is long gone.
-      if (readRegistration(state, id)?.socket === socket) attempt(writeRegistration);
+      if (readRegistration(state, id)?.socket === socket) reportingErrors(writeRegistration);
       server?.close();
       for (const connection of connections) connection.destroy();
-      attempt(() => removeSocket(socket));
+      reportingErrors(() => removeSocket(socket));
     },
   };
 }

@@ -1,17 +1,7 @@
 // Writing a file whole or not at all, and saying in plain words why the system refused.
-import {
-  chmodSync,
-  chownSync,
-  existsSync,
-  mkdirSync,
-  renameSync,
-  rmSync,
-  statSync,
-  writeFileSync,
-  type Stats,
-} from 'node:fs';
+import * as fs from 'node:fs';
 import { dirname } from 'node:path';
-import { messageOf } from './errors';
+import { attempt, messageOf } from './errors';
 import { realPath, selfAndParents } from './paths';
 
 const CAUSES: Readonly<Record<string, string>> = {
@@ -43,26 +33,16 @@ export function withFile<T>(file: string, done: 'read' | 'written' | 'removed', 
 
 /** Returns the topmost folder that it created. Node's `recursive` option would report a read-only disk as ENOENT. */
 export function makeFolder(folder: string, mode?: number): string | undefined {
-  const missing = selfAndParents(folder)
-    .filter((each) => !existsSync(each))
-    .reverse();
-  for (const each of missing) {
+  const missing = selfAndParents(folder).filter((each) => !fs.existsSync(each));
+  for (const each of missing.toReversed()) {
     try {
-      mkdirSync(each, { mode });
+      fs.mkdirSync(each, { mode });
     } catch (error) {
       // Another process may have made it meanwhile.
-      if (!existsSync(each)) throw error;
+      if (!fs.existsSync(each)) throw error;
     }
   }
-  return missing[0];
-}
-
-function keepOwner(temporary: string, { uid, gid }: Stats): void {
-  try {
-    chownSync(temporary, uid, gid);
-  } catch {
-    // Only root may give a file away, and some file systems have no owners.
-  }
+  return missing.at(-1);
 }
 
 /**
@@ -75,16 +55,17 @@ export function replaceFile(
   { mode, flush = true }: { mode?: number; flush?: boolean } = {},
 ): void {
   const target = realPath(file);
-  const old = statSync(target, { throwIfNoEntry: false });
+  const old = fs.statSync(target, { throwIfNoEntry: false });
   const temporary = `${target}.${process.pid}`;
   const wanted = mode ?? old?.mode;
   try {
-    writeFileSync(temporary, text, { mode: wanted, flush });
-    if (old) keepOwner(temporary, old);
-    if (wanted !== undefined) chmodSync(temporary, wanted);
-    renameSync(temporary, target);
+    fs.writeFileSync(temporary, text, { mode: wanted, flush });
+    // Only root may give a file away, and some file systems have no owners.
+    if (old) attempt(() => fs.chownSync(temporary, old.uid, old.gid));
+    if (wanted !== undefined) fs.chmodSync(temporary, wanted);
+    fs.renameSync(temporary, target);
   } catch (error) {
-    rmSync(temporary, { force: true });
+    fs.rmSync(temporary, { force: true });
     throw error;
   }
 }

@@ -2,7 +2,7 @@ import { accessSync, constants, existsSync, lstatSync, readdirSync, rmdirSync, r
 import { dirname } from 'node:path';
 import { AGENT_IDS, type AgentId } from '../agents/constants';
 import type { Machine } from '../agents/descriptor';
-import { messageOf } from '../common/errors';
+import { attempt, messageOf } from '../common/errors';
 import { readRegularFile } from '../common/files';
 import { makeFolder, plainCause, replaceFile } from '../common/writing';
 import { AGENTS, hookFiles } from './agents';
@@ -96,16 +96,9 @@ export function disconnect(
 ): { removed: string[]; problems: string[] } {
   const removed: string[] = [];
   const problems: string[] = [];
-  const attempt = <T>(step: () => T): T | undefined => {
-    try {
-      return step();
-    } catch (error) {
-      problems.push(messageOf(error));
-      return undefined;
-    }
-  };
+  const note = (error: unknown): unknown => problems.push(messageOf(error));
 
-  const known = attempt(() => readConnections(machine.home).files);
+  const known = attempt(() => readConnections(machine.home).files, note);
   const left = new Map(Object.entries(known ?? {}));
   for (const agent of agents) {
     const recorded = [...left].filter(([, connection]) => connection.agent === agent).map(([file]) => file);
@@ -118,7 +111,7 @@ export function disconnect(
       }
     }
   }
-  if (known) attempt(() => changeConnections(machine.home, () => ({ files: Object.fromEntries(left) })));
-  if (AGENT_IDS.every((agent) => agents.includes(agent))) attempt(() => removeLauncher(machine.home));
+  if (known) attempt(() => changeConnections(machine.home, () => ({ files: Object.fromEntries(left) })), note);
+  if (AGENT_IDS.every((agent) => agents.includes(agent))) attempt(() => removeLauncher(machine.home), note);
   return { removed, problems };
 }

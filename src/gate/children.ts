@@ -42,27 +42,15 @@ export class Children {
 
   /** Notes an event from a marked child. Its first one claims the slot that `add` took, or else a new slot. */
   track(mark: ChildMark): void {
-    const known = this.byHostId(mark.id);
-    if (known) {
-      known.heard = Date.now();
-      return;
-    }
-    const waiting = this.running.filter((child) => child.marked && child.hostId === undefined);
-    const slot = waiting.find((child) => child.names.at(-1) === mark.name) ?? waiting[0];
+    let slot = this.byHostId(mark.id);
     if (!slot) {
-      this.running.push({
-        id: mark.id,
-        hostId: mark.id,
-        depth: 1,
-        marked: true,
-        names: withName([], mark.name),
-        heard: Date.now(),
-      });
-      return;
+      const waiting = this.running.filter((child) => child.marked && child.hostId === undefined);
+      slot = waiting.find((child) => child.names.at(-1) === mark.name) ?? waiting[0];
+      if (!slot) this.running.push((slot = { id: mark.id, depth: 1, marked: true, names: [] }));
+      slot.hostId = mark.id;
+      slot.names = withName(slot.names, mark.name);
     }
-    slot.hostId = mark.id;
     slot.heard = Date.now();
-    slot.names = withName(slot.names, mark.name);
   }
 
   byHostId(id: string): Child | undefined {
@@ -72,10 +60,8 @@ export class Children {
   /** The child that an event comes from. For an unmarked event, the deepest child that could have sent it. */
   senderOf(source: EventSource): Child | undefined {
     if (source.child) return this.byHostId(source.child.id);
-    return this.running
-      .filter((child) => child.started)
-      .sort((a, b) => b.depth - a.depth)
-      .at(0);
+    const started = this.running.filter((child) => child.started);
+    return started.sort((a, b) => b.depth - a.depth)[0];
   }
 
   /** The named agents whose limits apply to an event. While an unmarked child runs, its limits apply to every event. */

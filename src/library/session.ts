@@ -44,12 +44,10 @@ export class LibrarySession implements AgentSession {
 
   nextTurn(): boolean {
     const { maxTurns, approver } = this.shared;
-    if (this.turns < maxTurns) {
-      this.turns++;
-      return true;
-    }
-    approver?.status(`Stopped after ${maxTurns} turns, the most that maxTurns allows.`);
-    return false;
+    const hasTurn = this.turns < maxTurns;
+    if (hasTurn) this.turns++;
+    else approver?.status(`Stopped after ${maxTurns} turns, the most that maxTurns allows.`);
+    return hasTurn;
   }
 
   prompt(text: string): void {

@@ -1,7 +1,7 @@
-import { closeSync, fstatSync, readSync } from 'node:fs';
+import { readSync } from 'node:fs';
 import * as z from 'zod/mini';
 import { attempt } from '../../common/errors';
-import { openRegularFile } from '../../common/files';
+import { withRegularFile } from '../../common/files';
 import { maybeText, text } from '../tools/tool';
 
 /** A call is among the last lines when its hook runs. */
@@ -13,15 +13,9 @@ export const COMMAND_OPTIONS = { tty: z.nullish(z.boolean()), shell: maybeText, 
 const options = z.object(COMMAND_OPTIONS);
 const turn = z.object({ type: z.literal('turn_context'), payload: z.object({ approval_policy: z.unknown() }) });
 
-function tailOf(file: string): string {
-  const descriptor = openRegularFile(file);
-  try {
-    const { size } = fstatSync(descriptor);
-    const tail = Buffer.alloc(Math.min(size, TAIL_BYTES));
-    return tail.toString('utf8', 0, readSync(descriptor, tail, 0, tail.length, size - tail.length));
-  } finally {
-    closeSync(descriptor);
-  }
+function readTail(descriptor: number, size: number): string {
+  const tail = Buffer.alloc(Math.min(size, TAIL_BYTES));
+  return tail.toString('utf8', 0, readSync(descriptor, tail, 0, tail.length, size - tail.length));
 }
 
 /**
@@ -30,7 +24,7 @@ function tailOf(file: string): string {
  */
 export function commandOptions(transcript: string, callId: string): object | undefined {
   return attempt(() => {
-    const lines = tailOf(transcript).split('\n').slice(1);
+    const lines = withRegularFile(transcript, readTail).split('\n').slice(1);
     const last = (mark: string): unknown => JSON.parse(lines.findLast((line) => line.includes(mark)) ?? 'null');
     if (callId.startsWith('exec-')) return optionsIn(script.parse(last('"type":"custom_tool_call"')).payload.input);
     const given: unknown = JSON.parse(entry.parse(last(`"call_id":${JSON.stringify(callId)}`)).payload.arguments);

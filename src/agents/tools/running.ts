@@ -23,10 +23,8 @@ export function sandboxed(read: Tool, ...flags: string[]): Tool {
 }
 
 export function runsInShell(shell: Shell, sandboxFlag: string): Tool {
-  return sandboxed(
-    withField('command', text, (command) => runsCommand(command, { shell })),
-    sandboxFlag,
-  );
+  const runs = withField('command', text, (command) => runsCommand(command, { shell }));
+  return sandboxed(runs, sandboxFlag);
 }
 
 /** Text typed into a program that is already running, in a folder that the payload does not show. */

@@ -2,7 +2,7 @@
 import * as vscode from 'vscode';
 import { AGENT_IDS, type AgentId } from '../../agents/constants';
 import type { Machine } from '../../agents/descriptor';
-import { messageOf } from '../../common/errors';
+import { attempt, messageOf } from '../../common/errors';
 import { stateFolder } from '../../common/state';
 import { AGENTS, BUILT_IN, hookFiles, namesOf, thisMachine } from '../../connect/agents';
 import { connect, disconnect } from '../../connect/connect';
@@ -60,11 +60,8 @@ async function connectAll({ agents, outside }: Consent, status: AgentStatus, fai
   changeConnections(thisMachine().home, () => ({ outside }));
   const problems = new Map<AgentId, string>();
   for (const agent of agents) {
-    try {
-      connect(agent, thisMachine());
-    } catch (error) {
-      problems.set(agent, messageOf(error));
-    }
+    const note = (error: unknown): unknown => problems.set(agent, messageOf(error));
+    attempt(() => connect(agent, thisMachine()), note);
   }
   status.refresh();
   await showProblems(failure, [...problems.values()]);
@@ -94,10 +91,7 @@ export async function connectAgents(status: AgentStatus): Promise<void> {
 
 export async function disconnectAgents(status: AgentStatus): Promise<void> {
   const connected = AGENT_IDS.filter((agent) => status.health(agent).status !== 'disconnected');
-  if (connected.length === 0) {
-    void vscode.window.showInformationMessage('No agent is connected.');
-    return;
-  }
+  if (connected.length === 0) return void vscode.window.showInformationMessage('No agent is connected.');
   const agents = await pickAgents(connected.map(itemOf), { title: 'Disconnect Agents' });
   if (agents.length === 0) return;
 

@@ -23,10 +23,8 @@ async function pickProgram(status: AgentStatus): Promise<{ agent: AgentId; progr
     return program === undefined ? [] : [{ agent, program, label: AGENTS[agent].name, description }];
   });
   if (items.length > 0) return vscode.window.showQuickPick(items, { title: 'New Conversation' });
-  void vscode.window.showInformationMessage(
-    `No agent's CLI is on the PATH. Countersign looks for ${AGENT_IDS.join(', ')}.`,
-  );
-  return undefined;
+  const message = `No agent's CLI is on the PATH. Countersign looks for ${AGENT_IDS.join(', ')}.`;
+  return void vscode.window.showInformationMessage(message);
 }
 
 /** Whether to go on. An ungated agent may have to be started to be fixed, so the person chooses. */

@@ -1,4 +1,5 @@
 import * as vscode from 'vscode';
+import { groupBy } from '../../common/collections';
 import { count } from '../../common/text';
 import type { Undoable } from '../../undo/store/undoables';
 import type { UndoTarget } from '../../undo/restore/plan';
@@ -46,13 +47,9 @@ export async function pickTarget(undoables: readonly Undoable[], enabled: boolea
     void vscode.window.showInformationMessage(`There is nothing to undo. ${why}`);
     return undefined;
   }
-  const runs = new Set(undoables.slice(0, LISTED).map(({ run }) => run));
-  const rows = [...runs].flatMap((run) =>
-    rowsOfRun(
-      run,
-      undoables.filter((each) => each.run === run),
-    ),
-  );
+  const byRun = groupBy(undoables, ({ run }) => run);
+  const recent = new Set(undoables.slice(0, LISTED).map(({ run }) => run));
+  const rows = [...recent].flatMap((run) => rowsOfRun(run, byRun.get(run) ?? []));
   const options = { title: 'Undo an Action', placeHolder: 'Choose one to preview. Nothing changes yet.' };
   return (await vscode.window.showQuickPick(rows, options))?.target;
 }

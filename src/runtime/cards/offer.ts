@@ -33,8 +33,6 @@ function candidates({ action, policy: { folder } }: Card): Offer['grants'] {
   while (parent !== dirname(parent) && !paths.every((path) => containsPath(parent, path))) parent = dirname(parent);
   // A folder outside the workspace could be the whole home folder.
   if (folder === undefined || !containsPath(folder, parent)) return [file];
-  return [
-    file,
-    { label: `edits in ${relative(folder, parent) || basename(folder)}/`, grant: { type: 'path', path: parent } },
-  ];
+  const label = `edits in ${relative(folder, parent) || basename(folder)}/`;
+  return [file, { label, grant: { type: 'path', path: parent } }];
 }
