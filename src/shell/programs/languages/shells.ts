@@ -10,24 +10,17 @@ const COMMON_SYNTAX = /^(?:[\w\s./:=@,+~*?;|&<>-]|\$\w|'[^'\\!\n]*'|"(?:[^"\\`!$
 const KEYWORD = /(?:^|[;|&\n])\s*(?:and|or|not|begin|if|for|foreach|while|repeat|function|switch|set|abbr|emit)\b/;
 const MAX_OTHER_SCRIPT = 4096;
 
+const SHELL: Program = { ordered: true, operands: 'text', script: shellScript };
+
 /** A shell with a syntax of its own. In `values`, `-C` must name the flag whose code runs first. */
 const otherShell = (values: string): Program => ({
-  ordered: true,
-  operands: 'text',
+  ...SHELL,
   values: `-c|--command|--commands ${values}`,
   inspect: inspectOtherShell,
-  script: shellScript,
 });
 
 export const SHELL_PROGRAMS: Table = {
-  'sh bash zsh dash ksh mksh ash rbash': {
-    ordered: true,
-    operands: 'text',
-    values: '-o -O',
-    reads: '--rcfile --init-file',
-    inspect: shell,
-    script: shellScript,
-  },
+  'sh bash zsh dash ksh mksh ash rbash': { ...SHELL, values: '-o -O', reads: '--rcfile --init-file', inspect: shell },
   'fish elvish xonsh': otherShell('-C|--init-command -d|--debug -o|--debug-output -f|--features -p|--profile'),
   'csh tcsh': otherShell(''),
   nu: otherShell('-C|-e|--execute --config --env-config -m|--table-mode'),
