@@ -47,30 +47,40 @@ const node = {
   plugins: [precomputed],
 };
 
-/** What it loads with `import()` goes to dist/parts, so activation reads none of it. esbuild splits only ES modules. */
-async function buildExtension() {
+/** What it loads with `import()` goes to parts/, so activation reads none of it. esbuild splits only ES modules. */
+async function buildInParts(entry, outdir) {
   const split = { format: 'esm', splitting: true, chunkNames: 'parts/[name]-[hash]', write: false };
-  const { outputFiles } = await build({ ...node, ...split, entryPoints: [EXTENSION] });
-  const parts = join(__dirname, 'dist', 'parts');
+  const { outputFiles } = await build({ ...node, ...split, entryPoints: [entry], outdir });
+  const parts = join(outdir, 'parts');
   rmSync(parts, { recursive: true, force: true });
   mkdirSync(parts, { recursive: true });
+  // No export is ever reassigned, and values are quicker to read than esbuild's getters.
+  const footer = 'module.exports={__esModule:true,...module.exports};';
   for (const { path, text } of outputFiles) {
-    const { code } = await transform(text, { format: 'cjs', minify: true, supported: { 'dynamic-import': false } });
-    writeFileSync(path, code);
+    const options = { format: 'cjs', minify: true, supported: { 'dynamic-import': false }, footer };
+    writeFileSync(path, (await transform(text, options)).code);
   }
 }
 
-Promise.all([
-  buildExtension(),
-  build({ ...node, entryPoints: entries('src', '.ts').filter((entry) => entry !== EXTENSION) }),
-  build({
-    ...common,
-    entryPoints: [...entries('src/webview', '.tsx'), ...entries('media', '.css')],
-    assetNames: '[name]',
-    loader: { '.ttf': 'file' },
-  }),
-]).catch((error) => {
-  // esbuild has printed its own errors.
-  if (!error.errors) console.error(error);
-  process.exit(1);
-});
+function buildAll() {
+  return Promise.all([
+    buildInParts(EXTENSION, join(__dirname, 'dist')),
+    build({ ...node, entryPoints: entries('src', '.ts').filter((entry) => entry !== EXTENSION) }),
+    build({
+      ...common,
+      entryPoints: [...entries('src/webview', '.tsx'), ...entries('media', '.css')],
+      assetNames: '[name]',
+      loader: { '.ttf': 'file' },
+    }),
+  ]);
+}
+
+module.exports = { buildInParts };
+
+if (require.main === module) {
+  buildAll().catch((error) => {
+    // esbuild has printed its own errors.
+    if (!error.errors) console.error(error);
+    process.exit(1);
+  });
+}

@@ -4,7 +4,7 @@ import { createRequire } from 'node:module';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { buildSync } from 'esbuild';
+import { buildInParts } from '../../esbuild';
 import type { Disposable } from '../../src/common/events';
 import { CACHE } from '../rig/cache';
 import { PEERS_FOLDER } from './peers';
@@ -24,14 +24,12 @@ const [folder, home] = [join(root, 'workspace'), join(root, 'home')];
 const runtimes: Disposable[] = [];
 
 /** Bundled as it is shipped: tsx wraps every function, which would be measured too. */
-function loadEngine(): Engine {
-  const outfile = join(root, 'engine.js');
-  const contents = ['connect/connect', 'gate/judge', 'gate/session', 'runtime/runtime', '../test/support/host']
-    .map((file) => `export * from './${file}';`)
-    .join('');
-  const stdin = { contents, resolveDir: resolve('src') };
-  buildSync({ stdin, outfile, bundle: true, platform: 'node', mainFields: ['module', 'main'] });
-  return createRequire(outfile)(outfile);
+async function loadEngine(): Promise<Engine> {
+  const entry = join(root, 'engine.ts');
+  const files = ['connect/connect', 'gate/judge', 'gate/session', 'runtime/runtime', '../test/support/host'];
+  writeFileSync(entry, files.map((file) => `export * from ${JSON.stringify(resolve('src', file))};`).join(''));
+  await buildInParts(entry, root);
+  return createRequire(entry)('./engine.js');
 }
 
 /** Calls `evaluate` as a window's gate does, so that making its context and looking for neighbours are timed too. */
@@ -189,7 +187,7 @@ async function main(): Promise<void> {
   // The peers keep their own settings in the home folder, and Gemini's engine logs each check.
   process.env.HOME = home;
   console.debug = () => undefined;
-  const engine = loadEngine();
+  const engine = await loadEngine();
   engine.connect('claude', { home, env: {} });
   if (existsSync(corpus)) await sideBySide(engine);
   else
