@@ -25,7 +25,7 @@ const runtimes: Disposable[] = [];
 
 /** Bundled as it is shipped: tsx wraps every function, which would be measured too. */
 async function loadEngine(): Promise<Engine> {
-  const entry = join(root, 'engine.ts');
+  const entry = join(root, 'engine.mjs');
   const files = ['connect/connect', 'gate/judge', 'gate/session', 'runtime/runtime', '../test/support/host'];
   writeFileSync(entry, files.map((file) => `export * from ${JSON.stringify(resolve('src', file))};`).join(''));
   await buildInParts(entry, root);
