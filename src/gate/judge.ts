@@ -33,16 +33,18 @@ export function judge(
     neighboursAt: policySource.neighboursAt,
     limitsOnly: !!presetReason,
   };
-  const judgeOne = (action: Action): Judgement =>
-    Object.assign({ action, context }, evaluate(action, policies, context));
+  const judgeOne = (action: Action): Judgement => {
+    const { verdict, policy, analysis, effects } = evaluate(action, policies, context);
+    return { action, context, verdict, policy, analysis, effects };
+  };
 
   const shellFolders = call.keepsShell ? existingShellFolders(session, context) : [];
   const all = possibleActions(pending, asked, shellFolders).map(judgeOne);
   const first = all[0] ?? judgeOne(asked);
-  let verdict = all.map((each) => each.verdict).reduce(mergeVerdicts);
+  let verdict = all.length > 1 ? all.map((each) => each.verdict).reduce(mergeVerdicts) : first.verdict;
   if (presetReason) verdict = withReason(verdict, presetReason);
   if (call.needsPerson !== undefined) verdict = withReason(verdict, reasonFor('needs-person', call.needsPerson));
-  if (asked.kind !== 'command' || !call.keepsShell) return { ...first, verdict };
+  if (asked.kind !== 'command' || !call.keepsShell) return verdict === first.verdict ? first : { ...first, verdict };
   const before =
     shellFolders.length > 0 ? all.filter(({ action }) => shellFolders.includes(action.cwd ?? null)) : [first];
   return { ...first, verdict, shellFoldersAfter: shellFoldersAfter(before, call) };
@@ -73,8 +75,6 @@ function possibleActions(
   const names = named.length === 0 ? [asked.agentName] : new Set([asked.agentName ?? [], named].flat());
   const counted: Action =
     asked.kind === 'child' ? { ...asked, depth: depth + 1, runningChildren: session.children.running.length } : asked;
-  const actions: Action[] = [];
-  for (const cwd of folders)
-    for (const agentName of names) actions.push(Object.assign({}, counted, { cwd, agentName }));
-  return actions;
+  if (folders.length === 1 && named.length === 0 && stated === counted.cwd) return [counted];
+  return folders.flatMap((cwd) => [...names].map((agentName) => ({ ...counted, cwd, agentName })));
 }

@@ -106,10 +106,15 @@ export function machineViewOf(resolver: PathResolver): MachineView {
     left.matches -= paths.length;
     return left.matches < 0 ? undefined : paths.sort();
   };
-  return Object.assign(emptyMachine(home, windows), {
+  const { resolve, usualPlace } = emptyMachine(home, windows);
+  return {
+    home,
+    windows,
+    resolve,
+    usualPlace,
     typeOf,
     glob,
-    repositoryAt: (cwd: string | null) => repositoryAt(cwd, resolver),
-    branchAt: (cwd: string | null) => branchAt(cwd, resolver),
-  });
+    repositoryAt: (cwd) => repositoryAt(cwd, resolver),
+    branchAt: (cwd) => branchAt(cwd, resolver),
+  };
 }

@@ -62,8 +62,14 @@ function isExpansion({ type, text }: WordPart): boolean {
   return type.endsWith('Quoted') ? type === 'DoubleQuoted' && /[$`]/.test(text) : type !== 'Literal';
 }
 
+const PLAIN_WORD = /^[\w./-][\w./:=-]*$/;
+
 function addArgument(word: Word, scope: ExpansionScope): void {
-  const text = QUOTED_TEXT.test(word.text) ? word.text.slice(1, -1) : undefined;
+  const text = PLAIN_WORD.test(word.text)
+    ? word.text
+    : QUOTED_TEXT.test(word.text)
+      ? word.text.slice(1, -1)
+      : undefined;
   addWords(scope.part, text ?? word.value, text === undefined ? expandWord(word, scope) : [text]);
 }
 
