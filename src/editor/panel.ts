@@ -9,6 +9,8 @@ const VIEW = 'countersign.panel';
 /** Connects the panel's webview to the runtime, which holds the state. So the webview can come and go. */
 export class PanelView implements vscode.WebviewViewProvider {
   private view: vscode.WebviewView | undefined;
+  private readonly visibility = new vscode.EventEmitter<void>();
+  readonly onVisibilityChange = this.visibility.event;
 
   constructor(private readonly editor: Editor) {
     // Kept alive while hidden, for a half-typed note and for the sound.
@@ -37,6 +39,8 @@ export class PanelView implements vscode.WebviewViewProvider {
     view.onDidDispose(() => {
       if (this.view === view) this.view = undefined;
     });
+    view.onDidChangeVisibility(() => this.visibility.fire());
+    this.visibility.fire();
     view.webview.onDidReceiveMessage((raw: unknown) => {
       const { data: message, error } = panelMessage.safeParse(raw);
       if (message) void showingErrors(() => panel.send(message));

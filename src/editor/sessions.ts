@@ -2,7 +2,7 @@ import * as vscode from 'vscode';
 import type { Session } from '../gate/session';
 import { isPlanning } from '../runtime/session-views';
 import type { Editor } from './editor';
-import { command } from './ui';
+import { command, setContext } from './ui';
 
 /** Resume, Stop and Approve Plan as commands, and the tool through which VS Code's agent presents a plan. */
 export function registerSessions({ extension, host, panel, policies, gate, sessions }: Editor): void {
@@ -21,7 +21,9 @@ export function registerSessions({ extension, host, panel, policies, gate, sessi
         items.length === 1 ? items[0] : await vscode.window.showQuickPick(items, { placeHolder: 'Which session?' });
       if (chosen) await panel.send({ type, session: chosen.id });
     });
-  onSession('resume', 'No session is paused or stopped.', ({ hold }) => hold !== undefined);
+  onSession('resume', 'No session is paused or stopped.', (session) =>
+    ['paused', 'stopped'].includes(gate.status(session)),
+  );
   onSession('stop', 'No session is running.', (session) => !['idle', 'stopped'].includes(gate.status(session)));
   onSession('approvePlan', 'No session is waiting for its plan to be approved.', (each) => isPlanning(each, policies));
 
@@ -29,11 +31,20 @@ export function registerSessions({ extension, host, panel, policies, gate, sessi
     prepareInvocation: () => ({ invocationMessage: 'Presenting a plan' }),
     invoke: ({ input }) => {
       // The hook puts the call on a card before it gets here. With hooks off it arrives without one.
-      const text = sessions.wasApproved(input.plan)
-        ? 'The person approved the plan. Carry it out.'
+      const approval = sessions.approvalOf(input.plan);
+      const text = approval
+        ? ['The person approved the plan.', approval.message ?? 'Carry it out.'].join(' ')
         : 'Countersign is not connected, so nobody has seen this plan. Write it in your reply and wait for the person.';
       return new vscode.LanguageModelToolResult([new vscode.LanguageModelTextPart(text)]);
     },
   });
-  extension.subscriptions.push(planTool);
+  const showPlanning = (): void =>
+    setContext(
+      'planning',
+      gate.sessions().some((each) => isPlanning(each, policies)),
+    );
+  extension.subscriptions.push(
+    planTool,
+    panel.onChange((changes) => changes.sessions && showPlanning()),
+  );
 }

@@ -25,9 +25,9 @@ export function start(
   const editor = { ...runtime, extension };
   extension.subscriptions.push(runtime);
 
-  registerAttention(editor, new PanelView(editor));
-  registerAnswers(editor);
-  registerReview(editor);
+  const view = new PanelView(editor);
+  registerAttention(editor, view);
+  registerAnswers(editor, view, registerReview(editor));
   registerSessions(editor);
   registerAutoApprove(editor);
   registerSettings(editor);

@@ -1,12 +1,12 @@
 import { BOM, lineEndOf, linesOf, withLineEnd, withoutBom, withoutLineEnd } from '../common/text';
 import type { Chunk, Edit, Replacement } from './edit';
 
-/** `after` is absent when no file is left. */
-export type Applied = { after: string | undefined } | { problem: string };
-
-const NEAR_MATCH = 'The agent may settle for a near match.';
+/** `after` is absent when no file is left. `outdated`: the agent has not seen the file as it is now. */
+export type Applied = { after: string | undefined } | { problem: string; outdated?: true };
 
 class EditMismatch extends Error {}
+/** An agent would settle for lines that are only similar, and so overwrite whatever differs in them. */
+class OutdatedEdit extends EditMismatch {}
 
 /** A file's text after an edit. The file keeps its BOM and its line ends, whichever the agent wrote. */
 export function applyEdit(edit: Edit, before: string | undefined): Applied {
@@ -18,6 +18,7 @@ export function applyEdit(edit: Edit, before: string | undefined): Applied {
     const after = editedText(edit, before === undefined ? undefined : withoutBom(before));
     return { after: before?.startsWith(BOM) ? BOM + withoutBom(after) : after };
   } catch (error) {
+    if (error instanceof OutdatedEdit) return { problem: error.message, outdated: true };
     if (error instanceof EditMismatch) return { problem: error.message };
     throw error;
   }
@@ -26,6 +27,8 @@ export function applyEdit(edit: Edit, before: string | undefined): Applied {
 function editedText(edit: Exclude<Edit, { type: 'delete' | 'folder' | 'inexact' }>, text: string | undefined): string {
   switch (edit.type) {
     case 'create':
+      if (edit.refusesToOverwrite && text)
+        throw new EditMismatch("The file exists, so the agent's tool will refuse to create it.");
       return overwritten(text ?? '', edit.content);
     case 'replace':
       return requireFile(edit.replacements.reduce<string | undefined>(replaced, text));
@@ -55,7 +58,9 @@ function replaced(before: string | undefined, { oldText, newText, all }: Replace
   const text = requireFile(before);
   const pieces = withLineEnd(text, '\n').split(withLineEnd(withoutBom(oldText), '\n'));
   if (pieces.length === 1) {
-    throw new EditMismatch(`The text to replace is not in the file as written. ${NEAR_MATCH}`);
+    const squeezed = (some: string): string => some.replace(/\s+/g, '');
+    if (!squeezed(text).includes(squeezed(oldText))) throw new OutdatedEdit('The text to replace is not in the file.');
+    throw new EditMismatch('The text to replace is in the file only with other spacing. The agent may use that.');
   }
   if (pieces.length > 2 && !all)
     throw new EditMismatch(`The text to replace is in the file ${pieces.length - 1} times.`);
@@ -130,5 +135,5 @@ function find(lines: readonly string[], wanted: readonly string[], from: number)
     const at = from < lines.length ? rest.indexOf(framed(wanted)) : -1;
     if (at >= 0) return from + rest.slice(0, at).split('\n').length - 1;
   }
-  throw new EditMismatch(`The patch's lines are not in the file, starting with "${wanted[0] ?? ''}". ${NEAR_MATCH}`);
+  throw new OutdatedEdit(`The patch's lines are not in the file, starting with "${wanted[0] ?? ''}".`);
 }

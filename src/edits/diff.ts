@@ -18,14 +18,16 @@ export function looksSame(a: string, b: string): boolean {
 }
 
 export function hunksBetween(before: string, after: string): Hunk[] {
-  return groupIntoHunks(markWords(compare(visibleLines(before), visibleLines(after))));
+  return groupIntoHunks(markWords(diffLines(before, after)));
 }
 
 function linesOfType(type: DiffLine['type'], texts: readonly string[]): DiffLine[] {
   return texts.map((text) => ({ type, text }));
 }
 
-function compare(before: readonly string[], after: readonly string[]): DiffLine[] {
+/** Every line of both texts, as kept, removed or added. */
+export function diffLines(oldText: string, newText: string): DiffLine[] {
+  const [before, after] = [visibleLines(oldText), visibleLines(newText)];
   // A line that only one side has can never be matched. Leaving those out keeps a large rewrite quick and exact.
   const shared = (own: readonly string[], other: ReadonlySet<string>): { text: string; at: number }[] =>
     own.flatMap((text, at) => (other.has(text) ? { text, at } : []));

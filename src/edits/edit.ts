@@ -16,7 +16,7 @@ export interface Chunk {
 
 /** What a tool call does to one file. The path is absolute. */
 export type Edit = { readonly path: string } & (
-  | { readonly type: 'create'; readonly content: string }
+  | { readonly type: 'create'; readonly content: string; readonly refusesToOverwrite?: boolean }
   | { readonly type: 'replace'; readonly replacements: readonly Replacement[] }
   /** `line` is the number of lines that come before the text. */
   | { readonly type: 'insert'; readonly line: number; readonly text: string }

@@ -60,21 +60,21 @@ export type LifecycleEvent =
 /** What the person changed before allowing. `rewrites` has every file of the call that was shown as a diff. */
 export type Amendment = { readonly command: string } | { readonly rewrites: readonly Rewrite[] };
 
+export interface Allowed {
+  readonly decision: 'allow';
+  /**
+   * `person`: an answer on a card. `setting`: a pattern, grant, mode or Auto-approve. `autoEdits`: that mode alone.
+   * `default`: a read or note, which needs no permission.
+   */
+  readonly by: 'person' | 'setting' | 'autoEdits' | 'default';
+  readonly verdict: Verdict;
+  readonly amendment?: Amendment;
+  /** For the agent: what really ran after an amendment, and the person's note. */
+  readonly message?: string;
+}
+
 /** The gate's reply to a call. */
-export type Outcome =
-  | {
-      readonly decision: 'allow';
-      /**
-       * `person`: an answer on a card. `setting`: a pattern, grant, mode or Auto-approve. `autoEdits`: that mode alone.
-       * `default`: a read or note, which needs no permission.
-       */
-      readonly by: 'person' | 'setting' | 'autoEdits' | 'default';
-      readonly verdict: Verdict;
-      readonly amendment?: Amendment;
-      /** For the agent: what really ran, after an amendment. */
-      readonly message?: string;
-    }
-  | { readonly decision: 'deny'; readonly verdict: Verdict; readonly message: string };
+export type Outcome = Allowed | { readonly decision: 'deny'; readonly verdict: Verdict; readonly message: string };
 
 /** The side of the gate that agents see. Nothing here can answer a card. */
 export interface CallHandler {

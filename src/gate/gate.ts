@@ -3,7 +3,7 @@ import type { Grant } from '../policy/context';
 import type { Call, CallHandler, LifecycleEvent, Outcome, EventSource } from './event';
 import type { PolicySource } from './judge';
 import { Pipeline } from './pipeline';
-import type { ActionRecord, ActionObserver } from './record';
+import type { ActionObserver, ActionRecord, PastRecord } from './record';
 import type { Answer, Card, PendingCall } from './pending-call';
 import { RunningActions } from './running-actions';
 import { restoreSessions, saveSessions } from './session-format';
@@ -33,7 +33,11 @@ export class Gate implements CallHandler {
 
   constructor(private readonly options: GateDependencies) {
     this.running = new RunningActions(options.observer);
-    this.pipeline = new Pipeline(options, this.running, (record) => options.record?.(record));
+    this.pipeline = new Pipeline(options, this.running, (record) => {
+      this.store.get(record.session)?.remember(record);
+      options.record?.(record);
+      this.changed();
+    });
     this.store = new SessionStore(restoreSessions(options.saved), (session) => this.pipeline.has(session));
   }
 
@@ -41,12 +45,14 @@ export class Gate implements CallHandler {
     const session = this.store.of(source);
     if (source.child) session.children.track(source.child);
     else session.active = true;
+    // A call that is sent again after a reload is no longer withdrawn.
+    session.recent = session.recent.filter(({ callId, by }) => callId !== call.id || by !== 'nobody');
 
     let id = '';
     const outcome = new Promise<Outcome>((reply) => (id = this.pipeline.enter(session, source, call, reply)));
     const withdraw = (): void => {
       if (!this.pipeline.withdraw(id)) return;
-      session.active = this.pipeline.has(session);
+      this.interrupt(session, source);
       this.changed();
     };
     signal.addEventListener('abort', withdraw);
@@ -87,6 +93,11 @@ export class Gate implements CallHandler {
     return this.pipeline.cards();
   }
 
+  /** The calls that have a card, or that the step limit holds. */
+  pendingCalls(): PendingCall[] {
+    return this.pipeline.pendingCalls();
+  }
+
   card(id: string): Card | undefined {
     return this.cards().find((card) => card.id === id);
   }
@@ -104,6 +115,12 @@ export class Gate implements CallHandler {
     this.changed();
   }
 
+  /** Notes whether the person has begun an answer to a card, and the command that they have typed. */
+  noteDraft(id: string, begun: boolean, command?: string): void {
+    this.pipeline.noteDraft(id, begun, command);
+    this.changed();
+  }
+
   /** Denies a card that nobody can answer. */
   withdraw(id: string): void {
     this.pipeline.withdraw(id);
@@ -115,7 +132,8 @@ export class Gate implements CallHandler {
   }
 
   status(session: Session): SessionStatus {
-    if (session.hold) return session.hold;
+    if (session.hold === 'stopped') return 'stopped';
+    if (this.held(session).length > 0) return 'paused';
     if (this.pipeline.has(session)) return 'waiting';
     const busy = session.active || session.children.running.length > 0;
     const isRecent = this.running.has(session) || Date.now() - session.lastSeen < SILENCE_MS;
@@ -148,7 +166,11 @@ export class Gate implements CallHandler {
   }
 
   approvePlan(id: string): void {
-    this.change(id, (session) => (session.planApproved = true));
+    this.change(id, (session) => session.approvePlan());
+  }
+
+  revokePlan(id: string): void {
+    this.change(id, (session) => session.revokePlan());
   }
 
   grant(id: string, grants: readonly Grant[]): void {
@@ -163,7 +185,7 @@ export class Gate implements CallHandler {
   decideAgain(): void {
     for (const session of this.sessions()) {
       // Leaving plan mode ends the approval, so that entering it again needs a new plan.
-      if (this.options.policyAt(session.cwd).approvalMode.value !== 'plan') session.planApproved = false;
+      if (this.options.policyAt(session.cwd).approvalMode.value !== 'plan') session.revokePlan();
       if (session.hold === 'paused' && !session.isAt(this.stepLimit(session))) this.pipeline.release(session);
     }
     this.pipeline.decideAgain();
@@ -172,6 +194,12 @@ export class Gate implements CallHandler {
 
   save(): unknown {
     return saveSessions(this.sessions());
+  }
+
+  /** Gives the restored sessions their records from before the reload. */
+  restoreRecords(records: readonly Omit<PastRecord, 'run'>[]): void {
+    for (const session of this.sessions()) session.restore(records);
+    this.changed();
   }
 
   private startRun(session: Session, prompt: string): void {
@@ -185,6 +213,14 @@ export class Gate implements CallHandler {
     session.startRun(prompt);
     session.steps = 0;
     this.pipeline.release(session);
+  }
+
+  /** An agent reports nothing when the person stops it. It only gives up the calls that were waiting. */
+  private interrupt(session: Session, source: EventSource): void {
+    const waiting = this.pipeline.pendingCalls(session);
+    const { child } = source;
+    if (child && !waiting.some((each) => each.source.child?.id === child.id)) this.endChild(session, child.id);
+    if (waiting.length === 0) this.endTurn(session);
   }
 
   private endTurn(session: Session): void {

@@ -1,8 +1,8 @@
 import { messageOf } from '../common/errors';
 import { reasonFor, verdictOf } from '../policy/reason';
 import type { Verdict } from '../policy/verdict';
-import type { Amendment, Outcome } from './event';
-import type { Judgement } from './pending-call';
+import type { Allowed, Amendment, Outcome } from './event';
+import type { Answer, Judgement } from './pending-call';
 
 // What the agent is told. It never includes a reason's `exception`, which says how to lift the limit.
 
@@ -15,19 +15,27 @@ export function reasonText({ reasons }: Verdict): string {
   return [...new Set(reasons.map(({ message }) => message))].slice(0, MAX_REASONS).join(' ');
 }
 
-export function allowedByPolicy({ action, verdict }: Judgement): Outcome {
+export function allowedByPolicy({ action, verdict }: Judgement): Allowed {
   const passive = action.kind === 'read' || action.kind === 'search' || action.kind === 'note';
   const byAutoEdits = action.kind !== 'command' && verdict.reasons.some(({ rule }) => rule === 'auto-edits');
   return { decision: 'allow', by: passive ? 'default' : byAutoEdits ? 'autoEdits' : 'setting', verdict };
 }
 
-export function allowedByPerson(verdict: Verdict, amendment: Amendment | undefined): Outcome {
-  if (!amendment) return { decision: 'allow', by: 'person', verdict };
-  const message =
-    'command' in amendment
-      ? `The person changed your command before allowing it. This ran instead: ${amendment.command}`
-      : `The person changed your edit before allowing it, so not all of it was applied as you wrote it. Read ${amendment.rewrites.map(({ path }) => path).join(' and ')} to see the result, and do not put back what was left out.`;
-  return { decision: 'allow', by: 'person', verdict, amendment, message };
+function describeAmendment(amendment: Amendment): string {
+  if ('command' in amendment) {
+    return `The person changed your command before allowing it. This ran instead: ${amendment.command}`;
+  }
+  const paths = amendment.rewrites.map(({ path }) => path).join(' and ');
+  return `The person changed your edit before allowing it, so not all of it was applied as you wrote it. Read ${paths} to see the result, and do not put back what was left out.`;
+}
+
+export function allowedByPerson(verdict: Verdict, { amendment, note }: Answer & { decision: 'allow' }): Allowed {
+  const sentences = [
+    amendment && describeAmendment(amendment),
+    note?.trim() && `The person allowed this with a note, which you must follow: ${note.trim()}`,
+  ];
+  const message = sentences.filter(Boolean).join('\n');
+  return { decision: 'allow', by: 'person', verdict, ...(amendment && { amendment }), ...(message && { message }) };
 }
 
 export function deniedByPolicy(verdict: Verdict): Outcome {
@@ -38,9 +46,12 @@ export function deniedByPolicy(verdict: Verdict): Outcome {
   return { decision: 'deny', verdict, message: `Countersign denied this (${rules}). ${reasonText(verdict)} ${advice}` };
 }
 
-export function deniedByPerson(verdict: Verdict, note: string | undefined): Outcome {
-  const rest = note?.trim() ? `Their note: ${note.trim()}` : 'Do not try it another way; ask what they want instead.';
-  return { decision: 'deny', verdict, message: `The person denied this in Countersign. ${rest}` };
+export function deniedByPerson(verdict: Verdict, { note, outdated }: Answer & { decision: 'deny' }): Outcome {
+  const theirNote = note?.trim() ? `Their note: ${note.trim()}` : undefined;
+  const message = outdated
+    ? `The person sent this edit back in Countersign, and nothing was written. ${outdated} Read the file again, then make your edit on what is there now. ${theirNote ?? ''}`
+    : `The person denied this in Countersign. ${theirNote ?? 'Do not try it another way; ask what they want instead.'}`;
+  return { decision: 'deny', verdict, message: message.trim() };
 }
 
 export function unanswered(verdict: Verdict): Outcome {

@@ -1,6 +1,7 @@
 import type { Action } from '../policy/action';
 import type { Context } from '../policy/context';
 import type { Evaluation } from '../policy/evaluate';
+import type { Verdict } from '../policy/verdict';
 import type { Amendment, Call, EventSource } from './event';
 import type { Session } from './session';
 
@@ -31,8 +32,11 @@ export interface Card extends PendingCall, Judgement {
   readonly shownAt: number;
   /** What changed while it waited, or why the last answer was refused. */
   readonly alert?: string;
+  /** The person's corrected command with its own verdict, if that kept it from running. */
+  readonly correction?: { readonly command: string; readonly verdict: Verdict };
 }
 
 export type Answer =
-  | { readonly decision: 'allow'; readonly amendment?: Amendment }
-  | { readonly decision: 'deny'; readonly note?: string };
+  | { readonly decision: 'allow'; readonly amendment?: Amendment; readonly note?: string }
+  /** `outdated`: why the agent has to read the file again. It may then repeat its edit. */
+  | { readonly decision: 'deny'; readonly note?: string; readonly outdated?: string };

@@ -1,10 +1,10 @@
 import { randomUUID } from 'node:crypto';
 import { isEdit } from '../policy/action';
-import type { Verdict } from '../policy/verdict';
-import type { Call, Outcome, EventSource } from './event';
+import type { Reason, Verdict } from '../policy/verdict';
+import type { Allowed, Amendment, Call, Outcome, EventSource } from './event';
 import { judge, type PolicySource } from './judge';
 import * as outcomes from './outcome';
-import type { ActionRecord, ActionInfo } from './record';
+import { recordOf, type ActionRecord } from './record';
 import type { Answer, Card, Judgement, PendingCall } from './pending-call';
 import type { RunningActions } from './running-actions';
 import type { Session } from './session';
@@ -14,6 +14,10 @@ interface Waiting {
   readonly reply: (outcome: Outcome) => void;
   /** Absent while the step limit holds the call. */
   card?: Card;
+  /** The person has begun an answer, so the policy may still deny the call but not allow it. */
+  beingAnswered?: boolean;
+  /** It is allowed and its snapshot is being taken. Until that is done it can still be stopped. */
+  starting?: Judgement;
 }
 
 /** Takes each call through the stages: count, decide, card, decide again, reply. It holds those with no reply yet. */
@@ -27,19 +31,21 @@ export class Pipeline {
   ) {}
 
   cards(): Card[] {
-    return [...this.waiting.values()].flatMap(({ card }) => card ?? []);
+    return [...this.waiting.values()].flatMap(({ card, starting }) => (card && !starting ? card : []));
   }
 
   held(session: Session): PendingCall[] {
-    return this.of(session).flatMap(({ pending, card }) => (card ? [] : pending));
+    return this.heldIn(session).map(({ pending }) => pending);
   }
 
-  pendingCalls(session: Session): PendingCall[] {
-    return this.of(session).map(({ pending }) => pending);
+  /** The calls that wait for a person, in one session or in all. */
+  pendingCalls(session?: Session): PendingCall[] {
+    const all = session ? this.of(session) : [...this.waiting.values()];
+    return all.flatMap(({ pending, starting }) => (starting ? [] : pending));
   }
 
   has(session: Session): boolean {
-    return this.of(session).length > 0;
+    return this.pendingCalls(session).length > 0;
   }
 
   /** Returns the pending call's id. `reply` is called exactly once. */
@@ -62,38 +68,53 @@ export class Pipeline {
   answer(id: string, revision: number, answer: Answer): boolean {
     const waiting = this.waiting.get(id);
     const card = waiting?.card;
-    if (!waiting || card?.revision !== revision) return false;
+    if (!waiting || waiting.starting || card?.revision !== revision) return false;
     this.denyOnError(waiting, () => {
-      if (answer.decision === 'deny') this.deny(waiting, outcomes.deniedByPerson(card.verdict, answer.note), 'person');
+      if (answer.decision === 'deny') this.deny(waiting, outcomes.deniedByPerson(card.verdict, answer), 'person');
       else this.confirm(waiting, card, answer);
     });
-    return !this.waiting.has(id);
+    return !this.cards().some((each) => each.id === id);
   }
 
   /** Makes a card need a new answer. */
-  revise(id: string, alert: string, judgement?: Judgement): void {
+  revise(id: string, alert: string, change?: Partial<Card>): void {
     const waiting = this.waiting.get(id);
-    if (waiting?.card) waiting.card = { ...waiting.card, ...judgement, revision: waiting.card.revision + 1, alert };
+    if (waiting?.card) waiting.card = { ...waiting.card, ...change, revision: waiting.card.revision + 1, alert };
+  }
+
+  /** Notes how far the person is with an answer. What the card says of an earlier correction goes. */
+  noteDraft(id: string, begun: boolean, command: string | undefined): void {
+    const waiting = this.waiting.get(id);
+    if (!waiting?.card || waiting.starting) return;
+    const { card, beingAnswered } = waiting;
+    if (card.correction && card.correction.command !== command) {
+      waiting.card = { ...card, correction: undefined, alert: undefined };
+    }
+    waiting.beingAnswered = begun;
+    if (beingAnswered && !begun) this.denyOnError(waiting, () => this.decide(waiting));
   }
 
   /** Ends a call that nobody will answer. Says whether it was still waiting. */
   withdraw(id: string): boolean {
     const waiting = this.waiting.get(id);
-    if (waiting) this.deny(waiting, outcomes.unanswered(waiting.card?.verdict ?? outcomes.HELD_VERDICT), 'nobody');
-    return waiting !== undefined;
+    if (!waiting) return false;
+    const verdict = (waiting.starting ?? waiting.card)?.verdict ?? outcomes.HELD_VERDICT;
+    this.deny(waiting, outcomes.unanswered(verdict), 'nobody');
+    return true;
   }
 
   decideAgain(): void {
     for (const waiting of [...this.waiting.values()])
-      if (waiting.card) this.denyOnError(waiting, () => this.decide(waiting));
+      if (waiting.card && !waiting.starting) this.denyOnError(waiting, () => this.decide(waiting));
   }
 
-  /** Sends a session's held calls through the policy. */
+  /** Sends a session's held calls through the policy, until the step limit holds the rest again. */
   release(session: Session): void {
     session.hold = undefined;
-    for (const waiting of this.of(session).filter(({ card }) => !card)) {
-      session.count(waiting.pending.call.id);
-      this.denyOnError(waiting, () => this.decide(waiting));
+    for (const waiting of this.heldIn(session)) {
+      this.denyOnError(waiting, () => {
+        if (session.admit(waiting.pending.call.id, this.limitOf(session))) this.decide(waiting);
+      });
     }
   }
 
@@ -107,87 +128,84 @@ export class Pipeline {
     return [...this.waiting.values()].filter(({ pending }) => pending.session === session);
   }
 
+  private heldIn(session: Session): Waiting[] {
+    return this.of(session).filter(({ card, starting }) => !card && !starting);
+  }
+
   private decide(waiting: Waiting): void {
     const { pending, card } = waiting;
     const now = judge(this.policies, pending);
     if (now.verdict.decision === 'deny') this.deny(waiting, outcomes.deniedByPolicy(now.verdict), 'policy', now);
-    else if (now.verdict.decision === 'allow') this.allow(waiting, outcomes.allowedByPolicy(now), now);
-    else if (!card) waiting.card = { ...pending, ...now, revision: 1, shownAt: Date.now() };
+    else if (now.verdict.decision === 'allow') {
+      if (!waiting.beingAnswered) this.allow(waiting, outcomes.allowedByPolicy(now), now);
+    } else if (!card) waiting.card = { ...pending, ...now, revision: 1, shownAt: Date.now() };
     else if (hasNewWarning(card, now)) this.revise(pending.id, 'This changed while it waited. Read it again.', now);
     else waiting.card = { ...card, ...now };
   }
 
   /** Decides again on Allow, because the policy, the disk and the session may have changed since the card was made. */
-  private confirm(waiting: Waiting, card: Card, { amendment }: Extract<Answer, { decision: 'allow' }>): void {
+  private confirm(waiting: Waiting, card: Card, answer: Extract<Answer, { decision: 'allow' }>): void {
     const now = judge(this.policies, card);
     if (now.verdict.decision === 'deny' || hasNewWarning(card, now)) return this.decide(waiting);
-    if (!amendment) return this.allow(waiting, outcomes.allowedByPerson(card.verdict, undefined), now);
-
-    const { action, amendable } = card.call;
-    if (!amendable || 'command' in amendment !== (action.kind === 'command')) {
-      return this.revise(card.id, `${card.session.agent} cannot take a change to this call.`);
-    }
-    const refusal = card.call.refuses?.(amendment);
-    if (refusal !== undefined) return this.revise(card.id, refusal);
-    const changed = 'command' in amendment ? judge(this.policies, card, { ...action, ...amendment }) : now;
-    if (changed.verdict.decision === 'deny') {
-      return this.revise(card.id, `Your version is denied, so nothing ran. ${outcomes.reasonText(changed.verdict)}`);
-    }
-    this.allow(waiting, outcomes.allowedByPerson(card.verdict, amendment), changed);
+    const judged = answer.amendment ? this.judgeAmended(card, answer.amendment, now) : now;
+    if (judged) this.allow(waiting, outcomes.allowedByPerson(card.verdict, answer), judged);
   }
 
-  private allow(waiting: Waiting, outcome: Outcome, judgement: Judgement): void {
-    const { pending, reply } = waiting;
+  /** Judges the person's version of a call. If it may not run yet, the card says why and nothing is returned. */
+  private judgeAmended(card: Card, amendment: Amendment, now: Judgement): Judgement | undefined {
+    const { action, amendable, refuses } = card.call;
+    const command = 'command' in amendment ? amendment.command : undefined;
+    const changed = command === undefined ? now : judge(this.policies, card, { ...action, ...amendment });
+    const { verdict } = changed;
+    const shown = card.correction && card.correction.command === command ? card.correction.verdict : card.verdict;
+
+    const fits = amendable && (command !== undefined) === (action.kind === 'command');
+    let alert = fits ? refuses?.(amendment) : `${card.session.agent} cannot take a change to this call.`;
+    if (alert === undefined && verdict.decision === 'deny') {
+      alert = `Your version is denied, so nothing ran. ${outcomes.reasonText(verdict)}`;
+      const refused = recordOf({ ...card, id: randomUUID() }, outcomes.deniedByPolicy(verdict), 'policy', changed);
+      this.record({ ...refused, amended: true, original: action });
+    } else if (hasNew(verdict, shown, ({ limit }) => limit === true)) {
+      alert ??= 'Nothing ran yet, because a limit asks about your version. Read why, and answer again.';
+    }
+    if (alert === undefined) return changed;
+    this.revise(card.id, alert, { correction: command === undefined ? undefined : { command, verdict } });
+    return undefined;
+  }
+
+  private allow(waiting: Waiting, outcome: Allowed, judgement: Judgement): void {
+    const { pending, card } = waiting;
     const { id, session, source, call } = pending;
     const { action, policy, effects, shellFoldersAfter } = judgement;
+    const { shellFolders } = session;
     if (action.kind === 'child') session.children.add(id, source, call, action);
-    if (action.kind === 'plan' && policy.approvalMode.value === 'plan') session.planApproved = true;
+    if (action.kind === 'plan' && policy.approvalMode.value === 'plan') session.approvePlan(action.plan);
     if (shellFoldersAfter) session.shellFolders = shellFoldersAfter;
 
-    const byPerson = outcome.decision === 'allow' && outcome.by === 'person';
-    const record = this.close(waiting, outcome, byPerson ? 'person' : 'policy', judgement);
-    if ((!isEdit(action) && action.kind !== 'command') || call.repeated) return reply(outcome);
-    this.running.begin(pending, { ...record, effects }).then(
-      () => reply(outcome),
-      (error: unknown) => reply(outcomes.failed(error)),
-    );
+    const record = recordOf(card ?? pending, outcome, outcome.by === 'person' ? 'person' : 'policy', judgement);
+    if ((!isEdit(action) && action.kind !== 'command') || call.repeated) return this.close(waiting, outcome, record);
+    waiting.starting = judgement;
+    const start = (): void => {
+      if (this.waiting.has(id)) return this.close(waiting, outcome, record);
+      // It was stopped meanwhile, so its shell may not have moved.
+      session.shellFolders = [...new Set([...shellFolders, ...session.shellFolders])];
+      this.running.cancel(id);
+    };
+    const fail = (error: unknown): void => {
+      if (this.waiting.has(id)) this.deny(waiting, outcomes.failed(error), 'policy');
+    };
+    this.running.begin(pending, { ...record, effects }).then(start, fail);
   }
 
   private deny(waiting: Waiting, outcome: Outcome, by: ActionRecord['by'], judgement?: Judgement): void {
-    this.close(waiting, outcome, by, judgement ?? waiting.card);
-    waiting.reply(outcome);
+    const { pending, card, starting } = waiting;
+    this.close(waiting, outcome, recordOf(card ?? pending, outcome, by, judgement ?? starting ?? card));
   }
 
-  private close(
-    { pending, card }: Waiting,
-    outcome: Outcome,
-    by: ActionRecord['by'],
-    judged?: Judgement,
-  ): ActionRecord {
-    const { id, time, session, call } = pending;
-    this.waiting.delete(id);
-    const info: ActionInfo = {
-      id,
-      agent: session.agent,
-      session: session.id,
-      run: session.run,
-      folder: judged?.policy.folder,
-      action: judged?.action ?? call.action,
-      ...(call.inEditor && { inEditor: true }),
-    };
-    const record: ActionRecord = {
-      ...info,
-      time,
-      verdict: outcome.verdict,
-      decision: outcome.decision,
-      by,
-      ...(card && { waitedMs: Date.now() - card.shownAt }),
-      ...(outcome.decision === 'allow' && outcome.amendment && { amended: true }),
-      ...(outcome.decision === 'allow' && outcome.by === 'autoEdits' && call.inEditor && { byAutoEdits: true }),
-    };
-    session.remember(record);
+  private close({ pending, reply }: Waiting, outcome: Outcome, record: ActionRecord): void {
+    this.waiting.delete(pending.id);
     this.record(record);
-    return record;
+    reply(outcome);
   }
 
   private denyOnError(waiting: Waiting, stage: () => void): void {
@@ -200,11 +218,14 @@ export class Pipeline {
   }
 }
 
+/** Whether a verdict has a reason of some kind that the shown one does not. */
+function hasNew(verdict: Verdict, shown: Verdict, counts: (reason: Reason) => boolean): boolean {
+  const known = new Set(shown.reasons.filter(counts).map(({ message }) => message));
+  return verdict.reasons.some((reason) => counts(reason) && !known.has(reason.message));
+}
+
 /** Whether a judgement has something that the card did not show: another folder, or a new limit or risk. */
 function hasNewWarning(card: Card, now: Judgement): boolean {
-  const warnings = ({ reasons }: Verdict): string[] =>
-    reasons.filter(({ limit, rule }) => limit ?? rule === 'risky').map(({ message }) => message);
-  const shown = warnings(card.verdict);
   const moved = now.action.kind === 'command' && now.action.cwd !== card.action.cwd;
-  return moved || warnings(now.verdict).some((message) => !shown.includes(message));
+  return moved || hasNew(now.verdict, card.verdict, ({ limit, rule }) => limit ?? rule === 'risky');
 }

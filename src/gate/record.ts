@@ -1,6 +1,8 @@
 import type { Action } from '../policy/action';
 import type { Effects } from '../policy/commands/effects';
 import type { Verdict } from '../policy/verdict';
+import type { Outcome } from './event';
+import type { Card, Judgement, PendingCall } from './pending-call';
 
 /** An action that is about to run. */
 export interface ActionInfo {
@@ -19,11 +21,13 @@ export interface ActionInfo {
   readonly effects?: Effects;
 }
 
-/** How a call was decided. Each call gets exactly one record. */
+/** How a call was decided. Each call gets one record, and so does each correction of it that is denied. */
 export interface ActionRecord extends Omit<ActionInfo, 'effects'> {
   /** When it arrived, in milliseconds since 1970. */
   readonly time: number;
-  /** The policy's last verdict, which is `ask` for a card that was answered. */
+  /** The agent's id for the call, which is the same if it is sent again. */
+  readonly callId?: string;
+  /** The policy's last verdict: `ask` for a card that was answered, and for a corrected command that command's own. */
   readonly verdict: Verdict;
   readonly decision: 'allow' | 'deny';
   /** `nobody`: the agent gave up while its card waited, or there was no one to ask. */
@@ -32,8 +36,45 @@ export interface ActionRecord extends Omit<ActionInfo, 'effects'> {
   readonly waitedMs?: number;
   /** The person changed it before allowing. */
   readonly amended?: boolean;
+  /** The agent's own command, if the person corrected it. */
+  readonly original?: Action;
+  /** What the agent was told with an `allow`. */
+  readonly message?: string;
   /** Only `autoEdits` allowed it, and it was passed on to VS Code, whose own check may still ask. */
   readonly byAutoEdits?: boolean;
+}
+
+/** A record as a session lists it. One that was read back from the log may name a rule of another release. */
+export type PastRecord = Omit<ActionRecord, 'verdict' | 'folder'> & { readonly verdict: Verdict<string> };
+
+export function recordOf(
+  pending: PendingCall | Card,
+  outcome: Outcome,
+  by: ActionRecord['by'],
+  judged: Judgement | undefined,
+): ActionRecord {
+  const { id, time, session, call } = pending;
+  const allowed = outcome.decision === 'allow' ? outcome : undefined;
+  const isCorrected = allowed?.amendment && 'command' in allowed.amendment;
+  return {
+    id,
+    callId: call.id,
+    agent: session.agent,
+    session: session.id,
+    run: session.run,
+    folder: judged?.policy.folder,
+    action: judged?.action ?? call.action,
+    time,
+    verdict: outcome.verdict,
+    decision: outcome.decision,
+    by,
+    ...(call.inEditor && { inEditor: true }),
+    ...('shownAt' in pending && { waitedMs: Date.now() - pending.shownAt }),
+    ...(allowed?.amendment && { amended: true }),
+    ...(isCorrected && judged && { original: call.action, verdict: judged.verdict }),
+    ...(allowed?.message && { message: allowed.message }),
+    ...(allowed?.by === 'autoEdits' && call.inEditor && { byAutoEdits: true }),
+  };
 }
 
 /** Is called before and after each allowed edit and command. The snapshot recorder is one. */

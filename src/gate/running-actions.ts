@@ -31,6 +31,14 @@ export class RunningActions {
     this.end(this.actions.filter((each) => each.session === session && each.key === key).slice(0, 1), true);
   }
 
+  /** Ends an action that did not run after all. */
+  cancel(id: string): void {
+    this.end(
+      this.actions.filter((each) => each.id === id),
+      false,
+    );
+  }
+
   /** Ends the actions of one child, or of the top session, when its turn is over. */
   abandon(session: Session, child: string | undefined): void {
     this.end(

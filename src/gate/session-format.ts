@@ -35,6 +35,7 @@ const session = z.object({
   hold: z.optional(z.enum(['paused', 'stopped'])),
   lastSeen: z.number(),
   planApproved: z.boolean(),
+  plan: maybeText,
   grants: z.array(z.object({ id: text, grant })),
   children: z.array(child),
   shellFolders: z.array(z.nullable(text)),

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import type { Grant } from '../policy/context';
 import { Children } from './children';
-import type { ActionRecord } from './record';
+import type { PastRecord } from './record';
 
 const MAX_RECENT = 20;
 const MAX_COUNTED = 256;
@@ -21,6 +21,8 @@ export class Session {
   active = false;
   lastSeen = Date.now();
   planApproved = false;
+  /** The approved plan's text, if it came on a card. */
+  plan: string | undefined;
   grants: { readonly id: string; readonly grant: Grant }[] = [];
   children = new Children();
   /** The folders that the agent's persistent shell may be in, the likeliest first. `null` is an unknown folder. */
@@ -28,7 +30,7 @@ export class Session {
   /** The latest calls that were counted, so that one sent again after a reload counts once. */
   counted: string[] = [];
   /** Newest first. */
-  recent: ActionRecord[] = [];
+  recent: PastRecord[] = [];
 
   constructor(
     readonly id: string,
@@ -42,17 +44,13 @@ export class Session {
       this.hold = 'paused';
       return false;
     }
-    this.count(callId);
+    this.steps++;
+    if (this.counted.push(callId) > MAX_COUNTED) this.counted.shift();
     return true;
   }
 
   isAt(limit: number | null): boolean {
     return limit !== null && this.steps >= limit;
-  }
-
-  count(callId: string): void {
-    this.steps++;
-    if (this.counted.push(callId) > MAX_COUNTED) this.counted.shift();
   }
 
   startRun(prompt: string): void {
@@ -63,12 +61,30 @@ export class Session {
     this.children.endTurn();
   }
 
+  approvePlan(text?: string): void {
+    this.planApproved = true;
+    this.plan = text;
+  }
+
+  revokePlan(): void {
+    this.planApproved = false;
+    this.plan = undefined;
+  }
+
   grant(grant: Grant): void {
     const same = JSON.stringify(grant);
     if (!this.grants.some((held) => JSON.stringify(held.grant) === same)) this.grants.push({ id: randomUUID(), grant });
   }
 
-  remember(record: ActionRecord): void {
+  remember(record: PastRecord): void {
     if (this.recent.unshift(record) > MAX_RECENT) this.recent.pop();
+  }
+
+  /** Adds records from before a reload, newest first. Only those of the current run get their run back. */
+  restore(records: readonly Omit<PastRecord, 'run'>[]): void {
+    const older = records
+      .filter(({ id, session }) => session === this.id && !this.recent.some((each) => each.id === id))
+      .map((record) => ({ ...record, run: record.time < this.runStarted ? '' : this.run }));
+    this.recent = [...this.recent, ...older].slice(0, MAX_RECENT);
   }
 }

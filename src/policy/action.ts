@@ -99,7 +99,7 @@ export function subjectOf(action: Action): string {
   if ('paths' in action) return action.paths.join(', ') || '.';
   if (action.kind === 'command') return action.command;
   if (action.kind === 'child') return action.task ?? action.childName ?? 'a child';
-  if (action.kind === 'plan') return 'a plan';
+  if (action.kind === 'plan') return /[^\s#].*/.exec(action.plan ?? '')?.[0].trim() ?? 'a plan';
   if (action.kind === 'network' && action.urls?.length) return action.urls.join(', ');
   return action.tool ?? action.kind;
 }

@@ -6,11 +6,13 @@ import type { EditKind } from './action';
 import type { PathForm, PathResolver } from './paths/resolver';
 import { toolPermissionReason } from './tool-permissions';
 
-/** The mode in force, after the switch, `allowAutoApprove` and an approved plan. */
-export function modeOf(policy: Policy, context: Context): ApprovalMode {
-  const mode = context.autoApprove && policy.allowAutoApprove.value ? 'autoAll' : policy.approvalMode.value;
-  if (mode === 'autoAll' && !policy.allowAutoApprove.value) return 'autoEdits';
-  return mode === 'plan' && context.planApproved ? 'ask' : mode;
+/** The mode in force, after an approved plan, the Auto-approve switch and `allowAutoApprove`. */
+export function modeOf({ approvalMode, allowAutoApprove }: Policy, context: Context): ApprovalMode {
+  const mode = approvalMode.value;
+  if (mode === 'plan' && !context.planApproved) return 'plan';
+  if (context.autoApprove && allowAutoApprove.value) return 'autoAll';
+  if (mode === 'autoAll' && !allowAutoApprove.value) return 'autoEdits';
+  return mode === 'plan' ? 'ask' : mode;
 }
 
 export function autoAll(policy: Policy, context: Context): Reason | undefined {

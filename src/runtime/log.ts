@@ -3,6 +3,7 @@ import { count } from '../common/text';
 import { messageOf } from '../common/errors';
 import type { ActionRecord } from '../gate/record';
 import { changedRules, pastCalls, remembered, type PastCalls, type ReplayPolicies } from '../history/calls';
+import type { LogEntry } from '../history/entry';
 import { describeSkipped, LogReader, type Page } from '../history/reader';
 import { entryOf } from '../history/redact';
 import { latestSubjects, replay } from '../history/replay';
@@ -50,14 +51,19 @@ export class DecisionLog {
   }
 
   record(record: ActionRecord): void {
+    this.append(() => entryOf(record));
+    // After a denial the suggestions refresh at once, so that none offers to allow what was just denied.
+    if (record.by === 'person') this.refresh(record.decision === 'deny' ? 0 : QUIET_MS);
+  }
+
+  /** A failure to make or write the entry becomes a warning. */
+  append(entry: () => LogEntry): void {
     try {
-      this.writer.append(entryOf(record));
+      this.writer.append(entry());
     } catch (error) {
       const entries = count(++this.lost, 'entry', 'entries');
       this.report('log-write', `The decision log has lost ${entries}, because it could not be written`, error);
     }
-    // After a denial the suggestions refresh at once, so that none offers to allow what was just denied.
-    if (record.by === 'person') this.refresh(record.decision === 'deny' ? 0 : QUIET_MS);
   }
 
   async estimate(change: (policy: Policy) => Policy, signal?: AbortSignal): Promise<Estimate> {

@@ -20,6 +20,7 @@ const EMPTY: PanelState = {
   suggestions: [],
   focusCards: false,
   chime: 0,
+  reveal: 0,
 };
 
 type MessageOf<T> = Extract<PanelMessage, { type: T }>;

@@ -1,4 +1,5 @@
 import { count } from '../common/text';
+import { messageOf } from '../common/errors';
 import type { Gate } from '../gate/gate';
 import type { Card } from '../gate/pending-call';
 import { decide } from '../policy/decide';
@@ -67,7 +68,13 @@ export function registerPatterns(services: Services, gate: Gate, cards: CardServ
         card.session.id,
         rule.map((pattern) => ({ type: 'command', pattern })),
       );
-    else await addPatterns(policies, rule, target, card.policy.folder);
+    else {
+      await addPatterns(policies, rule, target, card.policy.folder).catch((cause: unknown) => {
+        throw new Error(`The command was allowed and ran, but its pattern was not saved. ${messageOf(cause)}`, {
+          cause,
+        });
+      });
+    }
   });
   panel.on('allowGrant', async ({ id, revision, grant }) => {
     const session = gate.card(id)?.session;

@@ -46,7 +46,12 @@ export function createRuntime(host: RuntimeHost): Runtime {
     return get;
   };
   const snapshots = lazy(SNAPSHOTS_DELAY_MS, async () => new (await import('./snapshots')).SnapshotService(services));
-  const log = lazy(LOG_DELAY_MS, async () => new (await import('./log')).DecisionLog(services));
+  const log = lazy(LOG_DELAY_MS, async () => {
+    const [{ DecisionLog }, { ReloadRecovery }] = await Promise.all([import('./log'), import('./reload')]);
+    const loaded = new DecisionLog(services);
+    new ReloadRecovery(services, gate, loaded);
+    return loaded;
+  });
 
   const panel = new PanelModel();
   const policies = new PolicyService(host);
@@ -64,7 +69,10 @@ export function createRuntime(host: RuntimeHost): Runtime {
   };
 
   const recorded = new Emitter<ActionRecord>();
-  recorded.event((record) => afterPendingPromises(() => void log().then((loaded) => loaded.record(record))));
+  // This ends with the runtime. The calls that closing withdraws are left to `ReloadRecovery`.
+  subscriptions.push(
+    recorded.event((record) => afterPendingPromises(() => void log().then((loaded) => loaded.record(record)))),
+  );
   const gate: Gate = new Gate({
     policyAt: (path) => policies.at(path),
     context: () => (autoApprove.isOn ? { ...policies.context(), autoApprove: true } : policies.context()),
@@ -81,7 +89,8 @@ export function createRuntime(host: RuntimeHost): Runtime {
   });
   const autoApprove = new AutoApprove(services, gate);
   const cards = new CardService(services, gate, snapshots);
-  subscriptions.push(policies, cards);
+  subscriptions.push(policies, cards, cards.onChange(log));
+  if (gate.sessions().length > 0) void log();
   registerConsents(services);
   registerWarnings(services);
   registerPatterns(services, gate, cards);

@@ -1,6 +1,7 @@
 import type { Gate } from '../gate/gate';
-import type { ActionRecord } from '../gate/record';
+import type { PastRecord } from '../gate/record';
 import type { Session } from '../gate/session';
+import { resultOf } from '../history/result';
 import { subjectOf, type Action } from '../policy/action';
 import type { Grant } from '../policy/context';
 import type { PauseView } from '../views/card';
@@ -15,17 +16,26 @@ export function isPlanning(session: Session, policies: PolicyService): boolean {
   return policies.at(session.cwd).approvalMode.value === 'plan' && !session.planApproved;
 }
 
+/** Plan mode has denied a call in this run, and so told the agent to present a plan, and no plan card has followed. */
+function wasAskedForPlan({ recent, run }: Session): boolean {
+  const isDeniedByMode = ({ verdict }: PastRecord): boolean => verdict.reasons.some(({ rule }) => rule === 'plan-mode');
+  const last = recent.find((record) => record.run === run && (record.action.kind === 'plan' || isDeniedByMode(record)));
+  return last !== undefined && last.action.kind !== 'plan';
+}
+
 export function sessionView(session: Session, gate: Gate, { host, policies }: Services): SessionView {
   const { id, agent, title, steps, run } = session;
+  const status = gate.status(session);
   return {
     id,
     agent,
     title,
     steps,
     run,
-    status: gate.status(session),
+    status,
     stepLimit: gate.stepLimit(session),
-    planning: isPlanning(session, policies),
+    awaitsPlan: isPlanning(session, policies) && status !== 'waiting' && wasAskedForPlan(session),
+    approvedPlan: session.planApproved ? { text: session.plan } : undefined,
     children: session.children.inOrder().map(({ id, depth, names, task }) => ({
       id,
       depth,
@@ -44,7 +54,7 @@ export function pauseView(session: Session, gate: Gate, host: RuntimeHost): Paus
   return { session: session.id, who: session.agent, sessionTitle: session.title, limit, held };
 }
 
-function decisionView(record: ActionRecord, host: RuntimeHost): DecisionView {
+function decisionView(record: PastRecord, host: RuntimeHost): DecisionView {
   const { id, run, time, action, verdict, amended = false } = record;
   const reasons = verdict.reasons
     .slice(0, 5)
@@ -59,13 +69,6 @@ function decisionView(record: ActionRecord, host: RuntimeHost): DecisionView {
     amended,
     reasons,
   };
-}
-
-function resultOf({ by, decision, byAutoEdits }: ActionRecord): DecisionView['result'] {
-  if (by === 'nobody') return 'withdrawn';
-  if (decision === 'deny') return by === 'person' ? 'denied' : 'blocked';
-  if (by === 'person') return 'allowed';
-  return byAutoEdits ? 'passed' : 'automatic';
 }
 
 function grantLabel(grant: Grant, host: RuntimeHost): string {

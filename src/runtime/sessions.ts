@@ -1,4 +1,5 @@
 import type { Gate } from '../gate/gate';
+import type { PastRecord } from '../gate/record';
 import type { Services } from './services';
 import { pauseView, sessionView } from './session-views';
 
@@ -30,15 +31,16 @@ export class SessionService {
     panel.on('resume', ({ session }) => this.resume(session));
     panel.on('stop', ({ session }) => gate.stop(session));
     panel.on('approvePlan', ({ session }) => this.approvePlan(session));
+    panel.on('revokePlan', ({ session }) => gate.revokePlan(session));
     panel.on('revoke', ({ session, grant }) => gate.revoke(session, grant));
   }
 
-  /** Whether the person has allowed a plan with this text. */
-  wasApproved(plan: string): boolean {
+  /** The record of the person's Allow for a plan with this text. */
+  approvalOf(plan: string): PastRecord | undefined {
     return this.gate
       .sessions()
       .flatMap(({ recent }) => recent)
-      .some(({ action, decision }) => action.kind === 'plan' && action.plan === plan && decision === 'allow');
+      .find(({ action, decision }) => action.kind === 'plan' && action.plan === plan && decision === 'allow');
   }
 
   private resume(id: string): void {

@@ -3,18 +3,24 @@ import type { Kind } from '../policy/action';
 import type { Grant } from '../policy/context';
 import type { PartVerdict, Reason } from '../policy/verdict';
 
+export interface HunkView extends Hunk {
+  readonly unticked?: boolean;
+}
+
 export interface FileView {
   /** Relative to the workspace folder when it is inside one. */
   readonly path: string;
   readonly change: 'create' | 'modify' | 'delete' | 'folder';
   readonly moveTo?: string;
-  readonly hunks: readonly Hunk[];
+  readonly hunks: readonly HunkView[];
   readonly added: number;
   readonly removed: number;
   /** Why there is no exact diff: binary, huge, a notebook cell, or text to replace that is not there. */
   readonly summary?: string;
   /** What the agent sent, when there is no exact diff. */
   readonly rawEdit?: string;
+  /** The person's text from the diff editor takes back a later change to the file. */
+  readonly conflict?: boolean;
 }
 
 /** The uncommitted and untracked work that a command would destroy. */
@@ -36,6 +42,8 @@ export type CardBody =
       readonly parts: readonly PartVerdict[];
       /** Only literal matching made it ask, so the card offers `parsed`. */
       readonly offerParsed: boolean;
+      /** A correction that a limit asks about or denies. `parts` and the card's reasons are then its own. */
+      readonly correction?: string;
     }
   | { readonly type: 'child'; readonly task: string; readonly name?: string }
   | { readonly type: 'plan'; readonly plan: string }
@@ -64,6 +72,8 @@ export interface CardView {
   readonly body: CardBody;
   /** Says what changed while the card waited, or why the last answer was refused. */
   readonly alert?: string;
+  /** Why the edit cannot run. The card then offers to have the agent read the file again. */
+  readonly outdated?: string;
   /** Hunks can be left out and the text or command changed. */
   readonly amendable: boolean;
   /** It is neither protected nor risky, so it can be answered together with others. */

@@ -2,7 +2,8 @@ import * as z from 'zod/mini';
 
 const text = z.string();
 const shown = { id: text, revision: z.int() };
-const amended = {
+const draft = {
+  note: z.optional(text),
   /** The corrected command. */
   command: z.optional(text),
   /** The hunks to leave out, as indexes of a file and of a hunk in it. */
@@ -21,9 +22,11 @@ function message<T extends string, S extends z.core.$ZodShape>(
 /** The messages that the panel may send. */
 export const panelMessage = z.discriminatedUnion('type', [
   message('ready', {}),
-  message('allow', { ...shown, ...amended }),
+  message('allow', { ...shown, ...draft }),
   /** What the person has changed on a card so far, so that the key bindings answer as its buttons would. */
-  message('draft', { ...shown, ...amended, note: z.optional(text) }),
+  message('draft', { ...shown, ...draft }),
+  /** The first card, if it is in view. */
+  message('onScreen', { id: z.optional(text) }),
   message('allowPatterns', { ...shown, patterns: z.array(text), target: z.enum(['session', 'user', 'workspace']) }),
   /** `grant` is an index into the card's offer. */
   message('allowGrant', { ...shown, grant: z.int() }),
@@ -35,6 +38,7 @@ export const panelMessage = z.discriminatedUnion('type', [
   message('resume', { session: text }),
   message('stop', { session: text }),
   message('approvePlan', { session: text }),
+  message('revokePlan', { session: text }),
   message('revoke', { session: text, grant: text }),
   message('autoApproveOff', {}),
   /** With `card`, the patterns must cover that card's command. */

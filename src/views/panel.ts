@@ -1,3 +1,4 @@
+import type { CallResult } from '../history/result';
 import type { Kind } from '../policy/action';
 import type { ApprovalMode, Layer, SettingName } from '../policy/policy';
 import type { Reason } from '../policy/verdict';
@@ -10,10 +11,9 @@ export interface DecisionView {
   readonly time: number;
   readonly kind: Kind;
   readonly subject: string;
-  /** `passed`: left to VS Code's own check. `withdrawn`: the agent was stopped while it waited. */
-  readonly result: 'allowed' | 'automatic' | 'passed' | 'denied' | 'blocked' | 'withdrawn';
+  readonly result: CallResult;
   readonly amended: boolean;
-  readonly reasons: readonly Reason[];
+  readonly reasons: readonly Reason<string>[];
 }
 
 export interface SessionView {
@@ -25,8 +25,10 @@ export interface SessionView {
   readonly stepLimit: number | null;
   /** The current run. */
   readonly run: string;
-  /** It is in plan mode, and no plan is approved yet. */
-  readonly planning: boolean;
+  /** Plan mode has stopped it, and its plan can only be in the chat. */
+  readonly awaitsPlan: boolean;
+  /** It has no text if it was approved without a card. */
+  readonly approvedPlan?: { readonly text?: string };
   /** Running children, each after its parent. */
   readonly children: readonly { readonly id: string; readonly label: string; readonly depth: number }[];
   readonly grants: readonly { readonly id: string; readonly label: string }[];
@@ -123,4 +125,6 @@ export interface PanelState {
   readonly focusCards: boolean;
   /** Goes up to play the sound of a waiting card. */
   readonly chime: number;
+  /** Goes up to scroll the first card into view. */
+  readonly reveal: number;
 }

@@ -11,6 +11,7 @@ if (!root) throw new Error('The page has no #root element.');
 let received: Partial<PanelState> = {};
 onState((change) => {
   if ((change.chime ?? 0) > (received.chime ?? Infinity)) chime();
+  if ((change.reveal ?? 0) > (received.reveal ?? Infinity)) scrollTo(0, 0);
   // A scroll whose event is still to come must not be taken for a move that this change made.
   measure();
   received = { ...received, ...change };

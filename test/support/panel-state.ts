@@ -167,7 +167,7 @@ const decided = (
   reasons = [listed],
 ): DecisionView => ({ id, run: 'run', time: Date.now() - 120_000, kind, subject, result, amended: false, reasons });
 
-const session = { steps: 7, stepLimit: 25, run: 'run', planning: false, children: [], grants: [], recent: [] };
+const session = { steps: 7, stepLimit: 25, run: 'run', awaitsPlan: false, children: [], grants: [], recent: [] };
 
 export const SAMPLE_STATE: PanelState = {
   cards,
@@ -233,7 +233,7 @@ export const SAMPLE_STATE: PanelState = {
       title: 'Plan the release',
       status: 'running',
       stepLimit: null,
-      planning: true,
+      awaitsPlan: true,
     },
   ],
   undo: { 1: { status: 'ready' }, 3: { status: 'failed', message: 'The disk is full.' }, 4: { status: 'undone' } },
@@ -261,4 +261,5 @@ export const SAMPLE_STATE: PanelState = {
   preview: null,
   focusCards: false,
   chime: 0,
+  reveal: 0,
 };

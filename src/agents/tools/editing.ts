@@ -47,9 +47,9 @@ function stillChanged(amendment: Amendment): Rewrites {
 }
 
 /** Writes a whole file. The arguments name the input's fields. */
-export function writesFile(file: string, content: string): Tool {
+export function writesFile(file: string, content: string, options?: { refusesToOverwrite: true }): Tool {
   return tool({ [file]: path, [content]: text }, (input, context) => {
-    const edit: Edit = { type: 'create', path: input[file] as string, content: input[content] as string };
+    const edit: Edit = { type: 'create', path: input[file] as string, content: input[content] as string, ...options };
     return changesFiles([edit], context, ([{ after }]) => ({ [content]: after }));
   });
 }

@@ -1,8 +1,9 @@
 import * as vscode from 'vscode';
+import type { CardView } from '../../views/card';
 import type { PanelState } from '../../views/panel';
 import type { Editor } from '../editor';
 import type { PanelView } from '../panel';
-import { escapeLinks, setContext } from '../ui';
+import { escapeLabel } from '../ui';
 
 /** Everything outside the panel that says a card waits: badge, status bar, notification, sound and focus. */
 export function registerAttention({ extension, host: { settings }, panel }: Editor, view: PanelView): void {
@@ -33,33 +34,40 @@ export function registerAttention({ extension, host: { settings }, panel }: Edit
     soundWhenReady = false;
   });
 
-  let notified = false;
-  const announce = async ({ message, blocksAgent }: WaitingItem): Promise<void> => {
+  // A progress notification is the only kind that an extension can change and close.
+  let notification: { readonly id: string; readonly close: () => void } | undefined;
+  const notify = (about: WaitingItem | undefined): void => {
+    if (notification?.id === about?.id) return;
+    notification?.close();
+    notification = undefined;
+    if (!about) return;
+    const title = `${escapeLabel(about.message)} [Show Card](command:countersign.panel.focus)`;
+    const closed = new Promise<void>((close) => (notification = { id: about.id, close }));
+    void vscode.window.withProgress({ location: vscode.ProgressLocation.Notification, title }, () => closed);
+  };
+
+  const announce = ({ blocksAgent }: WaitingItem): void => {
     if (blocksAgent && settings.preference('playSound')) {
       // Only a webview can make a sound, so a panel that was never opened has to open.
       if (view.loaded) sound();
       else soundWhenReady = true;
     }
     const focus = blocksAgent && settings.preference('focusCards');
-    if (focus || soundWhenReady) return view.show({ preserveFocus: !focus });
-    // One notification stands for all the calls that pile up behind a hidden panel.
-    if (view.visible || (blocksAgent && notified)) return;
-    notified ||= blocksAgent;
-    if (await vscode.window.showInformationMessage(escapeLinks(message), 'Show Card'))
-      await view.show({ preserveFocus: false });
+    if (focus || soundWhenReady) void view.show({ preserveFocus: !focus });
   };
 
   let known: WaitingItem[] = [];
-  let answerable = false;
-  const sync = (state: PanelState): void => {
-    const now = waitingIn(state);
+  /** What has come while the panel was hidden. One notification stands for all of it. */
+  let unseen: WaitingItem[] = [];
+  const sync = (): void => {
+    const now = waitingIn(panel.state);
     if (now.length !== known.length) showCount(now.length);
-    if (answerable !== state.cards.length > 0) setContext('waiting', (answerable = !answerable));
-    if (view.visible || !now.some(({ blocksAgent }) => blocksAgent)) notified = false;
-    const seen = new Set(known.map(({ id }) => id));
-    const fresh = now.find(({ id }) => !seen.has(id));
+    const has = (items: readonly WaitingItem[], { id }: WaitingItem): boolean => items.some((each) => each.id === id);
+    const fresh = now.filter((each) => !has(known, each));
     known = now;
-    if (fresh) void announce(fresh);
+    if (fresh[0]) announce(fresh[0]);
+    unseen = view.visible ? [] : now.filter((each) => has(unseen, each) || fresh.includes(each));
+    notify(unseen[0]);
   };
 
   const showPreference = (): void => panel.update({ focusCards: settings.preference('focusCards') });
@@ -67,7 +75,9 @@ export function registerAttention({ extension, host: { settings }, panel }: Edit
   extension.subscriptions.push(
     badge,
     item,
-    panel.onChange(() => sync(panel.state)),
+    { dispose: () => notify(undefined) },
+    panel.onChange(sync),
+    view.onVisibilityChange(sync),
     settings.onChange(showPreference),
   );
 }
@@ -78,13 +88,17 @@ interface WaitingItem {
   readonly blocksAgent: boolean;
 }
 
+const MAX_SUMMARY = 120;
+
+function summaryOf({ title, body }: CardView): string {
+  const subject = body.type === 'command' ? body.command : body.type === 'tool' ? body.subject : undefined;
+  const text = subject === undefined ? title : `${title}: ${subject}`;
+  return text.length > MAX_SUMMARY ? `${text.slice(0, MAX_SUMMARY)}…` : text;
+}
+
 function waitingIn({ cards, pauses, consents }: PanelState): WaitingItem[] {
   return [
-    ...cards.map(({ id, who }) => ({
-      id,
-      message: `${who} is waiting for your answer in Countersign.`,
-      blocksAgent: true,
-    })),
+    ...cards.map((card) => ({ id: card.id, message: `${card.who} asks: ${summaryOf(card)}`, blocksAgent: true })),
     ...pauses.map(({ session, who }) => ({
       id: session,
       message: `${who} is paused at its step limit in Countersign.`,

@@ -2,6 +2,7 @@ import { basename } from 'node:path';
 import * as vscode from 'vscode';
 import { withoutBom } from '../../common/text';
 import { looksSame } from '../../edits/diff';
+import { mergeThreeWay } from '../../edits/merge';
 import type { FilePreview } from '../../runtime/cards/file-preview';
 import type { CardService } from '../../runtime/cards/service';
 
@@ -18,24 +19,42 @@ export function parseReviewUri(uri: vscode.Uri): { card: string; index: number; 
   return { card, index: Number(index), side };
 }
 
+interface ReviewFile {
+  readonly uri: vscode.Uri;
+  /** The saved text. */
+  text: string;
+  mtime: number;
+  /** What its document held when it last changed. */
+  shown: string;
+  /** The texts that were sent to its document and have not arrived there yet. */
+  sent: string[];
+}
+
 /** The two sides of a waiting edit, as files in memory. The right one can be changed if the card is amendable. */
 export class ReviewFiles implements vscode.FileSystemProvider {
   private readonly emitter = new vscode.EventEmitter<vscode.FileChangeEvent[]>();
   readonly onDidChangeFile = this.emitter.event;
-  private readonly open = new Map<string, { uri: vscode.Uri; text: string; mtime: number }>();
+  private readonly open = new Map<string, ReviewFile>();
 
   constructor(private readonly cards: CardService) {}
 
   /** Brings a card's files up to date with its previews. */
   show(card: string, files: readonly FilePreview[]): void {
-    files.forEach(({ edit, current, proposed, draft }, index) => {
-      this.set(reviewUri(card, index, 'before', edit.path), current.text ?? '');
-      const after = reviewUri(card, index, 'after', edit.path);
-      const text = withoutBom(draft ?? proposed ?? '');
-      const typed = vscode.workspace.textDocuments.find(({ uri, isDirty }) => isDirty && uri.query === after.query);
-      if (!typed) this.set(after, text);
-      else if (!looksSame(typed.getText(), text)) replaceText(typed, text);
+    files.forEach(({ edit, current: { text = '' }, result }, index) => {
+      this.set(reviewUri(card, index, 'before', edit.path), withoutBom(text));
+      this.set(reviewUri(card, index, 'after', edit.path), withoutBom(result ?? text));
     });
+  }
+
+  /** Notes a document's new text. Returns the text before, unless the change came from `show`. */
+  changedByPerson(uri: vscode.Uri, text: string): string | undefined {
+    const file = this.open.get(uri.query);
+    if (!file || looksSame(file.shown, text)) return undefined;
+    const { shown, sent } = file;
+    const arrived = sent.findIndex((each) => looksSame(each, text));
+    file.shown = text;
+    file.sent = arrived < 0 ? [] : sent.slice(arrived + 1);
+    return arrived < 0 ? shown : undefined;
   }
 
   forget(card: string): void {
@@ -75,14 +94,27 @@ export class ReviewFiles implements vscode.FileSystemProvider {
   readonly delete = refuse;
   readonly rename = refuse;
 
-  private set(uri: vscode.Uri, withBom: string): void {
-    const text = withoutBom(withBom);
-    if (this.savedText(uri) === text) return;
-    this.open.set(uri.query, { uri, text, mtime: Date.now() });
-    this.emitter.fire([{ type: vscode.FileChangeType.Changed, uri }]);
+  private set(uri: vscode.Uri, text: string): void {
+    const file = this.open.get(uri.query) ?? { uri, text, mtime: Date.now(), shown: text, sent: [] };
+    this.open.set(uri.query, file);
+    const latest = file.sent.at(-1) ?? file.shown;
+    if (looksSame(latest, text)) return;
+    const document = vscode.workspace.textDocuments.find((each) => each.uri.query === uri.query);
+    // The editor refuses a second edit until the first has arrived, and `show` is called again then.
+    if (document?.isDirty && file.sent.length > 0) return;
+    if (document) file.sent.push(text);
+    else file.shown = text;
+    if (document?.isDirty) {
+      // The saved text gets the same change, or discarding the person's typing would take it back.
+      file.text = mergeThreeWay(latest, text, file.text).text;
+      replaceText(document, text);
+    } else {
+      Object.assign(file, { text, mtime: Date.now() });
+      this.emitter.fire([{ type: vscode.FileChangeType.Changed, uri }]);
+    }
   }
 
-  private find(uri: vscode.Uri): { text: string; mtime: number } {
+  private find(uri: vscode.Uri): ReviewFile {
     const file = this.open.get(uri.query);
     if (!file) throw vscode.FileSystemError.FileNotFound(uri);
     return file;

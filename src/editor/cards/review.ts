@@ -4,8 +4,8 @@ import type { Editor } from '../editor';
 import { command, escapeLinks, setContext } from '../ui';
 import { parseReviewUri, ReviewFiles, reviewUri, SCHEME } from './review-files';
 
-/** Opens a waiting edit in VS Code's diff editor, with Allow and Deny in its title bar. */
-export function registerReview({ extension, panel, gate, cards }: Editor): void {
+/** Opens a waiting edit in VS Code's diff editor, with Allow and Deny in its title bar. Gives the card in the active tab. */
+export function registerReview({ extension, panel, gate, cards }: Editor): () => CardView | undefined {
   const files = new ReviewFiles(cards);
   /** The cards under review, with their tabs' titles: the stable API says nothing else of a tab with several diffs. */
   const titles = new Map<string, string>();
@@ -27,8 +27,8 @@ export function registerReview({ extension, panel, gate, cards }: Editor): void 
     const previews = view && cards.previews(view.id)?.files;
     if (!view || !previews) throw new Error('No edit is waiting.');
     files.show(view.id, previews);
-    const pairs = previews.flatMap(({ edit, proposed }, index) =>
-      proposed === undefined
+    const pairs = previews.flatMap(({ edit, result }, index) =>
+      result === undefined
         ? []
         : [
             [
@@ -67,9 +67,20 @@ export function registerReview({ extension, panel, gate, cards }: Editor): void 
     files.forget(id);
   };
 
-  const takeDraft = (uri: vscode.Uri, text: string | undefined): void => {
+  const showFiles = (): void => {
+    for (const id of [...titles.keys()]) {
+      const previews = cards.previews(id)?.files;
+      if (previews) files.show(id, previews);
+      else void close(id);
+    }
+  };
+  /** A document that is closed goes back to its saved text. */
+  const takeChange = (uri: vscode.Uri, text: string | undefined): void => {
+    if (uri.scheme !== SCHEME || text === undefined) return;
     const { card, index, side } = parseReviewUri(uri);
-    if (uri.scheme === SCHEME && side === 'after' && text !== undefined) cards.previews(card)?.setDraft(index, text);
+    const before = files.changedByPerson(uri, text);
+    if (side === 'after' && before !== undefined) cards.previews(card)?.type(index, before, text);
+    showFiles();
   };
 
   panel.on('review', ({ id }) => open(id));
@@ -82,26 +93,21 @@ export function registerReview({ extension, panel, gate, cards }: Editor): void 
   });
   command(extension, 'denyReviewed', () => {
     const card = gate.card(reviewed()?.id ?? '');
-    if (card) gate.answer(card.id, card.revision, { decision: 'deny' });
+    if (card) cards.deny(card);
   });
 
   extension.subscriptions.push(
     vscode.workspace.registerFileSystemProvider(SCHEME, files, { isCaseSensitive: true }),
     vscode.workspace.onDidChangeTextDocument(({ document }) => {
-      if (document.uri.scheme === SCHEME) takeDraft(document.uri, document.getText());
+      if (document.uri.scheme === SCHEME) takeChange(document.uri, document.getText());
     }),
-    vscode.workspace.onDidCloseTextDocument(({ uri }) => takeDraft(uri, files.savedText(uri))),
+    vscode.workspace.onDidCloseTextDocument(({ uri }) => takeChange(uri, files.savedText(uri))),
     vscode.window.tabGroups.onDidChangeTabs(showButtons),
     vscode.window.tabGroups.onDidChangeTabGroups(showButtons),
-    cards.onChange(() => {
-      for (const id of [...titles.keys()]) {
-        const previews = cards.previews(id)?.files;
-        if (previews) files.show(id, previews);
-        else void close(id);
-      }
-    }),
+    cards.onChange(showFiles),
   );
   // A reload restores the tabs of cards that are gone.
   const stale = vscode.window.tabGroups.all.flatMap(({ tabs }) => tabs).filter((tab) => cardOf(tab) && !tab.isDirty);
   if (stale.length > 0) void vscode.window.tabGroups.close(stale, true);
+  return reviewed;
 }

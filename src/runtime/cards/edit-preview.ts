@@ -3,11 +3,11 @@ import { basename, relative } from 'node:path';
 import pLimit from 'p-limit';
 import type { Disposable } from '../../common/events';
 import { looksSame } from '../../edits/diff';
-import { mergeThreeWay } from '../../edits/revise';
+import { mergeThreeWay } from '../../edits/merge';
 import type { Card } from '../../gate/pending-call';
 import type { Documents } from '../host';
-import { readCurrent, type CurrentFile } from './current-file';
-import { previewFile, type FilePreview } from './file-preview';
+import { readCurrent } from './current-file';
+import { previewFile, withTypedText, withUnticked, type FilePreview } from './file-preview';
 
 /** Polled, because the folder of a new file may not exist yet and may lie outside the workspace. */
 const POLL = { interval: 400, persistent: false };
@@ -40,17 +40,23 @@ export class EditPreview implements Disposable {
     return this.inTurn(() => this.read());
   }
 
-  /** Takes the text of the diff editor's right side. */
-  setDraft(index: number, text: string): void {
+  /** Takes the unticked hunks, as indexes of a file and of a hunk in it. */
+  untick(hunks: readonly (readonly [number, number])[]): void {
+    const indexesIn = (file: number): number[] => hunks.flatMap(([each, hunk]) => (each === file ? hunk : []));
+    this.files = this.files?.map((file, index) => withUnticked(file, indexesIn(index)));
+  }
+
+  /** Takes a change to the diff editor's right side. It is merged in, because that side can lag behind the card. */
+  type(index: number, before: string, after: string): void {
     const file = this.files?.[index];
-    if (!this.files || file?.proposed === undefined) return;
-    if (looksSame(text, file.draft ?? file.proposed)) return;
-    const draft = looksSame(text, file.proposed) ? undefined : text;
-    this.files = this.files.with(index, previewFile(file.edit, file.current, draft));
+    if (!this.files || file?.result === undefined) return;
+    const { text } = mergeThreeWay(before, after, file.result);
+    if (looksSame(text, file.result)) return;
+    const typed = withTypedText(file, text);
+    this.files = this.files.with(index, typed);
+    const isAgents = typed.result === typed.asSent;
     this.onChange(
-      draft === undefined
-        ? 'This is the text that the agent proposed.'
-        : 'This shows your changes from the diff editor.',
+      isAgents ? 'This is the text that the agent proposed.' : 'This shows your changes from the diff editor.',
     );
   }
 
@@ -71,24 +77,9 @@ export class EditPreview implements Disposable {
     const shown = this.files;
     const changed = now.find(({ current }, index) => current.fingerprint !== shown?.[index]?.current.fingerprint);
     if (shown && !changed) return;
-    const drafts = now.map(({ current }, index) => draftFor(current, shown?.[index]));
-    this.files = now.map(({ edit, current }, index) => previewFile(edit, current, drafts[index]?.text));
-    if (!shown || !changed) {
-      this.onChange();
-      return;
-    }
+    this.files = now.map((file, index) => previewFile({ first: file.current, ...shown?.[index], ...file }));
+    if (!shown || !changed) return this.onChange();
     this.changedAt = Date.now();
-    const shows = drafts.some((draft) => draft?.conflicts)
-      ? 'Your text from the diff editor changes the same lines, and would take that change back.'
-      : 'This is the edit against the file as it is now.';
-    this.onChange(`${basename(changed.edit.path)} changed while this card waited. ${shows}`);
+    this.onChange(`${basename(changed.edit.path)} changed while this card waited. Check the diff again.`);
   }
-}
-
-/** Merges the person's text with later changes to the file. It is the whole file, so it would otherwise revert them. */
-function draftFor(now: CurrentFile, shown: FilePreview | undefined): { text: string; conflicts: boolean } | undefined {
-  if (shown?.draft === undefined) return undefined;
-  const { draft, current } = shown;
-  const text = now.text === current.text ? draft : mergeThreeWay(current.text ?? '', draft, now.text ?? '');
-  return { text: text ?? draft, conflicts: text === undefined };
 }

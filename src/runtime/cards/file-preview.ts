@@ -1,61 +1,134 @@
+import { basename } from 'node:path';
 import { applyEdit } from '../../edits/apply';
-import { hunksBetween } from '../../edits/diff';
-import type { Edit, Rewrite } from '../../edits/edit';
-import { withHunks } from '../../edits/revise';
-import type { FileView } from '../../views/card';
+import { hunksBetween, looksSame } from '../../edits/diff';
+import type { Edit, Rewrite, Hunk } from '../../edits/edit';
+import { hunksOverlap, mergeThreeWay, withHunks } from '../../edits/merge';
+import type { FileView, HunkView } from '../../views/card';
 import { MAX_DIFF_BYTES, type CurrentFile } from './current-file';
 
 const MAX_RAW_EDIT = 20_000;
 
-/** One file before and after an edit. */
-export interface FilePreview {
+/** What the person has made of an edit, by unticking hunks or by typing in the diff editor. */
+interface Draft {
+  /** The file's text at that time. Later changes to the file are merged in from here. */
+  readonly base: string;
+  readonly text: string;
+  /** `base` with only the unticked hunks. */
+  readonly leftOut: string;
+  readonly typed: boolean;
+}
+
+interface PreviewInput {
   readonly edit: Edit;
+  /** The file when the card was made. */
+  readonly first: CurrentFile;
   readonly current: CurrentFile;
-  /** The agent's text, when it is known exactly. */
-  readonly proposed?: string;
-  /** The person's text, when they changed the proposal in the diff editor. */
-  readonly draft?: string;
+  readonly draft?: Draft;
+}
+
+/** One file before and after an edit. */
+export interface FilePreview extends PreviewInput {
+  /** What the agent's call would write if it ran unchanged, when that is known exactly. */
+  readonly asSent?: string;
+  /** What Allow writes, when that is known exactly. */
+  readonly result?: string;
+  /** Why the agent has to read the file again before it may edit it. */
+  readonly outdated?: string;
   /** With absolute paths. */
   readonly view: FileView;
 }
 
-export function previewFile(edit: Edit, current: CurrentFile, draft?: string): FilePreview {
+type Result =
+  | { readonly text: string; readonly conflict?: boolean }
+  | { readonly text?: undefined; readonly summary?: string; readonly outdated?: string };
+
+export function previewFile({ edit, first, current, draft }: PreviewInput): FilePreview {
   const change = edit.type === 'delete' || edit.type === 'folder' ? edit.type : current.exists ? 'modify' : 'create';
   const moveTo = edit.type === 'patch' ? edit.moveTo : undefined;
   const blank: FileView = { path: edit.path, change, moveTo, hunks: [], added: 0, removed: 0 };
-  const result = resultOf(edit, current);
-  if ('summary' in result) return { edit, current, view: { ...blank, ...result } };
+  const sent = resultAsSent(edit, current);
+  const result = mergedResult({ edit, first, current, draft }, sent);
+  const preview = { edit, first, current, draft, asSent: sent.text };
+  if (result.text === undefined) {
+    const { outdated, summary } = result;
+    return { ...preview, outdated, view: { ...blank, summary, rawEdit: rawEditOf(edit) } };
+  }
 
-  const hunks = hunksBetween(current.text ?? '', draft ?? result.proposed);
+  const before = current.text ?? '';
+  const ticked = hunksBetween(before, result.text);
+  const unticked = untickedHunks(draft, before).filter((hunk) => !ticked.some((each) => hunksOverlap(hunk, each)));
+  const hunks = [...ticked, ...unticked.map((hunk) => ({ ...hunk, unticked: true }))];
+  hunks.sort((a, b) => a.oldStart - b.oldStart);
   const count = (type: string): number =>
     hunks.flatMap(({ lines }) => lines).filter((line) => line.type === type).length;
-  const empty = change === 'modify' ? 'The text stays the same.' : 'The file is empty.';
-  const summary = current.unseenChanges
-    ? 'You have unsaved changes to this file. The agent edits the saved one, shown here.'
-    : hunks.length === 0
-      ? empty
-      : undefined;
-  return {
-    edit,
-    current,
-    draft,
-    ...result,
-    view: { ...blank, hunks, added: count('added'), removed: count('removed'), summary },
-  };
+
+  let summary: string | undefined;
+  if (current.unseenChanges)
+    summary = 'You have unsaved changes to this file. The agent edits the saved one, shown here.';
+  else if (hunks.length === 0) summary = change === 'modify' ? 'The text stays the same.' : 'The file is empty.';
+  const view = { ...blank, hunks, added: count('added'), removed: count('removed'), summary };
+  return { ...preview, result: preferSent(result.text, sent.text), view: { ...view, conflict: result.conflict } };
 }
 
-function resultOf(
-  edit: Edit,
-  current: CurrentFile,
-): { proposed: string } | Pick<Required<FileView>, 'summary' | 'rawEdit'> | { summary: string } {
-  if (edit.type === 'folder') return { summary: current.exists ? 'It exists already.' : 'A new, empty folder.' };
-  const without = (summary: string): { summary: string; rawEdit?: string } => ({ summary, rawEdit: rawEditOf(edit) });
-  if (current.opaque !== undefined) return without(`What is there now is ${current.opaque}.`);
-  const applied = applyEdit(edit, current.text);
-  if ('problem' in applied) return without(applied.problem);
-  const proposed = applied.after ?? '';
-  if (proposed.length <= MAX_DIFF_BYTES) return { proposed };
-  return without(`The new text is too large to compare (${proposed.length.toLocaleString('en')} characters).`);
+function resultAsSent(edit: Edit, file: CurrentFile): Result {
+  if (edit.type === 'folder') return { summary: file.exists ? 'It exists already.' : 'A new, empty folder.' };
+  if (file.opaque !== undefined) return { summary: `What is there now is ${file.opaque}.` };
+  const applied = applyEdit(edit, file.text);
+  if ('problem' in applied) return applied.outdated ? { outdated: applied.problem } : { summary: applied.problem };
+  const text = applied.after ?? '';
+  if (text.length <= MAX_DIFF_BYTES) return { text };
+  return { summary: `The new text is too large to compare (${text.length.toLocaleString('en')} characters).` };
+}
+
+/** The edit, or the person's version of it, merged with what has changed in the file since. */
+function mergedResult({ edit, first, current, draft }: PreviewInput, sent: Result): Result {
+  const changed = current.text === undefined ? current.fingerprint !== first.fingerprint : current.text !== first.text;
+  // A replacement or a patch that still fits touches only its own lines.
+  const stillFits = sent.text !== undefined && (edit.type === 'replace' || edit.type === 'patch');
+  if (edit.type === 'delete' || edit.type === 'folder' || (!draft && (!changed || stillFits))) return sent;
+
+  const name = basename(edit.path);
+  const { base = first.text ?? '', text = resultAsSent(edit, first).text, typed = false } = draft ?? {};
+  if (text === undefined || (changed && current.text === undefined)) {
+    return { outdated: `${name} changed while this card waited, and the edit cannot be merged with that change.` };
+  }
+  const merged = mergeThreeWay(base, text, current.text ?? '');
+  // Typed text is the person's own, so it stays, and the card warns of the conflict.
+  if (typed || !merged.conflict) return merged;
+  return { outdated: `${name} changed while this card waited, in lines that the edit changes too.` };
+}
+
+function untickedHunks(draft: Draft | undefined, now: string): Hunk[] {
+  return draft ? hunksBetween(now, mergeThreeWay(draft.base, now, draft.leftOut).text) : [];
+}
+
+/** A text that differs only in its line ends is no reason to change the agent's call. */
+function preferSent(text: string, asSent: string | undefined): string {
+  return asSent !== undefined && looksSame(text, asSent) ? asSent : text;
+}
+
+function draftOf({ current, result = '' }: FilePreview, hunks: readonly HunkView[], typed: boolean): Draft {
+  const base = current.text ?? '';
+  const only = (isUnticked: boolean): string =>
+    withHunks(
+      base,
+      result || base,
+      hunks.filter(({ unticked = false }) => unticked === isUnticked),
+    );
+  return { base, text: only(false), leftOut: only(true), typed };
+}
+
+/** Unticks exactly these hunks. The list of hunks stays as it is, so that their indexes keep their meaning. */
+export function withUnticked(file: FilePreview, indexes: readonly number[]): FilePreview {
+  const { view, asSent } = file;
+  if (view.hunks.every(({ unticked = false }, index) => unticked === indexes.includes(index))) return file;
+  const hunks = view.hunks.map((hunk, index) => ({ ...hunk, unticked: indexes.includes(index) }));
+  const draft = draftOf(file, hunks, file.draft?.typed ?? false);
+  return { ...file, draft, result: preferSent(draft.text, asSent), view: { ...view, hunks } };
+}
+
+export function withTypedText(file: FilePreview, text: string): FilePreview {
+  return previewFile({ ...file, draft: { ...draftOf(file, file.view.hunks, true), text } });
 }
 
 function rawEditOf(edit: Edit): string | undefined {
@@ -72,27 +145,19 @@ function rawEditOf(edit: Edit): string | undefined {
   return rest > 0 ? `${text.slice(0, MAX_RAW_EDIT)}\n… and ${rest.toLocaleString('en')} more characters` : text;
 }
 
-/** Whether the person may change the proposed text of every file. */
+/** Whether every file's new text is known, and can be replaced by another. */
 export function canRewrite(files: readonly FilePreview[]): boolean {
   const distinct = new Set(files.map(({ edit }) => edit.path)).size === files.length;
-  const plain = ({ current, proposed, view }: FilePreview): boolean =>
-    proposed !== undefined && current.rewritable && view.change !== 'delete' && view.moveTo === undefined;
+  const plain = ({ current, result, view }: FilePreview): boolean =>
+    result !== undefined && current.rewritable && view.change !== 'delete' && view.moveTo === undefined;
   return distinct && files.every(plain);
 }
 
-/** The files with the person's text and without the unticked hunks. Undefined if the person changed nothing. */
-export function rewritesOf(
-  files: readonly FilePreview[],
-  skip: readonly (readonly [number, number])[],
-): Rewrite[] | undefined {
-  if (skip.length === 0 && files.every(({ draft }) => draft === undefined)) return undefined;
-  return files.flatMap(({ edit, current, proposed, draft, view }, file) => {
-    const kept = view.hunks.filter((_, hunk) => !skip.some(([f, h]) => f === file && h === hunk));
-    if (!current.exists && kept.length === 0 && view.hunks.length > 0) return [];
-    return {
-      path: edit.path,
-      before: current.text,
-      after: withHunks(current.text ?? '', draft ?? proposed ?? '', kept),
-    };
+/** The files as Allow would write them. Undefined if the agent's own call does just that. */
+export function rewritesOf(files: readonly FilePreview[]): Rewrite[] | undefined {
+  if (files.every(({ result, asSent }) => result === asSent)) return undefined;
+  return files.flatMap(({ edit, current, result = '', view: { hunks } }) => {
+    const isLeftOut = !current.exists && hunks.length > 0 && hunks.every(({ unticked }) => unticked);
+    return isLeftOut ? [] : { path: edit.path, before: current.text, after: result };
   });
 }

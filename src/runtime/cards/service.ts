@@ -20,8 +20,7 @@ interface CardRevision {
 }
 
 /** What the person has changed on a card. The hunks in `skip` are numbered as in `revision`. */
-interface Draft {
-  readonly revision: number;
+interface Draft extends CardRevision {
   readonly note?: string;
   readonly command?: string;
   readonly skip?: readonly (readonly [number, number])[];
@@ -45,6 +44,8 @@ export class CardService implements Disposable {
   readonly onChange = this.emitter.event;
   private scheduled: NodeJS.Immediate | undefined;
   private firstChangedAt = 0;
+  /** The first card, while the panel has it in view. */
+  private onScreen: { readonly id: string; readonly since: number } | undefined;
 
   constructor(
     private readonly services: Services,
@@ -54,12 +55,8 @@ export class CardService implements Disposable {
     const { panel, subscriptions } = services;
     // After the gate's own work, and once for a burst of calls.
     subscriptions.push(gate.onChange(() => (this.scheduled ??= setImmediate(() => this.sync()))));
-    panel.on('draft', (draft) => {
-      const entry = this.entries.get(draft.id);
-      if (!entry) return;
-      entry.draft = draft;
-      entry.risk.correct(draft.command);
-    });
+    panel.on('draft', (draft) => this.takeDraft(draft));
+    panel.on('onScreen', ({ id }) => (this.onScreen = id === undefined ? undefined : { id, since: Date.now() }));
     panel.on('allow', (message) => this.allow(message, message));
     panel.on('deny', (message) => this.deny(message, message.note ?? ''));
     panel.on('answerAll', async ({ cards, decision }) => {
@@ -81,37 +78,53 @@ export class CardService implements Disposable {
     return this.entries.get(id)?.previews;
   }
 
-  /** Whether the first card has changed or been replaced a moment ago. */
+  isOnScreen(id: string): boolean {
+    return this.onScreen?.id === id;
+  }
+
+  /** Whether the first card has come into view, changed or been replaced a moment ago. */
   firstJustChanged(): boolean {
-    return Date.now() - this.firstChangedAt < JUST_CHANGED_MS;
+    return Date.now() - Math.max(this.firstChangedAt, this.onScreen?.since ?? 0) < JUST_CHANGED_MS;
+  }
+
+  /** Keeps the policy from allowing a card while the person answers it somewhere else. */
+  async whileAnswering<T>(id: string, answer: () => Promise<T>): Promise<T> {
+    this.gate.noteDraft(id, true, this.entries.get(id)?.draft?.command);
+    try {
+      return await answer();
+    } finally {
+      this.noteDraft(id);
+    }
   }
 
   /** Allows a card as it was shown, with the person's changes. Returns whether the card is gone. */
   async allow(shown: CardRevision, draft?: Draft): Promise<boolean> {
     const { id, revision } = shown;
     const { gate } = this;
-    const { command, skip = [] } = draft ?? this.draftOf(shown);
-    if (await this.entries.get(id)?.risk.cannotBeUndone()) {
-      gate.revise(id, 'Nothing ran, because Undo would not have been possible. Answer again.');
-    }
-    const previews = this.previews(id);
-    // A change on disk that no watcher has reported yet makes a new revision here.
-    await previews?.refresh();
+    const entry = this.entries.get(id);
+    if (!entry || !this.shown(shown)) return false;
+    if (draft) this.takeDraft(draft);
+    const { command, note } = entry.draft ?? {};
+    // Either check makes a new revision if it finds something that the card does not show.
+    await entry.risk.checkBeforeAllow();
+    await entry.previews?.refresh();
     const view = this.shown(shown);
     if (!view) return false;
+    if (view.outdated !== undefined)
+      return gate.answer(id, revision, { decision: 'deny', note, outdated: view.outdated });
 
     let amendment: Amendment | undefined;
     if (view.body.type === 'command' && command !== undefined && command !== view.body.command) amendment = { command };
-    const rewrites = previews?.files && rewritesOf(previews.files, skip);
+    const rewrites = entry.previews?.files && rewritesOf(entry.previews.files);
     if (rewrites) amendment = { rewrites };
 
     const nothingLeft = rewrites?.every(({ before, after }) => before === after) ?? command?.trim() === '';
-    if (nothingLeft) return this.deny(shown, 'I left out all of it.');
+    if (nothingLeft) return this.deny(shown, ['I left out all of it.', note].join(' '));
     if (amendment && !view.amendable) {
       gate.revise(id, 'This call can no longer take a change. Deny it, or undo your change.');
       return false;
     }
-    return gate.answer(id, revision, { decision: 'allow', amendment });
+    return gate.answer(id, revision, { decision: 'allow', amendment, note });
   }
 
   /** For the diff editor, which knows no revision. It refuses if one of the files changed a moment ago. */
@@ -121,7 +134,7 @@ export class CardService implements Disposable {
     return card !== undefined && !justChanged && this.allow(card);
   }
 
-  deny(shown: CardRevision, note: string | undefined = this.draftOf(shown).note): boolean {
+  deny(shown: CardRevision, note: string | undefined = this.entries.get(shown.id)?.draft?.note): boolean {
     return this.gate.answer(shown.id, shown.revision, { decision: 'deny', note });
   }
 
@@ -130,10 +143,23 @@ export class CardService implements Disposable {
     this.closeAllBut([]);
   }
 
-  /** The person's changes so far, so that a key or a command answers as the card's own buttons would. */
-  private draftOf({ id, revision }: CardRevision): Draft {
-    const draft = this.entries.get(id)?.draft;
-    return draft?.revision === revision ? draft : { ...draft, revision, skip: [] };
+  /** Keeps the person's changes, so that a key, a command or the diff editor answers as the card's buttons would. */
+  private takeDraft(draft: Draft): void {
+    const entry = this.entries.get(draft.id);
+    if (!entry) return;
+    entry.draft = draft;
+    entry.risk.correct(draft.command);
+    if (draft.skip && this.shown(draft)) {
+      entry.previews?.untick(draft.skip);
+      this.emitter.fire();
+    }
+    this.noteDraft(draft.id);
+  }
+
+  private noteDraft(id: string): void {
+    const { draft, previews } = this.entries.get(id) ?? {};
+    const changesEdit = previews?.files?.some((file) => file.draft && file.result !== file.asSent) ?? false;
+    this.gate.noteDraft(id, changesEdit || (draft?.note ?? draft?.command) !== undefined, draft?.command);
   }
 
   private sync(): void {
@@ -172,12 +198,14 @@ export class CardService implements Disposable {
 
   private open(card: Card): CardState {
     const { host } = this.services;
-    const changed = (alert?: string): void => (alert === undefined ? this.sync() : this.gate.revise(card.id, alert));
-    const previews = card.call.edits?.length ? new EditPreview(card, host.documents, changed) : undefined;
-    const risk = new WorkAtRisk(card, this.snapshots, host, () => {
+    const changed = (alert?: string): void => {
       entry.card = undefined;
-      this.sync();
-    });
+      if (alert === undefined) return this.sync();
+      this.gate.revise(card.id, alert);
+      this.noteDraft(card.id);
+    };
+    const previews = card.call.edits?.length ? new EditPreview(card, host.documents, changed) : undefined;
+    const risk = new WorkAtRisk(card, this.snapshots, host, changed);
     const entry: CardState = { previews, risk };
     this.entries.set(card.id, entry);
     return entry;

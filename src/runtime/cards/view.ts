@@ -1,18 +1,22 @@
-import { join, relative } from 'node:path';
+import { basename, join, relative } from 'node:path';
 import { containsPath } from '../../common/paths';
 import type { Card } from '../../gate/pending-call';
 import { subjectOf, type Action } from '../../policy/action';
 import type { CardBody, CardView, FileView } from '../../views/card';
 import type { RuntimeHost } from '../host';
 import { offerOf } from './offer';
-import { canRewrite, type FilePreview } from './file-preview';
+import { canRewrite, rewritesOf, type FilePreview } from './file-preview';
 
 const VERBS = { create: 'Create', modify: 'Edit', delete: 'Delete', folder: 'Create folder' } as const;
 
 export function viewOf(card: Card, files: readonly FilePreview[] | undefined, host: RuntimeHost): CardView {
-  const { id, revision, session, action, verdict, call, alert } = card;
-  const body = files ? editBody(files, host) : bodyOf(card);
+  const { id, revision, session, action, call, alert, correction } = card;
+  const { verdict } = correction ?? card;
+  const body = files ? editBody(files, host) : bodyOf({ ...card, verdict });
   const isLimitOrRisky = verdict.reasons.some(({ limit, rule }) => limit ?? rule === 'risky');
+  const amendable = call.amendable === true && (files ? canRewrite(files) : action.kind === 'command');
+  const outdated = files && whyOutdated(card, files, amendable);
+  const needsLook = outdated !== undefined || files?.some(({ draft }) => draft?.typed);
   return {
     id,
     revision,
@@ -22,11 +26,23 @@ export function viewOf(card: Card, files: readonly FilePreview[] | undefined, ho
     title: body.type === 'edit' ? editTitle(body.files) : TITLES[action.kind],
     reasons: verdict.reasons,
     body,
-    alert,
-    amendable: call.amendable === true && (files ? canRewrite(files) : action.kind === 'command'),
-    batchable: !isLimitOrRisky && action.kind !== 'plan' && !verdict.parts?.some(({ risky }) => risky),
-    offer: offerOf(card),
+    alert: outdated === undefined ? alert : undefined,
+    outdated,
+    amendable,
+    batchable: !isLimitOrRisky && !needsLook && action.kind !== 'plan' && !verdict.parts?.some(({ risky }) => risky),
+    offer: outdated === undefined ? offerOf(card) : undefined,
   };
+}
+
+function whyOutdated({ call, session }: Card, files: readonly FilePreview[], amendable: boolean): string | undefined {
+  const outdated = files.find((file) => file.outdated !== undefined)?.outdated;
+  const merged = files.find(({ draft, result, asSent }) => !draft && result !== asSent);
+  if (outdated !== undefined || !merged) return outdated;
+  const name = basename(merged.edit.path);
+  const rewrites = rewritesOf(files) ?? [];
+  if (rewrites.every(({ before, after }) => before === after)) return `${name} already has this change.`;
+  if (amendable && call.refuses?.({ rewrites }) === undefined) return undefined;
+  return `${name} changed while this card waited, and ${session.agent}'s tool cannot take a merged edit.`;
 }
 
 function whoAsks({ session, source, action, depth }: Card): string {
@@ -43,7 +59,7 @@ function editBody(files: readonly FilePreview[], host: RuntimeHost): CardBody {
   return { type: 'edit', files: files.map(shorten) };
 }
 
-function bodyOf({ action, verdict, call, policy, context }: Card): CardBody {
+function bodyOf({ action, verdict, call, policy, context, correction }: Card): CardBody {
   switch (action.kind) {
     case 'command':
       return {
@@ -51,6 +67,7 @@ function bodyOf({ action, verdict, call, policy, context }: Card): CardBody {
         command: action.command,
         folder: action.cwd === null ? undefined : fromHome(action.cwd ?? policy.folder, context.home),
         parts: verdict.parts ?? [],
+        correction: correction?.command,
         offerParsed: verdict.reasons.some(({ rule }) => rule === 'literal-matching'),
       };
     case 'child':

@@ -21,7 +21,13 @@ export function SettingLink({ setting, layer, onSetting }: LinkProps): VNode {
 }
 
 /** Each distinct reason, with a link to its setting and, for a denial, the exception that would let the action pass. */
-export function Reasons({ reasons, onSetting }: { reasons: readonly Reason[]; onSetting: OpenSetting }): VNode | null {
+export function Reasons({
+  reasons,
+  onSetting,
+}: {
+  reasons: readonly Reason<string>[];
+  onSetting: OpenSetting;
+}): VNode | null {
   const distinct = [...new Map(reasons.map((reason) => [reason.message, reason])).values()];
   if (distinct.length === 0) return null;
   return (

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
 import { hunksBetween, visibleLines } from '../../../src/edits/diff';
-import { mergeThreeWay, withHunks } from '../../../src/edits/revise';
+import { mergeThreeWay, withHunks } from '../../../src/edits/merge';
 
 const numbered = (count, end = '\n') => Array.from({ length: count }, (_, n) => `line ${n + 1}${end}`).join('');
 const signs = { same: ' ', removed: '-', added: '+' };
@@ -75,15 +75,25 @@ describe('some hunks only', () => {
   });
 });
 
-describe("the person's text, when the file changes under it", () => {
-  const [before, wanted] = [numbered(20), numbered(20).replace('line 2\n', 'two\n')];
+describe('a three-way merge', () => {
+  const lines = (text) => text.replace(/./g, '$&\n');
 
-  it('keeps both changes', () => {
-    const now = `first\r\n${numbered(20, '\r\n').replace('line 15', 'mine')}`;
-    assert.equal(mergeThreeWay(before, wanted, now), `first\n${wanted.replace('line 15', 'mine')}`);
-  });
+  for (const [what, base, ours, theirs, text, conflict] of [
+    ['changes far apart', 'abcdef', 'Abcdef', 'abcdeF', 'AbcdeF', false],
+    ['a change between two of ours', 'abcde', 'aBcDe', 'abCde', 'aBCDe', false],
+    ['an insertion beside a change', 'abc', 'aBc', 'axbyc', 'axByc', false],
+    ['a removal beside a change', 'abc', 'ac', 'abC', 'aC', false],
+    ['the same change on both sides', 'abc', 'aXc', 'aXcd', 'aXcd', false],
+    ['two changes to one line', 'abcd', 'aXcd', 'aYcD', 'aXcD', true],
+    ['two insertions at one place', 'ab', 'axb', 'ayb', 'axb', true],
+    ['an insertion into lines that we remove', 'abcd', 'ad', 'abxcd', 'ad', true],
+  ] as const) {
+    it(`${conflict ? 'reports' : 'joins'} ${what}`, () => {
+      assert.deepEqual(mergeThreeWay(lines(base), lines(ours), lines(theirs)), { text: lines(text), conflict });
+    });
+  }
 
-  it('cannot be carried over a change to the same line', () => {
-    assert.equal(mergeThreeWay(before, wanted, before.replace('line 2\n', 'mine\n')), undefined);
+  it('keeps their BOM, line ends and missing last line end', () => {
+    assert.equal(mergeThreeWay('a\nb\nc\n', 'A\nb\nc\n', '\uFEFFa\r\nb\r\nC').text, '\uFEFFA\r\nb\r\nC');
   });
 });

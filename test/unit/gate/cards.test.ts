@@ -84,7 +84,13 @@ describe('gate: cards', () => {
     assert.match(gate.cards()[0].alert, /^Your version is denied/);
     answer({ ...ALLOW, amendment: { command: 'make test' } });
     assert.match((await outcome).message, /This ran instead: make test$/);
-    assert.deepEqual([records[0].action.command, records[0].amended], ['make test', true]);
+    assert.deepEqual(
+      records.map(({ action, decision, amended }) => [action.command, decision, amended]),
+      [
+        ['make deploy', 'deny', true],
+        ['make test', 'allow', true],
+      ],
+    );
   });
 
   it('takes no change where the protocol cannot carry it', () => {

@@ -22,11 +22,13 @@ describe('gate: step limit', () => {
     assert.deepEqual(await decisions(call(read())), ['allow']);
   });
 
-  it('says so when Resume finds nothing held', async () => {
+  it('is idle when the held call is given up, and holds the next one', async () => {
     const { gate, call, session } = openGate({ stepLimit: 1 });
     await call(read());
     call(read()).abort();
-    assert.deepEqual([gate.status(session()), gate.resume('s'), gate.status(session())], ['paused', false, 'idle']);
+    assert.equal(gate.status(session()), 'idle');
+    void call(read());
+    assert.equal(gate.status(session()), 'paused');
   });
 
   it('is not restarted by the prompt of a child, marked or not', () => {

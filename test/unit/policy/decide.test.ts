@@ -140,7 +140,8 @@ describe('decide', () => {
 
   it('knows the mode after the switch, allowAutoApprove and an approved plan', () => {
     const mode = (settings: Settings, extra: Partial<Context>) => modeOf(policy(settings), { ...context, ...extra });
-    assert.equal(mode({ approvalMode: 'plan' }, { autoApprove: true }), 'autoAll');
+    assert.equal(mode({ approvalMode: 'plan' }, { autoApprove: true }), 'plan');
+    assert.equal(mode({ approvalMode: 'plan' }, { autoApprove: true, planApproved: true }), 'autoAll');
     assert.equal(mode({ approvalMode: 'plan' }, { planApproved: true }), 'ask');
     assert.equal(mode({ allowAutoApprove: false }, { autoApprove: true }), 'ask');
     assert.equal(mode({ approvalMode: 'autoAll', allowAutoApprove: false }, {}), 'autoEdits');

@@ -21,7 +21,7 @@ export interface Reply {
   readonly input?: Record<string, string>;
 }
 
-type Amendment = Pick<Extract<PanelMessage, { type: 'allow' }>, 'command' | 'skip'>;
+type Amendment = Pick<Extract<PanelMessage, { type: 'allow' }>, 'command' | 'skip' | 'note'>;
 
 /** One session of the agent in one window. */
 export class Harness {
@@ -116,6 +116,18 @@ export class Harness {
 
   allow({ id, revision }: CardView, amendment?: Amendment): Promise<void> {
     return this.window.send({ type: 'allow', id, revision, ...amendment });
+  }
+
+  /** Tells the runtime what is typed or ticked on a card so far. */
+  draft({ id, revision }: CardView, draft: Amendment): Promise<void> {
+    return this.window.send({ type: 'draft', id, revision, ...draft });
+  }
+
+  /** Changes the right side of the diff editor. */
+  typeInDiffEditor({ id }: CardView, change: (text: string) => string): void {
+    const previews = this.window.runtime.cards.previews(id)!;
+    const before = previews.files![0].result!;
+    previews.type(0, before, change(before));
   }
 
   deny({ id, revision }: CardView, note?: string): Promise<void> {

@@ -76,15 +76,18 @@ describe('the approval modes', () => {
       await app.allow(card);
       assert.equal((await reply).decision, 'allow');
       const { sessions } = app.window.runtime;
-      assert.deepEqual([sessions.wasApproved('Do it all at once.'), sessions.wasApproved('## Steps')], [false, true]);
+      assert.deepEqual(
+        [sessions.approvalOf('Do it all at once.'), sessions.approvalOf('## Steps')?.id],
+        [undefined, card.id],
+      );
       assert.deepEqual(await app.decisions(create('late.txt', '')), ['ask']);
     });
 
     it('take Approve Plan for a plan that was only written in the chat', async () => {
       assert.deepEqual(await app.decisions(create('b.txt', '')), ['deny']);
-      const { id, planning } = await app.session();
+      const { id, awaitsPlan } = await app.session();
       await app.window.send({ type: 'approvePlan', session: id });
-      assert.deepEqual([planning, (await app.session()).planning], [true, false]);
+      assert.deepEqual([awaitsPlan, (await app.session()).awaitsPlan], [true, false]);
       assert.match(app.host.shown.join(), /The plan is approved/);
       await app.prompt('Go ahead');
       assert.deepEqual(await app.decisions(create('b.txt', '')), ['ask']);

@@ -21,7 +21,7 @@ const applied = ({ input }: Reply, text: string) => text.replace(input!.oldStrin
 describe("an edit's card", () => {
   const app = useRuntime();
   const bothEnds = (path: string) => replace(path, lines('top', 'bottom').trim(), lines('TOP', 'BOTTOM').trim());
-  const typeInDiffEditor = ({ id }: CardView, text: string) => app.window.runtime.cards.previews(id)!.setDraft(0, text);
+  const typeInDiffEditor = (card: CardView, text: string) => app.typeInDiffEditor(card, () => text);
 
   it('lands one hunk of two, and tells the agent', async () => {
     app.write({ 'hunks.txt': lines('top', 'bottom') });

@@ -12,6 +12,13 @@ describe("a card's draft", () => {
     assert.equal(amendmentOf({ ...edit, revision: 2 }, second), undefined);
   });
 
+  it('starts a new revision with the ticks that it comes with', () => {
+    const [file] = edit.body.files;
+    const hunks = file.hunks.map((hunk, index) => ({ ...hunk, unticked: index === 0 }));
+    const revised = { ...edit, revision: 2, body: { ...edit.body, files: [{ ...file, hunks }] } };
+    assert.deepEqual(amendmentOf(revised, second), { skip: [[0, 0]] });
+  });
+
   it('corrects a command only when the text differs and the agent can take it', () => {
     assert.deepEqual(amendmentOf(command, { command: 'ls' }), { command: 'ls' });
     assert.equal(amendmentOf(command, { command: 'git clean -fd && npm test' }), undefined);

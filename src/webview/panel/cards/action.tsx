@@ -10,7 +10,7 @@ import { openSetting, send } from '../host';
 import { Notice } from '../notice';
 import { Answers, type AnswerProps } from './answers';
 import { Command, ParsedOffer, reasonsBesideParts } from './command';
-import { amendmentOf, noteOf, type DraftProps } from './draft';
+import { fieldsOf, type DraftProps } from './draft';
 import { EditBody } from './edit';
 import { Frame } from './frame';
 import { Plan } from './plan';
@@ -70,11 +70,12 @@ function WorkAtRisk({ risk: { files, more, notes } }: { risk: RiskView }): VNode
 }
 
 function Alert({ card }: { card: CardView }): VNode | null {
-  if (!card.alert) return null;
+  const text = card.outdated === undefined ? card.alert : `${card.outdated} The agent has to read the file again.`;
+  if (!text) return null;
   return (
     <div key={card.revision} class="callout" role="alert">
       <Notice level="warning">
-        <LongText value={card.alert} room={600} />
+        <LongText value={text} room={600} />
       </Notice>
     </div>
   );
@@ -82,11 +83,9 @@ function Alert({ card }: { card: CardView }): VNode | null {
 
 export function ActionCard(props: AnswerProps): VNode {
   const { card, draft, first } = props;
-  const { id, revision, who, title } = card;
-  const amendment = amendmentOf(card, draft);
-  useEffect(() => {
-    send({ type: 'draft', id, revision, ...amendment, note: noteOf(draft) });
-  }, [revision, JSON.stringify(amendment), draft.note]);
+  const { who, title } = card;
+  const fields = fieldsOf(card, draft);
+  useEffect(() => send({ type: 'draft', ...fields }), [JSON.stringify(fields)]);
 
   return (
     <Frame

@@ -3,17 +3,17 @@ import { useRef, useState } from 'preact/hooks';
 import { Field } from '../field';
 import { GuardedButton } from '../guarded-button';
 import { send } from '../host';
-import { amendmentOf, leavesNothing, noteOf, type DraftProps } from './draft';
+import { amendmentOf, fieldsOf, leavesNothing, noteOf, type DraftProps } from './draft';
 import { AllowSimilar } from './allow-similar';
 
 // The defaults in package.json. VS Code does not tell an extension how a command was rebound.
 const MODIFIERS = navigator.userAgent.includes('Mac') ? '⌥⌘' : 'Ctrl+Alt+';
 
-function Keys(): VNode {
+function Keys({ outdated }: { outdated: boolean }): VNode {
   return (
-    <div class="keys muted" title="The key bindings answer the first card, wherever the focus is">
+    <div class="keys muted" title="The key bindings answer the first card while it is on screen, wherever the focus is">
       <span>
-        <kbd>{MODIFIERS}Y</kbd> <span class="does">allows</span>
+        <kbd>{MODIFIERS}Y</kbd> <span class="does">{outdated ? 'sends back' : 'allows'}</span>
       </span>
       <span>
         <kbd>{MODIFIERS}U</kbd> <span class="does">denies</span>
@@ -55,10 +55,10 @@ export function Answers({ first, alone, hasTeam, ...props }: AnswerProps): VNode
           <GuardedButton
             class="primary"
             meaning={revision}
-            disabled={leavesNothing(card, draft)}
-            onPress={() => send({ type: 'allow', id, revision, ...amendment })}
+            disabled={card.outdated === undefined && leavesNothing(card, draft)}
+            onPress={() => send({ type: 'allow', ...fieldsOf(card, draft) })}
           >
-            Allow
+            {card.outdated === undefined ? 'Allow' : 'Send back'}
           </GuardedButton>
           <GuardedButton meaning={revision} onPress={deny}>
             Deny
@@ -75,12 +75,12 @@ export function Answers({ first, alone, hasTeam, ...props }: AnswerProps): VNode
           )}
           {alone && <span class="tag">answer alone</span>}
         </div>
-        {first && <Keys />}
+        {first && <Keys outdated={card.outdated !== undefined} />}
       </div>
       {draft.note !== undefined && (
         <Field
           label="Note for the agent"
-          placeholder="Say why. Enter denies."
+          placeholder="Sent with your answer. Enter denies."
           value={draft.note}
           focus={noteAsked}
           onChange={(note) => onDraft({ note })}

@@ -98,10 +98,10 @@ export function Command({ card, draft, onDraft, body }: DraftProps & { body: Car
           onEscape={toggle}
         />
       )}
-      {corrected && (
+      {corrected && body.correction === undefined && (
         <Notice level="info">Allow runs your command instead, if the limits let it, and tells the agent.</Notice>
       )}
-      <Parts parts={body.parts} command={body.command} />
+      <Parts parts={body.parts} command={body.correction ?? body.command} />
     </>
   );
 }

@@ -1,4 +1,5 @@
 import type { CardView } from '../../../views/card';
+import type { PanelMessage } from '../../../views/messages';
 
 /** The indexes of a file and of a hunk in it. */
 export type HunkIndex = [number, number];
@@ -8,7 +9,7 @@ export interface Draft {
   readonly note?: string;
   readonly command?: string;
   readonly patterns?: readonly string[];
-  /** The unticked hunks. Indexes mean nothing in another revision. */
+  /** The unticked hunks. Indexes mean nothing in another revision, which brings its own ticks. */
   readonly skip?: { readonly revision: number; readonly hunks: HunkIndex[] };
 }
 
@@ -22,8 +23,24 @@ export function noteOf({ note }: Draft): string | undefined {
   return note?.trim() || undefined;
 }
 
-export function skippedHunks(card: CardView, { skip }: Draft): HunkIndex[] {
-  return skip?.revision === card.revision ? skip.hunks : [];
+export function skippedHunks({ revision, body }: CardView, { skip }: Draft): HunkIndex[] {
+  if (skip?.revision === revision) return skip.hunks;
+  const files = body.type === 'edit' ? body.files : [];
+  return files.flatMap(({ hunks }, file) =>
+    hunks.flatMap(({ unticked }, hunk): HunkIndex[] => (unticked ? [[file, hunk]] : [])),
+  );
+}
+
+/** The draft as the runtime takes it, with Allow or ahead of it. */
+export function fieldsOf(card: CardView, draft: Draft): Omit<Extract<PanelMessage, { type: 'draft' }>, 'type'> {
+  const { id, revision, amendable } = card;
+  return {
+    id,
+    revision,
+    note: draft.note,
+    command: amendable ? draft.command : undefined,
+    skip: skippedHunks(card, draft),
+  };
 }
 
 /** What Allow would change in the action. Absent when it would allow the action as it came. */

@@ -5,7 +5,7 @@ import type { FileView } from '../../../views/card';
 import { Icon } from '../../common/icon';
 import { LongText, Text } from '../../common/text';
 import { send } from '../host';
-import { Notice, TextNotice } from '../notice';
+import { TextNotice } from '../notice';
 import { Diff, type HunkSelection } from './diff';
 import { skippedHunks, type DraftProps } from './draft';
 
@@ -16,9 +16,11 @@ const CHANGES: Record<FileView['change'], string> = {
   folder: 'new folder',
 };
 const OPEN_FILES = 4;
+const CONFLICT =
+  'Your text from the diff editor and a later change to the file touch the same lines. Allow takes that change back, as shown.';
 
 function File({ file, startsOpen, ticks }: { file: FileView; startsOpen: boolean; ticks?: HunkSelection }): VNode {
-  const { path, moveTo, change, added, removed, summary, rawEdit, hunks } = file;
+  const { path, moveTo, change, added, removed, summary, rawEdit, conflict, hunks } = file;
   const [open, setOpen] = useState(startsOpen);
   const head = (
     <>
@@ -44,6 +46,7 @@ function File({ file, startsOpen, ticks }: { file: FileView; startsOpen: boolean
         </div>
       )}
       <TextNotice level="info" text={summary} />
+      {conflict && <TextNotice level="warning" text={CONFLICT} />}
       {open && rawEdit && <LongText as="div" class="code raw-edit" value={rawEdit} />}
       {open && hunks.length > 0 && <Diff file={file} ticks={ticks} />}
     </div>
@@ -61,36 +64,33 @@ export function EditBody({ card, draft, onDraft, files }: DraftProps & { files: 
       onDraft({ skip: { revision, hunks: ticked ? others : [...others, [file, hunk]] } });
     },
   });
-  const canSkip = ({ change }: FileView): boolean => card.amendable && total > 1 && change !== 'delete';
-  const ticksLost = draft.skip && draft.skip.revision !== revision && draft.skip.hunks.length > 0;
+  const canSkip = ({ change }: FileView): boolean =>
+    card.amendable && (total > 1 || skipped.length > 0) && change !== 'delete';
 
   return (
-    <>
-      <div class="files">
-        {files.map((file, index) => (
-          <File
-            key={index}
-            file={file}
-            startsOpen={index < OPEN_FILES}
-            ticks={canSkip(file) ? ticksFor(index) : undefined}
-          />
-        ))}
-        {total > 0 && (
-          <div class="under">
-            <span aria-live="polite">
-              {skipped.length > 0 && `${total - skipped.length} of ${count(total, 'hunk')} ticked`}
-            </span>
-            <button
-              class="link"
-              title={card.amendable ? 'You can change the proposed text there' : undefined}
-              onClick={() => send({ type: 'review', id })}
-            >
-              Open in the diff editor
-            </button>
-          </div>
-        )}
-      </div>
-      {ticksLost && <Notice level="warning">The card changed, so every hunk is ticked again.</Notice>}
-    </>
+    <div class="files">
+      {files.map((file, index) => (
+        <File
+          key={index}
+          file={file}
+          startsOpen={index < OPEN_FILES}
+          ticks={canSkip(file) ? ticksFor(index) : undefined}
+        />
+      ))}
+      {total > 0 && (
+        <div class="under">
+          <span aria-live="polite">
+            {skipped.length > 0 && `${total - skipped.length} of ${count(total, 'hunk')} ticked`}
+          </span>
+          <button
+            class="link"
+            title={card.amendable ? 'You can change the proposed text there' : undefined}
+            onClick={() => send({ type: 'review', id })}
+          >
+            Open in the diff editor
+          </button>
+        </div>
+      )}
+    </div>
   );
 }

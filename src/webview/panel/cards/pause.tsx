@@ -24,9 +24,7 @@ export function PauseCard({ pause: { session, who, sessionTitle, limit, held } }
         ))}
       </ExpandableList>
       <p class="muted">
-        {held.length > 0
-          ? `Resume restarts the count, and the policy decides the held ${held.length === 1 ? 'call' : 'calls'} as usual.`
-          : 'No call is held any more. Resume, then prompt the agent.'}{' '}
+        Resume restarts the count, and the policy decides the held {held.length === 1 ? 'call' : 'calls'} as usual.{' '}
         <SettingLink setting="stepLimit" onSetting={openSetting} />
       </p>
       <div class="pair">

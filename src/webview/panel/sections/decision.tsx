@@ -16,6 +16,7 @@ const RESULTS: Record<DecisionView['result'], { word: string; sentence: string; 
   passed: { word: 'Passed to VS Code', sentence: 'The policy left it to VS Code’s own check' },
   denied: { word: 'Denied', sentence: 'You denied it', tone: 'deny' },
   blocked: { word: 'Blocked', sentence: 'The policy denied it', tone: 'deny' },
+  stopped: { word: 'Stopped', sentence: 'You stopped the run', tone: 'deny' },
   withdrawn: { word: 'Withdrawn', sentence: 'The agent stopped waiting' },
 };
 const ROW_LENGTH = 200;

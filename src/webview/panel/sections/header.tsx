@@ -22,7 +22,10 @@ export function Mode({ mode, autoApprove }: { mode: ApprovalMode; autoApprove: b
         <Notice level="warning">
           <div class="with-fix">
             <p>
-              <strong>Auto-approve is on.</strong> Only the limits stop an agent.
+              <strong>Auto-approve is on.</strong>{' '}
+              {mode === 'plan'
+                ? 'Plan mode still holds: a session needs an approved plan first.'
+                : 'Only the limits stop an agent.'}
             </p>
             <button onClick={() => send({ type: 'autoApproveOff' })}>Turn off</button>
           </div>

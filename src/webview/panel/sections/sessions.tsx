@@ -5,6 +5,7 @@ import type { PanelState, SessionView } from '../../../views/panel';
 import { Icon } from '../../common/icon';
 import { Text } from '../../common/text';
 import { markHidden } from '../../common/hidden-characters';
+import { Plan } from '../cards/plan';
 import { ExpandableList } from '../expandable-list';
 import { GuardedButton } from '../guarded-button';
 import { send } from '../host';
@@ -58,17 +59,29 @@ function Grants({ session }: { session: SessionView }): VNode {
   );
 }
 
-function Session({
-  session,
-  state: { undo, pauses },
-  now,
-}: {
-  session: SessionView;
-  state: PanelState;
-  now: number;
-}): VNode {
-  const { id, agent, title, status, steps, stepLimit, run, planning, recent } = session;
-  const hasCard = pauses.some((pause) => pause.session === id);
+function ApprovedPlan({ session, text }: { session: string; text: string | undefined }): VNode {
+  const [open, setOpen] = useState(false);
+  return (
+    <div role="group" aria-label="Approved plan">
+      <div class="item">
+        <Icon name="checklist" />
+        <span class="grow">{text === undefined ? 'Plan in the chat approved' : 'Plan approved'}</span>
+        {text !== undefined && (
+          <button class="link" aria-expanded={open} onClick={() => setOpen(!open)}>
+            {open ? 'Hide' : 'Show'}
+          </button>
+        )}
+        <GuardedButton class="link" label="Revoke the plan" onPress={() => send({ type: 'revokePlan', session })}>
+          Revoke
+        </GuardedButton>
+      </div>
+      {open && text !== undefined && <Plan markdown={text} />}
+    </div>
+  );
+}
+
+function Session({ session, state: { undo }, now }: { session: SessionView; state: PanelState; now: number }): VNode {
+  const { id, agent, title, status, steps, stepLimit, run, awaitsPlan, approvedPlan, recent } = session;
   const canUndoRun = recent.some((decision) => decision.run === run && undo[decision.id]?.status === 'ready');
   return (
     <div class="session" role="group" aria-label={markHidden(title ? `${agent}: ${title}` : agent)}>
@@ -91,17 +104,16 @@ function Session({
             </GuardedButton>
           )}
         </div>
-        {planning && (
+        {awaitsPlan && (
           <div class="with-fix">
             <p class="muted">It can change nothing until you approve its plan.</p>
             <GuardedButton onPress={() => send({ type: 'approvePlan', session: id })}>Approve Plan</GuardedButton>
           </div>
         )}
-        {(status === 'stopped' || (status === 'paused' && !hasCard)) && (
+        {approvedPlan && <ApprovedPlan session={id} text={approvedPlan.text} />}
+        {status === 'stopped' && (
           <div class="with-fix">
-            <p class="muted">
-              {status === 'stopped' ? 'Its calls are denied until your next prompt.' : 'It is at the step limit.'}
-            </p>
+            <p class="muted">Its calls are denied until your next prompt.</p>
             <GuardedButton onPress={() => send({ type: 'resume', session: id })}>Resume</GuardedButton>
           </div>
         )}

@@ -1,5 +1,5 @@
-import type { VNode } from 'preact';
-import { useRef, useState } from 'preact/hooks';
+import type { RefObject, VNode } from 'preact';
+import { useEffect, useRef, useState } from 'preact/hooks';
 import { count } from '../../../common/text';
 import type { CardView } from '../../../views/card';
 import type { PanelState } from '../../../views/panel';
@@ -13,6 +13,7 @@ import { send, usePersistentState } from '../host';
 import { Reminder } from './reminder';
 
 const PAGE = 20;
+const SLIVER_PX = 60;
 
 function BatchAnswers({ cards, apart }: { cards: readonly CardView[]; apart: number }): VNode {
   const shown = cards.map(({ id, revision }) => ({ id, revision }));
@@ -78,12 +79,28 @@ function Empty({ state }: { state: PanelState }): VNode {
   );
 }
 
+/** Tells the runtime whether the first card is in view, because the keys answer no card that is not. */
+function useOnScreen(place: RefObject<HTMLElement | null>, id: string | undefined): void {
+  useEffect(() => {
+    const card = place.current?.querySelector('.card.first');
+    const report = (seen: boolean): void => send({ type: 'onScreen', id: seen ? id : undefined });
+    // The margins keep a sliver at either edge from counting.
+    const observer = new IntersectionObserver((entries) => report(entries.at(-1)?.isIntersecting ?? false), {
+      root: document,
+      rootMargin: `-${SLIVER_PX}px 0px`,
+    });
+    if (card) observer.observe(card);
+    return () => observer.disconnect();
+  }, [id]);
+}
+
 export function Waiting({ state }: { state: PanelState }): VNode {
   const { cards, pauses, consents, hasTeam } = state;
   const waiting = countWaiting(state);
   const [room, setRoom] = useState(PAGE);
   const shown = cards.slice(0, room);
   const place = useRef<HTMLElement>(null);
+  useOnScreen(place, cards[0]?.id);
   const [drafts, setDrafts] = usePersistentState<Record<string, Draft | undefined>>('drafts', {});
   const draftOf = ({ id }: CardView): Draft => drafts[id] ?? {};
   // Written afresh from the waiting cards, so the drafts of answered ones do not pile up.

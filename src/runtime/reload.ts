@@ -1,0 +1,98 @@
+import type { Gate } from '../gate/gate';
+import { HELD_VERDICT, unanswered } from '../gate/outcome';
+import type { PendingCall } from '../gate/pending-call';
+import { recordOf } from '../gate/record';
+import { parseEntry, type LogEntry } from '../history/entry';
+import { LogReader } from '../history/reader';
+import { entryOf } from '../history/redact';
+import type { DecisionLog } from './log';
+import type { Services } from './services';
+
+const WAITING_KEY = 'waiting.v1';
+/** A little longer than a hook waits for its window to come back. */
+const RESEND_MS = 35_000;
+/** Restored sessions are no older than this, so older entries are not read. */
+const RECENT_MS = 24 * 60 * 60 * 1000;
+
+/** A call that is waiting, with the log line that it gets if it is never answered. */
+interface SavedCall {
+  readonly callId: string;
+  readonly line: string;
+}
+
+/**
+ * Brings the panel's rows back after a reload, from the log. A call that was waiting shows as withdrawn. It is logged
+ * only once it is clear that its agent will not send it again, so that no call is logged twice.
+ */
+export class ReloadRecovery {
+  /** The calls from before the reload that may still be sent again. */
+  private interrupted: SavedCall[];
+  private readonly savedCalls = new WeakMap<PendingCall, SavedCall>();
+  private stored: readonly SavedCall[];
+
+  constructor(
+    private readonly services: Services,
+    private readonly gate: Gate,
+    private readonly log: DecisionLog,
+  ) {
+    const { host, subscriptions } = services;
+    this.stored = host.workspaceStorage.get<SavedCall[]>(WAITING_KEY, []);
+    this.interrupted = [...this.stored];
+    const timer = setTimeout(() => this.logInterrupted(), RESEND_MS);
+    subscriptions.push(
+      { dispose: () => clearTimeout(timer) },
+      gate.onChange(() => this.save()),
+    );
+    this.save();
+    // The log itself warns when it cannot be read.
+    this.restoreRows().catch(() => undefined);
+  }
+
+  private async restoreRows(): Promise<void> {
+    const logged: LogEntry[] = [];
+    if (this.gate.sessions().length === 0 && this.interrupted.length === 0) return;
+    for await (const { value } of new LogReader(this.log.folder, (entries) => entries).pages()) {
+      const recent = value.filter(({ time }) => Date.now() - time < RECENT_MS);
+      if (recent.length === 0) break;
+      logged.push(...recent);
+    }
+    const ids = new Set(logged.map(({ id }) => id));
+    this.interrupted = this.interrupted.filter((call) => entriesOf([call]).some(({ id }) => !ids.has(id)));
+    const withdrawn = this.interrupted.flatMap((call) =>
+      entriesOf([call]).map((entry) => ({ ...entry, callId: call.callId })),
+    );
+    this.gate.restoreRecords([...withdrawn, ...logged].sort((a, b) => b.time - a.time));
+  }
+
+  private save(): void {
+    const { gate } = this;
+    const pending = gate.pendingCalls();
+    if (this.interrupted.length > 0) {
+      const answered = gate.sessions().flatMap(({ recent }) => recent.filter(({ by }) => by !== 'nobody'));
+      const sentAgain = new Set([...pending.map(({ call }) => call.id), ...answered.map(({ callId }) => callId)]);
+      this.interrupted = this.interrupted.filter(({ callId }) => !sentAgain.has(callId));
+    }
+    const calls = [...this.interrupted, ...pending.map((each) => this.savedCall(each))];
+    if (calls.length === this.stored.length && calls.every((call, index) => call === this.stored[index])) return;
+    this.services.host.workspaceStorage.update(WAITING_KEY, (this.stored = calls));
+  }
+
+  private savedCall(pending: PendingCall): SavedCall {
+    let saved = this.savedCalls.get(pending);
+    if (!saved) {
+      const card = this.gate.card(pending.id);
+      const record = recordOf(card ?? pending, unanswered(card?.verdict ?? HELD_VERDICT), 'nobody', card);
+      this.savedCalls.set(pending, (saved = { callId: pending.call.id, line: JSON.stringify(entryOf(record)) }));
+    }
+    return saved;
+  }
+
+  private logInterrupted(): void {
+    for (const entry of entriesOf(this.interrupted.splice(0))) this.log.append(() => entry);
+    this.save();
+  }
+}
+
+function entriesOf(calls: readonly SavedCall[]): LogEntry[] {
+  return calls.map(({ line }) => parseEntry(line)).filter((entry) => typeof entry !== 'string');
+}

@@ -1,0 +1,161 @@
+import assert from 'node:assert/strict';
+import { mock } from 'node:test';
+import { LogReader } from '../../../src/history/reader';
+import { child, read, terminal, tool } from '../../rig/script';
+import { eventually, until } from '../../rig/wait';
+import { useRuntime } from './harness';
+
+describe('a run that is interrupted', () => {
+  const app = useRuntime();
+  const logged = async () => {
+    const pages = await new LogReader((await app.window.runtime.log()).folder, (entries) => entries).all();
+    return pages.flatMap(({ value }) => value.map(({ action, by }) => `${action.command ?? action.kind}: ${by}`));
+  };
+
+  describe('while an allowed call waits for its snapshot', () => {
+    const slowSnapshot = async (signal?: AbortSignal) => {
+      const { recorder } = await app.window.runtime.snapshots();
+      let finish: (() => void) | undefined;
+      recorder.before = () => new Promise<void>((resolve) => (finish = resolve));
+      const reply = app.call(terminal('make'), { signal });
+      await app.allow(await app.card());
+      return { reply, finish: await until('the snapshot', () => finish) };
+    };
+
+    it('denies it on Stop, and records only that', async () => {
+      const { reply, finish } = await slowSnapshot();
+      await app.window.send({ type: 'stop', session: 'session' });
+      finish();
+      assert.equal((await reply).decision, 'deny');
+      assert.deepEqual(await app.results(), ['stopped']);
+    });
+
+    it('records it as withdrawn when the agent gives up', async () => {
+      const stop = new AbortController();
+      const { reply, finish } = await slowSnapshot(stop.signal);
+      stop.abort();
+      finish();
+      await reply;
+      assert.deepEqual(await app.results(), ['withdrawn']);
+    });
+  });
+
+  describe('by Stop in the chat', () => {
+    const stopAt = async (call, waits: () => unknown) => {
+      const stop = new AbortController();
+      const reply = app.call(call, { signal: stop.signal });
+      await waits();
+      stop.abort();
+      await reply;
+      const { status, children } = await app.session();
+      return [status, children, app.state.pauses];
+    };
+
+    it("is idle after a child's card", async () => {
+      await app.prompt('Go');
+      const started = app.call(child('Look'));
+      await app.allow(await app.card());
+      await started;
+      await app.prompt('Look');
+      assert.deepEqual(await stopAt(terminal('make'), () => app.card(/child/)), ['idle', [], []]);
+    });
+
+    it('is idle after the Paused card', async () => {
+      app.window.setSettings({ stepLimit: 1 });
+      await app.prompt('Go');
+      await app.call(read('a.txt'));
+      const paused = () => app.window.shows('the pause', ({ pauses }) => pauses[0]);
+      assert.deepEqual(await stopAt(read('b.txt'), paused), ['idle', [], []]);
+    });
+  });
+
+  it('lets no more held calls through on Resume than the limit', async () => {
+    app.window.setSettings({ stepLimit: 5 });
+    for (let index = 0; index < 12; index++) void app.call(read(`${index}.txt`));
+    await app.shows(({ pauses }) => pauses[0]?.held.length, 7);
+    await app.window.send({ type: 'resume', session: 'session' });
+    const { status, steps } = await app.session();
+    assert.deepEqual([status, steps, app.window.records.length, app.state.pauses[0].held.length], ['paused', 5, 10, 2]);
+  });
+
+  describe('by a reload', () => {
+    const isSaved = (text: string) =>
+      until('the saved call', () => JSON.stringify(app.host.workspaceStorage.get('waiting.v1', [])).includes(text));
+    const rows = async () => (await app.session()).recent.map(({ subject, result }) => `${subject}: ${result}`);
+    afterEach(() => mock.timers.reset());
+
+    it('shows the earlier rows with their Undo, and the waiting call as withdrawn', async () => {
+      app.window.setSettings({ snapshots: true, allowedCommands: ['touch'] });
+      await app.prompt('Go');
+      const id = await app.run(terminal('touch a'), () => app.write({ a: '' }));
+      await app.shows(({ undo }) => undo[id]?.status, 'ready');
+      void app.call(terminal('make'));
+      await isSaved('make');
+      await app.reload();
+      await eventually(async () => assert.deepEqual(await rows(), ['make: withdrawn', 'touch a: automatic']));
+      await app.shows(({ undo, sessions: [{ recent }] }) => undo[recent[1].id]?.status, 'ready');
+      const { run, recent } = await app.session();
+      assert.equal(recent[1].run, run);
+    });
+
+    it('logs a call that is not sent again, once and without its secret', async () => {
+      void app.call(terminal('curl -u me:hunter2hunter2 x'));
+      await isSaved('curl');
+      assert.doesNotMatch(JSON.stringify(app.host.workspaceStorage.get('waiting.v1', [])), /hunter2/);
+      app.window.close();
+      mock.timers.enable({ apis: ['setTimeout'] });
+      const reloaded = app.reload();
+      mock.timers.tick(2);
+      await reloaded;
+      await app.window.runtime.log();
+      mock.timers.tick(35_000);
+      mock.timers.reset();
+      assert.match((await logged()).join(), /^curl -u me:\S+ x: nobody$/);
+      assert.deepEqual(app.host.workspaceStorage.get('waiting.v1', []), []);
+    });
+
+    it("logs a CLI's call once when it is sent again", async () => {
+      const hook = app.scratch.hook(app.scratch.bash('make'), { env: app.window.env });
+      await isSaved('make');
+      await app.reload();
+      await app.allow(await app.card());
+      assert.match((await hook.ended).stdout, /"allow"/);
+      await eventually(async () => assert.deepEqual(await logged(), ['make: person']));
+      assert.deepEqual([await rows(), app.host.workspaceStorage.get('waiting.v1', [])], [['make: allowed'], []]);
+    });
+  });
+});
+
+describe('a plan in the panel', () => {
+  const app = useRuntime({ approvalMode: 'plan' });
+  const PLAN = '# Rename the cart\n\n1. Search';
+
+  it('is shown once approved, names its row, and can be revoked', async () => {
+    const reply = app.call(tool('countersign_present_plan', { plan: PLAN }));
+    await app.allow(await app.card());
+    await reply;
+    const { approvedPlan, recent } = await app.session();
+    assert.deepEqual([approvedPlan, recent[0].subject], [{ text: PLAN }, 'Rename the cart']);
+    await app.window.send({ type: 'revokePlan', session: 'session' });
+    assert.deepEqual(
+      [(await app.session()).approvedPlan, await app.decisions(terminal('make'))],
+      [undefined, ['deny']],
+    );
+  });
+
+  it('is awaited only after plan mode has denied a call in this run', async () => {
+    const awaited = async (step: () => unknown) => (await step(), (await app.session()).awaitsPlan);
+    assert.equal(await awaited(() => app.call(read('a.txt'))), false);
+    assert.equal(await awaited(() => app.call(terminal('make'))), true);
+    assert.equal(await awaited(() => app.decisions(tool('countersign_present_plan', { plan: PLAN }))), false);
+    assert.equal(await awaited(() => app.call(terminal('make'))), true);
+    assert.equal(await awaited(() => app.prompt('Something else')), false);
+  });
+
+  it('is needed even with Auto-approve on', async () => {
+    app.window.runtime.autoApprove.set(true);
+    assert.deepEqual(await app.decisions(terminal('make')), ['deny']);
+    await app.window.send({ type: 'approvePlan', session: 'session' });
+    assert.deepEqual(await app.decisions(terminal('make')), ['allow']);
+  });
+});

@@ -1,0 +1,184 @@
+import assert from 'node:assert/strict';
+import { rmSync } from 'node:fs';
+import { create, replace, tool } from '../../rig/script';
+import { type Reply, useRuntime } from './harness';
+
+const FILE = Array.from({ length: 30 }, (_, index) => `line ${index + 1}\n`).join('');
+/** The text with some lines changed, each to its number and a mark. */
+const changed = (text: string, mark: string, ...numbers: number[]) =>
+  numbers.reduce((each, number) => each.replace(`line ${number}\n`, `${mark} ${number}\n`), text);
+const firstLines = (text: string, count: number) => text.split('\n').slice(0, count).join('\n');
+const applied = ({ input }: Reply, text: string) => {
+  assert.ok(text.includes(input!.oldString));
+  return text.replace(input!.oldString, input!.newString);
+};
+
+describe('a file that changes under its card', () => {
+  const app = useRuntime();
+  const CHANGED = /changed while this card waited/;
+  beforeEach(() => app.write({ 'a.txt': FILE }));
+  const agentChanges = (...numbers: number[]) => {
+    const span = Math.max(...numbers) + 2;
+    return app.call(replace('a.txt', firstLines(FILE, span), firstLines(changed(FILE, 'agent', ...numbers), span)));
+  };
+
+  it("keeps the person's line between two of the agent's", async () => {
+    const reply = agentChanges(2, 4);
+    await app.card();
+    const mine = changed(FILE, 'mine', 3);
+    app.write({ 'a.txt': mine });
+    await app.allow(await app.card(CHANGED));
+    assert.equal(applied(await reply, mine), changed(mine, 'agent', 2, 4));
+  });
+
+  it("keeps the person's line when the agent writes the whole file", async () => {
+    const input = { file_path: app.path('a.txt'), content: changed(FILE, 'agent', 2) };
+    const reply = app.window.call(app.scratch.bash('', { tool_name: 'Write', tool_input: input }));
+    await app.card();
+    app.write({ 'a.txt': changed(FILE, 'mine', 20) });
+    await app.allow(await app.card(CHANGED));
+    assert.equal((await reply).hookSpecificOutput.updatedInput.content, changed(input.content, 'mine', 20));
+  });
+
+  const isSentBack = async (reply: Promise<Reply>, why: RegExp) => {
+    const card = await app.card(/"outdated"/);
+    assert.match(card.outdated!, why);
+    assert.deepEqual([card.batchable, card.offer], [false, undefined]);
+    await app.allow(card);
+    assert.equal((await reply).decision, 'deny');
+    assert.match((await reply).told, /nothing was written.*Read the file again/);
+  };
+
+  it('has the agent read the file again when both changed one line', async () => {
+    const reply = agentChanges(2, 4);
+    await app.card();
+    app.write({ 'a.txt': changed(FILE, 'mine', 4) });
+    await isSentBack(reply, /in lines that the edit changes too/);
+  });
+
+  it('can be allowed again once the person takes their change back', async () => {
+    const reply = agentChanges(4);
+    await app.card();
+    app.host.type(app.path('a.txt'), changed(FILE, 'mine', 4));
+    await app.card(/"outdated"/);
+    app.host.type(app.path('a.txt'), FILE);
+    await app.allow(await app.card(/Check the diff again/));
+    assert.deepEqual([(await reply).decision, (await reply).input], ['allow', undefined]);
+  });
+
+  it('has it read the file again when the change came before the call', async () => {
+    app.write({ 'a.txt': changed(FILE, 'mine', 3) });
+    await isSentBack(agentChanges(2, 4), /text to replace is not in the file/);
+  });
+
+  it('has it read the file again when its result cannot be worked out', async () => {
+    const reply = app.call(tool('insert_edit_into_file', { filePath: 'a.txt', code: 'agent 2' }));
+    await app.card();
+    app.write({ 'a.txt': changed(FILE, 'mine', 20) });
+    await isSentBack(reply, /cannot be merged/);
+  });
+
+  it('has it read the file again when the file is gone', async () => {
+    const reply = agentChanges(2);
+    await app.card();
+    rmSync(app.path('a.txt'));
+    await isSentBack(reply, /cannot be merged/);
+  });
+
+  it('has it read the file again when its tool cannot take the merged edit', async () => {
+    const toolArgs = { path: app.path('a.txt'), insert_line: 10, new_str: 'agent\n' };
+    const payload = { sessionId: 's', cwd: app.scratch.folder, toolName: 'insert', toolArgs };
+    const request = { id: 'call', agent: 'copilot', event: 'preToolUse', payload } as const;
+    const reply = app.window.runtime.handleHook(request, new AbortController().signal);
+    await app.card();
+    app.write({ 'a.txt': `mine\n${FILE}` });
+    const card = await app.card(/cannot take a merged edit/);
+    await app.allow(card);
+    assert.match((await reply).stdout, /Read the file again/);
+  });
+
+  it('says that create_file will refuse to overwrite, and shows no diff', async () => {
+    void app.call(create('a.txt', 'new\n'));
+    const { body } = await app.card(/will refuse to create it/);
+    assert.deepEqual(body.files[0].hunks, []);
+  });
+
+  describe('with text from the diff editor', () => {
+    it('keeps it beside a change to the next line, typed and then saved', async () => {
+      const reply = agentChanges(2);
+      app.typeInDiffEditor(await app.card(), (text) => changed(text, 'typed', 10));
+      const mine = changed(FILE, 'mine', 11);
+      app.host.type(app.path('a.txt'), mine);
+      await app.card(/mine 11/);
+      app.host.save(app.path('a.txt'));
+      await app.window.runtime.cards.previews(app.state.cards[0].id)!.refresh();
+      await app.allow(await app.card());
+      assert.equal(applied(await reply, mine), changed(changed(mine, 'typed', 10), 'agent', 2));
+    });
+
+    it('goes on warning of a change to the same line after the file is saved', async () => {
+      void agentChanges(2);
+      app.typeInDiffEditor(await app.card(), (text) => changed(text, 'typed', 10));
+      app.host.type(app.path('a.txt'), changed(FILE, 'mine', 10, 20));
+      const { id, revision } = await app.card(/"conflict":true/);
+      app.host.save(app.path('a.txt'));
+      const previews = app.window.runtime.cards.previews(id)!;
+      await previews.refresh();
+      assert.ok((await app.card(/"conflict":true/)).revision > revision);
+      assert.equal(previews.files![0].result, changed(changed(changed(FILE, 'agent', 2), 'typed', 10), 'mine', 20));
+    });
+
+    it('merges typing that was done before the last change reached the diff editor', async () => {
+      void agentChanges(2);
+      const previews = app.window.runtime.cards.previews((await app.card()).id)!;
+      const shown = previews.files![0].result!;
+      app.write({ 'a.txt': changed(FILE, 'mine', 20) });
+      await previews.refresh();
+      previews.type(0, shown, changed(shown, 'typed', 10));
+      assert.equal(previews.files![0].result, changed(changed(shown, 'typed', 10), 'mine', 20));
+    });
+  });
+
+  describe('with a hunk unticked', () => {
+    const unticked = async () => {
+      const reply = agentChanges(2, 20);
+      const card = await app.card();
+      await app.draft(card, { skip: [[0, 1]] });
+      return { reply, card };
+    };
+    const ticks = ({ body }) => body.files[0].hunks.map((hunk) => !hunk.unticked);
+
+    it('leaves it out of the diff editor', async () => {
+      const { card } = await unticked();
+      assert.equal(app.window.runtime.cards.previews(card.id)!.files![0].result, changed(FILE, 'agent', 2));
+    });
+
+    for (const line of [3, 19]) {
+      it(`keeps it out after typing on line ${line}`, async () => {
+        const { reply, card } = await unticked();
+        app.typeInDiffEditor(card, (text) => changed(text, 'typed', line));
+        assert.equal(ticks(await app.card(/your changes/)).filter((ticked) => !ticked).length, 1);
+        assert.ok(await app.window.runtime.cards.allowLatest(card.id));
+        assert.equal(applied(await reply, FILE), changed(changed(FILE, 'agent', 2), 'typed', line));
+      });
+    }
+
+    it('keeps it out after the file changes, and lets it be ticked again', async () => {
+      const { reply } = await unticked();
+      const mine = `mine\n${FILE}`;
+      app.write({ 'a.txt': mine });
+      const card = await app.card(CHANGED);
+      assert.deepEqual(ticks(card), [true, false]);
+      await app.allow(card, { skip: [] });
+      assert.deepEqual([(await reply).decision, (await reply).input], ['allow', undefined]);
+    });
+
+    it('does not mind a change to its lines', async () => {
+      const { reply } = await unticked();
+      const mine = changed(FILE, 'mine', 20);
+      app.write({ 'a.txt': mine });
+      await app.allow(await app.card(CHANGED));
+      assert.equal(applied(await reply, mine), changed(mine, 'agent', 2));
+    });
+  });
+});
