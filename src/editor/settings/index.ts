@@ -35,7 +35,7 @@ export function settingsHost(extension: vscode.ExtensionContext): SettingsHost {
     nameOf,
     rewrite: async (source, rewrite) => (await import('./save')).rewriteSource(extension, source, rewrite),
     show: (source, at) => {
-      const { file } = source.written;
+      const file = source.written.file ?? source.written.problemsIn;
       return file && typeof at === 'number' ? openAt(file, at) : revealIn(source, String(at));
     },
     manageTrust: async () => vscode.commands.executeCommand('workbench.trust.manage'),

@@ -1,6 +1,6 @@
 import { SECTION } from '../../settings/schema/declarations';
 import type { ResolvedSource } from '../../settings/layers/resolve';
-import { lineOf } from '../../settings/files/written';
+import { lineOf, nodeAt } from '../../settings/files/written';
 import type { Warning } from '../../views/panel';
 import type { Services } from '../services';
 import type { PolicyService } from './service';
@@ -14,7 +14,7 @@ const MAX_PROBLEMS = 3;
 
 function settingsWarnings({ host }: PolicyService, source: ResolvedSource): FixableWarning[] {
   const { key, written, values } = source;
-  const { file, problems } = written;
+  const { file, problems, problemsIn = file } = written;
   const where = (line: number): string => `Line ${line} of ${host.shortPath(file?.path ?? '')}`;
   if (file?.broken) {
     const { offset, line, message } = file.broken;
@@ -34,7 +34,8 @@ function settingsWarnings({ host }: PolicyService, source: ResolvedSource): Fixa
     id: `policy:value:${key}:${JSON.stringify([path, node?.offset])}`,
     message: `${file ? where(lineOf(file, path, node)) : `In the settings of ${host.settings.nameOf(source)}`}: ${message}${kept}`,
     fix: 'Show the line',
-    applyFix: () => host.settings.show(source, file && node ? node.offset : String(path[0])),
+    applyFix: () =>
+      host.settings.show(source, (problemsIn && (node ?? nodeAt(problemsIn, path))?.offset) ?? String(path[0])),
   }));
 }
 

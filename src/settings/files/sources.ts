@@ -26,7 +26,12 @@ export function writtenByUser(fromEditor: Written['raw'], path: string): Written
   // A file that was cut short or garbled may no longer name the section.
   if (file.broken)
     return file.text.includes(SECTION) || Object.keys(fromEditor).length === 0 ? { ...written, file } : written;
-  return { ...written, problems: [...written.problems, ...problems.filter(({ node }) => node)] };
+  const inFile = new Set(problems.map(({ message }) => message));
+  return {
+    ...written,
+    problems: [...written.problems, ...problems.filter(({ node }) => node)],
+    ...(problems.length > 0 && written.problems.every(({ message }) => inFile.has(message)) && { problemsIn: file }),
+  };
 }
 
 /** Whether a mistake may be why a setting restricts less than before. An unknown key could be any missing setting. */

@@ -14,6 +14,8 @@ export interface Written {
   readonly problems: readonly Problem[];
   /** Absent when the editor gave the values. */
   readonly file?: SettingsFile;
+  /** When the editor gave the values: a file that has the same problems, so that their lines can be shown. */
+  readonly problemsIn?: SettingsFile;
 }
 
 export interface SettingsFile extends Json {

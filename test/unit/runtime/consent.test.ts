@@ -131,6 +131,16 @@ describe("a workspace's policy", () => {
     await asksAbout();
   });
 
+  for (const layer of ['workspace', 'user']) {
+    it(`shows the wrong entry of a list in the ${layer}'s settings, not the list's key`, async () => {
+      const text = '{\n  "countersign.deniedCommands": [\n    "mkdir",\n    42\n  ]\n}';
+      app.write({ [layer === 'user' ? app.host.userFile : FILE]: text });
+      app.host.settingsChanged.fire();
+      await app.window.send({ type: 'fix', id: app.state.policyWarnings[0].id });
+      assert.match(app.host.shown.join(), new RegExp(` at ${text.indexOf('42')}$`));
+    });
+  }
+
   for (const [form, text] of Object.entries(SAVED_FORMS)) {
     it(`gives the command line's verdicts when saved with ${form}`, async () => {
       app.write({ 'customers/a.csv': 'x', 'public.txt': 'x', [FILE]: text });
