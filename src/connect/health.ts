@@ -5,7 +5,7 @@ import type { AgentId } from '../agents/constants';
 import type { Machine, SwitchContext } from '../agents/descriptor';
 import { containsPath } from '../common/paths';
 import { plainCause } from '../common/writing';
-import { agentFolder, AGENTS, BUILT_IN, hookFiles } from './agents';
+import { agentFolder, AGENTS, BUILT_IN, hookFiles, namesOf } from './agents';
 import { readSettings } from './connect';
 import type { Connections } from './connections';
 import { entriesState } from './entries';
@@ -16,6 +16,8 @@ interface Cause {
   readonly message: string;
   /** The settings file to change. Without one, it is fixed inside the agent. */
   readonly file?: string;
+  /** A setting of the CLI, which does not stop VS Code's Local agent from running the hook that they share. */
+  readonly cliOnly?: true;
 }
 
 export type Health =
@@ -64,7 +66,14 @@ export function healthOf(agent: AgentId, context: SwitchContext, known: Connecti
     return { status: 'broken', reconnect: true, message };
   }
   const cause = causeOf(agent, context);
-  return cause ? { status: 'broken', ...cause } : { status: 'connected' };
+  return cause ? { status: 'broken', ...cause, ...(agent === BUILT_IN && { cliOnly: true }) } : { status: 'connected' };
+}
+
+/** Says which agents a broken hook leaves ungated, and why. */
+export function describeBroken(agent: AgentId, { message, cliOnly }: Cause): string {
+  if (!cliOnly) return `${namesOf(agent)} ${agent === BUILT_IN ? 'are' : 'is'} not gated. ${message}`;
+  const others = "VS Code's Copilot harness runs the same program, but its Local agent is not affected.";
+  return `${AGENTS[agent].name} is not gated. ${message} ${others}`;
 }
 
 /** A file as people name it: from its workspace folder, or else from the home folder. */

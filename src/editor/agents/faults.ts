@@ -1,9 +1,9 @@
 // Each known reason why an agent is not gated, with the command that fixes it.
 import * as vscode from 'vscode';
 import type { AgentId } from '../../agents/constants';
-import { BUILT_IN, namesOf } from '../../connect/agents';
+import { AGENTS, BUILT_IN, namesOf } from '../../connect/agents';
 import { EDITOR_SWITCHES, type EditorSwitch } from '../../connect/editor-switches';
-import type { Health } from '../../connect/health';
+import { describeBroken, type Health } from '../../connect/health';
 import type { AgentView, Warning } from '../../views/panel';
 import { showingErrors } from '../ui';
 
@@ -62,16 +62,21 @@ export function editorFault(): Fault | undefined {
 
 export function agentFault(agent: AgentId, health: Health): Fault | undefined {
   if (health.status !== 'broken') return undefined;
-  const verb = agent === BUILT_IN ? 'are' : 'is';
-  const fault = { id: `agents.${agent}`, message: `${namesOf(agent)} ${verb} not gated. ${health.message}` };
+  const fault = { id: `agents.${agent}`, message: describeBroken(agent, health) };
   if (health.reconnect) return { ...fault, ...CONNECT };
   if (health.file) return { ...fault, fix: 'Open the File', command: ['vscode.open', vscode.Uri.file(health.file)] };
   return { ...fault, fix: 'New Conversation', command: ['countersign.newConversation'] };
 }
 
-/** An agent's row in the panel. `editor` is why the editor would not run the hook for its own agent. */
-export function viewOf(agent: AgentId, found: Health, editor: Fault | undefined): AgentView {
-  const name = namesOf(agent);
+/** An agent's rows in the panel. Agents that share a hook share a row, unless only one of them has it switched off. */
+export function viewsOf(agent: AgentId, found: Health, editor: Fault | undefined): AgentView[] {
+  if (found.status !== 'broken' || !found.cliOnly) return [viewOf(agent, found, editor)];
+  const cli = viewOf(agent, found, editor, AGENTS[agent].name);
+  return editorHasHooks() ? [viewOf(agent, { status: 'connected' }, editor, "VS Code's Local agent"), cli] : [cli];
+}
+
+/** `editor` is why the editor would not run the hook for its own agent. */
+function viewOf(agent: AgentId, found: Health, editor: Fault | undefined, name = namesOf(agent)): AgentView {
   if (found.status === 'broken') return { name, status: 'broken', detail: found.message };
   if (agent !== BUILT_IN || found.status === 'disconnected') return { name, status: found.status };
   if (editor) return { name, status: 'broken', detail: editor.message };

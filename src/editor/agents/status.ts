@@ -15,7 +15,7 @@ import { repositorySettings } from '../settings/sources';
 import { setContext } from '../ui';
 import { rememberConsent } from './consent';
 import { terminalsWithoutPrompts } from './conversation';
-import { agentFault, connectionFault, editorFault, ownFault, viewOf, watchStaleHooks, type Fault } from './faults';
+import { agentFault, connectionFault, editorFault, ownFault, viewsOf, watchStaleHooks, type Fault } from './faults';
 import { openFolders } from './listen';
 import { showSwitchedOff, switchesInForce } from './switched-off';
 
@@ -108,7 +108,7 @@ export function watchAgents({ extension, panel, policies }: Editor): AgentStatus
     faults = [...ownFaults.values(), connectionFault(used), editor, ...ofAgents].filter((fault) => fault !== undefined);
     views = all
       .filter(({ agent }) => used.includes(agent) || isInstalled(agent, context()))
-      .map(({ agent, found }) => [agent, viewOf(agent, found, editor)]);
+      .flatMap(({ agent, found }) => viewsOf(agent, found, editor).map((view): [AgentId, AgentView] => [agent, view]));
 
     showAgents();
     panel.update({ agentWarnings: faults.map(({ id, message, fix }) => ({ id, message, fix })) });

@@ -4,7 +4,7 @@ import { join, relative } from 'node:path';
 import { AGENT_IDS, type AgentId } from '../../../src/agents/constants';
 import { connect } from '../../../src/connect/connect';
 import { readConnections } from '../../../src/connect/connections';
-import { filesToWatch, findOnPath, healthOf, isInstalled } from '../../../src/connect/health';
+import { describeBroken, filesToWatch, findOnPath, healthOf, isInstalled } from '../../../src/connect/health';
 import { launcherFile, writeLauncher } from '../../../src/connect/launcher';
 import { writeFiles } from '../../rig/files';
 import { INSTALLATION, Scratch } from '../../support/window';
@@ -69,6 +69,18 @@ describe("an agent's health", () => {
       AGENT_IDS.filter((each) => health(each).status === 'broken'),
       ['copilot', 'claude'],
     );
+  });
+
+  it("says that VS Code's agent is not gated only when the hook that it shares is broken", () => {
+    const described = () => {
+      const found = health('copilot');
+      return found.status === 'broken' ? describeBroken('copilot', found) : found.status;
+    };
+    connectAndTrust();
+    writeFiles(scratch.folder, { '.github/copilot/settings.json': '{"disableAllHooks": true}' });
+    assert.match(described(), /^Copilot CLI is not gated\. "disableAllHooks".*Local agent is not affected/);
+    writeFiles(scratch.home, { '.copilot/hooks/countersign.json': '{"version": 1}' });
+    assert.match(described(), /^VS Code's agent and Copilot CLI are not gated/);
   });
 
   it('is fixed by connecting again when an entry was changed', () => {
