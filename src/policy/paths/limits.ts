@@ -74,10 +74,20 @@ function asGlob({ path, owner }: PathForm, resolver: PathResolver): string {
   return owner ? below(owner.root, path, resolver.windows) || '.' : resolver.show(path);
 }
 
+/** The glob that an exception advises. What is unknown until the command runs, shown as `…`, becomes a wildcard. */
+function advisedGlob(form: PathForm, resolver: PathResolver): string {
+  return asGlob(form, resolver)
+    .replace(/^\/…\//, '…/')
+    .replace(/(?<=^|\/)…+(?:\/…+)*(?=\/|$)/g, '**')
+    .replace(/\**…[…*]*/g, '*');
+}
+
 function agentLimit({ form, access, name }: Subject, resolver: PathResolver): Reason | undefined {
   if (resolver.agentName === undefined || resolver.isInside(form)) return undefined;
   if ((access === 'read' || access === 'name') && resolver.context.isOwnOutput?.(form.path)) return undefined;
-  const folder = resolver.isFolder(form.path) ? form.path : form.path.slice(0, form.path.lastIndexOf('/') || 1);
+  // A folder cannot have wildcards, so the advice ends before the first unknown name.
+  const known = form.path.replace(/….*/s, '');
+  const folder = resolver.isFolder(form.path) ? form.path : known.slice(0, known.lastIndexOf('/') || 1);
   return reasonFor('agent-folders', `${name()} is outside the folders of the agent "${resolver.agentName}".`, {
     setting: 'agentFolders',
     exception: `Add "${resolver.show(folder)}" to "${resolver.agentName}" in countersign.agentFolders${inLayer('user')}.`,
@@ -90,7 +100,7 @@ function denied({ form, name }: Subject, resolver: PathResolver): Reason | undef
   return reasonFor('path-deny', `${name()} is a denied path: it matches "${denial.glob}".`, {
     setting: 'pathDeny',
     layer: denial.layer,
-    exception: `Add "!${asGlob(form, resolver).replace('/…/', '**/')}" to countersign.pathDeny${inLayer(denial.layer)}.`,
+    exception: `Add "!${advisedGlob(form, resolver)}" to countersign.pathDeny${inLayer(denial.layer)}.`,
   });
 }
 
@@ -99,7 +109,7 @@ function allowList({ form, name }: Subject, resolver: PathResolver): Reason | un
   if (pathMode.value === 'permissive') return undefined;
   const list = pathAllow.find(({ value }) => !findGlob(value, form, resolver, false));
   if (!list) return undefined;
-  const exception = `Add "${asGlob(form, resolver)}" to countersign.pathAllow${inLayer(list.layer)}.`;
+  const exception = `Add "${advisedGlob(form, resolver)}" to countersign.pathAllow${inLayer(list.layer)}.`;
   return reasonFor('path-allow', `${name()} is not among the allowed paths.`, {
     setting: 'pathAllow',
     layer: list.layer,
@@ -113,7 +123,7 @@ function writeScope({ form, name }: Subject, resolver: PathResolver): Reason | u
   return reasonFor('write-scope', `${name()} is outside the paths that may be written.`, {
     setting: 'writeScope',
     layer: list.layer,
-    exception: `Add "${asGlob(form, resolver)}" to countersign.writeScope${inLayer(list.layer)}.`,
+    exception: `Add "${advisedGlob(form, resolver)}" to countersign.writeScope${inLayer(list.layer)}.`,
   });
 }
 

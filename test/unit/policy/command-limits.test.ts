@@ -185,6 +185,22 @@ describe('limits on commands', () => {
     assert.equal(limits('ls > .vscode/tasks.json').decision, 'ask');
   });
 
+  const advice: [string, object, string][] = [
+    ['cat $DIR/.env', {}, '!**/.env'],
+    ['cd $DIR && cat .env', {}, '!**/.env'],
+    ['cat apps/$APP/$STAGE/.env', {}, '!apps/**/.env'],
+    ['cat site-$NAME/.env', {}, '!site-*/.env'],
+    ['touch out/$NAME', { writeScope: ['src/**'] }, 'out/**'],
+    ['cat out/$NAME.log', { pathAllow: ['src/**'], pathMode: 'strict' }, 'out/*.log'],
+  ];
+  for (const [text, settings, glob] of advice) {
+    it(`advises ${glob} for ${text}, which lifts the denial`, () => {
+      const [{ exception, setting = '' }] = under(settings)(text).reasons;
+      assert.equal(/^Add "(.*)" to /.exec(exception ?? '')?.[1], glob);
+      assert.notEqual(under({ ...settings, [setting]: [glob] })(text).decision, 'deny');
+    });
+  }
+
   it('gives each part its own verdict, and a denial its exception', () => {
     const denial = {
       rule: 'path-deny',
