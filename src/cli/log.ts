@@ -2,6 +2,7 @@ import { stateFolder } from '../common/state';
 import type { LogEntry } from '../history/entry';
 import { DECISION_FILTERS, type DecisionFilter, search, type SearchResult } from '../history/search';
 import { LogReader } from '../history/reader';
+import { resultOf } from '../history/result';
 import { logFolder } from '../history/segments';
 import { KINDS, subjectOf } from '../policy/action';
 import { parseOptions } from './options';
@@ -16,7 +17,7 @@ Prints the decision log, the newest entry last.
 
   --search WORDS  entries that hold all these words
   --agent NAME    one agent, such as "Claude Code"
-  --decision D    allow or deny; ask for those that had a card; automatic for those allowed without one
+  --decision D    allow or deny; ask for those that had a card; automatic for those that the policy allowed
   --kind KIND     ${KINDS.join(', ')}
   --limit N       only the latest N (default: ${TABLE_ROWS} in a table, all with --json)
   --json          print JSON Lines`;
@@ -43,9 +44,17 @@ function limitOf(value: string): number {
   return Number(value);
 }
 
-function rowOf({ time, agent, decision, by, verdict, action }: LogEntry): string[] {
+/** A call that was withdrawn or stopped is stored as denied, though nobody judged it so. */
+function decisionAndBy(entry: LogEntry): [string, string] {
+  const result = resultOf(entry);
+  if (result === 'stopped') return [result, 'person'];
+  return [result === 'withdrawn' ? result : entry.decision, entry.by];
+}
+
+function rowOf(entry: LogEntry): string[] {
+  const { time, agent, verdict, action } = entry;
   const reason = verdict.reasons.find(({ limit }) => limit) ?? verdict.reasons[0];
-  return [localTime(time), agent, decision, by, reason?.rule ?? '', action.kind, subjectOf(action)];
+  return [localTime(time), agent, ...decisionAndBy(entry), reason?.rule ?? '', action.kind, subjectOf(action)];
 }
 
 function summaryOf({ entries, matching, total, agents }: SearchResult, agent: string | undefined): string | undefined {

@@ -3,6 +3,7 @@ import * as vscode from 'vscode';
 import { messageOf } from '../common/errors';
 import type { LogEntry } from '../history/entry';
 import { LogReader } from '../history/reader';
+import { resultOf } from '../history/result';
 import { search, type Query } from '../history/search';
 import { listSegments, logFolder } from '../history/segments';
 import { isEdit, subjectOf } from '../policy/action';
@@ -81,7 +82,7 @@ class HistoryView {
       signal.throwIfAborted();
       if (!isNew && !found.complete) continue;
       this.entries = entries;
-      const rows = entries.map((entry) => ({ ...entry, subject: subjectOf(entry.action) }));
+      const rows = entries.map((entry) => ({ ...entry, subject: subjectOf(entry.action), result: resultOf(entry) }));
       this.post({ found: { ...found, rows }, problem: null });
       if (!found.complete) await sleep(PAINT_MS);
     }

@@ -3,6 +3,7 @@ import type { Context } from '../policy/context';
 import type { Policy } from '../policy/policy';
 import { GATE_RULES } from '../policy/rules';
 import type { LogEntry } from './entry';
+import { isRefusedCorrection } from './result';
 
 /** As much of a card or a denial as is needed to decide it again. */
 export interface PastCall {
@@ -17,7 +18,7 @@ export interface PastCall {
 
 /** What replay and suggestions need from one file of the log. */
 export interface PastCalls {
-  /** How many entries each folder has, automatic ones included. */
+  /** How many calls each folder has, automatic ones included. */
   readonly entries: ReadonlyMap<string | undefined, number>;
   readonly calls: readonly PastCall[];
 }
@@ -29,7 +30,7 @@ export interface ReplayPolicies {
   readonly context: Context;
 }
 
-function resultOf({ verdict, decision, by, waitedMs, amended }: LogEntry): PastCall['result'] | undefined {
+function pastResultOf({ verdict, decision, by, waitedMs, amended }: LogEntry): PastCall['result'] | undefined {
   // An amended call is not the one that the agent made.
   if (amended || verdict.reasons.some(({ rule }) => Object.hasOwn(GATE_RULES, rule))) return undefined;
   if (by === 'person') return decision === 'allow' ? 'allowed' : 'denied';
@@ -41,9 +42,10 @@ export function pastCalls(segment: readonly LogEntry[]): PastCalls {
   const entries = new Map<string | undefined, number>();
   const calls: PastCall[] = [];
   for (const entry of segment) {
+    if (isRefusedCorrection(entry)) continue;
     const { time, folder, action, shortened = false, programs } = entry;
     entries.set(folder, (entries.get(folder) ?? 0) + 1);
-    const result = resultOf(entry);
+    const result = pastResultOf(entry);
     if (result) calls.push({ time, folder, action, result, shortened, programs });
   }
   return { entries, calls };

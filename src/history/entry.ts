@@ -26,7 +26,7 @@ const action: z.ZodMiniType<Action> = z.discriminatedUnion('kind', [
   }),
   z.object({ ...common, kind: z.literal('network'), urls: z.optional(texts) }),
   z.object({ ...common, kind: z.enum(['note', 'mcp', 'other']), editorCommand: z.optional(text) }),
-  z.object({ ...common, kind: z.literal('plan') }),
+  z.object({ ...common, kind: z.literal('plan'), plan: z.optional(text) }),
 ]);
 
 const reason = z.object({
@@ -53,6 +53,9 @@ const entry = z.object({
   by: z.enum(['policy', 'person', 'nobody']),
   waitedMs: z.optional(z.number()),
   amended: z.optional(z.boolean()),
+  /** The agent's own command, if the person corrected it. Without it, an amended entry has that command's verdict. */
+  original: z.optional(action),
+  byAutoEdits: z.optional(z.boolean()),
   /** Text that a rule could have looked at was left out, so the action cannot be decided again. */
   shortened: z.optional(z.boolean()),
   /** For a shortened command that the person denied: the programs that asked, so that none is ever suggested. */

@@ -18,7 +18,7 @@ const PIECE = 6;
  * Hides values wherever a sentence has them. The policy expands variables, splits words, tidies paths and cuts long
  * text short, so any piece of a value counts, in any case, unless the log has that piece anyway.
  */
-function valueMaskOf(values: readonly string[], kept: string): (text: string) => string {
+export function valueMaskOf(values: readonly string[], kept: string): (text: string) => string {
   const [pieces, shortWords, starts] = [new Set<string>(), new Set<string>(), new Set<string>()];
   for (const value of new Set(values.map(folded))) {
     for (let at = 0; at + PIECE <= value.length; at++) pieces.add(value.slice(at, at + PIECE));

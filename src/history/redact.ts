@@ -4,7 +4,7 @@ import type { Reason, Verdict } from '../policy/verdict';
 import { MAX_COMMAND_BYTES } from '../shell/analyze';
 import { remembered } from './calls';
 import { withoutContents } from './file-contents';
-import { reasonMaskOf, type ReasonMask } from './reason-mask';
+import { reasonMaskOf, valueMaskOf, type ReasonMask } from './reason-mask';
 import { GAP, VERSION, type LogEntry } from './entry';
 import { valuesIn } from './secrets/by-context';
 import { withoutSecrets, type Masked } from './secrets/mask';
@@ -13,6 +13,7 @@ import { withoutSecrets, type Masked } from './secrets/mask';
 const MAX_READ = 16_000;
 const MAX_COMMAND = 4000;
 const MAX_TEXT = 1000;
+const MAX_PLAN_TITLE = 120;
 const MAX_PATHS = 50;
 const MAX_REASONS = 20;
 
@@ -43,8 +44,14 @@ function keepAll(texts: readonly string[]): { texts: string[]; exact: boolean; s
   };
 }
 
+interface KeptAction {
+  readonly action: Action;
+  readonly exact: boolean;
+  readonly secrets?: readonly string[];
+}
+
 /** Each field is named, so that one added to an action later is not stored unseen. */
-function keepAction(action: Action): { action: Action; exact: boolean; secrets?: readonly string[] } {
+function keepAction(action: Action): KeptAction {
   const common = { tool: action.tool?.slice(0, MAX_TEXT), cwd: action.cwd, agentName: action.agentName };
   switch (action.kind) {
     case 'command': {
@@ -70,8 +77,10 @@ function keepAction(action: Action): { action: Action; exact: boolean; secrets?:
       const { kind, childName, depth, runningChildren } = action;
       return { action: { kind, ...common, childName, depth, runningChildren }, exact: true };
     }
-    case 'plan':
-      return { action: { kind: action.kind, ...common }, exact: true };
+    case 'plan': {
+      const plan = action.plan && keep(subjectOf(action), 'prose', MAX_PLAN_TITLE).text;
+      return { action: { kind: action.kind, ...common, plan }, exact: true };
+    }
     case 'note':
     case 'mcp':
     case 'other': {
@@ -82,18 +91,35 @@ function keepAction(action: Action): { action: Action; exact: boolean; secrets?:
   }
 }
 
+/** A correction can add or remove what marks a secret, so each version of a command also loses the other's secrets. */
+function withoutSecretsOf(other: KeptAction, kept: KeptAction): KeptAction {
+  const { action } = kept;
+  if (action.kind !== 'command') return kept;
+  const own = new Set(kept.secrets);
+  const secrets = other.secrets?.filter((secret) => !own.has(secret) || action.command.includes(secret)) ?? [];
+  const command = valueMaskOf(secrets, subjectOf(other.action))(action.command).replace(/…+/g, GAP);
+  return { ...kept, action: { ...action, command }, exact: kept.exact && command === action.command };
+}
+
+function keepVersions(action: Action, original: Action | undefined): [KeptAction] | [KeptAction, KeptAction] {
+  if (!original) return [keepAction(action)];
+  const [corrected, proposed] = [keepAction(action), keepAction(original)];
+  return [withoutSecretsOf(proposed, corrected), withoutSecretsOf(corrected, proposed)];
+}
+
 /** What may be stored of an action, and of text that repeats pieces of it. */
 export interface Redacted extends ReasonMask {
   readonly action: Action;
+  readonly original: Action | undefined;
   readonly exact: boolean;
 }
 
-/** `proposed` is the command that the text is about, if the person corrected it. */
-export function redacted(original: Action, proposed?: string): Redacted {
-  const { action, exact, secrets = [] } = keepAction(original);
-  const [whole, kept] = [proposed ?? subjectOf(original), subjectOf(action)];
-  const values =
-    proposed === undefined ? secrets : secrets.concat(valuesIn(proposed.slice(0, MAX_COMMAND_BYTES), 'bash'));
+/** `original` is the agent's command, if `action` is the person's correction of it. */
+export function redacted(action: Action, original?: Action): Redacted {
+  const versions = keepVersions(action, original);
+  const whole = (original ? [action, original] : [action]).map(subjectOf).join('\n');
+  const kept = versions.map((version) => subjectOf(version.action)).join('\n');
+  const values = versions.flatMap(({ secrets = [] }) => secrets);
   const mask = action.kind !== 'child' && whole !== kept ? reasonMaskOf(whole, kept, values) : undefined;
   const message = remembered((text: string) => keep(mask?.message(text) ?? text).text);
   const part = (text: string): string => {
@@ -101,7 +127,9 @@ export function redacted(original: Action, proposed?: string): Redacted {
     // A piece of the kept command has been searched for secrets already.
     return copy.length <= MAX_TEXT && kept.includes(copy) ? copy : keep(copy).text;
   };
-  return { action, exact, message, part, isSecret: (word) => mask?.isSecret(word) ?? false };
+  const isSecret = (word: string): boolean => mask?.isSecret(word) ?? false;
+  const [ran, proposed] = versions;
+  return { action: ran.action, original: proposed?.action, exact: ran.exact, message, part, isSecret };
 }
 
 function keepReason({ rule, decision, message, limit, setting, layer, part }: Reason, mask: ReasonMask): Reason {
@@ -113,12 +141,10 @@ function askingPrograms({ parts = [] }: Verdict, mask: ReasonMask): string[] {
   return keepAll([...names].filter((name) => /^[\w./-]{1,60}$/.test(name) && !mask.isSecret(name))).texts;
 }
 
-/** What the log keeps of a record: no file contents, no secrets, no plan and no child's task. */
+/** What the log keeps of a record: no file contents, no secrets, no child's task, and of a plan one line. */
 export function entryOf(record: ActionRecord): LogEntry {
-  const { id, time, agent, session, folder, verdict, decision, by, waitedMs, amended } = record;
-  // If the person corrected the command, the verdict is about the agent's original, which only its parts still hold.
-  const proposed = amended ? verdict.parts?.map(({ text }) => text).join('\n') : undefined;
-  const { action, exact, ...mask } = redacted(record.action, proposed);
+  const { id, time, agent, session, folder, verdict, decision, by, waitedMs, amended, byAutoEdits } = record;
+  const { action, original, exact, ...mask } = redacted(record.action, record.original);
   const reasons = verdict.reasons.slice(0, MAX_REASONS).map((reason) => keepReason(reason, mask));
   return {
     version: VERSION,
@@ -133,6 +159,8 @@ export function entryOf(record: ActionRecord): LogEntry {
     by,
     waitedMs,
     amended,
+    original,
+    byAutoEdits,
     shortened: exact ? undefined : true,
     programs: !exact && by === 'person' && decision === 'deny' ? askingPrograms(verdict, mask) : undefined,
   };

@@ -1,12 +1,11 @@
+import type { CallResult } from '../common/results';
 import type { Verdict } from '../policy/verdict';
-
-/** `passed`: left to VS Code's own check. `withdrawn`: the agent gave up while the call waited. */
-export type CallResult = 'allowed' | 'automatic' | 'passed' | 'denied' | 'blocked' | 'stopped' | 'withdrawn';
 
 interface Ending {
   readonly by: 'policy' | 'person' | 'nobody';
   readonly decision: 'allow' | 'deny';
   readonly verdict: Verdict<string>;
+  readonly amended?: boolean;
   readonly byAutoEdits?: boolean;
 }
 
@@ -16,4 +15,9 @@ export function resultOf({ by, decision, verdict, byAutoEdits }: Ending): CallRe
   if (by === 'person') return decision === 'allow' ? 'allowed' : 'denied';
   if (decision === 'allow') return byAutoEdits ? 'passed' : 'automatic';
   return verdict.reasons.some(({ rule }) => rule === 'stopped') ? 'stopped' : 'blocked';
+}
+
+/** A correction that the policy denied. Its card went on waiting, and has an entry of its own. */
+export function isRefusedCorrection({ by, amended }: Pick<Ending, 'by' | 'amended'>): boolean {
+  return by === 'policy' && amended === true;
 }

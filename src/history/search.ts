@@ -1,14 +1,19 @@
+import { RESULTS } from '../common/results';
 import { forEachYielding } from '../common/yielding';
 import type { LogEntry } from './entry';
 import { describeSkipped, type LogReader, type Skipped } from './reader';
+import { isRefusedCorrection, resultOf } from './result';
 import { subjectOf, type Kind } from '../policy/action';
 
-/** What the decision filter offers and the chart counts. A card that was denied is both asked and denied. */
+/**
+ * What the decision filter offers and the chart counts. A card that was denied is both asked and denied. A call that
+ * was withdrawn or stopped is neither allowed nor denied.
+ */
 export const DECISION_FILTERS = {
   allow: (entry: LogEntry): boolean => entry.decision === 'allow',
-  ask: (entry: LogEntry): boolean => entry.waitedMs !== undefined,
-  deny: (entry: LogEntry): boolean => entry.decision === 'deny',
-  automatic: (entry: LogEntry): boolean => entry.decision === 'allow' && entry.waitedMs === undefined,
+  ask: (entry: LogEntry): boolean => entry.waitedMs !== undefined && !isRefusedCorrection(entry),
+  deny: (entry: LogEntry): boolean => ['denied', 'blocked'].includes(resultOf(entry)),
+  automatic: (entry: LogEntry): boolean => ['automatic', 'passed'].includes(resultOf(entry)),
 };
 
 export type DecisionFilter = keyof typeof DECISION_FILTERS;
@@ -22,9 +27,12 @@ export interface Filter {
   readonly kind?: Kind;
 }
 
-function searchedText({ action, agent, session, folder = '', verdict }: LogEntry): string {
-  const reasons = verdict.reasons.map(({ rule, message }) => `${rule} ${message}`).join(' ');
-  return `${subjectOf(action)} ${action.tool ?? ''} ${agent} ${session} ${folder} ${reasons}`.toLowerCase();
+function searchedText(entry: LogEntry): string {
+  const { action, original, agent, session, folder, verdict } = entry;
+  const row = [RESULTS[resultOf(entry)].word, action.kind, subjectOf(action), agent];
+  const details = [original && subjectOf(original), action.agentName, action.tool, action.cwd, folder, session];
+  const reasons = verdict.reasons.map(({ rule, message }) => `${rule} ${message}`);
+  return [...row, ...details, ...reasons].join(' ').toLowerCase();
 }
 
 function matcher(filter: Filter): (entry: LogEntry) => boolean {

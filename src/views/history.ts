@@ -1,4 +1,5 @@
 import * as z from 'zod/mini';
+import type { CallResult } from '../common/results';
 import type { LogEntry } from '../history/entry';
 import type { DecisionFilter, SearchResult } from '../history/search';
 import type { Kind } from '../policy/action';
@@ -31,6 +32,7 @@ export type HistoryMessage = z.infer<typeof historyMessage>;
 
 export interface HistoryRow extends LogEntry {
   readonly subject: string;
+  readonly result: CallResult;
 }
 
 /** The extension host sends the keys that changed. */

@@ -1,4 +1,4 @@
-import type { CallResult } from '../history/result';
+import type { CallResult } from '../common/results';
 import type { Kind } from '../policy/action';
 import type { ApprovalMode, Layer, SettingName } from '../policy/policy';
 import type { Reason } from '../policy/verdict';

@@ -1,4 +1,5 @@
 import { Fragment, type VNode } from 'preact';
+import { RESULTS } from '../../common/results';
 import type { HistoryRow } from '../../views/history';
 import { DECISION_ICONS, Icon } from '../common/icon';
 import { SettingLink } from '../common/reasons';
@@ -10,18 +11,15 @@ function duration(milliseconds: number): string {
   return seconds < 120 ? `${seconds.toFixed(seconds < 10 ? 1 : 0)} s` : `${Math.round(seconds / 60)} min`;
 }
 
-function answer({ by, decision, amended, waitedMs }: HistoryRow): string {
-  const verb = decision === 'allow' ? 'allowed' : 'denied';
-  const who = {
-    person: `You ${amended ? 'changed and ' : ''}${verb} it`,
-    policy: `The policy ${verb} it`,
-    nobody: 'Nobody answered',
-  }[by];
-  return waitedMs === undefined ? who : `${who}, after ${duration(waitedMs)} on a card`;
+function answer({ result, amended, waitedMs }: HistoryRow): string {
+  if (amended && result === 'blocked') return 'The policy denied your version, so it did not run';
+  const sentence = amended ? 'You changed and allowed it' : RESULTS[result].sentence;
+  return waitedMs === undefined ? sentence : `${sentence}, after ${duration(waitedMs)} on a card`;
 }
 
 export function Details({ row }: { row: HistoryRow }): VNode {
   const { action, verdict } = row;
+  const original = row.original?.kind === 'command' ? row.original.command : undefined;
   const facts = {
     Answer: answer(row),
     Agent: [row.agent, action.agentName].filter(Boolean).join(' › '),
@@ -32,7 +30,16 @@ export function Details({ row }: { row: HistoryRow }): VNode {
   return (
     <div class="details stack">
       <LongText as="div" class="code box" value={row.subject} />
-      {row.subject.includes('…') && (
+      {original !== undefined && (
+        <>
+          <p class="muted">You corrected the agent’s command, which was:</p>
+          <LongText as="div" class="code box" value={original} />
+        </>
+      )}
+      {row.amended && action.kind === 'command' && original === undefined && (
+        <p class="muted">The reasons are those of the agent’s command, which the log did not keep.</p>
+      )}
+      {[row.subject, original].some((text) => text?.includes('…')) && (
         <p class="muted">The log has … in place of file contents, secrets and long text.</p>
       )}
       <ul class="stack why" aria-label="Reasons">

@@ -55,7 +55,7 @@ export function Filters({ filter, agents, onChange }: Props): VNode {
       <input
         type="text"
         aria-label="Search"
-        placeholder="Search commands, paths, folders and rules"
+        placeholder="Search commands, paths, results and rules"
         spellcheck={false}
         ref={focusOnce}
         value={filter.search ?? ''}

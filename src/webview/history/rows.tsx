@@ -1,6 +1,7 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import { groupBy } from '../../common/collections';
+import { RESULTS, type CallResult } from '../../common/results';
 import type { HistoryRow } from '../../views/history';
 import { Icon, KIND_ICONS } from '../common/icon';
 import { Text } from '../common/text';
@@ -15,11 +16,15 @@ const clock = new Intl.DateTimeFormat(undefined, { hour: '2-digit', minute: '2-d
 /** More than a row can show at any width. */
 const SUBJECT_LENGTH = 240;
 
-const RESULTS = {
-  person: { allow: ['Allowed', 'check', 'allow'], deny: ['Denied', 'close', 'deny'] },
-  policy: { allow: ['Automatic', 'check', undefined], deny: ['Blocked', 'circle-slash', 'deny'] },
-  nobody: { allow: ['Withdrawn', 'dash', undefined], deny: ['Withdrawn', 'dash', undefined] },
-} as const;
+const RESULT_ICONS = {
+  allowed: 'check',
+  automatic: 'check',
+  passed: 'check',
+  denied: 'close',
+  blocked: 'circle-slash',
+  stopped: 'debug-stop',
+  withdrawn: 'dash',
+} as const satisfies Record<CallResult, string>;
 
 /** A path in the workspace is shown from there. */
 function shortSubject({ subject, folder, action }: HistoryRow): string {
@@ -37,7 +42,7 @@ interface RowProps {
 
 function Row({ row, canUndo, isTabStop, onFocus }: RowProps): VNode {
   const [open, setOpen] = useState(false);
-  const [result, icon, tone] = RESULTS[row.by][row.decision];
+  const { word, tone } = RESULTS[row.result];
   const subject = shortSubject(row).slice(0, SUBJECT_LENGTH);
   const tabIndex = isTabStop ? 0 : -1;
   return (
@@ -53,8 +58,8 @@ function Row({ row, canUndo, isTabStop, onFocus }: RowProps): VNode {
           <Icon name={open ? 'chevron-down' : 'chevron-right'} />
           <span class="time muted">{clock.format(row.time)}</span>
           <span class="result row">
-            <Icon name={icon} tone={tone} />
-            {result}
+            <Icon name={RESULT_ICONS[row.result]} tone={tone} />
+            {word}
           </span>
           <Icon name={KIND_ICONS[row.action.kind]} label={KIND_LABELS[row.action.kind]} />
           <Text class="subject code clip grow" value={subject.replaceAll('\n', ' ⏎ ')} />

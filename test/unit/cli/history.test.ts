@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import { copyFileSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { runCli } from '../../support/cli';
+import { STOPPED_VERDICT } from '../../../src/gate/outcome';
 import { logged, scratch, writeLog } from '../../support/history';
 
 describe('countersign log and replay', () => {
@@ -27,6 +28,17 @@ describe('countersign log and replay', () => {
       ].join('\n'),
       stderr: 'The latest 2 of 3; --limit shows more.\n',
     });
+  });
+
+  it('does not call a withdrawn or a stopped call denied', async () => {
+    const card = logged('make', home, { answer: 'deny' });
+    const verdict = { ...STOPPED_VERDICT, reasons: [...STOPPED_VERDICT.reasons] };
+    writeLog(log, [
+      { ...card, by: 'nobody' },
+      { ...card, by: 'policy', verdict, time: card.time + 1 },
+    ]);
+    assert.match((await run('log')).stdout, /withdrawn +nobody .*\n.*stopped +person /);
+    assert.doesNotMatch((await run('log', '--decision=deny')).stdout, /make/);
   });
 
   it('filters, and prints JSON Lines with remarks kept apart', async () => {

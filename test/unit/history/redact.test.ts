@@ -65,8 +65,16 @@ describe('what the log keeps', () => {
       it(JSON.stringify(command), () => assertLeftOut({ kind: 'command', shell: 'powershell', command }, 'Zebra'));
     }
 
-    it("leaves out a plan, a child's task, an editor command's arguments and a data: address", () => {
-      assertLeftOut({ kind: 'plan', plan: '# Zebra' }, 'Zebra');
+    it("keeps a plan's first line, masked and cut short", () => {
+      const title = (plan?: string) => subjectOf(logged({ kind: 'plan', plan }, folder).action);
+      assert.equal(title('\n## Rename the cart\n\n1. Search'), 'Rename the cart');
+      assert.equal(title('Move to postgres://me:hunter2@db/shop'), 'Move to postgres://me:…@db/shop');
+      assert.equal(title('word '.repeat(100)), `${'word '.repeat(24)}…`);
+      assert.equal(title(), 'a plan');
+    });
+
+    it("leaves out a plan's body, a child's task, an editor command's arguments and a data: address", () => {
+      assertLeftOut({ kind: 'plan', plan: '# Plan\nZebra' }, 'Zebra');
       assertLeftOut({ kind: 'child', task: 'Write Zebra' }, 'Zebra');
       assertLeftOut({ kind: 'other', editorCommand: 'type {"text":"Zebra"}' }, 'Zebra');
       assertLeftOut({ kind: 'network', urls: ['data:text/plain,Zebra'] }, 'Zebra');

@@ -1,4 +1,6 @@
 import assert from 'node:assert/strict';
+import { STOPPED_VERDICT } from '../../../src/gate/outcome';
+import type { LogEntry } from '../../../src/history/entry';
 import { LogReader } from '../../../src/history/reader';
 import { search, type SearchResult, type Query } from '../../../src/history/search';
 import { logged, rulesFor, scratch, writeLog } from '../../support/history';
@@ -18,9 +20,9 @@ describe('searching the log', () => {
     ]);
   });
 
-  async function find(query: Partial<Query>) {
+  async function find(query: Partial<Query>, from = log) {
     let last: SearchResult | undefined;
-    for await (const found of search(new LogReader(log, (all) => all), { limit: 10, ...query })) last = found;
+    for await (const found of search(new LogReader(from, (all) => all), { limit: 10, ...query })) last = found;
     assert.ok(last?.complete);
     return last;
   }
@@ -42,6 +44,54 @@ describe('searching the log', () => {
   for (const [query, ids] of cases) {
     it(JSON.stringify(query), async () => assert.equal((await find(query)).entries.map(({ id }) => id).join(' '), ids));
   }
+
+  describe('by how calls ended', () => {
+    const endings = scratch();
+    const card = logged('make', folder);
+    const verdict = { decision: 'ask', reasons: [] } as LogEntry['verdict'];
+    const denial = { by: 'policy', decision: 'deny' } as const;
+    const original = { kind: 'command', command: 'make deploy' } as const;
+    const entries: Record<string, Partial<LogEntry>> = {
+      allowed: {},
+      denied: { decision: 'deny' },
+      blocked: { ...denial, waitedMs: undefined },
+      withdrawn: { by: 'nobody', decision: 'deny' },
+      stopped: { ...denial, verdict: { decision: 'deny', reasons: [...STOPPED_VERDICT.reasons] } },
+      automatic: { by: 'policy' },
+      passed: { by: 'policy', byAutoEdits: true, waitedMs: undefined },
+      correction: { ...denial, amended: true, original },
+    };
+    before(() =>
+      writeLog(
+        endings,
+        Object.entries(entries).map(([id, each]) => ({ ...card, verdict, ...each, id })),
+      ),
+    );
+
+    const expected: [Partial<Query>, string][] = [
+      [{ search: 'Allowed' }, 'allowed'],
+      [{ search: 'denied' }, 'denied'],
+      [{ search: 'blocked' }, 'blocked correction'],
+      [{ search: 'withdrawn' }, 'withdrawn'],
+      [{ search: 'stopped' }, 'stopped'],
+      [{ search: 'automatic' }, 'automatic'],
+      [{ search: 'passed to vs code' }, 'passed'],
+      [{ search: 'deploy' }, 'correction'],
+      [{ decision: 'deny' }, 'blocked correction denied'],
+      [{ decision: 'automatic' }, 'automatic passed'],
+      [{ decision: 'ask' }, 'allowed automatic denied stopped withdrawn'],
+    ];
+    for (const [query, ids] of expected) {
+      it(JSON.stringify(query), async () => {
+        const found = (await find(query, endings)).entries.map(({ id }) => id);
+        assert.equal(found.sort().join(' '), ids);
+      });
+    }
+
+    it('charts each card once, and no withdrawn or stopped call as denied', async () => {
+      assert.deepEqual((await find({ days: [0] }, endings)).days, [{ start: 0, ask: 5, automatic: 2, deny: 3 }]);
+    });
+  });
 
   it('counts all matches by day, also those past the limit', async () => {
     const { days, matching, total, agents } = await find({ limit: 1, agent: 'Claude Code', days: [100, 300] });

@@ -116,14 +116,36 @@ describe('secrets in the log', () => {
     assert.equal(part, 'cat $TOKEN/.env');
   });
 
-  it('masks the reasons of a command that the person corrected', () => {
-    for (const command of Object.values(SECRET_COMMANDS).flat()) {
+  function corrected(from: string, to: string, rules = RULES[1]) {
+    const original = { kind: 'command', command: from } as const;
+    return entryOf({ ...recordOf(to, folder, { rules }), amended: true, original });
+  }
+
+  it('masks both versions of a command that the person corrected, and the reasons', () => {
+    for (const template of Object.values(SECRET_COMMANDS).flat()) {
+      const [command, other] = [template.replaceAll('§', SECRETS[0]), 'tool --token zqx'];
       for (const rules of RULES) {
-        const record = recordOf(command.replaceAll('§', SECRETS[0]), folder, { rules });
-        const entry = entryOf({ ...record, amended: true, action: { kind: 'command', command: 'tool --token zqx' } });
-        assert.doesNotMatch(JSON.stringify(entry).replaceAll(folder, ''), TRACE, command);
+        const entries = [corrected(command, other, rules), corrected(other, command, rules)];
+        assert.doesNotMatch(JSON.stringify(entries).replaceAll(folder, ''), TRACE, command);
       }
     }
+  });
+
+  it('masks a secret that only the other version marks as one', () => {
+    for (const secret of SECRETS) {
+      const [marked, bare] = [`tool --password ${secret}`, `tool -w ${secret} && cat ${secret}/.env`];
+      const entries = [corrected(marked, bare), corrected(bare, marked)];
+      assert.doesNotMatch(JSON.stringify(entries).replaceAll(folder, ''), TRACE);
+      assert.deepEqual(
+        entries.map(({ original }) => original && subjectOf(original)),
+        ['tool --password …', 'tool -w … && cat …/.env'],
+      );
+    }
+  });
+
+  it('masks no more than the secret that both versions mark', () => {
+    const { action, original } = corrected('mysql -ppassw0rd shop', 'mysql -ppassw0rd test');
+    assert.deepEqual([action, original!].map(subjectOf), ['mysql -p… test', 'mysql -p… shop']);
   });
 
   it('takes commands of the largest size, whatever they repeat', () => {

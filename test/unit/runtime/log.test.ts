@@ -2,7 +2,8 @@ import assert from 'node:assert/strict';
 import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { logFolder } from '../../../src/history/segments';
-import { create, read, terminal, type ToolCall } from '../../rig/script';
+import { subjectOf } from '../../../src/policy/action';
+import { create, read, terminal, tool, type ToolCall } from '../../rig/script';
 import { eventually } from '../../rig/wait';
 import { logged, readLog, writeLog } from '../../support/history';
 import { useRuntime } from './harness';
@@ -38,6 +39,39 @@ describe("a window's decision log", () => {
     const stored = readdirSync(folder()).map((name) => readFileSync(join(folder(), name), 'utf8'));
     assert.match(stored.join(), /PASSWORD=… make/);
     assert.ok(!stored.join().includes(password) && !stored.join().includes('private words'));
+  });
+
+  it('has a corrected command and a refused correction, each with its own reasons, and counts neither as a card', async () => {
+    app.window.setSettings({ deniedCommands: ['git push'] });
+    for (const name of ['one', 'two', 'three']) {
+      const reply = app.call(terminal(`mkdir ${name}`));
+      await app.allow(await app.card(), { command: 'git push' });
+      await app.allow(await app.card(/Your version is denied/), { command: 'mkdir out' });
+      await reply;
+    }
+    await holds(...Array(3).fill(['deny by policy', 'allow by person']).flat());
+    const { entries } = await readLog(folder());
+    const first = entries.filter(({ original }) => original && subjectOf(original) === 'mkdir one');
+    assert.deepEqual(first.map(({ action, verdict }) => `${subjectOf(action)}: ${verdict.decision}`).sort(), [
+      'git push: deny',
+      'mkdir out: ask',
+    ]);
+    await app.window.send({ type: 'previewPatterns', key: 'new', patterns: ['mkdir'] });
+    assert.deepEqual(app.state.preview?.estimate, { entries: 3, cardsSaved: 0, deniedCount: 0, denied: [], unsure: 0 });
+  });
+
+  it("gives back a plan's name and an edit that was passed to VS Code after a reload", async () => {
+    app.window.setSettings({ approvalMode: 'plan' });
+    await app.prompt('Go');
+    await allow(tool('countersign_present_plan', { plan: '# Rename the cart\n\n1. Search' }));
+    app.window.setSettings({ approvalMode: 'autoEdits' });
+    await app.call(create('made.txt', 'text'));
+    await holds('allow by person', 'allow by policy');
+    await app.reload();
+    await eventually(async () => {
+      const [edit, plan] = (await app.session()).recent;
+      assert.deepEqual([edit?.result, plan?.subject], ['passed', 'Rename the cart']);
+    });
   });
 
   it('suggests a rule for a habit, and asks no more once it is added', async () => {

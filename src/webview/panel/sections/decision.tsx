@@ -1,5 +1,6 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
+import { RESULTS } from '../../../common/results';
 import type { DecisionView, UndoView } from '../../../views/panel';
 import { ago } from '../../common/ago';
 import { Icon, KIND_ICONS } from '../../common/icon';
@@ -10,15 +11,6 @@ import { GuardedButton } from '../guarded-button';
 import { openSetting, send } from '../host';
 import { Notice } from '../notice';
 
-const RESULTS: Record<DecisionView['result'], { word: string; sentence: string; tone?: 'allow' | 'deny' }> = {
-  allowed: { word: 'Allowed', sentence: 'You allowed it', tone: 'allow' },
-  automatic: { word: 'Automatic', sentence: 'The policy allowed it' },
-  passed: { word: 'Passed to VS Code', sentence: 'The policy left it to VS Code’s own check' },
-  denied: { word: 'Denied', sentence: 'You denied it', tone: 'deny' },
-  blocked: { word: 'Blocked', sentence: 'The policy denied it', tone: 'deny' },
-  stopped: { word: 'Stopped', sentence: 'You stopped the run', tone: 'deny' },
-  withdrawn: { word: 'Withdrawn', sentence: 'The agent stopped waiting' },
-};
 const ROW_LENGTH = 200;
 
 export function DecisionRow({ decision, undo, now }: { decision: DecisionView; undo?: UndoView; now: number }): VNode {

@@ -1,0 +1,13 @@
+/** `passed`: left to VS Code's own check. `withdrawn`: the agent gave up while the call waited. */
+export type CallResult = 'allowed' | 'automatic' | 'passed' | 'denied' | 'blocked' | 'stopped' | 'withdrawn';
+
+/** The word on a row, in the panel and in History, and the sentence in its details. */
+export const RESULTS: Record<CallResult, { word: string; sentence: string; tone?: 'allow' | 'deny' }> = {
+  allowed: { word: 'Allowed', sentence: 'You allowed it', tone: 'allow' },
+  automatic: { word: 'Automatic', sentence: 'The policy allowed it' },
+  passed: { word: 'Passed to VS Code', sentence: 'The policy left it to VS Code’s own check' },
+  denied: { word: 'Denied', sentence: 'You denied it', tone: 'deny' },
+  blocked: { word: 'Blocked', sentence: 'The policy denied it', tone: 'deny' },
+  stopped: { word: 'Stopped', sentence: 'You stopped the run', tone: 'deny' },
+  withdrawn: { word: 'Withdrawn', sentence: 'The agent stopped waiting' },
+};
