@@ -39,7 +39,7 @@ const CAPTURES: Record<string, { agent: AgentId; name: string; sessions: number;
       ...['child SUBTASK write a file', 'result of child', '> childStart', '> write /workspace/hk_allow_w_ORIG.txt'],
       ...['stop', '> result of write', '-', '> childStop', '-', 'stop', 'end'],
       ...['write /workspace/hk_none_w_ORIG.txt', '-', 'result of write', 'note AskUserQuestion', '-', '-'],
-      ...['plan a plan', 'result of plan', '-', 'result'],
+      ...['plan Plan', 'result of plan', '-', 'result'],
     ],
   },
   gemini: {
