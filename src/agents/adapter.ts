@@ -23,6 +23,8 @@ export interface HookEvent {
   readonly source: EventSource;
   readonly call?: ToolCall;
   readonly lifecycle?: LifecycleEvent;
+  /** With a result: the tool's error, for an agent whose `afterResult` needs it. */
+  readonly failure?: string;
   /** Matches the absolute paths of the agent's own memory and plan files. */
   readonly isNote?: (path: string) => boolean;
   /** Matches the absolute paths where the agent saves this session's long tool results. */
@@ -63,6 +65,8 @@ export interface Adapter {
   deny(message: string, call: ToolCall): object;
   /** Hands the question to the agent's own prompt, where it can be trusted to show one. */
   ask?(message: string): object;
-  /** The reply to a call's result, for an agent whose `allow` cannot say what really ran. */
-  afterResult?(message: string): object;
+  /** Whether `allow` has no room for a message about this call, so that `afterResult` must carry it. */
+  defersMessage?(call: ToolCall): boolean;
+  /** The reply to a call's result that gives the model a message. */
+  afterResult?(message: string, failure: string | undefined): object;
 }

@@ -1,6 +1,6 @@
 import { EMPTY_REPLY, type HookHandler, type HookRequest } from '../bridge/message';
 import { messageOf } from '../common/errors';
-import type { Amendment, CallHandler, EventSource, LifecycleEvent } from '../gate/event';
+import type { Amendment, CallHandler, EventSource } from '../gate/event';
 import type { Shell } from '../policy/action';
 import { reasonFor } from '../policy/reason';
 import type { Adapter, HookEvent, Reply, ToolCall } from './adapter';
@@ -20,16 +20,22 @@ export interface HookHandlerOptions {
 /** The error can quote a file's text, so only the agent gets it, and the log gets this. */
 const BAD_INPUT = reasonFor('bad-input');
 
+/** A request for permission has no call id, so its message goes with the next result of whoever asked. */
+const nextResultKey = ({ session, child }: EventSource): string => digest(session, child?.id);
+
 /** Passes each hook's request to the gate, and gives the outcome in the agent's format. */
 export function createHookHandler(gate: CallHandler, options: HookHandlerOptions): HookHandler {
   const repeats = new RepeatedCalls();
   /** An agent without call ids reports an amended call's result under its new input. */
-  const amended = new RecentValues<{ key: string; message: string | undefined }>();
+  const originalKeys = new RecentValues<string>();
+  /** Messages for the model that wait for a call's result. */
+  const deferred = new RecentValues<string>();
 
-  function report(adapter: Adapter, source: EventSource, event: LifecycleEvent): Reply {
-    const original = event.type === 'result' ? amended.take(source.session + event.key) : undefined;
-    gate.notify(source, original ? { type: 'result', key: original.key } : event);
-    return original?.message === undefined ? undefined : adapter.afterResult?.(original.message);
+  function reportResult(adapter: Adapter, { source, failure }: HookEvent, reportedKey: string): Reply {
+    const key = originalKeys.take(source.session + reportedKey) ?? reportedKey;
+    gate.notify(source, { type: 'result', key });
+    const messages = [...deferred.takeAll(source.session + key), ...deferred.takeAll(nextResultKey(source))];
+    return messages.length === 0 ? undefined : adapter.afterResult?.(messages.join('\n'), failure);
   }
 
   async function decide(request: HookRequest, event: HookEvent, call: ToolCall, signal: AbortSignal): Promise<Reply> {
@@ -61,8 +67,9 @@ export function createHookHandler(gate: CallHandler, options: HookHandlerOptions
     const { input, problem } = outcome.amendment ? amendedInput(call.input, outcome.amendment, read) : {};
     // An agent that cannot use the new input would run the original.
     if (problem !== undefined) return adapter.deny(problem, call);
-    if (input !== undefined) {
-      amended.put(source.session + digest(call.tool, input), { key: call.key, message: outcome.message });
+    if (input !== undefined) originalKeys.put(source.session + digest(call.tool, input), call.key);
+    if (outcome.message !== undefined && adapter.defersMessage?.(call)) {
+      deferred.put(call.repeats === 'permission' ? nextResultKey(source) : source.session + call.key, outcome.message);
     }
     repeats.remember(source, call, input === undefined ? use : read(input), outcome);
     return adapter.allow({ ...outcome, input }, call);
@@ -78,7 +85,8 @@ export function createHookHandler(gate: CallHandler, options: HookHandlerOptions
     }
     options.onSeen(adapter.inEditor ? 'copilot' : request.agent);
     const { source, call, lifecycle } = event;
-    if (lifecycle) return jsonReply(report(adapter, source, lifecycle));
+    if (lifecycle?.type === 'result') return jsonReply(reportResult(adapter, event, lifecycle.key));
+    if (lifecycle) gate.notify(source, lifecycle);
     if (!call || (adapter.inEditor && repeats.isFromSecondEntry(request.agent, source, call))) return EMPTY_REPLY;
     const reply = decide(request, event, call, signal);
     return jsonReply(await reply.catch((error: unknown) => adapter.deny(messageOf(error), call)));

@@ -17,6 +17,7 @@ const schema = z.object({
   agent_type: maybeText,
   tool_name: maybeText,
   tool_input: anything,
+  tool_response: anything,
   tool_use_id: maybeText,
   parent_tool_use_id: maybeText,
 });
@@ -80,4 +81,9 @@ export function decisionReply(decision: 'allow' | 'ask' | 'deny', reason: string
 
 export function allowReply({ input, message }: Allowance): object {
   return decisionReply('allow', ALLOW_REASON, { updatedInput: input, additionalContext: message });
+}
+
+/** Tells the model something, and decides nothing. */
+export function contextReply(hookEventName: string, additionalContext: string): object {
+  return { hookSpecificOutput: { hookEventName, additionalContext } };
 }

@@ -20,6 +20,12 @@ export class RecentValues<T> {
     const index = this.entries.findLastIndex((entry) => entry.key === key);
     return index < 0 ? undefined : this.entries.splice(index, 1)[0]?.value;
   }
+
+  /** Oldest first. */
+  takeAll(key: string): T[] {
+    const value = this.take(key);
+    return value === undefined ? [] : [...this.takeAll(key), value];
+  }
 }
 
 const MAY_LEAVE_SANDBOX = "The agent asks for its own approval, which can let this run outside the agent's sandbox.";

@@ -5,7 +5,7 @@ import { attempt } from '../../common/errors';
 import { memberOf, readJson } from '../../jsonc/read';
 import type { Adapter, HookEvent } from '../adapter';
 import { SESSION_EVENTS, type Agent, type AgentContext, type SettingFinder } from '../descriptor';
-import { allowReply, CHILD_EVENTS, decisionReply, EVENTS, type Payload } from '../payload';
+import { allowReply, CHILD_EVENTS, contextReply, decisionReply, EVENTS, type Payload } from '../payload';
 import { inFolders, unreadFile, upToRepository } from '../switches';
 import { appliesPatch } from '../tools/editing';
 import { customName, mcp, note, online, startsChild } from '../tools/others';
@@ -98,10 +98,13 @@ const adapter: Adapter = {
   allow(allowance, { repeats }) {
     if (repeats === 'permission') return permission({ behavior: 'allow' });
     // To Codex an `allow` without a new input is an error.
-    return allowance.input === undefined ? undefined : allowReply(allowance);
+    if (allowance.input !== undefined) return allowReply(allowance);
+    return allowance.message === undefined ? undefined : contextReply('PreToolUse', allowance.message);
   },
   deny: (message, { repeats }) =>
     repeats === 'permission' ? permission({ behavior: 'deny', message }) : decisionReply('deny', message),
+  defersMessage: ({ repeats }) => repeats === 'permission',
+  afterResult: (message) => contextReply('PostToolUse', message),
 };
 
 /** Nothing for a text that is not TOML. */

@@ -3,13 +3,13 @@ import { basename, dirname, isAbsolute, join, resolve } from 'node:path';
 import { unescape } from 'node:querystring';
 import { parse as parseJsonc } from 'jsonc-parser';
 import * as z from 'zod/mini';
-import { readText, type Fields } from '../../bridge/json';
+import { readText, textOf, type Fields } from '../../bridge/json';
 import { objectAt } from '../../common/collections';
 import { readRegularFile } from '../../common/files';
 import { containsPath, realPath } from '../../common/paths';
 import type { Adapter, HookEvent } from '../adapter';
 import type { Agent, AgentContext, SettingFinder, SwitchRule } from '../descriptor';
-import type { Payload } from '../payload';
+import { contextReply, digest, type Payload } from '../payload';
 import { inFolders, isNotObject, isOn, jsonSwitch, listItem, upToRepository, valueWhere } from '../switches';
 import { replacesText, writesFile } from '../tools/editing';
 import { customName, mcp, note, online, presentsPlan, startsChild } from '../tools/others';
@@ -84,8 +84,18 @@ const tools: Record<string, Tool> = {
   ...alike(note, 'list_background_processes', 'read_background_output'),
 };
 
+/** A search adds `context` to its own input as it runs, so its result is paired with its call without that. */
+function searchKey(
+  { tool_name: tool, tool_input: input }: Payload,
+  { call, lifecycle }: HookEvent,
+): Partial<HookEvent> {
+  if (tool !== 'grep_search') return {};
+  const key = digest(tool, { ...objectAt(input), context: undefined });
+  return call ? { call: { ...call, key } } : lifecycle?.type === 'result' ? { lifecycle: { ...lifecycle, key } } : {};
+}
+
 /** Finds the session's own files. */
-function details(payload: Payload, { source: { session }, call }: HookEvent): Partial<HookEvent> {
+function ownFiles(payload: Payload, { source: { session }, call }: HookEvent): Partial<HookEvent> {
   // A transcript is PROJECT/chats/SESSION.jsonl, in the folder that Gemini keeps for the project.
   const project = payload.transcript_path && resolve(payload.transcript_path, '../..');
   if (!project) return {};
@@ -105,13 +115,20 @@ const adapter: Adapter = {
     [/^tracker_/, note],
   ],
   normalizePath,
-  details,
+  details: (payload, event) => ({
+    ...ownFiles(payload, event),
+    ...searchKey(payload, event),
+    failure: textOf(objectAt(payload.tool_response, 'error').message),
+  }),
   allow({ by, input }) {
     const amended = input !== undefined && { hookSpecificOutput: { hookEventName: 'BeforeTool', tool_input: input } };
     return by === 'default' ? undefined : { decision: 'allow', ...amended };
   },
   deny: (reason) => ({ decision: 'deny', reason }),
-  afterResult: (additionalContext) => ({ hookSpecificOutput: { hookEventName: 'AfterTool', additionalContext } }),
+  defersMessage: () => true,
+  // Of a tool that failed, the model gets only the error, and only a denial can replace that.
+  afterResult: (message, failure) =>
+    failure === undefined ? contextReply('AfterTool', message) : { decision: 'deny', reason: `${failure}\n${message}` },
 };
 
 /** Finds a variable with this value in a `.env` file. The fix makes its line a comment. */

@@ -199,6 +199,65 @@ describe('replies', () => {
     });
   });
 
+  describe('with a note on Allow', () => {
+    const note = 'Skip step 2.';
+    const context = (hookEventName: string, additionalContext = note) => ({
+      hookSpecificOutput: { hookEventName, additionalContext },
+    });
+    const geminiResult = (tool: string, input: object, tool_response: object = {}) =>
+      harness.call('gemini', tool, input, { hook_event_name: 'AfterTool', tool_response });
+    const codexResult = (fields: object = {}) =>
+      harness.call('codex', 'Bash', { command: 'a' }, { hook_event_name: 'PostToolUse', tool_use_id: 'c', ...fields });
+    beforeEach(() => (harness.outcome = allow({ message: note })));
+
+    for (const dialect of ['local', 'copilot', 'claude'] as const) {
+      it(`give it to ${dialect} with the allow`, async () => {
+        const reply = await harness.call(dialect, REPLIES[dialect].tool, { command: 'a' });
+        assert.equal((reply.hookSpecificOutput ?? reply).additionalContext, note);
+      });
+    }
+
+    it('give it to Codex once, with no decision', async () => {
+      const reply = await harness.call('codex', 'Bash', { command: 'a' }, { tool_use_id: 'c' });
+      assert.deepEqual([reply, await codexResult()], [context('PreToolUse'), undefined]);
+    });
+
+    it("give those on Codex's own questions with the next result of whoever asked", async () => {
+      for (const each of ['First.', 'Second.']) {
+        harness.outcome = allow({ message: each });
+        await harness.call(
+          'codex',
+          'Bash',
+          { command: 'a', description: each },
+          { hook_event_name: 'PermissionRequest' },
+        );
+      }
+      assert.deepEqual(
+        [await codexResult({ agent_id: 'child' }), await codexResult(), await codexResult()],
+        [undefined, context('PostToolUse', 'First.\nSecond.'), undefined],
+      );
+    });
+
+    it("give it to Gemini once, with that call's result", async () => {
+      await harness.call('gemini', 'run_shell_command', { command: 'a' });
+      const replies = [];
+      for (const command of ['other', 'a', 'a']) replies.push(await geminiResult('run_shell_command', { command }));
+      assert.deepEqual(replies, [undefined, context('AfterTool'), undefined]);
+    });
+
+    it("give it to Gemini after a failed tool's error", async () => {
+      const input = { file_path: '/a', content: '' };
+      await harness.call('gemini', 'write_file', input);
+      const reply = await geminiResult('write_file', input, { error: { message: 'No space.' } });
+      assert.deepEqual(reply, { decision: 'deny', reason: `No space.\n${note}` });
+    });
+
+    it('give it to Gemini after a search that added to its own input', async () => {
+      await harness.call('gemini', 'grep_search', { pattern: 'x' });
+      assert.deepEqual(await geminiResult('grep_search', { pattern: 'x', context: 50 }), context('AfterTool'));
+    });
+  });
+
   it("pair the result of Gemini's amended call with the call, and tell the model then", async () => {
     harness.outcome = allow({ amendment: { command: 'b' }, message });
     await harness.call('gemini', 'run_shell_command', { command: 'a' });
