@@ -27,7 +27,7 @@ export function applyEdit(edit: Edit, before: string | undefined): Applied {
 function editedText(edit: Exclude<Edit, { type: 'delete' | 'folder' | 'inexact' }>, text: string | undefined): string {
   switch (edit.type) {
     case 'create':
-      if (edit.refusesToOverwrite && text)
+      if (edit.refusesToOverwrite === 'any' ? text !== undefined : edit.refusesToOverwrite === 'nonEmpty' && text)
         throw new EditMismatch("The file exists, so the agent's tool will refuse to create it.");
       return overwritten(text ?? '', edit.content);
     case 'replace':

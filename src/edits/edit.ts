@@ -14,9 +14,12 @@ export interface Chunk {
   readonly atEnd?: boolean;
 }
 
+/** Which existing file a tool will not overwrite. `changed`: since the agent read it. */
+export type RefusedFile = 'any' | 'nonEmpty' | 'changed';
+
 /** What a tool call does to one file. The path is absolute. */
 export type Edit = { readonly path: string } & (
-  | { readonly type: 'create'; readonly content: string; readonly refusesToOverwrite?: boolean }
+  | { readonly type: 'create'; readonly content: string; readonly refusesToOverwrite?: RefusedFile }
   | { readonly type: 'replace'; readonly replacements: readonly Replacement[] }
   /** `line` is the number of lines that come before the text. */
   | { readonly type: 'insert'; readonly line: number; readonly text: string }

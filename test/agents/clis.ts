@@ -2,6 +2,7 @@
 import { join } from 'node:path';
 import type { AgentId } from '../../src/agents/constants';
 import { noPromptFlags } from '../../src/connect/agents';
+import type { RefusedFile } from '../../src/edits/edit';
 import { tool, type ToolCall } from '../rig/script';
 import type { Step } from './model';
 
@@ -27,6 +28,8 @@ export interface Cli {
   args(prompt: string, home: string): string[];
   command(command: string): ToolCall;
   create(path: string, content: string): ToolCall;
+  /** Which existing file `create` refuses, if any. */
+  readonly overwriting?: { refusesToOverwrite: RefusedFile };
   /** Changes whole lines. Some CLIs want the file read first, so the change is the last of its steps. */
   replace(path: string, from: string, to: string): ToolCall[];
   /** Starts a child, a named one if a name is given, and waits for it. */
@@ -66,6 +69,7 @@ const copilot: Cli = {
   args: (prompt) => ['-p', prompt],
   command: (command) => tool('bash', { command, description: 'A command' }),
   create: (path, file_text) => tool('create', { path, file_text }),
+  overwriting: { refusesToOverwrite: 'any' },
   replace: (path, old_str, new_str) => [tool('edit', { path, old_str, new_str })],
   child: (prompt, agent_type = 'general-purpose') => [
     tool('task', { name: 'helper', description: 'A side task', prompt, agent_type, mode: 'sync' }),
@@ -93,6 +97,7 @@ const claude: Cli = {
   args: (prompt) => ['-p', prompt, '--permission-mode', 'default'],
   command: (command) => tool('Bash', { command }),
   create: (file_path, content) => tool('Write', { file_path, content }),
+  overwriting: { refusesToOverwrite: 'changed' },
   replace: (file_path, old_string, new_string) => [
     tool('Read', { file_path }),
     tool('Edit', { file_path, old_string, new_string }),

@@ -34,7 +34,8 @@ for (const cli of Object.values(CLIS)) {
       const told = await run;
 
       assert.equal(first.source.agent, cli.name);
-      assert.deepEqual(first.call.edits, [{ type: 'create', path: desk.path('new.txt'), content: 'hello\n' }]);
+      const created = { type: 'create', path: desk.path('new.txt'), content: 'hello\n' };
+      assert.deepEqual(first.call.edits, [{ ...created, ...cli.overwriting }]);
       assert.deepEqual(
         ['new.txt', 'denied.txt', 'denied too.txt', 'listed.txt', 'asked.txt', 'a.txt'].map((name) => desk.read(name)),
         ['hello\n', undefined, undefined, '', '', 'one\n2\n'],

@@ -46,7 +46,7 @@ const tools: Record<string, Tool> = {
   Grep: grep,
   Glob: tool({ path: maybeText, pattern: text }, (input, context) => lists(input.path, input.pattern, context)),
 
-  Write: writesFile('file_path', 'content'),
+  Write: writesFile('file_path', 'content', { refusesToOverwrite: 'changed' }),
   Edit: replacesText('file_path', 'old_string', 'new_string', { all: 'replace_all', lfOnly: true }),
   NotebookEdit: tool(cell, ({ notebook_path: file, edit_mode: mode, cell_id: id, new_source: source }, context) =>
     describesEdit(file, `${mode ?? 'replace'} cell ${id ?? ''}\n${source}`, context),

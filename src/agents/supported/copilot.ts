@@ -47,7 +47,7 @@ const tools: Record<string, Tool> = {
     lists([input.path ?? '', ...(input.paths ?? [])], input.pattern, context),
   ),
 
-  create: writesFile('path', 'file_text'),
+  create: writesFile('path', 'file_text', { refusesToOverwrite: 'any' }),
   edit: (input, context) => replaces(isObject(input) ? { new_str: '', ...input } : input, context),
   insert: tool({ path, insert_line: z.int(), new_str: text }, (input, context) =>
     changesFiles([{ type: 'insert', path: input.path, line: input.insert_line, text: input.new_str }], context),

@@ -1,7 +1,7 @@
 // Tools that change files.
 import * as z from 'zod/mini';
 import { withLineEnd } from '../../common/text';
-import type { Edit, Rewrite } from '../../edits/edit';
+import type { Edit, RefusedFile, Rewrite } from '../../edits/edit';
 import { parsePatch } from '../../edits/patch';
 import { asPatch, asReplacement } from '../../edits/restate';
 import type { Amendment } from '../../gate/event';
@@ -47,7 +47,7 @@ function stillChanged(amendment: Amendment): Rewrites {
 }
 
 /** Writes a whole file. The arguments name the input's fields. */
-export function writesFile(file: string, content: string, options?: { refusesToOverwrite: true }): Tool {
+export function writesFile(file: string, content: string, options?: { refusesToOverwrite: RefusedFile }): Tool {
   return tool({ [file]: path, [content]: text }, (input, context) => {
     const edit: Edit = { type: 'create', path: input[file] as string, content: input[content] as string, ...options };
     return changesFiles([edit], context, ([{ after }]) => ({ [content]: after }));

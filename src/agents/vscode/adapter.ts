@@ -55,7 +55,7 @@ const tools: Record<string, Tool> = {
   semantic_search: editorSemanticSearch,
   ...alike(searchesWorkspace, 'search_workspace_symbols', 'read_project_structure'),
 
-  create_file: writesFile('filePath', 'content', { refusesToOverwrite: true }),
+  create_file: writesFile('filePath', 'content', { refusesToOverwrite: 'nonEmpty' }),
   create_directory: withField('dirPath', path, (folder, context) =>
     changesFiles([{ type: 'folder', path: folder }], context),
   ),

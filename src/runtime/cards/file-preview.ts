@@ -89,7 +89,8 @@ function mergedResult({ edit, first, current, draft }: PreviewInput, sent: Resul
 
   const name = basename(edit.path);
   const { base = first.text ?? '', text = resultAsSent(edit, first).text, typed = false } = draft ?? {};
-  if (text === undefined || (changed && current.text === undefined)) {
+  const isRefused = edit.type === 'create' && edit.refusesToOverwrite === 'changed';
+  if (text === undefined || (changed && (isRefused || current.text === undefined))) {
     return { outdated: `${name} changed while this card waited, and the edit cannot be merged with that change.` };
   }
   const merged = mergeThreeWay(base, text, current.text ?? '');

@@ -33,11 +33,12 @@ describe('a file that changes under its card', () => {
 
   it("keeps the person's line when the agent writes the whole file", async () => {
     const input = { file_path: app.path('a.txt'), content: changed(FILE, 'agent', 2) };
-    const reply = app.window.call(app.scratch.bash('', { tool_name: 'Write', tool_input: input }));
+    const call = { hook_event_name: 'BeforeTool', tool_name: 'write_file', tool_input: input };
+    const reply = app.window.call({ ...call, cwd: app.scratch.folder }, 'gemini');
     await app.card();
     app.write({ 'a.txt': changed(FILE, 'mine', 20) });
     await app.allow(await app.card(CHANGED));
-    assert.equal((await reply).hookSpecificOutput.updatedInput.content, changed(input.content, 'mine', 20));
+    assert.equal((await reply).hookSpecificOutput.tool_input.content, changed(input.content, 'mine', 20));
   });
 
   const isSentBack = async (reply: Promise<Reply>, why: RegExp) => {
@@ -95,6 +96,23 @@ describe('a file that changes under its card', () => {
     const card = await app.card(/cannot take a merged edit/);
     await app.allow(card);
     assert.match((await reply).stdout, /Read the file again/);
+  });
+
+  it('has Claude Code read the file again, since it will not overwrite one that has changed', async () => {
+    const input = { file_path: app.path('a.txt'), content: changed(FILE, 'agent', 2) };
+    const reply = app.window.call(app.scratch.bash('', { tool_name: 'Write', tool_input: input }));
+    await app.card();
+    app.write({ 'a.txt': changed(FILE, 'mine', 20) });
+    await app.allow(await app.card(CHANGED));
+    assert.match((await reply).hookSpecificOutput.permissionDecisionReason, /Read the file again/);
+  });
+
+  it("says that Copilot's create will refuse even an empty file", async () => {
+    app.write({ 'a.txt': '' });
+    const call = { cwd: app.scratch.folder, toolName: 'create', toolArgs: { path: 'a.txt', file_text: 'new\n' } };
+    const request = { id: 'call', agent: 'copilot', event: 'preToolUse', payload: call } as const;
+    void app.window.runtime.handleHook(request, new AbortController().signal);
+    assert.match((await app.card()).body.files[0].summary, /will refuse to create it/);
   });
 
   it('says that create_file will refuse to overwrite, and shows no diff', async () => {
