@@ -60,10 +60,11 @@ describe('Codex alone', () => {
   it('needs a person for an approval under its "untrusted" policy', async () => {
     const desk = current();
     await desk.open({ approvalMode: 'autoAll' });
-    const run = converse(desk, 'untrusted', [codex.command('touch denied'), codex.command('touch allowed')]);
+    const run = converse(desk, 'untrusted', [codex.command('touch denied'), codex.command('touch allowed no/folder')]);
     await desk.window.answer({ decision: 'deny', note: 'Stay inside.' });
-    await desk.window.answer();
+    await desk.allow({ note: 'Only this once' });
     assert.match((await run)[0], /Stay inside/);
+    assert.deepEqual(desk.notes(), ['Only this once']);
     assert.deepEqual([desk.read('denied'), desk.read('allowed')], [undefined, '']);
   });
 

@@ -2,6 +2,8 @@ import { execFileSync } from 'node:child_process';
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { connect } from '../../src/connect/connect';
+import type { CardView } from '../../src/views/card';
+import type { PanelMessage } from '../../src/views/messages';
 import { writeFiles } from '../rig/files';
 import { Scratch, type TestWindow } from '../support/window';
 import type { Cli, Server } from './clis';
@@ -15,6 +17,8 @@ interface Extras {
   home?: Record<string, string>;
   server?: Server;
 }
+
+type Draft = Pick<Extract<PanelMessage, { type: 'allow' }>, 'command' | 'skip' | 'note'>;
 
 /** A real CLI that is connected in a scratch home folder, with a project and a scripted model. */
 export class Desk {
@@ -46,6 +50,24 @@ export class Desk {
     const output = await started.ended;
     if (told.length < steps.length) throw new Error(`It ended after ${told.length} calls:\n${output}`);
     return told;
+  }
+
+  /** Waits for the panel to show a card that has this text anywhere in it. */
+  card(text = /./): Promise<CardView> {
+    const waits = (card: CardView) => this.window.runtime.cards.shown(card) && text.test(JSON.stringify(card));
+    return this.window.shows(`a card with ${text}`, ({ cards }) => cards.find(waits));
+  }
+
+  /** Waits for a card, and presses its Allow button. */
+  async allow(draft: Draft = {}, text?: RegExp): Promise<CardView> {
+    const card = await this.card(text);
+    await this.window.send({ type: 'allow', id: card.id, revision: card.revision, ...draft });
+    return card;
+  }
+
+  /** The notes on Allow that the model has in its last request, oldest first. */
+  notes(): string[] {
+    return this.model.requests.at(-1)!.match(/(?<=which you must follow: )[\w ]+/g) ?? [];
   }
 
   /** Has the process ended with the test. */

@@ -11,7 +11,7 @@ const { claude, copilot, gemini } = CLIS;
 describe('Claude Code alone', () => {
   const current = useDesk(claude);
 
-  it('has its plan approved with one click', async () => {
+  it('has its plan approved with one click, and is given the note', async () => {
     const desk = current();
     // Headless, it has a plan tool only if something can answer its own prompts. A prompt would leave a stamp.
     const stamps = join(desk.scratch.root, 'stamps');
@@ -25,10 +25,11 @@ describe('Claude Code alone', () => {
       claude.command('touch late.txt'),
     ];
     const run = desk.run(steps, '--permission-mode', 'plan', '--permission-prompt-tool', claude.stamp);
-    const { action } = await desk.window.answer();
-    assert.equal(action.kind === 'plan' && action.plan, '# Plan\n');
-    await desk.window.answer();
+    const { body } = await desk.allow({ note: 'Skip step 2' });
+    assert.deepEqual(body, { type: 'plan', plan: '# Plan\n' });
+    await desk.allow({}, /late\.txt/);
     assert.match((await run)[3], /approved/);
+    assert.deepEqual(desk.notes(), ['Skip step 2']);
     assert.deepEqual([desk.read('early.txt'), desk.read('late.txt'), existsSync(stamps)], [undefined, '', false]);
   });
 
@@ -64,10 +65,11 @@ describe('Gemini CLI alone', () => {
       tool('exit_plan_mode', { plan_filename: 'plan.md' }),
       gemini.command('touch late.txt'),
     ]);
-    const { action } = await desk.window.answer();
-    assert.equal(action.kind === 'plan' && action.plan, '# Plan\n');
-    await desk.window.answer();
+    const { body } = await desk.allow({ note: 'Skip step 2' });
+    assert.deepEqual(body, { type: 'plan', plan: '# Plan\n' });
+    await desk.allow({}, /late\.txt/);
     await run;
+    assert.deepEqual(desk.notes(), ['Skip step 2']);
     assert.deepEqual([desk.read('early.txt'), desk.read('late.txt')], [undefined, '']);
   });
 
@@ -107,6 +109,16 @@ for (const cli of [claude, gemini]) {
 
 describe('Copilot alone', () => {
   const current = useDesk(copilot);
+
+  it('refuses to create a file that exists, even an empty one, as the card says', async () => {
+    const desk = current();
+    await desk.open();
+    desk.write({ 'a.txt': '' });
+    const run = desk.run([copilot.create(desk.path('a.txt'), 'new\n')]);
+    assert.match(JSON.stringify(await desk.allow()), /will refuse to create it/);
+    assert.match((await run)[0], /already exists/);
+    assert.equal(desk.read('a.txt'), '');
+  });
 
   it('applies only the part of a patch that was allowed', async () => {
     const desk = current();
