@@ -19,7 +19,7 @@ const layout = {
   // The policy takes its tables from the descriptors, so they cannot use its code.
   'agents/*': { code: ['edits', 'bridge', 'jsonc'], types: ['policy', 'gate'] },
   connect: { code: ['agents', 'bridge', 'jsonc'] },
-  undo: { code: ['shell', 'policy'], types: ['gate', 'views'] },
+  undo: { code: ['shell', 'policy', 'edits'], types: ['gate', 'views'] },
   history: { code: ['shell', 'policy'], types: ['gate'] },
   runtime: {
     code: ['policy', 'settings', 'gate', 'agents', 'edits', 'undo', 'history', 'jsonc'],

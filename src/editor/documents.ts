@@ -1,65 +1,28 @@
-import { setTimeout } from 'node:timers/promises';
 import * as vscode from 'vscode';
 import { realPath } from '../common/paths';
 import type { Documents } from '../runtime/host';
-import { statOf } from '../undo/store/name';
+import { followEdit } from '../undo/record/follow-edit';
 
-/** How long to wait for a reported edit to reach its buffer. A failed edit never does. */
-const EDIT_MS = 3000;
-/** How long to wait for the buffer to be saved. */
-const SAVE_MS = 20_000;
-const POLL_MS = 25;
-
-function unsavedWhere(matches: (path: string) => boolean): vscode.TextDocument | undefined {
-  return vscode.workspace.textDocuments.find(
-    ({ isDirty, uri }) => isDirty && uri.scheme === 'file' && matches(uri.fsPath),
-  );
+function unsavedDocuments(): vscode.TextDocument[] {
+  return vscode.workspace.textDocuments.filter(({ isDirty, uri }) => isDirty && uri.scheme === 'file');
 }
 
 /** The unsaved document that was opened by exactly this path. */
 export function unsavedDocument(path: string): vscode.TextDocument | undefined {
   const { fsPath } = vscode.Uri.file(path);
-  return unsavedWhere((opened) => opened === fsPath);
+  return unsavedDocuments().find(({ uri }) => uri.fsPath === fsPath);
 }
 
 /** The unsaved document of this file, even if it was opened through a symbolic link. */
 export function unsavedAtRealPath(path: string): vscode.TextDocument | undefined {
-  return unsavedWhere((opened) => realPath(opened) === path);
+  return unsavedDocuments().find(({ uri }) => realPath(uri.fsPath) === path);
 }
 
-/**
- * VS Code's agent reports an edit done before it has changed the buffer, let alone saved it. It also saves the
- * person's unsaved text first, and creates a file empty, so only a save that follows a change marks the end.
- */
-function follow(paths: readonly string[]): () => Promise<void> {
-  const stages = new Map(paths.map((path) => [path, 'untouched']));
-  const advance = ({ uri }: vscode.TextDocument, from: string, to: string): void => {
-    const path = uri.scheme === 'file' ? realPath(uri.fsPath) : '';
-    if (stages.get(path) === from) stages.set(path, to);
-  };
-  const listeners = vscode.Disposable.from(
-    vscode.workspace.onDidChangeTextDocument(({ document, contentChanges }) => {
-      if (contentChanges.length) advance(document, 'untouched', 'changed');
-    }),
-    vscode.workspace.onDidSaveTextDocument((document) => advance(document, 'changed', 'saved')),
+/** Leaves out the events that only say that a document became saved or unsaved. */
+const onTextChange: Documents['onChange'] = (listener) =>
+  vscode.workspace.onDidChangeTextDocument(
+    ({ document: { uri }, contentChanges }) => uri.scheme === 'file' && contentChanges.length && listener(uri.fsPath),
   );
-  return async () => {
-    const start = Date.now();
-    // A buffer that was only read again from the disk has changed too, and will not be saved.
-    const isAwaited = (path: string): boolean =>
-      stages.get(path) !== 'saved' &&
-      ((Date.now() - start < EDIT_MS && !statOf(path)?.isDirectory()) ||
-        (stages.get(path) === 'changed' && unsavedAtRealPath(path) !== undefined));
-    try {
-      while (paths.some(isAwaited)) {
-        if (Date.now() - start > SAVE_MS) throw new Error(`The editor did not save the edit in ${SAVE_MS / 1000} s.`);
-        await setTimeout(POLL_MS);
-      }
-    } finally {
-      listeners.dispose();
-    }
-  };
-}
 
 export const documents: Documents = {
   unsavedText: (path) => unsavedDocument(path)?.getText(),
@@ -72,6 +35,7 @@ export const documents: Documents = {
     const document = unsavedAtRealPath(path);
     return document && vscode.workspace.encode(document.getText(), { encoding: document.encoding });
   },
-  follow,
+  unsavedPaths: () => unsavedDocuments().map(({ uri }) => realPath(uri.fsPath)),
+  follow: (paths, edits) => followEdit({ ...documents, onChange: onTextChange }, paths, edits),
   save: async (path) => (await unsavedAtRealPath(path)?.save()) ?? true,
 };

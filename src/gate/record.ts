@@ -1,3 +1,4 @@
+import type { Edit } from '../edits/edit';
 import type { Action } from '../policy/action';
 import type { Effects } from '../policy/commands/effects';
 import type { Verdict } from '../policy/verdict';
@@ -19,10 +20,12 @@ export interface ActionInfo {
   readonly inEditor?: boolean;
   /** A command's effects, as they were when it was allowed. */
   readonly effects?: Effects;
+  /** An edit's changes, as the agent sent them. */
+  readonly edits?: readonly Edit[];
 }
 
 /** How a call was decided. Each call gets one record, and so does each correction of it that is denied. */
-export interface ActionRecord extends Omit<ActionInfo, 'effects'> {
+export interface ActionRecord extends Omit<ActionInfo, 'effects' | 'edits'> {
   /** When it arrived, in milliseconds since 1970. */
   readonly time: number;
   /** The agent's id for the call, which is the same if it is sent again. */

@@ -10,7 +10,7 @@ import type { SnapshotHost } from '../undo/host';
 import { listUndoables, type Undoable } from '../undo/store/undoables';
 import { planUndo, type UndoItem, type UndoPlan, type UndoTarget } from '../undo/restore/plan';
 import { Recorder } from '../undo/record/recorder';
-import { restore, type Restored } from '../undo/restore/restore';
+import { restore, type Progress, type Restored } from '../undo/restore/restore';
 import { riskOf } from '../undo/risk/risk';
 import { trim } from '../undo/store/trim';
 import type { RiskView } from '../views/card';
@@ -116,8 +116,9 @@ export class SnapshotService {
     return planUndo(this.host, target);
   }
 
-  restore(target: UndoTarget, plan: UndoPlan, chosen: readonly UndoItem[]): Promise<Restored> {
-    return restore(this.host, plan, withFolders(plan, chosen), subjectOf(plan, target)).finally(() => this.refresh());
+  restore(target: UndoTarget, plan: UndoPlan, chosen: readonly UndoItem[], progress?: Progress): Promise<Restored> {
+    const subject = subjectOf(plan, target);
+    return restore(this.host, plan, withFolders(plan, chosen), subject, progress).finally(() => this.refresh());
   }
 
   /** Reads take turns, so that an older result never replaces a newer one. */

@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { getOrSet } from '../common/collections';
 import { realPath } from '../common/paths';
+import type { Edit } from '../edits/edit';
 import type { Action } from '../policy/action';
 import type { Context } from '../policy/context';
 import type { Policy } from '../policy/policy';
@@ -15,10 +16,11 @@ export interface SnapshotLimits {
 /** The editor's open files. Paths are real paths. */
 export interface Buffers {
   isUnsaved(path: string): boolean;
+  unsavedPaths(): string[];
   /** What saving would write, if the file has unsaved changes. */
   unsaved(path: string): Promise<Uint8Array | undefined>;
   /** Watches an edit that is made in the editor. The returned function waits until it is on the disk, or rejects. */
-  follow(paths: readonly string[]): () => Promise<void>;
+  follow(paths: readonly string[], edits: readonly Edit[]): (reported: boolean) => Promise<void>;
   save(path: string): Promise<boolean>;
 }
 

@@ -1,8 +1,9 @@
-// What a snapshot adds to an agent's wait: all of `Witness.before`, with its lock and its entry.
+// What a snapshot adds to an agent's wait: all of `Recorder.before`, with its lock and its entry. And what an undo costs.
 import { execFile } from 'node:child_process';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { promisify } from 'node:util';
 import type { Action } from '../../src/policy/action';
+import { restore } from '../../src/undo/restore/restore';
 import { UndoFixture } from '../unit/undo/fixture';
 
 const ROUNDS = 21;
@@ -34,7 +35,40 @@ function repository(files: number): UndoFixture {
   return fixture;
 }
 
-async function main() {
+async function restoring() {
+  const [files, rounds, goal] = [5000, 7, 3];
+  const fixture = repository(files);
+  const env = { PATH: process.env.PATH, GIT_CONFIG_NOSYSTEM: '1' };
+  const checkout = () => promisify(execFile)('git', ['checkout', '--', '.'], { cwd: fixture.folder, env });
+  const rows = [];
+  try {
+    for (const [name, command] of [
+      ['removed', 'rm -r package*'],
+      ['changed', "find package* -type f -exec sed -i 's/const/let/' {} +"],
+    ]) {
+      const times: [number[], number[], number[]] = [[], [], []];
+      for (let round = 0; round < rounds; round++) {
+        const id = await fixture.run(command);
+        const start = performance.now();
+        const plan = await fixture.plan(id);
+        times[0].push(performance.now() - start);
+        times[1].push(await timed(() => restore(fixture.host, plan, plan.items, 'Undo')));
+        if (fixture.sh('git status --porcelain')) throw new Error('The undo left a change.');
+        fixture.sh(command);
+        times[2].push(await timed(checkout));
+      }
+      const [preview, ms, gitMs] = times.map((each) => Math.round(median(each)));
+      const ratio = Number((ms / gitMs).toFixed(2));
+      rows.push({ files: name, 'preview ms': preview, ms, 'git checkout ms': gitMs, ratio, goal, met: ratio <= goal });
+    }
+    console.log(`Restoring ${files} files, median of ${rounds}, in turns with git.`);
+    console.table(rows);
+  } finally {
+    fixture.remove();
+  }
+}
+
+async function snapshots() {
   const [large, small] = [repository(50_000), repository(50)];
   try {
     // Until its index is older than its files by a second, git reads them all, which would flatter the snapshot.
@@ -88,4 +122,4 @@ async function main() {
   }
 }
 
-void main();
+void restoring().then(() => process.argv.includes('--restore-only') || snapshots());

@@ -38,6 +38,7 @@ export class TestHost implements RuntimeHost {
 
   readonly documents: Documents = {
     isUnsaved: (file) => this.buffers.has(file),
+    unsavedPaths: () => [...this.buffers.keys()],
     unsavedText: (file) => this.buffers.get(file),
     unsaved: async (file) => (this.buffers.has(file) ? Buffer.from(this.buffers.get(file)!) : undefined),
     decode: async (bytes) =>

@@ -4,7 +4,7 @@ import { messageOf } from '../../common/errors';
 import { warningsOf, effectOf, itemsToAsk, subjectOf } from '../../undo/restore/confirmation';
 import { pathOf } from '../../undo/store/name';
 import type { UndoItem, UndoPlan, UndoTarget } from '../../undo/restore/plan';
-import type { Restored } from '../../undo/restore/restore';
+import type { Progress, Restored } from '../../undo/restore/restore';
 import type { Editor } from '../editor';
 import { escapeLabel } from '../ui';
 import { registerPreview, type Preview } from './preview';
@@ -72,13 +72,25 @@ async function report({ id, done, skipped }: Restored, chosen: readonly UndoItem
   if (answer) await undo(editor, { id });
 }
 
+async function withPercentage<T>(title: string, work: (progress: Progress) => Promise<T>): Promise<T> {
+  return vscode.window.withProgress({ location: vscode.ProgressLocation.Notification, title }, (bar) => {
+    let shown = 0;
+    return work((share) => {
+      const percent = Math.floor(share * 100);
+      if (percent > shown) bar.report({ increment: percent - shown, message: `${percent}%` });
+      shown = percent;
+    });
+  });
+}
+
 function showError(error: unknown): void {
   void vscode.window.showErrorMessage(escapeLabel(`Undo failed. ${messageOf(error)}`));
 }
 
 async function run(editor: Editor, target: UndoTarget): Promise<void> {
   const snapshots = await editor.snapshots();
-  const plan = await snapshots.plan(target);
+  const preparing = { location: vscode.ProgressLocation.Window, title: 'Countersign: preparing the undo' };
+  const plan = await vscode.window.withProgress(preparing, () => snapshots.plan(target));
   const asked = itemsToAsk(plan);
   if (!asked.length) {
     const why = plan.entries.length ? 'The files are already as they were.' : 'No snapshot of it is kept here.';
@@ -89,7 +101,11 @@ async function run(editor: Editor, target: UndoTarget): Promise<void> {
   const restored = await preview('Undo preview', asked, async () => {
     const chosen = await choose(escapeLabel(subjectOf(plan, target)), asked);
     if (!chosen?.length || !(await confirm(plan, chosen))) return undefined;
-    return { chosen, result: await snapshots.restore(target, plan, chosen) };
+    const title = `Restoring ${count(chosen.length, 'file')}`;
+    return {
+      chosen,
+      result: await withPercentage(title, (progress) => snapshots.restore(target, plan, chosen, progress)),
+    };
   });
   if (restored) report(restored.result, restored.chosen, editor).catch(showError);
 }

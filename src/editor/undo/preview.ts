@@ -11,8 +11,8 @@ const MAX_DIFF_BYTES = 2 ** 20;
 /** Shows what an undo would change in a diff tab, which closes when `work` ends. */
 export type Preview = <T>(title: string, items: readonly UndoItem[], work: () => Promise<T>) => Promise<T>;
 
-async function textOf({ store, name }: UndoItem, oid: string): Promise<string> {
-  const bytes = (await store.blobs([oid])).get(oid) ?? Buffer.of();
+async function textOf({ store, name, wanted, merged }: UndoItem, oid: string): Promise<string> {
+  const bytes = (oid === wanted?.oid ? merged : undefined) ?? (await store.blobs([oid])).get(oid) ?? Buffer.of();
   const summary = (what: string): string => `${what}: ${bytes.length.toLocaleString('en')} bytes, ${oid.slice(0, 8)}\n`;
   if (bytes.length > MAX_DIFF_BYTES) return summary('Too large to show');
   const uri = vscode.Uri.file(pathOf(store.folder, name));

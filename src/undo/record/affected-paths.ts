@@ -12,6 +12,10 @@ export interface AffectedPaths {
   /** Real paths of workspace folders and worktrees, each with the real paths in it that the action names. */
   readonly folders: Map<string, string[]>;
   readonly parts: readonly PartEffects[];
+  /** Real paths that it is known to use so, wherever they are. */
+  readonly reads: ReadonlySet<string>;
+  readonly removes: ReadonlySet<string>;
+  readonly overwrites: ReadonlySet<string>;
   /** False when some of the command could not be read. */
   readonly complete: boolean;
   /** Whole sentences on what Undo cannot take back. */
@@ -34,7 +38,8 @@ function groupByFolder(host: SnapshotHost, paths: readonly string[], workedIn: r
     if (folder) getOrSet(folders, folder, () => []).push(path);
     else outside.push(path);
   }
-  return { folders, parts: [], complete: true, notes: omissionNotes(outside.map((path) => [path, 'outside'])) };
+  const notes = omissionNotes(outside.map((path) => [path, 'outside']));
+  return { folders, parts: [], reads: new Set(), removes: new Set(), overwrites: new Set(), complete: true, notes };
 }
 
 /** Removing a link removes only the link; writing to one changes what it points to. */
@@ -66,7 +71,12 @@ export function affectedPathsOf(
     ...[...away].map((cwd) => `Undo does not cover ${cwd}, where this runs: it is outside the workspace.`),
     ...parts.flatMap(irreversibleIn),
   ];
-  return { ...affected, parts, complete, notes: [...new Set(notes)] };
+  const writes = parts.flatMap((part) => part.writes);
+  const targets = (how: Write['how']): Set<string> =>
+    new Set(writes.filter((each) => each.how === how).flatMap(targetOf));
+  const reads = new Set(parts.flatMap((part) => part.reads).map(realPath));
+  const uses = { reads, removes: targets('remove'), overwrites: targets('overwrite') };
+  return { ...affected, ...uses, parts, complete, notes: [...new Set(notes)] };
 }
 
 function affectedByEdit(host: SnapshotHost, action: EditAction, folder: string | undefined): AffectedPaths {
@@ -76,5 +86,6 @@ function affectedByEdit(host: SnapshotHost, action: EditAction, folder: string |
   const affected = groupByFolder(host, both, []);
   if (action.tool === 'vscode_renameSymbol')
     affected.notes.push('Undo does not cover the other files that use the symbol.');
-  return affected;
+  // A patch can move a file.
+  return { ...affected, reads: new Set(both) };
 }

@@ -1,10 +1,10 @@
-import { rm } from 'node:fs/promises';
+import { readlink, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { forEachYielding } from '../../common/yielding';
-import { statInside, type Name } from '../store/name';
+import { rawPathOf, statInside, type Name } from '../store/name';
 import { LINK_MODE, type Omission, type Version } from '../store/format';
 import { asInput, fields } from '../store/git';
-import { omissionRulesOf } from './omissions';
+import { maxReplacementBytes, omissionRulesOf } from './omissions';
 import type { SnapshotHost } from '../host';
 import type { Store } from '../store/store';
 
@@ -15,20 +15,35 @@ export interface Capture {
   readonly ctimes: Map<Name, number | undefined>;
 }
 
-/** Stores the named files as they are now, and looks at nothing else in the folder. The store must be locked. */
-export async function capture(host: SnapshotHost, store: Store, names: Iterable<Name>): Promise<Capture> {
+/**
+ * Stores the named files as they are now, and looks at nothing else in the folder. The store must be locked.
+ * With `replacements` it also stores large files and all links: Undo overwrites only what it can give back.
+ */
+export async function capture(
+  host: SnapshotHost,
+  store: Store,
+  names: Iterable<Name>,
+  { replacements = false } = {},
+): Promise<Capture> {
   const rules = omissionRulesOf(host, store.folder);
   const result: Capture = { versions: new Map(), omitted: new Map(), ctimes: new Map() };
   const modes = new Map<Name, number>();
+  const links: Name[] = [];
   await forEachYielding(names, (name) => {
     const stats = statInside(store.folder, name);
     const omission = rules.omissionOf(name, stats);
     result.ctimes.set(name, stats?.ctimeMs);
-    if (omission) result.omitted.set(name, omission);
+    const isKeptAnyway = replacements && omission === 'oversized' && (stats?.size ?? 0) <= maxReplacementBytes(host);
+    if (omission && replacements && stats?.isSymbolicLink()) links.push(name);
+    else if (omission && !isKeptAnyway) result.omitted.set(name, omission);
     else if (!stats) result.versions.set(name, null);
     else if (stats.isDirectory()) result.versions.set(name, { mode: stats.mode });
     else modes.set(name, stats.isSymbolicLink() ? LINK_MODE : stats.mode);
   });
+  for (const name of links) {
+    const oid = await store.put(await readlink(rawPathOf(store.folder, name), 'buffer'));
+    result.versions.set(name, { mode: LINK_MODE, oid });
+  }
   if (!modes.size) return result;
 
   const index = join(store.path, store.newIndexName());

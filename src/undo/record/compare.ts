@@ -1,7 +1,7 @@
 import { constants } from 'node:fs';
 import { LINK_MODE, isSameVersion, type FileChange, type Omission, type Snapshot, type Version } from '../store/format';
 import { fields, rawDiff } from '../store/git';
-import { parentsOf, type Name } from '../store/name';
+import { parentsOf, rawPathOf, statOf, type Name } from '../store/name';
 import { usualPermissions } from './snapshot';
 import type { Store } from '../store/store';
 
@@ -12,6 +12,8 @@ export interface Comparison {
   readonly changes: FileChange[];
   /** Paths that changed but that a snapshot left out, so they cannot be restored. */
   readonly lost: Map<Name, Omission>;
+  /** The earlier versions of files that gave way to something that a snapshot leaves out. */
+  readonly replaced: Map<Name, Version>;
 }
 
 function viewOf(snapshot: Snapshot): {
@@ -66,20 +68,29 @@ async function candidates(store: Store, before: Snapshot, after: Snapshot): Prom
   return rows;
 }
 
-export async function compare(store: Store, before: Snapshot, after: Snapshot): Promise<Comparison> {
+/** `started` is a time just before the first snapshot. */
+export async function compare(store: Store, before: Snapshot, after: Snapshot, started: number): Promise<Comparison> {
   const [was, is] = [viewOf(before), viewOf(after)];
   const changes: FileChange[] = [];
-  const lost = new Map<Name, Omission>();
+  const replaced = new Map<Name, Version>();
   for (const [name, [oldRow, newRow]] of await candidates(store, before, after)) {
     const change = { name, before: was.versionOf(name, oldRow), after: is.versionOf(name, newRow) };
     // What was only left out before, as by a .gitignore that is now gone, is not new: undoing must not remove it.
     if (isSameVersion(change.before, change.after) || (!change.before && was.omissionOf(name))) continue;
     // A file stays in the index when it becomes ignored, so one that is missing from an ignored folder is really gone.
     if (change.after || (is.omissionOf(name) ?? 'ignored') === 'ignored') changes.push(change);
+    else replaced.set(name, change.before);
   }
 
-  const ctimes = ({ omitted }: Snapshot): Map<Name, number> => new Map(omitted.map(([name, , ctime]) => [name, ctime]));
-  const touched = new Set(differing(ctimes(before), ctimes(after)));
-  for (const [name, why] of [...after.omitted, ...before.omitted]) if (touched.has(name)) lost.set(name, why);
-  return { changes, lost };
+  // A path can enter or leave the lists untouched, as when a .gitignore changes, so the disk decides.
+  const lost = new Map<Name, Omission>();
+  const earlier = new Set(before.omitted.map(([name]) => name));
+  for (const [name, why] of after.omitted) {
+    if (!earlier.has(name) && (statOf(rawPathOf(store.folder, name))?.ctimeMs ?? 0) >= started) lost.set(name, why);
+  }
+  for (const [name, why, ctime] of before.omitted) {
+    const stats = statOf(rawPathOf(store.folder, name));
+    if (!stats || (ctime !== 0 && stats.ctimeMs !== ctime)) lost.set(name, why);
+  }
+  return { changes, lost, replaced };
 }

@@ -1,18 +1,30 @@
 import { rm } from 'node:fs/promises';
 import { capture } from './capture';
 import { compare, type Comparison } from './compare';
-import { isSameVersion, type FileChange, type UndoEntry } from '../store/format';
+import { isSameVersion, type Snapshot, type UndoEntry } from '../store/format';
 import type { SnapshotHost } from '../host';
-import { blockingParent, rawPathOf, statOf, textOf, type Name } from '../store/name';
+import { blockingParent, rawPathOf, textOf } from '../store/name';
 import { omissionNotes } from './omissions';
+import { onlyCopiesAtEnd } from './only-copies';
 import { takeSnapshot } from './snapshot';
 import type { Store } from '../store/store';
-import { tempNameFor } from '../restore/write';
+import { tempNamer } from '../restore/write';
 
-async function changesOf(host: SnapshotHost, store: Store, entry: UndoEntry): Promise<Comparison> {
-  if (entry.snapshot) return compare(store, entry.snapshot, await takeSnapshot(host, store));
+type Changes = Pick<Comparison, 'changes' | 'lost'>;
+
+async function changesOfCommand(host: SnapshotHost, store: Store, before: Snapshot, started: number): Promise<Changes> {
+  const { changes, lost, replaced } = await compare(store, before, await takeSnapshot(host, store), started);
+  const { versions } = await capture(host, store, replaced.keys(), { replacements: true });
+  for (const [name, after] of versions) {
+    changes.push({ name, before: replaced.get(name) ?? null, after });
+    lost.delete(name);
+  }
+  return { changes, lost };
+}
+
+async function changesOfEdit(host: SnapshotHost, store: Store, entry: UndoEntry): Promise<Changes> {
   const names = entry.changes.map(({ name }) => name);
-  const { versions, omitted } = await capture(host, store, names);
+  const { versions, omitted } = await capture(host, store, names, { replacements: true });
   const changes = entry.changes.flatMap((change) => {
     const after = versions.get(change.name);
     // Until now `after` is what the disk held, which differs from `before` if the editor had unsaved text.
@@ -23,21 +35,15 @@ async function changesOf(host: SnapshotHost, store: Store, entry: UndoEntry): Pr
   return { changes, lost: omitted };
 }
 
-/** Files that the command may have moved in from elsewhere. They are older than it, since a move keeps the mtime. */
-function movedIn({ folder }: Store, { kind, started, removes }: UndoEntry, changes: readonly FileChange[]): Name[] {
-  const kept = new Set(changes.map(({ before }) => before?.oid));
-  const isOlder = (name: Name): boolean => (statOf(rawPathOf(folder, name))?.mtimeMs ?? Infinity) < started;
-  const fresh = changes.filter(({ after }) => kind === 'command' && after?.oid && !kept.has(after.oid));
-  // A file that was there already may just have been changed with its time kept.
-  return fresh.flatMap(({ name, before }) => (removes || !before ? name : [])).filter(isOlder);
-}
-
 /** The entry as it would be if its action ended now. The store must be locked. */
 export async function finishEntry(host: SnapshotHost, store: Store, entry: UndoEntry): Promise<UndoEntry> {
-  const { changes, lost } = await changesOf(host, store, entry);
-  const notes = [...entry.notes, ...omissionNotes(lost, textOf)];
-  const arrived = movedIn(store, entry, changes);
-  return { ...entry, snapshot: undefined, ended: Date.now(), changes, arrived, notes: [...new Set(notes)] };
+  const { snapshot, started } = entry;
+  const { changes, lost } = await (snapshot
+    ? changesOfCommand(host, store, snapshot, started)
+    : changesOfEdit(host, store, entry));
+  const notes = [...new Set([...entry.notes, ...omissionNotes(lost, textOf)])];
+  const copies = onlyCopiesAtEnd(store.folder, entry, changes);
+  return { ...entry, ...copies, snapshot: undefined, ended: Date.now(), changes, notes };
 }
 
 export function isAbandoned({ ended, pid }: UndoEntry): boolean {
@@ -51,7 +57,7 @@ export function isAbandoned({ ended, pid }: UndoEntry): boolean {
 
 /** An undo's entry is written before it touches a file, so one that was cut short lists all that it meant to do. */
 async function finishInterruptedUndo({ folder }: Store, entry: UndoEntry): Promise<UndoEntry> {
-  for (const scratch of new Set(entry.changes.map(({ name }) => tempNameFor(name)))) {
+  for (const scratch of new Set(entry.changes.map(({ name }) => name).map(tempNamer(entry.id)))) {
     if (!blockingParent(folder, scratch)) await rm(rawPathOf(folder, scratch), { force: true });
   }
   return { ...entry, ended: entry.started, undoes: [], notes: ['This undo was cut short.'] };

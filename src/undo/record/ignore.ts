@@ -81,7 +81,7 @@ export function trackingStamp(folder: string): string {
 
 export async function trackedThoughIgnored(folder: string): Promise<Name[]> {
   const repository = repositoryOf(folder);
-  if (!repository) return [];
+  if (!repository || !statOf(folder)) return [];
   const read = await readOnlyGit(repository, folder);
   return read(['ls-files', '-z', '--cached', '--ignored', '--exclude-standard']);
 }

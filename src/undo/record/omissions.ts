@@ -9,14 +9,20 @@ import { digest } from '../store/store';
 
 const MAX_FILE_MEBIBYTES = 20;
 
+/** Why Undo cannot bring something back. */
+export type Uncovered = Omission | 'outgrown' | 'outside' | 'unsaved';
+
 /** Each ends the sentence "Undo does not cover what is …". */
-const OMISSIONS: Record<Omission | 'outside', string> = {
+const OMISSIONS: Record<Uncovered, string> = {
   denied: 'a denied path',
   ignored: 'ignored by git',
   oversized: `over ${MAX_FILE_MEBIBYTES} MiB`,
   repository: "a repository's history",
+  reserved: 'named as git does not allow',
   unreadable: 'not a readable file',
+  outgrown: 'replaced by a file too large to keep',
   outside: 'outside the workspace',
+  unsaved: 'typed but not saved',
 };
 
 /** What a folder's snapshots leave out, besides what is ignored. */
@@ -27,6 +33,11 @@ export interface OmissionRules {
   readonly stores: Name | undefined;
   isDenied(name: Name): boolean;
   omissionOf(name: Name, stats: Stats | undefined): Omission | undefined;
+}
+
+/** The largest file that is stored because an action put it in place of one that Undo must bring back. */
+export function maxReplacementBytes(host: SnapshotHost): number {
+  return Math.max(MAX_FILE_MEBIBYTES, host.limits().megabytes / 4) * 2 ** 20;
 }
 
 function isReadable(path: Buffer, stats: Stats): boolean {
@@ -53,6 +64,8 @@ export function omissionRulesOf(host: SnapshotHost, folder: string): OmissionRul
     omissionOf(name, stats) {
       // A denied folder can hold an exception, so only files are judged.
       if (!stats?.isDirectory() && isDenied(name)) return 'denied';
+      if (/(^|\/)\.git(\/|$)/i.test(name) || (stats?.isSymbolicLink() && /(^|\/)\.gitmodules(\/|$)/i.test(name)))
+        return 'reserved';
       if (stats?.isFile() && stats.size > MAX_FILE_MEBIBYTES * 2 ** 20) return 'oversized';
       return stats && !isReadable(rawPathOf(folder, name), stats) ? 'unreadable' : undefined;
     },
@@ -67,10 +80,7 @@ export function shortList(names: readonly string[]): string {
 }
 
 /** One sentence for each reason why paths are not in the snapshots. */
-export function omissionNotes(
-  paths: Iterable<readonly [string, Omission | 'outside']>,
-  show = (path: string) => path,
-): string[] {
+export function omissionNotes(paths: Iterable<readonly [string, Uncovered]>, show = (path: string) => path): string[] {
   const all = [...paths];
   return Object.entries(OMISSIONS).flatMap(([omission, phrase]) => {
     const names = all.filter(([, why]) => why === omission).map(([path]) => show(path));

@@ -1,4 +1,3 @@
-import { constants } from 'node:fs';
 import { setTimeout } from 'node:timers/promises';
 import { messageOf } from '../../common/errors';
 import { containsPath } from '../../common/paths';
@@ -7,9 +6,10 @@ import type { ActionInfo, ActionObserver } from '../../gate/record';
 import { subjectOf, type Action } from '../../policy/action';
 import { capture } from './capture';
 import { finishAbandoned, finishEntry, isAbandoned } from './finish-entry';
-import { newEntry, type UndoEntry, type Snapshot } from '../store/format';
+import { isRegularFile, newEntry, type UndoEntry, type Snapshot } from '../store/format';
 import { nameOf, parentsOf, pathOf, statOf, rawPathOf, shortPath, textOf, type Name } from '../store/name';
 import { omissionNotes } from './omissions';
+import { uncoveredSources } from './only-copies';
 import { affectedPathsOf, type AffectedPaths } from './affected-paths';
 import { takeSnapshot } from './snapshot';
 import type { Store } from '../store/store';
@@ -21,7 +21,7 @@ interface OpenEntry {
   readonly store: Store;
   readonly entry: UndoEntry;
   /** For an edit in the editor: waits until it is on the disk. */
-  readonly written: (() => Promise<void>) | undefined;
+  readonly written: ((reported: boolean) => Promise<void>) | undefined;
   readonly savedMeanwhile: Set<Name>;
   /** An action whose snapshot failed ran at the same time. */
   overlapsUnrecorded: boolean;
@@ -57,7 +57,7 @@ export class Recorder implements ActionObserver {
       this.listener.onFailure(info.id, failure(error));
       const discard = (): Promise<unknown> =>
         Promise.allSettled(
-          opened.flatMap(({ store, entry, written }) => [store.forget(entry), written?.() ?? Promise.resolve()]),
+          opened.flatMap(({ store, entry, written }) => [store.forget(entry), written?.(false) ?? Promise.resolve()]),
         );
       void work.then(discard, discard);
     }
@@ -136,16 +136,24 @@ export class Recorder implements ActionObserver {
         this.recovered.add(store);
         const entry = entryOf(this.host, info, affected);
         const inEditor = entry.kind === 'edit' && info.inEditor === true;
-        if (entry.kind === 'edit') await this.beginEdit(store, entry, paths, inEditor);
-        else entry.snapshot = await this.snapshot(store);
+        const omitted = await (entry.kind === 'edit'
+          ? this.beginEdit(store, entry, paths, inEditor)
+          : this.beginCommand(store, entry));
+        entry.sources = uncoveredSources(folder, omitted, affected);
         store.save(entry);
-        const written = inEditor ? this.host.buffers.follow(paths) : undefined;
+        const written = inEditor ? this.host.buffers.follow(paths, info.edits ?? []) : undefined;
         opened.push({ store, entry, written, savedMeanwhile: new Set(), overlapsUnrecorded: false });
       });
     }
   }
 
-  private async beginEdit(store: Store, entry: UndoEntry, paths: string[], inEditor: boolean): Promise<void> {
+  /** Returns what the snapshot leaves out, as `beginEdit` does. */
+  private async beginCommand(store: Store, entry: UndoEntry): Promise<Name[]> {
+    entry.snapshot = await this.snapshot(store);
+    return entry.snapshot.omitted.map(([name]) => name);
+  }
+
+  private async beginEdit(store: Store, entry: UndoEntry, paths: string[], inEditor: boolean): Promise<Name[]> {
     const { folder } = store;
     const files = paths.filter((path) => path !== folder).map((path) => nameOf(folder, path));
     const newFolders = files.flatMap(parentsOf).filter((parent) => !statOf(rawPathOf(folder, parent)));
@@ -154,18 +162,18 @@ export class Recorder implements ActionObserver {
     entry.notes.push(...omissionNotes(omitted, textOf));
     for (const [name, version] of versions) {
       // An edit in the editor is made on the person's unsaved text, so that is the version to go back to.
-      const isFile = version !== null && (version.mode & constants.S_IFMT) === constants.S_IFREG;
-      const unsaved = inEditor && isFile && (await this.host.buffers.unsaved(pathOf(folder, name)));
+      const unsaved = inEditor && isRegularFile(version) && (await this.host.buffers.unsaved(pathOf(folder, name)));
       const before = unsaved ? { mode: version.mode, oid: await store.put(unsaved) } : version;
       entry.changes.push({ name, before, after: version });
     }
+    return [...omitted.keys()];
   }
 
   private async end(
     { store, entry, written, savedMeanwhile, overlapsUnrecorded }: OpenEntry,
     reported: boolean,
   ): Promise<void> {
-    await written?.();
+    await written?.(reported);
     await store.locked(async () => {
       const finished = await finishEntry(this.host, store, { ...entry, reported });
       const shared = finished.changes

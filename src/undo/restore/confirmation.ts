@@ -4,12 +4,13 @@ import { parentsOf, pathOf } from '../store/name';
 import { shortList } from '../record/omissions';
 import { WARNINGS, isFolderItem, type UndoItem, type UndoPlan, type UndoTarget } from './plan';
 
-export function effectOf({ current, wanted }: UndoItem): string {
+export function effectOf({ current, wanted, merged, warnings }: UndoItem): string {
   const what = isFolder(wanted ?? current) ? ' the folder' : '';
   if (!wanted) return `remove${what}`;
   if (!current) return `bring${what} back`;
   const mode = (wanted.mode & 0o7777).toString(8);
-  return current.oid === wanted.oid ? `set the mode back to ${mode}` : 'change back';
+  if (current.oid === wanted.oid && current.mode !== wanted.mode) return `set the mode back to ${mode}`;
+  return merged && !warnings.length ? 'change back, and keep the other changes' : 'change back';
 }
 
 export function warningsOf({ warnings }: UndoItem): string {

@@ -1,10 +1,14 @@
+import { forEachYielding } from '../../common/yielding';
 import { storesOf, type SnapshotHost } from '../host';
-import { capture } from '../record/capture';
+import { capture, type Capture } from '../record/capture';
 import { finishAbandoned, finishEntry } from '../record/finish-entry';
-import { isFolder, isSameVersion, type UndoEntry, type Version } from '../store/format';
+import { onlyCopiesNow } from '../record/only-copies';
+import { isFolder, isRegularFile, isSameVersion, type UndoEntry, type Version } from '../store/format';
 import { blockingParent, pathOf, textOf, type Name } from '../store/name';
 import { omissionNotes, shortList } from '../record/omissions';
-import type { Store } from '../store/store';
+import { blobId, type Store } from '../store/store';
+import { undoneAmong } from '../store/undoables';
+import { MAX_MERGED_BYTES, revert, type Step } from './revert';
 
 /** Why restoring a file could take away more than the action did. */
 export const WARNINGS = {
@@ -13,7 +17,7 @@ export const WARNINGS = {
   between: 'changed by something else during the run',
   overlapped: 'another action ran at the same time',
   shared: 'something else may have written it meanwhile',
-  arrived: 'may have been moved from a place that Undo does not cover',
+  arrived: 'may hold the only copy of something that Undo cannot bring back',
   unreported: 'the end was never reported',
 } as const;
 export type UndoWarning = keyof typeof WARNINGS;
@@ -24,7 +28,11 @@ export interface UndoItem {
   readonly store: Store;
   readonly name: Name;
   readonly current: Version;
+  /** The text that the editor has and the disk does not. */
+  readonly unsaved?: Uint8Array;
   readonly wanted: Version;
+  /** The bytes of `wanted`, if it comes from a merge and so is in no snapshot. */
+  readonly merged?: Buffer;
   /** Empty when it is certain that only the action's own change is reverted. */
   readonly warnings: readonly UndoWarning[];
   /** The actions that changed it. */
@@ -46,6 +54,7 @@ interface FileHistory {
   readonly versions: Version[];
   readonly warnings: Set<UndoWarning>;
   readonly entries: UndoEntry[];
+  readonly steps: Step[];
 }
 
 export function isFolderItem({ current, wanted }: UndoItem): boolean {
@@ -65,26 +74,86 @@ function overlapsOf(entry: UndoEntry, others: readonly UndoEntry[]): (name: Name
   return (name) => any || names.has(name);
 }
 
-function historiesOf(chosen: readonly UndoEntry[], others: readonly UndoEntry[]): Map<Name, FileHistory> {
+function historiesOf(
+  chosen: readonly UndoEntry[],
+  others: readonly UndoEntry[],
+  undone: ReadonlySet<string>,
+): Map<Name, FileHistory> {
+  const onlyCopies = onlyCopiesNow(chosen);
   const histories = new Map<Name, FileHistory>();
   for (const entry of chosen) {
     const isOverlapped = overlapsOf(entry, others);
-    const [shared, arrived] = [new Set(entry.shared), new Set(entry.arrived)];
+    const shared = new Set(entry.shared);
     for (const { name, before, after } of entry.changes) {
-      const history = histories.get(name) ?? { wanted: before, versions: [before], warnings: new Set(), entries: [] };
+      const history = histories.get(name) ?? {
+        wanted: before,
+        versions: [before],
+        warnings: new Set(),
+        entries: [],
+        steps: [],
+      };
       histories.set(name, history);
       const follows = history.versions.some((version) => isSameVersion(version, before));
       if (!follows && !history.entries.some((earlier) => overlap(earlier, entry))) history.warnings.add('between');
       if (isOverlapped(name)) history.warnings.add('overlapped');
       if (shared.has(name)) history.warnings.add('shared');
-      if (arrived.has(name)) history.warnings.add('arrived');
+      if (onlyCopies.has(name)) history.warnings.add('arrived');
       // An undo that was cut short still knows exactly what it wrote.
       if (!entry.reported && entry.kind !== 'undo') history.warnings.add('unreported');
       history.versions.push(after);
       history.entries.push(entry);
+      history.steps.push({ name, before, after, isUndone: undone.has(entry.id) });
     }
   }
   return histories;
+}
+
+/** The files as they are now. A large file or a link that snapshots leave out counts only if an action put it there. */
+async function captureCurrent(host: SnapshotHost, store: Store, histories: Map<Name, FileHistory>): Promise<Capture> {
+  const found = await capture(host, store, histories.keys());
+  const { versions } = await capture(host, store, found.omitted.keys(), { replacements: true });
+  for (const [name, version] of versions) {
+    if (!histories.get(name)?.steps.some(({ after }) => isSameVersion(after, version))) continue;
+    found.versions.set(name, version);
+    found.omitted.delete(name);
+  }
+  return found;
+}
+
+/** The warnings that a merge with no conflict removes. */
+const MERGEABLE: readonly UndoWarning[] = ['unsaved', 'changed', 'between'];
+
+/** The item with the other changes to its file kept, as far as they can be. Undefined if nothing is left to undo. */
+function mergeItem(item: UndoItem, steps: readonly Step[], blobs: Map<string, Buffer>): UndoItem | undefined {
+  const { current, unsaved, warnings } = item;
+  let present = current;
+  if (unsaved && isRegularFile(current)) {
+    const oid = blobId(unsaved);
+    present = { mode: current.mode, oid };
+    if (unsaved.length <= MAX_MERGED_BYTES) blobs.set(oid, Buffer.from(unsaved));
+  } else if (warnings.includes('unsaved')) return item;
+  const reverted = revert(present, steps, blobs);
+  if (!reverted) return item;
+  const { version: wanted, conflict } = reverted;
+  const isOnDisk = unsaved && steps.some(({ after }) => isSameVersion(after, current));
+  if (isSameVersion(wanted, present) && !isOnDisk) return undefined;
+  const merged = wanted?.oid === undefined ? undefined : blobs.get(wanted.oid);
+  return { ...item, wanted, merged, warnings: warnings.filter((each) => conflict || !MERGEABLE.includes(each)) };
+}
+
+async function withMerges(store: Store, items: UndoItem[], histories: Map<Name, FileHistory>): Promise<UndoItem[]> {
+  const needsMerge = ({ warnings }: UndoItem): boolean => warnings.some((each) => MERGEABLE.includes(each));
+  const stepsOf = ({ name }: UndoItem): Step[] => histories.get(name)?.steps ?? [];
+  const oidsOf = (item: UndoItem): string[] =>
+    [item.current, ...stepsOf(item).flatMap(({ before, after }) => [before, after])].flatMap((each) => each?.oid ?? []);
+  const all = items.filter((item) => !needsMerge(item));
+  for await (const [batch, blobs] of store.withBlobs(items.filter(needsMerge), oidsOf, MAX_MERGED_BYTES)) {
+    await forEachYielding(batch, (item) => {
+      const merged = mergeItem(item, stepsOf(item), blobs);
+      if (merged) all.push(merged);
+    });
+  }
+  return all;
 }
 
 async function planIn(host: SnapshotHost, store: Store, isChosen: (entry: UndoEntry) => boolean): Promise<UndoPlan> {
@@ -95,15 +164,17 @@ async function planIn(host: SnapshotHost, store: Store, isChosen: (entry: UndoEn
     entries.push(entry.ended === undefined && entry.kind !== 'undo' ? await finishEntry(host, store, entry) : entry);
   }
   const others = all.filter((entry) => !isChosen(entry));
-  const histories = historiesOf(entries, others);
-  const { versions, omitted } = await capture(host, store, histories.keys());
+  const histories = historiesOf(entries, others, undoneAmong(all));
+  const { versions, omitted } = await captureCurrent(host, store, histories);
+  const unsavedPaths = new Set(host.buffers.unsavedPaths());
 
   const items: UndoItem[] = [];
   const blocked: string[] = [];
   for (const [name, history] of histories) {
     const { wanted } = history;
     const current = versions.get(name);
-    const unsaved = host.buffers.isUnsaved(pathOf(store.folder, name));
+    const path = pathOf(store.folder, name);
+    const unsaved = unsavedPaths.has(path) ? await host.buffers.unsaved(path) : undefined;
     if (current === undefined || (isSameVersion(current, wanted) && !unsaved)) continue;
     const obstacle = blockingParent(store.folder, name);
     if (obstacle !== undefined && !isFolder(histories.get(obstacle)?.wanted ?? null)) {
@@ -113,7 +184,8 @@ async function planIn(host: SnapshotHost, store: Store, isChosen: (entry: UndoEn
     const warnings = [...history.warnings];
     if (!history.versions.some((version) => isSameVersion(version, current))) warnings.unshift('changed');
     if (unsaved) warnings.unshift('unsaved');
-    items.push({ store, name, current, wanted, warnings, ids: history.entries.map(({ id }) => id) });
+    const ids = history.entries.map(({ id }) => id);
+    items.push({ store, name, current, unsaved, wanted, warnings, ids });
   }
   const notes = [
     ...entries.flatMap((entry) => entry.notes),
@@ -122,7 +194,8 @@ async function planIn(host: SnapshotHost, store: Store, isChosen: (entry: UndoEn
       ? [`Undo does not write where a folder has become a link or a file: ${shortList(blocked)}.`]
       : []),
   ];
-  return { entries, items: items.sort((a, b) => (a.name < b.name ? -1 : 1)), notes };
+  const merged = await withMerges(store, items, histories);
+  return { entries, items: merged.sort((a, b) => (a.name < b.name ? -1 : 1)), notes };
 }
 
 /** Changes nothing in the workspace. */

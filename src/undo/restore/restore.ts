@@ -1,15 +1,16 @@
 import { randomUUID } from 'node:crypto';
 import { messageOf } from '../../common/errors';
-import { statInside, pathOf, type Name } from '../store/name';
+import { forEachYielding } from '../../common/yielding';
+import { statInside, parentsOf, pathOf, rawPathOf, statOf, type Name } from '../store/name';
 import { capture } from '../record/capture';
 import { isFolder, isSameVersion, newEntry, type FileChange, type UndoEntry } from '../store/format';
 import type { SnapshotHost } from '../host';
 import { isFolderItem, type UndoItem, type UndoPlan } from './plan';
-import type { Store } from '../store/store';
-import { put, remove, setFolderMode } from './write';
+import { blobId, type Store } from '../store/store';
+import { put, remove, setFolderMode, tempNamer } from './write';
 
-/** How many files' bytes are in memory at once. */
-const BATCH = 32;
+const NEW_FOLDER_MODE = 0o40755;
+const CHANGED = 'It changed after the preview.';
 
 export interface Restored {
   /** The undo's own id, by which it can be undone. */
@@ -18,45 +19,75 @@ export interface Restored {
   readonly skipped: ReadonlyMap<UndoItem, string>;
 }
 
+/** Is told the share of the files that is done, from 0 to 1. */
+export type Progress = (share: number) => void;
+
 async function applyChanges(
   store: Store,
-  changes: readonly FileChange[],
+  { id, changes }: UndoEntry,
   ctimes: ReadonlyMap<Name, number | undefined>,
+  progress: Progress,
 ): Promise<Map<Name, string>> {
   const { folder } = store;
   const failures = new Map<Name, string>();
-  async function attempt({ name, before }: FileChange, write: () => Promise<void>): Promise<void> {
+  function attempt({ name, before }: FileChange, write: () => void): void {
     try {
       const stats = statInside(folder, name);
       // What was written after the capture is in no snapshot, so it must stay.
       const isChanged = stats && !stats.isDirectory() && (isFolder(before) || stats.ctimeMs !== ctimes.get(name));
       if (isChanged) throw new Error('It changed during the undo.');
-      await write();
+      write();
     } catch (error) {
       const full = (error as NodeJS.ErrnoException).code === 'ENOTEMPTY';
       failures.set(name, full ? 'It is a folder that holds other files.' : messageOf(error));
     }
   }
+  let done = 0;
 
   // Names are in order, so a folder comes before what it holds.
-  for (const change of changes.filter(({ after }) => !after).reverse()) {
-    await attempt(change, () => remove(folder, change.name));
-  }
+  await forEachYielding(changes.filter(({ after }) => !after).reverse(), (change) => {
+    attempt(change, () => remove(folder, change.name));
+    progress(++done / changes.length);
+  });
   const kept = changes.filter(({ after }) => after);
-  for (let at = 0; at < kept.length; at += BATCH) {
-    const batch = kept.slice(at, at + BATCH);
-    const blobs = await store.blobs(batch.flatMap(({ after }) => after?.oid ?? []));
-    for (const change of batch) {
+  const tempName = tempNamer(id);
+  for await (const [batch, blobs] of store.withBlobs(kept, ({ after }) => (after?.oid ? [after.oid] : []))) {
+    await forEachYielding(batch, (change) => {
       const { name, after } = change;
-      if (after) await attempt(change, () => put(folder, name, after, after.oid ? blobs.get(after.oid) : undefined));
-    }
+      const bytes = after?.oid ? blobs.get(after.oid) : undefined;
+      if (after) attempt(change, () => put(folder, name, tempName(name), after, bytes));
+      progress(++done / changes.length);
+    });
   }
-  for (const change of kept.reverse()) {
+  await forEachYielding(kept.reverse(), (change) => {
     const { name, after } = change;
-    if (after && isFolder(after) && !failures.has(name))
-      await attempt(change, () => setFolderMode(folder, name, after.mode));
-  }
+    if (after && isFolder(after) && !failures.has(name)) attempt(change, () => setFolderMode(folder, name, after.mode));
+  });
   return failures;
+}
+
+/** Adds the folders that have to be made for the changes, so that undoing the undo removes them again. */
+function withNewFolders(folder: string, changes: readonly FileChange[]): FileChange[] {
+  const listed = new Set(changes.map(({ name }) => name));
+  const parents = new Set(changes.flatMap(({ name, after }) => (after ? parentsOf(name) : [])));
+  const missing = [...parents].filter((name) => !listed.has(name) && !statOf(rawPathOf(folder, name)));
+  const made = missing.map((name) => ({ name, before: null, after: { mode: NEW_FOLDER_MODE } }));
+  return [...made, ...changes].sort((a, b) => (a.name < b.name ? -1 : 1));
+}
+
+/** Saves a file's unsaved text, so that it is stored like any other. Returns why the file must be left alone, if so. */
+async function saveFirst(host: SnapshotHost, { store, name, current, unsaved }: UndoItem): Promise<string | undefined> {
+  const path = pathOf(store.folder, name);
+  const typed = await host.buffers.unsaved(path);
+  if (typed && !(unsaved && Buffer.compare(typed, unsaved) === 0)) return 'It was edited after the preview.';
+  const { versions } = await store.locked(() => capture(host, store, [name], { replacements: true }));
+  const saved = versions.get(name);
+  // Auto Save may have saved the text that the preview showed.
+  const isAsShown = typed
+    ? saved !== undefined && isSameVersion(saved, current)
+    : unsaved && saved?.oid === blobId(unsaved);
+  if (!isAsShown) return CHANGED;
+  return !typed || (await host.buffers.save(path)) ? undefined : 'Its unsaved changes could not be saved first.';
 }
 
 async function restoreIn(
@@ -66,24 +97,28 @@ async function restoreIn(
   plan: UndoPlan,
   items: UndoItem[],
   skipped: Map<UndoItem, string>,
+  progress: Progress,
 ): Promise<void> {
   const names = items.map(({ name }) => name);
-  const { versions, ctimes } = await capture(host, store, names);
+  const { versions, ctimes } = await capture(host, store, names, { replacements: true });
   const changes: FileChange[] = [];
   for (const item of items) {
     const before = versions.get(item.name);
     // A file with unsaved changes has just been saved, as the preview said it would be.
-    if (before === undefined || !(isSameVersion(before, item.current) || item.warnings.includes('unsaved'))) {
-      skipped.set(item, 'It changed after the preview.');
-    } else changes.push({ name: item.name, before, after: item.wanted });
+    if (before === undefined || !(isSameVersion(before, item.current) || item.unsaved)) {
+      skipped.set(item, CHANGED);
+      continue;
+    }
+    if (item.merged) await store.put(item.merged);
+    changes.push({ name: item.name, before, after: item.wanted });
   }
   if (!changes.length) return;
 
-  const entry = { ...undo, started: Date.now(), changes };
+  const entry = { ...undo, started: Date.now(), changes: withNewFolders(store.folder, changes) };
   store.save(entry);
   let failures;
   try {
-    failures = await applyChanges(store, changes, ctimes);
+    failures = await applyChanges(store, entry, ctimes, progress);
   } catch (error) {
     store.save({ ...entry, ended: Date.now(), notes: ['This undo was cut short.'] });
     throw error;
@@ -98,7 +133,7 @@ async function restoreIn(
     plan.items.filter((item) => item.store === store && isLeft(item)).flatMap(({ ids }) => ids),
   );
   const undoes = plan.entries.map(({ id }) => id).filter((id) => !unfinished.has(id));
-  const made = changes.filter(({ name }) => !failures.has(name));
+  const made = entry.changes.filter(({ name }) => !failures.has(name));
   await store.saveIfChanged({ ...entry, ended: Date.now(), reported: true, changes: made, undoes });
 }
 
@@ -111,20 +146,24 @@ export async function restore(
   plan: UndoPlan,
   chosen: readonly UndoItem[],
   subject: string,
+  progress: Progress = () => undefined,
 ): Promise<Restored> {
   const id = randomUUID();
   const undo = newEntry(id, 'undo', subject);
   const skipped = new Map<UndoItem, string>();
+  const unsavedPaths = new Set(host.buffers.unsavedPaths());
   for (const item of chosen) {
-    const path = pathOf(item.store.folder, item.name);
-    if (!host.buffers.isUnsaved(path)) continue;
-    if (!item.warnings.includes('unsaved')) skipped.set(item, 'It was edited after the preview.');
-    else if (!(await host.buffers.save(path))) skipped.set(item, 'Its unsaved changes could not be saved first.');
+    if (!item.unsaved && !unsavedPaths.has(pathOf(item.store.folder, item.name))) continue;
+    const refusal = await saveFirst(host, item);
+    if (refusal !== undefined) skipped.set(item, refusal);
   }
   const wanted = new Set(chosen);
+  let done = 0;
   for (const store of new Set(chosen.map((item) => item.store))) {
     const items = plan.items.filter((item) => item.store === store && wanted.has(item) && !skipped.has(item));
-    await store.locked(() => restoreIn(host, store, undo, plan, items, skipped));
+    const inStore: Progress = (share) => progress((done + share * items.length) / chosen.length);
+    await store.locked(() => restoreIn(host, store, undo, plan, items, skipped, inStore));
+    done += items.length;
   }
   return { id, done: chosen.filter((item) => !skipped.has(item)), skipped };
 }

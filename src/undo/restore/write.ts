@@ -1,10 +1,13 @@
-import { chmod, lchown, mkdir, open, rename, rm, rmdir, symlink, unlink } from 'node:fs/promises';
+// These calls are synchronous: a trip to the thread pool costs several times what each of them does.
+import fs from 'node:fs';
 import { statInside, blockingParent, rawPathOf, parentsOf, statOf, textOf, type Name } from '../store/name';
 import { LINK_MODE, type Version } from '../store/format';
+import { digest } from '../store/store';
 
-/** Beside the file, since a rename cannot leave its file system. The name is fixed, so a leftover can be found. */
-export function tempNameFor(name: Name): Name {
-  return name.replace(/[^/]*$/, '.countersign-undo.tmp');
+/** Beside the file, since a rename cannot leave its file system. It follows from the undo's id, so a leftover can be found. */
+export function tempNamer(undoId: string): (name: Name) => Name {
+  const base = `.countersign-${digest(undoId)}.tmp`;
+  return (name) => name.slice(0, name.lastIndexOf('/') + 1) + base;
 }
 
 function assertReachable(folder: string, name: Name): void {
@@ -13,50 +16,53 @@ function assertReachable(folder: string, name: Name): void {
 }
 
 /** Removes a file, a link or an empty folder, and follows no link to it. */
-export async function remove(folder: string, name: Name): Promise<void> {
+export function remove(folder: string, name: Name): void {
   const path = rawPathOf(folder, name);
   const stats = statInside(folder, name);
-  if (stats) await (stats.isDirectory() ? rmdir(path) : unlink(path));
+  if (stats?.isDirectory()) fs.rmdirSync(path);
+  else if (stats) fs.unlinkSync(path);
 }
 
-async function writeNew(path: Buffer, mode: number, bytes: Buffer): Promise<void> {
-  const file = await open(path, 'wx', 0o600);
+function writeNew(path: Buffer, mode: number, bytes: Buffer): void {
+  const file = fs.openSync(path, 'wx', 0o600);
   try {
-    await file.writeFile(bytes);
-    await file.chmod(mode & 0o7777);
+    fs.writeFileSync(file, bytes);
+    fs.fchmodSync(file, mode & 0o7777);
   } finally {
-    await file.close();
+    fs.closeSync(file);
   }
 }
 
 /** Puts a version in place in one step, so the file is never half written. It replaces a link and never follows one. */
-export async function put(folder: string, name: Name, version: NonNullable<Version>, bytes?: Buffer): Promise<void> {
+export function put(folder: string, name: Name, temp: Name, version: NonNullable<Version>, bytes?: Buffer): void {
   assertReachable(folder, name);
   const path = rawPathOf(folder, name);
-  await mkdir(rawPathOf(folder, parentsOf(name).at(-1) ?? ''), { recursive: true });
   const there = statOf(path);
-  if (there && there.isDirectory() !== !bytes) await remove(folder, name);
+  const parent = rawPathOf(folder, parentsOf(name).at(-1) ?? '');
+  const owner = there ?? statOf(parent);
+  if (!owner) fs.mkdirSync(parent, { recursive: true });
+  if (there && there.isDirectory() !== !bytes) remove(folder, name);
   if (!bytes) {
-    await mkdir(path, { recursive: true, mode: 0o700 });
+    fs.mkdirSync(path, { recursive: true, mode: 0o700 });
     // A folder that was read-only must still take its files; `setFolderMode` runs last.
-    return chmod(path, (version.mode & 0o7777) | 0o700);
+    return fs.chmodSync(path, (version.mode & 0o7777) | 0o700);
   }
-  const scratch = rawPathOf(folder, tempNameFor(name));
-  await rm(scratch, { force: true });
+  const scratch = rawPathOf(folder, temp);
   try {
-    await (version.mode === LINK_MODE ? symlink(bytes, scratch) : writeNew(scratch, version.mode, bytes));
+    if (version.mode === LINK_MODE) fs.symlinkSync(bytes, scratch);
+    else writeNew(scratch, version.mode, bytes);
     // In a container the editor may run as root, on files that belong to the person outside it.
-    const owner = there ?? statOf(rawPathOf(folder, parentsOf(name).at(-1) ?? ''));
-    if (owner && owner.uid !== 0 && process.getuid?.() === 0) await lchown(scratch, owner.uid, owner.gid);
-    await rename(scratch, path);
-  } finally {
-    await rm(scratch, { force: true });
+    if (owner && owner.uid !== 0 && process.getuid?.() === 0) fs.lchownSync(scratch, owner.uid, owner.gid);
+    fs.renameSync(scratch, path);
+  } catch (error) {
+    fs.rmSync(scratch, { force: true });
+    throw error;
   }
 }
 
 /** Gives a folder that `put` made its exact mode. */
-export async function setFolderMode(folder: string, name: Name, mode: number): Promise<void> {
+export function setFolderMode(folder: string, name: Name, mode: number): void {
   assertReachable(folder, name);
   const path = rawPathOf(folder, name);
-  if (statOf(path)?.isDirectory()) await chmod(path, mode & 0o7777);
+  if (statOf(path)?.isDirectory()) fs.chmodSync(path, mode & 0o7777);
 }

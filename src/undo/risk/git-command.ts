@@ -94,9 +94,12 @@ const LOSSES: Record<string, ((call: GitCall) => Loss | undefined) | undefined> 
 };
 
 const FILES_ONLY = 'Undo restores files only: commits, branches and what is staged stay as this leaves them.';
+const STASH_STAYS = 'Undo restores files only: the stash stays as this leaves it.';
 const IRREVERSIBLE: readonly [subcommand: RegExp, applies: (call: GitCall) => boolean, note: string][] = [
   [/^push$/, (call) => !has(call, '-n', '--dry-run'), 'A push cannot be undone.'],
   [/^stash$/, ({ operands }) => /^(drop|clear)$/.test(operands[0] ?? ''), 'Undo cannot bring back a dropped stash.'],
+  [/^stash$/, ({ operands }) => !/^(drop|clear|apply|list|show)$/.test(operands[0] ?? ''), STASH_STAYS],
+  [/^commit$/, (call) => !has(call, '--dry-run'), 'Undo restores files only: the commit stays.'],
   [/^(branch|tag)$/, (call) => has(call, '-d', '-D', '--delete'), 'Undo cannot bring back a deleted branch or tag.'],
   [/^(reset|rebase|merge|pull|switch|cherry-pick|revert|am)$/, () => true, FILES_ONLY],
   [/^checkout$/, ({ operands }) => operands.length > 0 && operands[0] !== '.', FILES_ONLY],

@@ -1,31 +1,50 @@
 import { count } from '../../common/text';
 import { messageOf } from '../../common/errors';
 import { groupBy } from '../../common/collections';
-import { realPath } from '../../common/paths';
+import { containsPath, realPath } from '../../common/paths';
 import { forEachYielding } from '../../common/yielding';
 import { shortPath, nameOf, rawPathOf, statOf } from '../store/name';
 import type { Action } from '../../policy/action';
 import type { Effects, Write } from '../../policy/commands/effects';
 import type { RiskView } from '../../views/card';
-import type { Omission } from '../store/format';
 import { canLoseWork, gitCallOf, lossOf } from './git-command';
 import { storeOf, type SnapshotHost } from '../host';
 import { wouldIgnore } from '../record/ignore';
-import { omissionNotes, omissionRulesOf } from '../record/omissions';
+import { maxReplacementBytes, omissionNotes, omissionRulesOf, type Uncovered } from '../record/omissions';
 import { folderFinder, affectedPathsOf, targetOf, type AffectedPaths } from '../record/affected-paths';
 import { repositoryOf } from '../store/repository';
-import { MAX_WALKED, workAt, workLost, type Work } from './uncommitted';
+import { MAX_WALKED, walk, workAt, workLost, type Search, type Work } from './uncommitted';
 
 const MAX_LISTED = 50;
 const UNKNOWN = 'Which files this would destroy, if any, is not fully known until it runs.';
 
-type Why = Omission | 'outside';
+/** Snapshots hold a folder that only the global ignore list ignores, but maybe not all of it, so its files are listed. */
+async function withStoredFoldersOpened(host: SnapshotHost, work: readonly Work[], search: Search): Promise<Work[]> {
+  const folders = new Set(work.filter(({ path, state }) => state === 'ignored' && statOf(path)?.isDirectory()));
+  const omitted = await omissions(host, [...folders]);
+  const all: Work[][] = [];
+  for (const each of work) {
+    all.push(folders.has(each) && !omitted.has(each.path) ? await walk(each.path, 'ignored', search) : [each]);
+  }
+  return all.flat();
+}
+
+/** The files that may be overwritten with one that is too large to store. Undo would then leave them alone. */
+function outgrown(host: SnapshotHost, { parts }: AffectedPaths): string[] {
+  const isHuge = (path: string): boolean => (statOf(path)?.size ?? 0) > maxReplacementBytes(host);
+  return parts.flatMap(({ reads, writes }) => {
+    const targets = (how: Write['how']): string[] => writes.filter((each) => each.how === how).flatMap(targetOf);
+    return [...reads.map(realPath), ...targets('remove')].some(isHuge) ? targets('overwrite') : [];
+  });
+}
 
 /** `known` is false when the command may destroy more. */
 async function workOf(
+  host: SnapshotHost,
   { parts, complete }: AffectedPaths,
   signal: AbortSignal,
 ): Promise<{ work: Work[]; moved: Work[]; known: boolean }> {
+  const search = { home: host.context().home, signal };
   const found: Work[][] = [];
   const writes: Write[] = [];
   const sources: Write[] = [];
@@ -36,7 +55,7 @@ async function workOf(
       const loss = lossOf(call);
       const cwd = call.cwd === null ? undefined : realPath(call.cwd);
       const repository = cwd !== undefined && statOf(cwd) ? repositoryOf(cwd) : undefined;
-      if (loss && cwd && repository) found.push(await workLost(repository, cwd, loss, signal));
+      if (loss && cwd && repository) found.push(await workLost(repository, cwd, loss, search));
       if (call.computed || (loss && cwd === undefined)) known = false;
     } else {
       // What is moved is not destroyed; what it lands on is.
@@ -45,16 +64,23 @@ async function workOf(
       sources.push(...part.writes.filter(({ how }) => how === 'remove' && moves));
     }
   }
-  found.push(await workAt([...new Set(writes.flatMap(targetOf))], signal));
-  const work = [...new Map(found.flat().map((each) => [each.path, each])).values()];
-  const moved = await workAt([...new Set(sources.flatMap(targetOf))], signal);
+  const targets = [...new Set(writes.flatMap(targetOf))];
+  found.push(await workAt(targets, search));
+  const saved = await withStoredFoldersOpened(host, found.flat(), search);
+  const places = [...targets, ...saved.map(({ path }) => path)];
+  const unsaved = host.buffers
+    .unsavedPaths()
+    .filter((path) => places.some((place) => containsPath(place, path)))
+    .map((path): Work => ({ path, state: 'unsaved' }));
+  const work = [...new Map([...saved, ...unsaved].map((each) => [each.path, each])).values()];
+  const moved = await workAt([...new Set(sources.flatMap(targetOf))], search);
   return { work, moved, known: known && writes.every(({ path }) => path !== null) };
 }
 
 /** Why the snapshot before the action would not hold each path, for those that it would not. */
-async function omissions(host: SnapshotHost, work: readonly Work[]): Promise<Map<string, Why>> {
+async function omissions(host: SnapshotHost, work: readonly Work[]): Promise<Map<string, Uncovered>> {
   const folderOf = folderFinder(host);
-  const found = new Map<string, Why>();
+  const found = new Map<string, Uncovered>();
   for (const [folder, all] of groupBy(work, ({ path }) => folderOf(path))) {
     if (folder === undefined) {
       for (const { path } of all) found.set(path, 'outside');
@@ -69,7 +95,8 @@ async function omissions(host: SnapshotHost, work: readonly Work[]): Promise<Map
     const ignored = await wouldIgnore(folder, names);
     await forEachYielding(all, ({ path, state }) => {
       const name = nameOf(folder, path);
-      const why = state === 'repository' ? state : rules.omissionOf(name, statOf(rawPathOf(folder, name)));
+      const why =
+        state === 'repository' || state === 'unsaved' ? state : rules.omissionOf(name, statOf(rawPathOf(folder, name)));
       if (why ?? ignored.has(name)) found.set(path, why ?? 'ignored');
     });
   }
@@ -89,11 +116,12 @@ async function riskOfCommand(
   shown: (path: string) => string,
   signal: AbortSignal,
 ): Promise<RiskView> {
-  const { work, moved, known } = await workOf(affected, signal);
+  const { work, moved, known } = await workOf(host, affected, signal);
   const noSnapshot = host.limits().enabled
     ? [...affected.folders.keys()].map((folder) => storeOf(host, folder).lastFailure).find(Boolean)
     : 'The setting countersign.snapshots is off.';
-  const omitted = noSnapshot ? new Map<string, Why>() : await omissions(host, [...work, ...moved]);
+  const omitted = noSnapshot ? new Map<string, Uncovered>() : await omissions(host, [...work, ...moved]);
+  for (const path of outgrown(host, affected)) if (statOf(path) && !omitted.has(path)) omitted.set(path, 'outgrown');
   // `affected` has already named what is outside.
   const inside = [...omitted].filter(([, why]) => why !== 'outside');
   const notes = [...omissionNotes(inside, shown), ...affected.notes];

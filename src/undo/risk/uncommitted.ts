@@ -5,7 +5,7 @@ import { getOrSet } from '../../common/collections';
 import { containsPath } from '../../common/paths';
 import type { Loss } from './git-command';
 import { nameOf, pathOf, statOf, textOf } from '../store/name';
-import { readOnlyGit, repositoryOf, type Repository } from '../store/repository';
+import { globalIgnoreFile, readOnlyGit, repositoryOf, type Repository } from '../store/repository';
 
 /** A walk outside any repository stops here, so that a huge folder gets a quick answer. */
 export const MAX_WALKED = 10_000;
@@ -13,7 +13,12 @@ export const MAX_WALKED = 10_000;
 /** Work that no commit holds. An ignored folder and a repository's history each count as one item. */
 export interface Work {
   readonly path: string;
-  readonly state: 'modified' | 'staged' | 'untracked' | 'ignored' | 'not in a repository' | 'repository';
+  readonly state: 'modified' | 'staged' | 'untracked' | 'ignored' | 'not in a repository' | 'repository' | 'unsaved';
+}
+
+export interface Search {
+  readonly home: string;
+  readonly signal: AbortSignal;
 }
 
 /** `code` is the two letters of `git status`. */
@@ -33,13 +38,14 @@ function isSpared(path: string, top: string, patterns: readonly string[]): boole
 }
 
 /** The work in one repository that a loss covers. Pathspecs start at `cwd`. */
-export async function workLost(repository: Repository, cwd: string, loss: Loss, signal: AbortSignal): Promise<Work[]> {
+export async function workLost(repository: Repository, cwd: string, loss: Loss, search: Search): Promise<Work[]> {
   const { top } = repository;
-  const read = await readOnlyGit(repository, cwd, signal);
+  const read = await readOnlyGit(repository, cwd, search.signal);
   const { folders = true, repositories = true, spares = [] } = loss.clean ?? {};
   const status = ['status', '--porcelain', '-z', '--no-renames', '--ignore-submodules=all'];
   const untracked = [`--untracked-files=${folders ? 'all' : 'normal'}`, '--ignored=matching'];
-  const rows = await read([...status, ...untracked, '--', ...loss.within]);
+  const ignores = ['-c', `core.excludesFile=${await globalIgnoreFile(repository, search.home)}`];
+  const rows = await read([...ignores, ...status, ...untracked, '--', ...loss.within]);
   // The word may be no revision at all, and then nothing of it is overwritten.
   const listing = ['ls-tree', '-r', '-z', '--name-only', '--full-tree', '--', loss.revision ?? ''];
   const overwritten = new Set(loss.revision === undefined ? [] : await read(listing).catch(() => []));
@@ -52,36 +58,37 @@ export async function workLost(repository: Repository, cwd: string, loss: Loss, 
     if (!state || isSpared(path, top, spares) || (name.endsWith('/') && !folders)) continue;
     const nested = name.endsWith('/') && repositoryOf(path)?.top === path;
     if (!nested) work.push({ path, state });
-    else if (repositories) for (const each of await workAt([path], signal)) work.push(each);
+    else if (repositories) for (const each of await workAt([path], search)) work.push(each);
   }
   return work;
 }
 
-async function walk(start: string, signal: AbortSignal): Promise<Work[]> {
+/** Every file in a folder that git does not list, and the work in its repositories. */
+export async function walk(start: string, state: Work['state'], search: Search): Promise<Work[]> {
   const work: Work[] = [];
   const folders = [start];
   for (const folder of folders) {
-    signal.throwIfAborted();
+    search.signal.throwIfAborted();
     if (work.length >= MAX_WALKED) break;
     for (const child of await readdir(folder, { withFileTypes: true }).catch(() => [])) {
       const path = join(folder, child.name);
-      if (!child.isDirectory()) work.push({ path, state: 'not in a repository' });
+      if (!child.isDirectory()) work.push({ path, state });
       else if (repositoryOf(path)?.top !== path) folders.push(path);
-      else for (const each of await workAt([path], signal)) work.push(each);
+      else for (const each of await workAt([path], search)) work.push(each);
     }
   }
   return work;
 }
 
-async function workInRepository(repository: Repository, paths: string[], signal: AbortSignal): Promise<Work[]> {
+async function workInRepository(repository: Repository, paths: string[], search: Search): Promise<Work[]> {
   const { top } = repository;
   // A command line holds only so much, so many paths are picked out of the whole status instead.
   const within = paths.length > 50 ? ['.'] : paths.map((path) => `:(literal)${textOf(nameOf(top, path)) || '.'}`);
-  const all = await workLost(repository, top, { of: ['unstaged', 'staged', 'untracked', 'ignored'], within }, signal);
-  const read = await readOnlyGit(repository, top, signal);
+  const all = await workLost(repository, top, { of: ['unstaged', 'staged', 'untracked', 'ignored'], within }, search);
+  const read = await readOnlyGit(repository, top, search.signal);
   for (const row of await read(['ls-files', '--stage', '-z', '--', ...within])) {
     const submodule = row.startsWith('160000') && pathOf(top, row.slice(row.indexOf('\t') + 1));
-    if (submodule && repositoryOf(submodule)?.top === submodule) all.push(...(await workAt([submodule], signal)));
+    if (submodule && repositoryOf(submodule)?.top === submodule) all.push(...(await workAt([submodule], search)));
   }
   if (containsPath(top, repository.gitFolder)) all.push({ path: repository.gitFolder, state: 'repository' });
 
@@ -97,7 +104,7 @@ async function workInRepository(repository: Repository, paths: string[], signal:
 }
 
 /** All the work that would go with these files and folders, in nested repositories and submodules too. */
-export async function workAt(paths: readonly string[], signal: AbortSignal): Promise<Work[]> {
+export async function workAt(paths: readonly string[], search: Search): Promise<Work[]> {
   const found: Work[][] = [];
   const repositories = new Map<string, { repository: Repository; paths: string[] }>();
   for (const path of paths) {
@@ -105,8 +112,13 @@ export async function workAt(paths: readonly string[], signal: AbortSignal): Pro
     if (!stats || !(stats.isFile() || stats.isDirectory() || stats.isSymbolicLink())) continue;
     const repository = repositoryOf(stats.isDirectory() && basename(path) !== '.git' ? path : dirname(path));
     if (repository) getOrSet(repositories, repository.top, () => ({ repository, paths: [] })).paths.push(path);
-    else found.push(stats.isDirectory() ? await walk(path, signal) : [{ path, state: 'not in a repository' }]);
+    else
+      found.push(
+        stats.isDirectory()
+          ? await walk(path, 'not in a repository', search)
+          : [{ path, state: 'not in a repository' }],
+      );
   }
-  for (const group of repositories.values()) found.push(await workInRepository(group.repository, group.paths, signal));
+  for (const group of repositories.values()) found.push(await workInRepository(group.repository, group.paths, search));
   return found.flat();
 }

@@ -1,3 +1,4 @@
+import { constants } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import * as z from 'zod/mini';
 import { replaceFile, withFile } from '../../common/writing';
@@ -13,8 +14,11 @@ const name = z.string().check(z.refine((text) => text.split('/').every((part) =>
 
 /** A file, link or folder at one moment: its mode as `stat` gives it and, but for a folder, its blob. Null: absent. */
 const version = z.nullable(z.object({ mode: z.int(), oid: z.optional(oid) }));
-const omission = z.enum(['denied', 'ignored', 'oversized', 'repository', 'unreadable']);
+const omission = z.enum(['denied', 'ignored', 'oversized', 'repository', 'reserved', 'unreadable']);
 const change = z.object({ name, before: version, after: version });
+
+/** A path that an action reads or removes, and that no snapshot holds. It has a stamp if the action may replace it. */
+const source = z.object({ path: z.string(), stamp: z.optional(z.string()) });
 
 const snapshot = z.object({
   tree: oid,
@@ -66,8 +70,9 @@ export const entryFormat = z.object({
   shared: z.array(name),
   /** The command names a file to move or remove. */
   removes: z.optional(z.boolean()),
-  /** Files that are older than the command and came from no file of the snapshot, so they may be the only copy. */
+  /** Changed files that may be the only copy of something that no snapshot holds. */
   arrived: z.optional(z.array(name)),
+  sources: z.optional(z.array(source)),
   /** Whole sentences on what cannot be undone. */
   notes: z.array(z.string()),
   /** For an undo: the ids of what it took back in full. */
@@ -77,6 +82,7 @@ export const entryFormat = z.object({
 export type Version = z.infer<typeof version>;
 export type Omission = z.infer<typeof omission>;
 export type FileChange = z.infer<typeof change>;
+export type Source = z.infer<typeof source>;
 export type Snapshot = z.infer<typeof snapshot>;
 export type Latest = z.infer<typeof latestFormat>;
 export type UndoEntry = z.infer<typeof entryFormat>;
@@ -94,6 +100,10 @@ export function isSameVersion(a: Version, b: Version): boolean {
 
 export function isFolder(what: Version): boolean {
   return what !== null && what.oid === undefined;
+}
+
+export function isRegularFile(what: Version): what is { mode: number; oid: string } {
+  return what?.oid !== undefined && (what.mode & constants.S_IFMT) === constants.S_IFREG;
 }
 
 /** Undefined if there is no such file. A damaged or newer one is an error, so that nothing overwrites it. */

@@ -11,10 +11,13 @@ export interface GitOptions {
   /** Exit status 1 means that nothing matched. */
   readonly mayFindNothing?: boolean;
   readonly signal?: AbortSignal;
+  /** Lets git read the user's configuration from this home folder. */
+  readonly home?: string;
 }
 
 /** Built from nothing: with no HOME and none of the user's GIT_ variables, git sees none of their configuration. */
-function environment(index: string | undefined): NodeJS.ProcessEnv {
+function environment({ index, home }: GitOptions): NodeJS.ProcessEnv {
+  const { XDG_CONFIG_HOME, GIT_CONFIG_GLOBAL, GIT_CONFIG_NOSYSTEM } = process.env;
   return {
     PATH: process.env.PATH,
     SystemRoot: process.env.SystemRoot,
@@ -27,6 +30,7 @@ function environment(index: string | undefined): NodeJS.ProcessEnv {
     GIT_ALLOW_PROTOCOL: '',
     GIT_FLUSH: '0',
     GIT_INDEX_FILE: index,
+    ...(home !== undefined && { HOME: home, XDG_CONFIG_HOME, GIT_CONFIG_GLOBAL, GIT_CONFIG_NOSYSTEM }),
   };
 }
 
@@ -38,7 +42,7 @@ export function git(args: readonly string[], options: GitOptions = {}): Promise<
       {
         // Windows looks for a program in the working folder first, so that must not be the workspace.
         cwd: dirname(process.execPath),
-        env: environment(options.index),
+        env: environment(options),
         encoding: 'buffer',
         maxBuffer: Infinity,
         timeout: TIMEOUT_MINUTES * 60_000,

@@ -21,6 +21,15 @@ export function repositoryOf(path: string): Repository | undefined {
   return dirname(path) === path ? undefined : repositoryOf(dirname(path));
 }
 
+/** The path of the user's global ignore list, as git would find it in this repository. */
+export async function globalIgnoreFile({ top, gitFolder }: Repository, home: string): Promise<string> {
+  const query = ['-C', top, `--git-dir=${gitFolder}`, 'config', '-z', '--path', '--get', 'core.excludesFile'];
+  // It fails if the key is not set, or the configuration is broken.
+  const [configured] = await git(query, { home }).then(fields, () => []);
+  if (configured !== undefined) return textOf(configured);
+  return join(process.env.XDG_CONFIG_HOME || join(home, '.config'), 'git', 'ignore');
+}
+
 export type ReadOnlyGit = (args: readonly string[], options?: GitOptions) => Promise<Name[]>;
 
 /**

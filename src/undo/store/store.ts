@@ -1,4 +1,5 @@
 import { createHash, randomUUID } from 'node:crypto';
+import { existsSync } from 'node:fs';
 import { chmod, mkdir, readdir, rm, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import pLimit from 'p-limit';
@@ -10,6 +11,8 @@ import { git, type GitOptions } from './git';
 /** A lock whose holder has not touched it for this long was left by a killed window. */
 export const STALE_LOCK_MS = 10_000;
 const LOCK_WAIT_MS = 60_000;
+/** About how many bytes of blobs are in memory at once. */
+const BATCH_BYTES = 32 * 2 ** 20;
 
 const GIT_FILES = {
   HEAD: 'ref: refs/heads/none\n',
@@ -29,6 +32,15 @@ const GIT_FILES = {
 
 export function digest(text: string): string {
   return createHash('sha256').update(text).digest('hex').slice(0, 24);
+}
+
+/** The id that git gives these bytes. */
+export function blobId(bytes: Uint8Array): string {
+  return createHash('sha1').update(`blob ${bytes.length}\0`).update(bytes).digest('hex');
+}
+
+function asLines(oids: readonly string[]): Buffer {
+  return Buffer.from(oids.map((oid) => `${oid}\n`).join(''));
 }
 
 /** The private git repository that holds the snapshots of one folder, with an entry for each action. */
@@ -59,9 +71,11 @@ export class Store {
     });
   }
 
-  /** Git on this store, with the folder as its work tree. */
-  git(args: readonly string[], options?: GitOptions): Promise<Buffer> {
-    return git(['-C', this.folder, `--git-dir=${this.path}`, '--work-tree=.', ...args], options);
+  /** Git on this store, with the folder as its work tree. An empty folder stands in for one that was removed. */
+  async git(args: readonly string[], options?: GitOptions): Promise<Buffer> {
+    const tree = existsSync(this.folder) ? this.folder : join(this.path, 'empty');
+    if (tree !== this.folder) await mkdir(tree, { recursive: true });
+    return git(['-C', tree, `--git-dir=${this.path}`, '--work-tree=.', ...args], options);
   }
 
   /** Git on the objects alone, which works when the folder is gone. */
@@ -80,8 +94,7 @@ export class Store {
 
   /** The bytes of blobs, by id. One that the store has lost is an error. */
   async blobs(oids: readonly string[]): Promise<Map<string, Buffer>> {
-    const input = Buffer.from(oids.map((oid) => `${oid}\n`).join(''));
-    const output = await this.objects(['cat-file', '--batch=%(objectsize)'], { input });
+    const output = await this.objects(['cat-file', '--batch=%(objectsize)', '--buffer'], { input: asLines(oids) });
     const blobs = new Map<string, Buffer>();
     let at = 0;
     for (const oid of oids) {
@@ -92,6 +105,30 @@ export class Store {
       at = start + size + 1;
     }
     return blobs;
+  }
+
+  /** The items in order, a batch at a time, with their blobs. With `maxBytes`, larger and lost blobs are left out. */
+  async *withBlobs<T>(
+    items: readonly T[],
+    oidsOf: (item: T) => readonly string[],
+    maxBytes?: number,
+  ): AsyncGenerator<[T[], Map<string, Buffer>]> {
+    const all = [...new Set(items.flatMap(oidsOf))];
+    const check = ['cat-file', '--batch-check=%(objectsize)', '--buffer'];
+    const rows = all.length ? (await this.objects(check, { input: asLines(all) })).toString().split('\n') : [];
+    const sizes = new Map(all.map((oid, at) => [oid, Number(rows[at])]));
+    let [start, bytes, oids] = [0, 0, new Set<string>()];
+    for (const [at, item] of items.entries()) {
+      for (const oid of oidsOf(item)) {
+        const size = sizes.get(oid) ?? 0;
+        if (oids.has(oid) || !(maxBytes === undefined || size <= maxBytes)) continue;
+        oids.add(oid);
+        bytes += size;
+      }
+      if (bytes < BATCH_BYTES && at < items.length - 1) continue;
+      yield [items.slice(start, at + 1), oids.size ? await this.blobs([...oids]) : new Map<string, Buffer>()];
+      [start, bytes, oids] = [at + 1, 0, new Set()];
+    }
   }
 
   /** The entries, oldest first, and the files that could not be read as one. */
@@ -119,9 +156,9 @@ export class Store {
     writeStored(this.fileOf(entry), entry);
   }
 
-  /** For an entry that has ended. One that changed nothing is removed instead. */
+  /** For an entry that has ended. One that changed nothing is removed, unless the undo of its run needs its notes. */
   async saveIfChanged(entry: UndoEntry): Promise<void> {
-    if (entry.changes.length) this.save(entry);
+    if (entry.changes.length || (entry.kind === 'command' && entry.notes.length)) this.save(entry);
     else await this.forget(entry);
   }
 

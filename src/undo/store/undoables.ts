@@ -15,7 +15,7 @@ export interface Undoable {
 }
 
 /** The ids that are undone. An undo that was itself undone does not count. */
-function undoneAmong(entries: readonly UndoEntry[]): Set<string> {
+export function undoneAmong(entries: readonly UndoEntry[]): Set<string> {
   const undone = new Set<string>();
   for (const { id, undoes, reported } of entries.toReversed()) {
     if (reported && !undone.has(id)) for (const each of undoes) undone.add(each);
@@ -32,6 +32,7 @@ export async function listUndoables(host: SnapshotHost): Promise<{ undoables: Un
     problems.push(...unreadable.map(({ message }) => message));
     const undone = undoneAmong(entries);
     for (const { id, kind, agent, run, subject, started, ended, changes } of entries) {
+      if (ended !== undefined && !changes.length) continue;
       const other = byId.get(id);
       const files = changes.filter(({ before, after }) => before?.oid ?? after?.oid);
       byId.set(id, {

@@ -65,6 +65,22 @@ describe("a window's snapshots", () => {
     assert.deepEqual([app.read('a.txt'), app.read('b.txt'), existsSync(app.path('src'))], ['one\n', 'mine\n', false]);
   });
 
+  it("take back the agent's line and keep the person's", async () => {
+    app.write({ 'a.txt': 'one\ntwo\n' });
+    const id = await app.run(replace('a.txt', 'two', 'agent'), () => app.write({ 'a.txt': 'one\nagent\n' }));
+    await isReady(id);
+    app.host.type(app.path('a.txt'), 'mine\nagent\n');
+    assert.deepEqual(await undo({ id }), []);
+    assert.equal(app.read('a.txt'), 'mine\ntwo\n');
+  });
+
+  it('tell the editor which edit to wait for, and whether its end was reported', async () => {
+    const followed: unknown[] = [];
+    app.host.documents.follow = (_paths, edits) => async (reported) => void followed.push(edits[0].type, reported);
+    await isReady(await app.run(create('a.txt', 'new\n'), () => app.write({ 'a.txt': 'new\n' })));
+    assert.deepEqual(followed, ['create', true]);
+  });
+
   it('show a failure on its action, which still runs, also after a reload', async () => {
     app.window.setSettings({ ...AUTOMATIC, snapshotMegabytes: 1 });
     app.write({ 'large.bin': randomBytes(2 ** 21) });

@@ -65,6 +65,7 @@ export class UndoFixture {
       redacted,
       buffers: {
         isUnsaved: (path) => this.unsaved.has(path),
+        unsavedPaths: () => [...this.unsaved.keys()],
         unsaved: async (path) => (this.unsaved.has(path) ? Buffer.from(this.unsaved.get(path)!) : undefined),
         follow: () => () => this.written(),
         save: async (path) => (fs.writeFileSync(path, this.unsaved.get(path)!), this.unsaved.delete(path)),

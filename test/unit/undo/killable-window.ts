@@ -24,8 +24,8 @@ function count(owner: object, names: string[], afterwards = false) {
   }
 }
 count(childProcess, ['execFile'], true);
-count(fs, ['renameSync', 'writeFileSync']);
-count(fs.promises, ['rename', 'link', 'unlink', 'rmdir', 'symlink', 'chmod', 'open', 'writeFile']);
+count(fs, ['renameSync', 'writeFileSync', 'unlinkSync', 'rmdirSync', 'symlinkSync', 'chmodSync']);
+count(fs.promises, ['rename', 'link', 'chmod', 'writeFile']);
 
 const fixture = new UndoFixture(root);
 void (job === 'undo' ? fixture.undo(id) : fixture.run(id));

@@ -42,6 +42,88 @@ describe('an undo', () => {
     });
   });
 
+  describe('whose command lost something that no snapshot holds', () => {
+    beforeEach(() =>
+      fixture.write({ '.gitignore': 'data/\n*.local\n', 'data/x': 'only', 'my.local': 'only a', '../far': 'only' }),
+    );
+
+    for (const [command, copy] of [
+      ['mv my.local app && sed -i s/a/b/ app', 'app'],
+      ['mv my.local a && sed -i s/a/b/ a', 'a'],
+      ['tar czf b.tgz data && rm -r data', 'b.tgz'],
+      ['tar czf b.tgz data && rm -r data && mkdir data', 'b.tgz'],
+      ['gzip -c data/x > x.gz; rm data/x', 'x.gz'],
+      ['cat my.local >> a; echo > my.local', 'a'],
+      ['cp ../far near && rm ../far', 'near'],
+      ['X=$(ls -d d*); tar czf b.tgz "$X" && rm -r "$X"', 'b.tgz'],
+    ]) {
+      it(`keeps what \`${command}\` made`, async () => {
+        assert.deepEqual(await doubts(await fixture.run(command)), { [copy]: ['arrived'] });
+      });
+    }
+
+    it('keeps a copy from the moment that its source is gone', async () => {
+      const id = await fixture.run('tar czf b.tgz data');
+      assert.deepEqual(await doubts(id), { 'b.tgz': [] });
+      await fixture.run('rm -r data');
+      assert.deepEqual(await doubts({ run: 'run' }), { 'b.tgz': ['arrived'] });
+    });
+
+    it('follows the only copy through a run', async () => {
+      await fixture.run('mv my.local app');
+      await fixture.run('gzip app');
+      assert.deepEqual(await doubts({ run: 'run' }), { 'app.gz': ['arrived'] });
+    });
+  });
+
+  it('says that a commit or a stash stays, also when it changed no file', async () => {
+    fixture.commit({});
+    await fixture.edit({ a: '1' });
+    await fixture.run('git commit -qam work');
+    assert.deepEqual((await fixture.plan({ run: 'run' })).notes, ['Undo restores files only: the commit stays.']);
+    assert.equal((await fixture.undoables()).length, 1);
+
+    fixture.write({ '.gitignore': 'out/\n', 'out/o': 'untouched', a: '2' });
+    fixture.sh('git add .gitignore');
+    const { notes } = await fixture.plan(await fixture.run('git stash -q'));
+    assert.deepEqual(notes, ['Undo restores files only: the stash stays as this leaves it.']);
+  });
+
+  for (const by of ['the command', 'the person']) {
+    it(`brings back a workspace folder that ${by} removed`, async () => {
+      fixture.sh('git init -q ..');
+      const id = await fixture.run(by === 'the command' ? `rm -r ${fixture.folder}` : 'rm a b c');
+      rmSync(fixture.folder, { recursive: true, force: true });
+      await fixture.undo(id);
+      assert.deepEqual(['a', 'b', 'c'].map(fixture.read), ['0', '0', '0']);
+    });
+  }
+
+  it("leaves a file of the person's that is named like a temporary one", async () => {
+    fixture.write({ '.countersign-undo.tmp': 'mine' });
+    const before = fixture.tree();
+    await fixture.undo(await fixture.edit({ a: '1' }));
+    assert.deepEqual(fixture.tree(), before);
+  });
+
+  it('takes the folders that it made away with it', async () => {
+    fixture.write({ 'd/e/f': '0' });
+    const id = await fixture.run('rm d/e/f');
+    fixture.sh('rm -r d');
+    const before = fixture.tree();
+    const undo = await fixture.undo(id);
+    assert.equal(fixture.read('d/e/f'), '0');
+    await fixture.undo(undo);
+    assert.deepEqual(fixture.tree(), before);
+  });
+
+  it('reports its progress', async () => {
+    const plan = await fixture.plan(await fixture.run('rm a b c; touch d'));
+    const shares: number[] = [];
+    await restore(fixture.host, plan, plan.items, 'Undo', (share) => shares.push(share));
+    assert.deepEqual(shares, [0.25, 0.5, 0.75, 1]);
+  });
+
   it('doubts what another action changed at the same time', async () => {
     const id = await fixture.begin({ kind: 'command', command: 'make' });
     fixture.write({ a: '1' });

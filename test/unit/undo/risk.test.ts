@@ -120,6 +120,60 @@ describe('work at risk', () => {
     });
   });
 
+  for (const [command, name] of [
+    ['cp big edited', 'edited'],
+    ['ln -sf clean .gitmodules', '.gitmodules'],
+    ['ln -sf .env edited', 'edited'],
+  ]) {
+    it(`is brought back after \`${command}\`, which leaves what a snapshot does not hold`, async () => {
+      fixture.write({ big: Buffer.alloc(21 * 2 ** 20), '.gitmodules': '1', '.env': 'x' });
+      const id = await fixture.run(command);
+      const after = fixture.tree()[name];
+      const { items, notes } = await fixture.plan(id);
+      assert.deepEqual([items.map(({ warnings }) => warnings), notes], [[[]], []]);
+      const undo = await fixture.undo(id);
+      assert.equal(fixture.read(name), '1');
+      await fixture.undo(undo);
+      assert.ok(fixture.tree()[name] === after);
+    });
+  }
+
+  it('promises no Undo for a link that git refuses, or against a file too large to keep', async () => {
+    fixture.sh('ln -s clean .gitmodules; truncate -s 21M big; truncate -s 300M huge');
+    assert.match((await notes('rm .gitmodules'))!.join(), /^Undo cannot bring it back.*git does not allow/);
+    assert.match((await notes('cp huge edited'))!.join(), /^Undo cannot bring it back.*too large to keep: edited/);
+    assert.deepEqual(await notes('cp big edited'), ['Undo can bring it back.']);
+  });
+
+  it('includes unsaved text in the files that the command changes', async () => {
+    for (const name of ['clean', 'src/clean', 'edited', 'out/o']) fixture.unsaved.set(fixture.path(name), 'typed');
+    const { files, notes } = (await fixture.risk('rm -r src out'))!;
+    assert.deepEqual(
+      files.filter(({ state }) => state === 'unsaved'),
+      ['src/clean', 'out/o'].map((path) => ({ path, state: 'unsaved', undoable: false })),
+    );
+    assert.ok(notes.includes('Undo does not cover what is typed but not saved: src/clean, out/o.'));
+    assert.match((await fixture.risk('git checkout .'))!.notes.join(), /not saved: edited\./);
+  });
+
+  for (const [where, files] of Object.entries({
+    'its usual place': { '../home/.config/git/ignore': 'dir/' },
+    'the place that is configured': { '../home/.gitconfig': '[core]\nexcludesFile=~/mine', '../home/mine': 'dir/' },
+  })) {
+    it(`follows the global ignore list in ${where}`, async () => {
+      delete process.env.XDG_CONFIG_HOME;
+      delete process.env.GIT_CONFIG_GLOBAL;
+      fixture.write({ ...files, 'dir/.env': 'x' });
+      assert.deepEqual(await paths('git clean -fd'), ['new', 'src/new']);
+      assert.deepEqual((await fixture.risk('git clean -fdX dir'))!.files, [
+        { path: 'dir/.env', state: 'ignored', undoable: false },
+        { path: 'dir/new', state: 'ignored', undoable: true },
+      ]);
+      await fixture.undo(await fixture.run('git clean -fdX dir'));
+      assert.equal(fixture.read('dir/new'), '1');
+    });
+  }
+
   it('looks into nested repositories and submodules', async () => {
     fixture.commit({ '../lib/l': 'l' }, '../lib');
     fixture.sh('git -c protocol.file.allow=always submodule -q add ../lib vendor/sub; echo work > vendor/sub/w');

@@ -156,10 +156,7 @@ describe('a snapshot', () => {
   it('does not take a file that was only ignored or oversized for a new one', async () => {
     fixture.write({ '.gitignore': 'local\nout/\n', local: 'mine', 'out/o': 'o', big: Buffer.alloc(21 * 2 ** 20) });
     const id = await fixture.run('rm .gitignore; echo small > big');
-    assert.deepEqual((await fixture.plan(id)).notes, [
-      'Undo does not cover what is ignored by git: local, out.',
-      'Undo does not cover what is over 20 MiB: big.',
-    ]);
+    assert.deepEqual((await fixture.plan(id)).notes, ['Undo does not cover what is over 20 MiB: big.']);
     await fixture.undo(id);
     assert.deepEqual(['.gitignore', 'local', 'out/o', 'big'].map(fixture.read), [
       'local\nout/\n',
