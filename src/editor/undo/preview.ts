@@ -12,7 +12,7 @@ const MAX_DIFF_BYTES = 2 ** 20;
 export type Preview = <T>(title: string, items: readonly UndoItem[], work: () => Promise<T>) => Promise<T>;
 
 async function textOf({ store, name, wanted, merged }: UndoItem, oid: string): Promise<string> {
-  const bytes = (oid === wanted?.oid ? merged : undefined) ?? (await store.blobs([oid])).get(oid) ?? Buffer.of();
+  const bytes = (oid === wanted?.oid ? merged : undefined) ?? (await store.blob(oid));
   const summary = (what: string): string => `${what}: ${bytes.length.toLocaleString('en')} bytes, ${oid.slice(0, 8)}\n`;
   if (bytes.length > MAX_DIFF_BYTES) return summary('Too large to show');
   const uri = vscode.Uri.file(pathOf(store.folder, name));

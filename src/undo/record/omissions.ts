@@ -40,7 +40,7 @@ export function maxReplacementBytes(host: SnapshotHost): number {
   return Math.max(MAX_FILE_MEBIBYTES, host.limits().megabytes / 4) * 2 ** 20;
 }
 
-function isReadable(path: Buffer, stats: Stats): boolean {
+function isReadable(path: string | Buffer, stats: Stats): boolean {
   if (stats.isSymbolicLink()) return true;
   try {
     accessSync(path, stats.isDirectory() ? constants.R_OK | constants.X_OK : constants.R_OK);

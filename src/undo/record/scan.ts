@@ -18,7 +18,7 @@ export interface Scan {
 }
 
 /** A build that is running can remove a folder at any moment. */
-function childrenOf(path: Buffer): Name[] {
+function childrenOf(path: string | Buffer): Name[] {
   try {
     return readdirSync(path, 'latin1');
   } catch (error) {

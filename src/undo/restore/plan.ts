@@ -1,4 +1,3 @@
-import { forEachYielding } from '../../common/yielding';
 import { storesOf, type SnapshotHost } from '../host';
 import { capture, type Capture } from '../record/capture';
 import { finishAbandoned, finishEntry } from '../record/finish-entry';
@@ -8,7 +7,7 @@ import { blockingParent, pathOf, textOf, type Name } from '../store/name';
 import { omissionNotes, shortList } from '../record/omissions';
 import { blobId, type Store } from '../store/store';
 import { undoneAmong } from '../store/undoables';
-import { MAX_MERGED_BYTES, revert, type Step } from './revert';
+import { revert, type Step } from './revert';
 
 /** Why restoring a file could take away more than the action did. */
 export const WARNINGS = {
@@ -31,7 +30,7 @@ export interface UndoItem {
   /** The text that the editor has and the disk does not. */
   readonly unsaved?: Uint8Array;
   readonly wanted: Version;
-  /** The bytes of `wanted`, if it comes from a merge and so is in no snapshot. */
+  /** The bytes of `wanted`, if they come from a merge and so may be in no snapshot. */
   readonly merged?: Buffer;
   /** Empty when it is certain that only the action's own change is reverted. */
   readonly warnings: readonly UndoWarning[];
@@ -130,14 +129,14 @@ function mergeItem(item: UndoItem, steps: readonly Step[], blobs: Map<string, Bu
   if (unsaved && isRegularFile(current)) {
     const oid = blobId(unsaved);
     present = { mode: current.mode, oid };
-    if (unsaved.length <= MAX_MERGED_BYTES) blobs.set(oid, Buffer.from(unsaved));
+    blobs.set(oid, Buffer.from(unsaved));
   } else if (warnings.includes('unsaved')) return item;
   const reverted = revert(present, steps, blobs);
   if (!reverted) return item;
   const { version: wanted, conflict } = reverted;
   const isOnDisk = unsaved && steps.some(({ after }) => isSameVersion(after, current));
   if (isSameVersion(wanted, present) && !isOnDisk) return undefined;
-  const merged = wanted?.oid === undefined ? undefined : blobs.get(wanted.oid);
+  const merged = wanted?.oid === undefined || wanted.oid === item.wanted?.oid ? undefined : blobs.get(wanted.oid);
   return { ...item, wanted, merged, warnings: warnings.filter((each) => conflict || !MERGEABLE.includes(each)) };
 }
 
@@ -147,11 +146,9 @@ async function withMerges(store: Store, items: UndoItem[], histories: Map<Name, 
   const oidsOf = (item: UndoItem): string[] =>
     [item.current, ...stepsOf(item).flatMap(({ before, after }) => [before, after])].flatMap((each) => each?.oid ?? []);
   const all = items.filter((item) => !needsMerge(item));
-  for await (const [batch, blobs] of store.withBlobs(items.filter(needsMerge), oidsOf, MAX_MERGED_BYTES)) {
-    await forEachYielding(batch, (item) => {
-      const merged = mergeItem(item, stepsOf(item), blobs);
-      if (merged) all.push(merged);
-    });
+  for await (const [item, blobs] of store.withBlobs(items.filter(needsMerge), oidsOf)) {
+    const merged = mergeItem(item, stepsOf(item), blobs);
+    if (merged) all.push(merged);
   }
   return all;
 }

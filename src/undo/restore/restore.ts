@@ -1,14 +1,17 @@
 import { randomUUID } from 'node:crypto';
+import { setImmediate } from 'node:timers/promises';
 import { messageOf } from '../../common/errors';
 import { forEachYielding } from '../../common/yielding';
-import { statInside, parentsOf, pathOf, rawPathOf, statOf, type Name } from '../store/name';
+import { parentsOf, pathOf, rawPathOf, statOf, type Name } from '../store/name';
 import { capture } from '../record/capture';
 import { isFolder, isSameVersion, newEntry, type FileChange, type UndoEntry } from '../store/format';
 import type { SnapshotHost } from '../host';
 import { isFolderItem, type UndoItem, type UndoPlan } from './plan';
 import { blobId, type Store } from '../store/store';
-import { put, remove, setFolderMode, tempNamer } from './write';
+import { placeOf, put, remove, setFolderMode, tempNamer, type Place } from './write';
 
+/** How many files are written before the window's other work gets a turn. */
+const FILES_PER_TURN = 32;
 const NEW_FOLDER_MODE = 0o40755;
 const CHANGED = 'It changed after the preview.';
 
@@ -30,13 +33,14 @@ async function applyChanges(
 ): Promise<Map<Name, string>> {
   const { folder } = store;
   const failures = new Map<Name, string>();
-  function attempt({ name, before }: FileChange, write: () => void): void {
+  function attempt({ name, before }: FileChange, write: (place: Place) => void): void {
     try {
-      const stats = statInside(folder, name);
+      const place = placeOf(folder, name);
+      const stats = place.there;
       // What was written after the capture is in no snapshot, so it must stay.
       const isChanged = stats && !stats.isDirectory() && (isFolder(before) || stats.ctimeMs !== ctimes.get(name));
       if (isChanged) throw new Error('It changed during the undo.');
-      write();
+      write(place);
     } catch (error) {
       const full = (error as NodeJS.ErrnoException).code === 'ENOTEMPTY';
       failures.set(name, full ? 'It is a folder that holds other files.' : messageOf(error));
@@ -46,22 +50,24 @@ async function applyChanges(
 
   // Names are in order, so a folder comes before what it holds.
   await forEachYielding(changes.filter(({ after }) => !after).reverse(), (change) => {
-    attempt(change, () => remove(folder, change.name));
+    attempt(change, remove);
     progress(++done / changes.length);
   });
   const kept = changes.filter(({ after }) => after);
   const tempName = tempNamer(id);
-  for await (const [batch, blobs] of store.withBlobs(kept, ({ after }) => (after?.oid ? [after.oid] : []))) {
-    await forEachYielding(batch, (change) => {
-      const { name, after } = change;
-      const bytes = after?.oid ? blobs.get(after.oid) : undefined;
-      if (after) attempt(change, () => put(folder, name, tempName(name), after, bytes));
-      progress(++done / changes.length);
-    });
+  for await (const [change, blobs] of store.withBlobs(kept, ({ after }) => (after?.oid ? [after.oid] : []))) {
+    const { name, after } = change;
+    const [bytes] = blobs.values();
+    if (after?.oid && !bytes) throw new Error(`The snapshot is no longer in ${store.path}.`);
+    if (after) attempt(change, (place) => put(place, tempName(name), after, bytes));
+    progress(++done / changes.length);
+    if (done % FILES_PER_TURN === 0) await setImmediate();
   }
+  // Only a folder that its owner cannot fully use was made with another mode.
   await forEachYielding(kept.reverse(), (change) => {
     const { name, after } = change;
-    if (after && isFolder(after) && !failures.has(name)) attempt(change, () => setFolderMode(folder, name, after.mode));
+    if (after && isFolder(after) && (after.mode & 0o700) !== 0o700 && !failures.has(name))
+      attempt(change, (place) => setFolderMode(place, after.mode));
   });
   return failures;
 }

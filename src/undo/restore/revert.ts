@@ -2,7 +2,7 @@ import { isRegularFile, isSameVersion, type FileChange, type Version } from '../
 import { blobId } from '../store/store';
 import { mergeBytes } from './merge-bytes';
 
-export const MAX_MERGED_BYTES = 2 * 2 ** 20;
+const MAX_MERGED_BYTES = 2 * 2 ** 20;
 
 export interface Step extends FileChange {
   readonly isUndone: boolean;
@@ -34,7 +34,9 @@ export function revert(
     }
     if (oid === after.oid) oid = before.oid;
     else if (before.oid !== after.oid && before.oid !== oid) {
-      const [base, ours, theirs] = [after.oid, before.oid, oid].map((each) => blobs.get(each));
+      const [base, ours, theirs] = [after.oid, before.oid, oid]
+        .map((each) => blobs.get(each))
+        .map((bytes) => (bytes && bytes.length <= MAX_MERGED_BYTES ? bytes : undefined));
       const merged = base && ours && theirs && mergeBytes(base, ours, theirs);
       if (!merged) return undefined;
       conflict ||= merged.conflict;

@@ -1,6 +1,6 @@
 // These calls are synchronous: a trip to the thread pool costs several times what each of them does.
 import fs from 'node:fs';
-import { statInside, blockingParent, rawPathOf, parentsOf, statOf, textOf, type Name } from '../store/name';
+import { rawPathOf, parentsOf, statOf, textOf, type Name } from '../store/name';
 import { LINK_MODE, type Version } from '../store/format';
 import { digest } from '../store/store';
 
@@ -10,20 +10,37 @@ export function tempNamer(undoId: string): (name: Name) => Name {
   return (name) => name.slice(0, name.lastIndexOf('/') + 1) + base;
 }
 
-function assertReachable(folder: string, name: Name): void {
-  const obstacle = blockingParent(folder, name);
-  if (obstacle) throw new Error(`${textOf(obstacle)} is now a link or a file.`);
+/** A name in a folder, with what is there at this moment. */
+export interface Place {
+  readonly folder: string;
+  readonly name: Name;
+  /** Nothing is there if a parent is a link or a file. */
+  readonly there: fs.Stats | undefined;
+  /** The nearest parent that exists. */
+  readonly parent: { readonly name: Name; readonly stats: fs.Stats | undefined };
 }
 
-/** Removes a file, a link or an empty folder, and follows no link to it. */
-export function remove(folder: string, name: Name): void {
-  const path = rawPathOf(folder, name);
-  const stats = statInside(folder, name);
-  if (stats?.isDirectory()) fs.rmdirSync(path);
-  else if (stats) fs.unlinkSync(path);
+/** Follows no link. */
+export function placeOf(folder: string, name: Name): Place {
+  const parents = parentsOf(name);
+  let parent: Place['parent'] | undefined;
+  for (const each of parents) {
+    const stats = statOf(rawPathOf(folder, each));
+    if (!stats) break;
+    parent = { name: each, stats };
+    if (!stats.isDirectory()) return { folder, name, there: undefined, parent };
+  }
+  parent ??= { name: '', stats: statOf(folder) };
+  return { folder, name, there: statOf(rawPathOf(folder, name)), parent };
 }
 
-function writeNew(path: Buffer, mode: number, bytes: Buffer): void {
+/** Removes a file, a link or an empty folder. */
+export function remove({ folder, name, there }: Place): void {
+  if (there?.isDirectory()) fs.rmdirSync(rawPathOf(folder, name));
+  else if (there) fs.unlinkSync(rawPathOf(folder, name));
+}
+
+function writeNew(path: string | Buffer, mode: number, bytes: Buffer): void {
   const file = fs.openSync(path, 'wx', 0o600);
   try {
     fs.writeFileSync(file, bytes);
@@ -34,14 +51,13 @@ function writeNew(path: Buffer, mode: number, bytes: Buffer): void {
 }
 
 /** Puts a version in place in one step, so the file is never half written. It replaces a link and never follows one. */
-export function put(folder: string, name: Name, temp: Name, version: NonNullable<Version>, bytes?: Buffer): void {
-  assertReachable(folder, name);
+export function put(place: Place, temp: Name, version: NonNullable<Version>, bytes?: Buffer): void {
+  const { folder, name, there, parent } = place;
+  if (parent.stats?.isDirectory() === false) throw new Error(`${textOf(parent.name)} is now a link or a file.`);
   const path = rawPathOf(folder, name);
-  const there = statOf(path);
-  const parent = rawPathOf(folder, parentsOf(name).at(-1) ?? '');
-  const owner = there ?? statOf(parent);
-  if (!owner) fs.mkdirSync(parent, { recursive: true });
-  if (there && there.isDirectory() !== !bytes) remove(folder, name);
+  const above = parentsOf(name).at(-1) ?? '';
+  if (!parent.stats || parent.name !== above) fs.mkdirSync(rawPathOf(folder, above), { recursive: true });
+  if (there && there.isDirectory() !== !bytes) remove(place);
   if (!bytes) {
     fs.mkdirSync(path, { recursive: true, mode: 0o700 });
     // A folder that was read-only must still take its files; `setFolderMode` runs last.
@@ -52,6 +68,7 @@ export function put(folder: string, name: Name, temp: Name, version: NonNullable
     if (version.mode === LINK_MODE) fs.symlinkSync(bytes, scratch);
     else writeNew(scratch, version.mode, bytes);
     // In a container the editor may run as root, on files that belong to the person outside it.
+    const owner = there ?? parent.stats;
     if (owner && owner.uid !== 0 && process.getuid?.() === 0) fs.lchownSync(scratch, owner.uid, owner.gid);
     fs.renameSync(scratch, path);
   } catch (error) {
@@ -61,8 +78,6 @@ export function put(folder: string, name: Name, temp: Name, version: NonNullable
 }
 
 /** Gives a folder that `put` made its exact mode. */
-export function setFolderMode(folder: string, name: Name, mode: number): void {
-  assertReachable(folder, name);
-  const path = rawPathOf(folder, name);
-  if (statOf(path)?.isDirectory()) fs.chmodSync(path, mode & 0o7777);
+export function setFolderMode({ folder, name, there }: Place, mode: number): void {
+  if (there?.isDirectory()) fs.chmodSync(rawPathOf(folder, name), mode & 0o7777);
 }

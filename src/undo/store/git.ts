@@ -1,4 +1,4 @@
-import { execFile } from 'node:child_process';
+import { execFile, spawn, type SpawnOptionsWithoutStdio } from 'node:child_process';
 import { dirname } from 'node:path';
 import type { Name } from './name';
 
@@ -34,20 +34,26 @@ function environment({ index, home }: GitOptions): NodeJS.ProcessEnv {
   };
 }
 
+function processOptions(options: GitOptions): SpawnOptionsWithoutStdio & { cwd: string; shell?: undefined } {
+  return {
+    // Windows looks for a program in the working folder first, so that must not be the workspace.
+    cwd: dirname(process.execPath),
+    env: environment(options),
+    timeout: TIMEOUT_MINUTES * 60_000,
+    signal: options.signal,
+    windowsHide: true,
+  };
+}
+
 export function git(args: readonly string[], options: GitOptions = {}): Promise<Buffer> {
   return new Promise((resolve, reject) => {
     const child = execFile(
       'git',
       args,
       {
-        // Windows looks for a program in the working folder first, so that must not be the workspace.
-        cwd: dirname(process.execPath),
-        env: environment(options),
+        ...processOptions(options),
         encoding: 'buffer',
         maxBuffer: Infinity,
-        timeout: TIMEOUT_MINUTES * 60_000,
-        signal: options.signal,
-        windowsHide: true,
       },
       (error, stdout, stderr) => {
         if (!error || (error.code === 1 && options.mayFindNothing)) resolve(stdout);
@@ -59,6 +65,18 @@ export function git(args: readonly string[], options: GitOptions = {}): Promise<
     // When git stops reading early, its exit status says why.
     child.stdin?.on('error', () => undefined).end(options.input);
   });
+}
+
+/** Git's output as it comes. A failure only cuts it short, so the reader must know how much to expect. */
+export async function* gitStream(args: readonly string[], input: Uint8Array): AsyncGenerator<Buffer, undefined> {
+  const child = spawn('git', args, { ...processOptions({}), stdio: ['pipe', 'pipe', 'ignore'] });
+  child.on('error', () => undefined);
+  child.stdin.on('error', () => undefined).end(input);
+  try {
+    yield* child.stdout as AsyncIterable<Buffer>;
+  } finally {
+    child.kill();
+  }
 }
 
 /** The fields of what git prints with `-z`. */

@@ -13,12 +13,14 @@ export function textOf(name: Name): string {
   return Buffer.from(name, 'latin1').toString();
 }
 
-/** For people and the policy. The disk gets `onDisk`, which loses no byte. */
+/** For people and the policy. The disk gets `rawPathOf`, which loses no byte. */
 export function pathOf(folder: string, name: Name): string {
   return join(folder, textOf(name));
 }
 
-export function rawPathOf(folder: string, name: Name): Buffer {
+/** A string where that is exact, since it is much quicker to make. */
+export function rawPathOf(folder: string, name: Name): string | Buffer {
+  if (!/[\x80-\xff]/.test(name)) return folder + sep + name;
   return Buffer.concat([Buffer.from(folder + sep), Buffer.from(name, 'latin1')]);
 }
 
@@ -49,5 +51,6 @@ export function blockingParent(folder: string, name: Name): Name | undefined {
 
 /** Like `statOf`, but follows no link on the way either. */
 export function statInside(folder: string, name: Name): Stats | undefined {
-  return blockingParent(folder, name) ? undefined : statOf(rawPathOf(folder, name));
+  const isReachable = parentsOf(name).every((parent) => statOf(rawPathOf(folder, parent))?.isDirectory());
+  return isReachable ? statOf(rawPathOf(folder, name)) : undefined;
 }

@@ -6,13 +6,11 @@ import pLimit from 'p-limit';
 import { lock } from 'proper-lockfile';
 import { messageOf } from '../../common/errors';
 import { entryFormat, readStored, storeFormat, writeStored, type UndoEntry } from './format';
-import { git, type GitOptions } from './git';
+import { git, gitStream, type GitOptions } from './git';
 
 /** A lock whose holder has not touched it for this long was left by a killed window. */
 export const STALE_LOCK_MS = 10_000;
 const LOCK_WAIT_MS = 60_000;
-/** About how many bytes of blobs are in memory at once. */
-const BATCH_BYTES = 32 * 2 ** 20;
 
 const GIT_FILES = {
   HEAD: 'ref: refs/heads/none\n',
@@ -37,10 +35,6 @@ export function digest(text: string): string {
 /** The id that git gives these bytes. */
 export function blobId(bytes: Uint8Array): string {
   return createHash('sha1').update(`blob ${bytes.length}\0`).update(bytes).digest('hex');
-}
-
-function asLines(oids: readonly string[]): Buffer {
-  return Buffer.from(oids.map((oid) => `${oid}\n`).join(''));
 }
 
 /** The private git repository that holds the snapshots of one folder, with an entry for each action. */
@@ -92,42 +86,50 @@ export class Store {
     return (await this.objects(['hash-object', '-w', '--stdin'], { input: bytes })).toString().trim();
   }
 
-  /** The bytes of blobs, by id. One that the store has lost is an error. */
-  async blobs(oids: readonly string[]): Promise<Map<string, Buffer>> {
-    const output = await this.objects(['cat-file', '--batch=%(objectsize)', '--buffer'], { input: asLines(oids) });
-    const blobs = new Map<string, Buffer>();
-    let at = 0;
-    for (const oid of oids) {
-      const start = output.indexOf('\n', at) + 1;
-      const size = Number(output.toString('latin1', at, start));
-      if (Number.isNaN(size)) throw new Error(`The snapshot is no longer in ${this.path}.`);
-      blobs.set(oid, output.subarray(start, start + size));
-      at = start + size + 1;
-    }
-    return blobs;
+  async blob(oid: string): Promise<Buffer> {
+    return this.objects(['cat-file', 'blob', oid]);
   }
 
-  /** The items in order, a batch at a time, with their blobs. With `maxBytes`, larger and lost blobs are left out. */
+  /** Each item with its blobs, which are read while the items before it are dealt with. A lost blob is left out. */
   async *withBlobs<T>(
     items: readonly T[],
     oidsOf: (item: T) => readonly string[],
-    maxBytes?: number,
-  ): AsyncGenerator<[T[], Map<string, Buffer>]> {
-    const all = [...new Set(items.flatMap(oidsOf))];
-    const check = ['cat-file', '--batch-check=%(objectsize)', '--buffer'];
-    const rows = all.length ? (await this.objects(check, { input: asLines(all) })).toString().split('\n') : [];
-    const sizes = new Map(all.map((oid, at) => [oid, Number(rows[at])]));
-    let [start, bytes, oids] = [0, 0, new Set<string>()];
-    for (const [at, item] of items.entries()) {
-      for (const oid of oidsOf(item)) {
-        const size = sizes.get(oid) ?? 0;
-        if (oids.has(oid) || !(maxBytes === undefined || size <= maxBytes)) continue;
-        oids.add(oid);
-        bytes += size;
+  ): AsyncGenerator<[T, Map<string, Buffer>]> {
+    const input = Buffer.from(
+      items
+        .flatMap(oidsOf)
+        .map((oid) => `${oid}\n`)
+        .join(''),
+    );
+    const output = gitStream([`--git-dir=${this.path}`, 'cat-file', '--batch=%(objectsize)', '--buffer'], input);
+    let rest = Buffer.of();
+    const fill = async (length: number): Promise<void> => {
+      const chunks: Buffer[] = [rest];
+      for (let filled = rest.length; filled < length;) {
+        const { value } = await output.next();
+        if (!value) throw new Error(`Git could not read the snapshots in ${this.path}.`);
+        chunks.push(value);
+        filled += value.length;
       }
-      if (bytes < BATCH_BYTES && at < items.length - 1) continue;
-      yield [items.slice(start, at + 1), oids.size ? await this.blobs([...oids]) : new Map<string, Buffer>()];
-      [start, bytes, oids] = [at + 1, 0, new Set()];
+      rest = Buffer.concat(chunks);
+    };
+    try {
+      for (const item of items) {
+        const blobs = new Map<string, Buffer>();
+        for (const oid of oidsOf(item)) {
+          while (!rest.includes('\n')) await fill(rest.length + 1);
+          const start = rest.indexOf('\n') + 1;
+          // For a lost blob, the line says so in place of the size, and nothing follows it.
+          const size = Number(rest.toString('latin1', 0, start));
+          const end = Number.isNaN(size) ? start : start + size + 1;
+          if (rest.length < end) await fill(end);
+          if (end > start) blobs.set(oid, rest.subarray(start, end - 1));
+          rest = rest.subarray(end);
+        }
+        yield [item, blobs];
+      }
+    } finally {
+      await output.return(undefined);
     }
   }
 

@@ -38,6 +38,15 @@ describe('an undo of a file that the person changed too', () => {
     holds('1 mine 3 later');
   });
 
+  it('keeps large files whole', async () => {
+    const large = Array.from({ length: 40_000 }, (_, line) => line).join(' ');
+    person(`1 2 ${large}`);
+    const id = await agent(`1 agent ${large}`);
+    person(`mine agent ${large}`);
+    await fixture.undo(id);
+    assert.ok(fixture.read('a') === lines(`mine 2 ${large}`));
+  });
+
   it('does not take back an action twice', async () => {
     await agent('1 2 3 agent');
     await fixture.undo(await agent('1 3 agent'));
