@@ -3,12 +3,12 @@ import assert from 'node:assert/strict';
 import { randomUUID } from 'node:crypto';
 import { setImmediate } from 'node:timers/promises';
 import fc from 'fast-check';
-import type { CardView } from '../../../src/views/card';
+import type { CardView, HunkView } from '../../../src/views/card';
 import { Scratch } from '../../support/window';
 import { Harness } from './harness';
 
 /** `CASES=2000 npx mocha …` tries more. */
-const CASES = Number(process.env.CASES ?? 25);
+const CASES = Number(process.env.CASES ?? 20);
 const FILE = 'a.txt';
 
 const linesOf = (text: string) => text.split('\n').filter(Boolean);
@@ -29,6 +29,10 @@ class World {
   /** Those typed in the diff editor, which are owed once their card is allowed. */
   private readonly typed = new Set<string>();
   private waiting: { cards: CardView[]; ended: Promise<void> } | undefined;
+  /** The lines that the waiting edit may remove: the agent or the person chose to, or the card warned of it. */
+  private removable = new Set<string>();
+  /** The card with its latest ticks. A tick makes no new revision: the panel shows it by itself. */
+  private ticks: CardView | undefined;
   private written = 0;
 
   constructor(private readonly seen: Set<string>) {}
@@ -83,8 +87,14 @@ class World {
     const after = this.changed(before, 'agent', changes);
     if (after === before) return;
     const [old, next] = [linesOf(before), linesOf(after)];
-    while (old.length > 1 && next.length > 1 && old[0] === next[0] && old[1] === next[1]) [old.shift(), next.shift()];
-    while (old.length > 1 && next.length > 1 && old.at(-1) === next.at(-1)) [old.pop(), next.pop()];
+    while (old.length > 1 && next.length > 1 && old[0] === next[0] && old[1] === next[1]) {
+      old.shift();
+      next.shift();
+    }
+    while (old.length > 1 && next.length > 1 && old.at(-1) === next.at(-1)) {
+      old.pop();
+      next.pop();
+    }
     const input = whole
       ? { file_path: path, content: after }
       : { filePath: path, oldString: textOf(old), newString: textOf(next) };
@@ -111,6 +121,7 @@ class World {
       await (await app.window.runtime.snapshots()).list();
     });
     this.waiting = { cards: [], ended };
+    this.removable = new Set(linesOf(before).filter((line) => !after.includes(line)));
     while (!app.window.gate.cards().length) await Promise.race([setImmediate(), ended]);
     await this.look();
   }
@@ -124,13 +135,19 @@ class World {
     await cards.previews(id)!.refresh();
     const card = cards.shown(gate.card(id)!)!;
     this.waiting.cards.push(card);
+    if (filesOf(card)[0].conflict)
+      for (const line of linesIn(hunksOf(card), 'removed', false)) this.removable.add(line);
     return card;
   }
 
   async type(change: Change): Promise<void> {
     const card = await this.look();
     if (!card?.amendable) return;
-    this.app.typeInDiffEditor(card, (text) => this.byHand(text, change, this.typed));
+    this.app.typeInDiffEditor(card, (before) => {
+      const after = this.byHand(before, change, this.typed);
+      for (const line of linesOf(before)) if (!after.includes(line)) this.removable.add(line);
+      return after;
+    });
   }
 
   async tick(hunk: number): Promise<void> {
@@ -144,12 +161,11 @@ class World {
     await this.app.draft(card, {
       skip: toggled.flatMap(({ unticked }, index) => (unticked ? [[0, index] as const] : [])),
     });
-    // A tick makes no new revision: the panel shows it by itself.
-    const ticked = { ...card, body: { type: 'edit', files: [{ hunks: toggled }] } } as unknown as CardView;
-    this.waiting!.cards = this.waiting!.cards.map((each) => (each.revision === card.revision ? ticked : each));
-    this.ticks = ticked;
+    this.ticks = { ...card, body: { type: 'edit', files: [{ ...filesOf(card)[0], hunks: toggled }] } };
+    for (const line of linesIn(toggled, 'added', true)) this.typed.delete(line);
+    for (const line of linesIn(toggled, 'added', false))
+      if (isPersons(line) && !this.removable.has(line)) this.typed.add(line);
   }
-  private ticks: CardView | undefined;
 
   /** `age` is how many looks ago the person saw the card that they answer. At 0 they look first. */
   async answer(allows: boolean, age: number): Promise<void> {
@@ -167,12 +183,7 @@ class World {
   }
 
   private settle(card: CardView): void {
-    const shown = (type: string, unticked: boolean) =>
-      hunksOf(card)
-        .flatMap((hunk) => (!!hunk.unticked === unticked ? hunk.lines : []))
-        .flatMap((line) => (line.type === type ? line.text : []));
     const disk = linesOf(this.app.read(FILE)!);
-    for (const line of shown('added', true)) this.typed.delete(line);
     for (const line of this.typed) {
       assert.ok(disk.includes(line), `The typed line "${line}" was lost.`);
       this.seen.add('typed text');
@@ -181,7 +192,10 @@ class World {
       // The file changed under the unsaved text. The editor keeps that text, and the person chooses it over the disk's.
       return this.save();
     }
-    for (const line of shown('removed', false)) if (!disk.includes(line)) this.owed.delete(line);
+    for (const line of linesIn(hunksOf(card), 'removed', false).filter((each) => !disk.includes(each))) {
+      assert.ok(this.removable.has(line), `The card removes "${line}", which nobody asked for.`);
+      this.owed.delete(line);
+    }
     for (const line of disk.filter(isPersons)) this.owed.add(line);
   }
 
@@ -221,11 +235,19 @@ class World {
   }
 }
 
-function hunksOf({ body }: CardView) {
-  return body.type === 'edit' ? body.files[0].hunks : [];
+const filesOf = ({ body }: CardView) => (body.type === 'edit' ? body.files : []);
+const hunksOf = (card: CardView) => filesOf(card)[0].hunks;
+
+function linesIn(hunks: readonly HunkView[], type: string, unticked: boolean): string[] {
+  const lines = hunks.flatMap((hunk) => (!!hunk.unticked === unticked ? hunk.lines : []));
+  return lines.flatMap((line) => (line.type === type ? line.text : []));
 }
 
-const change = fc.record<Change>({ at: fc.nat(23), how: fc.constantFrom('replace', 'insert', 'delete') });
+/** Half of the changes are to the first lines, where they meet. */
+const change = fc.record<Change>({
+  at: fc.oneof(fc.nat(3), fc.nat(23)),
+  how: fc.constantFrom('replace', 'insert', 'delete'),
+});
 const flag = fc.boolean();
 const STEPS = {
   propose: [4, fc.tuple(fc.array(change, { minLength: 1, maxLength: 3 }), flag)],
@@ -235,7 +257,7 @@ const STEPS = {
   type: [2, fc.tuple(change)],
   tick: [2, fc.tuple(fc.nat(2))],
   answer: [4, fc.tuple(fc.constantFrom(true, true, true, true, false), fc.constantFrom(0, 0, 1, 2))],
-  undo: [2, fc.tuple(fc.nat(3), flag, flag, fc.option(fc.tuple(change, flag), { freq: 2 }))],
+  undo: [3, fc.tuple(fc.nat(3), flag, flag, fc.option(fc.tuple(change, flag), { freq: 2 }))],
 } as const;
 const step = fc.oneof(
   ...Object.entries(STEPS).map(([name, [weight, values]]) => ({
@@ -248,7 +270,7 @@ describe("the person's text", () => {
   it('is never lost unless the card or the preview that they answered showed it going', async function () {
     this.timeout(CASES * 4000);
     const seen = new Set<string>();
-    const property = fc.asyncProperty(fc.array(step, { maxLength: 40, size: 'max' }), async (steps) => {
+    const property = fc.asyncProperty(fc.array(step, { minLength: 1, maxLength: 50, size: 'max' }), async (steps) => {
       const world = new World(seen);
       try {
         await world.open();
