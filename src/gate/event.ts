@@ -57,8 +57,12 @@ export type LifecycleEvent =
   /** The session is closed. */
   | { readonly type: 'end' };
 
-/** What the person changed before allowing. `rewrites` has every file of the call that was shown as a diff. */
-export type Amendment = { readonly command: string } | { readonly rewrites: readonly Rewrite[] };
+/**
+ * What the person changed before allowing. `rewrites` has every file of the call that was shown as a diff.
+ * `onlyMerged`: they changed the files, not the edit.
+ */
+export type Amendment =
+  { readonly command: string } | { readonly rewrites: readonly Rewrite[]; readonly onlyMerged?: boolean };
 
 export interface Allowed {
   readonly decision: 'allow';

@@ -164,7 +164,7 @@ export class Pipeline {
     if (alert === undefined && verdict.decision === 'deny') {
       alert = `Your version is denied, so nothing ran. ${outcomes.reasonText(verdict)}`;
       const refused = recordOf({ ...card, id: randomUUID() }, outcomes.deniedByPolicy(verdict), 'policy', changed);
-      this.record({ ...refused, amended: true, original: action });
+      this.record({ ...refused, amended: true });
     } else if (hasNew(verdict, shown, ({ limit }) => limit === true)) {
       alert ??= 'Nothing ran yet, because a limit asks about your version. Read why, and answer again.';
     }

@@ -1,5 +1,5 @@
 import type { Edit } from '../edits/edit';
-import type { Action } from '../policy/action';
+import { subjectOf, type Action } from '../policy/action';
 import type { Effects } from '../policy/commands/effects';
 import type { Verdict } from '../policy/verdict';
 import type { Outcome } from './event';
@@ -58,7 +58,8 @@ export function recordOf(
 ): ActionRecord {
   const { id, time, session, call } = pending;
   const allowed = outcome.decision === 'allow' ? outcome : undefined;
-  const isCorrected = allowed?.amendment && 'command' in allowed.amendment;
+  const action = judged?.action ?? call.action;
+  const isCorrected = action.kind === 'command' && subjectOf(action) !== subjectOf(call.action);
   return {
     id,
     callId: call.id,
@@ -66,15 +67,15 @@ export function recordOf(
     session: session.id,
     run: session.run,
     folder: judged?.policy.folder,
-    action: judged?.action ?? call.action,
+    action,
     time,
-    verdict: outcome.verdict,
+    verdict: isCorrected && allowed && judged ? judged.verdict : outcome.verdict,
     decision: outcome.decision,
     by,
     ...(call.inEditor && { inEditor: true }),
     ...('shownAt' in pending && { waitedMs: Date.now() - pending.shownAt }),
     ...(allowed?.amendment && { amended: true }),
-    ...(isCorrected && judged && { original: call.action, verdict: judged.verdict }),
+    ...(isCorrected && { original: call.action }),
     ...(allowed?.message && { message: allowed.message }),
     ...(allowed?.by === 'autoEdits' && call.inEditor && { byAutoEdits: true }),
   };

@@ -115,8 +115,9 @@ export class CardService implements Disposable {
 
     let amendment: Amendment | undefined;
     if (view.body.type === 'command' && command !== undefined && command !== view.body.command) amendment = { command };
-    const rewrites = entry.previews?.files && rewritesOf(entry.previews.files);
-    if (rewrites) amendment = { rewrites };
+    const files = entry.previews?.files ?? [];
+    const rewrites = rewritesOf(files);
+    if (rewrites) amendment = { rewrites, onlyMerged: files.every((file) => !file.draft) };
 
     const nothingLeft = rewrites?.every(({ before, after }) => before === after) ?? command?.trim() === '';
     if (nothingLeft) return this.deny(shown, ['I left out all of it.', note].join(' '));

@@ -13,12 +13,12 @@ describe('a run that is interrupted', () => {
   };
 
   describe('while an allowed call waits for its snapshot', () => {
-    const slowSnapshot = async (signal?: AbortSignal) => {
+    const slowSnapshot = async (signal?: AbortSignal, command?: string) => {
       const { recorder } = await app.window.runtime.snapshots();
       let finish: (() => void) | undefined;
       recorder.before = () => new Promise<void>((resolve) => (finish = resolve));
       const reply = app.call(terminal('make'), { signal });
-      await app.allow(await app.card());
+      await app.allow(await app.card(), { command });
       return { reply, finish: await until('the snapshot', () => finish) };
     };
 
@@ -28,6 +28,13 @@ describe('a run that is interrupted', () => {
       finish();
       assert.equal((await reply).decision, 'deny');
       assert.deepEqual(await app.results(), ['stopped']);
+    });
+
+    it("keeps the agent's own command in the record of a corrected one", async () => {
+      await slowSnapshot(undefined, 'make less');
+      await app.window.send({ type: 'stop', session: 'session' });
+      const [{ action, original, amended }] = app.window.records;
+      assert.deepEqual([action.command, original.command, amended], ['make less', 'make', undefined]);
     });
 
     it('records it as withdrawn when the agent gives up', async () => {
@@ -82,7 +89,7 @@ describe('a run that is interrupted', () => {
     const isSaved = (text: string) =>
       until('the saved call', () => JSON.stringify(app.host.workspaceStorage.get('waiting.v1', [])).includes(text));
     const rows = async () => (await app.session()).recent.map(({ subject, result }) => `${subject}: ${result}`);
-    afterEach(() => mock.timers.reset());
+    afterEach(() => mock.restoreAll());
 
     it('shows the earlier rows with their Undo, and the waiting call as withdrawn', async () => {
       app.window.setSettings({ snapshots: true, allowedCommands: ['touch'] });
@@ -102,14 +109,12 @@ describe('a run that is interrupted', () => {
       void app.call(terminal('curl -u me:hunter2hunter2 x'));
       await isSaved('curl');
       assert.doesNotMatch(JSON.stringify(app.host.workspaceStorage.get('waiting.v1', [])), /hunter2/);
-      app.window.close();
-      mock.timers.enable({ apis: ['setTimeout'] });
-      const reloaded = app.reload();
-      mock.timers.tick(2);
-      await reloaded;
-      await app.window.runtime.log();
-      mock.timers.tick(35_000);
-      mock.timers.reset();
+      const timers = mock.method(globalThis, 'setTimeout');
+      await app.reload();
+      await eventually(async () => assert.match((await rows()).join(), /withdrawn/));
+      assert.deepEqual(await logged(), []);
+      const [stopWaiting] = timers.mock.calls.find((call) => call.arguments[1] === 35_000)!.arguments;
+      stopWaiting();
       assert.match((await logged()).join(), /^curl -u me:\S+ x: nobody$/);
       assert.deepEqual(app.host.workspaceStorage.get('waiting.v1', []), []);
     });

@@ -29,6 +29,7 @@ describe('a file that changes under its card', () => {
     app.write({ 'a.txt': mine });
     await app.allow(await app.card(CHANGED));
     assert.equal(applied(await reply, mine), changed(mine, 'agent', 2, 4));
+    assert.match((await reply).told, /two changes were merged/);
   });
 
   it("keeps the person's line when the agent writes the whole file", async () => {
