@@ -21,14 +21,16 @@ export interface Started {
   stop(): void;
 }
 
-/** Starts a CLI with an environment that is built from nothing. */
-export function start(cli: Cli, args: readonly string[], { home, folder, url, env }: Place): Started {
+export const programOf = (cli: Cli): string => join(CACHE, installName(cli), 'node_modules', '.bin', cli.id);
+
+/** Built from nothing. */
+export function environmentOf(cli: Cli, { home, url, env }: Place): Record<string, string> {
   const PATH = [dirname(process.execPath), '/usr/bin', '/bin'].join(delimiter);
-  const child = spawn(join(CACHE, installName(cli), 'node_modules', '.bin', cli.id), args, {
-    cwd: folder,
-    env: { PATH, HOME: home, SHELL: '/bin/bash', LANG: 'C.UTF-8', ...cli.env(url), ...env },
-    detached: true,
-  });
+  return { PATH, HOME: home, SHELL: '/bin/bash', LANG: 'C.UTF-8', ...cli.env(url), ...env };
+}
+
+export function start(cli: Cli, args: readonly string[], place: Place): Started {
+  const child = spawn(programOf(cli), args, { cwd: place.folder, env: environmentOf(cli, place), detached: true });
   let output = '';
   for (const stream of [child.stdout, child.stderr]) stream.on('data', (data) => (output += data));
   const stop = () => {

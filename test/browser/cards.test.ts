@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { renameSync, writeFileSync } from 'node:fs';
-import { create, shows, terminal, useWindow } from '../rig';
+import { child, create, shows, terminal, tool, useWindow } from '../rig';
 import { socketOf } from '../support/caller';
 
 describe('a waiting card', () => {
@@ -32,7 +32,11 @@ describe('a waiting card', () => {
     const run = await window.chat.prompt('Wait unseen', [create('patient.txt', 'p')]);
     await window.statusItem('1 waiting').waitFor();
     await shows(badge, '1');
-    await window.notification('waiting for your answer').getByRole('button', { name: 'Show Card' }).click();
+    const notification = window.notification('VS Code asks: Create patient.txt');
+    await notification.waitFor();
+    await window.screenshot('card-notification');
+    await notification.getByRole('link', { name: 'Show Card' }).click();
+    await notification.waitFor({ state: 'hidden' });
     await shows(window.session('Wait unseen').locator('.status'), 'waiting');
 
     await window.execute('workbench.action.closeSidebar');
@@ -47,16 +51,48 @@ describe('a waiting card', () => {
     await badge.waitFor({ state: 'hidden' });
   });
 
-  it('goes when the agent is stopped in the chat, and a late answer does nothing', async () => {
-    await window.chat.prompt('Be interrupted', [terminal('touch late.txt')]);
-    await window.card('late.txt').waitFor();
+  it('is shown, not answered, by a key while the panel is hidden', async () => {
+    const { keyboard } = window.page;
+    await window.execute('workbench.view.explorer');
+    const run = await window.chat.prompt('Write a skill', [create('.claude/skills/a/SKILL.md', 's')]);
+    await window.notification('SKILL.md').waitFor();
+    await keyboard.press('ControlOrMeta+Alt+Y');
+    await keyboard.press('ControlOrMeta+Alt+Y');
+    await window.answer('SKILL.md', 'Deny');
+    assert.match((await run.finished())[0], /The person denied/);
+  });
+
+  it("goes with its notification when the chat is stopped during a child's call, and a late answer does nothing", async () => {
+    await window.userSettings({ 'countersign.toolPermissions': { child: 'allow' } });
+    await window.execute('workbench.view.explorer');
+    await window.chat.prompt('Be interrupted', [child('Leave a trace', [terminal('touch late.txt')])]);
+    await window.notification('touch late.txt').waitFor();
     await window.chat.stop();
-    await shows(window.card());
+    await window.notification('touch late.txt').waitFor({ state: 'hidden' });
     await window.command('Countersign: Allow');
     await window.statusItem('no card is waiting').waitFor();
-    await shows(window.session('Be interrupted').locator('.result'), 'Withdrawn');
-    await shows(window.session('Be interrupted').locator('.status'), 'idle');
+    await window.showPanel();
+    const session = window.session('Be interrupted');
+    await shows(session.locator('.result'), 'Withdrawn', 'Automatic');
+    await shows(session.locator('.status'), 'idle');
+    await shows(session.getByRole('list', { name: 'Children' }));
     assert.equal(window.read('late.txt'), undefined);
+  });
+
+  it('sends a note with the approval of a plan, which can then be read and revoked', async () => {
+    await window.userSettings({ 'countersign.approvalMode': 'plan' });
+    const plan = tool('countersign_present_plan', { plan: '# Tidy up\n\n1. Rename\n2. Delete' });
+    const run = await window.chat.prompt('Plan it first', [plan]);
+    await window.card().getByRole('button', { name: 'Add a note' }).click();
+    await window.panel.getByLabel('Note for the agent').fill('Fine, but skip step 2');
+    await window.answer('Tidy up', 'Allow');
+    assert.match((await run.finished())[0], /Fine, but skip step 2/);
+    const approved = window.session('Plan it first').getByRole('group', { name: 'Approved plan' });
+    await approved.getByRole('button', { name: 'Show' }).click();
+    await approved.getByText('Rename').waitFor();
+    await window.screenshot('plan-approved');
+    await approved.getByRole('button', { name: 'Revoke' }).click();
+    await approved.waitFor({ state: 'hidden' });
   });
 
   it('never comes when the hook cannot reach its window, and the call is denied', async () => {

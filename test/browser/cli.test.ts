@@ -2,8 +2,9 @@ import assert from 'node:assert/strict';
 import { connect, disconnect } from '../../src/connect/connect';
 import { CLIS } from '../agents/clis';
 import { Model } from '../agents/model';
-import { start, type Started } from '../agents/start';
-import { create, read, shows, terminal, tool, useWindow } from '../rig';
+import { environmentOf, programOf, start, type Started } from '../agents/start';
+import { create, read, shows, terminal, tool, until, useWindow } from '../rig';
+import { writeFiles } from '../rig/files';
 
 const { claude } = CLIS;
 
@@ -12,8 +13,12 @@ describe('the built-in agent beside a CLI', () => {
   const machine = () => ({ home: window.home, env: {} });
   const model = new Model();
   let cli: Started | undefined;
+  let url: string;
 
-  before(() => connect('claude', machine()));
+  before(async () => {
+    connect('claude', machine());
+    url = await model.start();
+  });
   afterEach(() => cli?.stop());
   after(() => {
     model.stop();
@@ -25,7 +30,7 @@ describe('the built-in agent beside a CLI', () => {
       claude.command('touch cli-yes.txt'),
       claude.create(window.path('cli-no.txt'), 'no\n'),
     ]);
-    const place = { home: window.home, folder: window.folder, url: await model.start() };
+    const place = { home: window.home, folder: window.folder, url };
     const run = await window.chat.prompt('Work in the chat', [create('chat.txt', 'chat\n')]);
     await window.card('chat.txt').waitFor();
     cli = start(claude, claude.args('Work in the terminal', window.home), place);
@@ -43,6 +48,37 @@ describe('the built-in agent beside a CLI', () => {
     const files = ['cli-yes.txt', 'cli-no.txt', 'chat.txt'].map((name) => window.read(name));
     assert.deepEqual(files, ['', undefined, 'chat\n']);
     assert.match(told[1], /The person denied this/);
+  });
+
+  it("is answered by key while the CLI runs in the editor's terminal", async () => {
+    const told = model.teach('Work interactively', [
+      claude.command('touch key-yes.txt'),
+      claude.command('touch key-no.txt'),
+    ]);
+    const place = { home: window.home, folder: window.folder, url };
+    // What a person has answered on Claude Code's first start.
+    const projects = { [window.folder]: { hasTrustDialogAccepted: true } };
+    const firstRun = { hasCompletedOnboarding: true, customApiKeyResponses: { approved: ['x'] }, projects };
+    writeFiles(window.home, { '.claude.json': firstRun });
+    await window.evaluate(
+      (vscode, options) => {
+        const env = { ...options.env, COUNTERSIGN_WINDOW: process.env.COUNTERSIGN_WINDOW };
+        vscode.window.createTerminal({ ...options, env, strictEnv: true }).show();
+      },
+      { shellPath: programOf(claude), shellArgs: ['Work interactively'], env: environmentOf(claude, place) },
+    );
+    for (const [text, key] of [
+      ['key-yes.txt', 'Y'],
+      ['key-no.txt', 'U'],
+    ]) {
+      await window.card(text).getByRole('button', { name: 'Allow', exact: true }).click({ trial: true });
+      await window.page.locator('.terminal.xterm.focus').waitFor();
+      await window.screenshot('cli-in-terminal');
+      await window.page.keyboard.press(`ControlOrMeta+Alt+${key}`);
+      await window.card(text).waitFor({ state: 'hidden' });
+    }
+    await until('the denial to reach the model', () => told[1]);
+    assert.deepEqual([window.read('key-yes.txt'), window.read('key-no.txt')], ['', undefined]);
   });
 
   it("gives one card for a call when VS Code also runs Claude Code's hooks", async () => {

@@ -27,8 +27,12 @@ describe('windows that come and go while a card waits', () => {
   for (const [how, end] of Object.entries(endings)) {
     it(`${how}: a CLI's card comes back and counts once, and the built-in agent's lets nothing through`, async () => {
       const id = await idOf(window);
-      await window.chat.prompt(`Write before it is ${how}`, [create(`${how}.txt`, 'x')]);
+      await window.chat.prompt(`Write before it is ${how}`, [create('earlier.txt', 'x'), create(`${how}.txt`, 'x')]);
+      await window.answer('earlier.txt', 'Allow');
       await window.card(`${how}.txt`).waitFor();
+      const session = window.session(`Write before it is ${how}`);
+      const undo = session.getByRole('button', { name: 'Undo earlier.txt' });
+      await undo.waitFor();
       const hook = cliRuns(`make ${how}`);
       await window.card(`make ${how}`).waitFor();
 
@@ -42,6 +46,9 @@ describe('windows that come and go while a card waits', () => {
       await shows(window.panel.locator('.session', { hasText: `make ${how}` }).locator('.steps'), '1 step');
       await shows(window.card());
       assert.equal(window.read(`${how}.txt`), undefined);
+      await shows(session.locator('.result'), 'Withdrawn', 'Allowed');
+      await undo.waitFor();
+      await window.screenshot(`rows-${how}`);
     });
   }
 

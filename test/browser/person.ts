@@ -5,14 +5,15 @@ import { eventually, type Window } from '../rig';
 /** Waits until one of the elements holds this text. */
 export const says = (elements: Locator, hasText: RegExp) => elements.filter({ hasText }).first().waitFor();
 
-/** Types at the start of a file, and does not save it. */
-export function typeInto(window: Window, name: string, text: string): Promise<void> {
+/** Types into a file: at its start and without saving, unless the options say otherwise. Lines count from 1. */
+export function typeInto(window: Window, name: string, text: string, { line = 1, column = 0, save = false } = {}) {
   return window.evaluate(
-    async (vscode, { path, text }) => {
+    async (vscode, { path, text, line, column, save }) => {
       const editor = await vscode.window.showTextDocument(vscode.Uri.file(path));
-      await editor.edit((edit) => edit.insert(new vscode.Position(0, 0), text));
+      await editor.edit((edit) => edit.insert(new vscode.Position(line - 1, column), text));
+      if (save) await editor.document.save();
     },
-    { path: window.path(name), text },
+    { path: window.path(name), text, line, column, save },
   );
 }
 

@@ -41,16 +41,25 @@ describe('review', () => {
     assert.deepEqual(readdirSync(window.folder), ['.vscode', 'corrected']);
   });
 
-  it('follows what is typed in the file while its card waits', async () => {
-    window.write({ 'stale.txt': 'one\n' });
-    const run = await window.chat.prompt('Count on while I type', [replace('stale.txt', 'one', 'two')]);
-    await window.card('stale.txt').waitFor();
-    await typeInto(window, 'stale.txt', 'mine\n');
+  it("keeps the person's line between two of the agent's, or sends the edit back", async () => {
+    const old = 'function total() {\n  a();\n  b();\n  c();\n  d();\n}';
+    window.write({ 'near.js': `${old}\n`, 'clash.txt': 'one\n' });
+    const run = await window.chat.prompt('Change two lines while I type', [
+      replace('near.js', old, old.replace('a()', 'A()').replace('c()', 'C()')),
+      replace('clash.txt', 'one', 'two'),
+    ]);
+    await window.card('near.js').waitFor();
+    await typeInto(window, 'near.js', 'mine', { line: 3, save: true });
     await says(window.card().getByRole('alert'), /changed while this card waited/);
-    await says(window.card(), /mine/);
-    await window.answer('stale.txt', 'Allow');
-    await run.finished();
-    await eventually(() => assert.equal(window.read('stale.txt'), 'mine\ntwo\n'));
+    await window.answer(/mine/, 'Allow');
+    await window.card('clash.txt').waitFor();
+    await typeInto(window, 'clash.txt', 'my ', { column: 1 });
+    await says(window.card().getByRole('alert'), /in lines that the edit changes too/);
+    await window.screenshot('review-outdated');
+    await window.answer('clash.txt', 'Send back');
+    assert.match((await run.finished())[1], /Read the file again/);
+    const merged = 'function total() {\n  A();\nmine  b();\n  C();\n  d();\n}\n';
+    await eventually(() => assert.equal(window.read('near.js'), merged));
   });
 
   it('denies from the title bar of the diff editor', async () => {
@@ -62,26 +71,51 @@ describe('review', () => {
     await tab().waitFor({ state: 'hidden' });
   });
 
-  it('allows from the title bar the text as it was changed there, beside a hand edit of the file', async () => {
+  it('allows from the title bar what was typed there, without the unticked hunk, beside a hand edit', async () => {
+    await window.userSettings({ 'files.autoSave': 'off' });
     window.write({ 'both.txt': lines('top', 'bottom') });
-    const run = await window.chat.prompt('Shout at the top', [replace('both.txt', 'top', 'TOP')]);
+    const run = await window.chat.prompt('Shout at both ends', [bothEnds('both.txt')]);
     await button('Open in the diff editor').click();
     const right = window.page.locator('.monaco-diff-editor .editor.modified .view-line');
-    await right.filter({ hasText: /^TOP/ }).first().click();
+    const second = window.card().getByRole('checkbox', { name: 'Hunk 2 of both.txt' });
+    await says(right, /BOTTOM/);
+    await second.uncheck();
+    await right.filter({ hasText: /BOTTOM/ }).waitFor({ state: 'hidden' });
+    await right
+      .filter({ hasText: /^line\s0/ })
+      .first()
+      .click();
     await window.page.keyboard.press('End');
-    await window.page.keyboard.insertText('!');
-    await says(window.card(), /TOP!/);
-    window.write({ 'both.txt': lines('top', 'mine') });
-    await says(window.card().getByRole('alert'), /changed while this card waited/);
+    await window.page.keyboard.type(' typed');
+    await says(window.card(), /line 0 typed/);
+    await typeInto(window, 'both.txt', 'mine ', { line: 3, save: true });
+    await says(window.card(), /mine line 1/);
+    await tab().click();
     await says(right, /mine/);
+    assert.equal(await second.isChecked(), false);
     await window.screenshot('review-diff');
     // The title bar takes no answer while the card's own buttons take none.
     await button('Allow').click({ trial: true });
     await titleButton('Allow This Edit').click();
 
     await run.finished();
-    await eventually(() => assert.equal(window.read('both.txt'), lines('TOP!', 'mine')));
+    const expected = lines('TOP', 'bottom').replace('line 0\n', 'line 0 typed\nmine ');
+    await eventually(() => assert.equal(window.read('both.txt'), expected));
     await tab().waitFor({ state: 'hidden' });
+  });
+
+  it('lists a file that comes while a removal waits, and needs a new answer', async () => {
+    window.write({ '.gitignore': '*.tmp\n', 'drafts/one.md': '1' });
+    const run = await window.chat.prompt('Remove the drafts', [terminal('rm -r drafts')]);
+    await says(window.card(), /one\.md/);
+    window.write({ 'drafts/late.tmp': 'mine' });
+    await button('Allow').click();
+    await says(window.card().getByRole('alert'), /More work is at risk/);
+    await says(window.card().getByRole('list', { name: 'Files at risk' }), /late\.tmp/);
+    await window.screenshot('review-more-at-risk');
+    await window.answer('rm -r drafts', 'Deny');
+    await run.finished();
+    assert.equal(window.read('drafts/late.tmp'), 'mine');
   });
 
   it('opens every file of a patch', async () => {

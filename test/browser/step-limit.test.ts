@@ -30,6 +30,15 @@ describe('the step limit', () => {
     );
   });
 
+  it('is idle, with nothing to resume, after Stop in the chat', async () => {
+    await window.userSettings({ 'countersign.approvalMode': 'autoAll', 'countersign.stepLimit': 1 });
+    await window.chat.prompt('Stop while paused', files('one.txt', 'two.txt'));
+    await window.card('Paused').waitFor();
+    await window.chat.stop();
+    await shows(window.session('Stop while paused').locator('.status'), 'idle');
+    await shows(window.panel.getByRole('button', { name: 'Resume' }));
+  });
+
   it('denies the held call after Stop', async () => {
     await window.userSettings({ 'countersign.stepLimit': 1 });
     const agent = await Caller.open(window, 'Run too long');

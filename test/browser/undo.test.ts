@@ -81,6 +81,14 @@ describe('undo', () => {
     await window.notification('Restored 2 files').waitFor();
     assert.deepEqual([window.read('a.txt'), window.read('b.txt')], ['one\n', 'mine\n']);
     assert.equal(existsSync(window.path('src')), false);
+
+    await undoButton('echo two > b.txt').click();
+    await window.pick('b.txt');
+    await accept('b.txt');
+    await says(window.dialog, /Restore 1 uncertain file/);
+    await window.screenshot('undo-question');
+    await confirm();
+    await holds('b.txt', 'one\n');
   });
 
   it('loses no unsaved text, neither what the agent edited nor what was typed since', async () => {
@@ -93,13 +101,10 @@ describe('undo', () => {
     await typeInto(window, 'typed.txt', 'since\n');
 
     await undoButton('typed.txt').click();
-    await says(row('typed.txt'), /Uncertain: has unsaved changes/);
-    await window.pick('typed.txt');
+    await says(row('typed.txt'), /keep the other changes/);
+    await window.screenshot('undo-merged');
     await accept('typed.txt');
-    await says(window.dialog, /Restore 1 uncertain file/);
-    await window.screenshot('undo-question');
-    await confirm();
-    await holds('typed.txt', 'before\none\n');
+    await holds('typed.txt', 'since\nbefore\none\n');
     await window.notification('Restored 1 file').getByRole('button', { name: 'Undo This Undo' }).click();
     await accept('typed.txt');
     await holds('typed.txt', 'since\nbefore\ntwo\n');

@@ -16,7 +16,7 @@ export function registerAnswers(editor: Editor, view: PanelView, reviewed: () =>
     command(extension, name, async () => {
       const [first] = cards.views;
       if (!first) return say('no card is waiting.');
-      if (!(view.visible && cards.isOnScreen(first.id)) && reviewed()?.id !== first.id) {
+      if (!(view.visible && cards.onScreen === first.id) && reviewed()?.id !== first.id) {
         await view.show({ preserveFocus: true });
         panel.update({ reveal: ++reveal });
         return say('read the card, then press the key again.');
@@ -36,6 +36,7 @@ export function registerAnswers(editor: Editor, view: PanelView, reviewed: () =>
   let timer: NodeJS.Timeout | undefined;
   extension.subscriptions.push(
     { dispose: () => clearTimeout(timer) },
+    view.onVisibilityChange(() => cards.noteFirstChanged()),
     cards.onChange(() => {
       clearTimeout(timer);
       if (cards.views.length > 0) setContext('waiting', true);

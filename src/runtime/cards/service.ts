@@ -44,8 +44,8 @@ export class CardService implements Disposable {
   readonly onChange = this.emitter.event;
   private scheduled: NodeJS.Immediate | undefined;
   private firstChangedAt = 0;
-  /** The first card, while the panel has it in view. */
-  private onScreen: { readonly id: string; readonly since: number } | undefined;
+  /** The first card's id, while the panel has it in view. */
+  onScreen: string | undefined;
 
   constructor(
     private readonly services: Services,
@@ -56,7 +56,11 @@ export class CardService implements Disposable {
     // After the gate's own work, and once for a burst of calls.
     subscriptions.push(gate.onChange(() => (this.scheduled ??= setImmediate(() => this.sync()))));
     panel.on('draft', (draft) => this.takeDraft(draft));
-    panel.on('onScreen', ({ id }) => (this.onScreen = id === undefined ? undefined : { id, since: Date.now() }));
+    panel.on('ready', () => (this.onScreen = undefined));
+    panel.on('onScreen', ({ id }) => {
+      this.onScreen = id;
+      this.noteFirstChanged();
+    });
     panel.on('allow', (message) => this.allow(message, message));
     panel.on('deny', (message) => this.deny(message, message.note ?? ''));
     panel.on('answerAll', async ({ cards, decision }) => {
@@ -78,13 +82,13 @@ export class CardService implements Disposable {
     return this.entries.get(id)?.previews;
   }
 
-  isOnScreen(id: string): boolean {
-    return this.onScreen?.id === id;
+  /** The first card has come into view, changed or been replaced. */
+  noteFirstChanged(): void {
+    this.firstChangedAt = Date.now();
   }
 
-  /** Whether the first card has come into view, changed or been replaced a moment ago. */
   firstJustChanged(): boolean {
-    return Date.now() - Math.max(this.firstChangedAt, this.onScreen?.since ?? 0) < JUST_CHANGED_MS;
+    return Date.now() - this.firstChangedAt < JUST_CHANGED_MS;
   }
 
   /** Keeps the policy from allowing a card while the person answers it somewhere else. */
@@ -171,7 +175,7 @@ export class CardService implements Disposable {
     const views = cards.flatMap((card) => this.viewFor(card) ?? []);
     if (views.length === this.views.length && views.every((view, index) => view === this.views[index])) return;
     const [[before], [now]] = [this.views, views];
-    if (before && (before.id !== now?.id || before.revision !== now.revision)) this.firstChangedAt = Date.now();
+    if (before && (before.id !== now?.id || before.revision !== now.revision)) this.noteFirstChanged();
     this.views = views;
     this.services.panel.update({ cards: views });
     this.emitter.fire();

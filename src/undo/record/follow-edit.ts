@@ -20,7 +20,7 @@ export interface EditorEvents {
 
 /** Whether the file still lacks an edit that would change it. */
 function isStillToCome(edit: Edit, editor: EditorEvents): boolean {
-  if (edit.type === 'sketch') return true;
+  if (edit.type === 'inexact') return true;
   const text = editor.unsavedText(edit.path) ?? readIfThere(realPath(edit.path));
   const applied = applyEdit(edit, text);
   return 'after' in applied && applied.after !== undefined && !looksSame(applied.after, text);
