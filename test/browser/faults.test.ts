@@ -49,6 +49,9 @@ describe('windows that come and go while a card waits', () => {
       await shows(session.locator('.result'), 'Withdrawn', 'Allowed');
       await undo.waitFor();
       await window.screenshot(`rows-${how}`);
+      // A command that never ends would make the next tests' snapshots uncertain.
+      const stop = { hook_event_name: 'Stop', session_id: `make ${how}`, cwd: window.folder };
+      await scratch.hook(stop, { event: 'Stop', env: { HOME: window.home } }).ended;
     });
   }
 

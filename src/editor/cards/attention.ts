@@ -41,7 +41,7 @@ export function registerAttention({ extension, host: { settings }, panel }: Edit
     notification?.close();
     notification = undefined;
     if (!about) return;
-    const title = `${escapeLabel(about.message)} [Show Card](command:countersign.panel.focus)`;
+    const title = `${escapeLabel(about.message)} · [Show Card](command:countersign.panel.focus)`;
     const closed = new Promise<void>((close) => (notification = { id: about.id, close }));
     void vscode.window.withProgress({ location: vscode.ProgressLocation.Notification, title }, () => closed);
   };

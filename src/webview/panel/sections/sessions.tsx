@@ -75,7 +75,11 @@ function ApprovedPlan({ session, text }: { session: string; text: string | undef
           Revoke
         </GuardedButton>
       </div>
-      {open && text !== undefined && <Plan markdown={text} />}
+      {open && text !== undefined && (
+        <div class="box">
+          <Plan markdown={text} />
+        </div>
+      )}
     </div>
   );
 }
