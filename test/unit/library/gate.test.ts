@@ -60,9 +60,9 @@ describe('library', () => {
 
   it('asks once at the step limit for calls that arrive together', async () => {
     const approver = person('Resume');
-    const { session } = open({ stepLimit: 1 }, { approver });
-    const results = await Promise.all([read(), read(), read()].map((action) => session.check(action)));
-    assert.deepEqual([results.map((result) => result.allowed), approver.asked], [[true, true, true], ['question']]);
+    const { session } = open({ stepLimit: 2 }, { approver });
+    const results = await Promise.all([read(), read(), read(), read()].map((action) => session.check(action)));
+    assert.deepEqual([results.every((result) => result.allowed), approver.asked], [true, ['question']]);
   });
 
   it('settles a waiting action when the mode changes, and emits the change', async () => {
