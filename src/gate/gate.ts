@@ -93,7 +93,7 @@ export class Gate implements CallHandler {
     return this.pipeline.cards();
   }
 
-  /** The calls that have a card, or that the step limit holds. */
+  /** The calls that have had a card and no reply yet, or that the step limit holds. */
   pendingCalls(): PendingCall[] {
     return this.pipeline.pendingCalls();
   }

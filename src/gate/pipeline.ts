@@ -38,14 +38,15 @@ export class Pipeline {
     return this.heldIn(session).map(({ pending }) => pending);
   }
 
-  /** The calls that wait for a person, in one session or in all. */
+  /** The calls that wait for a person, or for their snapshot after a card, in one session or in all. */
   pendingCalls(session?: Session): PendingCall[] {
     const all = session ? this.of(session) : [...this.waiting.values()];
-    return all.flatMap(({ pending, starting }) => (starting ? [] : pending));
+    return all.flatMap(({ pending, card, starting }) => (starting && !card ? [] : pending));
   }
 
+  /** Whether one of a session's calls waits for a person. */
   has(session: Session): boolean {
-    return this.pendingCalls(session).length > 0;
+    return this.of(session).some(({ starting }) => !starting);
   }
 
   /** Returns the pending call's id. `reply` is called exactly once. */

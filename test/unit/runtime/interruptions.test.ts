@@ -37,6 +37,23 @@ describe('a run that is interrupted', () => {
       assert.deepEqual([action.command, original.command, amended], ['make less', 'make', undefined]);
     });
 
+    it('shows it as withdrawn after a reload', async () => {
+      await app.window.runtime.log();
+      await slowSnapshot();
+      await app.reload();
+      await eventually(async () => assert.deepEqual(await app.results(), ['withdrawn']));
+    });
+
+    it("does not end its run when another call's hook gives up", async () => {
+      await slowSnapshot();
+      const stop = new AbortController();
+      const other = app.call(terminal('make more'), { signal: stop.signal });
+      await app.card(/make more/);
+      stop.abort();
+      await other;
+      assert.equal((await app.session()).status, 'running');
+    });
+
     it('records it as withdrawn when the agent gives up', async () => {
       const stop = new AbortController();
       const { reply, finish } = await slowSnapshot(stop.signal);
