@@ -107,7 +107,7 @@ export function createRuntime(host: RuntimeHost): Runtime {
     onRecord: recorded.event,
     gate,
     cards,
-    sessions: new SessionService(services, gate),
+    sessions: new SessionService(services, gate, cards),
     autoApprove,
     snapshots,
     log,

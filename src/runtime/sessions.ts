@@ -1,5 +1,6 @@
 import type { Gate } from '../gate/gate';
 import type { PastRecord } from '../gate/record';
+import type { CardService } from './cards/service';
 import type { Services } from './services';
 import { pauseView, sessionView } from './session-views';
 
@@ -19,6 +20,7 @@ export class SessionService {
   constructor(
     private readonly services: Services,
     private readonly gate: Gate,
+    private readonly cards: CardService,
   ) {
     const { panel, subscriptions } = services;
     const tick = setInterval(() => this.show(), TICK_MS);
@@ -50,9 +52,9 @@ export class SessionService {
     }
   }
 
-  private approvePlan(id: string): void {
+  private async approvePlan(id: string): Promise<void> {
     const card = this.gate.cards().find(({ session, action }) => session.id === id && action.kind === 'plan');
-    if (card) return void this.gate.answer(card.id, card.revision, { decision: 'allow' });
+    if (card) return void (await this.cards.allow(card));
     this.gate.approvePlan(id);
     this.services.host.inform('The plan is approved. Tell the agent to go ahead; its changes will now come as cards.');
   }

@@ -48,13 +48,12 @@ export class WorkAtRisk implements Disposable {
     this.scanAfter(FIRST_SCAN_MS, card.effects);
   }
 
-  /** Sets the person's corrected command. `undefined` goes back to the agent's. */
-  correct(command: string | undefined): void {
-    const { action } = this.card;
-    if (action.kind !== 'command' || this.action.kind !== 'command') return;
-    const wanted = command ?? action.command;
-    if (wanted === this.action.command) return;
-    this.action = { ...action, command: wanted };
+  /** Follows the folder that the card's command would run in now, and the person's correction if there is one. */
+  update({ action }: Card = this.card, correction?: string): void {
+    if (action.kind !== 'command') return;
+    const wanted = { ...action, command: correction ?? action.command };
+    if (isDeepStrictEqual(wanted, this.action)) return;
+    this.action = wanted;
     this.scanAfter(RESCAN_MS);
   }
 

@@ -28,6 +28,8 @@ interface Draft extends CardRevision {
 
 interface CardState {
   draft?: Draft;
+  /** An answer is being typed outside the panel. */
+  answeringElsewhere?: boolean;
   readonly previews: EditPreview | undefined;
   readonly risk: WorkAtRisk;
   /** What `view` was made from. */
@@ -93,11 +95,16 @@ export class CardService implements Disposable {
 
   /** Keeps the policy from allowing a card while the person answers it somewhere else. */
   async whileAnswering<T>(id: string, answer: () => Promise<T>): Promise<T> {
-    this.gate.noteDraft(id, true, this.entries.get(id)?.draft?.command);
+    const mark = (answering: boolean): void => {
+      const entry = this.entries.get(id);
+      if (entry) entry.answeringElsewhere = answering;
+      this.noteDraft(id);
+    };
+    mark(true);
     try {
       return await answer();
     } finally {
-      this.noteDraft(id);
+      mark(false);
     }
   }
 
@@ -153,7 +160,7 @@ export class CardService implements Disposable {
     const entry = this.entries.get(draft.id);
     if (!entry) return;
     entry.draft = draft;
-    entry.risk.correct(draft.command);
+    entry.risk.update(this.gate.card(draft.id), draft.command);
     if (draft.skip && this.shown(draft)) {
       entry.previews?.untick(draft.skip);
       this.emitter.fire();
@@ -162,9 +169,10 @@ export class CardService implements Disposable {
   }
 
   private noteDraft(id: string): void {
-    const { draft, previews } = this.entries.get(id) ?? {};
+    const { draft, previews, answeringElsewhere = false } = this.entries.get(id) ?? {};
     const changesEdit = previews?.files?.some((file) => file.draft && file.result !== file.asSent) ?? false;
-    this.gate.noteDraft(id, changesEdit || (draft?.note ?? draft?.command) !== undefined, draft?.command);
+    const isTyping = answeringElsewhere || (draft?.note ?? draft?.command) !== undefined;
+    this.gate.noteDraft(id, changesEdit || isTyping, draft?.command);
   }
 
   private sync(): void {
@@ -195,6 +203,7 @@ export class CardService implements Disposable {
     const entry = this.entries.get(card.id) ?? this.open(card);
     if (entry.previews && !entry.previews.files) return undefined;
     if (entry.card !== card) {
+      entry.risk.update(card, entry.draft?.command);
       entry.view = { ...viewOf(card, entry.previews?.files, this.services.host), risk: entry.risk.view };
     }
     entry.card = card;

@@ -15,6 +15,14 @@ describe('an answer', () => {
       assert.match(app.window.runtime.sessions.approvalOf('1. One\n2. Two')!.message!, /Fine, but skip step 2/);
     });
 
+    it('sends it when the Approve Plan command answers the card', async () => {
+      app.window.setSettings({ approvalMode: 'plan' });
+      const reply = app.call(tool('countersign_present_plan', { plan: '1. One\n2. Two' }));
+      await app.draft(await app.card(), { note: 'Skip step 2' });
+      await app.window.send({ type: 'approvePlan', session: 'session' });
+      assert.match((await reply).told, /Skip step 2/);
+    });
+
     it('sends it when a key allows, beside what was corrected', async () => {
       const reply = app.call(terminal('make all'));
       const card = await app.card();
@@ -54,6 +62,8 @@ describe('an answer', () => {
       const { cards, autoApprove } = app.window.runtime;
       await cards.whileAnswering(card.id, async () => {
         autoApprove.set(true);
+        // The panel sends its empty draft whenever it draws a card anew.
+        await app.draft(card, {});
         cards.deny(card, 'No');
       });
       assert.equal((await reply).decision, 'deny');
@@ -132,6 +142,18 @@ describe('an answer', () => {
       assert.deepEqual([atRisk(revised), app.window.records], [['drafts/new.tmp', 'drafts/one.txt'], []]);
       await app.allow(revised);
       assert.equal((await reply).decision, 'allow');
+    });
+
+    it("lists the work in the folder that another card's command has moved the shell to", async () => {
+      app.write({ 'sub/drafts/two.txt': 'two' });
+      const moved = app.call(terminal('cd sub && make'));
+      const first = await app.card();
+      void app.call(terminal('rm -r drafts'));
+      const card = await app.card(/one\.txt/);
+      await app.allow(first);
+      await moved;
+      await app.allow(card);
+      assert.deepEqual(atRisk(await app.card(/two\.txt/)), ['sub/drafts/two.txt']);
     });
 
     it('needs a new answer when the list was not there yet', async () => {
