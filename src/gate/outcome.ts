@@ -27,7 +27,7 @@ function describeAmendment(amendment: Amendment): string {
   }
   const paths = amendment.rewrites.map(({ path }) => path).join(' and ');
   if (amendment.onlyMerged) {
-    return `The person changed the file while your edit waited, and the two changes were merged. Read ${paths} to see the result, and keep their change.`;
+    return `The file changed while your edit waited, and the two changes were merged. Read ${paths} to see the result, and keep the other change.`;
   }
   return `The person changed your edit before allowing it, so not all of it was applied as you wrote it. Read ${paths} to see the result, and do not put back what was left out.`;
 }

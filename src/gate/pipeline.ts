@@ -14,7 +14,7 @@ interface Waiting {
   readonly reply: (outcome: Outcome) => void;
   /** Absent while the step limit holds the call. */
   card?: Card;
-  /** The person has begun an answer, so the policy may still deny the call but not allow it. */
+  /** The person has begun an answer or changed the call's file, so the policy may still deny the call but not allow it. */
   beingAnswered?: boolean;
   /** It is allowed and its snapshot is being taken. Until that is done it can still be stopped. */
   starting?: Judgement;

@@ -12,6 +12,8 @@ export interface FileView {
   readonly path: string;
   readonly change: 'create' | 'modify' | 'delete' | 'folder';
   readonly moveTo?: string;
+  /** There is a file at `moveTo` already. */
+  readonly overwrites?: boolean;
   readonly hunks: readonly HunkView[];
   readonly added: number;
   readonly removed: number;

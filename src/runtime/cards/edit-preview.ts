@@ -6,8 +6,8 @@ import { looksSame } from '../../edits/diff';
 import { mergeThreeWay } from '../../edits/merge';
 import type { Card } from '../../gate/pending-call';
 import type { Documents } from '../host';
-import { readCurrent } from './current-file';
-import { previewFile, withTypedText, withUnticked, type FilePreview } from './file-preview';
+import { readCurrent, type CurrentFile } from './current-file';
+import { destinationOf, previewFile, withTypedText, withUnticked, type FilePreview } from './file-preview';
 
 /** Polled, because the folder of a new file may not exist yet and may lie outside the workspace. */
 const POLL = { interval: 400, persistent: false };
@@ -66,20 +66,29 @@ export class EditPreview implements Disposable {
   }
 
   private paths(): string[] {
-    return (this.card.call.edits ?? []).map(({ path }) => path);
+    return (this.card.call.edits ?? []).flatMap((edit) => [edit.path, destinationOf(edit) ?? []].flat());
   }
 
   private async read(): Promise<void> {
     const { edits = [], inEditor = false } = this.card.call;
+    const read = (path: string): Promise<CurrentFile> => readCurrent(path, inEditor, this.documents);
     const now = await Promise.all(
-      edits.map(async (edit) => ({ edit, current: await readCurrent(edit.path, inEditor, this.documents) })),
+      edits.map(async (edit) => {
+        const moveTo = destinationOf(edit);
+        const moves = moveTo !== undefined && moveTo !== edit.path;
+        return { edit, current: await read(edit.path), destination: moves ? await read(moveTo) : undefined };
+      }),
     );
     const shown = this.files;
-    const changed = now.find(({ current }, index) => current.fingerprint !== shown?.[index]?.current.fingerprint);
+    const [changed] = now.flatMap(({ edit, current, destination }, index) => {
+      const before = shown?.[index];
+      if (current.fingerprint !== before?.current.fingerprint) return edit.path;
+      return destination?.fingerprint === before.destination?.fingerprint ? [] : (destinationOf(edit) ?? []);
+    });
     if (shown && !changed) return;
     this.files = now.map((file, index) => previewFile({ first: file.current, ...shown?.[index], ...file }));
     if (!shown || !changed) return this.onChange();
     this.changedAt = Date.now();
-    this.onChange(`${basename(changed.edit.path)} changed while this card waited. Check the diff again.`);
+    this.onChange(`${basename(changed)} changed while this card waited. Check the diff again.`);
   }
 }

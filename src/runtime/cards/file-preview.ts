@@ -23,6 +23,8 @@ interface PreviewInput {
   /** The file when the card was made. */
   readonly first: CurrentFile;
   readonly current: CurrentFile;
+  /** What is at the path that the file moves to. */
+  readonly destination?: CurrentFile;
   readonly draft?: Draft;
 }
 
@@ -42,13 +44,13 @@ type Result =
   | { readonly text: string; readonly conflict?: boolean }
   | { readonly text?: undefined; readonly summary?: string; readonly outdated?: string };
 
-export function previewFile({ edit, first, current, draft }: PreviewInput): FilePreview {
+export function previewFile({ edit, first, current, destination, draft }: PreviewInput): FilePreview {
   const change = edit.type === 'delete' || edit.type === 'folder' ? edit.type : current.exists ? 'modify' : 'create';
-  const moveTo = edit.type === 'patch' ? edit.moveTo : undefined;
-  const blank: FileView = { path: edit.path, change, moveTo, hunks: [], added: 0, removed: 0 };
+  const move = { moveTo: destinationOf(edit), overwrites: destination?.exists };
+  const blank: FileView = { path: edit.path, change, ...move, hunks: [], added: 0, removed: 0 };
   const sent = resultAsSent(edit, current);
   const result = mergedResult({ edit, first, current, draft }, sent);
-  const preview = { edit, first, current, draft, asSent: sent.text };
+  const preview = { edit, first, current, destination, draft, asSent: sent.text };
   if (result.text === undefined) {
     const { outdated, summary } = result;
     return { ...preview, outdated, view: { ...blank, summary, rawEdit: rawEditOf(edit) } };
@@ -70,6 +72,20 @@ export function previewFile({ edit, first, current, draft }: PreviewInput): File
   return { ...preview, result: preferSent(result.text, sent.text), view: { ...view, conflict: result.conflict } };
 }
 
+export function destinationOf(edit: Edit): string | undefined {
+  return edit.type === 'patch' ? edit.moveTo : undefined;
+}
+
+function hasChanged({ first, current }: PreviewInput): boolean {
+  return current.text === undefined ? current.fingerprint !== first.fingerprint : current.text !== first.text;
+}
+
+/** Whether the call, run as it was sent, would pass over the person's version or destroy a change made since. */
+export function needsPerson(file: FilePreview): boolean {
+  const { result, asSent, outdated, view } = file;
+  return result !== asSent || (hasChanged(file) && (outdated !== undefined || view.change === 'delete'));
+}
+
 function resultAsSent(edit: Edit, file: CurrentFile): Result {
   if (edit.type === 'folder') return { summary: file.exists ? 'It exists already.' : 'A new, empty folder.' };
   if (file.opaque !== undefined) return { summary: `What is there now is ${file.opaque}.` };
@@ -81,15 +97,19 @@ function resultAsSent(edit: Edit, file: CurrentFile): Result {
 }
 
 /** The edit, or the person's version of it, merged with what has changed in the file since. */
-function mergedResult({ edit, first, current, draft }: PreviewInput, sent: Result): Result {
-  const changed = current.text === undefined ? current.fingerprint !== first.fingerprint : current.text !== first.text;
-  // A replacement or a patch that still fits touches only its own lines.
-  const stillFits = sent.text !== undefined && (edit.type === 'replace' || edit.type === 'patch');
-  if (edit.type === 'delete' || edit.type === 'folder' || (!draft && (!changed || stillFits))) return sent;
+function mergedResult(input: PreviewInput, sent: Result): Result {
+  const { edit, first, current, draft } = input;
+  const changed = hasChanged(input);
+  if (edit.type === 'delete' || edit.type === 'folder' || (!draft && !changed)) return sent;
+
+  const { base = first.text ?? '', text = resultAsSent(edit, first).text, typed = false } = draft ?? {};
+  // A replacement that fits touches only its own lines. A patch is merged if it can be, since it also fits lines
+  // with other indentation, and similar lines further on.
+  if (!draft && sent.text !== undefined && (edit.type === 'replace' || (edit.type === 'patch' && text === undefined)))
+    return sent;
 
   const name = basename(edit.path);
-  const { base = first.text ?? '', text = resultAsSent(edit, first).text, typed = false } = draft ?? {};
-  const isRefused = edit.type === 'create' && edit.refusesToOverwrite === 'changed';
+  const isRefused = edit.type === 'create' && (edit.refusesToOverwrite === 'changed' || sent.text === undefined);
   if (text === undefined || (changed && (isRefused || current.text === undefined))) {
     return { outdated: `${name} changed while this card waited, and the edit cannot be merged with that change.` };
   }

@@ -5,7 +5,7 @@ import type { Card } from '../../gate/pending-call';
 import type { CardView } from '../../views/card';
 import type { Services } from '../services';
 import type { SnapshotService } from '../snapshots';
-import { rewritesOf } from './file-preview';
+import { needsPerson, rewritesOf } from './file-preview';
 import { EditPreview } from './edit-preview';
 import { WorkAtRisk } from './risk';
 import { viewOf } from './view';
@@ -170,9 +170,8 @@ export class CardService implements Disposable {
 
   private noteDraft(id: string): void {
     const { draft, previews, answeringElsewhere = false } = this.entries.get(id) ?? {};
-    const changesEdit = previews?.files?.some((file) => file.draft && file.result !== file.asSent) ?? false;
     const isTyping = answeringElsewhere || (draft?.note ?? draft?.command) !== undefined;
-    this.gate.noteDraft(id, changesEdit || isTyping, draft?.command);
+    this.gate.noteDraft(id, isTyping || (previews?.files?.some(needsPerson) ?? false), draft?.command);
   }
 
   private sync(): void {

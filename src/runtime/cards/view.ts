@@ -16,7 +16,7 @@ export function viewOf(card: Card, files: readonly FilePreview[] | undefined, ho
   const isLimitOrRisky = verdict.reasons.some(({ limit, rule }) => limit ?? rule === 'risky');
   const amendable = call.amendable === true && (files ? canRewrite(files) : action.kind === 'command');
   const outdated = files && whyOutdated(card, files, amendable);
-  const needsLook = outdated !== undefined || files?.some(({ draft }) => draft?.typed);
+  const needsLook = outdated !== undefined || files?.some(({ draft, view }) => draft?.typed ?? view.overwrites);
   return {
     id,
     revision,

@@ -29,7 +29,7 @@ describe('a file that changes under its card', () => {
     app.write({ 'a.txt': mine });
     await app.allow(await app.card(CHANGED));
     assert.equal(applied(await reply, mine), changed(mine, 'agent', 2, 4));
-    assert.match((await reply).told, /two changes were merged/);
+    assert.match((await reply).told, /^The file changed while your edit waited, and the two changes were merged/m);
   });
 
   it("keeps the person's line when the agent writes the whole file", async () => {
@@ -120,6 +120,83 @@ describe('a file that changes under its card', () => {
     void app.call(create('a.txt', 'new\n'));
     const { body } = await app.card(/will refuse to create it/);
     assert.deepEqual(body.files[0].hunks, []);
+  });
+
+  it('says so too when the file comes after text was typed in the diff editor', async () => {
+    const reply = app.call(create('new.txt', 'agent\n'));
+    app.typeInDiffEditor(await app.card(), () => 'typed\n');
+    app.write({ 'new.txt': 'mine\n' });
+    await isSentBack(reply, /cannot be merged/);
+  });
+
+  describe('in a patch', () => {
+    const patch = (...lines: string[]) => {
+      const text = ['*** Begin Patch', `*** Update File: ${app.path('a.txt')}`, ...lines, '*** End Patch'];
+      return app.call(tool('apply_patch', { input: text.join('\n') }));
+    };
+    const CHUNK = ['@@', '-line 2', '+agent 2', ' line 3', '-line 4', '+agent 4'];
+
+    it("keeps the person's indentation, which the agent would match loosely", async () => {
+      const reply = patch(...CHUNK);
+      await app.card();
+      app.write({ 'a.txt': FILE.replace('line 3', '  line 3') });
+      await app.allow(await app.card(CHANGED));
+      assert.match((await reply).input!.input, /^ {3}line 3$/m);
+    });
+
+    it('does not move on to similar lines when the person has changed the intended ones', async () => {
+      app.write({ 'a.txt': FILE + FILE });
+      const reply = patch(...CHUNK);
+      await app.card();
+      app.write({ 'a.txt': changed(FILE, 'mine', 4) + FILE });
+      await isSentBack(reply, /in lines that the edit changes too/);
+    });
+
+    it('needs a new answer when a file comes where it moves one to', async () => {
+      void patch(`*** Move to: ${app.path('b.txt')}`, ...CHUNK);
+      const card = await app.card();
+      assert.equal(card.body.files[0].overwrites, false);
+      app.write({ 'b.txt': 'mine\n' });
+      await app.allow(card);
+      assert.deepEqual(app.window.records, []);
+      assert.equal((await app.card(/b\.txt changed while/)).body.files[0].overwrites, true);
+    });
+  });
+
+  describe('when the policy comes to allow the call', () => {
+    for (const [what, line] of [
+      ['merged', 3],
+      ['in conflict', 4],
+    ] as const) {
+      it(`keeps the card of an edit that is ${what}`, async () => {
+        void agentChanges(2, 4);
+        await app.card();
+        app.write({ 'a.txt': changed(FILE, 'mine', line) });
+        const card = await app.card(CHANGED);
+        app.window.runtime.autoApprove.set(true);
+        assert.ok(app.window.runtime.cards.shown(card));
+      });
+    }
+
+    it('keeps the card of a deletion', async () => {
+      void app.call(
+        tool('apply_patch', { input: `*** Begin Patch\n*** Delete File: ${app.path('a.txt')}\n*** End Patch` }),
+      );
+      await app.card();
+      app.write({ 'a.txt': changed(FILE, 'mine', 3) });
+      const card = await app.card(CHANGED);
+      app.window.runtime.autoApprove.set(true);
+      assert.ok(app.window.runtime.cards.shown(card));
+    });
+
+    it('lets an edit run that leaves the change alone', async () => {
+      const reply = agentChanges(2);
+      await app.card();
+      app.write({ 'a.txt': changed(FILE, 'mine', 20) });
+      await app.card(CHANGED);
+      app.window.runtime.autoApprove.set(true);
+      assert.equal((await reply).decision, 'allow');
+    });
   });
 
   describe('with text from the diff editor', () => {

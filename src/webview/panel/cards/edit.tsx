@@ -20,7 +20,7 @@ const CONFLICT =
   'Your text from the diff editor and a later change to the file touch the same lines. Allow takes that change back, as shown.';
 
 function File({ file, startsOpen, ticks }: { file: FileView; startsOpen: boolean; ticks?: HunkSelection }): VNode {
-  const { path, moveTo, change, added, removed, summary, rawEdit, conflict, hunks } = file;
+  const { path, moveTo, overwrites, change, added, removed, summary, rawEdit, conflict, hunks } = file;
   const [open, setOpen] = useState(startsOpen);
   const head = (
     <>
@@ -46,6 +46,7 @@ function File({ file, startsOpen, ticks }: { file: FileView; startsOpen: boolean
         </div>
       )}
       <TextNotice level="info" text={summary} />
+      {overwrites && <TextNotice level="warning" text={`The move would overwrite ${moveTo}, which exists.`} />}
       {conflict && <TextNotice level="warning" text={CONFLICT} />}
       {open && rawEdit && <LongText as="div" class="code raw-edit" value={rawEdit} />}
       {open && hunks.length > 0 && <Diff file={file} ticks={ticks} />}
