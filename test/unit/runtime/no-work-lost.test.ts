@@ -101,15 +101,17 @@ class World {
     const call = {
       session_id: whole ? 'terminal' : 'editor',
       cwd: app.scratch.folder,
-      tool_name: whole ? 'Write' : 'replace_string_in_file',
+      tool_name: whole ? 'write_file' : 'replace_string_in_file',
       tool_use_id: randomUUID(),
     };
+    const [asks, reports] = whole ? ['BeforeTool', 'AfterTool'] : ['PreToolUse', 'PostToolUse'];
     const send = (event: string, tool_input: object) =>
-      app.window.call({ ...call, hook_event_name: event, tool_input }, whole ? 'claude' : 'copilot');
+      app.window.call({ ...call, hook_event_name: event, tool_input }, whole ? 'gemini' : 'copilot');
 
-    const ended = send('PreToolUse', input).then(async (reply) => {
-      const { permissionDecision, updatedInput = input } = reply?.hookSpecificOutput ?? {};
-      if (permissionDecision === 'deny') return;
+    const ended = send(asks, input).then(async (reply) => {
+      const output = reply?.hookSpecificOutput ?? {};
+      if ((output.permissionDecision ?? reply?.decision) === 'deny') return;
+      const updatedInput = output.updatedInput ?? output.tool_input ?? input;
       this.seen.add(updatedInput === input ? 'an edit as it was sent' : 'a changed edit');
       if (whole) app.write({ [FILE]: updatedInput.content });
       else {
@@ -117,7 +119,7 @@ class World {
         assert.equal(this.text.split(updatedInput.oldString).length, 2, 'The text to replace is there once.');
         app.host.save(path, this.text.replace(updatedInput.oldString, updatedInput.newString));
       }
-      await send('PostToolUse', updatedInput);
+      await send(reports, updatedInput);
       await (await app.window.runtime.snapshots()).list();
     });
     this.waiting = { cards: [], ended };
