@@ -1,6 +1,6 @@
 import { basename } from 'node:path';
 import { applyEdit } from '../../edits/apply';
-import { hunksBetween, looksSame } from '../../edits/diff';
+import { diffLines, hunksBetween, looksSame } from '../../edits/diff';
 import type { Edit, Rewrite, Hunk } from '../../edits/edit';
 import { hunksOverlap, mergeThreeWay, withHunks } from '../../edits/merge';
 import type { FileView, HunkView } from '../../views/card';
@@ -53,7 +53,8 @@ export function previewFile({ edit, first, current, destination, draft }: Previe
   const preview = { edit, first, current, destination, draft, asSent: sent.text };
   if (result.text === undefined) {
     const { outdated, summary } = result;
-    return { ...preview, outdated, view: { ...blank, summary, rawEdit: rawEditOf(edit) } };
+    const shown = draft?.typed ? typedLinesOf(draft) : { summary, rawEdit: rawEditOf(edit) };
+    return { ...preview, outdated, view: { ...blank, ...shown } };
   }
 
   const before = current.text ?? '';
@@ -150,6 +151,13 @@ export function withUnticked(file: FilePreview, indexes: readonly number[]): Fil
 
 export function withTypedText(file: FilePreview, text: string): FilePreview {
   return previewFile({ ...file, draft: { ...draftOf(file, file.view.hunks, true), text } });
+}
+
+/** Keeps typed text in sight when it can no longer be written, since the diff editor then drops it. */
+function typedLinesOf({ base, text }: Draft): Pick<FileView, 'summary' | 'rawEdit'> {
+  const added = diffLines(base, text).flatMap((line) => (line.type === 'added' ? line.text : []));
+  const summary = 'Your version from the diff editor cannot be written. Copy what you need of its new lines.';
+  return { summary, rawEdit: added.join('\n') };
 }
 
 function rawEditOf(edit: Edit): string | undefined {

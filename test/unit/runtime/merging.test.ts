@@ -224,6 +224,14 @@ describe('a file that changes under its card', () => {
       assert.equal(previews.files![0].result, changed(changed(changed(FILE, 'agent', 2), 'typed', 10), 'mine', 20));
     });
 
+    it('keeps it on the card, to be copied, when the edit can only be sent back', async () => {
+      void agentChanges(2);
+      app.typeInDiffEditor(await app.card(), (text) => changed(text, 'typed', 10));
+      rmSync(app.path('a.txt'));
+      const [{ summary, rawEdit }] = (await app.card(/"outdated"/)).body.files;
+      assert.deepEqual([/cannot be written/.test(summary), rawEdit], [true, 'agent 2\ntyped 10']);
+    });
+
     it('merges typing that was done before the last change reached the diff editor', async () => {
       void agentChanges(2);
       const previews = app.window.runtime.cards.previews((await app.card()).id)!;
