@@ -195,7 +195,7 @@ export class Pipeline {
     const fail = (error: unknown): void => {
       if (this.waiting.has(id)) this.deny(waiting, outcomes.failed(error), 'policy');
     };
-    this.running.begin(pending, { ...record, effects }).then(start, fail);
+    this.running.begin(pending, { ...record, effects, edits: editsToRun(call, outcome) }).then(start, fail);
   }
 
   private deny(waiting: Waiting, outcome: Outcome, by: ActionRecord['by'], judgement?: Judgement): void {
@@ -217,6 +217,11 @@ export class Pipeline {
       else waiting.reply(outcomes.failed(error));
     }
   }
+}
+
+function editsToRun({ edits }: Call, { amendment }: Allowed): Call['edits'] {
+  if (!amendment || 'command' in amendment) return edits;
+  return amendment.rewrites.map(({ path, after }) => ({ type: 'create', path, content: after }));
 }
 
 /** Whether a verdict has a reason of some kind that the shown one does not. */

@@ -20,7 +20,7 @@ export interface ActionInfo {
   readonly inEditor?: boolean;
   /** A command's effects, as they were when it was allowed. */
   readonly effects?: Effects;
-  /** An edit's changes, as the agent sent them. */
+  /** An edit's changes, after any amendment. */
   readonly edits?: readonly Edit[];
 }
 

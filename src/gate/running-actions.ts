@@ -20,7 +20,7 @@ export class RunningActions {
   async begin({ id, session, source, call }: PendingCall, info: ActionInfo): Promise<void> {
     this.actions.push({ id, session, key: call.key, child: source.child?.id });
     if (this.actions.length > MAX_RUNNING) this.end(this.actions.slice(0, 1), false);
-    await this.observer?.before({ ...info, edits: call.edits });
+    await this.observer?.before(info);
   }
 
   has(session: Session): boolean {

@@ -1,5 +1,7 @@
 import assert from 'node:assert/strict';
 import { rmSync } from 'node:fs';
+import { mock } from 'node:test';
+import { applyEdit } from '../../../src/edits/apply';
 import { create, replace, tool } from '../../rig/script';
 import { type Reply, useRuntime } from './harness';
 
@@ -275,6 +277,15 @@ describe('a file that changes under its card', () => {
       assert.deepEqual(ticks(card), [true, false]);
       await app.allow(card, { skip: [] });
       assert.deepEqual([(await reply).decision, (await reply).input], ['allow', undefined]);
+    });
+
+    it('has Undo wait for the edit that runs, and not for the one that was sent', async () => {
+      const before = mock.method((await app.window.runtime.snapshots()).recorder, 'before');
+      const { reply, card } = await unticked();
+      await app.allow(card);
+      await reply;
+      const [edit] = before.mock.calls[0].arguments[0].edits!;
+      assert.deepEqual(applyEdit(edit, FILE), { after: changed(FILE, 'agent', 2) });
     });
 
     it('does not mind a change to its lines', async () => {
