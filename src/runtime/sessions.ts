@@ -54,7 +54,10 @@ export class SessionService {
 
   private async approvePlan(id: string): Promise<void> {
     const card = this.gate.cards().find(({ session, action }) => session.id === id && action.kind === 'plan');
-    if (card) return void (await this.cards.allow(card));
+    if (card) {
+      await this.cards.allow(card);
+      return;
+    }
     this.gate.approvePlan(id);
     this.services.host.inform('The plan is approved. Tell the agent to go ahead; its changes will now come as cards.');
   }

@@ -85,9 +85,12 @@ export class EditPreview implements Disposable {
       if (current.fingerprint !== before?.current.fingerprint) return edit.path;
       return destination?.fingerprint === before.destination?.fingerprint ? [] : (destinationOf(edit) ?? []);
     });
-    if (shown && !changed) return;
+    if (shown && changed === undefined) return;
     this.files = now.map((file, index) => previewFile({ first: file.current, ...shown?.[index], ...file }));
-    if (!shown || !changed) return this.onChange();
+    if (!shown || changed === undefined) {
+      this.onChange();
+      return;
+    }
     this.changedAt = Date.now();
     this.onChange(`${basename(changed)} changed while this card waited. Check the diff again.`);
   }
