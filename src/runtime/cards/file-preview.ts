@@ -1,6 +1,6 @@
 import { basename } from 'node:path';
 import { applyEdit } from '../../edits/apply';
-import { diffLines, hunksBetween, looksSame } from '../../edits/diff';
+import { diffLines, hunksBetween, looksSame, visibleLines } from '../../edits/diff';
 import type { Edit, Rewrite, Hunk } from '../../edits/edit';
 import { hunksOverlap, mergeThreeWay, withHunks } from '../../edits/merge';
 import type { FileView, HunkView } from '../../views/card';
@@ -16,6 +16,8 @@ interface Draft {
   /** `base` with only the unticked hunks. */
   readonly leftOut: string;
   readonly typed: boolean;
+  /** The lines of `base` that the card has warned of: they came after the typed text, which takes them back. */
+  readonly contested: readonly string[];
 }
 
 interface PreviewInput {
@@ -69,8 +71,9 @@ export function previewFile({ edit, first, current, destination, draft }: Previe
   if (current.unseenChanges)
     summary = 'You have unsaved changes to this file. The agent edits the saved one, shown here.';
   else if (hunks.length === 0) summary = change === 'modify' ? 'The text stays the same.' : 'The file is empty.';
-  const view = { ...blank, hunks, added: count('added'), removed: count('removed'), summary };
-  return { ...preview, result: preferSent(result.text, sent.text), view: { ...view, conflict: result.conflict } };
+  const conflict = result.conflict === true || removedBy(ticked).some((line) => draft?.contested.includes(line));
+  const view = { ...blank, hunks, added: count('added'), removed: count('removed'), summary, conflict };
+  return { ...preview, result: preferSent(result.text, sent.text), view };
 }
 
 export function destinationOf(edit: Edit): string | undefined {
@@ -129,7 +132,18 @@ function preferSent(text: string, asSent: string | undefined): string {
   return asSent !== undefined && looksSame(text, asSent) ? asSent : text;
 }
 
-function draftOf({ current, result = '' }: FilePreview, hunks: readonly HunkView[], typed: boolean): Draft {
+function removedBy(hunks: readonly Hunk[]): string[] {
+  return hunks.flatMap(({ lines }) => lines.flatMap(({ type, text }) => (type === 'removed' ? text : [])));
+}
+
+function contestedLines({ draft, view }: FilePreview): string[] {
+  if (!draft || !view.conflict) return [];
+  const known = new Set(visibleLines(draft.base));
+  return [...draft.contested, ...removedBy(view.hunks).filter((line) => !known.has(line))];
+}
+
+function draftOf(file: FilePreview, hunks: readonly HunkView[], typed: boolean): Draft {
+  const { current, result = '' } = file;
   const base = current.text ?? '';
   const only = (isUnticked: boolean): string =>
     withHunks(
@@ -137,7 +151,7 @@ function draftOf({ current, result = '' }: FilePreview, hunks: readonly HunkView
       result || base,
       hunks.filter(({ unticked = false }) => unticked === isUnticked),
     );
-  return { base, text: only(false), leftOut: only(true), typed };
+  return { base, text: only(false), leftOut: only(true), typed, contested: contestedLines(file) };
 }
 
 /** Unticks exactly these hunks. The list of hunks stays as it is, so that their indexes keep their meaning. */

@@ -226,6 +226,21 @@ describe('a file that changes under its card', () => {
       assert.equal(previews.files![0].result, changed(changed(changed(FILE, 'agent', 2), 'typed', 10), 'mine', 20));
     });
 
+    it('goes on warning after more typing, until the line is put back', async () => {
+      void agentChanges(2);
+      const card = await app.card();
+      app.typeInDiffEditor(card, (text) => changed(text, 'typed', 10));
+      app.host.type(app.path('a.txt'), changed(FILE, 'mine', 10));
+      await app.card(/"conflict":true/);
+      const warnsAfter = async (change: (text: string) => string) => {
+        app.typeInDiffEditor(card, change);
+        return (await app.card()).body.files[0].conflict;
+      };
+      assert.equal(await warnsAfter((text) => changed(text, 'typed', 20)), true);
+      assert.equal(await warnsAfter((text) => changed(text, 'typed', 25)), true);
+      assert.equal(await warnsAfter((text) => text.replace('typed 10', 'mine 10')), false);
+    });
+
     it('keeps it on the card, to be copied, when the edit can only be sent back', async () => {
       void agentChanges(2);
       app.typeInDiffEditor(await app.card(), (text) => changed(text, 'typed', 10));
