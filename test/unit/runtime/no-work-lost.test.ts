@@ -22,7 +22,7 @@ interface Change {
 }
 
 /** One file, with an agent and a person who both work on it. */
-class World {
+class Scenario {
   readonly app = new Harness();
   /** The person's lines that must be in the file, as the editor shows it. */
   private readonly owed = new Set<string>();
@@ -273,18 +273,18 @@ describe("the person's text", () => {
     this.timeout(CASES * 4000);
     const seen = new Set<string>();
     const property = fc.asyncProperty(fc.array(step, { minLength: 1, maxLength: 50, size: 'max' }), async (steps) => {
-      const world = new World(seen);
+      const scenario = new Scenario(seen);
       try {
-        await world.open();
+        await scenario.open();
         for (const [name, values] of steps) {
           if (name === 'undo') {
             const [which, wholeRun, ticksAll, edit] = values as [number, boolean, boolean, [Change, boolean] | null];
-            await world.undo(which, wholeRun, ticksAll, () => edit && world.edit(...edit));
-          } else await (world[name] as (...all: unknown[]) => unknown)(...values);
-          world.check();
+            await scenario.undo(which, wholeRun, ticksAll, () => edit && scenario.edit(...edit));
+          } else await (scenario[name] as (...all: unknown[]) => unknown)(...values);
+          scenario.check();
         }
       } finally {
-        world.app.scratch.remove();
+        scenario.app.scratch.remove();
       }
     });
     await fc.assert(property, { seed: Number(process.env.SEED ?? 12), numRuns: CASES });
