@@ -14,14 +14,13 @@ export function registerAnswers(editor: Editor, view: PanelView, reviewed: () =>
   let reveal = 0;
   const onFirst = (name: string, answer: (card: CardView) => unknown): void =>
     command(extension, name, async () => {
-      const [first] = cards.views;
-      if (!first) return say('no card is waiting.');
-      if (!(view.visible && cards.onScreen === first.id) && reviewed()?.id !== first.id) {
-        await view.show({ preserveFocus: true });
-        panel.update({ reveal: ++reveal });
-        return say('read the card, then press the key again.');
-      }
-      return cards.firstJustChanged() ? say('the card just changed.') : answer(first);
+      const card = cards.cardForKey(view.visible, reviewed()?.id);
+      if (card === 'none') return say('no card is waiting.');
+      if (card === 'just changed') return say('the card just changed.');
+      if (card !== 'hidden') return answer(card);
+      await view.show({ preserveFocus: true });
+      panel.update({ reveal: ++reveal });
+      return say('read the card, then press the key again.');
     });
   onFirst('allow', (card) => cards.allow(card));
   onFirst('deny', (card) => cards.deny(card));

@@ -7,7 +7,8 @@ import { mergeThreeWay } from '../../edits/merge';
 import type { Card } from '../../gate/pending-call';
 import type { Documents } from '../host';
 import { readCurrent, type CurrentFile } from './current-file';
-import { destinationOf, previewFile, withTypedText, withUnticked, type FilePreview } from './file-preview';
+import { withTypedText, withUnticked } from './file-draft';
+import { destinationOf, previewFile, type FilePreview } from './file-preview';
 
 /** Polled, because the folder of a new file may not exist yet and may lie outside the workspace. */
 const POLL = { interval: 400, persistent: false };

@@ -1,15 +1,15 @@
 import { basename } from 'node:path';
 import { applyEdit } from '../../edits/apply';
-import { diffLines, hunksBetween, looksSame, visibleLines } from '../../edits/diff';
+import { diffLines, hunksBetween, looksSame } from '../../edits/diff';
 import type { Edit, Rewrite, Hunk } from '../../edits/edit';
-import { hunksOverlap, mergeThreeWay, withHunks } from '../../edits/merge';
-import type { FileView, HunkView } from '../../views/card';
+import { hunksOverlap, mergeThreeWay } from '../../edits/merge';
+import type { FileView } from '../../views/card';
 import { MAX_DIFF_BYTES, type CurrentFile } from './current-file';
 
 const MAX_RAW_EDIT = 20_000;
 
 /** What the person has made of an edit, by unticking hunks or by typing in the diff editor. */
-interface Draft {
+export interface FileDraft {
   /** The file's text at that time. Later changes to the file are merged in from here. */
   readonly base: string;
   readonly text: string;
@@ -27,7 +27,7 @@ interface PreviewInput {
   readonly current: CurrentFile;
   /** What is at the path that the file moves to. */
   readonly destination?: CurrentFile;
-  readonly draft?: Draft;
+  readonly draft?: FileDraft;
 }
 
 /** One file before and after an edit. */
@@ -123,52 +123,21 @@ function mergedResult(input: PreviewInput, sent: Result): Result {
   return { outdated: `${name} changed while this card waited, in lines that the edit changes too.` };
 }
 
-function untickedHunks(draft: Draft | undefined, now: string): Hunk[] {
+function untickedHunks(draft: FileDraft | undefined, now: string): Hunk[] {
   return draft ? hunksBetween(now, mergeThreeWay(draft.base, now, draft.leftOut).text) : [];
 }
 
 /** A text that differs only in its line ends is no reason to change the agent's call. */
-function preferSent(text: string, asSent: string | undefined): string {
+export function preferSent(text: string, asSent: string | undefined): string {
   return asSent !== undefined && looksSame(text, asSent) ? asSent : text;
 }
 
-function removedBy(hunks: readonly Hunk[]): string[] {
+export function removedBy(hunks: readonly Hunk[]): string[] {
   return hunks.flatMap(({ lines }) => lines.flatMap(({ type, text }) => (type === 'removed' ? text : [])));
 }
 
-function contestedLines({ draft, view }: FilePreview): string[] {
-  if (!draft || !view.conflict) return [];
-  const known = new Set(visibleLines(draft.base));
-  return [...draft.contested, ...removedBy(view.hunks).filter((line) => !known.has(line))];
-}
-
-function draftOf(file: FilePreview, hunks: readonly HunkView[], typed: boolean): Draft {
-  const { current, result = '' } = file;
-  const base = current.text ?? '';
-  const only = (isUnticked: boolean): string =>
-    withHunks(
-      base,
-      result || base,
-      hunks.filter(({ unticked = false }) => unticked === isUnticked),
-    );
-  return { base, text: only(false), leftOut: only(true), typed, contested: contestedLines(file) };
-}
-
-/** Unticks exactly these hunks. The list of hunks stays as it is, so that their indexes keep their meaning. */
-export function withUnticked(file: FilePreview, indexes: readonly number[]): FilePreview {
-  const { view, asSent } = file;
-  if (view.hunks.every(({ unticked = false }, index) => unticked === indexes.includes(index))) return file;
-  const hunks = view.hunks.map((hunk, index) => ({ ...hunk, unticked: indexes.includes(index) }));
-  const draft = draftOf(file, hunks, file.draft?.typed ?? false);
-  return { ...file, draft, result: preferSent(draft.text, asSent), view: { ...view, hunks } };
-}
-
-export function withTypedText(file: FilePreview, text: string): FilePreview {
-  return previewFile({ ...file, draft: { ...draftOf(file, file.view.hunks, true), text } });
-}
-
 /** Keeps typed text in sight when it can no longer be written, since the diff editor then drops it. */
-function typedLinesOf({ base, text }: Draft): Pick<FileView, 'summary' | 'rawEdit'> {
+function typedLinesOf({ base, text }: FileDraft): Pick<FileView, 'summary' | 'rawEdit'> {
   const added = diffLines(base, text).flatMap((line) => (line.type === 'added' ? line.text : []));
   const summary = 'Your version from the diff editor cannot be written. Copy what you need of its new lines.';
   return { summary, rawEdit: added.join('\n') };

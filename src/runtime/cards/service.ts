@@ -47,7 +47,7 @@ export class CardService implements Disposable {
   private scheduled: NodeJS.Immediate | undefined;
   private firstChangedAt = 0;
   /** The first card's id, while the panel has it in view. */
-  onScreen: string | undefined;
+  private onScreen: string | undefined;
 
   constructor(
     private readonly services: Services,
@@ -89,8 +89,12 @@ export class CardService implements Disposable {
     this.firstChangedAt = Date.now();
   }
 
-  firstJustChanged(): boolean {
-    return Date.now() - this.firstChangedAt < JUST_CHANGED_MS;
+  /** The card that a key may answer now, or why there is none. `reviewed` is the card in the active diff editor. */
+  cardForKey(panelVisible: boolean, reviewed?: string): CardView | 'none' | 'hidden' | 'just changed' {
+    const [first] = this.views;
+    if (!first) return 'none';
+    if (!(panelVisible && this.onScreen === first.id) && reviewed !== first.id) return 'hidden';
+    return Date.now() - this.firstChangedAt < JUST_CHANGED_MS ? 'just changed' : first;
   }
 
   /** Keeps the policy from allowing a card while the person answers it somewhere else. */

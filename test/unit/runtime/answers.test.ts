@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import { mock } from 'node:test';
 import { replace, terminal, tool } from '../../rig/script';
 import { useRuntime } from './harness';
 
@@ -113,6 +114,24 @@ describe('an answer', () => {
       const { alert, body, reasons } = app.window.runtime.cards.shown(refused)!;
       assert.deepEqual([alert, body.correction, reasons.some(({ limit }) => limit)], [undefined, undefined, false]);
     });
+  });
+
+  it('by key is for the first card, once that has been on screen for a moment', async () => {
+    const { cards } = app.window.runtime;
+    assert.equal(cards.cardForKey(true), 'none');
+    void app.call(terminal('make'));
+    const card = await app.card();
+    assert.equal(cards.cardForKey(true), 'hidden');
+    mock.timers.enable({ apis: ['Date'], now: Date.now() + 1000 });
+    try {
+      assert.equal(cards.cardForKey(false, card.id), cards.views[0]);
+      await app.window.send({ type: 'onScreen', id: card.id });
+      assert.equal(cards.cardForKey(true), 'just changed');
+      mock.timers.tick(1000);
+      assert.deepEqual([cards.cardForKey(true), cards.cardForKey(false)], [cards.views[0], 'hidden']);
+    } finally {
+      mock.timers.reset();
+    }
   });
 
   it('says that the command ran when its pattern cannot be saved', async () => {
