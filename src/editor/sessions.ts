@@ -13,7 +13,10 @@ export function registerSessions({ extension, host, panel, policies, gate, sessi
   ): void =>
     command(extension, type, async () => {
       const found = gate.sessions().filter(fits);
-      if (found.length === 0) return host.inform(none);
+      if (found.length === 0) {
+        host.inform(none);
+        return;
+      }
       const items = found
         .sort((a, b) => b.lastSeen - a.lastSeen)
         .map(({ id, agent, title }) => ({ id, label: agent, description: title }));

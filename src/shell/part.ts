@@ -124,13 +124,13 @@ export interface Analysis {
 export interface MachineView {
   readonly home: string;
   readonly windows: boolean;
-  resolve(path: string, cwd: string | null): string | null;
+  readonly resolve: (path: string, cwd: string | null) => string | null;
   /** Follows links. */
   typeOf(path: string, cwd: string | null): 'file' | 'folder' | undefined;
   /** The matches of a glob whose literal characters are escaped. Undefined if there are too many to look at. */
   glob(pattern: string, cwd: string | null, dotFiles: boolean): string[] | undefined;
   /** For a variable that moves a protected or denied place: where that place is without it. */
-  usualPlace(variable: string): string | undefined;
+  readonly usualPlace: (variable: string) => string | undefined;
   /** The top of the git checkout that holds a folder. */
   repositoryAt(cwd: string | null): string | undefined;
   /** The branch that is checked out there. UNKNOWN for a folder that is not known, or not made yet. */
