@@ -1,5 +1,4 @@
 import { getOrSet } from '../common/collections';
-import type { PathOverride } from './paths/overrides';
 import type { Policy } from './policy';
 
 export interface FolderEntry {
@@ -52,6 +51,9 @@ export interface Context {
   readonly planApproved?: boolean;
   readonly grants?: readonly Grant[];
 }
+
+/** An environment variable that moves a tool's files, and its path. The path may be relative, or start with `~`. */
+export type PathOverride = readonly [variable: string, path: string];
 
 /** The part of the context that comes with each call from an agent. */
 export type CallContext = Pick<Context, 'pathOverrides' | 'isOwnOutput'>;

@@ -5,9 +5,9 @@ import { attempt } from '../common/errors';
 import { readRegularFile } from '../common/files';
 import { isObject } from '../common/collections';
 import { connectionsFile, stateFolder } from '../common/state';
-import type { Context } from './context';
+import type { Context, PathOverride } from './context';
 import { disk } from './paths/disk';
-import { type PathOverride, pathOverridesIn } from './paths/overrides';
+import { pathOverridesIn } from './paths/overrides';
 
 /** The homes that agents were connected in, perhaps from a terminal with other variables than this process has. */
 function connectedHomes(home: string): PathOverride[] {

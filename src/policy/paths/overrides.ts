@@ -1,12 +1,10 @@
 // Environment variables can move protected and denied paths. The hook loads this file, so it imports very little.
 import { delimiter, isAbsolute, resolve } from 'node:path';
 import { getOrSet } from '../../common/collections';
+import type { PathOverride } from '../context';
 import { below, childOf } from './path';
 import type { PathResolver } from './resolver';
 import { VARIABLES } from './variables';
-
-/** A variable of the table, and a path that it points to. The path may be relative, or start with `~`. */
-export type PathOverride = readonly [variable: string, path: string];
 
 /** The path overrides in an environment. `folders` are where its process may have started. */
 export function pathOverridesIn(
