@@ -41,13 +41,11 @@ export function registerSessions({ extension, host, panel, policies, gate, sessi
       return new vscode.LanguageModelToolResult([new vscode.LanguageModelTextPart(text)]);
     },
   });
-  const showPlanning = (): void =>
-    setContext(
-      'planning',
-      gate.sessions().some((each) => isPlanning(each, policies)),
-    );
-  extension.subscriptions.push(
-    planTool,
-    panel.onChange((changes) => changes.sessions && showPlanning()),
-  );
+  let planning = false;
+  const showPlanning = (): void => {
+    if (planning !== gate.sessions().some((each) => isPlanning(each, policies)))
+      setContext('planning', (planning = !planning));
+  };
+  extension.subscriptions.push(planTool, gate.onChange(showPlanning));
+  showPlanning();
 }

@@ -132,12 +132,12 @@ describe('the panel', () => {
 
     it('guards a card that changes while its button is held down', async () => {
       window.write({ 'held.txt': 'one\n' });
-      const reply = agent.write('held.txt', 'new\n');
+      const reply = agent.call('Edit', { file_path: window.path('held.txt'), old_string: 'one', new_string: 'new' });
       const allow = button(window.card(), 'Allow');
       await settled(allow);
       await allow.focus();
       await window.page.keyboard.down('Space');
-      window.write({ 'held.txt': 'two\n' });
+      window.write({ 'held.txt': 'one\ntwo\n' });
       await window.card().getByRole('alert').waitFor();
       await settled(allow);
       await window.page.keyboard.up('Space');
