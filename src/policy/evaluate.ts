@@ -79,17 +79,19 @@ export function policyAt(path: string | null | undefined, fallback: Policy, cont
 /** The real paths that an action is known to work in or on. */
 function pathsUsed(action: Action, effects: Effects | undefined, resolver: PathResolver): string[] {
   const cwd = resolver.start(action.cwd);
-  const used = new Set<string | null>().add(cwd);
-  if ('paths' in action) for (const path of action.paths) used.add(resolver.expandHome(path));
-  for (const part of effects?.parts ?? []) {
-    used.add(part.cwd);
-    for (const path of part.reads) used.add(path);
-    for (const { path } of part.writes) used.add(path);
-  }
   const real: string[] = [];
-  for (const path of used) {
-    const resolved = path && path.length <= MAX_PATH && (path === cwd ? cwd : resolver.resolve(path, cwd));
-    if (resolved) real.push(native(resolver.real(resolved), resolver.windows));
+  const add = (path: string | null | undefined): void => {
+    if (path && path.length <= MAX_PATH) real.push(native(resolver.real(path), resolver.windows));
+  };
+  // Effects have resolved paths, but on Windows with backslashes.
+  const resolved = (path: string | null): string | null | undefined =>
+    path && resolver.windows ? resolver.resolve(path, cwd) : path;
+  add(cwd);
+  if ('paths' in action) for (const path of action.paths) add(resolver.resolve(resolver.expandHome(path), cwd));
+  for (const part of effects?.parts ?? []) {
+    if (part.cwd !== cwd) add(resolved(part.cwd));
+    for (const path of part.reads) add(resolved(path));
+    for (const { path } of part.writes) add(resolved(path));
   }
   return real;
 }

@@ -29,8 +29,8 @@ export function simpleCommand(
   const assignments = part.words.length;
   if (node.name) {
     checkName(node.name, position.source, part);
-    addWords(part, node.name.value, expandWord(node.name, scope));
-    if (node.name.parts?.some(isExpansion)) doubt(part, 'syntax', "The program's name is computed.");
+    const isPlain = addArgument(node.name, scope);
+    if (!isPlain && node.name.parts?.some(isExpansion)) doubt(part, 'syntax', "The program's name is computed.");
   }
   for (const each of node.suffix) {
     if (each.type === 'Word') addArgument(each, scope);
@@ -64,13 +64,16 @@ function isExpansion({ type, text }: WordPart): boolean {
 
 const PLAIN_WORD = /^[\w./-][\w./:=-]*$/;
 
-function addArgument(word: Word, scope: ExpansionScope): void {
-  const text = PLAIN_WORD.test(word.text)
-    ? word.text
-    : QUOTED_TEXT.test(word.text)
-      ? word.text.slice(1, -1)
-      : undefined;
-  addWords(scope.part, text ?? word.value, text === undefined ? expandWord(word, scope) : [text]);
+/** Returns whether the word had nothing to expand. */
+function addArgument(word: Word, scope: ExpansionScope): boolean {
+  const { text } = word;
+  const plain = PLAIN_WORD.test(text) ? text : QUOTED_TEXT.test(text) ? text.slice(1, -1) : undefined;
+  if (plain === undefined) addWords(scope.part, word.value, expandWord(word, scope));
+  else {
+    scope.part.written.push(plain);
+    scope.part.words.push(plain);
+  }
+  return plain !== undefined;
 }
 
 function addAssignment(node: Assignment, scope: ExpansionScope): void {

@@ -151,6 +151,7 @@ function flagsMatter(program: Program): boolean {
 
 /** Records the flags' risks and files. The context that it returns has the folder that they change to. */
 function applyFlags(program: Program, label: string, args: Arguments, outer: CallContext): CallContext {
+  if (args.flags.length === 0) return outer;
   let context = outer;
   const rules = rulesOf(program);
   for (const { name, value } of args.flags) {
