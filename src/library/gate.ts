@@ -14,7 +14,7 @@ import type { AgentGate, AgentSession, GateOptions, ModeChange } from './types';
 export function createGate(options: GateOptions): AgentGate {
   const { approver, scopePolicy = defaultScopePolicy, maxTurns = 200 } = options;
   if (!(maxTurns >= 1)) throw new RangeError(`maxTurns is ${maxTurns}; expected a number from 1 up.`);
-  const context = { ...machineContext(), ...options.context };
+  const context = { ...machineContext(), ...options.context, cannotConfine: 'The library confines no command.' };
   const events = new EventEmitter<{ mode: [ModeChange] }>();
   const gates = new Set<Gate>();
   let { policy } = options;

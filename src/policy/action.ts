@@ -1,3 +1,5 @@
+import { hostEntry } from './hosts';
+
 export const EDIT_KINDS = ['write', 'replace', 'delete'] as const;
 export const KINDS = [
   'read',
@@ -57,6 +59,8 @@ export interface CommandAction extends Common {
   readonly command: string;
   /** Absent: `bash`, which stands for zsh and sh too. */
   readonly shell?: Shell;
+  /** It is to run outside the sandbox: the agent's own flag asks for that, or the person chose it. */
+  readonly outside?: true;
 }
 
 export interface ChildAction extends Common {
@@ -73,6 +77,8 @@ export interface ChildAction extends Common {
 export interface NetworkAction extends Common {
   readonly kind: 'network';
   readonly urls?: readonly string[];
+  /** A connection that a confined command opens. Such an action has no `tool` and no `urls`. */
+  readonly connection?: { readonly host: string; readonly port: number };
 }
 
 export interface ToolAction extends Common {
@@ -100,6 +106,7 @@ export function subjectOf(action: Action): string {
   if (action.kind === 'command') return action.command;
   if (action.kind === 'child') return action.task ?? action.childName ?? 'a child';
   if (action.kind === 'plan') return /[^\s#].*/.exec(action.plan ?? '')?.[0].trim() ?? 'a plan';
+  if (action.kind === 'network' && action.connection) return hostEntry(action.connection.host, action.connection.port);
   if (action.kind === 'network' && action.urls?.length) return action.urls.join(', ');
   return action.tool ?? action.kind;
 }

@@ -32,7 +32,9 @@ export type Grant =
   /** Edits of this absolute path, or of anything in it if it is a folder. */
   | { readonly type: 'path'; readonly path: string }
   /** Every call of one network, MCP or unknown tool. */
-  | { readonly type: 'tool'; readonly tool: string };
+  | { readonly type: 'tool'; readonly tool: string }
+  /** Connections and fetches to a host, written as an entry of `allowedHosts`. */
+  | { readonly type: 'host'; readonly host: string };
 
 /** What a decision depends on besides the action and the policy. */
 export interface Context {
@@ -47,6 +49,10 @@ export interface Context {
   readonly policies?: readonly Policy[];
   /** Matches the files where the agent saved this session's tool results. A named agent may read them. */
   readonly isOwnOutput?: (path: string) => boolean;
+  /** A sentence that says why the command cannot be confined. Absent: it can. */
+  readonly cannotConfine?: string;
+  /** A sentence that says why no snapshot is taken before the command. Absent: one is. */
+  readonly noSnapshot?: string;
   readonly autoApprove?: boolean;
   readonly planApproved?: boolean;
   readonly grants?: readonly Grant[];
@@ -56,7 +62,7 @@ export interface Context {
 export type PathOverride = readonly [variable: string, path: string];
 
 /** The part of the context that comes with each call from an agent. */
-export type CallContext = Pick<Context, 'pathOverrides' | 'isOwnOutput'>;
+export type CallContext = Pick<Context, 'pathOverrides' | 'isOwnOutput' | 'cannotConfine' | 'noSnapshot'>;
 type SessionContext = Pick<Context, 'planApproved' | 'grants'>;
 
 const mergedOverrides = new WeakMap<readonly PathOverride[], Map<string, readonly PathOverride[]>>();
@@ -74,7 +80,7 @@ function mergeOverrides(
 /** The context with what is known of one call, and of its session. */
 export function withCall(
   context: Context,
-  { pathOverrides, isOwnOutput }: CallContext = {},
+  { pathOverrides, isOwnOutput, cannotConfine, noSnapshot }: CallContext = {},
   session: SessionContext = {},
 ): Context {
   // Written out, because a spread that adds keys costs a tenth of a decision.
@@ -86,6 +92,8 @@ export function withCall(
     pathOverrides: mergeOverrides(context.pathOverrides, pathOverrides),
     policies: context.policies,
     isOwnOutput: isOwnOutput ?? context.isOwnOutput,
+    cannotConfine: cannotConfine ?? context.cannotConfine,
+    noSnapshot: noSnapshot ?? context.noSnapshot,
     autoApprove: context.autoApprove,
     planApproved: session.planApproved,
     grants: session.grants,

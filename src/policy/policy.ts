@@ -29,6 +29,13 @@ export interface Policy {
   readonly pathMode: Sourced<'strict' | 'interactive' | 'permissive'>;
   readonly maxChildDepth: Sourced<number>;
   readonly maxConcurrentChildren: Sourced<number>;
+  readonly sandbox: Sourced<boolean>;
+  readonly allowSandboxedCommands: Sourced<boolean>;
+  readonly unsandboxedCommands: PerLayer<readonly string[]>;
+  readonly sandboxWritable: PerLayer<readonly string[]>;
+  readonly sandboxVariables: PerLayer<readonly string[]>;
+  readonly allowedHosts: PerLayer<readonly string[]>;
+  readonly deniedHosts: PerLayer<readonly string[]>;
   readonly allowedCommands: PerLayer<readonly string[]>;
   readonly askCommands: PerLayer<readonly string[]>;
   readonly deniedCommands: PerLayer<readonly string[]>;

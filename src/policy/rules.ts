@@ -80,12 +80,18 @@ export const RULES = {
     'The command is longer than 256 KiB.',
     'The command is longer than 256 KiB. Put the text in a file.',
   ),
+  'outside-sandbox': limit(
+    ['ask'],
+    'The sandbox is on, and the command needs to run outside it, or the agent asks for that.',
+    'It will run outside the sandbox.',
+  ),
   ...DANGER_RULES,
 
   // Limits on tools and modes. The first three are permissions when they allow.
   'tool-permission': limit(['ask', 'deny', 'allow'], '`toolPermissions` has an entry for the tool or its kind.'),
   'network-policy': limit(['deny', 'allow'], '`networkPolicy` is `denied` or `open`.', 'The network is denied.'),
   'mcp-policy': limit(['deny', 'allow'], '`mcpPolicy` is `denied` or `open`.', 'MCP tools are denied.'),
+  'denied-host': limit(['deny', 'ask'], 'A host matches `deniedHosts`. If a URL cannot be read, it asks.'),
   'plan-mode': limit(
     ['deny'],
     'The action could change something before a plan is approved.',
@@ -113,12 +119,18 @@ export const RULES = {
   ),
   'auto-all': rule(['allow'], 'The mode is Auto-approve everything, or the Auto-approve switch is on.'),
   pattern: rule(['allow'], 'A pattern in `allowedCommands` covers the part.'),
-  grant: rule(['allow'], 'You allowed the command, the path or the tool for this session.'),
+  grant: rule(['allow'], 'You allowed the command, the path, the tool or the host for this session.'),
   'read-only': rule(
     ['allow'],
     'The part is read-only, and `allowReadOnlyCommands` is on.',
     'It is known to change nothing.',
   ),
+  sandboxed: rule(
+    ['allow'],
+    'The command runs confined, and `allowSandboxedCommands` is on.',
+    'It runs in the sandbox, after a snapshot.',
+  ),
+  'allowed-host': rule(['allow'], 'An entry of `allowedHosts` covers the host.'),
   'no-program': rule(['allow'], 'The part is a `cd`, or only syntax.', 'This needs no pattern.'),
   redirect: rule(['ask', 'allow', 'deny'], 'A redirect writes a file, and is judged as an edit of it.'),
 
@@ -135,6 +147,11 @@ export const RULES = {
   syntax: rule(['ask'], 'The part uses syntax that no pattern can cover, such as a function or a background job.'),
   'computed-argument': rule(['ask'], 'A file or a possible flag is not known until the command runs.'),
   'outside-workspace': rule(['ask'], 'The action runs or writes outside the workspace, or runs in an unknown folder.'),
+  'sandbox-unavailable': rule(
+    ['ask'],
+    'The command asks as it would with the sandbox off, because it cannot be confined or `allowSandboxedCommands` lacks its grounds.',
+  ),
+  'unlisted-host': rule(['ask'], 'A confined command connects to a host that nothing allows.'),
 
   // Given only by the library and the command line
   'scope-policy': rule(['deny', 'allow'], "The library's scope policy rejects or allows the tool."),

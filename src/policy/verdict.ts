@@ -42,6 +42,8 @@ export interface Verdict<Id extends string = RuleId> {
   readonly reasons: readonly Reason<Id>[];
   /** For a command: each part with its own verdict, in the order written. */
   readonly parts?: readonly PartVerdict<Id>[];
+  /** Set when the command will run confined, and so never with `deny`. */
+  readonly sandboxed?: true;
 }
 
 export function withReason(verdict: Verdict, reason: Reason): Verdict {

@@ -73,6 +73,7 @@ function decisionView(record: PastRecord, host: RuntimeHost): DecisionView {
 
 function grantLabel(grant: Grant, host: RuntimeHost): string {
   if (grant.type === 'command') return grant.pattern;
+  if (grant.type === 'host') return `Connections to ${grant.host}`;
   return grant.type === 'path' ? `Edits to ${host.shortPath(grant.path)}` : `Every call of ${grant.tool}`;
 }
 

@@ -25,6 +25,8 @@ const SET: Readonly<Record<SingleName, Sentence>> = {
   allowAutoApprove: () => 'Let the Auto-approve switch and the Auto-approve everything mode work again',
   commandMatching: () => 'Run pipelines and lists without asking when each part is allowed',
   allowReadOnlyCommands: () => 'Run read-only commands without asking',
+  sandbox: () => 'No longer run commands in the sandbox',
+  allowSandboxedCommands: () => 'Run commands in the sandbox without asking',
   stepLimit: (steps) => (steps === 'null' ? 'Remove the step limit' : `Raise the step limit to ${steps}`),
   shellPolicy: byValue({
     gated: 'No longer deny commands that change things',
@@ -44,6 +46,11 @@ const ENTRY: Readonly<Record<Exclude<SettingName, SingleName>, { add?: Sentence;
   allowedCommands: { add: (pattern) => `Run “${pattern}” without asking` },
   askCommands: { drop: (pattern) => `No longer always ask before “${pattern}”` },
   deniedCommands: { drop: (pattern) => `No longer deny “${pattern}”` },
+  unsandboxedCommands: { add: (pattern) => `Run “${pattern}” outside the sandbox` },
+  sandboxWritable: { add: (folder) => `Let commands in the sandbox write the folder “${folder}”` },
+  sandboxVariables: { add: (name) => `Let commands in the sandbox read the variable “${name}”` },
+  allowedHosts: { add: (host) => `Connect to “${host}” without asking` },
+  deniedHosts: { drop: (host) => `No longer deny the host “${host}”` },
   dangerousCommands: {
     add: (_, category) => `Ask about the dangerous category “${category}” instead of denying it`,
     drop: (_, category) => `No longer insist on denying the dangerous category “${category}”`,

@@ -1,7 +1,21 @@
 import { KINDS } from '../../policy/action';
 import { DANGER_RULES } from '../../policy/rules';
 import type { PerLayer, Policy, SettingName, Sourced } from '../../policy/policy';
-import { choice, count, countOrNone, flag, glob, globOrException, list, pattern, table, type Shape } from './shapes';
+import {
+  choice,
+  count,
+  countOrNone,
+  flag,
+  folder,
+  glob,
+  globOrException,
+  host,
+  list,
+  pattern,
+  table,
+  variable,
+  type Shape,
+} from './shapes';
 
 export const SECTION = 'countersign';
 
@@ -98,6 +112,57 @@ export const SETTINGS: { readonly [N in SettingName]: Declaration<ValueOf<N>> & 
     description: 'Run commands that are known to change nothing, such as `ls`, `grep` and `git diff`, without a card.',
     examples: [true],
     ...nearestWins(loosestFirst(true, false)),
+  },
+  sandbox: {
+    shape: flag,
+    default: false,
+    description:
+      'Run commands confined: they can write little but the workspace, cannot read denied files, and reach only allowed hosts.',
+    examples: [true],
+    ...nearestWins(loosestFirst(false, true)),
+  },
+  allowSandboxedCommands: {
+    shape: flag,
+    default: false,
+    description: 'A confined command needs no pattern. This holds only where edits run without a card.',
+    examples: [true],
+    ...nearestWins(loosestFirst(true, false)),
+  },
+  unsandboxedCommands: {
+    shape: list(pattern),
+    default: [],
+    description: 'Patterns for commands that run outside the sandbox, as they do with it off. They permit nothing.',
+    examples: [['docker compose up', 'gh pr create']],
+    ...PERMISSIONS,
+  },
+  sandboxWritable: {
+    shape: list(folder),
+    default: [],
+    description:
+      'Further folders that a confined command may write. Only user settings can name one outside the workspace.',
+    examples: [['~/.cache/my-tool']],
+    ...PERMISSIONS,
+  },
+  sandboxVariables: {
+    shape: list(variable),
+    default: [],
+    description: 'Environment variables that a confined command gets although they look like secrets.',
+    examples: [['NPM_TOKEN']],
+    ...PERMISSIONS,
+  },
+  allowedHosts: {
+    shape: list(host),
+    default: [],
+    description: 'Hosts that confined commands and fetch tools reach without a card. With no port, any port.',
+    examples: [['registry.npmjs.org', '*.example.com', 'localhost:5432']],
+    ...PERMISSIONS,
+  },
+  deniedHosts: {
+    shape: list(host),
+    default: [],
+    description: 'Hosts that confined commands may not connect to, and that fetch tools may not be given.',
+    examples: [['pastebin.com', '*.internal.example.com']],
+    ...RESTRICTIONS,
   },
   dangerousCommands: {
     shape: table(choice({ ask: 'Show a card', deny: 'Never run it' }), {

@@ -1,4 +1,5 @@
 import { isObject } from '../../common/collections';
+import { parseHostEntry } from '../../policy/hosts';
 
 /** Keys and indexes that lead into a value. */
 export type ValuePath = readonly (string | number)[];
@@ -88,6 +89,16 @@ export const pattern = entry('a command pattern in quotes', (text) => text);
 export const globOrException = entry('a glob in quotes', withSlashes);
 export const glob = entry('a glob in quotes with no "!" before it (only pathDeny has exceptions)', (text) =>
   text.startsWith('!') ? undefined : withSlashes(text),
+);
+export const folder = entry('the path of a folder in quotes, with no wildcard', (text) =>
+  /[*?\0]|^!/.test(text) ? undefined : withSlashes(text),
+);
+export const variable = entry('the name of a variable in quotes, such as "NPM_TOKEN"', (text) =>
+  /^(?:[a-z_]\w*)?$/i.test(text) ? text : undefined,
+);
+export const host = entry(
+  'a host such as "example.com", "*.example.com", "localhost:5432" or "[::1]:80", with no scheme or path',
+  (text) => (text === '' || parseHostEntry(text) ? text : undefined),
 );
 
 /** A single string is a list of one. An empty string matches nothing, so it is left out. */
