@@ -5,8 +5,7 @@ const WRAPPER = '~/.countersign/confine';
 /** Is read by the agent's own shell, so that a `cd` can last. */
 const FOLDER_WRAPPER = '. ~/.countersign/confine-cd';
 
-// In fish a backslash also escapes inside single quotes, so backslashes and quotes are written outside them.
-const QUOTED = String.raw`(?:'[^'\\]*'|\\['\\])+`;
+const QUOTED = String.raw`(?:'[^']*'|\\['\\])+`;
 const CONFINED = new RegExp(
   String.raw`^\s*(?:~/\.countersign/confine|\. ~/\.countersign/confine-cd) [0-9a-f]{12} (${QUOTED})\s*$`,
 );
@@ -18,9 +17,9 @@ function visible(text: string): string {
     .replace(/(?!\n)\p{Cc}/gu, (control) => `\\x${control.charCodeAt(0).toString(16).padStart(2, '0')}`);
 }
 
-/** One word that means the same in bash, zsh, sh and fish. */
+/** One word that means the same in bash, zsh, sh and fish. In fish, `\'` and `\\` are escapes inside quotes too. */
 function quoted(text: string): string {
-  return text.replace(/['\\]|[^'\\]+/g, (piece) => (/^['\\]/.test(piece) ? `\\${piece}` : `'${piece}'`)) || "''";
+  return `'${text.replace(/(?:'|\\(?=['\\]|$))+/g, (run) => `'${run.replace(/./g, '\\$&')}'`)}'`;
 }
 
 /** `ticket` is 12 hex digits. With `keepsFolder`, a `cd` in the command lasts in the agent's shell. */

@@ -34,6 +34,8 @@ export interface Call {
   readonly inEditor?: boolean;
   /** The command runs in a shell that keeps its folder between calls, which the payload does not show. */
   readonly keepsShell?: boolean;
+  /** A `cd` lasts in the agent's shell, whether or not the payload shows it. */
+  readonly keepsFolder?: boolean;
   /** The agent may run it in a new terminal instead, which leaves the persistent shell in its folder. */
   readonly mayGetOwnShell?: boolean;
   /** The agent marks the new child's events, and the child ends at `childStop` instead of at this call's `result`. */
@@ -49,7 +51,8 @@ export interface Call {
 /** What an agent reports without waiting for a reply. */
 export type LifecycleEvent =
   | { readonly type: 'prompt'; readonly text: string }
-  | { readonly type: 'result'; readonly key: string }
+  /** `output`: the text of the tool's result or error. */
+  | { readonly type: 'result'; readonly key: string; readonly output?: string }
   /** The agent's turn is over; with `source.child`, the child's. */
   | { readonly type: 'stop' }
   | { readonly type: 'childStart' }
@@ -73,7 +76,9 @@ export interface Allowed {
   readonly by: 'person' | 'setting' | 'autoEdits' | 'default';
   readonly verdict: Verdict;
   readonly amendment?: Amendment;
-  /** For the agent: what really ran after an amendment, and the person's note. */
+  /** The line that runs the command, after any amendment, in the sandbox. The agent must run this or nothing. */
+  readonly confinedCommand?: string;
+  /** For the agent: what really ran after an amendment, the person's note, and what the sandbox has to say. */
   readonly message?: string;
 }
 
@@ -84,5 +89,6 @@ export type Outcome = Allowed | { readonly decision: 'deny'; readonly verdict: V
 export interface CallHandler {
   /** Aborting the signal withdraws the call and its card. Never rejects: a fault is a denial. */
   call(source: EventSource, call: Call, signal: AbortSignal): Promise<Outcome>;
-  notify(source: EventSource, event: LifecycleEvent): void;
+  /** For the result of a confined command, it may return a line for the agent. */
+  notify(source: EventSource, event: LifecycleEvent): string | undefined;
 }

@@ -2,7 +2,8 @@ import { Emitter } from '../common/events';
 import type { Grant } from '../policy/context';
 import type { Call, CallHandler, LifecycleEvent, Outcome, EventSource } from './event';
 import type { PolicySource } from './judge';
-import { Pipeline } from './pipeline';
+import { failed } from './outcome';
+import { Pipeline, type Arrival } from './pipeline';
 import type { ActionObserver, ActionRecord, PastRecord } from './record';
 import type { Answer, Card, PendingCall } from './pending-call';
 import { RunningActions } from './running-actions';
@@ -33,10 +34,13 @@ export class Gate implements CallHandler {
 
   constructor(private readonly options: GateDependencies) {
     this.running = new RunningActions(options.observer);
-    this.pipeline = new Pipeline(options, this.running, (record) => {
-      this.store.get(record.session)?.remember(record);
-      options.record?.(record);
-      this.changed();
+    this.pipeline = new Pipeline(options, this.running, {
+      onRecord: (record) => {
+        this.store.get(record.session)?.remember(record);
+        options.record?.(record);
+        this.changed();
+      },
+      onDecidedAgain: () => this.changed(),
     });
     this.store = new SessionStore(restoreSessions(options.saved), (session) => this.pipeline.has(session));
   }
@@ -48,22 +52,28 @@ export class Gate implements CallHandler {
     // A call that is sent again after a reload is no longer withdrawn.
     session.recent = session.recent.filter(({ callId, by }) => callId !== call.id || by !== 'nobody');
 
-    let id = '';
-    const outcome = new Promise<Outcome>((reply) => (id = this.pipeline.enter(session, source, call, reply)));
-    const withdraw = (): void => {
-      if (!this.pipeline.withdraw(id)) return;
-      this.interrupt(session, source);
-      this.changed();
-    };
-    signal.addEventListener('abort', withdraw);
-    if (signal.aborted) withdraw();
-    this.changed();
-    return outcome.finally(() => signal.removeEventListener('abort', withdraw));
+    return this.enter({ session, source, call }, signal);
   }
 
-  notify(source: EventSource, event: LifecycleEvent): void {
+  /** Decides a call that Countersign makes itself for a session, such as a confined command's connection. */
+  async raise(sessionId: string, call: Call, signal: AbortSignal): Promise<Outcome> {
+    const session = this.store.get(sessionId);
+    if (!session) return failed('its session is gone.');
+    const source = { agent: session.agent, session: session.id, cwd: session.cwd };
+    return this.enter({ session, source, call, raised: true }, signal);
+  }
+
+  /** Reports that a raised edit has been made. */
+  report(sessionId: string, key: string): void {
+    const session = this.store.get(sessionId);
+    if (session) this.running.report(session, key);
+    this.changed();
+  }
+
+  notify(source: EventSource, event: LifecycleEvent): string | undefined {
     const session = this.store.of(source);
     const { children } = session;
+    const explanation = event.type === 'result' ? this.explain(session, event.key, event.output) : undefined;
     switch (event.type) {
       case 'prompt':
         if (source.child) children.track(source.child);
@@ -86,6 +96,7 @@ export class Gate implements CallHandler {
         this.endTurn(session);
     }
     this.changed();
+    return explanation;
   }
 
   /** Oldest first. */
@@ -202,6 +213,25 @@ export class Gate implements CallHandler {
     this.changed();
   }
 
+  private async enter(arrival: Arrival, signal: AbortSignal): Promise<Outcome> {
+    let id = '';
+    const outcome = new Promise<Outcome>((reply) => (id = this.pipeline.enter(arrival, reply)));
+    const withdraw = (): void => {
+      if (!this.pipeline.withdraw(id)) return;
+      if (!arrival.raised) this.interrupt(arrival.session, arrival.source);
+      this.changed();
+    };
+    signal.addEventListener('abort', withdraw);
+    if (signal.aborted) withdraw();
+    this.changed();
+    return outcome.finally(() => signal.removeEventListener('abort', withdraw));
+  }
+
+  private explain(session: Session, key: string, output = ''): string | undefined {
+    const action = this.running.find(session, key);
+    return action?.sandboxed ? this.options.confiner?.explain(action.id, output) : undefined;
+  }
+
   private startRun(session: Session, prompt: string): void {
     this.running.abandon(session, undefined);
     // An interrupted child has no stop event, and would hold its slot for good.
@@ -217,7 +247,7 @@ export class Gate implements CallHandler {
 
   /** An agent reports nothing when the person stops it. It only gives up the calls that were waiting. */
   private interrupt(session: Session, source: EventSource): void {
-    const waiting = this.pipeline.pendingCalls(session);
+    const waiting = this.pipeline.pendingCalls(session).filter(({ raised }) => !raised);
     const { child } = source;
     if (child && !waiting.some((each) => each.source.child?.id === child.id)) this.endChild(session, child.id);
     if (waiting.length === 0) this.endTurn(session);

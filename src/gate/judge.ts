@@ -4,6 +4,7 @@ import { evaluate, type Policies } from '../policy/evaluate';
 import type { Policy } from '../policy/policy';
 import { reasonFor } from '../policy/reason';
 import { mergeVerdicts, withReason } from '../policy/verdict';
+import type { Confiner } from './confiner';
 import type { Call } from './event';
 import type { Judgement, PendingCall } from './pending-call';
 import type { Session } from './session';
@@ -12,7 +13,11 @@ import type { Session } from './session';
 export interface PolicySource extends Pick<Policies, 'neighboursAt'> {
   policyAt(path?: string): Policy;
   context(): Context;
+  /** Without it, no command is judged as confined. */
+  readonly confiner?: Confiner;
 }
+
+const NO_CONFINER = 'There is no sandbox here.';
 
 /** If a shell may be in more folders than this, its folder counts as unknown. */
 const MAX_SHELL_FOLDERS = 8;
@@ -22,10 +27,13 @@ export function judge(
   policySource: PolicySource,
   pending: PendingCall,
   asked: Action = pending.call.action,
+  noSnapshot?: string,
 ): Judgement {
   const { session, call } = pending;
   const grants = session.grants.map(({ grant }) => grant);
-  const context = withCall(policySource.context(), call.context, { planApproved: session.planApproved, grants });
+  const cannotConfine = policySource.confiner ? call.context?.cannotConfine : NO_CONFINER;
+  const ofCall = { ...call.context, cannotConfine, noSnapshot };
+  const context = withCall(policySource.context(), ofCall, { planApproved: session.planApproved, grants });
   // A preset reason replaces the mode and the patterns. Like them, it can deny a plan but not approve one.
   const presetReason = call.presetReason?.decision === 'deny' || asked.kind !== 'plan' ? call.presetReason : undefined;
   const policies = {

@@ -1,6 +1,7 @@
 import { messageOf } from '../common/errors';
 import { reasonFor, verdictOf } from '../policy/reason';
 import type { Verdict } from '../policy/verdict';
+import type { Confinement } from './confiner';
 import type { Allowed, Amendment, Outcome } from './event';
 import type { Answer, Judgement } from './pending-call';
 
@@ -41,6 +42,11 @@ export function allowedByPerson(verdict: Verdict, { amendment, note }: Answer & 
   return { decision: 'allow', by: 'person', verdict, ...(amendment && { amendment }), ...(message && { message }) };
 }
 
+export function confined(outcome: Allowed, confinement: Confinement): Allowed {
+  const message = [outcome.message, confinement.message].filter(Boolean).join('\n');
+  return { ...outcome, confinedCommand: confinement.command, ...(message && { message }) };
+}
+
 export function deniedByPolicy(verdict: Verdict): Outcome {
   const advice = verdict.reasons.every(({ rule }) => rule === 'plan-mode')
     ? 'Use your plan tool or countersign_present_plan; if you have neither, write the plan in your reply and wait.'
@@ -70,7 +76,7 @@ export function stopped(verdict: Verdict): Outcome {
   return { decision: 'deny', verdict, message };
 }
 
-export function failed(error: unknown): Outcome {
-  const verdict = verdictOf([reasonFor('fault', `Countersign could not decide: ${messageOf(error)}`)]);
+export function failed(error: unknown, task = 'decide'): Outcome {
+  const verdict = verdictOf([reasonFor('fault', `Countersign could not ${task}: ${messageOf(error)}`)]);
   return { decision: 'deny', verdict, message: `${reasonText(verdict)} The call was denied. Tell the person.` };
 }

@@ -14,6 +14,8 @@ export interface PendingCall {
   readonly call: Call;
   /** The caller's depth: 0 for the top-level session. Fixed on arrival, so children that start later do not change it. */
   readonly depth: number;
+  /** Countersign raised it itself, so it is no step and no part of the agent's turn. */
+  readonly raised?: boolean;
 }
 
 /** A verdict, with the inputs that led to it. */
@@ -37,6 +39,7 @@ export interface Card extends PendingCall, Judgement {
 }
 
 export type Answer =
-  | { readonly decision: 'allow'; readonly amendment?: Amendment; readonly note?: string }
+  /** `outside`: a command that would be confined runs outside the sandbox. */
+  | { readonly decision: 'allow'; readonly amendment?: Amendment; readonly note?: string; readonly outside?: true }
   /** `outdated`: why the agent has to read the file again. It may then repeat its edit. */
   | { readonly decision: 'deny'; readonly note?: string; readonly outdated?: string };

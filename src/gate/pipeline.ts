@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
-import { isEdit } from '../policy/action';
+import { isEdit, type Action } from '../policy/action';
 import type { Reason, Verdict } from '../policy/verdict';
-import type { Allowed, Amendment, Call, Outcome, EventSource } from './event';
+import type { Allowed, Amendment, Call, Outcome } from './event';
 import { judge, type PolicySource } from './judge';
 import * as outcomes from './outcome';
 import { recordOf, type ActionRecord } from './record';
@@ -18,7 +18,20 @@ interface Waiting {
   beingAnswered?: boolean;
   /** It is allowed and its snapshot is being taken. Until that is done it can still be stopped. */
   starting?: Judgement;
+  /** Why no snapshot could be taken, once an allow that needed one has found that out. */
+  noSnapshot?: string;
 }
+
+export type Arrival = Pick<PendingCall, 'session' | 'source' | 'call' | 'raised'>;
+type AllowAnswer = Extract<Answer, { decision: 'allow' }>;
+
+interface PipelineListener {
+  onRecord(record: ActionRecord): void;
+  /** A call was decided again after its snapshot failed, so it may have a card now. */
+  onDecidedAgain(): void;
+}
+
+const CHANGED = 'This changed while it waited. Read it again.';
 
 /** Takes each call through the stages: count, decide, card, decide again, reply. It holds those with no reply yet. */
 export class Pipeline {
@@ -27,7 +40,7 @@ export class Pipeline {
   constructor(
     private readonly policies: PolicySource,
     private readonly running: RunningActions,
-    private readonly record: (record: ActionRecord) => void,
+    private readonly listener: PipelineListener,
   ) {}
 
   cards(): Card[] {
@@ -50,13 +63,14 @@ export class Pipeline {
   }
 
   /** Returns the pending call's id. `reply` is called exactly once. */
-  enter(session: Session, source: EventSource, call: Call, reply: (outcome: Outcome) => void): string {
+  enter(arrival: Arrival, reply: (outcome: Outcome) => void): string {
+    const { session, source, call, raised } = arrival;
     const depth = session.children.senderOf(source)?.depth ?? 0;
-    const waiting: Waiting = { pending: { id: randomUUID(), time: Date.now(), session, source, call, depth }, reply };
+    const waiting: Waiting = { pending: { ...arrival, id: randomUUID(), time: Date.now(), depth }, reply };
     this.waiting.set(waiting.pending.id, waiting);
     this.denyOnError(waiting, () => {
       if (session.hold === 'stopped') this.deny(waiting, outcomes.stopped(outcomes.STOPPED_VERDICT), 'policy');
-      else if (call.repeated || session.admit(call.id, this.limitOf(session))) this.decide(waiting);
+      else if (raised || call.repeated || session.admit(call.id, this.limitOf(session))) this.decide(waiting);
     });
     return waiting.pending.id;
   }
@@ -133,30 +147,54 @@ export class Pipeline {
     return this.of(session).filter(({ card, starting }) => !card && !starting);
   }
 
+  private judge({ pending, noSnapshot }: Waiting, action?: Action): Judgement {
+    return judge(this.policies, pending, action, noSnapshot);
+  }
+
   private decide(waiting: Waiting): void {
     const { pending, card } = waiting;
-    const now = judge(this.policies, pending);
+    const now = this.judge(waiting);
     if (now.verdict.decision === 'deny') this.deny(waiting, outcomes.deniedByPolicy(now.verdict), 'policy', now);
     else if (now.verdict.decision === 'allow') {
       if (!waiting.beingAnswered) this.allow(waiting, outcomes.allowedByPolicy(now), now);
+      else if (card && changesSandbox(card, now)) this.revise(pending.id, CHANGED, withSandboxOf(now, card));
     } else if (!card) waiting.card = { ...pending, ...now, revision: 1, shownAt: Date.now() };
-    else if (hasNewWarning(card, now)) this.revise(pending.id, 'This changed while it waited. Read it again.', now);
+    else if (hasNewWarning(card, now)) this.revise(pending.id, CHANGED, now);
     else waiting.card = { ...card, ...now };
   }
 
   /** Decides again on Allow, because the policy, the disk and the session may have changed since the card was made. */
-  private confirm(waiting: Waiting, card: Card, answer: Extract<Answer, { decision: 'allow' }>): void {
-    const now = judge(this.policies, card);
+  private confirm(waiting: Waiting, card: Card, answer: AllowAnswer): void {
+    const now = this.judge(waiting);
+    if (now.verdict.decision === 'allow' && changesSandbox(card, now)) {
+      // The policy alone would run the agent's own version, and not as the card said.
+      return this.revise(card.id, CHANGED, withSandboxOf(now, card));
+    }
     if (now.verdict.decision === 'deny' || hasNewWarning(card, now)) return this.decide(waiting);
-    const judged = answer.amendment ? this.judgeAmended(card, answer.amendment, now) : now;
-    if (judged) this.allow(waiting, outcomes.allowedByPerson(card.verdict, answer), judged);
+
+    const { action } = card.call;
+    const leaves = answer.outside === true && action.kind === 'command';
+    const chosen = leaves ? ({ ...action, outside: true } as const) : action;
+    const unamended = leaves ? this.judge(waiting, chosen) : now;
+    const judged = answer.amendment ? this.judgeAmended(waiting, card, answer.amendment, chosen, unamended) : unamended;
+    if (!judged) return;
+    const { verdict } = judged;
+    if (verdict.decision === 'deny') return this.deny(waiting, outcomes.deniedByPolicy(verdict), 'policy', judged);
+    this.allow(waiting, outcomes.allowedByPerson(leaves ? verdict : card.verdict, answer), judged);
   }
 
   /** Judges the person's version of a call. If it may not run yet, the card says why and nothing is returned. */
-  private judgeAmended(card: Card, amendment: Amendment, now: Judgement): Judgement | undefined {
-    const { action, amendable, refuses } = card.call;
+  private judgeAmended(
+    waiting: Waiting,
+    card: Card,
+    amendment: Amendment,
+    action: Action,
+    now: Judgement,
+  ): Judgement | undefined {
+    const { amendable, refuses } = card.call;
+    const outside = action.kind === 'command' && action.outside;
     const command = 'command' in amendment ? amendment.command : undefined;
-    const changed = command === undefined ? now : judge(this.policies, card, { ...action, ...amendment });
+    const changed = command === undefined ? now : this.judge(waiting, { ...action, ...amendment });
     const { verdict } = changed;
     const shown = card.correction && card.correction.command === command ? card.correction.verdict : card.verdict;
 
@@ -165,12 +203,20 @@ export class Pipeline {
     if (alert === undefined && verdict.decision === 'deny') {
       alert = `Your version is denied, so nothing ran. ${outcomes.reasonText(verdict)}`;
       const refused = recordOf({ ...card, id: randomUUID() }, outcomes.deniedByPolicy(verdict), 'policy', changed);
-      this.record({ ...refused, amended: true });
-    } else if (hasNew(verdict, shown, ({ limit }) => limit === true)) {
+      this.listener.onRecord({ ...refused, amended: true });
+    } else if (shown.sandboxed && !verdict.sandboxed && !outside) {
+      alert ??= 'Nothing ran yet, because your version would run outside the sandbox. Read why, and answer again.';
+    } else if (
+      hasNew(verdict, shown, ({ limit, rule }) => limit === true && !(outside && rule === 'outside-sandbox'))
+    ) {
       alert ??= 'Nothing ran yet, because a limit asks about your version. Read why, and answer again.';
     }
     if (alert === undefined) return changed;
-    this.revise(card.id, alert, { correction: command === undefined ? undefined : { command, verdict } });
+    // The next answer may be a plain Allow, so the card shows the verdict that this would get.
+    const plain = action === card.call.action ? changed : this.judge(waiting, { ...card.call.action, ...amendment });
+    this.revise(card.id, alert, {
+      correction: command === undefined ? undefined : { command, verdict: plain.verdict },
+    });
     return undefined;
   }
 
@@ -186,16 +232,43 @@ export class Pipeline {
     const record = recordOf(card ?? pending, outcome, outcome.by === 'person' ? 'person' : 'policy', judgement);
     if ((!isEdit(action) && action.kind !== 'command') || call.repeated) return this.close(waiting, outcome, record);
     waiting.starting = judgement;
-    const start = (): void => {
-      if (this.waiting.has(id)) return this.close(waiting, outcome, record);
-      // It was stopped meanwhile, so its shell may not have moved.
-      session.shellFolders = [...new Set([...shellFolders, ...session.shellFolders])];
+    const cancel = (): void => {
+      // Other calls may have moved the shell meanwhile, unless it is still where this one put it.
+      const others = session.shellFolders === shellFoldersAfter ? [] : session.shellFolders;
+      session.shellFolders = [...new Set([...shellFolders, ...others])];
       this.running.cancel(id);
     };
-    const fail = (error: unknown): void => {
-      if (this.waiting.has(id)) this.deny(waiting, outcomes.failed(error), 'policy');
-    };
-    this.running.begin(pending, { ...record, effects, edits: editsToRun(call, outcome) }).then(start, fail);
+    const snapshot = this.running.begin(pending, { ...record, effects, edits: editsToRun(call, outcome) });
+    void Promise.allSettled([snapshot, this.confine(pending, outcome, judgement)]).then(([taken, ready]) =>
+      this.denyOnError(waiting, () => {
+        if (!this.waiting.has(id)) return cancel();
+        const refuse = (denial: Outcome): void => {
+          cancel();
+          this.deny(waiting, denial, 'policy');
+        };
+        if (taken.status === 'rejected') return refuse(outcomes.failed(taken.reason));
+        if (ready.status === 'rejected') return refuse(outcomes.failed(ready.reason, 'start the sandbox'));
+        if (taken.value === undefined || outcome.by === 'person' || !restsOnSandbox(judgement.verdict)) {
+          const { message } = ready.value;
+          return this.close(waiting, ready.value, { ...record, ...(message && { message }) });
+        }
+        if (waiting.noSnapshot !== undefined) return refuse(outcomes.failed(taken.value));
+        cancel();
+        waiting.starting = undefined;
+        waiting.noSnapshot = taken.value;
+        this.decide(waiting);
+        this.listener.onDecidedAgain();
+      }),
+    );
+  }
+
+  /** Adds the rewritten command to the outcome, if the command is to run confined. */
+  private async confine(pending: PendingCall, outcome: Allowed, judgement: Judgement): Promise<Allowed> {
+    const { verdict } = judgement;
+    if (!verdict.sandboxed && !restsOnSandbox(verdict)) return outcome;
+    const { confiner } = this.policies;
+    if (!confiner || !verdict.sandboxed) throw new Error('this command cannot be confined.');
+    return outcomes.confined(outcome, await confiner.confine(pending, judgement));
   }
 
   private deny(waiting: Waiting, outcome: Outcome, by: ActionRecord['by'], judgement?: Judgement): void {
@@ -205,7 +278,7 @@ export class Pipeline {
 
   private close({ pending, reply }: Waiting, outcome: Outcome, record: ActionRecord): void {
     this.waiting.delete(pending.id);
-    this.record(record);
+    this.listener.onRecord(record);
     reply(outcome);
   }
 
@@ -230,8 +303,25 @@ function hasNew(verdict: Verdict, shown: Verdict, counts: (reason: Reason) => bo
   return verdict.reasons.some((reason) => counts(reason) && !known.has(reason.message));
 }
 
-/** Whether a judgement has something that the card did not show: another folder, or a new limit or risk. */
+function restsOnSandbox({ reasons }: Verdict): boolean {
+  return reasons.some(({ rule }) => rule === 'sandboxed');
+}
+
+function changesSandbox(card: Card, now: Judgement): boolean {
+  return card.verdict.sandboxed !== now.verdict.sandboxed;
+}
+
+/** For a card that stays although the policy now allows its call: it must still say where the command will run. */
+function withSandboxOf(now: Judgement, card: Card): Partial<Card> {
+  return { verdict: { ...card.verdict, sandboxed: now.verdict.sandboxed } };
+}
+
+/** Whether a judgement has something that the card did not show: another folder or sandbox, a new limit or risk. */
 function hasNewWarning(card: Card, now: Judgement): boolean {
   const moved = now.action.kind === 'command' && now.action.cwd !== card.action.cwd;
-  return moved || hasNew(now.verdict, card.verdict, ({ limit, rule }) => limit ?? rule === 'risky');
+  return (
+    moved ||
+    changesSandbox(card, now) ||
+    hasNew(now.verdict, card.verdict, ({ limit, rule }) => limit ?? rule === 'risky')
+  );
 }

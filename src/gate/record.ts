@@ -18,6 +18,8 @@ export interface ActionInfo {
   readonly action: Action;
   /** The agent edits VS Code's buffers, which reach the disk some time after it reports the end. */
   readonly inEditor?: boolean;
+  /** The command runs confined. */
+  readonly sandboxed?: true;
   /** A command's effects, as they were when it was allowed. */
   readonly effects?: Effects;
   /** An edit's changes, after any amendment. */
@@ -73,6 +75,7 @@ export function recordOf(
     decision: outcome.decision,
     by,
     ...(call.inEditor && { inEditor: true }),
+    ...(allowed && judged?.verdict.sandboxed && { sandboxed: true }),
     ...('shownAt' in pending && { waitedMs: Date.now() - pending.shownAt }),
     ...(allowed?.amendment && { amended: true }),
     ...(isCorrected && { original: call.action }),
@@ -83,8 +86,8 @@ export function recordOf(
 
 /** Is called before and after each allowed edit and command. The snapshot recorder is one. */
 export interface ActionObserver {
-  /** The reply to the agent waits for this. It must not reject. */
-  before(info: ActionInfo): Promise<void>;
+  /** The reply to the agent waits for this. Resolves to why no snapshot covers the action, if none does. Never rejects. */
+  before(info: ActionInfo): Promise<string | undefined>;
   /** `reported` is false when the run ended before the agent reported the tool's result. */
   after(id: string, reported: boolean): void;
 }

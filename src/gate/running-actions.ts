@@ -7,6 +7,8 @@ interface Running {
   readonly session: Session;
   readonly key: string;
   readonly child: string | undefined;
+  readonly raised: boolean | undefined;
+  readonly sandboxed: boolean | undefined;
 }
 
 const MAX_RUNNING = 500;
@@ -17,18 +19,25 @@ export class RunningActions {
 
   constructor(private readonly observer: ActionObserver | undefined) {}
 
-  async begin({ id, session, source, call }: PendingCall, info: ActionInfo): Promise<void> {
-    this.actions.push({ id, session, key: call.key, child: source.child?.id });
+  /** Resolves to why no snapshot covers the action, if none does. */
+  async begin({ id, session, source, call, raised }: PendingCall, info: ActionInfo): Promise<string | undefined> {
+    this.actions.push({ id, session, key: call.key, child: source.child?.id, raised, sandboxed: info.sandboxed });
     if (this.actions.length > MAX_RUNNING) this.end(this.actions.slice(0, 1), false);
-    await this.observer?.before(info);
+    return this.observer ? this.observer.before(info) : 'Nothing takes snapshots here.';
   }
 
   has(session: Session): boolean {
     return this.actions.some((each) => each.session === session);
   }
 
+  /** The action that a result with this key is about. */
+  find(session: Session, key: string): Running | undefined {
+    return this.actions.find((each) => each.session === session && each.key === key);
+  }
+
   report(session: Session, key: string): void {
-    this.end(this.actions.filter((each) => each.session === session && each.key === key).slice(0, 1), true);
+    const action = this.find(session, key);
+    if (action) this.end([action], true);
   }
 
   /** Ends an action that did not run after all. */
@@ -42,7 +51,7 @@ export class RunningActions {
   /** Ends the actions of one child, or of the top session, when its turn is over. */
   abandon(session: Session, child: string | undefined): void {
     this.end(
-      this.actions.filter((each) => each.session === session && each.child === child),
+      this.actions.filter((each) => each.session === session && each.child === child && !each.raised),
       false,
     );
   }

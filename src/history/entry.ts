@@ -11,10 +11,11 @@ export const GAP = '…';
 
 const text = z.string();
 const texts = z.readonly(z.array(text));
+const flag = z.optional(z.literal(true));
 const common = { tool: z.optional(text), cwd: z.optional(z.nullable(text)), agentName: z.optional(text) };
 
 const action: z.ZodMiniType<Action> = z.discriminatedUnion('kind', [
-  z.object({ ...common, kind: z.literal('command'), command: text, shell: z.optional(z.enum(SHELLS)) }),
+  z.object({ ...common, kind: z.literal('command'), command: text, shell: z.optional(z.enum(SHELLS)), outside: flag }),
   z.object({ ...common, kind: z.enum(['read', 'search']), paths: texts }),
   z.object({ ...common, kind: z.enum(EDIT_KINDS), paths: texts, otherKinds: z.optional(z.array(z.enum(EDIT_KINDS))) }),
   z.object({
@@ -24,7 +25,12 @@ const action: z.ZodMiniType<Action> = z.discriminatedUnion('kind', [
     depth: z.optional(z.number()),
     runningChildren: z.optional(z.number()),
   }),
-  z.object({ ...common, kind: z.literal('network'), urls: z.optional(texts) }),
+  z.object({
+    ...common,
+    kind: z.literal('network'),
+    urls: z.optional(texts),
+    connection: z.optional(z.object({ host: text, port: z.number() })),
+  }),
   z.object({ ...common, kind: z.enum(['note', 'mcp', 'other']), editorCommand: z.optional(text) }),
   z.object({ ...common, kind: z.literal('plan'), plan: z.optional(text) }),
 ]);
@@ -33,7 +39,7 @@ const reason = z.object({
   rule: text,
   decision: z.enum(DECISIONS),
   message: text,
-  limit: z.optional(z.literal(true)),
+  limit: flag,
   setting: z.optional(z.custom<SettingName>((value) => typeof value === 'string')),
   layer: z.optional(z.enum(['default', 'user', 'workspace', 'folder'])),
   part: z.optional(text),
@@ -56,6 +62,8 @@ const entry = z.object({
   /** The agent's own command, if the person corrected it. Without it, an amended entry has that command's verdict. */
   original: z.optional(action),
   byAutoEdits: z.optional(z.boolean()),
+  /** The command ran confined. */
+  sandboxed: flag,
   /** Text that a rule could have looked at was left out, so the action cannot be decided again. */
   shortened: z.optional(z.boolean()),
   /** For a shortened command that the person denied: the programs that asked, so that none is ever suggested. */

@@ -56,7 +56,8 @@ function keepAction(action: Action): KeptAction {
   switch (action.kind) {
     case 'command': {
       const { text, exact, secrets } = keepCommand(action);
-      return { action: { kind: action.kind, ...common, command: text, shell: action.shell }, exact, secrets };
+      const { kind, shell, outside } = action;
+      return { action: { kind, ...common, command: text, shell, outside }, exact, secrets };
     }
     case 'read':
     case 'search':
@@ -71,7 +72,9 @@ function keepAction(action: Action): KeptAction {
     }
     case 'network': {
       const urls = action.urls && keepAll(action.urls);
-      return { action: { kind: action.kind, ...common, urls: urls?.texts }, exact: true, secrets: urls?.secrets };
+      const connection = action.connection && { host: keep(action.connection.host).text, port: action.connection.port };
+      const exact = connection?.host === action.connection?.host;
+      return { action: { kind: action.kind, ...common, urls: urls?.texts, connection }, exact, secrets: urls?.secrets };
     }
     case 'child': {
       const { kind, childName, depth, runningChildren } = action;
@@ -161,6 +164,7 @@ export function entryOf(record: ActionRecord): LogEntry {
     amended,
     original,
     byAutoEdits,
+    sandboxed: record.sandboxed,
     shortened: exact ? undefined : true,
     programs: !exact && by === 'person' && decision === 'deny' ? askingPrograms(verdict, mask) : undefined,
   };

@@ -48,12 +48,16 @@ export function targetOf({ path, how }: Write): string[] {
   return [how === 'remove' ? realParentPath(path) : realPath(path)];
 }
 
-/** Undefined for an action that changes no file. Without `effects`, a command is parsed again. */
+/**
+ * Undefined for an action that changes no file. Without `effects`, a command is parsed again. A `sandboxed` command is
+ * allowed whatever it does, so it affects every folder that it can write.
+ */
 export function affectedPathsOf(
   host: SnapshotHost,
   action: Action,
   folder: string | undefined,
   effects?: Effects,
+  sandboxed = false,
 ): AffectedPaths | undefined {
   if (isEdit(action)) return affectedByEdit(host, action, folder);
   if (action.kind !== 'command') return undefined;
@@ -63,7 +67,8 @@ export function affectedPathsOf(
     (cwd) => typeof cwd === 'string',
   );
   const paths = parts.flatMap(({ writes }) => writes.flatMap(targetOf));
-  const affected = groupByFolder(host, paths, folder === undefined ? workedIn : [folder, ...workedIn]);
+  const own = [...(folder === undefined ? [] : [folder]), ...(sandboxed ? foldersOf(host) : [])];
+  const affected = groupByFolder(host, paths, [...own, ...workedIn]);
   const folderOf = folderFinder(host);
   const away = new Set(workedIn.filter((cwd) => !folderOf(realPath(cwd))));
   const notes = [

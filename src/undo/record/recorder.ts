@@ -44,14 +44,18 @@ export class Recorder implements ActionObserver {
     private readonly timeoutMs: number = TIMEOUT_MS,
   ) {}
 
-  async before(info: ActionInfo): Promise<void> {
-    if (!this.host.limits().enabled || this.open.has(info.id)) return;
+  async before(info: ActionInfo): Promise<string | undefined> {
+    if (!this.host.limits().enabled) return 'Snapshots are off.';
+    if (this.open.has(info.id)) return undefined;
     const opened: OpenEntry[] = [];
     // After a timeout the snapshot still runs to its end, since the next one builds on it.
     const work = this.begin(info, opened);
     try {
       await this.withTimeout(work);
       this.open.set(info.id, opened);
+      return (await work) && opened.length === 0
+        ? 'It is in no workspace folder, so no snapshot covers it.'
+        : undefined;
     } catch (error) {
       for (const other of [...this.open.values()].flat()) other.overlapsUnrecorded = true;
       this.listener.onFailure(info.id, failure(error));
@@ -60,6 +64,7 @@ export class Recorder implements ActionObserver {
           opened.flatMap(({ store, entry, written }) => [store.forget(entry), written?.(false) ?? Promise.resolve()]),
         );
       void work.then(discard, discard);
+      return failure(error);
     }
   }
 
@@ -125,9 +130,10 @@ export class Recorder implements ActionObserver {
     }
   }
 
-  private async begin(info: ActionInfo, opened: OpenEntry[]): Promise<void> {
-    const affected = affectedPathsOf(this.host, info.action, info.folder, info.effects);
-    if (!affected) return;
+  /** Resolves to whether the action can change files. */
+  private async begin(info: ActionInfo, opened: OpenEntry[]): Promise<boolean> {
+    const affected = affectedPathsOf(this.host, info.action, info.folder, info.effects, info.sandboxed);
+    if (!affected) return false;
     for (const [folder, paths] of affected.folders) {
       const store = storeOf(this.host, folder);
       await this.idle();
@@ -145,6 +151,7 @@ export class Recorder implements ActionObserver {
         opened.push({ store, entry, written, savedMeanwhile: new Set(), overlapsUnrecorded: false });
       });
     }
+    return true;
   }
 
   /** Returns what the snapshot leaves out, as `beginEdit` does. */
