@@ -21,11 +21,12 @@ const layout = {
   connect: { code: ['agents', 'bridge', 'jsonc'] },
   undo: { code: ['shell', 'policy', 'edits'], types: ['gate', 'views'] },
   history: { code: ['shell', 'policy'], types: ['gate'] },
+  sandbox: { code: ['shell', 'policy', 'settings', 'history'] },
   runtime: {
-    code: ['policy', 'settings', 'gate', 'agents', 'edits', 'undo', 'history', 'jsonc'],
+    code: ['policy', 'settings', 'gate', 'agents', 'edits', 'undo', 'history', 'sandbox', 'jsonc'],
     types: ['bridge', 'views'],
   },
-  cli: { code: ['policy', 'settings', 'history', 'bridge', 'connect', 'jsonc'] },
+  cli: { code: ['shell', 'policy', 'settings', 'history', 'sandbox', 'bridge', 'connect', 'jsonc'] },
   views: { types: ['policy', 'edits', 'gate', 'history'] },
   webview: { types: ['policy', 'edits', 'gate', 'history', 'views'] },
 };

@@ -13,6 +13,9 @@ export function escapeControls(text: string): string {
   );
 }
 
+/** One word for a POSIX shell, always in quotes. */
+export const quoteSh = (text: string): string => `'${text.replaceAll("'", `'\\''`)}'`;
+
 export const BOM = '\uFEFF';
 
 export function withoutBom(text: string): string {

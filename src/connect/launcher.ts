@@ -8,6 +8,7 @@ import type { AgentId } from '../agents/constants';
 import { parseFields, readText } from '../bridge/json';
 import { copilotDenial, GATED_EVENTS, PARENTS_VARIABLE } from '../bridge/message';
 import { stateFolder } from '../common/state';
+import { quoteSh } from '../common/text';
 import { withFile, writePrivateFile } from '../common/writing';
 
 export type ScriptType = 'sh' | 'ps1';
@@ -39,7 +40,6 @@ export function hookCommand(type: ScriptType, agent: AgentId, event: string): st
     : `if (Test-Path -LiteralPath ${file}) { & ([scriptblock]::Create((Get-Content -Raw -Encoding UTF8 -LiteralPath ${file}))) ${agent} ${event} }`;
 }
 
-export const quoteSh = (text: string): string => `'${text.replaceAll("'", `'\\''`)}'`;
 /** PowerShell takes curly quotes for straight ones. */
 const quotePowerShell = (text: string): string => `'${text.replace(/['‘’‚‛]/g, '$&$&')}'`;
 

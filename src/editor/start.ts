@@ -45,6 +45,7 @@ function hostOf(extension: vscode.ExtensionContext, output: vscode.LogOutputChan
   const { window } = vscode;
   return {
     home: homedir(),
+    extensionPath: extension.extensionPath,
     settings: settingsHost(extension),
     documents,
     workspaceStorage: extension.workspaceState,

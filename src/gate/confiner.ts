@@ -1,6 +1,6 @@
 import type { Judgement, PendingCall } from './pending-call';
 
-export interface Confinement {
+export interface Rewritten {
   /** The command line that the agent runs in place of its own. */
   readonly command: string;
   /** For the agent. */
@@ -10,7 +10,7 @@ export interface Confinement {
 /** The sandbox, as the gate sees it. */
 export interface Confiner {
   /** Prepares one run of `judgement.action`, which is the command after any correction. Rejecting denies the call. */
-  confine(pending: PendingCall, judgement: Judgement): Promise<Confinement>;
+  confine(pending: PendingCall, judgement: Judgement): Promise<Rewritten>;
   /** The agent reported the result of the pending call with this id; `output` is its text. Returns a line for the agent. */
   explain(id: string, output: string): string | undefined;
 }

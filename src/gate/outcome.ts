@@ -1,7 +1,7 @@
 import { messageOf } from '../common/errors';
 import { reasonFor, verdictOf } from '../policy/reason';
 import type { Verdict } from '../policy/verdict';
-import type { Confinement } from './confiner';
+import type { Rewritten } from './confiner';
 import type { Allowed, Amendment, Outcome } from './event';
 import type { Answer, Judgement } from './pending-call';
 
@@ -42,7 +42,7 @@ export function allowedByPerson(verdict: Verdict, { amendment, note }: Answer & 
   return { decision: 'allow', by: 'person', verdict, ...(amendment && { amendment }), ...(message && { message }) };
 }
 
-export function confined(outcome: Allowed, confinement: Confinement): Allowed {
+export function confined(outcome: Allowed, confinement: Rewritten): Allowed {
   const message = [outcome.message, confinement.message].filter(Boolean).join('\n');
   return { ...outcome, confinedCommand: confinement.command, ...(message && { message }) };
 }

@@ -1,6 +1,7 @@
 // All that the runtime needs from the program that it runs in.
 import type { Event } from '../common/events';
 import type { Shell } from '../policy/action';
+import type { Backend } from '../sandbox/backend';
 import type { ResolvedSource, SettingsSource, Workspace } from '../settings/layers/resolve';
 import type { Preference, PreferenceName } from '../settings/schema/preferences';
 import type { Buffers } from '../undo/host';
@@ -45,6 +46,10 @@ export interface KeyValueStore {
 
 export interface RuntimeHost {
   readonly home: string;
+  /** The folder that holds Countersign's `dist`. */
+  readonly extensionPath: string;
+  /** In place of this machine's own. */
+  readonly sandboxBackend?: () => Promise<Backend>;
   readonly settings: SettingsHost;
   readonly documents: Documents;
   readonly workspaceStorage: KeyValueStore;

@@ -8,6 +8,7 @@ const EMPTY: PanelState = {
   sessions: [],
   mode: 'ask',
   autoApprove: false,
+  sandbox: { status: 'off' },
   agents: [],
   agentWarnings: [],
   policyWarnings: [],

@@ -10,6 +10,7 @@ import type { RuntimeHost } from './host';
 import type { DecisionLog } from './log';
 import { PanelModel } from './panel';
 import { registerPatterns } from './patterns';
+import { SandboxSwitch } from './sandbox/switch';
 import type { Services } from './services';
 import { SESSIONS_KEY, SessionService } from './sessions';
 import { registerConsents } from './settings/consents';
@@ -28,6 +29,7 @@ export interface Runtime extends Services, Disposable {
   readonly cards: CardService;
   readonly sessions: SessionService;
   readonly autoApprove: AutoApprove;
+  readonly sandbox: SandboxSwitch;
   readonly snapshots: () => Promise<SnapshotService>;
   readonly log: () => Promise<DecisionLog>;
 }
@@ -55,7 +57,7 @@ export function createRuntime(host: RuntimeHost): Runtime {
 
   const panel = new PanelModel();
   const policies = new PolicyService(host);
-  const warnings = { snapshots: [] as Warning[], log: [] as Warning[] };
+  const warnings = { snapshots: [] as Warning[], log: [] as Warning[], sandbox: [] as Warning[] };
   const services: Services = {
     host,
     panel,
@@ -73,12 +75,20 @@ export function createRuntime(host: RuntimeHost): Runtime {
   subscriptions.push(
     recorded.event((record) => afterPendingPromises(() => void log().then((loaded) => loaded.record(record)))),
   );
+  const sandbox = new SandboxSwitch(services, () => gate);
   const gate: Gate = new Gate({
     policyAt: (path) => policies.at(path),
-    context: () => (autoApprove.isOn ? { ...policies.context(), autoApprove: true } : policies.context()),
+    context() {
+      const context = autoApprove.isOn ? { ...policies.context(), autoApprove: true } : policies.context();
+      return sandbox.problem ? { ...context, cannotConfine: sandbox.problem.message } : context;
+    },
+    confiner: sandbox,
     neighboursAt: (paths, resolver) => policies.neighboursAt(paths, resolver),
     observer: {
-      before: async (info) => (await snapshots()).recorder.before(info),
+      async before(info) {
+        sandbox.service?.expect(info.action, info.folder);
+        return (await snapshots()).recorder.before(info);
+      },
       after(id, reported) {
         policies.checkFolders();
         void snapshots().then(({ recorder }) => recorder.after(id, reported));
@@ -102,13 +112,17 @@ export function createRuntime(host: RuntimeHost): Runtime {
   });
   return {
     ...services,
-    handleHook: async (request, signal) => (await hookHandler())(request, signal),
+    async handleHook(request, signal) {
+      const [handle] = await Promise.all([hookHandler(), sandbox.ready()]);
+      return handle(request, signal);
+    },
     onAgentSeen: seen.event,
     onRecord: recorded.event,
     gate,
     cards,
     sessions: new SessionService(services, gate, cards),
     autoApprove,
+    sandbox,
     snapshots,
     log,
     dispose: () => subscriptions.forEach((each) => each.dispose()),

@@ -14,6 +14,6 @@ export interface Services {
   readonly subscriptions: Disposable[];
   /** Replays the decision log under a changed policy, without blocking cards. */
   readonly estimate: (change: (policy: Policy) => Policy, signal?: AbortSignal) => Promise<Estimate>;
-  /** Replaces one part's warnings about stored data. */
-  readonly warn: (owner: 'snapshots' | 'log', warnings: Warning[]) => void;
+  /** Replaces one part's warnings. */
+  readonly warn: (owner: 'snapshots' | 'log' | 'sandbox', warnings: Warning[]) => void;
 }

@@ -49,6 +49,8 @@ export const panelMessage = z.discriminatedUnion('type', [
   message('consent', { ids: z.array(text), accept: z.boolean() }),
   message('fix', { id: text }),
   message('connect', {}),
+  /** Tries the sandbox again. */
+  message('checkSandbox', {}),
   message('undo', { id: text }),
   message('undoRun', { run: text }),
 ]);

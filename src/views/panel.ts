@@ -102,6 +102,14 @@ export interface UndoView {
   readonly message?: string;
 }
 
+/** `checking`: it is being tried. `unavailable`: a policy wants it, but this machine cannot run it. */
+export interface SandboxView {
+  readonly status: 'off' | 'checking' | 'on' | 'unavailable';
+  readonly problem?: string;
+  /** What the person can do about the problem. A command in it is between backticks. */
+  readonly fix?: string;
+}
+
 /** The runtime sends the keys that changed, and all of them to a panel that says `ready`. */
 export interface PanelState {
   readonly cards: readonly CardView[];
@@ -109,6 +117,7 @@ export interface PanelState {
   readonly sessions: readonly SessionView[];
   readonly mode: ApprovalMode;
   readonly autoApprove: boolean;
+  readonly sandbox: SandboxView;
   readonly agents: readonly AgentView[];
   readonly agentWarnings: readonly Warning[];
   readonly policyWarnings: readonly Warning[];

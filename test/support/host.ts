@@ -17,6 +17,8 @@ function memoryStore(): KeyValueStore {
 }
 
 export class TestHost implements RuntimeHost {
+  readonly extensionPath = path.resolve(__dirname, '../..');
+  sandboxBackend: RuntimeHost['sandboxBackend'];
   trusted = true;
   /** The answer to each question that needs confirming. */
   confirms = true;

@@ -78,7 +78,10 @@ export const useParsed = (policies: PolicyService, folder?: string): Promise<voi
   });
 
 async function rewriteSource(policies: PolicyService, source: ResolvedSource, rewrite: SettingsRewrite): Promise<void> {
-  await policies.host.settings.rewrite(source, rewrite);
+  await policies.host.settings.rewrite(source, (path, text) => {
+    policies.writing.fire(path);
+    return rewrite(path, text);
+  });
   policies.refresh();
   await policies.consentStore.saved();
 }

@@ -30,6 +30,9 @@ export class PolicyService implements Disposable {
   readonly onRefresh = this.refreshed.event;
   /** A policy has changed, or whether the workspace has one. */
   readonly onChange = this.changed.event;
+  readonly writing = new Emitter<string>();
+  /** Countersign is about to write this settings file for the person. */
+  readonly onWrite = this.writing.event;
   private readonly watch = fileWatcher(POLL_MS, () => this.refresh());
   private readonly subscription: Disposable;
   /** The open folders that have no link in their path. Without this, each decision would ask the disk. */

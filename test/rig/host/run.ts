@@ -6,7 +6,7 @@ import { downloadAndUnzipVSCode, runTests } from '@vscode/test-electron';
 import { build } from 'esbuild';
 import { offline } from '../../../scripts/offline';
 import { connect } from '../../../src/connect/connect';
-import { quoteSh } from '../../../src/connect/launcher';
+import { quoteSh } from '../../../src/common/text';
 import { CACHE } from '../cache';
 import { CHECKOUT, OUTPUT, writeFiles } from '../files';
 import { installBrowser, installEditor, installNamespaceTools } from '../install';

@@ -4,7 +4,7 @@ import { type Arguments, has, valuesOf } from '../../table/flags';
 import type { ProgramContext } from '../../table/program';
 
 /** Keys that name no program and no other file of settings. Git has too many that do to list those. */
-const HARMLESS_KEYS = new RegExp(
+export const HARMLESS_KEYS = new RegExp(
   `^(?:${[
     'user\\.(?:name|email|signingkey|useconfigonly)',
     'core\\.(?:autocrlf|safecrlf|eol|filemode|ignorecase|quotepath|longpaths|symlinks|sparsecheckout|whitespace)',

@@ -1,0 +1,134 @@
+import { randomUUID } from 'node:crypto';
+import { resolve } from 'node:path';
+import { confinedCommand } from '../../agents/confined-command';
+import { RecentValues } from '../../agents/repeated-calls';
+import { attempt, messageOf } from '../../common/errors';
+import type { Disposable } from '../../common/events';
+import { realPath } from '../../common/paths';
+import type { Confiner, Rewritten } from '../../gate/confiner';
+import type { Gate } from '../../gate/gate';
+import type { Judgement, PendingCall } from '../../gate/pending-call';
+import type { Session } from '../../gate/session';
+import { isEdit, type Action } from '../../policy/action';
+import { hostEntry } from '../../policy/hosts';
+import { isDeniedPath } from '../../policy/paths/denied';
+import { changesShell, writesGit } from '../../policy/sandbox/needs';
+import type { Backend } from '../../sandbox/backend';
+import type { Connection } from '../../sandbox/network/proxy';
+import { Sandbox } from '../../sandbox/sandbox';
+import { putBack, type SetAside } from '../../sandbox/set-aside';
+import type { Ticket } from '../../sandbox/ticket';
+import type { Services } from '../services';
+import { filesSetAside, refusalIn, refusedHosts, SHELL_NOT_KEPT } from './messages';
+import { MAX_FILES, putBackCall } from './put-back';
+
+/** Confines the commands that the gate allows, and takes what comes up while they run back to the gate. */
+export class SandboxService implements Confiner, Disposable {
+  private readonly sandbox: Sandbox;
+  /** By the id of the call. */
+  private readonly tickets = new RecentValues<Ticket>();
+  private readonly toldOfShell = new WeakSet<Session>();
+  private readonly closing = new AbortController();
+  private readonly listeners: Disposable[];
+
+  constructor(
+    private readonly services: Services,
+    private readonly gate: Gate,
+    backend: Backend,
+  ) {
+    const { host, panel, policies } = services;
+    this.sandbox = new Sandbox(
+      {
+        home: host.home,
+        ownFiles: [host.extensionPath, process.execPath],
+        askAboutHost: (...question) => this.askAboutHost(...question),
+        describeRefusal: refusedHosts,
+        onSetAside: (session, files) => {
+          void this.offerToPutBack(session, files);
+          return filesSetAside(files.map(({ path }) => host.shortPath(path)));
+        },
+        onError: (message) =>
+          services.warn('sandbox', [{ id: 'sandbox', message: `Sandbox: ${message}`, fix: 'Dismiss' }]),
+      },
+      backend,
+    );
+    const accept = (path: string): void => this.sandbox.watch.accept(realPath(path));
+    this.listeners = [
+      policies.onChange(() => this.sandbox.forgetHosts()),
+      host.documents.onSave(accept),
+      policies.onWrite(accept),
+    ];
+    panel.on('stop', ({ session }) => this.sandbox.close(session));
+    panel.on('revoke', () => this.sandbox.forgetHosts());
+    panel.on('fix', ({ id }) => id === 'sandbox' && services.warn('sandbox', []));
+  }
+
+  async confine({ id, session, call }: PendingCall, judgement: Judgement): Promise<Rewritten> {
+    const { action, analysis, effects, policy, context } = judgement;
+    if (action.kind !== 'command' || !analysis) throw new Error('only a command that was read can be confined.');
+    const moves = call.keepsFolder === true && effects?.cwdsAfter.some((folder) => folder !== action.cwd) === true;
+    const foldersAfter = moves ? (judgement.shellFoldersAfter ?? effects.cwdsAfter) : undefined;
+    const { command } = action;
+    const ticket = await this.sandbox.issue(
+      session.id,
+      { command, policy, writesGit: writesGit(analysis), foldersAfter },
+      context,
+    );
+    this.tickets.put(id, ticket);
+    const tells = changesShell(analysis) && call.keepsFolder === true && !this.toldOfShell.has(session);
+    if (tells) this.toldOfShell.add(session);
+    return { command: confinedCommand(ticket.id, command, moves), ...(tells && { message: SHELL_NOT_KEPT }) };
+  }
+
+  explain(id: string, output: string): string | undefined {
+    const ticket = this.tickets.take(id);
+    return ticket?.status && !ticket.isExplained ? refusalIn(output) : undefined;
+  }
+
+  /** What an allowed edit writes is not set aside, though a confined command is running. */
+  expect(action: Action, folder: string | undefined): void {
+    for (const path of isEdit(action) ? action.paths : [])
+      this.sandbox.watch.accept(realPath(resolve(action.cwd ?? folder ?? '/', path)));
+  }
+
+  dispose(): void {
+    for (const listener of this.listeners) listener.dispose();
+    this.closing.abort();
+    this.sandbox.close();
+  }
+
+  private async askAboutHost(
+    session: string,
+    { host, port, via }: Connection,
+    commands: readonly string[],
+    signal: AbortSignal,
+  ): Promise<boolean> {
+    const id = randomUUID();
+    const from = commands.length > 0 ? commands : ['A process that an earlier command left running'];
+    const detail = [...(via === undefined ? [] : [`${via} leads to this private address.`]), ...from].join('\n');
+    const call = { id, key: id, action: { kind: 'network', connection: { host, port } }, detail } as const;
+    const outcome = await this.gate.raise(session, call, signal);
+    if (outcome.decision === 'deny') return false;
+    // An answer for one connection would bring the card back for the next.
+    if (outcome.by === 'person') this.gate.grant(session, [{ type: 'host', host: hostEntry(host, port) }]);
+    return true;
+  }
+
+  private async offerToPutBack(session: string, files: readonly SetAside[]): Promise<void> {
+    const { host, policies } = this.services;
+    const asEdit = !files.some(({ path }) => isDeniedPath(path, policies.at(path), policies.context()));
+    const call = attempt(() => putBackCall(files, asEdit));
+    const kept = (cause: string, { path, keptAt }: SetAside): void =>
+      host.inform(`Countersign: ${host.shortPath(path)} was set aside, and is kept at ${keptAt}: ${cause}.`);
+    if (!call) return files.slice(0, 1).forEach((file) => kept(`a card shows at most ${MAX_FILES} files`, file));
+    if ((await this.gate.raise(session, call, this.closing.signal)).decision === 'deny') return;
+    for (const file of files) {
+      this.sandbox.watch.accept(file.path);
+      attempt(
+        () => putBack(file),
+        (error) => kept(messageOf(error), file),
+      );
+    }
+    this.gate.report(session, call.key);
+  }
+}

@@ -1,0 +1,62 @@
+// What each system's sandbox must provide. All else is the same on every system.
+import type { Socket } from 'node:net';
+import type { Confinement } from './confinement';
+
+/** One command, ready to start. */
+export interface Launch {
+  /** The arguments for Bash. */
+  readonly bashArguments: readonly string[];
+  readonly cwd: string;
+  /** Its whole environment, but for the proxy's variables. */
+  readonly env: Readonly<Record<string, string>>;
+  readonly confinement: Confinement;
+  /** A folder for the back end's own files, which the command cannot see. It is removed afterwards. */
+  readonly scratch: string;
+}
+
+/** Where a session's connections go. */
+export interface Listeners {
+  /** From the script that starts a command. Confined commands can reach this port too. */
+  control(socket: Socket): void;
+  proxy(socket: Socket): void;
+  /** Straight to a port of the machine, not through the proxy. */
+  machinePort(socket: Socket, port: number): void;
+  /** The session has ended, for whatever cause, and its processes with it. */
+  closed(): void;
+}
+
+/** What the commands of one agent's session share: a loopback, and a lifetime. */
+export interface BackendSession {
+  /** A command that runs its further arguments where they can reach the two ports. It may be empty. */
+  readonly enter: readonly string[];
+  readonly controlPort: number;
+  readonly proxyPort: number;
+  /** Bash code that runs the command confined and exits with its status, or with 125 if it could not confine it. */
+  script(launch: Launch): Promise<string>;
+  /** Brings the forwarded ports up to date. It is called before each command, and regularly while processes run. */
+  syncPorts(): Promise<void>;
+  hasProcesses(): boolean;
+  /** Kills its processes. */
+  close(): void;
+}
+
+export interface Backend {
+  /** Absolute paths, since a confined command may be able to write a folder on the agent's PATH. */
+  readonly bash: string;
+  readonly env: string;
+  open(listeners: Listeners): Promise<BackendSession>;
+}
+
+/** The machine cannot confine commands. */
+export class SandboxUnavailable extends Error {
+  constructor(
+    message: string,
+    /** What the person can do about it, in whole sentences. */
+    readonly fix?: string,
+  ) {
+    super(message);
+  }
+}
+
+/** The exit status of a command that did not start because of the sandbox. */
+export const NOT_STARTED = 125;

@@ -1,0 +1,122 @@
+// Linux: the system's bubblewrap. A session's helper holds its network and its processes, and each command joins those
+// with nsenter and starts a bubblewrap of its own, for its mounts.
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { attempt, messageOf } from '../../common/errors';
+import { quoteSh } from '../../common/text';
+import { makeFolder } from '../../common/writing';
+import { NOT_STARTED, SandboxUnavailable } from '../backend';
+import type { Backend, BackendSession, Launch, Listeners } from '../backend';
+import { proxyVariables } from '../environment';
+import { hasCommands, Helper } from './helper';
+import { mountArguments } from './mounts';
+import { Ports } from './ports';
+import { seccompFilter } from './seccomp';
+
+/** PATH is not searched, since it may have a folder that confined commands can write. */
+const SYSTEM_FOLDERS = ['/usr/local/bin', '/usr/bin', '/bin', '/run/current-system/sw/bin'];
+/** Above the range that Linux picks ports from. */
+const [PROXY_PORT, CONTROL_PORT] = [61_001, 61_002];
+
+export class LinuxBackend implements Backend {
+  readonly bash: string;
+  readonly env: string;
+  private readonly bwrap: string;
+  private readonly nsenter: string;
+  private readonly filter: Buffer;
+
+  /** Throws `SandboxUnavailable` if a program is missing. */
+  constructor(
+    private readonly helperScript: string,
+    private readonly state: string,
+    folders: readonly string[] = SYSTEM_FOLDERS,
+  ) {
+    const find = (program: string, inPackage: string): string => {
+      const path = folders.map((folder) => join(folder, program)).find((each) => existsSync(each));
+      if (path) return path;
+      const fix = `Install it with your system's package manager, such as \`sudo apt install ${inPackage}\`.`;
+      throw new SandboxUnavailable(`The sandbox needs ${inPackage}, which is not installed.`, fix);
+    };
+    this.bwrap = find('bwrap', 'bubblewrap');
+    this.nsenter = find('nsenter', 'util-linux');
+    this.bash = find('bash', 'bash');
+    this.env = find('env', 'coreutils');
+    const filter = seccompFilter();
+    if (!filter) throw new SandboxUnavailable(`The sandbox runs on x64 and arm64, and this is ${process.arch}.`);
+    this.filter = filter;
+  }
+
+  async open(listeners: Listeners): Promise<BackendSession> {
+    const spare = join(this.state, 'empty');
+    makeFolder(spare, 0o700);
+    const helper = new Helper(this.bwrap, this.helperScript, spare);
+    const pid = await helper.pid.catch((error: unknown) => Promise.reject(unavailable(messageOf(error))));
+    const [proxy, control] = await Promise.all(
+      [PROXY_PORT, CONTROL_PORT].map((port) => helper.listen({ host: '127.0.0.1', port })),
+    );
+    if (!proxy || !control) {
+      helper.kill();
+      throw unavailable(await helper.ended);
+    }
+    proxy.on('connection', (socket) => listeners.proxy(socket));
+    control.on('connection', (socket) => listeners.control(socket));
+    const ports = new Ports(helper, pid, [PROXY_PORT, CONTROL_PORT], (...both) => listeners.machinePort(...both));
+    void helper.ended.then(() => {
+      for (const each of [proxy, control, ports]) each.close();
+      listeners.closed();
+    });
+    return {
+      enter: [this.nsenter, '--target', `${pid}`, '--user', '--net', '--mount', '--pid', '--preserve-credentials'],
+      controlPort: CONTROL_PORT,
+      proxyPort: PROXY_PORT,
+      script: (launch) => Promise.resolve(this.script(launch)),
+      syncPorts: () => ports.sync(hasCommands(pid)),
+      hasProcesses: () => hasCommands(pid),
+      close: () => helper.kill(),
+    };
+  }
+
+  private script({ bashArguments, cwd, env, confinement, scratch }: Launch): string {
+    const options = [
+      ...['--unshare-user', '--unshare-pid', '--unshare-ipc', '--cap-drop', 'ALL', '--chdir', cwd],
+      ...mountArguments(confinement, scratch),
+      ...Object.entries({ ...env, ...proxyVariables(PROXY_PORT) }).flatMap((variable) => ['--setenv', ...variable]),
+    ];
+    const file = (name: string, content: string | Buffer): string => {
+      writeFileSync(join(scratch, name), content);
+      return quoteSh(join(scratch, name));
+    };
+    const command = [this.env, '--default-signal=INT,QUIT', this.bash, ...bashArguments].map(quoteSh).join(' ');
+    const report = quoteSh(join(scratch, 'report'));
+    // `exec -c` clears the environment, which would stay readable in the sandbox's first process.
+    return `(exec -c ${quoteSh(this.bwrap)} --args 220 --seccomp 221 --json-status-fd 222 -- ${command}) \\
+  220<${file('options', `${options.join('\0')}\0`)} 221<${file('filter', this.filter)} 222>${report}
+status=$?
+IFS= read -r -d '' report <${report}
+[[ $status != 1 || $report == *exit-code* ]] || status=${NOT_STARTED}
+exit $status
+`;
+  }
+}
+
+/** Names the fix for a machine that refuses to make the namespaces. */
+export function unavailable(
+  output: string,
+  setting = (name: string): string | undefined => attempt(() => readSetting(name)),
+): SandboxUnavailable {
+  const switches = [
+    ['kernel.apparmor_restrict_unprivileged_userns', '1', '0'],
+    ['kernel.unprivileged_userns_clone', '0', '1'],
+    ['user.max_user_namespaces', '0', '15000'],
+  ] as const;
+  const [name, , wanted] = switches.find(([each, refusing]) => setting(each) === refusing) ?? [];
+  const fix = name
+    ? `Run \`sudo sysctl -w ${name}=${wanted ?? ''}\`, and put that setting in /etc/sysctl.d/ to keep it. It applies to all programs.`
+    : 'A container must allow user namespaces: for Docker, start it with `--security-opt seccomp=unconfined --security-opt apparmor=unconfined --security-opt systempaths=unconfined`.';
+  const said = output.split('\n')[0]?.replace(/\.$/, '');
+  return new SandboxUnavailable(`This machine does not let bubblewrap start${said ? ` (${said})` : ''}.`, fix);
+}
+
+function readSetting(name: string): string {
+  return readFileSync(`/proc/sys/${name.replace('.', '/')}`, 'utf8').trim();
+}

@@ -1,0 +1,78 @@
+// A confinement as bubblewrap's mounts. A later mount covers an earlier one.
+import * as fs from 'node:fs';
+import { dirname, join } from 'node:path';
+import { attempt } from '../../common/errors';
+import { containsPath, realPath, selfAndParents } from '../../common/paths';
+import { foldersToPin, permissionAt, type Confinement } from '../confinement';
+
+const uid = process.getuid?.() ?? 0;
+const RUNTIME_FOLDER = `/run/user/${uid}`;
+/** /run is replaced, since sockets keep appearing in it. These hold programs and files, and are put back. */
+const KEPT_IN_RUN = [
+  ...['current-system', 'booted-system', 'wrappers', 'opengl-driver', 'media'].map((name) => `/run/${name}`),
+  `${RUNTIME_FOLDER}/fnm_multishells`,
+];
+
+const statOf = (path: string): fs.Stats | undefined => attempt(() => fs.lstatSync(path, { throwIfNoEntry: false }));
+
+/** `scratch` is for the files that cover what is hidden. */
+export function mountArguments(confinement: Confinement, scratch: string): string[] {
+  const { paths, privateCopies } = confinement;
+  const isListedInRun = (path: string): boolean =>
+    [...KEPT_IN_RUN, ...paths.keys()].some((each) => each.startsWith('/run/') && containsPath(each, path));
+  const isVisible = (path: string): boolean =>
+    permissionAt(paths, path) !== 'hidden' && (!/^\/(?:run|dev)\//.test(path) || isListedInRun(dirname(path)));
+  const sockets = socketFiles().filter(isVisible);
+  let masks = 0;
+  const hide = (path: string): string[] => {
+    const stats = statOf(path);
+    return stats && canReach(path) ? ['--ro-bind', makeMask(join(scratch, `mask-${masks++}`), stats), path] : [];
+  };
+  const mount = ([path, permission]: [string, string]): string[] => {
+    if (permission === 'hidden') return hide(path);
+    return canReach(path) ? [permission === 'writable' ? '--bind-try' : '--ro-bind-try', path, path] : [];
+  };
+  return [
+    ...['--ro-bind', '/', '/', '--dev', '/dev', '--proc', '/proc'],
+    // A mount point cannot be renamed, even once it is covered. Covering these keeps renames across them working.
+    ...foldersToPin(confinement, sockets).flatMap((folder) => mount([folder, 'read-only'])),
+    ...['--tmpfs', '/run', '--perms', '0700', '--dir', RUNTIME_FOLDER],
+    ...KEPT_IN_RUN.flatMap((folder) => ['--ro-bind-try', folder, folder]),
+    ...[...paths].flatMap(mount),
+    ...[...privateCopies].flatMap(([folder, copy]) => (isVisible(folder) ? ['--bind', copy, folder] : [])),
+    ...sockets.flatMap(hide),
+  ];
+}
+
+/** Nothing can open it. It has the size and the time of the real file, so that git sees no change. */
+function makeMask(mask: string, real: fs.Stats): string {
+  if (real.isDirectory()) {
+    fs.mkdirSync(mask, { mode: 0 });
+    return mask;
+  }
+  const descriptor = fs.openSync(mask, 'w', real.isFile() ? real.mode & 0o100 : 0);
+  try {
+    fs.ftruncateSync(descriptor, real.size);
+    fs.futimesSync(descriptor, real.atime, Math.floor(real.mtimeMs / 1000));
+  } finally {
+    fs.closeSync(descriptor);
+  }
+  return mask;
+}
+
+/** Inside, root cannot enter other users' private folders, and bubblewrap would fail to mount anything there. */
+function canReach(path: string): boolean {
+  const canEnter = (stats: fs.Stats | undefined): boolean =>
+    !stats || stats.uid === 0 || (stats.mode & (stats.gid === 0 ? 0o010 : 0o001)) !== 0;
+  return uid !== 0 || selfAndParents(dirname(path)).every((folder) => canEnter(statOf(folder)));
+}
+
+/** A read-only mount does not stop a connection. These are the machine's own sockets, and those mounted into it. */
+function socketFiles(): string[] {
+  const bound = fs.readFileSync('/proc/net/unix', 'utf8').matchAll(/^(?:\S+ +){7}(\/.*)$/gm);
+  const mounted = fs.readFileSync('/proc/self/mountinfo', 'utf8').matchAll(/^(?:\S+ ){3}\/\S+ (\S+)/gm);
+  const unescape = (path: string): string =>
+    path.replace(/\\(\d{3})/g, (_, code: string) => String.fromCharCode(parseInt(code, 8)));
+  const paths = [...[...bound].map(([, path = '']) => path), ...[...mounted].map(([, path = '']) => unescape(path))];
+  return [...new Set([...new Set(paths)].filter((path) => statOf(path)?.isSocket()).map(realPath))];
+}

@@ -1,0 +1,111 @@
+// Turns a policy and what is on the disk into one command's confinement.
+import { existsSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { basename, dirname, join } from 'node:path';
+import { containsPath, realPath, selfAndParents } from '../../common/paths';
+import { stateFolder } from '../../common/state';
+import { makeFolder } from '../../common/writing';
+import { credentialPathsIn } from '../../policy/paths/credential-paths';
+import { baseOf, globList } from '../../policy/paths/globs';
+import { restrictedPathsIn } from '../../policy/paths/protected';
+import type { PathResolver } from '../../policy/paths/resolver';
+import type { Policy } from '../../policy/policy';
+import { mergePermissions, type Confinement } from '../confinement';
+import type { CacheFolders } from './caches';
+import type { FolderIndex } from './folder-index';
+import type { WorkspaceContents } from './workspace';
+
+export interface PlanOptions {
+  /** The policy that allowed the command. */
+  readonly policy: Policy;
+  readonly writesGit: boolean;
+  readonly caches: CacheFolders;
+  /** Countersign's own files outside its state folder. */
+  readonly ownFiles: readonly string[];
+}
+
+/** How many of the folders beside a workspace folder are looked into for denied files. */
+const MAX_NEIGHBOURS = 200;
+
+const existing = (paths: readonly string[]): string[] => paths.filter((path) => existsSync(path)).map(realPath);
+
+export async function planConfinement(
+  index: FolderIndex,
+  { roots, found, repositories, ownRepositories, protected: guarded }: WorkspaceContents,
+  { policy, writesGit, caches, ownFiles }: PlanOptions,
+): Promise<Confinement> {
+  const resolver = index.resolver();
+  const home = realPath(resolver.home);
+  const state = stateFolder(home);
+  const holdsRoot = (path: string): boolean => roots.some((root) => containsPath(path, root));
+
+  const further = existing(['/tmp', '/var/tmp', tmpdir(), ...caches.shared, ...namedWritable(policy, roots, resolver)]);
+  const protectedInFurther = further
+    .filter((folder) => !roots.some((root) => containsPath(root, folder)))
+    .flatMap((path) => restrictedPathsIn({ path, owner: undefined }, resolver))
+    .filter((path) => !holdsRoot(path) && !resolver.ownerOf(path));
+  const gitFolders = (of: typeof repositories): string[] => of.flatMap((each) => [each.gitFolder, each.commonFolder]);
+
+  const elsewhere = await index.search(...placesOfSecrets(roots, resolver));
+  const denied = [...found.denied, ...elsewhere.denied];
+  const isDenied = index.isDenied();
+  const hidden = existing(denied.filter((path) => isDenied(path) || isDenied(join(path, '…'))));
+
+  const paths = mergePermissions({
+    writable: [...roots, ...further, ...existing(writesGit ? gitFolders(ownRepositories) : [])],
+    'read-only': existing([
+      home,
+      ...ownFiles.filter((path) => !holdsRoot(path)),
+      ...protectedInFurther,
+      ...found.settingsFolders,
+      ...guarded.keys(),
+      ...(writesGit ? [] : gitFolders(repositories)),
+    ]),
+    hidden: [realPath(state), ...hidden.filter((path) => !holdsRoot(path)), ...found.unreadable],
+  });
+  const copyOf = (folder: string): [string, string] => {
+    const copy = join(state, 'caches', basename(folder));
+    makeFolder(copy, 0o700);
+    return [folder, copy];
+  };
+  return { paths, privateCopies: new Map(existing(caches.private).map(copyOf)) };
+}
+
+/** Only the user's settings can name a folder outside the workspace, whatever links lie on the way. */
+function namedWritable({ sandboxWritable }: Policy, roots: readonly string[], resolver: PathResolver): string[] {
+  return sandboxWritable.flatMap(({ layer, value }) =>
+    value.flatMap((text) => {
+      const written = resolver.resolve(resolver.expandHome(text.trim()), resolver.folder);
+      if (written === undefined || layer !== 'user') return [];
+      // A command could have made a link in the workspace, to widen the next one's sandbox.
+      return roots.some((root) => containsPath(root, written)) || resolver.ownerOf(written) ? [] : written;
+    }),
+  );
+}
+
+/** Outside the workspace: the trees that `pathDeny` names, and the folders whose own entries are likely to be denied. */
+function placesOfSecrets(roots: readonly string[], resolver: PathResolver): [trees: string[], folders: string[]] {
+  const policies = resolver.context.policies ?? [resolver.policy];
+  const bases = policies
+    .flatMap(({ pathDeny, folder = null }) =>
+      pathDeny.flatMap(({ value }) => globList(value).globs.flatMap((glob) => baseOf(glob, folder, resolver) ?? [])),
+    )
+    .filter((base) => !resolver.ownerOf(base));
+  const neighbours = roots.flatMap((root) =>
+    resolver
+      .list(dirname(root))
+      .slice(0, MAX_NEIGHBOURS)
+      .map((name) => join(dirname(root), name)),
+  );
+  const credentials = credentialPathsIn({ path: '/', owner: undefined }, resolver);
+  const folders = [
+    resolver.home,
+    ...[...credentials, ...bases].map((path) => dirname(path)),
+    ...roots.flatMap((root) => selfAndParents(dirname(root))),
+    ...neighbours,
+  ];
+  // All of the home folder would take too long.
+  const isHuge = (base: string): boolean => containsPath(base, resolver.home);
+  const trees = bases.filter((base) => !isHuge(base));
+  return [trees, [...new Set([...folders, ...bases.filter(isHuge)])].filter((path) => !resolver.ownerOf(path))];
+}
