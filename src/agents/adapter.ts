@@ -25,13 +25,15 @@ export interface HookEvent {
   readonly lifecycle?: LifecycleEvent;
   /** With a result: the tool's error, for an agent whose `afterResult` needs it. */
   readonly failure?: string;
+  /** Whether the agent's settings switch its own sandbox on. It reads files. */
+  readonly hasOwnSandbox?: () => boolean;
   /** Matches the absolute paths of the agent's own memory and plan files. */
   readonly isNote?: (path: string) => boolean;
   /** Matches the absolute paths where the agent saves this session's long tool results. */
   readonly isOwnOutput?: (path: string) => boolean;
 }
 
-/** An allowed call, with the tool's new input after an amendment. */
+/** An allowed call, with the tool's new input after an amendment or for the sandbox. */
 export type Allowance = Pick<Extract<Outcome, { decision: 'allow' }>, 'by' | 'message'> & { readonly input?: unknown };
 
 /** The JSON to print, or undefined to print nothing. */

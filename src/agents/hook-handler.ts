@@ -1,9 +1,10 @@
 import { EMPTY_REPLY, type HookHandler, type HookRequest } from '../bridge/message';
 import { messageOf } from '../common/errors';
-import type { Amendment, CallHandler, EventSource } from '../gate/event';
+import type { Amendment, CallHandler, EventSource, LifecycleEvent } from '../gate/event';
 import type { Shell } from '../policy/action';
 import { reasonFor } from '../policy/reason';
 import type { Adapter, HookEvent, Reply, ToolCall } from './adapter';
+import { cannotConfine, canRewrite, IMITATION, imitatedCommand } from './confining';
 import type { AgentId } from './constants';
 import { digest } from './payload';
 import { RecentValues, RepeatedCalls } from './repeated-calls';
@@ -17,6 +18,8 @@ export interface HookHandlerOptions {
   onSeen(agent: AgentId): void;
 }
 
+type ResultEvent = Extract<LifecycleEvent, { type: 'result' }>;
+
 /** The error can quote a file's text, so only the agent gets it, and the log gets this. */
 const BAD_INPUT = reasonFor('bad-input');
 
@@ -26,15 +29,16 @@ const nextResultKey = ({ session, child }: EventSource): string => digest(sessio
 /** Passes each hook's request to the gate, and gives the outcome in the agent's format. */
 export function createHookHandler(gate: CallHandler, options: HookHandlerOptions): HookHandler {
   const repeats = new RepeatedCalls();
-  /** An agent without call ids reports an amended call's result under its new input. */
+  /** An agent without call ids reports a changed call's result under its new input. */
   const originalKeys = new RecentValues<string>();
   /** Messages for the model that wait for a call's result. */
   const deferred = new RecentValues<string>();
 
-  function reportResult(adapter: Adapter, { source, failure }: HookEvent, reportedKey: string): Reply {
-    const key = originalKeys.take(source.session + reportedKey) ?? reportedKey;
-    gate.notify(source, { type: 'result', key });
+  function reportResult(adapter: Adapter, { source, failure }: HookEvent, result: ResultEvent): Reply {
+    const key = originalKeys.take(source.session + result.key) ?? result.key;
+    const explanation = gate.notify(source, { ...result, key });
     const messages = [...deferred.takeAll(source.session + key), ...deferred.takeAll(nextResultKey(source))];
+    if (explanation !== undefined) messages.push(explanation);
     return messages.length === 0 ? undefined : adapter.afterResult?.(messages.join('\n'), failure);
   }
 
@@ -43,28 +47,43 @@ export function createHookHandler(gate: CallHandler, options: HookHandlerOptions
     const ids = { id: request.id, key: call.key };
     const { source } = event;
     const read = (input: unknown): ToolUse => parseToolCall(adapter, event, { ...call, input }, options.shell());
+    // Through the gate, so that a model which repeats its mistake reaches the step limit.
+    const refuse = async (cause: string): Promise<Reply> => {
+      const refused = { ...ids, action: { kind: 'other', tool: call.tool }, presetReason: BAD_INPUT } as const;
+      const { verdict, message } = await gate.call(source, refused, signal);
+      return adapter.deny(message && verdict.reasons[0]?.rule === 'stopped' ? message : cause, call);
+    };
     let use: ToolUse;
     try {
       use = read(call.input);
     } catch (error) {
-      // Through the gate, so that a model which repeats its mistake reaches the step limit.
-      const refused = { ...ids, action: { kind: 'other', tool: call.tool }, presetReason: BAD_INPUT } as const;
-      const { verdict, message } = await gate.call(source, refused, signal);
-      return adapter.deny(message && verdict.reasons[0]?.rule === 'stopped' ? message : messageOf(error), call);
+      return refuse(messageOf(error));
     }
     const repeat = repeats.check(source, call, use);
     if ('answered' in repeat) return adapter.allow({ by: 'person' }, call);
 
+    const amendable = canRewrite(call, use);
+    const imitated = imitatedCommand(use);
+    const unwrapped = imitated === undefined ? undefined : { command: imitated };
+    if (unwrapped && (!amendable || amendedInput(call.input, unwrapped, read).problem)) return refuse(IMITATION);
+
     const facts = {
-      amendable: use.amend !== undefined && call.repeats === undefined,
+      action: { ...use.action, ...unwrapped },
+      amendable,
       refuses: (amendment: Amendment) => amendedInput(call.input, amendment, read).problem,
       inEditor: adapter.inEditor,
-      context: { pathOverrides: request.pathOverrides, isOwnOutput: event.isOwnOutput },
+      context: {
+        pathOverrides: request.pathOverrides,
+        isOwnOutput: event.isOwnOutput,
+        cannotConfine: cannotConfine(adapter, event, call, use),
+      },
     };
     const outcome = await gate.call(source, { ...ids, ...use, ...facts, ...repeat }, signal);
     if (outcome.decision === 'deny') return adapter.deny(outcome.message, call);
 
-    const { input, problem } = outcome.amendment ? amendedInput(call.input, outcome.amendment, read) : {};
+    const { confinedCommand: command, amendment = unwrapped } = outcome;
+    const change = command === undefined ? amendment : { command };
+    const { input, problem } = change ? amendedInput(call.input, change, read) : {};
     // An agent that cannot use the new input would run the original.
     if (problem !== undefined) return adapter.deny(problem, call);
     if (input !== undefined) originalKeys.put(source.session + digest(call.tool, input), call.key);
@@ -85,7 +104,7 @@ export function createHookHandler(gate: CallHandler, options: HookHandlerOptions
     }
     options.onSeen(adapter.inEditor ? 'copilot' : request.agent);
     const { source, call, lifecycle } = event;
-    if (lifecycle?.type === 'result') return jsonReply(reportResult(adapter, event, lifecycle.key));
+    if (lifecycle?.type === 'result') return jsonReply(reportResult(adapter, event, lifecycle));
     if (lifecycle) gate.notify(source, lifecycle);
     if (!call || (adapter.inEditor && repeats.isFromSecondEntry(request.agent, source, call))) return EMPTY_REPLY;
     const reply = decide(request, event, call, signal);

@@ -1,7 +1,7 @@
 // The payload and the replies in Claude Code's format, which most agents follow.
 import { createHash } from 'node:crypto';
 import * as z from 'zod/mini';
-import { isObject } from '../common/collections';
+import { isObject, objectAt } from '../common/collections';
 import type { Adapter, Allowance, HookEvent } from './adapter';
 import { customName } from './tools/others';
 import { anything, maybeText, path, validate } from './tools/tool';
@@ -18,6 +18,7 @@ const schema = z.object({
   tool_name: maybeText,
   tool_input: anything,
   tool_response: anything,
+  error: anything,
   tool_use_id: maybeText,
   parent_tool_use_id: maybeText,
 });
@@ -62,7 +63,13 @@ function commonEvent({ agent, events, builtInChildren, automaticPrompt }: Adapte
   const key = payload.tool_use_id ?? digest(tool, payload.tool_input);
   return type === 'call'
     ? { source, call: { tool, input: payload.tool_input, key, agentName: name } }
-    : { source, lifecycle: { type, key } };
+    : { source, lifecycle: { type, key, output: outputOf(payload) } };
+}
+
+/** A result is a text, or an object with texts such as `stdout` and `stderr`. */
+function outputOf({ tool_response: response, error }: Payload): string {
+  const pieces = [response, ...Object.values(objectAt(response)), objectAt(response, 'error').message, error];
+  return pieces.filter((piece) => typeof piece === 'string' && piece !== '').join('\n');
 }
 
 /** The same for equal values, in whatever order their keys are written. */

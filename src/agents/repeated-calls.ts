@@ -1,4 +1,4 @@
-import type { EventSource } from '../gate/event';
+import type { Allowed, EventSource } from '../gate/event';
 import type { Allowance, ToolCall } from './adapter';
 import type { AgentId } from './constants';
 import { digest } from './payload';
@@ -49,9 +49,11 @@ export class RepeatedCalls {
     return false;
   }
 
-  remember(source: EventSource, call: ToolCall, use: ToolUse, { by }: Allowance): void {
+  remember(source: EventSource, call: ToolCall, use: ToolUse, { by, confinedCommand }: Allowed): void {
     if (call.turn === undefined || call.repeats === 'permission') return;
-    this.allowed.put(keyOf('permission', source, call, use), coverageOf(use, by));
+    // A command is confined only while the agent's own sandbox is off, so its approval cannot take it out of anything.
+    const coverage = confinedCommand === undefined ? coverageOf(use, by) : 'outside';
+    this.allowed.put(keyOf('permission', source, call, use), coverage);
     if (use.repeatsAsOtherTool) this.allowed.put(keyOf('call', source, call, use), 'inside');
   }
 

@@ -28,7 +28,7 @@ export interface Call {
   readonly detail?: string;
   /** The reply can carry a changed command or changed text. */
   readonly amendable?: boolean;
-  /** Why the tool cannot carry this particular change, if it cannot. */
+  /** Why the tool cannot carry this particular change, or the command as rewritten for the sandbox, if it cannot. */
   readonly refuses?: (amendment: Amendment) => string | undefined;
   /** VS Code's own agent makes it: its edits apply to unsaved buffers, and it has a check of its own on them. */
   readonly inEditor?: boolean;

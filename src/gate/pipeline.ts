@@ -247,7 +247,7 @@ export class Pipeline {
           this.deny(waiting, denial, 'policy');
         };
         if (taken.status === 'rejected') return refuse(outcomes.failed(taken.reason));
-        if (ready.status === 'rejected') return refuse(outcomes.failed(ready.reason, 'start the sandbox'));
+        if (ready.status === 'rejected') return refuse(outcomes.failed(ready.reason, 'run it in the sandbox'));
         if (taken.value === undefined || outcome.by === 'person' || !restsOnSandbox(judgement.verdict)) {
           const { message } = ready.value;
           return this.close(waiting, ready.value, { ...record, ...(message && { message }) });
@@ -268,7 +268,10 @@ export class Pipeline {
     if (!verdict.sandboxed && !restsOnSandbox(verdict)) return outcome;
     const { confiner } = this.policies;
     if (!confiner || !verdict.sandboxed) throw new Error('this command cannot be confined.');
-    return outcomes.confined(outcome, await confiner.confine(pending, judgement));
+    const confinement = await confiner.confine(pending, judgement);
+    const refusal = pending.call.refuses?.({ command: confinement.command });
+    if (refusal !== undefined) throw new Error(refusal);
+    return outcomes.confined(outcome, confinement);
   }
 
   private deny(waiting: Waiting, outcome: Outcome, by: ActionRecord['by'], judgement?: Judgement): void {

@@ -1,9 +1,11 @@
 import { basename, dirname, join, resolve, sep } from 'node:path';
-import { isObject } from '../../common/collections';
-import { realPath } from '../../common/paths';
+import { textOf } from '../../bridge/json';
+import { isObject, objectAt } from '../../common/collections';
+import { realPath, selfAndParents } from '../../common/paths';
 import type { Adapter, HookEvent } from '../adapter';
 import { SESSION_EVENTS, type Agent, type AgentContext, type SwitchRule, type ValueFinder } from '../descriptor';
-import { allowReply, CHILD_EVENTS, decisionReply, EVENTS, type Payload } from '../payload';
+import { isOnIn } from '../own-sandbox';
+import { allowReply, CHILD_EVENTS, contextReply, decisionReply, EVENTS, type Payload } from '../payload';
 import { inFolders, isOn, isTrue, jsonSwitch, upToRepository } from '../switches';
 import { describesEdit, replacesText, writesFile } from '../tools/editing';
 import { customName, mcp, note, online, presentsPlan, startsChild } from '../tools/others';
@@ -52,7 +54,7 @@ const tools: Record<string, Tool> = {
     describesEdit(file, `${mode ?? 'replace'} cell ${id ?? ''}\n${source}`, context),
   ),
 
-  Bash: bash,
+  Bash: (input, context) => ({ ...bash(input, context), keepsFolder: !objectAt(input).run_in_background }),
   // It watches a command's output, or else a WebSocket.
   Monitor: (input, context) => (isObject(input) && !('command' in input) ? online : bash)(input, context),
   PowerShell: runsInShell('powershell', 'dangerouslyDisableSandbox'),
@@ -68,8 +70,23 @@ const tools: Record<string, Tool> = {
   ...alike(note, 'ToolSearch', 'Skill', 'ListAgents', 'CronList'),
 };
 
+const MANAGED_FOLDERS: Partial<Record<NodeJS.Platform, string>> = {
+  darwin: '/Library/Application Support/ClaudeCode',
+  win32: 'C:\\Program Files\\ClaudeCode',
+};
+const managedSettings = (): string =>
+  join(MANAGED_FOLDERS[process.platform] ?? '/etc/claude-code', 'managed-settings.json');
+
+/** `project` holds the transcript, and is named after the folder where the session began. */
+function hasOwnSandbox(project: string, cwd: string | undefined): boolean {
+  const isStart = (folder: string): boolean => folder.replace(/[^a-zA-Z0-9]/g, '-') === basename(project);
+  const start = cwd === undefined ? [] : [selfAndParents(cwd).find(isStart) ?? cwd];
+  const inProject = inFolders(start, '.claude/settings.local.json', '.claude/settings.json');
+  return isOnIn([managedSettings(), ...inProject, resolve(project, '../../settings.json')], 'sandbox', 'enabled');
+}
+
 /** Finds the session's own files. */
-function details(payload: Payload, { source: { session } }: HookEvent): Partial<HookEvent> {
+function ownFiles(payload: Payload, { source: { session, cwd } }: HookEvent): Partial<HookEvent> {
   // A transcript is HOME/projects/PROJECT/SESSION.jsonl, wherever CLAUDE_CONFIG_DIR has put HOME.
   if (!payload.transcript_path) return {};
   const project = resolve(payload.transcript_path, '..');
@@ -77,6 +94,7 @@ function details(payload: Payload, { source: { session } }: HookEvent): Partial<
   const isTaskOutput = (file: string): boolean =>
     file.endsWith('.output') && dirname(file).endsWith(['', basename(project), session, 'tasks'].join(sep));
   return {
+    hasOwnSandbox: () => hasOwnSandbox(project, cwd),
     isNote: matchesBelow(resolve(project, '../..'), /^(plans|projects\/[^/]+\/memory)\/.+\.md$/),
     isOwnOutput: (file) => isReallyIn(project, [session, 'tool-results'], file) || isTaskOutput(realPath(file)),
   };
@@ -93,7 +111,10 @@ const adapter: Adapter = {
   projectFolder: () => process.env.CLAUDE_PROJECT_DIR,
   builtInChildren: BUILT_IN_CHILDREN,
   automaticPrompt: /^<task-notification>/,
-  details,
+  details: (payload, event) => ({
+    ...ownFiles(payload, event),
+    ...(payload.hook_event_name === 'PostToolUseFailure' && { failure: textOf(payload.error) ?? '' }),
+  }),
   allow(allowance, call) {
     if (allowance.by === 'default') return undefined;
     // Claude Code asks about a plan again unless the input comes back with the `allow`.
@@ -101,15 +122,12 @@ const adapter: Adapter = {
   },
   deny: (message) => decisionReply('deny', message),
   ask: (message) => decisionReply('ask', message),
-};
-
-const MANAGED_FOLDERS: Partial<Record<NodeJS.Platform, string>> = {
-  darwin: '/Library/Application Support/ClaudeCode',
-  win32: 'C:\\Program Files\\ClaudeCode',
+  afterResult: (message, failure) =>
+    contextReply(failure === undefined ? 'PostToolUse' : 'PostToolUseFailure', message),
 };
 
 function switches({ folders, ownFile, changedEntry }: AgentContext): SwitchRule[] {
-  const managed = join(MANAGED_FOLDERS[process.platform] ?? '/etc/claude-code', 'managed-settings.json');
+  const managed = managedSettings();
   const own = ownFile('settings.json');
   const inRepository = [
     ...inFolders(folders, '.claude/settings.json'),

@@ -1,8 +1,10 @@
 import { readSync } from 'node:fs';
 import * as z from 'zod/mini';
+import { objectAt } from '../../common/collections';
 import { attempt } from '../../common/errors';
 import { withRegularFile } from '../../common/files';
-import { maybeText, text } from '../tools/tool';
+import { RecentValues } from '../repeated-calls';
+import { anything, maybeText, text, type MaybeText } from '../tools/tool';
 
 /** A call is among the last lines when its hook runs. */
 const TAIL_BYTES = 1024 * 1024;
@@ -11,7 +13,13 @@ const entry = z.object({ payload: z.object({ call_id: text, arguments: text }) }
 const script = z.object({ payload: z.object({ input: text }) });
 export const COMMAND_OPTIONS = { tty: z.nullish(z.boolean()), shell: maybeText, sandbox_permissions: maybeText };
 const options = z.object(COMMAND_OPTIONS);
-const turn = z.object({ type: z.literal('turn_context'), payload: z.object({ approval_policy: z.unknown() }) });
+const turn = z.object({
+  type: z.literal('turn_context'),
+  payload: z.object({ turn_id: maybeText, approval_policy: anything, sandbox_policy: anything }),
+});
+
+/** Each transcript's latest context. In a long turn it is no longer among the last lines. */
+const turns = new RecentValues<z.output<typeof turn>['payload']>();
 
 function readTail(descriptor: number, size: number): string {
   const tail = Buffer.alloc(Math.min(size, TAIL_BYTES));
@@ -19,16 +27,23 @@ function readTail(descriptor: number, size: number): string {
 }
 
 /**
- * What Codex leaves out of a command's payload: the call's other arguments, and the turn's `approval_policy`. Not every
+ * What Codex leaves out of a command's payload: the call's other arguments, and the turn's policies. Not every
  * session has a transcript to show them.
  */
-export function commandOptions(transcript: string, callId: string): object | undefined {
+export function commandOptions(transcript: string, callId: string, turnId: MaybeText): object | undefined {
   return attempt(() => {
     const lines = withRegularFile(transcript, readTail).split('\n').slice(1);
     const last = (mark: string): unknown => JSON.parse(lines.findLast((line) => line.includes(mark)) ?? 'null');
-    if (callId.startsWith('exec-')) return optionsIn(script.parse(last('"type":"custom_tool_call"')).payload.input);
+    const known = turns.take(transcript);
+    const context = turn.safeParse(last('"type":"turn_context"')).data?.payload ?? known;
+    if (context) turns.put(transcript, context);
+    const sandbox_off =
+      context?.turn_id === turnId && objectAt(context, 'sandbox_policy').type === 'danger-full-access';
+    if (callId.startsWith('exec-')) {
+      return { ...optionsIn(script.parse(last('"type":"custom_tool_call"')).payload.input), sandbox_off };
+    }
     const given: unknown = JSON.parse(entry.parse(last(`"call_id":${JSON.stringify(callId)}`)).payload.arguments);
-    return { ...options.parse(given), ...turn.safeParse(last('"type":"turn_context"')).data?.payload };
+    return { ...options.parse(given), approval_policy: context?.approval_policy, sandbox_off };
   });
 }
 
@@ -36,6 +51,7 @@ export function commandOptions(transcript: string, callId: string): object | und
 function optionsIn(source: string): object {
   return {
     tty: /\btty["']?\s*:(?!\s*false\b)/.test(source),
+    names_shell: /\bshell["']?\s*:/.test(source),
     ...(source.includes('require_escalated') && { sandbox_permissions: 'require_escalated' }),
   };
 }

@@ -11,7 +11,7 @@ import { appliesPatch } from '../tools/editing';
 import { customName, mcp, note, online, startsChild } from '../tools/others';
 import { absolute } from '../tools/paths';
 import { readsFile } from '../tools/reading';
-import { LEAVES_SANDBOX, runsCommand, typesText } from '../tools/running';
+import { LEAVES_SANDBOX, outside, runsCommand, typesText } from '../tools/running';
 import { alike, anything, maybeText, text, tool, withField, type ToolContext, type ToolUse } from '../tools/tool';
 import { COMMAND_OPTIONS, commandOptions } from './codex-transcript';
 
@@ -31,8 +31,10 @@ function patchIn(command: string, context: ToolContext): ToolUse | undefined {
   return { action: { ...action, cwd }, edits, repeatsAsOtherTool: true };
 }
 
+const fromTranscript = { ...COMMAND_OPTIONS, approval_policy: anything, sandbox_off: anything, names_shell: anything };
+
 /** Only a PermissionRequest has a `description`, which is the reason that Codex gives for leaving its sandbox. */
-const bashInput = { command: text, description: maybeText, approval_policy: anything, ...COMMAND_OPTIONS };
+const bashInput = { command: text, description: maybeText, ...fromTranscript };
 
 const bash = tool(bashInput, (input, context) => {
   const program = input.shell ?? (process.platform === 'win32' ? 'pwsh' : 'bash');
@@ -43,8 +45,15 @@ const bash = tool(bashInput, (input, context) => {
     input.tty && 'It keeps a terminal open, and what Codex types there later is not gated.',
     !SYSTEM_SHELL.test(program) && `It is run by ${program}, which is not one of the system's shells.`,
   ].filter(Boolean);
+  const use = patchIn(input.command, context) ?? runsCommand(input.command, { shell });
+  const cannotConfine = [
+    input.sandbox_off !== true &&
+      'Codex has its own sandbox on, or does not show that it is off, so that stays in charge.',
+    (input.names_shell === true || !SYSTEM_SHELL.test(program)) && 'A shell that Codex chooses cannot be confined.',
+  ].find((cause) => cause !== false);
   return {
-    ...(patchIn(input.command, context) ?? runsCommand(input.command, { shell })),
+    ...(leaves ? outside(use) : use),
+    ...(cannotConfine && { cannotConfine }),
     ...(warnings.length > 0 && { needsPerson: warnings.join(' ') }),
     ...(input.description && { detail: input.description }),
     // Under its other policies, Codex may run an approved command again outside the sandbox without asking.
@@ -74,7 +83,7 @@ function details(payload: Payload, { call }: HookEvent): Partial<HookEvent> {
   const isPatchOfCommand = call.tool === 'apply_patch' && Boolean(payload.parent_tool_use_id);
   const asksPermission = payload.hook_event_name === 'PermissionRequest';
   const repeats = asksPermission ? 'permission' : isPatchOfCommand ? 'call' : undefined;
-  const extra = call.tool === 'Bash' && transcript && id ? commandOptions(transcript, id) : undefined;
+  const extra = call.tool === 'Bash' && transcript && id ? commandOptions(transcript, id, payload.turn_id) : undefined;
   return { call: { ...call, turn: payload.turn_id ?? '', repeats, extra } };
 }
 

@@ -2,9 +2,10 @@
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import * as z from 'zod/mini';
-import { isObject } from '../../common/collections';
-import type { Adapter } from '../adapter';
+import { isObject, objectAt } from '../../common/collections';
+import type { Adapter, HookEvent } from '../adapter';
 import type { Agent, AgentContext, SwitchRule } from '../descriptor';
+import { isOnIn } from '../own-sandbox';
 import { ALLOW_REASON, type Payload } from '../payload';
 import { inFolders, isTrue, jsonSwitch, upToRepository } from '../switches';
 import { appliesPatch, appliesRawPatch, changesFiles, replacesText, writesFile } from '../tools/editing';
@@ -88,6 +89,8 @@ const schema = z.object({
   parentAgentId: maybeText,
   toolName: maybeText,
   toolArgs: anything,
+  toolResult: anything,
+  error: anything,
 });
 
 /** The arguments come as an object, as JSON text, or as the text of a patch. */
@@ -105,10 +108,20 @@ function toPayload(payload: unknown): Payload {
     agent_type: given.agentType,
     tool_name: given.toolName,
     tool_input: argumentsOf(given.toolArgs),
+    tool_response: objectAt(given.toolResult).textResultForLlm,
+    error: given.error,
   };
 }
 
 const NOTES = /^session-state\/[^/]+\/(plan|files\/.+)\.md$/;
+
+function details(): Partial<HookEvent> {
+  const home = process.env.COPILOT_HOME ?? join(homedir(), '.copilot');
+  return {
+    isNote: matchesBelow(home, NOTES),
+    hasOwnSandbox: () => isOnIn([join(home, 'settings.json')], 'sandbox', 'enabled'),
+  };
+}
 
 const adapter: Adapter = {
   agent: 'Copilot',
@@ -131,12 +144,13 @@ const adapter: Adapter = {
   builtInChildren: BUILT_IN_CHILDREN,
   automaticPrompt: /^\s*<system_notification>/,
   toPayload,
-  details: () => ({ isNote: matchesBelow(process.env.COPILOT_HOME ?? join(homedir(), '.copilot'), NOTES) }),
+  details,
   allow({ by, input, message }) {
     const decision = { permissionDecision: 'allow', permissionDecisionReason: ALLOW_REASON };
     return by === 'default' ? undefined : { ...decision, modifiedArgs: input, additionalContext: message };
   },
   deny: (message) => ({ permissionDecision: 'deny', permissionDecisionReason: message }),
+  afterResult: (message) => ({ additionalContext: message }),
 };
 
 function switches({ folders, ownFile, hookFiles }: AgentContext): SwitchRule[] {

@@ -9,6 +9,7 @@ import { readRegularFile } from '../../common/files';
 import { containsPath, realPath } from '../../common/paths';
 import type { Adapter, HookEvent } from '../adapter';
 import type { Agent, AgentContext, SettingFinder, SwitchRule } from '../descriptor';
+import { isOnIn } from '../own-sandbox';
 import { contextReply, digest, type Payload } from '../payload';
 import { inFolders, isNotObject, isOn, jsonSwitch, listItem, upToRepository, valueWhere } from '../switches';
 import { replacesText, writesFile } from '../tools/editing';
@@ -95,11 +96,13 @@ function searchKey(
 }
 
 /** Finds the session's own files. */
-function ownFiles(payload: Payload, { source: { session }, call }: HookEvent): Partial<HookEvent> {
+function ownFiles(payload: Payload, { source: { session, cwd }, call }: HookEvent): Partial<HookEvent> {
   // A transcript is PROJECT/chats/SESSION.jsonl, in the folder that Gemini keeps for the project.
   const project = payload.transcript_path && resolve(payload.transcript_path, '../..');
   if (!project) return {};
+  const settings = [...inFolders(cwd ? [cwd] : [], '.gemini/settings.json'), resolve(project, '../../settings.json')];
   return {
+    hasOwnSandbox: () => isOnIn(settings, 'security', 'toolSandboxing'),
     ...(call?.tool === 'exit_plan_mode' && { call: { ...call, extra: { plans: join(project, session, 'plans') } } }),
     isNote: matchesBelow(project, /^(memory|\w[^/]*\/plans)\/[^/]+\.md$/),
     isOwnOutput: (file) => isReallyIn(project, ['tool-outputs', `session-${session}`], file),

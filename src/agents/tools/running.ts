@@ -17,9 +17,15 @@ export const LEAVES_SANDBOX = "It asks to run outside the agent's sandbox.";
 /** An `allow` also answers the agent's question about its sandbox, so a call that sets one of these needs a person. */
 export function sandboxed(read: Tool, ...flags: string[]): Tool {
   return (input, context) => {
+    const use = read(input, context);
     const leaves = isObject(input) && flags.some((flag) => Boolean(input[flag]));
-    return { ...read(input, context), ...(leaves && { needsPerson: LEAVES_SANDBOX }) };
+    return leaves ? { ...outside(use), needsPerson: LEAVES_SANDBOX } : use;
   };
+}
+
+/** An agent that asks to leave its own sandbox means Countersign's too. */
+export function outside(use: ToolUse): ToolUse {
+  return use.action.kind === 'command' ? { ...use, action: { ...use.action, outside: true } } : use;
 }
 
 export function runsInShell(shell: Shell, sandboxFlag: string): Tool {
@@ -29,5 +35,8 @@ export function runsInShell(shell: Shell, sandboxFlag: string): Tool {
 
 /** Text typed into a program that is already running, in a folder that the payload does not show. */
 export function typesText(command: string, shell?: Shell): ToolUse {
-  return { action: { kind: 'command', command, cwd: null, ...(shell && { shell }) } };
+  return {
+    action: { kind: 'command', command, cwd: null, ...(shell && { shell }) },
+    cannotConfine: 'Text that is typed into a running terminal cannot be confined.',
+  };
 }

@@ -42,10 +42,12 @@ export interface ToolContext {
 /** What a tool's input means. */
 export interface ToolUse extends Pick<
   Call,
-  'action' | 'edits' | 'detail' | 'keepsShell' | 'mayGetOwnShell' | 'marksChild' | 'needsPerson'
+  'action' | 'edits' | 'detail' | 'keepsShell' | 'keepsFolder' | 'mayGetOwnShell' | 'marksChild' | 'needsPerson'
 > {
   /** The agent's own approval of this command is known not to take it out of the agent's sandbox. */
   readonly staysInSandbox?: boolean;
+  /** A sentence that says why this tool's command cannot be confined. */
+  readonly cannotConfine?: string;
   /** The agent will send it once more, as a call of another tool. */
   readonly repeatsAsOtherTool?: boolean;
   /** Gives the input with an amendment applied. Absent if the tool cannot take one. */

@@ -1,28 +1,45 @@
 // VS Code's built-in agent, in its Local harness. It has no descriptor, as it runs Copilot's hook entries.
-import { resolve } from 'node:path';
+import { join, resolve } from 'node:path';
 import * as z from 'zod/mini';
 import { groupBy } from '../../common/collections';
 import type { Edit } from '../../edits/edit';
 import { asReplacement } from '../../edits/restate';
 import type { Adapter } from '../adapter';
-import { allowReply, decisionReply, EVENTS } from '../payload';
+import { isOnIn } from '../own-sandbox';
+import { allowReply, contextReply, decisionReply, EVENTS } from '../payload';
 import { appliesPatch, changesFiles, describesEdit, replacesText, writesFile } from '../tools/editing';
 import { customName, detailOf, mcp, note, online, other, presentsPlan, startsChild } from '../tools/others';
 import { isReallyIn, pathOrUri } from '../tools/paths';
 import { fetches, lists, reads, readsFile, searches, searchesWorkspace } from '../tools/reading';
 import { runsCommand, sandboxed, typesText } from '../tools/running';
-import { alike, anything, maybeText, path, text, texts, tool, withField, type Tool } from '../tools/tool';
+import { alike, anything, maybeText, path, text, texts, tool, validate, withField, type Tool } from '../tools/tool';
 import { editorGrep, editorSemanticSearch } from './search';
 import { createsTask, runsTask } from './tasks';
 
 const BUILT_IN_CHILDREN = ['agent', 'Agent', 'Ask', 'Edit', 'Explore', 'Plan', 'default'];
 
 const child = withField('query', text, (query) => startsChild(query, undefined, false));
-const terminal = tool({ command: text, mode: maybeText, isBackground: z.nullish(z.boolean()) }, (input, { shell }) => ({
-  ...runsCommand(input.command, { shell }),
-  keepsShell: true,
-  mayGetOwnShell: input.mode === 'async' || input.isBackground === true,
-}));
+const flag = z.optional(z.boolean());
+const described = { explanation: text, goal: text, timeout: z.optional(z.number()), isBackground: flag };
+const leaving = { requestUnsandboxedExecution: flag, requestAllowNetwork: flag };
+const terminalSchema = z.object({ ...described, ...leaving, mode: z.enum(['sync', 'async']) });
+/** Earlier versions have `isBackground` in place of `mode`. */
+const earlierTerminalSchema = z.partial(terminalSchema, { mode: true });
+
+const terminal = tool({ command: text, mode: maybeText, isBackground: z.nullish(z.boolean()) }, (input, { shell }) => {
+  const use = runsCommand(input.command, { shell });
+  return {
+    ...use,
+    amend(amendment, given) {
+      // VS Code drops a new input that fails the tool's schema, and runs the original.
+      validate(typeof input.isBackground === 'boolean' ? earlierTerminalSchema : terminalSchema, given);
+      return use.amend?.(amendment, given);
+    },
+    keepsShell: true,
+    keepsFolder: true,
+    mayGetOwnShell: input.mode === 'async' || input.isBackground === true,
+  };
+});
 const cell = { filePath: path, editType: text, cellId: maybeText, newCode: z.nullish(texts) };
 const symbol = { uri: maybeText, filePath: maybeText };
 
@@ -116,13 +133,22 @@ export const vscodeAdapter: Adapter = {
   normalizePath: pathOrUri,
   automaticPrompt: /^\[Terminal \S+ notification: /,
   details({ transcript_path: transcript }, { source }) {
-    if (!transcript) return {};
-    // A transcript is STORAGE/transcripts/SESSION.jsonl, in the folder that the chat keeps for the workspace.
+    // A transcript is USER/workspaceStorage/WORKSPACE/CHAT/transcripts/SESSION.jsonl.
+    const settings = [
+      ...(source.cwd ? [join(source.cwd, '.vscode', 'settings.json')] : []),
+      ...(transcript ? [resolve(transcript, '../../../../../settings.json')] : []),
+    ];
+    const hasOwnSandbox = (): boolean => isOnIn(settings, 'chat.agent.sandbox.enabled');
+    if (!transcript) return { hasOwnSandbox };
     const storage = resolve(transcript, '../..');
-    return { isOwnOutput: (file) => isReallyIn(storage, ['chat-session-resources', source.session], file) };
+    return {
+      hasOwnSandbox,
+      isOwnOutput: (file) => isReallyIn(storage, ['chat-session-resources', source.session], file),
+    };
   },
   // An `allow` would switch off VS Code's own check on build files, which autoEdits does not replace.
   allow: (allowance) =>
     allowance.by === 'default' || allowance.by === 'autoEdits' ? undefined : allowReply(allowance),
   deny: (message) => decisionReply('deny', message),
+  afterResult: (message) => contextReply('PostToolUse', message),
 };

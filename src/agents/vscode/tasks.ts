@@ -8,6 +8,8 @@ import { detailOf } from '../tools/others';
 import { absolute } from '../tools/paths';
 import { anything, path, text, tool } from '../tools/tool';
 
+const cannotConfine = 'VS Code starts a task itself, so it cannot be confined.';
+
 const line = { command: text, args: z.optional(z.array(text)) };
 
 /** Any other key, such as `dependsOn`, `options` or `linux`, changes what runs. */
@@ -45,7 +47,7 @@ function definedCommand(folder: string, id: string): string | undefined {
 export const runsTask = tool({ workspaceFolder: path, id: text }, ({ workspaceFolder, id }, context) => {
   const cwd = absolute(workspaceFolder, context);
   const command = definedCommand(cwd, id) ?? `run_task ${JSON.stringify(id)}`;
-  return { action: { kind: 'command', command, cwd, shell: context.shell }, detail: `The task "${id}"` };
+  return { action: { kind: 'command', command, cwd, shell: context.shell }, detail: `The task "${id}"`, cannotConfine };
 });
 
 export const createsTask = tool({ workspaceFolder: path, task: z.looseObject(line) }, (input, context) => {
@@ -53,6 +55,7 @@ export const createsTask = tool({ workspaceFolder: path, task: z.looseObject(lin
   return {
     action: { kind: 'command', command: commandOf(input.task), cwd, shell: context.shell },
     detail: detailOf(input.task),
+    cannotConfine,
     needsPerson: 'It also adds the task to .vscode/tasks.json, which is a protected path.',
   };
 });

@@ -38,6 +38,10 @@ describe('a hook with no window', () => {
     assert.equal(await replyTo('claude', 'curl a.test', { cwd: join(scratch.folder, 'web') }), 'deny');
   });
 
+  it('denies an imitation of a confined command, which it cannot replace', async () => {
+    assert.equal(await replyTo('claude', "~/.countersign/confine 0123456789ab 'make'"), 'deny');
+  });
+
   it("leaves Codex's own question to Codex", async () => {
     const event = 'PermissionRequest';
     const payload = scratch.bash('git push', { hook_event_name: event });

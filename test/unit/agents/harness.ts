@@ -17,12 +17,14 @@ export const deny = (message: string): Outcome => ({ decision: 'deny', verdict, 
 /** The real hook handler, in front of a gate that notes what it is given and ends every call with `outcome`. */
 export class HandlerHarness {
   outcome = allow();
+  /** What the gate has to say of a result. */
+  explanation: string | undefined;
   readonly heard: { source: EventSource; call?: Call; notice?: LifecycleEvent }[] = [];
   readonly seen: AgentId[] = [];
   private readonly handleHook = createHookHandler(
     {
       call: async (source, call) => (this.heard.push({ source, call }), this.outcome),
-      notify: (source, notice) => void this.heard.push({ source, notice }),
+      notify: (source, notice) => (this.heard.push({ source, notice }), this.explanation),
     },
     { shell: () => 'bash', onSeen: (agent) => this.seen.push(agent) },
   );

@@ -6,13 +6,14 @@ const specific = (permissionDecision: string, permissionDecisionReason: string, 
   hookSpecificOutput: { hookEventName: 'PreToolUse', permissionDecision, permissionDecisionReason, ...more },
 });
 const message = 'It was changed.';
+const more = { explanation: 'e', goal: 'g', mode: 'sync', other: 1 };
 
 const REPLIES: Record<Dialect, { tool: string; allowed: unknown; denied: unknown; amended: unknown }> = {
   local: {
     tool: 'run_in_terminal',
     allowed: specific('allow', reason),
     denied: specific('deny', 'No.'),
-    amended: specific('allow', reason, { updatedInput: { command: 'b', more: 1 }, additionalContext: message }),
+    amended: specific('allow', reason, { updatedInput: { command: 'b', ...more }, additionalContext: message }),
   },
   copilot: {
     tool: 'bash',
@@ -21,7 +22,7 @@ const REPLIES: Record<Dialect, { tool: string; allowed: unknown; denied: unknown
     amended: {
       permissionDecision: 'allow',
       permissionDecisionReason: reason,
-      modifiedArgs: { command: 'b', more: 1 },
+      modifiedArgs: { command: 'b', ...more },
       additionalContext: message,
     },
   },
@@ -29,7 +30,7 @@ const REPLIES: Record<Dialect, { tool: string; allowed: unknown; denied: unknown
     tool: 'Bash',
     allowed: specific('allow', reason),
     denied: specific('deny', 'No.'),
-    amended: specific('allow', reason, { updatedInput: { command: 'b', more: 1 }, additionalContext: message }),
+    amended: specific('allow', reason, { updatedInput: { command: 'b', ...more }, additionalContext: message }),
   },
   gemini: {
     tool: 'run_shell_command',
@@ -37,14 +38,14 @@ const REPLIES: Record<Dialect, { tool: string; allowed: unknown; denied: unknown
     denied: { decision: 'deny', reason: 'No.' },
     amended: {
       decision: 'allow',
-      hookSpecificOutput: { hookEventName: 'BeforeTool', tool_input: { command: 'b', more: 1 } },
+      hookSpecificOutput: { hookEventName: 'BeforeTool', tool_input: { command: 'b', ...more } },
     },
   },
   codex: {
     tool: 'Bash',
     allowed: undefined,
     denied: specific('deny', 'No.'),
-    amended: specific('allow', reason, { updatedInput: { command: 'b', more: 1 }, additionalContext: message }),
+    amended: specific('allow', reason, { updatedInput: { command: 'b', ...more }, additionalContext: message }),
   },
 };
 
@@ -58,7 +59,7 @@ describe('replies', () => {
       const replies = [];
       for (const outcome of [allow(), allow({ by: 'setting' }), allow({ by: 'default' }), deny('No.'), corrected]) {
         harness.outcome = outcome;
-        replies.push(await harness.call(dialect as Dialect, tool, { command: 'a', more: 1 }));
+        replies.push(await harness.call(dialect as Dialect, tool, { command: 'a', ...more }));
       }
       assert.deepEqual(replies, [allowed, allowed, undefined, denied, amended]);
     });
@@ -263,6 +264,6 @@ describe('replies', () => {
     await harness.call('gemini', 'run_shell_command', { command: 'a' });
     const reply = await harness.call('gemini', 'run_shell_command', { command: 'b' }, { hook_event_name: 'AfterTool' });
     assert.deepEqual(reply, { hookSpecificOutput: { hookEventName: 'AfterTool', additionalContext: message } });
-    assert.deepEqual(harness.heard[1].notice, { type: 'result', key: harness.calls[0].key });
+    assert.deepEqual(harness.heard[1].notice, { type: 'result', key: harness.calls[0].key, output: '' });
   });
 });
