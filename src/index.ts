@@ -1,8 +1,8 @@
+import { libraryContext } from './library/context';
 import { denyMalformed } from './library/malformed';
 import type { Action } from './policy/action';
 import type { Context } from './policy/context';
 import { evaluate } from './policy/evaluate';
-import { machineContext } from './policy/machine';
 import type { Policy } from './policy/policy';
 import type * as verdicts from './policy/verdict';
 
@@ -24,5 +24,5 @@ export type Verdict = verdicts.Verdict<string>;
 
 /** Decides an action on this machine's disk, unless `context` gives another. It runs and changes nothing. */
 export function decide(action: Action, policy: Policy, context?: Partial<Context>): Verdict {
-  return denyMalformed(action) ?? evaluate(action, { own: policy }, { ...machineContext(), ...context }).verdict;
+  return denyMalformed(action) ?? evaluate(action, { own: policy }, libraryContext(context)).verdict;
 }

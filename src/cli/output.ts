@@ -47,12 +47,15 @@ function explain({ message, rule, setting, layer, exception }: Reason, indent: s
 }
 
 /** The decision and its subject, then the reasons, then each part if the command has several. */
-export function formatVerdict(subject: string, { decision, reasons, parts = [] }: Verdict): string {
+export function formatVerdict(subject: string, { decision, reasons, parts = [], sandboxed }: Verdict): string {
   const listedParts = parts.length > 1 ? parts : [];
   const ofWhole = reasons.filter((reason) => !listedParts.some(({ text }) => text === reason.part));
   const indent = ' '.repeat(7);
   return [
     `${coloured(decision)}  ${escapeControls(subject)}`,
+    ...(sandboxed && !reasons.some(({ rule }) => rule === 'sandboxed')
+      ? [`${indent}It would run in the sandbox.`]
+      : []),
     ...ofWhole.flatMap((reason) => explain(reason, indent)),
     ...listedParts.flatMap((part) => [
       `${indent}${coloured(part.decision)}  ${escapeControls(part.text)}`,

@@ -1,10 +1,10 @@
 import { randomUUID } from 'node:crypto';
 import { EventEmitter } from 'node:events';
 import { Gate } from '../gate/gate';
-import { machineContext } from '../policy/machine';
 import { modeOf } from '../policy/mode';
 import type { ApprovalMode } from '../policy/policy';
 import { policyFrom } from '../settings/policy';
+import { libraryContext } from './context';
 import { ApprovalLoop } from './approval-loop';
 import { defaultScopePolicy } from './scope';
 import { LibrarySession } from './session';
@@ -14,7 +14,7 @@ import type { AgentGate, AgentSession, GateOptions, ModeChange } from './types';
 export function createGate(options: GateOptions): AgentGate {
   const { approver, scopePolicy = defaultScopePolicy, maxTurns = 200 } = options;
   if (!(maxTurns >= 1)) throw new RangeError(`maxTurns is ${maxTurns}; expected a number from 1 up.`);
-  const context = { ...machineContext(), ...options.context, cannotConfine: 'The library confines no command.' };
+  const context = libraryContext(options.context);
   const events = new EventEmitter<{ mode: [ModeChange] }>();
   const gates = new Set<Gate>();
   let { policy } = options;

@@ -41,6 +41,8 @@ export interface Context {
   readonly files: FileSystem;
   readonly home: string;
   readonly platform: 'posix' | 'win32';
+  /** The system's folder for temporary files, which a confined command may write besides /tmp and /var/tmp. */
+  readonly tempFolder?: string;
   /** Absolute paths that are protected on this machine: the editor's user settings, this extension. */
   readonly protectedPaths?: readonly string[];
   /** Environment variables that move protected or denied paths, such as an agent's home. */
@@ -88,6 +90,7 @@ export function withCall(
     files: context.files,
     home: context.home,
     platform: context.platform,
+    tempFolder: context.tempFolder,
     protectedPaths: context.protectedPaths,
     pathOverrides: mergeOverrides(context.pathOverrides, pathOverrides),
     policies: context.policies,

@@ -1,8 +1,17 @@
 import type { Analysis } from '../shell/part';
 import { isStream } from '../shell/word';
-import { type Action, type CommandAction, type EditAction, isEdit, type ReadAction } from './action';
+import {
+  type Action,
+  type CommandAction,
+  type EditAction,
+  isEdit,
+  type NetworkAction,
+  type ReadAction,
+} from './action';
 import { decideCommand } from './commands/decide';
 import type { Context } from './context';
+import { hostLimits, hostPermissions } from './host-rules';
+import { hostEntry, isPrivateHost } from './hosts';
 import { editPermission, autoAll, planLimit } from './mode';
 import { type PathAccess, pathLimits, unresolvedLimits } from './paths/limits';
 import type { Policy } from './policy';
@@ -90,7 +99,27 @@ function fileReasons(action: ReadAction | EditAction, resolver: PathResolver): F
 
 function toolReasons(action: PathlessAction, resolver: PathResolver): Found {
   const permission = toolPermissionReason(resolver.policy, action.kind, action.tool);
-  return [...toolLimits(action, resolver), onlyLimit(permission), toolPermission(action, permission, resolver)];
+  const limits = [...toolLimits(action, resolver), onlyLimit(permission)];
+  if (action.kind !== 'network') return [...limits, toolPermission(action, permission, resolver)];
+  const byHost = hostPermissions(action, resolver.policy, resolver.context);
+  return [
+    ...limits,
+    ...hostLimits(action, resolver.policy),
+    ...(byHost ?? [networkPermission(action, permission, resolver)]),
+  ];
+}
+
+/** For hosts that are not allowed by name. Nothing else lets a confined command reach a private one. */
+function networkPermission(action: NetworkAction, rule: Reason | undefined, resolver: PathResolver): Reason {
+  const general = toolPermission(action, rule, resolver);
+  if (!action.connection) return general;
+  const { host, port } = action.connection;
+  const isPrivate = isPrivateHost(host);
+  if (general.decision === 'allow' && !isPrivate) return general;
+  const what = isPrivate ? 'is on this machine or a private network, and is not' : 'is not';
+  return reasonFor('unlisted-host', `${shorten(hostEntry(host, port))} ${what} an allowed host.`, {
+    setting: 'allowedHosts',
+  });
 }
 
 function toolLimits(action: PathlessAction, { policy, context }: PathResolver): Found {

@@ -10,6 +10,7 @@ import { native } from './paths/path';
 import { PathResolver } from './paths/resolver';
 import type { Policy } from './policy';
 import { reasonFor } from './reason';
+import { unenforcedLimit } from './sandbox/grounds';
 import { mergeVerdicts, type Reason, type Verdict, withReason } from './verdict';
 
 /** A folder that is not open, but whose settings limit what happens in it. */
@@ -56,7 +57,7 @@ export function evaluate(action: Action, policies: Policies, context: Context): 
   const verdictUnder = (each: PathResolver): Verdict => {
     let verdict = decideWith(each === resolver ? action : withCwd, each, !limitsOnly, analysis);
     for (const neighbour of neighboursAt?.(paths, each) ?? []) {
-      verdict = neighbourLimits(neighbour, withCwd, each, analysis).reduce(withReason, verdict);
+      verdict = neighbourLimits(neighbour, withCwd, each, analysis, verdict).reduce(withReason, verdict);
     }
     return verdict;
   };
@@ -102,6 +103,7 @@ function neighbourLimits(
   action: Action,
   { policy, context }: PathResolver,
   analysis: Analysis | undefined,
+  soFar: Verdict,
 ): Reason[] {
   const { folder = '', allowAutoApprove } = neighbour;
   // Leaves out open folders inside the neighbour, whose policies would otherwise decide for their paths.
@@ -118,6 +120,8 @@ function neighbourLimits(
   if (!allowAutoApprove.value && needsAutoApprove()) {
     limits.add(reasonFor('no-auto-approve', { layer: allowAutoApprove.layer }));
   }
+  const unenforced = soFar.reasons.some(({ rule }) => rule === 'sandboxed') && unenforcedLimit(neighbour);
+  if (unenforced) limits.add(unenforced);
 
   // Built-in limits are left out: they were applied already, with the open folder's exceptions.
   // `setting` is removed because its link would open the wrong folder's file.

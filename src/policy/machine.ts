@@ -1,4 +1,4 @@
-import { homedir } from 'node:os';
+import { homedir, tmpdir } from 'node:os';
 import { dirname } from 'node:path';
 import { AGENT_HOMES, AGENT_IDS } from '../agents/constants';
 import { attempt } from '../common/errors';
@@ -25,5 +25,6 @@ function connectedHomes(home: string): PathOverride[] {
 
 export function machineContext(home: string = homedir()): Context {
   const pathOverrides = [...pathOverridesIn(process.env, ['.']), ...connectedHomes(home)];
-  return { files: disk, home, platform: process.platform === 'win32' ? 'win32' : 'posix', pathOverrides };
+  const platform = process.platform === 'win32' ? 'win32' : 'posix';
+  return { files: disk, home, platform, tempFolder: tmpdir(), pathOverrides };
 }

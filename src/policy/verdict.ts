@@ -47,13 +47,21 @@ export interface Verdict<Id extends string = RuleId> {
 }
 
 export function withReason(verdict: Verdict, reason: Reason): Verdict {
-  return { ...verdict, ...mergeReasons({ decision: reason.decision, reasons: [reason] }, verdict) };
+  return mergeVerdicts({ decision: reason.decision, reasons: [reason] }, verdict);
 }
 
-/** Merges the verdicts on two interpretations of a call: the stricter decision, with the reasons from both. */
+/**
+ * Merges the verdicts on two interpretations of a call: the stricter decision, with the reasons from both. If one is
+ * confined, so is the result, unless it asks to run outside.
+ */
 export function mergeVerdicts(first: Verdict, second: Verdict): Verdict {
   const parts = first.parts && second.parts ? mergeParts(first.parts, second.parts) : (first.parts ?? second.parts);
-  return { ...mergeReasons(first, second), ...(parts && { parts }) };
+  const merged = mergeReasons(first, second);
+  const sandboxed =
+    (first.sandboxed ?? second.sandboxed) &&
+    merged.decision !== 'deny' &&
+    !merged.reasons.some(({ rule }) => rule === 'outside-sandbox');
+  return { ...merged, ...(parts && { parts }), ...(sandboxed && { sandboxed }) };
 }
 
 function mergeReasons(first: Verdict, second: Verdict): Verdict {

@@ -102,6 +102,7 @@ export async function setUpPolicy({ extension, policies, estimate: estimator }: 
       workspace: policies.workspace.trusted ? { ...seen?.workspaceValue, ...seen?.workspaceFolderValue } : undefined,
     },
     claudeHome: process.env.CLAUDE_CONFIG_DIR ?? join(homedir(), '.claude'),
+    canConfine: policies.context().cannotConfine === undefined,
   });
   if (proposal.suggestions.length + proposal.notCarried.length === 0) {
     void vscode.window.showInformationMessage('Your policy already has all that Countersign would propose.');

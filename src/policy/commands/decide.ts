@@ -10,6 +10,7 @@ import { listedFileLimits } from './listed-files';
 import { autoAll } from '../mode';
 import type { Policy } from '../policy';
 import { setPart, withException, reasonFor, settingOf, verdictOf } from '../reason';
+import { withSandbox } from '../sandbox/verdict';
 import { searchLimiter } from '../search/limits';
 import type { PathResolver } from '../paths/resolver';
 import { toolPermissionReason } from '../tool-permissions';
@@ -36,7 +37,7 @@ export function decideCommand(
   withPermissions: boolean,
   analysis: Analysis | undefined = analyzeCommand(action, resolver),
 ): Verdict {
-  const { command, shell = 'bash' } = action;
+  const { shell = 'bash' } = action;
   if (!analysis) return verdictOf([reasonFor('too-long')]);
   const { parts } = analysis;
   const guess = wrappedCommandGuesser(shell, () => machineViewOf(resolver));
@@ -53,7 +54,21 @@ export function decideCommand(
   const limits = listedFileLimits(parts, resolver);
   for (const policy of policies) limits.push(...wholeLimits(action, policy));
   if (!withPermissions) return combine(limits, judged, () => []);
+  const verdict = withPermissionsOf(action, judged, limits, policies, resolver);
+  return policies.some(hasSandbox) ? withSandbox(verdict, action, parts, policies, resolver) : verdict;
+}
 
+const hasSandbox = ({ sandbox }: Policy): boolean => sandbox.value;
+
+/** The verdict of the limits together with the mode, the patterns and the grants. */
+function withPermissionsOf(
+  action: CommandAction,
+  judged: readonly Judged[],
+  limits: readonly Reason[],
+  policies: readonly Policy[],
+  resolver: PathResolver,
+): Verdict {
+  const { command, shell = 'bash' } = action;
   const blanket = (policy: Policy): Reason | undefined => {
     const reason = toolPermissionReason(policy, 'command', action.tool);
     return reason?.decision === 'allow' ? reason : autoAll(policy, resolver.context);
@@ -63,14 +78,14 @@ export function decideCommand(
       const given = blanket(policy);
       return given ? [given] : partPermission(part, { policy, dialect: shell, literal }, resolver);
     });
-  if (parts.length === 0)
+  if (judged.length === 0)
     return verdictWith(false, [...limits, blanket(resolver.policy) ?? nothingToRun(resolver.policy)]);
 
   const strict = policies.find(
     (each) => !blanket(each) && (shell !== 'bash' || each.commandMatching.value === 'literal'),
   );
   if (!strict) return verdictWith(false);
-  const operator = OPERATORS[shell].exec(command.trim())?.[0] ?? leadingSyntax(command, parts);
+  const operator = OPERATORS[shell].exec(command.trim())?.[0] ?? leadingSyntax(command, judged[0]?.part);
   const literally = operator === undefined ? verdictWith(true) : undefined;
   if (literally && (literally.decision !== 'ask' || shell !== 'bash')) return literally;
   const setting = settingOf(strict, 'commandMatching');
@@ -109,7 +124,7 @@ function nothingToRun({ allowReadOnlyCommands, commandMatching }: Policy): Reaso
 }
 
 /** The `(` or `!` before the first part, which no pattern has. */
-function leadingSyntax(command: string, [first]: readonly Part[]): string | undefined {
+function leadingSyntax(command: string, first: Part | undefined): string | undefined {
   const text = command.trimStart().replace(/^time\s+/, '');
   return first && !text.startsWith(first.text) && /^[(!{]/.test(text) ? text.charAt(0) : undefined;
 }

@@ -7,7 +7,7 @@ import type { Context, Grant } from '../context';
 import { editPermission } from '../mode';
 import { pathSpellings, staysBelow } from '../patterns/path-spellings';
 import { asCommand, expansionsOf, type Pattern, patternsCovering, writtenWords } from '../patterns/pattern';
-import type { Layer, Policy } from '../policy';
+import type { Layer, PerLayer, Policy } from '../policy';
 import { shorten, reasonFor, settingOf } from '../reason';
 import type { PathResolver } from '../paths/resolver';
 import type { Reason } from '../verdict';
@@ -18,6 +18,8 @@ export interface PermissionOptions {
   readonly dialect: Dialect;
   /** Patterns match from the first word, and cover whatever that runs. */
   readonly literal: boolean;
+  /** Only the policy's patterns count, and no match is remembered. */
+  readonly withoutGrants?: true;
 }
 
 interface Match {
@@ -96,13 +98,22 @@ function programPermission(part: Part, options: PermissionOptions, resolver: Pat
   return reasonFor('no-pattern', `No pattern covers this.${why}`, { setting: 'allowedCommands' });
 }
 
+/** Whether these patterns cover the part's program, as they would in `allowedCommands`. Grants do not count. */
+export function isCoveredBy(patterns: PerLayer<readonly string[]>, part: Part, resolver: PathResolver): boolean {
+  if (patterns.length === 0) return false;
+  const allowReadOnlyCommands = { value: false, layer: 'default' } as const;
+  const policy = { ...resolver.policy, allowedCommands: patterns, allowReadOnlyCommands };
+  const options = { policy, dialect: 'bash', literal: false, withoutGrants: true } as const;
+  return programPermission(part, options, resolver).rule === 'pattern';
+}
+
 const granted = new WeakMap<Grant, readonly string[]>();
 
 /** `expand` gives what the word at an index becomes when the command runs. */
 function covering(
   words: readonly string[],
   { allowedCommands }: Policy,
-  { grants = [] }: Context,
+  grants: Context['grants'] = [],
   expand = (index: number): readonly string[] => words.slice(index, index + 1),
 ): Match[] {
   const matches: Match[] = [];
@@ -118,10 +129,12 @@ function covering(
   return matches;
 }
 
-function matchesOf(part: Part, { policy, literal }: PermissionOptions, resolver: PathResolver): Match[] {
+function matchesOf(part: Part, options: PermissionOptions, resolver: PathResolver): Match[] {
+  const { policy, literal } = options;
+  const grants = options.withoutGrants ? undefined : resolver.context.grants;
   const asWritten = (start: number): Match[] =>
-    covering(writtenWords(part, start), policy, resolver.context, (index) => expansionsOf(part, start, index));
-  const asSpelled = (words: readonly string[]): Match[] => covering(words, policy, resolver.context);
+    covering(writtenWords(part, start), policy, grants, (index) => expansionsOf(part, start, index));
+  const asSpelled = (words: readonly string[]): Match[] => covering(words, policy, grants);
   if (literal) return asWritten(0);
   const from = (start: number): Match[] => {
     const matches = asWritten(start);
@@ -157,9 +170,8 @@ const ofParents = { literal: new WeakMap<Part, Match[]>(), parsed: new WeakMap<P
 function inherited(part: Part, options: PermissionOptions, resolver: PathResolver): Match[] {
   const { parent } = part;
   if (!parent) return [];
+  const find = (): Match[] => matchesOf(parent, options, resolver).concat(inherited(parent, options, resolver));
   const known = ofParents[options.literal ? 'literal' : 'parsed'];
-  const matches = getOrSet(known, parent, () =>
-    matchesOf(parent, options, resolver).concat(inherited(parent, options, resolver)),
-  );
+  const matches = options.withoutGrants ? find() : getOrSet(known, parent, find);
   return matches.filter((match) => options.literal || spellsParent(match, part));
 }

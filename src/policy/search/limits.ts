@@ -79,7 +79,7 @@ export function scanLimits(scan: Scan, cwd: string | null, resolver: PathResolve
 /** For a listing whose files are opened. A search that receives the list also enters the folders in it. */
 function listingLimits(listing: Search, fed: readonly Search[], walker: Walker, resolver: PathResolver): Reason[] {
   const found = walker.follow(listing, fed.length > 0);
-  found.truncated ||= fed.length > MAX_FED_SEARCHES;
+  if (fed.length > MAX_FED_SEARCHES) found.truncated = found.exposed = true;
   const further = (found.truncated ? [] : fed).map((search) => ({
     search,
     found: walker.follow({ ...search, roots: found.listed }),
@@ -135,16 +135,30 @@ function mergeFindings(all: readonly Findings[]): Findings {
     folders: new Set(all.flatMap(({ folders }) => [...folders])),
     listed: [],
     truncated: all.some(({ truncated }) => truncated),
+    exposed: all.some(({ exposed }) => exposed),
   };
 }
 
+const hiddenBySandbox = new WeakSet<Reason>();
+
+/** Whether the reason is a limit on a search that can open no denied file while it is confined. */
+export function isHiddenBySandbox(reason: Reason): boolean {
+  return hiddenBySandbox.has(reason);
+}
+
 function reasonsOf(found: Findings, advice: Advice | undefined, resolver: PathResolver): Reason[] {
+  if (!found.first && !found.truncated) return [];
+  const reason = reasonOf(found, advice, resolver);
+  if (!found.exposed) hiddenBySandbox.add(reason);
+  return [reason];
+}
+
+function reasonOf(found: Findings, advice: Advice | undefined, resolver: PathResolver): Reason {
   const { first, truncated } = found;
-  if (!first && !truncated) return [];
   if (!first) {
     const most = MAX_NAMES.toLocaleString('en-US');
     const message = `It is too large to check for denied files (over ${most} names). Search a smaller folder.`;
-    return [reasonFor('denied-search', message)];
+    return reasonFor('denied-search', message);
   }
   const [files, folders] = [globsFor(found.files), globsFor(found.folders)];
   const how =
@@ -156,7 +170,7 @@ function reasonsOf(found: Findings, advice: Advice | undefined, resolver: PathRe
     found.files.size + found.folders.size > 1
       ? `It would open ${name} and other denied files. To leave them out, ${how}.`
       : `It would open ${name}, a denied file. To leave it out, ${how}.`;
-  return [reasonFor('denied-search', message, { setting: 'pathDeny', layer: first.layer })];
+  return reasonFor('denied-search', message, { setting: 'pathDeny', layer: first.layer });
 }
 
 /** Globs that cover the names and need no escapes. Many of one kind, as of `*.pem`, become one. */

@@ -9,6 +9,7 @@ import { Ignores } from './ignore-files';
 import { below, childOf } from '../paths/path';
 import type { Layer } from '../policy';
 import type { PathForm, PathResolver } from '../paths/resolver';
+import { isHiddenInside } from '../sandbox/hidden';
 
 /** For all the searches of one decision together. A folder counts once, however often it is searched. */
 export const MAX_NAMES = 50_000;
@@ -30,6 +31,8 @@ export interface Findings {
   readonly listed: string[];
   /** A bound was reached, so there may be more. */
   truncated: boolean;
+  /** It may open a denied file that the sandbox does not hide. */
+  exposed: boolean;
 }
 
 /** A folder's entries, without the files that are not denied. */
@@ -71,7 +74,7 @@ export class Walker {
 
   follow(search: Search, wantsFolders = false): Findings {
     const { resolver } = this;
-    const found: Findings = { files: new Set(), folders: new Set(), listed: [], truncated: false };
+    const found: Findings = { files: new Set(), folders: new Set(), listed: [], truncated: false, exposed: false };
     const { cwd, tracked } = search;
     const usesGit = tracked !== undefined || search.roots.includes(REPOSITORY);
     const top = usesGit && cwd !== null ? repositoryOf(resolver.real(cwd), resolver) : undefined;
@@ -85,6 +88,8 @@ export class Walker {
       if (tracked && top !== undefined && !this.walkIndex(walk, top)) this.walkDisk(walk, false);
       else if (!tracked || tracked.untracked) this.walkDisk(walk, true);
     }
+    const isOutside = (root: string): boolean => !resolver.writtenAndReal(root, cwd).at(-1)?.owner;
+    found.exposed ||= found.truncated && (search.followsLinks === true || search.roots.some(isOutside));
     return found;
   }
 
@@ -111,7 +116,7 @@ export class Walker {
       const own = type === 'link' ? this.resolver.writtenAndReal(whole, null) : this.formsBelow(forms, rest);
       const layer = denialOfAny(own, this.resolver)?.layer;
       const entry = { name: lastName(rest), root, below: rest, isFolder: false };
-      if (layer && search.filter?.(entry) !== false) this.recordDenied(walk, rest, layer);
+      if (layer && search.filter?.(entry) !== false) this.recordDenied(walk, rest, layer, own);
     }
     return index !== undefined;
   }
@@ -165,7 +170,7 @@ export class Walker {
     if (!target || !takes(search, entry, ignores, childOf(realOf(walk.forms), rest))) return undefined;
     if (target !== 'folder') {
       const layer = denialOfAny(forms, this.resolver)?.layer;
-      if (layer) this.recordDenied(walk, rest, layer);
+      if (layer) this.recordDenied(walk, rest, layer, forms);
       return undefined;
     }
     this.list(walk, entry);
@@ -201,7 +206,9 @@ export class Walker {
   }
 
   /** Records the name to exclude: the file's own, or that of a denied or generated folder above it. */
-  private recordDenied({ forms, found }: Walk, rest: string, layer: Layer): void {
+  private recordDenied({ search, forms, found }: Walk, rest: string, layer: Layer, own: readonly PathForm[]): void {
+    // git can read a tracked file from its own records.
+    found.exposed ||= (!!search.tracked && !search.listsAs) || !isHiddenInside(own.at(-1), this.resolver);
     const start = forms[0]?.path ?? '';
     found.first ??= { path: childOf(start, rest), layer };
     const names = rest.split('/').slice(0, -1);

@@ -4,6 +4,7 @@ import type { Node } from 'jsonc-parser';
 import { isObject } from '../../common/collections';
 import type { Context } from '../../policy/context';
 import { decideLimits } from '../../policy/decide';
+import { parseHostEntry } from '../../policy/hosts';
 import { isDeniedPath } from '../../policy/paths/denied';
 import { PathResolver } from '../../policy/paths/resolver';
 import type { Layer, Policy, SettingName } from '../../policy/policy';
@@ -69,6 +70,22 @@ const stillDenied: Check = (glob, linted) => {
   return `Another rule overrides this: ${SECTION}.pathDeny still covers the path.`;
 };
 
+const outsideForUserOnly: Check = (folder, { layer, policy, context }) => {
+  const resolver = new PathResolver(policy, context);
+  const inside = resolver.writtenAndReal(resolver.expandHome(folder), resolver.folder).every(({ owner }) => owner);
+  return layer === 'user' || inside ? undefined : 'Only user settings can approve a folder outside the workspace.';
+};
+
+const deniedHost: Check = (entry, { policy, context }) => {
+  const pattern = parseHostEntry(entry);
+  if (!pattern) return undefined;
+  // A name and a port that no list has stand for all of them.
+  const connection = { host: pattern.subdomains ? `_.${pattern.host}` : pattern.host, port: pattern.port ?? 0 };
+  const { reasons } = decideLimits({ kind: 'network', connection }, policy, context);
+  const setting = reasons.find(({ decision }) => decision === 'deny')?.setting;
+  return setting && `Another rule overrides this: ${SECTION}.${setting} denies the host.`;
+};
+
 const CHECKS: Partial<Record<SettingName, readonly Check[]>> = {
   allowedCommands: [
     unmatchable,
@@ -106,13 +123,14 @@ const CHECKS: Partial<Record<SettingName, readonly Check[]>> = {
     },
     (decision, _, key) => warningFor('toolPermissions', decision, key),
   ],
-  agentFolders: [
-    (folder, { layer, policy, context }) => {
-      const resolver = new PathResolver(policy, context);
-      const inside = resolver.writtenAndReal(resolver.expandHome(folder), resolver.folder).every(({ owner }) => owner);
-      return layer === 'user' || inside ? undefined : 'Only user settings can approve a folder outside the workspace.';
-    },
+  agentFolders: [outsideForUserOnly],
+  allowSandboxedCommands: [
+    (allowed, { policy }) =>
+      allowed === 'true' && !policy.sandbox.value ? `This does nothing while ${SECTION}.sandbox is off.` : undefined,
   ],
+  unsandboxedCommands: [unmatchable, (pattern) => warningFor('unsandboxedCommands', pattern)],
+  sandboxWritable: [unmatchableGlob, outsideForUserOnly, (folder) => warningFor('sandboxWritable', folder)],
+  allowedHosts: [deniedHost, (entry) => warningFor('allowedHosts', entry)],
   approvalMode: [
     (mode, { policy }) =>
       mode === 'autoAll' && !policy.allowAutoApprove.value

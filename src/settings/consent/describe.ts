@@ -1,5 +1,6 @@
 import { KINDS } from '../../policy/action';
-import { widthWarning } from '../../policy/patterns/width';
+import { parseHostEntry } from '../../policy/hosts';
+import { runsAnything, widthWarning } from '../../policy/patterns/width';
 import type { SettingName } from '../../policy/policy';
 import { mergeSingle, type Layers } from '../layers/merge';
 import { isSingle, type SingleName } from '../schema/declarations';
@@ -75,9 +76,22 @@ const ENTRY: Readonly<Record<Exclude<SettingName, SingleName>, { add?: Sentence;
   agentFolders: { add: (folder, agent) => `Let the agent “${agent}” use the folder “${folder}”` },
 };
 
+function hostWarning(entry: string): string | undefined {
+  const { host = '', port, subdomains } = parseHostEntry(entry) ?? {};
+  if (host === 'localhost' && port === undefined) return 'This opens every port of this machine. Name the port.';
+  return subdomains && !host.includes('.') ? `This covers every host that ends in .${host}.` : undefined;
+}
+
 /** Why a permission is wider than it looks. */
 export function warningFor(setting: SettingName, value: Scalar | undefined, key?: string): string | undefined {
   if (setting === 'allowedCommands') return widthWarning(String(value));
+  if (setting === 'unsandboxedCommands' && runsAnything(String(value))) {
+    return 'Through this, an agent can run any program outside the sandbox.';
+  }
+  if (setting === 'sandboxWritable' && /^(?:~\/*|\/+)$/.test(String(value))) {
+    return 'This lets a confined command change programs and settings that later run outside the sandbox.';
+  }
+  if (setting === 'allowedHosts') return hostWarning(String(value));
   if (setting === 'pathDeny' && /^![*/.~]+$/.test(String(value))) {
     return 'This lifts the built-in entries wholesale, so agents could read keys and passwords.';
   }

@@ -29,6 +29,8 @@ export interface SetupInput {
   readonly autoApprove: { readonly default?: unknown; readonly user?: unknown; readonly workspace?: unknown };
   /** Claude Code's folder in the user's home. */
   readonly claudeHome: string;
+  /** Whether this machine can run the sandbox. */
+  readonly canConfine?: boolean;
 }
 
 /** A rule with where it was found, and whom it applied to there. `local` is one person in one project. */
@@ -41,6 +43,15 @@ interface FoundRule extends ImportedRule {
 const BASICS: readonly ProposedValues[] = [
   { origin: 'Basics', label: 'Judge each part of a pipeline or list', values: { commandMatching: 'parsed' } },
   { origin: 'Basics', label: 'Run read-only commands without asking', values: { allowReadOnlyCommands: true } },
+];
+
+const SANDBOX: readonly ProposedValues[] = [
+  { origin: 'Sandbox', label: 'Run commands in the sandbox', values: { sandbox: true } },
+  {
+    origin: 'Sandbox',
+    label: 'Run commands in the sandbox without asking, while edits need no card',
+    values: { sandbox: true, allowSandboxedCommands: true },
+  },
 ];
 
 function claudeFile(path: string, origin: string, scope: FoundRule['scope'], home: string): FoundRule[] {
@@ -126,6 +137,7 @@ export function propose(input: SetupInput): Proposal {
   const commands = folder === undefined ? [] : projectCommands(folder);
   const suggestions = [
     ...BASICS,
+    ...(input.canConfine ? SANDBOX : []),
     ...commands.map(({ pattern, origin }) => ({ origin, label: pattern, values: { allowedCommands: [pattern] } })),
     ...rules.flatMap((rule) => {
       const { origin, text: label, values } = rule;

@@ -14,6 +14,10 @@ export const WHY = {
   RUNS_SCRIPT_FILE: 'runs a script file, which can write or run anything',
   UNREADABLE: 'has a script that could not be read, which may write or run something',
   DISCARDS: 'can discard uncommitted work',
+  REMOVES_TREES: 'deletes folders with all that they hold',
+  REMOVES_FOUND: 'deletes what it finds',
+  SETS_VARIABLE: 'sets a variable, which can change what later commands do',
+  GIT_RUNS: 'can make git run another program',
   SHOWS_ENVIRONMENT: 'can print the environment',
 };
 

@@ -75,6 +75,11 @@ export interface Program extends Traits {
 export interface Traits {
   /** The dangerous categories that it is in, and when. */
   readonly dangers?: Readonly<Partial<Record<Danger, Condition | ((call: Invocation) => boolean)>>>;
+  /**
+   * When it cannot work in the sandbox: it needs the person's credentials, other processes, more of the network than a
+   * proxy gives, or a folder that is read-only there. A pattern is tested on its subcommands and operands, without flags.
+   */
+  readonly outside?: Condition | ((call: Invocation) => boolean);
   /** Whatever a pattern for it spells out, one more argument can be a program or code, as with `ssh`. */
   readonly runsAnything?: Subcommands;
   /** It runs the code or file that it is given. A row with `script` or `runs` need not say so. */
@@ -149,6 +154,7 @@ export function meets(condition: Condition | undefined, args: readonly string[])
 
 const TRAITS: Record<keyof Traits, true> = {
   dangers: true,
+  outside: true,
   runsAnything: true,
   interprets: true,
   hasManyCommands: true,

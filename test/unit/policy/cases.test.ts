@@ -12,7 +12,11 @@ describe('the example cases', () => {
     for (const line of fs.readFileSync(path.join(CASES, file), 'utf8').trim().split('\n')) {
       const { settings, action, expect } = JSON.parse(line);
       it(`${expect}: ${JSON.stringify(action)} under ${Object.keys(settings).join(', ') || 'the defaults'}`, () => {
-        const full = action.path ? { ...action, paths: [action.path] } : action;
+        const full = {
+          ...action,
+          ...(action.path && { paths: [action.path] }),
+          ...(action.url && { urls: [action.url] }),
+        };
         const { decision } = decide(full, policy(settings, 'workspace'), context);
         assert.ok([expect].flat().includes(decision), `got ${decision}`);
       });

@@ -55,6 +55,7 @@ export const DATABASES: Table = {
   prisma: migrator(/migrate reset|db execute|--force-reset|--accept-data-loss/),
   'drizzle-kit': migrator(/drop|--force/),
   supabase: migrator(/db reset|migration down|--no-backup|(?:projects|branches) delete/, {
+    outside: /^ (?!init |migration new )\S/,
     secrets: { when: { 'link|push|pull|dump': { flags: '-p' } } },
   }),
   'artisan sail payload': migrator(/migrate:(?:fr|ref|res|ro)\w*|db:w\w*/),
@@ -90,11 +91,15 @@ export const DATABASES: Table = {
   sqlite3: { ...sqlClient, runsAnything: true },
   sqlcmd: { ...sqlClient, secrets: { flags: '-P -p' } },
   cqlsh: { ...sqlClient, secrets: { flags: '-p' } },
-  wrangler: deletesData(new RegExp(`(?:d1|kv namespace|r2 bucket) delete|${SQL.source}`), { network: true }),
-  firebase: deletesData(/firestore:(?:databases:)?delete|database:remove/, { network: true }),
+  wrangler: deletesData(new RegExp(`(?:d1|kv namespace|r2 bucket) delete|${SQL.source}`), {
+    network: true,
+    outside: /^ (?!dev |types )\S/,
+  }),
+  firebase: deletesData(/firestore:(?:databases:)?delete|database:remove/, { network: true, outside: true }),
   heroku: deletesData(/pg:(?:reset|backups:restore)|(?:addons|apps):destroy/, {
     network: true,
     runsAnything: 'run, local:run',
+    outside: true,
   }),
   'mongosh mongo': deletesData(/[\w.]*\.(?:dropDatabase|drop|deleteMany|remove)/, {
     neverSuggest: true,

@@ -1,3 +1,4 @@
+import type { Invocation } from '../../part';
 import { mayRun } from '../../table/effects';
 import { has } from '../../table/flags';
 import type { Program, Table } from '../../table/program';
@@ -61,8 +62,21 @@ const pip = withGlobalFlags({
   },
 });
 
+const USES_ACCOUNT =
+  /^(?:npm )?(?:publish|unpublish|deprecate|login|logout|adduser|whoami|owner|token|access|dist-tag) /;
+const CHANGES_HOME = /^(?:link|global (?:add|remove|upgrade)|config (?:set|delete)|self-update) /;
+
+/** It uses the person's account, or installs or configures for the whole machine. */
+function nodeNeedsOutside(call: Invocation): boolean {
+  const words = `${call.operands.slice(0, 2).join(' ')} `;
+  if (has(call, '--dry-run')) return false;
+  const isGlobal = has(call, '-g', '--global') && /^(?:install|add|remove|update|unlink) /.test(words);
+  return isGlobal || USES_ACCOUNT.test(words) || CHANGES_HOME.test(words);
+}
+
 const nodeManager: Program = {
   ...VERSIONED,
+  outside: nodeNeedsOutside,
   flags: '--version|-v',
   scriptShortcuts: ['test', 'start'],
   hasManyCommands: 'run',
@@ -139,20 +153,25 @@ export const PACKAGE_MANAGERS: Table = {
     interprets: 'run',
     neverSuggest: ADDS_PACKAGES,
     sub: { ...NODE_COMMANDS, run: { runsBinaries: true, sub: SCRIPT_NAMES } },
+    outside: nodeNeedsOutside,
   }),
-  corepack: runner(),
+  corepack: runner({ outside: /^ (?:enable|disable|prepare|install) / }),
   'volta dotenvx devbox railway bws teller foreman honcho': {
     sub: { run: runner({ values: '--node --npm --yarn --pnpm --env -e -f|--env-file' }) },
   },
-  'nvm aws-vault chamber': { sub: { exec: runner({ skip: 1 }) } },
+  'nvm aws-vault chamber': {
+    sub: { exec: runner({ skip: 1 }) },
+    outside: ({ name, operands }) => name !== 'nvm' || /^(?:(?:un)?install|alias)$/.test(operands[0] ?? ''),
+  },
   sops: { sub: { 'exec-env exec-file': runner({ skip: 1 }) } },
   envchain: runner({ skip: 1 }),
   flox: { sub: { activate: runner({ values: '-d|--dir -r|--remote' }) } },
-  'berglas asdf fnm goenv jenv stack cabal opam': hasExec,
+  'berglas asdf fnm goenv jenv stack cabal opam': { ...hasExec, outside: /^ (?:install|uninstall|global|plugin) / },
   lerna: { ...hasExec, runsAnything: 'exec' },
   'op doppler infisical': {
     network: true,
     sub: { run: runner({ values: '--env-file -p|--project -c|--config --env' }) },
+    outside: true,
   },
   nix: {
     sub: {
@@ -165,6 +184,7 @@ export const PACKAGE_MANAGERS: Table = {
       },
     },
     runsAnything: 'run, shell, develop',
+    outside: true,
   },
   'npx bunx': nodeRunner,
   pnpx: { ...nodeRunner, network: true },
@@ -181,8 +201,16 @@ export const PACKAGE_MANAGERS: Table = {
       },
     },
     runsAnything: 'eval, repl',
+    outside: (call) => /^(?:publish|upgrade)$/.test(call.operands[0] ?? '') || has(call, '-g', '--global'),
   },
-  'pip pipx': { ...pip, sub: { ...pip.sub, run: { ...pythonRunner, network: true } }, hasManyCommands: true },
+  'pip pipx': {
+    ...pip,
+    sub: { ...pip.sub, run: { ...pythonRunner, network: true } },
+    hasManyCommands: true,
+    outside: (call) =>
+      /^(?:(?:un|re)?install|upgrade|inject)$/.test(call.operands[0] ?? '') &&
+      (call.name === 'pipx' || has(call, '--user', '--break-system-packages')),
+  },
   uv: withGlobalFlags({
     ...VERSIONED,
     chdir: '--directory --project',
@@ -195,11 +223,23 @@ export const PACKAGE_MANAGERS: Table = {
       tool: { sub: { run: { ...pythonRunner, network: true }, 'install upgrade': online } },
       python: { sub: { install: online } },
     },
+    outside: (call) =>
+      /^(?:publish|self|(?:tool|python) (?:install|uninstall|upgrade))\b/.test(call.operands.join(' ')) ||
+      has(call, '--system'),
   }),
   uvx: { ...pythonRunner, network: true },
-  'pipenv pdm hatch rye pixi': pythonManager,
-  poetry: { ...pythonManager, neutral: { values: '-C --directory', flags: '-q --quiet' }, neverSuggest: ADDS_PACKAGES },
-  'conda mamba micromamba': { ...pythonManager, runsAnything: 'run' },
+  'pipenv pdm hatch rye pixi': { ...pythonManager, outside: /^ (?:publish|global|self) / },
+  poetry: {
+    ...pythonManager,
+    neutral: { values: '-C --directory', flags: '-q --quiet' },
+    neverSuggest: ADDS_PACKAGES,
+    outside: /^ (?:publish|self) /,
+  },
+  'conda mamba micromamba': {
+    ...pythonManager,
+    runsAnything: 'run',
+    outside: /^ (?:env )?(?:install|create|update|remove|uninstall|init) /,
+  },
   bundle: {
     sub: { 'exec|exe|ex|e': runner(), 'install update add': online },
     neverSuggest: ADDS_PACKAGES,
@@ -212,13 +252,27 @@ export const PACKAGE_MANAGERS: Table = {
       'install use upgrade': online,
     },
     hasManyCommands: 'run',
+    outside: /^ (?:install|use|upgrade|uninstall|trust|self-update) /,
   },
   direnv: { sub: { exec: runner({ skip: 1 }) }, runsAnything: 'exec' },
   'dotenv|dotenv-cli': runner({ values: '-e -f -v -c', runsAnything: 'run' }),
-  'dnf yum apk zypper snap choco winget scoop pod playwright': installer,
-  'apt apt-get brew gem': { ...installer, hasManyCommands: true },
-  composer: { ...installer, runsAnything: 'exec', hasManyCommands: true, neverSuggest: ADDS_PACKAGES },
-  twine: { network: true, secrets: { when: { upload: { flags: '-p' } } } },
+  'dnf yum apk zypper snap choco winget scoop': { ...installer, outside: true },
+  'pacman flatpak port': { outside: true },
+  pod: installer,
+  playwright: { ...installer, outside: /^ install(?:-deps)? / },
+  'apt apt-get brew': { ...installer, hasManyCommands: true, outside: true },
+  gem: { ...installer, hasManyCommands: true, outside: /^ (?:install|uninstall|update|push|yank|signin) / },
+  composer: {
+    ...installer,
+    runsAnything: 'exec',
+    hasManyCommands: true,
+    neverSuggest: ADDS_PACKAGES,
+    outside: /^ (?:global|self-update) /,
+  },
+  twine: { network: true, secrets: { when: { upload: { flags: '-p' } } }, outside: /^ upload / },
   nuget: { secrets: { when: NUGET_KEY } },
-  'vsce ovsx': { secrets: { when: { 'publish|verify-pat': { flags: '-p' } } } },
+  'vsce ovsx': {
+    secrets: { when: { 'publish|verify-pat': { flags: '-p' } } },
+    outside: /^ (?:publish|unpublish|login) /,
+  },
 };

@@ -91,6 +91,7 @@ export const TOOLCHAINS: Table = {
       'get install': online,
       mod: { sub: { 'download tidy vendor': online } },
     },
+    outside: (call) => call.operands[0] === 'install' || (call.operands[0] === 'env' && has(call, '-w', '-u')),
   }),
   'gofmt goimports gofumpt': fixes('-w', {
     style: 'single-dash',
@@ -120,6 +121,9 @@ export const TOOLCHAINS: Table = {
         risky: { '--config': WHY.RUNS },
       },
     },
+    outside: (call) =>
+      /^(?:install|uninstall|publish|login|yank|owner)$/.test(call.operands[0] ?? '') &&
+      !has(call, '--dry-run', '--list', '--root'),
   }),
   rustc: { ...versioned('--version|-V -vV|-Vv'), style: 'single-dash', writes: '-o' },
   javac: { ...versioned('--version -version'), style: 'single-dash' },
@@ -152,6 +156,7 @@ export const TOOLCHAINS: Table = {
     sub: { 'restore add nuget': online, ef: ENTITY_FRAMEWORK },
     hasManyCommands: true,
     neverSuggest: ADDS_PACKAGES,
+    outside: /^ (?:nuget push|workload install|dev-certs) /,
     secrets: { when: { ...NUGET_KEY, 'user-secrets set': { operands: 1 } } },
   },
   'kotlinc ffmpeg ffprobe xcodebuild': { ...versioned('-version'), style: 'single-dash' },
@@ -172,6 +177,7 @@ export const TOOLCHAINS: Table = {
   'pyenv rbenv nodenv': {
     ...VERSIONED,
     sub: { 'version versions which root prefix': reporter({ flags: '--bare' }), exec: { runs: 'runner' } },
+    outside: /^ (?:install|uninstall|rehash|global \S+) /,
   },
   rustup: {
     ...versioned('--version|-V'),
@@ -182,10 +188,12 @@ export const TOOLCHAINS: Table = {
       'toolchain target component': { sub: { list: installed, 'install add': online } },
       'install update check': online,
     },
+    outside:
+      /^ (?:(?:toolchain|target|component) )?(?:install|uninstall|add|remove|update|self|default \S+|override set) /,
   },
   'just task': { hasManyCommands: true },
   'nx tox dune': { runsAnything: 'exec' },
-  'adb guix': { runsAnything: 'shell' },
+  'adb guix': { runsAnything: 'shell', outside: true },
   perf: { runsAnything: 'record' },
   coverage: { runsAnything: 'run' },
   'codecov coveralls': { secrets: { flags: '-t' } },

@@ -38,12 +38,20 @@ const moves: Program = {
   inspect: ({ operands }, context) => remove(local(operands.slice(0, -1)), true, context),
 };
 
-const cloud: Program = { network: true, style: 'exact' };
+const service: Program = { network: true, style: 'exact' };
+const cloud: Program = { ...service, outside: true };
 const provider: Program = { ...cloud, hasManyCommands: true, neverSuggest: true };
 
 /** Programs that copy whole folders, also to other machines, and can delete what the source lacks. */
 export const SYNC: Table = {
-  scp: { network: true, operands: 'text', values: '-P -i -o -F -J -l -c -S', inspect: copies, neverSuggest: true },
+  scp: {
+    network: true,
+    operands: 'text',
+    values: '-P -i -o -F -J -l -c -S',
+    inspect: copies,
+    neverSuggest: true,
+    outside: true,
+  },
   rsync: {
     operands: 'text',
     values: `-e --exclude --include --filter|-f --port --chmod --chown --bwlimit --timeout --max-size --min-size
@@ -58,6 +66,7 @@ export const SYNC: Table = {
     },
     inspect: rsync,
     neverSuggest: true,
+    outside: ({ operands }) => operands.some(isRemote),
   },
   rclone: {
     ...cloud,
@@ -74,7 +83,7 @@ export const SYNC: Table = {
     values: '--profile --region --endpoint-url --output',
     sub: {
       s3: {
-        ...cloud,
+        ...service,
         values: '--profile --region',
         sub: { sync: mirrors('--delete', { style: undefined }), mv: moves, 'rm rb': empties },
       },
@@ -86,14 +95,17 @@ export const SYNC: Table = {
     ...provider,
     values: '--project --account --configuration',
     sub: {
-      storage: { ...cloud, sub: { rsync: mirrors('--delete-unmatched-destination-objects'), mv: moves, rm: empties } },
+      storage: {
+        ...service,
+        sub: { rsync: mirrors('--delete-unmatched-destination-objects'), mv: moves, rm: empties },
+      },
     },
     runsAnything: 'compute ssh',
   },
   azcopy: { ...cloud, sub: { sync: mirrors('--delete-destination'), 'remove|rm': empties } },
   az: {
     ...provider,
-    sub: { storage: { ...cloud, sub: { blob: { ...cloud, sub: { sync: mirrors(undefined) } } } } },
+    sub: { storage: { ...service, sub: { blob: { ...service, sub: { sync: mirrors(undefined) } } } } },
     secrets: { when: { 'create|update|reset': { flags: '-p' } } },
   },
   restic: {
@@ -130,6 +142,7 @@ export const SYNC: Table = {
       }
     },
     secrets: { pairs: '-u' },
+    outside: true,
   },
   unison: { ...empties, network: false, style: 'single-dash', risk: 'deletes files on one side that the other lacks' },
 };

@@ -5,8 +5,6 @@ import type { Program, ProgramContext, Table } from '../../table/program';
 import { usesOperands } from '../../table/rows';
 import { isComputed, isStream, lastName, reopensInput, SPLITS, UNKNOWN } from '../../word';
 
-export const REMOVES_TREES = 'deletes folders with all that they hold';
-
 const TARGET = { values: '-t|--target-directory -S|--suffix', operands: 'text' } as const;
 const ZIP_PASSWORD = { flags: '-P', switches: 'ejoqr' };
 
@@ -17,12 +15,12 @@ const destructive = (more: Program): Program => ({ operands: 'text', neverSugges
 export const WRITERS: Table = {
   'rm|grm': destructive({
     flags: '-f|--force -v|--verbose -d|--dir',
-    risky: { '-r|-R|--recursive': REMOVES_TREES },
+    risky: { '-r|-R|--recursive': WHY.REMOVES_TREES },
     inspect: (args, context) => remove(args.operands, has(args, '-r'), context),
     dangers: { 'sudo-rm': ({ elevated }) => elevated },
   }),
   'rimraf del-cli trash trash-put': destructive({
-    risk: REMOVES_TREES,
+    risk: WHY.REMOVES_TREES,
     inspect: ({ operands }, context) => remove(operands, true, context),
   }),
   'rmdir unlink': destructive({ operands: 'remove' }),

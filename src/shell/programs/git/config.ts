@@ -1,5 +1,5 @@
 import { CONFIGURES_GIT } from '../../part';
-import { risk, use } from '../../table/effects';
+import { risk, use, WHY } from '../../table/effects';
 import { type Arguments, has, valuesOf } from '../../table/flags';
 import type { ProgramContext } from '../../table/program';
 
@@ -34,5 +34,5 @@ export function inspectConfig(args: Arguments, context: ProgramContext): void {
   if (has(args, '--global')) use(context, `${context.position.analysis.machine.home}/.gitconfig`, 'change');
   if (has(args, '--system')) use(context, '/etc/gitconfig', 'change');
   for (const file of valuesOf(args, '-f')) use(context, file, 'change');
-  if (!changesHarmlessKey(args)) risk(context, CONFIGURES_GIT, 'can make git run another program');
+  if (!changesHarmlessKey(args)) risk(context, CONFIGURES_GIT, WHY.GIT_RUNS);
 }

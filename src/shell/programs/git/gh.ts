@@ -58,6 +58,7 @@ const group = (queries: Table): Program => ({
 /** Only the queries of a code host's client are suggested. */
 const client: Program = {
   network: true,
+  outside: true,
   hasManyCommands: true,
   neverSuggest: /^(?! \w+ (?:view|list|status|diff|checks|watch) )/,
 };

@@ -6,6 +6,7 @@ import { lastName } from '../../word';
 import { remove, transfer, unpackInto } from '../files/writers';
 import { inspectConfig } from './config';
 import { switchTo } from './current-branch';
+import { gitNeedsOutside } from './outside';
 import { GIT_PUSH, isForced } from './push';
 import { GIT_QUERIES, isRemoteName, logOrDiff } from './queries';
 
@@ -213,16 +214,17 @@ export const GIT: Table = {
     safeFlags: '-P|--no-pager --version --no-optional-locks --literal-pathspecs --no-replace-objects --bare',
     values: '-c --config-env --namespace --attr-source --git-dir',
     chdir: '-C --work-tree',
-    risky: { '-c --config-env --exec-path --git-dir': 'can make git run another program' },
+    risky: { '-c --config-env --exec-path --git-dir': WHY.GIT_RUNS },
     sub: SUBCOMMANDS,
     neutral: { values: '-C', flags: '-P --no-pager --no-optional-locks --literal-pathspecs --no-advice' },
     dangers: { 'git-reset-hard': (call) => call.operands[0] === 'reset' && has(call, '--hard') },
+    outside: gitNeedsOutside,
     runsAnything: 'bisect run, submodule foreach, filter-branch',
     hasManyCommands: true,
     neverSuggest: /^ (?:checkout(?! -b)|remote(?! -v)|clone|update-ref|reflog|gc|am|submodule|credential) /,
   },
-  svn: { network: true, hasManyCommands: true },
-  hg: { hasManyCommands: true },
+  svn: { network: true, outside: /^ (?:commit|ci|update|up|checkout|co|log) /, hasManyCommands: true },
+  hg: { outside: /^ (?:push|pull) /, hasManyCommands: true },
 };
 
 /** Without a folder, a clone goes into one with the repository's name. */

@@ -76,7 +76,8 @@ export const INTERPRETERS: Table = {
     },
   },
   php: { ...interpreter('-r', '-c -d'), flags: '-f', runsAnything: 'artisan tinker' },
-  'lua luajit julia rscript groovy tclsh expect osascript': interpreter('-e'),
+  'lua luajit julia rscript groovy tclsh expect': interpreter('-e'),
+  osascript: { ...interpreter('-e'), outside: true },
   r: { interprets: true },
   java: { ...versioned('-version --version'), style: 'single-dash', interprets: true },
 };

@@ -73,7 +73,7 @@ function find({ operands: words }: Arguments, context: ProgramContext, commands:
       use(context, words[++at] ?? '', 'overwrite');
       if (word === '-fprintf') at++;
     } else if (word === '-delete') {
-      risk(context, 'find -delete', 'deletes what it finds');
+      risk(context, 'find -delete', WHY.REMOVES_FOUND);
       for (const path of actions++ < 8 ? found() : [UNKNOWN]) use(context, path, 'remove', { recursive: !narrowed });
     } else if (EXECUTES.has(word)) {
       risk(context, `find ${word}`, WHY.RUNS);

@@ -57,13 +57,19 @@ export const ADMINISTRATION: Table = {
   ipcs: reporter({ flags: '-a|--all -c -l|--limits -m|--shmems -p -q|--queues -s|--semaphores -t -u|--summary' }),
   last: reporter({ flags: '-a -F -i -R -w -x', values: '-n|--limit', reads: '-f|--file' }),
   mountpoint: lister({ flags: '-d|--fs-devno -q|--quiet -x|--devno' }),
-  'hostnamectl timedatectl localectl': { readOnly: noOperands, flags: '--no-pager', sub: { status: query } },
+  'hostnamectl timedatectl localectl': {
+    readOnly: noOperands,
+    flags: '--no-pager',
+    sub: { status: query },
+    outside: true,
+  },
   'nvidia-smi': reporter({
     readOnly: noOperands,
     style: 'single-dash',
     flags: '-L|--list-gpus -q|--query --query-gpu --query-compute-apps --format',
     values: '-i|--id -d|--display',
     writes: '-f|--filename',
+    outside: true,
   }),
   // Without -p it writes its cache.
   ldconfig: reporter({ readOnly: (args) => has(args, '-p') && noOperands(args), flags: '-p|--print-cache' }),
@@ -88,17 +94,19 @@ export const ADMINISTRATION: Table = {
       if (has(args, '-p')) for (const path of args.operands) use(context, path, 'read');
     },
   }),
-  mount: { readOnly: noOperands, flags: '-l|--show-labels', values: '-t|--types' },
+  mount: { readOnly: noOperands, flags: '-l|--show-labels', values: '-t|--types', outside: /^ \S/ },
   ifconfig: {
     readOnly: ({ operands, mayHideFlag }) => operands.length <= 1 && !mayHideFlag,
     flags: '-a -l -s -v',
     dangers: { 'interface-down': / down / },
+    outside: true,
   },
   ip: {
     style: 'single-dash',
     flags: '-4 -6 -br|-brief -c|-color -d|-details -j|-json -o|-oneline -p|-pretty -s|-stats',
     sub: { 'address addr a link l route r neighbour neighbor neigh rule': shows },
     dangers: { 'interface-down': / l(?:i|in|ink)? se?t? .*\bdown / },
+    outside: true,
   },
   'dpkg dpkg-query': {
     style: 'exact',
@@ -106,6 +114,7 @@ export const ADMINISTRATION: Table = {
     flags: `-l|--list -L|--listfiles -s|--status -S|--search -W|--show --get-selections --print-architecture
       --print-foreign-architectures`,
     values: '--showformat',
+    outside: (call) => has(call, '-i', '--install', '-r', '--remove', '-P', '--purge', '--configure'),
   },
   'apt-cache': {
     sub: { 'policy show search depends rdepends madison': reporter({ flags: '-n|--names-only --installed' }) },
@@ -116,6 +125,7 @@ export const ADMINISTRATION: Table = {
     dangers: {
       'crontab-clear': (call) => has(call, '-r') || call.operands.includes('/dev/null') || call.words.length === 1,
     },
+    outside: true,
   },
   systemctl: {
     // `show` and `cat` print a service's environment.
@@ -125,26 +135,30 @@ export const ADMINISTRATION: Table = {
     risky: { '-H': WHY.CONNECTS },
     hasManyCommands: true,
     dangers: { shutdown: SHUTS_DOWN, ...STOPS_SERVICE },
+    outside: true,
   },
   'iptables ip6tables iptables-nft iptables-legacy ebtables arptables': {
     flags: '-F|--flush',
     values: '-t|--table -A|--append -D|--delete -I|--insert -j|--jump -P|--policy',
     dangers: { 'firewall-flush': (call) => has(call, '-F') },
+    outside: true,
   },
-  nft: { dangers: { 'firewall-flush': / flush (?:ruleset|table|chain) / } },
-  ufw: { dangers: { 'firewall-flush': / (?:disable|reset) / } },
-  pfctl: { dangers: { 'firewall-flush': (call) => has(call, '-F', '-d') } },
-  service: { dangers: STOPS_SERVICE },
-  'loginctl launchctl': { dangers: { shutdown: SHUTS_DOWN } },
-  'reboot halt poweroff': { dangers: { shutdown: true } },
-  shutdown: { dangers: { shutdown: /^(?! (?:-c|[/-]a|--show) )/ } },
-  'init telinit': { dangers: { shutdown: /^ [06] / } },
-  ifdown: { dangers: { 'interface-down': true } },
-  networkctl: { dangers: { 'interface-down': / down / } },
-  nmcli: { dangers: { 'interface-down': / (?:(?:n|r)\w* (?:\w+ )?off|[cd]\w* (?:down|disconnect)) / } },
+  'umount modprobe dmesg supervisorctl pm2': { outside: true },
+  nft: { dangers: { 'firewall-flush': / flush (?:ruleset|table|chain) / }, outside: true },
+  ufw: { dangers: { 'firewall-flush': / (?:disable|reset) / }, outside: true },
+  pfctl: { dangers: { 'firewall-flush': (call) => has(call, '-F', '-d') }, outside: true },
+  service: { dangers: STOPS_SERVICE, outside: true },
+  'loginctl launchctl': { dangers: { shutdown: SHUTS_DOWN }, outside: true },
+  'reboot halt poweroff': { dangers: { shutdown: true }, outside: true },
+  shutdown: { dangers: { shutdown: /^(?! (?:-c|[/-]a|--show) )/ }, outside: true },
+  'init telinit': { dangers: { shutdown: /^ [06] / }, outside: /^ [0-6] / },
+  ifdown: { dangers: { 'interface-down': true }, outside: true },
+  networkctl: { dangers: { 'interface-down': / down / }, outside: true },
+  nmcli: { dangers: { 'interface-down': / (?:(?:n|r)\w* (?:\w+ )?off|[cd]\w* (?:down|disconnect)) / }, outside: true },
   networksetup: {
     dangers: { 'interface-down': / -set(?:airportpower|networkserviceenabled) .* off / },
     secrets: { when: { '-setairportnetwork': { operands: 2 } } },
+    outside: true,
   },
   'mkfs mke2fs mkswap mkdosfs mkntfs newfs': { dangers: { mkfs: true } },
   diskutil: {
@@ -152,9 +166,13 @@ export const ADMINISTRATION: Table = {
       mkfs: /^ (?:erase|reformat|partitiondisk|apfs (?:erase|delete))/,
       'disk-overwrite': /^ (?:zerodisk|randomdisk|secureerase)/,
     },
+    outside: true,
   },
-  blkdiscard: { dangers: { 'disk-overwrite': true } },
-  wipefs: { dangers: { 'disk-overwrite': / (?:-[a-z]*[ao]|--all|--offset)/ } },
-  'fdisk sfdisk gdisk cfdisk': { dangers: { 'disk-overwrite': /^(?!.* (?:-l|--list|-d|--dump) )/s } },
-  'parted sgdisk': { dangers: { 'disk-overwrite': / (?:mklabel|mktable|mkpart|rm|-z|-o|--zap|--zap-all|--clear) / } },
+  blkdiscard: { dangers: { 'disk-overwrite': true }, outside: true },
+  wipefs: { dangers: { 'disk-overwrite': / (?:-[a-z]*[ao]|--all|--offset)/ }, outside: true },
+  'fdisk sfdisk gdisk cfdisk': { dangers: { 'disk-overwrite': /^(?!.* (?:-l|--list|-d|--dump) )/s }, outside: true },
+  'parted sgdisk': {
+    dangers: { 'disk-overwrite': / (?:mklabel|mktable|mkpart|rm|-z|-o|--zap|--zap-all|--clear) / },
+    outside: true,
+  },
 };

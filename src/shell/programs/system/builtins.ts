@@ -2,13 +2,11 @@ import { checkEvaluated } from '../../bash/parameters';
 import { notUnderstood } from '../../bash/supported-syntax';
 import { isHarmlessAssignment, isPlainVariable } from '../../bash/variables';
 import { doubt } from '../../part';
-import { computedArgument, risk, runScript } from '../../table/effects';
+import { computedArgument, risk, runScript, WHY } from '../../table/effects';
 import { type Arguments, has, valuesOf } from '../../table/flags';
 import type { Inspect, ProgramContext, Table } from '../../table/program';
 import { noOperands, reporter } from '../../table/rows';
 import { isComputed, SPLITS } from '../../word';
-
-const SETS_VARIABLE = 'sets a variable, which can change what later commands do';
 
 /** The shell's own commands. */
 export const BUILTINS: Table = {
@@ -20,16 +18,16 @@ export const BUILTINS: Table = {
   wait: reporter({
     safeFlags: '-n -f',
     values: '-p',
-    risky: { '-p': SETS_VARIABLE },
+    risky: { '-p': WHY.SETS_VARIABLE },
     inspect: (args, context) => checkNames(valuesOf(args, '-p'), context),
   }),
-  printf: reporter({ ordered: true, values: '-v', risky: { '-v': SETS_VARIABLE }, inspect: printf }),
+  printf: reporter({ ordered: true, values: '-v', risky: { '-v': WHY.SETS_VARIABLE }, inspect: printf }),
   'test|[': reporter({ style: 'none', inspect: test }),
   read: reporter({
     safeFlags: '-r -s',
     values: '-d -n -N -p -t -u',
     inspect: (args, context) => {
-      if (!args.operands.every(isPlainVariable)) risk(context, 'read', SETS_VARIABLE);
+      if (!args.operands.every(isPlainVariable)) risk(context, 'read', WHY.SETS_VARIABLE);
       checkNames(args.operands, context);
     },
   }),
@@ -76,7 +74,8 @@ function declare(args: Arguments, context: ProgramContext): void {
   const names = operands.map((word) => word.replace(/\+?=[^]*/, ''));
   checkNames(names, context);
   const unsafe = operands.filter((word) => word.includes('=') && !isHarmlessAssignment(word));
-  if (unsafe.length > 0) risk(context, `export ${unsafe.map((word) => word.split('=', 1)).join(' ')}`, SETS_VARIABLE);
+  if (unsafe.length > 0)
+    risk(context, `export ${unsafe.map((word) => word.split('=', 1)).join(' ')}`, WHY.SETS_VARIABLE);
 }
 
 /** The subscript of a variable's name is arithmetic, which can run commands. */
@@ -96,7 +95,7 @@ function printf(args: Arguments, context: ProgramContext): void {
   const [format = '', ...values] = args.operands;
   checkNames(valuesOf(args, '-v'), context);
   const conversions = format.replaceAll('%%', '').match(/%[^a-zA-Z%]*[hlLjzt]*[a-zA-Z]?/g) ?? [];
-  if (conversions.some((each) => each.endsWith('n'))) risk(context, 'printf %n', SETS_VARIABLE);
+  if (conversions.some((each) => each.endsWith('n'))) risk(context, 'printf %n', WHY.SETS_VARIABLE);
   if (values.length > 0 && isComputed(format)) computedArgument(context, 'printf');
   const subscripted = values.filter((value) => /\w\[.*[$`]/s.test(value));
   if (conversions.some((each) => !/^[^*]*[sbqc]$/.test(each))) checkNames(subscripted, context);

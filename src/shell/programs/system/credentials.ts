@@ -17,12 +17,12 @@ const WITH_PASSWORD = '-b|-bc|-cb|-nb|-bn|-bB|-Bb|-nbB|-Bbn|-bnB|-Bbc|-bcB|-cbB|
 
 /** Programs that manage accounts, passwords and keys. */
 export const CREDENTIAL_PROGRAMS: Table = {
-  passwd: { dangers: { passwd: (call) => !has(call, '-S', '--status') }, secrets: { input: true } },
-  chpasswd: { dangers: { passwd: true }, secrets: { input: true } },
-  usermod: { dangers: { passwd: (call) => has(call, '-p', '--password') }, secrets: { flags: '-p' } },
-  useradd: { secrets: { flags: '-p' } },
-  dscl: { dangers: { passwd: / -?passwd / }, secrets: { when: { '-passwd': { last: true } } } },
-  'smbpasswd kinit cryptsetup secret-tool vncpasswd': { secrets: { input: true } },
+  passwd: { dangers: { passwd: (call) => !has(call, '-S', '--status') }, secrets: { input: true }, outside: true },
+  chpasswd: { dangers: { passwd: true }, secrets: { input: true }, outside: true },
+  usermod: { dangers: { passwd: (call) => has(call, '-p', '--password') }, secrets: { flags: '-p' }, outside: true },
+  useradd: { secrets: { flags: '-p' }, outside: true },
+  dscl: { dangers: { passwd: / -?passwd / }, secrets: { when: { '-passwd': { last: true } } }, outside: true },
+  'smbpasswd kinit cryptsetup secret-tool vncpasswd': { secrets: { input: true }, outside: true },
   mkpasswd: { secrets: { last: true, input: true } },
   oathtool: { secrets: { last: true } },
   htpasswd: { secrets: { input: true, when: { [WITH_PASSWORD]: { last: true } } } },
@@ -32,10 +32,11 @@ export const CREDENTIAL_PROGRAMS: Table = {
   wpa_passphrase: { secrets: { operands: 1 } },
   'vault bao': {
     secrets: { when: { 'login|unseal': { operands: 0 }, 'put|patch': { after: NAME_AND_VALUE, input: true } } },
+    outside: true,
   },
   'ansible-vault': { secrets: { when: { encrypt_string: { operands: 0, input: true } } } },
-  saml2aws: { runsAnything: 'exec' },
-  bw: { secrets: { when: { login: { operands: 1 }, unlock: { operands: 0 } } } },
+  saml2aws: { runsAnything: 'exec', outside: true },
+  bw: { secrets: { when: { login: { operands: 1 }, unlock: { operands: 0 } } }, outside: true },
   security: {
     secrets: {
       when: {
@@ -44,8 +45,10 @@ export const CREDENTIAL_PROGRAMS: Table = {
         'set-key-partition-list': { flags: '-p -P -k' },
       },
     },
+    outside: true,
   },
   openssl: { secrets: { flags: '-k -K -hmac', after: /^pass:/, when: { passwd: { last: true } } } },
   'ssh-keygen': { secrets: { flags: '-N -P', switches: 'pqy' } },
+  'ssh-add gpg gpg2 pass': { outside: true },
   keytool: { secrets: { flags: '-new' } },
 };

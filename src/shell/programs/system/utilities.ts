@@ -93,6 +93,7 @@ export const UTILITIES: Table = {
       const values = args.operands.map((word) => word.replace(/^\+\w/, ''));
       mention(context, values);
     },
+    outside: true,
   }),
   ss: reporter({
     flags: `-a|--all -l|--listening -n|--numeric -p|--processes -t|--tcp -u|--udp -x|--unix -w|--raw -e|--extended -i|--info
@@ -103,39 +104,47 @@ export const UTILITIES: Table = {
     risky: { '-K|--kill': 'closes connections' },
     // A name in a filter, as in `dst example.com`, is looked up.
     inspect: riskWhen('ss HOST', WHY.CONNECTS, ({ operands }) => operands.some(mayBeHost)),
+    outside: true,
   }),
   netstat: reporter({
     flags: `-a|--all -l|--listening -n|--numeric -p|--program -t|--tcp -u|--udp -x|--unix -r|--route -i|--interfaces
       -s|--statistics -e|--extend -o|--timers -v|--verbose -W|--wide -b -f -w`,
+    outside: true,
   }),
   pgrep: reporter({
     flags: `-a|--list-full -c|--count -f|--full -i|--ignore-case -l|--list-name -n|--newest -o|--oldest -v|--inverse
       -x|--exact -w|--lightweight -q`,
     values: '-d|--delimiter -g|--pgroup -G|--group -P|--parent -s|--session -t|--terminal -u|--euid -U|--uid',
     reads: '-F|--pidfile',
+    outside: true,
   }),
-  pidof: reporter({ flags: '-s -q -x', values: '-o' }),
-  pstree: reporter({ flags: '-a -A -c -g -h -l -n -p -s -t -T -u -U -w', reads: '-f' }),
+  pidof: reporter({ flags: '-s -q -x', values: '-o', outside: true }),
+  pstree: reporter({ flags: '-a -A -c -g -h -l -n -p -s -t -T -u -U -w', reads: '-f', outside: true }),
   ps: reporter({
     flags: '-a -A -c -e -f -F -H -j -l -w -x -L -T -r -m -M -y --forest --headers --no-headers',
     values: '-o|--format -O -p|--pid -u|--user -U -C -g -G -t --ppid --sort --cols|--columns|--width',
     inspect: ps,
+    outside: true,
   }),
   // They list files of the whole machine.
   'locate plocate mdfind': { inspect: (_, context) => use(context, '/', 'name') },
-  pwdx: query,
+  pwdx: { ...query, outside: true },
   fuser: lister({
     flags: '-a|--all -c -m|--mount -s|--silent -u|--user -v|--verbose',
     values: '-n|--namespace',
     risky: { '-k|--kill': 'ends processes' },
+    outside: true,
   }),
   // Without a count of screens it takes keys, and one of them ends a process.
   top: reporter({
     readOnly: (args) => has(args, '-b', '-l'),
     flags: '-b -c -H -i -n -w',
     values: '-d -l -o -p -s -u -U -pid -stats',
+    outside: true,
   }),
-  'kill pkill killall printenv open xdg-open code': { neverSuggest: true },
+  printenv: { neverSuggest: true },
+  'kill pkill killall open xdg-open code': { neverSuggest: true, outside: true },
+  'htop renice pbcopy pbpaste xclip xsel wl-copy wl-paste notify-send xdotool screencapture': { outside: true },
 };
 
 /** `e` shows the environment as a flag in BSD's style, which Linux's ps falls back on when the standard one fails. */

@@ -45,9 +45,10 @@ export const WRAPPERS: Table = {
     },
     runsAnything: true,
     secrets: { when: { '-S|-kS|-Sk|--stdin': { input: true } } },
+    outside: true,
   },
-  'su runuser': { ...switchesUser, runsAnything: true, secrets: { input: true } },
-  sg: switchesUser,
+  'su runuser': { ...switchesUser, runsAnything: true, secrets: { input: true }, outside: true },
+  sg: { ...switchesUser, outside: true },
   env: wrapper({
     flags: '-i|--ignore-environment -0|--null -v|--debug',
     values: '-u|--unset -a|--argv0 -P -S|--split-string',
@@ -76,7 +77,7 @@ export const WRAPPERS: Table = {
   }),
   'xvfb-run': wrapper({ flags: '-a|--auto-servernum -d|--auto-display', values: '-n -s|--server-args -e -f -p -w' }),
   'taskset chrt': afterOneOperand,
-  chroot: { ...afterOneOperand, runsAnything: true },
+  chroot: { ...afterOneOperand, runsAnything: true, outside: true },
   flock: wrapper({
     skip: 1,
     flags: '-n|--nonblock|--nb -s|--shared -x|-e|--exclusive -u|--unlock -o|--close -F|--no-fork',
@@ -86,7 +87,7 @@ export const WRAPPERS: Table = {
     },
     runsAnything: true,
   }),
-  wsl: wrapper({ flags: '-e|--exec', values: '-d|--distribution -u|--user --cd', runsAnything: true }),
+  wsl: wrapper({ flags: '-e|--exec', values: '-d|--distribution -u|--user --cd', runsAnything: true, outside: true }),
   watch: {
     runs: 'shell',
     flags: `-b|--beep -c|--color -C|--no-color -e|--errexit -g|--chgexit -p|--precise -r|--no-rerun -t|--no-title
@@ -110,8 +111,8 @@ export const WRAPPERS: Table = {
     },
     runsAnything: true,
   },
-  at: { ...runsInput, runsAnything: true },
-  batch: runsInput,
+  at: { ...runsInput, runsAnything: true, outside: true },
+  batch: { ...runsInput, outside: true },
   trap: {
     operands: 'text',
     inspect: ({ operands: [script = '-'] }, context) => runScript(context, script === '-' ? '' : script),
@@ -144,15 +145,16 @@ export const WRAPPERS: Table = {
   'rtk pkgx env-cmd xcrun ccache sccache fakeroot firejail proxychains proxychains4 torsocks': { runs: 'runner' },
   'ssh-agent valgrind winpty rlwrap numactl prlimit systemd-inhibit': { runs: 'runner' },
   'c8 nyc retry tini dumb-init catchsegv eatmydata': { runs: 'runner' },
-  'unshare nsenter systemd-run': { runs: 'runner', runsAnything: true },
+  'unshare nsenter systemd-run': { runs: 'runner', runsAnything: true, outside: true },
   sshpass: { runs: 'runner', secrets: { flags: '-p' } },
   'faketime setarch': { runs: 'runner', skip: 1 },
-  'gosu su-exec': { runs: 'sudo', skip: 1 },
-  'hyperfine entr nodemon watchexec tmux screen vi vim nvim emacs setpriv bwrap dbus-run-session summon envconsul': {
+  'gosu su-exec': { runs: 'sudo', skip: 1, outside: true },
+  'tmux screen bwrap': { runsAnything: true, outside: true },
+  'hyperfine entr nodemon watchexec vi vim nvim emacs setpriv dbus-run-session summon envconsul': {
     runsAnything: true,
   },
   // Coding agents. goose shares its name with a migration tool, in databases.ts.
-  'claude codex gemini copilot opencode aider amp droid cursor-agent': { runsAnything: true },
+  'claude codex gemini copilot opencode aider amp droid cursor-agent': { runsAnything: true, outside: true },
 };
 
 function elevate(context: ProgramContext): ProgramContext {

@@ -1,9 +1,9 @@
 import { posix } from 'node:path';
 import { addSearch } from '../../search/search';
-import { risk, use } from '../../table/effects';
+import { risk, use, WHY } from '../../table/effects';
 import type { Inspect, OperandUse, Program, ProgramContext, Table } from '../../table/program';
 import { runsNothing } from '../../table/rows';
-import { remove, REMOVES_TREES, transfer } from '../files/writers';
+import { remove, transfer } from '../files/writers';
 import { nameFilter, slashed, usePath } from './powershell';
 
 /** cmd's switches start with a slash, and may be joined as in `/s/q`. */
@@ -28,7 +28,7 @@ function onPaths(how: OperandUse, first = 0): Program {
 }
 
 function del(paths: string[], switches: string, context: ProgramContext): void {
-  if (switches.includes('/s')) risk(context, 'del /s', REMOVES_TREES);
+  if (switches.includes('/s')) risk(context, 'del /s', WHY.REMOVES_TREES);
   remove(paths, switches.includes('/s'), context);
 }
 

@@ -6,7 +6,7 @@ import type { Arguments } from '../../table/flags';
 import type { OperandUse, Program, ProgramContext, Table } from '../../table/program';
 import { online } from '../../table/rows';
 import { UNKNOWN } from '../../word';
-import { remove, REMOVES_TREES, transfer } from '../files/writers';
+import { remove, transfer } from '../files/writers';
 
 interface Parameters {
   /** In lower case, and in full where they are known. */
@@ -150,7 +150,7 @@ function removeItem(given: Parameters, context: ProgramContext): void {
   const recursive =
     [...given.switches].some((name) => /^(?:recurse|rf|fr)$/.test(name)) || given.positional.includes('--recursive');
   const paths = [...namedPaths(given), ...given.positional].filter((path) => !/^(?:--\w+|\/[sqf])$/i.test(path));
-  if (recursive) risk(context, 'Remove-Item -Recurse', REMOVES_TREES);
+  if (recursive) risk(context, 'Remove-Item -Recurse', WHY.REMOVES_TREES);
   remove(paths.length > 0 ? paths : [UNKNOWN], recursive, context);
 }
 

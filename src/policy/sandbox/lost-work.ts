@@ -1,0 +1,44 @@
+// Snapshots leave out ignored files and .git, so the sandbox does not make up for a command that destroys things.
+import { type FileUse, isWrite, type Part, type Risk } from '../../shell/part';
+import { WHY } from '../../shell/table/effects';
+import { isComputed, SOMEWHERE } from '../../shell/word';
+import type { PathResolver } from '../paths/resolver';
+import { isScratch, realFolder, targetOf } from './places';
+
+/** The risks that are no greater than that of any script. Each other one counts as losing work. */
+const CONTAINED: ReadonlySet<string> = new Set([
+  WHY.RUNS,
+  WHY.WRITES,
+  WHY.CONNECTS,
+  WHY.READS_ANYTHING,
+  WHY.READS_LISTED,
+  WHY.IN_PLACE,
+  WHY.RUNS_SCRIPT_FILE,
+  WHY.UNREADABLE,
+  WHY.SHOWS_ENVIRONMENT,
+  WHY.SETS_VARIABLE,
+  WHY.GIT_RUNS,
+]);
+
+/** The risks that end at the files which the part is known to write. */
+const TO_NAMED_FILES: ReadonlySet<string> = new Set([WHY.REMOVES_TREES, WHY.REMOVES_FOUND]);
+
+const isInWorkingTree = ({ id, why }: Risk): boolean => why === WHY.DISCARDS || id.startsWith('git clean');
+
+/** As in `find -exec rm` and `xargs rm`. */
+const removesUnnamed = ({ how, moved, path }: FileUse): boolean =>
+  how === 'remove' && !moved && (isComputed(path) || path.includes(SOMEWHERE));
+
+export function canLoseWork(part: Part, resolver: PathResolver): boolean {
+  const risks = part.risks.filter(({ why }) => !CONTAINED.has(why));
+  if (risks.length === 0 && !part.files.some(removesUnnamed)) return false;
+  const targets = part.files.filter((file) => isWrite(file) && !file.redirect).map((file) => targetOf(file, resolver));
+  const folders = [part.folders.length > 0 ? part.folders : [part.cwd]]
+    .flat()
+    .map((each) => realFolder(each, resolver));
+  const inScratch = (forms: typeof targets): boolean => forms.every((form) => form && isScratch(form, resolver));
+  if (!inScratch(targets)) return true;
+  return !risks.every((risk) =>
+    TO_NAMED_FILES.has(risk.why) ? targets.length > 0 : isInWorkingTree(risk) && inScratch(folders),
+  );
+}

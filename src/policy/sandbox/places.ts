@@ -1,0 +1,59 @@
+// Where a confined command can write. This follows the mounts, but leaves out the caches, which commands seldom name.
+import type { FileUse } from '../../shell/part';
+import { isComputed, knownStart, SOMEWHERE, UNKNOWN } from '../../shell/word';
+import { formsOf } from '../commands/paths';
+import { childOf } from '../paths/path';
+import type { PathForm, PathResolver } from '../paths/resolver';
+
+const TEMP_FOLDERS = ['/tmp', '/var/tmp'];
+
+/** The real path that a use changes, or the folder that it is known to be in. Undefined if nothing of it is known. */
+export function targetOf(file: FileUse, resolver: PathResolver): PathForm | undefined {
+  if (file.path.startsWith(UNKNOWN)) return undefined;
+  const isExact = !isComputed(file.path) && !file.path.includes(SOMEWHERE);
+  const forms = formsOf(isExact ? file : { ...file, path: `${knownStart(file.path)}/…` }, resolver);
+  const [, folder, name] = /^(.*\/|)(?!\.\.?$)([^/]+)$/s.exec(file.path) ?? [];
+  if (!isExact || name === undefined || (file.how !== 'remove' && file.linkTo === undefined)) return forms.at(-1);
+  // Removing or making a link leaves what it leads to.
+  const parent = resolver.writtenAndReal(`${folder ?? ''}.`, file.cwd).at(-1);
+  const path = parent && childOf(parent.path, name);
+  return path === undefined ? undefined : { path, owner: resolver.ownerOf(path) };
+}
+
+/** The workspace and the home folder are not part of a temp folder that they lie in. */
+export function isTemporary({ path, owner }: PathForm, resolver: PathResolver): boolean {
+  if (owner) return false;
+  const { home, context } = resolver;
+  const isHome = (folder: string): boolean => resolver.isIn(home, path) && resolver.isIn(folder, resolver.real(home));
+  return [...TEMP_FOLDERS, context.tempFolder ?? []]
+    .flat()
+    .some((folder) => resolver.isIn(folder, path) && !isHome(folder));
+}
+
+/** In a temp folder, and neither that folder itself nor one that holds the workspace or the home folder. */
+export function isScratch(form: PathForm, resolver: PathResolver): boolean {
+  if (!isTemporary(form, resolver)) return false;
+  const { policy, context, home } = resolver;
+  const open = [policy, ...(context.policies ?? [])].flatMap(({ folder }) => folder ?? []);
+  const kept = [
+    ...TEMP_FOLDERS,
+    context.tempFolder ?? [],
+    home,
+    open,
+    open.flatMap((each) => context.files.worktrees(each)),
+  ];
+  return !kept.flat().some((folder) => resolver.isIn(form.path, resolver.real(folder)));
+}
+
+export function isWritable(form: PathForm, resolver: PathResolver): boolean {
+  if (form.owner !== undefined || isTemporary(form, resolver)) return true;
+  return resolver.policy.sandboxWritable.some(
+    ({ value, layer }) =>
+      layer === 'user' && value.some((folder) => resolver.isIn(resolver.expandHome(folder), form.path)),
+  );
+}
+
+/** The real path of a folder that a part works in. Undefined if it is not known. */
+export function realFolder(folder: string | null, resolver: PathResolver): PathForm | undefined {
+  return folder === null ? undefined : resolver.writtenAndReal(folder, null).at(-1);
+}
