@@ -19,7 +19,9 @@ function visible(text: string): string {
 
 /** One word that means the same in bash, zsh, sh and fish. In fish, `\'` and `\\` are escapes inside quotes too. */
 function quoted(text: string): string {
-  return `'${text.replace(/(?:'|\\(?=['\\]|$))+/g, (run) => `'${run.replace(/./g, '\\$&')}'`)}'`;
+  const escaped = text.replace(/(?:'|\\(?=['\\]|$))+/g, (run) => `'${run.replace(/./g, '\\$&')}'`);
+  // At a terminal, bash expands a line that starts with `^` from its history, even inside quotes.
+  return `'${escaped.replaceAll('\n^', "\n''^")}'`;
 }
 
 /** `ticket` is 12 hex digits. With `keepsFolder`, a `cd` in the command lasts in the agent's shell. */

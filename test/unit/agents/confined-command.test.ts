@@ -3,6 +3,7 @@ import { spawnSync } from 'node:child_process';
 import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import fc from 'fast-check';
 import { commandInside, confinedCommand } from '../../../src/agents/confined-command';
 
 const TICKET = '0123456789ab';
@@ -16,6 +17,7 @@ const TEXTS = [
   "grep 'a\\|b' x",
   "cat <<'E'\n^a^b\n!!\n\\\nE\n",
   'é 日本 🙂',
+  ...fc.sample(fc.string({ unit: fc.constantFrom(...'\'"\\!^\n$`(#a '), maxLength: 12 }), { numRuns: 300, seed: 1 }),
 ];
 
 describe('a confined command', () => {

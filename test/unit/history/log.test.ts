@@ -5,9 +5,10 @@ import { appendFileSync, copyFileSync, readdirSync, readFileSync, rmSync, statSy
 import { join } from 'node:path';
 import { buildSync } from 'esbuild';
 import { describeSkipped, LogReader } from '../../../src/history/reader';
+import { entryOf } from '../../../src/history/redact';
 import { listSegments, prune } from '../../../src/history/segments';
 import { LogWriter } from '../../../src/history/writer';
-import { logged, readLog, scratch, writeLog } from '../../support/history';
+import { logged, readLog, recordOf, scratch, writeLog } from '../../support/history';
 
 const DAY = 86_400_000;
 const onPosix = process.platform === 'win32' ? it.skip : it;
@@ -25,6 +26,24 @@ describe('the decision log', () => {
     const entries = [entry('a', Date.now() - DAY), entry('b'), entry('c')];
     writeLog(log, entries);
     assert.deepEqual((await readLog(log)).entries, JSON.parse(JSON.stringify(entries.toReversed())));
+  });
+
+  it('keeps what ran confined or outside the sandbox, and connections', async () => {
+    const actions = [
+      { kind: 'command', command: 'make', outside: true },
+      { kind: 'network', connection: { host: 'example.com', port: 443 } },
+    ] as const;
+    const record = recordOf('make', project);
+    writeLog(
+      log,
+      [...actions.map((action) => ({ ...record, action })), { ...record, sandboxed: true as const }].map(entryOf),
+    );
+    const [confined, ...others] = (await readLog(log)).entries;
+    assert.equal(confined.sandboxed, true);
+    assert.deepEqual(
+      others.map(({ action }) => action),
+      actions.toReversed(),
+    );
   });
 
   it('opens version 1', async () => {

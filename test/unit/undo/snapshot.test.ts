@@ -21,6 +21,35 @@ describe('a snapshot', () => {
     assert.deepEqual(fixture.tree(), after);
   }
 
+  const before = (command: string, more = {}) => {
+    const { recorder, folder } = fixture;
+    const action = { kind: 'command', command, cwd: folder } as const;
+    return recorder.before({ id: command, agent: 'Agent', session: 's', run: 'r', folder, action, ...more });
+  };
+
+  it('covers every workspace folder and worktree for a confined command', async () => {
+    fixture.commit({ a: 'a' });
+    fixture.sh('git worktree add -q ../linked; mkdir ../second');
+    fixture.folders.push(join(fixture.root, 'second'));
+    assert.equal(await before('./build', { sandboxed: true }), undefined);
+    fixture.sh('rm ../linked/a; touch ../second/b');
+    await fixture.undo(await fixture.end('./build'));
+    assert.deepEqual(
+      ['linked/a', 'second/b'].map((name) => existsSync(join(fixture.root, name))),
+      [true, false],
+    );
+  });
+
+  it('says why it does not cover a command', async () => {
+    fixture.sh('touch ../home/.countersign');
+    assert.match((await before('./failing'))!, /snapshot failed/);
+    assert.equal(await before('ls'), undefined);
+    fixture.folders.pop();
+    assert.match((await before('./elsewhere', { sandboxed: true }))!, /no workspace folder/);
+    fixture.limits.enabled = false;
+    assert.match((await before('./build'))!, /off/);
+  });
+
   const CASES = {
     'bytes, whatever .gitattributes asks for': [
       String.raw`printf '* text=auto eol=lf ident\n*.u working-tree-encoding=UTF-16\n' > .gitattributes
