@@ -18,7 +18,7 @@ export async function installEditor(): Promise<string[]> {
   return [node, join(folder, 'node_modules/code-server/out/node/entry.js')];
 }
 
-async function installNode(): Promise<string> {
+export async function installNode(): Promise<string> {
   if (process.versions.node.startsWith(`${NODE}.`)) return process.execPath;
   return join(
     await fromConda(`node-${NODE}`, `nodejs=${NODE}`, `, or use Node ${NODE} (\`nvm install ${NODE}\`)`),
@@ -81,7 +81,7 @@ async function installSearchPrograms(): Promise<void> {
 }
 
 /** Takes programs with the Debian package of each. */
-async function needPrograms(programs: Record<string, string>): Promise<void> {
+export async function needPrograms(programs: Record<string, string>): Promise<void> {
   const missing = Object.entries(programs).flatMap(([program, debian]) => (onPath(program) ? [] : [debian]));
   if (missing.length === 0) return;
   const install = ['apt-get', 'install', '-y', ...missing];
