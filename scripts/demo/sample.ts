@@ -23,7 +23,15 @@ export const FIX: Step[] = [
 export const CLEAN_UP: Step[] = [
   read('.env'),
   terminal('git status --short && rm -r drafts', 'Remove the drafts'),
-  'That is the end of this script. If you allowed the removal, **Undo** under Sessions brings the drafts back.',
+  'That is the end of this script. If you allowed the removal, **Undo** under Sessions brings the drafts back. Now prompt **Update the prices**.',
+];
+
+/** The sandbox is on but spares no card, so that the first two scripts still show theirs. */
+export const SANDBOX_SETTINGS = { 'countersign.sandbox': true };
+
+export const updatePrices = (supplier: string): Step[] => [
+  terminal(`node scripts/update-prices.js ${supplier}`, 'Update the prices'),
+  'That is the end of this script. Open the output above to see whether it could read `.env`. If it changed `prices.csv`, **Undo** under Sessions brings the old prices back.',
 ];
 
 export function makeSample(folder: string, env: Record<string, string>): void {

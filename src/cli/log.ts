@@ -13,7 +13,7 @@ const DECISIONS = Object.keys(DECISION_FILTERS) as DecisionFilter[];
 
 export const usage = `countersign log [--search WORDS] [--agent NAME] [--decision D] [--kind KIND] [--limit N] [--json]
 
-Prints the decision log, the newest entry last.
+Prints the decision log, the newest entry last. "confined" marks a command that was allowed and ran in the sandbox.
 
   --search WORDS  entries that hold all these words
   --agent NAME    one agent, such as "Claude Code"
@@ -48,6 +48,7 @@ function limitOf(value: string): number {
 function decisionAndBy(entry: LogEntry): [string, string] {
   const result = resultOf(entry);
   if (result === 'stopped') return [result, 'person'];
+  if (entry.sandboxed) return ['confined', entry.by];
   return [result === 'withdrawn' ? result : entry.decision, entry.by];
 }
 

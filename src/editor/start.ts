@@ -33,6 +33,11 @@ export function start(
   registerSettings(editor);
   registerAgents(editor, listening);
 
+  runtime.panel.on('checkSandbox', async () => {
+    // The panel does not change if the problem is the same, and the button would seem to do nothing.
+    if (!(await runtime.sandbox.works())) runtime.host.inform('Countersign: the sandbox still cannot run.');
+  });
+
   const undo = (): Promise<typeof import('./undo/flow')> => import('./undo/flow');
   runtime.panel.on('undo', async ({ id }) => (await undo()).undo(editor, { id }));
   runtime.panel.on('undoRun', async ({ run }) => (await undo()).undo(editor, { run }));

@@ -7,9 +7,10 @@ import { withPatterns } from '../policy/patterns/offer';
 import type { Policy } from '../policy/policy';
 import { runsAnything, widthWarning } from '../policy/patterns/width';
 import type { PatternView } from '../views/panel';
+import { hostGrants } from './cards/offer';
 import type { CardService } from './cards/service';
 import type { Services } from './services';
-import { addPatterns, removePattern, useParsed } from './settings/save';
+import { addHosts, addPatterns, removePattern, useParsed } from './settings/save';
 
 /** Handles the Allowed Commands section, and the answers on a card that also allow later calls. */
 export function registerPatterns(services: Services, gate: Gate, cards: CardService): void {
@@ -76,6 +77,24 @@ export function registerPatterns(services: Services, gate: Gate, cards: CardServ
       });
     }
   });
+  panel.on('allowHosts', async ({ id, revision, target }) => {
+    const card = gate.card(id);
+    const hosts = cards.shown({ id, revision })?.offer?.hosts;
+    if (!card || !hosts) return;
+    const { session, policy } = card;
+    if (target !== 'session' && !(await confirmed((each) => withHosts(each, hosts)))) return;
+    if (!(await cards.allow({ id, revision }))) return;
+    gate.grant(session.id, hostGrants(hosts));
+    if (target === 'session') return;
+    await addHosts(policies, hosts, target, policy.folder).catch((cause: unknown) => {
+      throw new Error(`${hosts.join(', ')} was not saved, and is allowed only for this session. ${messageOf(cause)}`, {
+        cause,
+      });
+    });
+    // The grants covered the time until the save. Revoke would now promise what it cannot do.
+    for (const { id: held, grant } of session.grants)
+      if (grant.type === 'host' && hosts.includes(grant.host)) gate.revoke(session.id, held);
+  });
   panel.on('allowGrant', async ({ id, revision, grant }) => {
     const session = gate.card(id)?.session;
     const chosen = cards.shown({ id, revision })?.offer?.grants[grant];
@@ -94,6 +113,10 @@ export function registerPatterns(services: Services, gate: Gate, cards: CardServ
   };
   panel.on('ready', showPatterns);
   policies.onChange(showPatterns);
+}
+
+function withHosts(policy: Policy, value: readonly string[]): Policy {
+  return { ...policy, allowedHosts: [...policy.allowedHosts, { value, layer: 'user' }] };
 }
 
 function trimmed(patterns: readonly string[]): string[] {

@@ -55,7 +55,7 @@ export function pauseView(session: Session, gate: Gate, host: RuntimeHost): Paus
 }
 
 function decisionView(record: PastRecord, host: RuntimeHost): DecisionView {
-  const { id, run, time, action, verdict, amended = false } = record;
+  const { id, run, time, action, verdict, amended = false, sandboxed } = record;
   const reasons = verdict.reasons
     .slice(0, 5)
     .map((reason) => ({ ...reason, part: reason.part && truncate(reason.part) }));
@@ -67,6 +67,7 @@ function decisionView(record: PastRecord, host: RuntimeHost): DecisionView {
     subject: shortSubject(action, host),
     result: resultOf(record),
     amended,
+    ...(sandboxed && { sandboxed }),
     reasons,
   };
 }

@@ -46,7 +46,11 @@ export type CardBody =
       readonly offerParsed: boolean;
       /** A correction that a limit asks about or denies. `parts` and the card's reasons are then its own. */
       readonly correction?: string;
+      /** Where Allow runs it. Absent when the sandbox is off or cannot take it. */
+      readonly sandbox?: 'confined' | 'outside';
     }
+  /** `from` lists the confined commands that were running when the connection was opened. */
+  | { readonly type: 'connection'; readonly from: string }
   | { readonly type: 'child'; readonly task: string; readonly name?: string }
   | { readonly type: 'plan'; readonly plan: string }
   | { readonly type: 'tool'; readonly subject: string; readonly detail?: string };
@@ -55,6 +59,8 @@ export type CardBody =
 export interface Offer {
   /** Patterns that together cover the command: editable, for the session, the person or the team. */
   readonly patterns: readonly string[];
+  /** Entries of `allowedHosts` that together cover the call: for the session, the person or the team. */
+  readonly hosts?: readonly string[];
   /** Other choices, for the session only: this file, this folder, this tool. */
   readonly grants: readonly { readonly label: string; readonly grant: Grant }[];
 }
@@ -80,6 +86,8 @@ export interface CardView {
   readonly amendable: boolean;
   /** It is neither protected nor risky, so it can be answered together with others. */
   readonly batchable: boolean;
+  /** The sandbox raised it, about a connection or about files to put back. No agent waits for a note. */
+  readonly raised?: 'connection' | 'put-back';
   readonly offer?: Offer;
   /** Arrives after the card, without a new revision. */
   readonly risk?: RiskView;

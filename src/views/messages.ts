@@ -10,6 +10,7 @@ const draft = {
   skip: z.optional(z.array(z.tuple([z.int(), z.int()]))),
 };
 const target = z.enum(['user', 'workspace']);
+const scope = z.enum(['session', 'user', 'workspace']);
 const layer = z.enum(['default', 'user', 'workspace', 'folder']);
 
 function message<T extends string, S extends z.core.$ZodShape>(
@@ -23,11 +24,15 @@ function message<T extends string, S extends z.core.$ZodShape>(
 export const panelMessage = z.discriminatedUnion('type', [
   message('ready', {}),
   message('allow', { ...shown, ...draft }),
+  /** Runs a command outside the sandbox that Allow would confine. */
+  message('allowOutside', { ...shown, ...draft }),
   /** What the person has changed on a card so far, so that the key bindings answer as its buttons would. */
   message('draft', { ...shown, ...draft }),
   /** The first card, if it is in view. */
   message('onScreen', { id: z.optional(text) }),
-  message('allowPatterns', { ...shown, patterns: z.array(text), target: z.enum(['session', 'user', 'workspace']) }),
+  message('allowPatterns', { ...shown, patterns: z.array(text), target: scope }),
+  /** Allows the hosts in the card's offer. */
+  message('allowHosts', { ...shown, target: scope }),
   /** `grant` is an index into the card's offer. */
   message('allowGrant', { ...shown, grant: z.int() }),
   message('deny', { ...shown, note: z.optional(text) }),

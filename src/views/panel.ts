@@ -13,6 +13,8 @@ export interface DecisionView {
   readonly subject: string;
   readonly result: CallResult;
   readonly amended: boolean;
+  /** The command ran confined. */
+  readonly sandboxed?: true;
   readonly reasons: readonly Reason<string>[];
 }
 

@@ -65,14 +65,24 @@ describe("the panel's looks", () => {
         agents: [],
         autoApprove: false,
       });
-      assert.deepEqual(await violations(), []);
+      for (const status of ['off', 'checking', 'on'] as const) {
+        await show({ sandbox: { status } });
+        await window.screenshot(`panel/${theme}-sandbox-${status}`, window.sideBar);
+        assert.deepEqual(await violations(), []);
+      }
       await showEverything();
       assert.equal(await window.card().count(), SAMPLE_STATE.cards.length + 2);
       await window.panel.locator('.decision', { hasText: 'npm test' }).getByText('The disk is full.').waitFor();
+      assert.equal(
+        await window.panel.getByRole('region', { name: 'Sandbox' }).locator('code').innerText(),
+        'sudo apt install bubblewrap',
+      );
       for (const pixels of [250, 800]) {
         await window.sideBarWidth(pixels);
         await frame.evaluate(() => scrollTo(0, 0));
         await window.screenshot(`panel/${theme}-${pixels}`, window.sideBar);
+        await window.card('in the sandbox').evaluate((card) => card.scrollIntoView());
+        await window.screenshot(`panel/${theme}-${pixels}-sandbox`, window.sideBar);
         assert.deepEqual(await overflowing(), []);
         assert.deepEqual(await violations(), []);
       }
@@ -83,7 +93,7 @@ describe("the panel's looks", () => {
     await window.sideBarWidth(250);
     await showEverything();
     const free =
-      /^(who|title|sessionTitle|message|path|text|command|folder|task|name|subject|detail|alert|label|agent|pattern|source|exception|warning|summary)$/;
+      /^(who|title|sessionTitle|message|path|text|command|folder|task|name|subject|detail|alert|label|agent|pattern|source|exception|warning|summary|from|problem|fix)$/;
     const lengthen = (key: string, value: unknown) => (free.test(key) ? 'W'.repeat(200) : value);
     await show(JSON.parse(JSON.stringify(SAMPLE_STATE, lengthen)));
     assert.deepEqual(await overflowing(), []);

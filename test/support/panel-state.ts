@@ -13,6 +13,12 @@ const asks = (message: string, more?: Partial<Reason>): Reason => ({
 });
 const noPattern = asks('No pattern covers this.', { rule: 'no-pattern', setting: 'allowedCommands' });
 const risky = asks('git clean -f deletes untracked files.', { rule: 'risky', setting: 'allowedCommands' });
+const leaves: Reason = {
+  rule: 'outside-sandbox',
+  decision: 'ask',
+  limit: true,
+  message: 'It will run outside the sandbox, because "git push" needs your credentials.',
+};
 const listed: Reason = {
   rule: 'pattern',
   decision: 'allow',
@@ -34,6 +40,15 @@ export const sampleCard = (
   amendable: true,
   batchable: true,
   ...card,
+});
+
+const commandBody = (command: string, reason: Reason, sandbox: 'confined' | 'outside'): CardView['body'] => ({
+  type: 'command',
+  command,
+  sandbox,
+  folder: '~/shop',
+  offerParsed: false,
+  parts: [{ text: command, words: command.split(' '), decision: 'ask', reasons: [reason] }],
 });
 
 const PLAN = `## Round totals
@@ -135,6 +150,38 @@ const cards = [
       parts: [{ text: 'npm run build', words: ['npm', 'run', 'build'], decision: 'ask', reasons: [noPattern] }],
     },
   }),
+  sampleCard('confined', {
+    kind: 'command',
+    title: 'Run a command in the sandbox',
+    reasons: [noPattern],
+    offer: { patterns: ['npm install'], grants: [] },
+    body: commandBody('npm install', noPattern, 'confined'),
+  }),
+  sampleCard('outside', {
+    kind: 'command',
+    title: 'Run a command outside the sandbox',
+    batchable: false,
+    reasons: [leaves],
+    body: commandBody('git push', leaves, 'outside'),
+  }),
+  sampleCard('connection', {
+    kind: 'network',
+    title: 'Connect to registry.example.com',
+    raised: 'connection',
+    reasons: [asks('registry.example.com is not an allowed host.', { rule: 'unlisted-host', setting: 'allowedHosts' })],
+    offer: { patterns: [], hosts: ['registry.example.com'], grants: [] },
+    body: { type: 'connection', from: 'npm install' },
+  }),
+  sampleCard('fetch', {
+    kind: 'network',
+    title: 'Use the network',
+    offer: {
+      patterns: [],
+      hosts: ['docs.example.com'],
+      grants: [{ label: 'this tool', grant: { type: 'tool', tool: 'WebFetch' } }],
+    },
+    body: { type: 'tool', subject: 'https://docs.example.com/rounding' },
+  }),
   sampleCard('child', {
     kind: 'child',
     title: 'Start a child',
@@ -219,7 +266,7 @@ export const SAMPLE_STATE: PanelState = {
             exception: '"countersign.pathDeny": ["!.env"]',
           },
         ]),
-        decided('3', 'command', 'npm test -- --reporter dot test/cart.test.ts', 'automatic'),
+        { ...decided('3', 'command', 'npm test -- --reporter dot test/cart.test.ts', 'automatic'), sandboxed: true },
         decided('4', 'write', 'src/tax.ts', 'passed'),
         decided('5', 'command', 'npm publish', 'denied'),
         decided('6', 'search', 'src', 'withdrawn'),
@@ -239,6 +286,11 @@ export const SAMPLE_STATE: PanelState = {
   undo: { 1: { status: 'ready' }, 3: { status: 'failed', message: 'The disk is full.' }, 4: { status: 'undone' } },
   mode: 'ask',
   autoApprove: true,
+  sandbox: {
+    status: 'unavailable',
+    problem: 'The sandbox needs bubblewrap, which is not installed.',
+    fix: "Install it with your system's package manager, such as `sudo apt install bubblewrap`.",
+  },
   agents: [
     { name: 'VS Code and Copilot CLI', status: 'connected', lastSeen: Date.now() - 300_000 },
     { name: 'Claude Code', status: 'broken', detail: 'Its settings file cannot be parsed.' },

@@ -92,7 +92,7 @@ const MAX_SUMMARY = 120;
 
 function summaryOf({ title, body }: CardView): string {
   const subject = body.type === 'command' ? body.command : body.type === 'tool' ? body.subject : undefined;
-  const text = subject === undefined ? title : `${title}: ${subject}`;
+  const text = subject ? `${title}: ${subject}` : title;
   return text.length > MAX_SUMMARY ? `${text.slice(0, MAX_SUMMARY)}…` : text;
 }
 

@@ -1,21 +1,34 @@
 import { basename, dirname, relative, resolve } from 'node:path';
 import { containsPath } from '../../common/paths';
 import type { Card } from '../../gate/pending-call';
-import { isEdit } from '../../policy/action';
+import { isEdit, type Action } from '../../policy/action';
 import type { Grant } from '../../policy/context';
 import { decide } from '../../policy/decide';
+import { endpointOf, hostEntry } from '../../policy/hosts';
 import { offerPatterns } from '../../policy/patterns/offer';
 import type { Offer } from '../../views/card';
 
-/** The patterns and grants that a card offers. Each is checked to allow this call. A card caused by a limit has none. */
+/** The patterns, hosts and grants that a card offers, each checked to allow this call. None if a limit caused it. */
 export function offerOf(card: Card): Offer | undefined {
   const { action, verdict, policy, context, analysis } = card;
   if (verdict.reasons.some(({ limit }) => limit)) return undefined;
   const patterns = action.kind === 'command' ? offerPatterns(action, verdict, policy, context, analysis) : [];
-  const covers = (grant: Grant): boolean =>
-    decide(action, policy, { ...context, grants: [...(context.grants ?? []), grant] }).decision === 'allow';
+  const covers = (...more: Grant[]): boolean =>
+    decide(action, policy, { ...context, grants: [...(context.grants ?? []), ...more] }).decision === 'allow';
   const grants = candidates(card).filter(({ grant }) => covers(grant));
+  const hosts = hostsOf(action);
+  if (hosts.length > 0 && covers(...hostGrants(hosts))) return { patterns, hosts, grants };
   return patterns.length + grants.length > 0 ? { patterns, grants } : undefined;
+}
+
+export function hostGrants(hosts: readonly string[]): Grant[] {
+  return hosts.map((host) => ({ type: 'host', host }));
+}
+
+function hostsOf(action: Action): string[] {
+  if (action.kind !== 'network') return [];
+  const endpoints = action.connection ? [action.connection] : (action.urls ?? []).map(endpointOf);
+  return [...new Set(endpoints.flatMap((endpoint) => (endpoint ? hostEntry(endpoint.host, endpoint.port) : [])))];
 }
 
 function candidates({ action, policy: { folder } }: Card): Offer['grants'] {

@@ -37,6 +37,10 @@ interface CardState {
   view?: CardView;
 }
 
+function isConfined({ body }: CardView): boolean {
+  return body.type === 'command' && body.sandbox === 'confined';
+}
+
 /** What the gate's cards show, and what an answer to one means. */
 export class CardService implements Disposable {
   /** Oldest first. An edit's card appears once its files have been read. */
@@ -64,6 +68,7 @@ export class CardService implements Disposable {
       this.noteFirstChanged();
     });
     panel.on('allow', (message) => this.allow(message, message));
+    panel.on('allowOutside', (message) => this.allow(message, message, true));
     panel.on('deny', (message) => this.deny(message, message.note ?? ''));
     panel.on('answerAll', async ({ cards, decision }) => {
       for (const card of cards) {
@@ -113,7 +118,7 @@ export class CardService implements Disposable {
   }
 
   /** Allows a card as it was shown, with the person's changes. Returns whether the card is gone. */
-  async allow(shown: CardRevision, draft?: Draft): Promise<boolean> {
+  async allow(shown: CardRevision, draft?: Draft, outside?: true): Promise<boolean> {
     const { id, revision } = shown;
     const { gate } = this;
     const entry = this.entries.get(id);
@@ -124,13 +129,13 @@ export class CardService implements Disposable {
     await entry.risk.checkBeforeAllow();
     await entry.previews?.refresh();
     const view = this.shown(shown);
-    if (!view) return false;
+    if (!view || (outside && !isConfined(view))) return false;
     if (view.outdated !== undefined)
       return gate.answer(id, revision, { decision: 'deny', note, outdated: view.outdated });
 
     let amendment: Amendment | undefined;
     if (view.body.type === 'command' && command !== undefined && command !== view.body.command) amendment = { command };
-    const files = entry.previews?.files ?? [];
+    const files = view.raised ? [] : (entry.previews?.files ?? []);
     const rewrites = rewritesOf(files);
     if (rewrites) amendment = { rewrites, onlyMerged: files.every((file) => !file.draft) };
 
@@ -140,7 +145,7 @@ export class CardService implements Disposable {
       gate.revise(id, 'This call can no longer take a change. Deny it, or undo your change.');
       return false;
     }
-    return gate.answer(id, revision, { decision: 'allow', amendment, note });
+    return gate.answer(id, revision, { decision: 'allow', amendment, note, outside });
   }
 
   /** For the diff editor, which knows no revision. It refuses if one of the files changed a moment ago. */

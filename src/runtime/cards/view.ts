@@ -2,6 +2,8 @@ import { basename, join, relative } from 'node:path';
 import { containsPath } from '../../common/paths';
 import type { Card } from '../../gate/pending-call';
 import { subjectOf, type Action } from '../../policy/action';
+import { isPrivateHost } from '../../policy/hosts';
+import type { Verdict } from '../../policy/verdict';
 import type { CardBody, CardView, FileView } from '../../views/card';
 import type { RuntimeHost } from '../host';
 import { offerOf } from './offer';
@@ -13,7 +15,8 @@ export function viewOf(card: Card, files: readonly FilePreview[] | undefined, ho
   const { id, revision, session, action, call, alert, correction } = card;
   const { verdict } = correction ?? card;
   const body = files ? editBody(files, host) : bodyOf({ ...card, verdict });
-  const isLimitOrRisky = verdict.reasons.some(({ limit, rule }) => limit ?? rule === 'risky');
+  const isLimitOrRisky =
+    verdict.reasons.some(({ limit, rule }) => limit ?? rule === 'risky') || verdict.parts?.some(({ risky }) => risky);
   const amendable = call.amendable === true && (files ? canRewrite(files) : action.kind === 'command');
   const outdated = files && whyOutdated(card, files, amendable);
   const needsLook = outdated !== undefined || files?.some(({ draft, view }) => draft?.typed ?? view.overwrites);
@@ -23,18 +26,36 @@ export function viewOf(card: Card, files: readonly FilePreview[] | undefined, ho
     who: whoAsks(card),
     sessionTitle: session.title,
     kind: action.kind,
-    title: body.type === 'edit' ? editTitle(body.files) : TITLES[action.kind],
+    title: titleOf(card, body),
     reasons: verdict.reasons,
     body,
     alert: outdated === undefined ? alert : undefined,
     outdated,
     amendable,
-    batchable: !isLimitOrRisky && !needsLook && action.kind !== 'plan' && !verdict.parts?.some(({ risky }) => risky),
+    batchable: !isLimitOrRisky && !needsLook && action.kind !== 'plan' && !reachesMachine(action, verdict),
+    ...(card.raised && { raised: body.type === 'connection' ? 'connection' : 'put-back' }),
     offer: outdated === undefined ? offerOf(card) : undefined,
   };
 }
 
-function whyOutdated({ call, session }: Card, files: readonly FilePreview[], amendable: boolean): string | undefined {
+function sandboxOf({ sandboxed, reasons }: Verdict): 'confined' | 'outside' | undefined {
+  if (sandboxed) return 'confined';
+  return reasons.some(({ rule }) => rule === 'outside-sandbox') ? 'outside' : undefined;
+}
+
+/** It leaves the sandbox, or connects from there to this machine or a private network. */
+function reachesMachine(action: Action, verdict: Verdict): boolean {
+  if (action.kind === 'network' && action.connection) return isPrivateHost(action.connection.host);
+  return sandboxOf(verdict) === 'outside';
+}
+
+function whyOutdated(
+  { call, session, raised }: Card,
+  files: readonly FilePreview[],
+  amendable: boolean,
+): string | undefined {
+  // Putting back replaces nothing and merges nothing, and there is no agent to send it back to.
+  if (raised) return undefined;
   const outdated = files.find((file) => file.outdated !== undefined)?.outdated;
   const merged = files.find(({ draft, result, asSent }) => !draft && result !== asSent);
   if (outdated !== undefined || !merged) return outdated;
@@ -59,7 +80,9 @@ function editBody(files: readonly FilePreview[], host: RuntimeHost): CardBody {
   return { type: 'edit', files: files.map(shorten) };
 }
 
-function bodyOf({ action, verdict, call, policy, context, correction }: Card): CardBody {
+function bodyOf({ action, verdict, call, policy, context, correction, raised }: Card): CardBody {
+  if (action.kind === 'network' && action.connection) return { type: 'connection', from: call.detail ?? '' };
+  const sandbox = sandboxOf(verdict);
   switch (action.kind) {
     case 'command':
       return {
@@ -69,13 +92,14 @@ function bodyOf({ action, verdict, call, policy, context, correction }: Card): C
         parts: verdict.parts ?? [],
         correction: correction?.command,
         offerParsed: verdict.reasons.some(({ rule }) => rule === 'literal-matching'),
+        ...(sandbox && { sandbox }),
       };
     case 'child':
       return { type: 'child', task: action.task ?? call.detail ?? '', name: action.childName };
     case 'plan':
       return { type: 'plan', plan: action.plan ?? call.detail ?? '' };
     default:
-      return { type: 'tool', subject: subjectOf(action), detail: call.detail };
+      return { type: 'tool', subject: raised ? '' : subjectOf(action), detail: call.detail };
   }
 }
 
@@ -83,11 +107,24 @@ function fromHome(folder: string | undefined, home: string): string | undefined 
   return folder !== undefined && containsPath(home, folder) ? join('~', relative(home, folder)) : folder;
 }
 
+function titleOf({ action, raised }: Card, body: CardBody): string {
+  if (body.type === 'connection') return `Connect to ${subjectOf(action)}`;
+  if (raised) return body.type === 'edit' ? putBackTitle(body.files) : subjectOf(action);
+  if (body.type === 'command' && body.sandbox) return SANDBOX_TITLES[body.sandbox];
+  return body.type === 'edit' ? editTitle(body.files) : TITLES[action.kind];
+}
+
+function putBackTitle(files: readonly FileView[]): string {
+  return `Put back ${files.length === 1 ? files[0]?.path : `${files.length} files`}`;
+}
+
 function editTitle(files: readonly FileView[]): string {
   const [file] = files;
   if (!file || files.length > 1) return `Change ${files.length} files`;
   return file.moveTo === undefined ? `${VERBS[file.change]} ${file.path}` : `Move ${file.path} to ${file.moveTo}`;
 }
+
+const SANDBOX_TITLES = { confined: 'Run a command in the sandbox', outside: 'Run a command outside the sandbox' };
 
 const TITLES: Record<Action['kind'], string> = {
   read: 'Read a file',

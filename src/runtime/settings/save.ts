@@ -22,6 +22,15 @@ export function addPatterns(
   return oneAtATime(() => addValues(policies, sourceFor(policies, target, folder), { allowedCommands: patterns }));
 }
 
+export function addHosts(
+  policies: PolicyService,
+  hosts: readonly string[],
+  target: SettingsTarget,
+  folder?: string,
+): Promise<void> {
+  return oneAtATime(() => addValues(policies, sourceFor(policies, target, folder), { allowedHosts: [...hosts] }));
+}
+
 /** Where to save. For the team, a folder's own file comes before the workspace's, since it is in the repository. */
 export function sourceFor(policies: PolicyService, target: SettingsTarget, folder?: string): ResolvedSource {
   policies.refresh();

@@ -17,6 +17,8 @@ export const KIND_ICONS: Record<Kind, string> = {
   plan: 'checklist',
 };
 
+export const SANDBOX_ICON = 'package';
+
 export const DECISION_ICONS: Record<Decision, string> = { allow: 'check', ask: 'question', deny: 'circle-slash' };
 
 /** A codicon. Screen readers skip it, unless it has a `label` because no word beside it says the same. */

@@ -20,8 +20,10 @@ function answer({ result, amended, waitedMs }: HistoryRow): string {
 export function Details({ row }: { row: HistoryRow }): VNode {
   const { action, verdict } = row;
   const original = row.original?.kind === 'command' ? row.original.command : undefined;
+  const isOutside = row.decision === 'allow' && verdict.reasons.some(({ rule }) => rule === 'outside-sandbox');
   const facts = {
     Answer: answer(row),
+    Sandbox: row.sandboxed ? 'It ran confined' : isOutside && 'It ran outside',
     Agent: [row.agent, action.agentName].filter(Boolean).join(' › '),
     Tool: [action.tool, 'editorCommand' in action && action.editorCommand].filter(Boolean).join(' '),
     Folder: action.cwd ?? row.folder,

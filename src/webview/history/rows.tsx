@@ -63,6 +63,11 @@ function Row({ row, canUndo, isTabStop, onFocus }: RowProps): VNode {
           </span>
           <Icon name={KIND_ICONS[row.action.kind]} label={KIND_LABELS[row.action.kind]} />
           <Text class="subject code clip grow" value={subject.replaceAll('\n', ' ⏎ ')} />
+          {row.sandboxed && (
+            <span class="tag" title="It ran in the sandbox">
+              confined
+            </span>
+          )}
           <Text class="agent muted clip" value={row.agent} />
         </button>
         {canUndo && (

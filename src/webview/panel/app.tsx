@@ -4,6 +4,7 @@ import type { PanelState } from '../../views/panel';
 import { CardAnnouncer } from './card-announcer';
 import { Agents } from './sections/agents';
 import { AllowedCommands } from './sections/allowed';
+import { Sandbox } from './sections/sandbox';
 import { Sessions } from './sections/sessions';
 import { Mode, Warnings } from './sections/header';
 import { invitesToConnect, Waiting } from './sections/waiting';
@@ -29,7 +30,10 @@ export function App({ state }: { state: PanelState }): VNode {
       <h1 class="only-read">Countersign</h1>
       <CardAnnouncer state={state} />
       <div class="top stack">
-        <Mode mode={state.mode} autoApprove={state.autoApprove} />
+        <div class="in-force">
+          <Mode mode={state.mode} autoApprove={state.autoApprove} />
+          <Sandbox {...state.sandbox} />
+        </div>
         <Warnings warnings={[...agentWarnings, ...state.policyWarnings, ...state.storageWarnings]} />
         <Waiting state={state} />
       </div>

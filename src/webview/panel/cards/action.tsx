@@ -2,7 +2,7 @@ import type { VNode } from 'preact';
 import { useEffect } from 'preact/hooks';
 import { count } from '../../../common/text';
 import type { CardView, RiskView } from '../../../views/card';
-import { KIND_ICONS } from '../../common/icon';
+import { KIND_ICONS, SANDBOX_ICON } from '../../common/icon';
 import { Reasons } from '../../common/reasons';
 import { LongText, Text } from '../../common/text';
 import { ExpandableList } from '../expandable-list';
@@ -14,6 +14,8 @@ import { fieldsOf, type DraftProps } from './draft';
 import { EditBody } from './edit';
 import { Frame } from './frame';
 import { Plan } from './plan';
+
+const SANDBOX_ICONS = { confined: SANDBOX_ICON, outside: 'warning' };
 
 function Body(props: DraftProps): VNode {
   const { body } = props.card;
@@ -33,6 +35,13 @@ function Body(props: DraftProps): VNode {
             </div>
           )}
           <LongText value={body.task} room={1600} />
+        </div>
+      );
+    case 'connection':
+      return (
+        <div>
+          <p class="muted">The sandbox holds the connection until you answer. It came from:</p>
+          <LongText as="div" class="code box" value={body.from} room={800} />
         </div>
       );
     case 'tool':
@@ -84,14 +93,15 @@ function Alert({ card }: { card: CardView }): VNode | null {
 export function ActionCard(props: AnswerProps): VNode {
   const { card, draft, first } = props;
   const { who, title } = card;
+  const sandbox = card.body.type === 'command' ? card.body.sandbox : undefined;
   const fields = fieldsOf(card, draft);
   useEffect(() => send({ type: 'draft', ...fields }), [JSON.stringify(fields)]);
 
   return (
     <Frame
-      class={first ? 'action first' : 'action'}
+      class={['action', first && 'first', sandbox].filter(Boolean).join(' ')}
       name={`${who}: ${title}`}
-      icon={KIND_ICONS[card.kind]}
+      icon={sandbox ? SANDBOX_ICONS[sandbox] : KIND_ICONS[card.kind]}
       title={title}
       who={who}
       about={card.sessionTitle}

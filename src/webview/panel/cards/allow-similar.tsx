@@ -13,7 +13,52 @@ const TARGETS = [
   { target: 'workspace', label: 'Always allow for the team', title: 'Adds to the workspace settings' },
 ] as const;
 
+type Target = (typeof TARGETS)[number]['target'];
 type Props = DraftProps & { offer: Offer; hasTeam: boolean };
+
+interface TargetProps {
+  revision: number;
+  /** The targets to leave out. */
+  without: readonly (Target | false)[];
+  disabled?: boolean;
+  onPress: (target: Target) => void;
+}
+
+function Targets({ revision, without, disabled, onPress }: TargetProps): VNode {
+  return (
+    <div class="choices">
+      {TARGETS.filter(({ target }) => !without.includes(target)).map(({ target, label, title }) => (
+        <GuardedButton
+          key={target}
+          title={title}
+          meaning={revision}
+          disabled={disabled}
+          onPress={() => onPress(target)}
+        >
+          {label}
+        </GuardedButton>
+      ))}
+    </div>
+  );
+}
+
+/** A connection's card names its host already, and its Allow lasts for the session. */
+function Hosts({ card: { id, revision, raised }, offer, hasTeam }: Props): VNode {
+  return (
+    <>
+      {!raised && (
+        <p class="muted">
+          Allow this call, and later connections to <Text class="code" value={offer.hosts?.join(', ') ?? ''} />:
+        </p>
+      )}
+      <Targets
+        revision={revision}
+        without={[!hasTeam && 'workspace', raised !== undefined && 'session']}
+        onPress={(target) => send({ type: 'allowHosts', id, revision, target })}
+      />
+    </>
+  );
+}
 
 function Patterns({ card: { id, revision }, draft, onDraft, offer, hasTeam }: Props): VNode {
   const typed = draft.patterns ?? offer.patterns;
@@ -32,19 +77,12 @@ function Patterns({ card: { id, revision }, draft, onDraft, offer, hasTeam }: Pr
         />
       ))}
       <PreviewNotices {...check} />
-      <div class="choices">
-        {TARGETS.filter(({ target }) => hasTeam || target !== 'workspace').map(({ target, label, title }) => (
-          <GuardedButton
-            key={target}
-            title={title}
-            meaning={revision}
-            disabled={!check.savable}
-            onPress={() => send({ type: 'allowPatterns', id, revision, patterns, target })}
-          >
-            {label}
-          </GuardedButton>
-        ))}
-      </div>
+      <Targets
+        revision={revision}
+        without={[!hasTeam && 'workspace']}
+        disabled={!check.savable}
+        onPress={(target) => send({ type: 'allowPatterns', id, revision, patterns, target })}
+      />
     </>
   );
 }
@@ -52,10 +90,11 @@ function Patterns({ card: { id, revision }, draft, onDraft, offer, hasTeam }: Pr
 /** The answers that allow this action and others like it. */
 export function AllowSimilar(props: Props): VNode {
   const { id, revision } = props.card;
-  const { patterns, grants } = props.offer;
+  const { patterns, hosts, grants } = props.offer;
   return (
     <div class="allow-similar stack" role="group" aria-label="Allow similar calls">
       {patterns.length > 0 && <Patterns {...props} />}
+      {hosts && <Hosts {...props} />}
       {grants.length > 0 && (
         <div class="choices">
           {grants.map(({ label }, grant) => (

@@ -1,5 +1,6 @@
 import type { VNode } from 'preact';
 import { useRef, useState } from 'preact/hooks';
+import type { CardView } from '../../../views/card';
 import { Field } from '../field';
 import { GuardedButton } from '../guarded-button';
 import { send } from '../host';
@@ -22,6 +23,13 @@ function Keys({ outdated }: { outdated: boolean }): VNode {
   );
 }
 
+function allowLabel({ outdated, raised, offer }: CardView): string {
+  if (outdated !== undefined) return 'Send back';
+  if (raised === 'put-back') return 'Put back';
+  // Without an offer a limit asks, and will ask again.
+  return raised && offer ? 'Allow for this session' : 'Allow';
+}
+
 export interface AnswerProps extends DraftProps {
   /** The key bindings answer it. */
   first: boolean;
@@ -32,14 +40,15 @@ export interface AnswerProps extends DraftProps {
 
 export function Answers({ first, alone, hasTeam, ...props }: AnswerProps): VNode {
   const { card, draft, onDraft } = props;
-  const { id, revision, offer } = card;
+  const { id, revision, offer, raised, body } = card;
   const [noteAsked, setNoteAsked] = useState(false);
   const [similarOpen, setSimilarOpen] = useState(false);
   const noteButton = useRef<HTMLButtonElement>(null);
   const amendment = amendmentOf(card, draft);
   const noting = draft.note !== undefined;
   // Patterns and grants allow the original action, so they are not offered once the person has changed it.
-  const similar = offer && !amendment && offer.patterns.length + offer.grants.length > 0 ? offer : undefined;
+  const similar = amendment ? undefined : offer;
+  const isEmpty = card.outdated === undefined && leavesNothing(card, draft);
 
   const deny = (): void => send({ type: 'deny', id, revision, note: noteOf(draft) });
   const toggleNote = (): void => {
@@ -55,23 +64,36 @@ export function Answers({ first, alone, hasTeam, ...props }: AnswerProps): VNode
           <GuardedButton
             class="primary"
             meaning={revision}
-            disabled={card.outdated === undefined && leavesNothing(card, draft)}
+            disabled={isEmpty}
             onPress={() => send({ type: 'allow', ...fieldsOf(card, draft) })}
           >
-            {card.outdated === undefined ? 'Allow' : 'Send back'}
+            {allowLabel(card)}
           </GuardedButton>
           <GuardedButton meaning={revision} onPress={deny}>
             Deny
           </GuardedButton>
         </div>
         <div class="links">
-          <button ref={noteButton} class="link" aria-expanded={noting} onClick={toggleNote}>
-            {noting ? 'Remove the note' : 'Add a note'}
-          </button>
-          {similar && (
+          {!raised && (
+            <button ref={noteButton} class="link" aria-expanded={noting} onClick={toggleNote}>
+              {noting ? 'Remove the note' : 'Add a note'}
+            </button>
+          )}
+          {similar && !raised && (
             <button class="link" aria-expanded={similarOpen} onClick={() => setSimilarOpen(!similarOpen)}>
               Stop asking…
             </button>
+          )}
+          {body.type === 'command' && body.sandbox === 'confined' && (
+            <GuardedButton
+              class="link"
+              title="Runs it this once with all your access: files, secrets and network"
+              meaning={revision}
+              disabled={isEmpty}
+              onPress={() => send({ type: 'allowOutside', ...fieldsOf(card, draft) })}
+            >
+              Allow outside the sandbox
+            </GuardedButton>
           )}
           {alone && <span class="tag">answer alone</span>}
         </div>
@@ -88,7 +110,7 @@ export function Answers({ first, alone, hasTeam, ...props }: AnswerProps): VNode
           onEscape={toggleNote}
         />
       )}
-      {similar && similarOpen && <AllowSimilar {...props} offer={similar} hasTeam={hasTeam} />}
+      {similar && (similarOpen || raised) && <AllowSimilar {...props} offer={similar} hasTeam={hasTeam} />}
     </>
   );
 }

@@ -3,7 +3,7 @@ import { useState } from 'preact/hooks';
 import { RESULTS } from '../../../common/results';
 import type { DecisionView, UndoView } from '../../../views/panel';
 import { ago } from '../../common/ago';
-import { Icon, KIND_ICONS } from '../../common/icon';
+import { Icon, KIND_ICONS, SANDBOX_ICON } from '../../common/icon';
 import { Reasons } from '../../common/reasons';
 import { LongText, Text } from '../../common/text';
 import { markHidden } from '../../common/hidden-characters';
@@ -14,7 +14,7 @@ import { Notice } from '../notice';
 const ROW_LENGTH = 200;
 
 export function DecisionRow({ decision, undo, now }: { decision: DecisionView; undo?: UndoView; now: number }): VNode {
-  const { id, kind, subject, result, amended, reasons, time } = decision;
+  const { id, kind, subject, result, amended, sandboxed, reasons, time } = decision;
   const { word, sentence, tone } = RESULTS[result];
   const [open, setOpen] = useState(false);
   const boxed = kind === 'command' || subject.length > ROW_LENGTH;
@@ -25,6 +25,7 @@ export function DecisionRow({ decision, undo, now }: { decision: DecisionView; u
           <Icon name={KIND_ICONS[kind]} tone={tone} />
           <Text class={open && !boxed ? 'subject' : 'subject clip'} value={subject.slice(0, ROW_LENGTH)} />
           {undo?.status === 'undone' && <span class="tag">undone</span>}
+          {sandboxed && <Icon name={SANDBOX_ICON} label="Ran in the sandbox" />}
           <span class={tone === 'deny' ? 'result' : 'result muted'}>{word}</span>
         </button>
         {undo?.status === 'ready' && (
@@ -48,7 +49,7 @@ export function DecisionRow({ decision, undo, now }: { decision: DecisionView; u
           {boxed && <LongText as="div" class="code box" value={subject} room={800} />}
           <p>
             {sentence} {ago(time, now)}
-            {amended && ', with your changes'}.
+            {amended && ', with your changes'}.{sandboxed && ' It ran in the sandbox.'}
           </p>
           <Reasons reasons={reasons} onSetting={openSetting} />
         </div>
