@@ -1,7 +1,7 @@
 // Snapshots leave out ignored files and .git, so the sandbox does not make up for a command that destroys things.
-import { type FileUse, isWrite, type Part, type Risk } from '../../shell/part';
+import { isWrite, type Part, type Risk } from '../../shell/part';
 import { WHY } from '../../shell/table/effects';
-import { isComputed, SOMEWHERE } from '../../shell/word';
+import { isComputed, SOMEWHERE, SPLITS } from '../../shell/word';
 import type { PathResolver } from '../paths/resolver';
 import { isScratch, realFolder, targetOf } from './places';
 
@@ -18,6 +18,11 @@ const CONTAINED: ReadonlySet<string> = new Set([
   WHY.SHOWS_ENVIRONMENT,
   WHY.SETS_VARIABLE,
   WHY.GIT_RUNS,
+  WHY.LOADS_CODE,
+  WHY.ARGUMENTS_FROM_FILE,
+  WHY.UNKNOWN_FLAG,
+  WHY.SCRIPT_SHOWS_ENVIRONMENT,
+  WHY.READS_VARIABLES,
 ]);
 
 /** The risks that end at the files which the part is known to write. */
@@ -25,13 +30,17 @@ const TO_NAMED_FILES: ReadonlySet<string> = new Set([WHY.REMOVES_TREES, WHY.REMO
 
 const isInWorkingTree = ({ id, why }: Risk): boolean => why === WHY.DISCARDS || id.startsWith('git clean');
 
-/** As in `find -exec rm` and `xargs rm`. */
-const removesUnnamed = ({ how, moved, path }: FileUse): boolean =>
-  how === 'remove' && !moved && (isComputed(path) || path.includes(SOMEWHERE));
+/** Any number of files that it does not name, as in `find -exec rm`, `xargs rm` and `rm $(ls)`. */
+function removesUnnamed({ files, calls, parent }: Part): boolean {
+  const isFed = parent !== undefined || calls.length > 1;
+  const isMany = (path: string): boolean =>
+    path.includes(SOMEWHERE) || (isComputed(path) && (isFed || path.includes(SPLITS)));
+  return files.some(({ how, moved, path }) => how === 'remove' && !moved && isMany(path));
+}
 
 export function canLoseWork(part: Part, resolver: PathResolver): boolean {
   const risks = part.risks.filter(({ why }) => !CONTAINED.has(why));
-  if (risks.length === 0 && !part.files.some(removesUnnamed)) return false;
+  if (risks.length === 0 && !removesUnnamed(part)) return false;
   const targets = part.files.filter((file) => isWrite(file) && !file.redirect).map((file) => targetOf(file, resolver));
   const folders = [part.folders.length > 0 ? part.folders : [part.cwd]]
     .flat()

@@ -1,11 +1,12 @@
 // Which parts of a command cannot work in the sandbox. One that this misses only fails there, and can then ask.
 import { asksForHelp, type Invocation, isWrite, type Part } from '../../shell/part';
 import { traitsOf } from '../../shell/programs';
+import { configuresRepository } from '../../shell/programs/git/outside';
 import { meets } from '../../shell/table/program';
 import { protectionOf } from '../paths/protected';
 import type { PathResolver } from '../paths/resolver';
 import { gitWritesOf } from './needs';
-import { isWritable, realFolder, targetOf } from './places';
+import { isTemporary, isWritable, realFolder, targetOf } from './places';
 import { signs } from './signing';
 
 /** `$!`, `$$`, a job, or the command's own group. */
@@ -49,6 +50,8 @@ function gitNeeds(part: Part, resolver: PathResolver): string | undefined {
     const makesRepository = /^(?:clone|init)$/.test(call.operands[0] ?? '');
     if (folder && !makesRepository && !isWritable(folder, resolver))
       return `changes the repository in ${resolver.show(folder.path)}, which is read-only inside`;
+    if (configuresRepository(call) && !(folder && isTemporary(folder, resolver)))
+      return "changes git's configuration, which is read-only inside";
     if (signs(call, folder?.path ?? null, resolver)) return 'signs with your key, which is out of reach inside';
   }
   return undefined;

@@ -59,7 +59,9 @@ function outsideVerdict(
     const reason = reasonFor('outside-sandbox', `${RUNS_OUTSIDE}, as was asked.`);
     return action.outside ? withAsks(verdict, [reason]) : undefined;
   }
-  const isTrusted = parts.every((part) => !asksToLeave(part) && (listed.has(part) || onlyReads(part, resolver)));
+  const isTrusted = parts.every(
+    (part) => !asksToLeave(part) && (listed.has(part) || changesNothing(part)) && avoidsTempFolder(part, resolver),
+  );
   const reasons = [...needs].map(([text, why]) => {
     const message = `${RUNS_OUTSIDE}, because "${shorten(text)}" ${why}.`;
     const reason = reasonFor('outside-sandbox', message, isTrusted ? { limit: false } : undefined);
@@ -69,13 +71,13 @@ function outsideVerdict(
   return isTrusted ? explained(verdict, reasons) : withAsks(verdict, reasons);
 }
 
-/** In a temp folder a confined command may have left settings that make a reading program, such as git, run another. */
-function onlyReads(part: Part, resolver: PathResolver): boolean {
+/** There a confined command may have left settings that make a program such as git run another. */
+function avoidsTempFolder(part: Part, resolver: PathResolver): boolean {
   const isSafe = (folder: string | null): boolean => {
     const real = realFolder(folder, resolver);
     return real !== undefined && !isTemporary(real, resolver);
   };
-  return changesNothing(part) && (part.needsNoPattern || [part.cwd, ...part.folders].every(isSafe));
+  return part.needsNoPattern || [part.cwd, ...part.folders].every(isSafe);
 }
 
 function confinedVerdict(

@@ -9,6 +9,7 @@ import { childOf } from '../../policy/paths/path';
 import { protectionOf } from '../../policy/paths/protected';
 import { PathResolver } from '../../policy/paths/resolver';
 import type { Policy } from '../../policy/policy';
+import { INSTALLED_FOLDERS } from '../../policy/sandbox/hidden';
 
 export interface Found {
   /** Some files are denied only while they hold a secret, which `isDenied` tells. */
@@ -41,8 +42,6 @@ interface Listing {
 }
 
 export const MAX_FOLDERS = 200_000;
-/** Known by name alone, since a command could add a marker file to hide a folder from the next search. */
-const INSTALLED = new Set(['node_modules', '.venv', 'venv', 'site-packages', '__pycache__']);
 const SETTINGS_FOLDERS = new Set(['.vscode', ...AGENT_PATHS.folders]);
 /** A link in the place of one of these, or of a folder in one, decides where settings are read from. */
 const LEADS_TO_SETTINGS = new RegExp(
@@ -143,7 +142,7 @@ function classify(path: string, dirent: Dirent, resolver: PathResolver): Entry {
   const isLinkToSettings = dirent.isSymbolicLink() && LEADS_TO_SETTINGS.test(path);
   if (form.owner && (isLinkToSettings || protectionOf(form, resolver))) kinds.push('protected');
   if (isFolder && SETTINGS_FOLDERS.has(dirent.name)) kinds.push('settingsFolders');
-  return { path, kinds, isSearched: isFolder && !kinds.includes('denied') && !INSTALLED.has(dirent.name) };
+  return { path, kinds, isSearched: isFolder && !kinds.includes('denied') && !INSTALLED_FOLDERS.has(dirent.name) };
 }
 
 /** Such a folder's files are hidden one by one. */

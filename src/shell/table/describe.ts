@@ -194,8 +194,7 @@ function runWrapped(args: Arguments, program: Program, label: string, context: C
     mayRun(context, words.slice(1));
     // A runner's pattern has to spell out all that comes before the program anyway.
     const [flag] = args.flags.filter(({ name }) => !rulesOf(program).has(name));
-    if (flag && program.runs !== 'runner')
-      risk(context, `${label} ${flag.name}`, 'is not known, and may change what runs');
+    if (flag && program.runs !== 'runner') risk(context, `${label} ${flag.name}`, WHY.UNKNOWN_FLAG);
   }
   if (program.runs === 'shell') {
     for (const line of program.rewrite?.(args, context) ?? []) runScript(context, line);

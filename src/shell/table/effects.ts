@@ -18,6 +18,11 @@ export const WHY = {
   REMOVES_FOUND: 'deletes what it finds',
   SETS_VARIABLE: 'sets a variable, which can change what later commands do',
   GIT_RUNS: 'can make git run another program',
+  LOADS_CODE: 'loads a library, which can run anything',
+  ARGUMENTS_FROM_FILE: 'takes more arguments from a file',
+  UNKNOWN_FLAG: 'is not known, and may change what runs',
+  SCRIPT_SHOWS_ENVIRONMENT: 'runs a script file, which can print the environment',
+  READS_VARIABLES: 'can read any file or variable',
   SHOWS_ENVIRONMENT: 'can print the environment',
 };
 

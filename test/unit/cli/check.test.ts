@@ -47,6 +47,12 @@ describe('the command line', () => {
     });
   }
 
+  it('says that a command would run in the sandbox', async () => {
+    scratch.write({ [FILE]: { countersign: { sandbox: true } } });
+    assert.match((await cli(['check', '--', 'make'])).stdout, /^ask {4}make\n +It would run in the sandbox\.\n/);
+    assert.equal(JSON.parse((await cli(['check', '--json', '--', 'make'])).stdout).sandboxed, true);
+  });
+
   const wrongCalls: [string[], RegExp][] = [
     [[], /^Usage/],
     [['chekc'], /"chekc" is not a command/],

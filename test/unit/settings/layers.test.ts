@@ -205,6 +205,7 @@ describe('a workspace value that nobody accepted', () => {
   const table = (keys: string[], values: unknown[]) => fc.dictionary(one(...keys), one(...values), { maxKeys: 3 });
   const patterns = some('make', 'git *', 'git push', 'rm -r', '*', 7);
   const globs = some('**', 'src/**', 'src/lib', 'docs/', '**/*.md', 'src/../docs', '../**', null);
+  const hosts = some('example.com', '*.example.com', 'localhost:80', 'https://example.com');
   const access = one('open', 'gated', 'denied', 'wrong');
   const arbitraries = {
     approvalMode: one('ask', 'autoEdits', 'autoAll', 'plan', 'wrong'),
@@ -214,6 +215,13 @@ describe('a workspace value that nobody accepted', () => {
     deniedCommands: patterns,
     commandMatching: one('literal', 'parsed'),
     allowReadOnlyCommands: fc.boolean(),
+    sandbox: one(true, false, 'wrong'),
+    allowSandboxedCommands: fc.boolean(),
+    unsandboxedCommands: patterns,
+    sandboxWritable: some('out', '/elsewhere', 7),
+    sandboxVariables: some('NPM_TOKEN', 'not a name'),
+    allowedHosts: hosts,
+    deniedHosts: hosts,
     dangerousCommands: table(['git-reset-hard', 'mkfs'], ['ask', 'deny', 'wrong']),
     stepLimit: one(null, 0, 1, 9, 'wrong'),
     shellPolicy: one('gated', 'readonly', 'denied', 'wrong'),
@@ -265,17 +273,28 @@ describe('a workspace value that nobody accepted', () => {
     { kind: 'mcp', tool: 'mcp_a' },
     { kind: 'mcp', tool: 'mcp_b' },
     { kind: 'network' },
+    { kind: 'network', urls: ['https://example.com/'] },
+    { kind: 'network', connection: { host: 'a.example.com', port: 443 } },
+    { kind: 'network', connection: { host: 'localhost', port: 80 } },
     { kind: 'child', depth: 3 },
     { kind: 'child', runningChildren: 5 },
     { kind: 'child' },
   ];
   const files = { typeOf: () => undefined, readLink: () => undefined, list: () => [], worktrees: () => [] };
-  const context: Context = { files, home: '/home/me', platform: 'posix' };
+  // Switching the sandbox on needs no consent, though it lets the user's own allowSandboxedCommands take effect.
+  const context: Context = { files, home: '/home/me', platform: 'posix', noSnapshot: 'There is none.' };
+  const values: Record<string, (policy: Policy) => number> = {
+    stepLimit: ({ stepLimit }) => -(stepLimit.value ?? Infinity),
+    sandbox: ({ sandbox }) => Number(sandbox.value),
+    allowSandboxedCommands: ({ allowSandboxedCommands }) => -Number(allowSandboxedCommands.value),
+    'lists of the sandbox': ({ unsandboxedCommands, sandboxWritable, sandboxVariables }) =>
+      -[...unsandboxedCommands, ...sandboxWritable, ...sandboxVariables].flatMap(({ value }) => value).length,
+  };
   const strictness = (policy: Policy) => [
-    -(policy.stepLimit.value ?? Infinity),
     ...[false, true].flatMap((autoApprove) =>
       actions.map((action) => DECISIONS.indexOf(decide(action, policy, { ...context, autoApprove }).decision)),
     ),
+    ...Object.values(values).map((rank) => rank(policy)),
   ];
 
   it('is tried for every setting', () => assert.deepEqual(Object.keys(arbitraries), SETTING_NAMES));
@@ -290,7 +309,7 @@ describe('a workspace value that nobody accepted', () => {
         if (decline) window.answer(false);
         const now = strictness(window.policy);
         const looser = now.findIndex((rank, index) => rank < floor[index]);
-        assert.equal(looser, -1, JSON.stringify(actions[(looser - 1) % actions.length] ?? 'the step limit'));
+        assert.equal(looser, -1, JSON.stringify([...actions, ...actions, ...Object.keys(values)][looser]));
         // What could be made out of a broken file holds only while it is broken.
         if (steps.every((step) => typeof step.file !== 'string')) floor = now;
       }

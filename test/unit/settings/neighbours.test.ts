@@ -3,6 +3,10 @@ import { renameSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { mock } from 'node:test';
 import type { Action } from '../../../src/policy/action';
+import { evaluate, type Policies } from '../../../src/policy/evaluate';
+import { machineContext } from '../../../src/policy/machine';
+import { findNeighbours } from '../../../src/settings/layers/unopened';
+import { policyFrom } from '../../../src/settings/policy';
 import { writeFiles } from '../../rig/files';
 import { eventually } from '../../rig/wait';
 import { Scratch } from '../../support/window';
@@ -56,6 +60,16 @@ describe('the policy of a folder that the window does not have open', () => {
       );
     });
   }
+
+  it('is not left to the sandbox if it limits where agents write', () => {
+    writeFiles(team, { '.vscode/settings.json': { 'countersign.writeScope': ['web/**'] } });
+    const folder = join(team, '..');
+    const own = policyFrom({ approvalMode: 'autoEdits', sandbox: true, allowSandboxedCommands: true }, { folder });
+    const policies: Policies = { own, neighboursAt: (...args) => findNeighbours(...args, join(scratch.root, 'state')) };
+    const ruleIn = (cwd: string) =>
+      evaluate({ ...run('make'), cwd }, policies, machineContext(join(scratch.root, 'home'))).verdict.reasons[0].rule;
+    assert.deepEqual([ruleIn(folder), ruleIn(team)], ['sandboxed', 'sandbox-unavailable']);
+  });
 
   it('limits an agent once a folder above the window gets a policy', async () => {
     const verdict = await windowOn(scratch.folder);

@@ -154,4 +154,25 @@ describe('setting up a policy', () => {
     });
     assert.deepEqual(proposed({ target: 'user' }).chosen.allowedCommands, ['make mine']);
   });
+
+  it('offers the sandbox only where the machine can run it', () => {
+    const input = {
+      target: 'user',
+      folder: undefined,
+      present: {},
+      autoApprove: {},
+      claudeHome: scratch.path(),
+    } as const;
+    const proposed = (canConfine: boolean) => {
+      const values = combine(propose({ ...input, canConfine }).suggestions.map((each) => each.values));
+      return [values.sandbox, values.allowSandboxedCommands];
+    };
+    assert.deepEqual(
+      [proposed(true), proposed(false)],
+      [
+        [true, true],
+        [undefined, undefined],
+      ],
+    );
+  });
 });

@@ -35,6 +35,9 @@ describe('the values of settings', () => {
     ['writeScope', ['src/**', '!src/gen'], ['src/**'], /only pathDeny has exceptions/],
     ['toolPermissions', { mcp: 'allow', mcp_x: 'denny' }, { mcp: 'allow', mcp_x: 'deny' }, /\["mcp_x"\] is "denny"/],
     ['dangerousCommands', { mkfs: 'allow' }, {}, /expected "ask" or "deny"/],
+    ['deniedHosts', ['a.org', 'https://b.org/'], ['a.org'], /\[1\] is "https.*with no scheme or path/],
+    ['sandboxVariables', ['NPM_TOKEN', 'A=1'], ['NPM_TOKEN'], /the name of a variable/],
+    ['sandboxWritable', ['out', '~/*'], ['out'], /with no wildcard/],
     ['agentFolders', { a: ['x', null] }, { a: ['x'] }, /\["a"\]\[1\] is null/],
   ];
   for (const [name, raw, left, message] of refused) {

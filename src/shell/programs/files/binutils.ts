@@ -1,10 +1,9 @@
-import { risk, use } from '../../table/effects';
+import { risk, use, WHY } from '../../table/effects';
 import { type Arguments, has } from '../../table/flags';
 import type { Program, ProgramContext, Table } from '../../table/program';
 import { reader } from '../../table/rows';
 import { UNKNOWN } from '../../word';
 
-const LOADS_CODE = 'loads a library, which can run anything';
 const DEMANGLE = '-C|--demangle --no-demangle';
 
 /** `@FILE` stands for the arguments in that file, even in the place of a flag's value. */
@@ -12,7 +11,7 @@ function argumentFiles({ operands, flags }: Arguments, context: ProgramContext):
   for (const word of [...operands, ...flags.map(({ value = '' }) => value)]) {
     if (!word.startsWith('@')) continue;
     use(context, word.slice(1), 'read');
-    risk(context, '@FILE', 'takes more arguments from a file');
+    risk(context, '@FILE', WHY.ARGUMENTS_FROM_FILE);
   }
 }
 
@@ -32,7 +31,7 @@ export const BINUTILS: Table = {
     values: '--format -t|--radix --target -arch',
     attached: '-f',
     reads: '--plugin',
-    risky: { '--plugin': LOADS_CODE },
+    risky: { '--plugin': WHY.LOADS_CODE },
   }),
   'objdump llvm-objdump': binutil({
     flags: `-a|--archive-headers -d|--disassemble -D|--disassemble-all -f|--file-headers -F|--file-offsets -g|--debugging

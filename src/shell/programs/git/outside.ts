@@ -1,22 +1,36 @@
-// When git cannot work in the sandbox: it needs the person's credentials, or writes its configuration.
+// When git cannot work in the sandbox.
 import type { Invocation } from '../../part';
 import { has } from '../../table/flags';
 import { setOf } from '../../word';
 
 const ALWAYS = setOf('push fetch pull ls-remote svn send-email credential maintenance');
 
-const startsAtRemote = (operands: readonly string[]): boolean =>
-  operands.some((word) => /^(?:origin|upstream|(?:refs\/)?remotes)\//.test(word));
-
+/** It needs the person's credentials, or writes their own configuration. */
 export function gitNeedsOutside(call: Invocation): boolean {
-  const [subcommand = '', ...operands] = call.operands;
-  const [first] = operands;
-  // A new branch that follows a remote one is noted in the configuration.
-  const tracks = (creates: boolean): boolean =>
-    has(call, '-t', '--track') || (creates && startsAtRemote(operands) && !has(call, '--no-track'));
+  const [subcommand = '', first = ''] = call.operands;
   switch (subcommand) {
     case 'clone':
-      return /^(?:ssh:|git:|[^/:]+:(?!\/\/))/.test(first ?? '');
+      return /^(?:ssh:|git:|[^/:]+:(?!\/\/))/.test(first);
+    case 'config':
+      return has(call, '--global', '--system') && configuresRepository(call);
+    case 'remote':
+      return /^(?:show|update|prune)$/.test(first);
+    case 'lfs':
+      return !/^(?:ls-files|status|track|untrack|version|env|)$/.test(first);
+    default:
+      return ALWAYS.has(subcommand);
+  }
+}
+
+/** It writes the repository's configuration. */
+export function configuresRepository(call: Invocation): boolean {
+  const [subcommand = '', ...operands] = call.operands;
+  const [first] = operands;
+  const startsAtRemote = operands.some((word) => /^(?:origin|upstream|(?:refs\/)?remotes)\//.test(word));
+  // A new branch that follows a remote one is noted there.
+  const tracks = (creates: boolean): boolean =>
+    has(call, '-t', '--track') || (creates && startsAtRemote && !has(call, '--no-track'));
+  switch (subcommand) {
     case 'config':
       if (has(call, '-f', '--get', '--get-all', '--get-regexp', '-l') || /^(?:get|list)$/.test(first ?? ''))
         return false;
@@ -25,8 +39,6 @@ export function gitNeedsOutside(call: Invocation): boolean {
       return first !== undefined && first !== 'get-url';
     case 'submodule':
       return first !== undefined && !/^(?:status|summary|foreach)$/.test(first);
-    case 'lfs':
-      return !/^(?:ls-files|status|track|untrack|version|env)$/.test(first ?? 'version');
     case 'sparse-checkout':
       return first !== 'list';
     case 'branch':
@@ -35,10 +47,11 @@ export function gitNeedsOutside(call: Invocation): boolean {
         tracks(call.flags.every(({ name }) => name === '-f'))
       );
     case 'checkout':
-    case 'switch':
     case 'worktree':
-      return tracks(has(call, '-b', '-B', ...(subcommand === 'switch' ? ['-c', '-C'] : [])));
+      return tracks(has(call, '-b', '-B'));
+    case 'switch':
+      return tracks(has(call, '-c', '-C'));
     default:
-      return ALWAYS.has(subcommand);
+      return false;
   }
 }

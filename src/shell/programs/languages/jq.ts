@@ -5,8 +5,6 @@ import { reporter } from '../../table/rows';
 import { isComputed, setOf, SPLITS, UNKNOWN } from '../../word';
 import { useInputs } from './interpreters';
 
-const SCRIPT_FILE = 'runs a script file, which can print the environment';
-
 /** Programs that take a filter in jq's language or one like it. */
 export const JQ: Table = {
   jq: reporter({ style: 'none', inspect: jq }),
@@ -20,7 +18,7 @@ export const JQ: Table = {
     risky: {
       '-i|--inplace|--in-place': WHY.IN_PLACE,
       '-s|--split-exp --split-exp-file': WHY.WRITES,
-      '-f --from-file --run-tests': SCRIPT_FILE,
+      '-f --from-file --run-tests': WHY.SCRIPT_SHOWS_ENVIRONMENT,
     },
     inspect: yq,
   }),
@@ -78,7 +76,7 @@ function jq({ operands: words }: Arguments, context: ProgramContext): void {
       onlyText ||= word === '--args' || word === '--jsonargs';
     }
   }
-  if (fromFile) risk(context, 'jq -f', SCRIPT_FILE);
+  if (fromFile) risk(context, 'jq -f', WHY.SCRIPT_SHOWS_ENVIRONMENT);
   else checkJq(operands.shift() ?? '', context);
   for (const path of operands) use(context, path, 'read');
   if (words.some((word) => word.includes(SPLITS))) use(context, UNKNOWN, 'read');
@@ -93,7 +91,7 @@ function yq(args: Arguments, context: ProgramContext): void {
   for (const filter of [...filters, ...valuesOf(args, '--expression')]) {
     checkJq(filter, context);
     if (!/(?<![.\w])(?:strenv|envsubst|(?:str_?|xml_?)?load\w*|eval|system)\b/.test(filter)) continue;
-    risk(context, 'yq load', 'can read any file or variable');
+    risk(context, 'yq load', WHY.READS_VARIABLES);
     for (const [, path = ''] of filter.matchAll(/load\w{0,8}\s*\(\s*"([^"]+)"/g)) use(context, path, 'read');
   }
   useInputs(args, operands.slice(isName || typeOf(context, first) === 'file' ? 0 : 1), context);
