@@ -81,8 +81,8 @@ describe("the panel's looks", () => {
         await window.sideBarWidth(pixels);
         await frame.evaluate(() => scrollTo(0, 0));
         await window.screenshot(`panel/${theme}-${pixels}`, window.sideBar);
-        await window.card('in the sandbox').evaluate((card) => card.scrollIntoView());
-        await window.screenshot(`panel/${theme}-${pixels}-sandbox`, window.sideBar);
+        await window.card('Connect to').evaluate((card) => card.scrollIntoView());
+        await window.screenshot(`panel/${theme}-${pixels}-hosts`, window.sideBar);
         assert.deepEqual(await overflowing(), []);
         assert.deepEqual(await violations(), []);
       }

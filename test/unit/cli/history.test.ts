@@ -41,6 +41,14 @@ describe('countersign log and replay', () => {
     assert.doesNotMatch((await run('log', '--decision=deny')).stdout, /make/);
   });
 
+  it('marks a command that ran confined', async () => {
+    writeLog(log, [{ ...logged('make', home), sandboxed: true }]);
+    assert.match(
+      (await run('log', '--decision=allow')).stdout,
+      /allow +person .*pnpm test\n.*confined +person .*make\n$/,
+    );
+  });
+
   it('filters, and prints JSON Lines with remarks kept apart', async () => {
     writeFileSync(join(log, '2026-01-06-ab.jsonl'), '{"version":1,');
     const { stdout, stderr } = await run(

@@ -39,7 +39,7 @@ function Body(props: DraftProps): VNode {
       );
     case 'connection':
       return (
-        <div>
+        <div class="connection">
           <p class="muted">The sandbox holds the connection until you answer. It came from:</p>
           <LongText as="div" class="code box" value={body.from} room={800} />
         </div>
