@@ -76,7 +76,7 @@ async function runConfined(args: string[]): Promise<number> {
     // The terminal sends these to the command as well, which decides what they mean.
     for (const signal of ['SIGINT', 'SIGQUIT']) process.on(signal, () => undefined);
     for (const signal of ['SIGTERM', 'SIGHUP']) process.on(signal, () => sandbox.close());
-    const child = spawn('/bin/sh', [join(stateFolder(context.home), 'confine'), id], { stdio: 'inherit' });
+    const child = spawn(join(stateFolder(context.home), 'confine'), [id], { stdio: 'inherit' });
     const [status, signal] = (await once(child, 'exit')) as [number | null, NodeJS.Signals];
     return status ?? 128 + constants.signals[signal];
   } finally {

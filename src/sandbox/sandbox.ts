@@ -58,7 +58,7 @@ export class Sandbox {
   /** Rejects if the command cannot be confined. */
   async issue(session: string, command: Omit<ConfinedCommand, 'index'>, context: Context): Promise<Ticket> {
     const index = this.indexFor(command.policy, context);
-    writeLaunchers(this.state);
+    writeLaunchers(this.state, this.backend);
     return getOrSet(this.sessions, session, () => this.open(session)).issue({ ...command, index });
   }
 

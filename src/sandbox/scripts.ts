@@ -1,7 +1,8 @@
 // The shell scripts between an agent's shell and a confined command. None of them holds the command: the window gives
 // that out once, for a ticket, so whatever goes wrong on the way, nothing runs unconfined.
-import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import { attempt } from '../common/errors';
+import { readRegularFile } from '../common/files';
 import { quoteSh } from '../common/text';
 import { makeFolder, replaceFile, withFile } from '../common/writing';
 import { NOT_STARTED, type Backend, type BackendSession } from './backend';
@@ -17,11 +18,11 @@ const fail = (cause: string): string =>
   `{ echo ${quoteSh(`Countersign: ${cause} Nothing ran. Send the plain command again.`)} >&2; exit ${NOT_STARTED}; }`;
 
 /** What a rewritten command starts with: `confine` is run, and `confine-cd` is sourced so that a `cd` lasts. */
-export function writeLaunchers(state: string): void {
+export function writeLaunchers(state: string, { bash }: Backend): void {
   const tickets = quoteSh(ticketsFolder(state));
   const confine = join(state, 'confine');
   const scripts = {
-    [confine]: `#!/bin/sh
+    [confine]: `#!${bash} -p
 # Runs the command that Countersign holds for a ticket. The second argument is only for people to read.
 case $1 in '' | *[!0-9a-f]*) ${fail('this is not a ticket.')} ;; esac
 [ -f ${tickets}/"$1"/start ] || ${fail("this command's ticket is used up, or its window is closed.")}
@@ -34,8 +35,10 @@ return "$1"
 `,
   };
   withFile(confine, 'written', () => {
-    if (!existsSync(ticketsFolder(state))) makeFolder(ticketsFolder(state), 0o700);
-    for (const [file, text] of Object.entries(scripts)) replaceFile(file, text, { mode: 0o700, flush: false });
+    makeFolder(ticketsFolder(state), 0o700);
+    for (const [file, text] of Object.entries(scripts)) {
+      if (attempt(() => readRegularFile(file).toString()) !== text) replaceFile(file, text, { mode: 0o700 });
+    }
   });
 }
 

@@ -4,10 +4,15 @@ import { existsSync, readdirSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { useSandbox } from './harness';
 
-const GIT = 'git add --dry-run . >/dev/null 2>&1; git tag -f seen >/dev/null; ';
+/** A part that the policy sees, and that writes the repository. */
+const GIT = 'git tag seen; ';
 
 describe('what a confined command can do with files', () => {
   const box = useSandbox();
+  beforeEach(() => {
+    box.write({ '../tools/npm': '' });
+    box.env.PATH += `:${box.path('../tools')}`;
+  });
 
   it('reads all but the denied paths, wherever they are and whatever leads there', async () => {
     box.write({

@@ -3,7 +3,7 @@ import { existsSync } from 'node:fs';
 import { eventually, until } from '../rig/wait';
 import { useSandbox } from './harness';
 
-const GIT = 'git tag -f seen >/dev/null 2>&1; ';
+const GIT = 'git tag seen; ';
 
 describe('a protected path that a confined command makes', () => {
   const box = useSandbox();

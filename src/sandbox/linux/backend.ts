@@ -86,15 +86,22 @@ export class LinuxBackend implements Backend {
       writeFileSync(join(scratch, name), content);
       return quoteSh(join(scratch, name));
     };
-    const command = [this.env, '--default-signal=INT,QUIT', this.bash, ...bashArguments].map(quoteSh).join(' ');
+    // The sandbox's first process outlives the command if that leaves something running. It must not keep the agent's
+    // pipes open, so those pass it under other numbers. `exec -c` keeps the environment out of it too.
+    const restore = 'exec "$@" <&223 >&224 2>&225 223<&- 224>&- 225>&-';
+    const inside = [this.bash, '--norc', '-p', '-c', restore, 'bash', this.env, '--default-signal=INT,QUIT', this.bash];
+    const command = [...inside, ...bashArguments].map(quoteSh).join(' ');
     const report = quoteSh(join(scratch, 'report'));
-    // `exec -c` clears the environment, which would stay readable in the sandbox's first process.
-    return `(exec -c ${quoteSh(this.bwrap)} --args 220 --seccomp 221 --json-status-fd 222 -- ${command}) \\
-  220<${file('options', `${options.join('\0')}\0`)} 221<${file('filter', this.filter)} 222>${report}
+    return `(
+  exec 223<&0 224>&1 225>&2 </dev/null 2>>${report} 3>&- 4>&- 5>&- 6>&- 7>&- 8>&- 9>&-
+  [ -t 1 ] || exec >/dev/null
+  exec -c ${quoteSh(this.bwrap)} --args 220 --seccomp 221 --json-status-fd 222 -- ${command}
+) 220<${file('options', `${options.join('\0')}\0`)} 221<${file('filter', this.filter)} 222>>${report}
 status=$?
 IFS= read -r -d '' report <${report}
-[[ $status != 1 || $report == *exit-code* ]] || status=${NOT_STARTED}
-exit $status
+[[ $status != 1 || $report == *exit-code* ]] && exit $status
+printf 'bwrap:%s' "\${report##*bwrap:}" >&2
+exit ${NOT_STARTED}
 `;
   }
 }
