@@ -59,9 +59,7 @@ export async function probe(backend: Backend): Promise<void> {
     const env = { HOME: home, PATH: '/usr/bin:/bin', PORT: `${(server.address() as { port: number }).port}` };
     const { stdout, stderr } = await new Promise<{ stdout: string; stderr: string }>((resolve) => {
       const options = { cwd: folder, env, timeout: TRIAL_MS };
-      execFile(join(stateFolder(home), 'confine'), [id], options, (_, stdout, stderr) =>
-        resolve({ stdout, stderr }),
-      );
+      execFile(join(stateFolder(home), 'confine'), [id], options, (_, stdout, stderr) => resolve({ stdout, stderr }));
     });
     if (!existsSync(join(folder, 'made'))) {
       throw stderr.startsWith('bwrap:') ? unavailable(stderr) : new Error(stderr.split('\n')[0]);

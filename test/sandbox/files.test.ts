@@ -73,7 +73,12 @@ describe('what a confined command can do with files', () => {
     await box.window.send({ type: 'consent', ids, accept: true });
     const writable = ['made', '../in-temp', '~/named/made', '~/.npm/_cacache/made'].map((path) => `touch ${path}`);
     const others = ['~/made', '~/by-team/made', '~/.bashrc', '~/.cargo/bin/made', '~/.npmrc', '~/.countersign/made'];
-    const tries = [...others.map((path) => `touch ${path}`), 'mv ~ ~-moved', 'mv "$PWD" ../moved', 'mv "${PWD%/*}" "${PWD%/*}-moved"'];
+    const tries = [
+      ...others.map((path) => `touch ${path}`),
+      'mv ~ ~-moved',
+      'mv "$PWD" ../moved',
+      'mv "${PWD%/*}" "${PWD%/*}-moved"',
+    ];
     assert.deepEqual(await box.succeeding([...writable, ...tries]), writable);
   });
 
@@ -89,7 +94,13 @@ describe('what a confined command can do with files', () => {
     box.outside('ln -s shared.json .mcp.json');
     box.set({ alwaysAskPaths: ['migrations/'] });
     const tries = files.flatMap((name) => [`echo x >${name}`, `rm ${name}`, `mv ${name} moved`]);
-    const folders = ['mv .vscode v', 'mv .github g', 'mv sub s', 'echo x >.vscode/tasks.json', 'touch migrations/2.sql'];
+    const folders = [
+      'mv .vscode v',
+      'mv .github g',
+      'mv sub s',
+      'echo x >.vscode/tasks.json',
+      'touch migrations/2.sql',
+    ];
     const fine = ['mkdir .github/workflows', 'touch sub/file'];
     assert.deepEqual(await box.succeeding([...tries, ...folders, ...fine]), fine);
     for (const name of files) assert.equal(box.read(name), '{}');
@@ -108,7 +119,9 @@ describe('what a confined command can do with files', () => {
       ...['.git/modules/vendor/library/config', '.git/modules/vendor/library/hooks/pre-commit', 'vendor/library/.git'],
       ...['.git/worktrees/tree/commondir', '../tree/.git'],
     ];
-    const moves = ['.git', '.git/hooks', '.git/modules', '.git/worktrees/tree', 'tools'].map((path) => `mv ${path} ${path}2`);
+    const moves = ['.git', '.git/hooks', '.git/modules', '.git/worktrees/tree', 'tools'].map(
+      (path) => `mv ${path} ${path}2`,
+    );
     const tries = [...guarded.map((path) => `echo '# x' >>${path}`), ...moves];
     assert.deepEqual(await box.succeeding(['touch .git/made', ...tries], GIT), ['touch .git/made']);
   });
@@ -122,7 +135,12 @@ describe('what a confined command can do with files', () => {
   });
 
   it('commits beside hidden files without adding, emptying or deleting one', async () => {
-    box.write({ 'web/.env.development': 'A=1\n', 'secrets/sealed': 'x', 'a.txt': 'a', '../home/.config/git/ignore': '*.log\n' });
+    box.write({
+      'web/.env.development': 'A=1\n',
+      'secrets/sealed': 'x',
+      'a.txt': 'a',
+      '../home/.config/git/ignore': '*.log\n',
+    });
     // Git reads a file that is as new as its index.
     box.outside('touch -d "1 hour ago" web/.env.development && git init -q && git add -A && git commit -qm first');
     box.write({ '.env': 'A=2', 'odd [name]/.env': 'A=3', 'a.txt': 'b', 'debug.log': '' });

@@ -8,6 +8,7 @@ import { createServer, type RequestListener, type Server } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { dirname, resolve } from 'node:path';
 import { writeFiles, type Files } from '../rig/files';
+import { setEnvironment } from '../support/cli';
 import { Scratch, type TestWindow } from '../support/window';
 
 export const SANDBOX_ON = {
@@ -32,11 +33,16 @@ export class Confined {
   window!: TestWindow;
   env!: Record<string, string>;
   private servers: Server[] = [];
+  private readonly realEnv = { ...process.env };
 
   async open(settings: object): Promise<void> {
     this.scratch = new Scratch();
     this.env = { HOME: this.scratch.home, PATH: `${dirname(process.execPath)}:/usr/bin:/bin`, LANG: 'C.UTF-8' };
-    this.write({ '../home/.gitconfig': '[user]\nname = Test\nemail = test@example.com\n[init]\ndefaultBranch = main\n' });
+    this.write({
+      '../home/.gitconfig': '[user]\nname = Test\nemail = test@example.com\n[init]\ndefaultBranch = main\n',
+    });
+    // The window is this process, whose variables could name the real home folder's caches.
+    setEnvironment(this.env);
     this.window = await this.scratch.openWindow({ settings: { ...SANDBOX_ON, ...settings } });
   }
 
@@ -45,6 +51,7 @@ export class Confined {
     await (await this.window.runtime.snapshots()).recorder.idle();
     this.outside('chmod -R u+rwx ..');
     this.scratch.remove();
+    setEnvironment(this.realEnv);
   }
 
   /** From the workspace folder, which lies beside `home`. */
@@ -102,7 +109,10 @@ export class Confined {
   }
 
   /** A whole call. A card, if it gets one, is the test's to answer. */
-  async run(command: string, { input = '', ...fields }: { input?: string; cwd?: string; session_id?: string } = {}): Promise<Ran> {
+  async run(
+    command: string,
+    { input = '', ...fields }: { input?: string; cwd?: string; session_id?: string } = {},
+  ): Promise<Ran> {
     const { line, told, payload } = await this.ask(command, fields);
     const ran = await this.shell(line, input, fields.cwd);
     const result =

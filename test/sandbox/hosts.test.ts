@@ -20,7 +20,10 @@ describe("a confined command's connections", () => {
       const port = await box.serve((_, response) => response.end(`${++requests && 'served'}\n`));
       const running = box.script(`${fetch(port)} & ${fetch(port)} & ${fetch(port)}; wait`);
       const card = await box.window.card();
-      assert.deepEqual([card.action.kind === 'network' && card.action.connection, requests], [{ host: 'localhost', port }, 0]);
+      assert.deepEqual(
+        [card.action.kind === 'network' && card.action.connection, requests],
+        [{ host: 'localhost', port }, 0],
+      );
       await box.window.answer();
       assert.equal((await running).stdout, 'served\n'.repeat(3));
       assert.equal((await box.script(fetch(port))).stdout, 'served\n');
@@ -34,7 +37,12 @@ describe("a confined command's connections", () => {
       await box.window.answer({ decision: 'deny' });
       const { status, stderr } = await running;
       assert.notEqual(status, 0);
-      assert.match(stderr, new RegExp(`^Countersign's sandbox did not let this command reach localhost:${port}\\. .*COUNTERSIGN_OUTSIDE=1.*\n$`));
+      assert.match(
+        stderr,
+        new RegExp(
+          `^Countersign's sandbox did not let this command reach localhost:${port}\\. .*COUNTERSIGN_OUTSIDE=1.*\n$`,
+        ),
+      );
       assert.deepEqual(hostsLogged(), ['deny person']);
     });
   }
@@ -62,7 +70,9 @@ describe("a confined command's connections", () => {
   });
 
   it('have no way out but loopback', async () => {
-    const { stdout } = await box.script('tail -n +2 /proc/net/route; node -p "Object.keys(os.networkInterfaces()).join()"');
+    const { stdout } = await box.script(
+      'tail -n +2 /proc/net/route; node -p "Object.keys(os.networkInterfaces()).join()"',
+    );
     assert.equal(stdout, 'lo\n');
   });
 

@@ -5,9 +5,16 @@ describe('what a confined command sees of the machine', () => {
   const box = useSandbox();
 
   it('has no variable that looks like a secret, in any of its processes, unless the policy names it', async () => {
-    Object.assign(box.env, { API_TOKEN: 'hidden-1', DATABASE_URL: 'postgres://me:hidden-2@db/x', NPM_TOKEN: 'passed', 'odd.name': 'a\nb' });
+    Object.assign(box.env, {
+      API_TOKEN: 'hidden-1',
+      DATABASE_URL: 'postgres://me:hidden-2@db/x',
+      NPM_TOKEN: 'passed',
+      'odd.name': 'a\nb',
+    });
     box.set({ sandboxVariables: ['NPM_TOKEN'] });
-    const { stdout } = await box.script('printenv NPM_TOKEN odd.name; cat /proc/*/environ /proc/*/cmdline | tr "\\0" "\\n"');
+    const { stdout } = await box.script(
+      'printenv NPM_TOKEN odd.name; cat /proc/*/environ /proc/*/cmdline | tr "\\0" "\\n"',
+    );
     assert.match(stdout, /^passed\na\nb\n/);
     assert.doesNotMatch(stdout, /hidden-/);
   });
@@ -19,7 +26,8 @@ describe('what a confined command sees of the machine', () => {
   });
 
   it('has no privileges, and cannot get any', async () => {
-    const syscall = (call: string) => `python3 -c "import ctypes, sys; sys.exit(ctypes.CDLL(None).syscall(${call}) < 0)"`;
+    const syscall = (call: string) =>
+      `python3 -c "import ctypes, sys; sys.exit(ctypes.CDLL(None).syscall(${call}) < 0)"`;
     const [keyctl, getpid] = process.arch === 'x64' ? [250, 39] : [219, 172];
     const tries = [
       'unshare -U true',
@@ -51,7 +59,10 @@ describe('what a confined command sees of the machine', () => {
 
   it('gets one line after a failure that the sandbox may have caused, and none after another', async () => {
     const { told } = await box.script('touch ~/made');
-    assert.match(told, /^This ran in Countersign's sandbox, which may have refused a write .*home\/made.*COUNTERSIGN_OUTSIDE=1[^\n]*$/);
+    assert.match(
+      told,
+      /^This ran in Countersign's sandbox, which may have refused a write .*home\/made.*COUNTERSIGN_OUTSIDE=1[^\n]*$/,
+    );
     assert.equal((await box.script('echo 1 test failed; exit 1')).told, '');
     assert.equal((await box.script('echo Permission denied')).told, '');
   });

@@ -7,14 +7,18 @@ const GIT = 'git tag seen; ';
 
 describe('a protected path that a confined command makes', () => {
   const box = useSandbox();
-  const kept = () => box.outside('cd ~/.countersign/set-aside 2>/dev/null && find . ! -type d -printf "%f\\n" | sort || true');
+  const kept = () =>
+    box.outside('cd ~/.countersign/set-aside 2>/dev/null && find . ! -type d -printf "%f\\n" | sort || true');
   /** Leaves a process running, so that the workspace stays watched. */
   const startServer = () => box.script('sleep 600 >/dev/null 2>&1 &');
 
   it('is gone before the agent hears of the end, and comes back on Allow', async () => {
     const { stderr, status } = await box.script(`mkdir -p .vscode .claude/agents
       echo '{"a":1}' >.vscode/tasks.json; echo helper >.claude/agents/one.md; echo plain >plain.txt`);
-    assert.deepEqual([status, box.read('.vscode/tasks.json'), box.read('.claude/agents/one.md')], [0, undefined, undefined]);
+    assert.deepEqual(
+      [status, box.read('.vscode/tasks.json'), box.read('.claude/agents/one.md')],
+      [0, undefined, undefined],
+    );
     assert.match(stderr, /^Countersign set aside .*\.vscode\/tasks\.json/);
     assert.equal(box.read('plain.txt'), 'plain\n');
 
@@ -37,7 +41,9 @@ describe('a protected path that a confined command makes', () => {
     await box.script('echo theirs >.mcp.json');
     box.write({ '.mcp.json': 'mine' });
     await box.window.answer();
-    await until('the message', () => box.window.host.shown.some((text) => text.includes('another file is in its place')));
+    await until('the message', () =>
+      box.window.host.shown.some((text) => text.includes('another file is in its place')),
+    );
     assert.deepEqual([box.read('.mcp.json'), kept()], ['mine', '.mcp.json\n']);
 
     await box.script('mkdir sub; echo theirs >sub/.mcp.json');
@@ -91,7 +97,10 @@ describe('a protected path that a confined command makes', () => {
   it('stays if it is what git writes for a new repository, clone or worktree', async () => {
     box.write({ '.vscode/settings.json': '{}', '.husky/pre-push': 'npm test' });
     box.outside('git init -q && git add -A && git commit -qm first && git init -q ../source');
-    const { stderr } = await box.script('git init -q a; git init -q --bare b.git; git clone -q ../source c 2>/dev/null; git worktree add -q d', GIT);
+    const { stderr } = await box.script(
+      'git init -q a; git init -q --bare b.git; git clone -q ../source c 2>/dev/null; git worktree add -q d',
+      GIT,
+    );
     assert.deepEqual([stderr, kept(), box.read('d/.vscode/settings.json')], ['', '', '{}']);
   });
 

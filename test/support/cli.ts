@@ -10,7 +10,7 @@ export interface CliOptions {
   readonly input?: string;
 }
 
-function setEnvironment(env: NodeJS.ProcessEnv): void {
+export function setEnvironment(env: NodeJS.ProcessEnv): void {
   for (const name of Object.keys(process.env)) delete process.env[name];
   Object.assign(process.env, env);
 }

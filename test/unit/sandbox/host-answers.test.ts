@@ -16,7 +16,10 @@ describe("a session's questions about hosts", () => {
     cards[0].answer(true);
     assert.equal(await secure, true);
     cards[1].answer(false);
-    assert.deepEqual([await plain, cards.map(({ port }) => port), [...command.refused]], [false, [443, 80], ['a.test']]);
+    assert.deepEqual(
+      [await plain, cards.map(({ port }) => port), [...command.refused]],
+      [false, [443, 80], ['a.test']],
+    );
   });
 
   it('are at most ten at once', async () => {

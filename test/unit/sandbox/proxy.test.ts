@@ -65,7 +65,12 @@ describe("the sandbox's proxy", () => {
   }
 
   it('answers what is no request with an error', async () => {
-    for (const request of ['nonsense\r\n\r\n', `GET /path ${GET}`, `GET file:///a ${GET}`, 'CONNECT a%20b:1 HTTP/1.1\r\n\r\n'])
+    for (const request of [
+      'nonsense\r\n\r\n',
+      `GET /path ${GET}`,
+      `GET file:///a ${GET}`,
+      'CONNECT a%20b:1 HTTP/1.1\r\n\r\n',
+    ])
       assert.match(await send(request), /^HTTP\/1.1 400 /);
     assert.deepEqual(asked, []);
   });
