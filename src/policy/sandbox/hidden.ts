@@ -9,8 +9,12 @@ import type { PathForm, PathResolver } from '../paths/resolver';
  */
 export const INSTALLED_FOLDERS = setOf('node_modules .venv venv site-packages __pycache__');
 
+export function isAmongPackages({ path, owner }: PathForm, resolver: PathResolver): boolean {
+  const names = (owner && below(owner.root, path, resolver.windows)?.split('/')) ?? [];
+  return names.some((name) => INSTALLED_FOLDERS.has(name));
+}
+
 /** Whether a real path is a denied file of the workspace that the sandbox takes care of. It lets `.git` be read. */
 export function isHiddenInside(real: PathForm | undefined, resolver: PathResolver): boolean {
-  const names = real?.owner && below(real.owner.root, real.path, resolver.windows)?.split('/');
-  return !!names && !names.some((name) => INSTALLED_FOLDERS.has(name)) && denialOf(real, resolver) !== undefined;
+  return real?.owner !== undefined && !isAmongPackages(real, resolver) && denialOf(real, resolver) !== undefined;
 }

@@ -1,9 +1,10 @@
 // Where a confined command can write. This follows the mounts, but leaves out the caches, which commands seldom name.
-import type { FileUse } from '../../shell/part';
+import type { FileUse, Part } from '../../shell/part';
 import { isComputed, knownStart, SOMEWHERE, UNKNOWN } from '../../shell/word';
 import { formsOf } from '../commands/paths';
 import { childOf } from '../paths/path';
 import type { PathForm, PathResolver } from '../paths/resolver';
+import { isAmongPackages } from './hidden';
 
 const TEMP_FOLDERS = ['/tmp', '/var/tmp'];
 
@@ -56,4 +57,23 @@ export function isWritable(form: PathForm, resolver: PathResolver): boolean {
 /** The real path of a folder that a part works in. Undefined if it is not known. */
 export function realFolder(folder: string | null, resolver: PathResolver): PathForm | undefined {
   return folder === null ? undefined : resolver.writtenAndReal(folder, null).at(-1);
+}
+
+/** The workspace's folders that are often on an agent's PATH. */
+const PROGRAM_FOLDERS = ['node_modules/.bin', '.venv/bin', 'venv/bin'];
+
+/**
+ * Whether a part could run what a confined command has left: a program of the same name, or git's settings in a
+ * folder where those are not watched.
+ */
+export function mayRunLeftovers({ needsNoPattern, cwd, folders, calls }: Part, resolver: PathResolver): boolean {
+  const isUnwatched = (folder: string | null): boolean => {
+    const real = realFolder(folder, resolver);
+    return !real || isTemporary(real, resolver) || (real.owner !== undefined && isAmongPackages(real, resolver));
+  };
+  const isInstalledHere = (name: string): boolean =>
+    PROGRAM_FOLDERS.some((folder) => resolver.typeOf(`${resolver.folder ?? ''}/${folder}/${name}`) !== undefined);
+  // Many programs run git.
+  const names = ['git', ...calls.map(({ name }) => name)];
+  return !needsNoPattern && ([cwd, ...folders].some(isUnwatched) || names.some(isInstalledHere));
 }

@@ -12,7 +12,7 @@ import { missingGround } from './grounds';
 import { canLoseWork } from './lost-work';
 import { asksToLeave } from './needs';
 import { whyOutside } from './outside';
-import { isTemporary, realFolder } from './places';
+import { mayRunLeftovers } from './places';
 
 const RUNS_OUTSIDE = 'It will run outside the sandbox';
 
@@ -60,7 +60,7 @@ function outsideVerdict(
     return action.outside ? withAsks(verdict, [reason]) : undefined;
   }
   const isTrusted = parts.every(
-    (part) => !asksToLeave(part) && (listed.has(part) || changesNothing(part)) && avoidsTempFolder(part, resolver),
+    (part) => !asksToLeave(part) && (listed.has(part) || changesNothing(part)) && !mayRunLeftovers(part, resolver),
   );
   const reasons = [...needs].map(([text, why]) => {
     const message = `${RUNS_OUTSIDE}, because "${shorten(text)}" ${why}.`;
@@ -69,15 +69,6 @@ function outsideVerdict(
     return reason;
   });
   return isTrusted ? explained(verdict, reasons) : withAsks(verdict, reasons);
-}
-
-/** There a confined command may have left settings that make a program such as git run another. */
-function avoidsTempFolder(part: Part, resolver: PathResolver): boolean {
-  const isSafe = (folder: string | null): boolean => {
-    const real = realFolder(folder, resolver);
-    return real !== undefined && !isTemporary(real, resolver);
-  };
-  return part.needsNoPattern || [part.cwd, ...part.folders].every(isSafe);
 }
 
 function confinedVerdict(

@@ -120,7 +120,10 @@ export class SandboxService implements Confiner, Disposable {
     const call = attempt(() => putBackCall(files, asEdit));
     const kept = (cause: string, { path, keptAt }: SetAside): void =>
       host.inform(`Countersign: ${host.shortPath(path)} was set aside, and is kept at ${keptAt}: ${cause}.`);
-    if (!call) return files.slice(0, 1).forEach((file) => kept(`a card shows at most ${MAX_FILES} files`, file));
+    if (!call)
+      return host.inform(
+        `Countersign: over ${MAX_FILES} protected files appeared, too many for a card. They are kept in ~/.countersign/set-aside.`,
+      );
     if ((await this.gate.raise(session, call, this.closing.signal)).decision === 'deny') return;
     for (const file of files) {
       this.sandbox.watch.accept(file.path);

@@ -118,7 +118,7 @@ export function unavailable(
   ] as const;
   const [name, , wanted] = switches.find(([each, refusing]) => setting(each) === refusing) ?? [];
   const fix = name
-    ? `Run \`sudo sysctl -w ${name}=${wanted ?? ''}\`, and put that setting in /etc/sysctl.d/ to keep it. It applies to all programs.`
+    ? `Run \`sudo sysctl -w ${name}=${wanted}\`, and put that setting in /etc/sysctl.d/ to keep it. It applies to all programs.`
     : 'A container must allow user namespaces: for Docker, start it with `--security-opt seccomp=unconfined --security-opt apparmor=unconfined --security-opt systempaths=unconfined`.';
   const said = output.split('\n')[0]?.replace(/\.$/, '');
   return new SandboxUnavailable(`This machine does not let bubblewrap start${said ? ` (${said})` : ''}.`, fix);

@@ -45,6 +45,16 @@ describe('the verdict with the sandbox on', () => {
     });
   }
 
+  it('leaves only with a card where it could run what a confined command has left', () => {
+    assert.equal(summary(judge('cd app && git status && ps')), 'allow');
+    assert.equal(summary(judge('cd node_modules/a && git status && ps')), 'ask outside');
+    fs.mkdirSync(path.join(folder, '.venv/bin'), { recursive: true });
+    fs.writeFileSync(path.join(folder, '.venv/bin/ps'), '');
+    const verdicts = [summary(judge('ps')), summary(judge('docker ps'))];
+    fs.rmSync(path.join(folder, '.venv'), { recursive: true });
+    assert.deepEqual(verdicts, ['ask outside', 'allow']);
+  });
+
   each('a limit that denies', 'deny', `make && npm publish\ncat .env\nCOUNTERSIGN_OUTSIDE=1 npm publish\nsudo rm x`);
   each(
     'a limit that asks',
