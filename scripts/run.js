@@ -4,6 +4,7 @@ const { existsSync, readdirSync } = require('node:fs');
 const { availableParallelism } = require('node:os');
 const { basename, join } = require('node:path');
 const { offline } = require('./offline');
+const { asOrdinaryUser } = require('./ordinary-user');
 
 const MOCHA = [process.execPath, 'node_modules/mocha/bin/mocha.js'];
 const TSX = [process.execPath, '--import', 'tsx'];
@@ -11,11 +12,13 @@ const TSX = [process.execPath, '--import', 'tsx'];
 const tasks = {
   start() {
     run([...TSX, 'test/rig/install.ts', 'editor']);
+    // The demo runs without bubblewrap too, and its panel then says how to get it.
+    spawnSync(TSX[0], [...TSX.slice(1), 'test/rig/install.ts', 'bubblewrap'], { stdio: 'inherit' });
     tasks.package();
     run([...TSX, 'scripts/demo/start.ts']);
   },
   test(args) {
-    const suites = ['unit', 'packaging', 'host', 'browser'];
+    const suites = ['unit', 'sandbox', 'packaging', 'host', 'browser'];
     const { names } = split(args);
     const chosen = suites.filter((suite) => matching(`test/${suite}`, '.test.ts', names).length > 0);
     if (chosen.length === 0) throw new Error(`No test file matches ${names.join(', ')}.`);
@@ -27,7 +30,21 @@ const tasks = {
     if (tests.some((test) => test.includes('real-search'))) run([...TSX, 'test/rig/install.ts', 'search']);
     run([...MOCHA, '--parallel', '--jobs', String(Math.min(availableParallelism(), 8)), ...tests]);
   },
+  sandbox(args) {
+    const mocha = [...MOCHA, '--exit', '--timeout', '120000', '--slow', '5000', ...testsIn('test/sandbox', args)];
+    if (process.platform !== 'linux') return console.log("Skipped the sandbox's tests, which need Linux.");
+    build();
+    run([...TSX, 'test/rig/install.ts', 'sandbox', 'namespace']);
+    // The sandbox finds the caches by variables, such as those that `npm run` sets.
+    const kept = Object.entries(process.env).filter(([name]) => /^(?:PATH|HOME|TERM|COUNTERSIGN_\w+)$/.test(name));
+    const env = Object.fromEntries(kept);
+    run(offline(mocha), { env });
+    if (process.getuid() !== 0) return;
+    console.log('Again, as an ordinary user:');
+    run(offline(asOrdinaryUser(mocha)), { env });
+  },
   packaging(args) {
+    run([...TSX, 'test/rig/install.ts', 'bubblewrap']);
     run([...MOCHA, ...testsIn('test/packaging', args)]);
   },
   host(args) {
@@ -44,7 +61,7 @@ const tasks = {
   agents(args) {
     const tests = testsIn('test/agents', args);
     build();
-    run([...TSX, 'test/rig/install.ts', 'namespace']);
+    run([...TSX, 'test/rig/install.ts', 'namespace', 'bubblewrap']);
     installAgents();
     run(offline([...MOCHA, '--timeout', '300000', '--slow', '30000', ...tests]));
   },
@@ -78,7 +95,7 @@ function build() {
 }
 
 function prepareEditor() {
-  run([...TSX, 'test/rig/install.ts', 'editor', 'browser', 'namespace']);
+  run([...TSX, 'test/rig/install.ts', 'editor', 'browser', 'namespace', 'bubblewrap']);
   tasks.package();
 }
 

@@ -1,4 +1,5 @@
-// Installs what the editor tests need. As a script: `install.ts editor browser namespace`.
+// Installs what the tests need. As a script: `install.ts editor browser namespace`.
+import { spawnSync } from 'node:child_process';
 import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { delimiter, dirname, join } from 'node:path';
 import { CACHE, cached, onPath, run } from './cache';
@@ -80,9 +81,35 @@ async function installSearchPrograms(): Promise<void> {
   await needPrograms({ git: 'git', rg: 'ripgrep', ag: 'silversearcher-ag', ack: 'ack', fdfind: 'fd-find' });
 }
 
+async function installBubblewrap(): Promise<void> {
+  if (process.platform === 'linux') await needPrograms({ bwrap: 'bubblewrap', nsenter: 'util-linux' });
+}
+
+/** The system's own builds, since an ordinary user cannot reach the toolchains in root's home folder. */
+async function installSandboxPrograms(): Promise<void> {
+  await installBubblewrap();
+  const programs = {
+    ...{ cargo: 'cargo', curl: 'curl', gcc: 'gcc', git: 'git', go: 'golang-go', make: 'make', ps: 'procps' },
+    ...{ setpriv: 'util-linux', 'ssh-keygen': 'openssh-client', zsh: 'zsh' },
+  };
+  const missing = Object.entries(programs).flatMap(([name, debian]) => (existsSync(`/usr/bin/${name}`) ? [] : debian));
+  if (!existsSync('/usr/include/stdio.h')) missing.push('libc6-dev');
+  if (spawnSync('/usr/bin/python3', ['-c', 'import ensurepip']).status !== 0) missing.push('python3-venv');
+  await installPackages(missing);
+  await installUv();
+}
+
+/** The folder that holds the program. */
+export async function installUv(): Promise<string> {
+  return join(await fromConda('uv', 'uv'), 'bin');
+}
+
 /** Takes programs with the Debian package of each. */
-export async function needPrograms(programs: Record<string, string>): Promise<void> {
-  const missing = Object.entries(programs).flatMap(([program, debian]) => (onPath(program) ? [] : [debian]));
+export function needPrograms(programs: Record<string, string>): Promise<void> {
+  return installPackages(Object.entries(programs).flatMap(([program, debian]) => (onPath(program) ? [] : [debian])));
+}
+
+async function installPackages(missing: string[]): Promise<void> {
   if (missing.length === 0) return;
   const install = ['apt-get', 'install', '-y', ...missing];
   if (!isRoot() || !onPath('apt-get')) {
@@ -105,6 +132,8 @@ async function main(names: string[]): Promise<void> {
     browser: installBrowser,
     namespace: installNamespaceTools,
     search: installSearchPrograms,
+    bubblewrap: installBubblewrap,
+    sandbox: installSandboxPrograms,
   };
   for (const name of names) await installers[name as keyof typeof installers]();
 }
