@@ -44,6 +44,8 @@ export interface Backend {
   /** Absolute paths, since a confined command may be able to write a folder on the agent's PATH. */
   readonly bash: string;
   readonly env: string;
+  /** Its script gives the command INT and QUIT back even if they are ignored, which Bash alone cannot do. */
+  readonly restoresSignals: boolean;
   open(listeners: Listeners): Promise<BackendSession>;
 }
 

@@ -26,6 +26,7 @@ const TRIAL_MS = 20_000;
 
 /** `dist` is the folder of Countersign's built files. Rejects with `SandboxUnavailable`. */
 export async function findBackend(dist: string, home: string): Promise<Backend> {
+  if (process.platform === 'darwin') return (await import('./macos/backend')).loadMacBackend(dist);
   if (process.platform !== 'linux') {
     throw new SandboxUnavailable('There is no sandbox for this system.', 'On Windows, open the folder in WSL.');
   }

@@ -48,7 +48,8 @@ return "$1"
  */
 function runner({ env }: Backend, { controlPort }: BackendSession): string {
   const gone = fail('its window does not answer.');
-  return `{ exec 218<>/dev/tcp/127.0.0.1/${controlPort}; } 2>/dev/null || ${gone}
+  return `trap : INT QUIT
+{ exec 218<>/dev/tcp/127.0.0.1/${controlPort}; } 2>/dev/null || ${gone}
 { printf '%s\\0' "\${1##*/}" "$2"; ${quoteSh(env)} -0; printf '\\0'; } >&218
 IFS= read -r -u 218 line || ${gone}
 [ "$line" = ${READY} ] || { printf '%s\\n' "$line" >&2; exit ${NOT_STARTED}; }
@@ -59,12 +60,12 @@ while IFS= read -r -u 218 line; do printf '%s\\n' "$line" >&2; done
 exit $status`;
 }
 
-/** A ticket's `start`. Ctrl+C is for the command alone, so the programs around it ignore it. */
+/** A ticket's `start`. Ctrl+C is for the command alone, so the programs around it ignore or catch it. */
 export function startScript(folder: string, backend: Backend, session: BackendSession): string {
   // With -p, Bash runs no start-up file and takes no function from the environment.
   const words = [...session.enter, backend.bash, '--norc', '-p', '-c', runner(backend, session), 'countersign', folder];
   return `kill -0 ${process.pid} 2>/dev/null || ${fail("its window is closed, or the agent's own sandbox hides it.")}
-trap '' INT QUIT
+${backend.restoresSignals ? "trap '' INT QUIT" : ''}
 exec ${words.map(quoteSh).join(' ')} "$PWD"
 `;
 }

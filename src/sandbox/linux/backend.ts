@@ -21,6 +21,7 @@ const [PROXY_PORT, CONTROL_PORT] = [61_001, 61_002];
 export class LinuxBackend implements Backend {
   readonly bash: string;
   readonly env: string;
+  readonly restoresSignals = true;
   private readonly bwrap: string;
   private readonly nsenter: string;
   private readonly filter: Buffer;
