@@ -1,10 +1,10 @@
 // Every file at the top of src/, src/webview/ and media/ is an entry point, built to dist/ under its own name.
-const { mkdirSync, readdirSync, rmSync, writeFileSync } = require('node:fs');
+const { chmodSync, mkdirSync, readdirSync, rmSync, writeFileSync } = require('node:fs');
 const { join } = require('node:path');
 const { inspect } = require('node:util');
 const { build, transform } = require('esbuild');
 
-const EXTENSION = join('src', 'extension.ts');
+const [EXTENSION, CLI] = [join('src', 'extension.ts'), join('src', 'cli.ts')];
 
 const entries = (folder, ending) =>
   readdirSync(join(__dirname, folder))
@@ -47,11 +47,11 @@ const node = {
   plugins: [precomputed],
 };
 
-/** What it loads with `import()` goes to parts/, so activation reads none of it. esbuild splits only ES modules. */
-async function buildInParts(entry, outdir) {
-  const split = { format: 'esm', splitting: true, chunkNames: 'parts/[name]-[hash]', write: false };
+/** What it loads with `import()` goes to `folder`, so its start reads none of it. esbuild splits only ES modules. */
+async function buildInParts(entry, outdir, folder = 'parts') {
+  const split = { format: 'esm', splitting: true, chunkNames: `${folder}/[name]-[hash]`, write: false };
   const { outputFiles } = await build({ ...node, ...split, entryPoints: [entry], outdir });
-  const parts = join(outdir, 'parts');
+  const parts = join(outdir, folder);
   rmSync(parts, { recursive: true, force: true });
   mkdirSync(parts, { recursive: true });
   // No export is ever reassigned, and values are quicker to read than esbuild's getters.
@@ -59,13 +59,15 @@ async function buildInParts(entry, outdir) {
   for (const { path, text } of outputFiles) {
     const options = { format: 'cjs', minify: true, supported: { 'dynamic-import': false }, footer };
     writeFileSync(path, (await transform(text, options)).code);
+    if (text.startsWith('#!')) chmodSync(path, 0o755);
   }
 }
 
 function buildAll() {
   return Promise.all([
     buildInParts(EXTENSION, join(__dirname, 'dist')),
-    build({ ...node, entryPoints: entries('src', '.ts').filter((entry) => entry !== EXTENSION) }),
+    buildInParts(CLI, join(__dirname, 'dist'), 'cli-parts'),
+    build({ ...node, entryPoints: entries('src', '.ts').filter((entry) => ![EXTENSION, CLI].includes(entry)) }),
     build({
       ...common,
       entryPoints: [...entries('src/webview', '.tsx'), ...entries('media', '.css')],

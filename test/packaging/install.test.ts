@@ -5,6 +5,8 @@ import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 
+import { installNode, needPrograms } from '../rig/install';
+
 const project = resolve(__dirname, '../..');
 const sh = (cwd, program, ...args) => execFileSync(program, args, { cwd, encoding: 'utf8', stdio: 'pipe' });
 
@@ -16,7 +18,7 @@ const TYPED = `import ${NAMES} from 'countersign';${USE}
 // @ts-expect-error If the types were missing, this would be no error.
 decide({ kind: 'nonsense' }, policy);`;
 
-describe('the npm package, installed outside the checkout', function () {
+describe('the packages, built and installed outside the checkout', function () {
   this.timeout(600_000);
   let root, source;
 
@@ -42,19 +44,25 @@ describe('the npm package, installed outside the checkout', function () {
       '-qm',
       'Copy',
     );
+    symlinkSync(join(project, 'node_modules'), join(source, 'node_modules'));
   });
   after(() => rmSync(root, { recursive: true }));
 
+  it('makes a .vsix under 1.5 MB, with the files that the sandbox loads', () => {
+    const [, name] = /Packaged (\S+)/.exec(sh(source, 'npm', 'run', 'package'));
+    const vsix = readFileSync(join(source, name));
+    assert.ok(vsix.length < 1_500_000, `${name} has ${vsix.length} bytes.`);
+    // A zip file has its names in plain text.
+    for (const file of ['sandbox-helper.js', 'seatbelt.js']) assert.ok(vsix.includes(`extension/dist/${file}`), file);
+  });
+
   const origins = {
-    'a tarball': () => {
-      symlinkSync(join(project, 'node_modules'), join(source, 'node_modules'));
-      return join(root, sh(source, 'npm', 'pack', '--silent', '--pack-destination', root).trim());
-    },
+    'a tarball': () => join(root, sh(source, 'npm', 'pack', '--silent', '--pack-destination', root).trim()),
     'a git URL': () => `git+${pathToFileURL(source)}`,
   };
 
   for (const [origin, spec] of Object.entries(origins)) {
-    describe(`from ${origin}`, () => {
+    describe(`the npm package, from ${origin}`, () => {
       let app;
       const save = (name, text) => writeFileSync(join(app, name), text);
 
@@ -69,6 +77,23 @@ describe('the npm package, installed outside the checkout', function () {
         const check = (...words) =>
           spawnSync(join(app, 'node_modules/.bin/countersign'), ['check', '--', ...words], { cwd: app });
         assert.deepEqual([check('make').status, check('cat .env').status], [3, 1]);
+      });
+
+      it('runs a command in the sandbox', async () => {
+        if (process.platform === 'linux') await needPrograms({ bwrap: 'bubblewrap' });
+        const node = process.platform === 'darwin' ? await installNode() : process.execPath;
+        const env = { PATH: '/usr/bin:/bin', HOME: mkdtempSync(join(root, 'home-')) };
+        save('.env', 'KEY=secret\n');
+        save('script.sh', 'cat .env; echo x >~/made; echo x >made; echo ran; exit 7');
+        const words = [join(app, 'node_modules/.bin/countersign'), 'run', '--', 'sh script.sh'];
+        const { stdout, stderr, status } = spawnSync(node, words, { cwd: app, env, encoding: 'utf8' });
+        assert.deepEqual([stdout, status], ['ran\n', 7], stderr);
+        assert.deepEqual([existsSync(join(app, 'made')), existsSync(join(env.HOME, 'made'))], [true, false]);
+      });
+
+      it('has the library for macOS', () => {
+        const load = "typeof require('./node_modules/countersign/dist/seatbelt.js').wrapCommandWithSandboxMacOS";
+        assert.equal(sh(app, process.execPath, '-p', load), 'function\n');
       });
 
       it('loads from ESM and CommonJS', () => {
