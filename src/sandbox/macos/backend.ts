@@ -88,7 +88,7 @@ export class MacBackend implements Backend {
     const started = quoteSh(join(scratch, 'started'));
     const around = `trap : INT QUIT
 PATH=${SYSTEM_PATH}
-cd -- ${quoteSh(cwd)} && ${wrapped} 222>${started}
+cd -- ${quoteSh(cwd)} && ${wrapped} 222>${started} 3>&- 4>&- 5>&- 6>&- 7>&- 8>&- 9>&-
 status=$?
 [ -s ${started} ] || status=${NOT_STARTED}
 exit $status`;

@@ -207,7 +207,8 @@ describe('the sandbox on macOS', () => {
       const policy = policyFrom({}, { folder: at('work') });
       const { id } = await sandbox.issue('s', { command, policy, writesGit: false }, machineContext(at('home')));
       const env = { HOME: at('home'), PATH: '/usr/bin:/bin', ...variables };
-      return spawn(join(stateFolder(at('home')), 'confine'), [id], { cwd: at('work'), env, detached: true });
+      const words = ['-c', 'exec "$@" 5>../held', 'sh', join(stateFolder(at('home')), 'confine'), id];
+      return spawn('/bin/sh', words, { cwd: at('work'), env, detached: true });
     }
 
     async function run(command: string, variables = {}, input = '') {
@@ -228,6 +229,11 @@ describe('the sandbox on macOS', () => {
         stderr: "it's\n",
         status: 71,
       });
+    });
+
+    it("cannot write a file that the agent's shell has open", async () => {
+      open();
+      assert.match((await run('echo x >&5')).stderr, /Bad file descriptor/);
     });
 
     it('exits with 125 if Seatbelt does not start', async () => {
