@@ -35,13 +35,10 @@ const tasks = {
     if (process.platform !== 'linux') return console.log("Skipped the sandbox's tests, which need Linux.");
     build();
     run([...TSX, 'test/rig/install.ts', 'sandbox', 'namespace']);
-    // The sandbox finds the caches by variables, such as those that `npm run` sets.
-    const kept = Object.entries(process.env).filter(([name]) => /^(?:PATH|HOME|TERM|COUNTERSIGN_\w+)$/.test(name));
-    const env = Object.fromEntries(kept);
-    run(offline(mocha), { env });
+    run(offline(mocha));
     if (process.getuid() !== 0) return;
     console.log('Again, as an ordinary user:');
-    run(offline(asOrdinaryUser(mocha)), { env });
+    run(offline(asOrdinaryUser(mocha)));
   },
   packaging(args) {
     run([...TSX, 'test/rig/install.ts', 'bubblewrap']);
