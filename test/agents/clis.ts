@@ -147,7 +147,8 @@ const codex: Cli = {
   name: 'Codex',
   package: '@openai/codex',
   version: '0.177.3',
-  env: () => ({ MOCK_API_KEY: 'x' }),
+  // With its home in the temp folder, Codex leaves out a helper that its sandbox needs with the system's bubblewrap.
+  env: () => ({ MOCK_API_KEY: 'x', TMPDIR: '/var/tmp' }),
   stamp: 'mcp__desk.stamp',
   files: (url, desk) => ({
     '.codex/config.toml': `model = "gpt-5.5"

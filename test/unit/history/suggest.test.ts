@@ -46,6 +46,16 @@ describe('suggestions', () => {
     assert.deepEqual(await suggested(times(5, 'pnpm test'), { ...PARSED, allowedCommands: ['pnpm test'] }), []);
   });
 
+  it('has nothing to say of what the sandbox allows, or of what was allowed outside it', async () => {
+    const sandbox = { ...PARSED, sandbox: true, allowSandboxedCommands: true, approvalMode: 'autoEdits' };
+    const outside = times(5, 'make').map((entry) => ({
+      ...entry,
+      action: { ...entry.action, outside: true as const },
+    }));
+    assert.deepEqual(await suggested([...times(5, 'pnpm test'), ...outside], sandbox), []);
+    assert.deepEqual(await suggested(times(5, 'pnpm test'), { ...PARSED, sandbox: true }), ['pnpm test: 5']);
+  });
+
   it('counts only what the matching mode would let run', async () => {
     assert.deepEqual(await suggested([...times(3, 'pnpm test'), ...times(9, 'pnpm test | tail')], {}), [
       'pnpm test: 3',
