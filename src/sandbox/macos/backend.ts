@@ -71,7 +71,7 @@ export class MacBackend implements Backend {
       controlPort: portOf(control),
       proxyPort,
       script: (launch) => new Promise((resolve) => resolve(this.script(launch, proxyPort, processes.mark))),
-      syncPorts: () => Promise.resolve(processes.refresh()),
+      syncPorts: () => Promise.resolve().then(() => processes.refresh()),
       hasProcesses: () => processes.exist(),
       close,
     };
