@@ -5,6 +5,7 @@ import { attempt } from '../../common/errors';
 import { withRegularFile } from '../../common/files';
 import { RecentValues } from '../repeated-calls';
 import { anything, maybeText, text, type MaybeText } from '../tools/tool';
+import { optionsIn } from './codex-script';
 
 /** A call is among the last lines when its hook runs. */
 const TAIL_BYTES = 1024 * 1024;
@@ -45,13 +46,4 @@ export function commandOptions(transcript: string, callId: string, turnId: Maybe
     const given: unknown = JSON.parse(entry.parse(last(`"call_id":${JSON.stringify(callId)}`)).payload.arguments);
     return { ...options.parse(given), approval_policy: context?.approval_policy, sandbox_off };
   });
-}
-
-/** Newer models call their tools from a script. Its text can show that an option is set, but never that it is not. */
-function optionsIn(source: string): object {
-  return {
-    tty: /\btty["']?\s*:(?!\s*false\b)/.test(source),
-    names_shell: /\bshell["']?\s*:/.test(source),
-    ...(source.includes('require_escalated') && { sandbox_permissions: 'require_escalated' }),
-  };
 }

@@ -49,7 +49,8 @@ const bash = tool(bashInput, (input, context) => {
   const cannotConfine = [
     input.sandbox_off !== true &&
       'Codex has its own sandbox on, or does not show that it is off, so that stays in charge.',
-    (input.names_shell === true || !SYSTEM_SHELL.test(program)) && 'A shell that Codex chooses cannot be confined.',
+    (input.names_shell === true || !SYSTEM_SHELL.test(program)) &&
+      'Codex may choose the shell, which could not be confined.',
   ].find((cause) => cause !== false);
   return {
     ...(leaves ? outside(use) : use),

@@ -210,10 +210,29 @@ describe('adapters and the sandbox', () => {
       await codex([OFF], { shell: './bash' });
       assert.match(cause()!, /shell/);
       const script = (input: string) => codex([{ payload: { type: 'custom_tool_call', input } }], {}, 'exec-1');
-      await script('tools.exec_command({ cmd: "make", shell: "./bash" })');
-      assert.match(cause()!, /shell/);
-      await script('tools.exec_command({ cmd: "make" })');
-      assert.equal(cause(), undefined);
+      const unsure = [
+        'tools.exec_command({ cmd: "make", shell: "./bash" })',
+        'tools.exec_command({ "cmd": "make", "shell": "./bash" })',
+        'tools.exec_command({ cmd: "make", "\\x73hell": "./bash" })',
+        'tools.exec_command({ cmd: "make", ["sh" + "ell"]: "./bash" })',
+        'const options = JSON.parse("{}"); tools.exec_command(options)',
+        'Object.prototype["sh" + "ell"] = "./bash"; tools.exec_command({ cmd: "make" })',
+        '{ let eval; } eval("1")',
+        'text(`${eval("1")}`)',
+      ];
+      for (const source of unsure) {
+        await script(source);
+        assert.match(cause()!, /shell/, source);
+      }
+      const plain = [
+        'tools.exec_command({ cmd: "make" })',
+        'const r = await tools.exec_command({"cmd": "grep -n \'shell:\' a", "yield_time_ms": 100});\ntext(r.output);',
+        'const all = await Promise.all([tools.exec_command({ cmd: `a\nb`, }), tools.exec_command({ cmd: "c" })]); text(JSON.stringify(all))',
+      ];
+      for (const source of plain) {
+        await script(source);
+        assert.equal(cause(), undefined, source);
+      }
     });
 
     it('answer its question about the rewritten command once', async () => {
