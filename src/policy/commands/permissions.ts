@@ -70,7 +70,7 @@ export function partPermission(part: Part, options: PermissionOptions, resolver:
 function programPermission(part: Part, options: PermissionOptions, resolver: PathResolver): Reason {
   const { policy, literal } = options;
   if (part.needsNoPattern && (part.calls.length === 0 || !literal)) return reasonFor('no-program');
-  const own = matchesOf(part, options, resolver);
+  const own = matchesOf(part, options, resolver, part.risks.length === 0);
   const matches = part.parent ? own.concat(inherited(part, options, resolver)) : own;
   const riskMissingFromPattern = ({ pattern }: Match): Risk | undefined => {
     const named = asCommand(pattern, options.dialect)?.risks ?? [];
@@ -129,7 +129,8 @@ function covering(
   return matches;
 }
 
-function matchesOf(part: Part, options: PermissionOptions, resolver: PathResolver): Match[] {
+/** With `needsOne`, it may leave out all matches but the first. */
+function matchesOf(part: Part, options: PermissionOptions, resolver: PathResolver, needsOne = false): Match[] {
   const { policy, literal } = options;
   const grants = options.withoutGrants ? undefined : resolver.context.grants;
   const asWritten = (start: number): Match[] =>
@@ -138,6 +139,7 @@ function matchesOf(part: Part, options: PermissionOptions, resolver: PathResolve
   if (literal) return asWritten(0);
   const from = (start: number): Match[] => {
     const matches = asWritten(start);
+    if (needsOne && matches.length > 0 && part.wrapped.length === 0) return matches;
     for (const words of otherSpellings(part.words, start)) matches.push(...asSpelled(words));
     const isCovered =
       part.risks.length === 0 && (matches.length > 0 || (part.readOnly && policy.allowReadOnlyCommands.value));
