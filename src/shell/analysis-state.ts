@@ -22,7 +22,9 @@ export class AnalysisState {
   /** Each change of git's branch so far, whether or not it works. */
   branchSwitches: BranchSwitch[] = [];
   /** Both passes share the syntax trees, so that one piece of text gives parts with the same `origin`. */
-  readonly trees = new Map<string, ParsedScript>();
+  tree: ParsedScript | undefined;
+  /** The same for the scripts in strings, by their text. */
+  trees: Map<string, ParsedScript> | undefined;
 
   constructor(
     readonly machine: MachineView,
@@ -45,6 +47,12 @@ export interface SyntaxPosition {
   readonly stdin?: string;
   /** Its output goes into a pipe or a substitution. */
   readonly isPiped?: boolean;
+}
+
+/** In place of a spread, whose results differ in shape. That slows down every function that reads a position. */
+export function positionWith(position: SyntaxPosition, changes: Partial<SyntaxPosition>): SyntaxPosition {
+  const { analysis, source, depth, parent, elevated, stdin, isPiped } = position;
+  return Object.assign({ analysis, source, depth, parent, elevated, stdin, isPiped }, changes);
 }
 
 export function addPart(

@@ -1,6 +1,6 @@
 import { getOrSet } from '../common/collections';
 import { addPart, addSyntax, AnalysisState, MAX_DEPTH, type SyntaxPosition, tooDeep, tooLarge } from './analysis-state';
-import { parse } from './bash/parser';
+import { flatCopy, parse, type ParsedScript } from './bash/parser';
 import { after, either, type Flow, startAt, type State } from './bash/state';
 import { changedByTerminal } from './bash/terminal';
 import { walkScript } from './bash/walk';
@@ -56,7 +56,7 @@ export function analyzeWords(
   const text = words.join(' ');
   const position = startPosition(text, machine, 1000 + 16 * text.length);
   const state = startAt(cwd);
-  if (isLine) script(text, dialect, state, position);
+  if (isLine) script(flatCopy(text), dialect, state, position);
   else {
     const part = addPart({}, text, cwd, position);
     for (const word of words) part.words.push(word);
@@ -81,6 +81,11 @@ function startPosition(source: string, machine: MachineView, budget: number): Sy
   return { analysis, source, depth: 0, parent: undefined, elevated: false, stdin: undefined, isPiped: false };
 }
 
+function treeOf(text: string, { analysis, depth }: SyntaxPosition): ParsedScript {
+  if (depth === 0) return (analysis.tree ??= parse(text));
+  return getOrSet((analysis.trees ??= new Map()), text, () => parse(flatCopy(text)));
+}
+
 function script(text: string, dialect: Dialect, state: State, outer: SyntaxPosition): Flow {
   const { analysis, depth, parent, elevated, stdin, isPiped } = outer;
   const position = { analysis, source: text, depth: depth + 1, parent, elevated, stdin, isPiped };
@@ -92,8 +97,7 @@ function script(text: string, dialect: Dialect, state: State, outer: SyntaxPosit
   if (position.parent && isComputed(text)) doubt(position.parent, 'computed-argument', 'Its script is computed.');
   try {
     if (dialect !== 'bash') return walkWindows(dialect, state, position);
-    const tree = getOrSet(analysis.trees, text, () => parse(text));
-    return walkScript(tree, state, position);
+    return walkScript(treeOf(text, outer), state, position);
   } catch (error) {
     // The parser's own recursion has no bound for some arithmetic.
     if (!(error instanceof RangeError)) throw error;

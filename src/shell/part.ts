@@ -165,7 +165,9 @@ export function addFile(part: Part, file: FileUse, dialect: Dialect, machine: Ma
   } else if (isWrite(file) && reopensInput(path)) {
     part.files.push({ ...file, path: UNKNOWN });
   } else if (path !== '' && !isStream(path, dialect !== 'bash')) {
-    part.files.push(path === file.path ? file : { ...file, path });
+    // Written out, so that all have one shape.
+    const { cwd, how, recursive, moved, redirect, linkTo } = file;
+    part.files.push({ path, cwd, how, recursive, moved, redirect, linkTo });
   }
 }
 

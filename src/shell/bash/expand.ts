@@ -5,7 +5,7 @@ import { ENVIRONMENT, isComputed, SPLITS, UNKNOWN } from '../word';
 import { checkEvaluated, NUMBERS, parameter, variable } from './parameters';
 import { forEachChild, type ParsedScript, type SyntaxNode, type Word, type WordPart } from './parser';
 import type { State } from './state';
-import { MAX_BRACE_LENGTH } from './supported-syntax';
+import { MAX_BRACE_LENGTH, PLAIN_WORD } from './supported-syntax';
 
 /** What the words of one part are expanded with. */
 export interface ExpansionScope {
@@ -33,6 +33,7 @@ const quoteEscapes = (text: string): string =>
 
 /** The words that the shell makes of one: braces, `~`, variables, splitting and globs. */
 export function expandWord(word: Word, scope: ExpansionScope): string[] {
+  if (PLAIN_WORD.test(word.text)) return [word.text];
   const { parts, text } = word;
   if (/^=[a-z]/.test(text)) doubt(scope.part, 'unparsed', 'A word that starts with = means something else in zsh.');
   if (!parts && !text.includes('~')) return [word.value];

@@ -1,4 +1,4 @@
-import { addPart, type SyntaxPosition } from '../analysis-state';
+import { addPart, positionWith, type SyntaxPosition } from '../analysis-state';
 import { addWords, doubt, type Part } from '../part';
 import { describe } from '../table/describe';
 import { ENVIRONMENT, UNKNOWN } from '../word';
@@ -8,7 +8,7 @@ import type { Assignment, Command, Redirection, Word, WordPart } from './parser'
 import { applyRedirects } from './redirects';
 import { declare, either, type Flow, mayFail, type State } from './state';
 import { afterBuiltin } from './state-changes';
-import { checkForms, checkName, NEEDS_CHECK, QUOTED_TEXT } from './supported-syntax';
+import { checkForms, checkName, NEEDS_CHECK, PLAIN_WORD, QUOTED_TEXT } from './supported-syntax';
 import { isHarmlessAssignment, isPlainVariable } from './variables';
 
 /** Makes the part for one simple command. `output` is the text that it pipes on, if the command spells it out. */
@@ -50,7 +50,7 @@ export function simpleCommand(
     if (other >= 0) part.readOnly = false;
     part.mentions.push({ words: prefix, cwd: part.cwd });
   }
-  const inner = stdin === position.stdin ? position : { ...position, stdin };
+  const inner = stdin === position.stdin ? position : positionWith(position, { stdin });
   const flow =
     describe(words, { part, state, position: inner, cwd: part.cwd, dialect: 'bash' }, assignments) ??
     afterBuiltin(part, state, position.analysis);
@@ -61,8 +61,6 @@ export function simpleCommand(
 function isExpansion({ type, text }: WordPart): boolean {
   return type.endsWith('Quoted') ? type === 'DoubleQuoted' && /[$`]/.test(text) : type !== 'Literal';
 }
-
-const PLAIN_WORD = /^[\w./-][\w./:=-]*$/;
 
 /** Returns whether the word had nothing to expand. */
 function addArgument(word: Word, scope: ExpansionScope): boolean {

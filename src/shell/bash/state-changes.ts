@@ -2,7 +2,7 @@ import type { AnalysisState } from '../analysis-state';
 import { doubt, nativePath, type Part } from '../part';
 import { has } from '../table/flags';
 import { isComputed, setOf, UNKNOWN } from '../word';
-import { assign, declare, either, type Flow, forget, merge, type State } from './state';
+import { assign, declare, either, type Flow, forget, inFolder, merge, type State } from './state';
 
 /** Wrappers that run a builtin in the shell itself. */
 const SAME_SHELL = setOf('command builtin time');
@@ -18,7 +18,7 @@ export function afterBuiltin(part: Part, state: State, analysis: AnalysisState):
   const call = part.calls.find(({ name }) => !SAME_SHELL.has(name));
   if (!call) return either(state);
   const switched = analysis.branchSwitches.at(-1);
-  if (switched?.part === part) return { ok: { ...state, switched }, failed: state };
+  if (switched?.part === part) return { ok: { cwds: state.cwds, variables: state.variables, switched }, failed: state };
   const name = call.words[0] ?? '';
   const { operands } = call;
   switch (name) {
@@ -60,10 +60,10 @@ export function changeFolder(part: Part, target: string | undefined, state: Stat
   const [cwd = null] = state.cwds;
   const known = target !== undefined && !isComputed(target);
   const folder = known ? analysis.machine.resolve(nativePath(target, 'bash', analysis.machine), cwd) : null;
-  const moved = { ...assign(state, 'OLDPWD', cwd ?? UNKNOWN), cwds: [folder] };
+  const moved = inFolder(assign(state, 'OLDPWD', cwd ?? UNKNOWN), folder);
   const certain = folder !== null && !analysis.hasRemoved && analysis.machine.typeOf(folder, null) === 'folder';
   if (certain) return { ok: moved, failed: undefined };
   if (++analysis.uncertainCds <= MAX_UNCERTAIN_CDS) return { ok: moved, failed: state };
   doubt(part, 'too-complex', `More than ${MAX_UNCERTAIN_CDS} of its changes of folder could fail.`);
-  return either({ ...state, cwds: [null] });
+  return either(inFolder(state, null));
 }

@@ -30,6 +30,10 @@ export function startAt(cwd: string | null): State {
   return { cwds: [cwd], variables: NO_VARIABLES, switched: undefined };
 }
 
+export function inFolder({ variables, switched }: State, cwd: string | null): State {
+  return { cwds: [cwd], variables, switched };
+}
+
 /** The same state whether the command succeeds or fails. */
 export function either(state: State): Flow {
   return { ok: state, failed: state };

@@ -5,6 +5,8 @@ import * as Syntax from './parser';
 
 /** A command without any of these needs no check. */
 export const NEEDS_CHECK = /[$`{]|<<|&>|[<>]&(?!\d(?:\s|$))|\]\+?=|=\(/;
+/** A word that stands for itself. */
+export const PLAIN_WORD = /^[\w./-][\w./:=,@+%-]*$/;
 /** Text in quotes, with nothing to expand or unescape. The parser would read it a second time to give its parts. */
 export const QUOTED_TEXT = /^(?:'[^']*'|"(?:[^"$`\\]|\\[^"$`\\\n])*")$/;
 
@@ -38,7 +40,8 @@ export function checkForms(root: Syntax.SyntaxNode, part: Part): void {
     if (form !== undefined) return notUnderstood(part, form);
     if ('script' in node) continue;
     Syntax.forEachChild(node, (child) => {
-      if (node.type !== 'Command' || child.type !== 'Word' || !QUOTED_TEXT.test(child.text)) nodes.push(child);
+      const isArgument = node.type === 'Command' && child.type === 'Word';
+      if (!isArgument || !(PLAIN_WORD.test(child.text) || QUOTED_TEXT.test(child.text))) nodes.push(child);
     });
   }
 }

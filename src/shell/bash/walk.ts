@@ -1,5 +1,5 @@
 // Goes through a Bash script in the order in which it runs, and makes a part of each command.
-import { addSyntax, MAX_DEPTH, type SyntaxPosition, tooDeep, tooLarge } from '../analysis-state';
+import { addSyntax, MAX_DEPTH, positionWith, type SyntaxPosition, tooDeep, tooLarge } from '../analysis-state';
 import { doubt, type Part } from '../part';
 import { ENVIRONMENT, isComputed, UNKNOWN } from '../word';
 import { expandWord, type ExpansionScope, visitSubstitutions } from './expand';
@@ -7,7 +7,19 @@ import { checkEvaluated } from './parameters';
 import type * as Syntax from './parser';
 import { applyRedirects } from './redirects';
 import { simpleCommand } from './simple-command';
-import { after, assign, either, type Flow, forget, mayFail, merge, mergeFlows, type State, widen } from './state';
+import {
+  after,
+  assign,
+  either,
+  type Flow,
+  forget,
+  inFolder,
+  mayFail,
+  merge,
+  mergeFlows,
+  type State,
+  widen,
+} from './state';
 import { checkForms, notUnderstood } from './supported-syntax';
 import { isPlainVariable } from './variables';
 
@@ -17,7 +29,7 @@ type Iteration = (start: State) => State | undefined;
 type Node = Syntax.PipelineNode | Syntax.AndOr | Syntax.CompoundList;
 
 export function walkScript(script: Syntax.ParsedScript, state: State, outer: SyntaxPosition): Flow {
-  const position = script.source === undefined ? outer : { ...outer, source: script.source };
+  const position = script.source === undefined ? outer : positionWith(outer, { source: script.source });
   const flow = statements(script.commands, state, position);
   // The parser recovers from errors, so what it did read has been analyzed too.
   const error = script.errors?.[0];
@@ -38,7 +50,7 @@ function addNode(node: Syntax.SyntaxNode, state: State, position: SyntaxPosition
 function scopeOf(part: Part, state: State, position: SyntaxPosition): ExpansionScope {
   const substitute = (script: Syntax.ParsedScript): void => {
     if (position.depth >= MAX_DEPTH) tooDeep(part);
-    else walkScript(script, state, { ...position, depth: position.depth + 1, isPiped: true });
+    else walkScript(script, state, positionWith(position, { depth: position.depth + 1, isPiped: true }));
   };
   return { part, state, analysis: position.analysis, substitute };
 }
@@ -73,7 +85,8 @@ function walk(node: Node, state: State, position: SyntaxPosition): Flow {
     case 'CompoundList':
       return statements(node.commands, state, position);
     default:
-      if (position.depth < MAX_DEPTH) return compound(node, state, { ...position, depth: position.depth + 1 });
+      if (position.depth < MAX_DEPTH)
+        return compound(node, state, positionWith(position, { depth: position.depth + 1 }));
       tooDeep(addNode(node, state, position));
       return either(state);
   }
@@ -82,7 +95,7 @@ function walk(node: Node, state: State, position: SyntaxPosition): Flow {
 /** A simple command is analyzed once for each folder that the shell may be in. */
 function command(node: Syntax.Command, state: State, position: SyntaxPosition): { flow: Flow; output?: string } {
   if (state.cwds.length === 1) return simpleCommand(node, state, position, scopeOf);
-  const results = state.cwds.map((cwd) => simpleCommand(node, { ...state, cwds: [cwd] }, position, scopeOf));
+  const results = state.cwds.map((cwd) => simpleCommand(node, inFolder(state, cwd), position, scopeOf));
   return { flow: results.map(({ flow }) => flow).reduce(mergeFlows), output: results[0]?.output };
 }
 
@@ -147,14 +160,14 @@ function redirected(node: Syntax.Redirected, state: State, position: SyntaxPosit
   const first = parts.length;
   let { stdin } = position;
   for (const cwd of state.cwds) {
-    const here = { ...state, cwds: [cwd] };
+    const here = inFolder(state, cwd);
     const part = addSyntax(node, position.source.slice(node.command.end, node.end).trim(), here, position);
     for (const redirect of node.redirects) checkForms(redirect, part);
     stdin = applyRedirects(node.redirects, scopeOf(part, here, position)) ?? stdin;
   }
   // Redirects take effect first, but their parts come last, as they do in the text.
   const own = parts.splice(first);
-  const flow = walk(node.command, state, { ...position, stdin });
+  const flow = walk(node.command, state, positionWith(position, { stdin }));
   for (const part of own) parts.push(part);
   return own.some(({ files }) => files.length > 0) ? mayFail(flow, state) : flow;
 }
@@ -195,7 +208,7 @@ function forLoop(node: Syntax.For, state: State, position: SyntaxPosition): Flow
   const name = node.name.value;
   const { wordlist } = node;
   const values = state.cwds.flatMap((cwd) => {
-    const here = { ...state, cwds: [cwd] };
+    const here = inFolder(state, cwd);
     const head = addNode(node, here, position, (wordlist?.at(-1) ?? node.name).end);
     if (!isPlainVariable(name)) doubt(head, 'syntax', `The loop sets "${name}", which can change what programs do.`);
     for (const word of wordlist ?? []) checkForms(word, head);

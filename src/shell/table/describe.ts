@@ -1,4 +1,4 @@
-import { MAX_DEPTH, tooDeep } from '../analysis-state';
+import { MAX_DEPTH, positionWith, tooDeep } from '../analysis-state';
 import type { Flow } from '../bash/state';
 import { isHarmlessAssignment } from '../bash/variables';
 import { asksForHelp, Invocation, nativePath, Part } from '../part';
@@ -37,11 +37,12 @@ export function describe(words: readonly string[], context: ProgramContext, at?:
   const isBare = dialect === 'bash' ? first === plain : !/[/\\]/.test(first);
   if (!isBare) {
     part.readOnly = false;
-    mention(context, first.startsWith('/') ? words.slice(1) : words);
+    // A name such as `python3` is looked up in PATH, not in the folder.
+    mention(context, /^(?:\/|\w+$)/.test(first) ? words.slice(1) : words);
   }
   if (first === 'eval' && dialect === 'bash') {
     part.readOnly = false;
-    return position.analysis.script(words.slice(1).join(' '), 'bash', state, { ...position, parent: part });
+    return position.analysis.script(words.slice(1).join(' '), 'bash', state, positionWith(position, { parent: part }));
   }
   part.needsNoPattern ||= at === part.start && isBare && name === 'cd';
   const inCall = { part, state, position, cwd, dialect, call, at: isBare ? at : undefined };
@@ -54,12 +55,13 @@ export function describe(words: readonly string[], context: ProgramContext, at?:
 
 /** Looks a script up by its name, such as `manage.py`. Only its risks count for the part. */
 function describeScript(words: readonly string[], context: ProgramContext): Invocation {
+  const { state, position, cwd, dialect } = context;
   const name = programName(words[0] ?? '');
-  const call = new Invocation(name, words, context.cwd, context.position.elevated);
-  const part = new Part({}, '', context.cwd);
+  const call = new Invocation(name, words, cwd, position.elevated);
+  const part = new Part({}, '', cwd);
   part.calls.push(call);
   const row = lookUp(DATABASES, name)?.program ?? UNKNOWN_PROGRAM;
-  describeArguments(row, name, words.slice(1), { ...context, part, call, at: undefined });
+  describeArguments(row, name, words.slice(1), { part, state, position, cwd, dialect, call, at: undefined });
   for (const { id, why } of part.risks) risk(context, id, why);
   return call;
 }
@@ -211,7 +213,7 @@ function runWrapped(args: Arguments, program: Program, label: string, context: C
 }
 
 function runInner(words: readonly string[], program: Program, context: ProgramContext, at?: number): void {
-  const { part, position } = context;
+  const { part, state, position, cwd, dialect } = context;
   const start = words.findIndex((word) => !/^\w+=|^--?$/.test(word));
   if (start < 0) {
     part.readOnly = false;
@@ -224,7 +226,13 @@ function runInner(words: readonly string[], program: Program, context: ProgramCo
   }
   if (position.depth >= MAX_DEPTH) return tooDeep(part);
   const elevated = position.elevated === true || program.runs === 'sudo';
-  const inner = { ...context, position: { ...position, depth: position.depth + 1, elevated } };
+  const inner = {
+    part,
+    state,
+    position: positionWith(position, { depth: position.depth + 1, elevated }),
+    cwd,
+    dialect,
+  };
   // Some take a whole command line as one word, as in `yarn exec 'tsc && jest'`.
   const isLine = program.runs !== 'sudo' && /^[\w.-]+\s/.test(words[start] ?? '');
   if (isLine) return runScript(inner, words.slice(start).join(' '));

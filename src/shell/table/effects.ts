@@ -1,4 +1,5 @@
 // What a row's functions call to record what a program does.
+import { positionWith } from '../analysis-state';
 import { addFile, type Dialect, doubt, type FileUse, nativePath } from '../part';
 import { isComputed, UNKNOWN } from '../word';
 import type { OperandUse, ProgramContext } from './program';
@@ -72,6 +73,6 @@ export function runScript(
   part.readOnly = false;
   if (text === UNKNOWN) return computedArgument(context, 'the shell');
   const variables = new Map(args.slice(0, 10).map((value, index) => [String(index), value]));
-  const state = { ...context.state, cwds: [cwd], variables };
-  position.analysis.script(text, dialect, state, { ...position, parent: part, stdin: undefined });
+  const state = { cwds: [cwd], variables, switched: context.state.switched };
+  position.analysis.script(text, dialect, state, positionWith(position, { parent: part, stdin: undefined }));
 }

@@ -30,14 +30,17 @@ const compiled = new WeakMap<Program, ReadonlyMap<string, FlagRule>>();
 
 /** Each spelling of each flag of a row. Risky ones come first, so that an ambiguous short form is read as one. */
 export function rulesOf(program: Program): ReadonlyMap<string, FlagRule> {
-  const known = compiled.get(program);
-  if (known) return known;
+  return compiled.get(program) ?? compile(program);
+}
+
+function compile(program: Program): ReadonlyMap<string, FlagRule> {
   const rules = new Map<string, FlagRule>();
   const add = (list: string | undefined, facts: Omit<FlagRule, 'name'>): void => {
     for (const flag of list?.match(/\S+/g) ?? []) {
       const spellings = flag.split('|');
-      const rule = Object.assign(rules.get(spellings[0] ?? flag) ?? { name: spellings[0] ?? flag }, facts);
-      for (const spelling of spellings) rules.set(spelling, rule);
+      const name = spellings[0] ?? flag;
+      const rule = rules.get(name) ?? { name, takes: undefined, role: undefined, why: undefined };
+      for (const spelling of spellings) rules.set(spelling, Object.assign(rule, facts));
     }
   };
   for (const [list, why] of Object.entries(program.risky ?? {})) add(list, { why });

@@ -1,5 +1,5 @@
 import { addPart, addSyntax, type SyntaxPosition, tooLarge } from '../analysis-state';
-import { after, either, type Flow, mergeFlows, type State } from '../bash/state';
+import { after, either, type Flow, inFolder, mergeFlows, type State } from '../bash/state';
 import { changeFolder } from '../bash/state-changes';
 import { addWords, doubt, nativePath, type Part } from '../part';
 import { opensChildItems } from '../programs/windows/powershell';
@@ -44,7 +44,7 @@ export function walkWindows(dialect: Dialect, start: State, position: SyntaxPosi
     const before = flow;
     const state = (statement.after === '&&' ? flow.ok : after(flow)) ?? start;
     flow = state.cwds
-      .map((cwd) => walkStatement(statement, dialect, { ...state, cwds: [cwd] }, position))
+      .map((cwd) => walkStatement(statement, dialect, inFolder(state, cwd), position))
       .reduce(mergeFlows);
     if (statement.nested || statement.after.startsWith('|')) flow = mergeFlows(flow, either(state));
     if (statement.after === '&&') flow = mergeFlows(flow, { ok: undefined, failed: before.failed });
