@@ -1,6 +1,6 @@
 import { analyze, MAX_COMMAND_BYTES } from '../../shell/analyze';
 import { type Analysis, changesNothing, type FileUse, hidesCommand, type Part } from '../../shell/part';
-import { isComputed, setOf, SOMEWHERE } from '../../shell/word';
+import { isComputed, setOf, SOMEWHERE, UNKNOWN } from '../../shell/word';
 import type { CommandAction } from '../action';
 import { formsOf } from './paths';
 import type { Context } from '../context';
@@ -39,6 +39,9 @@ export interface Effects {
 /** The agents' tools that type a command into a terminal. */
 const TERMINAL_TOOLS = setOf('run_in_terminal send_to_terminal write_bash write_powershell write_stdin');
 
+const NOT_KNOWN = new RegExp(`[${UNKNOWN}${SOMEWHERE}]`);
+const ifKnown = (word: string): string | undefined => (NOT_KNOWN.test(word) ? undefined : word);
+
 /** Parses a command into its parts. Undefined if it is too long to be parsed. */
 export function analyzeCommand(action: CommandAction, resolver: PathResolver): Analysis | undefined {
   const { command, shell = 'bash', cwd, tool = '' } = action;
@@ -71,9 +74,7 @@ export function effectsIn(analysis: Analysis | undefined, resolver: PathResolver
       if (file.how !== 'read') writes.push({ path, how: file.how });
       else if (path !== null) reads.push(path);
     }
-    const words = (part.calls.at(-1)?.words ?? []).map((word) =>
-      isComputed(word) || word.includes(SOMEWHERE) ? undefined : word,
-    );
+    const words = (part.calls.at(-1)?.words ?? []).map(ifKnown);
     return { text: part.text, words, cwd: toNative(part.cwd), network: part.network, reads, writes };
   };
   const complete = parts.every(

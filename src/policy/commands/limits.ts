@@ -108,6 +108,7 @@ const LISTS = ['deniedCommands', 'askCommands'] as const;
 /** The limits of `deniedCommands` and `askCommands` on a part. If it is not certain to run or to match, it asks. */
 function listLimits(part: Part, dialect: Dialect, policy: Policy, resolver: PathResolver, runs = true): Reason[] {
   const reasons: Reason[] = [];
+  if (policy.deniedCommands.length + policy.askCommands.length === 0) return reasons;
   for (const setting of LISTS) {
     for (const { value, layer } of policy[setting]) {
       const match = findPattern(value, part, dialect, resolver);

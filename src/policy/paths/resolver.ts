@@ -11,10 +11,25 @@ export interface Owner {
   readonly real: string;
 }
 
-/** One form of a path: as written, or with its links followed. */
-export interface PathForm {
+/**
+ * One form of a path: as written, or with its links followed. It is declared as a class so that the compiler knows
+ * that a spread drops `owner`.
+ */
+export declare class PathForm {
   readonly path: string;
-  readonly owner: Owner | undefined;
+  get owner(): Owner | undefined;
+}
+
+/** Finding the owner of a path outside the workspace reads git's files, and most reads never ask for it. */
+class LazyForm implements PathForm {
+  constructor(
+    readonly path: string,
+    private readonly resolver: PathResolver,
+  ) {}
+
+  get owner(): Owner | undefined {
+    return this.resolver.ownerOf(this.path);
+  }
 }
 
 const MAX_LINKS = 40;
@@ -86,12 +101,15 @@ export class PathResolver {
       const physical = !this.windows && written !== joined && CLIMBS.test(joined) ? this.real(joined) : real;
       if (physical !== real && physical !== written) paths.push(physical);
       const isKnown = !paths.some((each) => LINK_OF_PROCESS.test(each));
-      return isKnown ? paths.map((each) => ({ path: each, owner: this.ownerOf(each) })) : [];
+      return isKnown ? paths.map((each) => new LazyForm(each, this)) : [];
     });
   }
 
   typeOf(path: string): FolderEntry['type'] {
-    return getOrSet(this.types, path, () => this.context.files.typeOf(native(path, this.windows)) ?? null) ?? undefined;
+    let type = this.types.get(path);
+    if (type === undefined)
+      this.types.set(path, (type = this.context.files.typeOf(native(path, this.windows)) ?? null));
+    return type ?? undefined;
   }
 
   /** Quicker than resolving the path. True only if it starts with a name that the workspace folder does not hold. */
@@ -121,6 +139,8 @@ export class PathResolver {
 
   /** Follows, from now on, a link that an earlier part of the command makes. */
   assumeLink(path: string, target: string): void {
+    // The link must not move a worktree, which would bring its target into the workspace.
+    this.worktrees ??= this.findWorktrees();
     const at = this.real(path);
     (this.assumedLinks ??= new Map()).set(at, target);
     this.formsByCwd.clear();
@@ -132,9 +152,10 @@ export class PathResolver {
     return getOrSet(this.realPaths, path, () => {
       for (const { root, real } of this.owners) {
         const rest = below(root, path, this.windows);
-        if (rest !== undefined) return this.follow(real, rest);
+        if (rest === undefined) continue;
+        return root === real && this.isPlain(path, root.length) ? path : this.follow(real, rest);
       }
-      return this.followFromRoot(path);
+      return path.startsWith('/') && this.isPlain(path, 0) ? path : this.followFromRoot(path);
     });
   }
 
@@ -147,15 +168,13 @@ export class PathResolver {
     const owner = this.deepest(this.owners, path);
     // A worktree inside its repository matters only to globs that are anchored at the folder.
     if (owner && !hasGlobs(owner.policy)) return owner;
-    this.worktrees ??= [...new Set(this.owners.map(({ policy }) => policy))].flatMap((policy) =>
-      this.context.files.worktrees(policy.folder ?? '').flatMap((worktree) => this.spellings(policy, worktree)),
-    );
-    return this.deepest(this.worktrees, path, owner);
+    return this.deepest((this.worktrees ??= this.findWorktrees()), path, owner);
   }
 
   /** The policy that judges a path: that of its folder, or else the one that decides. */
-  policyOf({ owner }: PathForm): Policy {
-    return owner?.policy ?? this.policy;
+  policyOf(form: PathForm): Policy {
+    const hasOnePolicy = this.owners.every(({ policy }) => policy === this.policy);
+    return hasOnePolicy ? this.policy : (form.owner?.policy ?? this.policy);
   }
 
   /** In a workspace folder, or in a folder that the user approved for the named agent that asks. */
@@ -184,6 +203,12 @@ export class PathResolver {
     return inHome === undefined ? path : `~/${inHome}`;
   }
 
+  private findWorktrees(): Owner[] {
+    return [...new Set(this.owners.map(({ policy }) => policy))].flatMap((policy) =>
+      this.context.files.worktrees(policy.folder ?? '').flatMap((worktree) => this.spellings(policy, worktree)),
+    );
+  }
+
   private spellings(policy: Policy, folder: string): Owner[] {
     const root = folder === this.folder ? folder : absolute(folder, this.windows);
     // Most decisions get here, and one `realpath` is quicker than an `lstat` for each name.
@@ -200,6 +225,19 @@ export class PathResolver {
       }
     }
     return found;
+  }
+
+  /** Quicker than following the path. True only if it is tidy and has no link after its first `end` characters. */
+  private isPlain(path: string, end: number): boolean {
+    if (this.windows || this.assumedLinks || path.startsWith('/proc') || tidy(path, false) !== path) return false;
+    let type: FolderEntry['type'] = 'folder';
+    while (type === 'folder' && end < path.length) {
+      end = path.indexOf('/', end + 1);
+      if (end < 0) end = path.length;
+      type = this.typeOf(path.slice(0, end));
+    }
+    if (type === undefined) this.types.set(path, null);
+    return type !== 'link';
   }
 
   private followFromRoot(path: string, links = 0): string {

@@ -78,9 +78,10 @@ export function asCommand(pattern: Pattern, dialect: Dialect): Part | undefined 
 }
 
 /** A part's words as they are written, from one of them on. */
-export function writtenWords({ written, words }: Part, from: number): string[] {
+export function writtenWords({ written, words }: Part, from: number): readonly string[] {
   // In `timeout {5,other} npm test` the command starts inside a written word.
   if (written[from] === undefined) return words.slice(from);
+  if (from === 0 && written.every((word) => word !== undefined)) return written;
   return written.filter((word, at): word is string => at >= from && word !== undefined);
 }
 
