@@ -106,10 +106,14 @@ export class Ports {
     return all.flatMap((server) => server?.on('connection', (socket) => this.onMachinePort(socket, port)) ?? []);
   }
 
-  private listenOutside(port: number, host: string): Promise<Server[]> {
-    const server = createServer({ pauseOnConnect: true }, (socket) => this.helper.connect(socket, { host, port }));
-    return new Promise((resolve) =>
-      server.on('error', () => resolve([])).listen(port, '127.0.0.1', () => resolve([server])),
-    );
+  private async listenOutside(port: number, host: string): Promise<Server[]> {
+    const listenAt = (address: string): Promise<Server[]> => {
+      const server = createServer({ pauseOnConnect: true }, (socket) => this.helper.connect(socket, { host, port }));
+      return new Promise((resolve) =>
+        server.on('error', () => resolve([])).listen(port, address, () => resolve([server])),
+      );
+    };
+    const first = await listenAt('127.0.0.1');
+    return first.length > 0 ? [...first, ...(await listenAt('::1'))] : [];
   }
 }
