@@ -21,6 +21,9 @@ const NO_UPDATE_CHECKS: Variables = {
   CHECKPOINT_DISABLE: '1',
 };
 
+/** A hard link cannot lead from a cache's mount to the workspace's, and uv would warn of that in each install. */
+const NO_LINKS: Variables = { UV_LINK_MODE: 'copy' };
+
 /** The agent's variables without those that look like secrets, and with these settings for git. */
 export function confinedEnvironment(
   given: Readonly<Variables>,
@@ -30,7 +33,7 @@ export function confinedEnvironment(
   const passed = sandboxVariables.flatMap(({ value }) => value.map((name) => nameMatcher(name.trim(), { dot: true })));
   const isKept = ([name, value]: [string, string]): boolean =>
     passed.some((matches) => matches(name)) || !(UNREACHABLE.test(name) || looksSecret(name, value));
-  const env = { ...NO_UPDATE_CHECKS, ...Object.fromEntries(Object.entries(given).filter(isKept)) };
+  const env = { ...NO_UPDATE_CHECKS, ...NO_LINKS, ...Object.fromEntries(Object.entries(given).filter(isKept)) };
   // Root is no other user's superuser inside, so tar could not restore owners.
   if (process.getuid?.() === 0) env.TAR_OPTIONS = `--no-same-owner ${env.TAR_OPTIONS ?? ''}`.trim();
 
