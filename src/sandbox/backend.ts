@@ -33,6 +33,8 @@ export interface BackendSession {
   readonly proxyPort: number;
   /** Bash code that runs the command confined and exits with its status, or with 125 if it could not confine it. */
   script(launch: Launch): Promise<string>;
+  /** The script has ended. If it or a program around the command was killed, this ends what the command started. */
+  afterScript?(scratch: Launch['scratch']): void;
   /** Brings the forwarded ports up to date. It is called before each command, and regularly while processes run. */
   syncPorts(): Promise<void>;
   hasProcesses(): boolean;

@@ -118,6 +118,7 @@ export class SandboxSession {
       );
     }
     ticket.status = await readStatus(socket);
+    (await this.opening).afterScript?.(ticket.folder);
     socket.end((await this.finish(ticket)).map((line) => `${escapeControls(line)}\n`).join(''));
   }
 

@@ -66,11 +66,17 @@ export class LinuxBackend implements Backend {
       for (const each of [proxy, control, ports]) each.close();
       listeners.closed();
     });
+    const namespaces = ['--user', '--net', '--mount', '--pid'];
     return {
-      enter: [this.nsenter, '--target', `${pid}`, '--user', '--net', '--mount', '--pid', '--preserve-credentials'],
+      // Without a fork, the script stays the process that the agent started, so the window sees when that is killed.
+      enter: [this.nsenter, '--target', `${pid}`, ...namespaces, '--preserve-credentials', '--no-fork'],
       controlPort: CONTROL_PORT,
       proxyPort: PROXY_PORT,
       script: (launch) => Promise.resolve(this.script(launch)),
+      afterScript: (scratch) => {
+        const report = attempt(() => readFileSync(join(scratch, 'report'), 'utf8'));
+        if (!report?.includes('exit-code')) helper.killCommand(scratch);
+      },
       syncPorts: () => ports.sync(hasCommands(pid)),
       hasProcesses: () => hasCommands(pid),
       close: () => helper.kill(),
@@ -90,7 +96,18 @@ export class LinuxBackend implements Backend {
     // The sandbox's first process outlives the command if that leaves something running. It must not keep the agent's
     // pipes open, so those pass it under other numbers. `exec -c` keeps the environment out of it too.
     const restore = 'exec "$@" <&223 >&224 2>&225 223<&- 224>&- 225>&-';
-    const inside = [this.bash, '--norc', '-p', '-c', restore, 'bash', this.env, '--default-signal=INT,QUIT', this.bash];
+    // `scratch` is among the arguments so that the helper can find the command's first process.
+    const inside = [
+      this.bash,
+      '--norc',
+      '-p',
+      '-c',
+      restore,
+      scratch,
+      this.env,
+      '--default-signal=INT,QUIT',
+      this.bash,
+    ];
     const command = [...inside, ...bashArguments].map(quoteSh).join(' ');
     const report = quoteSh(join(scratch, 'report'));
     return `(

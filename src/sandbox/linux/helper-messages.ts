@@ -7,7 +7,10 @@ export interface Address {
 }
 
 /** `listen` is answered with a `Listening`, and its server if that worked. `connect` comes with the socket to join. */
-export type HelperRequest = Address & ({ readonly type: 'listen'; readonly id: number } | { readonly type: 'connect' });
+export type HelperRequest =
+  | (Address & { readonly type: 'listen'; readonly id: number })
+  | (Address & { readonly type: 'connect' })
+  | { readonly type: 'kill'; readonly argument: string };
 
 export interface Listening {
   readonly id: number;

@@ -60,6 +60,11 @@ export class Helper {
     this.send({ type: 'connect', ...address }, socket, () => socket.destroy());
   }
 
+  /** Kills the processes that have this argument. */
+  killCommand(argument: string): void {
+    this.send({ type: 'kill', argument }, undefined, () => undefined);
+  }
+
   kill(): void {
     this.process.kill('SIGKILL');
   }
