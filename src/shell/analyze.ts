@@ -83,7 +83,8 @@ function startPosition(source: string, machine: MachineView, budget: number): Sy
 
 function treeOf(text: string, { analysis, depth }: SyntaxPosition): ParsedScript {
   if (depth === 0) return (analysis.tree ??= parse(text));
-  return getOrSet((analysis.trees ??= new Map()), text, () => parse(flatCopy(text)));
+  analysis.trees ??= new Map();
+  return getOrSet(analysis.trees, text, () => parse(flatCopy(text)));
 }
 
 function script(text: string, dialect: Dialect, state: State, outer: SyntaxPosition): Flow {

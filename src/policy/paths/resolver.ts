@@ -11,25 +11,10 @@ export interface Owner {
   readonly real: string;
 }
 
-/**
- * One form of a path: as written, or with its links followed. It is declared as a class so that the compiler knows
- * that a spread drops `owner`.
- */
-export declare class PathForm {
+/** One form of a path: as written, or with its links followed. */
+export interface PathForm {
   readonly path: string;
-  get owner(): Owner | undefined;
-}
-
-/** Finding the owner of a path outside the workspace reads git's files, and most reads never ask for it. */
-class LazyForm implements PathForm {
-  constructor(
-    readonly path: string,
-    private readonly resolver: PathResolver,
-  ) {}
-
-  get owner(): Owner | undefined {
-    return this.resolver.ownerOf(this.path);
-  }
+  readonly owner: Owner | undefined;
 }
 
 const MAX_LINKS = 40;
@@ -101,7 +86,7 @@ export class PathResolver {
       const physical = !this.windows && written !== joined && CLIMBS.test(joined) ? this.real(joined) : real;
       if (physical !== real && physical !== written) paths.push(physical);
       const isKnown = !paths.some((each) => LINK_OF_PROCESS.test(each));
-      return isKnown ? paths.map((each) => new LazyForm(each, this)) : [];
+      return isKnown ? paths.map((each) => this.formOf(each)) : [];
     });
   }
 
@@ -201,6 +186,18 @@ export class PathResolver {
     if (inFolder !== undefined) return inFolder || '.';
     const inHome = below(this.home, path, this.windows);
     return inHome === undefined ? path : `~/${inHome}`;
+  }
+
+  private formOf(path: string): PathForm {
+    if (this.deepest(this.owners, path)) return { path, owner: this.ownerOf(path) };
+    // Outside the workspace folders it takes git's files to find the owner, and most reads never ask for it.
+    const find = (): Owner | undefined => this.ownerOf(path);
+    return {
+      path,
+      get owner() {
+        return find();
+      },
+    };
   }
 
   private findWorktrees(): Owner[] {
