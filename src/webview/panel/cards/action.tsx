@@ -40,7 +40,7 @@ function Body(props: DraftProps): VNode {
     case 'connection':
       return (
         <div class="connection">
-          <p class="muted">The sandbox holds the connection until you answer. It came from:</p>
+          <p class="muted">The sandbox holds the connection until you answer. It was running:</p>
           <LongText as="div" class="code box" value={body.from} room={800} />
         </div>
       );
