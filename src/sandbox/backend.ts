@@ -35,8 +35,8 @@ export interface BackendSession {
   script(launch: Launch): Promise<string>;
   /** The script has ended. If it or a program around the command was killed, this ends what the command started. */
   afterScript?(scratch: Launch['scratch']): void;
-  /** Brings the forwarded ports up to date. It is called before each command, and regularly while processes run. */
-  syncPorts(): Promise<void>;
+  /** Brings the forwarded ports up to date: before a command, which waits for it, and regularly while processes run. */
+  syncPorts(when: 'before a command' | 'regularly'): Promise<void>;
   hasProcesses(): boolean;
   /** Kills its processes. */
   close(): void;

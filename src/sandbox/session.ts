@@ -77,7 +77,7 @@ export class SandboxSession {
     ticket.write('start', startScript(ticket.folder, this.options.backend, opened));
     this.unused.set(ticket.id, ticket);
     for (const old of [...this.unused.values()].slice(0, -MAX_UNUSED_TICKETS)) this.discard(old);
-    this.portsSynced = opened.syncPorts().catch(this.options.onError);
+    this.portsSynced = opened.syncPorts('before a command').catch(this.options.onError);
     if (!this.isPolling) this.closeWhenIdle();
     return ticket;
   }
@@ -176,7 +176,7 @@ export class SandboxSession {
     const opened = await this.opening.catch(() => undefined);
     const hasProcesses = (): boolean => this.running.size > 0 || (opened?.hasProcesses() ?? false);
     const started = performance.now();
-    await Promise.all([watch.check(id, hasProcesses), !this.isClosed && opened?.syncPorts()]).catch(onError);
+    await Promise.all([watch.check(id, hasProcesses), !this.isClosed && opened?.syncPorts('regularly')]).catch(onError);
     this.hosts.tidy(hasProcesses());
     this.isPolling = false;
     if (watch.isWatching(id)) this.pollAfter(Math.max(POLL_MS, POLL_SHARE * (performance.now() - started)));

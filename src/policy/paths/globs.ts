@@ -16,6 +16,8 @@ export interface Glob {
   readonly steps: readonly Step[];
   /** For a path that has been through `fold`. */
   readonly foldedSteps: readonly Step[];
+  /** Text that every match has, once folded. Looking for it rules out most paths quickly. */
+  readonly foldedText: string;
 }
 
 export interface GlobList {
@@ -55,7 +57,10 @@ function compileOne(text: string, glob: string, coversContents: boolean): Glob {
   const start = names.splice(0, magicAt < 0 ? names.length : magicAt);
   const base = start.length === 0 && names[0] === '**' ? undefined : start.map((name) => `${name}/`).join('');
   if (isFolder || (coversContents && !MAGIC.test(names.at(-1) ?? ''))) names.push('**');
-  return { text, base, steps: names.map(stepOf), foldedSteps: names.map((name) => stepOf(fold(name))) };
+  const folded = names.map(fold);
+  const literals = folded.flatMap((name) => (/[[(]/.test(name) ? [] : name.split(/[*?]/)));
+  const foldedText = literals.find((each) => each !== '') ?? '';
+  return { text, base, steps: names.map(stepOf), foldedSteps: folded.map(stepOf), foldedText };
 }
 
 export function compile(text: string, coversContents = true): Glob[] {
@@ -129,6 +134,7 @@ export function firstMatch(
   const path = spell(form.path);
   const names = namesOf(spell(tailOf(form)));
   return globs.find((glob) => {
+    if (folded && !path.includes(glob.foldedText)) return false;
     if (glob.base === undefined) return walk(folded ? glob.foldedSteps : glob.steps, names);
     const base = baseOf(glob, form.owner?.root ?? resolver.folder, resolver);
     if (base === undefined) return false;

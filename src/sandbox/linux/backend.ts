@@ -77,7 +77,8 @@ export class LinuxBackend implements Backend {
         const report = attempt(() => readFileSync(join(scratch, 'report'), 'utf8'));
         if (!report?.includes('exit-code')) helper.killCommand(scratch);
       },
-      syncPorts: () => ports.sync(hasCommands(pid)),
+      syncPorts: (when) =>
+        when === 'regularly' ? ports.sync(hasCommands(pid)) : ports.syncIfChanged(() => hasCommands(pid)),
       hasProcesses: () => hasCommands(pid),
       close: () => helper.kill(),
     };

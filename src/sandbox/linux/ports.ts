@@ -1,7 +1,9 @@
 // A session has a loopback of its own. This joins it to the machine's, port by port and in both directions.
+import { readFileSync } from 'node:fs';
 import { open } from 'node:fs/promises';
 import { createServer, type Server, type Socket } from 'node:net';
 import pLimit from 'p-limit';
+import { attempt } from '../../common/errors';
 import type { Helper } from './helper';
 
 /** In each direction. */
@@ -44,6 +46,12 @@ async function listeningPorts(pid: number): Promise<Map<number, string>> {
   return ports;
 }
 
+/** How many TCP sockets the machine has. Unlike their list, this is quick to read. */
+function socketCounts(): string {
+  const countIn = (file: string): string | undefined => /^TCP6?: inuse (\d+)/m.exec(readFileSync(file, 'utf8'))?.[1];
+  return ['/proc/net/sockstat', '/proc/net/sockstat6'].map((file) => attempt(() => countIn(file))).join();
+}
+
 export class Ports {
   /** Inside, for each port of the machine. A connection to one is decided like any host. */
   private readonly toMachine = new Map<number, Server[]>();
@@ -51,6 +59,7 @@ export class Ports {
   private readonly toSession = new Map<number, Server[]>();
   private readonly inTurn = pLimit(1);
   private isClosed = false;
+  private countsAtSync: string | undefined;
 
   constructor(
     private readonly helper: Helper,
@@ -59,9 +68,15 @@ export class Ports {
     private readonly onMachinePort: (socket: Socket, port: number) => void,
   ) {}
 
+  /** Misses a server that has taken the place of another socket, until the next `sync`. */
+  syncIfChanged(hasServers: () => boolean): Promise<void> {
+    return socketCounts() === this.countsAtSync ? Promise.resolve() : this.sync(hasServers());
+  }
+
   /** Without `hasServers`, nothing inside can be listening. */
   sync(hasServers: boolean): Promise<void> {
     return this.inTurn(async () => {
+      const counts = socketCounts();
       const [machine, session] = await Promise.all([
         listeningPorts(process.pid),
         hasServers ? listeningPorts(this.pid) : new Map<number, string>(),
@@ -72,6 +87,7 @@ export class Ports {
         this.keep(this.toMachine, machine, (port) => this.listenInside(port)),
         this.keep(this.toSession, session, (port, host) => this.listenOutside(port, host)),
       ]);
+      this.countsAtSync = counts;
       if (this.isClosed) this.close();
     });
   }

@@ -2,11 +2,13 @@
 import { existsSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { basename, dirname, join } from 'node:path';
-import { containsPath, realPath, selfAndParents } from '../../common/paths';
+import { getOrSet } from '../../common/collections';
+import { realPath, selfAndParents } from '../../common/paths';
 import { stateFolder } from '../../common/state';
 import { makeFolder } from '../../common/writing';
 import { credentialPathsIn } from '../../policy/paths/credential-paths';
 import { baseOf, globList } from '../../policy/paths/globs';
+import { below } from '../../policy/paths/path';
 import { restrictedPathsIn } from '../../policy/paths/protected';
 import type { PathResolver } from '../../policy/paths/resolver';
 import type { Policy } from '../../policy/policy';
@@ -27,6 +29,11 @@ export interface PlanOptions {
 /** How many of the folders beside a workspace folder are looked into for denied files. */
 const MAX_NEIGHBOURS = 200;
 
+/** The folders that hold the listed logins. They are the same for as long as an index is. */
+const credentialFolders = new WeakMap<FolderIndex, readonly string[]>();
+
+/** For paths that are already resolved, which makes it much quicker than `containsPath`. */
+const holds = (folder: string, path: string): boolean => below(folder, path, false) !== undefined;
 const existing = (paths: readonly string[]): string[] => paths.filter((path) => existsSync(path)).map(realPath);
 
 export async function planConfinement(
@@ -37,22 +44,26 @@ export async function planConfinement(
   const resolver = index.resolver();
   const home = realPath(resolver.home);
   const state = stateFolder(home);
-  const holdsRoot = (path: string): boolean => roots.some((root) => containsPath(path, root));
+  const holdsRoot = (path: string): boolean => roots.some((root) => holds(path, root));
 
-  const further = existing(['/tmp', '/var/tmp', tmpdir(), ...caches.shared, ...namedWritable(policy, roots, resolver)]);
-  const protectedInFurther = further
-    .filter((folder) => !roots.some((root) => containsPath(root, folder)))
+  const further = existing(['/tmp', '/var/tmp', tmpdir(), ...namedWritable(policy, roots, resolver)]);
+  const protectedInFurther = [...new Set(further)]
+    .filter((folder) => !roots.some((root) => holds(root, folder)))
     .flatMap((path) => restrictedPathsIn({ path, owner: undefined }, resolver))
     .filter((path) => !holdsRoot(path) && !resolver.ownerOf(path));
   const gitFolders = (of: typeof repositories): string[] => of.flatMap((each) => [each.gitFolder, each.commonFolder]);
 
-  const elsewhere = await index.search(...placesOfSecrets(roots, resolver));
+  const elsewhere = await index.search(...placesOfSecrets(index, roots, resolver));
   const denied = [...found.denied, ...elsewhere.denied];
   const isDenied = index.isDenied();
   const hidden = existing(denied.filter((path) => isDenied(path) || isDenied(join(path, '…'))));
 
   const paths = mergePermissions({
-    writable: [...roots, ...further, ...existing(writesGit ? gitFolders(ownRepositories) : [])],
+    writable: [
+      ...roots,
+      ...further,
+      ...existing([...caches.shared, ...(writesGit ? gitFolders(ownRepositories) : [])]),
+    ],
     'read-only': existing([
       home,
       ...ownFiles.filter((path) => !holdsRoot(path)),
@@ -78,13 +89,17 @@ function namedWritable({ sandboxWritable }: Policy, roots: readonly string[], re
       const written = resolver.resolve(resolver.expandHome(text.trim()), resolver.folder);
       if (written === undefined || layer !== 'user') return [];
       // A command could have made a link in the workspace, to widen the next one's sandbox.
-      return roots.some((root) => containsPath(root, written)) || resolver.ownerOf(written) ? [] : written;
+      return roots.some((root) => holds(root, written)) || resolver.ownerOf(written) ? [] : written;
     }),
   );
 }
 
 /** Outside the workspace: the trees that `pathDeny` names, and the folders whose own entries are likely to be denied. */
-function placesOfSecrets(roots: readonly string[], resolver: PathResolver): [trees: string[], folders: string[]] {
+function placesOfSecrets(
+  index: FolderIndex,
+  roots: readonly string[],
+  resolver: PathResolver,
+): [trees: string[], folders: string[]] {
   const policies = resolver.context.policies ?? [resolver.policy];
   const bases = policies
     .flatMap(({ pathDeny, folder = null }) =>
@@ -97,15 +112,18 @@ function placesOfSecrets(roots: readonly string[], resolver: PathResolver): [tre
       .slice(0, MAX_NEIGHBOURS)
       .map((name) => join(dirname(root), name)),
   );
-  const credentials = credentialPathsIn({ path: '/', owner: undefined }, resolver);
+  const credentials = getOrSet(credentialFolders, index, () => [
+    ...new Set(credentialPathsIn({ path: '/', owner: undefined }, resolver).map((path) => dirname(path))),
+  ]);
   const folders = [
     resolver.home,
-    ...[...credentials, ...bases].map((path) => dirname(path)),
+    ...credentials,
+    ...bases.map((path) => dirname(path)),
     ...roots.flatMap((root) => selfAndParents(dirname(root))),
     ...neighbours,
   ];
   // All of the home folder would take too long.
-  const isHuge = (base: string): boolean => containsPath(base, resolver.home);
+  const isHuge = (base: string): boolean => holds(base, resolver.home);
   const trees = bases.filter((base) => !isHuge(base));
-  return [trees, [...new Set([...folders, ...bases.filter(isHuge)])].filter((path) => !resolver.ownerOf(path))];
+  return [trees, [...new Set([...folders, ...bases.filter(isHuge)])]];
 }
