@@ -29,6 +29,8 @@ export interface Listeners {
 export interface BackendSession {
   /** A command that runs its further arguments where they can reach the two ports. It may be empty. */
   readonly enter: readonly string[];
+  /** A path that exists for as long as `enter` can work. */
+  readonly entrance?: string;
   readonly controlPort: number;
   readonly proxyPort: number;
   /** Bash code that runs the command confined and exits with its status, or with 125 if it could not confine it. */

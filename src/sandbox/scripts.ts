@@ -65,6 +65,7 @@ export function startScript(folder: string, backend: Backend, session: BackendSe
   // With -p, Bash runs no start-up file and takes no function from the environment.
   const words = [...session.enter, backend.bash, '--norc', '-p', '-c', runner(backend, session), 'countersign', folder];
   return `kill -0 ${process.pid} 2>/dev/null || ${fail("its window is closed, or the agent's own sandbox hides it.")}
+${session.entrance ? `[ -e ${quoteSh(session.entrance)} ] || ${fail('its sandbox has ended.')}` : ''}
 ${backend.restoresSignals ? "trap '' INT QUIT" : ''}
 exec ${words.map(quoteSh).join(' ')} "$PWD"
 `;

@@ -70,6 +70,7 @@ export class LinuxBackend implements Backend {
     return {
       // Without a fork, the script stays the process that the agent started, so the window sees when that is killed.
       enter: [this.nsenter, '--target', `${pid}`, ...namespaces, '--preserve-credentials', '--no-fork'],
+      entrance: `/proc/${pid}/ns/net`,
       controlPort: CONTROL_PORT,
       proxyPort: PROXY_PORT,
       script: (launch) => Promise.resolve(this.script(launch)),
