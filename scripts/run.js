@@ -1,5 +1,6 @@
 // Serves the npm scripts. It has no dependencies, because on a fresh clone it is what installs them.
-const { spawnSync } = require('node:child_process');
+const { execFile, spawn, spawnSync } = require('node:child_process');
+const { once } = require('node:events');
 const { existsSync, readdirSync } = require('node:fs');
 const { availableParallelism } = require('node:os');
 const { basename, join } = require('node:path');
@@ -17,12 +18,12 @@ const tasks = {
     tasks.package();
     run([...TSX, 'scripts/demo/start.ts']);
   },
-  test(args) {
+  async test(args) {
     const suites = ['unit', 'sandbox', 'packaging', 'host', 'browser'];
     const { names } = split(args);
     const chosen = suites.filter((suite) => matching(`test/${suite}`, '.test.ts', names).length > 0);
     if (chosen.length === 0) throw new Error(`No test file matches ${names.join(', ')}.`);
-    for (const suite of chosen) tasks[suite](args);
+    for (const suite of chosen) await tasks[suite](args);
   },
   unit(args) {
     const tests = testsIn('test/unit', args);
@@ -30,15 +31,13 @@ const tasks = {
     if (tests.some((test) => test.includes('real-search'))) run([...TSX, 'test/rig/install.ts', 'search']);
     run([...MOCHA, '--parallel', '--jobs', String(Math.min(availableParallelism(), 8)), ...tests]);
   },
-  sandbox(args) {
+  async sandbox(args) {
     const mocha = [...MOCHA, '--exit', '--timeout', '120000', '--slow', '5000', ...testsIn('test/sandbox', args)];
     if (process.platform !== 'linux') return console.log("Skipped the sandbox's tests, which need Linux.");
     build();
     run([...TSX, 'test/rig/install.ts', 'sandbox', 'namespace']);
-    run(offline(mocha));
-    if (process.getuid() !== 0) return;
-    console.log('Again, as an ordinary user:');
-    run(offline(asOrdinaryUser(mocha)));
+    if (process.getuid() !== 0) return run(mocha);
+    await runTogether(offline(mocha), 'As an ordinary user:', offline(asOrdinaryUser(mocha)));
   },
   packaging(args) {
     run([...TSX, 'test/rig/install.ts', 'bubblewrap']);
@@ -135,14 +134,27 @@ function run([program, ...args], options) {
   if (status !== 0) process.exit(status ?? 1);
 }
 
-try {
-  const [task, ...args] = process.argv.slice(2);
+/** The second's output is held back, and follows under its heading. */
+async function runTogether([program, ...args], heading, [second, ...secondArgs]) {
+  const [[status], held] = await Promise.all([
+    once(spawn(program, args, { stdio: 'inherit' }), 'exit'),
+    new Promise((resolve) =>
+      execFile(second, secondArgs, { maxBuffer: Infinity }, (error, ...output) => resolve({ error, output })),
+    ),
+  ]);
+  console.log(`${heading}${held.output.join('')}`);
+  if (status !== 0 || held.error) process.exit(1);
+}
+
+async function main([task, ...args]) {
   if (!Object.hasOwn(tasks, task))
     throw new Error(`Usage: run.js ${Object.keys(tasks).join('|')} [FILE...] [OPTION...]`);
   process.chdir(join(__dirname, '..'));
   if (!existsSync('node_modules')) run(['npm', 'ci', '--ignore-scripts'], { shell: process.platform === 'win32' });
-  tasks[task](args);
-} catch (error) {
+  await tasks[task](args);
+}
+
+main(process.argv.slice(2)).catch((error) => {
   console.error(error.message);
   process.exit(1);
-}
+});
