@@ -7,7 +7,7 @@ import { realPath } from '../common/paths';
 import { stateFolder } from '../common/state';
 import type { Action } from '../policy/action';
 import { evaluate, policyAt, type Evaluation } from '../policy/evaluate';
-import { writesGit } from '../policy/sandbox/needs';
+import { writesGit } from '../policy/confined/needs';
 import { NOT_STARTED, SandboxUnavailable } from '../sandbox/backend';
 import { findBackend, probe } from '../sandbox/machine';
 import { Sandbox } from '../sandbox/sandbox';

@@ -58,6 +58,7 @@ function hostOf(extension: vscode.ExtensionContext, output: vscode.LogOutputChan
     onFocus: (listener) => window.onDidChangeWindowState(({ focused }) => focused && listener()),
     output,
     shell: terminalShell,
+    hasUnusualShell: () => !/(?:bash|zsh)$/.test(vscode.env.shell),
     shortPath: (path) => vscode.workspace.asRelativePath(path),
     inform: (message) => void window.showInformationMessage(message),
     confirm: async (question, detail, button) =>

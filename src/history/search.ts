@@ -32,6 +32,7 @@ function searchedText(entry: LogEntry): string {
   const row = [RESULTS[resultOf(entry)].word, action.kind, subjectOf(action), agent];
   const details = [original && subjectOf(original), action.agentName, action.tool, action.cwd, folder, session];
   const reasons = verdict.reasons.map(({ rule, message }) => `${rule} ${message}`);
+  if (entry.sandboxed) row.push('confined');
   return [...row, ...details, ...reasons].join(' ').toLowerCase();
 }
 

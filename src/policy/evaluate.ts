@@ -10,7 +10,7 @@ import { native } from './paths/path';
 import { PathResolver } from './paths/resolver';
 import type { Policy } from './policy';
 import { reasonFor } from './reason';
-import { unenforcedLimit } from './sandbox/grounds';
+import { unenforcedLimit } from './confined/grounds';
 import { mergeVerdicts, type Reason, type Verdict, withReason } from './verdict';
 
 /** A folder that is not open, but whose settings limit what happens in it. */

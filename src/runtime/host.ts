@@ -59,6 +59,8 @@ export interface RuntimeHost {
   readonly output: { warn(message: string): void; error(message: string): void };
   /** The shell of the host's own terminal. */
   shell(): Shell;
+  /** Its commands are read as Bash's, but it is neither Bash nor zsh. */
+  hasUnusualShell?(): boolean;
   /** A path for display: relative to its workspace folder, if it is in one. */
   shortPath(path: string): string;
   inform(message: string): void;

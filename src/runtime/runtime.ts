@@ -86,11 +86,12 @@ export function createRuntime(host: RuntimeHost): Runtime {
     neighboursAt: (paths, resolver) => policies.neighboursAt(paths, resolver),
     observer: {
       async before(info) {
-        sandbox.service?.expect(info.action, info.folder);
+        sandbox.service?.beforeAction(info);
         return (await snapshots()).recorder.before(info);
       },
       after(id, reported) {
         policies.checkFolders();
+        sandbox.service?.afterAction(id);
         void snapshots().then(({ recorder }) => recorder.after(id, reported));
       },
     },

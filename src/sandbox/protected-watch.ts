@@ -3,6 +3,7 @@ import { dirname } from 'node:path';
 import pLimit from 'p-limit';
 import { attempt } from '../common/errors';
 import { containsPath } from '../common/paths';
+import { AllowedWrites } from './allowed-writes';
 import { permissionAt, type Confinement } from './confinement';
 import type { FolderIndex } from './paths/folder-index';
 import { needsNoAnswer } from './paths/harmless';
@@ -23,8 +24,8 @@ export interface WatchListener {
 }
 
 export class ProtectedWatch {
+  readonly allowed = new AllowedWrites();
   private started: Started[] = [];
-  private readonly accepted = new Set<string>();
   private readonly inTurn = pLimit(1);
 
   constructor(
@@ -56,18 +57,14 @@ export class ProtectedWatch {
         await this.checkAll();
       } finally {
         if (isOver) this.started = this.started.filter((each) => each.session !== session);
-        if (this.started.length === 0) this.accepted.clear();
+        if (this.started.length === 0) this.allowed.forget();
       }
     });
   }
 
-  isWatching(session: string): boolean {
-    return this.started.some((each) => each.session === session);
-  }
-
-  /** The person writes this path, or has allowed it to be written. */
-  accept(path: string): void {
-    if (this.started.length > 0) this.accepted.add(path);
+  /** Whether the processes of a session, or of any, may still be running. */
+  isWatching(session?: string): boolean {
+    return this.started.some((each) => each.session === (session ?? each.session));
   }
 
   /** Each command is judged by the policy and the folders that it started with. Returns the searches that still hold. */
@@ -89,7 +86,7 @@ export class ProtectedWatch {
     for (const path of now.protected.keys()) {
       const maker = commands.findLast((command) => mayHaveMade(command, path, now));
       if (!maker || (await needsNoAnswer(path, now, maker.before))) continue;
-      if ([...this.accepted].some((each) => containsPath(path, each))) continue;
+      if (this.allowed.covers(path)) continue;
       const fail = (error: unknown): void => this.listener.onFailure(path, error);
       const file = attempt(() => setAside(path, this.state), fail);
       if (file) bySession.set(maker.session, [...(bySession.get(maker.session) ?? []), file]);

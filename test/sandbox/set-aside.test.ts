@@ -119,6 +119,18 @@ describe('a protected path that a confined command makes', () => {
     assert.deepEqual([(await box.script('true')).stderr, kept()], ['', '']);
   });
 
+  it('is set aside if a process changes what the person has just saved, or adds to it', async () => {
+    const wait = 'until [ -e go ]; do sleep 0.02; done';
+    const running = box.script(`touch started; ${wait}; echo ' ' >>.vscode/settings.json; echo x >.github/agents/b.md`);
+    await until('the script', () => box.read('started') === '');
+    await box.window.send({ type: 'addPattern', patterns: ['make'], target: 'workspace' });
+    box.write({ '.github/agents/a.md': '' });
+    box.window.host.save(box.path('.github/agents/a.md'), 'mine');
+    box.write({ go: '' });
+    await running;
+    assert.equal(kept(), 'a.md\nb.md\nsettings.json\n');
+  });
+
   it('stays if it was there before a new rule protected it', async () => {
     box.write({ 'migrations/1.sql': 'mine' });
     await startServer();

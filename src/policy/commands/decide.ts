@@ -10,7 +10,7 @@ import { listedFileLimits } from './listed-files';
 import { autoAll } from '../mode';
 import type { Policy } from '../policy';
 import { setPart, withException, reasonFor, settingOf, verdictOf } from '../reason';
-import { withSandbox } from '../../policy/sandbox/verdict';
+import { withSandbox } from '../confined/verdict';
 import { searchLimiter } from '../search/limits';
 import type { PathResolver } from '../paths/resolver';
 import { toolPermissionReason } from '../tool-permissions';

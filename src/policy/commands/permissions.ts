@@ -10,6 +10,7 @@ import { asCommand, expansionsOf, type Pattern, patternsCovering, writtenWords }
 import type { Layer, PerLayer, Policy } from '../policy';
 import { shorten, reasonFor, settingOf } from '../reason';
 import type { PathResolver } from '../paths/resolver';
+import { OUTSIDE_VARIABLE } from '../confined/needs';
 import type { Reason } from '../verdict';
 
 /** How one part's permission is judged. */
@@ -94,7 +95,10 @@ function programPermission(part: Part, options: PermissionOptions, resolver: Pat
     return reasonFor('risky', message, { setting: 'allowedCommands' });
   }
   const variable = /^(\w+)=/.exec(part.written[part.start] ?? '')?.[1];
-  const why = variable === undefined ? '' : ` It sets "${shorten(variable)}", which can change what a program does.`;
+  const why =
+    variable === undefined || variable === OUTSIDE_VARIABLE
+      ? ''
+      : ` It sets "${shorten(variable)}", which can change what a program does.`;
   return reasonFor('no-pattern', `No pattern covers this.${why}`, { setting: 'allowedCommands' });
 }
 

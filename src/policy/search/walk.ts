@@ -9,7 +9,7 @@ import { Ignores } from './ignore-files';
 import { below, childOf } from '../paths/path';
 import type { Layer } from '../policy';
 import type { PathForm, PathResolver } from '../paths/resolver';
-import { isHiddenInside } from '../../policy/sandbox/hidden';
+import { isHiddenInside } from '../confined/hidden';
 
 /** For all the searches of one decision together. A folder counts once, however often it is searched. */
 export const MAX_NAMES = 50_000;

@@ -1,5 +1,5 @@
 // What an agent is told about the sandbox. Each is one line.
-import { OUTSIDE_VARIABLE } from '../../policy/sandbox/needs';
+import { OUTSIDE_VARIABLE } from '../../policy/confined/needs';
 
 const HOW_TO_ASK = `To ask the person to run it outside, send it again with ${OUTSIDE_VARIABLE}=1 before it.`;
 const MAX_NAMED = 3;

@@ -37,7 +37,7 @@ export function putBackCall(files: readonly SetAside[], asEdit: boolean): Call |
   if (edits.length > MAX_FILES) return undefined;
   const id = randomUUID();
   const needsPerson =
-    'This appeared while a confined command ran, and was set aside. Allow puts it back; Deny leaves it in ~/.countersign/set-aside.';
+    'This appeared while a confined command ran, and was set aside. Unless you put it back, it stays in ~/.countersign/set-aside.';
   if (asEdit)
     return { id, key: id, needsPerson, edits, action: { kind: 'write', paths: edits.map(({ path }) => path) } };
   const shown = (edit: Edit): string =>

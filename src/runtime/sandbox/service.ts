@@ -8,11 +8,12 @@ import { realPath } from '../../common/paths';
 import type { Confiner, Rewritten } from '../../gate/confiner';
 import type { Gate } from '../../gate/gate';
 import type { Judgement, PendingCall } from '../../gate/pending-call';
+import type { ActionInfo } from '../../gate/record';
 import type { Session } from '../../gate/session';
-import { isEdit, type Action } from '../../policy/action';
+import { isEdit } from '../../policy/action';
 import { hostEntry } from '../../policy/hosts';
 import { isDeniedPath } from '../../policy/paths/denied';
-import { changesShell, writesGit } from '../../policy/sandbox/needs';
+import { changesShell, writesGit } from '../../policy/confined/needs';
 import type { Backend } from '../../sandbox/backend';
 import type { Connection } from '../../sandbox/network/proxy';
 import { Sandbox } from '../../sandbox/sandbox';
@@ -52,11 +53,11 @@ export class SandboxService implements Confiner, Disposable {
       },
       backend,
     );
-    const accept = (path: string): void => this.sandbox.watch.accept(realPath(path));
+    const { watch } = this.sandbox;
     this.listeners = [
       policies.onChange(() => this.sandbox.forgetHosts()),
-      host.documents.onSave(accept),
-      policies.onWrite(accept),
+      host.documents.onSave((path) => watch.isWatching() && watch.allowed.add(realPath(path))),
+      policies.onWrite(({ path, text }) => watch.allowed.add(realPath(path), text)),
     ];
     panel.on('stop', ({ session }) => this.sandbox.close(session));
     panel.on('revoke', () => this.sandbox.forgetHosts());
@@ -66,7 +67,9 @@ export class SandboxService implements Confiner, Disposable {
   async confine({ id, session, call }: PendingCall, judgement: Judgement): Promise<Rewritten> {
     const { action, analysis, effects, policy, context } = judgement;
     if (action.kind !== 'command' || !analysis) throw new Error('only a command that was read can be confined.');
-    const moves = call.keepsFolder === true && effects?.cwdsAfter.some((folder) => folder !== action.cwd) === true;
+    // Other shells cannot read the script that makes a `cd` last.
+    const cdLasts = call.keepsFolder === true && !(call.inEditor && this.services.host.hasUnusualShell?.());
+    const moves = cdLasts && effects?.cwdsAfter.some((folder) => folder !== action.cwd) === true;
     const foldersAfter = moves ? (judgement.shellFoldersAfter ?? effects.cwdsAfter) : undefined;
     const { command } = action;
     const ticket = await this.sandbox.issue(
@@ -86,9 +89,14 @@ export class SandboxService implements Confiner, Disposable {
   }
 
   /** What an allowed edit writes is not set aside, though a confined command is running. */
-  expect(action: Action, folder: string | undefined): void {
-    for (const path of isEdit(action) ? action.paths : [])
-      this.sandbox.watch.accept(realPath(resolve(action.cwd ?? folder ?? '/', path)));
+  beforeAction({ id, action, folder }: ActionInfo): void {
+    if (!isEdit(action)) return;
+    const paths = action.paths.map((path) => realPath(resolve(action.cwd ?? folder ?? '/', path)));
+    this.sandbox.watch.allowed.beginEdit(id, paths);
+  }
+
+  afterAction(id: string): void {
+    this.sandbox.watch.allowed.endEdit(id);
   }
 
   dispose(): void {
@@ -118,19 +126,21 @@ export class SandboxService implements Confiner, Disposable {
     const { host, policies } = this.services;
     const asEdit = !files.some(({ path }) => isDeniedPath(path, policies.at(path), policies.context()));
     const call = attempt(() => putBackCall(files, asEdit));
-    const kept = (cause: string, { path, keptAt }: SetAside): void =>
-      host.inform(`Countersign: ${host.shortPath(path)} was set aside, and is kept at ${keptAt}: ${cause}.`);
     if (!call)
       return host.inform(
         `Countersign: over ${MAX_FILES} protected files appeared, too many for a card. They are kept in ~/.countersign/set-aside.`,
       );
     if ((await this.gate.raise(session, call, this.closing.signal)).decision === 'deny') return;
     for (const file of files) {
-      this.sandbox.watch.accept(file.path);
-      attempt(
-        () => putBack(file),
-        (error) => kept(messageOf(error), file),
-      );
+      try {
+        putBack(file);
+        this.sandbox.watch.allowed.add(file.path);
+      } catch (error) {
+        const cause = messageOf(error);
+        host.inform(
+          `Countersign: ${host.shortPath(file.path)} was not put back, because ${cause}. It is kept at ${file.keptAt}.`,
+        );
+      }
     }
     this.gate.report(session, call.key);
   }

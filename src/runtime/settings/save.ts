@@ -88,8 +88,9 @@ export const useParsed = (policies: PolicyService, folder?: string): Promise<voi
 
 async function rewriteSource(policies: PolicyService, source: ResolvedSource, rewrite: SettingsRewrite): Promise<void> {
   await policies.host.settings.rewrite(source, (path, text) => {
-    policies.writing.fire(path);
-    return rewrite(path, text);
+    const after = rewrite(path, text);
+    policies.writing.fire({ path, text: after });
+    return after;
   });
   policies.refresh();
   await policies.consentStore.saved();

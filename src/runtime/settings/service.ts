@@ -30,7 +30,7 @@ export class PolicyService implements Disposable {
   readonly onRefresh = this.refreshed.event;
   /** A policy has changed, or whether the workspace has one. */
   readonly onChange = this.changed.event;
-  readonly writing = new Emitter<string>();
+  readonly writing = new Emitter<{ readonly path: string; readonly text: string }>();
   /** Countersign is about to write this settings file for the person. */
   readonly onWrite = this.writing.event;
   private readonly watch = fileWatcher(POLL_MS, () => this.refresh());

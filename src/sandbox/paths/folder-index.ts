@@ -9,7 +9,7 @@ import { childOf } from '../../policy/paths/path';
 import { protectionOf } from '../../policy/paths/protected';
 import { PathResolver } from '../../policy/paths/resolver';
 import type { Policy } from '../../policy/policy';
-import { INSTALLED_FOLDERS } from '../../policy/sandbox/hidden';
+import { INSTALLED_FOLDERS } from '../../policy/confined/hidden';
 
 export interface Found {
   /** Some files are denied only while they hold a secret, which `isDenied` tells. */

@@ -7,7 +7,7 @@ import type { Action } from '../../../src/policy/action';
 import { type Context, withCall } from '../../../src/policy/context';
 import { evaluate } from '../../../src/policy/evaluate';
 import { reasonFor } from '../../../src/policy/reason';
-import { changesShell, writesGit } from '../../../src/policy/sandbox/needs';
+import { changesShell, writesGit } from '../../../src/policy/confined/needs';
 import { mergeVerdicts, type Verdict, withReason } from '../../../src/policy/verdict';
 import { policyFrom } from '../../../src/settings/policy';
 import { command, type Settings, useWorkspace } from '../../support/workspace';
