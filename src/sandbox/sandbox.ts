@@ -1,4 +1,4 @@
-import { readdirSync, rmSync, statSync } from 'node:fs';
+import { readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { getOrSet } from '../common/collections';
 import { attempt, messageOf } from '../common/errors';
@@ -12,7 +12,7 @@ import { ProtectedWatch } from './protected-watch';
 import { ticketsFolder, writeLaunchers } from './scripts';
 import { SandboxSession } from './session';
 import type { SetAside } from './set-aside';
-import type { ConfinedCommand, Ticket } from './ticket';
+import { removeFolder, type ConfinedCommand, type Ticket } from './ticket';
 
 /** What the sandbox needs from the program that uses it. */
 export interface SandboxHost {
@@ -103,6 +103,6 @@ export class Sandbox {
 
 function removeStale(folder: string): void {
   for (const path of readdirSync(folder).map((name) => join(folder, name))) {
-    if (Date.now() - statSync(path).mtimeMs > STALE_TICKET_MS) rmSync(path, { recursive: true, force: true });
+    if (Date.now() - statSync(path).mtimeMs > STALE_TICKET_MS) removeFolder(path);
   }
 }

@@ -1,4 +1,4 @@
-import { mkdirSync, mkdtempSync, rmSync } from 'node:fs';
+import { mkdirSync, mkdtempSync } from 'node:fs';
 import type { Socket } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -16,7 +16,7 @@ import { settingsForHiddenFiles } from './paths/git-view';
 import { planConfinement } from './paths/plan';
 import type { ProtectedWatch } from './protected-watch';
 import { READY, startScript } from './scripts';
-import { Ticket, type ConfinedCommand } from './ticket';
+import { removeFolder, Ticket, type ConfinedCommand } from './ticket';
 
 export interface SessionOptions {
   readonly id: string;
@@ -94,7 +94,7 @@ export class SandboxSession {
     this.proxy.close();
     this.running.clear();
     this.hosts.tidy(false);
-    for (const folder of this.folders) attempt(() => rmSync(folder, { recursive: true, force: true }));
+    for (const folder of this.folders) attempt(() => removeFolder(folder));
     if (!this.isPolling) clearTimeout(this.timer);
   }
 

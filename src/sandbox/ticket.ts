@@ -1,5 +1,5 @@
 import { randomBytes } from 'node:crypto';
-import { mkdirSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readdirSync, rmdirSync, rmSync, writeFileSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { attempt } from '../common/errors';
@@ -21,6 +21,12 @@ export interface ConfinedCommand {
 }
 
 const MAX_PATH_BYTES = 4096;
+
+/** A ticket's folder may hold empty folders that nobody can read, at which newer Nodes' `rmSync` stops. */
+export function removeFolder(folder: string): void {
+  for (const name of attempt(() => readdirSync(folder)) ?? []) attempt(() => rmdirSync(join(folder, name)));
+  rmSync(folder, { recursive: true, force: true });
+}
 
 /** Lets one command run once. Its folder holds the scripts, and is hidden from every command. */
 export class Ticket implements Connecting {
