@@ -1,6 +1,6 @@
 // The hook loads this when no window has the agent's folder. It applies the limits and leaves the rest to the agent.
 import type { HookEvent } from './agents/adapter';
-import { IMITATION, imitatedCommand } from './agents/confining';
+import { FORGED_LINE_MESSAGE, unwrappedCommand } from './agents/confining';
 import { adapterFor, jsonReply, parseRequest, unreadableReply } from './agents/request';
 import { parseToolCall } from './agents/tool-call';
 import { EMPTY_REPLY, type HookReply, type HookRequest } from './bridge/message';
@@ -23,7 +23,7 @@ export function answerAlone(request: HookRequest): HookReply {
   try {
     const { action } = parseToolCall(adapter, event, call, process.platform === 'win32' ? 'powershell' : 'bash');
     // Replacing it would take an `allow`, which only a window gives.
-    if (imitatedCommand({ action }) !== undefined) return jsonReply(adapter.deny(IMITATION, call));
+    if (unwrappedCommand({ action }) !== undefined) return jsonReply(adapter.deny(FORGED_LINE_MESSAGE, call));
     // A command that runs in another folder is still bound by its project's limits.
     const cwd = source.cwd ?? process.cwd();
     const folders = [cwd, adapter.projectFolder?.() ?? cwd] as const;

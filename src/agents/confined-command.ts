@@ -24,9 +24,9 @@ function quoted(text: string): string {
   return `'${escaped.replaceAll('\n^', "\n''^")}'`;
 }
 
-/** `ticket` is 12 hex digits. With `keepsFolder`, a `cd` in the command lasts in the agent's shell. */
-export function confinedCommand(ticket: string, command: string, keepsFolder: boolean): string {
-  return `${keepsFolder ? FOLDER_WRAPPER : WRAPPER} ${ticket} ${quoted(visible(command))}`;
+/** `ticket` is 12 hex digits. With `cdPersists`, a `cd` in the command lasts in the agent's shell. */
+export function confinedCommand(ticket: string, command: string, cdPersists: boolean): string {
+  return `${cdPersists ? FOLDER_WRAPPER : WRAPPER} ${ticket} ${quoted(visible(command))}`;
 }
 
 /** The quoted text of a line that has exactly the form that `confinedCommand` gives. */

@@ -1,13 +1,13 @@
 // Which calls can be confined, and calls that imitate the rewritten command.
 import type { Adapter, HookEvent, ToolCall } from './adapter';
 import { commandInside } from './confined-command';
-import type { ToolUse } from './tools/tool';
+import type { ParsedCall } from './tools/tool';
 
-export const IMITATION =
+export const FORGED_LINE_MESSAGE =
   'Countersign denied this call. Only Countersign writes commands for ~/.countersign/confine. Send the command itself.';
 
 /** A sentence that says why a command cannot be confined, if it cannot. */
-export function cannotConfine(adapter: Adapter, event: HookEvent, call: ToolCall, use: ToolUse): string | undefined {
+export function cannotConfine(adapter: Adapter, event: HookEvent, call: ToolCall, use: ParsedCall): string | undefined {
   const { action } = use;
   if (action.kind !== 'command') return undefined;
   if (use.cannotConfine !== undefined && call.repeats === undefined) return use.cannotConfine;
@@ -16,12 +16,12 @@ export function cannotConfine(adapter: Adapter, event: HookEvent, call: ToolCall
   return event.hasOwnSandbox?.() ? `${adapter.agent} has its own sandbox on, and that stays in charge.` : undefined;
 }
 
-export function canRewrite(call: ToolCall, use: ToolUse): boolean {
+export function canRewrite(call: ToolCall, use: ParsedCall): boolean {
   return use.amend !== undefined && call.repeats === undefined;
 }
 
 /** For a command of the rewritten form: the command in its quotes. Its ticket must never reach a shell. */
-export function imitatedCommand({ action }: Pick<ToolUse, 'action'>): string | undefined {
+export function unwrappedCommand({ action }: Pick<ParsedCall, 'action'>): string | undefined {
   if (action.kind !== 'command') return undefined;
   let command: string | undefined;
   for (let inside = commandInside(action.command); inside !== undefined; inside = commandInside(inside))

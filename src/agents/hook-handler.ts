@@ -4,13 +4,13 @@ import type { Amendment, CallHandler, EventSource, LifecycleEvent } from '../gat
 import type { Shell } from '../policy/action';
 import { reasonFor } from '../policy/reason';
 import type { Adapter, HookEvent, Reply, ToolCall } from './adapter';
-import { cannotConfine, canRewrite, IMITATION, imitatedCommand } from './confining';
+import { cannotConfine, canRewrite, FORGED_LINE_MESSAGE, unwrappedCommand } from './confining';
 import type { AgentId } from './constants';
 import { digest } from './payload';
 import { RecentValues, RepeatedCalls } from './repeated-calls';
 import { adapterFor, jsonReply, parseRequest, unreadableReply } from './request';
 import { amendedInput, parseToolCall } from './tool-call';
-import type { ToolUse } from './tools/tool';
+import type { ParsedCall } from './tools/tool';
 
 export interface HookHandlerOptions {
   /** The shell of the editor's terminal. */
@@ -42,18 +42,18 @@ export function createHookHandler(gate: CallHandler, options: HookHandlerOptions
     return messages.length === 0 ? undefined : adapter.afterResult?.(messages.join('\n'), failure);
   }
 
-  async function decide(request: HookRequest, event: HookEvent, call: ToolCall, signal: AbortSignal): Promise<Reply> {
+  async function replyTo(request: HookRequest, event: HookEvent, call: ToolCall, signal: AbortSignal): Promise<Reply> {
     const adapter = adapterFor(request);
     const ids = { id: request.id, key: call.key };
     const { source } = event;
-    const read = (input: unknown): ToolUse => parseToolCall(adapter, event, { ...call, input }, options.shell());
+    const read = (input: unknown): ParsedCall => parseToolCall(adapter, event, { ...call, input }, options.shell());
     // Through the gate, so that a model which repeats its mistake reaches the step limit.
     const refuse = async (cause: string): Promise<Reply> => {
       const refused = { ...ids, action: { kind: 'other', tool: call.tool }, presetReason: BAD_INPUT } as const;
       const { verdict, message } = await gate.call(source, refused, signal);
       return adapter.deny(message && verdict.reasons[0]?.rule === 'stopped' ? message : cause, call);
     };
-    let use: ToolUse;
+    let use: ParsedCall;
     try {
       use = read(call.input);
     } catch (error) {
@@ -63,14 +63,15 @@ export function createHookHandler(gate: CallHandler, options: HookHandlerOptions
     if ('answered' in repeat) return adapter.allow({ by: 'person' }, call);
 
     const amendable = canRewrite(call, use);
-    const imitated = imitatedCommand(use);
-    const unwrapped = imitated === undefined ? undefined : { command: imitated };
-    if (unwrapped && (!amendable || amendedInput(call.input, unwrapped, read).problem)) return refuse(IMITATION);
+    const inner = unwrappedCommand(use);
+    const unwrapped = inner === undefined ? undefined : { command: inner };
+    if (unwrapped && (!amendable || amendedInput(call.input, unwrapped, read).problem))
+      return refuse(FORGED_LINE_MESSAGE);
 
     const facts = {
       action: { ...use.action, ...unwrapped },
       amendable,
-      refuses: (amendment: Amendment) => amendedInput(call.input, amendment, read).problem,
+      amendmentProblem: (amendment: Amendment) => amendedInput(call.input, amendment, read).problem,
       inEditor: adapter.inEditor,
       context: {
         pathOverrides: request.pathOverrides,
@@ -107,7 +108,7 @@ export function createHookHandler(gate: CallHandler, options: HookHandlerOptions
     if (lifecycle?.type === 'result') return jsonReply(reportResult(adapter, event, lifecycle));
     if (lifecycle) gate.notify(source, lifecycle);
     if (!call || (adapter.inEditor && repeats.isFromSecondEntry(request.agent, source, call))) return EMPTY_REPLY;
-    const reply = decide(request, event, call, signal);
+    const reply = replyTo(request, event, call, signal);
     return jsonReply(await reply.catch((error: unknown) => adapter.deny(messageOf(error), call)));
   };
 }

@@ -3,7 +3,7 @@ import type { Allowance, ToolCall } from './adapter';
 import type { AgentId } from './constants';
 import { digest } from './payload';
 import { LEAVES_SANDBOX } from './tools/running';
-import type { ToolUse } from './tools/tool';
+import type { ParsedCall } from './tools/tool';
 
 const MAX_ENTRIES = 512;
 
@@ -49,7 +49,7 @@ export class RepeatedCalls {
     return false;
   }
 
-  remember(source: EventSource, call: ToolCall, use: ToolUse, { by, confinedCommand }: Allowed): void {
+  remember(source: EventSource, call: ToolCall, use: ParsedCall, { by, confinedCommand }: Allowed): void {
     if (call.turn === undefined || call.repeats === 'permission') return;
     // A command is confined only while the agent's own sandbox is off, so its approval cannot take it out of anything.
     const coverage = confinedCommand === undefined ? coverageOf(use, by) : 'outside';
@@ -57,7 +57,7 @@ export class RepeatedCalls {
     if (use.repeatsAsOtherTool) this.allowed.put(keyOf('call', source, call, use), 'inside');
   }
 
-  check(source: EventSource, call: ToolCall, use: ToolUse): RepeatCheck {
+  check(source: EventSource, call: ToolCall, use: ParsedCall): RepeatCheck {
     if (call.repeats === undefined) return {};
     const coverage = this.allowed.take(keyOf(call.repeats, source, call, use));
     if (coverage === 'outside' || (coverage === 'inside' && use.needsPerson === undefined)) return { answered: true };
@@ -66,14 +66,14 @@ export class RepeatedCalls {
   }
 }
 
-function coverageOf({ action, edits, needsPerson, staysInSandbox }: ToolUse, by: Allowance['by']): Coverage {
+function coverageOf({ action, edits, needsPerson, staysInSandbox }: ParsedCall, by: Allowance['by']): Coverage {
   // An edit's card shows all that it can do, wherever it runs. A command's card must have warned of the sandbox.
   if (by === 'person' && (edits ?? needsPerson?.includes(LEAVES_SANDBOX))) return 'outside';
   return !edits && (action.kind !== 'command' || staysInSandbox) ? 'inside' : 'none';
 }
 
 /** The second request has no call id, and writes the input differently. */
-function keyOf(kind: ToolCall['repeats'], source: EventSource, call: ToolCall, { action, edits }: ToolUse): string {
+function keyOf(kind: ToolCall['repeats'], source: EventSource, call: ToolCall, { action, edits }: ParsedCall): string {
   const subject = edits ?? (action.kind === 'command' ? action.command : [call.tool, call.input]);
   return digest(kind, source.session, call.turn, subject);
 }

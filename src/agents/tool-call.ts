@@ -6,7 +6,7 @@ import type { Amendment } from '../gate/event';
 import type { Shell } from '../policy/action';
 import type { Adapter, HookEvent, ToolCall } from './adapter';
 import { other } from './tools/others';
-import { mergeFields, type Tool, type ToolUse } from './tools/tool';
+import { mergeFields, type Tool, type ParsedCall } from './tools/tool';
 
 type Amended = { input: unknown; problem?: undefined } | { input?: undefined; problem: string };
 
@@ -16,11 +16,16 @@ function toolNamed({ tools, toolPatterns: families = [] }: Adapter, name: string
 }
 
 /** Throws a message for the agent if the input is not of the tool's shape. */
-export function parseToolCall(adapter: Adapter, { source, isNote }: HookEvent, call: ToolCall, shell: Shell): ToolUse {
+export function parseToolCall(
+  adapter: Adapter,
+  { source, isNote }: HookEvent,
+  call: ToolCall,
+  shell: Shell,
+): ParsedCall {
   const input = mergeFields(call.input, call.extra);
   try {
     const read = toolNamed(adapter, call.tool)(input, { cwd: source.cwd, shell, normalizePath: adapter.normalizePath });
-    const use: ToolUse = isNote && touchesOnly(read, isNote) ? { action: { kind: 'note' } } : read;
+    const use: ParsedCall = isNote && touchesOnly(read, isNote) ? { action: { kind: 'note' } } : read;
     const { tool, agentName } = call;
     return {
       ...use,
@@ -31,13 +36,13 @@ export function parseToolCall(adapter: Adapter, { source, isNote }: HookEvent, c
   }
 }
 
-function touchesOnly({ action }: ToolUse, fits: (path: string) => boolean): boolean {
+function touchesOnly({ action }: ParsedCall, fits: (path: string) => boolean): boolean {
   const isPlain = (path: string): boolean => isAbsolute(path) && normalize(path) === path;
   return 'paths' in action && action.paths.length > 0 && action.paths.every((path) => isPlain(path) && fits(path));
 }
 
 /** The tool's input after an amendment. It is parsed again, to be sure that it does just what the person chose. */
-export function amendedInput(input: unknown, amendment: Amendment, read: (input: unknown) => ToolUse): Amended {
+export function amendedInput(input: unknown, amendment: Amendment, read: (input: unknown) => ParsedCall): Amended {
   const refused = (cause: string): Amended => ({
     problem: `The agent's tool cannot take the changed version, so nothing ran: ${cause}.`,
   });
@@ -50,7 +55,7 @@ export function amendedInput(input: unknown, amendment: Amendment, read: (input:
   }
 }
 
-function doesExactly({ action, edits = [] }: ToolUse, amendment: Amendment): boolean {
+function doesExactly({ action, edits = [] }: ParsedCall, amendment: Amendment): boolean {
   if ('command' in amendment) return action.kind === 'command' && action.command === amendment.command;
   const wanted = amendment.rewrites.filter(({ before, after }) => before !== after);
   return (

@@ -80,8 +80,8 @@ export async function askWindow(caller: Caller, request: Buffer): Promise<HookRe
   const sessionWindow = stored === 'damaged' ? undefined : stored;
   const folders = [...(sessionWindow ? [sessionWindow.cwd] : []), ...caller.folders];
   let own = [...new Set([starter, sessionWindow?.window])].filter((id) => id !== undefined);
-  const outside = starter === undefined && stored === undefined && !caller.inEditor;
-  if (outside && readFields(connectionsFile(stateFolder))?.outside === 'limits') return undefined;
+  const startedElsewhere = starter === undefined && stored === undefined && !caller.inEditor;
+  if (startedElsewhere && readFields(connectionsFile(stateFolder))?.outside === 'limits') return undefined;
 
   let dropped: { socket: string; at: number } | undefined;
   let busySince: number | undefined;

@@ -13,7 +13,7 @@ export interface Child {
   /** The named agents whose limits apply to it: its ancestors' names and its own. */
   names: string[];
   /** The id that the agent marks its events with, known from the first one. */
-  hostId?: string;
+  childId?: string;
   /** An unmarked child has received its prompt, so from now on any call may come from it. */
   started?: boolean;
   /** When a marked child last sent an event. */
@@ -42,31 +42,31 @@ export class Children {
 
   /** Notes an event from a marked child. Its first one claims the slot that `add` took, or else a new slot. */
   track(mark: ChildMark): void {
-    let slot = this.byHostId(mark.id);
+    let slot = this.byChildId(mark.id);
     if (!slot) {
-      const waiting = this.running.filter((child) => child.marked && child.hostId === undefined);
+      const waiting = this.running.filter((child) => child.marked && child.childId === undefined);
       slot = waiting.find((child) => child.names.at(-1) === mark.name) ?? waiting[0];
       if (!slot) this.running.push((slot = { id: mark.id, depth: 1, marked: true, names: [] }));
-      slot.hostId = mark.id;
+      slot.childId = mark.id;
       slot.names = withName(slot.names, mark.name);
     }
     slot.heard = Date.now();
   }
 
-  byHostId(id: string): Child | undefined {
-    return this.running.find((child) => child.hostId === id);
+  byChildId(id: string): Child | undefined {
+    return this.running.find((child) => child.childId === id);
   }
 
   /** The child that an event comes from. For an unmarked event, the deepest child that could have sent it. */
   senderOf(source: EventSource): Child | undefined {
-    if (source.child) return this.byHostId(source.child.id);
+    if (source.child) return this.byChildId(source.child.id);
     const started = this.running.filter((child) => child.started);
     return started.sort((a, b) => b.depth - a.depth)[0];
   }
 
   /** The named agents whose limits apply to an event. While an unmarked child runs, its limits apply to every event. */
   agentNamesFor(source: EventSource): string[] {
-    const own = source.child ? withName(this.byHostId(source.child.id)?.names ?? [], source.child.name) : [];
+    const own = source.child ? withName(this.byChildId(source.child.id)?.names ?? [], source.child.name) : [];
     for (const child of this.running) if (!child.marked) own.push(...child.names);
     return own;
   }
@@ -83,13 +83,13 @@ export class Children {
     this.running = this.running.filter((child) => child.marked || child.key !== key);
   }
 
-  endMarked(hostId: string): void {
-    this.running = this.running.filter((child) => child.hostId !== hostId);
+  endMarked(childId: string): void {
+    this.running = this.running.filter((child) => child.childId !== childId);
   }
 
   /** A child can outlive its parent's turn only if the agent marks its events and has sent one. */
   endTurn(): void {
-    this.running = this.running.filter((child) => child.hostId !== undefined);
+    this.running = this.running.filter((child) => child.childId !== undefined);
   }
 
   /** Each child after its parent. */

@@ -29,13 +29,13 @@ export interface Call {
   /** The reply can carry a changed command or changed text. */
   readonly amendable?: boolean;
   /** Why the tool cannot carry this particular change, or the command as rewritten for the sandbox, if it cannot. */
-  readonly refuses?: (amendment: Amendment) => string | undefined;
+  readonly amendmentProblem?: (amendment: Amendment) => string | undefined;
   /** VS Code's own agent makes it: its edits apply to unsaved buffers, and it has a check of its own on them. */
   readonly inEditor?: boolean;
   /** The command runs in a shell that keeps its folder between calls, which the payload does not show. */
-  readonly keepsShell?: boolean;
+  readonly hasHiddenCwd?: boolean;
   /** A `cd` lasts in the agent's shell, whether or not the payload shows it. */
-  readonly keepsFolder?: boolean;
+  readonly cdPersists?: boolean;
   /** The agent may run it in a new terminal instead, which leaves the persistent shell in its folder. */
   readonly mayGetOwnShell?: boolean;
   /** The agent marks the new child's events, and the child ends at `childStop` instead of at this call's `result`. */

@@ -56,14 +56,14 @@ export class Gate implements CallHandler {
   }
 
   /** Decides a call that Countersign makes itself for a session, such as a confined command's connection. */
-  async raise(sessionId: string, call: Call, signal: AbortSignal): Promise<Outcome> {
+  async callFromSandbox(sessionId: string, call: Call, signal: AbortSignal): Promise<Outcome> {
     const session = this.store.get(sessionId);
     if (!session) return failed('its session is gone.');
     const source = { agent: session.agent, session: session.id, cwd: session.cwd };
-    return this.enter({ session, source, call, raised: true }, signal);
+    return this.enter({ session, source, call, fromSandbox: true }, signal);
   }
 
-  /** Reports that a raised edit has been made. */
+  /** Reports that an edit from the sandbox has been made. */
   report(sessionId: string, key: string): void {
     const session = this.store.get(sessionId);
     if (session) this.running.report(session, key);
@@ -92,7 +92,7 @@ export class Gate implements CallHandler {
         else if (event.type === 'stop') this.endTurn(session);
         break;
       case 'end':
-        for (const { hostId } of children.running) if (hostId !== undefined) this.endChild(session, hostId);
+        for (const { childId } of children.running) if (childId !== undefined) this.endChild(session, childId);
         this.endTurn(session);
     }
     this.changed();
@@ -152,7 +152,7 @@ export class Gate implements CallHandler {
   }
 
   stepLimit(session: Session): number | null {
-    return this.pipeline.limitOf(session);
+    return this.pipeline.stepLimitOf(session);
   }
 
   /** The calls that the step limit holds. */
@@ -218,7 +218,7 @@ export class Gate implements CallHandler {
     const outcome = new Promise<Outcome>((reply) => (id = this.pipeline.enter(arrival, reply)));
     const withdraw = (): void => {
       if (!this.pipeline.withdraw(id)) return;
-      if (!arrival.raised) this.interrupt(arrival.session, arrival.source);
+      if (!arrival.fromSandbox) this.interrupt(arrival.session, arrival.source);
       this.changed();
     };
     signal.addEventListener('abort', withdraw);
@@ -235,10 +235,10 @@ export class Gate implements CallHandler {
   private startRun(session: Session, prompt: string): void {
     this.running.abandon(session, undefined);
     // An interrupted child has no stop event, and would hold its slot for good.
-    for (const { hostId, heard = 0 } of session.children.running) {
+    for (const { childId, heard = 0 } of session.children.running) {
       const isWaiting = (): boolean =>
-        this.pipeline.pendingCalls(session).some(({ source }) => source.child?.id === hostId);
-      if (hostId !== undefined && Date.now() - heard > SILENCE_MS && !isWaiting()) this.endChild(session, hostId);
+        this.pipeline.pendingCalls(session).some(({ source }) => source.child?.id === childId);
+      if (childId !== undefined && Date.now() - heard > SILENCE_MS && !isWaiting()) this.endChild(session, childId);
     }
     session.startRun(prompt);
     session.steps = 0;
@@ -247,7 +247,7 @@ export class Gate implements CallHandler {
 
   /** An agent reports nothing when the person stops it. It only gives up the calls that were waiting. */
   private interrupt(session: Session, source: EventSource): void {
-    const waiting = this.pipeline.pendingCalls(session).filter(({ raised }) => !raised);
+    const waiting = this.pipeline.pendingCalls(session).filter(({ fromSandbox }) => !fromSandbox);
     const { child } = source;
     if (child && !waiting.some((each) => each.source.child?.id === child.id)) this.endChild(session, child.id);
     if (waiting.length === 0) this.endTurn(session);
@@ -259,9 +259,9 @@ export class Gate implements CallHandler {
     this.running.abandon(session, undefined);
   }
 
-  private endChild(session: Session, hostId: string): void {
-    session.children.endMarked(hostId);
-    this.running.abandon(session, hostId);
+  private endChild(session: Session, childId: string): void {
+    session.children.endMarked(childId);
+    this.running.abandon(session, childId);
   }
 
   private change(id: string, how: (session: Session) => void): void {

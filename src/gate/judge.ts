@@ -46,13 +46,13 @@ export function judge(
     return { action, context, verdict, policy, analysis, effects };
   };
 
-  const shellFolders = call.keepsShell ? existingShellFolders(session, context) : [];
+  const shellFolders = call.hasHiddenCwd ? existingShellFolders(session, context) : [];
   const all = possibleActions(pending, asked, shellFolders).map(judgeOne);
   const first = all[0] ?? judgeOne(asked);
   let verdict = all.length > 1 ? all.map((each) => each.verdict).reduce(mergeVerdicts) : first.verdict;
   if (presetReason) verdict = withReason(verdict, presetReason);
   if (call.needsPerson !== undefined) verdict = withReason(verdict, reasonFor('needs-person', call.needsPerson));
-  if (asked.kind !== 'command' || !call.keepsShell) return verdict === first.verdict ? first : { ...first, verdict };
+  if (asked.kind !== 'command' || !call.hasHiddenCwd) return verdict === first.verdict ? first : { ...first, verdict };
   const before =
     shellFolders.length > 0 ? all.filter(({ action }) => shellFolders.includes(action.cwd ?? null)) : [first];
   return { ...first, verdict, shellFoldersAfter: shellFoldersAfter(before, call) };

@@ -14,8 +14,8 @@ export interface PendingCall {
   readonly call: Call;
   /** The caller's depth: 0 for the top-level session. Fixed on arrival, so children that start later do not change it. */
   readonly depth: number;
-  /** Countersign raised it itself, so it is no step and no part of the agent's turn. */
-  readonly raised?: boolean;
+  /** The sandbox makes it, not the agent, so it is no step and no part of the agent's turn. */
+  readonly fromSandbox?: boolean;
 }
 
 /** A verdict, with the inputs that led to it. */

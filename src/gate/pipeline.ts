@@ -22,7 +22,7 @@ interface Waiting {
   noSnapshot?: string;
 }
 
-export type Arrival = Pick<PendingCall, 'session' | 'source' | 'call' | 'raised'>;
+export type Arrival = Pick<PendingCall, 'session' | 'source' | 'call' | 'fromSandbox'>;
 type AllowAnswer = Extract<Answer, { decision: 'allow' }>;
 
 interface PipelineListener {
@@ -64,18 +64,18 @@ export class Pipeline {
 
   /** Returns the pending call's id. `reply` is called exactly once. */
   enter(arrival: Arrival, reply: (outcome: Outcome) => void): string {
-    const { session, source, call, raised } = arrival;
+    const { session, source, call, fromSandbox } = arrival;
     const depth = session.children.senderOf(source)?.depth ?? 0;
     const waiting: Waiting = { pending: { ...arrival, id: randomUUID(), time: Date.now(), depth }, reply };
     this.waiting.set(waiting.pending.id, waiting);
     this.denyOnError(waiting, () => {
       if (session.hold === 'stopped') this.deny(waiting, outcomes.stopped(outcomes.STOPPED_VERDICT), 'policy');
-      else if (raised || call.repeated || session.admit(call.id, this.limitOf(session))) this.decide(waiting);
+      else if (fromSandbox || call.repeated || session.admit(call.id, this.stepLimitOf(session))) this.advance(waiting);
     });
     return waiting.pending.id;
   }
 
-  limitOf(session: Session): number | null {
+  stepLimitOf(session: Session): number | null {
     return this.policies.policyAt(session.cwd).stepLimit.value;
   }
 
@@ -106,7 +106,7 @@ export class Pipeline {
       waiting.card = { ...card, correction: undefined, alert: undefined };
     }
     waiting.beingAnswered = begun;
-    if (beingAnswered && !begun) this.denyOnError(waiting, () => this.decide(waiting));
+    if (beingAnswered && !begun) this.denyOnError(waiting, () => this.advance(waiting));
   }
 
   /** Ends a call that nobody will answer. Says whether it was still waiting. */
@@ -120,7 +120,7 @@ export class Pipeline {
 
   decideAgain(): void {
     for (const waiting of [...this.waiting.values()])
-      if (waiting.card && !waiting.starting) this.denyOnError(waiting, () => this.decide(waiting));
+      if (waiting.card && !waiting.starting) this.denyOnError(waiting, () => this.advance(waiting));
   }
 
   /** Sends a session's held calls through the policy, until the step limit holds the rest again. */
@@ -128,7 +128,7 @@ export class Pipeline {
     session.hold = undefined;
     for (const waiting of this.heldIn(session)) {
       this.denyOnError(waiting, () => {
-        if (session.admit(waiting.pending.call.id, this.limitOf(session))) this.decide(waiting);
+        if (session.admit(waiting.pending.call.id, this.stepLimitOf(session))) this.advance(waiting);
       });
     }
   }
@@ -151,7 +151,7 @@ export class Pipeline {
     return judge(this.policies, pending, action, noSnapshot);
   }
 
-  private decide(waiting: Waiting): void {
+  private advance(waiting: Waiting): void {
     const { pending, card } = waiting;
     const now = this.judge(waiting);
     if (now.verdict.decision === 'deny') this.deny(waiting, outcomes.deniedByPolicy(now.verdict), 'policy', now);
@@ -170,7 +170,7 @@ export class Pipeline {
       // The policy alone would run the agent's own version, and not as the card said.
       return this.revise(card.id, CHANGED, withSandboxOf(now, card));
     }
-    if (now.verdict.decision === 'deny' || hasNewWarning(card, now)) return this.decide(waiting);
+    if (now.verdict.decision === 'deny' || hasNewWarning(card, now)) return this.advance(waiting);
 
     const { action } = card.call;
     const leaves = answer.outside === true && action.kind === 'command';
@@ -191,7 +191,7 @@ export class Pipeline {
     action: Action,
     now: Judgement,
   ): Judgement | undefined {
-    const { amendable, refuses } = card.call;
+    const { amendable, amendmentProblem } = card.call;
     const outside = action.kind === 'command' && action.outside;
     const command = 'command' in amendment ? amendment.command : undefined;
     const changed = command === undefined ? now : this.judge(waiting, { ...action, ...amendment });
@@ -199,7 +199,7 @@ export class Pipeline {
     const shown = card.correction && card.correction.command === command ? card.correction.verdict : card.verdict;
 
     const fits = amendable && (command !== undefined) === (action.kind === 'command');
-    let alert = fits ? refuses?.(amendment) : `${card.session.agent} cannot take a change to this call.`;
+    let alert = fits ? amendmentProblem?.(amendment) : `${card.session.agent} cannot take a change to this call.`;
     if (alert === undefined && verdict.decision === 'deny') {
       alert = `Your version is denied, so nothing ran. ${outcomes.reasonText(verdict)}`;
       const refused = recordOf({ ...card, id: randomUUID() }, outcomes.deniedByPolicy(verdict), 'policy', changed);
@@ -256,7 +256,7 @@ export class Pipeline {
         cancel();
         waiting.starting = undefined;
         waiting.noSnapshot = taken.value;
-        this.decide(waiting);
+        this.advance(waiting);
         this.listener.onDecidedAgain();
       }),
     );
@@ -269,7 +269,7 @@ export class Pipeline {
     const { confiner } = this.policies;
     if (!confiner || !verdict.sandboxed) throw new Error('this command cannot be confined.');
     const confinement = await confiner.confine(pending, judgement);
-    const refusal = pending.call.refuses?.({ command: confinement.command });
+    const refusal = pending.call.amendmentProblem?.({ command: confinement.command });
     if (refusal !== undefined) throw new Error(refusal);
     return outcomes.confined(outcome, confinement);
   }

@@ -7,7 +7,7 @@ interface Running {
   readonly session: Session;
   readonly key: string;
   readonly child: string | undefined;
-  readonly raised: boolean | undefined;
+  readonly fromSandbox: boolean | undefined;
   readonly sandboxed: boolean | undefined;
 }
 
@@ -20,8 +20,8 @@ export class RunningActions {
   constructor(private readonly observer: ActionObserver | undefined) {}
 
   /** Resolves to why no snapshot covers the action, if none does. */
-  async begin({ id, session, source, call, raised }: PendingCall, info: ActionInfo): Promise<string | undefined> {
-    this.actions.push({ id, session, key: call.key, child: source.child?.id, raised, sandboxed: info.sandboxed });
+  async begin({ id, session, source, call, fromSandbox }: PendingCall, info: ActionInfo): Promise<string | undefined> {
+    this.actions.push({ id, session, key: call.key, child: source.child?.id, fromSandbox, sandboxed: info.sandboxed });
     if (this.actions.length > MAX_RUNNING) this.end(this.actions.slice(0, 1), false);
     return this.observer ? this.observer.before(info) : 'Nothing takes snapshots here.';
   }
@@ -51,7 +51,7 @@ export class RunningActions {
   /** Ends the actions of one child, or of the top session, when its turn is over. */
   abandon(session: Session, child: string | undefined): void {
     this.end(
-      this.actions.filter((each) => each.session === session && each.child === child && !each.raised),
+      this.actions.filter((each) => each.session === session && each.child === child && !each.fromSandbox),
       false,
     );
   }

@@ -20,6 +20,7 @@ const child = z.object({
   parent: maybeText,
   marked: z.boolean(),
   names: z.array(text),
+  /** Version 1's name for `childId`. */
   hostId: maybeText,
   started: z.optional(z.boolean()),
   heard: z.optional(z.number()),
@@ -49,16 +50,20 @@ const KEPT_MS = 24 * 60 * 60 * 1000;
 
 /** The part of the sessions that is kept across a reload of the window. */
 export function saveSessions(sessions: readonly Session[]): unknown {
+  const childrenOf = ({ children }: Session): object[] =>
+    children.running.map((each) => ({ ...each, hostId: each.childId }));
   return {
     version: 1,
-    sessions: sessions.map((each) => session.parse(Object.assign({}, each, { children: each.children.running }))),
+    sessions: sessions.map((each) => session.parse(Object.assign({}, each, { children: childrenOf(each) }))),
   };
 }
 
 /** Leaves out sessions with no event for a day. Returns none for a value that `saveSessions` did not make. */
 export function restoreSessions(state: unknown): Session[] {
   if (state === undefined) return [];
+  const childrenOf = ({ children }: z.output<typeof session>): Children =>
+    new Children(children.map(({ hostId, ...each }) => ({ ...each, childId: hostId })));
   return (saved.safeParse(state).data?.sessions ?? [])
     .filter(({ lastSeen }) => Date.now() - lastSeen < KEPT_MS)
-    .map((each) => Object.assign(new Session(each.id, each.agent), each, { children: new Children(each.children) }));
+    .map((each) => Object.assign(new Session(each.id, each.agent), each, { children: childrenOf(each) }));
 }

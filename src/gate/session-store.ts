@@ -26,7 +26,7 @@ export class SessionStore {
   of(source: EventSource): Session {
     const session =
       this.byId.get(source.session) ??
-      this.all().find(({ children }) => children.byHostId(source.session)) ??
+      this.all().find(({ children }) => children.byChildId(source.session)) ??
       this.begin(source);
     session.lastSeen = Date.now();
     // Keeps the first `cwd`. Later ones can follow a `cd`, which must not switch to another folder's step limit.

@@ -33,7 +33,7 @@ function hostOf({ host, policies }: Services): SnapshotHost {
     folders: () => policies.workspace.folders.map(({ path }) => path),
     policyAt: (path) => policies.at(path),
     context: () => policies.context(),
-    limits: () => ({
+    preferences: () => ({
       enabled: settings.preference('snapshots'),
       days: settings.preference('snapshotDays'),
       megabytes: settings.preference('snapshotMegabytes'),

@@ -77,11 +77,11 @@ export class Part {
   /** The same, expanded. */
   readonly words: string[] = [];
   /** The index of the first word that needs a pattern: after harmless variables, `time`, `timeout` and `nice`. */
-  start = 0;
+  patternStart = 0;
   /** The indexes where a command starts that a wrapper such as `sudo` or `xargs` runs. */
   readonly wrapped: number[] = [];
   /** The program, then what it runs. */
-  readonly calls: Invocation[] = [];
+  readonly invocations: Invocation[] = [];
   readonly files: FileUse[] = [];
   /** The folders that it searches or lists. */
   readonly searches: Search[] = [];

@@ -7,7 +7,7 @@ import type { Context } from '../policy/context';
 import type { Policy } from '../policy/policy';
 import { digest, Store } from './store/store';
 
-export interface SnapshotLimits {
+export interface SnapshotPreferences {
   readonly enabled: boolean;
   readonly days: number;
   readonly megabytes: number;
@@ -33,7 +33,7 @@ export interface SnapshotHost {
   folders(): readonly string[];
   policyAt(path: string | undefined): Policy;
   context(): Context;
-  limits(): SnapshotLimits;
+  preferences(): SnapshotPreferences;
   /** The action without its secrets, and a way to take them out of a sentence about it. */
   redacted(action: Action): { readonly action: Action; readonly message: (text: string) => string };
 }

@@ -87,7 +87,7 @@ export interface CardView {
   /** It is neither protected nor risky, so it can be answered together with others. */
   readonly batchable: boolean;
   /** The sandbox raised it, about a connection or about files to put back. No agent waits for a note. */
-  readonly raised?: 'connection' | 'put-back';
+  readonly fromSandbox?: 'connection' | 'put-back';
   readonly offer?: Offer;
   /** Arrives after the card, without a new revision. */
   readonly risk?: RiskView;

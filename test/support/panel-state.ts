@@ -167,7 +167,7 @@ const cards = [
   sampleCard('connection', {
     kind: 'network',
     title: 'Connect to registry.example.com',
-    raised: 'connection',
+    fromSandbox: 'connection',
     reasons: [asks('registry.example.com is not an allowed host.', { rule: 'unlisted-host', setting: 'allowedHosts' })],
     offer: { patterns: [], hosts: ['registry.example.com'], grants: [] },
     body: { type: 'connection', from: 'npm install' },

@@ -54,7 +54,7 @@ const tools: Record<string, Tool> = {
     describesEdit(file, `${mode ?? 'replace'} cell ${id ?? ''}\n${source}`, context),
   ),
 
-  Bash: (input, context) => ({ ...bash(input, context), keepsFolder: !objectAt(input).run_in_background }),
+  Bash: (input, context) => ({ ...bash(input, context), cdPersists: !objectAt(input).run_in_background }),
   // It watches a command's output, or else a WebSocket.
   Monitor: (input, context) => (isObject(input) && !('command' in input) ? online : bash)(input, context),
   PowerShell: runsInShell('powershell', 'dangerouslyDisableSandbox'),

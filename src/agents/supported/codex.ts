@@ -11,8 +11,8 @@ import { appliesPatch } from '../tools/editing';
 import { customName, mcp, note, online, startsChild } from '../tools/others';
 import { absolute } from '../tools/paths';
 import { readsFile } from '../tools/reading';
-import { LEAVES_SANDBOX, outside, runsCommand, typesText } from '../tools/running';
-import { alike, anything, maybeText, text, tool, withField, type ToolContext, type ToolUse } from '../tools/tool';
+import { LEAVES_SANDBOX, leavingSandbox, runsCommand, typesText } from '../tools/running';
+import { alike, anything, maybeText, text, tool, withField, type ToolContext, type ParsedCall } from '../tools/tool';
 import { COMMAND_OPTIONS, commandOptions } from './codex-transcript';
 
 const BUILT_IN_CHILDREN = ['default', 'explorer', 'worker'];
@@ -23,7 +23,7 @@ const PATCH_COMMAND = /^(?:cd (\/?\w[\w./-]*) && )?apply_patch <<'(\w+)'\n(.*)\n
 const patches = appliesPatch('command');
 
 /** Codex takes a command that only feeds `apply_patch` as that patch, and asks about it again. */
-function patchIn(command: string, context: ToolContext): ToolUse | undefined {
+function patchIn(command: string, context: ToolContext): ParsedCall | undefined {
   const [, folder = '.', end = '', patch] = PATCH_COMMAND.exec(command) ?? [];
   if (patch === undefined || patch.split('\n').includes(end)) return undefined;
   const cwd = absolute(folder, context);
@@ -53,7 +53,7 @@ const bash = tool(bashInput, (input, context) => {
       'Codex may choose the shell, which could not be confined.',
   ].find((cause) => cause !== false);
   return {
-    ...(leaves ? outside(use) : use),
+    ...(leaves ? leavingSandbox(use) : use),
     ...(cannotConfine && { cannotConfine }),
     ...(warnings.length > 0 && { needsPerson: warnings.join(' ') }),
     ...(input.description && { detail: input.description }),

@@ -16,7 +16,7 @@ import { replacesText, writesFile } from '../tools/editing';
 import { customName, mcp, note, online, presentsPlan, startsChild } from '../tools/others';
 import { absolute, isReallyIn, matchesBelow } from '../tools/paths';
 import { fetches, lists, readsFile } from '../tools/reading';
-import { runsCommand, sandboxed } from '../tools/running';
+import { runsCommand, mayLeaveSandbox } from '../tools/running';
 import { alike, maybeText, path, text, tool, validate, withField, type Tool } from '../tools/tool';
 import { grep, readMany } from './gemini-search';
 
@@ -62,7 +62,7 @@ const tools: Record<string, Tool> = {
   write_file: writesFile('file_path', 'content'),
   replace,
 
-  run_shell_command: sandboxed(shell, 'additional_permissions'),
+  run_shell_command: mayLeaveSandbox(shell, 'additional_permissions'),
 
   invoke_agent: tool({ prompt: text, agent_name: text }, (input) =>
     startsChild(input.prompt, customName(input.agent_name, BUILT_IN_CHILDREN), false),

@@ -7,7 +7,17 @@ import { asPatch, asReplacement } from '../../edits/restate';
 import type { Amendment } from '../../gate/event';
 import type { EditKind } from '../../policy/action';
 import { absolute, pathOf } from './paths';
-import { mergeFields, path, text, tool, validate, withField, type Tool, type ToolContext, type ToolUse } from './tool';
+import {
+  mergeFields,
+  path,
+  text,
+  tool,
+  validate,
+  withField,
+  type Tool,
+  type ToolContext,
+  type ParsedCall,
+} from './tool';
 
 type Rewrites = readonly [Rewrite, ...Rewrite[]];
 /** Gives the input's fields for the files that an amendment still changes. */
@@ -21,7 +31,7 @@ function kindsOf(edit: Edit): EditKind[] {
 }
 
 /** Takes edits with their paths as written. */
-export function changesFiles(written: readonly Edit[], context: ToolContext, restate?: Restate): ToolUse {
+export function changesFiles(written: readonly Edit[], context: ToolContext, restate?: Restate): ParsedCall {
   const paths = new Set<string>();
   const locate = (one: string): string => {
     paths.add(pathOf(one, context));
@@ -89,7 +99,11 @@ export const appliesRawPatch: Tool = (input, context) => ({
 });
 
 /** An edit that only describes the change. The agent works out the text later. */
-export function describesEdit(files: string | readonly string[], description: string, context: ToolContext): ToolUse {
+export function describesEdit(
+  files: string | readonly string[],
+  description: string,
+  context: ToolContext,
+): ParsedCall {
   const edits = [files].flat().map((file): Edit => ({ type: 'inexact', path: file, text: description }));
   return changesFiles(edits, context);
 }

@@ -1,5 +1,5 @@
 // Tools that neither open files nor run commands.
-import type { MaybeText, Tool, ToolUse } from './tool';
+import type { MaybeText, Tool, ParsedCall } from './tool';
 
 export function detailOf(input: unknown): string {
   return typeof input === 'string' ? input : JSON.stringify(input ?? {}, undefined, 2);
@@ -12,7 +12,7 @@ export const other: Tool = (input) => ({ action: { kind: 'other' }, detail: deta
 /** Reaches a service that the input does not name by its address. */
 export const online: Tool = (input) => ({ action: { kind: 'network' }, detail: detailOf(input) });
 
-export function presentsPlan(plan: MaybeText): ToolUse {
+export function presentsPlan(plan: MaybeText): ParsedCall {
   return { action: { kind: 'plan', ...(plan && { plan }) } };
 }
 
@@ -21,6 +21,6 @@ export function customName(name: MaybeText, builtIn: readonly string[]): string 
   return name && !builtIn.includes(name) ? name : undefined;
 }
 
-export function startsChild(task: string, childName: string | undefined, marksChild: boolean): ToolUse {
+export function startsChild(task: string, childName: string | undefined, marksChild: boolean): ParsedCall {
   return { action: { kind: 'child', task, ...(childName && { childName }) }, ...(marksChild && { marksChild }) };
 }

@@ -3,7 +3,7 @@ import { isAbsolute } from 'node:path';
 import { braceExpand } from 'minimatch';
 import type { Scan } from '../../policy/action';
 import { pathOf, pathOfUri } from './paths';
-import { path, withField, type MaybeText, type Tool, type ToolContext, type ToolUse } from './tool';
+import { path, withField, type MaybeText, type Tool, type ToolContext, type ParsedCall } from './tool';
 
 type Strings = readonly string[] | MaybeText;
 
@@ -18,7 +18,7 @@ export function pathsOf(paths: Strings, context: ToolContext): string[] {
   return listOf(paths).map((one) => pathOf(one, context));
 }
 
-export function reads(paths: Strings, context: ToolContext, kind: 'read' | 'search' = 'read'): ToolUse {
+export function reads(paths: Strings, context: ToolContext, kind: 'read' | 'search' = 'read'): ParsedCall {
   return { action: { kind, paths: pathsOf(paths, context) } };
 }
 
@@ -29,7 +29,7 @@ export function readsFile(field: string): Tool {
 }
 
 /** A search of the text of files, which reads any file or folder that an include pattern names. */
-export function searches(folders: Strings, includes: Strings, context: ToolContext, scan?: Scan): ToolUse {
+export function searches(folders: Strings, includes: Strings, context: ToolContext, scan?: Scan): ParsedCall {
   const named = listOf(includes).flatMap(alternativesOf).map(pathNamedBy);
   return {
     action: { kind: 'search', paths: pathsOf(within(folders, named, context), context), ...(scan && { scan }) },
@@ -37,7 +37,7 @@ export function searches(folders: Strings, includes: Strings, context: ToolConte
 }
 
 /** A search for names, which reads no file: only the folder that it starts in is judged. */
-export function lists(folders: Strings, pattern: Strings, context: ToolContext): ToolUse {
+export function lists(folders: Strings, pattern: Strings, context: ToolContext): ParsedCall {
   const named = listOf(pattern).flatMap(alternativesOf);
   const starts = named.map((one) => fixedPart(one.split('/').slice(0, -1)));
   return reads(within(folders, starts, context), context, 'search');
@@ -79,7 +79,7 @@ function within(folders: Strings, names: readonly string[], context: ToolContext
 }
 
 /** Fetch tools also open local files, which are reads like any other. */
-export function fetches(urls: readonly string[]): ToolUse {
+export function fetches(urls: readonly string[]): ParsedCall {
   const local = urls.map((url) => url.trim()).filter((url) => /^(file:|vscode-[\w-]+:|\/(?!\/))/i.test(url));
   if (local.length === 0) return { action: { kind: 'network', urls } };
   if (local.length < urls.length) throw new Error('it mixes local files with web addresses; ask for them separately');

@@ -1,10 +1,10 @@
 // Tools that run commands.
 import { isObject } from '../../common/collections';
 import type { Shell } from '../../policy/action';
-import { mergeFields, text, withField, type Tool, type ToolUse } from './tool';
+import { mergeFields, text, withField, type Tool, type ParsedCall } from './tool';
 
 /** A command that the input holds as `command`, so that a corrected one can take its place. */
-export function runsCommand(command: string, where: { shell?: Shell; cwd?: string | null } = {}): ToolUse {
+export function runsCommand(command: string, where: { shell?: Shell; cwd?: string | null } = {}): ParsedCall {
   return {
     action: { kind: 'command', command, ...where },
     amend: (amendment, input) =>
@@ -15,26 +15,26 @@ export function runsCommand(command: string, where: { shell?: Shell; cwd?: strin
 export const LEAVES_SANDBOX = "It asks to run outside the agent's sandbox.";
 
 /** An `allow` also answers the agent's question about its sandbox, so a call that sets one of these needs a person. */
-export function sandboxed(read: Tool, ...flags: string[]): Tool {
+export function mayLeaveSandbox(read: Tool, ...flags: string[]): Tool {
   return (input, context) => {
     const use = read(input, context);
     const leaves = isObject(input) && flags.some((flag) => Boolean(input[flag]));
-    return leaves ? { ...outside(use), needsPerson: LEAVES_SANDBOX } : use;
+    return leaves ? { ...leavingSandbox(use), needsPerson: LEAVES_SANDBOX } : use;
   };
 }
 
 /** An agent that asks to leave its own sandbox means Countersign's too. */
-export function outside(use: ToolUse): ToolUse {
+export function leavingSandbox(use: ParsedCall): ParsedCall {
   return use.action.kind === 'command' ? { ...use, action: { ...use.action, outside: true } } : use;
 }
 
 export function runsInShell(shell: Shell, sandboxFlag: string): Tool {
   const runs = withField('command', text, (command) => runsCommand(command, { shell }));
-  return sandboxed(runs, sandboxFlag);
+  return mayLeaveSandbox(runs, sandboxFlag);
 }
 
 /** Text typed into a program that is already running, in a folder that the payload does not show. */
-export function typesText(command: string, shell?: Shell): ToolUse {
+export function typesText(command: string, shell?: Shell): ParsedCall {
   return {
     action: { kind: 'command', command, cwd: null, ...(shell && { shell }) },
     cannotConfine: 'Text that is typed into a running terminal cannot be confined.',

@@ -40,9 +40,9 @@ export interface ToolContext {
 }
 
 /** What a tool's input means. */
-export interface ToolUse extends Pick<
+export interface ParsedCall extends Pick<
   Call,
-  'action' | 'edits' | 'detail' | 'keepsShell' | 'keepsFolder' | 'mayGetOwnShell' | 'marksChild' | 'needsPerson'
+  'action' | 'edits' | 'detail' | 'hasHiddenCwd' | 'cdPersists' | 'mayGetOwnShell' | 'marksChild' | 'needsPerson'
 > {
   /** The agent's own approval of this command is known not to take it out of the agent's sandbox. */
   readonly staysInSandbox?: boolean;
@@ -55,7 +55,7 @@ export interface ToolUse extends Pick<
 }
 
 /** One row of an adapter's table. It throws on input of the wrong shape. */
-export type Tool = (input: unknown, context: ToolContext) => ToolUse;
+export type Tool = (input: unknown, context: ToolContext) => ParsedCall;
 
 /** Rows for several tools that mean the same. */
 export function alike(row: Tool, ...names: string[]): Record<string, Tool> {
@@ -64,7 +64,7 @@ export function alike(row: Tool, ...names: string[]): Record<string, Tool> {
 
 export function tool<Shape extends z.core.$ZodLooseShape>(
   shape: Shape,
-  read: (input: z.output<z.ZodMiniObject<Shape>>, context: ToolContext) => ToolUse,
+  read: (input: z.output<z.ZodMiniObject<Shape>>, context: ToolContext) => ParsedCall,
 ): Tool {
   const schema = z.object(shape);
   return (input, context) => read(validate(schema, input), context);
@@ -74,7 +74,7 @@ export function tool<Shape extends z.core.$ZodLooseShape>(
 export function withField<T>(
   name: string,
   schema: z.ZodMiniType<T>,
-  read: (value: T, context: ToolContext) => ToolUse,
+  read: (value: T, context: ToolContext) => ParsedCall,
 ): Tool {
   return tool({ [name]: schema }, (input, context) => read(input[name] as T, context));
 }

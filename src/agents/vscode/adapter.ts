@@ -11,7 +11,7 @@ import { appliesPatch, changesFiles, describesEdit, replacesText, writesFile } f
 import { customName, detailOf, mcp, note, online, other, presentsPlan, startsChild } from '../tools/others';
 import { isReallyIn, pathOrUri } from '../tools/paths';
 import { fetches, lists, reads, readsFile, searches, searchesWorkspace } from '../tools/reading';
-import { runsCommand, sandboxed, typesText } from '../tools/running';
+import { runsCommand, mayLeaveSandbox, typesText } from '../tools/running';
 import { alike, anything, maybeText, path, text, texts, tool, validate, withField, type Tool } from '../tools/tool';
 import { editorGrep, editorSemanticSearch } from './search';
 import { createsTask, runsTask } from './tasks';
@@ -35,8 +35,8 @@ const terminal = tool({ command: text, mode: maybeText, isBackground: z.nullish(
       validate(typeof input.isBackground === 'boolean' ? earlierTerminalSchema : terminalSchema, given);
       return use.amend?.(amendment, given);
     },
-    keepsShell: true,
-    keepsFolder: true,
+    hasHiddenCwd: true,
+    cdPersists: true,
     mayGetOwnShell: input.mode === 'async' || input.isBackground === true,
   };
 });
@@ -92,7 +92,7 @@ const tools: Record<string, Tool> = {
     return describesEdit(files, description, context);
   }),
 
-  run_in_terminal: sandboxed(terminal, 'requestUnsandboxedExecution', 'requestAllowNetwork'),
+  run_in_terminal: mayLeaveSandbox(terminal, 'requestUnsandboxedExecution', 'requestAllowNetwork'),
   send_to_terminal: withField('command', text, (command, { shell }) => typesText(command, shell)),
   run_task: runsTask,
   create_and_run_task: createsTask,

@@ -26,7 +26,7 @@ export function registerAnswers(editor: Editor, view: PanelView, reviewed: () =>
   onFirst('deny', (card) => cards.deny(card));
   onFirst('denyWithNote', (card) =>
     cards.whileAnswering(card.id, async () => {
-      if (card.raised) return void cards.deny(card);
+      if (card.fromSandbox) return void cards.deny(card);
       const note = await vscode.window.showInputBox({ title: `Deny: ${card.title}`, prompt: 'A note for the agent' });
       // A denial is safe whatever has changed on the card while the note was typed.
       if (note !== undefined) cards.deny(gate.card(card.id) ?? card, note);

@@ -40,7 +40,7 @@ export function dangersOf(part: Part, checks: PathChecks): DangerousCategory[] {
     if (category) found.push(category);
   }
   if (part.globs.length > 0) found.push(...contentsDangers(part, checks));
-  for (const call of part.calls) found.push(...callDangers(call));
+  for (const call of part.invocations) found.push(...callDangers(call));
   return found.length > 1 ? [...new Set(found)] : found;
 }
 
@@ -55,15 +55,15 @@ function callDangers(call: Invocation): DangerousCategory[] {
 }
 
 /** The category that a use is in when its path is a system or home folder. */
-function systemFolderDanger({ how, moved, redirect }: FileUse, { calls }: Part): DangerousCategory | undefined {
+function systemFolderDanger({ how, moved, redirect }: FileUse, { invocations }: Part): DangerousCategory | undefined {
   if (how === 'remove' && !moved) return 'rm-root';
-  return !redirect && calls.some(({ name }) => /^ch(?:mod|own|grp)$/.test(name)) ? 'chmod-root' : undefined;
+  return !redirect && invocations.some(({ name }) => /^ch(?:mod|own|grp)$/.test(name)) ? 'chmod-root' : undefined;
 }
 
 function fileDanger(file: FileUse, part: Part, checks: PathChecks): DangerousCategory | undefined {
   const paths = checks.pathsOf(file);
   const category = systemFolderDanger(file, part);
-  const isRecursive = file.recursive === true || part.calls.some((call) => has(call, '-R'));
+  const isRecursive = file.recursive === true || part.invocations.some((call) => has(call, '-R'));
   // Without recursion `rm` cannot remove a folder, so one that is given a folder has it from `find`.
   const isTop = (path: string): boolean =>
     path.lastIndexOf('/') === 0 || (category === 'rm-root' && checks.isFolder(path));

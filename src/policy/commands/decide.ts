@@ -156,9 +156,9 @@ function combine(whole: readonly Reason[], judged: readonly Judged[], permit: (e
   return { decision, reasons, parts };
 }
 
-function patternWords({ words, written, start }: Part): string[] {
+function patternWords({ words, written, patternStart }: Part): string[] {
   const known: string[] = [];
-  for (let at = start; at < words.length && !isComputed(words[at] ?? ''); at++) {
+  for (let at = patternStart; at < words.length && !isComputed(words[at] ?? ''); at++) {
     const word = written[at];
     if (word !== undefined) known.push(word);
   }

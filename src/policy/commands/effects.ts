@@ -74,11 +74,11 @@ export function effectsIn(analysis: Analysis | undefined, resolver: PathResolver
       if (file.how !== 'read') writes.push({ path, how: file.how });
       else if (path !== null) reads.push(path);
     }
-    const words = (part.calls.at(-1)?.words ?? []).map(ifKnown);
+    const words = (part.invocations.at(-1)?.words ?? []).map(ifKnown);
     return { text: part.text, words, cwd: toNative(part.cwd), network: part.network, reads, writes };
   };
   const complete = parts.every(
-    ({ doubts, calls }) => !doubts.some(hidesCommand) && !calls.some(({ name }) => isComputed(name)),
+    ({ doubts, invocations }) => !doubts.some(hidesCommand) && !invocations.some(({ name }) => isComputed(name)),
   );
   return {
     readOnly: parts.every(changesNothing),

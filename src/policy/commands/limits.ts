@@ -43,7 +43,7 @@ export function partLimits(part: Part, context: PartContext): Reason[] {
     const plan = planLimit(policy, resolver.context);
     if (plan) reasons.push(plan);
   }
-  if (!part.readOnly && part.calls.some(removesGate)) {
+  if (!part.readOnly && part.invocations.some(removesGate)) {
     reasons.push(reasonFor('own-command', 'It would disconnect agents from Countersign.', { decision: 'ask' }));
   }
   addPathLimits(reasons, part, resolver);

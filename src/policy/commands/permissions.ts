@@ -70,7 +70,7 @@ export function partPermission(part: Part, options: PermissionOptions, resolver:
 
 function programPermission(part: Part, options: PermissionOptions, resolver: PathResolver): Reason {
   const { policy, literal } = options;
-  if (part.needsNoPattern && (part.calls.length === 0 || !literal)) return reasonFor('no-program');
+  if (part.needsNoPattern && (part.invocations.length === 0 || !literal)) return reasonFor('no-program');
   const own = matchesOf(part, options, resolver, part.risks.length === 0);
   const matches = part.parent ? own.concat(inherited(part, options, resolver)) : own;
   const riskMissingFromPattern = ({ pattern }: Match): Risk | undefined => {
@@ -94,7 +94,7 @@ function programPermission(part: Part, options: PermissionOptions, resolver: Pat
     const message = `"${shorten(risk.id)}" ${risk.why}, so a pattern must include it to cover this.`;
     return reasonFor('risky', message, { setting: 'allowedCommands' });
   }
-  const variable = /^(\w+)=/.exec(part.written[part.start] ?? '')?.[1];
+  const variable = /^(\w+)=/.exec(part.written[part.patternStart] ?? '')?.[1];
   const why =
     variable === undefined || variable === OUTSIDE_VARIABLE
       ? ''
@@ -150,7 +150,7 @@ function matchesOf(part: Part, options: PermissionOptions, resolver: PathResolve
     if (!isCovered) for (const words of pathSpellings(part, start, resolver)) matches.push(...asSpelled(words));
     return matches;
   };
-  if (part.start === 0 && part.wrapped.length === 0) return from(0);
+  if (part.patternStart === 0 && part.wrapped.length === 0) return from(0);
   // A pattern that stops at a wrapper leaves what that runs to another pattern.
   const inner = new Map<number, Match[]>();
   const through = (start: number): Match[] => {
@@ -162,12 +162,14 @@ function matchesOf(part: Part, options: PermissionOptions, resolver: PathResolve
     return [...new Set(matches)];
   };
   for (const at of part.wrapped.toReversed()) inner.set(at, through(at));
-  return part.start === 0 ? through(0) : [...through(part.start), ...through(0)];
+  return part.patternStart === 0 ? through(0) : [...through(part.patternStart), ...through(0)];
 }
 
 /** Whether the pattern has the whole of a script in a string, this part included. */
 function spellsParent({ pattern: { words } }: Match, { parent, text }: Part): boolean {
-  return parent !== undefined && words.length >= parent.words.length - parent.start && words.join(' ').includes(text);
+  return (
+    parent !== undefined && words.length >= parent.words.length - parent.patternStart && words.join(' ').includes(text)
+  );
 }
 
 const ofParents = { literal: new WeakMap<Part, Match[]>(), parsed: new WeakMap<Part, Match[]>() };

@@ -31,8 +31,8 @@ const TO_NAMED_FILES: ReadonlySet<string> = new Set([WHY.REMOVES_TREES, WHY.REMO
 const isInWorkingTree = ({ id, why }: Risk): boolean => why === WHY.DISCARDS || id.startsWith('git clean');
 
 /** Any number of files that it does not name, as in `find -exec rm`, `xargs rm` and `rm $(ls)`. */
-function removesUnnamed({ files, calls, parent }: Part): boolean {
-  const isFed = parent !== undefined || calls.length > 1;
+function removesUnnamed({ files, invocations, parent }: Part): boolean {
+  const isFed = parent !== undefined || invocations.length > 1;
   const isMany = (path: string): boolean =>
     path.includes(SOMEWHERE) || (isComputed(path) && (isFed || path.includes(SPLITS)));
   return files.some(({ how, moved, path }) => how === 'remove' && !moved && isMany(path));

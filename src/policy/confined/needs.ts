@@ -13,17 +13,17 @@ const CHANGES_SHELL = setOf(`export source . eval unset alias unalias declare ty
   deactivate`);
 
 /** Whether the part sets the variable. Naming it, as `grep` or `echo` may, does not count. */
-export function asksToLeave({ words, calls }: Part): boolean {
-  const assignments = words.slice(0, words.length - (calls[0]?.words.length ?? 0));
-  const given = calls.flatMap(({ name, operands }) => (TAKES_ASSIGNMENTS.has(name) ? operands : []));
+export function asksToLeave({ words, invocations }: Part): boolean {
+  const assignments = words.slice(0, words.length - (invocations[0]?.words.length ?? 0));
+  const given = invocations.flatMap(({ name, operands }) => (TAKES_ASSIGNMENTS.has(name) ? operands : []));
   return [...assignments, ...given].some((word) => SETS_OUTSIDE.test(word));
 }
 
 /** The part's calls of git that may write the repository. */
-export function gitWritesOf({ readOnly, calls }: Part): Invocation[] {
+export function gitWritesOf({ readOnly, invocations }: Part): Invocation[] {
   const writes = ({ name, operands: [subcommand] }: Invocation): boolean =>
     name === 'git' && subcommand !== undefined && !lookUp(GIT_QUERIES, subcommand);
-  return readOnly ? [] : calls.filter(writes);
+  return readOnly ? [] : invocations.filter(writes);
 }
 
 /** Whether a git part of the command may write the repository. */
@@ -33,11 +33,11 @@ export function writesGit({ parts }: Analysis): boolean {
 
 /** Whether the command sets something in its shell that later commands would see, were it not confined. */
 export function changesShell({ parts }: Analysis): boolean {
-  const changes = ({ parent, readOnly, calls: [call] }: Part): boolean =>
+  const changes = ({ parent, readOnly, invocations: [call] }: Part): boolean =>
     !parent &&
     !readOnly &&
     !!call &&
     (CHANGES_SHELL.has(call.name) || /^(?:de)?activate$/.test(call.operands[0] ?? ''));
-  const onlyAssigns = ({ words, calls }: Part): boolean => words.length > 0 && calls.length === 0;
+  const onlyAssigns = ({ words, invocations }: Part): boolean => words.length > 0 && invocations.length === 0;
   return parts.some(changes) || (parts.length > 0 && parts.every(onlyAssigns));
 }

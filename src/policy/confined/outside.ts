@@ -14,7 +14,7 @@ const OWN_PROCESS = /^-?(?:\$[!$]|\$\{[!$]\}|%\S*|0|\$\(jobs -r?p\))$/;
 
 /** Whether a `kill` or `ps` names only processes that the same command starts. Those are all that it can see inside. */
 function namesOwnProcesses(part: Part, { name, words }: Invocation, parts: readonly Part[]): boolean {
-  if ((name !== 'kill' && name !== 'ps') || part.calls.length > 1) return false;
+  if ((name !== 'kill' && name !== 'ps') || part.invocations.length > 1) return false;
   const isOwn = (word: string): boolean => {
     const variable = /^-?\$\{?(\w+)\}?$/.exec(word)?.[1];
     if (variable === undefined) return OWN_PROCESS.test(word);
@@ -59,7 +59,7 @@ function gitNeeds(part: Part, resolver: PathResolver): string | undefined {
 
 /** Why the part needs the outside, as the rest of a sentence that starts with it. `parts` is the whole command. */
 export function whyOutside(part: Part, parts: readonly Part[], resolver: PathResolver): string | undefined {
-  if (part.calls.some((call) => programNeeds(call) && !namesOwnProcesses(part, call, parts)))
+  if (part.invocations.some((call) => programNeeds(call) && !namesOwnProcesses(part, call, parts)))
     return 'cannot work inside';
   return writeNeeds(part, resolver) ?? gitNeeds(part, resolver);
 }

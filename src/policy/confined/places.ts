@@ -66,7 +66,7 @@ const PROGRAM_FOLDERS = ['node_modules/.bin', '.venv/bin', 'venv/bin'];
  * Whether a part could run what a confined command has left: a program of the same name, or git's settings in a
  * folder where those are not watched.
  */
-export function mayRunLeftovers({ needsNoPattern, cwd, folders, calls }: Part, resolver: PathResolver): boolean {
+export function mayRunLeftovers({ needsNoPattern, cwd, folders, invocations }: Part, resolver: PathResolver): boolean {
   const isUnwatched = (folder: string | null): boolean => {
     const real = realFolder(folder, resolver);
     return !real || isTemporary(real, resolver) || (real.owner !== undefined && isAmongPackages(real, resolver));
@@ -74,6 +74,6 @@ export function mayRunLeftovers({ needsNoPattern, cwd, folders, calls }: Part, r
   const isInstalledHere = (name: string): boolean =>
     PROGRAM_FOLDERS.some((folder) => resolver.typeOf(`${resolver.folder ?? ''}/${folder}/${name}`) !== undefined);
   // Many programs run git.
-  const names = ['git', ...calls.map(({ name }) => name)];
+  const names = ['git', ...invocations.map(({ name }) => name)];
   return !needsNoPattern && ([cwd, ...folders].some(isUnwatched) || names.some(isInstalledHere));
 }

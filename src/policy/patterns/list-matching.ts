@@ -69,7 +69,7 @@ export function byProgram(texts: readonly string[], dialect: Dialect): ReadonlyM
 
 function parsePattern(pattern: Pattern, dialect: Dialect): ParsedPattern[] {
   const part = asCommand(pattern, dialect);
-  const call = part?.calls[0];
+  const call = part?.invocations[0];
   // One that starts with an assignment is about that assignment, and matches only as written.
   if (!call || call.words.length < part.words.length) return [];
   // With an interpreter's flag, the pattern is about that flag and not about the script.
@@ -89,7 +89,7 @@ export function findPattern(
   const [asWritten] = patternsCovering(texts, writtenWords(part, 0));
   if (asWritten) return { pattern: asWritten, certain: true };
   let possible: ListMatch | undefined;
-  for (const call of part.calls.flatMap((each) => (each.script ? [each, each.script] : each))) {
+  for (const call of part.invocations.flatMap((each) => (each.script ? [each, each.script] : each))) {
     const candidate = { call, part, resolver };
     for (const wanted of byProgram(texts, dialect).get(call.name) ?? []) {
       const fit = fitOf(wanted, candidate);
@@ -105,7 +105,7 @@ export function findPattern(
 /** One such as `./scripts/*`, which names programs by their folder. */
 function folderPattern(texts: readonly string[], candidate: Candidate): Pattern | undefined {
   const [word = ''] = candidate.call.words;
-  const isFile = word.includes('/') || !candidate.part.calls.includes(candidate.call);
+  const isFile = word.includes('/') || !candidate.part.invocations.includes(candidate.call);
   const starred = isFile ? patternList(texts).byProgram.get(undefined) : undefined;
   return starred?.find(({ prefix = '' }) => prefix.includes('/') && isSamePath(prefix, true, word, candidate));
 }

@@ -11,12 +11,16 @@ export function staysBelow(prefix: string, word: string): boolean {
 }
 
 /** A part's words from `start` on, with its files named from the workspace folder: without `./`, and with it. */
-export function pathSpellings({ words, calls, files, cwd }: Part, start: number, resolver: PathResolver): string[][] {
+export function pathSpellings(
+  { words, invocations, files, cwd }: Part,
+  start: number,
+  resolver: PathResolver,
+): string[][] {
   // With `-C` or the like, its paths start somewhere else.
-  if (calls.some((call) => call.cwd !== cwd) || files.some((file) => file.cwd !== cwd)) return [];
-  if (files.length === 0 && !calls.some((call) => call.script ?? call.words[0]?.includes('/'))) return [];
-  const programs = new Set(calls.map((call) => call.words[0]));
-  const paths = new Set(calls.map(({ script }) => script?.words[0]));
+  if (invocations.some((call) => call.cwd !== cwd) || files.some((file) => file.cwd !== cwd)) return [];
+  if (files.length === 0 && !invocations.some((call) => call.script ?? call.words[0]?.includes('/'))) return [];
+  const programs = new Set(invocations.map((call) => call.words[0]));
+  const paths = new Set(invocations.map(({ script }) => script?.words[0]));
   for (const { path, redirect } of files) if (!redirect) paths.add(path);
   const rest = words.slice(start);
   // A program without a slash is looked up in PATH.

@@ -135,7 +135,7 @@ export class CardService implements Disposable {
 
     let amendment: Amendment | undefined;
     if (view.body.type === 'command' && command !== undefined && command !== view.body.command) amendment = { command };
-    const files = view.raised ? [] : (entry.previews?.files ?? []);
+    const files = view.fromSandbox ? [] : (entry.previews?.files ?? []);
     const rewrites = rewritesOf(files);
     if (rewrites) amendment = { rewrites, onlyMerged: files.every((file) => !file.draft) };
 

@@ -33,7 +33,7 @@ export function viewOf(card: Card, files: readonly FilePreview[] | undefined, ho
     outdated,
     amendable,
     batchable: !isLimitOrRisky && !needsLook && action.kind !== 'plan' && !reachesMachine(action, verdict),
-    ...(card.raised && { raised: body.type === 'connection' ? 'connection' : 'put-back' }),
+    ...(card.fromSandbox && { fromSandbox: body.type === 'connection' ? 'connection' : 'put-back' }),
     offer: outdated === undefined ? offerOf(card) : undefined,
   };
 }
@@ -50,19 +50,19 @@ function reachesMachine(action: Action, verdict: Verdict): boolean {
 }
 
 function whyOutdated(
-  { call, session, raised }: Card,
+  { call, session, fromSandbox }: Card,
   files: readonly FilePreview[],
   amendable: boolean,
 ): string | undefined {
   // Putting back replaces nothing and merges nothing, and there is no agent to send it back to.
-  if (raised) return undefined;
+  if (fromSandbox) return undefined;
   const outdated = files.find((file) => file.outdated !== undefined)?.outdated;
   const merged = files.find(({ draft, result, asSent }) => !draft && result !== asSent);
   if (outdated !== undefined || !merged) return outdated;
   const name = basename(merged.edit.path);
   const rewrites = rewritesOf(files) ?? [];
   if (rewrites.every(({ before, after }) => before === after)) return `${name} already has this change.`;
-  if (amendable && call.refuses?.({ rewrites }) === undefined) return undefined;
+  if (amendable && call.amendmentProblem?.({ rewrites }) === undefined) return undefined;
   return `${name} changed while this card waited, and ${session.agent}'s tool cannot take a merged edit.`;
 }
 
@@ -80,7 +80,7 @@ function editBody(files: readonly FilePreview[], host: RuntimeHost): CardBody {
   return { type: 'edit', files: files.map(shorten) };
 }
 
-function bodyOf({ action, verdict, call, policy, context, correction, raised }: Card): CardBody {
+function bodyOf({ action, verdict, call, policy, context, correction, fromSandbox }: Card): CardBody {
   if (action.kind === 'network' && action.connection) return { type: 'connection', from: call.detail ?? '' };
   const sandbox = sandboxOf(verdict);
   switch (action.kind) {
@@ -99,7 +99,7 @@ function bodyOf({ action, verdict, call, policy, context, correction, raised }: 
     case 'plan':
       return { type: 'plan', plan: action.plan ?? call.detail ?? '' };
     default:
-      return { type: 'tool', subject: raised ? '' : subjectOf(action), detail: call.detail };
+      return { type: 'tool', subject: fromSandbox ? '' : subjectOf(action), detail: call.detail };
   }
 }
 
@@ -107,9 +107,9 @@ function fromHome(folder: string | undefined, home: string): string | undefined 
   return folder !== undefined && containsPath(home, folder) ? join('~', relative(home, folder)) : folder;
 }
 
-function titleOf({ action, raised }: Card, body: CardBody): string {
+function titleOf({ action, fromSandbox }: Card, body: CardBody): string {
   if (body.type === 'connection') return `Connect to ${subjectOf(action)}`;
-  if (raised) return body.type === 'edit' ? putBackTitle(body.files) : subjectOf(action);
+  if (fromSandbox) return body.type === 'edit' ? putBackTitle(body.files) : subjectOf(action);
   if (body.type === 'command' && body.sandbox) return SANDBOX_TITLES[body.sandbox];
   return body.type === 'edit' ? editTitle(body.files) : TITLES[action.kind];
 }

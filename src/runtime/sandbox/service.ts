@@ -68,7 +68,7 @@ export class SandboxService implements Confiner, Disposable {
     const { action, analysis, effects, policy, context } = judgement;
     if (action.kind !== 'command' || !analysis) throw new Error('only a command that was read can be confined.');
     // Other shells cannot read the script that makes a `cd` last.
-    const cdLasts = call.keepsFolder === true && !(call.inEditor && this.services.host.hasUnusualShell?.());
+    const cdLasts = call.cdPersists === true && !(call.inEditor && this.services.host.hasUnusualShell?.());
     const moves = cdLasts && effects?.cwdsAfter.some((folder) => folder !== action.cwd) === true;
     const foldersAfter = moves ? (judgement.shellFoldersAfter ?? effects.cwdsAfter) : undefined;
     const { command } = action;
@@ -78,7 +78,7 @@ export class SandboxService implements Confiner, Disposable {
       context,
     );
     this.tickets.put(id, ticket);
-    const tells = changesShell(analysis) && call.keepsFolder === true && !this.toldOfShell.has(session);
+    const tells = changesShell(analysis) && call.cdPersists === true && !this.toldOfShell.has(session);
     if (tells) this.toldOfShell.add(session);
     return { command: confinedCommand(ticket.id, command, moves), ...(tells && { message: SHELL_NOT_KEPT }) };
   }
@@ -115,7 +115,7 @@ export class SandboxService implements Confiner, Disposable {
     const from = commands.length > 0 ? commands : ['A process that an earlier command left running'];
     const detail = [...(via === undefined ? [] : [`${via} leads to this private address.`]), ...from].join('\n');
     const call = { id, key: id, action: { kind: 'network', connection: { host, port } }, detail } as const;
-    const outcome = await this.gate.raise(session, call, signal);
+    const outcome = await this.gate.callFromSandbox(session, call, signal);
     if (outcome.decision === 'deny') return false;
     // An answer for one connection would bring the card back for the next.
     if (outcome.by === 'person') this.gate.grant(session, [{ type: 'host', host: hostEntry(host, port) }]);
@@ -130,7 +130,7 @@ export class SandboxService implements Confiner, Disposable {
       return host.inform(
         `Countersign: over ${MAX_FILES} protected files appeared, too many for a card. They are kept in ~/.countersign/set-aside.`,
       );
-    if ((await this.gate.raise(session, call, this.closing.signal)).decision === 'deny') return;
+    if ((await this.gate.callFromSandbox(session, call, this.closing.signal)).decision === 'deny') return;
     for (const file of files) {
       try {
         putBack(file);

@@ -46,7 +46,7 @@ export function simpleCommand(
     const prefix = part.words.slice(0, assignments);
     const isForRead = (word: string): boolean => words[0] === 'read' && word.startsWith('IFS=');
     const other = prefix.findIndex((word) => !isHarmlessAssignment(word) && !isForRead(word));
-    part.start = other < 0 ? assignments : other;
+    part.patternStart = other < 0 ? assignments : other;
     if (other >= 0) part.readOnly = false;
     part.mentions.push({ words: prefix, cwd: part.cwd });
   }

@@ -15,7 +15,7 @@ const PUSHED = 'pushd folder';
 
 /** What a command does to the shell itself: its folder, its variables, its git branch, or its end. */
 export function afterBuiltin(part: Part, state: State, analysis: AnalysisState): Flow {
-  const call = part.calls.find(({ name }) => !SAME_SHELL.has(name));
+  const call = part.invocations.find(({ name }) => !SAME_SHELL.has(name));
   if (!call) return either(state);
   const switched = analysis.branchSwitches.at(-1);
   if (switched?.part === part) return { ok: { cwds: state.cwds, variables: state.variables, switched }, failed: state };

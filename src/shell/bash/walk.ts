@@ -235,7 +235,7 @@ function definition(node: Syntax.Function, state: State, position: SyntaxPositio
   const first = parts.length;
   const end = after(walk(node.body, forget(state), position)) ?? state;
   const name = node.name.value;
-  const ownCalls = parts.slice(first).filter(({ calls }) => calls[0]?.words[0] === name);
+  const ownCalls = parts.slice(first).filter(({ invocations }) => invocations[0]?.words[0] === name);
   head.forkBomb =
     new Set(ownCalls.map(({ origin }) => origin)).size > 1 &&
     /(?<![|&>])[|&](?![|&])/.test(position.source.slice(node.pos, node.end));

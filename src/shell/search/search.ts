@@ -90,7 +90,7 @@ export function adviseFlags(forFile: string, forFolder: string, where = 'at its 
 
 /** Where to add the advised flags, if at the end they would be taken for something else. */
 export function afterProgram({ part }: ProgramContext): string {
-  return `after "${part.calls.at(-1)?.words[0] ?? ''}"`;
+  return `after "${part.invocations.at(-1)?.words[0] ?? ''}"`;
 }
 
 /** A depth from a flag's value. Anything but a plain number means no limit. */
@@ -99,8 +99,8 @@ export function depthOf(value: string | undefined, added = 0): number | undefine
 }
 
 /** Whether the part's program is given, as its arguments, what arrives on the standard input. */
-export function getsArgumentsFromInput({ calls }: Part): boolean {
-  return calls.some(({ name }) => name === 'xargs' || name === 'parallel');
+export function getsArgumentsFromInput({ invocations }: Part): boolean {
+  return invocations.some(({ name }) => name === 'xargs' || name === 'parallel');
 }
 
 /** Whether the program has text on its standard input, which it then searches instead of the folder. */

@@ -28,7 +28,7 @@ export function describe(words: readonly string[], context: ProgramContext, at?:
   const found = findProgram(plain, dialect);
   const name = found?.name ?? plain;
   const call = new Invocation(name, words, cwd, position.elevated);
-  part.calls.push(call);
+  part.invocations.push(call);
   // In PowerShell a computed first word is an expression.
   if (isComputed(name) && dialect !== 'powershell') part.mayRun.push({ words: words.slice(1), cwd, computed: true });
   else if (!found) mayRun(context, words.slice(1));
@@ -44,11 +44,11 @@ export function describe(words: readonly string[], context: ProgramContext, at?:
     part.readOnly = false;
     return position.analysis.script(words.slice(1).join(' '), 'bash', state, positionWith(position, { parent: part }));
   }
-  part.needsNoPattern ||= at === part.start && isBare && name === 'cd';
+  part.needsNoPattern ||= at === part.patternStart && isBare && name === 'cd';
   const inCall = { part, state, position, cwd, dialect, call, at: isBare ? at : undefined };
   describeArguments(found?.program ?? UNKNOWN_PROGRAM, name, words.slice(1), inCall);
 
-  if (part.readOnly && call === part.calls.at(-1) && name !== 'test' && showsEnvironment(words, part))
+  if (part.readOnly && call === part.invocations.at(-1) && name !== 'test' && showsEnvironment(words, part))
     part.readOnly = false;
   return undefined;
 }
@@ -59,7 +59,7 @@ function describeScript(words: readonly string[], context: ProgramContext): Invo
   const name = programName(words[0] ?? '');
   const call = new Invocation(name, words, cwd, position.elevated);
   const part = new Part({}, '', cwd);
-  part.calls.push(call);
+  part.invocations.push(call);
   const row = lookUp(DATABASES, name)?.program ?? UNKNOWN_PROGRAM;
   describeArguments(row, name, words.slice(1), { part, state, position, cwd, dialect, call, at: undefined });
   for (const { id, why } of part.risks) risk(context, id, why);
@@ -206,7 +206,7 @@ function runWrapped(args: Arguments, program: Program, label: string, context: C
   const isWritten = context.at !== undefined && words.length > 0 && command[0] === words[0];
   const at = isWritten ? context.at + call.words.length - words.length : undefined;
   if (at !== undefined) {
-    if (program.runs === 'transparent' && context.at === part.start) part.start = at;
+    if (program.runs === 'transparent' && context.at === part.patternStart) part.patternStart = at;
     else if (program.runs !== 'runner') part.wrapped.push(at);
   }
   runInner(command, program, context, at);

@@ -74,7 +74,7 @@ function walkStatement(statement: Statement, dialect: Dialect, state: State, pos
   if (statement.nested) part.mentions.push({ words: [name], cwd: part.cwd });
   describe(part.words, context, 0);
   if (part.files.some(({ how, path }) => how === 'read' && isComputed(path))) opensChildItems(context);
-  const moves = /^(?:cd|pushd|popd)$/.test(part.calls[0]?.name ?? '');
+  const moves = /^(?:cd|pushd|popd)$/.test(part.invocations[0]?.name ?? '');
   return moves ? changeFolder(part, part.files.at(-1)?.path, state, position.analysis) : either(state);
 }
 

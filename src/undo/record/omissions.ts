@@ -37,7 +37,7 @@ export interface OmissionRules {
 
 /** The largest file that is stored because an action put it in place of one that Undo must bring back. */
 export function maxReplacementBytes(host: SnapshotHost): number {
-  return Math.max(MAX_FILE_MEBIBYTES, host.limits().megabytes / 4) * 2 ** 20;
+  return Math.max(MAX_FILE_MEBIBYTES, host.preferences().megabytes / 4) * 2 ** 20;
 }
 
 function isReadable(path: string | Buffer, stats: Stats): boolean {

@@ -45,7 +45,7 @@ export class Recorder implements ActionObserver {
   ) {}
 
   async before(info: ActionInfo): Promise<string | undefined> {
-    if (!this.host.limits().enabled) return 'Snapshots are off.';
+    if (!this.host.preferences().enabled) return 'Snapshots are off.';
     if (this.open.has(info.id)) return undefined;
     const opened: OpenEntry[] = [];
     // After a timeout the snapshot still runs to its end, since the next one builds on it.

@@ -62,7 +62,7 @@ export function readLatest(store: Store): Promise<Latest | undefined> {
  */
 export async function takeSnapshot(host: SnapshotHost, store: Store): Promise<Snapshot> {
   const rules = omissionRulesOf(host, store.folder);
-  const { megabytes } = host.limits();
+  const { megabytes } = host.preferences();
   const time = Date.now();
   const latest = await readLatest(store);
   const tracking = trackingStamp(store.folder);

@@ -117,7 +117,7 @@ async function riskOfCommand(
   signal: AbortSignal,
 ): Promise<RiskView> {
   const { work, moved, known } = await workOf(host, affected, signal);
-  const noSnapshot = host.limits().enabled
+  const noSnapshot = host.preferences().enabled
     ? [...affected.folders.keys()].map((folder) => storeOf(host, folder).lastFailure).find(Boolean)
     : 'The setting countersign.snapshots is off.';
   const omitted = noSnapshot ? new Map<string, Uncovered>() : await omissions(host, [...work, ...moved]);
@@ -149,7 +149,7 @@ function riskOfEdit(host: SnapshotHost, { folders, notes }: AffectedPaths, shown
       return why ? [[shown(path), why] as const] : [];
     });
   });
-  return { files: [], more: 0, notes: host.limits().enabled ? [...notes, ...omissionNotes(omitted)] : [] };
+  return { files: [], more: 0, notes: host.preferences().enabled ? [...notes, ...omissionNotes(omitted)] : [] };
 }
 
 /** Undefined when there is nothing to say. An error becomes a note. */

@@ -72,7 +72,7 @@ function dropOlderThan(store: Store, time: number, oldest: number): Promise<numb
 
 /** Brings the stores of all folders within their age and their size, oldest first. Returns any errors. */
 export async function trim(host: SnapshotHost, now: number = Date.now()): Promise<string[]> {
-  const { days, megabytes } = host.limits();
+  const { days, megabytes } = host.preferences();
   const oldest = now - days * DAY_MS;
   const problems: string[] = [];
   const sizes = new Map<Store, number>();

@@ -34,9 +34,9 @@ describe('a confined command', () => {
   });
 
   it('gives its text back', () => {
-    for (const keepsFolder of [false, true]) {
+    for (const cdPersists of [false, true]) {
       assert.deepEqual(
-        TEXTS.map((text) => commandInside(confinedCommand(TICKET, text, keepsFolder))),
+        TEXTS.map((text) => commandInside(confinedCommand(TICKET, text, cdPersists))),
         TEXTS,
       );
     }

@@ -46,7 +46,7 @@ describe('adapters and the sandbox', () => {
     it(`${dialect} gets the rewritten command, and a line about its result`, async () => {
       harness.outcome = allow({ by: 'setting', confinedCommand: LINE, amendment: { command: 'make' } });
       assert.equal(commandIn(await run(dialect, 'mak')), LINE);
-      assert.equal(last().keepsFolder ?? false, dialect === 'local' || dialect === 'claude');
+      assert.equal(last().cdPersists ?? false, dialect === 'local' || dialect === 'claude');
 
       harness.explanation = 'Ask for it.';
       const [, event, result] = TOOLS[dialect];
@@ -98,7 +98,7 @@ describe('adapters and the sandbox', () => {
     harness.outcome = allow({ confinedCommand: LINE });
     for (const input of [{ goal: undefined }, { mode: 'now' }, { mode: undefined }, { timeout: '1' }]) {
       assert.equal(decisionIn(await run('local', 'make', {}, input)), 'deny');
-      assert.match(last().refuses!({ command: LINE })!, new RegExp(Object.keys(input)[0]));
+      assert.match(last().amendmentProblem!({ command: LINE })!, new RegExp(Object.keys(input)[0]));
     }
     assert.equal(commandIn(await run('local', 'make', {}, { mode: undefined, isBackground: false })), LINE);
   });

@@ -185,7 +185,7 @@ describe('replies', () => {
       assert.equal(reply.hookSpecificOutput.permissionDecision, 'deny');
       assert.match(reply.hookSpecificOutput.permissionDecisionReason, /nothing ran/);
       const refuses = (after: string) =>
-        harness.calls[0].refuses!({ rewrites: [rewrite('/work/a', undefined, after)] });
+        harness.calls[0].amendmentProblem!({ rewrites: [rewrite('/work/a', undefined, after)] });
       assert.match(refuses('open')!, /last line without one/);
       assert.equal(refuses('ended\n'), undefined);
     });

@@ -101,7 +101,7 @@ describe('gate: cards', () => {
 
   it('keeps the card when the tool cannot carry this change', () => {
     const { gate, call, answer } = openGate();
-    void call(run('make'), { amendable: true, refuses: () => 'It does not fit.' });
+    void call(run('make'), { amendable: true, amendmentProblem: () => 'It does not fit.' });
     answer({ ...ALLOW, amendment: { command: 'make test' } });
     assert.equal(gate.cards()[0].alert, 'It does not fit.');
   });

@@ -35,7 +35,7 @@ describe('gate: children', () => {
     for (const each of session().children.running.slice(0, 2)) each.heard -= 6 * 60_000;
     notify({ type: 'prompt', text: 'Go on' });
     assert.deepEqual(
-      session().children.running.map(({ hostId }) => hostId),
+      session().children.running.map(({ childId }) => childId),
       ['waiting', 'busy'],
     );
   });

@@ -53,7 +53,10 @@ describe('the gate with a sandbox', () => {
     const failing = open(AUTOMATIC, { confine: () => Promise.reject(new Error('No namespaces.')) });
     const refusing = open(AUTOMATIC);
     assert.match((await failing.call(run('./build'))).message, /No namespaces.*denied/);
-    assert.match((await refusing.call(run('./build'), { refuses: () => 'No goal.' })).message, /No goal.*denied/);
+    assert.match(
+      (await refusing.call(run('./build'), { amendmentProblem: () => 'No goal.' })).message,
+      /No goal.*denied/,
+    );
     for (const { records, ended } of [failing, refusing]) {
       assert.deepEqual(
         [records.map(({ decision }) => decision), records[0].sandboxed, ended],
@@ -75,7 +78,7 @@ describe('the gate with a sandbox', () => {
 
   it('shows a card when the snapshot that the allow rested on is missing', async () => {
     const { gate, call, answer, session, records } = open(AUTOMATIC, { noSnapshot: 'The disk is full.' });
-    const called = call(run('cd pkg && ./build'), { keepsShell: true });
+    const called = call(run('cd pkg && ./build'), { hasHiddenCwd: true });
     let shown = 0;
     gate.onChange(() => (shown = gate.cards().length));
     await settled();
@@ -159,7 +162,7 @@ describe('a call that Countersign raises', () => {
   const connection = { kind: 'network', connection: { host: 'example.com', port: 443 } };
   function raise(gate, action = connection, session = 's') {
     const controller = new AbortController();
-    const outcome = gate.raise(session, { id: 'raised', key: 'raised', action }, controller.signal);
+    const outcome = gate.callFromSandbox(session, { id: 'raised', key: 'raised', action }, controller.signal);
     return Object.assign(outcome, { abort: () => controller.abort() });
   }
 

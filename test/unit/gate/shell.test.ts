@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { join } from 'node:path';
 import { decisions, openGate, run } from './harness';
 
-const persistent = { keepsShell: true };
+const persistent = { hasHiddenCwd: true };
 const SETTINGS = { commandMatching: 'parsed', allowedCommands: ['cat', 'npm test'], pathDeny: ['pkg/key.txt'] };
 
 describe('gate: a shell that lasts between calls', () => {

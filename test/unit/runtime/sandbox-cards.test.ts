@@ -19,10 +19,10 @@ describe("the sandbox's cards", () => {
   const savedIn = (file: string) => JSON.parse(app.read(file) ?? '{}')['countersign.allowedHosts'];
   const grants = async () => (await app.session()).grants.map(({ label }) => label);
 
-  async function raise(call: Parameters<typeof app.window.gate.raise>[1]) {
+  async function raise(call: Parameters<typeof app.window.gate.callFromSandbox>[1]) {
     await app.prompt('Install');
     const [session] = app.window.gate.sessions();
-    return (await app.window.gate.raise(session.id, call, new AbortController().signal)).decision;
+    return (await app.window.gate.callFromSandbox(session.id, call, new AbortController().signal)).decision;
   }
 
   function connect(host: string, port: number) {
@@ -91,13 +91,13 @@ describe("the sandbox's cards", () => {
   describe('a connection', () => {
     it('names its host and its command', async () => {
       void connect('Registry.Example.com', 443);
-      const { title, body, raised, amendable, batchable, offer } = await app.card();
+      const { title, body, fromSandbox, amendable, batchable, offer } = await app.card();
       assert.deepEqual(
-        { title, body, raised, amendable, batchable, offer },
+        { title, body, fromSandbox, amendable, batchable, offer },
         {
           title: 'Connect to registry.example.com',
           body: { type: 'connection', from: 'npm install' },
-          raised: 'connection',
+          fromSandbox: 'connection',
           amendable: false,
           batchable: true,
           offer: { patterns: [], hosts: ['registry.example.com'], grants: [] },
@@ -167,8 +167,8 @@ describe("the sandbox's cards", () => {
 
     it('take no change and no rule, and are never sent back to an agent', async () => {
       const decision = offerToPutBack('.mcp.json', true);
-      const { title, raised, amendable, batchable, offer } = await app.card(/made inside/);
-      assert.deepEqual([title, raised], ['Put back .mcp.json', 'put-back']);
+      const { title, fromSandbox, amendable, batchable, offer } = await app.card(/made inside/);
+      assert.deepEqual([title, fromSandbox], ['Put back .mcp.json', 'put-back']);
       assert.deepEqual([amendable, batchable, offer], [false, false, undefined]);
       app.write({ '.mcp.json': 'mine\n' });
       const changed = await app.card(/changed while this card waited/);
@@ -179,8 +179,8 @@ describe("the sandbox's cards", () => {
 
     it("have a title of their own if they are git's", async () => {
       void offerToPutBack('.git/hooks/pre-commit', false);
-      const { title, raised } = await app.card(/pre-commit\\nmade inside/);
-      assert.deepEqual([title, raised], ["Put back git's settings or hooks", 'put-back']);
+      const { title, fromSandbox } = await app.card(/pre-commit\\nmade inside/);
+      assert.deepEqual([title, fromSandbox], ["Put back git's settings or hooks", 'put-back']);
     });
   });
 });

@@ -61,7 +61,7 @@ export class UndoFixture {
       folders: () => this.folders,
       policyAt: () => this.policy,
       context: () => machineContext(this.home),
-      limits: () => this.limits,
+      preferences: () => this.limits,
       redacted,
       buffers: {
         isUnsaved: (path) => this.unsaved.has(path),

@@ -36,7 +36,7 @@ const version = query('--short', '-f');
 const fromFiles = (row: Program): Program => ({
   ...row,
   inspect: (_, context) => {
-    const files = context.part.calls.flatMap((call) => valuesOf(call, '-f'));
+    const files = context.part.invocations.flatMap((call) => valuesOf(call, '-f'));
     if (files.some((file) => /:\/\/|^git@|^github\.com\//.test(file)))
       risk(context, 'docker compose -f URL', WHY.CONNECTS);
   },

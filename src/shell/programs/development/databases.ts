@@ -17,7 +17,7 @@ function deletesData(pattern: RegExp, more?: Program): Program {
       const written = flags.map(({ name, value = '' }) => `${name} ${value}`);
       const certain = operands.filter((_, at) => !afterUnknown.includes(at));
       const text = [operands.join(' '), certain.join(' '), ...written, context.position.stdin ?? ''].join(' ; ');
-      const name = context.part.calls.at(-1)?.name ?? '';
+      const name = context.part.invocations.at(-1)?.name ?? '';
       for (const [match] of text.matchAll(global)) risk(context, `${name} ${match.toLowerCase()}`, DELETES_DATA);
     },
   };
@@ -32,7 +32,7 @@ function migrator(pattern: RegExp, more?: Program): Program {
       row.inspect?.(args, context, commands);
       const words = args.operands.filter((_, at) => at > 0 || !args.afterUnknown.includes(0)).slice(0, 2);
       if (COMPUTED_COMMAND.test(words.join(' ')))
-        risk(context, `${context.part.calls.at(-1)?.name ?? ''} …`, DELETES_DATA);
+        risk(context, `${context.part.invocations.at(-1)?.name ?? ''} …`, DELETES_DATA);
     },
   };
 }

@@ -195,7 +195,7 @@ export const PACKAGE_MANAGERS: Table = {
       // A file in a subcommand's place is run.
       '*': {
         inspect: (_, context) => {
-          const [first = ''] = context.part.calls.at(-1)?.operands ?? [];
+          const [first = ''] = context.part.invocations.at(-1)?.operands ?? [];
           if (first.includes('.')) mayRun(context, [first]);
         },
       },

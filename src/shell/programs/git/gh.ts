@@ -12,7 +12,7 @@ const ON_GITHUB = /^(?:https:\/\/)?(?:api\.|www\.)?github\.com(?:\/|$)/i;
 function checkQuery(args: Arguments, context: ProgramContext): void {
   for (const filter of valuesOf(args, '-q')) checkJq(filter, context);
   // A repository may be given as HOST/OWNER/NAME or by its address, also before the subcommand.
-  const call = context.part.calls.at(-1);
+  const call = context.part.invocations.at(-1);
   const repositories = [...valuesOf(call ?? args, '-R'), ...(call?.operands[0] === 'repo' ? args.operands : [])];
   const hosts = [
     ...repositories.filter((name) => /:|\/.*\//.test(name)),

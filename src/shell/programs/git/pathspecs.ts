@@ -28,7 +28,7 @@ export function pathspecSearch(
   paths: readonly string[],
   context: ProgramContext,
 ): Pick<Search, 'roots' | 'filter' | 'advice'> {
-  const literal = context.part.calls.at(-1)?.words.includes('--literal-pathspecs');
+  const literal = context.part.invocations.at(-1)?.words.includes('--literal-pathspecs');
   const specs = paths.map((path) => pathspec(literal ? `:(literal)${path}` : path, context));
   const included = specs.filter(({ excludes }) => !excludes);
   return {

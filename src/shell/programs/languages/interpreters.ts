@@ -10,7 +10,9 @@ export const isInput = (file = '-'): boolean => file === '-' || file === '/dev/s
 export function scriptOrInput(words: readonly string[], { part, position }: ProgramContext): readonly string[] {
   const [name, ...rest] = words;
   if (!isInput(name) && !name?.startsWith('/dev/fd/')) return words;
-  const cat = position.analysis.parts.slice(-2).find(({ isPiped, calls }) => isPiped && calls[0]?.name === 'cat');
+  const cat = position.analysis.parts
+    .slice(-2)
+    .find(({ isPiped, invocations }) => isPiped && invocations[0]?.name === 'cat');
   const file = part.files.find(({ redirect, how }) => redirect && how === 'read') ?? cat?.files[0];
   return file ? [file.path, ...rest] : [];
 }

@@ -81,7 +81,7 @@ function declare(args: Arguments, context: ProgramContext): void {
 /** The subscript of a variable's name is arithmetic, which can run commands. */
 function checkNames(names: readonly string[], context: ProgramContext): void {
   if (names.some((name) => /\[(?![\d@*]+\])/.test(name))) notUnderstood(context.part, 'a variable with a subscript');
-  else if (names.some(isComputed)) computedArgument(context, context.part.calls.at(-1)?.name ?? 'the shell');
+  else if (names.some(isComputed)) computedArgument(context, context.part.invocations.at(-1)?.name ?? 'the shell');
 }
 
 function evaluatesValueOf(...flags: string[]): Inspect {

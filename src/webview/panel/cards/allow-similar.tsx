@@ -43,17 +43,17 @@ function Targets({ revision, without, disabled, onPress }: TargetProps): VNode {
 }
 
 /** A connection's card names its host already, and its Allow lasts for the session. */
-function Hosts({ card: { id, revision, raised }, offer, hasTeam }: Props): VNode {
+function Hosts({ card: { id, revision, fromSandbox }, offer, hasTeam }: Props): VNode {
   return (
     <>
-      {!raised && (
+      {!fromSandbox && (
         <p class="muted">
           Allow this call, and later connections to <Text class="code" value={offer.hosts?.join(', ') ?? ''} />:
         </p>
       )}
       <Targets
         revision={revision}
-        without={[!hasTeam && 'workspace', raised !== undefined && 'session']}
+        without={[!hasTeam && 'workspace', fromSandbox !== undefined && 'session']}
         onPress={(target) => send({ type: 'allowHosts', id, revision, target })}
       />
     </>

@@ -23,11 +23,11 @@ function Keys({ outdated }: { outdated: boolean }): VNode {
   );
 }
 
-function allowLabel({ outdated, raised, offer }: CardView): string {
+function allowLabel({ outdated, fromSandbox, offer }: CardView): string {
   if (outdated !== undefined) return 'Send back';
-  if (raised === 'put-back') return 'Put back';
+  if (fromSandbox === 'put-back') return 'Put back';
   // Without an offer a limit asks, and will ask again.
-  return raised && offer ? 'Allow for this session' : 'Allow';
+  return fromSandbox && offer ? 'Allow for this session' : 'Allow';
 }
 
 export interface AnswerProps extends DraftProps {
@@ -40,7 +40,7 @@ export interface AnswerProps extends DraftProps {
 
 export function Answers({ first, alone, hasTeam, ...props }: AnswerProps): VNode {
   const { card, draft, onDraft } = props;
-  const { id, revision, offer, raised, body } = card;
+  const { id, revision, offer, fromSandbox, body } = card;
   const [noteAsked, setNoteAsked] = useState(false);
   const [similarOpen, setSimilarOpen] = useState(false);
   const noteButton = useRef<HTMLButtonElement>(null);
@@ -74,12 +74,12 @@ export function Answers({ first, alone, hasTeam, ...props }: AnswerProps): VNode
           </GuardedButton>
         </div>
         <div class="links">
-          {!raised && (
+          {!fromSandbox && (
             <button ref={noteButton} class="link" aria-expanded={noting} onClick={toggleNote}>
               {noting ? 'Remove the note' : 'Add a note'}
             </button>
           )}
-          {similar && !raised && (
+          {similar && !fromSandbox && (
             <button class="link" aria-expanded={similarOpen} onClick={() => setSimilarOpen(!similarOpen)}>
               Stop asking…
             </button>
@@ -110,7 +110,7 @@ export function Answers({ first, alone, hasTeam, ...props }: AnswerProps): VNode
           onEscape={toggleNote}
         />
       )}
-      {similar && (similarOpen || raised) && <AllowSimilar {...props} offer={similar} hasTeam={hasTeam} />}
+      {similar && (similarOpen || fromSandbox) && <AllowSimilar {...props} offer={similar} hasTeam={hasTeam} />}
     </>
   );
 }
