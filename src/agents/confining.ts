@@ -7,17 +7,23 @@ export const FORGED_LINE_MESSAGE =
   'Countersign denied this call. Only Countersign writes commands for ~/.countersign/confine. Send the command itself.';
 
 /** A sentence that says why a command cannot be confined, if it cannot. */
-export function cannotConfine(adapter: Adapter, event: HookEvent, call: ToolCall, use: ParsedCall): string | undefined {
-  const { action } = use;
+export function cannotConfine(
+  adapter: Adapter,
+  event: HookEvent,
+  call: ToolCall,
+  parsed: ParsedCall,
+): string | undefined {
+  const { action } = parsed;
   if (action.kind !== 'command') return undefined;
-  if (use.cannotConfine !== undefined && call.repeats === undefined) return use.cannotConfine;
-  if (!canRewrite(call, use)) return `${adapter.agent} cannot take a rewritten command here, so it cannot be confined.`;
+  if (parsed.cannotConfine !== undefined && call.repeats === undefined) return parsed.cannotConfine;
+  if (!canRewrite(call, parsed))
+    return `${adapter.agent} cannot take a rewritten command here, so it cannot be confined.`;
   if ((action.shell ?? 'bash') !== 'bash') return 'A PowerShell or cmd command cannot be confined.';
   return event.hasOwnSandbox?.() ? `${adapter.agent} has its own sandbox on, and that stays in charge.` : undefined;
 }
 
-export function canRewrite(call: ToolCall, use: ParsedCall): boolean {
-  return use.amend !== undefined && call.repeats === undefined;
+export function canRewrite(call: ToolCall, parsed: ParsedCall): boolean {
+  return parsed.amend !== undefined && call.repeats === undefined;
 }
 
 /** For a command of the rewritten form: the command in its quotes. Its ticket must never reach a shell. */

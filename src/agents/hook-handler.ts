@@ -53,33 +53,33 @@ export function createHookHandler(gate: CallHandler, options: HookHandlerOptions
       const { verdict, message } = await gate.call(source, refused, signal);
       return adapter.deny(message && verdict.reasons[0]?.rule === 'stopped' ? message : cause, call);
     };
-    let use: ParsedCall;
+    let parsed: ParsedCall;
     try {
-      use = read(call.input);
+      parsed = read(call.input);
     } catch (error) {
       return refuse(messageOf(error));
     }
-    const repeat = repeats.check(source, call, use);
+    const repeat = repeats.check(source, call, parsed);
     if ('answered' in repeat) return adapter.allow({ by: 'person' }, call);
 
-    const amendable = canRewrite(call, use);
-    const inner = unwrappedCommand(use);
+    const amendable = canRewrite(call, parsed);
+    const inner = unwrappedCommand(parsed);
     const unwrapped = inner === undefined ? undefined : { command: inner };
     if (unwrapped && (!amendable || amendedInput(call.input, unwrapped, read).problem))
       return refuse(FORGED_LINE_MESSAGE);
 
     const facts = {
-      action: { ...use.action, ...unwrapped },
+      action: { ...parsed.action, ...unwrapped },
       amendable,
       amendmentProblem: (amendment: Amendment) => amendedInput(call.input, amendment, read).problem,
       inEditor: adapter.inEditor,
       context: {
         pathOverrides: request.pathOverrides,
         isOwnOutput: event.isOwnOutput,
-        cannotConfine: cannotConfine(adapter, event, call, use),
+        cannotConfine: cannotConfine(adapter, event, call, parsed),
       },
     };
-    const outcome = await gate.call(source, { ...ids, ...use, ...facts, ...repeat }, signal);
+    const outcome = await gate.call(source, { ...ids, ...parsed, ...facts, ...repeat }, signal);
     if (outcome.decision === 'deny') return adapter.deny(outcome.message, call);
 
     const { confinedCommand: command, amendment = unwrapped } = outcome;
@@ -91,7 +91,7 @@ export function createHookHandler(gate: CallHandler, options: HookHandlerOptions
     if (outcome.message !== undefined && adapter.defersMessage?.(call)) {
       deferred.put(call.repeats === 'permission' ? nextResultKey(source) : source.session + call.key, outcome.message);
     }
-    repeats.remember(source, call, input === undefined ? use : read(input), outcome);
+    repeats.remember(source, call, input === undefined ? parsed : read(input), outcome);
     return adapter.allow({ ...outcome, input }, call);
   }
 
@@ -107,7 +107,7 @@ export function createHookHandler(gate: CallHandler, options: HookHandlerOptions
     const { source, call, lifecycle } = event;
     if (lifecycle?.type === 'result') return jsonReply(reportResult(adapter, event, lifecycle));
     if (lifecycle) gate.notify(source, lifecycle);
-    if (!call || (adapter.inEditor && repeats.isFromSecondEntry(request.agent, source, call))) return EMPTY_REPLY;
+    if (!call || (adapter.inEditor && repeats.isFromSecondHook(request.agent, source, call))) return EMPTY_REPLY;
     const reply = replyTo(request, event, call, signal);
     return jsonReply(await reply.catch((error: unknown) => adapter.deny(messageOf(error), call)));
   };

@@ -42,27 +42,28 @@ export class RepeatedCalls {
   private readonly firstEntries = new RecentValues<AgentId>();
 
   /** With chat.useClaudeHooks VS Code runs two of our entries for one call, and keeps the stricter reply. */
-  isFromSecondEntry(entry: AgentId, { session }: EventSource, { key }: ToolCall): boolean {
+  isFromSecondHook(entry: AgentId, { session }: EventSource, { key }: ToolCall): boolean {
     const first = this.firstEntries.take(session + key);
     if (first !== undefined && first !== entry) return true;
     this.firstEntries.put(session + key, entry);
     return false;
   }
 
-  remember(source: EventSource, call: ToolCall, use: ParsedCall, { by, confinedCommand }: Allowed): void {
+  remember(source: EventSource, call: ToolCall, parsed: ParsedCall, { by, confinedCommand }: Allowed): void {
     if (call.turn === undefined || call.repeats === 'permission') return;
     // A command is confined only while the agent's own sandbox is off, so its approval cannot take it out of anything.
-    const coverage = confinedCommand === undefined ? coverageOf(use, by) : 'outside';
-    this.allowed.put(keyOf('permission', source, call, use), coverage);
-    if (use.repeatsAsOtherTool) this.allowed.put(keyOf('call', source, call, use), 'inside');
+    const coverage = confinedCommand === undefined ? coverageOf(parsed, by) : 'outside';
+    this.allowed.put(keyOf('permission', source, call, parsed), coverage);
+    if (parsed.repeatsAsOtherTool) this.allowed.put(keyOf('call', source, call, parsed), 'inside');
   }
 
-  check(source: EventSource, call: ToolCall, use: ParsedCall): RepeatCheck {
+  check(source: EventSource, call: ToolCall, parsed: ParsedCall): RepeatCheck {
     if (call.repeats === undefined) return {};
-    const coverage = this.allowed.take(keyOf(call.repeats, source, call, use));
-    if (coverage === 'outside' || (coverage === 'inside' && use.needsPerson === undefined)) return { answered: true };
+    const coverage = this.allowed.take(keyOf(call.repeats, source, call, parsed));
+    if (coverage === 'outside' || (coverage === 'inside' && parsed.needsPerson === undefined))
+      return { answered: true };
     if (call.repeats === 'call') return {};
-    return { repeated: coverage !== undefined, needsPerson: use.needsPerson ?? MAY_LEAVE_SANDBOX };
+    return { repeated: coverage !== undefined, needsPerson: parsed.needsPerson ?? MAY_LEAVE_SANDBOX };
   }
 }
 

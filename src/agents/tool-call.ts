@@ -25,11 +25,11 @@ export function parseToolCall(
   const input = mergeFields(call.input, call.extra);
   try {
     const read = toolNamed(adapter, call.tool)(input, { cwd: source.cwd, shell, normalizePath: adapter.normalizePath });
-    const use: ParsedCall = isNote && touchesOnly(read, isNote) ? { action: { kind: 'note' } } : read;
+    const parsed: ParsedCall = isNote && touchesOnly(read, isNote) ? { action: { kind: 'note' } } : read;
     const { tool, agentName } = call;
     return {
-      ...use,
-      action: { tool, ...(source.cwd && { cwd: source.cwd }), ...(agentName && { agentName }), ...use.action },
+      ...parsed,
+      action: { tool, ...(source.cwd && { cwd: source.cwd }), ...(agentName && { agentName }), ...parsed.action },
     };
   } catch (cause) {
     throw new Error(`Countersign denied this call of ${call.tool} for its input: ${messageOf(cause)}.`, { cause });

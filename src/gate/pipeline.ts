@@ -16,7 +16,7 @@ interface Waiting {
   card?: Card;
   /** The person has begun an answer or changed the call's file, so the policy may still deny the call but not allow it. */
   beingAnswered?: boolean;
-  /** It is allowed and its snapshot is being taken. Until that is done it can still be stopped. */
+  /** It is allowed and its snapshot is being whyNoSnapshot. Until that is done it can still be stopped. */
   starting?: Judgement;
   /** Why no snapshot could be taken, once an allow that needed one has found that out. */
   noSnapshot?: string;
@@ -239,23 +239,23 @@ export class Pipeline {
       this.running.cancel(id);
     };
     const snapshot = this.running.begin(pending, { ...record, effects, edits: editsToRun(call, outcome) });
-    void Promise.allSettled([snapshot, this.confine(pending, outcome, judgement)]).then(([taken, ready]) =>
+    void Promise.allSettled([snapshot, this.confine(pending, outcome, judgement)]).then(([whyNoSnapshot, ready]) =>
       this.denyOnError(waiting, () => {
         if (!this.waiting.has(id)) return cancel();
         const refuse = (denial: Outcome): void => {
           cancel();
           this.deny(waiting, denial, 'policy');
         };
-        if (taken.status === 'rejected') return refuse(outcomes.failed(taken.reason));
+        if (whyNoSnapshot.status === 'rejected') return refuse(outcomes.failed(whyNoSnapshot.reason));
         if (ready.status === 'rejected') return refuse(outcomes.failed(ready.reason, 'run it in the sandbox'));
-        if (taken.value === undefined || outcome.by === 'person' || !restsOnSandbox(judgement.verdict)) {
+        if (whyNoSnapshot.value === undefined || outcome.by === 'person' || !allowedOnlyBySandbox(judgement.verdict)) {
           const { message } = ready.value;
           return this.close(waiting, ready.value, { ...record, ...(message && { message }) });
         }
-        if (waiting.noSnapshot !== undefined) return refuse(outcomes.failed(taken.value));
+        if (waiting.noSnapshot !== undefined) return refuse(outcomes.failed(whyNoSnapshot.value));
         cancel();
         waiting.starting = undefined;
-        waiting.noSnapshot = taken.value;
+        waiting.noSnapshot = whyNoSnapshot.value;
         this.advance(waiting);
         this.listener.onDecidedAgain();
       }),
@@ -265,7 +265,7 @@ export class Pipeline {
   /** Adds the rewritten command to the outcome, if the command is to run confined. */
   private async confine(pending: PendingCall, outcome: Allowed, judgement: Judgement): Promise<Allowed> {
     const { verdict } = judgement;
-    if (!verdict.sandboxed && !restsOnSandbox(verdict)) return outcome;
+    if (!verdict.sandboxed && !allowedOnlyBySandbox(verdict)) return outcome;
     const { confiner } = this.policies;
     if (!confiner || !verdict.sandboxed) throw new Error('this command cannot be confined.');
     const confinement = await confiner.confine(pending, judgement);
@@ -306,7 +306,7 @@ function hasNew(verdict: Verdict, shown: Verdict, counts: (reason: Reason) => bo
   return verdict.reasons.some((reason) => counts(reason) && !known.has(reason.message));
 }
 
-function restsOnSandbox({ reasons }: Verdict): boolean {
+function allowedOnlyBySandbox({ reasons }: Verdict): boolean {
   return reasons.some(({ rule }) => rule === 'sandboxed');
 }
 

@@ -15,7 +15,7 @@ import { hostEntry, isPrivateHost } from './hosts';
 import { editPermission, autoAll, planLimit } from './mode';
 import { type PathAccess, pathLimits, unresolvedLimits } from './paths/limits';
 import type { Policy } from './policy';
-import { shorten, withException, reasonFor, settingOf, verdictOf } from './reason';
+import { shorten, withHowToLift, reasonFor, settingOf, verdictOf } from './reason';
 import { scanLimits } from './search/limits';
 import { PathResolver } from './paths/resolver';
 import { toolPermissionReason } from './tool-permissions';
@@ -128,19 +128,19 @@ function toolLimits(action: PathlessAction, { policy, context }: PathResolver): 
     const { depth = 1, runningChildren = 0 } = action;
     if (depth > policy.maxChildDepth.value) {
       const message = `This child would be at depth ${depth}, and the limit is ${policy.maxChildDepth.value}.`;
-      found.push(reasonFor('child-depth', message, withException(policy, 'maxChildDepth', depth)));
+      found.push(reasonFor('child-depth', message, withHowToLift(policy, 'maxChildDepth', depth)));
     }
     const count = runningChildren + 1;
     if (count > policy.maxConcurrentChildren.value) {
       const message = `This would be running child ${count}, and the limit is ${policy.maxConcurrentChildren.value}.`;
-      found.push(reasonFor('child-count', message, withException(policy, 'maxConcurrentChildren', count)));
+      found.push(reasonFor('child-count', message, withHowToLift(policy, 'maxConcurrentChildren', count)));
     }
   }
   if (action.kind === 'network' && policy.networkPolicy.value === 'denied') {
-    found.push(reasonFor('network-policy', withException(policy, 'networkPolicy', 'gated')));
+    found.push(reasonFor('network-policy', withHowToLift(policy, 'networkPolicy', 'gated')));
   }
   if (action.kind === 'mcp' && policy.mcpPolicy.value === 'denied') {
-    found.push(reasonFor('mcp-policy', withException(policy, 'mcpPolicy', 'gated')));
+    found.push(reasonFor('mcp-policy', withHowToLift(policy, 'mcpPolicy', 'gated')));
   }
   if (action.kind === 'mcp' || action.kind === 'other') found.push(planLimit(policy, context));
   if ('editorCommand' in action && namesOwnCommand(action.editorCommand ?? '')) {

@@ -41,7 +41,7 @@ export function settingOf(policy: Policy, setting: SingleSetting): Details {
 }
 
 /** Like `settingOf`, and also tells the person which value would lift the denial. */
-export function withException(policy: Policy, setting: SingleSetting, value: string | number): Details {
+export function withHowToLift(policy: Policy, setting: SingleSetting, value: string | number): Details {
   const { layer } = policy[setting];
   return { setting, layer, exception: `Set countersign.${setting} to ${JSON.stringify(value)}${inLayer(layer)}.` };
 }

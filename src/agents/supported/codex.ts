@@ -45,7 +45,7 @@ const bash = tool(bashInput, (input, context) => {
     input.tty && 'It keeps a terminal open, and what Codex types there later is not gated.',
     !SYSTEM_SHELL.test(program) && `It is run by ${program}, which is not one of the system's shells.`,
   ].filter(Boolean);
-  const use = patchIn(input.command, context) ?? runsCommand(input.command, { shell });
+  const parsed = patchIn(input.command, context) ?? runsCommand(input.command, { shell });
   const cannotConfine = [
     input.sandbox_off !== true &&
       'Codex has its own sandbox on, or does not show that it is off, so that stays in charge.',
@@ -53,7 +53,7 @@ const bash = tool(bashInput, (input, context) => {
       'Codex may choose the shell, which could not be confined.',
   ].find((cause) => cause !== false);
   return {
-    ...(leaves ? leavingSandbox(use) : use),
+    ...(leaves ? leavingSandbox(parsed) : parsed),
     ...(cannotConfine && { cannotConfine }),
     ...(warnings.length > 0 && { needsPerson: warnings.join(' ') }),
     ...(input.description && { detail: input.description }),

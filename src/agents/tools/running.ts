@@ -17,15 +17,15 @@ export const LEAVES_SANDBOX = "It asks to run outside the agent's sandbox.";
 /** An `allow` also answers the agent's question about its sandbox, so a call that sets one of these needs a person. */
 export function mayLeaveSandbox(read: Tool, ...flags: string[]): Tool {
   return (input, context) => {
-    const use = read(input, context);
+    const parsed = read(input, context);
     const leaves = isObject(input) && flags.some((flag) => Boolean(input[flag]));
-    return leaves ? { ...leavingSandbox(use), needsPerson: LEAVES_SANDBOX } : use;
+    return leaves ? { ...leavingSandbox(parsed), needsPerson: LEAVES_SANDBOX } : parsed;
   };
 }
 
 /** An agent that asks to leave its own sandbox means Countersign's too. */
-export function leavingSandbox(use: ParsedCall): ParsedCall {
-  return use.action.kind === 'command' ? { ...use, action: { ...use.action, outside: true } } : use;
+export function leavingSandbox(parsed: ParsedCall): ParsedCall {
+  return parsed.action.kind === 'command' ? { ...parsed, action: { ...parsed.action, outside: true } } : parsed;
 }
 
 export function runsInShell(shell: Shell, sandboxFlag: string): Tool {

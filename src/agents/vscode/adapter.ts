@@ -27,13 +27,13 @@ const terminalSchema = z.object({ ...described, ...leaving, mode: z.enum(['sync'
 const earlierTerminalSchema = z.partial(terminalSchema, { mode: true });
 
 const terminal = tool({ command: text, mode: maybeText, isBackground: z.nullish(z.boolean()) }, (input, { shell }) => {
-  const use = runsCommand(input.command, { shell });
+  const parsed = runsCommand(input.command, { shell });
   return {
-    ...use,
+    ...parsed,
     amend(amendment, given) {
       // VS Code drops a new input that fails the tool's schema, and runs the original.
       validate(typeof input.isBackground === 'boolean' ? earlierTerminalSchema : terminalSchema, given);
-      return use.amend?.(amendment, given);
+      return parsed.amend?.(amendment, given);
     },
     hasHiddenCwd: true,
     cdPersists: true,
@@ -111,8 +111,8 @@ const tools: Record<string, Tool> = {
   fetch_webpage: withField('urls', texts, fetches),
   navigate_page: withField('url', maybeText, (url) => fetches(url ? [url] : [])),
   open_browser_page: withField('url', maybeText, (url, context) => {
-    const use = fetches(url ? [url] : []);
-    return use.action.kind === 'read' ? use : note(url, context);
+    const parsed = fetches(url ? [url] : []);
+    return parsed.action.kind === 'read' ? parsed : note(url, context);
   }),
   ...alike(online, 'github_repo', 'github_text_search', 'get_vscode_api'),
 

@@ -32,4 +32,7 @@ export const editorGrep = tool({ includePattern: maybeText, includeIgnoredFiles:
 
 /** It can return excerpts of any file that is not ignored. */
 export const editorSemanticSearch: Tool = (_, context) =>
-  searches([], [], context, { ...editorScan('', false), exclusion: 'use grep_search on a folder or a kind of file' });
+  searches([], [], context, {
+    ...editorScan('', false),
+    exclusion: 'parsed grep_search on a folder or a kind of file',
+  });

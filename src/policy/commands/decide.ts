@@ -9,7 +9,7 @@ import { partPermission } from './permissions';
 import { listedFileLimits } from './listed-files';
 import { autoAll } from '../mode';
 import type { Policy } from '../policy';
-import { setPart, withException, reasonFor, settingOf, verdictOf } from '../reason';
+import { setPart, withHowToLift, reasonFor, settingOf, verdictOf } from '../reason';
 import { withSandbox } from '../confined/verdict';
 import { searchLimiter } from '../search/limits';
 import type { PathResolver } from '../paths/resolver';
@@ -111,7 +111,7 @@ function wholeLimits({ tool }: CommandAction, policy: Policy): Reason[] {
   const reason = toolPermissionReason(policy, 'command', tool);
   const reasons = reason?.limit ? [reason] : [];
   if (policy.shellPolicy.value === 'denied') {
-    reasons.push(reasonFor('shell-policy', withException(policy, 'shellPolicy', 'gated')));
+    reasons.push(reasonFor('shell-policy', withHowToLift(policy, 'shellPolicy', 'gated')));
   }
   return reasons;
 }

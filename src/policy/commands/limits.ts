@@ -6,7 +6,7 @@ import { dangersOf, isSystemOrHome, type PathChecks } from './danger';
 import { planLimit } from '../mode';
 import { below } from '../paths/path';
 import type { Policy } from '../policy';
-import { shorten, inLayer, withException, reasonFor } from '../reason';
+import { shorten, inLayer, withHowToLift, reasonFor } from '../reason';
 import type { PathResolver } from '../paths/resolver';
 import { type DangerousCategory, RULES } from '../rules';
 import type { Reason } from '../verdict';
@@ -33,12 +33,12 @@ export function partLimits(part: Part, context: PartContext): Reason[] {
     for (const reason of listLimits(part, dialect, policy, resolver)) reasons.push(reason);
     if (part.network && policy.networkPolicy.value === 'denied') {
       const message = 'It uses the network, which is denied.';
-      reasons.push(reasonFor('network-policy', message, withException(policy, 'networkPolicy', 'gated')));
+      reasons.push(reasonFor('network-policy', message, withHowToLift(policy, 'networkPolicy', 'gated')));
     }
     if (!changes) continue;
     if (policy.shellPolicy.value === 'readonly') {
       const message = 'Only read-only commands may run, and this is not known to be one.';
-      reasons.push(reasonFor('shell-policy', message, withException(policy, 'shellPolicy', 'gated')));
+      reasons.push(reasonFor('shell-policy', message, withHowToLift(policy, 'shellPolicy', 'gated')));
     }
     const plan = planLimit(policy, resolver.context);
     if (plan) reasons.push(plan);

@@ -1,7 +1,7 @@
 import { readlink, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { forEachYielding } from '../../common/yielding';
-import { rawPathOf, statInside, type Name } from '../store/name';
+import { rawPathOf, statInside, type RelativePath } from '../store/name';
 import { LINK_MODE, type Omission, type Version } from '../store/format';
 import { asInput, fields } from '../store/git';
 import { maxReplacementBytes, omissionRulesOf } from './omissions';
@@ -9,10 +9,10 @@ import type { SnapshotHost } from '../host';
 import type { Store } from '../store/store';
 
 export interface Capture {
-  readonly versions: Map<Name, Version>;
-  readonly omitted: Map<Name, Omission>;
+  readonly versions: Map<RelativePath, Version>;
+  readonly omitted: Map<RelativePath, Omission>;
   /** Taken before the bytes were read, so a file with the same ctime still has the stored bytes. */
-  readonly ctimes: Map<Name, number | undefined>;
+  readonly ctimes: Map<RelativePath, number | undefined>;
 }
 
 /**
@@ -22,13 +22,13 @@ export interface Capture {
 export async function capture(
   host: SnapshotHost,
   store: Store,
-  names: Iterable<Name>,
+  names: Iterable<RelativePath>,
   { replacements = false } = {},
 ): Promise<Capture> {
   const rules = omissionRulesOf(host, store.folder);
   const result: Capture = { versions: new Map(), omitted: new Map(), ctimes: new Map() };
-  const modes = new Map<Name, number>();
-  const links: Name[] = [];
+  const modes = new Map<RelativePath, number>();
+  const links: RelativePath[] = [];
   await forEachYielding(names, (name) => {
     const stats = statInside(store.folder, name);
     const omission = rules.omissionOf(name, stats);

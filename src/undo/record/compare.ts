@@ -1,7 +1,7 @@
 import { constants } from 'node:fs';
 import { LINK_MODE, isSameVersion, type FileChange, type Omission, type Snapshot, type Version } from '../store/format';
 import { fields, rawDiff } from '../store/git';
-import { parentsOf, rawPathOf, statOf, type Name } from '../store/name';
+import { parentsOf, rawPathOf, statOf, type RelativePath } from '../store/name';
 import { usualPermissions } from './snapshot';
 import type { Store } from '../store/store';
 
@@ -11,19 +11,19 @@ type Row = readonly [mode: string | undefined, oid: string | undefined];
 export interface Comparison {
   readonly changes: FileChange[];
   /** Paths that changed but that a snapshot left out, so they cannot be restored. */
-  readonly lost: Map<Name, Omission>;
+  readonly lost: Map<RelativePath, Omission>;
   /** The earlier versions of files that gave way to something that a snapshot leaves out. */
-  readonly replaced: Map<Name, Version>;
+  readonly replaced: Map<RelativePath, Version>;
 }
 
 function viewOf(snapshot: Snapshot): {
-  versionOf(name: Name, row: Row | undefined): Version;
-  omissionOf(name: Name): Omission | undefined;
+  versionOf(name: RelativePath, row: Row | undefined): Version;
+  omissionOf(name: RelativePath): Omission | undefined;
 } {
   const modes = new Map(snapshot.modes);
   const folders = new Set(snapshot.folders);
   const omitted = new Map(snapshot.omitted.map(([name, why]) => [name, why]));
-  const permissions = (name: Name, executable: boolean): number =>
+  const permissions = (name: RelativePath, executable: boolean): number =>
     modes.get(name) ?? usualPermissions(snapshot.usual, executable);
   return {
     versionOf(name, [mode, oid] = [undefined, undefined]) {
@@ -35,13 +35,13 @@ function viewOf(snapshot: Snapshot): {
   };
 }
 
-function differing<T>(a: ReadonlyMap<Name, T>, b: ReadonlyMap<Name, T>): Name[] {
+function differing<T>(a: ReadonlyMap<RelativePath, T>, b: ReadonlyMap<RelativePath, T>): RelativePath[] {
   return [...a.keys(), ...b.keys()].filter((name) => a.get(name) !== b.get(name));
 }
 
 /** Each name that may differ, with its row in both trees. */
-async function candidates(store: Store, before: Snapshot, after: Snapshot): Promise<Map<Name, [Row?, Row?]>> {
-  const rows = new Map<Name, [Row?, Row?]>();
+async function candidates(store: Store, before: Snapshot, after: Snapshot): Promise<Map<RelativePath, [Row?, Row?]>> {
+  const rows = new Map<RelativePath, [Row?, Row?]>();
   const diff = rawDiff(await store.objects(['diff-tree', '-r', '-t', '--raw', '-z', before.tree, after.tree]));
   for (const { header, name } of diff) {
     // A file that became a folder is listed twice: as removed, and as added.
@@ -50,7 +50,7 @@ async function candidates(store: Store, before: Snapshot, after: Snapshot): Prom
     rows.set(name, [status === 'A' ? was : [oldMode, oldOid], status === 'D' ? is : [newMode, newOid]]);
   }
 
-  const marks = ({ folders }: Snapshot): Map<Name, true> => new Map(folders.map((name) => [name, true]));
+  const marks = ({ folders }: Snapshot): Map<RelativePath, true> => new Map(folders.map((name) => [name, true]));
   const unlisted = new Set(
     [...differing(new Map(before.modes), new Map(after.modes)), ...differing(marks(before), marks(after))].filter(
       (name) => !rows.has(name),
@@ -72,7 +72,7 @@ async function candidates(store: Store, before: Snapshot, after: Snapshot): Prom
 export async function compare(store: Store, before: Snapshot, after: Snapshot, started: number): Promise<Comparison> {
   const [was, is] = [viewOf(before), viewOf(after)];
   const changes: FileChange[] = [];
-  const replaced = new Map<Name, Version>();
+  const replaced = new Map<RelativePath, Version>();
   for (const [name, [oldRow, newRow]] of await candidates(store, before, after)) {
     const change = { name, before: was.versionOf(name, oldRow), after: is.versionOf(name, newRow) };
     // What was only left out before, as by a .gitignore that is now gone, is not new: undoing must not remove it.
@@ -83,7 +83,7 @@ export async function compare(store: Store, before: Snapshot, after: Snapshot, s
   }
 
   // A path can enter or leave the lists untouched, as when a .gitignore changes, so the disk decides.
-  const lost = new Map<Name, Omission>();
+  const lost = new Map<RelativePath, Omission>();
   const earlier = new Set(before.omitted.map(([name]) => name));
   for (const [name, why] of after.omitted) {
     if (!earlier.has(name) && (statOf(rawPathOf(store.folder, name))?.ctimeMs ?? 0) >= started) lost.set(name, why);

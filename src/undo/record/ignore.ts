@@ -3,7 +3,7 @@ import { tmpdir } from 'node:os';
 import { dirname, join, relative, resolve, sep } from 'node:path';
 import { minimatch } from 'minimatch';
 import { asInput, fields } from '../store/git';
-import { statOf, type Name } from '../store/name';
+import { statOf, type RelativePath } from '../store/name';
 import { readOnlyGit, readIfThere, repositoryOf } from '../store/repository';
 import { Store } from '../store/store';
 
@@ -49,7 +49,7 @@ function inheritedPatterns(folder: string): string[] {
 }
 
 /** Those of the names that a pattern ignores. The store must exist. */
-export async function ignoredAmong(store: Store, names: readonly Name[]): Promise<Set<Name>> {
+export async function ignoredAmong(store: Store, names: readonly RelativePath[]): Promise<Set<RelativePath>> {
   if (!names.length) return new Set();
   const exclude = join(store.path, 'info', 'exclude');
   const inherited = inheritedPatterns(store.folder).join('\n');
@@ -61,7 +61,7 @@ export async function ignoredAmong(store: Store, names: readonly Name[]): Promis
 }
 
 /** The same answer from a throwaway store, which neither waits for the real one nor changes it. */
-export async function wouldIgnore(folder: string, names: readonly Name[]): Promise<Set<Name>> {
+export async function wouldIgnore(folder: string, names: readonly RelativePath[]): Promise<Set<RelativePath>> {
   const scratch = await mkdtemp(join(tmpdir(), 'countersign-'));
   try {
     const store = new Store(join(scratch, 'store'), folder);
@@ -79,7 +79,7 @@ export function trackingStamp(folder: string): string {
   return files.map((file) => `${dirname(file)} ${statOf(file)?.ctimeMs ?? 0}`).join(' ');
 }
 
-export async function trackedThoughIgnored(folder: string): Promise<Name[]> {
+export async function trackedThoughIgnored(folder: string): Promise<RelativePath[]> {
   const repository = repositoryOf(folder);
   if (!repository || !statOf(folder)) return [];
   const read = await readOnlyGit(repository, folder);

@@ -4,7 +4,7 @@ import { CREDENTIALS } from '../../policy/paths/credentials';
 import { BUILT_IN_DENIED, isDeniedPath } from '../../policy/paths/denied';
 import type { Omission } from '../store/format';
 import type { SnapshotHost } from '../host';
-import { nameOf, rawPathOf, pathOf, type Name } from '../store/name';
+import { nameOf, rawPathOf, pathOf, type RelativePath } from '../store/name';
 import { digest } from '../store/store';
 
 const MAX_FILE_MEBIBYTES = 20;
@@ -30,9 +30,9 @@ export interface OmissionRules {
   /** Changes when the denied paths do. */
   readonly fingerprint: string;
   /** The stores themselves, if the folder holds them, as a home folder does. */
-  readonly stores: Name | undefined;
-  isDenied(name: Name): boolean;
-  omissionOf(name: Name, stats: Stats | undefined): Omission | undefined;
+  readonly stores: RelativePath | undefined;
+  isDenied(name: RelativePath): boolean;
+  omissionOf(name: RelativePath, stats: Stats | undefined): Omission | undefined;
 }
 
 /** The largest file that is stored because an action put it in place of one that Undo must bring back. */
@@ -54,7 +54,7 @@ export function omissionRulesOf(host: SnapshotHost, folder: string): OmissionRul
   const policy = host.policyAt(host.folders().find((open) => realPath(open) === folder) ?? folder);
   const context = host.context();
   const stores = realPath(host.stores);
-  const isDenied = (name: Name): boolean =>
+  const isDenied = (name: RelativePath): boolean =>
     name.split('/').includes('.git') || isDeniedPath(pathOf(folder, name), policy, context);
   const lists = [policy, ...(context.policies ?? [])].map(({ pathDeny }) => pathDeny);
   return {

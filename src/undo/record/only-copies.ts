@@ -1,7 +1,7 @@
 // Finds the files that Undo must not remove unasked: what they were made from is gone, and is in no snapshot.
 import { containsPath, selfAndParents } from '../../common/paths';
 import type { FileChange, Snapshot, Source, UndoEntry } from '../store/format';
-import { pathOf, rawPathOf, statOf, type Name } from '../store/name';
+import { pathOf, rawPathOf, statOf, type RelativePath } from '../store/name';
 import type { AffectedPaths } from './affected-paths';
 
 /** The same for a file that was moved, and different for one that was written. */
@@ -13,7 +13,7 @@ function stampOf(path: string | Buffer): string | undefined {
 /** What an action reads or removes, where this folder's entry would not bring it back. */
 export function uncoveredSources(
   folder: string,
-  omitted: readonly Name[],
+  omitted: readonly RelativePath[],
   { reads, removes, overwrites }: AffectedPaths,
 ): Source[] {
   const left = new Set(omitted.map((name) => pathOf(folder, name)));
@@ -66,8 +66,8 @@ export function onlyCopiesAtEnd(
 }
 
 /** The possible only copies now, among the files that these entries changed. The entries are oldest first. */
-export function onlyCopiesNow(entries: readonly UndoEntry[]): Set<Name> {
-  const names = new Set<Name>();
+export function onlyCopiesNow(entries: readonly UndoEntry[]): Set<RelativePath> {
+  const names = new Set<RelativePath>();
   for (const { changes, arrived = [], sources = [] } of entries) {
     const movesOne = changes.some(({ name, after }) => !after && names.has(name));
     const suspects = movesOne ? changes : sources.some(isLost) ? withNewBytes(changes) : [];

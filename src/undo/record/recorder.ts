@@ -7,7 +7,7 @@ import { subjectOf, type Action } from '../../policy/action';
 import { capture } from './capture';
 import { finishAbandoned, finishEntry, isAbandoned } from './finish-entry';
 import { isRegularFile, newEntry, type UndoEntry, type Snapshot } from '../store/format';
-import { nameOf, parentsOf, pathOf, statOf, rawPathOf, shortPath, textOf, type Name } from '../store/name';
+import { nameOf, parentsOf, pathOf, statOf, rawPathOf, shortPath, textOf, type RelativePath } from '../store/name';
 import { omissionNotes } from './omissions';
 import { uncoveredSources } from './only-copies';
 import { affectedPathsOf, type AffectedPaths } from './affected-paths';
@@ -22,7 +22,7 @@ interface OpenEntry {
   readonly entry: UndoEntry;
   /** For an edit in the editor: waits until it is on the disk. */
   readonly written: ((reported: boolean) => Promise<void>) | undefined;
-  readonly savedMeanwhile: Set<Name>;
+  readonly savedMeanwhile: Set<RelativePath>;
   /** An action whose snapshot failed ran at the same time. */
   overlapsUnrecorded: boolean;
 }
@@ -145,6 +145,7 @@ export class Recorder implements ActionObserver {
         const omitted = await (entry.kind === 'edit'
           ? this.beginEdit(store, entry, paths, inEditor)
           : this.beginCommand(store, entry));
+        // What it reads or removes and no snapshot holds: a file that it makes may be the only copy of one of these.
         entry.sources = uncoveredSources(folder, omitted, affected);
         store.save(entry);
         const written = inEditor ? this.host.buffers.follow(paths, info.edits ?? []) : undefined;
@@ -155,12 +156,12 @@ export class Recorder implements ActionObserver {
   }
 
   /** Returns what the snapshot leaves out, as `beginEdit` does. */
-  private async beginCommand(store: Store, entry: UndoEntry): Promise<Name[]> {
+  private async beginCommand(store: Store, entry: UndoEntry): Promise<RelativePath[]> {
     entry.snapshot = await this.snapshot(store);
     return entry.snapshot.omitted.map(([name]) => name);
   }
 
-  private async beginEdit(store: Store, entry: UndoEntry, paths: string[], inEditor: boolean): Promise<Name[]> {
+  private async beginEdit(store: Store, entry: UndoEntry, paths: string[], inEditor: boolean): Promise<RelativePath[]> {
     const { folder } = store;
     const files = paths.filter((path) => path !== folder).map((path) => nameOf(folder, path));
     const newFolders = files.flatMap(parentsOf).filter((parent) => !statOf(rawPathOf(folder, parent)));

@@ -1,6 +1,6 @@
 import { readdirSync, type Stats } from 'node:fs';
 import { forEachYielding } from '../../common/yielding';
-import { statInside, blockingParent, rawPathOf, parentsOf, statOf, type Name } from '../store/name';
+import { statInside, blockingParent, rawPathOf, parentsOf, statOf, type RelativePath } from '../store/name';
 import type { Latest, Snapshot } from '../store/format';
 import { fields, rawDiff } from '../store/git';
 import { ignoredAmong } from './ignore';
@@ -11,14 +11,14 @@ const MAX_NEW_FILES = 250_000;
 
 /** How the folder differs from the store's index. */
 export interface Scan {
-  readonly add: Map<Name, Stats>;
-  readonly remove: Set<Name>;
-  readonly folders: Name[];
+  readonly add: Map<RelativePath, Stats>;
+  readonly remove: Set<RelativePath>;
+  readonly folders: RelativePath[];
   readonly omitted: Snapshot['omitted'];
 }
 
 /** A build that is running can remove a folder at any moment. */
-function childrenOf(path: string | Buffer): Name[] {
+function childrenOf(path: string | Buffer): RelativePath[] {
   try {
     return readdirSync(path, 'latin1');
   } catch (error) {
@@ -33,16 +33,16 @@ export async function scan(
   rules: OmissionRules,
   index: string,
   latest: Latest | undefined,
-  tracked: Promise<readonly Name[]>,
+  tracked: Promise<readonly RelativePath[]>,
 ): Promise<Scan> {
   const found: Scan = { add: new Map(), remove: new Set(), folders: [], omitted: [] };
-  const seen = new Set<Name>();
+  const seen = new Set<RelativePath>();
   // Git never lists a `.git`, so each is remembered from the walk that first met it.
   const met = latest?.snapshot.omitted.flatMap(([name, why]) => (why === 'repository' ? name : []));
   const repositories = new Set(['.git', ...(met ?? [])]);
 
   /** Returns what a folder holds. */
-  function visit(name: Name, ignored: boolean): Name[] {
+  function visit(name: RelativePath, ignored: boolean): RelativePath[] {
     const path = rawPathOf(store.folder, name);
     const stats = statOf(path);
     if (!stats || seen.has(name) || name === rules.stores) return [];
@@ -59,8 +59,8 @@ export async function scan(
     return [];
   }
 
-  async function walk(names: readonly Name[], ignored: ReadonlySet<Name>): Promise<void> {
-    const next: Name[][] = [];
+  async function walk(names: readonly RelativePath[], ignored: ReadonlySet<RelativePath>): Promise<void> {
+    const next: RelativePath[][] = [];
     await forEachYielding(names, (name) => next.push(visit(name, ignored.has(name) && !forced.has(name))));
     const below = next.flat();
     if (seen.size + below.length > MAX_NEW_FILES) {
@@ -69,7 +69,7 @@ export async function scan(
     if (below.length) await walk(below, await ignoredAmong(store, below));
   }
 
-  async function unknown(): Promise<[Name[], Set<Name>]> {
+  async function unknown(): Promise<[RelativePath[], Set<RelativePath>]> {
     const listed = fields(await store.git(['ls-files', '--others', '--directory', '-z'], { index }));
     const names = listed.map((name) => name.replace(/\/$/, ''));
     return [names, await ignoredAmong(store, names)];

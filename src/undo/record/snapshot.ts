@@ -5,7 +5,7 @@ import { forEachYielding } from '../../common/yielding';
 import { latestFormat, readStored, writeStored, type Latest, type Snapshot } from '../store/format';
 import { asInput } from '../store/git';
 import { trackedThoughIgnored, trackingStamp } from './ignore';
-import { rawPathOf, parentsOf, statOf, type Name } from '../store/name';
+import { rawPathOf, parentsOf, statOf, type RelativePath } from '../store/name';
 import { omissionRulesOf } from './omissions';
 import type { SnapshotHost } from '../host';
 import { scan, type Scan } from './scan';
@@ -29,7 +29,7 @@ function commonest(files: Iterable<Stats>): number {
 async function modesAfter(folder: string, found: Scan, usual: number, last?: Snapshot): Promise<Snapshot['modes']> {
   const modes = new Map(last?.modes);
   const folders = new Set([...found.folders, ...[...found.add.keys(), ...found.remove].flatMap(parentsOf)]);
-  const note = (name: Name, stats: Stats | undefined): void => {
+  const note = (name: RelativePath, stats: Stats | undefined): void => {
     if (!stats || stats.isSymbolicLink()) return void modes.delete(name);
     const permissions = stats.mode & 0o7777;
     if (permissions === usualPermissions(usual, stats.isDirectory() || !!(stats.mode & 0o100))) modes.delete(name);
@@ -43,7 +43,7 @@ async function modesAfter(folder: string, found: Scan, usual: number, last?: Sna
 
 async function writeTree(store: Store, found: Scan, index: string): Promise<string> {
   // A split index makes a small change a small write.
-  const git = (args: string[], names: Iterable<Name> = []): Promise<Buffer> =>
+  const git = (args: string[], names: Iterable<RelativePath> = []): Promise<Buffer> =>
     store.git(['-c', 'core.splitIndex=true', ...args], { index, input: asInput([...names]) });
   if (found.remove.size) await git(['update-index', '--force-remove', '-z', '--stdin'], found.remove);
   if (found.add.size) {

@@ -3,7 +3,7 @@ import { capture, type Capture } from '../record/capture';
 import { finishAbandoned, finishEntry } from '../record/finish-entry';
 import { onlyCopiesNow } from '../record/only-copies';
 import { isFolder, isRegularFile, isSameVersion, type UndoEntry, type Version } from '../store/format';
-import { blockingParent, pathOf, textOf, type Name } from '../store/name';
+import { blockingParent, pathOf, textOf, type RelativePath } from '../store/name';
 import { omissionNotes, shortList } from '../record/omissions';
 import { blobId, type Store } from '../store/store';
 import { undoneAmong } from '../store/undoables';
@@ -25,7 +25,7 @@ export type UndoTarget = { readonly id: string } | { readonly run: string };
 
 export interface UndoItem {
   readonly store: Store;
-  readonly name: Name;
+  readonly name: RelativePath;
   readonly current: Version;
   /** The text that the editor has and the disk does not. */
   readonly unsaved?: Uint8Array;
@@ -65,7 +65,7 @@ function overlap(a: UndoEntry, b: UndoEntry): boolean {
 }
 
 /** Matches the names that other entries changed at the same time. A command that has not ended may have changed any. */
-function overlapsOf(entry: UndoEntry, others: readonly UndoEntry[]): (name: Name) => boolean {
+function overlapsOf(entry: UndoEntry, others: readonly UndoEntry[]): (name: RelativePath) => boolean {
   const overlapping = others.filter((other) => overlap(entry, other));
   // An edit names its files, and a command that is still running shows up as a change since.
   const any = entry.kind === 'command' && overlapping.some(({ snapshot }) => snapshot);
@@ -77,9 +77,9 @@ function historiesOf(
   chosen: readonly UndoEntry[],
   others: readonly UndoEntry[],
   undone: ReadonlySet<string>,
-): Map<Name, FileHistory> {
+): Map<RelativePath, FileHistory> {
   const onlyCopies = onlyCopiesNow(chosen);
-  const histories = new Map<Name, FileHistory>();
+  const histories = new Map<RelativePath, FileHistory>();
   for (const entry of chosen) {
     const isOverlapped = overlapsOf(entry, others);
     const shared = new Set(entry.shared);
@@ -108,7 +108,11 @@ function historiesOf(
 }
 
 /** The files as they are now. A large file or a link that snapshots leave out counts only if an action put it there. */
-async function captureCurrent(host: SnapshotHost, store: Store, histories: Map<Name, FileHistory>): Promise<Capture> {
+async function captureCurrent(
+  host: SnapshotHost,
+  store: Store,
+  histories: Map<RelativePath, FileHistory>,
+): Promise<Capture> {
   const found = await capture(host, store, histories.keys());
   const { versions } = await capture(host, store, found.omitted.keys(), { replacements: true });
   for (const [name, version] of versions) {
@@ -140,7 +144,11 @@ function mergeItem(item: UndoItem, steps: readonly Step[], blobs: Map<string, Bu
   return { ...item, wanted, merged, warnings: warnings.filter((each) => conflict || !MERGEABLE.includes(each)) };
 }
 
-async function withMerges(store: Store, items: UndoItem[], histories: Map<Name, FileHistory>): Promise<UndoItem[]> {
+async function withMerges(
+  store: Store,
+  items: UndoItem[],
+  histories: Map<RelativePath, FileHistory>,
+): Promise<UndoItem[]> {
   const needsMerge = ({ warnings }: UndoItem): boolean => warnings.some((each) => MERGEABLE.includes(each));
   const stepsOf = ({ name }: UndoItem): Step[] => histories.get(name)?.steps ?? [];
   const oidsOf = (item: UndoItem): string[] =>

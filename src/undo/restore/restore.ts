@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { setImmediate } from 'node:timers/promises';
 import { messageOf } from '../../common/errors';
 import { forEachYielding } from '../../common/yielding';
-import { parentsOf, pathOf, rawPathOf, statOf, type Name } from '../store/name';
+import { parentsOf, pathOf, rawPathOf, statOf, type RelativePath } from '../store/name';
 import { capture } from '../record/capture';
 import { isFolder, isSameVersion, newEntry, type FileChange, type UndoEntry } from '../store/format';
 import type { SnapshotHost } from '../host';
@@ -28,11 +28,11 @@ export type Progress = (share: number) => void;
 async function applyChanges(
   store: Store,
   { id, changes }: UndoEntry,
-  ctimes: ReadonlyMap<Name, number | undefined>,
+  ctimes: ReadonlyMap<RelativePath, number | undefined>,
   progress: Progress,
-): Promise<Map<Name, string>> {
+): Promise<Map<RelativePath, string>> {
   const { folder } = store;
-  const failures = new Map<Name, string>();
+  const failures = new Map<RelativePath, string>();
   function attempt({ name, before }: FileChange, write: (place: Place) => void): void {
     try {
       const place = placeOf(folder, name);

@@ -1,11 +1,11 @@
 // These calls are synchronous: a trip to the thread pool costs several times what each of them does.
 import fs from 'node:fs';
-import { rawPathOf, parentsOf, statOf, textOf, type Name } from '../store/name';
+import { rawPathOf, parentsOf, statOf, textOf, type RelativePath } from '../store/name';
 import { LINK_MODE, type Version } from '../store/format';
 import { digest } from '../store/store';
 
 /** Beside the file, since a rename cannot leave its file system. It follows from the undo's id, so a leftover can be found. */
-export function tempNamer(undoId: string): (name: Name) => Name {
+export function tempNamer(undoId: string): (name: RelativePath) => RelativePath {
   const base = `.countersign-${digest(undoId)}.tmp`;
   return (name) => name.slice(0, name.lastIndexOf('/') + 1) + base;
 }
@@ -13,15 +13,15 @@ export function tempNamer(undoId: string): (name: Name) => Name {
 /** A name in a folder, with what is there at this moment. */
 export interface Place {
   readonly folder: string;
-  readonly name: Name;
+  readonly name: RelativePath;
   /** Nothing is there if a parent is a link or a file. */
   readonly there: fs.Stats | undefined;
   /** The nearest parent that exists. */
-  readonly parent: { readonly name: Name; readonly stats: fs.Stats | undefined };
+  readonly parent: { readonly name: RelativePath; readonly stats: fs.Stats | undefined };
 }
 
 /** Follows no link. */
-export function placeOf(folder: string, name: Name): Place {
+export function placeOf(folder: string, name: RelativePath): Place {
   const parents = parentsOf(name);
   let parent: Place['parent'] | undefined;
   for (const each of parents) {
@@ -51,7 +51,7 @@ function writeNew(path: string | Buffer, mode: number, bytes: Buffer): void {
 }
 
 /** Puts a version in place in one step, so the file is never half written. It replaces a link and never follows one. */
-export function put(place: Place, temp: Name, version: NonNullable<Version>, bytes?: Buffer): void {
+export function put(place: Place, temp: RelativePath, version: NonNullable<Version>, bytes?: Buffer): void {
   const { folder, name, there, parent } = place;
   if (parent.stats?.isDirectory() === false) throw new Error(`${textOf(parent.name)} is now a link or a file.`);
   const path = rawPathOf(folder, name);

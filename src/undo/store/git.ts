@@ -1,6 +1,6 @@
 import { execFile, spawn, type SpawnOptionsWithoutStdio } from 'node:child_process';
 import { dirname } from 'node:path';
-import type { Name } from './name';
+import type { RelativePath } from './name';
 
 const TIMEOUT_MINUTES = 5;
 
@@ -80,17 +80,17 @@ export async function* gitStream(args: readonly string[], input: Uint8Array): As
 }
 
 /** The fields of what git prints with `-z`. */
-export function fields(output: Buffer): Name[] {
+export function fields(output: Buffer): RelativePath[] {
   return output.toString('latin1').split('\0').slice(0, -1);
 }
 
 /** What git reads with `-z`. */
-export function asInput(names: readonly Name[]): Buffer {
+export function asInput(names: readonly RelativePath[]): Buffer {
   return Buffer.from(names.map((name) => `${name}\0`).join(''), 'latin1');
 }
 
 /** The pairs of `--raw -z` output: the words of each header, and its name. */
-export function rawDiff(output: Buffer): { header: string[]; name: Name }[] {
+export function rawDiff(output: Buffer): { header: string[]; name: RelativePath }[] {
   const all = fields(output);
   return all.flatMap((name, at) => (at % 2 ? [{ header: (all[at - 1] ?? '').slice(1).split(' '), name }] : []));
 }

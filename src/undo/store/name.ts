@@ -3,23 +3,23 @@ import { join, relative, sep } from 'node:path';
 import { containsPath } from '../../common/paths';
 
 /** A path below a folder, with `/` between its parts and one character for each byte: a name need not be UTF-8. */
-export type Name = string;
+export type RelativePath = string;
 
-export function nameOf(folder: string, path: string): Name {
+export function nameOf(folder: string, path: string): RelativePath {
   return Buffer.from(relative(folder, path).replaceAll(sep, '/')).toString('latin1');
 }
 
-export function textOf(name: Name): string {
+export function textOf(name: RelativePath): string {
   return Buffer.from(name, 'latin1').toString();
 }
 
 /** For people and the policy. The disk gets `rawPathOf`, which loses no byte. */
-export function pathOf(folder: string, name: Name): string {
+export function pathOf(folder: string, name: RelativePath): string {
   return join(folder, textOf(name));
 }
 
 /** A string where that is exact, since it is much quicker to make. */
-export function rawPathOf(folder: string, name: Name): string | Buffer {
+export function rawPathOf(folder: string, name: RelativePath): string | Buffer {
   if (!/[\x80-\xff]/.test(name)) return folder + sep + name;
   return Buffer.concat([Buffer.from(folder + sep), Buffer.from(name, 'latin1')]);
 }
@@ -30,7 +30,7 @@ export function shortPath(folder: string | undefined, path: string): string {
 }
 
 /** The folders above a name, outermost first. */
-export function parentsOf(name: Name): Name[] {
+export function parentsOf(name: RelativePath): RelativePath[] {
   return [...name.matchAll(/\//g)].map(({ index }) => name.slice(0, index));
 }
 
@@ -45,12 +45,12 @@ export function statOf(path: string | Buffer): Stats | undefined {
 }
 
 /** The first of a name's parents that is a link or a file. What lies beyond it is not in the folder. */
-export function blockingParent(folder: string, name: Name): Name | undefined {
+export function blockingParent(folder: string, name: RelativePath): RelativePath | undefined {
   return parentsOf(name).find((parent) => statOf(rawPathOf(folder, parent))?.isDirectory() === false);
 }
 
 /** Like `statOf`, but follows no link on the way either. */
-export function statInside(folder: string, name: Name): Stats | undefined {
+export function statInside(folder: string, name: RelativePath): Stats | undefined {
   const isReachable = parentsOf(name).every((parent) => statOf(rawPathOf(folder, parent))?.isDirectory());
   return isReachable ? statOf(rawPathOf(folder, name)) : undefined;
 }

@@ -1,7 +1,7 @@
 import { dirname, join, resolve } from 'node:path';
 import { readRegularFile } from '../../common/files';
 import { fields, git, type GitOptions } from './git';
-import { statOf, textOf, type Name } from './name';
+import { statOf, textOf, type RelativePath } from './name';
 
 /** One of the user's own repositories. It is only ever read. */
 export interface Repository {
@@ -30,7 +30,7 @@ export async function globalIgnoreFile({ top, gitFolder }: Repository, home: str
   return join(process.env.XDG_CONFIG_HOME || join(home, '.config'), 'git', 'ignore');
 }
 
-export type ReadOnlyGit = (args: readonly string[], options?: GitOptions) => Promise<Name[]>;
+export type ReadOnlyGit = (args: readonly string[], options?: GitOptions) => Promise<RelativePath[]>;
 
 /**
  * Git in a repository, with every program switched off that `status`, `ls-files` and `ls-tree` could be configured to
