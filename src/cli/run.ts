@@ -1,9 +1,8 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { constants } from 'node:os';
-import { dirname, join } from 'node:path';
+import { join } from 'node:path';
 import { messageOf } from '../common/errors';
-import { realPath } from '../common/paths';
 import { stateFolder } from '../common/state';
 import type { Action } from '../policy/action';
 import { evaluate, policyAt, type Evaluation } from '../policy/evaluate';
@@ -12,6 +11,7 @@ import { NOT_STARTED, SandboxUnavailable } from '../sandbox/backend';
 import { findBackend, probe } from '../sandbox/machine';
 import { Sandbox } from '../sandbox/sandbox';
 import { quoted } from '../shell/word';
+import { installationFolder } from './installation';
 import { hasWrongValue, loadSettings, parseOptions, SETTINGS_OPTIONS, warnOfProblems } from './options';
 import { warn } from './output';
 
@@ -52,7 +52,7 @@ async function runConfined(args: string[]): Promise<number> {
   if (verdict.decision === 'deny' || !analysis)
     throw new Error(`Denied. ${verdict.reasons.map(({ message }) => message).join(' ')}`);
 
-  const dist = dirname(realPath(process.argv[1] ?? ''));
+  const dist = join(installationFolder(), 'dist');
   const backend = await findBackend(dist, context.home);
   await probe(backend);
   const sandbox = new Sandbox(

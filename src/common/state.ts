@@ -10,3 +10,8 @@ export function stateFolder(home: string = homedir()): string {
 export function connectionsFile(state: string): string {
   return join(state, 'connections.json');
 }
+
+/** User settings that need no editor. */
+export function homeSettingsFile(state: string): string {
+  return join(state, 'settings.json');
+}

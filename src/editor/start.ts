@@ -5,6 +5,7 @@ import type { Shell } from '../policy/action';
 import type { RuntimeHost } from '../runtime/host';
 import { createRuntime } from '../runtime/runtime';
 import { registerAgents } from './agents';
+import { windowId } from './agents/listen';
 import { registerAutoApprove } from './auto-approve';
 import { registerAnswers } from './cards/answers';
 import { registerAttention } from './cards/attention';
@@ -51,6 +52,7 @@ function hostOf(extension: vscode.ExtensionContext, output: vscode.LogOutputChan
   return {
     home: homedir(),
     extensionPath: extension.extensionPath,
+    windowId: windowId(extension),
     settings: settingsHost(extension),
     documents,
     workspaceStorage: extension.workspaceState,

@@ -2,12 +2,9 @@
 import type { Event } from '../common/events';
 import type { Shell } from '../policy/action';
 import type { Backend } from '../sandbox/backend';
+import type { SettingsRewrite } from '../settings/files/disk';
 import type { ResolvedSource, SettingsSource, Workspace } from '../settings/layers/resolve';
-import type { Preference, PreferenceName } from '../settings/schema/preferences';
 import type { Buffers } from '../undo/host';
-
-/** Gives a settings file's new text. */
-export type SettingsRewrite = (path: string, text: string) => string;
 
 export interface SettingsHost {
   /** The open folders, and the settings as they are written now. */
@@ -18,7 +15,6 @@ export interface SettingsHost {
   readonly userFiles: readonly string[];
   /** The host's own files, which an agent may change only with a card. */
   readonly protectedPaths: readonly string[];
-  preference<N extends PreferenceName>(name: N): Preference<N>;
   /** A source's name in messages, such as a folder's name. */
   nameOf(source: SettingsSource): string;
   /** Resolves once `read` gives the new settings. */
@@ -48,6 +44,10 @@ export interface RuntimeHost {
   readonly home: string;
   /** The folder that holds Countersign's `dist`. */
   readonly extensionPath: string;
+  /** The same after a reload. Absent where the runtime takes no calls, as in most of the command line. */
+  readonly windowId?: string;
+  /** Nobody is there to answer a card. */
+  readonly unattended?: true;
   /** In place of this machine's own. */
   readonly sandboxBackend?: () => Promise<Backend>;
   readonly settings: SettingsHost;

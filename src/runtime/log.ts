@@ -43,7 +43,7 @@ export class DecisionLog {
       policies.onChange(() => this.refresh(0)),
       // Another window may have added to the log meanwhile.
       host.onFocus(() => this.refresh(QUIET_MS)),
-      host.settings.onChange(() => this.prune()),
+      policies.onRefresh(() => this.prune()),
     );
     services.panel.on('fix', ({ id }) => this.dismiss(id));
     this.prune();
@@ -91,8 +91,8 @@ export class DecisionLog {
   }
 
   private prune(): void {
-    const { settings } = this.services.host;
-    prune(this.folder, { days: settings.preference('logDays'), megabytes: settings.preference('logMegabytes') }).then(
+    const { policies } = this.services;
+    prune(this.folder, { days: policies.preference('logDays'), megabytes: policies.preference('logMegabytes') }).then(
       () => this.clear('log-prune'),
       (error: unknown) => this.report('log-prune', 'Old entries of the decision log could not be removed', error),
     );

@@ -25,7 +25,6 @@ const TRIM_PAUSE_MS = 30_000;
 const TRIM_LATEST_MS = 10 * 60_000;
 
 function hostOf({ host, policies }: Services): SnapshotHost {
-  const { settings } = host;
   return {
     stores: join(policies.stateFolder, 'snapshots'),
     buffers: host.documents,
@@ -34,9 +33,9 @@ function hostOf({ host, policies }: Services): SnapshotHost {
     policyAt: (path) => policies.at(path),
     context: () => policies.context(),
     preferences: () => ({
-      enabled: settings.preference('snapshots'),
-      days: settings.preference('snapshotDays'),
-      megabytes: settings.preference('snapshotMegabytes'),
+      enabled: policies.preference('snapshots'),
+      days: policies.preference('snapshotDays'),
+      megabytes: policies.preference('snapshotMegabytes'),
     }),
   };
 }
@@ -82,7 +81,7 @@ export class SnapshotService {
       host.documents.onSave((path) => this.recorder.saved(realPath(path))),
       // Another window on the same folder may have undone something.
       host.onFocus(() => this.refresh()),
-      host.settings.onChange(() => this.trimSoon()),
+      services.policies.onRefresh(() => this.trimSoon()),
     );
     void this.recorder
       .recover()

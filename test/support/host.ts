@@ -2,10 +2,11 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { Emitter } from '../../src/common/events';
+import { stateFolder } from '../../src/common/state';
 import type { Documents, KeyValueStore, RuntimeHost, SettingsHost } from '../../src/runtime/host';
 import { folderSource, writtenByUser } from '../../src/settings/files/sources';
 import { USER } from '../../src/settings/layers/resolve';
-import { PREFERENCES } from '../../src/settings/schema/preferences';
+import { homeSource } from '../../src/settings/layers/unopened';
 import { writtenIn } from '../../src/settings/files/written';
 
 function memoryStore(): KeyValueStore {
@@ -18,6 +19,7 @@ function memoryStore(): KeyValueStore {
 
 export class TestHost implements RuntimeHost {
   readonly extensionPath = path.resolve(__dirname, '../..');
+  windowId = 'test';
   sandboxBackend: RuntimeHost['sandboxBackend'];
   trusted = true;
   /** The answer to each question that needs confirming. */
@@ -64,8 +66,6 @@ export class TestHost implements RuntimeHost {
       onChange: this.settingsChanged.event,
       userFiles: [this.userFile],
       protectedPaths: [this.userFile],
-      preference: (name) =>
-        (writtenIn(this.userFile).raw[name] ?? (name === 'snapshots' ? false : PREFERENCES[name].default)) as never,
       nameOf: (source) =>
         source.key === USER ? 'your user profile' : path.basename(path.join(fileOf(source), '../..')),
       rewrite: async (source, rewrite) => {
@@ -122,12 +122,15 @@ export class TestHost implements RuntimeHost {
   /** Several folders are a multi-root workspace whose own file has no settings. */
   private readWorkspace(): ReturnType<SettingsHost['read']> {
     const { folders, trusted, userFile } = this;
-    const user = { key: USER, layer: 'user', written: writtenByUser(writtenIn(userFile).raw, userFile) } as const;
+    const written = writtenByUser(writtenIn(userFile).raw, userFile);
+    // Snapshots are slow, so only the tests that ask for them take any.
+    const editors = { ...written, raw: { snapshots: false, ...written.raw } };
+    const user = [{ key: USER, layer: 'user', written: editors } as const, homeSource(stateFolder(this.home))];
     if (folders.length === 1) {
-      return { shared: [user, folderSource(folders[0], 'workspace')], folders: [{ path: folders[0] }], trusted };
+      return { shared: [...user, folderSource(folders[0], 'workspace')], folders: [{ path: folders[0] }], trusted };
     }
     return {
-      shared: [user],
+      shared: user,
       folders: folders.map((each) => ({ path: each, source: folderSource(each, 'folder') })),
       trusted,
     };

@@ -34,5 +34,5 @@ export const editorGrep = tool({ includePattern: maybeText, includeIgnoredFiles:
 export const editorSemanticSearch: Tool = (_, context) =>
   searches([], [], context, {
     ...editorScan('', false),
-    exclusion: 'parsed grep_search on a folder or a kind of file',
+    exclusion: 'use grep_search on a folder or a kind of file',
   });

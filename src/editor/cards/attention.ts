@@ -6,7 +6,7 @@ import type { PanelView } from '../panel';
 import { escapeLabel } from '../ui';
 
 /** Everything outside the panel that says a card waits: badge, status bar, notification, sound and focus. */
-export function registerAttention({ extension, host: { settings }, panel }: Editor, view: PanelView): void {
+export function registerAttention({ extension, policies, panel }: Editor, view: PanelView): void {
   // A webview gets its badge only once it has been opened, so a hidden tree view carries the badge instead.
   const treeDataProvider = { getChildren: (): never[] => [], getTreeItem: (item: never): never => item };
   const badge = vscode.window.createTreeView('countersign.badge', { treeDataProvider });
@@ -47,12 +47,12 @@ export function registerAttention({ extension, host: { settings }, panel }: Edit
   };
 
   const announce = ({ blocksAgent }: WaitingItem): void => {
-    if (blocksAgent && settings.preference('playSound')) {
+    if (blocksAgent && policies.preference('playSound')) {
       // Only a webview can make a sound, so a panel that was never opened has to open.
       if (view.loaded) sound();
       else soundWhenReady = true;
     }
-    const focus = blocksAgent && settings.preference('focusCards');
+    const focus = blocksAgent && policies.preference('focusCards');
     if (focus || soundWhenReady) void view.show({ preserveFocus: !focus });
   };
 
@@ -70,7 +70,7 @@ export function registerAttention({ extension, host: { settings }, panel }: Edit
     notify(unseen[0]);
   };
 
-  const showPreference = (): void => panel.update({ focusCards: settings.preference('focusCards') });
+  const showPreference = (): void => panel.update({ focusCards: policies.preference('focusCards') });
   showPreference();
   extension.subscriptions.push(
     badge,
@@ -78,7 +78,7 @@ export function registerAttention({ extension, host: { settings }, panel }: Edit
     { dispose: () => notify(undefined) },
     panel.onChange(sync),
     view.onVisibilityChange(sync),
-    settings.onChange(showPreference),
+    policies.onRefresh(showPreference),
   );
 }
 

@@ -2,7 +2,6 @@ import { join } from 'node:path';
 import * as vscode from 'vscode';
 import type { SettingsHost } from '../../runtime/host';
 import { SECTION, SETTING_NAMES } from '../../settings/schema/declarations';
-import { PREFERENCES, type Preference, type PreferenceName } from '../../settings/schema/preferences';
 import type { Editor } from '../editor';
 import { command } from '../ui';
 import { registerHelp } from './help';
@@ -11,12 +10,6 @@ import { nameOf, readWorkspace, userFiles, userFolder } from './sources';
 
 const EFFECTIVE = vscode.Uri.from({ scheme: 'countersign-policy', path: '/Effective Policy.md' });
 const OWN_FILES = ['profiles', 'keybindings.json', 'tasks.json', 'mcp.json', 'prompts'];
-
-/** The user's own value, or the default if it is absent or wrong. Workspace settings are ignored. */
-function preference<N extends PreferenceName>(name: N): Preference<N> {
-  const { shape, default: fallback } = PREFERENCES[name];
-  return shape.read(vscode.workspace.getConfiguration(SECTION).inspect(name)?.globalValue, () => undefined) ?? fallback;
-}
 
 export function settingsHost(extension: vscode.ExtensionContext): SettingsHost {
   const { workspace } = vscode;
@@ -31,7 +24,6 @@ export function settingsHost(extension: vscode.ExtensionContext): SettingsHost {
       ),
     userFiles: files,
     protectedPaths: [...files, ...OWN_FILES.map((name) => join(userFolder(extension), name)), extension.extensionPath],
-    preference,
     nameOf,
     rewrite: async (source, rewrite) => (await import('./save')).rewriteSource(extension, source, rewrite),
     show: (source, at) => {

@@ -1,14 +1,9 @@
-import { existsSync, mkdirSync } from 'node:fs';
-import { dirname } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { stripComments } from 'jsonc-parser';
 import * as vscode from 'vscode';
-import { readRegularFile } from '../../common/files';
-import { BOM, withoutBom } from '../../common/text';
-import { replaceFile, withFile } from '../../common/writing';
 import { sourceOf } from '../../jsonc/edit';
 import { parseJson } from '../../jsonc/read';
-import type { SettingsRewrite } from '../../runtime/host';
+import { rewriteOnDisk, textOnDisk, type SettingsRewrite } from '../../settings/files/disk';
 import { SECTION, SETTING_NAMES } from '../../settings/schema/declarations';
 import { REMOTE, USER, type SettingsSource } from '../../settings/layers/resolve';
 import { writtenIn } from '../../settings/files/written';
@@ -17,31 +12,18 @@ import { readWorkspace, userFiles } from './sources';
 
 const EDITOR_MS = 5000;
 
-/** Keeps a byte order mark. Throws for text that is not UTF-8, which saving would corrupt. */
-function textOnDisk(path: string): string {
-  return existsSync(path)
-    ? new TextDecoder('utf-8', { ignoreBOM: true, fatal: true }).decode(readRegularFile(path))
-    : '';
-}
-
 /** What a file holds at this moment, with what the person has typed and not yet saved. */
 export function currentText(path: string): string {
-  return unsavedDocument(path)?.getText() ?? withoutBom(textOnDisk(path));
+  return unsavedDocument(path)?.getText() ?? textOnDisk(path);
 }
 
 export async function rewriteFile(path: string, rewrite: SettingsRewrite): Promise<void> {
-  const before = currentText(path);
-  const after = rewrite(path, before);
   const document = unsavedDocument(path);
-  if (document) {
-    const edit = new vscode.WorkspaceEdit();
-    edit.replace(document.uri, new vscode.Range(0, 0, document.lineCount, 0), after);
-    const saved = (await vscode.workspace.applyEdit(edit)) && (await document.save());
-    if (!saved) throw new Error(`${path} has unsaved changes and could not be saved.`);
-  } else if (after !== before) {
-    mkdirSync(dirname(path), { recursive: true });
-    withFile(path, 'written', () => replaceFile(path, (textOnDisk(path).startsWith(BOM) ? BOM : '') + after));
-  }
+  if (!document) return rewriteOnDisk(path, rewrite);
+  const edit = new vscode.WorkspaceEdit();
+  edit.replace(document.uri, new vscode.Range(0, 0, document.lineCount, 0), rewrite(path, document.getText()));
+  const saved = (await vscode.workspace.applyEdit(edit)) && (await document.save());
+  if (!saved) throw new Error(`${path} has unsaved changes and could not be saved.`);
 }
 
 /** For a source whose file is not known: its settings as JSON text. */
@@ -108,7 +90,7 @@ export async function rewriteSource(
   // The user's file is edited directly only to keep comments: afterwards a browser cannot save settings until it reloads it.
   if (path !== undefined && (source.key !== USER || hasCommentsInValues(path))) {
     await rewriteFile(path, rewrite);
-    if (source.layer === 'user') await reloadUserSettings(path, source);
+    if (!source.written.file) await reloadUserSettings(path, source);
     await editorHasRead(extension, source.key, path);
   } else {
     const { raw } = writtenIn('settings.json', parseJson(rewrite('settings.json', settingsAsText(source))));

@@ -6,7 +6,7 @@ import type { Policy } from '../../policy/policy';
 import { addValues, sourceFor, type SettingsTarget } from '../../runtime/settings/save';
 import type { PolicyService } from '../../runtime/settings/service';
 import type { Values } from '../../settings/schema/declarations';
-import { sourcesOf, type ResolvedSource } from '../../settings/layers/resolve';
+import { layersOf, sourcesOf, type ResolvedSource } from '../../settings/layers/resolve';
 import { mergeLayers } from '../../settings/layers/merge';
 import { withRecommendation, withValues } from '../../settings/files/rewrite';
 import { combine, propose, type Proposal, type ProposedValues } from '../../settings/setup/proposal';
@@ -47,11 +47,10 @@ async function pickSuggestions(suggestions: readonly ProposedValues[]): Promise<
 /** Gives each folder's policy as it would be with these values added to a source. */
 function ifAdded({ resolved }: PolicyService, source: ResolvedSource, values: Values): (policy: Policy) => Policy {
   return ({ folder }) => {
-    const layers = sourcesOf(resolved, folder).map((each) => ({
-      layer: each.layer,
-      value: each.key === source.key ? combine([each.values, values]) : each.values,
-    }));
-    return mergeLayers(layers, folder);
+    const sources = sourcesOf(resolved, folder).map((each) =>
+      each.key === source.key ? { ...each, values: combine([each.values, values]) } : each,
+    );
+    return mergeLayers(layersOf(sources), folder);
   };
 }
 
@@ -82,7 +81,7 @@ function notesOf(estimate: Estimate, chosen: readonly ProposedValues[], { notCar
 }
 
 /** Proposes a starting policy as a diff, and saves it if the person says so. */
-export async function setUpPolicy({ extension, policies, estimate: estimator }: Editor): Promise<void> {
+export async function setUpPolicy({ extension, policies, sandbox, estimate: estimator }: Editor): Promise<void> {
   const target = await pickTarget(policies);
   const { workspaceFolders = [], workspaceFile } = vscode.workspace;
   if (!target) return;
@@ -102,7 +101,7 @@ export async function setUpPolicy({ extension, policies, estimate: estimator }: 
       workspace: policies.workspace.trusted ? { ...seen?.workspaceValue, ...seen?.workspaceFolderValue } : undefined,
     },
     claudeHome: process.env.CLAUDE_CONFIG_DIR ?? join(homedir(), '.claude'),
-    canConfine: policies.context().cannotConfine === undefined,
+    canConfine: await sandbox.works(),
   });
   if (proposal.suggestions.length + proposal.notCarried.length === 0) {
     void vscode.window.showInformationMessage('Your policy already has all that Countersign would propose.');

@@ -1,9 +1,11 @@
 import { dirname, join } from 'node:path';
 import * as vscode from 'vscode';
 import { objectAt } from '../../common/collections';
+import { stateFolder } from '../../common/state';
 import { SECTION } from '../../settings/schema/declarations';
 import { folderSource, workspaceFileSource, writtenByUser } from '../../settings/files/sources';
-import { REMOTE, USER, type SettingsSource, type Workspace } from '../../settings/layers/resolve';
+import { HOME, HOME_NAME, REMOTE, USER, type SettingsSource, type Workspace } from '../../settings/layers/resolve';
+import { homeSource } from '../../settings/layers/unopened';
 import { writtenFrom } from '../../settings/files/written';
 
 /** VS Code gives these beside `globalValue`, which is the two merged, though its types do not list them. */
@@ -38,6 +40,7 @@ export function readWorkspace(extension: vscode.ExtensionContext): Workspace {
   const files = userFiles(extension);
   const shared = [userSource(USER, globalRemoteValue ? globalLocalValue : seen?.globalValue, files[USER])];
   if (vscode.env.remoteName) shared.push(userSource(REMOTE, globalRemoteValue, files[REMOTE]));
+  shared.push(homeSource(stateFolder()));
 
   const paths = workspaceFolders.filter(({ uri }) => uri.scheme === 'file').map(({ uri }) => uri.fsPath);
   if (!workspaceFile) {
@@ -64,6 +67,7 @@ export function repositorySettings(extension: vscode.ExtensionContext): string[]
 
 /** What a person calls the place where a source's settings are. */
 export function nameOf({ key, layer, written: { file } }: SettingsSource): string {
+  if (key === HOME) return HOME_NAME;
   if (layer === 'user') return key === USER ? 'your user profile' : 'this remote machine';
   const folder = layer === 'folder' && file && vscode.workspace.getWorkspaceFolder(vscode.Uri.file(file.path));
   return folder ? folder.name : (vscode.workspace.name ?? 'this workspace');

@@ -116,9 +116,6 @@ export function undo(editor: Editor, target: UndoTarget): Promise<void> {
 }
 
 export async function pickAndUndo(editor: Editor): Promise<void> {
-  const target = await pickTarget(
-    await (await editor.snapshots()).list(),
-    editor.host.settings.preference('snapshots'),
-  );
+  const target = await pickTarget(await (await editor.snapshots()).list(), editor.policies.preference('snapshots'));
   if (target) await undo(editor, target);
 }

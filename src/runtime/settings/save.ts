@@ -3,9 +3,9 @@ import pLimit from 'p-limit';
 import type { Layer } from '../../policy/policy';
 import { changesIn } from '../../settings/consent/loosening';
 import type { Values } from '../../settings/schema/declarations';
-import { sourcesOf, USER, type ResolvedSource } from '../../settings/layers/resolve';
+import type { SettingsRewrite } from '../../settings/files/disk';
+import { isPersonal, sourcesOf, type ResolvedSource } from '../../settings/layers/resolve';
 import { readValues } from '../../settings/schema/values';
-import type { SettingsRewrite } from '../host';
 import type { PolicyService } from './service';
 
 export type SettingsTarget = 'user' | 'workspace';
@@ -38,9 +38,11 @@ export function sourceFor(policies: PolicyService, target: SettingsTarget, folde
   if (target === 'workspace' && !workspace.trusted)
     throw new Error('Trust this workspace to save a rule for the team.');
   const path = folder && policies.at(folder).folder;
-  const source = sourcesOf(resolved, path).findLast(({ key, layer }) =>
-    target === 'user' ? key === USER : layer !== 'user',
-  );
+  const sources = sourcesOf(resolved, path);
+  const source =
+    target === 'user'
+      ? sources.find(({ key, isStoredCopy }) => isPersonal(key) && !isStoredCopy)
+      : sources.findLast(({ layer }) => layer !== 'user');
   if (!source) throw new Error('Open a folder to save a rule for the team.');
   return source;
 }
@@ -52,7 +54,7 @@ export async function addValues(policies: PolicyService, source: ResolvedSource,
   const { withValues } = await import('../../settings/files/rewrite');
   await rewriteSource(policies, source, (path, text) => {
     const after = withValues(path, text, additions);
-    if (source.key !== USER)
+    if (!isPersonal(source.key))
       policies.consentStore.answer(source.key, changesIn(additions, source.values, source.base), true);
     return after;
   });
@@ -66,7 +68,7 @@ export const removePattern = (policies: PolicyService, pattern: string, layer: L
       if (source.layer !== layer || !source.values.allowedCommands?.includes(pattern)) continue;
       await rewriteSource(policies, source, (path, text) => withoutPattern(path, text, pattern));
       // If a later commit adds the pattern again, it needs consent again.
-      if (source.key !== USER)
+      if (!isPersonal(source.key))
         policies.consentStore.forget(source.key, [{ setting: 'allowedCommands', type: 'add', value: pattern }]);
     }
   });

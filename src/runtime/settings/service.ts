@@ -12,6 +12,7 @@ import type { Policy } from '../../policy/policy';
 import type { PathResolver } from '../../policy/paths/resolver';
 import { findNeighbours, foldersToSkip } from '../../settings/layers/unopened';
 import { resolvePolicies, USER, type Resolved, type Workspace } from '../../settings/layers/resolve';
+import { preferenceIn, type Preference, type PreferenceName } from '../../settings/schema/preferences';
 import { ConsentStore } from '../../settings/consent/store';
 import type { RuntimeHost } from '../host';
 
@@ -65,6 +66,10 @@ export class PolicyService implements Disposable {
     return policies.length === 1 ? policies[0] : policyAt(path, policies[0], this.context());
   }
 
+  preference<N extends PreferenceName>(name: N): Preference<N> {
+    return preferenceIn(this.resolved.sources, name);
+  }
+
   neighboursAt(paths: readonly string[], resolver: PathResolver): Neighbour[] {
     return findNeighbours(paths, resolver, this.stateFolder, this.notNeighbours);
   }
@@ -107,7 +112,7 @@ export class PolicyService implements Disposable {
 
   private resolve(): Resolved {
     const resolved = resolvePolicies(this.workspace, (key) => this.consentStore.recall(key));
-    const workspaceFile = resolved.sources.find(({ layer }) => layer === 'workspace')?.written.file?.path;
+    const workspaceFile = resolved.sources.findLast(({ layer }) => layer === 'workspace')?.written.file?.path;
     const open = this.workspace.folders.map(({ path }) => path);
     this.realFolders = open.filter(isReal);
     const skipped = foldersToSkip(open, this.stateFolder);
@@ -115,11 +120,12 @@ export class PolicyService implements Disposable {
     const { userFiles, protectedPaths } = this.host.settings;
     // The connections say where agents' homes have moved to.
     const files = [...userFiles, ...skipped.files, connectionsFile(this.stateFolder)];
-    for (const { key, layer, written, values } of resolved.sources) {
+    for (const { key, layer, written, values, preferences, isStoredCopy } of resolved.sources) {
       files.push(this.consentStore.fileOf(key), ...(written.file ? [written.file.path] : []));
-      if (written.file?.broken) continue;
+      if (written.file?.broken || isStoredCopy) continue;
       this.consentStore.record(key, {
         values,
+        preferences: preferences && Object.keys(preferences).length > 0 ? preferences : undefined,
         workspaceFile: layer === 'folder' ? workspaceFile : undefined,
         protectedPaths: key === USER ? protectedPaths : undefined,
       });

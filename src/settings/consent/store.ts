@@ -10,6 +10,7 @@ import { readRegularFile } from '../../common/files';
 import { writePrivateFile } from '../../common/writing';
 import type { StoredSource } from '../layers/resolve';
 import { SETTING_NAMES } from '../schema/declarations';
+import { readPreferences } from '../schema/preferences';
 import { readValues } from '../schema/values';
 import { idOf, withAnswers, type Loosening } from './loosening';
 
@@ -32,6 +33,7 @@ const format = z.object({
   ),
   workspaceFile: z.optional(z.string()),
   protectedPaths: z.optional(z.array(z.string())),
+  preferences: z.optional(z.record(z.string(), z.unknown())),
 });
 
 /** Each source has a file of its own, which all windows share. */
@@ -57,8 +59,14 @@ export function readStoredSource(stateFolder: string, key: string): StoredSource
   const { data } = format.safeParse(json);
   const { values, problems } = readValues(data?.values ?? {});
   if (!data || problems.length > 0) throw new Error(`${file} is damaged.`);
-  const { answers, workspaceFile, protectedPaths } = data;
-  return { values, answers, ...(workspaceFile && { workspaceFile }), ...(protectedPaths && { protectedPaths }) };
+  const { answers, workspaceFile, protectedPaths, preferences } = data;
+  return {
+    values,
+    answers,
+    ...(workspaceFile && { workspaceFile }),
+    ...(protectedPaths && { protectedPaths }),
+    ...(preferences && { preferences: readPreferences(preferences) }),
+  };
 }
 
 type Update = (old: StoredSource) => StoredSource;

@@ -1,8 +1,8 @@
 import type { Policy, Sourced } from '../../policy/policy';
 import { isSingle, SETTING_NAMES, SETTINGS, type SingleName, type ValueOf, type Values } from '../schema/declarations';
 
-/** The values of each layer, the user's first. */
-export type Layers = readonly Sourced<Values>[];
+/** The values of each layer, the user's first. `onlyStricter`: it cannot loosen a single value that is already set. */
+export type Layers = readonly (Sourced<Values> & { readonly onlyStricter?: boolean })[];
 
 export function strictness(name: SingleName, value: ValueOf<SingleName>): number {
   const setting: { merge: string; strictness?(value: ValueOf<SingleName>): number } = SETTINGS[name];
@@ -11,12 +11,11 @@ export function strictness(name: SingleName, value: ValueOf<SingleName>): number
 
 export function mergeSingle(name: SingleName, layers: Layers): Sourced<ValueOf<SingleName>> {
   let winner: Sourced<ValueOf<SingleName>> = { value: SETTINGS[name].default, layer: 'default' };
-  for (const { value: values, layer } of layers) {
+  for (const { value: values, layer, onlyStricter } of layers) {
     const value = values[name];
     if (value === undefined) continue;
-    if (SETTINGS[name].merge === 'nearest' || strictness(name, value) > strictness(name, winner.value)) {
-      winner = { value, layer };
-    }
+    const replaces = SETTINGS[name].merge === 'nearest' && !(onlyStricter && winner.layer !== 'default');
+    if (replaces || strictness(name, value) > strictness(name, winner.value)) winner = { value, layer };
   }
   return winner;
 }

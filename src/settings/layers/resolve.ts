@@ -2,20 +2,28 @@
 import type { Layer, Policy } from '../../policy/policy';
 import { applyConsent, idOf, type ConsentAnswer, type Loosening } from '../consent/loosening';
 import type { Values } from '../schema/declarations';
+import { readPreferences, type Preferences } from '../schema/preferences';
 import { mergeLayers, type Layers } from './merge';
 import { meantByUser } from '../files/sources';
 import type { Written } from '../files/written';
 
-/** The keys of the two sources that are not workspace files. */
+/** The keys of the sources that are not workspace files: the editor's two, and Countersign's own file. */
 export const USER = 'user';
 export const REMOTE = 'remote';
+export const HOME = 'home';
+export const HOME_NAME = '~/.countersign/settings.json';
+
+/** Only the person writes these, so a change to them needs no consent. */
+export const isPersonal = (key: string): boolean => key === USER || key === HOME;
 
 /** One place where settings are written. */
 export interface SettingsSource {
-  /** What its stored data is filed under: `USER`, `REMOTE` or a file's path. */
+  /** What its stored data is filed under: `USER`, `REMOTE`, `HOME` or a file's path. */
   readonly key: string;
   readonly layer: Layer;
   readonly written: Written;
+  /** Only an editor can read it, so what that last stored is in force. */
+  readonly isStoredCopy?: true;
 }
 
 /** What is stored for a source. */
@@ -27,11 +35,13 @@ export interface StoredSource {
   readonly workspaceFile?: string;
   /** For the user's settings: the editor's own files, so that they are protected without a window too. */
   readonly protectedPaths?: readonly string[];
+  readonly preferences?: Preferences;
 }
 
 export interface ResolvedSource extends SettingsSource {
   /** The part of it that is in force. */
   readonly values: Values;
+  readonly preferences?: Preferences;
   /** The policy that it is part of. For a shared source, that of the first folder. */
   readonly policy: Policy;
   /** The layers below it. */
@@ -65,12 +75,15 @@ function inForce(
   trusted: boolean,
 ): SourceInForce {
   const { written, key, layer } = source;
-  const asWritten = { ...source, base, values: written.values, waiting: [], declined: [] };
+  const preferences = isPersonal(key) ? readPreferences(written.raw) : undefined;
+  const asWritten = { ...source, base, values: written.values, preferences, waiting: [], declined: [] };
   if (!stored) return asWritten;
+  const asStored = { ...asWritten, values: stored.values, preferences: stored.preferences };
+  if (source.isStoredCopy) return asStored;
   const accepting = (accepted: readonly Loosening[]): ReturnType<typeof applyConsent> =>
     applyConsent({ written: written.values, previous: stored.values, base, accepted });
-  if (written.file?.broken) return { ...asWritten, values: accepting([]).values };
-  if (key === USER) {
+  if (written.file?.broken) return { ...asStored, values: accepting([]).values };
+  if (isPersonal(key)) {
     const { values, changes } = accepting(meantByUser(written, accepting([]).changes));
     return { ...asWritten, values, keepsEarlier: changes.length > 0 };
   }
@@ -82,6 +95,10 @@ function inForce(
   return { ...asWritten, values, waiting, declined: changes.filter((change) => answered.has(idOf(change))) };
 }
 
+export function layersOf(sources: readonly Pick<ResolvedSource, 'key' | 'layer' | 'values'>[]): Layers {
+  return sources.map(({ key, values, layer }) => ({ value: values, layer, onlyStricter: key === HOME }));
+}
+
 /**
  * Merges each folder's layers into its policy. With `readStored`, a change that loosens the policy counts only if it
  * was accepted. Without it, all that is written counts.
@@ -90,8 +107,6 @@ export function resolvePolicies(
   { shared, folders, trusted }: Workspace,
   readStored?: (key: string) => StoredSource,
 ): Resolved {
-  const layersOf = (sources: readonly SourceInForce[]): Layers =>
-    sources.map(({ values, layer }) => ({ value: values, layer }));
   const common: SourceInForce[] = [];
   const overCommon = (source: SettingsSource): SourceInForce =>
     inForce(source, readStored?.(source.key), layersOf(common), trusted);

@@ -1,8 +1,10 @@
 // The policies of folders that no window has open, from their files and from what a window stored.
 import { existsSync } from 'node:fs';
+import { homedir } from 'node:os';
 import { dirname, join, relative, resolve } from 'node:path';
 import { attempt } from '../../common/errors';
-import { realPath, selfAndParents } from '../../common/paths';
+import { containsPath, realPath, selfAndParents } from '../../common/paths';
+import { homeSettingsFile } from '../../common/state';
 import type { Context, FileSystem } from '../../policy/context';
 import type { Neighbour, Policies } from '../../policy/evaluate';
 import { machineContext } from '../../policy/machine';
@@ -11,8 +13,10 @@ import type { PathResolver } from '../../policy/paths/resolver';
 import type { Policy } from '../../policy/policy';
 import { readStoredSource, storedSourceFile } from '../consent/store';
 import { folderSource, SETTINGS_FILE, workspaceFileSource } from '../files/sources';
-import { writtenFrom, type Written } from '../files/written';
-import { REMOTE, resolvePolicies, USER, type SettingsSource, type StoredSource } from './resolve';
+import { writtenFrom, writtenIn } from '../files/written';
+import { preferenceIn, type Preference, type PreferenceName } from '../schema/preferences';
+import { HOME, REMOTE, resolvePolicies, USER } from './resolve';
+import type { SettingsSource, StoredSource, Workspace } from './resolve';
 
 /** A folder, and the folder whose settings apply to it. */
 type Candidate = Pick<Neighbour, 'settingsFolder'> & { readonly folder: string };
@@ -23,14 +27,34 @@ function hasPolicy(folder: string, stateFolder: string): boolean {
   return Object.keys(written.raw).length > 0 || existsSync(storedSourceFile(stateFolder, key));
 }
 
-/** The candidate's settings over the `base` sources, as far as they are stricter or were accepted. Writes nothing. */
-function policyOf({ folder, settingsFolder }: Candidate, stateFolder: string, base: SettingsSource[] = []): Policy {
-  const readStored = (key: string): StoredSource => readStoredSource(stateFolder, key);
+export function homeSource(stateFolder: string): SettingsSource {
+  return { key: HOME, layer: 'user', written: writtenIn(homeSettingsFile(stateFolder)) };
+}
+
+function userSources(stateFolder: string): SettingsSource[] {
+  const copyOf = (key: string): SettingsSource => ({
+    key,
+    layer: 'user',
+    written: writtenFrom({}),
+    isStoredCopy: true,
+  });
+  return [copyOf(USER), copyOf(REMOTE), homeSource(stateFolder)];
+}
+
+/** The candidate's settings over the `base` sources, and over the workspace file that it was last opened with. */
+function workspaceOf({ folder, settingsFolder }: Candidate, stateFolder: string, base: SettingsSource[]): Workspace {
   const own = folderSource(settingsFolder, 'workspace');
-  const { workspaceFile } = readStored(own.key);
+  // Whoever resolves the workspace reads this file again, and reports any damage.
+  const workspaceFile = attempt(() => readStoredSource(stateFolder, own.key).workspaceFile);
   const shared = [...base, workspaceFile ? workspaceFileSource(workspaceFile) : own];
   const source = workspaceFile ? { ...own, layer: 'folder' as const } : undefined;
-  return resolvePolicies({ shared, folders: [{ path: folder, source }], trusted: true }, readStored).policies[0];
+  return { shared, folders: [{ path: folder, source }], trusted: true };
+}
+
+/** Its settings count as far as they are stricter or were accepted. Writes nothing. */
+function policyOf(candidate: Candidate, stateFolder: string, base: SettingsSource[] = []): Policy {
+  const readStored = (key: string): StoredSource => readStoredSource(stateFolder, key);
+  return resolvePolicies(workspaceOf(candidate, stateFolder, base), readStored).policies[0];
 }
 
 /** Undefined unless the folder is the top of a git worktree. */
@@ -99,27 +123,56 @@ export function foldersToSkip(open: readonly string[], stateFolder: string): { f
   return { folders, files };
 }
 
+/** The nearest of these folders that has a policy, or else that is a repository. */
+function nearestProject(folders: readonly string[], stateFolder: string): string | undefined {
+  return folders.find((each) => hasPolicy(each, stateFolder)) ?? folders.find((each) => existsSync(join(each, '.git')));
+}
+
+/** For a path in a linked git worktree: the nearest folder of the main checkout that has a policy for it. */
+function inMainCheckout(path: string, stateFolder: string): Candidate | undefined {
+  return candidatesFor(realPath(path), disk).findLast(
+    (each) => each.settingsFolder !== each.folder && hasPolicy(each.settingsFolder, stateFolder),
+  );
+}
+
 /**
- * The limits for a hook that finds no window. Each working folder gets the user's last settings under those of the
- * nearest folder with a policy, or else of its repository. In a git worktree the main checkout's apply too, since the
- * worktree's own files may lack them. Throws if what was stored cannot be read.
+ * The limits for a hook that finds no window. Each working folder gets the user's settings under those of its project.
+ * In a git worktree the main checkout's apply too, since the worktree's own files may lack them. Throws if what was
+ * stored cannot be read.
  */
 export function policiesWithoutWindow(cwds: readonly [string, ...string[]], stateFolder: string): Policies {
-  const lastOf = (key: string): Written => writtenFrom(readStoredSource(stateFolder, key).values);
-  const user = [USER, REMOTE].map((key): SettingsSource => ({ key, layer: 'user', written: lastOf(key) }));
+  const user = userSources(stateFolder);
   const [own, ...others] = [...new Set(cwds.map((cwd) => resolve(cwd)))].flatMap((cwd) => {
-    const parents = selfAndParents(cwd);
-    const folder =
-      parents.find((each) => hasPolicy(each, stateFolder)) ??
-      parents.find((each) => existsSync(join(each, '.git'))) ??
-      cwd;
-    const inMainCheckout = candidatesFor(realPath(cwd), disk).findLast(
-      (each) => each.settingsFolder !== each.folder && hasPolicy(each.settingsFolder, stateFolder),
-    );
-    const candidates = [{ folder, settingsFolder: folder }, inMainCheckout ?? []].flat();
+    const folder = nearestProject(selfAndParents(cwd), stateFolder) ?? cwd;
+    const candidates = [{ folder, settingsFolder: folder }, inMainCheckout(cwd, stateFolder) ?? []].flat();
     return candidates.map((each) => policyOf(each, stateFolder, user));
   }) as [Policy, ...Policy[]];
   return { own, others, limitsOnly: true, neighboursAt: (...args) => findNeighbours(...args, stateFolder) };
+}
+
+/**
+ * The workspace folder of someone who works in `cwd` with no editor. It is never the home folder or one above it,
+ * where a permission to edit, and each snapshot, would cover all that the person has.
+ */
+export function projectFolder(cwd: string, stateFolder: string, home = homedir()): string | undefined {
+  const folders = selfAndParents(realPath(cwd)).filter((each) => !containsPath(each, realPath(home)));
+  const below = folders.filter((each) => each !== dirname(each));
+  return nearestProject(below, stateFolder) ?? below[0];
+}
+
+/** The sources of a workspace folder that a terminal has open. A linked worktree's lie over its main checkout's. */
+export function workspaceWithoutEditor(folder: string | undefined, stateFolder: string): Workspace {
+  const base = userSources(stateFolder);
+  if (folder === undefined) return { shared: base, folders: [], trusted: true };
+  const main = inMainCheckout(folder, stateFolder);
+  if (main) base.push(folderSource(main.settingsFolder, 'workspace'));
+  return workspaceOf({ folder, settingsFolder: folder }, stateFolder, base);
+}
+
+/** Throws if what was stored cannot be read. */
+export function preferenceWithoutWindow<N extends PreferenceName>(name: N, stateFolder: string): Preference<N> {
+  const workspace = workspaceWithoutEditor(undefined, stateFolder);
+  return preferenceIn(resolvePolicies(workspace, (key) => readStoredSource(stateFolder, key)).sources, name);
 }
 
 /** The context of the hook and the command line. Only a window knows the editor's own files, so it stores them. */

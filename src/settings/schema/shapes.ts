@@ -112,6 +112,13 @@ export function list(item: Shape<string>): Shape<readonly string[]> {
   });
 }
 
+/** Kept exactly as written, since no shell reads them. */
+export const commandWords: Shape<readonly string[]> = shape(
+  { type: 'array', items: { type: 'string' } },
+  'a list of texts in quotes: a program, then each of its arguments',
+  (raw) => (Array.isArray(raw) && raw.every((word): word is string => typeof word === 'string') ? raw : undefined),
+);
+
 interface TableOptions<T> {
   /** The keys that an editor offers. */
   readonly keys?: readonly string[];

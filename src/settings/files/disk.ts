@@ -1,0 +1,32 @@
+// Changing a settings file on the disk.
+import { existsSync, mkdirSync } from 'node:fs';
+import { dirname } from 'node:path';
+import { readRegularFile } from '../../common/files';
+import { BOM, withoutBom } from '../../common/text';
+import { replaceFile, withFile } from '../../common/writing';
+
+/** Gives a settings file's new text. */
+export type SettingsRewrite = (path: string, text: string) => string;
+
+/** Keeps a byte order mark. Throws for text that is not UTF-8, which saving would corrupt. */
+function decoded(path: string): string {
+  return existsSync(path)
+    ? new TextDecoder('utf-8', { ignoreBOM: true, fatal: true }).decode(readRegularFile(path))
+    : '';
+}
+
+/** Empty for a file that is not there. */
+export function textOnDisk(path: string): string {
+  return withoutBom(decoded(path));
+}
+
+export function rewriteOnDisk(path: string, rewrite: SettingsRewrite): void {
+  const found = decoded(path);
+  const before = withoutBom(found);
+  const after = rewrite(path, before);
+  if (after === before) return;
+  withFile(path, 'written', () => {
+    mkdirSync(dirname(path), { recursive: true });
+    replaceFile(path, (found.startsWith(BOM) ? BOM : '') + after);
+  });
+}

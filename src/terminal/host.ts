@@ -1,0 +1,92 @@
+// The runtime's host where there is no editor: for the command line, `countersign watch` and the background runtime.
+import { homedir } from 'node:os';
+import { basename, dirname, join, relative } from 'node:path';
+import { attempt } from '../common/errors';
+import { Emitter, type Event } from '../common/events';
+import { containsPath } from '../common/paths';
+import { stateFolder } from '../common/state';
+import { makeFolder } from '../common/writing';
+import type { Documents, RuntimeHost, SettingsHost } from '../runtime/host';
+import { readStoredSource } from '../settings/consent/store';
+import { rewriteOnDisk } from '../settings/files/disk';
+import { HOME, HOME_NAME, USER } from '../settings/layers/resolve';
+import { workspaceWithoutEditor } from '../settings/layers/unopened';
+import { fileStore, memoryStore } from './storage';
+
+/** What a front end may supply. Without it nothing is shown, and a question is answered with no. */
+type FrontEnd = Pick<RuntimeHost, 'output' | 'inform' | 'confirm' | 'withProgress'>;
+
+export interface TerminalOptions extends Partial<FrontEnd>, Pick<RuntimeHost, 'windowId' | 'unattended'> {
+  /** The workspace folder, as `projectFolder` gives it. */
+  readonly folder: string | undefined;
+  /** The folder that holds Countersign's `dist`. */
+  readonly installation: string;
+  readonly home?: string;
+}
+
+const never: Event<never> = new Emitter<never>().event;
+
+/** No file is open, so none has unsaved changes. */
+const NO_DOCUMENTS: Documents = {
+  isUnsaved: () => false,
+  unsavedPaths: () => [],
+  unsavedText: () => undefined,
+  unsaved: () => Promise.resolve(undefined),
+  follow: () => () => Promise.resolve(),
+  save: () => Promise.resolve(true),
+  decode: (bytes) =>
+    new Promise((resolve) => {
+      if (bytes.includes(0)) throw new Error('It is a binary file.');
+      resolve(new TextDecoder('utf-8', { fatal: true }).decode(bytes));
+    }),
+  onChange: never,
+  onSave: never,
+};
+
+export function terminalHost({ folder, installation, home = homedir(), ...given }: TerminalOptions): RuntimeHost {
+  const state = stateFolder(home);
+  const { windowId, unattended, inform = () => undefined } = given;
+  const shortPath = (path: string): string => {
+    if (folder !== undefined && containsPath(folder, path)) return relative(folder, path) || '.';
+    return containsPath(home, path) ? join('~', relative(home, path)) : path;
+  };
+  const settings: SettingsHost = {
+    read: () => workspaceWithoutEditor(folder, state),
+    // The runtime polls every file that `read` names.
+    onChange: never,
+    userFiles: [],
+    get protectedPaths() {
+      const editors = attempt(() => readStoredSource(state, USER).protectedPaths) ?? [];
+      return [...editors, join(installation, 'dist')];
+    },
+    nameOf({ key, layer }) {
+      if (layer === 'user') return key === HOME ? HOME_NAME : "your editor's user profile";
+      return basename(key) === 'settings.json' ? basename(dirname(dirname(key))) : basename(key);
+    },
+    rewrite: ({ key, written: { file } }, rewrite) =>
+      new Promise((resolve) => {
+        if (!file) throw new Error("That is in your editor's user settings. Change it there.");
+        if (key === HOME) makeFolder(state, 0o700);
+        resolve(rewriteOnDisk(file.path, rewrite));
+      }),
+    show: ({ written: { file } }) => Promise.resolve(inform(`See ${file ? shortPath(file.path) : 'your editor'}.`)),
+    manageTrust: () => Promise.resolve(),
+  };
+  const isWindow = windowId !== undefined && !unattended;
+  return {
+    home,
+    extensionPath: installation,
+    settings,
+    documents: NO_DOCUMENTS,
+    workspaceStorage: isWindow ? fileStore(join(state, 'terminal', `${windowId}.json`)) : memoryStore(),
+    globalStorage: isWindow ? fileStore(join(state, 'terminal', 'shared.json')) : memoryStore(),
+    onFocus: never,
+    output: { warn: () => undefined, error: () => undefined },
+    shell: () => (process.platform === 'win32' ? 'powershell' : 'bash'),
+    shortPath,
+    confirm: () => Promise.resolve(false),
+    withProgress: (_title, work) => work(),
+    ...given,
+    inform,
+  };
+}

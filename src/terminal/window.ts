@@ -1,0 +1,49 @@
+// `countersign watch` as a window: a runtime, and the socket that leads its folder's hooks to it.
+import { createHash } from 'node:crypto';
+import { homedir } from 'node:os';
+import { isListening } from '../bridge/client';
+import { readRegistration } from '../bridge/registry';
+import { openBridge } from '../bridge/server';
+import { messageOf } from '../common/errors';
+import { stateFolder } from '../common/state';
+import { createRuntime, type Runtime } from '../runtime/runtime';
+import { terminalHost, type TerminalOptions } from './host';
+
+export interface TerminalWindow {
+  readonly runtime: Runtime;
+  /** The person is using it, so of two windows on one folder it gets the next new session. */
+  touch(): void;
+  /** Hands its sessions on, and ends what they left running in the sandbox. */
+  close(): void;
+}
+
+/** Rejects if another terminal already shows this folder's cards. */
+export async function openWindow(options: TerminalOptions & { readonly folder: string }): Promise<TerminalWindow> {
+  const { folder, home = homedir() } = options;
+  const state = stateFolder(home);
+  const id = `watch-${createHash('sha256').update(folder).digest('hex').slice(0, 16)}`;
+  const other = readRegistration(state, id);
+  if (other?.pid !== undefined && (await isListening(other.socket)))
+    throw new Error(`Another "countersign watch", process ${other.pid}, already shows the cards of ${folder}.`);
+
+  const runtime = createRuntime(terminalHost({ ...options, windowId: id }));
+  try {
+    const [damage] = runtime.policies.consentStore.unreadable.values();
+    if (damage !== undefined) throw new Error(`${damage} Move it away, or open the editor, which offers to.`);
+    const bridge = await openBridge({
+      state,
+      id,
+      folders: () => [folder],
+      handleHook: runtime.handleHook,
+      onError: (error) => runtime.host.output.error(messageOf(error)),
+    });
+    const close = (): void => {
+      runtime.dispose();
+      bridge.close();
+    };
+    return { runtime, touch: () => bridge.touch(), close };
+  } catch (error) {
+    runtime.dispose();
+    throw error;
+  }
+}
