@@ -7,7 +7,7 @@ import { fileWatcher } from '../../common/watching';
 import { BUILT_IN, thisMachine } from '../../connect/agents';
 import { hasConnectionsFile, readConnections, type Connections } from '../../connect/connections';
 import { filesToWatch, healthOf, isInstalled, shortPath, type Health } from '../../connect/health';
-import { launcherFile, launcherWorks, writeLauncher } from '../../connect/launcher';
+import { installationsOf, launcherFile, launcherWorks, writeLauncher } from '../../connect/launcher';
 import { describeSwitch, type RepositorySwitch } from '../../connect/switches';
 import type { AgentView } from '../../views/panel';
 import type { Editor } from '../editor';
@@ -97,8 +97,9 @@ export function watchAgents({ extension, panel, policies }: Editor): AgentStatus
       known = connections.files;
       if (hasConnectionsFile(home)) rememberConsent(extension, connections);
     });
-    // Only a broken launcher is rewritten here, or two editors would overwrite each other's for ever.
-    if (!launcherWorks(home) && AGENT_IDS.some(isConnected)) rewriteLauncher();
+    // One that works and has this extension is left, or two editors that share it would rewrite it for ever.
+    const isListed = installationsOf(home).some((each) => each.extension === extension.extensionPath);
+    if (!(isListed && launcherWorks(home)) && AGENT_IDS.some(isConnected)) rewriteLauncher();
     const all = AGENT_IDS.map((agent) => ({ agent, found: health(agent) }));
     const used = all.flatMap(({ agent, found }) => (found.status === 'disconnected' ? [] : agent));
     const connected = used.length > 0;

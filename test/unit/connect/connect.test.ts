@@ -8,7 +8,7 @@ import { hookFiles } from '../../../src/connect/agents';
 import { connect, disconnect } from '../../../src/connect/connect';
 import { readConnections } from '../../../src/connect/connections';
 import { entriesState } from '../../../src/connect/entries';
-import { launcherFile } from '../../../src/connect/launcher';
+import { installationsOf, launcherFile, writeLauncher } from '../../../src/connect/launcher';
 import { writeFiles } from '../../rig/files';
 import { INSTALLATION, Scratch } from '../../support/window';
 
@@ -192,6 +192,31 @@ describe('connecting and disconnecting', () => {
     assert.equal(run('uninstall.js').status, 0);
     assert.deepEqual(tree(), before);
     assert.equal(fs.existsSync(launcherFile(scratch.home)), false);
+  });
+
+  it('uninstalling keeps the hooks while the package remains, but not for an earlier version of itself', () => {
+    connectAll();
+    const connected = read(claude);
+    const install = (name: string, isPackage = false) => {
+      const extension = join(scratch.root, name);
+      for (const file of ['dist/hook.js', 'dist/uninstall.js'])
+        fs.cpSync(join(INSTALLATION.extension, file), join(extension, file));
+      writeLauncher(scratch.home, { runtime: process.execPath, extension, isPackage });
+      return extension;
+    };
+    fs.rmSync(launcherFile(scratch.home));
+    const [kept, , leaving] = [install('package', true), install('countersign-0.2.0'), install('countersign-0.3.0')];
+    const uninstall = () => spawnSync(process.execPath, [join(leaving, 'dist/uninstall.js')], { env: scratch.env });
+    uninstall();
+    assert.deepEqual(
+      [read(claude), installationsOf(scratch.home).map(({ extension }) => extension)],
+      [connected, [kept]],
+    );
+
+    install('countersign-0.2.0');
+    fs.rmSync(kept, { recursive: true });
+    uninstall();
+    assert.deepEqual([fs.existsSync(claude), fs.existsSync(launcherFile(scratch.home))], [false, false]);
   });
 
   it('`countersign disconnect` removes the named agents, or all', () => {

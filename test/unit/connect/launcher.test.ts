@@ -2,9 +2,10 @@ import assert from 'node:assert/strict';
 import { spawnSync } from 'node:child_process';
 import { cpSync, existsSync, mkdirSync, readFileSync, renameSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { hostname } from 'node:os';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import {
   hookCommand,
+  installationsOf,
   launcherFault,
   launcherFile,
   launcherWorks,
@@ -13,6 +14,7 @@ import {
 } from '../../../src/connect/launcher';
 import { onPath } from '../../rig/cache';
 import { fromConda } from '../../rig/install';
+import { writeFiles } from '../../rig/files';
 import { until } from '../../rig/wait';
 import { assertRefused, decisionOf, SILENT } from '../../support/replies';
 import { INSTALLATION, Scratch } from '../../support/window';
@@ -52,6 +54,7 @@ for (const dialect of ['sh', 'ps1'] as const) {
       for (const name of ['dist/hook.js', 'dist/hook-alone.js']) {
         cpSync(join(INSTALLATION.extension, name), join(extension, name));
       }
+      rmSync(launcherFile(scratch.home));
       writeLauncher(scratch.home, { runtime, extension }, dialect);
     });
     afterEach(() => scratch.remove());
@@ -133,11 +136,97 @@ for (const dialect of ['sh', 'ps1'] as const) {
       assert.equal(launcherFault(scratch.home, dialect), undefined);
     });
 
-    it('is whole as release 0.1.0 wrote it', () => {
+    /** The text that release 0.1.0 wrote, with this test's paths. */
+    function writeOldLauncher() {
+      const root = join(scratch.root, 'old');
+      const old = { runtime: process.execPath, extension: join(root, 'countersign-0.1.0') };
+      cpSync(extension, old.extension, { recursive: true });
+      writeFiles(old.extension, { 'package.json': { version: '9.0.0' } });
       const text = readFileSync(join(__dirname, `../../fixtures/connect/launcher-1-${dialect}.txt`), 'utf8');
-      const here = text.replace(/^# \{.*/m, () => `# ${JSON.stringify({ version: 1, runtime, extension })}`);
+      const here = text.replaceAll('/extensions', root).replaceAll('/editor/node', old.runtime);
       writeFileSync(launcherFile(scratch.home, dialect), here);
+      return old;
+    }
+
+    it("runs today's hook as release 0.1.0 wrote it, and counts as whole", async () => {
+      writeOldLauncher();
       assert.equal(launcherFault(scratch.home, dialect), undefined);
+      assert.equal(decisionOf(await readSecret()), 'deny');
+    });
+
+    describe('with several installations', () => {
+      /** Its hook says which one it is. */
+      function install(name: string, version: string, more = {}) {
+        const folder = join(scratch.home, name);
+        writeFiles(folder, { 'package.json': { version }, 'dist/hook.js': `console.log('${version}')` });
+        const installation = { runtime: process.execPath, extension: folder, ...more };
+        writeLauncher(scratch.home, installation, dialect);
+        return installation;
+      }
+      const ran = async () => (await readSecret()).stdout.trim();
+      const remove = ({ extension }: { extension: string }) => rmSync(extension, { recursive: true });
+      beforeEach(() => remove({ extension }));
+
+      it('runs the newest whichever wrote last, and the other once that is gone', async () => {
+        const newer = install('package', '0.10.0', { isPackage: true });
+        const older = install('extension', '0.9.0');
+        assert.equal(await ran(), '0.10.0');
+        remove(newer);
+        assert.deepEqual([await ran(), launcherFault(scratch.home, dialect)], ['0.9.0', undefined]);
+        writeLauncher(scratch.home, older, dialect);
+        assert.doesNotMatch(readFileSync(launcherFile(scratch.home, dialect), 'utf8'), /0\.10\.0/);
+      });
+
+      it("runs the other when the newest one's runtime is gone, or its hook is empty", async () => {
+        install('package', '0.2.0', { isPackage: true });
+        const empty = install('empty', '0.3.0');
+        install('extension', '0.4.0', { runtime });
+        rmSync(runtime);
+        writeFileSync(join(empty.extension, 'dist/hook.js'), '');
+        assert.equal(await ran(), '0.2.0');
+      });
+
+      it('stays the same however often each writes it', () => {
+        const all = [install('a', '0.2.0'), install('b', '0.2.0', { isPackage: true }), install('c', '0.1.5')];
+        const text = () => readFileSync(launcherFile(scratch.home, dialect), 'utf8');
+        const before = text();
+        for (const each of [...all, ...all]) {
+          writeLauncher(scratch.home, each, dialect);
+          assert.equal(text(), before);
+        }
+      });
+
+      it('names an installation in the way that release 0.1.0 looks for, so that it is left alone', () => {
+        const { runtime, extension } = install('package', '0.2.0', { isPackage: true });
+        const header = JSON.parse(readFileSync(launcherFile(scratch.home, dialect), 'utf8').split('\n')[1].slice(1));
+        assert.deepEqual([header.runtime, header.extension], [runtime, extension]);
+      });
+
+      it('denies when a package was the last one and is gone, as from the cache of npx', async () => {
+        remove(install('.npm/_npx/1f/node_modules/countersign', '0.2.0', { isPackage: true }));
+        assertRefused(await readSecret(), /the package that holds its hook has moved or is gone.*countersign connect/);
+        assert.deepEqual(await start({}, 'Stop').ended, SILENT);
+        assert.match(launcherFault(scratch.home, dialect) ?? '', /have moved or are gone/);
+      });
+
+      it('follows Node and the package to the next folder of a version manager', async () => {
+        const node = join(scratch.home, 'node/v20.19.0/bin/node');
+        mkdirSync(dirname(node), { recursive: true });
+        symlinkSync(process.execPath, node);
+        install('node/v20.19.0/lib/node_modules/countersign', '0.2.0', { runtime: node, isPackage: true });
+        renameSync(join(scratch.home, 'node/v20.19.0'), join(scratch.home, 'node/v22.1.0'));
+        assert.equal(await ran(), '0.2.0');
+        assert.equal(installationsOf(scratch.home, dialect)[0].runtime, node.replace('20.19.0', '22.1.0'));
+      });
+
+      it('keeps the installation of a launcher of 0.1.0, as the oldest', async () => {
+        cpSync(join(INSTALLATION.extension, 'dist'), join(extension, 'dist'), { recursive: true });
+        writeOldLauncher();
+        const added = install('package', '0.1.0', { isPackage: true });
+        assert.equal(await ran(), '0.1.0');
+        remove(added);
+        assert.equal(decisionOf(await readSecret()), 'deny');
+      });
     });
 
     it("is not changed by the agent's NODE_OPTIONS", async () => {
@@ -182,7 +271,7 @@ for (const dialect of ['sh', 'ps1'] as const) {
 
     it('does nothing in a home folder that is mounted on a machine without the editor', async () => {
       const file = launcherFile(scratch.home);
-      writeFileSync(file, readFileSync(file, 'utf8').replace(`!= '${hostname()}'`, `!= 'another-machine'`));
+      writeFileSync(file, readFileSync(file, 'utf8').replace(`start '${hostname()}'`, `start 'another-machine'`));
       assert.equal(decisionOf(await readSecret()), 'deny');
       rmSync(runtime);
       assert.deepEqual(await readSecret(), SILENT);
