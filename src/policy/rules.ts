@@ -72,7 +72,7 @@ export const RULES = {
   'denied-command': limit(['deny', 'ask'], 'A part matches `deniedCommands`. If the match is uncertain, it asks.'),
   'ask-command': limit(['ask'], 'A part matches `askCommands`, or may match.'),
   'shell-policy': limit(['deny'], '`shellPolicy` forbids the command.', 'Commands are denied.'),
-  'own-command': limit(['deny', 'ask'], "An agent runs one of Countersign's editor commands, or would disconnect it."),
+  'own-command': limit(['deny', 'ask'], 'An agent runs a command of Countersign that is for the person alone.'),
   unparsed: limit(['ask'], 'Some of the command cannot be parsed.'),
   'too-complex': limit(['ask'], 'The command is nested too deeply, or expands too far, to check.'),
   'too-long': limit(

@@ -1,6 +1,7 @@
 import type { Guesser } from '../../shell/unknown-wrappers';
-import { type Invocation, changesNothing, type Dialect, hidesCommand, type Part } from '../../shell/part';
-import { isComputed, shown } from '../../shell/word';
+import { changesNothing, type Dialect, hidesCommand, type Part } from '../../shell/part';
+import { shown } from '../../shell/word';
+import { ownCommandIn } from './own-commands';
 import { addPathLimits, formsOf } from './paths';
 import { dangersOf, isSystemOrHome, type PathChecks } from './danger';
 import { planLimit } from '../mode';
@@ -43,9 +44,8 @@ export function partLimits(part: Part, context: PartContext): Reason[] {
     const plan = planLimit(policy, resolver.context);
     if (plan) reasons.push(plan);
   }
-  if (!part.readOnly && part.invocations.some(removesGate)) {
-    reasons.push(reasonFor('own-command', 'It would disconnect agents from Countersign.', { decision: 'ask' }));
-  }
+  const own = ownCommandIn(part, resolver);
+  if (own) reasons.push(reasonFor('own-command', own, { decision: 'ask' }));
   addPathLimits(reasons, part, resolver);
   if (part.mayRun.length > 0) for (const reason of guessedLimits(part, context)) reasons.push(reason);
   return reasons;
@@ -91,16 +91,6 @@ function dangerLimit(category: DangerousCategory, policy: Policy): Reason {
   if (set?.value[category] === 'ask') return reasonFor(category, { ...details, decision: 'ask' });
   const exception = `Set "${category}" to "ask" in countersign.dangerousCommands${inLayer(details.layer)}.`;
   return reasonFor(category, { ...details, exception });
-}
-
-/** `countersign disconnect` however it is started, the uninstall script, or uninstalling the extension. */
-function removesGate({ name, words }: Invocation): boolean {
-  if (name === 'countersign' && words.slice(1, 2).some(isComputed)) return true;
-  const isOurs = (word: string): boolean => /countersign|\bcli\.js$/i.test(word);
-  if (words.includes('disconnect') || words.some((word) => /^--(?:uninstall|disable)-extension/.test(word))) {
-    return words.some(isOurs);
-  }
-  return name === 'node' && words.some((word) => word.endsWith('uninstall.js') && isOurs(word));
 }
 
 const LISTS = ['deniedCommands', 'askCommands'] as const;
