@@ -41,11 +41,12 @@ const layout = {
       'undo',
       'runtime',
       'terminal',
+      'views',
     ],
-    types: ['agents', 'gate', 'views'],
+    types: ['agents', 'gate'],
   },
   views: { types: ['policy', 'edits', 'gate', 'history'] },
-  webview: { types: ['policy', 'edits', 'gate', 'history', 'views'] },
+  webview: { code: ['views'], types: ['policy', 'edits', 'gate', 'history'] },
 };
 const folders = [...Object.keys(layout).filter((folder) => !folder.includes('/')), 'editor'];
 

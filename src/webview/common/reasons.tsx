@@ -1,6 +1,7 @@
 import type { VNode } from 'preact';
 import type { Layer, SettingName } from '../../policy/policy';
 import type { Reason } from '../../policy/verdict';
+import { distinctReasons } from '../../views/reasons';
 import { LongText } from './text';
 
 export type OpenSetting = (setting: SettingName, layer?: Layer) => void;
@@ -28,7 +29,7 @@ export function Reasons({
   reasons: readonly Reason<string>[];
   onSetting: OpenSetting;
 }): VNode | null {
-  const distinct = [...new Map(reasons.map((reason) => [reason.message, reason])).values()];
+  const distinct = distinctReasons(reasons);
   if (distinct.length === 0) return null;
   return (
     <div class="reasons">

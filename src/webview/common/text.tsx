@@ -1,7 +1,7 @@
 import type { ComponentChildren, VNode } from 'preact';
 import { useMemo, useState } from 'preact/hooks';
 import { count } from '../../common/text';
-import { piecesOf, type Piece } from './hidden-characters';
+import { piecesOf, type Piece } from '../../common/hidden-characters';
 
 const LINE_WIDTH = 80;
 

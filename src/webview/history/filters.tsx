@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
 import type { DecisionFilter, Filter } from '../../history/search';
 import type { Kind } from '../../policy/action';
-import { markHidden } from '../common/hidden-characters';
+import { markHidden } from '../../common/hidden-characters';
 
 export const DECISION_LABELS: Record<DecisionFilter, string> = {
   ask: 'Asked',

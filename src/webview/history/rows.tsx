@@ -5,7 +5,7 @@ import { RESULTS, type CallResult } from '../../common/results';
 import type { HistoryRow } from '../../views/history';
 import { Icon, KIND_ICONS } from '../common/icon';
 import { Text } from '../common/text';
-import { markHidden } from '../common/hidden-characters';
+import { markHidden } from '../../common/hidden-characters';
 import { Details } from './details';
 import { KIND_LABELS } from './filters';
 import { send } from './host';

@@ -2,7 +2,7 @@ import type { VNode } from 'preact';
 import { useEffect, useRef, useState } from 'preact/hooks';
 import { count } from '../../common/text';
 import type { PanelState } from '../../views/panel';
-import { markHidden } from '../common/hidden-characters';
+import { markHidden } from '../../common/hidden-characters';
 import { focusFirstCard } from './focus';
 
 /** What to say of each card, by a key that lasts as long as it waits. */

@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
 import { useLayoutEffect, useRef } from 'preact/hooks';
 import { LongText } from '../common/text';
-import { piecesOf } from '../common/hidden-characters';
+import { piecesOf } from '../../common/hidden-characters';
 
 interface Props {
   label: string;

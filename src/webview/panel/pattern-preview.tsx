@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
-import { count } from '../../common/text';
 import type { Estimate, PatternPreview } from '../../views/panel';
+import { estimateText, SENTENCES } from '../../views/wording';
 import { LongText } from '../common/text';
 import { onState, send } from './host';
 import { Notice, TextNotice } from './notice';
@@ -41,18 +41,19 @@ export function usePreview(patterns: readonly string[], card?: string): Check {
 }
 
 export function Replay({ estimate }: { estimate: Estimate }): VNode {
-  const { entries, cardsSaved, deniedCount, denied, unsure } = estimate;
-  if (entries === 0) return <Notice level="info">No estimate yet: your history is empty.</Notice>;
+  const { entries, deniedCount, denied } = estimate;
+  if (entries === 0) return <Notice level="info">{SENTENCES.emptyHistory}</Notice>;
+  const text = estimateText(estimate);
   return (
     <>
       <Notice level="info">
-        An estimate from your last {count(entries, 'action')}: <strong>{count(cardsSaved, 'card')} saved</strong>
-        {deniedCount === 0 ? ', and no denied call would run.' : '.'}
-        {unsure > 0 && ` ${count(unsure, 'shortened call')} could not be replayed.`}
+        {text.start}
+        <strong>{text.saved}</strong>
+        {text.end}
       </Notice>
       {deniedCount > 0 && (
         <Notice level="warning">
-          {count(deniedCount, 'denied call')} would now run{deniedCount > denied.length ? ', such as:' : ':'}
+          {text.denied}
           <ul>
             {denied.map((subject, index) => (
               <LongText key={index} as="li" class="code" value={subject} room={240} />
@@ -72,7 +73,7 @@ export function PreviewNotices({ preview, savable }: Check): VNode {
       <TextNotice level="error" text={problem} />
       <TextNotice level="warning" text={warning} />
       {preview && !problem && !estimate && (
-        <Notice level="info">{savable ? 'There is no estimate yet.' : 'Replaying your history…'}</Notice>
+        <Notice level="info">{savable ? 'There is no estimate yet.' : SENTENCES.replaying}</Notice>
       )}
       {estimate && !problem && <Replay estimate={estimate} />}
     </div>

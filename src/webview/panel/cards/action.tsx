@@ -9,8 +9,10 @@ import { ExpandableList } from '../expandable-list';
 import { openSetting, send } from '../host';
 import { Notice } from '../notice';
 import { Answers, type AnswerProps } from './answers';
-import { Command, ParsedOffer, reasonsBesideParts } from './command';
-import { fieldsOf, type DraftProps } from './draft';
+import { Command, ParsedOffer } from './command';
+import { fieldsOf, type DraftProps } from '../../../views/draft';
+import { reasonsBesideParts } from '../../../views/reasons';
+import { alertOf, riskTitle, SENTENCES } from '../../../views/wording';
 import { EditBody } from './edit';
 import { Frame } from './frame';
 import { Plan } from './plan';
@@ -40,7 +42,7 @@ function Body(props: DraftProps): VNode {
     case 'connection':
       return (
         <div class="connection">
-          <p class="muted">The sandbox holds the connection until you answer. It was running:</p>
+          <p class="muted">{SENTENCES.connection}</p>
           <LongText as="div" class="code box" value={body.from} room={800} />
         </div>
       );
@@ -60,7 +62,7 @@ function WorkAtRisk({ risk: { files, more, notes } }: { risk: RiskView }): VNode
   return (
     <div class={total > 0 ? 'callout' : 'muted'} role="group" aria-label="Work at risk">
       <Notice level={total > 0 ? 'warning' : 'info'}>
-        {total > 0 && <strong>Work at risk in {count(total, 'file')}</strong>}
+        {total > 0 && <strong>{riskTitle(total)}</strong>}
         <ExpandableList label="Files at risk" first={8} class="at-risk">
           {files.map(({ path, state, undoable }) => (
             <li key={path}>
@@ -79,7 +81,7 @@ function WorkAtRisk({ risk: { files, more, notes } }: { risk: RiskView }): VNode
 }
 
 function Alert({ card }: { card: CardView }): VNode | null {
-  const text = card.outdated === undefined ? card.alert : `${card.outdated} The agent has to read the file again.`;
+  const text = alertOf(card);
   if (!text) return null;
   return (
     <div key={card.revision} class="callout" role="alert">

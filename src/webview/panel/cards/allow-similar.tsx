@@ -5,13 +5,8 @@ import { Field } from '../field';
 import { GuardedButton } from '../guarded-button';
 import { send } from '../host';
 import { PreviewNotices, usePreview } from '../pattern-preview';
-import type { DraftProps } from './draft';
-
-const TARGETS = [
-  { target: 'session', label: 'Allow for this session', title: 'Until this conversation ends, or you revoke it' },
-  { target: 'user', label: 'Always allow for me', title: 'Adds to your user settings' },
-  { target: 'workspace', label: 'Always allow for the team', title: 'Adds to the workspace settings' },
-] as const;
+import type { DraftProps } from '../../../views/draft';
+import { SENTENCES, TARGETS } from '../../../views/wording';
 
 type Target = (typeof TARGETS)[number]['target'];
 type Props = DraftProps & { offer: Offer; hasTeam: boolean };
@@ -48,7 +43,7 @@ function Hosts({ card: { id, revision, fromSandbox }, offer, hasTeam }: Props): 
     <>
       {!fromSandbox && (
         <p class="muted">
-          Allow this call, and later connections to <Text class="code" value={offer.hosts?.join(', ') ?? ''} />:
+          {SENTENCES.hosts} <Text class="code" value={offer.hosts?.join(', ') ?? ''} />:
         </p>
       )}
       <Targets
@@ -66,7 +61,7 @@ function Patterns({ card: { id, revision }, draft, onDraft, offer, hasTeam }: Pr
   const check = usePreview(patterns, id);
   return (
     <>
-      <p class="muted">Allow this command, and later ones that start with:</p>
+      <p class="muted">{SENTENCES.patterns}</p>
       {typed.map((pattern, index) => (
         <Field
           key={index}

@@ -1,10 +1,10 @@
 import type { VNode } from 'preact';
 import { useRef, useState } from 'preact/hooks';
-import type { CardView } from '../../../views/card';
 import { Field } from '../field';
 import { GuardedButton } from '../guarded-button';
 import { send } from '../host';
-import { amendmentOf, fieldsOf, leavesNothing, noteOf, type DraftProps } from './draft';
+import { amendmentOf, fieldsOf, leavesNothing, noteOf, type DraftProps } from '../../../views/draft';
+import { allowLabel, SENTENCES } from '../../../views/wording';
 import { AllowSimilar } from './allow-similar';
 
 // The defaults in package.json. VS Code does not tell an extension how a command was rebound.
@@ -21,13 +21,6 @@ function Keys({ outdated }: { outdated: boolean }): VNode {
       </span>
     </div>
   );
-}
-
-function allowLabel({ outdated, fromSandbox, offer }: CardView): string {
-  if (outdated !== undefined) return 'Send back';
-  if (fromSandbox === 'put-back') return 'Put back';
-  // Without an offer a limit asks, and will ask again.
-  return fromSandbox && offer ? 'Allow for this session' : 'Allow';
 }
 
 export interface AnswerProps extends DraftProps {
@@ -87,7 +80,7 @@ export function Answers({ first, alone, hasTeam, ...props }: AnswerProps): VNode
           {body.type === 'command' && body.sandbox === 'confined' && (
             <GuardedButton
               class="link"
-              title="Runs it this once with all your access: files, secrets and network"
+              title={SENTENCES.outside}
               meaning={revision}
               disabled={isEmpty}
               onPress={() => send({ type: 'allowOutside', ...fieldsOf(card, draft) })}

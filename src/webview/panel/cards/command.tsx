@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
 import { useRef, useState } from 'preact/hooks';
-import type { Decision, PartVerdict, Reason } from '../../../policy/verdict';
-import type { CardBody, CardView } from '../../../views/card';
+import type { PartVerdict } from '../../../policy/verdict';
+import type { CardBody } from '../../../views/card';
 import { DECISION_ICONS, Icon } from '../../common/icon';
 import { Reasons } from '../../common/reasons';
 import { LongText, Text } from '../../common/text';
@@ -10,17 +10,10 @@ import { Field } from '../field';
 import { GuardedButton } from '../guarded-button';
 import { openSetting, send } from '../host';
 import { Notice } from '../notice';
-import { amendmentOf, type DraftProps } from './draft';
+import { amendmentOf, type DraftProps } from '../../../views/draft';
+import { SENTENCES, VERDICTS } from '../../../views/wording';
 
-const VERDICTS: Record<Decision, string> = { allow: 'Allowed', ask: 'Asks', deny: 'Denied' };
 const FIRST_PARTS = 12;
-
-/** The card's reasons that no part shows already. */
-export function reasonsBesideParts({ body, reasons }: CardView): readonly Reason[] {
-  if (body.type !== 'command') return reasons;
-  const shown = new Set(body.parts.flatMap((part) => part.reasons.map(({ message }) => message)));
-  return reasons.filter(({ message }) => !shown.has(message));
-}
 
 function severityOf({ decision, risky, reasons }: PartVerdict): number {
   if (decision === 'allow') return 0;
@@ -98,9 +91,7 @@ export function Command({ card, draft, onDraft, body }: DraftProps & { body: Car
           onEscape={toggle}
         />
       )}
-      {corrected && body.correction === undefined && (
-        <Notice level="info">Allow runs your command instead, if the limits let it, and tells the agent.</Notice>
-      )}
+      {corrected && body.correction === undefined && <Notice level="info">{SENTENCES.corrected}</Notice>}
       <Parts parts={body.parts} command={body.correction ?? body.command} />
     </>
   );

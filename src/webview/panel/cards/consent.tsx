@@ -1,8 +1,9 @@
 import type { VNode } from 'preact';
 import type { ConsentView } from '../../../views/panel';
+import { SENTENCES } from '../../../views/wording';
 import { SettingLink } from '../../common/reasons';
 import { LongText } from '../../common/text';
-import { markHidden } from '../../common/hidden-characters';
+import { markHidden } from '../../../common/hidden-characters';
 import { GuardedButton } from '../guarded-button';
 import { openSetting, send } from '../host';
 import { TextNotice } from '../notice';
@@ -26,8 +27,8 @@ function Choice({ ids, about, accept, keep }: { ids: string[]; about: string; ac
 export function ConsentCard({ consent: { source, changes, estimate } }: { consent: ConsentView }): VNode {
   const name = `Settings of ${source}`;
   return (
-    <Frame class="consent" name={name} icon="shield" title="Loosen your policy?" who={name}>
-      <p class="muted">Your own settings apply until you accept.</p>
+    <Frame class="consent" name={name} icon="shield" title={SENTENCES.consentTitle} who={name}>
+      <p class="muted">{SENTENCES.consent}</p>
       <ul class="changes">
         {changes.map(({ id, text, setting, layer, warning }) => (
           <li key={id}>

@@ -4,7 +4,7 @@ import { count } from '../../../common/text';
 import type { DiffLine, Hunk } from '../../../edits/edit';
 import type { FileView } from '../../../views/card';
 import { LongText, Text } from '../../common/text';
-import { markHidden } from '../../common/hidden-characters';
+import { markHidden } from '../../../common/hidden-characters';
 
 export interface HunkSelection {
   readonly unticked: ReadonlySet<number>;

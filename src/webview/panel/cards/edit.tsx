@@ -7,14 +7,9 @@ import { LongText, Text } from '../../common/text';
 import { send } from '../host';
 import { TextNotice } from '../notice';
 import { Diff, type HunkSelection } from './diff';
-import { skippedHunks, type DraftProps } from './draft';
+import { skippedHunks, type DraftProps } from '../../../views/draft';
+import { CHANGES, overwriteWarning } from '../../../views/wording';
 
-const CHANGES: Record<FileView['change'], string> = {
-  create: 'new',
-  modify: '',
-  delete: 'deleted',
-  folder: 'new folder',
-};
 const OPEN_FILES = 4;
 const CONFLICT =
   'Your text from the diff editor and a later change to the file touch the same lines. Allow takes that change back, as shown.';
@@ -46,7 +41,7 @@ function File({ file, startsOpen, ticks }: { file: FileView; startsOpen: boolean
         </div>
       )}
       <TextNotice level="info" text={summary} />
-      {overwrites && <TextNotice level="warning" text={`The move would overwrite ${moveTo}, which exists.`} />}
+      {overwrites && <TextNotice level="warning" text={overwriteWarning(file)} />}
       {conflict && <TextNotice level="warning" text={CONFLICT} />}
       {open && rawEdit && <LongText as="div" class="code raw-edit" value={rawEdit} />}
       {open && hunks.length > 0 && <Diff file={file} ticks={ticks} />}

@@ -1,7 +1,7 @@
 import type { ComponentChildren, VNode } from 'preact';
 import { Icon } from '../../common/icon';
 import { LongText, Text } from '../../common/text';
-import { markHidden } from '../../common/hidden-characters';
+import { markHidden } from '../../../common/hidden-characters';
 
 interface Props {
   class: string;

@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
-import { count } from '../../../common/text';
 import type { PauseView } from '../../../views/card';
+import { pauseTitle, resumeEffect, SENTENCES } from '../../../views/wording';
 import { SettingLink } from '../../common/reasons';
 import { LongText } from '../../common/text';
 import { ExpandableList } from '../expandable-list';
@@ -8,13 +8,14 @@ import { GuardedButton } from '../guarded-button';
 import { openSetting, send } from '../host';
 import { Frame } from './frame';
 
-export function PauseCard({ pause: { session, who, sessionTitle, limit, held } }: { pause: PauseView }): VNode {
+export function PauseCard({ pause }: { pause: PauseView }): VNode {
+  const { session, who, sessionTitle, held } = pause;
   return (
     <Frame
       class="pause"
       name={`Paused: ${who}`}
       icon="debug-pause"
-      title={`Paused after ${count(limit, 'step')}`}
+      title={pauseTitle(pause)}
       who={who}
       about={sessionTitle}
     >
@@ -24,14 +25,13 @@ export function PauseCard({ pause: { session, who, sessionTitle, limit, held } }
         ))}
       </ExpandableList>
       <p class="muted">
-        Resume restarts the count, and the policy decides the held {held.length === 1 ? 'call' : 'calls'} as usual.{' '}
-        <SettingLink setting="stepLimit" onSetting={openSetting} />
+        {resumeEffect(pause)} <SettingLink setting="stepLimit" onSetting={openSetting} />
       </p>
       <div class="pair">
         <GuardedButton class="primary" onPress={() => send({ type: 'resume', session })}>
           Resume
         </GuardedButton>
-        <GuardedButton title="Denies the rest of this run" onPress={() => send({ type: 'stop', session })}>
+        <GuardedButton title={SENTENCES.stop} onPress={() => send({ type: 'stop', session })}>
           Stop
         </GuardedButton>
       </div>

@@ -1,6 +1,7 @@
 import type { MarkedToken, Token, Tokens } from 'marked';
 import type { ComponentChild, VNode } from 'preact';
 import { useMemo } from 'preact/hooks';
+import { SENTENCES } from '../../../views/wording';
 import { Icon } from '../../common/icon';
 import { LongText, Text } from '../../common/text';
 import { tokensOf } from './markdown';
@@ -86,7 +87,7 @@ function draw(token: MarkedToken, depth: number): ComponentChild {
 
 export function Plan({ markdown }: { markdown: string }): VNode {
   return useMemo(() => {
-    if (markdown.trim() === '') return <p class="muted">The agent sent no text. Its plan is in the conversation.</p>;
+    if (markdown.trim() === '') return <p class="muted">{SENTENCES.emptyPlan}</p>;
     const tokens = tokensOf(markdown);
     return <div class={tokens ? 'plan' : 'box prose'}>{tokens ? all(tokens, 0) : <LongText value={markdown} />}</div>;
   }, [markdown]);

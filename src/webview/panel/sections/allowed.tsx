@@ -5,7 +5,7 @@ import type { Layer } from '../../../policy/policy';
 import type { PanelState, PatternView } from '../../../views/panel';
 import { Icon } from '../../common/icon';
 import { Text } from '../../common/text';
-import { markHidden } from '../../common/hidden-characters';
+import { markHidden } from '../../../common/hidden-characters';
 import { ExpandableList } from '../expandable-list';
 import { Field } from '../field';
 import { GuardedButton } from '../guarded-button';

@@ -1,18 +1,12 @@
 import type { VNode } from 'preact';
 import type { ApprovalMode } from '../../../policy/policy';
 import type { Warning } from '../../../views/panel';
+import { MODES } from '../../../views/wording';
 import { Icon } from '../../common/icon';
 import { LongText } from '../../common/text';
 import { GuardedButton } from '../guarded-button';
 import { openSetting, send } from '../host';
 import { Notice } from '../notice';
-
-const MODES: Record<ApprovalMode, string> = {
-  ask: 'Ask for everything',
-  autoEdits: 'Auto-approve file edits',
-  autoAll: 'Auto-approve everything',
-  plan: 'Plan first',
-};
 
 /** The current mode, or a banner while the Auto-approve switch overrides it. */
 export function Mode({ mode, autoApprove }: { mode: ApprovalMode; autoApprove: boolean }): VNode {

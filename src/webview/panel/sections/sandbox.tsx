@@ -1,11 +1,10 @@
 import type { VNode } from 'preact';
 import type { SandboxView } from '../../../views/panel';
+import { SANDBOX_STATES, SENTENCES } from '../../../views/wording';
 import { Icon, SANDBOX_ICON } from '../../common/icon';
 import { LongText, Text } from '../../common/text';
 import { openSetting, send } from '../host';
 import { Notice } from '../notice';
-
-const WORDS = { off: 'Off', checking: 'Checking…', on: 'On' };
 
 function Unavailable({ problem = '', fix }: SandboxView): VNode {
   return (
@@ -13,7 +12,7 @@ function Unavailable({ problem = '', fix }: SandboxView): VNode {
       <Notice level="warning">
         <div class="stack">
           <p>
-            <strong>The sandbox cannot run.</strong> <LongText value={problem} room={800} />
+            <strong>{SENTENCES.noSandbox}</strong> <LongText value={problem} room={800} />
           </p>
           {fix && (
             <p>
@@ -23,7 +22,7 @@ function Unavailable({ problem = '', fix }: SandboxView): VNode {
             </p>
           )}
           <div class="with-fix">
-            <p>Until it can, commands get their usual cards and are not confined.</p>
+            <p>{SENTENCES.untilSandbox}</p>
             <button onClick={() => send({ type: 'checkSandbox' })}>Check Again</button>
           </div>
         </div>
@@ -41,7 +40,7 @@ export function Sandbox(sandbox: SandboxView): VNode {
       <Icon name={SANDBOX_ICON} tone={status === 'on' ? 'allow' : undefined} />
       <span class="muted">Sandbox</span>
       <button class="link" title="Open countersign.sandbox" onClick={() => openSetting('sandbox')}>
-        {WORDS[status]}
+        {SANDBOX_STATES[status]}
       </button>
     </p>
   );

@@ -2,9 +2,10 @@ import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import { count } from '../../../common/text';
 import type { PanelState, SessionView } from '../../../views/panel';
+import { SENTENCES, stepsText } from '../../../views/wording';
 import { Icon } from '../../common/icon';
 import { Text } from '../../common/text';
-import { markHidden } from '../../common/hidden-characters';
+import { markHidden } from '../../../common/hidden-characters';
 import { Plan } from '../cards/plan';
 import { ExpandableList } from '../expandable-list';
 import { GuardedButton } from '../guarded-button';
@@ -98,9 +99,7 @@ function Session({ session, state: { undo }, now }: { session: SessionView; stat
       <div class="inside">
         <div class="facts">
           <span class="status">{status}</span>
-          <span class="steps muted">
-            {stepLimit === null ? count(steps, 'step') : `${steps} of ${count(stepLimit, 'step')}`}
-          </span>
+          <span class="steps muted">{stepsText(session)}</span>
           {stepLimit !== null && <progress aria-hidden="true" max={stepLimit} value={steps} />}
           {canUndoRun && (
             <GuardedButton class="link" meaning={run} onPress={() => send({ type: 'undoRun', run })}>
@@ -110,14 +109,14 @@ function Session({ session, state: { undo }, now }: { session: SessionView; stat
         </div>
         {awaitsPlan && (
           <div class="with-fix">
-            <p class="muted">It can change nothing until you approve its plan.</p>
+            <p class="muted">{SENTENCES.awaitsPlan}</p>
             <GuardedButton onPress={() => send({ type: 'approvePlan', session: id })}>Approve Plan</GuardedButton>
           </div>
         )}
         {approvedPlan && <ApprovedPlan session={id} text={approvedPlan.text} />}
         {status === 'stopped' && (
           <div class="with-fix">
-            <p class="muted">Its calls are denied until your next prompt.</p>
+            <p class="muted">{SENTENCES.stopped}</p>
             <GuardedButton onPress={() => send({ type: 'resume', session: id })}>Resume</GuardedButton>
           </div>
         )}

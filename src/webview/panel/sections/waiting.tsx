@@ -6,7 +6,8 @@ import type { PanelState } from '../../../views/panel';
 import { Icon } from '../../common/icon';
 import { ActionCard } from '../cards/action';
 import { ConsentCard } from '../cards/consent';
-import { amendmentOf, noteOf, type Draft } from '../cards/draft';
+import { amendmentOf, noteOf, type Draft } from '../../../views/draft';
+import { emptyText } from '../../../views/wording';
 import { PauseCard } from '../cards/pause';
 import { GuardedButton } from '../guarded-button';
 import { send, usePersistentState } from '../host';
@@ -41,40 +42,20 @@ export function invitesToConnect(state: PanelState): boolean {
   return countWaiting(state) === 0 && state.agents.every(({ status }) => status === 'disconnected');
 }
 
+const EMPTY_ICONS = { connected: 'check-all', broken: 'warning', disconnected: 'plug' };
+
 function Empty({ state }: { state: PanelState }): VNode {
-  if (invitesToConnect(state)) {
-    return (
-      <div class="empty stack">
-        <Icon name="plug" />
-        <strong>No agent is connected</strong>
-        <p class="muted">
-          Until you connect one, nothing is gated. After that, its edits and commands wait here for your answer.
-        </p>
+  const { status, title, text } = emptyText(state);
+  return (
+    <div class="empty stack">
+      <Icon name={EMPTY_ICONS[status]} />
+      <strong>{title}</strong>
+      <p class="muted">{text}</p>
+      {status === 'disconnected' && (
         <button class="primary" onClick={() => send({ type: 'connect' })}>
           Connect Agents
         </button>
-      </div>
-    );
-  }
-  if (!state.agents.some(({ status }) => status === 'connected')) {
-    const several = state.agents.filter(({ status }) => status === 'broken').length > 1;
-    return (
-      <div class="empty stack">
-        <Icon name="warning" />
-        <strong>{several ? 'Every' : 'The'} connected agent is broken</strong>
-        <p class="muted">Until that is mended, calls can run with no card. See the warnings above.</p>
-      </div>
-    );
-  }
-  return (
-    <div class="empty stack">
-      <Icon name="check-all" />
-      <strong>Nothing is waiting</strong>
-      <p class="muted">
-        {state.autoApprove || state.mode === 'autoAll'
-          ? 'A card appears only for a plan, or when a limit asks.'
-          : 'When an agent needs your answer, its card appears here.'}
-      </p>
+      )}
     </div>
   );
 }

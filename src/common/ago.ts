@@ -1,4 +1,4 @@
-import { count } from '../../common/text';
+import { count } from './text';
 
 const UNITS = [
   ['day', 86_400_000],

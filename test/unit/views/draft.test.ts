@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { amendmentOf, leavesNothing, type Draft } from '../../../src/webview/panel/cards/draft';
+import { amendmentOf, leavesNothing, type Draft } from '../../../src/views/draft';
 import { SAMPLE_STATE } from '../../support/panel-state';
 
 describe("a card's draft", () => {

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
-import { piecesOf, markHidden } from '../../../src/webview/common/hidden-characters';
+import { piecesOf, markHidden } from '../../../src/common/hidden-characters';
 
 describe('text made visible', () => {
   const cases: [string, string, string][] = [

@@ -1,5 +1,5 @@
-import type { CardView } from '../../../views/card';
-import type { PanelMessage } from '../../../views/messages';
+import type { CardView } from './card';
+import type { PanelMessage } from './messages';
 
 /** The indexes of a file and of a hunk in it. */
 export type HunkIndex = [number, number];
