@@ -8,6 +8,7 @@ import { AutoApprove } from './auto-approve';
 import { CardService } from './cards/service';
 import type { RuntimeHost } from './host';
 import type { DecisionLog } from './log';
+import { registerNotify } from './notify';
 import { PanelModel } from './panel';
 import { registerPatterns } from './patterns';
 import { SandboxSwitch } from './sandbox/switch';
@@ -57,7 +58,7 @@ export function createRuntime(host: RuntimeHost): Runtime {
 
   const panel = new PanelModel();
   const policies = new PolicyService(host);
-  const warnings = { snapshots: [] as Warning[], log: [] as Warning[], sandbox: [] as Warning[] };
+  const warnings: Record<string, Warning[]> = { snapshots: [], log: [], sandbox: [] };
   const services: Services = {
     host,
     panel,
@@ -104,6 +105,7 @@ export function createRuntime(host: RuntimeHost): Runtime {
   if (gate.sessions().length > 0) void log();
   registerConsents(services);
   registerWarnings(services);
+  registerNotify(services, gate);
   registerPatterns(services, gate, cards);
 
   const seen = new Emitter<AgentId>();

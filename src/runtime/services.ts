@@ -15,5 +15,5 @@ export interface Services {
   /** Replays the decision log under a changed policy, without blocking cards. */
   readonly estimate: (change: (policy: Policy) => Policy, signal?: AbortSignal) => Promise<Estimate>;
   /** Replaces one part's warnings. */
-  readonly warn: (owner: 'snapshots' | 'log' | 'sandbox', warnings: Warning[]) => void;
+  readonly warn: (owner: 'snapshots' | 'log' | 'sandbox' | 'notify', warnings: Warning[]) => void;
 }
