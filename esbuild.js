@@ -36,6 +36,16 @@ const precomputed = {
   },
 };
 
+/** The terminal library would search several folders for a compiled helper. It does without one. */
+const withoutNativeHelper = {
+  name: 'without-native-helper',
+  setup({ onLoad }) {
+    onLoad({ filter: /pi-tui[\\/]dist[\\/]native-platform\.js$/ }, () => ({
+      contents: 'export const getNativePlatformHelper = () => undefined;',
+    }));
+  },
+};
+
 const node = {
   ...common,
   platform: 'node',
@@ -44,7 +54,7 @@ const node = {
   external: ['vscode', './hook-alone.js'],
   // jsonc-parser's main file hides its imports from bundlers.
   mainFields: ['module', 'main'],
-  plugins: [precomputed],
+  plugins: [precomputed, withoutNativeHelper],
 };
 
 /** What it loads with `import()` goes to `folder`, so its start reads none of it. esbuild splits only ES modules. */

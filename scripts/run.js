@@ -75,6 +75,7 @@ const tasks = {
   screenshots() {
     prepareEditor();
     run(offline([...TSX, 'scripts/screenshots.ts']));
+    run(offline([...TSX, 'scripts/watch-screenshot.ts']));
   },
   package() {
     build();

@@ -12,6 +12,7 @@ const COMMANDS = new Map<string, { about: string; load(): Promise<Command> }>([
   ['check', { about: 'Say what the policy decides for a command or a file', load: () => import('./check') }],
   ['test', { about: 'Try the policy on its countersign.examples', load: () => import('./test') }],
   ['run', { about: 'Run a command line in the sandbox', load: () => import('./run') }],
+  ['watch', { about: "Show and answer this folder's cards in the terminal", load: () => import('./watch') }],
   ['log', { about: 'Print the decision log', load: () => import('./log') }],
   ['replay', { about: 'Estimate what other settings would have changed', load: () => import('./replay') }],
   ['disconnect', { about: "Remove the hooks from agents' settings", load: () => import('./disconnect') }],

@@ -2,7 +2,7 @@ import { type Browser, chromium } from 'playwright-core';
 import { installBrowser } from './install';
 import type { Profile } from './server';
 
-export async function launchBrowser(profile: Profile): Promise<Browser> {
+export async function launchBrowser(profile: Pick<Profile, 'env'>): Promise<Browser> {
   return chromium.launch({
     executablePath: await installBrowser(),
     env: profile.env,

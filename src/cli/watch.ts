@@ -1,0 +1,106 @@
+import { statSync } from 'node:fs';
+import { constants, homedir } from 'node:os';
+import { join, relative, resolve } from 'node:path';
+import { containsPath, realPath } from '../common/paths';
+import { openWindow } from '../terminal/window';
+import { installationFolder } from './installation';
+import { parseOptions } from './options';
+import { hasTerminal } from './prompt';
+import { currentProject } from './runtime';
+import { watchAgents } from './watch/agents';
+import { FrontEnd } from './watch/front-end';
+import { Screen } from './watch/screen';
+
+export const usage = `countersign watch [--workspace DIR]
+
+Shows the cards of this project in the terminal, until you press q.
+Leave it open, and run your agent from another terminal.
+
+  --workspace DIR   Watch this folder instead
+
+  y, n          Allow or deny      m     Add a note for the agent
+  a             Stop asking        e     Correct the command
+  Up, Down      Scroll             s     Stop a session
+  Left, Right   Other cards        Tab   Sessions and warnings`;
+
+const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
+/** Marking a window as used writes a file, so not every key does. */
+const TOUCH_EVERY_MS = 2000;
+
+function folderToWatch(given: string | undefined): string {
+  if (given !== undefined) {
+    const stats = statSync(given, { throwIfNoEntry: false });
+    if (!stats?.isDirectory()) throw new Error(`${resolve(given)} ${stats ? 'is not a folder' : 'does not exist'}.`);
+  }
+  const folder = given === undefined ? currentProject() : realPath(resolve(given));
+  if (folder === undefined || containsPath(folder, realPath(homedir())))
+    throw new Error(
+      'Your home folder, or one above it, is not a project. Run this in one, or name it with --workspace.',
+    );
+  return folder;
+}
+
+function fromHome(folder: string): string {
+  const home = realPath(homedir());
+  return containsPath(home, folder) ? join('~', relative(home, folder)) : folder;
+}
+
+export async function run(args: string[]): Promise<number> {
+  const { values } = parseOptions({ args, options: { workspace: { type: 'string' } } });
+  const folder = folderToWatch(values.workspace);
+  if (!hasTerminal()) throw new Error('watch needs a terminal for its input and output, since you answer cards in it.');
+  if (process.env.TERM === 'dumb')
+    throw new Error('watch needs a terminal that can move its cursor, and TERM is "dumb".');
+
+  let end: (status: number) => void;
+  const ended = new Promise<number>((resolve) => (end = resolve));
+  for (const signal of SIGNALS) process.once(signal, () => end(128 + constants.signals[signal]));
+  // A terminal that is closed may fail before its signal comes.
+  for (const event of ['end', 'error']) process.stdin.on(event, () => end(128 + constants.signals.SIGHUP));
+
+  const screen = new Screen();
+  const frontEnd = new FrontEnd({
+    get panel() {
+      return window.runtime.panel;
+    },
+    folder: fromHome(folder),
+    redraw: () => screen.redraw(),
+    announce: () => window.runtime.policies.preference('playSound') && screen.ring(),
+    quit: () => end(0),
+  });
+  const inform = (message: string): void => frontEnd.inform(message);
+  const window = await openWindow({
+    folder,
+    installation: installationFolder(),
+    inform,
+    output: { warn: inform, error: inform },
+    confirm: (question, detail, button) => frontEnd.confirm({ question, detail, button }),
+  });
+  const { runtime } = window;
+  const close = (): void => window.close();
+  // Also after a fault, or output that fails.
+  process.once('exit', close);
+  try {
+    watchAgents(runtime, folder);
+    runtime.subscriptions.push(runtime.panel.onChange(() => frontEnd.update()));
+    await runtime.panel.send({ type: 'ready' });
+    let touchedAt = 0;
+    screen.open({
+      render: (width, height) => frontEnd.render(width, height),
+      press(key) {
+        if (Date.now() - touchedAt > TOUCH_EVERY_MS) {
+          touchedAt = Date.now();
+          window.touch();
+        }
+        frontEnd.press(key);
+      },
+    });
+    return await ended;
+  } finally {
+    frontEnd.dispose();
+    process.off('exit', close);
+    close();
+    screen.close();
+    await runtime.policies.consentStore.saved();
+  }
+}

@@ -1,0 +1,174 @@
+// The pages of an action's card: the card itself, its lasting answers, and leaving the sandbox.
+import type { CardView, Offer } from '../../views/card';
+import { amendmentOf, fieldsOf, leavesNothing, noteOf, type Draft } from '../../views/draft';
+import type { PanelMessage } from '../../views/messages';
+import type { PanelState } from '../../views/panel';
+import { allowLabel, riskTitle, SENTENCES, TARGETS } from '../../views/wording';
+import { cardRows, estimateRows, filesAtRisk } from './card-rows';
+import { menuOf } from './menu';
+import type { Action, Choice, Page } from './page';
+import { bold, clip, dim, paragraphs, quoted, styled, warning, wrap, type Span, type Style } from './text';
+
+const SANDBOX_TONES = { confined: 'green', outside: 'red' } as const;
+const TITLE_ROWS = 2;
+
+/** The top of any card. A title too long for it is repeated in `rest`, for the body. */
+export function heading(
+  { title, who, about, badge }: { title: string; who: string; about?: string; badge?: Span },
+  width: number,
+  ...tone: Style[]
+): { head: string[]; rest: string[] } {
+  const text = styled(title, 'bold', ...tone);
+  const rows = wrap(text, width);
+  const byline = clip([styled(who, 'cyan'), dim(about ? ` · ${about}` : '')], width, badge);
+  if (rows.length <= TITLE_ROWS) return { head: [...rows, byline], rest: [] };
+  return { head: [clip(text, width), byline], rest: rows };
+}
+
+/** A long diff is not laid out again for every key. */
+const laidOut = new WeakMap<CardView, { key: string; rows: string[] }>();
+
+function rowsOf(card: CardView, draft: Draft, width: number): string[] {
+  const corrected = amendmentOf(card, draft) && draft.command;
+  const key = JSON.stringify([width, corrected]);
+  const known = laidOut.get(card);
+  const rows = known?.key === key ? known.rows : cardRows(card, corrected, width);
+  laidOut.set(card, { key, rows });
+  return rows;
+}
+
+function actionsOf(card: CardView, draft: Draft): Action[] {
+  const { id, revision, body, fromSandbox, amendable, offer, outdated } = card;
+  const command = body.type === 'command' ? body : undefined;
+  const canAllow = !leavesNothing(card, draft) || outdated !== undefined;
+  const allow = { send: { type: 'allow', ...fieldsOf(card, draft) }, allows: outdated === undefined } as const;
+  // Patterns and grants allow the original action, so they are not offered once the person has changed it.
+  const hasOffer = (offer !== undefined || command?.offerParsed === true) && !amendmentOf(card, draft);
+  const actions: (Action | false)[] = [
+    canAllow && { key: 'y', label: allowLabel(card), effect: allow },
+    { key: 'n', label: 'Deny', effect: { send: { type: 'deny', id, revision, note: noteOf(draft) } } },
+    !fromSandbox && { key: 'm', label: 'Note', effect: { edit: 'note' } },
+    command !== undefined && amendable && { key: 'e', label: 'Correct', effect: { edit: 'command' } },
+    hasOffer && { key: 'a', label: 'Stop asking…', effect: { open: 'offer' } },
+    canAllow &&
+      command?.sandbox === 'confined' && { key: 'o', label: 'Outside the sandbox…', effect: { open: 'outside' } },
+  ];
+  return actions.filter((action) => action !== false);
+}
+
+export function cardPage(card: CardView, draft: Draft, width: number): Page {
+  const { id, revision, title, who, sessionTitle, body, risk } = card;
+  const tone = body.type === 'command' && body.sandbox ? [SANDBOX_TONES[body.sandbox]] : [];
+  const atRisk = filesAtRisk(risk);
+  // The files are listed below the command, which may be out of view.
+  const badge = atRisk > 0 ? styled(` ${riskTitle(atRisk)} `, 'bold', 'inverse', 'yellow') : '';
+  const { head, rest } = heading({ title, who, about: sessionTitle, badge }, width, ...tone);
+  return {
+    // Work at risk arrives without a new revision.
+    meaning: JSON.stringify([id, revision, atRisk]),
+    head,
+    body: paragraphs(rest, rowsOf(card, draft, width)),
+    actions: actionsOf(card, draft),
+  };
+}
+
+/** A second step, so that no single key takes a command out of the sandbox. */
+export function outsidePage(card: CardView, draft: Draft, width: number): Page {
+  const page = cardPage({ ...card, title: 'Allow outside the sandbox?', body: outside(card) }, draft, width);
+  const send = { type: 'allowOutside', ...fieldsOf(card, draft) } as const;
+  return {
+    ...page,
+    meaning: `outside ${page.meaning}`,
+    body: paragraphs(warning(bold(`${SENTENCES.outside}.`), width), page.body),
+    actions: [{ key: 'y', label: 'Allow outside the sandbox', effect: { send, allows: true } }],
+  };
+}
+
+function outside({ body }: CardView): CardView['body'] {
+  return body.type === 'command' ? { ...body, sandbox: 'outside' } : body;
+}
+
+/** The message that asks what the card's patterns would do, if it has any. */
+export function previewRequest(
+  { id, offer }: CardView,
+  draft: Draft,
+): (PanelMessage & { type: 'previewPatterns' }) | undefined {
+  if (!offer?.patterns.length) return undefined;
+  const patterns = (draft.patterns ?? offer.patterns).map((pattern) => pattern.trim()).filter(Boolean);
+  return { type: 'previewPatterns', key: JSON.stringify([id, patterns]), patterns, card: id };
+}
+
+function targetChoices(
+  { fromSandbox }: CardView,
+  { hasTeam }: PanelState,
+  message: (target: (typeof TARGETS)[number]['target']) => PanelMessage,
+): Choice[] {
+  // A connection's own Allow lasts for the session.
+  const without = [!hasTeam && 'workspace', fromSandbox && 'session'];
+  return TARGETS.filter(({ target }) => !without.includes(target)).map(({ target, label, title }) => ({
+    text: [label.padEnd(27), dim(title)],
+    effect: { send: message(target), allows: true },
+  }));
+}
+
+interface OfferPart {
+  readonly rows: string[];
+  readonly choices: Choice[];
+}
+
+function patternsPart(card: CardView, draft: Draft, state: PanelState, width: number): OfferPart {
+  const request = previewRequest(card, draft);
+  if (!request) return { rows: [], choices: [] };
+  const { id, revision } = card;
+  const { key, patterns } = request;
+  const preview = state.preview?.key === key ? state.preview : undefined;
+  const canSave = preview !== undefined && preview.problem === undefined;
+  const waits = preview?.problem === undefined ? wrap(dim(SENTENCES.replaying), width) : [];
+  return {
+    rows: [
+      ...wrap(SENTENCES.patterns, width),
+      ...patterns.flatMap((pattern) => quoted(bold(pattern), width)),
+      ...[preview?.problem, preview?.warning].flatMap((text) => (text ? warning(text, width) : [])),
+      ...(preview?.estimate ? estimateRows(preview.estimate, width) : waits),
+    ],
+    choices: canSave
+      ? targetChoices(card, state, (target) => ({ type: 'allowPatterns', id, revision, patterns, target }))
+      : [],
+  };
+}
+
+function hostsPart(card: CardView, { hosts }: Offer, state: PanelState, width: number): OfferPart {
+  const { id, revision } = card;
+  if (!hosts) return { rows: [], choices: [] };
+  return {
+    rows: wrap([`${SENTENCES.hosts} `, bold(hosts.join(', ')), ':'], width),
+    choices: targetChoices(card, state, (target) => ({ type: 'allowHosts', id, revision, target })),
+  };
+}
+
+/** The answers that allow later calls too, above the card that they answer. */
+export function offerPage(card: CardView, draft: Draft, state: PanelState, width: number): Page {
+  const { id, revision, body, offer = { patterns: [], grants: [] } } = card;
+  const page = cardPage(card, draft, width);
+  const parts = [patternsPart(card, draft, state, width), hostsPart(card, offer, state, width)];
+  const choices = [
+    ...parts.flatMap((part) => part.choices),
+    ...offer.grants.map(({ label }, grant): Choice => ({
+      text: ['Allow ', bold(label), ' for this session'],
+      effect: { send: { type: 'allowGrant', id, revision, grant }, allows: true },
+    })),
+  ];
+  if (body.type === 'command' && body.offerParsed)
+    choices.push({
+      text: ['Use parsed matching to let such commands run'],
+      effect: { send: { type: 'useParsed', id } },
+    });
+  const menu = menuOf(choices, width);
+  const edit: Action = { key: 'e', label: 'Edit the pattern', effect: { edit: 'patterns' } };
+  return {
+    meaning: JSON.stringify([page.meaning, choices.map(({ effect }) => effect)]),
+    head: page.head,
+    body: paragraphs(...parts.map(({ rows }) => rows), menu.rows, page.body),
+    actions: offer.patterns.length > 0 ? [...menu.actions, edit] : menu.actions,
+  };
+}

@@ -1,0 +1,147 @@
+// The page for when no card is shown: warnings, agents and sessions, with the menus that act on them.
+import { RESULTS } from '../../common/results';
+import type { PanelMessage } from '../../views/messages';
+import type { AgentView, DecisionView, PanelState, SessionView, Warning } from '../../views/panel';
+import { agentStatusText, emptyText, SENTENCES, stepsText } from '../../views/wording';
+import { menuOf } from './menu';
+import type { Action, Choice, Page } from './page';
+import { bold, clip, dim, paragraphs, styled, warning, wrap, type Span, type Style } from './text';
+
+const LATEST_SESSIONS = 3;
+const LATEST_DECISIONS = 5;
+const ID_LENGTH = 8;
+const INDENT = { first: '  ' };
+
+const AGENT_MARKS = { connected: styled('● ', 'green'), broken: styled('✗ ', 'red'), disconnected: dim('○ ') };
+const STATUS_TONES: Record<SessionView['status'], Style> = {
+  running: 'green',
+  waiting: 'yellow',
+  paused: 'yellow',
+  stopped: 'red',
+  idle: 'dim',
+};
+const NEXT_STEPS: Record<AgentView['status'], Span[]> = {
+  connected: ['Leave this open, and run your agent in this folder from another terminal.'],
+  broken: ['Run ', bold('countersign status'), ' in another terminal to see what to do.'],
+  disconnected: ['Run ', bold('countersign connect'), ' in another terminal.'],
+};
+
+export function warningsIn({ agentWarnings, policyWarnings, storageWarnings, sandbox }: PanelState): Warning[] {
+  const { status, problem, fix } = sandbox;
+  const message = [SENTENCES.noSandbox, problem, fix, SENTENCES.untilSandbox].filter(Boolean).join(' ');
+  const ofSandbox = status === 'unavailable' ? [{ id: 'no-sandbox', message }] : [];
+  return [...agentWarnings, ...policyWarnings, ...storageWarnings, ...ofSandbox];
+}
+
+function emptyRows(state: PanelState, width: number): string[] {
+  const { status, title, text } = emptyText(state);
+  const isAtWork = status === 'connected' && state.sessions.length > 0;
+  return [...wrap(bold(title), width), ...wrap(text, width), ...(isAtWork ? [] : wrap(NEXT_STEPS[status], width))];
+}
+
+function decisionRows(decision: DecisionView, { undo }: PanelState, width: number): string[] {
+  const { id, subject, result, amended, sandboxed } = decision;
+  const { word, tone } = RESULTS[result];
+  const { status, message = 'the snapshot failed.' } = undo[id] ?? {};
+  const tags = [
+    amended && 'changed',
+    sandboxed && 'confined',
+    status === 'ready' && 'can undo',
+    status === 'undone' && 'undone',
+  ];
+  const start = [
+    styled(`  ${id.slice(0, ID_LENGTH)}  `, status === 'ready' ? 'cyan' : 'dim'),
+    styled(`${word.padEnd(9)}  `, tone ? ({ allow: 'green', deny: 'red' } as const)[tone] : 'dim'),
+  ];
+  return [
+    clip([...start, subject], width, dim(tags.filter(Boolean).join(', '))),
+    ...(status === 'failed' ? wrap(styled(`No Undo: ${message}`, 'yellow'), width, INDENT) : []),
+  ];
+}
+
+function sessionRows(session: SessionView, state: PanelState, width: number): string[] {
+  const { agent, title, status, awaitsPlan, approvedPlan, children, grants, recent } = session;
+  const facts = [
+    awaitsPlan && SENTENCES.awaitsPlan,
+    approvedPlan && 'Plan approved',
+    status === 'stopped' && SENTENCES.stopped,
+    ...grants.map(({ label }) => `Allowed for this session: ${label}`),
+  ];
+  return [
+    clip([bold(agent), ' ', title], width, [styled(status, STATUS_TONES[status]), dim(` · ${stepsText(session)}`)]),
+    ...children.map(({ label }) => clip(dim(`  › ${label}`), width)),
+    ...facts.flatMap((fact) => (fact ? wrap(fact, width, INDENT) : [])),
+    ...recent.slice(0, LATEST_DECISIONS).flatMap((decision) => decisionRows(decision, state, width)),
+  ];
+}
+
+const choice = (label: string, about: string, send: PanelMessage): Choice => ({
+  text: [bold(label), `  ${about}`],
+  effect: { send },
+});
+const nameOf = ({ agent, title }: SessionView): string => (title ? `${agent}: ${title}` : agent);
+
+function stopChoices({ sessions }: PanelState): Choice[] {
+  return sessions
+    .filter(({ status }) => status !== 'idle' && status !== 'stopped')
+    .map((session) => choice('Stop', nameOf(session), { type: 'stop', session: session.id }));
+}
+
+function moreChoices(state: PanelState): Choice[] {
+  const ofSession = (view: SessionView): (Choice | false)[] => {
+    const [session, name] = [view.id, nameOf(view)];
+    return [
+      view.status === 'stopped' && choice('Resume', name, { type: 'resume', session }),
+      view.awaitsPlan && choice('Approve Plan', name, { type: 'approvePlan', session }),
+      view.approvedPlan !== undefined && choice('Revoke the plan', name, { type: 'revokePlan', session }),
+      ...view.grants.map(({ id, label }) =>
+        choice('Revoke', `${label} (${name})`, { type: 'revoke', session, grant: id }),
+      ),
+    ];
+  };
+  const choices = [
+    ...state.sessions.flatMap(ofSession),
+    state.sandbox.status === 'unavailable' && choice('Check Again', SENTENCES.noSandbox, { type: 'checkSandbox' }),
+    ...warningsIn(state).map(({ id, message, fix }) => fix !== undefined && choice(fix, message, { type: 'fix', id })),
+  ];
+  return choices.filter((each) => each !== false);
+}
+
+const MENUS = {
+  stop: { key: 's', label: 'Stop a session…', title: `Stop a session. ${SENTENCES.stop}.`, choices: stopChoices },
+  more: { key: 'm', label: 'More…', title: 'Sessions and warnings', choices: moreChoices },
+};
+
+/** The key that opens a menu, unless the menu is empty. */
+export function menuAction(name: keyof typeof MENUS, state: PanelState): Action[] {
+  const { key, label, choices } = MENUS[name];
+  return choices(state).length > 0 ? [{ key, label, effect: { open: name } }] : [];
+}
+
+export function menuPage(name: keyof typeof MENUS, state: PanelState, width: number): Page {
+  const choices = MENUS[name].choices(state);
+  const { rows, actions } = menuOf(choices, width);
+  const meaning = JSON.stringify([name, choices.map(({ effect }) => effect)]);
+  return { meaning, head: wrap(bold(MENUS[name].title), width), body: rows, actions };
+}
+
+export function overviewPage(state: PanelState, nothingWaits: boolean, width: number, now = Date.now()): Page {
+  const sessions = state.sessions.filter(
+    ({ status, grants }, at) => at < LATEST_SESSIONS || status !== 'idle' || grants.length > 0,
+  );
+  const canUndo = sessions.some(({ recent }) => recent.some(({ id }) => state.undo[id]?.status === 'ready'));
+  return {
+    meaning: 'overview',
+    head: [],
+    body: paragraphs(
+      warningsIn(state).flatMap(({ message }) => warning(message, width)),
+      nothingWaits ? emptyRows(state, width) : [],
+      state.agents.flatMap((agent) =>
+        wrap([agent.name, dim(`  ${agentStatusText(agent, now)}`)], width, { first: AGENT_MARKS[agent.status] }),
+      ),
+      ...sessions.map((session) => sessionRows(session, state, width)),
+      canUndo ? wrap([dim('To take one back: '), 'countersign undo ID'], width) : [],
+    ),
+    actions: [...menuAction('stop', state), ...menuAction('more', state)],
+  };
+}
