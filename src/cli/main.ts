@@ -9,6 +9,9 @@ interface Command {
 }
 
 const COMMANDS = new Map<string, { about: string; load(): Promise<Command> }>([
+  ['init', { about: 'Set up a policy for this project, or for you', load: () => import('./init') }],
+  ['accept', { about: "Answer what the project's settings would loosen", load: () => import('./accept') }],
+  ['undo', { about: 'Restore the files that an agent changed', load: () => import('./undo') }],
   ['check', { about: 'Say what the policy decides for a command or a file', load: () => import('./check') }],
   ['test', { about: 'Try the policy on its countersign.examples', load: () => import('./test') }],
   ['run', { about: 'Run a command line in the sandbox', load: () => import('./run') }],

@@ -40,7 +40,7 @@ function foldersIn(path: string, { file }: Written): string[] {
   });
 }
 
-function throwIfBroken({ written: { file } }: SettingsSource): void {
+export function throwIfBroken({ written: { file } }: SettingsSource): void {
   if (file?.broken) throw new Error(`${file.path}:${file.broken.line}: ${file.broken.message}`);
 }
 

@@ -41,9 +41,15 @@ const LOG_DELAY_MS = 2000;
 
 export function createRuntime(host: RuntimeHost): Runtime {
   const subscriptions: Disposable[] = [];
+  let disposed = false;
+  const dispose = (): void => {
+    disposed = true;
+    for (const each of subscriptions.splice(0)) each.dispose();
+  };
   const lazy = <T>(delay: number, load: () => Promise<T>): (() => Promise<T>) => {
     let loading: Promise<T> | undefined;
-    const get = (): Promise<T> => (loading ??= load());
+    // A part that finishes loading after the end would keep the process alive with its timers.
+    const get = (): Promise<T> => (loading ??= load().finally(() => disposed && dispose()));
     const timer = setTimeout(() => void get(), delay);
     subscriptions.push({ dispose: () => clearTimeout(timer) });
     return get;
@@ -128,7 +134,7 @@ export function createRuntime(host: RuntimeHost): Runtime {
     sandbox,
     snapshots,
     log,
-    dispose: () => subscriptions.forEach((each) => each.dispose()),
+    dispose,
   };
 }
 

@@ -24,7 +24,7 @@ const SHOWN_ENTRIES = 500;
 const TRIM_PAUSE_MS = 30_000;
 const TRIM_LATEST_MS = 10 * 60_000;
 
-function hostOf({ host, policies }: Services): SnapshotHost {
+export function snapshotHost({ host, policies }: Services): SnapshotHost {
   return {
     stores: join(policies.stateFolder, 'snapshots'),
     buffers: host.documents,
@@ -62,7 +62,7 @@ export class SnapshotService {
 
   constructor(private readonly services: Services) {
     const { host, subscriptions } = services;
-    this.host = hostOf(services);
+    this.host = snapshotHost(services);
     this.failures = new Map(host.workspaceStorage.get<[string, string][]>(FAILURES, []));
     this.recorder = new Recorder(this.host, {
       onRecorded: () => {
@@ -76,6 +76,8 @@ export class SnapshotService {
         void this.refresh();
       },
     });
+    // A command that takes no calls leaves the stores to the windows, which know the person's limits.
+    if (host.windowId === undefined) return;
     subscriptions.push(
       { dispose: () => clearTimeout(this.trimTimer) },
       host.documents.onSave((path) => this.recorder.saved(realPath(path))),

@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import { count } from '../../common/text';
 import { messageOf } from '../../common/errors';
-import { warningsOf, effectOf, itemsToAsk, subjectOf } from '../../undo/restore/confirmation';
+import { warningsOf, effectOf, itemsToAsk, subjectOf, whyNothing } from '../../undo/restore/confirmation';
 import { pathOf } from '../../undo/store/name';
 import type { UndoItem, UndoPlan, UndoTarget } from '../../undo/restore/plan';
 import type { Progress, Restored } from '../../undo/restore/restore';
@@ -93,8 +93,7 @@ async function run(editor: Editor, target: UndoTarget): Promise<void> {
   const plan = await vscode.window.withProgress(preparing, () => snapshots.plan(target));
   const asked = itemsToAsk(plan);
   if (!asked.length) {
-    const why = plan.entries.length ? 'The files are already as they were.' : 'No snapshot of it is kept here.';
-    void vscode.window.showInformationMessage(escapeLabel(['There is nothing to undo.', why, ...plan.notes].join(' ')));
+    void vscode.window.showInformationMessage(escapeLabel(whyNothing(plan)));
     return;
   }
   preview ??= registerPreview(editor.extension);

@@ -2,22 +2,13 @@ import * as vscode from 'vscode';
 import type { Version } from '../../undo/store/format';
 import { pathOf } from '../../undo/store/name';
 import type { UndoItem } from '../../undo/restore/plan';
+import { MAX_DIFFS, shownText } from '../../undo/restore/shown';
 import { unsavedAtRealPath } from '../documents';
 
 const SCHEME = 'countersign-undo';
-const MAX_DIFFS = 100;
-const MAX_DIFF_BYTES = 2 ** 20;
 
 /** Shows what an undo would change in a diff tab, which closes when `work` ends. */
 export type Preview = <T>(title: string, items: readonly UndoItem[], work: () => Promise<T>) => Promise<T>;
-
-async function textOf({ store, name, wanted, merged }: UndoItem, oid: string): Promise<string> {
-  const bytes = (oid === wanted?.oid ? merged : undefined) ?? (await store.blob(oid));
-  const summary = (what: string): string => `${what}: ${bytes.length.toLocaleString('en')} bytes, ${oid.slice(0, 8)}\n`;
-  if (bytes.length > MAX_DIFF_BYTES) return summary('Too large to show');
-  const uri = vscode.Uri.file(pathOf(store.folder, name));
-  return vscode.workspace.decode(bytes, { uri }).then(undefined, () => summary('Binary'));
-}
 
 export function registerPreview(extension: vscode.ExtensionContext): Preview {
   const texts = new Map<string, () => Promise<string>>();
@@ -32,7 +23,7 @@ export function registerPreview(extension: vscode.ExtensionContext): Preview {
     const side = (version: Version): vscode.Uri | undefined => {
       const oid = version?.oid;
       if (!oid) return undefined;
-      texts.set(oid, () => textOf(item, oid));
+      texts.set(oid, () => shownText(item, oid, (bytes) => vscode.workspace.decode(bytes, { uri: file })));
       return file.with({ scheme: SCHEME, query: oid });
     };
     return [file, unsavedAtRealPath(file.fsPath)?.uri ?? side(item.current), side(item.wanted)];

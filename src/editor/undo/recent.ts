@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import { groupBy } from '../../common/collections';
 import { count } from '../../common/text';
-import type { Undoable } from '../../undo/store/undoables';
+import { extentOf, type Undoable } from '../../undo/store/undoables';
 import type { UndoTarget } from '../../undo/restore/plan';
 import { escapeLabel } from '../ui';
 
@@ -10,13 +10,12 @@ const ICONS = { edit: 'edit', command: 'terminal', undo: 'discard' } as const;
 
 type Row = vscode.QuickPickItem & { readonly target?: UndoTarget };
 
-function rowOf({ id, kind, subject, files, undone }: Undoable): Row {
-  const changed = files ? (files.length ? count(files.length, 'file') : 'folders only') : 'not ended yet';
+function rowOf(undoable: Undoable): Row {
   return {
-    target: { id },
-    label: escapeLabel(subject),
-    iconPath: new vscode.ThemeIcon(ICONS[kind]),
-    description: undone ? `${changed}, undone` : changed,
+    target: { id: undoable.id },
+    label: escapeLabel(undoable.subject),
+    iconPath: new vscode.ThemeIcon(ICONS[undoable.kind]),
+    description: extentOf(undoable),
   };
 }
 

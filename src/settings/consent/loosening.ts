@@ -150,5 +150,8 @@ export function changesIn(additions: Values, previous: Values, base: Layers): Lo
   // A pattern counts even if a lower layer allows it for now.
   const others = base.map(({ layer, value }) => ({ layer, value: { ...value, allowedCommands: [] } }));
   const { changes } = applyConsent({ written: additions, previous, base: others, accepted: [] });
-  return changes.filter(({ setting, type }) => type !== 'drop' && setting in additions);
+  // Naming a tool can lift the denial of its kind, which is a drop under that name.
+  const isReplaced = ({ setting, key = '' }: Loosening): boolean =>
+    setting === 'toolPermissions' && Object.hasOwn(additions.toolPermissions ?? {}, key);
+  return changes.filter((change) => (change.type === 'drop' ? isReplaced(change) : change.setting in additions));
 }

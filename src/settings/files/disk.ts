@@ -1,4 +1,5 @@
 // Changing a settings file on the disk.
+import { isUtf8 } from 'node:buffer';
 import { existsSync, mkdirSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { readRegularFile } from '../../common/files';
@@ -10,9 +11,10 @@ export type SettingsRewrite = (path: string, text: string) => string;
 
 /** Keeps a byte order mark. Throws for text that is not UTF-8, which saving would corrupt. */
 function decoded(path: string): string {
-  return existsSync(path)
-    ? new TextDecoder('utf-8', { ignoreBOM: true, fatal: true }).decode(readRegularFile(path))
-    : '';
+  if (!existsSync(path)) return '';
+  const bytes = withFile(path, 'read', () => readRegularFile(path));
+  if (!isUtf8(bytes)) throw new Error(`${path} is not UTF-8 text. Save it as UTF-8 first.`);
+  return bytes.toString();
 }
 
 /** Empty for a file that is not there. */

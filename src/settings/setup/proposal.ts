@@ -15,6 +15,8 @@ export interface ProposedValues {
   readonly caution?: string;
 }
 
+export const isTicked = ({ caution }: ProposedValues): boolean => !caution;
+
 export interface Proposal {
   readonly suggestions: readonly ProposedValues[];
   readonly notCarried: readonly { readonly origin: string; readonly text: string; readonly why: string }[];

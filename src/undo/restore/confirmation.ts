@@ -13,6 +13,15 @@ export function effectOf({ current, wanted, merged, warnings }: UndoItem): strin
   return merged && !warnings.length ? 'change back, and keep the other changes' : 'change back';
 }
 
+export const isCertain = ({ warnings }: UndoItem): boolean => warnings.length === 0;
+
+/** For a plan with no file to ask about. */
+export function whyNothing({ entries, notes, running }: UndoPlan): string {
+  const asBefore = running.length ? 'It has changed no file so far.' : 'The files are already as they were.';
+  const why = entries.length ? asBefore : 'It changed no file, or no snapshot of it is kept here.';
+  return ['There is nothing to undo.', why, ...notes].join(' ');
+}
+
 export function warningsOf({ warnings }: UndoItem): string {
   return warnings.map((warning) => WARNINGS[warning]).join('; ');
 }

@@ -45,6 +45,8 @@ export interface UndoPlan {
   readonly items: readonly UndoItem[];
   /** Whole sentences on what it cannot do. */
   readonly notes: readonly string[];
+  /** The ids of the entries that have not ended, which are taken as they are now. */
+  readonly running: readonly string[];
 }
 
 /** One file's versions across the entries that changed it. */
@@ -200,12 +202,17 @@ async function planIn(host: SnapshotHost, store: Store, isChosen: (entry: UndoEn
       : []),
   ];
   const merged = await withMerges(store, items, histories);
-  return { entries, items: merged.sort((a, b) => (a.name < b.name ? -1 : 1)), notes };
+  const running = all.filter((entry) => isChosen(entry) && entry.ended === undefined).map(({ id }) => id);
+  return { entries, items: merged.sort((a, b) => (a.name < b.name ? -1 : 1)), notes, running };
+}
+
+export function isTarget({ id, run }: UndoEntry, target: UndoTarget): boolean {
+  return 'id' in target ? id === target.id : run === target.run;
 }
 
 /** Changes nothing in the workspace. */
 export async function planUndo(host: SnapshotHost, target: UndoTarget): Promise<UndoPlan> {
-  const isChosen = (entry: UndoEntry): boolean => ('id' in target ? entry.id === target.id : entry.run === target.run);
+  const isChosen = (entry: UndoEntry): boolean => isTarget(entry, target);
   const plans: UndoPlan[] = [];
   for (const store of storesOf(host)) {
     if (!(await store.entries()).entries.some(isChosen)) continue;
@@ -215,5 +222,6 @@ export async function planUndo(host: SnapshotHost, target: UndoTarget): Promise<
     entries: plans.flatMap(({ entries }) => entries).sort((a, b) => a.started - b.started),
     items: plans.flatMap(({ items }) => items),
     notes: [...new Set(plans.flatMap(({ notes }) => notes))],
+    running: plans.flatMap(({ running }) => running),
   };
 }

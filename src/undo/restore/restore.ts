@@ -138,7 +138,8 @@ async function restoreIn(
   const unfinished = new Set(
     plan.items.filter((item) => item.store === store && isLeft(item)).flatMap(({ ids }) => ids),
   );
-  const undoes = plan.entries.map(({ id }) => id).filter((id) => !unfinished.has(id));
+  // An action that is still running may yet change more.
+  const undoes = plan.entries.map(({ id }) => id).filter((id) => !unfinished.has(id) && !plan.running.includes(id));
   const made = entry.changes.filter(({ name }) => !failures.has(name));
   await store.saveIfChanged({ ...entry, ended: Date.now(), reported: true, changes: made, undoes });
 }

@@ -2,8 +2,9 @@ import { readdir, rename, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { messageOf } from '../../common/errors';
 import { forEachYielding } from '../../common/yielding';
-import { readStored, storeFormat, sweptFormat, writeStored, type UndoEntry } from './format';
-import { storeOf, type SnapshotHost } from '../host';
+import { readStored, sweptFormat, writeStored, type UndoEntry } from './format';
+import type { SnapshotHost } from '../host';
+import { allStores, REMOVED } from './all';
 import { statOf } from './name';
 import { readLatest } from '../record/snapshot';
 import type { Store } from './store';
@@ -63,9 +64,9 @@ function dropOlderThan(store: Store, time: number, oldest: number): Promise<numb
       return sizeAfterCollecting(store, kept);
     }
     // Renamed first, so that a kill cannot leave half a store in use.
-    await rm(`${store.path}.old`, { recursive: true, force: true });
-    await rename(store.path, `${store.path}.old`);
-    await rm(`${store.path}.old`, { recursive: true, force: true });
+    await rm(store.path + REMOVED, { recursive: true, force: true });
+    await rename(store.path, store.path + REMOVED);
+    await rm(store.path + REMOVED, { recursive: true, force: true });
     return 0;
   });
 }
@@ -74,7 +75,7 @@ function dropOlderThan(store: Store, time: number, oldest: number): Promise<numb
 export async function trim(host: SnapshotHost, now: number = Date.now()): Promise<string[]> {
   const { days, megabytes } = host.preferences();
   const oldest = now - days * DAY_MS;
-  const problems: string[] = [];
+  const { stores, problems } = await allStores(host);
   const sizes = new Map<Store, number>();
   const guarded = (work: () => Promise<unknown>): Promise<unknown> =>
     work().catch((error: unknown) => problems.push(messageOf(error)));
@@ -85,14 +86,8 @@ export async function trim(host: SnapshotHost, now: number = Date.now()): Promis
     }
   };
 
-  const stores: Store[] = [];
-  for (const name of await readdir(host.stores).catch(() => [])) {
-    await guarded(async () => {
-      if (name.endsWith('.old')) return rm(join(host.stores, name), { recursive: true, force: true });
-      const marker = await readStored(join(host.stores, name, 'store.json'), storeFormat);
-      if (marker) stores.push(storeOf(host, marker.folder));
-    });
-  }
+  for (const name of await readdir(host.stores).catch(() => []))
+    if (name.endsWith(REMOVED)) await guarded(() => rm(join(host.stores, name), { recursive: true, force: true }));
   await dropFromAll(stores, oldest);
 
   // Entries share objects, so what forgetting one frees is only known afterwards: a quarter goes in each round.
