@@ -177,6 +177,7 @@ describe('working with settings', () => {
     await window.command('Countersign: Set Up Policy');
     await window.pick('For the team');
     await window.quickPick.getByText('npm run lint').waitFor();
+    const canConfine = await window.quickPick.getByText('Run commands in the sandbox', { exact: true }).isVisible();
     await window.screenshot('set-up-choices');
     await window.quickPick.getByRole('button', { name: 'OK' }).click();
     const question = window.notification('1 rule could not be carried over');
@@ -197,6 +198,7 @@ describe('working with settings', () => {
       'countersign.commandMatching': 'parsed',
       'countersign.allowReadOnlyCommands': true,
       'countersign.pathDeny': ['data/**'],
+      ...(canConfine && { 'countersign.sandbox': true, 'countersign.allowSandboxedCommands': true }),
     });
     assert.deepEqual(parse(window.read('.vscode/extensions.json')!), { recommendations: ['countersign.countersign'] });
     rmSync(window.path('.vscode/extensions.json'));
