@@ -80,6 +80,10 @@ describe('countersign undo', () => {
     assert.equal(status, 1);
     assert.match(said, /Restored 1 of 2 files. Left as they are: - a.txt: changed since/);
     assert.deepEqual([h.read('a.txt'), h.read('notes/b.txt')], ['mine\n', 'two\n']);
+    const again = await cli.run(`undo ${id} --yes`);
+    assert.equal(again.status, 1);
+    assert.match(again.said, /Restored 0 of 1 file/);
+    assert.doesNotMatch(again.said, /undo this undo/);
 
     const screen = await cli.open(`undo ${id}`);
     await screen.shows('No file is certain.');
