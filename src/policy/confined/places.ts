@@ -1,7 +1,8 @@
 // Where a confined command can write. This follows the mounts, but leaves out the caches, which commands seldom name.
 import type { FileUse, Part } from '../../shell/part';
-import { isComputed, knownStart, SOMEWHERE, UNKNOWN } from '../../shell/word';
+import { isComputed, knownStart, setOf, SOMEWHERE, UNKNOWN } from '../../shell/word';
 import { formsOf } from '../commands/paths';
+import { denialOf } from '../paths/denied';
 import { childOf } from '../paths/path';
 import type { PathForm, PathResolver } from '../paths/resolver';
 import { isAmongPackages } from './hidden';
@@ -69,11 +70,23 @@ const PROGRAM_FOLDERS = ['node_modules/.bin', '.venv/bin', 'venv/bin'];
 export function mayRunLeftovers({ needsNoPattern, cwd, folders, invocations }: Part, resolver: PathResolver): boolean {
   const isUnwatched = (folder: string | null): boolean => {
     const real = realFolder(folder, resolver);
-    return !real || isTemporary(real, resolver) || (real.owner !== undefined && isAmongPackages(real, resolver));
+    if (!real || isTemporary(real, resolver)) return true;
+    // The search goes into no denied folder, and none whose name is not UTF-8.
+    const isSkipped = real.path.includes('\uFFFD') || denialOf({ ...real, path: childOf(real.path, '…') }, resolver);
+    return real.owner !== undefined && (isAmongPackages(real, resolver) || Boolean(isSkipped));
   };
   const isInstalledHere = (name: string): boolean =>
     PROGRAM_FOLDERS.some((folder) => resolver.typeOf(`${resolver.folder ?? ''}/${folder}/${name}`) !== undefined);
   // Many programs run git.
   const names = ['git', ...invocations.map(({ name }) => name)];
   return !needsNoPattern && ([cwd, ...folders].some(isUnwatched) || names.some(isInstalledHere));
+}
+
+/** A file of the project's, such as `rust-toolchain.toml` or `.yarnrc.yml`, can name the program that these start. */
+const STEERED_BY_PROJECT = setOf(`cargo rustc rustdoc rustfmt rustup go npm npx yarn pnpm corepack bun deno mvn gradle
+  sbt bazel dotnet bundle composer poetry pipenv uv mix swift`);
+
+/** Whether a part that only reads, even one that prints a version, could run a program of the workspace's. */
+export function isSteeredByProject({ invocations }: Part): boolean {
+  return invocations.some(({ name }) => STEERED_BY_PROJECT.has(name));
 }

@@ -12,7 +12,7 @@ import { missingGround } from './grounds';
 import { canLoseWork } from './lost-work';
 import { asksToLeave } from './needs';
 import { whyOutside } from './outside';
-import { mayRunLeftovers } from './places';
+import { isSteeredByProject, mayRunLeftovers } from './places';
 
 const RUNS_OUTSIDE = 'It will run outside the sandbox';
 
@@ -60,7 +60,10 @@ function outsideVerdict(
     return action.outside ? withAsks(verdict, [reason]) : undefined;
   }
   const isTrusted = parts.every(
-    (part) => !asksToLeave(part) && (listed.has(part) || changesNothing(part)) && !mayRunLeftovers(part, resolver),
+    (part) =>
+      !asksToLeave(part) &&
+      (listed.has(part) || (changesNothing(part) && !isSteeredByProject(part))) &&
+      !mayRunLeftovers(part, resolver),
   );
   const reasons = [...needs].map(([text, why]) => {
     const message = `${RUNS_OUTSIDE}, because "${shorten(text)}" ${why}.`;

@@ -55,6 +55,16 @@ describe('the verdict with the sandbox on', () => {
     assert.deepEqual(verdicts, ['ask outside', 'allow']);
   });
 
+  it('leaves only with a card from a folder that the sandbox does not search', () => {
+    fs.mkdirSync(path.join(folder, 'hidden/secrets/a'), { recursive: true });
+    fs.symlinkSync('secrets/a', path.join(folder, 'hidden/denied'));
+    fs.symlinkSync(Buffer.from([0xff]), path.join(folder, 'hidden/odd'));
+    const verdicts = ['denied', 'odd'].map((name) => summary(judge(`cd hidden/${name} && git status && ps`)));
+    fs.rmSync(path.join(folder, 'hidden'), { recursive: true });
+    assert.deepEqual(verdicts, ['ask outside', 'ask outside']);
+  });
+  each("a program that the project's files can replace", 'ask outside', 'ps; cargo --version\nyarn --version && ps');
+
   each('a limit that denies', 'deny', `make && npm publish\ncat .env\nCOUNTERSIGN_OUTSIDE=1 npm publish\nsudo rm x`);
   each(
     'a limit that asks',
