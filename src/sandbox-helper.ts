@@ -20,6 +20,7 @@ function killAllWith(argument: string): void {
 
 process.on('message', (request: HelperRequest, socket?: unknown) => {
   if (request.type === 'kill') return setTimeout(killAllWith, GRACE_MS, request.argument);
+  if (request.type === 'killOne') return attempt(() => process.kill(request.pid, 'SIGKILL'));
   const { host, port } = request;
   if (request.type === 'connect') return socket instanceof Socket && splice(socket, connect({ host, port }));
   const reply: Listening = { id: request.id };

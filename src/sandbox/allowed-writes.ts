@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { attempt } from '../common/errors';
 import { readRegularFile } from '../common/files';
 import { disk } from '../policy/paths/disk';
+import { namesIn } from './paths/listing';
 
 const digestOf = (content: string | Buffer): string => createHash('sha256').update(content).digest('hex');
 
@@ -23,7 +24,7 @@ export class AllowedWrites {
   /** Allows this text, or else what is at the path now. */
   add(path: string, text?: string): void {
     if (text === undefined && disk.typeOf(path) === 'folder') {
-      for (const name of disk.list(path)) this.add(join(path, name));
+      for (const name of namesIn(path)) this.add(join(path, name));
     } else this.digests.set(path, text === undefined ? digestAt(path) : digestOf(text));
   }
 
@@ -38,7 +39,7 @@ export class AllowedWrites {
 
   /** A folder is covered if all its files are. */
   covers(path: string): boolean {
-    if (disk.typeOf(path) === 'folder') return disk.list(path).every((name) => this.covers(join(path, name)));
+    if (disk.typeOf(path) === 'folder') return namesIn(path).every((name) => this.covers(join(path, name)));
     if ([...this.pending.values()].some((paths) => paths.includes(path))) return true;
     const digest = this.digests.get(path);
     return digest !== undefined && digest === digestAt(path);

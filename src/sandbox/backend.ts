@@ -12,6 +12,8 @@ export interface Launch {
   readonly confinement: Confinement;
   /** A folder for the back end's own files, which the command cannot see. It is removed afterwards. */
   readonly scratch: string;
+  /** Whether another confined process may be changing the workspace as it starts. */
+  readonly hasNeighbours: boolean;
 }
 
 /** Where a session's connections go. */

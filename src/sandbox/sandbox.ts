@@ -10,7 +10,7 @@ import type { AskAboutHost } from './network/host-answers';
 import { FolderIndex } from './paths/folder-index';
 import { ProtectedWatch } from './protected-watch';
 import { ticketsFolder, writeLaunchers } from './scripts';
-import { SandboxSession } from './session';
+import { SandboxSession, sessionsFolder } from './session';
 import type { SetAside } from './set-aside';
 import { removeFolder, type ConfinedCommand, type Ticket } from './ticket';
 
@@ -27,7 +27,7 @@ export interface SandboxHost {
   onError(message: string): void;
 }
 
-/** A window that was killed leaves its tickets. */
+/** A window that was killed leaves its tickets and its sessions' folders. */
 const STALE_TICKET_MS = 7 * 24 * 60 * 60_000;
 
 /** Confines the commands of any number of sessions. */
@@ -52,7 +52,7 @@ export class Sandbox {
       onFailure: (path, error) =>
         host.onError(`${path} is protected and has appeared, but cannot be set aside: ${messageOf(error)}.`),
     });
-    attempt(() => removeStale(ticketsFolder(this.state)));
+    for (const folder of [ticketsFolder(this.state), sessionsFolder(host.home)]) attempt(() => removeStale(folder));
   }
 
   /** Rejects if the command cannot be confined. */

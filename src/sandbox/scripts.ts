@@ -45,6 +45,7 @@ return "$1"
 /**
  * Sends the ticket, the folder and the environment, each ended by a null. After `READY` it runs the command and sends
  * its status. It then prints what the window has to say, and so waits until the window has checked the workspace.
+ * The command gets none of the shell's further descriptors, since an open folder or socket would lead out.
  */
 function runner({ env }: Backend, { controlPort }: BackendSession): string {
   const gone = fail('its window does not answer.');
@@ -53,7 +54,13 @@ function runner({ env }: Backend, { controlPort }: BackendSession): string {
 { printf '%s\\0' "\${1##*/}" "$2"; ${quoteSh(env)} -0; printf '\\0'; } >&218
 IFS= read -r -u 218 line || ${gone}
 [ "$line" = ${READY} ] || { printf '%s\\n' "$line" >&2; exit ${NOT_STARTED}; }
-(. "$1/run") 218>&- ${FOLDER_DESCRIPTOR}>"$1/last-folder"
+close_others() {
+  local open
+  for open in /dev/fd/*; do
+    case \${open##*/} in [012] | ${FOLDER_DESCRIPTOR} | *[!0-9]*) ;; *) eval "exec \${open##*/}>&-" ;; esac
+  done
+}
+(close_others; . "$1/run") 218>&- ${FOLDER_DESCRIPTOR}>"$1/last-folder"
 status=$?
 echo $status >&218
 while IFS= read -r -u 218 line; do printf '%s\\n' "$line" >&2; done

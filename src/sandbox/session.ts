@@ -1,7 +1,6 @@
-import { mkdirSync, mkdtempSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, readdirSync } from 'node:fs';
 import type { Socket } from 'node:net';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { getOrSet } from '../common/collections';
 import { attempt, messageOf } from '../common/errors';
 import { realPath } from '../common/paths';
@@ -38,6 +37,8 @@ const IDLE_MS = 30 * 60_000;
 /** The agent's shell reads a ticket's last folder just after the command. */
 const TICKET_KEPT_MS = 5000;
 const MAX_UNUSED_TICKETS = 200;
+
+export const sessionsFolder = (home: string): string => join(home, '.cache', 'countersign-sessions');
 
 /** The sandbox of one agent's session. It starts each command that presents a ticket, and sees it to its end. */
 export class SandboxSession {
@@ -107,7 +108,7 @@ export class SandboxSession {
     this.hosts.forgetAnswers();
     try {
       const opened = await this.opening;
-      ticket.write('run', await opened.script(await this.launchOf(ticket, request)));
+      ticket.write('run', await opened.script(await this.launchOf(ticket, request, opened)));
       await this.portsSynced;
       socket.write(`${READY}\n`);
     } catch (error) {
@@ -122,16 +123,13 @@ export class SandboxSession {
     socket.end((await this.finish(ticket)).map((line) => `${escapeControls(line)}\n`).join(''));
   }
 
-  private async launchOf(ticket: Ticket, { cwd, env }: StartRequest): Promise<Launch> {
+  private async launchOf(ticket: Ticket, { cwd, env }: StartRequest, opened: BackendSession): Promise<Launch> {
     const { id, watch, ownFiles } = this.options;
     const { index, policy, writesGit } = ticket.allowed;
     const caches = getOrSet(this.caches, env.PATH ?? '', () => cacheFolders(index.context.home, env.PATH ?? ''));
-    const readable = (this.readableFolder ??= realPath(mkdtempSync(join(tmpdir(), 'countersign-git-'))));
-    this.folders.add(readable);
-    // Cleaners of temporary folders may have removed it.
-    mkdirSync(readable, { recursive: true, mode: 0o700 });
+    const readable = this.makeReadableFolder(index.context.home);
     const { before, confinement } = await watch.begin(id, index, (contents) =>
-      planConfinement(index, contents, { policy, writesGit, caches, ownFiles: [...ownFiles, readable] }),
+      planConfinement(index, contents, { policy, writesGit, caches, ownFiles: [...ownFiles, dirname(readable)] }),
     );
     if (!this.isPolling) this.pollAfter(POLL_MS);
     const gitSettings = settingsForHiddenFiles(before.repositories, confinement, readable);
@@ -141,7 +139,18 @@ export class SandboxSession {
       env: confinedEnvironment({ ...env, PWD: cwd }, policy, gitSettings),
       confinement,
       scratch: ticket.folder,
+      hasNeighbours: this.running.size > 1 || opened.hasProcesses() || readdirSync(dirname(readable)).length > 1,
     };
+  }
+
+  /** Each session of any window has one. It is not in the temp folder, which the others' commands can write. */
+  private makeReadableFolder(home: string): string {
+    const parent = sessionsFolder(home);
+    // Cleaners of caches may have removed it.
+    mkdirSync(this.readableFolder ?? parent, { recursive: true, mode: 0o700 });
+    this.readableFolder ??= realPath(mkdtempSync(join(parent, 'git-')));
+    this.folders.add(this.readableFolder);
+    return this.readableFolder;
   }
 
   /** Returns the lines to print. */

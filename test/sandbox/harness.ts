@@ -8,6 +8,7 @@ import { createServer, type RequestListener, type Server } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { dirname, resolve } from 'node:path';
 import { writeFiles, type Files } from '../rig/files';
+import { until } from '../rig/wait';
 import { setEnvironment } from '../support/cli';
 import { Scratch, type TestWindow } from '../support/window';
 
@@ -52,6 +53,18 @@ export class Confined {
     this.outside('chmod -R u+rwx ..');
     this.scratch.remove();
     setEnvironment(this.realEnv);
+  }
+
+  /** Waits until no command is watched any longer, so that the next one starts afresh. */
+  async settle(): Promise<void> {
+    await until('the end of the watch', () => !this.window.runtime.sandbox.service?.['sandbox'].watch.isWatching());
+  }
+
+  /** Closes the window, and opens one on another folder. */
+  async reopen(folder: string): Promise<void> {
+    await (await this.window.runtime.snapshots()).recorder.idle();
+    this.window.close();
+    this.window = await this.scratch.openWindow({ folders: [folder], settings: SANDBOX_ON });
   }
 
   /** From the workspace folder, which lies beside `home`. */

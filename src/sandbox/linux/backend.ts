@@ -1,7 +1,7 @@
 // Linux: the system's bubblewrap. A session's helper holds its network and its processes, and each command joins those
 // with nsenter and starts a bubblewrap of its own, for its mounts.
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import { attempt, messageOf } from '../../common/errors';
 import { quoteSh } from '../../common/text';
 import { makeFolder } from '../../common/writing';
@@ -9,14 +9,16 @@ import { NOT_STARTED, SandboxUnavailable } from '../backend';
 import type { Backend, BackendSession, Launch, Listeners } from '../backend';
 import { proxyVariables } from '../environment';
 import { hasCommands, Helper } from './helper';
-import { mountArguments } from './mounts';
+import { checkMounts, LAST_MOUNT, type Unchecked } from './mount-check';
+import { boundIn, mountArguments } from './mounts';
 import { Ports } from './ports';
 import { seccompFilter } from './seccomp';
 
 /** PATH is not searched, since it may have a folder that confined commands can write. */
 const SYSTEM_FOLDERS = ['/usr/local/bin', '/usr/bin', '/bin', '/run/current-system/sw/bin'];
 /** Above the range that Linux picks ports from. */
-const [PROXY_PORT, CONTROL_PORT] = [61_001, 61_002];
+const [PROXY_PORT, CONTROL_PORT, CHECK_PORT] = [61_001, 61_002, 61_003];
+const OWN_PORTS = [PROXY_PORT, CONTROL_PORT, CHECK_PORT];
 
 export class LinuxBackend implements Backend {
   readonly bash: string;
@@ -52,18 +54,28 @@ export class LinuxBackend implements Backend {
     makeFolder(spare, 0o700);
     const helper = new Helper(this.bwrap, this.helperScript, spare);
     const pid = await helper.pid.catch((error: unknown) => Promise.reject(unavailable(messageOf(error))));
-    const [proxy, control] = await Promise.all(
-      [PROXY_PORT, CONTROL_PORT].map((port) => helper.listen({ host: '127.0.0.1', port })),
+    const [proxy, control, check] = await Promise.all(
+      OWN_PORTS.map((port) => helper.listen({ host: '127.0.0.1', port })),
     );
-    if (!proxy || !control) {
+    if (!proxy || !control || !check) {
       helper.kill();
       throw unavailable(await helper.ended);
     }
     proxy.on('connection', (socket) => listeners.proxy(socket));
     control.on('connection', (socket) => listeners.control(socket));
-    const ports = new Ports(helper, pid, [PROXY_PORT, CONTROL_PORT], (...both) => listeners.machinePort(...both));
+    const unchecked = new Map<string, Unchecked>();
+    const inside = { proc: `/proc/${pid}/root/proc`, kill: (each: number) => helper.killProcess(each) };
+    check.on('connection', (socket) => {
+      socket
+        .on('error', () => undefined)
+        .once('data', (ticket) => {
+          const command = unchecked.get(ticket.toString());
+          if (command) void checkMounts(socket, command, inside);
+        });
+    });
+    const ports = new Ports(helper, pid, OWN_PORTS, (...both) => listeners.machinePort(...both));
     void helper.ended.then(() => {
-      for (const each of [proxy, control, ports]) each.close();
+      for (const each of [proxy, control, check, ports]) each.close();
       listeners.closed();
     });
     const namespaces = ['--user', '--net', '--mount', '--pid'];
@@ -73,8 +85,14 @@ export class LinuxBackend implements Backend {
       entrance: `/proc/${pid}/ns/net`,
       controlPort: CONTROL_PORT,
       proxyPort: PROXY_PORT,
-      script: (launch) => Promise.resolve(this.script(launch)),
+      script: (launch) => {
+        const { confinement, scratch, hasNeighbours } = launch;
+        const mounts = mountArguments(confinement, scratch);
+        if (hasNeighbours) unchecked.set(basename(scratch), { scratch, bound: boundIn(mounts), confinement });
+        return Promise.resolve(this.script(launch, mounts));
+      },
       afterScript: (scratch) => {
+        unchecked.delete(basename(scratch));
         const report = attempt(() => readFileSync(join(scratch, 'report'), 'utf8'));
         if (!report?.includes('exit-code')) helper.killCommand(scratch);
       },
@@ -85,10 +103,11 @@ export class LinuxBackend implements Backend {
     };
   }
 
-  private script({ bashArguments, cwd, env, confinement, scratch }: Launch): string {
+  private script({ bashArguments, cwd, env, scratch, hasNeighbours }: Launch, mounts: readonly string[]): string {
     const options = [
       ...['--unshare-user', '--unshare-pid', '--unshare-ipc', '--cap-drop', 'ALL', '--chdir', cwd],
-      ...mountArguments(confinement, scratch),
+      ...mounts,
+      ...(hasNeighbours ? ['--tmpfs', LAST_MOUNT, '--block-fd', '219'] : []),
       ...Object.entries({ ...env, ...proxyVariables(PROXY_PORT) }).flatMap((variable) => ['--setenv', ...variable]),
     ];
     const file = (name: string, content: string | Buffer): string => {
@@ -112,12 +131,16 @@ export class LinuxBackend implements Backend {
     ];
     const command = [...inside, ...bashArguments].map(quoteSh).join(' ');
     const report = quoteSh(join(scratch, 'report'));
+    const refusal = quoteSh(join(scratch, 'refusal'));
+    const askForCheck = `exec 219<>/dev/tcp/127.0.0.1/${CHECK_PORT} && printf %s ${quoteSh(basename(scratch))} >&219 || exit 1`;
     return `(
-  exec 223<&0 224>&1 225>&2 </dev/null 2>>${report} 3>&- 4>&- 5>&- 6>&- 7>&- 8>&- 9>&-
+  exec 223<&0 224>&1 225>&2 </dev/null 2>>${report}
+  ${hasNeighbours ? askForCheck : ''}
   [ -t 1 ] || exec >/dev/null
   exec -c ${quoteSh(this.bwrap)} --args 220 --seccomp 221 --json-status-fd 222 -- ${command}
 ) 220<${file('options', `${options.join('\0')}\0`)} 221<${file('filter', this.filter)} 222>>${report}
 status=$?
+[ -f ${refusal} ] && { printf '%s\\n' "$(<${refusal})" >&2; exit ${NOT_STARTED}; }
 IFS= read -r -d '' report <${report}
 [[ $status != 1 || $report == *exit-code* ]] && exit $status
 printf 'bwrap:%s' "\${report##*bwrap:}" >&2

@@ -10,7 +10,8 @@ export interface Address {
 export type HelperRequest =
   | (Address & { readonly type: 'listen'; readonly id: number })
   | (Address & { readonly type: 'connect' })
-  | { readonly type: 'kill'; readonly argument: string };
+  | { readonly type: 'kill'; readonly argument: string }
+  | { readonly type: 'killOne'; readonly pid: number };
 
 export interface Listening {
   readonly id: number;

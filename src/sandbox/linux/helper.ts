@@ -65,6 +65,11 @@ export class Helper {
     this.send({ type: 'kill', argument }, undefined, () => undefined);
   }
 
+  /** `pid` is its number in the session. */
+  killProcess(pid: number): void {
+    this.send({ type: 'killOne', pid }, undefined, () => undefined);
+  }
+
   kill(): void {
     this.process.kill('SIGKILL');
   }

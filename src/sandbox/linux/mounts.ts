@@ -4,6 +4,7 @@ import { dirname, join } from 'node:path';
 import { attempt } from '../../common/errors';
 import { containsPath, realPath, selfAndParents } from '../../common/paths';
 import { foldersToPin, permissionAt, type Confinement } from '../confinement';
+import { mountsOf } from './mount-check';
 
 const uid = process.getuid?.() ?? 0;
 const RUNTIME_FOLDER = `/run/user/${uid}`;
@@ -44,6 +45,11 @@ export function mountArguments(confinement: Confinement, scratch: string): strin
   ];
 }
 
+/** The paths that those arguments bind to themselves. */
+export function boundIn(mounts: readonly string[]): string[] {
+  return mounts.filter((_, at) => /^--(?:ro-)?bind-try$/.test(mounts[at - 1] ?? ''));
+}
+
 /** Nothing can open it. It has the size and the time of the real file, so that git sees no change. */
 function makeMask(mask: string, real: fs.Stats): string {
   if (real.isDirectory()) {
@@ -70,9 +76,9 @@ function canReach(path: string): boolean {
 /** A read-only mount does not stop a connection. These are the machine's own sockets, and those mounted into it. */
 function socketFiles(): string[] {
   const bound = fs.readFileSync('/proc/net/unix', 'utf8').matchAll(/^(?:\S+ +){7}(\/.*)$/gm);
-  const mounted = fs.readFileSync('/proc/self/mountinfo', 'utf8').matchAll(/^(?:\S+ ){3}\/\S+ (\S+)/gm);
-  const unescape = (path: string): string =>
-    path.replace(/\\(\d{3})/g, (_, code: string) => String.fromCharCode(parseInt(code, 8)));
-  const paths = [...[...bound].map(([, path = '']) => path), ...[...mounted].map(([, path = '']) => unescape(path))];
+  const mounted = (mountsOf('/proc/self') ?? []).flatMap(({ root, point }) => (root === '/' ? [] : point));
+  // ssh binds a shared connection's socket with a random ending, and then takes that off.
+  const names = (path: string): string[] => (statOf(path) ? [path] : [path.replace(/\.[^./]+$/, '')]);
+  const paths = [...[...new Set([...bound].map(([, path = '']) => path))].flatMap(names), ...mounted];
   return [...new Set([...new Set(paths)].filter((path) => statOf(path)?.isSocket()).map(realPath))];
 }

@@ -1,5 +1,5 @@
 // Mounts need paths, and the policy has globs. This finds the paths that match, reading only folders that have changed.
-import { accessSync, chmodSync, constants, readdirSync, statSync, type Dirent, type Stats } from 'node:fs';
+import { statSync, type Dirent } from 'node:fs';
 import { AGENT_PATHS } from '../../agents/constants';
 import { attempt } from '../../common/errors';
 import { forEachYielding } from '../../common/yielding';
@@ -10,6 +10,7 @@ import { protectionOf } from '../../policy/paths/protected';
 import { PathResolver } from '../../policy/paths/resolver';
 import type { Policy } from '../../policy/policy';
 import { INSTALLED_FOLDERS } from '../../policy/confined/hidden';
+import { readFolder } from './listing';
 
 export interface Found {
   /** Some files are denied only while they hold a secret, which `isDenied` tells. */
@@ -59,15 +60,19 @@ export class FolderIndex {
     readonly context: Context,
   ) {}
 
-  /** Searches `trees` to any depth, and only the entries of `folders`. Rejects past `MAX_FOLDERS`. */
-  async search(trees: readonly string[], folders: readonly string[] = []): Promise<Found> {
+  /** Searches `trees` to any depth, and only the entries of `folders`. Rejects past `limit` folders. */
+  async search(trees: readonly string[], folders: readonly string[] = [], limit = MAX_FOLDERS): Promise<Found> {
     const found: Found = { denied: [], protected: [], settingsFolders: [], git: [], unreadable: [] };
     const resolver = this.resolver({ contains: () => true });
     const take = (folder: string, searched?: Set<string>): void => {
       const listing = this.list(folder, resolver);
       if (listing === 'unreadable') found.unreadable.push(folder);
       if (typeof listing !== 'object') return;
-      if (listing.isBareRepository && searched && !trees.includes(folder)) found.git.push(folder);
+      if (listing.isBareRepository && searched) {
+        // A whole workspace folder is not made read-only. Without its HEAD, it is no repository.
+        if (trees.includes(folder)) found.protected.push(childOf(folder, 'HEAD'));
+        else found.git.push(folder);
+      }
       for (const { path, kinds, isSearched } of listing.notable) {
         for (const kind of kinds) if (searched || kind === 'denied') found[kind].push(path);
         if (isSearched) searched?.add(path);
@@ -75,7 +80,7 @@ export class FolderIndex {
     };
     const searched = new Set(trees);
     await forEachYielding(searched, (folder) => {
-      if (searched.size > MAX_FOLDERS) throw new Error(`There are over ${MAX_FOLDERS} folders in ${trees.join(', ')}.`);
+      if (searched.size > limit) throw new Error(`There are over ${limit} folders in ${trees.join(', ')}.`);
       take(folder, searched);
     });
     for (const folder of folders) if (!searched.has(folder)) take(folder);
@@ -117,18 +122,17 @@ export class FolderIndex {
       stamp: isSettled ? stamp : undefined,
       entries,
       notable: [...entries.values()].filter(({ kinds, isSearched }) => isSearched || kinds.length > 0),
-      isBareRepository: ['file/HEAD', 'folder/objects', 'folder/refs'].every((key) => entries.has(key)),
+      isBareRepository: isGitFolder(entries),
     };
     this.listings.set(folder, listing);
     return listing;
   }
 }
 
-function readFolder(folder: string, { mode, uid }: Stats): Dirent[] {
-  // Its owner could open files in it that no search finds.
-  if ((mode & 0o500) === 0o100 && uid === process.getuid?.()) chmodSync(folder, mode | 0o400);
-  accessSync(folder, constants.X_OK);
-  return readdirSync(folder, { withFileTypes: true });
+/** As git tells, which also takes links for these. */
+function isGitFolder(entries: Listing['entries']): boolean {
+  const has = (name: string): boolean => ['file', 'folder', 'link'].some((type) => entries.has(`${type}/${name}`));
+  return has('HEAD') && (has('commondir') || (has('objects') && has('refs')));
 }
 
 function classify(path: string, dirent: Dirent, resolver: PathResolver): Entry {

@@ -1,8 +1,5 @@
-import { execFile } from 'node:child_process';
-import { statSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
-import { promisify } from 'node:util';
-import { attempt } from '../../common/errors';
+import { git, whileUnchanged } from './git';
 
 export interface GitSetting {
   /** Git gives the section and the name in lower case. */
@@ -10,26 +7,14 @@ export interface GitSetting {
   readonly value: string;
 }
 
-const TIMEOUT_MS = 5000;
 const MAX_INCLUDED = 50;
-
-const known = new Map<string, { stamp: string; settings: Promise<GitSetting[]> }>();
+const NOT_UNDERSTOOD = [{ key: '', value: '' }];
 
 /** The settings in one file, as git reads them. A file that git cannot read gives one that is not understood. */
-export function settingsIn(file: string): Promise<GitSetting[]> {
-  const stats = attempt(() => statSync(file, { throwIfNoEntry: false }));
-  if (!stats?.isFile()) return Promise.resolve(stats ? [{ key: '', value: '' }] : []);
-  const stamp = `${stats.ino} ${stats.ctimeMs} ${stats.size}`;
-  const last = known.get(file);
-  if (last?.stamp === stamp) return last.settings;
-  const options = { cwd: '/', env: { PATH: process.env.PATH }, timeout: TIMEOUT_MS };
-  const settings = promisify(execFile)('git', ['config', '--file', file, '--list', '-z'], options).then(
-    ({ stdout }) => stdout.split('\0').slice(0, -1).map(parseSetting),
-    () => [{ key: '', value: '' }],
-  );
-  known.set(file, { stamp, settings });
-  return settings;
-}
+export const settingsIn = whileUnchanged<GitSetting>(
+  async (file) => (await git(['config', '--file', file, '--list', '-z'])).split('\0').slice(0, -1).map(parseSetting),
+  NOT_UNDERSTOOD,
+);
 
 function parseSetting(text: string): GitSetting {
   const [key = '', ...lines] = text.split('\n');

@@ -4,9 +4,9 @@ import { createHash } from 'node:crypto';
 import { existsSync, writeFileSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import { attempt } from '../../common/errors';
-import { readRegularFile } from '../../common/files';
-import { containsPath } from '../../common/paths';
-import type { Confinement } from '../confinement';
+import { containsPath, realPath } from '../../common/paths';
+import { permissionAt, type Confinement } from '../confinement';
+import { readRealFile } from './links';
 import type { Repository } from './repositories';
 
 const asGlob = (path: string): string => path.replace(/[*?[\\ ]/g, '\\$&').replaceAll('\n', '?');
@@ -28,7 +28,9 @@ export function settingsForHiddenFiles(
   return repositories.flatMap(({ top, gitFolder, excludesFile }): [string, string][] => {
     const lines = hidden.flatMap((path) => (containsPath(top, path) ? `/${asGlob(relative(top, path))}` : []));
     if (lines.length === 0) return [];
-    const own = hidden.includes(excludesFile) ? '' : attempt(() => readRegularFile(excludesFile).toString());
+    const real = realPath(excludesFile);
+    const isReadable = permissionAt(paths, real) !== 'hidden' && !/^\/(?:run|dev|proc)\//.test(real);
+    const own = isReadable ? attempt(() => readRealFile(real).toString()) : '';
     const excludes = store([own ?? '', ...lines, ''].join('\n'), folder);
     const config = store(
       `[core]\ncheckStat = minimal\ntrustCtime = false\nexcludesFile = ${JSON.stringify(excludes)}\n`,

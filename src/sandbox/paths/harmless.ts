@@ -7,14 +7,15 @@ import { containsPath } from '../../common/paths';
 import { disk } from '../../policy/paths/disk';
 import { HARMLESS_KEYS } from '../../shell/programs/git/config';
 import { settingsIn } from './git-config';
+import { namesIn } from './listing';
 import { pointedTo, textIn, type Repository } from './repositories';
-import type { WorkspaceContents } from './workspace';
+import { isWatched, type WorkspaceContents } from './workspace';
 
 export async function needsNoAnswer(path: string, now: WorkspaceContents, before: WorkspaceContents): Promise<boolean> {
   const stats = lstatSync(path, { throwIfNoEntry: false });
   // An empty file configures nothing, and may be one that the person has just made.
   if (!stats || (stats.isFile() && stats.size === 0)) return true;
-  return isCopyInWorktree(path, now, before) || isGitsOwn(path, now.repositories);
+  return isCopyInWorktree(path, now, before) || isGitsOwn(path, now, before);
 }
 
 /** A new worktree has the project's own settings. */
@@ -31,7 +32,7 @@ function isCopyInWorktree(path: string, now: WorkspaceContents, before: Workspac
 function hasNothingNew(copy: string, original: string): boolean {
   const type = disk.typeOf(copy);
   if (type !== disk.typeOf(original)) return false;
-  if (type === 'folder') return disk.list(copy).every((name) => hasNothingNew(join(copy, name), join(original, name)));
+  if (type === 'folder') return namesIn(copy).every((name) => hasNothingNew(join(copy, name), join(original, name)));
   return type === 'file' && attempt(() => readRegularFile(copy).equals(readRegularFile(original))) === true;
 }
 
@@ -40,12 +41,16 @@ const INITIAL_KEYS =
   /^(?:core\.(?:repositoryformatversion|bare|logallrefupdates|precomposeunicode|sparsecheckoutcone)|extensions\.(?:objectformat|refstorage|worktreeconfig)|remote\..+\.(?:url|fetch|tagopt|mirror|promisor|partialclonefilter)|submodule\.(?:active|.+\.(?:url|active)))$/;
 
 /** Whether a new file of git's is one that git writes by itself, and that names no program and no other repository. */
-async function isGitsOwn(path: string, repositories: readonly Repository[]): Promise<boolean> {
+async function isGitsOwn(
+  path: string,
+  { repositories }: WorkspaceContents,
+  before: WorkspaceContents,
+): Promise<boolean> {
   if (disk.typeOf(path) === 'link') return false;
   if (basename(path) === '.git') {
     const record = pointedTo(path) ?? '/';
     const isWorktreeOf = ({ top, commonFolder }: Repository): boolean =>
-      top !== dirname(path) && dirname(record) === join(commonFolder, 'worktrees');
+      top !== dirname(path) && dirname(record) === join(commonFolder, 'worktrees') && isWatched(commonFolder, before);
     return repositories.some(isWorktreeOf);
   }
   if (!repositories.some(({ commonFolder }) => containsPath(commonFolder, path))) return false;
@@ -54,9 +59,9 @@ async function isGitsOwn(path: string, repositories: readonly Repository[]): Pro
     case 'config.worktree':
       return (await settingsIn(path)).every(({ key }) => INITIAL_KEYS.test(key) || HARMLESS_KEYS.test(key));
     case 'hooks':
-      return disk.list(path).every((name) => name.endsWith('.sample'));
+      return namesIn(path).every((name) => name.endsWith('.sample'));
     case 'info':
-      return disk.list(path).every((name) => name === 'exclude');
+      return namesIn(path).every((name) => name === 'exclude');
     case 'gitdir':
       return true;
     case 'commondir':

@@ -12,9 +12,10 @@ import { below } from '../../policy/paths/path';
 import { restrictedPathsIn } from '../../policy/paths/protected';
 import type { PathResolver } from '../../policy/paths/resolver';
 import type { Policy } from '../../policy/policy';
-import { mergePermissions, type Confinement } from '../confinement';
+import { mergePermissions, permissionAt, type Confinement } from '../confinement';
 import type { CacheFolders } from './caches';
 import type { FolderIndex } from './folder-index';
+import { linksOnWayTo } from './links';
 import type { WorkspaceContents } from './workspace';
 
 export interface PlanOptions {
@@ -38,7 +39,7 @@ const existing = (paths: readonly string[]): string[] => paths.filter((path) => 
 
 export async function planConfinement(
   index: FolderIndex,
-  { roots, found, repositories, ownRepositories, protected: guarded }: WorkspaceContents,
+  { roots, found, repositories, ownRepositories, protected: guarded, onTheWay }: WorkspaceContents,
   { policy, writesGit, caches, ownFiles }: PlanOptions,
 ): Promise<Confinement> {
   const resolver = index.resolver();
@@ -46,7 +47,16 @@ export async function planConfinement(
   const state = stateFolder(home);
   const holdsRoot = (path: string): boolean => roots.some((root) => holds(path, root));
 
-  const further = existing(['/tmp', '/var/tmp', tmpdir(), ...namedWritable(policy, roots, resolver)]);
+  const named = ['/tmp', '/var/tmp', tmpdir(), ...namedWritable(policy, roots, resolver)];
+  const open = mergePermissions({
+    writable: [...roots, ...existing([...named, ...caches.shared])],
+    'read-only': [home],
+    hidden: [],
+  });
+  // A command could have made such a link, to widen the next one's sandbox.
+  const isGenuine = (path: string): boolean =>
+    !linksOnWayTo(path).some((link) => permissionAt(open, link) === 'writable');
+  const further = existing(named.filter(isGenuine));
   const protectedInFurther = [...new Set(further)]
     .filter((folder) => !roots.some((root) => holds(root, folder)))
     .flatMap((path) => restrictedPathsIn({ path, owner: undefined }, resolver))
@@ -62,14 +72,14 @@ export async function planConfinement(
     writable: [
       ...roots,
       ...further,
-      ...existing([...caches.shared, ...(writesGit ? gitFolders(ownRepositories) : [])]),
+      ...existing([...caches.shared.filter(isGenuine), ...(writesGit ? gitFolders(ownRepositories) : [])]),
     ],
     'read-only': existing([
       home,
       ...ownFiles.filter((path) => !holdsRoot(path)),
       ...protectedInFurther,
       ...found.settingsFolders,
-      ...guarded.keys(),
+      ...[...guarded.keys()].filter((path) => !onTheWay.has(path)),
       ...(writesGit ? [] : gitFolders(repositories)),
     ]),
     hidden: [realPath(state), ...hidden.filter((path) => !holdsRoot(path)), ...found.unreadable],
@@ -88,7 +98,6 @@ function namedWritable({ sandboxWritable }: Policy, roots: readonly string[], re
     value.flatMap((text) => {
       const written = resolver.resolve(resolver.expandHome(text.trim()), resolver.folder);
       if (written === undefined || layer !== 'user') return [];
-      // A command could have made a link in the workspace, to widen the next one's sandbox.
       return roots.some((root) => holds(root, written)) || resolver.ownerOf(written) ? [] : written;
     }),
   );
