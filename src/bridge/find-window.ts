@@ -141,7 +141,7 @@ function inMainWorktree(path: string): string {
 }
 
 /** The windows that have a folder holding `cwd`: the longest match first, then the one used last. */
-function windowsHolding(cwd: string, windows: readonly Registration[]): Registration[] {
+export function windowsHolding(cwd: string, windows: readonly Registration[]): Registration[] {
   if (windows.length === 0) return [];
   const path = realPath(cwd);
   const mainPath = inMainWorktree(path);
