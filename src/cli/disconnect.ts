@@ -1,20 +1,15 @@
 import { AGENT_IDS } from '../agents/constants';
-import { isAgentId } from '../bridge/message';
 import { escapeControls } from '../common/text';
 import { thisMachine } from '../connect/agents';
 import { disconnect } from '../connect/connect';
+import { namedAgents } from './agents';
 import { print, warn } from './output';
 
 export const usage = `countersign disconnect [${AGENT_IDS.join(' | ')}]...`;
 
 /** Removes the hook entries of the named agents, or of all, without the editor. */
 export function run(args: string[]): number {
-  const agents = args.filter(isAgentId);
-  const unknown = args.find((arg): boolean => !isAgentId(arg));
-  if (unknown !== undefined) {
-    warn(`countersign: "${unknown}" is not an agent. Usage: ${usage}`);
-    return 2;
-  }
+  const agents = namedAgents(args, usage);
   const { removed, problems } = disconnect(thisMachine(), agents.length > 0 ? agents : AGENT_IDS);
   for (const file of removed) print(`Removed Countersign's hooks from ${escapeControls(file)}`);
   for (const problem of problems) warn(problem);

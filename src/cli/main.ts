@@ -9,6 +9,8 @@ interface Command {
 }
 
 const COMMANDS = new Map<string, { about: string; load(): Promise<Command> }>([
+  ['connect', { about: "Add the hooks to agents' settings", load: () => import('./connect') }],
+  ['status', { about: 'Say what is gated, and by which policy', load: () => import('./status') }],
   ['init', { about: 'Set up a policy for this project, or for you', load: () => import('./init') }],
   ['accept', { about: "Answer what the project's settings would loosen", load: () => import('./accept') }],
   ['undo', { about: 'Restore the files that an agent changed', load: () => import('./undo') }],

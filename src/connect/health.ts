@@ -9,7 +9,7 @@ import { agentFolder, AGENTS, BUILT_IN, hookFiles, namesOf } from './agents';
 import { readSettings } from './connect';
 import type { Connections } from './connections';
 import { entriesState } from './entries';
-import { launcherFault, launcherFile } from './launcher';
+import { installationsOf, launcherFault, launcherFile } from './launcher';
 import { agentContext, switchRulesOf, switchesOf } from './switches';
 
 interface Cause {
@@ -35,9 +35,20 @@ export function findOnPath(agent: AgentId, { env }: Machine): string | undefined
     .find((file) => existsSync(file) && statSync(file).isFile());
 }
 
-/** VS Code's own agent is always there. Another may come with an extension, and then only its folder shows it. */
+/** An agent may come with an extension, and then only its folder shows it. */
+function isFound(agent: AgentId, machine: Machine): boolean {
+  return existsSync(agentFolder(agent, machine)) || findOnPath(agent, machine) !== undefined;
+}
+
+/** For the editor, whose own agent is always there. */
 export function isInstalled(agent: AgentId, machine: Machine): boolean {
-  return agent === BUILT_IN || existsSync(agentFolder(agent, machine)) || findOnPath(agent, machine) !== undefined;
+  return agent === BUILT_IN || isFound(agent, machine);
+}
+
+/** The same for the command line, where there may be no editor. */
+export function isInstalledWithoutEditor(agent: AgentId, machine: Machine): boolean {
+  const hasEditor = (): boolean => installationsOf(machine.home).some(({ isPackage }) => !isPackage);
+  return isFound(agent, machine) || (agent === BUILT_IN && hasEditor());
 }
 
 function fileHealth(agent: AgentId, file: string, context: SwitchContext, expected: boolean): Health {

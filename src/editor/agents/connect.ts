@@ -3,11 +3,11 @@ import * as vscode from 'vscode';
 import { AGENT_IDS, type AgentId } from '../../agents/constants';
 import type { Machine } from '../../agents/descriptor';
 import { attempt, messageOf } from '../../common/errors';
-import { stateFolder } from '../../common/state';
-import { AGENTS, BUILT_IN, hookFiles, namesOf, thisMachine } from '../../connect/agents';
+import { BUILT_IN, namesOf, thisMachine } from '../../connect/agents';
 import { connect, disconnect } from '../../connect/connect';
 import { changeConnections, hasConnectionsFile, readConnections, type Outside } from '../../connect/connections';
-import { findOnPath, isInstalled, shortPath } from '../../connect/health';
+import { findOnPath, isInstalled } from '../../connect/health';
+import { ADDS_HOOK, NEEDS_RESTART, nextSteps, shortHookFiles, STARTING_POLICY, whatStays } from '../../connect/wording';
 import { inContainer, readConsent, type Consent } from './consent';
 import { terminalsWithoutPrompts } from './conversation';
 import type { AgentStatus } from './status';
@@ -25,10 +25,6 @@ const OUTSIDE: readonly (vscode.QuickPickItem & { outside: Outside })[] = [
 type AgentItem = vscode.QuickPickItem & { agent: AgentId };
 const itemOf = (agent: AgentId): AgentItem => ({ agent, label: namesOf(agent), picked: true });
 
-function filesOf(agent: AgentId): string[] {
-  return hookFiles(agent, thisMachine()).map((file) => shortPath(file, thisMachine()));
-}
-
 async function pickAgents(items: AgentItem[], options: vscode.QuickPickOptions): Promise<AgentId[]> {
   if (items.length === 1) return items.map((item) => item.agent);
   const picked = await vscode.window.showQuickPick(items, { ...options, canPickMany: true });
@@ -44,11 +40,11 @@ async function pickOutside(agents: readonly AgentId[], machine: Machine): Promis
 }
 
 async function confirm(agents: readonly AgentId[], machine: Machine): Promise<boolean> {
-  const files = agents.flatMap(filesOf);
+  const files = agents.flatMap((agent) => shortHookFiles(agent, machine));
   const detail = [
-    `Countersign adds its hook to:\n${files.join('\n')}`,
-    `The rest of each file stays as it is. Countersign keeps its own files in ${shortPath(stateFolder(machine.home), machine)}, and "Disconnect Agents" takes the hooks out again.`,
-    ...agents.flatMap((agent) => AGENTS[agent].hooks.nextStep ?? []),
+    `${ADDS_HOOK}\n${files.join('\n')}`,
+    whatStays(machine, 'Disconnect Agents'),
+    ...nextSteps(agents),
     ...(inContainer() ? ['The hooks are added again whenever a container of yours is rebuilt.'] : []),
   ].join('\n\n');
   const question = `Connect ${namesOf(...agents)}?`;
@@ -69,7 +65,7 @@ async function connectAll({ agents, outside }: Consent, status: AgentStatus, fai
 }
 
 async function offerPolicy(connected: readonly AgentId[]): Promise<void> {
-  const message = `Connected ${namesOf(...connected)}. A CLI that is already running needs a restart. A starting policy lets routine commands run without a card.`;
+  const message = `Connected ${namesOf(...connected)}. ${NEEDS_RESTART} ${STARTING_POLICY}`;
   if (await vscode.window.showInformationMessage(message, 'Set Up Policy')) {
     await vscode.commands.executeCommand('countersign.setUpPolicy');
   }
@@ -78,7 +74,10 @@ async function offerPolicy(connected: readonly AgentId[]): Promise<void> {
 export async function connectAgents(status: AgentStatus): Promise<void> {
   const machine = thisMachine();
   const installed = AGENT_IDS.filter((agent) => isInstalled(agent, machine));
-  const items = installed.map((agent) => ({ ...itemOf(agent), description: filesOf(agent).join(', ') }));
+  const items = installed.map((agent) => ({
+    ...itemOf(agent),
+    description: shortHookFiles(agent, machine).join(', '),
+  }));
   const placeHolder = 'These agents are installed. Choose those to connect.';
   const agents = await pickAgents(items, { title: TITLE, placeHolder, ignoreFocusOut: true });
   if (agents.length === 0) return;

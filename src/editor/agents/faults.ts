@@ -4,6 +4,7 @@ import type { AgentId } from '../../agents/constants';
 import { AGENTS, BUILT_IN, namesOf } from '../../connect/agents';
 import { EDITOR_SWITCHES, type EditorSwitch } from '../../connect/editor-switches';
 import { describeBroken, type Health } from '../../connect/health';
+import { NONE_CONNECTED } from '../../connect/wording';
 import type { AgentView, Warning } from '../../views/panel';
 import { showingErrors } from '../ui';
 
@@ -13,10 +14,9 @@ export interface Fault extends Warning {
 }
 
 const CONNECT = { fix: 'Connect Agents', command: ['countersign.connect'] } as const;
-const NONE = 'No agent is connected, so nothing is gated.';
 
 export function connectionFault(connected: readonly AgentId[]): Fault | undefined {
-  if (connected.length === 0) return { id: 'agents.none', message: NONE, ...CONNECT };
+  if (connected.length === 0) return { id: 'agents.none', message: NONE_CONNECTED, ...CONNECT };
   if (connected.includes(BUILT_IN) || !editorHasHooks()) return undefined;
   return { id: 'agents.built-in', message: "VS Code's own agent is not connected, so it is not gated.", ...CONNECT };
 }

@@ -2,8 +2,8 @@ import type { Node } from 'jsonc-parser';
 import { lineEndOf } from '../../common/text';
 import { append, remove, replaceValue } from '../../jsonc/edit';
 import { lineAt, memberOf, parseJson, type Json } from '../../jsonc/read';
-import type { SettingName } from '../../policy/policy';
 import { isSingle, SECTION, SETTING_NAMES, type Values } from '../schema/declarations';
+import type { Preference, PreferenceName } from '../schema/preferences';
 import { entriesOf } from '../schema/values';
 import { isWorkspaceFile, writtenIn, type SettingsFile } from './written';
 
@@ -15,16 +15,16 @@ function editable(path: string, text: string): Json & { root: Node } {
   return root ? { text, root } : editable(path, `${text.trimEnd()}${text.trim() && end}{}${end}`);
 }
 
-function settingNode({ places }: SettingsFile, name: SettingName): Node | undefined {
+function settingNode({ places }: SettingsFile, name: string): Node | undefined {
   const place = places.findLast(({ path }) => path.length === 0 || (path.length === 1 && path[0] === name));
   return place?.path.length === 0 ? memberOf(place.node, name) : place?.node;
 }
 
 /** Adds one entry, or sets a single value. */
-function withOne(path: string, text: string, name: SettingName, value: unknown, key?: string): string {
+function withOne(path: string, text: string, name: string, single: boolean, value: unknown, key?: string): string {
   const json = editable(path, text);
   const { file } = writtenIn(path, json);
-  const whole = isSingle(name) ? value : key === undefined ? [value] : { [key]: value };
+  const whole = single ? value : key === undefined ? [value] : { [key]: value };
   const node = settingNode(file, name);
   if (!node) {
     const nested = memberOf(file.holder, SECTION);
@@ -33,7 +33,7 @@ function withOne(path: string, text: string, name: SettingName, value: unknown, 
     if (!file.holder && isWorkspaceFile(path)) {
       return append(json.text, json.root, { [`${SECTION}.${name}`]: whole }, 'settings');
     }
-  } else if (isSingle(name) || node.type === 'null') {
+  } else if (single || node.type === 'null') {
     return replaceValue(text, node, whole);
   } else if (key === undefined) {
     if (node.type === 'array') return append(text, node, value);
@@ -52,14 +52,23 @@ export function withValues(path: string, text: string, additions: Values): strin
   let result = text;
   for (const name of SETTING_NAMES) {
     const single = isSingle(name) && additions[name] !== undefined && additions[name] !== values[name];
-    if (single) result = withOne(path, result, name, additions[name]);
+    if (single) result = withOne(path, result, name, true, additions[name]);
     const present = entriesOf(values, name);
     for (const { key, value } of entriesOf(additions, name)) {
       if (present.some((entry) => entry.key === key && entry.value === value)) continue;
-      result = withOne(path, result, name, value, key);
+      result = withOne(path, result, name, false, value, key);
     }
   }
   return result;
+}
+
+export function withPreference<N extends PreferenceName>(
+  path: string,
+  text: string,
+  name: N,
+  value: Preference<N>,
+): string {
+  return withOne(path, text, name, true, value);
 }
 
 /** The text of a settings file without this entry of `allowedCommands`. */
