@@ -39,6 +39,13 @@ describe('what a confined command sees of the machine', () => {
     assert.deepEqual(await box.succeeding([syscall(`${getpid}`), ...tries]), [syscall(`${getpid}`)]);
   });
 
+  it("may not write the kernel's settings, even as root", async () => {
+    const { stdout } = await box.script(
+      'find /proc/sys/kernel/{core_pattern,modprobe} /proc/sys/vm -writable; echo end',
+    );
+    assert.equal(stdout, 'end\n');
+  });
+
   it("cannot start another command with that command's ticket", async () => {
     const { line } = await box.ask('touch by-ticket');
     await box.script(`${line}; ${line.replace(/'.*'/, "'touch by-label'")}`);

@@ -35,6 +35,8 @@ export function mountArguments(confinement: Confinement, scratch: string): strin
   };
   return [
     ...['--ro-bind', '/', '/', '--dev', '/dev', '--proc', '/proc'],
+    // Root needs no privilege to change the kernel's settings, some of which name a program to run.
+    ...(uid === 0 ? ['--remount-ro', '/proc'] : []),
     // A mount point cannot be renamed, even once it is covered. Covering these keeps renames across them working.
     ...foldersToPin(confinement, sockets).flatMap((folder) => mount([folder, 'read-only'])),
     ...['--tmpfs', '/run', '--perms', '0700', '--dir', RUNTIME_FOLDER],
