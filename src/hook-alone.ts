@@ -1,14 +1,29 @@
-// The hook loads this when no window has the agent's folder. It applies the limits and leaves the rest to the agent.
+// The hook loads this when no window has the agent's folder. Unless the person has chosen the background
+// runtime, it applies the limits and leaves the rest to the agent.
 import type { HookEvent } from './agents/adapter';
 import { FORGED_LINE_MESSAGE, unwrappedCommand } from './agents/confining';
 import { adapterFor, jsonReply, parseRequest, unreadableReply } from './agents/request';
 import { parseToolCall } from './agents/tool-call';
 import { EMPTY_REPLY, type HookReply, type HookRequest } from './bridge/message';
-import { messageOf } from './common/errors';
+import { attempt, messageOf } from './common/errors';
+import { realPath } from './common/paths';
 import { stateFolder } from './common/state';
+import { NEEDS_WINDOW } from './gate/unattended';
 import { withCall } from './policy/context';
 import { evaluate } from './policy/evaluate';
-import { contextWithoutWindow, policiesWithoutWindow } from './settings/layers/unopened';
+import { contextWithoutWindow, policiesWithoutWindow, preferenceWithoutWindow } from './settings/layers/unopened';
+
+/** False too if the settings cannot be read, for which `answerAlone` denies the call. */
+export function wantsBackground(): boolean {
+  return attempt(() => preferenceWithoutWindow('withoutWindow', stateFolder())) === 'policy';
+}
+
+/** Where the session began. A call's own folder may be one that the agent chose. */
+export function startFolder(request: HookRequest): string {
+  const adapter = adapterFor(request);
+  const cwd = attempt(() => parseRequest(adapter, request).source.cwd);
+  return realPath(adapter.projectFolder?.() ?? cwd ?? process.cwd());
+}
 
 export function answerAlone(request: HookRequest): HookReply {
   const adapter = adapterFor(request);
@@ -36,10 +51,7 @@ export function answerAlone(request: HookRequest): HookReply {
     if (decision === 'allow') return EMPTY_REPLY;
     const why = [...new Set(reasons.map(({ message }) => message))].join(' ');
     if (decision === 'ask' && adapter.ask) return jsonReply(adapter.ask(`Countersign: ${why}`));
-    const advice =
-      decision === 'ask'
-        ? 'It needs an answer from the person, who must open this folder in VS Code to give one.'
-        : 'This is a limit that the person set.';
+    const advice = decision === 'ask' ? NEEDS_WINDOW : 'This is a limit that the person set.';
     return jsonReply(adapter.deny(`Countersign denied this call. ${why} ${advice} Do not work around it.`, call));
   } catch (error) {
     return jsonReply(adapter.deny(messageOf(error), call));

@@ -1,16 +1,21 @@
 // `hook.js AGENT EVENT`, with the payload on standard input. It starts for every tool call, so it loads very little.
-import { askWindow, callerOf } from './bridge/find-window';
+import { join } from 'node:path';
+import { askBackground, BACKGROUND } from './bridge/background';
+import { askWindow, callerOf, type AskBackground, type Caller } from './bridge/find-window';
 import { DEADLINE_MS, exitWith, readInput, notificationTimeLeft, whenOrphaned } from './bridge/hook-process';
-import { parseFields, textOf } from './bridge/json';
+import { parseFields, readText, textOf } from './bridge/json';
 import { awaitsDecision, copilotDenial, EMPTY_REPLY, GATED_EVENTS, isAgentId, refusal } from './bridge/message';
-import type { HookReply } from './bridge/message';
-import { unbind } from './bridge/registry';
+import type { HookReply, HookRequest } from './bridge/message';
+import { bind, readSessionWindow, unbind } from './bridge/registry';
 import { encodeRequest, TOO_LARGE } from './bridge/wire';
 import { messageOf } from './common/errors';
+import { homeSettingsFile, storedPoliciesFolder } from './common/state';
 import { FileError } from './common/writing';
 import { pathOverridesIn } from './policy/paths/overrides';
 
 const INPUT_MS = 30_000;
+/** For an event that has to start the background runtime. Its agent waits for ten seconds. */
+const STARTING_MS = 8000;
 const [agent, event = 'PreToolUse'] = process.argv.slice(2);
 let gated = GATED_EVENTS.includes(event);
 let deadline: NodeJS.Timeout | undefined;
@@ -29,19 +34,49 @@ function fail(error: unknown): never {
 
 function giveUpAfter(milliseconds: number, cause: string): void {
   clearTimeout(deadline);
-  deadline = setTimeout(() => finish(refusal(cause)), gated ? milliseconds : notificationTimeLeft());
+  deadline = setTimeout(() => finish(refusal(cause)), milliseconds);
+}
+
+// `import()` would start the ES module loader, which takes longer than the decision.
+// eslint-disable-next-line @typescript-eslint/no-require-imports
+const alone = (): typeof import('./hook-alone') => require('./hook-alone.js') as typeof import('./hook-alone');
+
+function wantsBackground(stateFolder: string): boolean {
+  const files = [homeSettingsFile(stateFolder), join(storedPoliciesFolder(stateFolder), 'user.json')];
+  // For most people this saves loading the settings for an event that needs no answer.
+  return (gated || files.some((file) => readText(file)?.includes('withoutWindow'))) && alone().wantsBackground();
+}
+
+function backgroundFor(caller: Caller, request: HookRequest, input: Buffer, mayStart: boolean): AskBackground {
+  const { stateFolder, session } = caller;
+  return async (known, interrupted) => {
+    const isThere = known?.window === BACKGROUND;
+    if (!isThere && !wantsBackground(stateFolder)) return undefined;
+    const folder = known?.cwd ?? alone().startFolder(request);
+    return askBackground({
+      stateFolder,
+      request: encodeRequest({ ...request, background: { folder, interrupted } }, input),
+      script() {
+        if (!mayStart || !wantsBackground(stateFolder)) return undefined;
+        if (!gated) giveUpAfter(STARTING_MS - process.uptime() * 1000, '');
+        return join(__dirname, 'background.js');
+      },
+      onReached: () =>
+        !isThere && session !== undefined && bind(stateFolder, session, { window: BACKGROUND, cwd: folder }),
+    });
+  };
 }
 
 async function replyToAgent(): Promise<HookReply> {
   if (!isAgentId(agent)) return refusal(`the hook was started for an unknown agent, "${agent ?? ''}".`);
-  giveUpAfter(INPUT_MS, 'the agent never finished sending it.');
+  giveUpAfter(gated ? INPUT_MS : notificationTimeLeft(), 'the agent never finished sending it.');
   const input = await readInput();
   if (!input) return refusal(TOO_LARGE);
   const payload = parseFields(input.toString());
   if (!payload) return refusal(`the agent sent ${input.length ? 'a cut-off or garbled' : 'an empty'} payload.`);
 
   gated = awaitsDecision({ agent, event, payload });
-  giveUpAfter(DEADLINE_MS, 'nobody answered its card in 23 hours.');
+  giveUpAfter(gated ? DEADLINE_MS : notificationTimeLeft(), 'nobody answered its card in 23 hours.');
 
   const caller = callerOf(agent, payload);
   const { session } = caller;
@@ -50,11 +85,13 @@ async function replyToAgent(): Promise<HookReply> {
 
   const id = `${Date.now()}-${process.pid}-${Math.random().toString(36).slice(2)}`;
   const request = { id, agent, event, payload, pathOverrides: pathOverridesIn(process.env, caller.folders) };
-  const reply = await askWindow(caller, encodeRequest(request, input));
-  if (reply || !gated) return reply ?? EMPTY_REPLY;
-  // `import()` would start the ES module loader, which takes longer than the decision.
-  // eslint-disable-next-line @typescript-eslint/no-require-imports
-  return (require('./hook-alone.js') as typeof import('./hook-alone')).answerAlone(request);
+  // A result goes to the runtime that allowed the call. So a window takes a session over only with its next call.
+  const known = gated || !session ? undefined : readSessionWindow(caller.stateFolder, session);
+  const staysInBackground = known !== 'damaged' && known?.window === BACKGROUND;
+  const reply =
+    (staysInBackground ? await backgroundFor(caller, request, input, false)(known, false) : undefined) ??
+    (await askWindow(caller, encodeRequest(request, input), backgroundFor(caller, request, input, !ends)));
+  return reply ?? (gated ? alone().answerAlone(request) : EMPTY_REPLY);
 }
 
 process.on('uncaughtException', fail);

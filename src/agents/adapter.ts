@@ -66,7 +66,9 @@ export interface Adapter {
   allow(allowance: Allowance, call: ToolCall): Reply;
   deny(message: string, call: ToolCall): object;
   /** Hands the question to the agent's own prompt, where it can be trusted to show one. */
-  ask?(message: string): object;
+  ask?(question: string, allowance?: Allowance): object;
+  /** For an agent with no `ask`: changes the tool's input, and leaves the decision to the agent's own check. */
+  rewrite?(allowance: Allowance): object;
   /** Whether `allow` has no room for a message about this call, so that `afterResult` must carry it. */
   defersMessage?(call: ToolCall): boolean;
   /** The reply to a call's result that gives the model a message. */

@@ -1,6 +1,6 @@
 import { EMPTY_REPLY, type HookHandler, type HookRequest } from '../bridge/message';
 import { messageOf } from '../common/errors';
-import type { Amendment, CallHandler, EventSource, LifecycleEvent } from '../gate/event';
+import type { Allowed, Amendment, CallHandler, EventSource, LifecycleEvent } from '../gate/event';
 import type { Shell } from '../policy/action';
 import { reasonFor } from '../policy/reason';
 import type { Adapter, HookEvent, Reply, ToolCall } from './adapter';
@@ -25,6 +25,21 @@ const BAD_INPUT = reasonFor('bad-input');
 
 /** A request for permission has no call id, so its message goes with the next result of whoever asked. */
 const nextResultKey = ({ session, child }: EventSource): string => digest(session, child?.id);
+
+/** The reply that neither allows nor denies a call. */
+function leaveToAgent(adapter: Adapter, outcome: Allowed, input: unknown, call: ToolCall): Reply {
+  if (adapter.ask && (outcome.mustPrompt || input !== undefined)) {
+    const reasons = new Set(
+      outcome.verdict.reasons.flatMap(({ decision, message }) => (decision === 'ask' ? message : [])),
+    );
+    const where = outcome.confinedCommand === undefined ? [] : ['It would run in the sandbox.'];
+    return adapter.ask(['Countersign:', ...reasons, ...where].join(' '), { ...outcome, input });
+  }
+  if (input === undefined) return undefined;
+  return (
+    adapter.rewrite?.({ ...outcome, input }) ?? adapter.deny(`${adapter.agent} cannot take a rewritten command.`, call)
+  );
+}
 
 /** Passes each hook's request to the gate, and gives the outcome in the agent's format. */
 export function createHookHandler(gate: CallHandler, options: HookHandlerOptions): HookHandler {
@@ -61,6 +76,8 @@ export function createHookHandler(gate: CallHandler, options: HookHandlerOptions
     }
     const repeat = repeats.check(source, call, parsed);
     if ('answered' in repeat) return adapter.allow({ by: 'person' }, call);
+    // The agent is about to show its own prompt, which is where a card's question would go.
+    if (call.repeats === 'permission' && request.background) return undefined;
 
     const amendable = canRewrite(call, parsed);
     const inner = unwrappedCommand(parsed);
@@ -73,6 +90,8 @@ export function createHookHandler(gate: CallHandler, options: HookHandlerOptions
       amendable,
       amendmentProblem: (amendment: Amendment) => amendedInput(call.input, amendment, read).problem,
       inEditor: adapter.inEditor,
+      canPrompt: adapter.ask !== undefined,
+      interrupted: request.background?.interrupted,
       context: {
         pathOverrides: request.pathOverrides,
         isOwnOutput: event.isOwnOutput,
@@ -92,7 +111,9 @@ export function createHookHandler(gate: CallHandler, options: HookHandlerOptions
       deferred.put(call.repeats === 'permission' ? nextResultKey(source) : source.session + call.key, outcome.message);
     }
     repeats.remember(source, call, input === undefined ? parsed : read(input), outcome);
-    return adapter.allow({ ...outcome, input }, call);
+    return outcome.by === 'agent'
+      ? leaveToAgent(adapter, outcome, input, call)
+      : adapter.allow({ ...outcome, input }, call);
   }
 
   return async (request, signal) => {

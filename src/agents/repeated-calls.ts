@@ -52,7 +52,7 @@ export class RepeatedCalls {
   remember(source: EventSource, call: ToolCall, parsed: ParsedCall, { by, confinedCommand }: Allowed): void {
     if (call.turn === undefined || call.repeats === 'permission') return;
     // A command is confined only while the agent's own sandbox is off, so its approval cannot take it out of anything.
-    const coverage = confinedCommand === undefined ? coverageOf(parsed, by) : 'outside';
+    const coverage = by === 'agent' ? 'none' : confinedCommand === undefined ? coverageOf(parsed, by) : 'outside';
     this.allowed.put(keyOf('permission', source, call, parsed), coverage);
     if (parsed.repeatsAsOtherTool) this.allowed.put(keyOf('call', source, call, parsed), 'inside');
   }

@@ -1,9 +1,10 @@
 import { connect } from 'node:net';
 import { refusal, type HookReply } from './message';
-import { decodeReply, HEARTBEAT_MS } from './wire';
+import { DECIDED, decodeReply, HEARTBEAT_MS } from './wire';
 
 const NEWLINE = 10;
 const SILENCE_MS = 6 * HEARTBEAT_MS;
+const WINDOW_SILENT = "the editor's window does not answer. Ask the person to reload it.";
 
 /** `unreachable`: nothing took the connection. `dropped`: the window took it, and went away without a reply. */
 export type Exchange = HookReply | 'unreachable' | 'dropped';
@@ -20,13 +21,18 @@ export function isListening(path: string): Promise<boolean> {
 }
 
 /** Sends one request to one window. If `onReached` throws, the window gets no request. */
-export function exchange(path: string, request: Buffer, onReached: () => void): Promise<Exchange> {
+export function exchange(
+  path: string,
+  request: Buffer,
+  onReached: () => void,
+  silent = WINDOW_SILENT,
+): Promise<Exchange> {
   return new Promise((resolve) => {
     let reached = false;
     const chunks: Buffer[] = [];
     const buffer = Buffer.allocUnsafe(64 * 1024);
     const giveUp = (): void => {
-      resolve(refusal("the editor's window does not answer. Ask the person to reload it."));
+      resolve(refusal(silent));
       socket.destroy();
     };
     let silence = setTimeout(giveUp, SILENCE_MS);
@@ -48,6 +54,8 @@ export function exchange(path: string, request: Buffer, onReached: () => void): 
     socket.on('error', () => undefined);
     socket.on('close', () => {
       clearTimeout(silence);
+      if (Buffer.concat(chunks).toString().endsWith(DECIDED))
+        resolve(refusal('it ended just as it answered. Try again.'));
       resolve(reached ? 'dropped' : 'unreachable');
     });
   });

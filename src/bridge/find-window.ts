@@ -4,11 +4,12 @@ import { basename, dirname, join, relative, resolve } from 'node:path';
 import type { AgentId } from '../agents/constants';
 import { depthIn, realPath, selfAndParents } from '../common/paths';
 import { connectionsFile, stateFolder } from '../common/state';
+import { BACKGROUND } from './background';
 import { exchange } from './client';
 import { readFields, readText, textOf, type Fields } from './json';
-import { isBuiltInAgent, refusal, WINDOW_VARIABLE, type HookReply } from './message';
+import { isBuiltInAgent, NO_PROMPTS_VARIABLE, refusal, WINDOW_VARIABLE, type HookReply } from './message';
 import * as registry from './registry';
-import type { Registration } from './registry';
+import type { Registration, SessionWindow } from './registry';
 
 export interface Caller {
   readonly stateFolder: string;
@@ -21,6 +22,8 @@ export interface Caller {
   readonly inEditor: boolean;
   /** It is the window's own agent, whose calls cannot run once that window is closed or reloaded. */
   readonly builtIn: boolean;
+  /** Its own prompts are off, so a call cannot be left to them. */
+  readonly neverPrompts: boolean;
 }
 
 export function callerOf(agent: AgentId, payload: Fields): Caller {
@@ -34,6 +37,7 @@ export function callerOf(agent: AgentId, payload: Fields): Caller {
     starter: textOf(env[WINDOW_VARIABLE]),
     inEditor: env.TERM_PROGRAM === 'vscode' || 'VSCODE_PID' in env || 'VSCODE_ESM_ENTRYPOINT' in env,
     builtIn: isBuiltInAgent({ agent, payload }),
+    neverPrompts: NO_PROMPTS_VARIABLE in env,
   };
 }
 
@@ -44,7 +48,7 @@ const TAKEOVER_MS = 10_000;
 /** How long any window has to appear, after the session's own went away. */
 const REOPEN_MS = 30_000;
 const RETRY_MS = 200;
-const ASK_TO_REOPEN = 'Ask the person to reopen the folder in the editor.';
+const ASK_TO_REOPEN = 'Ask the person to reopen the folder in the editor, or to run "countersign watch" in it.';
 
 /** The windows to try, best first. Lazy, because the first nearly always answers. */
 function* candidates(
@@ -52,13 +56,14 @@ function* candidates(
   own: string[],
   folders: string[],
   tryOthers: () => boolean,
+  mayServe: (id: string) => boolean,
 ): Iterable<Registration> {
   for (const id of own) {
     const window = registry.readRegistration(stateFolder, id);
     if (window) yield window;
     if (!tryOthers()) return;
   }
-  const others = registry.readRegistrations(stateFolder).filter((window) => !own.includes(window.id));
+  const others = registry.readRegistrations(stateFolder).filter(({ id }) => !own.includes(id) && mayServe(id));
   for (const folder of folders) yield* windowsHolding(folder, others);
 }
 
@@ -73,21 +78,38 @@ async function refusalForDamage(stateFolder: string, ids: readonly string[]): Pr
   return undefined;
 }
 
-/** Finds the caller's window and gets its reply. Nothing means that no window applies, so only the limits do. */
-export async function askWindow(caller: Caller, request: Buffer): Promise<HookReply | undefined> {
+/** The background runtime's reply, or nothing if the person has not chosen to have one. */
+export type AskBackground = (
+  session: SessionWindow | undefined,
+  interrupted: boolean,
+) => Promise<HookReply | undefined>;
+
+/** Finds the caller's window and gets its reply. Nothing means that only the limits apply. */
+export async function askWindow(
+  caller: Caller,
+  request: Buffer,
+  askBackground?: AskBackground,
+): Promise<HookReply | undefined> {
   const { stateFolder, session, starter } = caller;
   const stored = session === undefined ? undefined : registry.readSessionWindow(stateFolder, session);
   const sessionWindow = stored === 'damaged' ? undefined : stored;
   const folders = [...(sessionWindow ? [sessionWindow.cwd] : []), ...caller.folders];
-  let own = [...new Set([starter, sessionWindow?.window])].filter((id) => id !== undefined);
-  const startedElsewhere = starter === undefined && stored === undefined && !caller.inEditor;
-  if (startedElsewhere && readFields(connectionsFile(stateFolder))?.outside === 'limits') return undefined;
+  let own = [...new Set([starter, sessionWindow?.window])]
+    .filter((id) => id !== undefined)
+    .filter((id) => id !== BACKGROUND);
+  const knowsEditor = caller.inEditor || stored === 'damaged' || !own.every(registry.isWatch);
+  const avoidsEditor = !knowsEditor && readFields(connectionsFile(stateFolder))?.outside === 'limits';
+  const mayServe = (id: string): boolean => !avoidsEditor || registry.isWatch(id);
 
   let dropped: { socket: string; at: number } | undefined;
   let busySince: number | undefined;
   const goneFor = (): number =>
     dropped ? Date.now() - dropped.at : registry.registrationAge(stateFolder, own[0] ?? '');
-  const mayTakeOver = (): boolean => !(caller.builtIn && starter !== undefined) && goneFor() >= TAKEOVER_MS;
+  // `countersign watch` does not reload, so there is no reason to wait for it.
+  const mayTakeOver = (): boolean =>
+    !(caller.builtIn && starter !== undefined) && (own.every(registry.isWatch) || goneFor() >= TAKEOVER_MS);
+  const inBackground = async (): Promise<HookReply | undefined> =>
+    caller.builtIn || caller.neverPrompts ? undefined : askBackground?.(sessionWindow, dropped !== undefined);
   const bindTo = (window: Registration): void => {
     if (session === undefined || (sessionWindow?.window === window.id && !dropped)) return;
     const cwd = folders.find((folder) => windowsHolding(folder, [window]).length > 0) ?? folders[0];
@@ -98,7 +120,7 @@ export async function askWindow(caller: Caller, request: Buffer): Promise<HookRe
     const damage = await refusalForDamage(stateFolder, own);
     if (damage) return damage;
     let busy = false;
-    for (const window of candidates(stateFolder, own, folders, mayTakeOver)) {
+    for (const window of candidates(stateFolder, own, folders, mayTakeOver, mayServe)) {
       const { id, socket } = window;
       const result = await exchange(socket, request, () => bindTo(window));
       if (typeof result === 'object') return result;
@@ -118,11 +140,15 @@ export async function askWindow(caller: Caller, request: Buffer): Promise<HookRe
       }
     } else if (own.length === 0) {
       if (session === undefined || stored !== 'damaged')
-        return refusalForDamage(stateFolder, registry.windowIds(stateFolder));
+        return (
+          (await refusalForDamage(stateFolder, registry.windowIds(stateFolder).filter(mayServe))) ?? inBackground()
+        );
       const file = registry.sessionWindowFile(stateFolder, session);
       return refusal(`the record of this session's window, ${file}, is damaged. ${ASK_TO_REOPEN}`);
-    } else if (goneFor() >= REOPEN_MS) {
-      return refusal(`this session's editor window is gone. ${ASK_TO_REOPEN}`);
+    } else {
+      const reply = mayTakeOver() ? await inBackground() : undefined;
+      if (reply) return reply;
+      if (goneFor() >= REOPEN_MS) return refusal(`this session's window is gone. ${ASK_TO_REOPEN}`);
     }
     await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
   }

@@ -4,6 +4,9 @@ import { objectAt } from '../common/collections';
 /** Names the window that started a process. It is set for the extension host and for terminals. */
 export const WINDOW_VARIABLE = 'COUNTERSIGN_WINDOW';
 
+/** Set for an agent that was started with its own prompts off, so that only a card can ask about its calls. */
+export const NO_PROMPTS_VARIABLE = 'COUNTERSIGN_NO_PROMPTS';
+
 /** The launcher's process id and the agent's, with a space between. */
 export const PARENTS_VARIABLE = 'COUNTERSIGN_PARENTS';
 
@@ -21,6 +24,8 @@ export interface HookRequest {
   readonly payload: unknown;
   /** The agent's variables that move a protected or denied path, each with its path. A hook of 0.1.0 sends none. */
   readonly pathOverrides?: readonly (readonly [variable: string, path: string])[];
+  /** For the background runtime: where the session began, and whether a window closed while it had this request. */
+  readonly background?: { readonly folder: string; readonly interrupted: boolean };
 }
 
 /** What the hook process prints, and its exit status. */

@@ -29,6 +29,10 @@ export const RENEW_MS = 10_000;
 const STALE_MS = 6 * RENEW_MS;
 const BINDING_MS = 30 * 24 * 60 * 60 * 1000;
 
+/** Starts the id of a window that is `countersign watch`. */
+export const WATCH_PREFIX = 'watch-';
+export const isWatch = (id: string): boolean => id.startsWith(WATCH_PREFIX);
+
 export const windowsFolder = (stateFolder: string): string => join(stateFolder, 'windows');
 export const sessionsFolder = (stateFolder: string): string => join(stateFolder, 'sessions');
 

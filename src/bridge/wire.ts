@@ -1,6 +1,7 @@
 // One connection carries one request: a line of JSON, then the payload's bytes as the agent sent them. The window sends
 // an empty line as a heartbeat while it works, and then a line of JSON with the reply. Unknown keys are ignored, so
 // the version only goes up for a change that an older window would misread. A window reads every older version.
+import { objectAt } from '../common/collections';
 import { parseFields } from './json';
 import { isAgentId, type HookReply, type HookRequest } from './message';
 
@@ -8,12 +9,14 @@ const WIRE_VERSION = 1;
 export const MAX_PAYLOAD_BYTES = 16 * 1024 * 1024;
 export const TOO_LARGE = 'the request is over the limit of 16 MiB. Make the change in smaller steps.';
 export const HEARTBEAT_MS = 5000;
+/** Comes before a reply that is held until its call is logged. After it, asking again would log the call twice. */
+export const DECIDED = ' ';
 const MAX_HEAD_BYTES = 4096;
 
 type Head = Omit<HookRequest, 'payload'>;
 
-export function encodeRequest({ id, agent, event, pathOverrides = [] }: Head, payload: Buffer): Buffer {
-  const head = { version: WIRE_VERSION, id, agent, event, bytes: payload.length };
+export function encodeRequest({ id, agent, event, background, pathOverrides = [] }: Head, payload: Buffer): Buffer {
+  const head = { version: WIRE_VERSION, id, agent, event, background, bytes: payload.length };
   let sent: Head = head;
   for (const override of pathOverrides) {
     const longer = { ...head, pathOverrides: [...(sent.pathOverrides ?? []), override] };
@@ -30,7 +33,7 @@ function arePathOverrides(value: unknown): value is Head['pathOverrides'] {
 }
 
 function decodeHead(line: string): { request: Head; bytes: number } {
-  const { version, id, agent, event, bytes, pathOverrides } = parseFields(line) ?? {};
+  const { version, id, agent, event, bytes, pathOverrides, background } = parseFields(line) ?? {};
   if (typeof version === 'number' && version > WIRE_VERSION) {
     throw new Error('this window runs an older Countersign than the hook. Ask the person to reload the window.');
   }
@@ -39,7 +42,9 @@ function decodeHead(line: string): { request: Head; bytes: number } {
     throw new Error('the request is garbled.');
   }
   if (bytes > MAX_PAYLOAD_BYTES) throw new Error(TOO_LARGE);
-  return { request: { id, agent, event, ...(pathOverrides && { pathOverrides }) }, bytes };
+  const { folder, interrupted } = objectAt(background);
+  const forBackground = typeof folder === 'string' && { background: { folder, interrupted: interrupted === true } };
+  return { request: { id, agent, event, ...(pathOverrides && { pathOverrides }), ...forBackground }, bytes };
 }
 
 /** Takes a connection's chunks, and gives the request with the last of them. Throws for one that it cannot read. */

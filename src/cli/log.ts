@@ -48,6 +48,7 @@ function limitOf(value: string): number {
 function decisionAndBy(entry: LogEntry): [string, string] {
   const result = resultOf(entry);
   if (result === 'stopped') return [result, 'person'];
+  if (result === 'left') return [result, 'agent'];
   if (entry.sandboxed) return ['confined', entry.by];
   return [result === 'withdrawn' ? result : entry.decision, entry.by];
 }

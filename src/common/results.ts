@@ -1,11 +1,12 @@
-/** `passed`: left to VS Code's own check. `withdrawn`: the agent gave up while the call waited. */
-export type CallResult = 'allowed' | 'automatic' | 'passed' | 'denied' | 'blocked' | 'stopped' | 'withdrawn';
+/** `passed`: left to VS Code's own check. `left`: left to the agent's, with no window. `withdrawn`: the agent gave up while the call waited. */
+export type CallResult = 'allowed' | 'automatic' | 'passed' | 'left' | 'denied' | 'blocked' | 'stopped' | 'withdrawn';
 
 /** The word on a row, in the panel and in History, and the sentence in its details. */
 export const RESULTS: Record<CallResult, { word: string; sentence: string; tone?: 'allow' | 'deny' }> = {
   allowed: { word: 'Allowed', sentence: 'You allowed it', tone: 'allow' },
   automatic: { word: 'Automatic', sentence: 'The policy allowed it' },
   passed: { word: 'Passed to VS Code', sentence: 'The policy left it to VS Code’s own check' },
+  left: { word: 'Left to the agent', sentence: 'No window was open, so the agent’s own check decided' },
   denied: { word: 'Denied', sentence: 'You denied it', tone: 'deny' },
   blocked: { word: 'Blocked', sentence: 'The policy denied it', tone: 'deny' },
   stopped: { word: 'Stopped', sentence: 'You stopped the run', tone: 'deny' },

@@ -15,3 +15,8 @@ export function connectionsFile(state: string): string {
 export function homeSettingsFile(state: string): string {
   return join(state, 'settings.json');
 }
+
+/** What was last in force and what was accepted, for each source of settings. */
+export function storedPoliciesFolder(state: string): string {
+  return join(state, 'policies');
+}

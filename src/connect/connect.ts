@@ -2,8 +2,10 @@ import { accessSync, constants, existsSync, lstatSync, readdirSync, rmdirSync, r
 import { dirname } from 'node:path';
 import { AGENT_IDS, type AgentId } from '../agents/constants';
 import type { Machine } from '../agents/descriptor';
+import { stopBackground } from '../bridge/background';
 import { attempt, messageOf } from '../common/errors';
 import { readRegularFile } from '../common/files';
+import { stateFolder } from '../common/state';
 import { makeFolder, plainCause, replaceFile } from '../common/writing';
 import { AGENTS, hookFiles } from './agents';
 import { changeConnections, readConnections, type Connection } from './connections';
@@ -113,5 +115,6 @@ export function disconnect(
   }
   if (known) attempt(() => changeConnections(machine.home, () => ({ files: Object.fromEntries(left) })), note);
   if (AGENT_IDS.every((agent) => agents.includes(agent))) attempt(() => removeLauncher(machine.home), note);
+  if (left.size === 0) attempt(() => stopBackground(stateFolder(machine.home)), note);
   return { removed, problems };
 }

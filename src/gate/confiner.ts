@@ -13,4 +13,6 @@ export interface Confiner {
   confine(pending: PendingCall, judgement: Judgement): Promise<Rewritten>;
   /** The agent reported the result of the pending call with this id; `output` is its text. Returns a line for the agent. */
   explain(id: string, output: string): string | undefined;
+  /** Kills what a session has left running. */
+  close?(session: string): void;
 }

@@ -42,6 +42,10 @@ export interface Call {
   readonly marksChild?: boolean;
   /** Only a person can allow it, for this reason, whatever the mode and the patterns say. */
   readonly needsPerson?: string;
+  /** The agent can be made to show a prompt of its own. */
+  readonly canPrompt?: boolean;
+  /** A window closed while it had this call, perhaps on a card. */
+  readonly interrupted?: boolean;
   /** The agent is asking a second time about a call that was already counted and snapshotted. */
   readonly repeated?: boolean;
   /** Decides in place of the mode and the patterns, for malformed input or a library's scope policy. Limits apply. */
@@ -71,9 +75,12 @@ export interface Allowed {
   readonly decision: 'allow';
   /**
    * `person`: an answer on a card. `setting`: a pattern, grant, mode or Auto-approve. `autoEdits`: that mode alone.
-   * `default`: a read or note, which needs no permission.
+   * `default`: a read or note, which needs no permission. `agent`: there is no window for its card, so the agent's own
+   * permission check decides.
    */
-  readonly by: 'person' | 'setting' | 'autoEdits' | 'default';
+  readonly by: 'person' | 'setting' | 'autoEdits' | 'default' | 'agent';
+  /** With `agent`: it is to ask the person, whatever its own rules allow. */
+  readonly mustPrompt?: boolean;
   readonly verdict: Verdict;
   readonly amendment?: Amendment;
   /** The line that runs the command, after any amendment, in the sandbox. The agent must run this or nothing. */

@@ -4,19 +4,19 @@ import type { Call, CallHandler, LifecycleEvent, Outcome, EventSource } from './
 import type { PolicySource } from './judge';
 import { failed } from './outcome';
 import { Pipeline, type Arrival } from './pipeline';
-import type { ActionObserver, ActionRecord, PastRecord } from './record';
+import { isWithdrawn, type ActionObserver, type ActionRecord, type PastRecord } from './record';
 import type { Answer, Card, PendingCall } from './pending-call';
 import { RunningActions } from './running-actions';
-import { restoreSessions, saveSessions } from './session-format';
 import type { Session } from './session';
-import { SessionStore } from './session-store';
+import { SessionStore, type TakeOver } from './session-store';
 
 export interface GateDependencies extends PolicySource {
   readonly observer?: ActionObserver;
   /** Called once for every action. It must not throw. */
   readonly record?: (record: ActionRecord) => void;
-  /** What `save` returned before a reload. */
-  readonly saved?: unknown;
+  /** The sessions from before a reload. */
+  readonly restored?: readonly Session[];
+  readonly takeOver?: TakeOver;
 }
 
 export type SessionStatus = 'running' | 'waiting' | 'paused' | 'stopped' | 'idle';
@@ -42,7 +42,7 @@ export class Gate implements CallHandler {
       },
       onDecidedAgain: () => this.changed(),
     });
-    this.store = new SessionStore(restoreSessions(options.saved), (session) => this.pipeline.has(session));
+    this.store = new SessionStore(options.restored ?? [], (session) => this.pipeline.has(session), options.takeOver);
   }
 
   async call(source: EventSource, call: Call, signal: AbortSignal): Promise<Outcome> {
@@ -50,7 +50,7 @@ export class Gate implements CallHandler {
     if (source.child) session.children.track(source.child);
     else session.active = true;
     // A call that is sent again after a reload is no longer withdrawn.
-    session.recent = session.recent.filter(({ callId, by }) => callId !== call.id || by !== 'nobody');
+    session.recent = session.recent.filter((record) => record.callId !== call.id || !isWithdrawn(record));
 
     return this.enter({ session, source, call }, signal);
   }
@@ -94,6 +94,8 @@ export class Gate implements CallHandler {
       case 'end':
         for (const { childId } of children.running) if (childId !== undefined) this.endChild(session, childId);
         this.endTurn(session);
+        // In a window, the person can end them with Stop.
+        if (this.options.unattended) this.options.confiner?.close?.(session.id);
     }
     this.changed();
     return explanation;
@@ -203,8 +205,15 @@ export class Gate implements CallHandler {
     this.changed();
   }
 
-  save(): unknown {
-    return saveSessions(this.sessions());
+  /** Whether an allowed edit or command has not been reported as ended. */
+  hasRunningActions(): boolean {
+    return this.sessions().some((session) => this.running.has(session));
+  }
+
+  /** Gives up waiting for the results of a session's actions. */
+  abandon(id: string): void {
+    const session = this.store.get(id);
+    if (session) this.running.abandonAll(session);
   }
 
   /** Gives the restored sessions their records from before the reload. */

@@ -15,6 +15,8 @@ export interface PolicySource extends Pick<Policies, 'neighboursAt'> {
   context(): Context;
   /** Without it, no command is judged as confined. */
   readonly confiner?: Confiner;
+  /** No window is there to show a card, so no call waits. */
+  readonly unattended?: boolean;
 }
 
 const NO_CONFINER = 'There is no sandbox here.';

@@ -76,6 +76,11 @@ export function stopped(verdict: Verdict): Outcome {
   return { decision: 'deny', verdict, message };
 }
 
+export function atStepLimit(steps: number): Outcome {
+  const message = `Countersign denied this because the run has reached its limit of ${steps} steps. Stop now, and say how far you got. The person's next prompt starts the count again.`;
+  return { decision: 'deny', verdict: HELD_VERDICT, message };
+}
+
 export function failed(error: unknown, task = 'decide'): Outcome {
   const verdict = verdictOf([reasonFor('fault', `Countersign could not ${task}: ${messageOf(error)}`)]);
   return { decision: 'deny', verdict, message: `${reasonText(verdict)} The call was denied. Tell the person.` };

@@ -8,6 +8,7 @@ import { recordOf, type ActionRecord } from './record';
 import type { Answer, Card, Judgement, PendingCall } from './pending-call';
 import type { RunningActions } from './running-actions';
 import type { Session } from './session';
+import { withoutCard } from './unattended';
 
 interface Waiting {
   readonly pending: PendingCall;
@@ -71,6 +72,7 @@ export class Pipeline {
     this.denyOnError(waiting, () => {
       if (session.hold === 'stopped') this.deny(waiting, outcomes.stopped(outcomes.STOPPED_VERDICT), 'policy');
       else if (fromSandbox || call.repeated || session.admit(call.id, this.stepLimitOf(session))) this.advance(waiting);
+      else if (this.policies.unattended) this.deny(waiting, outcomes.atStepLimit(session.steps), 'policy');
     });
     return waiting.pending.id;
   }
@@ -158,6 +160,10 @@ export class Pipeline {
     else if (now.verdict.decision === 'allow') {
       if (!waiting.beingAnswered) this.allow(waiting, outcomes.allowedByPolicy(now), now);
       else if (card && changesSandbox(card, now)) this.revise(pending.id, CHANGED, withSandboxOf(now, card));
+    } else if (this.policies.unattended) {
+      const outcome = withoutCard(pending, now);
+      if (outcome.decision === 'allow') this.allow(waiting, outcome, now);
+      else this.deny(waiting, outcome, 'policy', now);
     } else if (!card) waiting.card = { ...pending, ...now, revision: 1, shownAt: Date.now() };
     else if (hasNewWarning(card, now)) this.revise(pending.id, CHANGED, now);
     else waiting.card = { ...card, ...now };
@@ -229,7 +235,8 @@ export class Pipeline {
     if (action.kind === 'plan' && policy.approvalMode.value === 'plan') session.approvePlan(action.plan);
     if (shellFoldersAfter) session.shellFolders = shellFoldersAfter;
 
-    const record = recordOf(card ?? pending, outcome, outcome.by === 'person' ? 'person' : 'policy', judgement);
+    const by = outcome.by === 'person' ? 'person' : outcome.by === 'agent' ? 'nobody' : 'policy';
+    const record = recordOf(card ?? pending, outcome, by, judgement);
     if ((!isEdit(action) && action.kind !== 'command') || call.repeated) return this.close(waiting, outcome, record);
     waiting.starting = judgement;
     const cancel = (): void => {
@@ -248,7 +255,7 @@ export class Pipeline {
         };
         if (whyNoSnapshot.status === 'rejected') return refuse(outcomes.failed(whyNoSnapshot.reason));
         if (ready.status === 'rejected') return refuse(outcomes.failed(ready.reason, 'run it in the sandbox'));
-        if (whyNoSnapshot.value === undefined || outcome.by === 'person' || !allowedOnlyBySandbox(judgement.verdict)) {
+        if (whyNoSnapshot.value === undefined || by !== 'policy' || !allowedOnlyBySandbox(judgement.verdict)) {
           const { message } = ready.value;
           return this.close(waiting, ready.value, { ...record, ...(message && { message }) });
         }

@@ -35,7 +35,7 @@ export interface ActionRecord extends Omit<ActionInfo, 'effects' | 'edits'> {
   /** The policy's last verdict: `ask` for a card that was answered, and for a corrected command that command's own. */
   readonly verdict: Verdict;
   readonly decision: 'allow' | 'deny';
-  /** `nobody`: the agent gave up while its card waited, or there was no one to ask. */
+  /** `nobody`: the agent gave up while its card waited, or there was no one to ask. An `allow` by nobody was left to the agent's own check. */
   readonly by: 'policy' | 'person' | 'nobody';
   /** How long it waited on a card. Absent if it had none. */
   readonly waitedMs?: number;
@@ -51,6 +51,10 @@ export interface ActionRecord extends Omit<ActionInfo, 'effects' | 'edits'> {
 
 /** A record as a session lists it. One that was read back from the log may name a rule of another release. */
 export type PastRecord = Omit<ActionRecord, 'verdict' | 'folder'> & { readonly verdict: Verdict<string> };
+
+export function isWithdrawn({ by, decision }: Pick<PastRecord, 'by' | 'decision'>): boolean {
+  return by === 'nobody' && decision === 'deny';
+}
 
 export function recordOf(
   pending: PendingCall | Card,

@@ -56,6 +56,13 @@ export class RunningActions {
     );
   }
 
+  abandonAll(session: Session): void {
+    this.end(
+      this.actions.filter((each) => each.session === session),
+      false,
+    );
+  }
+
   private end(ended: readonly Running[], reported: boolean): void {
     this.actions = this.actions.filter((each) => !ended.includes(each));
     for (const { id } of ended) this.observer?.after(id, reported);

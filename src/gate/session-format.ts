@@ -46,10 +46,10 @@ const session = z.object({
 
 const saved = z.object({ version: z.literal(1), sessions: z.array(session) });
 
-const KEPT_MS = 24 * 60 * 60 * 1000;
+export const KEPT_MS = 24 * 60 * 60 * 1000;
 
-/** The part of the sessions that is kept across a reload of the window. */
-export function saveSessions(sessions: readonly Session[]): unknown {
+/** The part of the sessions that is kept across a reload, and handed to another window. */
+export function saveSessions(sessions: readonly Session[]): object {
   const childrenOf = ({ children }: Session): object[] =>
     children.running.map((each) => ({ ...each, hostId: each.childId }));
   return {

@@ -35,7 +35,8 @@ function pastResultOf({ verdict, decision, by, waitedMs, amended }: LogEntry): P
   if (amended || verdict.reasons.some(({ rule }) => Object.hasOwn(GATE_RULES, rule))) return undefined;
   if (by === 'person') return decision === 'allow' ? 'allowed' : 'denied';
   if (verdict.decision === 'deny') return 'blocked';
-  return waitedMs === undefined ? undefined : 'unanswered';
+  // With no window, a call that is left to the agent has had no card to wait on.
+  return waitedMs === undefined && !(by === 'nobody' && decision === 'allow') ? undefined : 'unanswered';
 }
 
 export function pastCalls(segment: readonly LogEntry[]): PastCalls {

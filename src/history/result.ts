@@ -11,7 +11,7 @@ interface Ending {
 
 /** How a call ended, in the word that its row shows. */
 export function resultOf({ by, decision, verdict, byAutoEdits }: Ending): CallResult {
-  if (by === 'nobody') return 'withdrawn';
+  if (by === 'nobody') return decision === 'allow' ? 'left' : 'withdrawn';
   if (by === 'person') return decision === 'allow' ? 'allowed' : 'denied';
   if (decision === 'allow') return byAutoEdits ? 'passed' : 'automatic';
   return verdict.reasons.some(({ rule }) => rule === 'stopped') ? 'stopped' : 'blocked';

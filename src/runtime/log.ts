@@ -106,6 +106,7 @@ export class DecisionLog {
   }
 
   private refresh(delay: number): void {
+    if (this.services.host.unattended) return;
     this.cancelRefresh();
     const { signal } = (this.refreshing = new AbortController());
     const run = async (): Promise<void> => {

@@ -1,51 +1,50 @@
 import type { Gate } from '../gate/gate';
 import { HELD_VERDICT, unanswered } from '../gate/outcome';
 import type { PendingCall } from '../gate/pending-call';
-import { recordOf } from '../gate/record';
+import { isWithdrawn, recordOf } from '../gate/record';
 import { parseEntry, type LogEntry } from '../history/entry';
 import { LogReader } from '../history/reader';
 import { entryOf } from '../history/redact';
 import type { DecisionLog } from './log';
 import type { Services } from './services';
+import type { SavedCall, SessionFiles } from './session-files';
 
-const WAITING_KEY = 'waiting.v1';
 /** A little longer than a hook waits for its window to come back. */
 const RESEND_MS = 35_000;
 /** Restored sessions are no older than this, so older entries are not read. */
 const RECENT_MS = 24 * 60 * 60 * 1000;
 
-/** A call that is waiting, with the log line that it gets if it is never answered. */
-interface SavedCall {
-  readonly callId: string;
-  readonly line: string;
-}
-
 /**
- * Brings the panel's rows back after a reload, from the log. A call that was waiting shows as withdrawn. It is logged
- * only once it is clear that its agent will not send it again, so that no call is logged twice.
+ * Brings the panel's rows back from the log, after a reload or with a session from another window. A call that was
+ * waiting shows as withdrawn. It is logged only once it is clear that its agent will not send it again, so that no call is logged twice.
  */
 export class ReloadRecovery {
   /** The calls from before the reload that may still be sent again. */
-  private interrupted: SavedCall[];
+  private interrupted: SavedCall[] = [];
   private readonly savedCalls = new WeakMap<PendingCall, SavedCall>();
-  private stored: readonly SavedCall[];
+  private timer: NodeJS.Timeout | undefined;
 
   constructor(
     private readonly services: Services,
     private readonly gate: Gate,
     private readonly log: DecisionLog,
+    private readonly files: SessionFiles,
   ) {
-    const { host, subscriptions } = services;
-    this.stored = host.workspaceStorage.get<SavedCall[]>(WAITING_KEY, []);
-    this.interrupted = [...this.stored];
-    const timer = setTimeout(() => this.logInterrupted(), RESEND_MS);
-    subscriptions.push(
-      { dispose: () => clearTimeout(timer) },
+    services.subscriptions.push(
+      { dispose: () => clearTimeout(this.timer) },
       gate.onChange(() => this.save()),
+      files.onTakeOver((calls) => this.recover(calls)),
     );
+    this.recover(files.waiting);
     this.save();
+  }
+
+  private recover(calls: readonly SavedCall[]): void {
+    this.interrupted.push(...calls);
+    clearTimeout(this.timer);
+    this.timer = setTimeout(() => this.logInterrupted(), RESEND_MS);
     // The log itself warns when it cannot be read.
-    this.restoreRows().catch(() => undefined);
+    if (!this.services.host.unattended) this.restoreRows().catch(() => undefined);
   }
 
   private async restoreRows(): Promise<void> {
@@ -68,13 +67,15 @@ export class ReloadRecovery {
     const { gate } = this;
     const pending = gate.pendingCalls();
     if (this.interrupted.length > 0) {
-      const answered = gate.sessions().flatMap(({ recent }) => recent.filter(({ by }) => by !== 'nobody'));
+      const answered = gate.sessions().flatMap(({ recent }) => recent.filter((record) => !isWithdrawn(record)));
       const sentAgain = new Set([...pending.map(({ call }) => call.id), ...answered.map(({ callId }) => callId)]);
       this.interrupted = this.interrupted.filter(({ callId }) => !sentAgain.has(callId));
     }
     const calls = [...this.interrupted, ...pending.map((each) => this.savedCall(each))];
-    if (calls.length === this.stored.length && calls.every((call, index) => call === this.stored[index])) return;
-    this.services.host.workspaceStorage.update(WAITING_KEY, (this.stored = calls));
+    const stored = this.files.waiting;
+    if (calls.length === stored.length && calls.every((call, index) => call === stored[index])) return;
+    this.files.waiting = calls;
+    this.files.save(gate.sessions());
   }
 
   private savedCall(pending: PendingCall): SavedCall {
@@ -82,7 +83,10 @@ export class ReloadRecovery {
     if (!saved) {
       const card = this.gate.card(pending.id);
       const record = recordOf(card ?? pending, unanswered(card?.verdict ?? HELD_VERDICT), 'nobody', card);
-      this.savedCalls.set(pending, (saved = { callId: pending.call.id, line: JSON.stringify(entryOf(record)) }));
+      this.savedCalls.set(
+        pending,
+        (saved = { session: pending.session.id, callId: pending.call.id, line: JSON.stringify(entryOf(record)) }),
+      );
     }
     return saved;
   }

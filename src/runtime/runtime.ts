@@ -13,7 +13,8 @@ import { PanelModel } from './panel';
 import { registerPatterns } from './patterns';
 import { SandboxSwitch } from './sandbox/switch';
 import type { Services } from './services';
-import { SESSIONS_KEY, SessionService } from './sessions';
+import { SessionFiles } from './session-files';
+import { SessionService } from './sessions';
 import { registerConsents } from './settings/consents';
 import { PolicyService } from './settings/service';
 import { registerWarnings } from './settings/warnings';
@@ -33,6 +34,10 @@ export interface Runtime extends Services, Disposable {
   readonly sandbox: SandboxSwitch;
   readonly snapshots: () => Promise<SnapshotService>;
   readonly log: () => Promise<DecisionLog>;
+  /** Resolves once every decision so far is in the log, and the sessions are saved. */
+  flush(): Promise<void>;
+  /** An action or a confined process may still be running. */
+  isBusy(): boolean;
 }
 
 /** Snapshots and the log load on first use, or after these delays, so that they do not slow the start. */
@@ -58,7 +63,7 @@ export function createRuntime(host: RuntimeHost): Runtime {
   const log = lazy(LOG_DELAY_MS, async () => {
     const [{ DecisionLog }, { ReloadRecovery }] = await Promise.all([import('./log'), import('./reload')]);
     const loaded = new DecisionLog(services);
-    new ReloadRecovery(services, gate, loaded);
+    new ReloadRecovery(services, gate, loaded, sessionFiles);
     return loaded;
   });
 
@@ -82,6 +87,7 @@ export function createRuntime(host: RuntimeHost): Runtime {
   subscriptions.push(
     recorded.event((record) => afterPendingPromises(() => void log().then((loaded) => loaded.record(record)))),
   );
+  const sessionFiles = new SessionFiles(host);
   const sandbox = new SandboxSwitch(services, () => gate);
   const gate: Gate = new Gate({
     policyAt: (path) => policies.at(path),
@@ -103,13 +109,15 @@ export function createRuntime(host: RuntimeHost): Runtime {
       },
     },
     record: (record) => recorded.fire(record),
-    saved: host.workspaceStorage.get<unknown>(SESSIONS_KEY, undefined),
+    unattended: host.unattended,
+    restored: sessionFiles.restore(),
+    takeOver: (id, isKnown) => sessionFiles.takeOver(id, isKnown),
   });
   const autoApprove = new AutoApprove(services, gate);
   const cards = new CardService(services, gate, snapshots);
-  subscriptions.push(policies, cards, cards.onChange(log));
+  subscriptions.push(policies, cards, cards.onChange(log), sessionFiles.onTakeOver(log));
   if (gate.sessions().length > 0) void log();
-  registerConsents(services);
+  if (!host.unattended) registerConsents(services);
   registerWarnings(services);
   registerNotify(services, gate);
   registerPatterns(services, gate, cards);
@@ -129,11 +137,17 @@ export function createRuntime(host: RuntimeHost): Runtime {
     onRecord: recorded.event,
     gate,
     cards,
-    sessions: new SessionService(services, gate, cards),
+    sessions: new SessionService(services, gate, cards, sessionFiles, sandbox),
     autoApprove,
     sandbox,
     snapshots,
     log,
+    async flush() {
+      await new Promise<void>(afterPendingPromises);
+      await log();
+      sessionFiles.save(gate.sessions());
+    },
+    isBusy: () => gate.hasRunningActions() || sandbox.service?.hasProcesses() === true,
     dispose,
   };
 }

@@ -1,10 +1,11 @@
 import type { Gate } from '../gate/gate';
 import type { PastRecord } from '../gate/record';
 import type { CardService } from './cards/service';
+import type { SandboxSwitch } from './sandbox/switch';
 import type { Services } from './services';
+import type { SessionFiles } from './session-files';
 import { pauseView, sessionView } from './session-views';
 
-export const SESSIONS_KEY = 'sessions';
 const MAX_SHOWN = 12;
 /** A burst of calls causes one update, and a steady stream only a few a second. */
 const BATCH_MS = 30;
@@ -12,7 +13,7 @@ const MIN_INTERVAL_MS = 400;
 /** A session becomes idle through time alone, so the list is also refreshed on a timer. */
 const TICK_MS = 60_000;
 
-/** Shows the sessions, keeps them across a reload, and handles Resume, Stop, Approve Plan and Revoke. */
+/** Shows the sessions, saves them, and handles Resume, Stop, Approve Plan and Revoke. */
 export class SessionService {
   private batch: NodeJS.Timeout | undefined;
   private updated = 0;
@@ -21,6 +22,8 @@ export class SessionService {
     private readonly services: Services,
     private readonly gate: Gate,
     private readonly cards: CardService,
+    private readonly files: SessionFiles,
+    private readonly sandbox: SandboxSwitch,
   ) {
     const { panel, subscriptions } = services;
     const tick = setInterval(() => this.show(), TICK_MS);
@@ -43,6 +46,15 @@ export class SessionService {
       .sessions()
       .flatMap(({ recent }) => recent)
       .find(({ action, decision }) => action.kind === 'plan' && action.plan === plan && decision === 'allow');
+  }
+
+  /** For sessions that a window has taken over: ends here what has ended there, since their events no longer come. */
+  letGo(): void {
+    for (const { id, run } of this.gate.sessions()) {
+      const there = this.files.elsewhere(id);
+      if (there?.hold === 'stopped') this.sandbox.close(id);
+      if (there && (!there.active || there.run !== run)) this.gate.abandon(id);
+    }
   }
 
   private resume(id: string): void {
@@ -71,7 +83,7 @@ export class SessionService {
     this.batch = undefined;
     this.updated = Date.now();
     this.show();
-    this.services.host.workspaceStorage.update(SESSIONS_KEY, this.gate.save());
+    this.files.save(this.gate.sessions());
   }
 
   private show(): void {

@@ -2,7 +2,7 @@
 import { createHash } from 'node:crypto';
 import { homedir } from 'node:os';
 import { isListening } from '../bridge/client';
-import { readRegistration } from '../bridge/registry';
+import { readRegistration, WATCH_PREFIX } from '../bridge/registry';
 import { openBridge } from '../bridge/server';
 import { messageOf } from '../common/errors';
 import { stateFolder } from '../common/state';
@@ -21,7 +21,7 @@ export interface TerminalWindow {
 export async function openWindow(options: TerminalOptions & { readonly folder: string }): Promise<TerminalWindow> {
   const { folder, home = homedir() } = options;
   const state = stateFolder(home);
-  const id = `watch-${createHash('sha256').update(folder).digest('hex').slice(0, 16)}`;
+  const id = `${WATCH_PREFIX}${createHash('sha256').update(folder).digest('hex').slice(0, 16)}`;
   const other = readRegistration(state, id);
   if (other?.pid !== undefined && (await isListening(other.socket)))
     throw new Error(`Another "countersign watch", process ${other.pid}, already shows the cards of ${folder}.`);
@@ -34,7 +34,11 @@ export async function openWindow(options: TerminalOptions & { readonly folder: s
       state,
       id,
       folders: () => [folder],
-      handleHook: runtime.handleHook,
+      handleHook(request, signal) {
+        runtime.policies.checkFiles();
+        return runtime.handleHook(request, signal);
+      },
+      beforeReply: () => runtime.flush(),
       onError: (error) => runtime.host.output.error(messageOf(error)),
     });
     const close = (): void => {

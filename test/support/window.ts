@@ -142,6 +142,7 @@ export class TestWindow {
     this.id = options.id ?? randomUUID();
     this.env = { [WINDOW_VARIABLE]: this.id };
     this.host = options.host ?? new TestHost(scratch.home, options.folders ?? [scratch.folder], options.settings);
+    this.host.windowId = this.id;
     this.runtime = createRuntime(this.host);
     this.gate = this.runtime.gate;
     this.runtime.onRecord((record) => this.records.push(record));

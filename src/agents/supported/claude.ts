@@ -121,7 +121,8 @@ const adapter: Adapter = {
     return allowReply(call.tool === 'ExitPlanMode' ? { ...allowance, input: call.input } : allowance);
   },
   deny: (message) => decisionReply('deny', message),
-  ask: (message) => decisionReply('ask', message),
+  ask: (question, allowance) =>
+    decisionReply('ask', question, { updatedInput: allowance?.input, additionalContext: allowance?.message }),
   afterResult: (message, failure) =>
     contextReply(failure === undefined ? 'PostToolUse' : 'PostToolUseFailure', message),
 };

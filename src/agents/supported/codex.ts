@@ -111,6 +111,8 @@ const adapter: Adapter = {
     if (allowance.input !== undefined) return allowReply(allowance);
     return allowance.message === undefined ? undefined : contextReply('PreToolUse', allowance.message);
   },
+  // Codex still asks for its own approval after this `allow`.
+  rewrite: allowReply,
   deny: (message, { repeats }) =>
     repeats === 'permission' ? permission({ behavior: 'deny', message }) : decisionReply('deny', message),
   defersMessage: ({ repeats }) => repeats === 'permission',

@@ -149,6 +149,7 @@ const adapter: Adapter = {
     const decision = { permissionDecision: 'allow', permissionDecisionReason: ALLOW_REASON };
     return by === 'default' ? undefined : { ...decision, modifiedArgs: input, additionalContext: message };
   },
+  rewrite: ({ input, message }) => ({ modifiedArgs: input, additionalContext: message }),
   deny: (message) => ({ permissionDecision: 'deny', permissionDecisionReason: message }),
   afterResult: (message) => ({ additionalContext: message }),
 };

@@ -109,6 +109,10 @@ function ownFiles(payload: Payload, { source: { session, cwd }, call }: HookEven
   };
 }
 
+const withInput = (input: unknown): object => ({
+  hookSpecificOutput: { hookEventName: 'BeforeTool', tool_input: input },
+});
+
 const adapter: Adapter = {
   agent: 'Gemini CLI',
   events: { BeforeTool: 'call', AfterTool: 'result', BeforeAgent: 'prompt', AfterAgent: 'stop', SessionEnd: 'end' },
@@ -124,9 +128,9 @@ const adapter: Adapter = {
     failure: textOf(objectAt(payload.tool_response, 'error').message),
   }),
   allow({ by, input }) {
-    const amended = input !== undefined && { hookSpecificOutput: { hookEventName: 'BeforeTool', tool_input: input } };
-    return by === 'default' ? undefined : { decision: 'allow', ...amended };
+    return by === 'default' ? undefined : { decision: 'allow', ...(input !== undefined && withInput(input)) };
   },
+  rewrite: ({ input }) => withInput(input),
   deny: (reason) => ({ decision: 'deny', reason }),
   defersMessage: () => true,
   // Of a tool that failed, the model gets only the error, and only a denial can replace that.

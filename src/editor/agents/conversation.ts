@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import { AGENT_IDS, type AgentId } from '../../agents/constants';
-import { WINDOW_VARIABLE } from '../../bridge/message';
+import { NO_PROMPTS_VARIABLE, WINDOW_VARIABLE } from '../../bridge/message';
 import { AGENTS, noPromptFlags, thisMachine } from '../../connect/agents';
 import { findOnPath } from '../../connect/health';
 import { openFolders } from './listen';
@@ -52,13 +52,14 @@ export async function newConversation(windowId: string, status: AgentStatus): Pr
 
   // In a workspace that the editor does not trust, an agent may run no hooks.
   const hookRuns = vscode.workspace.isTrusted && status.health(agent, folders).status === 'connected';
+  const flags = hookRuns ? noPromptFlags(agent, machine) : [];
   // The CLI is the terminal's own process: no shell reads its path, and no history keeps the flags for later.
   const terminal = vscode.window.createTerminal({
     name: AGENTS[agent].name,
     shellPath: program,
-    shellArgs: hookRuns ? noPromptFlags(agent, machine) : [],
+    shellArgs: flags,
     cwd: folders[0],
-    env: { [WINDOW_VARIABLE]: windowId },
+    env: { [WINDOW_VARIABLE]: windowId, ...(flags.length > 0 && { [NO_PROMPTS_VARIABLE]: '1' }) },
     iconPath: new vscode.ThemeIcon('shield'),
     // After a restart the editor would start it again with the same flags, whatever had changed meanwhile.
     isTransient: AGENTS[agent].noPrompts !== undefined,

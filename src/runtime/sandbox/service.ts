@@ -88,6 +88,14 @@ export class SandboxService implements Confiner, Disposable {
     return ticket?.status && !ticket.isExplained ? refusalIn(output) : undefined;
   }
 
+  close(session: string): void {
+    this.sandbox.close(session);
+  }
+
+  hasProcesses(): boolean {
+    return this.sandbox.watch.isWatching();
+  }
+
   /** What an allowed edit writes is not set aside, though a confined command is running. */
   beforeAction({ id, action, folder }: ActionInfo): void {
     if (!isEdit(action)) return;

@@ -56,6 +56,10 @@ export class SandboxSwitch implements Confiner {
     return this.service?.explain(id, output);
   }
 
+  close(session: string): void {
+    this.service?.close(session);
+  }
+
   private async tryAgain(): Promise<void> {
     await (this.trial = this.works().then((works) => (works ? undefined : this.load())));
   }

@@ -1,4 +1,4 @@
-import { watch, type FSWatcher } from 'node:fs';
+import { statSync, watch, type FSWatcher } from 'node:fs';
 import { isDeepStrictEqual } from 'node:util';
 import { attempt } from '../../common/errors';
 import { Emitter, type Disposable } from '../../common/events';
@@ -43,6 +43,9 @@ export class PolicyService implements Disposable {
   private cachedContext: Context | undefined;
   /** The open folders and those above them that are known to have no neighbour's policy. */
   private notNeighbours = new Set<string>();
+  /** The files that the policies were made from, and how they were just before that. */
+  private files: readonly string[] = [];
+  private stamp = '';
 
   constructor(readonly host: RuntimeHost) {
     this.stateFolder = stateFolder(host.home);
@@ -58,6 +61,11 @@ export class PolicyService implements Disposable {
   /** Notices an open folder that has been replaced by a link. */
   checkFolders(): void {
     if (!this.realFolders.every(isReal)) this.refresh();
+  }
+
+  /** Notices a change to any settings file now, and not at the next poll. */
+  checkFiles(): void {
+    if (stampOf(this.files) !== this.stamp) this.refresh();
   }
 
   /** The policy of the folder or worktree that contains the path, or else of the first folder. */
@@ -93,6 +101,7 @@ export class PolicyService implements Disposable {
 
   readonly refresh = (): void => {
     const [before, hadTeamPolicy] = [this.resolved.policies, this.hasTeamPolicy()];
+    this.stamp = stampOf(this.files);
     this.workspace = this.host.settings.read();
     const resolved = this.resolve();
     const same = isDeepStrictEqual(resolved.policies, before);
@@ -130,7 +139,12 @@ export class PolicyService implements Disposable {
         protectedPaths: key === USER ? protectedPaths : undefined,
       });
     }
-    this.watch(files);
+    this.watch((this.files = files));
     return resolved;
   }
+}
+
+function stampOf(files: readonly string[]): string {
+  const all = files.map((file) => attempt(() => statSync(file, { throwIfNoEntry: false })));
+  return all.map((stats) => stats && `${stats.ino} ${stats.ctimeMs} ${stats.size}`).join();
 }

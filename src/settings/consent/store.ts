@@ -7,6 +7,7 @@ import pLimit from 'p-limit';
 import * as z from 'zod/mini';
 import { messageOf } from '../../common/errors';
 import { readRegularFile } from '../../common/files';
+import { storedPoliciesFolder } from '../../common/state';
 import { writePrivateFile } from '../../common/writing';
 import type { StoredSource } from '../layers/resolve';
 import { SETTING_NAMES } from '../schema/declarations';
@@ -39,7 +40,7 @@ const format = z.object({
 /** Each source has a file of its own, which all windows share. */
 export function storedSourceFile(stateFolder: string, key: string): string {
   const name = /^[a-z]+$/.test(key) ? key : createHash('sha256').update(key).digest('hex').slice(0, 32);
-  return join(stateFolder, 'policies', `${name}.json`);
+  return join(storedPoliciesFolder(stateFolder), `${name}.json`);
 }
 
 /** Throws for a file that is damaged or from a newer version. */

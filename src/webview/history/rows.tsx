@@ -20,6 +20,7 @@ const RESULT_ICONS = {
   allowed: 'check',
   automatic: 'check',
   passed: 'check',
+  left: 'arrow-right',
   denied: 'close',
   blocked: 'circle-slash',
   stopped: 'debug-stop',

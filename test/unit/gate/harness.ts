@@ -1,6 +1,7 @@
 import { mkdirSync, mkdtempSync, realpathSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { restoreSessions, saveSessions } from '../../../src/gate/session-format';
 import { Gate } from '../../../src/gate/gate';
 import { machineContext } from '../../../src/policy/machine';
 import { policyFrom } from '../../../src/settings/policy';
@@ -54,3 +55,5 @@ export const run = (command) => ({ kind: 'command', command });
 export const child = (task, childName) => ({ kind: 'child', task, childName });
 export const ALLOW = { decision: 'allow' };
 export const decisions = async (...outcomes) => (await Promise.all(outcomes)).map(({ decision }) => decision);
+
+export const afterReload = (gate: Gate) => restoreSessions(JSON.parse(JSON.stringify(saveSessions(gate.sessions()))));

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { setImmediate as settled } from 'node:timers/promises';
 import { subjectOf } from '../../../src/policy/action';
-import { ALLOW, openGate, run, write } from './harness';
+import { afterReload, ALLOW, openGate, run, write } from './harness';
 
 const ON = { sandbox: true };
 const AUTOMATIC = { sandbox: true, allowSandboxedCommands: true, approvalMode: 'autoEdits' };
@@ -217,7 +217,7 @@ describe('a call that Countersign raises', () => {
     const first = open(ON);
     first.notify({ type: 'prompt', text: 'Go' });
     first.gate.grant('s', [{ type: 'host', host: 'example.com' }]);
-    const { gate } = openGate(ON, { saved: JSON.parse(JSON.stringify(first.gate.save())) });
+    const { gate } = openGate(ON, { restored: afterReload(first.gate) });
     assert.deepEqual(rules(await raise(gate)), ['grant']);
   });
 });

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { ALLOW, child, decisions, openGate, read, write } from './harness';
+import { afterReload, ALLOW, child, decisions, openGate, read, write } from './harness';
 
 describe('gate: step limit', () => {
   it('counts reads and denied calls, and holds all that come after behind one pause', async () => {
@@ -65,7 +65,7 @@ describe('gate: step limit', () => {
     void before.call(read(), { from: { session: 'other' } });
     before.gate.stop('other');
 
-    const { gate, call } = openGate({ stepLimit: 1 }, { saved: JSON.parse(JSON.stringify(before.gate.save())) });
+    const { gate, call } = openGate({ stepLimit: 1 }, { restored: afterReload(before.gate) });
     void call(write(), { id: 'sent twice' });
     assert.equal(gate.cards().length, 1);
     assert.deepEqual(

@@ -1,4 +1,6 @@
 import assert from 'node:assert/strict';
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { mock } from 'node:test';
 import { LogReader } from '../../../src/history/reader';
 import { child, read, terminal, tool } from '../../rig/script';
@@ -103,8 +105,12 @@ describe('a run that is interrupted', () => {
   });
 
   describe('by a reload', () => {
-    const isSaved = (text: string) =>
-      until('the saved call', () => JSON.stringify(app.host.workspaceStorage.get('waiting.v1', [])).includes(text));
+    const saved = () => {
+      const folder = join(app.scratch.state, 'session-state');
+      const files = existsSync(folder) ? readdirSync(folder) : [];
+      return files.flatMap((name) => JSON.parse(readFileSync(join(folder, name), 'utf8')).waiting);
+    };
+    const isSaved = (text: string) => until('the saved call', () => JSON.stringify(saved()).includes(text));
     const rows = async () => (await app.session()).recent.map(({ subject, result }) => `${subject}: ${result}`);
     afterEach(() => mock.restoreAll());
 
@@ -125,7 +131,7 @@ describe('a run that is interrupted', () => {
     it('logs a call that is not sent again, once and without its secret', async () => {
       void app.call(terminal('curl -u me:hunter2hunter2 x'));
       await isSaved('curl');
-      assert.doesNotMatch(JSON.stringify(app.host.workspaceStorage.get('waiting.v1', [])), /hunter2/);
+      assert.doesNotMatch(JSON.stringify(saved()), /hunter2/);
       const timers = mock.method(globalThis, 'setTimeout');
       await app.reload();
       await eventually(async () => assert.match((await rows()).join(), /withdrawn/));
@@ -133,7 +139,7 @@ describe('a run that is interrupted', () => {
       const [stopWaiting] = timers.mock.calls.find((call) => call.arguments[1] === 35_000)!.arguments;
       stopWaiting();
       assert.match((await logged()).join(), /^curl -u me:\S+ x: nobody$/);
-      assert.deepEqual(app.host.workspaceStorage.get('waiting.v1', []), []);
+      assert.deepEqual(saved(), []);
     });
 
     it("logs a CLI's call once when it is sent again", async () => {
@@ -143,7 +149,7 @@ describe('a run that is interrupted', () => {
       await app.allow(await app.card());
       assert.match((await hook.ended).stdout, /"allow"/);
       await eventually(async () => assert.deepEqual(await logged(), ['make: person']));
-      assert.deepEqual([await rows(), app.host.workspaceStorage.get('waiting.v1', [])], [['make: allowed'], []]);
+      assert.deepEqual([await rows(), saved()], [['make: allowed'], []]);
     });
   });
 });
