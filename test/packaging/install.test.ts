@@ -1,11 +1,17 @@
 import assert from 'node:assert/strict';
 import { execFileSync, spawnSync } from 'node:child_process';
-import { cpSync, existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { randomUUID } from 'node:crypto';
+import { cpSync, existsSync, mkdirSync, mkdtempSync, readdirSync, readFileSync } from 'node:fs';
+import { realpathSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { join, resolve } from 'node:path';
+import { dirname, join, resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 
+import { newestClaim } from '../../src/bridge/background';
+import { isRunning } from '../../src/bridge/registry';
+import { stateFolder } from '../../src/common/state';
 import { installNode, needPrograms } from '../rig/install';
+import { until } from '../rig/wait';
 
 const project = resolve(__dirname, '../..');
 const sh = (cwd, program, ...args) => execFileSync(program, args, { cwd, encoding: 'utf8', stdio: 'pipe' });
@@ -48,12 +54,13 @@ describe('the packages, built and installed outside the checkout', function () {
   });
   after(() => rmSync(root, { recursive: true }));
 
-  it('makes a .vsix under 1.5 MB, with the files that the sandbox loads', () => {
+  it('makes a .vsix under 1.5 MB, with the files that the hook and the sandbox load', () => {
     const [, name] = /Packaged (\S+)/.exec(sh(source, 'npm', 'run', 'package'));
     const vsix = readFileSync(join(source, name));
     assert.ok(vsix.length < 1_500_000, `${name} has ${vsix.length} bytes.`);
     // A zip file has its names in plain text.
-    for (const file of ['sandbox-helper.js', 'seatbelt.js']) assert.ok(vsix.includes(`extension/dist/${file}`), file);
+    for (const file of ['hook.js', 'hook-alone.js', 'background.js', 'sandbox-helper.js', 'seatbelt.js'])
+      assert.ok(vsix.includes(`extension/dist/${file}`), file);
   });
 
   const origins = {
@@ -77,6 +84,45 @@ describe('the packages, built and installed outside the checkout', function () {
         const check = (...words) =>
           spawnSync(join(app, 'node_modules/.bin/countersign'), ['check', '--', ...words], { cwd: app });
         assert.deepEqual([check('make').status, check('cat .env').status], [3, 1]);
+      });
+
+      it('connects, gates a call under the limits and under the whole policy, reports and disconnects', async () => {
+        const env = { PATH: `${dirname(process.execPath)}:/usr/bin:/bin`, HOME: mkdtempSync(join(root, 'home-')) };
+        const options = { cwd: app, env, encoding: 'utf8' } as const;
+        const cli = (...words) => spawnSync(join(app, 'node_modules/.bin/countersign'), words, options);
+        const settings = join(env.HOME, '.claude/settings.json');
+        assert.deepEqual([cli('status').status, cli('connect', 'claude').status, readdirSync(env.HOME)], [1, 2, []]);
+
+        assert.equal(cli('connect', 'claude', '--yes').status, 0);
+        const entry = JSON.parse(readFileSync(settings, 'utf8')).hooks.PreToolUse[0].hooks[0].command;
+        const decide = (session_id, command) => {
+          const call = { tool_name: 'Bash', tool_input: { command }, tool_use_id: randomUUID() };
+          const input = JSON.stringify({ hook_event_name: 'PreToolUse', session_id, cwd: app, ...call });
+          const { stdout, stderr, status } = spawnSync('/bin/sh', ['-c', entry], { ...options, input });
+          assert.equal(status, 0, stderr);
+          return stdout && JSON.parse(stdout).hookSpecificOutput.permissionDecision;
+        };
+        assert.deepEqual(
+          ['cat .env', 'countersign accept --yes', 'make'].map((command) => decide('limits', command)),
+          ['deny', 'ask', ''],
+        );
+
+        let background;
+        try {
+          assert.equal(cli('connect', 'claude', '--yes', '--without-window', 'policy').status, 0);
+          assert.equal(decide('policy', 'cat .env'), 'deny');
+          background = newestClaim(stateFolder(env.HOME))?.pid;
+          assert.match(cli('log').stdout, /cat \.env/);
+          const { stdout, status } = cli('status', '--json');
+          const { hook, cards } = JSON.parse(stdout);
+          const installed = realpathSync(join(app, 'node_modules/countersign'));
+          assert.deepEqual([status, hook.folder, cards.withoutWindow], [0, installed, 'policy']);
+        } finally {
+          assert.equal(cli('disconnect').status, 0);
+        }
+        assert.ok(background);
+        await until('the background runtime to end', () => !isRunning(background));
+        assert.deepEqual([existsSync(settings), decide('policy', 'cat .env'), cli('status').status], [false, '', 1]);
       });
 
       it('runs a command in the sandbox', async () => {
