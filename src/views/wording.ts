@@ -44,7 +44,6 @@ export const SENTENCES = {
   outside: 'Runs it this once with all your access: files, secrets and network',
   patterns: 'Allow this command, and later ones that start with:',
   replaying: 'Replaying your history…',
-  stop: 'Denies the rest of this run',
   stopped: 'Its calls are denied until your next prompt.',
   untilSandbox: 'Until it can, commands get their usual cards and are not confined.',
 };

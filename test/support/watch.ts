@@ -49,7 +49,9 @@ export class HookedSession {
   /** With `effect`, does that in the tool's place once the call is allowed, and reports the result. */
   async call(tool: string, input: object, effect?: () => void): Promise<Reply> {
     const call = { tool_name: tool, tool_input: input, tool_use_id: randomUUID() };
-    const { stdout } = await this.send('PreToolUse', call).ended;
+    const { stdout, stderr, status } = await this.send('PreToolUse', call).ended;
+    // Claude Code takes this status as a denial.
+    if (status === 2) return { permissionDecision: 'deny', permissionDecisionReason: stderr };
     const reply: Reply = JSON.parse(stdout || '{}').hookSpecificOutput ?? {};
     if (effect && reply.permissionDecision === 'allow') {
       effect();

@@ -41,7 +41,7 @@ export class FrontEnd {
   private dialog: { readonly name: DialogName; readonly item?: string } | undefined;
   private typing: Typing | undefined;
   private wantsOverview = false;
-  /** From the runtime. They stay until a key is pressed for a page that shows them. */
+  /** From the runtime. They stay until the next answer, or Escape. */
   private notices: string[] = [];
   /** About the last key. */
   private hint: string | undefined;
@@ -56,8 +56,10 @@ export class FrontEnd {
   /** The panel's state has changed. */
   update(): void {
     const { queue, dialog } = this;
+    const wasCalm = !queue.holdsUpAgent;
     if (queue.update(this.around.panel.state)) this.around.announce();
-    if (queue.items.length === 0) this.wantsOverview = false;
+    // A consent card can wait for days, and must not keep the first card of an agent out of view.
+    if (queue.items.length === 0 || (wasCalm && queue.holdsUpAgent)) this.wantsOverview = false;
     if (dialog?.item !== undefined && dialog.item !== queue.current?.id) this.dialog = undefined;
     this.around.redraw();
   }
@@ -119,7 +121,7 @@ export class FrontEnd {
     const { card, pause, consent } = (this.showsOverview ? undefined : queue.current) ?? {};
     if (pause) return pausePage(pause, width);
     if (consent) return consentPage(consent, dialog === 'each', width);
-    if (!card) return overviewPage(state, !queue.current, width);
+    if (!card) return overviewPage(state, this.notices, width);
     const draft = queue.draftOf(card);
     if (dialog === 'offer') return offerPage(card, draft, state, width);
     if (dialog === 'outside') return outsidePage(card, draft, width);
@@ -148,7 +150,8 @@ export class FrontEnd {
     }
     const card = this.showsOverview ? undefined : queue.current?.card;
     const note = card && queue.draftOf(card).note;
-    const notices = this.notices.flatMap((notice) => warning(notice, width));
+    // The overview has them in its body.
+    const notices = (this.showsOverview ? [] : this.notices).flatMap((notice) => warning(notice, width));
     const named = actions.filter(({ inBody }) => !inBody);
     const hints = (some: Action[]): KeyHint[] => some.map(({ key, label }) => [key, label]);
     const own = hints(named.filter(({ effect }) => !opensMenu(effect)));
@@ -158,7 +161,7 @@ export class FrontEnd {
     return [
       ...notices.slice(0, NOTICE_ROWS),
       ...(notices.length > NOTICE_ROWS
-        ? [clip(dim(`  and ${count(notices.length - NOTICE_ROWS, 'more line')}`), width)]
+        ? [clip(dim(`  and ${count(notices.length - NOTICE_ROWS, 'more line')}, under Tab`), width)]
         : []),
       ...(note ? [clip([dim('Note: '), note], width)] : []),
       ...(hint ? wrap(styled(hint, 'yellow'), width) : []),
@@ -174,6 +177,7 @@ export class FrontEnd {
     const ways: (KeyHint | false)[] = [
       waiting > 1 && !this.wantsOverview && ['←→', 'Other cards'],
       waiting > 0 && ['Tab', this.wantsOverview ? 'Cards' : 'Sessions'],
+      this.notices.length > 0 && ['Esc', 'Dismiss'],
       ['q', 'Quit'],
     ];
     return ways.filter((way) => way !== false);
@@ -219,9 +223,8 @@ export class FrontEnd {
   }
 
   private answer({ key, effect }: Action): void {
-    const below = this.shown?.view?.below ?? 0;
     if ('send' in effect && effect.allows && !this.knowsEnd) {
-      this.hint = `You have not seen the last ${count(below, 'line')}. Scroll down, or press ${key} again.`;
+      this.hint = `You have not seen all of it. Scroll down, or press ${key} again.`;
       this.knowsEnd = true;
       this.queue.turn(0);
     } else this.apply(effect);
@@ -230,9 +233,9 @@ export class FrontEnd {
 
   private apply(effect: Effect): void {
     const { queue } = this;
-    this.notices = [];
     if ('confirm' in effect) return this.questions.shift()?.answer(effect.confirm);
     if ('send' in effect) {
+      this.notices = [];
       if (this.dialog?.name !== 'each') this.dialog = undefined;
       return this.send(effect.send);
     }

@@ -108,7 +108,7 @@ function moreChoices(state: PanelState): Choice[] {
 }
 
 const MENUS = {
-  stop: { key: 's', label: 'Stop a session…', title: `Stop a session. ${SENTENCES.stop}.`, choices: stopChoices },
+  stop: { key: 's', label: 'Stop a session…', title: `Stop which session? ${SENTENCES.stopped}`, choices: stopChoices },
   more: { key: 'm', label: 'More…', title: 'Sessions and warnings', choices: moreChoices },
 };
 
@@ -125,7 +125,8 @@ export function menuPage(name: keyof typeof MENUS, state: PanelState, width: num
   return { meaning, head: wrap(bold(MENUS[name].title), width), body: rows, actions };
 }
 
-export function overviewPage(state: PanelState, nothingWaits: boolean, width: number, now = Date.now()): Page {
+export function overviewPage(state: PanelState, notices: readonly string[], width: number): Page {
+  const nothingWaits = state.cards.length + state.pauses.length + state.consents.length === 0;
   const sessions = state.sessions.filter(
     ({ status, grants }, at) => at < LATEST_SESSIONS || status !== 'idle' || grants.length > 0,
   );
@@ -134,10 +135,10 @@ export function overviewPage(state: PanelState, nothingWaits: boolean, width: nu
     meaning: 'overview',
     head: [],
     body: paragraphs(
-      warningsIn(state).flatMap(({ message }) => warning(message, width)),
+      [...notices, ...warningsIn(state).map(({ message }) => message)].flatMap((text) => warning(text, width)),
       nothingWaits ? emptyRows(state, width) : [],
       state.agents.flatMap((agent) =>
-        wrap([agent.name, dim(`  ${agentStatusText(agent, now)}`)], width, { first: AGENT_MARKS[agent.status] }),
+        wrap([agent.name, dim(`  ${agentStatusText(agent, Date.now())}`)], width, { first: AGENT_MARKS[agent.status] }),
       ),
       ...sessions.map((session) => sessionRows(session, state, width)),
       canUndo ? wrap([dim('To take one back: '), 'countersign undo ID'], width) : [],

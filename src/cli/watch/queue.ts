@@ -20,8 +20,13 @@ export class Queue {
     return this.items.find(({ id }) => id === this.chosen) ?? this.items[0];
   }
 
+  get holdsUpAgent(): boolean {
+    return this.items.some(({ consent }) => !consent);
+  }
+
   /** Returns whether something new holds up an agent. */
   update({ cards, pauses, consents }: PanelState): boolean {
+    const wasCalm = !this.holdsUpAgent;
     const known = new Set(this.items.map(({ id }) => id));
     this.items = [
       ...cards.map((card) => ({ id: card.id, card })),
@@ -30,7 +35,7 @@ export class Queue {
     ];
     const waiting = new Set(this.items.map(({ id }) => id));
     for (const id of this.drafts.keys()) if (!waiting.has(id)) this.drafts.delete(id);
-    if (!waiting.has(this.chosen ?? '')) this.chosen = undefined;
+    if (!waiting.has(this.chosen ?? '') || (wasCalm && this.holdsUpAgent)) this.chosen = undefined;
     return this.items.some(({ id, consent }) => !consent && !known.has(id));
   }
 

@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import type { PauseView } from '../../../views/card';
-import { pauseTitle, resumeEffect, SENTENCES } from '../../../views/wording';
+import { pauseTitle, resumeEffect } from '../../../views/wording';
 import { SettingLink } from '../../common/reasons';
 import { LongText } from '../../common/text';
 import { ExpandableList } from '../expandable-list';
@@ -31,7 +31,7 @@ export function PauseCard({ pause }: { pause: PauseView }): VNode {
         <GuardedButton class="primary" onPress={() => send({ type: 'resume', session })}>
           Resume
         </GuardedButton>
-        <GuardedButton title={SENTENCES.stop} onPress={() => send({ type: 'stop', session })}>
+        <GuardedButton title="Denies the rest of this run" onPress={() => send({ type: 'stop', session })}>
           Stop
         </GuardedButton>
       </div>
