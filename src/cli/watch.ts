@@ -54,7 +54,8 @@ export async function run(args: string[]): Promise<number> {
 
   let end: (status: number) => void;
   const ended = new Promise<number>((resolve) => (end = resolve));
-  for (const signal of SIGNALS) process.once(signal, () => end(128 + constants.signals[signal]));
+  // Not `once`: the lock files' library kills the process if it finds that no other listener is left.
+  for (const signal of SIGNALS) process.on(signal, () => end(128 + constants.signals[signal]));
   // A terminal that is closed may fail before its signal comes.
   for (const event of ['end', 'error']) process.stdin.on(event, () => end(128 + constants.signals.SIGHUP));
 

@@ -104,7 +104,7 @@ describe('countersign watch', function () {
     assert.equal(terminal.bells, 1);
     terminal.resize(50, 16);
     terminal.type(KEYS.end);
-    await press(terminal, 'y', '100 + row 100', /^ ─{48}$|lines above ─+$/m, 'y Allow');
+    await press(terminal, 'y', '100 + row 100', /^ ─{48}$/m, 'y Allow');
     assert.equal((await reply).permissionDecision, 'allow');
     terminal.resize(80, 24);
     await terminal.shows(/\w{8} +Allowed +a\.txt +can undo/, 'countersign undo ID');
@@ -185,11 +185,11 @@ describe('countersign watch', function () {
 
   const ENDINGS = { q: 0, 'Ctrl+C': 0, SIGTERM: 143, SIGHUP: 129 };
   for (const [ending, status] of Object.entries(ENDINGS)) {
-    it(`restores the terminal on ${ending}, and lets no waiting call through`, async () => {
+    it(`restores the terminal on ${ending}, and closes its window`, async () => {
       const script = 'echo before; was=$(stty -g); "$@"; echo "status $?"; [ "$was" = "$(stty -g)" ] && echo restored';
       terminal = await inTerminal(['sh', '-c', script, 'sh', ...WATCH]);
       await terminal.shows('Countersign');
-      const reply = session.bash('npm test');
+      void session.bash('npm test');
       await press(terminal, { q: 'q', 'Ctrl+C': KEYS.ctrlC }[ending] ?? '', 'npm test');
       if (ending.startsWith('SIG')) process.kill(watches()[0].pid!, ending);
       await terminal.exited;
@@ -198,9 +198,19 @@ describe('countersign watch', function () {
       assert.deepEqual([bracketedPasteMode, wraparoundMode], [false, true]);
       assert.ok(terminal.output.lastIndexOf('\x1b[?25h') > terminal.output.lastIndexOf('\x1b[?25l'));
       assert.deepEqual(watches(), []);
-      assert.equal((await reply).permissionDecision, 'deny');
     });
   }
+
+  it('lets no waiting call through by quitting', async () => {
+    await start();
+    const reply = session.bash('npm test');
+    await press(terminal, 'q', 'npm test');
+    await terminal.exited;
+    // The hook waits a while for its window to come back.
+    terminal = await openWatch(scratch);
+    await press(terminal, 'n', '│ npm test');
+    assert.equal((await reply).permissionDecision, 'deny');
+  });
 
   it('ends when its terminal is closed', async () => {
     await start();
