@@ -40,7 +40,8 @@ const tasks = {
     await runTogether(offline(mocha), 'As an ordinary user:', offline(asOrdinaryUser(mocha)));
   },
   packaging(args) {
-    run([...TSX, 'test/rig/install.ts', 'bubblewrap']);
+    run([...TSX, 'test/rig/install.ts', 'bubblewrap', 'namespace']);
+    installAgents();
     run([...MOCHA, ...testsIn('test/packaging', args)]);
   },
   host(args) {
@@ -77,6 +78,10 @@ const tasks = {
     run(offline([...TSX, 'scripts/screenshots.ts']));
     run(offline([...TSX, 'scripts/watch-screenshot.ts']));
   },
+  prepare() {
+    build();
+    run([process.execPath, 'node_modules/typescript/bin/tsc', '-p', 'tsconfig.types.json']);
+  },
   package() {
     build();
     const vsce = [process.execPath, 'node_modules/@vscode/vsce/vsce', 'package'];
@@ -86,6 +91,15 @@ const tasks = {
     console.log(`Packaged ${name}-${version}.vsix`);
   },
 };
+
+function installLibraries() {
+  // From a git URL, npm would link the command to its temporary clone, and then delete that.
+  if (process.env.npm_config_global === 'true')
+    throw new Error(
+      'npm cannot build Countersign in a global install. Run "npm pack" with the same URL or folder, and install the file that it makes.',
+    );
+  run(['npm', 'ci', '--ignore-scripts'], { shell: process.platform === 'win32' });
+}
 
 function build() {
   run([process.execPath, 'esbuild.js']);
@@ -151,7 +165,7 @@ async function main([task, ...args]) {
   if (!Object.hasOwn(tasks, task))
     throw new Error(`Usage: run.js ${Object.keys(tasks).join('|')} [FILE...] [OPTION...]`);
   process.chdir(join(__dirname, '..'));
-  if (!existsSync('node_modules')) run(['npm', 'ci', '--ignore-scripts'], { shell: process.platform === 'win32' });
+  if (!existsSync('node_modules')) installLibraries();
   await tasks[task](args);
 }
 

@@ -17,7 +17,7 @@ interface Waiting {
   card?: Card;
   /** The person has begun an answer or changed the call's file, so the policy may still deny the call but not allow it. */
   beingAnswered?: boolean;
-  /** It is allowed and its snapshot is being whyNoSnapshot. Until that is done it can still be stopped. */
+  /** It is allowed and its snapshot is being taken. Until that is done it can still be stopped. */
   starting?: Judgement;
   /** Why no snapshot could be taken, once an allow that needed one has found that out. */
   noSnapshot?: string;

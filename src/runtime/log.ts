@@ -93,7 +93,7 @@ export class DecisionLog {
   private prune(): void {
     const { host, policies } = this.services;
     // A command that only reads the log leaves this to the windows, which know the person's limits.
-    if (host.windowId === undefined) return;
+    if (host.windowId === undefined || !policies.knowsStorageLimits()) return;
     prune(this.folder, { days: policies.preference('logDays'), megabytes: policies.preference('logMegabytes') }).then(
       () => this.clear('log-prune'),
       (error: unknown) => this.report('log-prune', 'Old entries of the decision log could not be removed', error),

@@ -140,7 +140,7 @@ export class SnapshotService {
     clearTimeout(this.trimTimer);
     const run = async (): Promise<void> => {
       this.trimmed = Date.now();
-      this.maintenanceProblems = await trim(this.host);
+      if (this.services.policies.knowsStorageLimits()) this.maintenanceProblems = await trim(this.host);
       await this.refresh();
     };
     this.trimTimer = setTimeout(() => void run(), delay);

@@ -99,7 +99,7 @@ export class Desk {
     for (const started of this.started) started.stop();
     await Promise.all(this.started.map(({ ended }) => ended));
     this.model.stop();
-    this.scratch.remove();
+    await this.scratch.remove();
   }
 }
 

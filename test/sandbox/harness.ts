@@ -51,7 +51,7 @@ export class Confined {
     for (const server of this.servers.splice(0)) server.close().closeAllConnections();
     await (await this.window.runtime.snapshots()).recorder.idle();
     this.outside('chmod -R u+rwx ..');
-    this.scratch.remove();
+    await this.scratch.remove();
     setEnvironment(this.realEnv);
   }
 

@@ -38,7 +38,7 @@ describe('the sandbox in countersign watch', () => {
   afterEach(async () => {
     terminal.kill('SIGTERM');
     assert.equal(await terminal.exited, 143);
-    scratch.remove();
+    await scratch.remove();
   });
 
   it('holds a connection on a card, and saves its host for the person', async () => {

@@ -115,9 +115,11 @@ export class Scratch {
     return { hook_event_name: 'PreToolUse', session_id: 'session', cwd: this.folder, ...call, ...fields };
   }
 
-  remove(): void {
+  async remove(): Promise<void> {
     for (const hook of this.hooks) hook.kill('SIGKILL');
     for (const window of this.windows) window.close();
+    // A write that is under way would make its folder again.
+    await Promise.all([...this.windows].map(({ runtime }) => runtime.policies.consentStore.saved()));
     rmSync(this.root, { recursive: true, force: true, maxRetries: 5 });
   }
 }

@@ -1,4 +1,4 @@
-import { statSync, watch, type FSWatcher } from 'node:fs';
+import { existsSync, statSync, watch, type FSWatcher } from 'node:fs';
 import { isDeepStrictEqual } from 'node:util';
 import { attempt } from '../../common/errors';
 import { Emitter, type Disposable } from '../../common/events';
@@ -78,6 +78,12 @@ export class PolicyService implements Disposable {
     return preferenceIn(this.resolved.sources, name);
   }
 
+  /** False in a terminal beside release 0.1.0 of the editor, which may keep more and does not store how much. */
+  knowsStorageLimits(): boolean {
+    const editors = this.resolved.sources.find(({ key, isStoredCopy }) => key === USER && isStoredCopy);
+    return !editors || editors.preferences !== undefined || !existsSync(this.consentStore.fileOf(USER));
+  }
+
   neighboursAt(paths: readonly string[], resolver: PathResolver): Neighbour[] {
     return findNeighbours(paths, resolver, this.stateFolder, this.notNeighbours);
   }
@@ -134,7 +140,7 @@ export class PolicyService implements Disposable {
       if (written.file?.broken || isStoredCopy) continue;
       this.consentStore.record(key, {
         values,
-        preferences: preferences && Object.keys(preferences).length > 0 ? preferences : undefined,
+        preferences,
         workspaceFile: layer === 'folder' ? workspaceFile : undefined,
         protectedPaths: key === USER ? protectedPaths : undefined,
       });

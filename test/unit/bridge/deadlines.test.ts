@@ -23,10 +23,10 @@ describe("the bridge's deadlines", () => {
     scratch = new Scratch();
     mock.timers.enable({ apis: ['setTimeout', 'setInterval', 'Date'], now: Date.now() });
   });
-  afterEach(() => {
+  afterEach(async () => {
     for (const bridge of bridges.splice(0)) bridge.close();
     mock.timers.reset();
-    scratch.remove();
+    await scratch.remove();
   });
 
   /** Moves the clock in small steps, and lets the sockets work after each. */

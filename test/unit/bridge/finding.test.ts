@@ -220,7 +220,7 @@ describe('finding the window', function () {
       ['a very long', 'é'.repeat(100)],
     ]) {
       it(`is its user's alone and goes with the window, in ${name} home folder`, async () => {
-        scratch.remove();
+        await scratch.remove();
         scratch = new Scratch(home);
         const window = await open('one');
         const { socket } = readRegistration(scratch.state, 'one')!;

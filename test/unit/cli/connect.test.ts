@@ -22,7 +22,7 @@ describe('countersign connect', () => {
   });
   afterEach(async () => {
     await terminal?.close();
-    scratch.remove();
+    await scratch.remove();
   });
 
   /** With no agent on the PATH. */

@@ -36,7 +36,7 @@ describe('countersign watch', function () {
   afterEach(async () => {
     await terminal?.close();
     await eventually(() => assert.deepEqual(watches(), []));
-    scratch.remove();
+    await scratch.remove();
   });
 
   it('has help, and says why it cannot start', () => {
@@ -104,7 +104,7 @@ describe('countersign watch', function () {
     assert.equal(terminal.bells, 1);
     terminal.resize(50, 16);
     terminal.type(KEYS.end);
-    await press(terminal, 'y', '100 + row 100', /^ ─{48}$/m, 'y Allow');
+    await press(terminal, 'y', '100 + row 100', /^ ─ ↑ 96 lines above ─{29}$/m, 'y Allow');
     assert.equal((await reply).permissionDecision, 'allow');
     terminal.resize(80, 24);
     await terminal.shows(/\w{8} +Allowed +a\.txt +can undo/, 'countersign undo ID');

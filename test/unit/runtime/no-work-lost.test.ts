@@ -284,7 +284,7 @@ describe("the person's text", () => {
           scenario.check();
         }
       } finally {
-        scenario.app.scratch.remove();
+        await scenario.app.scratch.remove();
       }
     });
     await fc.assert(property, { seed: Number(process.env.SEED ?? 12), numRuns: CASES });

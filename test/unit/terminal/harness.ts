@@ -65,7 +65,7 @@ export function useMachine(): Machine {
   beforeEach(() => void (machine.scratch = new Scratch()));
   afterEach(async () => {
     await endBackground(machine.scratch.state);
-    machine.scratch.remove();
+    await machine.scratch.remove();
   });
   return machine;
 }

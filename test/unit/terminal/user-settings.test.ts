@@ -1,6 +1,13 @@
 import assert from 'node:assert/strict';
+import { existsSync, readFileSync } from 'node:fs';
+import { join, relative } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { logFolder } from '../../../src/history/segments';
 import { projectFolder, preferenceWithoutWindow } from '../../../src/settings/layers/unopened';
+import { openWindow } from '../../../src/terminal/window';
 import { writeFiles } from '../../rig/files';
+import { until } from '../../rig/wait';
+import { INSTALLATION } from '../../support/window';
 import { useRuntime } from '../runtime/harness';
 import { prefixed } from './harness';
 
@@ -63,6 +70,23 @@ describe('~/.countersign/settings.json', () => {
     );
     assert.equal(policies().preference('withoutWindow'), 'policy');
     assert.match(app.state.policyWarnings[0].message, /^Line 3 of .*\.countersign.settings\.json is broken/);
+  });
+
+  it('leaves old entries to an editor of release 0.1.0, which does not store how long it keeps them', async () => {
+    const { home, folder, state } = app.scratch;
+    const old = join(logFolder(state), '2020-01-01-0123abcd.jsonl');
+    const watchBeside = async (stored: object, check: () => Promise<unknown>) => {
+      writeFiles(state, { 'policies/user.json': stored, [relative(state, old)]: '' });
+      const watch = await openWindow({ folder, home, installation: INSTALLATION.extension });
+      await watch.runtime.log();
+      await check().finally(watch.close);
+    };
+    await set({}, {});
+    app.window.close();
+    const todays = JSON.parse(readFileSync(join(state, 'policies/user.json'), 'utf8'));
+    await watchBeside({ version: 1, source: 'user', values: {}, answers: [] }, () => sleep(300));
+    assert.ok(existsSync(old));
+    await watchBeside(todays, () => until('the entry to go', () => !existsSync(old)));
   });
 
   it('takes no preference from a repository', () => {
