@@ -4,7 +4,8 @@ const { join } = require('node:path');
 const { inspect } = require('node:util');
 const { build, transform } = require('esbuild');
 
-const [EXTENSION, CLI] = [join('src', 'extension.ts'), join('src', 'cli.ts')];
+/** These hold the whole runtime, and share one copy of it. */
+const IN_PARTS = ['extension.ts', 'cli.ts', 'background.ts'].map((name) => join('src', name));
 
 const entries = (folder, ending) =>
   readdirSync(join(__dirname, folder))
@@ -57,11 +58,11 @@ const node = {
   plugins: [precomputed, withoutNativeHelper],
 };
 
-/** What it loads with `import()` goes to `folder`, so its start reads none of it. esbuild splits only ES modules. */
-async function buildInParts(entry, outdir, folder = 'parts') {
-  const split = { format: 'esm', splitting: true, chunkNames: `${folder}/[name]-[hash]`, write: false };
-  const { outputFiles } = await build({ ...node, ...split, entryPoints: [entry], outdir });
-  const parts = join(outdir, folder);
+/** What they load with `import()` goes to `parts`, so their start reads none of it. esbuild splits only ES modules. */
+async function buildInParts(entryPoints, outdir) {
+  const split = { format: 'esm', splitting: true, chunkNames: 'parts/[name]-[hash]', write: false };
+  const { outputFiles } = await build({ ...node, ...split, entryPoints, outdir });
+  const parts = join(outdir, 'parts');
   rmSync(parts, { recursive: true, force: true });
   mkdirSync(parts, { recursive: true });
   // No export is ever reassigned, and values are quicker to read than esbuild's getters.
@@ -75,9 +76,8 @@ async function buildInParts(entry, outdir, folder = 'parts') {
 
 function buildAll() {
   return Promise.all([
-    buildInParts(EXTENSION, join(__dirname, 'dist')),
-    buildInParts(CLI, join(__dirname, 'dist'), 'cli-parts'),
-    build({ ...node, entryPoints: entries('src', '.ts').filter((entry) => ![EXTENSION, CLI].includes(entry)) }),
+    buildInParts(IN_PARTS, join(__dirname, 'dist')),
+    build({ ...node, entryPoints: entries('src', '.ts').filter((entry) => !IN_PARTS.includes(entry)) }),
     build({
       ...common,
       entryPoints: [...entries('src/webview', '.tsx'), ...entries('media', '.css')],

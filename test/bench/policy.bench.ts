@@ -28,7 +28,7 @@ async function loadEngine(): Promise<Engine> {
   const entry = join(root, 'engine.mjs');
   const files = ['connect/connect', 'gate/judge', 'gate/session', 'runtime/runtime', '../test/support/host'];
   writeFileSync(entry, files.map((file) => `export * from ${JSON.stringify(resolve('src', file))};`).join(''));
-  await buildInParts(entry, root);
+  await buildInParts([entry], root);
   return createRequire(entry)('./engine.js');
 }
 

@@ -45,7 +45,7 @@ async function loadEngine(root: string): Promise<Engine> {
     'settings/layers/resolve',
   ];
   writeFileSync(entry, files.map((file) => `export * from ${JSON.stringify(resolve('src', file))};`).join(''));
-  await buildInParts(entry, root);
+  await buildInParts([entry], root);
   return createRequire(entry)('./engine.js');
 }
 
