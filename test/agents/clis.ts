@@ -109,6 +109,15 @@ const claude: Cli = {
   named: (name) => ({ [`.claude/agents/${name}.md`]: definition(name) }),
 };
 
+/** The file in the home folder, once a person has answered the questions of Claude Code's first start. */
+export const claudeAfterFirstStart = (folder: string) => ({
+  '.claude.json': {
+    hasCompletedOnboarding: true,
+    customApiKeyResponses: { approved: ['x'] },
+    projects: { [folder]: { hasTrustDialogAccepted: true } },
+  },
+});
+
 const gemini: Cli = {
   id: 'gemini',
   name: 'Gemini CLI',

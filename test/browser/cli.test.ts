@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { connect, disconnect } from '../../src/connect/connect';
-import { CLIS } from '../agents/clis';
+import { claudeAfterFirstStart, CLIS } from '../agents/clis';
 import { Model } from '../agents/model';
 import { environmentOf, programOf, start, type Started } from '../agents/start';
 import { create, read, shows, terminal, tool, until, useWindow } from '../rig';
@@ -56,10 +56,7 @@ describe('the built-in agent beside a CLI', () => {
       claude.command('touch key-no.txt'),
     ]);
     const place = { home: window.home, folder: window.folder, url };
-    // What a person has answered on Claude Code's first start.
-    const projects = { [window.folder]: { hasTrustDialogAccepted: true } };
-    const firstRun = { hasCompletedOnboarding: true, customApiKeyResponses: { approved: ['x'] }, projects };
-    writeFiles(window.home, { '.claude.json': firstRun });
+    writeFiles(window.home, claudeAfterFirstStart(window.folder));
     await window.evaluate(
       (vscode, options) => {
         const env = { ...options.env, COUNTERSIGN_WINDOW: process.env.COUNTERSIGN_WINDOW };

@@ -23,7 +23,7 @@ export function unenforcedLimit(policy: Policy): Reason | undefined {
 }
 
 function editsAsk(policy: Policy, context: Context): Reason | undefined {
-  const why = 'That holds only where edits run without one.';
+  const why = 'It does that only where edits need no card either.';
   const mode = modeOf(policy, context);
   const entries = EDIT_KINDS.map((kind) => toolPermissionReason(policy, kind, undefined));
   const limit = entries.find((entry) => entry?.limit);
