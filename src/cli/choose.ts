@@ -1,5 +1,5 @@
-// A list to tick. The library's own look marks the current row by colour alone, which NO_COLOR would hide.
-import { isCancel, MultiSelectPrompt } from '@clack/core';
+// Lists to choose from. The library's own look marks the current row by colour alone, which NO_COLOR would hide.
+import { isCancel, MultiSelectPrompt, SelectPrompt, type Prompt } from '@clack/core';
 import { limitOptions } from '@clack/prompts';
 import { count } from '../common/text';
 import { styled, wrapped } from './text';
@@ -8,6 +8,40 @@ export interface Choice<T> {
   readonly value: T;
   readonly label: string;
   readonly warning?: string;
+}
+
+export interface Option<T> {
+  readonly value: T;
+  readonly label: string;
+  readonly detail: string;
+}
+
+/** Ctrl+D closes the library's input without ending the prompt. */
+function endOnCtrlD<T>(prompt: Prompt<T>, ended: AbortController): void {
+  prompt.on('key', (_, { ctrl, name }) => ctrl && name === 'd' && ended.abort());
+}
+
+export function optionRows({ label, detail }: Option<unknown>, isCurrent: boolean): string {
+  return `${styled(isCurrent ? 'bold' : undefined, wrapped(label, isCurrent ? '> ' : '  '))}\n${wrapped(detail, '    ')}`;
+}
+
+/** Resolves to the option that is chosen, or to undefined if the person cancels. It starts at the first. */
+export async function chooseOne<T>(title: string, options: Option<T>[]): Promise<T | undefined> {
+  const ended = new AbortController();
+  const prompt = new SelectPrompt<Option<T>>({
+    signal: ended.signal,
+    options,
+    render() {
+      if (this.state === 'submit') return `${title}: ${options[this.cursor]?.label ?? ''}`;
+      if (this.state === 'cancel') return `${title}: cancelled`;
+      const rows = options.map((option, index) => optionRows(option, index === this.cursor));
+      const keys = wrapped('Arrows move, Enter shows the diff, Esc cancels.');
+      return [styled('bold', title), ...rows, styled('dim', keys)].join('\n');
+    },
+  });
+  endOnCtrlD(prompt, ended);
+  const answer = await prompt.prompt();
+  return isCancel(answer) ? undefined : answer;
 }
 
 /** Resolves to what is ticked, in the list's order, or to undefined if the person cancels. */
@@ -31,8 +65,7 @@ export async function choose<T>(title: string, choices: Choice<T>[], ticked: rea
       return [styled('bold', title), ...rows, styled('dim', keys)].join('\n');
     },
   });
-  // Ctrl+D closes the library's input without ending the prompt.
-  prompt.on('key', (_, { ctrl, name }) => ctrl && name === 'd' && ended.abort());
+  endOnCtrlD(prompt, ended);
   const answer = await prompt.prompt();
   if (isCancel(answer)) return undefined;
   const chosen = new Set(answer);

@@ -176,10 +176,10 @@ describe('working with settings', () => {
     });
     await window.command('Countersign: Set Up Policy');
     await window.pick('For the team');
-    await window.quickPick.getByText('npm run lint').waitFor();
-    const canConfine = await window.quickPick.getByText('Run commands in the sandbox', { exact: true }).isVisible();
-    await window.screenshot('set-up-choices');
-    await window.quickPick.getByRole('button', { name: 'OK' }).click();
+    await window.quickPick.getByText('Ask about everything').waitFor();
+    const canConfine = await window.quickPick.getByText('sandboxed commands').isVisible();
+    await window.screenshot('set-up-starts');
+    await window.pick('Careful');
     const question = window.notification('1 rule could not be carried over');
     await question.waitFor();
     await window.page
@@ -212,7 +212,7 @@ describe('working with settings', () => {
     });
     await window.command('Countersign: Set Up Policy');
     await window.pick('For me');
-    await window.quickPick.getByRole('button', { name: 'OK' }).click();
+    await window.pick('Careful');
     await window.page.locator('.editor-actions').getByRole('button', { name: 'Apply This Policy' }).click();
     const saved = await until('the policy', () => {
       const settings = parse(window.read(join(window.editor.profile.user, 'settings.json'))!);

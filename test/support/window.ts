@@ -117,6 +117,8 @@ export class Scratch {
 
   async remove(): Promise<void> {
     for (const hook of this.hooks) hook.kill('SIGKILL');
+    // A trial of the sandbox writes to the home folder.
+    await Promise.all(this.windows.map(({ runtime }) => runtime.sandbox['trial']));
     for (const window of this.windows) window.close();
     // A write that is under way would make its folder again.
     await Promise.all([...this.windows].map(({ runtime }) => runtime.policies.consentStore.saved()));

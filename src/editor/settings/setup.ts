@@ -3,16 +3,18 @@ import { count, lineEndOf } from '../../common/text';
 import type { SettingsTarget } from '../../runtime/settings/save';
 import type { PolicyService } from '../../runtime/settings/service';
 import {
+  compareStarts,
   describeEstimate,
+  describeSaved,
   draftSetup,
-  NOTHING_TO_PROPOSE,
+  NOTHING_TO_ADD,
   proposeSetup,
   saveSetup,
 } from '../../runtime/settings/setup';
-import type { Note } from '../../runtime/settings/setup';
+import type { Note, Setup } from '../../runtime/settings/setup';
 import { withValues } from '../../settings/files/rewrite';
 import { AUTO_APPROVE } from '../../settings/setup/auto-approve';
-import { isTicked, type ProposedValues } from '../../settings/setup/proposal';
+import type { ProposedValues } from '../../settings/setup/proposal';
 import type { Editor } from '../editor';
 import { escapeLinks } from '../ui';
 import { confirmDiff } from './confirm-diff';
@@ -29,12 +31,16 @@ async function pickTarget({ workspace }: PolicyService): Promise<SettingsTarget 
   return (await vscode.window.showQuickPick(choices, { title: TITLE, placeHolder: 'Who is the policy for?' }))?.target;
 }
 
-async function pickSuggestions(suggestions: readonly ProposedValues[]): Promise<ProposedValues[] | undefined> {
+async function pickSuggestions(setup: Setup): Promise<ProposedValues[] | undefined> {
+  const {
+    suggestions,
+    starts: [{ chosen }],
+  } = setup;
   const items = suggestions.flatMap((suggestion, index): (vscode.QuickPickItem & { suggestion?: ProposedValues })[] => {
     const { origin, label, caution } = suggestion;
     const heading = { label: origin, kind: vscode.QuickPickItemKind.Separator };
     const detail = caution && `$(warning) ${caution}`;
-    const item = { label: label.replaceAll('$(', '\\$('), detail, picked: isTicked(suggestion), suggestion };
+    const item = { label: label.replaceAll('$(', '\\$('), detail, picked: chosen.includes(suggestion), suggestion };
     return [...(origin === suggestions[index - 1]?.origin ? [] : [heading]), item];
   });
   const picked = await vscode.window.showQuickPick(items, {
@@ -44,6 +50,26 @@ async function pickSuggestions(suggestions: readonly ProposedValues[]): Promise<
     ignoreFocusOut: true,
   });
   return picked?.flatMap(({ suggestion }) => suggestion ?? []);
+}
+
+async function pickStart(editor: Editor, setup: Setup): Promise<readonly ProposedValues[] | undefined> {
+  const items: (vscode.QuickPickItem & { chosen?: readonly ProposedValues[] })[] = (
+    await compareStarts(editor, setup)
+  ).map(({ label, detail, asked, chosen }) => ({ label, detail, description: asked, chosen }));
+  if (setup.suggestions.length > 0)
+    items.push({ label: '', kind: vscode.QuickPickItemKind.Separator }, { label: 'Choose each rule…' });
+  const picked = await vscode.window.showQuickPick(items, {
+    title: TITLE,
+    placeHolder: 'Choose a starting point. You see the diff before anything is saved.',
+    ignoreFocusOut: true,
+  });
+  return picked && (picked.chosen ?? pickSuggestions(setup));
+}
+
+async function sayNothingToAdd(notes: readonly Note[]): Promise<void> {
+  if (!(await vscode.window.showInformationMessage(NOTHING_TO_ADD, ...(notes.length > 0 ? ['Details'] : [])))) return;
+  const detail = notes.flatMap(({ text, items = [] }) => [text, ...items.map((item) => `- ${item}`)]).join('\n');
+  await vscode.window.showInformationMessage(NOTHING_TO_ADD, { modal: true, detail: escapeLinks(detail) });
 }
 
 /** Lines that fit a diff editor between two side bars. Later ones hang under `lead`. */
@@ -57,6 +83,7 @@ function asComments(notes: readonly Note[]): string[] {
     ...wrapped(text),
     ...items.flatMap((item) => wrapped(item, '- ')),
   ]);
+  if (lines.length === 0) return [];
   return ['This note is not saved.', ...lines].map((line) => `// ${line.replace(/[\p{C}\p{Zl}\p{Zp}]/gu, '\uFFFD')}`);
 }
 
@@ -72,15 +99,15 @@ export async function setUpPolicy(editor: Editor): Promise<void> {
   const workspace = { ...seen?.workspaceValue, ...seen?.workspaceFolderValue };
   const autoApprove = { default: seen?.defaultValue, user: seen?.globalValue, workspace };
   const setup = await proposeSetup(editor, { target, folder: folder?.uri.fsPath, autoApprove });
-  const { source, suggestions, notCarried } = setup;
-  if (suggestions.length + notCarried.length === 0) {
-    void vscode.window.showInformationMessage(NOTHING_TO_PROPOSE);
-    return;
-  }
-  const chosen = suggestions.length > 0 ? await pickSuggestions(suggestions) : [];
+  const { source, notCarried } = setup;
+  const chosen = await pickStart(editor, setup);
   if (!chosen) return;
 
   const draft = await draftSetup(editor, setup, chosen);
+  if (chosen.length === 0) {
+    void sayNothingToAdd(draft.notes);
+    return;
+  }
   const path = fileOf(editor.extension, source);
   const before = path === undefined ? settingsAsText(source) : currentText(path);
   const after = withValues(path ?? 'settings.json', before, draft.values);
@@ -90,16 +117,12 @@ export async function setUpPolicy(editor: Editor): Promise<void> {
     describeEstimate(draft.estimate),
     ...(notCarried.length > 0 ? [`${count(notCarried.length, 'rule')} could not be carried over.`] : []),
   ];
-  const question = escapeLinks(sentences.join(' '));
+  const question = escapeLinks(sentences.filter(Boolean).join(' '));
   const shown = [...asComments(draft.notes), after].join(lineEndOf(after));
   if (!(await confirmDiff({ title: 'Proposed policy', before, after: shown, question }))) return;
 
   const problems = await saveSetup(editor, setup, draft, rewriteFile);
-  const next = target === 'user' ? '' : ' Commit it to share it.';
-  const done = chosen.length > 0 ? `The policy is saved in ${place}` : 'Nothing was added to the policy';
-  if (problems.length > 0) void vscode.window.showWarningMessage(escapeLinks([`${done}.`, ...problems].join(' ')));
-  else
-    void vscode.window.showInformationMessage(
-      escapeLinks(chosen.length > 0 ? `${done} and in force.${next}` : `${done}.`),
-    );
+  const outcome = escapeLinks([describeSaved(setup, draft, place, problems), ...problems].join(' '));
+  if (problems.length > 0) void vscode.window.showWarningMessage(outcome);
+  else void vscode.window.showInformationMessage(outcome);
 }

@@ -2,8 +2,12 @@
 import { join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { name as packageName, publisher } from '../../../package.json';
+import { groupBy } from '../../common/collections';
 import { messageOf } from '../../common/errors';
 import { count } from '../../common/text';
+import { countAsked, latestCalls } from '../../history/asked';
+import { changedRules, remembered } from '../../history/calls';
+import { logFolder } from '../../history/segments';
 import type { Policy } from '../../policy/policy';
 import type { SettingsRewrite } from '../../settings/files/disk';
 import { withRecommendation } from '../../settings/files/rewrite';
@@ -12,18 +16,21 @@ import { mergeLayers } from '../../settings/layers/merge';
 import { layersOf, sourcesOf, type ResolvedSource } from '../../settings/layers/resolve';
 import { isSingle, SECTION, SETTING_NAMES, type Values } from '../../settings/schema/declarations';
 import { combine, propose, type Proposal, type ProposedValues, type SetupInput } from '../../settings/setup/proposal';
+import type { StartingPoint } from '../../settings/setup/starting-points';
 import type { Estimate } from '../../views/panel';
 import type { Runtime } from '../runtime';
 import { addValues, sourceFor } from './save';
 import type { PolicyService } from './service';
 
-export const NOTHING_TO_PROPOSE = 'Your policy already has all that Countersign would propose.';
+export const NOTHING_TO_ADD = 'There is nothing to add to your policy.';
 
 export interface Setup extends Proposal, Pick<SetupInput, 'target' | 'folder'> {
   /** Where it is saved, as that was when the proposal was made. */
   readonly source: ResolvedSource;
   /** For the team: the file that lists the recommended extensions. */
   readonly recommendations?: string;
+  /** Why this machine cannot run the sandbox. */
+  readonly noSandbox?: string;
 }
 
 /** A sentence, and the lines listed under it. */
@@ -37,6 +44,8 @@ export interface Draft {
   readonly values: Values;
   readonly estimate: Estimate;
   readonly notes: readonly Note[];
+  /** The file has all the values, and they only wait for consent. */
+  readonly onlyAccepts: boolean;
 }
 
 function recommendationsFile({ resolved }: PolicyService, folder: string): string {
@@ -56,12 +65,15 @@ export async function proposeSetup(
     target,
     folder: trusted ? folder : undefined,
     present: source.values,
+    policy: policies.at(folder),
     autoApprove: trusted ? autoApprove : { ...autoApprove, workspace: undefined },
     claudeHome: process.env.CLAUDE_CONFIG_DIR ?? join(host.home, '.claude'),
     canConfine,
   });
   const recommendations = target === 'workspace' && folder ? recommendationsFile(policies, folder) : undefined;
-  return { ...proposal, target, folder, source, recommendations };
+  const { problem } = sandbox;
+  const noSandbox = problem && [problem.message, problem.fix].filter(Boolean).join(' ');
+  return { ...proposal, target, folder, source, recommendations, noSandbox };
 }
 
 /** Gives each folder's policy as it would be with these values added to a source. */
@@ -74,35 +86,99 @@ function ifAdded({ resolved }: PolicyService, source: ResolvedSource, values: Va
   };
 }
 
-export function describeEstimate({ entries, cardsSaved, deniedCount }: Estimate): string {
-  if (entries === 0) return 'There is no history yet to estimate its effect from.';
+const valuesOf = (chosen: readonly ProposedValues[]): Values => combine(chosen.map(({ values }) => values));
+
+/** The starting points. Where there is a history, `asked` says what each would have asked. */
+export async function compareStarts(
+  { policies, sandbox }: Runtime,
+  { starts, source }: Setup,
+): Promise<(StartingPoint & { asked?: string })[]> {
+  const folders = policies.resolved.policies.map(({ folder }) => folder);
+  const calls = await latestCalls(logFolder(policies.stateFolder), folders);
+  if (calls.length === 0) return [...starts];
+  const context = { ...policies.context(), cannotConfine: sandbox.problem?.message };
+  const now = { policyOf: remembered((folder: string | undefined) => policies.at(folder)), context };
+  return Promise.all(
+    starts.map(async (start) => {
+      const asked = await countAsked(calls, changedRules(now, ifAdded(policies, source, valuesOf(start.chosen))));
+      return { ...start, asked: `would have asked about ${asked} of your last ${count(calls.length, 'call')}` };
+    }),
+  );
+}
+
+/** All that the person can tick, going on from what is chosen. */
+export function choicesFrom({ suggestions }: Setup, chosen: readonly ProposedValues[]): ProposedValues[] {
+  return [...new Set([...chosen.filter((each) => !suggestions.includes(each)), ...suggestions])];
+}
+
+/** Undefined if the history shows no difference. */
+export function describeEstimate({ cardsSaved, deniedCount }: Estimate): string | undefined {
+  if (cardsSaved + deniedCount === 0) return undefined;
   const denied = deniedCount > 0 ? `, and let ${count(deniedCount, 'call')} run that you denied` : '';
   return `Estimate from your history: it would have saved ${count(cardsSaved, 'card')}${denied}.`;
 }
 
-/** What the diff cannot show, since the file has it already. */
-function acceptedNotes({ source }: Setup, chosen: readonly ProposedValues[]): Note[] {
-  const written = combine([source.written.values]);
-  const items = chosen.filter(({ values }) => isDeepStrictEqual(combine([written, values]), written));
-  const text = 'The file already has these, and saving accepts them:';
-  return items.length > 0 ? [{ text, items: items.map(({ label }) => label) }] : [];
+const listing = (text: string, items: readonly string[]): Note[] => (items.length > 0 ? [{ text, items }] : []);
+
+/** What the choice means that neither its name nor the diff shows. */
+function warnings({ noSandbox }: Setup, chosen: readonly ProposedValues[], before: Policy, after: Policy): Note[] {
+  const allows = ({ allowedCommands }: Policy): boolean => allowedCommands.some(({ value }) => value.length > 0);
+  const notes = chosen.flatMap(({ label, caution }) => (caution ? `Caution for ${label}: ${caution}` : []));
+  if (noSandbox && after.approvalMode.value === 'autoEdits' && allows(after)) {
+    notes.push(`Tests and builds will run an agent's edits with your rights, since there is no sandbox. ${noSandbox}`);
+  }
+  const hasPermissions =
+    allows(before) ||
+    before.allowedHosts.some(({ value }) => value.length > 0) ||
+    before.toolPermissions.some(({ value }) => Object.values(value).includes('allow'));
+  if (hasPermissions && after.approvalMode.value === 'ask')
+    notes.push('The commands, hosts and tools that you already allow stay allowed.');
+  return notes.map((text) => ({ text }));
+}
+
+/** What is not in the policy, and why. */
+function omissions({ suggestions, notCarried, skipped }: Setup, chosen: readonly ProposedValues[]): Note[] {
+  const left = suggestions.filter((each) => !chosen.includes(each));
+  return [
+    ...listing(
+      'Left out, unless you choose them:',
+      left.flatMap(({ label, caution }) => (caution ? `${label} — ${caution}` : [])),
+    ),
+    ...[...groupBy(notCarried, ({ origin }) => origin)].map(([origin, rules]) => ({
+      text: `Not carried over from ${origin}:`,
+      items: rules.map(({ text, why }) => `${text} — ${why}`),
+    })),
+    ...listing('Not read:', skipped),
+  ];
 }
 
 /** It changes nothing, so a front end can compare several choices. */
 export async function draftSetup(runtime: Runtime, setup: Setup, chosen: readonly ProposedValues[]): Promise<Draft> {
-  const values = combine(chosen.map((each) => each.values));
-  const estimate = await runtime.estimate(ifAdded(runtime.policies, setup.source, values));
-  const origins = [...new Set(setup.notCarried.map(({ origin }) => origin))];
+  const values = valuesOf(chosen);
+  const change = ifAdded(runtime.policies, setup.source, values);
+  const estimate = await runtime.estimate(change);
+  const estimated = describeEstimate(estimate);
+  const before = runtime.policies.at(setup.folder);
+  const written = combine([setup.source.written.values]);
+  // The diff cannot show these.
+  const accepted = chosen.filter((each) => isDeepStrictEqual(combine([written, each.values]), written));
   const notes = [
-    { text: describeEstimate(estimate), items: estimate.denied },
-    ...acceptedNotes(setup, chosen),
-    ...chosen.flatMap(({ label, caution }) => (caution ? { text: `Caution for ${label}: ${caution}` } : [])),
-    ...origins.map((origin) => ({
-      text: `Not carried over from ${origin}:`,
-      items: setup.notCarried.filter((each) => each.origin === origin).map(({ text, why }) => `${text} — ${why}`),
-    })),
+    ...(estimated ? [{ text: estimated, items: estimate.denied }] : []),
+    ...listing(
+      'The file already has these, and saving accepts them:',
+      accepted.map(({ label }) => label),
+    ),
+    ...warnings(setup, chosen, before, change(before)),
+    ...omissions(setup, chosen),
   ];
-  return { values, estimate, notes };
+  return { values, estimate, notes, onlyAccepts: accepted.length === chosen.length };
+}
+
+/** What to say after `saveSetup`. `place` names the settings. */
+export function describeSaved({ target }: Setup, draft: Draft, place: string, problems: readonly string[]): string {
+  const inForce = problems.length === 0 ? ' and in force' : '';
+  if (draft.onlyAccepts) return `The policy in ${place} is accepted${inForce}.`;
+  return `The policy is saved in ${place}${inForce}.${target === 'user' ? '' : ' Commit it to share it.'}`;
 }
 
 export const recommend: SettingsRewrite = (path, text) => withRecommendation(path, text, `${publisher}.${packageName}`);

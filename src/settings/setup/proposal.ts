@@ -1,24 +1,31 @@
 import { join } from 'node:path';
 import { getNodeValue } from 'jsonc-parser';
 import { memberOf, readJson } from '../../jsonc/read';
+import type { Policy } from '../../policy/policy';
+import { mergeLayers } from '../layers/merge';
 import { isSingle, SETTING_NAMES, type Values } from '../schema/declarations';
 import { entriesOf, fromEntries } from '../schema/values';
 import { warningFor } from '../consent/describe';
 import { claudeRules, vscodeRules, type ImportedRule } from './imported-rules';
-import { projectCommands } from './project-commands';
+import { ownSuggestions } from './own-suggestions';
+import { NO_PROJECT, readProject } from './project/project';
+import { startingPoints, type StartId, type StartingPoint } from './starting-points';
 
 export interface ProposedValues {
   readonly origin: string;
   readonly label: string;
   readonly values: Values;
-  /** A reason to think twice. A suggestion without one is selected by default. */
+  /** The strictest starting point that includes it. */
+  readonly start: StartId;
+  /** A reason to think twice. With one, no starting point includes it. */
   readonly caution?: string;
 }
 
-export const isTicked = ({ caution }: ProposedValues): boolean => !caution;
-
 export interface Proposal {
   readonly suggestions: readonly ProposedValues[];
+  readonly starts: readonly [recommended: StartingPoint, ...StartingPoint[]];
+  /** What was not read of the project. */
+  readonly skipped: readonly string[];
   readonly notCarried: readonly { readonly origin: string; readonly text: string; readonly why: string }[];
 }
 
@@ -27,6 +34,8 @@ export interface SetupInput {
   readonly folder: string | undefined;
   /** The values already in the target's settings. */
   readonly present: Values;
+  /** The policy in force. Absent: only those values. */
+  readonly policy?: Policy;
   /** `chat.tools.terminal.autoApprove` in each of the editor's layers. */
   readonly autoApprove: { readonly default?: unknown; readonly user?: unknown; readonly workspace?: unknown };
   /** Claude Code's folder in the user's home. */
@@ -41,20 +50,6 @@ interface FoundRule extends ImportedRule {
   readonly tool: 'vscode' | 'claude';
   readonly scope: SetupInput['target'] | 'local';
 }
-
-const BASICS: readonly ProposedValues[] = [
-  { origin: 'Basics', label: 'Judge each part of a pipeline or list', values: { commandMatching: 'parsed' } },
-  { origin: 'Basics', label: 'Run read-only commands without asking', values: { allowReadOnlyCommands: true } },
-];
-
-const SANDBOX: readonly ProposedValues[] = [
-  { origin: 'Sandbox', label: 'Run commands in the sandbox', values: { sandbox: true } },
-  {
-    origin: 'Sandbox',
-    label: 'Run commands in the sandbox without asking, while edits need no card',
-    values: { sandbox: true, allowSandboxedCommands: true },
-  },
-];
 
 function claudeFile(path: string, origin: string, scope: FoundRule['scope'], home: string): FoundRule[] {
   const { root, broken } = readJson(path);
@@ -136,19 +131,25 @@ export function propose(input: SetupInput): Proposal {
     return { ...rule, values: undefined, whyNot: `It is safe only with ${blocker.text}, which cannot be imported.` };
   });
 
-  const commands = folder === undefined ? [] : projectCommands(folder);
-  const suggestions = [
-    ...BASICS,
-    ...(input.canConfine ? SANDBOX : []),
-    ...commands.map(({ pattern, origin }) => ({ origin, label: pattern, values: { allowedCommands: [pattern] } })),
-    ...rules.flatMap((rule) => {
-      const { origin, text: label, values } = rule;
-      return values ? [{ origin, label, values, caution: cautionFor(rule, rules, target) }] : [];
-    }),
-  ];
+  const imported = rules.flatMap((rule): ProposedValues[] => {
+    const { origin, text: label, values } = rule;
+    const start = rule.permits ? 'careful' : 'ask';
+    return values ? [{ origin, label, values, start, caution: cautionFor(rule, rules, target) }] : [];
+  });
+
+  const { canConfine = false, policy = mergeLayers([{ layer: target, value: present }], folder) } = input;
+  const project = folder === undefined ? NO_PROJECT : readProject(folder);
+  const restricted = imported.flatMap(({ start, values: { toolPermissions: value } }) =>
+    start === 'ask' && value ? { layer: target, value } : [],
+  );
+  const toolPermissions = [...policy.toolPermissions, ...restricted];
+  const own = ownSuggestions({ project, canConfine, policy: { ...policy, toolPermissions } });
   const asIs = JSON.stringify(combine([present]));
+  const suggestions = [...own, ...imported].filter(({ values }) => JSON.stringify(combine([present, values])) !== asIs);
   return {
-    suggestions: suggestions.filter(({ values }) => JSON.stringify(combine([present, values])) !== asIs),
+    suggestions,
+    starts: startingPoints(suggestions, policy, canConfine),
+    skipped: project.skipped,
     notCarried: rules.flatMap(({ origin, text, whyNot }) => (whyNot ? [{ origin, text, why: whyNot }] : [])),
   };
 }

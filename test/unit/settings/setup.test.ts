@@ -1,45 +1,10 @@
 import assert from 'node:assert/strict';
 import { claudeRules, vscodeRules } from '../../../src/settings/setup/imported-rules';
-import { projectCommands } from '../../../src/settings/setup/project-commands';
-import { combine, propose, type Situation } from '../../../src/settings/setup/proposal';
-import type { Files } from '../../rig/files';
+import { combine, propose, type SetupInput } from '../../../src/settings/setup/proposal';
 import { useScratch } from './scratch';
 
 describe('setting up a policy', () => {
   const scratch = useScratch();
-  const scripts = {
-    test: '',
-    'test:watch': '',
-    'lint:css': '',
-    build: '',
-    'build-and-deploy': '',
-    start: '',
-    'test; x': '',
-  };
-
-  const projects: [string, Files, string[]][] = [
-    ['npm', { 'package.json': { scripts } }, ['npm test', 'npm run lint:css', 'npm run build']],
-    ['pnpm', { 'package.json': { scripts }, 'pnpm-lock.yaml': '' }, ['pnpm test', 'pnpm lint:css', 'pnpm build']],
-    ['bun', { 'package.json': `\uFEFF{"packageManager": "bun@1", "scripts": {"test": ""}}` }, ['bun run test']],
-    ['Cargo', { 'Cargo.toml': '' }, ['cargo check', 'cargo build', 'cargo test', 'cargo clippy', 'cargo fmt --check']],
-    ['Go', { 'go.mod': '' }, ['go build', 'go test', 'go vet']],
-    [
-      'uv',
-      { 'pyproject.toml': '[tool.ruff]\n[tool.pytest.ini_options]', 'uv.lock': '' },
-      ['uv run pytest', 'uv run ruff check'],
-    ],
-    ['pip', { 'requirements.txt': 'flask\nmypy', 'pytest.ini': '' }, ['pytest', 'python -m pytest', 'mypy']],
-    ['Make', { Makefile: 'build:=x\r\ntest lint: a\r\n\tcheck: b\r\ninstall:\r\n' }, ['make test', 'make lint']],
-  ];
-  for (const [kind, files, patterns] of projects) {
-    it(`finds the commands of a ${kind} project`, () => {
-      scratch.write(files);
-      assert.deepEqual(
-        projectCommands(scratch.path()).map(({ pattern }) => pattern),
-        patterns,
-      );
-    });
-  }
 
   const fromVscode: [string, unknown, object | undefined][] = [
     ['npm test', true, { allowedCommands: ['npm test'] }],
@@ -85,9 +50,9 @@ describe('setting up a policy', () => {
     });
   }
 
-  /** What is chosen to begin with, besides the basics. */
-  function proposed(situation: Partial<Situation>) {
-    const { suggestions, notCarried } = propose({
+  /** What the careful start has, besides the basics. */
+  function proposed(situation: Partial<SetupInput>) {
+    const { suggestions, starts, notCarried } = propose({
       target: 'workspace',
       folder: scratch.path(),
       present: { commandMatching: 'parsed', allowReadOnlyCommands: true },
@@ -96,7 +61,7 @@ describe('setting up a policy', () => {
       ...situation,
     });
     return {
-      chosen: combine(suggestions.filter(({ caution }) => !caution).map(({ values }) => values)),
+      chosen: combine(starts.find(({ id }) => id === 'careful')!.chosen.map(({ values }) => values)),
       offered: suggestions.filter(({ caution }) => caution).map(({ label }) => label),
       left: notCarried.map(({ text }) => text),
     };
