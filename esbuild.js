@@ -47,6 +47,16 @@ const withoutNativeHelper = {
   },
 };
 
+/** The engine for regular expressions is required late, from dist/regex.js, and is in no other bundle. */
+const lateRegex = {
+  name: 'late-regex',
+  setup({ onResolve }) {
+    onResolve({ filter: /^re2js$/ }, ({ kind }) =>
+      kind === 'require-call' ? { path: './regex.js', external: true } : undefined,
+    );
+  },
+};
+
 const node = {
   ...common,
   platform: 'node',
@@ -55,7 +65,7 @@ const node = {
   external: ['vscode', './hook-alone.js'],
   // jsonc-parser's main file hides its imports from bundlers.
   mainFields: ['module', 'main'],
-  plugins: [precomputed, withoutNativeHelper],
+  plugins: [precomputed, withoutNativeHelper, lateRegex],
 };
 
 /** What they load with `import()` goes to `parts`, so their start reads none of it. esbuild splits only ES modules. */
@@ -65,6 +75,7 @@ async function buildInParts(entryPoints, outdir) {
   const parts = join(outdir, 'parts');
   rmSync(parts, { recursive: true, force: true });
   mkdirSync(parts, { recursive: true });
+  writeFileSync(join(parts, 'regex.js'), "module.exports=require('../regex.js');\n");
   // No export is ever reassigned, and values are quicker to read than esbuild's getters.
   const footer = 'module.exports={__esModule:true,...module.exports};';
   for (const { path, text } of outputFiles) {

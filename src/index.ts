@@ -14,6 +14,7 @@ export { terminalApprover } from './library/terminal';
 export type { AgentGate, AgentSession, GateOptions, ModeChange, Result } from './library/types';
 export type { Action, CommandAction, EditAction, Kind, PlanAction, Shell } from './policy/action';
 export type { Context, FileSystem, Grant } from './policy/context';
+export type { CommandEntry } from './policy/patterns/entry';
 export type { ApprovalMode, Layer, Policy, SettingName } from './policy/policy';
 export type { Decision } from './policy/verdict';
 export { policyFrom } from './settings/policy';

@@ -18,7 +18,8 @@ export function reasonText({ reasons }: Verdict): string {
 
 export function allowedByPolicy({ action, verdict }: Judgement): Allowed {
   const passive = action.kind === 'read' || action.kind === 'search' || action.kind === 'note';
-  const byAutoEdits = action.kind !== 'command' && verdict.reasons.some(({ rule }) => rule === 'auto-edits');
+  const byAutoEdits =
+    action.kind !== 'command' && verdict.reasons.some(({ rule }) => rule === 'auto-edits' || rule === 'allowed-edit');
   return { decision: 'allow', by: passive ? 'default' : byAutoEdits ? 'autoEdits' : 'setting', verdict };
 }
 
@@ -50,7 +51,9 @@ export function confined(outcome: Allowed, confinement: Rewritten): Allowed {
 export function deniedByPolicy(verdict: Verdict): Outcome {
   const advice = verdict.reasons.every(({ rule }) => rule === 'plan-mode')
     ? 'Use your plan tool or countersign_present_plan; if you have neither, write the plan in your reply and wait.'
-    : 'Do not try to work around this limit. If the task needs it, tell the person.';
+    : verdict.reasons.every(({ why }) => why)
+      ? 'If that names another way, take it. Otherwise do not work around this limit, and tell the person.'
+      : 'Do not try to work around this limit. If the task needs it, tell the person.';
   const rules = [...new Set(verdict.reasons.map(({ rule }) => rule))].join(', ');
   return { decision: 'deny', verdict, message: `Countersign denied this (${rules}). ${reasonText(verdict)} ${advice}` };
 }
@@ -60,7 +63,8 @@ export function deniedByPerson(verdict: Verdict, { note, outdated }: Answer & { 
   const message = outdated
     ? `The person sent this edit back in Countersign, and nothing was written. ${outdated} Read the file again, then make your edit on what is there now. ${theirNote ?? ''}`
     : `The person denied this in Countersign. ${theirNote ?? 'Do not try it another way; ask what they want instead.'}`;
-  return { decision: 'deny', verdict, message: message.trim() };
+  const explained = reasonText({ ...verdict, reasons: verdict.reasons.filter(({ why }) => why) });
+  return { decision: 'deny', verdict, message: [message.trim(), explained].filter(Boolean).join('\n') };
 }
 
 export function unanswered(verdict: Verdict): Outcome {

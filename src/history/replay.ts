@@ -3,7 +3,9 @@ import { getOrSet } from '../common/collections';
 import { forEachYielding } from '../common/yielding';
 import { type Action, subjectOf } from '../policy/action';
 import { evaluate } from '../policy/evaluate';
+import type { CommandEntry } from '../policy/patterns/entry';
 import { patternList } from '../policy/patterns/pattern';
+import { startsOf } from '../policy/patterns/whole-part';
 import type { Policy } from '../policy/policy';
 import { remembered, type PastCall, type PastCalls, type ReplayPolicies } from './calls';
 import { GAP } from './entry';
@@ -25,6 +27,12 @@ const FOR_COMMANDS: readonly string[] = ['allowedCommands', 'commandMatching', '
 
 const unquoted = (text: string): string => text.replace(/['"\\]/g, '');
 
+/** How the commands that these entries match begin. */
+function startsIn(entries: readonly CommandEntry[]): string[] {
+  const { all, whole } = patternList(entries);
+  return [...all, ...whole].flatMap(startsOf).map(({ text }) => unquoted(text));
+}
+
 /** Matches the actions that a change of policy could allow. It is far quicker than deciding them. */
 function affectedBy(before: Policy, after: Policy): (action: Action) => boolean {
   const names = Object.keys(after) as (keyof Policy)[];
@@ -34,10 +42,10 @@ function affectedBy(before: Policy, after: Policy): (action: Action) => boolean 
 
   const old = new Set(before.allowedCommands.flatMap(({ value }) => value));
   const added = after.allowedCommands.flatMap(({ value }) => value).filter((pattern) => !old.has(pattern));
-  const programs = [...new Set(patternList(added).all.map(({ words, prefix }) => unquoted(words[0] ?? prefix ?? '')))];
+  const programs = [...new Set(startsIn(added).map((start) => start.toLowerCase().split(' ')[0] ?? ''))];
   return (action) => {
     if (action.kind !== 'command') return false;
-    const command = unquoted(action.command);
+    const command = unquoted(action.command).toLowerCase();
     return programs.some((program) => command.includes(program));
   };
 }
@@ -66,7 +74,7 @@ function patternReachesGap({ folder, action }: PastCall, policies: ReplayPolicie
   const starts = unquoted(action.command)
     .split(/[;&|\n]/)
     .flatMap((part) => (part.includes(GAP) ? [part.slice(0, part.indexOf(GAP)).trimStart()] : []));
-  const patterns = policies.policyOf(folder)?.allowedCommands.flatMap(({ value }) => value.map(unquoted)) ?? [];
+  const patterns = policies.policyOf(folder)?.allowedCommands.flatMap(({ value }) => startsIn(value)) ?? [];
   return starts.some((start) => start !== '' && patterns.some((pattern) => pattern.startsWith(start)));
 }
 

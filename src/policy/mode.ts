@@ -3,6 +3,7 @@ import type { ApprovalMode, Policy } from './policy';
 import { reasonFor, settingOf } from './reason';
 import type { Reason } from './verdict';
 import type { EditKind } from './action';
+import { findGlob } from './paths/globs';
 import type { PathForm, PathResolver } from './paths/resolver';
 import { toolPermissionReason } from './tool-permissions';
 
@@ -51,7 +52,12 @@ function formPermission(form: PathForm, kind: EditKind, tool: string | undefined
   }
   if (!resolver.isInside(form))
     return reasonFor('outside-workspace', `${resolver.show(form.path)} is outside the workspace.`);
-  return modeOf(policy, context) === 'autoEdits'
-    ? reasonFor('auto-edits', settingOf(policy, 'approvalMode'))
-    : reasonFor('mode', 'File edits need your approval in this mode.', settingOf(policy, 'approvalMode'));
+  if (modeOf(policy, context) === 'autoEdits') return reasonFor('auto-edits', settingOf(policy, 'approvalMode'));
+  // A named agent's own folders count as inside, but are not the workspace.
+  for (const { value, layer } of form.owner ? policy.allowedEdits : []) {
+    const glob = findGlob(value, form, resolver, false);
+    if (glob)
+      return reasonFor('allowed-edit', `Edits of "${glob.text}" are allowed.`, { setting: 'allowedEdits', layer });
+  }
+  return reasonFor('mode', 'File edits need your approval in this mode.', settingOf(policy, 'approvalMode'));
 }

@@ -1,3 +1,4 @@
+import type { CommandEntry } from './patterns/entry';
 import type { Decision } from './verdict';
 
 export type Layer = 'default' | 'user' | 'workspace' | 'folder';
@@ -31,14 +32,16 @@ export interface Policy {
   readonly maxConcurrentChildren: Sourced<number>;
   readonly sandbox: Sourced<boolean>;
   readonly allowSandboxedCommands: Sourced<boolean>;
-  readonly unsandboxedCommands: PerLayer<readonly string[]>;
+  readonly unsandboxedCommands: PerLayer<readonly CommandEntry[]>;
   readonly sandboxWritable: PerLayer<readonly string[]>;
   readonly sandboxVariables: PerLayer<readonly string[]>;
   readonly allowedHosts: PerLayer<readonly string[]>;
   readonly deniedHosts: PerLayer<readonly string[]>;
-  readonly allowedCommands: PerLayer<readonly string[]>;
-  readonly askCommands: PerLayer<readonly string[]>;
-  readonly deniedCommands: PerLayer<readonly string[]>;
+  readonly allowedCommands: PerLayer<readonly CommandEntry[]>;
+  readonly askCommands: PerLayer<readonly CommandEntry[]>;
+  readonly deniedCommands: PerLayer<readonly CommandEntry[]>;
+  readonly allowedEdits: PerLayer<readonly string[]>;
+  readonly readOnlyPaths: PerLayer<readonly string[]>;
   readonly writeScope: PerLayer<readonly string[]>;
   readonly pathAllow: PerLayer<readonly string[]>;
   readonly pathDeny: PerLayer<readonly string[]>;

@@ -2,7 +2,7 @@ import type { Layer, Policy, SettingName, Sourced } from './policy';
 import { type RuleId, type RuleRow, RULES } from './rules';
 import { type Decision, type Reason, strictest, type Verdict } from './verdict';
 
-type Details = Pick<Reason, 'setting' | 'layer' | 'exception'>;
+type Details = Pick<Reason, 'setting' | 'layer' | 'exception' | 'why'>;
 type Draft = { -readonly [Key in keyof Reason]: Reason[Key] };
 type SingleSetting = { [Name in SettingName]: Policy[Name] extends Sourced<unknown> ? Name : never }[SettingName];
 
@@ -25,6 +25,10 @@ export function reasonFor<Id extends RuleId>(
   const reason: Draft = { rule, decision: options?.decision ?? row.decision[0], message };
   if (options?.setting) reason.setting = options.setting;
   if (options?.layer) reason.layer = options.layer;
+  if (options?.why) {
+    reason.why = options.why;
+    reason.message += ` ${options.why}${/[.!?]$/.test(options.why) ? '' : '.'}`;
+  }
   if (options?.exception) reason.exception = options.exception;
   if ((options?.limit ?? row.limit) && reason.decision !== 'allow') reason.limit = true;
   return reason;

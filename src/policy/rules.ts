@@ -60,6 +60,7 @@ export const RULES = {
     'A protected path is written, or a folder that holds a protected or denied path is removed or replaced.',
   ),
   'path-allow': limit(['ask', 'deny'], 'A path is not in `pathAllow`; `pathMode` sets the decision.'),
+  'read-only-path': limit(['deny'], 'A path in `readOnlyPaths` is written, or a folder that holds one is removed.'),
   'write-scope': limit(['deny'], 'A write is outside `writeScope`.'),
   'agent-folders': limit(['deny', 'ask'], 'A named agent uses, or may use, a path outside its folders.'),
   'unresolved-path': limit(
@@ -117,8 +118,9 @@ export const RULES = {
     'The mode is Auto-approve file edits, and the file is in the workspace.',
     'The mode is Auto-approve file edits.',
   ),
+  'allowed-edit': rule(['allow'], 'A glob in `allowedEdits` covers the file, which is in the workspace.'),
   'auto-all': rule(['allow'], 'The mode is Auto-approve everything, or the Auto-approve switch is on.'),
-  pattern: rule(['allow'], 'A pattern in `allowedCommands` covers the part.'),
+  pattern: rule(['allow'], 'An entry of `allowedCommands` covers the part.'),
   grant: rule(['allow'], 'You allowed the command, the path, the tool or the host for this session.'),
   'read-only': rule(
     ['allow'],

@@ -22,6 +22,8 @@ export interface Reason<Id extends string = RuleId> {
   readonly layer?: Layer;
   /** The text of the command's part that it is about. */
   readonly part?: string;
+  /** The `why` of the entry that matched. The message ends with it. */
+  readonly why?: string;
   /** For a denial: the exact change that would let the action pass. It is shown to the person, never to the agent. */
   readonly exception?: string;
 }

@@ -3,6 +3,8 @@ import { messageOf } from '../common/errors';
 import type { Gate } from '../gate/gate';
 import type { Card } from '../gate/pending-call';
 import { decide } from '../policy/decide';
+import { entryFrom, fieldsOf } from '../policy/patterns/entry';
+import { entryWarning } from '../policy/patterns/entry-width';
 import { withPatterns } from '../policy/patterns/offer';
 import type { Policy } from '../policy/policy';
 import { runsAnything, widthWarning } from '../policy/patterns/width';
@@ -51,7 +53,9 @@ export function registerPatterns(services: Services, gate: Gate, cards: CardServ
     const rule = validated(patterns, undefined);
     if (await confirmed(adding(rule))) await addPatterns(policies, rule, target);
   });
-  panel.on('removePattern', ({ pattern, layer }) => removePattern(policies, pattern, layer));
+  panel.on('removePattern', ({ pattern, form, layer }) =>
+    removePattern(policies, entryFrom({ form: form ?? 'pattern', text: pattern }), layer),
+  );
   panel.on('useParsed', async ({ id }) => {
     const folder = gate.card(id)?.policy.folder;
     const parsed = (policy: Policy): Policy => ({ ...policy, commandMatching: { value: 'parsed', layer: 'user' } });
@@ -105,8 +109,11 @@ export function registerPatterns(services: Services, gate: Gate, cards: CardServ
     const views = new Map<string, PatternView>();
     for (const policy of policies.resolved.policies) {
       for (const { layer, value } of policy.allowedCommands) {
-        for (const pattern of value)
-          views.set(`${layer} ${pattern}`, { pattern, layer, warning: widthWarning(pattern) });
+        for (const entry of value) {
+          const { form, text: pattern, why } = fieldsOf(entry);
+          const details = { ...(form !== 'pattern' && { form }), ...(why && { why }) };
+          views.set(`${layer} ${form} ${pattern}`, { pattern, layer, warning: entryWarning(entry), ...details });
+        }
       }
     }
     panel.update({ patterns: [...views.values()] });

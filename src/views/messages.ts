@@ -11,6 +11,7 @@ const draft = {
 };
 const target = z.enum(['user', 'workspace']);
 const scope = z.enum(['session', 'user', 'workspace']);
+const form = z.optional(z.enum(['exact', 'glob', 'regex']));
 const layer = z.enum(['default', 'user', 'workspace', 'folder']);
 
 function message<T extends string, S extends z.core.$ZodShape>(
@@ -49,7 +50,7 @@ export const panelMessage = z.discriminatedUnion('type', [
   /** With `card`, the patterns must cover that card's command. */
   message('previewPatterns', { key: text, patterns: z.array(text), card: z.optional(text) }),
   message('addPattern', { patterns: z.array(text), target }),
-  message('removePattern', { pattern: text, layer }),
+  message('removePattern', { pattern: text, form, layer }),
   message('openSetting', { setting: text, layer: z.optional(layer) }),
   message('consent', { ids: z.array(text), accept: z.boolean() }),
   message('fix', { id: text }),

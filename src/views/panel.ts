@@ -1,5 +1,6 @@
 import type { CallResult } from '../common/results';
 import type { Kind } from '../policy/action';
+import type { Form } from '../policy/patterns/entry';
 import type { ApprovalMode, Layer, SettingName } from '../policy/policy';
 import type { Reason } from '../policy/verdict';
 import type { CardView, PauseView } from './card';
@@ -83,6 +84,9 @@ export interface ConsentView {
 
 export interface PatternView {
   readonly pattern: string;
+  /** Absent for a plain pattern. */
+  readonly form?: Exclude<Form, 'pattern'>;
+  readonly why?: string;
   readonly layer: Layer;
   readonly warning?: string;
 }

@@ -106,6 +106,16 @@ describe('what a confined command can do with files', () => {
     for (const name of files) assert.equal(box.read(name), '{}');
   });
 
+  it('reads what is in readOnlyPaths and changes none of it, also through a script', async () => {
+    const files = ['gen/api.ts', 'web/yarn.lock', 'node_modules/patched/index.js'];
+    box.write(Object.fromEntries(files.map((name) => [name, 'kept'])));
+    box.set({ readOnlyPaths: ['gen/', '**/*.lock', 'node_modules/patched'] });
+    const tries = files.flatMap((name) => [`echo x >${name}`, `rm ${name}`, `mv ${name} moved`]);
+    const fine = ['cat gen/api.ts', 'touch web/other', 'touch node_modules/other'];
+    assert.deepEqual(await box.succeeding([...tries, 'touch gen/new.ts', 'mv web w', ...fine]), fine);
+    for (const name of files) assert.equal(box.read(name), 'kept');
+  });
+
   it('writes .git only with a git part that writes, and its hooks and settings never', async () => {
     box.write({ 'tools/hooks/pre-commit': '', 'more.gitconfig': '', 'script.sh': '' });
     box.outside(`git init -q && git add . && git commit -qm first && git worktree add -q ../tree

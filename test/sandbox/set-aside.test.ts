@@ -37,6 +37,15 @@ describe('a protected path that a confined command makes', () => {
     assert.deepEqual([box.read('.mcp.json'), kept()], [undefined, '.mcp.json\n']);
   });
 
+  it('is kept with no card if it is in readOnlyPaths', async () => {
+    box.set({ readOnlyPaths: ['**/*.lock'] });
+    const { stderr } = await box.script('echo made >new.lock');
+    assert.match(stderr, /^Countersign set aside .*new\.lock/);
+    await box.script('true');
+    assert.deepEqual([box.read('new.lock'), kept()], [undefined, 'new.lock\n']);
+    assert.deepEqual(box.window.runtime.panel.state.cards, []);
+  });
+
   it("is not put back over the person's own file, or through a link", async () => {
     await box.script('echo theirs >.mcp.json');
     box.write({ '.mcp.json': 'mine' });

@@ -11,7 +11,7 @@ import { shorten, inLayer, withHowToLift, reasonFor } from '../reason';
 import type { PathResolver } from '../paths/resolver';
 import { type DangerousCategory, RULES } from '../rules';
 import type { Reason } from '../verdict';
-import { byProgram, findPattern } from '../patterns/list-matching';
+import { findEntry, programsIn } from '../patterns/list-matching';
 
 /** What one part is judged with. */
 interface PartContext {
@@ -56,7 +56,7 @@ function guessedLimits(part: Part, { dialect, policies, resolver, guess }: PartC
   const named = new Set(['git', 'rm']);
   for (const policy of policies) {
     for (const { value } of [...policy.deniedCommands, ...policy.askCommands])
-      for (const name of byProgram(value, dialect).keys()) named.add(name);
+      for (const name of programsIn(value, dialect)) named.add(name);
   }
   const guesses = guess(part, named);
   if (!guesses) return [reasonFor('too-complex', 'Too many of its arguments could be commands to check them all.')];
@@ -101,17 +101,17 @@ function listLimits(part: Part, dialect: Dialect, policy: Policy, resolver: Path
   if (policy.deniedCommands.length + policy.askCommands.length === 0) return reasons;
   for (const setting of LISTS) {
     for (const { value, layer } of policy[setting]) {
-      const match = findPattern(value, part, dialect, resolver);
+      const match = findEntry(value, part, dialect, resolver);
       if (!match) continue;
-      const { text } = match.pattern;
+      const { text, why } = match.pattern;
       const isCertain = runs && match.certain;
       const verb = isCertain ? 'matches' : 'may match';
       const denied = `It ${verb} the denied command "${text}".`;
       const exception = `Remove "${text}" from countersign.${setting}${inLayer(layer)}.`;
       if (setting === 'askCommands') {
-        reasons.push(reasonFor('ask-command', `It ${verb} "${text}", which always asks.`, { setting, layer }));
-      } else if (isCertain) reasons.push(reasonFor('denied-command', denied, { setting, layer, exception }));
-      else reasons.push(reasonFor('denied-command', denied, { setting, layer, decision: 'ask' }));
+        reasons.push(reasonFor('ask-command', `It ${verb} "${text}", which always asks.`, { setting, layer, why }));
+      } else if (isCertain) reasons.push(reasonFor('denied-command', denied, { setting, layer, exception, why }));
+      else reasons.push(reasonFor('denied-command', denied, { setting, layer, decision: 'ask', why }));
     }
   }
   return reasons;

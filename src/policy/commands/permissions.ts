@@ -5,8 +5,17 @@ import { isComputed } from '../../shell/word';
 import { formsOf } from './paths';
 import type { Context, Grant } from '../context';
 import { editPermission } from '../mode';
+import { type CommandEntry, FORM_NAMES } from '../patterns/entry';
 import { pathSpellings, staysBelow } from '../patterns/path-spellings';
-import { asCommand, expansionsOf, type Pattern, patternsCovering, writtenWords } from '../patterns/pattern';
+import {
+  asCommand,
+  expansionsOf,
+  type Pattern,
+  patternList,
+  patternsCovering,
+  writtenWords,
+} from '../patterns/pattern';
+import { leavesOpen, wholeCovering } from '../patterns/whole-part';
 import type { Layer, PerLayer, Policy } from '../policy';
 import { shorten, reasonFor, settingOf } from '../reason';
 import type { PathResolver } from '../paths/resolver';
@@ -82,8 +91,9 @@ function programPermission(part: Part, options: PermissionOptions, resolver: Pat
       ? matches[0]
       : matches.find((each) => !riskMissingFromPattern(each) || spellsParent(each, part));
   if (match?.layer) {
-    const message = `The pattern "${match.pattern.text}" covers this.`;
-    return reasonFor('pattern', message, { setting: 'allowedCommands', layer: match.layer });
+    const { form, text, why } = match.pattern;
+    const message = `The ${FORM_NAMES[form]} "${text}" covers this.`;
+    return reasonFor('pattern', message, { setting: 'allowedCommands', layer: match.layer, why });
   }
   if (match) return reasonFor('grant', `"${match.pattern.text}" is allowed for this session.`);
   if (part.readOnly && policy.allowReadOnlyCommands.value) {
@@ -91,7 +101,8 @@ function programPermission(part: Part, options: PermissionOptions, resolver: Pat
   }
   const risk = (matches[0] && part.risks.length > 1 ? riskMissingFromPattern(matches[0]) : undefined) ?? part.risks[0];
   if (risk) {
-    const message = `"${shorten(risk.id)}" ${risk.why}, so a pattern must include it to cover this.`;
+    const aside = matches[0]?.pattern.form === 'regex' ? ' A regular expression cannot.' : '';
+    const message = `"${shorten(risk.id)}" ${risk.why}, so a pattern must include it to cover this.${aside}`;
     return reasonFor('risky', message, { setting: 'allowedCommands' });
   }
   const variable = /^(\w+)=/.exec(part.written[part.patternStart] ?? '')?.[1];
@@ -103,7 +114,7 @@ function programPermission(part: Part, options: PermissionOptions, resolver: Pat
 }
 
 /** Whether these patterns cover the part's program, as they would in `allowedCommands`. Grants do not count. */
-export function isCoveredBy(patterns: PerLayer<readonly string[]>, part: Part, resolver: PathResolver): boolean {
+export function isCoveredBy(patterns: PerLayer<readonly CommandEntry[]>, part: Part, resolver: PathResolver): boolean {
   if (patterns.length === 0) return false;
   const allowReadOnlyCommands = { value: false, layer: 'default' } as const;
   const policy = { ...resolver.policy, allowedCommands: patterns, allowReadOnlyCommands };
@@ -121,8 +132,8 @@ function covering(
   expand = (index: number): readonly string[] => words.slice(index, index + 1),
 ): Match[] {
   const matches: Match[] = [];
-  const add = (texts: readonly string[], layer?: Layer): void => {
-    for (const pattern of patternsCovering(texts, words)) {
+  const add = (entries: readonly CommandEntry[], layer?: Layer): void => {
+    for (const pattern of patternsCovering(entries, words)) {
       const { prefix } = pattern;
       if (!prefix || expand(pattern.words.length).every((word) => staysBelow(prefix, word)))
         matches.push({ pattern, layer });
@@ -137,8 +148,12 @@ function covering(
 function matchesOf(part: Part, options: PermissionOptions, resolver: PathResolver, needsOne = false): Match[] {
   const { policy, literal } = options;
   const grants = options.withoutGrants ? undefined : resolver.context.grants;
-  const asWritten = (start: number): Match[] =>
-    covering(writtenWords(part, start), policy, grants, (index) => expansionsOf(part, start, index));
+  const asWritten = (start: number): Match[] => {
+    const matches = covering(writtenWords(part, start), policy, grants, (index) => expansionsOf(part, start, index));
+    for (const { value, layer } of policy.allowedCommands)
+      for (const pattern of wholeCovering(patternList(value).whole, part, start)) matches.push({ pattern, layer });
+    return matches;
+  };
   const asSpelled = (words: readonly string[]): Match[] => covering(words, policy, grants);
   if (literal) return asWritten(0);
   const from = (start: number): Match[] => {
@@ -155,14 +170,22 @@ function matchesOf(part: Part, options: PermissionOptions, resolver: PathResolve
   const inner = new Map<number, Match[]>();
   const through = (start: number): Match[] => {
     const matches = from(start).flatMap((match) => {
-      const end = start + match.pattern.words.length + (match.pattern.prefix ? 1 : 0);
-      const next = match.pattern.text === '*' ? undefined : part.wrapped.find((at) => at >= end);
+      const next = firstLeftOpen(match.pattern, part, start);
       return next === undefined ? [match] : (inner.get(next) ?? []);
     });
     return [...new Set(matches)];
   };
   for (const at of part.wrapped.toReversed()) inner.set(at, through(at));
   return part.patternStart === 0 ? through(0) : [...through(part.patternStart), ...through(0)];
+}
+
+/** The index of the first wrapped command that an entry, matched from `start`, does not spell out. */
+function firstLeftOpen(pattern: Pattern, part: Part, start: number): number | undefined {
+  if (pattern.form === 'exact' || pattern.text === '*') return undefined;
+  if (pattern.form !== 'pattern')
+    return part.wrapped.find((at) => at > start && at < part.words.length && leavesOpen(pattern, part, start, at));
+  const end = start + pattern.words.length + (pattern.prefix ? 1 : 0);
+  return part.wrapped.find((at) => at >= end);
 }
 
 /** Whether the pattern has the whole of a script in a string, this part included. */
@@ -181,5 +204,8 @@ function inherited(part: Part, options: PermissionOptions, resolver: PathResolve
   const find = (): Match[] => matchesOf(parent, options, resolver).concat(inherited(parent, options, resolver));
   const known = ofParents[options.literal ? 'literal' : 'parsed'];
   const matches = options.withoutGrants ? find() : getOrSet(known, parent, find);
-  return matches.filter((match) => options.literal || spellsParent(match, part));
+  return matches.filter((match) => {
+    const { form } = match.pattern;
+    return form !== 'glob' && form !== 'regex' && (options.literal || spellsParent(match, part));
+  });
 }

@@ -67,6 +67,15 @@ export function denialOfAny(forms: readonly PathForm[], resolver: PathResolver):
   return forms.map((form) => denialOf(form, resolver)).find((denial) => denial !== undefined);
 }
 
+/** The entry of `readOnlyPaths` that covers a path. */
+export function writeDenialOf(form: PathForm, resolver: PathResolver): Denial | undefined {
+  for (const { value, layer } of resolver.policyOf(form).readOnlyPaths) {
+    const glob = findGlob(value, form, resolver, true);
+    if (glob) return { glob: glob.text, layer };
+  }
+  return undefined;
+}
+
 export function isDeniedPath(absolutePath: string, policy: Policy, context: Context): boolean {
   const resolver = new PathResolver(policy, context);
   return denialOfAny(resolver.writtenAndReal(absolutePath, null), resolver) !== undefined;

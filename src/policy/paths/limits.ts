@@ -1,5 +1,5 @@
 import { endsLikeCredential } from './credential-paths';
-import { denialOf } from './denied';
+import { denialOf, writeDenialOf } from './denied';
 import { findGlob } from './globs';
 import { below, childOf } from './path';
 import { endsLikeProtected, restrictedPathsIn, protectionOf } from './protected';
@@ -25,7 +25,7 @@ interface Subject {
 }
 
 const ON_READ = [agentLimit, denied, allowList, shortName];
-const ON_WRITE = [...ON_READ, writeScope, protectedPathOrContents];
+const ON_WRITE = [...ON_READ, writeScope, readOnlyPath, protectedPath, restrictedContents];
 
 /** The limits on one path, in each of its forms. */
 export function pathLimits(forms: readonly PathForm[], access: PathAccess, resolver: PathResolver): Reason[] {
@@ -52,6 +52,7 @@ export function unresolvedLimits(tail: string, access: PathAccess, resolver: Pat
     access === 'read'
       ? undefined
       : (protectedPath(subject, resolver) ?? mayBe(endsLikeProtected, 'a hook or settings of git or an agent')),
+    access === 'read' ? undefined : readOnlyPath(subject, resolver),
   ].filter((reason) => reason !== undefined);
 }
 
@@ -127,6 +128,16 @@ function writeScope({ form, name }: Subject, resolver: PathResolver): Reason | u
   });
 }
 
+function readOnlyPath({ form, name }: Subject, resolver: PathResolver): Reason | undefined {
+  const denial = writeDenialOf(form, resolver);
+  if (!denial) return undefined;
+  return reasonFor('read-only-path', `${name()} is read-only: it matches "${denial.glob}".`, {
+    setting: 'readOnlyPaths',
+    layer: denial.layer,
+    exception: `Remove "${denial.glob}" from countersign.readOnlyPaths${inLayer(denial.layer)}.`,
+  });
+}
+
 /** ENV~1 can be .env, and the disk interface cannot tell. */
 function shortName({ form, name }: Subject, resolver: PathResolver): Reason | undefined {
   if (!resolver.windows || !SHORT_NAME.test(asGlob(form, resolver))) return undefined;
@@ -141,11 +152,7 @@ function protectedPath({ form, name }: Subject, resolver: PathResolver): Reason 
   return reasonFor('protected-path', `${name()} is protected: it ${what}.`, source);
 }
 
-function protectedPathOrContents(subject: Subject, resolver: PathResolver): Reason | undefined {
-  return protectedPath(subject, resolver) ?? protectedContents(subject, resolver);
-}
-
-function protectedContents({ form, access }: Subject, resolver: PathResolver): Reason | undefined {
+function restrictedContents({ form, access }: Subject, resolver: PathResolver): Reason | undefined {
   if (access === 'write' || (access === 'remove' && resolver.typeOf(form.path) !== 'folder')) return undefined;
   const places = restrictedPathsIn(form, resolver);
   const folder = resolver.show(form.path);
@@ -153,12 +160,19 @@ function protectedContents({ form, access }: Subject, resolver: PathResolver): R
     if (places[0] === undefined) return undefined;
     return reasonFor('protected-path', `Files written into ${folder} can replace protected files.`);
   }
+  let asks: Reason | undefined;
   for (const path of contents([form.path, ...places.filter((place) => resolver.typeOf(place))], resolver)) {
     const held = { path, owner: resolver.ownerOf(path) };
+    const readOnly = readOnlyPath(
+      { form: held, access, name: () => `${resolver.show(path)}, in ${folder},` },
+      resolver,
+    );
+    if (readOnly) return readOnly;
+    if (asks) continue;
     const kind = protectionOf(held, resolver) ? 'protected' : denialOf(held, resolver) && 'denied';
-    if (kind) return reasonFor('protected-path', `${folder} holds ${resolver.show(path)}, a ${kind} path.`);
+    if (kind) asks = reasonFor('protected-path', `${folder} holds ${resolver.show(path)}, a ${kind} path.`);
   }
-  return undefined;
+  return asks;
 }
 
 /** The given paths and, up to a bound, what is in them. */

@@ -209,10 +209,11 @@ export function protectionOf(form: PathForm, resolver: PathResolver): Protection
   return undefined;
 }
 
-/** The places in a folder where anchored protected and denied globs start, whether or not they exist. */
+/** The places in a folder where anchored protected, read-only and denied globs start, whether or not they exist. */
 export function restrictedPathsIn(form: PathForm, resolver: PathResolver): string[] {
   const policy = resolver.policyOf(form);
-  const own = [...policy.alwaysAskPaths, ...policy.pathDeny].flatMap(({ value }) => globList(value).globs);
+  const lists = [...policy.alwaysAskPaths, ...policy.readOnlyPaths, ...policy.pathDeny];
+  const own = lists.flatMap(({ value }) => globList(value).globs);
   const bases = [
     ...[...builtInPlaces(form, resolver).values()].map(({ path }) => path),
     ...own

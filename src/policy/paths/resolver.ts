@@ -274,6 +274,6 @@ export class PathResolver {
   }
 }
 
-function hasGlobs({ pathDeny, pathAllow, writeScope, alwaysAskPaths }: Policy): boolean {
-  return pathDeny.length + pathAllow.length + writeScope.length + alwaysAskPaths.length > 0;
+function hasGlobs({ pathDeny, pathAllow, writeScope, alwaysAskPaths, readOnlyPaths }: Policy): boolean {
+  return pathDeny.length + pathAllow.length + writeScope.length + alwaysAskPaths.length + readOnlyPaths.length > 0;
 }

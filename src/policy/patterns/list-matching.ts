@@ -2,11 +2,13 @@
 import { getOrSet, groupBy } from '../../common/collections';
 import type { Invocation, Dialect, Part } from '../../shell/part';
 import { isPackageManager } from '../../shell/equivalent-commands';
-import { isComputed, SPLITS, UNKNOWN } from '../../shell/word';
+import { isComputed, programName, SPLITS, UNKNOWN } from '../../shell/word';
 import { removesTree } from '../commands/paths';
 import { below } from '../paths/path';
+import type { CommandEntry } from './entry';
 import { pathsOf } from './path-spellings';
 import { asCommand, type Pattern, patternList, patternsCovering, writtenWords } from './pattern';
+import { findWhole, startsOf } from './whole-part';
 import type { PathResolver } from '../paths/resolver';
 
 /** `maybe`: it depends on something that is not known until the command runs. */
@@ -42,7 +44,7 @@ interface Candidate {
   readonly resolver: PathResolver;
 }
 
-const indexes = new WeakMap<readonly string[], Partial<Record<Dialect, Map<string, ParsedPattern[]>>>>();
+const indexes = new WeakMap<readonly CommandEntry[], Partial<Record<Dialect, Map<string, ParsedPattern[]>>>>();
 
 function isRun(word: string, { name }: Invocation): boolean {
   return word === 'run' && isPackageManager(name);
@@ -59,12 +61,19 @@ function patternForCall(pattern: Pattern, call: Invocation, { risks }: Part, scr
 }
 
 /** A list's patterns by the program or script that they name. */
-export function byProgram(texts: readonly string[], dialect: Dialect): ReadonlyMap<string, readonly ParsedPattern[]> {
-  const known = getOrSet(indexes, texts, () => ({}));
+function byProgram(entries: readonly CommandEntry[], dialect: Dialect): ReadonlyMap<string, readonly ParsedPattern[]> {
+  const known = getOrSet(indexes, entries, () => ({}));
   return (known[dialect] ??= groupBy(
-    patternList(texts).all.flatMap((pattern) => parsePattern(pattern, dialect)),
+    patternList(entries).all.flatMap((pattern) => parsePattern(pattern, dialect)),
     ({ call }) => call.name,
   ));
+}
+
+/** The programs and scripts that a list names. */
+export function programsIn(entries: readonly CommandEntry[], dialect: Dialect): string[] {
+  const starts = patternList(entries).whole.flatMap(startsOf);
+  const named = starts.map(({ text }) => programName(text.split(' ')[0] ?? '')).filter(Boolean);
+  return [...byProgram(entries, dialect).keys(), ...named];
 }
 
 function parsePattern(pattern: Pattern, dialect: Dialect): ParsedPattern[] {
@@ -78,35 +87,46 @@ function parsePattern(pattern: Pattern, dialect: Dialect): ParsedPattern[] {
   return script ? [own, patternForCall(pattern, script, part, script.words[0])] : [own];
 }
 
-/** The first pattern that certainly matches the part, or else one that may. */
-export function findPattern(
-  texts: readonly string[],
+/** An entry that certainly matches the part, or else one that may. */
+export function findEntry(
+  entries: readonly CommandEntry[],
   part: Part,
   dialect: Dialect,
   resolver: PathResolver,
 ): ListMatch | undefined {
   if (part.words.length === 0) return undefined;
-  const [asWritten] = patternsCovering(texts, writtenWords(part, 0));
+  const whole = findWhole(patternList(entries).whole, part);
+  if (whole?.certain) return whole;
+  return findPattern(entries, part, dialect, resolver) ?? whole;
+}
+
+function findPattern(
+  entries: readonly CommandEntry[],
+  part: Part,
+  dialect: Dialect,
+  resolver: PathResolver,
+): ListMatch | undefined {
+  const [asWritten] = patternsCovering(entries, writtenWords(part, 0));
   if (asWritten) return { pattern: asWritten, certain: true };
   let possible: ListMatch | undefined;
   for (const call of part.invocations.flatMap((each) => (each.script ? [each, each.script] : each))) {
     const candidate = { call, part, resolver };
-    for (const wanted of byProgram(texts, dialect).get(call.name) ?? []) {
+    for (const wanted of byProgram(entries, dialect).get(call.name) ?? []) {
       const fit = fitOf(wanted, candidate);
       if (fit === 'yes') return { pattern: wanted.pattern, certain: true };
       if (fit === 'maybe') possible ??= { pattern: wanted.pattern, certain: false };
     }
-    const pattern = patternsCovering(texts, call.words)[0] ?? folderPattern(texts, candidate);
+    const pattern = patternsCovering(entries, call.words)[0] ?? folderPattern(entries, candidate);
     if (pattern) return { pattern, certain: true };
   }
   return possible;
 }
 
 /** One such as `./scripts/*`, which names programs by their folder. */
-function folderPattern(texts: readonly string[], candidate: Candidate): Pattern | undefined {
+function folderPattern(entries: readonly CommandEntry[], candidate: Candidate): Pattern | undefined {
   const [word = ''] = candidate.call.words;
   const isFile = word.includes('/') || !candidate.part.invocations.includes(candidate.call);
-  const starred = isFile ? patternList(texts).byProgram.get(undefined) : undefined;
+  const starred = isFile ? patternList(entries).byProgram.get(undefined) : undefined;
   return starred?.find(({ prefix = '' }) => prefix.includes('/') && isSamePath(prefix, true, word, candidate));
 }
 

@@ -3,18 +3,22 @@ import { analyze } from '../../shell/analyze';
 import type { Dialect, Part } from '../../shell/part';
 import { quoted } from '../../shell/word';
 import { emptyMachine } from '../commands/machine-view';
+import { type CommandEntry, type EntryFields, fieldsOf } from './entry';
 
-export interface Pattern {
-  readonly text: string;
-  /** Without quotes, and without the word that a last `*` ends. */
+/** An entry of a command list, split into words. */
+export interface Pattern extends EntryFields {
+  /** Without quotes, and without the word that a pattern's last `*` ends. A regular expression has none. */
   readonly words: readonly string[];
   /** What stands before a last `*` in its word. Undefined without one. */
   readonly prefix: string | undefined;
 }
 
 interface PatternList {
+  /** Those of the form `pattern`, which match the start of a part. */
   readonly all: readonly Pattern[];
   readonly byProgram: ReadonlyMap<string | undefined, readonly Pattern[]>;
+  /** Exact commands, globs and regular expressions. */
+  readonly whole: readonly Pattern[];
 }
 
 const WORD = /(?:"(?:[^"\\]|\\.)*"|'[^']*'|\S)+/gs;
@@ -28,24 +32,30 @@ function unquote(word: string, escapes: boolean): string {
 }
 
 /** A backslash escapes in Bash and separates folders on Windows, so a pattern that has one is read both ways. */
-function parsePattern(written: string): Pattern[] {
+function parseEntry(entry: CommandEntry): Pattern[] {
+  const { form, text: written, why } = fieldsOf(entry);
+  if (form === 'regex') return [{ form, text: written, why, words: [], prefix: undefined }];
   const text = written.trim();
   // Bash's `time` is syntax, and no word of the command that it times.
   const tokens = text.replace(/^time\s+(?=\w)/, '').match(WORD) ?? [];
-  const star = text.endsWith('*') ? tokens.pop()?.slice(0, -1) : undefined;
+  const star = form === 'pattern' && text.endsWith('*') ? tokens.pop()?.slice(0, -1) : undefined;
   return (text === '' ? [] : text.includes('\\') ? [true, false] : [true]).map((escapes) => ({
+    form,
     text,
+    why,
     words: tokens.map((token) => unquote(token, escapes)),
     prefix: star === undefined ? undefined : unquote(star, escapes),
   }));
 }
 
-const lists = new WeakMap<readonly string[], PatternList>();
+const lists = new WeakMap<readonly CommandEntry[], PatternList>();
 
-export function patternList(texts: readonly string[]): PatternList {
-  return getOrSet(lists, texts, () => {
-    const all = texts.flatMap(parsePattern);
-    return { all, byProgram: groupBy(all, ({ words }) => words[0]) };
+export function patternList(entries: readonly CommandEntry[]): PatternList {
+  return getOrSet(lists, entries, () => {
+    const parsed = entries.flatMap(parseEntry);
+    const all = parsed.filter(({ form }) => form === 'pattern');
+    const whole = parsed.filter(({ form }) => form !== 'pattern');
+    return { all, byProgram: groupBy(all, ({ words }) => words[0]), whole };
   });
 }
 
@@ -55,8 +65,8 @@ function coversWords({ words: wanted, prefix }: Pattern, words: readonly string[
   return wanted.every((word, index) => words[index] === word);
 }
 
-export function patternsCovering(texts: readonly string[], words: readonly string[]): Pattern[] {
-  const { byProgram } = patternList(texts);
+export function patternsCovering(entries: readonly CommandEntry[], words: readonly string[]): Pattern[] {
+  const { byProgram } = patternList(entries);
   const found: Pattern[] = [];
   for (const pattern of byProgram.get(words[0]) ?? []) if (coversWords(pattern, words)) found.push(pattern);
   for (const pattern of byProgram.get(undefined) ?? []) if (coversWords(pattern, words)) found.push(pattern);
@@ -69,7 +79,9 @@ const readings = new WeakMap<Pattern, Partial<Record<Dialect, Part | undefined>>
 export function asCommand(pattern: Pattern, dialect: Dialect): Part | undefined {
   const known = getOrSet(readings, pattern, () => ({}));
   if (!(dialect in known)) {
-    const { words, prefix } = pattern;
+    const { form, prefix } = pattern;
+    // A glob's `--force*` spells out `--force`.
+    const words = form === 'glob' ? pattern.words.map((word) => word.replace(/^(-[^*]+)\*$/, '$1')) : pattern.words;
     const quote = (word: string): string => (dialect === 'bash' || quoted(word) === word ? quoted(word) : `"${word}"`);
     const text = [...words, ...(prefix?.startsWith('-') ? [prefix] : [])].map(quote).join(' ');
     known[dialect] = analyze(text, dialect, '/', emptyMachine('/', false)).parts[0];

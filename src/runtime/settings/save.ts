@@ -1,11 +1,12 @@
 // Saves rules to settings files. What the person saves needs no consent card, and applies once the promise resolves.
 import pLimit from 'p-limit';
+import { type CommandEntry, isSameEntry } from '../../policy/patterns/entry';
 import type { Layer } from '../../policy/policy';
 import { changesIn } from '../../settings/consent/loosening';
 import type { Values } from '../../settings/schema/declarations';
 import type { SettingsRewrite } from '../../settings/files/disk';
 import { isPersonal, sourcesOf, type ResolvedSource } from '../../settings/layers/resolve';
-import { readValues } from '../../settings/schema/values';
+import { readValues, settingEntryOf } from '../../settings/schema/values';
 import type { PolicyService } from './service';
 
 export type SettingsTarget = 'user' | 'workspace';
@@ -60,16 +61,19 @@ export async function addValues(policies: PolicyService, source: ResolvedSource,
   });
 }
 
-export const removePattern = (policies: PolicyService, pattern: string, layer: Layer): Promise<void> =>
+export const removePattern = (policies: PolicyService, pattern: CommandEntry, layer: Layer): Promise<void> =>
   oneAtATime(async () => {
     const { withoutPattern } = await import('../../settings/files/rewrite');
     policies.refresh();
     for (const source of policies.resolved.sources) {
-      if (source.layer !== layer || !source.values.allowedCommands?.includes(pattern)) continue;
+      if (source.layer !== layer || !source.values.allowedCommands?.some((entry) => isSameEntry(entry, pattern)))
+        continue;
       await rewriteSource(policies, source, (path, text) => withoutPattern(path, text, pattern));
       // If a later commit adds the pattern again, it needs consent again.
       if (!isPersonal(source.key))
-        policies.consentStore.forget(source.key, [{ setting: 'allowedCommands', type: 'add', value: pattern }]);
+        policies.consentStore.forget(source.key, [
+          { setting: 'allowedCommands', type: 'add', ...settingEntryOf(pattern) },
+        ]);
     }
   });
 

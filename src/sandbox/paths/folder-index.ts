@@ -4,7 +4,7 @@ import { AGENT_PATHS } from '../../agents/constants';
 import { attempt } from '../../common/errors';
 import { forEachYielding } from '../../common/yielding';
 import type { Context } from '../../policy/context';
-import { denialOf } from '../../policy/paths/denied';
+import { denialOf, writeDenialOf } from '../../policy/paths/denied';
 import { childOf } from '../../policy/paths/path';
 import { protectionOf } from '../../policy/paths/protected';
 import { PathResolver } from '../../policy/paths/resolver';
@@ -15,6 +15,7 @@ import { readFolder } from './listing';
 export interface Found {
   /** Some files are denied only while they hold a secret, which `isDenied` tells. */
   readonly denied: string[];
+  /** With those in `readOnlyPaths`. */
   readonly protected: string[];
   /** An editor's or an agent's own folders. They are read-only as a whole, so that no settings can appear in them. */
   readonly settingsFolders: string[];
@@ -144,7 +145,8 @@ function classify(path: string, dirent: Dirent, resolver: PathResolver): Entry {
   const deniedAs = isFolder ? { ...form, path: childOf(path, '…') } : form;
   if (denialOf(deniedAs, resolver) && !(isFolder && mayHoldException(path, resolver))) kinds.push('denied');
   const isLinkToSettings = dirent.isSymbolicLink() && LEADS_TO_SETTINGS.test(path);
-  if (form.owner && (isLinkToSettings || protectionOf(form, resolver))) kinds.push('protected');
+  if (form.owner && (isLinkToSettings || protectionOf(form, resolver) || writeDenialOf(form, resolver)))
+    kinds.push('protected');
   if (isFolder && SETTINGS_FOLDERS.has(dirent.name)) kinds.push('settingsFolders');
   return { path, kinds, isSearched: isFolder && !kinds.includes('denied') && !INSTALLED_FOLDERS.has(dirent.name) };
 }

@@ -7,10 +7,11 @@ import { realPath, selfAndParents } from '../../common/paths';
 import { stateFolder } from '../../common/state';
 import { makeFolder } from '../../common/writing';
 import { credentialPathsIn } from '../../policy/paths/credential-paths';
+import { writeDenialOf } from '../../policy/paths/denied';
 import { baseOf, globList } from '../../policy/paths/globs';
 import { below } from '../../policy/paths/path';
 import { restrictedPathsIn } from '../../policy/paths/protected';
-import type { PathResolver } from '../../policy/paths/resolver';
+import type { PathForm, PathResolver } from '../../policy/paths/resolver';
 import type { Policy } from '../../policy/policy';
 import { mergePermissions, permissionAt, type Confinement } from '../confinement';
 import type { CacheFolders } from './caches';
@@ -78,6 +79,7 @@ export async function planConfinement(
       home,
       ...ownFiles.filter((path) => !holdsRoot(path)),
       ...protectedInFurther,
+      ...readOnlyPlaces([...roots, ...further], resolver),
       ...found.settingsFolders,
       ...[...guarded.keys()].filter((path) => !onTheWay.has(path)),
       ...(writesGit ? [] : gitFolders(repositories)),
@@ -90,6 +92,16 @@ export async function planConfinement(
     return [folder, copy];
   };
   return { paths, privateCopies: new Map(existing(caches.private).map(copyOf)) };
+}
+
+/** The read-only paths that a search of the workspace misses: whole writable folders, and those in `node_modules`. */
+function readOnlyPlaces(writable: readonly string[], resolver: PathResolver): string[] {
+  const policies = resolver.context.policies ?? [resolver.policy];
+  if (policies.every(({ readOnlyPaths }) => readOnlyPaths.length === 0)) return [];
+  const formOf = (path: string): PathForm => ({ path, owner: resolver.ownerOf(path) });
+  return writable
+    .flatMap((path) => [path, ...restrictedPathsIn(formOf(path), resolver)])
+    .filter((path) => writeDenialOf(formOf(path), resolver));
 }
 
 /** Only the user's settings can name a folder outside the workspace, whatever links lie on the way. */

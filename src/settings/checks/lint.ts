@@ -5,17 +5,28 @@ import { isObject } from '../../common/collections';
 import type { Context } from '../../policy/context';
 import { decideLimits } from '../../policy/decide';
 import { parseHostEntry } from '../../policy/hosts';
-import { isDeniedPath } from '../../policy/paths/denied';
+import { baseOf, compile } from '../../policy/paths/globs';
+import { isDeniedPath, writeDenialOf } from '../../policy/paths/denied';
 import { PathResolver } from '../../policy/paths/resolver';
 import type { Layer, Policy, SettingName } from '../../policy/policy';
 import type { Reason } from '../../policy/verdict';
 import { warningFor } from '../consent/describe';
 import { nodeAt, type Written, type SettingsFile } from '../files/written';
 import type { SettingsSource } from '../layers/resolve';
+import { commandEntry } from '../schema/command-entry';
 import { isSingle, SECTION, SETTING_NAMES } from '../schema/declarations';
 import { PREFERENCES } from '../schema/preferences';
 import type { ValuePath } from '../schema/shapes';
-import { entriesOf, MAX_PROBLEMS, quote, wrongValue, KNOWN_NAMES, type Problem } from '../schema/values';
+import {
+  entriesOf,
+  isList,
+  MAX_PROBLEMS,
+  quote,
+  settingEntryOf,
+  wrongValue,
+  KNOWN_NAMES,
+  type Problem,
+} from '../schema/values';
 
 /** The layer that is checked, and the policy that it is part of. */
 interface LintContext {
@@ -29,23 +40,37 @@ type Check = (value: string, linted: LintContext, key: string) => string | undef
 /** Patterns in the syntax of other tools, and others that no real command matches. */
 const NEVER_MATCHES: readonly (readonly [RegExp, string])[] = [
   [/^\w+\(.*\)$/, 'Write the command alone, without a tool name and brackets.'],
-  [/^\^|^\/.*[\\^$|(].*\/[a-z]*$/, 'A pattern is the start of a command, not a regular expression.'],
+  [/^\^|^\/.*[\\^$|(].*\/[a-z]*$/, 'Write a regular expression as { "regex": "…" }.'],
   [/^[^'"]*(\s[;&|]|[;&|]\s|&&|\n)/, 'Each part of a command is matched by itself, so give each part its own pattern.'],
   [/[^\P{C}\t]/u, 'It holds an invisible character; type it again.'],
   [/^\S+:\*$/, 'Leave out ":*": a pattern already covers added arguments.'],
 ];
 
-const unmatchable: Check = (pattern) => {
+const unmatchable: Check = (pattern, _, form) => {
+  if (form === 'regex') {
+    if (/^\/.*\/[a-z]?$/.test(pattern) && /^\/\^|[\\$|(]/.test(pattern))
+      return 'Write the expression without slashes around it. (?i) at its start ignores letter case.';
+    // In JSON, "\b" is a backspace.
+    return /[^\P{C}\t]/u.test(pattern) ? 'It holds an invisible character. Write \\b as \\\\b in JSON.' : undefined;
+  }
   const advice = NEVER_MATCHES.find(([form]) => form.test(pattern))?.[1];
   if (advice) return `This pattern can never match. ${advice}`;
-  return /(^|\s)\.?\*+\s/.test(pattern) ? 'Only a final * stands for any text. This one matches a real *.' : undefined;
+  if (form !== '' || !/(^|\s)\.?\*+\s/.test(pattern)) return undefined;
+  return 'Only a final * stands for any text. This one matches a real *, unless you write { "glob": "…" }.';
 };
 
-function limitOn(pattern: string, { policy, context }: LintContext): Reason | undefined {
-  const action = { kind: 'command', command: pattern.replace(/\*$/, '') } as const;
-  // Ignores plan mode, which ends with an approval, and most asks, since the start of a command need not parse.
-  const { reasons } = decideLimits(action, policy, { ...context, planApproved: true });
-  return reasons.find(({ decision, setting }) => decision === 'deny' || setting === 'askCommands');
+function limitOn(pattern: string, { policy, context }: LintContext, form: string): Reason | undefined {
+  if (form === 'glob' || form === 'regex') return undefined;
+  const limit = (command: string): Reason | undefined => {
+    // Ignores plan mode, which ends with an approval, and most asks, since the start of a command need not parse.
+    const { reasons } = decideLimits({ kind: 'command', command }, policy, { ...context, planApproved: true });
+    return reasons.find(({ decision, setting }) => decision === 'deny' || setting === 'askCommands');
+  };
+  if (form === 'exact') return limit(pattern);
+  // A restriction on one exact command leaves the rest of a pattern in force.
+  const start = pattern.replace(/\*$/, '');
+  const found = limit(start);
+  return found && limit(`${start} more`) && found;
 }
 
 const overridden = (reason: Reason | undefined): string | undefined =>
@@ -70,6 +95,22 @@ const stillDenied: Check = (glob, linted) => {
   return `Another rule overrides this: ${SECTION}.pathDeny still covers the path.`;
 };
 
+const stillReadOnly: Check = (glob, linted) => {
+  const path = plainPath(glob, linted);
+  const resolver = new PathResolver(linted.policy, linted.context);
+  const forms = path === undefined ? [] : resolver.writtenAndReal(path, null);
+  const isReadOnly = forms.some((form) => writeDenialOf(form, resolver));
+  return isReadOnly ? `Another rule overrides this: ${SECTION}.readOnlyPaths covers the path.` : undefined;
+};
+
+/** User settings also apply in other workspaces, where the glob may be inside. */
+const outsideWorkspace: Check = (glob, { layer, policy, context }) => {
+  const resolver = new PathResolver(policy, context);
+  const bases = compile(glob).flatMap((each) => baseOf(each, resolver.folder, resolver) ?? []);
+  const isOutside = (base: string): boolean => !resolver.ownerOf(base) && !resolver.isIn(base, resolver.folder ?? base);
+  return layer !== 'user' && bases.some(isOutside) ? 'This does nothing: it is outside the workspace.' : undefined;
+};
+
 const outsideForUserOnly: Check = (folder, { layer, policy, context }) => {
   const resolver = new PathResolver(policy, context);
   const inside = resolver.writtenAndReal(resolver.expandHome(folder), resolver.folder).every(({ owner }) => owner);
@@ -89,17 +130,19 @@ const deniedHost: Check = (entry, { policy, context }) => {
 const CHECKS: Partial<Record<SettingName, readonly Check[]>> = {
   allowedCommands: [
     unmatchable,
-    (pattern, linted) => overridden(limitOn(pattern, linted)),
-    (pattern) => warningFor('allowedCommands', pattern),
+    (...entry) => overridden(limitOn(...entry)),
+    (pattern, _, form) => warningFor('allowedCommands', pattern, form),
   ],
   askCommands: [
     unmatchable,
-    (pattern, linted) => {
-      const reason = limitOn(pattern, linted);
+    (...entry) => {
+      const reason = limitOn(...entry);
       return reason?.decision === 'deny' ? overridden(reason) : undefined;
     },
   ],
   deniedCommands: [unmatchable],
+  allowedEdits: [unmatchableGlob, outsideWorkspace, stillDenied, stillReadOnly],
+  readOnlyPaths: [unmatchableGlob],
   writeScope: [unmatchableGlob, stillDenied],
   pathAllow: [
     unmatchableGlob,
@@ -128,7 +171,7 @@ const CHECKS: Partial<Record<SettingName, readonly Check[]>> = {
     (allowed, { policy }) =>
       allowed === 'true' && !policy.sandbox.value ? `This does nothing while ${SECTION}.sandbox is off.` : undefined,
   ],
-  unsandboxedCommands: [unmatchable, (pattern) => warningFor('unsandboxedCommands', pattern)],
+  unsandboxedCommands: [unmatchable, (pattern, _, form) => warningFor('unsandboxedCommands', pattern, form)],
   sandboxWritable: [unmatchableGlob, outsideForUserOnly, (folder) => warningFor('sandboxWritable', folder)],
   allowedHosts: [deniedHost, (entry) => warningFor('allowedHosts', entry)],
   approvalMode: [
@@ -151,7 +194,12 @@ export function pathOfEntry({ raw }: Written, name: SettingName, value: unknown,
   const whole = raw[name];
   const rawKey = isObject(whole) && Object.keys(whole).find((each) => each.trim().toLowerCase() === key?.toLowerCase());
   const list = rawKey ? whole[rawKey] : whole;
-  const index = Array.isArray(list) ? list.findIndex((item) => plain(item) === plain(value)) : -1;
+  const isEntry = (item: unknown): boolean => {
+    const read = isList(name) ? commandEntry.read(item, () => undefined) : undefined;
+    const entry = read === undefined ? { key, value: item } : settingEntryOf(read);
+    return entry.key === key && plain(entry.value) === plain(value);
+  };
+  const index = Array.isArray(list) ? list.findIndex(isEntry) : -1;
   return [name, ...(rawKey ? [rawKey] : []), ...(index < 0 ? [] : [index])];
 }
 

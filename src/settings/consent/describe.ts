@@ -1,9 +1,10 @@
 import { KINDS } from '../../policy/action';
 import { parseHostEntry } from '../../policy/hosts';
-import { runsAnything, widthWarning } from '../../policy/patterns/width';
+import { entryRunsAnything, entryWarning } from '../../policy/patterns/entry-width';
 import type { SettingName } from '../../policy/policy';
 import { mergeSingle, type Layers } from '../layers/merge';
 import { isSingle, type SingleName } from '../schema/declarations';
+import { listItemOf } from '../schema/values';
 import type { Loosening, Scalar } from './loosening';
 
 type Sentence = (value: string, key: string) => string;
@@ -15,6 +16,12 @@ const byValue =
 
 const tools = (key: string): string =>
   KINDS.some((kind) => kind === key) ? `every action of the kind “${key}”` : `tools named “${key}”`;
+
+function commands(text: string, form: string): string {
+  if (form === 'exact') return `exactly “${text}”`;
+  if (form === 'glob') return `commands that match the glob “${text}”`;
+  return form === 'regex' ? `commands that match the regular expression “${text}”` : `“${text}”`;
+}
 
 /** What each single value means when it is the looser one. */
 const SET: Readonly<Record<SingleName, Sentence>> = {
@@ -44,10 +51,10 @@ const SET: Readonly<Record<SingleName, Sentence>> = {
 };
 
 const ENTRY: Readonly<Record<Exclude<SettingName, SingleName>, { add?: Sentence; drop?: Sentence }>> = {
-  allowedCommands: { add: (pattern) => `Run “${pattern}” without asking` },
-  askCommands: { drop: (pattern) => `No longer always ask before “${pattern}”` },
-  deniedCommands: { drop: (pattern) => `No longer deny “${pattern}”` },
-  unsandboxedCommands: { add: (pattern) => `Run “${pattern}” outside the sandbox` },
+  allowedCommands: { add: (...entry) => `Run ${commands(...entry)} without asking` },
+  askCommands: { drop: (...entry) => `No longer always ask before ${commands(...entry)}` },
+  deniedCommands: { drop: (...entry) => `No longer deny ${commands(...entry)}` },
+  unsandboxedCommands: { add: (...entry) => `Run ${commands(...entry)} outside the sandbox` },
   sandboxWritable: { add: (folder) => `Let commands in the sandbox write the folder “${folder}”` },
   sandboxVariables: { add: (name) => `Let commands in the sandbox read the variable “${name}”` },
   allowedHosts: { add: (host) => `Connect to “${host}” without asking` },
@@ -56,6 +63,8 @@ const ENTRY: Readonly<Record<Exclude<SettingName, SingleName>, { add?: Sentence;
     add: (_, category) => `Ask about the dangerous category “${category}” instead of denying it`,
     drop: (_, category) => `No longer insist on denying the dangerous category “${category}”`,
   },
+  allowedEdits: { add: (glob) => `Let agents edit “${glob}” without asking` },
+  readOnlyPaths: { drop: (glob) => `No longer keep agents from writing “${glob}”` },
   writeScope: {
     add: (glob) => `Let agents also write “${glob}”`,
     drop: () => 'No longer limit where agents may write',
@@ -84,8 +93,9 @@ function hostWarning(entry: string): string | undefined {
 
 /** Why a permission is wider than it looks. */
 export function warningFor(setting: SettingName, value: Scalar | undefined, key?: string): string | undefined {
-  if (setting === 'allowedCommands') return widthWarning(String(value));
-  if (setting === 'unsandboxedCommands' && runsAnything(String(value))) {
+  const command = listItemOf({ key, value: String(value) });
+  if (setting === 'allowedCommands') return entryWarning(command);
+  if (setting === 'unsandboxedCommands' && entryRunsAnything(command)) {
     return 'Through this, an agent can run any program outside the sandbox.';
   }
   if (setting === 'sandboxWritable' && /^(?:~\/*|\/+)$/.test(String(value))) {
@@ -97,6 +107,9 @@ export function warningFor(setting: SettingName, value: Scalar | undefined, key?
   }
   if (setting === 'toolPermissions' && value === 'allow' && /^(command|other|\*+)$/.test(key ?? '')) {
     return 'This lets agents run any program without a card.';
+  }
+  if (setting === 'toolPermissions' && value === 'allow' && /^mcp(?:_*\*+)+$/.test(key ?? '')) {
+    return 'This covers every tool of every MCP server, also of one that is added later.';
   }
   return undefined;
 }

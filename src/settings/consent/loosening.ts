@@ -2,7 +2,7 @@
 import { KINDS } from '../../policy/action';
 import type { SettingName } from '../../policy/policy';
 import { isSingle, SETTING_NAMES, SETTINGS, type SingleName, type ValueOf, type Values } from '../schema/declarations';
-import { entriesOf, fromEntries, type SettingEntry } from '../schema/values';
+import { entriesOf, fromEntries, isList, type SettingEntry } from '../schema/values';
 import { mergeSingle, strictness, type Layers } from '../layers/merge';
 
 export type Scalar = string | number | boolean | null;
@@ -12,7 +12,7 @@ export interface Loosening {
   readonly setting: SettingName;
   /** `set`: a single value. `add` and `drop`: an entry. `drop` with no value: a whole list of paths. */
   readonly type: 'set' | 'add' | 'drop';
-  /** The entry's key, in a setting that is an object. */
+  /** The entry's key, in a setting that is an object. In a list of commands, its form. */
   readonly key?: string;
   /** Absent for `set` when the layer no longer has the setting. */
   readonly value?: Scalar;
@@ -95,16 +95,24 @@ function entriesInForce(setting: SettingName, state: LayerState, isAccepted: IsA
   const previous = entriesOf(state.previous, setting);
   if (setting === 'toolPermissions') previous.push(...deniedByKind(previous, written));
   const stillWritten = new Set(written.map(name));
-  const deniedNow = new Set(written.filter(({ key, value }) => key && value === 'deny').map(({ key }) => key));
+  const deniedNow = new Set(
+    isList(setting) ? [] : written.filter(({ value }) => value === 'deny').map(({ key }) => key),
+  );
   // A pattern that a lower layer already allows needs no card, until that layer drops it.
   const inLowerLayers = new Set(
-    setting === 'allowedCommands' ? state.base.flatMap(({ value }) => value[setting] ?? []) : [],
+    setting === 'allowedCommands' ? state.base.flatMap(({ value }) => entriesOf(value, setting).map(name)) : [],
   );
+  // A `why` permits nothing, so it is no part of a change.
+  const change = (type: 'add' | 'drop', { key, value }: SettingEntry): Loosening => ({
+    setting,
+    type,
+    ...(key !== undefined && { key }),
+    value,
+  });
   const isInForce = (entry: SettingEntry): boolean =>
-    !permits(entry.value) || isAccepted({ setting, type: 'add', ...entry }, inLowerLayers.has(entry.value));
+    !permits(entry.value) || isAccepted(change('add', entry), inLowerLayers.has(name(entry)));
   const dropped = previous.filter((entry) => !stillWritten.has(name(entry)) && !deniedNow.has(entry.key));
-  const stays = (entry: SettingEntry): boolean =>
-    !permits(entry.value) && !isAccepted({ setting, type: 'drop', ...entry });
+  const stays = (entry: SettingEntry): boolean => !permits(entry.value) && !isAccepted(change('drop', entry));
   const entries = [...written.filter(isInForce), ...dropped.filter(stays)];
   return entries.length > 0 ? fromEntries(setting, entries) : undefined;
 }

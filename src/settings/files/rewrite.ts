@@ -1,10 +1,12 @@
-import type { Node } from 'jsonc-parser';
+import { getNodeValue, type Node } from 'jsonc-parser';
 import { lineEndOf } from '../../common/text';
 import { append, remove, replaceValue } from '../../jsonc/edit';
 import { lineAt, memberOf, parseJson, type Json } from '../../jsonc/read';
+import { type CommandEntry, isSameEntry } from '../../policy/patterns/entry';
+import { commandEntry } from '../schema/command-entry';
 import { isSingle, SECTION, SETTING_NAMES, type Values } from '../schema/declarations';
 import type { Preference, PreferenceName } from '../schema/preferences';
-import { entriesOf } from '../schema/values';
+import { entriesOf, isList, listItemOf } from '../schema/values';
 import { isWorkspaceFile, writtenIn, type SettingsFile } from './written';
 
 /** Parses the text, adding `{}` if it has no object. Throws if it is broken, since an edit could make it worse. */
@@ -54,9 +56,12 @@ export function withValues(path: string, text: string, additions: Values): strin
     const single = isSingle(name) && additions[name] !== undefined && additions[name] !== values[name];
     if (single) result = withOne(path, result, name, true, additions[name]);
     const present = entriesOf(values, name);
-    for (const { key, value } of entriesOf(additions, name)) {
+    for (const added of entriesOf(additions, name)) {
+      const { key, value } = added;
       if (present.some((entry) => entry.key === key && entry.value === value)) continue;
-      result = withOne(path, result, name, false, value, key);
+      result = isList(name)
+        ? withOne(path, result, name, false, listItemOf(added))
+        : withOne(path, result, name, false, value, key);
     }
   }
   return result;
@@ -72,9 +77,12 @@ export function withPreference<N extends PreferenceName>(
 }
 
 /** The text of a settings file without this entry of `allowedCommands`. */
-export function withoutPattern(path: string, text: string, pattern: string): string {
+export function withoutPattern(path: string, text: string, pattern: CommandEntry): string {
   const node = settingNode(writtenIn(path, editable(path, text)).file, 'allowedCommands');
-  const isPattern = ({ value }: Node): boolean => typeof value === 'string' && value.trim() === pattern;
+  const isPattern = (each: Node): boolean => {
+    const entry = commandEntry.read(getNodeValue(each), () => undefined);
+    return entry !== undefined && isSameEntry(entry, pattern);
+  };
   if (node && isPattern(node)) return replaceValue(text, node, []);
   const item = node?.children?.find(isPattern);
   return item ? withoutPattern(path, remove(text, item), pattern) : text;

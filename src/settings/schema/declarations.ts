@@ -1,6 +1,7 @@
 import { KINDS } from '../../policy/action';
 import { DANGER_RULES } from '../../policy/rules';
 import type { PerLayer, Policy, SettingName, Sourced } from '../../policy/policy';
+import { commandEntry } from './command-entry';
 import {
   choice,
   count,
@@ -11,7 +12,6 @@ import {
   globOrException,
   host,
   list,
-  pattern,
   table,
   variable,
   type Shape,
@@ -75,7 +75,7 @@ export const SETTINGS: { readonly [N in SettingName]: Declaration<ValueOf<N>> & 
     strictness: loosestFirst(true, false),
   },
   allowedCommands: {
-    shape: list(pattern),
+    shape: list(commandEntry),
     default: [],
     description:
       'Commands that run without a card. `pnpm test` also covers `pnpm test --run`; a final `*` stands for any text.',
@@ -83,17 +83,17 @@ export const SETTINGS: { readonly [N in SettingName]: Declaration<ValueOf<N>> & 
     ...PERMISSIONS,
   },
   askCommands: {
-    shape: list(pattern),
+    shape: list(commandEntry),
     default: [],
     description: 'A command with a part that matches one of these patterns gets a card in every mode.',
     examples: [['git push', 'npm install']],
     ...RESTRICTIONS,
   },
   deniedCommands: {
-    shape: list(pattern),
+    shape: list(commandEntry),
     default: [],
     description: 'A command with a part that matches one of these patterns never runs.',
-    examples: [['npm publish', 'terraform destroy']],
+    examples: [['npm publish', { pattern: 'npm install', why: 'This project uses pnpm.' }]],
     ...RESTRICTIONS,
   },
   commandMatching: {
@@ -129,7 +129,7 @@ export const SETTINGS: { readonly [N in SettingName]: Declaration<ValueOf<N>> & 
     ...nearestWins(loosestFirst(true, false)),
   },
   unsandboxedCommands: {
-    shape: list(pattern),
+    shape: list(commandEntry),
     default: [],
     description: 'Patterns for commands that run outside the sandbox, as they do with it off. They permit nothing.',
     examples: [['docker compose up', 'gh pr create']],
@@ -210,6 +210,20 @@ export const SETTINGS: { readonly [N in SettingName]: Declaration<ValueOf<N>> & 
     description: 'Whether agents may call the tools of MCP servers.',
     examples: ['open'],
     ...nearestWins(loosestFirst('open', 'gated', 'denied')),
+  },
+  allowedEdits: {
+    shape: list(glob),
+    default: [],
+    description: 'Globs for files in the workspace whose edits need no card.',
+    examples: [['src/**', '**/*.md']],
+    ...PERMISSIONS,
+  },
+  readOnlyPaths: {
+    shape: list(glob),
+    default: [],
+    description: 'Globs for files that agents may read and never write, in the sandbox too.',
+    examples: [['vendor/', '**/*.generated.ts']],
+    ...RESTRICTIONS,
   },
   writeScope: {
     shape: list(glob),

@@ -67,7 +67,7 @@ export const countOrNone: Shape<number | null> = shape(
   },
 );
 
-const MAX_ENTRY_LENGTH = 4096;
+export const MAX_ENTRY_LENGTH = 4096;
 const MAX_ENTRIES = 5000;
 
 function limited<T>(entries: readonly T[], report: Report): T[] {
@@ -75,7 +75,7 @@ function limited<T>(entries: readonly T[], report: Report): T[] {
   return entries.slice(0, MAX_ENTRIES);
 }
 
-function entry(expected: string, parse: (text: string) => string | undefined): Shape<string> {
+export function entry(expected: string, parse: (text: string) => string | undefined): Shape<string> {
   return shape({ type: 'string' }, `${expected}, of at most ${MAX_ENTRY_LENGTH} characters`, (raw) =>
     typeof raw === 'string' && raw.length <= MAX_ENTRY_LENGTH ? parse(raw.trim()) : undefined,
   );
@@ -85,7 +85,6 @@ function withSlashes(glob: string): string {
   return glob.replaceAll('\\', '/');
 }
 
-export const pattern = entry('a command pattern in quotes', (text) => text);
 export const globOrException = entry('a glob in quotes', withSlashes);
 export const glob = entry('a glob in quotes with no "!" before it (only pathDeny has exceptions)', (text) =>
   text.startsWith('!') ? undefined : withSlashes(text),
@@ -102,13 +101,14 @@ export const host = entry(
 );
 
 /** A single string is a list of one. An empty string matches nothing, so it is left out. */
-export function list(item: Shape<string>): Shape<readonly string[]> {
+export function list<T>(item: Shape<T>): Shape<readonly T[]> {
   return shape({ type: 'array', items: item.schema }, 'a list of texts in quotes', (raw, report) => {
     if (typeof raw !== 'string' && !Array.isArray(raw)) return undefined;
     const items = limited([raw].flat(), report).map((each: unknown, index) =>
-      item.read(each, (_, value, expected) => report(Array.isArray(raw) ? [index] : [], value, expected)),
+      item.read(each, (path, ...rest) => report(Array.isArray(raw) ? [index, ...path] : [], ...rest)),
     );
-    return [...new Set(items.filter((each): each is string => Boolean(each)))];
+    const kept = items.filter((each): each is T => Boolean(each));
+    return [...new Map(kept.map((each) => [JSON.stringify(each), each])).values()];
   });
 }
 

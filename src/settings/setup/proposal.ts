@@ -3,9 +3,10 @@ import { getNodeValue } from 'jsonc-parser';
 import { memberOf, readJson } from '../../jsonc/read';
 import type { Policy } from '../../policy/policy';
 import { mergeLayers } from '../layers/merge';
+import { fieldsOf } from '../../policy/patterns/entry';
+import { entryWarning } from '../../policy/patterns/entry-width';
 import { isSingle, SETTING_NAMES, type Values } from '../schema/declarations';
 import { entriesOf, fromEntries } from '../schema/values';
-import { warningFor } from '../consent/describe';
 import { claudeRules, vscodeRules, type ImportedRule } from './imported-rules';
 import { ownSuggestions } from './own-suggestions';
 import { NO_PROJECT, readProject } from './project/project';
@@ -79,7 +80,7 @@ function importedRules({ folder, autoApprove, claudeHome }: SetupInput): FoundRu
 /** The starts of the commands that a rule matches. */
 function startsOf({ values = {}, restrictedStart }: ImportedRule): string[] {
   const { allowedCommands = [], askCommands = [], deniedCommands = [] } = values;
-  const patterns = [...allowedCommands, ...askCommands, ...deniedCommands];
+  const patterns = [...allowedCommands, ...askCommands, ...deniedCommands].map((entry) => fieldsOf(entry).text);
   return restrictedStart === undefined
     ? patterns.map((each) => (each.endsWith('*') ? each.slice(0, -1) : `${each} `))
     : [restrictedStart];
@@ -105,7 +106,7 @@ function cautionFor(rule: FoundRule, all: readonly FoundRule[], target: SetupInp
       other.permits && other.tool === rule.tool && (overlap(rule, other) || rule.values?.toolPermissions !== undefined);
     return all.some(isNeeded) ? undefined : elsewhere;
   }
-  const warnings = rule.values?.allowedCommands?.map((pattern) => warningFor('allowedCommands', pattern)) ?? [];
+  const warnings = rule.values?.allowedCommands?.map(entryWarning) ?? [];
   return [warnings.find(Boolean), elsewhere].filter(Boolean).join(' ') || undefined;
 }
 

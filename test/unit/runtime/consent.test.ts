@@ -48,6 +48,44 @@ describe("a workspace's policy", () => {
       .map((line) => JSON.parse(line).decision);
   }
 
+  it('asks again when an entry changes its form, but not when its why does', async () => {
+    const calls = [terminal('touch a'), terminal('touch a b'), create('docs/a.md', '')];
+    app.host.setFolderSettings({ allowedCommands: [{ exact: 'touch a' }], allowedEdits: ['docs/'] });
+    await asksAbout(/Run exactly “touch a”/, /edit “docs\/” without asking/);
+    assert.deepEqual(await app.decisions(...calls), ['ask', 'ask', 'ask']);
+    await answer(/touch/, true);
+
+    app.host.setFolderSettings({
+      allowedCommands: [{ exact: 'touch a', why: 'Fine.' }, 'touch a', { regex: 'touch a' }],
+    });
+    await asksAbout(/Run “touch a”/, /regular expression “touch a”.*any program/);
+    await app.window.runtime.policies.consentStore.saved();
+    await app.reload();
+    assert.deepEqual(await app.decisions(...calls), ['allow', 'ask', 'ask']);
+  });
+
+  it('keeps a restriction of any form until its removal is accepted', async () => {
+    const calls = [terminal('make deploy'), create('gen/a.ts', '')];
+    app.host.setFolderSettings({ deniedCommands: [{ regex: 'deploy' }], readOnlyPaths: ['gen/'] });
+    await eventually(async () => assert.deepEqual(await app.decisions(...calls), ['deny', 'deny']));
+    app.host.setFolderSettings({ deniedCommands: [{ exact: 'deploy' }, { regex: 'deny' }] });
+    await asksAbout(/No longer deny commands that match the regular expression “deploy”/, /from writing “gen\/”/);
+    await app.window.runtime.policies.consentStore.saved();
+    await app.reload();
+    assert.deepEqual(await app.decisions(...calls), ['deny', 'deny']);
+  });
+
+  it('tells the card and the agent why', async () => {
+    const why = 'This project uses pnpm.';
+    app.host.setFolderSettings({ deniedCommands: [{ pattern: 'npm i', why }], askCommands: [{ glob: 'yarn *', why }] });
+    assert.match(JSON.stringify(await app.call(terminal('npm install a'))), /uses pnpm\. If that names another way/);
+    const reply = app.call(terminal('yarn add a'));
+    const card = await app.card();
+    assert.match(JSON.stringify(card), /always asks\. This project uses pnpm\./);
+    await app.window.send({ type: 'deny', id: card.id, revision: card.revision });
+    assert.match(JSON.stringify(await reply), /uses pnpm/);
+  });
+
   it('changes nothing until each change is accepted, and remembers the answers', async () => {
     app.host.setFolderSettings({ approvalMode: 'autoAll', allowedCommands: ['touch', 'git *'] });
     await asksAbout(/everything without asking/, /Run “touch”/, /Run “git \*”.*every git command/);

@@ -21,6 +21,17 @@ describe('saving a rule', () => {
     assert.deepEqual(await app.decisions(terminal('touch same again')), ['allow']);
   }
 
+  it('lists each form of an entry, and removes only the one that was chosen', async () => {
+    app.host.setUserSettings({ allowedCommands: ['make a', { exact: 'make a', why: 'It is quick.' }] });
+    await add('mkdir');
+    assert.deepEqual(
+      app.state.patterns.map(({ form, why }) => [form, why].join(' ').trim()),
+      ['', 'exact It is quick.', ''],
+    );
+    await app.window.send({ type: 'removePattern', pattern: 'make a', form: 'exact', layer: 'user' });
+    assert.deepEqual(saved(), ['make a', 'mkdir']);
+  });
+
   it('adds and removes patterns, which apply at once, and warns of a wide one', async () => {
     await add('git *');
     await add('mkdir');

@@ -203,7 +203,14 @@ describe('a workspace value that nobody accepted', () => {
   const one = fc.constantFrom;
   const some = (...items: unknown[]) => fc.subarray(items);
   const table = (keys: string[], values: unknown[]) => fc.dictionary(one(...keys), one(...values), { maxKeys: 3 });
-  const patterns = some('make', 'git *', 'git push', 'rm -r', '*', 7);
+  const forms = [
+    { exact: 'make' },
+    { glob: 'git *' },
+    { regex: 'git' },
+    { regex: '(' },
+    { pattern: 'make', why: 'A.' },
+  ];
+  const patterns = some('make', 'git *', 'git push', 'rm -r', '*', 7, ...forms);
   const globs = some('**', 'src/**', 'src/lib', 'docs/', '**/*.md', 'src/../docs', '../**', null);
   const hosts = some('example.com', '*.example.com', 'localhost:80', 'https://example.com');
   const access = one('open', 'gated', 'denied', 'wrong');
@@ -227,6 +234,8 @@ describe('a workspace value that nobody accepted', () => {
     shellPolicy: one('gated', 'readonly', 'denied', 'wrong'),
     networkPolicy: access,
     mcpPolicy: access,
+    allowedEdits: globs,
+    readOnlyPaths: globs,
     writeScope: globs,
     pathAllow: globs,
     pathMode: one('strict', 'interactive', 'permissive'),

@@ -22,7 +22,7 @@ function NewPattern({ patterns, hasTeam }: Pick<PanelState, 'patterns' | 'hasTea
   const [saving, setSaving] = useState<{ pattern: string; copies: number }>();
   const pattern = typed.trim();
   const { preview, savable } = usePreview(pattern ? [pattern] : []);
-  const copies = patterns.filter((listed) => listed.pattern === pattern).length;
+  const copies = patterns.filter((listed) => listed.pattern === pattern && !listed.form).length;
 
   const add = (target: 'user' | 'workspace'): void => {
     setSaving({ pattern, copies });
@@ -69,23 +69,24 @@ function NewPattern({ patterns, hasTeam }: Pick<PanelState, 'patterns' | 'hasTea
   );
 }
 
-function Pattern({ pattern, layer, warning }: PatternView): VNode {
+function Pattern({ pattern, form, why, layer, warning }: PatternView): VNode {
   return (
     <li>
       <div class="item">
         <Text class="grow code" value={pattern} />
         <span class="muted" title={`In the ${layer} settings`}>
-          {OWNERS[layer]}
+          {form ? `${form} · ${OWNERS[layer]}` : OWNERS[layer]}
         </span>
         <GuardedButton
           class="tool"
           label={`Remove ${markHidden(pattern)}`}
           title="Remove"
-          onPress={() => send({ type: 'removePattern', pattern, layer })}
+          onPress={() => send({ type: 'removePattern', pattern, form, layer })}
         >
           <Icon name="close" />
         </GuardedButton>
       </div>
+      {why && <Text class="muted" value={why} />}
       <TextNotice level="warning" text={warning} />
     </li>
   );
@@ -131,7 +132,7 @@ export function AllowedCommands({ state: { patterns, suggestions, hasTeam } }: {
       <NewPattern patterns={patterns} hasTeam={hasTeam} />
       <ExpandableList label="Patterns" first={30}>
         {patterns.map((view) => (
-          <Pattern key={`${view.layer} ${view.pattern}`} {...view} />
+          <Pattern key={`${view.layer} ${view.form ?? ''} ${view.pattern}`} {...view} />
         ))}
       </ExpandableList>
       {suggestions.length > 0 && <Suggestions suggestions={suggestions} hasTeam={hasTeam} />}

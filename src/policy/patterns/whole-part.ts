@@ -1,0 +1,130 @@
+// Matches exact commands, globs and regular expressions. Each is compared with all the words of one part.
+import { getOrSet } from '../../common/collections';
+import { otherSpellings } from '../../shell/equivalent-commands';
+import type { Part } from '../../shell/part';
+import { isComputed, programName, UNKNOWN } from '../../shell/word';
+import { type Pattern, writtenWords } from './pattern';
+import { matchesRegex } from './regex';
+import { regexStarts, type Start } from './regex-starts';
+
+type Words = readonly string[];
+
+/** Stands between words for a glob, so that a space inside a word is not taken for one. */
+const BETWEEN = '\0';
+
+/** Whether a text fits a glob in which `*` stands for any text. */
+function fitsGlob(glob: string, text: string): boolean {
+  const [first = '', ...pieces] = glob.split('*');
+  const last = pieces.pop();
+  if (last === undefined) return text === first;
+  if (!text.startsWith(first)) return false;
+  let at = first.length;
+  for (const piece of pieces) {
+    at = text.indexOf(piece, at);
+    if (at < 0) return false;
+    at += piece.length;
+  }
+  return text.length - last.length >= at && text.endsWith(last);
+}
+
+/** The text that a regular expression sees. */
+function asLine(words: Words): string {
+  return words.map((word) => (/^$|\s/.test(word) ? `"${word}"` : word)).join(' ');
+}
+
+function matchesWords({ form, text, words: wanted }: Pattern, words: Words): boolean {
+  if (form === 'regex') return matchesRegex(text, asLine(words));
+  if (form === 'glob') return fitsGlob(wanted.join(BETWEEN), words.join(BETWEEN));
+  return wanted.length === words.length && wanted.every((word, at) => word === words[at]);
+}
+
+const starts = new WeakMap<Pattern, readonly Start[]>();
+
+/** How the commands that an entry matches begin. */
+export function startsOf(pattern: Pattern): readonly Start[] {
+  return getOrSet(starts, pattern, (): readonly Start[] => {
+    const { form, text, words, prefix } = pattern;
+    if (form === 'regex') return regexStarts(text);
+    const line = [...words, ...(prefix === undefined ? [] : [prefix])].join(' ');
+    if (form === 'pattern') return [{ text: line, then: prefix === undefined ? 'boundary' : 'anything' }];
+    const star = form === 'glob' ? line.indexOf('*') : -1;
+    return [star < 0 ? { text: line, then: 'end' } : { text: line.slice(0, star), then: 'anything' }];
+  });
+}
+
+/** The words as the program gets them, but with `~` where that was written. */
+function withTilde({ words, written }: Part, start: number): Words {
+  const keepsTilde = (at: number): boolean => /^~[\w./-]*$/.test(written[at] ?? '');
+  return words.map((word, at) => (keepsTilde(at) ? (written[at] ?? word) : word)).slice(start);
+}
+
+/** An entry that names a folder does not cover a path that leaves it with `..`. */
+function leavesFolder({ form, text }: Pattern, words: Words): boolean {
+  const namesFolder = (form === 'regex' ? /\/|\\\\/ : /[/\\]/).test(text);
+  return namesFolder && !/\.\.|\\\.\\\./.test(text) && words.some((word) => /(?:^|[/\\])\.\.(?:[/\\]|$)/.test(word));
+}
+
+/** The entries that allow a part's words from `start` on. */
+export function wholeCovering(patterns: readonly Pattern[], part: Part, start: number): Pattern[] {
+  if (patterns.length === 0) return [];
+  const words = part.words.slice(start);
+  if (words.length === 0 || words.some(isComputed)) return [];
+  const spellings = part.written.some((word) => word?.startsWith('~')) ? [words, withTilde(part, start)] : [words];
+  return patterns.filter((pattern) =>
+    pattern.form === 'exact'
+      ? matchesWords(pattern, words) || matchesWords(pattern, writtenWords(part, start))
+      : spellings.some((each) => matchesWords(pattern, each)) && !leavesFolder(pattern, words),
+  );
+}
+
+/** Whether an entry that allows the words from `start` on would allow them with another program at `at`. */
+export function leavesOpen(pattern: Pattern, part: Part, start: number, at: number): boolean {
+  const spellings = [part.words.slice(start), withTilde(part, start)];
+  return spellings.some((words) => matchesWords(pattern, words.with(at - start, 'anyprogram')));
+}
+
+/** A part, and each command that it wraps, in the usual ways to write them. */
+function spellingsOf(part: Part): Words[] {
+  const calls = part.invocations.flatMap((call) => (call.script ? [call, call.script] : call));
+  const commands = [
+    ...[0, part.patternStart, ...part.wrapped].flatMap((at) => [writtenWords(part, at), part.words.slice(at)]),
+    ...calls.map(({ words }) => words),
+  ];
+  const all = commands.flatMap((words) => {
+    const [program = '', ...rest] = words;
+    const named = [programName(program), ...rest];
+    const withValuesApart = named.flatMap((word) => /^(--[\w-]+)=(.*)$/s.exec(word)?.slice(1) ?? word);
+    return [words, named, withValuesApart, ...otherSpellings(named, 0)];
+  });
+  // In a regular expression, `.` would stop at a line break.
+  const lines = all.map((words) => words.map((word) => word.replace(/[\r\n]/g, ' ')));
+  return [...new Map(lines.map((words) => [words.join(BETWEEN), words])).values()];
+}
+
+/** Whether computed words could complete a match. An entry that names no program would fit them all, so it does not. */
+function mayMatch(pattern: Pattern, words: Words): boolean {
+  const line = words.join(' ').toLowerCase();
+  const known = line.slice(0, Math.max(0, line.indexOf(UNKNOWN)));
+  return (
+    known !== '' &&
+    startsOf(pattern).some(({ text, then }) => {
+      const start = text.toLowerCase();
+      return start !== '' && (`${start} `.startsWith(known) || (then !== 'end' && known.startsWith(start)));
+    })
+  );
+}
+
+/** The first of these restrictions that certainly matches the part, or else one that may. */
+export function findWhole(
+  patterns: readonly Pattern[],
+  part: Part,
+): { pattern: Pattern; certain: boolean } | undefined {
+  if (patterns.length === 0) return undefined;
+  const spellings = spellingsOf(part);
+  // The part as it was typed also has its quotes and redirects.
+  const matchesTyped = ({ form, text }: Pattern): boolean =>
+    form === 'regex' ? matchesRegex(text, part.text) : form === 'glob' ? fitsGlob(text, part.text) : text === part.text;
+  const found = patterns.find((each) => matchesTyped(each) || spellings.some((words) => matchesWords(each, words)));
+  const pattern = found ?? patterns.find((each) => spellings.some((words) => mayMatch(each, words)));
+  return pattern && { pattern, certain: found !== undefined };
+}

@@ -1,0 +1,51 @@
+import type { Action } from '../../../src/policy/action';
+import { cases, useWorkspace, type Settings } from '../../support/workspace';
+
+describe('paths for edits', () => {
+  const { verdict } = useWorkspace(['lib/gen/api.ts', 'web/yarn.lock']);
+  const under = (settings: Settings) => (text: string) => {
+    const [, kind, paths] = /^(read|write|delete) (.*)/.exec(text) ?? [];
+    const action = paths ? ({ kind, paths: paths.split(' ') } as Action) : text;
+    return verdict(action, { commandMatching: 'parsed', allowReadOnlyCommands: true, ...settings });
+  };
+
+  cases(
+    'allowedEdits',
+    under({ allowedEdits: ['src/', '**/*.{md,json}', '../outside/', '~/'], alwaysAskPaths: ['src/app.ts'] }),
+    `allow:allowed-edit write src/a/new.ts
+    allow delete README.md
+    ask:mode write src/new.ts pkg/index.ts
+    ask write src/../pkg/index.ts
+    ask write SRC/new.ts
+    ask:protected-path write src/app.ts
+    ask:protected-path write .vscode/settings.json
+    ask:outside-workspace write ../outside/notes.txt
+    ask:outside-workspace write ~/notes.md
+    allow echo a > src/new.ts
+    ask echo a > pkg/new.ts`,
+  );
+
+  cases('allowedEdits in plan mode', under({ allowedEdits: ['**'], approvalMode: 'plan' }), 'deny write src/new.ts');
+
+  cases(
+    'readOnlyPaths',
+    under({ approvalMode: 'autoAll', allowedEdits: ['**'], readOnlyPaths: ['lib/gen', '**/*.lock', 'link-out/'] }),
+    `allow read lib/gen/api.ts
+    allow cp lib/gen/api.ts src/
+    allow grep -r a lib
+    allow write lib/other.ts
+    deny:read-only-path write lib/gen/new.ts
+    deny write LIB/GEN/api.ts
+    deny delete web/yarn.lock
+    deny write ../outside/notes.txt
+    deny echo a >> lib/gen/api.ts
+    deny mv lib/gen/api.ts src/
+    deny:read-only-path rm -rf lib
+    deny:read-only-path rm -rf web
+    deny mv lib old
+    deny touch "lib/gen/$NAME"
+    deny touch "$DIR/yarn.lock"
+    deny ln -s lib/gen g && touch g/a
+    ask cp -r src/. lib`,
+  );
+});
