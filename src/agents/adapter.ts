@@ -63,6 +63,8 @@ export interface Adapter {
   toPayload?(given: unknown): Payload;
   /** Adds to a parsed event what only this agent sends or stores. */
   details?(payload: Payload, event: HookEvent): Partial<HookEvent>;
+  /** For a result: whether the call succeeded, if the agent says. `output` is the text of the result. */
+  succeeded?(payload: Payload, output: string): boolean | undefined;
   allow(allowance: Allowance, call: ToolCall): Reply;
   deny(message: string, call: ToolCall): object;
   /** Hands the question to the agent's own prompt, where it can be trusted to show one. */

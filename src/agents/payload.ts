@@ -46,7 +46,8 @@ export function parseEvent(adapter: Adapter, given: unknown, entry: string): Hoo
   return { ...event, ...adapter.details?.(payload, event) };
 }
 
-function commonEvent({ agent, events, builtInChildren, automaticPrompt }: Adapter, payload: Payload): HookEvent {
+function commonEvent(adapter: Adapter, payload: Payload): HookEvent {
+  const { agent, events, builtInChildren, automaticPrompt } = adapter;
   const name = builtInChildren && customName(payload.agent_type, builtInChildren);
   const source = {
     agent,
@@ -61,15 +62,22 @@ function commonEvent({ agent, events, builtInChildren, automaticPrompt }: Adapte
 
   const tool = validate(withTool, payload).tool_name;
   const key = payload.tool_use_id ?? digest(tool, payload.tool_input);
-  return type === 'call'
-    ? { source, call: { tool, input: payload.tool_input, key, agentName: name } }
-    : { source, lifecycle: { type, key, output: outputOf(payload) } };
+  if (type === 'call') return { source, call: { tool, input: payload.tool_input, key, agentName: name } };
+  const output = outputOf(payload);
+  const succeeded = adapter.succeeded?.(payload, output);
+  return { source, lifecycle: { type, key, output, ...(succeeded !== undefined && { succeeded }) } };
 }
 
 /** A result is a text, or an object with texts such as `stdout` and `stderr`. */
 function outputOf({ tool_response: response, error }: Payload): string {
   const pieces = [response, ...Object.values(objectAt(response)), objectAt(response, 'error').message, error];
   return pieces.filter((piece) => typeof piece === 'string' && piece !== '').join('\n');
+}
+
+/** Whether the exit status that `pattern` finds is 0. Undefined if it finds none. */
+export function exitedWell(pattern: RegExp, output: string): boolean | undefined {
+  const status = pattern.exec(output)?.[1];
+  return status === undefined ? undefined : status === '0';
 }
 
 /** The same for equal values, in whatever order their keys are written. */

@@ -1,17 +1,21 @@
 import { stateFolder } from '../common/state';
 import type { LogEntry } from '../history/entry';
-import { DECISION_FILTERS, type DecisionFilter, search, type SearchResult } from '../history/search';
-import { LogReader } from '../history/reader';
 import { resultOf } from '../history/result';
+import { DECISION_FILTERS, type DecisionFilter, type Filter, type Totals } from '../history/search';
 import { logFolder } from '../history/segments';
+import { select, type Selection } from '../history/selection';
 import { KINDS, subjectOf } from '../policy/action';
+import { periodOf } from './log/period';
+import { findSession } from './log/sessions';
 import { parseOptions } from './options';
-import { escapedJson, localTime, print, table, warn } from './output';
+import { aligned, escapedJson, localTime, printInTurn, warn, widthsWith } from './output';
 
 const TABLE_ROWS = 50;
+const HEADING = ['TIME', 'AGENT', 'DECISION', 'BY', 'RULE', 'KIND', 'ACTION'];
 const DECISIONS = Object.keys(DECISION_FILTERS) as DecisionFilter[];
 
-export const usage = `countersign log [--search WORDS] [--agent NAME] [--decision D] [--kind KIND] [--limit N] [--json]
+export const usage = `countersign log [--search WORDS] [--agent NAME] [--decision D] [--kind KIND]
+                       [--since WHEN] [--until WHEN] [--session ID] [--limit N] [--json | --summary]
 
 Prints the decision log, the newest entry last. "confined" marks a command that was allowed and ran in the sandbox.
 
@@ -19,8 +23,13 @@ Prints the decision log, the newest entry last. "confined" marks a command that 
   --agent NAME    one agent, such as "Claude Code"
   --decision D    allow or deny; ask for those that had a card; automatic for those that the policy allowed
   --kind KIND     ${KINDS.join(', ')}
+  --since WHEN    from a day (2026-01-05), a time ("2026-01-05 14:30") or so long ago (30m, 2h, 7d)
+  --until WHEN    up to and including that day or time
+  --session ID    one session, by its ID from --json or a unique start of it
   --limit N       only the latest N (default: ${TABLE_ROWS} in a table, all with --json)
-  --json          print JSON Lines`;
+  --json          print JSON Lines
+  --summary       print one session as Markdown: what ran, was asked, was denied and changed
+                  (default: this project's latest session)`;
 
 const text = { type: 'string' } as const;
 const OPTIONS = {
@@ -28,8 +37,12 @@ const OPTIONS = {
   agent: text,
   decision: text,
   kind: text,
+  since: text,
+  until: text,
+  session: text,
   limit: text,
   json: { type: 'boolean' },
+  summary: { type: 'boolean' },
 } as const;
 
 function oneOf<T extends string>(option: string, value: string | undefined, allowed: readonly T[]): T | undefined {
@@ -59,29 +72,40 @@ function rowOf(entry: LogEntry): string[] {
   return [localTime(time), agent, ...decisionAndBy(entry), reason?.rule ?? '', action.kind, subjectOf(action)];
 }
 
-function summaryOf({ entries, matching, total, agents }: SearchResult, agent: string | undefined): string | undefined {
+async function printTable(selection: Selection): Promise<void> {
+  if (selection.matching === 0) return;
+  let widths = widthsWith([], HEADING);
+  for await (const entry of selection.entries()) widths = widthsWith(widths, rowOf(entry));
+  await printInTurn(aligned(HEADING, widths));
+  for await (const entry of selection.entries()) await printInTurn(aligned(rowOf(entry), widths));
+}
+
+function remarkOn({ matching, total, agents }: Totals, { agent }: Filter, limit: number): string | undefined {
   if (total === 0) return 'The decision log is empty.';
   if (matching === 0) return `No entry matches.${agent ? ` The agents in the log are ${agents.join(', ')}.` : ''}`;
-  return matching > entries.length ? `The latest ${entries.length} of ${matching}; --limit shows more.` : undefined;
+  return matching > limit ? `The latest ${limit} of ${matching}; --limit shows more.` : undefined;
 }
 
 export async function run(args: string[]): Promise<number> {
   const { values } = parseOptions({ args, options: OPTIONS });
-  const query = {
+  const folder = logFolder(stateFolder());
+  const limit = values.limit === undefined ? (values.json ? Infinity : TABLE_ROWS) : limitOf(values.limit);
+  // A summary that left calls out would pass for the whole.
+  const other = (['search', 'decision', 'kind', 'limit', 'json'] as const).find((name) => values[name] !== undefined);
+  if (values.summary && other) throw new Error(`--summary cannot be combined with --${other}.`);
+  const filter: Filter = {
     search: values.search?.join(' '),
     agent: values.agent,
     decision: oneOf('decision', values.decision, DECISIONS),
     kind: oneOf('kind', values.kind, KINDS),
-    limit: values.limit === undefined ? (values.json ? Infinity : TABLE_ROWS) : limitOf(values.limit),
+    ...periodOf(values),
+    session: values.session === undefined ? undefined : await findSession(folder, values.session),
   };
-  for await (const found of search(new LogReader(logFolder(stateFolder()), (entries) => entries), query)) {
-    if (!found.complete) continue;
-    const entries = found.entries.toReversed();
-    const heading = ['TIME', 'AGENT', 'DECISION', 'BY', 'RULE', 'KIND', 'ACTION'];
-    const lines =
-      values.json || entries.length === 0 ? entries.map(escapedJson) : table([heading, ...entries.map(rowOf)]);
-    for (const line of lines) print(line);
-    for (const notice of [found.skipped, summaryOf(found, values.agent)]) if (notice) warn(notice);
-  }
+  if (values.summary) return (await import('./log/summary')).printSummary(folder, filter);
+
+  const selection = await select(folder, filter, limit);
+  if (values.json) for await (const entry of selection.entries()) await printInTurn(escapedJson(entry));
+  else await printTable(selection);
+  for (const notice of [selection.skipped, remarkOn(selection, filter, limit)]) if (notice) warn(notice);
   return 0;
 }

@@ -1,8 +1,14 @@
+import { once } from 'node:events';
 import { escapeControls } from '../common/text';
 import type { Decision, Reason, Verdict } from '../policy/verdict';
 
 export function print(line: string): void {
   process.stdout.write(`${line}\n`);
+}
+
+/** For output of any length: it waits for a slow reader, where `print` would queue it all. */
+export async function printInTurn(line: string): Promise<void> {
+  if (!process.stdout.write(`${line}\n`)) await once(process.stdout, 'drain');
 }
 
 export function warn(message: string): void {
@@ -15,13 +21,19 @@ export function localTime(time: number): string {
   return shifted.toISOString().slice(0, 19).replace('T', ' ');
 }
 
-/** Lines with the columns aligned. The last column is never padded or cut. */
+/** Widens the columns so that this row fits. The last column is never padded or cut. */
+export function widthsWith(widths: readonly number[], row: readonly string[]): number[] {
+  return row.slice(0, -1).map((cell, column) => Math.max(widths[column] ?? 0, escapeControls(cell).length));
+}
+
+export function aligned(row: readonly string[], widths: readonly number[]): string {
+  return row.map((cell, column) => escapeControls(cell).padEnd(widths[column] ?? 0)).join('  ');
+}
+
+/** Lines with the columns aligned. */
 export function table(rows: readonly (readonly string[])[]): string[] {
-  const cells = rows.map((row) => row.map(escapeControls));
-  const widths = (cells[0] ?? [])
-    .slice(0, -1)
-    .map((_, column) => cells.reduce((width, row) => Math.max(width, row[column]?.length ?? 0), 0));
-  return cells.map((row) => row.map((cell, column) => cell.padEnd(widths[column] ?? 0)).join('  '));
+  const widths = rows.reduce<number[]>(widthsWith, []);
+  return rows.map((row) => aligned(row, widths));
 }
 
 /** JSON that is safe to print. `JSON.stringify` escapes only some of the characters that a terminal acts on. */

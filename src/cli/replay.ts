@@ -1,9 +1,10 @@
 import { realPath } from '../common/paths';
 import { stateFolder } from '../common/state';
 import { pastCalls, remembered, type ReplayPolicies } from '../history/calls';
-import { describeSkipped, LogReader } from '../history/reader';
-import { replay, type Replayed } from '../history/replay';
+import { LogReader } from '../history/reader';
+import { MAX_DENIED, replay, type Replayed } from '../history/replay';
 import { logFolder } from '../history/segments';
+import { describeSkipped, type Skipped } from '../history/spans';
 import { subjectOf } from '../policy/action';
 import { parseOptions, hasWrongValue, loadSettings, SETTINGS_OPTIONS, warnOfProblems, type Loaded } from './options';
 import { escapedJson, localTime, print, table, warn } from './output';
@@ -33,18 +34,19 @@ function replayPolicies({ policies, context }: Loaded, onlyTheirFolders: boolean
   return { policyOf, context: { ...context, policies: undefined } };
 }
 
-function report({ entries, cards, cardsSaved, denied, unsure }: Replayed): string[] {
+function report({ entries, cards, cardsSaved, denied, deniedCount, unsure }: Replayed): string[] {
   if (entries === 0) return ['The decision log has no entries to replay.'];
   const figures = table([
     ['Entries:', `${entries}`],
     ['Cards saved:', `${cardsSaved} of ${cards}`],
-    ['Denied calls that would now run:', `${denied.length}`],
+    ['Denied calls that would now run:', `${deniedCount}`],
     ...(unsure > 0 ? [['Shortened in the log, so not counted:', `${unsure}`]] : []),
   ]);
   const rows = denied
     .slice(0, MAX_LISTED)
     .map(({ time, result, action }) => [localTime(time), result, action.kind, subjectOf(action)]);
-  const more = denied.length > MAX_LISTED ? [`and ${denied.length - MAX_LISTED} more; --json lists them all`] : [];
+  const inJson = deniedCount > MAX_DENIED ? `the latest ${MAX_DENIED}` : 'them all';
+  const more = deniedCount > MAX_LISTED ? [`and ${deniedCount - MAX_LISTED} more; --json lists ${inJson}`] : [];
   return [
     ...figures,
     ...(rows.length > 0 ? ['', ...table(rows), ...more] : []),
@@ -59,10 +61,11 @@ export async function run(args: string[]): Promise<number> {
   const loaded = loadSettings({ workspace, settings });
   warnOfProblems(loaded);
   if (hasWrongValue(loaded)) return 2;
-  const pages = await new LogReader(logFolder(stateFolder()), pastCalls).all();
-  const history = pages.map(({ value }) => value);
+  const pages: Skipped[] = [];
+  const history = new LogReader(logFolder(stateFolder()), pastCalls).values((page) => pages.push(page));
   const replayed = await replay(history, { after: replayPolicies(loaded, workspace !== undefined) });
-  print(json ? escapedJson({ estimate: true, ...replayed }) : report(replayed).join('\n'));
+  const deniedCount = replayed.deniedCount > MAX_DENIED ? replayed.deniedCount : undefined;
+  print(json ? escapedJson({ estimate: true, ...replayed, deniedCount }) : report(replayed).join('\n'));
   const skipped = describeSkipped(pages);
   if (skipped) warn(skipped);
   return 0;

@@ -1,6 +1,6 @@
 import { relative } from 'node:path';
 import { AGENT_IDS } from '../agents/constants';
-import { escapeControls } from '../common/text';
+import { count, escapeControls } from '../common/text';
 import { thisMachine } from '../connect/agents';
 import { describeSwitch, repositorySwitches } from '../connect/switches';
 import { lineAt } from '../jsonc/read';
@@ -10,39 +10,49 @@ import type { Resolved } from '../settings/layers/resolve';
 import { parseOptions, hasWrongValue, loadSettings, SETTINGS_OPTIONS } from './options';
 import { print, warn } from './output';
 
-export const usage = `countersign test [--workspace DIR] [--settings FILE]...
+export const usage = `countersign test [--workspace DIR] [--settings FILE]... [--strict]
 
 Decides each action in countersign.examples and compares that with its "expect". It runs nothing.
 It also prints the warnings that the editor shows in the file, and each setting that switches an agent's hooks off.
 
   --workspace DIR  a folder or a .code-workspace file (default: this folder)
   --settings FILE  read this file instead of DIR/.vscode/settings.json; each further one is a layer over it
+  --strict         a warning fails too
 
-Exit status: 0 if all pass, 1 if one fails, 2 for a wrong call, broken settings or no examples.`;
+Exit status: 0 if all pass, 1 if one fails or --strict finds a warning,
+2 for a wrong call, broken settings or no examples.`;
+
+const OPTIONS = { ...SETTINGS_OPTIONS, strict: { type: 'boolean' } } as const;
 
 function atLine({ path, text }: { path: string; text: string }, offset: number, message: string): string {
   return `${relative('.', path)}:${lineAt(text, offset)}: ${message}`;
 }
 
 /** Checks every agent, since someone on the team may have connected it. */
-function warnOfSwitches({ policies, sources }: Resolved): void {
+function switchWarnings({ policies, sources }: Resolved): string[] {
   const folders = policies.flatMap(({ folder }) => folder ?? []);
   const editorSettings = sources.flatMap(({ written }) => written.file?.path ?? []);
-  for (const found of repositorySwitches(AGENT_IDS, { ...thisMachine(), folders, editorSettings })) {
-    warn(atLine({ path: found.file, text: found.text }, found.offset, describeSwitch(found)));
-  }
+  return repositorySwitches(AGENT_IDS, { ...thisMachine(), folders, editorSettings }).map((found) =>
+    atLine({ path: found.file, text: found.text }, found.offset, describeSwitch(found)),
+  );
 }
 
 export function run(args: string[]): number {
-  const loaded = loadSettings(parseOptions({ args, options: SETTINGS_OPTIONS }).values);
-  warnOfSwitches(loaded);
+  const { values } = parseOptions({ args, options: OPTIONS });
+  const loaded = loadSettings(values);
   const { sources, context } = loaded;
+  let warnings = 0;
+  const report = (warning: string): void => {
+    warnings++;
+    warn(warning);
+  };
+  switchWarnings(loaded).forEach(report);
 
   let [all, failed] = [0, 0];
   for (const source of sources) {
     const { file } = source.written;
     if (!file) continue;
-    for (const { offset, message } of findingsIn(source, source.policy, context)) warn(atLine(file, offset, message));
+    for (const { offset, message } of findingsIn(source, source.policy, context)) report(atLine(file, offset, message));
     const { total, failures } = tryExamples(source.written, source.policy, context);
     for (const { offset, message } of locate(file, failures)) print(escapeControls(atLine(file, offset, message)));
     all += total;
@@ -50,6 +60,6 @@ export function run(args: string[]): number {
   }
   // A step in CI that tests nothing, as when the key is misspelt, must not pass.
   if (all === 0) throw new Error(`There are no countersign.examples in ${sources.map(({ key }) => key).join(' or ')}.`);
-  print(`${all - failed} passed, ${failed} failed`);
-  return hasWrongValue(loaded) ? 2 : failed > 0 ? 1 : 0;
+  print(`${all - failed} passed, ${failed} failed${values.strict ? `, ${count(warnings, 'warning')}` : ''}`);
+  return hasWrongValue(loaded) ? 2 : failed > 0 || (values.strict && warnings > 0) ? 1 : 0;
 }

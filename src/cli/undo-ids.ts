@@ -7,6 +7,7 @@ import type { Undoable } from '../undo/store/undoables';
 
 const SHORT = 8;
 const MAX_NAMED = 5;
+export const MAX_COUNTED = 1000;
 
 /** Gives the start of an ID that is its alone among these. */
 export function shortener(ids: readonly string[]): (id: string) => string {
@@ -14,18 +15,21 @@ export function shortener(ids: readonly string[]): (id: string) => string {
   return (id) => ((alike.get(id.slice(0, SHORT))?.length ?? 0) > 1 ? id : id.slice(0, SHORT));
 }
 
-function throwIfAmbiguous(start: string, ids: readonly string[]): void {
+export function throwIfAmbiguous(start: string, ids: readonly string[]): void {
   if (ids.length < 2) return;
   const named = ids.slice(0, MAX_NAMED).map(shortener(ids)).join(', ');
   const more = ids.length > MAX_NAMED ? ', …' : '';
-  throw new Error(`"${start}" is the start of ${ids.length} IDs: ${named}${more}. Give more of it.`);
+  const number = ids.length > MAX_COUNTED ? `over ${MAX_COUNTED}` : ids.length;
+  throw new Error(`"${start}" is the start of ${number} IDs: ${named}${more}. Give more of it.`);
 }
 
 async function loggedIds(stateFolder: string, start: string): Promise<string[]> {
-  const pages = await new LogReader(logFolder(stateFolder), (entries) =>
-    entries.map(({ id }) => id).filter((id) => id.startsWith(start)),
-  ).all();
-  return [...new Set(pages.flatMap(({ value }) => value))];
+  const ids = new Set<string>();
+  for await (const entries of new LogReader(logFolder(stateFolder), (all) => all).values()) {
+    for (const { id } of entries) if (id.startsWith(start)) ids.add(id);
+    if (ids.size > MAX_COUNTED) break;
+  }
+  return [...ids];
 }
 
 /** The action that an ID or its start names. One that only the log knows has no run. */

@@ -4,7 +4,7 @@ import { messageOf } from '../common/errors';
 import type { LogEntry } from '../history/entry';
 import { LogReader } from '../history/reader';
 import { resultOf } from '../history/result';
-import { search, type Query } from '../history/search';
+import { search, type Query, type Tallies } from '../history/search';
 import { listSegments, logFolder } from '../history/segments';
 import { isEdit, subjectOf } from '../policy/action';
 import { historyMessage, type HistoryMessage, type HistoryState } from '../views/history';
@@ -19,11 +19,12 @@ const PAINT_MS = 100;
 
 let shown: vscode.WebviewPanel | undefined;
 
-/** The History tab. It holds the whole log in memory, for as long as it is open. */
+/** The History tab. */
 class HistoryView {
   private readonly folder: string;
   private readonly reader: LogReader<LogEntry[]>;
   private query: Query | undefined;
+  private tallies: Tallies = new Map();
   private searching: AbortController | undefined;
   private entries: readonly LogEntry[] = [];
   /** What the log's files were when they were last searched. */
@@ -35,7 +36,11 @@ class HistoryView {
     private readonly editor: Editor,
   ) {
     this.folder = logFolder(editor.policies.stateFolder);
-    this.reader = new LogReader(this.folder, (entries) => entries);
+    this.reader = new LogReader(
+      this.folder,
+      (entries) => entries,
+      ({ length }) => length,
+    );
     tab.webview.onDidReceiveMessage((message: unknown) => {
       const parsed = historyMessage.safeParse(message);
       if (parsed.success) this.handle(parsed.data).catch((error: unknown) => this.fail(error));
@@ -51,6 +56,7 @@ class HistoryView {
   private async handle(message: HistoryMessage): Promise<void> {
     if (message.type !== 'query') return this.editor.panel.send(message);
     this.query = message.query;
+    this.tallies = new Map();
     this.searched = '';
     return this.poll(true);
   }
@@ -78,7 +84,7 @@ class HistoryView {
   private async search(isNew: boolean, signal: AbortSignal): Promise<void> {
     const files = JSON.stringify(await listSegments(this.folder));
     if (!this.query || files === this.searched) return;
-    for await (const { entries, ...found } of search(this.reader, this.query, signal)) {
+    for await (const { entries, ...found } of search(this.reader, this.query, signal, this.tallies)) {
       signal.throwIfAborted();
       if (!isNew && !found.complete) continue;
       this.entries = entries;

@@ -55,8 +55,8 @@ export interface Call {
 /** What an agent reports without waiting for a reply. */
 export type LifecycleEvent =
   | { readonly type: 'prompt'; readonly text: string }
-  /** `output`: the text of the tool's result or error. */
-  | { readonly type: 'result'; readonly key: string; readonly output?: string }
+  /** `output`: the text of the tool's result or error. `succeeded` is absent if the agent does not say. */
+  | { readonly type: 'result'; readonly key: string; readonly output?: string; readonly succeeded?: boolean }
   /** The agent's turn is over; with `source.child`, the child's. */
   | { readonly type: 'stop' }
   | { readonly type: 'childStart' }

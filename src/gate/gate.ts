@@ -4,7 +4,7 @@ import type { Call, CallHandler, LifecycleEvent, Outcome, EventSource } from './
 import type { PolicySource } from './judge';
 import { failed } from './outcome';
 import { Pipeline, type Arrival } from './pipeline';
-import { isWithdrawn, type ActionObserver, type ActionRecord, type PastRecord } from './record';
+import { isWithdrawn, type ActionObserver, type ActionRecord, type CallEnd, type PastRecord } from './record';
 import type { Answer, Card, PendingCall } from './pending-call';
 import { RunningActions } from './running-actions';
 import type { Session } from './session';
@@ -14,6 +14,7 @@ export interface GateDependencies extends PolicySource {
   readonly observer?: ActionObserver;
   /** Called once for every action. It must not throw. */
   readonly record?: (record: ActionRecord) => void;
+  readonly recordEnd?: (end: CallEnd) => void;
   /** The sessions from before a reload. */
   readonly restored?: readonly Session[];
   readonly takeOver?: TakeOver;
@@ -82,6 +83,7 @@ export class Gate implements CallHandler {
       case 'result':
         children.endCall(event.key);
         this.running.report(session, event.key);
+        this.options.recordEnd?.({ session: session.id, key: event.key, succeeded: event.succeeded });
         break;
       case 'childStart':
         if (source.child) children.track(source.child);

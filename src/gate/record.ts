@@ -32,6 +32,8 @@ export interface ActionRecord extends Omit<ActionInfo, 'effects' | 'edits'> {
   readonly time: number;
   /** The agent's id for the call, which is the same if it is sent again. */
   readonly callId?: string;
+  /** Pairs it with its `CallEnd`. */
+  readonly key?: string;
   /** The policy's last verdict: `ask` for a card that was answered, and for a corrected command that command's own. */
   readonly verdict: Verdict;
   readonly decision: 'allow' | 'deny';
@@ -47,6 +49,14 @@ export interface ActionRecord extends Omit<ActionInfo, 'effects' | 'edits'> {
   readonly message?: string;
   /** Only `autoEdits` allowed it, and it was passed on to VS Code, whose own check may still ask. */
   readonly byAutoEdits?: boolean;
+}
+
+/** An agent's report that a call has ended. */
+export interface CallEnd {
+  readonly session: string;
+  readonly key: string;
+  /** Absent if the agent does not say. */
+  readonly succeeded?: boolean;
 }
 
 /** A record as a session lists it. One that was read back from the log may name a rule of another release. */
@@ -69,6 +79,7 @@ export function recordOf(
   return {
     id,
     callId: call.id,
+    key: call.key,
     agent: session.agent,
     session: session.id,
     run: session.run,

@@ -3,7 +3,7 @@ import type { Grant } from '../policy/context';
 import { Children } from './children';
 import type { PastRecord } from './record';
 
-const MAX_RECENT = 20;
+export const MAX_RECENT = 20;
 const MAX_COUNTED = 256;
 const MAX_TITLE = 80;
 

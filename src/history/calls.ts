@@ -16,7 +16,7 @@ export interface PastCall {
   readonly programs: LogEntry['programs'];
 }
 
-/** What replay and suggestions need from one file of the log. */
+/** What replay and suggestions need from one span of the log. */
 export interface PastCalls {
   /** How many calls each folder has, automatic ones included. */
   readonly entries: ReadonlyMap<string | undefined, number>;
@@ -52,12 +52,17 @@ export function pastCalls(segment: readonly LogEntry[]): PastCalls {
   return { entries, calls };
 }
 
-/** Caches what `make` returns for each key, also `undefined`. */
+const MAX_REMEMBERED = 20_000;
+
+/** Caches what `make` returns for each key, also `undefined`. A full cache starts afresh. */
 export function remembered<K, V>(make: (key: K) => V): (key: K) => V {
   const known = new Map<K, V>();
   return (key) => {
-    if (!known.has(key)) known.set(key, make(key));
-    return known.get(key) as V;
+    if (known.has(key)) return known.get(key) as V;
+    if (known.size >= MAX_REMEMBERED) known.clear();
+    const value = make(key);
+    known.set(key, value);
+    return value;
   };
 }
 

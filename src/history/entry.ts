@@ -53,6 +53,10 @@ const entry = z.object({
   agent: text,
   session: text,
   folder: z.optional(text),
+  user: z.optional(text),
+  machine: z.optional(text),
+  /** What was checked out where the call was made, when it was logged. */
+  branch: z.optional(text),
   action,
   verdict: z.object({ decision: z.enum(DECISIONS), reasons: z.array(reason) }),
   decision: z.enum(['allow', 'deny']),
@@ -68,6 +72,8 @@ const entry = z.object({
   shortened: z.optional(z.boolean()),
   /** For a shortened command that the person denied: the programs that asked, so that none is ever suggested. */
   programs: z.optional(texts),
+  /** For an allowed call: how it ended. `null` unless its agent has said. */
+  succeeded: z.optional(z.nullable(z.boolean())),
 });
 
 /** One line of the log. */

@@ -1,70 +1,82 @@
-import { readFile } from 'node:fs/promises';
-import { count } from '../common/text';
-import { parseEntry, type LogEntry } from './entry';
-import { listSegments, unlessMissing, type Segment } from './segments';
-
-/** Counts of the lines that could not be read. */
-export interface Skipped {
-  readonly damaged: number;
-  /** Written by a later version of Countersign. */
-  readonly newer: number;
-}
+import type { LogEntry } from './entry';
+import { SEGMENT_BYTES, type Segment } from './segments';
+import { listSpans, readSpan, type Skipped, type Span } from './spans';
 
 export interface Page<T> extends Skipped {
   readonly segment: Segment;
   readonly value: T;
 }
 
-/** Reads the log a segment at a time. It caches `digest` of each, so only changed segments are read again. */
-export class LogReader<T> {
-  private readonly cache = new Map<string, { readonly segment: Segment; readonly page: Promise<Page<T>> }>();
+interface Cached<T> {
+  readonly segment: Segment;
+  readonly page: Promise<Page<T>>;
+  /** About how much of the log's text it stands for. */
+  bytes: number;
+}
 
+const CACHE_BYTES = 32 * 2 ** 20;
+
+/** Reads the log a span at a time, and gives `digest` of each. */
+export class LogReader<T> {
+  private readonly cache = new Map<string, Cached<T>>();
+  private cachedBytes = 0;
+
+  /** `entriesIn` says how many entries a digest holds. With it, the newest digests are cached, up to a fixed size. */
   constructor(
     private readonly folder: string,
     private readonly digest: (entries: LogEntry[]) => T,
+    private readonly entriesIn?: (value: T) => number,
   ) {}
 
   /** Newest first. */
+  async spans(): Promise<Span[]> {
+    const spans = await listSpans(this.folder);
+    const keys = new Set(spans.map(({ key }) => key));
+    for (const key of this.cache.keys()) if (!keys.has(key)) this.forget(key);
+    return spans;
+  }
+
+  /** Newest first. */
   async *pages(): AsyncGenerator<Page<T>> {
-    const segments = await listSegments(this.folder);
-    const paths = new Set(segments.map(({ path }) => path));
-    for (const path of this.cache.keys()) if (!paths.has(path)) this.cache.delete(path);
-    for (const segment of segments) {
-      let cached = this.cache.get(segment.path);
-      if (cached?.segment.bytes !== segment.bytes || cached.segment.changed !== segment.changed) {
-        cached = { segment, page: this.load(segment) };
-        this.cache.set(segment.path, cached);
-        cached.page.catch(() => this.cache.delete(segment.path));
-      }
-      yield await cached.page;
+    for (const span of await this.spans()) yield await this.page(span);
+  }
+
+  /** The digests, newest first. `onPage` can note what was skipped. */
+  async *values(onPage?: (page: Omit<Page<T>, 'value'>) => void): AsyncGenerator<T> {
+    for await (const { value, ...page } of this.pages()) {
+      onPage?.(page);
+      yield value;
     }
   }
 
-  async all(): Promise<Page<T>[]> {
-    const pages: Page<T>[] = [];
-    for await (const page of this.pages()) pages.push(page);
-    return pages;
+  page(span: Span): Promise<Page<T>> {
+    const known = this.cache.get(span.key);
+    if (known) return known.page;
+    const { segment, key } = span;
+    const page = readSpan(span).then(({ entries, ...skipped }) => {
+      const value = this.digest(entries);
+      const share = (this.entriesIn?.(value) ?? 0) / Math.max(entries.length, 1);
+      this.weigh(key, Math.ceil(share * Math.min(segment.bytes, SEGMENT_BYTES)));
+      return { ...skipped, segment, value };
+    });
+    if (this.entriesIn) this.cache.set(key, { segment, page, bytes: 0 });
+    page.catch(() => this.forget(key));
+    return page;
   }
 
-  private async load(segment: Segment): Promise<Page<T>> {
-    const text = (await readFile(segment.path, 'utf8').catch(unlessMissing)) ?? '';
-    const entries: LogEntry[] = [];
-    const skipped = { damaged: 0, newer: 0 };
-    for (const line of text.split('\n').filter(Boolean)) {
-      const entry = parseEntry(line);
-      if (typeof entry === 'string') skipped[entry]++;
-      else entries.push(entry);
+  private weigh(key: string, bytes: number): void {
+    const cached = this.cache.get(key);
+    if (!cached) return;
+    this.cachedBytes += bytes - cached.bytes;
+    cached.bytes = bytes;
+    while (this.cachedBytes > CACHE_BYTES) {
+      const [oldest] = [...this.cache].reduce((a, b) => (a[1].segment.changed < b[1].segment.changed ? a : b));
+      this.forget(oldest);
     }
-    return { ...skipped, segment, value: this.digest(entries.reverse()) };
   }
-}
 
-/** A sentence on the lines that were skipped, if any were. */
-export function describeSkipped(pages: readonly Skipped[]): string | undefined {
-  const describe = (key: keyof Skipped, kind: string): string[] => {
-    const lines = pages.reduce((sum, page) => sum + page[key], 0);
-    return lines === 0 ? [] : [`${count(lines, 'line')} ${kind}`];
-  };
-  const kinds = [...describe('damaged', 'with damage'), ...describe('newer', 'from a newer Countersign')];
-  return kinds.length === 0 ? undefined : `Skipped in the decision log: ${kinds.join(' and ')}.`;
+  private forget(key: string): void {
+    this.cachedBytes -= this.cache.get(key)?.bytes ?? 0;
+    this.cache.delete(key);
+  }
 }

@@ -1,5 +1,4 @@
 import { isDeepStrictEqual } from 'node:util';
-import { getOrSet } from '../common/collections';
 import { forEachYielding } from '../common/yielding';
 import { type Action, subjectOf } from '../policy/action';
 import { evaluate } from '../policy/evaluate';
@@ -14,14 +13,18 @@ export interface Replayed {
   readonly entries: number;
   readonly cards: number;
   readonly cardsSaved: number;
-  /** The calls that the person or a limit denied and that would now run, newest first. */
+  /** The latest calls that the person or a limit denied and that would now run, newest first. */
   readonly denied: readonly PastCall[];
+  /** How many such calls there are. */
+  readonly deniedCount: number;
   /** Cards and denials that the log has shortened too much to decide again. */
   readonly unsure: number;
 }
 
 /** With more cards than this, an even sample of them is decided. Every denial is decided, however many there are. */
 const MAX_DECIDED = 3000;
+
+export const MAX_DENIED = 10_000;
 
 const FOR_COMMANDS: readonly string[] = ['allowedCommands', 'commandMatching', 'allowReadOnlyCommands'];
 
@@ -60,12 +63,29 @@ function runsUnder({ policyOf, context }: ReplayPolicies): (call: PastCall) => b
     worktrees: remembered((path: string) => context.files.worktrees(path)),
   };
   const withoutSession = { ...context, files, autoApprove: false, planApproved: false, grants: [] };
-  const results = new Map<string, boolean>();
-  return ({ folder, action }) =>
-    getOrSet(results, JSON.stringify([folder, action]), () => {
-      const own = policyOf(folder);
-      return own !== undefined && evaluate(action, { own }, withoutSession).verdict.decision === 'allow';
-    });
+  const runs = remembered((call: string) => {
+    const { folder, action } = JSON.parse(call) as PastCall;
+    const own = policyOf(folder);
+    return own !== undefined && evaluate(action, { own }, withoutSession).verdict.decision === 'allow';
+  });
+  return ({ folder, action }) => runs(JSON.stringify({ folder, action }));
+}
+
+/** An even sample of a series whose length is not known beforehand. */
+class Sample<T> {
+  seen = 0;
+  private kept: T[] = [];
+  private step = 1;
+
+  add(item: T): void {
+    if (this.seen++ % this.step !== 0 || this.kept.push(item) <= MAX_DECIDED * 4) return;
+    this.kept = this.kept.filter((_, at) => at % 2 === 0);
+    this.step *= 2;
+  }
+
+  items(): T[] {
+    return this.kept.filter((_, at) => at % Math.ceil(this.kept.length / MAX_DECIDED) === 0);
+  }
 }
 
 /** Whether an allowed pattern continues into text that the log has left out, so that it may have matched. */
@@ -83,7 +103,7 @@ function patternReachesGap({ folder, action }: PastCall, policies: ReplayPolicie
  * is an estimate: it uses today's disk, and an agent that got other answers would have made other calls.
  */
 export async function replay(
-  history: readonly PastCalls[],
+  history: Iterable<PastCalls> | AsyncIterable<PastCalls>,
   { before, after }: { before?: ReplayPolicies; after: ReplayPolicies },
   signal?: AbortSignal,
 ): Promise<Replayed> {
@@ -93,12 +113,14 @@ export async function replay(
     const [old, changed] = [before?.policyOf(folder), after.policyOf(folder)];
     return old && changed ? affectedBy(old, changed) : () => true;
   });
-  const denied: PastCall[] = [];
-  const savable: PastCall[] = [];
-  const counts = { entries: 0, cards: 0, unsure: 0 };
-  for (const [folder, entries] of history.flatMap(({ entries }) => [...entries])) {
-    if (after.policyOf(folder)) counts.entries += entries;
-  }
+  let denied: PastCall[] = [];
+  const savable = new Sample<PastCall>();
+  const counts = { entries: 0, cards: 0, unsure: 0, deniedCount: 0 };
+  const latestDenied = (): PastCall[] => denied.sort((a, b) => b.time - a.time).slice(0, MAX_DENIED);
+  const noteDenied = (call: PastCall): void => {
+    counts.deniedCount++;
+    if (denied.push(call) > MAX_DENIED * 2) denied = latestDenied();
+  };
   const visit = (call: PastCall): void => {
     if (!after.policyOf(call.folder)) return;
     const { result, shortened } = call;
@@ -107,21 +129,24 @@ export async function replay(
     if (shortened) {
       counts.unsure++;
       // A shortened call never counts as saved. But if what is left of a denied one would run, the person should know.
-      if (result === 'denied' && runsAfter(call) && !ranBefore(call)) denied.push(call);
+      if (result === 'denied' && runsAfter(call) && !ranBefore(call)) noteDenied(call);
     } else if (!wasDenied) {
-      if (affected(call.folder)(call.action)) savable.push(call);
+      if (affected(call.folder)(call.action)) savable.add(call);
     } else if (!runsAfter(call)) {
       if (patternReachesGap(call, after)) counts.unsure++;
-    } else if (!ranBefore(call)) denied.push(call);
+    } else if (!ranBefore(call)) noteDenied(call);
   };
-  const calls = history.flatMap((segment) => segment.calls);
-  await forEachYielding(calls, visit, signal);
+  for await (const { entries, calls } of history) {
+    signal?.throwIfAborted();
+    for (const [folder, number] of entries) if (after.policyOf(folder)) counts.entries += number;
+    await forEachYielding(calls, visit, signal);
+  }
 
-  const sample = savable.filter((_, at) => at % Math.ceil(savable.length / MAX_DECIDED) === 0);
+  const sample = savable.items();
   let saved = 0;
   await forEachYielding(sample, (call) => runsAfter(call) && !ranBefore(call) && saved++, signal);
-  const cardsSaved = saved && Math.round((saved * savable.length) / sample.length);
-  return { ...counts, cardsSaved, denied: denied.sort((a, b) => b.time - a.time) };
+  const cardsSaved = saved && Math.round((saved * savable.seen) / sample.length);
+  return { ...counts, cardsSaved, denied: latestDenied() };
 }
 
 /** The distinct subjects of the latest calls. */

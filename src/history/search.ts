@@ -1,8 +1,9 @@
+import { setImmediate } from 'node:timers/promises';
 import { RESULTS } from '../common/results';
-import { forEachYielding } from '../common/yielding';
 import type { LogEntry } from './entry';
-import { describeSkipped, type LogReader, type Skipped } from './reader';
+import type { LogReader } from './reader';
 import { isRefusedCorrection, resultOf } from './result';
+import { describeSkipped, type Skipped } from './spans';
 import { subjectOf, type Kind } from '../policy/action';
 
 /**
@@ -25,6 +26,10 @@ export interface Filter {
   readonly agent?: string;
   readonly decision?: DecisionFilter;
   readonly kind?: Kind;
+  readonly session?: string;
+  /** In milliseconds since 1970. `before` is the first that is left out. */
+  readonly since?: number;
+  readonly before?: number;
 }
 
 function searchedText(entry: LogEntry): string {
@@ -33,13 +38,16 @@ function searchedText(entry: LogEntry): string {
   const details = [original && subjectOf(original), action.agentName, action.tool, action.cwd, folder, session];
   const reasons = verdict.reasons.map(({ rule, message }) => `${rule} ${message}`);
   if (entry.sandboxed) row.push('confined');
-  return [...row, ...details, ...reasons].join(' ').toLowerCase();
+  if (entry.succeeded === false) row.push('failed');
+  return [...row, ...details, entry.branch, ...reasons].join(' ').toLowerCase();
 }
 
-function matcher(filter: Filter): (entry: LogEntry) => boolean {
+export function matcher(filter: Filter): (entry: LogEntry) => boolean {
   const words = filter.search?.toLowerCase().match(/\S+/g);
   const agent = filter.agent?.toLowerCase();
   return (entry) => {
+    if (entry.time < (filter.since ?? 0) || entry.time >= (filter.before ?? Infinity)) return false;
+    if (filter.session !== undefined && entry.session !== filter.session) return false;
     if (filter.kind && entry.action.kind !== filter.kind) return false;
     if (filter.decision && !DECISION_FILTERS[filter.decision](entry)) return false;
     if (agent && entry.agent.toLowerCase() !== agent) return false;
@@ -63,60 +71,109 @@ export interface Day {
   readonly deny: number;
 }
 
-export interface SearchResult {
-  /** Newest first. */
-  readonly entries: readonly LogEntry[];
+/** What one span holds. */
+export interface Tally extends Skipped {
+  readonly total: number;
+  readonly matching: number;
+  readonly agents: readonly string[];
+  /** The times of the oldest and the newest match. */
+  readonly first: number;
+  readonly last: number;
+}
+
+export function tallyOf(entries: readonly LogEntry[], matches: readonly LogEntry[]): Omit<Tally, keyof Skipped> {
+  const times = matches.map(({ time }) => time);
+  const agents = [...new Set(entries.map(({ agent }) => agent))];
+  return {
+    total: entries.length,
+    matching: matches.length,
+    agents,
+    first: Math.min(...times),
+    last: Math.max(...times),
+  };
+}
+
+export interface Totals {
   readonly matching: number;
   readonly total: number;
   readonly agents: readonly string[];
-  readonly days: readonly Day[];
   readonly skipped: string | undefined;
+}
+
+export function totalsOf(tallies: readonly Tally[]): Totals {
+  return {
+    matching: tallies.reduce((sum, { matching }) => sum + matching, 0),
+    total: tallies.reduce((sum, { total }) => sum + total, 0),
+    agents: [...new Set(tallies.flatMap(({ agents }) => agents))].sort(),
+    skipped: describeSkipped(tallies),
+  };
+}
+
+export interface SearchResult extends Totals {
+  /** Newest first. */
+  readonly entries: readonly LogEntry[];
+  readonly days: readonly Day[];
   /** The whole log has been read. */
   readonly complete: boolean;
 }
 
+type ChartedTally = Tally & { readonly days: readonly Day[] };
+
+/** Each span's tally for one query, by the span's key. */
+export type Tallies = Map<string, ChartedTally>;
+
+const CHARTED = ['ask', 'automatic', 'deny'] as const;
 const FIRST_RESULT_MS = 30;
 const NEXT_RESULT_MS = 500;
 
-/** Searches from the newest entry back. In a long log it yields what it has so far, and lastly the whole result. */
+function chartOf(matches: readonly LogEntry[], starts: readonly number[] = []): Day[] {
+  const days = starts.map((start) => ({ start, ask: 0, automatic: 0, deny: 0 }));
+  for (const entry of matches) {
+    const day = days.findLast(({ start }) => start <= entry.time);
+    for (const key of CHARTED) if (day && DECISION_FILTERS[key](entry)) day[key]++;
+  }
+  return days;
+}
+
+/**
+ * Searches from the newest entry back. In a long log it yields what it has so far, and lastly the whole result.
+ * Given the `known` tallies of an earlier search for the same query, it reads only what has changed or is shown.
+ */
 export async function* search(
   log: LogReader<LogEntry[]>,
   query: Query,
   signal?: AbortSignal,
+  known: Tallies = new Map(),
 ): AsyncGenerator<SearchResult> {
   const matches = matcher(query);
-  const days = (query.days ?? []).map((start) => ({ start, ask: 0, automatic: 0, deny: 0 }));
-  const agents = new Set<string>();
-  const pages: Skipped[] = [];
+  const tallies: ChartedTally[] = [];
   let entries: LogEntry[] = [];
-  let matching = 0;
-  let total = 0;
-
-  const trim = (): LogEntry[] => (entries = entries.sort((a, b) => b.time - a.time).slice(0, query.limit));
-  const found = (complete: boolean): SearchResult => ({
-    entries: [...trim()],
-    matching,
-    total,
-    agents: [...agents].sort(),
-    days: days.map((day) => ({ ...day })),
-    skipped: describeSkipped(pages),
-    complete,
-  });
-  const count = (entry: LogEntry): void => {
-    total++;
-    agents.add(entry.agent);
-    if (!matches(entry)) return;
-    matching++;
-    if (entries.push(entry) > query.limit * 4) trim();
-    const day = days.findLast(({ start }) => start <= entry.time);
-    for (const key of ['ask', 'automatic', 'deny'] as const) if (day && DECISION_FILTERS[key](entry)) day[key]++;
+  const found = (complete: boolean): SearchResult => {
+    const days = (query.days ?? []).map((start, at) => {
+      const sum = (key: keyof Day): number => tallies.reduce((total, each) => total + (each.days[at]?.[key] ?? 0), 0);
+      return { start, ask: sum('ask'), automatic: sum('automatic'), deny: sum('deny') };
+    });
+    return { ...totalsOf(tallies), entries, days, complete };
   };
 
+  const spans = await log.spans();
+  const keys = new Set(spans.map(({ key }) => key));
+  for (const key of known.keys()) if (!keys.has(key)) known.delete(key);
   let due = performance.now() + FIRST_RESULT_MS;
-  for await (const page of log.pages()) {
-    pages.push(page);
-    await forEachYielding(page.value, count, signal);
-    if (performance.now() > due || (pages.length === 1 && matching >= query.limit)) {
+  for (const span of spans) {
+    const isShown = ({ last }: Tally): boolean => last > (entries[query.limit - 1]?.time ?? -1);
+    let tally = known.get(span.key);
+    if (!tally || isShown(tally)) {
+      const { value, damaged, newer } = await log.page(span);
+      // A cached page comes at once, so without this a search would hold up cards.
+      await setImmediate();
+      signal?.throwIfAborted();
+      const own = value.filter(matches);
+      known.set(span.key, (tally = { ...tallyOf(value, own), damaged, newer, days: chartOf(own, query.days) }));
+      if (isShown(tally)) entries = [...entries, ...own].sort((a, b) => b.time - a.time).slice(0, query.limit);
+    }
+    tallies.push(tally);
+    if (performance.now() > due || (tallies.length === 1 && tally.matching >= query.limit)) {
       yield found(false);
       due = performance.now() + NEXT_RESULT_MS;
     }

@@ -1,15 +1,18 @@
 import { basename } from 'node:path';
 import { count } from '../common/text';
 import { messageOf } from '../common/errors';
-import type { ActionRecord } from '../gate/record';
+import type { ActionRecord, CallEnd } from '../gate/record';
 import { changedRules, pastCalls, remembered, type PastCalls, type ReplayPolicies } from '../history/calls';
 import type { LogEntry } from '../history/entry';
-import { describeSkipped, LogReader, type Page } from '../history/reader';
+import { originOf } from '../history/origin';
+import { LogReader, type Page } from '../history/reader';
+import { recentCalls } from '../history/recent-calls';
 import { entryOf } from '../history/redact';
 import { latestSubjects, replay } from '../history/replay';
 import { logFolder, prune } from '../history/segments';
+import { describeSkipped } from '../history/spans';
 import { suggest } from '../history/suggest';
-import { LogWriter } from '../history/writer';
+import { LogWriter, writeResult, type Place } from '../history/writer';
 import type { Policy } from '../policy/policy';
 import type { Estimate, Warning } from '../views/panel';
 import type { Services } from './services';
@@ -18,8 +21,11 @@ const MAX_SUGGESTIONS = 8;
 const MAX_DENIED_SHOWN = 5;
 /** Suggestions wait for a pause between answers. */
 const QUIET_MS = 1000;
+/** An agent does not report the end of every call, so the oldest are given up. */
+const MAX_UNENDED = 1000;
 const DISMISSED = 'history.dismissedSegments';
 
+type Damage = Omit<Page<PastCalls>, 'value'>;
 type WarningId = 'log-write' | 'log-prune' | 'log-read' | 'log-damaged';
 
 /** Writes the decision log, prunes it, and computes estimates and suggestions from it. */
@@ -28,6 +34,8 @@ export class DecisionLog {
   private readonly writer: LogWriter;
   private readonly reader: LogReader<PastCalls>;
   private readonly warnings = new Map<string, Warning>();
+  /** The entries of the allowed calls whose end has not been reported, by session and key. */
+  private readonly unended = new Map<string, Place>();
   private lost = 0;
   private damaged: string[] = [];
   private refreshing = new AbortController();
@@ -37,7 +45,7 @@ export class DecisionLog {
     const { host, policies, subscriptions } = services;
     this.folder = logFolder(policies.stateFolder);
     this.writer = new LogWriter(this.folder, () => this.prune());
-    this.reader = new LogReader(this.folder, pastCalls);
+    this.reader = new LogReader(this.folder, pastCalls, ({ calls }) => calls.length);
     subscriptions.push(
       { dispose: () => this.cancelRefresh() },
       policies.onChange(() => this.refresh(0)),
@@ -51,33 +59,46 @@ export class DecisionLog {
   }
 
   record(record: ActionRecord): void {
-    this.append(() => entryOf(record));
+    const isAllowed = record.decision === 'allow';
+    const place = this.append(() => ({
+      ...entryOf(record),
+      ...originOf(record),
+      ...(isAllowed && { succeeded: null }),
+    }));
+    if (place && isAllowed) this.unended.set(`${record.session} ${record.key}`, place);
+    const [oldest = ''] = this.unended.keys();
+    if (this.unended.size > MAX_UNENDED) this.unended.delete(oldest);
     // After a denial the suggestions refresh at once, so that none offers to allow what was just denied.
     if (record.by === 'person') this.refresh(record.decision === 'deny' ? 0 : QUIET_MS);
   }
 
-  /** A failure to make or write the entry becomes a warning. */
-  append(entry: () => LogEntry): void {
+  recordEnd({ session, key, succeeded }: CallEnd): void {
+    const place = this.unended.get(`${session} ${key}`);
+    this.unended.delete(`${session} ${key}`);
     try {
-      this.writer.append(entry());
+      if (place && succeeded !== undefined) writeResult(place, succeeded);
+    } catch (error) {
+      this.report('log-write', 'How a call ended could not be written to the decision log', error);
+    }
+  }
+
+  /** A failure to make or write the entry becomes a warning. */
+  append(entry: () => LogEntry): Place | undefined {
+    try {
+      return this.writer.append(entry());
     } catch (error) {
       const entries = count(++this.lost, 'entry', 'entries');
       this.report('log-write', `The decision log has lost ${entries}, because it could not be written`, error);
+      return undefined;
     }
   }
 
   async estimate(change: (policy: Policy) => Policy, signal?: AbortSignal): Promise<Estimate> {
-    const history = (await this.reader.all()).map(({ value }) => value);
     const before = this.currentPolicies();
     const after = changedRules(before, change);
-    const { entries, cardsSaved, denied, unsure } = await replay(history, { before, after }, signal);
-    return {
-      entries,
-      cardsSaved,
-      unsure,
-      deniedCount: denied.length,
-      denied: latestSubjects(denied, MAX_DENIED_SHOWN),
-    };
+    const replayed = await replay(this.reader.values(), { before, after }, signal);
+    const { entries, cardsSaved, unsure, deniedCount, denied } = replayed;
+    return { entries, cardsSaved, unsure, deniedCount, denied: latestSubjects(denied, MAX_DENIED_SHOWN) };
   }
 
   /** Covers only this window's folders, since the current policies of others are not known here. */
@@ -110,11 +131,16 @@ export class DecisionLog {
     this.cancelRefresh();
     const { signal } = (this.refreshing = new AbortController());
     const run = async (): Promise<void> => {
-      const pages = await this.reader.all();
+      const pages: Damage[] = [];
+      const policies = this.currentPolicies();
+      const calls = await recentCalls(
+        this.reader.values((page) => pages.push(page)),
+        policies,
+        signal,
+      );
       this.clear('log-read');
       this.reportDamage(pages);
-      const calls = pages.flatMap(({ value }) => value.calls);
-      const suggestions = await suggest(calls, this.currentPolicies(), MAX_SUGGESTIONS, signal);
+      const suggestions = await suggest(calls, policies, MAX_SUGGESTIONS, signal);
       if (!signal.aborted) this.services.panel.update({ suggestions });
     };
     const fail = (error: unknown): void => {
@@ -124,7 +150,7 @@ export class DecisionLog {
   }
 
   /** Reports the broken lines that a crashed window left, until the person dismisses the warning in any window. */
-  private reportDamage(pages: readonly Page<PastCalls>[]): void {
+  private reportDamage(pages: readonly Damage[]): void {
     const dismissed = this.services.host.globalStorage.get<string[]>(DISMISSED, []);
     const damaged = pages.filter((page) => page.damaged > 0);
     this.damaged = damaged.map(({ segment }) => basename(segment.path));

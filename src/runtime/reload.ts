@@ -2,7 +2,9 @@ import type { Gate } from '../gate/gate';
 import { HELD_VERDICT, unanswered } from '../gate/outcome';
 import type { PendingCall } from '../gate/pending-call';
 import { isWithdrawn, recordOf } from '../gate/record';
+import { MAX_RECENT } from '../gate/session';
 import { parseEntry, type LogEntry } from '../history/entry';
+import { originOf } from '../history/origin';
 import { LogReader } from '../history/reader';
 import { entryOf } from '../history/redact';
 import type { DecisionLog } from './log';
@@ -48,19 +50,24 @@ export class ReloadRecovery {
   }
 
   private async restoreRows(): Promise<void> {
-    const logged: LogEntry[] = [];
-    if (this.gate.sessions().length === 0 && this.interrupted.length === 0) return;
-    for await (const { value } of new LogReader(this.log.folder, (entries) => entries).pages()) {
-      const recent = value.filter(({ time }) => Date.now() - time < RECENT_MS);
+    const logged = new Map(this.gate.sessions().map(({ id }): [string, LogEntry[]] => [id, []]));
+    if (logged.size === 0 && this.interrupted.length === 0) return;
+    const waiting = new Set(entriesOf(this.interrupted).map(({ id }) => id));
+    const ended = new Set<string>();
+    for await (const entries of new LogReader(this.log.folder, (all) => all).values()) {
+      const recent = entries.filter(({ time }) => Date.now() - time < RECENT_MS);
       if (recent.length === 0) break;
-      logged.push(...recent);
+      for (const { id } of recent) if (waiting.has(id)) ended.add(id);
+      for (const [id, kept] of logged) {
+        const own = [...kept, ...recent.filter(({ session }) => session === id)];
+        logged.set(id, own.sort((a, b) => b.time - a.time).slice(0, MAX_RECENT));
+      }
     }
-    const ids = new Set(logged.map(({ id }) => id));
-    this.interrupted = this.interrupted.filter((call) => entriesOf([call]).some(({ id }) => !ids.has(id)));
+    this.interrupted = this.interrupted.filter((call) => entriesOf([call]).some(({ id }) => !ended.has(id)));
     const withdrawn = this.interrupted.flatMap((call) =>
       entriesOf([call]).map((entry) => ({ ...entry, callId: call.callId })),
     );
-    this.gate.restoreRecords([...withdrawn, ...logged].sort((a, b) => b.time - a.time));
+    this.gate.restoreRecords([...withdrawn, ...[...logged.values()].flat()].sort((a, b) => b.time - a.time));
   }
 
   private save(): void {
@@ -83,10 +90,8 @@ export class ReloadRecovery {
     if (!saved) {
       const card = this.gate.card(pending.id);
       const record = recordOf(card ?? pending, unanswered(card?.verdict ?? HELD_VERDICT), 'nobody', card);
-      this.savedCalls.set(
-        pending,
-        (saved = { session: pending.session.id, callId: pending.call.id, line: JSON.stringify(entryOf(record)) }),
-      );
+      const line = JSON.stringify({ ...entryOf(record), ...originOf(record) });
+      this.savedCalls.set(pending, (saved = { session: pending.session.id, callId: pending.call.id, line }));
     }
     return saved;
   }

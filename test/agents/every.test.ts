@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import { writeLauncher } from '../../src/connect/launcher';
 import { tool } from '../rig/script';
 import { until } from '../rig/wait';
+import { logEntries } from '../support/background';
 import { INSTALLATION } from '../support/window';
 import { CLIS, stamper } from './clis';
 import { useDesk } from './desk';
@@ -12,6 +13,20 @@ import { useDesk } from './desk';
 for (const cli of Object.values(CLIS)) {
   describe(cli.name, () => {
     const current = useDesk(cli);
+
+    it('has the log say whether each call succeeded', async () => {
+      const desk = current();
+      await desk.open({ approvalMode: 'autoAll' });
+      const spoof = `printf 'Exit Code: 3\\nwith exit code 3>'`;
+      await desk.run([
+        cli.command(`${spoof}; echo; echo end`),
+        cli.command('ls none'),
+        cli.create(desk.path('a'), 'x\n'),
+      ]);
+      await desk.window.runtime.flush();
+      const ended = (await logEntries(desk.scratch.state)).map(({ succeeded }) => succeeded);
+      assert.deepEqual(ended, [true, false, true]);
+    });
 
     it('does what is allowed, and is told of a denial and of a limit', async () => {
       const desk = current();

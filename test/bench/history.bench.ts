@@ -7,6 +7,7 @@ import { setTimeout } from 'node:timers/promises';
 import { stateFolder } from '../../src/common/state';
 import { changedRules, pastCalls } from '../../src/history/calls';
 import { LogReader } from '../../src/history/reader';
+import { recentCalls } from '../../src/history/recent-calls';
 import { entryOf } from '../../src/history/redact';
 import { replay } from '../../src/history/replay';
 import { search, type Query } from '../../src/history/search';
@@ -42,7 +43,11 @@ async function time(name: string, work: () => Promise<string>) {
 }
 
 async function inProcess() {
-  const entries = new LogReader(log, (all) => all);
+  const entries = new LogReader(
+    log,
+    (all) => all,
+    ({ length }) => length,
+  );
   const find = async (query: Partial<Query>, toTheEnd = true) => {
     for await (const found of search(entries, { limit: 100, ...query })) {
       if (found.complete || !toTheEnd) return `${found.entries.length} rows of ${found.matching}`;
@@ -55,12 +60,11 @@ async function inProcess() {
 }
 
 async function replaying() {
-  const reader = new LogReader(log, pastCalls);
-  const history = async () => (await reader.all()).map(({ value }) => value);
+  const reader = new LogReader(log, pastCalls, ({ calls }) => calls.length);
   const before = rulesFor(folder);
   const replayWith = async (change: (policy: Policy) => Policy) => {
     const after = changedRules(before, change);
-    const { cardsSaved, cards } = await replay(await history(), { before, after });
+    const { cardsSaved, cards } = await replay(reader.values(), { before, after });
     return `saves ${cardsSaved} of ${cards} cards`;
   };
   await time('replay, from the disk (aim: 3,000)', () =>
@@ -71,7 +75,7 @@ async function replaying() {
     replayWith((policy) => ({ ...policy, approvalMode: { value: 'autoAll', layer: 'user' } })),
   );
   await time('suggestions', async () => {
-    const calls = (await history()).flatMap(({ calls }) => calls);
+    const calls = await recentCalls(reader.values(), before);
     return `${(await suggest(calls, before, 8)).length} suggestions`;
   });
 }

@@ -2,9 +2,9 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { backgroundFolder, stopBackground } from '../../src/bridge/background';
 import { attempt } from '../../src/common/errors';
-import { LogReader } from '../../src/history/reader';
 import { logFolder } from '../../src/history/segments';
 import { until } from '../rig/wait';
+import { readLog } from './history';
 
 /** The ids of the processes, as the system lists them. One that has ended has no command line. */
 export function backgroundProcesses(state: string): number[] {
@@ -20,6 +20,5 @@ export async function endBackground(state: string): Promise<void> {
 
 /** Oldest first. */
 export async function logEntries(state: string) {
-  const pages = await new LogReader(logFolder(state), (entries) => entries).all();
-  return pages.flatMap(({ value }) => value).sort((a, b) => a.time - b.time);
+  return (await readLog(logFolder(state))).entries.sort((a, b) => a.time - b.time);
 }

@@ -60,8 +60,14 @@ export function writeLog(folder: string, entries: Iterable<LogEntry>): void {
   for (const entry of entries) writer.append(entry, entry.time);
 }
 
+export async function pagesOf<T>(reader: LogReader<T>) {
+  const pages = [];
+  for await (const page of reader.pages()) pages.push(page);
+  return pages;
+}
+
 export async function readLog(folder: string) {
-  const pages = await new LogReader(folder, (entries) => entries).all();
+  const pages = await pagesOf(new LogReader(folder, (entries) => entries));
   const sum = (key: 'damaged' | 'newer') => pages.reduce((total, page) => total + page[key], 0);
   return { entries: pages.flatMap(({ value }) => value), damaged: sum('damaged'), newer: sum('newer') };
 }

@@ -115,6 +115,11 @@ const adapter: Adapter = {
     ...ownFiles(payload, event),
     ...(payload.hook_event_name === 'PostToolUseFailure' && { failure: textOf(payload.error) ?? '' }),
   }),
+  succeeded({ hook_event_name: event, tool_response: response }) {
+    const { backgroundTaskId, isAsync, interrupted } = objectAt(response);
+    // What goes on in the background has only been started.
+    return (backgroundTaskId ?? isAsync) ? undefined : event === 'PostToolUse' && interrupted !== true;
+  },
   allow(allowance, call) {
     if (allowance.by === 'default') return undefined;
     // Claude Code asks about a plan again unless the input comes back with the `allow`.

@@ -19,6 +19,8 @@ const turn = z.object({
   payload: z.object({ turn_id: maybeText, approval_policy: anything, sandbox_policy: anything }),
 });
 
+const ended = z.object({ payload: z.object({ item: z.object({ exit_code: z.number() }) }) });
+
 /** Each transcript's latest context. In a long turn it is no longer among the last lines. */
 const turns = new RecentValues<z.output<typeof turn>['payload']>();
 
@@ -45,5 +47,14 @@ export function commandOptions(transcript: string, callId: string, turnId: Maybe
     }
     const given: unknown = JSON.parse(entry.parse(last(`"call_id":${JSON.stringify(callId)}`)).payload.arguments);
     return { ...options.parse(given), approval_policy: context?.approval_policy, sandbox_off };
+  });
+}
+
+/** A command's exit status, which its result leaves out. Undefined if the transcript does not have it yet. */
+export function exitStatusOf(transcript: string, callId: string): number | undefined {
+  return attempt(() => {
+    const mark = `"type":"CommandExecution","id":${JSON.stringify(callId)}`;
+    const lines = withRegularFile(transcript, readTail).split('\n');
+    return ended.parse(JSON.parse(lines.findLast((line) => line.includes(mark)) ?? '')).payload.item.exit_code;
   });
 }

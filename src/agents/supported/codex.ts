@@ -5,7 +5,7 @@ import { attempt } from '../../common/errors';
 import { memberOf, readJson } from '../../jsonc/read';
 import type { Adapter, HookEvent } from '../adapter';
 import { SESSION_EVENTS, type Agent, type AgentContext, type SettingFinder } from '../descriptor';
-import { allowReply, CHILD_EVENTS, contextReply, decisionReply, EVENTS, type Payload } from '../payload';
+import { allowReply, CHILD_EVENTS, contextReply, decisionReply, EVENTS, exitedWell, type Payload } from '../payload';
 import { inFolders, unreadFile, upToRepository } from '../switches';
 import { appliesPatch } from '../tools/editing';
 import { customName, mcp, note, online, startsChild } from '../tools/others';
@@ -13,7 +13,7 @@ import { absolute } from '../tools/paths';
 import { readsFile } from '../tools/reading';
 import { LEAVES_SANDBOX, leavingSandbox, runsCommand, typesText } from '../tools/running';
 import { alike, anything, maybeText, text, tool, withField, type ToolContext, type ParsedCall } from '../tools/tool';
-import { COMMAND_OPTIONS, commandOptions } from './codex-transcript';
+import { COMMAND_OPTIONS, commandOptions, exitStatusOf } from './codex-transcript';
 
 const BUILT_IN_CHILDREN = ['default', 'explorer', 'worker'];
 
@@ -105,6 +105,11 @@ const adapter: Adapter = {
   projectFolder: () => process.cwd(),
   builtInChildren: BUILT_IN_CHILDREN,
   details,
+  succeeded({ tool_name: tool, transcript_path: transcript, tool_use_id: id }, output) {
+    if (tool === 'apply_patch') return exitedWell(/^Exit code: (-?\d+)/, output);
+    const status = tool === 'Bash' && transcript && id ? exitStatusOf(transcript, id) : undefined;
+    return status === undefined ? undefined : status === 0;
+  },
   allow(allowance, { repeats }) {
     if (repeats === 'permission') return permission({ behavior: 'allow' });
     // To Codex an `allow` without a new input is an error.

@@ -6,7 +6,7 @@ import { isObject, objectAt } from '../../common/collections';
 import type { Adapter, HookEvent } from '../adapter';
 import type { Agent, AgentContext, SwitchRule } from '../descriptor';
 import { isOnIn } from '../own-sandbox';
-import { ALLOW_REASON, type Payload } from '../payload';
+import { ALLOW_REASON, exitedWell, type Payload } from '../payload';
 import { inFolders, isTrue, jsonSwitch, upToRepository } from '../switches';
 import { appliesPatch, appliesRawPatch, changesFiles, replacesText, writesFile } from '../tools/editing';
 import { customName, mcp, note, online, other, presentsPlan, startsChild } from '../tools/others';
@@ -145,6 +145,10 @@ const adapter: Adapter = {
   automaticPrompt: /^\s*<system_notification>/,
   toPayload,
   details,
+  succeeded({ hook_event_name: event, tool_name: tool }, output) {
+    if (event === 'postToolUseFailure') return false;
+    return /^(bash|powershell)$/.test(tool ?? '') ? exitedWell(/ with exit code (-?\d+)>\s*$/, output) : true;
+  },
   allow({ by, input, message }) {
     const decision = { permissionDecision: 'allow', permissionDecisionReason: ALLOW_REASON };
     return by === 'default' ? undefined : { ...decision, modifiedArgs: input, additionalContext: message };

@@ -127,6 +127,14 @@ const adapter: Adapter = {
     ...searchKey(payload, event),
     failure: textOf(objectAt(payload.tool_response, 'error').message),
   }),
+  succeeded({ tool_name: tool, tool_input: input, tool_response: response }) {
+    const { error, llmContent } = objectAt(response);
+    if (error || tool !== 'run_shell_command') return !error;
+    // The result ends in lines about the process. It has one for the exit status only if that is not 0.
+    const ending = /(\n(?:Exit Code|Signal): .*)*(?:\nBackground PIDs: .*)?\nProcess Group PGID: \d+(?:\n<.*>)?$/;
+    const found = ending.exec(textOf(llmContent)?.slice(-500) ?? '');
+    return !found || objectAt(input).is_background ? undefined : found[1] === undefined;
+  },
   allow({ by, input }) {
     return by === 'default' ? undefined : { decision: 'allow', ...(input !== undefined && withInput(input)) };
   },

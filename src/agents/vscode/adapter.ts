@@ -6,7 +6,7 @@ import type { Edit } from '../../edits/edit';
 import { asReplacement } from '../../edits/restate';
 import type { Adapter } from '../adapter';
 import { isOnIn } from '../own-sandbox';
-import { allowReply, contextReply, decisionReply, EVENTS } from '../payload';
+import { allowReply, contextReply, decisionReply, EVENTS, exitedWell } from '../payload';
 import { appliesPatch, changesFiles, describesEdit, replacesText, writesFile } from '../tools/editing';
 import { customName, detailOf, mcp, note, online, other, presentsPlan, startsChild } from '../tools/others';
 import { isReallyIn, pathOrUri } from '../tools/paths';
@@ -146,6 +146,9 @@ export const vscodeAdapter: Adapter = {
       isOwnOutput: (file) => isReallyIn(storage, ['chat-session-resources', source.session], file),
     };
   },
+  // It names a command's exit status only if it is not 0, and says nothing of how other tools ended.
+  succeeded: ({ tool_name: tool }, output) =>
+    tool === 'run_in_terminal' ? exitedWell(/\nCommand exited with code (-?[1-9]\d*)\s*$/, output) : undefined,
   // An `allow` would switch off VS Code's own check on build files, which autoEdits does not replace.
   allow: (allowance) =>
     allowance.by === 'default' || allowance.by === 'autoEdits' ? undefined : allowReply(allowance),

@@ -23,10 +23,13 @@ export function Details({ row }: { row: HistoryRow }): VNode {
   const isOutside = row.decision === 'allow' && verdict.reasons.some(({ rule }) => rule === 'outside-sandbox');
   const facts = {
     Answer: answer(row),
+    Result: typeof row.succeeded === 'boolean' && (row.succeeded ? 'It succeeded' : 'It failed'),
     Sandbox: row.sandboxed ? 'It ran confined' : isOutside && 'It ran outside',
     Agent: [row.agent, action.agentName].filter(Boolean).join(' › '),
     Tool: [action.tool, 'editorCommand' in action && action.editorCommand].filter(Boolean).join(' '),
     Folder: action.cwd ?? row.folder,
+    Branch: row.branch,
+    User: [row.user, row.machine].filter(Boolean).join(' on '),
     Session: row.session,
   };
   return (

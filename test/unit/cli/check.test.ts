@@ -206,6 +206,23 @@ describe('the command line', () => {
     assert.deepEqual([status, stderr], [0, warnings]);
   });
 
+  for (const [more, status] of [
+    [{}, 0],
+    [{ 'countersign.deniedComands': ['make'] }, 1],
+    [{ 'countersign.allowedCommands': ['bash'] }, 1],
+    [{ 'countersign.pathDeny': ['!**'] }, 1],
+    [{ 'chat.useHooks': false }, 1],
+    [{ 'countersign.stepLimit': 'few' }, 2],
+  ] as const) {
+    it(`exits ${status} from test --strict with ${JSON.stringify(more)}`, async () => {
+      scratch.write({ [FILE]: { ...more, 'countersign.examples': [{ kind: 'note', expect: 'allow' }] } });
+      const strict = await cli(['test', '--strict']);
+      assert.equal(strict.status, status);
+      assert.equal(strict.stdout, `1 passed, 0 failed, ${status === 0 ? '0 warnings' : '1 warning'}\n`);
+      assert.equal((await cli(['test'])).status, status === 2 ? 2 : 0);
+    });
+  }
+
   it('tests the examples, and gives the file and line of each that fails', async () => {
     const settings = (...examples: string[]) =>
       `{"countersign.deniedCommands": ["make"], "countersign.examples": [\n${examples.join(',\n')}]}`;

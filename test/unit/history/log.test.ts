@@ -1,14 +1,24 @@
 import assert from 'node:assert/strict';
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { appendFileSync, copyFileSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import {
+  appendFileSync,
+  copyFileSync,
+  mkdirSync,
+  readFileSync,
+  readdirSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from 'node:fs';
 import { join } from 'node:path';
 import { buildSync } from 'esbuild';
-import { describeSkipped, LogReader } from '../../../src/history/reader';
+import { LogReader } from '../../../src/history/reader';
+import { describeSkipped } from '../../../src/history/spans';
 import { entryOf } from '../../../src/history/redact';
 import { listSegments, prune } from '../../../src/history/segments';
-import { LogWriter } from '../../../src/history/writer';
-import { logged, readLog, recordOf, scratch, writeLog } from '../../support/history';
+import { LogWriter, writeResult } from '../../../src/history/writer';
+import { logged, pagesOf, readLog, recordOf, scratch, writeLog } from '../../support/history';
 
 const DAY = 86_400_000;
 const onPosix = process.platform === 'win32' ? it.skip : it;
@@ -79,13 +89,58 @@ describe('the decision log', () => {
 
   it('reads again only the segments that changed', async () => {
     let digests = 0;
-    const reader = new LogReader(log, (entries) => (digests++, entries.length));
+    const reader = new LogReader(log, (entries) => (digests++, entries.length), Number);
     const writer = new LogWriter(log, () => {});
     writeLog(log, [entry('a', Date.now() - DAY)]);
     writer.append(entry('b'));
-    await reader.all();
+    await pagesOf(reader);
     writer.append(entry('c'));
-    assert.deepEqual([(await reader.all()).map(({ value }) => value), digests], [[2, 1], 3]);
+    assert.deepEqual([(await pagesOf(reader)).map(({ value }) => value), digests], [[2, 1], 3]);
+  });
+
+  it('caches the newest segments only', async () => {
+    const padded = { ...entry('a'), session: 'x'.repeat(200_000) };
+    writeLog(log, Array(200).fill(padded));
+    let digests = 0;
+    const reader = new LogReader(log, (entries) => (digests++, entries.length), Number);
+    await pagesOf(reader);
+    digests = 0;
+    assert.equal((await pagesOf(reader)).length, 200);
+    assert.ok(digests > 20 && digests < 60, `${digests} were read again`);
+  });
+
+  it('reads one large file in pieces, wherever its lines end', async () => {
+    const line = (id: string, bytes: number) => {
+      const text = JSON.stringify({ ...entry(id), session: 'é' });
+      return `${' '.repeat(bytes - Buffer.byteLength(text) - 1)}${text}\n`;
+    };
+    const span = 256 * 1024;
+    const sizes = [span, span - 1, 1000, span - 998, span * 3, 1000, span * 17, 1000];
+    mkdirSync(log, { recursive: true });
+    writeFileSync(
+      join(log, '2026-01-05-ab.jsonl'),
+      sizes
+        .map((bytes, id) => line(`${id}`, bytes))
+        .join('')
+        .trimEnd(),
+    );
+    const { entries, damaged } = await readLog(log);
+    assert.deepEqual([entries.map(({ id }) => id).join(''), damaged], ['7543210', 1]);
+  });
+
+  it('fills in how a call ended, and nothing once the log was cleared', async () => {
+    const writer = new LogWriter(log, () => {});
+    const [a, b] = ['a', 'b', 'c'].map((id) => writer.append({ ...entry(id), succeeded: null }));
+    writeResult(b, false);
+    writeResult(a, true);
+    const results = async () => (await readLog(log)).entries.map(({ succeeded }) => succeeded);
+    assert.deepEqual(await results(), [null, false, true]);
+    rmSync(log, { recursive: true });
+    const d = writer.append({ ...entry('d'), succeeded: null });
+    writeResult(a, true);
+    assert.deepEqual(await results(), [null]);
+    writeResult(d, false);
+    assert.deepEqual(await results(), [false]);
   });
 
   it('drops days that are too old, and no file that is not its own', async () => {

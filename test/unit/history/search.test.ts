@@ -93,6 +93,21 @@ describe('searching the log', () => {
     });
   });
 
+  it('reads again only what is new or shown, and finds the same', async () => {
+    const from = scratch();
+    const write = (time: number) => writeLog(from, [{ ...logged('make', folder), id: `${time}`, time }]);
+    [1, 2, 3, 4].forEach((day) => write(day * 86_400_000));
+    let reads = 0;
+    const [reader, known] = [new LogReader(from, (all) => (reads++, all)), new Map()];
+    const query = { limit: 2, days: [0] };
+    for await (const found of search(reader, query, undefined, known)) assert.ok(found.total > 0);
+    write(5 * 86_400_000);
+    reads = 0;
+    let last;
+    for await (last of search(reader, query, undefined, known));
+    assert.deepEqual([last, reads], [await find(query, from), 2]);
+  });
+
   it('counts all matches by day, also those past the limit', async () => {
     const { days, matching, total, agents } = await find({ limit: 1, agent: 'Claude Code', days: [100, 300] });
     assert.deepEqual({ matching, total, agents }, { matching: 3, total: 4, agents: ['Claude Code', 'Codex'] });

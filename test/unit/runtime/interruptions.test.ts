@@ -2,16 +2,16 @@ import assert from 'node:assert/strict';
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { mock } from 'node:test';
-import { LogReader } from '../../../src/history/reader';
 import { child, read, terminal, tool } from '../../rig/script';
 import { eventually, until } from '../../rig/wait';
+import { readLog } from '../../support/history';
 import { useRuntime } from './harness';
 
 describe('a run that is interrupted', () => {
   const app = useRuntime();
   const logged = async () => {
-    const pages = await new LogReader((await app.window.runtime.log()).folder, (entries) => entries).all();
-    return pages.flatMap(({ value }) => value.map(({ action, by }) => `${action.command ?? action.kind}: ${by}`));
+    const { entries } = await readLog((await app.window.runtime.log()).folder);
+    return entries.map(({ action, by }) => `${action.command ?? action.kind}: ${by}`);
   };
 
   describe('while an allowed call waits for its snapshot', () => {

@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { hostname, userInfo } from 'node:os';
 import { join } from 'node:path';
 import { logFolder } from '../../../src/history/segments';
 import { subjectOf } from '../../../src/policy/action';
@@ -39,6 +40,31 @@ describe("a window's decision log", () => {
     const stored = readdirSync(folder()).map((name) => readFileSync(join(folder(), name), 'utf8'));
     assert.match(stored.join(), /PASSWORD=… make/);
     assert.ok(!stored.join().includes(password) && !stored.join().includes('private words'));
+  });
+
+  it('has the user, the machine, the branch of the file or folder, and how each call ended', async () => {
+    app.window.setSettings({ approvalMode: 'autoAll' });
+    app.git('init', '--initial-branch=main');
+    app.git('commit', '--allow-empty', '-m', 'Start');
+    app.git('worktree', 'add', '-b', 'topic/a', 'side');
+    const end = async (id: string, tool_name: string, tool_input: object, hook_event_name?: string) => {
+      const call = { session_id: 's', cwd: app.scratch.folder, tool_name, tool_input, tool_use_id: id };
+      await app.window.call({ ...call, hook_event_name: 'PreToolUse' });
+      if (hook_event_name) await app.window.call({ ...call, hook_event_name });
+    };
+    await end('1', 'Bash', { command: 'make' }, 'PostToolUseFailure');
+    await end('2', 'Read', { file_path: app.path('side/a.txt') }, 'PostToolUse');
+    await end('3', 'Bash', { command: 'make' });
+    await app.window.runtime.flush();
+    app.git('checkout', '--detach');
+    await end('4', 'Read', { file_path: app.path('.env') });
+    await app.window.runtime.flush();
+    const entries = (await readLog(folder())).entries.reverse();
+    assert.deepEqual(
+      entries.map(({ branch, succeeded }) => `${branch} ${succeeded}`),
+      ['main false', 'topic/a true', 'main null', 'undefined undefined'],
+    );
+    assert.ok(entries.every(({ user, machine }) => user === userInfo().username && machine === hostname()));
   });
 
   it('has a corrected command and a refused correction, each with its own reasons, and counts neither as a card', async () => {

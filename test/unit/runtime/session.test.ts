@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
-import { LogReader } from '../../../src/history/reader';
 import { itemsToAsk } from '../../../src/undo/restore/confirmation';
 import { until } from '../../rig/wait';
+import { readLog } from '../../support/history';
 import { Scratch } from '../../support/window';
 
 describe('a session on the runtime', () => {
@@ -36,8 +36,8 @@ describe('a session on the runtime', () => {
     await event('PostToolUse', call);
     await window.shows('Undo', ({ undo, cards }) => undo[id]?.status === 'ready' && cards.length === 0);
 
-    const reader = new LogReader((await window.runtime.log()).folder, (entries) => entries);
-    const entry = await until('the log entry', async () => (await reader.all())[0]?.value[0]);
+    const log = await window.runtime.log();
+    const entry = await until('the log entry', async () => (await readLog(log.folder)).entries[0]);
     assert.deepEqual([entry.id, entry.decision, entry.by, entry.amended], [id, 'allow', 'person', true]);
 
     const snapshots = await window.runtime.snapshots();
