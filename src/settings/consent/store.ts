@@ -14,13 +14,13 @@ import { SETTING_NAMES } from '../schema/declarations';
 import { readPreferences } from '../schema/preferences';
 import { readValues } from '../schema/values';
 import { idOf, withAnswers, type Loosening } from './loosening';
+import { joined, splitForOlderRelease } from './older-release';
 
 const VERSION = 1;
 export const NOTHING_STORED: StoredSource = { values: {}, answers: [] };
 
 const scalar = z.optional(z.union([z.string(), z.number(), z.boolean(), z.null()]));
-const format = z.object({
-  version: z.literal(VERSION),
+const part = z.object({
   values: z.record(z.string(), z.unknown()),
   answers: z.array(
     z.object({
@@ -32,6 +32,10 @@ const format = z.object({
       accepted: z.boolean(),
     }),
   ),
+});
+const format = z.extend(part, {
+  version: z.literal(VERSION),
+  later: z.optional(part),
   workspaceFile: z.optional(z.string()),
   protectedPaths: z.optional(z.array(z.string())),
   preferences: z.optional(z.record(z.string(), z.unknown())),
@@ -58,9 +62,10 @@ export function readStoredSource(stateFolder: string, key: string): StoredSource
     throw new Error(`${file} is from a newer version of Countersign.`);
   }
   const { data } = format.safeParse(json);
-  const { values, problems } = readValues(data?.values ?? {});
+  const { values: raw, answers } = joined(data ?? { values: {}, answers: [] });
+  const { values, problems } = readValues(raw);
   if (!data || problems.length > 0) throw new Error(`${file} is damaged.`);
-  const { answers, workspaceFile, protectedPaths, preferences } = data;
+  const { workspaceFile, protectedPaths, preferences } = data;
   return {
     values,
     answers,
@@ -85,7 +90,7 @@ export async function updateStoredSource(stateFolder: string, key: string, chang
     onCompromised: () => undefined,
   });
   try {
-    const stored = change(readStoredSource(stateFolder, key));
+    const stored = splitForOlderRelease(change(readStoredSource(stateFolder, key)));
     writePrivateFile(file, `${JSON.stringify({ version: VERSION, source: key, ...stored }, null, 2)}\n`);
   } finally {
     await release();

@@ -34,6 +34,19 @@ describe('the stored policy', () => {
     );
   });
 
+  it('keeps what release 0.1.0 would take for damage under a key that it ignores', async () => {
+    const deniedCommands = ['npm publish', { pattern: 'yarn', why: 'Use npm.' }];
+    const values = { deniedCommands, sandbox: true, allowedHosts: ['example.com'] };
+    const answers = [
+      { ...adding('make')[0], accepted: true },
+      { setting: 'allowedHosts', type: 'add', value: 'example.com', accepted: true },
+    ];
+    await remember(key(), { values, answers });
+    const file = JSON.parse(readFileSync(storedSourceFile(state(), key()), 'utf8'));
+    assert.deepEqual([file.version, file.values, file.answers], [1, { deniedCommands: ['npm publish'] }, [answers[0]]]);
+    assert.deepEqual(readStoredSource(state(), key()), { values, answers });
+  });
+
   it('loses no answer when windows write at once, and is private', async () => {
     const windows = Array.from({ length: 8 }, window);
     windows.forEach((each, index) => each.answer(key(), adding(String(index)), true));
