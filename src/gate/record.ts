@@ -20,6 +20,8 @@ export interface ActionInfo {
   readonly inEditor?: boolean;
   /** The command runs confined. */
   readonly sandboxed?: true;
+  /** Who allowed it. After `nobody`, the agent may still ask the person. */
+  readonly by?: ActionRecord['by'];
   /** A command's effects, as they were when it was allowed. */
   readonly effects?: Effects;
   /** An edit's changes, after any amendment. */

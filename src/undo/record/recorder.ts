@@ -16,6 +16,8 @@ import type { Store } from '../store/store';
 
 /** How long an agent is kept waiting for a snapshot. */
 const TIMEOUT_MS = 30_000;
+/** A command that is left to the agent and takes longer may have waited at its prompt while the person worked. */
+const UNPROMPTED_MS = 10_000;
 
 interface OpenEntry {
   readonly store: Store;
@@ -23,6 +25,7 @@ interface OpenEntry {
   /** For an edit in the editor: waits until it is on the disk. */
   readonly written: ((reported: boolean) => Promise<void>) | undefined;
   readonly savedMeanwhile: Set<RelativePath>;
+  readonly mayWaitAtPrompt: boolean;
   /** An action whose snapshot failed ran at the same time. */
   overlapsUnrecorded: boolean;
 }
@@ -149,7 +152,8 @@ export class Recorder implements ActionObserver {
         entry.sources = uncoveredSources(folder, omitted, affected);
         store.save(entry);
         const written = inEditor ? this.host.buffers.follow(paths, info.edits ?? []) : undefined;
-        opened.push({ store, entry, written, savedMeanwhile: new Set(), overlapsUnrecorded: false });
+        const mayWaitAtPrompt = entry.kind === 'command' && info.by === 'nobody';
+        opened.push({ store, entry, written, savedMeanwhile: new Set(), mayWaitAtPrompt, overlapsUnrecorded: false });
       });
     }
     return true;
@@ -178,15 +182,17 @@ export class Recorder implements ActionObserver {
   }
 
   private async end(
-    { store, entry, written, savedMeanwhile, overlapsUnrecorded }: OpenEntry,
+    { store, entry, written, savedMeanwhile, mayWaitAtPrompt, overlapsUnrecorded }: OpenEntry,
     reported: boolean,
   ): Promise<void> {
+    const mayHaveWaited = mayWaitAtPrompt && Date.now() - entry.started > UNPROMPTED_MS;
     await written?.(reported);
     await store.locked(async () => {
       const finished = await finishEntry(this.host, store, { ...entry, reported });
       const shared = finished.changes
-        .map(({ name }) => name)
-        .filter((name) => overlapsUnrecorded || savedMeanwhile.has(name));
+        // Bringing a removed file back loses nothing.
+        .filter(({ name, after }) => overlapsUnrecorded || savedMeanwhile.has(name) || (mayHaveWaited && after))
+        .map(({ name }) => name);
       await store.saveIfChanged({ ...finished, shared });
     });
   }

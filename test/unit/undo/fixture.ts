@@ -105,7 +105,7 @@ export class UndoFixture {
     this.sh('git init -q && git add -A && git commit -qm commit', this.path(within));
   }
 
-  async begin(action: Action, run = 'run', inEditor = false): Promise<string> {
+  async begin(action: Action, run = 'run', inEditor = false, by?: 'nobody'): Promise<string> {
     const id = randomUUID();
     const [folder] = this.folders;
     await this.recorder.before({
@@ -115,6 +115,7 @@ export class UndoFixture {
       run,
       folder,
       inEditor,
+      by,
       action: { cwd: folder, ...action },
     });
     return id;

@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
+import { mock } from 'node:test';
 import { setTimeout } from 'node:timers/promises';
 import { restore } from '../../../src/undo/restore/restore';
 import { warningsOf, eachFixture, UndoFixture } from './fixture';
@@ -146,6 +147,25 @@ describe('an undo', () => {
     fixture.recorder.saved(fixture.path('b'));
     assert.deepEqual(await doubts(await fixture.end(id)), { a: [], b: ['shared'] });
   });
+
+  for (const [by, seconds, doubted] of [
+    ['nobody', 60, ['shared']],
+    ['nobody', -60, []],
+    [undefined, 60, []],
+  ] as const) {
+    const what = `${seconds > 0 ? 'slow' : 'quick'} command that ${by ? "could wait at the agent's prompt" : 'was allowed'}`;
+    it(`${doubted.length ? 'doubts' : 'trusts'} what was written during a ${what}`, async () => {
+      const id = await fixture.begin({ kind: 'command', command: 'make' }, 'run', false, by);
+      fixture.write({ a: 'mine', d: 'mine' });
+      rmSync(fixture.path('b'));
+      const later = Date.now() + seconds * 1000;
+      const clock = mock.method(Date, 'now', () => later);
+      fixture.recorder.after(id, true);
+      clock.mock.restore();
+      await fixture.recorder.idle();
+      assert.deepEqual(await doubts(id), { a: doubted, b: [], d: doubted });
+    });
+  }
 
   it('doubts everything when the end was not reported', async () => {
     const id = await fixture.begin({ kind: 'command', command: 'make' });
