@@ -1,4 +1,4 @@
-// `background.js CLAIM`, which a hook starts when `withoutWindow` is `policy` and its agent has no window.
+// `background.js CLAIM FOLDER`, which a hook starts when `withoutWindow` is `policy` and its agent has no window.
 import { appendFileSync, rmSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, join } from 'node:path';
@@ -7,7 +7,7 @@ import { escapeControls } from './common/text';
 import { Background } from './terminal/background';
 
 const MAX_ERRORS_BYTES = 256 * 1024;
-const [claim = ''] = process.argv.slice(2);
+const [claim = '', startedIn] = process.argv.slice(2);
 const errors = join(dirname(claim), 'errors.log');
 const modified = (): number | undefined => statSync(__filename, { throwIfNoEntry: false })?.mtimeMs;
 const built = modified();
@@ -28,6 +28,7 @@ function fail(error: unknown): never {
 }
 
 const isOutdated = (): boolean => modified() !== built;
-const background = new Background({ home: homedir(), installation: dirname(__dirname), claim, isOutdated, onError });
+const installation = dirname(__dirname);
+const background = new Background({ home: homedir(), installation, claim, startedIn, isOutdated, onError });
 process.on('uncaughtException', fail).on('SIGTERM', () => background.stop());
 background.run().then(() => process.exit(), fail);

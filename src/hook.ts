@@ -55,6 +55,7 @@ function backgroundFor(caller: Caller, request: HookRequest, input: Buffer, mayS
     const folder = known?.cwd ?? alone().startFolder(request);
     return askBackground({
       stateFolder,
+      folder,
       request: encodeRequest({ ...request, background: { folder, interrupted } }, input),
       script() {
         if (!mayStart || !wantsBackground(stateFolder)) return undefined;

@@ -80,7 +80,7 @@ export function stopBackground(stateFolder: string): void {
 }
 
 /** Does nothing if another hook was first. */
-function start(stateFolder: string, number: number, script: string): void {
+function start(stateFolder: string, number: number, script: string, folder: string): void {
   const file = fileOf(stateFolder, number);
   const descriptor = withFile(file, 'written', () => {
     makeFolder(dirname(file), 0o700);
@@ -95,7 +95,7 @@ function start(stateFolder: string, number: number, script: string): void {
   // Loaded here, because nearly every hook does without it.
   // eslint-disable-next-line @typescript-eslint/no-require-imports
   const { spawn } = require('node:child_process') as typeof import('node:child_process');
-  const child = spawn(process.execPath, [script, file], {
+  const child = spawn(process.execPath, [script, file, folder], {
     cwd: dirname(stateFolder),
     env: { ...process.env, [WINDOW_VARIABLE]: undefined, [PARENTS_VARIABLE]: undefined },
     detached: true,
@@ -125,6 +125,8 @@ function isStarting({ socket, failure, pid, written }: Claim): boolean {
 
 export interface BackgroundRequest {
   readonly stateFolder: string;
+  /** Where the session began. */
+  readonly folder: string;
   readonly request: Buffer;
   /** The runtime's script, or nothing if it is not to be started. Asked only if it is not running. */
   readonly script: () => string | undefined;
@@ -134,6 +136,7 @@ export interface BackgroundRequest {
 /** Gets the runtime's reply, and starts it if need be. Nothing if it is not running and not to be started. */
 export async function askBackground({
   stateFolder,
+  folder,
   request,
   script,
   onReached,
@@ -164,7 +167,7 @@ export async function askBackground({
     const path = script();
     if (path === undefined) return undefined;
     const number = claim && isStarting(claim) ? claim.number : (claim?.number ?? 0) + 1;
-    if (number !== claim?.number) start(stateFolder, number, path);
+    if (number !== claim?.number) start(stateFolder, number, path, folder);
     awaited.add(number);
   }
   return refuse(`has not answered in ${START_MS / 1000} seconds`);

@@ -10,6 +10,7 @@ import { attempt, messageOf } from '../common/errors';
 import { stateFolder } from '../common/state';
 import { createRuntime, type Runtime } from '../runtime/runtime';
 import { preferenceWithoutWindow, projectFolder } from '../settings/layers/unopened';
+import { dropMissingTemp, dropPathsIn } from './environment';
 import { terminalHost } from './host';
 
 const CHECK_MS = 500;
@@ -24,6 +25,8 @@ export interface BackgroundOptions {
   readonly installation: string;
   /** The file that the hook which started it has made. */
   readonly claim: string;
+  /** Where the session began whose hook started it, and whose environment it has. */
+  readonly startedIn?: string;
   /** Whether the installed files are no longer those that it was started from. */
   readonly isOutdated: () => boolean;
   readonly onError: (message: string) => void;
@@ -43,6 +46,7 @@ export class Background {
 
   constructor(private readonly options: BackgroundOptions) {
     this.state = stateFolder(options.home);
+    if (options.startedIn !== undefined) this.dropPathsIn(projectFolder(options.startedIn, this.state, options.home));
     this.listener = new Listener(backgroundFolder(this.state), {
       handleHook: (request, signal) => this.handleHook(request, signal),
       beforeReply: async () => void (await Promise.all(this.runtimes().map((runtime) => runtime.flush()))),
@@ -73,6 +77,7 @@ export class Background {
 
   private async handleHook(request: HookRequest, signal: AbortSignal): Promise<HookReply> {
     if (!request.background) return refusal('the request names no folder.');
+    dropMissingTemp(process.env);
     const project = this.projectAt(request.background.folder);
     this.lastUsed = project.lastUsed = Date.now();
     const { runtime } = project;
@@ -97,6 +102,7 @@ export class Background {
     const { home, installation, onError } = this.options;
     const folder = projectFolder(cwd, this.state, home);
     return getOrSet(this.projects, folder, () => {
+      this.dropPathsIn(folder);
       const windowId = `${BACKGROUND}-${createHash('sha256')
         .update(folder ?? '')
         .digest('hex')
@@ -105,6 +111,10 @@ export class Background {
       const host = terminalHost({ folder, home, installation, windowId, output, unattended: true });
       return { runtime: createRuntime(host), lastUsed: Date.now() };
     });
+  }
+
+  private dropPathsIn(project: string | undefined): void {
+    if (project !== undefined) dropPathsIn(project, process.env);
   }
 
   private runtimes(): Runtime[] {

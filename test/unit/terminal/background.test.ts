@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
-import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { chmodSync, cpSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { mock } from 'node:test';
 import { backgroundFolder, newestClaim, writeClaim } from '../../../src/bridge/background';
@@ -9,6 +9,7 @@ import { disconnect } from '../../../src/connect/connect';
 import { writeLauncher } from '../../../src/connect/launcher';
 import { createRuntime } from '../../../src/runtime/runtime';
 import { Background, IDLE_MS } from '../../../src/terminal/background';
+import { dropMissingTemp, dropPathsIn } from '../../../src/terminal/environment';
 import { terminalHost } from '../../../src/terminal/host';
 import { writeFiles } from '../../rig/files';
 import { eventually, until } from '../../rig/wait';
@@ -155,6 +156,39 @@ describe('with no window', function () {
     await snapshots.restore({ id }, plan, plan.items);
     runtime.dispose();
     assert.equal(readFileSync(join(folder, 'a.txt'), 'utf8'), 'before');
+  });
+
+  it("runs no project's git for another", async () => {
+    machine.set({ snapshots: true });
+    const { root, folder, state } = machine.scratch;
+    const [other, ran] = ['other', 'ran'].map((name) => join(root, name));
+    writeFiles(root, { 'other/bin/git': `#!/bin/sh\n: > ${ran}\nexit 1\n` });
+    chmodSync(join(other, 'bin/git'), 0o755);
+    const env = { PATH: `${other}/bin:/usr/bin:/bin` };
+    await machine.event('UserPromptSubmit', { prompt: 'Go', session_id: 'other', cwd: other }, { cwd: other, env });
+    assert.equal(running().length, 1);
+
+    await machine.bash('make', { tool_use_id: 'one' });
+    writeFiles(folder, { out: 'new' });
+    await machine.event('PostToolUse', { tool_name: 'Bash', tool_use_id: 'one' });
+    await endBackground(state);
+    assert.deepEqual([existsSync(ran), existsSync(join(backgroundFolder(state), 'errors.log'))], [false, false]);
+  });
+
+  it("keeps a project's folders out of the environment that all share", () => {
+    const { folder } = machine.scratch;
+    writeFiles(folder, { 'kube.yaml': '' });
+    const kept = { CARGO_HOME: '/opt/cargo', KUBECONFIG: join(folder, 'kube.yaml'), EMPTY: '' };
+    const env = { ...kept, PATH: `${folder}/bin:/usr/bin:${folder}2`, GOPATH: `${folder}/.go`, TMPDIR: folder };
+    dropPathsIn(folder, env);
+    assert.deepEqual(env, { ...kept, PATH: `/usr/bin:${folder}2` });
+  });
+
+  it('forgets the temp folder of the shell that started it, once that is gone', () => {
+    const { root } = machine.scratch;
+    const env = { TMPDIR: join(root, 'gone'), TMP: root };
+    dropMissingTemp(env);
+    assert.deepEqual(env, { TMP: root });
   });
 
   it("gives no call to an agent whose prompts are off, nor VS Code's own", async () => {
