@@ -66,7 +66,8 @@ function subcommandIn(words: readonly string[], fileAt: FileAt): string | undefi
 function started({ words: [program = '', first = ''] }: Invocation, fileAt: FileAt): string | undefined {
   if (isComputed(lastName(program))) return SUBCOMMANDS.has(first) ? UNKNOWN_SUBCOMMAND : undefined;
   const file = fileAt(program) ?? '';
-  return file === 'cli.js' && isComputed(first) ? UNKNOWN_SUBCOMMAND : SCRIPTS.get(file);
+  // A glob that matches nothing yet can match a file that the same line makes.
+  return file === 'cli.js' && (isComputed(first) || /[*?[]/.test(first)) ? UNKNOWN_SUBCOMMAND : SCRIPTS.get(file);
 }
 
 /** Few other programs take these words, so anything that could be Countersign counts. */

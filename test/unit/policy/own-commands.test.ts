@@ -105,6 +105,7 @@ describe("Countersign's own commands", () => {
     autoAll,
     String.raw`
     ask:own-command countersign "$what"
+    ask:own-command touch accept; countersign acc* --yes
     ask:own-command node copy/cli.js $(cat what)
     ask:own-command node /usr/lib/node_modules/countersign/dist/background.js
     ask:own-command nohup node copy/background.js &
