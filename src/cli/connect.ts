@@ -18,6 +18,7 @@ import { installationFolder } from './installation';
 import { parseOptions } from './options';
 import { print, warn } from './output';
 import { confirm, declined, needTerminal } from './prompt';
+import { withRuntime } from './runtime';
 import { say, sayList, wrapped } from './text';
 
 const SYNOPSIS = `countersign connect [${AGENT_IDS.join(' | ')}]... [OPTIONS]`;
@@ -118,6 +119,8 @@ export async function run(args: string[]): Promise<number> {
   say(`Connected ${namesOf(...connected)}.`, '', 'green');
   const chosen = given ?? (values.yes ? undefined : await offerPolicy());
   const isSaved = chosen === undefined || worked(() => saveWithoutWindow(chosen));
+  // A runtime stores the settings in force, so the choice outlasts a typing mistake in their file.
+  if (chosen !== undefined && isSaved) await withRuntime(undefined, () => Promise.resolve());
   print('');
   const steps = [
     NEEDS_RESTART,

@@ -50,10 +50,19 @@ async function run([name, ...args]: string[]): Promise<number> {
   return 0;
 }
 
+/** Node's words for these two mistakes are meant for programmers. */
+function explained(error: unknown, [command = '']: string[]): string {
+  const { code, syscall } = (error ?? {}) as NodeJS.ErrnoException;
+  const message = messageOf(error).replaceAll('\n', ' ');
+  if (code === 'ENOENT' && syscall === 'uv_cwd') return 'The current folder no longer exists.';
+  if (code !== 'ERR_PARSE_ARGS_UNKNOWN_OPTION') return message;
+  return `${message.replace(/\. To specify a positional.*/, '')}. See countersign ${command} --help.`;
+}
+
 /** Resolves to the exit status. */
 export function main(args: string[]): Promise<number> {
   return run(args).catch((error: unknown) => {
-    warn(`countersign: ${messageOf(error).replaceAll('\n', ' ')}`);
+    warn(`countersign: ${explained(error, args)}`);
     return 2;
   });
 }

@@ -6,7 +6,7 @@ import { AGENT_IDS, type AgentId } from '../agents/constants';
 import type { SwitchContext } from '../agents/descriptor';
 import { isListening } from '../bridge/client';
 import { callerOf, windowsHolding } from '../bridge/find-window';
-import { readRegistrations, type Registration } from '../bridge/registry';
+import { isWatch, readRegistrations, type Registration } from '../bridge/registry';
 import { attempt, messageOf } from '../common/errors';
 import { containsPath, realPath } from '../common/paths';
 import { stateFolder } from '../common/state';
@@ -75,8 +75,6 @@ export interface StatusReport {
   /** Countersign's own files that cannot be read. */
   readonly problems: readonly string[];
 }
-
-const isWatch = (id: string): boolean => id.startsWith('watch-');
 
 function agentReport(id: AgentId, context: SwitchContext, known: Connections['files']): AgentReport {
   const health = healthOf(id, context, known);

@@ -21,7 +21,10 @@ Leave it open, and run your agent from another terminal.
   y, n          Allow or deny      m     Add a note for the agent
   a             Stop asking        e     Correct the command
   Up, Down      Scroll             s     Stop a session
-  Left, Right   Other cards        Tab   Sessions and warnings`;
+  Left, Right   Other cards        Tab   Sessions and warnings
+
+Exit status: 0 when you quit, 2 for a wrong call, no terminal, or a folder that
+another watch has.`;
 
 const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 /** Marking a window as used writes a file, so not every key does. */

@@ -23,7 +23,7 @@ import {
   MAX_PROBLEMS,
   quote,
   settingEntryOf,
-  wrongValue,
+  wrongPreferences,
   KNOWN_NAMES,
   type Problem,
 } from '../schema/values';
@@ -217,11 +217,12 @@ function lint(written: Written, linted: LintContext): Problem[] {
       if (typeof item === 'string' && !item.trim()) found.push([[name, index], `${quote(item)} can never match.`]);
     }
   }
-  for (const [name, { shape }] of Object.entries(PREFERENCES)) {
-    if (!(name in raw)) continue;
-    if (linted.layer !== 'user') found.push([[name], `${SECTION}.${name} is read from user settings only.`]);
-    else
-      shape.read(raw[name], (_, value, expected) => found.push([[name], wrongValue([name], value, expected).message]));
+  if (linted.layer === 'user') {
+    for (const { path, message } of wrongPreferences(raw))
+      if (!written.problems.some((known) => known.message === message)) found.push([path, message]);
+  } else {
+    for (const name of Object.keys(PREFERENCES))
+      if (name in raw) found.push([[name], `${SECTION}.${name} is read from user settings only.`]);
   }
   return found.map(([path, message]) => ({ severity: 'warning', path, message }));
 }

@@ -1,6 +1,6 @@
 // Changing a settings file on the disk.
 import { isUtf8 } from 'node:buffer';
-import { existsSync, mkdirSync } from 'node:fs';
+import { accessSync, constants, existsSync, lstatSync, mkdirSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { readRegularFile } from '../../common/files';
 import { BOM, withoutBom } from '../../common/text';
@@ -28,6 +28,9 @@ export function rewriteOnDisk(path: string, rewrite: SettingsRewrite): void {
   const after = rewrite(path, before);
   if (after === before) return;
   withFile(path, 'written', () => {
+    // The rename would get past a read-only mode, and would replace a link that leads nowhere.
+    if (existsSync(path)) accessSync(path, constants.W_OK);
+    else if (lstatSync(path, { throwIfNoEntry: false })) throw new Error('it is a link to a file that does not exist');
     mkdirSync(dirname(path), { recursive: true });
     replaceFile(path, (found.startsWith(BOM) ? BOM : '') + after);
   });

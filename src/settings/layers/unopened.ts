@@ -15,6 +15,7 @@ import { readStoredSource, storedSourceFile } from '../consent/store';
 import { folderSource, SETTINGS_FILE, workspaceFileSource } from '../files/sources';
 import { writtenFrom, writtenIn } from '../files/written';
 import { preferenceIn, type Preference, type PreferenceName } from '../schema/preferences';
+import { wrongPreferences } from '../schema/values';
 import { HOME, REMOTE, resolvePolicies, USER } from './resolve';
 import type { SettingsSource, StoredSource, Workspace } from './resolve';
 
@@ -28,7 +29,10 @@ function hasPolicy(folder: string, stateFolder: string): boolean {
 }
 
 export function homeSource(stateFolder: string): SettingsSource {
-  return { key: HOME, layer: 'user', written: writtenIn(homeSettingsFile(stateFolder)) };
+  const written = writtenIn(homeSettingsFile(stateFolder));
+  // With no editor, nothing else would point out a preference that is left out.
+  const problems = [...written.problems, ...wrongPreferences(written.raw)];
+  return { key: HOME, layer: 'user', written: { ...written, problems } };
 }
 
 function userSources(stateFolder: string): SettingsSource[] {

@@ -33,6 +33,15 @@ export function wrongValue(path: ValuePath, value: unknown, expected: string): P
   return { severity: 'error', path, message: `${SECTION}${steps.join('')} is ${quote(value)}; expected ${expected}.` };
 }
 
+export function wrongPreferences(raw: Readonly<Record<string, unknown>>): Problem[] {
+  const problems: Problem[] = [];
+  for (const [name, { shape }] of Object.entries(PREFERENCES)) {
+    if (name in raw)
+      shape.read(raw[name], (_, ...rest) => problems.push({ ...wrongValue([name], ...rest), severity: 'warning' }));
+  }
+  return problems;
+}
+
 function letterPairs(text: string): Set<string> {
   return new Set(Array.from({ length: text.length - 1 }, (_, at) => text.slice(at, at + 2).toLowerCase()));
 }

@@ -1,6 +1,16 @@
 import assert from 'node:assert/strict';
 import { spawnSync } from 'node:child_process';
-import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync } from 'node:fs';
+import {
+  cpSync,
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  readlinkSync,
+  rmSync,
+  statSync,
+  symlinkSync,
+} from 'node:fs';
 import { join } from 'node:path';
 import { changeConnections, readConnections } from '../../../src/connect/connections';
 import { installationsOf, launcherFile, writeLauncher } from '../../../src/connect/launcher';
@@ -76,7 +86,7 @@ describe('countersign connect', () => {
     '--without-window policy': /has no terminal/,
     'clod --yes': /"clod" is not an agent/,
     '--yes --without-window all': /takes "policy" or "limits"/,
-    '--yes --force': /--force/,
+    '--yes --force': /Unknown option '--force'\. See countersign connect --help\.$/m,
   })) {
     it(`exits 2 and changes nothing for "${args}"`, () => {
       const { status, stderr } = connect(args);
@@ -124,6 +134,23 @@ describe('countersign connect', () => {
     const { status, stderr } = connect('--yes --without-window policy');
     assert.deepEqual([status, read('.countersign/settings.json')], [1, '{\n\n oops']);
     assert.match(stderr, /Line 3 of .* must be fixed first/);
+  });
+
+  it('exits 1 and leaves its own settings if they are a link that leads nowhere', () => {
+    const file = join(scratch.state, 'settings.json');
+    mkdirSync(scratch.state);
+    symlinkSync('../dotfiles/countersign.json', file);
+    const { status, stderr } = connect('--yes --without-window policy');
+    assert.deepEqual([status, readlinkSync(file)], [1, '../dotfiles/countersign.json']);
+    assert.match(stderr, /cannot be written: it is a link to a file that does not exist/);
+  });
+
+  it('keeps the whole policy in force if the settings break before the first call', () => {
+    connect('--yes --without-window policy');
+    writeFiles(scratch.state, {
+      'settings.json': '{ "countersign.withoutWindow": "policy" "countersign.sandbox": true }',
+    });
+    assert.equal(inForce(), 'policy');
   });
 
   it("says when the editor's own setting overrides it", async () => {

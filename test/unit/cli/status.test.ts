@@ -82,6 +82,15 @@ describe('countersign status', () => {
     assert.match(await text(), /! Line 3: .*1 setting in force Waiting for "countersign accept": - Let agents/);
   });
 
+  it('names a preference with a wrong value, which is left out', async () => {
+    writeFiles(scratch.state, {
+      'settings.json': '{ "countersign.withoutWindow": "all",\n"countersign.notifyCommand": "notify-send hi" }',
+    });
+    const shown = await text();
+    assert.match(shown, /! Line 1: countersign.withoutWindow is "all"; expected/);
+    assert.match(shown, /! Line 2: countersign.notifyCommand is "notify-send hi"; expected/);
+  });
+
   it("names a broken file's line, and Countersign's own damaged files", async () => {
     writeFiles(scratch.folder, { '.vscode/settings.json': '{\n"countersign.sandbox" true }' });
     writeFiles(scratch.state, { 'connections.json': '{', 'policies/user.json': '{' });
