@@ -9,6 +9,7 @@ const grant = z.union([
   z.object({ type: z.literal('command'), pattern: text }),
   z.object({ type: z.literal('path'), path: text }),
   z.object({ type: z.literal('tool'), tool: text }),
+  z.object({ type: z.literal('server'), prefix: text }),
   z.object({ type: z.literal('host'), host: text }),
 ]);
 

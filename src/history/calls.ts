@@ -1,7 +1,9 @@
 import type { Action } from '../policy/action';
 import type { Context } from '../policy/context';
+import { decide } from '../policy/decide';
 import type { Policy } from '../policy/policy';
 import { GATE_RULES } from '../policy/rules';
+import type { Verdict } from '../policy/verdict';
 import type { LogEntry } from './entry';
 import { isRefusedCorrection } from './result';
 
@@ -28,6 +30,11 @@ export interface ReplayPolicies {
   /** Undefined leaves that folder's entries out. */
   readonly policyOf: (folder: string | undefined) => Policy | undefined;
   readonly context: Context;
+}
+
+export function verdictOn({ folder, action }: PastCall, policies: ReplayPolicies): Verdict | undefined {
+  const policy = policies.policyOf(folder);
+  return policy && decide(action, policy, policies.context);
 }
 
 function pastResultOf({ verdict, decision, by, waitedMs, amended }: LogEntry): PastCall['result'] | undefined {

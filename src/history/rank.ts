@@ -4,6 +4,10 @@ export interface Bundle {
   readonly cards: number;
 }
 
+/** A rule that saves fewer cards is not worth suggesting. */
+export const MIN_CARDS = 3;
+/** Older cards say little about today's work. Denials count however old they are. */
+export const MAX_CARDS = 3000;
 const MAX_BUNDLE = 3;
 
 /** The non-empty subsets of a short list. */

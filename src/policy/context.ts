@@ -33,6 +33,8 @@ export type Grant =
   | { readonly type: 'path'; readonly path: string }
   /** Every call of one network, MCP or unknown tool. */
   | { readonly type: 'tool'; readonly tool: string }
+  /** Every call of the MCP tools whose names start with this. */
+  | { readonly type: 'server'; readonly prefix: string }
   /** Connections and fetches to a host, written as an entry of `allowedHosts`. */
   | { readonly type: 'host'; readonly host: string };
 

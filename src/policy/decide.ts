@@ -175,5 +175,8 @@ function toolPermission(
   if (kind !== 'child' && context.grants?.some((grant) => grant.type === 'tool' && grant.tool === tool)) {
     return reasonFor('grant', 'This tool is allowed for this session.');
   }
+  if (kind === 'mcp' && context.grants?.some((grant) => grant.type === 'server' && tool?.startsWith(grant.prefix))) {
+    return reasonFor('grant', "This server's tools are allowed for this session.");
+  }
   return autoAll(policy, context) ?? reasonFor('mode', NEEDS_APPROVAL[kind], settingOf(policy, 'approvalMode'));
 }

@@ -33,6 +33,11 @@ function endpointsOf({ connection, urls = [] }: NetworkAction): (Endpoint | unde
   return [host === undefined ? undefined : { host, port: connection.port }];
 }
 
+/** The entries of `allowedHosts` that name where the action leads, as far as that can be read. */
+export function hostsOf(action: NetworkAction): string[] {
+  return [...new Set(endpointsOf(action).flatMap((to) => (to ? hostEntry(to.host, to.port) : [])))];
+}
+
 /** What a lenient tool makes of an address: without its user, and with a scheme if it has none. */
 function likelyEndpointOf(url: string): Endpoint | undefined {
   const whole = /^\s*https?:|:\/\//i.test(url) ? url : `https://${url.trim()}`;

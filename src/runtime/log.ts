@@ -13,6 +13,7 @@ import { logFolder, prune } from '../history/segments';
 import { describeSkipped } from '../history/spans';
 import { suggest } from '../history/suggest';
 import { LogWriter, writeResult, type Place } from '../history/writer';
+import { idOfRule } from '../policy/allow-rule';
 import type { Policy } from '../policy/policy';
 import type { Estimate, Warning } from '../views/panel';
 import type { Services } from './services';
@@ -140,7 +141,8 @@ export class DecisionLog {
       );
       this.clear('log-read');
       this.reportDamage(pages);
-      const suggestions = await suggest(calls, policies, MAX_SUGGESTIONS, signal);
+      const found = await suggest(calls, policies, MAX_SUGGESTIONS, signal);
+      const suggestions = found.map((each) => ({ ...each, id: idOfRule(each.rule) }));
       if (!signal.aborted) this.services.panel.update({ suggestions });
     };
     const fail = (error: unknown): void => {

@@ -17,6 +17,7 @@ const EMPTY: PanelState = {
   patterns: [],
   hasTeam: false,
   preview: null,
+  estimates: {},
   undo: {},
   suggestions: [],
   focusCards: false,

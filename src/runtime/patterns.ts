@@ -2,6 +2,7 @@ import { count } from '../common/text';
 import { messageOf } from '../common/errors';
 import type { Gate } from '../gate/gate';
 import type { Card } from '../gate/pending-call';
+import { grantsOf, withRule, type AllowRule } from '../policy/allow-rule';
 import { decide } from '../policy/decide';
 import { entryFrom, fieldsOf } from '../policy/patterns/entry';
 import { entryWarning } from '../policy/patterns/entry-width';
@@ -9,19 +10,18 @@ import { withPatterns } from '../policy/patterns/offer';
 import type { Policy } from '../policy/policy';
 import { runsAnything, widthWarning } from '../policy/patterns/width';
 import type { PatternView } from '../views/panel';
-import { hostGrants } from './cards/offer';
 import type { CardService } from './cards/service';
 import type { Services } from './services';
-import { addHosts, addPatterns, removePattern, useParsed } from './settings/save';
+import { addRule, removePattern, useParsed, type SettingsTarget } from './settings/save';
 
-/** Handles the Allowed Commands section, and the answers on a card that also allow later calls. */
+/** Handles the Allowed Commands section, its suggestions, and the answers on a card that also allow later calls. */
 export function registerPatterns(services: Services, gate: Gate, cards: CardService): void {
   const { host, panel, policies, estimate } = services;
 
   const adding =
-    (patterns: readonly string[]) =>
+    (rule: AllowRule) =>
     (policy: Policy): Policy =>
-      withPatterns(policy, patterns, 'user');
+      withRule(policy, rule);
 
   /** Asks first if the change would allow calls that were denied. The preview may not have shown that before the click. */
   const confirmed = async (change: (policy: Policy) => Policy): Promise<boolean> => {
@@ -42,16 +42,20 @@ export function registerPatterns(services: Services, gate: Gate, cards: CardServ
     panel.update({ preview });
     if (preview.problem !== undefined) return;
     try {
-      const found = await estimate(adding(rule), signal);
+      const found = await estimate(adding({ kind: 'command', names: rule }), signal);
       if (!signal.aborted) panel.update({ preview: { ...preview, estimate: found } });
     } catch (error) {
       if (!signal.aborted) throw error;
     }
   });
 
-  panel.on('addPattern', async ({ patterns, target }) => {
-    const rule = validated(patterns, undefined);
-    if (await confirmed(adding(rule))) await addPatterns(policies, rule, target);
+  const save = async (rule: AllowRule, target: SettingsTarget): Promise<void> => {
+    if (await confirmed(adding(rule))) await addRule(policies, rule, target, rule.root);
+  };
+  panel.on('addPattern', ({ patterns, target }) => save(validated(patterns, undefined), target));
+  panel.on('addSuggestion', async ({ id, target }) => {
+    const suggestion = panel.state.suggestions.find((each) => each.id === id);
+    if (suggestion) await save(suggestion.rule, target);
   });
   panel.on('removePattern', ({ pattern, form, layer }) =>
     removePattern(policies, entryFrom({ form: form ?? 'pattern', text: pattern }), layer),
@@ -62,47 +66,29 @@ export function registerPatterns(services: Services, gate: Gate, cards: CardServ
     if (await confirmed(parsed)) await useParsed(policies, folder);
   });
 
-  panel.on('allowPatterns', async ({ id, revision, patterns, target }) => {
-    const card = gate.card(id);
-    if (!card || !cards.shown({ id, revision })?.offer) return;
-    const rule = validated(patterns, card);
+  const allowWith = async (card: Card, rule: AllowRule, target: SettingsTarget | 'session'): Promise<void> => {
+    const { id, revision, session, policy } = card;
     if (target !== 'session' && !(await confirmed(adding(rule)))) return;
     if (!(await cards.allow({ id, revision }))) return;
-    if (target === 'session')
-      gate.grant(
-        card.session.id,
-        rule.map((pattern) => ({ type: 'command', pattern })),
-      );
-    else {
-      await addPatterns(policies, rule, target, card.policy.folder).catch((cause: unknown) => {
-        throw new Error(`The command was allowed and ran, but its pattern was not saved. ${messageOf(cause)}`, {
-          cause,
-        });
-      });
-    }
-  });
-  panel.on('allowHosts', async ({ id, revision, target }) => {
-    const card = gate.card(id);
-    const hosts = cards.shown({ id, revision })?.offer?.hosts;
-    if (!card || !hosts) return;
-    const { session, policy } = card;
-    if (target !== 'session' && !(await confirmed((each) => withHosts(each, hosts)))) return;
-    if (!(await cards.allow({ id, revision }))) return;
-    gate.grant(session.id, hostGrants(hosts));
+    const held = new Set(session.grants);
+    gate.grant(session.id, grantsOf(rule));
     if (target === 'session') return;
-    await addHosts(policies, hosts, target, policy.folder).catch((cause: unknown) => {
-      throw new Error(`${hosts.join(', ')} was not saved, and is allowed only for this session. ${messageOf(cause)}`, {
-        cause,
-      });
+    const added = session.grants.filter((grant) => !held.has(grant));
+    await addRule(policies, rule, target, policy.folder).catch((cause: unknown) => {
+      const what = 'The call was allowed, but its rule was not saved, and holds only for this session.';
+      throw new Error(`${what} ${messageOf(cause)}`, { cause });
     });
     // The grants covered the time until the save. Revoke would now promise what it cannot do.
-    for (const { id: held, grant } of session.grants)
-      if (grant.type === 'host' && hosts.includes(grant.host)) gate.revoke(session.id, held);
+    for (const grant of added) gate.revoke(session.id, grant.id);
+  };
+  panel.on('allowPatterns', async ({ id, revision, patterns, target }) => {
+    const card = cards.shown({ id, revision })?.offer && gate.card(id);
+    if (card) await allowWith(card, validated(patterns, card), target);
   });
-  panel.on('allowGrant', async ({ id, revision, grant }) => {
-    const session = gate.card(id)?.session;
-    const chosen = cards.shown({ id, revision })?.offer?.grants[grant];
-    if (session && chosen && (await cards.allow({ id, revision }))) gate.grant(session.id, [chosen.grant]);
+  panel.on('allowChoice', async ({ id, revision, choice, target }) => {
+    const chosen = cards.shown({ id, revision })?.offer?.find((each) => each.id === choice);
+    const card = gate.card(id);
+    if (card && chosen && (chosen.lasts || target === 'session')) await allowWith(card, chosen.rule, target);
   });
 
   const showPatterns = (): void => {
@@ -122,19 +108,15 @@ export function registerPatterns(services: Services, gate: Gate, cards: CardServ
   policies.onChange(showPatterns);
 }
 
-function withHosts(policy: Policy, value: readonly string[]): Policy {
-  return { ...policy, allowedHosts: [...policy.allowedHosts, { value, layer: 'user' }] };
-}
-
 function trimmed(patterns: readonly string[]): string[] {
   return [...new Set(patterns.map((pattern) => pattern.trim()).filter(Boolean))];
 }
 
-function validated(patterns: readonly string[], card: Card | undefined): string[] {
-  const rule = trimmed(patterns);
-  const problem = problemWith(rule, card);
+function validated(patterns: readonly string[], card: Card | undefined): AllowRule {
+  const names = trimmed(patterns);
+  const problem = problemWith(names, card);
   if (problem !== undefined) throw new Error(problem);
-  return rule;
+  return { kind: 'command', names };
 }
 
 function problemWith(rule: readonly string[], card: Card | undefined): string | undefined {

@@ -5,6 +5,7 @@ import { Gate } from '../gate/gate';
 import type { ActionRecord } from '../gate/record';
 import type { Warning } from '../views/panel';
 import { AutoApprove } from './auto-approve';
+import { registerEstimates } from './cards/estimates';
 import { CardService } from './cards/service';
 import type { RuntimeHost } from './host';
 import type { DecisionLog } from './log';
@@ -122,6 +123,7 @@ export function createRuntime(host: RuntimeHost): Runtime {
   registerWarnings(services);
   registerNotify(services, gate);
   registerPatterns(services, gate, cards);
+  registerEstimates(services, cards);
 
   const seen = new Emitter<AgentId>();
   const hookHandler = lazy(0, async () => {

@@ -75,6 +75,7 @@ function decisionView(record: PastRecord, host: RuntimeHost): DecisionView {
 function grantLabel(grant: Grant, host: RuntimeHost): string {
   if (grant.type === 'command') return grant.pattern;
   if (grant.type === 'host') return `Connections to ${grant.host}`;
+  if (grant.type === 'server') return `Every tool that starts with ${grant.prefix}`;
   return grant.type === 'path' ? `Edits to ${host.shortPath(grant.path)}` : `Every call of ${grant.tool}`;
 }
 

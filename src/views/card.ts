@@ -1,6 +1,6 @@
 import type { Hunk } from '../edits/edit';
 import type { Kind } from '../policy/action';
-import type { Grant } from '../policy/context';
+import type { AllowRule } from '../policy/allow-rule';
 import type { PartVerdict, Reason } from '../policy/verdict';
 
 export interface HunkView extends Hunk {
@@ -55,14 +55,12 @@ export type CardBody =
   | { readonly type: 'plan'; readonly plan: string }
   | { readonly type: 'tool'; readonly subject: string; readonly detail?: string };
 
-/** The answers that a card offers for allowing later calls too. */
-export interface Offer {
-  /** Patterns that together cover the command: editable, for the session, the person or the team. */
-  readonly patterns: readonly string[];
-  /** Entries of `allowedHosts` that together cover the call: for the session, the person or the team. */
-  readonly hosts?: readonly string[];
-  /** Other choices, for the session only: this file, this folder, this tool. */
-  readonly grants: readonly { readonly label: string; readonly grant: Grant }[];
+/** A rule that covers a card's call, and that the person can allow with it. */
+export interface Choice {
+  readonly id: string;
+  readonly rule: AllowRule;
+  /** It can be saved for the person or the team, and not only granted to the session. */
+  readonly lasts: boolean;
 }
 
 export interface CardView {
@@ -88,7 +86,8 @@ export interface CardView {
   readonly batchable: boolean;
   /** The sandbox raised it, about a connection or about files to put back. No agent waits for a note. */
   readonly fromSandbox?: 'connection' | 'put-back';
-  readonly offer?: Offer;
+  /** What "Stop asking…" offers, the narrowest first. Never empty. */
+  readonly offer?: readonly Choice[];
   /** Arrives after the card, without a new revision. */
   readonly risk?: RiskView;
 }

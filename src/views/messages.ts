@@ -31,11 +31,12 @@ export const panelMessage = z.discriminatedUnion('type', [
   message('draft', { ...shown, ...draft }),
   /** The first card, if it is in view. */
   message('onScreen', { id: z.optional(text) }),
+  /** Asks for the estimates of the card's offer. */
+  message('openOffer', { id: text }),
+  /** `choice` is the id of one in the card's offer. */
+  message('allowChoice', { ...shown, choice: text, target: scope }),
+  /** Allows a command with the patterns that the person typed. */
   message('allowPatterns', { ...shown, patterns: z.array(text), target: scope }),
-  /** Allows the hosts in the card's offer. */
-  message('allowHosts', { ...shown, target: scope }),
-  /** `grant` is an index into the card's offer. */
-  message('allowGrant', { ...shown, grant: z.int() }),
   message('deny', { ...shown, note: z.optional(text) }),
   message('answerAll', { cards: z.array(z.object(shown)), decision: z.enum(['allow', 'deny']) }),
   /** Opens the diff editor, where the proposed text can also be changed. */
@@ -50,6 +51,7 @@ export const panelMessage = z.discriminatedUnion('type', [
   /** With `card`, the patterns must cover that card's command. */
   message('previewPatterns', { key: text, patterns: z.array(text), card: z.optional(text) }),
   message('addPattern', { patterns: z.array(text), target }),
+  message('addSuggestion', { id: text, target }),
   message('removePattern', { pattern: text, form, layer }),
   message('openSetting', { setting: text, layer: z.optional(layer) }),
   message('consent', { ids: z.array(text), accept: z.boolean() }),

@@ -1,5 +1,6 @@
 import type { CallResult } from '../common/results';
 import type { Kind } from '../policy/action';
+import type { AllowRule } from '../policy/allow-rule';
 import type { Form } from '../policy/patterns/entry';
 import type { ApprovalMode, Layer, SettingName } from '../policy/policy';
 import type { Reason } from '../policy/verdict';
@@ -91,6 +92,12 @@ export interface PatternView {
   readonly warning?: string;
 }
 
+export interface SuggestionView {
+  readonly id: string;
+  readonly rule: AllowRule;
+  readonly cardsSaved: number;
+}
+
 /** The reply to a `previewPatterns` message. */
 export interface PatternPreview {
   readonly key: string;
@@ -133,10 +140,12 @@ export interface PanelState {
   /** A folder is open and trusted, so a rule can be saved for the team. */
   readonly hasTeam: boolean;
   readonly preview: PatternPreview | null;
+  /** By the id of a choice in an offer that is open. `null`: the log could not be replayed. */
+  readonly estimates: Readonly<Record<string, Estimate | null>>;
   /** By action id. An action that changed nothing has no entry. */
   readonly undo: Readonly<Record<string, UndoView>>;
   /** Ranked: each saving assumes the suggestions before it. */
-  readonly suggestions: readonly { readonly patterns: readonly string[]; readonly cardsSaved: number }[];
+  readonly suggestions: readonly SuggestionView[];
   readonly focusCards: boolean;
   /** Goes up to play the sound of a waiting card. */
   readonly chime: number;

@@ -24,13 +24,6 @@ export const CHANGES: Record<FileView['change'], string> = {
 
 export const SANDBOX_STATES = { off: 'Off', checking: 'Checking…', on: 'On' };
 
-/** How long an answer lasts. */
-export const TARGETS = [
-  { target: 'session', label: 'Allow for this session', title: 'Until this conversation ends, or you revoke it' },
-  { target: 'user', label: 'Always allow for me', title: 'Adds to your user settings' },
-  { target: 'workspace', label: 'Always allow for the team', title: 'Adds to the workspace settings' },
-] as const;
-
 export const SENTENCES = {
   awaitsPlan: 'It can change nothing until you approve its plan.',
   connection: 'The sandbox holds the connection until you answer. It was running:',
@@ -39,10 +32,8 @@ export const SENTENCES = {
   corrected: 'Allow runs your command instead, if the limits let it, and tells the agent.',
   emptyHistory: 'No estimate yet: your history is empty.',
   emptyPlan: 'The agent sent no text. Its plan is in the conversation.',
-  hosts: 'Allow this call, and later connections to',
   noSandbox: 'The sandbox cannot run.',
   outside: 'Runs it this once with all your access: files, secrets and network',
-  patterns: 'Allow this command, and later ones that start with:',
   replaying: 'Replaying your history…',
   stopped: 'Its calls are denied until your next prompt.',
   untilSandbox: 'Until it can, commands get their usual cards and are not confined.',

@@ -235,9 +235,28 @@ describe('the panel', () => {
     await window.panel.getByRole('button', { name: 'Deny 3 together' }).waitFor();
   });
 
+  it('offers a narrow and a broad pattern, and allows the one that is picked', async () => {
+    const [first] = await queue('cargo test cart');
+    await button(window.card(), 'Stop asking…').click();
+    assert.ok(
+      await window
+        .card()
+        .getByRole('radio', { name: /^cargo test cart would have saved/ })
+        .isChecked(),
+    );
+    await window
+      .card()
+      .getByRole('radio', { name: /^cargo test would have saved/ })
+      .check();
+    await window.screenshot('panel/stop-asking', window.sideBar);
+    await window.answer('cargo test cart', 'Allow for this session');
+    assert.deepEqual(await decisions(first, agent.bash('cargo test tax')), ['allow', 'allow']);
+  });
+
   it('checks a pattern as it is typed, allows it for this session, and revokes the grant', async () => {
     const [first] = await queue('make docs');
     await button(window.card(), 'Stop asking…').click();
+    await button(window.card(), 'Edit the pattern').click();
     await window.panel.getByLabel('Pattern 1').fill('make other');
     await window.card().getByText('does not cover').waitFor();
     assert.ok(await button(window.card(), 'Allow for this session').isDisabled());

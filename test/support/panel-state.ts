@@ -1,6 +1,7 @@
 // A made-up state with every sort of card, row and warning, for checks of the panel's looks.
+import { idOfRule, type AllowRule } from '../../src/policy/allow-rule';
 import type { Reason } from '../../src/policy/verdict';
-import type { CardView } from '../../src/views/card';
+import type { CardView, Choice } from '../../src/views/card';
 import type { DecisionView, PanelState } from '../../src/views/panel';
 
 const asks = (message: string, more?: Partial<Reason>): Reason => ({
@@ -27,6 +28,15 @@ const listed: Reason = {
   layer: 'workspace',
 };
 const estimate = { entries: 1240, cardsSaved: 37, deniedCount: 1, denied: ['npm run deploy'], unsure: 0 };
+
+export function choice(kind: AllowRule['kind'], names: string[], lasts = true): Choice {
+  return { id: idOfRule({ kind, names }), rule: { kind, names }, lasts };
+}
+const build = [choice('command', ['npm run build -- --watch']), choice('command', ['npm run build'])];
+const wiki = [choice('tool', ['mcp__wiki__search']), choice('server', ['mcp__wiki__'])];
+const edits = [choice('file', ['src/cart.ts']), choice('folder', ['src'])];
+const docs = [choice('host', ['docs.example.com']), choice('tool', ['WebFetch'], false)];
+const saving = (cardsSaved: number) => ({ ...estimate, cardsSaved, deniedCount: 0, denied: [] });
 
 export const sampleCard = (
   id: string,
@@ -70,13 +80,7 @@ const cards = [
   sampleCard('edit', {
     kind: 'replace',
     title: 'Edit src/cart.ts',
-    offer: {
-      patterns: [],
-      grants: [
-        { label: 'this file', grant: { type: 'path', path: '/shop/src/cart.ts' } },
-        { label: 'edits in src/', grant: { type: 'path', path: '/shop/src' } },
-      ],
-    },
+    offer: edits,
     body: {
       type: 'edit',
       files: [
@@ -141,7 +145,7 @@ const cards = [
     kind: 'command',
     title: 'Run a command',
     reasons: [noPattern],
-    offer: { patterns: ['npm run build'], grants: [] },
+    offer: build,
     body: {
       type: 'command',
       command: 'npm run build \u202e# tset',
@@ -154,7 +158,7 @@ const cards = [
     kind: 'command',
     title: 'Run a command in the sandbox',
     reasons: [noPattern],
-    offer: { patterns: ['npm install'], grants: [] },
+    offer: [choice('command', ['npm install'])],
     body: commandBody('npm install', noPattern, 'confined'),
   }),
   sampleCard('outside', {
@@ -169,18 +173,20 @@ const cards = [
     title: 'Connect to registry.example.com',
     fromSandbox: 'connection',
     reasons: [asks('registry.example.com is not an allowed host.', { rule: 'unlisted-host', setting: 'allowedHosts' })],
-    offer: { patterns: [], hosts: ['registry.example.com'], grants: [] },
+    offer: [choice('host', ['registry.example.com'])],
     body: { type: 'connection', from: 'npm install' },
   }),
   sampleCard('fetch', {
     kind: 'network',
     title: 'Use the network',
-    offer: {
-      patterns: [],
-      hosts: ['docs.example.com'],
-      grants: [{ label: 'this tool', grant: { type: 'tool', tool: 'WebFetch' } }],
-    },
+    offer: docs,
     body: { type: 'tool', subject: 'https://docs.example.com/rounding' },
+  }),
+  sampleCard('mcp', {
+    kind: 'mcp',
+    title: 'Use an MCP tool',
+    offer: wiki,
+    body: { type: 'tool', subject: 'mcp__wiki__search', detail: '{ "text": "rounding" }' },
   }),
   sampleCard('child', {
     kind: 'child',
@@ -306,11 +312,21 @@ export const SAMPLE_STATE: PanelState = {
     { pattern: 'git *', layer: 'user', warning: 'It covers every git command that is not risky.' },
   ],
   suggestions: [
-    { patterns: ['npm run lint'], cardsSaved: 14 },
-    { patterns: ['git add', 'git commit'], cardsSaved: 9 },
+    { ...choice('command', ['npm run lint']), cardsSaved: 14 },
+    { ...wiki[1], cardsSaved: 11 },
+    { ...choice('command', ['git add', 'git commit']), cardsSaved: 9 },
   ],
   hasTeam: true,
   preview: null,
+  estimates: {
+    [build[0].id]: saving(0),
+    [build[1].id]: saving(37),
+    [wiki[0].id]: saving(4),
+    [wiki[1].id]: saving(11),
+    [edits[0].id]: saving(1),
+    [edits[1].id]: saving(52),
+    [docs[0].id]: { ...estimate, cardsSaved: 6, denied: ['https://docs.example.com/admin'] },
+  },
   focusCards: false,
   chime: 0,
   reveal: 0,

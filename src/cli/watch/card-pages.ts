@@ -1,13 +1,10 @@
-// The pages of an action's card: the card itself, its lasting answers, and leaving the sandbox.
-import type { CardView, Offer } from '../../views/card';
+// The pages of an action's card: the card itself, and leaving the sandbox.
+import type { CardView } from '../../views/card';
 import { amendmentOf, fieldsOf, leavesNothing, noteOf, type Draft } from '../../views/draft';
-import type { PanelMessage } from '../../views/messages';
-import type { PanelState } from '../../views/panel';
-import { allowLabel, riskTitle, SENTENCES, TARGETS } from '../../views/wording';
-import { cardRows, estimateRows, filesAtRisk } from './card-rows';
-import { menuOf } from './menu';
-import type { Action, Choice, Page } from './page';
-import { bold, clip, dim, paragraphs, quoted, styled, warning, wrap, type Span, type Style } from './text';
+import { allowLabel, riskTitle, SENTENCES } from '../../views/wording';
+import { cardRows, filesAtRisk } from './card-rows';
+import type { Action, Page } from './page';
+import { bold, clip, dim, paragraphs, styled, warning, wrap, type Span, type Style } from './text';
 
 const SANDBOX_TONES = { confined: 'green', outside: 'red' } as const;
 const TITLE_ROWS = 2;
@@ -86,89 +83,4 @@ export function outsidePage(card: CardView, draft: Draft, width: number): Page {
 
 function outside({ body }: CardView): CardView['body'] {
   return body.type === 'command' ? { ...body, sandbox: 'outside' } : body;
-}
-
-/** The message that asks what the card's patterns would do, if it has any. */
-export function previewRequest(
-  { id, offer }: CardView,
-  draft: Draft,
-): (PanelMessage & { type: 'previewPatterns' }) | undefined {
-  if (!offer?.patterns.length) return undefined;
-  const patterns = (draft.patterns ?? offer.patterns).map((pattern) => pattern.trim()).filter(Boolean);
-  return { type: 'previewPatterns', key: JSON.stringify([id, patterns]), patterns, card: id };
-}
-
-function targetChoices(
-  { fromSandbox }: CardView,
-  { hasTeam }: PanelState,
-  message: (target: (typeof TARGETS)[number]['target']) => PanelMessage,
-): Choice[] {
-  // A connection's own Allow lasts for the session.
-  const without = [!hasTeam && 'workspace', fromSandbox && 'session'];
-  return TARGETS.filter(({ target }) => !without.includes(target)).map(({ target, label, title }) => ({
-    text: [label.padEnd(27), dim(title)],
-    effect: { send: message(target), allows: true },
-  }));
-}
-
-interface OfferPart {
-  readonly rows: string[];
-  readonly choices: Choice[];
-}
-
-function patternsPart(card: CardView, draft: Draft, state: PanelState, width: number): OfferPart {
-  const request = previewRequest(card, draft);
-  if (!request) return { rows: [], choices: [] };
-  const { id, revision } = card;
-  const { key, patterns } = request;
-  const preview = state.preview?.key === key ? state.preview : undefined;
-  const canSave = preview !== undefined && preview.problem === undefined;
-  const waits = preview?.problem === undefined ? wrap(dim(SENTENCES.replaying), width) : [];
-  return {
-    rows: [
-      ...wrap(SENTENCES.patterns, width),
-      ...patterns.flatMap((pattern) => quoted(bold(pattern), width)),
-      ...[preview?.problem, preview?.warning].flatMap((text) => (text ? warning(text, width) : [])),
-      ...(preview?.estimate ? estimateRows(preview.estimate, width) : waits),
-    ],
-    choices: canSave
-      ? targetChoices(card, state, (target) => ({ type: 'allowPatterns', id, revision, patterns, target }))
-      : [],
-  };
-}
-
-function hostsPart(card: CardView, { hosts }: Offer, state: PanelState, width: number): OfferPart {
-  const { id, revision } = card;
-  if (!hosts) return { rows: [], choices: [] };
-  return {
-    rows: wrap([`${SENTENCES.hosts} `, bold(hosts.join(', ')), ':'], width),
-    choices: targetChoices(card, state, (target) => ({ type: 'allowHosts', id, revision, target })),
-  };
-}
-
-/** The answers that allow later calls too, above the card that they answer. */
-export function offerPage(card: CardView, draft: Draft, state: PanelState, width: number): Page {
-  const { id, revision, body, offer = { patterns: [], grants: [] } } = card;
-  const page = cardPage(card, draft, width);
-  const parts = [patternsPart(card, draft, state, width), hostsPart(card, offer, state, width)];
-  const choices = [
-    ...parts.flatMap((part) => part.choices),
-    ...offer.grants.map(({ label }, grant): Choice => ({
-      text: ['Allow ', bold(label), ' for this session'],
-      effect: { send: { type: 'allowGrant', id, revision, grant }, allows: true },
-    })),
-  ];
-  if (body.type === 'command' && body.offerParsed)
-    choices.push({
-      text: ['Use parsed matching to let such commands run'],
-      effect: { send: { type: 'useParsed', id } },
-    });
-  const menu = menuOf(choices, width);
-  const edit: Action = { key: 'e', label: 'Edit the pattern', effect: { edit: 'patterns' } };
-  return {
-    meaning: JSON.stringify([page.meaning, choices.map(({ effect }) => effect)]),
-    head: page.head,
-    body: paragraphs(...parts.map(({ rows }) => rows), menu.rows, page.body),
-    actions: offer.patterns.length > 0 ? [...menu.actions, edit] : menu.actions,
-  };
 }

@@ -88,12 +88,16 @@ export function cardRows(card: CardView, corrected: string | undefined, width: n
   );
 }
 
-export function estimateRows(estimate: Estimate, width: number): string[] {
-  if (estimate.entries === 0) return wrap(dim(SENTENCES.emptyHistory), width);
-  const { start, saved, end, denied } = estimateText(estimate);
+export function deniedRows(estimate: Estimate, width: number): string[] {
+  if (estimate.deniedCount === 0) return [];
   return [
-    ...wrap([start, bold(saved), end], width),
-    ...(estimate.deniedCount > 0 ? warning(denied, width) : []),
+    ...warning(estimateText(estimate).denied, width),
     ...estimate.denied.flatMap((subject) => quoted(subject, width)),
   ];
+}
+
+export function estimateRows(estimate: Estimate, width: number): string[] {
+  if (estimate.entries === 0) return wrap(dim(SENTENCES.emptyHistory), width);
+  const { start, saved, end } = estimateText(estimate);
+  return [...wrap([start, bold(saved), end], width), ...deniedRows(estimate, width)];
 }

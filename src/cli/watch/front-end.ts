@@ -5,12 +5,13 @@ import type { CardView } from '../../views/card';
 import { fieldsOf } from '../../views/draft';
 import type { PanelMessage } from '../../views/messages';
 import type { PanelState } from '../../views/panel';
-import { cardPage, offerPage, outsidePage, previewRequest } from './card-pages';
+import { cardPage, outsidePage } from './card-pages';
 import { frameOf, keyRows, type Frame, type KeyHint } from './frame';
 import { KeyGuard } from './guard';
 import type { Key } from './keys';
+import { offerPage, previewRequest } from './offer-page';
 import { consentPage, pausePage, questionPage, type Question } from './other-pages';
-import { menuAction, menuPage, overviewPage } from './overview';
+import { isMenu, menuAction, menuPage, overviewPage } from './overview';
 import type { Action, DialogName, Effect, Page } from './page';
 import { Queue } from './queue';
 import { bold, clip, dim, styled, warning, wrap } from './text';
@@ -21,7 +22,7 @@ const NOTICE_ROWS = 4;
 const TOO_SOON = 'That key came too soon after a change or another key. Press it again.';
 const GONE = 'The card that you were typing for no longer waits.';
 
-const opensMenu = (effect: Effect): boolean => 'open' in effect && ['stop', 'more'].includes(effect.open);
+const opensMenu = (effect: Effect): boolean => 'open' in effect && isMenu(effect.open);
 
 export interface Surroundings {
   readonly panel: { readonly state: PanelState; send(message: PanelMessage): Promise<void> };
@@ -56,10 +57,10 @@ export class FrontEnd {
   /** The panel's state has changed. */
   update(): void {
     const { queue, dialog } = this;
-    const wasCalm = !queue.holdsUpAgent;
+    const heldUpBefore = queue.holdsUpAgent;
     if (queue.update(this.around.panel.state)) this.around.announce();
     // A consent card can wait for days, and must not keep the first card of an agent out of view.
-    if (queue.items.length === 0 || (wasCalm && queue.holdsUpAgent)) this.wantsOverview = false;
+    if (queue.items.length === 0 || (!heldUpBefore && this.queue.holdsUpAgent)) this.wantsOverview = false;
     if (dialog?.item !== undefined && dialog.item !== queue.current?.id) this.dialog = undefined;
     this.around.redraw();
   }
@@ -117,7 +118,7 @@ export class FrontEnd {
     if (typing && typing.card.id !== queue.current?.id)
       return { meaning: GONE, head: [], body: warning(GONE, width), actions: [] };
     if (question && !typing) return questionPage(question, width);
-    if (dialog === 'stop' || dialog === 'more') return menuPage(dialog, state, width);
+    if (isMenu(dialog)) return menuPage(dialog, state, width);
     const { card, pause, consent } = (this.showsOverview ? undefined : queue.current) ?? {};
     if (pause) return pausePage(pause, width);
     if (consent) return consentPage(consent, dialog === 'each', width);
@@ -261,8 +262,7 @@ export class FrontEnd {
   private share(card: CardView): void {
     const draft = this.queue.draftOf(card);
     this.send({ type: 'draft', ...fieldsOf(card, this.typing ? { ...draft, note: draft.note ?? '' } : draft) });
-    const request = this.dialog?.name === 'offer' && !this.typing && previewRequest(card, draft);
-    if (request) this.send(request);
+    if (this.dialog?.name === 'offer' && !this.typing) this.send(previewRequest(card, draft));
   }
 
   private send(message: PanelMessage): void {

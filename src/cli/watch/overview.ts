@@ -1,6 +1,8 @@
 // The page for when no card is shown: warnings, agents and sessions, with the menus that act on them.
 import { RESULTS } from '../../common/results';
+import { count } from '../../common/text';
 import type { PanelMessage } from '../../views/messages';
+import { ruleText } from '../../views/offer';
 import type { AgentView, DecisionView, PanelState, SessionView, Warning } from '../../views/panel';
 import { agentStatusText, emptyText, SENTENCES, stepsText } from '../../views/wording';
 import { menuOf } from './menu';
@@ -107,10 +109,30 @@ function moreChoices(state: PanelState): Choice[] {
   return choices.filter((each) => each !== false);
 }
 
+function suggestionChoices({ suggestions, hasTeam }: PanelState): Choice[] {
+  return suggestions.flatMap(({ id, rule, cardsSaved }) => {
+    const { label, text } = ruleText(rule);
+    const add = (target: 'user' | 'workspace', ...spans: Span[]): Choice => ({
+      text: spans,
+      effect: { send: { type: 'addSuggestion', id, target }, allows: true },
+    });
+    const forMe = add('user', label, bold(text), dim(`  saves ${count(cardsSaved, 'card')}`));
+    return hasTeam ? [forMe, add('workspace', dim('The same, for the team'))] : [forMe];
+  });
+}
+
 const MENUS = {
   stop: { key: 's', label: 'Stop a session…', title: `Stop which session? ${SENTENCES.stopped}`, choices: stopChoices },
   more: { key: 'm', label: 'More…', title: 'Sessions and warnings', choices: moreChoices },
+  suggestions: {
+    key: 'a',
+    label: 'Suggestions…',
+    title: 'You keep allowing these. Always allow one for you?',
+    choices: suggestionChoices,
+  },
 };
+
+export const isMenu = (name: string | undefined): name is keyof typeof MENUS => Object.hasOwn(MENUS, name ?? '');
 
 /** The key that opens a menu, unless the menu is empty. */
 export function menuAction(name: keyof typeof MENUS, state: PanelState): Action[] {
@@ -143,6 +165,6 @@ export function overviewPage(state: PanelState, notices: readonly string[], widt
       ...sessions.map((session) => sessionRows(session, state, width)),
       canUndo ? wrap([dim('To take one back: '), 'countersign undo ID'], width) : [],
     ),
-    actions: [...menuAction('stop', state), ...menuAction('more', state)],
+    actions: [...menuAction('stop', state), ...menuAction('suggestions', state), ...menuAction('more', state)],
   };
 }

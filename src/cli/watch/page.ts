@@ -4,7 +4,7 @@ import type { Span } from './text';
 export type FieldName = 'note' | 'command' | 'patterns';
 
 /** `offer`, `outside` and `each` belong to the card that is shown. */
-export type DialogName = 'offer' | 'outside' | 'each' | 'stop' | 'more';
+export type DialogName = 'offer' | 'outside' | 'each' | 'stop' | 'suggestions' | 'more';
 
 /** What a key does. */
 export type Effect =

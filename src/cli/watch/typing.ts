@@ -26,7 +26,7 @@ const KINDS: Record<FieldName, FieldKind> = {
   },
   patterns: {
     label: 'Patterns, one to a line',
-    read: ({ offer }, { patterns }) => (patterns ?? offer?.patterns ?? []).join('\n'),
+    read: ({ offer }, { patterns }) => (patterns ?? offer?.[0]?.rule.names ?? []).join('\n'),
     write: (_card, text) => ({ patterns: text.trim() ? text.split('\n') : undefined }),
   },
 };

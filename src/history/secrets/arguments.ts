@@ -2,7 +2,7 @@ import { traitsOf } from '../../shell/programs';
 import { ANY_PROGRAM } from '../../shell/programs/system/credentials';
 import { meets, type Secrets } from '../../shell/table/program';
 import { programName } from '../../shell/word';
-import type { Words } from '../stems';
+import type { Words } from '../../policy/patterns/stem';
 import { isSecretName } from './names';
 import { afterScheme } from './text';
 

@@ -48,6 +48,13 @@ function parseEntry(entry: CommandEntry): Pattern[] {
   }));
 }
 
+/** The pattern that spells out these words. */
+export function patternOf(words: readonly string[]): string {
+  // Unquoted, a last `*` would cover every command that starts the same way.
+  const quote = (word: string): string => (word.includes("'") ? JSON.stringify(word) : `'${word}'`);
+  return words.map((word) => (/^[^\s'"\\;&|<>()`$#]*[^\s'"\\;&|<>()`$#*]$/.test(word) ? word : quote(word))).join(' ');
+}
+
 const lists = new WeakMap<readonly CommandEntry[], PatternList>();
 
 export function patternList(entries: readonly CommandEntry[]): PatternList {

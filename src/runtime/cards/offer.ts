@@ -1,51 +1,60 @@
-import { basename, dirname, relative, resolve } from 'node:path';
+import { dirname, relative, resolve } from 'node:path';
 import { containsPath } from '../../common/paths';
 import type { Card } from '../../gate/pending-call';
-import { isEdit, type Action } from '../../policy/action';
-import type { Grant } from '../../policy/context';
+import { isEdit, type EditAction } from '../../policy/action';
+import { grantsOf, idOfRule, withRule, type AllowRule } from '../../policy/allow-rule';
 import { decide } from '../../policy/decide';
-import { endpointOf, hostEntry } from '../../policy/hosts';
+import { hostsOf } from '../../policy/host-rules';
+import { namesOneTool, serverPrefix } from '../../policy/mcp-names';
 import { offerPatterns } from '../../policy/patterns/offer';
-import type { Offer } from '../../views/card';
+import type { Choice } from '../../views/card';
 
-/** The patterns, hosts and grants that a card offers, each checked to allow this call. None if a limit caused it. */
-export function offerOf(card: Card): Offer | undefined {
+type Candidate = Omit<Choice, 'id'>;
+
+/** The rules that a card offers, the narrowest first, each checked to allow this call. None if a limit caused it. */
+export function offerOf(card: Card): Choice[] | undefined {
   const { action, verdict, policy, context, analysis } = card;
   if (verdict.reasons.some(({ limit }) => limit)) return undefined;
-  const patterns = action.kind === 'command' ? offerPatterns(action, verdict, policy, context, analysis) : [];
-  const covers = (...more: Grant[]): boolean =>
-    decide(action, policy, { ...context, grants: [...(context.grants ?? []), ...more] }).decision === 'allow';
-  const grants = candidates(card).filter(({ grant }) => covers(grant));
-  const hosts = hostsOf(action);
-  if (hosts.length > 0 && covers(...hostGrants(hosts))) return { patterns, hosts, grants };
-  return patterns.length + grants.length > 0 ? { patterns, grants } : undefined;
+  const coversAsGrant = (rule: AllowRule): boolean =>
+    decide(action, policy, { ...context, grants: [...(context.grants ?? []), ...grantsOf(rule)] }).decision === 'allow';
+  const coversIfSaved = (rule: AllowRule): boolean =>
+    decide(action, withRule(policy, rule), context).decision === 'allow';
+  const offered: Candidate[] =
+    action.kind === 'command'
+      ? offerPatterns(action, verdict, policy, context, analysis).map((names) => lasting({ kind: 'command', names }))
+      : candidates(card)
+          .filter(({ rule }) => coversAsGrant(rule))
+          .map(({ rule, lasts }) => ({ rule, lasts: lasts && coversIfSaved(rule) }));
+  return offered.length > 0 ? offered.map((each) => ({ ...each, id: idOfRule(each.rule) })) : undefined;
 }
 
-export function hostGrants(hosts: readonly string[]): Grant[] {
-  return hosts.map((host) => ({ type: 'host', host }));
+const lasting = (rule: AllowRule): Candidate => ({ rule, lasts: true });
+
+function candidates({ action, policy }: Card): Candidate[] {
+  if (isEdit(action)) return editCandidates(action, policy.folder);
+  const { kind, tool } = action;
+  const hosts = action.kind === 'network' ? hostsOf(action) : [];
+  const found = hosts.length > 0 ? [lasting({ kind: 'host', names: hosts })] : [];
+  if (tool === undefined || (kind !== 'network' && kind !== 'mcp' && kind !== 'other')) return found;
+  // A saved name holds for every kind of call and every agent, and only an MCP tool's is sure to mean nothing else.
+  found.push({ rule: { kind: 'tool', names: [tool] }, lasts: kind === 'mcp' && namesOneTool(tool) });
+  const prefix = kind === 'mcp' ? serverPrefix(tool) : undefined;
+  return prefix === undefined ? found : [...found, lasting({ kind: 'server', names: [prefix] })];
 }
 
-function hostsOf(action: Action): string[] {
-  if (action.kind !== 'network') return [];
-  const endpoints = action.connection ? [action.connection] : (action.urls ?? []).map(endpointOf);
-  return [...new Set(endpoints.flatMap((endpoint) => (endpoint ? hostEntry(endpoint.host, endpoint.port) : [])))];
-}
-
-function candidates({ action, policy: { folder } }: Card): Offer['grants'] {
-  if (!isEdit(action)) {
-    const { kind, tool } = action;
-    const byTool = tool !== undefined && (kind === 'network' || kind === 'mcp' || kind === 'other');
-    return byTool ? [{ label: 'this tool', grant: { type: 'tool', tool } }] : [];
-  }
-  const paths = action.paths.map((path) => resolve(action.cwd ?? folder ?? '', path));
+function editCandidates(action: EditAction, root: string | undefined): Candidate[] {
+  const paths = action.paths.map((path) => resolve(action.cwd ?? root ?? '', path));
   const [first] = paths;
   if (first === undefined) return [];
-  const file = { label: 'this file', grant: { type: 'path', path: first } } as const;
+  const inWorkspace = (kind: 'file' | 'folder', path: string): Candidate | undefined =>
+    root !== undefined && containsPath(root, path)
+      ? { rule: { kind, names: [relative(root, path)], root }, lasts: false }
+      : undefined;
+  const file = inWorkspace('file', first) ?? { rule: { kind: 'file', names: [first] }, lasts: false };
 
   let parent = dirname(first);
   while (parent !== dirname(parent) && !paths.every((path) => containsPath(parent, path))) parent = dirname(parent);
   // A folder outside the workspace could be the whole home folder.
-  if (folder === undefined || !containsPath(folder, parent)) return [file];
-  const label = `edits in ${relative(folder, parent) || basename(folder)}/`;
-  return [file, { label, grant: { type: 'path', path: parent } }];
+  const folder = inWorkspace('folder', parent);
+  return folder ? [file, folder] : [file];
 }

@@ -1,5 +1,6 @@
 // Saves rules to settings files. What the person saves needs no consent card, and applies once the promise resolves.
 import pLimit from 'p-limit';
+import { additionOf, type AllowRule } from '../../policy/allow-rule';
 import { type CommandEntry, isSameEntry } from '../../policy/patterns/entry';
 import type { Layer } from '../../policy/policy';
 import { changesIn } from '../../settings/consent/loosening';
@@ -14,22 +15,15 @@ export type SettingsTarget = 'user' | 'workspace';
 /** One save at a time, so that each starts from what the last one wrote. */
 const oneAtATime = pLimit(1);
 
-export function addPatterns(
+/** `folder` chooses whose file a rule for the team goes to. */
+export function addRule(
   policies: PolicyService,
-  patterns: string[],
+  rule: AllowRule,
   target: SettingsTarget,
   folder?: string,
 ): Promise<void> {
-  return oneAtATime(() => addValues(policies, sourceFor(policies, target, folder), { allowedCommands: patterns }));
-}
-
-export function addHosts(
-  policies: PolicyService,
-  hosts: readonly string[],
-  target: SettingsTarget,
-  folder?: string,
-): Promise<void> {
-  return oneAtATime(() => addValues(policies, sourceFor(policies, target, folder), { allowedHosts: [...hosts] }));
+  const { setting, value } = additionOf(rule);
+  return oneAtATime(() => addValues(policies, sourceFor(policies, target, folder), { [setting]: value }));
 }
 
 /** Where to save. For the team, a folder's own file comes before the workspace's, since it is in the repository. */

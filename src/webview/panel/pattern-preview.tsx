@@ -40,9 +40,22 @@ export function usePreview(patterns: readonly string[], card?: string): Check {
   return { preview: latest, savable: !latest.problem && (latest.estimate !== undefined || overdue === key) };
 }
 
+export function DeniedCalls({ estimate }: { estimate: Estimate }): VNode | null {
+  if (estimate.deniedCount === 0) return null;
+  return (
+    <Notice level="warning">
+      {estimateText(estimate).denied}
+      <ul>
+        {estimate.denied.map((subject, index) => (
+          <LongText key={index} as="li" class="code" value={subject} room={240} />
+        ))}
+      </ul>
+    </Notice>
+  );
+}
+
 export function Replay({ estimate }: { estimate: Estimate }): VNode {
-  const { entries, deniedCount, denied } = estimate;
-  if (entries === 0) return <Notice level="info">{SENTENCES.emptyHistory}</Notice>;
+  if (estimate.entries === 0) return <Notice level="info">{SENTENCES.emptyHistory}</Notice>;
   const text = estimateText(estimate);
   return (
     <>
@@ -51,16 +64,7 @@ export function Replay({ estimate }: { estimate: Estimate }): VNode {
         <strong>{text.saved}</strong>
         {text.end}
       </Notice>
-      {deniedCount > 0 && (
-        <Notice level="warning">
-          {text.denied}
-          <ul>
-            {denied.map((subject, index) => (
-              <LongText key={index} as="li" class="code" value={subject} room={240} />
-            ))}
-          </ul>
-        </Notice>
-      )}
+      <DeniedCalls estimate={estimate} />
     </>
   );
 }

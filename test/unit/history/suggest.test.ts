@@ -5,6 +5,7 @@ import fc from 'fast-check';
 import { pastCalls } from '../../../src/history/calls';
 import type { LogEntry } from '../../../src/history/entry';
 import { suggest } from '../../../src/history/suggest';
+import type { Action } from '../../../src/policy/action';
 import { runsAnything } from '../../../src/policy/patterns/width';
 import { logged, PARSED, recordOf, rulesFor, scratch } from '../../support/history';
 
@@ -16,7 +17,7 @@ describe('suggestions', () => {
 
   async function suggested(entries: LogEntry[], settings: Record<string, unknown> = PARSED, most = 20) {
     const found = await suggest(pastCalls(entries).calls, rulesFor(folder, settings), most);
-    return found.map(({ patterns, cardsSaved }) => `${patterns.join(' + ')}: ${cardsSaved}`);
+    return found.map(({ rule, cardsSaved }) => `${rule.names.join(' + ')}: ${cardsSaved}`);
   }
 
   it('ranks habits by the cards they save, and leaves out what is rare', async () => {
@@ -94,6 +95,48 @@ describe('suggestions', () => {
     assert.deepEqual(await suggested(times(3, 'python manage.py test app#')), ['python manage.py test: 3']);
   });
 
+  describe('of other kinds', () => {
+    const calls = (count: number, action: Action, answer: 'allow' | 'deny' = 'allow') =>
+      Array.from({ length: count }, () => logged(action, folder, { answer }));
+    const mcp = (tool: string): Action => ({ kind: 'mcp', tool });
+    const fetches = (url: string): Action => ({ kind: 'network', tool: 'WebFetch', urls: [url] });
+    const server = ['get_page', 'search', 'listSpaces'].flatMap((name) => calls(3, mcp(`mcp__wiki__${name}`)));
+
+    it('are ranked among the patterns', async () => {
+      const entries = [
+        ...calls(3, mcp('mcp__wiki__search')),
+        ...calls(2, mcp('mcp__wiki__get_page')),
+        ...times(4, 'cargo check'),
+        ...calls(3, fetches('https://docs.rs/a')),
+        ...calls(2, { kind: 'network', connection: { host: 'docs.rs', port: 443 } }),
+      ];
+      assert.deepEqual(await suggested(entries), ['docs.rs: 5', 'cargo check: 4', 'mcp__wiki__search: 3']);
+      const saved = { ...PARSED, allowedHosts: ['docs.rs'], toolPermissions: { mcp__wiki: 'allow' } };
+      assert.deepEqual(await suggested(entries, saved), ['cargo check: 4']);
+    });
+
+    it('name a server once three of its tools are in use, unless one changes things or was denied', async () => {
+      assert.deepEqual(await suggested(server), ['mcp__wiki__: 9']);
+      const each = ['mcp__wiki__get_page: 3', 'mcp__wiki__search: 3', 'mcp__wiki__listSpaces: 3'];
+      assert.deepEqual(await suggested([...server, ...calls(5, mcp('mcp__wiki__deletePage'))]), each);
+      assert.deepEqual(await suggested([...server, ...calls(1, mcp('mcp__wiki__export'), 'deny')]), each);
+    });
+
+    it('leave out what was denied, what a limit asks about, private hosts and unknown tools', async () => {
+      const entries = [
+        ...calls(5, mcp('wiki-search')),
+        ...calls(1, mcp('wiki-search'), 'deny'),
+        ...calls(5, fetches('https://example.com/')),
+        ...calls(1, fetches('https://example.com:8443/'), 'deny'),
+        ...calls(5, fetches('http://localhost:3000/')),
+        ...calls(5, { kind: 'other', tool: 'command' }),
+        ...calls(5, mcp('mcp__db__*')),
+        ...server,
+      ];
+      assert.deepEqual(await suggested(entries, { toolPermissions: { mcp__wiki: 'ask' } }), []);
+    });
+  });
+
   it('saves what it says, and lets no denied call run, whatever the history', async () => {
     const part = fc.constantFrom(
       'pnpm test',
@@ -112,7 +155,7 @@ describe('suggestions', () => {
         const entries = [...yes.map((each) => logged(each, folder)), ...no.map((each) => denied(each))];
         const { calls } = pastCalls(entries);
         const found = await suggest(calls, rulesFor(folder), 20);
-        const allowedCommands = found.flatMap(({ patterns }) => patterns);
+        const allowedCommands = found.flatMap(({ rule }) => rule.names);
         const rules = rulesFor(folder, { ...PARSED, allowedCommands });
         const running = calls.filter(({ action }) => recordOf(action, folder, { rules }).by === 'policy');
         assert.ok(running.every(({ result }) => result === 'allowed') && !allowedCommands.some(runsAnything));

@@ -140,7 +140,7 @@ describe('an answer', () => {
     const { id, revision } = await app.card();
     await assert.rejects(
       app.window.send({ type: 'allowPatterns', id, revision, patterns: ['make all'], target: 'user' }),
-      /command was allowed and ran, but its pattern was not saved.*disk is full/,
+      /call was allowed, but its rule was not saved.*disk is full/,
     );
     assert.equal((await reply).decision, 'allow');
   });

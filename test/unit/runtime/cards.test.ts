@@ -159,7 +159,7 @@ describe('a card', () => {
     it('allows a pattern for this session until the grant is revoked', async () => {
       const reply = app.call(terminal('make docs'));
       const { id, revision, offer } = await app.card();
-      assert.deepEqual(offer?.patterns, ['make docs']);
+      assert.deepEqual(offer?.[0].rule.names, ['make docs']);
       await app.window.send({ type: 'allowPatterns', id, revision, patterns: ['make docs'], target: 'session' });
       assert.equal((await reply).decision, 'allow');
       assert.deepEqual(await app.decisions(terminal('make docs')), ['allow']);
@@ -185,12 +185,15 @@ describe('a card', () => {
 
     it('allows the edits of one folder for this session', async () => {
       const reply = app.call(create('src/a.ts', ''));
-      const { id, revision, offer } = await app.card();
+      const card = await app.card();
       assert.deepEqual(
-        offer?.grants.map(({ label }) => label),
-        ['this file', 'edits in src/'],
+        card.offer?.map(({ rule }) => [rule.kind, ...rule.names]),
+        [
+          ['file', 'src/a.ts'],
+          ['folder', 'src'],
+        ],
       );
-      await app.window.send({ type: 'allowGrant', id, revision, grant: 1 });
+      await app.allowChoice(card, 1, 'session');
       await reply;
       assert.deepEqual(await app.decisions(create('src/b.ts', ''), create('c.ts', '')), ['allow', 'ask']);
     });

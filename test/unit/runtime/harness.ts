@@ -118,6 +118,11 @@ export class Harness {
     return this.window.send({ type: 'allow', id, revision, ...amendment });
   }
 
+  /** Allows a card with the rule at this place in its offer. */
+  allowChoice({ id, revision, offer }: CardView, at: number, target: 'session' | 'user' | 'workspace'): Promise<void> {
+    return this.window.send({ type: 'allowChoice', id, revision, choice: offer![at].id, target });
+  }
+
   /** Tells the runtime what is typed or ticked on a card so far. */
   draft({ id, revision }: CardView, draft: Amendment): Promise<void> {
     return this.window.send({ type: 'draft', id, revision, ...draft });

@@ -102,8 +102,11 @@ describe("a window's decision log", () => {
 
   it('suggests a rule for a habit, and asks no more once it is added', async () => {
     for (const name of ['one', 'two', 'three']) await allow(terminal(`mkdir -p out/${name}`));
-    await app.shows(({ suggestions }) => suggestions, [{ patterns: ['mkdir -p'], cardsSaved: 3 }]);
-    await app.window.send({ type: 'addPattern', patterns: ['mkdir -p'], target: 'user' });
+    await app.shows(
+      ({ suggestions }) => suggestions.map(({ rule, cardsSaved }) => [rule.names, cardsSaved]),
+      [[['mkdir -p'], 3]],
+    );
+    await app.window.send({ type: 'addSuggestion', id: app.state.suggestions[0].id, target: 'user' });
     await app.shows(({ suggestions }) => suggestions, []);
     assert.deepEqual(await app.decisions(terminal('mkdir -p out/four')), ['allow']);
     await holds(...Array(3).fill('allow by person'), 'allow by policy');

@@ -4,6 +4,7 @@ import { putBackCall } from '../../../src/runtime/sandbox/put-back';
 import { SandboxUnavailable } from '../../../src/sandbox/backend';
 import type { CardView } from '../../../src/views/card';
 import { terminal, tool } from '../../rig/script';
+import { choice } from '../../support/panel-state';
 import { useRuntime } from './harness';
 
 const ON = { 'countersign.sandbox': true };
@@ -14,8 +15,7 @@ describe("the sandbox's cards", () => {
   const app = useRuntime(ON);
   const allowOutside = ({ id, revision }: CardView, command?: string) =>
     app.window.send({ type: 'allowOutside', id, revision, command });
-  const allowHosts = ({ id, revision }: CardView, target: 'session' | 'user' | 'workspace') =>
-    app.window.send({ type: 'allowHosts', id, revision, target });
+  const allowHosts = (card: CardView, target: 'session' | 'user' | 'workspace') => app.allowChoice(card, 0, target);
   const savedIn = (file: string) => JSON.parse(app.read(file) ?? '{}')['countersign.allowedHosts'];
   const grants = async () => (await app.session()).grants.map(({ label }) => label);
 
@@ -100,7 +100,7 @@ describe("the sandbox's cards", () => {
           fromSandbox: 'connection',
           amendable: false,
           batchable: true,
-          offer: { patterns: [], hosts: ['registry.example.com'], grants: [] },
+          offer: [choice('host', ['registry.example.com'])],
         },
       );
     });
@@ -128,7 +128,7 @@ describe("the sandbox's cards", () => {
       void connect('example.com', 443);
       const card = await app.card();
       app.host.trusted = false;
-      await assert.rejects(allowHosts(card, 'workspace'), /allowed only for this session\. Trust this workspace/);
+      await assert.rejects(allowHosts(card, 'workspace'), /holds only for this session\. Trust this workspace/);
       assert.deepEqual(await grants(), ['Connections to example.com']);
     });
 
@@ -155,7 +155,10 @@ describe("the sandbox's cards", () => {
 
     it('offers no host if one of its addresses is not clear', async () => {
       void app.call(fetchOf('https://example.com/', 'https://example.com@other.example/'));
-      assert.equal((await app.card()).offer?.hosts, undefined);
+      assert.deepEqual(
+        (await app.card()).offer?.map(({ rule }) => rule.kind),
+        ['tool'],
+      );
     });
   });
 

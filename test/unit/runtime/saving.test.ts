@@ -14,9 +14,9 @@ describe('saving a rule', () => {
 
   async function alwaysAllow(target: 'user' | 'workspace', meanwhile?: () => void): Promise<void> {
     const reply = app.call(terminal('touch same'));
-    const { id, revision, offer } = await app.card();
+    const card = await app.card();
     meanwhile?.();
-    await app.window.send({ type: 'allowPatterns', id, revision, patterns: [...offer!.patterns], target });
+    await app.allowChoice(card, 0, target);
     assert.equal((await reply).decision, 'allow');
     assert.deepEqual(await app.decisions(terminal('touch same again')), ['allow']);
   }

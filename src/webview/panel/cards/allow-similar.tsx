@@ -1,35 +1,30 @@
 import type { VNode } from 'preact';
-import type { Offer } from '../../../views/card';
-import { Text } from '../../common/text';
+import { useState } from 'preact/hooks';
+import type { Choice } from '../../../views/card';
+import type { DraftProps } from '../../../views/draft';
+import { offerHeading, savingText, targetsOf, type Target } from '../../../views/offer';
+import type { PanelState } from '../../../views/panel';
 import { Field } from '../field';
 import { GuardedButton } from '../guarded-button';
 import { send } from '../host';
-import { PreviewNotices, usePreview } from '../pattern-preview';
-import type { DraftProps } from '../../../views/draft';
-import { SENTENCES, TARGETS } from '../../../views/wording';
+import { DeniedCalls, PreviewNotices, usePreview } from '../pattern-preview';
+import { Rule } from '../rule';
 
-type Target = (typeof TARGETS)[number]['target'];
-type Props = DraftProps & { offer: Offer; hasTeam: boolean };
+export type OfferState = Pick<PanelState, 'hasTeam' | 'estimates'>;
+type Props = DraftProps & OfferState & { offer: readonly Choice[] };
 
 interface TargetProps {
-  revision: number;
-  /** The targets to leave out. */
-  without: readonly (Target | false)[];
+  targets: readonly Target[];
+  meaning: string | number;
   disabled?: boolean;
-  onPress: (target: Target) => void;
+  onPress: (target: Target['target']) => void;
 }
 
-function Targets({ revision, without, disabled, onPress }: TargetProps): VNode {
+function Targets({ targets, onPress, ...rest }: TargetProps): VNode {
   return (
     <div class="choices">
-      {TARGETS.filter(({ target }) => !without.includes(target)).map(({ target, label, title }) => (
-        <GuardedButton
-          key={target}
-          title={title}
-          meaning={revision}
-          disabled={disabled}
-          onPress={() => onPress(target)}
-        >
+      {targets.map(({ target, label, title }) => (
+        <GuardedButton key={target} title={title} {...rest} onPress={() => onPress(target)}>
           {label}
         </GuardedButton>
       ))}
@@ -37,72 +32,79 @@ function Targets({ revision, without, disabled, onPress }: TargetProps): VNode {
   );
 }
 
-/** A connection's card names its host already, and its Allow lasts for the session. */
-function Hosts({ card: { id, revision, fromSandbox }, offer, hasTeam }: Props): VNode {
-  return (
-    <>
-      {!fromSandbox && (
-        <p class="muted">
-          {SENTENCES.hosts} <Text class="code" value={offer.hosts?.join(', ') ?? ''} />:
-        </p>
-      )}
-      <Targets
-        revision={revision}
-        without={[!hasTeam && 'workspace', fromSandbox !== undefined && 'session']}
-        onPress={(target) => send({ type: 'allowHosts', id, revision, target })}
-      />
-    </>
-  );
-}
-
-function Patterns({ card: { id, revision }, draft, onDraft, offer, hasTeam }: Props): VNode {
-  const typed = draft.patterns ?? offer.patterns;
+function TypedPatterns({ card, onDraft, hasTeam, typed }: Props & { typed: readonly string[] }): VNode {
+  const { id, revision } = card;
   const patterns = typed.map((pattern) => pattern.trim()).filter(Boolean);
   const check = usePreview(patterns, id);
   return (
     <>
-      <p class="muted">{SENTENCES.patterns}</p>
       {typed.map((pattern, index) => (
         <Field
           key={index}
           code
+          focus={index === 0}
           label={`Pattern ${index + 1}`}
           value={pattern}
           onChange={(value) => onDraft({ patterns: typed.with(index, value) })}
+          onEscape={() => onDraft({ patterns: undefined })}
         />
       ))}
       <PreviewNotices {...check} />
       <Targets
-        revision={revision}
-        without={[!hasTeam && 'workspace']}
+        targets={targetsOf(card, true, hasTeam)}
+        meaning={revision}
         disabled={!check.savable}
         onPress={(target) => send({ type: 'allowPatterns', id, revision, patterns, target })}
       />
+      <button class="link" onClick={() => onDraft({ patterns: undefined })}>
+        Back to the offered patterns
+      </button>
     </>
   );
 }
 
-/** The answers that allow this action and others like it. */
-export function AllowSimilar(props: Props): VNode {
-  const { id, revision } = props.card;
-  const { patterns, hosts, grants } = props.offer;
+function Choices({ card, onDraft, offer, estimates, hasTeam }: Props): VNode | null {
+  const { id, revision, fromSandbox } = card;
+  const [picked, setPicked] = useState<string>();
+  const chosen = offer.find((choice) => choice.id === picked) ?? offer[0];
+  if (!chosen) return null;
+  const estimate = estimates[chosen.id];
+  const { kind, names } = chosen.rule;
   return (
-    <div class="allow-similar stack" role="group" aria-label="Allow similar calls">
-      {patterns.length > 0 && <Patterns {...props} />}
-      {hosts && <Hosts {...props} />}
-      {grants.length > 0 && (
-        <div class="choices">
-          {grants.map(({ label }, grant) => (
-            <GuardedButton
-              key={label}
-              meaning={revision}
-              onPress={() => send({ type: 'allowGrant', id, revision, grant })}
-            >
-              Allow <Text value={label} /> for this session
-            </GuardedButton>
+    <>
+      {!fromSandbox && (
+        <div class="rules" role="radiogroup" aria-label="What to allow">
+          {offer.map((choice) => (
+            <label key={choice.id}>
+              <input type="radio" name={id} checked={choice === chosen} onChange={() => setPicked(choice.id)} />
+              <Rule rule={choice.rule} note={savingText(choice, estimates[choice.id])} />
+            </label>
           ))}
         </div>
       )}
+      {estimate && <DeniedCalls estimate={estimate} />}
+      <Targets
+        targets={targetsOf(card, chosen.lasts, hasTeam)}
+        // The person's own pick needs no pause, but one that the offer no longer has does.
+        meaning={`${revision} ${offer.map((choice) => choice.id).join()}`}
+        onPress={(target) => send({ type: 'allowChoice', id, revision, choice: chosen.id, target })}
+      />
+      {kind === 'command' && (
+        <button class="link" onClick={() => onDraft({ patterns: names })}>
+          Edit the pattern
+        </button>
+      )}
+    </>
+  );
+}
+
+/** The answers that allow this action and others like it. A connection's card names its host already. */
+export function AllowSimilar(props: Props): VNode {
+  const { card, draft } = props;
+  return (
+    <div class="allow-similar stack" role="group" aria-label="Allow similar calls">
+      {!card.fromSandbox && <p class="muted">{offerHeading(card)}</p>}
+      {draft.patterns ? <TypedPatterns {...props} typed={draft.patterns} /> : <Choices {...props} />}
     </div>
   );
 }

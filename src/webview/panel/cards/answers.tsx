@@ -5,7 +5,7 @@ import { GuardedButton } from '../guarded-button';
 import { send } from '../host';
 import { amendmentOf, fieldsOf, leavesNothing, noteOf, type DraftProps } from '../../../views/draft';
 import { allowLabel, SENTENCES } from '../../../views/wording';
-import { AllowSimilar } from './allow-similar';
+import { AllowSimilar, type OfferState } from './allow-similar';
 
 // The defaults in package.json. VS Code does not tell an extension how a command was rebound.
 const MODIFIERS = navigator.userAgent.includes('Mac') ? '⌥⌘' : 'Ctrl+Alt+';
@@ -23,15 +23,14 @@ function Keys({ outdated }: { outdated: boolean }): VNode {
   );
 }
 
-export interface AnswerProps extends DraftProps {
+export interface AnswerProps extends DraftProps, OfferState {
   /** The key bindings answer it. */
   first: boolean;
   /** Others can be answered together, and it cannot. */
   alone: boolean;
-  hasTeam: boolean;
 }
 
-export function Answers({ first, alone, hasTeam, ...props }: AnswerProps): VNode {
+export function Answers({ first, alone, ...props }: AnswerProps): VNode {
   const { card, draft, onDraft } = props;
   const { id, revision, offer, fromSandbox, body } = card;
   const [noteAsked, setNoteAsked] = useState(false);
@@ -48,6 +47,10 @@ export function Answers({ first, alone, hasTeam, ...props }: AnswerProps): VNode
     setNoteAsked(!noting);
     onDraft({ note: noting ? undefined : '' });
     noteButton.current?.focus();
+  };
+  const toggleSimilar = (): void => {
+    if (!similarOpen) send({ type: 'openOffer', id });
+    setSimilarOpen(!similarOpen);
   };
 
   return (
@@ -73,7 +76,7 @@ export function Answers({ first, alone, hasTeam, ...props }: AnswerProps): VNode
             </button>
           )}
           {similar && !fromSandbox && (
-            <button class="link" aria-expanded={similarOpen} onClick={() => setSimilarOpen(!similarOpen)}>
+            <button class="link" aria-expanded={similarOpen} onClick={toggleSimilar}>
               Stop asking…
             </button>
           )}
@@ -103,7 +106,7 @@ export function Answers({ first, alone, hasTeam, ...props }: AnswerProps): VNode
           onEscape={toggleNote}
         />
       )}
-      {similar && (similarOpen || fromSandbox) && <AllowSimilar {...props} offer={similar} hasTeam={hasTeam} />}
+      {similar && (similarOpen || fromSandbox) && <AllowSimilar {...props} offer={similar} />}
     </>
   );
 }

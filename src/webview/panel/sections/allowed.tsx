@@ -1,6 +1,5 @@
 import type { VNode } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
-import { count } from '../../../common/text';
 import type { Layer } from '../../../policy/policy';
 import type { PanelState, PatternView } from '../../../views/panel';
 import { Icon } from '../../common/icon';
@@ -13,6 +12,7 @@ import { send, usePersistentState } from '../host';
 import { TextNotice } from '../notice';
 import { PreviewNotices, usePreview } from '../pattern-preview';
 import { Section } from './section';
+import { Suggestions } from './suggestions';
 
 const OWNERS: Record<Layer, string> = { default: 'built in', user: 'me', workspace: 'team', folder: 'folder' };
 
@@ -89,39 +89,6 @@ function Pattern({ pattern, form, why, layer, warning }: PatternView): VNode {
       {why && <Text class="muted" value={why} />}
       <TextNotice level="warning" text={warning} />
     </li>
-  );
-}
-
-function Suggestions({ suggestions, hasTeam }: Pick<PanelState, 'suggestions' | 'hasTeam'>): VNode {
-  const button = (patterns: readonly string[], target: 'user' | 'workspace', whom: string, icon: string): VNode => (
-    <GuardedButton
-      class="tool"
-      label={`Add ${markHidden(patterns.join(', '))} for ${whom}`}
-      title={`Add for ${whom}`}
-      onPress={() => send({ type: 'addPattern', patterns: [...patterns], target })}
-    >
-      <Icon name={icon} />
-    </GuardedButton>
-  );
-  return (
-    <div class="suggestions">
-      <h3 class="row">
-        <Icon name="lightbulb" /> Suggestions
-      </h3>
-      <p class="muted">You keep allowing these. Each saving is an estimate, and assumes those above it.</p>
-      <ExpandableList label="Suggestions" first={5}>
-        {suggestions.map(({ patterns, cardsSaved }) => (
-          <li key={JSON.stringify(patterns)} class="item">
-            <span class="grow">
-              <Text class="code" value={patterns.join('\n')} />
-              <span class="muted saving">saves {count(cardsSaved, 'card')}</span>
-            </span>
-            {button(patterns, 'user', 'me', 'add')}
-            {hasTeam && button(patterns, 'workspace', 'the team', 'organization')}
-          </li>
-        ))}
-      </ExpandableList>
-    </div>
   );
 }
 

@@ -76,7 +76,7 @@ function useOnScreen(place: RefObject<HTMLElement | null>, id: string | undefine
 }
 
 export function Waiting({ state }: { state: PanelState }): VNode {
-  const { cards, pauses, consents, hasTeam } = state;
+  const { cards, pauses, consents, hasTeam, estimates } = state;
   const waiting = countWaiting(state);
   const [room, setRoom] = useState(PAGE);
   const shown = cards.slice(0, room);
@@ -101,6 +101,7 @@ export function Waiting({ state }: { state: PanelState }): VNode {
           first={index === 0}
           alone={together.size > 0 && !together.has(card)}
           hasTeam={hasTeam}
+          estimates={estimates}
           draft={draftOf(card)}
           onDraft={(draft) => change(card, draft)}
         />

@@ -9,7 +9,7 @@ import type { CardView } from '../../../../src/views/card';
 import type { PanelMessage } from '../../../../src/views/messages';
 import type { PanelState } from '../../../../src/views/panel';
 import { KEYS } from '../../../rig/terminal';
-import { SAMPLE_STATE, sampleCard } from '../../../support/panel-state';
+import { choice, SAMPLE_STATE, sampleCard } from '../../../support/panel-state';
 
 const command = (id: string, text = `run-${id}`, more: Partial<CardView> = {}): CardView =>
   sampleCard(id, {
@@ -31,7 +31,8 @@ describe('the front end of watch', () => {
 
   const draw = () => void (rows = frontEnd.render(...size).map(plain));
   const screen = () => rows.join('\n');
-  const answers = () => JSON.parse(JSON.stringify(sent.filter(({ type }) => !/^(draft|previewPatterns)$/.test(type))));
+  const answers = () =>
+    JSON.parse(JSON.stringify(sent.filter(({ type }) => !/^(draft|previewPatterns|openOffer)$/.test(type))));
   const type = (...keys: string[]) => keys.forEach((key) => frontEnd.press(keyOf(key)));
   const show = (change: Partial<PanelState>) => {
     panel.state = { ...panel.state, ...change };
@@ -244,10 +245,31 @@ describe('the front end of watch', () => {
       assert.equal(answers()[0].type, 'allow');
     });
 
-    it('offers a pattern only once the runtime has found no problem with it', async () => {
-      const offer = { patterns: ['npm test'], grants: [] };
-      show({ cards: [command('a', 'npm test', { offer })] });
-      await press('a', '1');
+    it('offers each rule with what it would have saved, and a key for each way to allow it', async () => {
+      const { estimates } = SAMPLE_STATE;
+      show({ cards: [sample('mcp')], hasTeam: true });
+      await press('a');
+      assert.deepEqual(sent.at(-1), { type: 'openOffer', id: 'mcp' });
+      show({ estimates });
+      assert.match(screen(), /mcp__wiki__search +would have saved 4 cards\n +1 This session +2 Always for me +3 /);
+      assert.match(screen(), /server wiki +would have saved 11 cards\n +4 This session/);
+      await press('6');
+      const [, { id }] = sample('mcp').offer!;
+      assert.deepEqual(answers(), [{ type: 'allowChoice', id: 'mcp', revision: 1, choice: id, target: 'workspace' }]);
+    });
+
+    it('adds a suggestion', async () => {
+      const { suggestions } = SAMPLE_STATE;
+      show({ suggestions });
+      await press('a');
+      assert.match(screen(), /2 +Every tool of the server wiki +saves 11 cards/);
+      await press('2');
+      assert.deepEqual(answers(), [{ type: 'addSuggestion', id: suggestions[1].id, target: 'user' }]);
+    });
+
+    it('offers a typed pattern only once the runtime has found no problem with it', async () => {
+      show({ cards: [command('a', 'npm test', { offer: [choice('command', ['npm test'])] })] });
+      await press('a', 'e', KEYS.enter, '1');
       const { key, patterns } = sent.find((message) => message.type === 'previewPatterns')!;
       show({ preview: { key, patterns, problem: 'It does not cover this.' } });
       await press('1');
