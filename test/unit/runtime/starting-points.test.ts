@@ -5,6 +5,7 @@ import { draftSetup, proposeSetup, saveSetup } from '../../../src/runtime/settin
 import { SandboxUnavailable } from '../../../src/sandbox/backend';
 import { rewriteOnDisk } from '../../../src/settings/files/disk';
 import type { StartId } from '../../../src/settings/setup/starting-points';
+import { useCli } from '../cli/built';
 import { useRuntime } from './harness';
 
 const run = (command: string): Action => ({ kind: 'command', command });
@@ -16,6 +17,7 @@ const CHILD: Action = { kind: 'child', tool: 'Agent' };
 
 describe('the starting points, on a machine that cannot confine', () => {
   const h = useRuntime();
+  const cli = useCli(h);
   beforeEach(() => {
     const problem = new SandboxUnavailable('There is no sandbox for this system.', 'Open the folder in WSL.');
     Object.assign(h.host, { sandboxBackend: () => Promise.reject(problem) });
@@ -65,6 +67,35 @@ describe('the starting points, on a machine that cannot confine', () => {
       assert.equal(/run an agent's edits with your rights.* Open the folder in WSL/.test(notes), id === 'recommended');
     });
   }
+
+  it('allows a task, but no second one in its arguments, and gets no warning', async () => {
+    const recipes = 'test:\ndeploy:\n';
+    h.write({ Makefile: recipes, justfile: recipes, 'Taskfile.yml': 'tasks: { test: a }', Rakefile: 'task :test' });
+    h.write({ 'mise.toml': 'tasks.test = "a"', gradlew: '', 'build.gradle': '', 'pom.xml': '', 'deno.json': {} });
+    h.write({ 'a.sln': '', Gemfile: 'rspec', 'go.mod': '', 'Cargo.toml': '', 'tox.ini': 'pytest ruff black' });
+    await save('recommended');
+    const tasks = ['make', 'just', 'task', 'bundle exec rake', 'mise run', './gradlew', 'mvn'].map(
+      (runner) => `${runner} test`,
+    );
+    const usual = [
+      ...tasks.map((task) => `${task} 2>&1 | tail`),
+      "./gradlew clean :app:test --tests '*.ParserTest'",
+      'mvn -q test -pl core -am -Dtest=ParserTest#empty',
+    ].map(run);
+    const more = [
+      ...tasks.map((task) => `${task} deploy`),
+      ...[
+        'mise run test ::: deploy',
+        'make test SHELL=./a',
+        './gradlew test --tests -Ia.gradle',
+        './gradlew :deploytest',
+      ],
+      ...["mvn test -Dtest='a b' deploy", 'mvn -q', 'mvn test exec:exec'],
+    ].map(run);
+    assert.deepEqual(allowed([...usual, ...more]), usual);
+    const { status, said } = await cli.run('test --strict');
+    assert.equal(status, 0, said);
+  });
 
   it('allows an MCP server only if its address or package is a known one for documentation', async () => {
     const mcpServers = {

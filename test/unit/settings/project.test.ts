@@ -53,6 +53,65 @@ describe("a project's tasks", () => {
       { 'composer.json': { ...named('test', 'post-install-cmd'), 'require-dev': { 'phpunit/phpunit': '^11' } } },
       ['composer test', 'vendor/bin/phpunit'],
     ],
+    [
+      'just',
+      {
+        Justfile: `\uFEFFimport? './ci.just'\r\nimport '../out.just'\r\nbuild := "x"\r\n[group('a')]\r\n@test *args: lint\r\n  check:\r\nlint level="a:b" $fast='':\r\ncompile target:\r\n`,
+        'ci.just': 'typecheck:\n',
+        '../out.just': 'spec:\n',
+      },
+      ['just test', 'just lint', 'just typecheck'],
+    ],
+    [
+      'Task',
+      {
+        'Taskfile.yml': `version: '3'
+includes:
+  web: ./ui/web
+  flat: { taskfile: tasks/flat.yml, flatten: true }
+  deploy: tasks/flat.yml
+  remote: https://example.com/Taskfile.yml
+x: &hidden { internal: true }
+tasks:
+  test: { cmds: ['go test {{.CLI_ARGS}}'] }
+  "lint:go": golangci-lint run
+  build: { <<: *hidden }`,
+        'ui/web/Taskfile.yaml': 'tasks: { test: a, dev: b }',
+        'tasks/flat.yml': 'tasks: { check: a }',
+      },
+      ['task test', 'task lint:go', 'task web:test', 'task check'],
+    ],
+    [
+      'mise',
+      {
+        '.config/mise.toml': `\uFEFF[tasks]\r\nbuild = "a"\r\n[tasks."test:ci"]\r\nrun = '''\r\n[tasks.lint]\r\n'''\r\n`,
+        'mise-tasks/fmt.sh': '',
+        'mise-tasks/check/_default': '',
+        'mise-tasks/check/types': '',
+      },
+      ['mise run build', 'mise run test:ci', 'mise run fmt (edits)', 'mise run check', 'mise run check:types'],
+    ],
+    [
+      'Rake',
+      {
+        Rakefile: `Rake::TestTask.new do |t|\nend\nRSpec::Core::RakeTask.new(:spec_unit)\ntask :lint => :a\ntask check: :a\ntask "test:slow" do\nend\nnamespace :docs do\n  task :build\nend\n# task :compile`,
+      },
+      ['rake lint', 'rake check', 'rake test:slow', 'rake test', 'rake spec_unit'],
+    ],
+    [
+      'Gradle',
+      {
+        gradlew: '',
+        'settings.gradle.kts': '',
+        'app/build.gradle.kts': `plugins { id("com.diffplug.spotless") }\ntasks.register<Test>("integrationTest") {}\ntasks.register("deployTest")`,
+      },
+      ['./gradlew test, check, build, assemble', './gradlew integrationTest', './gradlew spotlessCheck'],
+    ],
+    [
+      'Maven',
+      { 'pom.xml': '<artifactId>maven-checkstyle-plugin</artifactId>' },
+      ['mvn compile, test, verify, package', 'mvn checkstyle:check'],
+    ],
     ['Bundler', { Gemfile: "gem 'rspec-rails'", '.rubocop.yml': '' }, ['bundle exec rspec', 'bundle exec rubocop']],
   ];
   for (const [kind, files, expected] of projects) {

@@ -1,7 +1,7 @@
 // One row for each language's tools: the files that mark a project, its tasks, and its hosts.
 import { objectAt } from '../../../common/collections';
 import type { Folder } from './folder';
-import { command, formatter, tasksNamed, type Task } from './task';
+import { command, exactly, formatter, isHarmlessName, namesIn, tasksNamed, type Task } from './task';
 
 export interface Ecosystem {
   readonly name: string;
@@ -14,6 +14,7 @@ export interface Ecosystem {
 }
 
 const NPM = 'registry.npmjs.org';
+const MAVEN_CENTRAL = ['repo.maven.apache.org', 'repo1.maven.org'];
 const MDN = 'developer.mozilla.org';
 const LOCK_FILES = {
   'pnpm-lock.yaml': 'pnpm',
@@ -64,6 +65,47 @@ function python(folder: Folder): Task[] {
     ...(uses('ruff') ? [command(`${runner}ruff check`), formatter(`${runner}ruff format`)] : []),
     ...['mypy', 'pyright', 'flake8'].filter(uses).map((tool) => command(runner + tool)),
     ...['black', 'isort'].filter(uses).map((tool) => formatter(runner + tool)),
+  ];
+}
+
+/** Gradle and Maven take any further word for a task, as in `mvn test deploy`, so this lists what may stand around. */
+function onlyGoals(program: string, goals: readonly string[], before: string, after: string, project = ''): Task {
+  const regex = `^${program.replace('.', '\\.')} ((${before}) )*${project}(${goals.join('|')})( (${after}))*$`;
+  return { label: `${program} ${goals.join(', ')}`, entry: { regex } };
+}
+
+function gradle(folder: Folder): Task[] {
+  const program = folder.inherits('gradlew') ? './gradlew' : 'gradle';
+  const script = folder.find('build.gradle.kts', 'build.gradle');
+  const text = script ? folder.text(script) : '';
+  const goals = ['test', 'check', 'build', 'assemble'];
+  const declared = namesIn(text, /^(?:task +|tasks\.(?:register|create)(?:<[\w.]+>)?\( *['"])(\w+)/gm);
+  const ofPlugins = { spotless: 'spotlessCheck', ktlint: 'ktlintCheck', detekt: 'detekt', 'com.android': 'lint' };
+  return [
+    onlyGoals(
+      program,
+      goals,
+      '-q|clean',
+      String.raw`-q|-x test|--no-daemon|--tests [\w*]\S*`,
+      String.raw`((:[\w-]+)+:)?`,
+    ),
+    ...[
+      ...declared.filter((name) => /^(test|lint|check)[A-Z]|Test$/.test(name) && isHarmlessName(name)),
+      ...Object.entries(ofPlugins).flatMap(([plugin, name]) => (text.includes(plugin) ? name : [])),
+    ].map((name) => exactly(`${program} ${name}`)),
+  ];
+}
+
+function maven(folder: Folder, file: string): Task[] {
+  const program = folder.inherits('mvnw') ? './mvnw' : 'mvn';
+  const text = folder.text(file);
+  const goals = ['compile', 'test', 'verify', 'package'];
+  const plugins = { 'spotless-maven-plugin': 'spotless:check', 'maven-checkstyle-plugin': 'checkstyle:check' };
+  return [
+    onlyGoals(program, goals, '-q|-B|clean', String.raw`-q|-B|-am|-DskipTests|-pl [\w:]\S*|-Dtest=\S+`),
+    ...Object.entries(plugins).flatMap(([plugin, goal]) =>
+      text.includes(plugin) ? exactly(`${program} ${goal}`) : [],
+    ),
   ];
 }
 
@@ -120,6 +162,20 @@ export const ECOSYSTEMS: readonly Ecosystem[] = [
     tasks: python,
     registries: ['pypi.org', 'files.pythonhosted.org'],
     documentation: ['docs.python.org'],
+  },
+  {
+    name: 'Gradle',
+    marker: (folder) => folder.find('build.gradle.kts', 'build.gradle', 'settings.gradle.kts', 'settings.gradle'),
+    tasks: gradle,
+    registries: [...MAVEN_CENTRAL, 'plugins.gradle.org', 'plugins-artifacts.gradle.org'],
+    documentation: ['docs.oracle.com', 'docs.gradle.org'],
+  },
+  {
+    name: 'Maven',
+    marker: (folder) => folder.find('pom.xml'),
+    tasks: maven,
+    registries: MAVEN_CENTRAL,
+    documentation: ['docs.oracle.com', 'maven.apache.org'],
   },
   {
     name: '.NET',

@@ -11,7 +11,8 @@ export interface Task {
   readonly definedIn?: string;
 }
 
-const CHECKS = /^(tests?|spec|lint|build|check|compile|type-?check|vet|clippy|(format|fmt)[:_-]check)([:_-][\w:-]+)?$/;
+const CHECKS =
+  /^(tests?|spec|lint|build|check|compile|type-?check|vet|clippy|rubocop|(format|fmt)[:_-]check)([:_-][\w:-]+)?$/;
 const FORMATS = /^(format|fmt)$/;
 const DOES_MORE = /watch|deploy|publish|release|push|upload|serve|install/i;
 
@@ -21,11 +22,18 @@ export const command = (label: string): Task => ({ label, entry: label });
 export const formatter = (label: string): Task => ({ ...command(label), edits: true });
 
 /** For a program that takes a further argument for a further task, as in `make test deploy`. */
-export const exactly = (label: string): Task => ({ label, entry: label });
+export const exactly = (label: string): Task => ({ label, entry: { exact: label } });
+
+/** It is one plain word, and does not speak of more than checking and building. */
+export const isHarmlessName = (name: string): boolean => /^\w[\w:-]*$/.test(name) && !DOES_MORE.test(name);
+
+/** The first group of each match. */
+export const namesIn = (text: string, expression: RegExp): string[] =>
+  Array.from(text.matchAll(expression), ([, name = '']) => name);
 
 /** Of the tasks that a file defines, those such as `test`, `lint:css` and `build-docs`. */
 export function tasksNamed(names: readonly string[], definedIn: string, taskOf: (name: string) => Task): Task[] {
   return names
-    .filter((name) => (CHECKS.test(name) || FORMATS.test(name)) && !DOES_MORE.test(name))
+    .filter((name) => (CHECKS.test(name) || FORMATS.test(name)) && isHarmlessName(name))
     .map((name) => ({ ...taskOf(name), definedIn, edits: FORMATS.test(name) || /[:_-](fix|write)\b/.test(name) }));
 }
