@@ -188,3 +188,6 @@ ${desk ? `mcp_servers.desk = { command = ${JSON.stringify(desk.command)}, args =
 };
 
 export const CLIS: Record<AgentId, Cli> = { copilot, claude, gemini, codex };
+
+/** Codex with its own sandbox off. */
+export const codexUnconfined: Cli = { ...codex, args: (prompt) => ['exec', '-s', 'danger-full-access', prompt] };

@@ -6,14 +6,11 @@ import { join } from 'node:path';
 import { confinedCommand } from '../../src/agents/confined-command';
 import { subjectOf } from '../../src/policy/action';
 import { tool } from '../rig/script';
-import { CLIS, type Cli } from './clis';
+import { CLIS, codexUnconfined as codex } from './clis';
 import { useDesk, type Desk } from './desk';
 
 const SANDBOX = { sandbox: true, allowSandboxedCommands: true, approvalMode: 'autoEdits', snapshots: true };
 const onLinux = process.platform === 'linux' ? describe : describe.skip;
-
-/** Codex with its own sandbox off. */
-const codex: Cli = { ...CLIS.codex, args: (prompt) => ['exec', '-s', 'danger-full-access', prompt] };
 
 onLinux('the sandbox', () => {
   let servers: Server[] = [];

@@ -69,6 +69,7 @@ describe('the starting points, on a machine that cannot confine', () => {
   }
 
   it('allows a task, but no second one in its arguments, and gets no warning', async () => {
+    h.host.setFolderSettings({ examples: [{ ...run('make test'), expect: 'allow' }] });
     const recipes = 'test:\ndeploy:\n';
     h.write({ Makefile: recipes, justfile: recipes, 'Taskfile.yml': 'tasks: { test: a }', Rakefile: 'task :test' });
     h.write({ 'mise.toml': 'tasks.test = "a"', gradlew: '', 'build.gradle': '', 'pom.xml': '', 'deno.json': {} });
@@ -93,8 +94,7 @@ describe('the starting points, on a machine that cannot confine', () => {
       ...["mvn test -Dtest='a b' deploy", 'mvn -q', 'mvn test exec:exec'],
     ].map(run);
     assert.deepEqual(allowed([...usual, ...more]), usual);
-    const { status, said } = await cli.run('test --strict');
-    assert.equal(status, 0, said);
+    assert.equal((await cli.run('test')).said, '1 passed, 0 failed ');
   });
 
   it('allows an MCP server only if its address or package is a known one for documentation', async () => {

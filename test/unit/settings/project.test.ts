@@ -105,12 +105,12 @@ tasks:
         'settings.gradle.kts': '',
         'app/build.gradle.kts': `plugins { id("com.diffplug.spotless") }\ntasks.register<Test>("integrationTest") {}\ntasks.register("deployTest")`,
       },
-      ['./gradlew test, check, build, assemble', './gradlew integrationTest', './gradlew spotlessCheck'],
+      ['Test and build with ./gradlew', './gradlew integrationTest', './gradlew spotlessCheck'],
     ],
     [
       'Maven',
       { 'pom.xml': '<artifactId>maven-checkstyle-plugin</artifactId>' },
-      ['mvn compile, test, verify, package', 'mvn checkstyle:check'],
+      ['Test and build with mvn', 'mvn checkstyle:check'],
     ],
     ['Bundler', { Gemfile: "gem 'rspec-rails'", '.rubocop.yml': '' }, ['bundle exec rspec', 'bundle exec rubocop']],
   ];

@@ -68,27 +68,20 @@ function python(folder: Folder): Task[] {
   ];
 }
 
-/** Gradle and Maven take any further word for a task, as in `mvn test deploy`, so this lists what may stand around. */
-function onlyGoals(program: string, goals: readonly string[], before: string, after: string, project = ''): Task {
-  const regex = `^${program.replace('.', '\\.')} ((${before}) )*${project}(${goals.join('|')})( (${after}))*$`;
-  return { label: `${program} ${goals.join(', ')}`, entry: { regex } };
+/** Gradle and Maven take any further word for a task, as in `mvn test deploy`, so `options` lists what may follow. */
+function onlyGoals(program: string, goals: string, options: string): Task {
+  const regex = `^${program.replace('.', '\\.')} (-q )?(clean )?(${goals})( (-q|${options}))*$`;
+  return { label: `Test and build with ${program}`, entry: { regex } };
 }
 
 function gradle(folder: Folder): Task[] {
   const program = folder.inherits('gradlew') ? './gradlew' : 'gradle';
   const script = folder.find('build.gradle.kts', 'build.gradle');
   const text = script ? folder.text(script) : '';
-  const goals = ['test', 'check', 'build', 'assemble'];
   const declared = namesIn(text, /^(?:task +|tasks\.(?:register|create)(?:<[\w.]+>)?\( *['"])(\w+)/gm);
   const ofPlugins = { spotless: 'spotlessCheck', ktlint: 'ktlintCheck', detekt: 'detekt', 'com.android': 'lint' };
   return [
-    onlyGoals(
-      program,
-      goals,
-      '-q|clean',
-      String.raw`-q|-x test|--no-daemon|--tests [\w*]\S*`,
-      String.raw`((:[\w-]+)+:)?`,
-    ),
+    onlyGoals(program, 'test|check|build|assemble|:[\\w:-]+:test', '-x test|--no-daemon|--tests [\\w*]\\S*'),
     ...[
       ...declared.filter((name) => /^(test|lint|check)[A-Z]|Test$/.test(name) && isHarmlessName(name)),
       ...Object.entries(ofPlugins).flatMap(([plugin, name]) => (text.includes(plugin) ? name : [])),
@@ -99,10 +92,9 @@ function gradle(folder: Folder): Task[] {
 function maven(folder: Folder, file: string): Task[] {
   const program = folder.inherits('mvnw') ? './mvnw' : 'mvn';
   const text = folder.text(file);
-  const goals = ['compile', 'test', 'verify', 'package'];
   const plugins = { 'spotless-maven-plugin': 'spotless:check', 'maven-checkstyle-plugin': 'checkstyle:check' };
   return [
-    onlyGoals(program, goals, '-q|-B|clean', String.raw`-q|-B|-am|-DskipTests|-pl [\w:]\S*|-Dtest=\S+`),
+    onlyGoals(program, 'compile|test|verify|package', '-B|-am|-DskipTests|-pl [\\w:]\\S*|-Dtest=\\S+'),
     ...Object.entries(plugins).flatMap(([plugin, goal]) =>
       text.includes(plugin) ? exactly(`${program} ${goal}`) : [],
     ),
