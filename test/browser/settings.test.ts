@@ -206,6 +206,31 @@ describe('working with settings', () => {
     assert.equal(await consent().count(), 0);
   });
 
+  it('starts from the recommended policy, and reports both if extensions.json is broken', async () => {
+    window.write({ 'package.json': { scripts: { test: 'mocha' } }, '.vscode/extensions.json': '{ broken' });
+    await window.command('Countersign: Set Up Policy');
+    await window.pick('For the team');
+    await window.pick('Choose each rule');
+    await window.quickPick.getByText('Stage, commit').waitFor();
+    await window.screenshot('set-up-choices');
+    await window.quickPick.getByRole('button', { name: 'OK' }).click();
+    await window.page.locator('.monaco-diff-editor').getByText('autoEdits').waitFor();
+    await window.screenshot('set-up-recommended');
+    await window.notification('Save this policy').getByRole('button', { name: 'Apply' }).click();
+    await window.notification(/The policy is saved.* not added to the recommended extensions/).waitFor();
+    assert.equal(window.read('.vscode/extensions.json'), '{ broken');
+    rmSync(window.path('.vscode/extensions.json'));
+    await window.panel.getByRole('button', { name: 'Remove git commit' }).waitFor();
+    await window.screenshot('set-up-saved');
+    assert.equal(await consent().count(), 0);
+
+    await window.command('Countersign: Set Up Policy');
+    await window.pick('For the team');
+    await window.pick('Recommended');
+    await window.notification('There is nothing to add').waitFor();
+    assert.equal(window.read('.vscode/extensions.json'), undefined);
+  });
+
   it("sets up a policy for me from VS Code's own rules", async () => {
     await window.userSettings({
       'chat.tools.terminal.autoApprove': { '/^make (docs|check)\\b/': true, terraform: false },
