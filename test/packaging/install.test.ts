@@ -7,6 +7,7 @@ import { tmpdir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 
+import { offline } from '../../scripts/offline';
 import { newestClaim } from '../../src/bridge/background';
 import { isRunning } from '../../src/bridge/registry';
 import { stateFolder } from '../../src/common/state';
@@ -63,21 +64,33 @@ describe('the packages, built and installed outside the checkout', function () {
       assert.ok(vsix.includes(`extension/dist/${file}`), file);
   });
 
-  const origins = {
-    'a tarball': () => join(root, sh(source, 'npm', 'pack', '--silent', '--pack-destination', root).trim()),
-    'a git URL': () => `git+${pathToFileURL(source)}`,
-  };
+  it('says how to go on where npm cannot install it globally from a git URL', () => {
+    const install = ['install', '--global', '--prefix', join(root, 'refused'), `git+${pathToFileURL(source)}`];
+    const { status, stderr } = spawnSync('npm', install, { encoding: 'utf8' });
+    assert.equal(status, 1);
+    assert.match(stderr, /Run "npm pack" with the same URL/);
+  });
 
-  for (const [origin, spec] of Object.entries(origins)) {
+  for (const origin of ['a tarball', 'a git URL']) {
     describe(`the npm package, from ${origin}`, () => {
-      let app;
+      let app, tarball;
       const save = (name, text) => writeFileSync(join(app, name), text);
 
       before(() => {
         app = join(root, origin);
         mkdirSync(app);
         save('package.json', '{}');
-        sh(app, 'npm', 'install', '--prefer-offline', spec());
+        const from = origin === 'a tarball' ? source : `git+${pathToFileURL(source)}`;
+        tarball = join(app, sh(app, 'npm', 'pack', '--silent', '--prefer-offline', from).trim());
+        sh(app, 'npm', 'install', '--prefer-offline', origin === 'a tarball' ? tarball : from);
+      });
+
+      it("takes a person through the README's day in a terminal", function () {
+        if (process.platform !== 'linux') this.skip();
+        const prefix = join(app, 'global');
+        sh(app, 'npm', 'install', '--global', '--prefix', prefix, tarball);
+        const day = [process.execPath, '--import', 'tsx', join(__dirname, 'whole-day.ts'), join(prefix, 'bin')];
+        sh(project, ...(offline(day) as [string]));
       });
 
       it('runs the command line', () => {
