@@ -22,6 +22,8 @@ export interface Agent {
     entry(hook: Hook): object;
     /** What the person must still do after connecting. */
     readonly nextStep?: string;
+    /** What can go wrong with the entries of release 0.1.0. */
+    readonly firstFormLacks?: string;
   };
   /** Globs to protect, besides its hook file and its folder's `hooks`, `agents` and `skills`. */
   readonly protects: {
@@ -43,14 +45,18 @@ export interface Agent {
   readonly noPrompts?: { file: string; text: string; flags(path: string, agentFolder: string): string[] };
 }
 
+/** `plain` runs in sh, `portable` on Windows too, and `first` is what release 0.1.0 wrote on this system. */
+export type EntryForm = 'plain' | 'portable' | 'first';
+
 /** What a hook entry must hold. */
 export interface Hook {
+  readonly form: EntryForm;
   readonly event: string;
   /** The agent waits for a decision at this event. */
   readonly isGated: boolean;
   readonly timeoutSeconds: number;
   readonly statusMessage: string;
-  /** For this machine's shell, unless another is given. */
+  /** For whichever shell the agent uses, unless one is given. */
   readonly command: (script?: 'sh' | 'ps1') => string;
   /** The entry in Claude Code's format, with these fields beside the command. */
   readonly group: (fields: object) => object;
@@ -75,7 +81,7 @@ export interface AgentContext extends SwitchContext {
   readonly hookFiles: readonly string[];
   /** Countersign's entries in one event's list of hooks. */
   readonly ourEntries: (list: Node | undefined) => Node[];
-  /** One of those that differs from what this version writes. */
+  /** One of those that is in none of the forms that work here. */
   readonly changedEntry: (list: Node, event: string) => Node | undefined;
 }
 

@@ -37,6 +37,10 @@ function print(descriptor: number, text: string): void {
   }
 }
 
+/** PowerShell may pass a reply through the console's code page. */
+const asciiJson = (json: string): string =>
+  json.replace(/[\u0080-\uffff]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`);
+
 export function exitWith({ stdout, stderr, status }: Omit<HookReply, 'status'> & { status: number }): never {
   try {
     print(2, stderr);
@@ -44,7 +48,7 @@ export function exitWith({ stdout, stderr, status }: Omit<HookReply, 'status'> &
     // An exit would wait for a read that may never end. The launcher replies for a hook that a signal ends.
     if (reading) process.kill(process.pid, 'SIGINT');
   }
-  print(1, stdout);
+  print(1, process.platform === 'win32' ? asciiJson(stdout) : stdout);
   process.exit(status);
 }
 

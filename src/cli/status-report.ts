@@ -83,7 +83,7 @@ function agentReport(id: AgentId, context: SwitchContext, known: Connections['fi
     const repair = health.reconnect ? ` Run "countersign connect ${id}".` : '';
     return { id, name, status: 'broken', reason: health.message + repair };
   }
-  if (health.status === 'connected') return { id, name, status: 'connected' };
+  if (health.status === 'connected') return { id, name, status: 'connected', reason: health.advice };
   return { id, name, status: isInstalledWithoutEditor(id, context) ? 'disconnected' : 'not-installed' };
 }
 

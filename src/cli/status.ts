@@ -29,7 +29,8 @@ function showAgents({ agents, hook }: StatusReport): void {
   for (const { id, name, status, reason = '' } of agents) {
     const lead = INDENT + name.padEnd(NAME_COLUMN);
     const shared = ` ${BUILT_IN_NAME} runs the same hook, but only the editor can tell if it is gated.`;
-    if (status === 'connected') say(`Gated.${id === BUILT_IN ? shared : ''}`, lead, 'green');
+    if (status === 'connected')
+      say(`Gated.${reason ? ` ${reason}` : ''}${id === BUILT_IN ? shared : ''}`, lead, 'green');
     else if (status === 'broken') say(`Not gated. ${reason}`, lead, 'red');
     else if (status === 'disconnected') say(`Not gated. Run "countersign connect ${id}".`, lead, 'yellow');
     else say('Not installed.', lead);

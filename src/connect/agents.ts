@@ -7,7 +7,7 @@ import * as supported from '../agents/supported';
 import { AGENT_TIMEOUT_SECONDS, GATED_EVENTS } from '../bridge/message';
 import { stateFolder } from '../common/state';
 import { writePrivateFile } from '../common/writing';
-import { hookCommand, NATIVE_SCRIPT } from './launcher';
+import { commandInForm, OWN_FORM } from './hook-command';
 
 export const AGENTS: Readonly<Record<AgentId, Agent>> = supported;
 
@@ -35,13 +35,13 @@ export function hookFiles(agent: AgentId, machine: Machine): string[] {
   return [...new Set(machines.map((each) => join(agentFolder(agent, each), AGENTS[agent].hooks.file)))];
 }
 
-export function hookEntry(agent: AgentId, event: string): object {
+export function hookEntry(agent: AgentId, event: string, form = OWN_FORM): object {
   const isGated = GATED_EVENTS.includes(event);
-  const command: Hook['command'] = (script = NATIVE_SCRIPT) => hookCommand(script, agent, event);
+  const command: Hook['command'] = (script) => commandInForm(form, agent, event, script);
   const group: Hook['group'] = (fields) => ({ hooks: [{ type: 'command', command: command(), ...fields }] });
   const timeoutSeconds = isGated ? AGENT_TIMEOUT_SECONDS : 10;
-  const statusMessage = 'Waiting for Countersign in the editor';
-  return AGENTS[agent].hooks.entry({ event, isGated, timeoutSeconds, statusMessage, command, group });
+  const statusMessage = `Waiting for Countersign${form === 'first' ? ' in the editor' : ''}`;
+  return AGENTS[agent].hooks.entry({ form, event, isGated, timeoutSeconds, statusMessage, command, group });
 }
 
 /**

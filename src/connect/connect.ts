@@ -10,7 +10,8 @@ import { makeFolder, plainCause, replaceFile } from '../common/writing';
 import { AGENTS, hookFiles } from './agents';
 import { changeConnections, readConnections, type Connection } from './connections';
 import { addEntries, entriesState, removeEntries, sameIgnoringSpace } from './entries';
-import { LAUNCHER_MARK, removeLauncher } from './launcher';
+import { LAUNCHER_MARK } from './hook-command';
+import { removeLauncher } from './launcher';
 
 const MAX_FILE_BYTES = 4 * 1024 * 1024;
 

@@ -2,10 +2,11 @@
 import { isDeepStrictEqual } from 'node:util';
 import { getNodeValue, type Node } from 'jsonc-parser';
 import { HOOKED_EVENTS, type AgentId } from '../agents/constants';
+import type { EntryForm } from '../agents/descriptor';
 import { append, remove, replaceSource, sourceOf } from '../jsonc/edit';
 import { memberOf, membersOf, parseJson } from '../jsonc/read';
 import { hookEntry } from './agents';
-import { LAUNCHER_MARK } from './launcher';
+import { LAUNCHER_MARK, OWN_FORM, WORKING_FORMS } from './hook-command';
 
 /** The text of each list or object that was there, but empty, before an entry went into it; by its dotted path. */
 export type Empties = Readonly<Record<string, string>>;
@@ -40,25 +41,34 @@ function eventsIn(root: Node): string[] {
     .filter((event) => ourEntries(memberOf(root, 'hooks', event)).length > 0);
 }
 
-/** An entry in an event's list that runs the launcher, but is not the one that this version writes. */
-export function changedEntryIn(list: Node | undefined, agent: AgentId, event: string): Node | undefined {
-  // The clone gives the parser's objects a prototype.
-  return ourEntries(list).find(
-    (node) => !isDeepStrictEqual(structuredClone(getNodeValue(node)), hookEntry(agent, event)),
-  );
+/** An entry in an event's list that runs the launcher, but has none of these forms. */
+export function changedEntryIn(
+  list: Node | undefined,
+  agent: AgentId,
+  event: string,
+  forms = WORKING_FORMS,
+): Node | undefined {
+  return ourEntries(list).find((node) => {
+    // The clone gives the parser's objects a prototype.
+    const entry: unknown = structuredClone(getNodeValue(node));
+    return !forms.some((form) => isDeepStrictEqual(entry, hookEntry(agent, event, form)));
+  });
 }
 
-/** `changed`: some entries are there, but not exactly those that this version writes. */
-export function entriesState(text: string, agent: AgentId): 'current' | 'changed' | 'none' {
+/** `earlier`: they work, but connecting would write better ones. `changed`: some are missing, or in no form that works. */
+export function entriesState(text: string, agent: AgentId): 'current' | 'earlier' | 'changed' | 'none' {
   const root = parseObject(text);
   const events = HOOKED_EVENTS[agent];
   const found = eventsIn(root);
   if (found.length === 0) return 'none';
-  const isRight = (event: string): boolean => {
-    const list = memberOf(root, 'hooks', event);
-    return ourEntries(list).length === 1 && !changedEntryIn(list, agent, event);
-  };
-  return found.length === events.length && events.every(isRight) ? 'current' : 'changed';
+  const allAre = (forms: readonly EntryForm[]): boolean =>
+    events.every((event) => {
+      const list = memberOf(root, 'hooks', event);
+      return ourEntries(list).length === 1 && !changedEntryIn(list, agent, event, forms);
+    });
+  if (found.length !== events.length || !allAre(WORKING_FORMS)) return 'changed';
+  // Windows may have written the portable form, and would not run another.
+  return allAre([OWN_FORM, 'portable']) ? 'current' : 'earlier';
 }
 
 /** Entries go last, because Codex trusts the person's other hooks by their position. */

@@ -21,7 +21,9 @@ interface Cause {
 }
 
 export type Health =
-  | { readonly status: 'connected' | 'disconnected' }
+  | { readonly status: 'disconnected' }
+  /** `advice`: why to connect again all the same. */
+  | { readonly status: 'connected'; readonly advice?: string }
   /** `reconnect`: connecting again fixes it. */
   | ({ readonly status: 'broken'; readonly reconnect?: true } & Cause);
 
@@ -51,11 +53,19 @@ export function isInstalledWithoutEditor(agent: AgentId, machine: Machine): bool
   return isFound(agent, machine) || (agent === BUILT_IN && hasEditor());
 }
 
+function adviceFor(agent: AgentId): { advice?: string } {
+  const onWindows =
+    process.platform === 'win32' ? "Its hook fails in PowerShell's Constrained Language Mode." : undefined;
+  const lack = AGENTS[agent].hooks.firstFormLacks ?? onWindows;
+  return lack === undefined ? {} : { advice: `${lack} Connect it again to mend that.` };
+}
+
 function fileHealth(agent: AgentId, file: string, context: SwitchContext, expected: boolean): Health {
   try {
     const text = readSettings(file);
     const state = text?.trim() ? entriesState(text, agent) : 'none';
     if (state === 'current') return { status: 'connected' };
+    if (state === 'earlier') return { status: 'connected', ...adviceFor(agent) };
     if (state === 'none' && !expected) return { status: 'disconnected' };
     const how = state === 'none' ? 'gone' : 'changed or out of date';
     const message = `Countersign's hooks in ${shortPath(file, context)} are ${how}.`;
@@ -77,7 +87,8 @@ export function healthOf(agent: AgentId, context: SwitchContext, known: Connecti
     return { status: 'broken', reconnect: true, message };
   }
   const cause = causeOf(agent, context);
-  return cause ? { status: 'broken', ...cause, ...(agent === BUILT_IN && { cliOnly: true }) } : { status: 'connected' };
+  if (cause) return { status: 'broken', ...cause, ...(agent === BUILT_IN && { cliOnly: true }) };
+  return files[0] ?? { status: 'connected' };
 }
 
 /** Says which agents a broken hook leaves ungated, and why. */

@@ -76,7 +76,10 @@ ${installations.map(start).join('\n')}
 `;
 }
 
-/** For Windows PowerShell 5.1 too. It neither waits for a windowed program nor pipes bytes unchanged, so .NET does. */
+/**
+ * For Windows PowerShell 5.1 too. It neither waits for a windowed program nor pipes bytes unchanged, so .NET does.
+ * Constrained Language Mode refuses .NET. There a pipeline makes it wait, and the hook's reply is plain ASCII.
+ */
 export function powerShellScript(installations: readonly Listed[], launcher: string): string {
   const quote = quotePowerShell;
   const { text, json } = denialAround(launcher);
@@ -87,39 +90,47 @@ export function powerShellScript(installations: readonly Listed[], launcher: str
   return `${TITLE}
 param($agent, $name)
 $ErrorActionPreference = 'Stop'
+$constrained = $ExecutionContext.SessionState.LanguageMode -ne 'FullLanguage'
 function Fail($cause) {
   if (@(${GATED_EVENTS.map(quote).join(', ')}) -notcontains $name) { exit 0 }
-  if ($agent -eq 'copilot') { [Console]::Out.WriteLine(${around(json)}) }
-  [Console]::Error.WriteLine(${around(text)})
+  if ($agent -eq 'copilot') { Write-Host (${around(json)}) }
+  $text = ${around(text)}
+  if ($constrained) { Write-Error $text -ErrorAction Continue } else { [Console]::Error.WriteLine($text) }
   exit 2
 }
+function IsFile($path) { Test-Path -LiteralPath $path -PathType Leaf }
 # The file, or else the latest that an update has put in its place.
 function Locate($path, $before, $after) {
-  if ([IO.File]::Exists($path)) { return $path }
+  if (IsFile $path) { return $path }
   if (-not $before) { return '' }
-  $parent = [IO.Path]::GetDirectoryName($before + '0')
-  if (-not [IO.Directory]::Exists($parent)) { return '' }
-  [string]([IO.Directory]::GetDirectories($parent) |
-    Where-Object { $_ -match ('^' + [regex]::Escape($before) + '\\d+\\.\\d+\\.\\d') -and [IO.File]::Exists($_ + $after) } |
-    ForEach-Object { $_ + $after } | Sort-Object { [IO.File]::GetLastWriteTimeUtc($_) } | Select-Object -Last 1)
+  [string](Get-ChildItem -LiteralPath (Split-Path ($before + '0')) -Force -ErrorAction SilentlyContinue |
+    Where-Object { $_.FullName -match ('^' + [regex]::Escape($before) + '\\d+\\.\\d+\\.\\d') -and (IsFile ($_.FullName + $after)) } |
+    ForEach-Object { $_.FullName + $after } | Sort-Object { (Get-Item -LiteralPath $_ -Force).LastWriteTimeUtc } | Select-Object -Last 1)
 }
 # Returns only if this installation cannot run, with any cause to deny.
 function Launch($runtime, $hook, $causeIfGone) {
   if (-not $hook) { return $causeIfGone }
   if (-not $runtime) { return ${quote(NO_RUNTIME)} }
-  if ([IO.FileInfo]::new($hook).Length -eq 0) { return ${quote(EMPTY)} }
+  if ((Get-Item -LiteralPath $hook -Force).Length -eq 0) { return ${quote(EMPTY)} }
   ${UNSET.map((name) => `$env:${name} = $null`).join('; ')}
   $env:ELECTRON_RUN_AS_NODE = '1'
   $env:${PARENTS_VARIABLE} = $PID
-  $start = [Diagnostics.ProcessStartInfo]::new($runtime, ('"{0}" {1} {2}' -f $hook.Replace('"', '\\"'), $agent, $name))
-  $start.UseShellExecute = $false
-  # With one stream redirected, the other two are handed on as they are.
-  $start.RedirectStandardError = $true
-  $process = [Diagnostics.Process]::Start($start)
-  $process.StandardError.BaseStream.CopyTo([Console]::OpenStandardError())
-  $process.WaitForExit()
-  if (@(0, 2) -contains $process.ExitCode) { exit $process.ExitCode }
-  Fail "${CRASHED} with status $($process.ExitCode)"
+  if ($constrained) {
+    $global:LASTEXITCODE = 1
+    & $runtime $hook $agent $name | Write-Host
+    $status = $global:LASTEXITCODE
+  } else {
+    $start = [Diagnostics.ProcessStartInfo]::new($runtime, ('"{0}" {1} {2}' -f $hook.Replace('"', '\\"'), $agent, $name))
+    $start.UseShellExecute = $false
+    # With one stream redirected, the other two are handed on as they are.
+    $start.RedirectStandardError = $true
+    $process = [Diagnostics.Process]::Start($start)
+    $process.StandardError.BaseStream.CopyTo([Console]::OpenStandardError())
+    $process.WaitForExit()
+    $status = $process.ExitCode
+  }
+  if (@(0, 2) -contains $status) { exit $status }
+  Fail "${CRASHED} with status $status"
 }
 try {
   $problems = @()
@@ -127,7 +138,7 @@ ${installations.map(start).join('\n')}
   foreach ($problem in $problems) { if ($problem) { Fail $problem } }
   exit 0
 } catch {
-  Fail "${CRASHED} with $($_.Exception.GetType().Name)"
+  Fail "${CRASHED} with $($_.CategoryInfo.Reason)"
 }
 `;
 }

@@ -4,7 +4,6 @@ import { existsSync, rmSync } from 'node:fs';
 import { hostname } from 'node:os';
 import { join } from 'node:path';
 import * as z from 'zod/mini';
-import type { AgentId } from '../agents/constants';
 import { parseFields, readText, type Fields } from '../bridge/json';
 import { stateFolder } from '../common/state';
 import { withFile, writePrivateFile } from '../common/writing';
@@ -15,22 +14,8 @@ export type ScriptType = 'sh' | 'ps1';
 
 export const NATIVE_SCRIPT: ScriptType = process.platform === 'win32' ? 'ps1' : 'sh';
 
-/** Our hook entries are recognized by this text. */
-export const LAUNCHER_MARK = '~/.countersign/hook.';
-
 export function launcherFile(home: string, type: ScriptType = NATIVE_SCRIPT): string {
   return join(stateFolder(home), `hook.${type}`);
-}
-
-/**
- * What an agent runs. `~` needs no quoting, and is right on every machine that shares the agent's settings. `exec`
- * leaves no shell in between to hide that the agent has stopped.
- */
-export function hookCommand(type: ScriptType, agent: AgentId, event: string): string {
-  const file = LAUNCHER_MARK + type;
-  return type === 'sh'
-    ? `test ! -f ${file} || exec /bin/sh ${file} ${agent} ${event}`
-    : `if (Test-Path -LiteralPath ${file}) { & ([scriptblock]::Create((Get-Content -Raw -Encoding UTF8 -LiteralPath ${file}))) ${agent} ${event} }`;
 }
 
 const listed = z.object({

@@ -1,12 +1,16 @@
 import assert from 'node:assert/strict';
-import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
+import { cpSync, existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { causeOf } from '../../src/connect/health';
+import { connect } from '../../src/connect/connect';
+import { causeOf, healthOf } from '../../src/connect/health';
+import { launcherFile, writeLauncher } from '../../src/connect/launcher';
+import { writeFiles } from '../rig/files';
 import { tool } from '../rig/script';
+import { INSTALLATION } from '../support/window';
 import { CLIS } from './clis';
 import { PROMPT, useDesk, type Desk } from './desk';
 import type { Step } from './model';
-import { codexServer } from './start';
+import { codexServer, trustCodexHooks } from './start';
 
 const { codex } = CLIS;
 const leaving = (cmd: string) =>
@@ -27,6 +31,38 @@ async function converse(desk: Desk, approvalPolicy: string, steps: Step[]): Prom
 
 describe('Codex alone', () => {
   const current = useDesk(codex);
+
+  it('runs no call whose launcher is killed', async () => {
+    const desk = current();
+    await desk.open({ approvalMode: 'autoAll' });
+    writeFileSync(launcherFile(desk.scratch.home), 'kill -9 $$');
+    await desk.run([codex.command('touch slipped.txt')]);
+    assert.equal(desk.read('slipped.txt'), undefined);
+  });
+
+  it('is gated by the entries of release 0.1.0, and needs trust again once they are brought up to date', async () => {
+    const desk = current();
+    await desk.open({ deniedCommands: ['touch'] });
+    const { home } = desk.scratch;
+    const health = () => healthOf('codex', { ...desk.scratch, folders: [] }, {});
+    const trust = async () => {
+      writeFiles(home, codex.files(desk.place.url));
+      await trustCodexHooks(desk.place);
+    };
+    cpSync(join(__dirname, '../fixtures/connect/hooks-1-codex.json'), join(home, '.codex/hooks.json'));
+    await trust();
+    assert.match((await desk.run([codex.command('touch a')]))[0], /Countersign denied/);
+    assert.match(JSON.stringify(health()), /"connected".*if its hook is killed/);
+    writeFileSync(launcherFile(home), 'kill -9 $$');
+    await desk.run([codex.command('touch slipped.txt')]);
+    assert.equal(desk.read('slipped.txt'), '');
+    writeLauncher(home, INSTALLATION);
+
+    connect('codex', desk.scratch);
+    assert.match(JSON.stringify(health()), /"broken".*until you trust it/);
+    await trust();
+    assert.deepEqual(health(), { status: 'connected' });
+  });
 
   it('leaves its sandbox on one click on a card that says so, and never by the mode', async () => {
     const desk = current();

@@ -1,8 +1,10 @@
 // What must hold for every CLI. They run headless, where a second question from the CLI itself would be a refusal.
 import assert from 'node:assert/strict';
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { writeLauncher } from '../../src/connect/launcher';
+import { HOOKED_EVENTS } from '../../src/agents/constants';
+import { hookEntry, hookFiles } from '../../src/connect/agents';
+import { launcherFile, writeLauncher } from '../../src/connect/launcher';
 import { tool } from '../rig/script';
 import { until } from '../rig/wait';
 import { logEntries } from '../support/background';
@@ -161,6 +163,20 @@ for (const cli of Object.values(CLIS)) {
       const [told] = await desk.run([cli.command('touch denied.txt')]);
       assert.match(told, /Countersign denied this.*touch/);
       assert.equal(desk.read('denied.txt'), undefined);
+    });
+
+    it('is gated by the entries that Windows would share with it', async () => {
+      const desk = current();
+      await desk.open({ deniedCommands: ['touch'] });
+      const entries = HOOKED_EVENTS[cli.id].map((event) => [event, [hookEntry(cli.id, event, 'portable')]]);
+      const [file] = hookFiles(cli.id, desk.scratch);
+      writeFileSync(
+        file,
+        JSON.stringify({ ...JSON.parse(readFileSync(file, 'utf8')), hooks: Object.fromEntries(entries) }),
+      );
+      assert.match((await desk.run([cli.command('touch denied.txt')]))[0], /Countersign denied this.*touch/);
+      rmSync(launcherFile(desk.scratch.home));
+      assert.doesNotMatch((await desk.run([cli.command('echo passed')]))[0], /hook|Countersign/i);
     });
 
     it('is blocked when the hook cannot start', async () => {

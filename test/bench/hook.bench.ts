@@ -7,7 +7,8 @@ import { exchange } from '../../src/bridge/client';
 import { readRegistrations } from '../../src/bridge/registry';
 import { encodeRequest } from '../../src/bridge/wire';
 import { stateFolder } from '../../src/common/state';
-import { hookCommand, writeLauncher } from '../../src/connect/launcher';
+import { hookCommand } from '../../src/connect/hook-command';
+import { writeLauncher } from '../../src/connect/launcher';
 import { openWindow, until, type Window } from '../rig';
 import { Scratch } from '../support/window';
 

@@ -65,7 +65,14 @@ describe('the packages, built and installed outside the checkout', function () {
   });
 
   it('says how to go on where npm cannot install it globally from a git URL', () => {
-    const install = ['install', '--global', '--prefix', join(root, 'refused'), `git+${pathToFileURL(source)}`];
+    const install = [
+      'install',
+      '--loglevel=error',
+      '--global',
+      '--prefix',
+      join(root, 'refused'),
+      `git+${pathToFileURL(source)}`,
+    ];
     const { status, stderr } = spawnSync('npm', install, { encoding: 'utf8' });
     assert.equal(status, 1);
     assert.match(stderr, /Run "npm pack" with the same URL/);

@@ -161,7 +161,7 @@ export const claude: Agent = {
     entry: (hook) =>
       hook.group({
         timeout: hook.timeoutSeconds,
-        ...(process.platform === 'win32' && { shell: 'powershell' }),
+        ...(hook.form === 'first' && process.platform === 'win32' && { shell: 'powershell' }),
         ...(hook.isGated && { onFailure: 'block', statusMessage: hook.statusMessage }),
       }),
   },

@@ -142,14 +142,23 @@ const hooksFeature: SettingFinder = ({ text }) => {
   return { offset, length: 'false'.length, fixed: text.slice(0, offset) + text.slice(offset).replace('false', 'true') };
 };
 
-/** Codex records trust by the hook's file, event and position. Only Codex knows whether the hash is current. */
+/** Codex's hashes of the entries of release 0.1.0, for sh and for PowerShell. They trust no other entry. */
+const FIRST_HASHES: readonly unknown[] = [
+  'sha256:400f2326ff7edf16bf781cab77fdcbba200b78a7782eedee6301714c19f54863',
+  'sha256:9c82dba8c80dd7aeab3d7ad7e3b240b487e10ac3d5044376da4212550741fa5c',
+];
+
+/** Codex records trust by the hook's file, event and position. Only Codex knows whether any other hash is current. */
 function trustsHook({ ownFile, ourEntries }: AgentContext): boolean {
   const list = memberOf(readJson(ownFile('hooks.json')).root, 'hooks', 'PreToolUse');
   const position = list?.children?.findIndex((group) => ourEntries(list).includes(group)) ?? 0;
+  const hooks = memberOf(list?.children?.[position], 'hooks')?.children ?? [];
+  const outdated = hooks.some((hook) => memberOf(hook, 'onFailure')) ? FIRST_HASHES : [];
   const states = objectAt(parseConfig(readText(ownFile('config.toml')) ?? ''), 'hooks', 'state');
   return Object.keys(states)
     .filter((key) => key.includes(`hooks.json:pre_tool_use:${position}:`))
-    .some((key) => 'trusted_hash' in objectAt(states, key) && objectAt(states, key).enabled !== false);
+    .map((key) => objectAt(states, key))
+    .some(({ trusted_hash: hash, enabled }) => hash !== undefined && !outdated.includes(hash) && enabled !== false);
 }
 
 const NOT_TRUSTED = "It skips a hook until you trust it. Start Codex, type /hooks and trust Countersign's.";
@@ -167,7 +176,10 @@ export const codex: Agent = {
         // Codex gives the end of a session three seconds at most, and warns of a longer timeout.
         timeout: hook.event === 'SessionEnd' ? 3 : hook.timeoutSeconds,
         ...(hook.isGated && { statusMessage: hook.statusMessage }),
+        ...(hook.isGated && hook.form !== 'first' && { onFailure: 'block' }),
+        ...(hook.form === 'portable' && { command: hook.command('sh'), commandWindows: hook.command('ps1') }),
       }),
+    firstFormLacks: 'A call goes through if its hook is killed.',
     nextStep: 'Codex will skip the hook until you trust it there, with /hooks.',
   },
   protects: { settings: ['.codex/{*.toml,rules}'], machine: ['/etc/codex'] },

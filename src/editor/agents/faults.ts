@@ -78,9 +78,10 @@ export function viewsOf(agent: AgentId, found: Health, editor: Fault | undefined
 /** `editor` is why the editor would not run the hook for its own agent. */
 function viewOf(agent: AgentId, found: Health, editor: Fault | undefined, name = namesOf(agent)): AgentView {
   if (found.status === 'broken') return { name, status: 'broken', detail: found.message };
-  if (agent !== BUILT_IN || found.status === 'disconnected') return { name, status: found.status };
+  if (found.status === 'disconnected') return { name, status: found.status };
+  if (agent !== BUILT_IN) return { name, status: found.status, detail: found.advice };
   if (editor) return { name, status: 'broken', detail: editor.message };
-  const detail = editorHasHooks() ? undefined : "This editor's own agent has no hooks, so only the CLI is gated.";
+  const detail = editorHasHooks() ? found.advice : "This editor's own agent has no hooks, so only the CLI is gated.";
   return { name, status: 'connected', detail };
 }
 

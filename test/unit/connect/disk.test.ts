@@ -5,7 +5,7 @@ import { mkdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { sessionsFolder } from '../../../src/bridge/registry';
 import { connect } from '../../../src/connect/connect';
-import { hookCommand } from '../../../src/connect/launcher';
+import { hookCommand } from '../../../src/connect/hook-command';
 import { writeFiles } from '../../rig/files';
 import { assertRefused, SILENT } from '../../support/replies';
 import { INSTALLATION, Scratch } from '../../support/window';

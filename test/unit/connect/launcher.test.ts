@@ -3,38 +3,28 @@ import { spawnSync } from 'node:child_process';
 import { cpSync, existsSync, mkdirSync, readFileSync, renameSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { hostname } from 'node:os';
 import { dirname, join } from 'node:path';
+import { hookCommand } from '../../../src/connect/hook-command';
 import {
-  hookCommand,
   installationsOf,
   launcherFault,
   launcherFile,
   launcherWorks,
   writeLauncher,
-  type ScriptType,
 } from '../../../src/connect/launcher';
-import { onPath } from '../../rig/cache';
-import { fromConda } from '../../rig/install';
 import { writeFiles } from '../../rig/files';
 import { until } from '../../rig/wait';
+import { CONSTRAINED, powerShell, QUIET_POWERSHELL, withPlainErrors } from '../../support/powershell';
 import { assertRefused, decisionOf, SILENT } from '../../support/replies';
 import { INSTALLATION, Scratch } from '../../support/window';
 
-const QUIET_POWERSHELL = {
-  POWERSHELL_TELEMETRY_OPTOUT: '1',
-  POWERSHELL_UPDATECHECK: 'Off',
-  DOTNET_CLI_TELEMETRY_OPTOUT: '1',
-};
+const VARIANTS = [
+  { dialect: 'sh', name: 'sh', prefix: '' },
+  { dialect: 'ps1', name: 'Windows, under PowerShell 7', prefix: '' },
+  { dialect: 'ps1', name: 'Windows, in Constrained Language Mode', prefix: CONSTRAINED },
+] as const;
 
-const SHELLS: Record<ScriptType, () => Promise<string[]>> = {
-  sh: async () => ['/bin/sh', '-c'],
-  ps1: async () => [
-    onPath('pwsh') ?? join(await fromConda('powershell-7', 'powershell=7', ', or put `pwsh` on the PATH'), 'bin/pwsh'),
-    ...['-NoProfile', '-NonInteractive', '-Command'],
-  ],
-};
-
-for (const dialect of ['sh', 'ps1'] as const) {
-  describe(`the hook command for ${dialect === 'sh' ? 'sh' : 'Windows, under PowerShell 7'}`, function () {
+for (const { dialect, name, prefix } of VARIANTS) {
+  describe(`the hook command for ${name}`, function () {
     this.timeout(90_000);
     let shell: string[];
     let scratch: Scratch;
@@ -43,7 +33,7 @@ for (const dialect of ['sh', 'ps1'] as const) {
 
     before(async function () {
       this.timeout(600_000);
-      shell = await SHELLS[dialect]();
+      shell = dialect === 'sh' ? ['/bin/sh', '-c'] : await powerShell();
     });
     beforeEach(() => {
       scratch = new Scratch(`Jo's ’home’ "[1]" $(x) \`y\` é`);
@@ -59,11 +49,11 @@ for (const dialect of ['sh', 'ps1'] as const) {
     });
     afterEach(() => scratch.remove());
 
-    const start = (payload: unknown, event = 'PreToolUse', env = {}) =>
-      scratch.hook(payload, {
-        command: [...shell, hookCommand(dialect, 'claude', event)],
-        env: { ...QUIET_POWERSHELL, ...env },
-      });
+    function start(payload: unknown, event = 'PreToolUse', env = {}) {
+      const command = [...shell, prefix + hookCommand(dialect, 'claude', event)];
+      const hook = scratch.hook(payload, { command, env: { ...QUIET_POWERSHELL, ...env } });
+      return { ...hook, ended: hook.ended.then(withPlainErrors) };
+    }
     const readSecret = (env = {}) =>
       start(scratch.bash('', { tool_name: 'Read', tool_input: { file_path: '.env' } }), undefined, env).ended;
 
@@ -99,7 +89,7 @@ for (const dialect of ['sh', 'ps1'] as const) {
 
     it('gives Copilot, which shows no stderr, the cause as a denial', async () => {
       const reason = async () => {
-        const command = [...shell, hookCommand(dialect, 'copilot', 'preToolUse')];
+        const command = [...shell, prefix + hookCommand(dialect, 'copilot', 'preToolUse')];
         const ended = await scratch.hook('', { command, env: QUIET_POWERSHELL }).ended;
         const { permissionDecision, permissionDecisionReason } = JSON.parse(ended.stdout);
         assert.deepEqual([ended.status, permissionDecision], [2, 'deny']);
@@ -148,7 +138,9 @@ for (const dialect of ['sh', 'ps1'] as const) {
       return old;
     }
 
-    it("runs today's hook as release 0.1.0 wrote it, and counts as whole", async () => {
+    it("runs today's hook as release 0.1.0 wrote it, and counts as whole", async function () {
+      // That launcher needs .NET, as does that release's entry.
+      if (prefix) this.skip();
       writeOldLauncher();
       assert.equal(launcherFault(scratch.home, dialect), undefined);
       assert.equal(decisionOf(await readSecret()), 'deny');
