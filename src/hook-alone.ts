@@ -46,12 +46,15 @@ export function answerAlone(request: HookRequest): HookReply {
     const context = withCall(contextWithoutWindow(state), {
       pathOverrides: request.pathOverrides,
       isOwnOutput: event.isOwnOutput,
+      cannotConfine: 'Nothing can be confined while no window is open.',
     });
     const { decision, reasons } = evaluate(action, policiesWithoutWindow(folders, state), context).verdict;
     if (decision === 'allow') return EMPTY_REPLY;
     const why = [...new Set(reasons.map(({ message }) => message))].join(' ');
     if (decision === 'ask' && adapter.ask) return jsonReply(adapter.ask(`Countersign: ${why}`));
-    const advice = decision === 'ask' ? NEEDS_WINDOW : 'This is a limit that the person set.';
+    const isImposed = reasons.some(({ layer, rule }) => layer === 'organisation' || rule === 'broken-policy');
+    const limit = isImposed ? 'Tell the person.' : 'This is a limit that the person set.';
+    const advice = decision === 'ask' ? NEEDS_WINDOW : limit;
     return jsonReply(adapter.deny(`Countersign denied this call. ${why} ${advice} Do not work around it.`, call));
   } catch (error) {
     return jsonReply(adapter.deny(messageOf(error), call));

@@ -9,7 +9,7 @@ import type { HookReply, HookRequest } from './bridge/message';
 import { bind, readSessionWindow, unbind } from './bridge/registry';
 import { encodeRequest, TOO_LARGE } from './bridge/wire';
 import { messageOf } from './common/errors';
-import { homeSettingsFile, storedPoliciesFolder } from './common/state';
+import { hasOrganisation, homeSettingsFile, storedPoliciesFolder } from './common/state';
 import { FileError } from './common/writing';
 import { pathOverridesIn } from './policy/paths/overrides';
 
@@ -44,7 +44,9 @@ const alone = (): typeof import('./hook-alone') => require('./hook-alone.js') as
 function wantsBackground(stateFolder: string): boolean {
   const files = [homeSettingsFile(stateFolder), join(storedPoliciesFolder(stateFolder), 'user.json')];
   // For most people this saves loading the settings for an event that needs no answer.
-  return (gated || files.some((file) => readText(file)?.includes('withoutWindow'))) && alone().wantsBackground();
+  const isSet = (): boolean =>
+    files.some((file) => readText(file)?.includes('withoutWindow')) || hasOrganisation();
+  return (gated || isSet()) && alone().wantsBackground();
 }
 
 function backgroundFor(caller: Caller, request: HookRequest, input: Buffer, mayStart: boolean): AskBackground {

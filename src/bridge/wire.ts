@@ -2,10 +2,13 @@
 // an empty line as a heartbeat while it works, and then a line of JSON with the reply. Unknown keys are ignored, so
 // the version only goes up for a change that an older window would misread. A window reads every older version.
 import { objectAt } from '../common/collections';
+import { hasOrganisation } from '../common/state';
 import { parseFields } from './json';
 import { isAgentId, type HookReply, type HookRequest } from './message';
 
 const WIRE_VERSION = 1;
+/** For a request that only a window which knows of the organisation's policy may answer. It is otherwise the same. */
+const ORGANISATION_VERSION = 2;
 export const MAX_PAYLOAD_BYTES = 16 * 1024 * 1024;
 export const TOO_LARGE = 'the request is over the limit of 16 MiB. Make the change in smaller steps.';
 export const HEARTBEAT_MS = 5000;
@@ -15,8 +18,10 @@ const MAX_HEAD_BYTES = 4096;
 
 type Head = Omit<HookRequest, 'payload'>;
 
-export function encodeRequest({ id, agent, event, background, pathOverrides = [] }: Head, payload: Buffer): Buffer {
-  const head = { version: WIRE_VERSION, id, agent, event, background, bytes: payload.length };
+export function encodeRequest(request: Head, payload: Buffer): Buffer {
+  const { id, agent, event, background, pathOverrides = [] } = request;
+  const version = hasOrganisation() ? ORGANISATION_VERSION : WIRE_VERSION;
+  const head = { version, id, agent, event, background, bytes: payload.length };
   let sent: Head = head;
   for (const override of pathOverrides) {
     const longer = { ...head, pathOverrides: [...(sent.pathOverrides ?? []), override] };
@@ -34,7 +39,7 @@ function arePathOverrides(value: unknown): value is Head['pathOverrides'] {
 
 function decodeHead(line: string): { request: Head; bytes: number } {
   const { version, id, agent, event, bytes, pathOverrides, background } = parseFields(line) ?? {};
-  if (typeof version === 'number' && version > WIRE_VERSION) {
+  if (typeof version === 'number' && version > ORGANISATION_VERSION) {
     throw new Error('this window runs an older Countersign than the hook. Ask the person to reload the window.');
   }
   const named = typeof id === 'string' && isAgentId(agent) && typeof event === 'string';

@@ -8,6 +8,7 @@ import { memberOf } from '../jsonc/read';
 import type { Context } from '../policy/context';
 import { folderSource, workspaceFileSource } from '../settings/files/sources';
 import { isWorkspaceFile, lineOf, writtenIn, type Written } from '../settings/files/written';
+import { readOrganisation } from '../settings/layers/organisation';
 import { resolvePolicies, type Resolved, type SettingsSource, type Workspace } from '../settings/layers/resolve';
 import { contextWithoutWindow } from '../settings/layers/unopened';
 import { warn } from './output';
@@ -64,13 +65,17 @@ function fileSource(file: string): SettingsSource {
 export type Loaded = Resolved & { readonly context: Context };
 
 /** The policies for someone who has accepted everything and has no user settings. Throws for a broken file. */
-export function loadSettings(options: { workspace?: string; settings?: string[] }): Loaded {
+export function loadSettings(
+  options: { workspace?: string; settings?: string[] },
+  { withOrganisation = true } = {},
+): Loaded {
+  const organisation = withOrganisation ? readOrganisation() : undefined;
   let { shared, folders } = readWorkspace(resolve(options.workspace ?? '.'));
   if (options.settings) {
     shared = options.settings.map(fileSource);
     folders = folders.map(({ path }) => ({ path }));
   }
-  const { sources, policies } = resolvePolicies({ shared, folders, trusted: true });
+  const { sources, policies } = resolvePolicies({ shared, folders, trusted: true, organisation });
   sources.forEach(throwIfBroken);
   return { sources, policies, context: { ...contextWithoutWindow(stateFolder()), policies } };
 }

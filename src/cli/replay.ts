@@ -61,6 +61,8 @@ export async function run(args: string[]): Promise<number> {
   const loaded = loadSettings({ workspace, settings });
   warnOfProblems(loaded);
   if (hasWrongValue(loaded)) return 2;
+  const [{ broken }] = loaded.policies;
+  if (broken !== undefined) throw new Error(broken);
   const pages: Skipped[] = [];
   const history = new LogReader(logFolder(stateFolder()), pastCalls).values((page) => pages.push(page));
   const replayed = await replay(history, { after: replayPolicies(loaded, workspace !== undefined) });

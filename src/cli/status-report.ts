@@ -22,9 +22,16 @@ import { describeChange } from '../settings/consent/describe';
 import { NOTHING_STORED, readStoredSource } from '../settings/consent/store';
 import { SETTINGS_FILE } from '../settings/files/sources';
 import { lineOf } from '../settings/files/written';
-import { REMOTE, resolvePolicies, type ResolvedSource, type StoredSource } from '../settings/layers/resolve';
+import {
+  organisationSource,
+  preferenceOf,
+  REMOTE,
+  resolvePolicies,
+  type ResolvedSource,
+  type StoredSource,
+} from '../settings/layers/resolve';
 import { projectFolder, workspaceWithoutEditor } from '../settings/layers/unopened';
-import { preferenceIn, type Preference } from '../settings/schema/preferences';
+import type { Preference } from '../settings/schema/preferences';
 import { installationFolder } from './installation';
 
 export interface AgentReport {
@@ -46,7 +53,7 @@ export interface SourceReport {
 }
 
 export interface StatusReport {
-  /** At least one agent is connected, and none of those is broken. */
+  /** At least one agent is connected, and neither one of those nor the organisation's policy is broken. */
   readonly ok: boolean;
   readonly agents: readonly AgentReport[];
   /** What the launcher runs. */
@@ -139,7 +146,7 @@ export async function statusReport(): Promise<StatusReport> {
   const opened = window?.folders.filter((each) => containsPath(each, cwd)).sort((a, b) => b.length - a.length)[0];
   const folder = opened ?? noting(() => projectFolder(cwd, state));
   const readStored = (key: string): StoredSource => noting(() => readStoredSource(state, key)) ?? NOTHING_STORED;
-  const { sources, policies } = resolvePolicies(workspaceWithoutEditor(folder, state), readStored);
+  const resolved = resolvePolicies(workspaceWithoutEditor(folder, state), readStored);
 
   // A CLI reads its project's settings where it starts. The editor's reach it only in the editor's terminals.
   const editorSettings = inEditor && folder !== undefined ? [join(folder, SETTINGS_FILE)] : [];
@@ -148,21 +155,22 @@ export async function statusReport(): Promise<StatusReport> {
   const has = (status: AgentReport['status']): boolean => agents.some((agent) => agent.status === status);
 
   const [running] = installationsOf(machine.home);
-  const wanted = preferenceIn(sources, 'withoutWindow');
+  const wanted = preferenceOf(resolved, 'withoutWindow');
   const hookTooOld = wanted === 'policy' && !!running && !existsSync(join(running.extension, 'dist', 'background.js'));
   const withoutWindow = hookTooOld ? 'limits' : wanted;
-  const [{ sandbox, approvalMode }] = policies;
+  const [{ sandbox, approvalMode, broken }] = resolved.policies;
+  if (broken !== undefined) problems.add(broken);
   const problem = await sandboxProblem();
   const works = problem === undefined;
 
   return {
-    ok: has('connected') && !has('broken'),
+    ok: has('connected') && !has('broken') && broken === undefined,
     agents,
     hook: running ? { release: releaseOf(running), folder: running.extension, runtime: running.runtime } : null,
     policy: {
       folder: folder ?? null,
       mode: approvalMode.value,
-      sources: sources
+      sources: [...organisationSource(resolved), ...resolved.sources]
         .map(sourceReport)
         .filter(({ settings, mistakes, waiting, declined }) => [settings, mistakes, waiting, declined].flat().length),
     },

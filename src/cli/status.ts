@@ -17,7 +17,7 @@ whether the sandbox works and who shows the cards. It changes nothing.
   --json  print the same as one JSON object
 
 Exit status: 0 if at least one agent is connected and none of those is broken,
-1 if not, 2 for a wrong call.`;
+1 if not or if the organisation's policy is broken, 2 for a wrong call.`;
 
 const INDENT = '  ';
 const NAME_COLUMN = 13;

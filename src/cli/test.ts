@@ -39,7 +39,8 @@ function switchWarnings({ policies, sources }: Resolved): string[] {
 
 export function run(args: string[]): number {
   const { values } = parseOptions({ args, options: OPTIONS });
-  const loaded = loadSettings(values);
+  // The result must be the same on every machine.
+  const loaded = loadSettings(values, { withOrganisation: false });
   const { sources, context } = loaded;
   let warnings = 0;
   const report = (warning: string): void => {

@@ -1,5 +1,18 @@
+import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
+
+/** Any user can make a folder in ProgramData, and could then set the others' policy. */
+const ORGANISATION_FOLDERS: Partial<Record<NodeJS.Platform, string>> = {
+  darwin: '/Library/Application Support/Countersign',
+  win32: 'C:\\Program Files\\Countersign',
+};
+
+/** The administrator's policy. No variable has a part in its path, since a user could set that. */
+export const ORGANISATION_FILE = join(ORGANISATION_FOLDERS[process.platform] ?? '/etc/countersign', 'policy.json');
+
+/** By the folder, since a file that cannot be seen in it may still be there. */
+export const hasOrganisation = (): boolean => existsSync(dirname(ORGANISATION_FILE));
 
 /** Where Countersign keeps all that it stores. docs/formats.md describes what is in it. */
 export function stateFolder(home: string = homedir()): string {

@@ -20,7 +20,11 @@ export function registerAutoApprove({ extension, panel, policies, autoApprove }:
   command(extension, 'autoApproveOn', () => {
     if (autoApprove.set(true)) return;
     const { layer } = policies.at().allowAutoApprove;
-    const message = `Auto-approve cannot be turned on: the ${layer} settings have countersign.allowAutoApprove set to false.`;
+    const cause =
+      layer === 'organisation'
+        ? "your organisation's policy forbids it"
+        : `the ${layer} settings have countersign.allowAutoApprove set to false`;
+    const message = `Auto-approve cannot be turned on: ${cause}.`;
     void vscode.window
       .showWarningMessage(message, 'Open Setting')
       .then((choice) => choice && panel.send({ type: 'openSetting', setting: 'allowAutoApprove', layer }));

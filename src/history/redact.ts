@@ -44,6 +44,8 @@ function keepAll(texts: readonly string[]): { texts: string[]; exact: boolean; s
   };
 }
 
+type LoggedReason = LogEntry['verdict']['reasons'][number];
+
 interface KeptAction {
   readonly action: Action;
   readonly exact: boolean;
@@ -135,8 +137,10 @@ export function redacted(action: Action, original?: Action): Redacted {
   return { action: ran.action, original: proposed?.action, exact: ran.exact, message, part, isSecret };
 }
 
-function keepReason({ rule, decision, message, limit, setting, layer, part }: Reason, mask: ReasonMask): Reason {
-  return { rule, decision, message: mask.message(message), limit, setting, layer, part: part && mask.part(part) };
+function keepReason({ rule, decision, message, limit, setting, layer, part }: Reason, mask: ReasonMask): LoggedReason {
+  // Release 0.1.0 would take an entry with this layer for a damaged one. A restriction's message names it.
+  const source = layer !== 'organisation' && { setting, layer };
+  return { rule, decision, message: mask.message(message), limit, ...source, part: part && mask.part(part) };
 }
 
 function askingPrograms({ parts = [] }: Verdict, mask: ReasonMask): string[] {

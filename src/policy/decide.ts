@@ -50,6 +50,8 @@ export function decideWith(
   withPermissions: boolean,
   analysis?: Analysis,
 ): Verdict {
+  const { broken } = resolver.policy;
+  if (broken !== undefined) return verdictOf([reasonFor('broken-policy', broken)]);
   if (action.kind === 'command') return decideCommand(action, resolver, withPermissions, analysis);
   const found = 'paths' in action ? fileReasons(action, resolver) : toolReasons(action, resolver);
   return verdictOf(found.filter((reason): reason is Reason => !!reason && (withPermissions || !!reason.limit)));

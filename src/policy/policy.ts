@@ -1,7 +1,7 @@
 import type { CommandEntry } from './patterns/entry';
 import type { Decision } from './verdict';
 
-export type Layer = 'default' | 'user' | 'workspace' | 'folder';
+export type Layer = 'default' | 'organisation' | 'user' | 'workspace' | 'folder';
 export type ApprovalMode = 'ask' | 'autoEdits' | 'autoAll' | 'plan';
 export type Access = 'gated' | 'open' | 'denied';
 
@@ -11,13 +11,15 @@ export interface Sourced<T> {
   readonly layer: Layer;
 }
 
-/** One entry for each layer that sets it, the user's first. Built-in entries are not among them. */
+/** One entry for each layer that sets it, the organisation's and the user's first. Built-in entries are not among them. */
 export type PerLayer<T> = readonly Sourced<T>[];
 
 /** The settings in force for one workspace folder. Immutable, because compiled patterns and globs are cached by it. */
 export interface Policy {
   /** Absolute. Absent in a window with no folder, where every path is outside the workspace. */
   readonly folder: string | undefined;
+  /** Set when the organisation's file is broken: the sentence with which everything is denied. */
+  readonly broken?: string;
   readonly approvalMode: Sourced<ApprovalMode>;
   readonly allowAutoApprove: Sourced<boolean>;
   readonly commandMatching: Sourced<'literal' | 'parsed'>;
@@ -51,4 +53,7 @@ export interface Policy {
   readonly agentFolders: PerLayer<Readonly<Record<string, readonly string[]>>>;
 }
 
-export type SettingName = Exclude<keyof Policy, 'folder'>;
+export type SettingName = Exclude<keyof Policy, 'folder' | 'broken'>;
+
+/** A repository cannot write these layers, so they may name folders outside the workspace. */
+export const isOfMachine = (layer: Layer): boolean => layer === 'user' || layer === 'organisation';

@@ -1,3 +1,4 @@
+import { ORGANISATION_FILE } from '../common/state';
 import type { Layer, Policy, SettingName, Sourced } from './policy';
 import { type RuleId, type RuleRow, RULES } from './rules';
 import { type Decision, type Reason, strictest, type Verdict } from './verdict';
@@ -25,11 +26,13 @@ export function reasonFor<Id extends RuleId>(
   const reason: Draft = { rule, decision: options?.decision ?? row.decision[0], message };
   if (options?.setting) reason.setting = options.setting;
   if (options?.layer) reason.layer = options.layer;
+  const isImposed = options?.layer === 'organisation' && reason.decision !== 'allow';
+  if (isImposed) reason.message += ` Your organisation's policy, ${ORGANISATION_FILE}, says so.`;
   if (options?.why) {
     reason.why = options.why;
     reason.message += ` ${options.why}${/[.!?]$/.test(options.why) ? '' : '.'}`;
   }
-  if (options?.exception) reason.exception = options.exception;
+  if (options?.exception) reason.exception = isImposed ? 'Ask an administrator.' : options.exception;
   if ((options?.limit ?? row.limit) && reason.decision !== 'allow') reason.limit = true;
   return reason;
 }

@@ -59,6 +59,7 @@ export const RULES = {
     ['ask'],
     'A protected path is written, or a folder that holds a protected or denied path is removed or replaced.',
   ),
+  'organisation-file': limit(['deny'], "Something in the folder of the organisation's policy is written."),
   'path-allow': limit(['ask', 'deny'], 'A path is not in `pathAllow`; `pathMode` sets the decision.'),
   'read-only-path': limit(['deny'], 'A path in `readOnlyPaths` is written, or a folder that holds one is removed.'),
   'write-scope': limit(['deny'], 'A write is outside `writeScope`.'),
@@ -86,6 +87,10 @@ export const RULES = {
     'The sandbox is on, and the command needs to run outside it, or the agent asks for that.',
     'It will run outside the sandbox.',
   ),
+  'sandbox-required': limit(
+    ['deny'],
+    "The organisation's policy has the sandbox on, and the command would run outside it.",
+  ),
   ...DANGER_RULES,
 
   // Limits on tools and modes. The first three are permissions when they allow.
@@ -105,6 +110,7 @@ export const RULES = {
     'The action reaches into a folder that is not open and that forbids Auto-approve.',
     'Auto-approve is forbidden.',
   ),
+  'broken-policy': limit(['deny'], "The organisation's policy has a mistake, or cannot be read."),
   ...GATE_RULES,
 
   // Permissions

@@ -48,6 +48,8 @@ export type CardBody =
       readonly correction?: string;
       /** Where Allow runs it. Absent when the sandbox is off or cannot take it. */
       readonly sandbox?: 'confined' | 'outside';
+      /** The organisation's policy lets no card take it outside. */
+      readonly staysConfined?: true;
     }
   /** `from` lists the confined commands that were running when the connection was opened. */
   | { readonly type: 'connection'; readonly from: string }

@@ -12,7 +12,7 @@ const draft = {
 const target = z.enum(['user', 'workspace']);
 const scope = z.enum(['session', 'user', 'workspace']);
 const form = z.optional(z.enum(['exact', 'glob', 'regex']));
-const layer = z.enum(['default', 'user', 'workspace', 'folder']);
+const layer = z.enum(['default', 'organisation', 'user', 'workspace', 'folder']);
 
 function message<T extends string, S extends z.core.$ZodShape>(
   type: T,

@@ -5,6 +5,7 @@ import { Emitter } from '../../src/common/events';
 import { stateFolder } from '../../src/common/state';
 import type { Documents, KeyValueStore, RuntimeHost, SettingsHost } from '../../src/runtime/host';
 import { folderSource, writtenByUser } from '../../src/settings/files/sources';
+import { readOrganisation } from '../../src/settings/layers/organisation';
 import { USER } from '../../src/settings/layers/resolve';
 import { homeSource } from '../../src/settings/layers/unopened';
 import { writtenIn } from '../../src/settings/files/written';
@@ -29,6 +30,7 @@ export class TestHost implements RuntimeHost {
   /** What went to the output channel. */
   readonly logged: string[] = [];
   readonly userFile: string;
+  readonly organisationFile: string;
   readonly settings: SettingsHost;
   readonly workspaceStorage = memoryStore();
   readonly globalStorage = memoryStore();
@@ -59,10 +61,11 @@ export class TestHost implements RuntimeHost {
     userSettings: Record<string, unknown> = {},
   ) {
     this.userFile = path.join(fs.mkdtempSync(`${home}-editor-`), 'settings.json');
+    this.organisationFile = path.join(this.userFile, '../policy.json');
     this.setUserSettings(userSettings);
     const fileOf: SettingsHost['nameOf'] = ({ written }) => written.file?.path ?? this.userFile;
     this.settings = {
-      read: () => this.readWorkspace(),
+      read: () => ({ ...this.readWorkspace(), organisation: readOrganisation(this.organisationFile) }),
       onChange: this.settingsChanged.event,
       userFiles: [this.userFile],
       protectedPaths: [this.userFile],
@@ -80,6 +83,10 @@ export class TestHost implements RuntimeHost {
 
   setUserSettings(settings: Record<string, unknown>): void {
     this.writeSettings(this.userFile, settings);
+  }
+
+  setOrganisation(settings: Record<string, unknown>): void {
+    this.writeSettings(this.organisationFile, settings);
   }
 
   setFolderSettings(settings: Record<string, unknown>, folder = this.folders[0]): void {

@@ -48,7 +48,8 @@ function actionsOf(card: CardView, draft: Draft): Action[] {
     command !== undefined && amendable && { key: 'e', label: 'Correct', effect: { edit: 'command' } },
     hasOffer && { key: 'a', label: 'Stop asking…', effect: { open: 'offer' } },
     canAllow &&
-      command?.sandbox === 'confined' && { key: 'o', label: 'Outside the sandbox…', effect: { open: 'outside' } },
+      command?.sandbox === 'confined' &&
+      !command.staysConfined && { key: 'o', label: 'Outside the sandbox…', effect: { open: 'outside' } },
   ];
   return actions.filter((action) => action !== false);
 }

@@ -3,7 +3,7 @@ import { lineAt } from '../../jsonc/read';
 import type { Layer } from '../../policy/policy';
 import type { PolicyService } from '../../runtime/settings/service';
 import { SECTION } from '../../settings/schema/declarations';
-import { REMOTE, type ResolvedSource } from '../../settings/layers/resolve';
+import { organisationSource, REMOTE, type ResolvedSource } from '../../settings/layers/resolve';
 import { nodeAt, type SettingsFile } from '../../settings/files/written';
 
 export async function openAt({ path, text }: Pick<SettingsFile, 'path' | 'text'>, offset: number): Promise<void> {
@@ -23,6 +23,10 @@ export async function revealIn(source: ResolvedSource | undefined, setting: stri
 }
 
 export async function reveal(policies: PolicyService, setting: string, layer?: Layer): Promise<void> {
+  const [organisation] = layer === 'organisation' ? organisationSource(policies.resolved) : [];
+  const file = organisation?.written.file;
+  // One of its values may only be implied by another, and have no line.
+  if (file) return openAt(file, nodeAt(file, [setting])?.offset ?? 0);
   const inLayer = policies.resolved.sources.filter((source) => layer === undefined || source.layer === layer);
   const source = inLayer.findLast(({ written }) => setting in written.raw);
   // A restriction that was removed from the file without consent still applies, but has no line to show.

@@ -4,6 +4,7 @@ import { objectAt } from '../../common/collections';
 import { stateFolder } from '../../common/state';
 import { SECTION } from '../../settings/schema/declarations';
 import { folderSource, workspaceFileSource, writtenByUser } from '../../settings/files/sources';
+import { readOrganisation } from '../../settings/layers/organisation';
 import { HOME, HOME_NAME, REMOTE, USER, type SettingsSource, type Workspace } from '../../settings/layers/resolve';
 import { homeSource } from '../../settings/layers/unopened';
 import { writtenFrom } from '../../settings/files/written';
@@ -42,17 +43,23 @@ export function readWorkspace(extension: vscode.ExtensionContext): Workspace {
   if (vscode.env.remoteName) shared.push(userSource(REMOTE, globalRemoteValue, files[REMOTE]));
   shared.push(homeSource(stateFolder()));
 
+  const organisation = readOrganisation();
   const paths = workspaceFolders.filter(({ uri }) => uri.scheme === 'file').map(({ uri }) => uri.fsPath);
   if (!workspaceFile) {
     shared.push(...paths.map((path) => folderSource(path, 'workspace')));
-    return { shared, folders: paths.map((path) => ({ path })), trusted };
+    return { shared, folders: paths.map((path) => ({ path })), trusted, organisation };
   }
   shared.push(
     workspaceFile.scheme === 'file'
       ? workspaceFileSource(workspaceFile.fsPath)
       : { key: workspaceFile.toString(), layer: 'workspace', written: writtenFrom(objectAt(seen?.workspaceValue)) },
   );
-  return { shared, folders: paths.map((path) => ({ path, source: folderSource(path, 'folder') })), trusted };
+  return {
+    shared,
+    folders: paths.map((path) => ({ path, source: folderSource(path, 'folder') })),
+    trusted,
+    organisation,
+  };
 }
 
 /** The files that set the window's own settings, and that a repository can write. */

@@ -10,6 +10,7 @@ import { listedFileLimits } from './listed-files';
 import { autoAll } from '../mode';
 import type { Policy } from '../policy';
 import { setPart, withHowToLift, reasonFor, settingOf, verdictOf } from '../reason';
+import { deniedFor, unconfinedLimit } from '../confined/required';
 import { withSandbox } from '../confined/verdict';
 import { searchLimiter } from '../search/limits';
 import type { PathResolver } from '../paths/resolver';
@@ -53,7 +54,14 @@ export function decideCommand(
   for (const { policy } of judged) if (!policies.includes(policy)) policies.push(policy);
   const limits = listedFileLimits(parts, resolver);
   for (const policy of policies) limits.push(...wholeLimits(action, policy));
-  if (!withPermissions) return combine(limits, judged, () => []);
+  if (!withPermissions) {
+    const { cannotConfine } = resolver.context;
+    const unconfined = cannotConfine === undefined ? undefined : unconfinedLimit(parts, cannotConfine, resolver);
+    return deniedFor(
+      unconfined,
+      combine(limits, judged, () => []),
+    );
+  }
   const verdict = withPermissionsOf(action, judged, limits, policies, resolver);
   return policies.some(hasSandbox) ? withSandbox(verdict, action, parts, policies, resolver) : verdict;
 }

@@ -5,6 +5,7 @@ import { formsOf } from '../commands/paths';
 import { denialOf } from '../paths/denied';
 import { childOf } from '../paths/path';
 import type { PathForm, PathResolver } from '../paths/resolver';
+import { isOfMachine } from '../policy';
 import { isAmongPackages } from './hidden';
 
 const TEMP_FOLDERS = ['/tmp', '/var/tmp'];
@@ -51,7 +52,7 @@ export function isWritable(form: PathForm, resolver: PathResolver): boolean {
   if (form.owner !== undefined || isTemporary(form, resolver)) return true;
   return resolver.policy.sandboxWritable.some(
     ({ value, layer }) =>
-      layer === 'user' && value.some((folder) => resolver.isIn(resolver.expandHome(folder), form.path)),
+      isOfMachine(layer) && value.some((folder) => resolver.isIn(resolver.expandHome(folder), form.path)),
   );
 }
 

@@ -13,6 +13,7 @@ import { canLoseWork } from './lost-work';
 import { asksToLeave } from './needs';
 import { whyOutside } from './outside';
 import { isSteeredByProject, mayRunLeftovers } from './places';
+import { deniedFor, unconfinedLimit } from './required';
 
 const RUNS_OUTSIDE = 'It will run outside the sandbox';
 
@@ -27,11 +28,14 @@ export function withSandbox(
   if (verdict.decision === 'deny') return verdict;
   const isBash = (action.shell ?? 'bash') === 'bash';
   const obstacle = resolver.context.cannotConfine ?? (isBash ? undefined : 'Only Bash commands can be confined.');
-  if (obstacle !== undefined)
-    return explained(verdict, [reasonFor('sandbox-unavailable', `It will not run in the sandbox. ${obstacle}`)]);
-  return (
-    outsideVerdict(verdict, action, parts, policies, resolver) ?? confinedVerdict(verdict, parts, policies, resolver)
-  );
+  if (obstacle !== undefined) {
+    const reason = reasonFor('sandbox-unavailable', `It will not run in the sandbox. ${obstacle}`);
+    return deniedFor(unconfinedLimit(parts, obstacle, resolver), explained(verdict, [reason]));
+  }
+  const outside = outsideVerdict(verdict, action, parts, policies, resolver);
+  if (!outside) return confinedVerdict(verdict, parts, policies, resolver);
+  const why = outside.reasons.find(({ rule }) => rule === 'outside-sandbox')?.message ?? `${RUNS_OUTSIDE}.`;
+  return deniedFor(unconfinedLimit(parts, why.replace(RUNS_OUTSIDE, 'It would run outside'), resolver), outside);
 }
 
 /** Undefined if the command stays inside. */

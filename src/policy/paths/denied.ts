@@ -1,6 +1,6 @@
 import type { Context } from '../context';
 import { credentialGlob } from './credential-paths';
-import { compile, findGlob, firstMatch, globList } from './globs';
+import { compile, findRestriction, firstMatch, globList } from './globs';
 import type { Layer, Policy } from '../policy';
 import { type PathForm, PathResolver } from './resolver';
 
@@ -52,9 +52,9 @@ function builtInGlob(form: PathForm, resolver: PathResolver): string | undefined
 /** The entry of `pathDeny` that covers a path. */
 export function denialOf(form: PathForm, resolver: PathResolver): Denial | undefined {
   const { pathDeny } = resolver.policyOf(form);
-  for (const { value, layer } of pathDeny) {
-    const glob = findGlob(value, form, resolver, true);
-    if (glob) return { glob: glob.text, layer };
+  for (const list of pathDeny) {
+    const glob = findRestriction(list, form, resolver);
+    if (glob) return { glob: glob.text, layer: list.layer };
   }
   const glob = builtInGlob(form, resolver);
   if (!glob || pathDeny.some(({ value }) => firstMatch(globList(value).exceptions, form, resolver, false)))
@@ -69,9 +69,9 @@ export function denialOfAny(forms: readonly PathForm[], resolver: PathResolver):
 
 /** The entry of `readOnlyPaths` that covers a path. */
 export function writeDenialOf(form: PathForm, resolver: PathResolver): Denial | undefined {
-  for (const { value, layer } of resolver.policyOf(form).readOnlyPaths) {
-    const glob = findGlob(value, form, resolver, true);
-    if (glob) return { glob: glob.text, layer };
+  for (const list of resolver.policyOf(form).readOnlyPaths) {
+    const glob = findRestriction(list, form, resolver);
+    if (glob) return { glob: glob.text, layer: list.layer };
   }
   return undefined;
 }

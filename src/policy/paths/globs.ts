@@ -1,5 +1,6 @@
 import { braceExpand, Minimatch } from 'minimatch';
 import { getOrSet } from '../../common/collections';
+import type { Sourced } from '../policy';
 import { movedTo } from './overrides';
 import { below } from './path';
 import type { PathForm, PathResolver } from './resolver';
@@ -156,4 +157,26 @@ export function findGlob(
   const { globs, exceptions } = globList(texts);
   const found = firstMatch(globs, form, resolver, restricts);
   return found && !firstMatch(exceptions, form, resolver, !restricts) ? found : undefined;
+}
+
+const unanchored = new WeakMap<readonly string[], readonly string[]>();
+
+function belowAnyFolder(text: string): string {
+  const [, mark = '', glob = ''] = /^(!?)(?:\.[/\\])*(.*)$/s.exec(text.trim()) ?? [];
+  return OUTSIDE.test(glob) || glob.startsWith('**/') ? mark + glob : `${mark}**/${glob}`;
+}
+
+/**
+ * `findGlob` for a list that restricts. The organisation's relative globs start in any folder, also above the
+ * workspace, or opening another folder would lift them.
+ */
+export function findRestriction(
+  { value, layer }: Sourced<readonly string[]>,
+  form: PathForm,
+  resolver: PathResolver,
+): Glob | undefined {
+  const found = findGlob(value, form, resolver, true);
+  if (found || layer !== 'organisation') return found;
+  const texts = getOrSet(unanchored, value, () => value.map(belowAnyFolder));
+  return findGlob(texts, { path: form.path, owner: undefined }, resolver, true);
 }

@@ -2,7 +2,7 @@ import { endsLikeCredential } from './credential-paths';
 import { denialOf, writeDenialOf } from './denied';
 import { findGlob } from './globs';
 import { below, childOf } from './path';
-import { endsLikeProtected, restrictedPathsIn, protectionOf } from './protected';
+import { endsLikeProtected, OF_ORGANISATION, restrictedPathsIn, protectionOf } from './protected';
 import { inLayer, reasonFor } from '../reason';
 import type { PathForm, PathResolver } from './resolver';
 import type { Reason } from '../verdict';
@@ -148,6 +148,7 @@ function protectedPath({ form, name }: Subject, resolver: PathResolver): Reason 
   const protection = protectionOf(form, resolver);
   if (!protection) return undefined;
   const { what, layer } = protection;
+  if (what === OF_ORGANISATION) return reasonFor('organisation-file', `${name()} ${what}, which no agent may change.`);
   const source = layer && ({ setting: 'alwaysAskPaths', layer } as const);
   return reasonFor('protected-path', `${name()} is protected: it ${what}.`, source);
 }

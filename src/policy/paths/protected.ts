@@ -1,7 +1,7 @@
 import { AGENT_PATHS } from '../../agents/constants';
 import { getOrSet } from '../../common/collections';
 import { credentialPathsIn } from './credential-paths';
-import { baseOf, compile, findGlob, firstMatch, fold, type Glob, globList, matchesFrom } from './globs';
+import { baseOf, compile, findRestriction, firstMatch, fold, type Glob, globList, matchesFrom } from './globs';
 import { movedPaths, movedTo } from './overrides';
 import { absolute, below, rootOf } from './path';
 import type { Layer, Policy } from '../policy';
@@ -9,6 +9,7 @@ import type { PathForm, PathResolver } from './resolver';
 
 const AGENT_FOLDERS = `{${['.pragma', '.github', '.agents', ...AGENT_PATHS.folders].join()}}`;
 
+export const OF_ORGANISATION = "belongs to your organisation's policy";
 const GIT_FILES = 'can make git run a program';
 
 /** All of `.git` is protected but these, since much in it names programs: hooks, configs, a rebase's list of steps. */
@@ -64,6 +65,11 @@ const PROTECTED: readonly { what: string; folder?: string[]; machine?: string[] 
     ],
   },
   { what: 'belongs to Countersign', machine: ['~/.countersign'] },
+  {
+    what: OF_ORGANISATION,
+    // The file is named too, so that a link in its place is followed.
+    machine: ['{/etc/countersign,{/Library/Application Support,C:/Program Files}/Countersign}{,/policy.json}'],
+  },
 ];
 
 /** Where some anchored globs start. */
@@ -202,9 +208,9 @@ export function protectionOf(form: PathForm, resolver: PathResolver): Protection
   if (resolver.context.protectedPaths?.some((each) => resolver.isIn(each, form.path, true))) {
     return { what: 'configures the editor, an agent or Countersign' };
   }
-  for (const { value, layer } of resolver.policyOf(form).alwaysAskPaths) {
-    const glob = findGlob(value, form, resolver, true);
-    if (glob) return { what: `matches "${glob.text}" in alwaysAskPaths`, layer };
+  for (const list of resolver.policyOf(form).alwaysAskPaths) {
+    const glob = findRestriction(list, form, resolver);
+    if (glob) return { what: `matches "${glob.text}" in alwaysAskPaths`, layer: list.layer };
   }
   return undefined;
 }

@@ -1,7 +1,7 @@
 import { getOrSet } from '../../common/collections';
 import type { Context, FolderEntry } from '../context';
 import { absolute, below, childOf, CLIMBS, join, native, rootOf, tidy } from './path';
-import type { Policy } from '../policy';
+import { isOfMachine, type Policy } from '../policy';
 
 /** A workspace folder, or one of its worktrees, with the policy that judges what is in it. */
 export interface Owner {
@@ -168,7 +168,7 @@ export class PathResolver {
     const { agentName } = this;
     if (agentName === undefined) return false;
     return this.policy.agentFolders.some(({ layer, value }) => {
-      if (layer !== 'user' || !Object.hasOwn(value, agentName)) return false;
+      if (!isOfMachine(layer) || !Object.hasOwn(value, agentName)) return false;
       return value[agentName]?.some((folder) => folder.trim() !== '' && this.isIn(this.expandHome(folder), path));
     });
   }

@@ -37,8 +37,8 @@ interface CardState {
   view?: CardView;
 }
 
-function isConfined({ body }: CardView): boolean {
-  return body.type === 'command' && body.sandbox === 'confined';
+function mayLeaveSandbox({ body }: CardView): boolean {
+  return body.type === 'command' && body.sandbox === 'confined' && !body.staysConfined;
 }
 
 /** What the gate's cards show, and what an answer to one means. */
@@ -129,7 +129,7 @@ export class CardService implements Disposable {
     await entry.risk.checkBeforeAllow();
     await entry.previews?.refresh();
     const view = this.shown(shown);
-    if (!view || (outside && !isConfined(view))) return false;
+    if (!view || (outside && !mayLeaveSandbox(view))) return false;
     if (view.outdated !== undefined)
       return gate.answer(id, revision, { decision: 'deny', note, outdated: view.outdated });
 

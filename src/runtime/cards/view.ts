@@ -2,6 +2,7 @@ import { basename, join, relative } from 'node:path';
 import { containsPath } from '../../common/paths';
 import type { Card } from '../../gate/pending-call';
 import { subjectOf, type Action } from '../../policy/action';
+import { requiresSandbox } from '../../policy/confined/required';
 import { isPrivateHost } from '../../policy/hosts';
 import type { Verdict } from '../../policy/verdict';
 import type { CardBody, CardView, FileView } from '../../views/card';
@@ -93,6 +94,7 @@ function bodyOf({ action, verdict, call, policy, context, correction, fromSandbo
         correction: correction?.command,
         offerParsed: verdict.reasons.some(({ rule }) => rule === 'literal-matching'),
         ...(sandbox && { sandbox }),
+        ...(sandbox === 'confined' && requiresSandbox(policy) && { staysConfined: true }),
       };
     case 'child':
       return { type: 'child', task: action.task ?? call.detail ?? '', name: action.childName };

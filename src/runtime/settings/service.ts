@@ -2,7 +2,7 @@ import { existsSync, statSync, watch, type FSWatcher } from 'node:fs';
 import { isDeepStrictEqual } from 'node:util';
 import { attempt } from '../../common/errors';
 import { Emitter, type Disposable } from '../../common/events';
-import { connectionsFile, stateFolder } from '../../common/state';
+import { connectionsFile, ORGANISATION_FILE, stateFolder } from '../../common/state';
 import { fileWatcher } from '../../common/watching';
 import type { Context } from '../../policy/context';
 import { policyAt, type Neighbour } from '../../policy/evaluate';
@@ -11,8 +11,8 @@ import { disk, isReal } from '../../policy/paths/disk';
 import type { Policy } from '../../policy/policy';
 import type { PathResolver } from '../../policy/paths/resolver';
 import { findNeighbours, foldersToSkip } from '../../settings/layers/unopened';
-import { resolvePolicies, USER, type Resolved, type Workspace } from '../../settings/layers/resolve';
-import { preferenceIn, type Preference, type PreferenceName } from '../../settings/schema/preferences';
+import { preferenceOf, resolvePolicies, USER, type Resolved, type Workspace } from '../../settings/layers/resolve';
+import type { Preference, PreferenceName } from '../../settings/schema/preferences';
 import { ConsentStore } from '../../settings/consent/store';
 import type { RuntimeHost } from '../host';
 
@@ -75,11 +75,15 @@ export class PolicyService implements Disposable {
   }
 
   preference<N extends PreferenceName>(name: N): Preference<N> {
-    return preferenceIn(this.resolved.sources, name);
+    return preferenceOf(this.resolved, name);
   }
 
-  /** False in a terminal beside release 0.1.0 of the editor, which may keep more and does not store how much. */
+  /**
+   * False in a terminal beside release 0.1.0 of the editor, which may keep more and does not store how much, and while
+   * the organisation's file is broken.
+   */
   knowsStorageLimits(): boolean {
+    if (this.resolved.organisation?.written.file.broken) return false;
     const editors = this.resolved.sources.find(({ key, isStoredCopy }) => key === USER && isStoredCopy);
     return !editors || editors.preferences !== undefined || !existsSync(this.consentStore.fileOf(USER));
   }
@@ -135,6 +139,7 @@ export class PolicyService implements Disposable {
     const { userFiles, protectedPaths } = this.host.settings;
     // The connections say where agents' homes have moved to.
     const files = [...userFiles, ...skipped.files, connectionsFile(this.stateFolder)];
+    files.push(resolved.organisation?.key ?? ORGANISATION_FILE);
     for (const { key, layer, written, values, preferences, isStoredCopy } of resolved.sources) {
       files.push(this.consentStore.fileOf(key), ...(written.file ? [written.file.path] : []));
       if (written.file?.broken || isStoredCopy) continue;

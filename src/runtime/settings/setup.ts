@@ -13,6 +13,7 @@ import type { SettingsRewrite } from '../../settings/files/disk';
 import { withRecommendation } from '../../settings/files/rewrite';
 import { isWorkspaceFile } from '../../settings/files/written';
 import { mergeLayers } from '../../settings/layers/merge';
+import { underOrganisation } from '../../settings/layers/organisation';
 import { layersOf, sourcesOf, type ResolvedSource } from '../../settings/layers/resolve';
 import { isSingle, SECTION, SETTING_NAMES, type Values } from '../../settings/schema/declarations';
 import { combine, propose, type Proposal, type ProposedValues, type SetupInput } from '../../settings/setup/proposal';
@@ -82,7 +83,7 @@ function ifAdded({ resolved }: PolicyService, source: ResolvedSource, values: Va
     const sources = sourcesOf(resolved, folder).map((each) =>
       each.key === source.key ? { ...each, values: combine([each.values, values]) } : each,
     );
-    return mergeLayers(layersOf(sources), folder);
+    return underOrganisation(mergeLayers(layersOf(sources), folder), resolved.organisation);
   };
 }
 
@@ -194,10 +195,12 @@ function throwIfReplacedUnseen(shown: ResolvedSource, now: ResolvedSource, value
 /** A sentence for each single value that was saved, and that another layer overrules. */
 function overruled({ host, resolved }: PolicyService, { source, folder }: Setup, values: Values): string[] {
   const sources = sourcesOf(resolved, folder);
-  const policy = mergeLayers(layersOf(sources), folder);
+  const policy = underOrganisation(mergeLayers(layersOf(sources), folder), resolved.organisation);
   return SETTING_NAMES.filter(isSingle).flatMap((name) => {
-    const { value } = policy[name];
+    const { value, layer } = policy[name];
     if (!(name in values) || values[name] === value) return [];
+    if (layer === 'organisation')
+      return `${SECTION}.${name} stays ${JSON.stringify(value)}, as in your organisation's policy.`;
     const winner = sources.findLast((each) => each.key !== source.key && each.values[name] === value);
     if (!winner) return `${SECTION}.${name} is not in force.`;
     return `${SECTION}.${name} stays ${JSON.stringify(value)}, as in the settings of ${host.settings.nameOf(winner)}.`;

@@ -1,5 +1,5 @@
 import { SECTION } from '../../settings/schema/declarations';
-import type { ResolvedSource } from '../../settings/layers/resolve';
+import { organisationSource, type ResolvedSource } from '../../settings/layers/resolve';
 import { lineOf, nodeAt } from '../../settings/files/written';
 import type { Warning } from '../../views/panel';
 import type { Services } from '../services';
@@ -53,6 +53,14 @@ function storeWarnings({ host, consentStore }: PolicyService, source: ResolvedSo
   return [{ id, message, fix: 'Try again', applyFix: () => consentStore.saveSoon(key) }];
 }
 
+function organisationWarnings({ host, resolved }: PolicyService): FixableWarning[] {
+  return organisationSource(resolved).flatMap((source) => {
+    const { broken } = source.policy;
+    const applyFix = (): Promise<void> => host.settings.show(source, source.written.file?.broken?.offset ?? 0);
+    return broken === undefined ? [] : { id: 'policy:organisation', message: broken, fix: 'Show the line', applyFix };
+  });
+}
+
 function restrictedModeWarnings({ host, workspace, resolved }: PolicyService): FixableWarning[] {
   if (workspace.trusted || !resolved.sources.some(({ layer, waiting }) => layer !== 'user' && waiting.length))
     return [];
@@ -69,6 +77,7 @@ function restrictedModeWarnings({ host, workspace, resolved }: PolicyService): F
 /** Keeps the panel's warnings about the policy up to date, and handles their buttons. */
 export function registerWarnings({ policies, panel }: Services): void {
   const current = (): FixableWarning[] => [
+    ...organisationWarnings(policies),
     ...policies.resolved.sources.flatMap((source) => [
       ...settingsWarnings(policies, source),
       ...storeWarnings(policies, source),

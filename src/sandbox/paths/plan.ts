@@ -12,7 +12,7 @@ import { baseOf, globList } from '../../policy/paths/globs';
 import { below } from '../../policy/paths/path';
 import { restrictedPathsIn } from '../../policy/paths/protected';
 import type { PathForm, PathResolver } from '../../policy/paths/resolver';
-import type { Policy } from '../../policy/policy';
+import { isOfMachine, type Policy } from '../../policy/policy';
 import { mergePermissions, permissionAt, type Confinement } from '../confinement';
 import type { CacheFolders } from './caches';
 import type { FolderIndex } from './folder-index';
@@ -104,12 +104,12 @@ function readOnlyPlaces(writable: readonly string[], resolver: PathResolver): st
     .filter((path) => writeDenialOf(formOf(path), resolver));
 }
 
-/** Only the user's settings can name a folder outside the workspace, whatever links lie on the way. */
+/** Only the user or the organisation can name a folder outside the workspace, whatever links lie on the way. */
 function namedWritable({ sandboxWritable }: Policy, roots: readonly string[], resolver: PathResolver): string[] {
   return sandboxWritable.flatMap(({ layer, value }) =>
     value.flatMap((text) => {
       const written = resolver.resolve(resolver.expandHome(text.trim()), resolver.folder);
-      if (written === undefined || layer !== 'user') return [];
+      if (written === undefined || !isOfMachine(layer)) return [];
       return roots.some((root) => holds(root, written)) || resolver.ownerOf(written) ? [] : written;
     }),
   );

@@ -55,7 +55,9 @@ export function effectivePolicy(
   trusted: boolean,
   nameOf: (source: ResolvedSource) => string,
 ): string {
-  const { sources, policies } = resolved;
+  const { sources, policies, organisation } = resolved;
+  const ofOrganisation = (file: string): string =>
+    policies[0].broken ?? `Your organisation's policy, ${file}, applies. No other layer can loosen it.`;
   const problemLines = sources.flatMap((source) => {
     const { file, problems } = source.written;
     const broken = file?.broken && `line ${file.broken.line} is broken (${file.broken.message})`;
@@ -74,6 +76,7 @@ export function effectivePolicy(
   };
   const sections = [
     '# Effective policy',
+    ...(organisation ? [escaped(ofOrganisation(organisation.key))] : []),
     ...(problemLines.length > 0 ? ['## Problems', problemLines.join('\n')] : []),
     ...changes(trusted ? 'Waiting for your answer' : 'Waiting until you trust the workspace', 'waiting'),
     ...changes('Declined', 'declined'),

@@ -2,8 +2,15 @@
 import type { Layer, Policy } from '../../policy/policy';
 import { applyConsent, idOf, type ConsentAnswer, type Loosening } from '../consent/loosening';
 import type { Values } from '../schema/declarations';
-import { readPreferences, type Preferences } from '../schema/preferences';
+import {
+  preferenceIn,
+  readPreferences,
+  type Preference,
+  type PreferenceName,
+  type Preferences,
+} from '../schema/preferences';
 import { mergeLayers, type Layers } from './merge';
+import { preferenceUnder, underOrganisation, type Organisation } from './organisation';
 import { meantByUser } from '../files/sources';
 import type { Written } from '../files/written';
 
@@ -58,12 +65,15 @@ export interface Workspace {
   /** A folder has a source of its own only in a multi-root workspace. */
   readonly folders: readonly { readonly path: string; readonly source?: SettingsSource }[];
   readonly trusted: boolean;
+  readonly organisation?: Organisation;
 }
 
 export interface Resolved {
   readonly sources: readonly ResolvedSource[];
   /** One for each folder, or one with no folder. */
   readonly policies: readonly [Policy, ...Policy[]];
+  /** Not among `sources`, because it needs no consent, and is never stored or written. */
+  readonly organisation?: Organisation;
 }
 
 type SourceInForce = Omit<ResolvedSource, 'policy'>;
@@ -104,7 +114,7 @@ export function layersOf(sources: readonly Pick<ResolvedSource, 'key' | 'layer' 
  * was accepted. Without it, all that is written counts.
  */
 export function resolvePolicies(
-  { shared, folders, trusted }: Workspace,
+  { shared, folders, trusted, organisation }: Workspace,
   readStored?: (key: string) => StoredSource,
 ): Resolved {
   const common: SourceInForce[] = [];
@@ -112,17 +122,29 @@ export function resolvePolicies(
     inForce(source, readStored?.(source.key), layersOf(common), trusted);
   for (const source of shared) common.push(overCommon(source));
 
+  const policyOf = (sources: readonly SourceInForce[], folder: string | undefined): Policy =>
+    underOrganisation(mergeLayers(layersOf(sources), folder), organisation);
   const ofFolders: ResolvedSource[] = [];
-  const [first = mergeLayers(layersOf(common), undefined), ...others] = folders.map(({ path, source }) => {
+  const [first = policyOf(common, undefined), ...others] = folders.map(({ path, source }) => {
     const own = source ? [overCommon(source)] : [];
-    const policy = mergeLayers(layersOf([...common, ...own]), path);
+    const policy = policyOf([...common, ...own], path);
     ofFolders.push(...own.map((each) => ({ ...each, policy })));
     return policy;
   });
   return {
     sources: [...common.map((each) => ({ ...each, policy: first })), ...ofFolders],
     policies: [first, ...others],
+    organisation,
   };
+}
+
+export function preferenceOf<N extends PreferenceName>({ sources, organisation }: Resolved, name: N): Preference<N> {
+  return preferenceUnder(organisation, name, preferenceIn(sources, name));
+}
+
+/** The organisation's file in the shape of the other sources, for showing it. */
+export function organisationSource({ organisation, policies: [policy] }: Resolved): ResolvedSource[] {
+  return organisation ? [{ ...organisation, policy, base: [], waiting: [], declined: [] }] : [];
 }
 
 /** The sources that make one folder's policy. */

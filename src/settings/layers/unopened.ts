@@ -14,9 +14,10 @@ import type { Policy } from '../../policy/policy';
 import { readStoredSource, storedSourceFile } from '../consent/store';
 import { folderSource, SETTINGS_FILE, workspaceFileSource } from '../files/sources';
 import { writtenFrom, writtenIn } from '../files/written';
-import { preferenceIn, type Preference, type PreferenceName } from '../schema/preferences';
+import type { Preference, PreferenceName } from '../schema/preferences';
 import { wrongPreferences } from '../schema/values';
-import { HOME, REMOTE, resolvePolicies, USER } from './resolve';
+import { readOrganisation, underOrganisation } from './organisation';
+import { HOME, preferenceOf, REMOTE, resolvePolicies, USER } from './resolve';
 import type { SettingsSource, StoredSource, Workspace } from './resolve';
 
 /** A folder, and the folder whose settings apply to it. */
@@ -146,10 +147,11 @@ function inMainCheckout(path: string, stateFolder: string): Candidate | undefine
  */
 export function policiesWithoutWindow(cwds: readonly [string, ...string[]], stateFolder: string): Policies {
   const user = userSources(stateFolder);
+  const organisation = readOrganisation();
   const [own, ...others] = [...new Set(cwds.map((cwd) => resolve(cwd)))].flatMap((cwd) => {
     const folder = nearestProject(selfAndParents(cwd), stateFolder) ?? cwd;
     const candidates = [{ folder, settingsFolder: folder }, inMainCheckout(cwd, stateFolder) ?? []].flat();
-    return candidates.map((each) => policyOf(each, stateFolder, user));
+    return candidates.map((each) => underOrganisation(policyOf(each, stateFolder, user), organisation));
   }) as [Policy, ...Policy[]];
   return { own, others, limitsOnly: true, neighboursAt: (...args) => findNeighbours(...args, stateFolder) };
 }
@@ -167,16 +169,20 @@ export function projectFolder(cwd: string, stateFolder: string, home = homedir()
 /** The sources of a workspace folder that a terminal has open. A linked worktree's lie over its main checkout's. */
 export function workspaceWithoutEditor(folder: string | undefined, stateFolder: string): Workspace {
   const base = userSources(stateFolder);
-  if (folder === undefined) return { shared: base, folders: [], trusted: true };
+  const organisation = readOrganisation();
+  if (folder === undefined) return { shared: base, folders: [], trusted: true, organisation };
   const main = inMainCheckout(folder, stateFolder);
   if (main) base.push(folderSource(main.settingsFolder, 'workspace'));
-  return workspaceOf({ folder, settingsFolder: folder }, stateFolder, base);
+  return { ...workspaceOf({ folder, settingsFolder: folder }, stateFolder, base), organisation };
 }
 
 /** Throws if what was stored cannot be read. */
 export function preferenceWithoutWindow<N extends PreferenceName>(name: N, stateFolder: string): Preference<N> {
   const workspace = workspaceWithoutEditor(undefined, stateFolder);
-  return preferenceIn(resolvePolicies(workspace, (key) => readStoredSource(stateFolder, key)).sources, name);
+  return preferenceOf(
+    resolvePolicies(workspace, (key) => readStoredSource(stateFolder, key)),
+    name,
+  );
 }
 
 /** The context of the hook and the command line. Only a window knows the editor's own files, so it stores them. */

@@ -80,7 +80,7 @@ export function Answers({ first, alone, ...props }: AnswerProps): VNode {
               Stop asking…
             </button>
           )}
-          {body.type === 'command' && body.sandbox === 'confined' && (
+          {body.type === 'command' && body.sandbox === 'confined' && !body.staysConfined && (
             <GuardedButton
               class="link"
               title={SENTENCES.outside}

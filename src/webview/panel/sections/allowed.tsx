@@ -14,7 +14,13 @@ import { PreviewNotices, usePreview } from '../pattern-preview';
 import { Section } from './section';
 import { Suggestions } from './suggestions';
 
-const OWNERS: Record<Layer, string> = { default: 'built in', user: 'me', workspace: 'team', folder: 'folder' };
+const OWNERS: Record<Layer, string> = {
+  default: 'built in',
+  organisation: 'organisation',
+  user: 'me',
+  workspace: 'team',
+  folder: 'folder',
+};
 
 function NewPattern({ patterns, hasTeam }: Pick<PanelState, 'patterns' | 'hasTeam'>): VNode {
   const [typed, setTyped] = usePersistentState('pattern', '');
@@ -77,14 +83,16 @@ function Pattern({ pattern, form, why, layer, warning }: PatternView): VNode {
         <span class="muted" title={`In the ${layer} settings`}>
           {form ? `${form} · ${OWNERS[layer]}` : OWNERS[layer]}
         </span>
-        <GuardedButton
-          class="tool"
-          label={`Remove ${markHidden(pattern)}`}
-          title="Remove"
-          onPress={() => send({ type: 'removePattern', pattern, form, layer })}
-        >
-          <Icon name="close" />
-        </GuardedButton>
+        {layer !== 'organisation' && (
+          <GuardedButton
+            class="tool"
+            label={`Remove ${markHidden(pattern)}`}
+            title="Remove"
+            onPress={() => send({ type: 'removePattern', pattern, form, layer })}
+          >
+            <Icon name="close" />
+          </GuardedButton>
+        )}
       </div>
       {why && <Text class="muted" value={why} />}
       <TextNotice level="warning" text={warning} />
