@@ -44,8 +44,7 @@ const alone = (): typeof import('./hook-alone') => require('./hook-alone.js') as
 function wantsBackground(stateFolder: string): boolean {
   const files = [homeSettingsFile(stateFolder), join(storedPoliciesFolder(stateFolder), 'user.json')];
   // For most people this saves loading the settings for an event that needs no answer.
-  const isSet = (): boolean =>
-    files.some((file) => readText(file)?.includes('withoutWindow')) || hasOrganisation();
+  const isSet = (): boolean => files.some((file) => readText(file)?.includes('withoutWindow')) || hasOrganisation();
   return (gated || isSet()) && alone().wantsBackground();
 }
 

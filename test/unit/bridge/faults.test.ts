@@ -171,7 +171,7 @@ describe('faults', function () {
 
     it('refuses a newer hook, an oversized request and anything that is no request', async () => {
       const head = { version: 1, id: 'a', agent: 'claude', event: 'PreToolUse', bytes: 2 };
-      assertRefused(await replyTo(`${JSON.stringify({ ...head, version: 2 })}\n{}`), /older Countersign/);
+      assertRefused(await replyTo(`${JSON.stringify({ ...head, version: 3 })}\n{}`), /older Countersign/);
       assertRefused(await replyTo(`${JSON.stringify({ ...head, bytes: MAX_PAYLOAD_BYTES + 1 })}\n`), /16 MiB/);
       assertRefused(await replyTo(`${JSON.stringify(head)}\n[]`), /not a JSON object/);
       assertRefused(await replyTo('x'.repeat(5000)), /garbled/);
