@@ -49,7 +49,9 @@ export class Background {
     if (options.startedIn !== undefined) this.dropPathsIn(projectFolder(options.startedIn, this.state, options.home));
     this.listener = new Listener(backgroundFolder(this.state), {
       handleHook: (request, signal) => this.handleHook(request, signal),
-      beforeReply: async () => void (await Promise.all(this.runtimes().map((runtime) => runtime.flush()))),
+      beforeReply: async () => {
+        await Promise.all(this.runtimes().map((runtime) => runtime.flush()));
+      },
       onError: (error) => options.onError(messageOf(error)),
     });
   }
@@ -61,7 +63,10 @@ export class Background {
       while (this.isWanted && this.isNewest() && !isOutdated() && !(await this.isIdle())) {
         if (await this.listener.listen()) {
           writeClaim(claim, { pid: process.pid, socket: this.listener.socket });
-          attempt(() => [removeOlderClaims(this.state), removeStaleFiles(this.state)]);
+          attempt(() => {
+            removeOlderClaims(this.state);
+            removeStaleFiles(this.state);
+          });
         }
         for (const runtime of this.runtimes()) runtime.sessions.letGo();
         await sleep(CHECK_MS);

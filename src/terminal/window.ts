@@ -1,11 +1,13 @@
 // `countersign watch` as a window: a runtime, and the socket that leads its folder's hooks to it.
 import { createHash } from 'node:crypto';
 import { homedir } from 'node:os';
+import { lock } from 'proper-lockfile';
 import { isListening } from '../bridge/client';
-import { readRegistration, WATCH_PREFIX } from '../bridge/registry';
+import { readRegistration, registrationFile, WATCH_PREFIX, windowsFolder } from '../bridge/registry';
 import { openBridge } from '../bridge/server';
 import { messageOf } from '../common/errors';
 import { stateFolder } from '../common/state';
+import { makeFolder, withFile } from '../common/writing';
 import { createRuntime, type Runtime } from '../runtime/runtime';
 import { terminalHost, type TerminalOptions } from './host';
 
@@ -17,11 +19,31 @@ export interface TerminalWindow {
   close(): void;
 }
 
+type WindowOptions = TerminalOptions & { readonly folder: string };
+
 /** Rejects if another terminal already shows this folder's cards. */
-export async function openWindow(options: TerminalOptions & { readonly folder: string }): Promise<TerminalWindow> {
+export async function openWindow(options: WindowOptions): Promise<TerminalWindow> {
   const { folder, home = homedir() } = options;
   const state = stateFolder(home);
   const id = `${WATCH_PREFIX}${createHash('sha256').update(folder).digest('hex').slice(0, 16)}`;
+  const windows = windowsFolder(state);
+  withFile(windows, 'written', () => makeFolder(windows, 0o700));
+  // Of two that start at once, as restored terminals do, the second must find the first.
+  const release = await lock(registrationFile(state, id), {
+    realpath: false,
+    stale: 5000,
+    retries: { retries: 60, minTimeout: 10, maxTimeout: 200 },
+    onCompromised: () => undefined,
+  });
+  try {
+    return await openAs(id, state, options);
+  } finally {
+    await release().catch(() => undefined);
+  }
+}
+
+async function openAs(id: string, state: string, options: WindowOptions): Promise<TerminalWindow> {
+  const { folder } = options;
   const other = readRegistration(state, id);
   if (other?.pid !== undefined && (await isListening(other.socket)))
     throw new Error(`Another "countersign watch", process ${other.pid}, already shows the cards of ${folder}.`);

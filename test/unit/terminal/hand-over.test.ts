@@ -164,4 +164,9 @@ describe('a session that moves between windows', function () {
     await watch();
     await assert.rejects(watch(), new RegExp(`process ${process.pid}, already shows the cards of`));
   });
+
+  it('refuses one of two that start at once', async () => {
+    const results = await Promise.allSettled([watch(), watch()]);
+    assert.deepEqual(results.map(({ status }) => status).sort(), ['fulfilled', 'rejected']);
+  });
 });
