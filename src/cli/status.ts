@@ -74,7 +74,7 @@ function showSandbox({ sandbox: { enabled, confines, problem }, cards }: StatusR
 
 const WITHOUT_WINDOW = {
   limits:
-    'only the limits apply, and the agent\'s own permissions decide the rest. Nothing is logged, and there is no Undo. For the whole policy, run "countersign connect --without-window policy".',
+    'only the limits apply, and the agent\'s own permissions decide the rest. Nothing is logged, and there is no Undo. A session whose window has closed is denied every call. For the whole policy, run "countersign connect --without-window policy".',
   policy: "the whole policy applies, and what would get a card goes to the agent's own prompt.",
   tooOld:
     'only the limits apply: countersign.withoutWindow is "policy", but the hook is too old for that. Run "countersign connect".',
