@@ -14,7 +14,7 @@ import {
 import type { Draft, Setup } from '../runtime/settings/setup';
 import { rewriteOnDisk, textOnDisk } from '../settings/files/disk';
 import { withValues } from '../settings/files/rewrite';
-import { autoApproveOnDisk } from '../settings/setup/auto-approve';
+import { autoApproveOnDisk } from '../settings/setup/import/auto-approve';
 import type { ProposedValues } from '../settings/setup/proposal';
 import { START_IDS, type StartId, type StartingPoint } from '../settings/setup/starting-points';
 import { choose, chooseOne, optionRows } from './choose';

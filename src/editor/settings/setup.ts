@@ -13,7 +13,7 @@ import {
 } from '../../runtime/settings/setup';
 import type { Note, Setup } from '../../runtime/settings/setup';
 import { withValues } from '../../settings/files/rewrite';
-import { AUTO_APPROVE } from '../../settings/setup/auto-approve';
+import { AUTO_APPROVE } from '../../settings/setup/import/auto-approve';
 import type { ProposedValues } from '../../settings/setup/proposal';
 import type { Editor } from '../editor';
 import { escapeLinks } from '../ui';

@@ -31,6 +31,10 @@ function unquote(word: string, escapes: boolean): string {
   });
 }
 
+export function hasQuotedStar(text: string): boolean {
+  return text.match(QUOTED)?.some((quotedText) => quotedText.includes('*')) ?? false;
+}
+
 /** A backslash escapes in Bash and separates folders on Windows, so a pattern that has one is read both ways. */
 function parseEntry(entry: CommandEntry): Pattern[] {
   const { form, text: written, why } = fieldsOf(entry);

@@ -88,7 +88,7 @@ function spellingsOf(part: Part): Words[] {
   const calls = part.invocations.flatMap((call) => (call.script ? [call, call.script] : call));
   const commands = [
     ...[0, part.patternStart, ...part.wrapped].flatMap((at) => [writtenWords(part, at), part.words.slice(at)]),
-    ...calls.map(({ words }) => words),
+    ...calls.flatMap(({ name, words }) => [words, [name, ...words.slice(1)]]),
   ];
   const all = commands.flatMap((words) => {
     const [program = '', ...rest] = words;

@@ -16,7 +16,14 @@ import { mergeLayers } from '../../settings/layers/merge';
 import { underOrganisation } from '../../settings/layers/organisation';
 import { layersOf, sourcesOf, type ResolvedSource } from '../../settings/layers/resolve';
 import { isSingle, SECTION, SETTING_NAMES, type Values } from '../../settings/schema/declarations';
-import { combine, propose, type Proposal, type ProposedValues, type SetupInput } from '../../settings/setup/proposal';
+import {
+  combine,
+  includes,
+  propose,
+  type Proposal,
+  type ProposedValues,
+  type SetupInput,
+} from '../../settings/setup/proposal';
 import type { StartingPoint } from '../../settings/setup/starting-points';
 import type { Estimate } from '../../views/panel';
 import type { Runtime } from '../runtime';
@@ -139,13 +146,16 @@ function warnings({ noSandbox }: Setup, chosen: readonly ProposedValues[], befor
 
 /** What is not in the policy, and why. */
 function omissions({ suggestions, notCarried, skipped }: Setup, chosen: readonly ProposedValues[]): Note[] {
-  const left = suggestions.filter((each) => !chosen.includes(each));
+  // Another suggestion may add the same.
+  const added = combine(chosen.map(({ values }) => values));
+  const isMissing = ({ values }: { values?: Values }): boolean => !values || !includes(added, values);
+  const left = suggestions.filter((each) => !chosen.includes(each) && isMissing(each));
   return [
     ...listing(
       'Left out, unless you choose them:',
       left.flatMap(({ label, caution }) => (caution ? `${label} — ${caution}` : [])),
     ),
-    ...[...groupBy(notCarried, ({ origin }) => origin)].map(([origin, rules]) => ({
+    ...[...groupBy(notCarried.filter(isMissing), ({ origin }) => origin)].map(([origin, rules]) => ({
       text: `Not carried over from ${origin}:`,
       items: rules.map(({ text, why }) => `${text} — ${why}`),
     })),

@@ -7,6 +7,7 @@ import { decideLimits } from '../../policy/decide';
 import { parseHostEntry } from '../../policy/hosts';
 import { baseOf, compile } from '../../policy/paths/globs';
 import { isDeniedPath, writeDenialOf } from '../../policy/paths/denied';
+import { hasQuotedStar } from '../../policy/patterns/pattern';
 import { PathResolver } from '../../policy/paths/resolver';
 import type { Layer, Policy, SettingName } from '../../policy/policy';
 import type { Reason } from '../../policy/verdict';
@@ -132,6 +133,10 @@ const CHECKS: Partial<Record<SettingName, readonly Check[]>> = {
     unmatchable,
     (...entry) => overridden(limitOn(...entry)),
     (pattern, _, form) => warningFor('allowedCommands', pattern, form),
+    (glob, _, form) =>
+      form === 'glob' && hasQuotedStar(glob)
+        ? 'Even in quotes, a * stands for any text, also for more arguments.'
+        : undefined,
   ],
   askCommands: [
     unmatchable,

@@ -48,6 +48,7 @@ describe('findings in a settings file', () => {
       { allowedCommands: ['git tag', { exact: 'git tag' }], askCommands: [{ exact: 'git tag' }] },
       /^{"exact".*overrides/,
     ],
+    [{ allowedCommands: [{ glob: 'tool -m "*"' }] }, /Even in quotes/],
     [{ allowedEdits: ['src/', '../other/'] }, /^"..\/other\/" .*outside the workspace/],
     [{ allowedEdits: ['gen/**'], readOnlyPaths: ['gen'] }, /readOnlyPaths covers/],
     [{ deniedCommands: ['npm\u200B publish'] }, /invisible character/],

@@ -1,54 +1,10 @@
 import assert from 'node:assert/strict';
-import { claudeRules, vscodeRules } from '../../../src/settings/setup/imported-rules';
+import { autoApproveOnDisk } from '../../../src/settings/setup/import/auto-approve';
 import { combine, propose, type SetupInput } from '../../../src/settings/setup/proposal';
 import { useScratch } from './scratch';
 
 describe('setting up a policy', () => {
   const scratch = useScratch();
-
-  const fromVscode: [string, unknown, object | undefined][] = [
-    ['npm test', true, { allowedCommands: ['npm test'] }],
-    ['rm', false, { askCommands: ['rm'] }],
-    ['npm run db', { approve: false }, { askCommands: ['npm run db*'] }],
-    ['/^git\\s+(status|log)\\b/', true, { allowedCommands: ['git status', 'git log'] }],
-    ['/^\\.\\/gradlew .*$/', true, { allowedCommands: ['./gradlew *'] }],
-    ['/^kubectl/', false, { askCommands: ['kubectl*'] }],
-    ['/^npm test$/', true, undefined],
-    ['/^git (?!push)/', true, undefined],
-    ['/^pip3? list/', true, undefined],
-    ['/^ls|cat/', true, undefined],
-    ['/.*/', true, undefined],
-    ['git *', true, undefined],
-    ['make', { approve: true, matchCommandLine: true }, undefined],
-  ];
-  for (const [key, value, values] of fromVscode) {
-    it(`${values ? 'carries' : 'leaves'} VS Code's ${key}`, () => {
-      const [rule] = vscodeRules({ [key]: value });
-      assert.deepEqual([rule.values, !rule.whyNot], [values, !!values]);
-    });
-  }
-
-  const fromClaude: [string, string, object | undefined][] = [
-    ['allow', 'Bash(npm run test:*)', { allowedCommands: ['npm run test'] }],
-    ['allow', 'Bash(git diff *)', { allowedCommands: ['git diff'] }],
-    ['ask', 'Bash(git push)', { askCommands: ['git push'] }],
-    ['deny', 'Bash', { toolPermissions: { command: 'deny' } }],
-    ['deny', 'Read(*.pem)', { pathDeny: ['**/*.pem'] }],
-    ['deny', 'Read(//etc/ssl/**)', { pathDeny: ['/etc/ssl/**'] }],
-    ['ask', 'Edit(/migrations/**)', { alwaysAskPaths: ['migrations/**'] }],
-    ['allow', 'mcp__docs', { toolPermissions: { 'mcp__docs__*': 'allow' } }],
-    ['allow', 'Bash(npm run build)', undefined],
-    ['allow', 'Bash(git * main)', undefined],
-    ['allow', 'Bash', undefined],
-    ['allow', 'Edit(src/**)', undefined],
-    ['allow', 'WebFetch(domain:example.com)', undefined],
-  ];
-  for (const [decision, text, values] of fromClaude) {
-    it(`${values ? 'carries' : 'leaves'} Claude Code's ${decision} ${text}`, () => {
-      const [rule] = claudeRules({ [decision]: [text] }, '');
-      assert.deepEqual([rule.values, !rule.whyNot], [values, !!values]);
-    });
-  }
 
   /** What the careful start has, besides the basics. */
   function proposed(situation: Partial<SetupInput>) {
@@ -77,33 +33,61 @@ describe('setting up a policy', () => {
   });
 
   it('leaves a permission whose exception cannot come with it', () => {
-    const allow = ['Bash(git push:*)', 'Bash(git diff:*)', 'WebFetch'];
+    const allow = ['Bash(curl:*)', 'Bash(sh -n:*)', 'WebFetch'];
     scratch.write({
-      '.claude/settings.json': { permissions: { allow, deny: ['Bash(git push * main)', 'WebFetch(domain:a.test)'] } },
+      '.claude/settings.json': {
+        permissions: { allow, ask: ['WebFetch(domain:a.test)'], deny: ['Bash(curl * | sh*)'] },
+      },
     });
     assert.deepEqual(proposed({}), {
-      chosen: { allowedCommands: ['git diff'] },
+      chosen: { allowedCommands: ['curl'] },
       offered: [],
-      left: ['allow Bash(git push:*)', 'allow WebFetch', 'deny Bash(git push * main)', 'deny WebFetch(domain:a.test)'],
+      left: ['allow Bash(sh -n:*)', 'allow WebFetch', 'ask WebFetch(domain:a.test)', 'deny Bash(curl * | sh*)'],
     });
   });
 
-  it('leaves every command when a restriction could be about any, or a file is broken', () => {
-    assert.deepEqual(proposed({ autoApprove: { workspace: { 'make a': true, '/--force/': false } } }).chosen, {});
+  it('leaves every permission when a restriction could be about any, or a file is broken or too long', () => {
+    assert.deepEqual(proposed({ autoApprove: { workspace: { 'make a': true, '/--(?!dry)/': false } } }).chosen, {});
     scratch.write({
-      '.claude/settings.json': { permissions: { allow: ['Bash(make a:*)'] } },
+      '.claude/settings.json': { permissions: { allow: ['Bash(make a:*)', 'mcp__db'] } },
       'home/settings.json': '{',
     });
-    assert.deepEqual(proposed({}).left, ['line 1', 'allow Bash(make a:*)']);
+    assert.deepEqual(proposed({}).left, ['line 1', 'allow Bash(make a:*)', 'allow mcp__db']);
+    scratch.write({ 'home/settings.json': { permissions: { deny: Array(2001).fill('Bash(a)') } } });
+    assert.deepEqual(proposed({}).left, ['all of it', 'allow Bash(make a:*)', 'allow mcp__db']);
   });
 
-  it("respects VS Code's own exceptions, unless the person replaced them", () => {
-    const autoApprove = { default: { '/^tree\\b.*-o\\b/': false, jq: false }, workspace: { tree: true, jq: true } };
-    assert.deepEqual(proposed({ autoApprove }), {
-      chosen: { allowedCommands: ['jq'] },
+  it("brings VS Code's own exceptions along, unless the person replaced them or they are risky here", () => {
+    const workspace = { date: true, jq: true, sed: true, '/^git (status|log)\\b/': true };
+    assert.deepEqual(proposed({ autoApprove: { ...autoApproveOnDisk(undefined), workspace } }), {
+      chosen: {
+        allowedCommands: ['date', 'jq', { regex: '^git (status|log)\\b' }],
+        askCommands: [{ regex: '^date\\b.*\\s(-s|--set)\\b' }],
+      },
       offered: [],
-      left: ['"tree": true'],
+      left: ['"sed": true'],
     });
+  });
+
+  it("does not choose a script or a git command that the project's rules stop", () => {
+    scratch.write({
+      'package.json': { scripts: { build: 'a', 'build:min': 'a' } },
+      '.claude/settings.json': { permissions: { deny: ['Bash(npm run *:min)'], ask: ['Bash(git commit:*)'] } },
+    });
+    const { chosen, offered } = proposed({});
+    assert.deepEqual([chosen.allowedCommands, offered], [['npm run build'], ['npm run build:min']]);
+    const input = { target: 'workspace', present: {}, autoApprove: {}, claudeHome: scratch.path('home') } as const;
+    const [recommended] = propose({ ...input, folder: scratch.path() }).starts;
+    const allowed = combine(recommended.chosen.map(({ values }) => values)).allowedCommands;
+    assert.deepEqual([allowed?.includes('git add'), allowed?.includes('git commit')], [true, false]);
+  });
+
+  it('does not choose all MCP servers, or a read-only path that builds in the sandbox must write', () => {
+    const permissions = { allow: ['mcp__*', 'mcp__*__get'], deny: ['Edit(./package-lock.json)', 'Edit(/docs/**)'] };
+    scratch.write({ '.claude/settings.json': { permissions } });
+    const { chosen, offered } = proposed({ canConfine: true });
+    assert.deepEqual(offered, ['allow mcp__*', 'allow mcp__*__get', 'deny Edit(./package-lock.json)']);
+    assert.deepEqual([chosen.readOnlyPaths, chosen.toolPermissions], [['docs/**'], undefined]);
   });
 
   it('does not by itself extend a rule to more people or projects, or choose a wide one', () => {
