@@ -137,6 +137,7 @@ describe('working with settings', () => {
     await type(12, '    "bash"\n');
     await marked(...faults, /^13: This lets an agent run any program/);
     assert.ok((await completions(12, 5)).includes('"npm run test:unit"'));
+    await eventually(async () => assert.ok((await completions(12, 4)).includes('regex')));
     await eventually(async () => assert.ok((await completions(1, 0)).includes('countersign.writeScope')));
   });
 

@@ -37,13 +37,14 @@ describe('a protected path that a confined command makes', () => {
     assert.deepEqual([box.read('.mcp.json'), kept()], [undefined, '.mcp.json\n']);
   });
 
-  it('is kept with no card if it is in readOnlyPaths', async () => {
+  it('is not offered back if it is in readOnlyPaths, and the person is told', async () => {
     box.set({ readOnlyPaths: ['**/*.lock'] });
-    const { stderr } = await box.script('echo made >new.lock');
+    const { stderr } = await box.script('echo made >new.lock; echo {} >.mcp.json');
     assert.match(stderr, /^Countersign set aside .*new\.lock/);
-    await box.script('true');
+    await box.window.answer();
+    await until('the other file', () => box.read('.mcp.json'));
     assert.deepEqual([box.read('new.lock'), kept()], [undefined, 'new.lock\n']);
-    assert.deepEqual(box.window.runtime.panel.state.cards, []);
+    assert.match(box.window.host.shown.join(), /new\.lock appeared in readOnlyPaths/);
   });
 
   it("is not put back over the person's own file, or through a link", async () => {

@@ -76,6 +76,11 @@ export function writeDenialOf(form: PathForm, resolver: PathResolver): Denial | 
   return undefined;
 }
 
+export function isReadOnlyPath(absolutePath: string, policy: Policy, context: Context): boolean {
+  const resolver = new PathResolver(policy, context);
+  return resolver.writtenAndReal(absolutePath, null).some((form) => writeDenialOf(form, resolver));
+}
+
 export function isDeniedPath(absolutePath: string, policy: Policy, context: Context): boolean {
   const resolver = new PathResolver(policy, context);
   return denialOfAny(resolver.writtenAndReal(absolutePath, null), resolver) !== undefined;

@@ -12,7 +12,7 @@ import type { ActionInfo } from '../../gate/record';
 import type { Session } from '../../gate/session';
 import { isEdit } from '../../policy/action';
 import { hostEntry } from '../../policy/hosts';
-import { isDeniedPath } from '../../policy/paths/denied';
+import { isDeniedPath, isReadOnlyPath } from '../../policy/paths/denied';
 import { changesShell, writesGit } from '../../policy/confined/needs';
 import type { Backend } from '../../sandbox/backend';
 import type { Connection } from '../../sandbox/network/proxy';
@@ -130,8 +130,17 @@ export class SandboxService implements Confiner, Disposable {
     return true;
   }
 
-  private async offerToPutBack(session: string, files: readonly SetAside[]): Promise<void> {
+  private async offerToPutBack(session: string, all: readonly SetAside[]): Promise<void> {
     const { host, policies } = this.services;
+    const readOnly = all.filter(({ path }) => isReadOnlyPath(path, policies.at(path), policies.context()));
+    if (readOnly[0]) {
+      const more = readOnly.length > 1 ? ` and ${readOnly.length - 1} more` : '';
+      host.inform(
+        `Countersign: ${host.shortPath(readOnly[0].path)}${more} appeared in readOnlyPaths while a confined command ran. It is kept in ~/.countersign/set-aside.`,
+      );
+    }
+    const files = all.filter((file) => !readOnly.includes(file));
+    if (files.length === 0) return;
     const asEdit = !files.some(({ path }) => isDeniedPath(path, policies.at(path), policies.context()));
     const call = attempt(() => putBackCall(files, asEdit));
     if (!call)

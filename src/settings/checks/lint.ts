@@ -6,7 +6,7 @@ import type { Context } from '../../policy/context';
 import { decideLimits } from '../../policy/decide';
 import { parseHostEntry } from '../../policy/hosts';
 import { baseOf, compile } from '../../policy/paths/globs';
-import { isDeniedPath, writeDenialOf } from '../../policy/paths/denied';
+import { isDeniedPath, isReadOnlyPath } from '../../policy/paths/denied';
 import { hasQuotedStar } from '../../policy/patterns/pattern';
 import { PathResolver } from '../../policy/paths/resolver';
 import type { Layer, Policy, SettingName } from '../../policy/policy';
@@ -98,9 +98,7 @@ const stillDenied: Check = (glob, linted) => {
 
 const stillReadOnly: Check = (glob, linted) => {
   const path = plainPath(glob, linted);
-  const resolver = new PathResolver(linted.policy, linted.context);
-  const forms = path === undefined ? [] : resolver.writtenAndReal(path, null);
-  const isReadOnly = forms.some((form) => writeDenialOf(form, resolver));
+  const isReadOnly = path !== undefined && isReadOnlyPath(path, linted.policy, linted.context);
   return isReadOnly ? `Another rule overrides this: ${SECTION}.readOnlyPaths covers the path.` : undefined;
 };
 

@@ -35,6 +35,9 @@ describe('replay', () => {
       [{}, { allowedCommands: ['pnpm test', 'git add', 'git commit'] }],
       [{}, { allowedCommands: ['ma*', 'sh -c make'] }],
       [{}, { allowedCommands: ['*'] }],
+      [{}, { allowedCommands: [{ exact: 'make' }, { glob: 'p* test' }] }],
+      [{}, { allowedCommands: [{ regex: '(?i)^(GIT add|make)' }] }],
+      [{}, { allowedCommands: [{ regex: ' test$' }] }],
       [literal, { ...literal, commandMatching: 'parsed' }],
       [{}, { approvalMode: 'autoEdits' }],
     ]) {

@@ -39,6 +39,13 @@ describe('the starting points, on a machine that cannot confine', () => {
     return actions.filter((action) => evaluate(action, { own }, policies.context()).verdict.decision === 'allow');
   }
 
+  it('does not say of a rule that it was left out if another suggestion adds it', async () => {
+    h.write({ '.claude/settings.local.json': { permissions: { allow: ['Bash(npm test)', 'Bash(make mine)'] } } });
+    const notes = await save('recommended');
+    assert.match(notes, /allow Bash\(make mine\) — Until now/);
+    assert.doesNotMatch(notes, /npm test/);
+  });
+
   const CAREFUL = ['git status | head', 'npm test 2>&1 | tail'].map(run);
   const RECOMMENDED = [
     edit('src/a.ts'),
