@@ -141,6 +141,27 @@ describe('working with settings', () => {
     await eventually(async () => assert.ok((await completions(1, 0)).includes('countersign.writeScope')));
   });
 
+  it('lists the forms of an entry, shows a why on the card, and removes an entry', async () => {
+    await window.userSettings({
+      'countersign.allowedCommands': [
+        'npm test',
+        { exact: 'make docs', why: 'It only writes to out/.' },
+        { glob: 'mise run *:check' },
+        { regex: '^go (vet|test)\\b' },
+      ],
+      'countersign.askCommands': [{ pattern: 'npm install', why: 'This project uses pnpm.' }],
+    });
+    const reply = agent.call('Bash', { command: 'npm install left-pad' });
+    await window.panel.getByText('always asks. This project uses pnpm.').waitFor();
+    await window.panel.getByText('It only writes to out/.').waitFor();
+    await window.screenshot('entry-forms');
+    await window.answer('npm install', 'Deny');
+    assert.match(JSON.stringify(await reply), /uses pnpm/);
+    await window.panel.getByRole('button', { name: 'Remove make docs' }).click();
+    await window.panel.getByText('It only writes to out/.').waitFor({ state: 'hidden' });
+    await window.panel.getByText('mise run *:check').waitFor();
+  });
+
   it('shows each value with its layer, what waits, and asks again about what was declined', async () => {
     await window.userSettings({ 'countersign.stepLimit': 25, 'countersign.deniedCommands': ['<b>x</b> | y'] });
     await window.workspaceSettings({ 'countersign.pathDeny': ['customers/'] });
@@ -167,7 +188,7 @@ describe('working with settings', () => {
   it('sets up a policy for the team from the project and its other tools', async () => {
     const before = '{\n  // Two spaces\n  "editor.tabSize": 2\n}\n';
     const permissions = {
-      allow: ['Bash(git diff:*)', 'Bash(npm run e2e)', 'Bash(python:*)'],
+      allow: ['Bash(git diff:*)', 'Bash(npm run e2e > log)', 'Bash(python:*)'],
       deny: ['Read(./data/**)'],
     };
     window.write({
@@ -185,7 +206,7 @@ describe('working with settings', () => {
     await question.waitFor();
     await window.page
       .locator('.monaco-diff-editor')
-      .getByText(/allow\sBash\(npm\srun\se2e\)/)
+      .getByText(/allow\sBash\(npm\srun\se2e\s>\slog\)/)
       .waitFor();
     await window.screenshot('set-up-diff');
     assert.equal(window.read(FILE), before);
@@ -244,7 +265,7 @@ describe('working with settings', () => {
       const settings = parse(window.read(join(window.editor.profile.user, 'settings.json'))!);
       return settings['countersign.allowReadOnlyCommands'] && settings;
     });
-    assert.deepEqual(saved['countersign.allowedCommands'], ['make docs', 'make check']);
+    assert.deepEqual(saved['countersign.allowedCommands'], [{ regex: '^make (docs|check)\\b' }]);
     assert.deepEqual(saved['countersign.askCommands'], ['terraform']);
     assert.deepEqual(parse(window.read(FILE)!), {});
   });

@@ -45,7 +45,7 @@ export class SandboxService implements Confiner, Disposable {
         askAboutHost: (...question) => this.askAboutHost(...question),
         describeRefusal: refusedHosts,
         onSetAside: (session, files) => {
-          void this.offerToPutBack(session, files);
+          void this.onSetAside(session, files);
           return filesSetAside(files.map(({ path }) => host.shortPath(path)));
         },
         onError: (message) =>
@@ -130,7 +130,8 @@ export class SandboxService implements Confiner, Disposable {
     return true;
   }
 
-  private async offerToPutBack(session: string, all: readonly SetAside[]): Promise<void> {
+  /** A file in `readOnlyPaths` may never be written, so there is no card for it. */
+  private async onSetAside(session: string, all: readonly SetAside[]): Promise<void> {
     const { host, policies } = this.services;
     const readOnly = all.filter(({ path }) => isReadOnlyPath(path, policies.at(path), policies.context()));
     if (readOnly[0]) {
@@ -140,7 +141,11 @@ export class SandboxService implements Confiner, Disposable {
       );
     }
     const files = all.filter((file) => !readOnly.includes(file));
-    if (files.length === 0) return;
+    if (files.length > 0) await this.offerToPutBack(session, files);
+  }
+
+  private async offerToPutBack(session: string, files: readonly SetAside[]): Promise<void> {
+    const { host, policies } = this.services;
     const asEdit = !files.some(({ path }) => isDeniedPath(path, policies.at(path), policies.context()));
     const call = attempt(() => putBackCall(files, asEdit));
     if (!call)

@@ -22,10 +22,10 @@ describe('countersign init', () => {
   beforeEach(() => h.write({ 'package.json': { scripts: { test: 'mocha', lint: 'eslint .' } } }));
 
   it('saves what has no caution, in force in a window at once, and then has nothing to add', async () => {
-    claude({ allow: ['Bash(bash:*)', 'Bash(git diff:*)', 'Bash(make exactly)'], deny: ['Read(./data/**)'] });
+    claude({ allow: ['Bash(bash:*)', 'Bash(git diff:*)', 'Bash(make && make all)'], deny: ['Read(./data/**)'] });
     const { status, said } = await cli.run('init --start careful --yes');
     assert.equal(status, 0);
-    assert.match(said, /Not carried over from .claude\/settings.json: - allow Bash\(make exactly\)/);
+    assert.match(said, /Not carried over from .claude\/settings.json: - allow Bash\(make && make all\)/);
     assert.match(said, /Left out, unless you choose them: - allow Bash\(bash:\*\)/);
     assert.deepEqual(saved('allowedCommands'), ['npm test', 'npm run lint', 'git diff']);
     assert.deepEqual(saved('pathDeny'), ['data/**']);
@@ -59,14 +59,17 @@ describe('countersign init', () => {
   });
 
   it("imports the folder's VS Code rules, except one that VS Code itself narrows", async () => {
-    h.write({ [FILE]: { 'chat.tools.terminal.autoApprove': { 'make docs': true, find: true, terraform: false } } });
-    assert.match((await cli.run('init --start careful --yes')).said, /"find": true — It is safe only with/);
+    h.write({ [FILE]: { 'chat.tools.terminal.autoApprove': { 'make docs': true, sed: true, terraform: false } } });
+    assert.match(
+      (await cli.run('init --start careful --yes')).said,
+      /"sed": true — It is narrowed by VS Code's own rule for sed/,
+    );
     assert.deepEqual(saved('allowedCommands'), ['npm test', 'npm run lint', 'make docs']);
     assert.deepEqual(saved('askCommands'), ['terraform']);
   });
 
   it('shows the proposal and changes nothing with no terminal and no --yes', async () => {
-    claude({ allow: ['Bash(echo \x1b[2J)'] });
+    claude({ allow: ['Bash(echo \x1b[2J; ls)'] });
     const { status, stdout, stderr } = await cli.run('init');
     assert.equal(status, 2);
     assert.match(stdout, /^\+ +"countersign.commandMatching": "parsed"/m);

@@ -113,7 +113,7 @@ describe('importing rules', () => {
       return commands.filter((text) => {
         const ours = decide({ kind: 'command', command: text }, inForce, context).decision;
         // The other tools see quotes, and the same command can be written without them.
-        const theirs = original(text) ?? (ours === 'allow' ? original(text.replaceAll('"a b"', 'a\ b')) : undefined);
+        const theirs = original(text) ?? (ours === 'allow' ? original(text.replaceAll('"a b"', 'a\\ b')) : undefined);
         if (ours === 'allow' || theirs === 'deny')
           assert.equal(ours, theirs, `${text} under ${JSON.stringify(policy)}`);
         return ours === 'allow';
