@@ -1,5 +1,5 @@
 // Turns a tool call into an action, and an amendment back into the tool's input.
-import { isAbsolute, normalize } from 'node:path';
+import { isAbsolute, normalize, sep } from 'node:path';
 import { messageOf } from '../common/errors';
 import { applyEdit } from '../edits/apply';
 import type { Amendment } from '../gate/event';
@@ -37,7 +37,7 @@ export function parseToolCall(
 }
 
 function touchesOnly({ action }: ParsedCall, fits: (path: string) => boolean): boolean {
-  const isPlain = (path: string): boolean => isAbsolute(path) && normalize(path) === path;
+  const isPlain = (path: string): boolean => isAbsolute(path) && normalize(path) === path.replaceAll('/', sep);
   return 'paths' in action && action.paths.length > 0 && action.paths.every((path) => isPlain(path) && fits(path));
 }
 

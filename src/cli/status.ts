@@ -1,5 +1,5 @@
-import { isAbsolute, relative } from 'node:path';
-import { containsPath } from '../common/paths';
+import { isAbsolute } from 'node:path';
+import { containsPath, relativePath } from '../common/paths';
 import { count } from '../common/text';
 import { BUILT_IN, BUILT_IN_NAME, thisMachine } from '../connect/agents';
 import { shortPath } from '../connect/health';
@@ -41,7 +41,7 @@ function showAgents({ agents, hook }: StatusReport): void {
 
 function nameOf(source: string, folder: string | null): string {
   if (!isAbsolute(source)) return source;
-  return folder !== null && containsPath(folder, source) ? relative(folder, source) : short(source);
+  return folder !== null && containsPath(folder, source) ? relativePath(folder, source) : short(source);
 }
 
 function showSource(

@@ -1,5 +1,5 @@
-import { relative } from 'node:path';
 import { AGENT_IDS } from '../agents/constants';
+import { relativePath } from '../common/paths';
 import { count, escapeControls } from '../common/text';
 import { thisMachine } from '../connect/agents';
 import { describeSwitch, repositorySwitches } from '../connect/switches';
@@ -25,7 +25,7 @@ Exit status: 0 if all pass, 1 if one fails or --strict finds a warning,
 const OPTIONS = { ...SETTINGS_OPTIONS, strict: { type: 'boolean' } } as const;
 
 function atLine({ path, text }: { path: string; text: string }, offset: number, message: string): string {
-  return `${relative('.', path)}:${lineAt(text, offset)}: ${message}`;
+  return `${relativePath('.', path)}:${lineAt(text, offset)}: ${message}`;
 }
 
 /** Checks every agent, since someone on the team may have connected it. */

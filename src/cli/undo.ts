@@ -1,4 +1,4 @@
-import { relative } from 'node:path';
+import { relativePath } from '../common/paths';
 import { count } from '../common/text';
 import type { Runtime } from '../runtime/runtime';
 import { StoredSnapshots } from '../runtime/stored-snapshots';
@@ -35,7 +35,7 @@ const OPTIONS = { list: flag, json: flag, run: flag, yes: flag };
 const MAX_DIFF_LINES = 200;
 
 function nameOf({ store, name }: UndoItem): string {
-  return relative(process.cwd(), pathOf(store.folder, name)) || '.';
+  return relativePath(process.cwd(), pathOf(store.folder, name)) || '.';
 }
 
 async function preview({ host }: Runtime, { notes, running }: UndoPlan, items: readonly UndoItem[]): Promise<void> {

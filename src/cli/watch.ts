@@ -1,7 +1,7 @@
 import { statSync } from 'node:fs';
 import { constants, homedir } from 'node:os';
-import { join, relative, resolve } from 'node:path';
-import { containsPath, realPath } from '../common/paths';
+import { resolve } from 'node:path';
+import { containsPath, realPath, withTilde } from '../common/paths';
 import { openWindow } from '../terminal/window';
 import { installationFolder } from './installation';
 import { parseOptions } from './options';
@@ -44,8 +44,7 @@ function folderToWatch(given: string | undefined): string {
 }
 
 function fromHome(folder: string): string {
-  const home = realPath(homedir());
-  return containsPath(home, folder) ? join('~', relative(home, folder)) : folder;
+  return withTilde(realPath(homedir()), folder);
 }
 
 export async function run(args: string[]): Promise<number> {

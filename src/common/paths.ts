@@ -1,6 +1,6 @@
 // Paths of this machine. The policy has its own, in policy/paths/path.ts, because it handles those of any platform.
 import { realpathSync } from 'node:fs';
-import { basename, dirname, isAbsolute, join, relative, sep } from 'node:path';
+import { basename, dirname, isAbsolute, join, posix, relative, sep } from 'node:path';
 
 /** How many folders down a path lies; Infinity if it is outside. */
 export function depthIn(folder: string, path: string): number {
@@ -11,6 +11,16 @@ export function depthIn(folder: string, path: string): number {
 
 export function containsPath(folder: string, path: string): boolean {
   return depthIn(folder, path) < Infinity;
+}
+
+/** The way from a folder to a path, with `/` between names on every system, as in the policy's reasons. */
+export function relativePath(folder: string, path: string): string {
+  return relative(folder, path).replaceAll(sep, '/');
+}
+
+/** For people: from `~` if it is in the home folder. */
+export function withTilde(home: string, path: string): string {
+  return containsPath(home, path) ? posix.join('~', relativePath(home, path)) : path;
 }
 
 /** Follows links as far as the path exists. */

@@ -10,6 +10,7 @@ const CAUSES: Readonly<Record<string, string>> = {
   EROFS: 'the file system is read-only',
   EACCES: 'permission is denied',
   EPERM: 'permission is denied',
+  EBUSY: 'it is in use by another program',
   EISDIR: 'it is a folder',
   ENOTDIR: 'a file is in the place of a folder',
 };
@@ -45,6 +46,35 @@ export function makeFolder(folder: string, mode?: number): string | undefined {
   return missing.at(-1);
 }
 
+/** Long enough for a reader, an indexer or a virus scanner to let go of a file. */
+const IN_USE_MS = 1000;
+
+/** Windows gives the same codes for a file that is open, a read-only file and a folder. */
+function seemsInUse(error: unknown, target: fs.PathLike): boolean {
+  if (process.platform !== 'win32') return false;
+  const stats = attempt(() => fs.lstatSync(target));
+  if (stats && (stats.isDirectory() || !(stats.mode & 0o200))) return false;
+  return ['EPERM', 'EACCES', 'EBUSY'].includes((error as NodeJS.ErrnoException).code ?? '');
+}
+
+/**
+ * Puts a file in another's place. Windows refuses while any program has either one open, so this waits a little.
+ * `beforeRetry` can stop it by throwing.
+ */
+export function renameOver(from: fs.PathLike, to: fs.PathLike, beforeRetry?: () => void): void {
+  const deadline = Date.now() + IN_USE_MS;
+  for (;;) {
+    try {
+      return fs.renameSync(from, to);
+    } catch (cause) {
+      if (!seemsInUse(cause, to)) throw cause;
+      if (Date.now() > deadline) throw new Error('another program has it open, or permission is denied', { cause });
+    }
+    Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 10);
+    beforeRetry?.();
+  }
+}
+
 /**
  * Replaces a file atomically. It follows a symbolic link, and keeps the file's owner. It keeps the mode too, unless one
  * is given.
@@ -63,7 +93,7 @@ export function replaceFile(
     // Only root may give a file away, and some file systems have no owners.
     if (old) attempt(() => fs.chownSync(temporary, old.uid, old.gid));
     if (wanted !== undefined) fs.chmodSync(temporary, wanted);
-    fs.renameSync(temporary, target);
+    renameOver(temporary, target);
   } catch (error) {
     fs.rmSync(temporary, { force: true });
     throw error;

@@ -1,9 +1,9 @@
 // Whether an agent is installed and connected, and whether it will really run its hook.
 import { existsSync, statSync } from 'node:fs';
-import { basename, delimiter, isAbsolute, join, relative } from 'node:path';
+import { basename, delimiter, isAbsolute, join, posix } from 'node:path';
 import type { AgentId } from '../agents/constants';
 import type { Machine, SwitchContext } from '../agents/descriptor';
-import { containsPath } from '../common/paths';
+import { containsPath, relativePath, withTilde } from '../common/paths';
 import { plainCause } from '../common/writing';
 import { agentFolder, AGENTS, BUILT_IN, hookFiles, namesOf } from './agents';
 import { readSettings } from './connect';
@@ -101,8 +101,8 @@ export function describeBroken(agent: AgentId, { message, cliOnly }: Cause): str
 /** A file as people name it: from its workspace folder, or else from the home folder. */
 export function shortPath(file: string, { home, folders = [] }: Machine & Partial<SwitchContext>): string {
   const folder = folders.find((each) => containsPath(each, file));
-  if (folder !== undefined) return join(basename(folder), relative(folder, file));
-  return containsPath(home, file) ? join('~', relative(home, file)) : file;
+  if (folder !== undefined) return posix.join(basename(folder), relativePath(folder, file));
+  return withTilde(home, file);
 }
 
 /** Why an agent would silently skip a hook that is in its settings. */

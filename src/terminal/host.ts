@@ -1,9 +1,9 @@
 // The runtime's host where there is no editor: for the command line, `countersign watch` and the background runtime.
 import { homedir } from 'node:os';
-import { basename, dirname, join, relative } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import { attempt } from '../common/errors';
 import { Emitter, type Event } from '../common/events';
-import { containsPath } from '../common/paths';
+import { containsPath, relativePath, withTilde } from '../common/paths';
 import { stateFolder } from '../common/state';
 import { makeFolder } from '../common/writing';
 import type { Documents, RuntimeHost, SettingsHost } from '../runtime/host';
@@ -47,8 +47,8 @@ export function terminalHost({ folder, installation, home = homedir(), ...given 
   const state = stateFolder(home);
   const { windowId, unattended, inform = () => undefined } = given;
   const shortPath = (path: string): string => {
-    if (folder !== undefined && containsPath(folder, path)) return relative(folder, path) || '.';
-    return containsPath(home, path) ? join('~', relative(home, path)) : path;
+    if (folder !== undefined && containsPath(folder, path)) return relativePath(folder, path) || '.';
+    return withTilde(home, path);
   };
   const settings: SettingsHost = {
     read: () => workspaceWithoutEditor(folder, state),

@@ -1,5 +1,5 @@
-import { dirname, relative, resolve } from 'node:path';
-import { containsPath } from '../../common/paths';
+import { dirname, resolve } from 'node:path';
+import { containsPath, relativePath } from '../../common/paths';
 import type { Card } from '../../gate/pending-call';
 import { isEdit, type EditAction } from '../../policy/action';
 import { grantsOf, idOfRule, withRule, type AllowRule } from '../../policy/allow-rule';
@@ -48,7 +48,7 @@ function editCandidates(action: EditAction, root: string | undefined): Candidate
   if (first === undefined) return [];
   const inWorkspace = (kind: 'file' | 'folder', path: string): Candidate | undefined =>
     root !== undefined && containsPath(root, path)
-      ? { rule: { kind, names: [relative(root, path)], root }, lasts: false }
+      ? { rule: { kind, names: [relativePath(root, path)], root }, lasts: false }
       : undefined;
   const file = inWorkspace('file', first) ?? { rule: { kind: 'file', names: [first] }, lasts: false };
 

@@ -1,5 +1,5 @@
-import { basename, join, relative } from 'node:path';
-import { containsPath } from '../../common/paths';
+import { basename } from 'node:path';
+import { withTilde } from '../../common/paths';
 import type { Card } from '../../gate/pending-call';
 import { subjectOf, type Action } from '../../policy/action';
 import { requiresSandbox } from '../../policy/confined/required';
@@ -106,7 +106,7 @@ function bodyOf({ action, verdict, call, policy, context, correction, fromSandbo
 }
 
 function fromHome(folder: string | undefined, home: string): string | undefined {
-  return folder !== undefined && containsPath(home, folder) ? join('~', relative(home, folder)) : folder;
+  return folder && withTilde(home, folder);
 }
 
 function titleOf({ action, fromSandbox }: Card, body: CardBody): string {

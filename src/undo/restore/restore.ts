@@ -8,7 +8,7 @@ import { isFolder, isSameVersion, newEntry, type FileChange, type UndoEntry } fr
 import type { SnapshotHost } from '../host';
 import { isFolderItem, type UndoItem, type UndoPlan } from './plan';
 import { blobId, type Store } from '../store/store';
-import { placeOf, put, remove, setFolderMode, tempNamer, type Place } from './write';
+import { CHANGED_DURING_UNDO, placeOf, put, remove, setFolderMode, tempNamer, type Place } from './write';
 
 /** How many files are written before the window's other work gets a turn. */
 const FILES_PER_TURN = 32;
@@ -39,7 +39,7 @@ async function applyChanges(
       const stats = place.there;
       // What was written after the capture is in no snapshot, so it must stay.
       const isChanged = stats && !stats.isDirectory() && (isFolder(before) || stats.ctimeMs !== ctimes.get(name));
-      if (isChanged) throw new Error('It changed during the undo.');
+      if (isChanged) throw new Error(CHANGED_DURING_UNDO);
       write(place);
     } catch (error) {
       const full = (error as NodeJS.ErrnoException).code === 'ENOTEMPTY';

@@ -1,8 +1,11 @@
 // These calls are synchronous: a trip to the thread pool costs several times what each of them does.
 import fs from 'node:fs';
+import { renameOver } from '../../common/writing';
 import { rawPathOf, parentsOf, statOf, textOf, type RelativePath } from '../store/name';
 import { LINK_MODE, type Version } from '../store/format';
 import { digest } from '../store/store';
+
+export const CHANGED_DURING_UNDO = 'It changed during the undo.';
 
 /** Beside the file, since a rename cannot leave its file system. It follows from the undo's id, so a leftover can be found. */
 export function tempNamer(undoId: string): (name: RelativePath) => RelativePath {
@@ -70,7 +73,10 @@ export function put(place: Place, temp: RelativePath, version: NonNullable<Versi
     // In a container the editor may run as root, on files that belong to the person outside it.
     const owner = there ?? parent.stats;
     if (owner && owner.uid !== 0 && process.getuid?.() === 0) fs.lchownSync(scratch, owner.uid, owner.gid);
-    fs.renameSync(scratch, path);
+    renameOver(scratch, path, () => {
+      // The program that has the file open may be writing to it, and that text is in no snapshot.
+      if (there?.isFile() && statOf(path)?.ctimeMs !== there.ctimeMs) throw new Error(CHANGED_DURING_UNDO);
+    });
   } catch (error) {
     fs.rmSync(scratch, { force: true });
     throw error;

@@ -1,12 +1,12 @@
 import { lstatSync, type Stats } from 'node:fs';
-import { join, relative, sep } from 'node:path';
-import { containsPath } from '../../common/paths';
+import { join, sep } from 'node:path';
+import { containsPath, relativePath } from '../../common/paths';
 
 /** A path below a folder, with `/` between its parts and one character for each byte: a name need not be UTF-8. */
 export type RelativePath = string;
 
 export function nameOf(folder: string, path: string): RelativePath {
-  return Buffer.from(relative(folder, path).replaceAll(sep, '/')).toString('latin1');
+  return Buffer.from(relativePath(folder, path)).toString('latin1');
 }
 
 export function textOf(name: RelativePath): string {
@@ -26,7 +26,7 @@ export function rawPathOf(folder: string, name: RelativePath): string | Buffer {
 
 /** For people: relative to the folder if it is inside. */
 export function shortPath(folder: string | undefined, path: string): string {
-  return folder !== undefined && containsPath(folder, path) ? relative(folder, path) : path;
+  return folder !== undefined && containsPath(folder, path) ? relativePath(folder, path) : path;
 }
 
 /** The folders above a name, outermost first. */
