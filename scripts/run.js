@@ -3,15 +3,19 @@ const { execFile, spawn, spawnSync } = require('node:child_process');
 const { once } = require('node:events');
 const { existsSync, readdirSync } = require('node:fs');
 const { availableParallelism } = require('node:os');
-const { basename, join } = require('node:path');
+const { basename, join, sep } = require('node:path');
 const { offline } = require('./offline');
 const { asOrdinaryUser } = require('./ordinary-user');
 
 const MOCHA = [process.execPath, 'node_modules/mocha/bin/mocha.js'];
 const TSX = [process.execPath, '--import', 'tsx'];
 
+const WINDOWS = process.platform === 'win32';
+const USE_WSL = 'Run `wsl --install`, and clone the repository there.';
+
 const tasks = {
   start() {
+    if (WINDOWS) throw new Error(`The demo needs code-server, which does not run on Windows. ${USE_WSL}`);
     run([...TSX, 'test/rig/install.ts', 'editor']);
     // The demo runs without bubblewrap too, and its panel then says how to get it.
     spawnSync(TSX[0], [...TSX.slice(1), 'test/rig/install.ts', 'bubblewrap'], { stdio: 'inherit' });
@@ -19,7 +23,8 @@ const tasks = {
     run([...TSX, 'scripts/demo/start.ts']);
   },
   async test(args) {
-    const suites = ['unit', 'sandbox', 'packaging', 'host', 'browser'];
+    if (WINDOWS) console.log(`On Windows only the unit tests run. For the rest: ${USE_WSL}`);
+    const suites = WINDOWS ? ['unit'] : ['unit', 'sandbox', 'packaging', 'host', 'browser'];
     const { names } = split(args);
     const chosen = suites.filter((suite) => matching(`test/${suite}`, '.test.ts', names).length > 0);
     if (chosen.length === 0) throw new Error(`No test file matches ${names.join(', ')}.`);
@@ -29,7 +34,15 @@ const tasks = {
     const tests = testsIn('test/unit', args);
     build();
     if (tests.some((test) => test.includes('real-search'))) run([...TSX, 'test/rig/install.ts', 'search']);
-    run([...MOCHA, '--parallel', '--jobs', String(Math.min(availableParallelism(), 8)), ...tests]);
+    const setup = WINDOWS ? ['--require', './test/support/windows/setup.ts', '--timeout', '120000'] : [];
+    run([...MOCHA, ...setup, '--parallel', '--jobs', String(Math.min(availableParallelism(), 8)), ...tests]);
+  },
+  windows(args) {
+    if (WINDOWS) return tasks.unit(args);
+    const tests = testsIn('test/unit', args);
+    run([...TSX, 'test/rig/install.ts', 'wine', 'namespace']);
+    build();
+    run(offline([...TSX, 'test/rig/wine/run.ts', ...tests]));
   },
   async sandbox(args) {
     const mocha = [...MOCHA, '--exit', '--timeout', '120000', '--slow', '5000', ...testsIn('test/sandbox', args)];
@@ -98,7 +111,7 @@ function installLibraries() {
     throw new Error(
       'npm cannot build Countersign in a global install. Run "npm pack" with the same URL or folder, and install the file that it makes.',
     );
-  run(['npm', 'ci', '--ignore-scripts'], { shell: process.platform === 'win32' });
+  run(['npm', 'ci', '--ignore-scripts'], { shell: WINDOWS });
 }
 
 function build() {
@@ -132,7 +145,7 @@ function testsIn(folder, args) {
 
 function matching(folder, ending, names) {
   return readdirSync(folder, { recursive: true })
-    .map((file) => join(folder, file))
+    .map((file) => join(folder, file).replaceAll(sep, '/'))
     .filter((file) => file.endsWith(ending) && (names.length === 0 || names.some((name) => file.includes(name))))
     .sort();
 }

@@ -4,6 +4,7 @@ import { existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { delimiter, dirname, join } from 'node:path';
 import { lock } from 'proper-lockfile';
+import { EXE } from '../support/platform';
 
 export const CACHE = process.env.COUNTERSIGN_CACHE ?? join(homedir(), '.cache', 'countersign');
 
@@ -39,6 +40,6 @@ export async function run(command: string[], options: { cwd?: string; env?: Node
 export function onPath(program: string): string | undefined {
   return (process.env.PATH ?? '')
     .split(delimiter)
-    .map((folder) => join(folder, program))
+    .map((folder) => join(folder, program + EXE))
     .find((file) => existsSync(file));
 }

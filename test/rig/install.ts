@@ -7,6 +7,7 @@ import { CACHE, cached, onPath, run } from './cache';
 /** code-server 4.139.1 is VS Code 1.139.1, with the real built-in agent. */
 const CODE_SERVER = '4.139.1';
 const NODE = '24';
+const WINDOWS_NODE = '22';
 
 const CHROMIUMS = ['chromium', 'chromium-browser', 'google-chrome'];
 const CHROME_ON_MAC = '/Applications/Google Chrome.app/Contents/MacOS/Google Chrome';
@@ -27,7 +28,7 @@ export async function installNode(): Promise<string> {
   );
 }
 
-export function fromConda(name: string, spec: string, otherwise = ''): Promise<string> {
+export function fromConda(name: string, spec: string, otherwise = '', options: string[] = []): Promise<string> {
   return cached(name, async (folder) => {
     if (!onPath('micromamba')) {
       throw new Error(
@@ -36,7 +37,8 @@ export function fromConda(name: string, spec: string, otherwise = ''): Promise<s
     }
     // micromamba keeps its downloads and a list of environments in the home folder.
     const env = { ...process.env, HOME: join(CACHE, 'micromamba'), MAMBA_ROOT_PREFIX: join(CACHE, 'micromamba') };
-    await run(['micromamba', 'create', '-y', '-p', folder, '--override-channels', '-c', 'conda-forge', spec], { env });
+    const channel = ['--override-channels', '-c', 'conda-forge'];
+    await run(['micromamba', 'create', '-y', '-p', folder, ...channel, ...options, spec], { env });
   });
 }
 
@@ -69,6 +71,19 @@ export async function installBrowser(): Promise<string> {
     [...CHROMIUMS.map(onPath), CHROME_ON_MAC].find((file) => file && existsSync(file));
   if (!find()) await needPrograms({ chromium: 'chromium' });
   return find()!;
+}
+
+/** The path of Windows' Node, for Wine to run. */
+export async function installWine(): Promise<string> {
+  if (process.platform !== 'linux' || process.arch !== 'x64')
+    throw new Error('The Windows tests need Windows, or Linux on x64, where they run under Wine.');
+  // What Wine recommends is sound, fonts and drivers, and several times its size.
+  if (!onPath('wine')) await installPackages(['wine', 'wine64'], ['--no-install-recommends']);
+  const folder = await fromConda(`windows-node-${WINDOWS_NODE}`, `nodejs=${WINDOWS_NODE}`, '', [
+    '--platform',
+    'win-64',
+  ]);
+  return join(folder, 'node.exe');
 }
 
 export async function installNamespaceTools(): Promise<void> {
@@ -109,9 +124,13 @@ export function needPrograms(programs: Record<string, string>): Promise<void> {
   return installPackages(Object.entries(programs).flatMap(([program, debian]) => (onPath(program) ? [] : [debian])));
 }
 
-async function installPackages(missing: string[]): Promise<void> {
+async function installPackages(missing: string[], options: string[] = []): Promise<void> {
   if (missing.length === 0) return;
-  const install = ['apt-get', 'install', '-y', ...missing];
+  if (process.platform === 'darwin') {
+    const advice = 'Run `xcode-select --install` for make, g++ and python3. For chromium, install Google Chrome.';
+    throw new Error(`Missing: ${missing.join(', ')}. ${advice}`);
+  }
+  const install = ['apt-get', 'install', '-y', ...options, ...missing];
   if (!isRoot() || !onPath('apt-get')) {
     throw new Error(`Missing: ${missing.join(', ')}. On Debian, run \`sudo ${install.join(' ')}\`, then try again.`);
   }
@@ -134,6 +153,7 @@ async function main(names: string[]): Promise<void> {
     search: installSearchPrograms,
     bubblewrap: installBubblewrap,
     sandbox: installSandboxPrograms,
+    wine: installWine,
   };
   for (const name of names) await installers[name as keyof typeof installers]();
 }

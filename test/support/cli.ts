@@ -2,6 +2,7 @@
 import { Readable } from 'node:stream';
 import { mock } from 'node:test';
 import { main } from '../../src/cli/main';
+import { homeAt } from './platform';
 
 export interface CliOptions {
   readonly cwd: string;
@@ -19,7 +20,7 @@ export function setEnvironment(env: NodeJS.ProcessEnv): void {
 export async function asProcess<T>({ cwd, env }: CliOptions, work: () => T | Promise<T>): Promise<T> {
   const before = { cwd: process.cwd(), env: { ...process.env } };
   process.chdir(cwd);
-  setEnvironment(env);
+  setEnvironment({ ...homeAt(env.HOME), ...env });
   try {
     return await work();
   } finally {

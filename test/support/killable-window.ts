@@ -2,6 +2,7 @@
 import { fork, type ChildProcess } from 'node:child_process';
 import { once } from 'node:events';
 import { openBridge } from '../../src/bridge/server';
+import { TYPESCRIPT } from './platform';
 
 export interface KillableWindow {
   readonly process: ChildProcess;
@@ -10,7 +11,7 @@ export interface KillableWindow {
 }
 
 export async function killableWindow(state: string, id: string, folder: string): Promise<KillableWindow> {
-  const child = fork(__filename, [state, id, folder], { execArgv: ['--require', 'tsx/cjs'] });
+  const child = fork(__filename, [state, id, folder], { execArgv: TYPESCRIPT });
   const exited = once(child, 'exit');
   const kill = async () => {
     child.kill('SIGKILL');

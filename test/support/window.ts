@@ -19,6 +19,7 @@ import type { PanelMessage } from '../../src/views/messages';
 import type { PanelState } from '../../src/views/panel';
 import { until } from '../rig/wait';
 import { TestHost } from './host';
+import { homeAt, WINDOWS, WINE } from './platform';
 
 /** This checkout. Its dist/ must be built. */
 export const INSTALLATION = { runtime: process.execPath, extension: join(__dirname, '..', '..') };
@@ -59,6 +60,13 @@ export interface WindowOptions {
   readonly handleHook?: HookHandler;
 }
 
+/** How an agent runs its hook entry. No PowerShell runs under Wine, so there the hook starts without the launcher. */
+function entryCommand(agent: AgentId, event: string): string[] {
+  if (WINE) return [INSTALLATION.runtime, join(INSTALLATION.extension, 'dist/hook.js'), agent, event];
+  if (WINDOWS) return ['powershell.exe', '-NoProfile', '-NonInteractive', '-Command', hookCommand('ps1', agent, event)];
+  return ['/bin/sh', '-c', hookCommand('sh', agent, event)];
+}
+
 /** A home folder with the launcher installed, and a workspace folder. `connect(agent, scratch)` adds hook entries. */
 export class Scratch {
   readonly root = realpathSync(mkdtempSync(join(tmpdir(), 'cs-')));
@@ -73,7 +81,7 @@ export class Scratch {
   constructor(homeName = 'home') {
     this.home = join(this.root, homeName);
     this.state = stateFolder(this.home);
-    this.env = { HOME: this.home, PATH: '/usr/bin:/bin' };
+    this.env = { ...homeAt(this.home), PATH: WINDOWS ? process.env.PATH! : '/usr/bin:/bin' };
     mkdirSync(this.folder);
     writeLauncher(this.home, INSTALLATION);
   }
@@ -91,7 +99,7 @@ export class Scratch {
     payload: unknown,
     { agent = 'claude', event = 'PreToolUse', env, cwd = this.root, command }: HookOptions = {},
   ): RunningHook {
-    const [program, ...args] = command ?? ['/bin/sh', '-c', hookCommand('sh', agent, event)];
+    const [program, ...args] = command ?? entryCommand(agent, event);
     const child = spawn(program, args, { cwd, env: { ...this.env, ...env } });
     this.hooks.add(child);
     const output = { stdout: '', stderr: '' };

@@ -9,6 +9,7 @@ import { disk } from '../../src/policy/paths/disk';
 import type { Layer } from '../../src/policy/policy';
 import type { Verdict } from '../../src/policy/verdict';
 import { policyFrom } from '../../src/settings/policy';
+import { WINDOWS } from './platform';
 
 const FILES =
   `README.md package.json .env .env.local .env.example .git/config secrets/key.txt src/app.ts src/environment.ts
@@ -22,7 +23,7 @@ export type Settings = Record<string, unknown>;
 export function useWorkspace(more: readonly string[] = []) {
   const root = path.join(fs.realpathSync(os.tmpdir()), `policy-${crypto.randomUUID()}`);
   const folder = path.join(root, 'workspace');
-  const context: Context = { files: disk, home: path.join(root, 'home'), platform: 'posix' };
+  const context: Context = { files: disk, home: path.join(root, 'home'), platform: WINDOWS ? 'win32' : 'posix' };
   before(() => {
     for (const file of [...FILES, ...more]) {
       fs.mkdirSync(path.dirname(path.join(folder, file)), { recursive: true });

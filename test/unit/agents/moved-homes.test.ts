@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import { join } from 'node:path';
 import { encodeRequest, requestDecoder } from '../../../src/bridge/wire';
 import { connect } from '../../../src/connect/connect';
+import { slashed } from '../../support/platform';
 import { Scratch } from '../../support/window';
 
 describe("an agent's moved home", () => {
@@ -10,7 +11,7 @@ describe("an agent's moved home", () => {
   afterEach(() => scratch.remove());
 
   async function isDenied(file: string, env = {}) {
-    const { stdout } = await scratch.hook(scratch.bash(`cat ${file}`), { env }).ended;
+    const { stdout } = await scratch.hook(scratch.bash(`cat ${slashed(file)}`), { env }).ended;
     return /is a denied path/.test(stdout);
   }
 

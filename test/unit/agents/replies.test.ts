@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import { resolve } from 'node:path';
 import { allow, deny, patchOf, HandlerHarness, type Dialect } from './harness';
 
 const reason = 'Allowed by Countersign.';
@@ -150,7 +151,11 @@ describe('replies', () => {
   });
 
   describe('with changed text', () => {
-    const rewrite = (path: string, before: string | undefined, after: string) => ({ path, before, after });
+    const rewrite = (path: string, before: string | undefined, after: string) => ({
+      path: resolve(path),
+      before,
+      after,
+    });
     const amend = (...rewrites: ReturnType<typeof rewrite>[]) => (harness.outcome = allow({ amendment: { rewrites } }));
 
     it('turn a replacement of every occurrence into one', async () => {
@@ -169,7 +174,7 @@ describe('replies', () => {
       const update = (name: string) => [`*** Update File: ${name}`, '@@', '-x', '+y'];
       const command = patchOf(...update('a'), ...update('b'), '*** Add File: c', '+c');
       const patched = await harness.call('codex', 'apply_patch', { command });
-      assert.deepEqual(patched.hookSpecificOutput.updatedInput, { command: patchOf(...update('/work/b')) });
+      assert.deepEqual(patched.hookSpecificOutput.updatedInput, { command: patchOf(...update(resolve('/work/b'))) });
 
       const replacements = ['/work/a', '/work/b'].map((filePath) => ({ filePath, oldString: 'x', newString: 'y' }));
       const replaced = await harness.call('local', 'multi_replace_string_in_file', { explanation: 'e', replacements });

@@ -3,6 +3,7 @@ import path from 'node:path';
 import { decide } from '../../../src/policy/decide';
 import { policyFrom } from '../../../src/settings/policy';
 import { writeFiles } from '../../rig/files';
+import { slashed } from '../../support/platform';
 import { useWorkspace } from '../../support/workspace';
 import { HandlerHarness, type Dialect } from './harness';
 
@@ -61,7 +62,7 @@ describe("the agents' search tools", () => {
 
   async function actionOf(dialect: Dialect, tool: string, input: object, cwd = folder) {
     const harness = new HandlerHarness();
-    await harness.call(dialect, tool, JSON.parse(JSON.stringify(input).replace('$', folder)), { cwd });
+    await harness.call(dialect, tool, JSON.parse(JSON.stringify(input).replace('$', slashed(folder))), { cwd });
     return harness.calls[0].action;
   }
 

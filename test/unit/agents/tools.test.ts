@@ -1,10 +1,12 @@
 import assert from 'node:assert/strict';
 import { mkdirSync, mkdtempSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { homedir, tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
+import { pathToFileURL } from 'node:url';
 import fc from 'fast-check';
 import * as supported from '../../../src/agents/supported';
 import { vscodeAdapter } from '../../../src/agents/vscode/adapter';
+import { WINDOWS } from '../../support/platform';
 import { patchOf, HandlerHarness, type Dialect } from './harness';
 
 const MIXED = patchOf(
@@ -21,23 +23,28 @@ const read = (...paths: string[]) => ({ kind: 'read', paths });
 const search = (...paths: string[]) => ({ kind: 'search', paths });
 const replace = (...paths: string[]) => ({ kind: 'replace', paths });
 const change = (filePath: string) => ({ filePath, oldString: 'a', newString: 'b' });
+/** The drive is in a file's URI too. */
+const WORK = resolve('/work');
+const inUri = pathToFileURL(WORK).pathname;
+/** Gemini CLI and Codex use PowerShell on Windows. */
+const NATIVE_SHELL = WINDOWS && { shell: 'powershell' };
 const bash = (command: string, more = {}) => ({ kind: 'command', command, shell: 'bash', ...more });
 
 // prettier-ignore
 const ACTIONS: [Dialect, string, unknown, object][] = [
-  ['local', 'read_file', { filePath: 'file:///work/%2Eenv' }, read('/work/.env')],
-  ['local', 'read_file', { filePath: 'vscode-remote://ssh-remote+box/work/.env' }, read('/work/.env')],
+  ['local', 'read_file', { filePath: `file://${inUri}/%2Eenv` }, read(join(WORK, '.env'))],
+  ['local', 'read_file', { filePath: `vscode-remote://ssh-remote+box${inUri}/.env` }, read(join(WORK, '.env'))],
   ['local', 'get_errors', {}, read()],
   ['local', 'grep_search', { query: 'x', includePattern: '**/.env' }, search('.env')],
   ['local', 'grep_search', { query: 'x', includePattern: '{.env*,secrets/**/*.txt}' }, search('.env', 'secrets')],
   ['local', 'grep_search', { query: 'x', includePattern: '**/*.ts' }, search('.')],
   ['local', 'grep_search', { query: 'x', includePattern: '/**/*.pem' }, search('/')],
   ['local', 'file_search', { query: '**/.env' }, search('.')],
-  ['local', 'vscode_listCodeUsages', { uri: 'file:///work/a.ts' }, search('/work/a.ts')],
-  ['local', 'fetch_webpage', { urls: ['FILE:///work/.env'] }, read('/work/.env')],
+  ['local', 'vscode_listCodeUsages', { uri: `file://${inUri}/a.ts` }, search(join(WORK, 'a.ts'))],
+  ['local', 'fetch_webpage', { urls: [`FILE://${inUri}/.env`] }, read(join(WORK, '.env'))],
   ['local', 'fetch_webpage', { urls: ['https://a.test'] }, { kind: 'network', urls: ['https://a.test'] }],
   ['local', 'open_browser_page', { url: 'http://localhost:3000' }, { kind: 'note' }],
-  ['local', 'open_browser_page', { url: 'file:///work/.env' }, read('/work/.env')],
+  ['local', 'open_browser_page', { url: `file://${inUri}/.env` }, read(join(WORK, '.env'))],
   ['local', 'create_directory', { dirPath: '/work/d' }, { kind: 'write', paths: ['/work/d'] }],
   ['local', 'multi_replace_string_in_file', { replacements: ['/a', '/b', '/a'].map(change) }, replace('/a', '/b')],
   ['local', 'insert_edit_into_file', { filePath: '/a', code: 'x' }, replace('/a')],
@@ -45,8 +52,8 @@ const ACTIONS: [Dialect, string, unknown, object][] = [
   ['local', 'vscode_renameSymbol', { filePath: 'a.ts', symbol: 'a', newName: 'b' }, replace('a.ts')],
   ['local', 'apply_patch', { input: MIXED }, mixed],
   ['local', 'send_to_terminal', { command: 'y' }, bash('y', { cwd: null })],
-  ['local', 'run_task', { workspaceFolder: '/none', id: 'build' }, bash('run_task "build"', { cwd: '/none' })],
-  ['local', 'create_and_run_task', { workspaceFolder: '/work', task: { command: 'rm', args: ['-r', 'a b'] } }, bash("rm -r 'a b'")],
+  ['local', 'run_task', { workspaceFolder: '/none', id: 'build' }, bash('run_task "build"', { cwd: resolve('/none') })],
+  ['local', 'create_and_run_task', { workspaceFolder: '/work', task: { command: 'rm', args: ['-r', 'a b'] } }, bash("rm -r 'a b'", { cwd: WORK })],
   ['local', 'run_vscode_command', { commandId: 'runCommands', args: ['countersign.allow'] }, { kind: 'other', editorCommand: 'runCommands ["countersign.allow"]' }],
   ['local', 'runSubagent', { prompt: 'p', agentName: 'Explore' }, { kind: 'child', task: 'p' }],
   ['local', 'runSubagent', { prompt: 'p', agentName: 'scout' }, { kind: 'child', task: 'p', childName: 'scout' }],
@@ -62,7 +69,7 @@ const ACTIONS: [Dialect, string, unknown, object][] = [
   ['copilot', 'write_bash', { input: 'y' }, { kind: 'command', command: 'y', cwd: null }],
   ['copilot', 'str_replace_editor', { command: 'str_replace', path: 'a', old_str: 'x', new_str: 'y' }, replace('a')],
   ['copilot', 'read_bash', {}, { kind: 'note' }],
-  ['claude', 'Read', { file_path: ' ~/.ssh/id ' }, read(join(homedir(), '.ssh/id'))],
+  ['claude', 'Read', { file_path: ' ~/.ssh/id ' }, read(`${homedir()}/.ssh/id`)],
   ['claude', 'Read', { file_path: 'link/../a' }, read('link/../a')],
   ['claude', 'Grep', { path: 'src', glob: '*.ts,.env' }, search('src', 'src/.env')],
   ['claude', 'Glob', { pattern: '/etc/**/*.conf' }, search('/etc')],
@@ -73,12 +80,12 @@ const ACTIONS: [Dialect, string, unknown, object][] = [
   ['claude', 'Workflow', { script: 'x' }, { kind: 'other' }],
   ['gemini', 'read_file', { file_path: '@%2Eenv\0' }, read('.env')],
   ['gemini', 'read_many_files', { include: ['docs/*.md', '.env'] }, search('docs', '.env')],
-  ['gemini', 'run_shell_command', { command: 'ls', dir_path: '../b' }, { kind: 'command', command: 'ls', cwd: '/b' }],
+  ['gemini', 'run_shell_command', { command: 'ls', dir_path: '../b' }, { kind: 'command', command: 'ls', cwd: resolve('/b'), ...NATIVE_SHELL }],
   ['gemini', 'web_fetch', { prompt: 'Read https://a.test now' }, { kind: 'network', urls: ['https://a.test'] }],
   ['codex', 'apply_patch', { command: MIXED }, mixed],
-  ['codex', 'Bash', { command: `cd sub && apply_patch <<'E'\n${MIXED}\nE` }, { ...mixed, cwd: '/work/sub' }],
-  ['codex', 'Bash', { command: `apply_patch <<'E'\n${MIXED}\nE\nls\nE` }, bash(`apply_patch <<'E'\n${MIXED}\nE\nls\nE`)],
-  ['codex', 'Bash', { command: `apply_patch <<E\n${MIXED}\nE` }, bash(`apply_patch <<E\n${MIXED}\nE`)],
+  ['codex', 'Bash', { command: `cd sub && apply_patch <<'E'\n${MIXED}\nE` }, { ...mixed, cwd: join(WORK, 'sub') }],
+  ['codex', 'Bash', { command: `apply_patch <<'E'\n${MIXED}\nE\nls\nE` }, bash(`apply_patch <<'E'\n${MIXED}\nE\nls\nE`, NATIVE_SHELL)],
+  ['codex', 'Bash', { command: `apply_patch <<E\n${MIXED}\nE` }, bash(`apply_patch <<E\n${MIXED}\nE`, NATIVE_SHELL)],
   ['codex', 'write_stdin', { chars: '' }, { kind: 'note' }],
   ['codex', 'mcp__desk__wait_agent', {}, { kind: 'mcp' }],
 ];

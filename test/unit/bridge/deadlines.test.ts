@@ -1,15 +1,16 @@
 // Both ends of the bridge in this process, over real sockets, on a clock that the test moves.
 import assert from 'node:assert/strict';
 import { rmSync } from 'node:fs';
-import { join } from 'node:path';
 import { mock } from 'node:test';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { askWindow } from '../../../src/bridge/find-window';
 import type { HookReply } from '../../../src/bridge/message';
 import { register, windowsFolder } from '../../../src/bridge/registry';
 import { openBridge, type Bridge } from '../../../src/bridge/server';
+import { newSocketPath } from '../../../src/bridge/socket-path';
 import { encodeRequest } from '../../../src/bridge/wire';
 import { killableWindow } from '../../support/killable-window';
+import { WINDOWS } from '../../support/platform';
 import { assertRefused } from '../../support/replies';
 import { Scratch } from '../../support/window';
 
@@ -33,7 +34,11 @@ describe("the bridge's deadlines", () => {
   async function pass(seconds: number): Promise<void> {
     for (let step = 0; step < seconds * 10; step++) {
       mock.timers.tick(100);
-      for (let turn = 0; turn < 5; turn++) await nextTurn();
+      for (let turn = 0; turn < 5; turn++) {
+        // A named pipe's work is done by other threads, and takes real time.
+        if (WINDOWS) Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 1);
+        await nextTurn();
+      }
     }
   }
 
@@ -115,7 +120,7 @@ describe("the bridge's deadlines", () => {
   });
 
   it('denies after 5 seconds when a window runs but cannot be reached', async () => {
-    const socket = join(scratch.root, 'nobody.sock');
+    const socket = newSocketPath(scratch.root);
     register(scratch.state, { id: 'deaf', pid: process.pid, socket, folders: [scratch.folder], focusedAt: 0 });
     await assertRefusedAfter(5, ask(), /cannot be reached/);
   });

@@ -7,6 +7,7 @@ import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { readRegistration, register } from '../../../src/bridge/registry';
+import { newSocketPath } from '../../../src/bridge/socket-path';
 import { MAX_PAYLOAD_BYTES } from '../../../src/bridge/wire';
 import { hookCommand } from '../../../src/connect/hook-command';
 import { writeLauncher } from '../../../src/connect/launcher';
@@ -114,7 +115,7 @@ describe('faults', function () {
   });
 
   it('denies when the reply is garbled', async () => {
-    const socket = join(scratch.root, 'garbler.sock');
+    const socket = newSocketPath(scratch.root);
     const server = createServer((each) => each.resume().end('{"stdout":"","stderr":"","status":1}\n')).listen(socket);
     register(scratch.state, { id: 'garbler', pid: process.pid, socket, folders: [scratch.folder], focusedAt: 9e15 });
     assertRefused(await scratch.hook(scratch.bash('ls')).ended.finally(() => server.close()), /reply is garbled/);

@@ -13,13 +13,14 @@ import { changeConnections } from '../../../src/connect/connections';
 import { updateStoredSource } from '../../../src/settings/consent/store';
 import { until } from '../../rig/wait';
 import { killableWindow } from '../../support/killable-window';
+import { WINDOWS } from '../../support/platform';
 import { assertRefused, decisionOf, SILENT } from '../../support/replies';
 import { Scratch, type HookOptions, type TestWindow } from '../../support/window';
 
 describe('finding the window', function () {
   this.timeout(60_000);
   let scratch: Scratch;
-  beforeEach(() => (scratch = new Scratch(`Jo's "home" $(folder) é`)));
+  beforeEach(() => (scratch = new Scratch(`Jo's ${WINDOWS ? 'home' : '"home"'} $(folder) é`)));
   afterEach(() => scratch.remove());
 
   const open = (id: string, ...folders: string[]) =>

@@ -1,6 +1,6 @@
 // A before-tool entry may only end in silence after a decision.
 import assert from 'node:assert/strict';
-import { execFileSync } from 'node:child_process';
+import { execFileSync, spawnSync } from 'node:child_process';
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, utimesSync, writeFileSync } from 'node:fs';
 import type { AgentId } from '../../../src/agents/constants';
 import { askWindow } from '../../../src/bridge/find-window';
@@ -10,6 +10,7 @@ import { changeConnections } from '../../../src/connect/connections';
 import { answerAlone } from '../../../src/hook-alone';
 import { until } from '../../rig/wait';
 import { killableWindow } from '../../support/killable-window';
+import { WINDOWS } from '../../support/platform';
 import { assertRefused, decisionOf, SILENT } from '../../support/replies';
 import { Scratch, type HookOptions } from '../../support/window';
 
@@ -125,7 +126,8 @@ describe('a before-tool entry', function () {
       assert.deepEqual(await ls(), SILENT);
       backdate(file('killed'));
       await open();
-      await until('the sweep', () => readdirSync(windowsFolder(scratch.state)).length === 3);
+      // A named pipe is not in the folder.
+      await until('the sweep', () => readdirSync(windowsFolder(scratch.state)).length === (WINDOWS ? 2 : 3));
       assert.equal(existsSync(file('killed')), false);
     });
 
@@ -135,7 +137,7 @@ describe('a before-tool entry', function () {
       assertRefused(await ls(), /is damaged/);
       backdate(file());
       assert.deepEqual(await ls(), SILENT);
-      writeFileSync(file(), `{"version":1,"pid":${execFileSync('sh', ['-c', 'printf $$'])},"sock`);
+      writeFileSync(file(), `{"version":1,"pid":${spawnSync(process.execPath, ['--version']).pid},"sock`);
       assert.deepEqual(await ls(), SILENT);
     });
 

@@ -10,6 +10,7 @@ import { readConnections } from '../../../src/connect/connections';
 import { entriesState } from '../../../src/connect/entries';
 import { installationsOf, launcherFile, writeLauncher } from '../../../src/connect/launcher';
 import { writeFiles } from '../../rig/files';
+import { slashed } from '../../support/platform';
 import { INSTALLATION, Scratch } from '../../support/window';
 
 describe('connecting and disconnecting', () => {
@@ -93,6 +94,7 @@ describe('connecting and disconnecting', () => {
     assert.deepEqual(
       Object.keys(tree())
         .filter((name) => name.endsWith('.json'))
+        .map(slashed)
         .sort(),
       [
         'a/settings.json',

@@ -7,6 +7,7 @@ import { readConnections } from '../../../src/connect/connections';
 import { describeBroken, filesToWatch, findOnPath, healthOf, isInstalled } from '../../../src/connect/health';
 import { launcherFile, writeLauncher } from '../../../src/connect/launcher';
 import { writeFiles } from '../../rig/files';
+import { EXE, WINDOWS } from '../../support/platform';
 import { INSTALLATION, Scratch } from '../../support/window';
 
 describe("an agent's health", () => {
@@ -100,7 +101,7 @@ describe("an agent's health", () => {
     for (const [fault, text] of Object.entries(faults)) {
       if (text === undefined) rmSync(file);
       else writeFileSync(file, text);
-      const message = `The launcher ~/.countersign/hook.sh ${fault}.`;
+      const message = `The launcher ~/.countersign/hook.${WINDOWS ? 'ps1' : 'sh'} ${fault}.`;
       assert.deepEqual(health('claude'), { status: 'broken', reconnect: true, message });
       assert.deepEqual(health('codex'), { status: 'disconnected' });
       writeLauncher(scratch.home, INSTALLATION);
@@ -109,7 +110,11 @@ describe("an agent's health", () => {
   });
 
   it('finds an agent by its program or its folder, but no program through a relative PATH', () => {
-    writeFiles(scratch.root, { 'bin/claude': '', 'bin/gemini/readme': '', 'home/.codex/config.toml': '' });
+    writeFiles(scratch.root, {
+      [`bin/claude${EXE}`]: '',
+      [`bin/gemini${EXE}/readme`]: '',
+      'home/.codex/config.toml': '',
+    });
     const bin = join(scratch.root, 'bin');
     const machine = { home: scratch.home, env: { PATH: bin } };
     assert.deepEqual(

@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import { join } from 'node:path';
+import { slashed } from '../../support/platform';
 import { decisions, openGate, run } from './harness';
 
 const persistent = { hasHiddenCwd: true };
@@ -36,10 +37,10 @@ describe('gate: a shell that lasts between calls', () => {
     set(SETTINGS);
     void call(run('cat a.txt'), persistent);
     assert.equal(gate.cards()[0].action.cwd, null);
-    assert.deepEqual(await decisions(call(run(`cd ${folder}`), persistent), call(run('cat b.txt'), persistent)), [
-      'allow',
-      'allow',
-    ]);
+    assert.deepEqual(
+      await decisions(call(run(`cd ${slashed(folder)}`), persistent), call(run('cat b.txt'), persistent)),
+      ['allow', 'allow'],
+    );
   });
 
   for (const [what, back, facts] of [
@@ -50,7 +51,7 @@ describe('gate: a shell that lasts between calls', () => {
       const { call, folder } = openGate(SETTINGS);
       const outcomes = [
         call(run('cd pkg'), persistent),
-        call(run(`${back} ${folder}`), facts),
+        call(run(`${back} ${slashed(folder)}`), facts),
         call(run('cat key.txt'), persistent),
       ];
       assert.deepEqual(await decisions(...outcomes), ['allow', 'allow', 'deny']);

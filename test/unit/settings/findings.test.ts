@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import { resolve } from 'node:path';
 import { parseJson } from '../../../src/jsonc/read';
 import { machineContext } from '../../../src/policy/machine';
 import { findingsIn } from '../../../src/settings/checks/lint';
@@ -12,7 +13,7 @@ function findings(settings: object | string): string[] {
   const [policy] = resolvePolicies({
     trusted: true,
     shared: [source],
-    folders: [{ path: '/no/such/project' }],
+    folders: [{ path: resolve('/no/such/project') }],
   }).policies;
   return findingsIn(source, policy, machineContext('/no/such/home')).map(
     ({ offset, length, message }) => `${text.slice(offset, offset + length)} ${message}`,

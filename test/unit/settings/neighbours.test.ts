@@ -9,6 +9,7 @@ import { findNeighbours } from '../../../src/settings/layers/unopened';
 import { policyFrom } from '../../../src/settings/policy';
 import { writeFiles } from '../../rig/files';
 import { eventually } from '../../rig/wait';
+import { slashed } from '../../support/platform';
 import { Scratch } from '../../support/window';
 
 const TEAM = {
@@ -51,9 +52,9 @@ describe('the policy of a folder that the window does not have open', () => {
       assert.deepEqual(
         [
           await verdict(run('terraform apply'), team),
-          await verdict(run(`cd ${team} && terraform apply`)),
+          await verdict(run(`cd ${slashed(team)} && terraform apply`)),
           await verdict({ kind: 'read', paths: [list] }),
-          await verdict(run(`cat ${list}`)),
+          await verdict(run(`cat ${slashed(list)}`)),
           await verdict(run('terraform plan'), team),
         ],
         ['deny denied-command', 'deny denied-command', 'deny path-deny', 'deny path-deny', 'allow auto-all'],

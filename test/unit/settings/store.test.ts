@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { readdirSync, readFileSync, rmSync, statSync, symlinkSync } from 'node:fs';
+import { readdirSync, readFileSync, rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Loosening } from '../../../src/settings/consent/loosening';
 import {
@@ -9,6 +9,7 @@ import {
   updateStoredSource,
 } from '../../../src/settings/consent/store';
 import { policiesWithoutWindow } from '../../../src/settings/layers/unopened';
+import { assertMode } from '../../support/platform';
 import { useScratch } from './scratch';
 
 describe('the stored policy', () => {
@@ -57,7 +58,7 @@ describe('the stored policy', () => {
         .sort(),
       [...'01234567'],
     );
-    assert.equal(statSync(storedSourceFile(state(), key())).mode & 0o777, 0o600);
+    assertMode(storedSourceFile(state(), key()), 0o600);
   });
 
   const unreadable: [string, RegExp][] = [

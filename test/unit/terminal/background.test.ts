@@ -1,12 +1,12 @@
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { chmodSync, cpSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { delimiter, join } from 'node:path';
 import { mock } from 'node:test';
 import { backgroundFolder, newestClaim, writeClaim } from '../../../src/bridge/background';
 import { NO_PROMPTS_VARIABLE } from '../../../src/bridge/message';
 import { disconnect } from '../../../src/connect/connect';
-import { writeLauncher } from '../../../src/connect/launcher';
+import { removeLauncher, writeLauncher } from '../../../src/connect/launcher';
 import { createRuntime } from '../../../src/runtime/runtime';
 import { Background, IDLE_MS } from '../../../src/terminal/background';
 import { dropMissingTemp, dropPathsIn } from '../../../src/terminal/environment';
@@ -179,9 +179,14 @@ describe('with no window', function () {
     const { folder } = machine.scratch;
     writeFiles(folder, { 'kube.yaml': '' });
     const kept = { CARGO_HOME: '/opt/cargo', KUBECONFIG: join(folder, 'kube.yaml'), EMPTY: '' };
-    const env = { ...kept, PATH: `${folder}/bin:/usr/bin:${folder}2`, GOPATH: `${folder}/.go`, TMPDIR: folder };
+    const env = {
+      ...kept,
+      PATH: [`${folder}/bin`, '/usr/bin', `${folder}2`].join(delimiter),
+      GOPATH: `${folder}/.go`,
+      TMPDIR: folder,
+    };
     dropPathsIn(folder, env);
-    assert.deepEqual(env, { ...kept, PATH: `/usr/bin:${folder}2` });
+    assert.deepEqual(env, { ...kept, PATH: `/usr/bin${delimiter}${folder}2` });
   });
 
   it('forgets the temp folder of the shell that started it, once that is gone', () => {
@@ -245,7 +250,7 @@ describe('with no window', function () {
       for (const name of ['hook.js', 'hook-alone.js'])
         cpSync(join(INSTALLATION.extension, 'dist', name), join(dist, name));
       if (script !== undefined) writeFileSync(join(dist, 'background.js'), script);
-      rmSync(join(machine.scratch.state, 'hook.sh'));
+      removeLauncher(home);
       writeLauncher(home, { ...INSTALLATION, extension: join(root, 'installed') });
     };
     const denies = async (cause: RegExp) => {
