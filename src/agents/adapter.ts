@@ -52,6 +52,8 @@ export interface Adapter {
   readonly toolPatterns?: readonly (readonly [RegExp, Tool])[];
   /** The kinds of child that come with the agent. Absent if it does not label a child's events. */
   readonly builtInChildren?: readonly string[];
+  /** It starts none of the calls that its model makes together until the hook has replied to all of them. */
+  readonly batchesCalls?: boolean;
   /** A prompt that the agent sends itself when background work ends. It must not restart the count of steps. */
   readonly automaticPrompt?: RegExp;
   /** Its edits go to the editor's buffers. */

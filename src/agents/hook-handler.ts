@@ -90,6 +90,7 @@ export function createHookHandler(gate: CallHandler, options: HookHandlerOptions
       amendable,
       amendmentProblem: (amendment: Amendment) => amendedInput(call.input, amendment, read).problem,
       inEditor: adapter.inEditor,
+      holdsUpBatch: adapter.batchesCalls,
       canPrompt: adapter.ask !== undefined,
       interrupted: request.background?.interrupted,
       context: {

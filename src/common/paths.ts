@@ -43,3 +43,9 @@ export function selfAndParents(path: string): string[] {
   for (let each = path; dirname(each) !== each;) paths.push((each = dirname(each)));
   return paths;
 }
+
+/** The deepest folder that holds all these absolute paths. */
+export function commonFolder(paths: readonly string[]): string {
+  const folders = selfAndParents(dirname(paths[0] ?? ''));
+  return folders.find((folder) => paths.every((path) => containsPath(folder, dirname(path)))) ?? '';
+}

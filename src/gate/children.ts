@@ -16,11 +16,15 @@ export interface Child {
   childId?: string;
   /** An unmarked child has received its prompt, so from now on any call may come from it. */
   started?: boolean;
-  /** When a marked child last sent an event. */
+  /** When it last sent an event, or got a reply. An unmarked event counts for every unmarked child. */
   heard?: number;
+  readonly allowedAt?: number;
 }
 
 type ChildMark = NonNullable<EventSource['child']>;
+
+/** An agent reports nothing when the person interrupts a turn, so a turn counts as over after this long with no event. */
+export const SILENCE_MS = 5 * 60 * 1000;
 
 /** The running children of one session. */
 export class Children {
@@ -36,6 +40,7 @@ export class Children {
       depth: action.depth ?? 1,
       parent: parent?.id,
       marked: call.marksChild === true,
+      allowedAt: Date.now(),
       names: withName(parent?.names ?? [], action.childName),
     });
   }
@@ -51,6 +56,11 @@ export class Children {
       slot.names = withName(slot.names, mark.name);
     }
     slot.heard = Date.now();
+  }
+
+  /** Notes that the child which an event comes from is still at work. */
+  hear({ child: mark }: EventSource): void {
+    for (const child of this.running) if (mark ? child.childId === mark.id : !child.marked) child.heard = Date.now();
   }
 
   byChildId(id: string): Child | undefined {
@@ -75,7 +85,7 @@ export class Children {
   claimPrompt(text: string): boolean {
     const matches = this.running.filter((child) => !child.marked && child.task?.trim() === text.trim());
     const child = matches.find(({ started }) => !started) ?? matches[0];
-    if (child) child.started = true;
+    if (child) Object.assign(child, { started: true, heard: Date.now() });
     return child !== undefined;
   }
 

@@ -40,6 +40,8 @@ export interface Call {
   readonly mayGetOwnShell?: boolean;
   /** The agent marks the new child's events, and the child ends at `childStop` instead of at this call's `result`. */
   readonly marksChild?: boolean;
+  /** While it waits, the agent does not start the calls that were made together with it. */
+  readonly holdsUpBatch?: boolean;
   /** Only a person can allow it, for this reason, whatever the mode and the patterns say. */
   readonly needsPerson?: string;
   /** The agent can be made to show a prompt of its own. */

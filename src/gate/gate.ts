@@ -1,5 +1,7 @@
 import { Emitter } from '../common/events';
 import type { Grant } from '../policy/context';
+import type { Verdict } from '../policy/verdict';
+import { SILENCE_MS } from './children';
 import type { Call, CallHandler, LifecycleEvent, Outcome, EventSource } from './event';
 import type { PolicySource } from './judge';
 import { failed } from './outcome';
@@ -22,8 +24,8 @@ export interface GateDependencies extends PolicySource {
 
 export type SessionStatus = 'running' | 'waiting' | 'paused' | 'stopped' | 'idle';
 
-/** An agent reports nothing when the person interrupts a turn, so a turn counts as over after this long with no event. */
-const SILENCE_MS = 5 * 60 * 1000;
+/** A queued child is denied through time alone if the others fall silent, so the queue is also checked on a timer. */
+const QUEUE_CHECK_MS = 10_000;
 
 /** Holds the sessions and the waiting calls. Agents reach only `call` and `notify`; the other methods are the person's. */
 export class Gate implements CallHandler {
@@ -32,6 +34,7 @@ export class Gate implements CallHandler {
   private readonly running: RunningActions;
   private readonly pipeline: Pipeline;
   private readonly store: SessionStore;
+  private queueCheck: NodeJS.Timeout | undefined;
 
   constructor(private readonly options: GateDependencies) {
     this.running = new RunningActions(options.observer);
@@ -43,7 +46,11 @@ export class Gate implements CallHandler {
       },
       onDecidedAgain: () => this.changed(),
     });
-    this.store = new SessionStore(options.restored ?? [], (session) => this.pipeline.has(session), options.takeOver);
+    this.store = new SessionStore(
+      options.restored ?? [],
+      (session) => this.pipeline.pendingCalls(session).length > 0,
+      options.takeOver,
+    );
   }
 
   async call(source: EventSource, call: Call, signal: AbortSignal): Promise<Outcome> {
@@ -81,6 +88,7 @@ export class Gate implements CallHandler {
         else if (!children.claimPrompt(event.text)) this.startRun(session, event.text);
         break;
       case 'result':
+        children.hear(source);
         children.endCall(event.key);
         this.running.report(session, event.key);
         this.options.recordEnd?.({ session: session.id, key: event.key, succeeded: event.succeeded });
@@ -99,6 +107,7 @@ export class Gate implements CallHandler {
         // In a window, the person can end them with Stop.
         if (this.options.unattended) this.options.confiner?.close?.(session.id);
     }
+    this.pipeline.retryQueued();
     this.changed();
     return explanation;
   }
@@ -108,9 +117,19 @@ export class Gate implements CallHandler {
     return this.pipeline.cards();
   }
 
-  /** The calls that have had a card and no reply yet, or that the step limit holds. */
+  /** The calls that have had a card and no reply yet, that the step limit holds, or that wait for a place. */
   pendingCalls(): PendingCall[] {
     return this.pipeline.pendingCalls();
+  }
+
+  /** Why a pending call waits. */
+  verdictOf(id: string): Verdict {
+    return this.pipeline.verdictOf(id);
+  }
+
+  /** The children that wait for a place, in the order that they will start. */
+  queued(session: Session): PendingCall[] {
+    return this.pipeline.queued(session);
   }
 
   card(id: string): Card | undefined {
@@ -230,6 +249,7 @@ export class Gate implements CallHandler {
     const withdraw = (): void => {
       if (!this.pipeline.withdraw(id)) return;
       if (!arrival.fromSandbox) this.interrupt(arrival.session, arrival.source);
+      this.pipeline.retryQueued();
       this.changed();
     };
     signal.addEventListener('abort', withdraw);
@@ -283,7 +303,15 @@ export class Gate implements CallHandler {
     this.changed();
   }
 
+  private checkQueue(): void {
+    this.queueCheck = undefined;
+    this.pipeline.retryQueued();
+    this.changed();
+  }
+
   private changed(): void {
+    if (!this.queueCheck && this.pipeline.queued().length > 0)
+      this.queueCheck = setTimeout(() => this.checkQueue(), QUEUE_CHECK_MS).unref();
     this.emitter.fire();
   }
 }

@@ -17,7 +17,12 @@ export interface PolicySource extends Pick<Policies, 'neighboursAt'> {
   readonly confiner?: Confiner;
   /** No window is there to show a card, so no call waits. */
   readonly unattended?: boolean;
+  /** A child past `maxConcurrentChildren` may wait for a place. Without this it is denied. */
+  readonly queuesChildren?: boolean;
 }
+
+/** `asOnlyChild`: the session's running children do not count. */
+type Judged = PendingCall & { readonly asOnlyChild?: true };
 
 const NO_CONFINER = 'There is no sandbox here.';
 
@@ -27,7 +32,7 @@ const MAX_SHELL_FOLDERS = 8;
 /** Evaluates a call with what its session knows now. If it could be several actions, the strictest verdict counts. */
 export function judge(
   policySource: PolicySource,
-  pending: PendingCall,
+  pending: Judged,
   asked: Action = pending.call.action,
   noSnapshot?: string,
 ): Judgement {
@@ -74,7 +79,7 @@ function existingShellFolders(session: Session, { files }: Context): (string | n
 
 /** The actions that a call could be, the likeliest first: one for each possible folder and agent name. */
 function possibleActions(
-  { session, source, depth }: PendingCall,
+  { session, source, depth, asOnlyChild }: Judged,
   asked: Action,
   shellFolders: readonly Action['cwd'][],
 ): Action[] {
@@ -83,8 +88,8 @@ function possibleActions(
   const folders = shellFolders.includes(stated) ? shellFolders : [...shellFolders, stated];
   const named = session.children.agentNamesFor(source);
   const names = named.length === 0 ? [asked.agentName] : new Set([asked.agentName ?? [], named].flat());
-  const counted: Action =
-    asked.kind === 'child' ? { ...asked, depth: depth + 1, runningChildren: session.children.running.length } : asked;
+  const runningChildren = asOnlyChild ? 0 : session.children.running.length;
+  const counted: Action = asked.kind === 'child' ? { ...asked, depth: depth + 1, runningChildren } : asked;
   if (folders.length === 1 && named.length === 0 && stated === counted.cwd) return [counted];
   return folders.flatMap((cwd) => [...names].map((agentName) => ({ ...counted, cwd, agentName })));
 }

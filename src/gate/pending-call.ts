@@ -25,6 +25,8 @@ export interface Judgement extends Evaluation {
   readonly context: Context;
   /** For a command in a shell that keeps its folder: where that shell may be once the command has run. */
   readonly shellFoldersAfter?: (string | null)[];
+  /** For a child: the verdict holds once another child has ended, and until then it cannot start. */
+  readonly needsPlace?: true;
 }
 
 /** An action waiting for a person. */

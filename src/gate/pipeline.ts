@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { isEdit, type Action } from '../policy/action';
 import type { Reason, Verdict } from '../policy/verdict';
+import { canGetPlace, isOverChildLimit } from './child-queue';
 import type { Allowed, Amendment, Call, Outcome } from './event';
 import { judge, type PolicySource } from './judge';
 import * as outcomes from './outcome';
@@ -19,6 +20,8 @@ interface Waiting {
   beingAnswered?: boolean;
   /** It is allowed and its snapshot is being taken. Until that is done it can still be stopped. */
   starting?: Judgement;
+  /** It is a child that was allowed, by the policy or with this answer, and waits for a place. */
+  queued?: { readonly judgement: Judgement; readonly answer?: AllowAnswer };
   /** Why no snapshot could be taken, once an allow that needed one has found that out. */
   noSnapshot?: string;
 }
@@ -45,22 +48,34 @@ export class Pipeline {
   ) {}
 
   cards(): Card[] {
-    return [...this.waiting.values()].flatMap(({ card, starting }) => (card && !starting ? card : []));
+    return [...this.waiting.values()].flatMap(({ card, starting, queued }) =>
+      card && !starting && !queued ? card : [],
+    );
   }
 
   held(session: Session): PendingCall[] {
     return this.heldIn(session).map(({ pending }) => pending);
   }
 
-  /** The calls that wait for a person, or for their snapshot after a card, in one session or in all. */
+  /** The children that wait for a place, in the order that they will start, in one session or in all. */
+  queued(session?: Session): PendingCall[] {
+    return this.of(session).flatMap(({ pending, queued }) => (queued ? pending : []));
+  }
+
+  /** Why a call waits. */
+  verdictOf(id: string): Verdict {
+    const { starting, queued, card } = this.waiting.get(id) ?? {};
+    return (starting ?? queued?.judgement ?? card)?.verdict ?? outcomes.HELD_VERDICT;
+  }
+
+  /** The calls that wait for a person, for a place, or for their snapshot after a card, in one session or in all. */
   pendingCalls(session?: Session): PendingCall[] {
-    const all = session ? this.of(session) : [...this.waiting.values()];
-    return all.flatMap(({ pending, card, starting }) => (starting && !card ? [] : pending));
+    return this.of(session).flatMap(({ pending, card, starting }) => (starting && !card ? [] : pending));
   }
 
   /** Whether one of a session's calls waits for a person. */
   has(session: Session): boolean {
-    return this.of(session).some(({ starting }) => !starting);
+    return this.of(session).some(({ starting, queued }) => !starting && !queued);
   }
 
   /** Returns the pending call's id. `reply` is called exactly once. */
@@ -85,7 +100,7 @@ export class Pipeline {
   answer(id: string, revision: number, answer: Answer): boolean {
     const waiting = this.waiting.get(id);
     const card = waiting?.card;
-    if (!waiting || waiting.starting || card?.revision !== revision) return false;
+    if (!waiting || waiting.starting || waiting.queued || card?.revision !== revision) return false;
     this.denyOnError(waiting, () => {
       if (answer.decision === 'deny') this.deny(waiting, outcomes.deniedByPerson(card.verdict, answer), 'person');
       else this.confirm(waiting, card, answer);
@@ -102,7 +117,7 @@ export class Pipeline {
   /** Notes how far the person is with an answer. What the card says of an earlier correction goes. */
   noteDraft(id: string, begun: boolean, command: string | undefined): void {
     const waiting = this.waiting.get(id);
-    if (!waiting?.card || waiting.starting) return;
+    if (!waiting?.card || waiting.starting || waiting.queued) return;
     const { card, beingAnswered } = waiting;
     if (card.correction && card.correction.command !== command) {
       waiting.card = { ...card, correction: undefined, alert: undefined };
@@ -115,14 +130,25 @@ export class Pipeline {
   withdraw(id: string): boolean {
     const waiting = this.waiting.get(id);
     if (!waiting) return false;
-    const verdict = (waiting.starting ?? waiting.card)?.verdict ?? outcomes.HELD_VERDICT;
-    this.deny(waiting, outcomes.unanswered(verdict), 'nobody');
+    this.deny(waiting, outcomes.unanswered(this.verdictOf(id)), 'nobody');
     return true;
   }
 
   decideAgain(): void {
-    for (const waiting of [...this.waiting.values()])
-      if (waiting.card && !waiting.starting) this.denyOnError(waiting, () => this.advance(waiting));
+    this.retryQueued();
+    for (const waiting of this.of())
+      if (waiting.card && !waiting.starting && !waiting.queued) this.denyOnError(waiting, () => this.advance(waiting));
+  }
+
+  /** Decides the queued children again, oldest first. Each starts, waits on, or is denied if no place will come. */
+  retryQueued(): void {
+    for (const waiting of this.of()) {
+      const { card, queued } = waiting;
+      if (!queued) continue;
+      waiting.queued = undefined;
+      const { answer } = queued;
+      this.denyOnError(waiting, () => (card && answer ? this.confirm(waiting, card, answer) : this.advance(waiting)));
+    }
   }
 
   /** Sends a session's held calls through the policy, until the step limit holds the rest again. */
@@ -141,16 +167,21 @@ export class Pipeline {
     for (const waiting of this.of(session)) this.deny(waiting, outcomes.stopped(outcomes.STOPPED_VERDICT), 'policy');
   }
 
-  private of(session: Session): Waiting[] {
-    return [...this.waiting.values()].filter(({ pending }) => pending.session === session);
+  private of(session?: Session): Waiting[] {
+    return [...this.waiting.values()].filter(({ pending }) => !session || pending.session === session);
   }
 
   private heldIn(session: Session): Waiting[] {
-    return this.of(session).filter(({ card, starting }) => !card && !starting);
+    return this.of(session).filter(({ card, starting, queued }) => !card && !starting && !queued);
   }
 
   private judge({ pending, noSnapshot }: Waiting, action?: Action): Judgement {
-    return judge(this.policies, pending, action, noSnapshot);
+    const now = judge(this.policies, pending, action, noSnapshot);
+    if (!this.policies.queuesChildren || !isOverChildLimit(now.verdict)) return now;
+    const { session } = pending;
+    const forPerson = this.of(session).flatMap((each) => (each.starting || each.queued ? [] : each.pending));
+    if (!canGetPlace(pending, this.queued(session), forPerson)) return now;
+    return { ...judge(this.policies, { ...pending, asOnlyChild: true }, action), needsPlace: true };
   }
 
   private advance(waiting: Waiting): void {
@@ -186,7 +217,7 @@ export class Pipeline {
     if (!judged) return;
     const { verdict } = judged;
     if (verdict.decision === 'deny') return this.deny(waiting, outcomes.deniedByPolicy(verdict), 'policy', judged);
-    this.allow(waiting, outcomes.allowedByPerson(leaves ? verdict : card.verdict, answer), judged);
+    this.allow(waiting, outcomes.allowedByPerson(leaves ? verdict : card.verdict, answer), judged, answer);
   }
 
   /** Judges the person's version of a call. If it may not run yet, the card says why and nothing is returned. */
@@ -226,7 +257,11 @@ export class Pipeline {
     return undefined;
   }
 
-  private allow(waiting: Waiting, outcome: Allowed, judgement: Judgement): void {
+  private allow(waiting: Waiting, outcome: Allowed, judgement: Judgement, answer?: AllowAnswer): void {
+    if (judgement.needsPlace) {
+      waiting.queued = { judgement, answer };
+      return;
+    }
     const { pending, card } = waiting;
     const { id, session, source, call } = pending;
     const { action, policy, effects, shellFoldersAfter } = judgement;
@@ -282,12 +317,13 @@ export class Pipeline {
   }
 
   private deny(waiting: Waiting, outcome: Outcome, by: ActionRecord['by'], judgement?: Judgement): void {
-    const { pending, card, starting } = waiting;
+    const { pending, card, starting = waiting.queued?.judgement } = waiting;
     this.close(waiting, outcome, recordOf(card ?? pending, outcome, by, judgement ?? starting ?? card));
   }
 
   private close({ pending, reply }: Waiting, outcome: Outcome, record: ActionRecord): void {
     this.waiting.delete(pending.id);
+    if (pending.call.action.kind !== 'child') pending.session.children.hear(pending.source);
     this.listener.onRecord(record);
     reply(outcome);
   }

@@ -1,5 +1,8 @@
-// Finds the MCP tools, servers and hosts that the person keeps allowing.
+// Finds the MCP tools, servers, hosts and folders for edits that the person keeps allowing.
+import { relative, resolve, sep } from 'node:path';
 import { groupBy } from '../common/collections';
+import { commonFolder, containsPath } from '../common/paths';
+import { isEdit } from '../policy/action';
 import type { AllowRule } from '../policy/allow-rule';
 import { hostsOf } from '../policy/host-rules';
 import { isPrivateHost, parseHostEntry } from '../policy/hosts';
@@ -57,7 +60,32 @@ function hostHabits(allowed: readonly PastCall[], denied: readonly PastCall[]): 
     .map(([host, ofHost]) => ({ rule: { kind: 'host', names: [host] }, calls: ofHost }));
 }
 
+function editedBy({ action, folder }: PastCall): string[] {
+  return isEdit(action) ? action.paths.map((path) => resolve(action.cwd ?? folder ?? '', path)) : [];
+}
+
+/** For each folder in `above`, the deepest one that holds all its edits. One with a denied edit is split further. */
+function foldersIn(above: string, root: string, calls: readonly PastCall[], refused: readonly string[]): Habit[] {
+  const nameOf = (call: PastCall): string => relative(above, commonFolder(editedBy(call))).split(sep)[0] ?? '';
+  return [...groupBy(calls, nameOf)].flatMap(([name, inside]): Habit[] => {
+    // Folders such as .github hold what other programs run.
+    if (name === '' || name.startsWith('.')) return [];
+    const folder = commonFolder(inside.flatMap(editedBy));
+    if (!containsPath(root, folder)) return [];
+    if (refused.some((path) => containsPath(folder, path))) return foldersIn(folder, root, inside, refused);
+    return [{ rule: { kind: 'folder', names: [relative(root, folder)], root }, calls: inside }];
+  });
+}
+
+function folderHabits(allowed: readonly PastCall[], denied: readonly PastCall[]): Habit[] {
+  const refused = denied.flatMap(editedBy);
+  const edits = allowed.filter(({ action }) => isEdit(action));
+  return [...groupBy(edits, ({ folder }) => folder)].flatMap(([root, calls]) =>
+    root === undefined ? [] : foldersIn(root, root, calls, refused),
+  );
+}
+
 /** The rules that would cover allowed cards, and no call that was denied. No card is in two of them. */
 export function habitsIn(allowed: readonly PastCall[], denied: readonly PastCall[]): Habit[] {
-  return [...toolHabits(allowed, denied), ...hostHabits(allowed, denied)];
+  return [toolHabits, hostHabits, folderHabits].flatMap((find) => find(allowed, denied));
 }

@@ -1,7 +1,8 @@
 // What "Stop asking…" or a suggestion allows, as grants for a session and as entries of a setting.
-import { resolve } from 'node:path';
+import { resolve, sep } from 'node:path';
 import type { Grant } from './context';
 import { serverKey } from './mcp-names';
+import { literalGlob } from './paths/globs';
 import type { Policy } from './policy';
 
 export interface AllowRule {
@@ -27,11 +28,22 @@ export function grantsOf({ kind, names, root = '' }: AllowRule): Grant[] {
 }
 
 type Addition =
-  | { readonly setting: 'allowedCommands' | 'allowedHosts'; readonly value: string[] }
+  | { readonly setting: 'allowedCommands' | 'allowedHosts' | 'allowedEdits'; readonly value: string[] }
   | { readonly setting: 'toolPermissions'; readonly value: Record<string, 'allow'> };
 
+/** User settings hold in every workspace, so there a path is absolute. One that no glob can name is left out. */
+function editGlobs({ kind, names, root = '' }: AllowRule, layer: 'user' | 'workspace'): string[] {
+  return names.flatMap((name) => {
+    const glob = literalGlob((layer === 'user' ? resolve(root, name) : name).replaceAll(sep, '/'));
+    if (glob === undefined) return [];
+    return kind === 'file' ? glob : glob ? `${glob}/**` : '**';
+  });
+}
+
 /** What saving the rule adds to the settings. */
-export function additionOf({ kind, names }: AllowRule): Addition {
+export function additionOf(rule: AllowRule, layer: 'user' | 'workspace'): Addition {
+  const { kind, names } = rule;
+  if (kind === 'file' || kind === 'folder') return { setting: 'allowedEdits', value: editGlobs(rule, layer) };
   if (kind === 'command') return { setting: 'allowedCommands', value: [...names] };
   if (kind === 'host') return { setting: 'allowedHosts', value: [...names] };
   const keys = kind === 'server' ? names.map(serverKey) : names;
@@ -40,6 +52,6 @@ export function additionOf({ kind, names }: AllowRule): Addition {
 
 /** The policy as it would be with the rule in the user's settings. */
 export function withRule(policy: Policy, rule: AllowRule): Policy {
-  const { setting, value } = additionOf(rule);
+  const { setting, value } = additionOf(rule, 'user');
   return { ...policy, [setting]: [...policy[setting], { value, layer: 'user' }] };
 }

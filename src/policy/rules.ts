@@ -104,7 +104,7 @@ export const RULES = {
     'Nothing may be changed until a plan is approved. Present a plan first.',
   ),
   'child-depth': limit(['deny'], 'A child would be deeper than `maxChildDepth`.'),
-  'child-count': limit(['deny'], 'More children would run than `maxConcurrentChildren`.'),
+  'child-count': limit(['deny'], 'More children would run than `maxConcurrentChildren`, and this one cannot wait.'),
   'no-auto-approve': limit(
     ['ask'],
     'The action reaches into a folder that is not open and that forbids Auto-approve.',

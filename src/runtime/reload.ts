@@ -1,5 +1,5 @@
 import type { Gate } from '../gate/gate';
-import { HELD_VERDICT, unanswered } from '../gate/outcome';
+import { unanswered } from '../gate/outcome';
 import type { PendingCall } from '../gate/pending-call';
 import { isWithdrawn, recordOf } from '../gate/record';
 import { MAX_RECENT } from '../gate/session';
@@ -89,7 +89,7 @@ export class ReloadRecovery {
     let saved = this.savedCalls.get(pending);
     if (!saved) {
       const card = this.gate.card(pending.id);
-      const record = recordOf(card ?? pending, unanswered(card?.verdict ?? HELD_VERDICT), 'nobody', card);
+      const record = recordOf(card ?? pending, unanswered(this.gate.verdictOf(pending.id)), 'nobody', card);
       const line = JSON.stringify({ ...entryOf(record), ...originOf(record) });
       this.savedCalls.set(pending, (saved = { session: pending.session.id, callId: pending.call.id, line }));
     }

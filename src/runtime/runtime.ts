@@ -112,6 +112,7 @@ export function createRuntime(host: RuntimeHost): Runtime {
     record: (record) => recorded.fire(record),
     recordEnd: (end) => afterPendingPromises(() => void log().then((loaded) => loaded.recordEnd(end))),
     unattended: host.unattended,
+    queuesChildren: !host.unattended,
     restored: sessionFiles.restore(),
     takeOver: (id, isKnown) => sessionFiles.takeOver(id, isKnown),
   });

@@ -39,8 +39,13 @@ export function sessionView(session: Session, gate: Gate, { host, policies }: Se
     children: session.children.inOrder().map(({ id, depth, names, task }) => ({
       id,
       depth,
-      label: truncate([names.at(-1), task].filter(Boolean).join(': ')) || 'child',
+      label: childLabel(names.at(-1), task),
     })),
+    queued: gate
+      .queued(session)
+      .flatMap(({ id, call: { action } }) =>
+        action.kind === 'child' ? { id, label: childLabel(action.childName, action.task) } : [],
+      ),
     grants: session.grants.map(({ id, grant }) => ({ id, label: grantLabel(grant, host) })),
     recent: session.recent.map((record) => decisionView(record, host)),
   };
@@ -70,6 +75,10 @@ function decisionView(record: PastRecord, host: RuntimeHost): DecisionView {
     ...(sandboxed && { sandboxed }),
     reasons,
   };
+}
+
+function childLabel(name: string | undefined, task: string | undefined): string {
+  return truncate([name, task].filter(Boolean).join(': ')) || 'child';
 }
 
 function grantLabel(grant: Grant, host: RuntimeHost): string {

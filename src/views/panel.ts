@@ -35,6 +35,8 @@ export interface SessionView {
   readonly approvedPlan?: { readonly text?: string };
   /** Running children, each after its parent. */
   readonly children: readonly { readonly id: string; readonly label: string; readonly depth: number }[];
+  /** Children that were allowed and wait for one of those to end, the next first. */
+  readonly queued: readonly { readonly id: string; readonly label: string }[];
   readonly grants: readonly { readonly id: string; readonly label: string }[];
   /** Newest first. */
   readonly recent: readonly DecisionView[];

@@ -60,6 +60,9 @@ export const pauseTitle = ({ limit }: PauseView): string => `Paused after ${coun
 export const resumeEffect = ({ held }: PauseView): string =>
   `Resume restarts the count, and the policy decides the held ${held.length === 1 ? 'call' : 'calls'} as usual.`;
 
+export const queueText = ({ queued }: SessionView): string =>
+  `${count(queued.length, 'child waits', 'children wait')} for a free place`;
+
 export function stepsText({ steps, stepLimit }: SessionView): string {
   return stepLimit === null ? count(steps, 'step') : `${steps} of ${count(stepLimit, 'step')}`;
 }

@@ -5,8 +5,8 @@ import type { ToolCall } from '../rig/script';
 interface Format {
   /** What the user's side said, and what each tool returned, oldest first. */
   read(request: any): { said: unknown[]; results: unknown[] };
-  /** The stream of events that makes a call, or says the closing words. */
-  write(id: string, step: ToolCall | string): object[];
+  /** The stream of events that makes some calls at once, or says the closing words. */
+  write(id: string, step: readonly ToolCall[] | string): object[];
 }
 
 const partsOf = (messages: any[], key: string): any[] =>
@@ -22,9 +22,12 @@ const chat: Format = {
       typeof step === 'string'
         ? { content: step }
         : {
-            tool_calls: [
-              { index: 0, id, type: 'function', function: { name: step.tool, arguments: JSON.stringify(step.input) } },
-            ],
+            tool_calls: step.map(({ tool, input }, index) => ({
+              index,
+              id: id + index,
+              type: 'function',
+              function: { name: tool, arguments: JSON.stringify(input) },
+            })),
           };
     return [
       { delta: { role: 'assistant', ...delta }, finish_reason: null },
@@ -43,19 +46,26 @@ const messages: Format = {
   },
   write(id, step) {
     const usage = { input_tokens: 1, output_tokens: 1 };
-    const [block, delta, reason] =
+    const blocks =
       typeof step === 'string'
-        ? [{ type: 'text', text: '' }, { type: 'text_delta', text: step }, 'end_turn']
-        : [
-            { type: 'tool_use', id, name: step.tool, input: {} },
-            { type: 'input_json_delta', partial_json: JSON.stringify(step.input) },
-            'tool_use',
-          ];
+        ? [
+            [
+              { type: 'text', text: '' },
+              { type: 'text_delta', text: step },
+            ],
+          ]
+        : step.map(({ tool, input }, index) => [
+            { type: 'tool_use', id: id + index, name: tool, input: {} },
+            { type: 'input_json_delta', partial_json: JSON.stringify(input) },
+          ]);
+    const reason = typeof step === 'string' ? 'end_turn' : 'tool_use';
     return [
       { type: 'message_start', message: { id, type: 'message', role: 'assistant', model: 'x', content: [], usage } },
-      { type: 'content_block_start', index: 0, content_block: block },
-      { type: 'content_block_delta', index: 0, delta },
-      { type: 'content_block_stop', index: 0 },
+      ...blocks.flatMap(([block, delta], index) => [
+        { type: 'content_block_start', index, content_block: block },
+        { type: 'content_block_delta', index, delta },
+        { type: 'content_block_stop', index },
+      ]),
       { type: 'message_delta', delta: { stop_reason: reason }, usage },
       { type: 'message_stop' },
     ];
@@ -71,8 +81,11 @@ const contents: Format = {
     };
   },
   write(_, step) {
-    const part = typeof step === 'string' ? { text: step } : { functionCall: { name: step.tool, args: step.input } };
-    return [{ candidates: [{ content: { role: 'model', parts: [part] }, finishReason: 'STOP' }] }];
+    const parts =
+      typeof step === 'string'
+        ? [{ text: step }]
+        : step.map(({ tool, input }) => ({ functionCall: { name: tool, args: input } }));
+    return [{ candidates: [{ content: { role: 'model', parts }, finishReason: 'STOP' }] }];
   },
 };
 
@@ -83,12 +96,16 @@ const responses: Format = {
   }),
   write(id, step) {
     const response = { id, object: 'response', model: 'scripted', output: [] };
-    const item = { id: `item_${id}`, status: 'completed', ...itemOf(id, step) };
+    const output = [step]
+      .flat()
+      .map((each, index) => ({ id: `item_${id}${index}`, status: 'completed', ...itemOf(id + index, each) }));
     return [
       { type: 'response.created', response },
-      { type: 'response.output_item.added', output_index: 0, item },
-      { type: 'response.output_item.done', output_index: 0, item },
-      { type: 'response.completed', response: { ...response, status: 'completed', output: [item] } },
+      ...output.flatMap((item, output_index) => [
+        { type: 'response.output_item.added', output_index, item },
+        { type: 'response.output_item.done', output_index, item },
+      ]),
+      { type: 'response.completed', response: { ...response, status: 'completed', output } },
     ];
   },
 };

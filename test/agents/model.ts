@@ -6,8 +6,8 @@ import { json } from 'node:stream/consumers';
 import type { ToolCall } from '../rig/script';
 import { FORMATS } from './formats';
 
-/** A call, or one that is made from the previous call's result. */
-export type Step = ToolCall | ((previous: string) => ToolCall);
+/** A call, several at once, or one that is made from the previous call's result. */
+export type Step = ToolCall | readonly ToolCall[] | ((previous: string) => ToolCall);
 
 const textOf = (value: unknown): string => (typeof value === 'string' ? value : JSON.stringify(value));
 
@@ -22,7 +22,7 @@ export class Model {
     if (!body || !format) return void response.writeHead(404).end();
     // The CLIs also ask for titles and summaries, without tools.
     const step = textOf(body).includes('"tools":[{') ? this.next(format.read(body), body) : undefined;
-    const events = format.write(`call_${randomUUID().slice(0, 8)}`, step ?? 'Done.');
+    const events = format.write(`call_${randomUUID().slice(0, 8)}`, step ? [step].flat() : 'Done.');
     response.writeHead(200, { 'content-type': 'text/event-stream' });
     for (const event of events) {
       response.write(`${'type' in event ? `event: ${event.type}\n` : ''}data: ${JSON.stringify(event)}\n\n`);
@@ -48,13 +48,13 @@ export class Model {
     return results;
   }
 
-  private next({ said, results }: { said: unknown[]; results: unknown[] }, body: unknown): ToolCall | undefined {
+  private next({ said, results }: { said: unknown[]; results: unknown[] }, body: unknown) {
     // A child may be shown its parent's prompt too, so the script that was taught first wins: teach children first.
     const script = [...this.scripts].find(([prompt]) => textOf(said).includes(prompt))?.[1];
     if (!script) return undefined;
     this.requests.push(textOf(body));
     script.results.splice(0, Infinity, ...results.map(textOf));
-    const step = script.steps[results.length];
+    const step = script.steps.flatMap((each) => [each].flat().map(() => each))[results.length];
     return typeof step === 'function' ? step(script.results.at(-1) ?? '') : step;
   }
 }

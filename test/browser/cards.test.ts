@@ -79,6 +79,20 @@ describe('a waiting card', () => {
     assert.equal(window.read('late.txt'), undefined);
   });
 
+  it('lets the second of two children wait for the one place, and says so', async () => {
+    const settings = { 'countersign.toolPermissions': { child: 'allow' }, 'countersign.maxConcurrentChildren': 1 };
+    await window.userSettings(settings);
+    const children = ['one', 'two'].map((name) => child(`Make file ${name}`, [terminal(`touch ${name}`)]));
+    const run = await window.chat.prompt('Take turns', [children]);
+    await window.session('Take turns').getByText('1 child waits for a free place').waitFor();
+    const first = /touch (one|two)/.exec(await window.card().innerText())![0];
+    await window.screenshot('panel/queued-child', window.sideBar);
+    await window.answer(first, 'Allow');
+    await window.answer(first === 'touch one' ? 'touch two' : 'touch one', 'Allow');
+    await run.finished();
+    assert.deepEqual([window.read('one'), window.read('two')], ['', '']);
+  });
+
   it('sends a note with the approval of a plan, which can then be read and revoked', async () => {
     await window.userSettings({ 'countersign.approvalMode': 'plan' });
     const plan = tool('countersign_present_plan', { plan: '# Tidy up\n\n1. Rename\n2. Delete' });

@@ -220,7 +220,16 @@ const decided = (
   reasons = [listed],
 ): DecisionView => ({ id, run: 'run', time: Date.now() - 120_000, kind, subject, result, amended: false, reasons });
 
-const session = { steps: 7, stepLimit: 25, run: 'run', awaitsPlan: false, children: [], grants: [], recent: [] };
+const session = {
+  steps: 7,
+  stepLimit: 25,
+  run: 'run',
+  awaitsPlan: false,
+  children: [],
+  queued: [],
+  grants: [],
+  recent: [],
+};
 
 export const SAMPLE_STATE: PanelState = {
   cards,
@@ -259,6 +268,7 @@ export const SAMPLE_STATE: PanelState = {
         { id: 'a', label: 'reviewer', depth: 1 },
         { id: 'b', label: 'Search the tests', depth: 2 },
       ],
+      queued: [{ id: 'c', label: 'Check the tax tables' }],
       grants: [{ id: 'grant', label: 'npm run lint' }],
       recent: [
         decided('1', 'replace', 'src/money.ts', 'allowed'),

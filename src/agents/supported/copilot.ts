@@ -142,6 +142,7 @@ const adapter: Adapter = {
     [/-/, mcp],
   ],
   builtInChildren: BUILT_IN_CHILDREN,
+  batchesCalls: true,
   automaticPrompt: /^\s*<system_notification>/,
   toPayload,
   details,

@@ -117,6 +117,7 @@ const adapter: Adapter = {
   agent: 'Gemini CLI',
   events: { BeforeTool: 'call', AfterTool: 'result', BeforeAgent: 'prompt', AfterAgent: 'stop', SessionEnd: 'end' },
   tools,
+  batchesCalls: true,
   toolPatterns: [
     [/^mcp_/, mcp],
     [/^tracker_/, note],

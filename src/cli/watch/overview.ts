@@ -4,7 +4,7 @@ import { count } from '../../common/text';
 import type { PanelMessage } from '../../views/messages';
 import { ruleText } from '../../views/offer';
 import type { AgentView, DecisionView, PanelState, SessionView, Warning } from '../../views/panel';
-import { agentStatusText, emptyText, SENTENCES, stepsText } from '../../views/wording';
+import { agentStatusText, emptyText, queueText, SENTENCES, stepsText } from '../../views/wording';
 import { menuOf } from './menu';
 import type { Action, Choice, Page } from './page';
 import { bold, clip, dim, paragraphs, styled, warning, wrap, type Span, type Style } from './text';
@@ -62,7 +62,7 @@ function decisionRows(decision: DecisionView, { undo }: PanelState, width: numbe
 }
 
 function sessionRows(session: SessionView, state: PanelState, width: number): string[] {
-  const { agent, title, status, awaitsPlan, approvedPlan, children, grants, recent } = session;
+  const { agent, title, status, awaitsPlan, approvedPlan, children, queued, grants, recent } = session;
   const facts = [
     awaitsPlan && SENTENCES.awaitsPlan,
     approvedPlan && 'Plan approved',
@@ -72,6 +72,8 @@ function sessionRows(session: SessionView, state: PanelState, width: number): st
   return [
     clip([bold(agent), ' ', title], width, [styled(status, STATUS_TONES[status]), dim(` · ${stepsText(session)}`)]),
     ...children.map(({ label }) => clip(dim(`  › ${label}`), width)),
+    ...(queued.length > 0 ? wrap([queueText(session), dim(' (maxConcurrentChildren)')], width, INDENT) : []),
+    ...queued.map(({ label }) => clip(dim(`  · ${label}`), width)),
     ...facts.flatMap((fact) => (fact ? wrap(fact, width, INDENT) : [])),
     ...recent.slice(0, LATEST_DECISIONS).flatMap((decision) => decisionRows(decision, state, width)),
   ];

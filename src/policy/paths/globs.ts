@@ -69,6 +69,14 @@ export function compile(text: string, coversContents = true): Glob[] {
   return glob === '' ? [] : braceExpand(glob).map((each) => compileOne(text, each, coversContents));
 }
 
+/** The glob that matches just this path. None can for a name with a backslash, or with braces that would expand. */
+export function literalGlob(path: string): string | undefined {
+  const escaped = path.replace(/[*?[]|(?<=[+@!])\(|\s$/g, '[$&]');
+  // At the start, these would make an exception, lead to the home folder or be trimmed.
+  const glob = /^[!~\s]/.test(escaped) ? `./${escaped}` : escaped;
+  return glob.includes('\\') || braceExpand(glob)[0] !== glob ? undefined : glob;
+}
+
 const lists = new WeakMap<readonly string[], GlobList>();
 
 export function globList(texts: readonly string[]): GlobList {

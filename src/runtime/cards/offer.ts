@@ -1,5 +1,5 @@
-import { dirname, resolve } from 'node:path';
-import { containsPath, relativePath } from '../../common/paths';
+import { resolve } from 'node:path';
+import { commonFolder, containsPath, relativePath } from '../../common/paths';
 import type { Card } from '../../gate/pending-call';
 import { isEdit, type EditAction } from '../../policy/action';
 import { grantsOf, idOfRule, withRule, type AllowRule } from '../../policy/allow-rule';
@@ -48,13 +48,11 @@ function editCandidates(action: EditAction, root: string | undefined): Candidate
   if (first === undefined) return [];
   const inWorkspace = (kind: 'file' | 'folder', path: string): Candidate | undefined =>
     root !== undefined && containsPath(root, path)
-      ? { rule: { kind, names: [relativePath(root, path)], root }, lasts: false }
+      ? lasting({ kind, names: [relativePath(root, path)], root })
       : undefined;
   const file = inWorkspace('file', first) ?? { rule: { kind: 'file', names: [first] }, lasts: false };
 
-  let parent = dirname(first);
-  while (parent !== dirname(parent) && !paths.every((path) => containsPath(parent, path))) parent = dirname(parent);
   // A folder outside the workspace could be the whole home folder.
-  const folder = inWorkspace('folder', parent);
+  const folder = inWorkspace('folder', commonFolder(paths));
   return folder ? [file, folder] : [file];
 }

@@ -22,7 +22,7 @@ export function addRule(
   target: SettingsTarget,
   folder?: string,
 ): Promise<void> {
-  const { setting, value } = additionOf(rule);
+  const { setting, value } = additionOf(rule, target);
   return oneAtATime(() => addValues(policies, sourceFor(policies, target, folder), { [setting]: value }));
 }
 

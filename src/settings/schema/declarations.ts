@@ -292,7 +292,7 @@ export const SETTINGS: { readonly [N in SettingName]: Declaration<ValueOf<N>> & 
   maxConcurrentChildren: {
     shape: count(0),
     default: 4,
-    description: 'How many children of one session may run at once.',
+    description: 'How many children of one session may run at once. In a window, further ones wait for a place.',
     examples: [2],
     ...nearestWins((children) => -children),
   },

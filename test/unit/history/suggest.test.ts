@@ -122,6 +122,17 @@ describe('suggestions', () => {
       assert.deepEqual(await suggested([...server, ...calls(1, mcp('mcp__wiki__export'), 'deny')]), each);
     });
 
+    it('name the deepest folder of the edits, below any that was denied, and never the whole workspace', async () => {
+      const edit = (path: string, answer?: 'deny') => calls(answer ? 1 : 3, { kind: 'write', paths: [path] }, answer);
+      const paths = ['src/cart/a.ts', 'src/tax/a.ts', 'docs/guide/a.md', 'a.txt', '.github/a.yml', '../other/a.txt'];
+      const entries = paths.flatMap((path) => edit(path));
+      assert.deepEqual(await suggested(entries), ['src: 6', 'docs/guide: 3']);
+      assert.deepEqual(await suggested([...entries, ...edit('src/tax/b.ts', 'deny')]), [
+        'src/cart: 3',
+        'docs/guide: 3',
+      ]);
+    });
+
     it('leave out what was denied, what a limit asks about, private hosts and unknown tools', async () => {
       const entries = [
         ...calls(5, mcp('wiki-search')),

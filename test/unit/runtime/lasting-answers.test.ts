@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { logFolder } from '../../../src/history/segments';
 import { ruleText } from '../../../src/views/offer';
-import { terminal, tool } from '../../rig/script';
+import { create, terminal, tool } from '../../rig/script';
 import { logged, writeLog } from '../../support/history';
 import { useRuntime } from './harness';
 
@@ -12,7 +12,7 @@ describe('a lasting answer', () => {
   const savedIn = (file: string, setting: string) => JSON.parse(app.read(file) ?? '{}')[`countersign.${setting}`];
   const offered = async () =>
     (await app.card()).offer?.map(
-      ({ rule, lasts }) => Object.values(ruleText(rule)).join('') + (lasts ? '' : ', once'),
+      ({ rule, lasts }) => Object.values(ruleText(rule)).join('') + (lasts ? '' : ', session only'),
     );
 
   /** Claude Code's reply to a call of a tool. */
@@ -34,6 +34,50 @@ describe('a lasting answer', () => {
     await app.allowChoice(card, 1, 'user');
     assert.deepEqual(savedIn(app.host.userFile, 'allowedCommands'), ['cargo test']);
     assert.deepEqual([app.state.estimates, (await app.session()).grants], [{}, []]);
+  });
+
+  it("saves a folder for the person by its whole path, and for the team from the workspace's", async () => {
+    void app.call(create('src/a.ts', ''));
+    assert.deepEqual(await offered(), ['Edits to src/a.ts', 'Edits in src/']);
+    await app.allowChoice(await app.card(), 1, 'user');
+    void app.call(create('docs/a.md', ''));
+    await app.allowChoice(await app.card(/docs/), 1, 'workspace');
+    assert.deepEqual(savedIn(app.host.userFile, 'allowedEdits'), [`${app.path('src')}/**`]);
+    assert.deepEqual([savedIn(TEAM, 'allowedEdits'), app.state.consents], [['docs/**'], []]);
+    const edits = ['src/deep/b.ts', 'docs/b.md', 'srcs/a.ts', 'src/.env'].map((path) => create(path, ''));
+    assert.deepEqual(await app.decisions(...edits), ['allow', 'allow', 'ask', 'deny']);
+    assert.deepEqual([app.state.policyWarnings, (await app.session()).grants], [[], []]);
+  });
+
+  const LOOKALIKES = {
+    'app/[id]': 'app/i',
+    'a*': 'ab',
+    'a?': 'ab',
+    '@(a|b)': 'a',
+    '!a': 'b',
+    '~': 'a',
+    ' a ': 'a',
+    '{{name}}': 'name',
+  };
+  for (const [folder, other] of Object.entries(LOOKALIKES)) {
+    it(`saves the folder "${folder}" so that it matches only itself`, async () => {
+      void app.call(create(`${folder}/a.ts`, ''));
+      await app.allowChoice(await app.card(), 1, 'workspace');
+      assert.equal(savedIn(TEAM, 'allowedEdits').length, 1);
+      const edits = [folder, other].map((each) => create(`${each}/b.ts`, ''));
+      assert.deepEqual(await app.decisions(...edits), ['allow', 'ask']);
+    });
+  }
+
+  it('saves one file, and only for the session one that no glob can name or that is outside', async () => {
+    void app.call(create('pages/[id].ts', ''));
+    await app.allowChoice(await app.card(), 0, 'user');
+    assert.deepEqual(await app.decisions(create('pages/[id].ts', 'a'), create('pages/d.ts', '')), ['allow', 'ask']);
+    void app.call(create('{a,b}/c.ts', ''));
+    assert.deepEqual(await offered(), ['Edits to {a,b}/c.ts, session only', 'Edits in {a,b}/, session only']);
+    await app.deny(await app.card());
+    void app.call(create('../out.txt', ''));
+    assert.deepEqual(await offered(), [`Edits to ${app.path('../out.txt')}, session only`]);
   });
 
   it('saves one MCP tool for the person', async () => {
@@ -76,7 +120,7 @@ describe('a lasting answer', () => {
   for (const name of ['mcp__wiki__*', 'mcp__wiki', 'command']) {
     it(`does not save the tool ${name}, whose name would cover others`, async () => {
       void claude(name);
-      assert.deepEqual(await offered(), [`Every call of ${name}, once`]);
+      assert.deepEqual(await offered(), [`Every call of ${name}, session only`]);
       const card = await app.card();
       await app.allowChoice(card, 0, 'user');
       assert.ok(app.window.gate.card(card.id));

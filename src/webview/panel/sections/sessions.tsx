@@ -2,14 +2,14 @@ import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import { count } from '../../../common/text';
 import type { PanelState, SessionView } from '../../../views/panel';
-import { SENTENCES, stepsText } from '../../../views/wording';
+import { queueText, SENTENCES, stepsText } from '../../../views/wording';
 import { Icon } from '../../common/icon';
 import { Text } from '../../common/text';
 import { markHidden } from '../../../common/hidden-characters';
 import { Plan } from '../cards/plan';
 import { ExpandableList } from '../expandable-list';
 import { GuardedButton } from '../guarded-button';
-import { send } from '../host';
+import { openSetting, send } from '../host';
 import { DecisionRow } from './decision';
 import { Section } from './section';
 
@@ -37,6 +37,27 @@ function Children({ session }: { session: SessionView }): VNode {
         </li>
       ))}
     </ExpandableList>
+  );
+}
+
+function Queued({ session }: { session: SessionView }): VNode {
+  return (
+    <>
+      <p class="muted">
+        {queueText(session)}.{' '}
+        <button class="link" onClick={() => openSetting('maxConcurrentChildren')}>
+          Change the limit
+        </button>
+      </p>
+      <ExpandableList label="Waiting children" first={5}>
+        {session.queued.map(({ id, label }) => (
+          <li key={id} class="item" title={markHidden(label)}>
+            <Icon name="history" />
+            <Text class="grow clip muted" value={label} />
+          </li>
+        ))}
+      </ExpandableList>
+    </>
   );
 }
 
@@ -121,6 +142,7 @@ function Session({ session, state: { undo }, now }: { session: SessionView; stat
           </div>
         )}
         <Children session={session} />
+        {session.queued.length > 0 && <Queued session={session} />}
         {session.grants.length > 0 && <p class="caption">Allowed for this session</p>}
         <Grants session={session} />
         {recent.length > 0 && session.grants.length + session.children.length > 0 && <p class="caption">Recent</p>}

@@ -258,6 +258,11 @@ describe('the front end of watch', () => {
       assert.deepEqual(answers(), [{ type: 'allowChoice', id: 'mcp', revision: 1, choice: id, target: 'workspace' }]);
     });
 
+    it('says which children wait for a place', () => {
+      show({ sessions: SAMPLE_STATE.sessions.slice(0, 1) });
+      assert.match(screen(), /1 child waits for a free place \(maxConcurrentChildren\)\n +· Check the tax tables/);
+    });
+
     it('adds a suggestion', async () => {
       const { suggestions } = SAMPLE_STATE;
       show({ suggestions });
