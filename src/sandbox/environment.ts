@@ -58,9 +58,15 @@ function looksSecret(name: string, value: string): boolean {
 }
 
 /** Sends programs to the proxy for all but the session's own loopback. */
-export function proxyVariables(port: number): Variables {
+export function proxyVariables(port: number, given: Readonly<Variables>): Variables {
   const [address, direct] = [`http://127.0.0.1:${port}`, 'localhost,127.0.0.1,::1,0.0.0.0'];
+  // Java reads none of the usual variables. Maven 3.9 reads Java's own settings only when told to.
+  const java = ['http', 'https'].map((scheme) => `-D${scheme}.proxyHost=127.0.0.1 -D${scheme}.proxyPort=${port}`);
+  const options = (name: string, more: string): string => [given[name] ?? [], java, more].flat().join(' ');
   return {
+    MAVEN_OPTS: options('MAVEN_OPTS', '-Daether.connector.http.useSystemProperties=true'),
+    // A daemon that stayed would hold locks that another session could not ask it to release.
+    GRADLE_OPTS: options('GRADLE_OPTS', '-Dorg.gradle.daemon=false'),
     ...{ HTTP_PROXY: address, HTTPS_PROXY: address, NO_PROXY: direct },
     ...{ http_proxy: address, https_proxy: address, no_proxy: direct },
     ...{ YARN_HTTP_PROXY: address, YARN_HTTPS_PROXY: address, NODE_USE_ENV_PROXY: '1' },

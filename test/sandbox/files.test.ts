@@ -88,6 +88,32 @@ describe('what a confined command can do with files', () => {
     assert.equal((await box.script('cat ~/.npm/_npx/program')).stdout, 'x\n');
   });
 
+  it("lets Gradle's wrapper take its lock, and keeps the person's own Gradle as it is", async () => {
+    const dist = '.gradle/wrapper/dists/gradle-9-bin/a1';
+    const files = [
+      `${dist}/gradle.zip.lck`,
+      `${dist}/gradle/a.jar`,
+      '.gradle/caches/a.jar',
+      '.gradle/gradle.properties',
+    ];
+    box.write(Object.fromEntries(files.map((name) => [`../home/${name}`, 'own'])));
+    const fine = [`: <>~/${files[0]}`, 'echo x >~/.gradle/caches/a.jar', 'mkdir ~/.gradle/daemon/9'];
+    const tries = [`echo x >~/${files[1]}`, `echo x >~/${files[3]}`, `touch ~/${dist}/b.lck`, 'mkdir ~/.gradle/init.d'];
+    assert.deepEqual(await box.succeeding([...fine, ...tries]), fine);
+    assert.deepEqual(
+      [box.read('../home/.gradle/caches/a.jar'), readdirSync(box.path('../home/.gradle/daemon'))],
+      ['own', []],
+    );
+  });
+
+  it("gives Maven and Gradle the proxy, after the agent's own options", async () => {
+    box.env.MAVEN_OPTS = '-Xmx1g';
+    const { stdout } = await box.script('printf "%s\\n" "$HTTPS_PROXY" "$MAVEN_OPTS" "$GRADLE_OPTS"');
+    const [proxy, maven, gradle] = stdout.split('\n');
+    const options = `-Dhttps.proxyHost=127.0.0.1 -Dhttps.proxyPort=${new URL(proxy).port} `;
+    assert.ok(maven.startsWith('-Xmx1g ') && maven.includes(options) && gradle.includes(options), stdout);
+  });
+
   it('cannot change, move or remove a protected path', async () => {
     const files = ['.vscode/settings.json', '.github/hooks/a.json', 'sub/.mcp.json', 'migrations/1.sql', 'shared.json'];
     box.write(Object.fromEntries(files.map((name) => [name, '{}'])));

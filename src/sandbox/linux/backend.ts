@@ -108,7 +108,10 @@ export class LinuxBackend implements Backend {
       ...['--unshare-user', '--unshare-pid', '--unshare-ipc', '--cap-drop', 'ALL', '--chdir', cwd],
       ...mounts,
       ...(hasNeighbours ? ['--tmpfs', LAST_MOUNT, '--block-fd', '219'] : []),
-      ...Object.entries({ ...env, ...proxyVariables(PROXY_PORT) }).flatMap((variable) => ['--setenv', ...variable]),
+      ...Object.entries({ ...env, ...proxyVariables(PROXY_PORT, env) }).flatMap((variable) => [
+        '--setenv',
+        ...variable,
+      ]),
     ];
     const file = (name: string, content: string | Buffer): string => {
       writeFileSync(join(scratch, name), content);

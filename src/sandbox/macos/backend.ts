@@ -79,7 +79,7 @@ export class MacBackend implements Backend {
 
   private script({ bashArguments, cwd, env, confinement, scratch }: Launch, proxyPort: number, mark: string): string {
     // The machine's own ports can be reached only through the proxy.
-    const variables = Object.entries({ ...env, ...proxyVariables(proxyPort), NO_PROXY: '', no_proxy: '' });
+    const variables = Object.entries({ ...env, ...proxyVariables(proxyPort, env), NO_PROXY: '', no_proxy: '' });
     // The environment is set inside, so it replaces the library's variables and has no effect on programs outside.
     const words = [ENV, '-i', '--', ...variables.map((pair) => pair.join('=')), mark, BASH, ...bashArguments];
     const command = `echo >&222 && exec ${words.map(quoteSh).join(' ')} 222>&-`;

@@ -1,7 +1,8 @@
 // Package managers' download caches, which a confined command may write. None is a folder of programs or settings.
-import { existsSync, mkdirSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync } from 'node:fs';
 import { delimiter, isAbsolute, join } from 'node:path';
 import { attempt } from '../../common/errors';
+import { nameMatcher } from '../../policy/paths/globs';
 
 interface Cache {
   /** Its folders are made only if one of these is installed. */
@@ -12,12 +13,14 @@ interface Cache {
   readonly place: string;
   /** The folders in it that hold downloads. Default: all of it. */
   readonly only?: readonly string[];
-  /** Programs that it installs and later runs unchecked. The sandbox has a copy of its own. */
-  readonly programsIn?: string;
+  /** Folders of programs that it later runs unchecked, or of its running processes. The sandbox has its own. */
+  readonly apart?: readonly string[];
+  /** Files that it locks beside a program. `*` stands for any text in a name. */
+  readonly locks?: string;
 }
 
 const CACHES: readonly Cache[] = [
-  { programs: 'npm', variable: 'npm_config_cache', place: '.npm', only: ['_cacache', '_logs'], programsIn: '_npx' },
+  { programs: 'npm', variable: 'npm_config_cache', place: '.npm', only: ['_cacache', '_logs'], apart: ['_npx'] },
   { programs: 'npm', place: 'CACHE/node-gyp' },
   { programs: 'pnpm', place: 'CACHE/pnpm' },
   { programs: 'pnpm', variable: 'PNPM_HOME', place: 'DATA/pnpm', only: ['store'] },
@@ -32,7 +35,14 @@ const CACHES: readonly Cache[] = [
   { programs: 'go', variable: 'GOCACHE', place: 'CACHE/go-build' },
   { programs: 'go', variable: 'GOPATH', place: 'go', only: ['pkg/mod', 'pkg/sumdb'] },
   { programs: 'mvn', place: '.m2/repository' },
-  { programs: 'gradle', variable: 'GRADLE_USER_HOME', place: '.gradle', only: ['caches', 'native', '.tmp'] },
+  {
+    programs: 'gradle',
+    variable: 'GRADLE_USER_HOME',
+    place: '.gradle',
+    only: ['.tmp'],
+    apart: ['caches', 'native', 'daemon', 'workers', 'notifications'],
+    locks: 'wrapper/dists/*/*/*.lck',
+  },
   { programs: 'dotnet', variable: 'NUGET_PACKAGES', place: '.nuget/packages' },
   { programs: 'composer', variable: 'COMPOSER_CACHE_DIR', place: 'CACHE/composer' },
   { programs: 'ccache', variable: 'CCACHE_DIR', place: 'CACHE/ccache' },
@@ -55,6 +65,18 @@ function placeOf({ variable = '', place }: Cache, home: string): string {
   return fromEnvironment(variable) ?? join(roots[first] ?? join(home, first), ...rest);
 }
 
+function matching(folder: string, [glob, ...rest]: readonly string[]): string[] {
+  if (glob === undefined) return [folder];
+  const entries = attempt(() => readdirSync(folder, { withFileTypes: true })) ?? [];
+  const matches = nameMatcher(glob, { dot: false });
+  return entries
+    .filter((entry) => matches(entry.name) && (rest.length > 0 ? entry.isDirectory() : entry.isFile()))
+    .flatMap(({ name }) => matching(join(folder, name), rest));
+}
+
+const locksOf = (cache: Cache, home: string): string[] =>
+  cache.locks ? matching(placeOf(cache, home), cache.locks.split('/')) : [];
+
 export interface CacheFolders {
   readonly shared: readonly string[];
   readonly private: readonly string[];
@@ -68,12 +90,13 @@ export function cacheFolders(home: string, searchPath: string): CacheFolders {
     const missing = paths.filter((path) => !existsSync(path));
     const isInstalled = (program: string): boolean => folders.some((folder) => existsSync(join(folder, program)));
     if (missing.length === 0) return paths;
-    if (cache.programs.split(' ').some(isInstalled))
+    // A lock shows that a project's wrapper has installed the program.
+    if (cache.programs.split(' ').some(isInstalled) || locksOf(cache, home).length > 0)
       for (const path of missing) attempt(() => mkdirSync(path, { recursive: true }));
     return paths.filter((path) => existsSync(path));
   };
   return {
-    shared: CACHES.flatMap((cache) => existing(cache, cache.only ?? ['.'])),
-    private: CACHES.flatMap((cache) => (cache.programsIn ? existing(cache, [cache.programsIn]) : [])),
+    shared: CACHES.flatMap((cache) => [...existing(cache, cache.only ?? ['.']), ...locksOf(cache, home)]),
+    private: CACHES.flatMap((cache) => existing(cache, cache.apart ?? [])),
   };
 }
