@@ -129,11 +129,21 @@ export function describeEstimate({ cardsSaved, deniedCount }: Estimate): string 
 const listing = (text: string, items: readonly string[]): Note[] => (items.length > 0 ? [{ text, items }] : []);
 
 /** What the choice means that neither its name nor the diff shows. */
-function warnings({ noSandbox }: Setup, chosen: readonly ProposedValues[], before: Policy, after: Policy): Note[] {
+function warnings(
+  { noSandbox, suggestions, target }: Setup,
+  chosen: readonly ProposedValues[],
+  before: Policy,
+  after: Policy,
+): Note[] {
   const allows = ({ allowedCommands }: Policy): boolean => allowedCommands.some(({ value }) => value.length > 0);
   const notes = chosen.flatMap(({ label, caution }) => (caution ? `Caution for ${label}: ${caution}` : []));
   if (noSandbox && after.approvalMode.value === 'autoEdits' && allows(after)) {
     notes.push(`Tests and builds will run an agent's edits with your rights, since there is no sandbox. ${noSandbox}`);
+  }
+  const left = valuesOf(suggestions.filter((each) => each.start === 'ask' && !chosen.includes(each)));
+  if (after.sandbox.value && !noSandbox && (left.deniedCommands ?? left.askCommands)) {
+    const advice = target === 'user' ? '' : ' To keep your own, also set up a policy for yourself.';
+    notes.push(`An agent's own rules do not see a command in the sandbox, so those left out may not stop it.${advice}`);
   }
   const hasPermissions =
     allows(before) ||

@@ -190,6 +190,13 @@ describe('countersign init', () => {
     assert.doesNotMatch(said, /saved|Commit/);
   });
 
+  it("warns that the sandbox hides commands from the person's own rules, which the team does not get", async () => {
+    h.write({ '../home/.claude/settings.json': { permissions: { deny: ['Bash(terraform apply:*)'] } } });
+    const { said } = await cli.run('init --yes');
+    assert.match(said, /Left out, unless you choose them: - deny Bash\(terraform apply/);
+    assert.equal(/may not stop it. To keep your own, also set up/.test(said), saved('sandbox') === true);
+  });
+
   it('refuses a starting point that does not exist', async () => {
     const { status, stderr } = await cli.run('init --start lax --yes');
     assert.deepEqual([status, h.read(FILE)], [2, undefined]);

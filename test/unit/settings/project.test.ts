@@ -25,7 +25,11 @@ describe("a project's tasks", () => {
       { 'Cargo.toml': '' },
       ['cargo check', 'cargo build', 'cargo test', 'cargo clippy', 'cargo fmt --check', 'cargo fmt (edits)'],
     ],
-    ['Go', { 'go.mod': '' }, ['go build', 'go test', 'go vet', 'go fmt (edits)', 'gofmt -w (edits)']],
+    [
+      'Go',
+      { 'go.mod': '', '.golangci.yml': '' },
+      ['go build', 'go test', 'go vet', 'golangci-lint run', 'go fmt (edits)', 'gofmt -w (edits)'],
+    ],
     [
       'uv',
       { 'pyproject.toml': '[tool.ruff]\n[tool.pytest.ini_options]', 'uv.lock': '' },

@@ -48,6 +48,11 @@ function deno(folder: Folder, file: string): Task[] {
   ];
 }
 
+function go(folder: Folder): Task[] {
+  const linter = folder.find('.golangci.yml', '.golangci.yaml', '.golangci.toml') ? ['golangci-lint run'] : [];
+  return [...['go build', 'go test', 'go vet', ...linter].map(command), ...['go fmt', 'gofmt -w'].map(formatter)];
+}
+
 const PYTHON_FILES = ['pyproject.toml', 'setup.cfg', 'tox.ini', 'requirements.txt', 'requirements-dev.txt'];
 const PYTHON_RUNNERS = { 'uv.lock': 'uv run ', 'poetry.lock': 'poetry run ', 'pdm.lock': 'pdm run ' };
 
@@ -144,7 +149,7 @@ export const ECOSYSTEMS: readonly Ecosystem[] = [
   {
     name: 'Go',
     marker: (folder) => folder.find('go.mod', 'go.work'),
-    tasks: () => [...['go build', 'go test', 'go vet'].map(command), ...['go fmt', 'gofmt -w'].map(formatter)],
+    tasks: go,
     registries: ['proxy.golang.org', 'sum.golang.org'],
     documentation: ['go.dev', 'pkg.go.dev'],
   },

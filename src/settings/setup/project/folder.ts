@@ -4,6 +4,7 @@ import { join, posix } from 'node:path';
 import { getNodeValue } from 'jsonc-parser';
 import { parse as parseToml } from 'smol-toml';
 import { parse as parseYaml } from 'yaml';
+import { getOrSet } from '../../../common/collections';
 import { attempt, messageOf } from '../../../common/errors';
 import { readRegularFile } from '../../../common/files';
 import { parseJson } from '../../../jsonc/read';
@@ -19,6 +20,8 @@ function parseJsonc(text: string): unknown {
 /** The project's own folder, or that of one of its packages. */
 export class Folder {
   private listing?: Dirent[];
+  /** Every package of a monorepo asks for the root's package.json. */
+  private readonly parsedJson = new Map<string, unknown>();
 
   /** `path` is from `root`, with slashes. `unread` collects the cause for each file that could not be read. */
   constructor(
@@ -66,7 +69,7 @@ export class Folder {
   }
 
   json(name: string): unknown {
-    return this.read(name, parseJsonc);
+    return getOrSet(this.parsedJson, name, () => this.read(name, parseJsonc));
   }
 
   toml(name: string): unknown {
