@@ -1,5 +1,6 @@
 // Every file at the top of src/, src/webview/ and media/ is an entry point, built to dist/ under its own name.
 const { chmodSync, mkdirSync, readdirSync, rmSync, writeFileSync } = require('node:fs');
+const { cp } = require('node:fs/promises');
 const { join } = require('node:path');
 const { inspect } = require('node:util');
 const { build, transform } = require('esbuild');
@@ -89,6 +90,7 @@ function buildAll() {
   return Promise.all([
     buildInParts(IN_PARTS, join(__dirname, 'dist')),
     build({ ...node, entryPoints: entries('src', '.ts').filter((entry) => !IN_PARTS.includes(entry)) }),
+    cp(join(__dirname, 'src', 'shortcut.pl'), join(__dirname, 'dist', 'shortcut.pl')),
     build({
       ...common,
       entryPoints: [...entries('src/webview', '.tsx'), ...entries('media', '.css')],

@@ -60,7 +60,7 @@ const boundaries = Object.entries(layout).map(([folder, { code = [], types = [] 
         patterns: folders
           .filter((other) => other !== folder && other !== 'common' && !code.includes(other))
           .map((other) => ({
-            regex: `^(\\.\\./)+${other}/(?!constants$)`,
+            regex: `^(\\.\\./)+${other}/(?!constants$|paths/overrides$)`,
             allowTypeImports: types.includes(other),
             message: `${folder}/ may not import ${other}/.`,
           })),

@@ -3,13 +3,13 @@ import { join } from 'node:path';
 import { askBackground, BACKGROUND } from './bridge/background';
 import { askWindow, callerOf, type AskBackground, type Caller } from './bridge/find-window';
 import { DEADLINE_MS, exitWith, readInput, notificationTimeLeft, whenOrphaned } from './bridge/hook-process';
-import { parseFields, readText, textOf } from './bridge/json';
+import { parseFields, readText } from './bridge/json';
 import { awaitsDecision, copilotDenial, EMPTY_REPLY, GATED_EVENTS, isAgentId, refusal } from './bridge/message';
-import type { HookReply, HookRequest } from './bridge/message';
+import { endsSession, SHORTCUT_VARIABLE, type HookReply, type HookRequest } from './bridge/message';
 import { bind, readSessionWindow, unbind } from './bridge/registry';
-import { encodeRequest, TOO_LARGE } from './bridge/wire';
+import { CLOSED, DECIDED, encodeRequest, ENDED_AS_IT_ANSWERED, TAKEN, TOO_LARGE } from './bridge/wire';
 import { messageOf } from './common/errors';
-import { hasOrganisation, homeSettingsFile, storedPoliciesFolder } from './common/state';
+import { hasOrganisation, homeSettingsFile, stateFolder, storedPoliciesFolder } from './common/state';
 import { FileError } from './common/writing';
 import { pathOverridesIn } from './policy/paths/overrides';
 
@@ -80,15 +80,19 @@ async function replyToAgent(): Promise<HookReply> {
   gated = awaitsDecision({ agent, event, payload });
   giveUpAfter(gated ? DEADLINE_MS : notificationTimeLeft(), 'nobody answered its card in 23 hours.');
 
-  const caller = callerOf(agent, payload);
+  const caller = callerOf(agent, payload, { env: process.env, cwd: '.', stateFolder: stateFolder() });
   const { session } = caller;
-  const ends = !gated && /^sessionEnd$/i.test(textOf(payload.hook_event_name) ?? event);
+  const ends = endsSession({ agent, event, payload });
   if (session && ends) process.on('exit', () => unbind(caller.stateFolder, session));
 
-  const id = `${Date.now()}-${process.pid}-${Math.random().toString(36).slice(2)}`;
+  const newId = `${Date.now()}-${process.pid}-${Math.random().toString(36).slice(2)}`;
+  const [id = newId, marks = ''] = process.env[SHORTCUT_VARIABLE]?.split(':') ?? [];
+  if (marks === TAKEN + DECIDED + CLOSED) return refusal(ENDED_AS_IT_ANSWERED);
   const request = { id, agent, event, payload, pathOverrides: pathOverridesIn(process.env, caller.folders) };
   // A result goes to the runtime that allowed the call. So a window takes a session over only with its next call.
-  const known = gated || !session ? undefined : readSessionWindow(caller.stateFolder, session);
+  // Nor does it take a call that the shortcut has left there.
+  const known =
+    (gated && !marks.startsWith(TAKEN)) || !session ? undefined : readSessionWindow(caller.stateFolder, session);
   const staysInBackground = known !== 'damaged' && known?.window === BACKGROUND;
   const reply =
     (staysInBackground ? await backgroundFor(caller, request, input, false)(known, false) : undefined) ??

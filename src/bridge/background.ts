@@ -62,7 +62,7 @@ export function newestClaim(stateFolder: string): Claim | undefined {
 }
 
 export function writeClaim(file: string, fields: Pick<Claim, 'pid' | 'socket' | 'failure'>): void {
-  writePrivateFile(file, JSON.stringify({ version: 1, ...fields }), { flush: false });
+  writePrivateFile(file, JSON.stringify({ version: 1, shortcut: 1, ...fields }), { flush: false });
 }
 
 export function removeOlderClaims(stateFolder: string): void {

@@ -1,6 +1,6 @@
 import { connect } from 'node:net';
 import { refusal, type HookReply } from './message';
-import { DECIDED, decodeReply, HEARTBEAT_MS } from './wire';
+import { DECIDED, decodeReply, ENDED_AS_IT_ANSWERED, HEARTBEAT_MS } from './wire';
 
 const NEWLINE = 10;
 const SILENCE_MS = 6 * HEARTBEAT_MS;
@@ -54,8 +54,7 @@ export function exchange(
     socket.on('error', () => undefined);
     socket.on('close', () => {
       clearTimeout(silence);
-      if (Buffer.concat(chunks).toString().endsWith(DECIDED))
-        resolve(refusal('it ended just as it answered. Try again.'));
+      if (Buffer.concat(chunks).toString().endsWith(DECIDED)) resolve(refusal(ENDED_AS_IT_ANSWERED));
       resolve(reached ? 'dropped' : 'unreachable');
     });
   });

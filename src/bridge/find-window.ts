@@ -3,7 +3,7 @@ import { existsSync } from 'node:fs';
 import { basename, dirname, join, relative, resolve } from 'node:path';
 import type { AgentId } from '../agents/constants';
 import { depthIn, realPath, selfAndParents } from '../common/paths';
-import { connectionsFile, stateFolder } from '../common/state';
+import { connectionsFile } from '../common/state';
 import { BACKGROUND } from './background';
 import { exchange } from './client';
 import { readFields, readText, textOf, type Fields } from './json';
@@ -26,12 +26,18 @@ export interface Caller {
   readonly neverPrompts: boolean;
 }
 
-export function callerOf(agent: AgentId, payload: Fields): Caller {
-  const { env } = process;
+/** The process that the agent started. */
+interface HookProcess {
+  readonly env: Readonly<Record<string, string | undefined>>;
+  readonly cwd: string;
+  readonly stateFolder: string;
+}
+
+export function callerOf(agent: AgentId, payload: Fields, { env, cwd, stateFolder }: HookProcess): Caller {
   return {
-    stateFolder: stateFolder(),
+    stateFolder,
     // A payload's folder may be one that the agent changed to. The hook's own is where the session began.
-    folders: [textOf(payload.cwd), textOf(env.CLAUDE_PROJECT_DIR), '.'].filter((folder) => folder !== undefined),
+    folders: [textOf(payload.cwd), textOf(env.CLAUDE_PROJECT_DIR), cwd].filter((folder) => folder !== undefined),
     // A child of Copilot has a session id of its own, and belongs in its parent's window.
     session: textOf(payload.parentAgentId) ?? textOf(payload.session_id) ?? textOf(payload.sessionId),
     starter: textOf(env[WINDOW_VARIABLE]),

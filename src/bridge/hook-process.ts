@@ -1,10 +1,11 @@
 // The hook process's input, output and exit. It uses descriptors: `process.stdin` and `process.stdout` are slow to make.
 import { read, writeSync } from 'node:fs';
-import { AGENT_TIMEOUT_SECONDS, PARENTS_VARIABLE, type HookReply } from './message';
+import { AGENT_TIMEOUT_SECONDS, PARENTS_VARIABLE, SHORTCUT_VARIABLE, type HookReply } from './message';
 import { isRunning } from './registry';
-import { MAX_PAYLOAD_BYTES } from './wire';
+import { MAX_PAYLOAD_BYTES, TIMED_OUT } from './wire';
 
 const CHUNK_BYTES = 64 * 1024;
+const SHORTCUT_WAIT_MS = 200;
 let reading = false;
 
 /** The standard input, or nothing if it is over the limit. It is read to its end, so that the agent's write works. */
@@ -56,7 +57,8 @@ export const DEADLINE_MS = (AGENT_TIMEOUT_SECONDS - 60 * 60) * 1000;
 
 /** An event other than a tool call may take a second in all, but gets some time even after a slow start. */
 export function notificationTimeLeft(): number {
-  return Math.max(250, 800 - process.uptime() * 1000);
+  const spent = process.uptime() * 1000 + (process.env[SHORTCUT_VARIABLE]?.endsWith(TIMED_OUT) ? SHORTCUT_WAIT_MS : 0);
+  return Math.max(250, 800 - spent);
 }
 
 /** A chat's Stop button kills the shell around the hook and sends the hook no signal, so the hook polls. */

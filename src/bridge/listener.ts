@@ -5,8 +5,9 @@ import { createServer, type Server, type Socket } from 'node:net';
 import { attempt, messageOf } from '../common/errors';
 import { FileError, plainCause } from '../common/writing';
 import { refusal, type HookHandler, type HookReply } from './message';
+import { ShortcutRequests, type Receiver } from './shortcut';
 import { newSocketPath, removeSocket } from './socket-path';
-import { DECIDED, encodeReply, HEARTBEAT_MS, requestDecoder } from './wire';
+import { DECIDED, encodeReply, encodeShortcutReply, HEARTBEAT_MS, requestDecoder, TAKEN } from './wire';
 
 export interface ListenerOptions {
   readonly handleHook: HookHandler;
@@ -19,15 +20,22 @@ export class Listener {
   socket = '';
   private server: Server | undefined;
   private readonly connections = new Set<Socket>();
+  private readonly shortcuts: ShortcutRequests;
 
   /** The socket goes in `folder`, if its path fits. */
   constructor(
     private readonly folder: string,
+    receiver: Receiver,
     private readonly options: ListenerOptions,
-  ) {}
+  ) {
+    this.shortcuts = new ShortcutRequests(receiver, (request, signal) =>
+      // Two connections may get this reply, and the error is reported once.
+      options.handleHook(request, signal).catch((error: unknown) => refusalFor(error, options)),
+    );
+  }
 
   get isBusy(): boolean {
-    return this.connections.size > 0;
+    return this.connections.size > 0 || this.shortcuts.isBusy;
   }
 
   /** Call it again from time to time, since cleaners of temporary folders remove sockets. Says if the path is new. */
@@ -37,7 +45,7 @@ export class Listener {
     const socket = (this.socket = newSocketPath(this.folder));
     const server = (this.server = createServer((connection) => {
       this.connections.add(connection.on('close', () => this.connections.delete(connection)));
-      serve(connection, this.options);
+      serve(connection, this.shortcuts, this.options);
     }));
     await once(server.listen(socket), 'listening').catch((cause: unknown) => {
       throw new FileError(`${socket} cannot be made: ${plainCause(cause)}.`, { cause });
@@ -57,15 +65,23 @@ export class Listener {
   close(): void {
     this.stop();
     for (const connection of this.connections) connection.destroy();
+    this.shortcuts.close();
   }
 }
 
+function refusalFor(error: unknown, { onError }: ListenerOptions): HookReply {
+  onError(error);
+  return refusal(messageOf(error));
+}
+
 /** Answers the one request of a connection. If the connection ends first, the request is withdrawn. */
-function serve(socket: Socket, { handleHook, beforeReply, onError }: ListenerOptions): void {
+function serve(socket: Socket, shortcuts: ShortcutRequests, options: ListenerOptions): void {
+  const { handleHook, beforeReply, onError } = options;
   const decode = requestDecoder();
   const withdrawal = new AbortController();
   const heartbeat = setInterval(() => socket.write('\n'), HEARTBEAT_MS);
   let replied = false;
+  let encode = encodeReply;
 
   const reply = async (hookReply: HookReply): Promise<void> => {
     replied = true;
@@ -74,17 +90,22 @@ function serve(socket: Socket, { handleHook, beforeReply, onError }: ListenerOpt
       socket.write(DECIDED);
       await beforeReply().catch(onError);
     }
-    if (socket.writable) socket.end(encodeReply(hookReply));
+    if (socket.writable) socket.end(encode(hookReply));
   };
-  const fail = (error: unknown): void => {
-    onError(error);
-    void reply(refusal(messageOf(error)));
-  };
+  const fail = (error: unknown): void => void reply(refusalFor(error, options));
   const read = (chunk: Buffer): void => {
     try {
       const request = decode(chunk);
       if (!request) return;
-      handleHook(request, withdrawal.signal).then(reply, fail);
+      if (request.env) {
+        encode = encodeShortcutReply;
+        const started = shortcuts.start(request)?.then(reply, fail);
+        if (started) socket.write(TAKEN);
+        else socket.end();
+      } else {
+        const { signal } = withdrawal;
+        (shortcuts.resume(request.id, signal) ?? handleHook(request, signal)).then(reply, fail);
+      }
     } catch (error) {
       fail(error);
     }

@@ -10,6 +10,9 @@ export const NO_PROMPTS_VARIABLE = 'COUNTERSIGN_NO_PROMPTS';
 /** The launcher's process id and the agent's, with a space between. */
 export const PARENTS_VARIABLE = 'COUNTERSIGN_PARENTS';
 
+/** What src/shortcut.pl tells the hook: the request's id, a colon, and the marks that it got from a runtime. */
+export const SHORTCUT_VARIABLE = 'COUNTERSIGN_SHORTCUT';
+
 /** The agent's own timeout, after which it would let the call go on. */
 export const AGENT_TIMEOUT_SECONDS = 24 * 60 * 60;
 
@@ -58,6 +61,11 @@ export function awaitsDecision({ agent, event, payload }: Omit<HookRequest, 'id'
   return [event, name].some((each) =>
     (each === 'PermissionRequest' ? CALL_EVENTS[agent] : GATED_EVENTS).includes(each),
   );
+}
+
+export function endsSession(request: Omit<HookRequest, 'id'>): boolean {
+  const name = objectAt(request.payload).hook_event_name;
+  return !awaitsDecision(request) && /^sessionEnd$/i.test(typeof name === 'string' && name ? name : request.event);
 }
 
 /** Whether the request comes from VS Code's own agent, which runs the hook entries of other agents. */

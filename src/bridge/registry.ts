@@ -15,6 +15,8 @@ export interface Registration {
   readonly folders: readonly string[];
   /** Of two windows on one folder, the one used last gets a new session. */
   readonly focusedAt: number;
+  /** The version of src/shortcut.pl that it serves. */
+  readonly shortcut?: 1;
 }
 
 /** The window that a session stays with. */

@@ -23,13 +23,13 @@ export interface Bridge {
 
 /** Listens for hooks, and tells them where. */
 export async function openBridge({ state, id, folders, ...options }: BridgeOptions): Promise<Bridge> {
-  const listener = new Listener(windowsFolder(state), options);
+  const listener = new Listener(windowsFolder(state), { stateFolder: state, window: id }, options);
   let focusedAt = Date.now();
   let open = true;
 
   const writeRegistration = (): void => {
     const pid = open ? process.pid : undefined;
-    register(state, { id, pid, socket: listener.socket, folders: folders().map(realPath), focusedAt });
+    register(state, { id, pid, socket: listener.socket, folders: folders().map(realPath), focusedAt, shortcut: 1 });
   };
 
   /** A disk that has filled up or turned read-only must not keep an open window from answering, or from closing. */

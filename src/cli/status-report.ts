@@ -137,7 +137,7 @@ export async function statusReport(): Promise<StatusReport> {
   const noting = <T>(read: () => T): T | undefined => attempt(read, (error) => problems.add(messageOf(error)));
   const connections = noting(() => readConnections(machine.home));
 
-  const { starter, inEditor } = callerOf(BUILT_IN, {});
+  const { starter, inEditor } = callerOf(BUILT_IN, {}, { env: process.env, cwd: '.', stateFolder: stateFolder() });
   const avoidsEditor = connections?.outside === 'limits' && starter === undefined && !inEditor;
   const windows = await openWindows(noting(() => readRegistrations(state)) ?? [], starter);
   const window = windows.find(({ id }) => isWatch(id) || !avoidsEditor);

@@ -1,5 +1,5 @@
 // The launcher's text. It runs the first installation that is there, and turns every failure into a denial.
-import { copilotDenial, GATED_EVENTS, PARENTS_VARIABLE } from '../bridge/message';
+import { copilotDenial, GATED_EVENTS, PARENTS_VARIABLE, SHORTCUT_VARIABLE } from '../bridge/message';
 import { quoteSh } from '../common/text';
 import { aroundVersion, hookOf, type Listed } from './installations';
 
@@ -14,7 +14,9 @@ const NO_PACKAGE = 'the package that holds its hook has moved or is gone';
 const EMPTY = 'its hook, or the program that runs it, is an empty file';
 const CRASHED = 'its hook failed';
 /** Variables that could make the runtime load other code, or slow its start. */
-const UNSET = ['NODE_OPTIONS', 'NODE_EXTRA_CA_CERTS'];
+const UNSET = ['NODE_OPTIONS', 'NODE_EXTRA_CA_CERTS', SHORTCUT_VARIABLE];
+const UNSET_FOR_PERL = ['PERL5OPT', 'PERLIO', 'PERL_UNICODE'];
+const PERL = '/usr/bin/perl';
 
 /** The text of a denial, as the parts around its cause: for stderr, and for Copilot's stdout. */
 function denialAround(launcher: string): { text: string[]; json: string[] } {
@@ -61,8 +63,11 @@ start() {
   elif [ ! -s "$hook" ] || [ ! -s "$runtime" ]; then
     problem=${quoteSh(EMPTY)}
   else
-    unset ${UNSET.join(' ')}
-    ELECTRON_RUN_AS_NODE=1 ${PARENTS_VARIABLE}="$$ $PPID" "$runtime" "$hook" "$agent" "$event"
+    unset ${[...UNSET, ...UNSET_FOR_PERL].join(' ')}
+    set -- "$runtime" "$hook" "$agent" "$event"
+    shortcut=\${hook%hook.js}shortcut.pl
+    if [ -x ${PERL} ] && [ -s ${PERL} ] && [ -s "$shortcut" ]; then set -- ${PERL} -f "$shortcut" "$@"; fi
+    PERL_BADLANG=0 ELECTRON_RUN_AS_NODE=1 ${PARENTS_VARIABLE}="$$ $PPID" "$@"
     status=$?
     case $status in 0 | 2) exit $status ;; esac
     fail "${CRASHED} with status $status"

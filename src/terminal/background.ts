@@ -47,7 +47,8 @@ export class Background {
   constructor(private readonly options: BackgroundOptions) {
     this.state = stateFolder(options.home);
     if (options.startedIn !== undefined) this.dropPathsIn(projectFolder(options.startedIn, this.state, options.home));
-    this.listener = new Listener(backgroundFolder(this.state), {
+    const receiver = { stateFolder: this.state, window: BACKGROUND };
+    this.listener = new Listener(backgroundFolder(this.state), receiver, {
       handleHook: (request, signal) => this.handleHook(request, signal),
       beforeReply: async () => {
         await Promise.all(this.runtimes().map((runtime) => runtime.flush()));

@@ -60,7 +60,15 @@ describe('the packages, built and installed outside the checkout', function () {
     const vsix = readFileSync(join(source, name));
     assert.ok(vsix.length < 1_500_000, `${name} has ${vsix.length} bytes.`);
     // A zip file has its names in plain text.
-    for (const file of ['hook.js', 'hook-alone.js', 'regex.js', 'background.js', 'sandbox-helper.js', 'seatbelt.js'])
+    for (const file of [
+      'hook.js',
+      'hook-alone.js',
+      'shortcut.pl',
+      'regex.js',
+      'background.js',
+      'sandbox-helper.js',
+      'seatbelt.js',
+    ])
       assert.ok(vsix.includes(`extension/dist/${file}`), file);
   });
 

@@ -1,0 +1,138 @@
+import assert from 'node:assert/strict';
+import { spawnSync } from 'node:child_process';
+import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { EMPTY_REPLY, type HookRequest } from '../../../src/bridge/message';
+import { bind, registrationFile, sessionWindowFile } from '../../../src/bridge/registry';
+import { writeLauncher } from '../../../src/connect/launcher';
+import { openWindow } from '../../../src/terminal/window';
+import { eventually, until } from '../../rig/wait';
+import { killableWindow } from '../../support/killable-window';
+import { assertRefused, decisionOf, SILENT } from '../../support/replies';
+import { INSTALLATION, type HookOptions, type WindowOptions } from '../../support/window';
+import { useMachine } from '../terminal/harness';
+
+const withPerl = existsSync('/usr/bin/perl') ? describe : describe.skip;
+
+withPerl('the shortcut', function () {
+  this.timeout(120_000);
+  const machine = useMachine();
+  const marker = () => join(machine.scratch.root, 'node-started');
+
+  beforeEach(() => {
+    const runtime = join(machine.scratch.root, 'node');
+    writeFileSync(runtime, `#!/bin/sh\n: > "${marker()}"\nexec "${process.execPath}" "$@"`, { mode: 0o700 });
+    writeLauncher(machine.scratch.home, { ...INSTALLATION, runtime });
+  });
+
+  async function open(options?: WindowOptions) {
+    const window = await machine.scratch.openWindow(options);
+    bind(machine.scratch.state, 'session', { window: window.id, cwd: machine.scratch.folder });
+    return window;
+  }
+
+  async function send(payload: object, options?: HookOptions) {
+    rmSync(marker(), { force: true });
+    const ended = await machine.scratch.hook(payload, options).ended;
+    return { ended, startedNode: existsSync(marker()) };
+  }
+
+  /** A busy machine may miss the shortcut's deadline, so this tries again. */
+  const withoutNode = (payload: () => object, options?: HookOptions) =>
+    eventually(async () => {
+      const { ended, startedNode } = await send(payload(), options);
+      assert.equal(startedNode, false);
+      return ended;
+    });
+  const bash = (command: string, fields?: object) => () => machine.scratch.bash(command, fields);
+
+  it('starts no Node for an allowed call, a denied one or a report', async () => {
+    await open({ settings: { allowedCommands: ['make'] } });
+    assert.equal(decisionOf(await withoutNode(bash('make é'))), 'allow');
+    assert.match((await withoutNode(bash('cat é/.env'))).stdout, /"deny".*é/);
+    const report = bash('make', { hook_event_name: 'PostToolUse' });
+    assert.deepEqual(await withoutNode(report, { event: 'PostToolUse' }), SILENT);
+  });
+
+  it("sends the hook's request, whatever the variables for proxies, Perl and the locale say", async () => {
+    const requests: HookRequest[] = [];
+    await open({ handleHook: async (request) => (requests.push(request), EMPTY_REPLY) });
+    const odd = { PERL5OPT: '-Mmissing', PERLIO: ':crlf', PERL_UNICODE: '', LC_ALL: 'xx_XX', ALL_PROXY: 'none' };
+    const options = { env: { ...odd, KUBECONFIG: 'a=b\né' } };
+    const payload = machine.scratch.bash('ls 漢');
+    assert.deepEqual(await withoutNode(() => payload, options), SILENT);
+    rmSync(sessionWindowFile(machine.scratch.state, 'session'));
+    assert.equal((await send(payload, options)).startedNode, true);
+    const [short, long] = requests.slice(-2).map((request) => ({ ...request, id: '' }));
+    assert.deepEqual(short, long);
+    assert.equal(short.pathOverrides?.length, 3);
+  });
+
+  it('hands a card over to the hook, and counts and logs it once, however soon it is answered', async () => {
+    const window = await open();
+    for (const wait of [0, 210, 1000]) {
+      const hook = machine.scratch.hook(machine.scratch.bash('make'));
+      await window.card();
+      await sleep(wait);
+      await window.answer();
+      assert.equal(decisionOf(await hook.ended), 'allow');
+    }
+    assert.deepEqual([window.records.length, window.gate.sessions()[0].steps], [3, 3]);
+  });
+
+  it('withdraws a card whose hook never comes', async () => {
+    const window = await open();
+    writeFileSync(join(machine.scratch.root, 'node'), '#!/bin/sh\nexit 1');
+    assertRefused(await machine.scratch.hook(machine.scratch.bash('make')).ended, /failed with status 1/);
+    await window.card();
+    await until('the card to go', () => window.gate.cards().length === 0);
+  });
+
+  it('leaves to the hook a session that another window started, its end, and a damaged registration', async () => {
+    const settings = { approvalMode: 'autoAll' };
+    const [starter, bound] = [await open({ settings }), await open({ settings })];
+    await send(bash('make')(), { env: starter.env });
+    assert.deepEqual([starter.records.length, bound.records.length], [1, 0]);
+
+    const file = registrationFile(machine.scratch.state, starter.id);
+    writeFileSync(file, readFileSync(file, 'utf8').slice(0, -1));
+    assertRefused((await send(bash('make')())).ended, /is damaged/);
+    starter.focus();
+
+    await machine.event('SessionEnd');
+    assert.equal(existsSync(sessionWindowFile(machine.scratch.state, 'session')), false);
+  });
+
+  it('denies nothing and allows nothing by itself when its window is killed with the request', async () => {
+    const { state, folder } = machine.scratch;
+    const killed = await killableWindow(state, 'one', folder);
+    bind(state, 'session', { window: 'one', cwd: folder });
+    const hook = machine.scratch.hook(machine.scratch.bash('make'));
+    await killed.hasRequest;
+    await killed.kill();
+    const reloaded = await machine.scratch.openWindow({ id: 'one' });
+    await reloaded.answer({ decision: 'deny' });
+    assert.equal(decisionOf(await hook.ended), 'deny');
+  });
+
+  it('serves the background runtime, until a window opens', async () => {
+    machine.set({ allowedCommands: ['make'] });
+    await machine.prompt();
+    assert.equal(decisionOf(await withoutNode(bash('make'))), 'allow');
+    const { folder, home } = machine.scratch;
+    const watch = await openWindow({ folder, home, installation: INSTALLATION.extension });
+    try {
+      machine.scratch.hook(machine.scratch.bash('cargo build'));
+      await until('a card', () => watch.runtime.gate.cards()[0]);
+    } finally {
+      watch.close();
+    }
+  });
+
+  it('does not run when it is cut off', () => {
+    const whole = readFileSync(join(INSTALLATION.extension, 'dist/shortcut.pl'), 'utf8');
+    for (let end = 1; end < whole.length - 1; end += 53)
+      assert.equal(spawnSync('/usr/bin/perl', ['-c'], { input: whole.slice(0, end) }).status, 255, String(end));
+  });
+});
