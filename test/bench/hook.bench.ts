@@ -10,7 +10,10 @@ import { stateFolder } from '../../src/common/state';
 import { hookCommand } from '../../src/connect/hook-command';
 import { writeLauncher } from '../../src/connect/launcher';
 import { openWindow, until, type Window } from '../rig';
+import { CACHE } from '../rig/cache';
+import { CHECKOUT } from '../rig/files';
 import { Scratch } from '../support/window';
+import { PEERS_FOLDER } from './peers';
 
 const SAMPLES = 60;
 /** Lets the window finish with one sample before the next starts. */
@@ -36,16 +39,19 @@ function time({
   env: Record<string, string>;
 }): Record<string, number[]> {
   const names = Object.keys(starts);
-  const times = Object.fromEntries(names.map((name) => [name, [] as number[]]));
+  const times: Record<string, number[]> = {};
   // The samples take turns, so that the machine's load falls on all alike.
   for (let sample = 0; sample < SAMPLES * names.length; sample++) {
     const name = names[(sample + Math.floor(sample / names.length)) % names.length];
     const { command, input, prints, after } = starts[name];
     const start = performance.now();
     const { stdout, status } = spawnSync(command[0], command.slice(1), { env, input, encoding: 'utf8' });
-    times[name].push(performance.now() - start);
+    (times[name] ??= []).push(performance.now() - start);
     assert.ok(status === 0 && prints.test(stdout), `${name} ended with ${status} and printed: ${stdout}`);
-    if (after) spawnSync(command[0], command.slice(1), { env, input: after });
+    if (after) {
+      spawnSync(command[0], command.slice(1), { env, input: after });
+      (times[`${name}, before and after`] ??= []).push(performance.now() - start);
+    }
     Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, PAUSE_MS);
   }
   return times;
@@ -57,16 +63,24 @@ function bash(cwd: string, session_id: string, command: string, hook_event_name 
 
 async function oneCall(window: Window, runtime: string, whose: string): Promise<void> {
   const command = ['/bin/sh', '-c', hookCommand('sh', 'claude', 'PreToolUse')];
-  const allowed = (text: string): Start => ({
-    command,
+  const allowed = (text: string, through = command): Start => ({
+    command: through,
     input: JSON.stringify(bash(window.folder, 'one', text)),
     prints: /"permissionDecision":"allow"/,
     after: JSON.stringify(bash(window.folder, 'one', text, 'PostToolUse')),
   });
+  const inShell = (...words: string[]) => ['/bin/sh', '-c', 'exec "$@"', 'sh', ...words];
+  const peer = join(CACHE, PEERS_FOLDER, 'node_modules/cc-safety-net/dist/bin/cc-safety-net.js');
   const starts: Record<string, Start> = {
-    'empty start of the runtime': { command: [runtime, window.path('empty.js')], input: '', prints: /^$/ },
+    'node -e 0': { command: [runtime, '-e', '0'], input: '', prints: /^$/ },
     'allowed call': allowed('git status'),
-    'allowed call, with its snapshot': allowed('npm test'),
+    'with a snapshot': allowed('npm test'),
+    'with no Perl': allowed('git status', inShell(runtime, join(CHECKOUT, 'dist/hook.js'), 'claude', 'PreToolUse')),
+    'cc-safety-net 2.4.5': {
+      command: inShell(runtime, peer, 'hook', '--coding-cli'),
+      input: JSON.stringify(bash(window.folder, 'one', 'git status')),
+      prints: /^$/,
+    },
     'no window, denied by a limit': {
       command,
       input: JSON.stringify(bash(window.home, 'other', 'cat .env')),
@@ -83,7 +97,7 @@ async function oneCall(window: Window, runtime: string, whose: string): Promise<
   const [times] = (await once(agent, 'message')) as [Record<string, number[]>];
   const [base] = Object.values(times);
   const version = execFileSync(runtime, ['--version'], { encoding: 'utf8' }).trim();
-  console.log(`${whose} Node ${version}, ${SAMPLES} samples each. The aim for an allowed call is 1.35 times or less.`);
+  console.log(`${whose} Node ${version}, ${SAMPLES} samples each. The aim for an allowed call is 0.6 times or less.`);
   const rows = Object.entries(times).map(([name, each]) => {
     const ratio = median(each.map((value, index) => value / base[index]));
     return [name, { 'median ms': +median(each).toFixed(1), 'median ratio': +ratio.toFixed(2) }];
@@ -138,7 +152,7 @@ async function memory(window: Window): Promise<void> {
 
 async function main(): Promise<void> {
   const files = Object.fromEntries(Array.from({ length: 100 }, (_, file) => [`src/${file}.js`, `// ${file}\n`]));
-  const window = await openWindow({ settings: SETTINGS, files: { ...files, 'empty.js': '' } });
+  const window = await openWindow({ settings: SETTINGS, files });
   try {
     await until('the registration', () => readRegistrations(stateFolder(window.home)).length);
     const installed = await window.evaluate((vscode) => ({

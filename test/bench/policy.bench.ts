@@ -1,12 +1,15 @@
 // How much of real agents' commands runs without asking, and how fast it is decided, beside two peers.
+import assert from 'node:assert/strict';
+import { execFileSync } from 'node:child_process';
 import { existsSync, mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { buildInParts } from '../../esbuild';
-import type { Disposable } from '../../src/common/events';
+import type { Runtime } from '../../src/runtime/runtime';
 import { CACHE } from '../rig/cache';
+import { corpusProjects } from './corpus';
 import { PEERS_FOLDER } from './peers';
 
 type Engine = typeof import('../../src/connect/connect') &
@@ -16,12 +19,13 @@ type Engine = typeof import('../../src/connect/connect') &
   typeof import('../support/host');
 type Decider = (command: string) => string | Promise<string>;
 
+const COMPARED = 'Countersign, patterns, parsed, read-only programs';
 const ROUNDS = 3;
 const KIB = 1024;
 const corpus = resolve(process.env.COUNTERSIGN_CORPUS ?? '../shared/corpus');
 const root = realpathSync(mkdtempSync(join(tmpdir(), 'policy-bench-')));
 const [folder, home] = [join(root, 'workspace'), join(root, 'home')];
-const runtimes: Disposable[] = [];
+const runtimes: Runtime[] = [];
 
 /** Bundled as it is shipped: tsx wraps every function, which would be measured too. */
 async function loadEngine(): Promise<Engine> {
@@ -34,7 +38,8 @@ async function loadEngine(): Promise<Engine> {
 
 /** Calls `evaluate` as a window's gate does, so that making its context and looking for neighbours are timed too. */
 function countersign(engine: Engine, settings: Record<string, unknown>): (command: string) => string {
-  const runtime = engine.createRuntime(new engine.TestHost(home, [folder], settings));
+  const host = Object.assign(new engine.TestHost(home, [folder], settings), { extensionPath: resolve('.') });
+  const runtime = engine.createRuntime(host);
   runtimes.push(runtime);
   const policySource = runtime.gate['options'];
   const session = Object.assign(new engine.Session('session', 'Claude Code'), { cwd: folder });
@@ -52,16 +57,31 @@ async function peers(patterns: string[]): Promise<Record<string, Decider>> {
   const { checkCommand } = await load(join('cc-safety-net', safetyExports['./api'].import ?? safetyExports['./api']));
   const { PolicyEngine } = await load('@google/gemini-cli-core/dist/src/policy/policy-engine.js');
   const { buildArgsPatterns } = await load('@google/gemini-cli-core/dist/src/policy/utils.js');
-  const rules = patterns
-    .flatMap((pattern): string[] => buildArgsPatterns(undefined, pattern))
-    .map((source) => ({ toolName: 'run_shell_command', argsPattern: new RegExp(source), decision: 'allow' }));
-  const gemini = new PolicyEngine({ rules, defaultDecision: 'ask_user' });
+  const gemini = (allowRedirection: boolean): Decider => {
+    const rules = patterns
+      .flatMap((pattern): string[] => buildArgsPatterns(undefined, pattern))
+      .map((source) => new RegExp(source))
+      .map((argsPattern) => ({ toolName: 'run_shell_command', argsPattern, decision: 'allow', allowRedirection }));
+    const engine = new PolicyEngine({ rules, defaultDecision: 'ask_user' });
+    return async (command) => (await engine.check({ name: 'run_shell_command', args: { command } })).decision;
+  };
   return {
-    'Gemini CLI 0.61': async (command) =>
-      (await gemini.check({ name: 'run_shell_command', args: { command } })).decision,
+    'Gemini CLI 0.61, patterns and allowRedirection': gemini(true),
+    'Gemini CLI 0.61, patterns': gemini(false),
     // It only blocks, and never approves anything.
     'cc-safety-net 2.4.5': (command) => (checkCommand({ command, cwd: folder }).kind === 'deny' ? 'deny' : 'pass'),
   };
+}
+
+/** What `countersign init --yes` writes in an empty repository, which has no tasks or registries to allow. */
+function recommended(): Record<string, unknown> {
+  const [cwd, HOME] = ['empty', 'empty-home'].map((name) => join(root, name));
+  for (const each of [join(cwd, '.git'), HOME]) mkdirSync(each, { recursive: true });
+  execFileSync(process.execPath, [resolve('dist/cli.js'), 'init', '--yes'], {
+    cwd,
+    env: { HOME, PATH: '/usr/bin:/bin' },
+  });
+  return JSON.parse(readFileSync(join(cwd, '.vscode/settings.json'), 'utf8'));
 }
 
 const at = (times: number[], share: number) => times.toSorted((a, b) => a - b)[Math.floor(times.length * share)];
@@ -69,12 +89,19 @@ const at = (times: number[], share: number) => times.toSorted((a, b) => a - b)[M
 /** They take turns in blocks of commands, so that a change in the machine's load meets all alike. */
 async function sideBySide(engine: Engine): Promise<void> {
   const settings = JSON.parse(readFileSync(join(corpus, 'settings.json'), 'utf8'));
-  const lines = readFileSync(join(corpus, 'agent-commands.jsonl'), 'utf8').trim().split('\n');
-  const commands: string[] = lines.map((line) => JSON.parse(line).command);
+  const allowedCommands = settings['countersign.allowedCommands'];
+  const commands = corpusProjects().flatMap((project) =>
+    project.commands.map((command) => command.replaceAll(project.folder, folder)),
+  );
   const deciders = {
-    Countersign: countersign(engine, settings),
-    ...(await peers(settings['countersign.allowedCommands'])),
+    'Countersign, recommended': countersign(engine, { ...recommended(), snapshots: true }),
+    [COMPARED]: countersign(engine, settings),
+    'Countersign, patterns, parsed': countersign(engine, { allowedCommands, commandMatching: 'parsed' }),
+    'Countersign, patterns': countersign(engine, { allowedCommands }),
+    ...(await peers(allowedCommands)),
   };
+  await Promise.all(runtimes.map(({ sandbox }) => sandbox.ready()));
+  assert.equal(runtimes[0].sandbox.problem, undefined);
   const results = Object.entries<Decider>(deciders).map(([name, decide]) => ({
     name,
     decide,
@@ -97,24 +124,23 @@ async function sideBySide(engine: Engine): Promise<void> {
       }
     }
   }
-  const share = (answers: string[], wanted: string) =>
-    `${((100 * answers.filter((each) => each === wanted).length) / answers.length).toFixed(1)}%`;
-  console.table(
-    Object.fromEntries(
-      results.map(({ name, times, answers }) => [
-        name,
-        {
-          allowed: answers.includes('pass') ? 'it only denies' : share(answers, 'allow'),
-          denied: share(answers, 'deny'),
-          'p50 µs': Math.round(at(times, 0.5)),
-          'p99 µs': Math.round(at(times, 0.99)),
-        },
-      ]),
-    ),
+  const per100 = (answers: string[], wanted: RegExp) =>
+    Number(((100 * answers.filter((each) => wanted.test(each)).length) / answers.length).toFixed(1));
+  const rows = results.map(({ name, times, answers }) => [
+    name,
+    {
+      'asks per 100': answers.includes('pass') ? 'it only denies' : per100(answers, /^ask/),
+      'denies per 100': per100(answers, /^deny/),
+      'p50 µs': Math.round(at(times, 0.5)),
+      'p99 µs': Math.round(at(times, 0.99)),
+    },
+  ]);
+  console.table(Object.fromEntries(rows));
+  const medianOf = (start: string) => at(results.find(({ name }) => name.startsWith(start))!.times, 0.5);
+  const ratio = (medianOf('Gemini') / medianOf(COMPARED)).toFixed(1);
+  console.log(
+    `${commands.length} commands. With the patterns, the median is ${ratio} times faster than Gemini's (aim: 5).`,
   );
-  const [ours, ...others] = results.map(({ times }) => at(times, 0.5));
-  console.log(`${commands.length} commands. Aim: 50% allowed, and a median 3 times faster than the faster peer.`);
-  console.log(`Countersign's median is ${(Math.min(...others) / ours).toFixed(1)} times faster.`);
 }
 
 /** The best of a few runs, in milliseconds. */
