@@ -61,7 +61,10 @@ export const RULES = {
   ),
   'organisation-file': limit(['deny'], "Something in the folder of the organisation's policy is written."),
   'path-allow': limit(['ask', 'deny'], 'A path is not in `pathAllow`; `pathMode` sets the decision.'),
-  'read-only-path': limit(['deny'], 'A path in `readOnlyPaths` is written, or a folder that holds one is removed.'),
+  'read-only-path': limit(
+    ['deny', 'ask'],
+    'A path in `readOnlyPaths` is written, or a folder that holds one is removed. A write of whatever a search finds above one asks.',
+  ),
   'write-scope': limit(['deny'], 'A write is outside `writeScope`.'),
   'agent-folders': limit(['deny', 'ask'], 'A named agent uses, or may use, a path outside its folders.'),
   'unresolved-path': limit(

@@ -71,6 +71,7 @@ describe('working with settings', () => {
   it("saves Always allow for me, and keeps the comments in the user's list", async () => {
     const file = join(window.editor.profile.user, 'settings.json');
     await alwaysAllow('Always allow for me', () => undefined);
+    await until('the saved pattern', () => window.read(file)!.includes('"touch same"'));
     const commented = window.read(file)!.replace('"touch same"', '"by hand", "touch same" // mine');
     assert.match(commented, /\/\/ mine/);
     window.write({ [file]: commented });

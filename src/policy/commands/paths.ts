@@ -1,8 +1,8 @@
 import { CONFIGURES_GIT, type FileUse, isWrite, type Part } from '../../shell/part';
-import { isComputed, isStream, shown, SOMEWHERE, UNKNOWN } from '../../shell/word';
+import { isComputed, isStream, knownStart, shown, SOMEWHERE, UNKNOWN } from '../../shell/word';
 import { denialOfAny } from '../paths/denied';
 import { planLimit } from '../mode';
-import { type PathAccess, isConfined, pathLimits, unresolvedLimits } from '../paths/limits';
+import { type PathAccess, isConfined, pathLimits, readOnlyBelow, unresolvedLimits } from '../paths/limits';
 import { shorten, reasonFor } from '../reason';
 import type { PathForm, PathResolver } from '../paths/resolver';
 import { toolPermissionReason } from '../tool-permissions';
@@ -55,6 +55,10 @@ function fileLimits(file: FileUse, resolver: PathResolver): Reason[] {
   const reasons = pathLimits(forms, accessOf(file), resolver);
   if (removesTree(file) && file.path.includes(SOMEWHERE) && !forms.every((form) => resolver.isInside(form))) {
     reasons.push(reasonFor('unresolved-path', 'It removes whatever folders it finds outside the workspace.'));
+  }
+  if (isWrite(file) && file.path.includes(SOMEWHERE)) {
+    const folders = resolver.writtenAndReal(knownStart(file.path), file.cwd);
+    reasons.push(...folders.flatMap((folder) => readOnlyBelow(folder, resolver) ?? []));
   }
   for (const form of isWrite(file) ? forms : []) {
     const policy = resolver.policyOf(form);

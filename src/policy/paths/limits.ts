@@ -138,6 +138,18 @@ function readOnlyPath({ form, name }: Subject, resolver: PathResolver): Reason |
   });
 }
 
+/** For a write of whatever a search finds in a folder. */
+export function readOnlyBelow(folder: PathForm, resolver: PathResolver): Reason | undefined {
+  if (resolver.policyOf(folder).readOnlyPaths.length === 0) return undefined;
+  for (const path of restrictedPathsIn(folder, resolver)) {
+    const layer = resolver.typeOf(path) && writeDenialOf({ path, owner: resolver.ownerOf(path) }, resolver)?.layer;
+    if (!layer) continue;
+    const message = `It changes the files that it finds, and ${resolver.show(path)} is read-only.`;
+    return reasonFor('read-only-path', message, { setting: 'readOnlyPaths', layer, decision: 'ask' });
+  }
+  return undefined;
+}
+
 /** ENV~1 can be .env, and the disk interface cannot tell. */
 function shortName({ form, name }: Subject, resolver: PathResolver): Reason | undefined {
   if (!resolver.windows || !SHORT_NAME.test(asGlob(form, resolver))) return undefined;

@@ -124,7 +124,13 @@ export function findWhole(
   // The part as it was typed also has its quotes and redirects.
   const matchesTyped = ({ form, text }: Pattern): boolean =>
     form === 'regex' ? matchesRegex(text, part.text) : form === 'glob' ? fitsGlob(text, part.text) : text === part.text;
-  const found = patterns.find((each) => matchesTyped(each) || spellings.some((words) => matchesWords(each, words)));
+  const matchesSpelled = (pattern: Pattern, words: Words): boolean => {
+    // Windows and macOS find a program in any letter case.
+    const [program] = pattern.words;
+    const isSame = program !== undefined && program.toLowerCase() === words[0]?.toLowerCase();
+    return matchesWords(pattern, isSame ? words.with(0, program) : words);
+  };
+  const found = patterns.find((each) => matchesTyped(each) || spellings.some((words) => matchesSpelled(each, words)));
   const pattern = found ?? patterns.find((each) => spellings.some((words) => mayMatch(each, words)));
   return pattern && { pattern, certain: found !== undefined };
 }

@@ -148,10 +148,12 @@ export class SandboxService implements Confiner, Disposable {
     const { host, policies } = this.services;
     const asEdit = !files.some(({ path }) => isDeniedPath(path, policies.at(path), policies.context()));
     const call = attempt(() => putBackCall(files, asEdit));
-    if (!call)
-      return host.inform(
+    if (!call) {
+      host.inform(
         `Countersign: over ${MAX_FILES} protected files appeared, too many for a card. They are kept in ~/.countersign/set-aside.`,
       );
+      return;
+    }
     if ((await this.gate.callFromSandbox(session, call, this.closing.signal)).decision === 'deny') return;
     for (const file of files) {
       try {

@@ -46,6 +46,8 @@ describe('paths for edits', () => {
     deny touch "lib/gen/$NAME"
     deny touch "$DIR/yarn.lock"
     deny ln -s lib/gen g && touch g/a
+    ask:read-only-path find . -name '*.ts' -exec sed -i s/a/b/ {} +
+    allow find src -name '*.ts' -exec sed -i s/a/b/ {} +
     ask cp -r src/. lib`,
   );
 });

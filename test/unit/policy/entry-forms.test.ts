@@ -133,6 +133,14 @@ describe('the forms of a command entry', () => {
     allow psql $ANYTHING`,
   );
 
+  it('restricts a PowerShell command in any letter case and by its aliases', () => {
+    const settings = { approvalMode: 'autoAll', deniedCommands: [{ glob: 'Remove-Item *prod*' }] };
+    const decisions = ['REMOVE-item prod.db', 'del prod.db', 'del test.db'].map(
+      (command) => verdict({ kind: 'command', command, shell: 'powershell' }, settings).decision,
+    );
+    assert.deepEqual(decisions, ['deny', 'deny', 'allow']);
+  });
+
   it('ends the reason with the why', () => {
     const entry = { glob: 'make *', why: 'Use\njust' };
     const messages = ['allowedCommands', 'askCommands', 'deniedCommands'].map(
