@@ -1,7 +1,7 @@
 // Finds the MCP tools, servers, hosts and folders for edits that the person keeps allowing.
 import { relative, resolve, sep } from 'node:path';
 import { groupBy } from '../common/collections';
-import { commonFolder, containsPath } from '../common/paths';
+import { commonFolder, containsPath, relativePath } from '../common/paths';
 import { isEdit } from '../policy/action';
 import type { AllowRule } from '../policy/allow-rule';
 import { hostsOf } from '../policy/host-rules';
@@ -73,7 +73,7 @@ function foldersIn(above: string, root: string, calls: readonly PastCall[], refu
     const folder = commonFolder(inside.flatMap(editedBy));
     if (!containsPath(root, folder)) return [];
     if (refused.some((path) => containsPath(folder, path))) return foldersIn(folder, root, inside, refused);
-    return [{ rule: { kind: 'folder', names: [relative(root, folder)], root }, calls: inside }];
+    return [{ rule: { kind: 'folder', names: [relativePath(root, folder)], root }, calls: inside }];
   });
 }
 

@@ -20,7 +20,9 @@ export function targetsOf({ fromSandbox }: CardView, lasts: Choice['lasts'], has
 }
 
 export function offerHeading({ kind }: CardView): string {
-  return kind === 'command' ? 'Allow this command, and later ones that start with:' : 'Allow this call, and later:';
+  return kind === 'command'
+    ? 'Allow this command, and later ones that start with:'
+    : 'Allow this call, and from now on:';
 }
 
 /** `label` leads into `text`, which is code. Patterns have no label, and a line each. */

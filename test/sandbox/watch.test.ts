@@ -48,7 +48,7 @@ describe('the sandbox in countersign watch', () => {
     try {
       const running = confined(`curl -sf http://${host}/`);
       await press(terminal, 'a', `Connect to ${host}`, '│ bash job.sh', 'y Allow for this session');
-      await press(terminal, '1', '1  Always allow for me');
+      await press(terminal, '1', '1 Always for me');
       assert.equal(await running, 'served');
       await terminal.shows(/Allowed +bash job\.sh +confined/);
       await eventually(() => assert.ok(readFileSync(join(scratch.state, 'settings.json'), 'utf8').includes(host)));

@@ -10,6 +10,7 @@ import { deniedRows, estimateRows } from './card-rows';
 import type { Action, Effect, Page } from './page';
 import { bold, dim, paragraphs, quoted, styled, warning, widthOf, wrap, type Span } from './text';
 
+const INDENT = '  ';
 const SHORT_LABELS = { session: 'This session', user: 'Always for me', workspace: 'Always for the team' };
 
 /** One rule, and the answers that allow it. */
@@ -57,9 +58,12 @@ function choiceBlock(card: CardView, choice: Choice, { estimates, hasTeam }: Pan
   const { label, text } = ruleText(choice.rule);
   const estimate = estimates[choice.id];
   const targets = targetsOf(card, choice.lasts, hasTeam);
-  const saving = dim(choice.lasts ? `  ${savingText(choice, estimate)}` : '');
   return {
-    rows: [...quoted([label, bold(text), saving], width), ...(estimate ? deniedRows(estimate, width) : [])],
+    rows: [
+      ...quoted([label, bold(text)], width),
+      ...(choice.lasts ? wrap(dim(savingText(choice, estimate)), width, { first: INDENT }) : []),
+      ...(estimate ? deniedRows(estimate, width - INDENT.length).map((row) => INDENT + row) : []),
+    ],
     answers: answersOf(targets, (target) => ({ type: 'allowChoice', id, revision, choice: choice.id, target })),
   };
 }
@@ -74,8 +78,7 @@ function parsedBlock({ id, body }: CardView): Block[] {
 function answerRows(actions: readonly Action[], width: number): string[] {
   const each = actions.map(({ key, label }): Span[] => [styled(key, 'bold', 'cyan'), ` ${label}`]);
   const row = each.flatMap((spans, at) => (at > 0 ? ['   ', ...spans] : spans));
-  const first = '  ';
-  return (widthOf([first, ...row]) <= width ? [row] : each).flatMap((spans) => wrap(spans, width, { first }));
+  return (widthOf([INDENT, ...row]) <= width ? [row] : each).flatMap((spans) => wrap(spans, width, { first: INDENT }));
 }
 
 export function offerPage(card: CardView, draft: Draft, state: PanelState, width: number): Page {

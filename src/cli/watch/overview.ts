@@ -118,8 +118,8 @@ function suggestionChoices({ suggestions, hasTeam }: PanelState): Choice[] {
       text: spans,
       effect: { send: { type: 'addSuggestion', id, target }, allows: true },
     });
-    const forMe = add('user', label, bold(text), dim(`  saves ${count(cardsSaved, 'card')}`));
-    return hasTeam ? [forMe, add('workspace', dim('The same, for the team'))] : [forMe];
+    const forMe = add('user', label, bold(text), dim(`  (saves ${count(cardsSaved, 'card')})`));
+    return hasTeam ? [forMe, add('workspace', dim('  The same, for the team'))] : [forMe];
   });
 }
 

@@ -139,7 +139,7 @@ describe('countersign watch', function () {
     for (const [key, command] of Object.entries({ 1: 'npm test', 2: 'cargo build', 3: 'go vet' })) {
       const reply = session.bash(command);
       await press(terminal, 'a', `│ ${command}`);
-      await press(terminal, key, 'Always allow for the team');
+      await press(terminal, key, '3 Always for the team');
       assert.equal((await reply).permissionDecision, 'allow');
     }
     await terminal.shows('Allowed for this session: npm test');

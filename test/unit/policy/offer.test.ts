@@ -1,7 +1,10 @@
 import assert from 'node:assert/strict';
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import fc from 'fast-check';
 import { offerPatterns } from '../../../src/policy/patterns/offer';
+import { asCommand, patternList } from '../../../src/policy/patterns/pattern';
+import { widthWarning } from '../../../src/policy/patterns/width';
 import { PARSED, recordOf, rulesFor, scratch } from '../../support/history';
 
 describe('the patterns that a card offers', () => {
@@ -67,6 +70,26 @@ describe('the patterns that a card offers', () => {
       assert.deepEqual([narrow !== undefined, wider?.join(', ')], [true, patterns]);
     });
   }
+
+  it('are never broadened to something risky or wide, whatever launches the command', () => {
+    const list = (text: string) => fc.constantFrom(...text.split(/,\s*/));
+    const command = fc.tuple(
+      list(', , npx, uv run, env A=1, timeout 5, xargs, pnpm exec, wrap'),
+      list(`git push, git branch, git -C tests, git commit, cargo test, cargo, python, python -m pytest, node, bash, make,
+        docker run, docker ps, find tests, sed, rm, tool, tool build, go run`),
+      list(', -f, --force a, -D a, -i a b, -c a, -delete, status -s, a.txt, tests/runtests.py a, -x sh'),
+    );
+    let broadened = 0;
+    const check = (words: string[]) => {
+      const [narrow, wider = []] = offer(words.join(' ').trim());
+      for (const pattern of patternList(wider.filter((each) => !narrow.includes(each))).all) {
+        broadened++;
+        assert.deepEqual([asCommand(pattern, 'bash')?.risks, widthWarning(pattern.text)], [[], undefined]);
+      }
+    };
+    fc.assert(fc.property(command, check), { seed: 3, numRuns: 600 });
+    assert.ok(broadened > 50, `only ${broadened} were broadened`);
+  });
 
   it('leave out the script of sed -i only where edits need no card', () => {
     assert.deepEqual(offer('sed -i s/a/b/ a.txt'), [['sed -i s/a/b/ a.txt']]);

@@ -68,21 +68,25 @@ function Choices({ card, onDraft, offer, estimates, hasTeam }: Props): VNode | n
   const [picked, setPicked] = useState<string>();
   const chosen = offer.find((choice) => choice.id === picked) ?? offer[0];
   if (!chosen) return null;
-  const estimate = estimates[chosen.id];
   const { kind, names } = chosen.rule;
   return (
     <>
       {!fromSandbox && (
         <div class="rules" role="radiogroup" aria-label="What to allow">
-          {offer.map((choice) => (
-            <label key={choice.id}>
-              <input type="radio" name={id} checked={choice === chosen} onChange={() => setPicked(choice.id)} />
-              <Rule rule={choice.rule} note={savingText(choice, estimates[choice.id])} />
-            </label>
-          ))}
+          {offer.map((choice) => {
+            const estimate = estimates[choice.id];
+            return (
+              <div key={choice.id}>
+                <label>
+                  <input type="radio" name={id} checked={choice === chosen} onChange={() => setPicked(choice.id)} />
+                  <Rule rule={choice.rule} note={savingText(choice, estimate)} />
+                </label>
+                {estimate && <DeniedCalls estimate={estimate} />}
+              </div>
+            );
+          })}
         </div>
       )}
-      {estimate && <DeniedCalls estimate={estimate} />}
       <Targets
         targets={targetsOf(card, chosen.lasts, hasTeam)}
         // The person's own pick needs no pause, but one that the offer no longer has does.

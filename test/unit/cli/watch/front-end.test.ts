@@ -251,8 +251,8 @@ describe('the front end of watch', () => {
       await press('a');
       assert.deepEqual(sent.at(-1), { type: 'openOffer', id: 'mcp' });
       show({ estimates });
-      assert.match(screen(), /mcp__wiki__search +would have saved 4 cards\n +1 This session +2 Always for me +3 /);
-      assert.match(screen(), /server wiki +would have saved 11 cards\n +4 This session/);
+      assert.match(screen(), /mcp__wiki__search\n +would have saved 4 cards\n +1 This session +2 Always for me +3 /);
+      assert.match(screen(), /server wiki\n +would have saved 11 cards\n +4 This session/);
       await press('6');
       const [, { id }] = sample('mcp').offer!;
       assert.deepEqual(answers(), [{ type: 'allowChoice', id: 'mcp', revision: 1, choice: id, target: 'workspace' }]);
@@ -267,7 +267,7 @@ describe('the front end of watch', () => {
       const { suggestions } = SAMPLE_STATE;
       show({ suggestions });
       await press('a');
-      assert.match(screen(), /2 +Every tool of the server wiki +saves 11 cards/);
+      assert.match(screen(), /2 +Every tool of the server wiki +\(saves 11 cards/);
       await press('2');
       assert.deepEqual(answers(), [{ type: 'addSuggestion', id: suggestions[1].id, target: 'user' }]);
     });
