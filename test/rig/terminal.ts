@@ -4,6 +4,7 @@ import { type ChildProcess, execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { closeSync, constants, openSync } from 'node:fs';
 import { Terminal as Emulator } from '@xterm/headless';
+import { Unavailable, WINDOWS } from '../support/platform';
 import { onPath } from './cache';
 import { needPrograms } from './install';
 import { eventually } from './wait';
@@ -72,6 +73,7 @@ export class Terminal {
   /** End it with `close`, unless it has exited. */
   static async open(command: readonly string[], options: TerminalOptions): Promise<Terminal> {
     const { cwd, env, columns = 80, rows = 24 } = options;
+    if (WINDOWS) throw new Unavailable("Python's pseudo-terminals do not exist on Windows");
     await needPrograms({ python3: 'python3' });
     const variables = Object.entries({ TERM: 'xterm-256color', ...env }).map((entry) => entry.join('='));
     const start = ['sh', '-c', START, 'sh', String(columns), String(rows), ...variables, ...command];

@@ -25,3 +25,6 @@ export const slashed = (path: string): string => (WINDOWS ? path.replaceAll('\\'
 export function assertMode(path: string, mode: number): void {
   if (!WINDOWS) assert.equal(statSync(path).mode & 0o777, mode);
 }
+
+/** On Windows, a test that throws this is skipped, with the message as the reason. */
+export class Unavailable extends Error {}

@@ -1,5 +1,21 @@
 // The unit tests that do not run on Windows, and why.
-import { WINE } from '../platform';
+import { Unavailable, WINE } from '../platform';
+
+const NO_LINKS = 'Wine makes no symbolic links';
+const UNIX_PROGRAMS = ['/bin/sh', 'sh', 'bash', 'mkfifo', ...(WINE ? ['git'] : [])];
+
+/** Wine 8 would report success, and make nothing. */
+export function refuseLink(): never {
+  throw new Unavailable(NO_LINKS);
+}
+
+/** The reason to skip a test that has thrown this, if there is one. */
+export function whatIsUnavailable(error: unknown): string | undefined {
+  if (error instanceof Unavailable) return error.message;
+  const { code, syscall, path = '' } = (error ?? {}) as NodeJS.ErrnoException;
+  const isMissing = code === 'ENOENT' && syscall?.startsWith('spawn') && UNIX_PROGRAMS.includes(path);
+  return isMissing ? `there is no ${path}` : undefined;
+}
 
 interface Skipped {
   readonly reason: string;
@@ -7,6 +23,7 @@ interface Skipped {
   readonly tests: Record<string, true | RegExp>;
 }
 
+/** These would fail in a way that does not show what is missing. */
 const ON_WINDOWS: Skipped[] = [
   {
     reason: 'Windows has no sandbox',
@@ -23,10 +40,17 @@ const ON_WINDOWS: Skipped[] = [
     },
   },
   {
-    reason: 'Windows has no modes, mounts, FIFOs or Unix sockets',
+    reason: 'its programs are shell scripts',
+    tests: {
+      'policy/real-bash': true,
+      'policy/real-search': true,
+      'runtime/notify': true,
+    },
+  },
+  {
+    reason: 'Windows has no modes, mounts or Unix sockets',
     tests: {
       'bridge/finding': /the socket is its user's alone/,
-      'bridge/silence': /a FIFO/,
       'connect/connect': /keeps the mode/,
       'connect/disk': true,
     },
@@ -35,25 +59,19 @@ const ON_WINDOWS: Skipped[] = [
 
 const UNDER_WINE: Skipped[] = [
   {
-    // Wine 8 reports success and makes nothing.
-    reason: 'Wine makes no symbolic links',
+    reason: NO_LINKS,
     tests: {
       'agents/own-output': /tool-results\/(out|dangling)$/,
-      'agents/tools': /own memory and plans/,
-      'bridge/finding': /through links/,
-      'connect/connect': /a link that leads nowhere/,
-      'gate/cards': /has become protected/,
-      'settings/neighbours': /a link to it|made the link/,
-      'settings/store': /by whichever name/,
     },
   },
   {
-    reason: 'no git or Bash runs under Wine',
+    reason: 'snapshots need git, and none runs under Wine',
     tests: {
-      'bridge/finding': /git worktree/,
-      'settings/worktrees': /worktree/,
-      'terminal/background': /worktree|takes a snapshot|project's git/,
+      'terminal/background': /takes a snapshot|project's git/,
       'terminal/hand-over': /its command recorded/,
+      'cli/undo': true,
+      'runtime/no-work-lost': true,
+      'runtime/undo': true,
       'undo/': true,
     },
   },
