@@ -3,7 +3,7 @@ import { has } from '../../shell/table/flags';
 import { meets } from '../../shell/table/program';
 import { type Invocation, changesNothing, type FileUse, asksForHelp, isWrite, type Part } from '../../shell/part';
 import { isComputed } from '../../shell/word';
-import { below } from '../paths/path';
+import { below, tidy } from '../paths/path';
 import type { DangerousCategory } from '../rules';
 
 /** The root, the folders of the system and the big ones in them, and anybody's home folder. */
@@ -60,8 +60,14 @@ function systemFolderDanger({ how, moved, redirect }: FileUse, { invocations }: 
   return !redirect && invocations.some(({ name }) => /^ch(?:mod|own|grp)$/.test(name)) ? 'chmod-root' : undefined;
 }
 
-function fileDanger(file: FileUse, part: Part, checks: PathChecks): DangerousCategory | undefined {
+/** On Windows `/dev/sda` resolves to a folder on the current drive, but Git Bash takes it for the disk. */
+function pathsWithGitBash(file: FileUse, checks: PathChecks): readonly string[] {
   const paths = checks.pathsOf(file);
+  return file.path.startsWith('/') ? [...paths, tidy(file.path, false)] : paths;
+}
+
+function fileDanger(file: FileUse, part: Part, checks: PathChecks): DangerousCategory | undefined {
+  const paths = pathsWithGitBash(file, checks);
   const category = systemFolderDanger(file, part);
   const isRecursive = file.recursive === true || part.invocations.some((call) => has(call, '-R'));
   // Without recursion `rm` cannot remove a folder, so one that is given a folder has it from `find`.
@@ -85,7 +91,8 @@ function contentsDangers(part: Part, checks: PathChecks): DangerousCategory[] {
       (each) => each.path.replaceAll('\\', '/').startsWith(folder) && systemFolderDanger(each, part),
     );
     const category = file && systemFolderDanger(file, part);
-    return category && checks.pathsOf({ ...file, path: `${folder}./` }).some((path) => checks.isSystemOrHome(path))
+    return category &&
+      pathsWithGitBash({ ...file, path: `${folder}./` }, checks).some((path) => checks.isSystemOrHome(path))
       ? [category]
       : [];
   });

@@ -98,6 +98,8 @@ function pathsIn(word: string): string[] {
   const value = word.slice(word.indexOf('=') + 1);
   const paths = [word, value, word.slice(word.lastIndexOf('=') + 1).replace(/^[@<]/, '')];
   if (value.includes(':')) paths.push(value.slice(0, value.indexOf(':')));
+  // The first colon may be a drive's.
+  paths.push(/^([a-z]:[\\/][^:]*):/i.exec(value)?.[1] ?? '');
   if (word.startsWith('file://')) paths.push(word.slice(7));
   if (/^-[a-z][./~]/i.test(word)) paths.push(word.slice(2));
   return paths.filter((path, at) => path !== '' && !path.startsWith('-') && paths.indexOf(path) === at);

@@ -15,10 +15,8 @@ process.on('exit', () => fs.rmSync(home, { recursive: true, force: true }));
 
 function listedReason(test: Mocha.Test): string | undefined {
   const file = test.file!.replaceAll('\\', '/').replace(/^.*\/test\/unit\/|\.test\.ts$/g, '');
-  return SKIPPED.find(({ tests }) => {
-    const titles = tests[file] ?? tests[file.replace(/\/.*/, '/')];
-    return titles === true || titles?.test(test.fullTitle());
-  })?.reason;
+  const matches = (titles?: true | RegExp) => titles === true || titles?.test(test.fullTitle());
+  return SKIPPED.find(({ tests }) => matches(tests[file]) || matches(tests[file.replace(/\/.*/, '/')]))?.reason;
 }
 
 /** A test that asks for something which is not there is skipped at that point, and any other error fails it. */

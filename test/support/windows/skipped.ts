@@ -29,6 +29,7 @@ const ON_WINDOWS: Skipped[] = [
     reason: 'Windows has no sandbox',
     tests: {
       'agents/confining': /own sandbox where its settings|for Codex (do not )?confine/,
+      'policy/sandbox': true,
       'sandbox/macos': true,
     },
   },
@@ -37,6 +38,13 @@ const ON_WINDOWS: Skipped[] = [
     tests: {
       'bridge/faults': /payload that never ends|endless payload|hook does (killed|left behind)/,
       'connect/launcher': /^the hook command for sh/,
+    },
+  },
+  {
+    reason: 'Windows has no such path',
+    tests: {
+      'policy/credentials': /deny \/(home|mnt)\//,
+      'policy/read-only': /\/proc\/self\/|\/dev\/\.\./,
     },
   },
   {
@@ -62,14 +70,22 @@ const UNDER_WINE: Skipped[] = [
     reason: NO_LINKS,
     tests: {
       'agents/own-output': /tool-results\/(out|dangling)$/,
+      'policy/': /link-(to|out)/,
+      'policy/credentials': /~\/dotfiles/,
+      'policy/decide': /~\/dotfiles|dangling/,
+      'policy/edit-paths': /readOnlyPaths deny write \.\.\/outside/,
+      'policy/own-commands': /\.\/linked/,
+      'policy/path-overrides': /\.\.\/linked/,
     },
   },
   {
-    reason: 'snapshots need git, and none runs under Wine',
+    reason: 'no git runs under Wine',
     tests: {
       'terminal/background': /takes a snapshot|project's git/,
       'terminal/hand-over': /its command recorded/,
       'cli/undo': true,
+      'policy/git-folder': true,
+      'policy/spellings': /the branch that is pushed/,
       'runtime/no-work-lost': true,
       'runtime/undo': true,
       'undo/': true,

@@ -4,6 +4,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { version } from '../../../package.json';
 import { runCli } from '../../support/cli';
+import { homeAt } from '../../support/platform';
 import { SAVED_FORMS } from '../../support/saved-settings';
 import { useScratch } from '../settings/scratch';
 
@@ -79,7 +80,7 @@ describe('the command line', () => {
   it('reads standard input and sets its exit status as a program', () => {
     const program = [join(__dirname, '../../../dist/cli.js'), 'check', '--batch', '-'];
     const input = '{"kind": "command", "command": "npm publish"}';
-    const options = { cwd: scratch.path(), env: { HOME: scratch.path('home') }, input, encoding: 'utf8' } as const;
+    const options = { cwd: scratch.path(), env: homeAt(scratch.path('home')), input, encoding: 'utf8' } as const;
     const { status, stdout, stderr } = spawnSync(process.execPath, program, options);
     assert.deepEqual([status, stdout.split('\n')[0], stderr], [1, 'deny   npm publish', '']);
   });

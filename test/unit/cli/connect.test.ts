@@ -1,22 +1,13 @@
 import assert from 'node:assert/strict';
 import { spawnSync } from 'node:child_process';
-import {
-  cpSync,
-  existsSync,
-  mkdirSync,
-  readdirSync,
-  readFileSync,
-  readlinkSync,
-  rmSync,
-  statSync,
-  symlinkSync,
-} from 'node:fs';
+import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, readlinkSync, rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { changeConnections, readConnections } from '../../../src/connect/connections';
 import { installationsOf, launcherFile, writeLauncher } from '../../../src/connect/launcher';
 import { preferenceWithoutWindow } from '../../../src/settings/layers/unopened';
 import { writeFiles } from '../../rig/files';
 import { KEYS, Terminal } from '../../rig/terminal';
+import { assertMode, homeAt } from '../../support/platform';
 import { decisionOf } from '../../support/replies';
 import { INSTALLATION, Scratch } from '../../support/window';
 
@@ -36,7 +27,7 @@ describe('countersign connect', () => {
   });
 
   /** With no agent on the PATH. */
-  const options = () => ({ cwd: scratch.folder, env: { HOME: scratch.home, PATH: scratch.folder } });
+  const options = () => ({ cwd: scratch.folder, env: { ...homeAt(scratch.home), PATH: scratch.folder } });
   const read = (name: string) => readFileSync(join(scratch.home, name), 'utf8');
   const inForce = () => preferenceWithoutWindow('withoutWindow', scratch.state);
   function connect(args: string, cli = CLI) {
@@ -60,7 +51,8 @@ describe('countersign connect', () => {
     assert.match(stdout, /~\/.claude\/settings.json - ~\/.codex\/hooks.json .* Connected Claude Code and Codex\./);
     assert.match(stdout, /restart.*\/hooks.*countersign init.*countersign watch.*--without-window policy/);
     assert.deepEqual(readdirSync(scratch.home).sort(), ['.claude', '.codex', '.countersign']);
-    assert.deepEqual([inForce(), statSync(scratch.state).mode & 0o777], ['limits', 0o700]);
+    assert.equal(inForce(), 'limits');
+    assertMode(scratch.state, 0o700);
     assert.equal(decisionOf(await scratch.hook(scratch.bash('cat .env')).ended), 'deny');
   });
 

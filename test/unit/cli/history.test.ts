@@ -15,8 +15,7 @@ describe('countersign log and replay', () => {
     copyFileSync(join(__dirname, '../../fixtures/log-v1.jsonl'), join(log, '2026-01-05-ab.jsonl'));
   });
 
-  const run = (...args: string[]) =>
-    runCli(args, { cwd: home, env: { HOME: home, USERPROFILE: home, TZ: 'Asia/Tokyo' } });
+  const run = (...args: string[]) => runCli(args, { cwd: home, env: { HOME: home, TZ: 'Asia/Tokyo' } });
 
   it('prints a table in local time, the newest last', async () => {
     assert.deepEqual(await run('log', '--limit', '2'), {

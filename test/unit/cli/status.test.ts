@@ -10,6 +10,7 @@ import { openWindow } from '../../../src/terminal/window';
 import { writeFiles } from '../../rig/files';
 import { needPrograms } from '../../rig/install';
 import { Terminal } from '../../rig/terminal';
+import { homeAt } from '../../support/platform';
 import { INSTALLATION, Scratch, type Ended } from '../../support/window';
 
 const CLI = join(INSTALLATION.extension, 'dist/cli.js');
@@ -20,7 +21,10 @@ describe('countersign status', () => {
   afterEach(() => scratch.remove());
 
   /** With no agent on the PATH. */
-  const options = (env = {}) => ({ cwd: scratch.folder, env: { HOME: scratch.home, PATH: scratch.folder, ...env } });
+  const options = (env = {}) => ({
+    cwd: scratch.folder,
+    env: { ...homeAt(scratch.home), PATH: scratch.folder, ...env },
+  });
   const run = (args: string[], env = {}) =>
     new Promise<Ended>((resolve) => {
       const child = execFile(process.execPath, [CLI, 'status', ...args], options(env), (_, stdout, stderr) =>

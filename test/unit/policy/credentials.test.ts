@@ -9,6 +9,7 @@ import { VARIABLES } from '../../../src/policy/paths/variables';
 import { restrictedPathsIn } from '../../../src/policy/paths/protected';
 import { PathResolver } from '../../../src/policy/paths/resolver';
 import { writeFiles } from '../../rig/files';
+import { slashed } from '../../support/platform';
 import { cases, type Settings, useWorkspace } from '../../support/workspace';
 
 const read = (file: string): Action => ({ kind: 'read', paths: [file] });
@@ -153,7 +154,7 @@ describe('credential files', () => {
       ...Object.values(CREDENTIALS).flatMap(({ paths = [] }) => paths),
       ...BUILT_IN_DENIED.map((glob) => glob.replace('**/', '').replace(/\*+/g, 'a')),
     ];
-    const plainHome = { home: '/no/such/home' };
+    const plainHome = { home: path.resolve('/no/such/home') };
     for (const file of entries.flatMap((text) => braceExpand(text))) {
       const denied = verdict(read(file), {}, plainHome);
       assert.equal(denied.decision, 'deny', file);
@@ -197,9 +198,10 @@ describe('credential files', () => {
   });
 
   it('counts their places among those that a folder guards', () => {
-    const resolver = new PathResolver(policy({}), { ...context, pathOverrides: [['CARGO_HOME', '/opt/cargo']] });
+    const [home, cargo] = [context.home, path.resolve('/opt/cargo')].map(slashed);
+    const resolver = new PathResolver(policy({}), { ...context, pathOverrides: [['CARGO_HOME', cargo]] });
     const placesIn = (each: string) => restrictedPathsIn({ path: each, owner: undefined }, resolver);
-    assert.ok(placesIn(context.home).includes(`${context.home}/.cache/huggingface/token`));
-    assert.deepEqual(placesIn('/opt/cargo').sort(), ['/opt/cargo/credentials', '/opt/cargo/credentials.toml']);
+    assert.ok(placesIn(home).includes(`${home}/.cache/huggingface/token`));
+    assert.deepEqual(placesIn(cargo).sort(), [`${cargo}/credentials`, `${cargo}/credentials.toml`]);
   });
 });

@@ -177,9 +177,9 @@ describe('decide', () => {
   });
 
   it('leaves the folders above the workspace out of a match', () => {
-    const inSecrets = policyFrom({}, { folder: '/srv/secrets/app' });
-    assert.equal(isDeniedPath('/srv/secrets/app/a.ts', inSecrets, context), false);
-    assert.equal(isDeniedPath('/srv/secrets/other/a.ts', inSecrets, context), true);
+    const inSecrets = policyFrom({}, { folder: path.resolve('/srv/secrets/app') });
+    assert.equal(isDeniedPath(path.resolve('/srv/secrets/app/a.ts'), inSecrets, context), false);
+    assert.equal(isDeniedPath(path.resolve('/srv/secrets/other/a.ts'), inSecrets, context), true);
   });
 
   it("counts an approved folder as a named agent's workspace, and skips no card for it", () => {

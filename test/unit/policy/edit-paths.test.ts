@@ -1,4 +1,5 @@
 import type { Action } from '../../../src/policy/action';
+import { WINDOWS } from '../../support/platform';
 import { cases, useWorkspace, type Settings } from '../../support/workspace';
 
 describe('paths for edits', () => {
@@ -16,7 +17,7 @@ describe('paths for edits', () => {
     allow delete README.md
     ask:mode write src/new.ts pkg/index.ts
     ask write src/../pkg/index.ts
-    ask write SRC/new.ts
+    ${WINDOWS ? 'allow' : 'ask'} write SRC/new.ts
     ask:protected-path write src/app.ts
     ask:protected-path write .vscode/settings.json
     ask:outside-workspace write ../outside/notes.txt

@@ -6,6 +6,7 @@ import { offerPatterns } from '../../../src/policy/patterns/offer';
 import { asCommand, patternList } from '../../../src/policy/patterns/pattern';
 import { widthWarning } from '../../../src/policy/patterns/width';
 import { PARSED, recordOf, rulesFor, scratch } from '../../support/history';
+import { slashed } from '../../support/platform';
 
 describe('the patterns that a card offers', () => {
   const folder = scratch();
@@ -97,7 +98,7 @@ describe('the patterns that a card offers', () => {
   });
 
   it("leave out the workspace's own path", () => {
-    assert.deepEqual(offer(`python ${folder}/tests/runtests.py forms`), [
+    assert.deepEqual(offer(`python ${slashed(folder)}/tests/runtests.py forms`), [
       ['python tests/runtests.py forms'],
       ['python tests/runtests.py'],
     ]);

@@ -2,7 +2,12 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
 import { pathOverridesIn } from '../../../src/policy/paths/overrides';
+import { slashed } from '../../support/platform';
 import { cases, useWorkspace } from '../../support/workspace';
+
+/** Windows' paths have a drive, and its lists another separator. */
+const onThisSystem = (text: string) =>
+  text.replace(':/m', `${path.delimiter}/m`).replace(/\B\/(?:m|started)\b/g, (top) => slashed(path.resolve(top)));
 
 describe('moved places', () => {
   const { verdict, root } = useWorkspace(['../linked/real.json', '../codex/auth.json']);
@@ -11,7 +16,7 @@ describe('moved places', () => {
   cases(
     'keep their rules',
     (text) => {
-      const [, variable, value, command] = /^(\w+)=(\S*) (.*)/.exec(text)!;
+      const [, variable, value, command] = /^(\w+)=(\S*) (.*)/.exec(onThisSystem(text))!;
       const settings = {
         approvalMode: 'autoAll',
         pathDeny: ['~/.claude/history.jsonl'],

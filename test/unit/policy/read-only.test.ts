@@ -1,9 +1,10 @@
+import { slashed } from '../../support/platform';
 import { cases, useWorkspace } from '../../support/workspace';
 
 describe('read-only programs', () => {
   const { verdict, folder } = useWorkspace();
   const withSettings = (settings: object) => (text: string) =>
-    verdict(text.replaceAll('WORKSPACE', folder), { commandMatching: 'parsed', ...settings });
+    verdict(text.replaceAll('WORKSPACE', slashed(folder)), { commandMatching: 'parsed', ...settings });
   const readOnly = withSettings({ allowReadOnlyCommands: true });
   const everything = withSettings({ allowedCommands: ['*'] });
   const byName = (text: string) => withSettings({ allowedCommands: [text.split(' ')[0]] })(text);

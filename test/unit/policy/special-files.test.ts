@@ -4,6 +4,7 @@ import { mkdirSync, mkdtempSync, rmSync, symlinkSync, truncateSync, writeFileSyn
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { readRegularFile } from '../../../src/common/files';
+import { homeAt } from '../../support/platform';
 
 const CLI = join(__dirname, '../../../dist/cli.js');
 
@@ -31,7 +32,7 @@ describe('a special file where a plain one is expected', () => {
         mkdirSync(dirname(join(folder, name)), { recursive: true });
         make(join(folder, name));
         const args = [CLI, 'check', '--workspace', folder, '--json', '--', 'cat ../notes.txt'];
-        const { stdout } = spawnSync(process.execPath, args, { env: { HOME: root }, timeout: 20_000 });
+        const { stdout } = spawnSync(process.execPath, args, { env: homeAt(root), timeout: 20_000 });
         assert.equal(JSON.parse(stdout.toString()).decision, 'ask', name);
       }
     });

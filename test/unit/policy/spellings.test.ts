@@ -2,6 +2,7 @@
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { COMMON_TABLES } from '../../../src/shell/programs';
+import { slashed, WINE } from '../../support/platform';
 import { cases, useWorkspace } from '../../support/workspace';
 
 describe('spellings of one act', () => {
@@ -14,11 +15,12 @@ describe('spellings of one act', () => {
     '../home/data/a',
   ]);
   const under = (settings: object) => (text: string) =>
-    verdict(text.replaceAll('ROOT', folder), { approvalMode: 'autoAll', ...settings });
+    verdict(text.replaceAll('ROOT', slashed(folder)), { approvalMode: 'autoAll', ...settings });
   const allowing = (allowedCommands: string[], commandMatching = 'parsed') =>
     under({ approvalMode: 'ask', commandMatching, allowReadOnlyCommands: true, allowedCommands });
 
   before(() => {
+    if (WINE) return;
     const env = { PATH: process.env.PATH, HOME: root, GIT_CONFIG_NOSYSTEM: '1' };
     const git = (...args: string[]) => execFileSync('git', args, { cwd: folder, env, stdio: 'ignore' });
     git('init', '-b', 'topic', 'side');

@@ -95,6 +95,10 @@ describe('Windows', () => {
     deny cd /c/Work/App && cat keys/id
     deny echo x > /c/Work/App/keys/id
     deny:rm-root rm -rf /c/Users/Me
+    deny:rm-root rm -rf /usr
+    deny:disk-overwrite dd if=x.img of=/dev/sda
+    allow cp x.img /c/dev/sdk
+    ask:denied-argument docker run -v C:/Work/App/keys:/keys image
     deny:git-reset-hard git.exe reset --hard
     allow rm -rf /c/Work/App/src
   `,
