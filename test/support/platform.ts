@@ -6,6 +6,7 @@ export const WINDOWS = process.platform === 'win32';
 /** Wine gives this variable to every process. */
 export const WINE = WINDOWS && 'WINECONFIGDIR' in process.env;
 
+export const LAUNCHER = WINDOWS ? 'hook.ps1' : 'hook.sh';
 export const EXE = WINDOWS ? '.exe' : '';
 
 /** Node's options for running a TypeScript file. Under Wine they are those that this process has. */

@@ -29,6 +29,7 @@ const ON_WINDOWS: Skipped[] = [
     reason: 'Windows has no sandbox',
     tests: {
       'agents/confining': /own sandbox where its settings|for Codex (do not )?confine/,
+      'cli/status': /tries the sandbox/,
       'policy/sandbox': true,
       'sandbox/macos': true,
     },
@@ -37,6 +38,7 @@ const ON_WINDOWS: Skipped[] = [
     reason: "it tests the launcher for sh, which is not Windows' own",
     tests: {
       'bridge/faults': /payload that never ends|endless payload|hook does (killed|left behind)/,
+      'bridge/shortcut': true,
       'connect/launcher': /^the hook command for sh/,
     },
   },

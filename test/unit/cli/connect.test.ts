@@ -7,7 +7,7 @@ import { installationsOf, launcherFile, writeLauncher } from '../../../src/conne
 import { preferenceWithoutWindow } from '../../../src/settings/layers/unopened';
 import { writeFiles } from '../../rig/files';
 import { KEYS, Terminal } from '../../rig/terminal';
-import { assertMode, homeAt } from '../../support/platform';
+import { assertMode, homeAt, LAUNCHER } from '../../support/platform';
 import { decisionOf } from '../../support/replies';
 import { INSTALLATION, Scratch } from '../../support/window';
 
@@ -66,10 +66,10 @@ describe('countersign connect', () => {
   it("repairs the launcher, and keeps each entry and the person's choice for the editor as they are", () => {
     connect('codex --yes');
     changeConnections(scratch.home, () => ({ outside: 'limits' }));
-    const before = [read('.codex/hooks.json'), read('.countersign/hook.sh')];
+    const before = [read('.codex/hooks.json'), read(`.countersign/${LAUNCHER}`)];
     rmSync(launcherFile(scratch.home));
     assert.equal(connect('codex codex --yes').status, 0);
-    assert.deepEqual([read('.codex/hooks.json'), read('.countersign/hook.sh')], before);
+    assert.deepEqual([read('.codex/hooks.json'), read(`.countersign/${LAUNCHER}`)], before);
     assert.equal(readConnections(scratch.home).outside, 'limits');
   });
 
@@ -107,7 +107,7 @@ describe('countersign connect', () => {
     mkdirSync(launcherFile(scratch.home), { recursive: true });
     const { status, stderr } = connect('--yes');
     assert.deepEqual([status, read('.claude/settings.json')], [1, '{ "model": "opus" }\n']);
-    assert.match(stderr, /hook.sh cannot be written/);
+    assert.match(stderr, new RegExp(`${LAUNCHER} cannot be written`));
   });
 
   it('writes withoutWindow, and keeps the rest of the file', () => {

@@ -10,7 +10,7 @@ import { openWindow } from '../../../src/terminal/window';
 import { writeFiles } from '../../rig/files';
 import { needPrograms } from '../../rig/install';
 import { Terminal } from '../../rig/terminal';
-import { homeAt } from '../../support/platform';
+import { homeAt, LAUNCHER } from '../../support/platform';
 import { INSTALLATION, Scratch, type Ended } from '../../support/window';
 
 const CLI = join(INSTALLATION.extension, 'dist/cli.js');
@@ -60,7 +60,7 @@ describe('countersign status', () => {
     writeFiles(scratch.folder, { '.claude/settings.json': { disableAllHooks: true } });
     assert.match(await text(), /Claude Code Not gated. "disableAllHooks" in .* Codex Not gated. .*type \/hooks/);
     rmSync(launcherFile(scratch.home));
-    assert.match((await report()).agents[1].reason ?? '', /hook.sh is missing. Run "countersign connect claude"/);
+    assert.match((await report()).agents[1].reason ?? '', new RegExp(`${LAUNCHER} is missing. Run "countersign connect claude"`));
   });
 
   it('exits 2 for a wrong call', async () => assert.equal((await run(['claude'])).status, 2));

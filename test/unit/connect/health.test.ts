@@ -7,7 +7,7 @@ import { readConnections } from '../../../src/connect/connections';
 import { describeBroken, filesToWatch, findOnPath, healthOf, isInstalled } from '../../../src/connect/health';
 import { launcherFile, writeLauncher } from '../../../src/connect/launcher';
 import { writeFiles } from '../../rig/files';
-import { EXE, WINDOWS } from '../../support/platform';
+import { EXE, LAUNCHER } from '../../support/platform';
 import { INSTALLATION, Scratch } from '../../support/window';
 
 describe("an agent's health", () => {
@@ -101,7 +101,7 @@ describe("an agent's health", () => {
     for (const [fault, text] of Object.entries(faults)) {
       if (text === undefined) rmSync(file);
       else writeFileSync(file, text);
-      const message = `The launcher ~/.countersign/hook.${WINDOWS ? 'ps1' : 'sh'} ${fault}.`;
+      const message = `The launcher ~/.countersign/${LAUNCHER} ${fault}.`;
       assert.deepEqual(health('claude'), { status: 'broken', reconnect: true, message });
       assert.deepEqual(health('codex'), { status: 'disconnected' });
       writeLauncher(scratch.home, INSTALLATION);
