@@ -222,9 +222,9 @@ describe('the verdict with the sandbox on', () => {
       ['ask confined', /writeScope/, () => judge('make', { writeScope: ['src'] })],
       ['ask confined', /pathAllow/, () => judge('make', { pathAllow: ['src'] })],
       ['ask confined', /"scout"/, () => judge(command('make', { agentName: 'scout' }))],
-      ['ask confined', /where edits run/, () => judge('make', { approvalMode: 'ask' })],
+      ['ask confined', /where edits need no card/, () => judge('make', { approvalMode: 'ask' })],
       ['ask confined', /only where edits/, () => judge('make', { toolPermissions: { delete: 'ask' } })],
-      ['ask confined', /holds only/, () => judge('make', {}, other({ approvalMode: 'ask' }))],
+      ['ask confined', /does that only/, () => judge('make', {}, other({ approvalMode: 'ask' }))],
       ['ask confined', /within writeScope/, () => judge('make', {}, other({ writeScope: ['a'] }))],
       ['ask confined', /No folder/, () => evaluate(command('make'), { own: policyFrom(ON) }, context).verdict],
     ];
