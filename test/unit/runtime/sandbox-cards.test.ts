@@ -38,7 +38,7 @@ describe("the sandbox's cards", () => {
       await app.window.send({ type: 'answerAll', cards: [card], decision: 'allow' });
       assert.match((await reply).input!.command, CONFINED);
       assert.equal((await app.session()).recent[0].sandboxed, true);
-      await app.window.runtime.log();
+      await app.window.runtime.flush();
       await app.reload();
       await app.shows(({ sessions }) => sessions[0]?.recent[0]?.sandboxed, true);
     });
