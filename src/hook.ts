@@ -1,4 +1,4 @@
-// `hook.js AGENT EVENT`, with the payload on standard input. It starts for every tool call, so it loads very little.
+// `hook.js AGENT EVENT [managed]`, with the payload on standard input. It starts for every tool call, so it loads very little.
 import { join } from 'node:path';
 import { askBackground, BACKGROUND } from './bridge/background';
 import { askWindow, callerOf, type AskBackground, type Caller } from './bridge/find-window';
@@ -16,7 +16,7 @@ import { pathOverridesIn } from './policy/paths/overrides';
 const INPUT_MS = 30_000;
 /** For an event that has to start the background runtime. Its agent waits for ten seconds. */
 const STARTING_MS = 8000;
-const [agent, event = 'PreToolUse'] = process.argv.slice(2);
+const [agent, event = 'PreToolUse', origin] = process.argv.slice(2);
 let gated = GATED_EVENTS.includes(event);
 let deadline: NodeJS.Timeout | undefined;
 
@@ -88,7 +88,8 @@ async function replyToAgent(): Promise<HookReply> {
   const newId = `${Date.now()}-${process.pid}-${Math.random().toString(36).slice(2)}`;
   const [id = newId, marks = ''] = process.env[SHORTCUT_VARIABLE]?.split(':') ?? [];
   if (marks === TAKEN + DECIDED + CLOSED) return refusal(ENDED_AS_IT_ANSWERED);
-  const request = { id, agent, event, payload, pathOverrides: pathOverridesIn(process.env, caller.folders) };
+  const managed = origin === 'managed' || undefined;
+  const request = { id, agent, event, payload, managed, pathOverrides: pathOverridesIn(process.env, caller.folders) };
   // A result goes to the runtime that allowed the call. So a window takes a session over only with its next call.
   // Nor does it take a call that the shortcut has left there.
   const known =

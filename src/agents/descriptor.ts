@@ -25,6 +25,8 @@ export interface Agent {
     /** What can go wrong with the entries of release 0.1.0. */
     readonly firstFormLacks?: string;
   };
+  /** Where an administrator installs the hook on Linux or macOS, and the settings that go beside `hooks`. */
+  readonly managed: { readonly file: string; readonly settings: object; readonly canBeSwitchedOff?: true };
   /** Globs to protect, besides its hook file and its folder's `hooks`, `agents` and `skills`. */
   readonly protects: {
     /** In any folder. */

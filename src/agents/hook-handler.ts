@@ -1,4 +1,4 @@
-import { EMPTY_REPLY, type HookHandler, type HookRequest } from '../bridge/message';
+import { EMPTY_REPLY, type HookHandler, type HookReply, type HookRequest } from '../bridge/message';
 import { messageOf } from '../common/errors';
 import type { Allowed, Amendment, CallHandler, EventSource, LifecycleEvent } from '../gate/event';
 import type { Shell } from '../policy/action';
@@ -11,6 +11,7 @@ import { RecentValues, RepeatedCalls } from './repeated-calls';
 import { adapterFor, jsonReply, parseRequest, unreadableReply } from './request';
 import { amendedInput, parseToolCall } from './tool-call';
 import type { ParsedCall } from './tools/tool';
+import { TwinRequests } from './twin-requests';
 
 export interface HookHandlerOptions {
   /** The shell of the editor's terminal. */
@@ -25,6 +26,19 @@ const BAD_INPUT = reasonFor('bad-input');
 
 /** A request for permission has no call id, so its message goes with the next result of whoever asked. */
 const nextResultKey = ({ session, child }: EventSource): string => digest(session, child?.id);
+
+interface Arrival {
+  readonly request: HookRequest;
+  readonly event: HookEvent;
+  readonly signal: AbortSignal;
+  /** Names another key under which the request's twin may come. */
+  readonly alsoAs: (key: string) => void;
+}
+
+/** A call's has its input too, so that no reply is ever used for another call. */
+function twinKey({ source: { session, child }, call, lifecycle }: HookEvent): string {
+  return digest(session, child?.id, lifecycle?.type === 'result' ? lifecycle.key : call?.key, call?.tool, call?.input);
+}
 
 /** The reply that neither allows nor denies a call. */
 function leaveToAgent(adapter: Adapter, outcome: Allowed, input: unknown, call: ToolCall): Reply {
@@ -44,6 +58,7 @@ function leaveToAgent(adapter: Adapter, outcome: Allowed, input: unknown, call: 
 /** Passes each hook's request to the gate, and gives the outcome in the agent's format. */
 export function createHookHandler(gate: CallHandler, options: HookHandlerOptions): HookHandler {
   const repeats = new RepeatedCalls();
+  const twins = new TwinRequests();
   /** An agent without call ids reports a changed call's result under its new input. */
   const originalKeys = new RecentValues<string>();
   /** Messages for the model that wait for a call's result. */
@@ -57,7 +72,7 @@ export function createHookHandler(gate: CallHandler, options: HookHandlerOptions
     return messages.length === 0 ? undefined : adapter.afterResult?.(messages.join('\n'), failure);
   }
 
-  async function replyTo(request: HookRequest, event: HookEvent, call: ToolCall, signal: AbortSignal): Promise<Reply> {
+  async function replyTo({ request, event, signal, alsoAs }: Arrival, call: ToolCall): Promise<Reply> {
     const adapter = adapterFor(request);
     const ids = { id: request.id, key: call.key };
     const { source } = event;
@@ -107,7 +122,11 @@ export function createHookHandler(gate: CallHandler, options: HookHandlerOptions
     const { input, problem } = change ? amendedInput(call.input, change, read) : {};
     // An agent that cannot use the new input would run the original.
     if (problem !== undefined) return adapter.deny(problem, call);
-    if (input !== undefined) originalKeys.put(source.session + digest(call.tool, input), call.key);
+    if (input !== undefined) {
+      const changedKey = digest(call.tool, input);
+      originalKeys.put(source.session + changedKey, call.key);
+      alsoAs(twinKey({ source, call: { ...call, key: changedKey, input } }));
+    }
     if (outcome.message !== undefined && adapter.defersMessage?.(call)) {
       deferred.put(call.repeats === 'permission' ? nextResultKey(source) : source.session + call.key, outcome.message);
     }
@@ -115,6 +134,16 @@ export function createHookHandler(gate: CallHandler, options: HookHandlerOptions
     return outcome.by === 'agent'
       ? leaveToAgent(adapter, outcome, input, call)
       : adapter.allow({ ...outcome, input }, call);
+  }
+
+  async function handle(arrival: Arrival): Promise<HookReply> {
+    const { request, event } = arrival;
+    const adapter = adapterFor(request);
+    const { source, call, lifecycle } = event;
+    if (lifecycle?.type === 'result') return jsonReply(reportResult(adapter, event, lifecycle));
+    if (lifecycle) gate.notify(source, lifecycle);
+    if (!call || (adapter.inEditor && repeats.isFromSecondHook(request.agent, source, call))) return EMPTY_REPLY;
+    return jsonReply(await replyTo(arrival, call).catch((error: unknown) => adapter.deny(messageOf(error), call)));
   }
 
   return async (request, signal) => {
@@ -126,11 +155,10 @@ export function createHookHandler(gate: CallHandler, options: HookHandlerOptions
       return unreadableReply(request, error);
     }
     options.onSeen(adapter.inEditor ? 'copilot' : request.agent);
-    const { source, call, lifecycle } = event;
-    if (lifecycle?.type === 'result') return jsonReply(reportResult(adapter, event, lifecycle));
-    if (lifecycle) gate.notify(source, lifecycle);
-    if (!call || (adapter.inEditor && repeats.isFromSecondHook(request.agent, source, call))) return EMPTY_REPLY;
-    const reply = replyTo(request, event, call, signal);
-    return jsonReply(await reply.catch((error: unknown) => adapter.deny(messageOf(error), call)));
+    return twins.once(
+      request,
+      () => twinKey(event),
+      (alsoAs) => handle({ request, event, signal, alsoAs }),
+    );
   };
 }

@@ -27,6 +27,8 @@ export interface HookRequest {
   readonly payload: unknown;
   /** The agent's variables that move a protected or denied path, each with its path. A hook of 0.1.0 sends none. */
   readonly pathOverrides?: readonly (readonly [variable: string, path: string])[];
+  /** The hook is the one that an administrator installed. */
+  readonly managed?: boolean;
   /** For the background runtime: where the session began, and whether a window closed while it had this request. */
   readonly background?: { readonly folder: string; readonly interrupted: boolean };
 }

@@ -32,9 +32,9 @@ export interface ReceivedRequest extends HookRequest {
 }
 
 export function encodeRequest(request: Head, payload: Buffer): Buffer {
-  const { id, agent, event, background, pathOverrides = [] } = request;
+  const { id, agent, event, background, managed, pathOverrides = [] } = request;
   const version = hasOrganisation() ? ORGANISATION_VERSION : WIRE_VERSION;
-  const head = { version, id, agent, event, background, bytes: payload.length };
+  const head = { version, id, agent, event, background, managed, bytes: payload.length };
   let sent: Head = head;
   for (const override of pathOverrides) {
     const longer = { ...head, pathOverrides: [...(sent.pathOverrides ?? []), override] };
@@ -51,7 +51,7 @@ function arePathOverrides(value: unknown): value is Head['pathOverrides'] {
 }
 
 function decodeHead(line: string): { request: Head; bytes: number; environment?: number } {
-  const { version, id, agent, event, bytes, pathOverrides, background, environment } = parseFields(line) ?? {};
+  const { version, id, agent, event, bytes, pathOverrides, background, managed, environment } = parseFields(line) ?? {};
   if (typeof version === 'number' && version > ORGANISATION_VERSION) {
     throw new Error('this window runs an older Countersign than the hook. Ask the person to reload the window.');
   }
@@ -62,7 +62,8 @@ function decodeHead(line: string): { request: Head; bytes: number; environment?:
   if (bytes > MAX_PAYLOAD_BYTES) throw new Error(TOO_LARGE);
   const { folder, interrupted } = objectAt(background);
   const forBackground = typeof folder === 'string' && { background: { folder, interrupted: interrupted === true } };
-  const request = { id, agent, event, ...(pathOverrides && { pathOverrides }), ...forBackground };
+  const optional = { ...(pathOverrides && { pathOverrides }), ...(managed === true && { managed }), ...forBackground };
+  const request = { id, agent, event, ...optional };
   return { request, bytes, ...(typeof environment === 'number' && { environment }) };
 }
 

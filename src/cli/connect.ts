@@ -14,6 +14,7 @@ import { HOME_NAME } from '../settings/layers/resolve';
 import { homeSource, preferenceWithoutWindow } from '../settings/layers/unopened';
 import type { Preference } from '../settings/schema/preferences';
 import { namedAgents } from './agents';
+import { writeManaged } from './connect-managed';
 import { installationFolder } from './installation';
 import { parseOptions } from './options';
 import { print, warn } from './output';
@@ -32,11 +33,17 @@ installed. It names the files and asks first. Run it again to repair a hook.
   --without-window policy  with no editor or "countersign watch" open, apply the
                            whole policy, with the log, snapshots and the sandbox
   --without-window limits  apply only the limits then, which is the default
+  --managed FOLDER         for an administrator: connect nothing, and write the
+                           files for agents' managed settings under a new folder
 
 Exit status: 0 if connected, 1 if declined, no agent is found or a file has a
 problem, 2 for a wrong call, or no terminal and no --yes.`;
 
-const OPTIONS = { yes: { type: 'boolean' }, 'without-window': { type: 'string' } } as const;
+const OPTIONS = {
+  yes: { type: 'boolean' },
+  'without-window': { type: 'string' },
+  managed: { type: 'string' },
+} as const;
 
 type WithoutWindow = Preference<'withoutWindow'>;
 
@@ -99,6 +106,11 @@ export async function run(args: string[]): Promise<number> {
   const given = values['without-window'];
   if (given !== undefined && given !== 'policy' && given !== 'limits')
     throw new Error(`--without-window takes "policy" or "limits", but got "${given}".`);
+  if (values.managed !== undefined) {
+    if (given !== undefined)
+      throw new Error("With --managed, set countersign.withoutWindow in the organisation's policy.");
+    return writeManaged(values.managed, named.length > 0 ? named : AGENT_IDS);
+  }
   if (!values.yes) needTerminal();
 
   const machine = thisMachine();

@@ -15,6 +15,7 @@ import { readConnections, type Connections } from '../connect/connections';
 import { healthOf, isInstalledWithoutEditor } from '../connect/health';
 import { releaseOf } from '../connect/installations';
 import { installationsOf } from '../connect/launcher';
+import { isEnforced } from '../connect/managed';
 import type { ApprovalMode, Layer } from '../policy/policy';
 import { SandboxUnavailable } from '../sandbox/backend';
 import { findBackend, probe } from '../sandbox/machine';
@@ -86,6 +87,7 @@ export interface StatusReport {
 function agentReport(id: AgentId, context: SwitchContext, known: Connections['files']): AgentReport {
   const health = healthOf(id, context, known);
   const { name } = AGENTS[id];
+  if (isEnforced(id)) return { id, name, status: 'connected', reason: `Its hook is in ${AGENTS[id].managed.file}.` };
   if (health.status === 'broken') {
     const repair = health.reconnect ? ` Run "countersign connect ${id}".` : '';
     return { id, name, status: 'broken', reason: health.message + repair };

@@ -3,6 +3,7 @@ import { containsPath, relativePath } from '../common/paths';
 import { count } from '../common/text';
 import { BUILT_IN, BUILT_IN_NAME, thisMachine } from '../connect/agents';
 import { shortPath } from '../connect/health';
+import { isEnforced } from '../connect/managed';
 import { NONE_CONNECTED } from '../connect/wording';
 import { parseOptions } from './options';
 import { escapedJson, print } from './output';
@@ -30,7 +31,7 @@ function showAgents({ agents, hook }: StatusReport): void {
     const lead = INDENT + name.padEnd(NAME_COLUMN);
     const shared = ` ${BUILT_IN_NAME} runs the same hook, but only the editor can tell if it is gated.`;
     if (status === 'connected')
-      say(`Gated.${reason ? ` ${reason}` : ''}${id === BUILT_IN ? shared : ''}`, lead, 'green');
+      say(`Gated.${reason ? ` ${reason}` : ''}${id === BUILT_IN && !isEnforced(id) ? shared : ''}`, lead, 'green');
     else if (status === 'broken') say(`Not gated. ${reason}`, lead, 'red');
     else if (status === 'disconnected') say(`Not gated. Run "countersign connect ${id}".`, lead, 'yellow');
     else say('Not installed.', lead);

@@ -35,9 +35,10 @@ export function hookFiles(agent: AgentId, machine: Machine): string[] {
   return [...new Set(machines.map((each) => join(agentFolder(agent, each), AGENTS[agent].hooks.file)))];
 }
 
-export function hookEntry(agent: AgentId, event: string, form = OWN_FORM): object {
+/** `managedCommand` takes the place of the command that runs the person's launcher. */
+export function hookEntry(agent: AgentId, event: string, form = OWN_FORM, managedCommand?: string): object {
   const isGated = GATED_EVENTS.includes(event);
-  const command: Hook['command'] = (script) => commandInForm(form, agent, event, script);
+  const command: Hook['command'] = (script) => managedCommand ?? commandInForm(form, agent, event, script);
   const group: Hook['group'] = (fields) => ({ hooks: [{ type: 'command', command: command(), ...fields }] });
   const timeoutSeconds = isGated ? AGENT_TIMEOUT_SECONDS : 10;
   const statusMessage = `Waiting for Countersign${form === 'first' ? ' in the editor' : ''}`;

@@ -10,6 +10,7 @@ import { readSettings } from './connect';
 import type { Connections } from './connections';
 import { entriesState } from './entries';
 import { installationsOf, launcherFault, launcherFile } from './launcher';
+import { isEnforced } from './managed';
 import { agentContext, switchRulesOf, switchesOf } from './switches';
 
 interface Cause {
@@ -77,6 +78,8 @@ function fileHealth(agent: AgentId, file: string, context: SwitchContext, expect
 }
 
 export function healthOf(agent: AgentId, context: SwitchContext, known: Connections['files']): Health {
+  // VS Code's agent still depends on the person's own hook file.
+  if (agent !== BUILT_IN && isEnforced(agent)) return { status: 'connected' };
   const expected = Object.values(known).some((connection) => connection.agent === agent);
   const files = hookFiles(agent, context).map((file) => fileHealth(agent, file, context, expected));
   const fault = files.find((health) => health.status !== 'connected');

@@ -1,7 +1,7 @@
 // The launcher's text. It runs the first installation that is there, and turns every failure into a denial.
 import { copilotDenial, GATED_EVENTS, PARENTS_VARIABLE, SHORTCUT_VARIABLE } from '../bridge/message';
 import { quoteSh } from '../common/text';
-import { aroundVersion, hookOf, type Listed } from './installations';
+import { aroundVersion, hookOf, type Installation, type Listed } from './installations';
 
 /** PowerShell takes curly quotes for straight ones. */
 const quotePowerShell = (text: string): string => `'${text.replace(/['‘’‚‛]/g, '$&$&')}'`;
@@ -145,5 +145,23 @@ ${installations.map(start).join('\n')}
 } catch {
   Fail "${CRASHED} with $($_.CategoryInfo.Reason)"
 }
+`;
+}
+
+/** For an administrator. It runs one installation, and denies where that is gone. */
+export function managedScript(installation: Installation): string {
+  const hook = quoteSh(hookOf(installation));
+  const denial = `Countersign denied this call: the organisation's hook is missing or failed. Tell the person to ask an administrator.`;
+  return `# The launcher that agents' managed settings run. \`countersign connect --managed\` wrote it.
+unset ${UNSET.join(' ')}
+if [ -s ${hook} ]; then
+  ${PARENTS_VARIABLE}="$$ $PPID" ${quoteSh(installation.runtime)} ${hook} "$1" "$2" managed
+  status=$?
+  case $status in 0 | 2) exit $status ;; esac
+fi
+case $2 in ${GATED_EVENTS.join('|')}) ;; *) exit 0 ;; esac
+[ "$1" = copilot ] && echo ${quoteSh(copilotDenial(denial))}
+echo ${quoteSh(denial)} >&2
+exit 2
 `;
 }

@@ -4,6 +4,7 @@ import { appendFileSync } from 'node:fs';
 import { delimiter, dirname, join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { CACHE } from '../rig/cache';
+import { withEtc } from '../support/etc';
 import { CLIS, installName, type Cli } from './clis';
 
 /** Where a CLI runs: a scratch home and project, and the scripted model's address. */
@@ -12,6 +13,8 @@ export interface Place {
   readonly folder: string;
   readonly url: string;
   readonly env?: Record<string, string>;
+  /** A scratch folder whose folders the CLI sees in /etc. */
+  readonly etc?: string;
 }
 
 export interface Started {
@@ -30,7 +33,8 @@ export function environmentOf(cli: Cli, { home, url, env }: Place): Record<strin
 }
 
 export function start(cli: Cli, args: readonly string[], place: Place): Started {
-  const child = spawn(programOf(cli), args, { cwd: place.folder, env: environmentOf(cli, place), detached: true });
+  const [program, ...words] = [...(place.etc ? withEtc(place.etc) : []), programOf(cli), ...args];
+  const child = spawn(program, words, { cwd: place.folder, env: environmentOf(cli, place), detached: true });
   let output = '';
   for (const stream of [child.stdout, child.stderr]) stream.on('data', (data) => (output += data));
   const stop = () => {

@@ -1,13 +1,13 @@
 // The built command line and hook, with a scratch folder mounted at the real path of the organisation's policy.
 import assert from 'node:assert/strict';
 import { spawnSync } from 'node:child_process';
-import { chmodSync, existsSync, mkdirSync } from 'node:fs';
+import { chmodSync, existsSync, mkdirSync, readdirSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { EMPTY_REPLY } from '../../src/bridge/message';
 import { register } from '../../src/bridge/registry';
 import { encodeReply } from '../../src/bridge/wire';
-import { hookCommand } from '../../src/connect/launcher';
+import { hookCommand } from '../../src/connect/hook-command';
 import { CHECKOUT, writeFiles } from '../rig/files';
 import { endBackground, logEntries } from '../support/background';
 import { withEtc } from '../support/etc';
@@ -96,6 +96,13 @@ describe('/etc/countersign/policy.json', () => {
     await hook('ls');
     server.close();
     assert.deepEqual(versions, [1, 2]);
+  });
+
+  it('gets managed files only in a new folder, and connects nobody', () => {
+    assert.match(cli('connect', '--managed', '.').stderr, /is not empty/);
+    assert.match(cli('connect', '--managed', 'staged', 'codex').stdout, /hook.sh\n.*requirements.toml\n/);
+    assert.deepEqual(readdirSync(join(scratch.folder, 'staged/etc')), ['codex', 'countersign']);
+    assert.deepEqual(readdirSync(scratch.home), ['.countersign']);
   });
 
   it('denies when its folder cannot be opened', async function () {

@@ -165,6 +165,10 @@ export const claude: Agent = {
         ...(hook.isGated && { onFailure: 'block', statusMessage: hook.statusMessage }),
       }),
   },
+  managed: {
+    file: join(dirname(managedSettings()), 'managed-settings.d', 'countersign.json'),
+    settings: { disableAllHooks: false, env: { CLAUDE_CODE_SHELL_PREFIX: '' } },
+  },
   protects: {
     settings: ['.claude/{settings*.json,plugins,.claude.json}'],
     commands: ['.claude/commands'],

@@ -182,6 +182,7 @@ export const codex: Agent = {
     firstFormLacks: 'A call goes through if its hook is killed.',
     nextStep: 'Codex will skip the hook until you trust it there, with /hooks.',
   },
+  managed: { file: '/etc/codex/requirements.toml', settings: { features: { hooks: true } } },
   protects: { settings: ['.codex/{*.toml,rules}'], machine: ['/etc/codex'] },
   credentials: { paths: ['.codex/{auth.json,.credentials.json,secrets}'] },
   switches({ folders, ownFile }) {

@@ -178,8 +178,10 @@ export const copilot: Agent = {
       return { type: 'command', bash: command('sh'), powershell: command('ps1'), timeoutSec: timeoutSeconds };
     },
   },
+  managed: { file: '/etc/github-copilot/policy.d/countersign.json', settings: { version: 1 } },
   protects: {
     settings: ['.github/copilot/settings*.json', '.copilot/{*config.json,settings*.json,installed-plugins,extensions}'],
+    machine: ['/etc/github-copilot'],
   },
   credentials: {
     paths: ['.copilot/{mcp-oauth-config,mcp-secrets}'],

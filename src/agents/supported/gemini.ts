@@ -212,6 +212,12 @@ export const gemini: Agent = {
     // Gemini shows a hook's name while it runs.
     entry: (hook) => hook.group({ name: 'Countersign', timeout: hook.timeoutSeconds * 1000 }),
   },
+  managed: {
+    file: `${process.platform === 'darwin' ? '/Library/Application Support/GeminiCli' : '/etc/gemini-cli'}/settings.json`,
+    settings: { hooksConfig: { enabled: true } },
+    // By listing it in `hooksConfig.disabled`, by not trusting the folder, or by a variable that moves this file.
+    canBeSwitchedOff: true,
+  },
   protects: {
     settings: ['.gemini/{trustedFolders.json,trusted_hooks.json,policies,extensions}'],
     commands: ['.gemini/commands'],

@@ -92,7 +92,7 @@ function bodyOf({ action, verdict, call, policy, context, correction, fromSandbo
         folder: action.cwd === null ? undefined : fromHome(action.cwd ?? policy.folder, context.home),
         parts: verdict.parts ?? [],
         correction: correction?.command,
-        offerParsed: verdict.reasons.some(({ rule }) => rule === 'literal-matching'),
+        offerParsed: verdict.reasons.some(({ rule, layer }) => rule === 'literal-matching' && layer !== 'organisation'),
         ...(sandbox && { sandbox }),
         ...(sandbox === 'confined' && requiresSandbox(policy) && { staysConfined: true }),
       };

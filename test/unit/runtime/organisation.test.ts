@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import { randomUUID } from 'node:crypto';
 import { rmSync, writeFileSync } from 'node:fs';
 import { logFolder } from '../../../src/history/segments';
 import { effectivePolicy } from '../../../src/settings/checks/effective-policy';
@@ -47,6 +48,35 @@ describe("a window under the organisation's policy", () => {
     await app.card(/Your version is denied.*only in the sandbox/);
     await app.window.answer({ decision: 'allow', outside: true });
     assert.equal((await reply).decision, 'deny');
+  });
+
+  describe("with both the administrator's hook and the person's", () => {
+    const send = async (managed: boolean, payload: object) => {
+      const request = { id: randomUUID(), agent: 'claude', event: 'PreToolUse', payload, managed } as const;
+      return (await app.window.runtime.handleHook(request, new AbortController().signal)).stdout;
+    };
+    beforeEach(async () => {
+      app.window.setSettings({ allowedCommands: ['ls'], deniedCommands: ['make'] });
+      await send(true, app.scratch.bash('ls'));
+    });
+
+    for (const managedFirst of [true, false]) {
+      it(`decides once, and tells the administrator's, which comes ${managedFirst ? 'first' : 'second'}`, async () => {
+        const call = app.scratch.bash('touch a');
+        const replies = Promise.all([send(managedFirst, call), send(!managedFirst, call)]);
+        await app.window.answer({ decision: 'deny' });
+        assert.match((await replies)[managedFirst ? 0 : 1], /"deny"/);
+        assert.equal(app.window.records.length, 2);
+      });
+    }
+
+    it('uses no reply for another call, or twice', async () => {
+      const sameId = { tool_use_id: 'one' };
+      await send(false, app.scratch.bash('ls', sameId));
+      assert.match(await send(true, app.scratch.bash('make', sameId)), /"deny"/);
+      for (let times = 0; times < 2; times++) await send(true, app.scratch.bash('ls', sameId));
+      assert.equal(app.window.records.length, 4);
+    });
   });
 
   it('logs its denials without a layer that release 0.1.0 could not read', async () => {
