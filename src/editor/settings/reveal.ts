@@ -23,7 +23,9 @@ export async function revealIn(source: ResolvedSource | undefined, setting: stri
 }
 
 export async function reveal(policies: PolicyService, setting: string, layer?: Layer): Promise<void> {
-  const [organisation] = layer === 'organisation' ? organisationSource(policies.resolved) : [];
+  // The mode's link names no layer.
+  const decidedIn = layer ?? (setting === 'approvalMode' ? policies.at().approvalMode.layer : undefined);
+  const [organisation] = decidedIn === 'organisation' ? organisationSource(policies.resolved) : [];
   const file = organisation?.written.file;
   // One of its values may only be implied by another, and have no line.
   if (file) return openAt(file, nodeAt(file, [setting])?.offset ?? 0);
