@@ -155,10 +155,6 @@ export function createHookHandler(gate: CallHandler, options: HookHandlerOptions
       return unreadableReply(request, error);
     }
     options.onSeen(adapter.inEditor ? 'copilot' : request.agent);
-    return twins.once(
-      request,
-      () => twinKey(event),
-      (alsoAs) => handle({ request, event, signal, alsoAs }),
-    );
+    return twins.once(request, twinKey(event), (alsoAs) => handle({ request, event, signal, alsoAs }));
   };
 }

@@ -1,7 +1,6 @@
 // Where an administrator has installed the hook and the person has connected too, every event arrives twice. The
 // person's hook cannot just stand down, because only a request shows that the agent really runs the other.
 import { EMPTY_REPLY, type HookReply, type HookRequest } from '../bridge/message';
-import { hasOrganisation } from '../common/state';
 import { RecentValues } from './repeated-calls';
 
 /** An agent starts its hooks together, or the second as soon as the first has ended. */
@@ -15,7 +14,6 @@ interface First {
 
 export class TwinRequests {
   private readonly firsts = new RecentValues<First>();
-  private mayHaveTwins = false;
 
   /**
    * Has `answer` reply to the first of two requests with one key. Once it has waited for a decision, it may name the
@@ -23,12 +21,9 @@ export class TwinRequests {
    */
   once(
     { agent, event, managed = false }: HookRequest,
-    keyOf: () => string,
+    key: string,
     answer: (alsoAs: (key: string) => void) => Promise<HookReply>,
   ): Promise<HookReply> {
-    this.mayHaveTwins ||= managed || hasOrganisation();
-    if (!this.mayHaveTwins) return answer(() => undefined);
-    const key = keyOf();
     const slot = (isManaged: boolean, each: string): string => `${String(isManaged)} ${agent} ${event} ${each}`;
     const twin = this.firsts.take(slot(!managed, key));
     if (twin && Date.now() < twin.until) {

@@ -55,10 +55,7 @@ describe("a window under the organisation's policy", () => {
       const request = { id: randomUUID(), agent: 'claude', event: 'PreToolUse', payload, managed } as const;
       return (await app.window.runtime.handleHook(request, new AbortController().signal)).stdout;
     };
-    beforeEach(async () => {
-      app.window.setSettings({ allowedCommands: ['ls'], deniedCommands: ['make'] });
-      await send(true, app.scratch.bash('ls'));
-    });
+    beforeEach(() => app.window.setSettings({ allowedCommands: ['ls'], deniedCommands: ['make'] }));
 
     for (const managedFirst of [true, false]) {
       it(`decides once, and tells the administrator's, which comes ${managedFirst ? 'first' : 'second'}`, async () => {
@@ -66,7 +63,7 @@ describe("a window under the organisation's policy", () => {
         const replies = Promise.all([send(managedFirst, call), send(!managedFirst, call)]);
         await app.window.answer({ decision: 'deny' });
         assert.match((await replies)[managedFirst ? 0 : 1], /"deny"/);
-        assert.equal(app.window.records.length, 2);
+        assert.equal(app.window.records.length, 1);
       });
     }
 
@@ -75,7 +72,7 @@ describe("a window under the organisation's policy", () => {
       await send(false, app.scratch.bash('ls', sameId));
       assert.match(await send(true, app.scratch.bash('make', sameId)), /"deny"/);
       for (let times = 0; times < 2; times++) await send(true, app.scratch.bash('ls', sameId));
-      assert.equal(app.window.records.length, 4);
+      assert.equal(app.window.records.length, 3);
     });
   });
 
