@@ -125,7 +125,8 @@ export function createHookHandler(gate: CallHandler, options: HookHandlerOptions
     if (input !== undefined) {
       const changedKey = digest(call.tool, input);
       originalKeys.put(source.session + changedKey, call.key);
-      alsoAs(twinKey({ source, call: { ...call, key: changedKey, input } }));
+      // An agent's own id for the call stays, and a digest changes with the input.
+      for (const key of [call.key, changedKey]) alsoAs(twinKey({ source, call: { ...call, key, input } }));
     }
     if (outcome.message !== undefined && adapter.defersMessage?.(call)) {
       deferred.put(call.repeats === 'permission' ? nextResultKey(source) : source.session + call.key, outcome.message);

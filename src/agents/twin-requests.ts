@@ -17,7 +17,7 @@ export class TwinRequests {
 
   /**
    * Has `answer` reply to the first of two requests with one key. Once it has waited for a decision, it may name the
-   * key under which a second hook would see the call with its input changed.
+   * keys under which a second hook would see the call with its input changed.
    */
   once(
     { agent, event, managed = false }: HookRequest,

@@ -67,6 +67,15 @@ describe("a window under the organisation's policy", () => {
       });
     }
 
+    it('knows the call again when the second hook gets the corrected command', async () => {
+      const sameId = { tool_use_id: 'one' };
+      const reply = send(true, app.scratch.bash('touch a', sameId));
+      await app.allow(await app.card(), { command: 'ls' });
+      await reply;
+      assert.equal(await send(false, app.scratch.bash('ls', sameId)), '');
+      assert.equal(app.window.records.length, 1);
+    });
+
     it('uses no reply for another call, or twice', async () => {
       const sameId = { tool_use_id: 'one' };
       await send(false, app.scratch.bash('ls', sameId));
