@@ -36,7 +36,7 @@ export function answerAlone(request: HookRequest): HookReply {
   const { source, call } = event;
   if (!call || call.repeats === 'permission') return EMPTY_REPLY;
   try {
-    const { action } = parseToolCall(adapter, event, call, process.platform === 'win32' ? 'powershell' : 'bash');
+    const { action } = parseToolCall(adapter, event, call);
     // Replacing it would take an `allow`, which only a window gives.
     if (unwrappedCommand({ action }) !== undefined) return jsonReply(adapter.deny(FORGED_LINE_MESSAGE, call));
     // A command that runs in another folder is still bound by its project's limits.

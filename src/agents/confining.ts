@@ -18,7 +18,8 @@ export function cannotConfine(
   if (parsed.cannotConfine !== undefined && call.repeats === undefined) return parsed.cannotConfine;
   if (!canRewrite(call, parsed))
     return `${adapter.agent} cannot take a rewritten command here, so it cannot be confined.`;
-  if ((action.shell ?? 'bash') !== 'bash') return 'A PowerShell or cmd command cannot be confined.';
+  if ((action.shell ?? 'bash') !== 'bash' || action.otherShells)
+    return 'A PowerShell or cmd command cannot be confined.';
   return event.hasOwnSandbox?.() ? `${adapter.agent} has its own sandbox on, and that stays in charge.` : undefined;
 }
 

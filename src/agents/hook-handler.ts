@@ -1,7 +1,7 @@
 import { EMPTY_REPLY, type HookHandler, type HookReply, type HookRequest } from '../bridge/message';
 import { messageOf } from '../common/errors';
 import type { Allowed, Amendment, CallHandler, EventSource, LifecycleEvent } from '../gate/event';
-import type { Shell } from '../policy/action';
+import type { ShellChoice } from '../policy/action';
 import { reasonFor } from '../policy/reason';
 import type { Adapter, HookEvent, Reply, ToolCall } from './adapter';
 import { cannotConfine, canRewrite, FORGED_LINE_MESSAGE, unwrappedCommand } from './confining';
@@ -15,7 +15,7 @@ import { TwinRequests } from './twin-requests';
 
 export interface HookHandlerOptions {
   /** The shell of the editor's terminal. */
-  shell(): Shell;
+  shell(): ShellChoice | undefined;
   onSeen(agent: AgentId): void;
 }
 

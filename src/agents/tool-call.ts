@@ -3,9 +3,10 @@ import { isAbsolute, normalize, sep } from 'node:path';
 import { messageOf } from '../common/errors';
 import { applyEdit } from '../edits/apply';
 import type { Amendment } from '../gate/event';
-import type { Shell } from '../policy/action';
+import type { ShellChoice } from '../policy/action';
 import type { Adapter, HookEvent, ToolCall } from './adapter';
 import { other } from './tools/others';
+import { unknownShell } from './tools/running';
 import { mergeFields, type Tool, type ParsedCall } from './tools/tool';
 
 type Amended = { input: unknown; problem?: undefined } | { input?: undefined; problem: string };
@@ -20,7 +21,7 @@ export function parseToolCall(
   adapter: Adapter,
   { source, isNote }: HookEvent,
   call: ToolCall,
-  shell: Shell,
+  shell: ShellChoice = unknownShell(),
 ): ParsedCall {
   const input = mergeFields(call.input, call.extra);
   try {

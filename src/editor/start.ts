@@ -1,7 +1,8 @@
 import { homedir } from 'node:os';
 import * as vscode from 'vscode';
 import type { HookHandler } from '../bridge/message';
-import type { Shell } from '../policy/action';
+import { isObject } from '../common/collections';
+import type { Shell, ShellChoice } from '../policy/action';
 import type { RuntimeHost } from '../runtime/host';
 import { createRuntime } from '../runtime/runtime';
 import { registerAgents } from './agents';
@@ -69,7 +70,16 @@ function hostOf(extension: vscode.ExtensionContext, output: vscode.LogOutputChan
   };
 }
 
-function terminalShell(): Shell {
-  if (/(pwsh|powershell)(\.exe)?$/i.test(vscode.env.shell)) return 'powershell';
-  return /cmd\.exe$/i.test(vscode.env.shell) ? 'cmd' : 'bash';
+function shellAt(path: string): Shell {
+  if (/(pwsh|powershell)(\.exe)?$/i.test(path)) return 'powershell';
+  return /cmd(\.exe)?$/i.test(path) ? 'cmd' : 'bash';
+}
+
+/** Tasks run in the default shell. The agent may have a profile of its own, and takes PowerShell in place of cmd. */
+function terminalShell(): ShellChoice {
+  const system = process.platform === 'win32' ? 'windows' : process.platform === 'darwin' ? 'osx' : 'linux';
+  const profile: unknown = vscode.workspace.getConfiguration('chat.tools.terminal.terminalProfile').get(system);
+  const usual = shellAt(vscode.env.shell);
+  const own = isObject(profile) && typeof profile.path === 'string' ? shellAt(profile.path) : undefined;
+  return [own ?? (usual === 'cmd' ? 'powershell' : usual), usual];
 }

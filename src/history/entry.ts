@@ -15,7 +15,14 @@ const flag = z.optional(z.literal(true));
 const common = { tool: z.optional(text), cwd: z.optional(z.nullable(text)), agentName: z.optional(text) };
 
 const action: z.ZodMiniType<Action> = z.discriminatedUnion('kind', [
-  z.object({ ...common, kind: z.literal('command'), command: text, shell: z.optional(z.enum(SHELLS)), outside: flag }),
+  z.object({
+    ...common,
+    kind: z.literal('command'),
+    command: text,
+    shell: z.optional(z.enum(SHELLS)),
+    otherShells: z.optional(z.array(z.enum(SHELLS))),
+    outside: flag,
+  }),
   z.object({ ...common, kind: z.enum(['read', 'search']), paths: texts }),
   z.object({ ...common, kind: z.enum(EDIT_KINDS), paths: texts, otherKinds: z.optional(z.array(z.enum(EDIT_KINDS))) }),
   z.object({

@@ -58,8 +58,12 @@ function keepAction(action: Action): KeptAction {
   switch (action.kind) {
     case 'command': {
       const { text, exact, secrets } = keepCommand(action);
-      const { kind, shell, outside } = action;
-      return { action: { kind, ...common, command: text, shell, outside }, exact, secrets };
+      const { kind, shell, otherShells, outside } = action;
+      return {
+        action: { kind, ...common, command: text, shell, ...(otherShells && { otherShells }), outside },
+        exact,
+        secrets,
+      };
     }
     case 'read':
     case 'search':

@@ -19,6 +19,14 @@ export type Kind = (typeof KINDS)[number];
 export type EditKind = (typeof EDIT_KINDS)[number];
 export type Shell = (typeof SHELLS)[number];
 
+/** A shell, or each that may be meant, the likeliest first. */
+export type ShellChoice = Shell | readonly [Shell, ...Shell[]];
+
+/** The same command in each of its `otherShells`. */
+export function otherReadings({ otherShells = [], ...action }: CommandAction): CommandAction[] {
+  return otherShells.map((shell) => ({ ...action, shell }));
+}
+
 interface Common {
   /** The tool's name, as the agent calls it. */
   readonly tool?: string;
@@ -59,6 +67,8 @@ export interface CommandAction extends Common {
   readonly command: string;
   /** Absent: `bash`, which stands for zsh and sh too. */
   readonly shell?: Shell;
+  /** Where it is not known which shell will run it: the others that may. The strictest reading counts. */
+  readonly otherShells?: readonly Shell[];
   /** It is to run outside the sandbox: the agent's own flag asks for that, or the person chose it. */
   readonly outside?: true;
 }

@@ -2,7 +2,7 @@
 import { containsPath, realPath } from '../common/paths';
 import type { Analysis } from '../shell/part';
 import type { Action } from './action';
-import { analyzeCommand, type Effects, effectsIn } from './commands/effects';
+import { analyzeCommand, type Effects, effectsInAnyShell } from './commands/effects';
 import { MAX_PATH } from './commands/paths';
 import type { Context } from './context';
 import { decide, decideLimits, decideWith } from './decide';
@@ -49,7 +49,7 @@ export function evaluate(action: Action, policies: Policies, context: Context): 
   const resolver = new PathResolver(policy, context, action.agentName);
   const analysis = action.kind === 'command' ? analyzeCommand(action, resolver) : undefined;
   // These two come before the decision, during which the resolver starts to follow links that the command would make.
-  const effects = action.kind === 'command' ? effectsIn(analysis, resolver) : undefined;
+  const effects = action.kind === 'command' ? effectsInAnyShell(action, analysis, resolver) : undefined;
   const paths = neighboursAt ? pathsUsed(action, effects, resolver) : [];
 
   // Under another folder's policy, relative paths must still start in the same place.

@@ -151,10 +151,7 @@ export const RULES = {
   'no-pattern': rule(['ask'], 'No pattern covers the part.', 'No pattern covers this.'),
   risky: rule(['ask'], 'The part is risky, and no pattern that covers it has the same risk.'),
   'literal-matching': rule(['ask'], 'Each part is permitted, but literal matching takes the command as a whole.'),
-  operator: rule(
-    ['ask'],
-    'The command has an operator, such as `&&`, and is matched literally, as PowerShell and cmd always are.',
-  ),
+  operator: rule(['ask'], 'The command has an operator, such as `&&`, and is matched literally, as cmd always is.'),
   syntax: rule(['ask'], 'The part uses syntax that no pattern can cover, such as a function or a background job.'),
   'computed-argument': rule(['ask'], 'A file or a possible flag is not known until the command runs.'),
   'outside-workspace': rule(['ask'], 'The action runs or writes outside the workspace, or runs in an unknown folder.'),

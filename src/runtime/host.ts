@@ -1,6 +1,6 @@
 // All that the runtime needs from the program that it runs in.
 import type { Event } from '../common/events';
-import type { Shell } from '../policy/action';
+import type { ShellChoice } from '../policy/action';
 import type { Backend } from '../sandbox/backend';
 import type { SettingsRewrite } from '../settings/files/disk';
 import type { ResolvedSource, SettingsSource, Workspace } from '../settings/layers/resolve';
@@ -57,8 +57,8 @@ export interface RuntimeHost {
   /** The window has the focus again. Another window may have changed the stored data meanwhile. */
   readonly onFocus: Event;
   readonly output: { warn(message: string): void; error(message: string): void };
-  /** The shell of the host's own terminal. */
-  shell(): Shell;
+  /** The shell of the host's own terminal. Undefined if it has none. */
+  shell(): ShellChoice | undefined;
   /** Its commands are read as Bash's, but it is neither Bash nor zsh. */
   hasUnusualShell?(): boolean;
   /** A path for display: relative to its workspace folder, if it is in one. */

@@ -11,6 +11,8 @@ export class AnalysisState {
   readonly parts: Part[] = [];
   /** A part so far removes something, so a folder that exists now may be gone. */
   hasRemoved = false;
+  /** PowerShell may have made objects that stand for files, as `Get-Item` does. */
+  hasFileObjects = false;
   /** The state at each `break` and `continue` of the iteration being analyzed. */
   jumps: State | undefined;
   /** An expansion so far has a likely value, such as the default in `${name:-.env}`. */

@@ -5,8 +5,9 @@ import { after, either, type Flow, startAt, type State } from './bash/state';
 import { changedByTerminal } from './bash/terminal';
 import { walkScript } from './bash/walk';
 import { type Analysis, type Dialect, doubt, isWrite, type MachineView, type Part, type Words } from './part';
+import { walkPowerShell } from './powershell/walk';
 import { describe } from './table/describe';
-import { walkWindows } from './windows/walk';
+import { walkCmd } from './windows/walk';
 import { isComputed, lastName } from './word';
 
 export const MAX_COMMAND_BYTES = 256 * 1024;
@@ -97,7 +98,8 @@ function script(text: string, dialect: Dialect, state: State, outer: SyntaxPosit
   }
   if (position.parent && isComputed(text)) doubt(position.parent, 'computed-argument', 'Its script is computed.');
   try {
-    if (dialect !== 'bash') return walkWindows(dialect, state, position);
+    if (dialect === 'powershell') return walkPowerShell(state, position);
+    if (dialect === 'cmd') return walkCmd(state, position);
     return walkScript(treeOf(text, outer), state, position);
   } catch (error) {
     // The parser's own recursion has no bound for some arithmetic.

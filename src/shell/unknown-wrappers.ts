@@ -1,7 +1,7 @@
 // What a part would run if a program that is not known were a wrapper.
 import { analyzeWords } from './analyze';
 import type { Dialect, MachineView, Part, Words } from './part';
-import { findProgram } from './programs';
+import { findProgram, traitsOf } from './programs';
 import { isComputed, programName } from './word';
 
 /** In characters, for all the guesses about one command. */
@@ -20,6 +20,7 @@ export function wrappedCommandGuesser(dialect: Dialect, makeMachine: () => Machi
   return (part, named) => {
     const isProgram = (word: string): boolean => {
       const name = programName(word);
+      if (dialect === 'powershell' && traitsOf(name).dangers) return true;
       return named.has(name) || findProgram(name, dialect) !== undefined;
     };
     const found: Part[] = [];

@@ -82,7 +82,7 @@ export function terminalHost({ folder, installation, home = homedir(), ...given 
     globalStorage: isWindow ? fileStore(join(state, 'terminal', 'shared.json')) : memoryStore(),
     onFocus: never,
     output: { warn: () => undefined, error: () => undefined },
-    shell: () => (process.platform === 'win32' ? 'powershell' : 'bash'),
+    shell: () => undefined,
     shortPath,
     confirm: () => Promise.resolve(false),
     withProgress: (_title, work) => work(),

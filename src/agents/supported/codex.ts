@@ -11,7 +11,7 @@ import { appliesPatch } from '../tools/editing';
 import { customName, mcp, note, online, startsChild } from '../tools/others';
 import { absolute } from '../tools/paths';
 import { readsFile } from '../tools/reading';
-import { LEAVES_SANDBOX, leavingSandbox, runsCommand, typesText } from '../tools/running';
+import { LEAVES_SANDBOX, leavingSandbox, runsCommand, typesText, unknownShell } from '../tools/running';
 import { alike, anything, maybeText, text, tool, withField, type ToolContext, type ParsedCall } from '../tools/tool';
 import { COMMAND_OPTIONS, commandOptions, exitStatusOf } from './codex-transcript';
 
@@ -38,7 +38,10 @@ const bashInput = { command: text, description: maybeText, ...fromTranscript };
 
 const bash = tool(bashInput, (input, context) => {
   const program = input.shell ?? (process.platform === 'win32' ? 'pwsh' : 'bash');
-  const shell = /pwsh|powershell/.test(program) ? 'powershell' : program.includes('cmd') ? 'cmd' : 'bash';
+  const named = /pwsh|powershell/.test(program) ? 'powershell' : program.includes('cmd') ? 'cmd' : 'bash';
+  // Only the transcript shows which shell the call names, if any.
+  const isShown = typeof input.shell === 'string' || (input.sandbox_off !== undefined && input.names_shell !== true);
+  const shell = isShown ? named : unknownShell();
   const leaves = Boolean(input.description) || (input.sandbox_permissions ?? 'use_default') !== 'use_default';
   const warnings = [
     leaves && LEAVES_SANDBOX,

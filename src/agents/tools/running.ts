@@ -1,12 +1,25 @@
 // Tools that run commands.
 import { isObject } from '../../common/collections';
-import type { Shell } from '../../policy/action';
+import type { CommandAction, Shell, ShellChoice } from '../../policy/action';
 import { mergeFields, text, withField, type Tool, type ParsedCall } from './tool';
 
+/** The shell of a terminal that Countersign cannot see. */
+export function unknownShell(): ShellChoice {
+  return process.platform === 'win32' ? ['powershell', 'bash', 'cmd'] : 'bash';
+}
+
+export function inShell(choice: ShellChoice): Pick<CommandAction, 'shell' | 'otherShells'> {
+  const [shell, ...otherShells] = typeof choice === 'string' ? [choice] : new Set(choice);
+  return otherShells.length > 0 ? { shell, otherShells } : { shell };
+}
+
 /** A command that the input holds as `command`, so that a corrected one can take its place. */
-export function runsCommand(command: string, where: { shell?: Shell; cwd?: string | null } = {}): ParsedCall {
+export function runsCommand(
+  command: string,
+  { shell, ...where }: { shell?: ShellChoice; cwd?: string | null } = {},
+): ParsedCall {
   return {
-    action: { kind: 'command', command, ...where },
+    action: { kind: 'command', command, ...(shell && inShell(shell)), ...where },
     amend: (amendment, input) =>
       'command' in amendment ? mergeFields(input, { command: amendment.command }) : undefined,
   };
@@ -34,9 +47,9 @@ export function runsInShell(shell: Shell, sandboxFlag: string): Tool {
 }
 
 /** Text typed into a program that is already running, in a folder that the payload does not show. */
-export function typesText(command: string, shell?: Shell): ParsedCall {
+export function typesText(command: string, shell?: ShellChoice): ParsedCall {
   return {
-    action: { kind: 'command', command, cwd: null, ...(shell && { shell }) },
+    action: { kind: 'command', command, cwd: null, ...(shell && inShell(shell)) },
     cannotConfine: 'Text that is typed into a running terminal cannot be confined.',
   };
 }

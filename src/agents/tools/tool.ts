@@ -2,7 +2,7 @@
 import * as z from 'zod/mini';
 import { isObject } from '../../common/collections';
 import type { Amendment, Call } from '../../gate/event';
-import type { Shell } from '../../policy/action';
+import type { ShellChoice } from '../../policy/action';
 
 export const text = z.string();
 /** Models send `null` for what they leave out. */
@@ -34,7 +34,7 @@ export function mergeFields(input: unknown, fields: object | undefined): unknown
 export interface ToolContext {
   readonly cwd: string | undefined;
   /** The shell of the editor's terminal. */
-  readonly shell: Shell;
+  readonly shell: ShellChoice;
   /** For an agent that accepts more than plain paths, such as URIs: the path that it will open. */
   readonly normalizePath?: (written: string, cwd: string | undefined) => string;
 }

@@ -6,6 +6,7 @@ import { readText } from '../../bridge/json';
 import { attempt } from '../../common/errors';
 import { detailOf } from '../tools/others';
 import { absolute } from '../tools/paths';
+import { inShell } from '../tools/running';
 import { anything, path, text, tool } from '../tools/tool';
 
 const cannotConfine = 'VS Code starts a task itself, so it cannot be confined.';
@@ -47,13 +48,17 @@ function definedCommand(folder: string, id: string): string | undefined {
 export const runsTask = tool({ workspaceFolder: path, id: text }, ({ workspaceFolder, id }, context) => {
   const cwd = absolute(workspaceFolder, context);
   const command = definedCommand(cwd, id) ?? `run_task ${JSON.stringify(id)}`;
-  return { action: { kind: 'command', command, cwd, shell: context.shell }, detail: `The task "${id}"`, cannotConfine };
+  return {
+    action: { kind: 'command', command, cwd, ...inShell(context.shell) },
+    detail: `The task "${id}"`,
+    cannotConfine,
+  };
 });
 
 export const createsTask = tool({ workspaceFolder: path, task: z.looseObject(line) }, (input, context) => {
   const cwd = absolute(input.workspaceFolder, context);
   return {
-    action: { kind: 'command', command: commandOf(input.task), cwd, shell: context.shell },
+    action: { kind: 'command', command: commandOf(input.task), cwd, ...inShell(context.shell) },
     detail: detailOf(input.task),
     cannotConfine,
     needsPerson: 'It also adds the task to .vscode/tasks.json, which is a protected path.',

@@ -17,7 +17,7 @@ const FLAG = /^--?[a-z][a-z-]*(?:=|$)|^-[A-Z][a-zA-Z]*$|^--?$/;
 const WINDOWS_FLAG = /^\/[a-z]+(?::|$)/i;
 const PORTS = /^[\d.]+(?::\d+)+$/;
 /** `NAME=`, also as an option or an option's value, and `/name:` and `-Name:` of Windows. */
-const NAMED = /^(?:--?[\w-]+=(?=[\w.-]+=[^=])|[/-]p:|\$env:)?([\w.$[\]-]+?)\+?=(?!=)|^([/-][\w-]+):(?! )/;
+const NAMED = /^(?:--?[\w-]+=(?=[\w.-]+=[^=])|[/-]p:|\$[Ee][Nn][Vv]:)?([\w.$[\]-]+?)\+?=(?!=)|^([/-][\w-]+):(?! )/;
 const HEADER = /^(?:-H|--[\w-]+=)?([\w-]+): *(?![:=\s])/;
 /** The next field of a form, a connection string or a list. */
 const NEXT_FIELD = /[&;,] ?[a-z][\w.%[\] -]{0,40}=/i;

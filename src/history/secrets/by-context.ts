@@ -28,6 +28,10 @@ export interface FoundSecrets {
   readonly assignments: ReadonlyMap<string, readonly Located[]>;
 }
 
+/** PowerShell ignores the case of a variable's name. */
+const keyOf = (name: string, dialect: Dialect | 'prose'): string =>
+  dialect === 'powershell' ? name.toLowerCase() : name;
+
 class Finder {
   private readonly secrets: Located[] = [];
   private readonly assignments = new Map<string, Located[]>();
@@ -104,7 +108,7 @@ class Finder {
     if (program === 'read') for (const word of command.input) this.assignByName(values.at(-1) ?? '', word);
     for (const [at, word] of words.entries()) {
       // `env NAME=value`, `set NAME=value` and `$name = value`.
-      const [head, name] = /^\$?(?:env:)?(\w+)(?:=|$)/.exec(word.value) ?? [];
+      const [head, name] = /^\$?(?:env:)?(\w+)(?:=|$)/i.exec(word.value) ?? [];
       if (!head || !name) continue;
       const value = head.endsWith('=') ? sliceOf(word, head.length) : values[at + 1] === '=' && words[at + 2];
       if (value) this.assign(name, value);
@@ -116,7 +120,7 @@ class Finder {
   }
 
   private assign(name: string, value: Located): void {
-    getOrSet(this.assignments, name, () => []).push(value);
+    getOrSet(this.assignments, keyOf(name, this.dialect), () => []).push(value);
   }
 
   /** Assigns a value, and hides it if the variable's name says that it is a secret. */
@@ -144,7 +148,7 @@ class Finder {
   private hideVariable(name: string): void {
     if (this.secretVariables.has(name)) return;
     this.secretVariables.add(name);
-    for (const value of this.assignments.get(name) ?? []) this.hide(value);
+    for (const value of this.assignments.get(keyOf(name, this.dialect)) ?? []) this.hide(value);
   }
 }
 
@@ -162,6 +166,6 @@ export function secretsByContext(text: string, dialect: Dialect | 'prose'): Foun
 /** What a command's secrets and variables could put into a reason. */
 export function valuesIn(command: string, dialect: Dialect): string[] {
   const { values, assignments } = secretsByContext(command, dialect);
-  const used = new Set(Array.from(command.matchAll(/\$\{?(\w+)/g), ([, name = '']) => name));
+  const used = new Set(Array.from(command.matchAll(/\$\{?(?:env:)?(\w+)/gi), ([, name = '']) => keyOf(name, dialect)));
   return values.concat([...used].flatMap((name) => assignments.get(name) ?? []).map(({ value }) => value));
 }

@@ -2,7 +2,7 @@ import { getOrSet } from '../../common/collections';
 import { wrappedCommandGuesser } from '../../shell/unknown-wrappers';
 import type { Analysis, Dialect, Part } from '../../shell/part';
 import { isComputed } from '../../shell/word';
-import type { CommandAction } from '../action';
+import { type CommandAction, otherReadings } from '../action';
 import { analyzeCommand } from './effects';
 import { partLimits } from './limits';
 import { partPermission } from './permissions';
@@ -15,7 +15,7 @@ import { withSandbox } from '../confined/verdict';
 import { searchLimiter } from '../search/limits';
 import type { PathResolver } from '../paths/resolver';
 import { toolPermissionReason } from '../tool-permissions';
-import type { PartVerdict, Reason, Verdict } from '../verdict';
+import { mergeVerdicts, type PartVerdict, type Reason, type Verdict } from '../verdict';
 import { machineViewOf } from './machine-view';
 
 /** What keeps a command from matching literally, even inside quotes. */
@@ -37,6 +37,18 @@ export function decideCommand(
   resolver: PathResolver,
   withPermissions: boolean,
   analysis: Analysis | undefined = analyzeCommand(action, resolver),
+): Verdict {
+  const verdict = decideReading(action, resolver, withPermissions, analysis);
+  if (!action.otherShells) return verdict;
+  const others = otherReadings(action).map((each) => decideCommand(each, resolver, withPermissions));
+  return others.reduce(mergeVerdicts, verdict);
+}
+
+function decideReading(
+  action: CommandAction,
+  resolver: PathResolver,
+  withPermissions: boolean,
+  analysis: Analysis | undefined,
 ): Verdict {
   const { shell = 'bash' } = action;
   if (!analysis) return verdictOf([reasonFor('too-long')]);
@@ -90,23 +102,29 @@ function withPermissionsOf(
     return verdictWith(false, [...limits, blanket(resolver.policy) ?? nothingToRun(resolver.policy)]);
 
   const strict = policies.find(
-    (each) => !blanket(each) && (shell !== 'bash' || each.commandMatching.value === 'literal'),
+    (each) => !blanket(each) && (shell === 'cmd' || each.commandMatching.value === 'literal'),
   );
-  if (!strict) return verdictWith(false);
+  if (!strict) {
+    const parsed = verdictWith(false);
+    // A pattern that covers a plain PowerShell command literally does so under either kind of matching.
+    const isPlain = shell === 'powershell' && parsed.decision === 'ask' && !OPERATORS[shell].test(command.trim());
+    const literally = isPlain ? verdictWith(true) : undefined;
+    return literally?.decision === 'allow' ? literally : parsed;
+  }
   const operator = OPERATORS[shell].exec(command.trim())?.[0] ?? leadingSyntax(command, judged[0]?.part);
   const literally = operator === undefined ? verdictWith(true) : undefined;
-  if (literally && (literally.decision !== 'ask' || shell !== 'bash')) return literally;
+  if (literally && (literally.decision !== 'ask' || shell === 'cmd')) return literally;
   const setting = settingOf(strict, 'commandMatching');
   const parsed = verdictWith(false);
-  if (shell === 'bash' && parsed.decision === 'allow') {
+  if (shell !== 'cmd' && parsed.decision === 'allow') {
     return { ...parsed, ...verdictOf([reasonFor('literal-matching', setting)]) };
   }
   if (literally) return literally;
   const has = /\s/.test(operator ?? '') ? 'a line break' : `"${operator ?? ''}"`;
   const reason =
-    shell === 'bash'
+    shell !== 'cmd'
       ? reasonFor('operator', `Under literal matching no pattern covers a command with ${has}.`, setting)
-      : reasonFor('operator', `No pattern covers a ${shell === 'cmd' ? 'cmd' : 'PowerShell'} command with ${has}.`);
+      : reasonFor('operator', `No pattern covers a cmd command with ${has}.`);
   return { ...parsed, ...verdictOf([...parsed.reasons, reason]) };
 }
 

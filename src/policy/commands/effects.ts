@@ -1,7 +1,7 @@
 import { analyze, MAX_COMMAND_BYTES } from '../../shell/analyze';
 import { type Analysis, changesNothing, type FileUse, hidesCommand, type Part } from '../../shell/part';
 import { isComputed, setOf, SOMEWHERE, UNKNOWN } from '../../shell/word';
-import type { CommandAction } from '../action';
+import { type CommandAction, otherReadings } from '../action';
 import { formsOf } from './paths';
 import type { Context } from '../context';
 import { native } from '../paths/path';
@@ -52,7 +52,24 @@ export function analyzeCommand(action: CommandAction, resolver: PathResolver): A
 /** The effects of a command that has no evaluation, or whose evaluation is out of date. */
 export function effectsOf(action: CommandAction, policy: Policy, context: Context): Effects {
   const resolver = new PathResolver(policy, context);
-  return effectsIn(analyzeCommand(action, resolver), resolver);
+  return effectsInAnyShell(action, analyzeCommand(action, resolver), resolver);
+}
+
+/** The effects of the command's analysis, together with those in its other shells. */
+export function effectsInAnyShell(
+  action: CommandAction,
+  analysis: Analysis | undefined,
+  resolver: PathResolver,
+): Effects {
+  const own = effectsIn(analysis, resolver);
+  if (!action.otherShells) return own;
+  const all = [own, ...otherReadings(action).map((each) => effectsIn(analyzeCommand(each, resolver), resolver))];
+  return {
+    readOnly: all.every(({ readOnly }) => readOnly),
+    complete: all.every(({ complete }) => complete),
+    cwdsAfter: [...new Set(all.flatMap(({ cwdsAfter }) => cwdsAfter))],
+    parts: all.flatMap(({ parts }) => parts),
+  };
 }
 
 /** What a command says that it does. What a script or a test does once it runs is not among it. */

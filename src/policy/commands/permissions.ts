@@ -1,5 +1,5 @@
 import { getOrSet } from '../../common/collections';
-import { otherSpellings } from '../../shell/equivalent-commands';
+import { namesSameProgram, otherSpellings } from '../../shell/equivalent-commands';
 import { type Dialect, hidesCommand, isWrite, type Part, type Risk } from '../../shell/part';
 import { isComputed } from '../../shell/word';
 import { formsOf } from './paths';
@@ -105,7 +105,7 @@ function programPermission(part: Part, options: PermissionOptions, resolver: Pat
     const message = `"${shorten(risk.id)}" ${risk.why}, so a pattern must include it to cover this.${aside}`;
     return reasonFor('risky', message, { setting: 'allowedCommands' });
   }
-  const variable = /^(\w+)=/.exec(part.written[part.patternStart] ?? '')?.[1];
+  const variable = /^(?:\$env:)?(\w+)=/.exec(part.written[part.patternStart] ?? '')?.[1];
   const why =
     variable === undefined || variable === OUTSIDE_VARIABLE
       ? ''
@@ -144,6 +144,24 @@ function covering(
   return matches;
 }
 
+/** A PowerShell command's words, with its program as each pattern that names it does. */
+function windowsSpellings(
+  [program = '', ...rest]: readonly string[],
+  policy: Policy,
+  grants: Context['grants'] = [],
+): string[][] {
+  const lists = [
+    ...policy.allowedCommands.map(({ value }) => value),
+    ...grants.flatMap((grant) => (grant.type === 'command' ? [getOrSet(granted, grant, () => [grant.pattern])] : [])),
+  ];
+  const names = new Set(lists.flatMap((list) => [...patternList(list).byProgram.keys()]));
+  return [...names].flatMap((name) =>
+    name !== undefined && name !== program && namesSameProgram(name, program)
+      ? [[name, ...rest], ...otherSpellings([name, ...rest], 0)]
+      : [],
+  );
+}
+
 /** With `needsOne`, it may leave out all matches but the first. */
 function matchesOf(part: Part, options: PermissionOptions, resolver: PathResolver, needsOne = false): Match[] {
   const { policy, literal } = options;
@@ -160,6 +178,9 @@ function matchesOf(part: Part, options: PermissionOptions, resolver: PathResolve
     const matches = asWritten(start);
     if (needsOne && matches.length > 0 && part.wrapped.length === 0) return matches;
     for (const words of otherSpellings(part.words, start)) matches.push(...asSpelled(words));
+    if (options.dialect === 'powershell') {
+      for (const words of windowsSpellings(part.words.slice(start), policy, grants)) matches.push(...asSpelled(words));
+    }
     const isCovered =
       part.risks.length === 0 && (matches.length > 0 || (part.readOnly && policy.allowReadOnlyCommands.value));
     if (!isCovered) for (const words of pathSpellings(part, start, resolver)) matches.push(...asSpelled(words));

@@ -26,7 +26,7 @@ export function withSandbox(
   resolver: PathResolver,
 ): Verdict {
   if (verdict.decision === 'deny') return verdict;
-  const isBash = (action.shell ?? 'bash') === 'bash';
+  const isBash = (action.shell ?? 'bash') === 'bash' && !action.otherShells;
   const obstacle = resolver.context.cannotConfine ?? (isBash ? undefined : 'Only Bash commands can be confined.');
   if (obstacle !== undefined) {
     const reason = reasonFor('sandbox-unavailable', `It will not run in the sandbox. ${obstacle}`);

@@ -1,7 +1,7 @@
 import { getOrSet, groupBy } from '../../common/collections';
 import { analyze } from '../../shell/analyze';
+import { commandFrom } from '../../shell/equivalent-commands';
 import type { Dialect, Part } from '../../shell/part';
-import { quoted } from '../../shell/word';
 import { emptyMachine } from '../commands/machine-view';
 import { type CommandEntry, type EntryFields, fieldsOf } from './entry';
 
@@ -93,8 +93,7 @@ export function asCommand(pattern: Pattern, dialect: Dialect): Part | undefined 
     const { form, prefix } = pattern;
     // A glob's `--force*` spells out `--force`.
     const words = form === 'glob' ? pattern.words.map((word) => word.replace(/^(-[^*]+)\*$/, '$1')) : pattern.words;
-    const quote = (word: string): string => (dialect === 'bash' || quoted(word) === word ? quoted(word) : `"${word}"`);
-    const text = [...words, ...(prefix?.startsWith('-') ? [prefix] : [])].map(quote).join(' ');
+    const text = commandFrom([...words, ...(prefix?.startsWith('-') ? [prefix] : [])], dialect);
     known[dialect] = analyze(text, dialect, '/', emptyMachine('/', false)).parts[0];
   }
   return known[dialect];

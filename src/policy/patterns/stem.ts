@@ -1,6 +1,6 @@
 // The stem of a command is the start of it that a broad pattern or a suggestion spells out, such as `npm run build`.
 import { isAbsolute, parse, resolve } from 'node:path';
-import { findProgram, traitsOf } from '../../shell/programs';
+import { findCmdlet, findProgram, traitsOf } from '../../shell/programs';
 import { meets } from '../../shell/table/program';
 import { programName, setOf } from '../../shell/word';
 import type { FileSystem } from '../context';
@@ -10,7 +10,7 @@ import { runsAnything, widthWarning, withoutLeadingOptions } from './width';
 export type Words = readonly string[];
 
 /** PowerShell's verbs that change or run something. */
-const CHANGING_CMDLET = /^(remove|move|copy|set|stop|invoke|out)-\w+$/i;
+const CHANGING_CMDLET = /^(remove|move|rename|copy|set|add|clear|new|stop|invoke|out)-\w+$/i;
 const CHANGING_VERBS = `push publish deploy release delete remove destroy prune drop purge reset clean restore rebase
   merge apply install uninstall upgrade update migrate login auth config`.split(/\s+/);
 /** A subcommand or script that publishes, destroys, installs or reconfigures, such as `db:reset`. */
@@ -23,7 +23,8 @@ const CHANGING_COMMAND = new RegExp(`^([\\w-]+[:-])?(${CHANGING_VERBS.join('|')}
 function isNeverSuggested(words: Words): boolean {
   return words.some((word, at) => {
     const name = word.slice(word.lastIndexOf('/') + 1);
-    if (CHANGING_CMDLET.test(name) || CHANGING_COMMAND.test(name)) return true;
+    const cmdlet = at === 0 ? findCmdlet(name.toLowerCase())?.name : undefined;
+    if (CHANGING_CMDLET.test(cmdlet ?? name) || CHANGING_COMMAND.test(name)) return true;
     return meets(traitsOf(programName(name)).neverSuggest, words.slice(at + 1));
   });
 }

@@ -11,7 +11,7 @@ const SETS_ANYTHING = setOf('source . unset let mapfile readarray getopts shift 
 /** After each `cd` that may fail, the rest is analyzed for one more folder. */
 const MAX_UNCERTAIN_CDS = 200;
 /** The variable that holds the folder for `popd`. No script can use this name. */
-const PUSHED = 'pushd folder';
+export const PUSHED = 'pushd folder';
 
 /** What a command does to the shell itself: its folder, its variables, its git branch, or its end. */
 export function afterBuiltin(part: Part, state: State, analysis: AnalysisState): Flow {

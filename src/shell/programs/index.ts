@@ -27,7 +27,9 @@ import { NETWORK } from './system/network';
 import { UTILITIES } from './system/utilities';
 import { WRAPPERS } from './system/wrappers';
 import { CMD, WINDOWS } from './windows/cmd';
-import { POWERSHELL } from './windows/powershell';
+import { FILE_CMDLETS } from './windows/file-cmdlets';
+import { PIPELINE_CMDLETS } from './windows/pipeline-cmdlets';
+import { SYSTEM_CMDLETS } from './windows/system-cmdlets';
 
 /** The tables that hold in every shell, with a line for each folder. */
 export const COMMON_TABLES: readonly Table[] = [
@@ -38,6 +40,7 @@ export const COMMON_TABLES: readonly Table[] = [
   [ACK, FD, FIND, GREP_AND_DIFF, RIPGREP],
   [ADMINISTRATION, BUILTINS, CREDENTIAL_PROGRAMS, NETWORK, UTILITIES, WRAPPERS],
 ].flat();
+export const POWERSHELL: Table = { ...FILE_CMDLETS, ...PIPELINE_CMDLETS, ...SYSTEM_CMDLETS };
 export const WINDOWS_TABLES: readonly Table[] = [POWERSHELL, CMD, WINDOWS];
 
 const COMMON: Table = Object.fromEntries(COMMON_TABLES.flatMap((table) => Object.entries(table)));
@@ -51,7 +54,16 @@ const TABLES: Record<Dialect, readonly Table[]> = {
 
 /** The row that says how to analyze a program's arguments. */
 export function findProgram(name: string, dialect: Dialect): Row | undefined {
-  for (const table of TABLES[dialect]) {
+  return findIn(TABLES[dialect], name);
+}
+
+export const findCmdlet = (name: string): Row | undefined => findIn([POWERSHELL], name);
+
+/** The program on the disk, even where PowerShell has an alias of that name. */
+export const findExecutable = (name: string): Row | undefined => findIn([WINDOWS, COMMON], name);
+
+function findIn(tables: readonly Table[], name: string): Row | undefined {
+  for (const table of tables) {
     const row = lookUp(table, name);
     if (row) return row.describesArguments ? row : undefined;
   }

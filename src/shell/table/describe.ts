@@ -4,13 +4,21 @@ import { isHarmlessAssignment } from '../bash/variables';
 import { asksForHelp, Invocation, nativePath, Part } from '../part';
 import { findProgram } from '../programs';
 import { DATABASES } from '../programs/development/databases';
+import { expandHome, matchesOf } from '../programs/windows/paths';
 import { ENVIRONMENT, isComputed, programName, setOf, SPLITS, UNKNOWN } from '../word';
 import { computedArgument, mayRun, mention, risk, runScript, use, WHY } from './effects';
 import { type Arguments, lateValues, parseArguments, rulesOf } from './flags';
-import { lookUp, type OperandUse, type Program, type ProgramContext, type Table } from './program';
+import { asCmdletArguments, bindParameters, type CmdletArgument } from './parameters';
+import { lookUp, type OperandUse, type Program, type ProgramContext, type Row, type Table } from './program';
 
 /** The call that arguments are sorted into, and its index in the part's words if it stands there. */
 type CallContext = ProgramContext & { readonly call: Invocation; readonly at: number | undefined };
+
+/** What PowerShell has found a name to be, and for a cmdlet the arguments as it gets them. */
+interface Resolved {
+  readonly row: Row | undefined;
+  readonly args?: readonly CmdletArgument[];
+}
 
 const UNKNOWN_PROGRAM: Program = {};
 
@@ -21,16 +29,20 @@ const RUNNING_SUBCOMMANDS = setOf('run exec x shell activate watch with');
  * Adds to the part what the table says of a program and of what it runs. `at` is the program's index in the part's
  * words, if it stands there. Only `eval` changes the shell's state, so only it returns a flow.
  */
-export function describe(words: readonly string[], context: ProgramContext, at?: number): Flow | undefined {
+export function describe(
+  words: readonly string[],
+  context: ProgramContext,
+  at?: number,
+  resolved?: Resolved,
+): Flow | undefined {
   const { part, state, position, cwd, dialect } = context;
   const first = words[0] ?? '';
   const plain = programName(first);
-  const found = findProgram(plain, dialect);
+  const found = resolved ? resolved.row : findProgram(plain, dialect);
   const name = found?.name ?? plain;
   const call = new Invocation(name, words, cwd, position.elevated);
   part.invocations.push(call);
-  // In PowerShell a computed first word is an expression.
-  if (isComputed(name) && dialect !== 'powershell') part.mayRun.push({ words: words.slice(1), cwd, computed: true });
+  if (isComputed(name)) part.mayRun.push({ words: words.slice(1), cwd, computed: true });
   else if (!found) mayRun(context, words.slice(1));
 
   // A program that is given by its path has the risks of the bare name, but is never read-only.
@@ -46,11 +58,33 @@ export function describe(words: readonly string[], context: ProgramContext, at?:
   }
   part.needsNoPattern ||= at === part.patternStart && isBare && name === 'cd';
   const inCall = { part, state, position, cwd, dialect, call, at: isBare ? at : undefined };
-  describeArguments(found?.program ?? UNKNOWN_PROGRAM, name, words.slice(1), inCall);
+  const program = found?.program ?? UNKNOWN_PROGRAM;
+  const args = words.slice(1);
+  describeArguments(program, name, program.cmdlet ? boundWords(args, program, context, resolved) : args, inCall);
 
   if (part.readOnly && call === part.invocations.at(-1) && name !== 'test' && showsEnvironment(words, part))
     part.readOnly = false;
   return undefined;
+}
+
+function boundWords(
+  words: readonly string[],
+  program: Program,
+  context: ProgramContext,
+  resolved?: Resolved,
+): readonly string[] {
+  // A wrapper runs a program of that name, which the cmdlet's row only approximates.
+  if (!resolved) context.part.readOnly = false;
+  const args = resolved?.args ?? asCmdletArguments(words);
+  const bound = bindParameters(args, program);
+  if (bound.isClear) return bound.words;
+  const values = args.flatMap((each) => each.values ?? []);
+  mention(
+    context,
+    values.flatMap((value) => matchesOf(expandHome(value, context), context)),
+  );
+  if (program.runsAnything) mayRun(context, [...values, '']);
+  return bound.words;
 }
 
 /** Looks a script up by its name, such as `manage.py`. Only its risks count for the part. */

@@ -53,7 +53,8 @@ export function computedArgument({ part }: ProgramContext, program: string): voi
 }
 
 /** Records arguments whose use is not known, so that a denied path among them still asks. */
-export function mention({ part, cwd }: ProgramContext, words: readonly string[]): void {
+export function mention({ part, cwd, dialect, position }: ProgramContext, given: readonly string[]): void {
+  const words = dialect === 'bash' ? given : given.map((word) => nativePath(word, dialect, position.analysis.machine));
   part.mentions.push({ words, cwd });
 }
 

@@ -3,6 +3,7 @@ import type { State } from '../bash/state';
 import type { Invocation, Dialect, FileAccess, Part } from '../part';
 import { setOf } from '../word';
 import type { Arguments } from './flags';
+import type { Cmdlet } from './parameters';
 
 /**
  * Rows by program. In a key, spaces separate programs that share a row, and `|` the names of one program:
@@ -69,6 +70,8 @@ export interface Program extends Traits {
   readonly canonical?: (args: Arguments, context: ProgramContext) => Pick<Arguments, 'flags' | 'operands'>;
   /** For what no column can say. It calls the functions of effects.ts, and adds what the program runs to `commands`. */
   readonly inspect?: Inspect;
+  /** It is one of PowerShell's cmdlets, whose arguments are bound to its parameters first. */
+  readonly cmdlet?: Cmdlet;
 }
 
 /** The columns that do not affect how the arguments are analyzed. They go in a program's row, not a subcommand's. */
@@ -165,7 +168,7 @@ const TRAITS: Record<keyof Traits, true> = {
 };
 
 const COLUMNS = setOf(`readOnly operands network flags safeFlags values attached reads writes readsList chdir risky risk
-  style ordered goals sub runsBinaries runs skip rewrite script canonical inspect`);
+  style ordered goals sub runsBinaries runs skip rewrite script canonical inspect cmdlet`);
 /** V8 reads rows faster when they all have the same columns in the same order. */
 const BLANK_ROW = Object.fromEntries([...Object.keys(TRAITS), ...COLUMNS].map((column) => [column, undefined]));
 

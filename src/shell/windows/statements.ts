@@ -17,36 +17,18 @@ export interface Statement {
   readonly nested: boolean;
 }
 
-const SYNTAX = {
-  powershell: {
-    escape: '`',
-    separator: /&&|\|\||[;|\r\n]|&/y,
-    comment: /#.*|<#[^]*?(?:#>|$)/y,
-    variable: /\$(?:\{[^}]*\}?|[\w?]+(?::\w+)?)/y,
-    open: /[$@]?\(|@?\{/y,
-    plain: /[^\s'"`$@;|&<>(){},\u2018-\u201E]+/y,
-  },
-  cmd: {
-    escape: '^',
-    separator: /&&|\|\||[&|\r\n]/y,
-    comment: /(?<=^|\n)::.*/y,
-    variable: /%%?~?[a-z]\b(?!%)|%[^%\s]{1,128}%|![\w]{1,128}!/iy,
-    open: /\(/y,
-    plain: /[^\s"^%!&|<>(),]+/y,
-  },
-};
+const SEPARATOR = /&&|\|\||[&|\r\n]/y;
+const COMMENT = /(?<=^|\n)::.*/y;
+const VARIABLE = /%%?~?[a-z]\b(?!%)|%[^%\s]{1,128}%|![\w]{1,128}!/iy;
+const PLAIN = /[^\s"^%!&|<>(),]+/y;
 const REDIRECT = /[\d*]?(?:>&\d|>>|>)|</y;
-const HERE_STRING = /@(['"])\r?\n([^]*?)(?:\r?\n\1@|$)/y;
 const MAX_NESTING = 32;
 
-/** Splits PowerShell or cmd text into statements and words. What stands in brackets becomes statements too. */
+/** Splits cmd text into statements and words. What stands in brackets becomes statements too. */
 export function splitStatements(
   source: string,
-  dialect: 'powershell' | 'cmd',
   variable: (name: string) => string | undefined,
 ): { statements: readonly Statement[]; problem?: string } {
-  const syntax = SYNTAX[dialect];
-  const isPowerShell = dialect === 'powershell';
   const statements: Statement[] = [];
   /** Why the text could not be split to its end. */
   let problem: string | undefined;
@@ -62,9 +44,8 @@ export function splitStatements(
     problem ??= why;
     at = source.length;
   };
-  /** In cmd, a `)` that closes nothing is text. */
-  const isAtClose = (depth: number): boolean =>
-    source[at] === ')' ? isPowerShell || depth > 0 : isPowerShell && source[at] === '}';
+  /** A `)` that closes nothing is text. */
+  const isAtClose = (depth: number): boolean => source[at] === ')' && depth > 0;
   const append = (token: Token, written: string, value = written): void => {
     token.written += written;
     token.value += value;
@@ -73,30 +54,23 @@ export function splitStatements(
   /** A variable, a bracket or an escape. */
   function special(token: Token, depth: number, inString: boolean): boolean {
     const start = at;
-    const open = inString ? (isPowerShell ? take(/\$\(/y) : '') : take(syntax.open);
-    if (open) {
-      block(open.endsWith('(') ? ')' : '}', depth + 1);
+    if (!inString && take(/\(/y)) {
+      block(')', depth + 1);
       append(token, source.slice(start, at), UNKNOWN);
-    } else if (take(syntax.variable)) {
-      const name = source.slice(start, at).replace(/[$%!{}]|env:/gi, '');
+    } else if (take(VARIABLE)) {
+      const name = source.slice(start, at).replace(/[%!]/g, '');
       append(token, source.slice(start, at), variable(name.toLowerCase()) ?? UNKNOWN + ENVIRONMENT);
-    } else if (source[at] === syntax.escape && (isPowerShell || !inString)) {
-      at++;
+    } else if (!inString && take(/\^/y)) {
       if (!take(/\r?\n/y)) append(token, source.charAt(at++));
     } else return false;
     return true;
   }
 
   function quoted(token: Token, depth: number): void {
-    const isSingle = /['\u2018-\u201B]/.test(source.charAt(at++));
-    const quote = isSingle ? /['\u2018-\u201B]/y : isPowerShell ? /["\u201C-\u201E]/y : /"/y;
     token.quoted = true;
-    while (at < source.length) {
-      if (take(quote)) {
-        if (!isPowerShell || !take(quote)) return;
-        append(token, isSingle ? "'" : '"');
-      } else if (!isPowerShell && source[at] === '\n') break;
-      else if (isSingle || !special(token, depth, true)) append(token, source.charAt(at++));
+    while (at < source.length && source[at] !== '\n') {
+      if (take(/"/y)) return;
+      if (!special(token, depth, true)) append(token, source.charAt(at++));
     }
     problem ??= 'a quote is not closed';
   }
@@ -105,16 +79,10 @@ export function splitStatements(
     const token = { written: '', value: '', quoted: false };
     if (take(/,/y)) return { ...token, written: ',', value: ',' };
     while (at < source.length) {
-      const char = source.charAt(at);
-      const here = isPowerShell ? take(HERE_STRING) : '';
-      if (here) {
-        if (here.includes('$(') && here.startsWith('@"')) problem ??= 'a here-string runs commands';
-        append(token, here, here.slice(3, -3));
-        token.quoted = true;
-      } else if (char === '"' || (isPowerShell && /['\u2018-\u201E]/.test(char))) quoted(token, depth);
+      if (take(/"/y)) quoted(token, depth);
       else if (!special(token, depth, false)) {
-        if (/[\s|&<>,]/.test(char) || isAtClose(depth) || (isPowerShell && char === ';')) break;
-        append(token, take(syntax.plain) || source.charAt(at++));
+        if (/[\s|&<>,]/.test(source.charAt(at)) || isAtClose(depth)) break;
+        append(token, take(PLAIN) || source.charAt(at++));
       }
     }
     return token;
@@ -129,8 +97,8 @@ export function splitStatements(
       const redirects: Statement['redirects'][number][] = [];
       let [end, separator] = [at, ''];
       while (at < source.length) {
-        if (take(/[^\S\r\n]+/y) || take(syntax.comment)) continue;
-        if (isAtClose(depth) || (separator = take(syntax.separator))) break;
+        if (take(/[^\S\r\n]+/y) || take(COMMENT)) continue;
+        if (isAtClose(depth) || (separator = take(SEPARATOR))) break;
         const operator = take(REDIRECT);
         if (!operator) tokens.push(word(depth));
         else if (!operator.includes('&')) {

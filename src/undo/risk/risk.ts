@@ -59,7 +59,9 @@ async function workOf(
       if (call.computed || (loss && cwd === undefined)) known = false;
     } else {
       // What is moved is not destroyed; what it lands on is.
-      const moves = /(^|[/\\])(mv|move|move-item)$/i.test(call?.subcommand ?? part.words[0] ?? '');
+      const moves = /(^|[/\\])(mv|mi|move|move-item|ren|rni|rename|rename-item)$/i.test(
+        call?.subcommand ?? part.words[0] ?? '',
+      );
       writes.push(...part.writes.filter(({ how }) => how === 'overwrite' || (how === 'remove' && !moves)));
       sources.push(...part.writes.filter(({ how }) => how === 'remove' && moves));
     }

@@ -32,6 +32,16 @@ describe('suggestions', () => {
     ]);
   });
 
+  it('reads PowerShell by its parts, and leaves out cmdlets that change things, under any alias', async () => {
+    const commands = ['cd src; dotnet build a#.csproj 2>&1 | select -Last 5', 'ri a#.txt', 'gci | % { tool # }'];
+    const entries = commands.flatMap((text) =>
+      [1, 2, 3].map((n) =>
+        logged({ kind: 'command', shell: 'powershell', command: text.replace('#', `${n}`) }, folder),
+      ),
+    );
+    assert.deepEqual(await suggested(entries), ['dotnet build: 3']);
+  });
+
   it('is no wider than what was allowed', async () => {
     assert.deepEqual(await suggested(times(3, 'npx tsc --noEmit')), ['npx tsc --noEmit: 3']);
     const entries = [

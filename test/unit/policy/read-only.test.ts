@@ -345,7 +345,7 @@ describe('read-only programs', () => {
     ask Get-Date -OutVariable a
     ask sort -o a README.md
     ask sort --output=a README.md
-    ask sort .env
+    deny sort .env
     ask Get-ChildItem \\example.com\share
     ask Get-ChildItem Environment::
     ask Get-ChildItem HKCU:\Software

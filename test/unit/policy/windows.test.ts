@@ -195,9 +195,9 @@ describe('Windows', () => {
       allow git status
       allow Remove-Item src\app.ts
       ask:risky Remove-Item src -Recurse
-      ask:operator npm test; npm test
-      ask:operator npm test $x
-      ask:operator npm test @rest
+      allow npm test; npm test
+      ask:computed-argument npm test $x
+      ask:syntax npm test @rest
       ask:outside-workspace Remove-Item D:\Data\a.txt
       ask Get-ChildItem env:
     `,

@@ -29,6 +29,15 @@ describe('work at risk', () => {
   const paths = async (command: string) => ((await fixture.risk(command))?.files ?? []).map(({ path }) => path).sort();
   const notes = async (action: Parameters<UndoFixture['risk']>[0]) => (await fixture.risk(action))?.notes;
 
+  it('is found in PowerShell too', async () => {
+    const lost = async (command: string) =>
+      (await fixture.risk({ kind: 'command', shell: 'powershell', command }))?.files.map(({ path }) => path).sort();
+    assert.deepEqual(await lost("sl src; $all = '*'; ri $all -Force"), ['src/edited', 'src/new']);
+    assert.deepEqual(await lost("'a' > edited; 'a' | Out-File new -Append"), ['edited']);
+    assert.deepEqual(await lost('mi new staged -Force; ren src\\new other'), ['staged']);
+    assert.deepEqual(await lost('git.exe checkout -- edited'), ['edited']);
+  });
+
   const WORK = ['dir/new', 'edited', 'new', 'out/o', 'src/edited', 'src/new', 'staged'];
   for (const command of [
     'rm clean edited new',

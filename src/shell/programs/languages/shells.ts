@@ -1,7 +1,8 @@
 import { doubt } from '../../part';
-import { mention, runScript, use } from '../../table/effects';
+import { mention, runScript, typeOf, use } from '../../table/effects';
 import { type Arguments, has, valuesOf } from '../../table/flags';
 import type { Program, ProgramContext, Table } from '../../table/program';
+import { commandLines, scriptOfCmd } from '../../windows/command-line';
 import { isComputed } from '../../word';
 import { isInput, scriptOrInput } from './interpreters';
 
@@ -42,10 +43,7 @@ export const SHELL_PROGRAMS: Table = {
   },
   cmd: {
     style: 'none',
-    inspect: ({ operands }, context) => {
-      const at = operands.findIndex((word) => /^\/\/?[ck]$/i.test(word));
-      if (at >= 0) runScript(context, rejoin(operands.slice(at + 1)), 'cmd');
-    },
+    inspect: cmd,
     runsAnything: true,
   },
 };
@@ -88,9 +86,24 @@ function inspectOtherShell(args: Arguments, context: ProgramContext): void {
   for (const script of scripts) runScript(context, script.replace(/(?<=^|[;|&\n]) *(?:and|or|not|begin) /g, ' '));
 }
 
+function cmd({ operands }: Arguments, context: ProgramContext): void {
+  const at = operands.findIndex((word) => /^\/\/?[ck]$/i.test(word));
+  const isFile = (path: string): boolean => typeOf(context, path) === 'file';
+  const scripts =
+    context.dialect === 'powershell'
+      ? commandLines(operands).map((line) => scriptOfCmd(line, isFile))
+      : [at < 0 ? undefined : rejoin(operands.slice(at + 1))];
+  for (const script of new Set(scripts.map((each) => each ?? context.position.stdin))) {
+    if (script !== undefined) runScript(context, script, 'cmd');
+  }
+}
+
 function powershell({ operands }: Arguments, context: ProgramContext): void {
+  const { stdin } = context.position;
+  const readsInput = operands.at(-1) === '-' || operands.every((word) => /^-no/i.test(word));
+  if (readsInput && stdin !== undefined) return runScript(context, stdin, 'powershell');
   for (let at = 0; at < operands.length; at++) {
-    const word = (operands[at] ?? '').toLowerCase();
+    const word = (operands[at] ?? '').toLowerCase().replace(/^(?:--|\/)(?=[a-z]+$)/, '-');
     const is = (flag: string): boolean => word.length > 1 && flag.startsWith(word);
     if (is('-file') || word.endsWith('.ps1')) return;
     if (is('-encodedcommand') || word === '-ec') {

@@ -1,13 +1,15 @@
 import { posix } from 'node:path';
+import type { FileAccess } from '../../part';
 import { addSearch } from '../../search/search';
-import { risk, use, WHY } from '../../table/effects';
-import type { Inspect, OperandUse, Program, ProgramContext, Table } from '../../table/program';
+import { mention, risk, typeOf, use, WHY } from '../../table/effects';
+import type { Arguments } from '../../table/flags';
+import type { Inspect, Program, ProgramContext, Table } from '../../table/program';
 import { runsNothing } from '../../table/rows';
 import { remove, transfer } from '../files/writers';
-import { nameFilter, slashed, usePath } from './powershell';
+import { nameFilter, slashed, usePath } from './paths';
 
 /** cmd's switches start with a slash, and may be joined as in `/s/q`. */
-const SWITCH = /^(?:\/-?[a-z?](?::[^/]*)?)+$|^\/(?:mir|purge|move?)$/i;
+const SWITCH = /^(?:\/-?[a-z?](?::[^/]*)?)+$/i;
 
 /** `switches` are joined, in lower case. */
 type InspectCommand = (paths: string[], switches: string, context: ProgramContext) => void;
@@ -21,7 +23,7 @@ function withSwitches(inspectCommand: InspectCommand, more?: Program): Program {
   return { style: 'none', operands: 'text', ...more, inspect };
 }
 
-function onPaths(how: OperandUse, first = 0): Program {
+function onPaths(how: FileAccess, first = 0): Program {
   const inspect: InspectCommand = (paths, _, context) =>
     paths.slice(first).forEach((path) => usePath(context, path, how));
   return withSwitches(inspect, { readOnly: how === 'read' || how === 'name' });
@@ -30,6 +32,34 @@ function onPaths(how: OperandUse, first = 0): Program {
 function del(paths: string[], switches: string, context: ProgramContext): void {
   if (switches.includes('/s')) risk(context, 'del /s', WHY.REMOVES_TREES);
   remove(paths, switches.includes('/s'), context);
+}
+
+/** Their switches are whole words, and robocopy also takes them with a dash. */
+function copyTree({ words }: Arguments, context: ProgramContext): void {
+  const isSwitch = (word: string): boolean =>
+    SWITCH.test(word) || (/^[/-][a-z][\w+-]*(?::|$)/i.test(word) && typeOf(context, word) !== 'folder');
+  const switches = words.filter(isSwitch).map((word) => `/${word.slice(1)}`);
+  const has = (pattern: RegExp): string | undefined => switches.find((word) => pattern.test(word));
+  const [source = '', target = '.'] = words.filter((word) => !isSwitch(word));
+  for (const path of [source, target]) usePath(context, path, 'name');
+  // A switch can name a file, as `/EXCLUDE:` does.
+  mention(
+    context,
+    switches.map((word) => word.replace(/^[^:]*:?/, '')),
+  );
+  transfer('copy', [source], target, context, true);
+  const deletes = has(/^\/(?:mir|purge)$/i)?.toLowerCase();
+  if (deletes) risk(context, `robocopy ${deletes}`, 'deletes files at the target');
+  if (deletes) remove([target], true, context);
+  if (has(/^\/move?$/i)) {
+    risk(context, 'robocopy /move', 'deletes what it copies');
+    transfer('move', [source], target, context, true);
+  }
+  if (has(/^\/job:/i)) risk(context, 'robocopy /job', WHY.ARGUMENTS_FROM_FILE);
+  for (const word of switches) {
+    const [, appends, log] = /^\/(?:uni)?log(\+?):(.+)/i.exec(word) ?? [];
+    if (log) use(context, log, appends ? 'change' : 'overwrite');
+  }
 }
 
 /** cmd's own commands. */
@@ -64,14 +94,18 @@ export const WINDOWS: Table = {
     const roots = new Set(files.map((path) => posix.dirname(slashed(path))));
     addSearch(context, { roots: [...roots], followsLinks: true, filter: nameFilter(files, context) });
   }),
-  'xcopy robocopy': withSwitches(([source = '', target = '.'], switches, context) => {
-    transfer('copy', [source], target, context, true);
-    const [deletes] = /\/(?:mir|purge)/.exec(switches) ?? [];
-    if (deletes) risk(context, `robocopy ${deletes}`, 'deletes files at the target');
-    if (deletes) remove([target], true, context);
-    if (switches.includes('/mov')) risk(context, 'robocopy /move', 'deletes what it copies');
-    if (switches.includes('/mov')) transfer('move', [source], target, context, true);
-  }),
+  'xcopy robocopy': { style: 'none', operands: 'text', inspect: copyTree },
+  // Unlike the Unix program, it takes the file to write after `/O`.
+  sort: {
+    style: 'none',
+    operands: 'text',
+    inspect: ({ words }, context) =>
+      words.forEach((word, at) => {
+        const isOutput = /^(?:\/o\w*|-o|--output)$/i.test(words[at - 1] ?? '');
+        if (!SWITCH.test(word)) usePath(context, word.replace(/^--output=/, ''), isOutput ? 'overwrite' : 'read');
+      }),
+  },
+  where: withSwitches(() => undefined, { readOnly: ({ words }) => words.every((word) => /^[\w.*-]+$/.test(word)) }),
   runas: { runsAnything: true },
   format: { dangers: { mkfs: / [a-z]:\\? / } },
   netsh: {
