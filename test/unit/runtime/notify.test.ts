@@ -94,8 +94,11 @@ describe('notifyCommand', () => {
       await open([program()], { stepLimit: 1, allowedCommands: ['ls'] });
       await call('ls');
       void call('ls -l');
-      await until(() => window.gate.pendingCalls().length > 0);
-      await pass(1);
+      // The sessions are shown on a timer, which may have been set before the clock was mocked.
+      await until(() => {
+        mock.timers.tick(100);
+        return window.runtime.panel.state.pauses.length > 0;
+      });
       await passUntil(() => runs().length > 0);
       assert.equal(runs()[0].text, 'Claude Code is paused at its step limit');
       assert.deepEqual(
