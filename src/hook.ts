@@ -16,6 +16,8 @@ import { pathOverridesIn } from './policy/paths/overrides';
 const INPUT_MS = 30_000;
 /** For an event that has to start the background runtime. Its agent waits for ten seconds. */
 const STARTING_MS = 8000;
+const IN_GEMINI_SANDBOX =
+  "Gemini CLI is in its own sandbox, where Countersign's hook may not work. Ask the person to start it without that.\n";
 const [agent, event = 'PreToolUse', origin] = process.argv.slice(2);
 let gated = GATED_EVENTS.includes(event);
 let deadline: NodeJS.Timeout | undefined;
@@ -23,6 +25,7 @@ let deadline: NodeJS.Timeout | undefined;
 function finish(reply: HookReply): never {
   if (reply.status === 0) exitWith(reply);
   if (!gated) exitWith(EMPTY_REPLY);
+  if (agent === 'gemini' && process.env.SANDBOX) exitWith({ ...reply, stderr: reply.stderr + IN_GEMINI_SANDBOX });
   exitWith(agent === 'copilot' ? { ...reply, stdout: copilotDenial(reply.stderr.trim()) } : reply);
 }
 

@@ -41,6 +41,8 @@ export interface Agent {
   switches(context: AgentContext): SwitchRule[];
   /** The variables that do so, besides those that move its folder. */
   readonly variableSwitches?: Readonly<Record<string, ValueFinder>>;
+  /** Why the hook would not work in the environment that it inherits, as sentences. */
+  environmentFault?(env: Machine['env']): string | undefined;
   /** For an agent that skips hooks until the person trusts something: where it records that, and what is missing. */
   readonly trust?: { file(context: AgentContext): string; missing(context: AgentContext): string | undefined };
   /** For an agent that asks again after a card: a file for the state folder, and the flags that make it stop. */
@@ -94,8 +96,12 @@ export interface SwitchRule {
   /** Whether the hook still runs depends on more than this setting. */
   readonly uncertain?: boolean;
   readonly inRepository: readonly string[];
-  /** The user's files, and their organization's. */
+  /** The user's files. */
   readonly elsewhere?: readonly string[];
+  /** Their organization's. */
+  readonly managed?: readonly string[];
+  /** Sentences to add to the warning. */
+  readonly advice?: string;
 }
 
 export interface Match {

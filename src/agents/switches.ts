@@ -24,6 +24,12 @@ export const listItem =
 export const isTrue = valueWhere((value) => value === true);
 export const isNotObject = valueWhere((value) => !isObject(value));
 export const isOn = valueWhere((value) => Boolean(value) && !/^(0|false)$/i.test(String(value)));
+/** For `strictPluginOnlyCustomization`, which locks every kind of customization or those that it lists. */
+export const locksHooks: ValueFinder = (node) => isTrue(node) ?? listItem(/^hooks$/)(node);
+
+/** The folder of an organization's settings on this system. */
+export const managedFolder = (linux: string, others: Partial<Record<NodeJS.Platform, string>>): string =>
+  others[process.platform] ?? linux;
 
 export function matchOf({ text }: Json, value: Node | undefined, findValue: ValueFinder): Match | undefined {
   const node = value && findValue(value);

@@ -11,9 +11,10 @@ import { mergeFields, type Tool, type ParsedCall } from './tools/tool';
 
 type Amended = { input: unknown; problem?: undefined } | { input?: undefined; problem: string };
 
-function toolNamed({ tools, toolPatterns: families = [] }: Adapter, name: string): Tool {
+/** Nothing for a tool that the adapter does not know. */
+export function rowOf({ tools, toolPatterns: families = [] }: Adapter, name: string): Tool | undefined {
   const listed = Object.hasOwn(tools, name) ? tools[name] : undefined;
-  return listed ?? families.find(([pattern]) => pattern.test(name))?.[1] ?? other;
+  return listed ?? families.find(([pattern]) => pattern.test(name))?.[1];
 }
 
 /** Throws a message for the agent if the input is not of the tool's shape. */
@@ -25,7 +26,8 @@ export function parseToolCall(
 ): ParsedCall {
   const input = mergeFields(call.input, call.extra);
   try {
-    const read = toolNamed(adapter, call.tool)(input, { cwd: source.cwd, shell, normalizePath: adapter.normalizePath });
+    const row = rowOf(adapter, call.tool) ?? other;
+    const read = row(input, { cwd: source.cwd, shell, normalizePath: adapter.normalizePath });
     const parsed: ParsedCall = isNote && touchesOnly(read, isNote) ? { action: { kind: 'note' } } : read;
     const { tool, agentName } = call;
     return {

@@ -33,6 +33,12 @@ interface HookProcess {
   readonly stateFolder: string;
 }
 
+function isFromEditor(env: HookProcess['env']): boolean {
+  // VS Code's Copilot, Claude and Codex harnesses get none of its own variables.
+  const isHarness = env.AI_AGENT === 'github_copilot_vscode_agent';
+  return isHarness || env.TERM_PROGRAM === 'vscode' || 'VSCODE_PID' in env || 'VSCODE_ESM_ENTRYPOINT' in env;
+}
+
 export function callerOf(agent: AgentId, payload: Fields, { env, cwd, stateFolder }: HookProcess): Caller {
   return {
     stateFolder,
@@ -41,7 +47,7 @@ export function callerOf(agent: AgentId, payload: Fields, { env, cwd, stateFolde
     // A child of Copilot has a session id of its own, and belongs in its parent's window.
     session: textOf(payload.parentAgentId) ?? textOf(payload.session_id) ?? textOf(payload.sessionId),
     starter: textOf(env[WINDOW_VARIABLE]),
-    inEditor: env.TERM_PROGRAM === 'vscode' || 'VSCODE_PID' in env || 'VSCODE_ESM_ENTRYPOINT' in env,
+    inEditor: isFromEditor(env),
     builtIn: isBuiltInAgent({ agent, payload }),
     neverPrompts: NO_PROMPTS_VARIABLE in env,
   };

@@ -24,6 +24,9 @@ function leavesOutHookFolder(locations: unknown): boolean {
   return /^\s*false\s*$/i.test(String(value));
 }
 
+/** By the default of `chat.hookFilesLocations`. VS Code ran hooks for some releases before it read this folder. */
+export const readsHookFolder = (defaults: unknown): boolean => isObject(defaults) && HOOK_FOLDER in defaults;
+
 function hookFolderIn(locations: Node): Node | undefined {
   if (!leavesOutHookFolder(getNodeValue(locations))) return undefined;
   return membersOf(locations).findLast(({ name }) => name.trim() === HOOK_FOLDER)?.value ?? locations;

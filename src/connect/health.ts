@@ -11,7 +11,7 @@ import type { Connections } from './connections';
 import { entriesState } from './entries';
 import { installationsOf, launcherFault, launcherFile } from './launcher';
 import { isEnforced } from './managed';
-import { agentContext, switchRulesOf, switchesOf } from './switches';
+import { agentContext, filesOf, switchRulesOf, switchesOf } from './switches';
 
 interface Cause {
   readonly message: string;
@@ -19,6 +19,8 @@ interface Cause {
   readonly file?: string;
   /** A setting of the CLI, which does not stop VS Code's Local agent from running the hook that they share. */
   readonly cliOnly?: true;
+  /** It is in an organization's file. VS Code reads Copilot's too. */
+  readonly isManaged?: true;
 }
 
 export type Health =
@@ -90,7 +92,7 @@ export function healthOf(agent: AgentId, context: SwitchContext, known: Connecti
     return { status: 'broken', reconnect: true, message };
   }
   const cause = causeOf(agent, context);
-  if (cause) return { status: 'broken', ...cause, ...(agent === BUILT_IN && { cliOnly: true }) };
+  if (cause) return { status: 'broken', ...cause, ...(agent === BUILT_IN && !cause.isManaged && { cliOnly: true }) };
   return files[0] ?? { status: 'connected' };
 }
 
@@ -113,17 +115,21 @@ export function causeOf(agent: AgentId, context: SwitchContext): Cause | undefin
   // The editor's own settings do not stop a CLI, and only the editor knows which of them is in force.
   const found = switchesOf(agent, context).find(({ rule }) => !rule.editorOnly);
   if (!found) {
-    const message = AGENTS[agent].trust?.missing(agentContext(agent, context));
+    const descriptor = AGENTS[agent];
+    const message =
+      descriptor.environmentFault?.(context.env) ?? descriptor.trust?.missing(agentContext(agent, context));
     return message === undefined ? undefined : { message };
   }
   const { rule, file, unread } = found;
   const path = shortPath(file, context);
   if (unread) return { message: `${path} could switch its hook off, and cannot be checked: ${unread}.`, file };
-  return { message: `"${rule.key}" in ${path} ${rule.uncertain ? 'can switch' : 'switches'} its hook off.`, file };
+  const message = `"${rule.key}" in ${path} ${rule.uncertain ? 'can switch' : 'switches'} its hook off.`;
+  if (rule.managed?.includes(file)) return { message: `${message} Ask your administrator.`, file, isManaged: true };
+  return { message: rule.advice ? `${message} ${rule.advice}` : message, file };
 }
 
 /** The files that an agent's health depends on. */
 export function filesToWatch(agent: AgentId, context: SwitchContext): string[] {
-  const withSwitches = switchRulesOf(agent, context).flatMap((rule) => rule.inRepository.concat(rule.elsewhere ?? []));
+  const withSwitches = switchRulesOf(agent, context).flatMap(filesOf);
   return hookFiles(agent, context).concat(withSwitches, AGENTS[agent].trust?.file(agentContext(agent, context)) ?? []);
 }

@@ -22,6 +22,20 @@ export interface Listed extends Installation {
   readonly machine: string;
 }
 
+/** A Mac's host name changes with its network, so every Mac has this name. */
+export const ANY_MAC = 'macOS';
+export const machineName = (): string => (process.platform === 'darwin' ? ANY_MAC : hostname());
+
+const isInFlatpak = ({ runtime }: Installation): boolean => runtime.startsWith('/app/');
+const isInAppImage = ({ runtime }: Installation): boolean => runtime.includes('/.mount_');
+
+/**
+ * What runs the hook in place of a runtime that is seen only inside a Flatpak, or only while an AppImage is open. The
+ * agent's PATH is not searched, since it may lead into the workspace.
+ */
+export const spareRuntimes = (each: Installation): string[] =>
+  isInFlatpak(each) || isInAppImage(each) ? ['/usr/local/bin/node', '/usr/bin/node'] : [];
+
 export const hookOf = ({ extension }: Installation): string => join(extension, 'dist', 'hook.js');
 
 export function releaseOf({ extension }: Installation): string {
@@ -52,7 +66,8 @@ function locate(path: string): string | undefined {
 
 /** Where it is now, if it can still run. */
 export function located(listed: Listed): Listed | undefined {
-  const [runtime, hook] = [listed.runtime, hookOf(listed)].map(locate);
+  const runtime = [listed.runtime, ...spareRuntimes(listed)].map(locate).find(Boolean);
+  const hook = locate(hookOf(listed));
   return runtime && hook ? { ...listed, runtime, extension: dirname(dirname(hook)) } : undefined;
 }
 
@@ -70,12 +85,13 @@ function newestFirst(a: Listed, b: Listed): number {
 /** Adds `own`, and drops what is gone. Equals keep their order, so two writers come to the same list. */
 export function merged(listed: readonly Listed[], own: Installation): Listed[] {
   const { runtime, extension, isPackage } = own;
-  const mine: Listed = { runtime, extension, isPackage, release: releaseOf(own), machine: hostname() };
+  const mine: Listed = { runtime, extension, isPackage, release: releaseOf(own), machine: machineName() };
   const kept = listed.flatMap((each) => {
     const now = located(each);
     // An update in place changes the release.
     if (now) return { ...now, release: now.release && releaseOf(now) };
-    return each.machine === mine.machine ? [] : each;
+    // A Flatpak does not see the system's programs.
+    return each.machine === mine.machine && !isInFlatpak(own) ? [] : each;
   });
   const all = kept.some((each) => each.extension === extension) ? [...kept, mine] : [mine, ...kept];
   return [...new Map(all.map((each) => [each.extension, each])).values()].sort(newestFirst);

@@ -1,7 +1,7 @@
 // The launcher's text. It runs the first installation that is there, and turns every failure into a denial.
 import { copilotDenial, GATED_EVENTS, PARENTS_VARIABLE, SHORTCUT_VARIABLE } from '../bridge/message';
 import { quoteSh } from '../common/text';
-import { aroundVersion, hookOf, type Installation, type Listed } from './installations';
+import { ANY_MAC, aroundVersion, hookOf, spareRuntimes, type Installation, type Listed } from './installations';
 
 /** PowerShell takes curly quotes for straight ones. */
 const quotePowerShell = (text: string): string => `'${text.replace(/['‘’‚‛]/g, '$&$&')}'`;
@@ -33,7 +33,9 @@ export function shScript(installations: readonly Listed[], launcher: string): st
   const print = (parts: string[]): string => `printf '%s\\n' ${parts.map(quoteSh).join('"$1"')}`;
   const cutOff = `case $2 in ${GATED_EVENTS.join('|')}) echo ${quoteSh(DAMAGED)} >&2; exit 2 ;; esac; exit 0`;
   const locate = (path: string): string => `locate ${[path, ...(aroundVersion(path) ?? [])].map(quoteSh).join(' ')}`;
-  const start = (each: Listed): string => `  ${locate(each.runtime)}; runtime=$found
+  const orSpare = (each: Listed): string[] =>
+    spareRuntimes(each).map((path) => `; [ -x "$runtime" ] || runtime=${path}`);
+  const start = (each: Listed): string => `  ${locate(each.runtime)}; runtime=$found${orSpare(each).join('')}
   ${locate(hookOf(each))}; hook=$found
   start ${quoteSh(each.machine)} ${quoteSh(causeIfGone(each))}`;
   // A script that is cut off would end in status 0. The trap denies instead: only a complete last block clears it.
@@ -58,7 +60,7 @@ locate() {
 start() {
   if [ ! -f "$hook" ] || [ ! -x "$runtime" ]; then
     # A home folder can be mounted on a machine that never had it.
-    machine=$(uname -n) && [ "$machine" != "$1" ] && return
+    if [ "$(uname -s)" = Darwin ]; then machine=${ANY_MAC}; else machine=$(uname -n); fi && [ "$machine" != "$1" ] && return
     if [ -f "$hook" ]; then problem=${quoteSh(NO_RUNTIME)}; else problem=\${2:-$problem}; fi
   elif [ ! -s "$hook" ] || [ ! -s "$runtime" ]; then
     problem=${quoteSh(EMPTY)}

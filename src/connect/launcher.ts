@@ -1,13 +1,12 @@
 // Agents' settings name the launcher, whose path never changes. The launcher names the installations, which do.
 import { createHash } from 'node:crypto';
 import { existsSync, rmSync } from 'node:fs';
-import { hostname } from 'node:os';
 import { join } from 'node:path';
 import * as z from 'zod/mini';
 import { parseFields, readText, type Fields } from '../bridge/json';
 import { stateFolder } from '../common/state';
 import { withFile, writePrivateFile } from '../common/writing';
-import { areVersionsOfOne, located, merged, type Installation, type Listed } from './installations';
+import { areVersionsOfOne, located, machineName, merged, type Installation, type Listed } from './installations';
 import { powerShellScript, shScript } from './launcher-scripts';
 
 export type ScriptType = 'sh' | 'ps1';
@@ -23,7 +22,7 @@ const listed = z.object({
   extension: z.string(),
   isPackage: z.optional(z.boolean()),
   release: z._default(z.string(), ''),
-  machine: z._default(z.string(), hostname),
+  machine: z._default(z.string(), machineName),
 });
 
 /** The second line says what the script runs, for a reader that is not a shell, and has the checksum of the others. */

@@ -40,6 +40,10 @@ export function switchRulesOf(agent: AgentId, context: SwitchContext): AgentRule
   ].map((rule) => ({ ...rule, agent }));
 }
 
+export const filesOf = ({ managed = [], elsewhere = [], inRepository }: SwitchRule): string[] => [
+  ...new Set([...managed, ...elsewhere, ...inRepository]),
+];
+
 export function switchesOf(agent: AgentId, context: SwitchContext): Switch[] {
   const parsed = new Map<string, Json>();
   const read = (file: string): Json => getOrSet(parsed, file, () => readJson(file));
@@ -50,7 +54,7 @@ export function switchesOf(agent: AgentId, context: SwitchContext): Switch[] {
     return memberOf(read(local).root, key)?.value === false;
   };
   return switchRulesOf(agent, context).flatMap((rule) =>
-    [...new Set([...(rule.elsewhere ?? []), ...rule.inRepository])].flatMap((file) => {
+    filesOf(rule).flatMap((file) => {
       const json = read(file);
       const match = json.broken?.overLimit ? unreadFile(json.broken.message) : rule.find(json, file);
       return match && !isOverridden(file, rule) ? { ...match, rule, file, text: json.text } : [];
@@ -66,8 +70,8 @@ export interface RepositorySwitch extends Switch {
 export function repositorySwitches(agents: readonly AgentId[], context: SwitchContext): RepositorySwitch[] {
   const byPlace = new Map<string, RepositorySwitch>();
   for (const found of agents.flatMap((agent) => switchesOf(agent, context))) {
-    const { agent, editorOnly, elsewhere } = found.rule;
-    if (elsewhere?.includes(found.file)) continue;
+    const { agent, editorOnly, elsewhere, managed } = found.rule;
+    if (elsewhere?.includes(found.file) || managed?.includes(found.file)) continue;
     const place = `${found.offset} ${found.file}`;
     const name = editorOnly ? BUILT_IN_NAME : AGENTS[agent].name;
     byPlace.set(place, { ...found, names: [...new Set(byPlace.get(place)?.names).add(name)] });
@@ -76,11 +80,12 @@ export function repositorySwitches(agents: readonly AgentId[], context: SwitchCo
 }
 
 /** `where` is the file, for a message that is not shown beside it. */
-export function describeSwitch({ rule: { key, uncertain }, names, unread }: RepositorySwitch, where?: string): string {
+export function describeSwitch({ rule, names, unread }: RepositorySwitch, where?: string): string {
+  const { key, uncertain, advice } = rule;
   const setting = `"${key}"${where === undefined ? '' : ` in ${where}`}`;
   const who = joinNames(names);
   if (unread) return `${who} may not be gated: ${where ?? 'this file'} cannot be checked, as ${unread}.`;
-  if (uncertain) return `${who} may not be gated: ${setting} can switch hooks off.`;
+  if (uncertain) return `${who} may not be gated: ${setting} can switch hooks off.${advice ? ` ${advice}` : ''}`;
   return `${who} ${names.length > 1 ? 'are' : 'is'} not gated: ${setting} switches hooks off.`;
 }
 

@@ -1,10 +1,22 @@
 import assert from 'node:assert/strict';
+import { rowOf } from '../../src/agents/tool-call';
+import { vscodeAdapter } from '../../src/agents/vscode/adapter';
 import { child, create, read, replace, shows, terminal, tool, useWindow } from '../rig';
 
 const DENIED = /The person denied this in Countersign/;
 
 describe("the built-in agent's tools", () => {
   const window = useWindow();
+
+  it('each have a row', async () => {
+    await (await window.chat.prompt('Do nothing', [])).finished();
+    const offered = window.editor.model.requests[0].tools!.map((each) => each.function.name);
+    assert.ok(offered.includes('run_in_terminal'));
+    assert.deepEqual(
+      offered.filter((name) => !rowOf(vscodeAdapter, name)),
+      [],
+    );
+  });
 
   it('writes a file only when allowed, and takes a note to the model with a denial', async () => {
     const run = await window.chat.prompt('Write two files', [[create('no.txt', 'no\n'), create('yes.txt', 'yes\n')]]);

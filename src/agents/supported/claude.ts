@@ -1,14 +1,16 @@
+import { readdirSync } from 'node:fs';
 import { basename, dirname, join, resolve, sep } from 'node:path';
 import { textOf } from '../../bridge/json';
 import { isObject, objectAt } from '../../common/collections';
+import { attempt } from '../../common/errors';
 import { realPath, selfAndParents } from '../../common/paths';
 import type { Adapter, HookEvent } from '../adapter';
 import { SESSION_EVENTS, type Agent, type AgentContext, type SwitchRule, type ValueFinder } from '../descriptor';
 import { isOnIn } from '../own-sandbox';
 import { allowReply, CHILD_EVENTS, contextReply, decisionReply, EVENTS, type Payload } from '../payload';
-import { inFolders, isOn, isTrue, jsonSwitch, upToRepository } from '../switches';
+import { inFolders, isOn, isTrue, jsonSwitch, locksHooks, managedFolder, upToRepository } from '../switches';
 import { describesEdit, replacesText, writesFile } from '../tools/editing';
-import { customName, mcp, note, online, presentsPlan, startsChild } from '../tools/others';
+import { customName, mcp, note, online, other, presentsPlan, startsChild } from '../tools/others';
 import { isReallyIn, matchesBelow } from '../tools/paths';
 import { fetches, flagEach, lists, pathsOf, readsFile, rg, searches } from '../tools/reading';
 import { runsInShell } from '../tools/running';
@@ -64,25 +66,40 @@ const tools: Record<string, Tool> = {
 
   WebFetch: withField('url', texts, fetches),
   WebSearch: online,
-  ...alike(mcp, 'ListMcpResourcesTool', 'ReadMcpResourceTool'),
+  ...alike(mcp, 'ListMcpResourcesTool', 'ReadMcpResourceTool', 'ReadMcpResourceDirTool'),
 
   ...alike(note, 'AskUserQuestion', 'EnterPlanMode', 'TodoWrite', 'ReportFindings', 'StructuredOutput'),
-  ...alike(note, 'ToolSearch', 'Skill', 'ListAgents', 'CronList'),
+  ...alike(note, 'ToolSearch', 'Skill', 'ListAgents', 'CronList', 'SubagentHandback'),
+  ...alike(note, 'WaitForMcpServers', 'RefreshMcpTools', 'ReadNotifications', 'PushNotification'),
+  // An attachment sends a file.
+  SendUserMessage: (input, context) => {
+    const { attachments } = objectAt(input);
+    return ([attachments ?? []].flat().length > 0 ? other : note)(input, context);
+  },
+
+  // These start work later or elsewhere, or move the session.
+  ...alike(other, 'Workflow', 'SendMessage', 'ScheduleWakeup', 'CronCreate', 'CronDelete'),
+  ...alike(other, 'EnterWorktree', 'ExitWorktree'),
 };
 
-const MANAGED_FOLDERS: Partial<Record<NodeJS.Platform, string>> = {
+const MANAGED_FOLDER = managedFolder('/etc/claude-code', {
   darwin: '/Library/Application Support/ClaudeCode',
   win32: 'C:\\Program Files\\ClaudeCode',
-};
-const managedSettings = (): string =>
-  join(MANAGED_FOLDERS[process.platform] ?? '/etc/claude-code', 'managed-settings.json');
+});
+const MANAGED_PARTS = join(MANAGED_FOLDER, 'managed-settings.d');
+
+/** The one that wins comes first. */
+function managedSettings(): string[] {
+  const names = (attempt(() => readdirSync(MANAGED_PARTS)) ?? []).filter((name) => /^[^.].*\.json$/.test(name));
+  return [...inFolders([MANAGED_PARTS], ...names.sort().reverse()), join(MANAGED_FOLDER, 'managed-settings.json')];
+}
 
 /** `project` holds the transcript, and is named after the folder where the session began. */
 function hasOwnSandbox(project: string, cwd: string | undefined): boolean {
   const isStart = (folder: string): boolean => folder.replace(/[^a-zA-Z0-9]/g, '-') === basename(project);
   const start = cwd === undefined ? [] : [selfAndParents(cwd).find(isStart) ?? cwd];
   const inProject = inFolders(start, '.claude/settings.local.json', '.claude/settings.json');
-  return isOnIn([managedSettings(), ...inProject, resolve(project, '../../settings.json')], 'sandbox', 'enabled');
+  return isOnIn([...managedSettings(), ...inProject, resolve(project, '../../settings.json')], 'sandbox', 'enabled');
 }
 
 /** Finds the session's own files. */
@@ -141,10 +158,11 @@ function switches({ folders, ownFile, changedEntry }: AgentContext): SwitchRule[
   ];
   const isChangedCopy: ValueFinder = (list) => changedEntry(list, 'PreToolUse');
   return [
-    jsonSwitch('disableAllHooks', isTrue, { inRepository, elsewhere: [own, managed] }),
+    jsonSwitch('disableAllHooks', isTrue, { inRepository, elsewhere: [own], managed }),
     // Of two hooks with one command, Claude Code runs only the project's, which may be one that it does not wait for.
     jsonSwitch('hooks.PreToolUse', isChangedCopy, { uncertain: true, inRepository, elsewhere: [own] }),
-    jsonSwitch('allowManagedHooksOnly', isTrue, { inRepository: [], elsewhere: [managed] }),
+    jsonSwitch('allowManagedHooksOnly', isTrue, { inRepository: [], managed }),
+    jsonSwitch('strictPluginOnlyCustomization', locksHooks, { inRepository: [], managed }),
     // That program is run in place of each hook.
     jsonSwitch('env.CLAUDE_CODE_SHELL_PREFIX', isOn, { uncertain: true, inRepository }),
   ];
@@ -166,7 +184,7 @@ export const claude: Agent = {
       }),
   },
   managed: {
-    file: join(dirname(managedSettings()), 'managed-settings.d', 'countersign.json'),
+    file: join(MANAGED_PARTS, 'countersign.json'),
     settings: { disableAllHooks: false, env: { CLAUDE_CODE_SHELL_PREFIX: '' } },
   },
   protects: {

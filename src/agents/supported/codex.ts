@@ -1,14 +1,15 @@
+import { join } from 'node:path';
 import { parse as parseToml } from 'smol-toml';
 import { readText } from '../../bridge/json';
 import { objectAt } from '../../common/collections';
 import { attempt } from '../../common/errors';
 import { memberOf, readJson } from '../../jsonc/read';
 import type { Adapter, HookEvent } from '../adapter';
-import { SESSION_EVENTS, type Agent, type AgentContext, type SettingFinder } from '../descriptor';
+import { SESSION_EVENTS, type Agent, type AgentContext, type SettingFinder, type SwitchRule } from '../descriptor';
 import { allowReply, CHILD_EVENTS, contextReply, decisionReply, EVENTS, exitedWell, type Payload } from '../payload';
-import { inFolders, unreadFile, upToRepository } from '../switches';
+import { inFolders, managedFolder, unreadFile, upToRepository } from '../switches';
 import { appliesPatch } from '../tools/editing';
-import { customName, mcp, note, online, startsChild } from '../tools/others';
+import { customName, mcp, note, online, other, startsChild } from '../tools/others';
 import { absolute } from '../tools/paths';
 import { readsFile } from '../tools/reading';
 import { LEAVES_SANDBOX, leavingSandbox, runsCommand, typesText, unknownShell } from '../tools/running';
@@ -78,6 +79,10 @@ const tools: Adapter['tools'] = {
   web_search: online,
   ...alike(mcp, 'list_mcp_resources', 'list_mcp_resource_templates', 'read_mcp_resource'),
   ...alike(note, 'update_plan', 'request_user_input', 'tool_search', 'list_agent_models'),
+  ...alike(note, 'request_user_input_async', 'send_message_to_user_async', 'get_context_remaining'),
+  ...alike(note, 'get_goal', 'update_goal'),
+  // A goal keeps Codex going by itself.
+  create_goal: other,
 };
 
 /** Marks the calls that repeat an earlier one, and adds the options that a command's payload leaves out. */
@@ -104,6 +109,10 @@ const adapter: Adapter = {
     [/^mcp__/, mcp],
     [/^(multi_agent_v\d|collaboration)?spawn_agent$/, child],
     [/^(multi_agent_v\d|collaboration)?((wait|close|interrupt)_agent|list_agents)$/, note],
+    [/^collaboration(send_message|followup_task)$/, note],
+    [/^clock(sleep|curr_time)$/, note],
+    // These can name files, or a session that is not this one's child.
+    [/^(multi_agent_v\d)?(send_input|resume_agent)$/, other],
   ],
   projectFolder: () => process.cwd(),
   builtInChildren: BUILT_IN_CHILDREN,
@@ -132,18 +141,37 @@ function parseConfig(text: string): object | undefined {
   return attempt(() => parseToml(text, { integersAsBigInt: true }));
 }
 
+const HOOK_FEATURES = ['hooks', 'codex_hooks'];
+
 /** The parser gives no positions, so each `false` is first replaced by its own offset. */
 const hooksFeature: SettingFinder = ({ text }) => {
   if (!text.includes('false')) return undefined;
   const config = parseConfig(text.replaceAll('false', (_, offset: number) => String(offset)));
   if (!config) return unreadFile('it is not valid TOML');
   const offset = [config, ...Object.values(objectAt(config, 'profiles'))]
-    .flatMap((table) => ['hooks', 'codex_hooks'].map((key) => objectAt(table, 'features')[key]))
+    .flatMap((table) => HOOK_FEATURES.map((key) => objectAt(table, 'features')[key]))
     .flatMap((value) => (typeof value === 'bigint' ? Number(value) : []))
     .find((at) => text.startsWith('false', at));
   if (offset === undefined) return undefined;
   return { offset, length: 'false'.length, fixed: text.slice(0, offset) + text.slice(offset).replace('false', 'true') };
 };
+
+const managedOnly: SettingFinder = ({ text }) =>
+  objectAt(parseConfig(text)).allow_managed_hooks_only === true ? { offset: 0, length: 0 } : undefined;
+
+function switches({ folders, ownFile }: AgentContext): SwitchRule[] {
+  const folder = managedFolder('/etc/codex', { win32: 'C:\\ProgramData\\OpenAI\\Codex' });
+  const [own, requirements] = [ownFile('config.toml'), join(folder, 'requirements.toml')];
+  const ownFeatures = objectAt(parseConfig(readText(own) ?? ''), 'features');
+  // The system's config.toml only gives defaults.
+  const defaults = HOOK_FEATURES.some((key) => key in ownFeatures) ? [] : ['config.toml'];
+  const managed = [requirements, ...inFolders([folder], 'managed_config.toml', ...defaults)];
+  const inRepository = inFolders(upToRepository(folders), '.codex/config.toml');
+  return [
+    { key: 'features.hooks', find: hooksFeature, inRepository, elsewhere: [own], managed },
+    { key: 'allow_managed_hooks_only', find: managedOnly, inRepository: [], managed: [requirements] },
+  ];
+}
 
 /** Codex's hashes of the entries of release 0.1.0, for sh and for PowerShell. They trust no other entry. */
 const FIRST_HASHES: readonly unknown[] = [
@@ -188,10 +216,7 @@ export const codex: Agent = {
   managed: { file: '/etc/codex/requirements.toml', settings: { features: { hooks: true } } },
   protects: { settings: ['.codex/{*.toml,rules}'], machine: ['/etc/codex'] },
   credentials: { paths: ['.codex/{auth.json,.credentials.json,secrets}'] },
-  switches({ folders, ownFile }) {
-    const inRepository = inFolders(upToRepository(folders), '.codex/config.toml');
-    return [{ key: 'features.hooks', find: hooksFeature, inRepository, elsewhere: [ownFile('config.toml')] }];
-  },
+  switches,
   trust: {
     file: ({ ownFile }) => ownFile('config.toml'),
     missing: (context) => (trustsHook(context) ? undefined : NOT_TRUSTED),

@@ -7,7 +7,7 @@ import type { Adapter, HookEvent } from '../adapter';
 import type { Agent, AgentContext, SwitchRule } from '../descriptor';
 import { isOnIn } from '../own-sandbox';
 import { ALLOW_REASON, exitedWell, type Payload } from '../payload';
-import { inFolders, isTrue, jsonSwitch, upToRepository } from '../switches';
+import { inFolders, isTrue, jsonSwitch, locksHooks, managedFolder, upToRepository } from '../switches';
 import { appliesPatch, appliesRawPatch, changesFiles, replacesText, writesFile } from '../tools/editing';
 import { customName, mcp, note, online, other, presentsPlan, startsChild } from '../tools/others';
 import { matchesBelow } from '../tools/paths';
@@ -69,7 +69,8 @@ const tools: Record<string, Tool> = {
   task: tool({ prompt: text, agent_type: maybeText }, (input) =>
     startsChild(input.prompt, customName(input.agent_type, BUILT_IN_CHILDREN), true),
   ),
-  countersign_present_plan: withField('plan', text, presentsPlan),
+  // VS Code's Copilot harness gives an extension's tool its short name.
+  ...alike(withField('plan', text, presentsPlan), 'countersign_present_plan', 'presentPlan'),
   exit_plan_mode: withField('summary', maybeText, presentsPlan),
 
   web_fetch: withField('url', texts, fetches),
@@ -77,7 +78,10 @@ const tools: Record<string, Tool> = {
 
   ...alike(note, 'ask_user', 'report_intent', 'update_todo', 'task_complete'),
   ...alike(note, 'store_memory', 'sql', 'session_store_sql'),
-  ...alike(note, 'skill', 'fetch_copilot_cli_documentation', 'list_agents', 'read_agent'),
+  ...alike(note, 'skill', 'fetch_copilot_cli_documentation', 'list_agents', 'read_agent', 'write_agent'),
+  // VS Code adds these.
+  ...alike(note, 'rename_chat', 'get_current_session', 'tool_search_tool'),
+  ...alike(note, 'add_artifact_or_reference', 'remove_artifact_or_reference', 'list_artifacts_and_references'),
 };
 
 const schema = z.object({
@@ -163,7 +167,16 @@ function switches({ folders, ownFile, hookFiles }: AgentContext): SwitchRule[] {
   const projects = inFolders(upToRepository(folders), '.github/copilot', '.claude');
   const inRepository = inFolders(projects, 'settings.json', 'settings.local.json');
   const elsewhere = [ownFile('settings.json'), ownFile('config.json'), ...hookFiles];
-  return [jsonSwitch('disableAllHooks', isTrue, { inRepository, elsewhere })];
+  const folder = managedFolder('/etc/github-copilot', {
+    darwin: '/Library/Application Support/GitHubCopilot',
+    win32: 'C:\\Program Files\\GitHubCopilot',
+  });
+  const onlyManaged = { inRepository: [], managed: [join(folder, 'managed-settings.json')] };
+  return [
+    jsonSwitch('disableAllHooks', isTrue, { inRepository, elsewhere }),
+    jsonSwitch('allowManagedHooksOnly', isTrue, onlyManaged),
+    jsonSwitch('strictPluginOnlyCustomization', locksHooks, onlyManaged),
+  ];
 }
 
 export const copilot: Agent = {
@@ -181,7 +194,7 @@ export const copilot: Agent = {
   managed: { file: '/etc/github-copilot/policy.d/countersign.json', settings: { version: 1 } },
   protects: {
     settings: ['.github/copilot/settings*.json', '.copilot/{*config.json,settings*.json,installed-plugins,extensions}'],
-    machine: ['/etc/github-copilot'],
+    machine: ['/etc/github-copilot', '/Library/Application Support/GitHubCopilot'],
   },
   credentials: {
     paths: ['.copilot/{mcp-oauth-config,mcp-secrets}'],

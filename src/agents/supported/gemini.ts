@@ -1,17 +1,15 @@
 import { existsSync } from 'node:fs';
-import { basename, dirname, isAbsolute, join, resolve } from 'node:path';
+import { basename, isAbsolute, join, resolve } from 'node:path';
 import { unescape } from 'node:querystring';
-import { parse as parseJsonc } from 'jsonc-parser';
 import * as z from 'zod/mini';
-import { readText, textOf, type Fields } from '../../bridge/json';
+import { textOf } from '../../bridge/json';
 import { objectAt } from '../../common/collections';
 import { readRegularFile } from '../../common/files';
-import { containsPath, realPath } from '../../common/paths';
 import type { Adapter, HookEvent } from '../adapter';
-import type { Agent, AgentContext, SettingFinder, SwitchRule } from '../descriptor';
+import type { Agent } from '../descriptor';
 import { isOnIn } from '../own-sandbox';
 import { contextReply, digest, type Payload } from '../payload';
-import { inFolders, isNotObject, isOn, jsonSwitch, listItem, upToRepository, valueWhere } from '../switches';
+import { inFolders } from '../switches';
 import { replacesText, writesFile } from '../tools/editing';
 import { customName, mcp, note, online, presentsPlan, startsChild } from '../tools/others';
 import { absolute, isReallyIn, matchesBelow } from '../tools/paths';
@@ -19,6 +17,7 @@ import { fetches, lists, readsFile } from '../tools/reading';
 import { runsCommand, mayLeaveSandbox } from '../tools/running';
 import { alike, maybeText, path, text, tool, validate, withField, type Tool } from '../tools/tool';
 import { grep, readMany } from './gemini-search';
+import { geminiSwitches, SYSTEM_SETTINGS } from './gemini-switches';
 
 const BUILT_IN_CHILDREN = ['generalist', 'codebase_investigator', 'cli_help', 'browser_agent'];
 
@@ -147,50 +146,6 @@ const adapter: Adapter = {
     failure === undefined ? contextReply('AfterTool', message) : { decision: 'deny', reason: `${failure}\n${message}` },
 };
 
-/** Finds a variable with this value in a `.env` file. The fix makes its line a comment. */
-function dotenvSwitch(key: string, value: string, folders: readonly string[]): SwitchRule {
-  const pattern = new RegExp(`^[ \\t]*((?:export[ \\t]+)?${key}[ \\t]*[=:][ \\t]*["'\`]?${value}\\b)`, 'dm');
-  const find: SettingFinder = ({ text }) => {
-    const [offset, end] = pattern.exec(text)?.indices?.[1] ?? [];
-    if (offset === undefined || end === undefined) return undefined;
-    return { offset, length: end - offset, fixed: `${text.slice(0, offset)}# ${text.slice(offset)}` };
-  };
-  return { key, uncertain: true, find, inRepository: inFolders(upToRepository(folders), '.gemini/.env', '.env') };
-}
-
-function switches({ folders, ownFile }: AgentContext): SwitchRule[] {
-  const files = { inRepository: inFolders(folders, '.gemini/settings.json'), elsewhere: [ownFile('settings.json')] };
-  const isNotOn = valueWhere((value) => value !== null && value !== true && value !== 'true');
-  const blocksHome = listItem(/^HOME$|\$/i);
-  // Gemini expands variables in its settings, so a string with a `$` could become any value.
-  return [
-    jsonSwitch('hooksConfig.enabled', isNotOn, files),
-    // An object is merged with the user's hooks, and anything else replaces them.
-    jsonSwitch('hooks', isNotObject, files),
-    jsonSwitch('hooksConfig.disabled', listItem(/Countersign|\$/), files),
-    jsonSwitch('security.environmentVariableRedaction.blocked', blocksHome, { ...files, uncertain: true }),
-    dotenvSwitch('GEMINI_RESTRICTED_MODE', 'true', folders),
-    dotenvSwitch('GEMINI_CLI_TRUST_WORKSPACE', 'false', folders),
-  ];
-}
-
-const trustFile = ({ env, ownFile }: AgentContext): string =>
-  env.GEMINI_CLI_TRUSTED_FOLDERS_PATH ?? ownFile('trustedFolders.json');
-
-/** Gemini runs no hook, not even the user's own, in a folder that it does not trust. The longest matching path decides. */
-function trusts(folder: string, context: AgentContext): boolean {
-  const { GEMINI_RESTRICTED_MODE: restricted, GEMINI_CLI_TRUST_WORKSPACE: forced } = context.env;
-  if (restricted === 'true' || forced === 'false') return false;
-  const read = (file: string, ...keys: string[]): Fields => objectAt(parseJsonc(readText(file) ?? ''), ...keys);
-  const { enabled } = read(context.ownFile('settings.json'), 'security', 'folderTrust');
-  if (forced === 'true' || enabled === false) return true;
-  const real = realPath(folder);
-  const [longest] = Object.entries(read(trustFile(context)))
-    .filter(([path, level]) => containsPath(realPath(level === 'TRUST_PARENT' ? dirname(path) : path), real))
-    .sort(([a], [b]) => b.length - a.length);
-  return longest?.[1] === 'TRUST_FOLDER' || longest?.[1] === 'TRUST_PARENT';
-}
-
 // The lowest priority lets the person's own rules win, and the modes leave Gemini's plan mode as it is.
 const ALLOW = 'decision = "allow"\npriority = 0\nallowRedirection = true\nmodes = ["default", "autoEdit"]\n';
 const NO_PROMPTS = `# Countersign passes this to a Gemini CLI that it starts. It is only safe while the hook answers.
@@ -213,7 +168,7 @@ export const gemini: Agent = {
     entry: (hook) => hook.group({ name: 'Countersign', timeout: hook.timeoutSeconds * 1000 }),
   },
   managed: {
-    file: `${process.platform === 'darwin' ? '/Library/Application Support/GeminiCli' : '/etc/gemini-cli'}/settings.json`,
+    file: SYSTEM_SETTINGS,
     settings: { hooksConfig: { enabled: true } },
     // By listing it in `hooksConfig.disabled`, by not trusting the folder, or by a variable that moves this file.
     canBeSwitchedOff: true,
@@ -230,15 +185,7 @@ export const gemini: Agent = {
     },
   },
   credentials: { paths: ['.gemini/{.env,oauth_creds.json,gemini-credentials.json,{mcp,a2a}-oauth-tokens.json}'] },
-  switches,
-  variableSwitches: { GEMINI_RESTRICTED_MODE: isOn, GEMINI_CLI_TRUST_WORKSPACE: listItem(/^false$/) },
-  trust: {
-    file: trustFile,
-    missing(context) {
-      const folder = context.folders.find((each) => !trusts(each, context));
-      return folder && `It runs no hooks in ${basename(folder)} until you trust that folder. It asks when it starts.`;
-    },
-  },
+  ...geminiSwitches,
   noPrompts: {
     file: 'gemini-rule.toml',
     text: NO_PROMPTS,

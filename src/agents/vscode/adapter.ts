@@ -101,6 +101,7 @@ const tools: Record<string, Tool> = {
     return { action: { kind: 'other', editorCommand }, detail: detailOf(editorCommand) };
   }),
   ...alike(other, 'run_notebook_cell', 'runTests', 'install_extension'),
+  ...alike(other, 'create_new_workspace', 'setup_tools_createNewWorkspace', 'create_new_jupyter_notebook'),
 
   runSubagent: tool({ prompt: text, agentName: maybeText }, ({ prompt, agentName }) =>
     startsChild(prompt, customName(agentName, BUILT_IN_CHILDREN), false),
@@ -114,7 +115,7 @@ const tools: Record<string, Tool> = {
     const parsed = fetches(url ? [url] : []);
     return parsed.action.kind === 'read' ? parsed : note(url, context);
   }),
-  ...alike(online, 'github_repo', 'github_text_search', 'get_vscode_api'),
+  ...alike(online, 'github_repo', 'github_text_search', 'get_vscode_api', 'vscode_searchExtensions_internal'),
 
   ...alike(note, 'manage_todo_list', 'task_complete', 'skill', 'switch_agent', 'tool_search'),
   ...alike(note, 'memory', 'resolve_memory_file_uri', 'session_store_sql'),

@@ -1,8 +1,8 @@
 // Each known reason why an agent is not gated, with the command that fixes it.
 import * as vscode from 'vscode';
 import type { AgentId } from '../../agents/constants';
-import { AGENTS, BUILT_IN, namesOf } from '../../connect/agents';
-import { EDITOR_SWITCHES, type EditorSwitch } from '../../connect/editor-switches';
+import { AGENTS, BUILT_IN, BUILT_IN_NAME, namesOf } from '../../connect/agents';
+import { EDITOR_SWITCHES, readsHookFolder, type EditorSwitch } from '../../connect/editor-switches';
 import { describeBroken, type Health } from '../../connect/health';
 import { NONE_CONNECTED } from '../../connect/wording';
 import type { AgentView, Warning } from '../../views/panel';
@@ -21,10 +21,17 @@ export function connectionFault(connected: readonly AgentId[]): Fault | undefine
   return { id: 'agents.built-in', message: "VS Code's own agent is not connected, so it is not gated.", ...CONNECT };
 }
 
-/** Older versions of VS Code, and editors forked from them, have no hooks for their own agent. */
+/** Older versions of VS Code, and editors forked from them, do not run the hook for their own agent. */
 export function editorHasHooks(): boolean {
-  return vscode.workspace.getConfiguration().inspect('chat.useHooks')?.defaultValue !== undefined;
+  return readsHookFolder(vscode.workspace.getConfiguration().inspect('chat.hookFilesLocations')?.defaultValue);
 }
+
+const TOO_OLD: Fault = {
+  id: 'agents.too-old',
+  message: "VS Code's agent is not gated: that needs VS Code 1.112 or later.",
+  fix: 'Get VS Code',
+  command: ['vscode.open', vscode.Uri.parse('https://code.visualstudio.com/download')],
+};
 
 /** The settings that keep the editor from running the hook, by their values in force. */
 export function editorSwitches(): EditorSwitch[] {
@@ -48,7 +55,8 @@ function settingFault({ key, isOff, effect }: EditorSwitch): Fault {
 
 /** Why the editor would not run the hook for its own agent. */
 export function editorFault(): Fault | undefined {
-  if (!editorHasHooks()) return undefined;
+  // Without that extension, such an editor has no agent of VS Code's.
+  if (!editorHasHooks()) return vscode.extensions.getExtension('GitHub.copilot-chat') && TOO_OLD;
   if (!vscode.workspace.isTrusted) {
     return {
       id: 'agents.untrusted',
@@ -70,9 +78,13 @@ export function agentFault(agent: AgentId, health: Health): Fault | undefined {
 
 /** An agent's rows in the panel. Agents that share a hook share a row, unless only one of them has it switched off. */
 export function viewsOf(agent: AgentId, found: Health, editor: Fault | undefined): AgentView[] {
+  if (agent === BUILT_IN && !editorHasHooks()) {
+    const cli = viewOf(agent, found, undefined, AGENTS[agent].name);
+    return editor ? [{ name: BUILT_IN_NAME, status: 'broken', detail: editor.message }, cli] : [cli];
+  }
   if (found.status !== 'broken' || !found.cliOnly) return [viewOf(agent, found, editor)];
   const cli = viewOf(agent, found, editor, AGENTS[agent].name);
-  return editorHasHooks() ? [viewOf(agent, { status: 'connected' }, editor, "VS Code's Local agent"), cli] : [cli];
+  return [viewOf(agent, { status: 'connected' }, editor, "VS Code's Local agent"), cli];
 }
 
 /** `editor` is why the editor would not run the hook for its own agent. */
@@ -81,7 +93,7 @@ function viewOf(agent: AgentId, found: Health, editor: Fault | undefined, name =
   if (found.status === 'disconnected') return { name, status: found.status };
   if (agent !== BUILT_IN) return { name, status: found.status, detail: found.advice };
   if (editor) return { name, status: 'broken', detail: editor.message };
-  const detail = editorHasHooks() ? found.advice : "This editor's own agent has no hooks, so only the CLI is gated.";
+  const detail = editorHasHooks() ? found.advice : 'This editor does not run the hook for its own agent.';
   return { name, status: 'connected', detail };
 }
 

@@ -19,6 +19,8 @@ export class HandlerHarness {
   outcome = allow();
   /** What the gate has to say of a result. */
   explanation: string | undefined;
+  /** The exit status for the last call. 2 denies it. */
+  status = 0;
   readonly heard: { source: EventSource; call?: Call; notice?: LifecycleEvent }[] = [];
   readonly seen: AgentId[] = [];
   private readonly handleHook = createHookHandler(
@@ -46,7 +48,8 @@ export class HandlerHarness {
         ? { sessionId: 's', toolName: tool, toolArgs: input }
         : { hook_event_name: event, session_id: 's', tool_name: tool, tool_input: input };
     const agent = dialect === 'local' ? 'copilot' : dialect;
-    const { stdout } = await this.send(agent, event, { cwd: '/work', ...payload, ...fields });
+    const { stdout, status } = await this.send(agent, event, { cwd: '/work', ...payload, ...fields });
+    this.status = status;
     return stdout === '' ? undefined : JSON.parse(stdout);
   }
 }

@@ -69,6 +69,9 @@ const ACTIONS: [Dialect, string, unknown, object][] = [
   ['copilot', 'write_bash', { input: 'y' }, { kind: 'command', command: 'y', cwd: null }],
   ['copilot', 'str_replace_editor', { command: 'str_replace', path: 'a', old_str: 'x', new_str: 'y' }, replace('a')],
   ['copilot', 'read_bash', {}, { kind: 'note' }],
+  ['copilot', 'write_agent', { agent_id: 'a', message: 'Go on' }, { kind: 'note' }],
+  ['copilot', 'rename_chat', { title: 'A' }, { kind: 'note' }],
+  ['copilot', 'presentPlan', { plan: '# P' }, { kind: 'plan', plan: '# P' }],
   ['claude', 'Read', { file_path: ' ~/.ssh/id ' }, read(`${homedir()}/.ssh/id`)],
   ['claude', 'Read', { file_path: 'link/../a' }, read('link/../a')],
   ['claude', 'Grep', { path: 'src', glob: '*.ts,.env' }, search('src', 'src/.env')],
@@ -78,6 +81,12 @@ const ACTIONS: [Dialect, string, unknown, object][] = [
   ['claude', 'Monitor', { command: 'tail -f log' }, bash('tail -f log')],
   ['claude', 'Monitor', { ws: { url: 'wss://a.test' } }, { kind: 'network' }],
   ['claude', 'Workflow', { script: 'x' }, { kind: 'other' }],
+  ['claude', 'SubagentHandback', { message: 'Done' }, { kind: 'note' }],
+  ['claude', 'WaitForMcpServers', {}, { kind: 'note' }],
+  ['claude', 'ReadNotifications', {}, { kind: 'note' }],
+  ['claude', 'ReadMcpResourceDirTool', { server: 'desk', uri: 'a:b' }, { kind: 'mcp' }],
+  ['claude', 'SendUserMessage', { message: 'Done', attachments: [] }, { kind: 'note' }],
+  ['claude', 'SendUserMessage', { message: 'Done', attachments: ['.env'] }, { kind: 'other' }],
   ['gemini', 'read_file', { file_path: '@%2Eenv\0' }, read('.env')],
   ['gemini', 'read_many_files', { include: ['docs/*.md', '.env'] }, search('docs', '.env')],
   ['gemini', 'run_shell_command', { command: 'ls', dir_path: '../b' }, { kind: 'command', command: 'ls', cwd: resolve('/b'), ...NATIVE_SHELL }],
@@ -87,6 +96,8 @@ const ACTIONS: [Dialect, string, unknown, object][] = [
   ['codex', 'Bash', { command: `apply_patch <<'E'\n${MIXED}\nE\nls\nE` }, bash(`apply_patch <<'E'\n${MIXED}\nE\nls\nE`, NATIVE_SHELL)],
   ['codex', 'Bash', { command: `apply_patch <<E\n${MIXED}\nE` }, bash(`apply_patch <<E\n${MIXED}\nE`, NATIVE_SHELL)],
   ['codex', 'write_stdin', { chars: '' }, { kind: 'note' }],
+  ['codex', 'clocksleep', { duration_ms: 1 }, { kind: 'note' }],
+  ['codex', 'create_goal', { objective: 'a' }, { kind: 'other' }],
   ['codex', 'mcp__desk__wait_agent', {}, { kind: 'mcp' }],
 ];
 
@@ -163,7 +174,7 @@ describe('tools', () => {
     const property = fc.asyncProperty(fc.constantFrom(...rows), input, async ([dialect, tool], value) => {
       const harness = new HandlerHarness();
       const reply = await harness.call(dialect, tool, value);
-      assert.ok(harness.calls.length === 1 || JSON.stringify(reply).includes('"deny"'));
+      assert.ok(harness.calls.length === 1 || harness.status === 2 || JSON.stringify(reply).includes('"deny"'));
     });
     await fc.assert(property, { seed: 5, numRuns: 1000 });
   });

@@ -146,6 +146,13 @@ for (const path of ['with the hook alone', ...(HAS_PERL ? ['through the shortcut
       assert.equal(faulty.errors.length, 1);
     });
 
+    it("says so when it denies inside Gemini's own sandbox", async () => {
+      const options = { agent: 'gemini', event: 'BeforeTool' } as const;
+      const inside = await scratch.hook('{', { ...options, env: { SANDBOX: 'sandbox-exec' } }).ended;
+      assertRefused(inside, /Gemini CLI is in its own sandbox/);
+      assert.doesNotMatch((await scratch.hook('{', options).ended).stderr, /sandbox/);
+    });
+
     it('denies when the reply is garbled', async () => {
       const socket = newSocketPath(scratch.root);
       const server = createServer((each) => each.resume().end('{"stdout":"","stderr":"","status":1}\n')).listen(socket);

@@ -210,6 +210,8 @@ describe('finding the window', function () {
       assert.deepEqual(window.records, []);
       assert.equal(await answerer([window], { session_id: 'a' }, { env: window.env }), 'open');
       assert.equal(await answerer([window], { session_id: 'b' }, { env: { VSCODE_PID: '1' } }), 'open');
+      const harness = { AI_AGENT: 'github_copilot_vscode_agent' };
+      assert.equal(await answerer([window], { session_id: 'c' }, { env: harness }), 'open');
     });
   });
 

@@ -4,6 +4,7 @@ import { join, relative } from 'node:path';
 import { AGENT_IDS, type AgentId } from '../../../src/agents/constants';
 import { connect } from '../../../src/connect/connect';
 import { readConnections } from '../../../src/connect/connections';
+import { readsHookFolder } from '../../../src/connect/editor-switches';
 import { describeBroken, filesToWatch, findOnPath, healthOf, isInstalled } from '../../../src/connect/health';
 import { launcherFile, writeLauncher } from '../../../src/connect/launcher';
 import { writeFiles } from '../../rig/files';
@@ -42,6 +43,11 @@ describe("an agent's health", () => {
     ['claude', 'home/.claude/settings.json', '{\n"a"\n}', /cannot be read: line 3/],
     ['gemini', 'project/.gemini/settings.json', '{"hooksConfig": {"enabled": false}}', /"hooksConfig.enabled"/],
     ['gemini', 'project/.gemini/settings.json', '{"hooksConfig": {"disabled": ["Countersign"]}}', /\.disabled"/],
+    ['gemini', 'home/.gemini/settings.json', '{"tools": {"sandbox": true}, REST', /"tools.sandbox".*own sandbox/],
+    ['gemini', 'project/.gemini/settings.json', '{"tools": {"sandbox": "docker"}}', /own sandbox/],
+    ['gemini', 'project/.gemini/settings.json', '{"tools": {"sandbox": {"enabled": true}}}', /own sandbox/],
+    ['gemini', 'project/.env', 'GEMINI_SANDBOX="podman"', /"GEMINI_SANDBOX" in .*own sandbox/],
+    ['gemini', 'home/.gemini/.env', 'export GEMINI_SANDBOX=1', /"GEMINI_SANDBOX" in .*own sandbox/],
     ['gemini', 'home/.gemini/trustedFolders.json', '{}', /until you trust that folder/],
     ['gemini', 'home/.gemini/trustedFolders.json', '{"/": "TRUST_FOLDER", "ROOT": "DO_NOT_TRUST"}', /until you trust/],
     ['codex', 'home/.codex/config.toml', '', /until you trust it/],
@@ -52,7 +58,8 @@ describe("an agent's health", () => {
   for (const [agent, file, content, cause] of causes) {
     it(`is broken for ${agent} alone with ${file}: ${JSON.stringify(content.slice(-45))}`, () => {
       connectAndTrust();
-      writeFiles(scratch.root, { [file]: content.replace('ROOT', scratch.root) });
+      const rest = () => readFileSync(join(scratch.root, file), 'utf8').slice(1);
+      writeFiles(scratch.root, { [file]: content.replace('ROOT', scratch.root).replace('REST', rest) });
       const found = health(agent);
       assert.match(found.status === 'broken' ? found.message : found.status, cause);
       assert.deepEqual(
@@ -62,6 +69,52 @@ describe("an agent's health", () => {
       assert.ok(filesToWatch(agent, site()).includes(join(scratch.root, file)));
     });
   }
+
+  it('is broken for Gemini by the variable for its sandbox, which beats its settings', () => {
+    connectAndTrust();
+    const withVariable = (GEMINI_SANDBOX: string) =>
+      healthOf('gemini', { ...site(), env: { ...scratch.env, GEMINI_SANDBOX } }, {}).status;
+    assert.deepEqual(['docker', 'false', ''].map(withVariable), ['broken', 'connected', 'connected']);
+    writeFiles(scratch.folder, { '.gemini/settings.json': { tools: { sandbox: true } } });
+    assert.deepEqual(['0', ''].map(withVariable), ['connected', 'broken']);
+  });
+
+  it('stays connected for Gemini with a sandbox that is off, or only around its tools', () => {
+    connectAndTrust();
+    for (const sandbox of [false, 'false', { enabled: false, command: 'docker' }]) {
+      const settings = { tools: { sandbox }, security: { toolSandboxing: true } };
+      writeFiles(scratch.folder, {
+        '.gemini/settings.json': settings,
+        '.env': 'GEMINI_SANDBOX="false"\nGEMINI_SANDBOX=',
+      });
+      assert.deepEqual(health('gemini'), { status: 'connected' });
+    }
+  });
+
+  it("follows Gemini's system settings over the user's, and the user's over the system's defaults", () => {
+    connectAndTrust();
+    const env = { ...scratch.env, GEMINI_CLI_SYSTEM_SETTINGS_PATH: join(scratch.root, 'system/settings.json') };
+    const status = () => healthOf('gemini', { ...site(), env }, {}).status;
+    const own = JSON.parse(readFileSync(join(scratch.home, '.gemini/settings.json'), 'utf8'));
+    writeFiles(scratch.root, { 'system/system-defaults.json': { hooksConfig: { enabled: false } } });
+    assert.equal(status(), 'broken');
+    writeFiles(scratch.home, {
+      '.gemini/settings.json': {
+        ...own,
+        hooksConfig: { enabled: true },
+        security: { folderTrust: { enabled: false } },
+      },
+      '.gemini/trustedFolders.json': {},
+    });
+    assert.equal(status(), 'connected');
+    writeFiles(scratch.root, { 'system/settings.json': { security: { folderTrust: { enabled: true } } } });
+    assert.equal(status(), 'broken');
+  });
+
+  it('counts on an editor only if it reads the folder of the hook file', () => {
+    const old = { '.github/hooks': true, '~/.claude/settings.json': true };
+    assert.deepEqual([undefined, old, { ...old, '~/.copilot/hooks': true }].map(readsHookFolder), [false, false, true]);
+  });
 
   it("is broken for Copilot too by Claude Code's switch in a project, as Copilot CLI reads that file", () => {
     connectAndTrust();

@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict';
 import { spawnSync } from 'node:child_process';
 import { cpSync, existsSync, mkdirSync, readFileSync, renameSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
-import { hostname } from 'node:os';
 import { dirname, join } from 'node:path';
 import { hookCommand } from '../../../src/connect/hook-command';
+import { machineName } from '../../../src/connect/installations';
 import {
   installationsOf,
   launcherFault,
@@ -263,10 +263,49 @@ for (const { dialect, name, prefix } of VARIANTS) {
 
     it('does nothing in a home folder that is mounted on a machine without the editor', async () => {
       const file = launcherFile(scratch.home);
-      writeFileSync(file, readFileSync(file, 'utf8').replace(`start '${hostname()}'`, `start 'another-machine'`));
+      writeFileSync(file, readFileSync(file, 'utf8').replace(`start '${machineName()}'`, `start 'another-machine'`));
       assert.equal(decisionOf(await readSecret()), 'deny');
       rmSync(runtime);
       assert.deepEqual(await readSecret(), SILENT);
+    });
+
+    it('still denies on a Mac whose host name has changed, when the runtime is gone', async () => {
+      const platform = Object.getOwnPropertyDescriptor(process, 'platform')!;
+      Object.defineProperty(process, 'platform', { value: 'darwin' });
+      try {
+        writeLauncher(scratch.home, { runtime, extension });
+      } finally {
+        Object.defineProperty(process, 'platform', platform);
+      }
+      rmSync(runtime);
+      const bin = join(scratch.root, 'bin');
+      mkdirSync(bin);
+      const on = (system: string) => {
+        const uname = `#!/bin/sh\nif [ "$1" = -s ]; then echo ${system}; else echo renamed.local; fi\n`;
+        writeFileSync(join(bin, 'uname'), uname, { mode: 0o755 });
+        return readSecret({ PATH: bin });
+      };
+      assertRefused(await on('Darwin'), /has moved or is gone/);
+      assert.deepEqual(await on('Linux'), SILENT);
+    });
+
+    for (const [editor, unseen] of [
+      ['a closed AppImage', '/tmp/.mount_codeAb12Cd/usr/share/code/code'],
+      ['a Flatpak', '/app/extra/no-editor/code'],
+    ]) {
+      it(`runs on the system's Node in place of the runtime of ${editor}`, async function () {
+        if (!['/usr/local/bin/node', '/usr/bin/node'].some(existsSync)) this.skip();
+        writeLauncher(scratch.home, { runtime: unseen, extension });
+        assert.equal(decisionOf(await readSecret()), 'deny');
+        assert.equal(launcherFault(scratch.home), undefined);
+      });
+    }
+
+    it('keeps an installation that an editor in a Flatpak cannot see', () => {
+      renameSync(runtime, `${runtime} unseen`);
+      writeLauncher(scratch.home, { runtime: '/app/extra/no-editor/code', extension: join(scratch.home, 'other') });
+      renameSync(`${runtime} unseen`, runtime);
+      assert.equal(installationsOf(scratch.home)[0]?.runtime, runtime);
     });
 
     it('runs nothing that a path holds, even after a line break', async () => {
