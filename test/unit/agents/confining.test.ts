@@ -64,7 +64,12 @@ describe('adapters and the sandbox', () => {
             )
           : await run(dialect, LINE, { hook_event_name: event, ...result });
       assert.equal(additionalContext ?? hookSpecificOutput.additionalContext, 'Ask for it.');
-      assert.deepEqual(harness.heard.at(-1)!.notice, { type: 'result', key: last().key, output: 'Refused' });
+      assert.deepEqual(harness.heard.at(-1)!.notice, {
+        type: 'result',
+        key: last().key,
+        output: 'Refused',
+        ...(dialect === 'claude' && { succeeded: true }),
+      });
     });
 
     it(`${dialect} never runs a ticket that its model wrote`, async () => {
