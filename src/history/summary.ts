@@ -21,7 +21,10 @@ const MAX_TEXT = 160;
 function code(text: string): string {
   const characters = Array.from(escapeControls(text));
   const line = characters.length > MAX_TEXT ? characters.slice(0, MAX_TEXT).join('') + GAP : characters.join('');
-  const fence = '`'.repeat(Math.max(0, ...(line.match(/`+/g) ?? []).map(({ length }) => length)) + 1);
+  // The shortest run that the text lacks, since GitHub takes no more than 80 backticks for a fence.
+  const runs = new Set(line.match(/`+/g));
+  let fence = '`';
+  while (runs.has(fence)) fence += '`';
   return /^[ `]|[ `]$|^$/.test(line) ? `${fence} ${line} ${fence}` : fence + line + fence;
 }
 

@@ -63,7 +63,7 @@ export const RULES = {
   'path-allow': limit(['ask', 'deny'], 'A path is not in `pathAllow`; `pathMode` sets the decision.'),
   'read-only-path': limit(
     ['deny', 'ask'],
-    'A path in `readOnlyPaths` is written, or a folder that holds one is removed. A write of whatever a search finds above one asks.',
+    'A path in `readOnlyPaths` is written, or a folder that holds one is removed. Above one, a write of what a search finds or a copy of a tree asks.',
   ),
   'write-scope': limit(['deny'], 'A write is outside `writeScope`.'),
   'agent-folders': limit(['deny', 'ask'], 'A named agent uses, or may use, a path outside its folders.'),

@@ -203,8 +203,10 @@ function matchesOf(part: Part, options: PermissionOptions, resolver: PathResolve
 /** The index of the first wrapped command that an entry, matched from `start`, does not spell out. */
 function firstLeftOpen(pattern: Pattern, part: Part, start: number): number | undefined {
   if (pattern.form === 'exact' || pattern.text === '*') return undefined;
-  if (pattern.form !== 'pattern')
-    return part.wrapped.find((at) => at > start && at < part.words.length && leavesOpen(pattern, part, start, at));
+  if (pattern.form !== 'pattern') {
+    const commands = [part.patternStart, ...part.wrapped];
+    return commands.find((at) => at > start && at < part.words.length && leavesOpen(pattern, part, start, at));
+  }
   const end = start + pattern.words.length + (pattern.prefix ? 1 : 0);
   return part.wrapped.find((at) => at >= end);
 }

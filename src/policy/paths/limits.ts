@@ -13,7 +13,8 @@ export type PathAccess = 'name' | 'read' | 'write' | 'remove' | 'fill';
 /** How many names one decision lists, breadth first, to find protected paths in folders that are removed. */
 const MAX_NAMES = 2000;
 const NOT_SEARCHED = /\/(?:node_modules|\.git|\.?venv)(?:\/|$)/;
-const namesSeen = new WeakMap<PathResolver, number>();
+/** Counted apart, so that a wide write does not use up the search for what a removal takes. */
+const namesSeen = { removed: new WeakMap<PathResolver, number>(), written: new WeakMap<PathResolver, number>() };
 const SHORT_NAME = /(?:^|\/)[^/.]{1,6}~\d+(?:\.[^/.]{1,3})?(?:\/|$)/;
 
 /** One form of a path, and what is done to it. */
@@ -138,13 +139,14 @@ function readOnlyPath({ form, name }: Subject, resolver: PathResolver): Reason |
   });
 }
 
-/** For a write of whatever a search finds in a folder. */
+/** For a write of unknown files in a folder: those that a search finds, or those of a tree that is copied there. */
 export function readOnlyBelow(folder: PathForm, resolver: PathResolver): Reason | undefined {
   if (resolver.policyOf(folder).readOnlyPaths.length === 0) return undefined;
-  for (const path of restrictedPathsIn(folder, resolver)) {
-    const layer = resolver.typeOf(path) && writeDenialOf({ path, owner: resolver.ownerOf(path) }, resolver)?.layer;
+  const places = restrictedPathsIn(folder, resolver).filter((place) => resolver.typeOf(place));
+  for (const path of contents([folder.path, ...places], 'written', resolver)) {
+    const layer = writeDenialOf({ path, owner: resolver.ownerOf(path) }, resolver)?.layer;
     if (!layer) continue;
-    const message = `It changes the files that it finds, and ${resolver.show(path)} is read-only.`;
+    const message = `It can change any file in ${resolver.show(folder.path)}, and ${resolver.show(path)} is read-only.`;
     return reasonFor('read-only-path', message, { setting: 'readOnlyPaths', layer, decision: 'ask' });
   }
   return undefined;
@@ -170,11 +172,11 @@ function restrictedContents({ form, access }: Subject, resolver: PathResolver): 
   const places = restrictedPathsIn(form, resolver);
   const folder = resolver.show(form.path);
   if (access === 'fill') {
-    if (places[0] === undefined) return undefined;
+    if (places[0] === undefined) return readOnlyBelow(form, resolver);
     return reasonFor('protected-path', `Files written into ${folder} can replace protected files.`);
   }
   let asks: Reason | undefined;
-  for (const path of contents([form.path, ...places.filter((place) => resolver.typeOf(place))], resolver)) {
+  for (const path of contents([form.path, ...places.filter((place) => resolver.typeOf(place))], 'removed', resolver)) {
     const held = { path, owner: resolver.ownerOf(path) };
     const readOnly = readOnlyPath(
       { form: held, access, name: () => `${resolver.show(path)}, in ${folder},` },
@@ -189,14 +191,14 @@ function restrictedContents({ form, access }: Subject, resolver: PathResolver): 
 }
 
 /** The given paths and, up to a bound, what is in them. */
-function contents(paths: string[], resolver: PathResolver): string[] {
+function contents(paths: string[], how: keyof typeof namesSeen, resolver: PathResolver): string[] {
   const repository = resolver.folder === null ? undefined : childOf(resolver.folder, '.git');
   for (const path of paths) {
-    const seen = namesSeen.get(resolver) ?? 0;
+    const seen = namesSeen[how].get(resolver) ?? 0;
     if (seen > MAX_NAMES) break;
     if (NOT_SEARCHED.test(`/${resolver.show(path)}`) || resolver.typeOf(path) !== 'folder') continue;
     const children = resolver.list(path).map((name) => childOf(path, name));
-    namesSeen.set(resolver, seen + children.length);
+    namesSeen[how].set(resolver, seen + children.length);
     // A nested clone's .git may be removed with its folder, but the workspace's own may not.
     paths.push(...children.slice(0, MAX_NAMES).filter((child) => !child.endsWith('/.git') || child === repository));
   }

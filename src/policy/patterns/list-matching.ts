@@ -95,7 +95,7 @@ export function findEntry(
   resolver: PathResolver,
 ): ListMatch | undefined {
   if (part.words.length === 0) return undefined;
-  const whole = findWhole(patternList(entries).whole, part);
+  const whole = findWhole(patternList(entries).whole, part, resolver);
   if (whole?.certain) return whole;
   return findPattern(entries, part, dialect, resolver) ?? whole;
 }

@@ -1,8 +1,11 @@
 // Matches exact commands, globs and regular expressions. Each is compared with all the words of one part.
 import { getOrSet } from '../../common/collections';
 import { otherSpellings } from '../../shell/equivalent-commands';
-import type { Part } from '../../shell/part';
+import type { Invocation, Part } from '../../shell/part';
+import { findProgram, traitsOf } from '../../shell/programs';
 import { isComputed, programName, UNKNOWN } from '../../shell/word';
+import type { PathResolver } from '../paths/resolver';
+import { pathSpellings } from './path-spellings';
 import { type Pattern, writtenWords } from './pattern';
 import { matchesRegex } from './regex';
 import { regexStarts, type Start } from './regex-starts';
@@ -58,10 +61,13 @@ function withTilde({ words, written }: Part, start: number): Words {
   return words.map((word, at) => (keepsTilde(at) ? (written[at] ?? word) : word)).slice(start);
 }
 
-/** An entry that names a folder does not cover a path that leaves it with `..`. */
+const stepsUp = (text: string): number => text.match(/(?<![^\s/\\=])\.\.(?![^\s/\\])/g)?.length ?? 0;
+
+/** An entry that names a folder does not cover a path that leaves it, with more `..` than the entry spells out. */
 function leavesFolder({ form, text }: Pattern, words: Words): boolean {
   const namesFolder = (form === 'regex' ? /\/|\\\\/ : /[/\\]/).test(text);
-  return namesFolder && !/\.\.|\\\.\\\./.test(text) && words.some((word) => /(?:^|[/\\])\.\.(?:[/\\]|$)/.test(word));
+  const spelled = text.match(form === 'regex' ? /(?<!\\\.)\\\.\\\.(?!\\\.)/g : /(?<!\.)\.\.(?!\.)/g)?.length ?? 0;
+  return namesFolder && stepsUp(words.join(' ')) > spelled;
 }
 
 /** The entries that allow a part's words from `start` on. */
@@ -83,12 +89,33 @@ export function leavesOpen(pattern: Pattern, part: Part, start: number, at: numb
   return spellings.some((words) => matchesWords(pattern, words.with(at - start, 'anyprogram')));
 }
 
+/** How many readings of a call's subcommand are tried. */
+const MAX_SUBCOMMANDS = 8;
+
+/** A call from its subcommand on: `git -c a=b push` as `git push`, and `npm i` as `npm install`. */
+function fromSubcommand({ name, words, flags, operands, unordered }: Invocation): Words[] {
+  if (!traitsOf(name).hasManyCommands && !findProgram(name, 'bash')?.program.sub) return [];
+  const found: Words[] = [];
+  for (let at = 1; at < words.length && found.length < MAX_SUBCOMMANDS; at++) {
+    const [before = '', word = ''] = words.slice(at - 1, at + 1);
+    const mayBeValue = /^-[^=]*$/.test(before);
+    if (/^[-+]/.test(word) || (mayBeValue && flags.some(({ value }) => value === word))) continue;
+    if (found.length === 0) found.push([name, operands[0] ?? word, ...words.slice(at + 1)]);
+    found.push([name, ...words.slice(at)]);
+    // After an option that no table knows, the subcommand may still be to come.
+    if (!mayBeValue || !unordered[0]) break;
+  }
+  return found;
+}
+
 /** A part, and each command that it wraps, in the usual ways to write them. */
-function spellingsOf(part: Part): Words[] {
+function spellingsOf(part: Part, resolver: PathResolver): Words[] {
   const calls = part.invocations.flatMap((call) => (call.script ? [call, call.script] : call));
   const commands = [
     ...[0, part.patternStart, ...part.wrapped].flatMap((at) => [writtenWords(part, at), part.words.slice(at)]),
     ...calls.flatMap(({ name, words }) => [words, [name, ...words.slice(1)]]),
+    ...calls.flatMap(fromSubcommand),
+    ...calls.flatMap(({ words }) => pathSpellings(part, Math.max(0, part.words.length - words.length), resolver)),
   ];
   const all = commands.flatMap((words) => {
     const [program = '', ...rest] = words;
@@ -118,9 +145,10 @@ function mayMatch(pattern: Pattern, words: Words): boolean {
 export function findWhole(
   patterns: readonly Pattern[],
   part: Part,
+  resolver: PathResolver,
 ): { pattern: Pattern; certain: boolean } | undefined {
   if (patterns.length === 0) return undefined;
-  const spellings = spellingsOf(part);
+  const spellings = spellingsOf(part, resolver);
   // The part as it was typed also has its quotes and redirects.
   const matchesTyped = ({ form, text }: Pattern): boolean =>
     form === 'regex' ? matchesRegex(text, part.text) : form === 'glob' ? fitsGlob(text, part.text) : text === part.text;

@@ -1,6 +1,8 @@
+import type { Kind } from '../../policy/action';
 import { machineContext } from '../../policy/machine';
 import { PathResolver } from '../../policy/paths/resolver';
 import type { Policy } from '../../policy/policy';
+import { strictest } from '../../policy/verdict';
 import { mergeLayers } from '../layers/merge';
 import { entryFrom } from '../../policy/patterns/entry';
 import { patternList, patternsCovering } from '../../policy/patterns/pattern';
@@ -74,13 +76,32 @@ export function includes(all: Values, { allowedCommands = [], ...others }: Value
 const isCovered = (words: readonly string[], { allowedCommands = [] }: Values): boolean =>
   patternsCovering(allowedCommands, words).length > 0;
 
+const KIND_OF_TOOL = new Map<string, Kind>([
+  ['WebFetch', 'network'],
+  ['WebSearch', 'network'],
+  ['PowerShell', 'command'],
+  ['Read', 'read'],
+  ['Write', 'write'],
+]);
+
+/** In one layer a tool's name beats its kind, so a rule for a name could lift a restriction that is there. */
+function liftedKind({ toolPermissions = {} }: Values, { toolPermissions: present = {} }: Values): string | undefined {
+  for (const [key, decision] of Object.entries(toolPermissions)) {
+    const kind = key.startsWith('mcp__') ? 'mcp' : KIND_OF_TOOL.get(key);
+    const set = kind && present[kind];
+    if (set && strictest(set, decision) !== decision)
+      return `It overrides "${kind}": "${set}" in your toolPermissions.`;
+  }
+  return undefined;
+}
+
 /** A starting policy. An allow rule is not imported if it would allow more than it did. */
 export function propose(input: SetupInput): Proposal {
   const { folder, target, present } = input;
   const rules = importedRules(input);
   const imported = rules.flatMap(({ origin, text: label, permits, values, caution }): ProposedValues[] => {
     const start = !permits ? 'ask' : values?.allowedEdits ? 'recommended' : 'careful';
-    return values ? [{ origin, label, values, start, caution }] : [];
+    return values ? [{ origin, label, values, start, caution: liftedKind(values, present) ?? caution }] : [];
   });
 
   const { canConfine = false, policy = mergeLayers([{ layer: target, value: present }], folder) } = input;

@@ -10,7 +10,8 @@ import { useRuntime } from '../runtime/harness';
 import { useCli } from './built';
 
 describe('countersign log, by time and session', () => {
-  const app = useRuntime({ approvalMode: 'autoAll', snapshots: true, askCommands: ['git push'] });
+  // The runtime would otherwise prune the entries of fixed dates, some time after it starts.
+  const app = useRuntime({ approvalMode: 'autoAll', snapshots: true, askCommands: ['git push'], logDays: 100_000 });
   const cli = useCli(app);
   const log = (...args: string[]) =>
     runCli(['log', ...args], { cwd: app.scratch.folder, env: { HOME: app.scratch.home, TZ: 'Asia/Tokyo' } });
@@ -109,6 +110,8 @@ describe('countersign log, by time and session', () => {
     assert.deepEqual([...new Set(outsideCode.match(/(?<=<)\w+/g))], ['h2', 'p', 'h3', 'ul', 'li']);
     assert.doesNotMatch(outsideCode, /img|team|example|[`*|]/);
     assert.match(stdout, /- and \d+ more/);
+    // GitHub takes a longer run for plain text, and what follows it for Markdown.
+    assert.doesNotMatch(stdout, /^- (\w+ )?`{81}/m);
     assert.ok(stdout.length < 65_536, `${stdout.length}`);
   });
 });

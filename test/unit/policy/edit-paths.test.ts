@@ -49,6 +49,9 @@ describe('paths for edits', () => {
     deny ln -s lib/gen g && touch g/a
     ask:read-only-path find . -name '*.ts' -exec sed -i s/a/b/ {} +
     allow find src -name '*.ts' -exec sed -i s/a/b/ {} +
+    ask:read-only-path find web -name 'y*' -exec sed -i s/a/b/ {} +
+    ask:read-only-path rsync -a src/ web/
+    allow rsync -a web/ src/
     ask cp -r src/. lib`,
   );
 });

@@ -49,7 +49,7 @@ describe('the forms of a command entry', () => {
     'a glob that allows',
     allowing(
       ...['docker compose * logs *', './scripts/*.sh', 'git *', 'git -C * clean -fd', 'sudo * status', 'env make *']
-        .concat('sh -c *', 'tool ~/notes/*', 'run [a]?')
+        .concat('sh -c *', 'tool ~/notes/*', 'run [a]?', 'timeout * tool lint', 'tool ./bin/* ./...', 'tool ../lib/*')
         .map((glob) => ({ glob })),
     ),
     `allow:pattern docker compose -f a.yml logs web --tail 5
@@ -65,7 +65,13 @@ describe('the forms of a command entry', () => {
     ask sh -c make
     allow tool ~/notes/a
     allow run '[a]?'
-    ask run ab`,
+    ask run ab
+    allow timeout 5 tool lint
+    ask timeout 5 other tool lint
+    allow tool ./bin/a ./...
+    ask tool ./bin/../a ./...
+    allow tool ../lib/a
+    ask tool ../lib/../a`,
   );
 
   cases(
@@ -111,6 +117,10 @@ describe('the forms of a command entry', () => {
       { glob: 'echo * > notes.txt' },
       { regex: '^helm (delete|uninstall) .*--all' },
       { regex: '(?i)drop table' },
+      { regex: '^kubectl drain\\b' },
+      { exact: 'npm install' },
+      { glob: './scripts/check*' },
+      { regex: '^pytest [^-]' },
     ),
     `deny:denied-command sudo /usr/bin/git push
     deny git -C pkg push
@@ -130,7 +140,20 @@ describe('the forms of a command entry', () => {
     ask helm uninstall $WHAT
     allow helm list $WHAT
     deny psql -c 'DROP TABLE a'
-    allow psql $ANYTHING`,
+    allow psql $ANYTHING
+    deny git -c user.name=a push
+    ask:denied-command git --git-dir=a $WHAT
+    allow git -c user.name=a stash push
+    deny kubectl --unknown a drain b
+    allow kubectl -n a get drain
+    deny helm --kube-context a delete b --all
+    deny npm i
+    allow npm i a
+    deny scripts/check.sh
+    deny bash scripts/check.sh
+    deny cd scripts && ./check.sh
+    allow cat scripts/check.sh
+    allow pytest -x a`,
   );
 
   it('restricts a PowerShell command in any letter case and by its aliases', () => {

@@ -17,7 +17,7 @@ describe("a project's tasks", () => {
     ['bun', { 'package.json': `\uFEFF{"packageManager": "bun@1", "scripts": {"test": ""}}` }, ['bun run test']],
     [
       'scripts that rewrite files',
-      { 'package.json': named('format', 'format:check', 'lint:fix', 'test:Deploy') },
+      { 'package.json': named('format', 'format:check', 'lint:fix', 'test:Deploy', 'test:db:reset', 'build:migrate') },
       ['npm run format (edits)', 'npm run format:check', 'npm run lint:fix (edits)'],
     ],
     [

@@ -90,6 +90,14 @@ describe('setting up a policy', () => {
     assert.deepEqual([chosen.readOnlyPaths, chosen.toolPermissions], [['docs/**'], undefined]);
   });
 
+  it('does not by itself import a rule for a tool that would lift the restriction of its kind', () => {
+    const permissions = { allow: ['mcp__db__query', 'WebSearch'], ask: ['mcp__db__drop', 'WebFetch', 'Write'] };
+    scratch.write({ '.claude/settings.json': { permissions } });
+    const { chosen, offered } = proposed({ present: { toolPermissions: { mcp: 'deny', network: 'ask' } } });
+    assert.deepEqual(chosen.toolPermissions, { WebFetch: 'ask', Write: 'ask' });
+    assert.deepEqual(offered, ['allow mcp__db__query', 'allow WebSearch', 'ask mcp__db__drop']);
+  });
+
   it('does not by itself extend a rule to more people or projects, or choose a wide one', () => {
     scratch.write({
       'home/settings.json': { permissions: { allow: ['Bash(make mine:*)'], deny: ['Bash(make ours --all:*)'] } },

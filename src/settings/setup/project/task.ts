@@ -14,7 +14,7 @@ export interface Task {
 const CHECKS =
   /^(tests?|spec|lint|build|check|compile|type-?check|vet|clippy|rubocop|(format|fmt)[:_-]check)([:_-][\w:-]+)?$/;
 const FORMATS = /^(format|fmt)$/;
-const DOES_MORE = /watch|deploy|publish|release|push|upload|serve|install/i;
+const DOES_MORE = /watch|deploy|publish|release|push|upload|serve|install|migrate|\b(reset|drop|seed|destroy|purge)\b/i;
 
 /** The command with any further arguments. */
 export const command = (label: string): Task => ({ label, entry: label });

@@ -160,7 +160,9 @@ export const TOOLCHAINS: Table = {
     secrets: { when: { ...NUGET_KEY, 'user-secrets set': { operands: 1 } } },
   },
   'kotlinc ffmpeg ffprobe xcodebuild': { ...versioned('-version'), style: 'single-dash' },
-  'cmake ctest ninja meson swiftc ghc protoc ld as ar': VERSIONED,
+  // `cmake -E env` runs any program.
+  cmake: { ...VERSIONED, neverSuggest: true },
+  'ctest ninja meson swiftc ghc protoc ld as ar': VERSIONED,
   'gdb lldb': { ...VERSIONED, runsAnything: true },
   swift: { interprets: 'run', runsAnything: 'repl' },
   dart: { interprets: 'run' },

@@ -34,6 +34,7 @@ export const CREDENTIAL_PROGRAMS: Table = {
     secrets: { when: { 'login|unseal': { operands: 0 }, 'put|patch': { after: NAME_AND_VALUE, input: true } } },
     outside: true,
   },
+  ansible: { runsAnything: true },
   'ansible-vault': { secrets: { when: { encrypt_string: { operands: 0, input: true } } } },
   saml2aws: { runsAnything: 'exec', outside: true },
   bw: { secrets: { when: { login: { operands: 1 }, unlock: { operands: 0 } } }, outside: true },
