@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
 import { onPath } from '../rig/cache';
 import { fromConda } from '../rig/install';
+import { Unavailable, WINE } from './platform';
 import type { Ended } from './window';
 
 export const QUIET_POWERSHELL = {
@@ -16,6 +17,7 @@ export const CONSTRAINED = `$ExecutionContext.SessionState.LanguageMode = 'Const
 
 /** The command line, but for the script at its end. */
 export async function powerShell(): Promise<string[]> {
+  if (WINE) throw new Unavailable('no PowerShell runs under Wine');
   const program =
     onPath('pwsh') ?? join(await fromConda('powershell-7', 'powershell=7', ', or put `pwsh` on the PATH'), 'bin/pwsh');
   return [program, '-NoProfile', '-NonInteractive', '-Command'];

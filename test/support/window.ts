@@ -2,6 +2,7 @@
 import { spawn, type ChildProcess } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { mkdirSync, mkdtempSync, realpathSync, rmSync } from 'node:fs';
+import { rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -131,7 +132,10 @@ export class Scratch {
     for (const window of this.windows) window.close();
     // A write that is under way would make its folder again.
     await Promise.all([...this.windows].map(({ runtime }) => runtime.policies.consentStore.saved()));
-    rmSync(this.root, { recursive: true, force: true, maxRetries: 5 });
+    const options = { recursive: true, force: true, maxRetries: 5 };
+    // On Windows a read that is under way holds its file, and can only end if this process does not block.
+    if (WINDOWS) await rm(this.root, { ...options, maxRetries: 10 });
+    else rmSync(this.root, options);
   }
 }
 

@@ -2,9 +2,9 @@
 import { spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import { closeSync, mkdirSync, openSync, readdirSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { join, relative } from 'node:path';
 import { build } from 'esbuild';
-import { CHECKOUT } from '../files';
+import { CHECKOUT, writeFiles } from '../files';
 
 /** Wine's drive Z: is the whole disk. */
 const onDriveZ = (path: string) => `Z:${path.replaceAll('/', '\\')}`;
@@ -43,10 +43,12 @@ export class Wine {
         .filter((file) => /(?<!\.d)\.tsx?$/.test(file))
         .map((file) => join(CHECKOUT, folder, file)),
     );
-    await build({
+    const { outputFiles } = await build({
       entryPoints: sources,
       outbase: CHECKOUT,
-      outdir: join(this.root, 'prefix/drive_c/compiled'),
+      // As if beside the sources, since the source maps start from there.
+      outdir: CHECKOUT,
+      write: false,
       platform: 'node',
       format: 'cjs',
       target: 'node22',
@@ -55,6 +57,8 @@ export class Wine {
       sourcesContent: false,
       logLevel: 'error',
     });
+    const compiled = outputFiles.map(({ path, text }) => [relative(CHECKOUT, path), text]);
+    writeFiles(join(this.root, 'prefix/drive_c/compiled'), Object.fromEntries(compiled));
   }
 
   mocha(args: readonly string[]) {

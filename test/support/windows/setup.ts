@@ -20,17 +20,18 @@ function listedReason(test: Mocha.Test): string | undefined {
 }
 
 /** A test that asks for something which is not there is skipped at that point, and any other error fails it. */
-function skipIfUnavailable(runnable: Mocha.Runnable): void {
+function skipIfUnavailable(runnable: Mocha.Runnable, owner?: Mocha.Suite): void {
   const { fn } = runnable;
   if (!fn || fn.length > 0) return;
   runnable.fn = async function (this: Mocha.Context) {
-    const refusal = WINE ? mock.method(fs, 'symlinkSync', refuseLink) : undefined;
+    // A whole suite's links matter to few of its tests, and those are listed.
+    const refusal = WINE && !owner ? mock.method(fs, 'symlinkSync', refuseLink) : undefined;
     try {
       await (fn as Mocha.AsyncFunc).call(this);
     } catch (error) {
       const reason = whatIsUnavailable(error);
       if (!reason) throw error;
-      (this.currentTest ?? runnable).title += ` (${reason})`;
+      (owner ?? this.currentTest ?? runnable).title += ` (${reason})`;
       this.skip();
     } finally {
       refusal?.mock.restore();
@@ -44,7 +45,10 @@ function markSkipped(suite: Mocha.Suite): boolean {
     const reason = listedReason(test);
     if (reason) Object.assign(test, { pending: true, title: `${test.title} (${reason})` });
   }
-  if (!suite.root) [...suite.tests, ...suite['_beforeEach']].forEach(skipIfUnavailable);
+  if (!suite.root) {
+    for (const each of [...suite.tests, ...suite['_beforeEach']]) skipIfUnavailable(each);
+    for (const hook of suite['_beforeAll']) skipIfUnavailable(hook, suite);
+  }
   const runs = suite.suites.map(markSkipped).includes(true) || suite.tests.some((test) => !test.pending);
   // Mocha would still run these hooks, which may need what is missing.
   if (!runs && !suite.root) Object.assign(suite, { _beforeAll: [], _afterAll: [] });

@@ -31,6 +31,7 @@ const ON_WINDOWS: Skipped[] = [
       'agents/confining': /own sandbox where its settings|for Codex (do not )?confine/,
       'cli/status': /tries the sandbox/,
       'policy/sandbox': true,
+      'runtime/sandbox-cards': /cards a command/,
       'sandbox/macos': true,
     },
   },
@@ -39,7 +40,6 @@ const ON_WINDOWS: Skipped[] = [
     tests: {
       'bridge/faults': /payload that never ends|endless payload|hook does (killed|left behind)/,
       'bridge/shortcut': true,
-      'connect/launcher': /^the hook command for sh/,
     },
   },
   {
@@ -47,11 +47,14 @@ const ON_WINDOWS: Skipped[] = [
     tests: {
       'policy/credentials': /deny \/(home|mnt)\//,
       'policy/read-only': /\/proc\/self\/|\/dev\/\.\./,
+      'runtime/lasting-answers': /the folder " a "/,
     },
   },
   {
-    reason: 'its programs are shell scripts',
+    reason: 'it sets up its programs with sh',
     tests: {
+      'connect/entry-forms': /gates in|goes from Git Bash|today's launcher/,
+      'connect/launcher': true,
       'policy/real-bash': true,
       'policy/real-search': true,
       'runtime/notify': true,
@@ -86,9 +89,10 @@ const UNDER_WINE: Skipped[] = [
       'terminal/background': /takes a snapshot|project's git/,
       'terminal/hand-over': /its command recorded/,
       'cli/undo': true,
-      'policy/git-folder': true,
       'policy/spellings': /the branch that is pushed/,
+      'runtime/interruptions': /with their Undo/,
       'runtime/no-work-lost': true,
+      'runtime/session': /to Undo/,
       'runtime/undo': true,
       'undo/': true,
     },
@@ -97,7 +101,6 @@ const UNDER_WINE: Skipped[] = [
     reason: 'no PowerShell runs under Wine',
     tests: {
       'bridge/faults': /errs, never replies or is gone/,
-      'connect/launcher': true,
       'terminal/background': /if the runtime is (missing|killed)/,
     },
   },

@@ -180,7 +180,7 @@ describe('replies', () => {
       const replaced = await harness.call('local', 'multi_replace_string_in_file', { explanation: 'e', replacements });
       assert.deepEqual(replaced.hookSpecificOutput.updatedInput, {
         explanation: 'e',
-        replacements: [{ filePath: '/work/b', oldString: 'x\n', newString: 'y\n' }],
+        replacements: [{ filePath: resolve('/work/b'), oldString: 'x\n', newString: 'y\n' }],
       });
     });
 

@@ -28,6 +28,7 @@ const WORK = resolve('/work');
 const inUri = pathToFileURL(WORK).pathname;
 /** Gemini CLI and Codex use PowerShell on Windows. */
 const NATIVE_SHELL = WINDOWS && { shell: 'powershell' };
+const CODEX_SHELL = WINDOWS && { ...NATIVE_SHELL, otherShells: ['bash', 'cmd'] };
 const bash = (command: string, more = {}) => ({ kind: 'command', command, shell: 'bash', ...more });
 
 // prettier-ignore
@@ -93,8 +94,8 @@ const ACTIONS: [Dialect, string, unknown, object][] = [
   ['gemini', 'web_fetch', { prompt: 'Read https://a.test now' }, { kind: 'network', urls: ['https://a.test'] }],
   ['codex', 'apply_patch', { command: MIXED }, mixed],
   ['codex', 'Bash', { command: `cd sub && apply_patch <<'E'\n${MIXED}\nE` }, { ...mixed, cwd: join(WORK, 'sub') }],
-  ['codex', 'Bash', { command: `apply_patch <<'E'\n${MIXED}\nE\nls\nE` }, bash(`apply_patch <<'E'\n${MIXED}\nE\nls\nE`, NATIVE_SHELL)],
-  ['codex', 'Bash', { command: `apply_patch <<E\n${MIXED}\nE` }, bash(`apply_patch <<E\n${MIXED}\nE`, NATIVE_SHELL)],
+  ['codex', 'Bash', { command: `apply_patch <<'E'\n${MIXED}\nE\nls\nE` }, bash(`apply_patch <<'E'\n${MIXED}\nE\nls\nE`, CODEX_SHELL)],
+  ['codex', 'Bash', { command: `apply_patch <<E\n${MIXED}\nE` }, bash(`apply_patch <<E\n${MIXED}\nE`, CODEX_SHELL)],
   ['codex', 'write_stdin', { chars: '' }, { kind: 'note' }],
   ['codex', 'clocksleep', { duration_ms: 1 }, { kind: 'note' }],
   ['codex', 'create_goal', { objective: 'a' }, { kind: 'other' }],

@@ -3,6 +3,7 @@ import { logFolder } from '../../../src/history/segments';
 import { ruleText } from '../../../src/views/offer';
 import { create, terminal, tool } from '../../rig/script';
 import { logged, writeLog } from '../../support/history';
+import { slashed } from '../../support/platform';
 import { useRuntime } from './harness';
 
 const TEAM = '.vscode/settings.json';
@@ -42,7 +43,7 @@ describe('a lasting answer', () => {
     await app.allowChoice(await app.card(), 1, 'user');
     void app.call(create('docs/a.md', ''));
     await app.allowChoice(await app.card(/docs/), 1, 'workspace');
-    assert.deepEqual(savedIn(app.host.userFile, 'allowedEdits'), [`${app.path('src')}/**`]);
+    assert.deepEqual(savedIn(app.host.userFile, 'allowedEdits'), [`${slashed(app.path('src'))}/**`]);
     assert.deepEqual([savedIn(TEAM, 'allowedEdits'), app.state.consents], [['docs/**'], []]);
     const edits = ['src/deep/b.ts', 'docs/b.md', 'srcs/a.ts', 'src/.env'].map((path) => create(path, ''));
     assert.deepEqual(await app.decisions(...edits), ['allow', 'allow', 'ask', 'deny']);

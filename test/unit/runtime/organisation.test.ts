@@ -22,7 +22,10 @@ describe("a window under the organisation's policy", () => {
     ]);
     assert.deepEqual([app.state.consents, app.state.patterns[0].layer], [[], 'organisation']);
     const page = effectivePolicy(policies.resolved, true, () => '').replaceAll('\\', '');
-    assert.ok(page.includes(app.host.organisationFile) && page.includes('**approvalMode** | autoEdits | organisation'));
+    assert.ok(
+      page.includes(app.host.organisationFile.replaceAll('\\', '')) &&
+        page.includes('**approvalMode** | autoEdits | organisation'),
+    );
   });
 
   it('denies a waiting card when the file breaks, shows the line, and recovers', async () => {
