@@ -43,6 +43,10 @@ const ON_WINDOWS: Skipped[] = [
     },
   },
   {
+    reason: 'its files were written on Linux',
+    tests: { 'connect/entry-forms': /until they are brought up to date/ },
+  },
+  {
     reason: 'Windows has no such path',
     tests: {
       'policy/credentials': /deny \/(home|mnt)\//,

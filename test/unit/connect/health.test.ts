@@ -8,6 +8,7 @@ import { readsHookFolder } from '../../../src/connect/editor-switches';
 import { describeBroken, filesToWatch, findOnPath, healthOf, isInstalled } from '../../../src/connect/health';
 import { launcherFile, writeLauncher } from '../../../src/connect/launcher';
 import { writeFiles } from '../../rig/files';
+import { asProcess } from '../../support/cli';
 import { EXE, LAUNCHER } from '../../support/platform';
 import { INSTALLATION, Scratch } from '../../support/window';
 
@@ -162,7 +163,7 @@ describe("an agent's health", () => {
     }
   });
 
-  it('finds an agent by its program or its folder, but no program through a relative PATH', () => {
+  it('finds an agent by its program or its folder, but no program through a relative PATH', async () => {
     writeFiles(scratch.root, {
       [`bin/claude${EXE}`]: '',
       [`bin/gemini${EXE}/readme`]: '',
@@ -174,6 +175,7 @@ describe("an agent's health", () => {
       AGENT_IDS.filter((agent) => isInstalled(agent, machine)),
       ['copilot', 'claude', 'codex'],
     );
-    assert.equal(findOnPath('claude', { ...machine, env: { PATH: relative('.', bin) } }), undefined);
+    const find = () => findOnPath('claude', { ...machine, env: { PATH: 'bin' } });
+    assert.equal(await asProcess({ cwd: scratch.root, env: { HOME: scratch.home } }, find), undefined);
   });
 });
