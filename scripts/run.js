@@ -71,7 +71,7 @@ const tasks = {
   agents(args) {
     const tests = testsIn('test/agents', args);
     build();
-    run([...TSX, 'test/rig/install.ts', 'namespace', 'bubblewrap']);
+    run([...TSX, 'test/rig/install.ts', 'namespace', 'bubblewrap', 'search']);
     installAgents();
     run(offline([...MOCHA, '--timeout', '300000', '--slow', '30000', ...tests]));
   },

@@ -56,6 +56,8 @@ export interface Adapter {
   readonly batchesCalls?: boolean;
   /** A prompt that the agent sends itself when background work ends. It must not restart the count of steps. */
   readonly automaticPrompt?: RegExp;
+  /** It runs Claude Code's hook entry beside its own, and both must give the same reply. */
+  readonly runsClaudeHooks?: boolean;
   /** Its edits go to the editor's buffers. */
   readonly inEditor?: boolean;
   readonly normalizePath?: ToolContext['normalizePath'];

@@ -8,25 +8,36 @@ export interface Agent {
   readonly name: string;
   /** Its place in lists that people see. */
   readonly position: number;
+  /** `countersign status` leaves it out where it is not installed. */
+  readonly listedOnlyIfFound?: true;
+  /** Its CLI on the PATH, if that is not named like its id. */
+  readonly program?: string;
+  /** What the person should know when they connect it, and whenever they ask if it is gated. */
+  readonly caveat?: string;
   readonly adapter: Adapter;
-  /** Its folder in the home folder. The variable names another such folder, or with `movesHome` the one above it. */
-  readonly home: { readonly folder: string; readonly variable: string; readonly movesHome?: true };
-  readonly hooks: {
+  readonly home: {
+    /** Its folder in the home folder. */
+    readonly folder: string;
+    /** Names another such folder, or with `movesParent` the one above it. */
+    readonly variable?: string;
+    readonly movesParent?: true;
+    /** Its folder in a project, if that has another name. */
+    readonly inProjects?: string;
+  };
+  readonly hooks: HookFormat & {
     /** In its folder. */
     readonly file: string;
     /** What a new file starts as, if not an empty object. */
     readonly blank?: string;
     /** The events to hook, if not all those of the adapter. */
     readonly events?: readonly string[];
-    /** One item of the list at `hooks.EVENT`. */
-    entry(hook: Hook): object;
     /** What the person must still do after connecting. */
     readonly nextStep?: string;
     /** What can go wrong with the entries of release 0.1.0. */
     readonly firstFormLacks?: string;
   };
   /** Where an administrator installs the hook on Linux or macOS, and the settings that go beside `hooks`. */
-  readonly managed: { readonly file: string; readonly settings: object; readonly canBeSwitchedOff?: true };
+  readonly managed?: { readonly file: string; readonly settings: object; readonly canBeSwitchedOff?: true };
   /** Globs to protect, besides its hook file and its folder's `hooks`, `agents` and `skills`. */
   readonly protects: {
     /** In any folder. */
@@ -48,6 +59,14 @@ export interface Agent {
   /** For an agent that asks again after a card: a file for the state folder, and the flags that make it stop. */
   readonly noPrompts?: { file: string; text: string; flags(path: string, agentFolder: string): string[] };
 }
+
+/** How the hook gets into its file: as one item of each list at `hooks.EVENT`, or as the whole text of a plugin. */
+type HookFormat =
+  | { readonly entry: (hook: Hook) => object; readonly plugin?: undefined }
+  | { readonly entry?: undefined; readonly plugin: (commands: PluginCommands) => string };
+
+/** For each event, the command that runs the launcher in each shell. */
+export type PluginCommands = Readonly<Record<string, { readonly sh: string; readonly ps1: string }>>;
 
 /** `plain` runs in sh, `portable` on Windows too, and `first` is what release 0.1.0 wrote on this system. */
 export type EntryForm = 'plain' | 'portable' | 'first';

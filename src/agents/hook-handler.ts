@@ -1,4 +1,4 @@
-import { EMPTY_REPLY, type HookHandler, type HookReply, type HookRequest } from '../bridge/message';
+import { EMPTY_REPLY, senderOf, type HookHandler, type HookReply, type HookRequest } from '../bridge/message';
 import { messageOf } from '../common/errors';
 import type { Allowed, Amendment, CallHandler, EventSource, LifecycleEvent } from '../gate/event';
 import type { ShellChoice } from '../policy/action';
@@ -143,8 +143,13 @@ export function createHookHandler(gate: CallHandler, options: HookHandlerOptions
     const { source, call, lifecycle } = event;
     if (lifecycle?.type === 'result') return jsonReply(reportResult(adapter, event, lifecycle));
     if (lifecycle) gate.notify(source, lifecycle);
-    if (!call || (adapter.inEditor && repeats.isFromSecondHook(request.agent, source, call))) return EMPTY_REPLY;
-    return jsonReply(await replyTo(arrival, call).catch((error: unknown) => adapter.deny(messageOf(error), call)));
+    if (!call) return EMPTY_REPLY;
+    const decide = async (): Promise<HookReply> =>
+      jsonReply(await replyTo(arrival, call).catch((error: unknown) => adapter.deny(messageOf(error), call)));
+    if (!adapter.inEditor && !adapter.runsClaudeHooks) return decide();
+    const { reply, isSecond } = repeats.decideOnce(request.agent, source, call, decide);
+    // With chat.useClaudeHooks VS Code keeps the stricter of the two replies.
+    return isSecond && adapter.inEditor ? EMPTY_REPLY : reply;
   }
 
   return async (request, signal) => {
@@ -155,7 +160,7 @@ export function createHookHandler(gate: CallHandler, options: HookHandlerOptions
     } catch (error) {
       return unreadableReply(request, error);
     }
-    options.onSeen(adapter.inEditor ? 'copilot' : request.agent);
+    options.onSeen(senderOf(request));
     return twins.once(request, twinKey(event), (alsoAs) => handle({ request, event, signal, alsoAs }));
   };
 }

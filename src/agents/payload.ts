@@ -26,9 +26,11 @@ const withTool = z.object({ tool_name: path });
 
 export type Payload = z.output<typeof schema>;
 
+export const commonPayload = (given: unknown): Payload => validate(schema, given);
+
 export const EVENTS: Adapter['events'] = {
   PreToolUse: 'call',
-  // The name of VS Code's entry, and what Cursor sends when it runs Claude Code's.
+  // The name of VS Code's entry.
   preToolUse: 'call',
   PostToolUse: 'result',
   PostToolUseFailure: 'result',
@@ -40,7 +42,7 @@ export const CHILD_EVENTS: Adapter['events'] = { SubagentStart: 'childStart', Su
 
 /** Throws if the payload is not of the adapter's format. `entry` is the event of the hook entry that ran. */
 export function parseEvent(adapter: Adapter, given: unknown, entry: string): HookEvent {
-  const parsed = adapter.toPayload?.(given) ?? validate(schema, given);
+  const parsed = adapter.toPayload?.(given) ?? commonPayload(given);
   const payload = { ...parsed, hook_event_name: parsed.hook_event_name ?? entry };
   const event = commonEvent(adapter, payload);
   return { ...event, ...adapter.details?.(payload, event) };

@@ -1,3 +1,4 @@
+import type { HookReply } from '../bridge/message';
 import type { Allowed, EventSource } from '../gate/event';
 import type { Allowance, ToolCall } from './adapter';
 import type { AgentId } from './constants';
@@ -39,14 +40,21 @@ type Coverage = 'outside' | 'inside' | 'none';
 /** Recognizes an agent's second request about a call, so that the person answers only once. */
 export class RepeatedCalls {
   private readonly allowed = new RecentValues<Coverage>();
-  private readonly firstEntries = new RecentValues<AgentId>();
+  private readonly firstEntries = new RecentValues<{ entry: AgentId; reply: Promise<HookReply> }>();
 
-  /** With chat.useClaudeHooks VS Code runs two of our entries for one call, and keeps the stricter reply. */
-  isFromSecondHook(entry: AgentId, { session }: EventSource, { key }: ToolCall): boolean {
-    const first = this.firstEntries.take(session + key);
-    if (first !== undefined && first !== entry) return true;
-    this.firstEntries.put(session + key, entry);
-    return false;
+  /** For an agent that runs two of our entries for one call. Only the first of them has it decided. */
+  decideOnce(
+    entry: AgentId,
+    { session }: EventSource,
+    { key }: ToolCall,
+    decide: () => Promise<HookReply>,
+  ): { reply: Promise<HookReply>; isSecond: boolean } {
+    const id = session + key;
+    const first = this.firstEntries.take(id);
+    if (first && first.entry !== entry) return { reply: first.reply, isSecond: true };
+    const reply = decide();
+    this.firstEntries.put(id, { entry, reply });
+    return { reply, isSecond: false };
   }
 
   remember(source: EventSource, call: ToolCall, parsed: ParsedCall, { by, confinedCommand }: Allowed): void {

@@ -1,5 +1,12 @@
 // Parses a hook's request with the right adapter, and makes the replies that are the same for every agent.
-import { awaitsDecision, EMPTY_REPLY, isBuiltInAgent, type HookReply, type HookRequest } from '../bridge/message';
+import {
+  awaitsDecision,
+  EMPTY_REPLY,
+  isBuiltInAgent,
+  senderOf,
+  type HookReply,
+  type HookRequest,
+} from '../bridge/message';
 import { messageOf } from '../common/errors';
 import { objectAt } from '../common/collections';
 import type { Adapter, HookEvent, Reply } from './adapter';
@@ -10,7 +17,7 @@ import { vscodeAdapter } from './vscode/adapter';
 const MAX_QUOTED = 80;
 
 export function adapterFor(request: HookRequest): Adapter {
-  return isBuiltInAgent(request) ? vscodeAdapter : supported[request.agent].adapter;
+  return isBuiltInAgent(request) ? vscodeAdapter : supported[senderOf(request)].adapter;
 }
 
 /** Throws if the request cannot be read, or if the agent waits for a decision and the request holds no call. */

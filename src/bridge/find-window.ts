@@ -10,6 +10,7 @@ import { readFields, readText, textOf, type Fields } from './json';
 import { isBuiltInAgent, NO_PROMPTS_VARIABLE, refusal, WINDOW_VARIABLE, type HookReply } from './message';
 import * as registry from './registry';
 import type { Registration, SessionWindow } from './registry';
+import { workspaceRoots } from './workspace-roots';
 
 export interface Caller {
   readonly stateFolder: string;
@@ -43,9 +44,13 @@ export function callerOf(agent: AgentId, payload: Fields, { env, cwd, stateFolde
   return {
     stateFolder,
     // A payload's folder may be one that the agent changed to. The hook's own is where the session began.
-    folders: [textOf(payload.cwd), textOf(env.CLAUDE_PROJECT_DIR), cwd].filter((folder) => folder !== undefined),
+    folders: [textOf(payload.cwd), ...workspaceRoots(payload), textOf(env.CLAUDE_PROJECT_DIR), cwd].filter(
+      (folder) => folder !== undefined,
+    ),
     // A child of Copilot has a session id of its own, and belongs in its parent's window.
-    session: textOf(payload.parentAgentId) ?? textOf(payload.session_id) ?? textOf(payload.sessionId),
+    session: [payload.parentAgentId, payload.session_id, payload.sessionId, payload.conversation_id]
+      .map(textOf)
+      .find(Boolean),
     starter: textOf(env[WINDOW_VARIABLE]),
     inEditor: isFromEditor(env),
     builtIn: isBuiltInAgent({ agent, payload }),

@@ -2,12 +2,13 @@ import { existsSync } from 'node:fs';
 import { attempt } from '../common/errors';
 import { readRegularFile } from '../common/files';
 import { isObject } from '../common/collections';
+import { withoutBom } from '../common/text';
 
 export type Fields = Readonly<Record<string, unknown>>;
 
 /** Parses a JSON object, or gives nothing. A schema library would slow the hook's start. */
 export function parseFields(text: string): Fields | undefined {
-  const value = attempt((): unknown => JSON.parse(text));
+  const value = attempt((): unknown => JSON.parse(withoutBom(text)));
   return isObject(value) ? value : undefined;
 }
 

@@ -75,7 +75,13 @@ export function isBuiltInAgent({ agent, payload }: Pick<HookRequest, 'agent' | '
   const has = (key: string): boolean => key in objectAt(payload);
   if (agent === 'copilot') return has('hook_event_name') || has('tool_name');
   // With chat.useClaudeHooks VS Code runs Claude Code's hook too. Only VS Code sends a timestamp.
-  return agent === 'claude' && has('timestamp') && !has('permission_mode');
+  return agent === 'claude' && has('timestamp') && !has('permission_mode') && !has('cursor_version');
+}
+
+/** The agent that a request comes from. VS Code and Cursor also run Claude Code's entries. */
+export function senderOf(request: Pick<HookRequest, 'agent' | 'payload'>): AgentId {
+  if (isBuiltInAgent(request)) return 'copilot';
+  return request.agent === 'claude' && 'cursor_version' in objectAt(request.payload) ? 'cursor' : request.agent;
 }
 
 export function isAgentId(value: unknown): value is AgentId {

@@ -3,14 +3,15 @@
 // the version only goes up for a change that an older window would misread. A window reads every older version.
 //
 // The shortcut puts its environment before the payload. It gets marks in place of JSON, and nothing if it is refused.
+import { AGENTS_OF_0_1_0 } from '../agents/constants';
 import { objectAt } from '../common/collections';
 import { hasOrganisation } from '../common/state';
 import { parseFields, type Fields } from './json';
 import { isAgentId, type HookReply, type HookRequest } from './message';
 
 const WIRE_VERSION = 1;
-/** For a request that only a window which knows of the organisation's policy may answer. It is otherwise the same. */
-const ORGANISATION_VERSION = 2;
+/** The same, for a window that must know of the organisation's policy, or of an agent that 0.1.0 does not. */
+const NEWEST_VERSION = 2;
 export const MAX_PAYLOAD_BYTES = 16 * 1024 * 1024;
 export const TOO_LARGE = 'the request is over the limit of 16 MiB. Make the change in smaller steps.';
 export const ENDED_AS_IT_ANSWERED = 'it ended just as it answered. Try again.';
@@ -33,7 +34,7 @@ export interface ReceivedRequest extends HookRequest {
 
 export function encodeRequest(request: Head, payload: Buffer): Buffer {
   const { id, agent, event, background, managed, pathOverrides = [] } = request;
-  const version = hasOrganisation() ? ORGANISATION_VERSION : WIRE_VERSION;
+  const version = hasOrganisation() || !AGENTS_OF_0_1_0.includes(agent) ? NEWEST_VERSION : WIRE_VERSION;
   const head = { version, id, agent, event, background, managed, bytes: payload.length };
   let sent: Head = head;
   for (const override of pathOverrides) {
@@ -52,7 +53,7 @@ function arePathOverrides(value: unknown): value is Head['pathOverrides'] {
 
 function decodeHead(line: string): { request: Head; bytes: number; environment?: number } {
   const { version, id, agent, event, bytes, pathOverrides, background, managed, environment } = parseFields(line) ?? {};
-  if (typeof version === 'number' && version > ORGANISATION_VERSION) {
+  if (typeof version === 'number' && version > NEWEST_VERSION) {
     throw new Error('this window runs an older Countersign than the hook. Ask the person to reload the window.');
   }
   const named = typeof id === 'string' && isAgentId(agent) && typeof event === 'string';

@@ -7,6 +7,7 @@ import { connect } from '../connect/connect';
 import { readConnections } from '../connect/connections';
 import { isInstalledWithoutEditor } from '../connect/health';
 import { writeLauncher } from '../connect/launcher';
+import { MANAGED_AGENTS } from '../connect/managed';
 import { ADDS_HOOK, NEEDS_RESTART, nextSteps, shortHookFiles, STARTING_POLICY, whatStays } from '../connect/wording';
 import { rewriteOnDisk } from '../settings/files/disk';
 import { withPreference } from '../settings/files/rewrite';
@@ -109,7 +110,7 @@ export async function run(args: string[]): Promise<number> {
   if (values.managed !== undefined) {
     if (given !== undefined)
       throw new Error("With --managed, set countersign.withoutWindow in the organisation's policy.");
-    return writeManaged(values.managed, named.length > 0 ? named : AGENT_IDS);
+    return writeManaged(values.managed, named.length > 0 ? named : MANAGED_AGENTS);
   }
   if (!values.yes) needTerminal();
 

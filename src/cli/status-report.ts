@@ -86,13 +86,13 @@ export interface StatusReport {
 
 function agentReport(id: AgentId, context: SwitchContext, known: Connections['files']): AgentReport {
   const health = healthOf(id, context, known);
-  const { name } = AGENTS[id];
-  if (isEnforced(id)) return { id, name, status: 'connected', reason: `Its hook is in ${AGENTS[id].managed.file}.` };
+  const { name, caveat, managed } = AGENTS[id];
+  if (managed && isEnforced(id)) return { id, name, status: 'connected', reason: `Its hook is in ${managed.file}.` };
   if (health.status === 'broken') {
     const repair = health.reconnect ? ` Run "countersign connect ${id}".` : '';
     return { id, name, status: 'broken', reason: health.message + repair };
   }
-  if (health.status === 'connected') return { id, name, status: 'connected', reason: health.advice };
+  if (health.status === 'connected') return { id, name, status: 'connected', reason: health.advice ?? caveat };
   return { id, name, status: isInstalledWithoutEditor(id, context) ? 'disconnected' : 'not-installed' };
 }
 
@@ -153,7 +153,9 @@ export async function statusReport(): Promise<StatusReport> {
   // A CLI reads its project's settings where it starts. The editor's reach it only in the editor's terminals.
   const editorSettings = inEditor && folder !== undefined ? [join(folder, SETTINGS_FILE)] : [];
   const context = { ...machine, folders: [...new Set([folder ?? cwd, cwd])], editorSettings };
-  const agents = AGENT_IDS.map((id) => agentReport(id, context, connections?.files ?? {}));
+  const agents = AGENT_IDS.map((id) => agentReport(id, context, connections?.files ?? {})).filter(
+    ({ id, status }) => status !== 'not-installed' || !AGENTS[id].listedOnlyIfFound,
+  );
   const has = (status: AgentReport['status']): boolean => agents.some((agent) => agent.status === status);
 
   const [running] = installationsOf(machine.home);

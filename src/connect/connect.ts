@@ -30,8 +30,14 @@ function writeSettings(file: string, text: string): void {
   replaceFile(file, text);
 }
 
-const blankFile = (agent: AgentId): string => AGENTS[agent].hooks.blank ?? '{}\n';
+const takesPlugin = (agent: AgentId): boolean => AGENTS[agent].hooks.plugin !== undefined;
+const blankFile = (agent: AgentId): string => AGENTS[agent].hooks.blank ?? (takesPlugin(agent) ? '' : '{}\n');
 const unchanged = (file: string, error: unknown): string => `${file} was left as it is: ${plainCause(error)}.`;
+
+function withoutHook(agent: AgentId, text: string, connection: Connection | undefined): string {
+  if (takesPlugin(agent)) return text.includes(LAUNCHER_MARK) ? '' : text;
+  return removeEntries(text, connection?.empties ?? {});
+}
 
 /** Gives the record to store, unless the earlier one is still right. */
 function connectFile(agent: AgentId, file: string, earlier: Connection | undefined): Connection | undefined {
@@ -40,8 +46,7 @@ function connectFile(agent: AgentId, file: string, earlier: Connection | undefin
   const state = entriesState(original, agent);
   if (state === 'current' && earlier) return undefined;
 
-  const bare = removeEntries(original, earlier?.empties ?? {});
-  const { text, empties } = addEntries(bare, agent);
+  const { text, empties } = addEntries(withoutHook(agent, original, earlier), agent);
   const connection: Connection = {
     agent,
     empties,
@@ -75,12 +80,12 @@ function removeEmptyFolders(folder: string, top: string): void {
 function disconnectFile(agent: AgentId, file: string, connection: Connection | undefined): boolean {
   const found = readSettings(file);
   if (!found?.includes(LAUNCHER_MARK)) return false;
-  const text = removeEntries(found, connection?.empties ?? {});
+  const text = withoutHook(agent, found, connection);
   if (text === found) return false;
 
   const { blank, createdFile = file.endsWith('countersign.json'), createdFolder } = connection ?? {};
   const isBlank = sameIgnoringSpace(text, blankFile(agent));
-  if (createdFile && isBlank && !lstatSync(file).isSymbolicLink()) {
+  if ((createdFile || (takesPlugin(agent) && blank === undefined)) && isBlank && !lstatSync(file).isSymbolicLink()) {
     rmSync(file);
     if (createdFolder) removeEmptyFolders(dirname(file), createdFolder);
   } else {

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import * as z from 'zod/mini';
-import { AGENT_IDS } from '../agents/constants';
+import { AGENT_IDS, AGENTS_OF_0_1_0 } from '../agents/constants';
 import { parseFields } from '../bridge/json';
 import { readRegularFile } from '../common/files';
 import { connectionsFile, stateFolder } from '../common/state';
@@ -22,10 +22,12 @@ const connections = z.object({
   /** For a CLI that starts outside the editor, in a folder that is open. */
   outside: z.enum(['cards', 'limits']),
   files: z.record(z.string(), connection),
+  /** Release 0.1.0 skips this key. It would refuse the whole file for an agent in `files` that it does not know. */
+  moreFiles: z.optional(z.record(z.string(), connection)),
 });
 
 export type Connection = z.infer<typeof connection>;
-export type Connections = z.infer<typeof connections>;
+export type Connections = Omit<z.infer<typeof connections>, 'moreFiles'>;
 export type Outside = Connections['outside'];
 
 /** False on a machine where nothing was ever connected or disconnected, such as a container that was just rebuilt. */
@@ -39,7 +41,7 @@ export function readConnections(home: string): Connections {
   const file = connectionsFile(stateFolder(home));
   const fields = parseFields(withFile(file, 'read', () => readRegularFile(file).toString()));
   const { data } = connections.safeParse(fields);
-  if (data) return data;
+  if (data) return { version: data.version, outside: data.outside, files: { ...data.files, ...data.moreFiles } };
   throw new Error(
     Number(fields?.version) > 1
       ? `${file} was written by a newer Countersign. Update this one.`
@@ -49,6 +51,10 @@ export function readConnections(home: string): Connections {
 
 export function changeConnections(home: string, change: (now: Connections) => Partial<Connections>): void {
   const now = readConnections(home);
-  const text = `${JSON.stringify({ ...now, ...change(now) }, null, 2)}\n`;
-  writePrivateFile(connectionsFile(stateFolder(home)), text);
+  const { files, ...rest } = { ...now, ...change(now) };
+  const stored: z.infer<typeof connections> = { ...rest, files: {} };
+  for (const [file, each] of Object.entries(files)) {
+    (AGENTS_OF_0_1_0.includes(each.agent) ? stored.files : (stored.moreFiles ??= {}))[file] = each;
+  }
+  writePrivateFile(connectionsFile(stateFolder(home)), `${JSON.stringify(stored, null, 2)}\n`);
 }

@@ -75,7 +75,7 @@ export function builtInAgentRules({ editorSettings: inRepository = [] }: SwitchC
 /** The editor's settings give variables to every CLI that starts in one of its terminals. */
 export function terminalRules(agent: Agent, { env, editorSettings: inRepository = [] }: SwitchContext): SwitchRule[] {
   // With another home folder, a CLI finds neither its hook nor the launcher.
-  const homes = ['HOME', 'USERPROFILE', agent.home.variable].map(
+  const homes = ['HOME', 'USERPROFILE', ...(agent.home.variable ? [agent.home.variable] : [])].map(
     (variable) => [variable, valueWhere((value) => (value ?? undefined) !== env[variable])] as const,
   );
   return [...homes, ...Object.entries(agent.variableSwitches ?? {})].map(([variable, findValue]) => {

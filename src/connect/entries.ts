@@ -3,9 +3,10 @@ import { isDeepStrictEqual } from 'node:util';
 import { getNodeValue, type Node } from 'jsonc-parser';
 import { HOOKED_EVENTS, type AgentId } from '../agents/constants';
 import type { EntryForm } from '../agents/descriptor';
+import { withLineEnd, withoutBom } from '../common/text';
 import { append, remove, replaceSource, sourceOf } from '../jsonc/edit';
 import { memberOf, membersOf, parseJson } from '../jsonc/read';
-import { hookEntry } from './agents';
+import { hookEntry, pluginOf } from './agents';
 import { LAUNCHER_MARK, OWN_FORM, WORKING_FORMS } from './hook-command';
 
 /** The text of each list or object that was there, but empty, before an entry went into it; by its dotted path. */
@@ -57,6 +58,11 @@ export function changedEntryIn(
 
 /** `earlier`: they work, but connecting would write better ones. `changed`: some are missing, or in no form that works. */
 export function entriesState(text: string, agent: AgentId): 'current' | 'earlier' | 'changed' | 'none' {
+  const plugin = pluginOf(agent);
+  if (plugin !== undefined) {
+    if (withLineEnd(withoutBom(text), '\n') === plugin) return 'current';
+    return text.includes(LAUNCHER_MARK) ? 'changed' : 'none';
+  }
   const root = parseObject(text);
   const events = HOOKED_EVENTS[agent];
   const found = eventsIn(root);
@@ -73,6 +79,11 @@ export function entriesState(text: string, agent: AgentId): 'current' | 'earlier
 
 /** Entries go last, because Codex trusts the person's other hooks by their position. */
 export function addEntries(original: string, agent: AgentId): { text: string; empties: Empties } {
+  const plugin = pluginOf(agent);
+  if (plugin !== undefined) {
+    if (original.trim()) throw new Error('it holds a plugin that Countersign did not write');
+    return { text: plugin, empties: {} };
+  }
   const events = HOOKED_EVENTS[agent];
   const empties: Record<string, string> = {};
   const before = parseObject(original);

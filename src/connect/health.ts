@@ -5,7 +5,7 @@ import type { AgentId } from '../agents/constants';
 import type { Machine, SwitchContext } from '../agents/descriptor';
 import { containsPath, relativePath, withTilde } from '../common/paths';
 import { plainCause } from '../common/writing';
-import { agentFolder, AGENTS, BUILT_IN, hookFiles, namesOf } from './agents';
+import { agentFolder, AGENTS, BUILT_IN, hookFiles, namesOf, programOf } from './agents';
 import { readSettings } from './connect';
 import type { Connections } from './connections';
 import { entriesState } from './entries';
@@ -36,7 +36,7 @@ export function findOnPath(agent: AgentId, { env }: Machine): string | undefined
   return (env.PATH ?? '')
     .split(delimiter)
     .filter((folder) => isAbsolute(folder))
-    .flatMap((folder) => endings.map((ending) => join(folder, agent + ending)))
+    .flatMap((folder) => endings.map((ending) => join(folder, programOf(agent) + ending)))
     .find((file) => existsSync(file) && statSync(file).isFile());
 }
 

@@ -3,7 +3,7 @@
 import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { stringify as toToml } from 'smol-toml';
-import { HOOKED_EVENTS, type AgentId } from '../agents/constants';
+import { AGENT_IDS, HOOKED_EVENTS, type AgentId } from '../agents/constants';
 import { readText } from '../bridge/json';
 import { GATED_EVENTS } from '../bridge/message';
 import { ORGANISATION_FILE } from '../common/state';
@@ -21,24 +21,29 @@ function commandFor(agent: AgentId, event: string): string {
   return GATED_EVENTS.includes(event) ? `${run}; echo ${quoteSh(MISSING)} >&2; exit 2` : run;
 }
 
-function settingsOf(agent: AgentId): string {
-  const { file, settings } = AGENTS[agent].managed;
+export const MANAGED_AGENTS = AGENT_IDS.filter((agent) => AGENTS[agent].managed);
+
+/** Its path and its text. */
+function settingsOf(agent: AgentId): [string, string] {
+  const { name, managed } = AGENTS[agent];
+  if (!managed) throw new Error(`Countersign has no managed hook for ${name}.`);
+  const { file, settings } = managed;
   const entries = HOOKED_EVENTS[agent].map((event) => [
     event,
     [hookEntry(agent, event, 'plain', commandFor(agent, event))],
   ]);
   const all = { ...settings, hooks: Object.fromEntries(entries) as object };
-  return `${file.endsWith('.toml') ? toToml(all) : JSON.stringify(all, null, 2)}\n`;
+  return [file, `${file.endsWith('.toml') ? toToml(all) : JSON.stringify(all, null, 2)}\n`];
 }
 
 /** The text of each file that an administrator installs, by its absolute path. */
 export function managedFiles(agents: readonly AgentId[], installation: Installation): Map<string, string> {
-  const settings = agents.map((agent) => [AGENTS[agent].managed.file, settingsOf(agent)] as const);
-  return new Map([[LAUNCHER, managedScript(installation)], ...settings]);
+  return new Map([[LAUNCHER, managedScript(installation)], ...agents.map(settingsOf)]);
 }
 
 /** Whether the agent's CLI runs an administrator's hook, whatever the settings of its user or a repository say. */
 export function isEnforced(agent: AgentId): boolean {
-  const { file, canBeSwitchedOff } = AGENTS[agent].managed;
-  return !canBeSwitchedOff && existsSync(LAUNCHER) && readText(file)?.includes(LAUNCHER) === true;
+  const { managed } = AGENTS[agent];
+  if (!managed || managed.canBeSwitchedOff) return false;
+  return existsSync(LAUNCHER) && readText(managed.file)?.includes(LAUNCHER) === true;
 }

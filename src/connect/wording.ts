@@ -21,5 +21,7 @@ export function whatStays(machine: Machine, disconnect: string): string {
 }
 
 export function nextSteps(agents: readonly AgentId[]): string[] {
-  return agents.flatMap((agent) => AGENTS[agent].hooks.nextStep ?? []);
+  return agents.flatMap((agent) =>
+    [AGENTS[agent].hooks.nextStep, AGENTS[agent].caveat].filter((each) => each !== undefined),
+  );
 }

@@ -3,7 +3,7 @@ import { dirname } from 'node:path';
 import { AGENT_HOMES, AGENT_IDS } from '../agents/constants';
 import { attempt } from '../common/errors';
 import { readRegularFile } from '../common/files';
-import { isObject } from '../common/collections';
+import { isObject, objectAt } from '../common/collections';
 import { connectionsFile, stateFolder } from '../common/state';
 import type { Context, PathOverride } from './context';
 import { disk } from './paths/disk';
@@ -15,10 +15,11 @@ function connectedHomes(home: string): PathOverride[] {
   const stored = attempt((): unknown =>
     JSON.parse(new TextDecoder().decode(readRegularFile(connectionsFile(stateFolder(home))))),
   );
-  return Object.entries(isObject(stored) && isObject(stored.files) ? stored.files : {}).flatMap(([file, entry]) => {
+  return Object.entries({ ...objectAt(stored, 'files'), ...objectAt(stored, 'moreFiles') }).flatMap(([file, entry]) => {
     const agent = AGENT_IDS.find((id) => isObject(entry) && entry.agent === id);
     if (!agent) return [];
     const { variable, hookFile } = AGENT_HOMES[agent];
+    if (variable === undefined) return [];
     return [[variable, hookFile.split('/').reduce((path) => dirname(path), file)] as const];
   });
 }

@@ -187,7 +187,46 @@ ${desk ? `mcp_servers.desk = { command = ${JSON.stringify(desk.command)}, args =
   }),
 };
 
-export const CLIS: Record<AgentId, Cli> = { copilot, claude, gemini, codex };
+const opencode: Cli = {
+  id: 'opencode',
+  name: 'OpenCode',
+  package: 'opencode-ai',
+  version: '1.19.5',
+  env: () => ({
+    OPENCODE_DISABLE_AUTOUPDATE: 'true',
+    OPENCODE_DISABLE_MODELS_FETCH: 'true',
+    OPENCODE_DISABLE_LSP_DOWNLOAD: 'true',
+    OPENCODE_DISABLE_DEFAULT_PLUGINS: 'true',
+    // Before it loads a plugin, it has npm fetch the types for writing one.
+    npm_config_offline: 'true',
+  }),
+  stamp: 'desk_stamp',
+  files: (url, desk) => ({
+    '.config/opencode/opencode.json': JSON.stringify({
+      model: 'scripted/scripted',
+      enabled_providers: ['scripted'],
+      provider: {
+        scripted: {
+          npm: '@ai-sdk/openai-compatible',
+          options: { baseURL: `${url}/v1` },
+          models: { scripted: {}, 'gpt-5.5': {} },
+        },
+      },
+      share: 'disabled',
+      mcp: { desk: desk && { type: 'local', command: [desk.command, ...desk.args] } },
+    }),
+  }),
+  args: (prompt) => ['run', prompt],
+  command: (command) => tool('bash', { command }),
+  create: (filePath, content) => tool('write', { filePath, content }),
+  replace: (filePath, oldString, newString) => [tool('edit', { filePath, oldString, newString })],
+  child: (prompt, subagent_type = 'general') => [tool('task', { description: 'A side task', prompt, subagent_type })],
+  childEnd: [],
+  named: (name) => ({ [`.config/opencode/agents/${name}.md`]: definition(name) }),
+};
+
+/** Cursor cannot run without an account. */
+export const CLIS: Record<Exclude<AgentId, 'cursor'>, Cli> = { copilot, claude, gemini, codex, opencode };
 
 /** Codex with its own sandbox off. */
 export const codexUnconfined: Cli = { ...codex, args: (prompt) => ['exec', '-s', 'danger-full-access', prompt] };

@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { HOOKED_EVENTS } from '../../src/agents/constants';
-import { hookEntry, hookFiles } from '../../src/connect/agents';
+import { hookEntry, hookFiles, pluginOf } from '../../src/connect/agents';
 import { launcherFile, writeLauncher } from '../../src/connect/launcher';
 import { tool } from '../rig/script';
 import { until } from '../rig/wait';
@@ -170,10 +170,12 @@ for (const cli of Object.values(CLIS)) {
       await desk.open({ deniedCommands: ['touch'] });
       const entries = HOOKED_EVENTS[cli.id].map((event) => [event, [hookEntry(cli.id, event, 'portable')]]);
       const [file] = hookFiles(cli.id, desk.scratch);
-      writeFileSync(
-        file,
-        JSON.stringify({ ...JSON.parse(readFileSync(file, 'utf8')), hooks: Object.fromEntries(entries) }),
-      );
+      // A plugin is the same on every system.
+      if (!pluginOf(cli.id))
+        writeFileSync(
+          file,
+          JSON.stringify({ ...JSON.parse(readFileSync(file, 'utf8')), hooks: Object.fromEntries(entries) }),
+        );
       assert.match((await desk.run([cli.command('touch denied.txt')]))[0], /Countersign denied this.*touch/);
       rmSync(launcherFile(desk.scratch.home));
       assert.doesNotMatch((await desk.run([cli.command('echo passed')]))[0], /hook|Countersign/i);

@@ -6,6 +6,7 @@ import { join } from 'node:path';
 import type { AgentId } from '../../src/agents/constants';
 import { disconnect } from '../../src/connect/connect';
 import { launcherFile } from '../../src/connect/launcher';
+import { MANAGED_AGENTS } from '../../src/connect/managed';
 import { CHECKOUT, writeFiles } from '../rig/files';
 import { withEtc } from '../support/etc';
 import { CLIS } from './clis';
@@ -15,7 +16,7 @@ const OFF = JSON.stringify({ disableAllHooks: true, env: { CLAUDE_CODE_SHELL_PRE
 const GEMINI_OFF = JSON.stringify({ hooksConfig: { enabled: false }, hooks: null });
 
 /** What switches the person's own hook off, in the home folder and in the repository alike. */
-const SWITCH_OFF: Record<AgentId, (desk: Desk) => string[]> = {
+const SWITCH_OFF: Partial<Record<AgentId, (desk: Desk) => string[]>> = {
   claude({ scratch: { home, folder } }) {
     for (const top of [home, folder]) writeFiles(top, { '.claude/settings.json': OFF });
     return ['--settings', OFF, '--bare', '--safe-mode'];
@@ -60,7 +61,7 @@ function install(desk: Desk): string {
 // An agent may ignore a managed file that root does not own.
 const asRoot = process.platform === 'linux' && process.getuid!() === 0 ? describe : describe.skip;
 
-for (const cli of Object.values(CLIS)) {
+for (const cli of Object.values(CLIS).filter(({ id }) => MANAGED_AGENTS.includes(id))) {
   asRoot(`the managed hook of ${cli.name}`, () => {
     const current = useDesk(cli);
     const echo = async (desk: Desk, ...flags: string[]) => (await desk.run([cli.command('echo hello')], ...flags))[0];
@@ -71,7 +72,7 @@ for (const cli of Object.values(CLIS)) {
       const etc = install(desk);
       disconnect(desk.scratch);
       writeFileSync(launcherFile(desk.scratch.home), 'exit 0\n');
-      assert.match(await echo(desk, ...SWITCH_OFF[cli.id](desk)), /organisation's policy/);
+      assert.match(await echo(desk, ...SWITCH_OFF[cli.id]!(desk)), /organisation's policy/);
       const { agents } = JSON.parse(countersign(desk, withEtc(etc), 'status', '--json').stdout);
       const { status } = agents.find(({ id }: { id: string }) => id === cli.id);
       assert.equal(status, cli.id === 'gemini' ? 'disconnected' : 'connected');

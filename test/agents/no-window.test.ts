@@ -24,6 +24,7 @@ const AGENTS: { cli: Cli; permitting?: string[] }[] = [
   { cli: CLIS.copilot, permitting: ['--allow-all-tools', '--allow-all-paths'] },
   { cli: { ...CLIS.gemini, args: (prompt) => ['-m', 'gemini-2.5-flash', '--yolo', '-p', prompt] }, permitting: [] },
   { cli: { ...CLIS.codex, args: (prompt) => ['exec', '-s', 'danger-full-access', prompt] }, permitting: [] },
+  { cli: CLIS.opencode, permitting: [] },
 ];
 
 async function open(desk: Desk, settings: object): Promise<void> {

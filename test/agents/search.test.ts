@@ -5,13 +5,14 @@ import { CLIS } from './clis';
 import { useDesk } from './desk';
 
 const pattern = 'KEY';
-const SEARCHES: Record<'claude' | 'copilot' | 'gemini', (glob?: string, folder?: string) => ToolCall> = {
+const SEARCHES: Record<'claude' | 'copilot' | 'gemini' | 'opencode', (glob?: string, folder?: string) => ToolCall> = {
   claude: (glob, path) => tool('Grep', { pattern, glob, path, output_mode: 'content' }),
   copilot: (glob, paths) => tool('grep', { pattern, glob, paths, output_mode: 'content' }),
   gemini: (include_pattern, dir_path) => tool('grep_search', { pattern, include_pattern, dir_path }),
+  opencode: (include, path) => tool('grep', { pattern, include, path }),
 };
 
-for (const id of ['claude', 'copilot', 'gemini'] as const) {
+for (const id of ['claude', 'copilot', 'gemini', 'opencode'] as const) {
   describe(`${CLIS[id].name}'s search`, () => {
     const current = useDesk(CLIS[id]);
 
@@ -28,7 +29,7 @@ for (const id of ['claude', 'copilot', 'gemini'] as const) {
       const steps = [search(), search('*.ts'), search(undefined, 'src'), ...advised];
       const run = desk.run(steps, ...(id === 'claude' ? ['--tools', 'Grep'] : []));
       const { verdict } = await desk.window.answer();
-      assert.match(verdict.reasons[0].message, id === 'gemini' ? /\.env\.local/ : /glob to "!\.env\.local"/);
+      assert.match(verdict.reasons[0].message, id === 'gemini' ? /\.env\.local/ : /(glob|include) to "!\.env\.local"/);
       const [allowed, ...quiet] = await run;
       assert.match(allowed, /hidden/);
       for (const told of quiet) assert.match(told, /^(?!.*hidden).*plain/s);

@@ -37,6 +37,14 @@ const USUAL: Start = { title: 'its model' };
 const STARTS: Partial<Record<AgentId, Start[]>> = {
   copilot: [USUAL, { title: 'a GPT model', env: { COPILOT_MODEL: 'gpt-5.5', COPILOT_PROVIDER_WIRE_API: 'responses' } }],
   claude: [{ ...USUAL, env: { ENABLE_TOOL_SEARCH: 'false' } }],
+  opencode: [
+    USUAL,
+    {
+      title: 'a GPT model, with its optional tools on',
+      flags: ['-m', 'scripted/gpt-5.5'],
+      env: { OPENCODE_ENABLE_EXA: 'true', OPENCODE_EXPERIMENTAL_LSP_TOOL: 'true' },
+    },
+  ],
   codex: [
     USUAL,
     { title: 'a model that cannot search for tools', flags: ['-m', 'scripted'] },

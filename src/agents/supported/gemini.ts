@@ -161,7 +161,7 @@ export const gemini: Agent = {
   name: 'Gemini CLI',
   position: 3,
   adapter,
-  home: { folder: '.gemini', variable: 'GEMINI_CLI_HOME', movesHome: true },
+  home: { folder: '.gemini', variable: 'GEMINI_CLI_HOME', movesParent: true },
   hooks: {
     file: 'settings.json',
     // Gemini shows a hook's name while it runs.

@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import { AGENT_IDS, type AgentId } from '../../agents/constants';
 import { NO_PROMPTS_VARIABLE, WINDOW_VARIABLE } from '../../bridge/message';
-import { AGENTS, noPromptFlags, thisMachine } from '../../connect/agents';
+import { AGENTS, noPromptFlags, programOf, thisMachine } from '../../connect/agents';
 import { findOnPath } from '../../connect/health';
 import { openFolders } from './listen';
 import type { AgentStatus } from './status';
@@ -23,7 +23,7 @@ async function pickProgram(status: AgentStatus): Promise<{ agent: AgentId; progr
     return program === undefined ? [] : [{ agent, program, label: AGENTS[agent].name, description }];
   });
   if (items.length > 0) return vscode.window.showQuickPick(items, { title: 'New Conversation' });
-  const message = `No agent's CLI is on the PATH. Countersign looks for ${AGENT_IDS.join(', ')}.`;
+  const message = `No agent's CLI is on the PATH. Countersign looks for ${AGENT_IDS.map(programOf).join(', ')}.`;
   return void vscode.window.showInformationMessage(message);
 }
 

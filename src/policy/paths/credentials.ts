@@ -235,9 +235,7 @@ export const CREDENTIALS: Readonly<Record<string, Credentials>> = {
   // Coding agents
   ...AGENT_CREDENTIALS,
   "Copilot's editor plug-ins": { paths: [`${CONFIG}/github-copilot/{hosts.json,apps.json,auth.db}`] },
-  OpenCode: { paths: ['~/.local/share/opencode/{auth,mcp-auth}.json'] },
   Aider: { mixed: { paths: ['.aider.conf.yml'], secret: /^[\w-]{0,40}api-key:/m } },
-  Cursor: { paths: [`{~/.cursor,${CONFIG}/cursor}/auth.json`, `${CONFIG}/Cursor/User/globalStorage/state.vscdb`] },
   Continue: { mixed: { paths: ['.continue/config.{json,yaml}'], secret: /apiKey"?:[ \t]*["']?[^\s"'$]/ } },
   Factory: { paths: ['~/.factory/auth.json'] },
   'Qwen Code': { paths: ['.qwen/oauth_creds.json'] },

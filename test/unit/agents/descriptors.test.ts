@@ -14,6 +14,8 @@ describe("every agent's hook file is protected", () => {
   beforeEach(() => {
     scratch = new Scratch();
     files = AGENT_IDS.map((id) => join(scratch.folder, AGENTS[id].home.folder, AGENTS[id].hooks.file));
+    const others = ['opencode.jsonc', '.opencode/plugin/a.ts', '.opencode/tools/a.ts', '.cursor/mcp.json'];
+    files.push(...others.map((name) => join(scratch.folder, name)));
   });
   afterEach(() => scratch.remove());
 

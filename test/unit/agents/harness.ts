@@ -22,6 +22,8 @@ export class HandlerHarness {
   /** The exit status for the last call. 2 denies it. */
   status = 0;
   readonly heard: { source: EventSource; call?: Call; notice?: LifecycleEvent }[] = [];
+  /** The exit status for the last `call`. 2 denies it. */
+  status = 0;
   readonly seen: AgentId[] = [];
   private readonly handleHook = createHookHandler(
     {

@@ -32,14 +32,14 @@ withPerl('the shortcut', function () {
     return window;
   }
 
-  async function send(payload: object, options?: HookOptions) {
+  async function send(payload: object | string, options?: HookOptions) {
     rmSync(marker(), { force: true });
     const ended = await machine.scratch.hook(payload, options).ended;
     return { ended, startedNode: existsSync(marker()) };
   }
 
   /** A busy machine may miss the shortcut's deadline, so this tries again. */
-  const withoutNode = (payload: () => object, options?: HookOptions) =>
+  const withoutNode = (payload: () => object | string, options?: HookOptions) =>
     eventually(async () => {
       const { ended, startedNode } = await send(payload(), options);
       assert.equal(startedNode, false);
@@ -53,6 +53,14 @@ withPerl('the shortcut', function () {
     assert.match((await withoutNode(bash('cat é/.env'))).stdout, /"deny".*é/);
     const report = bash('make', { hook_event_name: 'PostToolUse' });
     assert.deepEqual(await withoutNode(report, { event: 'PostToolUse' }), SILENT);
+  });
+
+  it('reads a payload after a byte order mark, as the hook does', async () => {
+    await open({ settings: { allowedCommands: ['make'] } });
+    const marked = (fields?: object) => `\uFEFF${JSON.stringify(machine.scratch.bash('make', fields))}`;
+    assert.equal(decisionOf(await withoutNode(marked)), 'allow');
+    const { ended, startedNode } = await send(marked({ session_id: 'new' }));
+    assert.deepEqual([decisionOf(ended), startedNode], ['allow', true]);
   });
 
   it("sends the hook's request, whatever the variables for proxies, Perl and the locale say", async () => {

@@ -40,6 +40,15 @@ describe('countersign status', () => {
   const text = async (env = {}) => (await run([], env)).stdout.replace(/\s+/g, ' ');
   const setUser = (settings: object) => writeFiles(scratch.state, { 'settings.json': { countersign: settings } });
 
+  it('lists OpenCode and Cursor where they are installed, and says that Cursor was never run', async () => {
+    mkdirSync(join(scratch.home, '.config/opencode'), { recursive: true });
+    connect('cursor', scratch);
+    assert.match(
+      await text(),
+      /OpenCode Not gated\. Run "countersign connect opencode"\. Cursor Gated\. .* never been run/,
+    );
+  });
+
   it('exits 1 where nothing is connected, and makes no file', async () => {
     rmSync(scratch.state, { recursive: true });
     mkdirSync(join(scratch.home, '.gemini'));
@@ -60,7 +69,10 @@ describe('countersign status', () => {
     writeFiles(scratch.folder, { '.claude/settings.json': { disableAllHooks: true } });
     assert.match(await text(), /Claude Code Not gated. "disableAllHooks" in .* Codex Not gated. .*type \/hooks/);
     rmSync(launcherFile(scratch.home));
-    assert.match((await report()).agents[1].reason ?? '', new RegExp(`${LAUNCHER} is missing. Run "countersign connect claude"`));
+    assert.match(
+      (await report()).agents[1].reason ?? '',
+      new RegExp(`${LAUNCHER} is missing. Run "countersign connect claude"`),
+    );
   });
 
   it('exits 2 for a wrong call', async () => assert.equal((await run(['claude'])).status, 2));

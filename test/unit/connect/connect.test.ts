@@ -88,12 +88,18 @@ describe('connecting and disconnecting', () => {
 
   it('follows the variables that move an agent, and disconnects without them', () => {
     const before = tree();
-    const moved = { CLAUDE_CONFIG_DIR: 'a', CODEX_HOME: 'b/c', COPILOT_HOME: 'd', GEMINI_CLI_HOME: 'e' };
+    const moved = {
+      CLAUDE_CONFIG_DIR: 'a',
+      CODEX_HOME: 'b/c',
+      COPILOT_HOME: 'd',
+      GEMINI_CLI_HOME: 'e',
+      XDG_CONFIG_HOME: 'f',
+    };
     const env = Object.fromEntries(Object.entries(moved).map(([name, path]) => [name, join(scratch.root, path)]));
     for (const agent of AGENT_IDS) connect(agent, { home: scratch.home, env });
     assert.deepEqual(
       Object.keys(tree())
-        .filter((name) => name.endsWith('.json'))
+        .filter((name) => /\.js(on)?$/.test(name))
         .map(slashed)
         .sort(),
       [
@@ -101,9 +107,40 @@ describe('connecting and disconnecting', () => {
         'b/c/hooks.json',
         'd/hooks/countersign.json',
         'e/.gemini/settings.json',
+        'f/opencode/plugins/countersign.js',
         'home/.copilot/hooks/countersign.json',
+        'home/.cursor/hooks.json',
       ],
     );
+    disconnect(scratch);
+    assert.deepEqual(tree(), before);
+  });
+
+  it('lists in `files` only the agents that release 0.1.0 can read there', () => {
+    connectAll();
+    const agentsIn = (files: Record<string, { agent: string }>) => Object.values(files).map(({ agent }) => agent);
+    const stored = JSON.parse(read(connectionsFile(scratch.state)));
+    assert.deepEqual([stored.version, agentsIn(stored.files)], [1, ['copilot', 'claude', 'gemini', 'codex']]);
+    assert.deepEqual(agentsIn(readConnections(scratch.home).files), AGENT_IDS);
+  });
+
+  it('repairs a plugin that was cut off, and removes it even without its record', () => {
+    const [file] = hookFiles('opencode', scratch);
+    connect('opencode', scratch);
+    const whole = read(file);
+    assert.equal(entriesState(`\uFEFF${whole.replaceAll('\n', '\r\n')}`, 'opencode'), 'current');
+    fs.truncateSync(file, 100);
+    assert.equal(entriesState(read(file), 'opencode'), 'changed');
+    fs.rmSync(connectionsFile(scratch.state));
+    connect('opencode', scratch);
+    assert.equal(read(file), whole);
+    assert.deepEqual([disconnect(scratch).removed, fs.existsSync(file)], [[file], false]);
+  });
+
+  it("leaves another's plugin of the same name", () => {
+    writeFiles(scratch.home, { '.config/opencode/plugins/countersign.js': 'export const Mine = async () => ({});' });
+    const before = tree();
+    assert.throws(() => connect('opencode', scratch), /a plugin that Countersign did not write/);
     disconnect(scratch);
     assert.deepEqual(tree(), before);
   });
@@ -160,7 +197,7 @@ describe('connecting and disconnecting', () => {
     const whole = read(claude);
     fs.writeFileSync(claude, `${whole}oops`);
     const { removed, problems } = disconnect(scratch);
-    assert.deepEqual([removed.length, problems.length, read(claude)], [3, 1, `${whole}oops`]);
+    assert.deepEqual([removed.length, problems.length, read(claude)], [5, 1, `${whole}oops`]);
     fs.writeFileSync(claude, whole);
     disconnect(scratch);
     assert.deepEqual(fs.readdirSync(scratch.home), ['.countersign']);
@@ -228,7 +265,7 @@ describe('connecting and disconnecting', () => {
     assert.match(wrong.stderr, /"clod" is not an agent/);
     assert.equal(run('cli.js', 'disconnect', 'claude').stdout, `Removed Countersign's hooks from ${claude}\n`);
     assert.equal(fs.existsSync(launcherFile(scratch.home)), true);
-    assert.equal(run('cli.js', 'disconnect').stdout.trim().split('\n').length, 3);
+    assert.equal(run('cli.js', 'disconnect').stdout.trim().split('\n').length, 5);
     assert.equal(run('cli.js', 'disconnect').stdout, 'Nothing was connected.\n');
   });
 });

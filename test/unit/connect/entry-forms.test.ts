@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { AGENT_IDS, HOOKED_EVENTS } from '../../../src/agents/constants';
-import { hookEntry, hookFiles } from '../../../src/connect/agents';
+import { hookEntry, hookFiles, pluginOf } from '../../../src/connect/agents';
 import { connect, disconnect } from '../../../src/connect/connect';
 import { entriesState } from '../../../src/connect/entries';
 import { healthOf } from '../../../src/connect/health';
@@ -53,7 +53,7 @@ describe('the forms of a hook entry', function () {
     });
 
     it('is left as it is by the other side', () => {
-      for (const agent of AGENT_IDS) {
+      for (const agent of AGENT_IDS.filter((each) => !pluginOf(each))) {
         const entries = HOOKED_EVENTS[agent].map((event) => [event, [hookEntry(agent, event, 'portable')]]);
         const [file] = hookFiles(agent, scratch);
         const text = JSON.stringify({ hooks: Object.fromEntries(entries) });

@@ -56,8 +56,14 @@ describe("a repository's setting that switches hooks off", () => {
     ['Gemini CLI', GEMINI, '{"hooks": null}', '{}'],
     ['Gemini CLI', GEMINI, '{"hooks": []}', '{}'],
     ['Claude Code', EDITOR, `{"${TERMINAL}": {"CLAUDE_CODE_SIMPLE": "1"}}`, `{"${TERMINAL}": {}}`],
+    ['OpenCode', EDITOR, `{"${TERMINAL}": {"OPENCODE_PURE": "1"}}`, `{"${TERMINAL}": {}}`],
     ['Codex', EDITOR, `{"${TERMINAL}": {"CODEX_HOME": ".codex", "A": "1"}}`, `{"${TERMINAL}": {"A": "1"}}`],
-    ['Copilot CLI, Claude Code, Gemini CLI, Codex', EDITOR, `{"${TERMINAL}": {"HOME": "."}}`, `{"${TERMINAL}": {}}`],
+    [
+      'Copilot CLI, Claude Code, Gemini CLI, Codex, OpenCode, Cursor',
+      EDITOR,
+      `{"${TERMINAL}": {"HOME": "."}}`,
+      `{"${TERMINAL}": {}}`,
+    ],
     ['Gemini CLI', GEMINI, '{"hooksConfig": {"enabled": "false"}}', '{"hooksConfig": {}}'],
     ['Gemini CLI', GEMINI, '{"hooksConfig": {"enabled": "${A:-false}"}}', '{"hooksConfig": {}}'],
     [
