@@ -1,6 +1,7 @@
 // Paths of this machine. The policy has its own, in policy/paths/path.ts, because it handles those of any platform.
-import { realpathSync } from 'node:fs';
+import { lstatSync, realpathSync } from 'node:fs';
 import { basename, dirname, isAbsolute, join, posix, relative, sep } from 'node:path';
+import { attempt } from './errors';
 
 /** How many folders down a path lies; Infinity if it is outside. */
 export function depthIn(folder: string, path: string): number {
@@ -32,9 +33,11 @@ export function realPath(path: string): string {
   }
 }
 
-/** Follows every link but one at the end. */
+/** Follows every link but one at the end. Where the disk ignores case, the last name is spelled as it is there. */
 export function realParentPath(path: string): string {
-  return join(realPath(dirname(path)), basename(path));
+  const place = join(realPath(dirname(path)), basename(path));
+  if (process.platform === 'linux') return place;
+  return attempt(() => (lstatSync(place).isSymbolicLink() ? place : realpathSync.native(place))) ?? place;
 }
 
 /** A path and the folders above it, innermost first. */

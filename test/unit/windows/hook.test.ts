@@ -4,6 +4,7 @@ import { spawnSync } from 'node:child_process';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { readRegistration } from '../../../src/bridge/registry';
+import { realParentPath } from '../../../src/common/paths';
 import { CHECKOUT, writeFiles } from '../../rig/files';
 import { slashed, WINDOWS } from '../../support/platform';
 import { decisionOf } from '../../support/replies';
@@ -65,6 +66,11 @@ const lowerDrive = (path: string) => path[0].toLowerCase() + path.slice(1);
     for (const path of [`'${list}'`, slashed(list), `/${slashed(lowerDrive(list)).replace(':', '')}`])
       assert.equal(await decide('Bash', { command: `cat ${path}` }), 'deny', path);
     assert.equal(await decide('Bash', { command: `cat '${join(scratch.folder, 'A.TXT')}'` }), 'allow');
+  });
+
+  it('a removal is looked up by the name on the disk, since git tells case apart', () => {
+    assert.equal(realParentPath(list.toUpperCase()), list);
+    assert.equal(realParentPath(join(scratch.folder, 'CUSTOMERS', 'New')), join(scratch.folder, 'customers', 'New'));
   });
 
   it('the command line reads a batch and settings with CRLF', () => {
