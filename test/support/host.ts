@@ -2,6 +2,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { Emitter } from '../../src/common/events';
+import { relativePath } from '../../src/common/paths';
 import { stateFolder } from '../../src/common/state';
 import type { Documents, KeyValueStore, RuntimeHost, SettingsHost } from '../../src/runtime/host';
 import { folderSource, writtenByUser } from '../../src/settings/files/sources';
@@ -116,7 +117,7 @@ export class TestHost implements RuntimeHost {
 
   shortPath(file: string): string {
     const folder = this.folders.find((each) => file.startsWith(each + path.sep));
-    return folder === undefined ? file : path.relative(folder, file);
+    return folder === undefined ? file : relativePath(folder, file);
   }
 
   private writeSettings(file: string, settings: Record<string, unknown>): void {

@@ -31,6 +31,7 @@ const ON_WINDOWS: Skipped[] = [
       'agents/confining': /own sandbox where its settings|for Codex (do not )?confine/,
       'cli/status': /tries the sandbox/,
       'policy/sandbox': true,
+      'runtime/organisation': /out of the sandbox/,
       'runtime/sandbox-cards': /cards a command/,
       'sandbox/macos': true,
     },
