@@ -55,7 +55,7 @@ export function lastName(path: string): string {
 export function programName(word: string): string {
   if (/^[a-z-]*$/.test(word)) return word;
   const name = word.slice(Math.max(word.lastIndexOf('/'), word.lastIndexOf('\\')) + 1).toLowerCase();
-  return name.replace(/(?:\.(?<=..)(?:exe|cmd|bat|com)|@(?<=..)[\w.^~-]+)$/, '').replace(VERSIONED_NAME, '$1');
+  return name.replace(/(?:\.(?<=..)(?:exe|cmd|bat|com)\.*|@(?<=..)[\w.^~-]+)$/, '').replace(VERSIONED_NAME, '$1');
 }
 
 /** The names in a text, which are separated by white space. */

@@ -48,6 +48,8 @@ export function argumentsOf(
   const forCmdlet = nodes.flatMap((node): CmdletArgument[] => {
     if (node.type !== 'parameter') {
       const values = add(node);
+      // A table of parameters can hold any switch, and this one does the most harm.
+      if (node.type === 'variable' && node.splat) return [{ values }, { name: 'Recurse' }];
       if (!takesParameters || !/^[-\u2013-\u2015]{2}$/.test(textOf(node, scope))) return [{ values }];
       takesParameters = false;
       return [];

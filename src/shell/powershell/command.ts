@@ -5,7 +5,7 @@ import { addWords, doubt, type FileAccess } from '../part';
 import { findCmdlet } from '../programs';
 import { expandHome, usePath } from '../programs/windows/paths';
 import { describe } from '../table/describe';
-import { mention } from '../table/effects';
+import { mention, risk } from '../table/effects';
 import type { ProgramContext, Row } from '../table/program';
 import { isComputed, programName, setOf, UNKNOWN } from '../word';
 import { argumentsOf, type CommandArguments, writtenForm } from './arguments';
@@ -127,6 +127,9 @@ function describeCommand(
     describeProgram(words, context, row ? undefined : at);
     if (row) part.needsNoPattern = false;
   }
+  // Version 7 has no such alias, so a pattern for Set-Content must not cover `sc delete NAME`.
+  const verb = lower === 'sc' ? /^[a-z]+\d?$/i.exec(words[1] ?? '')?.[0] : undefined;
+  if (verb) risk(context, `sc ${verb.toLowerCase()}`, "controls Windows' services in PowerShell 7");
   // A batch file or a script takes the items of a list one by one.
   const takesLists = row?.program.cmdlet !== undefined;
   for (const { values = [] } of forCmdlet) if (!takesLists && values.length > 1) mention(context, values);

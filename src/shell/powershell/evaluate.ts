@@ -7,10 +7,8 @@ import { fileAccessOf, isPlainMethod, isPlainProperty, isPlainStatic, isPlainTyp
 import type { Block, Expression, HashTable, Member, Operation, Span } from './parser/syntax';
 import { addNode, capturing, contextsOf, itemsFor, mayBeFile, refuse, repeat } from './scope';
 import { type Scope, textOf, walkNested } from './scope';
-import { ANYTHING, BLOCK, itemsOf, mayBeSecret, type Stream, unknownFrom, type Value } from './values';
+import { ANYTHING, BLOCK, itemsOf, MAY_BE_SECRET, mayBeSecret, type Stream, unknownFrom, type Value } from './values';
 import { readVariable, setTarget } from './variables';
-
-export const MAY_BE_SECRET = 'It uses a value from the environment or an earlier command, which may be a secret.';
 
 const LOGICAL = /^(?:!|-not|-and|-or|-xor)$/;
 const LOCATION = /^(?:\$pwd|\((?:pwd|gl|get-location)\))$/i;
@@ -39,7 +37,8 @@ export function evaluate(node: Expression, scope: Scope): Value {
       walkDeferred(node, scope);
       return ANYTHING;
     case 'table':
-      return unknownFrom(entriesOf(node, scope, (value) => evaluate(value, scope)).flat());
+      // A table could give a secret back under a plain name, as `@{ name = $env:KEY }.name` does.
+      return computed(node, entriesOf(node, scope, (value) => evaluate(value, scope)).flat(), scope);
     case 'type':
       return cast(node, node.name, node.operand ? [evaluate(node.operand, scope)] : [], scope);
     case 'member':
@@ -119,7 +118,11 @@ function operation(node: Operation, scope: Scope): Value {
   // `-and`, `??` and their like skip an operand.
   const values = scope.shell.maybe(() => operands.map((operand) => evaluate(operand, scope)));
   const [first] = operands;
-  if (operators.every((operator) => operator === '+') && operands.length > 1) return values.reduce(sum);
+  if (operators.every((operator) => operator === '+') && operands.length > 1) {
+    // What is added is converted to the type of the first operand, which can fail.
+    computed(node, values.slice(1), scope);
+    return values.reduce(sum);
+  }
   if (operators.every((operator) => LOGICAL.test(operator))) return UNKNOWN;
   if (operators.some((operator, at) => operator === '-as' && !isTypeName(operands[at + 1], operators[at + 1]))) {
     refuse(node, scope, 'It converts to a type that is not written out.');

@@ -19,6 +19,8 @@ export const ANYTHING = UNKNOWN + ENVIRONMENT;
 /** Stands for a script block that is written out, where the cmdlet runs it at once. */
 export const BLOCK = '{…}';
 
+export const MAY_BE_SECRET = 'It uses a value from the environment or an earlier command, which may be a secret.';
+
 export const itemsOf = (value: Value): readonly string[] => (typeof value === 'string' ? [value] : value);
 
 export const mayBeSecret = (value: Value): boolean => itemsOf(value).some((item) => item.includes(ENVIRONMENT));

@@ -8,7 +8,7 @@ import { WINDOWS_VARIABLES } from '../windows/variables';
 import { isComputed, setOf, UNKNOWN } from '../word';
 import type { Expression, Span, Variable } from './parser/syntax';
 import { addNode, contextsOf, refuse, type Scope, textOf } from './scope';
-import { ANYTHING, itemsOf, type Value } from './values';
+import { ANYTHING, itemsOf, MAY_BE_SECRET, mayBeSecret, type Value } from './values';
 
 /** Ends each item of a list in the shell's state. No value holds it. */
 const ITEM_END = '\0';
@@ -26,6 +26,8 @@ const SPECIAL = new RegExp(
 /** They change only what is shown, or whether an error ends the script. */
 const HARMLESS = setOf('null erroractionpreference progresspreference warningpreference');
 const CONSOLE_ENCODING = /^\[(?:system\.)?console\]::(?:in|out)putencoding$/i;
+/** These have a type, and an error prints a value that does not fit it. */
+const TYPED = /preference\}?$|putencoding\}?$/i;
 const SCOPE = /^(?:global|script|local|private|using|variable):/;
 
 const nameOf = ({ name }: Variable): string => name.toLowerCase().replace(SCOPE, '');
@@ -56,6 +58,7 @@ function onDrive(node: Span, { name }: Variable, how: FileAccess, scope: Scope):
 /** `node` is the syntax that sets the target, up to `end`. */
 export function setTarget(node: Span, target: Expression, value: Value, scope: Scope, end?: number): void {
   const { shell } = scope;
+  if (mayBeSecret(value) && TYPED.test(textOf(target, scope))) refuse(node, scope, MAY_BE_SECRET);
   if (target.type !== 'variable') {
     if (CONSOLE_ENCODING.test(textOf(target, scope))) return;
     refuse(node, scope, 'Patterns do not cover setting a property, an item, a typed variable or several at once.', end);

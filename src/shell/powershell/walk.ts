@@ -4,11 +4,11 @@ import { after, either, type Flow, forget, merge, mergeFlows, type State } from 
 import { addWords, doubt } from '../part';
 import { isComputed, UNKNOWN } from '../word';
 import { applyRedirects, command, type Result, targetsOf } from './command';
-import { evaluate, MAY_BE_SECRET, mayNameProgram, sum, walkDeferred } from './evaluate';
+import { evaluate, mayNameProgram, sum, walkDeferred } from './evaluate';
 import { parse } from './parser';
 import type * as Syntax from './parser/syntax';
 import { capturing, itemsFor, refuse, repeat, type Scope, Shell, textOf } from './scope';
-import { ANYTHING, itemsOf, mayBeSecret, type Stream, unknownFrom, type Value } from './values';
+import { ANYTHING, itemsOf, MAY_BE_SECRET, mayBeSecret, type Stream, unknownFrom, type Value } from './values';
 import { setTarget } from './variables';
 
 export function walkPowerShell(start: State, position: SyntaxPosition): Flow {

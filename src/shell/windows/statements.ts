@@ -1,10 +1,15 @@
 import { ENVIRONMENT, UNKNOWN } from '../word';
 
-export interface Token {
+export interface Piece {
   /** Without quotes, and with its variables as written. */
   written: string;
   value: string;
   quoted: boolean;
+}
+
+export interface Token extends Piece {
+  /** As cmd's own commands take it. They also split at `;` and `=`, and between a quote and a switch. */
+  readonly pieces: Piece[];
 }
 
 export interface Statement {
@@ -20,9 +25,12 @@ export interface Statement {
 const SEPARATOR = /&&|\|\||[&|\r\n]/y;
 const COMMENT = /(?<=^|\n)::.*/y;
 const VARIABLE = /%%?~?[a-z]\b(?!%)|%[^%\s]{1,128}%|![\w]{1,128}!/iy;
-const PLAIN = /[^\s"^%!&|<>(),]+/y;
+const PLAIN = /[^\s"^%!&|<>(),;=]+/y;
+const BEFORE_SWITCH = /(?=\/[a-z](?![\w.-]))/iy;
 const REDIRECT = /[\d*]?(?:>&\d|>>|>)|</y;
 const MAX_NESTING = 32;
+
+const emptyPiece = (): Piece => ({ written: '', value: '', quoted: false });
 
 /** Splits cmd text into statements and words. What stands in brackets becomes statements too. */
 export function splitStatements(
@@ -46,9 +54,16 @@ export function splitStatements(
   };
   /** A `)` that closes nothing is text. */
   const isAtClose = (depth: number): boolean => source[at] === ')' && depth > 0;
-  const append = (token: Token, written: string, value = written): void => {
-    token.written += written;
-    token.value += value;
+  const append = (token: Token, written: string, value = written, isQuoted = false): void => {
+    for (const each of [token, ...token.pieces.slice(-1)]) {
+      each.written += written;
+      each.value += value;
+      each.quoted ||= isQuoted;
+    }
+  };
+  const isAt = (pattern: RegExp): boolean => {
+    pattern.lastIndex = at;
+    return pattern.test(source);
   };
 
   /** A variable, a bracket or an escape. */
@@ -67,20 +82,29 @@ export function splitStatements(
   }
 
   function quoted(token: Token, depth: number): void {
-    token.quoted = true;
+    if (/\/[a-z]$/i.test(source.slice(Math.max(0, at - 3), at - 1))) token.pieces.push(emptyPiece());
+    append(token, '', '', true);
     while (at < source.length && source[at] !== '\n') {
-      if (take(/"/y)) return;
+      if (take(/"/y)) {
+        if (isAt(BEFORE_SWITCH)) token.pieces.push(emptyPiece());
+        return;
+      }
       if (!special(token, depth, true)) append(token, source.charAt(at++));
     }
     problem ??= 'a quote is not closed';
   }
 
   function word(depth: number): Token {
-    const token = { written: '', value: '', quoted: false };
+    const token = { ...emptyPiece(), pieces: [emptyPiece()] };
     if (take(/,/y)) return { ...token, written: ',', value: ',' };
     while (at < source.length) {
       if (take(/"/y)) quoted(token, depth);
-      else if (!special(token, depth, false)) {
+      else if (isAt(/[;=]/y)) {
+        // The delimiter is in the token, but in none of its pieces.
+        token.written += source.charAt(at);
+        token.value += source.charAt(at++);
+        token.pieces.push(emptyPiece());
+      } else if (!special(token, depth, false)) {
         if (/[\s|&<>,]/.test(source.charAt(at)) || isAtClose(depth)) break;
         append(token, take(PLAIN) || source.charAt(at++));
       }

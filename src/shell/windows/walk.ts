@@ -4,20 +4,21 @@ import { changeFolder } from '../bash/state-changes';
 import { addWords, doubt, type Part } from '../part';
 import { matchesOf } from '../programs/windows/paths';
 import { describe } from '../table/describe';
-import { use } from '../table/effects';
+import { runScript, use } from '../table/effects';
 import type { ProgramContext } from '../table/program';
 import { isComputed, UNKNOWN } from '../word';
-import { splitStatements, type Statement, type Token } from './statements';
+import { type Piece, splitStatements, type Statement, type Token } from './statements';
 import { WINDOWS_VARIABLES } from './variables';
+import { OWN_COMMAND, piecesOf, wordsOf } from './words';
 
 /** The head of an `if` or of a loop, which stands before a command. */
 const BEFORE_COMMAND =
-  /^(?:if (?:\/i )?(?:not )?(?:(?:exist|defined|errorlevel) \S+|\S* ?== ?\S*|\S+ (?:equ|neq|lss|leq|gtr|geq) \S+) |for .*? do )/i;
+  /^[@;= ]*(?:if (?:\/i )?(?:not )?(?:(?:exist|defined|errorlevel) \S+|\S* ?== ?\S*|\S+ (?:equ|neq|lss|leq|gtr|geq) \S+) |for .*? do )/i;
 
 /** Analyzes cmd text, statement by statement. */
 export function walkCmd(start: State, position: SyntaxPosition): Flow {
   const { home } = position.analysis.machine;
-  const moves = /\b(?:cd|chdir|pushd) /i.test(position.source);
+  const moves = /\b(?:cd|chdir|pushd)[ /\\.;=]/i.test(position.source);
   const variable = (name: string): string | undefined => {
     if (name === 'home' || name === 'userprofile') return home;
     if (name === 'pwd' || name === 'cd') return moves ? UNKNOWN : (start.cwds[0] ?? UNKNOWN);
@@ -44,9 +45,10 @@ function walkStatement(statement: Statement, state: State, position: SyntaxPosit
   const context: ProgramContext = { part, state, position, cwd: part.cwd, dialect: 'cmd' };
   for (const { operator, target } of statement.redirects) {
     const how = operator === '<' ? 'read' : operator.endsWith('>>') ? 'change' : 'overwrite';
-    for (const path of expand(target, context)) use(context, path, how, { redirect: true });
+    const [file = target] = /[;=]/.test(target.written) ? piecesOf(target) : [];
+    for (const path of expand(file, context)) use(context, path, how, { redirect: true });
   }
-  for (const token of commandOf(statement.tokens, part)) addWords(part, token.written, expand(token, context));
+  for (const token of wordsOf(commandOf(statement.tokens, part))) addWords(part, token.written, expand(token, context));
   const [name] = part.words;
   if (name === undefined) {
     part.needsNoPattern = true;
@@ -55,6 +57,9 @@ function walkStatement(statement: Statement, state: State, position: SyntaxPosit
   if (isComputed(name) || name.startsWith('[')) doubt(part, 'syntax', 'It is an expression, not a program.');
   // The items of a loop, as in `for %f in (.env)`.
   if (statement.nested) part.mentions.push({ words: [name], cwd: part.cwd });
+  // `for /f` runs what stands in single quotes or backticks.
+  const inner = statement.nested ? /^(['`])(.+)\1$/s.exec(statement.text)?.[2] : undefined;
+  if (inner) runScript(context, inner.replace(/\^(.)/g, '$1'), 'cmd');
   describe(part.words, context, 0);
   const moves = /^(?:cd|pushd|popd)$/.test(part.invocations[0]?.name ?? '');
   return moves ? changeFolder(part, part.files.at(-1)?.path, state, position.analysis) : either(state);
@@ -62,13 +67,6 @@ function walkStatement(statement: Statement, state: State, position: SyntaxPosit
 
 function commandOf(all: readonly Token[], part: Part): readonly Token[] {
   const tokens = all.filter(({ value }) => value !== ',');
-  const [first] = tokens;
-  if (!first) return tokens;
-  // `@` only hides the line.
-  if (first.written.startsWith('@')) {
-    const name = first.written.slice(1);
-    tokens[0] = { ...first, written: name, value: name };
-  }
   for (let rounds = 0; rounds < 8; rounds++) {
     const line = tokens
       .slice(0, 16)
@@ -83,6 +81,8 @@ function commandOf(all: readonly Token[], part: Part): readonly Token[] {
 }
 
 /** Commands match wildcards themselves here, so quotes do not stop a path from being one. */
-function expand({ value, quoted }: Token, context: ProgramContext): readonly string[] {
-  return value.startsWith('-') || (quoted && /\s/.test(value)) ? [value] : matchesOf(value, context);
+function expand({ value, quoted }: Piece, context: ProgramContext): readonly string[] {
+  // To a program, `<` and `>` are more often text, as in `rg "<div>"`.
+  const mayMatch = /[*?]/.test(value) || OWN_COMMAND.test(context.part.words[0] ?? '');
+  return !mayMatch || /^-|^\/\?$/.test(value) || (quoted && /\s/.test(value)) ? [value] : matchesOf(value, context);
 }

@@ -5,7 +5,12 @@ import { offerPatterns } from '../../../src/policy/patterns/offer';
 import { cases, command, type Settings, useWorkspace } from '../../support/workspace';
 
 describe('PowerShell, part by part', () => {
-  const { verdict, policy, context, folder } = useWorkspace(['conf/.env', 'conf/app.json', 'scripts/check.ps1']);
+  const { verdict, policy, context, folder } = useWorkspace([
+    'conf/.env',
+    'conf/app.json',
+    'scripts/check.ps1',
+    'conf/a.pem',
+  ]);
   const action = (text: string) => command(text, { shell: 'powershell' });
   const under = (settings: Settings) => (text: string) => verdict(action(text), settings);
   const PARSED = {
@@ -63,6 +68,11 @@ describe('PowerShell, part by part', () => {
     ask:syntax $a = $env:API_KEY; "key: $a"
     ask:syntax $env:API_KEY -match '.*' -and $true; $Matches
     ask Write-Host $earlier
+    ask:syntax @{ name = $env:API_KEY }.name
+    ask:syntax $a = 5 + $env:API_KEY
+    ask:syntax $ErrorActionPreference = $env:API_KEY
+    ask:syntax $OutputEncoding = $env:API_KEY
+    ask:syntax [Console]::OutputEncoding = $env:API_KEY
     ask:unresolved-path $p = '.env'; try { Get-Item x -ea Stop; $p = 'README.md' } catch {}; Get-Content $p
     ask:unresolved-path $p = 'README.md'; 1..2 | % { Get-Content $p } | % { $p = '.env' }
     ask:unresolved-path $p = 'README.md'; while ($true) { Get-Content $p; $p = '.env' }
@@ -119,12 +129,27 @@ describe('PowerShell, part by part', () => {
     deny '.env' | Remove-Item
     deny Rename-Item src\app.ts .env
     ask:denied-search gci conf -Force | Select-String KEY
+    ask:denied-search gci conf -Force -Filter .env? | gc
+    ask:denied-search gci conf -Force -Filter .env. | gc
+    ask:denied-search gci conf -Force -Filter '' | gc
+    ask:denied-search gci conf -Force -Filter ENV~1 | gc
+    ask:denied-search gci conf -Force -Filter env* | gc
+    ask:denied-search gci -Force -Filter *.loc | gc
+    ask:denied-search gci conf -Force -Recurse -Include '.e´nv' | gc
+    allow gci conf -Force -Filter *.js?? | gc
     ask Get-Item .env | Select-String KEY
     ask Select-String KEY -InputObject (Get-Item .env)
     ask:risky Remove-Item out -r
     ask:risky Set-Content Function:git 'npm publish'
     ask:risky Remove-Item HKCU:\Software\a
     ask:risky rg a \\example.com\share
+    ask:risky Test-Path \??\UNC\example.com\share
+    ask:risky Test-Path \\?\GLOBALROOT\Device\Mup\example.com\share
+    ask:risky Test-Path \\.\C:\..\UNC\example.com\share
+    ask:risky sc delete Spooler
+    allow sc out\a.txt text
+    ask:no-pattern expand README.md src\app.ts
+    deny expand README.md .env
     ask:syntax cd Env:; gci
     ask:outside-workspace sort.exe README.md /O ..\outside\a.txt
     ask:no-pattern .\npm.cmd test
@@ -167,6 +192,8 @@ describe('PowerShell, part by part', () => {
     deny:shutdown class A { [void] b() { Stop-Computer } }
     deny:shutdown @"⏎$(Stop-Computer)⏎"@
     deny:denied-command . git push
+    deny:denied-command git.exe. push
+    deny:passwd Set-LocalUser me -Password:$p
     deny:denied-command rd -Path:./pkg/ -rec
     deny:denied-command [Environment]::SetEnvironmentVariable('A', 'b', 'User')
     deny curl https://example.com -OutFile .env
@@ -177,6 +204,7 @@ describe('PowerShell, part by part', () => {
     ask:unresolved-path gci ~ -Recurse | Remove-Item -Force
     ask:unresolved-path $all = gci ~; $all | % Delete
     ask:unresolved-path Remove-Item -Recurse HKLM:\Software
+    ask:unresolved-path $all = @{ Path = 'C:\'; Recurse = $true }; Remove-Item @all
     ask:unparsed echo a>b
     ask:unparsed git st´atus
     ask:unparsed #requires -Modules Tools
@@ -185,6 +213,23 @@ describe('PowerShell, part by part', () => {
     allow gci out | Remove-Item
     allow gc README.md | ? { $_ -match 'shutdown' }
     allow function f($a) { $a }; f 1
+  `,
+  );
+
+  cases(
+    'findstr',
+    under({ commandMatching: 'parsed', allowedCommands: ['findstr'] }),
+    String.raw`
+    allow findstr /sin KEY src\*.ts
+    allow findstr /i /c:.env README.md
+    deny findstr /g:.env README.md
+    deny findstr /d:src,secrets KEY key.txt
+    deny findstr KEY .env?
+    deny findstr KEY 'conf\.en<'
+    ask:denied-search findstr /is KEY key.txt
+    ask:denied-search findstr -s KEY key.txt
+    ask:unresolved-path findstr /f:README.md KEY
+    ask:risky findstr KEY \\example.com\share\a
   `,
   );
 

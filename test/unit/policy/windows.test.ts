@@ -169,6 +169,27 @@ describe('Windows', () => {
       deny findstr /i key .env
       deny:rm-root rd /s/q C:\
       deny:rm-root del /f /s /q %USERPROFILE%\*
+      deny:rm-root rd/s/q C:\
+      deny:rm-root rd /s /q out;C:\
+      deny:rm-root rd "C:\"/s/q
+      deny:rm-root rd/s/q"C:\"
+      deny:rm-root if exist out rd/s/q=C:\
+      deny:rm-root call rd/s/q C:\
+      deny:path-deny cd src/a && del ..\..\.git\config
+      deny:path-deny type=.env
+      deny:path-deny del .env/q
+      deny:path-deny del .env?
+      deny:path-deny del env*
+      deny:path-deny echo x>.env;a
+      deny:path-deny cd src & cd.. & type.\.env
+      deny:path-deny copy README.md + .env all.txt
+      deny:path-deny sort .env
+      ask:protected-path ren .github\a hooks
+      deny:shutdown shutdown/r
+      deny:shutdown ;@@ shutdown /r
+      deny:shutdown for /f %i in ('echo a ^| shutdown /r') do echo %i
+      deny:denied-command terraform -chdir=src apply
+      allow type "a=.env.txt" src/app.ts
       deny:mkfs format D: /q
       deny:shutdown @shut^down /r
       deny:shutdown if exist a.txt (shutdown /r)
@@ -177,6 +198,7 @@ describe('Windows', () => {
       ask:unresolved-path rmdir /s %DIR%
       allow echo it's shutdown >nul
       allow echo done :)
+      allow findstr "<e>" README.md
       allow rmdir /s /q src
     `,
     );

@@ -1,12 +1,12 @@
 import { posix } from 'node:path';
 import type { FileAccess } from '../../part';
-import { addSearch } from '../../search/search';
 import { mention, risk, typeOf, use, WHY } from '../../table/effects';
 import type { Arguments } from '../../table/flags';
 import type { Inspect, Program, ProgramContext, Table } from '../../table/program';
 import { runsNothing } from '../../table/rows';
 import { remove, transfer } from '../files/writers';
-import { nameFilter, slashed, usePath } from './paths';
+import { findstr } from './findstr';
+import { slashed, usePath } from './paths';
 
 /** cmd's switches start with a slash, and may be joined as in `/s/q`. */
 const SWITCH = /^(?:\/-?[a-z?](?::[^/]*)?)+$/i;
@@ -34,6 +34,14 @@ function del(paths: string[], switches: string, context: ProgramContext): void {
   remove(paths, switches.includes('/s'), context);
 }
 
+/** `a + b` joins files. A wildcard has become all that it matches, so the target is the last path. */
+function copy(paths: string[], _: string, context: ProgramContext): void {
+  const hasTarget = paths.length > 1 && !paths.at(-2)?.endsWith('+') && !paths.at(-1)?.startsWith('+');
+  const sources = paths.slice(0, hasTarget ? -1 : undefined).flatMap((path) => path.match(/[^+]+/g) ?? []);
+  const target = hasTarget ? paths.at(-1) : '.';
+  for (const source of sources) transfer('copy', [source], target, context);
+}
+
 /** Their switches are whole words, and robocopy also takes them with a dash. */
 function copyTree({ words }: Arguments, context: ProgramContext): void {
   const isSwitch = (word: string): boolean =>
@@ -57,7 +65,7 @@ function copyTree({ words }: Arguments, context: ProgramContext): void {
   }
   if (has(/^\/job:/i)) risk(context, 'robocopy /job', WHY.ARGUMENTS_FROM_FILE);
   for (const word of switches) {
-    const [, appends, log] = /^\/(?:uni)?log(\+?):(.+)/i.exec(word) ?? [];
+    const [, appends, log] = /^\/(?:(?:uni)?log|save)(\+?):(.+)/i.exec(word) ?? [];
     if (log) use(context, log, appends ? 'change' : 'overwrite');
   }
 }
@@ -69,10 +77,15 @@ export const CMD: Table = {
   'dir cd|chdir pushd popd': onPaths('name'),
   'md|mkdir': onPaths('change'),
   'del|erase rd|rmdir': withSwitches(del, { neverSuggest: true }),
-  copy: withSwitches(([source = '', target = '.'], _, context) => transfer('copy', source.split('+'), target, context)),
-  'move ren|rename': withSwitches(([source = '', target = '.'], _, context) =>
-    transfer('move', [source], target, context),
+  copy: withSwitches(copy),
+  move: withSwitches((paths, _, context) =>
+    transfer('move', paths.slice(0, paths.length > 1 ? -1 : 1), paths.slice(1).at(-1) ?? '.', context),
   ),
+  'ren|rename': withSwitches((paths, _, context) => {
+    // A new name is in the item's own folder.
+    for (const source of paths.slice(0, -1))
+      transfer('move', [source], `${posix.dirname(slashed(source))}/${paths.at(-1) ?? ''}`, context, true);
+  }),
   mklink: withSwitches(([link, target = ''], _, context) => transfer('link', [target], link, context, true)),
   'call start': {
     runs: 'wrapper',
@@ -80,19 +93,17 @@ export const CMD: Table = {
     rewrite: ({ operands }) => operands.filter((word) => !/^(?:\/\w+)?$/.test(word)),
   },
   // These differ from the Unix programs of the same names.
-  'set date time sort': runsNothing,
+  'set date time': runsNothing,
   'rem ver cls': { readOnly: true, operands: 'text', style: 'none' },
 };
 
 /** Programs that come with Windows. */
 export const WINDOWS: Table = {
-  findstr: withSwitches((paths, switches, context) => {
-    const files = paths.slice(switches.includes('/c:') ? 0 : 1);
-    for (const path of files) use(context, path, 'read');
-    if (!switches.includes('/s')) return;
-    // It tries the last name of each path in every folder below the rest of that path.
-    const roots = new Set(files.map((path) => posix.dirname(slashed(path))));
-    addSearch(context, { roots: [...roots], followsLinks: true, filter: nameFilter(files, context) });
+  findstr: { style: 'none', operands: 'text', inspect: findstr },
+  // Unlike the Unix program, it unpacks its first file over its second.
+  expand: withSwitches((paths, _, context) => {
+    const files = paths.filter((path) => !path.startsWith('-'));
+    transfer('copy', files.slice(0, files.length > 1 ? -1 : 1), files.slice(1).at(-1), context);
   }),
   'xcopy robocopy': { style: 'none', operands: 'text', inspect: copyTree },
   // Unlike the Unix program, it takes the file to write after `/O`.

@@ -3,16 +3,17 @@ import { posix } from 'node:path';
 import { tooLarge } from '../../analysis-state';
 import { type FileAccess, type FileUse, nativePath } from '../../part';
 import type { NameFilter } from '../../search/search';
-import { wildcard } from '../../search/wildcards';
 import { risk, use, WHY } from '../../table/effects';
 import type { ProgramContext } from '../../table/program';
+import { windowsWildcard } from '../../windows/wildcards';
 import { isComputed, UNKNOWN } from '../../word';
 
 const FILE_SYSTEM = /^(?:[\w.]+\\)?filesystem::/i;
 const VARIABLES = /^(?:env|variable):|environment::|variable::/i;
 /** A drive such as `HKLM:` or `Function:`, or another provider. */
 const OTHER_DRIVE = /^[^:/\\.]{2,}:|^[^:]*::(?!\$)/;
-const SHARE = /^[\\/]{2}[^\\/.?]|^[\\/]{2}[.?][\\/]unc/i;
+/** Also a device's path, such as `\\?\GLOBALROOT\…`, which can lead to a share unless it stays on a drive. */
+const SHARE = /^(?:[\\/]{2}|[\\/]\?\?[\\/])(?!(?:[.?][\\/])?[a-z]:(?!.*\.\.))/i;
 
 export const slashed = (path: string): string => path.replaceAll('\\', '/');
 
@@ -22,14 +23,20 @@ export function expandHome(word: string, { dialect, position }: ProgramContext):
 
 /** The files that a path with wildcards matches now, or else the path itself. */
 export function matchesOf(path: string, { part, position, dialect, cwd }: ProgramContext): readonly string[] {
-  if (!(dialect === 'cmd' ? /[*?]/ : /[*?[]/).test(path) || isComputed(path) || SHARE.test(path)) return [path];
+  if (!(dialect === 'cmd' ? /[*?<>]/ : /[*?[]/).test(path) || isComputed(path) || SHARE.test(path)) return [path];
   const { machine } = position.analysis;
   const pattern = slashed(nativePath(path, dialect, machine));
   part.globs.push(pattern);
   // These shells ignore case on every system.
   const anyCase = (name: string): string =>
     /^[^[]*[*?][^[]*$/.test(name) ? name.replace(/[a-z]/gi, (c) => `[${c.toLowerCase()}${c.toUpperCase()}]`) : name;
-  const found = machine.glob(machine.windows ? pattern : pattern.split('/').map(anyCase).join('/'), cwd, true);
+  const glob = (text: string): readonly string[] | undefined =>
+    machine.glob(machine.windows ? text : text.split('/').map(anyCase).join('/'), cwd, true);
+  const last = pattern.slice(pattern.lastIndexOf('/') + 1);
+  const test = dialect === 'cmd' && /[*?<>]/.test(last) ? windowsWildcard(last) : undefined;
+  const found = test
+    ? glob(`${pattern.slice(0, -last.length)}*`)?.filter((file) => test(posix.basename(file)))
+    : glob(pattern);
   if (!found) tooLarge(part);
   return found?.length ? [...found, ...(path.includes('[') ? [path] : [])] : [path];
 }
@@ -64,7 +71,8 @@ export function usePath(context: ProgramContext, path: string, how: FileAccess, 
 export function nameFilter(patterns: readonly string[], { part }: ProgramContext): NameFilter | undefined {
   if (patterns.length === 0 || patterns.some(isComputed)) return undefined;
   const tests = [...patterns, ...part.globs]
-    .map((pattern) => posix.basename(slashed(pattern)).replace(/\.\*$/, '*'))
-    .map((pattern) => wildcard(pattern, { ignoreCase: true }));
-  return ({ name, isFolder }) => (isFolder || tests.some((test) => test?.(name) ?? true) ? undefined : false);
+    .map((pattern) => posix.basename(slashed(pattern)))
+    // In `-Include`, a backtick is an escape.
+    .flatMap((name) => [...new Set([name, name.replace(/`(.)/g, '$1')])].map(windowsWildcard));
+  return ({ name, isFolder }) => (isFolder || tests.some((test) => test(name)) ? undefined : false);
 }

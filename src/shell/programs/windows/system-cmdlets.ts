@@ -72,7 +72,7 @@ export const SYSTEM_CMDLETS: Table = {
   'stop-computer restart-computer': dangerous({ shutdown: true }),
   'disable-netadapter': dangerous({ 'interface-down': true }),
   'set-netfirewallprofile': dangerous({ 'firewall-flush': / -enabled[ :]\$?(?:false|0) / }),
-  'set-localuser': dangerous({ passwd: / -password / }),
+  'set-localuser': dangerous({ passwd: / -password[ :]/ }),
   'clear-history clhy': dangerous({ 'history-clear': true }),
   'set-item': { secrets: { flags: '-Value -value' } },
   'convertto-securestring': { secrets: { operands: 0 } },
