@@ -1,7 +1,7 @@
 // A window without the editor: the real launcher, hook, bridge and runtime, in a scratch home folder.
 import { spawn, type ChildProcess } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
-import { mkdirSync, mkdtempSync, realpathSync, rmSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, realpathSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -18,7 +18,7 @@ import type { ActionRecord } from '../../src/gate/record';
 import { createRuntime, type Runtime } from '../../src/runtime/runtime';
 import type { PanelMessage } from '../../src/views/messages';
 import type { PanelState } from '../../src/views/panel';
-import { until } from '../rig/wait';
+import { eventually, until } from '../rig/wait';
 import { TestHost } from './host';
 import { homeAt, WINDOWS, WINE } from './platform';
 
@@ -132,10 +132,8 @@ export class Scratch {
     for (const window of this.windows) window.close();
     // A write that is under way would make its folder again.
     await Promise.all([...this.windows].map(({ runtime }) => runtime.policies.consentStore.saved()));
-    const options = { recursive: true, force: true, maxRetries: 5 };
-    // On Windows a read that is under way holds its file, and can only end if this process does not block.
-    if (WINDOWS) await rm(this.root, { ...options, maxRetries: 10 });
-    else rmSync(this.root, options);
+    // Other work that is under way can still add a file, or on Windows hold one.
+    await eventually(() => rm(this.root, { recursive: true, force: true }));
   }
 }
 

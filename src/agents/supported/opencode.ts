@@ -33,6 +33,16 @@ const grep = tool({ path: maybeText, include: maybeText }, ({ path, include }, c
   });
 });
 
+const replaces = replacesText('filePath', 'oldString', 'newString', { all: 'replaceAll' });
+
+/** With `replaceAll`, OpenCode expands JavaScript's `$&` and the like, and would write other text than the card shows. */
+const edit: Tool = (input, context) => {
+  const { replaceAll, newString } = objectAt(input);
+  if (replaceAll === true && typeof newString === 'string' && /\$[$&`']/.test(newString))
+    throw new Error('"replaceAll" would expand a "$" in "newString", so change each place by itself');
+  return replaces(input, context);
+};
+
 const tools: Record<string, Tool> = {
   ...alike(readsFile('filePath'), 'read', 'lsp'),
   // The plugin's name for a file that comes with a child's task.
@@ -41,7 +51,7 @@ const tools: Record<string, Tool> = {
   glob: tool({ path: maybeText, pattern: text }, (input, context) => lists(input.path, input.pattern, context)),
 
   write: writesFile('filePath', 'content'),
-  edit: replacesText('filePath', 'oldString', 'newString', { all: 'replaceAll' }),
+  edit,
   apply_patch: appliesPatch('patchText'),
 
   bash: runsIn('bash'),

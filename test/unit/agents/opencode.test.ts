@@ -27,6 +27,13 @@ describe("OpenCode's calls", () => {
       assert.equal((await actionOf('bash', { command: 'dir' }, { shell })).shell, judged);
   });
 
+  it('are refused where replaceAll would write other text than it says', async () => {
+    const input = { filePath: 'a.sh', oldString: 'pid', newString: '$$' };
+    assert.equal((await actionOf('edit', input)).kind, 'replace');
+    assert.equal((await actionOf('edit', { ...input, newString: '$pid', replaceAll: true })).kind, 'replace');
+    assert.equal((await actionOf('edit', { ...input, replaceAll: true })).kind, 'other');
+  });
+
   it('have no home folder in a tilde', async () => {
     assert.equal((await actionOf('bash', { command: 'ls', workdir: '~/a' })).cwd, resolve('/work/~/a'));
   });
