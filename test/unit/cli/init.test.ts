@@ -50,11 +50,11 @@ describe('countersign init', () => {
     assert.deepEqual(waiting(), ['Run “make deploy” without asking']);
   });
 
-  it("leaves no consent to give for a tool's permission that it wrote", async () => {
+  it("leaves no consent to give for a tool's permission that it wrote, and lifts no denial", async () => {
     h.host.setFolderSettings({ toolPermissions: { network: 'deny' } });
-    claude({ ask: ['WebSearch'] });
+    claude({ ask: ['WebSearch'], allow: ['mcp__db__query'] });
     await cli.run('init --start careful --yes');
-    assert.deepEqual(saved('toolPermissions'), { network: 'deny', WebSearch: 'ask' });
+    assert.deepEqual(saved('toolPermissions'), { network: 'deny', mcp__db__query: 'allow' });
     assert.deepEqual(waiting(), []);
   });
 

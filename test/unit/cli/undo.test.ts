@@ -166,6 +166,8 @@ describe('countersign undo', () => {
     h.git('worktree', 'add', '-q', 'nested');
     const actIn = async (folder: string) => {
       await h.open({ settings, folders: [h.path(folder)] });
+      // The session follows from window to window, so only a prompt ends its run.
+      await h.prompt(`Work in ${folder}`);
       return writes({ [`${folder}/new.txt`]: 'new\n' });
     };
     const inTree = await actIn('../tree');
