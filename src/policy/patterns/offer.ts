@@ -4,6 +4,7 @@ import type { Action } from '../action';
 import type { Context } from '../context';
 import { decide } from '../decide';
 import { modeOf } from '../mode';
+import { below } from '../paths/path';
 import type { Layer, Policy } from '../policy';
 import type { Verdict } from '../verdict';
 import { patternOf } from './pattern';
@@ -41,11 +42,13 @@ function withoutEdit(words: Words): Words {
 }
 
 /** With paths from the workspace folder, so that a pattern also holds in a worktree and on another machine. */
-function portable(words: Words, folder: string | undefined): Words {
-  const start = `${folder}/`;
+function portable(words: Words, folder: string | undefined, { platform }: Context): Words {
+  if (folder === undefined) return words;
+  const windows = platform === 'win32';
+  const slashed = (path: string): string => (windows ? path.replaceAll('\\', '/') : path);
   return words.map((word, at) => {
-    if (folder === undefined || !word.startsWith(start) || word === start) return word;
-    return (at === 0 ? './' : '') + word.slice(start.length);
+    const rest = below(slashed(folder), slashed(word), windows);
+    return rest ? (at === 0 ? './' : '') + rest : word;
   });
 }
 
@@ -84,7 +87,7 @@ export function offerPatterns(
   // Where edits need no card, a pattern for any edit by `sed` adds little to what an agent may do.
   const editsFreely = modeOf(policy, context) === 'autoEdits';
   const narrow = [
-    patternsBy((words) => narrowest(portable(editsFreely ? withoutEdit(words) : words, folder))),
+    patternsBy((words) => narrowest(portable(editsFreely ? withoutEdit(words) : words, folder, context))),
     patternsBy(narrowest),
     /[\r\n$]|\*$/.test(written) ? [] : [written],
   ].find(covers);
@@ -96,9 +99,10 @@ export function offerPatterns(
       const stem = stemOf(spell(words), isInProject);
       return stem ? patternOf(stem) : narrowest(words);
     });
-  const broad = [stems((words) => portable(withoutNeutralOptions(words), folder)), stems((words) => words)].find(
-    covers,
-  );
+  const broad = [
+    stems((words) => portable(withoutNeutralOptions(words), folder, context)),
+    stems((words) => words),
+  ].find(covers);
   const isBroader = String(broad) !== String(narrow) && String(broad) !== String(patternsBy(narrowest));
   return [narrow, isBroader ? broad : undefined].filter((patterns) => patterns !== undefined);
 }
