@@ -2,6 +2,7 @@
 import assert from 'node:assert/strict';
 import { evaluate } from '../../../src/policy/evaluate';
 import { offerPatterns } from '../../../src/policy/patterns/offer';
+import { slashed } from '../../support/platform';
 import { cases, command, type Settings, useWorkspace } from '../../support/workspace';
 
 describe('PowerShell, part by part', () => {
@@ -277,7 +278,9 @@ describe('PowerShell, part by part', () => {
       context,
     );
     assert.deepEqual(
-      effects?.parts.flatMap(({ writes }) => writes.map(({ how, path }) => `${how} ${path?.slice(folder.length)}`)),
+      effects?.parts.flatMap(({ writes }) =>
+        writes.map(({ how, path }) => `${how} ${path && slashed(path.slice(folder.length))}`),
+      ),
       ['remove /out/a.txt', 'remove /src/app.ts', 'overwrite /src/b.ts', 'overwrite /README.md'],
     );
   });

@@ -5,6 +5,7 @@ import path from 'node:path';
 import type { FileSystem } from '../../../src/policy/context';
 import { disk } from '../../../src/policy/paths/disk';
 import { writeFiles } from '../../rig/files';
+import { slashed } from '../../support/platform';
 import { cases, command, useWorkspace } from '../../support/workspace';
 
 const AUTO = { approvalMode: 'autoAll' };
@@ -239,7 +240,8 @@ describe('searches', () => {
   describe('bounds', () => {
     /** A disk where out/NAME holds this many folders of 1,000 files, and the last of them a .env. */
     function large(name: string, folders: number, last = '.env'): { files: FileSystem } {
-      const entries: FileSystem['entries'] = (at) => {
+      const entries: FileSystem['entries'] = (native) => {
+        const at = slashed(native);
         const depth = at.split('/out')[1]?.split('/').length;
         if (depth === 1) return [{ name, type: 'folder' }];
         if (depth === 2) return Array.from({ length: folders }, (_, at) => ({ name: `${100 + at}`, type: 'folder' }));
