@@ -35,6 +35,10 @@ export function withFile<T>(file: string, done: 'read' | 'written' | 'removed', 
 /** Returns the topmost folder that it created. Node's `recursive` option would report a read-only disk as ENOENT. */
 export function makeFolder(folder: string, mode?: number): string | undefined {
   const missing = selfAndParents(folder).filter((each) => !fs.existsSync(each));
+  // Windows would report a file in a folder's place as ENOENT.
+  const nearest = selfAndParents(folder)[missing.length];
+  if (process.platform === 'win32' && nearest !== undefined && fs.statSync(nearest).isFile())
+    throw Object.assign(new Error(`${nearest} is a file, not a folder`), { code: 'ENOTDIR' });
   for (const each of missing.toReversed()) {
     try {
       fs.mkdirSync(each, { mode });

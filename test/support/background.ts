@@ -15,7 +15,7 @@ const claimants = new Map<string, Set<number>>();
 function runningClaimants(state: string): number[] {
   const seen = getOrSet(claimants, state, () => new Set());
   const pid = newestClaim(state)?.pid;
-  if (pid !== undefined) seen.add(pid);
+  if (pid !== undefined && pid !== process.pid) seen.add(pid);
   // Windows soon gives the id to another process.
   for (const each of seen) if (!isRunning(each)) seen.delete(each);
   return [...seen];

@@ -39,7 +39,7 @@ const ON_WINDOWS: Skipped[] = [
   {
     reason: "it tests the launcher for sh, which is not Windows' own",
     tests: {
-      'bridge/faults': /through the shortcut|payload that never ends|endless payload|hook does (killed|left behind)/,
+      'bridge/faults': /payload that never ends|endless payload|process killed|left behind/,
       'bridge/shortcut': true,
     },
   },

@@ -12,6 +12,7 @@ import { MAX_PAYLOAD_BYTES } from '../../../src/bridge/wire';
 import { hookCommand } from '../../../src/connect/hook-command';
 import { launcherFile, writeLauncher } from '../../../src/connect/launcher';
 import { until } from '../../rig/wait';
+import { WINDOWS } from '../../support/platform';
 import { assertRefused, decisionOf, SILENT } from '../../support/replies';
 import { INSTALLATION, Scratch, type TestWindow, type WindowOptions } from '../../support/window';
 
@@ -27,7 +28,7 @@ function withoutShortcut({ root }: Scratch): typeof INSTALLATION {
 
 const noCard = (window: TestWindow) => until('the card to go', () => window.gate.cards().length === 0);
 
-const HAS_PERL = existsSync('/usr/bin/perl');
+const HAS_PERL = !WINDOWS && existsSync('/usr/bin/perl');
 
 for (const path of ['with the hook alone', ...(HAS_PERL ? ['through the shortcut'] : [])])
   describe(`faults, ${path}`, function () {
