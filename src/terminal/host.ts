@@ -67,9 +67,13 @@ export function terminalHost({ folder, installation, home = homedir(), ...given 
       new Promise((resolve) => {
         if (!file) throw new Error("That is in your editor's user settings. Change it there.");
         if (key === HOME) makeFolder(state, 0o700);
-        resolve(rewriteOnDisk(file.path, rewrite));
+        rewriteOnDisk(file.path, rewrite);
+        resolve();
       }),
-    show: ({ written: { file } }) => Promise.resolve(inform(`See ${file ? shortPath(file.path) : 'your editor'}.`)),
+    show({ written: { file } }) {
+      inform(`See ${file ? shortPath(file.path) : 'your editor'}.`);
+      return Promise.resolve();
+    },
     manageTrust: () => Promise.resolve(),
   };
   const isWindow = windowId !== undefined && !unattended;

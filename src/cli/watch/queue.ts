@@ -35,7 +35,8 @@ export class Queue {
     ];
     const waiting = new Set(this.items.map(({ id }) => id));
     for (const id of this.drafts.keys()) if (!waiting.has(id)) this.drafts.delete(id);
-    if (!waiting.has(this.chosen ?? '') || (wasCalm && this.holdsUpAgent)) this.chosen = undefined;
+    const isFirstForAgent = wasCalm && cards.length + pauses.length > 0;
+    if (!waiting.has(this.chosen ?? '') || isFirstForAgent) this.chosen = undefined;
     return this.items.some(({ id, consent }) => !consent && !known.has(id));
   }
 

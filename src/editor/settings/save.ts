@@ -19,7 +19,10 @@ export function currentText(path: string): string {
 
 export async function rewriteFile(path: string, rewrite: SettingsRewrite): Promise<void> {
   const document = unsavedDocument(path);
-  if (!document) return rewriteOnDisk(path, rewrite);
+  if (!document) {
+    rewriteOnDisk(path, rewrite);
+    return;
+  }
   const edit = new vscode.WorkspaceEdit();
   edit.replace(document.uri, new vscode.Range(0, 0, document.lineCount, 0), rewrite(path, document.getText()));
   const saved = (await vscode.workspace.applyEdit(edit)) && (await document.save());
