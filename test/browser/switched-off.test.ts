@@ -86,8 +86,11 @@ describe('settings that would loosen the gate unseen', () => {
     await problem().click();
     await cursorIsAt(window, /disableAllHooks/);
     await window.execute('workbench.action.focusActiveEditorGroup');
-    await window.execute('editor.action.quickFix');
-    await window.page.locator('.action-widget').getByText('Turn Hooks Back On').waitFor();
+    // The editor drops the request if the file's problems change meanwhile, as when its JSON support starts.
+    await eventually(async () => {
+      await window.execute('editor.action.quickFix');
+      await window.page.locator('.action-widget').getByText('Turn Hooks Back On').waitFor({ timeout: 5000 });
+    });
     await window.screenshot('switched-off/quick-fix');
     await window.page.keyboard.press('Enter');
     await allClear();

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, utimesSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { parse } from 'jsonc-parser';
@@ -102,8 +102,14 @@ export class Window {
     const [policies, log] = ['policies', 'log'].map((name) => join(this.home, '.countersign', name));
     const stored = () => (existsSync(policies) ? readdirSync(policies) : []).filter((name) => !/^user\./.test(name));
     assert.ok(!stored().some((name) => name.endsWith('.lock')), 'A write is under way, and would put its file back.');
-    for (const folder of [policies, log]) rmSync(folder, { recursive: true, force: true });
-    assert.deepEqual([await this.card().allTextContents(), stored()], [[], []]);
+    // The folder stays: without it a write fails, and the window then keeps those values in memory.
+    const files = existsSync(policies) ? readdirSync(policies).filter((name) => name.endsWith('.json')) : [];
+    for (const path of [log, ...files.map((name) => join(policies, name))])
+      rmSync(path, { recursive: true, force: true });
+    const cards = await this.card().allTextContents();
+    // A file that came and went between two of the window's polls goes unnoticed, so it is made to look again.
+    if (cards.length > 0) utimesSync(this.path('.vscode/settings.json'), new Date(), new Date());
+    assert.deepEqual([cards, stored()], [[], []]);
   }
 
   path(name: string): string {
