@@ -131,8 +131,10 @@ withPerl('the shortcut', function () {
     const { folder, home } = machine.scratch;
     const watch = await openWindow({ folder, home, installation: INSTALLATION.extension });
     try {
-      machine.scratch.hook(machine.scratch.bash('cargo build'));
-      await until('a card', () => watch.runtime.gate.cards()[0]);
+      const reply = machine.bash('cargo build');
+      const { id, revision } = await until('a card', () => watch.runtime.gate.cards()[0]);
+      watch.runtime.gate.answer(id, revision, { decision: 'deny' });
+      assert.equal((await reply).decision, 'deny');
     } finally {
       watch.close();
     }
