@@ -84,8 +84,8 @@ async function day(bin: string): Promise<void> {
   await agent.shows('git push origin next', 'Do you want to proceed?');
   keep('agent prompt', agent.screen);
   assert.ok(existsSync(path('later.txt')));
-  agent.type(KEYS.enter);
-  assert.match(await until('the push', () => told[3]), /src refspec next does not match/);
+  // The prompt takes no key in its first moment.
+  assert.match(await until('the push', () => told[3] ?? agent.type(KEYS.enter)), /src refspec next does not match/);
 
   const [, id] = /(\w{8}) .*node tidy\.js/.exec(await run('undo --list'))!;
   await run(`undo ${id}`, 'Restore');
