@@ -24,8 +24,8 @@ interface Start {
   readonly command: string[];
   readonly input: string;
   readonly prints: RegExp;
-  /** The payload that reports its end. */
-  readonly after?: string;
+  /** The hook that reports its end. */
+  readonly after?: Pick<Start, 'command' | 'input'>;
 }
 
 const median = (values: number[]) => values.toSorted((a, b) => a - b)[values.length >> 1];
@@ -49,7 +49,7 @@ function time({
     (times[name] ??= []).push(performance.now() - start);
     assert.ok(status === 0 && prints.test(stdout), `${name} ended with ${status} and printed: ${stdout}`);
     if (after) {
-      spawnSync(command[0], command.slice(1), { env, input: after });
+      assert.equal(spawnSync(after.command[0], after.command.slice(1), { env, input: after.input }).status, 0);
       (times[`${name}, before and after`] ??= []).push(performance.now() - start);
     }
     Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, PAUSE_MS);
@@ -62,27 +62,28 @@ function bash(cwd: string, session_id: string, command: string, hook_event_name 
 }
 
 async function oneCall(window: Window, runtime: string, whose: string): Promise<void> {
-  const command = ['/bin/sh', '-c', hookCommand('sh', 'claude', 'PreToolUse')];
-  const allowed = (text: string, through = command): Start => ({
-    command: through,
+  const inShell = (...words: string[]) => ['/bin/sh', '-c', 'exec "$@"', 'sh', ...words];
+  const entry = (event: string) => ['/bin/sh', '-c', hookCommand('sh', 'claude', event)];
+  const nodeAlone = (event: string) => inShell(runtime, join(CHECKOUT, 'dist/hook.js'), 'claude', event);
+  const allowed = (text: string, through = entry): Start => ({
+    command: through('PreToolUse'),
     input: JSON.stringify(bash(window.folder, 'one', text)),
     prints: /"permissionDecision":"allow"/,
-    after: JSON.stringify(bash(window.folder, 'one', text, 'PostToolUse')),
+    after: { command: through('PostToolUse'), input: JSON.stringify(bash(window.folder, 'one', text, 'PostToolUse')) },
   });
-  const inShell = (...words: string[]) => ['/bin/sh', '-c', 'exec "$@"', 'sh', ...words];
   const peer = join(CACHE, PEERS_FOLDER, 'node_modules/cc-safety-net/dist/bin/cc-safety-net.js');
   const starts: Record<string, Start> = {
     'node -e 0': { command: [runtime, '-e', '0'], input: '', prints: /^$/ },
     'allowed call': allowed('git status'),
     'with a snapshot': allowed('npm test'),
-    'with no Perl': allowed('git status', inShell(runtime, join(CHECKOUT, 'dist/hook.js'), 'claude', 'PreToolUse')),
+    'with no Perl': allowed('git status', nodeAlone),
     'cc-safety-net 2.4.5': {
       command: inShell(runtime, peer, 'hook', '--coding-cli'),
       input: JSON.stringify(bash(window.folder, 'one', 'git status')),
       prints: /^$/,
     },
     'no window, denied by a limit': {
-      command,
+      command: entry('PreToolUse'),
       input: JSON.stringify(bash(window.home, 'other', 'cat .env')),
       prints: /"permissionDecision":"deny".*is a denied path.*This is a limit/,
     },

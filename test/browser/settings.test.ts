@@ -43,6 +43,8 @@ describe('working with settings', () => {
     await meanwhile();
     await window.answer('touch same', button);
     assert.equal((await reply).permissionDecision, 'allow');
+    // The call does not wait for the save.
+    await window.panel.getByRole('button', { name: 'Remove touch same' }).waitFor();
     assert.equal((await agent.bash('touch same again')).permissionDecision, 'allow');
   }
 
