@@ -41,15 +41,6 @@ export abstract class ExpressionParser extends Scanner {
     return operators.length === 0 ? first : { type: 'operation', pos, end: this.at, operators, operands };
   }
 
-  /** Takes it if it comes next on this line. */
-  protected takeNext(wanted: RegExp | string): string {
-    const start = this.at;
-    this.skip();
-    const text = this.take(wanted);
-    if (!text) this.at = start;
-    return text;
-  }
-
   /** One item, or several with commas between them. */
   protected listOf(item: () => Expression): Expression {
     const first = item();

@@ -92,10 +92,19 @@ export abstract class Scanner {
     while (this.take(/[\r\n]+/y));
   }
 
+  /** Takes it if it comes next on this line. */
+  protected takeNext(wanted: RegExp | string): string {
+    return this.takeAfter(() => this.skip(), wanted);
+  }
+
   /** Takes it if it comes next, on this line or a later one. */
   protected takeLater(wanted: RegExp | string): string {
+    return this.takeAfter(() => this.skipLines(), wanted);
+  }
+
+  private takeAfter(skip: () => void, wanted: RegExp | string): string {
     const start = this.at;
-    this.skipLines();
+    skip();
     const text = this.take(wanted);
     if (!text) this.at = start;
     return text;
