@@ -103,6 +103,8 @@ describe('countersign watch', function () {
     await terminal.shows('Create a.txt', '1 + row 1', /↓ \d+ more lines/);
     assert.equal(terminal.bells, 1);
     terminal.resize(50, 16);
+    // A key can overtake the signal of a resize.
+    await terminal.shows(/^ ─ ↓ 96 more lines ─{30}$/m);
     terminal.type(KEYS.end);
     await press(terminal, 'y', '100 + row 100', /^ ─ ↑ 96 lines above ─{29}$/m, 'y Allow');
     assert.equal((await reply).permissionDecision, 'allow');
