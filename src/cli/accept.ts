@@ -3,10 +3,11 @@ import type { Runtime } from '../runtime/runtime';
 import { answerChanges, openConsents, type OpenConsent } from '../runtime/settings/consents';
 import { SECTION } from '../settings/schema/declarations';
 import { estimateText, SENTENCES } from '../views/wording';
-import { parseOptions, throwIfBroken } from './options';
+import { parseOptions } from './options';
 import { escapedJson, print, warn } from './output';
 import { askOne, hasTerminal } from './prompt';
 import { currentProject, withRuntime } from './runtime';
+import { throwIfBroken } from './settings';
 import { say, sayList } from './text';
 
 export const usage = `countersign accept [--yes [--again]] [--json]
@@ -20,7 +21,7 @@ The editor shares the answers.
   --json   print the changes as one JSON object; it accepts only with --yes
 
 Exit status: 0 if accepted or nothing waits, 1 if declined or partly failed,
-2 for a wrong call, a broken settings file, or no terminal and no --yes.`;
+2 for wrong usage, a broken settings file, or no terminal and no --yes.`;
 
 const OPTIONS = { yes: { type: 'boolean' }, again: { type: 'boolean' }, json: { type: 'boolean' } } as const;
 

@@ -15,7 +15,7 @@ import { HOME_NAME } from '../settings/layers/resolve';
 import { homeSource, preferenceWithoutWindow } from '../settings/layers/unopened';
 import type { Preference } from '../settings/schema/preferences';
 import { namedAgents } from './agents';
-import { writeManaged } from './connect-managed';
+import { writeManaged } from './connect/managed';
 import { installationFolder } from './installation';
 import { parseOptions } from './options';
 import { print, warn } from './output';
@@ -23,13 +23,12 @@ import { confirm, declined, needTerminal } from './prompt';
 import { withRuntime } from './runtime';
 import { say, sayList, wrapped } from './text';
 
-const SYNOPSIS = `countersign connect [${AGENT_IDS.join(' | ')}]... [OPTIONS]`;
-
-export const usage = `${SYNOPSIS}
+export const usage = `countersign connect [AGENT]... [OPTIONS]
 
 Adds Countersign's hook to the settings of the named agents, or of all that are
 installed. It names the files and asks first. Run it again to repair a hook.
 
+  AGENT                    ${AGENT_IDS.join(', ')}
   --yes                    connect without asking
   --without-window policy  with no editor or "countersign watch" open, apply the
                            whole policy, with the log, snapshots and the sandbox
@@ -38,7 +37,7 @@ installed. It names the files and asks first. Run it again to repair a hook.
                            files for agents' managed settings under a new folder
 
 Exit status: 0 if connected, 1 if declined, no agent is found or a file has a
-problem, 2 for a wrong call, or no terminal and no --yes.`;
+problem, 2 for wrong usage, or no terminal and no --yes.`;
 
 const OPTIONS = {
   yes: { type: 'boolean' },
@@ -69,11 +68,12 @@ function connectAll(agents: readonly AgentId[], machine: Machine): AgentId[] {
 }
 
 /** Undefined if the stored settings cannot be read, which `countersign status` explains. */
-const inForce = (): WithoutWindow | undefined => attempt(() => preferenceWithoutWindow('withoutWindow', stateFolder()));
-const written = (): unknown => homeSource(stateFolder()).written.raw.withoutWindow;
+const withoutWindowInForce = (): WithoutWindow | undefined =>
+  attempt(() => preferenceWithoutWindow('withoutWindow', stateFolder()));
+const withoutWindowInFile = (): unknown => homeSource(stateFolder()).written.raw.withoutWindow;
 
 async function offerPolicy(): Promise<WithoutWindow | undefined> {
-  if (inForce() === 'policy' || written() === 'policy') return undefined;
+  if (withoutWindowInForce() === 'policy' || withoutWindowInFile() === 'policy') return undefined;
   print('');
   say(
     "With no editor or watch open, only the limits apply. The whole policy adds the log, Undo and the sandbox, and sends what needs a card to the agent's prompt.",
@@ -87,9 +87,9 @@ function saveWithoutWindow(value: WithoutWindow): void {
 }
 
 function withoutWindowAdvice(): string[] {
-  if (inForce() !== 'limits') return [];
+  if (withoutWindowInForce() !== 'limits') return [];
   return [
-    written() === 'policy'
+    withoutWindowInFile() === 'policy'
       ? 'Your editor\'s user settings set countersign.withoutWindow to "limits", which wins. Remove it there to have the whole policy with no window open.'
       : 'With no window open, only the limits apply. For the whole policy, run "countersign connect --without-window policy".',
   ];
@@ -103,7 +103,7 @@ function packageAdvice(): string {
 
 export async function run(args: string[]): Promise<number> {
   const { values, positionals } = parseOptions({ args, options: OPTIONS, allowPositionals: true });
-  const named = namedAgents(positionals, SYNOPSIS);
+  const named = namedAgents(positionals);
   const given = values['without-window'];
   if (given !== undefined && given !== 'policy' && given !== 'limits')
     throw new Error(`--without-window takes "policy" or "limits", but got "${given}".`);

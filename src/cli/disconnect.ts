@@ -5,18 +5,17 @@ import { disconnect } from '../connect/connect';
 import { namedAgents } from './agents';
 import { print, warn } from './output';
 
-const SYNOPSIS = `countersign disconnect [${AGENT_IDS.join(' | ')}]...`;
-
-export const usage = `${SYNOPSIS}
+export const usage = `countersign disconnect [AGENT]...
 
 Removes Countersign's hooks from the settings of the named agents, or of all.
 It does not ask. Your settings, the log and the snapshots stay.
 
-Exit status: 0 if done, 1 if a file could not be changed, 2 for a wrong call.`;
+  AGENT  ${AGENT_IDS.join(', ')}
 
-/** Removes the hook entries of the named agents, or of all, without the editor. */
+Exit status: 0 if done, 1 if a file could not be changed, 2 for wrong usage.`;
+
 export function run(args: string[]): number {
-  const agents = namedAgents(args, SYNOPSIS);
+  const agents = namedAgents(args);
   const { removed, problems } = disconnect(thisMachine(), agents.length > 0 ? agents : AGENT_IDS);
   for (const file of removed) print(`Removed Countersign's hooks from ${escapeControls(file)}`);
   for (const problem of problems) warn(problem);

@@ -18,10 +18,11 @@ import { autoApproveOnDisk } from '../settings/setup/import/auto-approve';
 import type { ProposedValues } from '../settings/setup/proposal';
 import { START_IDS, type StartId, type StartingPoint } from '../settings/setup/starting-points';
 import { choose, chooseOne, optionRows } from './choose';
-import { parseOptions, throwIfBroken } from './options';
+import { parseOptions } from './options';
 import { print } from './output';
 import { askOne, declined, hasTerminal } from './prompt';
 import { currentProject, withRuntime } from './runtime';
+import { throwIfBroken } from './settings';
 import { printDiff, say, sayList } from './text';
 
 export const usage = `countersign init [--user] [--start NAME] [--yes]
@@ -36,7 +37,7 @@ you can choose what to include. What it saves is in force at once.
   --yes         save without asking (default: the recommended one)
 
 Exit status: 0 if saved or nothing is new, 1 if declined or partly failed,
-2 for a wrong call, a broken settings file, or no terminal and no --yes.`;
+2 for wrong usage, a broken settings file, or no terminal and no --yes.`;
 
 const OPTIONS = { user: { type: 'boolean' }, start: { type: 'string' }, yes: { type: 'boolean' } } as const;
 

@@ -9,27 +9,30 @@ import { periodOf } from './log/period';
 import { findSession } from './log/sessions';
 import { parseOptions } from './options';
 import { aligned, escapedJson, localTime, printInTurn, warn, widthsWith } from './output';
+import { wrapped } from './text';
 
 const TABLE_ROWS = 50;
 const HEADING = ['TIME', 'AGENT', 'DECISION', 'BY', 'RULE', 'KIND', 'ACTION'];
 const DECISIONS = Object.keys(DECISION_FILTERS) as DecisionFilter[];
 
-export const usage = `countersign log [--search WORDS] [--agent NAME] [--decision D] [--kind KIND]
-                       [--since WHEN] [--until WHEN] [--session ID] [--limit N] [--json | --summary]
+export const usage = `countersign log [OPTIONS]
 
-Prints the decision log, the newest entry last. "confined" marks a command that was allowed and ran in the sandbox.
+Prints the decision log, the newest entry last. "confined" marks a command that
+was allowed and ran in the sandbox.
 
   --search WORDS  entries that hold all these words
   --agent NAME    one agent, such as "Claude Code"
-  --decision D    allow or deny; ask for those that had a card; automatic for those that the policy allowed
-  --kind KIND     ${KINDS.join(', ')}
-  --since WHEN    from a day (2026-01-05), a time ("2026-01-05 14:30") or so long ago (30m, 2h, 7d)
+  --decision D    allow or deny; ask for those that had a card; automatic for
+                  those that the policy allowed
+${wrapped(KINDS.join(', '), '  --kind KIND     ')}
+  --since WHEN    from a day (2026-01-05), a time ("2026-01-05 14:30") or so
+                  long ago (30m, 2h, 7d)
   --until WHEN    up to and including that day or time
   --session ID    one session, by its ID from --json or a unique start of it
   --limit N       only the latest N (default: ${TABLE_ROWS} in a table, all with --json)
   --json          print JSON Lines
-  --summary       print one session as Markdown: what ran, was asked, was denied and changed
-                  (default: this project's latest session)`;
+  --summary       print one session as Markdown: what ran, was asked, was denied
+                  and changed (default: this project's latest session)`;
 
 const text = { type: 'string' } as const;
 const OPTIONS = {

@@ -6,19 +6,22 @@ import { MAX_DENIED, replay, type Replayed } from '../history/replay';
 import { logFolder } from '../history/segments';
 import { describeSkipped, type Skipped } from '../history/spans';
 import { subjectOf } from '../policy/action';
-import { parseOptions, hasWrongValue, loadSettings, SETTINGS_OPTIONS, warnOfProblems, type Loaded } from './options';
+import { parseOptions } from './options';
 import { escapedJson, localTime, print, table, warn } from './output';
+import { hasWrongValue, loadSettings, SETTINGS_OPTIONS, warnOfProblems, type Loaded } from './settings';
 
 export const usage = `countersign replay (--settings FILE)... [--workspace DIR] [--json]
 
-Estimates what FILE, as your only settings, would have changed in your decision log:
-how many cards it saves, and which denied calls it would let run. It runs nothing.
+Estimates what FILE, as your only settings, would have changed in your decision
+log: how many cards it saves, and which denied calls it would let run. It runs
+nothing.
 
   --settings FILE  a settings.json; each further one is a layer over it
-  --workspace DIR  only the entries of this folder or .code-workspace file (default: all)
+  --workspace DIR  only the entries of this folder or .code-workspace file
+                   (default: all)
   --json           print one JSON object
 
-Exit status: 0, or 2 for a wrong call or broken settings.`;
+Exit status: 0, or 2 for wrong usage or broken settings.`;
 
 const OPTIONS = { ...SETTINGS_OPTIONS, json: { type: 'boolean' } } as const;
 const MAX_LISTED = 50;

@@ -12,16 +12,17 @@ import { findBackend, probe } from '../sandbox/machine';
 import { Sandbox } from '../sandbox/sandbox';
 import { quoted } from '../shell/word';
 import { installationFolder } from './installation';
-import { hasWrongValue, loadSettings, parseOptions, SETTINGS_OPTIONS, warnOfProblems } from './options';
+import { parseOptions } from './options';
 import { warn } from './output';
+import { hasWrongValue, loadSettings, SETTINGS_HELP, SETTINGS_OPTIONS, warnOfProblems } from './settings';
 
-export const usage = `countersign run [--workspace DIR] [--settings FILE] -- COMMAND
+export const usage = `countersign run [--workspace DIR] [--settings FILE]... -- COMMAND
 
-Runs one command line in the sandbox that the settings describe, whether or not they switch it on. It refuses what the
-limits deny, and any host that is not allowed. It takes no snapshot, and what the command leaves running ends with it.
+Runs one command line in the sandbox that the settings describe, whether or not
+they switch it on. It refuses what the limits deny, and any host that is not
+allowed. It takes no snapshot, and what the command leaves running ends with it.
 
-  --workspace DIR   The folder or .code-workspace file. Default: the current folder
-  --settings FILE   Use this file in place of the workspace's settings. Repeat it for several layers
+${SETTINGS_HELP}
 
 One word after -- is a line for Bash; several are a program and its arguments.
 Exit status: the command's, or ${NOT_STARTED} if it did not run.`;

@@ -7,7 +7,7 @@ import { isEnforced } from '../connect/managed';
 import { NONE_CONNECTED } from '../connect/wording';
 import { parseOptions } from './options';
 import { escapedJson, print } from './output';
-import { statusReport, type SourceReport, type StatusReport } from './status-report';
+import { statusReport, type SourceReport, type StatusReport } from './status/report';
 import { say } from './text';
 
 export const usage = `countersign status [--json]
@@ -18,7 +18,7 @@ whether the sandbox works and who shows the cards. It changes nothing.
   --json  print the same as one JSON object
 
 Exit status: 0 if at least one agent is connected and none of those is broken,
-1 if not or if the organisation's policy is broken, 2 for a wrong call.`;
+1 if not or if the organisation's policy is broken, 2 for wrong usage.`;
 
 const INDENT = '  ';
 const NAME_COLUMN = 13;

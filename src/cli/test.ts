@@ -7,20 +7,21 @@ import { lineAt } from '../jsonc/read';
 import { tryExamples } from '../settings/checks/examples';
 import { findingsIn, locate } from '../settings/checks/lint';
 import type { Resolved } from '../settings/layers/resolve';
-import { parseOptions, hasWrongValue, loadSettings, SETTINGS_OPTIONS } from './options';
+import { parseOptions } from './options';
 import { print, warn } from './output';
+import { hasWrongValue, loadSettings, SETTINGS_HELP, SETTINGS_OPTIONS } from './settings';
 
 export const usage = `countersign test [--workspace DIR] [--settings FILE]... [--strict]
 
-Decides each action in countersign.examples and compares that with its "expect". It runs nothing.
-It also prints the warnings that the editor shows in the file, and each setting that switches an agent's hooks off.
+Decides each action in countersign.examples and compares that with its "expect".
+It runs nothing. It also prints the warnings that the editor shows in the file,
+and each setting that switches an agent's hooks off.
 
-  --workspace DIR  a folder or a .code-workspace file (default: this folder)
-  --settings FILE  read this file instead of DIR/.vscode/settings.json; each further one is a layer over it
+${SETTINGS_HELP}
   --strict         a warning fails too
 
 Exit status: 0 if all pass, 1 if one fails or --strict finds a warning,
-2 for a wrong call, broken settings or no examples.`;
+2 for wrong usage, broken settings or no examples.`;
 
 const OPTIONS = { ...SETTINGS_OPTIONS, strict: { type: 'boolean' } } as const;
 

@@ -8,13 +8,14 @@ import { MAX_DIFFS, shownText } from '../undo/restore/shown';
 import type { Version } from '../undo/store/format';
 import { pathOf } from '../undo/store/name';
 import { choose } from './choose';
+import { shortener } from './ids';
 import { parseOptions } from './options';
 import { print, warn } from './output';
 import { askOne, confirm, declined } from './prompt';
 import { currentProject, withRuntime } from './runtime';
 import { printDiff, say, sayList } from './text';
-import { findAction, shortener } from './undo-ids';
-import { printAsJson, printList } from './undo-list';
+import { findAction } from './undo/find';
+import { printAsJson, printList } from './undo/list';
 
 export const usage = `countersign undo (--list [--json] | ID [--yes] | --run [ID] [--yes])
 
@@ -28,7 +29,7 @@ the undo can itself be undone. It does not see unsaved text in an editor.
   --yes   restore without asking, but no file that may hold other work
 
 Exit status: 0 if restored or there is nothing to undo, 1 if declined or a file
-was left, 2 for a wrong call, a wrong ID, or no terminal and no --yes.`;
+was left, 2 for wrong usage, a wrong ID, or no terminal and no --yes.`;
 
 const flag = { type: 'boolean' } as const;
 const OPTIONS = { list: flag, json: flag, run: flag, yes: flag };

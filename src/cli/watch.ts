@@ -16,14 +16,14 @@ export const usage = `countersign watch [--workspace DIR]
 Shows the cards of this project in the terminal, until you press q.
 Leave it open, and run your agent from another terminal.
 
-  --workspace DIR   Watch this folder instead
+  --workspace DIR   watch this folder instead
 
   y, n          Allow or deny      m     Add a note for the agent
   a             Stop asking        e     Correct the command
   Up, Down      Scroll             s     Stop a session
   Left, Right   Other cards        Tab   Sessions and warnings
 
-Exit status: 0 when you quit, 2 for a wrong call, no terminal, or a folder that
+Exit status: 0 when you quit, 2 for wrong usage, no terminal, or a folder that
 another watch has.`;
 
 const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;

@@ -1,5 +1,4 @@
 // The process that serves every session with no window. It has a runtime for each project that is in use.
-import { createHash } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { BACKGROUND, backgroundFolder, newestClaim, removeOlderClaims, writeClaim } from '../bridge/background';
 import { Listener } from '../bridge/listener';
@@ -11,7 +10,7 @@ import { stateFolder } from '../common/state';
 import { createRuntime, type Runtime } from '../runtime/runtime';
 import { preferenceWithoutWindow, projectFolder } from '../settings/layers/unopened';
 import { dropMissingTemp, dropPathsIn } from './environment';
-import { terminalHost } from './host';
+import { digestOf, terminalHost } from './host';
 
 const CHECK_MS = 500;
 export const IDLE_MS = 15 * 60_000;
@@ -109,10 +108,7 @@ export class Background {
     const folder = projectFolder(cwd, this.state, home);
     return getOrSet(this.projects, folder, () => {
       this.dropPathsIn(folder);
-      const windowId = `${BACKGROUND}-${createHash('sha256')
-        .update(folder ?? '')
-        .digest('hex')
-        .slice(0, 16)}`;
+      const windowId = `${BACKGROUND}-${digestOf(folder ?? '')}`;
       const output = { warn: onError, error: onError };
       const host = terminalHost({ folder, home, installation, windowId, output, unattended: true });
       return { runtime: createRuntime(host), lastUsed: Date.now() };

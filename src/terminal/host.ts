@@ -1,4 +1,5 @@
 // The runtime's host where there is no editor: for the command line, `countersign watch` and the background runtime.
+import { createHash } from 'node:crypto';
 import { homedir } from 'node:os';
 import { basename, dirname, join } from 'node:path';
 import { attempt } from '../common/errors';
@@ -14,9 +15,9 @@ import { workspaceWithoutEditor } from '../settings/layers/unopened';
 import { fileStore, memoryStore } from './storage';
 
 /** What a front end may supply. Without it nothing is shown, and a question is answered with no. */
-type FrontEnd = Pick<RuntimeHost, 'output' | 'inform' | 'confirm' | 'withProgress'>;
+type Messages = Pick<RuntimeHost, 'output' | 'inform' | 'confirm'>;
 
-export interface TerminalOptions extends Partial<FrontEnd>, Pick<RuntimeHost, 'windowId' | 'unattended'> {
+export interface TerminalOptions extends Partial<Messages>, Pick<RuntimeHost, 'windowId' | 'unattended'> {
   /** The workspace folder, as `projectFolder` gives it. */
   readonly folder: string | undefined;
   /** The folder that holds Countersign's `dist`. */
@@ -42,6 +43,11 @@ const NO_DOCUMENTS: Documents = {
   onChange: never,
   onSave: never,
 };
+
+/** The part of a window's id that stands for its folder. */
+export function digestOf(folder: string): string {
+  return createHash('sha256').update(folder).digest('hex').slice(0, 16);
+}
 
 export function terminalHost({ folder, installation, home = homedir(), ...given }: TerminalOptions): RuntimeHost {
   const state = stateFolder(home);

@@ -1,5 +1,4 @@
 // `countersign watch` as a window: a runtime, and the socket that leads its folder's hooks to it.
-import { createHash } from 'node:crypto';
 import { homedir } from 'node:os';
 import { lock } from 'proper-lockfile';
 import { isListening } from '../bridge/client';
@@ -9,7 +8,7 @@ import { messageOf } from '../common/errors';
 import { stateFolder } from '../common/state';
 import { makeFolder, withFile } from '../common/writing';
 import { createRuntime, type Runtime } from '../runtime/runtime';
-import { terminalHost, type TerminalOptions } from './host';
+import { digestOf, terminalHost, type TerminalOptions } from './host';
 
 export interface TerminalWindow {
   readonly runtime: Runtime;
@@ -25,7 +24,7 @@ type WindowOptions = TerminalOptions & { readonly folder: string };
 export async function openWindow(options: WindowOptions): Promise<TerminalWindow> {
   const { folder, home = homedir() } = options;
   const state = stateFolder(home);
-  const id = `${WATCH_PREFIX}${createHash('sha256').update(folder).digest('hex').slice(0, 16)}`;
+  const id = WATCH_PREFIX + digestOf(folder);
   const windows = windowsFolder(state);
   withFile(windows, 'written', () => makeFolder(windows, 0o700));
   // Of two that start at once, as restored terminals do, the second must find the first.

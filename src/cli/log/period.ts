@@ -6,7 +6,7 @@ const AGO = /^(\d{1,9})([smhdw])$/;
 const MOMENT = /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d)(:\d\d(\.\d{1,3})?)?(Z|[+-]\d\d:?\d\d)?)?$/;
 
 /** The day, minute or second that a text names: its first millisecond, and the first after it. */
-function stretchOf(option: string, text: string, now: number): readonly [start: number, end: number] {
+function rangeOf(option: string, text: string, now: number): readonly [start: number, end: number] {
   const [, amount, unit = ''] = AGO.exec(text) ?? [];
   const ago = now - Number(amount) * (UNIT_MS[unit] ?? NaN);
   if (!Number.isNaN(ago)) return [ago, ago + 1];
@@ -28,8 +28,8 @@ export function periodOf(
   { since, until }: { since?: string; until?: string },
   now = Date.now(),
 ): Pick<Filter, 'since' | 'before'> {
-  const start = since === undefined ? undefined : stretchOf('since', since, now)[0];
-  const end = until === undefined ? undefined : stretchOf('until', until, now)[1];
+  const start = since === undefined ? undefined : rangeOf('since', since, now)[0];
+  const end = until === undefined ? undefined : rangeOf('until', until, now)[1];
   if ((start ?? -Infinity) >= (end ?? Infinity)) throw new Error('--since is later than --until.');
   return { since: start, before: end };
 }

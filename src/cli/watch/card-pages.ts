@@ -3,7 +3,7 @@ import type { CardView } from '../../views/card';
 import { amendmentOf, fieldsOf, leavesNothing, noteOf, type Draft } from '../../views/draft';
 import { allowLabel, riskTitle, SENTENCES } from '../../views/wording';
 import { cardRows, filesAtRisk } from './card-rows';
-import type { Action, Page } from './page';
+import type { KeyAction, Page } from './page';
 import { bold, clip, dim, paragraphs, styled, warning, wrap, type Span, type Style } from './text';
 
 const SANDBOX_TONES = { confined: 'green', outside: 'red' } as const;
@@ -34,14 +34,14 @@ function rowsOf(card: CardView, draft: Draft, width: number): string[] {
   return rows;
 }
 
-function actionsOf(card: CardView, draft: Draft): Action[] {
+function actionsOf(card: CardView, draft: Draft): KeyAction[] {
   const { id, revision, body, fromSandbox, amendable, offer, outdated } = card;
   const command = body.type === 'command' ? body : undefined;
   const canAllow = !leavesNothing(card, draft) || outdated !== undefined;
   const allow = { send: { type: 'allow', ...fieldsOf(card, draft) }, allows: outdated === undefined } as const;
   // Patterns and grants allow the original action, so they are not offered once the person has changed it.
   const hasOffer = (offer !== undefined || command?.offerParsed === true) && !amendmentOf(card, draft);
-  const actions: (Action | false)[] = [
+  const actions: (KeyAction | false)[] = [
     canAllow && { key: 'y', label: allowLabel(card), effect: allow },
     { key: 'n', label: 'Deny', effect: { send: { type: 'deny', id, revision, note: noteOf(draft) } } },
     !fromSandbox && { key: 'm', label: 'Note', effect: { edit: 'note' } },

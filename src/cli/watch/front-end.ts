@@ -12,7 +12,7 @@ import type { Key } from './keys';
 import { offerPage, previewRequest } from './offer-page';
 import { consentPage, pausePage, questionPage, type Question } from './other-pages';
 import { isMenu, menuAction, menuPage, overviewPage } from './overview';
-import type { Action, DialogName, Effect, Page } from './page';
+import type { KeyAction, DialogName, Effect, Page } from './page';
 import { Queue } from './queue';
 import { bold, clip, dim, styled, warning, wrap } from './text';
 import { Typing } from './typing';
@@ -24,7 +24,7 @@ const GONE = 'The card that you were typing for no longer waits.';
 
 const opensMenu = (effect: Effect): boolean => 'open' in effect && isMenu(effect.open);
 
-export interface Surroundings {
+export interface FrontEndOptions {
   readonly panel: { readonly state: PanelState; send(message: PanelMessage): Promise<void> };
   /** For display. */
   readonly folder: string;
@@ -36,7 +36,7 @@ export interface Surroundings {
 
 export class FrontEnd {
   private readonly queue = new Queue();
-  private readonly guard = new KeyGuard(() => this.around.redraw());
+  private readonly guard = new KeyGuard(() => this.options.redraw());
   private readonly questions: (Question & { answer(yes: boolean): void })[] = [];
   /** `item` is what was shown when it opened. */
   private dialog: { readonly name: DialogName; readonly item?: string } | undefined;
@@ -52,33 +52,33 @@ export class FrontEnd {
   /** The person has seen the end of the page, or has been told that they have not. */
   private knowsEnd = false;
 
-  constructor(private readonly around: Surroundings) {}
+  constructor(private readonly options: FrontEndOptions) {}
 
   /** The panel's state has changed. */
   update(): void {
     const { queue, dialog } = this;
     const heldUpBefore = queue.holdsUpAgent;
-    if (queue.update(this.around.panel.state)) this.around.announce();
+    if (queue.update(this.options.panel.state)) this.options.announce();
     // A consent card can wait for days, and must not keep the first card of an agent out of view.
     if (queue.items.length === 0 || (!heldUpBefore && this.queue.holdsUpAgent)) this.wantsOverview = false;
     if (dialog?.item !== undefined && dialog.item !== queue.current?.id) this.dialog = undefined;
-    this.around.redraw();
+    this.options.redraw();
   }
 
   inform(message: string): void {
     this.notices = [message, ...this.notices.filter((each) => each !== message)].slice(0, NOTICE_ROWS);
-    this.around.redraw();
+    this.options.redraw();
   }
 
   confirm(question: Question): Promise<boolean> {
     return new Promise((answer) => {
       this.questions.push({ ...question, answer });
-      this.around.redraw();
+      this.options.redraw();
     });
   }
 
   render(width: number, height: number): string[] {
-    const { panel, folder } = this.around;
+    const { panel, folder } = this.options;
     const page = this.page(width);
     if (page.meaning !== this.shown?.page.meaning) {
       this.hint = this.guard.disturb() ? TOO_SOON : undefined;
@@ -94,11 +94,11 @@ export class FrontEnd {
   }
 
   press(key: Key): void {
-    if (key.name === 'ctrl+c') return this.around.quit();
+    if (key.name === 'ctrl+c') return this.options.quit();
     if (this.typing) this.type(this.typing, key);
     // Many people type "y" and then Enter.
     else if (key.name !== 'enter' && !this.move(key.name)) this.act(key);
-    this.around.redraw();
+    this.options.redraw();
   }
 
   dispose(): void {
@@ -111,7 +111,7 @@ export class FrontEnd {
   }
 
   private page(width: number): Page {
-    const { state } = this.around.panel;
+    const { state } = this.options.panel;
     const { typing, queue } = this;
     const [question] = this.questions;
     const dialog = this.dialog?.name;
@@ -154,7 +154,7 @@ export class FrontEnd {
     // The overview has them in its body.
     const notices = (this.showsOverview ? [] : this.notices).flatMap((notice) => warning(notice, width));
     const named = actions.filter(({ inBody }) => !inBody);
-    const hints = (some: Action[]): KeyHint[] => some.map(({ key, label }) => [key, label]);
+    const hints = (some: KeyAction[]): KeyHint[] => some.map(({ key, label }) => [key, label]);
     const own = hints(named.filter(({ effect }) => !opensMenu(effect)));
     const menus = hints(named.filter(({ effect }) => opensMenu(effect)));
     const listed = actions.filter(({ inBody }) => inBody).map(({ key }) => key);
@@ -166,22 +166,22 @@ export class FrontEnd {
         : []),
       ...(note ? [clip([dim('Note: '), note], width)] : []),
       ...(hint ? wrap(styled(hint, 'yellow'), width) : []),
-      ...keyRows([own, [...menus, ...this.ways()]], width, this.guard.isReady),
+      ...keyRows([own, [...menus, ...this.navigationKeys()]], width, this.guard.isReady),
     ];
   }
 
   /** The keys that lead away from the page. */
-  private ways(): KeyHint[] {
+  private navigationKeys(): KeyHint[] {
     const waiting = this.queue.items.length;
     if (this.questions.length > 0) return [];
     if (this.dialog) return [['Esc', 'Back']];
-    const ways: (KeyHint | false)[] = [
+    const keys: (KeyHint | false)[] = [
       waiting > 1 && !this.wantsOverview && ['←→', 'Other cards'],
       waiting > 0 && ['Tab', this.wantsOverview ? 'Cards' : 'Sessions'],
       this.notices.length > 0 && ['Esc', 'Dismiss'],
       ['q', 'Quit'],
     ];
-    return ways.filter((way) => way !== false);
+    return keys.filter((key) => key !== false);
   }
 
   /** Scrolls or turns the page, if that is what the key is for. */
@@ -214,7 +214,7 @@ export class FrontEnd {
     const effect = action?.effect;
     let counts: boolean;
     if (repeats || (!action && name !== 'q')) counts = !guard.disturb() && !action;
-    else if (!action) counts = guard.press(() => this.around.quit());
+    else if (!action) counts = guard.press(() => this.options.quit());
     // These answer nothing, and the person may go on typing at once.
     else if (effect && ('edit' in effect || 'open' in effect) && guard.isReady) {
       this.apply(effect);
@@ -223,13 +223,13 @@ export class FrontEnd {
     this.hint = counts ? undefined : TOO_SOON;
   }
 
-  private answer({ key, effect }: Action): void {
+  private answer({ key, effect }: KeyAction): void {
     if ('send' in effect && effect.allows && !this.knowsEnd) {
       this.hint = `You have not seen all of it. Scroll down, or press ${key} again.`;
       this.knowsEnd = true;
-      this.queue.turn(0);
+      this.queue.keepCurrent();
     } else this.apply(effect);
-    this.around.redraw();
+    this.options.redraw();
   }
 
   private apply(effect: Effect): void {
@@ -240,7 +240,7 @@ export class FrontEnd {
       if (this.dialog?.name !== 'each') this.dialog = undefined;
       return this.send(effect.send);
     }
-    queue.turn(0);
+    queue.keepCurrent();
     const { id, card } = queue.current ?? {};
     if ('open' in effect) {
       this.dialog = { name: effect.open, item: opensMenu(effect) ? undefined : id };
@@ -266,6 +266,6 @@ export class FrontEnd {
   }
 
   private send(message: PanelMessage): void {
-    this.around.panel.send(message).catch((error: unknown) => this.inform(messageOf(error)));
+    this.options.panel.send(message).catch((error: unknown) => this.inform(messageOf(error)));
   }
 }

@@ -7,7 +7,7 @@ import type { PanelState } from '../../views/panel';
 import { SENTENCES } from '../../views/wording';
 import { cardPage } from './card-pages';
 import { deniedRows, estimateRows } from './card-rows';
-import type { Action, Effect, Page } from './page';
+import type { KeyAction, Effect, Page } from './page';
 import { bold, dim, paragraphs, quoted, styled, warning, widthOf, wrap, type Span } from './text';
 
 const INDENT = '  ';
@@ -75,7 +75,7 @@ function parsedBlock({ id, body }: CardView): Block[] {
 }
 
 /** In one row if they fit. */
-function answerRows(actions: readonly Action[], width: number): string[] {
+function answerRows(actions: readonly KeyAction[], width: number): string[] {
   const each = actions.map(({ key, label }): Span[] => [styled(key, 'bold', 'cyan'), ` ${label}`]);
   const row = each.flatMap((spans, at) => (at > 0 ? ['   ', ...spans] : spans));
   return (widthOf([INDENT, ...row]) <= width ? [row] : each).flatMap((spans) => wrap(spans, width, { first: INDENT }));
@@ -87,13 +87,17 @@ export function offerPage(card: CardView, draft: Draft, state: PanelState, width
   const rules = draft.patterns
     ? [typedBlock(card, draft.patterns, state, width)]
     : offer.map((choice) => choiceBlock(card, choice, state, width));
-  const actions: Action[] = [];
+  const actions: KeyAction[] = [];
   const blocks = [...rules, ...parsedBlock(card)].map(({ rows, answers }) => {
-    const keyed = answers.map((answer, at): Action => ({ ...answer, key: `${actions.length + at + 1}`, inBody: true }));
+    const keyed = answers.map((answer, at): KeyAction => ({
+      ...answer,
+      key: `${actions.length + at + 1}`,
+      inBody: true,
+    }));
     actions.push(...keyed);
     return keyed.length > 0 ? [...rows, ...answerRows(keyed, width)] : rows;
   });
-  const edit: Action = { key: 'e', label: 'Edit the pattern', effect: { edit: 'patterns' } };
+  const edit: KeyAction = { key: 'e', label: 'Edit the pattern', effect: { edit: 'patterns' } };
   return {
     meaning: JSON.stringify([page.meaning, actions.map(({ effect }) => effect)]),
     head: page.head,

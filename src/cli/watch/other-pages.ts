@@ -4,7 +4,7 @@ import type { ConsentView } from '../../views/panel';
 import { pauseTitle, resumeEffect, SENTENCES } from '../../views/wording';
 import { heading } from './card-pages';
 import { estimateRows } from './card-rows';
-import type { Action, Page } from './page';
+import type { KeyAction, Page } from './page';
 import { dim, paragraphs, quoted, styled, warning, wrap } from './text';
 
 export function pausePage(pause: PauseView, width: number): Page {
@@ -28,9 +28,9 @@ export function consentPage({ source, changes, estimate }: ConsentView, oneByOne
   const shown = oneByOne ? changes.slice(0, 1) : changes;
   const ids = shown.map(({ id }) => id);
   const several = shown.length > 1;
-  const answer = (accept: boolean): Action['effect'] => ({ send: { type: 'consent', ids, accept }, allows: accept });
+  const answer = (accept: boolean): KeyAction['effect'] => ({ send: { type: 'consent', ids, accept }, allows: accept });
   const about = shown.length < changes.length ? `the first of ${changes.length} changes` : undefined;
-  const actions: Action[] = [
+  const actions: KeyAction[] = [
     { key: 'y', label: several ? 'Accept all' : 'Accept', effect: answer(true) },
     { key: 'n', label: several ? 'Keep all mine' : 'Keep mine', effect: answer(false) },
   ];

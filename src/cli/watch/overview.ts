@@ -5,13 +5,13 @@ import type { PanelMessage } from '../../views/messages';
 import { ruleText } from '../../views/offer';
 import type { AgentView, DecisionView, PanelState, SessionView, Warning } from '../../views/panel';
 import { agentStatusText, emptyText, queueText, SENTENCES, stepsText } from '../../views/wording';
+import { SHORT_ID_LENGTH } from '../ids';
 import { menuOf } from './menu';
-import type { Action, Choice, Page } from './page';
+import type { KeyAction, MenuItem, Page } from './page';
 import { bold, clip, dim, paragraphs, styled, warning, wrap, type Span, type Style } from './text';
 
 const LATEST_SESSIONS = 3;
 const LATEST_DECISIONS = 5;
-const ID_LENGTH = 8;
 const INDENT = { first: '  ' };
 
 const AGENT_MARKS = { connected: styled('● ', 'green'), broken: styled('✗ ', 'red'), disconnected: dim('○ ') };
@@ -52,7 +52,7 @@ function decisionRows(decision: DecisionView, { undo }: PanelState, width: numbe
     status === 'undone' && 'undone',
   ];
   const start = [
-    styled(`  ${id.slice(0, ID_LENGTH)}  `, status === 'ready' ? 'cyan' : 'dim'),
+    styled(`  ${id.slice(0, SHORT_ID_LENGTH)}  `, status === 'ready' ? 'cyan' : 'dim'),
     styled(`${word.padEnd(9)}  `, tone ? ({ allow: 'green', deny: 'red' } as const)[tone] : 'dim'),
   ];
   return [
@@ -79,20 +79,20 @@ function sessionRows(session: SessionView, state: PanelState, width: number): st
   ];
 }
 
-const choice = (label: string, about: string, send: PanelMessage): Choice => ({
+const choice = (label: string, about: string, send: PanelMessage): MenuItem => ({
   text: [bold(label), `  ${about}`],
   effect: { send },
 });
 const nameOf = ({ agent, title }: SessionView): string => (title ? `${agent}: ${title}` : agent);
 
-function stopChoices({ sessions }: PanelState): Choice[] {
+function stopChoices({ sessions }: PanelState): MenuItem[] {
   return sessions
     .filter(({ status }) => status !== 'idle' && status !== 'stopped')
     .map((session) => choice('Stop', nameOf(session), { type: 'stop', session: session.id }));
 }
 
-function moreChoices(state: PanelState): Choice[] {
-  const ofSession = (view: SessionView): (Choice | false)[] => {
+function moreChoices(state: PanelState): MenuItem[] {
+  const ofSession = (view: SessionView): (MenuItem | false)[] => {
     const [session, name] = [view.id, nameOf(view)];
     return [
       view.status === 'stopped' && choice('Resume', name, { type: 'resume', session }),
@@ -111,10 +111,10 @@ function moreChoices(state: PanelState): Choice[] {
   return choices.filter((each) => each !== false);
 }
 
-function suggestionChoices({ suggestions, hasTeam }: PanelState): Choice[] {
+function suggestionChoices({ suggestions, hasTeam }: PanelState): MenuItem[] {
   return suggestions.flatMap(({ id, rule, cardsSaved }) => {
     const { label, text } = ruleText(rule);
-    const add = (target: 'user' | 'workspace', ...spans: Span[]): Choice => ({
+    const add = (target: 'user' | 'workspace', ...spans: Span[]): MenuItem => ({
       text: spans,
       effect: { send: { type: 'addSuggestion', id, target }, allows: true },
     });
@@ -137,7 +137,7 @@ const MENUS = {
 export const isMenu = (name: string | undefined): name is keyof typeof MENUS => Object.hasOwn(MENUS, name ?? '');
 
 /** The key that opens a menu, unless the menu is empty. */
-export function menuAction(name: keyof typeof MENUS, state: PanelState): Action[] {
+export function menuAction(name: keyof typeof MENUS, state: PanelState): KeyAction[] {
   const { key, label, choices } = MENUS[name];
   return choices(state).length > 0 ? [{ key, label, effect: { open: name } }] : [];
 }

@@ -14,7 +14,7 @@ export type Effect =
   | { readonly open: DialogName }
   | { readonly edit: FieldName };
 
-export interface Action {
+export interface KeyAction {
   readonly key: string;
   readonly label: string;
   readonly effect: Effect;
@@ -30,10 +30,11 @@ export interface Page {
   readonly head: readonly string[];
   /** Rows that scroll. */
   readonly body: readonly string[];
-  readonly actions: readonly Action[];
+  readonly actions: readonly KeyAction[];
 }
 
-export interface Choice {
+/** A line of a menu, before it has a key. */
+export interface MenuItem {
   readonly text: readonly Span[];
   readonly effect: Effect;
 }

@@ -26,7 +26,7 @@ export class Queue {
 
   /** Returns whether something new holds up an agent. */
   update({ cards, pauses, consents }: PanelState): boolean {
-    const wasCalm = !this.holdsUpAgent;
+    const heldUpBefore = this.holdsUpAgent;
     const known = new Set(this.items.map(({ id }) => id));
     this.items = [
       ...cards.map((card) => ({ id: card.id, card })),
@@ -35,7 +35,7 @@ export class Queue {
     ];
     const waiting = new Set(this.items.map(({ id }) => id));
     for (const id of this.drafts.keys()) if (!waiting.has(id)) this.drafts.delete(id);
-    const isFirstForAgent = wasCalm && cards.length + pauses.length > 0;
+    const isFirstForAgent = !heldUpBefore && cards.length + pauses.length > 0;
     if (!waiting.has(this.chosen ?? '') || isFirstForAgent) this.chosen = undefined;
     return this.items.some(({ id, consent }) => !consent && !known.has(id));
   }
@@ -44,6 +44,10 @@ export class Queue {
   turn(step: number): void {
     const at = this.current ? this.items.indexOf(this.current) : 0;
     this.chosen = this.items.at((at + step) % this.items.length)?.id;
+  }
+
+  keepCurrent(): void {
+    this.turn(0);
   }
 
   draftOf({ id }: CardView): Draft {

@@ -48,6 +48,15 @@ describe('the command line', () => {
     });
   }
 
+  it('fits each help text into 80 columns', async () => {
+    const { stdout } = await cli(['--help']);
+    const commands = stdout.match(/(?<=^ {2})[a-z]+/gm)!;
+    assert.ok(commands.includes('replay'));
+    let help = stdout;
+    for (const command of commands) help += (await cli([command, '--help'])).stdout;
+    assert.equal(help.match(/^.{81,}/gm), null);
+  });
+
   it('says that a command would run in the sandbox', async () => {
     scratch.write({ [FILE]: { countersign: { sandbox: true } } });
     assert.match((await cli(['check', '--', 'make'])).stdout, /^ask {4}make\n +It would run in the sandbox\.\n/);

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { execFile } from 'node:child_process';
 import { mkdirSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import type { StatusReport } from '../../../src/cli/status-report';
+import type { StatusReport } from '../../../src/cli/status/report';
 import { connect } from '../../../src/connect/connect';
 import { changeConnections } from '../../../src/connect/connections';
 import { launcherFile, writeLauncher } from '../../../src/connect/launcher';

@@ -2,27 +2,27 @@
 import { existsSync, mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { AGENT_IDS, type AgentId } from '../agents/constants';
-import type { SwitchContext } from '../agents/descriptor';
-import { isListening } from '../bridge/client';
-import { callerOf, windowsHolding } from '../bridge/find-window';
-import { isWatch, readRegistrations, type Registration } from '../bridge/registry';
-import { attempt, messageOf } from '../common/errors';
-import { containsPath, realPath } from '../common/paths';
-import { stateFolder } from '../common/state';
-import { AGENTS, BUILT_IN, thisMachine } from '../connect/agents';
-import { readConnections, type Connections } from '../connect/connections';
-import { healthOf, isInstalledWithoutEditor } from '../connect/health';
-import { releaseOf } from '../connect/installations';
-import { installationsOf } from '../connect/launcher';
-import { isEnforced } from '../connect/managed';
-import type { ApprovalMode, Layer } from '../policy/policy';
-import { SandboxUnavailable } from '../sandbox/backend';
-import { findBackend, probe } from '../sandbox/machine';
-import { describeChange } from '../settings/consent/describe';
-import { NOTHING_STORED, readStoredSource } from '../settings/consent/store';
-import { SETTINGS_FILE } from '../settings/files/sources';
-import { lineOf } from '../settings/files/written';
+import { AGENT_IDS, type AgentId } from '../../agents/constants';
+import type { SwitchContext } from '../../agents/descriptor';
+import { isListening } from '../../bridge/client';
+import { callerOf, windowsHolding } from '../../bridge/find-window';
+import { isWatch, readRegistrations, type Registration } from '../../bridge/registry';
+import { attempt, messageOf } from '../../common/errors';
+import { containsPath, realPath } from '../../common/paths';
+import { stateFolder } from '../../common/state';
+import { AGENTS, BUILT_IN, thisMachine } from '../../connect/agents';
+import { readConnections, type Connections } from '../../connect/connections';
+import { healthOf, isInstalledWithoutEditor } from '../../connect/health';
+import { releaseOf } from '../../connect/installations';
+import { installationsOf } from '../../connect/launcher';
+import { isEnforced } from '../../connect/managed';
+import type { ApprovalMode, Layer } from '../../policy/policy';
+import { SandboxUnavailable } from '../../sandbox/backend';
+import { findBackend, probe } from '../../sandbox/machine';
+import { describeChange } from '../../settings/consent/describe';
+import { NOTHING_STORED, readStoredSource } from '../../settings/consent/store';
+import { SETTINGS_FILE } from '../../settings/files/sources';
+import { lineOf } from '../../settings/files/written';
 import {
   organisationSource,
   preferenceOf,
@@ -30,10 +30,10 @@ import {
   resolvePolicies,
   type ResolvedSource,
   type StoredSource,
-} from '../settings/layers/resolve';
-import { projectFolder, workspaceWithoutEditor } from '../settings/layers/unopened';
-import type { Preference } from '../settings/schema/preferences';
-import { installationFolder } from './installation';
+} from '../../settings/layers/resolve';
+import { projectFolder, workspaceWithoutEditor } from '../../settings/layers/unopened';
+import type { Preference } from '../../settings/schema/preferences';
+import { installationFolder } from '../installation';
 
 export interface AgentReport {
   readonly id: AgentId;

@@ -1,12 +1,12 @@
 import { existsSync, mkdirSync, readdirSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
-import type { AgentId } from '../agents/constants';
-import { selfAndParents } from '../common/paths';
-import { withFile } from '../common/writing';
-import { hookOf } from '../connect/installations';
-import { managedFiles } from '../connect/managed';
-import { installationFolder } from './installation';
-import { say, sayList } from './text';
+import type { AgentId } from '../../agents/constants';
+import { selfAndParents } from '../../common/paths';
+import { withFile } from '../../common/writing';
+import { hookOf } from '../../connect/installations';
+import { managedFiles } from '../../connect/managed';
+import { installationFolder } from '../installation';
+import { say, sayList } from '../text';
 
 function onlyRootCanWrite(path: string): boolean {
   const { uid, mode } = statSync(path);

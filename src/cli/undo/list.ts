@@ -1,9 +1,9 @@
-import { groupBy } from '../common/collections';
-import { count, escapeControls } from '../common/text';
-import { pathOf } from '../undo/store/name';
-import { changedFiles, extentOf, type Undoable } from '../undo/store/undoables';
-import { escapedJson, localTime, print } from './output';
-import { say, styled } from './text';
+import { groupBy } from '../../common/collections';
+import { count, escapeControls } from '../../common/text';
+import { pathOf } from '../../undo/store/name';
+import { changedFiles, extentOf, type Undoable } from '../../undo/store/undoables';
+import { escapedJson, localTime, print } from '../output';
+import { say, styled } from '../text';
 
 const LISTED = 50;
 const EXTENT_WIDTH = 17;

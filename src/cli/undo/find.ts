@@ -1,27 +1,8 @@
-// Finds what an ID means, and shortens IDs.
-import { groupBy } from '../common/collections';
-import { LogReader } from '../history/reader';
-import { logFolder } from '../history/segments';
-import type { StoredSnapshots } from '../runtime/stored-snapshots';
-import type { Undoable } from '../undo/store/undoables';
-
-const SHORT = 8;
-const MAX_NAMED = 5;
-export const MAX_COUNTED = 1000;
-
-/** Gives the start of an ID that is its alone among these. */
-export function shortener(ids: readonly string[]): (id: string) => string {
-  const alike = groupBy(new Set(ids), (id) => id.slice(0, SHORT));
-  return (id) => ((alike.get(id.slice(0, SHORT))?.length ?? 0) > 1 ? id : id.slice(0, SHORT));
-}
-
-export function throwIfAmbiguous(start: string, ids: readonly string[]): void {
-  if (ids.length < 2) return;
-  const named = ids.slice(0, MAX_NAMED).map(shortener(ids)).join(', ');
-  const more = ids.length > MAX_NAMED ? ', …' : '';
-  const number = ids.length > MAX_COUNTED ? `over ${MAX_COUNTED}` : ids.length;
-  throw new Error(`"${start}" is the start of ${number} IDs: ${named}${more}. Give more of it.`);
-}
+import { LogReader } from '../../history/reader';
+import { logFolder } from '../../history/segments';
+import type { StoredSnapshots } from '../../runtime/stored-snapshots';
+import type { Undoable } from '../../undo/store/undoables';
+import { MAX_COUNTED, SHORT_ID_LENGTH, throwIfAmbiguous } from '../ids';
 
 async function loggedIds(stateFolder: string, start: string): Promise<string[]> {
   const ids = new Set<string>();
@@ -42,7 +23,7 @@ export async function findAction(
   const matching = snapshots.undoables.filter(({ id }) => id.startsWith(start));
   const here = matching.filter((each) => snapshots.isHere(each));
   // A few characters from the log must not undo another action, so the log's IDs count too.
-  const logged = here.length > 0 && start.length >= SHORT ? [] : await loggedIds(stateFolder, start);
+  const logged = here.length > 0 && start.length >= SHORT_ID_LENGTH ? [] : await loggedIds(stateFolder, start);
   const ids = [...new Set([...here.map(({ id }) => id), ...logged])];
   throwIfAmbiguous(given, ids);
   const [id] = ids;
