@@ -33,8 +33,9 @@ const tasks = {
   unit(args) {
     const tests = testsIn('test/unit', args);
     build();
-    if (tests.some((test) => test.includes('real-search'))) run([...TSX, 'test/rig/install.ts', 'search']);
-    const setup = WINDOWS ? ['--require', './test/support/windows/setup.ts', '--timeout', '120000'] : [];
+    const search = tests.some((test) => test.includes('real-search')) ? ['search'] : [];
+    run([...TSX, 'test/rig/install.ts', 'unit', ...search]);
+    const setup = WINDOWS ? ['--require', './test/support/windows/setup.ts'] : [];
     run([...MOCHA, ...setup, '--parallel', '--jobs', String(Math.min(availableParallelism(), 8)), ...tests]);
   },
   windows(args) {
@@ -45,7 +46,7 @@ const tasks = {
     run(offline([...TSX, 'test/rig/wine/run.ts', ...tests]));
   },
   async sandbox(args) {
-    const mocha = [...MOCHA, '--exit', '--timeout', '120000', '--slow', '5000', ...testsIn('test/sandbox', args)];
+    const mocha = [...MOCHA, '--exit', '--slow', '5000', ...testsIn('test/sandbox', args)];
     if (process.platform !== 'linux') return console.log("Skipped the sandbox's tests, which need Linux.");
     build();
     run([...TSX, 'test/rig/install.ts', 'sandbox', 'namespace']);

@@ -8,11 +8,10 @@ import { dirname, join, resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 
 import { offline } from '../../scripts/offline';
-import { newestClaim } from '../../src/bridge/background';
-import { isRunning } from '../../src/bridge/registry';
 import { stateFolder } from '../../src/common/state';
 import { installNode, needPrograms } from '../rig/install';
 import { until } from '../rig/wait';
+import { backgroundProcesses } from '../support/background';
 
 const project = resolve(__dirname, '../..');
 const sh = (cwd, program, ...args) => execFileSync(program, args, { cwd, encoding: 'utf8', stdio: 'pipe' });
@@ -135,11 +134,11 @@ describe('the packages, built and installed outside the checkout', function () {
           ['deny', 'ask', ''],
         );
 
-        let background;
+        const background = () => backgroundProcesses(stateFolder(env.HOME));
         try {
           assert.equal(cli('connect', 'claude', '--yes', '--without-window', 'policy').status, 0);
           assert.equal(decide('policy', 'cat .env'), 'deny');
-          background = newestClaim(stateFolder(env.HOME))?.pid;
+          assert.equal(background().length, 1);
           assert.match(cli('log').stdout, /cat \.env/);
           const { stdout, status } = cli('status', '--json');
           const { hook, cards } = JSON.parse(stdout);
@@ -148,8 +147,7 @@ describe('the packages, built and installed outside the checkout', function () {
         } finally {
           assert.equal(cli('disconnect').status, 0);
         }
-        assert.ok(background);
-        await until('the background runtime to end', () => !isRunning(background));
+        await until('the background runtime to end', () => background().length === 0);
         assert.deepEqual([existsSync(settings), decide('policy', 'cat .env'), cli('status').status], [false, '', 1]);
       });
 

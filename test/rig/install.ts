@@ -90,6 +90,12 @@ export async function installNamespaceTools(): Promise<void> {
   if (process.platform === 'linux' && isRoot()) await needPrograms({ ip: 'iproute2', unshare: 'util-linux' });
 }
 
+/** Before the parallel jobs start, which would each need apt-get's lock. Elsewhere a test says what it misses. */
+async function installUnitPrograms(): Promise<void> {
+  if (!isRoot() || !onPath('apt-get')) return;
+  await needPrograms({ bwrap: 'bubblewrap', git: 'git', nsenter: 'util-linux', ps: 'procps', python3: 'python3' });
+}
+
 /** Elsewhere, the tests of a program that is missing are skipped. */
 async function installSearchPrograms(): Promise<void> {
   if (!onPath('apt-get')) return;
@@ -150,6 +156,7 @@ async function main(names: string[]): Promise<void> {
     editor: installEditor,
     browser: installBrowser,
     namespace: installNamespaceTools,
+    unit: installUnitPrograms,
     search: installSearchPrograms,
     bubblewrap: installBubblewrap,
     sandbox: installSandboxPrograms,

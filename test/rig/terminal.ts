@@ -108,13 +108,15 @@ export class Terminal {
 
   /** Waits until `text` has each of these. A failure shows the screen. */
   async shows(...wanted: (string | RegExp)[]): Promise<void> {
-    await eventually(() => {
+    await this.onWholeFrame(() => {
       for (const each of wanted) assert.ok(this.has(each), `Expected ${each} on the screen:\n${this.text}`);
     });
   }
 
   async hides(unwanted: string | RegExp): Promise<void> {
-    await eventually(() => assert.ok(!this.has(unwanted), `Expected no ${unwanted} on the screen:\n${this.text}`));
+    await this.onWholeFrame(() =>
+      assert.ok(!this.has(unwanted), `Expected no ${unwanted} on the screen:\n${this.text}`),
+    );
   }
 
   resize(columns: number, rows: number): void {
@@ -133,6 +135,14 @@ export class Terminal {
   async close(): Promise<void> {
     this.relay.kill('SIGKILL');
     await this.exited;
+  }
+
+  /** A frame arrives in pieces. Until its end, a new card can stand above the last one's mark that keys count. */
+  private onWholeFrame(check: () => void): Promise<void> {
+    return eventually(() => {
+      check();
+      assert.ok(!this.emulator.modes.synchronizedOutputMode, 'The program never finished its frame.');
+    });
   }
 
   private has(wanted: string | RegExp): boolean {

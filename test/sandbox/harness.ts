@@ -50,7 +50,8 @@ export class Confined {
   async close(): Promise<void> {
     for (const server of this.servers.splice(0)) server.close().closeAllConnections();
     await (await this.window.runtime.snapshots()).recorder.idle();
-    this.outside('chmod -R u+rwx ..');
+    // A file that the window or a wrapper removes meanwhile is an error to chmod.
+    this.outside('chmod -Rf u+rwx .. || true');
     await this.scratch.remove();
     setEnvironment(this.realEnv);
   }

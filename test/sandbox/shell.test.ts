@@ -121,7 +121,9 @@ except KeyboardInterrupt: print(input('Sure? ')); sys.exit(7)`,
 
         it('stops on Ctrl+Z, and goes on after fg', async () => {
           await start(
-            `signal.signal(signal.SIGCONT, lambda *_: print('again'))\nprint(input('Name? ')); sys.exit(7)`,
+            // Python would not run a handler for a signal that came just before it began to read.
+            `signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGCONT]); print('Name? ', end='', flush=True)
+signal.sigwait([signal.SIGCONT]); print('again'); print(input()); sys.exit(7)`,
             before,
           );
           await shell.readUpTo('Name? ');

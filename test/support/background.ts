@@ -26,7 +26,13 @@ export function backgroundProcesses(state: string): number[] {
   if (process.platform !== 'linux') return runningClaimants(state);
   const isOne = (pid: string) =>
     attempt(() => readFileSync(`/proc/${pid}/cmdline`, 'utf8'))?.includes(`background.js\0${backgroundFolder(state)}`);
-  return readdirSync('/proc').filter(isOne).map(Number);
+  const found = readdirSync('/proc').filter(isOne);
+  // Between its fork and its exec, a child such as git has the runtime's command line.
+  const hasOtherParent = (pid: string) => {
+    const parent = /^PPid:\s+(\d+)/m.exec(attempt(() => readFileSync(`/proc/${pid}/status`, 'utf8')) ?? '')?.[1];
+    return parent !== undefined && !found.includes(parent);
+  };
+  return found.filter(hasOtherParent).map(Number);
 }
 
 export async function endBackground(state: string): Promise<void> {

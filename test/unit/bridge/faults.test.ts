@@ -31,8 +31,7 @@ const noCard = (window: TestWindow) => until('the card to go', () => window.gate
 const HAS_PERL = !WINDOWS && existsSync('/usr/bin/perl');
 
 for (const path of ['with the hook alone', ...(HAS_PERL ? ['through the shortcut'] : [])])
-  describe(`faults, ${path}`, function () {
-    this.timeout(60_000);
+  describe(`faults, ${path}`, () => {
     let scratch: Scratch;
     let window: TestWindow;
     let installation: typeof INSTALLATION;

@@ -17,8 +17,7 @@ import { WINDOWS } from '../../support/platform';
 import { assertRefused, decisionOf, SILENT } from '../../support/replies';
 import { Scratch, type HookOptions, type TestWindow } from '../../support/window';
 
-describe('finding the window', function () {
-  this.timeout(60_000);
+describe('finding the window', () => {
   let scratch: Scratch;
   beforeEach(() => (scratch = new Scratch(`Jo's ${WINDOWS ? 'home' : '"home"'} $(folder) é`)));
   afterEach(() => scratch.remove());

@@ -15,8 +15,7 @@ import { useMachine } from '../terminal/harness';
 
 const withPerl = existsSync('/usr/bin/perl') ? describe : describe.skip;
 
-withPerl('the shortcut', function () {
-  this.timeout(120_000);
+withPerl('the shortcut', () => {
   const machine = useMachine();
   const marker = () => join(machine.scratch.root, 'node-started');
 

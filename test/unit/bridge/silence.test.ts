@@ -22,8 +22,7 @@ const ENTRIES: [AgentId, string][] = [
   ['codex', 'PermissionRequest'],
 ];
 
-describe('a before-tool entry', function () {
-  this.timeout(60_000);
+describe('a before-tool entry', () => {
   let scratch: Scratch;
   beforeEach(() => (scratch = new Scratch()));
   afterEach(() => scratch.remove());

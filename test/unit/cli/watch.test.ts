@@ -7,12 +7,11 @@ import { readRegistrations } from '../../../src/bridge/registry';
 import { connect } from '../../../src/connect/connect';
 import { writeFiles } from '../../rig/files';
 import { KEYS, Terminal, type TerminalOptions } from '../../rig/terminal';
-import { eventually, PATIENCE } from '../../rig/wait';
+import { eventually } from '../../rig/wait';
 import { HookedSession, openWatch, press, settingsText, setUserSettings, WATCH } from '../../support/watch';
 import { Scratch } from '../../support/window';
 
-describe('countersign watch', function () {
-  this.timeout(2 * PATIENCE);
+describe('countersign watch', () => {
   let scratch: Scratch;
   let session: HookedSession;
   let terminal: Terminal;

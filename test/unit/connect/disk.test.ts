@@ -17,8 +17,7 @@ const full = (folder: string, pages = 0) =>
   `cp -a ${folder} copy && mount -t tmpfs -o size=256k none ${folder} && cp -a copy/. ${folder} && rm -r copy &&
   { cat /dev/zero > ${folder}/filler 2>/dev/null; truncate -s -${pages * 4096} ${folder}/filler; }`;
 
-describe('on a disk that cannot be written', function () {
-  this.timeout(60_000);
+describe('on a disk that cannot be written', () => {
   let scratch: Scratch;
   before(function () {
     if (spawnSync(UNSHARE[0], [...UNSHARE.slice(1), 'true']).status !== 0) this.skip();

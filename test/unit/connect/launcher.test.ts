@@ -24,8 +24,7 @@ const VARIANTS = [
 ] as const;
 
 for (const { dialect, name, prefix } of VARIANTS) {
-  describe(`the hook command for ${name}`, function () {
-    this.timeout(90_000);
+  describe(`the hook command for ${name}`, () => {
     let shell: string[];
     let scratch: Scratch;
     let runtime: string;

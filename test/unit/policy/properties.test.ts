@@ -8,8 +8,7 @@ const seeded = (numRuns: number) => ({ seed: Number(process.env.SEED ?? 3), numR
 const rank = ({ decision }: Verdict) => DECISIONS.indexOf(decision);
 const one = fc.constantFrom;
 
-describe('properties of decide', function () {
-  this.timeout(120_000);
+describe('properties of decide', () => {
   const { verdict } = useWorkspace();
 
   const file = one('README.md', 'src/app.ts', 'src/*', '.env', 'link-out/x', 'out', '.vscode/a.json', '"$F"', '~', '/');

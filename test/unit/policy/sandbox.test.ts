@@ -277,8 +277,7 @@ describe('the verdict with the sandbox on', () => {
     assert.deepEqual(matching(changesShell, [...changing, 'A=1 make', 'sh -c "export A=1"', 'cd src']), changing);
   });
 
-  it('keeps each denial, and allows more only in the sandbox', function () {
-    this.timeout(120_000);
+  it('keeps each denial, and allows more only in the sandbox', () => {
     const one = fc.constantFrom;
     const simple = fc
       .tuple(

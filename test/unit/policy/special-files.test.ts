@@ -25,8 +25,7 @@ describe('a special file where a plain one is expected', () => {
       assert.throws(() => readRegularFile(join(root, 'file')), /file is (not a regular file|larger than 16 MiB)$/);
     });
 
-    it(`does not hold up a decision: ${what}`, function () {
-      this.timeout(60_000);
+    it(`does not hold up a decision: ${what}`, () => {
       for (const [index, name] of ['.git', '.git/worktrees/a/gitdir'].entries()) {
         const folder = join(root, String(index));
         mkdirSync(dirname(join(folder, name)), { recursive: true });

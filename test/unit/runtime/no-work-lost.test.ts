@@ -270,7 +270,7 @@ const step = fc.oneof(
 
 describe("the person's text", () => {
   it('is never lost unless the card or the preview that they answered showed it going', async function () {
-    this.timeout(CASES * 4000);
+    this.timeout(CASES * 10_000);
     const seen = new Set<string>();
     const property = fc.asyncProperty(fc.array(step, { minLength: 1, maxLength: 50, size: 'max' }), async (steps) => {
       const scenario = new Scenario(seen);

@@ -1,8 +1,9 @@
 import assert from 'node:assert/strict';
+import childProcess from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { existsSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { mock } from 'node:test';
+import { type Mock, mock } from 'node:test';
 import { setImmediate as turn } from 'node:timers/promises';
 import { runProgram, TIMEOUT_SECONDS } from '../../../src/runtime/notify/program';
 import type { Summary } from '../../../src/runtime/notify/summary';
@@ -33,6 +34,11 @@ describe('notifyCommand', () => {
   afterEach(() => scratch.remove());
 
   describe('in a window', () => {
+    let spawn: Mock<typeof childProcess.spawn>;
+    const started = () => spawn.mock.calls.filter(({ arguments: [file] }) => file.endsWith('/tell'));
+    const ended = () => started().filter(({ result }) => result!.exitCode !== null).length;
+    /** Not while the program runs, which would use up its time. */
+    const tick = () => ended() === started().length && mock.timers.tick(100);
     const warnings = () => window.runtime.panel.state.storageWarnings.map(({ message }) => message);
     const pass = async (seconds: number) => {
       for (let passed = 0; passed < seconds * 10; passed++) {
@@ -66,7 +72,11 @@ describe('notifyCommand', () => {
       });
       mock.timers.enable({ apis: ['setTimeout'] });
     }
-    afterEach(() => mock.timers.reset());
+    beforeEach(() => (spawn = mock.method(childProcess, 'spawn')));
+    afterEach(() => {
+      spawn.mock.restore();
+      mock.timers.reset();
+    });
 
     it('tells once of a card that has waited, with its secrets masked, and not of one that was answered', async () => {
       await open([program()]);
@@ -75,7 +85,7 @@ describe('notifyCommand', () => {
       const [answered, waiting] = window.gate.cards();
       window.gate.answer(answered.id, answered.revision, { decision: 'deny' });
       await pass(2);
-      await until(() => runs().length > 0);
+      await until(() => ended() > 0);
       await pass(300);
       const subject = 'deploy --password … \\u{1b}[2J';
       const since = new Date(waiting.time).toISOString();
@@ -115,9 +125,9 @@ describe('notifyCommand', () => {
         await raise(late);
       }
       await pass(NOTIFY_AFTER_SECONDS + 1 - 9);
-      await until(() => runs().length === 1);
+      await until(() => ended() === 1);
       await pass(10);
-      await until(() => (mock.timers.tick(100), runs().length === 2));
+      await until(() => (tick(), runs().length === 2));
       assert.deepEqual(
         runs().map(({ count, items }) => [count, items.length]),
         [
@@ -135,7 +145,7 @@ describe('notifyCommand', () => {
       assert.match(warnings().join('|'), /^countersign\.notifyCommand [^|]*tell ended with status 3\.$/);
       await window.send({ type: 'fix', id: 'notify' });
       await raise('make b');
-      await passUntil(() => runs().length === 2);
+      await passUntil(() => ended() === 2);
       await pass(5);
       assert.deepEqual(warnings(), []);
       window.setSettings({ notifyCommand: ['no-such-notifier'] });

@@ -95,8 +95,7 @@ describe('importing rules', () => {
     );
   });
 
-  describe('against what the other tool decides', function () {
-    this.timeout(120_000);
+  describe('against what the other tool decides', () => {
     const { root, folder, context, policy: policyOf, verdict } = useWorkspace(['.claude/settings.json']);
     const one = fc.constantFrom;
     const program = one('tool', 'tool-x', 'toolbox', 'bin/a', 'date', 'git log', 'git branch', 'npm run');

@@ -308,8 +308,7 @@ describe('a workspace value that nobody accepted', () => {
 
   it('is tried for every setting', () => assert.deepEqual(Object.keys(arbitraries), SETTING_NAMES));
 
-  it("never loosens a verdict: not the user's, and not one that the workspace had made stricter", function () {
-    this.timeout(120_000);
+  it("never loosens a verdict: not the user's, and not one that the workspace had made stricter", () => {
     const property = fc.property(story, ({ user, steps }) => {
       const window = as(user);
       let floor = strictness(window.policy);

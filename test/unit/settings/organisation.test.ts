@@ -18,8 +18,7 @@ import { cases, command, useWorkspace, type Settings } from '../../support/works
 const rank = ({ decision }: Verdict) => DECISIONS.indexOf(decision);
 const one = fc.constantFrom;
 
-describe("the organisation's policy", function () {
-  this.timeout(120_000);
+describe("the organisation's policy", () => {
   const { root, folder, context } = useWorkspace(['pkg/data/a.csv']);
   const file = join(root, 'policy.json');
   afterEach(() => rmSync(file, { recursive: true, force: true }));

@@ -10,8 +10,7 @@ import { eventually, until } from '../../rig/wait';
 import { INSTALLATION, type TestWindow } from '../../support/window';
 import { useMachine } from './harness';
 
-describe('a session that moves between windows', function () {
-  this.timeout(120_000);
+describe('a session that moves between windows', () => {
   const watches: TerminalWindow[] = [];
   afterEach(() => {
     mock.restoreAll();

@@ -106,8 +106,7 @@ describe('a snapshot', () => {
     assert.deepEqual(['a', '../second/s', '../tree/w'].map(fixture.read), ['a', 's', 'work\n']);
   });
 
-  it('follows any series of changes', async function () {
-    this.timeout(120_000);
+  it('follows any series of changes', async () => {
     const name = fc.constantFrom('a', 'b', 'a/a', 'a/b', 'a/b/c', 'b/a');
     const steps = [
       'rm -rf N',
