@@ -12,7 +12,7 @@ import { RunningActions } from './running-actions';
 import type { Session } from './session';
 import { SessionStore, type TakeOver } from './session-store';
 
-export interface GateDependencies extends PolicySource {
+interface GateDependencies extends PolicySource {
   readonly observer?: ActionObserver;
   /** Called once for every action. It must not throw. */
   readonly record?: (record: ActionRecord) => void;
@@ -102,6 +102,8 @@ export class Gate implements CallHandler {
         else if (event.type === 'stop') this.endTurn(session);
         break;
       case 'end':
+        // Otherwise they would take the places that the end frees.
+        for (const { id } of this.queued(session)) this.pipeline.withdraw(id);
         for (const { childId } of children.running) if (childId !== undefined) this.endChild(session, childId);
         this.endTurn(session);
         // In a window, the person can end them with Stop.
@@ -168,7 +170,7 @@ export class Gate implements CallHandler {
   status(session: Session): SessionStatus {
     if (session.hold === 'stopped') return 'stopped';
     if (this.held(session).length > 0) return 'paused';
-    if (this.pipeline.has(session)) return 'waiting';
+    if (this.pipeline.needsPerson(session)) return 'waiting';
     const busy = session.active || session.children.running.length > 0;
     const isRecent = this.running.has(session) || Date.now() - session.lastSeen < SILENCE_MS;
     return busy && isRecent ? 'running' : 'idle';

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { isEdit, type Action } from '../policy/action';
 import type { Reason, Verdict } from '../policy/verdict';
-import { canGetPlace, isOverChildLimit } from './child-queue';
+import { canGetPlace, hearFromSender, isOverChildLimit } from './child-queue';
 import type { Allowed, Amendment, Call, Outcome } from './event';
 import { judge, type PolicySource } from './judge';
 import * as outcomes from './outcome';
@@ -35,6 +35,9 @@ interface PipelineListener {
   onDecidedAgain(): void;
 }
 
+/** It is on a card, or the step limit holds it. */
+const waitsForPerson = ({ starting, queued }: Waiting): boolean => !starting && !queued;
+
 const CHANGED = 'This changed while it waited. Read it again.';
 
 /** Takes each call through the stages: count, decide, card, decide again, reply. It holds those with no reply yet. */
@@ -48,9 +51,9 @@ export class Pipeline {
   ) {}
 
   cards(): Card[] {
-    return [...this.waiting.values()].flatMap(({ card, starting, queued }) =>
-      card && !starting && !queued ? card : [],
-    );
+    return this.of()
+      .filter(waitsForPerson)
+      .flatMap(({ card }) => card ?? []);
   }
 
   held(session: Session): PendingCall[] {
@@ -73,9 +76,8 @@ export class Pipeline {
     return this.of(session).flatMap(({ pending, card, starting }) => (starting && !card ? [] : pending));
   }
 
-  /** Whether one of a session's calls waits for a person. */
-  has(session: Session): boolean {
-    return this.of(session).some(({ starting, queued }) => !starting && !queued);
+  needsPerson(session: Session): boolean {
+    return this.of(session).some(waitsForPerson);
   }
 
   /** Returns the pending call's id. `reply` is called exactly once. */
@@ -100,7 +102,7 @@ export class Pipeline {
   answer(id: string, revision: number, answer: Answer): boolean {
     const waiting = this.waiting.get(id);
     const card = waiting?.card;
-    if (!waiting || waiting.starting || waiting.queued || card?.revision !== revision) return false;
+    if (!waiting || !waitsForPerson(waiting) || card?.revision !== revision) return false;
     this.denyOnError(waiting, () => {
       if (answer.decision === 'deny') this.deny(waiting, outcomes.deniedByPerson(card.verdict, answer), 'person');
       else this.confirm(waiting, card, answer);
@@ -117,7 +119,7 @@ export class Pipeline {
   /** Notes how far the person is with an answer. What the card says of an earlier correction goes. */
   noteDraft(id: string, begun: boolean, command: string | undefined): void {
     const waiting = this.waiting.get(id);
-    if (!waiting?.card || waiting.starting || waiting.queued) return;
+    if (!waiting?.card || !waitsForPerson(waiting)) return;
     const { card, beingAnswered } = waiting;
     if (card.correction && card.correction.command !== command) {
       waiting.card = { ...card, correction: undefined, alert: undefined };
@@ -137,7 +139,7 @@ export class Pipeline {
   decideAgain(): void {
     this.retryQueued();
     for (const waiting of this.of())
-      if (waiting.card && !waiting.starting && !waiting.queued) this.denyOnError(waiting, () => this.advance(waiting));
+      if (waiting.card && waitsForPerson(waiting)) this.denyOnError(waiting, () => this.advance(waiting));
   }
 
   /** Decides the queued children again, oldest first. Each starts, waits on, or is denied if no place will come. */
@@ -154,6 +156,8 @@ export class Pipeline {
   /** Sends a session's held calls through the policy, until the step limit holds the rest again. */
   release(session: Session): void {
     session.hold = undefined;
+    // A place that has just come free goes to the children that asked first.
+    this.retryQueued();
     for (const waiting of this.heldIn(session)) {
       this.denyOnError(waiting, () => {
         if (session.admit(waiting.pending.call.id, this.stepLimitOf(session))) this.advance(waiting);
@@ -172,15 +176,16 @@ export class Pipeline {
   }
 
   private heldIn(session: Session): Waiting[] {
-    return this.of(session).filter(({ card, starting, queued }) => !card && !starting && !queued);
+    return this.of(session).filter((waiting) => !waiting.card && waitsForPerson(waiting));
   }
 
   private judge({ pending, noSnapshot }: Waiting, action?: Action): Judgement {
     const now = judge(this.policies, pending, action, noSnapshot);
     if (!this.policies.queuesChildren || !isOverChildLimit(now.verdict)) return now;
     const { session } = pending;
-    const forPerson = this.of(session).flatMap((each) => (each.starting || each.queued ? [] : each.pending));
-    if (!canGetPlace(pending, this.queued(session), forPerson)) return now;
+    // A child whose call waits for the person is silent, but has not ended.
+    for (const each of this.of(session).filter(waitsForPerson)) hearFromSender(each.pending);
+    if (!canGetPlace(pending, this.queued(session))) return now;
     return { ...judge(this.policies, { ...pending, asOnlyChild: true }, action), needsPlace: true };
   }
 
@@ -323,7 +328,7 @@ export class Pipeline {
 
   private close({ pending, reply }: Waiting, outcome: Outcome, record: ActionRecord): void {
     this.waiting.delete(pending.id);
-    if (pending.call.action.kind !== 'child') pending.session.children.hear(pending.source);
+    hearFromSender(pending);
     this.listener.onRecord(record);
     reply(outcome);
   }

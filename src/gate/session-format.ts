@@ -25,6 +25,7 @@ const child = z.object({
   hostId: maybeText,
   started: z.optional(z.boolean()),
   heard: z.optional(z.number()),
+  allowedAt: z.optional(z.number()),
 });
 
 const session = z.object({

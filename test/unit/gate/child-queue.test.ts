@@ -92,6 +92,52 @@ describe('gate: a child with no free place', () => {
     assert.deepEqual(await decisions(outcome), ['allow']);
   });
 
+  it('waits after a reload for a child that is about to start, and for one whose card has waited long', () => {
+    const starting = full([], { maxConcurrentChildren: 1 });
+    void starting.start('a');
+    const asking = full();
+    void asking.call(run('make'), { from: as('a') });
+    const waitsAfterReload = ({ gate }) => {
+      const { start, queued } = full([], { maxConcurrentChildren: 1 }, { restored: afterReload(gate) });
+      void start('b');
+      return queued().length === 1;
+    };
+    assert.ok(waitsAfterReload(starting));
+    void asking.start('b');
+    pass(30 * MINUTE);
+    assert.ok(waitsAfterReload(asking));
+  });
+
+  it('does not start when its session is closed', async () => {
+    const { start, notify, session, records } = full();
+    const outcome = start('b');
+    notify({ type: 'end' });
+    assert.deepEqual(
+      [await decisions(outcome), records.at(-1).by, session().children.running],
+      [['deny'], 'nobody', []],
+    );
+  });
+
+  it('stays ahead of a later child that the step limit held', () => {
+    const { start, change, queued } = full(['a'], { stepLimit: 2 });
+    void [start('b'), start('c')];
+    change({ stepLimit: 10, maxConcurrentChildren: 2 });
+    assert.deepEqual(queued(), ['c']);
+  });
+
+  it('waits on for a child whose own child was denied after a long time on a card', () => {
+    const { gate, start, answer, queued } = full(['a'], { toolPermissions: {}, maxConcurrentChildren: 2 });
+    void start('of a', { from: as('a') });
+    for (const task of ['b', 'c']) {
+      void start(task);
+      answer(ALLOW, gate.cards()[1]);
+    }
+    pass(30 * MINUTE);
+    answer({ decision: 'deny' });
+    pass(MINUTE);
+    assert.deepEqual(queued(), ['c']);
+  });
+
   it('is denied if every running child would be waiting for its own', async () => {
     const { start, end, queued } = full(['a', 'b']);
     const outcomes = [start('of a', { from: as('a') }), start('of b', { from: as('b') })];
