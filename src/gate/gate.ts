@@ -44,7 +44,7 @@ export class Gate implements CallHandler {
         options.record?.(record);
         this.changed();
       },
-      onDecidedAgain: () => this.changed(),
+      onTakenBack: () => this.changed(),
     });
     this.store = new SessionStore(
       options.restored ?? [],

@@ -7,14 +7,16 @@ import { mergeVerdicts, withReason } from '../policy/verdict';
 import type { Confiner } from './confiner';
 import type { Call } from './event';
 import type { Judgement, PendingCall } from './pending-call';
+import type { EditGuard } from './prepare';
 import type { Session } from './session';
 
-/** Where the gate gets the policy from. It is asked again for every decision. */
+/** What the gate needs to decide a call and to start it. The policy is asked for again for every decision. */
 export interface PolicySource extends Pick<Policies, 'neighboursAt'> {
   policyAt(path?: string): Policy;
   context(): Context;
   /** Without it, no command is judged as confined. */
   readonly confiner?: Confiner;
+  readonly editGuard?: EditGuard;
   /** No window is there to show a card, so no call waits. */
   readonly unattended?: boolean;
   /** A child past `maxConcurrentChildren` may wait for a place. Without this it is denied. */

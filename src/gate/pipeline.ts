@@ -1,12 +1,14 @@
 import { randomUUID } from 'node:crypto';
 import { isEdit, type Action } from '../policy/action';
-import type { Reason, Verdict } from '../policy/verdict';
+import type { Verdict } from '../policy/verdict';
 import { canGetPlace, hearFromSender, isOverChildLimit } from './child-queue';
-import type { Allowed, Amendment, Call, Outcome } from './event';
+import type { Allowed, Amendment, Outcome } from './event';
 import { judge, type PolicySource } from './judge';
+import { changesSandbox, hasNewWarning, whyAskAgain, withSandboxOf } from './new-answer';
 import * as outcomes from './outcome';
 import { recordOf, type ActionRecord } from './record';
 import type { Answer, Card, Judgement, PendingCall } from './pending-call';
+import { prepare, type TakenBack } from './prepare';
 import type { RunningActions } from './running-actions';
 import type { Session } from './session';
 import { withoutCard } from './unattended';
@@ -18,7 +20,7 @@ interface Waiting {
   card?: Card;
   /** The person has begun an answer or changed the call's file, so the policy may still deny the call but not allow it. */
   beingAnswered?: boolean;
-  /** It is allowed and its snapshot is being taken. Until that is done it can still be stopped. */
+  /** It is allowed and is being prepared. Until that is done it can still be stopped. */
   starting?: Judgement;
   /** It is a child that was allowed, by the policy or with this answer, and waits for a place. */
   queued?: { readonly judgement: Judgement; readonly answer?: AllowAnswer };
@@ -31,14 +33,19 @@ type AllowAnswer = Extract<Answer, { decision: 'allow' }>;
 
 interface PipelineListener {
   onRecord(record: ActionRecord): void;
-  /** A call was decided again after its snapshot failed, so it may have a card now. */
-  onDecidedAgain(): void;
+  /** An allowed call could not start, and may have a card now. */
+  onTakenBack(): void;
 }
 
 /** It is on a card, or the step limit holds it. */
 const waitsForPerson = ({ starting, queued }: Waiting): boolean => !starting && !queued;
 
+function lastJudgement(waiting: Waiting | undefined): Judgement | undefined {
+  return waiting?.starting ?? waiting?.queued?.judgement ?? waiting?.card;
+}
+
 const CHANGED = 'This changed while it waited. Read it again.';
+const FILES_CHANGED = 'Nothing was written, because this changed after it was allowed. Check the diff again.';
 
 /** Takes each call through the stages: count, decide, card, decide again, reply. It holds those with no reply yet. */
 export class Pipeline {
@@ -67,11 +74,10 @@ export class Pipeline {
 
   /** Why a call waits. */
   verdictOf(id: string): Verdict {
-    const { starting, queued, card } = this.waiting.get(id) ?? {};
-    return (starting ?? queued?.judgement ?? card)?.verdict ?? outcomes.HELD_VERDICT;
+    return lastJudgement(this.waiting.get(id))?.verdict ?? outcomes.HELD_VERDICT;
   }
 
-  /** The calls that wait for a person, for a place, or for their snapshot after a card, in one session or in all. */
+  /** The calls that wait for a person, for a place, or are being prepared after a card, in one session or in all. */
   pendingCalls(session?: Session): PendingCall[] {
     return this.of(session).flatMap(({ pending, card, starting }) => (starting && !card ? [] : pending));
   }
@@ -234,7 +240,7 @@ export class Pipeline {
     now: Judgement,
   ): Judgement | undefined {
     const { amendable, amendmentProblem } = card.call;
-    const outside = action.kind === 'command' && action.outside;
+    const outside = action.kind === 'command' && action.outside === true;
     const command = 'command' in amendment ? amendment.command : undefined;
     const changed = command === undefined ? now : this.judge(waiting, { ...action, ...amendment });
     const { verdict } = changed;
@@ -246,13 +252,8 @@ export class Pipeline {
       alert = `Your version is denied, so nothing ran. ${outcomes.reasonText(verdict)}`;
       const refused = recordOf({ ...card, id: randomUUID() }, outcomes.deniedByPolicy(verdict), 'policy', changed);
       this.listener.onRecord({ ...refused, amended: true });
-    } else if (shown.sandboxed && !verdict.sandboxed && !outside) {
-      alert ??= 'Nothing ran yet, because your version would run outside the sandbox. Read why, and answer again.';
-    } else if (
-      hasNew(verdict, shown, ({ limit, rule }) => limit === true && !(outside && rule === 'outside-sandbox'))
-    ) {
-      alert ??= 'Nothing ran yet, because a limit asks about your version. Read why, and answer again.';
     }
+    alert ??= whyAskAgain(shown, verdict, outside);
     if (alert === undefined) return changed;
     // The next answer may be a plain Allow, so the card shows the verdict that this would get.
     const plain = action === card.call.action ? changed : this.judge(waiting, { ...card.call.action, ...amendment });
@@ -269,7 +270,7 @@ export class Pipeline {
     }
     const { pending, card } = waiting;
     const { id, session, source, call } = pending;
-    const { action, policy, effects, shellFoldersAfter } = judgement;
+    const { action, policy, shellFoldersAfter } = judgement;
     const { shellFolders } = session;
     if (action.kind === 'child') session.children.add(id, source, call, action);
     if (action.kind === 'plan' && policy.approvalMode.value === 'plan') session.approvePlan(action.plan);
@@ -285,45 +286,38 @@ export class Pipeline {
       session.shellFolders = [...new Set([...shellFolders, ...others])];
       this.running.cancel(id);
     };
-    const snapshot = this.running.begin(pending, { ...record, effects, edits: editsToRun(call, outcome) });
-    void Promise.allSettled([snapshot, this.confine(pending, outcome, judgement)]).then(([whyNoSnapshot, ready]) =>
+    const isWaiting = (): boolean => this.waiting.has(id);
+    void prepare({ pending, outcome, judgement, record, isWaiting }, this.running, this.policies).then((prepared) =>
       this.denyOnError(waiting, () => {
-        if (!this.waiting.has(id)) return cancel();
-        const refuse = (denial: Outcome): void => {
-          cancel();
-          this.deny(waiting, denial, 'policy');
-        };
-        if (whyNoSnapshot.status === 'rejected') return refuse(outcomes.failed(whyNoSnapshot.reason));
-        if (ready.status === 'rejected') return refuse(outcomes.failed(ready.reason, 'run it in the sandbox'));
-        if (whyNoSnapshot.value === undefined || by !== 'policy' || !allowedOnlyBySandbox(judgement.verdict)) {
-          const { message } = ready.value;
-          return this.close(waiting, ready.value, { ...record, ...(message && { message }) });
+        if (!isWaiting()) return cancel();
+        if (prepared.decision === 'allow') {
+          const { message } = prepared;
+          return this.close(waiting, prepared, { ...record, ...(message && { message }) });
         }
-        if (waiting.noSnapshot !== undefined) return refuse(outcomes.failed(whyNoSnapshot.value));
         cancel();
-        waiting.starting = undefined;
-        waiting.noSnapshot = whyNoSnapshot.value;
-        this.advance(waiting);
-        this.listener.onDecidedAgain();
+        if (prepared.decision === 'deny') this.deny(waiting, prepared, 'policy');
+        else this.takeBack(waiting, prepared);
       }),
     );
   }
 
-  /** Adds the rewritten command to the outcome, if the command is to run confined. */
-  private async confine(pending: PendingCall, outcome: Allowed, judgement: Judgement): Promise<Allowed> {
-    const { verdict } = judgement;
-    if (!verdict.sandboxed && !allowedOnlyBySandbox(verdict)) return outcome;
-    const { confiner } = this.policies;
-    if (!confiner || !verdict.sandboxed) throw new Error('this command cannot be confined.');
-    const confinement = await confiner.confine(pending, judgement);
-    const refusal = pending.call.amendmentProblem?.({ command: confinement.command });
-    if (refusal !== undefined) throw new Error(refusal);
-    return outcomes.confined(outcome, confinement);
+  private takeBack(waiting: Waiting, { noSnapshot }: TakenBack): void {
+    if (noSnapshot !== undefined && waiting.noSnapshot !== undefined)
+      return this.deny(waiting, outcomes.failed(noSnapshot), 'policy');
+    waiting.starting = undefined;
+    if (noSnapshot === undefined) {
+      waiting.beingAnswered = true;
+      this.revise(waiting.pending.id, FILES_CHANGED);
+    } else {
+      waiting.noSnapshot = noSnapshot;
+      this.advance(waiting);
+    }
+    this.listener.onTakenBack();
   }
 
   private deny(waiting: Waiting, outcome: Outcome, by: ActionRecord['by'], judgement?: Judgement): void {
-    const { pending, card, starting = waiting.queued?.judgement } = waiting;
-    this.close(waiting, outcome, recordOf(card ?? pending, outcome, by, judgement ?? starting ?? card));
+    const { pending, card } = waiting;
+    this.close(waiting, outcome, recordOf(card ?? pending, outcome, by, judgement ?? lastJudgement(waiting)));
   }
 
   private close({ pending, reply }: Waiting, outcome: Outcome, record: ActionRecord): void {
@@ -341,38 +335,4 @@ export class Pipeline {
       else waiting.reply(outcomes.failed(error));
     }
   }
-}
-
-function editsToRun({ edits }: Call, { amendment }: Allowed): Call['edits'] {
-  if (!amendment || 'command' in amendment) return edits;
-  return amendment.rewrites.map(({ path, after }) => ({ type: 'create', path, content: after }));
-}
-
-/** Whether a verdict has a reason of some kind that the shown one does not. */
-function hasNew(verdict: Verdict, shown: Verdict, counts: (reason: Reason) => boolean): boolean {
-  const known = new Set(shown.reasons.filter(counts).map(({ message }) => message));
-  return verdict.reasons.some((reason) => counts(reason) && !known.has(reason.message));
-}
-
-function allowedOnlyBySandbox({ reasons }: Verdict): boolean {
-  return reasons.some(({ rule }) => rule === 'sandboxed');
-}
-
-function changesSandbox(card: Card, now: Judgement): boolean {
-  return card.verdict.sandboxed !== now.verdict.sandboxed;
-}
-
-/** For a card that stays although the policy now allows its call: it must still say where the command will run. */
-function withSandboxOf(now: Judgement, card: Card): Partial<Card> {
-  return { verdict: { ...card.verdict, sandboxed: now.verdict.sandboxed } };
-}
-
-/** Whether a judgement has something that the card did not show: another folder or sandbox, a new limit or risk. */
-function hasNewWarning(card: Card, now: Judgement): boolean {
-  const moved = now.action.kind === 'command' && now.action.cwd !== card.action.cwd;
-  return (
-    moved ||
-    changesSandbox(card, now) ||
-    hasNew(now.verdict, card.verdict, ({ limit, rule }) => limit ?? rule === 'risky')
-  );
 }

@@ -5,6 +5,7 @@ import { Gate } from '../gate/gate';
 import type { ActionRecord } from '../gate/record';
 import type { Warning } from '../views/panel';
 import { AutoApprove } from './auto-approve';
+import { AllowedEdits } from './cards/allowed-edits';
 import { registerEstimates } from './cards/estimates';
 import { CardService } from './cards/service';
 import type { RuntimeHost } from './host';
@@ -97,6 +98,7 @@ export function createRuntime(host: RuntimeHost): Runtime {
       return sandbox.problem ? { ...context, cannotConfine: sandbox.problem.message } : context;
     },
     confiner: sandbox,
+    editGuard: new AllowedEdits(host.documents, (id) => cards.previews(id)),
     neighboursAt: (paths, resolver) => policies.neighboursAt(paths, resolver),
     observer: {
       async before(info) {
@@ -117,7 +119,7 @@ export function createRuntime(host: RuntimeHost): Runtime {
     takeOver: (id, isKnown) => sessionFiles.takeOver(id, isKnown),
   });
   const autoApprove = new AutoApprove(services, gate);
-  const cards = new CardService(services, gate, snapshots);
+  const cards: CardService = new CardService(services, gate, snapshots);
   subscriptions.push(policies, cards, cards.onChange(log), sessionFiles.onTakeOver(log));
   if (gate.sessions().length > 0) void log();
   if (!host.unattended) registerConsents(services);

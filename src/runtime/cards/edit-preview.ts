@@ -25,7 +25,7 @@ export class EditPreview implements Disposable {
 
   /** `onChange` gets an alert when what was shown is out of date, and none for the first read. */
   constructor(
-    private readonly card: Card,
+    readonly card: Card,
     private readonly documents: Documents,
     private readonly onChange: (alert?: string) => void,
   ) {
@@ -66,7 +66,7 @@ export class EditPreview implements Disposable {
     this.bufferListener.dispose();
   }
 
-  private paths(): string[] {
+  paths(): string[] {
     return (this.card.call.edits ?? []).flatMap((edit) => [edit.path, destinationOf(edit) ?? []].flat());
   }
 

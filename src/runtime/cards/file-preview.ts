@@ -80,14 +80,27 @@ export function destinationOf(edit: Edit): string | undefined {
   return edit.type === 'patch' ? edit.moveTo : undefined;
 }
 
-function hasChanged({ first, current }: PreviewInput): boolean {
+function hasChanged({ first, current }: Pick<PreviewInput, 'first' | 'current'>): boolean {
   return current.text === undefined ? current.fingerprint !== first.fingerprint : current.text !== first.text;
 }
 
-/** Whether the call, run as it was sent, would pass over the person's version or destroy a change made since. */
+/** Whether the call, run as it was sent, would pass over the person's version or destroy a change or a file. */
 export function needsPerson(file: FilePreview): boolean {
   const { result, asSent, outdated, view } = file;
-  return result !== asSent || (hasChanged(file) && (outdated !== undefined || view.change === 'delete'));
+  if (result !== asSent || view.overwrites) return true;
+  return hasChanged(file) && (outdated !== undefined || view.change === 'delete');
+}
+
+/** Whether an edit that was allowed with its files as `then` destroys nothing that has come since. */
+export function isSafeSince(then: readonly FilePreview[], now: readonly FilePreview[]): boolean {
+  // An amendment holds the whole text as it was then.
+  const isAmended = rewritesOf(then) !== undefined;
+  return now.every((file, index) => {
+    const old = then[index];
+    if (!old || file.draft !== old.draft || file.destination?.fingerprint !== old.destination?.fingerprint)
+      return false;
+    return !hasChanged({ first: old.current, current: file.current }) || !(isAmended || needsPerson(file));
+  });
 }
 
 function resultAsSent(edit: Edit, file: CurrentFile): Result {

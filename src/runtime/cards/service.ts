@@ -1,7 +1,7 @@
 import { Emitter, type Disposable } from '../../common/events';
 import type { Amendment } from '../../gate/event';
 import type { Gate } from '../../gate/gate';
-import type { Card } from '../../gate/pending-call';
+import type { Card, PendingCall } from '../../gate/pending-call';
 import type { CardView } from '../../views/card';
 import type { Services } from '../services';
 import type { SnapshotService } from '../snapshots';
@@ -187,9 +187,11 @@ export class CardService implements Disposable {
     clearImmediate(this.scheduled);
     this.scheduled = undefined;
     const cards = this.gate.cards();
-    this.closeAllBut(cards);
+    // A card that was allowed can still come back, with the person's changes, until its call has a reply.
+    const hasClosed = this.closeAllBut(this.gate.pendingCalls());
     const views = cards.flatMap((card) => this.viewFor(card) ?? []);
-    if (views.length === this.views.length && views.every((view, index) => view === this.views[index])) return;
+    const isSame = views.length === this.views.length && views.every((view, index) => view === this.views[index]);
+    if (isSame && !hasClosed) return;
     const [[before], [now]] = [this.views, views];
     if (before && (before.id !== now?.id || before.revision !== now.revision)) this.noteFirstChanged();
     this.views = views;
@@ -197,14 +199,16 @@ export class CardService implements Disposable {
     this.emitter.fire();
   }
 
-  private closeAllBut(cards: readonly Card[]): void {
-    const waiting = new Set(cards.map(({ id }) => id));
-    for (const [id, entry] of this.entries) {
-      if (waiting.has(id)) continue;
+  /** Says whether it closed any. */
+  private closeAllBut(calls: readonly PendingCall[]): boolean {
+    const waiting = new Set(calls.map(({ id }) => id));
+    const ended = [...this.entries].filter(([id]) => !waiting.has(id));
+    for (const [id, entry] of ended) {
       this.entries.delete(id);
       entry.previews?.dispose();
       entry.risk.dispose();
     }
+    return ended.length > 0;
   }
 
   private viewFor(card: Card): CardView | undefined {

@@ -161,7 +161,10 @@ describe('a file that changes under its card', () => {
       app.write({ 'b.txt': 'mine\n' });
       await app.allow(card);
       assert.deepEqual(app.window.records, []);
-      assert.equal((await app.card(/b\.txt changed while/)).body.files[0].overwrites, true);
+      const again = await app.card(/b\.txt changed while/);
+      assert.equal(again.body.files[0].overwrites, true);
+      app.window.runtime.autoApprove.set(true);
+      assert.ok(app.window.runtime.cards.shown(again));
     });
   });
 
