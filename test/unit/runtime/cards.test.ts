@@ -21,6 +21,7 @@ describe('a card', () => {
   it('gives each of several calls at once its own answer', async () => {
     const replies = [app.call(create('left.txt', 'L')), app.call(create('right.txt', 'R'))];
     await app.allow(await app.card(/right\.txt/));
+    await replies[1];
     await app.deny(await app.card(/left\.txt/));
     assert.deepEqual(
       (await Promise.all(replies)).map(({ decision }) => decision),
