@@ -1,14 +1,17 @@
 // Serves the npm scripts. It has no dependencies, because on a fresh clone it is what installs them.
 const { execFile, spawn, spawnSync } = require('node:child_process');
 const { once } = require('node:events');
-const { existsSync, readdirSync } = require('node:fs');
+const { existsSync, readdirSync, readFileSync, writeFileSync } = require('node:fs');
 const { availableParallelism } = require('node:os');
 const { basename, join, sep } = require('node:path');
+const { extensionPage } = require('./extension-page');
 const { offline } = require('./offline');
 const { asOrdinaryUser } = require('./ordinary-user');
 
 const MOCHA = [process.execPath, 'node_modules/mocha/bin/mocha.js'];
 const TSX = [process.execPath, '--import', 'tsx'];
+
+const PAGE = 'dist/page.md';
 
 const WINDOWS = process.platform === 'win32';
 const USE_WSL = 'Run `wsl --install`, and clone the repository there.';
@@ -98,10 +101,13 @@ const tasks = {
   },
   package() {
     build();
-    const vsce = [process.execPath, 'node_modules/@vscode/vsce/vsce', 'package'];
+    const remote = spawnSync('git', ['config', 'remote.origin.url'], { encoding: 'utf8' }).stdout ?? '';
+    writeFileSync(PAGE, extensionPage(readFileSync('README.md', 'utf8'), remote));
+    const vsce = [process.execPath, 'node_modules/@vscode/vsce/vsce', 'package', '--readme-path', PAGE];
     const flags = ['--no-dependencies', '--allow-missing-repository', '--no-rewrite-relative-links'];
     const { name, version } = require('../package.json');
-    run([...vsce, ...flags], { stdio: ['ignore', 'ignore', 'inherit'] });
+    // Shown only on a failure: vsce advises bundling dist/parts, which is split so that less loads at the start.
+    run([...vsce, ...flags], { stdio: ['ignore', 'ignore', 'pipe'] });
     console.log(`Packaged ${name}-${version}.vsix`);
   },
 };
@@ -158,9 +164,11 @@ function choose(folder, ending, names) {
 }
 
 function run([program, ...args], options) {
-  const { status, error } = spawnSync(program, args, { stdio: 'inherit', ...options });
+  const { status, error, stderr } = spawnSync(program, args, { stdio: 'inherit', ...options });
   if (error) throw new Error(`Cannot run ${program}: ${error.message}`);
-  if (status !== 0) process.exit(status ?? 1);
+  if (status === 0) return;
+  if (stderr) process.stderr.write(stderr);
+  process.exit(status ?? 1);
 }
 
 /** The second's output is held back, and follows under its heading. */

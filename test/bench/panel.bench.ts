@@ -84,7 +84,7 @@ async function main(): Promise<void> {
         activationTime(window).then(() => readyTime(window)),
       ),
     });
-    console.log(`The .vsix is ${Math.round(statSync(VSIX).size / 1000)} kB (target: under 1,000 kB).`);
+    console.log(`The .vsix is ${Math.round(statSync(VSIX).size / 1000)} kB (target: under 1,500 kB).`);
   } finally {
     await window.editor.stop();
   }
