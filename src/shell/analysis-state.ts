@@ -1,5 +1,5 @@
 import type { ParsedScript } from './bash/parser';
-import type { Flow, State } from './bash/state';
+import type { Flow, State } from './state';
 import { type Dialect, doubt, type MachineView, Part } from './part';
 import type { BranchSwitch } from './programs/git/current-branch';
 import { shown } from './word';

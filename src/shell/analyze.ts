@@ -1,13 +1,13 @@
 import { getOrSet } from '../common/collections';
 import { addPart, addSyntax, AnalysisState, MAX_DEPTH, type SyntaxPosition, tooDeep, tooLarge } from './analysis-state';
 import { flatCopy, parse, type ParsedScript } from './bash/parser';
-import { after, either, type Flow, startAt, type State } from './bash/state';
+import { after, either, type Flow, startAt, type State } from './state';
 import { changedByTerminal } from './bash/terminal';
 import { walkScript } from './bash/walk';
 import { type Analysis, type Dialect, doubt, isWrite, type MachineView, type Part, type Words } from './part';
 import { walkPowerShell } from './powershell/walk';
 import { describe } from './table/describe';
-import { walkCmd } from './windows/walk';
+import { walkCmd } from './cmd/walk';
 import { isComputed, lastName } from './word';
 
 export const MAX_COMMAND_BYTES = 256 * 1024;

@@ -7,7 +7,7 @@ export type Dialect = 'bash' | 'powershell' | 'cmd';
 export type FileAccess = 'name' | 'read' | 'change' | 'overwrite' | 'remove';
 
 export interface FileUse {
-  /** As the program gets it; it may hold the marks of word.ts. */
+  /** As the program gets it; it may hold the marks that word.ts defines. */
   readonly path: string;
   readonly cwd: string | null;
   readonly how: FileAccess;
@@ -69,6 +69,8 @@ export interface Doubt {
   readonly rule: 'syntax' | 'computed-argument' | 'unparsed' | 'too-complex';
   readonly message: string;
 }
+
+export const DEFINES_FUNCTION = 'It defines a function, which can stand in for any program.';
 
 /** A simple command with its wrappers and redirects, or a piece of syntax that is analyzed by itself. */
 export class Part {
@@ -157,6 +159,12 @@ export function nativePath(path: string, dialect: Dialect, { windows }: MachineV
   return dialect === 'bash' ? path : path.replaceAll('\\', '/').replace(/^[a-z]:/i, '/$&');
 }
 
+/** What a redirect does with its file, in any shell. */
+export function redirectAccess(operator: string): FileAccess {
+  if (operator === '<>' || operator.endsWith('>>')) return 'change';
+  return operator.startsWith('<') ? 'read' : 'overwrite';
+}
+
 export function addFile(part: Part, file: FileUse, dialect: Dialect, machine: MachineView): void {
   const path = nativePath(file.path, dialect, machine);
   if (/^\/dev\/(?:tcp|udp)\//.test(path)) {
@@ -178,6 +186,10 @@ export function asksForHelp({ words }: Invocation): boolean {
 
 export function isWrite({ how }: FileUse): boolean {
   return how !== 'name' && how !== 'read';
+}
+
+export function removesTree({ how, recursive, moved }: FileUse): boolean {
+  return how === 'remove' && recursive === true && !moved;
 }
 
 export function changesNothing(part: Part): boolean {

@@ -9,14 +9,22 @@ export const SPLITS = '\uFDD1';
 export const ENVIRONMENT = '\uFDD2';
 /** In a path, any number of folders, like `**` in a glob. */
 export const SOMEWHERE = '\uFDD3';
+/** A value of which nothing is known. It may be a secret, and in PowerShell also a script block or an object. */
+export const ANYTHING = UNKNOWN + ENVIRONMENT;
 
 const MARKS = /[\uFDD0-\uFDD3]+/g;
+const NOT_EXACT = new RegExp(`[${UNKNOWN}${SOMEWHERE}]`);
 const VERSIONED_NAME = /^(python|pypy|pip|ruby|perl|php|lua)[\d.]+$/;
 const STREAM = /^\/dev\/(?:null|zero|u?random|stdin|stdout|stderr|tty|fd\/\d+)$/;
 const WINDOWS_STREAM = /^(?:(?:\\\\\.\\)?nul:?|con)$/i;
 
 export function isComputed(word: string): boolean {
   return word.includes(UNKNOWN);
+}
+
+/** It is not computed, and does not stand for whatever a search finds. */
+export function isExact(word: string): boolean {
+  return !NOT_EXACT.test(word);
 }
 
 /** The path of whatever a search below a folder finds by a glob. Without its stars, `.env*` still says `.env`. */
@@ -26,7 +34,7 @@ export function somewhereIn(folder: string, glob = ''): string {
 
 /** The folder that a path is in, as far as that is known. */
 export function knownStart(path: string): string {
-  const end = path.search(new RegExp(`[${UNKNOWN}${SOMEWHERE}]`));
+  const end = path.search(NOT_EXACT);
   return end < 0 ? path : path.slice(0, path.lastIndexOf('/', end) + 1) || '.';
 }
 

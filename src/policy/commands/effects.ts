@@ -1,6 +1,6 @@
 import { analyze, MAX_COMMAND_BYTES } from '../../shell/analyze';
 import { type Analysis, changesNothing, type FileUse, hidesCommand, type Part } from '../../shell/part';
-import { isComputed, setOf, SOMEWHERE, UNKNOWN } from '../../shell/word';
+import { isComputed, isExact, setOf, SOMEWHERE } from '../../shell/word';
 import { type CommandAction, otherReadings } from '../action';
 import { formsOf } from './paths';
 import type { Context } from '../context';
@@ -39,8 +39,7 @@ export interface Effects {
 /** The agents' tools that type a command into a terminal. */
 const TERMINAL_TOOLS = setOf('run_in_terminal send_to_terminal write_bash write_powershell write_stdin');
 
-const NOT_KNOWN = new RegExp(`[${UNKNOWN}${SOMEWHERE}]`);
-const ifKnown = (word: string): string | undefined => (NOT_KNOWN.test(word) ? undefined : word);
+const ifKnown = (word: string): string | undefined => (isExact(word) ? word : undefined);
 
 /** Parses a command into its parts. Undefined if it is too long to be parsed. */
 export function analyzeCommand(action: CommandAction, resolver: PathResolver): Analysis | undefined {
@@ -73,7 +72,7 @@ export function effectsInAnyShell(
 }
 
 /** What a command says that it does. What a script or a test does once it runs is not among it. */
-export function effectsIn(analysis: Analysis | undefined, resolver: PathResolver): Effects {
+function effectsIn(analysis: Analysis | undefined, resolver: PathResolver): Effects {
   if (!analysis) return { readOnly: false, complete: false, cwdsAfter: [null], parts: [] };
   const { parts, cwdsAfter } = analysis;
   const toNative = (path: string | null | undefined): string | null => (path ? native(path, resolver.windows) : null);

@@ -1,4 +1,4 @@
-import { CONFIGURES_GIT, type FileUse, isWrite, type Part } from '../../shell/part';
+import { CONFIGURES_GIT, type FileUse, isWrite, type Part, removesTree } from '../../shell/part';
 import { isComputed, isStream, knownStart, shown, SOMEWHERE, UNKNOWN } from '../../shell/word';
 import { denialOfAny } from '../paths/denied';
 import { planLimit } from '../mode';
@@ -68,10 +68,6 @@ function fileLimits(file: FileUse, resolver: PathResolver): Reason[] {
   }
   if (file.linkTo !== undefined && !isComputed(file.linkTo)) resolver.assumeLink(written.path, file.linkTo);
   return reasons;
-}
-
-export function removesTree({ how, recursive, moved }: FileUse): boolean {
-  return how === 'remove' && recursive === true && !moved;
 }
 
 function unresolved(file: FileUse, resolver: PathResolver): Reason[] {

@@ -1,6 +1,6 @@
 // Where a confined command can write. This follows the mounts, but leaves out the caches, which commands seldom name.
 import type { FileUse, Part } from '../../shell/part';
-import { isComputed, knownStart, setOf, SOMEWHERE, UNKNOWN } from '../../shell/word';
+import { isExact, knownStart, setOf, UNKNOWN } from '../../shell/word';
 import { formsOf } from '../commands/paths';
 import { denialOf } from '../paths/denied';
 import { childOf } from '../paths/path';
@@ -13,10 +13,10 @@ const TEMP_FOLDERS = ['/tmp', '/var/tmp'];
 /** The real path that a use changes, or the folder that it is known to be in. Undefined if nothing of it is known. */
 export function targetOf(file: FileUse, resolver: PathResolver): PathForm | undefined {
   if (file.path.startsWith(UNKNOWN)) return undefined;
-  const isExact = !isComputed(file.path) && !file.path.includes(SOMEWHERE);
-  const forms = formsOf(isExact ? file : { ...file, path: `${knownStart(file.path)}/…` }, resolver);
+  const isKnown = isExact(file.path);
+  const forms = formsOf(isKnown ? file : { ...file, path: `${knownStart(file.path)}/…` }, resolver);
   const [, folder, name] = /^(.*\/|)(?!\.\.?$)([^/]+)$/s.exec(file.path) ?? [];
-  if (!isExact || name === undefined || (file.how !== 'remove' && file.linkTo === undefined)) return forms.at(-1);
+  if (!isKnown || name === undefined || (file.how !== 'remove' && file.linkTo === undefined)) return forms.at(-1);
   // Removing or making a link leaves what it leads to.
   const parent = resolver.writtenAndReal(`${folder ?? ''}.`, file.cwd).at(-1);
   const path = parent && childOf(parent.path, name);

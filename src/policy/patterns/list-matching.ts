@@ -1,9 +1,8 @@
 // Matches `deniedCommands` and `askCommands`. A pattern matches what a command does, however that is spelled.
 import { getOrSet, groupBy } from '../../common/collections';
-import type { Invocation, Dialect, Part } from '../../shell/part';
+import { type Dialect, type Invocation, type Part, removesTree } from '../../shell/part';
 import { isPackageManager } from '../../shell/equivalent-commands';
 import { isComputed, programName, SPLITS, UNKNOWN } from '../../shell/word';
-import { removesTree } from '../commands/paths';
 import { below } from '../paths/path';
 import type { CommandEntry } from './entry';
 import { pathsOf } from './path-spellings';

@@ -1,10 +1,10 @@
 import { braceExpand } from 'minimatch';
 import { type AnalysisState, tooLarge } from '../analysis-state';
 import { doubt, nativePath, type Part } from '../part';
-import { ENVIRONMENT, isComputed, SPLITS, UNKNOWN } from '../word';
+import { ANYTHING, isComputed, SPLITS, UNKNOWN } from '../word';
 import { checkEvaluated, NUMBERS, parameter, variable } from './parameters';
 import { forEachChild, type ParsedScript, type SyntaxNode, type Word, type WordPart } from './parser';
-import type { State } from './state';
+import type { State } from '../state';
 import { MAX_BRACE_LENGTH, PLAIN_WORD } from './supported-syntax';
 
 /** What the words of one part are expanded with. */
@@ -136,7 +136,7 @@ function computedValue(part: WordPart, scope: ExpansionScope): string {
       doubt(scope.part, 'unparsed', 'A glob with parentheses means different things in Bash and zsh.');
       return UNKNOWN + SPLITS;
     default:
-      return /[$`]/.test(part.text) ? UNKNOWN + ENVIRONMENT : part.text;
+      return /[$`]/.test(part.text) ? ANYTHING : part.text;
   }
 }
 

@@ -2,7 +2,7 @@
 import { minimatch } from 'minimatch';
 import { tooLarge } from '../analysis-state';
 import { doubt } from '../part';
-import { ENVIRONMENT, isComputed, setOf, SPLITS, UNKNOWN } from '../word';
+import { ANYTHING, ENVIRONMENT, isComputed, setOf, SPLITS, UNKNOWN } from '../word';
 import type { ExpansionScope } from './expand';
 import type { ParameterExpansionPart, ParameterOperation, Word } from './parser';
 import { notUnderstood } from './supported-syntax';
@@ -25,7 +25,7 @@ export function variable(name: string, { part, state, analysis }: ExpansionScope
   const usual = analysis.machine.usualPlace(name);
   if (usual !== undefined && analysis.likelyValues) return usual;
   analysis.hasLikelyValues ||= usual !== undefined;
-  return UNKNOWN + ENVIRONMENT + (name === '@' ? SPLITS : '');
+  return ANYTHING + (name === '@' ? SPLITS : '');
 }
 
 /** Arithmetic evaluates the values of its variables as more arithmetic, where a subscript can run a command. */

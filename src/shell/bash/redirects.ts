@@ -1,19 +1,7 @@
-import { addFile, doubt, type FileAccess } from '../part';
+import { addFile, doubt, redirectAccess } from '../part';
 import { ENVIRONMENT, reopensInput } from '../word';
 import { expandText, expandValue, expandWord, type ExpansionScope } from './expand';
-import type { Redirection, RedirectOperator } from './parser';
-
-const HOW: Record<RedirectOperator, FileAccess> = {
-  '<': 'read',
-  '<&': 'read',
-  '>': 'overwrite',
-  '>|': 'overwrite',
-  '>&': 'overwrite',
-  '&>': 'overwrite',
-  '>>': 'change',
-  '&>>': 'change',
-  '<>': 'change',
-};
+import type { Redirection } from './parser';
 
 /** Adds the files of redirects to the part. Returns the text of a here-document or here-string. */
 export function applyRedirects(redirects: readonly Redirection[], scope: ExpansionScope): string | undefined {
@@ -35,7 +23,12 @@ export function applyRedirects(redirects: readonly Redirection[], scope: Expansi
           doubt(part, 'syntax', 'A redirect may let the output be written to a file that was opened for reading.');
         }
         if (duplicates) continue;
-        addFile(part, { path, cwd: part.cwd, how: HOW[operator], redirect: true }, 'bash', scope.analysis.machine);
+        addFile(
+          part,
+          { path, cwd: part.cwd, how: redirectAccess(operator), redirect: true },
+          'bash',
+          scope.analysis.machine,
+        );
       }
     }
     if (stdin?.includes(ENVIRONMENT)) part.readOnly = false;

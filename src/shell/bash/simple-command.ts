@@ -1,15 +1,15 @@
 import { addPart, positionWith, type SyntaxPosition } from '../analysis-state';
 import { addWords, doubt, type Part } from '../part';
 import { describe } from '../table/describe';
-import { ENVIRONMENT, UNKNOWN } from '../word';
+import { ANYTHING, ENVIRONMENT, UNKNOWN } from '../word';
 import { expandValue, expandWord, type ExpansionScope, visitSubstitutions } from './expand';
 import { checkEvaluated } from './parameters';
 import type { Assignment, Command, Redirection, Word, WordPart } from './parser';
 import { applyRedirects } from './redirects';
-import { declare, either, type Flow, mayFail, type State } from './state';
+import { declare, either, type Flow, mayFail, type State } from '../state';
 import { afterBuiltin } from './state-changes';
 import { checkForms, checkName, NEEDS_CHECK, PLAIN_WORD, QUOTED_TEXT } from './supported-syntax';
-import { isHarmlessAssignment, isPlainVariable } from './variables';
+import { isHarmlessAssignment, isPlainVariable } from '../harmless-variables';
 
 /** Makes the part for one simple command. `output` is the text that it pipes on, if the command spells it out. */
 export function simpleCommand(
@@ -77,7 +77,7 @@ function addArgument(word: Word, scope: ExpansionScope): boolean {
 function addAssignment(node: Assignment, scope: ExpansionScope): void {
   const { name, value, index, append } = node;
   if (value.type === 'Word' && !index) {
-    const before = append ? UNKNOWN + ENVIRONMENT : '';
+    const before = append ? ANYTHING : '';
     addWords(scope.part, `${name}=${value.value}`, [`${name}=${before}${expandValue(value, scope)}`]);
   } else {
     visitSubstitutions(node, scope);

@@ -1,24 +1,21 @@
 import type { AnalysisState } from '../analysis-state';
-import { doubt, nativePath, type Part } from '../part';
+import type { Part } from '../part';
+import { afterBranchSwitch, changeFolder, PUSHED } from '../state-changes';
 import { has } from '../table/flags';
 import { isComputed, setOf, UNKNOWN } from '../word';
-import { assign, declare, either, type Flow, forget, inFolder, merge, type State } from './state';
+import { assign, declare, either, type Flow, forget, merge, type State } from '../state';
 
 /** Wrappers that run a builtin in the shell itself. */
 const SAME_SHELL = setOf('command builtin time');
 const DECLARES = setOf('export declare typeset local readonly');
 const SETS_ANYTHING = setOf('source . unset let mapfile readarray getopts shift eval');
-/** After each `cd` that may fail, the rest is analyzed for one more folder. */
-const MAX_UNCERTAIN_CDS = 200;
-/** The variable that holds the folder for `popd`. No script can use this name. */
-export const PUSHED = 'pushd folder';
 
 /** What a command does to the shell itself: its folder, its variables, its git branch, or its end. */
 export function afterBuiltin(part: Part, state: State, analysis: AnalysisState): Flow {
   const call = part.invocations.find(({ name }) => !SAME_SHELL.has(name));
   if (!call) return either(state);
-  const switched = analysis.branchSwitches.at(-1);
-  if (switched?.part === part) return { ok: { cwds: state.cwds, variables: state.variables, switched }, failed: state };
+  const switched = afterBranchSwitch(part, state, analysis);
+  if (switched) return switched;
   const name = call.words[0] ?? '';
   const { operands } = call;
   switch (name) {
@@ -53,17 +50,4 @@ function cdTarget(operands: readonly string[], { variables }: State, analysis: A
   const [target = variables.get('HOME') ?? analysis.machine.home] = operands;
   if (operands.length > 1 || variables.has('CDPATH')) return undefined;
   return target === '-' ? variables.get('OLDPWD') : target;
-}
-
-/** Changing to a folder that exists now is taken to work, unless the command has removed something. */
-export function changeFolder(part: Part, target: string | undefined, state: State, analysis: AnalysisState): Flow {
-  const [cwd = null] = state.cwds;
-  const known = target !== undefined && !isComputed(target);
-  const folder = known ? analysis.machine.resolve(nativePath(target, 'bash', analysis.machine), cwd) : null;
-  const moved = inFolder(assign(state, 'OLDPWD', cwd ?? UNKNOWN), folder);
-  const certain = folder !== null && !analysis.hasRemoved && analysis.machine.typeOf(folder, null) === 'folder';
-  if (certain) return { ok: moved, failed: undefined };
-  if (++analysis.uncertainCds <= MAX_UNCERTAIN_CDS) return { ok: moved, failed: state };
-  doubt(part, 'too-complex', `More than ${MAX_UNCERTAIN_CDS} of its changes of folder could fail.`);
-  return either(inFolder(state, null));
 }

@@ -1,7 +1,7 @@
 // Goes through a Bash script in the order in which it runs, and makes a part of each command.
 import { addSyntax, MAX_DEPTH, positionWith, type SyntaxPosition, tooDeep, tooLarge } from '../analysis-state';
-import { doubt, type Part } from '../part';
-import { ENVIRONMENT, isComputed, UNKNOWN } from '../word';
+import { DEFINES_FUNCTION, doubt, type Part } from '../part';
+import { ANYTHING, ENVIRONMENT, isComputed, UNKNOWN } from '../word';
 import { expandWord, type ExpansionScope, visitSubstitutions } from './expand';
 import { checkEvaluated } from './parameters';
 import type * as Syntax from './parser';
@@ -10,6 +10,7 @@ import { simpleCommand } from './simple-command';
 import {
   after,
   assign,
+  chained,
   either,
   type Flow,
   forget,
@@ -19,9 +20,9 @@ import {
   mergeFlows,
   type State,
   widen,
-} from './state';
+} from '../state';
 import { checkForms, notUnderstood } from './supported-syntax';
-import { isPlainVariable } from './variables';
+import { isPlainVariable } from '../harmless-variables';
 
 type Compound = Syntax.CompoundCommand | Syntax.Redirected | Syntax.Function | Syntax.Coproc;
 type OtherSyntax = Extract<Compound, { type: keyof typeof SYNTAX_NAMES }>;
@@ -104,7 +105,7 @@ function andOr({ commands, operators }: Syntax.AndOr, state: State, position: Sy
   commands.forEach((node, index) => {
     const isOr = index > 0 && operators[index - 1] === '||';
     const next = walk(node, (isOr ? flow.failed : flow.ok) ?? state, position);
-    flow = mergeFlows(next, isOr ? { ok: flow.ok, failed: undefined } : { ok: undefined, failed: flow.failed });
+    flow = chained(flow, next, isOr);
   });
   return flow;
 }
@@ -212,14 +213,14 @@ function forLoop(node: Syntax.For, state: State, position: SyntaxPosition): Flow
     const head = addNode(node, here, position, (wordlist?.at(-1) ?? node.name).end);
     if (!isPlainVariable(name)) doubt(head, 'syntax', `The loop sets "${name}", which can change what programs do.`);
     for (const word of wordlist ?? []) checkForms(word, head);
-    return wordlist?.flatMap((word) => expandWord(word, scopeOf(head, here, position))) ?? [UNKNOWN + ENVIRONMENT];
+    return wordlist?.flatMap((word) => expandWord(word, scopeOf(head, here, position))) ?? [ANYTHING];
   });
   const iteration = (start: State, value: string): State | undefined =>
     after(walk(node.body, assign(start, name, value), position));
   const isTooLong =
     values.length > MAX_ITERATIONS || values.length * (node.end - node.pos) > position.analysis.budget / 4;
   if (values.length === 0 || isTooLong || values.some(isComputed)) {
-    const unknown = values.some((value) => value.includes(ENVIRONMENT)) ? UNKNOWN + ENVIRONMENT : UNKNOWN;
+    const unknown = values.some((value) => value.includes(ENVIRONMENT)) ? ANYTHING : UNKNOWN;
     const start = assign(state, name, unknown);
     return loop(node, start, position, (each) => iteration(each, unknown));
   }
@@ -231,7 +232,7 @@ function forLoop(node: Syntax.For, state: State, position: SyntaxPosition): Flow
 function definition(node: Syntax.Function, state: State, position: SyntaxPosition): Flow {
   const { parts } = position.analysis;
   const head = addNode(node, state, position, node.body.pos);
-  doubt(head, 'syntax', 'It defines a function, which can stand in for any program.');
+  doubt(head, 'syntax', DEFINES_FUNCTION);
   const first = parts.length;
   const end = after(walk(node.body, forget(state), position)) ?? state;
   const name = node.name.value;

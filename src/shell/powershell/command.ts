@@ -1,7 +1,7 @@
 // Makes the part for one PowerShell command.
 import { addPart, positionWith } from '../analysis-state';
-import { after, type Flow, inFolder, mayFail, mergeFlows } from '../bash/state';
-import { addWords, doubt, type FileAccess } from '../part';
+import { after, type Flow, inFolder, mayFail, mergeFlows } from '../state';
+import { addWords, doubt, type FileAccess, redirectAccess } from '../part';
 import { findCmdlet } from '../programs';
 import { expandHome, usePath } from '../programs/windows/paths';
 import { describe } from '../table/describe';
@@ -36,9 +36,8 @@ const SHORTHAND = /^(?:cd(\.\.|\\|~)|([a-z]:))$/i;
 
 export function targetsOf(redirects: readonly Redirect[], scope: Scope): Target[] {
   return redirects.flatMap(({ operator, target }) => {
-    const how = operator === '<' ? 'read' : operator.endsWith('>>') ? 'change' : 'overwrite';
     const items = itemsOf(evaluate(target, scope));
-    return items.length === 0 ? [] : [[items.join(' ') || UNKNOWN, how] as const];
+    return items.length === 0 ? [] : [[items.join(' ') || UNKNOWN, redirectAccess(operator)] as const];
   });
 }
 

@@ -1,13 +1,23 @@
 // Works out a PowerShell expression. What runs inside it becomes parts, and so does anything that is not understood.
-import { forget } from '../bash/state';
+import { forget } from '../state';
 import type { Part } from '../part';
 import { mayRun, mention, use } from '../table/effects';
-import { isComputed, UNKNOWN } from '../word';
+import { ANYTHING, isComputed, UNKNOWN } from '../word';
 import { fileAccessOf, isPlainMethod, isPlainProperty, isPlainStatic, isPlainType } from './members';
 import type { Block, Expression, HashTable, Member, Operation, Span } from './parser/syntax';
-import { addNode, capturing, contextsOf, itemsFor, mayBeFile, refuse, repeat } from './scope';
-import { type Scope, textOf, walkNested } from './scope';
-import { ANYTHING, BLOCK, itemsOf, MAY_BE_SECRET, mayBeSecret, type Stream, unknownFrom, type Value } from './values';
+import {
+  addNode,
+  capturing,
+  contextsOf,
+  itemsFor,
+  mayBeFile,
+  refuse,
+  repeat,
+  type Scope,
+  textOf,
+  walkNested,
+} from './scope';
+import { BLOCK, itemsOf, MAY_BE_SECRET, mayBeSecret, type Stream, unknownFrom, type Value } from './values';
 import { readVariable, setTarget } from './variables';
 
 const LOGICAL = /^(?:!|-not|-and|-or|-xor)$/;

@@ -4,9 +4,9 @@ import { findCmdlet } from '../programs';
 import { has } from '../table/flags';
 import type { CmdletArgument } from '../table/parameters';
 import type { ProgramContext, Row } from '../table/program';
-import { isComputed, somewhereIn, UNKNOWN } from '../word';
+import { ANYTHING, isComputed, somewhereIn, UNKNOWN } from '../word';
 import { mayBeFile, type Scope } from './scope';
-import { ANYTHING, itemsOf, type Stream, unknownFrom } from './values';
+import { itemsOf, type Stream, unknownFrom } from './values';
 
 /** The input as a program's standard input. */
 export function textIn({ value }: Stream): string {

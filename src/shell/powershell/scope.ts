@@ -1,6 +1,6 @@
 // What is known at one point of a PowerShell script, and how branches and loops change that.
 import { addSyntax, positionWith, type SyntaxPosition, tooLarge } from '../analysis-state';
-import { merge, type State } from '../bash/state';
+import { merge, type State } from '../state';
 import { addWords, changesNothing, doubt, type Part } from '../part';
 import type { ProgramContext } from '../table/program';
 import { isComputed } from '../word';

@@ -1,7 +1,7 @@
-import { assign, either, type Flow, forget, inFolder, merge, mergeFlows } from '../bash/state';
-import { changeFolder, PUSHED } from '../bash/state-changes';
+import { assign, either, type Flow, forget, inFolder, merge, mergeFlows } from '../state';
 import { doubt } from '../part';
 import { findCmdlet } from '../programs';
+import { afterBranchSwitch, changeFolder, PUSHED } from '../state-changes';
 import { WHY } from '../table/effects';
 import { has } from '../table/flags';
 import type { ProgramContext } from '../table/program';
@@ -11,8 +11,8 @@ import { UNKNOWN } from '../word';
 export function afterCommand(context: ProgramContext, isProgram: boolean, isDotted: boolean): Flow {
   const { part, state, position } = context;
   const name = part.invocations[0]?.name ?? '';
-  const switched = position.analysis.branchSwitches.at(-1);
-  if (switched?.part === part) return { ok: { ...state, switched }, failed: state };
+  const switched = afterBranchSwitch(part, state, position.analysis);
+  if (switched) return switched;
   if (!isProgram && /^(?:cd|pushd|popd)$/.test(name)) return changeLocation(name, context);
   if (name === 'invoke-expression') return either(forget(merge(state, inFolder(state, null)) ?? state));
   const isKnown = isProgram || findCmdlet(name)?.program.cmdlet !== undefined;

@@ -1,6 +1,6 @@
 // What a PowerShell expression comes to, as far as that is known.
 import type { Search } from '../search/search';
-import { ENVIRONMENT, UNKNOWN } from '../word';
+import { ANYTHING, ENVIRONMENT, UNKNOWN } from '../word';
 
 /** Text with the marks of word.ts, or a list of such. `$null` is the empty list. */
 export type Value = string | readonly string[];
@@ -14,8 +14,6 @@ export interface Stream {
   readonly listing?: readonly Search[];
 }
 
-/** It may be a secret, a script block, or an object that leads to either. */
-export const ANYTHING = UNKNOWN + ENVIRONMENT;
 /** Stands for a script block that is written out, where the cmdlet runs it at once. */
 export const BLOCK = '{…}';
 

@@ -1,14 +1,14 @@
 // Reads and sets PowerShell's variables.
 import { addPart } from '../analysis-state';
-import { assign, forget } from '../bash/state';
-import { isHarmlessAssignment } from '../bash/variables';
+import { assign, forget } from '../state';
+import { isHarmlessAssignment } from '../harmless-variables';
 import { addWords, type FileAccess } from '../part';
 import { usePath } from '../programs/windows/paths';
 import { WINDOWS_VARIABLES } from '../windows/variables';
-import { isComputed, setOf, UNKNOWN } from '../word';
+import { ANYTHING, isComputed, setOf, UNKNOWN } from '../word';
 import type { Expression, Span, Variable } from './parser/syntax';
 import { addNode, contextsOf, refuse, type Scope, textOf } from './scope';
-import { ANYTHING, itemsOf, MAY_BE_SECRET, mayBeSecret, type Value } from './values';
+import { itemsOf, MAY_BE_SECRET, mayBeSecret, type Value } from './values';
 
 /** Ends each item of a list in the shell's state. No value holds it. */
 const ITEM_END = '\0';

@@ -1,14 +1,14 @@
 // Goes through a PowerShell script in the order in which it runs, and makes a part of each command.
 import { addPart, addSyntax, positionWith, type SyntaxPosition, tooLarge } from '../analysis-state';
-import { after, either, type Flow, forget, merge, mergeFlows, type State } from '../bash/state';
-import { addWords, doubt } from '../part';
-import { isComputed, UNKNOWN } from '../word';
+import { after, chained, either, type Flow, forget, merge, type State } from '../state';
+import { addWords, DEFINES_FUNCTION, doubt } from '../part';
+import { ANYTHING, isComputed, UNKNOWN } from '../word';
 import { applyRedirects, command, type Result, targetsOf } from './command';
 import { evaluate, mayNameProgram, sum, walkDeferred } from './evaluate';
 import { parse } from './parser';
 import type * as Syntax from './parser/syntax';
 import { capturing, itemsFor, refuse, repeat, type Scope, Shell, textOf } from './scope';
-import { ANYTHING, itemsOf, MAY_BE_SECRET, mayBeSecret, type Stream, unknownFrom, type Value } from './values';
+import { itemsOf, MAY_BE_SECRET, mayBeSecret, type Stream, unknownFrom, type Value } from './values';
 import { setTarget } from './variables';
 
 export function walkPowerShell(start: State, position: SyntaxPosition): Flow {
@@ -78,8 +78,7 @@ function chain(node: Syntax.Chain, scope: Scope): Value {
     const isOr = node.operators[index - 1] === '||';
     shell.state = (isOr ? flow.failed : flow.ok) ?? shell.state;
     const result = pipeline(each, scope);
-    const skipped = isOr ? { ok: flow.ok, failed: undefined } : { ok: undefined, failed: flow.failed };
-    flow = mergeFlows(result.flow ?? either(shell.state), skipped);
+    flow = chained(flow, result.flow ?? either(shell.state), isOr);
     return result.output.value;
   });
   shell.state = (node.isJob ? merge(start, after(flow)) : after(flow)) ?? start;
@@ -171,9 +170,7 @@ function forEach(node: Syntax.ForEach, scope: Scope): Value {
 function otherSyntax(node: Syntax.Other, scope: Scope): Value {
   const { keyword, head, values } = node;
   const isFunction = keyword.startsWith('f');
-  const message = isFunction
-    ? 'It defines a function, which can stand in for any program.'
-    : `Patterns do not cover "${keyword}".`;
+  const message = isFunction ? DEFINES_FUNCTION : `Patterns do not cover "${keyword}".`;
   refuse(node, scope, message, head);
   for (const value of values) {
     if (value.type === 'block') walkDeferred(value, scope);

@@ -1,6 +1,6 @@
 import { MAX_DEPTH, positionWith, tooDeep } from '../analysis-state';
-import type { Flow } from '../bash/state';
-import { isHarmlessAssignment } from '../bash/variables';
+import type { Flow } from '../state';
+import { isHarmlessAssignment } from '../harmless-variables';
 import { asksForHelp, Invocation, nativePath, Part } from '../part';
 import { findProgram } from '../programs';
 import { DATABASES } from '../programs/development/databases';

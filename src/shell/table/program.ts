@@ -1,5 +1,5 @@
 import type { SyntaxPosition } from '../analysis-state';
-import type { State } from '../bash/state';
+import type { State } from '../state';
 import type { Invocation, Dialect, FileAccess, Part } from '../part';
 import { setOf } from '../word';
 import type { Arguments } from './flags';

@@ -17,6 +17,7 @@ const NUMBER = token(`${DIGITS}(?=[\\s&(),;{|}\\]+*/%=${DASH}]|\\.\\.|$)`);
 const TYPE = /\[[a-z][\w.]*(?:\[[\w.,[\] ]{0,200}?\]|\((?:[\w =,]|\$true|\$false|'[\w ]*'){0,200}\))?\](?!\])/iy;
 const SIMPLE_TYPE = /\[[a-z][\w.]*\]/iy;
 const OPERAND = token(`[$@([{!${SINGLE}${DOUBLE}]|${DIGITS}`);
+const QUOTE = token(`[${SINGLE}${DOUBLE}]`);
 const NAME = /[a-z_]\w*/iy;
 
 export abstract class ExpressionParser extends Scanner {
@@ -187,8 +188,6 @@ export abstract class ExpressionParser extends Scanner {
     return args;
   }
 }
-
-const QUOTE = token(`[${SINGLE}${DOUBLE}]`);
 
 export function plain(operator: string): string {
   return operator.toLowerCase().replace(/[\u2013-\u2015]/g, '-');

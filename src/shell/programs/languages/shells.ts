@@ -100,8 +100,8 @@ function cmd({ operands }: Arguments, context: ProgramContext): void {
 
 function powershell({ operands }: Arguments, context: ProgramContext): void {
   const { stdin } = context.position;
-  const readsInput = operands.at(-1) === '-' || operands.every((word) => /^-no/i.test(word));
-  if (readsInput && stdin !== undefined) return runScript(context, stdin, 'powershell');
+  const runsInput = operands.at(-1) === '-' || operands.every((word) => /^-no/i.test(word));
+  if (runsInput && stdin !== undefined) return runScript(context, stdin, 'powershell');
   for (let at = 0; at < operands.length; at++) {
     const word = (operands[at] ?? '').toLowerCase().replace(/^(?:--|\/)(?=[a-z]+$)/, '-');
     const is = (flag: string): boolean => word.length > 1 && flag.startsWith(word);

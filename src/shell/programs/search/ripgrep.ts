@@ -52,8 +52,10 @@ function inspectRipgrep(args: Arguments, context: ProgramContext): void {
   else readPaths(args, context, roots, valuesOf(args, '-g', '--iglob'));
 
   // The first -u is --no-ignore, and the second --hidden.
-  let us = 0;
-  const flags = args.flags.map((flag) => (flag.name === '-u' ? { name: us++ === 0 ? '--no-ignore' : '-.' } : flag));
+  let unrestricted = 0;
+  const flags = args.flags.map((flag) =>
+    flag.name === '-u' ? { name: unrestricted++ === 0 ? '--no-ignore' : '-.' } : flag,
+  );
   const exclude = has(args, '--iglob') ? "--iglob '!%'" : "-g '!%'";
   addSearch(context, {
     roots,

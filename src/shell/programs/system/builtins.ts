@@ -1,6 +1,6 @@
 import { checkEvaluated } from '../../bash/parameters';
 import { notUnderstood } from '../../bash/supported-syntax';
-import { isHarmlessAssignment, isPlainVariable } from '../../bash/variables';
+import { isHarmlessAssignment, isPlainVariable } from '../../harmless-variables';
 import { doubt } from '../../part';
 import { computedArgument, risk, runScript, WHY } from '../../table/effects';
 import { type Arguments, has, valuesOf } from '../../table/flags';

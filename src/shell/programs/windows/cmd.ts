@@ -47,7 +47,7 @@ function copyTree({ words }: Arguments, context: ProgramContext): void {
   const isSwitch = (word: string): boolean =>
     SWITCH.test(word) || (/^[/-][a-z][\w+-]*(?::|$)/i.test(word) && typeOf(context, word) !== 'folder');
   const switches = words.filter(isSwitch).map((word) => `/${word.slice(1)}`);
-  const has = (pattern: RegExp): string | undefined => switches.find((word) => pattern.test(word));
+  const findSwitch = (pattern: RegExp): string | undefined => switches.find((word) => pattern.test(word));
   const [source = '', target = '.'] = words.filter((word) => !isSwitch(word));
   for (const path of [source, target]) usePath(context, path, 'name');
   // A switch can name a file, as `/EXCLUDE:` does.
@@ -56,14 +56,14 @@ function copyTree({ words }: Arguments, context: ProgramContext): void {
     switches.map((word) => word.replace(/^[^:]*:?/, '')),
   );
   transfer('copy', [source], target, context, true);
-  const deletes = has(/^\/(?:mir|purge)$/i)?.toLowerCase();
+  const deletes = findSwitch(/^\/(?:mir|purge)$/i)?.toLowerCase();
   if (deletes) risk(context, `robocopy ${deletes}`, 'deletes files at the target');
   if (deletes) remove([target], true, context);
-  if (has(/^\/move?$/i)) {
+  if (findSwitch(/^\/move?$/i)) {
     risk(context, 'robocopy /move', 'deletes what it copies');
     transfer('move', [source], target, context, true);
   }
-  if (has(/^\/job:/i)) risk(context, 'robocopy /job', WHY.ARGUMENTS_FROM_FILE);
+  if (findSwitch(/^\/job:/i)) risk(context, 'robocopy /job', WHY.ARGUMENTS_FROM_FILE);
   for (const word of switches) {
     const [, appends, log] = /^\/(?:(?:uni)?log|save)(\+?):(.+)/i.exec(word) ?? [];
     if (log) use(context, log, appends ? 'change' : 'overwrite');

@@ -1,5 +1,5 @@
-import type { BranchSwitch } from '../programs/git/current-branch';
-import { ENVIRONMENT, UNKNOWN } from '../word';
+import type { BranchSwitch } from './programs/git/current-branch';
+import { ANYTHING, ENVIRONMENT, UNKNOWN } from './word';
 
 /** What is known of the shell at one point of a script. */
 export interface State {
@@ -21,7 +21,6 @@ const MAX_FOLDERS = 6;
 const MAX_VARIABLES = 32;
 const MAX_VALUE = 2048;
 const NO_VARIABLES: State['variables'] = new Map();
-const ANYTHING = UNKNOWN + ENVIRONMENT;
 
 /** These have a value even when the script has not set them, so a change must never be forgotten. */
 const ALWAYS_TRACKED = ['HOME', 'PWD'];
@@ -63,6 +62,11 @@ export function after({ ok, failed }: Flow): State | undefined {
 
 export function mergeFlows(a: Flow, b: Flow): Flow {
   return { ok: merge(a.ok, b.ok), failed: merge(a.failed, b.failed) };
+}
+
+/** The flow of `a && b`, or with `isOr` of `a || b`, from the flow of each. */
+export function chained(a: Flow, b: Flow, isOr: boolean): Flow {
+  return mergeFlows(b, isOr ? { ok: a.ok, failed: undefined } : { ok: undefined, failed: a.failed });
 }
 
 /** Adds the chance that the command does not start at all, as when a redirect cannot be opened. */

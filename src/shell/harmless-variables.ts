@@ -1,4 +1,4 @@
-import { setOf } from '../word';
+import { setOf } from './word';
 
 /** Variables that change how a program reports or which target it builds for, and never what it runs. */
 const HARMLESS = setOf(`

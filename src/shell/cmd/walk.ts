@@ -1,21 +1,21 @@
+// Goes through cmd text in the order in which it runs, and makes a part of each command.
 import { addPart, addSyntax, type SyntaxPosition } from '../analysis-state';
-import { after, either, type Flow, inFolder, mergeFlows, type State } from '../bash/state';
-import { changeFolder } from '../bash/state-changes';
-import { addWords, doubt, type Part } from '../part';
+import { after, chained, either, type Flow, inFolder, mergeFlows, type State } from '../state';
+import { addWords, doubt, type Part, redirectAccess } from '../part';
 import { matchesOf } from '../programs/windows/paths';
+import { changeFolder } from '../state-changes';
 import { describe } from '../table/describe';
 import { runScript, use } from '../table/effects';
 import type { ProgramContext } from '../table/program';
 import { isComputed, UNKNOWN } from '../word';
 import { type Piece, splitStatements, type Statement, type Token } from './statements';
-import { WINDOWS_VARIABLES } from './variables';
+import { WINDOWS_VARIABLES } from '../windows/variables';
 import { OWN_COMMAND, piecesOf, wordsOf } from './words';
 
 /** The head of an `if` or of a loop, which stands before a command. */
 const BEFORE_COMMAND =
   /^[@;= ]*(?:if (?:\/i )?(?:not )?(?:(?:exist|defined|errorlevel) \S+|\S* ?== ?\S*|\S+ (?:equ|neq|lss|leq|gtr|geq) \S+) |for .*? do )/i;
 
-/** Analyzes cmd text, statement by statement. */
 export function walkCmd(start: State, position: SyntaxPosition): Flow {
   const { home } = position.analysis.machine;
   const moves = /\b(?:cd|chdir|pushd)[ /\\.;=]/i.test(position.source);
@@ -31,7 +31,7 @@ export function walkCmd(start: State, position: SyntaxPosition): Flow {
     const state = (statement.after === '&&' ? flow.ok : after(flow)) ?? start;
     flow = state.cwds.map((cwd) => walkStatement(statement, inFolder(state, cwd), position)).reduce(mergeFlows);
     if (statement.nested || statement.after.startsWith('|')) flow = mergeFlows(flow, either(state));
-    if (statement.after === '&&') flow = mergeFlows(flow, { ok: undefined, failed: before.failed });
+    if (statement.after === '&&') flow = chained(before, flow, false);
   }
   if (problem) doubt(addSyntax({}, position.source, start, position), 'unparsed', `It cannot be split: ${problem}.`);
   if (/%0 ?\| ?%0/.test(position.source)) {
@@ -44,7 +44,7 @@ function walkStatement(statement: Statement, state: State, position: SyntaxPosit
   const part = addPart(statement, statement.text, state.cwds[0] ?? null, position);
   const context: ProgramContext = { part, state, position, cwd: part.cwd, dialect: 'cmd' };
   for (const { operator, target } of statement.redirects) {
-    const how = operator === '<' ? 'read' : operator.endsWith('>>') ? 'change' : 'overwrite';
+    const how = redirectAccess(operator);
     const [file = target] = /[;=]/.test(target.written) ? piecesOf(target) : [];
     for (const path of expand(file, context)) use(context, path, how, { redirect: true });
   }

@@ -1,4 +1,5 @@
-import { ENVIRONMENT, UNKNOWN } from '../word';
+import { MAX_DEPTH } from '../analysis-state';
+import { ANYTHING, UNKNOWN } from '../word';
 
 export interface Piece {
   /** Without quotes, and with its variables as written. */
@@ -28,7 +29,6 @@ const VARIABLE = /%%?~?[a-z]\b(?!%)|%[^%\s]{1,128}%|![\w]{1,128}!/iy;
 const PLAIN = /[^\s"^%!&|<>(),;=]+/y;
 const BEFORE_SWITCH = /(?=\/[a-z](?![\w.-]))/iy;
 const REDIRECT = /[\d*]?(?:>&\d|>>|>)|</y;
-const MAX_NESTING = 32;
 
 const emptyPiece = (): Piece => ({ written: '', value: '', quoted: false });
 
@@ -74,7 +74,7 @@ export function splitStatements(
       append(token, source.slice(start, at), UNKNOWN);
     } else if (take(VARIABLE)) {
       const name = source.slice(start, at).replace(/[%!]/g, '');
-      append(token, source.slice(start, at), variable(name.toLowerCase()) ?? UNKNOWN + ENVIRONMENT);
+      append(token, source.slice(start, at), variable(name.toLowerCase()) ?? ANYTHING);
     } else if (!inString && take(/\^/y)) {
       if (!take(/\r?\n/y)) append(token, source.charAt(at++));
     } else return false;
@@ -113,7 +113,7 @@ export function splitStatements(
   }
 
   function block(close: string | undefined, depth: number): void {
-    if (depth > MAX_NESTING) return fail(`it is nested more than ${MAX_NESTING} levels deep`);
+    if (depth > MAX_DEPTH) return fail(`it is nested more than ${MAX_DEPTH} levels deep`);
     let after = '';
     for (;;) {
       const [start, index] = [at, statements.length];
