@@ -16,6 +16,9 @@ export function escapeControls(text: string): string {
 /** One word for a POSIX shell, always in quotes. */
 export const quoteSh = (text: string): string => `'${text.replaceAll("'", `'\\''`)}'`;
 
+/** A regular expression's source that matches just this text. */
+export const escapeRegex = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
+
 export const BOM = '\uFEFF';
 
 export function withoutBom(text: string): string {

@@ -106,6 +106,10 @@ export interface PlanAction extends Common {
 /** One thing an agent wants to do, in a form that no longer depends on the agent. It holds no file contents. */
 export type Action = ReadAction | EditAction | CommandAction | ChildAction | NetworkAction | ToolAction | PlanAction;
 
+export function isKind(name: string | undefined): name is Kind {
+  return KINDS.some((kind) => kind === name);
+}
+
 export function isEdit(action: Action): action is EditAction {
   return action.kind === 'write' || action.kind === 'replace' || action.kind === 'delete';
 }

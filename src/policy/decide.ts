@@ -24,8 +24,8 @@ import type { Reason, Verdict } from './verdict';
 type PathlessAction = Exclude<Action, ReadAction | EditAction | CommandAction>;
 type Found = (Reason | undefined)[];
 
-/** Longer than any system allows. */
-const MAX_PATH = 32_768;
+/** No system opens a longer path, not even Windows. */
+const LONGEST_PATH = 32_768;
 
 const NEEDS_APPROVAL = {
   child: 'Starting a child needs your approval in this mode.',
@@ -74,7 +74,7 @@ function fileReasons(action: ReadAction | EditAction, resolver: PathResolver): F
   // A search in a window with no folder has nothing to look in.
   const implied = isEdit(action) || (cwd === null && action.cwd === undefined) ? [] : ['.'];
   for (const path of action.paths.length > 0 ? action.paths : implied) {
-    if (path.length > MAX_PATH || path.includes('\0')) {
+    if (path.length > LONGEST_PATH || path.includes('\0')) {
       found.push(reasonFor('bad-path', `${shorten(path)} is not a path that a file can have.`));
     } else if (isStream(path, resolver.windows)) {
       found.push(reasonFor('read-only-kind', `${path} is not a file.`));
@@ -102,7 +102,7 @@ function fileReasons(action: ReadAction | EditAction, resolver: PathResolver): F
 function toolReasons(action: PathlessAction, resolver: PathResolver): Found {
   const permission = toolPermissionReason(resolver.policy, action.kind, action.tool);
   const limits = [...toolLimits(action, resolver), onlyLimit(permission)];
-  if (action.kind !== 'network') return [...limits, toolPermission(action, permission, resolver)];
+  if (action.kind !== 'network') return [...limits, generalPermission(action, permission, resolver)];
   const byHost = hostPermissions(action, resolver.policy, resolver.context);
   return [
     ...limits,
@@ -113,7 +113,7 @@ function toolReasons(action: PathlessAction, resolver: PathResolver): Found {
 
 /** For hosts that are not allowed by name. Nothing else lets a confined command reach a private one. */
 function networkPermission(action: NetworkAction, rule: Reason | undefined, resolver: PathResolver): Reason {
-  const general = toolPermission(action, rule, resolver);
+  const general = generalPermission(action, rule, resolver);
   if (!action.connection) return general;
   const { host, port } = action.connection;
   const isPrivate = isPrivateHost(host);
@@ -157,7 +157,7 @@ function namesOwnCommand(text: string): boolean {
   return /countersign\.\w/i.test(plain);
 }
 
-function toolPermission(
+function generalPermission(
   { kind, tool }: PathlessAction,
   rule: Reason | undefined,
   { policy, context }: PathResolver,

@@ -47,7 +47,7 @@ function likelyEndpointOf(url: string): Endpoint | undefined {
 }
 
 export function hostLimits(action: NetworkAction, { deniedHosts }: Policy): Reason[] {
-  const [list] = deniedHosts.filter(({ value }) => value.length > 0);
+  const list = deniedHosts.find(({ value }) => value.length > 0);
   if (!list) return [];
   const setting = 'deniedHosts';
   return endpointsOf(action).flatMap((certain, at) => {

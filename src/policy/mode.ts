@@ -44,7 +44,7 @@ export function editPermission(
 
 function formPermission(form: PathForm, kind: EditKind, tool: string | undefined, resolver: PathResolver): Reason {
   const { context } = resolver;
-  const policy = form.owner?.policy ?? resolver.policy;
+  const policy = resolver.policyOf(form);
   const given = toolPermissionReason(policy, kind, tool) ?? autoAll(policy, context);
   if (given) return given;
   if (context.grants?.some((grant) => grant.type === 'path' && resolver.isIn(grant.path, form.path))) {

@@ -55,5 +55,8 @@ export interface Policy {
 
 export type SettingName = Exclude<keyof Policy, 'folder' | 'broken'>;
 
+/** The settings that have one value, and not one for each layer. */
+export type SingleName = { [N in SettingName]: Policy[N] extends Sourced<unknown> ? N : never }[SettingName];
+
 /** A repository cannot write these layers, so they may name folders outside the workspace. */
 export const isOfMachine = (layer: Layer): boolean => layer === 'user' || layer === 'organisation';

@@ -1,11 +1,10 @@
 import { ORGANISATION_FILE } from '../common/state';
-import type { Layer, Policy, SettingName, Sourced } from './policy';
+import type { Layer, Policy, SingleName } from './policy';
 import { type RuleId, type RuleRow, RULES } from './rules';
 import { type Decision, type Reason, strictest, type Verdict } from './verdict';
 
 type Details = Pick<Reason, 'setting' | 'layer' | 'exception' | 'why'>;
 type Draft = { -readonly [Key in keyof Reason]: Reason[Key] };
-type SingleSetting = { [Name in SettingName]: Policy[Name] extends Sourced<unknown> ? Name : never }[SettingName];
 
 interface Options<Id extends RuleId> extends Details {
   /** Default: the first of the rule's decisions. */
@@ -43,12 +42,12 @@ export function setPart(made: Draft, part: string): void {
 }
 
 /** Links a reason to a setting, and to the layer that set it. */
-export function settingOf(policy: Policy, setting: SingleSetting): Details {
+export function settingOf(policy: Policy, setting: SingleName): Details {
   return { setting, layer: policy[setting].layer };
 }
 
 /** Like `settingOf`, and also tells the person which value would lift the denial. */
-export function withHowToLift(policy: Policy, setting: SingleSetting, value: string | number): Details {
+export function withHowToLift(policy: Policy, setting: SingleName, value: string | number): Details {
   const { layer } = policy[setting];
   return { setting, layer, exception: `Set countersign.${setting} to ${JSON.stringify(value)}${inLayer(layer)}.` };
 }

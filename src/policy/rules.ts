@@ -63,7 +63,7 @@ export const RULES = {
   'path-allow': limit(['ask', 'deny'], 'A path is not in `pathAllow`; `pathMode` sets the decision.'),
   'read-only-path': limit(
     ['deny', 'ask'],
-    'A path in `readOnlyPaths` is written, or a folder that holds one is removed. Above one, a write of what a search finds or a copy of a tree asks.',
+    'A path in `readOnlyPaths` is written, or a folder that holds one is removed. In a folder that holds one, writing what a search finds, or copying a tree there, asks.',
   ),
   'write-scope': limit(['deny'], 'A write is outside `writeScope`.'),
   'agent-folders': limit(['deny', 'ask'], 'A named agent uses, or may use, a path outside its folders.'),
@@ -157,7 +157,7 @@ export const RULES = {
   'outside-workspace': rule(['ask'], 'The action runs or writes outside the workspace, or runs in an unknown folder.'),
   'sandbox-unavailable': rule(
     ['ask'],
-    'The command asks as it would with the sandbox off, because it cannot be confined or `allowSandboxedCommands` lacks its grounds.',
+    'The command asks as it would with the sandbox off, because it cannot be confined, or a condition of `allowSandboxedCommands` is not met.',
   ),
   'unlisted-host': rule(['ask'], 'A confined command connects to a host that nothing allows.'),
 

@@ -1,5 +1,5 @@
 import { getOrSet } from '../common/collections';
-import { type Kind, KINDS } from './action';
+import { isKind, type Kind } from './action';
 import { nameMatcher } from './paths/globs';
 import type { Policy } from './policy';
 import { inLayer, reasonFor } from './reason';
@@ -36,7 +36,7 @@ function testsOf([key, decision]: Entry): { names: Test; mayName: Test } {
 function entriesFor(permissions: Permissions, kind: Kind, tool: string | undefined): Entry[] {
   const rows = getOrSet(compiled, permissions, () =>
     Object.entries(permissions)
-      .filter(([key]) => !KINDS.some((each) => each === key))
+      .filter(([key]) => !isKind(key))
       .map((entry) => ({ entry, ...testsOf(entry) })),
   );
   const name = normalize(tool ?? '');

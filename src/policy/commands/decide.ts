@@ -56,7 +56,7 @@ function decideReading(
   const guess = wrappedCommandGuesser(shell, () => machineViewOf(resolver));
   let searchLimits: ReturnType<typeof searchLimiter> | undefined;
   const judged = parts.map((part): Judged => {
-    const policy = policyAt(part.folders.at(-1) ?? part.cwd, resolver);
+    const policy = policyIn(part.folders.at(-1) ?? part.cwd, resolver);
     const policies = policy === resolver.policy ? [policy] : [resolver.policy, policy];
     const limits = partLimits(part, { dialect: shell, policies, resolver, guess });
     if (part.searches.length > 0) limits.push(...(searchLimits ??= searchLimiter(parts, resolver))(part));
@@ -128,7 +128,7 @@ function withPermissionsOf(
   return { ...parsed, ...verdictOf([...parsed.reasons, reason]) };
 }
 
-function policyAt(folder: string | null, resolver: PathResolver): Policy {
+function policyIn(folder: string | null, resolver: PathResolver): Policy {
   if (folder === null || (resolver.context.policies?.length ?? 0) < 2) return resolver.policy;
   return resolver.writtenAndReal(folder, null).at(-1)?.owner?.policy ?? resolver.policy;
 }

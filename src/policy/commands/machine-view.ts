@@ -1,6 +1,8 @@
-import type { MachineView } from '../../shell/part';
+import { analyze } from '../../shell/analyze';
+import type { Dialect, MachineView, Part } from '../../shell/part';
 import { UNKNOWN } from '../../shell/word';
 import { nameMatcher } from '../paths/globs';
+import { gitFolderOf, gitText } from '../paths/repository';
 import { VARIABLES } from '../paths/variables';
 import { childOf, join, tidy } from '../paths/path';
 import type { PathResolver } from '../paths/resolver';
@@ -35,6 +37,11 @@ export function emptyMachine(home: string, windows: boolean): MachineView {
   };
 }
 
+/** The parts of a command that is only text, such as an entry of a setting. */
+export function partsOfText(text: string, dialect: Dialect, cwd: string | null = '/'): readonly Part[] {
+  return analyze(text, dialect, cwd, emptyMachine('/', false)).parts;
+}
+
 function repositoryAt(cwd: string | null, resolver: PathResolver): string | undefined {
   for (let folder = cwd, last; folder !== null && folder !== last; folder = resolve('..', folder, resolver.windows)) {
     last = folder;
@@ -43,15 +50,11 @@ function repositoryAt(cwd: string | null, resolver: PathResolver): string | unde
   return undefined;
 }
 
-/** Reads git's files, since a decision must not run a program. */
 function branchAt(cwd: string | null, resolver: PathResolver): string | undefined {
   if (cwd === null || resolver.typeOf(cwd) === undefined) return UNKNOWN;
   const folder = repositoryAt(cwd, resolver);
   if (folder === undefined) return undefined;
-  const text = (path: string): string => resolver.read(path, MAX_LENGTH)?.toString().trim() ?? '';
-  const dotGit = childOf(folder, '.git');
-  const records = resolver.isFolder(dotGit) ? dotGit : resolver.resolve(text(dotGit).replace(/^gitdir: */, ''), folder);
-  return /^ref: refs\/heads\/(.+)/.exec(text(childOf(records ?? dotGit, 'HEAD')))?.[1];
+  return /^ref: refs\/heads\/(.+)/.exec(gitText(childOf(gitFolderOf(folder, resolver), 'HEAD'), resolver))?.[1];
 }
 
 export function machineViewOf(resolver: PathResolver): MachineView {

@@ -2,13 +2,13 @@ import { CONFIGURES_GIT, type FileUse, isWrite, type Part, removesTree } from '.
 import { isComputed, isStream, knownStart, shown, SOMEWHERE, UNKNOWN } from '../../shell/word';
 import { denialOfAny } from '../paths/denied';
 import { planLimit } from '../mode';
-import { type PathAccess, isConfined, pathLimits, readOnlyBelow, unresolvedLimits } from '../paths/limits';
+import { type PathAccess, allowsOnlySomePaths, pathLimits, readOnlyBelow, unresolvedLimits } from '../paths/limits';
 import { shorten, reasonFor } from '../reason';
 import type { PathForm, PathResolver } from '../paths/resolver';
 import { toolPermissionReason } from '../tool-permissions';
 import type { Reason } from '../verdict';
 
-/** No system opens a longer path. */
+/** A longer path is not resolved. Linux and macOS open none. */
 export const MAX_PATH = 4096;
 
 /** The forms of a path that a part uses. Empty when it cannot be resolved. */
@@ -81,7 +81,7 @@ function unresolved(file: FileUse, resolver: PathResolver): Reason[] {
     forms.length > 0 ? pathLimits(forms, access, resolver) : unresolvedLimits(shown(file.path), access, resolver);
   if (removesTree(file)) {
     reasons.push(reasonFor('unresolved-path', 'It removes a folder that is not known until it runs.'));
-  } else if (isConfined(access, resolver)) {
+  } else if (allowsOnlySomePaths(access, resolver)) {
     reasons.push(reasonFor('unresolved-path', 'It uses a path that is not known, and only some paths are allowed.'));
   }
   return reasons;

@@ -124,11 +124,16 @@ export function isCoveredBy(patterns: PerLayer<readonly CommandEntry[]>, part: P
 
 const granted = new WeakMap<Grant, readonly string[]>();
 
+/** A list for each granted pattern. It is the same list each time, because what is parsed from it is cached by it. */
+function grantedLists(grants: Context['grants'] = []): (readonly string[])[] {
+  return grants.flatMap((grant) => (grant.type === 'command' ? [getOrSet(granted, grant, () => [grant.pattern])] : []));
+}
+
 /** `expand` gives what the word at an index becomes when the command runs. */
 function covering(
   words: readonly string[],
   { allowedCommands }: Policy,
-  grants: Context['grants'] = [],
+  grants: Context['grants'],
   expand = (index: number): readonly string[] => words.slice(index, index + 1),
 ): Match[] {
   const matches: Match[] = [];
@@ -140,7 +145,7 @@ function covering(
     }
   };
   for (const { value, layer } of allowedCommands) add(value, layer);
-  for (const grant of grants) if (grant.type === 'command') add(getOrSet(granted, grant, () => [grant.pattern]));
+  if (grants) for (const list of grantedLists(grants)) add(list);
   return matches;
 }
 
@@ -148,12 +153,9 @@ function covering(
 function windowsSpellings(
   [program = '', ...rest]: readonly string[],
   policy: Policy,
-  grants: Context['grants'] = [],
+  grants: Context['grants'],
 ): string[][] {
-  const lists = [
-    ...policy.allowedCommands.map(({ value }) => value),
-    ...grants.flatMap((grant) => (grant.type === 'command' ? [getOrSet(granted, grant, () => [grant.pattern])] : [])),
-  ];
+  const lists = [...policy.allowedCommands.map(({ value }) => value), ...grantedLists(grants)];
   const names = new Set(lists.flatMap((list) => [...patternList(list).byProgram.keys()]));
   return [...names].flatMap((name) =>
     name !== undefined && name !== program && namesSameProgram(name, program)

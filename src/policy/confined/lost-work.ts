@@ -42,9 +42,7 @@ export function canLoseWork(part: Part, resolver: PathResolver): boolean {
   const risks = part.risks.filter(({ why }) => !CONTAINED.has(why));
   if (risks.length === 0 && !removesUnnamed(part)) return false;
   const targets = part.files.filter((file) => isWrite(file) && !file.redirect).map((file) => targetOf(file, resolver));
-  const folders = [part.folders.length > 0 ? part.folders : [part.cwd]]
-    .flat()
-    .map((each) => realFolder(each, resolver));
+  const folders = (part.folders.length > 0 ? part.folders : [part.cwd]).map((each) => realFolder(each, resolver));
   const inScratch = (forms: typeof targets): boolean => forms.every((form) => form && isScratch(form, resolver));
   if (!inScratch(targets)) return true;
   return !risks.every((risk) =>

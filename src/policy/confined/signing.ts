@@ -5,34 +5,15 @@ import { has, valuesOf } from '../../shell/table/flags';
 import { machineViewOf } from '../commands/machine-view';
 import { movedTo } from '../paths/overrides';
 import { childOf } from '../paths/path';
+import { commonFolderOf, gitText } from '../paths/repository';
 import type { PathResolver } from '../paths/resolver';
 
-const MAX_CONFIG_BYTES = 256 * 1024;
 const MAX_INCLUDES = 32;
 const MAKES_COMMITS = /^(?:commit|merge|cherry-pick|revert|rebase|am)$/;
 /** An optional section header, then an optional key with an optional value. */
 const LINE = /^\s*(?:\[\s*([\w.-]+)\s*(?:"(.*?)")?\])?\s*(?:([\w-]+)\s*(?:=\s*(?:"(.*?)"|([^#;]*)))?)?/;
 
 const isOn = (value = 'true'): boolean => /^(?:true|yes|on|[1-9]\d*)$/i.test(value);
-
-const textOf = (path: string, resolver: PathResolver): string =>
-  resolver.read(resolver.real(path), MAX_CONFIG_BYTES)?.toString() ?? '';
-
-/** The folder with the configuration of the repository at `cwd`. A worktree shares its main checkout's. */
-function gitFolderAt(cwd: string | null, resolver: PathResolver): string | undefined {
-  const top = machineViewOf(resolver).repositoryAt(cwd);
-  if (top === undefined) return undefined;
-  const dotGit = childOf(top, '.git');
-  if (resolver.isFolder(dotGit)) return dotGit;
-  const own =
-    resolver.resolve(
-      textOf(dotGit, resolver)
-        .trim()
-        .replace(/^gitdir: */, ''),
-      top,
-    ) ?? dotGit;
-  return resolver.resolve(textOf(childOf(own, 'commondir'), resolver).trim() || '.', own);
-}
 
 /** Of the conditions of `includeIf`, only a plain folder is understood. Any other is taken not to hold. */
 function holds(condition: string, gitFolder: string | undefined, resolver: PathResolver): boolean {
@@ -42,11 +23,12 @@ function holds(condition: string, gitFolder: string | undefined, resolver: PathR
 
 /** The last value of `SECTION.gpgsign` in git's files. */
 function isConfigured(wanted: string, cwd: string | null, resolver: PathResolver): boolean {
-  const gitFolder = gitFolderAt(cwd, resolver);
+  const top = machineViewOf(resolver).repositoryAt(cwd);
+  const gitFolder = top === undefined ? undefined : commonFolderOf(top, resolver);
   let [signs, includes] = [false, 0];
   const read = (file: string): void => {
     let [section, condition] = ['', ''];
-    for (const line of textOf(file, resolver).split('\n')) {
+    for (const line of gitText(resolver.real(file), resolver).split('\n')) {
       const [, header, subsection = '', name = '', quoted, plain] = LINE.exec(line) ?? [];
       if (header !== undefined) [section, condition] = [header.toLowerCase(), subsection];
       const [key, value] = [`${section}.${name.toLowerCase()}`, quoted ?? plain?.trim()];

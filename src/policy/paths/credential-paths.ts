@@ -1,6 +1,7 @@
 // Finds a path in the table of credentials. Entries are looked up by their last name, which rules out most paths at once.
 import { braceExpand } from 'minimatch';
 import { getOrSet, groupBy } from '../../common/collections';
+import { escapeRegex } from '../../common/text';
 import { CREDENTIALS } from './credentials';
 import { fold } from './globs';
 import { type MovedPath, movedPaths, movedTo } from './overrides';
@@ -44,7 +45,7 @@ function keyOf(foldedPath: string): string {
 
 function indexOf(entries: readonly Entry[]): Index {
   const byName = groupBy(entries, ({ moved, ending }) => keyOf(moved === undefined ? ending : fold(moved)));
-  const keys = [...byName.keys()].map((key) => key.replace(/[$()*+.?[\\\]^{|}]/g, '\\$&'));
+  const keys = [...byName.keys()].map(escapeRegex);
   return { entries, byName, names: new RegExp(`/\\.?(?:${keys.join('|')})(?=/|$)`, 'g') };
 }
 

@@ -1,7 +1,7 @@
 import type { Context } from '../context';
 import { credentialGlob } from './credential-paths';
-import { compile, findRestriction, firstMatch, globList } from './globs';
-import type { Layer, Policy } from '../policy';
+import { compile, findRestriction, firstMatch, globList, type Restriction } from './globs';
+import type { Policy } from '../policy';
 import { type PathForm, PathResolver } from './resolver';
 
 const ENV_FILES = [
@@ -38,11 +38,6 @@ const NOT_ENV_FILE =
 const others = OTHERS.flatMap((text) => compile(text, false));
 const all = [...ENV_FILES.flatMap((text) => compile(text, false)), ...others];
 
-export interface Denial {
-  readonly glob: string;
-  readonly layer: Layer;
-}
-
 function builtInGlob(form: PathForm, resolver: PathResolver): string | undefined {
   const path = form.path.toLowerCase();
   const glob = HINT.test(path) ? firstMatch(NOT_ENV_FILE.test(path) ? others : all, form, resolver, true) : undefined;
@@ -50,12 +45,10 @@ function builtInGlob(form: PathForm, resolver: PathResolver): string | undefined
 }
 
 /** The entry of `pathDeny` that covers a path. */
-export function denialOf(form: PathForm, resolver: PathResolver): Denial | undefined {
+export function denialOf(form: PathForm, resolver: PathResolver): Restriction | undefined {
   const { pathDeny } = resolver.policyOf(form);
-  for (const list of pathDeny) {
-    const glob = findRestriction(list, form, resolver);
-    if (glob) return { glob: glob.text, layer: list.layer };
-  }
+  const listed = findRestriction(pathDeny, form, resolver);
+  if (listed) return listed;
   const glob = builtInGlob(form, resolver);
   if (!glob || pathDeny.some(({ value }) => firstMatch(globList(value).exceptions, form, resolver, false)))
     return undefined;
@@ -63,17 +56,13 @@ export function denialOf(form: PathForm, resolver: PathResolver): Denial | undef
 }
 
 /** The same for the first of a path's forms that is denied. */
-export function denialOfAny(forms: readonly PathForm[], resolver: PathResolver): Denial | undefined {
+export function denialOfAny(forms: readonly PathForm[], resolver: PathResolver): Restriction | undefined {
   return forms.map((form) => denialOf(form, resolver)).find((denial) => denial !== undefined);
 }
 
 /** The entry of `readOnlyPaths` that covers a path. */
-export function writeDenialOf(form: PathForm, resolver: PathResolver): Denial | undefined {
-  for (const list of resolver.policyOf(form).readOnlyPaths) {
-    const glob = findRestriction(list, form, resolver);
-    if (glob) return { glob: glob.text, layer: list.layer };
-  }
-  return undefined;
+export function writeDenialOf(form: PathForm, resolver: PathResolver): Restriction | undefined {
+  return findRestriction(resolver.policyOf(form).readOnlyPaths, form, resolver);
 }
 
 export function isReadOnlyPath(absolutePath: string, policy: Policy, context: Context): boolean {

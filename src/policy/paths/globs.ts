@@ -1,6 +1,6 @@
 import { braceExpand, Minimatch } from 'minimatch';
 import { getOrSet } from '../../common/collections';
-import type { Sourced } from '../policy';
+import type { Layer, PerLayer } from '../policy';
 import { movedTo } from './overrides';
 import { below } from './path';
 import type { PathForm, PathResolver } from './resolver';
@@ -30,7 +30,7 @@ export interface GlobList {
 const MAGIC = /[*?[]|[+@!]\(/;
 const OUTSIDE = /^(?:[/~]|\.\.|[a-z]:)/i;
 
-/** A test for a glob that has no slash. It is compiled when it is first used. */
+/** A test for a glob. It is compiled when it is first used. */
 export function nameMatcher(glob: string, options: { dot: boolean; nobrace?: boolean }): (name: string) => boolean {
   let matcher: Minimatch | undefined;
   return (name) =>
@@ -174,17 +174,28 @@ function belowAnyFolder(text: string): string {
   return OUTSIDE.test(glob) || glob.startsWith('**/') ? mark + glob : `${mark}**/${glob}`;
 }
 
+/** The glob of a setting that covers a path, and the layer that has it. */
+export interface Restriction {
+  readonly glob: string;
+  readonly layer: Layer;
+}
+
 /**
- * `findGlob` for a list that restricts. The organisation's relative globs start in any folder, also above the
- * workspace, or opening another folder would lift them.
+ * `findGlob` for the lists of a setting that restricts. The organisation's relative globs start in any folder, also
+ * above the workspace, or opening another folder would lift them.
  */
 export function findRestriction(
-  { value, layer }: Sourced<readonly string[]>,
+  lists: PerLayer<readonly string[]>,
   form: PathForm,
   resolver: PathResolver,
-): Glob | undefined {
-  const found = findGlob(value, form, resolver, true);
-  if (found || layer !== 'organisation') return found;
-  const texts = getOrSet(unanchored, value, () => value.map(belowAnyFolder));
-  return findGlob(texts, { path: form.path, owner: undefined }, resolver, true);
+): Restriction | undefined {
+  for (const { value, layer } of lists) {
+    let found = findGlob(value, form, resolver, true);
+    if (!found && layer === 'organisation') {
+      const texts = getOrSet(unanchored, value, () => value.map(belowAnyFolder));
+      found = findGlob(texts, { path: form.path, owner: undefined }, resolver, true);
+    }
+    if (found) return { glob: found.text, layer };
+  }
+  return undefined;
 }

@@ -58,7 +58,7 @@ export function unresolvedLimits(tail: string, access: PathAccess, resolver: Pat
 }
 
 /** Whether this access is limited to some paths, so that an unknown path cannot be allowed. */
-export function isConfined(access: PathAccess, resolver: PathResolver): boolean {
+export function allowsOnlySomePaths(access: PathAccess, resolver: PathResolver): boolean {
   const { pathAllow, pathMode, writeScope } = resolver.policy;
   if (resolver.agentName !== undefined) return true;
   if (access === 'name') return false;

@@ -208,11 +208,8 @@ export function protectionOf(form: PathForm, resolver: PathResolver): Protection
   if (resolver.context.protectedPaths?.some((each) => resolver.isIn(each, form.path, true))) {
     return { what: 'configures the editor, an agent or Countersign' };
   }
-  for (const list of resolver.policyOf(form).alwaysAskPaths) {
-    const glob = findRestriction(list, form, resolver);
-    if (glob) return { what: `matches "${glob.text}" in alwaysAskPaths`, layer: list.layer };
-  }
-  return undefined;
+  const listed = findRestriction(resolver.policyOf(form).alwaysAskPaths, form, resolver);
+  return listed && { what: `matches "${listed.glob}" in alwaysAskPaths`, layer: listed.layer };
 }
 
 /** The places in a folder where anchored protected, read-only and denied globs start, whether or not they exist. */

@@ -1,8 +1,7 @@
 import { getOrSet, groupBy } from '../../common/collections';
-import { analyze } from '../../shell/analyze';
 import { commandFrom } from '../../shell/equivalent-commands';
 import type { Dialect, Part } from '../../shell/part';
-import { emptyMachine } from '../commands/machine-view';
+import { partsOfText } from '../commands/machine-view';
 import { type CommandEntry, type EntryFields, fieldsOf } from './entry';
 
 /** An entry of a command list, split into words. */
@@ -94,7 +93,7 @@ export function asCommand(pattern: Pattern, dialect: Dialect): Part | undefined 
     // A glob's `--force*` spells out `--force`.
     const words = form === 'glob' ? pattern.words.map((word) => word.replace(/^(-[^*]+)\*$/, '$1')) : pattern.words;
     const text = commandFrom([...words, ...(prefix?.startsWith('-') ? [prefix] : [])], dialect);
-    known[dialect] = analyze(text, dialect, '/', emptyMachine('/', false)).parts[0];
+    known[dialect] = partsOfText(text, dialect)[0];
   }
   return known[dialect];
 }

@@ -1,5 +1,6 @@
 // The paths that git tracks, read from its index file. A decision cannot wait for git to run.
 import { childOf } from '../paths/path';
+import { commonFolderOf, foldersUpFrom, gitFolderOf, gitText } from '../paths/repository';
 import type { PathResolver } from '../paths/resolver';
 
 export interface Tracked {
@@ -9,7 +10,6 @@ export interface Tracked {
 }
 
 const MAX_INDEX_BYTES = 32 * 1024 * 1024;
-const MAX_TEXT_BYTES = 1024 * 1024;
 /** Times, device, inode, mode, owner, group and size come before an entry's hash. */
 const [MODE_AT, HASH_AT] = [24, 40];
 const HAS_MORE_FLAGS = 0x4000;
@@ -22,20 +22,12 @@ export function repositoryOf(folder: string, resolver: PathResolver): string | u
   return foldersUpFrom(folder, resolver).find(isTop);
 }
 
-/** The folder, and then each one above it. */
-export function foldersUpFrom(folder: string, resolver: PathResolver): string[] {
-  const above = resolver.resolve('..', folder) ?? folder;
-  return above === folder ? [folder] : [folder, ...foldersUpFrom(above, resolver)];
-}
-
 /** Undefined if the index is too large, damaged, or in a form that is not understood. */
 export function trackedIn(top: string, resolver: PathResolver): Tracked[] | undefined {
-  const textOf = (path: string): string => resolver.read(path, MAX_TEXT_BYTES)?.toString().trim() ?? '';
-  // In a worktree or a submodule, .git is a file that says where the folder is.
-  const own = resolver.resolve(textOf(childOf(top, '.git')).replace(/^gitdir:\s*/, '') || '.git', top) ?? top;
+  const own = gitFolderOf(top, resolver);
   if (!resolver.typeOf(resolver.real(childOf(own, 'index')))) return [];
-  const shared = resolver.resolve(textOf(childOf(own, 'commondir')) || '.', own) ?? own;
-  const hashBytes = /^\s*objectformat\s*=\s*sha256/im.test(textOf(childOf(shared, 'config'))) ? 32 : 20;
+  const config = gitText(childOf(commonFolderOf(top, resolver), 'config'), resolver);
+  const hashBytes = /^\s*objectformat\s*=\s*sha256/im.test(config) ? 32 : 20;
   const index = resolver.read(childOf(own, 'index'), MAX_INDEX_BYTES);
   return index && parse(index, hashBytes);
 }

@@ -2,7 +2,7 @@
 import { getOrSet } from '../../common/collections';
 import type { IgnoreFiles } from '../../shell/search/search';
 import { type PathRule, pathRules } from '../../shell/search/wildcards';
-import { foldersUpFrom } from './git-index';
+import { foldersUpFrom } from '../paths/repository';
 import { below, childOf } from '../paths/path';
 import type { PathResolver } from '../paths/resolver';
 

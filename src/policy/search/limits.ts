@@ -1,6 +1,7 @@
 // The limit on searches: one that would open a denied file asks, and says how to do without that file.
 import { posix } from 'node:path';
 import { groupBy } from '../../common/collections';
+import { quoteSh } from '../../common/text';
 import { analyze } from '../../shell/analyze';
 import type { Part } from '../../shell/part';
 import { getsArgumentsFromInput, NARROW_THE_SEARCH, REPOSITORY } from '../../shell/search/search';
@@ -68,7 +69,7 @@ export function scanLimits(scan: Scan, cwd: string | null, resolver: PathResolve
   };
   const walker = new Walker(resolver);
   const found = commands.flatMap(({ words, start }) => {
-    const line = words.map((word) => `'${word.replaceAll("'", "'\\''")}'`).join(' ');
+    const line = words.map(quoteSh).join(' ');
     const searches = analyze(line, 'bash', start, machineViewOf(resolver)).parts.flatMap((part) => part.searches);
     return searches.length > 0 ? searches.map((search) => walker.follow(search)) : [undefined];
   });

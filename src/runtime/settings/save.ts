@@ -7,7 +7,8 @@ import { changesIn } from '../../settings/consent/loosening';
 import type { Values } from '../../settings/schema/declarations';
 import type { SettingsRewrite } from '../../settings/files/disk';
 import { isPersonal, sourcesOf, type ResolvedSource } from '../../settings/layers/resolve';
-import { readValues, settingEntryOf } from '../../settings/schema/values';
+import { settingEntryOf } from '../../settings/schema/entries';
+import { readValues } from '../../settings/schema/values';
 import type { PolicyService } from './service';
 
 export type SettingsTarget = 'user' | 'workspace';

@@ -4,7 +4,7 @@ import { describeChange } from '../consent/describe';
 import type { Loosening } from '../consent/loosening';
 import { sourcesOf, type Resolved, type ResolvedSource } from '../layers/resolve';
 import { isSingle, SETTING_NAMES, SETTINGS } from '../schema/declarations';
-import { entriesOf } from '../schema/values';
+import { entriesOf } from '../schema/entries';
 
 /** Escapes any text for Markdown. */
 function escaped(text: string): string {

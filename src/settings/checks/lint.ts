@@ -11,23 +11,15 @@ import { hasQuotedStar } from '../../policy/patterns/pattern';
 import { PathResolver } from '../../policy/paths/resolver';
 import type { Layer, Policy, SettingName } from '../../policy/policy';
 import type { Reason } from '../../policy/verdict';
-import { warningFor } from '../consent/describe';
 import { nodeAt, type Written, type SettingsFile } from '../files/written';
 import type { SettingsSource } from '../layers/resolve';
 import { commandEntry } from '../schema/command-entry';
 import { isSingle, SECTION, SETTING_NAMES } from '../schema/declarations';
+import { entriesOf, isList, settingEntryOf } from '../schema/entries';
 import { PREFERENCES } from '../schema/preferences';
 import type { ValuePath } from '../schema/shapes';
-import {
-  entriesOf,
-  isList,
-  MAX_PROBLEMS,
-  quote,
-  settingEntryOf,
-  wrongPreferences,
-  KNOWN_NAMES,
-  type Problem,
-} from '../schema/values';
+import { MAX_PROBLEMS, quote, wrongPreferences, KNOWN_NAMES, type Problem } from '../schema/values';
+import { warningFor } from './wide-permissions';
 
 /** The layer that is checked, and the policy that it is part of. */
 interface LintContext {
@@ -36,6 +28,7 @@ interface LintContext {
   readonly context: Context;
 }
 
+/** `key` is the entry's key in an object, or its form in a list of commands. A plain pattern has ''. */
 type Check = (value: string, linted: LintContext, key: string) => string | undefined;
 
 /** Patterns in the syntax of other tools, and others that no real command matches. */
@@ -54,7 +47,7 @@ const unmatchable: Check = (pattern, _, form) => {
     // In JSON, "\b" is a backspace.
     return /[^\P{C}\t]/u.test(pattern) ? 'It holds an invisible character. Write \\b as \\\\b in JSON.' : undefined;
   }
-  const advice = NEVER_MATCHES.find(([form]) => form.test(pattern))?.[1];
+  const advice = NEVER_MATCHES.find(([syntax]) => syntax.test(pattern))?.[1];
   if (advice) return `This pattern can never match. ${advice}`;
   if (form !== '' || !/(^|\s)\.?\*+\s/.test(pattern)) return undefined;
   return 'Only a final * stands for any text. This one matches a real *, unless you write { "glob": "…" }.';

@@ -1,11 +1,9 @@
-import { KINDS } from '../../policy/action';
-import { parseHostEntry } from '../../policy/hosts';
-import { entryRunsAnything, entryWarning } from '../../policy/patterns/entry-width';
-import type { SettingName } from '../../policy/policy';
+import { isKind } from '../../policy/action';
+import type { SettingName, SingleName } from '../../policy/policy';
+import { warningFor } from '../checks/wide-permissions';
 import { mergeSingle, type Layers } from '../layers/merge';
-import { isSingle, type SingleName } from '../schema/declarations';
-import { listItemOf } from '../schema/values';
-import type { Loosening, Scalar } from './loosening';
+import { isSingle } from '../schema/declarations';
+import type { Loosening } from './loosening';
 
 type Sentence = (value: string, key: string) => string;
 
@@ -14,8 +12,7 @@ const byValue =
   (value) =>
     sentences[value] ?? value;
 
-const tools = (key: string): string =>
-  KINDS.some((kind) => kind === key) ? `every action of the kind “${key}”` : `tools named “${key}”`;
+const tools = (key: string): string => (isKind(key) ? `every action of the kind “${key}”` : `tools named “${key}”`);
 
 function commands(text: string, form: string): string {
   if (form === 'exact') return `exactly “${text}”`;
@@ -84,35 +81,6 @@ const ENTRY: Readonly<Record<Exclude<SettingName, SingleName>, { add?: Sentence;
   },
   agentFolders: { add: (folder, agent) => `Let the agent “${agent}” use the folder “${folder}”` },
 };
-
-function hostWarning(entry: string): string | undefined {
-  const { host = '', port, subdomains } = parseHostEntry(entry) ?? {};
-  if (host === 'localhost' && port === undefined) return 'This opens every port of this machine. Name the port.';
-  return subdomains && !host.includes('.') ? `This covers every host that ends in .${host}.` : undefined;
-}
-
-/** Why a permission is wider than it looks. */
-export function warningFor(setting: SettingName, value: Scalar | undefined, key?: string): string | undefined {
-  const command = listItemOf({ key, value: String(value) });
-  if (setting === 'allowedCommands') return entryWarning(command);
-  if (setting === 'unsandboxedCommands' && entryRunsAnything(command)) {
-    return 'Through this, an agent can run any program outside the sandbox.';
-  }
-  if (setting === 'sandboxWritable' && /^(?:~\/*|\/+)$/.test(String(value))) {
-    return 'This lets a confined command change programs and settings that later run outside the sandbox.';
-  }
-  if (setting === 'allowedHosts') return hostWarning(String(value));
-  if (setting === 'pathDeny' && /^![*/.~]+$/.test(String(value))) {
-    return 'This lifts the built-in entries wholesale, so agents could read keys and passwords.';
-  }
-  if (setting === 'toolPermissions' && value === 'allow' && /^(command|other|\*+)$/.test(key ?? '')) {
-    return 'This lets agents run any program without a card.';
-  }
-  if (setting === 'toolPermissions' && value === 'allow' && /^mcp(?:_*\*+)+$/.test(key ?? '')) {
-    return 'This covers every tool of every MCP server, also of one that is added later.';
-  }
-  return undefined;
-}
 
 /** A change in plain words. `base` gives the value that would apply once a layer no longer sets its own. */
 export function describeChange(change: Loosening, base: Layers): { text: string; warning?: string } {

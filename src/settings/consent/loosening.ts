@@ -1,8 +1,8 @@
 // Finds the ways in which a layer would loosen the policy, and holds back those that the person has not accepted.
-import { KINDS } from '../../policy/action';
-import type { SettingName } from '../../policy/policy';
-import { isSingle, SETTING_NAMES, SETTINGS, type SingleName, type ValueOf, type Values } from '../schema/declarations';
-import { entriesOf, fromEntries, isList, type SettingEntry } from '../schema/values';
+import { isKind } from '../../policy/action';
+import type { SettingName, SingleName } from '../../policy/policy';
+import { isSingle, SETTING_NAMES, SETTINGS, type ValueOf, type Values } from '../schema/declarations';
+import { entriesOf, fromEntries, isList, type SettingEntry } from '../schema/entries';
 import { mergeSingle, strictness, type Layers } from '../layers/merge';
 
 export type Scalar = string | number | boolean | null;
@@ -78,12 +78,11 @@ function singleInForce(setting: SingleName, state: LayerState, isAccepted: IsAcc
  * So such a name counts as denied before, and asking instead needs consent.
  */
 function deniedByKind(previous: readonly SettingEntry[], written: readonly SettingEntry[]): SettingEntry[] {
-  const isKind = ({ key }: SettingEntry): boolean => KINDS.some((kind) => kind === key);
-  if (!previous.some((entry) => isKind(entry) && entry.value === 'deny')) return [];
+  if (!previous.some((entry) => isKind(entry.key) && entry.value === 'deny')) return [];
   const isNew = (entry: SettingEntry): boolean =>
     !previous.some(({ key, value }) => key === entry.key && value !== 'allow');
   return written
-    .filter((entry) => !isKind(entry) && entry.value === 'ask' && isNew(entry))
+    .filter((entry) => !isKind(entry.key) && entry.value === 'ask' && isNew(entry))
     .map(({ key }) => ({ key, value: 'deny' }));
 }
 

@@ -5,8 +5,8 @@ import { lineAt, memberOf, parseJson, type Json } from '../../jsonc/read';
 import { type CommandEntry, isSameEntry } from '../../policy/patterns/entry';
 import { commandEntry } from '../schema/command-entry';
 import { isSingle, SECTION, SETTING_NAMES, type Values } from '../schema/declarations';
+import { entriesOf, isList, listItemOf } from '../schema/entries';
 import type { Preference, PreferenceName } from '../schema/preferences';
-import { entriesOf, isList, listItemOf } from '../schema/values';
 import { isWorkspaceFile, writtenIn, type SettingsFile } from './written';
 
 /** Parses the text, adding `{}` if it has no object. Throws if it is broken, since an edit could make it worse. */

@@ -1,5 +1,5 @@
-import type { Policy, Sourced } from '../../policy/policy';
-import { isSingle, SETTING_NAMES, SETTINGS, type SingleName, type ValueOf, type Values } from '../schema/declarations';
+import type { Policy, SingleName, Sourced } from '../../policy/policy';
+import { isSingle, SETTING_NAMES, SETTINGS, type ValueOf, type Values } from '../schema/declarations';
 
 /** The values of each layer, the user's first. `onlyStricter`: it cannot loosen a single value that is already set. */
 export type Layers = readonly (Sourced<Values> & { readonly onlyStricter?: boolean })[];

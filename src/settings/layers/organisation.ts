@@ -78,7 +78,7 @@ export function readOrganisation(path = ORGANISATION_FILE): Organisation | undef
 }
 
 /** Why every call is denied, if it is. */
-export function whyBroken({ key, written: { file } }: Organisation): string | undefined {
+function whyBroken({ key, written: { file } }: Organisation): string | undefined {
   if (!file.broken) return undefined;
   const { line, message } = file.broken;
   const cause = message.endsWith('?') ? message : `${message}.`;

@@ -1,6 +1,6 @@
 import { KINDS } from '../../policy/action';
 import { DANGER_RULES } from '../../policy/rules';
-import type { PerLayer, Policy, SettingName, Sourced } from '../../policy/policy';
+import type { PerLayer, Policy, SettingName, SingleName, Sourced } from '../../policy/policy';
 import { commandEntry } from './command-entry';
 import {
   choice,
@@ -12,9 +12,9 @@ import {
   globOrException,
   host,
   list,
+  type Shape,
   table,
   variable,
-  type Shape,
 } from './shapes';
 
 export const SECTION = 'countersign';
@@ -24,9 +24,6 @@ export type ValueOf<N extends SettingName> = Unwrapped<Policy[N]>;
 
 /** What one layer sets. */
 export type Values = { readonly [N in SettingName]?: ValueOf<N> };
-
-/** The settings that have one value, and not one for each layer. */
-export type SingleName = { [N in SettingName]: Policy[N] extends Sourced<unknown> ? N : never }[SettingName];
 
 export interface Declaration<T> {
   readonly shape: Shape<T>;

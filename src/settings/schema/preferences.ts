@@ -38,6 +38,7 @@ export const PREFERENCES = {
     'limits',
     'policy',
     'What applies to an agent whose folder is open in neither the editor nor `countersign watch`.',
+    // `policy` also permits, so either file can turn it off.
     (editors, other) => (editors === 'limits' ? editors : other),
   ),
   snapshots: declare(flag, true, false, 'Take a snapshot around each edit and command, so that it can be undone.'),

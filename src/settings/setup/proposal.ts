@@ -7,7 +7,7 @@ import { mergeLayers } from '../layers/merge';
 import { entryFrom } from '../../policy/patterns/entry';
 import { patternList, patternsCovering } from '../../policy/patterns/pattern';
 import { isSingle, SETTING_NAMES, type Values } from '../schema/declarations';
-import { entriesOf, fromEntries } from '../schema/values';
+import { entriesOf, fromEntries } from '../schema/entries';
 import { importedRules } from './import/imported-rules';
 import { withoutRestricted } from './import/restricted-suggestions';
 import { ownSuggestions } from './own-suggestions';

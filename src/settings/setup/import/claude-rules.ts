@@ -1,5 +1,6 @@
 // Translates Claude Code's `permissions`.
 import { objectAt } from '../../../common/collections';
+import { escapeRegex } from '../../../common/text';
 import { EDIT_KINDS } from '../../../policy/action';
 import { parseHostEntry } from '../../../policy/hosts';
 import { DECISIONS, type Decision } from '../../../policy/verdict';
@@ -45,7 +46,7 @@ function fromPowerShellRule(decision: Decision, rule: string): Translation {
   const asBash = fromBashRule(decision, rule);
   const [entry] = asBash.values?.askCommands ?? asBash.values?.deniedCommands ?? [];
   if (typeof entry !== 'object' || !('glob' in entry)) return asBash;
-  const source = entry.glob.replace(/[\\^$.+?()[\]{}|]/g, '\\$&').replaceAll('*', '.*');
+  const source = entry.glob.split('*').map(escapeRegex).join('.*');
   return asCommands(decision, { regex: `(?i)^${source}$` });
 }
 

@@ -1,10 +1,9 @@
 // Other tools compare a rule with a command's text. Here an entry is compared with the words of one part.
-import { emptyMachine } from '../../../policy/commands/machine-view';
+import { partsOfText } from '../../../policy/commands/machine-view';
 import { type EntryFields, entryFrom, type Form } from '../../../policy/patterns/entry';
 import { hasQuotedStar } from '../../../policy/patterns/pattern';
 import type { Start } from '../../../policy/patterns/regex-starts';
 import type { Decision } from '../../../policy/verdict';
-import { analyze } from '../../../shell/analyze';
 import { isComputed } from '../../../shell/word';
 import { asCommands, type Translation } from './rule';
 
@@ -24,7 +23,7 @@ function whyNeverAllowed(text: string, bare: string, form: Form): string | undef
   if (/['"]/.test(bare)) return 'It has a quote that is never closed.';
   if (form === 'glob' && hasQuotedStar(text)) return 'It has a * in quotes, which would also stand for more words.';
   if (/[<>]/.test(bare)) return 'It has a redirect, which Countersign judges as a read or an edit of that file.';
-  const parts = /[$`]/.test(text) ? analyze(text, 'bash', '/', emptyMachine('/', false)).parts : [];
+  const parts = /[$`]/.test(text) ? partsOfText(text, 'bash') : [];
   const isUnknown = parts.length > 1 || (form !== 'pattern' && parts.some(({ words }) => words.some(isComputed)));
   return isUnknown ? 'Some of the command is not known until it runs, so it always asks.' : undefined;
 }

@@ -4,11 +4,12 @@ import { getNodeValue } from 'jsonc-parser';
 import { objectAt } from '../../../common/collections';
 import { memberOf, readJson } from '../../../jsonc/read';
 import type { CommandEntry } from '../../../policy/patterns/entry';
-import { warningFor } from '../../consent/describe';
+import { warningFor } from '../../checks/wide-permissions';
 import { SETTING_NAMES } from '../../schema/declarations';
-import { entriesOf, readValues } from '../../schema/values';
+import { entriesOf } from '../../schema/entries';
+import { readValues } from '../../schema/values';
 import type { SetupInput } from '../proposal';
-import { RISKY_HERE } from './auto-approve';
+import { AUTO_APPROVE, RISKY_HERE } from './auto-approve';
 import { claudeRules } from './claude-rules';
 import { asCommands, type ImportedRule, overlap } from './rule';
 import { vscodeRules } from './vscode-rules';
@@ -35,7 +36,7 @@ const WRITTEN_BY_TOOLS =
 const unread = (text: string, whyNot: string): ImportedRule[] => [{ text, permits: false, whyNot }];
 const tooMany = (): ImportedRule[] => unread('all of it', `It has over ${MAX_RULES} rules.`);
 
-function claudeFile(path: string, origin: string, scope: FoundRule['scope'], home: string): FoundRule[] {
+function claudeFile(path: string, origin: string, scope: FoundRule['scope'], base: string): FoundRule[] {
   const { root, broken } = readJson(path);
   const node = memberOf(root, 'permissions');
   const permissions: unknown = node && getNodeValue(node);
@@ -43,13 +44,13 @@ function claudeFile(path: string, origin: string, scope: FoundRule['scope'], hom
     ? unread(`line ${broken.line}`, `The file is broken: ${broken.message}.`)
     : Object.values(objectAt(permissions)).flat().length > MAX_RULES
       ? tooMany()
-      : claudeRules(permissions, home);
+      : claudeRules(permissions, base);
   return rules.map((rule) => ({ ...rule, origin, scope, tool: 'claude' }));
 }
 
 function find({ folder, autoApprove, claudeHome }: SetupInput): FoundRule[] {
   const fromEditor = (['user', 'workspace'] as const).flatMap((scope) => {
-    const origin = `chat.tools.terminal.autoApprove (${scope})`;
+    const origin = `${AUTO_APPROVE} (${scope})`;
     const rules =
       Object.keys(objectAt(autoApprove[scope])).length > MAX_RULES ? tooMany() : vscodeRules(autoApprove[scope]);
     return rules.map((rule): FoundRule => ({ ...rule, scope, tool: 'vscode', origin }));

@@ -1,9 +1,8 @@
 // Keeps Countersign's own suggestions from allowing a command that the other tool's rules stop.
-import { emptyMachine } from '../../../policy/commands/machine-view';
+import { partsOfText } from '../../../policy/commands/machine-view';
 import { type CommandEntry, fieldsOf } from '../../../policy/patterns/entry';
 import { findEntry } from '../../../policy/patterns/list-matching';
 import type { PathResolver } from '../../../policy/paths/resolver';
-import { analyze } from '../../../shell/analyze';
 import type { ProposedValues } from '../proposal';
 import type { FoundRule } from './imported-rules';
 
@@ -11,7 +10,7 @@ import type { FoundRule } from './imported-rules';
 function stoppedBy(entry: CommandEntry, rules: readonly FoundRule[], resolver: PathResolver): FoundRule | undefined {
   const { form, text } = fieldsOf(entry);
   if (form === 'regex') return undefined;
-  const [part] = analyze(text.replace(/ \*$/, ''), 'bash', resolver.folder, emptyMachine('/', false)).parts;
+  const [part] = partsOfText(text.replace(/ \*$/, ''), 'bash', resolver.folder);
   return rules.find(({ values = {} }) => {
     const entries = values.deniedCommands ?? values.askCommands;
     return part && entries && findEntry(entries, part, 'bash', resolver);

@@ -1,6 +1,7 @@
 // Translates VS Code's `chat.tools.terminal.autoApprove`, where `false` means that a command always asks.
 import { isObject, objectAt } from '../../../common/collections';
 import { attempt } from '../../../common/errors';
+import { escapeRegex } from '../../../common/text';
 import { matchesRegex, regexProblem } from '../../../policy/patterns/regex';
 import { regexStarts } from '../../../policy/patterns/regex-starts';
 import { fromCommandText, SEVERAL_COMMANDS } from './command-text';
@@ -51,7 +52,7 @@ function fromPlainText(key: string, permits: boolean): Translation {
   const asPattern = fromCommandText('allow', { form: 'pattern', text });
   // A pattern ends with a whole word, which is too little for a folder or for the start of scripts' names.
   if (!asPattern.values || !/\W$| run \S+$/.test(key)) return asPattern;
-  const source = key.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
+  const source = escapeRegex(key);
   return asCommands('allow', {
     regex: `^${/^[^\s/]+\//.test(key) && !key.startsWith('./') ? '(\\./)?' : ''}${source}\\b`,
   });

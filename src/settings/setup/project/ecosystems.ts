@@ -1,5 +1,6 @@
 // One row for each language's tools: the files that mark a project, its tasks, and its hosts.
 import { objectAt } from '../../../common/collections';
+import { escapeRegex } from '../../../common/text';
 import type { Folder } from './folder';
 import { command, exactly, formatter, isHarmlessName, namesIn, tasksNamed, type Task } from './task';
 
@@ -75,7 +76,7 @@ function python(folder: Folder): Task[] {
 
 /** Gradle and Maven take any further word for a task, as in `mvn test deploy`, so `options` lists what may follow. */
 function onlyGoals(program: string, goals: string, options: string): Task {
-  const regex = `^${program.replace('.', '\\.')} (-q )?(clean )?(${goals})( (-q|${options}))*$`;
+  const regex = `^${escapeRegex(program)} (-q )?(clean )?(${goals})( (-q|${options}))*$`;
   return { label: `Test and build with ${program}`, entry: { regex } };
 }
 
