@@ -274,6 +274,8 @@ export class PathResolver {
   }
 }
 
-function hasGlobs({ pathDeny, pathAllow, writeScope, alwaysAskPaths, readOnlyPaths }: Policy): boolean {
-  return pathDeny.length + pathAllow.length + writeScope.length + alwaysAskPaths.length + readOnlyPaths.length > 0;
+function hasGlobs({ pathDeny, pathAllow, writeScope, alwaysAskPaths, readOnlyPaths, allowedEdits }: Policy): boolean {
+  return [pathDeny, pathAllow, writeScope, alwaysAskPaths, readOnlyPaths, allowedEdits].some(
+    ({ length }) => length > 0,
+  );
 }

@@ -240,6 +240,8 @@ describe('decide', () => {
     assert.equal(from(main, '../linked/private/a.ts'), 'deny');
     assert.equal(from(main, 'trees/nested/private/a.ts'), 'deny');
     assert.equal(from(linked, '../main/a.ts'), 'allow');
+    const byGlob = policyFrom({ allowedEdits: ['src/'] }, { folder: main });
+    assert.equal(decide(actionOf('write trees/nested/src/a.ts'), byGlob, context).decision, 'allow');
     fs.writeFileSync(path.join(main, '.git/worktrees/linked/gitdir'), path.join(root, 'outside/.git'));
     assert.equal(from(main, '../outside/a.ts'), 'ask');
   });
