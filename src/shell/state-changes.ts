@@ -7,7 +7,7 @@ import { isComputed, UNKNOWN } from './word';
 /** After each `cd` that may fail, the rest is analyzed for one more folder. */
 const MAX_UNCERTAIN_CDS = 200;
 /** The variable that holds the folder for `popd`. No script can use this name. */
-export const PUSHED = 'pushd folder';
+const PUSHED = 'pushd folder';
 
 /** Changing to a folder that exists now is taken to work, unless the command has removed something. */
 export function changeFolder(part: Part, target: string | undefined, state: State, analysis: AnalysisState): Flow {
@@ -20,6 +20,15 @@ export function changeFolder(part: Part, target: string | undefined, state: Stat
   if (++analysis.uncertainCds <= MAX_UNCERTAIN_CDS) return { ok: moved, failed: state };
   doubt(part, 'too-complex', `More than ${MAX_UNCERTAIN_CDS} of its changes of folder could fail.`);
   return either(inFolder(state, null));
+}
+
+/** Remembers the folder that a `pushd` leaves. Only the last one is kept. */
+export function withPushed(state: State, cwd: string | null): State {
+  return assign(state, PUSHED, cwd ?? UNKNOWN);
+}
+
+export function popFolder(part: Part, state: State, analysis: AnalysisState): Flow {
+  return changeFolder(part, state.variables.get(PUSHED), withPushed(state, null), analysis);
 }
 
 /** Undefined unless the part switches git's branch. */

@@ -1,6 +1,6 @@
 import type { AnalysisState } from '../analysis-state';
 import type { Part } from '../part';
-import { afterBranchSwitch, changeFolder, PUSHED } from '../state-changes';
+import { afterBranchSwitch, changeFolder, popFolder, withPushed } from '../state-changes';
 import { has } from '../table/flags';
 import { isComputed, setOf, UNKNOWN } from '../word';
 import { assign, declare, either, type Flow, forget, merge, type State } from '../state';
@@ -24,12 +24,11 @@ export function afterBuiltin(part: Part, state: State, analysis: AnalysisState):
       return changeFolder(part, has(call, '-P') ? undefined : cdTarget(operands, state, analysis), state, analysis);
     case 'pushd': {
       const target = /^[^+]/.test(operands[0] ?? '') && call.flags.length === 0 ? operands[0] : undefined;
-      return changeFolder(part, target, assign(state, PUSHED, part.cwd ?? UNKNOWN), analysis);
+      return changeFolder(part, target, withPushed(state, part.cwd), analysis);
     }
-    case 'popd': {
-      const target = call.words.length === 1 ? state.variables.get(PUSHED) : undefined;
-      return changeFolder(part, target, assign(state, PUSHED, UNKNOWN), analysis);
-    }
+    case 'popd':
+      // With an argument, it may take any folder off the stack.
+      return popFolder(part, call.words.length === 1 ? state : withPushed(state, null), analysis);
     case 'break':
     case 'continue':
       analysis.jumps = merge(analysis.jumps, state);

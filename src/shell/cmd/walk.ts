@@ -1,9 +1,9 @@
 // Goes through cmd text in the order in which it runs, and makes a part of each command.
-import { addPart, addSyntax, type SyntaxPosition } from '../analysis-state';
+import { addPart, addSyntax, type AnalysisState, type SyntaxPosition } from '../analysis-state';
 import { after, chained, either, type Flow, inFolder, mergeFlows, type State } from '../state';
 import { addWords, doubt, type Part, redirectAccess } from '../part';
 import { matchesOf } from '../programs/windows/paths';
-import { changeFolder } from '../state-changes';
+import { changeFolder, popFolder, withPushed } from '../state-changes';
 import { describe } from '../table/describe';
 import { runScript, use } from '../table/effects';
 import type { ProgramContext } from '../table/program';
@@ -61,8 +61,16 @@ function walkStatement(statement: Statement, state: State, position: SyntaxPosit
   const inner = statement.nested ? /^(['`])(.+)\1$/s.exec(statement.text)?.[2] : undefined;
   if (inner) runScript(context, inner.replace(/\^(.)/g, '$1'), 'cmd');
   describe(part.words, context, 0);
-  const moves = /^(?:cd|pushd|popd)$/.test(part.invocations[0]?.name ?? '');
-  return moves ? changeFolder(part, part.files.at(-1)?.path, state, position.analysis) : either(state);
+  return afterCommand(part, state, position.analysis);
+}
+
+/** What a command does to the shell's folder. With no path, `cd` and `pushd` only print. */
+function afterCommand(part: Part, state: State, analysis: AnalysisState): Flow {
+  const name = part.invocations.find((call) => call.name !== 'call')?.name;
+  if (name === 'popd') return popFolder(part, state, analysis);
+  const target = part.files.findLast(({ redirect }) => !redirect)?.path;
+  if (target === undefined || (name !== 'cd' && name !== 'pushd')) return either(state);
+  return changeFolder(part, target, name === 'pushd' ? withPushed(state, part.cwd) : state, analysis);
 }
 
 function commandOf(all: readonly Token[], part: Part): readonly Token[] {

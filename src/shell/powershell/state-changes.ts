@@ -1,11 +1,10 @@
-import { assign, either, type Flow, forget, inFolder, merge, mergeFlows } from '../state';
+import { either, type Flow, forget, inFolder, merge, mergeFlows } from '../state';
 import { doubt } from '../part';
 import { findCmdlet } from '../programs';
-import { afterBranchSwitch, changeFolder, PUSHED } from '../state-changes';
+import { afterBranchSwitch, changeFolder, popFolder, withPushed } from '../state-changes';
 import { WHY } from '../table/effects';
 import { has } from '../table/flags';
 import type { ProgramContext } from '../table/program';
-import { UNKNOWN } from '../word';
 
 /** What a command does to the shell itself: its folder, its variables or its git branch. */
 export function afterCommand(context: ProgramContext, isProgram: boolean, isDotted: boolean): Flow {
@@ -28,10 +27,10 @@ function changeLocation(name: string, { part, state, position: { analysis } }: P
   if (!isPlain) doubt(part, 'syntax', 'It may not change to a folder of this machine.');
   const isOne = folders.length === 1 && !/^[-+]$/.test(folders[0] ?? '') && part.risks.length === 0;
   if (name === 'popd') {
-    const flow = changeFolder(part, state.variables.get(PUSHED), assign(state, PUSHED, UNKNOWN), analysis);
+    const flow = popFolder(part, state, analysis);
     return isPlain ? flow : either(inFolder(state, null));
   }
-  const before = name === 'pushd' ? assign(state, PUSHED, part.cwd ?? UNKNOWN) : state;
+  const before = name === 'pushd' ? withPushed(state, part.cwd) : state;
   // With no path, version 7 goes home and 5.1 stays.
   if (call?.operands.length === 0 && isPlain) {
     return name === 'pushd'

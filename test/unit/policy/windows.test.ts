@@ -226,3 +226,17 @@ describe('Windows', () => {
     );
   }
 });
+
+describe("cmd's changes of folder", () => {
+  const { verdict } = useWorkspace(['private/a.txt']);
+  cases(
+    'a path that is denied from the workspace folder',
+    (text) => verdict(command(text, { shell: 'cmd' }), { approvalMode: 'autoAll', pathDeny: ['private/'] }),
+    String.raw`
+    deny:path-deny pushd src & popd & type private\a.txt
+    deny:path-deny pushd src & type ..\private\a.txt
+    deny:path-deny call cd src & type ..\private\a.txt
+    deny:path-deny cd > src & type private\a.txt
+    allow pushd src & type private\a.txt`,
+  );
+});
