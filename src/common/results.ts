@@ -1,4 +1,4 @@
-/** `passed`: left to VS Code's own check. `left`: left to the agent's, with no window. `withdrawn`: the agent gave up while the call waited. */
+/** How a call ended. `RESULTS` says what each means. */
 export type CallResult = 'allowed' | 'automatic' | 'passed' | 'left' | 'denied' | 'blocked' | 'stopped' | 'withdrawn';
 
 /** The word on a row, in the panel and in History, and the sentence in its details. */

@@ -22,7 +22,7 @@ interface GateDependencies extends PolicySource {
   readonly takeOver?: TakeOver;
 }
 
-export type SessionStatus = 'running' | 'waiting' | 'paused' | 'stopped' | 'idle';
+type SessionStatus = 'running' | 'waiting' | 'paused' | 'stopped' | 'idle';
 
 /** A queued child is denied through time alone if the others fall silent, so the queue is also checked on a timer. */
 const QUEUE_CHECK_MS = 10_000;

@@ -1,4 +1,4 @@
-// What comes between allowing an edit or a command and the reply: its snapshot, its sandbox, and a last look at its files.
+// Between allowing an edit or a command and the reply: its snapshot, its sandbox, and a last read of its files.
 import { isEdit } from '../policy/action';
 import type { Verdict } from '../policy/verdict';
 import type { Confiner } from './confiner';

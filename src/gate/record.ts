@@ -39,7 +39,7 @@ export interface ActionRecord extends Omit<ActionInfo, 'effects' | 'edits'> {
   /** The policy's last verdict: `ask` for a card that was answered, and for a corrected command that command's own. */
   readonly verdict: Verdict;
   readonly decision: 'allow' | 'deny';
-  /** `nobody`: the agent gave up while its card waited, or there was no one to ask. An `allow` by nobody was left to the agent's own check. */
+  /** `nobody`: the agent gave up, or there was no one to ask. An `allow` by nobody is left to the agent's own check. */
   readonly by: 'policy' | 'person' | 'nobody';
   /** How long it waited on a card. Absent if it had none. */
   readonly waitedMs?: number;

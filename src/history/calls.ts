@@ -74,7 +74,7 @@ export function remembered<K, V>(make: (key: K) => V): (key: K) => V {
 }
 
 /** Applies a change to each folder's policy, including those in the context. */
-export function changedRules(policies: ReplayPolicies, change: (policy: Policy) => Policy): ReplayPolicies {
+export function changedPolicies(policies: ReplayPolicies, change: (policy: Policy) => Policy): ReplayPolicies {
   const changed = remembered(change);
   return {
     policyOf: (folder) => {

@@ -4,7 +4,7 @@ import { withPatterns } from '../policy/patterns/offer';
 import { patternOf } from '../policy/patterns/pattern';
 import { projectPaths, stemOf, type Words } from '../policy/patterns/stem';
 import { otherSpellings } from '../shell/equivalent-commands';
-import { changedRules, verdictOn, type PastCall, type ReplayPolicies } from './calls';
+import { changedPolicies, verdictOn, type PastCall, type ReplayPolicies } from './calls';
 import { GAP } from './entry';
 import { bestBundle, MAX_CARDS, MIN_CARDS, type Bundle } from './rank';
 import { ruleWords, settleStems, startsWith } from './stems';
@@ -19,7 +19,7 @@ interface Card {
 const MAX_WRAPPER_WORDS = 20;
 
 function adding(policies: ReplayPolicies, patterns: readonly string[]): ReplayPolicies {
-  return changedRules(policies, (policy) => withPatterns(policy, patterns, 'user'));
+  return changedPolicies(policies, (policy) => withPatterns(policy, patterns, 'user'));
 }
 
 /** The call's card, or none if no pattern should save it. */

@@ -1,6 +1,6 @@
 import { forEachYielding } from '../common/yielding';
 import { withRule, type AllowRule } from '../policy/allow-rule';
-import { changedRules, verdictOn, type PastCall, type ReplayPolicies } from './calls';
+import { changedPolicies, verdictOn, type PastCall, type ReplayPolicies } from './calls';
 import { habitsIn } from './habits';
 import { MAX_CARDS, MIN_CARDS } from './rank';
 import { suggestPatterns } from './suggest-patterns';
@@ -32,7 +32,7 @@ async function suggestOthers(
   const suggestions: Suggestion[] = [];
   for (const { rule, calls: cards } of habitsIn(asking, denied)) {
     if (cards.length < MIN_CARDS) continue;
-    const trial = changedRules(policies, (policy) => withRule(policy, rule));
+    const trial = changedPolicies(policies, (policy) => withRule(policy, rule));
     let cardsSaved = 0;
     await forEachYielding(cards, (call) => verdictOn(call, trial)?.decision === 'allow' && cardsSaved++, signal);
     if (cardsSaved >= MIN_CARDS) suggestions.push({ rule, cardsSaved });

@@ -1,6 +1,6 @@
 // One session as Markdown, for a pull request.
-import { isAbsolute, relative, resolve, sep } from 'node:path';
-import { containsPath, realPath } from '../common/paths';
+import { resolve } from 'node:path';
+import { containsPath, realPath, relativePath } from '../common/paths';
 import { count, escapeControls } from '../common/text';
 import { isEdit, subjectOf } from '../policy/action';
 import { GAP, type LogEntry } from './entry';
@@ -54,9 +54,9 @@ class Section {
 /** From the workspace folder, if the path is inside it. */
 function shortPath(path: string, { folder, action }: LogEntry): string {
   if (folder === undefined) return path;
-  const whole = isAbsolute(path) ? path : resolve(action.cwd ?? folder, path);
+  const whole = resolve(action.cwd ?? folder, path);
   const top = [folder, realPath(folder)].find((each) => containsPath(each, whole));
-  return top === undefined ? path : relative(top, whole).replaceAll(sep, '/') || '.';
+  return top === undefined ? path : relativePath(top, whole) || '.';
 }
 
 function subjectIn(entry: LogEntry): string {

@@ -22,7 +22,7 @@ export interface Approver {
   status(line: string): void;
 }
 
-/** Says yes to everything that a mode could allow. It allows nothing that a limit asks about, approves no plan and answers no question. */
+/** Says yes to everything that a mode could allow: not to a limit or a plan. It answers no question. */
 export const approveAll: Approver = {
   unattended: true,
   command: () => Promise.resolve(true),

@@ -2,7 +2,7 @@ import { basename } from 'node:path';
 import { count } from '../common/text';
 import { messageOf } from '../common/errors';
 import type { ActionRecord, CallEnd } from '../gate/record';
-import { changedRules, pastCalls, remembered, type PastCalls, type ReplayPolicies } from '../history/calls';
+import { changedPolicies, pastCalls, remembered, type PastCalls, type ReplayPolicies } from '../history/calls';
 import type { LogEntry } from '../history/entry';
 import { originOf } from '../history/origin';
 import { LogReader, type Page } from '../history/reader';
@@ -96,7 +96,7 @@ export class DecisionLog {
 
   async estimate(change: (policy: Policy) => Policy, signal?: AbortSignal): Promise<Estimate> {
     const before = this.currentPolicies();
-    const after = changedRules(before, change);
+    const after = changedPolicies(before, change);
     const replayed = await replay(this.reader.values(), { before, after }, signal);
     const { entries, cardsSaved, unsure, deniedCount, denied } = replayed;
     return { entries, cardsSaved, unsure, deniedCount, denied: latestSubjects(denied, MAX_DENIED_SHOWN) };

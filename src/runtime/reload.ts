@@ -3,6 +3,7 @@ import { unanswered } from '../gate/outcome';
 import type { PendingCall } from '../gate/pending-call';
 import { isWithdrawn, recordOf } from '../gate/record';
 import { MAX_RECENT } from '../gate/session';
+import { KEPT_MS } from '../gate/session-format';
 import { parseEntry, type LogEntry } from '../history/entry';
 import { originOf } from '../history/origin';
 import { LogReader } from '../history/reader';
@@ -13,12 +14,11 @@ import type { SavedCall, SessionFiles } from './session-files';
 
 /** A little longer than a hook waits for its window to come back. */
 const RESEND_MS = 35_000;
-/** Restored sessions are no older than this, so older entries are not read. */
-const RECENT_MS = 24 * 60 * 60 * 1000;
 
 /**
  * Brings the panel's rows back from the log, after a reload or with a session from another window. A call that was
- * waiting shows as withdrawn. It is logged only once it is clear that its agent will not send it again, so that no call is logged twice.
+ * waiting shows as withdrawn. It is logged only when its agent can no longer send it again, so that no call is
+ * logged twice.
  */
 export class ReloadRecovery {
   /** The calls from before the reload that may still be sent again. */
@@ -55,7 +55,7 @@ export class ReloadRecovery {
     const waiting = new Set(entriesOf(this.interrupted).map(({ id }) => id));
     const ended = new Set<string>();
     for await (const entries of new LogReader(this.log.folder, (all) => all).values()) {
-      const recent = entries.filter(({ time }) => Date.now() - time < RECENT_MS);
+      const recent = entries.filter(({ time }) => Date.now() - time < KEPT_MS);
       if (recent.length === 0) break;
       for (const { id } of recent) if (waiting.has(id)) ended.add(id);
       for (const [id, kept] of logged) {

@@ -10,7 +10,7 @@ import { registerEstimates } from './cards/estimates';
 import { CardService } from './cards/service';
 import type { RuntimeHost } from './host';
 import type { DecisionLog } from './log';
-import { registerNotify } from './notify';
+import { registerNotify } from './notify/schedule';
 import { PanelModel } from './panel';
 import { registerPatterns } from './patterns';
 import { SandboxSwitch } from './sandbox/switch';
@@ -71,7 +71,7 @@ export function createRuntime(host: RuntimeHost): Runtime {
 
   const panel = new PanelModel();
   const policies = new PolicyService(host);
-  const warnings: Record<string, Warning[]> = { snapshots: [], log: [], sandbox: [] };
+  const warnings: Record<string, Warning[]> = { snapshots: [], log: [], sandbox: [], notify: [] };
   const services: Services = {
     host,
     panel,

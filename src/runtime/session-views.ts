@@ -53,7 +53,7 @@ export function sessionView(session: Session, gate: Gate, { host, policies }: Se
 
 /** A paused session has a card for as long as it holds a call. */
 export function pauseView(session: Session, gate: Gate, host: RuntimeHost): PauseView | undefined {
-  const held = gate.held(session).map(({ call }) => shortSubject(call.action, host));
+  const held = gate.held(session).map(({ call }) => truncate(shownSubject(call.action, host)));
   if (held.length === 0) return undefined;
   const limit = gate.stepLimit(session) ?? session.steps;
   return { session: session.id, who: session.agent, sessionTitle: session.title, limit, held };
@@ -69,7 +69,7 @@ function decisionView(record: PastRecord, host: RuntimeHost): DecisionView {
     run,
     time,
     kind: action.kind,
-    subject: shortSubject(action, host),
+    subject: truncate(shownSubject(action, host)),
     result: resultOf(record),
     amended,
     ...(sandboxed && { sandboxed }),
@@ -88,10 +88,9 @@ function grantLabel(grant: Grant, host: RuntimeHost): string {
   return grant.type === 'path' ? `Edits to ${host.shortPath(grant.path)}` : `Every call of ${grant.tool}`;
 }
 
-function shortSubject(action: Action, host: RuntimeHost): string {
-  return truncate(
-    subjectOf('paths' in action ? { ...action, paths: action.paths.map((path) => host.shortPath(path)) } : action),
-  );
+/** With its paths from the workspace folder. */
+export function shownSubject(action: Action, host: RuntimeHost): string {
+  return subjectOf('paths' in action ? { ...action, paths: action.paths.map((path) => host.shortPath(path)) } : action);
 }
 
 function truncate(text: string): string {

@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { monitorEventLoopDelay } from 'node:perf_hooks';
 import { setTimeout } from 'node:timers/promises';
 import { stateFolder } from '../../src/common/state';
-import { changedRules, pastCalls } from '../../src/history/calls';
+import { changedPolicies, pastCalls } from '../../src/history/calls';
 import { LogReader } from '../../src/history/reader';
 import { recentCalls } from '../../src/history/recent-calls';
 import { entryOf } from '../../src/history/redact';
@@ -63,7 +63,7 @@ async function replaying() {
   const reader = new LogReader(log, pastCalls, ({ calls }) => calls.length);
   const before = rulesFor(folder);
   const replayWith = async (change: (policy: Policy) => Policy) => {
-    const after = changedRules(before, change);
+    const after = changedPolicies(before, change);
     const { cardsSaved, cards } = await replay(reader.values(), { before, after });
     return `saves ${cardsSaved} of ${cards} cards`;
   };

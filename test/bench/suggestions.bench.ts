@@ -1,6 +1,6 @@
 // Cards per 100 commands on a seeded half of each source, with the rules suggested from its other half and without.
 // The person is taken to allow every card. The commands are only ever decided, never run.
-import { changedRules, pastCalls, type ReplayPolicies } from '../../src/history/calls';
+import { changedPolicies, pastCalls, type ReplayPolicies } from '../../src/history/calls';
 import { suggest } from '../../src/history/suggest';
 import { withPatterns } from '../../src/policy/patterns/offer';
 import type { Verdict } from '../../src/policy/verdict';
@@ -34,7 +34,7 @@ async function measure({ source, folder, commands: all, settings }: Project) {
 
   const cardsUnder = (rules: ReplayPolicies) =>
     commands.map((command) => recordOf(command, folder, { rules })).filter(({ verdict }) => verdict.decision === 'ask');
-  const [without, remaining] = [rules, changedRules(rules, (policy) => withPatterns(policy, patterns, 'user'))].map(
+  const [without, remaining] = [rules, changedPolicies(rules, (policy) => withPatterns(policy, patterns, 'user'))].map(
     cardsUnder,
   );
   const per100 = (cards: number) => Number(((100 * cards) / commands.length).toFixed(1));

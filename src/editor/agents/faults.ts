@@ -22,7 +22,7 @@ export function connectionFault(connected: readonly AgentId[]): Fault | undefine
 }
 
 /** Older versions of VS Code, and editors forked from them, do not run the hook for their own agent. */
-export function editorHasHooks(): boolean {
+function editorHasHooks(): boolean {
   return readsHookFolder(vscode.workspace.getConfiguration().inspect('chat.hookFilesLocations')?.defaultValue);
 }
 

@@ -61,7 +61,7 @@ export function watchAgents({ extension, panel, policies }: Editor): AgentStatus
   const showAgents = (): void =>
     panel.update({ agents: views.map(([agent, view]) => ({ ...view, lastSeen: lastSeen[agent] })) });
 
-  function attempt(id: string, prefix: string, step: () => void): void {
+  function notingFault(id: string, prefix: string, step: () => void): void {
     ownFaults.delete(id);
     try {
       step();
@@ -71,7 +71,7 @@ export function watchAgents({ extension, panel, policies }: Editor): AgentStatus
   }
 
   const rewriteLauncher = (): void =>
-    attempt('launcher', 'Agents may not be gated, because the launcher ', () =>
+    notingFault('launcher', 'Agents may not be gated, because the launcher ', () =>
       writeLauncher(context().home, { runtime: process.execPath, extension: extension.extensionPath }),
     );
 
@@ -93,7 +93,7 @@ export function watchAgents({ extension, panel, policies }: Editor): AgentStatus
 
   function refresh(): void {
     const { home } = context();
-    attempt('connections', '', () => {
+    notingFault('connections', '', () => {
       const connections = readConnections(home);
       known = connections.files;
       if (hasConnectionsFile(home)) rememberConsent(extension, connections);

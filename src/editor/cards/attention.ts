@@ -1,4 +1,5 @@
 import * as vscode from 'vscode';
+import { count } from '../../common/text';
 import type { CardView } from '../../views/card';
 import type { PanelState } from '../../views/panel';
 import type { Editor } from '../editor';
@@ -15,13 +16,13 @@ export function registerAttention({ extension, policies, panel }: Editor, view: 
   item.command = 'countersign.panel.focus';
   item.backgroundColor = new vscode.ThemeColor('statusBarItem.warningBackground');
 
-  const showCount = (count: number): void => {
-    const label = `${count} ${count === 1 ? 'card' : 'cards'} waiting`;
-    badge.badge = { value: count, tooltip: label };
-    item.text = `$(shield) ${count} waiting`;
+  const showCount = (waiting: number): void => {
+    const label = `${count(waiting, 'card')} waiting`;
+    badge.badge = { value: waiting, tooltip: label };
+    item.text = `$(shield) ${waiting} waiting`;
     item.tooltip = `Countersign: ${label}`;
     item.accessibilityInformation = { label: item.tooltip };
-    if (count > 0) item.show();
+    if (waiting > 0) item.show();
     else item.hide();
   };
 

@@ -48,7 +48,8 @@ class Finder {
     const parses = dialect === 'bash' && this.parsedLength + source.value.length <= MAX_PARSED;
     if (parses) this.parsedLength += source.value.length;
     const parsed = parses ? locateWords(source) : undefined;
-    // Words that were split without the parser may be wrong, so the text is searched as a whole too. A word that is read again has been already.
+    // Words that were split without the parser may be wrong, so the text is searched as a whole too.
+    // At a greater depth it is a word that has had that search already.
     if (!parsed && depth === 0) this.text(source);
     const { commands, assignments, others } =
       parsed ?? locateWithoutParser(source, dialect === 'prose' ? 'bash' : dialect);

@@ -20,7 +20,7 @@ interface AllowedEdit {
   deadline: number;
 }
 
-/** Follows each edit from its card to its write. Edits to one file take turns, so that each is checked against the last. */
+/** Follows each edit from its card to its write. Edits to one file take turns, so that each sees the one before. */
 export class AllowedEdits implements EditGuard {
   private readonly edits = new Map<string, AllowedEdit>();
 

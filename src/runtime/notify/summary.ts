@@ -3,8 +3,9 @@ import { escapeControls } from '../../common/text';
 import type { Gate } from '../../gate/gate';
 import type { PendingCall } from '../../gate/pending-call';
 import { redacted } from '../../history/redact';
-import { subjectOf, type Kind } from '../../policy/action';
+import type { Kind } from '../../policy/action';
 import type { RuntimeHost } from '../host';
+import { shownSubject } from '../session-views';
 
 const MAX_ITEMS = 20;
 const MAX_SUBJECT = 200;
@@ -30,8 +31,7 @@ export interface Summary {
 
 function itemOf(type: Item['type'], { session, call, time }: PendingCall, host: RuntimeHost): Item {
   const { action } = redacted(call.action);
-  const short = 'paths' in action ? { ...action, paths: action.paths.map((path) => host.shortPath(path)) } : action;
-  const characters = Array.from(escapeControls(subjectOf(short)));
+  const characters = Array.from(escapeControls(shownSubject(action, host)));
   const subject = characters.slice(0, MAX_SUBJECT).join('') + (characters.length > MAX_SUBJECT ? '…' : '');
   return { type, agent: session.agent, kind: action.kind, subject, since: new Date(time).toISOString() };
 }

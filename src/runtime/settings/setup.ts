@@ -6,7 +6,7 @@ import { groupBy } from '../../common/collections';
 import { messageOf } from '../../common/errors';
 import { count } from '../../common/text';
 import { countAsked, latestCalls } from '../../history/asked';
-import { changedRules, remembered } from '../../history/calls';
+import { changedPolicies, remembered } from '../../history/calls';
 import { logFolder } from '../../history/segments';
 import type { Policy } from '../../policy/policy';
 import type { SettingsRewrite } from '../../settings/files/disk';
@@ -108,7 +108,7 @@ export async function compareStarts(
   const now = { policyOf: remembered((folder: string | undefined) => policies.at(folder)), context };
   return Promise.all(
     starts.map(async (start) => {
-      const asked = await countAsked(calls, changedRules(now, ifAdded(policies, source, valuesOf(start.chosen))));
+      const asked = await countAsked(calls, changedPolicies(now, ifAdded(policies, source, valuesOf(start.chosen))));
       return { ...start, asked: `would have asked about ${asked} of your last ${count(calls.length, 'call')}` };
     }),
   );

@@ -87,7 +87,7 @@ export function Waiting({ state }: { state: PanelState }): VNode {
   // Written afresh from the waiting cards, so the drafts of answered ones do not pile up.
   const change = (changed: CardView, draft: Draft): void =>
     setDrafts(Object.fromEntries(cards.map((card) => [card.id, { ...draftOf(card), ...(card === changed && draft) }])));
-  // Allow All and Deny All carry no note and no amendment, so they skip a card that has one.
+  // Answering together carries no note and no amendment, so it skips a card that has one.
   const batch = shown.filter((card) => card.batchable && !amendmentOf(card, draftOf(card)) && !noteOf(draftOf(card)));
   const together = new Set(batch.length > 1 ? batch : []);
 

@@ -1,8 +1,8 @@
 // When to run `notifyCommand`: once for each card or pause that has waited, and once for all of a burst.
-import { messageOf } from '../common/errors';
-import type { Gate } from '../gate/gate';
-import { NOTIFY_AFTER_SECONDS } from '../settings/schema/preferences';
-import type { Services } from './services';
+import { messageOf } from '../../common/errors';
+import type { Gate } from '../../gate/gate';
+import { NOTIFY_AFTER_SECONDS } from '../../settings/schema/preferences';
+import type { Services } from '../services';
 
 /** Cards that come this soon after one another are told of together. */
 const GATHER_MS = 1000;
@@ -47,10 +47,7 @@ export function registerNotify({ host, panel, policies, subscriptions, warn }: S
       return;
     }
     try {
-      const [{ summaryOf }, { runProgram }] = await Promise.all([
-        import('./notify/summary'),
-        import('./notify/program'),
-      ]);
+      const [{ summaryOf }, { runProgram }] = await Promise.all([import('./summary'), import('./program')]);
       const summary = summaryOf(gate, ids, host);
       const folders = policies.workspace.folders.map(({ path }) => path);
       if (summary) {
