@@ -3,7 +3,7 @@ import { denialOf, writeDenialOf } from './denied';
 import { findGlob } from './globs';
 import { below, childOf } from './path';
 import { endsLikeProtected, OF_ORGANISATION, restrictedPathsIn, protectionOf } from './protected';
-import { inLayer, reasonFor } from '../reason';
+import { inLayer, reasonFor, shorten } from '../reason';
 import type { PathForm, PathResolver } from './resolver';
 import type { Reason } from '../verdict';
 
@@ -48,13 +48,23 @@ export function unresolvedLimits(tail: string, access: PathAccess, resolver: Pat
   const [, known = ''] = /…\/([^…]+)$/.exec(tail) ?? [];
   const mayBe = (fits: (names: string) => boolean, what: string): Reason | undefined =>
     fits(known) ? reasonFor('unresolved-path', `${tail} is in an unknown folder, and may be ${what}.`) : undefined;
-  return [
+  const reasons = [
     denied(subject, resolver) ?? mayBe(endsLikeCredential, 'where a tool keeps its login'),
     access === 'read'
       ? undefined
       : (protectedPath(subject, resolver) ?? mayBe(endsLikeProtected, 'a hook or settings of git or an agent')),
     access === 'read' ? undefined : readOnlyPath(subject, resolver),
   ].filter((reason) => reason !== undefined);
+  return reasons.length > 0 || tail.includes('…') ? reasons : limitsFromWorkspace(tail, access, resolver);
+}
+
+/** A working folder that is not known may be the workspace folder, where relative globs start. */
+function limitsFromWorkspace(path: string, access: PathAccess, resolver: PathResolver): Reason[] {
+  const lookups = access === 'read' ? [denialOf] : [denialOf, writeDenialOf, protectionOf];
+  const forms = resolver.writtenAndReal(path, resolver.folder);
+  if (!forms.some((form) => lookups.some((find) => find(form, resolver)))) return [];
+  const message = `${shorten(path)} is in an unknown folder. In the workspace folder it is denied, read-only or protected.`;
+  return [reasonFor('unresolved-path', message)];
 }
 
 /** Whether this access is limited to some paths, so that an unknown path cannot be allowed. */

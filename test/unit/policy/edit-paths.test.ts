@@ -26,6 +26,18 @@ describe('paths for edits', () => {
     ask echo a > pkg/new.ts`,
   );
 
+  cases(
+    'a working folder that is not known',
+    under({ approvalMode: 'autoAll', pathDeny: ['web/'], readOnlyPaths: ['lib/gen'], alwaysAskPaths: ['src/app.ts'] }),
+    `ask:unresolved-path pushd src; pushd ../lib; popd; popd; cat web/yarn.lock
+    ask:unresolved-path cd "$DIR" && touch lib/gen/api.ts
+    ask:unresolved-path cd "$DIR" && touch src/app.ts
+    ask:denied-argument cd "$DIR" && tool web/yarn.lock
+    allow cd "$DIR" && cat lib/gen/api.ts src/app.ts
+    allow cd "$DIR" && touch lib/other.ts
+    allow cd "$DIR" && cp a .`,
+  );
+
   cases('allowedEdits in plan mode', under({ allowedEdits: ['**'], approvalMode: 'plan' }), 'deny write src/new.ts');
 
   cases(
