@@ -62,7 +62,7 @@ export async function codexServer(place: Place) {
   };
   await ask('initialize', { clientInfo: { name: 'tests', version: '1' } });
   send({ method: 'initialized' });
-  return { ...server, ask, send, next };
+  return { ...server, ask, next };
 }
 
 /** Does in the scratch home what Codex leaves to its user. */

@@ -5,23 +5,20 @@ import { socketOf } from '../support/caller';
 
 describe('a waiting card', () => {
   const window = useWindow();
-  const settled = (text: string) =>
-    window.card(text).getByRole('button', { name: 'Allow', exact: true, disabled: false }).waitFor();
 
   it('leaves the focus where it is, and answers to the keys from there', async () => {
     const { keyboard } = window.page;
     const run = await window.chat.prompt('Use the keys', [create('yes.txt', 'y'), create('no.txt', 'n')]);
-    await settled('yes.txt');
+    await window.card('yes.txt').waitFor();
     await keyboard.type('still here');
     await window.chat.view.locator('.interactive-input-editor').getByText('still here').waitFor();
     await keyboard.press('ControlOrMeta+A');
     await keyboard.press('Backspace');
 
-    await keyboard.press('ControlOrMeta+Alt+Y');
-    await settled('no.txt');
-    await keyboard.press('ControlOrMeta+Alt+U');
+    await window.answerByKey('yes.txt', 'Allow');
+    await window.answerByKey('no.txt', 'Deny');
     await run.finished();
-    assert.deepEqual([window.read('yes.txt'), window.read('no.txt')], ['y', undefined]);
+    await window.holds({ 'yes.txt': 'y', 'no.txt': undefined });
   });
 
   it('is counted and announced while the panel is hidden, and survives hiding and reloading it', async () => {
@@ -46,7 +43,7 @@ describe('a waiting card', () => {
     await window.panel.locator('.card:not(.before-reload)').waitFor();
     await window.answer('patient.txt', 'Allow');
     await run.finished();
-    assert.equal(window.read('patient.txt'), 'p');
+    await window.holds({ 'patient.txt': 'p' });
     await window.statusItem(/\d waiting/).waitFor({ state: 'hidden' });
     await badge.waitFor({ state: 'hidden' });
   });
@@ -90,7 +87,7 @@ describe('a waiting card', () => {
     await window.answer(first, 'Allow');
     await window.answer(first === 'touch one' ? 'touch two' : 'touch one', 'Allow');
     await run.finished();
-    assert.deepEqual([window.read('one'), window.read('two')], ['', '']);
+    await window.holds({ one: '', two: '' });
   });
 
   it('sends a note with the approval of a plan, which can then be read and revoked', async () => {

@@ -45,8 +45,7 @@ describe('the built-in agent beside a CLI', () => {
     await window.answer('chat.txt', 'Allow');
     await run.finished();
 
-    const files = ['cli-yes.txt', 'cli-no.txt', 'chat.txt'].map((name) => window.read(name));
-    assert.deepEqual(files, ['', undefined, 'chat\n']);
+    await window.holds({ 'cli-yes.txt': '', 'cli-no.txt': undefined, 'chat.txt': 'chat\n' });
     assert.match(told[1], /The person denied this/);
   });
 
@@ -64,15 +63,14 @@ describe('the built-in agent beside a CLI', () => {
       },
       { shellPath: programOf(claude), shellArgs: ['Work interactively'], env: environmentOf(claude, place) },
     );
-    for (const [text, key] of [
-      ['key-yes.txt', 'Y'],
-      ['key-no.txt', 'U'],
-    ]) {
-      await window.card(text).getByRole('button', { name: 'Allow', exact: true }).click({ trial: true });
+    for (const [text, name] of [
+      ['key-yes.txt', 'Allow'],
+      ['key-no.txt', 'Deny'],
+    ] as const) {
+      await window.card(text).waitFor();
       await window.page.locator('.terminal.xterm.focus').waitFor();
       await window.screenshot('cli-in-terminal');
-      await window.page.keyboard.press(`ControlOrMeta+Alt+${key}`);
-      await window.card(text).waitFor({ state: 'hidden' });
+      await window.answerByKey(text, name);
     }
     await until('the denial to reach the model', () => told[1]);
     assert.deepEqual([window.read('key-yes.txt'), window.read('key-no.txt')], ['', undefined]);

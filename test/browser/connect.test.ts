@@ -122,7 +122,7 @@ describe('a new user, from install to disconnect', function () {
     assert.ok(!existsSync(join(window.home, '.countersign/hook.sh')));
 
     await (await window.chat.prompt('Write ungated', [create('free.txt', 'f')])).finished();
-    assert.equal(window.read('free.txt'), 'f');
+    await window.holds({ 'free.txt': 'f' });
   });
 
   it('is warned in the status bar when the workspace has a policy and nothing is connected', async () => {

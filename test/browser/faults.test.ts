@@ -84,7 +84,7 @@ describe('windows that come and go while a card waits', () => {
       await (await frozen).dismiss();
       await window.answer('first.txt', 'Allow');
       await run.finished();
-      assert.equal(window.read('first.txt'), 'x');
+      await window.holds({ 'first.txt': 'x' });
       await shows(window.card());
     } finally {
       await second.close();

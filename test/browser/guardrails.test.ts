@@ -59,10 +59,7 @@ describe('guardrails', () => {
       );
       assert.match(early, /plan-mode.*countersign_present_plan/s);
       assert.match(approved, /approved the plan/);
-      assert.deepEqual(
-        ['early.txt', 'late.txt'].map((name) => window.read(name)),
-        [undefined, 'planned'],
-      );
+      await window.holds({ 'early.txt': undefined, 'late.txt': 'planned' });
     });
 
     it('takes "Countersign: Approve Plan" for a plan that was only written in the chat', async () => {

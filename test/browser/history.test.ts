@@ -46,7 +46,7 @@ describe('history', () => {
     await window.webviewTab.getByRole('button', { name: 'Undo made.txt' }).click();
     await window.quickPick.locator('.monaco-list-row', { hasText: 'made.txt' }).waitFor();
     await window.quickPick.getByRole('button', { name: 'OK' }).click();
-    await eventually(() => assert.equal(window.read('made.txt'), undefined));
+    await window.holds({ 'made.txt': undefined });
   });
 
   it("shows other windows' entries, works by keyboard, and passes axe-core in each theme", async () => {

@@ -16,7 +16,7 @@ describe('modes and allowed commands', () => {
     await window.answer('touch ran.txt', 'Deny');
     await window.answer('Look around', 'Deny');
     await run.finished();
-    assert.deepEqual([window.read('a.txt'), window.read('ran.txt')], ['1\n', undefined]);
+    await window.holds({ 'a.txt': '1\n', 'ran.txt': undefined });
     const results = window.session('Edit freely').locator('.result');
     await shows(results, 'Denied', 'Denied', 'Passed to VS Code', 'Passed to VS Code');
   });
@@ -40,10 +40,7 @@ describe('modes and allowed commands', () => {
     const told = await run.finished();
     assert.equal(told[3], 'Nothing to report.');
     assert.match(told[4], /The person denied/);
-    assert.deepEqual(
-      ['a.txt', 'ran.txt', '.github/skills/deploy/SKILL.md'].map((name) => window.read(name)),
-      ['1\n', '', undefined],
-    );
+    await window.holds({ 'a.txt': '1\n', 'ran.txt': '', '.github/skills/deploy/SKILL.md': undefined });
   });
 
   it('has a switch that allows all, with a warning while it is on', async () => {
@@ -59,7 +56,7 @@ describe('modes and allowed commands', () => {
     await warning.waitFor({ state: 'hidden' });
     await window.answer('SKILL.md', 'Allow');
     await run.finished();
-    assert.deepEqual([window.read('fast.txt'), window.read('.claude/skills/a/SKILL.md')], ['f', 's']);
+    await window.holds({ 'fast.txt': 'f', '.claude/skills/a/SKILL.md': 's' });
   });
 
   it('runs a command that was listed in the panel, but not with &&, and not once it is removed', async () => {
@@ -84,6 +81,8 @@ describe('modes and allowed commands', () => {
       terminal('mkdir unmade'),
     ]);
     await window.card('mkdir one && mkdir two').waitFor();
+    // The session's rows come after the card, and move the button below them.
+    await shows(window.session('Make folders').locator('.status'), 'waiting');
     await section.getByRole('button', { name: 'Remove mkdir' }).click();
     await section.getByRole('button', { name: 'Remove mkdir' }).waitFor({ state: 'hidden' });
     assert.deepEqual(await saved(), ['git *']);

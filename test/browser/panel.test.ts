@@ -63,8 +63,7 @@ describe('the panel', () => {
       window.write({ 'two.txt': lines(30) });
       const edit = agent.write('two.txt', lines(30, [2, 25]));
       await window.panel.getByRole('checkbox', { name: 'Hunk 2 of two.txt' }).uncheck();
-      await settled(button(window.card(), 'Allow'));
-      await window.page.keyboard.press('ControlOrMeta+Alt+Y');
+      await window.answerByKey('two.txt', 'Allow');
       assert.equal((await edit).updatedInput?.content, lines(30, [2]));
     });
 
@@ -72,8 +71,7 @@ describe('the panel', () => {
       const [reply] = await queue('make noise');
       await button(window.card(), 'Add a note').click();
       await window.panel.getByLabel('Note for the agent').fill('Too loud');
-      await settled(button(window.card(), 'Deny'));
-      await window.page.keyboard.press('ControlOrMeta+Alt+U');
+      await window.answerByKey('make noise', 'Deny');
       assert.match((await reply).permissionDecisionReason!, /Too loud/);
     });
 

@@ -59,7 +59,7 @@ describe('review', () => {
     await window.answer('clash.txt', 'Send back');
     assert.match((await run.finished())[1], /Read the file again/);
     const merged = 'function total() {\n  A();\nmine  b();\n  C();\n  d();\n}\n';
-    await eventually(() => assert.equal(window.read('near.js'), merged));
+    await window.holds({ 'near.js': merged });
   });
 
   it('denies from the title bar of the diff editor', async () => {
@@ -100,7 +100,7 @@ describe('review', () => {
 
     await run.finished();
     const expected = lines('TOP', 'bottom').replace('line 0\n', 'line 0 typed\nmine ');
-    await eventually(() => assert.equal(window.read('both.txt'), expected));
+    await window.holds({ 'both.txt': expected });
     await tab().waitFor({ state: 'hidden' });
   });
 

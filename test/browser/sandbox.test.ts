@@ -6,7 +6,7 @@ import { existsSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { createServer, type AddressInfo, type Server } from 'node:net';
 import { join } from 'node:path';
 import { attempt } from '../../src/common/errors';
-import { eventually, terminal, until, useWindow } from '../rig';
+import { eventually, shows, terminal, until, useWindow } from '../rig';
 import { writeFiles } from '../rig/files';
 import { says } from './person';
 
@@ -91,13 +91,14 @@ describe('the sandbox', () => {
     assert.ok(folder.includes(window.path('web')), folder);
 
     const row = window.session('Try everything').locator('.decision', { hasText: 'tries.js' });
+    await shows(window.session('Try everything').locator('.status'), 'idle');
     await row.getByRole('img', { name: 'Ran in the sandbox' }).waitFor();
     await window.screenshot('sandbox/rows');
     assert.equal(window.read('notes.txt'), 'changed');
     await row.getByRole('button', { name: /^Undo/ }).click();
     await says(window.quickPick, /notes\.txt/);
     await window.quickPick.getByRole('button', { name: 'OK' }).click();
-    await eventually(() => assert.equal(window.read('notes.txt'), 'mine'));
+    await window.holds({ 'notes.txt': 'mine' });
 
     await window.execute('countersign.showHistory');
     await window.webviewTab.getByRole('button', { name: /tries\.js.*confined/ }).click();
@@ -137,7 +138,7 @@ describe('the sandbox', () => {
     assert.equal(window.read('.mcp.json'), undefined);
     await window.screenshot('sandbox/put-back');
     await window.answer('.mcp.json', 'Put back');
-    await eventually(() => assert.equal(window.read('.mcp.json'), '{ "servers": {} }'));
+    await window.holds({ '.mcp.json': '{ "servers": {} }' });
   });
 
   it('leaves no process after a reload', async () => {

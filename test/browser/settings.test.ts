@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { parse } from 'jsonc-parser';
-import { eventually, until, useWindow } from '../rig';
+import { eventually, shows, until, useWindow } from '../rig';
 import { useCaller } from '../support/caller';
 
 const FILE = '.vscode/settings.json';
@@ -160,6 +160,8 @@ describe('working with settings', () => {
     await window.screenshot('entry-forms');
     await window.answer('npm install', 'Deny');
     assert.match(JSON.stringify(await reply), /uses pnpm/);
+    // Its row moves the button below it.
+    await shows(window.session('lists the forms of an entry').locator('.result'), 'Denied');
     await window.panel.getByRole('button', { name: 'Remove make docs' }).click();
     await window.panel.getByText('It only writes to out/.').waitFor({ state: 'hidden' });
     await window.panel.getByText('mise run *:check').waitFor();

@@ -17,11 +17,11 @@ describe('the step limit', () => {
     await window.card('Paused after 3 steps').getByText('four.txt').waitFor();
     await shows(session.locator('.status'), 'paused');
     await shows(session.locator('.steps'), '3 of 3 steps');
-    assert.deepEqual([window.read('three.txt'), window.read('four.txt')], ['three.txt', undefined]);
+    await window.holds({ 'three.txt': 'three.txt', 'four.txt': undefined });
 
     await window.answer('Paused', 'Resume');
     await run.finished();
-    assert.deepEqual([window.read('four.txt'), window.read('five.txt')], ['four.txt', 'five.txt']);
+    await window.holds({ 'four.txt': 'four.txt', 'five.txt': 'five.txt' });
     await shows(session.locator('.status'), 'idle');
     await shows(session.locator('.steps'), '2 of 3 steps');
     assert.doesNotMatch(

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { rowOf } from '../../src/agents/tool-call';
 import { vscodeAdapter } from '../../src/agents/vscode/adapter';
-import { child, create, read, replace, shows, terminal, tool, useWindow } from '../rig';
+import { child, create, eventually, read, replace, shows, terminal, tool, useWindow } from '../rig';
 
 const DENIED = /The person denied this in Countersign/;
 
@@ -31,7 +31,7 @@ describe("the built-in agent's tools", () => {
     assert.match(allowed, /successfully/);
     assert.match(denied, DENIED);
     assert.match(denied, /Their note: Not "that" one\./);
-    assert.deepEqual([window.read('yes.txt'), window.read('no.txt')], ['yes\n', undefined]);
+    await window.holds({ 'yes.txt': 'yes\n', 'no.txt': undefined });
     await shows(window.session('Write two files').locator('.result'), 'Allowed', 'Denied');
   });
 
@@ -45,13 +45,14 @@ describe("the built-in agent's tools", () => {
     assert.equal(window.read('list.txt'), 'one\ntwo\n');
     await window.answer('list.txt', 'Allow');
     await window.card().locator('.line.removed', { hasText: 'two' }).waitFor();
-    assert.doesNotMatch(await window.card().innerText(), /\bone\b/);
+    await window.holds({ 'list.txt': '1\ntwo\n' });
+    await eventually(async () => assert.doesNotMatch(await window.card().innerText(), /\bone\b/));
     await window.answer('list.txt', 'Deny');
 
     const [allowed, denied] = await run.finished();
     assert.match(allowed, /successfully/);
     assert.match(denied, DENIED);
-    assert.equal(window.read('list.txt'), '1\ntwo\n');
+    await window.holds({ 'list.txt': '1\ntwo\n' });
   });
 
   it('runs a command only when allowed, showing its text and folder', async () => {
@@ -68,7 +69,7 @@ describe("the built-in agent's tools", () => {
     const [allowed, denied] = await run.finished();
     assert.match(allowed, /^ran/);
     assert.match(denied, DENIED);
-    assert.deepEqual([window.read('yes.txt'), window.read('no.txt')], ['ran\n', undefined]);
+    await window.holds({ 'yes.txt': 'ran\n', 'no.txt': undefined });
   });
 
   it("starts a child only when allowed, and gates the child's calls", async () => {
@@ -85,7 +86,7 @@ describe("the built-in agent's tools", () => {
     const [allowed, denied] = await run.finished();
     assert.equal(allowed, 'The first half is written.');
     assert.match(denied, DENIED);
-    assert.deepEqual([window.read('first.txt'), window.read('second.txt')], ['1', undefined]);
+    await window.holds({ 'first.txt': '1', 'second.txt': undefined });
     assert.ok(!JSON.stringify(window.editor.model.requests).includes('second.txt'), 'The denied child ran.');
   });
 

@@ -31,7 +31,6 @@ describe('undo', () => {
     await window.quickPick.getByRole('button', { name: 'OK' }).click();
   };
   const confirm = () => window.dialog.getByRole('button', { name: 'Restore' }).click();
-  const holds = (name: string, text: string | undefined) => eventually(() => assert.equal(window.read(name), text));
 
   it('lists what git clean would destroy, and brings it back byte for byte with its mode', async () => {
     commit({ 'kept.txt': 'kept\n', '.gitattributes': '* text=auto\n' });
@@ -47,6 +46,8 @@ describe('undo', () => {
     await run.finished();
     assert.equal(existsSync(window.path('notes')), false);
 
+    // Until then the row can move, and a button that has just moved takes no click.
+    await shows(window.session('Tidy up').locator('.status'), 'idle');
     await undoButton('git clean -fd').click();
     await says(window.page.locator('.multiDiffEditor'), /Binary:\s2,008\sbytes/);
     await window.screenshot('undo-preview');
@@ -88,7 +89,7 @@ describe('undo', () => {
     await says(window.dialog, /Restore 1 uncertain file/);
     await window.screenshot('undo-question');
     await confirm();
-    await holds('b.txt', 'one\n');
+    await window.holds({ 'b.txt': 'one\n' });
   });
 
   it('loses no unsaved text, neither what the agent edited nor what was typed since', async () => {
@@ -104,10 +105,10 @@ describe('undo', () => {
     await says(row('typed.txt'), /keep the other changes/);
     await window.screenshot('undo-merged');
     await accept('typed.txt');
-    await holds('typed.txt', 'since\nbefore\none\n');
+    await window.holds({ 'typed.txt': 'since\nbefore\none\n' });
     await window.notification('Restored 1 file').getByRole('button', { name: 'Undo This Undo' }).click();
     await accept('typed.txt');
-    await holds('typed.txt', 'since\nbefore\ntwo\n');
+    await window.holds({ 'typed.txt': 'since\nbefore\ntwo\n' });
   });
 
   it('lists the work at risk of a corrected command', async () => {

@@ -13,18 +13,14 @@ export const KEYS = {
   enter: '\r',
   escape: '\x1b',
   tab: '\t',
-  backspace: '\x7f',
   up: '\x1b[A',
   down: '\x1b[B',
   right: '\x1b[C',
   left: '\x1b[D',
-  home: '\x1b[H',
   end: '\x1b[F',
-  pageUp: '\x1b[5~',
   pageDown: '\x1b[6~',
   ctrlC: '\x03',
   ctrlD: '\x04',
-  ctrlU: '\x15',
 } as const;
 
 export interface TerminalOptions {

@@ -5,6 +5,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { parse } from 'jsonc-parser';
 import type { FrameLocator, Locator, Page } from 'playwright-core';
 import { isRunning } from '../../src/bridge/registry';
+import { JUST_CHANGED_MS } from '../../src/runtime/cards/service';
 import { Chat } from './chat';
 import type { Editor, Settings } from './editor';
 import { type Files, OUTPUT, writeFiles } from './files';
@@ -125,6 +126,12 @@ export class Window {
     return existsSync(this.path(name)) ? readFileSync(this.path(name), 'utf8') : undefined;
   }
 
+  /** Waits until the files have these texts. The editor may save an agent's edit after the agent has finished. */
+  holds(files: Record<string, string | undefined>): Promise<void> {
+    const now = () => Object.fromEntries(Object.keys(files).map((name) => [name, this.read(name)]));
+    return eventually(() => assert.deepEqual(now(), files));
+  }
+
   /** Replaces the user's settings. It goes through the API, because code-server does not watch that file. */
   async userSettings(settings: Settings): Promise<void> {
     const now: Settings = parse(this.read(join(this.editor.profile.user, 'settings.json'))!);
@@ -217,6 +224,19 @@ export class Window {
     await until(`${name} to be enabled`, () => button.isEnabled());
     await button.click();
     await until('the card to go', () => card!.isHidden());
+  }
+
+  /** Presses the key binding for the first card, which has this text, and waits for that card to go. */
+  async answerByKey(text: string, name: 'Allow' | 'Deny'): Promise<void> {
+    const card = this.card(text);
+    await card.getByRole('button', { name, exact: true }).click({ trial: true });
+    // The keys have a pause of their own, unseen. It starts when the page, some frames late, reports the card in view.
+    await card.evaluate(async () => {
+      for (let frames = 0; frames < 3; frames++) await new Promise(requestAnimationFrame);
+    });
+    await this.evaluate((_, pause) => new Promise((done) => setTimeout(done, pause)), JUST_CHANGED_MS);
+    await this.page.keyboard.press(`ControlOrMeta+Alt+${name === 'Allow' ? 'Y' : 'U'}`);
+    await card.waitFor({ state: 'hidden' });
   }
 
   /** The session that began with this prompt. Sessions outlast a reset, so give each test a prompt of its own. */

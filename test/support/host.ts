@@ -28,16 +28,13 @@ export class TestHost implements RuntimeHost {
   confirms = true;
   /** Messages, questions and places that were shown, in order. */
   readonly shown: string[] = [];
-  /** What went to the output channel. */
-  readonly logged: string[] = [];
   readonly userFile: string;
   readonly organisationFile: string;
   readonly settings: SettingsHost;
   readonly workspaceStorage = memoryStore();
   readonly globalStorage = memoryStore();
-  readonly focus = new Emitter();
-  readonly onFocus = this.focus.event;
-  readonly output = { warn: (text: string) => this.logged.push(text), error: (text: string) => this.logged.push(text) };
+  readonly onFocus = new Emitter().event;
+  readonly output = { warn: () => undefined, error: () => undefined };
   readonly settingsChanged = new Emitter();
   private readonly buffers = new Map<string, string>();
   private readonly typed = new Emitter<string>();

@@ -11,7 +11,7 @@ import { WorkAtRisk } from './risk';
 import { viewOf } from './view';
 
 /** For this long after a card changes, a key press is ignored: it was probably meant for what was there before. */
-const JUST_CHANGED_MS = 400;
+export const JUST_CHANGED_MS = 400;
 
 /** The revision of a card that the person saw. */
 interface CardRevision {
