@@ -34,12 +34,18 @@ const tasks = {
     for (const suite of chosen) await tasks[suite](args);
   },
   unit(args) {
-    const tests = testsIn('test/unit', args);
+    const { names, options } = split(args);
+    const files = choose('test/unit', '.test.ts', names);
     build();
-    const search = tests.some((test) => test.includes('real-search')) ? ['search'] : [];
+    const search = files.some((file) => file.includes('real-search')) ? ['search'] : [];
     run([...TSX, 'test/rig/install.ts', 'unit', ...search]);
     const setup = WINDOWS ? ['--require', './test/support/windows/setup.ts'] : [];
-    run([...MOCHA, ...setup, '--parallel', '--jobs', String(Math.min(availableParallelism(), 8)), ...tests]);
+    // These take every core, and would starve a test beside them.
+    const serial = files.filter((file) => file.endsWith('.serial.test.ts'));
+    const rest = files.filter((file) => !serial.includes(file));
+    const parallel = ['--parallel', '--jobs', String(Math.min(availableParallelism(), 8))];
+    if (rest.length > 0) run([...MOCHA, ...setup, ...parallel, ...rest, ...options]);
+    if (serial.length > 0) run([...MOCHA, ...setup, ...serial, ...options]);
   },
   windows(args) {
     if (WINDOWS) return tasks.unit(args);
