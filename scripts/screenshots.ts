@@ -3,15 +3,32 @@ import { join } from 'node:path';
 import type { Locator } from 'playwright-core';
 import { openWindow, type Window } from '../test/rig';
 import { CHECKOUT } from '../test/rig/files';
-import { CLEAN_UP, FIX, makeSample, SAMPLE_SETTINGS } from './demo/sample';
+import { read, replace, terminal } from '../test/rig/script';
+import { CLEAN_UP, makeSample } from './demo/sample';
 
-const SETTINGS = {
-  ...SAMPLE_SETTINGS,
+const LOOK = { 'workbench.colorTheme': 'Dark Modern', 'editor.minimap.enabled': false };
+
+/** The README's example of the recommended policy. */
+const POLICY = {
+  'countersign.approvalMode': 'autoEdits',
   'countersign.commandMatching': 'parsed',
   'countersign.allowReadOnlyCommands': true,
-  'workbench.colorTheme': 'Dark Modern',
-  'editor.minimap.enabled': false,
+  'countersign.allowedCommands': ['npm test'],
+  'countersign.sandbox': true,
+  'countersign.allowSandboxedCommands': true,
 };
+
+const AUTHOR = '[user]\nname = Sample\nemail = sample@example.invalid\n';
+
+const FIX = replace('src/cart.js', 'sum += item.price;', 'sum += item.price * item.quantity;');
+const SHIP = [
+  read('src/cart.js'),
+  FIX,
+  terminal('npm test'),
+  terminal('git commit -qam "Count every piece"'),
+  terminal('git push'),
+  'The fix is committed, but not pushed.',
+];
 
 async function takeAll(window: Window): Promise<void> {
   const { page } = window;
@@ -29,18 +46,20 @@ async function takeAll(window: Window): Promise<void> {
     window.path('src/cart.js'),
   );
 
-  const fix = await window.chat.prompt('Fix the cart total', FIX);
-  await window.card('cart.js').locator('.line.added').waitFor();
-  await take('cards');
-  await window.card().getByRole('button', { name: 'Open in the diff editor' }).click();
+  const review = await window.chat.prompt('Fix the cart total', [FIX]);
+  await window.card('cart.js').getByRole('button', { name: 'Open in the diff editor' }).click();
   await page.locator('.monaco-diff-editor .char-insert').first().waitFor();
   await take('review');
-  await window.answer('cart.js', 'Allow');
-  await window.answer('npm test', 'Allow');
-  await window.answer('Read the cart tests', 'Allow');
-  await window.answer('Paused', 'Resume');
-  await window.answer('CHANGELOG.md', 'Allow');
-  await fix.finished();
+  await window.answer('cart.js', 'Deny');
+  await review.finished();
+
+  await window.chat.clear();
+  await window.userSettings(POLICY);
+  const ship = await window.chat.prompt('Fix the total and ship it', SHIP);
+  await window.card('git push').getByText('cannot be undone').waitFor();
+  await take('cards');
+  await window.answer('git push', 'Deny');
+  await ship.finished();
 
   await window.chat.clear();
   const cleanUp = await window.chat.prompt('Clean up', CLEAN_UP);
@@ -58,7 +77,12 @@ async function takeAll(window: Window): Promise<void> {
 }
 
 async function main(): Promise<void> {
-  const window = await openWindow({ name: 'home/corner-shop', settings: SETTINGS, scale: 1.5 });
+  const window = await openWindow({
+    name: 'home/corner-shop',
+    settings: LOOK,
+    home: { '.gitconfig': AUTHOR },
+    scale: 1.5,
+  });
   try {
     await takeAll(window);
   } catch (error) {
