@@ -243,8 +243,11 @@ describe('working with settings', () => {
     await window.quickPick.getByRole('button', { name: 'OK' }).click();
     await window.page.locator('.monaco-diff-editor').getByText('autoEdits').waitFor();
     await window.screenshot('set-up-recommended');
-    await window.notification('Save this policy').getByRole('button', { name: 'Apply' }).click();
+    await window.notification('Save this policy').waitFor();
+    await window.execute('notifications.clearAll');
+    await window.statusItem('Apply the proposed policy').click();
     await window.notification(/The policy is saved.* not added to the recommended extensions/).waitFor();
+    await window.statusItem('Apply the proposed policy').waitFor({ state: 'hidden' });
     assert.equal(window.read('.vscode/extensions.json'), '{ broken');
     rmSync(window.path('.vscode/extensions.json'));
     await window.panel.getByRole('button', { name: 'Remove git commit' }).waitFor();

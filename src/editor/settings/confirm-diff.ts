@@ -10,6 +10,18 @@ export function applyShown(): void {
   waiting?.(true);
 }
 
+/** The editor hides the question after a few seconds, which is less than a diff takes to read. */
+function showApplyButton(question: string): vscode.Disposable {
+  const item = vscode.window.createStatusBarItem('countersign.applyPolicy', vscode.StatusBarAlignment.Left);
+  item.name = 'Countersign: Proposed Policy';
+  item.text = '$(check) Apply the proposed policy';
+  item.tooltip = question;
+  item.command = 'countersign.applyPolicy';
+  item.backgroundColor = new vscode.ThemeColor('statusBarItem.warningBackground');
+  item.show();
+  return item;
+}
+
 /** Shows a change in the diff editor, and resolves to whether the person applies it. Closing it is a no. */
 export async function confirmDiff(diff: Record<'title' | 'before' | 'after' | 'question', string>): Promise<boolean> {
   waiting?.(false);
@@ -31,7 +43,7 @@ export async function confirmDiff(diff: Record<'title' | 'before' | 'after' | 'q
     return await new Promise<boolean>((resolve) => {
       waiting = resolve;
       disposables.push(tabGroups.onDidChangeTabs(({ closed }) => closed.some(isOurs) && resolve(false)));
-      // Dismissing the notification leaves the button in the title bar.
+      disposables.push(showApplyButton(diff.question));
       void vscode.window.showInformationMessage(diff.question, 'Apply', 'Cancel').then((choice) => {
         if (choice) resolve(choice === 'Apply');
       });
