@@ -18,7 +18,7 @@ export interface Situation {
 const LOCAL_GIT = ['add', 'commit', 'switch', 'checkout -b', 'branch', 'stash', 'restore --staged', 'mv'];
 
 /** The query goes to the agent's own search service, and not to a host that the model chooses. */
-const SEARCH_TOOLS = ['WebSearch', 'web_search', 'google_web_search'];
+const SEARCH_TOOLS = ['WebSearch', 'websearch', 'web_search', 'google_web_search'];
 
 const careful = (origin: string, label: string, values: Values): ProposedValues => ({
   origin,

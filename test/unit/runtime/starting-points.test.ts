@@ -128,6 +128,12 @@ describe('the starting points, on a machine that cannot confine', () => {
     assert.deepEqual([policy.approvalMode.value, policy.toolPermissions[0].value], ['plan', toolPermissions]);
   });
 
+  it("allows each agent's web search", async () => {
+    const searches = ['WebSearch', 'web_search', 'google_web_search', 'websearch'].map((tool) => ({ ...SEARCH, tool }));
+    await save('recommended');
+    assert.deepEqual(allowed(searches), searches);
+  });
+
   it("does not allow the search that the project's Claude Code rules deny", async () => {
     h.write({ '.claude/settings.json': { permissions: { deny: ['WebSearch'] } } });
     await save('recommended');
