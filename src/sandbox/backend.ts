@@ -37,7 +37,9 @@ export interface BackendSession {
   readonly proxyPort: number;
   /** Bash code that runs the command confined and exits with its status, or with 125 if it could not confine it. */
   script(launch: Launch): Promise<string>;
-  /** The script has ended. If it or a program around the command was killed, this ends what the command started. */
+  /** For a script that exited with 125: the cause, if the command never ran. A new script may then be tried. */
+  whyNotStarted?(scratch: Launch['scratch']): string | undefined;
+  /** The last script has ended. If it or a program around the command was killed, this ends what the command started. */
   afterScript?(scratch: Launch['scratch']): void;
   /** Brings the forwarded ports up to date: before a command, which waits for it, and regularly while processes run. */
   syncPorts(when: 'before a command' | 'regularly'): Promise<void>;

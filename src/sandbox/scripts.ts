@@ -43,8 +43,8 @@ return "$1"
 }
 
 /**
- * Sends the ticket, the folder and the environment, each ended by a null. After `READY` it runs the command and sends
- * its status. It then prints what the window has to say, and so waits until the window has checked the workspace.
+ * Sends the ticket, the folder and the environment, each ended by a null. At each `READY` it runs the `run` script and
+ * sends its status. It prints whatever else the window says, and so waits until the window has checked the workspace.
  * The command gets none of the shell's further descriptors, since an open folder or socket would lead out.
  */
 function runner({ env }: Backend, { controlPort }: BackendSession): string {
@@ -53,18 +53,21 @@ function runner({ env }: Backend, { controlPort }: BackendSession): string {
 { exec 218<>/dev/tcp/127.0.0.1/${controlPort}; } 2>/dev/null || ${gone}
 { printf '%s\\0' "\${1##*/}" "$2"; ${quoteSh(env)} -0; printf '\\0'; } >&218
 IFS= read -r -u 218 line || ${gone}
-[ "$line" = ${READY} ] || { printf '%s\\n' "$line" >&2; exit ${NOT_STARTED}; }
 close_others() {
   local open
   for open in /dev/fd/*; do
     case \${open##*/} in [012] | ${FOLDER_DESCRIPTOR} | *[!0-9]*) ;; *) eval "exec \${open##*/}>&-" ;; esac
   done
 }
-(close_others; . "$1/run") 218>&- ${FOLDER_DESCRIPTOR}>"$1/last-folder"
-status=$?
-echo $status >&218
-while IFS= read -r -u 218 line; do printf '%s\\n' "$line" >&2; done
-exit $status`;
+status=${NOT_STARTED}
+while :; do
+  if [ "$line" = ${READY} ]; then
+    (close_others; . "$1/run") 218>&- ${FOLDER_DESCRIPTOR}>"$1/last-folder"
+    status=$?
+    echo $status >&218
+  else printf '%s\\n' "$line" >&2; fi
+  IFS= read -r -u 218 line || exit $status
+done`;
 }
 
 /** A ticket's `start`. Ctrl+C is for the command alone, so the programs around it ignore or catch it. */

@@ -5,7 +5,7 @@ import { getOrSet } from '../common/collections';
 import { attempt, messageOf } from '../common/errors';
 import { realPath } from '../common/paths';
 import { escapeControls } from '../common/text';
-import type { Backend, BackendSession, Launch } from './backend';
+import { NOT_STARTED, type Backend, type BackendSession, type Launch } from './backend';
 import { readRequest, readStatus, type StartRequest } from './control';
 import { confinedEnvironment } from './environment';
 import { HostAnswers, type AskAboutHost } from './network/host-answers';
@@ -37,6 +37,7 @@ const IDLE_MS = 30 * 60_000;
 /** The agent's shell reads a ticket's last folder just after the command. */
 const TICKET_KEPT_MS = 5000;
 const MAX_UNUSED_TICKETS = 200;
+const START_TRIES = 5;
 
 export const sessionsFolder = (home: string): string => join(home, '.cache', 'countersign-sessions');
 
@@ -107,10 +108,7 @@ export class SandboxSession {
     this.running.add(ticket);
     this.hosts.forgetAnswers();
     try {
-      const opened = await this.opening;
-      ticket.write('run', await opened.script(await this.launchOf(ticket, request, opened)));
-      await this.portsSynced;
-      socket.write(`${READY}\n`);
+      await this.run(ticket, request, socket);
     } catch (error) {
       this.running.delete(ticket);
       this.discard(ticket);
@@ -118,9 +116,21 @@ export class SandboxSession {
         `Countersign could not confine this, so nothing ran: ${escapeControls(messageOf(error))}\n`,
       );
     }
-    ticket.status = await readStatus(socket);
     (await this.opening).afterScript?.(ticket.folder);
     socket.end((await this.finish(ticket)).map((line) => `${escapeControls(line)}\n`).join(''));
+  }
+
+  /** A path can go between being listed and being mounted. Nothing has run then, so the paths are listed again. */
+  private async run(ticket: Ticket, request: StartRequest, socket: Socket, tries = START_TRIES): Promise<void> {
+    const opened = await this.opening;
+    const [launch] = await Promise.all([this.launchOf(ticket, request, opened), this.portsSynced]);
+    ticket.write('run', await opened.script(launch));
+    socket.write(`${READY}\n`);
+    ticket.status = await readStatus(socket);
+    const cause = ticket.status === NOT_STARTED ? opened.whyNotStarted?.(ticket.folder) : undefined;
+    if (cause === undefined) return;
+    if (tries > 1) return this.run(ticket, request, socket, tries - 1);
+    socket.write(`${escapeControls(cause)}\n`);
   }
 
   private async launchOf(ticket: Ticket, { cwd, env }: StartRequest, opened: BackendSession): Promise<Launch> {

@@ -122,10 +122,9 @@ describe('a window on a machine that cannot confine', () => {
   };
   const folder = () => box.path('../home/bin');
 
-  function installBubblewrap(script: string | undefined): void {
+  function installBubblewrap(script: string | undefined, helper = join(CHECKOUT, 'dist/sandbox-helper.js')): void {
     box.outside('mkdir -p ~/bin && rm -f ~/bin/bwrap && ln -sf $(command -v nsenter bash env) ~/bin');
     if (script) writeFileSync(join(folder(), 'bwrap'), script, { mode: 0o755 });
-    const helper = join(CHECKOUT, 'dist/sandbox-helper.js');
     box.window.host.sandboxBackend = async () => new LinuxBackend(helper, box.scratch.state, [folder()]);
   }
 
@@ -144,6 +143,21 @@ describe('a window on a machine that cannot confine', () => {
     assert.match(stderr, /No permissions/);
     assert.deepEqual(await decide('./build.sh', { session_id: 'other' }), ['deny', undefined]);
   });
+
+  for (const [state, files, problem] of [
+    ['missing', {}, /^The sandbox's helper, .*helper\.js, is missing\.$/],
+    ['cut off', { '../helper.js': 'process.on(' }, /^The sandbox's helper failed \(Unexpected end of input\)\.$/],
+  ] as const) {
+    it(`does not blame the machine for a helper that is ${state}`, async () => {
+      box.write(files);
+      installBubblewrap(WORKING, box.path('../helper.js'));
+      box.set({});
+      await box.window.shows('the problem', ({ sandbox }) => sandbox.status === 'unavailable');
+      const view = box.window.runtime.panel.state.sandbox;
+      assert.match(view.problem ?? '', problem);
+      assert.equal(view.fix, 'Install Countersign again.');
+    });
+  }
 
   for (const [machine, [bwrap, problem, fix]] of Object.entries(MACHINES)) {
     it(`shows the fix and decides as with the sandbox off, until that is mended: it ${machine}`, async () => {

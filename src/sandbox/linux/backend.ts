@@ -19,6 +19,8 @@ const SYSTEM_FOLDERS = ['/usr/local/bin', '/usr/bin', '/bin', '/run/current-syst
 /** Above the range that Linux picks ports from. */
 const [PROXY_PORT, CONTROL_PORT, CHECK_PORT] = [61_001, 61_002, 61_003];
 const OWN_PORTS = [PROXY_PORT, CONTROL_PORT, CHECK_PORT];
+/** bubblewrap reports this at the end of a command, and only of one that it started. */
+const RAN = 'exit-code';
 
 export class LinuxBackend implements Backend {
   readonly bash: string;
@@ -40,6 +42,8 @@ export class LinuxBackend implements Backend {
       const fix = `Install it with your system's package manager, such as \`sudo apt install ${inPackage}\`.`;
       throw new SandboxUnavailable(`The sandbox needs ${inPackage}, which is not installed.`, fix);
     };
+    if (!existsSync(helperScript))
+      throw new SandboxUnavailable(`The sandbox's helper, ${helperScript}, is missing.`, 'Install Countersign again.');
     this.bwrap = find('bwrap', 'bubblewrap');
     this.nsenter = find('nsenter', 'util-linux');
     this.bash = find('bash', 'bash');
@@ -59,7 +63,8 @@ export class LinuxBackend implements Backend {
     );
     if (!proxy || !control || !check) {
       helper.kill();
-      throw unavailable(await helper.ended);
+      const output = await helper.ended;
+      throw output.startsWith('bwrap:') ? unavailable(output) : helperFailure(output);
     }
     proxy.on('connection', (socket) => listeners.proxy(socket));
     control.on('connection', (socket) => listeners.control(socket));
@@ -91,10 +96,10 @@ export class LinuxBackend implements Backend {
         if (hasNeighbours) unchecked.set(basename(scratch), { scratch, bound: boundIn(mounts), confinement });
         return Promise.resolve(this.script(launch, mounts));
       },
+      whyNotStarted,
       afterScript: (scratch) => {
         unchecked.delete(basename(scratch));
-        const report = attempt(() => readFileSync(join(scratch, 'report'), 'utf8'));
-        if (!report?.includes('exit-code')) helper.killCommand(scratch);
+        if (!textIn(scratch, 'report').includes(RAN)) helper.killCommand(scratch);
       },
       syncPorts: (when) =>
         when === 'regularly' ? ports.sync(hasCommands(pid)) : ports.syncIfChanged(() => hasCommands(pid)),
@@ -133,8 +138,7 @@ export class LinuxBackend implements Backend {
       this.bash,
     ];
     const command = [...inside, ...bashArguments].map(quoteSh).join(' ');
-    const report = quoteSh(join(scratch, 'report'));
-    const refusal = quoteSh(join(scratch, 'refusal'));
+    const [report, refusal] = [file('report', ''), file('refusal', '')];
     const askForCheck = `exec 219<>/dev/tcp/127.0.0.1/${CHECK_PORT} && printf %s ${quoteSh(basename(scratch))} >&219 || exit 1`;
     return `(
   exec 223<&0 224>&1 225>&2 </dev/null 2>>${report}
@@ -143,13 +147,28 @@ export class LinuxBackend implements Backend {
   exec -c ${quoteSh(this.bwrap)} --args 220 --seccomp 221 --json-status-fd 222 -- ${command}
 ) 220<${file('options', `${options.join('\0')}\0`)} 221<${file('filter', this.filter)} 222>>${report}
 status=$?
-[ -f ${refusal} ] && { printf '%s\\n' "$(<${refusal})" >&2; exit ${NOT_STARTED}; }
+[ -s ${refusal} ] && exit ${NOT_STARTED}
 IFS= read -r -d '' report <${report}
-[[ $status != 1 || $report == *exit-code* ]] && exit $status
-printf 'bwrap:%s' "\${report##*bwrap:}" >&2
+[[ $status != 1 || $report == *${RAN}* ]] && exit $status
 exit ${NOT_STARTED}
 `;
   }
+}
+
+const textIn = (scratch: string, name: 'report' | 'refusal'): string =>
+  attempt(() => readFileSync(join(scratch, name), 'utf8')) ?? '';
+
+function whyNotStarted(scratch: string): string | undefined {
+  const report = textIn(scratch, 'report');
+  if (report.includes(RAN)) return undefined;
+  return textIn(scratch, 'refusal') || (report.match(/bwrap:.*/g)?.at(-1) ?? 'bwrap: it did not start.');
+}
+
+/** For a helper that bubblewrap did start. */
+function helperFailure(output: string): SandboxUnavailable {
+  const cause = /^\w*Error: (.+)/m.exec(output)?.[1] ?? output.split('\n')[0];
+  const said = cause ? ` (${cause.replace(/\.$/, '')})` : '';
+  return new SandboxUnavailable(`The sandbox's helper failed${said}.`, 'Install Countersign again.');
 }
 
 /** Names the fix for a machine that refuses to make the namespaces. */

@@ -36,8 +36,9 @@ export async function checkMounts(
   { scratch, bound, confinement }: Unchecked,
   session: { readonly proc: string; kill(pid: number): void },
 ): Promise<void> {
-  for (let round = 0; !socket.destroyed; round++) {
+  for (let round = 0; ; round++) {
     await sleep(Math.min(1 + (round >> 4), MAX_WAIT_MS));
+    if (socket.destroyed) return;
     const report = attempt(() => readFileSync(join(scratch, 'report'), 'utf8'));
     const pid = /"child-pid": *(\d+)\D/.exec(report ?? '')?.[1];
     const inside = pid === undefined ? undefined : mountsOf(join(session.proc, pid));

@@ -16,6 +16,9 @@ const KEPT_IN_RUN = [
 
 const statOf = (path: string): fs.Stats | undefined => attempt(() => fs.lstatSync(path, { throwIfNoEntry: false }));
 
+/** Numbers the masks, since a command's mounts may be listed more than once. */
+let masks = 0;
+
 /** `scratch` is for the files that cover what is hidden. */
 export function mountArguments(confinement: Confinement, scratch: string): string[] {
   const { paths, privateCopies } = confinement;
@@ -24,21 +27,25 @@ export function mountArguments(confinement: Confinement, scratch: string): strin
   const isVisible = (path: string): boolean =>
     permissionAt(paths, path) !== 'hidden' && (!/^\/(?:run|dev)\//.test(path) || isListedInRun(dirname(path)));
   const sockets = socketFiles().filter(isVisible);
-  let masks = 0;
   const hide = (path: string): string[] => {
     const stats = statOf(path);
-    return stats && canReach(path) ? ['--ro-bind', makeMask(join(scratch, `mask-${masks++}`), stats), path] : [];
+    if (!stats || !canReach(path)) return [];
+    // In a writable folder, bubblewrap would make a path that has gone, and leave it there. This makes it fail first.
+    const mustExist = permissionAt(paths, dirname(path)) === 'writable' ? ['--ro-bind', path, path] : [];
+    return [...mustExist, '--ro-bind', makeMask(join(scratch, `mask-${masks++}`), stats), path];
   };
   const mount = ([path, permission]: [string, string]): string[] => {
     if (permission === 'hidden') return hide(path);
-    return canReach(path) ? [permission === 'writable' ? '--bind-try' : '--ro-bind-try', path, path] : [];
+    // Skipping a read-only path that has gone would let the command make it anew, unwatched.
+    return canReach(path) ? [permission === 'writable' ? '--bind-try' : '--ro-bind', path, path] : [];
   };
+  const pinned = foldersToPin(confinement, sockets).filter(statOf);
   return [
     ...['--ro-bind', '/', '/', '--dev', '/dev', '--proc', '/proc'],
     // Root needs no privilege to change the kernel's settings, some of which name a program to run.
     ...(uid === 0 ? ['--remount-ro', '/proc'] : []),
     // A mount point cannot be renamed, even once it is covered. Covering these keeps renames across them working.
-    ...foldersToPin(confinement, sockets).flatMap((folder) => mount([folder, 'read-only'])),
+    ...pinned.flatMap((folder) => mount([folder, 'read-only'])),
     ...['--tmpfs', '/run', '--perms', '0700', '--dir', RUNTIME_FOLDER],
     ...KEPT_IN_RUN.flatMap((folder) => ['--ro-bind-try', folder, folder]),
     ...[...paths].flatMap(mount),
@@ -49,7 +56,7 @@ export function mountArguments(confinement: Confinement, scratch: string): strin
 
 /** The paths that those arguments bind to themselves. */
 export function boundIn(mounts: readonly string[]): string[] {
-  return mounts.filter((_, at) => /^--(?:ro-)?bind-try$/.test(mounts[at - 1] ?? ''));
+  return mounts.filter((path, at) => /^--(?:ro-)?bind/.test(mounts[at - 1] ?? '') && mounts[at + 1] === path);
 }
 
 /** Nothing can open it. It has the size and the time of the real file, so that git sees no change. */
