@@ -10,6 +10,7 @@ import { importedRules } from '../../../src/settings/setup/import/imported-rules
 import { vscodeRules } from '../../../src/settings/setup/import/vscode-rules';
 import { combine, includes } from '../../../src/settings/setup/proposal';
 import { claudeDecides, vscodeDecides } from '../../support/other-tools';
+import { WINDOWS } from '../../support/platform';
 import { useWorkspace } from '../../support/workspace';
 
 const allowed = (...allowedCommands: unknown[]) => ({ allowedCommands });
@@ -67,6 +68,10 @@ describe('importing rules', () => {
     ['allow', 'Read(~/notes/**)', undefined],
     ['deny', 'Read(*.pem)', { pathDeny: ['**/*.pem'] }],
     ['deny', 'Read(//etc/ssl/*)', { pathDeny: ['/etc/ssl/**'] }],
+    ['deny', 'Read(//c/keys/**)', { pathDeny: [WINDOWS ? 'c:/keys/**' : '/c/keys/**'] }],
+    ['deny', 'Bash(run_in_background:true)', /parameter/],
+    ['ask', 'Bash(dangerouslyDisableSandbox:*)', /parameter/],
+    ['deny', 'Bash(timeout:*)', denied('timeout')],
     ['deny', 'Read(./key*)', { pathDeny: ['key*{,/**}'] }],
     ['ask', 'Edit(/migrations/**)', { alwaysAskPaths: ['migrations/**'] }],
     ['deny', 'Edit(gen/**)', { readOnlyPaths: ['**/gen/**'] }],

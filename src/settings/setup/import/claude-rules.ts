@@ -12,6 +12,9 @@ const NO_SETTING = 'No setting says the same.';
 /** What these do needs no permission here. */
 const FREE_TOOLS = ['Read', 'Glob', 'Grep', 'LS', 'LSP', 'NotebookRead', 'Skill', 'TodoWrite', 'ToolSearch'];
 
+/** Names a parameter of a shell tool, and no command. `timeout:*` is also the program of that name. */
+const SHELL_PARAMETER = /^(?:(?:run_in_background|dangerouslyDisableSandbox|description)\s*:|timeout\s*:\s*\d)/;
+
 function asTools(about: Translation['about'], decision: Decision, ...keys: string[]): Translation {
   return { about, values: { toolPermissions: Object.fromEntries(keys.map((key) => [key, decision])) } };
 }
@@ -55,6 +58,8 @@ function globOf(path: string, base: string, restricts: boolean): string {
   if (path === '*' || path === '**') return '**';
   // What matches a folder also covers its contents.
   const glob = restricts ? path.replace(/\/\*$/, '/**').replace(/[^*.]\*$/, '$&{,/**}') : path;
+  // On Windows, `//c/` is the drive C.
+  if (process.platform === 'win32' && /^\/\/[a-z]\//i.test(path)) return `${glob.charAt(2)}:${glob.slice(3)}`;
   if (path.startsWith('//')) return glob.slice(1);
   if (path.startsWith('/')) return base + glob.slice(1);
   if (path.startsWith('./')) return glob.slice(2);
@@ -107,6 +112,8 @@ function translate(decision: Decision, rule: string, base: string): Translation 
   const [, tool, inside = ''] = /^([\w*.-]+)(?:\((.*)\))?$/s.exec(rule.trim()) ?? [];
   if (tool === undefined) return { about: 'tool', starts: [], whyNot: 'It is not of the form Tool or Tool(…).' };
   const detail = inside.replace(/\\([()\\])/g, '$1').trim() || '*';
+  if ((tool === 'Bash' || tool === 'PowerShell') && SHELL_PARAMETER.test(detail))
+    return { about: 'command', starts: [], whyNot: "No setting goes by a tool's parameter." };
   if (tool === 'Bash') return fromBashRule(decision, detail);
   if (tool === 'PowerShell') return fromPowerShellRule(decision, detail);
   if (tool === 'WebFetch') return fromFetchRule(decision, detail);
