@@ -1,6 +1,6 @@
 {
-  # `perl shortcut.pl RUNTIME HOOK AGENT EVENT`, with the payload on standard input. Perl starts ten times as fast as
-  # Node. This passes the payload to the runtime that has its session, and prints a reply that comes at once. In every
+  # Takes `RUNTIME HOOK AGENT EVENT`, with the payload on standard input. Perl starts ten times as fast as Node.
+  # This passes the payload to the runtime that has its session, and prints a reply that comes at once. In every
   # other case it starts the hook with the same payload. It decides nothing: src/bridge/shortcut.ts checks its guesses.
   #
   # It loads no module, and is one block so that a copy that is cut off does not compile.

@@ -2,12 +2,16 @@
 import { release } from 'node:os';
 import type { AgentId } from '../agents/constants';
 import type { EntryForm } from '../agents/descriptor';
+import { GATED_EVENTS } from '../bridge/message';
 import type { ScriptType } from './launcher';
 
 /** Our hook entries are recognized by this text. */
 export const LAUNCHER_MARK = '~/.countersign/hook.';
 const [SH, PS1] = [`${LAUNCHER_MARK}sh`, `${LAUNCHER_MARK}ps1`];
 const PS1_TEXT = `(Get-Content -Raw -Encoding UTF8 -LiteralPath ${PS1})`;
+/** It has no double quote or `$`, since sh reads it inside double quotes. */
+const PS1_DENIAL =
+  "Write-Error 'Countersign denied this call: its launcher is damaged. Ask the person to run countersign connect.'; exit 2";
 
 const onWindows = process.platform === 'win32';
 
@@ -22,9 +26,11 @@ export const WORKING_FORMS: readonly EntryForm[] = onWindows ? ['portable', 'fir
  * as text, which no execution policy refuses, in a way that Constrained Language Mode allows.
  */
 export function hookCommand(type: ScriptType, agent: AgentId, event: string): string {
-  return type === 'sh'
-    ? `test ! -f ${SH} || exec /bin/sh ${SH} ${agent} ${event}`
-    : `if (Test-Path -LiteralPath ${PS1}) { Invoke-Expression ('& {' + ${PS1_TEXT} + '} ${agent} ${event}') }`;
+  if (type === 'sh') return `test ! -f ${SH} || exec /bin/sh ${SH} ${agent} ${event}`;
+  const run = `Invoke-Expression ('& {' + ${PS1_TEXT} + '} ${agent} ${event}')`;
+  // A whole launcher always exits. One that is cut off returns, or does not parse.
+  const otherwise = GATED_EVENTS.includes(event) ? PS1_DENIAL : 'exit 0';
+  return `if (Test-Path -LiteralPath ${PS1}) { try { ${run} } catch {}; ${otherwise} }`;
 }
 
 /**

@@ -17,6 +17,8 @@ const CRASHED = 'its hook failed';
 const UNSET = ['NODE_OPTIONS', 'NODE_EXTRA_CA_CERTS', SHORTCUT_VARIABLE];
 const UNSET_FOR_PERL = ['PERL5OPT', 'PERLIO', 'PERL_UNICODE'];
 const PERL = '/usr/bin/perl';
+/** A whole shortcut exits by itself. Run as the script, a damaged one could end in status 0: Perl skips null bytes. */
+const SHORTCUT_OR_HOOK = quoteSh('do shift; exec @ARGV; exit 126');
 
 /** The text of a denial, as the parts around its cause: for stderr, and for Copilot's stdout. */
 function denialAround(launcher: string): { text: string[]; json: string[] } {
@@ -68,7 +70,7 @@ start() {
     unset ${[...UNSET, ...UNSET_FOR_PERL].join(' ')}
     set -- "$runtime" "$hook" "$agent" "$event"
     shortcut=\${hook%hook.js}shortcut.pl
-    if [ -x ${PERL} ] && [ -s ${PERL} ] && [ -s "$shortcut" ]; then set -- ${PERL} -f "$shortcut" "$@"; fi
+    if [ -x ${PERL} ] && [ -s ${PERL} ] && [ -s "$shortcut" ]; then set -- ${PERL} -f -e ${SHORTCUT_OR_HOOK} "$shortcut" "$@"; fi
     PERL_BADLANG=0 ELECTRON_RUN_AS_NODE=1 ${PARENTS_VARIABLE}="$$ $PPID" "$@"
     status=$?
     case $status in 0 | 2) exit $status ;; esac

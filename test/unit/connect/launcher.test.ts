@@ -232,7 +232,29 @@ for (const { dialect, name, prefix } of VARIANTS) {
       assert.deepEqual(await readSecret(), SILENT);
     });
 
-    if (dialect === 'ps1') return;
+    if (dialect === 'ps1') {
+      it('denies a call when it is empty or cut off, and lets other events pass', async () => {
+        const file = launcherFile(scratch.home, dialect);
+        const whole = readFileSync(file, 'utf8');
+        // It ends in a comment, after a whole statement, and inside a block.
+        for (const end of [0, 20, whole.lastIndexOf('try {'), whole.length - 2]) {
+          writeFileSync(file, whole.slice(0, end));
+          const [{ status, stderr }, atStop] = await Promise.all([readSecret(), start({}, 'Stop').ended]);
+          assert.deepEqual([end, status, atStop], [end, 2, SILENT]);
+          assert.match(stderr, /its launcher is damaged/);
+        }
+      });
+      return;
+    }
+
+    it('goes on to the hook when the shortcut is damaged', async () => {
+      const whole = readFileSync(join(INSTALLATION.extension, 'dist/shortcut.pl'));
+      // A power cut can leave a file of null bytes.
+      for (const damaged of [Buffer.alloc(whole.length), whole.subarray(0, -2)]) {
+        writeFileSync(join(extension, 'dist/shortcut.pl'), damaged);
+        assert.equal(decisionOf(await readSecret()), 'deny');
+      }
+    });
 
     it('denies a call when it is cut off past its first line, and lets other events pass', () => {
       const file = launcherFile(scratch.home);
