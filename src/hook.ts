@@ -1,4 +1,4 @@
-// `hook.js AGENT EVENT [managed]`, with the payload on standard input. It starts for every tool call, so it loads very little.
+// `hook.js AGENT EVENT [managed]`, with the payload on standard input. A tool call waits for it, so it loads very little.
 import { join } from 'node:path';
 import { askBackground, BACKGROUND } from './bridge/background';
 import { askWindow, callerOf, type AskBackground, type Caller } from './bridge/find-window';

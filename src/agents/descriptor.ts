@@ -37,7 +37,13 @@ export interface Agent {
     readonly firstFormLacks?: string;
   };
   /** Where an administrator installs the hook on Linux or macOS, and the settings that go beside `hooks`. */
-  readonly managed?: { readonly file: string; readonly settings: object; readonly canBeSwitchedOff?: true };
+  readonly managed?: {
+    readonly file: string;
+    readonly settings: object;
+    readonly canBeSwitchedOff?: true;
+    /** Whether another of the administrator's files switches that hook off. */
+    isOverridden?(): boolean;
+  };
   /** Globs to protect, besides its hook file and its folder's `hooks`, `agents` and `skills`. */
   readonly protects: {
     /** In any folder. */
@@ -117,7 +123,7 @@ export interface SwitchRule {
   readonly inRepository: readonly string[];
   /** The user's files. */
   readonly elsewhere?: readonly string[];
-  /** Their organization's. */
+  /** Their organisation's. */
   readonly managed?: readonly string[];
   /** Sentences to add to the warning. */
   readonly advice?: string;

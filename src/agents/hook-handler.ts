@@ -1,5 +1,6 @@
 import { EMPTY_REPLY, senderOf, type HookHandler, type HookReply, type HookRequest } from '../bridge/message';
 import { messageOf } from '../common/errors';
+import { RecentValues } from '../common/recent-values';
 import type { Allowed, Amendment, CallHandler, EventSource, LifecycleEvent } from '../gate/event';
 import type { ShellChoice } from '../policy/action';
 import { reasonFor } from '../policy/reason';
@@ -7,7 +8,7 @@ import type { Adapter, HookEvent, Reply, ToolCall } from './adapter';
 import { cannotConfine, canRewrite, FORGED_LINE_MESSAGE, unwrappedCommand } from './confining';
 import type { AgentId } from './constants';
 import { digest } from './payload';
-import { RecentValues, RepeatedCalls } from './repeated-calls';
+import { RepeatedCalls } from './repeated-calls';
 import { adapterFor, jsonReply, parseRequest, unreadableReply } from './request';
 import { amendedInput, parseToolCall } from './tool-call';
 import type { ParsedCall } from './tools/tool';
@@ -35,7 +36,7 @@ interface Arrival {
   readonly alsoAs: (key: string) => void;
 }
 
-/** A call's has its input too, so that no reply is ever used for another call. */
+/** The key of a call covers its input too, so that no reply is ever used for another call. */
 function twinKey({ source: { session, child }, call, lifecycle }: HookEvent): string {
   return digest(session, child?.id, lifecycle?.type === 'result' ? lifecycle.key : call?.key, call?.tool, call?.input);
 }
@@ -144,10 +145,13 @@ export function createHookHandler(gate: CallHandler, options: HookHandlerOptions
     if (lifecycle?.type === 'result') return jsonReply(reportResult(adapter, event, lifecycle));
     if (lifecycle) gate.notify(source, lifecycle);
     if (!call) return EMPTY_REPLY;
-    const decide = async (): Promise<HookReply> =>
-      jsonReply(await replyTo(arrival, call).catch((error: unknown) => adapter.deny(messageOf(error), call)));
+    const decide = async (forOtherEntry?: Arrival['alsoAs']): Promise<HookReply> => {
+      const alsoAs = (key: string): void => [arrival.alsoAs, forOtherEntry].forEach((expect) => expect?.(key));
+      const reply = replyTo({ ...arrival, alsoAs }, call);
+      return jsonReply(await reply.catch((error: unknown) => adapter.deny(messageOf(error), call)));
+    };
     if (!adapter.inEditor && !adapter.runsClaudeHooks) return decide();
-    const { reply, isSecond } = repeats.decideOnce(request.agent, source, call, decide);
+    const { reply, isSecond } = repeats.decideOnce(request.agent, twinKey(event), decide);
     // With chat.useClaudeHooks VS Code keeps the stricter of the two replies.
     return isSecond && adapter.inEditor ? EMPTY_REPLY : reply;
   }

@@ -30,7 +30,7 @@ export const commonPayload = (given: unknown): Payload => validate(schema, given
 
 export const EVENTS: Adapter['events'] = {
   PreToolUse: 'call',
-  // The name of VS Code's entry.
+  // VS Code runs Copilot's entry, which has this name.
   preToolUse: 'call',
   PostToolUse: 'result',
   PostToolUseFailure: 'result',

@@ -1,33 +1,11 @@
 import type { HookReply } from '../bridge/message';
+import { RecentValues } from '../common/recent-values';
 import type { Allowed, EventSource } from '../gate/event';
 import type { Allowance, ToolCall } from './adapter';
 import type { AgentId } from './constants';
 import { digest } from './payload';
 import { LEAVES_SANDBOX } from './tools/running';
 import type { ParsedCall } from './tools/tool';
-
-const MAX_ENTRIES = 512;
-
-/** Values kept from one request for a later one, which may never come. The oldest is dropped first. */
-export class RecentValues<T> {
-  private readonly entries: { key: string; value: T }[] = [];
-
-  put(key: string, value: T): void {
-    if (this.entries.push({ key, value }) > MAX_ENTRIES) this.entries.shift();
-  }
-
-  /** Gives each value once, the newest first. */
-  take(key: string): T | undefined {
-    const index = this.entries.findLastIndex((entry) => entry.key === key);
-    return index < 0 ? undefined : this.entries.splice(index, 1)[0]?.value;
-  }
-
-  /** Oldest first. */
-  takeAll(key: string): T[] {
-    const value = this.take(key);
-    return value === undefined ? [] : [...this.takeAll(key), value];
-  }
-}
 
 const MAY_LEAVE_SANDBOX = "The agent asks for its own approval, which can let this run outside the agent's sandbox.";
 
@@ -40,21 +18,26 @@ type Coverage = 'outside' | 'inside' | 'none';
 /** Recognizes an agent's second request about a call, so that the person answers only once. */
 export class RepeatedCalls {
   private readonly allowed = new RecentValues<Coverage>();
-  private readonly firstEntries = new RecentValues<{ entry: AgentId; reply: Promise<HookReply> }>();
+  private readonly firstEntries = new RecentValues<{ entry: AgentId; reply: Promise<HookReply>; isUsed?: true }>();
 
-  /** For an agent that runs two of our entries for one call. Only the first of them has it decided. */
+  /**
+   * For an agent that runs two of our entries for one call. Only the first of them has it decided. `alsoAs` is as for
+   * `TwinRequests`.
+   */
   decideOnce(
     entry: AgentId,
-    { session }: EventSource,
-    { key }: ToolCall,
-    decide: () => Promise<HookReply>,
+    key: string,
+    decide: (alsoAs: (key: string) => void) => Promise<HookReply>,
   ): { reply: Promise<HookReply>; isSecond: boolean } {
-    const id = session + key;
-    const first = this.firstEntries.take(id);
-    if (first && first.entry !== entry) return { reply: first.reply, isSecond: true };
-    const reply = decide();
-    this.firstEntries.put(id, { entry, reply });
-    return { reply, isSecond: false };
+    const earlier = this.firstEntries.take(key);
+    if (earlier && earlier.entry !== entry && !earlier.isUsed) {
+      earlier.isUsed = true;
+      return { reply: earlier.reply, isSecond: true };
+    }
+    const expect = (each: string): void => this.firstEntries.put(each, first);
+    const first = { entry, reply: decide(expect) };
+    expect(key);
+    return { reply: first.reply, isSecond: false };
   }
 
   remember(source: EventSource, call: ToolCall, parsed: ParsedCall, { by, confinedCommand }: Allowed): void {

@@ -6,7 +6,7 @@ import { isObject } from '../common/collections';
 import { selfAndParents } from '../common/paths';
 import { remove } from '../jsonc/edit';
 import { memberOf, type Json } from '../jsonc/read';
-import type { Match, SwitchRule, ValueFinder } from './descriptor';
+import type { Machine, Match, SwitchRule, ValueFinder } from './descriptor';
 
 export const unreadFile = (unread: string): Match => ({ offset: 0, length: 0, unread });
 
@@ -23,11 +23,20 @@ export const listItem =
 
 export const isTrue = valueWhere((value) => value === true);
 export const isNotObject = valueWhere((value) => !isObject(value));
-export const isOn = valueWhere((value) => Boolean(value) && !/^(0|false)$/i.test(String(value)));
+export const isOnText = (text = ''): boolean => !/^(0|false|)$/i.test(text.trim());
+export const isOn = valueWhere((value) => Boolean(value) && isOnText(String(value)));
 /** For `strictPluginOnlyCustomization`, which locks every kind of customization or those that it lists. */
 export const locksHooks: ValueFinder = (node) => isTrue(node) ?? listItem(/^hooks$/)(node);
 
-/** The folder of an organization's settings on this system. */
+/** An `environmentFault` for an agent that runs no hook while one of these variables is on. */
+export const offByVariable =
+  (...names: string[]) =>
+  (env: Machine['env']): string | undefined => {
+    const name = names.find((each) => isOnText(env[each]));
+    return name && `${name} is set, which switches its hook off.`;
+  };
+
+/** The folder of an organisation's settings on this system. */
 export const managedFolder = (linux: string, others: Partial<Record<NodeJS.Platform, string>>): string =>
   others[process.platform] ?? linux;
 

@@ -12,9 +12,9 @@ import { mergeFields, type Tool, type ParsedCall } from './tools/tool';
 type Amended = { input: unknown; problem?: undefined } | { input?: undefined; problem: string };
 
 /** Nothing for a tool that the adapter does not know. */
-export function rowOf({ tools, toolPatterns: families = [] }: Adapter, name: string): Tool | undefined {
+export function rowOf({ tools, toolPatterns = [] }: Adapter, name: string): Tool | undefined {
   const listed = Object.hasOwn(tools, name) ? tools[name] : undefined;
-  return listed ?? families.find(([pattern]) => pattern.test(name))?.[1];
+  return listed ?? toolPatterns.find(([pattern]) => pattern.test(name))?.[1];
 }
 
 /** Throws a message for the agent if the input is not of the tool's shape. */

@@ -1,7 +1,7 @@
 // Where an administrator has installed the hook and the person has connected too, every event arrives twice. The
 // person's hook cannot just stand down, because only a request shows that the agent really runs the other.
 import { EMPTY_REPLY, type HookReply, type HookRequest } from '../bridge/message';
-import { RecentValues } from './repeated-calls';
+import { RecentValues } from '../common/recent-values';
 
 /** An agent starts its hooks together, or the second as soon as the first has ended. */
 const TWIN_MS = 30_000;

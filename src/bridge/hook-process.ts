@@ -5,6 +5,7 @@ import { isRunning } from './registry';
 import { MAX_PAYLOAD_BYTES, TIMED_OUT } from './wire';
 
 const CHUNK_BYTES = 64 * 1024;
+/** As in src/shortcut.pl. */
 const SHORTCUT_WAIT_MS = 200;
 let reading = false;
 

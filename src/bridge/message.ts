@@ -18,7 +18,7 @@ export const AGENT_TIMEOUT_SECONDS = 24 * 60 * 60;
 
 /** What a hook process was started with. */
 export interface HookRequest {
-  /** Made once by each hook process, so it is the same when the request is sent again. */
+  /** Made once, by the shortcut or else the hook, so it is the same when the request is sent again. */
   readonly id: string;
   readonly agent: AgentId;
   /** The EVENT argument. A payload's own event name overrides it, but see `awaitsDecision`. */

@@ -1,4 +1,4 @@
-// The files through which hooks find windows. The hook reads them on every call, so this imports no library.
+// The files through which hooks find windows. The hook reads them each time it starts, so this imports no library.
 import { existsSync, readdirSync, rmSync, statSync, type Stats } from 'node:fs';
 import { isAbsolute, join } from 'node:path';
 import { withFile, writePrivateFile } from '../common/writing';

@@ -14,6 +14,8 @@ export const AGENTS: Readonly<Record<AgentId, Agent>> = supported;
 /** VS Code's own agent runs this agent's hook entries. */
 export const BUILT_IN: AgentId = 'copilot';
 export const BUILT_IN_NAME = "VS Code's agent";
+/** The one of its harnesses that is not Copilot CLI's runtime. */
+export const LOCAL_AGENT_NAME = "VS Code's Local agent";
 
 export const programOf = (agent: AgentId): string => AGENTS[agent].program ?? agent;
 

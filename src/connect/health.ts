@@ -5,7 +5,7 @@ import type { AgentId } from '../agents/constants';
 import type { Machine, SwitchContext } from '../agents/descriptor';
 import { containsPath, relativePath, withTilde } from '../common/paths';
 import { plainCause } from '../common/writing';
-import { agentFolder, AGENTS, BUILT_IN, hookFiles, namesOf, programOf } from './agents';
+import { agentFolder, AGENTS, BUILT_IN, hookFiles, LOCAL_AGENT_NAME, namesOf, programOf } from './agents';
 import { readSettings } from './connect';
 import type { Connections } from './connections';
 import { entriesState } from './entries';
@@ -19,7 +19,9 @@ interface Cause {
   readonly file?: string;
   /** A setting of the CLI, which does not stop VS Code's Local agent from running the hook that they share. */
   readonly cliOnly?: true;
-  /** It is in an organization's file. VS Code reads Copilot's too. */
+  /** An administrator's hook gates the CLI, so only VS Code's Local agent depends on the person's. */
+  readonly editorOnly?: true;
+  /** It is in an organisation's file. VS Code reads Copilot's too. */
   readonly isManaged?: true;
 }
 
@@ -80,8 +82,14 @@ function fileHealth(agent: AgentId, file: string, context: SwitchContext, expect
 }
 
 export function healthOf(agent: AgentId, context: SwitchContext, known: Connections['files']): Health {
-  // VS Code's agent still depends on the person's own hook file.
-  if (agent !== BUILT_IN && isEnforced(agent)) return { status: 'connected' };
+  if (!isEnforced(agent)) return ownHookHealth(agent, context, known);
+  if (agent !== BUILT_IN) return { status: 'connected' };
+  const own = ownHookHealth(agent, context, known);
+  if (own.status !== 'broken') return own;
+  return own.cliOnly ? { status: 'connected' } : { ...own, editorOnly: true };
+}
+
+function ownHookHealth(agent: AgentId, context: SwitchContext, known: Connections['files']): Health {
   const expected = Object.values(known).some((connection) => connection.agent === agent);
   const files = hookFiles(agent, context).map((file) => fileHealth(agent, file, context, expected));
   const fault = files.find((health) => health.status !== 'connected');
@@ -97,7 +105,8 @@ export function healthOf(agent: AgentId, context: SwitchContext, known: Connecti
 }
 
 /** Says which agents a broken hook leaves ungated, and why. */
-export function describeBroken(agent: AgentId, { message, cliOnly }: Cause): string {
+export function describeBroken(agent: AgentId, { message, cliOnly, editorOnly }: Cause): string {
+  if (editorOnly) return `${LOCAL_AGENT_NAME} is not gated. ${message}`;
   if (!cliOnly) return `${namesOf(agent)} ${agent === BUILT_IN ? 'are' : 'is'} not gated. ${message}`;
   const others = "VS Code's Copilot harness runs the same program, but its Local agent is not affected.";
   return `${AGENTS[agent].name} is not gated. ${message} ${others}`;

@@ -11,7 +11,7 @@ import { powerShellScript, shScript } from './launcher-scripts';
 
 export type ScriptType = 'sh' | 'ps1';
 
-export const NATIVE_SCRIPT: ScriptType = process.platform === 'win32' ? 'ps1' : 'sh';
+const NATIVE_SCRIPT: ScriptType = process.platform === 'win32' ? 'ps1' : 'sh';
 
 export function launcherFile(home: string, type: ScriptType = NATIVE_SCRIPT): string {
   return join(stateFolder(home), `hook.${type}`);

@@ -45,5 +45,5 @@ export function managedFiles(agents: readonly AgentId[], installation: Installat
 export function isEnforced(agent: AgentId): boolean {
   const { managed } = AGENTS[agent];
   if (!managed || managed.canBeSwitchedOff) return false;
-  return existsSync(LAUNCHER) && readText(managed.file)?.includes(LAUNCHER) === true;
+  return existsSync(LAUNCHER) && readText(managed.file)?.includes(LAUNCHER) === true && !managed.isOverridden?.();
 }

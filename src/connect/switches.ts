@@ -67,9 +67,14 @@ export interface RepositorySwitch extends Switch {
   readonly names: readonly string[];
 }
 
-export function repositorySwitches(agents: readonly AgentId[], context: SwitchContext): RepositorySwitch[] {
+/** `counts` leaves out those that have no effect here. */
+export function repositorySwitches(
+  agents: readonly AgentId[],
+  context: SwitchContext,
+  counts: (found: Switch) => boolean = () => true,
+): RepositorySwitch[] {
   const byPlace = new Map<string, RepositorySwitch>();
-  for (const found of agents.flatMap((agent) => switchesOf(agent, context))) {
+  for (const found of agents.flatMap((agent) => switchesOf(agent, context)).filter(counts)) {
     const { agent, editorOnly, elsewhere, managed } = found.rule;
     if (elsewhere?.includes(found.file) || managed?.includes(found.file)) continue;
     const place = `${found.offset} ${found.file}`;

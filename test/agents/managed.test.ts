@@ -105,6 +105,34 @@ for (const cli of Object.values(CLIS).filter(({ id }) => MANAGED_AGENTS.includes
       assert.match(await echo(desk), cli.id === 'copilot' ? /denied/i : /launcher is missing/);
     });
 
+    if (cli.id === 'copilot') {
+      it("gates it where only managed hooks may run, and only VS Code's Local agent is called ungated", async () => {
+        const desk = current();
+        await desk.open(null);
+        const etc = install(desk);
+        writeFiles(etc, { 'github-copilot/managed-settings.json': { allowManagedHooksOnly: true } });
+        assert.match(await echo(desk), /organisation's policy/);
+        const script = `const { describeBroken, healthOf } = require(${JSON.stringify(join(CHECKOUT, 'src/connect/health.ts'))});
+          const { home, folder } = ${JSON.stringify({ home: desk.scratch.home, folder: desk.scratch.folder })};
+          console.log(describeBroken('copilot', healthOf('copilot', { home, env: {}, folders: [folder] }, {})));`;
+        const [program, ...words] = [...withEtc(etc), process.execPath, '--import', 'tsx', '-e', script];
+        const { stdout } = spawnSync(program, words, { cwd: CHECKOUT, env: desk.scratch.env, encoding: 'utf8' });
+        assert.match(stdout, /^VS Code's Local agent is not gated\. "allowManagedHooksOnly"/);
+      });
+    }
+
+    if (cli.id === 'claude') {
+      it("does not count once a later file of the administrator's switches all hooks off", async () => {
+        const desk = current();
+        await desk.open(null);
+        const etc = install(desk);
+        writeFiles(etc, { 'claude-code/managed-settings.d/later.json': { disableAllHooks: true } });
+        assert.doesNotMatch(await echo(desk), /Countersign/);
+        const { agents } = JSON.parse(countersign(desk, withEtc(etc), 'status', '--json').stdout);
+        assert.equal(agents.find(({ id }: { id: string }) => id === cli.id).status, 'broken');
+      });
+    }
+
     if (cli.id === 'gemini') {
       it('can still be switched off by its name, as the manual says', async () => {
         const desk = current();

@@ -72,6 +72,14 @@ describe('OpenCode alone', () => {
     assert.deepEqual(desk.window.gate.sessions()[0].children.running, []);
   });
 
+  it('shows no denied file by a path that starts with a space, which it keeps', async () => {
+    const desk = current();
+    await desk.open({ approvalMode: 'autoAll', pathDeny: ['src/keys.txt'] });
+    desk.write({ 'src/keys.txt': 'KEY=hidden\n' });
+    const [told] = await desk.run([tool('read', { filePath: ' /../src/keys.txt' })]);
+    assert.match(told, /Countersign denied this.*white space/);
+  });
+
   it('cannot give a task to its own session, where it would restart the count of steps', async () => {
     const desk = current();
     await desk.open({ approvalMode: 'autoAll' });

@@ -4,6 +4,7 @@ import { appendFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { AgentId } from '../../src/agents/constants';
 import { hookEntry } from '../../src/connect/agents';
+import { causeOf } from '../../src/connect/health';
 import { repositorySwitches, withoutSwitch } from '../../src/connect/switches';
 import { CLIS } from './clis';
 import { useDesk } from './desk';
@@ -51,5 +52,24 @@ for (const [id, file, settings] of CASES) {
         assert.equal(/denied-command/.test(told), fixed, told);
       });
     }
+  });
+}
+
+for (const [id, variable] of [
+  ['claude', 'CLAUDE_CODE_SIMPLE'],
+  ['claude', 'CLAUDE_CODE_SAFE_MODE'],
+  ['opencode', 'OPENCODE_PURE'],
+] as const) {
+  describe(`${CLIS[id].name} with ${variable} set`, () => {
+    const current = useDesk(CLIS[id]);
+
+    it('is not gated, as the warning says', async () => {
+      const desk = current();
+      await desk.open({ deniedCommands: ['echo'] });
+      const env = { [variable]: '1' };
+      assert.match(causeOf(id, { home: desk.scratch.home, env, folders: [] })?.message ?? '', new RegExp(variable));
+      desk.place = { ...desk.place, env: { ...desk.place.env, ...env } };
+      assert.doesNotMatch((await desk.run([CLIS[id].command('echo hello')]))[0], /Countersign/);
+    });
   });
 }

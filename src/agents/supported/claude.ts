@@ -8,7 +8,8 @@ import type { Adapter, HookEvent } from '../adapter';
 import { SESSION_EVENTS, type Agent, type AgentContext, type SwitchRule, type ValueFinder } from '../descriptor';
 import { isOnIn } from '../own-sandbox';
 import { allowReply, CHILD_EVENTS, contextReply, decisionReply, EVENTS, type Payload } from '../payload';
-import { inFolders, isOn, isTrue, jsonSwitch, locksHooks, managedFolder, upToRepository } from '../switches';
+import { inFolders, isOn, isTrue, jsonSwitch, locksHooks, managedFolder } from '../switches';
+import { offByVariable, upToRepository } from '../switches';
 import { describesEdit, replacesText, writesFile } from '../tools/editing';
 import { customName, mcp, note, online, other, presentsPlan, startsChild } from '../tools/others';
 import { isReallyIn, matchesBelow } from '../tools/paths';
@@ -125,6 +126,7 @@ const adapter: Adapter = {
     [/^mcp__/, mcp],
     [/^Task(Create|Get|List|Update|Output|Stop)$/, note],
   ],
+  normalizePath: (written) => written.trim(),
   projectFolder: () => process.env.CLAUDE_PROJECT_DIR,
   builtInChildren: BUILT_IN_CHILDREN,
   automaticPrompt: /^<task-notification>/,
@@ -186,6 +188,7 @@ export const claude: Agent = {
   managed: {
     file: join(MANAGED_PARTS, 'countersign.json'),
     settings: { disableAllHooks: false, env: { CLAUDE_CODE_SHELL_PREFIX: '' } },
+    isOverridden: () => isOnIn(managedSettings(), 'disableAllHooks'),
   },
   protects: {
     settings: ['.claude/{settings*.json,plugins,.claude.json}'],
@@ -200,4 +203,5 @@ export const claude: Agent = {
   },
   switches,
   variableSwitches: { CLAUDE_CODE_SIMPLE: isOn, CLAUDE_CODE_SAFE_MODE: isOn, CLAUDE_CODE_SHELL_PREFIX: isOn },
+  environmentFault: offByVariable('CLAUDE_CODE_SIMPLE', 'CLAUDE_CODE_SAFE_MODE'),
 };

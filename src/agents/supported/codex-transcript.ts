@@ -3,7 +3,7 @@ import * as z from 'zod/mini';
 import { objectAt } from '../../common/collections';
 import { attempt } from '../../common/errors';
 import { withRegularFile } from '../../common/files';
-import { RecentValues } from '../repeated-calls';
+import { RecentValues } from '../../common/recent-values';
 import { anything, maybeText, text, type MaybeText } from '../tools/tool';
 import { optionsIn } from './codex-script';
 

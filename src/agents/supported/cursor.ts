@@ -3,8 +3,9 @@ import * as z from 'zod/mini';
 import { parseFields } from '../../bridge/json';
 import { workspaceRoots } from '../../bridge/workspace-roots';
 import { objectAt } from '../../common/collections';
+import { memberOf } from '../../jsonc/read';
 import type { Adapter } from '../adapter';
-import type { Agent } from '../descriptor';
+import type { Agent, AgentContext, SettingFinder, SwitchRule } from '../descriptor';
 import { commonPayload, EVENTS, type Payload } from '../payload';
 import { changesFiles, writesFile } from '../tools/editing';
 import { customName, mcp, online, startsChild } from '../tools/others';
@@ -119,6 +120,15 @@ const adapter: Adapter = {
   afterResult: (message) => ({ additional_context: message }),
 };
 
+/** Connecting adds it only to a new file. */
+const lacksVersion: SettingFinder = ({ root }) =>
+  root && memberOf(root, 'version')?.type !== 'number' ? { offset: 0, length: 0 } : undefined;
+
+function switches({ hookFiles }: AgentContext): SwitchRule[] {
+  const advice = 'Cursor loads that file only if it has "version": 1.';
+  return [{ key: 'version', find: lacksVersion, uncertain: true, advice, inRepository: [], elsewhere: hookFiles }];
+}
+
 const CONFIG = '~/{.config,Library/{Application Support,Preferences},AppData/{Roaming,Local}}';
 
 export const cursor: Agent = {
@@ -150,5 +160,5 @@ export const cursor: Agent = {
   credentials: {
     paths: [`{~/.cursor,${CONFIG}/cursor}/auth.json`, `${CONFIG}/Cursor/User/globalStorage/state.vscdb`],
   },
-  switches: () => [],
+  switches,
 };

@@ -6,14 +6,13 @@ import { isObject, objectAt } from '../../common/collections';
 import { containsPath, realPath } from '../../common/paths';
 import { memberOf, readJson } from '../../jsonc/read';
 import type { Agent, AgentContext, SettingFinder, SwitchRule, ValueFinder } from '../descriptor';
-import { inFolders, isNotObject, isOn, jsonSwitch, listItem, managedFolder } from '../switches';
+import { inFolders, isNotObject, isOn, isOnText, jsonSwitch, listItem, managedFolder } from '../switches';
 import { upToRepository, valueWhere } from '../switches';
 
 /** In a container it has no hooks. Under macOS's sandbox-exec the hook cannot write its files, and denies. */
 const SANDBOX_ADVICE =
   "It starts Gemini's own sandbox, where calls are either not checked or all denied. Countersign's sandbox or Gemini's security.toolSandboxing can take its place.";
 
-const isOnText = (text = ''): boolean => !/^(0|false|)$/i.test(text.trim());
 const startsSandbox = valueWhere((value) =>
   typeof value === 'string' ? isOnText(value) : Boolean(isObject(value) ? value.enabled : value),
 );

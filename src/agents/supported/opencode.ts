@@ -6,7 +6,7 @@ import type { Shell, ShellChoice } from '../../policy/action';
 import type { Adapter } from '../adapter';
 import { SESSION_EVENTS, type Agent } from '../descriptor';
 import { allowReply, CHILD_EVENTS, commonPayload, contextReply, decisionReply, EVENTS, type Payload } from '../payload';
-import { isOn } from '../switches';
+import { isOn, offByVariable } from '../switches';
 import { appliesPatch, replacesText, writesFile } from '../tools/editing';
 import { customName, mcp, note, online, presentsPlan, startsChild } from '../tools/others';
 import { absolute } from '../tools/paths';
@@ -146,4 +146,5 @@ export const opencode: Agent = {
   },
   switches: () => [],
   variableSwitches: { OPENCODE_PURE: isOn },
+  environmentFault: offByVariable('OPENCODE_PURE'),
 };

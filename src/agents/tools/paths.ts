@@ -21,7 +21,9 @@ export function pathOrUri(written: string): string {
 
 /** A path as the agent will read it. It stays relative, and keeps its `..`, for the policy to judge. */
 export function pathOf(written: string, context: ToolContext): string {
-  const path = context.normalizePath?.(written.trim(), context.cwd) ?? written.trim();
+  const path = context.normalizePath?.(written, context.cwd) ?? written;
+  // One agent takes the space off and another keeps it, which makes " /../a" a different file.
+  if (path !== path.trim()) throw new Error(`the path ${JSON.stringify(path)} starts or ends with white space`);
   return /^~($|[\\/])/.test(path) ? homedir() + path.slice(1) : path;
 }
 

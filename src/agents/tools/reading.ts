@@ -53,7 +53,7 @@ function alternativesOf(pattern: string): string[] {
   // Agents also take a list with commas or spaces between its patterns.
   return expandBraces(pattern)
     .flatMap((one) => one.split(/,\s*|\s+(?=[.*])/))
-    .map((one) => (one.startsWith('!') ? '' : one));
+    .map((one) => (one.startsWith('!') ? '' : one.trim()));
 }
 
 function pathNamedBy(pattern: string): string {

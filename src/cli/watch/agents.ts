@@ -2,7 +2,8 @@ import { AGENT_IDS, type AgentId } from '../../agents/constants';
 import { attempt, messageOf } from '../../common/errors';
 import { AGENTS, thisMachine } from '../../connect/agents';
 import { readConnections } from '../../connect/connections';
-import { describeBroken, healthOf } from '../../connect/health';
+import { describeBroken, healthOf, type Health } from '../../connect/health';
+import { isEnforced } from '../../connect/managed';
 import type { Runtime } from '../../runtime/runtime';
 import type { AgentView, Warning } from '../../views/panel';
 
@@ -22,7 +23,7 @@ export function watchAgents({ panel, subscriptions, onAgentSeen }: Runtime, fold
       (error) => warn('connections', messageOf(error)),
     );
     for (const agent of AGENT_IDS) {
-      const health = healthOf(agent, context, known ?? {});
+      const health: Health = isEnforced(agent) ? { status: 'connected' } : healthOf(agent, context, known ?? {});
       if (health.status === 'broken') warn(agent, describeBroken(agent, health));
       if (health.status !== 'disconnected' || lastSeen.has(agent))
         agents.push({ name: AGENTS[agent].name, status: health.status, lastSeen: lastSeen.get(agent) });

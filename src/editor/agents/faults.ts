@@ -1,9 +1,10 @@
 // Each known reason why an agent is not gated, with the command that fixes it.
 import * as vscode from 'vscode';
 import type { AgentId } from '../../agents/constants';
-import { AGENTS, BUILT_IN, BUILT_IN_NAME, namesOf } from '../../connect/agents';
+import { AGENTS, BUILT_IN, BUILT_IN_NAME, LOCAL_AGENT_NAME, namesOf } from '../../connect/agents';
 import { EDITOR_SWITCHES, readsHookFolder, type EditorSwitch } from '../../connect/editor-switches';
 import { describeBroken, type Health } from '../../connect/health';
+import { isEnforced } from '../../connect/managed';
 import { NONE_CONNECTED } from '../../connect/wording';
 import type { AgentView, Warning } from '../../views/panel';
 import { showingErrors } from '../ui';
@@ -44,7 +45,7 @@ function settingFault({ key, isOff, effect }: EditorSwitch): Fault {
   const isSet = [globalValue, workspaceValue].some((value) => value !== undefined && isOff(value));
   return {
     id: `agents.${key}`,
-    message: `VS Code's agent is not gated: ${isSet ? 'the setting' : "your organization's"} ${key} ${effect}.`,
+    message: `VS Code's agent is not gated: ${isSet ? 'the setting' : "your organisation's"} ${key} ${effect}.`,
     fix: 'Open the Setting',
     command:
       workspaceValue === undefined
@@ -76,15 +77,17 @@ export function agentFault(agent: AgentId, health: Health): Fault | undefined {
   return { ...fault, fix: 'New Conversation', command: ['countersign.newConversation'] };
 }
 
-/** An agent's rows in the panel. Agents that share a hook share a row, unless only one of them has it switched off. */
+/** An agent's rows in the panel. Agents that share a hook share a row, unless they can differ in whether it runs. */
 export function viewsOf(agent: AgentId, found: Health, editor: Fault | undefined): AgentView[] {
-  if (agent === BUILT_IN && !editorHasHooks()) {
-    const cli = viewOf(agent, found, undefined, AGENTS[agent].name);
+  if (agent !== BUILT_IN) return [viewOf(agent, found, editor)];
+  const isCliEnforced = isEnforced(agent);
+  const cli = viewOf(agent, isCliEnforced ? { status: 'connected' } : found, undefined, AGENTS[agent].name);
+  if (!editorHasHooks()) {
     return editor ? [{ name: BUILT_IN_NAME, status: 'broken', detail: editor.message }, cli] : [cli];
   }
+  if (isCliEnforced) return [viewOf(agent, found, editor, LOCAL_AGENT_NAME), cli];
   if (found.status !== 'broken' || !found.cliOnly) return [viewOf(agent, found, editor)];
-  const cli = viewOf(agent, found, editor, AGENTS[agent].name);
-  return [viewOf(agent, { status: 'connected' }, editor, "VS Code's Local agent"), cli];
+  return [viewOf(agent, { status: 'connected' }, editor, LOCAL_AGENT_NAME), cli];
 }
 
 /** `editor` is why the editor would not run the hook for its own agent. */

@@ -8,7 +8,6 @@ import { BUILT_IN, thisMachine } from '../../connect/agents';
 import { hasConnectionsFile, readConnections, type Connections } from '../../connect/connections';
 import { filesToWatch, healthOf, isInstalled, shortPath, type Health } from '../../connect/health';
 import { installationsOf, launcherFile, launcherWorks, writeLauncher } from '../../connect/launcher';
-import { isEnforced } from '../../connect/managed';
 import { describeSwitch, type RepositorySwitch } from '../../connect/switches';
 import type { AgentView } from '../../views/panel';
 import type { Editor } from '../editor';
@@ -114,10 +113,7 @@ export function watchAgents({ extension, panel, policies }: Editor): AgentStatus
 
     showAgents();
     panel.update({ agentWarnings: faults.map(({ id, message, fix }) => ({ id, message, fix })) });
-    const switches = switchesInForce(
-      used.filter((agent) => agent === BUILT_IN || !isEnforced(agent)),
-      context(),
-    );
+    const switches = switchesInForce(used, context());
     showSwitches(switches);
     showStatusBar(connected, switches);
     setContext('connected', connected);

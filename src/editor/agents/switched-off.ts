@@ -3,6 +3,7 @@ import * as vscode from 'vscode';
 import type { AgentId } from '../../agents/constants';
 import type { SwitchContext } from '../../agents/descriptor';
 import { shortPath } from '../../connect/health';
+import { isEnforced } from '../../connect/managed';
 import { describeSwitch, repositorySwitches, withoutSwitch, type RepositorySwitch } from '../../connect/switches';
 import { diagnosticsOf } from '../diagnostics';
 import { openAt } from '../settings/reveal';
@@ -15,11 +16,11 @@ const SHOW = 'Show the Line';
 const isFixable = ({ unread }: RepositorySwitch): boolean => unread === undefined;
 const idOf = ({ file, rule, names }: RepositorySwitch): string => JSON.stringify([file, rule.key, names]);
 
-/** Other settings or an organization's policy can override a file, so the editor's value in force must be off too. */
+/** Other settings or an organisation's policy can override a file, so the editor's value in force must be off too. */
 export function switchesInForce(agents: readonly AgentId[], context: SwitchContext): RepositorySwitch[] {
   const inEditor = editorSwitches().map(({ key }) => key);
-  return repositorySwitches(agents, context).filter(
-    ({ rule, unread }) => !rule.editorOnly || unread !== undefined || inEditor.includes(rule.key),
+  return repositorySwitches(agents, context, ({ rule, unread }) =>
+    rule.editorOnly ? unread !== undefined || inEditor.includes(rule.key) : !isEnforced(rule.agent),
   );
 }
 

@@ -1,10 +1,11 @@
 import { randomUUID } from 'node:crypto';
+import { setMaxListeners } from 'node:events';
 import { resolve } from 'node:path';
 import { confinedCommand } from '../../agents/confined-command';
-import { RecentValues } from '../../agents/repeated-calls';
 import { attempt, messageOf } from '../../common/errors';
 import type { Disposable } from '../../common/events';
 import { realPath } from '../../common/paths';
+import { RecentValues } from '../../common/recent-values';
 import type { Confiner, Rewritten } from '../../gate/confiner';
 import type { Gate } from '../../gate/gate';
 import type { Judgement, PendingCall } from '../../gate/pending-call';
@@ -38,6 +39,8 @@ export class SandboxService implements Confiner, Disposable {
     backend: Backend,
   ) {
     const { host, panel, policies } = services;
+    // Each waiting card for files that were set aside listens, and Node would take more than ten for a leak.
+    setMaxListeners(0, this.closing.signal);
     this.sandbox = new Sandbox(
       {
         home: host.home,

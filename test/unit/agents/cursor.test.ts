@@ -68,6 +68,23 @@ describe('Cursor', () => {
     });
   }
 
+  it('never gives a call the reply to another that has the same id', async () => {
+    const window = await scratch.openWindow();
+    const read = (name: string) => call('Read', { file_path: path(name) }, 'same');
+    assert.equal(await window.call(read('a'), 'cursor'), undefined);
+    assert.equal((await window.call(read('.env'), 'claude'))?.permission, 'deny');
+  });
+
+  it('has one card when the second entry is sent the corrected command', async () => {
+    const window = await scratch.openWindow();
+    const asked = shell('touch a');
+    const first = window.call(asked, 'cursor');
+    await window.answer({ decision: 'allow', amendment: { command: 'touch b' } });
+    const reply = await first;
+    assert.deepEqual(await window.call({ ...asked, tool_input: reply.updated_input }, 'claude'), reply);
+    assert.equal(window.records.length, 1);
+  });
+
   it('does not take the Write of an edit for a repeat of its Read, and cannot change its text', async () => {
     const window = await scratch.openWindow();
     assert.equal(await window.call(call('Read', { file_path: path('a') }, 'edit'), 'cursor'), undefined);

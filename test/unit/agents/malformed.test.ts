@@ -7,6 +7,18 @@ describe('a call with malformed input', () => {
   beforeEach(() => (scratch = new Scratch()));
   afterEach(() => scratch.remove());
 
+  it('is denied for a path with white space around it, unless its agent is known to take that off', async () => {
+    const window = await scratch.openWindow({ settings: { approvalMode: 'autoAll' } });
+    const read = (tool_name: string, tool_input: object) => scratch.bash('', { tool_name, tool_input });
+    for (const filePath of [' /../a', 'a ', 'a\n']) {
+      const { hookSpecificOutput } = await window.call(read('read', { filePath }), 'opencode');
+      assert.match(hookSpecificOutput.permissionDecisionReason, /starts or ends with white space/);
+    }
+    assert.equal(await window.call(read('read', { filePath: 'a b' }), 'opencode'), undefined);
+    assert.equal(await window.call(read('glob', { pattern: '{src, test}/*.ts ' }), 'opencode'), undefined);
+    assert.equal(await window.call(read('Read', { file_path: 'a ' })), undefined);
+  });
+
   it('is denied with its cause, goes on record, and counts as a step', async () => {
     const { gate, records } = await scratch.openWindow({ settings: { approvalMode: 'autoAll', stepLimit: 1 } });
     const send = () => scratch.hook(scratch.bash('', { tool_input: { command: 7 } })).ended;

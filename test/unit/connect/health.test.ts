@@ -83,6 +83,30 @@ describe("an agent's health", () => {
     assert.deepEqual(['0', ''].map(withVariable), ['connected', 'broken']);
   });
 
+  it('is broken by a variable that switches hooks off, while that is on', () => {
+    connectAndTrust();
+    const variables = {
+      OPENCODE_PURE: 'opencode',
+      CLAUDE_CODE_SIMPLE: 'claude',
+      CLAUDE_CODE_SAFE_MODE: 'claude',
+    } as const;
+    for (const [name, agent] of Object.entries(variables)) {
+      const withValue = (value: string) => healthOf(agent, { ...site(), env: { ...scratch.env, [name]: value } }, {});
+      assert.deepEqual(withValue('1'), { status: 'broken', message: `${name} is set, which switches its hook off.` });
+      for (const off of ['0', 'false', '']) assert.deepEqual(withValue(off), { status: 'connected' });
+    }
+  });
+
+  it('is broken for Cursor while the file that it had before has no version', () => {
+    writeFiles(scratch.home, { '.cursor/hooks.json': { hooks: {} } });
+    connect('cursor', scratch);
+    const found = health('cursor');
+    assert.match(found.status === 'broken' ? found.message : found.status, /only if it has "version": 1/);
+    const file = join(scratch.home, '.cursor/hooks.json');
+    writeFileSync(file, readFileSync(file, 'utf8').replace('{', '{"version": 1,'));
+    assert.deepEqual(health('cursor'), { status: 'connected' });
+  });
+
   it('stays connected for Gemini with a sandbox that is off, or only around its tools', () => {
     connectAndTrust();
     for (const sandbox of [false, 'false', { enabled: false, command: 'docker' }]) {
