@@ -86,10 +86,10 @@ async function snapshots() {
 
     const rows = [];
     for (const [name, goal, ours, theirs, other] of [
-      ['50,000 files, none changed', 2, () => snapshot(large, COMMAND), status, 'git status'],
+      ['50,000 files, none changed', 1, () => snapshot(large, COMMAND), status, 'git status'],
       [
         '50,000 files, 10 changed',
-        2,
+        1,
         (round: number) => (change(round), snapshot(large, COMMAND)),
         status,
         'git status',

@@ -9,10 +9,13 @@ import type { Store } from '../store/store';
 
 const MAX_NEW_FILES = 250_000;
 
-/** How the folder differs from the store's index. */
-export interface Scan {
+export interface IndexChanges {
   readonly add: Map<RelativePath, Stats>;
   readonly remove: Set<RelativePath>;
+}
+
+/** How the folder differs from the store's index. */
+export interface Scan extends IndexChanges {
   readonly folders: RelativePath[];
   readonly omitted: Snapshot['omitted'];
 }
@@ -27,14 +30,19 @@ function childrenOf(path: string | Buffer): RelativePath[] {
   }
 }
 
-/** Git checks the files in its index. New folders are walked here, since git would stop at a nested repository. */
+/**
+ * Git checks the files in its index. New folders are walked here, since git would stop at a nested repository. The
+ * search for new files takes longest, so `apply` gets the changes to known files while it runs, and the rest after it.
+ */
 export async function scan(
   store: Store,
   rules: OmissionRules,
   index: string,
   latest: Latest | undefined,
   tracked: Promise<readonly RelativePath[]>,
+  apply: (changes: IndexChanges) => Promise<void>,
 ): Promise<Scan> {
+  const forced = tracked.then((names) => new Set(names.flatMap((name) => [name, ...parentsOf(name)])));
   const found: Scan = { add: new Map(), remove: new Set(), folders: [], omitted: [] };
   const seen = new Set<RelativePath>();
   // Git never lists a `.git`, so each is remembered from the walk that first met it.
@@ -61,7 +69,8 @@ export async function scan(
 
   async function walk(names: readonly RelativePath[], ignored: ReadonlySet<RelativePath>): Promise<void> {
     const next: RelativePath[][] = [];
-    await forEachYielding(names, (name) => next.push(visit(name, ignored.has(name) && !forced.has(name))));
+    const kept = await forced;
+    await forEachYielding(names, (name) => next.push(visit(name, ignored.has(name) && !kept.has(name))));
     const below = next.flat();
     if (seen.size + below.length > MAX_NEW_FILES) {
       throw new Error(`The folder has over ${MAX_NEW_FILES.toLocaleString('en')} files that git does not ignore.`);
@@ -75,31 +84,28 @@ export async function scan(
     return [names, await ignoredAmong(store, names)];
   }
 
-  // Unlike `status`, `diff-files` reports every file that was touched, which a change of permissions needs.
-  const [touched, [others, ignored], forced] = await Promise.all([
-    store.git(['diff-files', '--raw', '-z'], { index }).then((output) => rawDiff(output).map(({ name }) => name)),
-    unknown(),
-    tracked.then((names) => new Set(names.flatMap((name) => [name, ...parentsOf(name)]))),
-  ]);
-
-  const reported = new Set(touched);
-  await forEachYielding(latest?.fresh ?? [], ([name, ctime]) => {
-    // Git sees no change in these, and would not read them again unless they left the index first.
-    if (!reported.has(name) && statOf(rawPathOf(store.folder, name))?.ctimeMs !== ctime) found.remove.add(name);
-  });
-  if (latest && latest.rules !== rules.fingerprint) {
-    await forEachYielding(fields(await store.git(['ls-files', '-z'], { index })), (name) => {
-      if (rules.isDenied(name)) found.remove.add(name);
+  async function applyKnown(): Promise<void> {
+    // Unlike `status`, `diff-files` reports every file that was touched, which a change of permissions needs.
+    const touched = new Set(rawDiff(await store.git(['diff-files', '--raw', '-z'], { index })).map(({ name }) => name));
+    await forEachYielding(latest?.fresh ?? [], ([name, ctime]) => {
+      // Git sees no change in these, and would not read them again unless they left the index first.
+      if (!touched.has(name) && statOf(rawPathOf(store.folder, name))?.ctimeMs !== ctime) found.remove.add(name);
     });
+    if (latest && latest.rules !== rules.fingerprint) {
+      await forEachYielding(fields(await store.git(['ls-files', '-z'], { index })), (name) => {
+        if (rules.isDenied(name)) found.remove.add(name);
+      });
+    }
+    const known = [...touched, ...found.remove].filter((name) => !blockingParent(store.folder, name));
+    await walk(known, new Set());
+    for (const name of touched) if (!found.add.has(name)) found.remove.add(name);
+    await apply(found);
   }
 
-  const known = [...touched, ...found.remove];
-  await walk(
-    known.filter((name) => !blockingParent(store.folder, name)),
-    new Set(),
-  );
+  const [[others, ignored]] = await Promise.all([unknown(), applyKnown(), forced]);
+  const applied = found.add.size;
   await walk(others, ignored);
-  for (const name of touched) if (!found.add.has(name)) found.remove.add(name);
+  await apply({ add: new Map([...found.add].slice(applied)), remove: new Set() });
   // A folder that lost its last file is not in the tree any more, though it may still be there.
   await forEachYielding(new Set([...found.remove].flatMap(parentsOf)), (name) => {
     if (statInside(store.folder, name)?.isDirectory()) found.folders.push(name);

@@ -2,13 +2,13 @@ import type { Stats } from 'node:fs';
 import { link, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { forEachYielding } from '../../common/yielding';
-import { latestFormat, readStored, writeStored, type Latest, type Snapshot } from '../store/format';
+import { writeStored, type Latest, type Snapshot } from '../store/format';
 import { asInput } from '../store/git';
 import { trackedThoughIgnored, trackingStamp } from './ignore';
 import { rawPathOf, parentsOf, statOf, type RelativePath } from '../store/name';
 import { omissionRulesOf } from './omissions';
 import type { SnapshotHost } from '../host';
-import { scan, type Scan } from './scan';
+import { scan, type IndexChanges, type Scan } from './scan';
 import type { Store } from '../store/store';
 
 const RECENT_MS = 2000;
@@ -41,7 +41,7 @@ async function modesAfter(folder: string, found: Scan, usual: number, last?: Sna
   return [...modes];
 }
 
-async function writeTree(store: Store, found: Scan, index: string): Promise<string> {
+async function writeTree(store: Store, found: IndexChanges, index: string): Promise<string> {
   // A split index makes a small change a small write.
   const git = (args: string[], names: Iterable<RelativePath> = []): Promise<Buffer> =>
     store.git(['-c', 'core.splitIndex=true', ...args], { index, input: asInput([...names]) });
@@ -52,10 +52,6 @@ async function writeTree(store: Store, found: Scan, index: string): Promise<stri
   return (await git(['write-tree', '--missing-ok'])).toString().trim();
 }
 
-export function readLatest(store: Store): Promise<Latest | undefined> {
-  return readStored(join(store.path, 'latest.json'), latestFormat);
-}
-
 /**
  * Stores the whole folder, reading only what changed since the last time. It works on a new index and ends by naming
  * that in latest.json, so a kill at any point leaves the last snapshot whole. The store must be locked.
@@ -64,26 +60,33 @@ export async function takeSnapshot(host: SnapshotHost, store: Store): Promise<Sn
   const rules = omissionRulesOf(host, store.folder);
   const { megabytes } = host.preferences();
   const time = Date.now();
-  const latest = await readLatest(store);
+  const latest = await store.latest();
   const tracking = trackingStamp(store.folder);
   const tracked = latest?.tracking === tracking ? Promise.resolve(latest.tracked) : trackedThoughIgnored(store.folder);
   const lastIndex = join(store.path, latest?.index ?? store.newIndexName());
-  const found = await scan(store, rules, lastIndex, latest, tracked);
-
-  const bytes = [...found.add.values()].reduce((sum, { size }) => sum + Math.max(size, BLOCK_BYTES), 0);
-  if (bytes > megabytes * 2 ** 20) {
-    const size = Math.ceil(bytes / 2 ** 20);
-    throw new Error(`It would take ${size} MB, and countersign.snapshotMegabytes allows ${megabytes}.`);
-  }
-
+  const newIndex = store.newIndexName();
   let index = latest?.index;
   let tree = latest?.snapshot.tree;
-  if (!index || !tree || found.add.size || found.remove.size) {
-    index = store.newIndexName();
+  let bytes = 0;
+  async function apply(changes: IndexChanges): Promise<void> {
+    if (!changes.add.size && !changes.remove.size) return;
+    for (const { size } of changes.add.values()) bytes += Math.max(size, BLOCK_BYTES);
+    if (bytes > megabytes * 2 ** 20) {
+      const size = Math.ceil(bytes / 2 ** 20);
+      throw new Error(`It would take ${size} MB, and countersign.snapshotMegabytes allows ${megabytes}.`);
+    }
     // Git replaces an index instead of writing into it, and it needs the old one's time, which a link keeps.
-    if (latest) await link(lastIndex, join(store.path, index));
-    tree = await writeTree(store, found, join(store.path, index));
+    if (latest && index !== newIndex) await link(lastIndex, join(store.path, newIndex));
+    index = newIndex;
+    tree = await writeTree(store, changes, join(store.path, index));
   }
+  const found = await scan(store, rules, lastIndex, latest, tracked, apply).catch(async (error: unknown) => {
+    await rm(join(store.path, newIndex), { force: true });
+    throw error;
+  });
+  // The first snapshot of an empty folder has had nothing to apply.
+  index ??= newIndex;
+  tree ??= await writeTree(store, found, join(store.path, index));
 
   const usual = latest?.snapshot.usual ?? commonest(found.add.values());
   const modes = await modesAfter(store.folder, found, usual, latest?.snapshot);

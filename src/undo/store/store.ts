@@ -5,7 +5,7 @@ import { dirname, join } from 'node:path';
 import pLimit from 'p-limit';
 import { lock } from 'proper-lockfile';
 import { messageOf } from '../../common/errors';
-import { entryFormat, readStored, storeFormat, writeStored, type UndoEntry } from './format';
+import { entryFormat, latestFormat, readStored, storeFormat, writeStored, type Latest, type UndoEntry } from './format';
 import { git, gitStream, type GitOptions } from './git';
 
 /** A lock whose holder has not touched it for this long was left by a killed window. */
@@ -131,6 +131,10 @@ export class Store {
     } finally {
       await output.return(undefined);
     }
+  }
+
+  latest(): Promise<Latest | undefined> {
+    return readStored(join(this.path, 'latest.json'), latestFormat);
   }
 
   /** The entries, oldest first, and the files that could not be read as one. */

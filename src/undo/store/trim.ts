@@ -6,7 +6,6 @@ import { readStored, sweptFormat, writeStored, type UndoEntry } from './format';
 import type { SnapshotHost } from '../host';
 import { allStores, REMOVED } from './all';
 import { statOf } from './name';
-import { readLatest } from '../record/snapshot';
 import type { Store } from './store';
 
 const DAY_MS = 24 * 3600_000;
@@ -22,7 +21,7 @@ async function sizeOf(store: Store): Promise<number> {
 
 /** Removes every object that neither an entry nor the latest snapshot needs, and the indexes that a kill left. */
 async function collectGarbage(store: Store, entries: readonly UndoEntry[]): Promise<void> {
-  const latest = await readLatest(store);
+  const latest = await store.latest();
   const trees = [latest, ...entries].flatMap((each) => each?.snapshot?.tree ?? []);
   const blobs = entries.flatMap(({ changes }) => changes.flatMap(({ before, after }) => [before?.oid, after?.oid]));
   const rows = [

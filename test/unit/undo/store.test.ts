@@ -41,6 +41,23 @@ describe('the store', () => {
     assert.match(fixture.failures.join(), /take 3 MB, and countersign.snapshotMegabytes allows 1/);
   });
 
+  it('counts changed and new files together, and builds on the last whole snapshot after it has refused them', async () => {
+    const indexes = () => readdirSync(fixture.store.path).filter((name) => name.startsWith('index-'));
+    fixture.write({ known: 'first' });
+    await fixture.run('touch other');
+    const before = indexes();
+    fixture.limits.megabytes = 1;
+    fixture.write({ known: Buffer.alloc(700_000, 'k'), fresh: Buffer.alloc(700_000, 'f') });
+    await fixture.begin(MAKE);
+    assert.match(fixture.failures.splice(0).join(), /take 2 MB/);
+    assert.deepEqual(indexes(), before);
+
+    fixture.limits.megabytes = 2;
+    const tree = fixture.tree();
+    await fixture.undo(await fixture.run('rm known fresh'));
+    assert.deepEqual(fixture.tree(), tree);
+  });
+
   it('lets the agent go while another window holds the lock, and keeps nothing of that action', async () => {
     const hasty = new UndoFixture(fixture.root, 200);
     await new Store(fixture.store.path, fixture.folder).locked(async () => {
