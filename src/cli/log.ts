@@ -9,9 +9,10 @@ import { periodOf } from './log/period';
 import { findSession } from './log/sessions';
 import { parseOptions } from './options';
 import { aligned, escapedJson, localTime, printInTurn, warn, widthsWith } from './output';
-import { wrapped } from './text';
+import { styled, wrapped } from './text';
 
 const TABLE_ROWS = 50;
+const MIN_ACTION_COLUMNS = 25;
 const HEADING = ['TIME', 'AGENT', 'DECISION', 'BY', 'RULE', 'KIND', 'ACTION'];
 const DECISIONS = Object.keys(DECISION_FILTERS) as DecisionFilter[];
 
@@ -75,12 +76,22 @@ function rowOf(entry: LogEntry): string[] {
   return [localTime(time), agent, ...decisionAndBy(entry), reason?.rule ?? '', action.kind, subjectOf(action)];
 }
 
+/** For a narrow terminal, which would break nearly every action in the middle. */
+function inTwoLines(row: readonly string[], widths: readonly number[]): string {
+  const at = HEADING.indexOf('KIND');
+  const [first, second] = [aligned(row.slice(0, at), widths), aligned(row.slice(at), widths.slice(at))];
+  return `${first.trimEnd()}\n  ${styled('bold', second)}`;
+}
+
 async function printTable(selection: Selection): Promise<void> {
   if (selection.matching === 0) return;
   let widths = widthsWith([], HEADING);
   for await (const entry of selection.entries()) widths = widthsWith(widths, rowOf(entry));
-  await printInTurn(aligned(HEADING, widths));
-  for await (const entry of selection.entries()) await printInTurn(aligned(rowOf(entry), widths));
+  const columns = (process.stdout.isTTY && process.stdout.columns) || Infinity;
+  const room = columns - aligned(HEADING, widths).indexOf('ACTION');
+  const format = room < MIN_ACTION_COLUMNS ? inTwoLines : aligned;
+  await printInTurn(format(HEADING, widths));
+  for await (const entry of selection.entries()) await printInTurn(format(rowOf(entry), widths));
 }
 
 function remarkOn({ matching, total, agents }: Totals, { agent }: Filter, limit: number): string | undefined {

@@ -59,7 +59,7 @@ function showSource(
 
 function showPolicy({ policy: { folder, mode, sources } }: StatusReport): void {
   say(`Policy ${folder === null ? 'outside a project' : `for ${short(folder)}`}`, '', 'bold');
-  const origin = sources.length > 0 ? 'Over the defaults:' : 'Only the defaults apply. Run "countersign init".';
+  const origin = sources.length > 0 ? 'Settings come from:' : 'Only the defaults apply. Run "countersign init".';
   say(`The mode is "${mode}". ${origin}`, INDENT);
   for (const source of sources) showSource(source, folder);
 }

@@ -2,14 +2,18 @@ import { statSync } from 'node:fs';
 import { constants, homedir } from 'node:os';
 import { resolve } from 'node:path';
 import { containsPath, realPath, withTilde } from '../common/paths';
+import { count } from '../common/text';
+import type { Runtime } from '../runtime/runtime';
 import { openWindow } from '../terminal/window';
 import { installationFolder } from './installation';
 import { parseOptions } from './options';
 import { hasTerminal } from './prompt';
 import { currentProject } from './runtime';
+import { say } from './text';
 import { watchAgents } from './watch/agents';
 import { FrontEnd } from './watch/front-end';
 import { Screen } from './watch/screen';
+import { watchUndos } from './watch/undos';
 
 export const usage = `countersign watch [--workspace DIR]
 
@@ -45,6 +49,18 @@ function folderToWatch(given: string | undefined): string {
 
 function fromHome(folder: string): string {
   return withTilde(realPath(homedir()), folder);
+}
+
+/** What becomes of the sessions that called here, if any did. */
+function afterQuitting({ panel, policies }: Runtime): string | undefined {
+  const { sessions, cards } = panel.state;
+  if (sessions.length === 0) return undefined;
+  const unanswered = cards.length > 0 ? `You left ${count(cards.length, 'card')} unanswered. ` : '';
+  const then =
+    policies.preference('withoutWindow') === 'policy'
+      ? "the policy still applies, and new calls that would get a card go to the agent's own prompt"
+      : 'a session that is still running has its calls denied';
+  return `${unanswered}Until "countersign watch" or an editor has this folder again, ${then}.`;
 }
 
 export async function run(args: string[]): Promise<number> {
@@ -83,8 +99,10 @@ export async function run(args: string[]): Promise<number> {
   const close = (): void => window.close();
   // Also after a fault, or output that fails.
   process.once('exit', close);
+  let parting: string | undefined;
   try {
     watchAgents(runtime, folder);
+    watchUndos(runtime);
     runtime.subscriptions.push(runtime.panel.onChange(() => frontEnd.update()));
     await runtime.panel.send({ type: 'ready' });
     let touchedAt = 0;
@@ -98,12 +116,16 @@ export async function run(args: string[]): Promise<number> {
         frontEnd.press(key);
       },
     });
-    return await ended;
+    const status = await ended;
+    // After a signal the terminal may be gone.
+    if (status === 0) parting = afterQuitting(runtime);
+    return status;
   } finally {
     frontEnd.dispose();
     process.off('exit', close);
     close();
     screen.close();
+    if (parting !== undefined) say(parting);
     await runtime.policies.consentStore.saved();
   }
 }

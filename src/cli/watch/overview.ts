@@ -12,6 +12,8 @@ import { bold, clip, dim, paragraphs, styled, warning, wrap, type Span, type Sty
 
 const LATEST_SESSIONS = 3;
 const LATEST_DECISIONS = 5;
+/** Most results fit, so the column seldom moves. */
+const RESULT_WIDTH = 9;
 const INDENT = { first: '  ' };
 
 const AGENT_MARKS = { connected: styled('● ', 'green'), broken: styled('✗ ', 'red'), disconnected: dim('○ ') };
@@ -41,8 +43,10 @@ function emptyRows(state: PanelState, width: number): string[] {
   return [...wrap(bold(title), width), ...wrap(text, width), ...(isAtWork ? [] : wrap(NEXT_STEPS[status], width))];
 }
 
-function decisionRows(decision: DecisionView, { undo }: PanelState, width: number): string[] {
-  const { id, subject, result, amended, sandboxed } = decision;
+const shownDecisions = ({ recent }: SessionView): DecisionView[] => recent.slice(0, LATEST_DECISIONS);
+
+function decisionRows(decision: DecisionView, { undo }: PanelState, resultWidth: number, width: number): string[] {
+  const { id, kind, subject, result, amended, sandboxed } = decision;
   const { word, tone } = RESULTS[result];
   const { status, message = 'the snapshot failed.' } = undo[id] ?? {};
   const tags = [
@@ -53,7 +57,8 @@ function decisionRows(decision: DecisionView, { undo }: PanelState, width: numbe
   ];
   const start = [
     styled(`  ${id.slice(0, SHORT_ID_LENGTH)}  `, status === 'ready' ? 'cyan' : 'dim'),
-    styled(`${word.padEnd(9)}  `, tone ? ({ allow: 'green', deny: 'red' } as const)[tone] : 'dim'),
+    styled(`${word.padEnd(resultWidth)}  `, tone ? ({ allow: 'green', deny: 'red' } as const)[tone] : 'dim'),
+    dim(kind === 'command' ? '' : `${kind} `),
   ];
   return [
     clip([...start, subject], width, dim(tags.filter(Boolean).join(', '))),
@@ -62,7 +67,9 @@ function decisionRows(decision: DecisionView, { undo }: PanelState, width: numbe
 }
 
 function sessionRows(session: SessionView, state: PanelState, width: number): string[] {
-  const { agent, title, status, awaitsPlan, approvedPlan, children, queued, grants, recent } = session;
+  const { agent, title, status, awaitsPlan, approvedPlan, children, queued, grants } = session;
+  const decisions = shownDecisions(session);
+  const resultWidth = Math.max(RESULT_WIDTH, ...decisions.map(({ result }) => RESULTS[result].word.length));
   const facts = [
     awaitsPlan && SENTENCES.awaitsPlan,
     approvedPlan && 'Plan approved',
@@ -75,7 +82,7 @@ function sessionRows(session: SessionView, state: PanelState, width: number): st
     ...(queued.length > 0 ? wrap([queueText(session), dim(' (maxConcurrentChildren)')], width, INDENT) : []),
     ...queued.map(({ label }) => clip(dim(`  · ${label}`), width)),
     ...facts.flatMap((fact) => (fact ? wrap(fact, width, INDENT) : [])),
-    ...recent.slice(0, LATEST_DECISIONS).flatMap((decision) => decisionRows(decision, state, width)),
+    ...decisions.flatMap((decision) => decisionRows(decision, state, resultWidth, width)),
   ];
 }
 
@@ -154,7 +161,7 @@ export function overviewPage(state: PanelState, notices: readonly string[], widt
   const sessions = state.sessions.filter(
     ({ status, grants }, at) => at < LATEST_SESSIONS || status !== 'idle' || grants.length > 0,
   );
-  const canUndo = sessions.some(({ recent }) => recent.some(({ id }) => state.undo[id]?.status === 'ready'));
+  const canUndo = sessions.flatMap(shownDecisions).some(({ id }) => state.undo[id]?.status === 'ready');
   return {
     meaning: 'overview',
     head: [],

@@ -33,6 +33,17 @@ describe('countersign log, by time and session', () => {
     assert.equal(await ids('--since=59m'), undefined);
   });
 
+  it('puts each action on a line of its own in a narrow terminal, but not in a pipe', async () => {
+    write([{ action: { kind: 'command', command: 'make \x1b[2J all of the shop' } }]);
+    const narrow = await cli.open('log');
+    await narrow.exited;
+    assert.match(
+      narrow.screen,
+      /^TIME .* RULE\n {2}KIND +ACTION\n.*\n {2}command {2}make \\u\{1b\}\[2J all of the shop$/,
+    );
+    assert.match((await log()).stdout, /^TIME .* KIND +ACTION\n.* command {2}make .* shop\n$/);
+  });
+
   it('takes a whole session ID, or a start that only one has', async () => {
     write(['ab', 'abc', 'abd1'].map((session, id) => ({ session, id: `${id}` })));
     assert.deepEqual(

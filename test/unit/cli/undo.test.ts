@@ -2,9 +2,12 @@ import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { cpSync, mkdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
+import { mock } from 'node:test';
+import { watchUndos } from '../../../src/cli/watch/undos';
 import { digest } from '../../../src/undo/store/store';
 import { CHECKOUT, writeFiles } from '../../rig/files';
 import { create, read, terminal } from '../../rig/script';
+import { eventually } from '../../rig/wait';
 import { useRuntime } from '../runtime/harness';
 import { treeOf } from '../undo/fixture';
 import { useCli } from './built';
@@ -55,6 +58,18 @@ describe('countersign undo', () => {
     assert.equal((await recorded()).find((each) => each.id === id)?.undone, true);
     assert.equal((await cli.run(`${/countersign (undo \w+)/.exec(stdout)![1]} --yes`)).status, 0);
     assert.deepEqual(treeOf(h.scratch.folder), after);
+  });
+
+  it('is noticed by a watch in another terminal', async () => {
+    const id = await writes({ 'a.txt': 'changed\n' });
+    const { runtime } = h.window;
+    assert.equal((await cli.run(`undo ${id} --yes`)).status, 0);
+    assert.equal(runtime.panel.state.undo[id].status, 'ready');
+    mock.timers.enable({ apis: ['setInterval'] });
+    watchUndos(runtime);
+    mock.timers.tick(2000);
+    mock.timers.reset();
+    await eventually(() => assert.equal(runtime.panel.state.undo[id].status, 'undone'));
   });
 
   it("undoes the latest run, or an action's", async () => {

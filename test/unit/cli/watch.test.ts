@@ -108,7 +108,7 @@ describe('countersign watch', () => {
     await press(terminal, 'y', '100 + row 100', /^ ─ ↑ 96 lines above ─{29}$/m, 'y Allow');
     assert.equal((await reply).permissionDecision, 'allow');
     terminal.resize(80, 24);
-    await terminal.shows(/\w{8} +Allowed +a\.txt +can undo/, 'countersign undo ID');
+    await terminal.shows(/\w{8} +Allowed +write a\.txt +can undo/, 'countersign undo ID');
     const [, id] = /(\w{8}) +Allowed/.exec(terminal.screen)!;
     await eventually(() => assert.match(cli('log', '--json').stdout, new RegExp(`"id":"${id}`)));
   });
@@ -194,13 +194,25 @@ describe('countersign watch', () => {
       await press(terminal, { q: 'q', 'Ctrl+C': KEYS.ctrlC }[ending] ?? '', 'npm test');
       if (ending.startsWith('SIG')) process.kill(watches()[0].pid!, ending);
       await terminal.exited;
-      assert.equal(terminal.screen, `before\nstatus ${status}\nrestored`);
+      const parting = status === 0 ? 'You left 1 card unanswered\\. Until .*\\n.* has its calls denied\\.\\n' : '';
+      assert.match(terminal.screen, new RegExp(`^before\\n${parting}status ${status}\\nrestored$`));
       const { bracketedPasteMode, wraparoundMode } = terminal.emulator.modes;
       assert.deepEqual([bracketedPasteMode, wraparoundMode], [false, true]);
       assert.ok(terminal.output.lastIndexOf('\x1b[?25h') > terminal.output.lastIndexOf('\x1b[?25l'));
       assert.deepEqual(watches(), []);
     });
   }
+
+  it('says on quitting that the policy goes on, and nothing if no agent has called', async () => {
+    terminal = await openWatch(scratch);
+    await press(terminal, 'q');
+    await terminal.exited;
+    assert.equal(terminal.screen, '');
+    await start({ withoutWindow: 'policy' });
+    await press(terminal, 'q', 'Tidy the shop');
+    await terminal.exited;
+    assert.match(terminal.screen, /^Until .* the policy still\sapplies/);
+  });
 
   it('lets no waiting call through by quitting', async () => {
     await start();

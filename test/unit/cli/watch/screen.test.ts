@@ -49,6 +49,29 @@ describe('the screen of watch', () => {
     assert.match(watch.rows.join(''), /evil\.invalid/);
   });
 
+  describe("a session's decisions", () => {
+    const [session] = SAMPLE_STATE.sessions;
+    const decided = (id: string, more = {}) => ({ ...session.recent[0], id, subject: 'a.txt', ...more });
+
+    it('tells a read from an edit, and keeps the subjects in one column', () => {
+      const recent = [
+        decided('1', { kind: 'read', result: 'automatic' }),
+        decided('2', { kind: 'write', result: 'denied' }),
+        decided('3', { kind: 'command', result: 'left', subject: 'make' }),
+      ];
+      show({ sessions: [{ ...session, recent }] });
+      assert.match(screen(), /Automatic {10}read a\.txt\n.*Denied {13}write a\.txt\n.*Left to the agent {2}make/);
+    });
+
+    it('points to undo only while one that can be undone is in view', () => {
+      show({ sessions: [{ ...session, recent: [...'123456'].map((id) => decided(id)) }] });
+      show({ undo: { 5: { status: 'ready' } } });
+      assert.match(screen(), /can undo[^]*countersign undo ID/);
+      show({ undo: { 6: { status: 'ready' } } });
+      assert.doesNotMatch(screen(), /undo/);
+    });
+  });
+
   it("shows an agent's first card, wherever a consent card has left the person", async () => {
     show({ consents: SAMPLE_STATE.consents });
     await press(KEYS.down, KEYS.tab);
