@@ -7,7 +7,7 @@ import { parseFields, readText } from './bridge/json';
 import { awaitsDecision, copilotDenial, EMPTY_REPLY, GATED_EVENTS, isAgentId, refusal } from './bridge/message';
 import { endsSession, SHORTCUT_VARIABLE, type HookReply, type HookRequest } from './bridge/message';
 import { bind, readSessionWindow, unbind } from './bridge/registry';
-import { CLOSED, DECIDED, encodeRequest, ENDED_AS_IT_ANSWERED, TAKEN, TOO_LARGE } from './bridge/wire';
+import { CLOSED, DECIDED, encodeRequest, ENDED_AS_IT_ANSWERED, TAKEN, TIMED_OUT, TOO_LARGE } from './bridge/wire';
 import { messageOf } from './common/errors';
 import { hasOrganisation, homeSettingsFile, stateFolder, storedPoliciesFolder } from './common/state';
 import { FileError } from './common/writing';
@@ -97,10 +97,12 @@ async function replyToAgent(): Promise<HookReply> {
   // Nor does it take a call that the shortcut has left there.
   const known =
     (gated && !marks.startsWith(TAKEN)) || !session ? undefined : readSessionWindow(caller.stateFolder, session);
-  const staysInBackground = known !== 'damaged' && known?.window === BACKGROUND;
-  const reply =
-    (staysInBackground ? await backgroundFor(caller, request, input, false)(known, false) : undefined) ??
-    (await askWindow(caller, encodeRequest(request, input), backgroundFor(caller, request, input, !ends)));
+  if (known !== 'damaged' && known?.window === BACKGROUND) {
+    const resumes = gated && marks.endsWith(TIMED_OUT);
+    const reply = await backgroundFor(caller, { ...request, resumes }, input, false)(known, false);
+    if (reply ?? resumes) return reply ?? refusal(ENDED_AS_IT_ANSWERED);
+  }
+  const reply = await askWindow(caller, encodeRequest(request, input), backgroundFor(caller, request, input, !ends));
   return reply ?? (gated ? alone().answerAlone(request) : EMPTY_REPLY);
 }
 

@@ -10,7 +10,7 @@
   my $id = join '-', time, $$, int rand 1e9;
   my $PATIENCE_SECONDS = 0.2;
   my $MAX_BYTES = 1024 * 1024;
-  my ($payload, $received, $isInputOver) = ('', '', 0);
+  my ($payload, $received, $isInputOver, $isClosed, $socket) = ('', '', 0, 0);
 
   # Appends what comes in time, and says whether that was all.
   sub readToEnd {
@@ -58,14 +58,13 @@
     ($isInputOver = readToEnd(\*STDIN, \$payload)) && "$agent$event" =~ /^\w+\z/ or die;
     my $path = socketPath();
     # 1 is both AF_UNIX and SOCK_STREAM. macOS starts an address with its length.
-    socket(my $socket, 1, 1, 0) or die;
+    socket($socket, 1, 1, 0) or die;
     connect($socket, ($^O eq 'linux' ? pack('S', 1) : pack('CC', 3 + length $path, 1)) . "$path\0") or die;
     my $environment = join '', map { "$_=$ENV{$_}\0" } keys %ENV;
     my $head = sprintf '{"version":1,"id":"%s","agent":"%s","event":"%s","environment":%d,"bytes":%d}',
       $id, $agent, $event, length $environment, length($environment) + length $payload;
     writeAll($socket, "$head\n$environment$payload");
-    my $isClosed = readToEnd($socket, \$received);
-    $received .= $isClosed ? '.' : '?';
+    $isClosed = readToEnd($socket, \$received);
   }
 
   $SIG{PIPE} = 'IGNORE';
@@ -76,6 +75,10 @@
     alarm 0;
   };
   alarm 0;
+  # A runtime takes a request only if it can say so. After the shutdown it cannot, so the marks tell whether it has.
+  readToEnd($socket, \$received) if !$isClosed && $socket && shutdown($socket, 0);
+  undef $socket;
+  $received .= $isClosed ? '.' : '?';
   if ($received =~ /^\+ ?=([^\0]*)\0/) {
     exit(eval { writeAll(\*STDOUT, "$1"); 1 } ? 0 : 1);
   }

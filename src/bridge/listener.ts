@@ -7,7 +7,15 @@ import { FileError, plainCause } from '../common/writing';
 import { refusal, type HookHandler, type HookReply } from './message';
 import { ShortcutRequests, type Receiver } from './shortcut';
 import { newSocketPath, removeSocket } from './socket-path';
-import { DECIDED, encodeReply, encodeShortcutReply, HEARTBEAT_MS, requestDecoder, TAKEN } from './wire';
+import {
+  DECIDED,
+  encodeReply,
+  encodeShortcutReply,
+  ENDED_AS_IT_ANSWERED,
+  HEARTBEAT_MS,
+  requestDecoder,
+  TAKEN,
+} from './wire';
 
 export interface ListenerOptions {
   readonly handleHook: HookHandler;
@@ -99,12 +107,13 @@ function serve(socket: Socket, shortcuts: ShortcutRequests, options: ListenerOpt
       if (!request) return;
       if (request.env) {
         encode = encodeShortcutReply;
-        const started = shortcuts.start(request)?.then(reply, fail);
-        if (started) socket.write(TAKEN);
-        else socket.end();
+        const confirm = (): Promise<boolean> => new Promise((done) => socket.write(TAKEN, (error) => done(!error)));
+        shortcuts.start(request, confirm).then((answer) => (answer ? reply(answer) : void socket.end()), fail);
       } else {
         const { signal } = withdrawal;
-        (shortcuts.resume(request.id, signal) ?? handleHook(request, signal)).then(reply, fail);
+        const resumed = shortcuts.resume(request.id, signal);
+        if (request.resumes && !resumed) void reply(refusal(ENDED_AS_IT_ANSWERED));
+        else (resumed ?? handleHook(request, signal)).then(reply, fail);
       }
     } catch (error) {
       fail(error);

@@ -29,6 +29,8 @@ export interface HookRequest {
   readonly pathOverrides?: readonly (readonly [variable: string, path: string])[];
   /** The hook is the one that an administrator installed. */
   readonly managed?: boolean;
+  /** The shortcut left this call with the background runtime. If that has ended since, it may have logged the call. */
+  readonly resumes?: boolean;
   /** For the background runtime: where the session began, and whether a window closed while it had this request. */
   readonly background?: { readonly folder: string; readonly interrupted: boolean };
 }

@@ -60,10 +60,10 @@ export class ShortcutRequests {
     return this.unanswered.size > 0;
   }
 
-  /** Nothing if the request is not for this runtime. */
-  start(received: ReceivedRequest): Promise<HookReply> | undefined {
+  /** Nothing if the request is not for this runtime, or if `confirm` finds that the shortcut has stopped waiting. */
+  async start(received: ReceivedRequest, confirm: () => Promise<boolean>): Promise<HookReply | undefined> {
     const request = asFromHook(received, this.receiver);
-    if (!request) return undefined;
+    if (!request || !(await confirm())) return undefined;
     const withdrawal = new AbortController();
     const reply = this.handleHook(request, withdrawal.signal).finally(() => this.unanswered.delete(withdrawal));
     const timer = setTimeout(() => this.withdraw(this.take(request.id)), KEPT_MS).unref();

@@ -33,9 +33,9 @@ export interface ReceivedRequest extends HookRequest {
 }
 
 export function encodeRequest(request: Head, payload: Buffer): Buffer {
-  const { id, agent, event, background, managed, pathOverrides = [] } = request;
+  const { id, agent, event, background, managed, resumes, pathOverrides = [] } = request;
   const version = hasOrganisation() || !AGENTS_OF_0_1_0.includes(agent) ? NEWEST_VERSION : WIRE_VERSION;
-  const head = { version, id, agent, event, background, managed, bytes: payload.length };
+  const head = { version, id, agent, event, background, managed, resumes, bytes: payload.length };
   let sent: Head = head;
   for (const override of pathOverrides) {
     const longer = { ...head, pathOverrides: [...(sent.pathOverrides ?? []), override] };
@@ -52,7 +52,8 @@ function arePathOverrides(value: unknown): value is Head['pathOverrides'] {
 }
 
 function decodeHead(line: string): { request: Head; bytes: number; environment?: number } {
-  const { version, id, agent, event, bytes, pathOverrides, background, managed, environment } = parseFields(line) ?? {};
+  const fields = parseFields(line) ?? {};
+  const { version, id, agent, event, bytes, pathOverrides, background, managed, resumes, environment } = fields;
   if (typeof version === 'number' && version > NEWEST_VERSION) {
     throw new Error('this window runs an older Countersign than the hook. Ask the person to reload the window.');
   }
@@ -63,8 +64,8 @@ function decodeHead(line: string): { request: Head; bytes: number; environment?:
   if (bytes > MAX_PAYLOAD_BYTES) throw new Error(TOO_LARGE);
   const { folder, interrupted } = objectAt(background);
   const forBackground = typeof folder === 'string' && { background: { folder, interrupted: interrupted === true } };
-  const optional = { ...(pathOverrides && { pathOverrides }), ...(managed === true && { managed }), ...forBackground };
-  const request = { id, agent, event, ...optional };
+  const flags = { ...(managed === true && { managed }), ...(resumes === true && { resumes }) };
+  const request = { id, agent, event, ...(pathOverrides && { pathOverrides }), ...flags, ...forBackground };
   return { request, bytes, ...(typeof environment === 'number' && { environment }) };
 }
 

@@ -3,8 +3,11 @@ import { spawnSync } from 'node:child_process';
 import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { EMPTY_REPLY, type HookRequest } from '../../../src/bridge/message';
+import { newestClaim } from '../../../src/bridge/background';
+import { isListening } from '../../../src/bridge/client';
+import { EMPTY_REPLY, SHORTCUT_VARIABLE, type HookRequest } from '../../../src/bridge/message';
 import { bind, registrationFile, sessionWindowFile } from '../../../src/bridge/registry';
+import { TAKEN, TIMED_OUT } from '../../../src/bridge/wire';
 import { writeLauncher } from '../../../src/connect/launcher';
 import { openWindow } from '../../../src/terminal/window';
 import { eventually, until } from '../../rig/wait';
@@ -137,6 +140,36 @@ withPerl('the shortcut', () => {
     } finally {
       watch.close();
     }
+  });
+
+  it('does not have a call logged again whose background runtime ended before the hook came for it', async () => {
+    machine.set({ allowedCommands: ['make'] });
+    await machine.prompt();
+    const comeBack = () =>
+      spawnSync(process.execPath, [join(INSTALLATION.extension, 'dist/hook.js'), 'claude', 'PreToolUse'], {
+        env: { ...machine.scratch.env, HOME: machine.scratch.home, [SHORTCUT_VARIABLE]: `left:${TAKEN}${TIMED_OUT}` },
+        input: JSON.stringify(machine.scratch.bash('make all')),
+        encoding: 'utf8',
+      });
+    const { pid, socket } = newestClaim(machine.scratch.state)!;
+    process.kill(pid, 'SIGKILL');
+    await eventually(async () => assert.equal(await isListening(socket!), false));
+    assert.match(comeBack().stderr, /ended just as it answered/);
+    assert.deepEqual(await machine.decisions('make'), ['allow']);
+    assert.match(comeBack().stderr, /ended just as it answered/);
+    assert.deepEqual(await machine.log(), ['make: automatic']);
+  });
+
+  it('is not served once it has stopped waiting for a busy runtime', async () => {
+    const payloads: unknown[] = [];
+    await open({ handleHook: async ({ payload }) => (payloads.push(payload), EMPTY_REPLY) });
+    const [late, next] = ['make late', 'make next'].map((command) => machine.scratch.bash(command));
+    // This process is the runtime, and it is blocked meanwhile. `true` stands in for the hook.
+    const shortcut = [join(INSTALLATION.extension, 'dist/shortcut.pl'), 'true', 'hook', 'claude', 'PreToolUse'];
+    const env = { ...machine.scratch.env, HOME: machine.scratch.home, PWD: machine.scratch.folder };
+    assert.equal(spawnSync('/usr/bin/perl', shortcut, { env, input: JSON.stringify(late) }).status, 0);
+    await send(next);
+    assert.deepEqual(payloads, [next]);
   });
 
   it('does not run when it is cut off', () => {
