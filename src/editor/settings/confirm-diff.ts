@@ -11,7 +11,7 @@ export function applyShown(): void {
 }
 
 /** The editor hides the question after a few seconds, which is less than a diff takes to read. */
-function showApplyButton(question: string): vscode.Disposable {
+function showApplyButton(question: string): vscode.StatusBarItem {
   const item = vscode.window.createStatusBarItem('countersign.applyPolicy', vscode.StatusBarAlignment.Left);
   item.name = 'Countersign: Proposed Policy';
   item.text = '$(check) Apply the proposed policy';
@@ -33,7 +33,7 @@ export async function confirmDiff(diff: Record<'title' | 'before' | 'after' | 'q
   const isOurs = ({ input }: vscode.Tab): boolean =>
     input instanceof vscode.TabInputTextDiff && input.modified.toString() === after.toString();
   const { tabGroups } = vscode.window;
-  const disposables = [
+  const disposables: { dispose(): void }[] = [
     vscode.workspace.registerTextDocumentContentProvider(SCHEME, {
       provideTextDocumentContent: ({ path }) => (path === before.path ? diff.before : diff.after),
     }),

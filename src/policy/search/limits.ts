@@ -157,8 +157,8 @@ function reasonsOf(found: Findings, advice: Advice | undefined, resolver: PathRe
 function reasonOf(found: Findings, advice: Advice | undefined, resolver: PathResolver): Reason {
   const { first, truncated } = found;
   if (!first) {
-    const most = MAX_NAMES.toLocaleString('en-US');
-    const message = `It is too large to check for denied files (over ${most} names). Search a smaller folder.`;
+    const limit = `the limit is ${MAX_NAMES.toLocaleString('en-US')} names, and fewer for a complex search`;
+    const message = `It is too large to check for denied files: ${limit}. Search a smaller folder.`;
     return reasonFor('denied-search', message);
   }
   const [files, folders] = [globsFor(found.files), globsFor(found.folders)];
