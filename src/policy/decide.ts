@@ -82,7 +82,7 @@ function fileReasons(action: ReadAction | EditAction, resolver: PathResolver): F
       const forms = resolver.writtenAndReal(resolver.expandHome(path), cwd);
       if (forms.length === 0) {
         const message = `The folder that ${shorten(path)} is relative to is unknown.`;
-        found.push(reasonFor('unresolved-path', message), ...unresolvedLimits(path, access, resolver));
+        found.push(reasonFor('unresolved-path', message), ...unresolvedLimits(path, cwd, access, resolver));
         continue;
       }
       for (const { owner } of forms) policies.add(owner?.policy ?? policy);

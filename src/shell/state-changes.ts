@@ -27,6 +27,12 @@ export function withPushed(state: State, cwd: string | null): State {
   return assign(state, PUSHED, cwd ?? UNKNOWN);
 }
 
+/** A `pushd` that fails leaves the stack as it was. */
+export function pushFolder(part: Part, target: string | undefined, state: State, analysis: AnalysisState): Flow {
+  const { ok, failed } = changeFolder(part, target, state, analysis);
+  return { ok: ok && withPushed(ok, target === undefined ? null : part.cwd), failed };
+}
+
 export function popFolder(part: Part, state: State, analysis: AnalysisState): Flow {
   return changeFolder(part, state.variables.get(PUSHED), withPushed(state, null), analysis);
 }

@@ -78,7 +78,9 @@ function unresolved(file: FileUse, resolver: PathResolver): Reason[] {
   // Judges the known start of the path, if there is one.
   const forms = file.path.startsWith(UNKNOWN) ? [] : resolver.writtenAndReal(shown(file.path), file.cwd);
   const reasons =
-    forms.length > 0 ? pathLimits(forms, access, resolver) : unresolvedLimits(shown(file.path), access, resolver);
+    forms.length > 0
+      ? pathLimits(forms, access, resolver)
+      : unresolvedLimits(shown(file.path), file.cwd, access, resolver);
   if (removesTree(file)) {
     reasons.push(reasonFor('unresolved-path', 'It removes a folder that is not known until it runs.'));
   } else if (allowsOnlySomePaths(access, resolver)) {
@@ -107,7 +109,7 @@ function mentionLimit(path: string, cwd: string | null, resolver: PathResolver):
   const forms = isComputed(path) ? [] : resolver.writtenAndReal(resolver.expandHome(path), cwd);
   const [written] = forms;
   if (!written) {
-    const isDenied = /[./]/.test(path) && unresolvedLimits(shown(path), 'read', resolver).length > 0;
+    const isDenied = /[./]/.test(path) && unresolvedLimits(shown(path), cwd, 'read', resolver).length > 0;
     return isDenied ? reasonFor('denied-argument', `"${shorten(shown(path))}" may be a denied file.`) : undefined;
   }
   const type = resolver.typeOf((forms[1] ?? written).path);

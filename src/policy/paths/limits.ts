@@ -42,7 +42,12 @@ export function pathLimits(forms: readonly PathForm[], access: PathAccess, resol
 }
 
 /** The limits on a path whose folder is unknown. Its ending may still match a denied or protected path. */
-export function unresolvedLimits(tail: string, access: PathAccess, resolver: PathResolver): Reason[] {
+export function unresolvedLimits(
+  tail: string,
+  cwd: string | null,
+  access: PathAccess,
+  resolver: PathResolver,
+): Reason[] {
   if (access === 'name') return [];
   const subject = { form: { path: `/…/${tail}`, owner: undefined }, access, name: () => tail };
   const [, known = ''] = /…\/([^…]+)$/.exec(tail) ?? [];
@@ -55,7 +60,8 @@ export function unresolvedLimits(tail: string, access: PathAccess, resolver: Pat
       : (protectedPath(subject, resolver) ?? mayBe(endsLikeProtected, 'a hook or settings of git or an agent')),
     access === 'read' ? undefined : readOnlyPath(subject, resolver),
   ].filter((reason) => reason !== undefined);
-  return reasons.length > 0 || tail.includes('…') ? reasons : limitsFromWorkspace(tail, access, resolver);
+  // Where the working folder is not known, a glob starts with `…/`.
+  return reasons.length > 0 || cwd !== null ? reasons : limitsFromWorkspace(tail.replace(/^…\//, ''), access, resolver);
 }
 
 /** A working folder that is not known may be the workspace folder, where relative globs start. */

@@ -1,6 +1,6 @@
 import type { AnalysisState } from '../analysis-state';
 import type { Part } from '../part';
-import { afterBranchSwitch, changeFolder, popFolder, withPushed } from '../state-changes';
+import { afterBranchSwitch, changeFolder, popFolder, pushFolder, withPushed } from '../state-changes';
 import { has } from '../table/flags';
 import { isComputed, setOf, UNKNOWN } from '../word';
 import { assign, declare, either, type Flow, forget, merge, type State } from '../state';
@@ -24,7 +24,7 @@ export function afterBuiltin(part: Part, state: State, analysis: AnalysisState):
       return changeFolder(part, has(call, '-P') ? undefined : cdTarget(operands, state, analysis), state, analysis);
     case 'pushd': {
       const target = /^[^+]/.test(operands[0] ?? '') && call.flags.length === 0 ? operands[0] : undefined;
-      return changeFolder(part, target, withPushed(state, part.cwd), analysis);
+      return pushFolder(part, target, state, analysis);
     }
     case 'popd':
       // With an argument, it may take any folder off the stack.

@@ -3,7 +3,7 @@ import { addPart, addSyntax, type AnalysisState, type SyntaxPosition } from '../
 import { after, chained, either, type Flow, inFolder, mergeFlows, type State } from '../state';
 import { addWords, doubt, type Part, redirectAccess } from '../part';
 import { matchesOf } from '../programs/windows/paths';
-import { changeFolder, popFolder, withPushed } from '../state-changes';
+import { changeFolder, popFolder, pushFolder } from '../state-changes';
 import { describe } from '../table/describe';
 import { runScript, use } from '../table/effects';
 import type { ProgramContext } from '../table/program';
@@ -70,7 +70,7 @@ function afterCommand(part: Part, state: State, analysis: AnalysisState): Flow {
   if (name === 'popd') return popFolder(part, state, analysis);
   const target = part.files.findLast(({ redirect }) => !redirect)?.path;
   if (target === undefined || (name !== 'cd' && name !== 'pushd')) return either(state);
-  return changeFolder(part, target, name === 'pushd' ? withPushed(state, part.cwd) : state, analysis);
+  return (name === 'pushd' ? pushFolder : changeFolder)(part, target, state, analysis);
 }
 
 function commandOf(all: readonly Token[], part: Part): readonly Token[] {

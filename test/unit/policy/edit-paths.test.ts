@@ -32,7 +32,15 @@ describe('paths for edits', () => {
     `ask:unresolved-path pushd src; pushd ../lib; popd; popd; cat web/yarn.lock
     ask:unresolved-path cd "$DIR" && touch lib/gen/api.ts
     ask:unresolved-path cd "$DIR" && touch src/app.ts
+    ask:unresolved-path cd "$DIR" && cat web/*.lock
+    ask:unresolved-path cd "$DIR" && touch lib/gen/$NAME
+    ask:unresolved-path pushd src; pushd missing; popd; cat web/yarn.lock
+    ask:unresolved-path pushd src; pushd -n ..; popd; cat web/yarn.lock
+    ask:unresolved-path pushd missing; cd lib; popd; cat web/yarn.lock
     ask:denied-argument cd "$DIR" && tool web/yarn.lock
+    allow cd "$DIR" && cat src/*.ts $FILE
+    allow cat $DIR/web/yarn.lock
+    allow pushd src && pushd missing && popd && cat web/yarn.lock
     allow cd "$DIR" && cat lib/gen/api.ts src/app.ts
     allow cd "$DIR" && touch lib/other.ts
     allow cd "$DIR" && cp a .`,

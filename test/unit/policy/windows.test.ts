@@ -237,6 +237,7 @@ describe("cmd's changes of folder", () => {
     deny:path-deny pushd src & type ..\private\a.txt
     deny:path-deny call cd src & type ..\private\a.txt
     deny:path-deny cd > src & type private\a.txt
+    ask:unresolved-path pushd src & pushd missing & popd & type private\a.txt
     allow pushd src & type private\a.txt`,
   );
 });
