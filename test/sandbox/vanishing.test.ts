@@ -66,4 +66,11 @@ exec bwrap "$@"`;
     const { status, stderr } = await box.script('echo ran >>runs; exit 125');
     assert.deepEqual([status, stderr, box.read('runs')], [125, '', 'ran\n']);
   });
+
+  it("does not run a command again when bubblewrap's report of it is lost", async () => {
+    atStart('report=$(readlink /proc/self/fd/222) && rm "$report" && touch "$report"');
+    const { status, stderr } = await box.script('echo ran >>runs; exit 1');
+    assert.deepEqual([status, box.read('runs')], [125, 'ran\n']);
+    assert.match(stderr, /did not report whether the command ran/);
+  });
 });

@@ -150,6 +150,7 @@ status=$?
 [ -s ${refusal} ] && exit ${NOT_STARTED}
 IFS= read -r -d '' report <${report}
 [[ $status != 1 || $report == *${RAN}* ]] && exit $status
+[[ $report == *bwrap:* ]] || echo 'Countersign: the sandbox did not report whether the command ran.' >&2
 exit ${NOT_STARTED}
 `;
   }
@@ -158,10 +159,11 @@ exit ${NOT_STARTED}
 const textIn = (scratch: string, name: 'report' | 'refusal'): string =>
   attempt(() => readFileSync(join(scratch, name), 'utf8')) ?? '';
 
+/** Only a stated cause counts: a report that merely lacks its end may be of a command that ran. */
 function whyNotStarted(scratch: string): string | undefined {
   const report = textIn(scratch, 'report');
   if (report.includes(RAN)) return undefined;
-  return textIn(scratch, 'refusal') || (report.match(/bwrap:.*/g)?.at(-1) ?? 'bwrap: it did not start.');
+  return textIn(scratch, 'refusal') || report.match(/bwrap:.*/g)?.at(-1);
 }
 
 /** For a helper that bubblewrap did start. */
