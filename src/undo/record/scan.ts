@@ -1,7 +1,7 @@
 import { readdirSync, type Stats } from 'node:fs';
 import { forEachYielding } from '../../common/yielding';
 import { statInside, blockingParent, rawPathOf, parentsOf, statOf, type RelativePath } from '../store/name';
-import type { Latest, Snapshot } from '../store/format';
+import type { Latest, Omission, Snapshot } from '../store/format';
 import { fields, rawDiff } from '../store/git';
 import { ignoredAmong } from './ignore';
 import type { OmissionRules } from './omissions';
@@ -45,9 +45,10 @@ export async function scan(
   const forced = tracked.then((names) => new Set(names.flatMap((name) => [name, ...parentsOf(name)])));
   const found: Scan = { add: new Map(), remove: new Set(), folders: [], omitted: [] };
   const seen = new Set<RelativePath>();
+  const omittedAs = (reason: Omission): RelativePath[] =>
+    latest?.snapshot.omitted.flatMap(([name, why]) => (why === reason ? name : [])) ?? [];
   // Git never lists a `.git`, so each is remembered from the walk that first met it.
-  const met = latest?.snapshot.omitted.flatMap(([name, why]) => (why === 'repository' ? name : []));
-  const repositories = new Set(['.git', ...(met ?? [])]);
+  const repositories = new Set(['.git', ...omittedAs('repository')]);
 
   /** Returns what a folder holds. */
   function visit(name: RelativePath, ignored: boolean): RelativePath[] {
@@ -79,9 +80,13 @@ export async function scan(
   }
 
   async function unknown(): Promise<[RelativePath[], Set<RelativePath>]> {
-    const listed = fields(await store.git(['ls-files', '--others', '--directory', '-z'], { index }));
-    const names = listed.map((name) => name.replace(/\/$/, ''));
-    return [names, await ignoredAmong(store, names)];
+    const listing = store.git(['ls-files', '--others', '--directory', '-z'], { index });
+    // Mostly it lists only what was ignored last time, so those names are checked again meanwhile.
+    const likely = omittedAs('ignored').filter((name) => statInside(store.folder, name));
+    const [listed, ignored] = await Promise.all([listing, ignoredAmong(store, likely)]);
+    const names = fields(listed).map((name) => name.replace(/\/$/, ''));
+    const rest = names.filter((name) => !ignored.has(name));
+    return [names, new Set([...ignored, ...(await ignoredAmong(store, rest))])];
   }
 
   async function applyKnown(): Promise<void> {
