@@ -11,7 +11,7 @@ import { stateFolder } from './common/state';
 import { NEEDS_WINDOW } from './gate/unattended';
 import { withCall } from './policy/context';
 import { evaluate } from './policy/evaluate';
-import { contextWithoutWindow, policiesWithoutWindow, preferenceWithoutWindow } from './settings/layers/unopened';
+import { contextWithoutWindow, policiesWithoutWindow, preferenceWithoutWindow } from './settings/layers/without-editor';
 
 /** False too if the settings cannot be read, for which `answerAlone` denies the call. */
 export function wantsBackground(): boolean {

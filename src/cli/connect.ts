@@ -12,7 +12,7 @@ import { ADDS_HOOK, NEEDS_RESTART, nextSteps, shortHookFiles, STARTING_POLICY, w
 import { rewriteOnDisk } from '../settings/files/disk';
 import { withPreference } from '../settings/files/rewrite';
 import { HOME_NAME } from '../settings/layers/resolve';
-import { homeSource, preferenceWithoutWindow } from '../settings/layers/unopened';
+import { homeSource, preferenceWithoutWindow } from '../settings/layers/without-editor';
 import type { Preference } from '../settings/schema/preferences';
 import { namedAgents } from './agents';
 import { writeManaged } from './connect/managed';

@@ -1,6 +1,6 @@
 import { stateFolder } from '../common/state';
 import { createRuntime, type Runtime } from '../runtime/runtime';
-import { projectFolder } from '../settings/layers/unopened';
+import { projectFolder } from '../settings/layers/without-editor';
 import { terminalHost } from '../terminal/host';
 import { installationFolder } from './installation';
 import { warn } from './output';

@@ -9,7 +9,7 @@ import { folderSource, workspaceFileSource } from '../settings/files/sources';
 import { isWorkspaceFile, lineOf, writtenIn, type Written } from '../settings/files/written';
 import { readOrganisation } from '../settings/layers/organisation';
 import { resolvePolicies, type Resolved, type SettingsSource, type Workspace } from '../settings/layers/resolve';
-import { contextWithoutWindow } from '../settings/layers/unopened';
+import { contextWithoutWindow } from '../settings/layers/without-editor';
 import { warn } from './output';
 
 export const SETTINGS_OPTIONS = {

@@ -2,7 +2,7 @@
 import { containsPath, realPath } from '../common/paths';
 import type { Policy } from '../policy/policy';
 import { resolvePolicies } from '../settings/layers/resolve';
-import { workspaceWithoutEditor } from '../settings/layers/unopened';
+import { workspaceWithoutEditor } from '../settings/layers/without-editor';
 import { foldersOf, type SnapshotHost } from '../undo/host';
 import { subjectOf, withFolders } from '../undo/restore/confirmation';
 import { isTarget, planUndo, type UndoItem, type UndoPlan, type UndoTarget } from '../undo/restore/plan';

@@ -8,7 +8,7 @@ import { getOrSet } from '../common/collections';
 import { attempt, messageOf } from '../common/errors';
 import { stateFolder } from '../common/state';
 import { createRuntime, type Runtime } from '../runtime/runtime';
-import { preferenceWithoutWindow, projectFolder } from '../settings/layers/unopened';
+import { preferenceWithoutWindow, projectFolder } from '../settings/layers/without-editor';
 import { dropMissingTemp, dropPathsIn } from './environment';
 import { digestOf, terminalHost } from './host';
 

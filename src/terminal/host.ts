@@ -11,7 +11,7 @@ import type { Documents, RuntimeHost, SettingsHost } from '../runtime/host';
 import { readStoredSource } from '../settings/consent/store';
 import { rewriteOnDisk } from '../settings/files/disk';
 import { HOME, HOME_NAME, USER } from '../settings/layers/resolve';
-import { workspaceWithoutEditor } from '../settings/layers/unopened';
+import { workspaceWithoutEditor } from '../settings/layers/without-editor';
 import { fileStore, memoryStore } from './storage';
 
 /** What a front end may supply. Without it nothing is shown, and a question is answered with no. */

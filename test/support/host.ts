@@ -8,7 +8,7 @@ import type { Documents, KeyValueStore, RuntimeHost, SettingsHost } from '../../
 import { folderSource, writtenByUser } from '../../src/settings/files/sources';
 import { readOrganisation } from '../../src/settings/layers/organisation';
 import { USER } from '../../src/settings/layers/resolve';
-import { homeSource } from '../../src/settings/layers/unopened';
+import { homeSource } from '../../src/settings/layers/without-editor';
 import { writtenIn } from '../../src/settings/files/written';
 
 function memoryStore(): KeyValueStore {

@@ -31,7 +31,7 @@ import {
   type ResolvedSource,
   type StoredSource,
 } from '../../settings/layers/resolve';
-import { projectFolder, workspaceWithoutEditor } from '../../settings/layers/unopened';
+import { projectFolder, workspaceWithoutEditor } from '../../settings/layers/without-editor';
 import type { Preference } from '../../settings/schema/preferences';
 import { installationFolder } from '../installation';
 

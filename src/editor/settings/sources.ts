@@ -6,7 +6,7 @@ import { SECTION } from '../../settings/schema/declarations';
 import { folderSource, workspaceFileSource, writtenByUser } from '../../settings/files/sources';
 import { readOrganisation } from '../../settings/layers/organisation';
 import { HOME, HOME_NAME, REMOTE, USER, type SettingsSource, type Workspace } from '../../settings/layers/resolve';
-import { homeSource } from '../../settings/layers/unopened';
+import { homeSource } from '../../settings/layers/without-editor';
 import { writtenFrom } from '../../settings/files/written';
 
 /** VS Code gives these beside `globalValue`, which is the two merged, though its types do not list them. */

@@ -4,7 +4,7 @@ import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, readlinkSync,
 import { join } from 'node:path';
 import { changeConnections, readConnections } from '../../../src/connect/connections';
 import { installationsOf, launcherFile, writeLauncher } from '../../../src/connect/launcher';
-import { preferenceWithoutWindow } from '../../../src/settings/layers/unopened';
+import { preferenceWithoutWindow } from '../../../src/settings/layers/without-editor';
 import { writeFiles } from '../../rig/files';
 import { KEYS, Terminal } from '../../rig/terminal';
 import { assertMode, homeAt, LAUNCHER } from '../../support/platform';

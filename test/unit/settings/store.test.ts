@@ -8,7 +8,7 @@ import {
   readStoredSource,
   updateStoredSource,
 } from '../../../src/settings/consent/store';
-import { policiesWithoutWindow } from '../../../src/settings/layers/unopened';
+import { policiesWithoutWindow } from '../../../src/settings/layers/without-editor';
 import { assertMode } from '../../support/platform';
 import { useScratch } from './scratch';
 

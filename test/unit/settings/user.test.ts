@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { resolvePolicies, USER } from '../../../src/settings/layers/resolve';
 import { ConsentStore } from '../../../src/settings/consent/store';
-import { policiesWithoutWindow } from '../../../src/settings/layers/unopened';
+import { policiesWithoutWindow } from '../../../src/settings/layers/without-editor';
 import { writtenByUser } from '../../../src/settings/files/sources';
 import { writtenIn } from '../../../src/settings/files/written';
 import { useScratch } from './scratch';

@@ -3,7 +3,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { logFolder } from '../../../src/history/segments';
-import { projectFolder, preferenceWithoutWindow } from '../../../src/settings/layers/unopened';
+import { projectFolder, preferenceWithoutWindow } from '../../../src/settings/layers/without-editor';
 import { openWindow } from '../../../src/terminal/window';
 import { writeFiles } from '../../rig/files';
 import { until } from '../../rig/wait';
