@@ -25,6 +25,9 @@ const NAME_COLUMN = 13;
 
 const short = (path: string): string => shortPath(path, thisMachine());
 
+const noneConnected = (agents: StatusReport['agents']): boolean =>
+  agents.every(({ status }) => status !== 'connected' && status !== 'broken');
+
 function showAgents({ agents, hook }: StatusReport): void {
   say('Agents', '', 'bold');
   for (const { id, name, status, reason = '' } of agents) {
@@ -36,7 +39,7 @@ function showAgents({ agents, hook }: StatusReport): void {
     else if (status === 'disconnected') say(`Not gated. Run "countersign connect ${id}".`, lead, 'yellow');
     else say('Not installed.', lead);
   }
-  if (agents.every(({ status }) => status !== 'connected' && status !== 'broken')) say(NONE_CONNECTED, INDENT, 'red');
+  if (noneConnected(agents)) say(NONE_CONNECTED, INDENT, 'red');
   else if (hook) say(`The hook is release ${hook.release || 'unknown'}, in ${short(hook.folder)}`, INDENT);
 }
 
@@ -81,7 +84,8 @@ const WITHOUT_WINDOW = {
     'only the limits apply: countersign.withoutWindow is "policy", but the hook is too old for that. Run "countersign connect".',
 };
 
-function showCards({ cards: { shownBy, pid, skipsEditor, withoutWindow, hookTooOld } }: StatusReport): void {
+function showCards({ agents, cards }: StatusReport): void {
+  const { shownBy, pid, skipsEditor, withoutWindow, hookTooOld } = cards;
   say('Cards', '', 'bold');
   if (shownBy === 'editor') say('An editor window shows them.', INDENT, 'green');
   else if (shownBy === 'watch') say(`"countersign watch" shows them, in process ${pid ?? '?'}.`, INDENT, 'green');
@@ -89,6 +93,8 @@ function showCards({ cards: { shownBy, pid, skipsEditor, withoutWindow, hookTooO
     const why = 'An editor has this folder, but you chose "Apply only the limits" for a CLI that starts outside it.';
     say(`Nobody shows them. ${why} Run "countersign watch".`, INDENT, 'yellow');
   } else say('Nobody shows them. Run "countersign watch", or open this folder in the editor.', INDENT, 'yellow');
+  // With no hook installed, not even the limits apply.
+  if (noneConnected(agents)) return;
   const then = WITHOUT_WINDOW[hookTooOld ? 'tooOld' : withoutWindow];
   say(`${shownBy === 'nobody' ? 'Until then' : 'With no window'}, ${then}`, INDENT, hookTooOld ? 'red' : undefined);
 }

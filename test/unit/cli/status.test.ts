@@ -150,7 +150,14 @@ describe('countersign status', () => {
     assert.match(await text({ TMPDIR: join(scratch.root, 'missing') }), /On. It does not work here: /);
   });
 
+  it('says that the limits apply only once an agent is connected', async () => {
+    assert.doesNotMatch(await text(), /limits apply/);
+    connect('claude', scratch);
+    assert.match(await text(), /Until then, only the limits apply/);
+  });
+
   it('says when the hook is too old for the whole policy', async () => {
+    connect('claude', scratch);
     setUser({ withoutWindow: 'policy' });
     assert.match(await text(), /Until then, the whole policy applies/);
     rmSync(launcherFile(scratch.home));
