@@ -1,7 +1,7 @@
 import { constants } from 'node:fs';
 import { LINK_MODE, isSameVersion, type FileChange, type Omission, type Snapshot, type Version } from '../store/format';
 import { fields, rawDiff } from '../store/git';
-import { parentsOf, rawPathOf, statOf, type RelativePath } from '../store/name';
+import { hasChanged, parentsOf, rawPathOf, statOf, type RelativePath } from '../store/name';
 import { usualPermissions } from './snapshot';
 import type { Store } from '../store/store';
 
@@ -89,8 +89,7 @@ export async function compare(store: Store, before: Snapshot, after: Snapshot, s
     if (!earlier.has(name) && (statOf(rawPathOf(store.folder, name))?.ctimeMs ?? 0) >= started) lost.set(name, why);
   }
   for (const [name, why, ctime] of before.omitted) {
-    const stats = statOf(rawPathOf(store.folder, name));
-    if (!stats || (ctime !== 0 && stats.ctimeMs !== ctime)) lost.set(name, why);
+    if (hasChanged(rawPathOf(store.folder, name), ctime || undefined)) lost.set(name, why);
   }
   return { changes, lost, replaced };
 }

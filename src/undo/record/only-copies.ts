@@ -1,4 +1,5 @@
 // Finds the files that Undo must not remove unasked: what they were made from is gone, and is in no snapshot.
+import { attempt } from '../../common/errors';
 import { containsPath, selfAndParents } from '../../common/paths';
 import type { FileChange, Snapshot, Source, UndoEntry } from '../store/format';
 import { pathOf, rawPathOf, statOf, type RelativePath } from '../store/name';
@@ -55,8 +56,9 @@ export function onlyCopiesAtEnd(
   const stamps = new Set(movedIn.map(({ name }) => stampOf(rawPathOf(folder, name))));
   const lost = sources.filter(isLost);
   const intact = new Set(lost.filter(({ stamp }) => stamps.has(stamp)).map(({ path }) => path));
+  // A file in a folder that cannot be opened may be gone too.
   const isGone = ([name]: Snapshot['omitted'][number]): boolean =>
-    !statOf(rawPathOf(folder, name)) && !intact.has(pathOf(folder, name));
+    !attempt(() => statOf(rawPathOf(folder, name))) && !intact.has(pathOf(folder, name));
   // What is lost and did not turn up unchanged may have gone into any file.
   const anywhere = lost.length > intact.size || snapshot?.omitted.some(isGone);
   return {

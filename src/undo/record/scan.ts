@@ -1,6 +1,7 @@
 import { readdirSync, type Stats } from 'node:fs';
+import { attempt } from '../../common/errors';
 import { forEachYielding } from '../../common/yielding';
-import { statInside, blockingParent, rawPathOf, parentsOf, statOf, type RelativePath } from '../store/name';
+import { statInside, blockingParent, hasChanged, rawPathOf, parentsOf, statOf, type RelativePath } from '../store/name';
 import type { Latest, Omission, Snapshot } from '../store/format';
 import { fields, rawDiff } from '../store/git';
 import { ignoredAmong } from './ignore';
@@ -81,8 +82,9 @@ export async function scan(
 
   async function unknown(): Promise<[RelativePath[], Set<RelativePath>]> {
     const listing = store.git(['ls-files', '--others', '--directory', '-z'], { index });
-    // Mostly it lists only what was ignored last time, so those names are checked again meanwhile.
-    const likely = omittedAs('ignored').filter((name) => statInside(store.folder, name));
+    // Most of what git will list was ignored last time, so those names are checked again meanwhile.
+    // `check-ignore` fails on a name beyond a link.
+    const likely = omittedAs('ignored').filter((name) => attempt(() => statInside(store.folder, name)));
     const [listed, ignored] = await Promise.all([listing, ignoredAmong(store, likely)]);
     const names = fields(listed).map((name) => name.replace(/\/$/, ''));
     const rest = names.filter((name) => !ignored.has(name));
@@ -94,7 +96,7 @@ export async function scan(
     const touched = new Set(rawDiff(await store.git(['diff-files', '--raw', '-z'], { index })).map(({ name }) => name));
     await forEachYielding(latest?.fresh ?? [], ([name, ctime]) => {
       // Git sees no change in these, and would not read them again unless they left the index first.
-      if (!touched.has(name) && statOf(rawPathOf(store.folder, name))?.ctimeMs !== ctime) found.remove.add(name);
+      if (!touched.has(name) && hasChanged(rawPathOf(store.folder, name), ctime)) found.remove.add(name);
     });
     if (latest && latest.rules !== rules.fingerprint) {
       await forEachYielding(fields(await store.git(['ls-files', '-z'], { index })), (name) => {
@@ -116,6 +118,6 @@ export async function scan(
     if (statInside(store.folder, name)?.isDirectory()) found.folders.push(name);
   });
   for (const name of repositories)
-    if (statOf(rawPathOf(store.folder, name))) found.omitted.push([name, 'repository', 0]);
+    if (!hasChanged(rawPathOf(store.folder, name))) found.omitted.push([name, 'repository', 0]);
   return found;
 }

@@ -44,6 +44,20 @@ export function statOf(path: string | Buffer): Stats | undefined {
   }
 }
 
+/**
+ * Whether a file is gone, or has another ctime than the one given. One in a folder that cannot be opened counts as
+ * unchanged, as it does for git.
+ */
+export function hasChanged(path: string | Buffer, ctime?: number): boolean {
+  try {
+    const stats = statOf(path);
+    return !stats || (ctime !== undefined && stats.ctimeMs !== ctime);
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code === 'EACCES') return false;
+    throw error;
+  }
+}
+
 /** The first of a name's parents that is a link or a file. What lies beyond it is not in the folder. */
 export function blockingParent(folder: string, name: RelativePath): RelativePath | undefined {
   return parentsOf(name).find((parent) => statOf(rawPathOf(folder, parent))?.isDirectory() === false);

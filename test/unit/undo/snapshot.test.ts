@@ -194,6 +194,21 @@ describe('a snapshot', () => {
     ]);
   });
 
+  it('keeps a file that was ignored until now', async () => {
+    fixture.write({ '.gitignore': 'local', local: 'mine' });
+    await fixture.run('touch a');
+    fixture.write({ '.gitignore': '' });
+    await fixture.undo(await fixture.run('rm local'));
+    assert.equal(fixture.read('local'), 'mine');
+  });
+
+  it("goes on when an ignored file's folder has become a link", async () => {
+    fixture.write({ '.gitignore': '*.log', 'data/a.log': 'x', 'other/a.log': 'x', a: 'a' });
+    await fixture.run('touch b');
+    fixture.sh('rm -r data; ln -s other data');
+    await thereAndBack('rm a');
+  });
+
   it('keeps a file that is tracked though a pattern ignores it', async () => {
     fixture.commit({ 'dist/kept': '1' });
     fixture.write({ '.gitignore': 'dist', 'dist/kept': 'work', 'dist/built': 'built' });
