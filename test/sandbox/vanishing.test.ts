@@ -8,6 +8,8 @@ import { LinuxBackend } from '../../src/sandbox/linux/backend';
 import { CHECKOUT } from '../rig/files';
 import { useSandbox } from './harness';
 
+const HELPER = join(CHECKOUT, 'dist/sandbox-helper.js');
+
 describe('a path that goes after it was listed and before it is mounted', () => {
   const box = useSandbox({ sandbox: false });
   const servers: Server[] = [];
@@ -22,8 +24,7 @@ export PATH=/usr/bin:/bin
 exec bwrap "$@"`;
     box.outside('mkdir ~/bin && ln -s $(command -v nsenter bash env) ~/bin');
     writeFileSync(box.path('../home/bin/bwrap'), script, { mode: 0o755 });
-    const helper = join(CHECKOUT, 'dist/sandbox-helper.js');
-    box.window.host.sandboxBackend = async () => new LinuxBackend(helper, box.scratch.state, [box.path('../home/bin')]);
+    box.window.host.sandboxBackend = async () => new LinuxBackend(HELPER, box.scratch.state, [box.path('../home/bin')]);
     box.set({});
     await box.script('true');
     await box.settle();
@@ -70,7 +71,28 @@ exec bwrap "$@"`;
   it("does not run a command again when bubblewrap's report of it is lost", async () => {
     atStart('report=$(readlink /proc/self/fd/222) && rm "$report" && touch "$report"');
     const { status, stderr } = await box.script('echo ran >>runs; exit 1');
-    assert.deepEqual([status, box.read('runs')], [125, 'ran\n']);
+    assert.deepEqual([status, box.read('runs')], [1, 'ran\n']);
     assert.match(stderr, /did not report whether the command ran/);
+  });
+});
+
+describe('a command whose mounts cannot be checked', () => {
+  const box = useSandbox({ sandbox: false });
+
+  it('does not run, and says why', async () => {
+    const backend = new LinuxBackend(HELPER, box.scratch.state);
+    const open = backend.open.bind(backend);
+    backend.open = async (listeners) => {
+      const session = await open(listeners);
+      // Nothing listens on port 1 of the session's own network.
+      const script = async (launch) => (await session.script(launch)).replace(/127\.0\.0\.1\/\d+/, '127.0.0.1/1');
+      return { ...session, script };
+    };
+    box.window.host.sandboxBackend = async () => backend;
+    box.set({});
+    await box.script('sleep 600 >/dev/null 2>&1 &');
+    const { status, stderr } = await box.script('echo ran >>runs');
+    assert.deepEqual([status, box.read('runs')], [125, undefined]);
+    assert.match(stderr, /^Countersign: the sandbox's helper did not answer\. Nothing ran\.\n$/);
   });
 });

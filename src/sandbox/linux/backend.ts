@@ -139,7 +139,8 @@ export class LinuxBackend implements Backend {
     ];
     const command = [...inside, ...bashArguments].map(quoteSh).join(' ');
     const [report, refusal] = [file('report', ''), file('refusal', '')];
-    const askForCheck = `exec 219<>/dev/tcp/127.0.0.1/${CHECK_PORT} && printf %s ${quoteSh(basename(scratch))} >&219 || exit 1`;
+    const askForCheck = `exec 219<>/dev/tcp/127.0.0.1/${CHECK_PORT} && printf %s ${quoteSh(basename(scratch))} >&219 ||
+    { printf %s "Countersign: the sandbox's helper did not answer. Nothing ran." >${refusal}; exit 1; }`;
     return `(
   exec 223<&0 224>&1 225>&2 </dev/null 2>>${report}
   ${hasNeighbours ? askForCheck : ''}
@@ -150,8 +151,9 @@ status=$?
 [ -s ${refusal} ] && exit ${NOT_STARTED}
 IFS= read -r -d '' report <${report}
 [[ $status != 1 || $report == *${RAN}* ]] && exit $status
-[[ $report == *bwrap:* ]] || echo 'Countersign: the sandbox did not report whether the command ran.' >&2
-exit ${NOT_STARTED}
+[[ $report == *bwrap:* ]] && exit ${NOT_STARTED}
+echo 'Countersign: the sandbox did not report whether the command ran.' >&2
+exit 1
 `;
   }
 }
@@ -159,7 +161,7 @@ exit ${NOT_STARTED}
 const textIn = (scratch: string, name: 'report' | 'refusal'): string =>
   attempt(() => readFileSync(join(scratch, name), 'utf8')) ?? '';
 
-/** Only a stated cause counts: a report that merely lacks its end may be of a command that ran. */
+/** A report with no exit code does not prove that nothing ran. Only a refusal or an error from bubblewrap does. */
 function whyNotStarted(scratch: string): string | undefined {
   const report = textIn(scratch, 'report');
   if (report.includes(RAN)) return undefined;
