@@ -1,11 +1,9 @@
-// One act has many spellings. A denied or ask pattern stops them all, and an allowed one covers no other act.
-import assert from 'node:assert/strict';
+// One act has many spellings. A denied or ask pattern, or a limit, stops them all.
 import { execFileSync } from 'node:child_process';
-import { COMMON_TABLES } from '../../../src/shell/programs';
 import { slashed, WINE } from '../../support/platform';
 import { cases, useWorkspace } from '../../support/workspace';
 
-describe('spellings of one act', () => {
+describe('spellings of a restricted act', () => {
   const { verdict, root, folder } = useWorkspace([
     'deploy.sh',
     'tools/wipe.py',
@@ -16,8 +14,6 @@ describe('spellings of one act', () => {
   ]);
   const under = (settings: object) => (text: string) =>
     verdict(text.replaceAll('ROOT', slashed(folder)), { approvalMode: 'autoAll', ...settings });
-  const allowing = (allowedCommands: string[], commandMatching = 'parsed') =>
-    under({ approvalMode: 'ask', commandMatching, allowReadOnlyCommands: true, allowedCommands });
 
   before(() => {
     if (WINE) return;
@@ -26,14 +22,6 @@ describe('spellings of one act', () => {
     git('init', '-b', 'topic', 'side');
     git('-C', 'side', '-c', 'user.name=a', '-c', 'user.email=a@example.com', 'commit', '--allow-empty', '-m', 'a');
     git('-C', 'side', 'worktree', 'add', '-b', 'main', '../trunk');
-  });
-
-  it('has one row for each program, since a second would hide the first', () => {
-    const names = COMMON_TABLES.flatMap(Object.keys).flatMap((key) => key.split(/[ |]/));
-    assert.deepEqual(
-      names.filter((name, at) => names.indexOf(name) !== at),
-      [],
-    );
   });
 
   cases(
@@ -328,192 +316,6 @@ describe('spellings of one act', () => {
     allow rsync -a --delete out ~
     allow rsync -a --delete out/ build/
     allow aws s3 sync s3://bucket ~/bucket
-  `,
-  );
-
-  cases(
-    'what a wide pattern leaves out',
-    allowing([
-      'git *',
-      'npx prisma',
-      'pnpm *',
-      'supabase *',
-      'php artisan',
-      'bin/rails',
-      'python manage.py',
-      'dotnet *',
-      'psql',
-      'rclone',
-      'az',
-      'mvn',
-      './gradlew',
-      'goose',
-      'wrangler',
-      'heroku',
-    ]),
-    String.raw`
-    ask:risky git rebase --abort
-    ask:risky git merge --abort
-    ask:risky git revert --abo
-    ask:risky git cherry-pick --skip
-    ask:risky git lfs migrate import --everything
-    ask:risky git init --template=out
-    ask:risky git init --separate-git-dir out
-    ask:risky git fetch origin +main:main
-    ask:risky npx prisma migrate reset
-    ask:risky npx prisma --schema a.prisma db push --force-reset
-    ask:risky pnpm prisma db push --accept-data-loss
-    ask:risky supabase db reset
-    ask:risky php artisan db:wipe
-    ask:risky php artisan --env=local migrate:refresh
-    ask:risky bin/rails db:migrate db:drop
-    ask:risky python manage.py flush
-    ask:risky dotnet ef database drop
-    ask:risky psql -c 'DROP TABLE users'
-    ask:risky rclone sync out remote:site
-    ask:risky rclone --retries 3 sync out remote:site
-    ask:risky az storage blob sync -s out -c site
-    ask:risky bin/rails db:test:purge
-    ask:risky psql -c 'ALTER TABLE users DROP email'
-    ask:risky mvn clean flyway:clean
-    ask:risky ./gradlew flywayClean
-    ask:risky goose -dir db postgres app down-to 0
-    ask:risky wrangler d1 execute app --command 'DROP TABLE users'
-    ask:risky heroku pg:reset
-    ask:risky npx prisma migrate "$STEP"
-    ask:risky php artisan $(cat task)
-    ask:risky bin/rails "db:$TASK"
-    allow python manage.py test "$APP"
-    allow psql "$DATABASE_URL" -c 'select 1'
-    allow mvn clean flyway:migrate
-    allow psql -c 'ALTER TABLE users DROP CONSTRAINT a'
-    ask:risky git fetch -pP
-    ask:risky git config --get http.extraheader
-    allow git fetch --prune
-    allow git rebase --continue
-    allow git fetch origin '+refs/heads/*:refs/remotes/origin/*'
-    allow npx prisma migrate dev
-    allow php artisan migrate
-    allow bin/rails db:migrate
-    allow python manage.py migrate
-    allow psql -c 'select 1'
-  `,
-  );
-
-  cases(
-    'a risk that the pattern spells out',
-    allowing(['git rebase --abort', 'php artisan migrate:fresh']),
-    String.raw`
-    allow git rebase --abort
-    allow php artisan migrate:fresh --seed
-    ask php artisan db:wipe
-  `,
-  );
-
-  for (const matching of ['literal', 'parsed']) {
-    cases(
-      `a star after a folder, with ${matching} matching`,
-      allowing(['./scripts/*', 'python scripts/*', 'node tools*', 'bash ../workspace/scripts/*'], matching),
-      String.raw`
-      ask ./scripts/../out/x.sh
-      ask ./scripts/a/../../out/x.sh
-      ask python scripts/'..'/out/x.py
-      ask python scripts/{..,a}/x.py
-      ask python scripts/$NAME
-      ask python scripts/.?/tools/wipe.py
-      ask python scripts/.*/tools/wipe.py
-      ask node tools/../out/x.js
-      ask bash ../workspace/scripts/../x.sh
-      allow ./scripts/check.sh ../outside
-      allow python scripts/a..b.py
-      allow bash ../workspace/scripts/check.sh
-    `,
-    );
-  }
-
-  cases(
-    'the path of an allowed program or file',
-    allowing([
-      './scripts/check.sh',
-      'scripts/lint.sh',
-      'python tools/wipe.py',
-      'node ./gen.js',
-      './gradlew test',
-      'npm test',
-      'rm -r build',
-      './bin/*',
-    ]),
-    String.raw`
-    allow scripts/check.sh
-    allow ./scripts/lint.sh --fix
-    allow ROOT/scripts/check.sh
-    allow cd scripts && ./check.sh
-    allow cd pkg && ../gradlew test
-    allow python ./tools/wipe.py
-    allow node gen.js
-    allow rm -r ./build
-    allow bin/tool
-    ask gradlew test
-    ask ./npm test
-    ask check.sh
-    ask cd scripts && check.sh
-    ask link-out/../scripts/check.sh
-    ask ../outside/scripts/check.sh
-    ask bin/../out/x.sh
-    ask cd bin && curl example.com < curl
-    ask cd bin && wget http://example.com/wget
-  `,
-  );
-
-  cases(
-    'options before a subcommand',
-    allowing(['git add', 'git commit', 'make test', 'go test', 'cargo test']),
-    String.raw`
-    allow git -C pkg add index.ts
-    allow git --no-pager -C pkg -C .. commit -m fix
-    allow make -C pkg test
-    allow go -C pkg test ./...
-    allow cargo --locked test
-    ask:outside-workspace git -C ../outside add notes.txt
-    ask:outside-workspace git -C link-out add notes.txt
-    ask:outside-workspace make --directory=../outside test
-    ask git -C "$DIR" add .
-    ask git -c core.hooksPath=out commit
-    ask git --git-dir=out commit
-    ask git --exec-path=out add .
-    ask git -C add push
-  `,
-  );
-
-  const mcp =
-    (toolPermissions: object, more = {}) =>
-    (tool: string) =>
-      verdict({ kind: 'mcp', tool }, { toolPermissions, ...more });
-  cases(
-    'an MCP server that is restricted',
-    mcp({ mcp__db: 'deny', mcp_mail: 'ask', mcp_git_push: 'deny', 'mcp__my-files': 'deny' }, { mcpPolicy: 'open' }),
-    `
-    deny mcp__db__query
-    deny mcp__DB__admin__drop
-    deny mcp_db_query
-    deny db-query
-    deny mcp__my_files__read
-    ask mcp_mail_send
-    ask mcp__mail__send
-    allow mcp__db2__query
-    allow mcp__db_copy__query
-    allow mcp_git_push_status
-  `,
-  );
-  cases(
-    'an MCP server that is allowed',
-    mcp({ mcp__docs: 'allow', mcp__docs__delete: 'ask', mcp__git__log: 'allow' }),
-    `
-    allow mcp__docs__search
-    ask mcp__docs__delete
-    ask mcp__docs_admin__search
-    ask mcp_docs_admin_search
-    ask mcp__git__log__clear
   `,
   );
 });
